@@ -1,0 +1,85 @@
+"""A finding: the one shape in which every reviewer speaks."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Literal
+
+from reviewlab.core.change import Side
+
+Category = Literal["bug", "vulnerability", "code_smell"]
+Severity = Literal["critical", "major", "minor"]
+
+SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
+FINGERPRINT_LENGTH = 16
+
+
+def reaches(severity: Severity, threshold: Severity) -> bool:
+    return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Something that a finding rests on. `note` says what it shows; `path` is None for what is not code."""
+
+    note: str
+    path: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What running a test showed: the test's name, its source where reviewlab had it written, and its output."""
+
+    result: Literal["proven", "not_reproduced", "behaviour_changed"]
+    test: str
+    output: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Replace `original`, the whole of these lines of the new file, by `replacement`. Neither has a final newline."""
+
+    start_line: int
+    end_line: int
+    original: str
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Lines start at 1 and ranges are inclusive. `side` is `old` for a finding about removed lines."""
+
+    path: str
+    side: Side
+    start_line: int
+    end_line: int
+    category: Category
+    severity: Severity
+    rule: str
+    title: str
+    body: str
+    advice: str = ""
+    cwe: int | None = None
+    confidence: float = 0.5
+    reviewers: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    proof: Proof | None = None
+    fix: Fix | None = None
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """A finding that was held back, and why."""
+
+    finding: Finding
+    why: str
+
+
+def fingerprint(*parts: str) -> str:
+    """An id from content alone. White space does not count, so that reformatting keeps it."""
+    content = "\0".join("".join(part.split()) for part in parts)
+    return sha256(content.encode(errors="backslashreplace")).hexdigest()[:FINGERPRINT_LENGTH]

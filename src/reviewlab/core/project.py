@@ -1,0 +1,85 @@
+"""The project around a change, as reviewers may see it. `git` supplies one; `TextTree` stands in without it."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha1
+from typing import Protocol
+
+from reviewlab.core.change import Change, FileChange
+
+
+class Tree(Protocol):
+    """The files of one revision. Links are never followed, and what git ignores is never listed or searched."""
+
+    def read(self, path: str) -> str | None:
+        """A file's text; None for one that is missing, binary, too large or not a regular file."""
+
+    def blob_ids(self) -> Mapping[str, str]:
+        """Git's id for the contents of each regular file, by path."""
+
+    def paths_with(self, words: Collection[str]) -> list[str]:
+        """The files in which any of `words` stands as a whole word."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str
+    date: str
+
+
+class History(Protocol):
+    """The commits that lead up to a change's base."""
+
+    def recent(self, limit: int) -> list[Commit]:
+        """The newest commits that are not merges."""
+
+    def edits(self, commits: Sequence[Commit], paths: Collection[str]) -> Iterator[tuple[Commit, FileChange]]:
+        """What each of `commits` did to each of `paths`, as hunks with no context."""
+
+    def blame(self, path: str, lines: Iterable[int]) -> dict[int, Commit]:
+        """The commit that wrote each of these lines of the base."""
+
+
+@dataclass(frozen=True)
+class Project:
+    """`base` is the project without the change, and `head` with it."""
+
+    base: Tree
+    head: Tree
+    history: History | None = None
+
+    @classmethod
+    def of(cls, change: Change, context: Mapping[str, str] | None = None) -> "Project":
+        """A project that holds only the change's own files, and any unchanged ones in `context`."""
+        before = {file.old_path: file.before for file in change.files if file.old_path and file.before is not None}
+        after = {file.new_path: file.after for file in change.files if file.new_path and file.after is not None}
+        return cls(TextTree({**(context or {}), **before}), TextTree({**(context or {}), **after}))
+
+
+@dataclass(frozen=True)
+class TextTree:
+    """Texts in memory, over an optional tree `below`. A text of None hides the file below."""
+
+    texts: Mapping[str, str | None]
+    below: Tree | None = None
+
+    def read(self, path: str) -> str | None:
+        return self.texts[path] if path in self.texts else self.below.read(path) if self.below else None
+
+    def blob_ids(self) -> Mapping[str, str]:
+        below = self.below.blob_ids() if self.below else {}
+        own = {path: blob_id(text.encode(errors="replace")) for path, text in self.texts.items() if text is not None}
+        return {path: id_ for path, id_ in below.items() if path not in self.texts} | own
+
+    def paths_with(self, words: Collection[str]) -> list[str]:
+        wanted = set(words)
+        below = [path for path in self.below.paths_with(words) if path not in self.texts] if self.below else []
+        return below + [
+            path for path, text in self.texts.items() if not wanted.isdisjoint(re.findall(r"\w+", text or ""))
+        ]
+
+
+def blob_id(data: bytes) -> str:
+    return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -1,0 +1,131 @@
+"""Finding credentials in text, and masking them before the text is shown, stored or sent."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewlab.core.text import split_words
+
+MASK = "[masked]"
+
+
+class Secret(NamedTuple):
+    """`certain` means that the issuer's own format gives it away, and not merely the name beside it."""
+
+    start: int
+    end: int
+    kind: str
+    certain: bool
+
+
+# Each format comes with text that it must contain: most files then need no pattern compiled or run.
+_FORMATS = (
+    ("an AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[A-Za-z0-9]{30,255}"),
+    ("a GitHub token", ("github_pat_",), r"\bgithub_pat_\w{40,255}"),
+    ("a GitLab token", ("glpat-",), r"\bglpat-[\w-]{20,255}"),
+    ("a Slack token", ("xox",), r"\bxox[abeprs]-\d[\w-]{10,255}"),
+    ("a Slack webhook", ("hooks.slack.com",), r"(?<=hooks\.slack\.com/services/)T\w+/B\w+/\w{20,}"),
+    ("a Stripe key", ("k_live_",), r"\b[sr]k_live_[A-Za-z0-9]{16,255}"),
+    ("a model provider's key", ("sk-",), r"(?<![\w-])sk-(?:(?:ant|proj|svcacct)-[\w-]{20,255}|[A-Za-z0-9]{32,255})"),
+    ("a Google API key", ("AIza",), r"\bAIza[\w-]{35}"),
+    ("a Hugging Face token", ("hf_",), r"\bhf_[A-Za-z0-9]{34}\b"),
+    ("an npm token", ("npm_",), r"\bnpm_[A-Za-z0-9]{36}\b"),
+    ("a PyPI token", ("pypi-AgE",), r"\bpypi-AgE[\w-]{50,}"),
+    ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{22}\.[\w-]{43}"),
+    ("an Azure storage key", ("AccountKey=",), r"(?<=AccountKey=)[A-Za-z0-9+/]{86}=="),
+)
+_LIKELY_FORMATS = (
+    ("a JSON Web Token", ("eyJ",), r"(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})"),
+    ("a password in a URL", ("://",), r"://[^\s/:@'\"]{0,100}:([^\s/@'\"]{3,200})@[\w\[]"),
+    ("a password in a URL", ("password=",), r"[?&;]password=([^\s&;'\"]{3,200})"),
+    ("an authorisation header", ("Bearer ", "Basic "), r"\b(?:Bearer|Basic) ((?=[\w.+/~-]{0,40}\d)[\w.+/~=-]{16,})"),
+)
+_KEY_BLOCK = r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(.{0,20000}?)(?:-----END|(?=-----BEGIN)|\Z)"
+_KEY_LINE = r"[A-Za-z0-9+/]{16,}={0,2}|(?m:^[A-Za-z0-9+/]{2,}={0,2}\r?$)"
+_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
+_ASSIGNED = (
+    r"""(?<![\w.-])([\w.-]{3,80})["'\]]{0,2}(?:[ \t]{0,8}:[ \t]{0,8}(?:str|string|String))?[ \t]{0,40}(?::=|=>|==?|:)"""
+    r"""[ \t]{0,40}(?:[rbu]?(["'`])((?:(?!\2)[^\n]){4,500})\2|([^\s"'`,;(){}\[\]]{6,500})[ \t\r]*$)"""
+)
+_SECRET_WORDS = frozenset(
+    {"password", "passwd", "pass", "pwd", "passphrase", "secret", "token", "apikey", "credential"}
+)
+_KEY_OWNERS = frozenset({"api", "secret", "access", "private", "signing", "encryption", "auth", "master", "license"})
+_PLACEHOLDER = re.compile(
+    r"example|sample|dummy|fake|placeholder|change.?(?:me|it)|your|redacted|masked|xxxx|\*\*\*|\.\.\.|<.*>"
+    r"|\$[{(]|\{.*\}|^\$[A-Z_]+$|%[s(]|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$",
+    re.IGNORECASE,
+)
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """Everything that may be a credential, in order and without overlaps."""
+    found: list[Secret] = []
+    for secret in sorted(_candidates(text), key=lambda each: (each.start, not each.certain)):
+        if found and secret.start < found[-1].end:
+            best = secret if secret.certain and not found[-1].certain else found[-1]
+            found[-1] = best._replace(start=found[-1].start, end=max(found[-1].end, secret.end))
+        else:
+            found.append(secret)
+    return found
+
+
+def mask_secrets(text: str) -> str:
+    """`text` with each credential replaced by `MASK`. Every line keeps its number."""
+    parts, done = [], 0
+    for secret in find_secrets(text):
+        parts += [text[done : secret.start], MASK]
+        done = secret.end
+    return "".join(parts) + text[done:]
+
+
+def _candidates(text: str) -> Iterator[Secret]:
+    for kind, hints, pattern in _FORMATS:
+        if any(hint in text for hint in hints):
+            for found in re.finditer(pattern, text):
+                if "EXAMPLE" not in found[0] and len(set(found[0][-16:])) > 2:
+                    yield Secret(*found.span(), kind, certain=True)
+    for kind, hints, pattern in _LIKELY_FORMATS:
+        if any(hint in text for hint in hints):
+            for found in re.finditer(pattern, text):
+                if not _PLACEHOLDER.search(found[1]):
+                    yield Secret(*found.span(1), kind, certain=False)
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+    yield from _named_values(text)
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    for block in re.finditer(_KEY_BLOCK, text):
+        if re.search(r"[A-Za-z0-9+/]{40}", block[1][:300]):
+            for line in re.compile(_KEY_LINE).finditer(text, *block.span(1)):
+                yield Secret(*line.span(), "a private key", certain=True)
+
+
+def _named_values(text: str) -> Iterator[Secret]:
+    offset = 0
+    for line in text.split("\n"):
+        lowered = line.lower()
+        if any(hint in lowered for hint in _HINTS):
+            for found in re.finditer(_ASSIGNED, line):
+                group = 3 if found[3] else 4
+                if names_a_secret(found[1]) and _could_be_secret(found[group], quoted=group == 3):
+                    kind = f"the value of `{found[1]}`"
+                    yield Secret(offset + found.start(group), offset + found.end(group), kind, certain=False)
+        offset += len(line) + 1
+
+
+def names_a_secret(name: str) -> bool:
+    """True of `DB_PASSWORD` and `apiKey`, and not of `password_field` or `sort_key`."""
+    words = [word for word in split_words(name) if not word.isdigit()]
+    if words[-1:] == ["key"]:
+        return not _KEY_OWNERS.isdisjoint(words)
+    return bool(words) and words[-1] in _SECRET_WORDS
+
+
+def _could_be_secret(value: str, *, quoted: bool) -> bool:
+    if _PLACEHOLDER.search(value):
+        return False
+    # Without quotes it may be code, such as `token = self.next_token`.
+    return quoted or not re.fullmatch(r"[A-Za-z_.:]+\d?|\w+(\.[A-Za-z_]\w*)+|[\d._]+", value)

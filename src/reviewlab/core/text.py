@@ -1,0 +1,86 @@
+"""Bytes to text, text to lines, and text made safe to show."""
+
+import codecs
+import re
+
+MAX_FILE_BYTES = 1_000_000
+SNIFFED_BYTES = 8000
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_WIDE_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_STRAY_BYTES_AS_LATIN1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """The UTF-16 or UTF-32 codec that `data` is in, going by its mark or by ASCII's alternating zeros."""
+    for mark, encoding in _WIDE_MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:64]
+    if len(head) >= 8:
+        for zeros, letters, encoding in ((head[1::2], head[::2], "utf-16-le"), (head[::2], head[1::2], "utf-16-be")):
+            if not any(zeros) and all(9 <= byte < 127 for byte in letters):
+                return encoding
+    return None
+
+
+def is_binary(data: bytes) -> bool:
+    """Git's test, a NUL near the start, except that UTF-16 and UTF-32 are text."""
+    return b"\0" in data[:SNIFFED_BYTES] and wide_encoding(data) is None
+
+
+def decode(data: bytes) -> str:
+    """A file's text, without its byte-order mark. Bytes that are not UTF-8 are read as Latin-1."""
+    if encoding := wide_encoding(data):
+        return data.decode(encoding, errors="replace")
+    return decode_line(data.removeprefix(codecs.BOM_UTF8))
+
+
+def decode_line(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(errors="surrogateescape").translate(_STRAY_BYTES_AS_LATIN1)
+
+
+def decode_path(data: bytes) -> str:
+    """A path that encodes back to the same bytes, whatever they are."""
+    return data.decode(errors="surrogateescape")
+
+
+def encode_path(path: str) -> bytes:
+    return path.encode(errors="surrogateescape")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git counts them, without their ends. `str.splitlines` would also break at form feeds and U+2028."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def printable(text: str) -> str:
+    """`text` with control, direction-changing and undecodable characters spelled out. Tabs and newlines stay."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    """`printable`, for a path or title that must not begin a line of its own."""
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def split_words(identifier: str) -> list[str]:
+    """`parseHTTPHeader_v2` gives parse, http, header, v, 2."""
+    return [word.lower() for word in _WORD.findall(identifier)]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

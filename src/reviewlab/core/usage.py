@@ -1,0 +1,30 @@
+"""What calls to models used up."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+_Amount = TypeVar("_Amount", int, float)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """An amount that some call did not report is None, in that call and in every sum with it."""
+
+    calls: int = 0
+    cached_calls: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cost_usd: float | None = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.cached_calls + other.cached_calls,
+            _sum(self.input_tokens, other.input_tokens),
+            _sum(self.output_tokens, other.output_tokens),
+            _sum(self.cost_usd, other.cost_usd),
+        )
+
+
+def _sum(first: _Amount | None, second: _Amount | None) -> _Amount | None:
+    return None if first is None or second is None else first + second

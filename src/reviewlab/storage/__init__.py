@@ -1,0 +1,1 @@
+"""What reviewlab keeps on disk, and where."""
