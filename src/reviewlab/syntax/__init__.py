@@ -1,0 +1,1 @@
+"""Source code as one language-neutral tree. Only this package knows tree-sitter."""
