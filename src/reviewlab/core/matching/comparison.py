@@ -1,0 +1,128 @@
+"""Whether two comments make the same claim: they must share a complaint, and enough of their terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+from reviewlab.core.matching.assignment import assign
+from reviewlab.core.matching.claim import Claim, read_claim
+from reviewlab.core.matching.faults import ABOUT_ONE_VALUE
+
+# Fitted by benchmarks/matching.py.
+MATCH_THRESHOLD = 0.36
+
+# A word of prose weighs 1. An identifier splits into several words, and says only where.
+_NAME_WEIGHT = 0.5
+_FAULT_WEIGHT = 2.0
+_OTHER_FAULT_DISCOUNT = 0.5
+_FEWEST_COMMONPLACE_WORDS = 2
+# Comments on one line share its vocabulary whatever they claim, and a wrong merge hides a finding.
+_MERGE_THRESHOLD = 0.5
+_WORDS_OF_ONE_SUBJECT = 4
+
+
+@dataclass(frozen=True)
+class ClaimMatch:
+    """`score` runs from 0 to 1, and is 0 where the comments share no complaint."""
+
+    score: float
+    explanation: str
+
+    @property
+    def matches(self) -> bool:
+        return self.score >= MATCH_THRESHOLD
+
+
+def compare_claims(expected: str, offered: str) -> ClaimMatch:
+    """Whether `offered` says what `expected` says, judging by the text alone."""
+    return _compare(read_claim(expected), read_claim(offered))
+
+
+def compare_all(expected: Sequence[str], offered: Sequence[str]) -> list[list[ClaimMatch]]:
+    """`compare_claims` for every pair, with a row for each expected comment."""
+    offers = [read_claim(comment) for comment in offered]
+    return [[_compare(wanted, offer) for offer in offers] for wanted in map(read_claim, expected)]
+
+
+def pair_matches(comparisons: Sequence[Sequence[ClaimMatch]]) -> list[tuple[int, int]]:
+    """The best one-to-one pairs among those that match."""
+    return assign([[pair.score if pair.matches else 0.0 for pair in row] for row in comparisons])
+
+
+def same_claim(first: str, second: str) -> bool:
+    """Whether two comments on the same place report one fault. Their order makes no difference."""
+    if first.split() == second.split():
+        return True
+    one, other = read_claim(first), read_claim(second)
+    if one.is_stuffed or other.is_stuffed:
+        return False
+    shared = one.faults & other.faults
+    if not shared:
+        return (
+            _share_complaint(one, other)
+            and _share_complaint(other, one)
+            and _similarity(one, other) >= _MERGE_THRESHOLD
+        )
+    if shared <= ABOUT_ONE_VALUE and not _same_subject(one, other):
+        return False
+    return one.faults == other.faults or _similarity(one, other) >= MATCH_THRESHOLD
+
+
+def _same_subject(one: Claim, other: Claim) -> bool:
+    """Whether most of what the terser comment is about also comes up in the other, or the two have much in common."""
+    if not one.terms or not other.terms or len(one.words & other.words) >= _WORDS_OF_ONE_SUBJECT:
+        return True
+    first, second = (one.names, other.names) if one.names and other.names else (one.terms, other.terms)
+    return 2 * len(first & second) > min(len(first), len(second))
+
+
+def _compare(expected: Claim, offered: Claim) -> ClaimMatch:
+    if offered == expected and (expected.words or expected.faults):
+        return ClaimMatch(1.0, _explain(expected, offered))
+    if offered.is_stuffed:
+        return ClaimMatch(0.0, "the comment is a list of keywords")
+    if not _share_complaint(expected, offered):
+        return ClaimMatch(0.0, "the comments share no statement of what goes wrong")
+    return ClaimMatch(_similarity(expected, offered), _explain(expected, offered))
+
+
+def _share_complaint(expected: Claim, offered: Claim) -> bool:
+    if expected.faults & offered.faults or expected.specifics & offered.specifics:
+        return True
+    is_vaguer = bool(expected.specifics) and not offered.specifics
+    return not is_vaguer and len((expected.words & offered.words) - expected.names) >= _FEWEST_COMMONPLACE_WORDS
+
+
+def _similarity(one: Claim, other: Claim) -> float:
+    """The geometric mean of how much of each is shared, so that padding lowers it."""
+    discount = _OTHER_FAULT_DISCOUNT if _allege_other_faults(one, other) else 1.0
+    return discount * sqrt(_covered(one, other) * _covered(other, one))
+
+
+def _covered(claim: Claim, by: Claim) -> float:
+    return _weight_within(claim, by) / _weight_within(claim, claim)
+
+
+def _weight_within(claim: Claim, other: Claim) -> float:
+    words = len(claim.words & other.terms)
+    names = len((claim.names - claim.words) & other.terms)
+    return words + _NAME_WEIGHT * names + _FAULT_WEIGHT * len(claim.faults & other.faults)
+
+
+def _allege_other_faults(one: Claim, other: Claim) -> bool:
+    return bool(one.faults and other.faults) and one.faults.isdisjoint(other.faults)
+
+
+def _explain(expected: Claim, offered: Claim) -> str:
+    parts = []
+    if faults := expected.faults & offered.faults:
+        parts.append(f"both report: {_listed(faults)}")
+    elif _allege_other_faults(expected, offered):
+        parts.append(f"different faults: {_listed(expected.faults)} against {_listed(offered.faults)}")
+    if terms := expected.terms & offered.terms:
+        parts.append(f"shared word stems: {_listed(terms)}")
+    return "; ".join(parts)
+
+
+def _listed(terms: frozenset[str]) -> str:
+    return ", ".join(sorted(terms))
