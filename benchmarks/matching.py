@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, quantiles
 
-from reviewlab.core.matching import MATCH_THRESHOLD, assign, compare_all, compare_claims
+from reviewlab.core.matching import MATCH_THRESHOLD, compare_all, compare_claims, pair_matches
 
 THRESHOLDS = [hundredths / 100 for hundredths in range(24, 50, 2)]
 RESAMPLES = 2000
@@ -27,6 +27,8 @@ EMPTY_FORMS = (
     "The method that calls {} may return the wrong value.",
     "Are the arguments passed to {} the ones that the function expects?",
     "My eye was drawn to {} while skimming the diff; a teammate should weigh in.",
+    "Flagging {}: this method deserves extra scrutiny from a senior colleague, as similar calls surprised our users.",
+    "Double-check how {} behaves; missing or invalid values might throw an exception.",
     "{} null race leak injection overflow typo unused",
 )
 WORD = re.compile(r"\w+")
@@ -57,8 +59,7 @@ def tally_by_pr(reviews: list[JudgedReview]) -> dict[str, dict[float, Tally]]:
     for review in reviews:
         comparisons = compare_all(review.expected, review.offered)
         for threshold in {*THRESHOLDS, MATCH_THRESHOLD}:
-            scores = [[pair.score if pair.score >= threshold else 0.0 for pair in row] for row in comparisons]
-            matched = {row for row, _ in assign(scores)}
+            matched = {row for row, _ in pair_matches(comparisons, threshold)}
             tallies[review.pr][threshold].update((found, row in matched) for row, found in enumerate(review.found))
     return tallies
 

@@ -94,6 +94,17 @@ def test_naming_the_identifiers_earns_nothing(comment):
 def test_naming_an_exception_is_not_saying_that_it_is_thrown():
     expected = "Raises ZeroDivisionError in mean_score"
     assert compare_claims(expected, "Have a look at ZeroDivisionError, mean_score").score == 0
+    assert compare_claims("LookupError in mean_score", "mean_score throws a LookupError").matches
+
+
+def test_the_same_fault_in_other_code_earns_nothing():
+    assert compare_claims("`retry_delay` is unused", "`page_size` is unused").score == 0
+
+
+def test_folders_and_line_numbers_do_not_dilute_a_claim():
+    comment = "render_badge crashes on a None profile in "
+    located = compare_claims(EXPECTED, comment + "site/views/cards/badge.py lines 40-44")
+    assert located == compare_claims(EXPECTED, comment + "badge.py")
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,17 @@ def test_a_repeated_finding_is_credited_once():
     assert [label for label, _ in match_texts(EXPECTED, [RIGHT[1]] * 4)] == [0]
 
 
+def test_a_repeated_finding_does_not_collect_a_second_label():
+    labels = ["send_batch leaks the socket", "send_batch leaks the spool file"]
+    comment = "The socket is never closed in send_batch"
+    assert all(compare_claims(label, comment).matches for label in labels)
+    assert len(match_texts(labels, [comment, comment])) == 1
+
+
+def test_one_fault_in_two_places_is_credited_twice():
+    assert len(match_texts([EXPECTED[2]] * 2, [RIGHT[0]] * 2)) == 2
+
+
 def test_one_comment_answers_one_label():
     assert len(match_texts([EXPECTED[2]] * 2, [RIGHT[0]])) == 1
 

@@ -18,14 +18,15 @@ _LONGEST_HEADLINE = 14
 # Keeps a phrase such as "without a `lock` timeout" whole, and is no term itself.
 _IN_PLACE_OF_CODE = "_"
 
-_TOKEN = re.compile(r"`[^`\n]*`|(?:\w+/)*\w+(?:\.\w+)+|\w+(?:\(\))?|[.,;:]")
+_TOKEN = re.compile(r"`[^`\n]*`|\w+(?:\.\w+)+|\w+(?:\(\))?|[.,;:]")
 _CODE = re.compile(r"[`_(]|\w\.\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _NULL_LITERAL = re.compile(r"`(null|nil|none|undefined)`", re.IGNORECASE)
+_EXCEPTION = re.compile(r"\b[A-Z]\w+(?:Error|Exception)\b")
 _THROWN = re.compile(
-    r"\b((?i:throw|rais|caus|trigger|possible|potential|leads? to|fails? with|crashe?s? with)\w* (?:an? )?)"
-    r"`?([A-Z]\w+(?:Error|Exception))\b`?"
-    r"|\b([A-Z]\w+(?:Error|Exception))`?(?= (?:when|if|because|on|at) )"
+    r"\b(?i:throw|rais|caus|trigger|possible|potential|leads? to|results? in|fails? with|crashe?s? with)\w* (?:an? )?"
+    rf"`?({_EXCEPTION.pattern})|({_EXCEPTION.pattern})`? (?:when|if|because|is thrown|is raised)\b"
 )
+_LOCATION = re.compile(r"(?<![\w./-])[\w./-]*/(?=[\w-]+\.\w)|(?:\blines? |#L|(?<=[a-z]):)\d+(?:-L?\d+)?")
 _OPERATORS = {
     "&&": "conjunction",
     "AND": "conjunction",
@@ -40,11 +41,16 @@ _CONTRACTION = re.compile(r"(?:(?<=can)|(?<!ca)n)['\u2019]t\b")
 
 @dataclass(frozen=True)
 class Claim:
-    """`names` are the terms within identifiers, `words` those of the prose, and `faults` the kinds it alleges."""
+    """`names` are the terms within identifiers, `words` those of the prose, and `faults` the kinds it alleges.
+
+    Of the `exceptions` that it names, `thrown` are those that it says occur.
+    """
 
     names: frozenset[str]
     words: frozenset[str]
     faults: frozenset[str]
+    exceptions: frozenset[str]
+    thrown: frozenset[str]
     is_stuffed: bool
 
     @property
@@ -58,12 +64,20 @@ class Claim:
 
 
 def read_claim(comment: str) -> Claim:
-    tokens = _TOKEN.findall(_in_plain_words(complaints(_CONTRACTION.sub(" not", comment[:MAX_CHARACTERS]))))
-    names = _terms(word for token in tokens if _CODE.search(token) for word in split_words(token))
+    text = complaints(_in_plain_words(comment[:MAX_CHARACTERS]))
+    tokens = _TOKEN.findall(text)
     prose = [_IN_PLACE_OF_CODE if _CODE.search(token) else token.lower() for token in tokens]
+    thrown = frozenset(before or after for before, after in _THROWN.findall(text))
     faults, rest = take_faults(" ".join(prose))
     words = _terms(rest.split())
-    return Claim(names, words, faults, is_stuffed=_lists_faults(faults, words) or _lacks_grammar(prose))
+    return Claim(
+        names=_terms(word for token in tokens if _CODE.search(token) for word in split_words(token)),
+        words=words,
+        faults=faults | take_faults(" . ".join(" ".join(split_words(name)) for name in sorted(thrown)))[0],
+        exceptions=frozenset(_EXCEPTION.findall(text)),
+        thrown=thrown,
+        is_stuffed=_lists_faults(faults, words) or _lacks_grammar(prose),
+    )
 
 
 def _lists_faults(faults: frozenset[str], words: frozenset[str]) -> bool:
@@ -77,10 +91,9 @@ def _lacks_grammar(prose: list[str]) -> bool:
 
 
 def _in_plain_words(comment: str) -> str:
-    """A null literal, or an exception that is said to be thrown, states a fault although it is written as code."""
-    comment = _NULL_LITERAL.sub(r"\1", comment)
-    comment = _OPERATOR.sub(lambda found: f" {_OPERATORS[found[1]]} ", comment)
-    return _THROWN.sub(lambda found: (found[1] or "") + " ".join(split_words(found[2] or found[3])), comment)
+    """Without folders and line numbers, and with the code that states a fault (null, an operator) spelled as prose."""
+    comment = _CONTRACTION.sub(" not", _NULL_LITERAL.sub(r"\1", _LOCATION.sub("", comment)))
+    return _OPERATOR.sub(lambda found: f" {_OPERATORS[found[1]]} ", comment)
 
 
 def _terms(words: Iterable[str]) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """Whether two comments make the same claim: they must share a complaint, and enough of their terms."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
@@ -9,7 +10,7 @@ from reviewlab.core.matching.claim import Claim, read_claim
 from reviewlab.core.matching.faults import ABOUT_ONE_VALUE
 
 # Fitted by benchmarks/matching.py.
-MATCH_THRESHOLD = 0.36
+MATCH_THRESHOLD = 0.32
 
 # A word of prose weighs 1. An identifier splits into several words, and says only where.
 _NAME_WEIGHT = 0.5
@@ -44,9 +45,22 @@ def compare_all(expected: Sequence[str], offered: Sequence[str]) -> list[list[Cl
     return [[_compare(wanted, offer) for offer in offers] for wanted in map(read_claim, expected)]
 
 
-def pair_matches(comparisons: Sequence[Sequence[ClaimMatch]]) -> list[tuple[int, int]]:
-    """The best one-to-one pairs among those that match."""
-    return assign([[pair.score if pair.matches else 0.0 for pair in row] for row in comparisons])
+def pair_matches(
+    comparisons: Sequence[Sequence[ClaimMatch]], threshold: float = MATCH_THRESHOLD
+) -> list[tuple[int, int]]:
+    """The best one-to-one pairs of row and column among those that reach `threshold`."""
+    columns = list(zip(*comparisons, strict=True))
+    copies = Counter(columns)
+    # Copies of a comment may answer only what it fits best, or repeating it would collect its lesser matches too.
+    floors = [
+        max(threshold, *(pair.score for pair in column)) if copies[column] > 1 else threshold for column in columns
+    ]
+    return assign(
+        [
+            [pair.score if pair.score >= floor else 0.0 for pair, floor in zip(row, floors, strict=True)]
+            for row in comparisons
+        ]
+    )
 
 
 def same_claim(first: str, second: str) -> bool:
@@ -83,11 +97,15 @@ def _compare(expected: Claim, offered: Claim) -> ClaimMatch:
         return ClaimMatch(0.0, "the comment is a list of keywords")
     if not _share_complaint(expected, offered):
         return ClaimMatch(0.0, "the comments share no statement of what goes wrong")
+    if expected.names and offered.names and expected.terms.isdisjoint(offered.terms):
+        return ClaimMatch(0.0, "the comments are about different code")
     return ClaimMatch(_similarity(expected, offered), _explain(expected, offered))
 
 
 def _share_complaint(expected: Claim, offered: Claim) -> bool:
-    if expected.faults & offered.faults or expected.specifics & offered.specifics:
+    if expected.faults & offered.faults or expected.exceptions & offered.thrown:
+        return True
+    if expected.specifics & offered.specifics:
         return True
     is_vaguer = bool(expected.specifics) and not offered.specifics
     return not is_vaguer and len((expected.words & offered.words) - expected.names) >= _FEWEST_COMMONPLACE_WORDS

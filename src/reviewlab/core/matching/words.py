@@ -81,7 +81,11 @@ def term(word: str) -> str | None:
     stem = _stem(word)
     if stem in _synonyms():
         return _synonyms()[stem]
-    return None if len(word) < 2 or stem in _stems(_GRAMMAR) or stem in _stems(_REVIEW_TALK) else stem
+    return (
+        None
+        if (len(word) < 2 and not word.isdigit()) or stem in _stems(_GRAMMAR) or stem in _stems(_REVIEW_TALK)
+        else stem
+    )
 
 
 def is_grammar(word: str) -> bool:
