@@ -1,0 +1,103 @@
+"""Recording spans. Outside `record()`, nothing is timed or kept."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import ParamSpec, TypeVar
+
+Attribute = str | int | float | bool
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class Span:
+    """One piece of work. Ids are hexadecimal and times are nanoseconds, as in OpenTelemetry.
+
+    `duration_ns` is None until the work ends. `error` names the kind of failure and is never a message,
+    since messages quote source text.
+    """
+
+    def __init__(self, name: str, trace_id: str = "", span_id: str = "", parent_id: str | None = None) -> None:
+        self.name = name
+        self.trace_id = trace_id
+        self.span_id = span_id
+        self.parent_id = parent_id
+        self.start_ns = 0
+        self.duration_ns: int | None = None
+        self.error: str | None = None
+        self.attributes: dict[str, Attribute] = {}
+
+    @property
+    def status(self) -> str:
+        return "ok" if self.error is None else "error"
+
+    def set(self, attributes: Mapping[str, Attribute | None]) -> None:
+        """Adds attributes, leaving out those whose value is unknown."""
+        self.attributes.update({name: value for name, value in attributes.items() if value is not None})
+
+    def fail(self, kind: str) -> None:
+        """Marks a failure that no exception announces, or names one better than its exception's class does."""
+        self.error = kind
+
+
+class Trace:
+    """The spans of one run, in the order in which they began."""
+
+    def __init__(self) -> None:
+        self.trace_id = os.urandom(16).hex()
+        self.spans: list[Span] = []
+
+
+_position: ContextVar[tuple[Trace, str | None] | None] = ContextVar("trace and open span", default=None)
+
+
+@contextmanager
+def record() -> Iterator[Trace]:
+    """Collects the spans opened inside it into a new trace."""
+    trace = Trace()
+    with _at((trace, None)):
+        yield trace
+
+
+@contextmanager
+def span(name: str, attributes: Mapping[str, Attribute | None] | None = None) -> Iterator[Span]:
+    position = _position.get()
+    if position is None:
+        yield Span(name)
+        return
+    trace, parent_id = position
+    opened = Span(name, trace.trace_id, os.urandom(8).hex(), parent_id)
+    opened.set(attributes or {})
+    opened.start_ns, began = time.time_ns(), time.perf_counter_ns()
+    trace.spans.append(opened)
+    try:
+        with _at((trace, opened.span_id)):
+            yield opened
+    except BaseException as error:
+        opened.fail(opened.error or type(error).__name__)
+        raise
+    finally:
+        opened.duration_ns = time.perf_counter_ns() - began
+
+
+def in_current_span(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Wraps `work` for other threads, so that its spans are children of the span that is open here and now."""
+    position = _position.get()
+
+    def continued(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with _at(position):
+            return work(*args, **kwargs)
+
+    return continued
+
+
+@contextmanager
+def _at(position: tuple[Trace, str | None] | None) -> Iterator[None]:
+    token = _position.set(position)
+    try:
+        yield
+    finally:
+        _position.reset(token)
