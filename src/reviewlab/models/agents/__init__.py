@@ -1,0 +1,1 @@
+"""The coding agents' command lines, used as plain models on the user's own login."""

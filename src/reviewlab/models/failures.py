@@ -1,0 +1,141 @@
+"""The ways in which a call fails, and telling them apart from what a provider says."""
+
+import os
+import re
+from enum import StrEnum
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.secrets import MASK, mask_secrets, names_a_secret
+from reviewlab.core.usage import Usage
+
+UNKNOWN_USAGE = Usage(calls=1, input_tokens=None, output_tokens=None, cost_usd=None)
+NO_USAGE = Usage()
+_LONGEST_DETAIL = 300
+
+
+class Failure(StrEnum):
+    MISSING_CLI = "missing_cli"
+    UNSUPPORTED_CLI = "unsupported_cli"
+    LOGIN = "login"
+    QUOTA = "quota"
+    UNKNOWN_MODEL = "unknown_model"
+    UNREACHABLE = "unreachable"
+    CANCELLED = "cancelled"
+    RATE_LIMIT = "rate_limit"
+    SERVER = "server"
+    TIMEOUT = "timeout"
+    TOO_LARGE = "too_large"
+    REFUSED = "refused"
+    EMPTY = "empty"
+    UNREADABLE = "unreadable"
+    OTHER = "other"
+
+
+_FATAL = {
+    Failure.MISSING_CLI,
+    Failure.UNSUPPORTED_CLI,
+    Failure.LOGIN,
+    Failure.QUOTA,
+    Failure.UNKNOWN_MODEL,
+    Failure.UNREACHABLE,
+    Failure.CANCELLED,
+}
+_TURNED_AWAY = {Failure.LOGIN, Failure.QUOTA, Failure.UNKNOWN_MODEL, Failure.RATE_LIMIT, Failure.TOO_LARGE}
+_WORDING = {
+    Failure.MISSING_CLI: ("is not installed", ""),
+    Failure.UNSUPPORTED_CLI: ("cannot be run safely in this version", ""),
+    Failure.LOGIN: ("has no valid login", ""),
+    Failure.QUOTA: ("has used up its quota", "Check the account's plan and billing, or choose another model."),
+    Failure.UNKNOWN_MODEL: ("was not found", "Check the model's name and the provider's address."),
+    Failure.UNREACHABLE: ("could not be reached", "Check the network, and that the server is running."),
+    Failure.CANCELLED: ("was interrupted", ""),
+    Failure.RATE_LIMIT: ("is rate limited", "Wait and try again, or make fewer calls at once."),
+    Failure.SERVER: ("had a server error", "Try again later."),
+    Failure.TIMEOUT: ("did not answer in time", "Raise --timeout, or review a smaller change."),
+    Failure.TOO_LARGE: ("cannot take a prompt this large", "Set context_tokens to the model's real context size."),
+    Failure.REFUSED: ("declined to answer", "Choose another model."),
+    Failure.EMPTY: ("gave an empty reply", "Try again, or choose another model."),
+    Failure.UNREADABLE: ("gave output that could not be read", "Check it with `reviewlab doctor --smoke`."),
+    Failure.OTHER: ("failed", "Check it with `reviewlab doctor --smoke`."),
+}
+# These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.
+_SIGNS_OVER_STATUS = (
+    (Failure.QUOTA, r"insufficient_quota|credit balance|usage limit|hit your \w* ?limit|quota exceeded\. check"),
+    (Failure.LOGIN, r"api key not valid"),
+    (
+        Failure.TOO_LARGE,
+        r"context[ _](length|window|size)|(prompt|input) is too long|request too large"
+        r"|exceeds the maximum (length|number of tokens)",
+    ),
+)
+_SIGNS_WITHOUT_STATUS = (
+    (Failure.LOGIN, r"not logged in|unauthori[sz]ed|invalid api key|auth method|(log|sign) ?in again|/login"),
+    (Failure.RATE_LIMIT, r"rate.?limit|too many requests"),
+    (Failure.SERVER, r"overloaded|high demand|server error"),
+    (Failure.UNREACHABLE, r"connection (refused|error|failed)|unable to connect|fetch failed|error sending request"),
+)
+_STATUSES = {
+    401: Failure.LOGIN,
+    402: Failure.QUOTA,
+    403: Failure.LOGIN,
+    404: Failure.UNKNOWN_MODEL,
+    408: Failure.SERVER,
+    413: Failure.TOO_LARGE,
+    429: Failure.RATE_LIMIT,
+}
+
+
+class ModelError(ReviewlabError):
+    """A call that gave no reply. Its cause names the model, fits on a line and holds no secret."""
+
+    def __init__(self, kind: Failure, cause: str, remedy: str = "", usage: Usage = NO_USAGE) -> None:
+        super().__init__(cause, remedy)
+        # Pickling calls the class with these, which is how an error leaves a worker process.
+        self.args = (kind, cause, remedy, usage)
+        self.kind = kind
+        self.usage = usage
+
+    @property
+    def fatal(self) -> bool:
+        """Whether further calls to this model would fail in the same way."""
+        return self.kind in _FATAL
+
+
+class CallFailed(Exception):
+    """A failure inside an adapter, with the provider's raw words. `Adapter.ask` turns it into a `ModelError`."""
+
+    def __init__(self, kind: Failure, detail: str = "", usage: Usage | None = None) -> None:
+        super().__init__(kind)
+        self.kind = kind
+        self.detail = detail
+        self.usage = usage or (Usage(calls=1) if kind in _TURNED_AWAY else UNKNOWN_USAGE)
+
+    def for_user(self, model_name: str, remedy: str = "") -> ModelError:
+        what_happened, usual_remedy = _WORDING[self.kind]
+        detail = f": {presentable(self.detail)}" if self.detail.strip() else ""
+        return ModelError(self.kind, f"{model_name} {what_happened}{detail}", remedy or usual_remedy, self.usage)
+
+
+def classify(message: str, status: int | None = None) -> Failure:
+    """The kind of failure that a provider's error message and HTTP status describe."""
+    if kind := _first_sign(_SIGNS_OVER_STATUS, message):
+        return kind
+    if status is None and (mentioned := re.search(r"\b(?:status|code)\W{1,3}([45]\d\d)\b", message)):
+        status = int(mentioned[1])
+    if status is None:
+        return _first_sign(_SIGNS_WITHOUT_STATUS, message) or Failure.OTHER
+    return _STATUSES.get(status, Failure.SERVER if status >= 500 else Failure.OTHER)
+
+
+def _first_sign(signs: tuple[tuple[Failure, str], ...], message: str) -> Failure | None:
+    return next((kind for kind, pattern in signs if re.search(pattern, message, re.IGNORECASE)), None)
+
+
+def presentable(text: str) -> str:
+    """One short line, with no control character and no secret: providers echo keys in their errors."""
+    for name, value in os.environ.items():
+        if len(secret := value.strip()) >= 6 and secret in text and names_a_secret(name):
+            text = text.replace(secret, MASK)
+    text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", mask_secrets(text[:20_000]))
+    line = " ".join("".join(each if each.isprintable() else " " for each in text).split()).rstrip(".")
+    return line if len(line) <= _LONGEST_DETAIL else f"{line[:_LONGEST_DETAIL]}…"
