@@ -31,6 +31,7 @@ class FileChange:
     kind: Kind = "file"
     failure: str = ""  # why the contents could not be had
     left_out: str = ""  # why the contents were deliberately not read
+    old_blob: str = ""  # git's id for the old contents, as a diff abbreviates it
 
     @classmethod
     def from_texts(cls, path: str, before: str | None, after: str | None) -> "FileChange":

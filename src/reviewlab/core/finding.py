@@ -50,7 +50,10 @@ class Fix:
 
 @dataclass(frozen=True)
 class Finding:
-    """Lines start at 1 and ranges are inclusive. `side` is `old` for a finding about removed lines."""
+    """Lines start at 1 and ranges are inclusive. `side` is `old` for a finding about removed lines.
+
+    `title` says what is wrong, `body` why it matters and `advice` what to do. `quote` is the code at fault.
+    """
 
     path: str
     side: Side
@@ -62,6 +65,7 @@ class Finding:
     title: str
     body: str
     advice: str = ""
+    quote: str = ""
     cwe: int | None = None
     confidence: float = 0.5
     reviewers: tuple[str, ...] = ()

@@ -44,10 +44,15 @@ class History(Protocol):
 
 @dataclass(frozen=True)
 class Project:
-    """`base` is the project without the change, and `head` with it."""
+    """`base` is the project without the change, and `head` with it.
+
+    `committed` is `head` without the user's own uncommitted edits, and `working` the files on their disk.
+    """
 
     base: Tree
     head: Tree
+    committed: Tree
+    working: Tree | None = None
     history: History | None = None
 
     @classmethod
@@ -55,7 +60,8 @@ class Project:
         """A project that holds only the change's own files, and any unchanged ones in `context`."""
         before = {file.old_path: file.before for file in change.files if file.old_path and file.before is not None}
         after = {file.new_path: file.after for file in change.files if file.new_path and file.after is not None}
-        return cls(TextTree({**(context or {}), **before}), TextTree({**(context or {}), **after}))
+        head = TextTree({**(context or {}), **after})
+        return cls(TextTree({**(context or {}), **before}), head, committed=head)
 
 
 @dataclass(frozen=True)

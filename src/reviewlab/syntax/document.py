@@ -15,6 +15,7 @@ from reviewlab.syntax.nodes import Node, last_line
 
 MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
 _FRAMES_PER_LEVEL = 12
+_NOT_PUNCTUATION = bytes(set(range(256)) - set(b'<>;:(){}"'))
 
 
 @dataclass(eq=False)
@@ -104,6 +105,9 @@ class Document:
 def _parse(language: Language, data: bytes) -> tree_sitter.Tree:
     # Python's scanner keeps its indents in a buffer of fixed size, and aborts the process past it.
     if len({len(indent) for indent in re.findall(rb"(?m)^[ \t]{100,}", data)}) > MAX_DEPTH - 100:
+        raise too_deep()
+    # Each `<` may open a type's arguments, and weighing that up cannot be interrupted.
+    if b"<" * MAX_DEPTH in data.translate(None, _NOT_PUNCTUATION):
         raise too_deep()
     parser = tree_sitter.Parser(tree_sitter.Language(language.grammar()))
     view = memoryview(data)

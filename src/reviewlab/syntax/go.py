@@ -6,6 +6,7 @@ import tree_sitter_go
 
 from reviewlab.syntax import lowering as lo
 from reviewlab.syntax import nodes as n
+from reviewlab.syntax.fragments import complete_braces
 from reviewlab.syntax.language import Entry, Import, Language
 from reviewlab.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -124,4 +125,4 @@ _BUILDERS: dict[str, lo.Builder] = {
     "go_statement": lo.prefixed("go"),
 }
 
-LANGUAGES = (Language("Go", ("go",), tree_sitter_go.language, _BUILDERS, _classify, _imports),)
+LANGUAGES = (Language("Go", ("go",), tree_sitter_go.language, _BUILDERS, _classify, _imports, complete_braces),)

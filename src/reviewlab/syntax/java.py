@@ -6,6 +6,7 @@ import tree_sitter_java
 
 from reviewlab.syntax import lowering as lo
 from reviewlab.syntax import nodes as n
+from reviewlab.syntax.fragments import complete_braces
 from reviewlab.syntax.language import Entry, Import, Language
 from reviewlab.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -185,4 +186,4 @@ _BUILDERS: dict[str, lo.Builder] = {
     "synchronized_statement": _synchronized,
 }
 
-LANGUAGES = (Language("Java", ("java",), tree_sitter_java.language, _BUILDERS, _classify, _imports),)
+LANGUAGES = (Language("Java", ("java",), tree_sitter_java.language, _BUILDERS, _classify, _imports, complete_braces),)

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from reviewlab.syntax import lowering as lo
 from reviewlab.syntax import nodes as n
+from reviewlab.syntax.fragments import complete_braces
 from reviewlab.syntax.language import Entry, Import, Language
 from reviewlab.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -188,7 +189,7 @@ def _language(name: str, suffixes: tuple[str, ...], grammar: str) -> Language:
         loader: Callable[[], object] = getattr(import_module(f"tree_sitter_{name.lower()}"), grammar)
         return loader()
 
-    return Language(name, suffixes, load, _BUILDERS, _classify, _imports)
+    return Language(name, suffixes, load, _BUILDERS, _classify, _imports, complete_braces)
 
 
 LANGUAGES = (

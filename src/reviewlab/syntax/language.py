@@ -38,7 +38,10 @@ class Import(NamedTuple):
 
 @dataclass(frozen=True)
 class Language:
-    """`builders` turn each kind of grammar node into the neutral tree; a kind with none becomes `Other`."""
+    """`builders` turn each kind of grammar node into the neutral tree; a kind with none becomes `Other`.
+
+    `complete` closes what a diff's hunks leave open, without moving any line.
+    """
 
     name: str
     suffixes: tuple[str, ...]
@@ -46,6 +49,7 @@ class Language:
     builders: Mapping[str, "Builder"]
     classify: Callable[["Source"], Entry]
     imports: Callable[["Source"], Iterable[Import]]
+    complete: Callable[[str], str]
 
 
 def language_of(path: str) -> Language | None:

@@ -6,6 +6,7 @@ import tree_sitter_python
 
 from reviewlab.syntax import lowering as lo
 from reviewlab.syntax import nodes as n
+from reviewlab.syntax.fragments import complete_blocks
 from reviewlab.syntax.language import Entry, Import, Language
 from reviewlab.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -216,4 +217,8 @@ _BUILDERS: dict[str, lo.Builder] = {
     "pass_statement": lo.nothing,
 }
 
-LANGUAGES = (Language("Python", ("py", "pyi", "pyw"), tree_sitter_python.language, _BUILDERS, _classify, _imports),)
+LANGUAGES = (
+    Language(
+        "Python", ("py", "pyi", "pyw"), tree_sitter_python.language, _BUILDERS, _classify, _imports, complete_blocks
+    ),
+)

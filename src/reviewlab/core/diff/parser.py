@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reviewlab.core.change import FileChange, Kind, Status
 from reviewlab.core.diff.names import labelled_name, split_pair, strip_prefixes, unquote
@@ -137,7 +137,9 @@ class _Parser:
         if not (hunks or binary) and (labels or _promises_text(blobs, status) or not fields):
             raise self.refuse(f"the section for {path} ends before its first hunk")
         mode = fields.get(b"new file mode") or fields.get(b"deleted file mode") or fields.get(b"new mode") or mode
-        return self.checked(_file(old, new, hunks, status=status, binary=binary, kind=kind_of(mode.strip())))
+        file = _file(old, new, hunks, status=status, binary=binary, kind=kind_of(mode.strip()))
+        old_blob = re.match(rb"[0-9a-f]{7,64}(?=\.\.)", blobs)
+        return self.checked(replace(file, old_blob=old_blob[0].decode() if old_blob else ""))
 
     def git_names(
         self, pair: bytes, fields: dict[bytes, bytes], labels: list[str | None]

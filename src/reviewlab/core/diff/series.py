@@ -45,7 +45,7 @@ def _fold(chain: list[FileChange]) -> FileChange | None:
     first, last = chain[0], chain[-1]
     if first.old_path is None and last.new_path is None:
         return None
-    net = FileChange(first.old_path, last.new_path, _status(first, last), kind=last.kind)
+    net = FileChange(first.old_path, last.new_path, _status(first, last), kind=last.kind, old_blob=first.old_blob)
     failure = next((file.failure for file in chain if file.failure), "")
     if failure or any(file.binary for file in chain):
         return replace(net, binary=not failure, failure=failure)

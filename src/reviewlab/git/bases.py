@@ -1,0 +1,87 @@
+"""Chooses what a change is compared with."""
+
+from typing import NamedTuple
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import decode_line
+from reviewlab.git.repository import Repository
+
+_USUAL_NAMES = ("main", "master", "trunk", "develop")
+_FETCH_ALL = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+
+
+class Base(NamedTuple):
+    """`revision` is a commit's id, or the empty tree's where there is no commit to compare with."""
+
+    revision: str
+    description: str
+    is_commit: bool = True
+
+
+def resolve(repository: Repository, revision: str) -> str:
+    if commit := repository.commit_id(revision):
+        return commit
+    if ".." in revision:
+        remedy = "Give one revision: --base A reviews everything since A."
+    elif repository.is_shallow:
+        remedy = f"This clone is shallow; get the rest with: {_FETCH_ALL}"
+    else:
+        remedy = "Check the name, or fetch it first." if repository.head else "The repository has no commits yet."
+    raise ReviewlabError(f"'{revision}' is not a commit in this repository", remedy)
+
+
+def at_head(repository: Repository) -> Base:
+    if repository.head:
+        return Base(repository.head, f"HEAD ({repository.head[:8]})")
+    return Base(repository.empty_tree, "nothing (there are no commits yet)", is_commit=False)
+
+
+def merge_base(repository: Repository, branch: str | None) -> Base:
+    """Where HEAD left `branch`, or the default branch."""
+    other = resolve(repository, branch) if branch else None
+    if not repository.head:
+        return at_head(repository)
+    if not branch:
+        other = _default_branch(repository)
+        branch = other.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+    if commit := repository.line("merge-base", repository.head, other or branch):
+        return Base(commit, f"{branch} (merge base {commit[:8]})")
+    if repository.is_shallow:
+        raise ReviewlabError(f"this shallow clone has no merge base with {branch}", f"Get the rest with: {_FETCH_ALL}")
+    raise ReviewlabError(f"HEAD shares no history with {branch}", "Name another base with --base REF.")
+
+
+def parent_of(repository: Repository, commit: str) -> Base:
+    """A merge is compared with its first parent: what it brought to the branch."""
+    # The commit itself is asked, since a shallow clone makes its oldest commit look like a root.
+    content, _ = repository.read_object(commit, b"commit") or (b"", 0)
+    parents = [line[7:].decode() for line in content.partition(b"\n\n")[0].split(b"\n") if line.startswith(b"parent ")]
+    if not parents:
+        return Base(repository.empty_tree, "nothing (it is a root commit)", is_commit=False)
+    if not repository.read_object(parents[0], b"commit"):
+        raise ReviewlabError(
+            f"this shallow clone lacks the parent of {commit[:8]}", "Get it with: git fetch --deepen=1"
+        )
+    return Base(parents[0], f"its {'first ' if len(parents) > 1 else ''}parent {parents[0][:8]}")
+
+
+def _default_branch(repository: Repository) -> str:
+    listing = repository.run("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
+    refs = dict(line.split(" ") for line in decode_line(listing).split("\n") if line)
+    remotes = sorted(
+        {name.split("/")[2] for name in refs if name.startswith("refs/remotes/")}, key=lambda x: x != "origin"
+    )
+    for remote in remotes:
+        for name in ("HEAD", *_USUAL_NAMES):
+            if (ref := f"refs/remotes/{remote}/{name}") in refs:
+                return refs[ref] or ref
+    for name in (*_USUAL_NAMES, repository.line("config", "init.defaultBranch")):
+        if f"refs/heads/{name}" in refs:
+            return f"refs/heads/{name}"
+    # With one branch and no remote there is no doubt. Any other guess could pass commits unread.
+    if len(refs) == 1 and not remotes and not repository.is_shallow:
+        return next(iter(refs))
+    if repository.is_shallow:
+        raise ReviewlabError("this shallow clone lacks the default branch", f"Get it with: {_FETCH_ALL}")
+    remedy = "Name it with --base REF" + (", or record it with: git remote set-head origin --auto" if remotes else ".")
+    raise ReviewlabError("cannot tell which branch is the default one", remedy)

@@ -1,0 +1,95 @@
+"""The changes that a repository can give: unmerged work, what is staged, one commit, or a supplied diff made whole."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from reviewlab.core.change import Change, FileChange
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.hunks import apply_hunks
+from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.text import MAX_FILE_BYTES, decode, split_lines
+from reviewlab.git import bases
+from reviewlab.git.files import changed_files
+from reviewlab.git.history import GitHistory
+from reviewlab.git.repository import Repository
+from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
+from reviewlab.git.untracked import working_tree_files
+
+Wanted = Callable[[str], bool]
+
+
+def unmerged_work(repository: Repository, branch: str | None, wanted: Wanted) -> tuple[Change, Project]:
+    working = _working_tree(repository)
+    base = bases.merge_base(repository, branch)
+    files = tuple(working_tree_files(working, base.revision, wanted))
+    committed = CommitTree(repository, bases.at_head(repository).revision)
+    change = Change(files, origin=f"the working tree against {base.description}")
+    return change, _project(repository, base, working, committed, working)
+
+
+def staged_work(repository: Repository, wanted: Wanted) -> tuple[Change, Project]:
+    working, base = _working_tree(repository), bases.at_head(repository)
+    files = tuple(changed_files(repository, ["--cached", base.revision], wanted))
+    change = Change(files, origin=f"staged changes against {base.description}")
+    return change, _project(repository, base, IndexTree(repository), CommitTree(repository, base.revision), working)
+
+
+def one_commit(repository: Repository, revision: str, wanted: Wanted) -> tuple[Change, Project]:
+    commit = bases.resolve(repository, revision)
+    base, head = bases.parent_of(repository, commit), CommitTree(repository, commit)
+    content, _ = repository.read_object(commit, b"commit") or (b"", 0)
+    title, _, description = decode(content).partition("\n\n")[2].partition("\n")
+    files = tuple(changed_files(repository, [base.revision, commit], wanted))
+    change = Change(files, title, description.strip(), f"commit {commit[:8]} against {base.description}")
+    return change, _project(repository, base, head, head, None if repository.bare else WorkingTree(repository))
+
+
+def made_whole(repository: Repository, change: Change) -> tuple[Change, Project]:
+    """A supplied diff, with whole texts for each file to which it applies or has been applied."""
+    base = bases.at_head(repository)
+    at_head = CommitTree(repository, base.revision)
+    working = None if repository.bare else WorkingTree(repository)
+    trees: list[Tree] = [working, IndexTree(repository), at_head] if working else [at_head]
+    files = tuple(file if file.whole else _recovered(file, _versions(repository, trees, file)) for file in change.files)
+    known = [file for file in files if file.whole]
+    before = {file.path: None for file in known if file.status != "modified"}
+    after = {path: None for file in known for path in file.paths} | {file.path: file.after for file in known}
+    old = TextTree(before | {file.old_path: file.before for file in known if file.old_path}, at_head)
+    new = TextTree(after, trees[0])
+    starts_at_head = base.is_commit and all(at_head.read(x.old_path) == x.before for x in known if x.old_path)
+    history = GitHistory(repository, base.revision) if starts_at_head else None
+    return replace(change, files=files), Project(old, new, new, working, history)
+
+
+def _working_tree(repository: Repository) -> WorkingTree:
+    if repository.bare:
+        raise ReviewlabError("a bare repository has no working tree", "Review one of its commits with --commit REV.")
+    return WorkingTree(repository)
+
+
+def _project(repository: Repository, base: bases.Base, head: Tree, committed: Tree, working: Tree | None) -> Project:
+    history = GitHistory(repository, base.revision) if base.is_commit else None
+    return Project(CommitTree(repository, base.revision), head, committed, working, history)
+
+
+def _versions(repository: Repository, trees: list[Tree], file: FileChange) -> Iterator[tuple[str | None, bool]]:
+    """Texts that may be one side of the file, likeliest first, each with whether that side is the new one."""
+    if file.old_blob and (blob := repository.read_object(file.old_blob)) and blob[1] <= MAX_FILE_BYTES:
+        yield decode(blob[0]), False
+    # Both ways may fit, as with lines added at the end. The side with more lines to match is the better test.
+    new_first = len(file.added) > len(file.removed)
+    for tree in trees:
+        for is_new in (new_first, not new_first):
+            if path := file.new_path if is_new else file.old_path:
+                yield tree.read(path), is_new
+
+
+def _recovered(file: FileChange, versions: Iterator[tuple[str | None, bool]]) -> FileChange:
+    if file.binary or file.failure or file.kind != "file":
+        return file
+    for text, is_new in versions:
+        hunks = [hunk.reversed() for hunk in file.hunks] if is_new else file.hunks
+        if text is not None and (lines := apply_hunks(split_lines(text), hunks)) is not None:
+            other = "".join(f"{line}\n" for line in lines)
+            return replace(file, before=other if is_new else text, after=text if is_new else other)
+    return file

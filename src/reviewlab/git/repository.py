@@ -1,0 +1,149 @@
+"""A repository, and the one way in which git is run."""
+
+import os
+import subprocess
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode_line, decode_path, encode_path
+
+_PINNED_SETTINGS = (
+    "core.quotePath=true", "color.ui=false", "diff.suppressBlankEmpty=false", "diff.autoRefreshIndex=true",
+    "log.showSignature=false", "i18n.logOutputEncoding=UTF-8", "submodule.recurse=false",
+    f"core.bigFileThreshold={MAX_FILE_BYTES}",
+)  # fmt: skip
+_DROPPED_VARIABLES = ("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+_PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE")
+
+
+class GitError(ReviewlabError):
+    pass
+
+
+class NotARepository(GitError):
+    pass
+
+
+class Repository:
+    """Use it in `with`, which ends the process that reads objects. A bare repository has no working tree."""
+
+    def __init__(self, root: Path, *, bare: bool = False) -> None:
+        self.root = root
+        self.bare = bare
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    @classmethod
+    def containing(cls, folder: Path) -> "Repository":
+        run = cls(folder).attempt("rev-parse", "--is-bare-repository", "--absolute-git-dir", "--show-toplevel")
+        answers = decode_path(run.stdout).split("\n")
+        if answers[0] == "true":
+            return cls(Path(answers[1]), bare=True)
+        if b"not a git repository" in run.stderr:
+            raise NotARepository(f"{folder} is not in a git repository", "Go to one, or give a diff with --diff FILE.")
+        if run.returncode:
+            raise _failure("rev-parse", run)
+        return cls(Path(answers[2]))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._stop_reader()
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        run = self.attempt(*arguments, stdin=stdin)
+        if run.returncode:
+            raise _failure(arguments[0], run)
+        return run.stdout
+
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """For commands whose failure is an answer."""
+        try:
+            return subprocess.run(_command(arguments), input=stdin, capture_output=True, cwd=self.root, env=self._env)
+        except FileNotFoundError as error:
+            raise NotARepository("git is not installed", "Install it, or give a diff with --diff FILE.") from error
+
+    def line(self, *arguments: str) -> str | None:
+        """What a command prints, or None if it fails."""
+        run = self.attempt(*arguments)
+        return None if run.returncode else decode_line(run.stdout).strip()
+
+    def paths(self, *arguments: str) -> list[str]:
+        """For commands that print paths, each ended by NUL."""
+        return decode_path(self.run(*arguments)).split("\0")[:-1]
+
+    def commit_id(self, revision: str) -> str | None:
+        if revision.startswith("-") or not (found := self.line("rev-parse", "-q", "--verify", revision)):
+            return None
+        return self.line("rev-parse", "-q", "--verify", f"{found}^{{commit}}")
+
+    @cached_property
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.line("rev-parse", "-q", "--verify", "HEAD^{commit}")
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.line("rev-parse", "--is-shallow-repository") == "true"
+
+    def read_object(self, name: str, kind: bytes = b"blob") -> tuple[bytes, int] | None:
+        """An object's contents and size. Of one past the size limit, only enough to tell whether it is binary."""
+        if "\n" in name or name.endswith("\r"):
+            name = self.line("rev-parse", "-q", "--verify", name) or "missing"
+        if self._reader is None:
+            command, pipe = _command(("cat-file", "--batch")), subprocess.PIPE
+            self._reader = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=self.root, env=self._env
+            )
+        assert self._reader.stdin and self._reader.stdout
+        self._reader.stdin.write(encode_path(name) + b"\n")
+        self._reader.stdin.flush()
+        header = self._reader.stdout.readline().split()
+        if not header:
+            self._stop_reader()
+        if len(header) != 3 or not header[2].isdigit():
+            return None
+        if (size := int(header[2])) > MAX_FILE_BYTES:
+            data = self._reader.stdout.read(SNIFFED_BYTES)
+            self._stop_reader()
+        else:
+            data = self._reader.stdout.read(size + 1)[:-1]
+        return (data, size) if header[1] == kind else None
+
+    def _stop_reader(self) -> None:
+        if reader := self._reader:
+            self._reader = None
+            with reader:
+                reader.kill()
+
+    @cached_property
+    def _env(self) -> dict[str, str]:
+        kept = {name: value for name, value in os.environ.items() if name not in _DROPPED_VARIABLES}
+        # Hooks get these relative to where they start, and git is run from the root.
+        kept |= {name: str(Path(kept[name]).absolute()) for name in _PATH_VARIABLES if kept.get(name)}
+        return kept | {
+            "LC_ALL": "C",
+            "GIT_OPTIONAL_LOCKS": "0",
+            "GIT_LITERAL_PATHSPECS": "0",
+            "GIT_TERMINAL_PROMPT": "0",
+        }
+
+
+def literally(path: str) -> str:
+    """A pathspec for exactly this path."""
+    return f":(literal){path}"
+
+
+def _command(arguments: tuple[str, ...]) -> list[str]:
+    return ["git", "--no-pager", *(part for setting in _PINNED_SETTINGS for part in ("-c", setting)), *arguments]
+
+
+def _failure(command: str, run: subprocess.CompletedProcess[bytes]) -> GitError:
+    return GitError(f"git {command} failed: {decode_line(run.stderr).strip().removeprefix('fatal: ')}")

@@ -1,0 +1,35 @@
+"""The registry of rules. Each module under `rules` lists its own in `RULES`."""
+
+from functools import cache
+from importlib import import_module
+
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.reviewers.builtin.rule import Rule
+from reviewlab.settings.schema import Policy
+
+FAMILIES = {
+    "Broken files and secrets": ("conflict_marker", "syntax_broken", "hard_coded_secret"),
+    "Vulnerabilities": ("security",),
+}
+
+
+@cache
+def family(title: str) -> tuple[Rule, ...]:
+    return tuple(rule for module in FAMILIES[title] for rule in import_module(f"{__package__}.rules.{module}").RULES)
+
+
+def all_rules() -> dict[str, Rule]:
+    return {rule.name: rule for title in FAMILIES for rule in family(title)}
+
+
+def rule_named(name: str) -> Rule:
+    if name not in (rules := all_rules()):
+        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
+    return rules[name]
+
+
+def rules_in_force(policy: Policy) -> list[Rule]:
+    for name in policy.rules:
+        rule_named(name)
+    switches = {name: switch not in ("off", False) for name, switch in policy.rules.items()}
+    return [rule for name, rule in all_rules().items() if switches.get(name, rule.on_by_default)]

@@ -1,0 +1,104 @@
+"""One changed file as a rule sees it: both versions parsed, and the functions that differ."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from reviewlab.core.change import FileChange, Side
+from reviewlab.core.finding import Evidence
+from reviewlab.core.paths import is_test
+from reviewlab.reviewers.builtin.elsewhere import Elsewhere
+from reviewlab.reviewers.builtin.pairing import Pair, pair_up
+from reviewlab.reviewers.builtin.rule import Hit
+from reviewlab.settings.schema import Policy
+from reviewlab.syntax import nodes as n
+from reviewlab.syntax.document import Document
+from reviewlab.syntax.language import Language
+
+_Shared = TypeVar("_Shared")
+
+
+@dataclass(frozen=True)
+class Version:
+    """One side of a file."""
+
+    path: str
+    side: Side
+    document: Document
+
+    def hit(self, node: n.Node, title: str, **details: Any) -> Hit:
+        """A hit on `node`, which is also its quote and identity unless `details` give others."""
+        details = {"identity": node.key, "quote": node.text} | details
+        return Hit(self.path, self.side, node.line, node.end_line, title, **details)
+
+    def evidence(self, node: n.Node, note: str) -> Evidence:
+        """Quotes whole lines, as a secret is known by the name beside it."""
+        return Evidence(note, self.path, node.line, node.line, self.lines[node.line - 1].strip())
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.document.text.split("\n")
+
+
+class Edit:
+    """`old`, `new` and `pairs` are for rules that name their languages. An absent side is an empty document."""
+
+    def __init__(self, file: FileChange, language: Language | None, elsewhere: Elsewhere, policy: Policy) -> None:
+        self.file = file
+        self.path = file.path
+        self.language = language
+        self.elsewhere = elsewhere
+        self.policy = policy
+        self.is_test = is_test(file.path)
+        self._shared: dict[object, Any] = {}
+
+    @cached_property
+    def old(self) -> Version:
+        return self._version("old")
+
+    @cached_property
+    def new(self) -> Version:
+        return self._version("new")
+
+    def _version(self, side: Side) -> Version:
+        assert self.language
+        text = self.file.text(side)
+        if not self.file.whole:
+            text = self.language.complete(text)
+        return Version(self.path, side, Document(self.language, text))
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The functions that changed, came or went."""
+        if self.file.new_path is None:
+            return []
+        return pair_up(self.old.document.outline, self.new.document.outline)
+
+    def shared(self, analyse: Callable[["Edit"], _Shared]) -> _Shared:
+        """The result of an analysis that several rules draw on, worked out once a file."""
+        if analyse not in self._shared:
+            self._shared[analyse] = analyse(self)
+        result: _Shared = self._shared[analyse]
+        return result
+
+    def introduced(self, find: Callable[[n.Function, Version], Iterable[Hit]]) -> Iterator[Hit]:
+        """What `find` sees in the changed functions now and did not see before, here or in code that moved here."""
+        hits = [hit for pair in self.pairs if pair.after for hit in find(pair.after, self.new)]
+        if not hits:
+            return
+        known = Counter(hit.identity for pair in self.pairs if pair.before for hit in find(pair.before, self.old))
+        # Of several alike, those on untouched lines are the old ones.
+        for hit in sorted(hits, key=self._is_on_added_lines):
+            known[hit.identity] -= 1
+            if known[hit.identity] < 0 and not self._moved_here(hit):
+                yield hit
+
+    def _is_on_added_lines(self, hit: Hit) -> bool:
+        return any(line in self.file.added for line in range(hit.line, hit.end_line + 1))
+
+    def _moved_here(self, hit: Hit) -> bool:
+        places = [*range(hit.line, hit.end_line + 1), *(each.start_line for each in hit.evidence if each.start_line)]
+        text = "\n".join(self.new.lines[line - 1] for line in places)
+        return self.elsewhere.removed.has_lines(text, besides=self.path)

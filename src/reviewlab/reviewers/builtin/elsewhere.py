@@ -1,0 +1,45 @@
+"""What the whole change adds and removes, so that a rule can tell code that moved from code that is new or gone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from reviewlab.core.change import Change
+from reviewlab.core.paths import is_prose, is_test
+
+
+def squeezed(line: str) -> str:
+    return "".join(line.split())
+
+
+class LineIndex:
+    """The files in which each line and each word was added, or removed. Layout does not count."""
+
+    def __init__(self, lines_by_path: Iterable[tuple[str, Iterable[str]]]) -> None:
+        self._lines: dict[str, set[str]] = defaultdict(set)
+        self._words: dict[str, set[str]] = defaultdict(set)
+        for path, lines in lines_by_path:
+            for line in lines:
+                self._lines[squeezed(line)].add(path)
+            if not is_prose(path) and not is_test(path):
+                for word in set(re.findall(r"\w{3,}", "\n".join(lines))):
+                    self._words[word].add(path)
+
+    def has_lines(self, text: str, besides: str = "") -> bool:
+        """Whether each line of `text` that says anything is there, in a file other than `besides`."""
+        lines = [squeezed(line) for line in text.split("\n") if re.search(r"\w", line)]
+        return bool(lines) and all(_other_than(self._lines.get(line, ()), besides) for line in lines)
+
+    def has_word(self, word: str, besides: str = "") -> bool:
+        """Tests and prose do not count here."""
+        return _other_than(self._words.get(word, ()), besides)
+
+
+def _other_than(paths: Iterable[str], besides: str) -> bool:
+    return any(path != besides for path in paths)
+
+
+class Elsewhere:
+    def __init__(self, change: Change) -> None:
+        self.added = LineIndex((file.path, file.added.values()) for file in change.files)
+        self.removed = LineIndex((file.path, file.removed.values()) for file in change.files)

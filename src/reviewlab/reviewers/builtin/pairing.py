@@ -1,0 +1,111 @@
+"""Matches each changed function with what it was before."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from reviewlab.syntax import nodes as n
+from reviewlab.syntax.document import Definition
+from reviewlab.syntax.lowering import block_of
+
+_MIN_LIKENESS = 0.7  # share of words in common, for a function to count as renamed
+_MAX_COMPARISONS = 10_000
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A function before and after; None for one that is new or gone.
+
+    The changed statements outside any function, of one class or of the file, pass as a function with no name.
+    """
+
+    owner: str
+    before: n.Function | None
+    after: n.Function | None
+
+
+def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
+    """`old` and `new` are whole outlines. What has the same text on both sides has only moved, and is left out."""
+    old, new = _without_twins(old, new), _without_twins(new, old)
+    gone, come = ([each for each in side if each.kind == "function"] for side in (old, new))
+    matches: list[tuple[Definition | None, Definition | None]] = []
+    matches += _take_unique(gone, come, _signature)
+    matches += _take_unique(gone, come, lambda each: each.qualified_name)
+    matches += _take_alike(gone, come)
+    matches += [*((each, None) for each in gone), *((None, each) for each in come)]
+    pairs = [Pair(either.owner, _function(a), _function(b)) for a, b in matches if (either := b or a)]
+    loose = [_loose_statements(side) for side in (old, new)]
+    return pairs + [Pair(owner, loose[0].get(owner), loose[1].get(owner)) for owner in loose[0] | loose[1]]
+
+
+def _without_twins(own: Sequence[Definition], other: Sequence[Definition]) -> list[Definition]:
+    # A decorator may stand beside its method, so a method is told by the statement before it too.
+    def texts(outline: Sequence[Definition]) -> Iterable[tuple[Definition, tuple[str, str]]]:
+        decorators = ""
+        for each in outline:
+            if each.source.type == "decorator":
+                decorators += each.text
+            elif each.kind != "class":
+                yield each, (each.owner, decorators + each.text.replace("\r", ""))
+                decorators = ""
+
+    twins = {key for _, key in texts(other)}
+    return [each for each, key in texts(own) if key not in twins]
+
+
+def _function(definition: Definition | None) -> n.Function | None:
+    return definition.node if definition and isinstance(definition.node, n.Function) else None
+
+
+def _signature(definition: Definition) -> object:
+    """Tells overloads apart, and a property's getter from its setter."""
+    function = _function(definition)
+    return definition.qualified_name, tuple(each.type for each in function.parameters) if function else ()
+
+
+def _take_unique(
+    gone: list[Definition], come: list[Definition], key: Callable[[Definition], object]
+) -> list[tuple[Definition, Definition]]:
+    groups: dict[object, tuple[list[Definition], list[Definition]]] = defaultdict(lambda: ([], []))
+    for side, definitions in enumerate((gone, come)):
+        for each in definitions:
+            groups[key(each)][side].append(each)
+    found = [(olds[0], news[0]) for olds, news in groups.values() if len(olds) == len(news) == 1]
+    _remove(gone, come, found)
+    return found
+
+
+def _take_alike(gone: list[Definition], come: list[Definition]) -> list[tuple[Definition, Definition]]:
+    if not 0 < len(gone) * len(come) <= _MAX_COMPARISONS:
+        return []
+    words = {each: set(re.findall(r"\w+", each.text)) - {each.name} for each in [*gone, *come]}
+    scored = [
+        (len(words[a] & words[b]) / (len(words[a] | words[b]) or 1) + 0.3 * (a.name == b.name), a, b)
+        for a in gone
+        for b in come
+    ]
+    found: list[tuple[Definition, Definition]] = []
+    taken: set[Definition] = set()
+    for likeness, a, b in sorted(scored, key=lambda each: -each[0]):
+        if likeness >= _MIN_LIKENESS and taken.isdisjoint((a, b)):
+            found.append((a, b))
+            taken |= {a, b}
+    _remove(gone, come, found)
+    return found
+
+
+def _remove(gone: list[Definition], come: list[Definition], found: list[tuple[Definition, Definition]]) -> None:
+    taken = {each for pair in found for each in pair}
+    gone[:], come[:] = ([each for each in side if each not in taken] for side in (gone, come))
+
+
+def _loose_statements(definitions: Iterable[Definition]) -> dict[str, n.Function]:
+    by_owner: dict[str, list[Definition]] = defaultdict(list)
+    for each in definitions:
+        if each.kind == "statement":
+            by_owner[each.owner].append(each)
+    return {
+        owner: n.Function(group[0].source, "", [], [], block_of(group[0].source, (each.node for each in group)))
+        for owner, group in by_owner.items()
+    }

@@ -1,0 +1,98 @@
+"""Credentials written into a file."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from reviewlab.core.finding import Severity
+from reviewlab.core.paths import is_prose, is_source, suffix
+from reviewlab.core.secrets import Secret, find_secrets
+from reviewlab.core.text import split_words
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit
+
+_SAMPLE_PATH = re.compile(
+    r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
+)
+_LOCAL_URL = re.compile(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
+
+
+def check(edit: Edit) -> Iterator[Hit]:
+    numbers, lines = list(edit.file.added), list(edit.file.added.values())
+    text = "\n".join(lines)
+    if not (secrets := find_secrets(text)):
+        return
+    old = edit.file.text("old")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    is_sample = edit.is_test or is_prose(edit.path) or _SAMPLE_PATH.search(edit.path) is not None
+    last_key_line = -1
+    for secret in secrets:
+        at = bisect_right(starts, secret.start) - 1
+        value, line = text[secret.start : secret.end], numbers[at]
+        if secret.kind == "a private key":
+            is_continuation, last_key_line = line - last_key_line <= 1, line
+            if is_continuation:
+                continue
+        if value in old or edit.elsewhere.removed.has_lines(lines[at]):
+            continue
+        if secret.certain:
+            # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
+            is_throwaway = is_sample and secret.kind == "a private key"
+            severity: Severity = "minor" if is_throwaway else "critical"
+        elif not is_sample and _looks_real(secret, value, text, edit.path):
+            severity = "major" if _looks_generated(value) else "minor"
+        else:
+            continue
+        title = f"A credential is written into the file: {secret.kind}"
+        yield Hit(edit.path, "new", line, line, title, identity=value, severity=severity)
+
+
+def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
+    """False of names, labels, patterns and paths, such as `PASSWORD = "user.password"` and `token = "=>"`."""
+    if "URL" in secret.kind:
+        return not _LOCAL_URL.match(text, secret.end)
+    is_quoted = text[secret.start - 1] in "\"'`" or "`" not in secret.kind
+    if not is_quoted and is_source(path) and suffix(path) not in ("sh", "bash"):
+        return False
+    if len(value) < 6 or not value.isascii() or re.search(r"[\s\\\[(]|://|^[./~$%]|\.\w{2,4}$", value):
+        return False
+    own_words, name_words = set(split_words(value)), set(split_words(secret.kind))
+    if re.fullmatch(r"[A-Za-z_.:/-]+", value):
+        return bool(name_words & {"password", "passwd", "secret"}) and not own_words & name_words and value.isalpha()
+    if "token" in name_words or "pass" in name_words:
+        return len(value) >= 12 and any(map(str.isdigit, value))
+    return any(map(str.isalnum, value))
+
+
+def _looks_generated(value: str) -> bool:
+    """Long, and switching between letters and digits as words do not."""
+    return len(value) >= 20 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and len(set(value)) >= 12
+
+
+RULES = [
+    FileRule(
+        name="hard-coded-secret",
+        summary="A key, token or password was written into a file.",
+        reason="Everyone who can read the repository, now or later in its history, can use the credential.",
+        advice="Read it from the environment or a secret store. If it was ever pushed, revoke it.",
+        category="vulnerability",
+        severity="critical",
+        confidence=0.8,
+        cwe=798,
+        languages=(),
+        reads_tests=True,
+        check=check,
+        bad=[
+            Example({"settings.py": ' DEBUG = False\n+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+            Example(
+                {"Db.java": ' class Db {\n+    static final String API_KEY = "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1";\n }'}
+            ),
+        ],
+        near_misses=[
+            Example({"settings.py": ' import os\n+DB_PASSWORD = os.environ["DB_PASSWORD"]'}),
+            Example({"Form.java": ' class Form {\n+    static final String PASSWORD = "user.password";\n }'}),
+            Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
+        ],
+    )
+]

@@ -1,0 +1,79 @@
+"""Runs the rules over files, one file at a time. This is the part that spreads over cores."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reviewlab.core.change import FileChange
+from reviewlab.reviewers.builtin.catalogue import rules_in_force
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.elsewhere import Elsewhere
+from reviewlab.reviewers.builtin.rule import FileRule, Hit, ProjectRule, Rule
+from reviewlab.settings.schema import Policy
+from reviewlab.syntax.language import language_of
+from reviewlab.syntax.lowering import Unparsable, too_deep
+
+NO_PARSER = "text rules only: there is no parser for this kind of file"
+PARTLY_PARSED = "the parser could not read line {}; rules may have missed what is near it"
+
+
+@dataclass
+class Scan:
+    """Hits and leads by rule name; failures and limits by path."""
+
+    hits: dict[str, list[Hit]] = field(default_factory=lambda: defaultdict(list))
+    leads: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
+    failed: dict[str, str] = field(default_factory=dict)
+    limits: dict[str, str] = field(default_factory=dict)
+
+    def absorb(self, other: "Scan") -> None:
+        for name, hits in other.hits.items():
+            self.hits[name] += hits
+        for name, leads in other.leads.items():
+            self.leads[name] += leads
+        self.failed |= other.failed
+        self.limits |= other.limits
+
+
+def scan_files(files: Sequence[FileChange], elsewhere: Elsewhere, policy: Policy) -> Scan:
+    rules = rules_in_force(policy)
+    scan = Scan()
+    for file in files:
+        edit = Edit(file, language_of(file.path) if file.kind == "file" else None, elsewhere, policy)
+        try:
+            _scan_file(edit, rules, scan)
+        except Unparsable as error:
+            scan.failed[file.path] = error.cause
+        except RecursionError:
+            scan.failed[file.path] = too_deep().cause
+    return scan
+
+
+def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
+    if not edit.file.hunks and edit.file.status != "renamed":
+        return
+    for rule in rules:
+        if not _applies(rule, edit):
+            continue
+        if isinstance(rule, FileRule):
+            scan.hits[rule.name] += (_scoped(hit, edit) if rule.languages else hit for hit in rule.check(edit))
+        elif isinstance(rule, ProjectRule):
+            scan.leads[rule.name] += rule.gather(edit)
+    if not edit.language:
+        scan.limits[edit.path] = NO_PARSER
+    # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
+    elif edit.pairs and edit.file.whole and (line := edit.new.document.error_line):
+        scan.limits[edit.path] = PARTLY_PARSED.format(line)
+
+
+def _applies(rule: Rule, edit: Edit) -> bool:
+    if (edit.is_test and not rule.reads_tests) or (rule.needs_whole_file and not edit.file.whole):
+        return False
+    return not rule.languages or (edit.language is not None and edit.language.name in rule.languages)
+
+
+def _scoped(hit: Hit, edit: Edit) -> Hit:
+    """The same fault in two functions is two findings, each with a fingerprint of its own."""
+    definition = (edit.old if hit.side == "old" else edit.new).document.definition_at(hit.line)
+    return replace(hit, identity=f"{definition.name if definition else ''} {hit.identity}")

@@ -1,0 +1,29 @@
+"""The whole change and its project, as a rule's conclusion sees them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reviewlab.core.change import Change
+from reviewlab.core.project import Project
+from reviewlab.reviewers.builtin.elsewhere import Elsewhere
+
+if TYPE_CHECKING:
+    from reviewlab.reviewers.builtin.ruff import Lint
+
+
+@dataclass
+class Survey:
+    """`change` holds only the files that could be read. `lint_codes` are those that the rules in force ask of ruff."""
+
+    change: Change
+    project: Project
+    elsewhere: Elsewhere
+    lint_codes: tuple[str, ...]
+
+    @cached_property
+    def lint(self) -> list["Lint"]:
+        """What ruff says of each changed Python file, before and after."""
+        from reviewlab.reviewers.builtin.ruff import run_ruff
+
+        return run_ruff(self.change.files, self.lint_codes)

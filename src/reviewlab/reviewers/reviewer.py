@@ -1,0 +1,30 @@
+"""The `Reviewer` seam."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from reviewlab.core.change import Change
+from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.project import Project
+from reviewlab.core.usage import Usage
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What one reviewer has to say. `failed` and `limits` map a path to why it was not read, or not in full depth."""
+
+    findings: Sequence[Finding] = ()
+    withheld: Sequence[Withheld] = ()
+    failed: Mapping[str, str] = field(default_factory=dict)
+    limits: Mapping[str, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    usage: Usage = field(default_factory=Usage)
+
+
+class Reviewer(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def review(self, change: Change, project: Project) -> Opinion:
+        """Reads every file of `change`, or lists it as failed."""

@@ -1,0 +1,108 @@
+"""Finds and layers the settings files: the user's own, then the project's or the one that `--config` names."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Tree
+from reviewlab.core.text import MAX_FILE_BYTES, decode
+from reviewlab.settings.globs import Globs
+from reviewlab.settings.schema import Policy, Settings
+from reviewlab.settings.validation import build
+from reviewlab.storage.folders import settings_folder
+
+OWN_FILE = "reviewlab.toml"
+PYPROJECT = "pyproject.toml"
+POLICY_FILES = (OWN_FILE, PYPROJECT)
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """`origin` names the file in messages."""
+
+    origin: str
+    table: dict[str, Any]
+
+
+def user_settings_path() -> Path:
+    return settings_folder() / "settings.toml"
+
+
+def read_user_file() -> SettingsFile | None:
+    path = user_settings_path()
+    return read_named_file(path) if path.is_file() else None
+
+
+def read_named_file(path: Path) -> SettingsFile:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ReviewlabError(f"cannot read {path}: {error.strerror}", "Check the path of the settings file.") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise ReviewlabError(f"{path} is too large to be a settings file", "Check its path.")
+    table = parse_toml(decode(data), str(path))
+    nested = path.name == PYPROJECT or "tool" in table
+    return _checked(SettingsFile(str(path), _tool_table(table) if nested else table))
+
+
+def read_project_file(tree: Tree, where: str) -> SettingsFile | None:
+    """The policy in a tree, unchecked. `reviewlab.toml` takes the place of `[tool.reviewlab]`."""
+    if (text := tree.read(OWN_FILE)) is not None:
+        table = parse_toml(text, f"{OWN_FILE} {where}")
+        return SettingsFile(f"{OWN_FILE} {where}", _tool_table(table) if "tool" in table else table)
+    if "reviewlab" in (text := tree.read(PYPROJECT) or "") and (
+        table := _tool_table(parse_toml(text, f"{PYPROJECT} {where}"))
+    ):
+        return SettingsFile(f"{PYPROJECT} {where}", table)
+    return None
+
+
+def as_policy(file: SettingsFile) -> SettingsFile:
+    """Checks a file that came from the reviewed tree."""
+    reserved = {field.name for field in fields(Settings)} - {field.name for field in fields(Policy)}
+    for key in file.table:
+        if key.replace("-", "_") in reserved:
+            raise ReviewlabError(
+                f"{file.origin}: '{key}' can run commands or reach a server, so a project's own files may not set it",
+                f"Move it to {user_settings_path()}, or name the file with --config.",
+            )
+    return _checked(file)
+
+
+def layer(*files: SettingsFile | None) -> Settings:
+    """Later files win, key by key. Tables are merged and lists replaced."""
+    table: dict[str, Any] = {}
+    for file in filter(None, files):
+        table = _merged(table, file.table)
+    return build(Settings, table) if table else Settings()
+
+
+def parse_toml(text: str, origin: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text if "\n" in text else text.replace("\r", "\n"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        remedy = "Use straight quotes, not curly ones." if "\u201c" in text else "Mend the file."
+        raise ReviewlabError(f"{origin} is not valid TOML: {error}", remedy) from error
+
+
+def _tool_table(table: dict[str, Any]) -> dict[str, Any]:
+    own = tools.get("reviewlab") if isinstance(tools := table.get("tool"), dict) else None
+    return own if isinstance(own, dict) else {}
+
+
+def _checked(file: SettingsFile) -> SettingsFile:
+    try:
+        settings = build(Settings, file.table)
+        Globs(settings.exclude + settings.escalate)
+    except ReviewlabError as error:
+        raise ReviewlabError(f"{file.origin}: {error.cause}", error.remedy) from error
+    return file
+
+
+def _merged(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    both = {key: _merged(below[key], x) for key, x in above.items() if isinstance(x, dict) and key in below}
+    return below | above | both

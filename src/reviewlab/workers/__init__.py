@@ -1,0 +1,1 @@
+"""Spreading work over the machine's cores."""
