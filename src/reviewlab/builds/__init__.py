@@ -1,0 +1,20 @@
+"""Running a project's tests in the sandbox, and reading what became of each."""
+
+from reviewlab.builds.registry import BUILD_SYSTEMS, detect, suggest_command, system_for
+from reviewlab.builds.results import Code, Outcome, RunStatus, TestResult, TestRun
+from reviewlab.builds.runner import run_tests
+from reviewlab.builds.system import BuildSystem
+
+__all__ = [
+    "BUILD_SYSTEMS",
+    "BuildSystem",
+    "Code",
+    "Outcome",
+    "RunStatus",
+    "TestResult",
+    "TestRun",
+    "detect",
+    "run_tests",
+    "suggest_command",
+    "system_for",
+]

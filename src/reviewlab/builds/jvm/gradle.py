@@ -1,0 +1,89 @@
+"""Gradle, steered by an init script so that no build file is edited."""
+
+import os
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.toolchain import Tool
+from reviewlab.builds.results import Code
+from reviewlab.builds.system import Launch, Request
+from reviewlab.sandbox import Scratch, UntrustedFolder
+
+_TOOL = Tool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"))
+_BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+_REPORT = re.compile(r"(?!(?:.*/)?src/test/|.*/resources/test/)(?:.*/)?build/test-results/.*TEST-[^/]*\.xml")
+_COMPILE_TASK = re.compile(r"Execution failed for task '[^']*:compile(\w*)'.*\n> Compilation ")
+_PROPERTIES = b"org.gradle.daemon=false\norg.gradle.configuration-cache=false\norg.gradle.vfs.watch=false\n"
+_INIT_SCRIPT = b"""\
+gradle.startParameter.offline = System.getenv('REVIEWLAB_OFFLINE') == 'true'
+gradle.startParameter.continueOnFailure = true
+def chosen = System.getenv('REVIEWLAB_CLASSES')
+gradle.taskGraph.whenReady { graph ->
+    graph.allTasks.findAll { it instanceof Test }.each { task ->
+        task.ignoreFailures = true
+        task.failFast = false
+        task.outputs.upToDateWhen { false }
+        task.outputs.cacheIf { false }
+        task.reports.junitXml.required.set(true)
+        task.reports.junitXml.outputPerTestCase = true
+        if (chosen) {
+            task.filter.failOnNoMatchingTests = false
+            task.filter.setIncludePatterns(chosen.split(',').collectMany { [it, it + '$*'] } as String[])
+        }
+    }
+}
+"""
+
+
+class Gradle(StandardLayout):
+    name = "gradle"
+
+    def detects(self, files: Collection[str]) -> bool:
+        return any(name in files for name in _BUILD_FILES)
+
+    def suggest_command(self, files: Collection[str]) -> str:
+        return "./gradlew test" if "gradlew" in files else "gradle test"
+
+    def recognises(self, argv: Sequence[str]) -> bool:
+        return _TOOL.is_named_by(argv[0])
+
+    def prepare(self, request: Request) -> Launch:
+        home, argv = request.scratch.home, list(request.argv)
+        home.write(".gradle/gradle.properties", _PROPERTIES)
+        home.write(".gradle/init.d/reviewlab.gradle", _INIT_SCRIPT)
+        user_folder = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle").absolute()
+        cache = user_folder / "caches/modules-2"
+        env = {
+            "GRADLE_USER_HOME": str(home.path / ".gradle"),
+            "REVIEWLAB_OFFLINE": "false" if request.sandbox.options.network else "true",
+            "REVIEWLAB_CLASSES": "" if request.only is None else ",".join(chosen_classes(request.only)),
+            **({"GRADLE_RO_DEP_CACHE": str(cache.parent)} if cache.is_dir() else {}),
+        }
+        if self.recognises(argv) and request.only is not None:
+            argv = _without_filters(argv)
+        launch = _TOOL.launch(request, argv, env, user_folder)
+        return replace(launch, read_only=[*launch.read_only, cache])
+
+    def report_folder(self, scratch: Scratch) -> UntrustedFolder:
+        return scratch.project
+
+    def is_report(self, path: str) -> bool:
+        return _REPORT.fullmatch(path) is not None
+
+    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
+        return identify_in_module(test, report.rpartition("build/test-results/")[0].rstrip("/"), files)
+
+    def failed_to_compile(self, output: str) -> Code | None:
+        if not (tasks := _COMPILE_TASK.findall(output)):
+            return None
+        return Code.TEST if all("Test" in task for task in tasks) else Code.MAIN
+
+
+def _without_filters(argv: list[str]) -> list[str]:
+    """Gradle would run only what passes both the user's filter and ours."""
+    pairs = zip(["", *argv], argv, strict=False)
+    return [word for before, word in pairs if before != "--tests" and word.partition("=")[0] != "--tests"]

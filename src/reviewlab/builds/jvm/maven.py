@@ -1,0 +1,89 @@
+"""Maven, with Surefire and Failsafe."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.toolchain import Tool
+from reviewlab.builds.results import Code
+from reviewlab.builds.system import Launch, Request
+from reviewlab.sandbox import Scratch, UntrustedFolder
+
+_TOOL = Tool("mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf"))
+_REPORT = re.compile(r"(?!(?:.*/)?src/(?:test|it)/|.*/test-classes/)(?:(.*)/)?target/\w+-reports/TEST-[^/]*\.xml")
+_COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
+_STOP_EARLY = ("-ff", "--fail-fast", "-fae", "--fail-at-end")
+_PROPERTIES = (
+    "-Dmaven.test.failure.ignore=true",
+    "-Dsurefire.skipAfterFailureCount=0",
+    # Maven distrusts a cached file from a mirror that is no longer configured, and the user's settings are hidden.
+    "-Daether.enhancedLocalRepository.trackingFilename=_untracked",
+)
+
+
+class Maven(StandardLayout):
+    name = "maven"
+
+    def detects(self, files: Collection[str]) -> bool:
+        return "pom.xml" in files
+
+    def suggest_command(self, files: Collection[str]) -> str:
+        return "./mvnw -q test" if "mvnw" in files else "mvn -q test"
+
+    def recognises(self, argv: Sequence[str]) -> bool:
+        return _TOOL.is_named_by(argv[0])
+
+    def prepare(self, request: Request) -> Launch:
+        cache, home, argv = _local_repository(), request.scratch.home, list(request.argv)
+        properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_selection(request.only)]
+        home.write(".m2/settings.xml", _settings(cache, request.sandbox.options.network))
+        if request.sandbox.options.network:
+            properties.append(f"-Dmaven.repo.local.tail={cache}")
+        if self.recognises(argv):
+            overridden = ("-Dtest=",) if request.only is not None else ()
+            argv = [word for word in argv if word not in _STOP_EARLY and not word.startswith(overridden)]
+            argv += ["--batch-mode", "--fail-never", *([] if request.sandbox.options.network else ["--offline"])]
+        env = {"MAVEN_OPTS": " ".join(properties), "MAVEN_ARGS": "--fail-never"}
+        launch = _TOOL.launch(request, argv, env, Path.home() / ".m2")
+        return replace(launch, read_only=[*launch.read_only, cache])
+
+    def report_folder(self, scratch: Scratch) -> UntrustedFolder:
+        return scratch.project
+
+    def is_report(self, path: str) -> bool:
+        return _REPORT.fullmatch(path) is not None
+
+    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
+        return identify_in_module(test, report.rpartition("target/")[0].rstrip("/"), files)
+
+    def failed_to_compile(self, output: str) -> Code | None:
+        goals = _COMPILE_GOAL.findall(output)
+        return Code.MAIN if "compile" in goals else Code.TEST if goals else None
+
+
+def _selection(only: Sequence[str] | None) -> list[str]:
+    if only is None:
+        return []
+    patterns = ",".join(name.replace(".", "/") for name in chosen_classes(only))
+    return [f"-Dtest={patterns}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
+
+
+def _settings(cache: Path, network: bool) -> bytes:
+    """Downloads need a repository that can be written, which is the default one in the scratch home."""
+    settings = ElementTree.Element("settings")
+    if not network:
+        ElementTree.SubElement(settings, "localRepository").text = str(cache)
+        ElementTree.SubElement(settings, "offline").text = "true"
+    return bytes(ElementTree.tostring(settings))
+
+
+def _local_repository() -> Path:
+    with suppress(OSError, ElementTree.ParseError):
+        if chosen := ElementTree.parse(Path.home() / ".m2/settings.xml").findtext("{*}localRepository", "").strip():
+            return Path(chosen.replace("${user.home}", str(Path.home())))
+    return Path.home() / ".m2/repository"

@@ -1,0 +1,1 @@
+"""pytest, and the Python environment that it runs in."""

@@ -1,0 +1,98 @@
+"""A pytest plugin that runs past failures, picks the chosen tests and writes JUnit XML with exact node ids.
+
+pytest's own writer turns node ids into dotted names that cannot be turned back, and a project can switch it off.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pytest
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+MAX_TEXT = 20_000
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: Any) -> None:
+    if "REVIEWLAB_PYTEST" not in os.environ:
+        return
+    recorder = Recorder(config, Path(os.environ["REVIEWLAB_PYTEST"]))
+    config.pluginmanager.register(recorder)
+    config.option.maxfail = 0
+    config.option.stepwise = config.option.stepwise_skip = False
+    config.option.continue_on_collection_errors = True
+    if recorder.only is not None:
+        config.option.keyword = config.option.markexpr = ""
+        files = dict.fromkeys(recorder.project / choice.partition("::")[0] for choice in recorder.only)
+        config.args = [str(file) for file in files if file.is_file()] or config.args
+
+
+class Recorder:
+    def __init__(self, config: Any, folder: Path) -> None:
+        plan = json.loads((folder / "plan.json").read_text())
+        self.project = Path(plan["project"])
+        self.only: list[str] | None = plan["only"]
+        self.folder = folder
+        self.config = config
+        self.suite = ElementTree.Element("testsuite")
+
+    def id_of(self, node_id: str) -> str:
+        """The same from any folder and in any scratch copy, even where a parameter is an absolute path."""
+        file, separator, name = node_id.partition("::")
+        relative = os.path.relpath(Path(self.config.rootdir) / file, self.project)
+        return relative + separator + name.replace(str(self.project), "<project>")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        # By now xdist's workers have inherited these. A pytest that a test starts must not.
+        os.environ.pop("REVIEWLAB_PYTEST", None)
+        os.environ.pop("PYTEST_PLUGINS", None)
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self.only is not None:
+            chosen, ids = set(self.only), [self.id_of(item.nodeid) for item in items]
+            items[:] = [item for i, item in enumerate(items) if chosen & {ids[i], ids[i].partition("::")[0]}]
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if not report.passed:
+            self.record(report, "error" if report.failed else "skipped")
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.failed:
+            self.record(report, "failure" if report.when == "call" else "error")
+        elif report.skipped:
+            self.record(report, "skipped")
+        elif report.passed and report.when == "call" and not hasattr(report, "context"):  # Subtests have a context.
+            self.record(report, None)
+
+    def record(self, report: Any, verdict: str | None) -> None:
+        test_id = escaped(self.id_of(report.nodeid))
+        case = ElementTree.SubElement(self.suite, "testcase", name=test_id, file=test_id.partition("::")[0])
+        if verdict:
+            detail = ElementTree.SubElement(case, verdict, message=escaped(message_of(report)[:MAX_TEXT]))
+            detail.text = escaped(report.longreprtext[-MAX_TEXT:])
+            ElementTree.SubElement(case, "system-out").text = escaped(report.capstdout[-MAX_TEXT:])
+            ElementTree.SubElement(case, "system-err").text = escaped(report.capstderr[-MAX_TEXT:])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        never_started = exitstatus in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR)
+        if not hasattr(self.config, "workerinput") and (len(self.suite) or not never_started):
+            ElementTree.ElementTree(self.suite).write(self.folder / f"report-{os.urandom(6).hex()}.xml", "utf-8")
+
+
+def message_of(report: Any) -> str:
+    if isinstance(report.longrepr, tuple):
+        return str(report.longrepr[2])
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return str(crash.message if crash else re.sub(r"^E +", "", report.longreprtext.strip().rpartition("\n")[2]))
+
+
+def escaped(text: str) -> str:
+    return NOT_IN_XML.sub(lambda match: ascii(match.group())[1:-1], text)

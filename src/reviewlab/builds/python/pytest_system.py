@@ -1,0 +1,136 @@
+"""pytest as a build system."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from importlib.resources import files as package_files
+from pathlib import Path
+from posixpath import basename, commonprefix, dirname, join
+
+from reviewlab.builds.command import program_name
+from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.naming import unused_path, words_of
+from reviewlab.builds.python.environment import Environment, find_environment, is_python
+from reviewlab.builds.python.installed import plan_imports
+from reviewlab.builds.python.version_files import copy_version_files
+from reviewlab.builds.results import Code
+from reviewlab.builds.system import Launch, Request
+from reviewlab.sandbox import Scratch, UntrustedFolder
+
+_HOOKS = ".reviewlab/pytest"
+_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
+_TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
+_TEST_SUPPORT = re.compile(r"(^|/)(tests?|testdata)/|^testing/|(^|/)(conftest|tests)\.py$")
+_CONFTEST_FAILED = re.compile(r"^\w+Error while loading conftest .*", re.M | re.S)
+
+
+class Pytest:
+    name = "pytest"
+
+    def detects(self, files: Collection[str]) -> bool:
+        return any(basename(path) in ("pytest.ini", "conftest.py") or _TEST_MODULE.search(path) for path in files)
+
+    def suggest_command(self, files: Collection[str]) -> str:
+        return "python3 -m pytest -q"
+
+    def recognises(self, argv: Sequence[str]) -> bool:
+        program, *arguments = _without_runner(argv)
+        return is_python(program) and ("test" in program_name(program) or "-m pytest " in " ".join([*arguments, ""]))
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST_MODULE.search(path) or _TEST_SUPPORT.search(path))
+
+    def reproduction_path(self, files: Collection[str], subject: str, label: str) -> str:
+        """Beside the subject's own tests, or else the nearest and most numerous, so that their fixtures apply."""
+        tests = [path for path in files if _TEST_MODULE.search(path)]
+        own = [path for path in tests if basename(path) == f"test_{basename(subject)}"]
+        sizes = Counter(map(dirname, own or tests))
+
+        def fitness(folder: str) -> tuple[int, int]:
+            return commonprefix([f"{folder}/", subject]).count("/"), sizes[folder]
+
+        folder, stem = max(sorted(sizes), key=fitness, default="tests"), "_".join(["test_repro", *words_of(label)])
+        return unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
+
+    def prepare(self, request: Request) -> Launch:
+        scratch, argv = request.scratch, _without_runner(request.argv)
+        environment = find_environment(argv[0], scratch.checkout) if request.sandbox.uses_host_programs else None
+        variables = _install_hooks(request, environment.site_folders() if environment else [])
+        if environment is None:
+            return Launch(argv, variables)
+        _link_environment(scratch, environment)
+        argv = _with_program_in(environment, argv)
+        return Launch(
+            argv, variables | environment.variables(), environment.needed_paths(), [environment.prefix / "bin"]
+        )
+
+    def report_folder(self, scratch: Scratch) -> UntrustedFolder:
+        return scratch.home
+
+    def is_report(self, path: str) -> bool:
+        return path.startswith(f"{_HOOKS}/report-")
+
+    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
+        is_inside = test.file and {"", ".", ".."}.isdisjoint(test.file.split("/"))
+        return test.name, test.file if is_inside else None
+
+    def failed_to_compile(self, output: str) -> Code | None:
+        """Only a conftest.py that cannot load stops the whole run. The last frame of its trace is at fault."""
+        if not (trace := _CONFTEST_FAILED.match(output.lstrip())):
+            return None
+        frames = re.findall(r'^(?:E +File ".*?/project/)?(\S+?\.py)(?::\d+: in|", line)', trace[0], re.M)
+        return (Code.TEST if self.is_test(frames[-1]) else Code.MAIN) if frames else None
+
+
+def _without_runner(argv: Sequence[str]) -> list[str]:
+    """`uv run` and its kind would try to update the environment, which is read-only."""
+    if program_name(argv[0]) in _RUNNERS and "run" in argv:
+        for index in range(argv.index("run") + 1, len(argv)):
+            if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
+                return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
+    return list(argv)
+
+
+def _with_program_in(environment: Environment, argv: list[str]) -> list[str]:
+    """The `pytest` script lies elsewhere after `pip install --user`."""
+    if not is_python(argv[0]):
+        return argv
+    name, folder = program_name(argv[0]), environment.prefix / "bin"
+    if "test" in name and not (folder / name).exists():
+        return [str(folder / "python3"), "-m", "pytest", *argv[1:]]
+    return [str(folder / name), *argv[1:]] if (folder / name).exists() else argv
+
+
+def _install_hooks(request: Request, site_folders: Sequence[Path]) -> dict[str, str]:
+    scratch, project = request.scratch, request.scratch.project
+    for name in ("sitecustomize.py", "reviewlab_pytest.py"):
+        scratch.home.write(f"{_HOOKS}/{name}", package_files(f"{__package__}.hooks").joinpath(name).read_bytes())
+    only = None if request.only is None else list(request.only)
+    scratch.home.write(f"{_HOOKS}/plan.json", json.dumps({"project": str(project.path), "only": only}).encode())
+    # Bytecode that is committed, or as old and as long as a file laid over it, would run in place of the source.
+    for path in request.files:
+        if path.endswith(".pyc") and basename(dirname(path)) == "__pycache__":
+            project.remove(path)
+    copy_version_files(scratch, request.files, [UntrustedFolder(folder) for folder in site_folders])
+    plan = plan_imports(scratch, request.files, site_folders)
+    return {
+        "PYTHONPATH": str(scratch.home.path / _HOOKS),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONHASHSEED": "0",  # Parameters drawn from a set keep their order, and so their ids.
+        "PYTEST_PLUGINS": "reviewlab_pytest",
+        "REVIEWLAB_PYTEST": str(scratch.home.path / _HOOKS),
+        "REVIEWLAB_CHECKOUT": str(scratch.checkout or ""),
+        "REVIEWLAB_COPY": str(project.path),
+        "REVIEWLAB_ROOTS": os.pathsep.join(str(project.path / root) for root in plan.roots),
+        "REVIEWLAB_REMOVED": " ".join(plan.removed),
+    }
+
+
+def _link_environment(scratch: Scratch, environment: Environment) -> None:
+    """Scripts and Makefiles call `.venv/bin/pytest` by its relative path."""
+    if scratch.checkout and scratch.checkout in environment.prefix.parents:
+        name = environment.prefix.relative_to(scratch.checkout).as_posix()
+        if not os.path.lexists(scratch.project.path / name):
+            scratch.project.link(name, str(environment.prefix))

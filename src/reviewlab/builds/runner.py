@@ -1,0 +1,70 @@
+"""Running a test command in a scratch copy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reviewlab.builds.command import to_argv
+from reviewlab.builds.registry import BUILD_SYSTEMS, detect
+from reviewlab.builds.reports import Harvest, read_new_xml, read_reports, remove_reports, xml_stamps
+from reviewlab.builds.results import Code, RunStatus, TestResult, TestRun
+from reviewlab.builds.system import BuildSystem, Launch, Request
+from reviewlab.sandbox import Ending, RunResult, Sandbox, SandboxOptions, Scratch
+
+_TAIL_CHARACTERS = 8000
+
+
+def run_tests(sandbox: Sandbox, scratch: Scratch, command: str, only: Sequence[str] | None = None) -> TestRun:
+    """Runs every test, or `only` those with these ids or in these files. The caller has filled `scratch.project`."""
+    argv, files = to_argv(command), scratch.project.files()
+    named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
+    systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
+    remove_reports(scratch, systems)
+    launch = _prepare(systems, Request(sandbox, scratch, argv, files, only))
+    stamps = {} if named else xml_stamps(scratch.project)
+
+    run = sandbox.run(scratch, launch.argv, env=launch.env, read_only=launch.read_only, tools=launch.tools)
+
+    harvest = read_reports(scratch, systems, files)
+    if not (named or harvest.reports_read or harvest.refusals):
+        harvest = read_new_xml(scratch.project, stamps, files)
+    uncompiled = next(filter(None, (system.failed_to_compile(run.output) for system in systems)), None)
+    status, problem = _judge(run, harvest, uncompiled, sandbox.options)
+    results = {id_: result for id_, result in harvest.results.items() if only is None or _is_chosen(result, only)}
+    return TestRun(status, results, problem, uncompiled, run.output[-_TAIL_CHARACTERS:], run.seconds)
+
+
+def _prepare(systems: Sequence[BuildSystem], request: Request) -> Launch:
+    """A script may start any of the project's systems, so it gets what each of them needs."""
+    launch = Launch(request.argv, {})
+    for system in systems:
+        more = system.prepare(replace(request, argv=launch.argv))
+        read_only, tools = [*launch.read_only, *more.read_only], [*more.tools, *launch.tools]
+        launch = Launch(more.argv, {**launch.env, **more.env}, read_only, tools)
+    return launch
+
+
+def _is_chosen(result: TestResult, only: Sequence[str]) -> bool:
+    """An error in loading a whole file or class is kept: it is why a chosen test in there is missing."""
+    if result.id in only or result.file in only:
+        return True
+    inside = (f"{result.id}::", f"{result.id}/", *([result.id] if result.id.endswith("#") else []))
+    return any(choice.startswith(inside) for choice in only)
+
+
+def _judge(run: RunResult, harvest: Harvest, uncompiled: Code | None, options: SandboxOptions) -> tuple[RunStatus, str]:
+    if run.ending is not Ending.EXITED:
+        return RunStatus(run.ending.value), f"The tests were stopped at the limit of {_limit(run.ending, options)}"
+    problems = [*([f"The {uncompiled} code did not compile"] if uncompiled else []), *harvest.refusals]
+    if not harvest.reports_read:
+        return RunStatus.NO_REPORT, problems[0] if problems else "The test command wrote no JUnit report"
+    return (RunStatus.PARTIAL, problems[0]) if problems else (RunStatus.COMPLETED, "")
+
+
+def _limit(ending: Ending, options: SandboxOptions) -> str:
+    return {
+        Ending.TIMEOUT: f"{options.timeout_seconds:g} seconds",
+        Ending.MEMORY_LIMIT: f"{options.memory_mb} MB of memory",
+        Ending.PROCESS_LIMIT: f"{options.processes} processes and threads",
+        Ending.DISK_LIMIT: f"{options.disk_mb} MB of disk",
+        Ending.OUTPUT_LIMIT: f"{options.output_mb} MB of output",
+    }[ending]

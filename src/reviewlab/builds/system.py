@@ -1,0 +1,63 @@
+"""The seam between running tests and the tools that do it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.results import Code
+from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder
+
+
+@dataclass(frozen=True)
+class Request:
+    """`files` are the scratch project's. `only` holds test ids and paths of test files; None means every test."""
+
+    sandbox: Sandbox
+    scratch: Scratch
+    argv: Sequence[str]
+    files: Sequence[str]
+    only: Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    read_only: Sequence[Path] = ()
+    tools: Sequence[Path] = ()
+
+
+class BuildSystem(Protocol):
+    """Paths are relative to the project's root, with forward slashes."""
+
+    name: str
+
+    def detects(self, files: Collection[str]) -> bool:
+        """Whether a project with these files uses this system."""
+
+    def suggest_command(self, files: Collection[str]) -> str: ...
+
+    def recognises(self, argv: Sequence[str]) -> bool:
+        """Whether the command starts this system directly."""
+
+    def is_test(self, path: str) -> bool:
+        """Whether the file is a test, or a helper or data of tests."""
+
+    def reproduction_path(self, files: Collection[str], subject: str, label: str) -> str:
+        """An unused path for a new test of the file `subject`. In Java, it gives the package and the class name."""
+
+    def prepare(self, request: Request) -> Launch:
+        """Sets up the scratch folder. What it can, it steers through the environment, so that scripts obey too."""
+
+    def report_folder(self, scratch: Scratch) -> UntrustedFolder: ...
+
+    def is_report(self, path: str) -> bool:
+        """Whether this path in `report_folder` is where the system writes JUnit XML."""
+
+    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
+        """A test's id, and its file where that is known."""
+
+    def failed_to_compile(self, output: str) -> Code | None:
+        """Explains missing results, and never decides one."""

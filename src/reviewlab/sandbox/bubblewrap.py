@@ -1,0 +1,110 @@
+"""Isolation by Linux namespaces, through bubblewrap."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from reviewlab.sandbox.accounts import NOBODY, account_ids, hand_over
+from reviewlab.sandbox.job import Job
+from reviewlab.sandbox.result import RunResult
+from reviewlab.sandbox.supervisor import supervise, wrapped
+from reviewlab.sandbox.view import View, plan_view
+
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/sys/devices/system/cpu")
+# The rest of /etc is left out: it holds keys, and package managers' settings with tokens in them.
+_ETC = (
+    "alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "localtime", "timezone", "os-release", "services",
+    "protocols", "mime.types", "fonts", "terminfo", "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/ca-trust",
+    "pki/java", "pki/tls/certs", "ca-certificates", "crypto-policies", "java*", "python3*",
+)  # fmt: skip
+_ETC_FOR_NETWORK = ("resolv.conf", "hosts", "nsswitch.conf")
+_HOSTNAME = "sandbox"
+# The kernel's limit sits above ours, so that a command which reaches it is seen to be over.
+_PROCESS_MARGIN = 8
+
+
+class Bubblewrap:
+    name = "bubblewrap"
+
+    def __init__(self, program: Path) -> None:
+        self._program = program.resolve()
+        self._can_forbid_namespaces = "--disable-userns" in self._ask("--help")
+
+    def describe(self) -> str:
+        return self._ask("--version").strip()
+
+    def run(self, job: Job) -> RunResult:
+        hand_over(job)
+        env = {"PATH": job.search_path, "TMPDIR": "/tmp", **job.env}
+        launcher = [
+            str(self._program),
+            *("--die-with-parent", "--new-session", "--cap-drop", "ALL"),
+            *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--hostname", _HOSTNAME),
+            *(() if job.options.network else ("--unshare-net",)),
+            *self._file_system(job),
+            *self._leaving_root(),
+            *("--unshare-user", *(("--disable-userns",) if self._can_forbid_namespaces else ())),
+            *(word for name, value in env.items() for word in ("--setenv", name, value)),
+            *("--chdir", str(job.scratch.project.path), "--"),
+            *wrapped(job, before=_process_limit(job)),
+        ]
+        return supervise(job, launcher, {})
+
+    def _leaving_root(self) -> list[str]:
+        """Root builds the view, as only it can reach its files; a second bubblewrap then runs without privilege."""
+        if os.geteuid() != 0:
+            return []
+        return [
+            *("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--chdir", "/", "--"),
+            *("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", "--inh-caps=-all"),
+            *(str(self._program), "--dev-bind", "/", "/"),
+        ]
+
+    def _file_system(self, job: Job) -> Iterator[str]:
+        patterns = _ETC + (_ETC_FOR_NETWORK if job.options.network else ())
+        etc = [path for pattern in patterns for path in Path("/etc").glob(pattern)]
+        view = plan_view([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch)
+        yield from ("--proc", "/proc", "--dev", "/dev")
+        yield from ("--bind", str(job.folder / "tmp"), "/tmp", "--bind", str(job.folder / "shm"), "/dev/shm")
+        yield from _view_options(view)
+        for file in _write_etc(job):
+            yield from ("--ro-bind", str(file), f"/etc/{file.name}")
+        for folder in (job.scratch.project.path, job.scratch.home.path):
+            yield from ("--dir", str(folder.parent), "--bind", str(folder), str(folder))
+        # These are held in memory, where the disk limit would not see what is written.
+        for mount in ("/", "/dev", *(str(path) for path, is_shown in view.mounts.items() if not is_shown)):
+            yield from ("--remount-ro", mount)
+
+    def _ask(self, option: str) -> str:
+        return subprocess.run([self._program, option], capture_output=True, text=True, errors="replace").stdout
+
+
+def _view_options(view: View) -> Iterator[str]:
+    for path, is_shown in view.mounts.items():
+        # Without --dir, the folders on the way are made for their owner alone.
+        yield from ("--dir", str(path.parent))
+        yield from ("--ro-bind", str(path), str(path)) if is_shown else ("--tmpfs", str(path))
+    for link, target in view.links.items():
+        yield from ("--dir", str(link.parent), "--symlink", str(target), str(link))
+
+
+def _write_etc(job: Job) -> Iterator[Path]:
+    """A JVM takes its home folder from passwd, and Gradle must resolve the host's name."""
+    user, group = account_ids()
+    texts = {"passwd": f"sandbox:x:{user}:{group}::{job.scratch.home.path}:/bin/sh\n", "group": f"sandbox:x:{group}:\n"}
+    if not job.options.network:
+        texts["hosts"] = f"127.0.0.1 localhost {_HOSTNAME}\n::1 localhost\n"
+    for name, text in texts.items():
+        (file := job.folder / name).write_text(text)
+        file.chmod(0o644)
+        yield file
+
+
+def _process_limit(job: Job) -> str:
+    """Before Linux 5.14 the kernel would count the user's processes outside the sandbox too."""
+    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 14):
+        return ""
+    limit = job.options.processes + _PROCESS_MARGIN
+    return f"ulimit -u {limit} 2>/dev/null || ulimit -p {limit}"  # bash's spelling, then dash's

@@ -1,0 +1,115 @@
+"""Choosing a backend that works on this machine, and running commands through it."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.sandbox.bubblewrap import Bubblewrap
+from reviewlab.sandbox.container import Container
+from reviewlab.sandbox.job import Backend, Job
+from reviewlab.sandbox.options import ENGINES, SandboxOptions
+from reviewlab.sandbox.result import RunResult
+from reviewlab.sandbox.scratch import Scratch, run_folder, scratch_folder
+from reviewlab.sandbox.unconfined import Unconfined
+
+_OTHER_WAYS = "name an image for Docker or Podman, or pass --no-sandbox if you trust the code."
+_PROBE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """Threads may share a sandbox, but a scratch folder takes one run at a time."""
+
+    backend: Backend
+    options: SandboxOptions
+
+    @property
+    def is_isolated(self) -> bool:
+        return not isinstance(self.backend, Unconfined)
+
+    @property
+    def uses_host_programs(self) -> bool:
+        """False in a container, where interpreters and build tools are the image's."""
+        return not isinstance(self.backend, Container)
+
+    def describe(self) -> str:
+        options = self.options
+        network = ("network allowed, " if options.network else "no network, ") if self.is_isolated else ""
+        return (
+            f"{self.backend.describe()}: {network}{options.timeout_seconds:g} s, {options.memory_mb} MB of memory, "
+            f"{options.processes} processes, {options.disk_mb} MB of disk, {options.output_mb} MB of output"
+        )
+
+    def run(
+        self,
+        scratch: Scratch,
+        argv: Sequence[str],
+        *,
+        env: Mapping[str, str] | None = None,
+        read_only: Sequence[Path] = (),
+        tools: Sequence[Path] = (),
+    ) -> RunResult:
+        """Runs `argv` in `scratch.project`. `tools` are visible folders of programs, to put first on PATH."""
+        variables = {"HOME": str(scratch.home.path), "LANG": "C.UTF-8", **(env or {})}
+        shown = [*_chosen_folders(self.options), *read_only]
+        with run_folder(scratch) as folder:
+            return self.backend.run(Job(argv, variables, shown, tools, scratch, folder, self.options))
+
+
+def open_sandbox(options: SandboxOptions) -> Sandbox:
+    """The sandbox that these options give here. Where there is none, the error names what to install."""
+    for folder in _chosen_folders(options):
+        if not folder.exists():
+            raise ReviewlabError(f"The sandbox's read-only folder {folder} does not exist", "Correct the setting.")
+    if options.no_sandbox:
+        return Sandbox(Unconfined(), options)
+    return Sandbox(_container(options.image, options.engine) if options.image else _bubblewrap(options), options)
+
+
+def _chosen_folders(options: SandboxOptions) -> list[Path]:
+    return [Path(folder).expanduser() for folder in options.read_only]
+
+
+def _bubblewrap(options: SandboxOptions) -> Backend:
+    if sys.platform != "linux":
+        raise ReviewlabError("This system has no built-in sandbox", f"Either {_OTHER_WAYS}")
+    if not (program := shutil.which("bwrap")):
+        remedy = f"Install bubblewrap (`apt install bubblewrap` or `dnf install bubblewrap`), {_OTHER_WAYS}"
+        raise ReviewlabError("There is no sandbox to run reviewed code in", remedy)
+    try:
+        backend = Bubblewrap(Path(program))
+        with scratch_folder() as scratch:
+            probe = SandboxOptions(timeout_seconds=_PROBE_SECONDS, network=options.network)
+            result = Sandbox(backend, probe).run(scratch, ["true"])
+        if result.exit_code == 0:
+            return backend
+        cause = result.output.strip() or result.ending
+    except (ReviewlabError, OSError) as error:
+        cause = error.cause if isinstance(error, ReviewlabError) else str(error)
+    remedy = f"Allow it unprivileged user namespaces, {_OTHER_WAYS}"
+    raise ReviewlabError(f"bubblewrap is installed but does not work here ({cause})", remedy)
+
+
+def _container(image: str, engine: str | None) -> Backend:
+    names = (engine,) if engine else ENGINES
+    programs = [Path(program) for name in names if (program := shutil.which(name))]
+    if not programs:
+        raise ReviewlabError(f"There is no container engine to run {image}", f"Install {' or '.join(names)}.")
+    if working := next((program for program in programs if _has_image(program, image)), None):
+        return Container(working, image)
+    name = programs[0].name
+    raise ReviewlabError(
+        f"{name} is not running or lacks the image {image}", f"Start it and run `{name} pull {image}`."
+    )
+
+
+def _has_image(program: Path, image: str) -> bool:
+    try:
+        question = [str(program), "image", "inspect", image]
+        return subprocess.run(question, capture_output=True, timeout=_PROBE_SECONDS).returncode == 0
+    except subprocess.TimeoutExpired:
+        return False

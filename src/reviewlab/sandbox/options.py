@@ -1,0 +1,33 @@
+"""What a user may choose about the sandbox."""
+
+from dataclasses import dataclass
+
+from reviewlab.core.errors import ReviewlabError, suggest
+
+MEGABYTE = 1 << 20
+ENGINES = ("docker", "podman")
+
+
+@dataclass(frozen=True)
+class SandboxOptions:
+    """Each limit is for one run, over all its processes. `processes` counts threads too, as the kernel does."""
+
+    timeout_seconds: float = 600.0
+    memory_mb: int = 4096
+    processes: int = 1024
+    disk_mb: int = 4096
+    output_mb: int = 32
+    network: bool = False
+    read_only: tuple[str, ...] = ()
+    image: str | None = None
+    engine: str | None = None
+    no_sandbox: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("timeout_seconds", "memory_mb", "processes", "disk_mb", "output_mb"):
+            if not (value := getattr(self, name)) > 0:
+                raise ReviewlabError(f"The sandbox's {name} is {value}", "Give a number above zero.")
+        if self.engine is not None and self.engine not in ENGINES:
+            raise ReviewlabError(f"Unknown container engine {self.engine!r}", suggest(self.engine, ENGINES))
+        if self.image is not None and not self.image[:1].isalnum():
+            raise ReviewlabError(f"{self.image!r} is not the name of an image", "Give one such as python:3.12.")

@@ -1,0 +1,91 @@
+"""Scratch folders, which outlive neither their block nor the process."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.sandbox.cleanup import afterwards
+from reviewlab.sandbox.untrusted import UntrustedFolder
+
+_PREFIX = "reviewlab-scratch-"
+# A folder is locked just after it is made, so a young one without a lock may still have an owner.
+_STALE_AFTER_SECONDS = 60
+# rm copes with nesting that overflows shutil.rmtree. The retries outwait processes that are still dying.
+_REMOVE = """PATH=/usr/bin:/bin:$PATH
+for pause in 0 1 2; do rm -rf "$1" && break; sleep $pause; chmod -R u+rwx "$1"; done"""
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Commands start in `project`, with `home` as HOME. `checkout` is the real one, which they must not see."""
+
+    path: Path
+    checkout: Path | None
+
+    @property
+    def project(self) -> UntrustedFolder:
+        return UntrustedFolder(self.path / "project")
+
+    @property
+    def home(self) -> UntrustedFolder:
+        return UntrustedFolder(self.path / "home")
+
+
+@contextmanager
+def scratch_folder(checkout: Path | None = None) -> Iterator[Scratch]:
+    """An empty scratch folder for the caller to fill with a revision of `checkout`."""
+    if os.name != "posix":
+        raise ReviewlabError("Running reviewed code needs Linux or macOS", "On Windows, use WSL 2.")
+    parent = Path(tempfile.gettempdir()).resolve()
+    _sweep(parent)
+    scratch = Scratch(parent / f"{_PREFIX}{os.urandom(6).hex()}", checkout.resolve() if checkout else None)
+    with afterwards(_REMOVE, str(scratch.path)):
+        scratch.path.mkdir(mode=0o700)
+        with _locked(scratch.path):
+            scratch.project.path.mkdir()
+            scratch.home.path.mkdir()
+            yield scratch
+
+
+@contextmanager
+def run_folder(scratch: Scratch) -> Iterator[Path]:
+    """A new folder for one run, so that nothing is ever mounted on a link that an earlier run left."""
+    folder = Path(tempfile.mkdtemp(prefix="run-", dir=scratch.path))
+    try:
+        (folder / "tmp").mkdir()
+        (folder / "shm").mkdir()
+        yield folder
+    finally:
+        _remove(folder)
+
+
+def _sweep(parent: Path) -> None:
+    """Removes what a power cut, or the killing of a whole process tree, left behind."""
+    for folder in parent.glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            status = folder.lstat()
+            if status.st_uid == os.geteuid() and time.time() - status.st_mtime > _STALE_AFTER_SECONDS:
+                with _locked(folder):
+                    _remove(folder)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _remove(folder: Path) -> None:
+    subprocess.run(["/bin/sh", "-c", _REMOVE, "sh", folder], stdin=subprocess.DEVNULL, capture_output=True)
