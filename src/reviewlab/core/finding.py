@@ -70,6 +70,7 @@ class Finding:
     confidence: float = 0.5
     reviewers: tuple[str, ...] = ()
     evidence: tuple[Evidence, ...] = ()
+    debate: Literal["upheld", "disputed", "refuted"] | None = None
     proof: Proof | None = None
     fix: Fix | None = None
     fingerprint: str = ""
@@ -77,10 +78,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Withheld:
-    """A finding that was held back, and why."""
+    """A finding that was held back, and why. `added_by_change` marks a dismissal that the base does not have."""
 
     finding: Finding
     why: str
+    added_by_change: bool = False
 
 
 def fingerprint(*parts: str) -> str:

@@ -46,13 +46,15 @@ class History(Protocol):
 class Project:
     """`base` is the project without the change, and `head` with it.
 
-    `committed` is `head` without the user's own uncommitted edits, and `working` the files on their disk.
+    `committed` is `head` without the user's own uncommitted edits. `working` is the files on their disk, and
+    `latest` the commit that they have checked out.
     """
 
     base: Tree
     head: Tree
     committed: Tree
     working: Tree | None = None
+    latest: Tree | None = None
     history: History | None = None
 
     @classmethod

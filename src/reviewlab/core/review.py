@@ -60,7 +60,10 @@ class Review:
             "usage": _plain(self.usage),
             "files": [outcome.to_dict() for outcome in self.files],
             "findings": [_plain(finding) for finding in self.findings],
-            "withheld": [_plain(held.finding) | {"why": held.why} for held in self.withheld],
+            "withheld": [
+                _plain(held.finding) | {"why": held.why, "added_by_change": held.added_by_change}
+                for held in self.withheld
+            ],
         }
 
 

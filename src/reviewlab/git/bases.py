@@ -75,7 +75,7 @@ def _default_branch(repository: Repository) -> str:
         for name in ("HEAD", *_USUAL_NAMES):
             if (ref := f"refs/remotes/{remote}/{name}") in refs:
                 return refs[ref] or ref
-    for name in (*_USUAL_NAMES, repository.line("config", "init.defaultBranch")):
+    for name in (*_USUAL_NAMES, repository.line("config", "init.defaultBranch") or ""):
         if f"refs/heads/{name}" in refs:
             return f"refs/heads/{name}"
     # With one branch and no remote there is no doubt. Any other guess could pass commits unread.

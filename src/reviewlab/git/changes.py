@@ -58,7 +58,7 @@ def made_whole(repository: Repository, change: Change) -> tuple[Change, Project]
     new = TextTree(after, trees[0])
     starts_at_head = base.is_commit and all(at_head.read(x.old_path) == x.before for x in known if x.old_path)
     history = GitHistory(repository, base.revision) if starts_at_head else None
-    return replace(change, files=files), Project(old, new, new, working, history)
+    return replace(change, files=files), Project(old, new, new, working, at_head, history)
 
 
 def _working_tree(repository: Repository) -> WorkingTree:
@@ -69,7 +69,8 @@ def _working_tree(repository: Repository) -> WorkingTree:
 
 def _project(repository: Repository, base: bases.Base, head: Tree, committed: Tree, working: Tree | None) -> Project:
     history = GitHistory(repository, base.revision) if base.is_commit else None
-    return Project(CommitTree(repository, base.revision), head, committed, working, history)
+    latest = CommitTree(repository, "HEAD")
+    return Project(CommitTree(repository, base.revision), head, committed, working, latest, history)
 
 
 def _versions(repository: Repository, trees: list[Tree], file: FileChange) -> Iterator[tuple[str | None, bool]]:

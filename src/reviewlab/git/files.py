@@ -56,11 +56,13 @@ def read_file(
 ) -> FileChange:
     present = [side for side in (old, new) if side]
     kind = kind_of(present[-1].mode.encode())
-    file = FileChange(old and old.path, new and new.path, status, kind=kind, old_blob=old.blob if old else "")
+    file = FileChange(
+        old.path if old else None, new.path if new else None, status, kind=kind, old_blob=old.blob if old else ""
+    )
     if all(side.mode == _SUBMODULE for side in present):
         return replace(file, hunks=hunks)
     try:
-        contents = [side and _content(repository, side) for side in (old, new)]
+        contents = [_content(repository, side) if side else None for side in (old, new)]
     except OSError as error:
         return replace(file, failure=f"it cannot be read: {error.strerror or error}")
     # What counts is what the file has become. A NUL in a comment does not make source code binary.
@@ -71,7 +73,7 @@ def read_file(
         return replace(file, failure=TOO_LARGE)
     if contents[0] and contents[0][1] > MAX_FILE_BYTES:
         return replace(file, failure=f"it was {TOO_LARGE}")
-    before, after = (content and decode(content[0]) for content in contents)
+    before, after = (decode(content[0]) if content else None for content in contents)
     old_lines, new_lines = split_lines(before or ""), split_lines(after or "")
     # Attributes and filters can hide or alter git's hunks, so they are used only if they explain the two texts.
     if apply_hunks(old_lines, hunks) != new_lines:

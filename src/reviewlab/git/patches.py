@@ -15,7 +15,7 @@ PATCH_FLAGS = (
 
 def read_patch(patch: bytes) -> dict[str, FileChange]:
     """Each file's section by path. Nothing relies on one being there: a file that is missing is compared afresh."""
-    files = {}
+    files: dict[str, FileChange] = {}
     for section in re.split(rb"(?m)^(?=diff --git )", patch):
         try:
             files |= {file.path: file for group in parse_sections(section).patches for file in group}

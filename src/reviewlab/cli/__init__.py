@@ -1,0 +1,73 @@
+"""The command line. Each command is one module, imported only when it is called; all errors leave through `main`."""
+
+import gc
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from reviewlab import __version__
+from reviewlab.cli.output import complain, use_lenient_streams
+from reviewlab.core.errors import ReviewlabError, suggest
+
+COMMANDS = ("review", "dismiss", "rules", "evidence", "doctor")
+
+BAD_INPUT, BUG, INTERRUPTED = 2, 4, 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            raise ReviewlabError(f"there is no command '{cmd_name}'", suggest(cmd_name, COMMANDS))
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="reviewlab %(version)s")
+@click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback with any error.")
+def reviewlab() -> None:
+    """Review a code change, with no key or with a panel of models."""
+
+
+def main() -> NoReturn:
+    # A review makes a great many small nodes and then ends; collecting them as it goes would double its time.
+    gc.set_threshold(200_000)
+    use_lenient_streams()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    try:
+        code = reviewlab.main(arguments, "reviewlab", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        code = BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        complain("interrupted")
+        code = INTERRUPTED
+    except Exception as error:
+        code = _report(error, debug="--debug" in sys.argv)
+    sys.exit(code or 0)
+
+
+def _report(error: Exception, *, debug: bool) -> int:
+    if debug:
+        import traceback
+
+        complain("".join(traceback.format_exception(error)), label="debug")
+    if isinstance(error, ReviewlabError):
+        complain(error.cause, error.remedy)
+        return BAD_INPUT
+    if isinstance(error, OSError):
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return BAD_INPUT
+    complain(
+        f"a bug in reviewlab: {type(error).__name__}: {error}", "Run again with --debug, and report what it prints."
+    )
+    return BUG

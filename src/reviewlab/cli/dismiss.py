@@ -1,0 +1,22 @@
+"""`reviewlab dismiss`."""
+
+from pathlib import Path
+
+import click
+
+from reviewlab.cli.output import show, tell
+from reviewlab.core.text import one_line
+from reviewlab.engine.dismiss import dismiss
+from reviewlab.engine.dismissals import dismissal_path
+
+
+@click.command("dismiss", short_help="Silence one finding for good.")
+@click.argument("fingerprint")
+@click.option("--reason", required=True, help="Why it is not a fault, for whoever reads the change.")
+def command(fingerprint: str, reason: str) -> None:
+    """Silence the finding with this FINGERPRINT, or the one in the last review that begins with it."""
+    fingerprint, finding = dismiss(Path.cwd(), fingerprint, reason)
+    if not finding:
+        tell("warning: the last review here had no finding with this fingerprint; it is stored all the same")
+    what = one_line(f"{finding.rule} in {finding.path}") if finding else fingerprint
+    show(f"Dismissed {what}. Commit {dismissal_path(fingerprint)} to share that; delete it to undo.\n")

@@ -1,0 +1,66 @@
+"""`reviewlab review`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.output import screen, show
+from reviewlab.core.diff import MAX_DIFF_BYTES
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import SEVERITIES
+from reviewlab.engine.pipeline import Options, run_review
+from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.reports.registry import FORMATS, report_named
+from reviewlab.storage.last_review import remember
+
+EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
+
+
+@click.command("review", short_help="Review a change.")
+@click.argument("paths", nargs=-1)
+@click.option("--staged", is_flag=True, help="Review what is staged.")
+@click.option("--base", metavar="REF", help="Review everything since HEAD left REF.")
+@click.option("--commit", metavar="REV", help="Review one commit.")
+@click.option("--diff", metavar="FILE", help="Review a diff; - is standard input.")
+@click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
+@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
+@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
+@click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
+@config_option
+def command(
+    paths: tuple[str, ...],
+    staged: bool,
+    base: str | None,
+    commit: str | None,
+    diff: str | None,
+    format_name: str,
+    **chosen: Any,
+) -> int:
+    """Review everything that is not yet on the default branch: commits, staged, unstaged and untracked files.
+
+    PATHS narrow the change. Exit codes: 0 approve, 1 reject, 2 bad input, 3 a person must look.
+    """
+    sources = {"--staged": staged or None, "--base": base, "--commit": commit, "--diff": diff}
+    if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
+        raise ReviewlabError(f"{' and '.join(given)} each choose what to review", "Give only one of them.")
+    if "" in sources.values():
+        raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
+    with open_subject(Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)) as subject:
+        review = run_review(subject, Options(**chosen))
+    if subject.repository:
+        remember(subject.repository.root, review)
+    show(report_named(format_name)(review, screen()))
+    return EXIT_CODES[review.decision]
+
+
+def _read(name: str) -> bytes:
+    if name == "-":
+        return sys.stdin.buffer.read(MAX_DIFF_BYTES + 1)
+    try:
+        with Path(name).open("rb") as file:
+            return file.read(MAX_DIFF_BYTES + 1)
+    except OSError as error:
+        raise ReviewlabError(f"cannot read the diff {name}: {error.strerror}", "Check its path.") from error

@@ -1,0 +1,102 @@
+"""Turns what the user asked to review into a change and the project around it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviewlab.core.change import TOO_LARGE, Change
+from reviewlab.core.diff import parse_diff
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Project
+from reviewlab.core.text import MAX_FILE_BYTES
+from reviewlab.git import changes
+from reviewlab.git.repository import NotARepository, Repository
+
+
+@dataclass(frozen=True)
+class Selection:
+    """With nothing set, everything that is not yet on the default branch. `paths` are relative to `folder`."""
+
+    folder: Path
+    paths: Sequence[str] = ()
+    staged: bool = False
+    base: str | None = None
+    commit: str | None = None
+    diff: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`repository` is None for texts, and for a diff that is read outside one."""
+
+    change: Change
+    project: Project
+    repository: Repository | None = None
+
+
+@contextmanager
+def open_subject(selection: Selection) -> Iterator[Subject]:
+    try:
+        repository = Repository.containing(selection.folder)
+    except NotARepository:
+        if selection.diff is None:
+            raise
+        repository = None
+    root = repository.root if repository and not repository.bare else selection.folder
+    prefixes = [_from_root(root, selection.folder, path) for path in selection.paths]
+
+    def wanted(path: str) -> bool:
+        return not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
+
+    if repository is None:
+        change = _supplied(selection.diff or b"", wanted)
+        _check_paths(root, prefixes, change)
+        yield Subject(change, Project.of(change))
+        return
+    with repository:
+        change, project = _read(repository, selection, wanted)
+        _check_paths(root, prefixes, change)
+        yield Subject(change, project, repository)
+
+
+def _read(repository: Repository, selection: Selection, wanted: Callable[[str], bool]) -> tuple[Change, Project]:
+    if selection.diff is not None:
+        return changes.made_whole(repository, _supplied(selection.diff, wanted))
+    if selection.commit is not None:
+        return changes.one_commit(repository, selection.commit, wanted)
+    if selection.staged:
+        return changes.staged_work(repository, wanted)
+    return changes.unmerged_work(repository, selection.base, wanted)
+
+
+def _supplied(diff: bytes, wanted: Callable[[str], bool]) -> Change:
+    files = []
+    for file in parse_diff(diff):
+        if any(map(wanted, file.paths)):
+            size = max(sum(map(len, side.values())) + len(side) for side in (file.added, file.removed))
+            files.append(replace(file, failure=TOO_LARGE, before=None, after=None) if size > MAX_FILE_BYTES else file)
+    return Change(tuple(files), origin="the supplied diff")
+
+
+def _from_root(root: Path, folder: Path, path: str) -> str:
+    # The last part is not resolved, since a link is reviewed as itself.
+    given = Path(os.path.normpath(folder / path))
+    for candidate in (given.parent.resolve() / given.name, given.resolve()):
+        if candidate.is_relative_to(root.resolve()):
+            return candidate.relative_to(root.resolve()).as_posix()
+    raise ReviewlabError(f"{path} is outside {root}", "Give paths within what is being reviewed.")
+
+
+def _lies_under(path: str, prefix: str) -> bool:
+    return prefix in (".", path) or path.startswith(f"{prefix}/")
+
+
+def _check_paths(root: Path, prefixes: Sequence[str], change: Change) -> None:
+    """A mistyped path would otherwise pass as one with nothing to review."""
+    for prefix in prefixes:
+        changed = (path for file in change.files for path in file.paths)
+        if not os.path.lexists(root / prefix) and not any(_lies_under(path, prefix) for path in changed):
+            remedy = "Check the path. To review a revision, use --commit REV or --base REF."
+            raise ReviewlabError(f"there is no file or folder '{prefix}', on disk or in the change", remedy)

@@ -1,0 +1,88 @@
+"""The terms of a review. They come from the base, so that a change cannot set its own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewlab.core.change import Change
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Project, Tree
+from reviewlab.settings import files
+from reviewlab.settings.files import SettingsFile
+from reviewlab.settings.schema import Settings
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`policy_change` says how the committed part of the change alters the policy, if it does."""
+
+    settings: Settings
+    policy_change: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def terms_for(change: Change, project: Project, config: Path | None = None) -> Terms:
+    notes: tuple[str, ...] = ()
+    if config:
+        chosen: SettingsFile | None = files.read_named_file(config)
+    elif project.head is project.working and (edited := _with_uncommitted_edits(project)):
+        chosen, notes = files.as_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
+    else:
+        chosen = _base_policy(project.base)
+    return Terms(files.layer(files.read_user_file(), chosen), _policy_change(change, project), notes)
+
+
+def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:
+    """The settings for a command that looks at the user's own files, and not at a change."""
+    if config:
+        return files.layer(files.read_user_file(), files.read_named_file(config))
+    own = files.read_project_file(tree, "in the working tree") if tree else None
+    return files.layer(files.read_user_file(), own and files.as_policy(own))
+
+
+def _base_policy(base: Tree) -> SettingsFile | None:
+    try:
+        policy = files.read_project_file(base, "of the base revision")
+        return policy and files.as_policy(policy)
+    except ReviewlabError as error:
+        remedy = f"{error.remedy} Until that is on the base, name a right file with --config."
+        raise ReviewlabError(error.cause, remedy.strip()) from error
+
+
+def _with_uncommitted_edits(project: Project) -> SettingsFile | None:
+    """The base's policy with just those keys replaced that the user has edited since their last commit."""
+    if all(project.head.read(path) == project.committed.read(path) for path in files.POLICY_FILES):
+        return None
+    working = files.read_project_file(project.head, "in the working tree") or SettingsFile("the working tree", {})
+    committed, base = _table(project.committed), _table(project.base)
+    edited = {key for key in {*working.table, *committed} if working.table.get(key) != committed.get(key)}
+    kept = {key: value for key, value in base.items() if key not in edited}
+    own = {key: value for key, value in working.table.items() if key in edited}
+    return SettingsFile(working.origin, kept | own) if edited else None
+
+
+def _table(tree: Tree) -> dict[str, object]:
+    try:
+        policy = files.read_project_file(tree, "")
+    except ReviewlabError:
+        return {}
+    return policy.table if policy else {}
+
+
+def _policy_change(change: Change, project: Project) -> str:
+    touched = [file for file in change.files if set(file.paths) & set(files.POLICY_FILES)]
+    for file in touched:
+        if not file.whole and project.head is project.committed:
+            texts = (file.text("old"), file.text("new"), project.base.read(file.path) or "")
+            if file.path == files.OWN_FILE or any("reviewlab" in text for text in texts):
+                return f"the change may alter the review policy in {file.path}"
+    if not touched or all(project.base.read(path) == project.committed.read(path) for path in files.POLICY_FILES):
+        return ""
+    try:
+        new = files.read_project_file(project.committed, "after the change")
+        if (new.table if new else {}) == _table(project.base):
+            return ""
+        if new:
+            files.as_policy(new)
+    except ReviewlabError as error:
+        return f"the change breaks the review policy ({error})"
+    return f"the change alters the review policy in {touched[0].path}"

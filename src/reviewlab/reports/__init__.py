@@ -1,0 +1,1 @@
+"""A review, written out for a person or for another program."""

@@ -1,0 +1,33 @@
+"""A review as notes on the files as they now stand, for formats that know no old side and no decision."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewlab.core.finding import Finding, fingerprint
+from reviewlab.core.review import Review
+
+
+def annotations(review: Review) -> Iterator[Finding]:
+    """Each finding, and each file that failed, so that an incomplete review never looks clean."""
+    files = {outcome.file.path: outcome.file for outcome in review.files}
+    for finding in review.findings:
+        if finding.side == "old":
+            file = files[finding.path]
+            line = max(min(file.new_line_at(finding.start_line), len(file.lines("new"))), 1)
+            yield replace(finding, side="new", start_line=line, end_line=line)
+        else:
+            yield finding
+    for outcome in review.files:
+        if outcome.coverage == "failed":
+            yield _about_file(outcome.file.path, "not-reviewed", "This file could not be reviewed", outcome.reason)
+    if review.decision == "escalate" and all(outcome.coverage != "failed" for outcome in review.files):
+        path = next((path for path in files if path in review.reasons[0]), next(iter(files)))
+        yield _about_file(path, "needs-a-person", "A person must look at this change", "; ".join(review.reasons))
+
+
+def _about_file(path: str, rule: str, title: str, cause: str) -> Finding:
+    return Finding(path, "new", 1, 1, "bug", "major", rule, title, cause, fingerprint=fingerprint(rule, path))
+
+
+def message(finding: Finding) -> str:
+    return "\n\n".join(filter(None, [finding.title, finding.body, finding.advice]))

@@ -1,0 +1,72 @@
+"""The report as Markdown, in which text from code, users and models stays text."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.core.finding import Finding
+from reviewlab.core.hunks import Row
+from reviewlab.core.review import Review
+from reviewlab.core.text import one_line, printable
+from reviewlab.reports.excerpt import Excerpts
+from reviewlab.reports.registry import Screen
+from reviewlab.reports.summary import cited, closing_lines, place, standing
+
+_MAX_LINE = 200
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+
+
+def render(review: Review, screen: Screen) -> str:
+    excerpts = Excerpts(review)
+    blocks = [f"## reviewlab: {review.decision or 'nothing to review'}"]
+    blocks.append("\n".join(f"- {_prose(reason)}" for reason in review.reasons))
+    for finding in review.findings:
+        blocks += _finding(finding, excerpts.rows(finding), standing(finding, review))
+    facts = [("Change", review.origin)] if review.origin else []
+    blocks += ["---", "\n".join(f"- **{label}:** {_prose(text)}" for label, text in [*facts, *closing_lines(review)])]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _finding(finding: Finding, rows: list[Row], backers: str) -> Iterator[str]:
+    yield f"### {finding.severity.capitalize()}: {_prose(finding.title)}"
+    about = [_span(place(finding)) + (" (before the change)" if finding.side == "old" else ""), _span(finding.rule)]
+    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", _prose(backers)]))
+    if rows:
+        yield _fenced("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
+    yield f"**Why:** {_prose(finding.body)}"
+    if finding.evidence:
+        yield "\n".join(f"- See: {_prose(cited(each))}" for each in finding.evidence)
+    if proof := finding.proof:
+        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {_span(proof.test)}"
+        yield from (_fenced(text) for text in (proof.source, proof.output) if text)
+    if finding.advice:
+        yield f"**What to do:** {_prose(finding.advice)}"
+    if finding.fix:
+        yield _fenced(finding.fix.replacement)
+    yield f'Not a fault? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
+
+
+def _prose(text: str) -> str:
+    """One line in which only code spans keep their meaning."""
+    parts = re.split(r"`([^`]+)`", printable(text).replace("\n", " "))
+    return "".join(_span(part) if at % 2 else _escaped(part) for at, part in enumerate(parts))
+
+
+def _escaped(text: str) -> str:
+    text = re.sub(r"[<>&\\`*_\[\]|~#!$]", lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+    # A zero-width space keeps forges from making mentions and links of these.
+    return re.sub(r"(@|#(?=\d)|:(?=//)|www(?=\.))", r"\1&#8203;", text)
+
+
+def _span(text: str) -> str:
+    text = one_line(text)
+    ticks = "`" * (_longest_run(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max(_longest_run(text) + 1, 3)
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,0 +1,64 @@
+"""The builtin rules, described from their own definitions."""
+
+import textwrap
+
+from reviewlab.reports.registry import Screen
+from reviewlab.reviewers.builtin.catalogue import FAMILIES, all_rules, family
+from reviewlab.reviewers.builtin.rule import Example, Rule
+
+_PAGE_HEAD = """\
+# Rules
+
+<!-- Written by `reviewlab rules --format markdown`. Edit the rules, not this page. -->
+
+`reviewlab rules NAME` shows a rule with all its examples, and near misses on which it stays silent. The severity
+given is the usual one: a rule may raise a finding for which it has concrete evidence, or lower a doubtful one.
+"""
+
+
+def listing(screen: Screen) -> str:
+    column = max(map(len, all_rules())) + 4
+    lines = []
+    for title in FAMILIES:
+        lines.append(title)
+        for rule in family(title):
+            summary = rule.summary + ("" if rule.on_by_default else " (Off by default.)")
+            head = f"  {rule.name}".ljust(column)
+            lines += textwrap.wrap(head + summary, max(screen.width, column + 20), subsequent_indent=" " * column)
+        lines.append("")
+    return "\n".join([*lines, "`reviewlab rules NAME` explains one.\n"])
+
+
+def explanation(rule: Rule, screen: Screen) -> str:
+    prose = [f"{rule.name}: {rule.summary}", _facts(rule), f"Why: {rule.reason}", f"What to do: {rule.advice}"]
+    blocks = [textwrap.fill(text, min(screen.width, 100)) for text in prose]
+    for heading, examples in (("Reported:", rule.bad), ("Not reported:", rule.near_misses)):
+        blocks += [heading, *(textwrap.indent(_example(each), "    ") for each in examples)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def as_markdown(rule: Rule) -> str:
+    prose = textwrap.fill(f"{rule.summary} {rule.reason} {rule.advice}", 120, break_on_hyphens=False)
+    return f"### {rule.name}\n\n*{_facts(rule)}*\n\n{prose}\n\n```diff\n{_example(rule.bad[0])}\n```\n"
+
+
+def catalogue_page() -> str:
+    return "\n".join(
+        [_PAGE_HEAD, *(x for title in FAMILIES for x in (f"## {title}\n", *map(as_markdown, family(title))))]
+    )
+
+
+def _facts(rule: Rule) -> str:
+    facts = [f"{rule.severity} {rule.category.replace('_', ' ')}", ", ".join(rule.languages) or "any text"]
+    facts += [f"CWE-{rule.cwe}"] if rule.cwe else []
+    facts += [f"from ruff's {', '.join(rule.ruff_codes)}"] if rule.ruff_codes else []
+    return "; ".join(facts if rule.on_by_default else [*facts, "off by default"])
+
+
+def _example(example: Example) -> str:
+    from reviewlab.core.secrets import mask_secrets
+
+    lines = [f'# reverses the commit "{example.undoes}"'] if example.undoes else []
+    for path, diff in example.diffs().items():
+        lines += [f"# {path}", *map(str.rstrip, diff)]
+    return mask_secrets("\n".join(lines))

@@ -1,0 +1,59 @@
+"""SARIF 2.1.0, as GitHub's code scanning reads it."""
+
+import json
+from typing import Any
+from urllib.parse import quote
+
+from reviewlab import __version__
+from reviewlab.core.finding import Finding
+from reviewlab.core.review import Review
+from reviewlab.core.text import encode_path
+from reviewlab.reports.annotations import annotations, message
+from reviewlab.reports.registry import Screen
+
+_LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
+_SECURITY_SCORES = {"critical": "9.5", "major": "7.5", "minor": "4.0"}
+
+
+def render(review: Review, screen: Screen) -> str:
+    findings = list(annotations(review))
+    # Findings come worst first, so each rule is described by its worst.
+    rules = {finding.rule: _rule(finding) for finding in reversed(findings)}
+    run = {
+        "tool": {"driver": {"name": "reviewlab", "version": __version__, "rules": [rules[x] for x in sorted(rules)]}},
+        "invocations": [{"executionSuccessful": all(outcome.coverage != "failed" for outcome in review.files)}],
+        "results": [_result(finding) for finding in findings],
+        "properties": {"decision": review.decision, "reasons": review.reasons},
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(finding: Finding) -> dict[str, Any]:
+    properties: dict[str, Any] = {"tags": [finding.category]}
+    if finding.category == "vulnerability":
+        properties = {"tags": ["security"], "security-severity": _SECURITY_SCORES[finding.severity]}
+        properties["tags"] += [f"external/cwe/cwe-{finding.cwe}"] if finding.cwe else []
+    description = finding.rule.replace("-", " ").capitalize()
+    return {"id": finding.rule, "shortDescription": {"text": description[:1024]}, "properties": properties}
+
+
+def _result(finding: Finding) -> dict[str, Any]:
+    related = [
+        {"id": number, **_location(each.path, each.start_line, each.end_line), "message": {"text": each.note}}
+        for number, each in enumerate(finding.evidence)
+        if each.path and each.start_line
+    ]
+    result = {
+        "ruleId": finding.rule,
+        "level": _LEVELS[finding.severity],
+        "message": {"text": message(finding)},
+        "locations": [_location(finding.path, finding.start_line, finding.end_line)],
+        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+    }
+    return result | {"relatedLocations": related} if related else result
+
+
+def _location(path: str, start: int, end: int | None) -> dict[str, Any]:
+    region = {"startLine": start, "endLine": end or start}
+    return {"physicalLocation": {"artifactLocation": {"uri": quote(encode_path(path))}, "region": region}}

@@ -1,0 +1,73 @@
+"""The closing facts of a review in plain words, the same in every report for people."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from reviewlab.core.finding import Evidence, Finding
+from reviewlab.core.review import Review
+from reviewlab.core.text import count
+from reviewlab.core.usage import Usage
+
+_MAX_NAMED = 8
+_RULES_ONLY = (
+    "Only rules read this change, and they know a limited set of faults. To add a model: --with builtin,claude "
+    "(or codex, gemini, openai:MODEL)."
+)
+
+
+def place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.start_line}"
+
+
+def cited(evidence: Evidence) -> str:
+    if not evidence.path:
+        return evidence.note
+    span = f"-{evidence.end_line}" if evidence.end_line and evidence.end_line != evidence.start_line else ""
+    return f"{evidence.note} ({evidence.path}{f':{evidence.start_line}{span}' if evidence.start_line else ''})"
+
+
+def standing(finding: Finding, review: Review) -> str:
+    """Who stands behind a finding, where there was more than one who might."""
+    if len(review.reviewers) == 1:
+        return ""
+    return ", ".join(finding.reviewers) + (f"; {finding.debate} in debate" if finding.debate else "")
+
+
+def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
+    """Each is a label and a sentence."""
+    if review.files:
+        reviewed = sum(outcome.coverage == "reviewed" for outcome in review.files)
+        yield "Reviewed", f"{reviewed:,} of {count(len(review.files), 'file')}, by {', '.join(review.reviewers)}"
+    for coverage, label in (("failed", "Failed"), ("skipped", "Skipped"), ("reviewed", "Limited")):
+        by_reason = defaultdict(list)
+        for outcome in review.files:
+            if outcome.coverage == coverage and outcome.reason:
+                by_reason[outcome.reason].append(outcome.file.path)
+        for reason, paths in by_reason.items():
+            more = f" and {len(paths) - _MAX_NAMED:,} more" if len(paths) > _MAX_NAMED else ""
+            yield label, f"{', '.join(paths[:_MAX_NAMED])}{more} ({reason})"
+    yield from _withheld(review)
+    if review.usage != Usage():
+        yield "Used", spending(review.usage)
+    yield from (("Note", note) for note in review.notes)
+    has_model = any(name.partition(":")[0] not in ("builtin", "sarif") for name in review.reviewers)
+    if review.decision == "approve" and not has_model:
+        yield "Note", _RULES_ONLY
+
+
+def spending(usage: Usage) -> str:
+    tokens = [
+        f"{amount:,}" if amount is not None else "unknown" for amount in (usage.input_tokens, usage.output_tokens)
+    ]
+    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    cached = f" and {usage.cached_calls:,} from the cache" if usage.cached_calls else ""
+    return f"{count(usage.calls, 'call')}{cached}, {tokens[0]} tokens in and {tokens[1]} out, {cost}"
+
+
+def _withheld(review: Review) -> Iterator[tuple[str, str]]:
+    for held in review.withheld:
+        if held.added_by_change:
+            finding = held.finding
+            yield "Dismissed", f"{finding.severity} {finding.rule} at {place(finding)}, by this change ({held.why})"
+    if others := sum(not held.added_by_change for held in review.withheld):
+        yield "Withheld", f"{count(others, 'finding')}; --format json gives each with its reason"

@@ -1,0 +1,45 @@
+"""The findings of the latest review in each repository, which `dismiss` and `fix` work from."""
+
+import json
+from contextlib import suppress
+from hashlib import sha256
+from os import fsencode
+from pathlib import Path
+
+from reviewlab.core.finding import Evidence, Finding, Fix, Proof
+from reviewlab.core.review import SCHEMA, Review
+from reviewlab.storage.atomic import write_atomically
+from reviewlab.storage.folders import cache_folder
+
+
+def remember(root: Path, review: Review) -> None:
+    """A home folder that cannot be written is no reason to fail a review."""
+    record = {"schema": SCHEMA, "findings": review.to_dict()["findings"]}
+    with suppress(OSError):
+        write_atomically(_path(root), json.dumps(record).encode(), mode=0o600)
+
+
+def recall(root: Path) -> list[Finding] | None:
+    """None where no review is remembered. This is a cache: one that cannot be read is as good as none."""
+    try:
+        record = json.loads(_path(root).read_bytes())
+        if record["schema"] != SCHEMA:
+            return None
+        return [
+            Finding(
+                **each
+                | {
+                    "reviewers": tuple(each["reviewers"]),
+                    "evidence": tuple(Evidence(**piece) for piece in each["evidence"]),
+                    "proof": each["proof"] and Proof(**each["proof"]),
+                    "fix": each["fix"] and Fix(**each["fix"]),
+                }
+            )
+            for each in record["findings"]
+        ]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _path(root: Path) -> Path:
+    return cache_folder() / "last-review" / f"{sha256(fsencode(root.resolve())).hexdigest()[:32]}.json"
