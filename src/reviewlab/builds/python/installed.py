@@ -1,6 +1,7 @@
 """Where the scratch copy keeps the packages that the environment has an installed copy of."""
 
 import configparser
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,7 @@ class ImportPlan:
 
 
 def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[Path]) -> ImportPlan:
-    plan = ImportPlan()
+    plan = ImportPlan(list(_editable_roots(scratch.checkout, site_folders)) if scratch.checkout else [])
     for name, paths in _installed_copies(scratch, site_folders):
         if (root := _root_of(name, paths, files)) is not None:
             plan.roots.append(root)
@@ -32,6 +33,17 @@ def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[
         plan.roots.append("src")
     plan.roots = list(dict.fromkeys([*plan.roots, ""]))
     return plan
+
+
+def _editable_roots(checkout: Path, site_folders: Sequence[Path]) -> Iterator[str]:
+    """Python drops these lines of a .pth file, since the folders that they name are hidden."""
+    for site in site_folders:
+        for file in sorted(site.glob("*.pth")):
+            text = (UntrustedFolder(site).read(file.name) or b"").decode(errors="replace")
+            for line in re.findall(r"^[/.][^\0\r\n]*", text, re.M):
+                folder = Path(os.path.realpath(site / line.rstrip()))
+                if folder.is_relative_to(checkout) and "site-packages" not in folder.parts:
+                    yield folder.relative_to(checkout).as_posix()
 
 
 def _installed_copies(scratch: Scratch, site_folders: Sequence[Path]) -> Iterator[tuple[str, list[str]]]:
