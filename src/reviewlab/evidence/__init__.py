@@ -1,0 +1,1 @@
+"""The code around a change that a model needs in order to judge it."""

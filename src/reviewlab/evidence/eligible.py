@@ -1,0 +1,35 @@
+"""Which files may be indexed and quoted."""
+
+import re
+
+from reviewlab.core.paths import is_lock_file, is_prose, is_source, suffix
+
+MAX_MEAN_LINE_LENGTH = 200
+
+_OTHER_TEXT = frozenset({
+    "toml", "yaml", "yml", "json", "jsonc", "ini", "cfg", "conf", "properties", "xml", "html", "htm", "css", "scss",
+    "less", "jinja", "jinja2", "j2", "tmpl", "proto", "graphql", "gql", "prisma", "mod", "cmake", "mk", "pyx", "pxd",
+    "dart", "ex", "exs", "erl", "hs", "ml", "clj", "r", "jl", "zig", "nix", "m", "mm", "cxx", "hh", "fs", "zsh", "bat",
+    "hcl", "erb", "jsp", "astro", "sol",
+})  # fmt: skip
+_BARE_NAMES = frozenset({"Makefile", "Dockerfile", "Containerfile", "Jenkinsfile", "Gemfile", "Rakefile", "README"})
+_SECRET_NAME = re.compile(r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key)$")
+# `secrets.py` is code that handles secrets, and `secrets.yaml` holds them.
+_SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
+
+
+def is_eligible(path: str) -> bool:
+    """False of secrets, lock files, bundles, and whatever its name does not show to be text."""
+    name = path.rpartition("/")[2]
+    lowered = name.lower()
+    if _SECRET_NAME.search(lowered) or ".min." in lowered:
+        return False
+    if is_source(name):
+        return True
+    is_text = is_prose(name) or suffix(name) in _OTHER_TEXT or name in _BARE_NAMES
+    return is_text and not is_lock_file(name) and not _SECRET_DATA.search(lowered)
+
+
+def is_minified(path: str, text: str) -> bool:
+    """Prose is often written a paragraph to a line."""
+    return len(text) > MAX_MEAN_LINE_LENGTH * (text.count("\n") + 5) and not is_prose(path)

@@ -1,0 +1,141 @@
+"""Brings the index up to date with some trees and puts a question to it, whatever state the cache is in."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from reviewlab.core.paths import suffix
+from reviewlab.core.project import Tree, blob_id
+from reviewlab.evidence.chunks import Digest, digest
+from reviewlab.evidence.corpus import Corpus
+from reviewlab.evidence.eligible import is_eligible
+from reviewlab.evidence.store import FORMAT, Store
+from reviewlab.storage.folders import cache_folder
+
+BATCH_FILES = 100  # stored together: an interrupted build loses no more, and a smaller one shows no progress
+
+Progress = Callable[[int, int], None]
+"""Told how many files have been indexed, and of how many."""
+
+_Answer = TypeVar("_Answer")
+
+
+def nothing_excluded(_path: str) -> bool:
+    return False
+
+
+def index_file() -> Path:
+    return cache_folder() / "evidence" / f"index-{FORMAT}.sqlite3"
+
+
+def consult(
+    trees: Sequence[Tree],
+    question: Callable[..., _Answer],
+    is_excluded: Callable[[str], bool] = nothing_excluded,
+    progress: Progress | None = None,
+) -> _Answer:
+    """What `question` answers, given a `Corpus` for each tree. Damage found midway has it asked again."""
+    listings = [
+        {path: _key(id_, path) for path, id_ in tree.blob_ids().items() if is_eligible(path) and not is_excluded(path)}
+        for tree in trees
+    ]
+
+    def ask(location: str) -> _Answer:
+        with closing(Store(location)) as store:
+            store.prepare()
+            return question(*_corpora(store, trees, [dict(listing) for listing in listings], progress))
+
+    file = index_file()
+    for _ in range(2):
+        try:
+            return ask(_created(file))
+        except OSError:
+            break
+        except sqlite3.Error as error:
+            if not _is_damage(error):
+                break
+            _discard(file)
+    return ask(":memory:")
+
+
+def _corpora(
+    store: Store, trees: Sequence[Tree], listings: Sequence[dict[str, str]], progress: Progress | None
+) -> Iterator[Corpus]:
+    added = sum(_update(store, tree, keys, progress) for tree, keys in zip(trees, listings, strict=True))
+    wanted = {key for keys in listings for key in keys.values()}
+    if added:
+        store.prune(keep=wanted)
+    store.freeze()
+    if len(stored := store.files(wanted)) < len(wanted):
+        raise sqlite3.OperationalError("another process pruned these files")
+    for tree, keys in zip(trees, listings, strict=True):
+        yield Corpus(store, tree, {path: stored[key] for path, key in keys.items()})
+
+
+def _update(store: Store, tree: Tree, keys: dict[str, str], progress: Progress | None) -> int:
+    """Stores the files that are missing, and says how many. Corrects `keys` where a file is not what was listed."""
+    stored = store.files(keys.values())
+    store.mark_used(stored.values())
+    missing = [path for path, key in keys.items() if key not in stored]
+    added = 0
+    for done in range(0, len(missing), BATCH_FILES):
+        if progress and len(missing) > BATCH_FILES:
+            progress(done, len(missing))
+        if digests := _digests(store, tree, keys, missing[done : done + BATCH_FILES]):
+            store.add(digests)
+            added += len(digests)
+    if progress and len(missing) > BATCH_FILES:
+        progress(len(missing), len(missing))
+    return added
+
+
+def _digests(store: Store, tree: Tree, keys: dict[str, str], paths: Sequence[str]) -> dict[str, Digest]:
+    texts = {}
+    for path in paths:
+        listed = keys.pop(path).partition(".")[0]
+        if (text := tree.read(path)) is not None:
+            keys[path] = _key(_true_id(text, listed), path)
+            texts[keys[path]] = path, text
+    stored = store.files(texts)
+    store.mark_used(stored.values())
+    return {key: digest(path, text) for key, (path, text) in texts.items() if key not in stored}
+
+
+def _true_id(text: str, listed: str) -> str:
+    """A file on disk need not be the blob that git lists for it, and must not be stored as that blob if it is not."""
+    data = text.encode(errors="replace")
+    algorithm = "sha256" if len(listed) == 64 else "sha1"
+    for form in (data, data.replace(b"\r\n", b"\n")):
+        if hashlib.new(algorithm, b"blob %d\0" % len(form) + form, usedforsecurity=False).hexdigest() == listed:
+            return listed
+    return blob_id(data)
+
+
+def _key(blob: str, path: str) -> str:
+    """The ending chooses the parser, so it is part of what is stored."""
+    return f"{blob}.{suffix(path)}"
+
+
+def _created(file: Path) -> str:
+    """SQLite gives its journal the mode of the database."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Only a new file is opened: closing any descriptor would drop the locks that other threads hold on it.
+    with suppress(FileExistsError):
+        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+    return str(file)
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    """As against a lock, a full disk or a read-only one, which a new file would not cure. A lost table is damage."""
+    code = getattr(error, "sqlite_errorcode", None)
+    return not isinstance(error, sqlite3.OperationalError) or code == sqlite3.SQLITE_ERROR
+
+
+def _discard(file: Path) -> None:
+    for ending in ("-wal", "-shm", ""):
+        with suppress(OSError):
+            Path(f"{file}{ending}").unlink()

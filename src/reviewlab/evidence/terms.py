@@ -1,0 +1,50 @@
+"""Text to search terms: each identifier whole, and the words that it is made of."""
+
+import string
+from functools import lru_cache
+
+from reviewlab.core.text import split_words
+
+MAX_IDENTIFIER_LENGTH = 80
+
+_KEPT = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
+_SEPARATORS_AS_SPACES = bytes(byte if byte in _KEPT else 32 for byte in range(256))
+_TOO_COMMON = frozenset({
+    "an", "and", "are", "as", "be", "by", "class", "const", "def", "elif", "else", "false", "final", "for", "from",
+    "func", "function", "if", "import", "in", "is", "it", "let", "masked", "new", "nil", "none", "not", "null", "of",
+    "on", "or", "private", "public", "return", "self", "static", "that", "the", "this", "to", "true", "var", "void",
+    "with",
+})  # fmt: skip
+
+
+def identifiers(text: str) -> list[bytes]:
+    """Translating bytes is several times quicker than a pattern, and this runs over every line of a project."""
+    return text.encode(errors="replace").translate(_SEPARATORS_AS_SPACES).split()
+
+
+def spaced_terms(text: str) -> str:
+    """`parseHeader(x)` gives `parseheader parse header `."""
+    return "".join(map(_terms_of, identifiers(text)))
+
+
+def terms(text: str) -> list[str]:
+    return spaced_terms(text).split()
+
+
+def defining(name: str) -> str:
+    """The term of the chunk in which `name` is defined. No text gives a term with a colon."""
+    return f"def:{name.lower()}"
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether two things with this name are likely to be the same thing, as with `parse_header` and not `parse`."""
+    return len(split_words(name)) > 1 and len(name) > 7
+
+
+@lru_cache(maxsize=100_000)
+def _terms_of(identifier: bytes) -> str:
+    name = identifier.decode()
+    if len(name) > MAX_IDENTIFIER_LENGTH or name[0].isdigit():
+        return ""
+    found = dict.fromkeys([name.lower(), *split_words(name)])
+    return "".join(f"{term} " for term in found if len(term) > 1 and term not in _TOO_COMMON and not term.isdigit())
