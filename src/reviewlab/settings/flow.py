@@ -1,8 +1,45 @@
-"""A project's own sources, sinks and sanitisers."""
+"""A project's own sources, sinks and sanitisers. The builtin ones are written in the same form.
+
+A name matches the end of a dotted path, once imports and declared types are resolved and with calls left out:
+`Runtime.getRuntime.exec`. Its last part may list alternatives: `os.remove|unlink`.
+"""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Danger = Literal["sql", "shell", "path", "code", "deserialisation", "xpath", "xml", "ldap", "redirect", "html"]
+SinkKind = Literal[Danger, "program", "session", "secret"]
+
+
+@dataclass(frozen=True)
+class Sink:
+    """`arguments` are positions from 0, keywords, `self` for the receiver, or `*` for all as one list.
+
+    With `containing`, the argument's fixed text must hold one of those; with `unless`, no other argument may.
+    """
+
+    kind: SinkKind
+    calls: tuple[str, ...]
+    arguments: tuple[str | int, ...] = (0,)
+    containing: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    blocks: bool = True
+
+
+@dataclass(frozen=True)
+class Sanitiser:
+    """With no `kinds`, what these calls return is safe everywhere."""
+
+    calls: tuple[str, ...]
+    kinds: tuple[Danger, ...] = ()
 
 
 @dataclass(frozen=True)
 class FlowSettings:
-    """The `[flow]` table."""
+    """The `[flow]` table. `passes` hand their input on without making it safe; `predictable` are weak generators."""
+
+    sources: tuple[str, ...] = ()
+    sinks: tuple[Sink, ...] = ()
+    sanitisers: tuple[Sanitiser, ...] = ()
+    passes: tuple[str, ...] = ()
+    predictable: tuple[str, ...] = ()

@@ -1,5 +1,5 @@
 """Vulnerabilities in new code."""
 
-from reviewlab.reviewers.builtin.rule import Rule
+from reviewlab.reviewers.builtin.rules.security import cryptography, injection, loading, responses, transport
 
-RULES: list[Rule] = []
+RULES = [*injection.RULES, *loading.RULES, *responses.RULES, *cryptography.RULES, *transport.RULES]

@@ -1,0 +1,133 @@
+"""Decides whether what reaches a sink can do harm there, and records the flow if so."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.reviewers.builtin.flow import words
+from reviewlab.reviewers.builtin.flow.entities import resolves_entities
+from reviewlab.reviewers.builtin.flow.frame import Flow, Frame, Invocation
+from reviewlab.reviewers.builtin.flow.values import HOLE, UNKNOWN, Value, derived, sequence
+from reviewlab.settings.flow import Sink
+from reviewlab.syntax import nodes as n
+
+_INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
+_FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/|\0/\w")
+_PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
+_LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
+
+
+def check_call(frame: Frame, call: Invocation) -> bool:
+    """Whether the call is a sink. What one returns, such as rows or a file, is no longer the input."""
+    is_sink = False
+    for sink in frame.run.knowledge.sinks.find(call.names):
+        for value in _arguments(sink, call):
+            if not sink.containing or any(part in (value.text or "").lower() for part in sink.containing):
+                is_sink |= sink.kind not in ("secret", "session")
+                if value.all_taints and not _is_excused(sink, call):
+                    _check_argument(frame, sink, call, value)
+    return is_sink
+
+
+def check_store(frame: Frame, node: n.Assign, value: Value) -> None:
+    """Assignments are sinks too: to a session, or to a name that says it holds a secret."""
+    target, name = node.target, n.last_name(node.target)
+    if isinstance(target, n.Index):
+        key = frame.evaluate(target.index)
+        name, holder = key.text or "", n.last_name(target.owner)
+        if holder == "session":
+            _check_session(frame, node, key, value)
+        if value.text is not None and holder.lower().endswith(("session", "cookies")):
+            report(frame, "secret", node, holder, value, blocks=False)
+    if value.taints and words.is_secret(name, holds_text=value.text is not None):
+        report(frame, "secret", node, name, value, blocks=False)
+
+
+def report(frame: Frame, kind: str, node: n.Node, sink: str, value: Value, blocks: bool = True) -> None:
+    if not frame.is_reachable:
+        return
+    value = _harmful_part(kind, value)
+    origin = "random" if kind == "secret" else "request"
+    for taint in value.all_taints:
+        # An object that came out of unknown code is more likely a query builder or a response than text.
+        is_text = value.text is not None or not taint.doubt or kind not in ("sql", "html")
+        if taint.origin == origin and kind not in taint.cleared and is_text:
+            frame.run.flows.append(Flow(kind, node, sink, taint, blocks))
+
+
+def _harmful_part(kind: str, value: Value) -> Value:
+    if kind == "redirect" and _FIXED_SITE.match(value.text or ""):
+        return UNKNOWN
+    return UNKNOWN if kind in ("html", "sql") and value.shape == "map" else value
+
+
+def _arguments(sink: Sink, call: Invocation) -> Iterator[Value]:
+    for place in sink.arguments:
+        if place == "self":
+            yield call.receiver
+        elif place == "*":
+            yield call.args[0] if len(call.args) == 1 else sequence(call.args)
+        elif isinstance(place, int):
+            yield from call.args[place : place + 1]
+        elif place in call.keywords:
+            yield call.keywords[place]
+
+
+def _is_excused(sink: Sink, call: Invocation) -> bool:
+    others = [*call.node.args[1:], *(each for each in call.node.keywords if each.name not in sink.arguments)]
+    return any(part in each.text for each in others for part in sink.unless)
+
+
+def _check_argument(frame: Frame, sink: Sink, call: Invocation, value: Value) -> None:
+    kind: str = sink.kind
+    if kind == "session":
+        _check_session(frame, call.node, call.args[0] if call.args else UNKNOWN, value)
+        return
+    if kind == "program":
+        kind, value = "shell", _command(frame, call, value)
+    elif kind == "xml":
+        value = _parsed_with_entities(call, value)
+    elif kind == "html":
+        value = UNKNOWN if _sends_no_html(frame) else value if frame.run.scope.is_java else body_of(value)
+    report(frame, kind, call.node, call.node.name, value, sink.blocks)
+
+
+def body_of(response: Value) -> Value:
+    """Flask takes a body, a status and headers as a tuple, and sends other collections as JSON."""
+    body = response.items[0] if response.items else response
+    is_json = body.text is None and any(re.search("json|dict|list", name, re.IGNORECASE) for name in body.names)
+    return UNKNOWN if body.shape or is_json else body
+
+
+def _command(frame: Frame, call: Invocation, value: Value) -> Value:
+    """With no shell, input does harm only if it names the program, or if that program is a shell."""
+    if call.keywords.get("shell", Value(constants=frozenset([False]))).truth is not False:
+        return value.items[0] if value.items else value
+    if value.shape != "list":
+        return value if frame.run.scope.is_java or (value.text or HOLE).startswith(HOLE) else UNKNOWN
+    if not value.items:
+        return derived([value]).doubted("it may be only an argument of the program")
+    runs_script = any(_INTERPRETER.fullmatch(str(name)) for name in value.items[0].constants) and any(
+        str(flag).lower() in ("-c", "-lc", "/c", "-command") for item in value.items[1:] for flag in item.constants
+    )
+    return value if runs_script else value.items[0]
+
+
+def _parsed_with_entities(call: Invocation, document: Value) -> Value:
+    marks = [mark for value in (call.receiver, *call.inputs) for mark in resolves_entities(value)]
+    if not marks:
+        return UNKNOWN
+    return document.through(*marks[0].steps[0]).doubted(marks[0].doubt)
+
+
+def _sends_no_html(frame: Frame) -> bool:
+    calls = (call for function in (*frame.callers, frame.function) for call in function.find(n.Call))
+    types = [call.args[0].text.lower() for call in calls if call.name == "setContentType" and call.args]
+    return bool(types) and not any("html" in each for each in types)
+
+
+def _check_session(frame: Frame, node: n.Node, key: Value, value: Value) -> None:
+    """Sessions hold input all the time. It matters where the sender picks the key, or says who they are unasked."""
+    report(frame, "session", node, "session", key, blocks=False)
+    if value.taints and _PRIVILEGE.search(" ".join(words.words(key.text or ""))):
+        is_login = any(_LOGS_IN.search(n.last_name(each)) for each in frame.function.body.walk())
+        report(frame, "session", node, "session", UNKNOWN if is_login else value, blocks=False)

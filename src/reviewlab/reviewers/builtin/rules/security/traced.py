@@ -1,0 +1,89 @@
+"""What the rules that rest on data flow share. The analysis is imported only for a file that could need it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reviewlab.core.finding import Evidence, Fix
+from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.rule import Hit, code
+from reviewlab.syntax import nodes as n
+
+if TYPE_CHECKING:
+    from reviewlab.reviewers.builtin.flow.frame import Flow
+
+LANGUAGES = ("Python", "Java")
+
+# A file with none of these has no builtin source.
+REQUEST_SIGNS = (
+    "flask", "quart", "django", "rest_framework", "fastapi", "starlette", "HttpRequest",
+    "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES", "request.FILES",
+    "request.query_params", "request.path_params", "request.get_json", "request.get_data", "request.getParameter",
+    "ServletRequest", "WebRequest", "MultipartFile", "RequestParam", "PathVariable", "RequestHeader", "RequestBody",
+    "RequestPart", "CookieValue", "ModelAttribute", "QueryParam", "PathParam", "FormParam", "HeaderParam",
+    "CookieParam",
+)  # fmt: skip
+
+
+def mentions(edit: Edit, signs: Sequence[str]) -> bool:
+    text = edit.file.text("new")
+    return any(sign in text for sign in signs)
+
+
+def last_parts(patterns: Sequence[str]) -> list[str]:
+    return [last for pattern in patterns for last in pattern.rpartition(".")[2].split("|")]
+
+
+def _reads_requests(edit: Edit) -> bool:
+    return mentions(edit, (*REQUEST_SIGNS, *last_parts(edit.policy.flow.sources)))
+
+
+@dataclass(frozen=True)
+class FlowCheck:
+    """Reports the new flows into one `kind` of sink. `title` has a place for the source and one for the sink."""
+
+    kind: str
+    title: str
+    consequence: str
+    fix: Callable[[n.Node, Version], Fix | None] | None = None
+    has_source: Callable[[Edit], bool] = _reads_requests
+
+    def __call__(self, edit: Edit) -> Iterator[Hit]:
+        if not edit.shared(self.has_source):
+            return
+        from reviewlab.reviewers.builtin.flow.novelty import identity, new_flows
+
+        for flow in edit.shared(new_flows):
+            if flow.kind == self.kind:
+                yield self._hit(flow, edit.new, identity(flow))
+
+    def _hit(self, flow: "Flow", version: Version, identity: str) -> Hit:
+        doubt = f" This is not certain: {flow.taint.doubt}." if flow.taint.doubt else ""
+        return version.hit(
+            flow.node,
+            self.title.format(source=_source_name(flow.taint.source), sink=_sink_name(flow.node)),
+            identity=identity,
+            consequence=self.consequence + doubt,
+            severity=None if flow.is_certain else "minor",
+            evidence=_path(flow, version),
+            fix=self.fix(flow.node, version) if self.fix else None,
+        )
+
+
+def _source_name(node: n.Node) -> str:
+    return code(node.name if isinstance(node, n.Parameter) else node)
+
+
+def _sink_name(node: n.Node) -> str:
+    if isinstance(node, n.Call):
+        return code(n.dotted(node.callee) or node.name)
+    return code(node.target) if isinstance(node, n.Assign) else "`return`"
+
+
+def _path(flow: "Flow", version: Version) -> tuple[Evidence, ...]:
+    """One step a line, from the source to the sink."""
+    steps: list[Evidence] = []
+    for node, note in flow.taint.steps:
+        if not steps or node.line not in (steps[-1].start_line, flow.node.line):
+            steps.append(version.evidence(node, note))
+    return (*steps, version.evidence(flow.node, f"It reaches {_sink_name(flow.node)}"))
