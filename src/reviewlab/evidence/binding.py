@@ -25,6 +25,8 @@ def certainty(corpus: Corpus, user: Source, reference: Reference, home: str, sym
         return _through(corpus, user, _imports_as(user, reference.qualifier), home)
     if imports := _imports_as(user, reference.name):
         return _through(corpus, user, imports, home)
+    if reference.name.islower() and not reference.is_call and not is_distinctive(reference.name):
+        return POSSIBLE if user.path == home else NO  # as likely a local variable
     if user.path == home or share_a_package(user.path, home):
         return CERTAIN
     return _through(corpus, user, [each for each in user.outline.imports if each.name == "*"], home)

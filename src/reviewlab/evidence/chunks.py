@@ -14,6 +14,7 @@ from reviewlab.syntax.language import Import, language_of
 MAX_CHUNK_LINES = 60
 MAX_CHUNKS = 1 << 16  # of one file
 
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
 _PREAMBLE = ("#", "//", "/*", "*", "@")
 
 
@@ -29,6 +30,11 @@ class Symbol(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
+
+    @property
+    def is_constructor(self) -> bool:
+        is_method = self.kind == "function" and bool(self.owner)
+        return is_method and self.name in (*_CONSTRUCTORS, self.owner.rpartition(".")[2])
 
 
 class Outline(NamedTuple):

@@ -10,12 +10,14 @@ from reviewlab.core.project import Project, TextTree
 from reviewlab.evidence import leads, subjects
 from reviewlab.evidence.chunks import Outline
 from reviewlab.evidence.corpus import Corpus
+from reviewlab.evidence.definitions import definitions
 from reviewlab.evidence.eligible import is_eligible
 from reviewlab.evidence.index import Progress, consult, nothing_excluded
 from reviewlab.evidence.leads import Lead, Role
 from reviewlab.evidence.ranking import Boosts, Query
 from reviewlab.evidence.source import Source
 from reviewlab.evidence.terms import terms
+from reviewlab.evidence.users import users
 
 MAX_SUBJECTS = 12  # of one file, beyond which a changed function gets only its body
 MAX_PIECES = 24  # of one file, apart from bodies
@@ -26,7 +28,7 @@ MAX_TERM_CHUNKS = 200  # a term in more chunks than this finds nothing similar
 ROLE_WORTH: dict[Role, float] = {"body": 1.0, "definition": 0.7, "caller": 0.6, "test": 0.4, "similar": 0.35}
 RELEVANCE_SHARE = 0.25  # how far BM25 and the boosts can raise a piece above its role's worth
 REDECLARED = 1.3  # for the users of what was removed or has a new signature
-IN_A_TEST = 0.6  # for whatever explains a change to a test
+IN_A_TEST = 0.5  # for whatever explains a change to a test
 IN_THE_DIFF = 0.5  # for lines that another file's diff shows, perhaps in another prompt
 
 
@@ -62,7 +64,8 @@ def gather_evidence(
 
 
 def _is_code(file: FileChange) -> bool:
-    return bool(file.hunks) and file.kind == "file" and is_source(file.path) and is_eligible(file.path)
+    """Of a file that is known only by its hunks, the tree may hold some other version."""
+    return bool(file.hunks) and file.whole and file.kind == "file" and is_source(file.path) and is_eligible(file.path)
 
 
 class _Gathering:
@@ -72,37 +75,31 @@ class _Gathering:
         self.shown = {file.path: {row.new for row in file.rows() if row.mark != "-"} for file in change.files}
 
     def pieces(self, file: FileChange) -> list[Piece]:
-        is_known = file.after is not None and file.path in self.head.files
-        # Of a file that is known only by its hunks, the tree may hold some other version.
-        source = self.head.source(file.path) if is_known else Source(file.path, file.text("new"), Outline())
+        is_there = file.path in self.head.files
+        source = self.head.source(file.path) if is_there else Source(file.path, "", Outline())
         imported = {name for x in source.outline.imports for name in (x.name, *x.module.replace("/", ".").split("."))}
         boosts = Boosts(self.hints, self.focus, self.shown, imported)
-        scored = [
-            piece
-            for lead, query in self._leads(file, source, is_known=is_known)
-            if (is_known or lead.path != file.path) and (piece := self._piece(file, lead, query, boosts))
-        ]
-        return _best(scored)
+        scored = (self._piece(file, lead, query, boosts) for lead, query in self._leads(file, source))
+        return _best([piece for piece in scored if piece])
 
-    def _leads(self, file: FileChange, source: Source, *, is_known: bool) -> Iterator[tuple[Lead, Query]]:
+    def _leads(self, file: FileChange, source: Source) -> Iterator[tuple[Lead, Query]]:
         head, shown, unranked = self.head, self.shown[file.path], Query(self.head, ())
-        for rank, subject in enumerate(subjects.edited(file, source.outline)):
-            if is_known:
-                yield from ((lead, unranked) for lead in leads.body(source, subject))
+        for rank, subject in enumerate(subjects.edited(file, source.outline) if source.text else ()):
+            yield from ((lead, unranked) for lead in leads.body(source, subject))
             if rank >= MAX_SUBJECTS:
                 continue
             query = self._query(file, subject)
-            found = list(leads.definitions(head, source, subject))
+            found = list(definitions(head, source, subject))
             if (symbol := subject.symbol) and symbol.kind != "class":
                 weight = REDECLARED if subject.is_redeclared else 1
-                found += _weighted(leads.users(head, file.path, symbol, shown), weight)
+                found += _weighted(users(head, file.path, symbol, shown), weight)
                 if symbol.kind == "function" and not is_test(file.path):
                     found += leads.similar(head, file.path, symbol, query)
             yield from ((lead, query) for lead in found)
-        if file.path in self.base.files and (is_known or file.new_path is None):
+        if file.path in self.base.files:
             for symbol in list(subjects.removed(self.base.outline(file.path), source.outline))[:MAX_SUBJECTS]:
-                users = leads.users(head, file.old_path or file.path, symbol, shown, gone=True)
-                yield from ((lead, unranked) for lead in _weighted(users, REDECLARED))
+                found = list(users(head, file.old_path or file.path, symbol, shown, gone=True))
+                yield from ((lead, unranked) for lead in _weighted(found, REDECLARED))
 
     def _query(self, file: FileChange, subject: subjects.Subject) -> Query:
         """The longest terms of the changed lines, which tend to be the rarest."""

@@ -40,12 +40,13 @@ def search(
     *,
     top_k: int = 5,
     focus: Sequence[str] = (),
-    changed: Collection[str] = (),
+    committed: Tree | None = None,
     is_excluded: Callable[[str], bool] = nothing_excluded,
     progress: Progress | None = None,
 ) -> list[Hit]:
-    """The best chunks first. `changed` are the paths of files to favour."""
+    """The best chunks first. Files that differ from those of `committed` are favoured."""
     names = {name.decode() for name in identifiers(text)}
+    changed = {path for path, _ in tree.blob_ids().items() - committed.blob_ids().items()} if committed else set()
     boosts = Boosts({name.lower() for name in names}, focus, changed)
     return consult([tree], lambda corpus: _hits(corpus, text, names, boosts, top_k), is_excluded, progress)
 

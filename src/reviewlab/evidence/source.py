@@ -6,17 +6,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reviewlab.core.finding import Evidence
-from reviewlab.core.paths import suffix
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
 from reviewlab.evidence.chunks import Outline
+from reviewlab.evidence.modules import family
 from reviewlab.evidence.terms import identifiers
 
 _STRINGS = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 _PYTHON_PROSE = rf'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|#.*|{_STRINGS}'''
 _BRACES_PROSE = rf"/\*(?s:.*?)(?:\*/|\Z)|//.*|{_STRINGS}"
-_REFERENCE = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)(?=(\(|=(?!=)|:(?!:))?)")
+_REFERENCE = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)(?=(\(|=(?![=>])|\??:(?!:)|\.(?!\.))?)")
 _QUALIFIER = re.compile(r"([\w$]*)(?:\(\))?[?!]?(?:(?<!\.)\.|::)#?$")
+_OPENING = re.compile(r"([\w$]++)(?:<[^()]{0,80}>)?\(\s*")
+_WORD = re.compile(r"[\w$]+")
+_LAST_WORD = re.compile(r"[\w$]++(?!\.)")
 _MAX_LINE_LENGTH = 1000  # a longer line is data
 
 
@@ -26,6 +29,7 @@ class Reference(NamedTuple):
     name: str
     qualifier: str | None
     is_call: bool
+    is_qualifier: bool
     line: int
 
 
@@ -33,6 +37,7 @@ class Source:
     def __init__(self, path: str, text: str, outline: Outline) -> None:
         self.path = path
         self.outline = outline
+        self._is_python = family(path) == "python"
         # Only a key spans lines. Every other secret is masked as it is quoted, which costs far less.
         self.text = mask_secrets(text) if "PRIVATE KEY" in text else text
         self._neighbours: dict[str, set[str]] = {}
@@ -45,7 +50,7 @@ class Source:
     @cached_property
     def _code(self) -> list[str]:
         """The lines without their comments and strings."""
-        prose = _PYTHON_PROSE if suffix(self.path).startswith("py") else _BRACES_PROSE
+        prose = _PYTHON_PROSE if self._is_python else _BRACES_PROSE
         short = "\n".join([line if len(line) <= _MAX_LINE_LENGTH else "" for line in self.lines])
         return re.sub(prose, lambda found: '""' + "\n" * found[0].count("\n"), short).split("\n")
 
@@ -62,9 +67,10 @@ class Source:
         for found in _REFERENCE.finditer(line):
             at = found.start()
             dotted = _QUALIFIER.search(line, max(at - 60, 0), at) if at and line[at - 1] in ".:#" else None
-            # `name=` is a keyword argument, which refers to nothing.
-            if dotted or found[2] != "=":
-                yield Reference(found[1], dotted[1] if dotted else None, found[2] == "(", number)
+            # A keyword argument, and the key of an object or a parameter before its type, refer to nothing.
+            is_label = found[2] == "=" or (found[2] in (":", "?:") and not self._is_python and "case " not in line)
+            if dotted or not is_label:
+                yield Reference(found[1], dotted[1] if dotted else None, found[2] == "(", found[2] == ".", number)
 
     def references_to(self, name: str) -> Iterator[Reference]:
         for number, line in enumerate(self._code, 1):
@@ -81,7 +87,7 @@ class Source:
     def argument_count(self, name: str, number: int) -> int | None:
         """How many things stand between the brackets after `name`, at or just below this line."""
         code = " ".join(self._code[number - 1 : number + 12])
-        if not (opening := re.search(rf"(?<![\w$]){re.escape(name)}(<[^()]*>)?\(\s*", code)):
+        if not (opening := next((x for x in _OPENING.finditer(code) if x[1] == name), None)):
             return None
         rest = re.sub(r"<[\w\s,.?]*>", "", code[opening.end() :])
         depth, commas = 0, 0
@@ -95,6 +101,8 @@ class Source:
     def words_beside(self, name: str) -> set[str]:
         """The words of the lines that mention `name`. For a class, they include the variables declared as one."""
         if name not in self._neighbours:
-            lines = (re.findall(r"[\w$]+", line) for line in self._code if name in line) if name in self.text else ()
-            self._neighbours[name] = {word for words in lines if {name, f"New{name}"} & {*words} for word in words}
+            forms = {name, *(maker + name[0].upper() + name[1:] for maker in ("new", "New"))}
+            lines = [line for line in self._code if name[1:] in line] if name[1:] in self.text else []
+            beside = " ".join(line for line in lines if not forms.isdisjoint(_WORD.findall(line)))
+            self._neighbours[name] = {*_LAST_WORD.findall(beside), name} if beside else set()
         return self._neighbours[name]

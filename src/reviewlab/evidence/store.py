@@ -1,6 +1,7 @@
 """The index's tables. A file is stored once under its key, whichever trees and paths hold it."""
 
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -27,6 +28,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+_NOT_IN_A_TERM = re.compile(r"[\x00-\x22%-/;-@[-^`{-\x7f\ud800-\udfff]")  # FTS5 would take it for a phrase
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -110,10 +112,11 @@ class Store:
 
     def matching(self, term: str, scope: str, limit: int = -1) -> list[int]:
         """The ids of the chunks that hold `term`."""
+        if not term or _NOT_IN_A_TERM.search(term):
+            return []
         found = f"SELECT rowid AS id FROM search WHERE search MATCH ? AND rowid / {MAX_CHUNKS} IN {scope} LIMIT ?"
-        phrase = '"' + term.replace('"', '""') + '"'
         ids: list[int] = json.loads(
-            self._db.execute(f"SELECT json_group_array(id) FROM ({found})", (phrase, limit)).fetchone()[0]
+            self._db.execute(f"SELECT json_group_array(id) FROM ({found})", (f'"{term}"', limit)).fetchone()[0]
         )
         return ids
 

@@ -1,0 +1,140 @@
+"""Times the evidence index on a repository's last commit, against the time that parsing the same files takes."""
+
+import argparse
+import gc
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from reviewlab.core.project import TextTree, Tree
+from reviewlab.evidence.eligible import is_eligible
+from reviewlab.evidence.index import index_file
+from reviewlab.evidence.search import build_index, search
+from reviewlab.git.changes import one_commit
+from reviewlab.git.repository import Repository
+from reviewlab.git.trees import CommitTree
+from reviewlab.syntax.document import Document
+from reviewlab.syntax.language import language_of
+from reviewlab.syntax.lowering import Unparsable
+
+UPDATED_FILES = 10
+ROUNDS = 5
+QUERIES = (
+    "parse request header",
+    "retry after connection timeout",
+    "validate token expiry",
+    "read file into buffer and close stream",
+    "escape html attribute value",
+    "cache key for response",
+    "getInputStream",
+    "default encoding error handler",
+)
+# Run in a new process, so that the imports count.
+GATHER_ONCE = """
+import gc, pathlib, resource, sys
+from reviewlab.git.changes import one_commit
+from reviewlab.git.repository import Repository
+
+def cpu_seconds():
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+gc.set_threshold(200_000)
+with Repository(pathlib.Path(sys.argv[1])) as repository:
+    change, project = one_commit(repository, sys.argv[2], lambda _: True)
+    start = cpu_seconds()
+    from reviewlab.evidence.gather import gather_evidence
+    gather_evidence(change, project)
+print(cpu_seconds() - start)
+"""
+
+
+def cpu_seconds() -> float:
+    """Of this process and of its children that have ended."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(root: Path, work: Callable[[Tree], object]) -> float:
+    start = cpu_seconds()
+    with Repository(root) as repository:
+        work(CommitTree(repository, "HEAD"))
+    return cpu_seconds() - start
+
+
+def parse_all(texts: dict[str, str], tree: Tree | None = None) -> None:
+    """With no tree, the parser alone. With one, what any use of a file's syntax costs: reading it and its outline."""
+    for path, text in texts.items():
+        if language := language_of(path):
+            try:
+                document = Document(language, (tree.read(path) or "") if tree else text)
+                _ = document.outline if tree else None
+            except Unparsable:
+                print(f"not parsed: {path}", file=sys.stderr)
+
+
+def update(texts: dict[str, str], round_: int, tree: Tree) -> None:
+    sources = sorted(filter(language_of, texts))
+    chosen = sources[round_ :: max(len(sources) // UPDATED_FILES, 1)][:UPDATED_FILES]
+    build_index(TextTree({path: texts[path] + "\n" * (round_ + 1) for path in chosen}, tree))
+
+
+def measure_index(root: Path) -> None:
+    with Repository(root) as repository:
+        tree = CommitTree(repository, "HEAD")
+        texts = {path: text for path in tree.blob_ids() if is_eligible(path) and (text := tree.read(path))}
+    lines = {path: text.count("\n") for path, text in texts.items()}
+    parsed = sum(count for path, count in lines.items() if language_of(path))
+    print(f"{len(texts):,} files, {sum(lines.values()):,} lines, of which {parsed:,} have a parser")
+    parse = timed(root, lambda _: parse_all(texts))
+    outline = timed(root, partial(parse_all, texts))
+    cold = timed(root, build_index)
+    updating = median(timed(root, partial(update, texts, round_)) for round_ in range(ROUNDS))
+    querying = median(timed(root, partial(search, text=query)) for query in QUERIES)
+    print(f"parsing alone         {parse:7.3f} s")
+    print(f"reading and outlining {outline:7.3f} s")
+    print(f"cold index            {cold:7.3f} s  {cold / parse:.2f} x parsing, {cold / outline:.2f} x outlining")
+    for name, seconds in (("ten-file update", updating), ("query", querying)):
+        print(f"{name:21} {seconds:7.3f} s  {seconds / parse:.1%} of parsing, {seconds / cold:.1%} of the cold index")
+    print(f"on disk               {index_file().stat().st_size / 1e6:7.1f} MB")
+
+
+def measure_gathering(root: Path, count: int) -> None:
+    """On recent commits of 3 to 8 files and 100 to 400 lines, each in a new process after one that warms the index."""
+    seconds: list[float] = []
+    with Repository(root) as repository:
+        for commit in repository.run("rev-list", "--no-merges", "-500", "HEAD").decode().split():
+            files = one_commit(repository, commit, lambda _: True)[0].files
+            size = sum(len(file.added) + len(file.removed) for file in files if language_of(file.path))
+            if 3 <= len(files) <= 8 and 100 <= size <= 400:
+                command = [sys.executable, "-c", GATHER_ONCE, str(root), commit]
+                seconds += [float(subprocess.check_output(command)) for _ in range(2)][1:]
+            if len(seconds) == count:
+                break
+    if not seconds:
+        sys.exit("No recent commit is of that size.")
+    print(f"gathering for {len(seconds)} commits: median {median(seconds):.3f} s, most {max(seconds):.3f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--commits", type=int, metavar="N", help="time gathering for N recent commits instead")
+    arguments = parser.parse_args()
+    gc.set_threshold(200_000)  # as the command line does
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["REVIEWLAB_HOME"] = home
+        if arguments.commits:
+            measure_gathering(arguments.repository, arguments.commits)
+        else:
+            measure_index(arguments.repository)
+
+
+if __name__ == "__main__":
+    main()

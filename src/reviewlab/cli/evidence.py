@@ -1,0 +1,76 @@
+"""`reviewlab evidence`."""
+
+import json
+import textwrap
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.output import show, tell
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count, one_line, printable
+from reviewlab.engine.terms import settings_in
+from reviewlab.evidence.ranking import FOCUS_WORDS
+from reviewlab.evidence.search import Hit, build_index, search
+from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.git.trees import CommitTree, WorkingTree
+from reviewlab.settings.globs import Globs
+
+SCHEMA = 1
+
+
+@click.command("evidence", short_help="Show the code that a query retrieves.")
+@click.argument("query", required=False)
+@click.option("--focus", type=Names(tuple(FOCUS_WORDS)), default=(), help=f"Favour any of: {', '.join(FOCUS_WORDS)}.")
+@click.option("--top-k", type=click.IntRange(min=1), default=5, metavar="N", help="How many results.  [default: 5]")
+@click.option("--index", is_flag=True, help="Build the index now; QUERY is then optional.")
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+@config_option
+def command(
+    query: str | None, focus: tuple[str, ...], top_k: int, index: bool, format_name: str, config: Path | None
+) -> None:
+    """Search the working tree for QUERY, which may hold words, identifiers and file names, and say why each ranked."""
+    if not (query := (query or "").strip()) and not index:
+        raise ReviewlabError("there is nothing to search for", "Give a QUERY, or --index to build the index.")
+    with _repository() as repository:
+        tree = WorkingTree(repository)
+        is_excluded = Globs(settings_in(tree, config).exclude).__contains__
+        size = build_index(tree, is_excluded=is_excluded, progress=_progress) if index else None
+        committed = CommitTree(repository, repository.head) if repository.head else None
+        hits = []
+        if query:
+            hits = search(
+                tree, query, top_k=top_k, focus=focus, committed=committed, is_excluded=is_excluded, progress=_progress
+            )
+    if format_name == "json":
+        results = [asdict(hit.evidence) | {"score": hit.score, "reasons": hit.reasons} for hit in hits]
+        answer = {"schema": SCHEMA, "query": query or None, "index": size and size._asdict(), "results": results}
+        show(printable(json.dumps(answer, indent=2)) + "\n")
+        return
+    parts = [f"Indexed {count(size.files, 'file')} in {count(size.chunks, 'chunk')}."] if size else []
+    parts += map(_as_text, hits) if hits else ["Nothing matches."] * bool(query)
+    show(printable("\n\n".join(parts)) + "\n")
+
+
+def _repository() -> Repository:
+    try:
+        repository = Repository.containing(Path.cwd())
+    except NotARepository as error:
+        raise ReviewlabError(error.cause, "Run this in a git checkout.") from error
+    if repository.bare:
+        raise ReviewlabError("a bare repository has no working tree", "Run this in a git checkout.")
+    return repository
+
+
+def _progress(done: int, total: int) -> None:
+    tell(f"Indexing: {done:,} of {count(total, 'file')}")
+
+
+def _as_text(hit: Hit) -> str:
+    evidence = hit.evidence
+    heading = one_line(f"{evidence.path}:{evidence.start_line}-{evidence.end_line}  {evidence.note}".rstrip())
+    reasons = " + ".join(f"{reason} {value:.2f}" for reason, value in hit.reasons.items())
+    lines = enumerate(textwrap.dedent(evidence.text).split("\n"), evidence.start_line or 1)
+    return "\n".join([heading, f"  {hit.score:.2f} = {reasons}", *(f"{n:>6} | {x}".rstrip() for n, x in lines)])
