@@ -122,13 +122,13 @@ def test_a_killed_build_resumes_and_shows_its_progress():
 import os
 from reviewlab.core.project import TextTree
 from reviewlab.evidence.search import build_index
-build_index(TextTree({MANY!r}), progress=lambda done, _: done and os.kill(os.getpid(), 9))
+build_index(TextTree({MANY!r}), progress=lambda line: ": 100 of" in line and os.kill(os.getpid(), 9))
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     steps = []
 
-    assert build_index(TextTree(MANY), progress=lambda *step: steps.append(step)) == (250, 250)
-    assert steps == [(0, 150), (100, 150), (150, 150)]
+    assert build_index(TextTree(MANY), progress=steps.append) == (250, 250)
+    assert steps == ["Indexing the project: 0 of 150 files", "Indexing the project: 100 of 150 files"]
 
 
 def test_processes_that_build_at_once_agree(repo):

@@ -37,12 +37,12 @@ def command(
     with _repository() as repository:
         tree = WorkingTree(repository)
         is_excluded = Globs(settings_in(tree, config).exclude).__contains__
-        size = build_index(tree, is_excluded=is_excluded, progress=_progress) if index else None
+        size = build_index(tree, is_excluded=is_excluded, progress=tell) if index else None
         committed = CommitTree(repository, repository.head) if repository.head else None
         hits = []
         if query:
             hits = search(
-                tree, query, top_k=top_k, focus=focus, committed=committed, is_excluded=is_excluded, progress=_progress
+                tree, query, top_k=top_k, focus=focus, committed=committed, is_excluded=is_excluded, progress=tell
             )
     if format_name == "json":
         results = [asdict(hit.evidence) | {"score": hit.score, "reasons": hit.reasons} for hit in hits]
@@ -62,10 +62,6 @@ def _repository() -> Repository:
     if repository.bare:
         raise ReviewlabError("a bare repository has no working tree", "Run this in a git checkout.")
     return repository
-
-
-def _progress(done: int, total: int) -> None:
-    tell(f"Indexing: {done:,} of {count(total, 'file')}")
 
 
 def _as_text(hit: Hit) -> str:

@@ -1,7 +1,9 @@
 """The definitions that a changed function uses."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
+from reviewlab.core.paths import is_test
 from reviewlab.evidence import binding, excerpts
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
@@ -10,30 +12,39 @@ from reviewlab.evidence.modules import closeness, module_of
 from reviewlab.evidence.source import Reference, Source
 from reviewlab.evidence.subjects import Subject
 
-MAX_NAMES = 40  # looked up for one subject
-MAX_HOMES = 4  # files considered for one name
+MAX_NAMES = 24  # looked up for one subject
+MAX_DEFINITIONS = 6  # kept of those
+MAX_HOMES = 3  # files considered for one name
 UNCHANGED_USE = 0.5  # the weight of a name that is used only on unchanged lines
 
 
 def definitions(corpus: Corpus, source: Source, subject: Subject) -> Iterator[Lead]:
-    symbol = subject.symbol
-    rest = range(symbol.start, symbol.end + 1) if symbol and symbol.kind == "function" else ()
-    references: dict[tuple[str, str | None], Reference] = {}
-    for line in (*subject.lines, *rest):
-        for reference in source.references(line):
-            if len(reference.name) > 1 and corpus.paths_defining(_original_name(source, reference)):
-                references.setdefault((reference.name, reference.qualifier), reference)
-        if len(references) >= MAX_NAMES:
-            break
-    for reference in references.values():
+    strengths: dict[tuple[str, Symbol], float] = {}
+    for reference in islice(_defined_names(corpus, source, subject), MAX_NAMES):
         nearness = 1 if reference.line in subject.lines else UNCHANGED_USE
         for certainty, home, meant in _meanings(corpus, source, reference):
             is_around = home == source.path and meant.start <= reference.line <= meant.end
             # Of `Strings.join(...)`, it is `join` that matters.
             if not is_around and not (meant.kind == "class" and reference.is_qualifier):
-                span = excerpts.definition_span(corpus.source(home), meant)
-                strength = certainty * nearness * manner(reference, meant)
-                yield Lead("definition", f"definition of `{meant.label}`", home, span, strength)
+                strengths.setdefault((home, meant), certainty * nearness * manner(reference, meant))
+    for (home, meant), strength in sorted(strengths.items(), key=lambda each: -each[1])[:MAX_DEFINITIONS]:
+        span = excerpts.definition_span(corpus.source(home), meant)
+        yield Lead("definition", f"definition of `{meant.label}`", home, span, strength)
+
+
+def _defined_names(corpus: Corpus, source: Source, subject: Subject) -> Iterator[Reference]:
+    """Those on changed lines, and then, unless this is a test, those that the rest of the function calls."""
+    symbol = subject.symbol
+    is_function = symbol and symbol.kind == "function" and not is_test(source.path)
+    rest = range(symbol.start, symbol.end + 1) if symbol and is_function else ()
+    changed = (reference for line in subject.lines for reference in source.references(line))
+    called = (reference for line in rest for reference in source.references(line) if reference.is_call)
+    seen = set()
+    for reference in chain(changed, called):
+        if len(reference.name) > 1 and (key := (reference.name, reference.qualifier)) not in seen:
+            seen.add(key)
+            if corpus.paths_defining(_original_name(source, reference)):
+                yield reference
 
 
 def _original_name(source: Source, reference: Reference) -> str:

@@ -22,8 +22,8 @@ from reviewlab.evidence.users import users
 MAX_SUBJECTS = 12  # of one file, beyond which a changed function gets only its body
 MAX_PIECES = 24  # of one file, apart from bodies
 MAX_PIECE_LENGTH = 3000  # in characters, apart from bodies
-MAX_QUERY_TERMS = 16
-MAX_TERM_CHUNKS = 200  # a term in more chunks than this finds nothing similar
+MAX_QUERY_TERMS = 12
+MAX_TERM_CHUNKS = 150  # a term in more chunks than this finds nothing similar
 
 ROLE_WORTH: dict[Role, float] = {"body": 1.0, "definition": 0.7, "caller": 0.6, "test": 0.4, "similar": 0.35}
 RELEVANCE_SHARE = 0.25  # how far BM25 and the boosts can raise a piece above its role's worth
@@ -88,7 +88,7 @@ class _Gathering:
             yield from ((lead, unranked) for lead in leads.body(source, subject))
             if rank >= MAX_SUBJECTS:
                 continue
-            query = self._query(file, subject)
+            query = unranked if is_test(file.path) else self._query(file, subject)
             found = list(definitions(head, source, subject))
             if (symbol := subject.symbol) and symbol.kind != "class":
                 weight = REDECLARED if subject.is_redeclared else 1

@@ -17,9 +17,9 @@ from reviewlab.evidence.store import FORMAT, Store
 from reviewlab.storage.folders import cache_folder
 
 BATCH_FILES = 100  # stored together: an interrupted build loses no more, and a smaller one shows no progress
+MAX_PROGRESS_LINES = 10
 
-Progress = Callable[[int, int], None]
-"""Told how many files have been indexed, and of how many."""
+Progress = Callable[[str], None]  # given a line to show
 
 _Answer = TypeVar("_Answer")
 
@@ -81,15 +81,13 @@ def _update(store: Store, tree: Tree, keys: dict[str, str], progress: Progress |
     stored = store.files(keys.values())
     store.mark_used(stored.values())
     missing = [path for path, key in keys.items() if key not in stored]
-    added = 0
+    added, stride = 0, len(missing) // (BATCH_FILES * MAX_PROGRESS_LINES) + 1
     for done in range(0, len(missing), BATCH_FILES):
-        if progress and len(missing) > BATCH_FILES:
-            progress(done, len(missing))
+        if progress and len(missing) > BATCH_FILES and done // BATCH_FILES % stride == 0:
+            progress(f"Indexing the project: {done:,} of {len(missing):,} files")
         if digests := _digests(store, tree, keys, missing[done : done + BATCH_FILES]):
             store.add(digests)
             added += len(digests)
-    if progress and len(missing) > BATCH_FILES:
-        progress(len(missing), len(missing))
     return added
 
 

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 from reviewlab.core.paths import suffix
 from reviewlab.syntax.language import Import
 
+_REMEMBERED = 4096
 _FAMILIES = {
     **dict.fromkeys(("py", "pyi", "pyw"), "python"),
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "mts", "cts", "tsx"), "javascript"),
@@ -14,11 +16,13 @@ _FAMILIES = {
 _MODULE_ENDING = re.compile(r"(/(__init__|index))?(\.d)?\.(py[iw]?|[cm]?[jt]sx?|java)$|/index$")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def family(path: str) -> str:
     """The same for files that can use each other's definitions."""
     return _FAMILIES.get(ending := suffix(path), ending)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def module_of(path: str) -> str:
     """The path by which a file is imported, with slashes."""
     return posixpath.dirname(path) if path.endswith(".go") else _MODULE_ENDING.sub("", path)
@@ -56,6 +60,7 @@ def closeness(one: str, other: str) -> int:
     return posixpath.commonprefix([one, other]).count("/")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _as_path(module: str, importer: str) -> str:
     """A relative import gives a path from the root, with a leading slash; any other gives the end of a path."""
     if family(importer) in ("python", "java"):

@@ -14,7 +14,7 @@ from reviewlab.evidence.modules import closeness, family, module_of, share_a_pac
 from reviewlab.evidence.source import Reference, Source
 
 # For each role, how many files are read and how many places are kept.
-_LIMITS: dict[Role, tuple[int, int]] = {"caller": (5, 4), "test": (2, 2)}
+_LIMITS: dict[Role, tuple[int, int]] = {"caller": (4, 3), "test": (2, 2)}
 
 
 @dataclass(frozen=True)
