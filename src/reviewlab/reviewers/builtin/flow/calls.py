@@ -24,7 +24,7 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
     names = extended(callee.names, node.name) if node.receiver else callee.names
     call = Invocation(node, names, callee if node.receiver else UNKNOWN, args, keywords)
     frame.run.calls.append(call)
-    frame.nested += [member for member in node.members if isinstance(member, n.Function)]
+    frame.defer(node.members)
     is_sink = sinks.check_call(frame, call)
     value = _listed(frame, call) or helpers.follow(frame, call, None if node.receiver else callee.function)
     if value:

@@ -15,8 +15,8 @@ from reviewlab.reviewers.builtin.flow.values import (
     sequence,
 )
 
-_LISTS = {"list", "tuple", "set", "deque", "ArrayList", "LinkedList", "Vector", "ArrayDeque", "HashSet", "TreeSet"}
-_MAPS = {"dict", "OrderedDict", "HashMap", "LinkedHashMap", "TreeMap", "Hashtable", "ConcurrentHashMap"}
+_LISTS = {"builtins.list", "builtins.tuple", "builtins.set", "deque", "ArrayList", "LinkedList", "Vector", "HashSet"}
+_MAPS = {"builtins.dict", "OrderedDict", "HashMap", "LinkedHashMap", "TreeMap", "Hashtable", "ConcurrentHashMap"}
 _BUILDERS = {"StringBuilder", "StringBuffer", "StringWriter", "StringJoiner", "StringIO", "BytesIO"}
 _LISTING = ("List.of", "Set.of", "Arrays.asList", "Collections.singletonList")
 _PUTS = {"put", "set", "setProperty", "setAttribute", "setdefault", "putIfAbsent"}
@@ -27,11 +27,11 @@ _BEAN = re.compile(r"([gs]et)([A-Z]\w*)")
 
 def created(path: str, args: list[Value], keywords: dict[str, Value]) -> Value | None:
     """The container that a call to `path` makes, if it makes one."""
-    name = path.rpartition(".")[2]
+    name = path if path.startswith("builtins.") else path.rpartition(".")[2]
     first = args[0] if args and not isinstance(args[0].constant, int) else None  # a number is a capacity
     if path.endswith(_LISTING):
         return args[0] if len(args) == 1 and args[0].shape == "list" else sequence(args)
-    if name in _LISTS and path != "set":
+    if name in _LISTS:
         return sequence([]) if not first else first if first.shape == "list" else scattered(first)
     if name in _MAPS:
         result = first if first and first.shape == "map" else derived(args)._replace(shape="map")

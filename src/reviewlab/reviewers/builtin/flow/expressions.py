@@ -110,6 +110,8 @@ def _index(frame: Frame, node: n.Index) -> Value:
     if isinstance(node.index, n.Other) and node.index.kind.startswith("slice"):
         return containers.scattered(owner) if owner.shape else Value(owner.taints, text=owner.text and HOLE)
     value = fold_string("[]", [owner, index]) or containers.read(owner, containers.key_of([index]))
+    if owner.taints and not owner.shape:
+        value = value.named(*extended(owner.names[:1], "get"))
     return value.plus(taint for taint in index.taints if taint.origin == "random")
 
 

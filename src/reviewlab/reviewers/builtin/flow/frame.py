@@ -69,7 +69,7 @@ class Frame:
         self.is_reachable = True
         self.returned: list[tuple[n.Exit, Value]] = []
         self.exits: dict[str, list[Variables]] = {"return": [], "break": [], "continue": []}
-        self.nested: list[n.Function] = []
+        self.nested: dict[n.Function, Variables] = {}
 
     def evaluate(self, node: n.Node | None) -> Value:
         if node is None:
@@ -83,6 +83,10 @@ class Frame:
     def can_enter(self, function: n.Function) -> bool:
         stack = (*self.callers, self.function)
         return self.run.fuel > 0 and len(stack) <= _MAX_DEPTH and function not in stack
+
+    def defer(self, members: Iterable[n.Node]) -> None:
+        """Keeps the inner functions for later, each with the variables that it can see."""
+        self.nested |= {each: dict(self.variables) for each in members if isinstance(each, n.Function)}
 
     def bind(self, name: str, value: Value) -> None:
         self.variables[name] = value

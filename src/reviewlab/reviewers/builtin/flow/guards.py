@@ -19,23 +19,16 @@ _CHARACTER_CLASS = {"isdigit", "isdecimal", "isnumeric", "isalnum", "isalpha", "
 _MATCHING = {"match", "fullmatch", "matches", "isNumeric", "isAlphanumeric", "isAlpha"}
 _SAME_TEXT = {"lower", "upper", "strip", "casefold", "toLowerCase", "toUpperCase", "trim", "toString"}
 _HOST = {"netloc", "hostname", "host", "getHost", "getAuthority"}
-_MAX_TESTS = 40
+_MAX_CONDITION = 3000  # characters of its `key`: about a hundred nodes
 
 
 def assume(frame: Frame, condition: n.Node | None, holds: bool) -> None:
     """Narrows the variables to the path on which `condition`, already evaluated, came out as `holds`."""
-    if condition is None or not frame.is_reachable:
+    if condition is None or not frame.is_reachable or len(condition.key) > _MAX_CONDITION:
         return
-    # The parts are evaluated again, which must neither report nor change anything a second time.
-    tests = [test for test in _facts(condition, holds)[:_MAX_TESTS] if _is_plain(test[0])]
+    # Its parts are evaluated again, which must not report anything a second time.
     flows, calls = len(frame.run.flows), len(frame.run.calls)
-    for test, truth in tests:
-        if isinstance(test, n.Operation) and len(test.operands) == 2:
-            _comparison(frame, test, truth)
-        elif isinstance(test, n.Call):
-            _predicate(frame, test, truth)
-        elif n.last_name(test) in _HOST and not truth:
-            _clear(frame, frame.evaluate(test), ["redirect"])
+    _narrow(frame, condition, holds)
     del frame.run.flows[flows:], frame.run.calls[calls:]
 
 
@@ -55,7 +48,7 @@ def trust(frame: Frame, subject: n.Node) -> None:
 def doubt(frame: Frame, call: n.Call) -> None:
     """The call may have checked what it was given."""
     for subject in (*call.args, *(keyword.value for keyword in call.keywords)):
-        if _is_plain(subject) and (value := frame.evaluate(subject)).all_taints:
+        if (value := places.peek(frame, subject)).all_taints:
             _replace(frame, subject, value.doubted(f"`{call.name}` may already check it"))
 
 
@@ -64,30 +57,37 @@ def kinds_safe_without(text: object) -> tuple[str, ...]:
     return _WITHOUT.get(".." if text in ("../", "/..") else str(text), ())
 
 
-def _facts(condition: n.Node, holds: bool) -> list[tuple[n.Node, bool]]:
-    match condition:
+def _narrow(frame: Frame, test: n.Node, holds: bool) -> None:
+    match test:
         case n.Unary(op="not", operand=operand):
-            return _facts(operand, not holds)
-        case n.Operation(op="and" | "or" as op, operands=operands):
-            return [fact for each in operands for fact in _facts(each, holds)] if holds == (op == "and") else []
+            _narrow(frame, operand, not holds)
+        case n.Operation(op="and" | "or" as op, operands=operands) if holds == (op == "and"):
+            for operand in operands:
+                _narrow(frame, operand, holds)
+        case n.Operation(op="and" | "or", operands=operands):
+            _narrow_to_any(frame, operands, holds)
         case n.Operation(op="is" | "==" | "is not" | "!=" as op, operands=[n.Call() as call, other]) if n.is_null(
             other
         ):
-            return [(call, holds == (op in ("is not", "!=")))]
+            _narrow(frame, call, holds == (op in ("is not", "!=")))
         case n.Assign(value=n.Node() as value):
-            return _facts(value, holds)
-    return [(condition, holds)]
+            _narrow(frame, value, holds)
+        case n.Operation(operands=[_, _]) if places.is_repeatable(test):
+            _comparison(frame, test, holds)
+        case n.Call() if places.is_repeatable(test) and (test.name not in _HOST):
+            _predicate(frame, test, holds)
+        case _ if n.last_name(test) in _HOST and not holds:
+            _clear(frame, places.peek(frame, test), ["redirect"])
 
 
-def _is_plain(node: n.Node) -> bool:
-    """Evaluating it again is cheap and has no effect."""
-    effects = (n.Assign, n.Choice, n.Loop, n.Function, n.Switch)
-    return not any(
-        isinstance(each, effects)
-        or (isinstance(each, n.Operation) and each.op in ("and", "or"))
-        or (isinstance(each, n.Call) and each.name in ("pop", "remove", "add", "append"))
-        for each in node.walk()
-    )
+def _narrow_to_any(frame: Frame, tests: list[n.Node], holds: bool) -> None:
+    """Only what each of the tests would prove by itself."""
+    start, ends = frame.fork(), []
+    for test in tests:
+        frame.resume(start)
+        _narrow(frame, test, holds)
+        ends += frame.fork()
+    frame.resume(ends)
 
 
 def _comparison(frame: Frame, test: n.Operation, holds: bool) -> None:
@@ -152,7 +152,9 @@ def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
         is_proof = any(x.startswith("^") and x.endswith("$") if holds else x.startswith("[") for x in patterns)
     else:
         is_proof = holds and not any(re.search(r"(?<!\\)\.[*+]", each) for each in patterns)
-    if is_proof:
+    if is_proof and call.name == "match" and not all(each.endswith(("$", "\\Z")) for each in patterns):
+        doubt(frame, call)  # it checks only the start
+    elif is_proof:
         for subject in subjects:
             trust(frame, subject)
     elif not patterns and call.name in ("search", "find") and (matcher is not call or call.name == "search"):

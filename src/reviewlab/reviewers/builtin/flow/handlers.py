@@ -10,6 +10,7 @@ from reviewlab.syntax import nodes as n
 _ROUTING = {"route", "api_route", "get", "post", "put", "patch", "delete", "websocket"}
 _TEXT_TYPE = re.compile(r"^$|\b(str|bytes|String|byte|dict|UploadFile|MultipartFile)\b")
 _INJECTED = re.compile(r"Depends|Security|Dep\b|\b(Request|Response|WebSocket|BackgroundTasks|Session)\b")
+_OTHER_CONTENT = re.compile(r"content-type\W+(?!text/html)\w", re.IGNORECASE)
 _CONSTRAINED = re.compile(r"\b(pattern|regex) ?=|@Pattern\b")
 
 
@@ -32,7 +33,7 @@ def check_returns(frame: Frame) -> None:
             sinks.report(frame, "secret", node, name, value, blocks=False)
         if frame.run.scope.is_java and (text := value.text or "").startswith("redirect:"):
             sinks.report(frame, "redirect", node, "return", value._replace(text=text.removeprefix("redirect:")))
-        elif _returns_html(frame):
+        elif _returns_html(frame) and not _OTHER_CONTENT.search(node.text):
             sinks.report(frame, "html", node, "return", sinks.body_of(value))
 
 

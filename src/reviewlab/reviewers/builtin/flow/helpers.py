@@ -6,6 +6,8 @@ from reviewlab.reviewers.builtin.flow.scope import Helper
 from reviewlab.reviewers.builtin.flow.values import UNKNOWN, Value, any_of, derived, sequence
 from reviewlab.syntax import nodes as n
 
+_FUEL_PER_CALL = 20
+
 
 def follow(frame: Frame, call: Invocation, closure: n.Function | None) -> Value | None:
     """What the call returns, or None where it cannot be followed."""
@@ -47,6 +49,7 @@ def _construct(frame: Frame, call: Invocation, home: str) -> Value:
 def _enter(frame: Frame, call: Invocation, helper: Helper, instance: Value, is_closure: bool = False) -> Frame:
     function = helper.function
     inner = Frame(frame.run, function, helper.owner, (*frame.callers, frame.function))
+    frame.run.fuel -= _FUEL_PER_CALL
     parameters = function.parameters
     if is_closure:
         inner.variables = dict(frame.variables)

@@ -40,6 +40,21 @@ def field(frame: Frame, owner: Value, name: str) -> Value | None:
     return None
 
 
+def is_repeatable(node: n.Node) -> bool:
+    """Whether evaluating it once more is cheap and has no effect."""
+    return not any(
+        isinstance(each, n.Assign | n.Choice | n.Loop | n.Function | n.Switch)
+        or (isinstance(each, n.Operation) and each.op in ("and", "or"))
+        or (isinstance(each, n.Call) and each.name in ("pop", "remove", "add", "append"))
+        for each in node.walk()
+    )
+
+
+def peek(frame: Frame, node: n.Node) -> Value:
+    """The value of an expression that has been evaluated already."""
+    return frame.evaluate(node) if is_repeatable(node) else UNKNOWN
+
+
 def declared(frame: Frame, value: Value, written: str) -> Value:
     """The value as a variable of this type holds it."""
     if not written or written == "var":
@@ -61,7 +76,7 @@ def store(frame: Frame, target: n.Node, value: Value) -> None:
         case n.Attribute(owner=owner, name=name) if n.dotted(owner):
             store(frame, owner, containers.put(frame.evaluate(owner), (name,), value.variable()))
         case n.Index(owner=owner, index=index) if n.dotted(owner):
-            key = containers.key_of([frame.evaluate(index)])
+            key = containers.key_of([peek(frame, index)])
             store(frame, owner, containers.put(frame.evaluate(owner), key, value))
         case n.Collection(items=items):
             for at, item in enumerate(items):

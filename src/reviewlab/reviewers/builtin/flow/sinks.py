@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.reviewers.builtin.flow import words
+from reviewlab.reviewers.builtin.flow import places, words
 from reviewlab.reviewers.builtin.flow.entities import resolves_entities
 from reviewlab.reviewers.builtin.flow.frame import Flow, Frame, Invocation
 from reviewlab.reviewers.builtin.flow.values import HOLE, UNKNOWN, Value, derived, sequence
@@ -12,6 +12,7 @@ from reviewlab.syntax import nodes as n
 
 _INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
 _FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/|\0/\w")
+_NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form)$")
 _PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
 _LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
 
@@ -32,7 +33,7 @@ def check_store(frame: Frame, node: n.Assign, value: Value) -> None:
     """Assignments are sinks too: to a session, or to a name that says it holds a secret."""
     target, name = node.target, n.last_name(node.target)
     if isinstance(target, n.Index):
-        key = frame.evaluate(target.index)
+        key = places.peek(frame, target.index)
         name, holder = key.text or "", n.last_name(target.owner)
         if holder == "session":
             _check_session(frame, node, key, value)
@@ -47,10 +48,10 @@ def report(frame: Frame, kind: str, node: n.Node, sink: str, value: Value, block
         return
     value = _harmful_part(kind, value)
     origin = "random" if kind == "secret" else "request"
+    # An object that came out of unknown code is more likely a query builder or a response than text.
+    may_be_object = kind in ("sql", "html") and all(each.text is None for each in (value, *value.items))
     for taint in value.all_taints:
-        # An object that came out of unknown code is more likely a query builder or a response than text.
-        is_text = value.text is not None or not taint.doubt or kind not in ("sql", "html")
-        if taint.origin == origin and kind not in taint.cleared and is_text:
+        if taint.origin == origin and kind not in taint.cleared and not (taint.doubt and may_be_object):
             frame.run.flows.append(Flow(kind, node, sink, taint, blocks))
 
 
@@ -94,7 +95,7 @@ def _check_argument(frame: Frame, sink: Sink, call: Invocation, value: Value) ->
 def body_of(response: Value) -> Value:
     """Flask takes a body, a status and headers as a tuple, and sends other collections as JSON."""
     body = response.items[0] if response.items else response
-    is_json = body.text is None and any(re.search("json|dict|list", name, re.IGNORECASE) for name in body.names)
+    is_json = body.text is None and any(_NOT_TEXT.search(name) for name in body.names)
     return UNKNOWN if body.shape or is_json else body
 
 

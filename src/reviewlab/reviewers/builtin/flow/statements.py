@@ -40,6 +40,8 @@ def _assign(frame: Frame, node: n.Assign) -> Value:
     value = frame.evaluate(node.value) if node.op not in ("++", "--") else constant(1)
     if node.op != "=":
         value = combine(frame, node.op[:-1], [frame.evaluate(node.target), value])
+    elif isinstance(node.target, n.Index) and not places.is_repeatable(node.target):
+        frame.evaluate(node.target)
     sinks.check_store(frame, node, value)
     name = n.dotted(node.target) or n.dotted(next(iter(node.target.children), None))
     value = value.through(node, f"It goes into `{name}`" if name else "It is stored")
@@ -74,7 +76,7 @@ def _loop(frame: Frame, node: n.Loop) -> Value:
     value = _turn(frame, node, each)
     if frame.run.fuel > 0:
         value = _turn(frame, node, each)
-    if node.iterable is None and (node.condition is None or frame.evaluate(node.condition).truth):
+    if node.iterable is None and (node.condition is None or places.peek(frame, node.condition).truth):
         frame.resume([])
     guards.assume(frame, node.condition, False)
     breaks = frame.exits["break"]
@@ -172,14 +174,14 @@ def _assert(frame: Frame, node: n.Assert) -> Value:
 
 
 def _function(frame: Frame, node: n.Function) -> Value:
-    frame.nested.append(node)
+    frame.defer([node])
     if node.name and not frame.run.scope.is_java:
         frame.bind(node.name, Value(function=node))
     return Value(function=node)
 
 
 def _class(frame: Frame, node: n.Class) -> Value:
-    frame.nested += [member for member in node.members if isinstance(member, n.Function)]
+    frame.defer(node.members)
     return UNKNOWN
 
 

@@ -42,9 +42,9 @@ def _trace(edit: Edit, document: Document, changed: list[Helper]) -> Run:
         run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_FILE else 0
         frame = _run_function(run, entry, closure)
         spent += allowance - run.fuel
-        if frame.nested:
-            around = {name: value.variable() for name, value in frame.variables.items()}
-            pending += [(Helper(each, entry.owner), around) for each in dict.fromkeys(frame.nested)]
+        for function, seen in frame.nested.items():
+            around = {name: value.variable() for name, value in (frame.variables | seen).items()}
+            pending.append((Helper(function, entry.owner), around))
     return run
 
 

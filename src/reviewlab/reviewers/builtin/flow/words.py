@@ -25,7 +25,7 @@ _DANGERS = {
 }
 _LOOKING_UP = {
     "get", "find", "filter", "exclude", "query", "select", "search", "fetch", "load", "lookup", "list", "create",
-    "save", "insert", "update", "delete", "post", "execute",
+    "save", "insert", "update", "delete", "post", "execute", "value",
 }  # fmt: skip
 _SECRET = re.compile(
     r"\b(password|passwd|passphrase|secret|nonce|salt|otp|csrf|session (id|key)|sessionid"

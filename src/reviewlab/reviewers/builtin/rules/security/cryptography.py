@@ -7,39 +7,32 @@ from typing import TYPE_CHECKING
 from reviewlab.reviewers.builtin.edit import Edit, Version
 from reviewlab.reviewers.builtin.rule import FileRule, Hit, code
 from reviewlab.reviewers.builtin.rules.security.examples import added, java
-from reviewlab.reviewers.builtin.rules.security.traced import LANGUAGES, FlowCheck, last_parts, mentions
+from reviewlab.reviewers.builtin.rules.security.traced import LANGUAGES, FlowCheck, changed_code, last_parts, mentions
 from reviewlab.syntax import nodes as n
 
 if TYPE_CHECKING:
     from reviewlab.reviewers.builtin.flow.frame import Invocation
 
+_HASH_LIBRARIES = ("hashlib", "MessageDigest", "DigestUtils", "Hashing", "hashes", ".Hash")
+_HASH_SIGNS = r'md[245]|sha-?1|"sha"|hashlib\.new|digest\.getinstance|getdigest'
 _HASH_BY_ARGUMENT = ("hashlib.new", "MessageDigest.getInstance", "DigestUtils.getDigest")
 _HASH_BY_NAME = r"(?i)(?:^|\.)(?:hashlib|DigestUtils|Hashing|hashes|Hash)\.(md[245]|sha1)(?:Hex|DigestAsHex|\.new)?$"
 _WEAK_HASH = r"(?i)md[245]|sha-?1?"
 _PASSWORD = r"(?i)passw|passphrase|pwd"
 _SECURITY_USE = rf"{_PASSWORD}|secret|credential|signature|token"
+_OTHER_USE = r"(?i)checksum|e_?tag\b|cache|fingerprint"
 _CIPHER_BY_ARGUMENT = ("Cipher.getInstance", "KeyGenerator.getInstance")
 _CIPHER_BY_NAME = r"(?:Cipher|algorithms)\.(DES3?|TripleDES|ARC[24]|RC2|Blowfish)(?:\.new)?$|modes\.(ECB)$"
 _WEAK_CIPHER = r"(?i)(DESede|TripleDES|DES|RC[24]|ARCFOUR|Blowfish)\b|AES\w*/(ECB)"
+_GENERATOR_SIGNS = ("random", "Random")
 _SECRET_SIGNS = (
-    "assw",
-    "ecret",
-    "once",
-    "alt",
-    "oken",
-    "ession",
-    "ookie",
-    "Key",
-    "_key",
-    "otp",
-    "csrf",
-    "Spec",
-    "code",
+    r"passw|passphrase|secret|nonce|salt|token|session|cookie|otp\b|csrf|keyspec|parameterspec|aes\b|fernet|hmac"
+    r"|(api|private|signing|encryption|access|auth)_?key|(auth|access|reset|verification|activation|login)_?code"
 )
 
 
 def _check_hashes(edit: Edit) -> Iterator[Hit]:
-    if re.search(r"(?i)md[245]|sha-?1(?!\d)|\"sha\"", edit.file.text("new")):
+    if mentions(edit, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, edit.shared(changed_code).lower()):
         from reviewlab.reviewers.builtin.flow.novelty import new_calls
 
         yield from new_calls(edit, _weak_hash)
@@ -52,9 +45,9 @@ def _weak_hash(call: "Invocation", version: Version) -> Hit | None:
         return None
     # A checksum or a cache key is as good with MD5 as with anything, so there must be a sign of another use.
     context = call.node.enclosing(n.Function) or call.node.parent or call.node
-    if not re.search(_SECURITY_USE, context.text):
-        return None
     is_password = any(re.search(_PASSWORD, name.id) for each in call.node.args for name in each.find(n.Name))
+    if not is_password and (re.search(_OTHER_USE, context.text) or not re.search(_SECURITY_USE, context.text)):
+        return None
     return version.hit(
         call.node,
         f"A password is hashed with {algorithm.upper()}" if is_password else f"{algorithm.upper()} is a broken hash",
@@ -100,8 +93,12 @@ def _algorithms(call: "Invocation", factories: tuple[str, ...]) -> list[str]:
 
 
 def _may_make_secrets(edit: Edit) -> bool:
-    generators = ("random", "Random", *last_parts(edit.policy.flow.predictable))
-    return mentions(edit, generators) and mentions(edit, _SECRET_SIGNS)
+    generators = (*_GENERATOR_SIGNS, *last_parts(edit.policy.flow.predictable))
+    if not (mentions(edit, generators) and re.search(_SECRET_SIGNS, edit.file.text("new").lower())):
+        return False
+    # A changed helper may hold only the generator, or only the secret.
+    changed = edit.shared(changed_code)
+    return any(sign in changed for sign in generators) or re.search(_SECRET_SIGNS, changed.lower()) is not None
 
 
 RULES = [

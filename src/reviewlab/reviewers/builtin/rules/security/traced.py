@@ -16,7 +16,8 @@ LANGUAGES = ("Python", "Java")
 
 # A file with none of these has no builtin source.
 REQUEST_SIGNS = (
-    "flask", "quart", "django", "rest_framework", "fastapi", "starlette", "HttpRequest",
+    "from flask", "import flask", "from quart", "import quart", "from django", "import django", "rest_framework",
+    "from fastapi", "import fastapi", "from starlette", "HttpRequest",
     "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES", "request.FILES",
     "request.query_params", "request.path_params", "request.get_json", "request.get_data", "request.getParameter",
     "ServletRequest", "WebRequest", "MultipartFile", "RequestParam", "PathVariable", "RequestHeader", "RequestBody",
@@ -28,6 +29,11 @@ REQUEST_SIGNS = (
 def mentions(edit: Edit, signs: Sequence[str]) -> bool:
     text = edit.file.text("new")
     return any(sign in text for sign in signs)
+
+
+def changed_code(edit: Edit) -> str:
+    """The changed functions as they are now, and the changed lines outside them."""
+    return "\n".join([*(pair.after.text for pair in edit.pairs if pair.after), *edit.file.added.values()])
 
 
 def last_parts(patterns: Sequence[str]) -> list[str]:

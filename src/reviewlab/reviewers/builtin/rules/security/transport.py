@@ -21,18 +21,13 @@ _ON_PURPOSE = r"(?i)insecure|unverified|unsafe|no_?verify|trust_?all"
 
 
 def _check_cookies(edit: Edit) -> Iterator[Hit]:
-    if mentions(edit, ("set_cookie", "set_signed_cookie", "setSecure", ".secure(")):
+    if mentions(edit, ("set_cookie", "set_signed_cookie", "setSecure", ".secure(", "addCookie")):
         yield from edit.introduced(_insecure_cookies)
 
 
 def _insecure_cookies(function: n.Function, version: Version) -> Iterator[Hit]:
     for call in function.find(n.Call):
-        if call.name in ("set_cookie", "set_signed_cookie"):
-            flag, cookie = call.keyword("secure"), next(iter(call.args), call.keyword("key"))
-        elif call.name in ("setSecure", "secure") and call.receiver and len(call.args) == 1:
-            flag, cookie = call.args[0], _cookie_name(function, call.receiver)
-        else:
-            continue
+        cookie, flag = _cookie_and_flag(function, call)
         if not cookie or _is_opt_in(call):
             continue
         is_credential = re.search(_CREDENTIAL, cookie.text) is not None
@@ -42,6 +37,18 @@ def _insecure_cookies(function: n.Function, version: Version) -> Iterator[Hit]:
             yield version.hit(call, title, identity=cookie.key, fix=fix, severity="major" if is_credential else None)
         elif not flag and is_credential and _lacks_options(call):
             yield version.hit(call, title, identity=cookie.key)
+
+
+def _cookie_and_flag(function: n.Function, call: n.Call) -> tuple[n.Node | None, n.Node | None]:
+    if call.name in ("set_cookie", "set_signed_cookie"):
+        return next(iter(call.args), call.keyword("key")), call.keyword("secure")
+    if call.name in ("setSecure", "secure") and call.receiver and len(call.args) == 1:
+        return _cookie_name(function, call.receiver), call.args[0]
+    # A cookie that is made elsewhere may have its flag set there.
+    if call.name == "addCookie" and call.args and "new " in (text := function.text) and "setSecure" not in text:
+        name = _cookie_name(function, call.args[0])
+        return (None if name is call.args[0] or "setMaxAge(0)" in text else name), None
+    return None, None
 
 
 def _cookie_name(function: n.Function, cookie: n.Node) -> n.Node | None:
@@ -82,7 +89,7 @@ def _trusts_anyone(node: n.Node) -> bool:
         case n.Keyword(name="verify" | "verify_ssl", parent=n.Call() as call):
             return _is(node.value, False) and _is_http(call, node)
         case n.Keyword(name="cert_reqs", value=value) | n.Assign(target=n.Attribute(name="verify_mode"), value=value):
-            return value is not None and "CERT_NONE" in value.text
+            return isinstance(value, n.Name | n.Attribute | n.Literal) and "CERT_NONE" in value.text
         case n.Assign(target=n.Attribute(name="verify", owner=owner), value=value):
             return _is(value, False) and "session" in owner.text.lower()
         case n.Function(name="checkServerTrusted", body=body):
