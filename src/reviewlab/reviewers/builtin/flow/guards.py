@@ -127,6 +127,9 @@ def _predicate(frame: Frame, call: n.Call, holds: bool) -> None:
         _pattern(frame, call, holds)
     elif words.validates(name) or (not receiver and frame.run.scope.helper(name, frame.owner, len(call.args))):
         doubt(frame, call)
+        # A name such as `is_safe_url` says what it vouches for.
+        if holds and call.args and {"safe", "allow", "allowed"}.intersection(words.words(name)):
+            _clear(frame, frame.evaluate(call.args[0]), words.kinds_named(name))
 
 
 def _prefix(frame: Frame, subject: Value, prefix: Value, holds: bool) -> None:

@@ -11,7 +11,7 @@ from reviewlab.settings.flow import Sink
 from reviewlab.syntax import nodes as n
 
 _INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
-_FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/|\0/\w")
+_FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/")
 _NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form)$")
 _PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
 _LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
@@ -88,7 +88,8 @@ def _check_argument(frame: Frame, sink: Sink, call: Invocation, value: Value) ->
     elif kind == "xml":
         value = _parsed_with_entities(call, value)
     elif kind == "html":
-        value = UNKNOWN if _sends_no_html(frame) else value if frame.run.scope.is_java else body_of(value)
+        value = value if frame.run.scope.is_java else body_of(value)
+        value = value if _is_page(frame, call.node) else UNKNOWN
     report(frame, kind, call.node, call.node.name, value, sink.blocks)
 
 
@@ -120,10 +121,18 @@ def _parsed_with_entities(call: Invocation, document: Value) -> Value:
     return document.through(*marks[0].steps[0]).doubted(marks[0].doubt)
 
 
-def _sends_no_html(frame: Frame) -> bool:
-    calls = (call for function in (*frame.callers, frame.function) for call in function.find(n.Call))
-    types = [call.args[0].text.lower() for call in calls if call.name == "setContentType" and call.args]
-    return bool(types) and not any("html" in each for each in types)
+def _is_page(frame: Frame, call: n.Call) -> bool:
+    if n.last_name(call.parent) in ("unescape", "striptags"):
+        return False
+    nodes = (node for function in (*frame.callers, frame.function) for node in function.walk())
+    types = [node.children[-1].text.lower() for node in nodes if _sets_content_type(node)]
+    return not types or any("html" in each for each in types)
+
+
+def _sets_content_type(node: n.Node) -> bool:
+    if isinstance(node, n.Assign):
+        return n.last_name(node.target) in ("mimetype", "content_type")
+    return isinstance(node, n.Call) and node.name == "setContentType"
 
 
 def _check_session(frame: Frame, node: n.Node, key: Value, value: Value) -> None:

@@ -119,7 +119,8 @@ class Value(NamedTuple):
         return self.changed(lambda taint: taint._replace(doubt=taint.doubt or why))
 
     def cleared(self, kinds: Iterable[str]) -> "Value":
-        return self.changed(lambda taint: taint._replace(cleared=taint.cleared.union(kinds)))
+        added = frozenset(kinds)
+        return self.changed(lambda taint: taint._replace(cleared=taint.cleared | added))
 
     def trusted(self) -> "Value":
         """Parsing a number makes input safe, but leaves a random one as easy to guess."""
@@ -154,7 +155,10 @@ def concatenation(values: list[Value]) -> Value:
     text = "".join(HOLE if value.text is None else value.text for value in values)
     if HOLE not in text and all(value.is_constant for value in values):
         return constant(text)
-    return derived(values)._replace(text=_shortened(text))
+    result = derived(values)._replace(text=_shortened(text))
+    # After a start that the program worked out, input no longer chooses the site.
+    has_own_start = not values[0].all_taints and (values[0].text is None or HOLE in values[0].text)
+    return result.cleared(["redirect"]) if has_own_start else result
 
 
 def extended(names: Iterable[str], member: str) -> tuple[str, ...]:

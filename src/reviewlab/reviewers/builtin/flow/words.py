@@ -39,10 +39,16 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.replace("XPath", "Xpath")))
 
 
+def kinds_named(name: str) -> set[str]:
+    return {_DANGERS[word] for word in words(name) if word in _DANGERS}
+
+
 def sanitised_kinds(name: str) -> set[str] | None:
     """The kinds of sink that a name promises safety for: empty for all, and None if it promises nothing."""
     own = words(name)
-    kinds = {_DANGERS[word] for word in own if word in _DANGERS}
+    if own[:1] == ("render",):
+        return {"html"}
+    kinds = kinds_named(name)
     return kinds if _SANITISING.intersection(own) or ("encode" in own and kinds) else None
 
 

@@ -24,9 +24,9 @@ _OTHER_USE = r"(?i)checksum|e_?tag\b|cache|fingerprint"
 _CIPHER_BY_ARGUMENT = ("Cipher.getInstance", "KeyGenerator.getInstance")
 _CIPHER_BY_NAME = r"(?:Cipher|algorithms)\.(DES3?|TripleDES|ARC[24]|RC2|Blowfish)(?:\.new)?$|modes\.(ECB)$"
 _WEAK_CIPHER = r"(?i)(DESede|TripleDES|DES|RC[24]|ARCFOUR|Blowfish)\b|AES\w*/(ECB)"
-_GENERATOR_SIGNS = ("random", "Random")
+_GENERATOR_SIGNS = ("random.", "from random", "import random", "Math.random", "Random(", "Random.", "RandomStringUtils")
 _SECRET_SIGNS = (
-    r"passw|passphrase|secret|nonce|salt|token|session|cookie|otp\b|csrf|keyspec|parameterspec|aes\b|fernet|hmac"
+    r"passw|passphrase|secret|nonce|salt|token|session(\[|_?id|_?key)|cookie|otp\b|csrf|keyspec|parameterspec|aes\b|fernet|hmac"
     r"|(api|private|signing|encryption|access|auth)_?key|(auth|access|reset|verification|activation|login)_?code"
 )
 
