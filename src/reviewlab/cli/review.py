@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 
+from reviewlab.cli import INTERRUPTED
 from reviewlab.cli.options import Names, config_option
-from reviewlab.cli.output import screen, show
+from reviewlab.cli.output import complain, screen, show
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
 from reviewlab.engine.pipeline import Options, run_review
-from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.engine.subject import Selection, Subject, open_subject
 from reviewlab.reports.registry import FORMATS, report_named
 from reviewlab.storage.last_review import remember
 
@@ -30,6 +32,8 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
 @config_option
+@panel_flags
+@click.option("--estimate", is_flag=True, help="Print what would be sent to the models, and send nothing.")
 def command(
     paths: tuple[str, ...],
     staged: bool,
@@ -37,6 +41,7 @@ def command(
     commit: str | None,
     diff: str | None,
     format_name: str,
+    estimate: bool,
     **chosen: Any,
 ) -> int:
     """Review everything that is not yet on the default branch: commits, staged, unstaged and untracked files.
@@ -48,12 +53,29 @@ def command(
         raise ReviewlabError(f"{' and '.join(given)} each choose what to review", "Give only one of them.")
     if "" in sources.values():
         raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
+    models = take_panel_options(chosen)
+    options = Options(**chosen, models=models)
     with open_subject(Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)) as subject:
-        review = run_review(subject, Options(**chosen))
+        if estimate:
+            show(_estimate(subject, options, format_name))
+            return 0
+        review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)
     show(report_named(format_name)(review, screen()))
+    if review.interrupted:
+        complain("interrupted")
+        return INTERRUPTED
     return EXIT_CODES[review.decision]
+
+
+def _estimate(subject: Subject, options: Options, format_name: str) -> str:
+    import json
+
+    from reviewlab.engine.panel.estimate import estimate_review
+
+    estimate = estimate_review(subject, options)
+    return (json.dumps(estimate.to_dict(), indent=2) if format_name == "json" else "\n".join(estimate.lines())) + "\n"
 
 
 def _read(name: str) -> bytes:

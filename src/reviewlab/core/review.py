@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding, Withheld
-from reviewlab.core.usage import Usage
+from reviewlab.core.usage import Spending, Usage
 
 SCHEMA = 1
 
@@ -36,7 +36,10 @@ class FileOutcome:
 
 @dataclass(frozen=True)
 class Review:
-    """`decision` is None when there was nothing to read. `notes` are things to know that decide nothing."""
+    """`decision` is None when there was nothing to read. `notes` are things to know that decide nothing.
+
+    `spending` divides `usage` among the models, and `seconds` is how long their part took; 0 where there is none.
+    """
 
     decision: Decision | None
     reasons: tuple[str, ...]
@@ -47,6 +50,9 @@ class Review:
     usage: Usage
     origin: str = ""
     notes: tuple[str, ...] = ()
+    spending: tuple[Spending, ...] = ()
+    seconds: float = 0.0
+    interrupted: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The review as JSON-ready data, as `--format json` prints it."""
@@ -57,7 +63,9 @@ class Review:
             "origin": self.origin,
             "reviewers": list(self.reviewers),
             "notes": list(self.notes),
-            "usage": _plain(self.usage),
+            "interrupted": self.interrupted,
+            "usage": _timed(self.usage, self.seconds)
+            | {"reviewers": {each.reviewer: _timed(each.usage, each.seconds) for each in self.spending}},
             "files": [outcome.to_dict() for outcome in self.files],
             "findings": [_plain(finding) for finding in self.findings],
             "withheld": [
@@ -65,6 +73,10 @@ class Review:
                 for held in self.withheld
             ],
         }
+
+
+def _timed(usage: Usage, seconds: float) -> dict[str, Any]:
+    return _plain(usage) | {"seconds": round(seconds, 3)}
 
 
 def _plain(record: Finding | Usage) -> dict[str, Any]:

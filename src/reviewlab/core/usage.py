@@ -26,5 +26,14 @@ class Usage:
         )
 
 
+@dataclass(frozen=True)
+class Spending:
+    """What one reviewer used. `seconds` is the time during which any of its calls was under way."""
+
+    reviewer: str
+    usage: Usage
+    seconds: float
+
+
 def _sum(first: _Amount | None, second: _Amount | None) -> _Amount | None:
     return None if first is None or second is None else first + second

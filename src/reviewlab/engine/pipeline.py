@@ -1,7 +1,7 @@
 """A review, from top to bottom."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reviewlab.core.finding import Severity, Withheld
@@ -12,9 +12,11 @@ from reviewlab.engine.coverage import account, readable_part
 from reviewlab.engine.decision import Acceptable, decide, matters_for_a_person
 from reviewlab.engine.dismissals import Dismissal, apply_dismissals
 from reviewlab.engine.finishing import finished, masked
+from reviewlab.engine.panel.hearing import escalated, hear
 from reviewlab.engine.subject import Subject
-from reviewlab.engine.terms import terms_for
-from reviewlab.reviewers.registry import make_panel
+from reviewlab.engine.terms import Terms, terms_for, with_instructions
+from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.reviewers.registry import Panel, make_panel
 from reviewlab.settings.globs import Globs
 from reviewlab.tracing import span
 
@@ -27,34 +29,43 @@ class Options:
     fail_on: Severity | None = None
     accept: Collection[Acceptable] = ()
     config: Path | None = None
+    models: PanelOptions = field(default_factory=PanelOptions)
 
 
 def run_review(subject: Subject, options: Options) -> Review:
+    """After Ctrl-C during the models' part, it still returns what was found, marked as `interrupted`."""
     change, project = subject.change, subject.project
     with span("review"):
-        terms = terms_for(change, project, options.config)
+        terms, panel = convene(subject, options)
         excluded = Globs(terms.settings.exclude)
-        readable = readable_part(change, excluded)
 
-        opinions = {each.name: each.review(readable, project) for each in make_panel(options.panel, terms.settings)}
-        findings = finished(finding for opinion in opinions.values() for finding in opinion.findings)
-        withheld = [held for opinion in opinions.values() for held in opinion.withheld]
-        findings, dismissed = apply_dismissals(findings, change, project)
+        hearing = hear(panel, readable_part(change, excluded), subject, terms)
+        findings, dismissed = apply_dismissals(finished(hearing.findings), change, project)
 
-        files = account(change, excluded, opinions)
+        files = account(change, excluded, hearing.opinions)
         matters = list(matters_for_a_person(change, terms, dismissed))
-        decision, reasons = decide(files, findings, matters, options.fail_on or terms.settings.fail_on, options.accept)
+        decided = decide(files, findings, matters, options.fail_on or terms.settings.fail_on, options.accept)
+        decision, reasons = escalated(*decided, hearing.faults)
     return Review(
         decision,
         reasons,
         files,
         tuple(findings),
-        (*map(_as_withheld, dismissed), *(Withheld(masked(each.finding), each.why) for each in withheld)),
-        tuple(opinions),
-        sum((opinion.usage for opinion in opinions.values()), Usage()),
+        (*map(_as_withheld, dismissed), *(Withheld(masked(each.finding), each.why) for each in hearing.withheld)),
+        panel.names,
+        sum((each.usage for each in panel.spending()), Usage()),
         change.origin,
-        (*terms.notes, *(note for opinion in opinions.values() for note in opinion.notes)),
+        (*terms.notes, *(note for opinion in hearing.opinions.values() for note in opinion.notes)),
+        panel.spending(),
+        hearing.seconds,
+        panel.interrupted,
     )
+
+
+def convene(subject: Subject, options: Options) -> tuple[Terms, Panel]:
+    terms = terms_for(subject.change, subject.project, options.config)
+    panel = make_panel(options.panel, terms.settings, options.models)
+    return with_instructions(terms, subject.change, subject.project) if panel.models else terms, panel
 
 
 def _as_withheld(dismissal: Dismissal) -> Withheld:

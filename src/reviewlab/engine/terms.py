@@ -1,11 +1,11 @@
 """The terms of a review. They come from the base, so that a change cannot set its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reviewlab.core.change import Change
+from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.project import Project, Tree
+from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.settings import files
 from reviewlab.settings.files import SettingsFile
 from reviewlab.settings.schema import Settings
@@ -13,11 +13,15 @@ from reviewlab.settings.schema import Settings
 
 @dataclass(frozen=True)
 class Terms:
-    """`policy_change` says how the committed part of the change alters the policy, if it does."""
+    """`policy_change` says how the committed part of the change alters the policy, if it does.
+
+    `instructed_by` is the tree whose instruction files models are given.
+    """
 
     settings: Settings
     policy_change: str = ""
     notes: tuple[str, ...] = ()
+    instructed_by: Tree = field(default_factory=lambda: TextTree({}))
 
 
 def terms_for(change: Change, project: Project, config: Path | None = None) -> Terms:
@@ -29,6 +33,32 @@ def terms_for(change: Change, project: Project, config: Path | None = None) -> T
     else:
         chosen = _base_policy(project.base)
     return Terms(files.layer(files.read_user_file(), chosen), _policy_change(change, project), notes)
+
+
+def with_instructions(terms: Terms, change: Change, project: Project) -> Terms:
+    """The terms when a model is on the panel, which makes files such as AGENTS.md part of the policy."""
+    from reviewlab.evidence.instructions import is_instruction_file
+
+    touched = {path: file for file in change.files for path in file.paths if is_instruction_file(path)}
+    altered = [path for path, file in touched.items() if _is_committed_change(path, file, project)]
+    own_edits = {
+        path: text
+        for path in touched
+        if project.head is project.working and (text := project.head.read(path)) != project.committed.read(path)
+    }
+    alteration = f"the change alters the instructions to models in {altered[0]}" if altered else ""
+    return replace(
+        terms,
+        policy_change=", and ".join(filter(None, [terms.policy_change, alteration])),
+        notes=terms.notes + (("Your uncommitted edits to the instruction files were applied.",) if own_edits else ()),
+        instructed_by=TextTree(own_edits, project.base),
+    )
+
+
+def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
+    if project.head is project.committed and not file.whole:
+        return True
+    return project.base.read(path) != project.committed.read(path)
 
 
 def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:

@@ -1,11 +1,16 @@
 """Asking a model one question: through an agent CLI or an OpenAI-compatible endpoint."""
 
-from reviewlab.models.cache import ReplyCache
-from reviewlab.models.cancellation import Cancellation
-from reviewlab.models.failures import Failure, ModelError
-from reviewlab.models.model import Model, ModelOptions, Price, Reply, Request, Status
-from reviewlab.models.registry import PROVIDERS, make_model, provider_status
-from reviewlab.models.tokens import estimate_tokens
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reviewlab.models.cache import ReplyCache
+    from reviewlab.models.cancellation import Cancellation
+    from reviewlab.models.failures import Failure, ModelError
+    from reviewlab.models.model import Model, Price, Reply, Request, Status
+    from reviewlab.models.options import ModelOptions
+    from reviewlab.models.registry import PROVIDERS, make_model, provider_status
+    from reviewlab.models.tokens import estimate_tokens
 
 __all__ = [
     "PROVIDERS",
@@ -23,3 +28,21 @@ __all__ = [
     "make_model",
     "provider_status",
 ]
+
+_HOMES = {
+    "cache": ("ReplyCache",),
+    "cancellation": ("Cancellation",),
+    "failures": ("Failure", "ModelError"),
+    "model": ("Model", "Price", "Reply", "Request", "Status"),
+    "options": ("ModelOptions",),
+    "registry": ("PROVIDERS", "make_model", "provider_status"),
+    "tokens": ("estimate_tokens",),
+}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, since the settings need `options` even when no model is on the panel.
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

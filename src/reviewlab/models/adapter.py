@@ -11,7 +11,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.models.cancellation import Cancellation
 from reviewlab.models.failures import NO_USAGE, CallFailed, Failure
-from reviewlab.models.model import ModelOptions, Price, Reply, Request, Status
+from reviewlab.models.model import Price, Reply, Request, Status
+from reviewlab.models.options import ModelOptions
 from reviewlab.models.store import digest
 
 
@@ -22,6 +23,7 @@ class Adapter(ABC):
     remedies: ClassVar[Mapping[Failure, str]]
     needs_model: ClassVar[bool] = False
     reports_cost = False
+    overhead_tokens = 50
 
     def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation) -> None:
         self.model = model
@@ -80,7 +82,7 @@ class Adapter(ABC):
     def _chosen_context_tokens(self) -> int:
         chosen = self.options.context_tokens
         if chosen is not None and chosen < 1:
-            raise ReviewlabError(f"context_tokens of {self.provider} is {chosen}", "Give a positive number.")
+            raise ReviewlabError(f"context-tokens of {self.provider} is {chosen}", "Give a positive number.")
         return chosen or self.default_context_tokens
 
     def _chosen_price(self) -> Price | None:
@@ -90,7 +92,7 @@ class Adapter(ABC):
         if reading is None or writing is None or not (reading >= 0 and writing >= 0):
             raise ReviewlabError(
                 f"The price of {self.provider} is incomplete or negative",
-                "Set both input_price and output_price, in US dollars for a million tokens.",
+                "Set both input-price and output-price, in US dollars for a million tokens.",
             )
         return Price(reading, writing)
 

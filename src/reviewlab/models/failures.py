@@ -29,6 +29,9 @@ class Failure(StrEnum):
     EMPTY = "empty"
     UNREADABLE = "unreadable"
     OTHER = "other"
+    CUT_SHORT = "cut_short"
+    OVER_BUDGET = "over_budget"
+    NOT_CACHED = "not_cached"
 
 
 _FATAL = {
@@ -48,15 +51,18 @@ _WORDING = {
     Failure.QUOTA: ("has used up its quota", "Check the account's plan and billing, or choose another model."),
     Failure.UNKNOWN_MODEL: ("was not found", "Check the model's name and the provider's address."),
     Failure.UNREACHABLE: ("could not be reached", "Check the network, and that the server is running."),
-    Failure.CANCELLED: ("was interrupted", ""),
-    Failure.RATE_LIMIT: ("is rate limited", "Wait and try again, or make fewer calls at once."),
+    Failure.CANCELLED: ("was interrupted", "Run the review again; finished calls are not repeated."),
+    Failure.RATE_LIMIT: ("is rate limited", "Wait and try again, or lower --concurrency."),
     Failure.SERVER: ("had a server error", "Try again later."),
     Failure.TIMEOUT: ("did not answer in time", "Raise --timeout, or review a smaller change."),
-    Failure.TOO_LARGE: ("cannot take a prompt this large", "Set context_tokens to the model's real context size."),
+    Failure.TOO_LARGE: ("cannot take a prompt this large", "Set context-tokens to the model's real context size."),
     Failure.REFUSED: ("declined to answer", "Choose another model."),
     Failure.EMPTY: ("gave an empty reply", "Try again, or choose another model."),
     Failure.UNREADABLE: ("gave output that could not be read", "Check it with `reviewlab doctor --smoke`."),
     Failure.OTHER: ("failed", "Check it with `reviewlab doctor --smoke`."),
+    Failure.CUT_SHORT: ("had its reply cut short", "Raise the model's output limit, or choose another model."),
+    Failure.OVER_BUDGET: ("was stopped by the budget", "Raise the limit; finished calls are not paid for again."),
+    Failure.NOT_CACHED: ("has no cached reply to replay", "Run the review once without --offline."),
 }
 # These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.
 _SIGNS_OVER_STATUS = (

@@ -42,20 +42,6 @@ class Price:
 
 
 @dataclass(frozen=True)
-class ModelOptions:
-    """The user's settings for one provider. Prices are US dollars for a million tokens.
-
-    `executable` and `arguments` are for the CLIs alone.
-    """
-
-    executable: str | None = None
-    arguments: tuple[str, ...] = ()
-    context_tokens: int | None = None
-    input_price: float | None = None
-    output_price: float | None = None
-
-
-@dataclass(frozen=True)
 class Status:
     """What can be told without calling a model. None is unknown; `problem` is empty unless a call would fail."""
 
@@ -78,6 +64,10 @@ class Model(Protocol):
     @property
     def context_tokens(self) -> int:
         """The room for the request and the reply together."""
+
+    @property
+    def overhead_tokens(self) -> int:
+        """At most what the provider adds to a request: a CLI's own preamble, or a chat template."""
 
     @property
     def price(self) -> Price | None:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.models.cancellation import Cancellation
-from reviewlab.models.model import Model, ModelOptions, Status
+from reviewlab.models.model import Model, Status
+from reviewlab.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from reviewlab.models.adapter import Adapter

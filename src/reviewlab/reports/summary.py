@@ -48,7 +48,9 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             yield label, f"{', '.join(paths[:_MAX_NAMED])}{more} ({reason})"
     yield from _withheld(review)
     if review.usage != Usage():
-        yield "Used", spending(review.usage)
+        yield "Used", f"{spending(review.usage)}, {review.seconds:.1f} s"
+        for each in review.spending if len(review.spending) > 1 else ():
+            yield "Used", f"by {each.reviewer}, {spending(each.usage)}, {each.seconds:.1f} s"
     yield from (("Note", note) for note in review.notes)
     has_model = any(name.partition(":")[0] not in ("builtin", "sarif") for name in review.reviewers)
     if review.decision == "approve" and not has_model:

@@ -1,10 +1,33 @@
 """The registry of reviewers: from the names given to `--with` to a panel."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.usage import Spending
+from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.reviewers.reviewer import Reviewer
-from reviewlab.settings.schema import Settings
+from reviewlab.settings.schema import PROVIDER_NAMES, Settings
+
+if TYPE_CHECKING:
+    from reviewlab.reviewers.model.pool import ModelPool
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`tools` are the reviewers that are not models. `models` is None where there is no model."""
+
+    names: tuple[str, ...]
+    tools: Sequence[Reviewer]
+    models: "ModelPool | None"
+
+    @property
+    def interrupted(self) -> bool:
+        return self.models is not None and self.models.interrupted
+
+    def spending(self) -> tuple[Spending, ...]:
+        return self.models.spending() if self.models else ()
 
 
 def _builtin(name: str, settings: Settings) -> Reviewer:
@@ -21,15 +44,27 @@ def _sarif(name: str, _: Settings) -> Reviewer:
     return SarifReviewer(name)
 
 
-_KINDS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _builtin, "sarif": _sarif}
+_TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _builtin, "sarif": _sarif}
 
 
-def make_panel(names: Sequence[str], settings: Settings) -> list[Reviewer]:
-    panel = []
-    for name in dict.fromkeys(filter(None, map(str.strip, names))):
-        if (kind := name.partition(":")[0]) not in _KINDS:
-            raise ReviewlabError(f"there is no reviewer named '{kind}'", suggest(kind, _KINDS))
-        panel.append(_KINDS[kind](name, settings))
-    if not panel:
+def is_model(name: str) -> bool:
+    return _kind(name) in PROVIDER_NAMES
+
+
+def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) -> Panel:
+    chosen = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+    if not chosen:
         raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
-    return panel
+    for kind in map(_kind, chosen):
+        if kind not in (known := (*_TOOLS, *PROVIDER_NAMES)):
+            raise ReviewlabError(f"there is no reviewer named '{kind}'", suggest(kind, known))
+    tools = [_TOOLS[_kind(name)](name, settings) for name in chosen if not is_model(name)]
+    if not (models := list(filter(is_model, chosen))):
+        return Panel(chosen, tools, None)
+    from reviewlab.reviewers.model.pool import ModelPool
+
+    return Panel(chosen, tools, ModelPool(models, settings, options))
+
+
+def _kind(name: str) -> str:
+    return name.strip().partition(":")[0]

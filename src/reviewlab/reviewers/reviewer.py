@@ -7,7 +7,6 @@ from typing import Protocol
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.project import Project
-from reviewlab.core.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -19,10 +18,11 @@ class Opinion:
     failed: Mapping[str, str] = field(default_factory=dict)
     limits: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
-    usage: Usage = field(default_factory=Usage)
 
 
 class Reviewer(Protocol):
+    """A tool whose findings need no grounding. Models are asked through `reviewers.model` instead."""
+
     @property
     def name(self) -> str: ...
 

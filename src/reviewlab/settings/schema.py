@@ -1,13 +1,44 @@
 """Every setting, with its default. `default.toml` explains each one, and a test keeps the two in step."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from reviewlab.core.finding import Severity
+from reviewlab.models.options import ModelOptions
+from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.flow import FlowSettings
+from reviewlab.settings.globs import Globs
 
 RuleSwitch = Literal["on", "off", "critical", "major", "minor"]
+
+
+@dataclass(frozen=True)
+class PathInstruction:
+    """What models are told when they read a file that matches `paths`."""
+
+    paths: tuple[str, ...]
+    text: str
+
+    def __post_init__(self) -> None:
+        Globs(self.paths)  # fails on a bad pattern now, and not only once a model is on the panel
+
+
+@dataclass(frozen=True)
+class Providers:
+    """The `[models.<provider>]` tables."""
+
+    claude: ModelOptions = field(default_factory=ModelOptions)
+    codex: ModelOptions = field(default_factory=ModelOptions)
+    gemini: ModelOptions = field(default_factory=ModelOptions)
+    openai: ModelOptions = field(default_factory=ModelOptions)
+
+    def of(self, provider: str) -> ModelOptions:
+        options: ModelOptions = getattr(self, provider)
+        return options
+
+
+PROVIDER_NAMES = tuple(each.name for each in fields(Providers))
 
 
 @dataclass(frozen=True)
@@ -19,8 +50,13 @@ class Policy:
     fail_on: Severity = "major"
     rules: Mapping[str, RuleSwitch | bool] = field(default_factory=dict)
     flow: FlowSettings = field(default_factory=FlowSettings)
+    instructions: tuple[PathInstruction, ...] = ()
 
 
 @dataclass(frozen=True)
 class Settings(Policy):
     """The policy, and what only the user may set: whatever runs a command or names an endpoint."""
+
+    test_command: str | None = None
+    models: Providers = field(default_factory=Providers)
+    sandbox: SandboxOptions = field(default_factory=SandboxOptions)

@@ -14,7 +14,8 @@ from reviewlab.models.adapter import Adapter
 from reviewlab.models.agents.process import Command, Output, Scratch, run, scratch_folder
 from reviewlab.models.cancellation import POLL_SECONDS, Cancellation
 from reviewlab.models.failures import NO_USAGE, CallFailed, Failure
-from reviewlab.models.model import ModelOptions, Reply, Request, Status
+from reviewlab.models.model import Reply, Request, Status
+from reviewlab.models.options import ModelOptions
 from reviewlab.models.store import Store, digest
 
 # A prompt that began with `/name` would be run as one of the CLI's own commands.
@@ -37,6 +38,7 @@ class Agent(Adapter):
     required_flags: ClassVar[tuple[str, ...]]
     routing_variables: ClassVar[tuple[str, ...]]
     help_arguments: ClassVar[tuple[str, ...]] = ("--help",)
+    overhead_tokens = 1000
 
     def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation) -> None:
         super().__init__(model, options, cancellation)

@@ -33,6 +33,7 @@ class Codex(Agent):
     provider = "codex"
     traced_provider = "openai"
     default_context_tokens = 200_000
+    overhead_tokens = 5000
     remedies = remedies_for("@openai/codex", "Run `codex login`, or set CODEX_API_KEY.")
     required_flags = (
         *(word for word in _ISOLATION if word.startswith("--")),

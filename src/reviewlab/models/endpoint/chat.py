@@ -13,7 +13,8 @@ from reviewlab.models.endpoint.dialect import Dialect
 from reviewlab.models.endpoint.responses import read_reply, seconds_to_wait
 from reviewlab.models.endpoint.transport import Transport
 from reviewlab.models.failures import NO_USAGE, CallFailed, Failure
-from reviewlab.models.model import ModelOptions, Reply, Request, Status
+from reviewlab.models.model import Reply, Request, Status
+from reviewlab.models.options import ModelOptions
 
 _OPENAI = "https://api.openai.com/v1"
 RETRY_PAUSES = (0.5, 2.0)

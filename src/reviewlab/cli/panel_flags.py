@@ -1,0 +1,38 @@
+"""The flags that govern a review by models."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import click
+
+from reviewlab.cli.options import Names
+from reviewlab.cli.output import tell
+from reviewlab.reviewers.model.options import EFFORTS, FOCUSES, PanelOptions
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def panel_flags(command: _Command) -> _Command:
+    usual, option = PanelOptions(), click.option
+    flags = (
+        option("--focus", type=Names(FOCUSES), default=(), help=f"What models look hardest at: {', '.join(FOCUSES)}."),
+        option("--effort", type=click.Choice(list(EFFORTS)), help=f"How thorough.  [default: {usual.effort}]"),
+        option("--debate/--no-debate", default=None, help="Have another model challenge lone or doubtful findings."),
+        option("--rounds", type=int, metavar="N", help="Rounds of debate.  [default: 0, 1 or 2, by effort]"),
+        option("--max-cost", type=float, metavar="USD", help="Spend no more, and escalate with what is unread."),
+        option("--max-tokens", type=int, metavar="N", help="The same, in tokens read and written."),
+        option("--timeout", type=float, metavar="SECONDS", help=f"Time for each model.  [default: {usual.timeout}]"),
+        option("--concurrency", type=int, metavar="N", help=f"Parallel calls a model.  [default: {usual.concurrency}]"),
+        option("--offline", is_flag=True, help="Replay cached replies, and call no model."),
+        option("--no-cache", "cache", flag_value=False, default=True, help="Neither use nor keep cached replies."),
+    )  # fmt: skip
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def take_panel_options(given: dict[str, Any]) -> PanelOptions:
+    """Removes what `panel_flags` added from a command's arguments."""
+    own = {field.name: given.pop(field.name, None) for field in fields(PanelOptions)}
+    return PanelOptions(**{name: value for name, value in own.items() if value is not None}, progress=tell)

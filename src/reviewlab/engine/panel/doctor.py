@@ -1,0 +1,90 @@
+"""`doctor`'s checks of the models."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from reviewlab.core.change import Change
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.models import PROVIDERS, Cancellation, ModelOptions, Request, Status, make_model, provider_status
+from reviewlab.reviewers.model.batch import Batch
+from reviewlab.reviewers.model.claims import CLAIMS
+from reviewlab.reviewers.model.listing import Listing
+from reviewlab.reviewers.model.packing import Part
+from reviewlab.reviewers.model.pool import run_together
+from reviewlab.reviewers.model.prompts import render
+from reviewlab.reviewers.model.replies import parse_reply
+from reviewlab.reviewers.registry import is_model
+from reviewlab.settings.schema import Settings
+
+SMOKE_SECONDS = 90
+_SMOKE_OUTPUT_TOKENS = 2000
+_ENDPOINT = "openai"
+
+
+class Check(NamedTuple):
+    status: Literal["ok", "warning", "error"]
+    subject: str
+    message: str
+
+
+def check_models(settings: Settings) -> Iterator[Check]:
+    """What is installed and logged in. No model is called. Models are optional, so only a chosen one is an error."""
+    for provider, status in _statuses(settings).items():
+        if isinstance(status, ReviewlabError):
+            yield Check("error", provider, str(status))
+        elif status.problem:
+            yield Check("error" if _is_configured(provider, settings) else "warning", provider, status.problem)
+        else:
+            login = "logged in" if status.logged_in else "only a call can check its login (--smoke)"
+            yield Check("ok", provider, f"{' at '.join(filter(None, [status.version, status.location]))}; {login}")
+
+
+def smoke_test(settings: Settings, panel: Sequence[str] = (), timeout: float = SMOKE_SECONDS) -> Iterator[Check]:
+    """One call to each model of `panel`, or else to each installed CLI. It sends none of the user's code."""
+    names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif")]
+    if not panel:
+        installed = [name for name, x in _statuses(settings).items() if isinstance(x, Status) and x.installed]
+        names = [name for name in installed if name != _ENDPOINT]
+        if _is_configured(_ENDPOINT, settings):
+            yield Check("warning", _ENDPOINT, "not called, since it needs a model's name: add --with openai:MODEL")
+    if not names:
+        yield Check("warning", "models", "there is none to call. Install an agent CLI, or add --with openai:MODEL.")
+    cancellation = Cancellation()
+    yield from run_together([partial(_smoke, name, settings, timeout, cancellation) for name in names], cancellation)
+
+
+def _statuses(settings: Settings) -> dict[str, Status | ReviewlabError]:
+    cancellation = Cancellation()
+
+    def status(provider: str) -> Status | ReviewlabError:
+        try:
+            return provider_status(provider, settings.models.of(provider), cancellation)
+        except ReviewlabError as error:
+            return error
+
+    return dict(zip(PROVIDERS, run_together([partial(status, x) for x in PROVIDERS], cancellation), strict=True))
+
+
+def _is_configured(provider: str, settings: Settings) -> bool:
+    has_variables = provider == _ENDPOINT and any(map(os.environ.get, ("OPENAI_BASE_URL", "OPENAI_API_KEY")))
+    return has_variables or settings.models.of(provider) != ModelOptions()
+
+
+def _smoke(name: str, settings: Settings, timeout: float, cancellation: Cancellation) -> Check:
+    """A review of a made-up change, so that the real prompt and schema are tried."""
+    listing = Listing(Change.from_texts({"total.py": (None, "def total(prices):\n    return sum(prices)\n")}).files[0])
+    system, prompt = render("review_system", focus=()), render("review", batch=Batch([Part(listing, listing.rows)]))
+    options = settings.models.of(name.partition(":")[0]) if is_model(name) else None
+    began = time.monotonic()
+    try:
+        request = Request(system, prompt, began + timeout, CLAIMS.schema, _SMOKE_OUTPUT_TOKENS)
+        reply = make_model(name, options, cancellation).ask(request)
+    except ReviewlabError as error:
+        return Check("error", name, str(error))
+    answered = f"answered in {time.monotonic() - began:.1f} s"
+    if problems := ["it was cut short"] if reply.cut_short else parse_reply(reply.text, CLAIMS).problems:
+        return Check("error", name, f"{answered}, but not with a review: {problems[0]}. Choose another model.")
+    return Check("ok", name, answered)

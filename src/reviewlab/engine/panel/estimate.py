@@ -1,0 +1,81 @@
+"""What a review would send to each model. Working it out sends nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.review import SCHEMA
+from reviewlab.core.text import count, one_line
+from reviewlab.engine.coverage import readable_part
+from reviewlab.engine.pipeline import Options, convene
+from reviewlab.engine.subject import Subject
+from reviewlab.reviewers.model.asking import Asker
+from reviewlab.reviewers.model.briefing import brief
+from reviewlab.reviewers.model.reviewer import ModelReviewer
+from reviewlab.settings.globs import Globs
+
+
+@dataclass(frozen=True)
+class PlannedCall:
+    files: list[str]
+    input_tokens: int
+    cached: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The totals leave out what is cached. `max_cost_usd` is with every reply at its longest."""
+
+    batches: list[PlannedCall]
+    calls: int
+    input_tokens: int
+    max_output_tokens: int
+    input_cost_usd: float | None
+    max_cost_usd: float | None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    reviewers: dict[str, Plan]
+    debate_rounds: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, **asdict(self)}
+
+    def lines(self) -> Iterator[str]:
+        for name, plan in self.reviewers.items():
+            least, most = plan.input_cost_usd, plan.max_cost_usd
+            cost = "cost unknown" if most is None else f"${least:.4f} to ${most:.4f}"
+            tokens = f"about {plan.input_tokens:,} tokens in and at most {plan.max_output_tokens:,} out"
+            yield f"{name}: {count(plan.calls, 'call')}, {tokens}, {cost}"
+            for number, batch in enumerate(plan.batches, 1):
+                size = "cached" if batch.cached else count(batch.input_tokens, "token")
+                yield f"  batch {number} ({size}): {one_line(', '.join(batch.files))}"
+        debate = f" and up to {count(self.debate_rounds, 'round')} of debate" if self.debate_rounds else ""
+        yield f"Nothing was sent. Token counts err high, and leave out second tries{debate}."
+
+
+def estimate_review(subject: Subject, options: Options) -> Estimate:
+    terms, panel = convene(subject, options)
+    if not (pool := panel.models):
+        raise ReviewlabError("--estimate plans calls to models, and the panel has none", "Name one with --with.")
+    change = readable_part(subject.change, Globs(terms.settings.exclude))
+    briefing = brief(change, subject.project, terms.settings, terms.instructed_by, pool.options)
+    plans = {name: _plan(x, list(_calls(x, ModelReviewer(x, pool, briefing)))) for name, x in pool.askers.items()}
+    return Estimate(plans, pool.options.debate_rounds if len(plans) > 1 else 0)
+
+
+def _calls(asker: Asker, reviewer: ModelReviewer) -> Iterator[PlannedCall]:
+    for task in reviewer.plan():
+        question, _ = reviewer.question(task)
+        files = list(dict.fromkeys(part.path for part in task.parts))
+        yield PlannedCall(files, asker.input_tokens(question), asker.is_cached(question))
+
+
+def _plan(asker: Asker, batches: Sequence[PlannedCall]) -> Plan:
+    paid = [batch for batch in batches if not batch.cached]
+    read, written = sum(batch.input_tokens for batch in paid), len(paid) * asker.output_tokens
+    price = asker.model.price
+    least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
+    return Plan(list(batches), len(paid), read, written, least, most)

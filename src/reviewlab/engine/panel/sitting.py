@@ -1,0 +1,68 @@
+"""The models' part of a review: brief them, let all read at once, then ground, merge and debate."""
+
+import time
+from collections.abc import Mapping
+from functools import partial
+
+from reviewlab.core.change import Change
+from reviewlab.core.finding import Finding, Withheld
+from reviewlab.engine.panel.debate import debate
+from reviewlab.engine.panel.grounding import Grounds
+from reviewlab.engine.panel.hearing import Hearing
+from reviewlab.engine.panel.merging import merge
+from reviewlab.engine.subject import Subject
+from reviewlab.engine.terms import Terms
+from reviewlab.reviewers.model.briefing import Briefing, brief
+from reviewlab.reviewers.model.listing import Listing
+from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.reviewers.model.reviewer import ModelReviewer, Reading
+from reviewlab.reviewers.reviewer import Opinion
+from reviewlab.tracing import span
+
+
+def hear_models(
+    pool: ModelPool, tools: Mapping[str, Opinion], change: Change, subject: Subject, terms: Terms
+) -> Hearing:
+    try:
+        briefing = brief(change, subject.project, terms.settings, terms.instructed_by, pool.options)
+    except KeyboardInterrupt:
+        pool.interrupt()
+        briefing = Briefing({file.path: Listing(file) for file in change.files})
+    # On a thread of its own, so that Ctrl-C finds this one waiting, and what has been said is still worked through.
+    [hearing] = pool.run([partial(_sit, pool, tools, change, briefing)])
+    if pool.interrupted and subject.repository:
+        # Ctrl-C also ends git's reader, which starts again when it is next needed.
+        subject.repository.__exit__()
+    return hearing
+
+
+def _sit(pool: ModelPool, tools: Mapping[str, Opinion], change: Change, briefing: Briefing) -> Hearing:
+    began = time.monotonic()
+    reviewers = [ModelReviewer(asker, pool, briefing) for asker in pool.askers.values()]
+    readings = dict(zip(pool.askers, pool.run([each.read for each in reviewers]), strict=True))
+    with span("ground"):
+        grounds, is_alone = Grounds(briefing.listings), len(tools) + len(readings) == 1
+        opinions = {**tools, **{name: _opinion(name, x, grounds, is_alone=is_alone) for name, x in readings.items()}}
+    with span("merge"):
+        merged = merge((finding for each in opinions.values() for finding in each.findings), change, pool.askers)
+    outcomes, debate_faults = debate(merged, [name for name, x in readings.items() if not x.failed], pool, briefing)
+    withheld = [held for opinion in opinions.values() for held in opinion.withheld]
+    faults = dict.fromkeys(str(failure) for reading in readings.values() for failure in reading.failed.values())
+    return Hearing(
+        opinions,
+        [each for each in outcomes if isinstance(each, Finding)],
+        [*(each for each in outcomes if isinstance(each, Withheld)), *withheld],
+        [*faults, *debate_faults],
+        time.monotonic() - began,
+    )
+
+
+def _opinion(name: str, reading: Reading, grounds: Grounds, *, is_alone: bool) -> Opinion:
+    checked = [grounds.check(claim, batch, name) for claim, batch in reading.claims]
+    # Beside other reviewers, the account of a file already names whose failure it is.
+    prefix = "" if is_alone else f"{name} "
+    return Opinion(
+        [each for each in checked if isinstance(each, Finding)],
+        [each for each in checked if isinstance(each, Withheld)],
+        failed={path: str(failure).removeprefix(prefix) for path, failure in reading.failed.items()},
+    )

@@ -1,0 +1,137 @@
+"""Asking one model for its verdict on several findings at once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from reviewlab.core.finding import Finding
+from reviewlab.core.hunks import Row
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.models import ModelError, estimate_tokens
+from reviewlab.reviewers.model.asking import Asker, Question
+from reviewlab.reviewers.model.batch import DIFF_SHARE, beginning, furnish
+from reviewlab.reviewers.model.briefing import Briefing
+from reviewlab.reviewers.model.listing import Listing
+from reviewlab.reviewers.model.options import EFFORTS
+from reviewlab.reviewers.model.packing import Part
+from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.reviewers.model.prompts import as_name, quoted, render
+from reviewlab.reviewers.model.replies import Shape, choice_field, number_field, text_field
+
+MAX_REPORTS_PER_CALL = 8
+
+_LINES_AROUND = 20
+_MAX_REASON = 600
+_HEADING_TOKENS = 50
+
+
+class Verdict(NamedTuple):
+    id: int
+    word: str
+    reason: str
+
+
+class Role(NamedTuple):
+    template: str
+    words: tuple[str, ...]
+
+    @property
+    def shape(self) -> Shape[Verdict]:
+        # The reason comes first, so that a model has thought before it votes.
+        words = {"type": "string", "enum": list(self.words)}
+        return Shape(
+            "verdicts", {"id": {"type": "integer"}, "reason": {"type": "string"}, "verdict": words}, self._read
+        )
+
+    def _read(self, item: Mapping[str, object]) -> Verdict:
+        word = choice_field(item, "verdict", {word: word for word in self.words})
+        reason = " ".join(mask_secrets(text_field(item, "reason")).split())[:_MAX_REASON]
+        return Verdict(number_field(item, "id"), word, reason)
+
+
+CHALLENGE = Role("challenge_system", ("agree", "disagree", "unsure"))
+DEFENCE = Role("defence_system", ("maintain", "withdraw"))
+
+
+@dataclass(frozen=True)
+class Report:
+    """A finding as it is put to a model. `exchange` has a heading and a text for what was last said about it."""
+
+    finding: Finding
+    text: str
+    exchange: Sequence[tuple[str, str]]
+
+    @property
+    def tokens(self) -> int:
+        said = "\n".join([self.text, *(text for _, text in self.exchange)])
+        return _HEADING_TOKENS + estimate_tokens(as_name(self.finding.path) + quoted(said))
+
+
+class Juror:
+    def __init__(self, asker: Asker, role: Role, pool: ModelPool, briefing: Briefing) -> None:
+        self._asker, self._role, self._pool, self._briefing = asker, role, pool, briefing
+        self._system = render(role.template)
+        self._room = asker.room(self._system, role.shape)
+
+    def report(self, finding: Finding, exchange: Sequence[tuple[str, str]]) -> Report:
+        text = beginning(f"{finding.title}\n{finding.body}", self._room // 8)
+        return Report(finding, text, [(heading, beginning(said, self._room // 16)) for heading, said in exchange])
+
+    def judge(self, reports: Sequence[Report]) -> list[Verdict | ModelError]:
+        """For each report in turn, a verdict or why there is none."""
+        jobs = [partial(self._judge_together, group) for group in self._groups(reports)]
+        return [each for group in self._pool.run(jobs, self._pool.options.concurrency) for each in group]
+
+    def _groups(self, reports: Sequence[Report]) -> Iterator[list[Report]]:
+        group: list[Report] = []
+        for report in reports:
+            size = sum(each.tokens for each in (*group, report)) + sum(x.tokens for x in self._parts([*group, report]))
+            if group and (len(group) == MAX_REPORTS_PER_CALL or size > self._room * DIFF_SHARE):
+                yield group
+                group = []
+            group.append(report)
+        yield group
+
+    def _judge_together(self, reports: Sequence[Report]) -> list[Verdict | ModelError]:
+        cited = [piece for report in reports for piece in report.finding.evidence if piece.path]
+        room = self._room - sum(report.tokens for report in reports)
+        effort = EFFORTS[self._pool.options.effort]
+        batch = furnish(self._parts(reports), self._briefing, effort, room, cited)
+        numbers = range(1, len(reports) + 1)
+
+        def gaps(verdicts: Sequence[Verdict]) -> list[str]:
+            return [f"it has no verdict on report {x}" for x in numbers if all(each.id != x for each in verdicts)]
+
+        prompt = render("debate", batch=batch, reports=reports)
+        answer = self._asker.ask(Question(self._system, prompt, self._role.shape, gaps))
+        if answer.failure:
+            return [answer.failure] * len(reports)
+        verdicts = {each.id: each._replace(reason=batch.with_places(each.reason)) for each in answer.items}
+        return [verdicts[number] for number in numbers]
+
+    def _parts(self, reports: Sequence[Report]) -> list[Part]:
+        rows: dict[str, dict[int, Row]] = defaultdict(dict)
+        for finding in (report.finding for report in reports):
+            rows[finding.path] |= _rows_near(finding, self._briefing.listings[finding.path], self._room // 3)
+        return [Part(self._briefing.listings[path], [x[at] for at in sorted(x)]) for path, x in rows.items()]
+
+
+def _rows_near(finding: Finding, listing: Listing, room: int) -> dict[int, Row]:
+    """The nearest rows of the diff that fit in `room` tokens, by their position in it."""
+
+    def distance(at: int) -> int:
+        line = listing.rows[at].old if finding.side == "old" else listing.rows[at].new
+        return max(finding.start_line - line, line - finding.end_line, 0)
+
+    chosen = {}
+    for at in sorted((at for at in range(len(listing.rows)) if distance(at) <= _LINES_AROUND), key=distance):
+        row = listing.rows[at]
+        if Part(listing, [row]).tokens > room:
+            # Of a very long line, what begins at the quote.
+            row = row._replace(text=beginning(row.text[max(row.text.find(finding.quote), 0) :], room // 2))
+        if (room := room - estimate_tokens(f"+{row.new}|{row.text}\n")) < 0:
+            break
+        chosen[at] = row
+    return chosen

@@ -1,0 +1,17 @@
+"""A provider's settings. Every review reads them, so this file imports nothing else of the package."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """The user's settings for one provider. Prices are US dollars for a million tokens.
+
+    `executable` and `arguments` are for the CLIs alone.
+    """
+
+    executable: str | None = None
+    arguments: tuple[str, ...] = ()
+    context_tokens: int | None = None
+    input_price: float | None = None
+    output_price: float | None = None

@@ -1,0 +1,83 @@
+"""A claim: a finding as a model gives it, before anything in it has been checked against the change."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reviewlab.core.change import Side
+from reviewlab.core.finding import SEVERITIES, Category, Severity
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.reviewers.model.replies import Shape, choice_field, number_field, text_field
+
+UNSTATED_CONFIDENCE = 0.5
+
+_MAX_TITLE = 200
+_MAX_BODY = 3000
+_CATEGORIES: dict[str, Category] = {
+    "bug": "bug", "vulnerability": "vulnerability", "code_smell": "code_smell", "bugs": "bug", "correctness": "bug",
+    "logic": "bug", "performance": "bug", "security": "vulnerability", "architecture": "code_smell",
+    "testing": "code_smell", "maintainability": "code_smell", "style": "code_smell",
+}  # fmt: skip
+_SEVERITIES: dict[str, Severity] = {
+    "critical": "critical", "major": "major", "minor": "minor", "blocker": "critical", "high": "major",
+    "error": "major", "medium": "minor", "warning": "minor", "low": "minor", "info": "minor", "nit": "minor",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Claim:
+    path: str
+    side: Side
+    start_line: int
+    end_line: int
+    quote: str
+    category: Category
+    severity: Severity
+    title: str
+    body: str
+    confidence: float
+    replacement: str | None
+
+
+def _read_claim(item: Mapping[str, object]) -> Claim:
+    start = number_field(item, "start_line")
+    end = start if item.get("end_line") is None else number_field(item, "end_line")
+    replacement = item.get("replacement")
+    return Claim(
+        path=text_field(item, "path"),
+        side="old" if str(item.get("side")).lower() in ("old", "left") else "new",
+        start_line=min(start, end),
+        end_line=max(start, end),
+        # A claim that quotes nothing is whole enough to show, and grounding withholds it.
+        quote=quote if isinstance(quote := item.get("quote"), str) else "",
+        category=choice_field(item, "category", _CATEGORIES),
+        severity=choice_field(item, "severity", _SEVERITIES),
+        title=" ".join(mask_secrets(text_field(item, "title")).split())[:_MAX_TITLE],
+        body=mask_secrets(text_field(item, "body")).strip()[:_MAX_BODY],
+        confidence=_confidence(item.get("confidence")),
+        replacement=replacement if isinstance(replacement, str) and replacement.strip() else None,
+    )
+
+
+def _confidence(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 100:
+        return UNSTATED_CONFIDENCE
+    return float(value) if value <= 1 else value / 100
+
+
+CLAIMS = Shape(
+    "findings",
+    {
+        "path": {"type": "string"},
+        "side": {"type": "string", "enum": ["new", "old"]},
+        "start_line": {"type": "integer"},
+        "end_line": {"type": "integer"},
+        "quote": {"type": "string"},
+        "category": {"type": "string", "enum": ["bug", "vulnerability", "code_smell"]},
+        "severity": {"type": "string", "enum": list(SEVERITIES)},
+        "title": {"type": "string"},
+        "body": {"type": "string"},
+        "confidence": {"type": "number"},
+        "replacement": {"type": ["string", "null"]},
+    },
+    _read_claim,
+)

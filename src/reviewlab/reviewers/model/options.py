@@ -1,0 +1,64 @@
+"""What the user may choose about a review by models. Every review imports this, so it imports no model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import NamedTuple
+
+from reviewlab.core.errors import ReviewlabError, suggest
+
+FOCUSES = ("security", "bugs", "performance", "architecture", "testing")
+
+
+class Effort(NamedTuple):
+    """Sizes are in tokens, for one batch. Evidence gets `evidence_share` of the diff's size, or else its floor."""
+
+    diff_tokens: int
+    body_tokens: int
+    evidence_share: float
+    evidence_floor: int
+    rounds: int
+
+
+EFFORTS = {
+    "quick": Effort(diff_tokens=32_000, body_tokens=0, evidence_share=0, evidence_floor=0, rounds=0),
+    "standard": Effort(diff_tokens=16_000, body_tokens=4000, evidence_share=1, evidence_floor=800, rounds=1),
+    "deep": Effort(diff_tokens=8000, body_tokens=16_000, evidence_share=4, evidence_floor=8000, rounds=2),
+}
+
+
+def _say_nothing(_: str) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class PanelOptions:
+    """The limits on cost and tokens are for the whole panel; `timeout` and `concurrency` are for each model."""
+
+    focus: Sequence[str] = ()
+    effort: str = "standard"
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    timeout: float = 900
+    concurrency: int = 4
+    debate: bool | None = None
+    rounds: int | None = None
+    offline: bool = False
+    cache: bool = True
+    progress: Callable[[str], None] = _say_nothing
+
+    def __post_init__(self) -> None:
+        for kind, given, known in (("focus", self.focus, FOCUSES), ("effort", [self.effort], EFFORTS)):
+            if wrong := [name for name in given if name not in known]:
+                raise ReviewlabError(f"there is no {kind} named '{wrong[0]}'", suggest(wrong[0], known))
+        for name in ("max_cost", "max_tokens", "timeout", "concurrency", "rounds"):
+            if (value := getattr(self, name)) is not None and not 0 < value < inf:
+                raise ReviewlabError(f"--{name.replace('_', '-')} cannot be {value}", "Give a number above zero.")
+        if self.offline and not self.cache:
+            raise ReviewlabError("--offline replays the cache, and --no-cache ignores it", "Give only one of them.")
+
+    @property
+    def debate_rounds(self) -> int:
+        if self.debate is False:
+            return 0
+        return self.rounds or max(EFFORTS[self.effort].rounds, int(bool(self.debate)))

@@ -1,0 +1,73 @@
+"""The models of one review, and what they share: a budget, the cache, and one way to be stopped."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+from reviewlab.core.usage import Spending
+from reviewlab.models import Cancellation, ReplyCache, make_model
+from reviewlab.reviewers.model.asking import Asker
+from reviewlab.reviewers.model.budget import Budget
+from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.settings.schema import Settings
+from reviewlab.tracing import in_current_span
+
+_Result = TypeVar("_Result")
+_WAKE_SECONDS = 0.2  # Windows does not break a wait for Ctrl-C
+
+
+class ModelPool:
+    """Making one starts and sends nothing."""
+
+    def __init__(self, names: Sequence[str], settings: Settings, options: PanelOptions) -> None:
+        self.options = options
+        self.budget = Budget(options.max_tokens, options.max_cost)
+        self.interrupted = False
+        self.askers: dict[str, Asker] = {}
+        self._cancellation = Cancellation()
+        self._telling = threading.Lock()
+        cache = ReplyCache() if options.cache else None
+        for name in names:
+            model = make_model(name, settings.models.of(name.partition(":")[0]), self._cancellation)
+            self.budget.admit(model)
+            self.askers[name] = Asker(model, options, self.budget, cache)
+
+    def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
+        """As `run_together`, but after Ctrl-C it still returns: every call then fails at once, so all jobs end."""
+        return run_together(jobs, self._cancellation, at_once, self.interrupt)
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+        self._cancellation.cancel()
+
+    def tell(self, progress: str) -> None:
+        with self._telling:
+            self.options.progress(progress)
+
+    def spending(self) -> tuple[Spending, ...]:
+        return tuple(Spending(name, asker.usage, asker.stopwatch.seconds) for name, asker in self.askers.items())
+
+
+def run_together(
+    jobs: Sequence[Callable[[], _Result]],
+    cancellation: Cancellation,
+    at_once: int | None = None,
+    on_interrupt: Callable[[], None] | None = None,
+) -> list[_Result]:
+    """Each job's result, from threads started in order. Whatever is raised cancels the calls under way."""
+    with ThreadPoolExecutor(at_once or len(jobs) or 1) as threads:
+        try:
+            futures = [threads.submit(in_current_span(job)) for job in jobs]
+            try:
+                while (state := wait(futures, _WAKE_SECONDS, FIRST_EXCEPTION)).not_done:
+                    for future in state.done:
+                        future.result()
+            except KeyboardInterrupt:
+                if on_interrupt is None:
+                    raise
+                on_interrupt()
+            return [future.result() for future in futures]
+        except BaseException:
+            cancellation.cancel()
+            raise

@@ -1,0 +1,114 @@
+"""One model reads every line of a change, batch by batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from reviewlab.core.paths import is_prose
+from reviewlab.core.text import count
+from reviewlab.models import Failure, ModelError
+from reviewlab.models.failures import CallFailed
+from reviewlab.reviewers.model.asking import TOO_BIG, Asker, Question
+from reviewlab.reviewers.model.batch import DIFF_SHARE, SMALLEST_ROOM, Batch, furnish
+from reviewlab.reviewers.model.briefing import Briefing
+from reviewlab.reviewers.model.claims import CLAIMS, Claim
+from reviewlab.reviewers.model.options import EFFORTS, FOCUSES
+from reviewlab.reviewers.model.packing import Part, halves, pack
+from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.reviewers.model.prompts import render
+from reviewlab.tracing import span
+
+MAX_HALVINGS = 3
+
+
+class Task(NamedTuple):
+    """Parts to be read in one call, and how often a larger task was halved to give them."""
+
+    parts: Sequence[Part]
+    halvings: int = 0
+
+    def smaller(self) -> list["Task"]:
+        return [Task(half, self.halvings + 1) for half in halves(self.parts)] if self.halvings < MAX_HALVINGS else []
+
+
+@dataclass
+class Reading:
+    """Each claim comes with the batch that the model had before it. `failed` is by path."""
+
+    claims: list[tuple[Claim, Batch]] = field(default_factory=list)
+    failed: dict[str, ModelError] = field(default_factory=dict)
+
+    def absorb(self, other: "Reading") -> None:
+        self.claims += other.claims
+        self.failed = other.failed | self.failed
+
+
+class ModelReviewer:
+    def __init__(self, asker: Asker, pool: ModelPool, briefing: Briefing) -> None:
+        self.name = asker.name
+        self._asker, self._pool, self._briefing = asker, pool, briefing
+        self._effort = EFFORTS[pool.options.effort]
+        self._system = render("review_system", focus=[each for each in FOCUSES if each in pool.options.focus])
+        self._room = asker.room(self._system, CLAIMS)
+
+    def plan(self) -> list[Task]:
+        """Raises `ModelError` for a context that has no room for code."""
+        if self._room < SMALLEST_ROOM:
+            detail = f"a context of {self._asker.model.context_tokens:,} tokens leaves no room for code"
+            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, "Choose a model with a larger context.")
+        with span("pack"):
+            capacity = min(self._effort.diff_tokens, int(self._room * DIFF_SHARE))
+            groups = pack(self._briefing.listings.values(), capacity)
+            return [task for parts in groups for task in self._as_before(Task(parts))]
+
+    def question(self, task: Task) -> tuple[Question[Claim], Batch]:
+        batch = furnish(task.parts, self._briefing, self._effort, self._room >> task.halvings)
+        return Question(self._system, render("review", batch=batch), CLAIMS, can_shrink=bool(task.smaller())), batch
+
+    def read(self) -> Reading:
+        with span("read", {"reviewlab.reviewer": self.name}):
+            try:
+                tasks = self.plan()
+            except ModelError as failure:
+                return Reading(failed=dict.fromkeys(self._briefing.listings, failure))
+            reading = Reading()
+            # Under a budget prose waits, so that it cannot take what source needs.
+            for _, wave in groupby(enumerate(tasks, 1), lambda x: self._pool.budget.is_limited and _is_prose(x[1])):
+                jobs = [partial(self._read_aloud, task, f"batch {number} of {len(tasks)}") for number, task in wave]
+                for each in self._pool.run(jobs, self._pool.options.concurrency):
+                    reading.absorb(each)
+            return reading
+
+    def _read_aloud(self, task: Task, label: str) -> Reading:
+        reading = self._read(task)
+        outcome = "not read" if reading.failed else count(len(reading.claims), "finding")
+        self._pool.tell(f"{self.name}: {label}, {count(len({part.path for part in task.parts}), 'file')}: {outcome}")
+        return reading
+
+    def _read(self, task: Task) -> Reading:
+        question, batch = self.question(task)
+        answer = self._asker.ask(question)
+        if not (answer.failure and answer.failure.kind in TOO_BIG and question.can_shrink):
+            failed = {part.path: answer.failure for part in task.parts} if answer.failure else {}
+            return Reading([(claim, batch) for claim in answer.items], failed)
+        reading = Reading()
+        for half in task.smaller():
+            reading.absorb(self._read(half))
+        return reading
+
+    def _as_before(self, task: Task) -> list[Task]:
+        """The task, divided as it was last time. No failure is cached, so the sign of that is a cached first half."""
+        smaller = task.smaller()
+        if not smaller or self._is_cached(task):
+            return [task]
+        first = self._as_before(smaller[0])
+        return [*first, *self._as_before(smaller[1])] if self._is_cached(first[0]) else [task]
+
+    def _is_cached(self, task: Task) -> bool:
+        return self._pool.options.cache and self._asker.is_cached(self.question(task)[0])
+
+
+def _is_prose(task: Task) -> bool:
+    return all(is_prose(part.path) for part in task.parts)

@@ -1,0 +1,29 @@
+from reviewlab.engine.panel.doctor import check_models, smoke_test
+from reviewlab.models import PROVIDERS, ModelOptions
+from reviewlab.settings.schema import PROVIDER_NAMES, Providers, Settings
+from tests.engine.panel.scene import NOTHING
+from tests.support.model_server import Answer
+
+
+def test_every_provider_has_a_table_in_the_settings():
+    assert PROVIDER_NAMES == PROVIDERS
+
+
+def test_only_a_provider_that_was_set_up_can_be_an_error(server):
+    settings = Settings(models=Providers(codex=ModelOptions("no-such-program"), gemini=ModelOptions(input_price=1)))
+    rows = {subject: (status, message) for status, subject, message in check_models(settings)}
+    assert [status for status, _ in rows.values()] == ["warning", "error", "error", "ok"] and server.calls == []
+    assert "npm install" in rows["claude"][1] and server.url in rows["openai"][1]
+
+
+def test_smoke_makes_one_call_each(server):
+    answers = {"good": NOTHING, "chatty": "Hello!", "locked": Answer("no", status=401), "slow": Answer(hang=True)}
+    server.script = lambda call: answers[call.model]
+    rows = list(smoke_test(Settings(), ["builtin", *(f"openai:{name}" for name in answers), "nobody"], timeout=5))
+    assert [row.status for row in rows] == ["ok", "error", "error", "error", "error"]
+    assert sorted(call.model for call in server.calls) == sorted(answers)
+
+
+def test_smoke_with_nothing_to_call_says_how_to_name_a_model(server):
+    rows = list(smoke_test(Settings()))
+    assert {row.status for row in rows} == {"warning"} and "openai:MODEL" in rows[0].message and server.calls == []

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewlab.reviewers.model.claims import CLAIMS
+from reviewlab.reviewers.model.replies import parse_reply
+from tests.engine.panel.scene import claim, reply
+
+ITEM = json.dumps(claim())
+claims = st.lists(st.builds(claim, quote=st.text(), start_line=st.integers(1, 7)), max_size=4)
+prose = st.text(st.characters(exclude_characters="{[<"))
+anything = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["findings", *claim()]), inner),
+    max_leaves=10,
+)
+
+
+@given(claims, prose, prose, st.sampled_from([None, 2]))
+def test_every_item_is_found_inside_fences_and_prose(items, before, after, indent):
+    parsed = parse_reply(f"{before}```json\n{json.dumps(reply(*items), indent=indent)}\n```{after}", CLAIMS)
+    assert ([each.quote for each in parsed.items], parsed.problems) == ([each["quote"] for each in items], [])
+
+
+@given(claims, st.booleans(), st.data())
+def test_no_beginning_of_a_reply_passes_for_an_answer(items, is_bare, data):
+    whole = json.dumps(items if is_bare else reply(*items))
+    assert parse_reply(whole[: data.draw(st.integers(0, len(whole) - 1))], CLAIMS).problems
+
+
+@given(st.sampled_from(list(claim())), anything)
+def test_a_bad_item_costs_only_itself(name, value):
+    parsed = parse_reply(json.dumps(reply(claim(**{name: value}), claim())), CLAIMS)
+    assert len(parsed.items) + len(parsed.problems) == 2 and parsed.items[-1].title == claim()["title"]
+    assert all(0 <= each.confidence <= 1 and each.start_line <= each.end_line for each in parsed.items)
+
+
+@given(st.text() | anything.map(json.dumps))
+def test_only_an_empty_list_means_no_findings(text):
+    parsed = parse_reply(text, CLAIMS)
+    assert parsed.items or parsed.problems or "[]" in "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"[{ITEM}]",
+        ITEM,
+        f'{{"review": {{"issues": [{ITEM}]}}}}',
+        f'With none I would say {{"findings": []}}, but: {{"findings": [{ITEM}]}}',
+        f'<think>{{"findings": [{{"path"</think>{{"findings": [{ITEM}]}}',
+        f'The call f({{"a": b}}) is wrong. {{"findings": [{ITEM}]}}',
+    ],
+)
+def test_common_wrappers(text):
+    parsed = parse_reply(text, CLAIMS)
+    assert (len(parsed.items), parsed.problems) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No issues: `x = []` is fine.",
+        '{"findings": null}',
+        '{"error": "overloaded", "details": []}',
+        f'{{"findings": [{ITEM},]}}',
+        '<think>Maybe {"findings": []}',
+        '{"a":' * 50_000,
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_no_answer(text):
+    assert parse_reply(text, CLAIMS).problems
+
+
+def test_optional_fields_and_near_words_are_tolerated():
+    item = {name: value for name, value in claim().items() if name not in ("side", "confidence", "replacement")}
+    [read] = parse_reply(json.dumps([item | {"severity": "High", "start_line": "7"}]), CLAIMS).items
+    assert (read.side, read.confidence, read.replacement, read.severity, read.start_line) == (
+        "new",
+        0.5,
+        None,
+        "major",
+        7,
+    )
