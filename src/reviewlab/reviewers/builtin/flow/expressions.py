@@ -51,10 +51,12 @@ def _binary(frame: Frame, op: str, left: Value, right: Value) -> Value:
         return containers.joined(left, right)
     if op == "%" and left.text is not None:
         return formatted(left, [right])
+    if op == "+":
+        return concatenation([left, right])._replace(text=None)
     result = derived([left, right])
     if op == "/" and not frame.run.scope.is_java:
         return result.named("Path")
-    return result if op in ("+", "%", "|") else result.trusted()
+    return result if op in ("%", "|") else result.trusted()
 
 
 def _operation(frame: Frame, node: n.Operation) -> Value:
