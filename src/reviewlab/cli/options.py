@@ -15,7 +15,7 @@ config_option = click.option(
 )
 
 
-class Names(click.ParamType):
+class Names(click.ParamType[tuple[str, ...]]):
     """A list with commas between its items, each one of `choices` if there are any."""
 
     name = "names"

@@ -15,6 +15,7 @@ FOLDER = ".reviewlab/dismissed"
 FORMAT = 1
 
 _COMMENT = re.compile(r"(?:#|//|/\*|--|<!--|;)\s*reviewlab:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:\*/|-->)?\s*$")
+_NOQA = re.compile(r"#\s*noqa\b(?::\s*([A-Z0-9, ]+))?")
 _COMMENT_START = ("#", "//", "/*", "--", "<!--", ";")
 
 
@@ -68,12 +69,19 @@ def _reason(text: str, path: str) -> str:
 
 
 def _inline(finding: Finding, file: FileChange, project: Project) -> Dismissal | None:
-    if "reviewlab:" not in file.text("new"):
+    if not re.search("reviewlab:|noqa", file.text("new")):
         return None
+    ruff_code = re.search(r"\(ruff (\w+)\)$", finding.title)
     for line in _lines_that_may_dismiss(finding, file):
         found = _COMMENT.search(line)
-        if found and (found[1] is None or finding.rule in re.split(r"[,\s]+", found[1])):
+        if ruff_code and not found and (silenced := _NOQA.search(line)):
+            is_meant = not silenced[1] or ruff_code[1] in silenced[1]
+            why = "dismissed by a noqa comment" if is_meant else ""
+        elif found and (found[1] is None or finding.rule in re.split(r"[,\s]+", found[1])):
             why = f"dismissed by a comment{f': {found[2]}' if found[2] else ''}"
+        else:
+            why = ""
+        if why:
             is_new = _count(line, file.text("new")) > _count(line, file.text("old"))
             return Dismissal(finding, why, is_new, _is_committed(line, file, project.committed, project.head))
     return None

@@ -73,11 +73,12 @@ class SarifReviewer:
         category, severity = _grade(result, rule, tags, has_cwe=cwe is not None)
         start = max(int(region.get("startLine") or 1), 1)
         first_line = message.split("\n")[0]
+        description = (rule.get("shortDescription") or {}).get("text")
         finding = Finding(
             file.path, "new", start, max(int(region.get("endLine") or start), start), category, severity,
             rule=str(result.get("ruleId") or rule.get("id") or "result"),
             title=first_line if len(first_line) <= _MAX_TITLE else first_line[:_MAX_TITLE].rpartition(" ")[0] + " ...",
-            body=str((rule.get("shortDescription") or {}).get("text") or message) if len(message) <= _MAX_TITLE else message,
+            body=str(description) if description and message == first_line[:_MAX_TITLE] else message,
             advice=f"See {rule['helpUri']}" if rule.get("helpUri") else "",
             cwe=int(cwe[1]) if cwe else None,
             reviewers=(self.name,),

@@ -47,6 +47,10 @@ class Definition:
     @cached_property
     def node(self) -> Node:
         """Raises `Unparsable` for code that is nested past the limit."""
+        return self.fresh_node()
+
+    def fresh_node(self) -> Node:
+        """A tree of the caller's own, whose parts it may put under other parents."""
         return Lowering(self.language.builders).node(self.source)
 
 

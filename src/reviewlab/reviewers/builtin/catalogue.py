@@ -9,7 +9,19 @@ from reviewlab.settings.schema import Policy
 
 FAMILIES = {
     "Broken files and secrets": ("conflict_marker", "syntax_broken", "hard_coded_secret"),
+    "Protection lost": (
+        "auth_check_removed",
+        "guard_removed",
+        "handlers",
+        "coordination",
+        "skipped_steps",
+        "fallbacks",
+        "weakening",
+    ),
+    "Callers, history and tests": ("callers_left_behind", "fix_undone", "test_weakened"),
     "Vulnerabilities": ("security",),
+    "Plain bugs": ("null_dereference", "plain_bugs", "python_lint"),
+    "Debt": ("debt",),
 }
 
 

@@ -7,23 +7,37 @@ from collections.abc import Iterable
 from reviewlab.core.change import Change
 from reviewlab.core.paths import is_prose, is_test
 
+# Other files are not parsed for this: a wrong guess only makes a rule keep quiet.
+_DEFINITION = re.compile(
+    r"(?m)\b(?:def|function|class|func(?: \([^)\n]*\))?) +(\w+)|\bconst (\w+) = (?:async )?\("
+    r"|^[ \t]*(?:public|protected|private|static|async) [^=(\n]*?(\w+)\("
+)
+
+
+def words_in(text: str) -> set[str]:
+    """The words that tell one piece of code from another."""
+    return set(re.findall(r"[A-Za-z_]\w{2,}", text)) - {"self", "this", "None", "null", "nil", "not", "instanceof"}
+
 
 def squeezed(line: str) -> str:
     return "".join(line.split())
 
 
 class LineIndex:
-    """The files in which each line and each word was added, or removed. Layout does not count."""
+    """The files in which each line, word and definition was added, or removed. Layout does not count."""
 
     def __init__(self, lines_by_path: Iterable[tuple[str, Iterable[str]]]) -> None:
         self._lines: dict[str, set[str]] = defaultdict(set)
         self._words: dict[str, set[str]] = defaultdict(set)
+        self._defined: dict[str, set[str]] = defaultdict(set)
         for path, lines in lines_by_path:
             for line in lines:
                 self._lines[squeezed(line)].add(path)
             if not is_prose(path) and not is_test(path):
-                for word in set(re.findall(r"\w{3,}", "\n".join(lines))):
+                for word in words_in("\n".join(lines)):
                     self._words[word].add(path)
+                for found in _DEFINITION.finditer("\n".join(line[:200] for line in lines)):
+                    self._defined[found[found.lastindex or 0]].add(path)
 
     def has_lines(self, text: str, besides: str = "") -> bool:
         """Whether each line of `text` that says anything is there, in a file other than `besides`."""
@@ -31,8 +45,12 @@ class LineIndex:
         return bool(lines) and all(_other_than(self._lines.get(line, ()), besides) for line in lines)
 
     def has_word(self, word: str, besides: str = "") -> bool:
-        """Tests and prose do not count here."""
+        """Tests and prose do not count."""
         return _other_than(self._words.get(word, ()), besides)
+
+    def defines(self, name: str, besides: str = "") -> bool:
+        """Whether a line seems to define a function or class of this name. Tests and prose do not count."""
+        return _other_than(self._defined.get(name, ()), besides)
 
 
 def _other_than(paths: Iterable[str], besides: str) -> bool:

@@ -11,6 +11,7 @@ from reviewlab.syntax.lowering import block_of
 
 _MIN_LIKENESS = 0.7  # share of words in common, for a function to count as renamed
 _MAX_COMPARISONS = 10_000
+_FOLLOWING = 5
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Pair:
 
 def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
     """`old` and `new` are whole outlines. What has the same text on both sides has only moved, and is left out."""
-    old, new = _without_twins(old, new), _without_twins(new, old)
+    old, new = _changed(old, new)
     gone, come = ([each for each in side if each.kind == "function"] for side in (old, new))
     matches: list[tuple[Definition | None, Definition | None]] = []
     matches += _take_unique(gone, come, _signature)
@@ -39,19 +40,30 @@ def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
     return pairs + [Pair(owner, loose[0].get(owner), loose[1].get(owner)) for owner in loose[0] | loose[1]]
 
 
-def _without_twins(own: Sequence[Definition], other: Sequence[Definition]) -> list[Definition]:
-    # A decorator may stand beside its method, so a method is told by the statement before it too.
-    def texts(outline: Sequence[Definition]) -> Iterable[tuple[Definition, tuple[str, str]]]:
-        decorators = ""
-        for each in outline:
-            if each.source.type == "decorator":
-                decorators += each.text
-            elif each.kind != "class":
-                yield each, (each.owner, decorators + each.text.replace("\r", ""))
-                decorators = ""
+def _changed(old: Sequence[Definition], new: Sequence[Definition]) -> tuple[list[Definition], list[Definition]]:
+    """A few statements after a changed one are kept as well, since they are what it may have guarded."""
+    old_texts, new_texts = _texts(old), _texts(new)
+    twins = set(old_texts.values()) & set(new_texts.values())
+    following = set()
+    for texts in (old_texts, new_texts):
+        loose = [(each, text) for each, text in texts.items() if each.kind == "statement"]
+        for at, (each, text) in enumerate(loose):
+            if text not in twins and not each.name and "import" not in each.source.type:
+                following |= {later for _, later in loose[at + 1 : at + 1 + _FOLLOWING]}
+    twins -= following
+    gone, come = ([each for each, text in texts.items() if text not in twins] for texts in (old_texts, new_texts))
+    return gone, come
 
-    twins = {key for _, key in texts(other)}
-    return [each for each, key in texts(own) if key not in twins]
+
+def _texts(outline: Sequence[Definition]) -> dict[Definition, tuple[str, str]]:
+    texts, decorators = {}, ""
+    for each in outline:
+        # TypeScript's grammar puts a method's decorators beside it.
+        if each.source.type == "decorator":
+            decorators += each.text
+        elif each.kind != "class":
+            texts[each], decorators = (each.owner, decorators + each.text.replace("\r", "")), ""
+    return texts
 
 
 def _function(definition: Definition | None) -> n.Function | None:

@@ -10,7 +10,8 @@ from reviewlab.core.project import Project
 from reviewlab.reviewers.builtin.catalogue import rules_in_force
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
 from reviewlab.reviewers.builtin.ruff import RuffFailed, is_linted
-from reviewlab.reviewers.builtin.rule import Hit, ProjectRule, Rule
+from reviewlab.reviewers.builtin.rule import FileRule, Hit, ProjectRule, Rule
+from reviewlab.reviewers.builtin.rules import fix_undone
 from reviewlab.reviewers.builtin.scan import Scan, scan_files
 from reviewlab.reviewers.builtin.survey import Survey
 from reviewlab.reviewers.reviewer import Opinion
@@ -31,6 +32,8 @@ class BuiltinReviewer:
         scan = self._scan(change.files, elsewhere)
         readable = replace(change, files=tuple(file for file in change.files if file.path not in scan.failed))
         survey = Survey(readable, project, elsewhere, tuple(code for rule in self._rules for code in rule.ruff_codes))
+        if fix_undone.RULES[0] in self._rules:
+            fix_undone.strengthen({x.name: scan.hits[x.name] for x in self._rules if isinstance(x, FileRule)}, survey)
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
                 try:
@@ -73,7 +76,7 @@ class BuiltinReviewer:
             advice=rule.advice,
             quote=hit.quote,
             cwe=hit.cwe or rule.cwe,
-            confidence=rule.confidence,
+            confidence=(1 + rule.confidence) / 2 if hit.is_backed else rule.confidence,
             reviewers=(self.name,),
             evidence=hit.evidence,
             fix=hit.fix,

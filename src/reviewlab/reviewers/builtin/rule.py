@@ -40,6 +40,7 @@ class Hit:
     cwe: int | None = None
     evidence: tuple[Evidence, ...] = ()
     fix: Fix | None = None
+    is_backed: bool = False  # by history
 
 
 class Example:
@@ -53,7 +54,7 @@ class Example:
         """A text with no marks at all is a file that the change leaves alone."""
         result = {}
         for path, text in self.files.items():
-            lines = dedent(text).strip("\n").split("\n")
+            lines = dedent(text).rstrip().strip("\n").split("\n")
             marked = any(line.startswith(("+", "-")) for line in lines)
             result[path] = [line or " " if marked else f" {line}" for line in lines]
         return result

@@ -1,11 +1,11 @@
 """The whole change and its project, as a rule's conclusion sees them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from reviewlab.core.change import Change
-from reviewlab.core.project import Project
+from reviewlab.core.project import Commit, Project
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ class Survey:
     project: Project
     elsewhere: Elsewhere
     lint_codes: tuple[str, ...]
+    blamed: dict[str, dict[int, Commit]] = field(default_factory=dict)
 
     @cached_property
     def lint(self) -> list["Lint"]:

@@ -40,7 +40,8 @@ def conclude(leads: list[Hit], survey: Survey) -> Iterator[Hit]:
     for lint in survey.lint:
         before, after = ([x for x in side if x["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after))
         if after and not before and not _FIXTURE.search(lint.file.path):
-            yield _hit(lint.file, after[0]["location"]["row"], after[0]["message"], "major")
+            is_python_2 = lint.file.before is None and re.search(r"(?m)^\s*print [\"'\w]", lint.file.after or "")
+            yield _hit(lint.file, after[0]["location"]["row"], after[0]["message"], "minor" if is_python_2 else "major")
 
 
 def _hit(file: FileChange, line: int, message: str, severity: Severity) -> Hit:

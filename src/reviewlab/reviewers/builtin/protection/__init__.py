@@ -1,0 +1,1 @@
+"""What the rules about lost protection share: a function's conditions, and what became of them."""

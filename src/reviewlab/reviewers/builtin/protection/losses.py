@@ -1,0 +1,207 @@
+"""The checks that a change took away with nothing in their place, while what they protected is still there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.protection.checks import (
+    Check,
+    checks_in,
+    is_logging,
+    statements_after,
+    variables_in,
+    way_out,
+)
+from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
+from reviewlab.syntax import nodes as n
+
+Way = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback", "assertion"]
+
+_MAX_STATEMENTS = 6
+_CHECKING_CALL = re.compile(
+    r"(?i)^_*(check|validate|verify|ensure|require|assert|expect|not_?null|must)|(Null|Empty|Blank)|OrDefault|orElse"
+)
+_LENIENT_CALLS = {"get", "getattr", "pop", "setdefault", "discard", "min", "max", "suppress", "next", "computeIfAbsent"}
+_NOT_SUPPORTED = re.compile(r"(?i)deprecat|NotImplemented|not (yet )?(supported|implemented)|UnsupportedOperation")
+
+
+@dataclass(frozen=True)
+class Loss:
+    """`exposed` is the code of the new function that now runs without the check."""
+
+    revision: Revision
+    check: Check
+    way: Way
+    exposed: n.Node
+
+    @cached_property
+    def unchecked_use(self) -> n.Node | None:
+        """Where the new function reaches into the very value that was checked, with no check left on it."""
+        check, revision = self.check, self.revision
+        if self.way not in ("exit", "unwrapped", "weakened") or check.kind not in (
+            "null",
+            "empty",
+            "bounds",
+            "presence",
+        ):
+            return None
+        if any(
+            not each.subjects.isdisjoint(check.subjects) and each.kind == check.kind for each in revision.new_checks
+        ):
+            return None
+        line = revision.edit.file.new_line_at(check.node.line)
+        uses = (x for x in revision.new_nodes if x.line >= min(line, self.exposed.line) and revision.old_keys[x.key])
+        return next((each for each in uses if check.protects(each)), None)
+
+
+def losses(edit: Edit) -> list[Loss]:
+    return edit.shared(_losses)
+
+
+def _losses(edit: Edit) -> list[Loss]:
+    found: list[Loss] = []
+    for revision in revisions(edit):
+        holders: set[n.Node] = set()
+        for check in revision.lost_checks:
+            # One finding speaks for a condition, and for all that was nested in it.
+            if not holders.isdisjoint((check.holder, *check.holder.ancestors())) or _is_replaced(revision, check):
+                continue
+            if (loss := next(_ways(revision, check), None)) and (loss.unchecked_use or not _seems_deliberate(loss)):
+                holders.add(check.holder)
+                found.append(loss)
+    return found
+
+
+def _is_replaced(revision: Revision, check: Check) -> bool:
+    if check.is_about_the_environment or revision.calls_new_code_elsewhere or revision.has_moved(check.node):
+        return True
+    if any(x.shape == check.shape or not x.subjects.isdisjoint(check.subjects) for x in revision.gained_checks):
+        return True
+    if any(_is_alike(other, check) for helper in revision.new_helpers for other in checks_in(helper)):
+        return True
+    return _is_handled_otherwise(revision, check)
+
+
+def _is_alike(other: Check, lost: Check) -> bool:
+    return other.shape == lost.shape or other.kind == lost.kind or {other.kind, lost.kind} <= {"null", "empty"}
+
+
+def _seems_deliberate(loss: Loss) -> bool:
+    """Signs of a rewrite or of a feature taken out, in which conditions come and go as a matter of course."""
+    revision, holder = loss.revision, loss.check.holder
+    if revision.is_reworked or revision.is_stopgap(holder) or holder.source.type == "if_clause":
+        return True
+    if sum(isinstance(node.parent, n.Block) and revision.is_lost(node) for node in holder.walk()) > _MAX_STATEMENTS:
+        return True
+    return revision.is_taken_up_elsewhere(loss.check.node)
+
+
+def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
+    """By a checking call, a lookup with a default, `?.`, a handler or a `switch`."""
+    for call in revision.gained(n.Call):
+        is_new = call in revision.new_calls
+        is_checking = (is_new and _CHECKING_CALL.search(call.name)) or (
+            call.name in _LENIENT_CALLS and (is_new or len(call.args) > 1)
+        )
+        if is_checking and not variables_in(call).isdisjoint(check.subjects):
+            return True
+    if any(each.optional for each in revision.gained(n.Attribute)):
+        return True
+    return any(
+        sum(isinstance(x, kind) for x in revision.new_nodes) > sum(isinstance(x, kind) for x in revision.old_nodes)
+        for kind in (n.Handler, n.Arm)
+    )
+
+
+def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
+    holder = check.holder
+    if not _is_still_meaningful(revision, check):
+        return
+    if rest := _rest_of_condition(revision, check):
+        yield Loss(revision, check, "weakened", rest)
+    elif isinstance(holder, n.If):
+        yield from _ways_of_if(revision, check, holder)
+    elif isinstance(holder, n.Choice):
+        for branch in (holder.then, holder.otherwise):
+            if not isinstance(branch, n.Literal) and not revision.is_lost(branch):
+                yield Loss(revision, check, "unwrapped", revision.counterpart(branch))
+    elif isinstance(assign := holder.parent, n.Assign) and assign.target.key == check.node.key:
+        # `x = x or default`
+        if not _is_set_another_way(revision, assign) and (exposed := _reader_of_adjusted(revision, assign)):
+            yield Loss(revision, check, "adjustment", exposed)
+    elif isinstance(holder, n.Assert) and (exposed := revision.survivor(statements_after(holder))):
+        yield Loss(revision, check, "assertion", exposed)
+
+
+def _is_still_meaningful(revision: Revision, check: Check) -> bool:
+    """False where the parameter or local variable that it tested has gone too."""
+    local = {each.name for each in revision.before.parameters}
+    local |= {x.id for each in revision.before.find(n.Assign) for x in each.target.find(n.Name) if x.id != "self"}
+    remaining = variables_in(revision.after) | {each.name for each in revision.after.parameters}
+    tested = check.subjects & local
+    return not tested or bool(tested & remaining) or _was_only_for_the_check(revision, tested, check)
+
+
+def _was_only_for_the_check(revision: Revision, names: set[str], check: Check) -> bool:
+    """A local that merely named a value which the new function still uses."""
+    values = [x.value for x in revision.before.find(n.Assign) if x.value and n.dotted(x.target) in names]
+    return any(not variables_in(value).isdisjoint(variables_in(revision.after)) for value in values)
+
+
+def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
+    """What is left of a condition that has lost one of its parts."""
+    others = [each for each in revision.old_checks if each.condition is check.condition and each is not check]
+    kept = [each for each in others if each not in revision.lost_checks]
+    line = revision.edit.file.new_line_at(check.condition.line)
+    forms = {each.form for each in kept}
+    near = [each.condition for each in revision.new_checks if each.form in forms and abs(each.node.line - line) < 10]
+    if near:
+        return min(near, key=lambda each: abs(each.line - line))
+    # All that is left of `a and b` as a value is `b`, which is no condition any more.
+    if check.holder is check.condition:
+        rest = [x.node for x in others] or [check.node]
+        return next(
+            (revision.counterpart(x) for x in rest if revision.new_keys[x.key] >= revision.old_keys[x.key]), None
+        )
+    return None
+
+
+def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss]:
+    body, otherwise = holder.then.statements, holder.otherwise.statements if holder.otherwise else []
+    if _NOT_SUPPORTED.search(holder.then.text) or (body and all(map(is_logging, body))):
+        return
+    if exposed := revision.survivor(each for each in body if not revision.is_lost(each)):
+        yield Loss(revision, check, "unwrapped", exposed)
+    elif way_out(holder.then) and (exposed := revision.survivor([*otherwise, *statements_after(holder)])):
+        yield Loss(revision, check, "exit", exposed)
+    elif exposed := revision.survivor(body):
+        yield Loss(revision, check, "unwrapped", exposed)
+    elif exposed := revision.survivor(otherwise):
+        yield Loss(revision, check, "branch", exposed)
+    elif _is_set_another_way(revision, holder):
+        return
+    elif exposed := _reader_of_adjusted(revision, holder):
+        yield Loss(revision, check, "adjustment", exposed)
+    else:
+        yield Loss(revision, check, "fallback", revision.survivor(statements_after(holder)) or revision.after)
+
+
+def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
+    """Whether it only set variables that are now set by a further statement, or are no longer there at all."""
+    body = holder.then.statements if isinstance(holder, n.If) else [holder]
+    targets = [each.target for each in body if isinstance(each, n.Assign) and isinstance(each.target, n.Name)]
+    old, new, own = (
+        Counter(x.target.key for x in each.find(n.Assign)) for each in (revision.before, revision.after, holder)
+    )
+    anew = new - (old - own)
+    return len(targets) == len(body) and all(x.key in anew or not revision.new_keys[x.key] for x in targets)
+
+
+def _reader_of_adjusted(revision: Revision, holder: n.Node) -> n.Node | None:
+    """Surviving code that reads a variable which the lost branch used to set."""
+    adjusted = {name for each in holder.find(n.Assign) if not each.type for name in variables_in(each.target)}
+    return revision.survivor(each for each in statements_after(holder) if not adjusted.isdisjoint(variables_in(each)))

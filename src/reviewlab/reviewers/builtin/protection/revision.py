@@ -1,0 +1,181 @@
+"""One function before and after: what it lost, what it gained, and whether a loss was only a move."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import TypeVar
+
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.elsewhere import words_in
+from reviewlab.reviewers.builtin.protection.checks import Check, checks_in
+from reviewlab.reviewers.builtin.rule import code
+from reviewlab.syntax import nodes as n
+
+_N = TypeVar("_N", bound=n.Node)
+_MAX_NEW_WORDS = 4  # names and literals
+_STOPGAP = re.compile(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
+
+
+class Revision:
+    def __init__(self, edit: Edit, before: n.Function, after: n.Function) -> None:
+        self.edit = edit
+        self.before = before
+        self.after = after
+        self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
+        self.old_keys = Counter(node.key for node in self.old_nodes)
+        self.new_keys = Counter(node.key for node in self.new_nodes)
+
+    @property
+    def subject(self) -> str:
+        """The function, as the subject of a sentence."""
+        return code(self.after.name) if self.after.name else "This code"
+
+    def is_lost(self, node: n.Node) -> bool:
+        """Whether a node of the old function is on removed lines, and the new one has fewer like it."""
+        return self.new_keys[node.key] < self.old_keys[node.key] and self.is_on_removed_lines(node)
+
+    def is_on_removed_lines(self, node: n.Node) -> bool:
+        return any(line in self.edit.file.removed for line in range(node.line, node.end_line + 1))
+
+    def is_gained(self, node: n.Node) -> bool:
+        return self.new_keys[node.key] > self.old_keys[node.key]
+
+    def lost(self, kind: type[_N]) -> Iterator[_N]:
+        return (node for node in self.old_nodes if isinstance(node, kind) and self.is_lost(node))
+
+    def gained(self, kind: type[_N]) -> Iterator[_N]:
+        return (node for node in self.new_nodes if isinstance(node, kind) and self.is_gained(node))
+
+    def survivor(self, statements: Iterable[n.Node]) -> n.Node | None:
+        """The new function's copy of the first of these statements, or of a call or lookup in them, that it still has."""
+        for statement in statements:
+            for node in statement.walk():
+                is_telling = isinstance(node, n.Call | n.Index | n.Assign) or (node is statement and node.children)
+                if is_telling and self.new_keys[node.key] >= self.old_keys[node.key]:
+                    return self.counterpart(node)
+        return None
+
+    def counterpart(self, node: n.Node) -> n.Node:
+        """Of the nodes like this old one in the new function, the one nearest to where it was."""
+        line = self.edit.file.new_line_at(node.line)
+        return min((each for each in self.new_nodes if each.key == node.key), key=lambda each: abs(each.line - line))
+
+    @cached_property
+    def old_checks(self) -> list[Check]:
+        return list(checks_in(self.before))
+
+    @cached_property
+    def new_checks(self) -> list[Check]:
+        return list(checks_in(self.after))
+
+    @cached_property
+    def lost_checks(self) -> list[Check]:
+        fewer = Counter(x.form for x in self.old_checks) - Counter(x.form for x in self.new_checks)
+        return [check for check in self.old_checks if check.form in fewer and self.is_on_removed_lines(check.node)]
+
+    @cached_property
+    def gained_checks(self) -> list[Check]:
+        more = Counter(x.form for x in self.new_checks) - Counter(x.form for x in self.old_checks)
+        return [check for check in self.new_checks if check.form in more]
+
+    @cached_property
+    def new_calls(self) -> list[n.Call]:
+        """Calls of what the old function never called."""
+        known = {node.name for node in self.old_nodes if isinstance(node, n.Call)}
+        return [node for node in self.new_nodes if isinstance(node, n.Call) and node.name not in known]
+
+    @cached_property
+    def new_helpers(self) -> list[n.Node]:
+        """This file's functions that are newly called or applied as decorators. They may do what was done here."""
+        names = {call.name for call in self.new_calls} | {
+            n.last_name(x) for x in self.after.decorators if self.is_gained(x)
+        }
+        outline = self.edit.new.document.outline
+        return [each.node for each in outline if each.kind == "function" and each.name in names]
+
+    @cached_property
+    def calls_new_code_elsewhere(self) -> bool:
+        """Whether it newly calls something that this change writes in another file."""
+        added = self.edit.elsewhere.added
+        return any(added.defines(call.name, besides=self.edit.path) for call in self.new_calls)
+
+    @cached_property
+    def is_reworked(self) -> bool:
+        """Whether much was written as well as removed: what is gone has then most likely been replaced."""
+        before, after = self.before, self.after
+        if self.gained_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
+            return True
+        if not {each.key for each in after.parameters} <= {each.key for each in before.parameters}:
+            return True
+        leaves = {node.key for node in self.new_nodes if not node.children and not isinstance(node, n.Block)}
+        gained = self.new_keys - self.old_keys
+        return sum(gained[key] for key in leaves) > _MAX_NEW_WORDS or len(self.new_calls) > 1
+
+    def is_stopgap(self, node: n.Node) -> bool:
+        """Whether the old code, or a comment on it, said that it was there only for now."""
+        return _STOPGAP.search("\n".join(self.edit.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
+
+    def is_taken_up_elsewhere(self, node: n.Node) -> bool:
+        """Whether lines that the change adds outside this function speak of everything that `node` does."""
+        words = words_in(node.text)
+        own = range(self.after.line, self.after.end_line + 1)
+        if any(words <= words_in(text) for line, text in self.edit.file.added.items() if line not in own):
+            return bool(words)
+        return bool(words) and all(self.edit.elsewhere.added.has_word(word, self.edit.path) for word in words)
+
+    def has_fewer_calls_of(self, name: str) -> bool:
+        return _calls_of(name, self.new_nodes) < _calls_of(name, self.old_nodes)
+
+    def is_called_more_elsewhere(self, name: str) -> bool:
+        """Whether another function of this file gained a call of it, as when a step moves to the caller."""
+        return name in self.edit.shared(_calls_gained)
+
+    def dropped_options(self, names: Collection[str]) -> Iterator[tuple[n.Keyword, n.Call]]:
+        """Keyword arguments with these names that a surviving call has lost, with that call as it is now."""
+        for keyword in self.lost(n.Keyword):
+            if keyword.name in names and isinstance(old := keyword.parent, n.Call):
+                for new in self.gained(n.Call):
+                    is_same = new.callee.key == old.callee.key and len(new.args) <= len(old.args)
+                    is_spread = any(isinstance(each, n.Unary) and self.is_gained(each) for each in new.args)
+                    if is_same and not is_spread and new.keyword(keyword.name) is None:
+                        yield keyword, new
+                        break
+
+    def has_moved(self, node: n.Node) -> bool:
+        """Whether the change adds the same code to another function of this file, or the same lines to another file."""
+        if self.edit.shared(_gains)[node.key]:
+            return True
+        lines = "\n".join(self.edit.old.lines[node.line - 1 : node.end_line])
+        return self.edit.elsewhere.added.has_lines(lines, besides=self.edit.path)
+
+
+def revisions(edit: Edit) -> list[Revision]:
+    return edit.shared(_revisions)
+
+
+def _revisions(edit: Edit) -> list[Revision]:
+    pairs = [(pair.before, pair.after) for pair in edit.pairs if pair.before and pair.after]
+    return [Revision(edit, before, after) for before, after in pairs if before.key != after.key]
+
+
+def _calls_of(name: str, nodes: Iterable[n.Node]) -> int:
+    return sum(isinstance(node, n.Call) and node.name == name for node in nodes)
+
+
+def _calls_gained(edit: Edit) -> set[str]:
+    gained: set[str] = set()
+    for pair in edit.pairs:
+        old, new = (
+            Counter(x.name for x in side.find(n.Call)) if side else Counter[str]() for side in (pair.before, pair.after)
+        )
+        gained |= set(new - old)
+    return gained
+
+
+def _gains(edit: Edit) -> Counter[str]:
+    """How many more of each node the file's functions have, counting only those that gained."""
+    gains = Counter(node.key for pair in edit.pairs if pair.after and not pair.before for node in pair.after.walk())
+    for revision in revisions(edit):
+        gains.update(revision.new_keys - revision.old_keys)
+    return gains

@@ -1,0 +1,182 @@
+"""Definitions that changed while their users did not."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reviewlab.core.finding import Evidence
+from reviewlab.core.text import count, split_lines
+from reviewlab.evidence.modules import family, share_a_package
+from reviewlab.reviewers.builtin.callers.symbols import Symbol, altered_symbols
+from reviewlab.reviewers.builtin.callers.uses import Uses
+from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule, code
+from reviewlab.reviewers.builtin.survey import Survey
+from reviewlab.syntax import nodes as n
+from reviewlab.syntax.document import Document
+from reviewlab.syntax.language import language_of
+from reviewlab.syntax.lowering import Unparsable
+
+_MAX_SHOWN = 5
+
+
+class _Candidates:
+    """The files that mention any of the symbols. Each is parsed at most once, and only if it may use one."""
+
+    def __init__(self, symbols: Sequence[Symbol], survey: Survey) -> None:
+        self.head = survey.project.head
+        families, wanted = {family(each.path) for each in symbols}, {each.word for each in symbols}
+        paths = sorted(path for path in self.head.paths_with(wanted) if family(path) in families)
+        self.texts = {path: text for path in paths if (text := self.head.read(path)) is not None}
+        self.mentions: dict[str, list[str]] = {word: [] for word in wanted}
+        self.words = {path: set(re.findall(r"\w+", text)) for path, text in self.texts.items()}
+        for path, words in self.words.items():
+            for word in wanted & words:
+                self.mentions[word].append(path)
+        self._documents: dict[str, Document] = {}
+
+    def __contains__(self, path: object) -> bool:
+        return isinstance(path, str) and self.head.read(path) is not None
+
+    def __getitem__(self, path: str) -> Document:
+        if path not in self._documents:
+            language = language_of(path)
+            assert language
+            self._documents[path] = Document(language, self.texts[path])
+        return self._documents[path]
+
+    def of(self, symbol: Symbol) -> list[str]:
+        """A user of a method names its class somewhere, and any other user its module."""
+        stem = re.sub(r"/(__init__|index)$", "", symbol.path.rpartition(".")[0]).rpartition("/")[2]
+        sign = symbol.owner.partition(".")[0]
+        return [
+            path
+            for path in self.mentions[symbol.word]
+            if family(path) == family(symbol.path)
+            and (
+                sign in self.words[path]
+                if sign
+                else symbol.new
+                or path.endswith((".go", ".java"))
+                or stem in self.texts[path]
+                or "from ." in self.texts[path]
+            )
+        ]
+
+
+def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
+    if not symbols:
+        return
+    candidates = _Candidates(symbols, survey)
+    for symbol in symbols:
+        try:
+            if not symbol.new and _lives_on(symbol, candidates, survey):
+                continue
+            stale = [each for path in candidates.of(symbol) for each in _stale_uses(symbol, path, candidates)]
+        except Unparsable:
+            continue
+        if stale:
+            yield _hit(symbol, stale)
+
+
+def _lives_on(symbol: Symbol, candidates: _Candidates, survey: Survey) -> bool:
+    """In another file of its package, or in a module that has taken the old one's place."""
+    stem = symbol.path.rpartition(".")[0]
+    for path in candidates.mentions[symbol.word]:
+        if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):
+            return True
+        if share_a_package(path, symbol.path) or (
+            path.endswith(".java") and path.endswith(stem.rpartition("/java/")[2] + ".java")
+        ):
+            if any((each.owner, each.name) == (symbol.owner, symbol.name) for each in candidates[path].outline):
+                return True
+    return False
+
+
+def _stale_uses(symbol: Symbol, path: str, candidates: _Candidates) -> Iterator[Evidence]:
+    # Within one Python file, ruff already knows an undefined name.
+    if path == symbol.path and not (symbol.new or symbol.owner) and path.endswith(".py"):
+        return
+    uses = Uses(symbol, path, candidates[path], candidates)
+    faults = dict.fromkeys(uses.stale_imports(), "still imports it")
+    for node in uses.references():
+        call = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else None
+        if not symbol.new:
+            faults.setdefault(node.line, "still uses it")
+        elif call and not _spreads_results(call, path) and not all(each.misfit(call) for each in symbol.old):
+            if all(each.misfit(call) for each in symbol.new):
+                faults.setdefault(call.line, symbol.new[0].misfit(call))
+    lines = split_lines(candidates.texts[path]) if faults else []
+    yield from (Evidence(note, path, line, line, lines[line - 1].strip()) for line, note in sorted(faults.items()))
+
+
+def _spreads_results(call: n.Call, path: str) -> bool:
+    """Go lets one call's several results be another's arguments. A struct's literal is no call at all."""
+    return path.endswith(".go") and (call.constructs or (len(call.args) == 1 and isinstance(call.args[0], n.Call)))
+
+
+def _hit(symbol: Symbol, stale: Sequence[Evidence]) -> Hit:
+    name = code(f"{symbol.owner}.{symbol.name}".lstrip("."))
+    what = "has a new signature" if symbol.new else "is gone" if symbol.path == symbol.reported_in else "has moved"
+    title = f"{name} {what}, but {count(len(stale), 'place')} still {'uses' if len(stale) == 1 else 'use'} the old form"
+    # JavaScript ignores an argument too many, so that alone breaks nothing.
+    is_harmless = symbol.path.endswith(("js", "jsx")) and all("more arguments" in each.note for each in stale)
+    return Hit(
+        symbol.reported_in, "new" if symbol.new else "old", symbol.line, symbol.line, title,
+        identity=name, quote=symbol.name, evidence=tuple(stale[:_MAX_SHOWN]), severity="minor" if is_harmless else None,
+    )  # fmt: skip
+
+
+RULES = [
+    ProjectRule(
+        name="caller-left-behind",
+        summary="A function, class or constant was removed, renamed or re-signed, and code still uses the old form.",
+        reason="Those places no longer compile, or fail as soon as they run.",
+        advice="Change them too, or keep the old form working beside the new one.",
+        severity="major",
+        confidence=0.9,
+        cwe=628,
+        reads_tests=True,
+        needs_whole_file=True,
+        gather=altered_symbols,
+        conclude=conclude,
+        bad=[
+            Example({
+                "shop/prices.py": "-def total(items):\n+def order_total(items):\n     return sum(items)",
+                "shop/cart.py": "from shop.prices import total\n\nprint(total([1, 2]))",
+            }),
+            Example({
+                "prices.py": "-def total(items, tax=0):\n+def total(items):\n     return sum(items)",
+                "cart.py": "import prices\n\nprint(prices.total([1, 2], tax=0.2))",
+            }),
+            Example({
+                "limits.py": " MAX_ITEMS = 50\n-MAX_PRICE = 900",
+                "cart.py": "import limits\n\nprint(limits.MAX_PRICE)",
+            }),
+            Example({
+                "shop/Cart.java": " class Cart {\n-    void add(Item item) {}\n+    void add(Item item, int count) {}\n }",
+                "shop/Till.java": "class Till {\n    void scan(Cart cart, Item item) { cart.add(item); }\n}",
+            }),
+            Example({
+                "src/prices.ts": "-export function total(items: number[]) {\n+export function sum(items: number[]) {\n   return 0;\n }",
+                "src/cart.ts": 'import { total } from "./prices";\n\ntotal([1, 2]);',
+            }),
+            Example({
+                "prices/total.go": " package prices\n-func Total(cents int) int { return cents }\n+func Total(cents, tax int) int { return cents + tax }",
+                "main.go": 'package main\nimport "example.test/shop/prices"\nfunc main() { prices.Total(1) }',
+            }),
+        ],
+        near_misses=[
+            Example({
+                "prices.py": "-def total(items):\n+def total(items, tax=0):\n     return sum(items)",
+                "cart.py": "from prices import total\n\nprint(total([1, 2]))",
+            }),
+            Example({
+                "prices.py": "-def total(items):\n+def order_total(items):\n     return sum(items)",
+                "stock.py": "from counting import total\n\n# Not the total of prices.\nprint(total([1, 2]))",
+            }),
+            Example({
+                "prices.py": "-def total(items):\n-    return sum(items)\n+from sums import total",
+                "cart.py": "from prices import total",
+            }),
+        ],
+    )
+]  # fmt: skip

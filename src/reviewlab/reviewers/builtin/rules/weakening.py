@@ -1,0 +1,158 @@
+"""Small edits that leave a protection in place and make it weaker."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.protection.checks import Check, variables_in, way_out
+from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
+from reviewlab.syntax import nodes as n
+
+_UNORDERED = "Its items no longer keep their order, so whatever goes through them sees an arbitrary one."
+_UNSHARED = "It is no longer safe to use from two threads at once."
+_NARROW = "A value past the smaller type's range now overflows or is refused."
+_CASED = "Text that differs only in case no longer matches."
+_SUBSTITUTES = {
+    ("LinkedHashMap", "HashMap"): _UNORDERED, ("LinkedHashSet", "HashSet"): _UNORDERED,
+    ("TreeMap", "HashMap"): _UNORDERED, ("TreeSet", "HashSet"): _UNORDERED,
+    ("ConcurrentHashMap", "HashMap"): _UNSHARED, ("CopyOnWriteArrayList", "ArrayList"): _UNSHARED,
+    ("RLock", "Lock"): "A thread that takes it a second time now waits for ever.",
+    ("parseLong", "parseInt"): _NARROW, ("longValue", "intValue"): _NARROW, ("parseDouble", "parseFloat"): _NARROW,
+    ("equalsIgnoreCase", "equals"): _CASED, ("compareToIgnoreCase", "compareTo"): _CASED,
+    ("fullmatch", "match"): "Text with anything at all after the pattern now passes.",
+    ("discard", "remove"): "A missing item now raises an error.",
+}  # fmt: skip
+_WIDER = {"<": "<=", ">": ">="}
+_TINY = re.compile(r"(?i)eps|tiny|\de-\d")
+
+
+def check_substitutes(edit: Edit) -> Iterator[Hit]:
+    for revision in revisions(edit):
+        gained = {call.name: call for call in revision.gained(n.Call)}
+        lost = {call.name for call in revision.lost(n.Call)}
+        for (old, new), consequence in _SUBSTITUTES.items():
+            if old in lost and new in gained and revision.has_fewer_calls_of(old):
+                title = f"{revision.subject} now uses {code(new)} in place of {code(old)}"
+                yield edit.new.hit(gained[new], title, consequence=consequence)
+        yield from _narrowed(revision)
+
+
+def _narrowed(revision: Revision) -> Iterator[Hit]:
+    for old in revision.lost(n.Cast):
+        bare = old.parent.key.replace(old.key, old.value.key) if old.parent else ""
+        is_arithmetic = isinstance(old.parent, n.Operation) and old.parent.op in ("*", "/", "<<", "+")
+        if old.type in ("long", "double") and is_arithmetic and revision.new_keys[bare] > revision.old_keys[bare]:
+            consequence = "If its operands are `int`, it now overflows or drops the fraction."
+            title = f"In {revision.subject}, {code(old.value)} is no longer widened to {code(old.type)}"
+            yield revision.edit.old.hit(old, title, consequence=consequence, cwe=190)
+
+
+def check_bounds(edit: Edit) -> Iterator[Hit]:
+    for revision in revisions(edit):
+        for old, new in product(revision.lost_checks, revision.gained_checks):
+            if _admits_one_more(old, new):
+                title = f"In {revision.subject}, {code(old.node)} became {code(new.node)}"
+                consequence = "The case in which the two are equal used to be kept out, and now gets through."
+                yield edit.new.hit(new.node, title, consequence=consequence)
+        yield from _unguarded_divisions(revision)
+
+
+def _admits_one_more(old: Check, new: Check) -> bool:
+    before, after = old.node, new.node
+    if not (
+        isinstance(before, n.Operation) and isinstance(after, n.Operation) and type(old.holder) is type(new.holder)
+    ):
+        return False
+    if [x.key for x in before.operands] != [x.key for x in after.operands] or isinstance(after.parent, n.Unary):
+        return False
+    if isinstance(new.holder, n.If) and way_out(new.holder.then) and not any(map(new.protects, new.holder.then.walk())):
+        return _WIDER.get(after.op) == before.op
+    names = new.subjects
+    indexes = (x for x in new.holder.walk() if isinstance(x, n.Index) or n.last_name(x) in ("charAt", "get"))
+    return _WIDER.get(before.op) == after.op and any(not names.isdisjoint(variables_in(each)) for each in indexes)
+
+
+def _unguarded_divisions(revision: Revision) -> Iterator[Hit]:
+    for old in revision.lost(n.Operation):
+        parent = old.parent
+        divides = isinstance(parent, n.Operation | n.Assign) and parent.op in ("/", "/=") and parent.children[-1] is old
+        if parent and divides and old.op == "+" and _TINY.search(old.operands[-1].text):
+            bare = parent.key.replace(old.key, old.operands[0].key)
+            if revision.new_keys[bare] > revision.old_keys[bare]:
+                title = f"In {revision.subject}, a divisor lost its {code(old.operands[-1])}"
+                consequence = f"When {code(old.operands[0])} is zero, this now divides by zero."
+                yield revision.edit.old.hit(old, title, consequence=consequence, cwe=369)
+
+
+RULES = [
+    FileRule(
+        name="bound-loosened",
+        summary="A bounds check now lets its edge value through, or a divisor can now be zero.",
+        reason="The one value that the old form kept out now reaches code that cannot take it.",
+        advice="Check the edge value by hand, and add a test for it.",
+        cwe=193,
+        check=check_bounds,
+        bad=[
+            Example({"Sum.java": """
+                 class Sum {
+                     void add(int[] items) {
+                -        for (int i = 0; i < items.length; i++) total += items[i];
+                +        for (int i = 0; i <= items.length; i++) total += items[i];
+                     }
+                 }
+            """}),
+            Example({"ring.py": """
+                 def at(items, index):
+                -    if index >= len(items):
+                +    if index > len(items):
+                         raise IndexError(index)
+                     return items[index]
+            """}),
+            Example({"scale.py": """
+                 def scale(values, spread):
+                -    return values / (spread + 1e-9)
+                +    return values / spread
+            """}),
+        ],
+        near_misses=[
+            Example({"ring.py": """
+                 def at(items, index):
+                -    if index > len(items):
+                +    if index >= len(items):
+                         raise IndexError(index)
+                     return items[index]
+            """}),
+        ],
+    ),
+    FileRule(
+        name="weaker-substitute",
+        summary="A type or call was replaced by a near relative that promises less.",
+        reason="Code that relied on the stronger promise still compiles, and fails only on some inputs.",
+        advice="Go back to the stronger one, unless nothing relies on it.",
+        check=check_substitutes,
+        bad=[
+            Example({"Sessions.java": """
+                 class Sessions {
+                -    final Map<String, User> open = new ConcurrentHashMap<>();
+                +    final Map<String, User> open = new HashMap<>();
+                 }
+            """}),
+            Example({"Clock.java": """
+                 class Clock {
+                -    long millis(int days) { return (long) days * 86400000; }
+                +    long millis(int days) { return days * 86400000; }
+                 }
+            """}),
+        ],
+        near_misses=[
+            Example({"Sessions.java": """
+                 class Sessions {
+                -    final Map<String, User> open = new HashMap<>();
+                +    final Map<String, User> open = new ConcurrentHashMap<>();
+                 }
+            """}),
+        ],
+    ),
+]  # fmt: skip
