@@ -156,7 +156,7 @@ def token_counter(name: str | None) -> Callable[[str], int]:
         from reviewlab.models import estimate_tokens
 
         return estimate_tokens
-    tokenizer = import_module("tokenizers").Tokenizer.from_pretrained(name)
+    tokenizer = import_module("tokenizers").Tokenizer.from_pretrained(name).compile()
     return lambda text: len(tokenizer.encode(text).ids)
 
 
@@ -165,7 +165,7 @@ def main() -> None:
     parser.add_argument("repository", type=Path)
     parser.add_argument("typical", help="a commit")
     parser.add_argument("large", help="a range, as BASE..HEAD")
-    parser.add_argument("--tokenizer", help="a Hugging Face model's name; needs `tokenizers`. Default: our estimate")
+    parser.add_argument("--tokenizer", help="a Hugging Face model's name; needs tokenizers 1.0. Default: an estimate")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--sample", type=int, default=40, help="how many earlier commits to count tokens on")
     given = parser.parse_args()

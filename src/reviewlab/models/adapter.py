@@ -15,6 +15,8 @@ from reviewlab.models.model import Price, Reply, Request, Status
 from reviewlab.models.options import ModelOptions
 from reviewlab.models.store import digest
 
+_USUAL_OUTPUT_TOKENS = 16_000
+
 
 class Adapter(ABC):
     provider: ClassVar[str]
@@ -30,7 +32,9 @@ class Adapter(ABC):
         self.options = options
         self.cancellation = cancellation
         self.name = f"{self.provider}:{model}" if model else self.provider
-        self.context_tokens = self._chosen_context_tokens()
+        self.context_tokens = self._chosen_size("context-tokens", options.context_tokens, self.default_context_tokens)
+        usual_output = min(self.context_tokens // 4, _USUAL_OUTPUT_TOKENS)
+        self.output_tokens = self._chosen_size("output-tokens", options.output_tokens, usual_output)
         self.price = self._chosen_price()
 
     @property
@@ -79,11 +83,10 @@ class Adapter(ABC):
             return usage
         return replace(usage, cost_usd=self.price.cost(usage.input_tokens, usage.output_tokens))
 
-    def _chosen_context_tokens(self) -> int:
-        chosen = self.options.context_tokens
+    def _chosen_size(self, key: str, chosen: int | None, usual: int) -> int:
         if chosen is not None and chosen < 1:
-            raise ReviewlabError(f"context-tokens of {self.provider} is {chosen}", "Give a positive number.")
-        return chosen or self.default_context_tokens
+            raise ReviewlabError(f"{key} of {self.provider} is {chosen}", "Give a positive number.")
+        return chosen or usual
 
     def _chosen_price(self) -> Price | None:
         reading, writing = self.options.input_price, self.options.output_price

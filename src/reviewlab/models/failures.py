@@ -60,7 +60,7 @@ _WORDING = {
     Failure.EMPTY: ("gave an empty reply", "Try again, or choose another model."),
     Failure.UNREADABLE: ("gave output that could not be read", "Check it with `reviewlab doctor --smoke`."),
     Failure.OTHER: ("failed", "Check it with `reviewlab doctor --smoke`."),
-    Failure.CUT_SHORT: ("had its reply cut short", "Raise the model's output limit, or choose another model."),
+    Failure.CUT_SHORT: ("had its reply cut short", "Raise output-tokens in the settings, or choose another model."),
     Failure.OVER_BUDGET: ("was stopped by the budget", "Raise the limit; finished calls are not paid for again."),
     Failure.NOT_CACHED: ("has no cached reply to replay", "Run the review once without --offline."),
 }

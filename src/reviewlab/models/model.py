@@ -66,6 +66,10 @@ class Model(Protocol):
         """The room for the request and the reply together."""
 
     @property
+    def output_tokens(self) -> int:
+        """The part of the context that is kept for the reply."""
+
+    @property
     def overhead_tokens(self) -> int:
         """At most what the provider adds to a request: a CLI's own preamble, or a chat template."""
 

@@ -15,3 +15,4 @@ class ModelOptions:
     context_tokens: int | None = None
     input_price: float | None = None
     output_price: float | None = None
+    output_tokens: int | None = None

@@ -75,6 +75,12 @@ def test_a_budget_holds_under_concurrency_and_names_what_is_unread(large, server
     assert result["exit"] == 3 and f"{limit[0]} {limit[1]}" in result["reasons"][0] and "a.md" not in read
 
 
+def test_a_reply_that_the_budget_cut_short_blames_the_budget(shop, server):
+    server.script = Answer("{", cut_short=True)
+    assert "stopped by the budget" in shop.review(*panel("a"), "--max-tokens", 4000)["reasons"][0]
+    assert [call.body["max_tokens"] < 4000 for call in server.calls] == [True]
+
+
 def test_what_a_call_did_not_use_is_given_back(large, server):
     server.script = Answer(json.dumps(NOTHING), tokens=(900, 10))
     assert large.review(*panel("a", "b"), "--max-tokens", 40_000)["exit"] == 0

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from reviewlab.models.agents.claude import Claude
 from tests.engine.panel.scene import (
     NOTHING,
     UNPARSABLE,
@@ -30,8 +31,8 @@ FAULTS = {
     "500": (Answer("oops", status=500, headers=NOW), 3, "server error", "Try again"),
     "hang": (Answer(hang=True), 1, "did not answer in time", "--timeout"),
     "prose": ("Looks good to me!", 2, "no JSON", "doctor --smoke"),
-    "cut short": (Answer('{"findings": []}', cut_short=True), 1, "cut short", "output limit"),
-    "never closed": ('{"findings": [{"path": "cart.py", "si', 1, "cut short", "output limit"),
+    "cut short": (Answer('{"findings": []}', cut_short=True), 1, "cut short", "output-tokens"),
+    "never closed": ('{"findings": [{"path": "cart.py", "si', 1, "cut short", "output-tokens"),
     "empty": (Answer(""), 1, "empty reply", "Try again"),
     "bad item": (reply(claim(severity="dire")), 2, '"severity"', "doctor --smoke"),
 }
@@ -86,6 +87,12 @@ def test_a_batch_that_is_too_much_is_halved_and_not_tried_again(repo, server, to
     assert repo.review(*panel("a"))["usage"]["calls"] == 0
 
 
+def test_the_whole_findings_of_a_reply_cut_short_are_kept(shop, server):
+    server.script = json.dumps(reply(claim(), claim(title="Another")))[:-20]
+    review = shop.review(*panel("a"))
+    assert (review["exit"], [each["title"] for each in review["findings"]]) == (3, [claim()["title"]])
+
+
 def test_a_context_with_no_room_for_code(shop, server):
     set_user_settings("[models.openai]\ncontext-tokens = 1000\n")
     review = shop.review(*panel("a"))
@@ -94,8 +101,6 @@ def test_a_context_with_no_room_for_code(shop, server):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_prints_what_was_found_and_leaves_no_process(shop, server, tmp_path, stop):
-    from reviewlab.models.agents.claude import Claude
-
     program, pid_file = tmp_path / "hanging", tmp_path / "pid"
     flags = " ".join(Claude.required_flags)
     program.write_text(f'#!/bin/sh\n[ "$1" = --help ] && echo {flags} && exit\necho $$ > {pid_file}\nexec sleep 600\n')

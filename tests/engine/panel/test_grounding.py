@@ -24,7 +24,7 @@ def checked(server):
 def test_a_finding_rejects_and_carries_its_evidence_and_fix(shop, server):
     def citing(call):
         number = call.prompt.partition('] from "counting.py"')[0].rpartition("[E")[2]
-        said = reply(claim(body=f"It can be 0 [E{number}].", replacement=MENDED))
+        said = reply(claim(body=f"It can be 0 [E{number}].", replacement=MENDED), claim(path="no\ud800"))
         return f"Here it is:\n```json\n{json.dumps(said)}\n```"
 
     server.script = citing

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.engine.panel.scene import UNPARSABLE, claim, panel, reply, script, stage, voting
@@ -39,6 +41,17 @@ def test_a_rules_finding_keeps_its_fingerprint_and_is_never_debated(repo, server
     merged = repo.review(*panel("a", "b", "builtin"))["findings"][0]
     assert (merged["fingerprint"], merged["severity"]) == (alone["fingerprint"], alone["severity"])
     assert merged["reviewers"] == ["builtin", "openai:a"] and len(server.calls) == 2
+
+
+def test_an_analysers_result_merges_with_a_rules_and_no_model_is_needed(repo, tmp_path):
+    repo.commit()
+    repo.write({"run.py": UNPARSABLE})
+    [alone] = repo.review()["findings"]
+    place = {"physicalLocation": {"artifactLocation": {"uri": "run.py"}, "region": {"startLine": 1}}}
+    results = [{"ruleId": "E1", "message": {"text": alone["title"]}, "locations": [place]}]
+    (log := tmp_path / "log.sarif").write_text(json.dumps({"version": "2.1.0", "runs": [{"results": results}]}))
+    [merged] = repo.review("--with", f"sarif:{log},builtin")["findings"]
+    assert (merged["reviewers"], merged["fingerprint"]) == (["builtin", f"sarif:{log}"], alone["fingerprint"])
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_doctor_finds_the_clis_and_calls_each_once(real_clis, monkeypatch):
 
 
 def test_a_real_model_is_either_understood_or_escalated(shop, small_model):
-    set_user_settings(f"[models.openai]\ncontext-tokens = {small_model.context_tokens // 2}\n")
+    set_user_settings(f"[models.openai]\ncontext-tokens = {small_model.context_tokens}\noutput-tokens = 200\n")
     review = shop.review("--with", small_model.name, "--timeout", 280, env=small_model.environment)
     assert review["usage"]["input_tokens"] > 500 and review["usage"]["output_tokens"] > 0
     # It may ramble until the output limit, which has to end as a failure.

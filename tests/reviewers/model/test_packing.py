@@ -59,7 +59,7 @@ def test_every_changed_line_is_sent_once_within_the_context(change, extra, conte
         for number, content in lines.items()
     }
     assert lines_sent(f"\n{each.prompt}" for each in questions) == changed
-    assert all(asker.input_tokens(each) + asker.output_tokens <= context for each in questions)
+    assert all(asker.input_tokens(each) + asker.model.output_tokens <= context for each in questions)
 
 
 def groups(sizes):

@@ -75,7 +75,7 @@ def _calls(asker: Asker, reviewer: ModelReviewer) -> Iterator[PlannedCall]:
 
 def _plan(asker: Asker, batches: Sequence[PlannedCall]) -> Plan:
     paid = [batch for batch in batches if not batch.cached]
-    read, written = sum(batch.input_tokens for batch in paid), len(paid) * asker.output_tokens
+    read, written = sum(batch.input_tokens for batch in paid), len(paid) * asker.model.output_tokens
     price = asker.model.price
     least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
     return Plan(list(batches), len(paid), read, written, least, most)

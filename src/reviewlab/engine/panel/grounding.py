@@ -141,7 +141,8 @@ def _fix(claim: Claim, listing: Listing, place: Place) -> Fix | None:
     span = slice(place.start - 1, place.end)
     original, lines = listing.file.lines("new")[span], split_lines(claim.replacement)
     tight = squeezed(claim.replacement)
-    if original != listing.lines["new"][span] or MASK in tight or place.before not in tight or place.after not in tight:
+    is_altered = original != listing.lines["new"][span] or MASK in tight or any(printable(x) != x for x in lines)
+    if is_altered or place.before not in tight or place.after not in tight:
         return None
     indent = original[0][: len(original[0]) - len(original[0].lstrip())]
     if indent and lines[0][:1].strip():

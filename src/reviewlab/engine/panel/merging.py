@@ -16,15 +16,18 @@ _SUREST = 0.99
 
 def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) -> list[Finding]:
     """Each of `findings` has one reviewer. Those not among `models` are tools, which never repeat themselves."""
-    groups: dict[str, list[list[Finding]]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[list[Finding]]] = defaultdict(list)  # by path and first reviewer
+    authors: list[str] = []
     for finding in sorted(findings, key=lambda each: (_author(each) in models, _author(each), each.start_line)):
-        file = change.by_path[finding.path]
-        fitting = [group for group in groups[file.path] if _belongs(finding, group, file, models)]
-        if fitting:
+        file, author = change.by_path[finding.path], _author(finding)
+        authors += [] if author in authors else [author]
+        # Leaving out a tool's own groups keeps thousands of an analyser's results from being compared in pairs.
+        open_to = (group for x in authors if x != author or x in models for group in groups[file.path, x])
+        if fitting := [group for group in open_to if _belongs(finding, group, file, models)]:
             min(fitting, key=lambda group: _distance(finding, group[0], file)).append(finding)
         else:
-            groups[file.path].append([finding])
-    return [_joined(group, models) for in_file in groups.values() for group in in_file]
+            groups[file.path, author].append([finding])
+    return [_joined(group, models) for begun in groups.values() for group in begun]
 
 
 def _belongs(finding: Finding, group: Sequence[Finding], file: FileChange, models: Collection[str]) -> bool:

@@ -11,13 +11,12 @@ from typing import Any, Generic
 from reviewlab.core.usage import Usage
 from reviewlab.models import Failure, Model, ModelError, Reply, ReplyCache, Request, estimate_tokens
 from reviewlab.models.failures import CallFailed
-from reviewlab.reviewers.model.budget import Budget
+from reviewlab.reviewers.model.budget import Budget, Reservation
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.reviewers.model.prompts import render
 from reviewlab.reviewers.model.replies import Item, Shape, parse_reply
 from reviewlab.tracing import span
 
-MAX_OUTPUT_TOKENS = 16_000
 MAX_FAILURES_IN_A_ROW = 3
 TOO_BIG = (Failure.CUT_SHORT, Failure.TOO_LARGE)
 
@@ -73,7 +72,6 @@ class Asker:
     def __init__(self, model: Model, options: PanelOptions, budget: Budget, cache: ReplyCache | None) -> None:
         self.model = model
         self.name = model.name
-        self.output_tokens = min(MAX_OUTPUT_TOKENS, model.context_tokens // 4)
         self.usage = Usage()
         self.stopwatch = Stopwatch()
         self._options, self._budget, self._cache = options, budget, cache
@@ -84,7 +82,7 @@ class Asker:
 
     def room(self, system: str, shape: Shape[Any]) -> int:
         """How many tokens a prompt may have."""
-        taken = self.input_tokens(Question(system, "", shape)) + self.output_tokens + _REPAIR_TOKENS
+        taken = self.input_tokens(Question(system, "", shape)) + self.model.output_tokens + _REPAIR_TOKENS
         return self.model.context_tokens - taken
 
     def input_tokens(self, question: Question[Any]) -> int:
@@ -135,20 +133,28 @@ class Asker:
         if self._options.offline:
             raise self._failure(Failure.NOT_CACHED)
         self._check_not_given_up()
-        with self._budget.reserve(self.model, self.input_tokens(question), self.output_tokens) as reservation:
-            try:
-                self._check_not_given_up()
-                with self.stopwatch.running() as began:
-                    reply = self.model.ask(_request(question, began + self._options.timeout, reservation.output_tokens))
-            except ModelError as failure:
-                reservation.used = failure.usage
-                self._add(failure.usage)
-                raise
-            reservation.used = reply.usage
-            if reply.usage.output_tokens is None and not reply.cut_short:
-                reservation.output_tokens = estimate_tokens(reply.text)
-            self._add(reply.usage)
-            return reply
+        with self._budget.reserve(self.model, self.input_tokens(question), self.model.output_tokens) as reservation:
+            is_rationed = reservation.output_tokens < self.model.output_tokens
+            reply = self._send(question, reservation)
+        if reply.cut_short and is_rationed:
+            raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
+        return reply
+
+    def _send(self, question: Question[Any], reservation: Reservation) -> Reply:
+        try:
+            # Again, since the wait for the budget may have been long.
+            self._check_not_given_up()
+            with self.stopwatch.running() as began:
+                reply = self.model.ask(_request(question, began + self._options.timeout, reservation.output_tokens))
+        except ModelError as failure:
+            reservation.used = failure.usage
+            self._add(failure.usage)
+            raise
+        reservation.used = reply.usage
+        self._add(reply.usage)
+        if reply.usage.output_tokens is None and not reply.cut_short:
+            reservation.output_tokens = estimate_tokens(reply.text)
+        return reply
 
     def _cached(self, question: Question[Any]) -> Reply | None:
         return self._cache.get(self.model, _request(question)) if self._cache else None

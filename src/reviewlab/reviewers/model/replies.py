@@ -84,7 +84,7 @@ def _strict_object(properties: Mapping[str, object]) -> dict[str, object]:
 
 
 def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[object]:
-    """The JSON values in `text`. One that begins like an answer and is broken becomes a problem of `parsed`."""
+    """The JSON values in `text`. A broken answer becomes a problem of `parsed`, and gives the whole items inside it."""
     decoder, position, false_starts = json.JSONDecoder(strict=False), 0, 0
     while opening := _OPENING.search(text, position):
         try:
@@ -92,9 +92,11 @@ def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[obj
         except (ValueError, RecursionError):
             key = _FIRST_KEY.match(text, opening.start())
             position, false_starts = opening.start() + 1, false_starts + 1
-            if false_starts > _MAX_FALSE_STARTS or (key and key[1] in (shape.key, *shape.fields)):
+            is_hopeless = false_starts > _MAX_FALSE_STARTS
+            if not parsed.problems and (is_hopeless or (key and key[1] in (shape.key, *shape.fields))):
                 parsed.is_unclosed = not _closes(text, opening.start())
                 parsed.problems.append("its JSON never closes" if parsed.is_unclosed else "its JSON is not valid")
+            if is_hopeless:
                 return
         else:
             yield value
