@@ -99,6 +99,11 @@ class ProjectRule(Rule, Generic[Lead]):
     gather: Callable[["Edit"], Iterable[Lead]] = lambda _: ()
 
 
+def opening(node: "Node") -> str:
+    """As `code`, for a statement that may run over many lines."""
+    return code(node.text.partition("\n")[0])
+
+
 def code(snippet: "str | Node") -> str:
     """Code for a message: on one line, short, and in backticks. Masked first, as half a secret would not be seen."""
     flat = " ".join(mask_secrets(snippet if isinstance(snippet, str) else snippet.text).replace("`", "'").split())

@@ -101,7 +101,8 @@ def _is_really_gone(old: Definition, edit: Edit, new: dict[str, list[Definition]
     if any(each.alias == old.name or (each.name == "*" and not edit.path.endswith(".java")) for each in imports):
         return False
     name = re.escape(old.name)
-    bound = rf"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b|\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)"
+    bound = r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b"
+    bound += rf"|\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)"
     bound += rf"|export \{{[^}}]*\b{name}\b|record \w+\([^)]*\b{name}\b|, *{name} *[,;]"
     return not re.search(bound, edit.new.document.text)
 

@@ -26,6 +26,7 @@ _PRESENCE_TESTS = {
     "hasNext",
 }
 _TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance"}
+_LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
 _STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
 _ENVIRONMENT = re.compile(
     r"(?i)\bPY\d|py\d_?(plus|or)|version|__name__|TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
@@ -152,6 +153,18 @@ def statements_after(node: n.Node) -> Iterator[n.Node]:
             return
         if isinstance(block := inner.parent, n.Block):
             yield from block.statements[block.statements.index(inner) + 1 :]
+
+
+def takes_a_lock(node: n.Node) -> bool:
+    if isinstance(node, n.With):
+        return node.locks or any(re.search(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(", x.text) for x in node.items)
+    is_statement = isinstance(node.parent, n.Block | n.Unary)
+    return isinstance(node, n.Call) and node.name in _LOCKING_CALLS and node.receiver is not None and is_statement
+
+
+def caught_types(handler: n.Handler) -> list[str]:
+    names = [name.rpartition(".")[2] for name in handler.types] or ["Exception"]
+    return ["OSError" if name in ("IOError", "EnvironmentError", "error") else name for name in names]
 
 
 def is_logging(node: n.Node) -> bool:

@@ -11,8 +11,10 @@ _WHO = (
 )
 _TESTS = re.compile(
     r"\b(is (admin\w*|staff|superuser|super user|authenticated|authori[sz]ed|logged in|anonymous|permitted|granted"
-    r"|moderator|user in role)|has (any |object )?(perms?|permissions?|roles?|authority|privileges?|scopes? for|access to)"
-    rf"|{_WHO} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?|permissions|scopes|authenticated)"
+    r"|moderator|user in role)|has (any |object )?(perms?|permissions?|roles?"
+    r"|authority|privileges?|scopes? for|access to)"
+    rf"|{_WHO} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?"
+    r"|permissions|scopes|authenticated)"
     rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_WHO}|logged in|csrf\w*|xsrf\w*)\b"
 )
 _OWNERSHIP = re.compile(rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_WHO})\b)")
@@ -23,8 +25,10 @@ _REFUSAL = re.compile(
 _ENFORCERS = re.compile(
     r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"
     r" (perms?|permissions?|auth|authenticated|authentication|authori[sz]ed|authori[sz]ation|admin\w*|roles?|login"
-    r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b.*|authorize( (user|request|action))?"
-    r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?) required( mixin)?)$"
+    r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b.*"
+    r"|authorize( (user|request|action))?"
+    r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?)"
+    r" required( mixin)?)$"
 )
 _MARKERS = re.compile(
     r"^(pre authorize|post authorize|secured|roles allowed|deny all|use guards|authenticated?|authori[sz]ed|roles"

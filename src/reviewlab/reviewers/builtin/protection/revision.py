@@ -48,7 +48,7 @@ class Revision:
         return (node for node in self.new_nodes if isinstance(node, kind) and self.is_gained(node))
 
     def survivor(self, statements: Iterable[n.Node]) -> n.Node | None:
-        """The new function's copy of the first of these statements, or of a call or lookup in them, that it still has."""
+        """The first of these statements, or of the calls and lookups in them, that the new function still has."""
         for statement in statements:
             for node in statement.walk():
                 is_telling = isinstance(node, n.Call | n.Index | n.Assign) or (node is statement and node.children)

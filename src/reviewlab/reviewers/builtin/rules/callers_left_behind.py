@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from reviewlab.core.finding import Evidence
 from reviewlab.core.text import count, split_lines
-from reviewlab.evidence.modules import family, share_a_package
-from reviewlab.reviewers.builtin.callers.symbols import Symbol, altered_symbols
+from reviewlab.evidence.modules import family, module_of, share_a_package
+from reviewlab.reviewers.builtin.callers.symbols import Signature, Symbol, altered_symbols
 from reviewlab.reviewers.builtin.callers.uses import Uses
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule, code
 from reviewlab.reviewers.builtin.survey import Survey
@@ -45,21 +45,15 @@ class _Candidates:
 
     def of(self, symbol: Symbol) -> list[str]:
         """A user of a method names its class somewhere, and any other user its module."""
-        stem = re.sub(r"/(__init__|index)$", "", symbol.path.rpartition(".")[0]).rpartition("/")[2]
-        sign = symbol.owner.partition(".")[0]
-        return [
-            path
-            for path in self.mentions[symbol.word]
-            if family(path) == family(symbol.path)
-            and (
-                sign in self.words[path]
-                if sign
-                else symbol.new
-                or path.endswith((".go", ".java"))
-                or stem in self.texts[path]
-                or "from ." in self.texts[path]
-            )
-        ]
+        return [path for path in self.mentions[symbol.word] if self._may_use(path, symbol)]
+
+    def _may_use(self, path: str, symbol: Symbol) -> bool:
+        if family(path) != family(symbol.path):
+            return False
+        if symbol.owner:
+            return symbol.owner.partition(".")[0] in self.words[path]
+        stem, text = module_of(symbol.path).rpartition("/")[2], self.texts[path]
+        return bool(symbol.new) or share_a_package(path, symbol.path) or stem in text or "from ." in text
 
 
 def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
@@ -68,7 +62,7 @@ def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
     candidates = _Candidates(symbols, survey)
     for symbol in symbols:
         try:
-            if not symbol.new and _lives_on(symbol, candidates, survey):
+            if not symbol.new and _lives_on(symbol, candidates):
                 continue
             stale = [each for path in candidates.of(symbol) for each in _stale_uses(symbol, path, candidates)]
         except Unparsable:
@@ -77,17 +71,16 @@ def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
             yield _hit(symbol, stale)
 
 
-def _lives_on(symbol: Symbol, candidates: _Candidates, survey: Survey) -> bool:
+def _lives_on(symbol: Symbol, candidates: _Candidates) -> bool:
     """In another file of its package, or in a module that has taken the old one's place."""
     stem = symbol.path.rpartition(".")[0]
     for path in candidates.mentions[symbol.word]:
         if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):
             return True
-        if share_a_package(path, symbol.path) or (
-            path.endswith(".java") and path.endswith(stem.rpartition("/java/")[2] + ".java")
-        ):
-            if any((each.owner, each.name) == (symbol.owner, symbol.name) for each in candidates[path].outline):
-                return True
+        is_twin = path.endswith(".java") and path.endswith(stem.rpartition("/java/")[2] + ".java")
+        outline = candidates[path].outline if is_twin or share_a_package(path, symbol.path) else []
+        if any((each.owner, each.name) == (symbol.owner, symbol.name) for each in outline):
+            return True
     return False
 
 
@@ -101,11 +94,14 @@ def _stale_uses(symbol: Symbol, path: str, candidates: _Candidates) -> Iterator[
         call = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else None
         if not symbol.new:
             faults.setdefault(node.line, "still uses it")
-        elif call and not _spreads_results(call, path) and not all(each.misfit(call) for each in symbol.old):
-            if all(each.misfit(call) for each in symbol.new):
-                faults.setdefault(call.line, symbol.new[0].misfit(call))
+        elif call and not _spreads_results(call, path) and _fits(call, symbol.old) and not _fits(call, symbol.new):
+            faults.setdefault(call.line, symbol.new[0].misfit(call))
     lines = split_lines(candidates.texts[path]) if faults else []
     yield from (Evidence(note, path, line, line, lines[line - 1].strip()) for line, note in sorted(faults.items()))
+
+
+def _fits(call: n.Call, overloads: Sequence[Signature]) -> bool:
+    return not all(each.misfit(call) for each in overloads)
 
 
 def _spreads_results(call: n.Call, path: str) -> bool:
@@ -152,15 +148,29 @@ RULES = [
                 "cart.py": "import limits\n\nprint(limits.MAX_PRICE)",
             }),
             Example({
-                "shop/Cart.java": " class Cart {\n-    void add(Item item) {}\n+    void add(Item item, int count) {}\n }",
+                "shop/Cart.java": """
+                     class Cart {
+                    -    void add(Item item) {}
+                    +    void add(Item item, int count) {}
+                     }
+                """,
                 "shop/Till.java": "class Till {\n    void scan(Cart cart, Item item) { cart.add(item); }\n}",
             }),
             Example({
-                "src/prices.ts": "-export function total(items: number[]) {\n+export function sum(items: number[]) {\n   return 0;\n }",
+                "src/prices.ts": """
+                    -export function total(items: number[]) {
+                    +export function sum(items: number[]) {
+                       return 0;
+                     }
+                """,
                 "src/cart.ts": 'import { total } from "./prices";\n\ntotal([1, 2]);',
             }),
             Example({
-                "prices/total.go": " package prices\n-func Total(cents int) int { return cents }\n+func Total(cents, tax int) int { return cents + tax }",
+                "prices/total.go": """
+                     package prices
+                    -func Total(cents int) int { return cents }
+                    +func Total(cents, tax int) int { return cents + tax }
+                """,
                 "main.go": 'package main\nimport "example.test/shop/prices"\nfunc main() { prices.Total(1) }',
             }),
         ],

@@ -40,17 +40,14 @@ def _nesting(node: n.Node) -> int:
 def _crossing(measure: Callable[[n.Function], int], limit: int, words: str) -> Callable[[Edit], Iterator[Hit]]:
     def check(edit: Edit) -> Iterator[Hit]:
         for pair in edit.pairs:
-            new = pair.after
-            if (
-                new
-                and new.name
-                and (size := measure(new)) > limit
-                and (not pair.before or measure(pair.before) <= limit)
-            ):
-                if pair.before or not edit.elsewhere.removed.defines(new.name):
-                    line = next(x for x in range(new.line, new.end_line + 1) if new.name in edit.new.lines[x - 1])
-                    title = f"{code(new.name)} now {words.format(size)}, past the limit of {limit}"
-                    yield Hit(edit.path, "new", line, line, title, identity=new.name, quote=new.name)
+            old, new = pair.before, pair.after
+            if not (new and new.name) or (size := measure(new)) <= limit:
+                continue
+            was_past_it = measure(old) > limit if old else edit.elsewhere.removed.defines(new.name)
+            if not was_past_it:
+                line = next(x for x in range(new.line, new.end_line + 1) if new.name in edit.new.lines[x - 1])
+                title = f"{code(new.name)} now {words.format(size)}, past the limit of {limit}"
+                yield Hit(edit.path, "new", line, line, title, identity=new.name, quote=new.name)
 
     return check
 

@@ -19,8 +19,8 @@ _FIX = re.compile(
     r"(?i)\b((bug|hot)?fix(e[sd]|ing)?|bug|crash\w*|regression|vulnerab\w+|CVE-\d+|NPE|prevent\w*|avoid\w*)\b"
 )
 _NOT_A_BUG = re.compile(
-    r"(?i)\b(typos?|docs?|docstrings?|javadoc|comments?|lint\w*|style|format\w*|pep ?8|flake8|mypy|typing|types|warnings?"
-    r"|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*)\b"
+    r"(?i)\b(typos?|docs?|docstrings?|javadoc|comments?|lint\w*|style|format\w*|pep ?8|flake8|mypy"
+    r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*)\b"
 )
 _SAYS_NOTHING = re.compile(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
 
@@ -72,7 +72,7 @@ def _net(lines: dict[int, str], besides: dict[int, str]) -> set[str]:
 
 
 def _reverted_lines(fix: FileChange, file: FileChange, survey: Survey) -> list[int]:
-    """The lines that the fix wrote, if the change takes them all out, puts back what they replaced, and does no more there."""
+    """The lines that the fix wrote, if the change swaps them for what they replaced and does no more there."""
     written, replaced = _net(fix.added, fix.removed), _net(fix.removed, fix.added)
     if not written or not written <= _net(file.removed, file.added) or not replaced <= _telling(file.added.values()):
         return []

@@ -37,7 +37,7 @@ def _null_when(test: n.Node, *, holds: bool) -> str:
 
 
 def _first_use(name: str, statements: list[n.Node], origin: n.Node, version: Version) -> Iterator[Hit]:
-    """Follows straight-line code. One `if` with no `else` may set the variable, which leaves it null on the other path."""
+    """Follows straight-line code. One `if` with no `else` may set the variable, leaving it null on the other path."""
     is_certain = True
     for statement in statements:
         if use := _unconditional_use(name, statement):

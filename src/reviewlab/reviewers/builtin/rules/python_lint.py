@@ -96,7 +96,9 @@ def _fix(diagnostic: dict[str, Any], lines: list[str]) -> Fix | None:
     )
 
 
-def _rule(codes: Sequence[str], bad: str, near_miss: str, **about: Any) -> ProjectRule[None]:
+def _rule(listed: str, bad: str, near_miss: str, **about: Any) -> ProjectRule[None]:
+    codes = listed.split()
+
     def conclude(_: list[None], survey: Survey) -> Iterator[Hit]:
         for lint in survey.lint:
             for hit in _introduced(lint, codes):
@@ -104,13 +106,13 @@ def _rule(codes: Sequence[str], bad: str, near_miss: str, **about: Any) -> Proje
                 if "F821" in codes or not survey.elsewhere.removed.has_lines(line, besides=hit.path):
                     yield hit
 
-    examples = {"bad": [Example({"app.py": bad})], "near_misses": [Example({"app.py": near_miss})]}
-    return ProjectRule(languages=("Python",), ruff_codes=codes, conclude=conclude, **examples, **about)
+    about |= {"bad": [Example({"app.py": bad})], "near_misses": [Example({"app.py": near_miss})]}
+    return ProjectRule(languages=("Python",), ruff_codes=codes, conclude=conclude, **about)
 
 
 RULES = [
     _rule(
-        ("F821", "F822", "F823"),
+        "F821 F822 F823",
         name="undefined-name",
         summary="A name is used that nothing defines.",
         reason="Python raises `NameError` or `UnboundLocalError` as soon as this line runs.",
@@ -122,7 +124,7 @@ RULES = [
         near_miss=" def load(text):\n+    text = text.strip()\n     return already_missing(text)",
     ),
     _rule(
-        ("F501", "F502", "F503", "F505", "F506", "F507", "F509", "F521", "F524", "F525", "PLE1205", "PLE1206", "PLE1300", "PLE1307"),
+        "F501 F502 F503 F505 F506 F507 F509 F521 F524 F525 PLE1205 PLE1206 PLE1300 PLE1307",
         name="broken-format",
         summary="A format string does not fit its arguments.",
         reason="Formatting raises an error, or the log message is lost, whenever this line runs.",
@@ -134,7 +136,7 @@ RULES = [
         near_miss='+def label(name, size):\n+    return "%s: %d" % (name, size)',
     ),
     _rule(
-        ("F701", "F702", "F704", "F706", "F707", "B002", "B016", "B030", "F901", "PLE0100", "PLE0101", "PLE0115", "PLE0117", "PLE0118", "PLE1142", "PLE1132"),
+        "F701 F702 F704 F706 F707 B002 B016 B030 F901 PLE0100 PLE0101 PLE0115 PLE0117 PLE0118 PLE1142 PLE1132",
         name="statement-cannot-work",
         summary="A statement is in a place or form in which Python refuses it.",
         reason="The module does not compile, or the statement fails whenever it runs.",
@@ -145,7 +147,7 @@ RULES = [
         near_miss="+async def load(store):\n+    return await store.read()",
     ),
     _rule(
-        ("F601", "F631", "F632", "F634", "B012", "B015", "B025", "B029", "B032", "B035", "PLW0133", "PLW0177", "PLW0711"),
+        "F601 F631 F632 F634 B012 B015 B025 B029 B032 B035 PLW0133 PLW0177 PLW0711",
         name="code-without-its-effect",
         summary="Code runs, but does not do what it appears to.",
         reason="No error shows it: the test always gives one answer, or a value or exception is silently lost.",
@@ -156,7 +158,7 @@ RULES = [
         near_miss="+def is_unset(role):\n+    return role is None",
     ),
     _rule(
-        ("B006",),
+        "B006",
         name="mutable-default",
         summary="A parameter's default is a list, dictionary or set that the function changes.",
         reason="The default is made once, so what one call puts into it is there for the next.",

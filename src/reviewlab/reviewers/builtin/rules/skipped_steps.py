@@ -7,7 +7,7 @@ from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.permissions import phrase
 from reviewlab.reviewers.builtin.protection.revision import revisions
 from reviewlab.reviewers.builtin.protection.steps import skipped_steps
-from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code, opening
 from reviewlab.syntax import nodes as n
 
 _ESCAPE = r"\b(escape\w*|quote( plus)?|saniti[sz]e\w*|secure filename|encode (uri|for)\b.*|urlencode|safe join)\b"
@@ -16,8 +16,8 @@ _ENCODING = (
     r"\b(encode|decode|encoder|(to|as|ensure|force|smart) (native )?(bytes|str|text|unicode)|utf 8|native str)\b"
 )
 _NORMALISATION = (
-    r"^(to )?(lower|upper)( case)?$|^(casefold|[lr]?strip|trim( space)?|abs|min|max|clip|clamp|abspath|realpath|normpath"
-    r"|expanduser|astype|int|float|str)$|\b(normali[sz]e|check not null|require non null)\b"
+    r"^(to )?(lower|upper)( case)?$|^(casefold|[lr]?strip|trim( space)?|abs|min|max|clip|clamp"
+    r"|abspath|realpath|normpath|expanduser|astype|int|float|str)$|\b(normali[sz]e|check not null|require non null)\b"
 )
 _KINDS = {"escape": _ESCAPE, "copy": _COPY, "encoding": _ENCODING, "normalisation": _NORMALISATION}
 _OPTIONS = {
@@ -34,7 +34,7 @@ def _check(kinds: tuple[str, ...], consequence: str) -> Callable[[Edit], Iterato
     def check(edit: Edit) -> Iterator[Hit]:
         for step in skipped_steps(edit):
             if _kind(step.call) in kinds and (kinds == ("escape",) or not step.revision.is_stopgap(step.call)):
-                value, user = code(step.value), code(step.user.text.split("\n")[0])
+                value, user = code(step.value), opening(step.user)
                 title = f"In {step.revision.subject}, {value} no longer goes through {code(step.call.name)}"
                 yield edit.old.hit(step.call, title, consequence=consequence.format(value=value, user=user))
 

@@ -170,16 +170,44 @@ RULES = [
                 +    assert total([0.1, 0.2]) > 0
             """}),
             Example({
-                "Cart.java": " class Cart {\n-    int size() { return items.size(); }\n+    int size() { return 0; }\n }",
-                "CartTest.java": " class CartTest {\n+    @Disabled\n     @Test void counts() { assertEquals(1, cart.size()); }\n }",
+                "Cart.java": """
+                     class Cart {
+                    -    int size() { return items.size(); }
+                    +    int size() { return 0; }
+                     }
+                """,
+                "CartTest.java": """
+                     class CartTest {
+                    +    @Disabled
+                         @Test void counts() { assertEquals(1, cart.size()); }
+                     }
+                """,
             }),
             Example({
-                "cart.ts": "-export function size(cart: Cart) { return cart.items.length; }\n+export function size(cart: Cart) { return 1; }",
-                "cart.test.ts": ' it("counts", () => {\n-  expect(size(cart)).toBe(2);\n+  expect(size(cart)).toBeDefined();\n });',
+                "cart.ts": """
+                    -export function size(cart: Cart) { return cart.items.length; }
+                    +export function size(cart: Cart) { return 1; }
+                """,
+                "cart.test.ts": """
+                     it("counts", () => {
+                    -  expect(size(cart)).toBe(2);
+                    +  expect(size(cart)).toBeDefined();
+                     });
+                """,
             }),
             Example({
-                "cart.go": " package cart\n-func Size(c Cart) int { return len(c.items) }\n+func Size(c Cart) int { return 1 }",
-                "cart_test.go": ' package cart\n func TestSize(t *testing.T) {\n+    t.Skip("later")\n     assert.Equal(t, 2, Size(c))\n }',
+                "cart.go": """
+                     package cart
+                    -func Size(c Cart) int { return len(c.items) }
+                    +func Size(c Cart) int { return 1 }
+                """,
+                "cart_test.go": """
+                     package cart
+                     func TestSize(t *testing.T) {
+                    +    t.Skip("later")
+                         assert.Equal(t, 2, Size(c))
+                     }
+                """,
             }),
         ],
         near_misses=[

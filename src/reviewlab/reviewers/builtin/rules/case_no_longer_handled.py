@@ -1,0 +1,116 @@
+"""The rule `case-no-longer-handled`."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.protection.checks import is_logging, way_out
+from reviewlab.reviewers.builtin.protection.lost_checks import plain_losses, with_null_evidence
+from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code, opening
+from reviewlab.syntax import nodes as n
+
+
+def check(edit: Edit) -> Iterator[Hit]:
+    for loss in plain_losses(edit, "branch", "adjustment", "fallback"):
+        holder, condition = loss.check.holder, code(loss.check.condition)
+        first = next(iter(holder.then.statements), holder) if isinstance(holder, n.If) else holder.parent or holder
+        did = opening(first)
+        then = (
+            "does nothing for it"
+            if loss.exposed is loss.revision.after
+            else f"goes straight to {opening(loss.exposed)}"
+        )
+        consequence = f"In that case it used to run {did}. Now it {then}."
+        title = f"{loss.revision.subject} no longer handles the case {condition}"
+        yield with_null_evidence(edit.old.hit(loss.check.condition, title, consequence=consequence), loss)
+    for revision in revisions(edit):
+        yield from _listed_cases(revision)
+        if not revision.is_reworked:
+            yield from [*_switch_cases(revision), *_else_branches(revision)]
+
+
+def _listed_cases(revision: Revision) -> Iterator[Hit]:
+    """A value taken out of `x in (a, b)`, or out of the like in a call."""
+    for old, new in product(revision.lost_checks, revision.gained_checks):
+        before, after = ([x for x in each.node.walk() if isinstance(x, n.Literal)] for each in (old, new))
+        gone = [each for each in before if each.key not in {x.key for x in after} and not revision.has_moved(each)]
+        is_listed = (
+            len(before) > 1
+            and len({each.parent for each in before}) == 1
+            and (old.kind == "presence" or len(before) > 3)
+        )
+        if is_listed and gone and after and len(after) + len(gone) == len(before) and old.subjects == new.subjects:
+            title = f"{revision.subject} no longer handles the case {code(gone[0])}"
+            yield revision.edit.old.hit(gone[0], title, consequence=f"That value no longer counts in {code(new.node)}.")
+
+
+def _else_branches(revision: Revision) -> Iterator[Hit]:
+    for old in revision.lost(n.If):
+        if not old.otherwise or not old.otherwise.statements or way_out(old.then) or revision.is_stopgap(old):
+            continue
+        first = old.otherwise.statements[0]
+        same = (x for x in revision.gained(n.If) if x.condition.key == old.condition.key and x.then.key == old.then.key)
+        if isinstance(first, n.If) or is_logging(first) or not any(each.otherwise is None for each in same):
+            continue
+        condition, did = code(old.condition), opening(first)
+        if not revision.is_lost(first) and revision.new_keys[first.key]:
+            title, consequence = "lost an `else`", f"{did} now runs when {condition} holds, too."
+        elif not revision.has_moved(first) and not any(revision.gained(n.Assign)):
+            title, consequence = f"no longer handles the case that {condition} is false", f"It used to run {did} then."
+        else:
+            continue
+        yield revision.edit.old.hit(
+            first, f"{revision.subject} {title}", consequence=consequence, identity=old.condition.key
+        )
+
+
+def _switch_cases(revision: Revision) -> Iterator[Hit]:
+    if any(revision.is_gained(x) for arm in revision.after.find(n.Arm) for x in arm.values):
+        return
+    remaining = {each.subject.key for each in revision.after.find(n.Switch) if each.subject}
+    for switch in revision.lost(n.Switch):
+        lost = [x for arm in switch.arms for x in arm.values if revision.is_lost(x) and not revision.has_moved(x)]
+        if lost and switch.subject and switch.subject.key in remaining and not revision.new_helpers:
+            title = f"{revision.subject} no longer handles the case {code(lost[0])}"
+            consequence = f"When {code(switch.subject)} has that value, it now takes the default path."
+            yield revision.edit.old.hit(lost[0], title, consequence=consequence, cwe=478)
+
+
+RULES = [
+    FileRule(
+        name="case-no-longer-handled",
+        summary="A branch for a special case was removed, and that case can still arrive.",
+        reason="The special case is now treated like any other.",
+        advice="Put the branch back, unless the case can no longer occur.",
+        confidence=0.35,
+        check=check,
+        bad=[
+            Example({"urls.py": """
+                 def absolute(url):
+                -    if url.startswith("//"):
+                -        url = "https:" + url
+                     return parse(url)
+            """}),
+            Example({"Units.java": """
+                 class Units {
+                     int seconds(char unit) {
+                         switch (unit) {
+                             case 'm': return 60;
+                -            case 'h': return 3600;
+                             default: return 1;
+                         }
+                     }
+                 }
+            """}),
+        ],
+        near_misses=[
+            Example({"text.py": """
+                 def read(data):
+                -    if sys.version_info < (3,):
+                -        data = data.decode()
+                     return parse(data)
+            """}),
+        ],
+    ),
+]  # fmt: skip

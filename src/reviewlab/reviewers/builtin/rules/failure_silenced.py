@@ -1,0 +1,91 @@
+"""The rule `failure-silenced`."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.protection.checks import statements_after, way_out
+from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code, opening
+from reviewlab.syntax import nodes as n
+
+_NOT_A_FAILURE = re.compile("NotImplemented|Unsupported|StopIteration|Return")
+
+
+def check(edit: Edit) -> Iterator[Hit]:
+    for revision in revisions(edit):
+        if revision.is_reworked or revision.new_calls or any(x.how == "raise" for x in revision.gained(n.Exit)):
+            continue
+        for old in revision.lost(n.Exit):
+            holder = old.parent.parent if old.parent else None
+            is_branch = isinstance(holder, n.If) and not revision.is_lost(holder.condition)
+            if now := _quiet_return_in_place_of(revision, old):
+                if (
+                    old.how == "raise"
+                    and (is_branch or isinstance(holder, n.Function))
+                    and not _NOT_A_FAILURE.search(old.text)
+                ):
+                    title = f"{revision.subject} now answers {code(now)} where it raised an error"
+                    consequence = f"Callers who relied on {code(old)} now go on as if all were well."
+                    yield edit.new.hit(now, title, consequence=consequence)
+            elif (
+                is_branch and isinstance(holder, n.If) and not (revision.has_moved(old) or any(revision.gained(n.Exit)))
+            ):
+                yield from _no_longer_leaves(revision, old, holder)
+
+
+def _quiet_return_in_place_of(revision: Revision, old: n.Exit) -> n.Exit | None:
+    file = revision.edit.file
+    for new in revision.after.find(n.Exit):
+        is_quiet = new.how == "return" and (new.value is None or isinstance(new.value, n.Literal))
+        if is_quiet and new.line in file.added and abs(new.line - file.new_line_at(old.line)) <= 2:
+            return new
+    return None
+
+
+def _no_longer_leaves(revision: Revision, old: n.Exit, holder: n.If) -> Iterator[Hit]:
+    same = [x for x in revision.gained(n.If) if x.condition.key == holder.condition.key]
+    if old.parent is not holder.then or len(same) != 1 or same[0].otherwise or way_out(same[0].then):
+        return
+    if following := next(statements_after(same[0]), None):
+        title = f"{revision.subject} no longer stops when {code(holder.condition)}"
+        yield revision.edit.old.hit(old, title, consequence=f"It now goes on to {opening(following)}.")
+
+
+RULES = [
+    FileRule(
+        name="failure-silenced",
+        summary="Code that used to raise or stop on a bad case now carries on.",
+        reason="Callers and the code that follows go on as if all were well.",
+        advice="Raise or stop again, unless every caller now checks the result.",
+        cwe=391,
+        check=check,
+        bad=[
+            Example({"Units.java": """
+                 class Units {
+                     Unit named(String name) {
+                         if (known.containsKey(name)) return known.get(name);
+                -        throw new IllegalArgumentException(name);
+                +        return null;
+                     }
+                 }
+            """}),
+            Example({"mail.py": """
+                 def send(message):
+                     if not message.recipients:
+                         log.warning("nobody to send to")
+                -        return
+                     server.deliver(message)
+            """}),
+        ],
+        near_misses=[
+            Example({"units.py": """
+                 def named(name):
+                     if name not in KNOWN:
+                -        raise KeyError(name)
+                +        raise ValueError(name)
+                     return KNOWN[name]
+            """}),
+        ],
+    ),
+]  # fmt: skip

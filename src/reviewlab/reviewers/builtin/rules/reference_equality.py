@@ -1,0 +1,97 @@
+"""The rule `reference-equality`."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.core.finding import Fix
+from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
+from reviewlab.syntax import nodes as n
+
+_COMPARED_BY_VALUE = {"String", "Integer", "Long", "Short", "Double", "Float", "Character", "BigDecimal", "BigInteger"}
+_GIVES_A_STRING = {"toString", "trim", "substring", "toLowerCase", "toUpperCase", "getParameter", "readLine"}
+
+
+def check(edit: Edit) -> Iterator[Hit]:
+    return edit.introduced(_identity_comparisons)
+
+
+def _identity_comparisons(function: n.Function, version: Version) -> Iterator[Hit]:
+    for test in function.find(n.Operation):
+        if test.op not in ("==", "!=") or len(test.operands) != 2:
+            continue
+        types = [_type_of(each, function, version) for each in test.operands]
+        has_literal = any(each.text.startswith('"') for each in test.operands)
+        if any(map(n.is_null, test.operands)) or not (has_literal or set(types) <= _COMPARED_BY_VALUE):
+            continue
+        # Interned strings are compared so on purpose, and so is anything just before `equals`.
+        if re.search(r"\bintern(ed|ing|Cache)?\b", version.document.text) or ".equals(" in version.lines[test.line - 1]:
+            continue
+        type_ = "String" if has_literal else types[0]
+        # Two variables may be compared to ask whether a call gave its argument back.
+        is_certain = has_literal or type_ != "String" or all(_is_given(each, function) for each in test.operands)
+        title = f"{code(test)} compares two {code(type_)} objects, not their values"
+        yield version.hit(test, title, fix=_by_value(test, version), severity=None if is_certain else "minor")
+
+
+def _is_given(value: n.Node, function: n.Function) -> bool:
+    return not any(each.target.key == value.key for each in function.find(n.Assign))
+
+
+def _type_of(value: n.Node, function: n.Function, version: Version) -> str:
+    if isinstance(value, n.Call):
+        return value.name if value.constructs else "String" if value.name in _GIVES_A_STRING else ""
+    name = n.dotted(value)
+    declared = {x.type for x in function.find(n.Parameter) if x.name == name}
+    declared |= {x.type for x in function.find(n.Assign) if x.type and n.dotted(x.target) == name}
+    if name and not declared:
+        fields = (
+            x.node for x in version.document.outline if x.kind == "statement" and x.name == name.removeprefix("self.")
+        )
+        declared = {each.type for each in fields if isinstance(each, n.Assign)}
+    return declared.pop() if len(declared) == 1 else ""
+
+
+def _by_value(test: n.Operation, version: Version) -> Fix | None:
+    line = version.lines[test.line - 1].rstrip("\r")
+    if line.count(test.text) != 1:
+        return None
+    left, right = sorted(test.operands, key=lambda each: not isinstance(each, n.Literal))
+    call = (
+        f"{left.text}.equals({right.text})"
+        if isinstance(left, n.Literal)
+        else f"java.util.Objects.equals({left.text}, {right.text})"
+    )
+    return Fix(test.line, test.line, line, line.replace(test.text, "!" * (test.op == "!=") + call))
+
+
+RULES = [
+    FileRule(
+        name="reference-equality",
+        summary="Strings or boxed numbers are compared with `==`.",
+        reason="`==` asks whether they are one object. Equal values from input or arithmetic usually are not.",
+        advice="Compare with `equals`, or with `Objects.equals` if either can be null.",
+        severity="major",
+        confidence=0.9,
+        cwe=597,
+        languages=("Java",),
+        check=check,
+        bad=[
+            Example({"Roles.java": ' class Roles {\n+    boolean isRoot(String name) { return name == "root"; }\n }'}),
+            Example({"Ids.java": """
+                 class Ids {
+                     Long id;
+                +    boolean is(Long other) { return id == other; }
+                 }
+            """}),
+        ],
+        near_misses=[
+            Example({"Ids.java": """
+                 class Ids {
+                     Long id;
+                +    boolean is(long other) { return id != null && id == other; }
+                 }
+            """}),
+        ],
+    ),
+]  # fmt: skip

@@ -1,0 +1,43 @@
+"""The rule `repeated-operand`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
+from reviewlab.syntax import nodes as n
+
+
+def check(edit: Edit) -> Iterator[Hit]:
+    return edit.introduced(_repeated_operands)
+
+
+def _repeated_operands(function: n.Function, version: Version) -> Iterator[Hit]:
+    for test in function.find(n.Operation):
+        if test.op in ("and", "or", "<", ">", "<=", ">=") or (test.op == "==" and isinstance(test.parent, n.If)):
+            keys = [each.key for each in test.operands]
+            for at, operand in enumerate(test.operands):
+                has_effects = any(
+                    not re.match(r"equals|contains|startswith|startsWith|is[A-Z_i]", x.name)
+                    for x in operand.find(n.Call)
+                )
+                if operand.key in keys[:at] and not has_effects and not isinstance(operand, n.Literal):
+                    yield replace(
+                        version.hit(operand, f"{code(operand)} stands twice in {code(test)}"), identity=test.key
+                    )
+
+
+RULES = [
+    FileRule(
+        name="repeated-operand",
+        summary="A condition tests the same thing twice, or compares a value with itself.",
+        reason="One of the two was most likely meant to be something else, which now goes untested.",
+        advice="Change the copy to what was meant, or delete it.",
+        confidence=0.8,
+        cwe=571,
+        check=check,
+        bad=[Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.width == 0"})],
+        near_misses=[Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.height == 0"})],
+    ),
+]  # fmt: skip
