@@ -28,7 +28,7 @@ def test_without_isolation_it_refuses_and_says_what_to_do(tmp_path, monkeypatch)
     install(tmp_path, "bwrap", "#!/bin/sh\necho 'no namespaces' >&2; exit 1")
     with pytest.raises(ReviewlabError, match=r"does not work here.*no namespaces"):
         open_sandbox(SandboxOptions())
-    assert open_sandbox(SandboxOptions(no_sandbox=True)).describe().startswith("no sandbox")
+    assert open_sandbox(SandboxOptions(), no_sandbox=True).describe().startswith("no sandbox")
 
 
 @pytest.mark.parametrize("options", [{"memory_mb": 0}, {"engine": "lxc"}, {"image": "--privileged"}])

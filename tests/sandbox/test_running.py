@@ -93,7 +93,7 @@ import sys
 from reviewlab.sandbox import *
 with scratch_folder() as scratch:
     print(scratch.path, flush=True)
-    sandbox = open_sandbox(SandboxOptions(no_sandbox=sys.argv[1] == "True"))
+    sandbox = open_sandbox(SandboxOptions(), no_sandbox=sys.argv[1] == "True")
     sandbox.run(scratch, ["sh", "-c", f"sleep 0.2; touch started; sleep 100; : {scratch.path}"])
 """
 

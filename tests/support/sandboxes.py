@@ -12,9 +12,9 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox import SandboxOptions, open_sandbox, scratch_folder
 
 
-def sandbox_or_skip(**options):
+def sandbox_or_skip(no_sandbox=False, **options):
     try:
-        return open_sandbox(SandboxOptions(**options))
+        return open_sandbox(SandboxOptions(**options), no_sandbox=no_sandbox)
     except ReviewlabError as error:
         if os.environ.get("CI") == "true":
             raise

@@ -1,7 +1,7 @@
 """Running a project's tests in the sandbox, and reading what became of each."""
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect, suggest_command, system_for
-from reviewlab.builds.results import Code, Outcome, RunStatus, TestResult, TestRun
+from reviewlab.builds.results import Code, LoadError, Outcome, RunStatus, TestResult, TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem
 
@@ -9,6 +9,7 @@ __all__ = [
     "BUILD_SYSTEMS",
     "BuildSystem",
     "Code",
+    "LoadError",
     "Outcome",
     "RunStatus",
     "TestResult",

@@ -46,6 +46,15 @@ class TestResult:
 
 
 @dataclass(frozen=True)
+class LoadError:
+    """A place that keeps a file from compiling or being imported."""
+
+    path: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True)
 class TestRun:
     """A test that is not in `results` did not report, whatever the status. `problem` is empty only on completion."""
 
@@ -57,3 +66,4 @@ class TestRun:
     failed_to_compile: Code | None
     output_tail: str
     seconds: float
+    load_errors: tuple[LoadError, ...] = ()

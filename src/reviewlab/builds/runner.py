@@ -1,6 +1,7 @@
 """Running a test command in a scratch copy."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from reviewlab.builds.command import to_argv
@@ -11,6 +12,7 @@ from reviewlab.builds.system import BuildSystem, Launch, Request
 from reviewlab.sandbox import Ending, RunResult, Sandbox, SandboxOptions, Scratch
 
 _TAIL_CHARACTERS = 8000
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def run_tests(sandbox: Sandbox, scratch: Scratch, command: str, only: Sequence[str] | None = None) -> TestRun:
@@ -29,8 +31,20 @@ def run_tests(sandbox: Sandbox, scratch: Scratch, command: str, only: Sequence[s
         harvest = read_new_xml(scratch.project, stamps, files)
     uncompiled = next(filter(None, (system.failed_to_compile(run.output) for system in systems)), None)
     status, problem = _judge(run, harvest, uncompiled, sandbox.options)
-    results = {id_: result for id_, result in harvest.results.items() if only is None or _is_chosen(result, only)}
-    return TestRun(status, results, problem, uncompiled, run.output[-_TAIL_CHARACTERS:], run.seconds)
+    chosen = set(only or ())
+    results = {
+        id_: replace(result, message=_relative(result.message, scratch), output=_relative(result.output, scratch))
+        for id_, result in harvest.results.items()
+        if only is None or _is_chosen(result, chosen)
+    }
+    output = _relative(_COLOUR.sub("", run.output), scratch)
+    errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
+    return TestRun(status, results, problem, uncompiled, output[-_TAIL_CHARACTERS:], run.seconds, tuple(errors))
+
+
+def _relative(text: str, scratch: Scratch) -> str:
+    """The scratch folder's name means nothing to a reader, and differs at each run."""
+    return text.replace(f"{scratch.project.path}/", "")
 
 
 def _prepare(systems: Sequence[BuildSystem], request: Request) -> Launch:
@@ -43,7 +57,7 @@ def _prepare(systems: Sequence[BuildSystem], request: Request) -> Launch:
     return launch
 
 
-def _is_chosen(result: TestResult, only: Sequence[str]) -> bool:
+def _is_chosen(result: TestResult, only: Collection[str]) -> bool:
     """An error in loading a whole file or class is kept: it is why a chosen test in there is missing."""
     if result.id in only or result.file in only:
         return True

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.results import Code
+from reviewlab.builds.results import Code, LoadError
 from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder
 
 
@@ -61,3 +61,12 @@ class BuildSystem(Protocol):
 
     def failed_to_compile(self, output: str) -> Code | None:
         """Explains missing results, and never decides one."""
+
+    def load_errors(self, output: str) -> list[LoadError]:
+        """Where the build stopped before any test could report. Paths in `output` are relative to the root."""
+
+    def configures_tests(self, path: str) -> bool:
+        """Whether this file, though not a test, has a say in which tests run."""
+
+    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+        """Such a file's new text, with what chooses tests as it was. None stands for an absent file."""

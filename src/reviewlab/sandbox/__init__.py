@@ -1,10 +1,15 @@
 """Running reviewed code in a scratch folder, cut off from the network and the user's files, within limits."""
 
-from reviewlab.sandbox.choice import Sandbox, open_sandbox
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from reviewlab.sandbox.options import SandboxOptions
-from reviewlab.sandbox.result import Ending, RunResult
-from reviewlab.sandbox.scratch import Scratch, scratch_folder
-from reviewlab.sandbox.untrusted import UntrustedFolder
+
+if TYPE_CHECKING:
+    from reviewlab.sandbox.choice import Sandbox, open_sandbox
+    from reviewlab.sandbox.result import Ending, RunResult
+    from reviewlab.sandbox.scratch import Scratch, scratch_folder
+    from reviewlab.sandbox.untrusted import UntrustedFolder
 
 __all__ = [
     "Ending",
@@ -16,3 +21,15 @@ __all__ = [
     "open_sandbox",
     "scratch_folder",
 ]
+
+_HOMES = {
+    "Ending": "result", "RunResult": "result", "Sandbox": "choice", "open_sandbox": "choice", "Scratch": "scratch",
+    "scratch_folder": "scratch", "UntrustedFolder": "untrusted",
+}  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    """Every review reads the options as part of its settings, and few need the rest."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -60,12 +60,15 @@ class Sandbox:
             return self.backend.run(Job(argv, variables, shown, tools, scratch, folder, self.options))
 
 
-def open_sandbox(options: SandboxOptions) -> Sandbox:
-    """The sandbox that these options give here. Where there is none, the error names what to install."""
+def open_sandbox(options: SandboxOptions, *, no_sandbox: bool = False) -> Sandbox:
+    """The sandbox that these options give here. Where there is none, the error names what to install.
+
+    `no_sandbox` is not among the options, so that no settings file can turn isolation off.
+    """
     for folder in _chosen_folders(options):
         if not folder.exists():
             raise ReviewlabError(f"The sandbox's read-only folder {folder} does not exist", "Correct the setting.")
-    if options.no_sandbox:
+    if no_sandbox:
         return Sandbox(Unconfined(), options)
     return Sandbox(_container(options.image, options.engine) if options.image else _bubblewrap(options), options)
 

@@ -21,7 +21,6 @@ class SandboxOptions:
     read_only: tuple[str, ...] = ()
     image: str | None = None
     engine: str | None = None
-    no_sandbox: bool = False
 
     def __post_init__(self) -> None:
         for name in ("timeout_seconds", "memory_mb", "processes", "disk_mb", "output_mb"):

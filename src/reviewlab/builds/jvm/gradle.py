@@ -8,8 +8,9 @@ from pathlib import Path
 
 from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.selection import script_with_old_selection
 from reviewlab.builds.jvm.toolchain import Tool
-from reviewlab.builds.results import Code
+from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, Request
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
@@ -17,6 +18,7 @@ _TOOL = Tool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"
 _BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _REPORT = re.compile(r"(?!(?:.*/)?src/test/|.*/resources/test/)(?:.*/)?build/test-results/.*TEST-[^/]*\.xml")
 _COMPILE_TASK = re.compile(r"Execution failed for task '[^']*:compile(\w*)'.*\n> Compilation ")
+_COMPILE_ERROR = re.compile(r"^ *(\S.*?\.java):(\d+): error: (.*)(?:\n.*\n.*\n +symbol: *( .*))?", re.M)
 _PROPERTIES = b"org.gradle.daemon=false\norg.gradle.configuration-cache=false\norg.gradle.vfs.watch=false\n"
 _INIT_SCRIPT = b"""\
 gradle.startParameter.offline = System.getenv('REVIEWLAB_OFFLINE') == 'true'
@@ -81,6 +83,18 @@ class Gradle(StandardLayout):
         if not (tasks := _COMPILE_TASK.findall(output)):
             return None
         return Code.TEST if all("Test" in task for task in tasks) else Code.MAIN
+
+    def load_errors(self, output: str) -> list[LoadError]:
+        return [
+            LoadError(path, int(line), f"{message}:{symbol}" if symbol else message)
+            for path, line, message, symbol in _COMPILE_ERROR.findall(output)
+        ]
+
+    def configures_tests(self, path: str) -> bool:
+        return path.endswith((".gradle", ".gradle.kts"))
+
+    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+        return new and script_with_old_selection(old or "", new)
 
 
 def _without_filters(argv: list[str]) -> list[str]:

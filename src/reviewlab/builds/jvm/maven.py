@@ -9,14 +9,17 @@ from xml.etree import ElementTree
 
 from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.selection import pom_with_old_selection
 from reviewlab.builds.jvm.toolchain import Tool
-from reviewlab.builds.results import Code
+from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, Request
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
 _TOOL = Tool("mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf"))
 _REPORT = re.compile(r"(?!(?:.*/)?src/(?:test|it)/|.*/test-classes/)(?:(.*)/)?target/\w+-reports/TEST-[^/]*\.xml")
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
+_COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
+_OPTION_FILES = (".mvn/maven.config", ".mvn/jvm.config")
 _STOP_EARLY = ("-ff", "--fail-fast", "-fae", "--fail-at-end")
 _PROPERTIES = (
     "-Dmaven.test.failure.ignore=true",
@@ -64,6 +67,18 @@ class Maven(StandardLayout):
     def failed_to_compile(self, output: str) -> Code | None:
         goals = _COMPILE_GOAL.findall(output)
         return Code.MAIN if "compile" in goals else Code.TEST if goals else None
+
+    def load_errors(self, output: str) -> list[LoadError]:
+        return [
+            LoadError(path, int(line), " ".join(message.replace("[ERROR]", "").split()).replace(" symbol:", ":"))
+            for path, line, message in _COMPILE_ERROR.findall(output)
+        ]
+
+    def configures_tests(self, path: str) -> bool:
+        return path in _OPTION_FILES or path.rpartition("/")[2] == "pom.xml"
+
+    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+        return old if path in _OPTION_FILES else new and pom_with_old_selection(old or "", new)
 
 
 def _selection(only: Sequence[str] | None) -> list[str]:

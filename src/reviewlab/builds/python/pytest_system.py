@@ -14,8 +14,9 @@ from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.naming import unused_path, words_of
 from reviewlab.builds.python.environment import Environment, find_environment, is_python
 from reviewlab.builds.python.installed import plan_imports
+from reviewlab.builds.python.selection import SETTINGS_FILES, with_old_selection
 from reviewlab.builds.python.version_files import copy_version_files
-from reviewlab.builds.results import Code
+from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, Request
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
@@ -82,6 +83,16 @@ class Pytest:
             return None
         frames = re.findall(r'^(?:E +File ".*?/project/)?(\S+?\.py)(?::\d+: in|", line)', trace[0], re.M)
         return (Code.TEST if self.is_test(frames[-1]) else Code.MAIN) if frames else None
+
+    def load_errors(self, output: str) -> list[LoadError]:
+        frames, messages = re.findall(r"^(\S+\.py):(\d+): in ", output, re.M), re.findall(r"^E +(.*)", output, re.M)
+        return [LoadError(path, int(line), "".join(messages[-1:])) for path, line in frames[-1:]]
+
+    def configures_tests(self, path: str) -> bool:
+        return basename(path) in SETTINGS_FILES
+
+    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+        return with_old_selection(basename(path), old, new)
 
 
 def _without_runner(argv: Sequence[str]) -> list[str]:

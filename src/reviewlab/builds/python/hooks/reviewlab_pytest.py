@@ -25,6 +25,7 @@ def pytest_configure(config: Any) -> None:
     recorder = Recorder(config, Path(os.environ["REVIEWLAB_PYTEST"]))
     config.pluginmanager.register(recorder)
     config.option.maxfail = 0
+    config.option.color = "no"
     config.option.stepwise = config.option.stepwise_skip = False
     config.option.continue_on_collection_errors = True
     if recorder.only is not None:
