@@ -1,0 +1,64 @@
+"""`reviewlab fix`."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from reviewlab.cli.options import config_option
+from reviewlab.cli.output import show, tell
+from reviewlab.cli.prove_options import run_request, test_flags
+from reviewlab.core.finding import Finding
+from reviewlab.core.text import count, one_line
+from reviewlab.engine.fixes.offer import Offer, apply_offer, offer_fixes
+from reviewlab.engine.fixes.patch import exact_patch, readable_patch
+
+
+@click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
+@click.argument("fingerprints", nargs=-1)
+@click.option("--apply", is_flag=True, help="Write the fixes to the working tree.")
+@test_flags
+@config_option
+def command(
+    fingerprints: tuple[str, ...], apply: bool, test_command: str | None, no_sandbox: bool, config: Path | None
+) -> int:
+    """Show the fixes of the last review as a patch: all of them, or those whose FINGERPRINTS begin so.
+
+    With a test command, a fix must keep the tests passing. Exit code 1 means that a named fix was not offered, or that
+    a file could not be written.
+    """
+    offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
+    for finding, reason in offer.refused:
+        tell(f"Not offered: {_name(finding)}: {one_line(reason)}")
+    if not offer.drafts:
+        tell("No fix can be offered." if offer.refused else "The last review has no fixes.")
+    is_done = _apply(offer) if apply else _show(offer)
+    return int(not is_done or bool(fingerprints and offer.refused))
+
+
+def _show(offer: Offer) -> bool:
+    if sys.stdout.isatty():
+        show(readable_patch(offer.drafts))
+    else:
+        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(exact_patch(offer.drafts))
+    if number := sum(len(draft.edits) for draft in offer.drafts):
+        checked = "the tests still pass" if offer.is_tested else "no tests were run (see --test-command)"
+        tell(f"Fixes for {count(number, 'finding')}; {checked}. Add --apply to write them.")
+    return True
+
+
+def _apply(offer: Offer) -> bool:
+    is_done = True
+    for draft, obstacle in apply_offer(offer):
+        if obstacle:
+            tell(f"Not written: {one_line(draft.path)}: {obstacle}")
+            is_done = False
+        else:
+            show("".join(f"Fixed {_name(edit.finding)}\n" for edit in draft.edits))
+    return is_done
+
+
+def _name(finding: Finding) -> str:
+    return one_line(f"{finding.rule} at {finding.path}:{finding.start_line} ({finding.fingerprint})")

@@ -1,0 +1,44 @@
+"""Drafts as a patch: byte for byte for `git apply`, or safe to show on a terminal."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reviewlab.core.hunks import make_hunks
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.text import decode, encode_path, printable
+from reviewlab.engine.fixes.drafts import Draft
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_NEEDS_QUOTES = re.compile(r'[^!-~]|["\\]')
+
+
+def exact_patch(drafts: Sequence[Draft]) -> bytes:
+    # Latin-1 carries any bytes through the diff unchanged.
+    sides = ((draft.path, draft.source.data.decode("latin-1"), draft.data.decode("latin-1")) for draft in drafts)
+    return "".join(line for each in sides for line in _section(*each)).encode("latin-1")
+
+
+def readable_patch(drafts: Sequence[Draft]) -> str:
+    def shown(data: bytes) -> str:
+        return printable(mask_secrets(decode(data)).replace("\r\n", "\n"))
+
+    return "".join(
+        line for draft in drafts for line in _section(draft.path, shown(draft.source.data), shown(draft.data))
+    )
+
+
+def _section(path: str, before: str, after: str) -> Iterator[str]:
+    old, new = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+    yield f"diff --git {old} {new}\n--- {old}\n+++ {new}\n"
+    for hunk in make_hunks(_LINE.findall(before), _LINE.findall(after)):
+        yield f"@@ -{_range(hunk.old_start, hunk.old_lines())} +{_range(hunk.new_start, hunk.new_lines())} @@\n"
+        yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in hunk.lines)
+
+
+def _range(start: int, lines: Sequence[str]) -> str:
+    return f"{start if lines else start - 1},{len(lines)}"
+
+
+def _quoted(name: str) -> str:
+    escaped = _NEEDS_QUOTES.sub(lambda found: "".join(f"\\{byte:03o}" for byte in encode_path(found[0])), name)
+    return name if escaped == name else '"' + escaped.replace("\\040", " ") + '"'

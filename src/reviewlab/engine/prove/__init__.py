@@ -1,0 +1,1 @@
+"""Proves findings by running tests in the sandbox. See docs/prove.md."""

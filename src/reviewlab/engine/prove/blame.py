@@ -1,0 +1,110 @@
+"""Which changed lines most likely made a test fail: by its traceback, or else by the names that it uses."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from reviewlab.core.change import FileChange, Side
+from reviewlab.core.hunks import Row
+from reviewlab.core.paths import is_prose, is_source
+from reviewlab.core.text import split_words
+from reviewlab.engine.prove.outlines import around
+from reviewlab.engine.prove.results import Frame
+from reviewlab.syntax.document import Definition
+
+_NOT_LOGIC = re.compile(r"\s*($|#|//|/?\*|import |from \S+ import |>>> |\"\"\")")
+_WORD = re.compile(r"[A-Za-z_]\w{2,}")
+
+
+@dataclass(frozen=True)
+class Clues:
+    """`names` stand in the test or its error, and `words` make up its id."""
+
+    frames: Sequence[Frame]
+    names: frozenset[str]
+    words: frozenset[str]
+
+    @classmethod
+    def of(cls, test_id: str, frames: Sequence[Frame], text: str) -> "Clues":
+        return cls(frames, frozenset(_WORD.findall(text)), frozenset(split_words(test_id)) - {"test", "tests"})
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """An unbroken run of changed lines. It has no rows for a file that was only renamed, or is binary."""
+
+    file: FileChange
+    rows: tuple[Row, ...]
+
+    @cached_property
+    def shown(self) -> list[Row]:
+        """The rows to point at: added logic, or else removed logic, or else whatever changed."""
+        logic = [row for row in self.rows if not _NOT_LOGIC.match(row.text)] or list(self.rows)
+        return [row for row in logic if row.mark == "+"] or logic
+
+    @cached_property
+    def is_logic(self) -> bool:
+        return any(not _NOT_LOGIC.match(row.text) for row in self.rows)
+
+    @property
+    def side(self) -> Side:
+        return "old" if (self.shown[0].mark == "-" if self.shown else self.file.new_path is None) else "new"
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        numbers = [row.new if row.mark == "+" else row.old for row in self.shown] or [1]
+        return numbers[0], numbers[-1]
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        text = self.file.text(self.side)
+        return list(dict.fromkeys(each for line in self.lines for each in around(self.file.path, text, line)))
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for row in self.rows for name in _WORD.findall(row.text)}
+
+    def holds(self, side: Side, first: int, last: int) -> bool:
+        mark = "+" if side == "new" else "-"
+        return any(row.mark == mark and first <= (row.new if mark == "+" else row.old) <= last for row in self.rows)
+
+    def link_to(self, clues: Clues) -> tuple[float, ...]:
+        """How strongly the clues point here, the weightiest kind first. All zeros means that nothing does."""
+        here = [(1 / depth, frame.line) for depth, frame in enumerate(clues.frames, 1) if frame.is_in(self.file.path)]
+        own = {each.name for each in self.definitions if each.name}
+        functions = {each.name for each in self.definitions if each.kind != "class"}
+        stem = self.file.path.rpartition("/")[2].partition(".")[0]
+        return (
+            max((weight for weight, line in here if self.holds("new", line, line)), default=0),
+            max((weight for weight, line in here if self.is_logic and self._shares_function(line)), default=0),
+            self.is_logic * len(functions & clues.names),
+            self.is_logic * (bool(here) + len({*own, stem} & clues.names) + len(_words({*own, stem}) & clues.words)),
+        )
+
+    def plausibility(self, clues: Clues) -> tuple[bool, bool, bool, int]:
+        """Decides between blocks that the clues point at equally."""
+        shared = len(self.names & clues.names) + len(_words(self.names) & clues.words)
+        return not is_prose(self.file.path), self.is_logic, is_source(self.file.path), shared
+
+    def _shares_function(self, line: int) -> bool:
+        functions = [each for each in around(self.file.path, self.file.after, line) if each.kind == "function"]
+        return any(each.line <= self.rows[0].new <= each.end_line + 1 for each in functions)
+
+
+def blocks_of(file: FileChange) -> Iterator[Block]:
+    if not file.hunks:
+        yield Block(file, ())
+    for hunk in file.hunks:
+        for is_changed, rows in groupby(hunk.rows(), key=lambda row: row.mark != " "):
+            if is_changed:
+                yield Block(file, tuple(rows))
+
+
+def likeliest(blocks: Sequence[Block], clues: Clues) -> Block:
+    return max(blocks, key=lambda block: (block.link_to(clues), block.plausibility(clues)))
+
+
+def _words(names: set[str]) -> set[str]:
+    return {word for name in names for word in split_words(name) if len(word) > 2}

@@ -1,0 +1,67 @@
+"""Reading test results: what became of a test, where it failed, and the part of its output worth showing."""
+
+import re
+from typing import NamedTuple
+
+from reviewlab.builds import Outcome, TestResult, TestRun
+
+_PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
+_JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
+_JVM_MACHINERY = re.compile(r"\s+(at (\S+/)?(java|jdk|sun|junit|org\.(junit|hamcrest|apache\.maven|gradle))\.|\.\.\. )")
+_PYTEST_ESSENCE = re.compile(r"[>E] |[^\s:]+\.py:\d+:")
+_MAX_LINES = 16
+_MAX_WIDTH = 300
+
+
+class Frame(NamedTuple):
+    """A JVM trace gives only the end of a path: the package and the file."""
+
+    path: str
+    line: int
+
+    def is_in(self, path: str) -> bool:
+        return path == self.path or (path.endswith(f"/{self.path}") and not path.endswith(".py"))
+
+
+def passed(run: TestRun) -> dict[str, TestResult]:
+    return {id_: result for id_, result in run.results.items() if has_passed(result)}
+
+
+def has_passed(result: TestResult | None) -> bool:
+    return result is not None and result.outcome is Outcome.PASSED
+
+
+def has_failed(result: TestResult | None) -> bool:
+    return result is not None and result.outcome in (Outcome.FAILED, Outcome.ERROR)
+
+
+def result_of(test_id: str, run: TestRun) -> TestResult | None:
+    """A test that did not report shares the failure of a class, file or folder around it."""
+    if result := run.results.get(test_id):
+        return result
+    around = [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]
+    return next((result for id_ in reversed(around) if has_failed(result := run.results.get(id_))), None)
+
+
+def family(test_id: str) -> str:
+    """The id without its parameters, which all cases of one test function share."""
+    return re.sub(r"(?s)((?:::|#).*?)[\[({].*", r"\1", test_id, count=1)
+
+
+def function_name(test_id: str) -> str:
+    return re.split("::|#", family(test_id))[-1]
+
+
+def frames(output: str) -> list[Frame]:
+    """The innermost first."""
+    python = [Frame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
+    jvm = [Frame(package.replace(".", "/") + file, int(line)) for package, file, line in _JVM_FRAME.findall(output)]
+    return [*reversed(python), *jvm]
+
+
+def essence(result: TestResult) -> str:
+    """The failing lines and the error, without the test's whole source or the framework's frames."""
+    lines = [line.rstrip() for line in (result.output or result.message).split("\n") if line.strip()]
+    if any(line.startswith("E ") for line in lines):
+        lines = [line for line in lines if _PYTEST_ESSENCE.match(line)][-_MAX_LINES:]
+    return "\n".join([line[:_MAX_WIDTH] for line in lines if not _JVM_MACHINERY.match(line)][:_MAX_LINES])

@@ -1,0 +1,82 @@
+"""Runs the user's test command on trees, each time in a new scratch copy."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewlab.builds import BuildSystem, RunStatus, TestRun, run_tests, suggest_command, system_for
+from reviewlab.core import paths
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Tree
+from reviewlab.engine.prove.request import RunRequest
+from reviewlab.git.export import export
+from reviewlab.sandbox import Sandbox, open_sandbox, scratch_folder
+from reviewlab.settings.files import user_settings_path
+from reviewlab.settings.schema import Settings
+from reviewlab.tracing import span
+
+_LIMIT_SETTINGS = {
+    RunStatus.TIMEOUT: "timeout_seconds",
+    RunStatus.MEMORY_LIMIT: "memory_mb",
+    RunStatus.PROCESS_LIMIT: "processes",
+    RunStatus.DISK_LIMIT: "disk_mb",
+    RunStatus.OUTPUT_LIMIT: "output_mb",
+}
+_MAX_QUOTED = 300
+
+
+@dataclass(frozen=True)
+class Runner:
+    """`system` is None for a tool that reviewlab does not know."""
+
+    sandbox: Sandbox
+    command: str
+    system: BuildSystem | None
+    checkout: Path
+    tell: Callable[[str], None]
+
+    def run(self, step: str, code: Tree, tests: Tree | None = None, only: Sequence[str] | None = None) -> TestRun:
+        """With `tests`, the test files are that tree's, and no others."""
+        self.tell(step)
+        with span("run tests"), scratch_folder(self.checkout) as scratch:
+            export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
+            if tests is not None:
+                export(tests, scratch.project, self.is_test)
+            return run_tests(self.sandbox, scratch, self.command, only)
+
+    def is_test(self, path: str) -> bool:
+        return self.system.is_test(path) if self.system else paths.is_test(path)
+
+
+def open_runner(checkout: Path, files: Collection[str], settings: Settings, request: RunRequest) -> Runner:
+    """Refuses where there is no command or no sandbox. `files` only suggest a command; they never give one."""
+    command = settings.test_command if request.test_command is None else request.test_command
+    if not command:
+        suggestion = suggest_command(files) or "COMMAND THAT WRITES JUNIT XML"
+        remedy = f"Pass --test-command '{suggestion}', or set test_command in {user_settings_path()}."
+        raise ReviewlabError("there is no test command to prove anything with", remedy)
+    sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
+    return Runner(sandbox, command, system_for(command, files), checkout, request.tell)
+
+
+def hit_a_limit(run: TestRun) -> bool:
+    return run.status in _LIMIT_SETTINGS
+
+
+def trouble(run: TestRun, where: str) -> str:
+    """Why a run settled nothing, and the next step."""
+    cause = f"{where}, {run.problem[:1].lower()}{run.problem[1:] or 'no test passed'}"
+    if setting := _LIMIT_SETTINGS.get(run.status):
+        return f"{cause}; look for a runaway test, or raise {setting} under [sandbox] in your settings"
+    if run.load_errors:
+        error = run.load_errors[0]
+        return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); mend that first"
+    said = f" ({words[:_MAX_QUOTED]})" if (words := _telling_line(run)) else ""
+    return f"{cause}{said}; check that the test command works offline in a new clone and writes JUnit XML"
+
+
+def _telling_line(run: TestRun) -> str:
+    messages = [result.message for result in run.results.values() if result.message]
+    lines = [line.strip() for line in run.output_tail.split("\n") if line.strip()]
+    errors = [line for line in lines if "error" in line.lower()]
+    return next(iter(messages or errors or lines[-1:]), "").partition("\n")[0]
