@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.engine.panel.scene import UNPARSABLE, claim, panel, reply, script, stage, voting
+from reviewlab.models import estimate_tokens
+from tests.engine.panel.scene import UNPARSABLE, claim, panel, reply, script, set_user_settings, stage, voting
 from tests.support.model_server import Answer
 
 PARAPHRASE = claim(title="ZeroDivisionError for an empty list", body="The divisor is 0 if nothing was paid.")
@@ -86,6 +87,17 @@ def test_rounds_are_batched_and_bounded(shop, server):
     findings = shop.review(*panel("a", "b"), "--effort", "deep")["findings"]
     assert [stage(call) for call in server.calls[2:]] == ["challenge", "defence"] * 2
     assert [each["debate"] for each in findings] == ["disputed"] * 2 and "|I maintain." in server.calls[4].prompt
+
+
+def test_a_debate_fits_a_small_context(repo, server):
+    set_user_settings("[models.openai]\ncontext-tokens = 6000\n")
+    repo.commit()
+    repo.write({"cart.py": "".join(f"row{n} = [{'1, ' * 900}] / count{n}\n" for n in range(1, 4))})
+    said = [claim(start_line=n, end_line=n, quote=f"/ count{n}", body="It may be 0. " * 200) for n in range(1, 4)]
+    server.script = script(a=reply(*said), challenge=voting("agree"))
+    assert [each["debate"] for each in repo.review(*panel("a", "b"))["findings"]] == ["upheld"] * 3
+    assert all(estimate_tokens(call.system + call.prompt) + call.body["max_tokens"] <= 6000 for call in server.calls)
+    assert all(any(x["quote"] in call.prompt for call in server.calls if stage(call) == "challenge") for x in said)
 
 
 @pytest.mark.parametrize("flags", [["--no-debate"], ["--effort", "quick"]])

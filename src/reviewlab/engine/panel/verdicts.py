@@ -112,14 +112,14 @@ class Juror:
         return [verdicts[number] for number in numbers]
 
     def _parts(self, reports: Sequence[Report]) -> list[Part]:
-        rows: dict[str, dict[int, Row]] = defaultdict(dict)
+        rows: dict[str, dict[tuple[int, int], Row]] = defaultdict(dict)
         for finding in (report.finding for report in reports):
             rows[finding.path] |= _rows_near(finding, self._briefing.listings[finding.path], self._room // 3)
         return [Part(self._briefing.listings[path], [x[at] for at in sorted(x)]) for path, x in rows.items()]
 
 
-def _rows_near(finding: Finding, listing: Listing, room: int) -> dict[int, Row]:
-    """The nearest rows of the diff that fit in `room` tokens, by their position in it."""
+def _rows_near(finding: Finding, listing: Listing, room: int) -> dict[tuple[int, int], Row]:
+    """The nearest rows of the diff that fit in `room` tokens, by their position in it and their first column."""
 
     def distance(at: int) -> int:
         line = listing.rows[at].old if finding.side == "old" else listing.rows[at].new
@@ -127,11 +127,12 @@ def _rows_near(finding: Finding, listing: Listing, room: int) -> dict[int, Row]:
 
     chosen = {}
     for at in sorted((at for at in range(len(listing.rows)) if distance(at) <= _LINES_AROUND), key=distance):
-        row = listing.rows[at]
-        if Part(listing, [row]).tokens > room:
+        row, column = listing.rows[at], 0
+        if not distance(at) and Part(listing, [row]).tokens > room:
             # Of a very long line, what begins at the quote.
-            row = row._replace(text=beginning(row.text[max(row.text.find(finding.quote), 0) :], room // 2))
+            column = max(row.text.find(finding.quote), 0)
+            row = row._replace(text=beginning(row.text[column:], room // 2))
         if (room := room - estimate_tokens(f"+{row.new}|{row.text}\n")) < 0:
             break
-        chosen[at] = row
+        chosen[at, column] = row
     return chosen
