@@ -58,7 +58,7 @@ class Cause:
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
-        return (Evidence(f"the same goes for {some(self.tests[1:])}"),) if len(self.tests) > 1 else ()
+        return (Evidence(f"other tests with the same cause: {some(self.tests[1:])}"),) if len(self.tests) > 1 else ()
 
 
 def causes_of(fates: Mapping[Regression, Fate], blocks: Sequence[Block], base: Tree) -> list[Cause]:

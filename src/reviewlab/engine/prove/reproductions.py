@@ -67,7 +67,9 @@ def _job(
     stem = basename(finding.path).partition(".")[0]
     tests = [each for each in files if system.is_test(each) and is_source(each) and "test" in basename(each).lower()]
     nearest = max(
-        tests, key=lambda x: (stem in basename(x), dirname(x) == dirname(path), "conftest" not in x), default=""
+        tests,
+        key=lambda x: (stem in basename(x), dirname(x) == dirname(path), "conftest" not in x, -len(x)),
+        default="",
     )
     example = subject.project.head.read(nearest) or ""
     return partial(ask_for_test, pool.askers[author], finding, subject.change.by_path[finding.path], path, example)
