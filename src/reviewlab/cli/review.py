@@ -10,6 +10,7 @@ from reviewlab.cli import INTERRUPTED
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import complain, screen, show
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.cli.prove_options import prove_flags, take_prove_request
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
@@ -33,6 +34,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
 @config_option
 @panel_flags
+@prove_flags
 @click.option("--estimate", is_flag=True, help="Print what would be sent to the models, and send nothing.")
 def command(
     paths: tuple[str, ...],
@@ -53,8 +55,8 @@ def command(
         raise ReviewlabError(f"{' and '.join(given)} each choose what to review", "Give only one of them.")
     if "" in sources.values():
         raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
-    models = take_panel_options(chosen)
-    options = Options(**chosen, models=models)
+    models, prove = take_panel_options(chosen), take_prove_request(chosen)
+    options = Options(**chosen, models=models, prove=prove)
     with open_subject(Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)) as subject:
         if estimate:
             show(_estimate(subject, options, format_name))

@@ -104,16 +104,26 @@ def _private_keys(text: str) -> Iterator[Secret]:
 
 
 def _named_values(text: str) -> Iterator[Secret]:
-    offset = 0
-    for line in text.split("\n"):
-        lowered = line.lower()
-        if any(hint in lowered for hint in _HINTS):
-            for found in re.finditer(_ASSIGNED, line):
-                group = 3 if found[3] else 4
-                if names_a_secret(found[1]) and _could_be_secret(found[group], quoted=group == 3):
-                    kind = f"the value of `{found[1]}`"
-                    yield Secret(offset + found.start(group), offset + found.end(group), kind, certain=False)
-        offset += len(line) + 1
+    for start in _lines_with_a_hint(text):
+        end = text.find("\n", start)
+        for found in re.finditer(_ASSIGNED, text[start : end if end >= 0 else None]):
+            group = 3 if found[3] else 4
+            if names_a_secret(found[1]) and _could_be_secret(found[group], quoted=group == 3):
+                kind = f"the value of `{found[1]}`"
+                yield Secret(start + found.start(group), start + found.end(group), kind, certain=False)
+
+
+def _lines_with_a_hint(text: str) -> set[int]:
+    """Where each such line starts. Searching the whole text is several times quicker than going line by line."""
+    lowered = text.encode("ascii", errors="replace").lower().decode()  # keeps every offset
+    starts = set()
+    for hint in _HINTS:
+        at = lowered.find(hint)
+        while at >= 0:
+            starts.add(lowered.rfind("\n", 0, at) + 1)
+            at = lowered.find("\n", at)
+            at = lowered.find(hint, at) if at >= 0 else at
+    return starts
 
 
 def names_a_secret(name: str) -> bool:
@@ -121,7 +131,7 @@ def names_a_secret(name: str) -> bool:
     words = [word for word in split_words(name) if not word.isdigit()]
     if words[-1:] == ["key"]:
         return not _KEY_OWNERS.isdisjoint(words)
-    return bool(words) and words[-1] in _SECRET_WORDS
+    return bool(words) and words != ["pass"] and words[-1] in _SECRET_WORDS
 
 
 def _could_be_secret(value: str, *, quoted: bool) -> bool:

@@ -38,7 +38,7 @@ def decide(
     accepted: Collection[Acceptable],
 ) -> tuple[Decision | None, tuple[str, ...]]:
     escalations = [
-        f"{text} (a person can clear this with --accept {kind})" for kind, text in matters if kind not in accepted
+        f"{text}; a person can clear that with --accept {kind}" for kind, text in matters if kind not in accepted
     ]
     if failed := [outcome.file.path for outcome in files if outcome.coverage == "failed"]:
         escalations.insert(0, f"{count(len(failed), 'file')} could not be reviewed: {_some(failed)}")

@@ -13,6 +13,8 @@ from reviewlab.engine.decision import Acceptable, decide, matters_for_a_person
 from reviewlab.engine.dismissals import Dismissal, apply_dismissals
 from reviewlab.engine.finishing import finished, masked
 from reviewlab.engine.panel.hearing import escalated, hear
+from reviewlab.engine.prove.request import RunRequest
+from reviewlab.engine.prove.stage import prepare_proof
 from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import Terms, terms_for, with_instructions
 from reviewlab.reviewers.model.options import PanelOptions
@@ -30,6 +32,7 @@ class Options:
     accept: Collection[Acceptable] = ()
     config: Path | None = None
     models: PanelOptions = field(default_factory=PanelOptions)
+    prove: RunRequest | None = None
 
 
 def run_review(subject: Subject, options: Options) -> Review:
@@ -37,15 +40,17 @@ def run_review(subject: Subject, options: Options) -> Review:
     change, project = subject.change, subject.project
     with span("review"):
         terms, panel = convene(subject, options)
+        prove = prepare_proof(subject, terms.settings, options.prove)
         excluded = Globs(terms.settings.exclude)
 
         hearing = hear(panel, readable_part(change, excluded), subject, terms)
-        findings, dismissed = apply_dismissals(finished(hearing.findings), change, project)
+        proven = prove(finished(hearing.findings), panel.models)
+        findings, dismissed = apply_dismissals(proven.findings, change, project)
 
         files = account(change, excluded, hearing.opinions)
         matters = list(matters_for_a_person(change, terms, dismissed))
         decided = decide(files, findings, matters, options.fail_on or terms.settings.fail_on, options.accept)
-        decision, reasons = escalated(*decided, hearing.faults)
+        decision, reasons = escalated(*decided, [*hearing.faults, *proven.failures])
     return Review(
         decision,
         reasons,
@@ -55,7 +60,7 @@ def run_review(subject: Subject, options: Options) -> Review:
         panel.names,
         sum((each.usage for each in panel.spending()), Usage()),
         change.origin,
-        (*terms.notes, *(note for opinion in hearing.opinions.values() for note in opinion.notes)),
+        (*terms.notes, *(note for opinion in hearing.opinions.values() for note in opinion.notes), *proven.notes),
         panel.spending(),
         hearing.seconds,
         panel.interrupted,

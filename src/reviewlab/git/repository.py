@@ -51,7 +51,7 @@ class Repository:
         return self
 
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
-        self._stop_reader()
+        self.stop_reader()
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         run = self.attempt(*arguments, stdin=stdin)
@@ -107,17 +107,18 @@ class Repository:
         self._reader.stdin.flush()
         header = self._reader.stdout.readline().split()
         if not header:
-            self._stop_reader()
+            self.stop_reader()
         if len(header) != 3 or not header[2].isdigit():
             return None
         if (size := int(header[2])) > MAX_FILE_BYTES:
             data = self._reader.stdout.read(SNIFFED_BYTES)
-            self._stop_reader()
+            self.stop_reader()
         else:
             data = self._reader.stdout.read(size + 1)[:-1]
         return (data, size) if header[1] == kind else None
 
-    def _stop_reader(self) -> None:
+    def stop_reader(self) -> None:
+        """The next read starts a new one."""
         if reader := self._reader:
             self._reader = None
             with reader:

@@ -54,11 +54,11 @@ def strip_prefixes(old: str, new: str, *, from_git: bool) -> tuple[str, str]:
     old_prefix, new_prefix = old.removesuffix(shared), new.removesuffix(shared)
     if all(not prefix or prefix.endswith(("/", ":")) for prefix in (old_prefix, new_prefix)) and shared:
         return shared, shared
-    if rest := shared.partition("/")[2]:
-        return rest, rest
     # Git names one file twice unless it says otherwise, so whatever differs is a prefix.
     if from_git and shared[:1] in (":", "_", "-") and shared[1:]:
         return shared[1:], shared[1:]
+    if rest := shared.partition("/")[2]:
+        return rest, rest
     return old, new
 
 

@@ -32,7 +32,7 @@ def hear_models(
     [hearing] = pool.run([partial(_sit, pool, tools, change, briefing)])
     if pool.interrupted and subject.repository:
         # Ctrl-C also ends git's reader, which starts again when it is next needed.
-        subject.repository.__exit__()
+        subject.repository.stop_reader()
     return hearing
 
 

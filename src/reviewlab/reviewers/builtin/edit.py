@@ -92,13 +92,14 @@ class Edit:
         # Of several alike, those on untouched lines are the old ones.
         for hit in sorted(hits, key=self._is_on_added_lines):
             known[hit.identity] -= 1
-            if known[hit.identity] < 0 and not self._moved_here(hit):
+            if known[hit.identity] < 0 and not self.has_moved_here(hit):
                 yield hit
 
     def _is_on_added_lines(self, hit: Hit) -> bool:
         return any(line in self.file.added for line in range(hit.line, hit.end_line + 1))
 
-    def _moved_here(self, hit: Hit) -> bool:
+    def has_moved_here(self, hit: Hit) -> bool:
+        """Whether the change took these same lines out of another file."""
         places = [*range(hit.line, hit.end_line + 1), *(each.start_line for each in hit.evidence if each.start_line)]
         text = "\n".join(self.new.lines[line - 1] for line in places)
         return self.elsewhere.removed.has_lines(text, besides=self.path)

@@ -117,9 +117,13 @@ def _may_inherit(member: Definition, edit: Edit, new: dict[str, list[Definition]
 
 
 def _signatures(definitions: Sequence[Definition], edit: Edit) -> tuple[Signature, ...]:
-    """Empty where a decorator or a declared overload may change what callers see."""
+    """Empty where a decorator or a declared type may change what callers see."""
     functions = [each.node for each in definitions if isinstance(each.node, n.Function)]
     language = edit.new.document.language.name
+    if language == "TypeScript" and re.search(
+        rf"\b{re.escape(definitions[0].name)}\s*:", definitions[0].text.partition("(")[0]
+    ):
+        return ()
     result = []
     for function in functions:
         marks = {n.last_name(each) for each in function.decorators}

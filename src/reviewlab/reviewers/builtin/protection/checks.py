@@ -169,5 +169,5 @@ def caught_types(handler: n.Handler) -> list[str]:
 
 def is_logging(node: n.Node) -> bool:
     return isinstance(node, n.Call) and bool(
-        re.search(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console)\b", node.callee.text)
+        re.search(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?)\b", node.callee.text)
     )

@@ -119,7 +119,11 @@ def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
 
 def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
     holder = check.holder
-    if not _is_still_meaningful(revision, check):
+    # In the statement `ready && go()`, the call is what is done and no test.
+    is_the_action = (
+        isinstance(holder, n.Operation) and isinstance(holder.parent, n.Block) and holder.operands[-1] is check.node
+    )
+    if is_the_action or not _is_still_meaningful(revision, check):
         return
     if rest := _rest_of_condition(revision, check):
         yield Loss(revision, check, "weakened", rest)
@@ -133,7 +137,12 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
         # `x = x or default`
         if not _is_set_another_way(revision, assign) and (exposed := _reader_of_adjusted(revision, assign)):
             yield Loss(revision, check, "adjustment", exposed)
-    elif isinstance(holder, n.Assert) and (exposed := revision.survivor(statements_after(holder))):
+    # `assert x` and `assert isinstance(x, T)` are mostly there for a type checker.
+    elif (
+        isinstance(holder, n.Assert)
+        and check.kind in ("bounds", "presence", "other")
+        and (exposed := revision.survivor(statements_after(holder)))
+    ):
         yield Loss(revision, check, "assertion", exposed)
 
 

@@ -26,14 +26,17 @@ class Revision:
         self.old_keys = Counter(node.key for node in self.old_nodes)
         self.new_keys = Counter(node.key for node in self.new_nodes)
 
-    @property
+    @cached_property
     def subject(self) -> str:
         """The function, as the subject of a sentence."""
-        return code(self.after.name) if self.after.name else "This code"
+        named = (x for x in self.lost(n.Function) if x.name) if not self.after.name else [self.after]
+        names = [each.name for each in named]
+        return code(names[0]) if len(set(names)) == 1 else "This code"
 
     def is_lost(self, node: n.Node) -> bool:
-        """Whether a node of the old function is on removed lines, and the new one has fewer like it."""
-        return self.new_keys[node.key] < self.old_keys[node.key] and self.is_on_removed_lines(node)
+        """Whether the new function lacks this node. Of several alike, the diff says which ones went."""
+        left = self.new_keys[node.key]
+        return left < self.old_keys[node.key] and (not left or self.is_on_removed_lines(node))
 
     def is_on_removed_lines(self, node: n.Node) -> bool:
         return any(line in self.edit.file.removed for line in range(node.line, node.end_line + 1))
@@ -71,8 +74,11 @@ class Revision:
 
     @cached_property
     def lost_checks(self) -> list[Check]:
-        fewer = Counter(x.form for x in self.old_checks) - Counter(x.form for x in self.new_checks)
-        return [check for check in self.old_checks if check.form in fewer and self.is_on_removed_lines(check.node)]
+        left = Counter(x.form for x in self.new_checks)
+        fewer = Counter(x.form for x in self.old_checks) - left
+        return [
+            x for x in self.old_checks if x.form in fewer and (not left[x.form] or self.is_on_removed_lines(x.node))
+        ]
 
     @cached_property
     def gained_checks(self) -> list[Check]:
@@ -105,6 +111,10 @@ class Revision:
         """Whether much was written as well as removed: what is gone has then most likely been replaced."""
         before, after = self.before, self.after
         if self.gained_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
+            return True
+        if sum(1 for _ in after.find(n.Loop)) > sum(1 for _ in before.find(n.Loop)) and any(
+            x.source.type.endswith("statement") for x in self.gained(n.Loop)
+        ):
             return True
         if not {each.key for each in after.parameters} <= {each.key for each in before.parameters}:
             return True

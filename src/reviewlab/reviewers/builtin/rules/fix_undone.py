@@ -20,7 +20,8 @@ _FIX = re.compile(
 )
 _NOT_A_BUG = re.compile(
     r"(?i)\b(typos?|docs?|docstrings?|javadoc|comments?|lint\w*|style|format\w*|pep ?8|flake8|mypy"
-    r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*)\b"
+    r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*"
+    r"|deprecat\w*|dead code|clean ?up)\b"
 )
 _SAYS_NOTHING = re.compile(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
 
@@ -52,11 +53,14 @@ def conclude(_: list[None], survey: Survey) -> Iterator[Hit]:
         for commit in {each.id: each for each in [*blamed, *history.recent(RECENT_COMMITS)]}.values()
         if is_a_fix(commit)
     ]
+    reported = set()
     for commit, fix in history.edits(fixes, files):
         file = files[fix.path]
-        if lines := _reverted_lines(fix, file, survey):
+        if commit.id not in reported and (lines := _reverted_lines(fix, file, survey)):
+            reported.add(commit.id)
             title = f"This undoes the fix in commit {commit.id[:8]}"
-            is_announced = survey.change.title.lower().startswith("revert")
+            # A change that calls itself a revert or a fix knows what it undoes.
+            is_announced = re.search(r"(?i)\b(revert|fix)", survey.change.title) is not None
             yield Hit(
                 file.path, "old", lines[0], lines[0], title, identity=file.removed[lines[0]],
                 evidence=(_quoted(commit),), severity="minor" if is_announced else None,

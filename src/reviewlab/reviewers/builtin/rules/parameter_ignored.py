@@ -1,9 +1,11 @@
 """The rule `parameter-ignored`."""
 
+import re
 from collections.abc import Iterator
 
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import way_out
+from reviewlab.reviewers.builtin.protection.permissions import enforces_access
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
@@ -11,21 +13,27 @@ from reviewlab.syntax import nodes as n
 
 def check(edit: Edit) -> Iterator[Hit]:
     for revision in revisions(edit):
-        if _is_a_stub(revision) or "deprecat" in revision.after.text.lower() or "locals()" in revision.after.text:
+        if _is_a_stub(revision) or revision.new_calls or re.search(r"(?i)deprecat|locals\(\)", revision.after.text):
             continue
+        known = {each.name for each in revision.before.parameters} - {"self", "cls"}
+        used = {each.id for each in revision.after.body.find(n.Name)}
         for parameter in revision.after.parameters:
-            uses = [x for x in revision.before.body.find(n.Name) if x.id == parameter.name]
-            was_there = any(each.name == parameter.name for each in revision.before.parameters)
-            is_unused = not any(x.id == parameter.name for x in revision.after.body.find(n.Name))
-            is_own = (
-                parameter.name in ("self", "cls")
-                or parameter.name.startswith("_")
-                or parameter.kind in ("rest", "options")
-            )
-            if uses and was_there and is_unused and not is_own and not revision.new_calls:
-                title = f"{revision.subject} still takes {code(parameter.name)} but no longer uses it"
-                consequence = f"Whatever callers pass as {code(parameter.name)} now has no effect."
+            name = parameter.name
+            if name not in known or name in used or name.startswith("_") or parameter.kind in ("rest", "options"):
+                continue
+            uses = [each for each in revision.before.body.find(n.Name) if each.id == name]
+            if uses and not any(_went_with_a_protection(each, revision) for each in uses):
+                title = f"{revision.subject} still takes {code(name)} but no longer uses it"
+                consequence = f"Whatever callers pass as {code(name)} now has no effect."
                 yield edit.old.hit(uses[0], title, consequence=consequence)
+
+
+def _went_with_a_protection(use: n.Name, revision: Revision) -> bool:
+    """Another rule then has more to say."""
+    holders = {each.holder for each in revision.lost_checks}
+    return "timeout" in use.id.lower() or any(
+        each in holders or (isinstance(each, n.Call) and enforces_access(each.callee)) for each in use.ancestors()
+    )
 
 
 def _is_a_stub(revision: Revision) -> bool:

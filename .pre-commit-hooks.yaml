@@ -1,0 +1,9 @@
+- id: reviewlab
+  name: reviewlab
+  description: Review what is about to be committed.
+  entry: reviewlab review --staged
+  language: python
+  # The whole change is reviewed at once, deleted files included.
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]

@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reviewlab.core.secrets import MASK, find_secrets, mask_secrets
+from tests.support.samples import TOKEN
+
+KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 2
+PRIVATE_KEY = (
+    "-----BEGIN RSA PRIVATE" + f" KEY-----\n{KEY_LINE}\n{KEY_LINE[::-1]}\nAbc9=\n-----END RSA PRIVATE KEY-----\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("client = Client({!r})", TOKEN),
+        ("aws = {}", "AKIA" + "Q7W2E9R4T6Y1U3I8"),
+        ('DB_PASSWORD = "{}"', "tulip-47-Harbour"),
+        ('"apiKey": "{}",', "k7Qw2mZp9Lx4"),
+        ("connect(password='{}', retries=3)", "hunter22"),
+        ("SERVICE_TOKEN={}", "9f8e7d6c5b4a3210"),
+        ("url = 'postgres://app:{}@db.internal/shop'", "s3cr3tpw"),
+        ('headers = {{"Authorization": "Bearer {}"}}', "abc123def456ghi789jkl"),
+    ],
+)
+def test_secret_is_masked_and_the_rest_kept(template, secret):
+    assert mask_secrets(template.format(secret)) == template.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "password = os.environ['DB_PASSWORD']",
+        "token = self.next_token",
+        'sort_key = "created_at"',
+        'password_field = "pass1"',
+        'API_KEY = "<your key here>"',
+        'secret = "${VAULT_SECRET}"',
+        "def check(password: str) -> bool:",
+    ],
+)
+def test_ordinary_code_is_left_alone(line):
+    assert find_secrets(line) == []
+
+
+def test_every_line_of_a_private_key_is_masked():
+    assert mask_secrets(PRIVATE_KEY).split("\n")[1:4] == [MASK] * 3
+
+
+@given(st.text(), st.text(), st.sampled_from([TOKEN, PRIVATE_KEY]))
+def test_masking_hides_the_secret_wherever_it_stands_and_keeps_line_numbers(before, after, secret):
+    text = f"{before} {secret} {after}"
+    masked = mask_secrets(text)
+    assert TOKEN not in masked
+    assert KEY_LINE not in masked
+    assert masked.count("\n") == text.count("\n")
