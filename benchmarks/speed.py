@@ -88,9 +88,7 @@ def semgrep_command(semgrep: Path, repository: Path, commit: str, paths: Sequenc
 
 
 def typical(repository: Path, semgrep: Path | None, home: Path, count: int, rounds: int) -> None:
-    print(
-        f"\n{repository.name}: commit, CPU ms, times bare Python (at most 40), times faster than semgrep (at least 6)"
-    )
+    print(f"\n{repository.name}: commit, CPU ms, times bare Python (at most 40), semgrep over ours (at least 6)")
     for commit, paths in typical_commits(repository, count):
         commands: dict[str, Sequence[str]] = {"bare": [sys.executable, "-c", "pass"]}
         commands["review"] = [REVIEWLAB, "review", "--commit", commit]
@@ -129,17 +127,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         cpu = cpu_medians({"bare": [sys.executable, "-c", "pass"], "version": [REVIEWLAB, "--version"]}, home, home, 15)
-        print(
-            f"--version: {cpu['version'] / cpu['bare']:.1f} times bare Python (at most 8), which takes {cpu['bare'] * 1000:.0f} ms"
-        )
+        print(f"--version: {cpu['version'] / cpu['bare']:.1f} times bare Python (at most 8)")
         for repository in args.repositories:
             typical(repository, args.semgrep, home, args.commits, args.rounds)
         print("\nfiles, CPU s, CPU ms a file, cores busy, MB of all processes (under 500)")
         for count in (100, 1000):
             cost = scaling(count, home)
-            print(
-                f"  {count:5} {cost.cpu:6.1f} {1000 * cost.cpu / count:6.1f} {cost.cpu / cost.wall:5.1f} {cost.megabytes:6.0f}"
-            )
+            each, cores = 1000 * cost.cpu / count, cost.cpu / cost.wall
+            print(f"  {count:5} {cost.cpu:6.1f} {each:6.1f} {cores:5.1f} {cost.megabytes:6.0f}")
 
 
 if __name__ == "__main__":

@@ -53,6 +53,7 @@ def main() -> NoReturn:
         code = INTERRUPTED
     except Exception as error:
         code = _report(error, debug="--debug" in sys.argv)
+    gc.freeze()  # and likewise on the way out
     sys.exit(code or 0)
 
 

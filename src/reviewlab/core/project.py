@@ -7,6 +7,7 @@ from hashlib import sha1
 from typing import Protocol
 
 from reviewlab.core.change import Change, FileChange
+from reviewlab.core.paths import suffix
 
 
 class Tree(Protocol):
@@ -18,8 +19,8 @@ class Tree(Protocol):
     def blob_ids(self) -> Mapping[str, str]:
         """Git's id for the contents of each regular file, by path."""
 
-    def paths_with(self, words: Collection[str]) -> list[str]:
-        """The files in which any of `words` stands as a whole word."""
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        """The files with one of these endings in which any of `words` stands as a whole word."""
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,11 @@ class TextTree:
         own = {path: blob_id(text.encode(errors="replace")) for path, text in self.texts.items() if text is not None}
         return {path: id_ for path, id_ in below.items() if path not in self.texts} | own
 
-    def paths_with(self, words: Collection[str]) -> list[str]:
-        wanted = set(words)
-        below = [path for path in self.below.paths_with(words) if path not in self.texts] if self.below else []
-        return below + [
-            path for path, text in self.texts.items() if not wanted.isdisjoint(re.findall(r"\w+", text or ""))
-        ]
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        below = self.below.paths_with(words, suffixes) if self.below else []
+        own = {path: text for path, text in self.texts.items() if text and suffix(path) in suffixes}
+        found = [path for path, text in own.items() if not set(words).isdisjoint(re.findall(r"\w+", text))]
+        return [path for path in below if path not in self.texts] + found
 
 
 def blob_id(data: bytes) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
 MASK = "[masked]"
@@ -52,10 +53,9 @@ _SECRET_WORDS = frozenset(
     {"password", "passwd", "pass", "pwd", "passphrase", "secret", "token", "apikey", "credential"}
 )
 _KEY_OWNERS = frozenset({"api", "secret", "access", "private", "signing", "encryption", "auth", "master", "license"})
-_PLACEHOLDER = re.compile(
-    r"example|sample|dummy|fake|placeholder|change.?(?:me|it)|your|redacted|masked|xxxx|\*\*\*|\.\.\.|<.*>"
-    r"|\$[{(]|\{.*\}|^\$[A-Z_]+$|%[s(]|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$",
-    re.IGNORECASE,
+_PLACEHOLDER = Pattern(
+    r"(?i)example|sample|dummy|fake|placeholder|change.?(?:me|it)|your|redacted|masked|xxxx|\*\*\*|\.\.\.|<.*>"
+    r"|\$[{(]|\{.*\}|^\$[A-Z_]+$|%[s(]|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$"
 )
 
 

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project, Tree
 from reviewlab.core.text import split_lines
 
 FOLDER = ".reviewlab/dismissed"
 FORMAT = 1
 
-_COMMENT = re.compile(r"(?:#|//|/\*|--|<!--|;)\s*reviewlab:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:\*/|-->)?\s*$")
-_NOQA = re.compile(r"#\s*noqa\b(?::\s*([A-Z0-9, ]+))?")
+_COMMENT = Pattern(r"(?:#|//|/\*|--|<!--|;)\s*reviewlab:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:\*/|-->)?\s*$")
+_NOQA = Pattern(r"#\s*noqa\b(?::\s*([A-Z0-9, ]+))?")
 _COMMENT_START = ("#", "//", "/*", "--", "<!--", ";")
 
 

@@ -26,8 +26,8 @@ class CommitTree:
     def blob_ids(self) -> Mapping[str, str]:
         return _listing(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
 
-    def paths_with(self, words: Collection[str]) -> list[str]:
-        return [name.partition(":")[2] for name in _grep(self.repository, words, self.revision)]
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        return [name.partition(":")[2] for name in _grep(self.repository, words, suffixes, self.revision)]
 
 
 class IndexTree:
@@ -42,8 +42,8 @@ class IndexTree:
     def blob_ids(self) -> Mapping[str, str]:
         return _listing(self.repository.paths("ls-files", "--stage", "-z"), id_column=1)
 
-    def paths_with(self, words: Collection[str]) -> list[str]:
-        return _grep(self.repository, words, "--cached")
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        return _grep(self.repository, words, suffixes, "--cached")
 
 
 class WorkingTree:
@@ -79,8 +79,8 @@ class WorkingTree:
                 ids[path] = blob_id(text.encode(errors="replace"))
         return ids
 
-    def paths_with(self, words: Collection[str]) -> list[str]:
-        return _grep(self.repository, words, *(["--untracked"] if self.untracked else []))
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        return _grep(self.repository, words, suffixes, *(["--untracked"] if self.untracked else []))
 
 
 def is_plain(path: str) -> bool:
@@ -108,11 +108,12 @@ def _listing(entries: list[str], id_column: int) -> dict[str, str]:
     return {path: about.split()[id_column] for about, _, path in split if about.startswith(_REGULAR_MODES)}
 
 
-def _grep(repository: Repository, words: Collection[str], *where: str) -> list[str]:
+def _grep(repository: Repository, words: Collection[str], suffixes: Collection[str], *where: str) -> list[str]:
     if not words:
         return []
     options = ("-l", "-z", "-w", "-F", "--text", "--no-textconv", "--full-name", "--no-color", "-f", "-")
-    run = repository.attempt("grep", *options, *where, "--", stdin="\n".join(words).encode(errors="replace"))
+    files = [f"*.{each}" for each in suffixes]
+    run = repository.attempt("grep", *options, *where, "--", *files, stdin="\n".join(words).encode(errors="replace"))
     if run.returncode > 1:
         raise GitError(f"git grep failed: {decode(run.stderr).strip()}")
     return decode_path(run.stdout).split("\0")[:-1]

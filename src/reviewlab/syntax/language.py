@@ -52,6 +52,11 @@ class Language:
     complete: Callable[[str], str]
 
 
+def suffixes_like(path: str) -> tuple[str, ...]:
+    """The endings of the files that can use this one's definitions."""
+    return next((each for each in _MODULES.values() if suffix(path) in each), ())
+
+
 def language_of(path: str) -> Language | None:
     ending = suffix(path)
     for module, suffixes in _MODULES.items():

@@ -12,6 +12,8 @@ _N = TypeVar("_N", bound="Node")
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def _node(cls: type[_N]) -> type[_N]:
+    # Without a docstring, `dataclass` writes one from the signature, which is slow.
+    cls.__doc__ = cls.__doc__ or cls.__name__
     return dataclass(eq=False, repr=False)(cls)
 
 

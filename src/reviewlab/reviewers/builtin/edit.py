@@ -20,7 +20,7 @@ from reviewlab.syntax.language import Language
 _Shared = TypeVar("_Shared")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Version:
     """One side of a file."""
 
@@ -90,16 +90,16 @@ class Edit:
             return
         known = Counter(hit.identity for pair in self.pairs if pair.before for hit in find(pair.before, self.old))
         # Of several alike, those on untouched lines are the old ones.
-        for hit in sorted(hits, key=self._is_on_added_lines):
+        for hit in sorted(hits, key=lambda each: self.adds_any(range(each.line, each.end_line + 1))):
             known[hit.identity] -= 1
-            if known[hit.identity] < 0 and not self.has_moved_here(hit):
+            lines = [*range(hit.line, hit.end_line + 1), *(each.start_line for each in hit.evidence if each.start_line)]
+            if known[hit.identity] < 0 and not self.has_moved_here(lines):
                 yield hit
 
-    def _is_on_added_lines(self, hit: Hit) -> bool:
-        return any(line in self.file.added for line in range(hit.line, hit.end_line + 1))
+    def adds_any(self, lines: Iterable[int]) -> bool:
+        return any(line in self.file.added for line in lines)
 
-    def has_moved_here(self, hit: Hit) -> bool:
-        """Whether the change took these same lines out of another file."""
-        places = [*range(hit.line, hit.end_line + 1), *(each.start_line for each in hit.evidence if each.start_line)]
-        text = "\n".join(self.new.lines[line - 1] for line in places)
+    def has_moved_here(self, lines: Iterable[int]) -> bool:
+        """Whether the change took these lines of the new file out of another file."""
+        text = "\n".join(self.new.lines[line - 1] for line in lines)
         return self.elsewhere.removed.has_lines(text, besides=self.path)

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 
 from reviewlab.core.change import Change
 from reviewlab.core.paths import is_prose, is_test
+from reviewlab.core.patterns import Pattern
 
 # Other files are not parsed for this: a wrong guess only makes a rule keep quiet.
-_DEFINITION = re.compile(
+_DEFINITION = Pattern(
     r"(?m)\b(?:def|function|class|func(?: \([^)\n]*\))?) +(\w+)|\bconst (\w+) = (?:async )?\("
     r"|^[ \t]*(?:public|protected|private|static|async) [^=(\n]*?(\w+)\("
 )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviewlab.syntax import nodes as n
 from reviewlab.syntax.document import Definition
@@ -14,8 +14,7 @@ _MAX_COMPARISONS = 10_000
 _FOLLOWING = 5
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """A function before and after; None for one that is new or gone.
 
     The changed statements outside any function, of one class or of the file, pass as a function with no name.

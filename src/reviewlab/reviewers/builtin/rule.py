@@ -60,7 +60,7 @@ class Example:
         return result
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Rule:
     """`reason` says why the fault matters. With no `languages`, the rule reads any text.
 
@@ -84,14 +84,14 @@ class Rule:
     ruff_codes: Sequence[str] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class FileRule(Rule):
     """Looks at one file at a time."""
 
     check: Callable[["Edit"], Iterable[Hit]]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ProjectRule(Rule, Generic[Lead]):
     """Gathers leads file by file, perhaps in other processes, and then weighs them against the whole project."""
 

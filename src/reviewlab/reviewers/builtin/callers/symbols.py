@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviewlab.evidence.modules import module_of
 from reviewlab.reviewers.builtin.edit import Edit
@@ -15,8 +15,7 @@ _PLAIN_BASES = {"object", "ABC", "abc.ABC", "Serializable", "Cloneable"}
 _CONSTRUCTORS = ("__init__", "constructor")
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     """What a call must look like. The receiver is not among `positional`."""
 
     positional: tuple[str, ...]
@@ -38,8 +37,7 @@ class Signature:
         return next((f"does not pass `{name}`, which it now needs" for name in self.required if name not in given), "")
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(NamedTuple):
     """`path` is where users look for it, and `reported_in` the file of the change. With no `new`, it is gone."""
 
     path: str
@@ -55,8 +53,13 @@ class Symbol:
         return bool(self.owner) and self.name in (*_CONSTRUCTORS, self.owner.rpartition(".")[2])
 
     @property
+    def top(self) -> str:
+        """The top-level name that is the symbol or holds it."""
+        return (self.owner or self.name).partition(".")[0]
+
+    @property
     def word(self) -> str:
-        """What a file must contain to use it."""
+        """What a use of it is written with."""
         return self.owner.rpartition(".")[2] if self.is_constructor else self.name
 
 
@@ -68,6 +71,8 @@ def altered_symbols(edit: Edit) -> Iterator[Symbol]:
     has_left = file.new_path is not None and module_of(file.old_path) != module_of(file.new_path)
     for name, (first, *_) in old.items():
         symbol = Symbol(file.old_path, file.path, first.owner, first.name, first.line)
+        if edit.is_test and first.name.lower().startswith("test"):
+            continue
         if has_left:
             yield from [symbol] * (not first.owner)
         elif name not in new:

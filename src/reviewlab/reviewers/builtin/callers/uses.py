@@ -17,7 +17,7 @@ class Uses:
         self.symbol = symbol
         self.path = path
         self.document = document
-        self.top = (symbol.owner or symbol.name).partition(".")[0]
+        self.top = symbol.top
         self.imports = [each for each in document.imports if self._leads_here(each, paths)]
         self.spellings = set(self._spellings())
 

@@ -17,11 +17,11 @@ def new_flows(edit: Edit) -> list[Flow]:
     known = Counter((identity(flow), flow.is_certain) for flow in _strongest(edit.shared(trace_old).flows))
     by_sink: dict[object, Flow] = {}
     # Of several alike, those on untouched lines are the old ones.
-    for flow in sorted(flows, key=lambda each: (not each.is_certain, _is_added(edit, _lines(each)))):
+    for flow in sorted(flows, key=lambda each: (not each.is_certain, edit.adds_any(_lines(each)))):
         covering = [(identity(flow), certain) for certain in (flow.is_certain, True)]
         if earlier := next((key for key in covering if known[key]), None):
             known[earlier] -= 1
-        elif not _moved_here(edit, _lines(flow)):
+        elif not edit.has_moved_here(_lines(flow)):
             by_sink.setdefault((flow.kind, flow.node), flow)
     return sorted(_without_echoes(by_sink.values()), key=lambda flow: flow.node.offset)
 
@@ -35,9 +35,9 @@ def new_calls(edit: Edit, judge: Callable[[Invocation, Version], Hit | None]) ->
     if not (now := hits(edit.shared(trace_new), edit.new)):
         return
     known = Counter(hit.identity for hit in hits(edit.shared(trace_old), edit.old))
-    for hit in sorted(now, key=lambda each: _is_added(edit, [each.line])):
+    for hit in sorted(now, key=lambda each: edit.adds_any([each.line])):
         known[hit.identity] -= 1
-        if known[hit.identity] < 0 and not _moved_here(edit, range(hit.line, hit.end_line + 1)):
+        if known[hit.identity] < 0 and not edit.has_moved_here(range(hit.line, hit.end_line + 1)):
             yield hit
 
 
@@ -78,11 +78,3 @@ def _without_echoes(flows: Iterable[Flow]) -> Iterator[Flow]:
 
 def _lines(flow: Flow) -> list[int]:
     return [*(step.node.line for step in flow.taint.steps), *range(flow.node.line, flow.node.end_line + 1)]
-
-
-def _is_added(edit: Edit, lines: Iterable[int]) -> bool:
-    return any(line in edit.file.added for line in lines)
-
-
-def _moved_here(edit: Edit, lines: Iterable[int]) -> bool:
-    return edit.elsewhere.removed.has_lines("\n".join(edit.new.lines[x - 1] for x in lines), besides=edit.path)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 from reviewlab.syntax import nodes as n
 
@@ -28,7 +29,7 @@ _PRESENCE_TESTS = {
 _TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance"}
 _LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
 _STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
-_ENVIRONMENT = re.compile(
+_ENVIRONMENT = Pattern(
     r"(?i)\bPY\d|py\d_?(plus|or)|version|__name__|TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
 )
 

@@ -1,12 +1,12 @@
 """The checks that a change took away with nothing in their place, while what they protected is still there."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import (
     Check,
@@ -22,14 +22,14 @@ from reviewlab.syntax import nodes as n
 Way = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback", "assertion"]
 
 _MAX_STATEMENTS = 6
-_CHECKING_CALL = re.compile(
+_CHECKING_CALL = Pattern(
     r"(?i)^_*(check|validate|verify|ensure|require|assert|expect|not_?null|must)|(Null|Empty|Blank)|OrDefault|orElse"
 )
 _LENIENT_CALLS = {"get", "getattr", "pop", "setdefault", "discard", "min", "max", "suppress", "next", "computeIfAbsent"}
-_NOT_SUPPORTED = re.compile(r"(?i)deprecat|NotImplemented|not (yet )?(supported|implemented)|UnsupportedOperation")
+_NOT_SUPPORTED = Pattern(r"(?i)deprecat|NotImplemented|not (yet )?(supported|implemented)|UnsupportedOperation")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Loss:
     """`exposed` is the code of the new function that now runs without the check."""
 

@@ -2,6 +2,7 @@
 
 import re
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 from reviewlab.reviewers.builtin.protection.checks import Check, way_out
 from reviewlab.syntax import nodes as n
@@ -9,7 +10,7 @@ from reviewlab.syntax import nodes as n
 _WHO = (
     r"(user|principal|caller|actor|account|member|subject|auth|authentication|identity|viewer|requester|session|claims)"
 )
-_TESTS = re.compile(
+_TESTS = Pattern(
     r"\b(is (admin\w*|staff|superuser|super user|authenticated|authori[sz]ed|logged in|anonymous|permitted|granted"
     r"|moderator|user in role)|has (any |object )?(perms?|permissions?|roles?"
     r"|authority|privileges?|scopes? for|access to)"
@@ -17,12 +18,12 @@ _TESTS = re.compile(
     r"|permissions|scopes|authenticated)"
     rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_WHO}|logged in|csrf\w*|xsrf\w*)\b"
 )
-_OWNERSHIP = re.compile(rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_WHO})\b)")
-_REFUSAL = re.compile(
+_OWNERSHIP = Pattern(rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_WHO})\b)")
+_REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
     r"|AuthorizationE|AuthenticationE|NotAuthenticated|\b40[13]\b"
 )
-_ENFORCERS = re.compile(
+_ENFORCERS = Pattern(
     r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"
     r" (perms?|permissions?|auth|authenticated|authentication|authori[sz]ed|authori[sz]ation|admin\w*|roles?|login"
     r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b.*"
@@ -30,14 +31,14 @@ _ENFORCERS = re.compile(
     r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?)"
     r" required( mixin)?)$"
 )
-_MARKERS = re.compile(
+_MARKERS = Pattern(
     r"^(pre authorize|post authorize|secured|roles allowed|deny all|use guards|authenticated?|authori[sz]ed|roles"
     r"|user passes test( mixin)?|csrf protect\w*|permission classes|is authenticated|is admin( user)?|admin only"
     r"|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)|requires? user"
     r"|has (any )?(role|authority))$"
 )
-_EXEMPTIONS = re.compile(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
-_ONLY_SIGNED_IN = re.compile(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
+_EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
+_ONLY_SIGNED_IN = Pattern(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
 
 
 def phrase(text: str) -> str:

@@ -1,11 +1,11 @@
 """One function before and after: what it lost, what it gained, and whether a loss was only a move."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import words_in
 from reviewlab.reviewers.builtin.protection.checks import Check, checks_in
@@ -14,7 +14,7 @@ from reviewlab.syntax import nodes as n
 
 _N = TypeVar("_N", bound=n.Node)
 _MAX_NEW_WORDS = 4  # names and literals
-_STOPGAP = re.compile(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
+_STOPGAP = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
 
 
 class Revision:

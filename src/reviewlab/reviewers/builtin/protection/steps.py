@@ -1,7 +1,7 @@
 """Steps that a value used to go through and no longer does: `f(x)` or `x.f()` became `x`, or `x = f(x)` went."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after, variables_in
@@ -9,8 +9,7 @@ from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.syntax import nodes as n
 
 
-@dataclass(frozen=True)
-class SkippedStep:
+class SkippedStep(NamedTuple):
     """`call` and `value` are in the old function; `user` is the code of the new one that takes the bare value."""
 
     revision: Revision

@@ -1,9 +1,9 @@
 """The rule `bound-loosened`."""
 
-import re
 from collections.abc import Iterator
 from itertools import product
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import Check, variables_in, way_out
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
@@ -11,7 +11,7 @@ from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
 _WIDER = {"<": "<=", ">": ">="}
-_TINY = re.compile(r"(?i)eps|tiny|\de-\d")
+_TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
 
 def check(edit: Edit) -> Iterator[Hit]:

@@ -8,29 +8,32 @@ from reviewlab.core.text import count, split_lines
 from reviewlab.evidence.modules import family, module_of, share_a_package
 from reviewlab.reviewers.builtin.callers.symbols import Signature, Symbol, altered_symbols
 from reviewlab.reviewers.builtin.callers.uses import Uses
+from reviewlab.reviewers.builtin.elsewhere import words_in
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule, code
 from reviewlab.reviewers.builtin.survey import Survey
 from reviewlab.syntax import nodes as n
 from reviewlab.syntax.document import Document
-from reviewlab.syntax.language import language_of
+from reviewlab.syntax.language import language_of, suffixes_like
 from reviewlab.syntax.lowering import Unparsable
 
 _MAX_SHOWN = 5
+_FEW_WORDS = 100  # up to here, looking for each is quicker than splitting a file into words
 
 
 class _Candidates:
-    """The files that mention any of the symbols. Each is parsed at most once, and only if it may use one."""
+    """The files that may use any of the symbols. Each is parsed at most once, and only if it names one."""
 
     def __init__(self, symbols: Sequence[Symbol], survey: Survey) -> None:
         self.head = survey.project.head
-        families, wanted = {family(each.path) for each in symbols}, {each.word for each in symbols}
-        paths = sorted(path for path in self.head.paths_with(wanted) if family(path) in families)
+        suffixes = {each for symbol in symbols for each in suffixes_like(symbol.path)}
+        self.mentions: dict[str, list[str]] = {symbol.top: [] for symbol in symbols}
+        paths = sorted(self.head.paths_with(self.mentions, suffixes))
         self.texts = {path: text for path in paths if (text := self.head.read(path)) is not None}
-        self.mentions: dict[str, list[str]] = {word: [] for word in wanted}
-        self.words = {path: set(re.findall(r"\w+", text)) for path, text in self.texts.items()}
-        for path, words in self.words.items():
-            for word in wanted & words:
-                self.mentions[word].append(path)
+        for path, text in self.texts.items():
+            words = self.mentions if len(self.mentions) < _FEW_WORDS else self.mentions.keys() & words_in(text)
+            for word in words:
+                if word in text:
+                    self.mentions[word].append(path)
         self._documents: dict[str, Document] = {}
 
     def __contains__(self, path: object) -> bool:
@@ -45,13 +48,13 @@ class _Candidates:
 
     def of(self, symbol: Symbol) -> list[str]:
         """A user of a method names its class somewhere, and any other user its module."""
-        return [path for path in self.mentions[symbol.word] if self._may_use(path, symbol)]
+        return [path for path in self.mentions[symbol.top] if self._may_use(path, symbol)]
 
     def _may_use(self, path: str, symbol: Symbol) -> bool:
         if family(path) != family(symbol.path):
             return False
         if symbol.owner:
-            return symbol.owner.partition(".")[0] in self.words[path]
+            return re.search(rf"{re.escape(symbol.word)}\b", self.texts[path]) is not None
         stem, text = module_of(symbol.path).rpartition("/")[2], self.texts[path]
         return bool(symbol.new) or share_a_package(path, symbol.path) or stem in text or "from ." in text
 
@@ -74,11 +77,14 @@ def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
 def _lives_on(symbol: Symbol, candidates: _Candidates) -> bool:
     """In another file of its package, or in a module that has taken the old one's place."""
     stem = symbol.path.rpartition(".")[0]
-    for path in candidates.mentions[symbol.word]:
+    for path in candidates.mentions[symbol.top]:
         if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):
             return True
         is_twin = path.endswith(".java") and path.endswith(stem.rpartition("/java/")[2] + ".java")
-        outline = candidates[path].outline if is_twin or share_a_package(path, symbol.path) else []
+        may_define = (is_twin or share_a_package(path, symbol.path)) and (
+            not symbol.owner or is_twin or path.endswith(".go")
+        )
+        outline = candidates[path].outline if may_define else []
         if any((each.owner, each.name) == (symbol.owner, symbol.name) for each in outline):
             return True
     return False

@@ -1,8 +1,8 @@
 """The rule `cleanup-removed`."""
 
-import re
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import takes_a_lock, variables_in
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
@@ -13,7 +13,7 @@ _RELEASES = {
     "close", "Close", "aclose", "release", "unlock", "Unlock", "RUnlock", "shutdown", "dispose", "closeQuietly",
     "disconnect",
 }  # fmt: skip
-_OPENERS = re.compile(r"(?i)open|connect|closing|session|socket|cursor|file|stream|reader|writer|temporary|pool|client")
+_OPENERS = Pattern(r"(?i)open|connect|closing|session|socket|cursor|file|stream|reader|writer|temporary|pool|client")
 
 
 def _closers(function: n.Node) -> int:

@@ -1,13 +1,13 @@
 """Conflict markers left in a file."""
 
-import re
 from collections.abc import Iterator
 
 from reviewlab.core.paths import is_prose, suffix
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit
 
-_MARKER = re.compile(r"(<{7}|>{7})( \S.*)?")
+_MARKER = Pattern(r"(<{7}|>{7})( \S.*)?")
 
 
 def check(edit: Edit) -> Iterator[Hit]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from reviewlab.core.finding import Evidence
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import squeezed
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
@@ -13,7 +14,7 @@ MAX_STATEMENTS = 60
 MAX_NESTING = 5
 MIN_PASTED_LINES = 12
 
-_NOT_CODE = re.compile(r"\s*(#|//|/\*|\*|import\b|from\b|@|\W*$)")
+_NOT_CODE = Pattern(r"\s*(#|//|/\*|\*|import\b|from\b|@|\W*$)")
 
 
 def _statements(function: n.Function) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit, Version
 from reviewlab.reviewers.builtin.protection.checks import caught_types
 from reviewlab.reviewers.builtin.protection.revision import revisions
@@ -11,7 +12,7 @@ from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
 _EVERYTHING = {"Exception", "BaseException", "Throwable", "RuntimeException"}
-_BEST_EFFORT = re.compile(r"(?i)close|shutdown|clean|dispose|unlink|remove|delete|kill|terminate|cancel|sleep|__del__")
+_BEST_EFFORT = Pattern(r"(?i)close|shutdown|clean|dispose|unlink|remove|delete|kill|terminate|cancel|sleep|__del__")
 
 
 def check(edit: Edit) -> Iterator[Hit]:

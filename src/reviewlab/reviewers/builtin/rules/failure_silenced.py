@@ -1,15 +1,15 @@
 """The rule `failure-silenced`."""
 
-import re
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after, way_out
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code, opening
 from reviewlab.syntax import nodes as n
 
-_NOT_A_FAILURE = re.compile("NotImplemented|Unsupported|StopIteration|Return")
+_NOT_A_FAILURE = Pattern("NotImplemented|Unsupported|StopIteration|Return")
 
 
 def check(edit: Edit) -> Iterator[Hit]:

@@ -7,23 +7,24 @@ from dataclasses import replace
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import is_source, is_test
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit
 from reviewlab.reviewers.builtin.elsewhere import squeezed
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule
 from reviewlab.reviewers.builtin.survey import Survey
 
-RECENT_COMMITS = 1000
+RECENT_COMMITS = 500
 _MAX_BLAMED_FILES = 3
 
-_FIX = re.compile(
+_FIX = Pattern(
     r"(?i)\b((bug|hot)?fix(e[sd]|ing)?|bug|crash\w*|regression|vulnerab\w+|CVE-\d+|NPE|prevent\w*|avoid\w*)\b"
 )
-_NOT_A_BUG = re.compile(
+_NOT_A_BUG = Pattern(
     r"(?i)\b(typos?|docs?|docstrings?|javadoc|comments?|lint\w*|style|format\w*|pep ?8|flake8|mypy"
     r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*"
     r"|deprecat\w*|dead code|clean ?up)\b"
 )
-_SAYS_NOTHING = re.compile(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
+_SAYS_NOTHING = Pattern(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
 
 
 def is_a_fix(commit: Commit) -> bool:

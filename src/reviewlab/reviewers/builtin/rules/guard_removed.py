@@ -1,8 +1,8 @@
 """The rule `guard-removed`."""
 
-import re
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after, variables_in, way_out
 from reviewlab.reviewers.builtin.protection.losses import Loss
@@ -13,7 +13,7 @@ from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code, openi
 from reviewlab.syntax import nodes as n
 
 _NAMES = {"null": "null check", "bounds": "bounds check", "type": "type check"}
-_VALIDATOR = re.compile(r"(?i)^_*(validate|verify|check|ensure|require|assert)|^(Validate|Preconditions|Assert)\.")
+_VALIDATOR = Pattern(r"(?i)^_*(validate|verify|check|ensure|require|assert)|^(Validate|Preconditions|Assert)\.")
 
 
 def check(edit: Edit) -> Iterator[Hit]:

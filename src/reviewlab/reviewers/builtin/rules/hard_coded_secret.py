@@ -7,15 +7,16 @@ from itertools import accumulate
 
 from reviewlab.core.finding import Severity
 from reviewlab.core.paths import is_prose, is_source, suffix
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.secrets import Secret, find_secrets
 from reviewlab.core.text import split_words
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit
 
-_SAMPLE_PATH = re.compile(
+_SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
 )
-_LOCAL_URL = re.compile(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
+_LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
 
 
 def check(edit: Edit) -> Iterator[Hit]:

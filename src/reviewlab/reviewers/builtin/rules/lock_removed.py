@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after, takes_a_lock
 from reviewlab.reviewers.builtin.protection.revision import revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
-_LOCK = re.compile(r"(?i)(?<![a-z])r?lock|Lock|mutex|semaphore|atomic|transaction|synchroni[sz]ed|Concurrent")
+_LOCK = Pattern(r"(?i)(?<![a-z])r?lock|Lock|mutex|semaphore|atomic|transaction|synchroni[sz]ed|Concurrent")
 
 
 def _lock_count(function: n.Function) -> int:

@@ -8,16 +8,17 @@ from typing import Any
 
 from reviewlab.core.finding import Fix
 from reviewlab.core.paths import is_test
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_lines
 from reviewlab.reviewers.builtin.elsewhere import squeezed
 from reviewlab.reviewers.builtin.ruff import SYNTAX_ERROR, Lint
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule
 from reviewlab.reviewers.builtin.survey import Survey
 
-_PYTHON_2_NAMES = re.compile(
+_PYTHON_2_NAMES = Pattern(
     r"`(unicode|basestring|long|xrange|unichr|raw_input|reduce|file|cmp|reload|execfile|buffer|_)`"
 )
-_INJECTED_NAMES = re.compile(r"`(WindowsError|get_ipython|display|reveal_type|__\w+__)`")
+_INJECTED_NAMES = Pattern(r"`(WindowsError|get_ipython|display|reveal_type|__\w+__)`")
 
 
 def _introduced(lint: Lint, codes: Sequence[str]) -> Iterator[Hit]:

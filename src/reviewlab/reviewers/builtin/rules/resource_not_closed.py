@@ -1,13 +1,13 @@
 """The rule `resource-not-closed`."""
 
-import re
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit, Version
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
-_RESOURCES = re.compile(
+_RESOURCES = Pattern(
     r"(File(In|Out)putStream|FileReader|FileWriter|RandomAccessFile|(Server)?Socket|(Zip|Jar)File"
     r"|getConnection|new(In|Out)putStream|newBuffered(Reader|Writer)|openStream)$"
 )

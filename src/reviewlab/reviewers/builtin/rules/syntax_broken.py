@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Severity
 from reviewlab.core.paths import suffix
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.ruff import SYNTAX_ERROR
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule
 from reviewlab.reviewers.builtin.survey import Survey
 
-_FIXTURE = re.compile(r"(^|/)(testdata|fixtures?|templates?|resources|__fixtures__|tests?/data)/|\{\{")
+_FIXTURE = Pattern(r"(^|/)(testdata|fixtures?|templates?|resources|__fixtures__|tests?/data)/|\{\{")
 _STRINGS_AND_COMMENTS = r"""(?s)//[^\n]*|/\*.*?\*/|\"\"\".*?\"\"\"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
 
 

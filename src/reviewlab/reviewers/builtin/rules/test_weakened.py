@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from reviewlab.core.finding import Evidence
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import words_in
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
@@ -12,18 +14,17 @@ from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule, code
 from reviewlab.reviewers.builtin.survey import Survey
 from reviewlab.syntax import nodes as n
 
-_ASSERTS = re.compile(r"(^|\.)(assert|expect|verify|raises)|^(assert|require)\.|^t\.(Error|Fatal)")
-_LOOSE = re.compile(
+_ASSERTS = Pattern(r"(^|\.)(assert|expect|verify|raises)|^(assert|require)\.|^t\.(Error|Fatal)")
+_LOOSE = Pattern(
     r"NotNone|NotNull|NotNil|NotEmpty|^assertTrue|toBeDefined|toBeTruthy|^assertIn$|ontain|Greater|Less|Instance|^ok$"
 )
-_EXACT = re.compile(r"(?<!Not)Equal|^toBe$|^equal$|^assertIs$|Same$")
-_SKIPS = re.compile(
+_EXACT = Pattern(r"(?<!Not)Equal|^toBe$|^equal$|^assertIs$|Same$")
+_SKIPS = Pattern(
     r"^(.*\.)?(skip|skipTest|Skip|Skipf|SkipNow|xfail|expectedFailure|Disabled|Ignore|xit|xtest|xdescribe)$"
 )
 
 
-@dataclass(frozen=True)
-class Weakening:
+class Weakening(NamedTuple):
     """`words` are those of the test, and `needs` those of the lost assertion, which must all still exist."""
 
     hit: Hit
@@ -31,8 +32,7 @@ class Weakening:
     needs: set[str]
 
 
-@dataclass(frozen=True)
-class Alteration:
+class Alteration(NamedTuple):
     """A function that is not a test, and that changed or went."""
 
     path: str

@@ -1,16 +1,16 @@
 """The rule `timeout-removed`."""
 
-import re
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after
 from reviewlab.reviewers.builtin.protection.revision import revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
-_TIMEOUT = re.compile(r"(?i)time_?out|deadline|wait_for")
-_SETS_TIMEOUT = re.compile(
+_TIMEOUT = Pattern(r"(?i)time_?out|deadline|wait_for")
+_SETS_TIMEOUT = Pattern(
     r"^(set\w+Timeout|settimeout|(connect|read|write|call)?[tT]imeout|orTimeout|wait_for|WithTimeout|WithDeadline|Set\w*Deadline)$"
 )
 

@@ -1,0 +1,82 @@
+"""A case: a change, and what is known to be wrong with it. And a debugging task."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from reviewlab.core.change import Change, Side
+from reviewlab.core.finding import Category, Severity
+from reviewlab.core.project import Project
+from reviewlab.core.review import Decision
+
+Basis = Literal[
+    "human", "model-labelled", "proven-regression", "reversed-fix", "injected", "injected-untested", "blame-only",
+    "presumed-clean",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Label:
+    """One thing that a reviewer should say. It has a place, a text or both."""
+
+    path: str | None = None
+    side: Side = "new"
+    start_line: int | None = None
+    end_line: int | None = None
+    category: Category | None = None
+    severity: Severity | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class FileTexts:
+    """None for an absent side."""
+
+    before: str | None = None
+    after: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """`context` holds unchanged files. `twin` is the id of the case that differs from this one by the bug alone."""
+
+    id: str
+    files: dict[str, FileTexts]
+    repo: str | None = None
+    language: str | None = None
+    title: str = ""
+    description: str = ""
+    context: dict[str, str] = field(default_factory=dict)
+    issue_title: str = ""
+    issue_body: str = ""
+    difficulty: str | None = None
+    pass_threshold: float | None = None
+    decision: Decision | None = None
+    basis: Basis | None = None
+    twin: str | None = None
+    split: str | None = None
+    labels: tuple[Label, ...] = ()
+
+    def for_reviewers(self) -> tuple[Change, Project]:
+        """All that a reviewer may see. The id, labels, decision, basis and twin are not in it."""
+        texts = {path: (each.before, each.after) for path, each in self.files.items()}
+        change = Change.from_texts(texts, self.title, self.description)
+        unchanged = {path: new for path, (old, new) in texts.items() if old == new and new is not None}
+        return change, Project.of(change, self.context | unchanged)
+
+
+@dataclass(frozen=True)
+class TaskTest:
+    """JSON values: the arguments of one call, and what it must return."""
+
+    args: list[Any]
+    expected: Any
+
+
+@dataclass(frozen=True)
+class DebugTask:
+    id: str
+    entry_point: str
+    buggy_code: str
+    solution: str
+    tests: tuple[TaskTest, ...]
+    description: str = ""
