@@ -1,0 +1,1 @@
+"""Making, reading and writing cases: changes whose faults are known."""

@@ -1,0 +1,74 @@
+"""Files of cases and of debugging tasks: JSON Lines, optionally gzipped, read and written as streams."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reviewlab.cases.json_lines import blaming, read_objects, write_objects
+from reviewlab.cases.validation import as_case, as_task
+from reviewlab.core.case import Case, DebugTask
+from reviewlab.core.errors import ReviewlabError
+
+SCHEMA = 1
+
+_Item = TypeVar("_Item", Case, DebugTask)
+
+
+def read_cases(path: Path | str) -> Iterator[Case]:
+    """Raises `ReviewlabError` on reaching a bad line. A label that has a `start_line` is given an `end_line`."""
+    return _read(Path(path), as_case)
+
+
+def read_tasks(path: Path | str) -> Iterator[DebugTask]:
+    return _read(Path(path), as_task)
+
+
+def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
+    """Writes all or nothing, gzipped if the name ends in `.gz`, and returns how many there were."""
+    return write_objects(Path(path), _records(cases, as_case))
+
+
+def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
+    return write_objects(Path(path), _records(tasks, as_task))
+
+
+def holds_tasks(path: Path) -> bool:
+    """Goes by the first line."""
+    return next(("files" not in record and "entry_point" in record for _, record in read_objects(path)), False)
+
+
+def as_record(item: Case | DebugTask) -> dict[str, Any]:
+    """What a line holds. Fields that say nothing are left out."""
+    record = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(item).items()}
+    optional = ("context", "title", "description", "issue_title", "issue_body")
+    said = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
+    return {"schema": SCHEMA} | said
+
+
+def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[_Item]:
+    lines_by_id: dict[str, int] = {}
+    for number, record in read_objects(path):
+        with blaming(path, number):
+            if record.get("schema") not in (None, SCHEMA, str(SCHEMA)):
+                cause = f"its 'schema' is {record['schema']!r:.40}, and this reviewlab reads {SCHEMA}"
+                raise ReviewlabError(cause, "Upgrade reviewlab.")
+            item = build(record)
+            if (first := lines_by_id.setdefault(item.id, number)) != number:
+                raise ReviewlabError(f"the id {item.id!r} is already used on line {first}", "Rename or remove one.")
+        yield item
+
+
+def _records(items: Iterable[_Item], check: Callable[[dict[str, Any]], _Item]) -> Iterator[dict[str, Any]]:
+    """Nothing is written that could not be read back."""
+    seen: set[str] = set()
+    for item in items:
+        record = as_record(item)
+        try:
+            check(record)
+        except ReviewlabError as error:
+            raise ReviewlabError(f"cannot write {item.id!r}: {error.cause}", error.remedy) from error
+        if item.id in seen:
+            raise ReviewlabError(f"cannot write {item.id!r}: that id is already used")
+        seen.add(item.id)
+        yield record

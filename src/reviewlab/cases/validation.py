@@ -1,0 +1,148 @@
+"""From a JSON object to a case or a debugging task, naming the first thing that does not fit."""
+
+import keyword
+from dataclasses import MISSING, fields, replace
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from reviewlab.core.case import Case, DebugTask, FileTexts, Label, TaskTest
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.text import count, split_words
+
+_Record = TypeVar("_Record")
+
+_NEAR_ENOUGH = 0.8
+# Ignoring one of these would quietly lose a label's place, or a side of a file.
+_OTHER_NAMES = {
+    "file": "path", "filename": "path", "file_path": "path", "line": "start_line", "old": "before", "new": "after",
+}  # fmt: skip
+_WANTED = {
+    "string_type": "a string", "dict_type": "an object", "dataclass_type": "an object", "tuple_type": "a list",
+    "list_type": "a list", "int_type": "a whole number", "int_parsing": "a whole number",
+    "int_from_float": "a whole number", "float_type": "a number", "float_parsing": "a number",
+}  # fmt: skip
+
+
+def as_case(record: dict[str, Any]) -> Case:
+    known = _known(Case, record)
+    if isinstance(files := known.get("files"), dict):
+        known["files"] = {path: _known(FileTexts, each, f"files.{path}.") for path, each in files.items()}
+    if isinstance(labels := known.get("labels"), list):
+        known["labels"] = [_known(Label, each, f"labels[{at}].") for at, each in enumerate(labels)]
+    case = _build(Case, known)
+    _check_files(case)
+    if case.pass_threshold is not None and not 0 <= case.pass_threshold <= 1:
+        raise ReviewlabError(f"'pass_threshold' is {case.pass_threshold}", "Give a number from 0 to 1.")
+    return replace(case, labels=tuple(_placed(each, case, f"labels[{at}]") for at, each in enumerate(case.labels)))
+
+
+def as_task(record: dict[str, Any]) -> DebugTask:
+    known = _known(DebugTask, record)
+    if isinstance(tests := known.get("tests"), list):
+        known["tests"] = [_known(TaskTest, each, f"tests[{at}].") for at, each in enumerate(tests)]
+    task = _build(DebugTask, known)
+    if not task.entry_point.isidentifier() or keyword.iskeyword(task.entry_point):
+        raise ReviewlabError(f"'entry_point' is {task.entry_point!r}", "Give the name of the function to call.")
+    if not task.tests:
+        raise ReviewlabError("'tests' is empty", "Give at least one, or any code would pass.")
+    return task
+
+
+def _known(cls: type, record: Any, where: str = "") -> Any:
+    """`record` without other tools' keys, and without nulls where there is a default."""
+    if not isinstance(record, dict):
+        return record
+    required = _required_by_field(cls)
+    absent = [name for name in required if name not in record]
+    for key in record:
+        if key not in required and (meant := _meant(key, absent)):
+            raise ReviewlabError(f"unknown key '{where}{key}'", f"Did you mean '{meant}'?")
+    known = {key: value for key, value in record.items() if key in required and (value is not None or required[key])}
+    for key, value in known.items():
+        if isinstance(value, bool) and cls is not TaskTest:
+            raise ReviewlabError(f"'{where}{key}' cannot be true or false")
+    return known | {key: str(known[key]) for key in ("id", "twin") if isinstance(known.get(key), int)}
+
+
+@cache
+def _required_by_field(cls: type) -> dict[str, bool]:
+    return {each.name: each.default is MISSING and each.default_factory is MISSING for each in fields(cls)}
+
+
+def _meant(key: str, absent: list[str]) -> str | None:
+    plain = "_".join(split_words(key))
+    if _OTHER_NAMES.get(plain) in absent:
+        return _OTHER_NAMES[plain]
+    return next(iter(get_close_matches(plain, absent, n=1, cutoff=_NEAR_ENOUGH)), None)
+
+
+@cache
+def _adapter(cls: type) -> TypeAdapter[Any]:
+    return TypeAdapter(cls)
+
+
+def _build(cls: type[_Record], known: dict[str, Any]) -> _Record:
+    if isinstance(name := known.get("id"), str) and not name.strip():
+        raise ReviewlabError("'id' is empty", "Give each line an id of its own.")
+    try:
+        built: _Record = _adapter(cls).validate_python(known)
+    except ValidationError as error:
+        raise _explained(error) from error
+    return built
+
+
+def _explained(error: ValidationError) -> ReviewlabError:
+    first = error.errors()[0]
+    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).removeprefix(".")
+    if first["type"] == "missing":
+        return ReviewlabError(f"the key '{key}' is missing")
+    if first["type"] == "literal_error":
+        given, choices = str(first["input"])[:40], first["ctx"]["expected"].split("'")[1::2]
+        return ReviewlabError(f"'{key}' cannot be {given!r}", suggest(given, choices))
+    wanted = _WANTED.get(first["type"])
+    return ReviewlabError(f"'{key}' must be {wanted}" if wanted else f"'{key}' does not fit: {first['msg']}")
+
+
+def _check_files(case: Case) -> None:
+    for path in (*case.files, *case.context):
+        if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
+            raise ReviewlabError(f"{path!r} is not a plain path", "Give it from the project's root, as in src/app.py.")
+    for path, texts in case.files.items():
+        if texts.before is None and texts.after is None:
+            raise ReviewlabError(f"'files.{path}' has neither 'before' nor 'after'", "Give the text of at least one.")
+
+
+def _placed(label: Label, case: Case, key: str) -> Label:
+    """The label, with an end wherever it has a start."""
+    if label.path is None:
+        if label.start_line is not None or label.end_line is not None:
+            raise ReviewlabError(f"'{key}' has a line but no 'path'")
+        if not label.text.strip():
+            raise ReviewlabError(f"'{key}' has neither a 'path' nor a 'text'", "Give a place, a text or both.")
+        return label
+    if label.path not in case.files:
+        remedy = suggest(label.path, case.files) if case.files else ""
+        raise ReviewlabError(f"'{key}' points to {label.path!r}, which is not in 'files'", remedy)
+    if label.start_line is None:
+        if label.end_line is not None:
+            raise ReviewlabError(f"'{key}' has an 'end_line' but no 'start_line'")
+        return label
+    end = label.start_line if label.end_line is None else label.end_line
+    _check_range(label.start_line, end, case.files[label.path], label, key)
+    return replace(label, end_line=end)
+
+
+def _check_range(start: int, end: int, texts: FileTexts, label: Label, key: str) -> None:
+    if not 1 <= start <= end:
+        raise ReviewlabError(f"'{key}' runs from line {start} to line {end}", "Count from 1, with the start first.")
+    if (text := texts.before if label.side == "old" else texts.after) is None:
+        raise ReviewlabError(
+            f"'{key}' points to the {label.side} side of {label.path!r}, which has none", "Set 'side'."
+        )
+    # The place after the last newline counts: it is where something that is missing at the end belongs.
+    if end > text.count("\n") + 1:
+        length = count(text.count("\n") + (not text.endswith("\n")), "line")
+        raise ReviewlabError(f"'{key}' points to line {end}, but the {label.side} side of {label.path!r} has {length}")
