@@ -2,6 +2,7 @@ import base64
 import gzip
 import json
 import quopri
+import re
 import subprocess
 from pathlib import Path
 
@@ -57,6 +58,7 @@ TRANSPORTS = {
     "utf-32": BASIC.decode().encode("utf-32"),
     "crlf": BASIC.replace(b"\n", b"\r\n"),
     "cr": BASIC.replace(b"\n", b"\r"),
+    "padded headers": re.sub(rb"(?m)^((diff|---|\+\+\+|index) .*)", rb"\1  ", BASIC),
     "no final newline": BASIC.rstrip(b"\n"),
     "blank lines around": b"\n\n" + BASIC + b"\n\n",
     "gzip": gzip.compress(BASIC, mtime=0),
@@ -147,7 +149,9 @@ CONTENTS = st.builds(
     st.lists(st.sampled_from(AWKWARD), max_size=14),
     st.sampled_from([b"", b"\n"]),
 ).filter(lambda text: not text.endswith(b"\r"))
-NAMES = st.sampled_from(["x.py", "a b.py", "b/c b/d", 'q"t', "tab\t.py", "é/ü.txt", "new\nline", "back\\slash", "a/a"])
+NAMES = st.sampled_from(
+    ["x.py", "a b.py", "b/c b/d", 'q"t', "tab\t.py", "é/ü.txt", "new\nline", "back\\slash", "end ", "a/a"]
+)
 TREES = st.dictionaries(NAMES, CONTENTS, max_size=4)
 
 

@@ -59,7 +59,7 @@ class _Page:
         return [self.paint(first[: len(label)], role) + first[len(label) :], *rest]
 
     def finding(self, finding: Finding, rows: list[Row], backers: str) -> Iterator[str]:
-        margin = " " * max((len(str(max(row.old, row.new))) for row in rows), default=1)
+        margin = " " * max((len(str(row.old if finding.side == "old" else row.new)) for row in rows), default=1)
         yield from self.paragraph(f"{finding.severity}[{one_line(finding.rule)}]: ", finding.title, finding.severity, 4)
         where = one_line(place(finding)) + (" (before the change)" if finding.side == "old" else "")
         yield f"{margin}{self.paint('-->', 'frame')} {where}"
@@ -91,7 +91,7 @@ class _Page:
             yield from note("fix", "`reviewlab fix` offers this:")
             yield from quoted(finding.fix.replacement, _MAX_PROOF_LINES, "+")
         yield from note("from", backers)
-        yield from note("not a fault?", f'reviewlab dismiss {finding.fingerprint} --reason "..."')
+        yield from note("dismiss", f'reviewlab dismiss {finding.fingerprint} --reason "..."')
 
     def code(self, finding: Finding, rows: list[Row], margin: str) -> Iterator[str]:
         texts = [_shown(row.text) for row in rows]
@@ -99,7 +99,9 @@ class _Page:
         room = self.width - len(margin) - 5
         first = next((row for row in rows if is_at(row, finding)), None)
         for row, text in zip(rows, (text[indent:] for text in texts), strict=True):
-            number = row.old if row.mark == "-" or (finding.side == "old" and row.mark == " ") else row.new
+            # Only the finding's own side is numbered, so that the numbers run in order.
+            own, missing = (row.old, "+") if finding.side == "old" else (row.new, "-")
+            number = "" if row.mark == missing else own
             gutter = self.paint(f"{number:>{len(margin)}} |", "frame")
             shown = self.paint(f"{row.mark} {self.fit(text, room)}", row.mark.strip(), bold=False)
             yield f"{gutter} {shown}".rstrip()

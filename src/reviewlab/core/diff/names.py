@@ -28,7 +28,8 @@ def labelled_name(label: bytes) -> tuple[str | None, bool]:
     name, *stamp = re.split(rb"\t|" + _STAMP_AFTER_SPACES, label, maxsplit=1)
     if name.rstrip() in (b"/dev/null", b"nul", b"NUL"):
         return None, True
-    return unquote(name), bool(stamp and re.match(_ABSENT_STAMP, stamp[0]))
+    # A name that really ends in a space is followed by a tab.
+    return unquote(name if stamp else name.rstrip(b" ")), bool(stamp and re.match(_ABSENT_STAMP, stamp[0]))
 
 
 def split_pair(pair: bytes, separator: bytes = b" ") -> tuple[str, str] | None:

@@ -119,10 +119,13 @@ class _Parser:
 
     def git_section(self) -> FileChange:
         pair = self.peek().removeprefix(b"diff --git ")
+        # A name that really ends in a space leaves two in the middle of the line as well.
+        padding = b"" if b"  " in pair.rstrip(b" ") or not pair.endswith(b" ") else b" "
+        pair = pair.rstrip(padding)
         self.at += 1
         fields: dict[bytes, bytes] = {}
         while found := _GIT_FIELD.fullmatch(self.peek()):
-            fields[found[1]] = found[2]
+            fields[found[1]] = found[2].rstrip(padding)
             self.at += 1
         labels: list[str | None] = []
         if self.at_labels():
