@@ -1,42 +1,69 @@
-"""Runs calls in fresh interpreters.
+"""Workers on this machine: each is a process, fed by a thread, and replaced when it dies."""
 
-`multiprocessing` would either fork a process that has threads, or import the caller's main script again.
-"""
+import threading
+from queue import SimpleQueue
 
-import os
-import pickle
-import subprocess
-import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from typing import TypeVar
-
-_Result = TypeVar("_Result")
+from reviewlab.workers.child import Child, end_all
+from reviewlab.workers.tasks import failure
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class Processes:
+    def __init__(self, function: bytes, size: int) -> None:
+        self.size = size
+        self._function = function
+        self._waiting: SimpleQueue[tuple[int, bytes] | None] = SimpleQueue()
+        self._answers: SimpleQueue[tuple[int, bytes | None]] = SimpleQueue()
+        self._feeders = 0
+        self._children: set[Child] = set()
+        self._lock = threading.Lock()
+        self._is_closed = False
 
+    def submit(self, ticket: int, item: bytes) -> None:
+        self._waiting.put((ticket, item))
+        if self._feeders < self.size:
+            self._feeders += 1
+            # A daemon, so that a caller who drops the results halfway can still exit.
+            threading.Thread(target=self._feed, daemon=True).start()
 
-def call_in_processes(calls: Sequence[Callable[[], _Result]]) -> list[_Result | None]:
-    """Each call's result, from a process of its own; None where that process died. Calls must pickle."""
-    # -P and the filter keep the current folder, which holds the code under review, off the import path.
-    search_path = os.pathsep.join(entry for entry in sys.path if os.path.realpath(entry) != os.path.realpath("."))
-    command, environment = [sys.executable, "-P", "-m", __name__], os.environ | {"PYTHONPATH": search_path}
-    with ThreadPoolExecutor(len(calls)) as threads, ExitStack() as running:
-        outputs = []
-        for call in calls:
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-            running.callback(process.wait)
-            running.callback(process.kill)
-            outputs.append((process, threads.submit(process.communicate, pickle.dumps(call))))
-        answers = [(output.result()[0], process.returncode) for process, output in outputs]
-    return [pickle.loads(answer) if code == 0 else None for answer, code in answers]
+    def next_answer(self) -> tuple[int, bytes | None]:
+        return self._answers.get()
 
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            children = list(self._children)
+        for _ in range(self._feeders):
+            self._waiting.put(None)
+        end_all(children)
 
-if __name__ == "__main__":
-    import signal
+    def _feed(self) -> None:
+        child = None
+        for ticket, item in iter(self._waiting.get, None):
+            try:
+                child = child or self._start()
+            except OSError as error:
+                self._answers.put((ticket, failure(error)))
+            if child is None:
+                return
+            child.send(item)
+            if (answer := child.receive()) is None:
+                self._bury(child)
+                child = None
+            self._answers.put((ticket, answer))
+        if child:
+            child.close_pipes()
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the parent reports Ctrl-C
-    pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)
+    def _start(self) -> Child | None:
+        with self._lock:
+            if self._is_closed:
+                return None
+            child = Child("reviewlab.workers.worker")
+            self._children.add(child)
+        child.send(self._function)
+        return child
+
+    def _bury(self, child: Child) -> None:
+        child.end()
+        child.close_pipes()
+        with self._lock:
+            self._children.discard(child)

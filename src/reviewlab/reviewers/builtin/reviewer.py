@@ -48,15 +48,18 @@ class BuiltinReviewer:
         wanted = min(sum(map(_work, files)) // _WORK_PER_PROCESS, len(files))
         if wanted < 2:
             return scan_files(files, elsewhere, self._policy)
-        from reviewlab.workers.processes import call_in_processes, core_count
+        from reviewlab.workers.pool import Died, core_count, map_unordered
 
         count = min(wanted, core_count())
         largest_first = sorted(files, key=_work, reverse=True)
         shares = [largest_first[start::count] for start in range(count)]
-        parts = call_in_processes([partial(scan_files, share, elsewhere, self._policy) for share in shares])
+        scanning = partial(_scan_share, elsewhere, self._policy)
+        answers = map_unordered(scanning, enumerate(shares), workers=count)
+        parts = dict(answer for answer in answers if not isinstance(answer, Died))
         scan = Scan()
-        for share, part in zip(shares, parts, strict=True):
-            scan.absorb(part or Scan(failed={file.path: "the process that was reading it died" for file in share}))
+        for number, share in enumerate(shares):
+            died = Scan(failed={file.path: "the process that was reading it died" for file in share})
+            scan.absorb(parts.get(number, died))
         return scan
 
     def _finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
@@ -82,6 +85,11 @@ class BuiltinReviewer:
             fix=hit.fix,
             fingerprint=fingerprint(rule.name, home, hit.identity),
         )
+
+
+def _scan_share(elsewhere: Elsewhere, policy: Policy, share: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:
+    number, files = share
+    return number, scan_files(files, elsewhere, policy)
 
 
 def _work(file: FileChange) -> int:

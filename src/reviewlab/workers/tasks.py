@@ -1,0 +1,52 @@
+"""A task and its outcome as bytes, which is how they travel between processes and machines."""
+
+import gc
+import pickle
+import traceback
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+_is_worker = False
+
+
+def is_worker() -> bool:
+    return _is_worker
+
+
+def become_worker() -> None:
+    global _is_worker
+    _is_worker = True
+    gc.set_threshold(200_000)  # as the command line does
+
+
+def perform(function: bytes, item: bytes) -> bytes:
+    """The result or the exception, for `outcome_of`."""
+    try:
+        return pickle.dumps((_loaded(function)(pickle.loads(item)), None))
+    except Exception as error:
+        return failure(error)
+
+
+def failure(error: Exception) -> bytes:
+    trace = "".join(traceback.format_exception(error))
+    try:
+        error = pickle.loads(pickle.dumps(error))
+    except Exception:
+        error = RuntimeError(f"{type(error).__name__}: {error}")
+    error.add_note(f"In a worker:\n{trace}")
+    return pickle.dumps((None, error))
+
+
+def outcome_of(answer: bytes) -> Any:
+    """Returns what the task returned, or raises what it raised."""
+    result, error = pickle.loads(answer)
+    if error is not None:
+        raise error
+    return result
+
+
+@lru_cache(maxsize=1)
+def _loaded(function: bytes) -> Callable[[Any], Any]:
+    loaded: Callable[[Any], Any] = pickle.loads(function)
+    return loaded
