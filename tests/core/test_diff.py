@@ -58,7 +58,7 @@ TRANSPORTS = {
     "utf-32": BASIC.decode().encode("utf-32"),
     "crlf": BASIC.replace(b"\n", b"\r\n"),
     "cr": BASIC.replace(b"\n", b"\r"),
-    "padded headers": re.sub(rb"(?m)^((diff|---|\+\+\+|index) .*)", rb"\1  ", BASIC),
+    "padded headers": re.sub(rb"(?m)^((diff|---|\+\+\+|index|new|deleted) .*)", rb"\1  ", BASIC),
     "no final newline": BASIC.rstrip(b"\n"),
     "blank lines around": b"\n\n" + BASIC + b"\n\n",
     "gzip": gzip.compress(BASIC, mtime=0),

@@ -9,21 +9,14 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import Review
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.subject import Subject
-from reviewlab.reviewers.model.options import PanelOptions
 
 
-def review(
-    change: Change,
-    *,
-    reviewers: Sequence[str] = ("builtin",),
-    fail_on: Severity | None = None,
-    models: PanelOptions | None = None,
-) -> Review:
+def review(change: Change, *, reviewers: Sequence[str] = ("builtin",), fail_on: Severity | None = None) -> Review:
     """Reviews `change` with the panel `reviewers`, named as for `--with`. Bad input raises `ReviewlabError`."""
     if fail_on not in (*SEVERITIES, None):
         raise ReviewlabError(f"fail_on cannot be {fail_on!r}", suggest(str(fail_on), SEVERITIES))
     panel = reviewers.split(",") if isinstance(reviewers, str) else reviewers
-    result = run_review(Subject(change, Project.of(change)), Options(panel, fail_on, models=models or PanelOptions()))
+    result = run_review(Subject(change, Project.of(change)), Options(panel, fail_on))
     if result.interrupted:
         # A program that reviews in a loop must not swallow Ctrl-C.
         raise KeyboardInterrupt

@@ -119,8 +119,8 @@ class _Parser:
 
     def git_section(self) -> FileChange:
         pair = self.peek().removeprefix(b"diff --git ")
-        # A name that really ends in a space leaves two in the middle of the line as well.
-        padding = b"" if b"  " in pair.rstrip(b" ") or not pair.endswith(b" ") else b" "
+        # A name may end in a space, but git never ends the line after this one so.
+        padding = b" " if self.peek(1).endswith(b" ") and not self.peek(1).startswith(b"--- ") else b""
         pair = pair.rstrip(padding)
         self.at += 1
         fields: dict[bytes, bytes] = {}

@@ -30,7 +30,8 @@ _TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableF
 _LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
 _STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
 _ENVIRONMENT = Pattern(
-    r"(?i)\bPY\d|py\d_?(plus|or)|version|__name__|TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
+    r"(?i)\bPY\d|py\d_?(plus|or)|version_info|__version__|version\(|sys\.version|__name__ *[=!]|"
+    r"TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
 )
 
 
@@ -92,6 +93,11 @@ class Check:
         if isinstance(self.node, n.Operation):
             return next((each for each in self.node.operands if not isinstance(each, n.Literal)), self.node)
         return self.node.args[0] if isinstance(self.node, n.Call) and self.node.args else self.node
+
+    def likeness(self, other: "Check") -> float:
+        """The share of their words that two checks have in common."""
+        own, others = (set(re.findall(r"\w+", each.node.text.lower())) for each in (self, other))
+        return len(own & others) / (len(own | others) or 1)
 
     def protects(self, use: n.Node) -> bool:
         """Whether `use` is the kind of thing that fails without this check."""

@@ -77,9 +77,11 @@ def _losses(edit: Edit) -> list[Loss]:
 
 
 def _is_replaced(revision: Revision, check: Check) -> bool:
-    if check.is_about_the_environment or revision.calls_new_code_elsewhere or revision.has_moved(check.node):
+    if check.is_about_the_environment or revision.calls_new_code_elsewhere or revision.check_has_moved(check):
         return True
-    if any(x.shape == check.shape or not x.subjects.isdisjoint(check.subjects) for x in revision.gained_checks):
+    if check in revision.rewritten.values():
+        return True
+    if any(x.shape == check.shape or not x.subjects.isdisjoint(check.subjects) for x in revision.fresh_checks):
         return True
     if any(_is_alike(other, check) for helper in revision.new_helpers for other in checks_in(helper)):
         return True
@@ -131,7 +133,9 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
         yield from _ways_of_if(revision, check, holder)
     elif isinstance(holder, n.Choice):
         for branch in (holder.then, holder.otherwise):
-            if not isinstance(branch, n.Literal) and not revision.is_lost(branch):
+            if not isinstance(branch, n.Literal) and (
+                not revision.is_lost(branch) or revision.is_reduced(holder, branch)
+            ):
                 yield Loss(revision, check, "unwrapped", revision.counterpart(branch))
     elif isinstance(assign := holder.parent, n.Assign) and assign.target.key == check.node.key:
         # `x = x or default`

@@ -13,6 +13,8 @@ from reviewlab.reviewers.builtin.rule import code
 from reviewlab.syntax import nodes as n
 
 _N = TypeVar("_N", bound=n.Node)
+_MIN_LIKENESS = 0.6
+_MAX_REWRITTEN = 20
 _MAX_NEW_WORDS = 4  # names and literals
 _STOPGAP = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
 
@@ -86,6 +88,21 @@ class Revision:
         return [check for check in self.new_checks if check.form in more]
 
     @cached_property
+    def rewritten(self) -> dict[Check, Check]:
+        """Each gained check that is a lost one in other words, with that one."""
+        pairs: dict[Check, Check] = {}
+        for new in self.gained_checks[:_MAX_REWRITTEN]:
+            free = [old for old in self.lost_checks if old not in pairs.values()]
+            best = max(free, key=new.likeness, default=None)
+            if best and new.likeness(best) >= _MIN_LIKENESS:
+                pairs[new] = best
+        return pairs
+
+    @cached_property
+    def fresh_checks(self) -> list[Check]:
+        return [each for each in self.gained_checks if each not in self.rewritten]
+
+    @cached_property
     def new_calls(self) -> list[n.Call]:
         """Calls of what the old function never called."""
         known = {node.name for node in self.old_nodes if isinstance(node, n.Call)}
@@ -110,7 +127,7 @@ class Revision:
     def is_reworked(self) -> bool:
         """Whether much was written as well as removed: what is gone has then most likely been replaced."""
         before, after = self.before, self.after
-        if self.gained_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
+        if self.fresh_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
             return True
         if sum(1 for _ in after.find(n.Loop)) > sum(1 for _ in before.find(n.Loop)) and any(
             x.source.type.endswith("statement") for x in self.gained(n.Loop)
@@ -134,6 +151,11 @@ class Revision:
             return bool(words)
         return bool(words) and all(self.edit.elsewhere.added.has_word(word, self.edit.path) for word in words)
 
+    def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
+        """Whether the new function has `part` alone where the old one had `whole`."""
+        bare = whole.parent.key.replace(whole.key, part.key) if whole.parent else ""
+        return self.new_keys[bare] > self.old_keys[bare] and self.new_keys[part.key] > 0
+
     def has_fewer_calls_of(self, name: str) -> bool:
         return _calls_of(name, self.new_nodes) < _calls_of(name, self.old_nodes)
 
@@ -152,10 +174,17 @@ class Revision:
                         yield keyword, new
                         break
 
+    def check_has_moved(self, check: Check) -> bool:
+        """A bare name may turn up anywhere, so it must have become a check again."""
+        if isinstance(check.node, n.Name | n.Attribute):
+            return check.form in self.edit.shared(_checks_gained) or self._stands_in_another_file(check.node)
+        return self.has_moved(check.node)
+
     def has_moved(self, node: n.Node) -> bool:
         """Whether the change adds the same code to another function of this file, or the same lines to another file."""
-        if self.edit.shared(_gains)[node.key]:
-            return True
+        return self.edit.shared(_gains)[node.key] > 0 or self._stands_in_another_file(node)
+
+    def _stands_in_another_file(self, node: n.Node) -> bool:
         lines = "\n".join(self.edit.old.lines[node.line - 1 : node.end_line])
         return self.edit.elsewhere.added.has_lines(lines, besides=self.edit.path)
 
@@ -167,6 +196,12 @@ def revisions(edit: Edit) -> list[Revision]:
 def _revisions(edit: Edit) -> list[Revision]:
     pairs = [(pair.before, pair.after) for pair in edit.pairs if pair.before and pair.after]
     return [Revision(edit, before, after) for before, after in pairs if before.key != after.key]
+
+
+def _checks_gained(edit: Edit) -> set[str]:
+    fresh = (pair.after for pair in edit.pairs if pair.after and not pair.before)
+    gained = [check for revision in revisions(edit) for check in revision.gained_checks]
+    return {check.form for check in [*gained, *(each for function in fresh for each in checks_in(function))]}
 
 
 def _calls_of(name: str, nodes: Iterable[n.Node]) -> int:

@@ -43,12 +43,15 @@ def _unguarded_divisions(revision: Revision) -> Iterator[Hit]:
     for old in revision.lost(n.Operation):
         parent = old.parent
         divides = isinstance(parent, n.Operation | n.Assign) and parent.op in ("/", "/=") and parent.children[-1] is old
-        if parent and divides and old.op == "+" and _TINY.search(old.operands[-1].text):
-            bare = parent.key.replace(old.key, old.operands[0].key)
-            if revision.new_keys[bare] > revision.old_keys[bare]:
-                title = f"In {revision.subject}, a divisor lost its {code(old.operands[-1])}"
-                consequence = f"When {code(old.operands[0])} is zero, this now divides by zero."
-                yield revision.edit.old.hit(old, title, consequence=consequence, cwe=369)
+        if (
+            divides
+            and old.op == "+"
+            and _TINY.search(old.operands[-1].text)
+            and revision.is_reduced(old, old.operands[0])
+        ):
+            title = f"In {revision.subject}, a divisor lost its {code(old.operands[-1])}"
+            consequence = f"When {code(old.operands[0])} is zero, this now divides by zero."
+            yield revision.edit.old.hit(old, title, consequence=consequence, cwe=369)
 
 
 RULES = [

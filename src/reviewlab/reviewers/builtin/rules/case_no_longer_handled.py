@@ -31,18 +31,30 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 
 def _listed_cases(revision: Revision) -> Iterator[Hit]:
-    """A value taken out of `x in (a, b)`, or out of the like in a call."""
+    """A value taken out of `x in (a, b)` or `isinstance(x, (A, B))`."""
     for old, new in product(revision.lost_checks, revision.gained_checks):
-        before, after = ([x for x in each.node.walk() if isinstance(x, n.Literal)] for each in (old, new))
-        gone = [each for each in before if each.key not in {x.key for x in after} and not revision.has_moved(each)]
-        is_listed = (
-            len(before) > 1
-            and len({each.parent for each in before}) == 1
-            and (old.kind == "presence" or len(before) > 3)
-        )
-        if is_listed and gone and after and len(after) + len(gone) == len(before) and old.subjects == new.subjects:
+        before, after = _listed(old.node), {each.key for each in _listed(new.node)}
+        gone = [each for each in before if each.key not in after and not revision.has_moved(each)]
+        is_same_test = old.subjects == new.subjects and not revision.fresh_checks[1:]
+        if (
+            gone
+            and after
+            and not old.is_about_the_environment
+            and len(after) + len(gone) == len(before)
+            and is_same_test
+        ):
             title = f"{revision.subject} no longer handles the case {code(gone[0])}"
-            yield revision.edit.old.hit(gone[0], title, consequence=f"That value no longer counts in {code(new.node)}.")
+            yield revision.edit.old.hit(gone[0], title, consequence=f"That one no longer counts in {code(new.node)}.")
+
+
+def _listed(test: n.Node) -> list[n.Node]:
+    if isinstance(test, n.Call) and len(test.args) > 3:
+        return [each for each in test.args if isinstance(each, n.Literal)]
+    is_typed = isinstance(test, n.Call) and test.name in ("isinstance", "startswith", "endswith") and test.args
+    if not (is_typed or (isinstance(test, n.Operation) and test.op in ("in", "not in", "==", "!="))):
+        return []
+    last = test.children[-1]
+    return last.items if isinstance(last, n.Collection) else [last]
 
 
 def _else_branches(revision: Revision) -> Iterator[Hit]:

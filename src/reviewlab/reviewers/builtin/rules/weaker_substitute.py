@@ -31,14 +31,37 @@ def check(edit: Edit) -> Iterator[Hit]:
             if old in lost and new in gained and revision.has_fewer_calls_of(old):
                 title = f"{revision.subject} now uses {code(new)} in place of {code(old)}"
                 yield edit.new.hit(gained[new], title, consequence=consequence)
-        yield from _narrowed(revision)
+        yield from [*_narrowed(revision), *_truth_for_null(revision), *_once_for_repeatedly(revision)]
+
+
+def _truth_for_null(revision: Revision) -> Iterator[Hit]:
+    """`x is not None` became `x`, which is also false for zero and for what is empty."""
+    tested = {each.node.key: each for each in revision.gained_checks if each.kind == "empty"}
+    for old in revision.lost_checks:
+        new = tested.get(old.tested.key) if old.kind == "null" else None
+        if new and type(new.holder) is type(old.holder) and not isinstance(new.node, n.Call) and not revision.new_calls:
+            title = f"{revision.subject} now tests the truth of {code(new.node)} in place of {code(old.node)}"
+            consequence = "Zero, an empty string and an empty collection are now taken for a missing value."
+            yield revision.edit.new.hit(new.node, title, consequence=consequence, cwe=480)
+
+
+def _once_for_repeatedly(revision: Revision) -> Iterator[Hit]:
+    loops = {each.condition.key for each in revision.lost(n.Loop) if each.condition}
+    loops -= {each.condition.key for each in revision.after.find(n.Loop) if each.condition}
+    for new in revision.gained(n.If):
+        if (
+            new.condition.key in loops
+            and sum(x.condition.key == new.condition.key for x in revision.before.find(n.If)) == 0
+        ):
+            title = f"{revision.subject} now tests {code(new.condition)} once, where it looped on it"
+            consequence = "The code after it can now run while that still holds."
+            yield revision.edit.new.hit(new.condition, title, consequence=consequence)
 
 
 def _narrowed(revision: Revision) -> Iterator[Hit]:
     for old in revision.lost(n.Cast):
-        bare = old.parent.key.replace(old.key, old.value.key) if old.parent else ""
         is_arithmetic = isinstance(old.parent, n.Operation) and old.parent.op in ("*", "/", "<<", "+")
-        if old.type in ("long", "double") and is_arithmetic and revision.new_keys[bare] > revision.old_keys[bare]:
+        if old.type in ("long", "double") and is_arithmetic and revision.is_reduced(old, old.value):
             consequence = "If its operands are `int`, it now overflows or drops the fraction."
             title = f"In {revision.subject}, {code(old.value)} is no longer widened to {code(old.type)}"
             yield revision.edit.old.hit(old, title, consequence=consequence, cwe=190)
@@ -47,7 +70,7 @@ def _narrowed(revision: Revision) -> Iterator[Hit]:
 RULES = [
     FileRule(
         name="weaker-substitute",
-        summary="A type or call was replaced by a near relative that promises less.",
+        summary="A type, call or test was replaced by a near relative that promises less.",
         reason="Code that relied on the stronger promise still compiles, and fails only on some inputs.",
         advice="Go back to the stronger one, unless nothing relies on it.",
         check=check,
@@ -56,6 +79,20 @@ RULES = [
                  class Sessions {
                 -    final Map<String, User> open = new ConcurrentHashMap<>();
                 +    final Map<String, User> open = new HashMap<>();
+                 }
+            """}),
+            Example({"wait.py": """
+                 def deadline(now, timeout):
+                -    return now + timeout if timeout is not None else None
+                +    return now + timeout if timeout else None
+            """}),
+            Example({"Queue.java": """
+                 class Queue {
+                     synchronized Job take() throws InterruptedException {
+                -        while (jobs.isEmpty()) wait();
+                +        if (jobs.isEmpty()) wait();
+                         return jobs.pop();
+                     }
                  }
             """}),
             Example({"Clock.java": """
