@@ -52,6 +52,19 @@ def search_path(_):
     return [os.path.realpath(entry) for entry in sys.path]
 
 
+def square_slowly(plan):
+    """On Ray, the first task to land on the node named `doomed` says so, and waits there to be killed."""
+    folder, number = plan
+    if (
+        "ray" in sys.modules
+        and sys.modules["ray"].get_runtime_context().get_node_id() == (folder / "doomed").read_text()
+    ):
+        (folder / "caught").touch()
+        time.sleep(600)
+    time.sleep(0.1)
+    return number * number
+
+
 def hang(folder):
     """Leaves its own pid and a child's as file names, and `tidied` if it is interrupted. None returns at once."""
     if folder is None:

@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.workers.pool import ITEMS_PER_WORKER, Died, map_unordered
 from tests.workers import errands
+from tests.workers.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
 
@@ -20,13 +20,6 @@ def elsewhere(tmp_path, monkeypatch):
     """Workers import nothing from the current folder, and must find `errands`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def pids_in(folder):

@@ -1,1 +1,1 @@
-"""Spreading work over the machine's cores."""
+"""Spreading work over this machine's cores, or a Ray cluster's."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.workers.cluster import Cluster
 from reviewlab.workers.processes import Processes
 from reviewlab.workers.tasks import is_worker, outcome_of
 
@@ -55,7 +56,9 @@ def map_unordered(
     if is_worker() or (ray is None and (workers or core_count()) == 1):
         yield from (function(item) for item in items)
         return
-    with closing(Processes(pickle.dumps(function), workers or core_count())) as pool:
+    pickled = pickle.dumps(function)
+    pool: _Workers = Processes(pickled, workers or core_count()) if ray is None else Cluster(pickled, workers, ray)
+    with closing(pool):
         yield from _results(pool, iter(items))
 
 

@@ -23,9 +23,13 @@ def become_worker() -> None:
 def perform(function: bytes, item: bytes) -> bytes:
     """The result or the exception, for `outcome_of`."""
     try:
-        return pickle.dumps((_loaded(function)(pickle.loads(item)), None))
+        return success(_loaded(function)(pickle.loads(item)))
     except Exception as error:
         return failure(error)
+
+
+def success(result: object) -> bytes:
+    return pickle.dumps((result, None))
 
 
 def failure(error: Exception) -> bytes:
