@@ -21,8 +21,8 @@ def test_a_definition_outranks_its_uses_and_says_why(repo):
     first, second = results(repo, "parse_header")
 
     assert (first["path"], first["start_line"], first["end_line"], first["note"]) == ("wire.py", 1, 2, "parse_header")
-    assert (list(first["reasons"]), list(second["reasons"])) == (["BM25", "symbol"], ["BM25"])
-    assert 0 < second["score"] < 1
+    assert (list(first["reasons"]), list(second["reasons"])) == (["BM25", "file", "symbol"], ["BM25", "file"])
+    assert 0 < second["reasons"]["BM25"] < 1
 
 
 def test_focus_file_names_and_edits_each_lift_a_file(repo):

@@ -1,6 +1,7 @@
 """One tree's part of the index. Nothing here depends on what else the index holds, or on the order it was stored in."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from reviewlab.core.project import Tree
@@ -40,6 +41,10 @@ class Corpus:
     def paths_with(self, term: str) -> set[str]:
         files = {chunk // MAX_CHUNKS for chunk in self.chunks_with(term)}
         return {path for file in files for path in self._paths[file]}
+
+    def count_by_path(self, chunks: Iterable[int]) -> dict[str, int]:
+        counts = Counter(chunk // MAX_CHUNKS for chunk in chunks)
+        return {self._paths[file][0]: count for file, count in counts.items()}
 
     def paths_defining(self, name: str) -> set[str]:
         return self.paths_with(defining(name))

@@ -6,7 +6,7 @@ FTS5's `bm25()` counts every row of the table, so its scores would shift as othe
 import heapq
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewlab.evidence.corpus import Corpus
@@ -25,18 +25,28 @@ FOCUS_WORDS = {
 }
 
 
+def rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+def bm25_share(weights: Mapping[str, float], counts: Counter[str], relative_length: float, b: float = B) -> float:
+    damping = K1 * (1 - b + b * relative_length)
+    score = sum(weight * counts[term] / (counts[term] + damping) for term, weight in weights.items())
+    return score / (sum(weights.values()) or 1)
+
+
 class Query:
     """With `max_chunks`, a term that is in more chunks than that is left out: it is slow to read and says little."""
 
     def __init__(self, corpus: Corpus, wanted: Iterable[str], max_chunks: int | None = None) -> None:
         self._corpus = corpus
         limit = -1 if max_chunks is None else max_chunks + 1
-        found = {term: corpus.chunks_with(term, limit) for term in sorted(set(wanted))}
+        found = {term: self._chunks_with(term, limit) for term in sorted(set(wanted))}
         self._chunks = {term: chunks for term, chunks in found.items() if 0 < len(chunks) != limit}
-        self.weights = {
-            term: math.log(1 + (corpus.chunk_count - len(chunks) + 0.5) / (len(chunks) + 0.5))
-            for term, chunks in self._chunks.items()
-        }
+        self.weights = {term: rarity(len(chunks), corpus.chunk_count) for term, chunks in self._chunks.items()}
+
+    def _chunks_with(self, term: str, limit: int) -> Collection[int]:
+        return self._corpus.chunks_with(term, limit)
 
     def candidates(self, count: int) -> list[int]:
         """The chunks that hold the greatest weight of terms, which are the ones worth scoring in full."""
@@ -50,10 +60,7 @@ class Query:
 
     def bm25(self, found: Sequence[str]) -> float:
         """As a share of the most that any text could score."""
-        counts = Counter(found)
-        damping = K1 * (1 - B + B * len(found) / (self._corpus.mean_length or 1))
-        score = sum(weight * counts[term] / (counts[term] + damping) for term, weight in self.weights.items())
-        return score / (sum(self.weights.values()) or 1)
+        return bm25_share(self.weights, Counter(found), len(found) / (self._corpus.mean_length or 1))
 
 
 @dataclass(frozen=True)

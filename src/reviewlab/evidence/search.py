@@ -1,15 +1,18 @@
 """Searching a tree with a query in words, with the reasons for each result's rank."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from reviewlab.core.finding import Evidence
 from reviewlab.core.project import Tree
+from reviewlab.evidence.chunks import Chunk
 from reviewlab.evidence.corpus import Corpus
 from reviewlab.evidence.index import Progress, consult, nothing_excluded
+from reviewlab.evidence.phrase import Phrase
 from reviewlab.evidence.ranking import SYMBOL_BOOST, Boosts, Query
-from reviewlab.evidence.terms import defining, identifiers, terms
+from reviewlab.evidence.terms import defining, identifiers, is_distinctive, terms
 
 MIN_CANDIDATES = 200
 
@@ -19,6 +22,13 @@ class Hit:
     """`score` is the sum of `reasons`: BM25, from 0 to 1, and each boost."""
 
     evidence: Evidence
+    score: float
+    reasons: dict[str, float]
+
+
+class Ranked(NamedTuple):
+    path: str
+    chunk: Chunk
     score: float
     reasons: dict[str, float]
 
@@ -45,38 +55,45 @@ def search(
     progress: Progress | None = None,
 ) -> list[Hit]:
     """The best chunks first. Files that differ from those of `committed` are favoured."""
-    names = {name.decode() for name in identifiers(text)}
     changed = {path for path, _ in tree.blob_ids().items() - committed.blob_ids().items()} if committed else set()
-    boosts = Boosts({name.lower() for name in names}, focus, changed)
-    return consult([tree], lambda corpus: _hits(corpus, text, names, boosts, top_k), is_excluded, progress)
+
+    def hits(corpus: Corpus) -> list[Hit]:
+        return [_hit(corpus, each) for each in rank(corpus, text, top_k, focus, changed)]
+
+    return consult([tree], hits, is_excluded, progress)
 
 
-def _hits(corpus: Corpus, text: str, names: Collection[str], boosts: Boosts, top_k: int) -> list[Hit]:
-    query, symbols = Query(corpus, terms(text)), Query(corpus, map(defining, names))
+def rank(
+    corpus: Corpus, text: str, top_k: int, focus: Sequence[str] = (), changed: Collection[str] = ()
+) -> list[Ranked]:
+    names = {name.decode() for name in identifiers(text)}
+    query, symbols = Phrase(corpus, text), Query(corpus, map(defining, names))
+    boosts = Boosts(_file_names(text, names), focus, changed)
     count = max(MIN_CANDIDATES, 2 * top_k)
-    scored = []
+    ranked = []
     for id_ in {*query.candidates(count), *symbols.candidates(count)}:
         path, chunk = corpus.place(id_)[0], corpus.chunk(id_)
         found = chunk.terms.split()
-        reasons = {"BM25": query.bm25(found)} | _symbol_boost(query, names, found) | boosts.earned(path, found)
-        reasons = {reason: round(value, 4) for reason, value in reasons.items()}
-        scored.append((round(sum(reasons.values()), 4), path, chunk, reasons))
-    scored.sort(key=lambda each: (-each[0], each[1], each[2].start))
-    return [
-        Hit(corpus.source(path).quote(chunk.start, chunk.end, _label(corpus, path, chunk.end)), score, reasons)
-        for score, path, chunk, reasons in scored[:top_k]
-    ]
+        reasons = {"BM25": query.bm25(found)} | query.file_boosts(path) | _symbol_boost(query, names, found)
+        reasons = {reason: round(value, 4) for reason, value in (reasons | boosts.earned(path, found)).items()}
+        ranked.append(Ranked(path, chunk, round(sum(reasons.values()), 4), reasons))
+    return sorted(ranked, key=lambda each: (-each.score, each.path, each.chunk.start))[:top_k]
 
 
-def _symbol_boost(query: Query, names: Collection[str], found: Collection[str]) -> dict[str, float]:
+def _file_names(text: str, names: Collection[str]) -> set[str]:
+    """`cookie.ts` and `CookieJar` name a file. Plain `cookie` is as likely to be just a word."""
+    return {name.lower() for name in names if is_distinctive(name) or re.search(rf"{re.escape(name)}\.\w", text)}
+
+
+def _symbol_boost(query: Phrase, names: Collection[str], found: Collection[str]) -> dict[str, float]:
     """In proportion to the name's share of the query, so that one plain word of a sentence does not decide it."""
-    shares = {
-        name: sum(query.weights.get(term, 0) for term in terms(name)) / (sum(query.weights.values()) or 1)
-        for name in sorted(names)
-        if defining(name) in found
-    }
-    best = max(shares, key=shares.__getitem__, default=None)
-    return {"symbol": SYMBOL_BOOST * min(shares[best], 1)} if best and shares[best] else {}
+    share = max((query.share_of(terms(name)) for name in names if defining(name) in found), default=0)
+    return {"symbol": SYMBOL_BOOST * share} if share else {}
+
+
+def _hit(corpus: Corpus, ranked: Ranked) -> Hit:
+    path, (start, end, _), score, reasons = ranked
+    return Hit(corpus.source(path).quote(start, end, _label(corpus, path, end)), score, reasons)
 
 
 def _label(corpus: Corpus, path: str, line: int) -> str:

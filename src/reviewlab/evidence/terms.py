@@ -1,5 +1,6 @@
 """Text to search terms: each identifier whole, and the words that it is made of."""
 
+import re
 import string
 from functools import lru_cache
 
@@ -39,6 +40,14 @@ def defining(name: str) -> str:
 def is_distinctive(name: str) -> bool:
     """Whether two things with this name are likely to be the same thing, as with `parse_header` and not `parse`."""
     return len(split_words(name)) > 1 and len(name) > 7
+
+
+def word_forms(term: str) -> frozenset[str]:
+    """`parsing` gives parse, parses, parsed and parsing, among others that no text will hold."""
+    stem = re.sub(r"(ing|ed|es|(?<!s)s|e)$", "", term)
+    if not term.isalpha() or len(term) < 4 or len(stem) < 3:
+        return frozenset({term})
+    return frozenset(stem + ending for ending in ("", "e", "s", "es", "ed", "ing"))
 
 
 @lru_cache(maxsize=100_000)

@@ -1,0 +1,61 @@
+"""`reviewlab bench retrieval`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from reviewlab.bench.retrieval import MIN_QUERIES, Lead, Measurement, measure
+from reviewlab.cli.output import show, tell
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.git.repository import NotARepository, Repository
+
+SCHEMA = 1
+
+
+@click.command("retrieval", short_help="Measure the evidence search on a repository's history.")
+@click.argument("repo", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
+@click.option("--queries", type=click.IntRange(min=1), default=300, metavar="N", help="At most N.  [default: 300]")
+@click.option("--revision", default="HEAD", metavar="REV", help="The newest commit to use.  [default: HEAD]")
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+def command(repo: Path, queries: int, revision: str, format_name: str) -> None:
+    """Search for each recent commit's subject in the tree before it, and see where the files that it edited rank.
+
+    Gives recall@k and MRR for the ranking of `reviewlab evidence` and for plain BM25.
+    """
+    try:
+        repository = Repository.containing(repo)
+    except NotARepository as error:
+        raise ReviewlabError(error.cause, "Give the folder of a git repository.") from error
+    with repository:
+        measurement = measure(repository, revision, queries, tell)
+    show(_as_json(measurement) if format_name == "json" else _as_text(measurement))
+
+
+def _as_json(measurement: Measurement) -> str:
+    trials = [asdict(trial) | {"query": mask_secrets(trial.query)} for trial in measurement.trials]
+    return json.dumps({"schema": SCHEMA} | asdict(measurement) | {"trials": trials}, indent=2) + "\n"
+
+
+def _as_text(measurement: Measurement) -> str:
+    scores, asked = measurement.scores, len(measurement.trials)
+    lines = [f"{asked:,} {'query' if asked == 1 else 'queries'} from the history of {measurement.revision[:12]}", ""]
+    lines.append(_row("", *next(iter(scores.values()))))
+    lines += (_row(ranker, *(f"{value:.3f}" for value in own.values())) for ranker, own in scores.items())
+    for baseline, leads in measurement.leads.items():
+        lines += ["", f"Against {baseline}, with 95% intervals:"]
+        lines += (f"  {name:<10} {lead.mean:+.3f}  {_verdict(lead)}" for name, lead in leads.items())
+    return "\n".join(lines) + "\n"
+
+
+def _row(name: str, *cells: str) -> str:
+    return f"{name:<12}" + "".join(f"{cell:>11}" for cell in cells)
+
+
+def _verdict(lead: Lead) -> str:
+    if lead.interval is None:
+        return f"too few queries to tell; it takes {MIN_QUERIES}"
+    low, high = lead.interval
+    return f"({low:+.3f} to {high:+.3f})  {'better' if low > 0 else 'worse' if high < 0 else 'cannot tell'}"
