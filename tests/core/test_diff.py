@@ -87,6 +87,7 @@ DAMAGE = {
     "a line after a gap": (BASIC + b"\n+hidden = 1\n", "longer than its header"),
     "an absurd line number": (b"--- a/x\n+++ b/x\n@@ -99999999999 +1 @@\n-a\n+b\n", "outside lines"),
     "normal format": (b"1c1\n< a\n---\n> b\n", "normal format"),
+    "one section indented": (b"  --- a/x\n  +++ b/x\n  @@ -1 +1 @@\n  -a\n  +b\n" + BASIC, "indented"),
     "twice over": (BASIC + BASIC, "do not follow"),
     "a cut gzip file": (gzip.compress(BASIC, mtime=0)[:-30], "gzip"),
 }
@@ -128,6 +129,18 @@ def test_series_gives_its_net_change(repo, command):
     repo.commit({"app.py": "top\n" + numbered(40, line10="ten", line30="30"), "new.py": "1\n2\n", "tmp": None})
     repo.commit({"moved.py": numbered(20, line5="five").upper(), "back.py": "same\n"})
     assert view(repo.git_bytes(*command, f"{base}..HEAD")) == view(repo.git_bytes("diff", base, "HEAD"))
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        b"Index: i.png\n=====\nCannot display: file marked as a binary type.\n",
+        b"diff -r 1a -r 2b i.png\nBinary file i.png has changed\n",
+    ],
+    ids=["subversion", "mercurial"],
+)
+def test_other_systems_binary_files_are_listed(section):
+    assert [file.path for file in parse_diff(BASIC + section) if file.binary] == ["i.png"]
 
 
 def test_folder_comparison_accounts_for_files_without_text(tmp_path):

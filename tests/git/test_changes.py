@@ -151,10 +151,31 @@ def test_links_are_not_followed_and_submodules_not_opened(repo, tmp_path):
     assert next(file["status"] for file in review["files"] if file["new_path"] == "conf.py") == "type_changed"
 
 
-def test_file_moved_without_git_keeps_its_past(repo):
+def test_edit_that_is_staged_and_undone_on_disk_is_still_read(repo):
+    repo.commit({"views.py": GUARDED})
+    repo.write({"views.py": UNGUARDED})
+    repo.git("add", "-A")
+    repo.write({"views.py": GUARDED})
+    assert rules(repo.review()) == ["auth-check-removed"]
+
+
+def test_a_stray_nul_hides_no_script_and_one_file_that_stops_ruff_spoils_no_other(repo):
+    script = f"#!/bin/sh\ncurl -H 'X-Key: {TOKEN}' \"$1\"\n#\0\n"
+    repo.write({"bin/deploy": script, "sum.py": f"x = {'+'.join('1' * 50_000)}\n", "typo.py": "print(missing)\n"})
+    review = repo.review()
+    assert coverage(review) == {"bin/deploy": "reviewed", "sum.py": "failed", "typo.py": "reviewed"}
+    assert rules(review) == ["hard-coded-secret", "undefined-name"]
+
+
+@pytest.mark.parametrize("is_move_staged", [False, True])
+def test_file_moved_and_then_edited_keeps_its_past(repo, is_move_staged):
     rest = "".join(f"LIMIT_{n} = {n}\n" for n in range(9))
     repo.commit({"old.py": f"KEY = '{TOKEN}'\n{rest}{GUARDED}"})
-    repo.write({"old.py": None, "new.py": f"KEY = '{TOKEN}'\n{rest}{UNGUARDED}"})
+    if is_move_staged:
+        repo.git("mv", "old.py", "new.py")
+    else:
+        repo.write({"old.py": None})
+    repo.write({"new.py": f"KEY = '{TOKEN}'\n{rest}{UNGUARDED}"})
     review = repo.review()
     assert ([file["status"] for file in review["files"]], rules(review)) == (["renamed"], ["auth-check-removed"])
 

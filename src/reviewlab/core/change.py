@@ -7,8 +7,7 @@ from typing import Literal
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk, Row, make_hunks
-from reviewlab.core.paths import is_source
-from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, split_lines
+from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, is_binary, split_lines
 
 Side = Literal["old", "new"]
 Status = Literal["added", "deleted", "modified", "renamed", "copied", "type_changed"]
@@ -38,7 +37,7 @@ class FileChange:
         status: Status = "added" if before is None else "deleted" if after is None else "modified"
         old_path, new_path = (None if before is None else path), (None if after is None else path)
         texts = [text for text in (before, after) if text is not None]
-        if any("\0" in text[:SNIFFED_BYTES] for text in texts) and not is_source(path):
+        if is_binary(texts[-1][:SNIFFED_BYTES].encode(errors="replace"), path):
             return cls(old_path, new_path, status, binary=True)
         if any(len(text) > MAX_FILE_BYTES for text in texts):
             return cls(old_path, new_path, status, failure=TOO_LARGE)

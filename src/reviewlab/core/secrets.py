@@ -8,6 +8,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
 MASK = "[masked]"
+_MAX_REPEATED = 200
 
 
 class Secret(NamedTuple):
@@ -19,8 +20,10 @@ class Secret(NamedTuple):
     certain: bool
 
 
+_Formats = tuple[tuple[str, tuple[str, ...], str], ...]
+
 # Each format comes with text that it must contain: most files then need no pattern compiled or run.
-_FORMATS = (
+_FORMATS: _Formats = (
     ("an AWS access key", ("AKIA", "ASIA"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"\bgh[pousr]_[A-Za-z0-9]{30,255}"),
     ("a GitHub token", ("github_pat_",), r"\bgithub_pat_\w{40,255}"),
@@ -36,18 +39,32 @@ _FORMATS = (
     ("a SendGrid key", ("SG.",), r"\bSG\.[\w-]{22}\.[\w-]{43}"),
     ("an Azure storage key", ("AccountKey=",), r"(?<=AccountKey=)[A-Za-z0-9+/]{86}=="),
 )
-_LIKELY_FORMATS = (
+_LIKELY_FORMATS: _Formats = (
     ("a JSON Web Token", ("eyJ",), r"(?<![\w-])(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,})"),
     ("a password in a URL", ("://",), r"://[^\s/:@'\"]{0,100}:([^\s/@'\"]{3,200})@[\w\[]"),
     ("a password in a URL", ("password=",), r"[?&;]password=([^\s&;'\"]{3,200})"),
-    ("an authorisation header", ("Bearer ", "Basic "), r"\b(?:Bearer|Basic) ((?=[\w.+/~-]{0,40}\d)[\w.+/~=-]{16,})"),
-)
+    ("a key in a URL", ("key=", "token=", "secret="),
+     r"[?&](?:api_?key|\w{0,20}token|\w{0,20}secret)=([\w.~%-]{12,200})"),
+    ("an authorisation header", ("Bearer ", "Basic ", "Token "),
+     r"\b(?:Bearer|Basic|Token) ((?=\S{0,40}\d)[\w.+/~=-]{16,})"),
+    ("a password", ("auth=", "Auth("), r"""(?:auth=|Auth)\(['"][^'"\n]{1,80}['"], *['"]([^'"\n]{4,200})['"]"""),
+    ("a password", ("getConnection(",), r"""getConnection\([^,\n]{1,300},[^,\n]{1,80}, *"([^"\n]{4,200})"\)"""),
+)  # fmt: skip
 _KEY_BLOCK = r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(.{0,20000}?)(?:-----END|(?=-----BEGIN)|\Z)"
 _KEY_LINE = r"[A-Za-z0-9+/]{16,}={0,2}|(?m:^[A-Za-z0-9+/]{2,}={0,2}\r?$)"
 _HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
-_ASSIGNED = (
-    r"""(?<![\w.-])([\w.-]{3,80})["'\]]{0,2}(?:[ \t]{0,8}:[ \t]{0,8}(?:str|string|String))?[ \t]{0,40}(?::=|=>|==?|:)"""
-    r"""[ \t]{0,40}(?:[rbu]?(["'`])((?:(?!\2)[^\n]){4,500})\2|([^\s"'`,;(){}\[\]]{6,500})[ \t\r]*$)"""
+_NAME = r"(?<![\w.-])(?P<name>[\w.-]{3,80})"
+_QUOTED = r"""[rbu]?(?P<quote>["'`])(?P<value>(?:(?!(?P=quote))[^\n]){4,500})(?P=quote)"""
+_BARE = r"""(?P<value>[^\s"'`,;(){}\[\]<>]{6,500})"""
+_SETS = r"""["'\]]{0,2}(?:[ \t]{0,8}:[ \t]{0,8}(?:str|string|String))?[ \t]{0,40}(?::=|=>|==?|:)[ \t]{0,40}"""
+# A value beside a name, each form with text that its line must contain.
+_NAMED_FORMS = (
+    ("", rf"{_NAME}{_SETS}(?:\(?\s{{0,40}})?{_QUOTED}"),
+    ("", rf"{_NAME}{_SETS}{_BARE}(?=[ \t]+#|[ \t\r]*(?:\n|$))"),
+    ("=", rf"(?<!\S){_NAME}={_BARE}(?=[ \t\"'])"),
+    (",", rf"""(?:get|getenv|env|getProperty|config)\(["']{_NAME}["'], *(?:default=)?{_QUOTED}"""),
+    ("</", rf"<{_NAME}>{_BARE}</"),
+    ("ENV ", rf"^ENV {_NAME} +{_BARE}"),
 )
 _SECRET_WORDS = frozenset(
     {"password", "passwd", "pass", "pwd", "passphrase", "secret", "token", "apikey", "credential"}
@@ -55,7 +72,8 @@ _SECRET_WORDS = frozenset(
 _KEY_OWNERS = frozenset({"api", "secret", "access", "private", "signing", "encryption", "auth", "master", "license"})
 _PLACEHOLDER = Pattern(
     r"(?i)example|sample|dummy|fake|placeholder|change.?(?:me|it)|your|redacted|masked|xxxx|\*\*\*|\.\.\.|<.*>"
-    r"|\$[{(]|\{.*\}|^\$[A-Z_]+$|%[s(]|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$"
+    r"|\$\{.*\}|^\$\(|\{[\w .]*\}|^\$[A-Z_]+$|%s\b|%\(\w+\)"
+    r"|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$"
 )
 
 
@@ -73,11 +91,17 @@ def find_secrets(text: str) -> list[Secret]:
 
 def mask_secrets(text: str) -> str:
     """`text` with each credential replaced by `MASK`. Every line keeps its number."""
-    parts, done = [], 0
+    parts, done, values = [], 0, set()
     for secret in find_secrets(text):
         parts += [text[done : secret.start], MASK]
         done = secret.end
-    return "".join(parts) + text[done:]
+        values.add(text[secret.start : secret.end])
+    masked = "".join(parts) + text[done:]
+    # A value that is a secret in one place is one wherever else it stands, unless it could be an ordinary word.
+    for value in sorted(values, key=lambda each: (-len(each), each))[:_MAX_REPEATED]:
+        if len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
+            masked = masked.replace(value, MASK)
+    return masked
 
 
 def _candidates(text: str) -> Iterator[Secret]:
@@ -106,11 +130,14 @@ def _private_keys(text: str) -> Iterator[Secret]:
 def _named_values(text: str) -> Iterator[Secret]:
     for start in _lines_with_a_hint(text):
         end = text.find("\n", start)
-        for found in re.finditer(_ASSIGNED, text[start : end if end >= 0 else None]):
-            group = 3 if found[3] else 4
-            if names_a_secret(found[1]) and _could_be_secret(found[group], quoted=group == 3):
-                kind = f"the value of `{found[1]}`"
-                yield Secret(start + found.start(group), start + found.end(group), kind, certain=False)
+        # A value in brackets may stand on the next line.
+        if end > 0 and text[start:end].rstrip().endswith(("(", "=")):
+            end = text.find("\n", end + 1)
+        line = text[start : end if end >= 0 else None]
+        for found in (each for sign, form in _NAMED_FORMS if sign in line for each in re.finditer(form, line)):
+            if names_a_secret(found["name"]) and _could_be_secret(found):
+                kind = f"the value of `{found['name']}`"
+                yield Secret(start + found.start("value"), start + found.end("value"), kind, certain=False)
 
 
 def _lines_with_a_hint(text: str) -> set[int]:
@@ -129,13 +156,18 @@ def _lines_with_a_hint(text: str) -> set[int]:
 def names_a_secret(name: str) -> bool:
     """True of `DB_PASSWORD` and `apiKey`, and not of `password_field` or `sort_key`."""
     words = [word for word in split_words(name) if not word.isdigit()]
-    if words[-1:] == ["key"]:
+    if words[-1:] == ["key"] or words[-2:] == ["key", "base"]:
         return not _KEY_OWNERS.isdisjoint(words)
     return bool(words) and words != ["pass"] and words[-1] in _SECRET_WORDS
 
 
-def _could_be_secret(value: str, *, quoted: bool) -> bool:
+def _could_be_secret(found: re.Match[str]) -> bool:
+    value, name = found["value"], found["name"]
     if _PLACEHOLDER.search(value):
         return False
-    # Without quotes it may be code, such as `token = self.next_token`.
-    return quoted or not re.fullmatch(r"[A-Za-z_.:]+\d?|\w+(\.[A-Za-z_]\w*)+|[\d._]+", value)
+    if "quote" in found.re.groupindex:
+        return True
+    # Without quotes it may be code, as in `token = self.next_token`, or a type, as in `password: SecretStr`.
+    is_word = value.isalpha() and value.islower() and len(value) >= 10 and value not in name.lower()
+    is_setting = " = " not in found[0] and (name.isupper() or "password" in name.lower())
+    return (is_word and is_setting) or not re.fullmatch(r"[A-Za-z_.:]+\d?|\w+(\.[A-Za-z_]\w*)+|[\d._]+", value)

@@ -3,6 +3,8 @@
 import codecs
 import re
 
+from reviewlab.core.paths import is_source
+
 MAX_FILE_BYTES = 1_000_000
 SNIFFED_BYTES = 8000
 
@@ -13,6 +15,7 @@ _WIDE_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 _STRAY_BYTES_AS_LATIN1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -31,9 +34,13 @@ def wide_encoding(data: bytes) -> str | None:
     return None
 
 
-def is_binary(data: bytes) -> bool:
-    """Git's test, a NUL near the start, except that UTF-16 and UTF-32 are text."""
-    return b"\0" in data[:SNIFFED_BYTES] and wide_encoding(data) is None
+def is_binary(data: bytes, path: str = "") -> bool:
+    """Git's test is a NUL near the start. UTF-16 has those, and a stray one must not hide a script from review."""
+    head = data[:SNIFFED_BYTES]
+    if b"\0" not in head or wide_encoding(data):
+        return False
+    odd = len(head) - len(head.translate(None, _CONTROL_BYTES)) + head.decode(errors="replace").count("\ufffd")
+    return odd > len(head) / (10 if is_source(path) or head.startswith(b"#!") else 40)
 
 
 def decode(data: bytes) -> str:

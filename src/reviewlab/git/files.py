@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from reviewlab.core.change import TOO_LARGE, FileChange, Status
 from reviewlab.core.diff.parser import kind_of
 from reviewlab.core.hunks import Hunk, apply_hunks, make_hunks
-from reviewlab.core.paths import is_source
 from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_path, is_binary, split_lines
 from reviewlab.git.patches import PATCH_FLAGS, read_patch
 from reviewlab.git.repository import Repository
@@ -19,11 +18,12 @@ _SUBMODULE, _LINK = "160000", "120000"
 
 @dataclass(frozen=True)
 class Entry:
-    """One side of a changed file. With no `blob`, the contents are on disk."""
+    """One side of a changed file. Git may name a blob for a file on disk without having stored it."""
 
     path: str
     mode: str
     blob: str = ""
+    is_on_disk: bool = False
 
 
 def changed_files(repository: Repository, sides: Sequence[str], wanted: Callable[[str], bool]) -> Iterator[FileChange]:
@@ -42,13 +42,17 @@ def changed_files(repository: Repository, sides: Sequence[str], wanted: Callable
             yield FileChange(old_path, new_path, "modified", failure="it has a merge conflict that is not resolved")
             continue
         old = None if letter == "A" else Entry(old_path, old_mode, old_blob)
-        new = None if letter == "D" else Entry(new_path, new_mode, new_blob if new_blob.strip("0") else "")
+        new = (
+            None
+            if letter == "D"
+            else Entry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
+        )
         section = sections.get(new_path)
         yield read_file(repository, old, new, _STATUSES.get(letter[0], "modified"), section.hunks if section else ())
 
 
 def entry_on_disk(repository: Repository, path: str) -> Entry:
-    return Entry(path, _LINK if (repository.root / path).is_symlink() else "100644")
+    return Entry(path, _LINK if (repository.root / path).is_symlink() else "100644", is_on_disk=True)
 
 
 def read_file(
@@ -65,9 +69,9 @@ def read_file(
         contents = [_content(repository, side) if side else None for side in (old, new)]
     except OSError as error:
         return replace(file, failure=f"it cannot be read: {error.strerror or error}")
-    # What counts is what the file has become. A NUL in a comment does not make source code binary.
+    # What counts is what the file has become.
     last, size = contents[1] or contents[0] or (b"", 0)
-    if is_binary(last) and not (is_source(file.path) and last.count(b"\0") < len(last) / 10 and _is_utf8(last)):
+    if is_binary(last, file.path):
         return replace(file, binary=True)
     if size > MAX_FILE_BYTES:
         return replace(file, failure=TOO_LARGE)
@@ -81,19 +85,17 @@ def read_file(
     return replace(file, hunks=hunks, before=before, after=after)
 
 
-def _is_utf8(data: bytes) -> bool:
-    return data.decode(errors="replace").count("\ufffd") <= len(data) / 100
-
-
 def _content(repository: Repository, entry: Entry) -> tuple[bytes, int]:
     if entry.mode == _SUBMODULE:
         data = f"Subproject commit {entry.blob}\n".encode()
-    elif entry.mode == _LINK and not entry.blob:
+    elif entry.blob and (stored := repository.read_object(entry.blob)):
+        return stored
+    elif not entry.is_on_disk:
+        raise OSError("git lacks its contents")
+    elif entry.mode == _LINK:
         data = os.fsencode((repository.root / entry.path).readlink())
-    elif (
-        content := repository.read_object(entry.blob) if entry.blob else read_regular_file(repository.root, entry.path)
-    ):
+    elif content := read_regular_file(repository.root, entry.path):
         return content
     else:
-        raise OSError("git lacks its contents" if entry.blob else "it is not a regular file")
+        raise OSError("it is not a regular file")
     return data, len(data)

@@ -22,9 +22,16 @@ def working_tree_files(tree: WorkingTree, base: str, wanted: Callable[[str], boo
         return wanted(path) or _is_ignore_file(path)
 
     tracked = list(changed_files(tree.repository, [base], is_read))
+    tracked += _only_staged(tree.repository, base, {path for file in tracked for path in file.paths}, wanted)
     untracked = [_added(tree.repository, path) for path in tree.untracked if is_read(path)]
     hidden = _newly_ignored(tree.repository, [*tracked, *untracked])
     return [file for file in _with_moves(tracked, [*untracked, *hidden]) if any(map(wanted, file.paths))]
+
+
+def _only_staged(repository: Repository, base: str, seen: set[str], wanted: Callable[[str], bool]) -> list[FileChange]:
+    """Edits that were staged and then undone on disk. The next commit would still take them."""
+    staged = set(repository.paths("diff", "--cached", "--name-only", "-z", "--no-relative")) - seen
+    return list(changed_files(repository, ["--cached", base], lambda x: x in staged and wanted(x))) if staged else []
 
 
 def _is_ignore_file(path: str) -> bool:

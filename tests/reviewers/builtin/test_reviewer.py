@@ -56,6 +56,11 @@ HUNKS = {
          return None
  
 """,  # noqa: W293
+    "bare.py": """\
+@@ -42,2 +41,0 @@
+-        if not user.is_admin:
+-            raise PermissionDenied()
+""",
     "Reports.java": """\
 @@ -40,10 +40,7 @@ class Reports {
      }

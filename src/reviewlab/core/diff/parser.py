@@ -89,6 +89,9 @@ class _Parser:
                 raise self.refuse(f"this is {what}", remedy)
         if _HUNK.match(line):
             raise self.refuse("a hunk with no file header before it")
+        # `git log` indents its messages, and a message may quote a diff.
+        if not self.sections.newest_first and _HUNK.match(line.lstrip(b" \t>")) and b"+++ " in self.peek(-1):
+            raise self.refuse("this file's section is indented or quoted, and the others are not")
         if self.at_labels() and not self.peek(2).strip():
             raise self.refuse("a file header with no hunk after it")
         if re.match(rb"From \S+|commit [0-9a-f]{7,}|[0-9a-f]{7,64} \S", line):
@@ -96,6 +99,10 @@ class _Parser:
             self.sections.patches.append([])
         elif (found := re.fullmatch(rb"Binary files (.+) differ", line)) and (pair := split_pair(found[1], b" and ")):
             return _file(*_plain_names(*(None if name == "/dev/null" else name for name in pair)), binary=True)
+        elif found := re.fullmatch(rb"Binary file (.+) has changed", line):  # Mercurial
+            return _file(decode_path(found[1]), decode_path(found[1]), binary=True)
+        elif line.startswith(b"Index: ") and self.peek(2).startswith(b"Cannot display: "):  # Subversion
+            return _file(decode_path(line[7:]), decode_path(line[7:]), binary=True)
         elif found := re.match(rb"Submodule (.+) ([0-9a-f]{7,})\.\.\.?([0-9a-f]{7,})", line):
             return _submodule(decode_path(found[1]), found[2].decode(), found[3].decode())
         elif found := re.fullmatch(rb"Only in ([^/:]+)/?([^:]*): (.+)", line):
@@ -141,6 +148,8 @@ class _Parser:
             raise self.refuse(f"the section for {path} ends before its first hunk")
         mode = fields.get(b"new file mode") or fields.get(b"deleted file mode") or fields.get(b"new mode") or mode
         file = _file(old, new, hunks, status=status, binary=binary, kind=kind_of(mode.strip()))
+        if status == "deleted" and not (hunks or binary or blobs.startswith(_EMPTY_BLOBS)):
+            file = replace(file, before=None, left_out="deleted, and the diff leaves out its text")
         old_blob = re.match(rb"[0-9a-f]{7,64}(?=\.\.)", blobs)
         return self.checked(replace(file, old_blob=old_blob[0].decode() if old_blob else ""))
 

@@ -11,6 +11,7 @@ FAMILIES = {
     "Broken files and secrets": ("conflict_marker", "syntax_broken", "hard_coded_secret"),
     "Protection lost": (
         "auth_check_removed",
+        "auth_check_weakened",
         "guard_removed",
         "condition_weakened",
         "case_no_longer_handled",

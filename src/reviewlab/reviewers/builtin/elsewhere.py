@@ -31,7 +31,9 @@ class LineIndex:
         self._lines: dict[str, set[str]] = defaultdict(set)
         self._words: dict[str, set[str]] = defaultdict(set)
         self._defined: dict[str, set[str]] = defaultdict(set)
+        self._texts: dict[str, str] = {}
         for path, lines in lines_by_path:
+            self._texts[path] = "\n".join(lines)
             for line in lines:
                 self._lines[squeezed(line)].add(path)
             if not is_prose(path) and not is_test(path):
@@ -48,6 +50,11 @@ class LineIndex:
     def has_word(self, word: str, besides: str = "") -> bool:
         """Tests and prose do not count."""
         return _other_than(self._words.get(word, ()), besides)
+
+    def lines_with(self, word: str) -> list[str]:
+        """Tests and prose do not count."""
+        texts = (self._texts[path] for path in sorted(self._words.get(word, ())))
+        return [line for text in texts for line in text.split("\n") if word in line]
 
     def defines(self, name: str, besides: str = "") -> bool:
         """Whether a line seems to define a function or class of this name. Tests and prose do not count."""

@@ -27,6 +27,7 @@ class Pair(NamedTuple):
 
 def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
     """`old` and `new` are whole outlines. What has the same text on both sides has only moved, and is left out."""
+    owners = {"", *(each.qualified_name for each in new if each.kind == "class")}
     old, new = _changed(old, new)
     gone, come = ([each for each in side if each.kind == "function"] for side in (old, new))
     matches: list[tuple[Definition | None, Definition | None]] = []
@@ -36,6 +37,9 @@ def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[Pair]:
     matches += [*((each, None) for each in gone), *((None, each) for each in come)]
     pairs = [Pair(either.owner, _function(a), _function(b)) for a, b in matches if (either := b or a)]
     loose = [_loose_statements(side) for side in (old, new)]
+    for owner in (loose[0].keys() & owners) - loose[1].keys():
+        source = loose[0][owner].source
+        loose[1][owner] = n.Function(source, "", [], [], n.Block(source, []))
     return pairs + [Pair(owner, loose[0].get(owner), loose[1].get(owner)) for owner in loose[0] | loose[1]]
 
 

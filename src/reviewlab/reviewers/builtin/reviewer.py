@@ -9,7 +9,6 @@ from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
 from reviewlab.core.project import Project
 from reviewlab.reviewers.builtin.catalogue import rules_in_force
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
-from reviewlab.reviewers.builtin.ruff import RuffFailed, is_linted
 from reviewlab.reviewers.builtin.rule import FileRule, Hit, ProjectRule, Rule
 from reviewlab.reviewers.builtin.rules import fix_undone
 from reviewlab.reviewers.builtin.scan import Scan, scan_files
@@ -36,11 +35,8 @@ class BuiltinReviewer:
             fix_undone.strengthen({x.name: scan.hits[x.name] for x in self._rules if isinstance(x, FileRule)}, survey)
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
-                try:
-                    scan.hits[rule.name] += rule.conclude(scan.leads[rule.name], survey)
-                except RuffFailed as error:
-                    scan.failed |= {file.path: str(error) for file in readable.files if is_linted(file)}
-                    survey.lint = []
+                scan.hits[rule.name] += rule.conclude(scan.leads[rule.name], survey)
+        scan.failed |= {lint.file.path: lint.failure for lint in survey.lint if lint.failure}
         findings = [self._finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
         return Opinion(findings, failed=scan.failed, limits=scan.limits)
 

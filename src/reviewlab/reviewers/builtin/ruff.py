@@ -18,7 +18,7 @@ _TIMEOUT_SECONDS = 120
 _NEWEST_PYTHON = "py314"
 
 
-class RuffFailed(ReviewlabError):
+class _Crashed(ReviewlabError):
     pass
 
 
@@ -29,16 +29,36 @@ class Lint:
     file: FileChange
     before: list[dict[str, Any]] = field(default_factory=list)
     after: list[dict[str, Any]] = field(default_factory=list)
+    failure: str = ""
 
 
-def is_linted(file: FileChange) -> bool:
-    return suffix(file.path) in ("py", "pyw") and file.kind == "file" and file.whole and file.after is not None
+def _is_linted(file: FileChange) -> bool:
+    if suffix(file.path) not in ("py", "pyw") or file.kind != "file" or not (file.whole and file.hunks):
+        return False
+    # A lone CR ends a line for ruff and not for git, so their line numbers would differ.
+    return file.after is not None and "\r" not in file.after.replace("\r\n", "")
 
 
 def run_ruff(files: Iterable[FileChange], codes: Sequence[str]) -> list[Lint]:
-    lints = [Lint(file) for file in files if is_linted(file) and file.hunks]
-    if not lints:
-        return []
+    lints = [Lint(file) for file in files if _is_linted(file)]
+    pending = [lints] if lints else []
+    while pending:
+        group = pending.pop()
+        try:
+            _lint(group, codes)
+        except _Crashed as error:
+            # One file can bring ruff down, so halving finds it and spares the rest.
+            if len(group) > 1:
+                pending += [group[: len(group) // 2], group[len(group) // 2 :]]
+            else:
+                group[0].failure = str(error)
+        except ReviewlabError as error:
+            for lint in group:
+                lint.failure = str(error)
+    return lints
+
+
+def _lint(lints: Sequence[Lint], codes: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory(prefix="reviewlab-") as scratch:
         for number, lint in enumerate(lints):
             # Ruff treats a package's __init__ differently. No other part of a file's name is used as a path.
@@ -46,12 +66,10 @@ def run_ruff(files: Iterable[FileChange], codes: Sequence[str]) -> list[Lint]:
             for side, text in (("before", lint.file.before), ("after", lint.file.after)):
                 if text is not None:
                     (folder := Path(scratch, f"{side}-{number}")).mkdir()
-                    # A lone CR would end a line for ruff, and not for git.
-                    (folder / name).write_bytes(text.replace("\r\n", "\n").replace("\r", " ").encode(errors="replace"))
+                    (folder / name).write_bytes(text.encode(errors="replace"))
         for diagnostic in _check(scratch, codes):
             side, _, index = Path(diagnostic["filename"]).parent.name.partition("-")
             getattr(lints[int(index)], side).append(diagnostic)
-    return lints
 
 
 def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:
@@ -64,8 +82,8 @@ def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:
         command = [find_ruff_bin(), "check", *options, "."]
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_TIMEOUT_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise RuffFailed(f"ruff could not be run ({error})", "Install reviewlab again.") from error
+        raise ReviewlabError(f"ruff could not be run ({error})", "Install reviewlab again.") from error
     if run.returncode != 0:
-        raise RuffFailed(f"ruff failed: {run.stderr.decode(errors='replace').strip()[:200]}")
+        raise _Crashed(f"ruff could not read it: {' '.join(run.stderr.decode(errors='replace').split())[:200]}")
     diagnostics: list[dict[str, Any]] = json.loads(run.stdout)
     return diagnostics

@@ -100,6 +100,8 @@ def _is_really_gone(old: Definition, edit: Edit, new: dict[str, list[Definition]
     """False where the name may still be had: imported, set under a condition, inherited or made on demand."""
     if edit.path.endswith(".go"):
         return True
+    if old.owner in new and new[old.owner][0].source.type == "record_declaration":
+        return False
     if old.owner and (old.owner not in new or old.name in _CONSTRUCTORS or _may_inherit(old, edit, new)):
         return False
     imports = edit.new.document.imports

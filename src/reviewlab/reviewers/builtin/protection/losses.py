@@ -1,5 +1,6 @@
 """The checks that a change took away with nothing in their place, while what they protected is still there."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,8 +24,9 @@ Way = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback
 
 _MAX_STATEMENTS = 6
 _CHECKING_CALL = Pattern(
-    r"(?i)^_*(check|validate|verify|ensure|require|assert|expect|not_?null|must)|(Null|Empty|Blank)|OrDefault|orElse"
+    r"(?i)^_*(check|validate|verify|ensure|require|assert|expect|not_?null|must)|(Null|Empty|Blank)|OrDefault|orElse|_or_404"
 )
+_RULES_OUT = Pattern(r"Keyword 'default'|'(defaultdict|Non[Nn]ull|NotNull|orElseThrow|\w+_or_404)'")
 _LENIENT_CALLS = {"get", "getattr", "pop", "setdefault", "discard", "min", "max", "suppress", "next", "computeIfAbsent"}
 _NOT_SUPPORTED = Pattern(r"(?i)deprecat|NotImplemented|not (yet )?(supported|implemented)|UnsupportedOperation")
 
@@ -111,12 +113,24 @@ def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
         )
         if is_checking and not variables_in(call).isdisjoint(check.subjects):
             return True
-    if any(each.optional for each in revision.gained(n.Attribute)):
+    if any(each.optional for each in revision.gained(n.Attribute)) or _is_ruled_out(revision, check):
         return True
     return any(
         sum(isinstance(x, kind) for x in revision.new_nodes) > sum(isinstance(x, kind) for x in revision.old_nodes)
         for kind in (n.Handler, n.Arm)
     )
+
+
+def _is_ruled_out(revision: Revision, check: Check) -> bool:
+    """By a default, a declaration, a lookup that raises, or a field that now starts with a value."""
+    if any(_RULES_OUT.search(each.label) for each in revision.gained(n.Node)):
+        return True
+    tested = check.tested
+    local = {x.name for x in revision.after.parameters} | {x.target.text for x in revision.after.find(n.Assign)}
+    if not isinstance(tested, n.Name | n.Attribute) or tested.text in local:
+        return False
+    starts = rf"\b{re.escape(n.last_name(tested))}(: [^=]+)? = (?!None|null|nil)"
+    return any(re.search(starts, line) for line in revision.edit.file.added.values())
 
 
 def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
@@ -128,7 +142,9 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
     if is_the_action or not _is_still_meaningful(revision, check):
         return
     if rest := _rest_of_condition(revision, check):
-        yield Loss(revision, check, "weakened", rest)
+        # In Go the length of nil is zero.
+        if not (revision.edit.path.endswith(".go") and f"len({check.tested.text})" in rest.text):
+            yield Loss(revision, check, "weakened", rest)
     elif isinstance(holder, n.If):
         yield from _ways_of_if(revision, check, holder)
     elif isinstance(holder, n.Choice):
@@ -161,7 +177,9 @@ def _is_still_meaningful(revision: Revision, check: Check) -> bool:
 
 def _was_only_for_the_check(revision: Revision, names: set[str], check: Check) -> bool:
     """A local that merely named a value which the new function still uses."""
-    values = [x.value for x in revision.before.find(n.Assign) if x.value and n.dotted(x.target) in names]
+    values = [
+        x.value for x in revision.before.find(n.Assign) if x.value and not names.isdisjoint(variables_in(x.target))
+    ]
     return any(not variables_in(value).isdisjoint(variables_in(revision.after)) for value in values)
 
 
@@ -199,7 +217,7 @@ def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss
         return
     elif exposed := _reader_of_adjusted(revision, holder):
         yield Loss(revision, check, "adjustment", exposed)
-    else:
+    elif revision.after.name or any(statements_after(holder)):
         yield Loss(revision, check, "fallback", revision.survivor(statements_after(holder)) or revision.after)
 
 

@@ -43,7 +43,12 @@ def _null_origin(revision: Revision, value: n.Node, use: n.Node) -> n.Node | Non
         has_default = (
             isinstance(given, n.Call) and given.name in ("get", "getenv", "getProperty") and len(given.args) > 1
         )
-        is_lookup = isinstance(given, n.Call) and given.name in _MAY_GIVE_NULL and not has_default
+        is_lookup = (
+            isinstance(given, n.Call)
+            and given.receiver is not None
+            and given.name in _MAY_GIVE_NULL
+            and not has_default
+        )
         return assigned[-1] if is_lookup or n.is_null(given) else None
     for each in revision.after.parameters:
         declared = " ".join([each.type, *(x.text for x in each.decorators)])

@@ -33,10 +33,11 @@ _ENFORCERS = Pattern(
 )
 _MARKERS = Pattern(
     r"^(pre authorize|post authorize|secured|roles allowed|deny all|use guards|authenticated?|authori[sz]ed|roles"
-    r"|user passes test( mixin)?|csrf protect\w*|permission classes|is authenticated|is admin( user)?|admin only"
+    r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?|admin only"
     r"|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)|requires? user"
     r"|has (any )?(role|authority))$"
 )
+_MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
 _EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
 _ONLY_SIGNED_IN = Pattern(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
 
@@ -71,13 +72,55 @@ def _refuses(check: Check, pattern: str) -> bool:
 
 def enforces_access(node: n.Node) -> bool:
     """True of a call that refuses by raising, and of a decorator, dependency or middleware that is only named."""
+    if isinstance(node, n.Literal):
+        return isinstance(node.parent, n.Collection) and str(node.value).endswith(_MIDDLEWARE)
     if not isinstance(node, n.Name | n.Attribute):
         return False
-    words = phrase(n.last_name(node))
-    use = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else node
+    words, use = phrase(n.last_name(node)), with_arguments(node)
+    if words.startswith("csrf protect"):
+        return use is not node or _is_attached(use)
     if _ENFORCERS.match(words):
         return not isinstance(use.parent, n.Assign | n.Keyword | n.Attribute) and (use is not node or _is_attached(use))
     return _MARKERS.match(words) is not None and _is_attached(use)
+
+
+def with_arguments(name: n.Node) -> n.Node:
+    return name.parent if isinstance(name.parent, n.Call) and name.parent.callee is name else name
+
+
+def is_refusal(block: n.Block | None) -> bool:
+    if block is None or (leaving := way_out(block)) is None:
+        return False
+    is_grant = isinstance(leaving, n.Exit) and isinstance(leaving.value, n.Literal) and leaving.value.value is True
+    parent = block.parent
+    asks_positively = isinstance(parent, n.If) and parent.then is block and not is_negative(parent.condition)
+    return not is_grant and not (asks_positively and isinstance(leaving, n.Exit) and leaving.how == "return")
+
+
+def is_negative(condition: n.Node) -> bool:
+    ops = {each.op for each in condition.walk() if isinstance(each, n.Unary | n.Operation)}
+    is_absent = "anonymous" in condition.text.lower() or any(map(n.is_null, condition.walk()))
+    return is_absent or not ops.isdisjoint(("not", "!=", "not in", "is"))
+
+
+def is_required(check: Check) -> bool:
+    """A part of `a or b` that refuses, or of `a and b` that admits; and not one of several ways in."""
+    refuses = isinstance(check.holder, n.If) and is_refusal(check.holder.then)
+    joined = ""
+    for node in check.node.ancestors():
+        if isinstance(node, n.Operation) and not joined:
+            joined = node.op
+        elif isinstance(node, n.Unary) and joined:
+            refuses = not refuses
+        if node is check.condition:
+            break
+    return joined == ("or" if refuses else "and")
+
+
+def about_csrf(text: str) -> dict[str, object]:
+    """The details of a hit that differ where the protection is against forged requests."""
+    consequence = "Another site can now make a signed-in user's browser send this request."
+    return {"cwe": 352, "consequence": consequence} if re.search(r"(?i)[cx]su?rf", text) else {}
 
 
 def exempts(node: n.Node) -> bool:

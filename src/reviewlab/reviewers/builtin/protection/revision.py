@@ -153,6 +153,8 @@ class Revision:
 
     def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
         """Whether the new function has `part` alone where the old one had `whole`."""
+        if isinstance(whole.parent, n.Block):
+            return any(node.key == part.key and isinstance(node.parent, n.Block) for node in self.new_nodes)
         bare = whole.parent.key.replace(whole.key, part.key) if whole.parent else ""
         return self.new_keys[bare] > self.old_keys[bare] and self.new_keys[part.key] > 0
 
@@ -173,6 +175,15 @@ class Revision:
                     if is_same and not is_spread and new.keyword(keyword.name) is None:
                         yield keyword, new
                         break
+
+    def shortened_calls(self) -> Iterator[tuple[n.Call, n.Call]]:
+        """Calls that lost their last arguments and nothing else, before and after."""
+        gained = {(each.callee.key, *(x.key for x in each.args)): each for each in self.gained(n.Call)}
+        for old in self.lost(n.Call):
+            for kept in range(len(old.args) if gained else 0):
+                new = gained.get((old.callee.key, *(x.key for x in old.args[:kept])))
+                if new and len(new.keywords) <= len(old.keywords):
+                    yield old, new
 
     def check_has_moved(self, check: Check) -> bool:
         """A bare name may turn up anywhere, so it must have become a check again."""

@@ -2,26 +2,37 @@
 
 from collections.abc import Iterator
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
-from reviewlab.reviewers.builtin.protection.checks import Check, checks_in, is_logging, statements_after, way_out
+from reviewlab.reviewers.builtin.protection.checks import (
+    Check,
+    checks_in,
+    statements_after,
+    variables_in,
+)
 from reviewlab.reviewers.builtin.protection.permissions import (
+    about_csrf,
     asks_only_for_a_login,
     decides_access,
     enforces_access,
     exempts,
+    is_refusal,
+    is_required,
     phrase,
+    with_arguments,
 )
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
-_CSRF = 352
+_OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_id)?$")
+_CURRENT_USER = Pattern(r"^(request\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
+_APPLIES_WIDELY = Pattern(r"\.[uU]se\(|Annotated\[|dependencies *=|\bpath\(|\burl\(|add_url_rule|decorators *=")
 
 
 def check(edit: Edit) -> Iterator[Hit]:
     for revision in [*revisions(edit), *_class_headers(edit)]:
-        yield from _exemptions(revision)
-        hits = [*_removed(revision), *_defused(revision)]
+        hits = [*_removed(revision), *_owner_filters(revision)]
         yield from {hit.line: hit for hit in reversed(hits)}.values()
 
 
@@ -52,81 +63,85 @@ def _removed(revision: Revision) -> Iterator[Hit]:
     named = [node for node in revision.old_nodes if enforces_access(node) and revision.is_lost(node)]
     lost = [
         *(each.node for each in checks),
-        *(_with_arguments(node) for node in named if _target_remains(revision, node)),
+        *(with_arguments(node) for node in named if _target_remains(revision, node)),
     ]
     if not lost:
         return
     gained = [each.node for each in revision.gained_checks if decides_access(each)]
     gained += [node for node in revision.new_nodes if enforces_access(node) and revision.is_gained(node)]
     for node in lost:
-        if _is_enforced_elsewhere(revision, node) or _is_renamed(revision, node, checks):
+        if (
+            _is_enforced_elsewhere(revision, node)
+            or _has_moved_out(revision, node)
+            or _is_renamed(revision, node, checks)
+        ):
             continue
-        is_csrf = "srf" in node.text.lower()
         if not gained:
             title = f"{revision.subject} is no longer protected by {code(node)}"
-            yield revision.edit.old.hit(node, title, **_about_csrf() if is_csrf else {})
+            yield revision.edit.old.hit(node, title, **about_csrf(node.text))
         elif all(asks_only_for_a_login(each.text) for each in gained) and not asks_only_for_a_login(node.text):
             title = f"{revision.subject} now asks only for {code(gained[0])}, where it asked for {code(node)}"
             yield revision.edit.old.hit(node, title, consequence="Anyone who is signed in can now do this.", cwe=863)
 
 
-def _with_arguments(name: n.Node) -> n.Node:
-    return name.parent if isinstance(name.parent, n.Call) and name.parent.callee is name else name
+def _owner_filters(revision: Revision) -> Iterator[Hit]:
+    """A lookup that found only the caller's own rows."""
+    if any(map(decides_access, revision.gained_checks)) or revision.new_calls:
+        return
+    names = {x.name for x in revision.lost(n.Keyword) if _OWNER.match(x.name) and _CURRENT_USER.match(x.value.text)}
+    for keyword, call in revision.dropped_options(names):
+        if call.name.startswith(("get", "filter")):
+            title = f"In {revision.subject}, {code(call.name)} is no longer limited by {code(keyword)}"
+            yield revision.edit.old.hit(keyword, title, consequence="Any user can now reach another's rows.", cwe=639)
+
+
+def _has_moved_out(revision: Revision, node: n.Node) -> bool:
+    """To a router, a URL table, an alias, a query, a new helper in another file, or the class that it is now in."""
+    edit, tested = revision.edit, variables_in(node)
+    if any(map(_APPLIES_WIDELY.search, edit.elsewhere.added.lines_with(n.last_name(node)))):
+        return True
+    if isinstance(node, n.Operation) and any(_OWNER.match(each.name) for each in revision.gained(n.Keyword)):
+        return True
+    given = {name for call in revision.new_calls for each in call.args for name in variables_in(each)}
+    if revision.calls_new_code_elsewhere and tested and tested <= given:
+        return True
+    known = {each.qualified_name for each in edit.old.document.outline}
+    classes = (x for x in edit.new.document.outline if x.kind == "class" and x.qualified_name not in known)
+    around = (x.fresh_node() for x in classes if x.line <= revision.after.line <= x.end_line)
+    return any(isinstance(each, n.Class) and _protections(_as_function(each)) for each in around)
 
 
 def _still_runs(revision: Revision, check: Check) -> bool:
     """Whether what the check protected is still there. Dropping one of several ways in takes nothing away."""
     holder = check.holder
     if any(x.condition is check.condition and x not in revision.lost_checks for x in revision.old_checks):
-        return _was_required(check)
-    if isinstance(holder, n.If) and not _is_refusal(holder.then):
+        return is_required(check)
+    if isinstance(holder, n.If) and not is_refusal(holder.then):
         return revision.survivor(holder.then.statements) is not None or (
-            _is_refusal(holder.otherwise) and revision.survivor(statements_after(holder)) is not None
+            is_refusal(holder.otherwise) and revision.survivor(statements_after(holder)) is not None
         )
     if isinstance(holder, n.If | n.Assert):
-        return revision.survivor(statements_after(holder)) is not None or bool(revision.after.body.statements)
+        # A diff with no context shows nothing after the check, and so nothing that went with it.
+        is_all_that_went = not revision.edit.file.whole and not any(statements_after(holder))
+        return is_all_that_went or bool(revision.after.body.statements)
     return False
-
-
-def _is_refusal(block: n.Block | None) -> bool:
-    if block is None or (leaving := way_out(block)) is None:
-        return False
-    is_grant = isinstance(leaving, n.Exit) and isinstance(leaving.value, n.Literal) and leaving.value.value is True
-    parent = block.parent
-    asks_positively = isinstance(parent, n.If) and parent.then is block and not _is_negative(parent.condition)
-    return not is_grant and not (asks_positively and isinstance(leaving, n.Exit) and leaving.how == "return")
-
-
-def _is_negative(condition: n.Node) -> bool:
-    return any(
-        isinstance(x, n.Unary | n.Operation) and x.op in ("not", "!=", "not in", "is") for x in condition.walk()
-    ) or ("anonymous" in condition.text.lower() or any(map(n.is_null, condition.walk())))
-
-
-def _was_required(check: Check) -> bool:
-    """A part of `a or b` that refuses, or of `a and b` that admits."""
-    refuses = isinstance(check.holder, n.If) and _is_refusal(check.holder.then)
-    joined = ""
-    for node in check.node.ancestors():
-        if isinstance(node, n.Operation) and not joined:
-            joined = node.op
-        elif isinstance(node, n.Unary) and joined:
-            refuses = not refuses
-        if node is check.condition:
-            break
-    return joined == ("or" if refuses else "and")
 
 
 def _target_remains(revision: Revision, name: n.Node) -> bool:
     """False where the route or nested function went together with its protection."""
-    use = _with_arguments(name)
+    use = with_arguments(name)
     function = use.enclosing(n.Function)
     if function and function is not revision.before and function.name:
         return any(each.name == function.name for each in revision.after.find(n.Function))
+    if isinstance(use, n.Call) and use.receiver and "Matchers" in use.receiver.text:
+        return revision.new_keys[use.receiver.key] > 0
     route = use.parent
     if isinstance(route, n.Call) and isinstance(route.args[0] if route.args else None, n.Literal):
         return revision.new_keys[route.args[0].key] >= revision.old_keys[route.args[0].key]
-    return not isinstance(route, n.Block) or revision.survivor(statements_after(use)) is not None
+    is_outside_functions = not revision.after.name and function is revision.before
+    return (
+        not isinstance(route, n.Block) or is_outside_functions or revision.survivor(statements_after(use)) is not None
+    )
 
 
 def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
@@ -163,50 +178,15 @@ def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
         known = {n.last_name(each) for each in revision.before.decorators}
         unknown = (each for each in fresh if not any(exempts(x) or enforces_access(x) for x in each.walk()))
         return any(n.last_name(each) not in known for each in unknown)
+    if isinstance(route := node.parent, n.Call):
+        return any(x.callee.key == route.callee.key and len(x.args) == len(route.args) for x in revision.gained(n.Call))
     return isinstance(node.parent, n.Block) and any(isinstance(call.parent, n.Block) for call in revision.new_calls)
-
-
-def _defused(revision: Revision) -> Iterator[Hit]:
-    """The check is still written, but no longer stops anyone."""
-    for old in filter(decides_access, revision.old_checks):
-        if not (isinstance(old.holder, n.If) and _is_refusal(old.holder.then) and revision.is_lost(old.holder)):
-            continue
-        kept = [each for each in revision.new_checks if each.form == old.form and isinstance(each.holder, n.If)]
-        if len(kept) == 1 and (fault := _defusal(old, kept[0])):
-            yield revision.edit.new.hit(kept[0].condition, f"In {revision.subject}, {code(old.node)} {fault}", cwe=863)
-
-
-def _defusal(old: Check, new: Check) -> str:
-    assert isinstance(old.holder, n.If) and isinstance(new.holder, n.If)
-    if any(isinstance(x, n.Literal) and isinstance(x.value, bool) for x in new.condition.children if x is not new.node):
-        return "is overruled by a constant" if new.condition is not new.node else ""
-    if new.holder.otherwise or way_out(new.holder.then):
-        is_turned = old.condition.key != new.condition.key and _is_negative(old.condition) != _is_negative(
-            new.condition
-        )
-        is_alone = len(list(checks_in(old.holder))) == len(list(checks_in(new.holder))) == 1
-        return "is turned round" if is_turned and is_alone and old.holder.then.key == new.holder.then.key else ""
-    only_logs = all(map(is_logging, new.holder.then.statements))
-    return "no longer stops the request" if only_logs and old.condition.key == new.condition.key else ""
-
-
-def _exemptions(revision: Revision) -> Iterator[Hit]:
-    for node in revision.new_nodes:
-        if exempts(node) and revision.is_gained(node) and any(node in x.walk() for x in revision.after.decorators):
-            is_csrf = "srf" in node.text.lower()
-            title = f"{revision.subject} is now exempt through {code(node)}"
-            yield revision.edit.new.hit(node, title, **_about_csrf() if is_csrf else {"severity": "major"})
-
-
-def _about_csrf() -> dict[str, object]:
-    consequence = "Another site can now make a signed-in user's browser send this request."
-    return {"cwe": _CSRF, "consequence": consequence}
 
 
 RULES = [
     FileRule(
         name="auth-check-removed",
-        summary="A check of who may do something, or an auth or CSRF decorator, was removed or weakened.",
+        summary="A check of who may do something, or an auth or CSRF decorator, was removed.",
         reason="The code that it protected is still there, and now runs for callers who used to be refused.",
         advice="Put the check back. If it is now made somewhere else, dismiss this and say where.",
         category="vulnerability",
@@ -238,13 +218,6 @@ RULES = [
                 +class Reports(ListView):
                      model = Report
             """}),
-            Example({"views.py": """
-                 def edit(user, post):
-                     if post.owner_id != user.id:
-                -        abort(403)
-                +        log.warning("not the owner")
-                     post.save()
-            """}),
             Example({"api.py": """
                  @router.delete("/items/{key}")
                 -def remove(key: str, user=Depends(get_current_user)):
@@ -257,6 +230,12 @@ RULES = [
                      void close(long id) { repository.deleteById(id); }
                  }
             """}),
+            Example({"views.py": """
+                 def show(request, key):
+                -    return get_object_or_404(Report, pk=key, owner=request.user)
+                +    return get_object_or_404(Report, pk=key)
+            """}),
+            Example({"app.js": " const app = express();\n-app.use(csrf());"}),
             Example({"routes.ts": """
                 -router.delete("/users/:id", requireAdmin, removeUser);
                 +router.delete("/users/:id", removeUser);
@@ -273,6 +252,16 @@ RULES = [
             """}),
         ],
         near_misses=[
+            Example({"api.py": """
+                +CurrentUser = Annotated[User, Depends(get_current_user)]
+                -def me(user: User = Depends(get_current_user)):
+                +def me(user: CurrentUser):
+                     return user
+            """}),
+            Example({
+                "routes.js": '-router.get("/me", requireAuth, show);\n+router.get("/me", show);',
+                "app.js": '-app.use("/api", router);\n+app.use("/api", requireAuth, router);',
+            }),
             Example({"views.py": """
                 +def only_admins(user):
                 +    if not user.is_admin:

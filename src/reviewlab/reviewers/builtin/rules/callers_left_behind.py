@@ -76,6 +76,8 @@ def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
 
 def _lives_on(symbol: Symbol, candidates: _Candidates) -> bool:
     """In another file of its package, or in a module that has taken the old one's place."""
+    if symbol.path != symbol.reported_in and symbol.path in candidates:
+        return True
     stem = symbol.path.rpartition(".")[0]
     for path in candidates.mentions[symbol.top]:
         if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):

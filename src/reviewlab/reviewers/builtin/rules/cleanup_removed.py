@@ -61,7 +61,7 @@ def _unreleased(revision: Revision) -> Iterator[Hit]:
                 yield revision.edit.old.hit(
                     call, title, consequence=consequence, cwe=667, severity="major" if is_only else None
                 )
-            elif made and not is_handed_on and call.name.lower() not in ("unlock", "runlock", "release"):
+            elif made and not is_handed_on and call.name.lower() not in ("unlock", "runlock"):
                 yield revision.edit.old.hit(call, f"{revision.subject} no longer calls {code(call)}")
 
 

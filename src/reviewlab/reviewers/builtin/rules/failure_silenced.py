@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after, way_out
+from reviewlab.reviewers.builtin.protection.permissions import decides_access
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code, opening
 from reviewlab.syntax import nodes as n
@@ -46,6 +47,8 @@ def _quiet_return_in_place_of(revision: Revision, old: n.Exit) -> n.Exit | None:
 def _no_longer_leaves(revision: Revision, old: n.Exit, holder: n.If) -> Iterator[Hit]:
     same = [x for x in revision.gained(n.If) if x.condition.key == holder.condition.key]
     if old.parent is not holder.then or len(same) != 1 or same[0].otherwise or way_out(same[0].then):
+        return
+    if any(decides_access(each) for each in revision.old_checks if each.holder is holder):
         return
     if following := next(statements_after(same[0]), None):
         title = f"{revision.subject} no longer stops when {code(holder.condition)}"

@@ -41,7 +41,9 @@ def _is_strict_form(old: n.Node, new: n.Node) -> bool:
         )
     if not isinstance(old, n.Call) or not old.args:
         return False
-    has_default = len(old.args) == _WITH_DEFAULT.get(old.name)
+    # `client.get(url, {timeout: 5})` passes options, and no default.
+    is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)
+    has_default = len(old.args) == _WITH_DEFAULT.get(old.name) and not is_options
     if isinstance(new, n.Index):
         is_read = not (isinstance(new.parent, n.Assign) and new.parent.target is new)
         return (

@@ -22,6 +22,10 @@ def check(edit: Edit) -> Iterator[Hit]:
         # Another type in its place is a choice, and often a better one.
         if new - old or _is_handled_otherwise(revision):
             continue
+        for call in revision.lost(n.Call):
+            is_chained = call.name == "catch" and call.receiver and revision.is_reduced(call, call.receiver)
+            if is_chained and not any(each.op == "await" for each in revision.gained(n.Unary)):
+                yield edit.old.hit(call, f"{revision.subject} no longer catches this promise's errors")
         for attempt in revision.lost(n.Try):
             yield from _lost_handlers(revision, attempt, set(old - new) - _FOR_OLD_VERSIONS)
 

@@ -51,7 +51,7 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
     """False of names, labels, patterns and paths, such as `PASSWORD = "user.password"` and `token = "=>"`."""
-    if "URL" in secret.kind:
+    if "password in a URL" in secret.kind:
         return not _LOCAL_URL.match(text, secret.end)
     is_quoted = text[secret.start - 1] in "\"'`" or "`" not in secret.kind
     if not is_quoted and is_source(path) and suffix(path) not in ("sh", "bash"):

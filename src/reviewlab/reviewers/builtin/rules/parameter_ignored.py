@@ -32,7 +32,10 @@ def _went_with_a_protection(use: n.Name, revision: Revision) -> bool:
     """Another rule then has more to say."""
     holders = {each.holder for each in revision.lost_checks}
     return "timeout" in use.id.lower() or any(
-        each in holders or (isinstance(each, n.Call) and enforces_access(each.callee)) for each in use.ancestors()
+        each in holders
+        or (isinstance(each, n.Keyword) and "user" in each.text)
+        or (isinstance(each, n.Call) and enforces_access(each.callee))
+        for each in use.ancestors()
     )
 
 

@@ -22,12 +22,18 @@ def _identity_comparisons(function: n.Function, version: Version) -> Iterator[Hi
             continue
         types = [_type_of(each, function, version) for each in test.operands]
         has_literal = any(each.text.startswith('"') for each in test.operands)
-        if any(map(n.is_null, test.operands)) or not (has_literal or set(types) <= _COMPARED_BY_VALUE):
+        # Only a string can be compared with one, so the other side's type need not be known.
+        is_with_a_result = "String" in types and all(
+            x or isinstance(y, n.Call) for x, y in zip(types, test.operands, strict=True)
+        )
+        if any(map(n.is_null, test.operands)) or not (
+            has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE
+        ):
             continue
         # Interned strings are compared so on purpose, and so is anything just before `equals`.
         if re.search(r"\bintern(ed|ing|Cache)?\b", version.document.text) or ".equals(" in version.lines[test.line - 1]:
             continue
-        type_ = "String" if has_literal else types[0]
+        type_ = "String" if has_literal or is_with_a_result else types[0]
         # Two variables may be compared to ask whether a call gave its argument back.
         is_certain = has_literal or type_ != "String" or all(_is_given(each, function) for each in test.operands)
         title = f"{code(test)} compares two {code(type_)} objects, not their values"
@@ -40,7 +46,10 @@ def _is_given(value: n.Node, function: n.Function) -> bool:
 
 def _type_of(value: n.Node, function: n.Function, version: Version) -> str:
     if isinstance(value, n.Call):
-        return value.name if value.constructs else "String" if value.name in _GIVES_A_STRING else ""
+        own = (x.node for x in version.document.outline if x.kind == "function" and x.name == value.name)
+        returned = {each.returns for each in own if isinstance(each, n.Function)}
+        known = returned.pop() if len(returned) == 1 else "String" if value.name in _GIVES_A_STRING else ""
+        return value.name if value.constructs else known
     name = n.dotted(value)
     declared = {x.type for x in function.find(n.Parameter) if x.name == name}
     declared |= {x.type for x in function.find(n.Assign) if x.type and n.dotted(x.target) == name}

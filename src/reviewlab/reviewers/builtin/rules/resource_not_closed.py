@@ -20,7 +20,7 @@ def check(edit: Edit) -> Iterator[Hit]:
 def _unclosed(function: n.Function, version: Version) -> Iterator[Hit]:
     for made in function.find(n.Assign):
         is_local = made.type and function.name and isinstance(made.parent, n.Block)
-        if is_local and isinstance(made.value, n.Call) and _opens(made.value):
+        if is_local and isinstance(made.value, n.Call) and _opens(made.value, made.type):
             name = n.dotted(made.target)
             uses = [each for each in function.find(n.Name) if each.id == name and each is not made.target]
             # Whatever is passed on, returned or stored may be closed by its new owner.
@@ -28,11 +28,9 @@ def _unclosed(function: n.Function, version: Version) -> Iterator[Hit]:
                 yield version.hit(made.value, f"{code(name)} is opened and never closed")
 
 
-def _opens(call: n.Call) -> bool:
+def _opens(call: n.Call, type_: str = "") -> bool:
     if _RESOURCES.match(call.name):
-        return (
-            call.name != "getConnection" or "source" in call.callee.text.lower() or "DriverManager" in call.callee.text
-        )
+        return call.name != "getConnection" or (type_ in ("Connection", "var") and call.receiver is not None)
     return call.constructs and any(isinstance(each, n.Call) and _opens(each) for each in call.args[:1])
 
 

@@ -47,6 +47,28 @@ def check_conversions(edit: Edit) -> Iterator[Hit]:
         for keyword, call in revision.dropped_options(_OPTIONS):
             title = f"In {revision.subject}, {code(call.name)} is no longer given {code(keyword)}"
             yield edit.old.hit(keyword, title, consequence=_OPTIONS[keyword.name])
+        for old, new in revision.shortened_calls():
+            if re.search(r"(?i)utf.?8|charset|ISO.?8859", old.args[-1].text) and edit.path.endswith(".java"):
+                title = f"In {revision.subject}, {code(new.name)} is no longer given {code(old.args[-1])}"
+                yield edit.old.hit(old, title, consequence=_OPTIONS["encoding"])
+
+
+def check_copies(edit: Edit) -> Iterator[Hit]:
+    consequence = "{user} now works on {value} itself, so a change to one is a change to both."
+    yield from _check(("copy",), consequence)(edit)
+    for revision in revisions(edit):
+        for old in revision.lost(n.Node):
+            if (value := _copied_by_syntax(old)) and revision.is_reduced(old, value):
+                title = f"In {revision.subject}, {code(old)} is now {code(value)} itself"
+                yield edit.old.hit(old, title, consequence=consequence.format(user="The code", value=code(value)))
+
+
+def _copied_by_syntax(node: n.Node) -> n.Node | None:
+    """What `[...x]`, `{**x}` or `x[:]` copies."""
+    if isinstance(node, n.Collection) and len(node.items) == 1:
+        only = node.items[0]
+        return only.operand if isinstance(only, n.Unary) and only.op == "spread" else None
+    return node.owner if isinstance(node, n.Index) and node.index.text == ":" else None
 
 
 RULES = [
@@ -87,7 +109,7 @@ RULES = [
         reason="A change made through one owner shows up in the other.",
         advice="Copy it again, unless neither side ever changes it.",
         cwe=374,
-        check=_check(("copy",), "{user} now works on {value} itself, so a change to one is a change to both."),
+        check=check_copies,
         bad=[
             Example({"Team.java": """
                  class Team {

@@ -27,7 +27,7 @@ def gather(edit: Edit) -> Iterator[Hit]:
             yield _hit(file, *error, "major" if file.before else "minor")
     elif edit.language and edit.language.name != "Python":
         line = edit.new.document.error_line
-        if line and not edit.old.document.error_line:
+        if line and not edit.old.document.error_line and "@flow" not in file.after[:1000]:
             certain = edit.language.name in ("Java", "Go") or (
                 _is_unbalanced(file.after) and not _is_unbalanced(file.before)
             )

@@ -51,6 +51,12 @@ def gather(edit: Edit) -> Iterator[Weakening | Alteration]:
         words = words_in(f"{revision.before.text} {edit.path}") | _subject_of(edit.path)
         yield from (Weakening(hit, words, set()) for hit in [*_skips(revision), *_loosened(revision)])
         yield from (Weakening(hit, words, words_in(hit.quote)) for hit in _deleted(revision))
+    for pair in edit.pairs:
+        if pair.after and not pair.after.name and not pair.before:
+            nothing = n.Function(pair.after.source, "", [], [], n.Block(pair.after.source, []))
+            words = words_in(edit.new.document.text) | _subject_of(edit.path)
+            hits = _skips(Revision(edit, nothing, pair.after)) if edit.file.old_path else ()
+            yield from (Weakening(hit, words, set()) for hit in hits)
     if not any(pair.after and not pair.before for pair in edit.pairs):
         for old in (pair.before for pair in edit.pairs if pair.before and not pair.after):
             if (
@@ -121,7 +127,10 @@ def _strictness(assertion: n.Node) -> str:
 def _skips(revision: Revision) -> Iterator[Hit]:
     for node in revision.gained(n.Node):
         use = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else node
-        is_applied = isinstance(use.parent, n.Function) or (use is not node and isinstance(use.parent, n.Block))
+        is_marked = isinstance(use.parent, n.Assign) and use.parent.target.text == "pytestmark"
+        is_applied = (
+            is_marked or isinstance(use.parent, n.Function) or (use is not node and isinstance(use.parent, n.Block))
+        )
         # A skip under a condition is about a platform. One around a new test takes nothing away.
         is_new_test = isinstance(use, n.Call) and len(use.args) > 1 and revision.is_gained(use.args[0])
         if is_applied and _SKIPS.match(n.dotted(node)) and not use.enclosing(n.If) and not is_new_test:

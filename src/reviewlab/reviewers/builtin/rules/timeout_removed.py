@@ -1,14 +1,16 @@
 """The rule `timeout-removed`."""
 
+import re
 from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.checks import statements_after
-from reviewlab.reviewers.builtin.protection.revision import revisions
+from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
+_WAITS = {"join", "wait", "await", "result", "waitFor"}
 _TIMEOUT = Pattern(r"(?i)time_?out|deadline|wait_for")
 _SETS_TIMEOUT = Pattern(
     r"^(set\w+Timeout|settimeout|(connect|read|write|call)?[tT]imeout|orTimeout|wait_for|WithTimeout|WithDeadline|Set\w*Deadline)$"
@@ -17,28 +19,44 @@ _SETS_TIMEOUT = Pattern(
 
 def check(edit: Edit) -> Iterator[Hit]:
     for revision in revisions(edit):
-        gained = (each for each in revision.gained(n.Node) if not isinstance(each, n.Function | n.Keyword))
-        if any(_TIMEOUT.search(x.label) for x in gained) or any(_TIMEOUT.search(x.text) for x in revision.new_helpers):
-            continue
-        names = {
-            each.name for each in revision.lost(n.Keyword) if _TIMEOUT.search(each.name) and not n.is_null(each.value)
-        }
-        for keyword, call in revision.dropped_options(names):
-            yield edit.old.hit(keyword, f"In {revision.subject}, {code(call.name)} no longer has a timeout")
-        for keyword in revision.gained(n.Keyword):
-            if keyword.name in names and n.is_null(keyword.value):
-                yield edit.new.hit(keyword, f"In {revision.subject}, the timeout is now {code(keyword.value)}")
-        for pair in revision.lost(n.Pair):
-            if (
-                _TIMEOUT.fullmatch(pair.name.text.strip("'\""))
-                and pair.parent
-                and revision.survivor(pair.parent.children)
-            ):
-                yield edit.old.hit(pair, f"{revision.subject} no longer sets {code(pair)}")
-        for call in revision.lost(n.Call):
-            is_gone = revision.has_fewer_calls_of(call.name) and not revision.is_called_more_elsewhere(call.name)
-            if _SETS_TIMEOUT.match(call.name) and is_gone and revision.survivor([*call.args, *statements_after(call)]):
-                yield edit.old.hit(call, f"{revision.subject} no longer sets the time limit {code(call)}")
+        if not _sets_one_anew(revision):
+            yield from {hit.line: hit for hit in [*_settings(revision), *_arguments(revision)]}.values()
+
+
+def _sets_one_anew(revision: Revision) -> bool:
+    """Here or, for a shared client or session, anywhere in the file."""
+    added = "\n".join(revision.edit.file.added.values())
+    is_set = re.search(r"(?i)(time_?out|deadline|wait_for)\w*[\"']? *(\(|[=:](?! *(None|null)))", added)
+    return bool(is_set) or any(_TIMEOUT.search(each.text) for each in revision.new_helpers)
+
+
+def _arguments(revision: Revision) -> Iterator[Hit]:
+    edit = revision.edit
+    names = {each.name for each in revision.lost(n.Keyword) if _TIMEOUT.search(each.name) and not n.is_null(each.value)}
+    for keyword, call in revision.dropped_options(names):
+        yield edit.old.hit(keyword, f"In {revision.subject}, {code(call.name)} no longer has a timeout")
+    for keyword in revision.gained(n.Keyword):
+        if keyword.name in names and n.is_null(keyword.value):
+            yield edit.new.hit(keyword, f"In {revision.subject}, the timeout is now {code(keyword.value)}")
+    for old, new in revision.shortened_calls():
+        dropped = " ".join(each.text for each in old.args[len(new.args) :])
+        if (old.name in _WAITS and re.match(r"[\d.]+$", dropped)) or re.search(
+            r"(?i)time_?out|TimeUnit|SECONDS", dropped
+        ):
+            yield edit.old.hit(old, f"In {revision.subject}, {code(new)} no longer has a timeout")
+
+
+def _settings(revision: Revision) -> Iterator[Hit]:
+    for node in revision.lost(n.Node):
+        is_pair = isinstance(node, n.Pair) and _TIMEOUT.fullmatch(node.name.text.strip("'\""))
+        is_call = isinstance(node, n.Call) and _SETS_TIMEOUT.match(node.name) and revision.has_fewer_calls_of(node.name)
+        if is_pair or is_call:
+            user = node.enclosing(n.Call)
+            is_used = (user and not revision.has_fewer_calls_of(user.name)) or revision.survivor(
+                [*node.children[1:], *statements_after(node)]
+            )
+            if is_used:
+                yield revision.edit.old.hit(node, f"{revision.subject} no longer sets the time limit {code(node)}")
 
 
 RULES = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reviewlab.core.paths import suffix
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
@@ -15,19 +16,23 @@ _SUBSTITUTES = {
     ("LinkedHashMap", "HashMap"): _UNORDERED, ("LinkedHashSet", "HashSet"): _UNORDERED,
     ("TreeMap", "HashMap"): _UNORDERED, ("TreeSet", "HashSet"): _UNORDERED,
     ("ConcurrentHashMap", "HashMap"): _UNSHARED, ("CopyOnWriteArrayList", "ArrayList"): _UNSHARED,
-    ("RLock", "Lock"): "A thread that takes it a second time now waits for ever.",
+    ("deepcopy", "copy"): "What the value holds is now shared with the original, so a change inside one shows in both.",
     ("parseLong", "parseInt"): _NARROW, ("longValue", "intValue"): _NARROW, ("parseDouble", "parseFloat"): _NARROW,
     ("equalsIgnoreCase", "equals"): _CASED, ("compareToIgnoreCase", "compareTo"): _CASED,
     ("fullmatch", "match"): "Text with anything at all after the pattern now passes.",
     ("discard", "remove"): "A missing item now raises an error.",
 }  # fmt: skip
+_LOCKS = {
+    "py": {("RLock", "Lock"): "A thread that takes it a second time now waits for ever."},
+    "go": {("Lock", "RLock"): "Several goroutines can now be here at once, so any write in it is a race."},
+}
 
 
 def check(edit: Edit) -> Iterator[Hit]:
     for revision in revisions(edit):
         gained = {call.name: call for call in revision.gained(n.Call)}
         lost = {call.name for call in revision.lost(n.Call)}
-        for (old, new), consequence in _SUBSTITUTES.items():
+        for (old, new), consequence in (_SUBSTITUTES | _LOCKS.get(suffix(edit.path), {})).items():
             if old in lost and new in gained and revision.has_fewer_calls_of(old):
                 title = f"{revision.subject} now uses {code(new)} in place of {code(old)}"
                 yield edit.new.hit(gained[new], title, consequence=consequence)
