@@ -30,11 +30,18 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, record
 
 
-def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
-    """Returns how many there were. If `records` raises, the file stays as it was."""
+def check_writable(path: Path) -> None:
+    """Makes the file's folder. A long job asks this first, so as not to learn it at the end."""
     if path.exists() and not path.is_file():
         raise ReviewlabError(f"cannot write to {path}: it is not a regular file", "Name a file, such as cases.jsonl.")
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise ReviewlabError(f"cannot write to {path}: its folder is read-only", "Name a file elsewhere.")
+
+
+def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
+    """Returns how many there were. If `records` raises, the file stays as it was."""
+    check_writable(path)
     aside, written = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp"), 0
     try:
         with aside.open("xb") as file:

@@ -4,7 +4,7 @@ import keyword
 from dataclasses import MISSING, fields, replace
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -51,6 +51,14 @@ def as_task(record: dict[str, Any]) -> DebugTask:
     return task
 
 
+def validated(cls: type[_Record], value: object) -> _Record:
+    """Builds any dataclass, ignoring keys that it lacks."""
+    try:
+        return cast(_Record, _adapter(cast(type, cls)).validate_python(value))
+    except ValidationError as error:
+        raise _explained(error) from error
+
+
 def _known(cls: type, record: Any, where: str = "") -> Any:
     """`record` without other tools' keys, and without nulls where there is a default."""
     if not isinstance(record, dict):
@@ -87,16 +95,14 @@ def _adapter(cls: type) -> TypeAdapter[Any]:
 def _build(cls: type[_Record], known: dict[str, Any]) -> _Record:
     if isinstance(name := known.get("id"), str) and not name.strip():
         raise ReviewlabError("'id' is empty", "Give each line an id of its own.")
-    try:
-        built: _Record = _adapter(cls).validate_python(known)
-    except ValidationError as error:
-        raise _explained(error) from error
-    return built
+    return validated(cls, known)
 
 
 def _explained(error: ValidationError) -> ReviewlabError:
     first = error.errors()[0]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).removeprefix(".")
+    if not key:
+        return ReviewlabError("it is not an object")
     if first["type"] == "missing":
         return ReviewlabError(f"the key '{key}' is missing")
     if first["type"] == "literal_error":
