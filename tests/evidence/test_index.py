@@ -8,7 +8,7 @@ import pytest
 
 from reviewlab.core.project import TextTree
 from reviewlab.evidence import index, store
-from reviewlab.evidence.chunks import digest
+from reviewlab.evidence.chunks import digest_all
 from reviewlab.evidence.index import index_file
 from reviewlab.evidence.search import build_index, search
 from reviewlab.git.repository import Repository
@@ -31,14 +31,14 @@ def stored_files():
 def test_chunks_follow_functions_with_their_comments_and_other_text_comes_in_windows():
     code = "import os\n\n# Why.\ndef one():\n  pass\n\n\nclass Two:\n  size = 1\n\n  def three(self):\n    pass\n"
 
-    assert [chunk[:2] for chunk in digest("a.py", code).chunks] == [(1, 1), (3, 5), (8, 9), (11, 12)]
-    assert [chunk[:2] for chunk in digest("a.md", "word\n" * 100).chunks] == [(1, 50), (51, 100)]
+    assert [chunk[:2] for chunk in digest_all([("a.py", code)])[0].chunks] == [(1, 1), (3, 5), (8, 9), (11, 12)]
+    assert [chunk[:2] for chunk in digest_all([("a.md", "word\n" * 100)])[0].chunks] == [(1, 50), (51, 100)]
 
 
 def test_only_new_contents_are_parsed_and_only_the_trees_own_are_returned(monkeypatch):
     build_index(TREE)
     parsed = []
-    monkeypatch.setattr(index, "digest", lambda path, text: parsed.append(path) or digest(path, text))
+    monkeypatch.setattr(index, "digest_all", lambda files: parsed.extend(dict(files)) or digest_all(files))
     later = TextTree({"moved.py": TREE.texts["a.py"], "notes.md": "Cherries.\n"})
 
     assert paths(later, "header bananas") == ["moved.py"]

@@ -57,12 +57,16 @@ class Digest(NamedTuple):
     chunks: Sequence[Chunk]
 
 
-def digest(path: str, text: str) -> Digest:
-    if is_minified(path, text):
-        return Digest(Outline(), ())
+def digest_all(files: Sequence[tuple[str, str]]) -> list[Digest]:
+    """For each path and text. Going step by step over all of them keeps each step's tables in the CPU's cache."""
     # Masked before it is parsed, so that no name or import can carry a secret into the index either.
-    text = mask_secrets(text)
-    outline, lines = _outline(path, text), split_lines(text)
+    texts = ["" if is_minified(path, text) else mask_secrets(text) for path, text in files]
+    outlines = [_outline(path, text) for (path, _), text in zip(files, texts, strict=True)]
+    return list(map(_digest, outlines, texts))
+
+
+def _digest(outline: Outline, text: str) -> Digest:
+    lines = split_lines(text)
     spans = list(_spans(outline.symbols, lines))[:MAX_CHUNKS]
     starts = [start for start, _ in spans]
     terms = [spaced_terms("\n".join(lines[start - 1 : end])) for start, end in spans]
@@ -102,7 +106,9 @@ def _spans(symbols: Sequence[Symbol], lines: Sequence[str]) -> Iterator[tuple[in
             start += 1
         while start < stop and not lines[stop - 2].strip():
             stop -= 1
-        if length := stop - start:
+        if (length := stop - start) > MAX_CHUNK_LINES:
             windows = -(-length // MAX_CHUNK_LINES)
             edges = [start + length * number // windows for number in range(windows + 1)]
             yield from ((first, following - 1) for first, following in pairwise(edges))
+        elif length:
+            yield start, stop - 1

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Tree, blob_id
-from reviewlab.evidence.chunks import Digest, digest
+from reviewlab.evidence.chunks import Digest, digest_all
 from reviewlab.evidence.corpus import Corpus
 from reviewlab.evidence.eligible import is_eligible
 from reviewlab.evidence.store import FORMAT, Store
@@ -100,7 +100,8 @@ def _digests(store: Store, tree: Tree, keys: dict[str, str], paths: Sequence[str
             texts[keys[path]] = path, text
     stored = store.files(texts)
     store.mark_used(stored.values())
-    return {key: digest(path, text) for key, (path, text) in texts.items() if key not in stored}
+    new = [key for key in texts if key not in stored]
+    return dict(zip(new, digest_all([texts[key] for key in new]), strict=True))
 
 
 def _true_id(text: str, listed: str) -> str:

@@ -2,12 +2,12 @@
 
 import re
 import string
-from functools import lru_cache
 
 from reviewlab.core.text import split_words
 
 MAX_IDENTIFIER_LENGTH = 80
 
+_MAX_REMEMBERED = 100_000
 _KEPT = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SEPARATORS_AS_SPACES = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 _TOO_COMMON = frozenset({
@@ -25,7 +25,7 @@ def identifiers(text: str) -> list[bytes]:
 
 def spaced_terms(text: str) -> str:
     """`parseHeader(x)` gives `parseheader parse header `."""
-    return "".join(map(_terms_of, identifiers(text)))
+    return "".join(map(_remembered_terms, identifiers(text)))
 
 
 def terms(text: str) -> list[str]:
@@ -50,10 +50,22 @@ def word_forms(term: str) -> frozenset[str]:
     return frozenset(stem + ending for ending in ("", "e", "s", "es", "ed", "ing"))
 
 
-@lru_cache(maxsize=100_000)
 def _terms_of(identifier: bytes) -> str:
     name = identifier.decode()
     if len(name) > MAX_IDENTIFIER_LENGTH or name[0].isdigit():
         return ""
     found = dict.fromkeys([name.lower(), *split_words(name)])
-    return "".join(f"{term} " for term in found if len(term) > 1 and term not in _TOO_COMMON and not term.isdigit())
+    return "".join([f"{term} " for term in found if len(term) > 1 and term not in _TOO_COMMON and not term.isdigit()])
+
+
+class _Remembered(dict[bytes, str]):
+    """Quicker than `lru_cache`, which matters at one call for each identifier of a project."""
+
+    def __missing__(self, identifier: bytes) -> str:
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
+        self[identifier] = found = _terms_of(identifier)
+        return found
+
+
+_remembered_terms = _Remembered().__getitem__
