@@ -156,7 +156,10 @@ def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
             is_outer = not (other.after.name and other.after.body.statements and revision.after.body.statements)
             if is_outer or _calls(other.after, revision.after.name):
                 return True
-    for fresh in (pair.after for pair in edit.pairs if pair.after and not pair.before):
+    for owner, fresh in ((pair.owner, pair.after) for pair in edit.pairs if pair.after and not pair.before):
+        is_a_new_base = owner and any(owner in each.after.key for each in _class_headers(edit))
+        if is_a_new_base and _protections(fresh):
+            return True
         is_hook = any(word in phrase(x.text) for x in fresh.decorators for word in ("before request", "middleware"))
         if _protections(fresh) and (
             is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name)
@@ -179,8 +182,12 @@ def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
         unknown = (each for each in fresh if not any(exempts(x) or enforces_access(x) for x in each.walk()))
         return any(n.last_name(each) not in known for each in unknown)
     if isinstance(route := node.parent, n.Call):
-        return any(x.callee.key == route.callee.key and len(x.args) == len(route.args) for x in revision.gained(n.Call))
-    return isinstance(node.parent, n.Block) and any(isinstance(call.parent, n.Block) for call in revision.new_calls)
+        alike = (
+            x for x in revision.gained(n.Call) if x.callee.key == route.callee.key and len(x.args) == len(route.args)
+        )
+        return any(not revision.old_keys[argument.key] for each in alike for argument in each.args)
+    statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
+    return isinstance(node.parent, n.Block) and any(not exempts(call.callee) for call in statements)
 
 
 RULES = [
@@ -234,6 +241,14 @@ RULES = [
                  def show(request, key):
                 -    return get_object_or_404(Report, pk=key, owner=request.user)
                 +    return get_object_or_404(Report, pk=key)
+            """}),
+            Example({"Web.java": """
+                 class Web {
+                     void configure(HttpSecurity http) {
+                -        http.authorizeRequests().antMatchers("/admin/**").hasRole("ADMIN");
+                +        http.authorizeRequests().antMatchers("/admin/**").permitAll();
+                     }
+                 }
             """}),
             Example({"app.js": " const app = express();\n-app.use(csrf());"}),
             Example({"routes.ts": """
