@@ -55,6 +55,9 @@ class Loss:
             not each.subjects.isdisjoint(check.subjects) and each.kind == check.kind for each in revision.new_checks
         ):
             return None
+        # A variable that is now given another value is no longer the one that was checked.
+        if any(each.target.key == check.tested.key for each in revision.gained(n.Assign)):
+            return None
         line = revision.edit.file.new_line_at(check.node.line)
         uses = (x for x in revision.new_nodes if x.line >= min(line, self.exposed.line) and revision.old_keys[x.key])
         return next((each for each in uses if check.protects(each)), None)

@@ -34,7 +34,7 @@ def _listed_cases(revision: Revision) -> Iterator[Hit]:
     """A value taken out of `x in (a, b)` or `isinstance(x, (A, B))`."""
     for old, new in product(revision.lost_checks, revision.gained_checks):
         before, after = _listed(old.node), {each.key for each in _listed(new.node)}
-        gone = [each for each in before if each.key not in after and not revision.has_moved(each)]
+        gone = [each for each in before if each.key not in after and _is_dropped(each, revision)]
         is_same_test = old.subjects == new.subjects and not revision.fresh_checks[1:]
         if (
             gone
@@ -45,6 +45,13 @@ def _listed_cases(revision: Revision) -> Iterator[Hit]:
         ):
             title = f"{revision.subject} no longer handles the case {code(gone[0])}"
             yield revision.edit.old.hit(gone[0], title, consequence=f"That one no longer counts in {code(new.node)}.")
+
+
+def _is_dropped(value: n.Node, revision: Revision) -> bool:
+    """False where the constant itself went too, so that the case can no longer arrive."""
+    edit, name = revision.edit, n.last_name(value)
+    was_defined, is_defined = (any(x.name == name for x in side.document.outline) for side in (edit.old, edit.new))
+    return revision.is_lost(value) and not revision.has_moved(value) and not (name and was_defined and not is_defined)
 
 
 def _listed(test: n.Node) -> list[n.Node]:
@@ -82,7 +89,7 @@ def _switch_cases(revision: Revision) -> Iterator[Hit]:
         return
     remaining = {each.subject.key for each in revision.after.find(n.Switch) if each.subject}
     for switch in revision.lost(n.Switch):
-        lost = [x for arm in switch.arms for x in arm.values if revision.is_lost(x) and not revision.has_moved(x)]
+        lost = [x for arm in switch.arms for x in arm.values if _is_dropped(x, revision)]
         if lost and switch.subject and switch.subject.key in remaining and not revision.new_helpers:
             title = f"{revision.subject} no longer handles the case {code(lost[0])}"
             consequence = f"When {code(switch.subject)} has that value, it now takes the default path."

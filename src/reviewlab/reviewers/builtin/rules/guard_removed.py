@@ -45,7 +45,8 @@ def _validations(revision: Revision) -> Iterator[Hit]:
         names = {name for each in call.args for name in variables_in(each)}
         users = (each for each in statements_after(call) if not names.isdisjoint(variables_in(each)))
         is_gone = not (revision.is_called_more_elsewhere(call.name) or enforces_access(call.callee))
-        if is_gone and (user := revision.survivor(users)):
+        is_set_anew = any(not names.isdisjoint(variables_in(each.target)) for each in revision.gained(n.Assign))
+        if is_gone and not is_set_anew and (user := revision.survivor(users)):
             consequence = f"Values that it used to refuse now reach {opening(user)}."
             yield revision.edit.old.hit(
                 call, f"{revision.subject} lost the check {code(call)}", consequence=consequence, cwe=20

@@ -17,7 +17,7 @@ _SUBSTITUTES = {
     ("TreeMap", "HashMap"): _UNORDERED, ("TreeSet", "HashSet"): _UNORDERED,
     ("ConcurrentHashMap", "HashMap"): _UNSHARED, ("CopyOnWriteArrayList", "ArrayList"): _UNSHARED,
     ("deepcopy", "copy"): "What the value holds is now shared with the original, so a change inside one shows in both.",
-    ("parseLong", "parseInt"): _NARROW, ("longValue", "intValue"): _NARROW, ("parseDouble", "parseFloat"): _NARROW,
+    ("parseLong", "parseInt"): _NARROW, ("parseDouble", "parseFloat"): _NARROW,
     ("equalsIgnoreCase", "equals"): _CASED, ("compareToIgnoreCase", "compareTo"): _CASED,
     ("fullmatch", "match"): "Text with anything at all after the pattern now passes.",
     ("discard", "remove"): "A missing item now raises an error.",
