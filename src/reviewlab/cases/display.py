@@ -111,7 +111,7 @@ def _heading(label: Label) -> str:
     place = label.path or "no place"
     if label.start_line:
         place += f":{label.start_line}" + (f"-{label.end_line}" if label.end_line != label.start_line else "")
-    notes = ["before the change" if label.side == "old" else None, label.category, label.severity]
+    notes = ["before the change" if label.side == "old" else None, label.category, label.severity, label.basis]
     return _in_one_line(", ".join(filter(None, [place, *notes])))
 
 

@@ -16,7 +16,10 @@ Basis = Literal[
 
 @dataclass(frozen=True)
 class Label:
-    """One thing that a reviewer should say. It has a place, a text or both."""
+    """One thing that a reviewer should say. It has a place, a text or both.
+
+    `basis` is for a case whose labels differ in what they rest on; the case itself has the weakest.
+    """
 
     path: str | None = None
     side: Side = "new"
@@ -25,6 +28,7 @@ class Label:
     category: Category | None = None
     severity: Severity | None = None
     text: str = ""
+    basis: Basis | None = None
 
 
 @dataclass(frozen=True)

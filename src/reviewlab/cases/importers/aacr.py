@@ -9,7 +9,7 @@ from reviewlab.cases.importers.ledger import Ledger
 from reviewlab.cases.importers.sources import Address, commit_in, find_clone, proposed_texts, read_rows
 from reviewlab.cases.splits import split_of
 from reviewlab.cases.validation import validated
-from reviewlab.core.case import Case, FileTexts, Label
+from reviewlab.core.case import Basis, Case, FileTexts, Label
 from reviewlab.core.change import Side
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
@@ -17,7 +17,7 @@ from reviewlab.core.text import split_lines
 
 CREDIT = (
     "AACR-Bench (alibaba/aacr-bench, Apache-2.0), by its authors and annotators. "
-    "A case is `model-labelled` if a model wrote any of its comments."
+    "A comment that a model wrote is `model-labelled`, and so is a case that has one."
 )
 
 _CATEGORIES: dict[str, Category] = {
@@ -66,24 +66,21 @@ def _case(row: _Row, clones: Path, ledger: Ledger, human_only: bool) -> Case:
     with find_clone(clones, address.repo) as clone:
         ledger.tell(f"Reading {address.slug}")
         files, renamed = proposed_texts(clone, commit_in(clone, row.source_commit), commit_in(clone, row.target_commit))
-    labels, by_model = [], 0
+    labels = []
     for number, given in enumerate(row.comments, 1):
         with ledger.row("comment", f"comment {number} of {address.slug}"):
             comment = validated(_Comment, given)
             if human_only and comment.is_ai_comment:
                 raise ReviewlabError("a model wrote it")
             labels.append(_label(comment, files, renamed))
-            by_model += comment.is_ai_comment
     if not labels:
         raise ReviewlabError("none of its comments is left, and that does not make it clean")
-    if by_model:
-        ledger.tell(f"  {by_model} of its {len(labels)} labels were written by models")
     return Case(
         f"aacr-{address.slug}",
         files,
         repo=address.repo,
         language=row.project_main_language and row.project_main_language.lower(),
-        basis="model-labelled" if by_model else "human",
+        basis="model-labelled" if any(label.basis != "human" for label in labels) else "human",
         split=split_of(address.repo),
         labels=tuple(labels),
     )
@@ -99,4 +96,5 @@ def _label(comment: _Comment, files: dict[str, FileTexts], renamed: dict[str, st
         raise ReviewlabError("its lines are not a range in its file")
     category = _CATEGORIES.get(comment.category or "")
     side: Side = "old" if is_old else "new"
-    return Label(path, side, comment.from_line, comment.to_line, category, text=comment.note.strip())
+    basis: Basis = "model-labelled" if comment.is_ai_comment else "human"
+    return Label(path, side, comment.from_line, comment.to_line, category, text=comment.note.strip(), basis=basis)

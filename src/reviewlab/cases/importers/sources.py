@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from reviewlab.cases.texts import texts_of
+from reviewlab.cases.clones import repository_at, texts_of
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
@@ -82,14 +82,6 @@ def _as_list(name: str, text: str) -> list[object]:
     if not isinstance(rows, list):
         raise ReviewlabError(f"{name} is not a JSON list", "Check that it is the data set's own file.")
     return rows
-
-
-def repository_at(folder: Path) -> Repository | None:
-    """The repository that is this folder or its `repo`, and never one around it."""
-    for each in (folder, folder / "repo"):
-        if (each / ".git").exists() or ((each / "HEAD").is_file() and (each / "objects").is_dir()):
-            return Repository.containing(each)
-    return None
 
 
 def find_clone(clones: Path, repo: str) -> Repository:

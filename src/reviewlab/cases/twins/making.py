@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from reviewlab import __version__
+from reviewlab.cases.clones import repository_at
 from reviewlab.cases.files import write_cases
-from reviewlab.cases.importers.sources import repository_at
 from reviewlab.cases.json_lines import check_writable
 from reviewlab.cases.twins.choice import Chooser
 from reviewlab.cases.twins.journal import Journal, Visit

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from reviewlab.cases.clones import texts_of
 from reviewlab.cases.splits import split_of
-from reviewlab.cases.texts import texts_of
 from reviewlab.cases.twins.mutations import LANGUAGES, Mutation, mutations_of, parsed
 from reviewlab.core.case import Basis, Case, FileTexts
 from reviewlab.core.change import FileChange

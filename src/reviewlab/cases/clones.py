@@ -1,0 +1,25 @@
+"""Local clones, and the files of their changes as a case holds them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from reviewlab.core.case import FileTexts
+from reviewlab.core.change import FileChange
+from reviewlab.git.repository import Repository
+
+
+def repository_at(folder: Path) -> Repository | None:
+    """The repository that is this folder or its `repo`, and never one around it."""
+    for each in (folder, folder / "repo"):
+        if (each / ".git").exists() or ((each / "HEAD").is_file() and (each / "objects").is_dir()):
+            return Repository.containing(each)
+    return None
+
+
+def texts_of(files: Iterable[FileChange]) -> dict[str, FileTexts]:
+    """Only text that changed. A renamed file stands under its new name, with its old text as `before`."""
+    return {
+        file.path: FileTexts(file.before, file.after)
+        for file in files
+        if file.kind == "file" and file.whole and file.before != file.after
+    }
