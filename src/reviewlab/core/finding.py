@@ -49,6 +49,15 @@ class Fix:
 
 
 @dataclass(frozen=True)
+class Measured:
+    """How many findings by `source`, a rule or a reviewer, were right in the user's benchmark."""
+
+    source: str
+    right: int
+    total: int
+
+
+@dataclass(frozen=True)
 class Finding:
     """Lines start at 1 and ranges are inclusive. `side` is `old` for a finding about removed lines.
 
@@ -74,6 +83,7 @@ class Finding:
     proof: Proof | None = None
     fix: Fix | None = None
     fingerprint: str = ""
+    measured: Measured | None = None
 
 
 @dataclass(frozen=True)

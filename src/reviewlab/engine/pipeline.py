@@ -8,6 +8,7 @@ from reviewlab.core.finding import Severity, Withheld
 from reviewlab.core.review import Review
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.usage import Usage
+from reviewlab.engine.calibration import calibrated
 from reviewlab.engine.coverage import account, readable_part
 from reviewlab.engine.decision import Acceptable, decide, matters_for_a_person
 from reviewlab.engine.dismissals import Dismissal, apply_dismissals
@@ -33,6 +34,7 @@ class Options:
     config: Path | None = None
     models: PanelOptions = field(default_factory=PanelOptions)
     prove: RunRequest | None = None
+    use_calibration: bool = True
 
 
 def run_review(subject: Subject, options: Options) -> Review:
@@ -46,12 +48,13 @@ def run_review(subject: Subject, options: Options) -> Review:
         hearing = hear(panel, readable_part(change, excluded), subject, terms)
         proven = prove(finished(hearing.findings), panel.models)
         findings, dismissed = apply_dismissals(proven.findings, change, project)
+        findings += finished(hearing.strays)
 
         files = account(change, excluded, hearing.opinions)
         matters = list(matters_for_a_person(change, terms, dismissed))
         decided = decide(files, findings, matters, options.fail_on or terms.settings.fail_on, options.accept)
         decision, reasons = escalated(*decided, [*hearing.faults, *proven.failures])
-    return Review(
+    review = Review(
         decision,
         reasons,
         files,
@@ -65,6 +68,7 @@ def run_review(subject: Subject, options: Options) -> Review:
         hearing.seconds,
         panel.interrupted,
     )
+    return calibrated(review) if options.use_calibration else review
 
 
 def convene(subject: Subject, options: Options) -> tuple[Terms, Panel]:

@@ -27,10 +27,15 @@ def cited(evidence: Evidence) -> str:
 
 
 def standing(finding: Finding, review: Review) -> str:
-    """Who stands behind a finding, where there was more than one who might."""
-    if len(review.reviewers) == 1:
+    """Who stands behind a finding, where more than one might have, and how often they were measured to be right."""
+    if len(review.reviewers) == 1 and not finding.measured:
         return ""
-    return ", ".join(finding.reviewers) + (f"; {finding.debate} in debate" if finding.debate else "")
+    parts = [", ".join(finding.reviewers), f"{finding.debate} in debate" if finding.debate else ""]
+    if past := finding.measured:
+        parts.append(
+            f"measured precision {past.right / past.total:.0%} ({past.right} of {past.total} by {past.source})"
+        )
+    return "; ".join(filter(None, parts))
 
 
 def closing_lines(review: Review) -> Iterator[tuple[str, str]]:

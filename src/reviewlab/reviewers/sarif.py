@@ -23,12 +23,13 @@ _Json = dict[str, Any]
 
 
 class SarifReviewer:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, log: object = None) -> None:
+        """`log` is the file's JSON, where the caller has already read it."""
         self.name = name
         self._path = Path(name.partition(":")[2])
         if not self._path.name:
             raise ReviewlabError("'sarif' needs a file", "Write sarif:FILE.")
-        self._runs = _read_runs(self._path)
+        self._runs = _runs_in(_read_log(self._path) if log is None else log, self._path)
 
     def review(self, change: Change, project: Project) -> Opinion:
         try:
@@ -87,17 +88,20 @@ class SarifReviewer:
         return replace(finding, fingerprint=fingerprint(finding.rule, file.old_path or file.path, line))
 
 
-def _read_runs(path: Path) -> list[_Json]:
+def _read_log(path: Path) -> object:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_SARIF_BYTES + 1)
         if len(data) > MAX_SARIF_BYTES:
             raise ReviewlabError(f"{path} is larger than {MAX_SARIF_BYTES // 1_000_000} MB", "Analyse fewer files.")
-        log = json.loads(decode(data))
+        return json.loads(decode(data))
     except OSError as error:
         raise ReviewlabError(f"cannot read {path}: {error.strerror}", "Run the analyser first.") from error
     except (ValueError, RecursionError) as error:
         raise ReviewlabError(f"{path} is not JSON: {error}", "Have the analyser write SARIF 2.1.0.") from error
+
+
+def _runs_in(log: object, path: Path) -> list[_Json]:
     if not (isinstance(log, dict) and isinstance(runs := log.get("runs"), list) and str(log.get("version"))[0] != "1"):
         raise ReviewlabError(f"{path} is not a SARIF 2 log", "Have the analyser write SARIF 2.1.0.")
     return runs

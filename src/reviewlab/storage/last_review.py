@@ -6,7 +6,7 @@ from hashlib import sha256
 from os import fsencode
 from pathlib import Path
 
-from reviewlab.core.finding import Evidence, Finding, Fix, Proof
+from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
 from reviewlab.core.review import SCHEMA, Review
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder
@@ -33,6 +33,7 @@ def recall(root: Path) -> list[Finding] | None:
                     "evidence": tuple(Evidence(**piece) for piece in each["evidence"]),
                     "proof": each["proof"] and Proof(**each["proof"]),
                     "fix": each["fix"] and Fix(**each["fix"]),
+                    "measured": Measured(**each["measured"]) if each.get("measured") else None,
                 }
             )
             for each in record["findings"]

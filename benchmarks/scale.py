@@ -1,0 +1,75 @@
+"""How `bench run` grows with the number of cases, and what a second worker gains.
+
+python benchmarks/scale.py CASES [--cases 60]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from reviewlab.bench.selection import Sample
+from reviewlab.cases.files import read_cases, write_cases
+
+GROWTH = 10
+MOST_TIME = 11.0
+MOST_MEMORY = 1.15
+LEAST_SPEED_UP = 1.7
+
+
+class Measure(NamedTuple):
+    seconds: float
+    peak_memory: int  # of the largest process; its unit differs between systems, and cancels in a ratio
+
+
+def write_copies(source: Path, count: int, copies: int, target: Path) -> Path:
+    """The same cases several times over, so that only their number differs."""
+    chosen = set(Sample(source, max_cases=count).ids())
+    cases = (
+        replace(case, id=f"{copy}-{case.id}", twin=case.twin and f"{copy}-{case.twin}")
+        for copy in range(copies)
+        for case in read_cases(source)
+        if case.id in chosen
+    )
+    write_cases(target, cases)
+    return target
+
+
+def measure(cases: Path, workers: int) -> Measure:
+    command = [sys.executable, "-m", "reviewlab", "bench", "run", str(cases), "--workers", str(workers)]
+    with TemporaryDirectory() as home:
+        began = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"REVIEWLAB_HOME": home})
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"bench run ended with {process.returncode}")
+    return Measure(time.perf_counter() - began, usage.ru_maxrss)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("source", type=Path, metavar="CASES")
+    parser.add_argument("--cases", type=int, default=60, help="how many the smaller run has")
+    args = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        few, many = (write_copies(args.source, args.cases, x, Path(folder, f"{x}.jsonl")) for x in (1, GROWTH))
+        small, large, shared = measure(few, 1), measure(many, 1), measure(many, 2)
+    longer, larger = large.seconds / small.seconds, large.peak_memory / small.peak_memory
+    faster = large.seconds / shared.seconds
+    print(
+        f"Seconds: {small.seconds:.1f}; {large.seconds:.1f} for {GROWTH} times the cases; {shared.seconds:.1f} shared"
+    )
+    print(f"{GROWTH} times the cases: {longer:.2f} times the time (at most {MOST_TIME})")
+    print(f"{GROWTH} times the cases: {larger:.2f} times the memory (at most {MOST_MEMORY})")
+    print(f"Two workers against one: {faster:.2f} times as fast (at least {LEAST_SPEED_UP})")
+    return int(longer > MOST_TIME or larger > MOST_MEMORY or faster < LEAST_SPEED_UP)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,32 @@
+"""The panels of an ablation: the whole one, and each with one part taken away."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reviewlab.bench.running import Entrant
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.engine.pipeline import Options
+from reviewlab.reviewers.model.options import EFFORTS
+from reviewlab.reviewers.registry import is_model
+
+
+def ablations(options: Options) -> list[Entrant]:
+    """The whole panel comes first. Calls are made afresh, since a replayed one has no cost or latency to compare."""
+    options = replace(options, models=replace(options.models, cache=options.models.offline))
+    if not (lesser := [Entrant(f"without {part}", each) for part, each in _lesser(options)]):
+        raise ReviewlabError("this panel has no part to take away", "Name a model or a second reviewer with --with.")
+    return [Entrant("whole panel", options), *lesser]
+
+
+def _lesser(options: Options) -> Iterator[tuple[str, Options]]:
+    """Only parts that this panel uses."""
+    panel, models = list(dict.fromkeys(options.panel)), options.models
+    model_count = sum(map(is_model, panel))
+    if model_count and EFFORTS[models.effort].evidence_share:
+        yield "evidence", replace(options, models=replace(models, evidence=False))
+    if model_count:
+        yield "grounding", replace(options, models=replace(models, grounding=False))
+    if model_count > 1 and models.debate_rounds:
+        yield "debate", replace(options, models=replace(models, debate=False))
+    for name in panel if len(panel) > 1 else ():
+        yield name, replace(options, panel=[each for each in panel if each != name])

@@ -1,0 +1,89 @@
+"""One case's answer, from the real pipeline or from saved results. This is what a worker does."""
+
+import time
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from reviewlab.bench.runfile import Answer, Record, without_code
+from reviewlab.bench.saved import read_saved
+from reviewlab.core.case import Case, FileTexts
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.review import Review
+from reviewlab.engine.pipeline import Options, run_review
+from reviewlab.engine.subject import Subject
+from reviewlab.grading import Comment
+from reviewlab.grading.places import changed_blocks
+
+_UNFINISHED_DEBATE = "the debate on "
+
+
+@dataclass(frozen=True)
+class Job:
+    """`saved` is another tool's result, empty if it has none. `allowance` is the most that the case may cost."""
+
+    case: Case
+    saved: bytes | None = None
+    allowance: float | None = None
+
+    def digest(self) -> str:
+        """Of all that the answer depends on."""
+        case, digest = self.case, sha256(self.saved or b"")
+        files = (part for path, each in sorted(case.files.items()) for part in (path, each.before, each.after))
+        context = (part for entry in sorted(case.context.items()) for part in entry)
+        for part in (case.title, case.description, *files, None, *context):
+            digest.update(b"\1" if part is None else b"\0" + part.encode(errors="backslashreplace"))
+        return digest.hexdigest()[:16]
+
+    def failed(self, cause: str) -> Record:
+        return Record(without_code(self.case), self.digest(), {}, Answer(failure=cause))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`paid` is what this try cost, and None if that is unknown. A replayed reply is free, but has no known cost."""
+
+    record: Record
+    paid: float | None
+
+
+def answer_job(options: Options, job: Job) -> Outcome:
+    try:
+        change, project = job.case.for_reviewers()
+        if job.saved is None:
+            answer, paid = ask_panel(Subject(change, project), options, job.allowance)
+        else:
+            answer, paid = read_saved(job.saved, change, project, options.fail_on or "major"), 0.0
+    except ReviewlabError as error:
+        return Outcome(job.failed(str(error)), None)
+    except Exception as error:
+        # One odd case must not end a run of hours.
+        return Outcome(job.failed(f"a bug in reviewlab: {type(error).__name__}: {error}"), None)
+    blocks = {file.path: changed_blocks(file) for file in change.files}
+    return Outcome(Record(without_code(job.case), job.digest(), blocks, answer), paid)
+
+
+def ask_panel(subject: Subject, options: Options, allowance: float | None) -> tuple[Answer, float | None]:
+    began = time.monotonic()
+    models = replace(options.models, max_cost=allowance)
+    review = run_review(subject, replace(options, models=models, use_calibration=False))
+    if review.interrupted:
+        raise KeyboardInterrupt
+    usage, is_live = review.usage, not review.usage.cached_calls
+    cost, seconds = (usage.cost_usd, round(time.monotonic() - began, 4)) if is_live else (None, None)
+    comments = tuple(map(Comment.of, review.findings))
+    return Answer(comments, review.decision, cost, seconds, _failure(review)), usage.cost_usd
+
+
+def try_model(name: str, options: Options, timeout: float, allowance: float | None) -> tuple[Answer, float | None]:
+    """A review of two made-up lines, never from the cache."""
+    case = Case("preflight", {"area.py": FileTexts(after="def area(width, height):\n    return width * height\n")})
+    models = replace(options.models, timeout=timeout, cache=False, effort="quick")
+    return ask_panel(Subject(*case.for_reviewers()), replace(options, panel=[name], models=models), allowance)
+
+
+def _failure(review: Review) -> str:
+    causes = [each.reason for each in review.files if each.coverage == "failed"]
+    causes += [reason for reason in review.reasons if reason.startswith(_UNFINISHED_DEBATE)]
+    if review.decision is None:
+        causes.append(f"there was nothing to read: {review.reasons[0]}")
+    return "; ".join(dict.fromkeys(causes))

@@ -1,0 +1,31 @@
+"""A report in a folder: Markdown, its plots, and the same results as JSON."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from reviewlab.bench.rendering import Summary, as_json, as_markdown
+from reviewlab.storage.extras import has_extra, install_command
+
+
+def write_report(summary: Summary, folder: Path, tell: Callable[[str], None]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    plots = {}
+    if has_extra("bench"):
+        from reviewlab.bench.plots import draw_plots
+
+        plots = draw_plots(summary.runs, folder)
+    else:
+        tell(f"The report has no plots, since they need the bench extra: {install_command('bench')}")
+    _write(folder / "results.json", as_json(summary))
+    _write(folder / "report.md", as_markdown(summary, plots))
+    tell(f"Wrote {folder / 'report.md'}")
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
+    aside = path.with_name(f".{path.name}.tmp")
+    try:
+        with aside.open("w", encoding="utf-8") as file:
+            file.writelines(pieces)
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)

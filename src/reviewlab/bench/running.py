@@ -1,0 +1,145 @@
+"""A run, from top to bottom: choose the cases, try the models, and record each answer as it comes."""
+
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from reviewlab import __version__
+from reviewlab.bench.answering import Job, Outcome, answer_job, try_model
+from reviewlab.bench.runfile import Header, Plan, Record, RunFile, without_code
+from reviewlab.bench.saved import SavedResults
+from reviewlab.bench.selection import Sample
+from reviewlab.bench.spending import Purse, is_starved, within_budget
+from reviewlab.cases.files import read_cases
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+from reviewlab.engine.pipeline import Options
+from reviewlab.engine.terms import settings_in
+from reviewlab.reviewers.registry import is_model, make_panel
+from reviewlab.settings.schema import Policy
+from reviewlab.workers.pool import Died, map_unordered
+
+_SECONDS_BETWEEN_PROGRESS = 5
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """What is measured: a panel, or another tool's `saved` results."""
+
+    name: str
+    options: Options
+    saved: Path | None = None
+
+    @property
+    def models(self) -> list[str]:
+        """Those that will be called."""
+        is_live = not (self.saved or self.options.models.offline)
+        return list(dict.fromkeys(filter(is_model, self.options.panel))) if is_live else []
+
+
+@dataclass
+class Runner:
+    """How runs are carried out. None of it changes an answer."""
+
+    sample: Sample
+    tell: Callable[[str], None]
+    purse: Purse = field(default_factory=Purse)
+    workers: int | None = None
+    ray: str | None = None
+    require_success: bool = False
+    preflight_timeout: float = 90
+    _tried: set[str] = field(default_factory=set)
+
+    def run(self, entrants: Mapping[Path, Entrant]) -> None:
+        """Begins or resumes the run in each file. A case that failed, or whose code has changed, is asked again."""
+        ids = self.sample.ids()
+        for path in (each for each in entrants if each.exists() and each.stat().st_size):
+            with RunFile.reading(path) as earlier:
+                self.purse.spent += earlier.spent
+        for path, entrant in entrants.items():
+            self._run(entrant, ids, path)
+
+    def _run(self, entrant: Entrant, ids: tuple[str, ...], path: Path) -> None:
+        saved = SavedResults(entrant.saved) if entrant.saved else None
+        with RunFile.writing(path, _header(entrant)) as run:
+            self.tell(f"{entrant.name}: {count(len(ids), 'case')}, recorded in {path}")
+            run.append(Plan(ids))
+            told = time.monotonic()
+            with closing(self._records(entrant, self._pending(run, saved), run)) as records:
+                for done, record in enumerate(records, 1):
+                    run.append(record)
+                    if record.answer.failure and self.require_success:
+                        self.tell(f"Stopping, since {record.case.id} failed.")
+                        break
+                    if time.monotonic() - told > _SECONDS_BETWEEN_PROGRESS:
+                        told = time.monotonic()
+                        self.tell(f"{entrant.name}: {done:,} more of the {len(ids):,} answered")
+
+    def _pending(self, run: RunFile, saved: SavedResults | None) -> Iterator[Job]:
+        planned = set(run.planned)
+        for case in (each for each in read_cases(self.sample.path) if each.id in planned):
+            job, known = Job(case, saved.of(case.id) if saved else None), run.record(case.id)
+            if not known or known.answer.failure:
+                yield job
+            elif known.digest != job.digest():
+                run.append(job.failed("its code has changed since it was answered"))
+                yield job
+            elif known.case != without_code(case):
+                run.append(replace(known, case=without_code(case)))
+
+    def _records(self, entrant: Entrant, jobs: Iterator[Job], run: RunFile) -> Generator[Record, None, None]:
+        answer, jobs = partial(self._answer, entrant.options), self._after_preflight(entrant, jobs, run)
+        if self.purse.limit is None or not entrant.models:
+            for outcome in answer(jobs):
+                self.purse.pay(outcome.paid, None, run)
+                yield outcome.record
+            return
+        yield from within_budget(jobs, answer, self.purse, run)
+        if any(run.record(each) is None for each in run.planned):
+            self.tell(f"Stopping, since another case could pass --max-cost {self.purse.limit:g}. Raise it to go on.")
+
+    def _answer(self, options: Options, jobs: Iterable[Job]) -> Iterator[Outcome]:
+        with closing(map_unordered(partial(answer_job, options), jobs, workers=self.workers, ray=self.ray)) as results:
+            for each in results:
+                yield Outcome(each.item.failed("its worker died twice"), None) if isinstance(each, Died) else each
+
+    def _after_preflight(self, entrant: Entrant, jobs: Iterator[Job], run: RunFile) -> Iterator[Job]:
+        """A finished run calls no model at all."""
+        if (first := next(jobs, None)) is None:
+            return
+        for name in (each for each in entrant.models if each not in self._tried):
+            if (allowance := self.purse.left) == 0:
+                return
+            answer, paid = try_model(name, entrant.options, self.preflight_timeout, allowance)
+            self.purse.pay(0 if answer.failure and paid is None else paid, allowance, run)
+            if is_starved(answer.failure):
+                return
+            if answer.failure:
+                cause = answer.failure.replace("--timeout", "--preflight-timeout").rstrip(".")
+                raise ReviewlabError(f"the preflight failed, so no case was sent: {cause}")
+            self._tried.add(name)
+        yield first
+        yield from jobs
+
+
+def _header(entrant: Entrant) -> Header:
+    options, models = entrant.options, entrant.options.models
+    settings = settings_in(None, options.config)
+    make_panel(options.panel, settings, models)  # a wrong name fails now, and not once for each case
+    policy = {name: value for name, value in asdict(settings).items() if name in Policy.__dataclass_fields__}
+    setup = {
+        "reviewlab": __version__,
+        "reviewers": [f"saved:{entrant.saved.name}"] if entrant.saved else sorted(options.panel),
+        "settings": sha256(repr(policy).encode()).hexdigest()[:16],
+        "fail-on": options.fail_on,
+        "effort": models.effort,
+        "focus": sorted(models.focus),
+        "rounds": models.debate_rounds,
+        "evidence": models.evidence,
+        "grounding": models.grounding,
+    }
+    return Header(entrant.name, setup)

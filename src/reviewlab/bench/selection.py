@@ -1,0 +1,38 @@
+"""Which cases a run takes. The whole file is read first, so that a bad line is found before anything is paid for."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from reviewlab.cases.files import read_cases
+from reviewlab.core.case import Case
+from reviewlab.core.errors import ReviewlabError
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: Path
+    category: str | None = None
+    split: str | None = None
+    max_cases: int | None = None
+
+    def ids(self) -> tuple[str, ...]:
+        """In order. Twins come together, and a smaller sample is a part of a larger one."""
+        families, wanted = {}, set()
+        for case in read_cases(self.path):
+            if self.split in (None, case.split):
+                families[case.id] = family(case)
+                if self.category is None or any(label.category == self.category for label in case.labels):
+                    wanted.add(family(case))
+        chosen = [name for name, each in families.items() if each in wanted]
+        if not chosen:
+            asked = " and ".join(f"--{x} {value}" for x in ("category", "split") if (value := getattr(self, x)))
+            raise ReviewlabError(f"{self.path} has no case{f' for {asked}' if asked else ''}", "Choose other cases.")
+        if self.max_cases:
+            # By hash, since files often hold all their faulty cases first.
+            chosen.sort(key=lambda name: (sha256(families[name].encode(errors="replace")).digest(), name))
+        return tuple(sorted(chosen[: self.max_cases]))
+
+
+def family(case: Case) -> str:
+    return min(case.id, case.twin or case.id)

@@ -1,0 +1,151 @@
+"""Results as tables of words, the same for a terminal and for Markdown."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reviewlab.bench.comparing import Comparison
+from reviewlab.bench.metrics import METRICS, Estimate
+from reviewlab.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, Scores
+from reviewlab.bench.scoring import BASELINES
+from reviewlab.core.text import count
+
+_MAX_CAUSES = 10
+_BROKEN_DOWN = ("precision", "recall", "f1", "caught", "false_alarms", "decision_accuracy")
+_WORDS = {"category": ("bug", "vulnerability", "code_smell"), "severity": ("critical", "major", "minor")}
+_FORMS = {
+    "share": (100, "", ".1f", "%"), "score": (1, "", ".3f", ""), "dollars": (1, "$", ".4f", ""),
+    "seconds": (1, "", ".2f", " s"),
+}  # fmt: skip
+
+
+class Table(NamedTuple):
+    """The first `words` columns hold words, and the rest numbers."""
+
+    title: str
+    note: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    words: int = 1
+
+
+def run_tables(results: Results) -> Iterator[Table]:
+    counts = results.overall[0].counts
+    account = f"{count(results.scored, 'case')} scored, {results.failed:,} failed and {results.not_run:,} not run."
+    yield Table(results.names[0], f"{account} In brackets: 95% intervals, from resampling {results.resampled}.")
+    if counts.labels:
+        note = f"{count(counts.labels, 'label')}. A finding is right only if both its place and its claim are."
+        yield _overall(results, "Labels with text", note, "precision", "recall", "f1", "brier")
+    elif results.scored:
+        yield Table("Labels with text", "There are none, so precision, recall, F1 and calibration are unknown.")
+    if counts.place_only:
+        note = f"{count(counts.place_only, 'faulty case')} and {counts.clean:,} clean. Any finding at a labelled place "
+        note += "is a catch, whatever it says, so read it beside the false alarms."
+        yield _overall(
+            results, "Labels that are only places", note, "caught", "false_alarms", "caught_blocking", "false_blocks"
+        )
+    elif counts.clean:
+        note = f"{count(counts.clean, 'case')}. Any finding is a false alarm, and a major one a false block."
+        yield _overall(results, "Clean cases", note, "false_alarms", "false_blocks")
+    if counts.decided or counts.pairs:
+        twins = ["twins_told_apart"] if counts.pairs else []
+        note = f"{count(counts.decided, 'decision')} and {count(counts.pairs, 'pair')} of twins."
+        yield _overall(results, "Decisions", note, "decision_accuracy", *twins)
+    if results.scored:
+        yield _cost(results)
+        yield from (_breakdown(results, facet) for facet, groups in results.by.items() if groups)
+    if counts.labels:
+        yield from (_confusion(results, aspect) for aspect in _WORDS)
+        yield _reliability(results)
+    if results.failed:
+        rows = [[cause, f"{number:,}"] for cause, number in results.failures.most_common(_MAX_CAUSES)]
+        yield Table("Failed cases", "They are in none of the figures above.", ["cause", "cases"], rows)
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    rows = [
+        [
+            METRICS[name].title,
+            *(_shown(name, Estimate(x)) for x in each.values),
+            _shown(name, each.change, "+"),
+            each.verdict,
+        ]
+        for name, each in comparison.differences.items()
+        if any(value is not None for value in each.values)
+    ]
+    note = f"A is {comparison.first}, and B is {comparison.second}. Paired on {count(comparison.paired, 'case')}; "
+    note += f"{comparison.left_out:,} left out, as failed, missing or different in one run."
+    header = ["", "A", "B", *BASELINES, "B - A (95%)", "B is"]
+    return Table(f"{comparison.second} against {comparison.first}", note, header, rows)
+
+
+def _shown(metric: str, estimate: Estimate, sign: str = "") -> str:
+    if estimate.value is None:
+        return "unknown"
+    scale, before, form, after = _FORMS[METRICS[metric].unit]
+    value = f"{estimate.value * scale:{sign}{form}}"
+    text = f"{value[0]}{before}{value[1:]}{after}" if sign else f"{before}{value}{after}"
+    if estimate.low is None or estimate.high is None or estimate.low == estimate.high:
+        return text
+    form = ".0f" if scale > 1 and not sign else form
+    return f"{text} ({estimate.low * scale:{form}}{' to ' if sign else '-'}{estimate.high * scale:{form}})"
+
+
+def _rows(names: Sequence[str], scores: Sequence[Scores], metrics: Sequence[str]) -> list[list[str]]:
+    return [[name, *(_shown(x, each.metrics[x]) for x in metrics)] for name, each in zip(names, scores, strict=True)]
+
+
+def _overall(results: Results, title: str, note: str, *metrics: str) -> Table:
+    return Table(
+        title, note, ["", *(METRICS[x].title for x in metrics)], _rows(results.names, results.overall, metrics)
+    )
+
+
+def _cost(results: Results) -> Table:
+    counts, note = results.overall[0].counts, ""
+    if unknown := counts.cases - counts.priced:
+        note = f"The cost of {count(unknown, 'case')} is unknown: it was not reported, or replies came from the cache."
+    table = _overall(results, "Cost and latency", note, "cost_usd", "seconds")
+    own = [_shown("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
+    rows = [[*row, *(["0.00 s"] * 2 if at else own)] for at, row in enumerate(table.rows)]
+    return table._replace(header=[*table.header, "median", "95th percentile"], rows=rows)
+
+
+def _breakdown(results: Results, facet: str) -> Table:
+    groups, rows = results.by[facet], []
+    metrics = [x for x in _BROKEN_DOWN if any(y.metrics[x].value is not None for z in groups.values() for y in z)]
+    for group, scores in groups.items():
+        for at, row in enumerate(_rows(results.names, scores, metrics)):
+            cells = ["-" if cell == "unknown" else cell for cell in row[1:]]
+            rows.append(["" if at else f"{group} ({scores[0].counts.cases:,})", row[0], *cells])
+    return Table(f"By {facet}", "", [f"{facet} (cases)", "", *(METRICS[x].title for x in metrics)], rows, 2)
+
+
+def _confusion(results: Results, aspect: str) -> Table:
+    columns, rows = [*_WORDS[aspect], UNSTATED, MISSED], []
+    for name, details in zip(results.names, results.details, strict=True):
+        counts = details.confusion[aspect]
+        labels = [x for x in (*_WORDS[aspect], UNSTATED, NO_LABEL) if any(counts[x, each] for each in columns)]
+        rows += (["" if at else name, x, *(f"{counts[x, each]:,}" for each in columns)] for at, x in enumerate(labels))
+    return Table(
+        f"Confusion of {aspect}",
+        "Rows are what the label says, and columns the finding.",
+        ["", "label", *columns],
+        rows,
+        2,
+    )
+
+
+def _reliability(results: Results) -> Table:
+    rows = []
+    for name, details in zip(results.names, results.details, strict=True):
+        bins = [
+            [
+                f"{at / BINS:.0%} to {(at + 1) / BINS:.0%}",
+                f"{x.findings:,}",
+                f"{x.confidence / x.findings:.0%}",
+                f"{x.right / x.findings:.0%}",
+            ]
+            for at, x in sorted(details.reliability.items())
+        ]
+        rows += (["" if at else name, *row] for at, row in enumerate(bins or [["-", "0", "-", "-"]]))
+    return Table("Reliability", "", ["", "confidence", "findings", "on average", "right"], rows, 2)

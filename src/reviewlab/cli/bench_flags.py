@@ -1,0 +1,96 @@
+"""The flags that the `bench` commands share, and what they turn into."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+import click
+
+from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.output import screen, show, tell
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import SEVERITIES, Category
+from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.storage.folders import data_folder
+
+if TYPE_CHECKING:
+    from reviewlab.bench.rendering import Summary
+    from reviewlab.bench.running import Runner
+    from reviewlab.engine.pipeline import Options
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def running_flags(command: _Command) -> _Command:
+    option, positive = click.option, click.IntRange(min=1)
+    flags = (
+        click.argument("cases", type=FILE, required=False),
+        option("--with", "panel", type=Names(), help="The whole panel, such as builtin,claude.  [default: builtin]"),
+        option("--category", type=click.Choice(get_args(Category)), help="Only cases with such a label, and twins."),
+        option("--split", metavar="NAME", help="Only the cases of this split."),
+        option("--max-cases", type=positive, metavar="N", help="A sample of N cases, the same each time."),
+        option("--require-success", is_flag=True, help="Stop at a failed case, and exit 3 unless all are scored."),
+        option("--preflight-timeout", type=click.FloatRange(0, 3600, min_open=True), default=90, metavar="SECONDS",
+               help="Time for each model's trial call.  [default: 90]"),
+        option("--workers", type=positive, metavar="N", help="Cases at once.  [default: all cores]"),
+        option("--ray", metavar="ADDRESS", help="Run on this Ray cluster."),
+        option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]"),
+        config_option,
+        panel_flags,
+    )  # fmt: skip
+    for flag in reversed(flags):
+        command = flag(command)
+    helps = {
+        "max_cost": "Spend no more on the whole run.",
+        "max_tokens": "Tokens read and written, for each case.",
+        "timeout": f"Time for each model on each case.  [default: {PanelOptions.timeout}]",
+    }
+    for each in command.__click_params__:  # type: ignore[attr-defined]
+        each.help = helps.get(each.name) or getattr(each, "help", None)
+    return command
+
+
+def showing_flags(command: _Command) -> _Command:
+    forms = click.Choice(["text", "json", "markdown"])
+    command = click.option("--report", type=FOLDER, help="Also write Markdown, plots and JSON to this folder.")(command)
+    return click.option("--format", "form", type=forms, default="text", help="The form of the results.")(command)
+
+
+def take_run(given: dict[str, Any]) -> tuple["Runner", "Options"]:
+    from reviewlab.bench.running import Runner
+    from reviewlab.bench.selection import Sample
+    from reviewlab.bench.spending import Purse
+    from reviewlab.engine.pipeline import Options
+
+    if given["cases"] is None:
+        remedy = "Give a case file. `reviewlab cases twins REPO` makes one from a repository's commits."
+        raise ReviewlabError("no case file was given, and none is bundled yet", remedy)
+    # A line for each batch of each case would bury the run's own progress.
+    models = replace(take_panel_options(given), progress=PanelOptions().progress)
+    sample = Sample(given["cases"], given["category"], given["split"], given["max_cases"])
+    manner = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
+    panel = ("builtin",) if given["panel"] is None else given["panel"]
+    options = Options(panel, given["fail_on"], config=given["config"] and given["config"].absolute(), models=models)
+    return Runner(sample, tell, Purse(models.max_cost), **manner), options
+
+
+def fresh_path(ending: str = "") -> Path:
+    return data_folder() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}{ending}"
+
+
+def present(summary: "Summary", form: str, report: Path | None) -> None:
+    from reviewlab.bench.rendering import as_json, as_markdown, as_text
+    from reviewlab.bench.report import write_report
+
+    forms = {"text": as_text(summary, screen()), "json": as_json(summary), "markdown": as_markdown(summary, {})}
+    for piece in forms[form]:
+        show(piece)
+    if report:
+        write_report(summary, report, tell)

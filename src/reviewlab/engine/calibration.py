@@ -1,0 +1,39 @@
+"""Ranks a finished review's findings by how often their kind was right. The decision is already made."""
+
+from dataclasses import replace
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import SEVERITIES, Finding, Measured
+from reviewlab.core.review import Review
+from reviewlab.storage.calibration import ALL_RULES, Calibration, load_calibration
+
+
+def calibrated(review: Review) -> Review:
+    if not review.findings:
+        return review
+    try:
+        calibration = load_calibration()
+    except ReviewlabError as error:
+        return replace(review, notes=(*review.notes, str(error)))
+    if not calibration:
+        return review
+    findings = [replace(each, measured=_best_record(each, calibration)) for each in review.findings]
+    findings.sort(key=lambda each: (SEVERITIES.index(each.severity), -_expected_precision(each.measured)))
+    return replace(review, findings=tuple(findings))
+
+
+def _best_record(finding: Finding, calibration: Calibration) -> Measured | None:
+    """Of each reviewer behind the finding, its record with this rule, or else with all."""
+    records = []
+    for name in finding.reviewers:
+        rules = calibration.get(name, {})
+        if finding.rule in rules:
+            records.append(Measured(finding.rule, *rules[finding.rule]))
+        elif ALL_RULES in rules:
+            records.append(Measured(name, *rules[ALL_RULES]))
+    return max(records, key=_expected_precision, default=None)
+
+
+def _expected_precision(measured: Measured | None) -> float:
+    """Laplace's rule, so that 1 of 1 ranks below 90 of 100, and the unmeasured stands in the middle."""
+    return (measured.right + 1) / (measured.total + 2) if measured else 0.5

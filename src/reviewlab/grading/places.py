@@ -1,0 +1,91 @@
+"""Whether a comment stands where a label does, even if one counts old lines and the other new."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from reviewlab.core.case import Label
+from reviewlab.core.change import FileChange
+from reviewlab.core.text import count
+from reviewlab.grading.comment import Comment
+
+NEARBY_LINES = 3
+WIDEST_COMMENT = 30  # in lines; one that spans more, and more than its label, has pointed at nothing
+
+
+class Block(NamedTuple):
+    """A run of changed lines. Each end is the first line after it."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+BlocksOf = Callable[[str], Sequence[Block]]
+
+
+class Fit(NamedTuple):
+    """`score` runs from 0 to 1, and is 0 for no match."""
+
+    score: float
+    explanation: str
+
+
+def changed_blocks(file: FileChange) -> tuple[Block, ...]:
+    blocks = []
+    for hunk in file.hunks:
+        for is_changed, run in groupby(hunk.rows(), lambda row: row.mark != " "):
+            if is_changed:
+                rows = list(run)
+                old, new, removed = rows[0].old, rows[0].new, sum(row.mark == "-" for row in rows)
+                blocks.append(Block(old, old + removed, new, new + len(rows) - removed))
+    return tuple(blocks)
+
+
+def compare_places(label: Label, comment: Comment, blocks_of: BlocksOf) -> Fit | None:
+    """None where the comment says too little of its place to agree or to disagree. The label must have a path."""
+    if comment.path is None:
+        return None
+    if comment.path != label.path:
+        return Fit(0, "in another file")
+    if label.start_line is None:
+        return Fit(1, "in the same file")
+    if comment.start_line is None:
+        return None
+    wanted, given = _lines(label), _lines(comment)
+    if len(given) > max(WIDEST_COMMENT, len(wanted) + 2 * NEARBY_LINES):
+        return Fit(0, f"spread over {len(given):,} lines")
+    if label.side != comment.side:
+        blocks = blocks_of(comment.path)
+        wanted, given = (_as_new(wanted, blocks), given) if label.side == "old" else (wanted, _as_new(given, blocks))
+    gap = max(wanted[0] - given[-1], given[0] - wanted[-1], 0)
+    return Fit(max(1 - gap / (NEARBY_LINES + 1), 0), f"{count(gap, 'line')} away" if gap else "on the same lines")
+
+
+def place_of(each: Label | Comment) -> str:
+    if each.path is None or each.start_line is None:
+        return each.path or "no place"
+    lines = _lines(each)
+    return f"{each.path}:{lines[0]}{f'-{lines[-1]}' if len(lines) > 1 else ''}{' (old)' if each.side == 'old' else ''}"
+
+
+def _lines(each: Label | Comment) -> range:
+    start = each.start_line or 1
+    return range(start, max(each.end_line or start, start) + 1)
+
+
+def _as_new(old: range, blocks: Sequence[Block]) -> range:
+    return range(_replacement(old[0], blocks)[0], _replacement(old[-1], blocks)[-1] + 1)
+
+
+def _replacement(old_line: int, blocks: Sequence[Block]) -> range:
+    """Where an old line now stands: itself, the lines that took its place, or the line after its removal."""
+    shift = 0
+    for block in blocks:
+        if old_line < block.old_start:
+            break
+        if old_line < block.old_end:
+            return range(block.new_start, max(block.new_end, block.new_start + 1))
+        shift = block.new_end - block.old_end
+    return range(old_line + shift, old_line + shift + 1)

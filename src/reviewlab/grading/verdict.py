@@ -1,0 +1,72 @@
+"""A grade: which comments answered which labels, why the rest did not, and what that comes to."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from reviewlab.core.case import Case, Label
+from reviewlab.grading.comment import Comment
+
+Kind = Literal["described", "place-only", "clean", "unlabelled"]
+
+
+def kind_of(case: Case) -> Kind:
+    """A case with no labels is clean only if it says so."""
+    if any(label.text for label in case.labels):
+        return "described"
+    if any(label.path for label in case.labels):
+        return "place-only"
+    is_clean = case.decision == "approve" or (case.decision is None and case.basis == "presumed-clean")
+    return "clean" if is_clean else "unlabelled"
+
+
+class Match(NamedTuple):
+    """Indexes into a grade's labels and comments. `is_located`: a place was asked for, given and right."""
+
+    label: int
+    comment: int
+    is_located: bool
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`missed` and `extra` give the reason for each unmatched label and comment, by index. None is undefined."""
+
+    kind: Kind
+    labels: tuple[Label, ...]
+    comments: tuple[Comment, ...]
+    matches: tuple[Match, ...]
+    missed: dict[int, str]
+    extra: dict[int, str]
+    is_decision_right: bool | None
+
+    @property
+    def judged_labels(self) -> list[tuple[Label, Comment | None]]:
+        """Each label with text, and its answer."""
+        answers = {match.label: self.comments[match.comment] for match in self.matches}
+        return [(label, answers.get(at)) for at, label in enumerate(self.labels) if label.text]
+
+    @property
+    def judged_comments(self) -> list[tuple[Comment, Label | None]]:
+        """Each comment known to be right, with its label, or wrong. A bare place cannot show either."""
+        if self.kind not in ("described", "clean"):
+            return []
+        answered = {match.comment: self.labels[match.label] for match in self.matches}
+        pairs = ((comment, answered.get(at)) for at, comment in enumerate(self.comments))
+        return [(comment, label) for comment, label in pairs if label is None or label.text]
+
+    @property
+    def found(self) -> int:
+        return sum(bool(self.labels[match.label].text) for match in self.matches)
+
+    @property
+    def precision(self) -> float | None:
+        return self.found / len(judged) if (judged := self.judged_comments) else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.found / len(judged) if (judged := self.judged_labels) else None
+
+    @property
+    def f1(self) -> float | None:
+        return 2 * self.found / (len(judged) + len(self.judged_comments)) if (judged := self.judged_labels) else None

@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from reviewlab.core.errors import ReviewlabError
+from tests.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
+
+
+def answers(cases, **given):
+    return {case["id"]: given.get(case["id"], []) for case in cases}
+
+
+def values(scores, *names):
+    return [scores[name]["value"] for name in names]
+
+
+@pytest.fixture
+def mixed(tmp_path):
+    """One bug found under another category, one missed, a false alarm, and a case with no result."""
+    cases = pairs(3)
+    given = answers(cases[:4], bad0=[finding(category="vulnerability")], good1=[finding(confidence=0.6)])
+    return saved_run(tmp_path, "tool", cases, given | {"good2": []})
+
+
+def test_the_metrics_of_a_small_run(mixed):
+    overall = mixed["overall"]
+    assert (mixed["scored"], mixed["failed"], mixed["not_run"]) == (5, 1, 0)
+    assert values(overall, "precision", "recall", "f1", "twins_told_apart") == [0.5] * 4
+    assert values(overall, "false_alarms", "decision_accuracy", "brier") == pytest.approx([1 / 3, 0.6, 0.185])
+    assert values(overall, "cost_usd", "seconds", "caught") == [None] * 3
+    assert {"label": "bug", "finding": "vulnerability", "count": 1} in overall["confusion"]["category"]
+    assert [each["precision"] for each in overall["reliability"]] == [0, 1]
+    assert values(overall["baselines"]["flag everything"], "f1", "false_alarms", "twins_told_apart") == [0, 1, 0]
+    assert values(mixed["by"]["basis"]["injected"], "precision", "recall") == [1, 0.5]
+    assert values(mixed["by"]["category"]["bug"], "precision", "recall") == [0.5, 0.5]
+
+
+def test_baselines_stand_in_every_table_of_scores(mixed, tmp_path):
+    sections = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout.split("\n## ")
+    tables = [each for each in sections if "\n| " in each and not each.startswith("Failed")]
+    assert len(tables) == 10
+    assert all("| say nothing |" in each and "| flag everything |" in each for each in tables)
+    assert "Matched mean.py:2" in sections[-1]
+
+
+def test_a_report_has_three_plots(mixed, tmp_path):
+    bench("report", tmp_path / "tool.run", "--report", tmp_path / "out")
+    pictures = list((tmp_path / "out").glob("*.png"))
+    assert len(pictures) == 3
+    assert all(f"]({each.name})" in (tmp_path / "out/report.md").read_text() for each in pictures)
+
+
+def test_a_report_without_the_extra_says_how_to_get_it(mixed, tmp_path, monkeypatch):
+    monkeypatch.setattr("reviewlab.bench.report.find_spec", lambda _: None)
+    assert "[bench]" in bench("report", tmp_path / "tool.run", "--report", tmp_path / "out").stderr
+    assert "## Labels with text" in (tmp_path / "out/report.md").read_text()
+
+
+def test_places_and_their_controls_stay_out_of_precision(tmp_path):
+    placed, control = twins(9, twin=None)
+    del placed["labels"][0]["text"]
+    cases = [*pairs(1), placed, control]
+    overall = saved_run(tmp_path, "tool", cases, answers(cases, bad0=[finding()], bad9=[finding()], good9=[finding()]))[
+        "overall"
+    ]
+    assert values(overall, "precision", "caught", "false_alarms") == [1, 1, 0.5]
+    assert overall["counts"]["rated"] == 1
+    assert overall["precision"]["low"] < 0.1
+
+
+def test_sarif_is_read_from_a_folder_and_a_broken_file_fails_alone(tmp_path):
+    place = {"physicalLocation": {"artifactLocation": {"uri": "mean.py"}, "region": {"startLine": 2}}}
+    log = {
+        "version": "2.1.0",
+        "runs": [{"results": [{"level": "error", "message": {"text": SAID}, "locations": [place]}]}],
+    }
+    (tmp_path / "bad0.sarif").write_text(json.dumps(log))
+    (tmp_path / "good0.json").write_text('[{"line": "two"}]')
+    run = results("run", write_lines(tmp_path / "cases.jsonl", pairs(1)), "--saved", tmp_path, "--workers", 1)
+    assert values(run["overall"], "f1", "decision_accuracy", "brier") == [1, 1, None]
+    assert "findings.0.start_line" in run["cases"][1]["failure"]
+
+
+@pytest.mark.parametrize(
+    ("count", "verdict", "resampled"), [(3, "too few cases to tell", "cases"), (24, "better", "repositories")]
+)
+def test_compare_needs_enough_cases(tmp_path, count, verdict, resampled):
+    cases = pairs(count)
+    saved_run(tmp_path, "mute", cases, answers(cases))
+    run = saved_run(tmp_path, "keen", cases, answers(cases, **{f"bad{x}": [finding()] for x in range(0, count, 2)}))
+    recall = results("compare", tmp_path / "mute.run", tmp_path / "keen.run")["comparisons"][0]["differences"]["recall"]
+    assert (recall["verdict"], run["resampled"]) == (verdict, resampled)
+    assert recall["difference"] == run["overall"]["recall"]
+
+
+def test_text_from_a_tool_stays_text(tmp_path):
+    saved_run(tmp_path, "tool", pairs(1), {"bad0": [finding(title="<b>\x1b[2J\n# @all")]})
+    page = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout
+    assert not any(each in page for each in ("<b>", "\x1b", "\n# @", "@all"))
+
+
+def test_bad_input_is_named(tmp_path):
+    cases = write_lines(tmp_path / "cases.jsonl", [*pairs(1), {"id": "x"}])
+    for args, words in ((["run"], "none is bundled"), (["run", cases], "line 3"), (["report", cases], "line 1")):
+        with pytest.raises(ReviewlabError, match=words):
+            bench(*args)
