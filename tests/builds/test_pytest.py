@@ -28,6 +28,21 @@ def test_no_failure_hides_another_test(command):
     assert run.results["tests/test_a.py::test_bad"].message == "assert 1 == 2"
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"cd . && CI=1 PYTHONPATH=lib {PYTEST} 2>&1",
+        f"timeout 600 env PYTHONPATH=lib {PYTEST}",
+        f"{sys.executable} -I -m pytest -o pythonpath=lib",
+    ],
+)
+def test_python_is_found_and_reports_whatever_stands_around_it(command, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    run = run_project({"lib/app.py": "", "test_it.py": "import app\ndef test_it(): pass\n"}, command)
+    assert outcomes(run) == {"test_it.py::test_it": "passed"}, run.output_tail
+
+
 def test_chosen_tests_run_whatever_the_command_selects():
     only = ["tests/test_a.py::test_good", "tests/test_broken.py::test_x", "tests/test_gone.py::test_y"]
     run = run_project(SUITE, f"{PYTEST} -k bad tests/test_a.py", only)

@@ -30,7 +30,7 @@ def command(
     """
     offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
     for finding, reason in offer.refused:
-        tell(f"Not offered: {_name(finding)}: {one_line(reason)}")
+        tell(f"Not offered: {_name(finding, finding.start_line)}: {one_line(reason)}")
     if not offer.drafts:
         tell("No fix can be offered." if offer.refused else "The last review has no fixes.")
     is_done = _apply(offer) if apply else _show(offer)
@@ -56,9 +56,9 @@ def _apply(offer: Offer) -> bool:
             tell(f"Not written: {one_line(draft.path)}: {obstacle}")
             is_done = False
         else:
-            show("".join(f"Fixed {_name(edit.finding)}\n" for edit in draft.edits))
+            show("".join(f"Fixed {_name(edit.finding, draft.line_of(edit))}\n" for edit in draft.edits))
     return is_done
 
 
-def _name(finding: Finding) -> str:
-    return one_line(f"{finding.rule} at {finding.path}:{finding.start_line} ({finding.fingerprint})")
+def _name(finding: Finding, line: int) -> str:
+    return one_line(f"{finding.rule} at {finding.path}:{line} ({finding.fingerprint})")

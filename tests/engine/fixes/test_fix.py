@@ -2,23 +2,26 @@
 
 import codecs
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
-from reviewlab.core.finding import Fix
+from reviewlab.core.finding import Fix, Proof
 from reviewlab.core.review import Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.fixes.offer import apply_offer, offer_fixes
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.storage.last_review import remember
-from tests.engine.prove.projects import PROJECT, PYTEST, STATS, finding
+from tests.engine.prove.projects import PROJECT, PYTEST, STATS, TEST_EMPTY, TESTS, finding
 from tests.support.sandboxes import sandbox_or_skip
 
 TEXT = "# café\nsize = 1\nname = 'a'\n"
 FIXED = "# café\nsize = 2\nunit = 'é'\nname = 'a'\n"
 SIZE = (2, "size = 1", "size = 2\nunit = 'é'")
+FETCH = "    return get(url, verify=False)"
+LOCAL, API = f"def local(url):\n{FETCH}\n", f"def api(url):\n{FETCH}\n"
 KILLED_BEFORE_THE_RENAME = """
 import os, pathlib, sys
 from reviewlab.cli import main
@@ -28,10 +31,12 @@ main()
 """
 
 
-def reviewed(repo, *fixes, path="app.py"):
+def reviewed(repo, *fixes, path="app.py", proof=None):
     """Remembers a review with a finding for each line, original and replacement. Fingerprints are 1111..., 2222..."""
     findings = tuple(
-        finding(line, path=path, fingerprint=str(number) * 16, fix=Fix(line, line + old.count("\n"), old, new))
+        finding(
+            line, path=path, proof=proof, fingerprint=str(number) * 16, fix=Fix(line, line + old.count("\n"), old, new)
+        )
         for number, (line, old, new) in enumerate(fixes, 1)
     )
     remember(repo.root, Review("reject", (), (), findings, (), ("builtin",), Usage()))
@@ -73,7 +78,7 @@ def test_fixes_follow_moved_lines_keep_other_edits_and_are_applied_once(repo):
     repo.commit({"app.py": "a = 1\na = 1\nb = 1\n"})
     reviewed(repo, (1, "a = 1", "a = 2"), (2, "a = 1", "a = 3"), (3, "b = 1", "c = 0\nb = 1"))
     repo.write({"app.py": "mine = 1\na = 1\na = 1\nb = 1\n"})
-    repo.run("fix", "--apply")
+    assert re.findall(r"app.py:(\d)", repo.run("fix", "--apply").stdout) == ["2", "3", "4"]
     assert repo.run("fix", "--apply").stderr.count("already applied") == 3
     assert text_of(repo) == "mine = 1\na = 2\na = 3\nc = 0\nb = 1\n"
 
@@ -94,6 +99,31 @@ def test_an_unsound_fix_is_listed_with_its_reason(repo, text, replacement, reaso
     run = repo.run("fix", "--apply", "1111")
     assert (run.returncode, run.stdout, repo.git("status", "--short")) == (1, "", "")
     assert reason in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "now"),
+    [
+        (4, LOCAL + API.replace("False", "CA")),
+        (4, LOCAL),
+        (4, "import os\nimport re\n" + LOCAL),
+        (2, API.replace("False", "CA") + LOCAL),
+    ],
+)
+def test_an_identical_line_in_another_function_is_left_alone(repo, line, now):
+    repo.commit({"app.py": LOCAL})
+    reviewed(repo, (line, FETCH, "    return get(url)"))
+    repo.write({"app.py": now})
+    offer = offer_fixes(repo.root, (), RunRequest())
+    assert offer.drafts == [] and "may only look the same" in offer.refused[0][1]
+
+
+def test_uncommitted_lines_are_followed_when_they_move(repo):
+    repo.commit({"app.py": "import os\n"})
+    reviewed(repo, (2, FETCH, "    return get(url)"))
+    repo.write({"app.py": "import os\n" + API})
+    [draft] = offer_fixes(repo.root, (), RunRequest()).drafts
+    assert draft.line_of(draft.edits[0]) == 3
 
 
 def test_of_overlapping_fixes_one_is_applied_and_fingerprints_choose(repo):
@@ -142,6 +172,19 @@ def test_only_fixes_that_keep_the_tests_passing_are_offered(repo):
     run = repo.run("fix", "--apply", "--test-command", PYTEST)
     assert "it breaks tests/test_stats.py::test_empty" in run.stderr
     assert text_of(repo, "stats.py") == STATS.replace("value * 2", "2 * value")
+
+
+@pytest.mark.parametrize("test", ["kept", "deleted", "written"])
+def test_a_fix_must_make_the_findings_own_proof_pass(repo, test):
+    sandbox_or_skip()
+    repo.commit(PROJECT)
+    tests = TESTS if test == "kept" else TESTS.replace(TEST_EMPTY, "")
+    repo.write({"stats.py": STATS.replace("return 0", "return 1"), "tests/test_stats.py": tests})
+    proof = Proof("proven", "tests/test_stats.py::test_empty", source=TESTS if test == "written" else "")
+    for value, is_offered in [(2, False), (0, True)][: 2 if test == "deleted" else 1]:
+        reviewed(repo, (3, "        return 1", f"        return {value}"), path="stats.py", proof=proof)
+        offer = offer_fixes(repo.root, (), RunRequest(PYTEST))
+        assert (bool(offer.drafts), "still fails" in str(offer.refused)) == (is_offered, not is_offered)
 
 
 def test_bad_input_is_explained(repo):

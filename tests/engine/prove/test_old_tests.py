@@ -75,9 +75,10 @@ def test_an_updated_test_is_a_change_of_behaviour(repo, name):
     assert verdicts(prove(repo)) == [("minor", "behaviour_changed", "test_empty")]
 
 
-def test_a_deleted_case_is_not_taken_for_an_updated_one(repo):
+@pytest.mark.parametrize("cases", ["[([2], 2)]", "[([4], 4), ([2], 2)]"])
+def test_a_deleted_case_is_not_taken_for_an_updated_one(repo, cases):
     repo.commit({FILE: IMPORTS + CASES % "[([], 0), ([2], 2)]"})
-    repo.write({"stats.py": UNGUARDED, FILE: IMPORTS + CASES % "[([2], 2)]"})
+    repo.write({"stats.py": UNGUARDED, FILE: IMPORTS + CASES % cases})
     assert verdicts(prove(repo)) == [("major", "proven", "test_cases[case0]")]
 
 
@@ -133,14 +134,61 @@ def test_the_proof_goes_to_a_finding_that_names_the_place_unless_that_is_dismiss
     assert [each.rule for each in prove(repo, [known]).findings] == ["test-regression", "guess"]
 
 
-def test_a_failure_that_does_not_come_back_is_not_counted(repo):
-    # The failure needs another file's test, which a rerun leaves out.
+def test_a_failure_that_needs_another_files_test_is_confirmed_in_a_full_run(repo):
     leaning = "import stats\ndef test_state():\n    stats.mean.used = True\n"
     repo.commit({"tests/test_a.py": leaning})
     repo.write({"stats.py": STATS.replace("return 0", "return int(hasattr(mean, 'used'))")})
+    assert verdicts(prove(repo)) == [PROVEN]
+
+
+def test_no_case_of_a_test_that_tosses_a_coin_is_counted(repo):
+    tossing = "@pytest.mark.parametrize('n', range(200))\ndef test_toss(n):\n    assert os.urandom(1)[0] % 2\n"
+    repo.commit({"tests/test_toss.py": f"import os, pytest\n{tossing}"})
+    repo.write({"stats.py": STATS + "# A comment.\n"})
     proven = prove(repo)
     assert verdicts(proven) == []
     assert "a rerun gave another result" in proven.notes[1]
+
+
+@pytest.mark.parametrize("code", [{}, {"stats.py": STATS + "# A comment.\n"}])
+def test_a_test_that_the_change_edits_so_that_it_fails_is_reported(repo, code):
+    repo.write({FILE: TESTS.replace("== 0", "== 7"), **code})
+    proven = prove(repo)
+    assert (verdicts(proven), proven.findings[0].path) == ([PROVEN], FILE)
+
+
+def test_a_package_named_test_that_holds_no_tests_is_product_code(repo):
+    tests = TESTS.replace("from stats", "from kit.test.stats")
+    repo.commit({"kit/__init__.py": "", "kit/test/__init__.py": "", "kit/test/stats.py": STATS, FILE: tests})
+    repo.write({"kit/test/stats.py": UNGUARDED, FILE: tests.replace(TEST_EMPTY, "")})
+    assert verdicts(prove(repo)) == [PROVEN]
+
+
+def test_an_old_test_follows_a_renamed_module(repo):
+    tests = TESTS.replace(TEST_EMPTY, "").replace("from stats", "from sums")
+    repo.write({"stats.py": None, "sums.py": UNGUARDED, FILE: tests})
+    assert verdicts(prove(repo)) == [PROVEN]
+
+
+def test_a_dropped_test_that_cannot_follow_a_rename_is_left_to_a_person(repo):
+    kept = "def test_nothing():\n    assert True\n"
+    repo.commit({FILE: f"{kept}def test_empty():\n    assert __import__('stats').mean([]) == 0\n"})
+    repo.write({"stats.py": None, "sums.py": UNGUARDED, FILE: kept})
+    assert "cannot follow" in "".join(prove(repo).failures)
+
+
+def test_an_attribute_that_the_class_still_sets_is_no_removed_feature(repo):
+    kept = "from box import Box\ndef test_full():\n    assert Box(True).size == 0\n"
+    box = "class Box:\n    def __init__(self, full):\n        %sself.size = 0\n"
+    repo.commit({"box.py": box % "", FILE: f"{kept}def test_empty():\n    assert Box(False).size == 0\n"})
+    repo.write({"box.py": box % "if full:\n            ", FILE: kept})
+    assert verdicts(prove(repo)) == [PROVEN]
+
+
+def test_a_doctest_that_goes_with_its_function_is_minor(repo):
+    repo.commit({"stats.py": f'{STATS}def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'})
+    repo.write({"stats.py": STATS})
+    assert verdicts(prove(repo, command=f"{PYTEST} --doctest-modules")) == [("minor", "behaviour_changed", "stats.one")]
 
 
 @pytest.mark.parametrize(

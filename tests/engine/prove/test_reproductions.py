@@ -69,6 +69,12 @@ def test_a_test_that_passes_lowers_confidence_and_refutes_nothing(repo, server):
     assert (found.severity, found.confidence, found.proof.result) == ("major", 0.25, "not_reproduced")
 
 
+def test_json_without_a_test_is_an_abstention_and_is_cached(repo, server):
+    proven = tried(repo, server, {"findings": [{"path": "stats.py"}]})
+    assert proven.failures == [] and "no usable test" in proven.notes[-1]
+    assert tried(repo, server, Answer(status=400)) == proven
+
+
 def test_a_model_that_fails_is_left_to_a_person(repo, server):
     proven = tried(repo, server, Answer(status=401))
     assert proven.findings == [finding(2)]

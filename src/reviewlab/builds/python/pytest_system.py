@@ -12,6 +12,7 @@ from posixpath import basename, commonprefix, dirname, join
 from reviewlab.builds.command import program_name
 from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.naming import unused_path, words_of
+from reviewlab.builds.python.commands import interpreter_in, keeping_hooks, without_runner
 from reviewlab.builds.python.environment import Environment, find_environment, is_python
 from reviewlab.builds.python.installed import plan_imports
 from reviewlab.builds.python.selection import SETTINGS_FILES, with_old_selection
@@ -21,7 +22,6 @@ from reviewlab.builds.system import Launch, Request
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
 _HOOKS = ".reviewlab/pytest"
-_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
 _TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _TEST_SUPPORT = re.compile(r"(^|/)(tests?|testdata)/|^testing/|(^|/)(conftest|tests)\.py$")
 _CONFTEST_FAILED = re.compile(r"^\w+Error while loading conftest .*", re.M | re.S)
@@ -37,7 +37,7 @@ class Pytest:
         return "python3 -m pytest -q"
 
     def recognises(self, argv: Sequence[str]) -> bool:
-        program, *arguments = _without_runner(argv)
+        program, *arguments = without_runner(argv)
         return is_python(program) and ("test" in program_name(program) or "-m pytest " in " ".join([*arguments, ""]))
 
     def is_test(self, path: str) -> bool:
@@ -56,8 +56,10 @@ class Pytest:
         return unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
 
     def prepare(self, request: Request) -> Launch:
-        scratch, argv = request.scratch, _without_runner(request.argv)
-        environment = find_environment(argv[0], scratch.checkout) if request.sandbox.uses_host_programs else None
+        scratch = request.scratch
+        argv = keeping_hooks(without_runner(request.argv), str(scratch.home.path / _HOOKS))
+        program = interpreter_in(argv)
+        environment = find_environment(program, scratch.checkout) if request.sandbox.uses_host_programs else None
         variables = _install_hooks(request, environment.site_folders() if environment else [])
         if environment is None:
             return Launch(argv, variables)
@@ -93,15 +95,6 @@ class Pytest:
 
     def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
         return with_old_selection(basename(path), old, new)
-
-
-def _without_runner(argv: Sequence[str]) -> list[str]:
-    """`uv run` and its kind would try to update the environment, which is read-only."""
-    if program_name(argv[0]) in _RUNNERS and "run" in argv:
-        for index in range(argv.index("run") + 1, len(argv)):
-            if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
-                return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
-    return list(argv)
 
 
 def _with_program_in(environment: Environment, argv: list[str]) -> list[str]:

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reviewlab.core.change import Change, FileChange
-from reviewlab.core.project import Project, Tree
+from reviewlab.core.finding import Finding
+from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.engine.fixes.drafts import Edit, edited
 from reviewlab.engine.fixes.source import Refusal
 from reviewlab.engine.prove.regressions import some
-from reviewlab.engine.prove.results import passed
+from reviewlab.engine.prove.results import has_failed, has_passed, passed, result_of
 from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
 from reviewlab.reviewers.builtin.reviewer import BuiltinReviewer
-from reviewlab.reviewers.builtin.ruff import SYNTAX_ERROR, is_linted, run_ruff
+from reviewlab.reviewers.builtin.ruff import SYNTAX_ERROR, run_ruff
 from reviewlab.settings.schema import Settings
 from reviewlab.syntax.document import Document
 from reviewlab.syntax.language import language_of
@@ -35,15 +36,50 @@ def check_reading(edit: Edit, accepted: Sequence[Edit], tree: Tree, settings: Se
 
 
 def _parses(file: FileChange) -> bool:
-    if is_linted(file):
-        return not any(each["code"] == SYNTAX_ERROR for lint in run_ruff([file], ()) for each in lint.after)
+    if lints := run_ruff([file], ()):
+        return not any(each["code"] == SYNTAX_ERROR for lint in lints for each in lint.after)
     if not (language := language_of(file.path)):
         return True
     # A grammar that could not read the file before says nothing about the fix.
     return not Document(language, file.text("new")).error_line or bool(Document(language, file.text("old")).error_line)
 
 
-def refused_by_tests(edits: Sequence[Edit], tree: Tree, runner: Runner) -> Iterator[tuple[Edit, str]]:
+def refused_by_tests(edits: Sequence[Edit], tree: Tree, runner: Runner, base: Tree) -> Iterator[tuple[Edit, str]]:
+    """Fixes may need each other, so after one fails its proof the rest are tested again."""
+    while edits:
+        harmful = list(_harmful(edits, tree, runner))
+        yield from harmful
+        edits = _without(edits, harmful)
+        fixed = edited(tree, edits)
+        idle = [(edit, reason) for edit in edits if (reason := _still_proven(edit.finding, fixed, runner, base))]
+        yield from idle
+        edits = _without(edits, idle) if idle else []
+
+
+def _without(edits: Sequence[Edit], refused: Sequence[tuple[Edit, str]]) -> list[Edit]:
+    return [edit for edit in edits if all(edit is not other for other, _ in refused)]
+
+
+def _still_proven(finding: Finding, fixed: Tree, runner: Runner, base: Tree) -> str:
+    """Why the test that proved the finding speaks against its fix, if it does."""
+    if not (proof := finding.proof) or proof.result != "proven":
+        return ""
+    step = f"Running the proof of {finding.fingerprint}"
+    if proof.source and runner.system:
+        path = runner.system.reproduction_path(fixed.blob_ids(), finding.path, finding.title)
+        run = runner.run(step, TextTree({path: proof.source}, fixed), only=[path])
+        result = next(filter(has_failed, run.results.values()), None)
+    else:
+        result = result_of(proof.test, run := runner.run(step, fixed))
+        if not (has_passed(result) or has_failed(result) or hit_a_limit(run)):
+            # The change has deleted or skipped it.
+            result = result_of(proof.test, run := runner.run(step, fixed, base, [proof.test]))
+    if hit_a_limit(run):
+        return trouble(run, "with it")
+    return f"the test that proves the finding, {proof.test}, still fails with it" if has_failed(result) else ""
+
+
+def _harmful(edits: Sequence[Edit], tree: Tree, runner: Runner) -> Iterator[tuple[Edit, str]]:
     """All are tried at once, and one by one only if that breaks something."""
     baseline = runner.run("Running the tests without the fixes", tree)
     before = passed(baseline)

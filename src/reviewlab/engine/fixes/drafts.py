@@ -15,6 +15,7 @@ class Edit:
     """`span` counts lines from 0."""
 
     finding: Finding
+    fix: Fix
     source: Source
     span: range
     lines: Sequence[str]
@@ -37,6 +38,12 @@ class Draft:
     @cached_property
     def data(self) -> bytes:
         return self.source.with_lines([(edit.span, edit.lines) for edit in self.edits])
+
+    def line_of(self, edit: Edit) -> int:
+        """Where the edit begins in the fixed file."""
+        return (
+            edit.span.start + 1 + sum(len(x.lines) - len(x.span) for x in self.edits if x.span.start < edit.span.start)
+        )
 
 
 def drafts_of(edits: Sequence[Edit]) -> list[Draft]:
@@ -64,7 +71,7 @@ def locate(finding: Finding, source: Source, others: Iterable[Finding] = ()) -> 
         {x.fix.start_line for x in others if x.path == finding.path and x.fix and x.fix.original == fix.original}
     )
     start = _choose(starts, fix.start_line, twins or [fix.start_line])
-    return Edit(finding, source, range(start, start + len(old)), new)
+    return Edit(finding, fix, source, range(start, start + len(old)), new)
 
 
 def _choose(starts: Sequence[int], line: int, twins: Sequence[int]) -> int:

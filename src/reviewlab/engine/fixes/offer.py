@@ -10,13 +10,15 @@ from reviewlab.core.text import decode_path
 from reviewlab.engine.dismissals import dismissal_path
 from reviewlab.engine.fixes.checks import check_reading, refused_by_tests
 from reviewlab.engine.fixes.drafts import Draft, Edit, drafts_of, locate
+from reviewlab.engine.fixes.lookalikes import check_identity
 from reviewlab.engine.fixes.source import Refusal, Source
 from reviewlab.engine.fixes.writing import write_draft
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.terms import settings_in
+from reviewlab.git.bases import at_head, merge_base
 from reviewlab.git.repository import Repository
-from reviewlab.git.trees import WorkingTree
+from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.settings.schema import Settings
 from reviewlab.storage.last_review import recall
 
@@ -45,7 +47,7 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
         is_tested = bool(request.test_command or settings.test_command)
         if edits and is_tested:
             runner = open_runner(repository.root, tree.blob_ids(), settings, request)
-            for edit, reason in list(refused_by_tests(edits, tree, runner)):
+            for edit, reason in list(refused_by_tests(edits, tree, runner, _earlier_trees(repository)[0])):
                 edits.remove(edit)
                 refused.append((edit.finding, reason))
     return Offer(repository, drafts_of(edits), refused, is_tested)
@@ -77,6 +79,7 @@ def _sound_edits(
     sources: dict[str, Source] = {}
     edits: list[Edit] = []
     refused = []
+    base, latest = _earlier_trees(tree.repository)
     for finding in chosen:
         try:
             if tree.read(dismissal_path(finding.fingerprint)) is not None:
@@ -84,8 +87,18 @@ def _sound_edits(
             if finding.path not in sources:
                 sources[finding.path] = Source.read(tree.repository.root, finding.path)
             edit = locate(finding, sources[finding.path], findings)
+            check_identity(edit, base, latest)
             check_reading(edit, edits, tree, settings)
             edits.append(edit)
         except Refusal as refusal:
             refused.append((finding, str(refusal)))
     return edits, refused
+
+
+def _earlier_trees(repository: Repository) -> tuple[CommitTree, CommitTree]:
+    """The base that a plain review would take, and the commit that is checked out."""
+    latest = CommitTree(repository, at_head(repository).revision)
+    try:
+        return CommitTree(repository, merge_base(repository, None).revision), latest
+    except ReviewlabError:
+        return latest, latest

@@ -52,4 +52,4 @@ def ask_for_test(asker: Asker, finding: Finding, file: FileChange, path: str, ex
         prompt = render("reproduce", finding=finding, code="".join(listing.numbered(rows)), path=path, example=start)
         if estimate_tokens(prompt) <= asker.room(system, _TESTS):
             break
-    return asker.ask(Question(system, prompt, _TESTS))
+    return asker.ask(Question(system, prompt, _TESTS, is_optional=True))

@@ -23,6 +23,7 @@ _WHAT_THE_CHANGE_DID = {
     Fate.UPDATED: "The change updates {it}, and the new version passes.",
     Fate.FEATURE_REMOVED: "The change removes {it} along with the feature.",
     Fate.NOT_GENERATED: "",
+    Fate.EDITED_TO_FAIL: "The change's edits to the tests make {it} fail.",
 }
 
 
@@ -128,11 +129,7 @@ def new_finding(cause: Cause, *, is_only_block: bool) -> Finding:
         rule=rule,
         title=_title(cause),
         body=_account(cause) + guess,
-        advice=(
-            "Check that this is meant, and that no caller relies on the old behaviour."
-            if cause.is_meant
-            else "Restore the behaviour. If the new one is meant, update the test to expect it."
-        ),
+        advice=_advice(cause),
         quote="".join(block.file.lines(block.side)[first - 1 : first]).strip(),
         confidence=0.5 if cause.is_meant else PROVEN_CONFIDENCE,
         reviewers=(REVIEWER,),
@@ -145,6 +142,14 @@ def new_finding(cause: Cause, *, is_only_block: bool) -> Finding:
             *(row.mark + row.text for row in block.rows),
         ),
     )
+
+
+def _advice(cause: Cause) -> str:
+    if cause.is_meant:
+        return "Check that this is meant, and that no caller relies on the old behaviour."
+    if cause.cases[0].fate is Fate.EDITED_TO_FAIL:
+        return "Mend the test, or the code if the test is now right."
+    return "Restore the behaviour. If the new one is meant, update the test to expect it."
 
 
 def _narrowed(cause: Cause) -> tuple[int, int]:

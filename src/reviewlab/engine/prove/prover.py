@@ -1,6 +1,6 @@
 """`review --prove`, from top to bottom."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from reviewlab.core.change import FileChange
@@ -13,9 +13,11 @@ from reviewlab.core.text import count, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import finished
 from reviewlab.engine.prove.blame import blocks_of
-from reviewlab.engine.prove.fates import fates_of
+from reviewlab.engine.prove.edited_tests import broken_by_edits
+from reviewlab.engine.prove.fates import Fate, fates_of, run_own_tests
 from reviewlab.engine.prove.findings import causes_of, finding_that_fits, new_finding, with_proof
-from reviewlab.engine.prove.regressions import compare, some
+from reviewlab.engine.prove.moves import Moves
+from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, compare, run_baseline, some
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.prove.stage import Proven
@@ -65,18 +67,41 @@ class Prover:
         return f"the diff does not give all of {some(paths)} here; apply it, and review the working tree"
 
     def _run_old_tests(self, proven: Proven) -> None:
-        runner, change, project = self._runner, self._subject.change, self._subject.project
-        code = [file for file in change.files if not all(map(runner.is_test, file.paths))]
-        if not code:
-            proven.notes.append("The base's tests were not run, since nothing outside the tests has changed.")
+        files = self._subject.change.files
+        code = [file for file in files if not all(map(self._runner.is_test, file.paths))]
+        tests = [file for file in files if any(map(self._runner.is_test, file.paths))]
+        if not files:
+            proven.notes.append("No test was run, since nothing has changed.")
             return
-        comparison = compare(runner, project)
-        fates = fates_of(runner, change, project, comparison)
+        comparison = Comparison()
+        try:
+            comparison = run_baseline(self._runner, self._subject.project)
+            self._judge(proven, comparison, code, tests)
+        except Unsettled as error:
+            comparison.failures.append(str(error))
         proven.notes += comparison.notes
         proven.failures += comparison.failures
-        blocks = [block for file in code for block in blocks_of(file)]
-        for cause in causes_of(fates, blocks, project.base):
-            if not cause.is_traced and (others := self._changed_elsewhere(code)):
+
+    def _judge(
+        self, proven: Proven, comparison: Comparison, code: Sequence[FileChange], tests: Sequence[FileChange]
+    ) -> None:
+        runner, change, project = self._runner, self._subject.change, self._subject.project
+        if code:
+            # A test that the change keeps as it is must still import what it did.
+            moves, edited = Moves(code), [file.old_path for file in tests if file.old_path]
+            compare(runner, project, moves.old_tests(project, edited), moves, comparison)
+        else:
+            comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
+        own = run_own_tests(runner, project, are_edited=bool(tests), has_regressions=bool(comparison.regressions))
+        self._report(proven, fates_of(runner, change, project, comparison, own), code)
+        if own and tests:
+            broken = broken_by_edits(runner, project, comparison, own)
+            self._report(proven, dict.fromkeys(broken, Fate.EDITED_TO_FAIL), tests)
+
+    def _report(self, proven: Proven, fates: Mapping[Regression, Fate], files: Sequence[FileChange]) -> None:
+        blocks = [block for file in files for block in blocks_of(file)]
+        for cause in causes_of(fates, blocks, self._subject.project.base):
+            if not cause.is_traced and (others := self._changed_elsewhere()):
                 if not cause.is_meant:
                     proven.failures.append(
                         f"{some(cause.tests)} passed on the base and failed on the new code, perhaps because of "
@@ -87,10 +112,10 @@ class Prover:
             else:
                 proven.findings.append(new_finding(cause, is_only_block=len(blocks) == 1))
 
-    def _changed_elsewhere(self, code: Sequence[FileChange]) -> list[str]:
+    def _changed_elsewhere(self) -> list[str]:
         """The source that differs between the two copies and is not under review, as when paths narrow a change."""
         old, new = self._subject.project.base, self._subject.project.head
-        reviewed = {path for file in code for path in file.paths}
+        reviewed = {path for file in self._subject.change.files for path in file.paths}
         differing = {path for path, _ in old.blob_ids().items() ^ new.blob_ids().items()} - reviewed
         return [
             x
@@ -107,9 +132,10 @@ class Prover:
             proven.notes.append(
                 f"No reproduction was asked for {count(len(left), 'bug finding')} outside the tested code."
             )
-        tried, failures = reproduce(self._runner, self._subject, chosen, models)
-        proven.findings = others + tried
-        proven.failures += failures
+        tried = reproduce(self._runner, self._subject, chosen, models)
+        proven.findings = others + tried.findings
+        proven.notes += tried.notes
+        proven.failures += tried.failures
 
 
 def _lines(tree: Tree, path: str) -> list[str]:

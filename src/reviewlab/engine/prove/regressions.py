@@ -1,11 +1,13 @@
 """Runs the base revision's tests against the new code, and confirms each failure on both sides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from reviewlab.builds import RunStatus, TestResult, TestRun
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count
+from reviewlab.engine.prove.moves import Moves
+from reviewlab.engine.prove.outlines import outline
 from reviewlab.engine.prove.results import family, has_failed, has_passed, passed
 from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
 from reviewlab.engine.prove.salvage import Salvaged, run_salvaging
@@ -30,36 +32,36 @@ class Regression:
 
 @dataclass
 class Comparison:
-    """`before` holds the tests that pass on the base. A failure is something that could not be settled."""
+    """`before` holds the tests that pass on the base, and `suspected` those of them that did not on the new code.
+
+    A failure is something that could not be settled.
+    """
 
     before: dict[str, TestResult] = field(default_factory=dict)
+    suspected: set[str] = field(default_factory=set)
     regressions: list[Regression] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
 
-def compare(runner: Runner, project: Project) -> Comparison:
-    comparison = Comparison()
-    try:
-        _compare(runner, project, comparison)
-    except Unsettled as error:
-        comparison.failures.append(str(error))
-    return comparison
-
-
-def _compare(runner: Runner, project: Project, comparison: Comparison) -> None:
-    # The whole base is run, since nothing else tells which tests are missing on the new code.
+def run_baseline(runner: Runner, project: Project) -> Comparison:
+    """The whole base is run, since nothing else tells which tests are missing on the new code."""
     baseline = runner.run("Running the tests on the base", project.base)
-    comparison.before = before = passed(baseline)
-    if hit_a_limit(baseline) or not before:
+    if hit_a_limit(baseline) or not passed(baseline):
         raise Unsettled(trouble(baseline, "on the base"))
+    failures = [trouble(baseline, "on the base")] if baseline.status is RunStatus.PARTIAL else []
+    return Comparison(passed(baseline), failures=failures)
+
+
+def compare(runner: Runner, project: Project, tests: Tree, moves: Moves, comparison: Comparison) -> None:
+    """Runs `tests`, which are the base's, on the new code. Raises `Unsettled`."""
+    before = comparison.before
     code, files = _with_old_selection(runner, project), {test.file for test in before.values()}
-    crossed = run_salvaging(runner, "Running the base's tests on the new code", code, project.base, files)
+    crossed = run_salvaging(runner, "Running the base's tests on the new code", code, tests, files)
     if hit_a_limit(crossed.run) or (crossed.run.status is RunStatus.NO_REPORT and not _is_all_taken_out(crossed)):
         raise Unsettled(trouble(crossed.run, "on the new code"))
-    for run, where in ((baseline, "on the base"), (crossed.run, "on the new code")):
-        if run.status is RunStatus.PARTIAL:
-            comparison.failures.append(trouble(run, where))
+    if crossed.run.status is RunStatus.PARTIAL:
+        comparison.failures.append(trouble(crossed.run, "on the new code"))
     still = passed(crossed.run)
     suspects = [test for test in before.values() if test.id not in still]
     comparison.failures += _left_uncompilable(project, crossed, {test.file for test in suspects})
@@ -67,8 +69,27 @@ def _compare(runner: Runner, project: Project, comparison: Comparison) -> None:
     comparison.notes.append(
         f"Of {ran} that passed on the base, {len(before) - len(suspects):,} passed on the new code."
     )
-    if suspects:
-        _sort_out(suspects, _rerun(runner, project.base, code, crossed, suspects, before), comparison)
+    comparison.suspected = {test.id for test in suspects}
+    gone = [
+        test
+        for test in suspects
+        if not runner.is_test(test.id.partition("::")[0]) and _is_gone(test, project, moves, still)
+    ]
+    comparison.regressions += (Regression(test, None) for test in gone)
+    if suspects := [test for test in suspects if test not in gone]:
+        comparison.regressions += recheck(runner, project.base, code, crossed, suspects, comparison)
+
+
+def _is_gone(test: TestResult, project: Project, moves: Moves, still: Collection[str]) -> bool:
+    """Whether a doctest went with the definition that it described, or passes where that is now."""
+    path, _, dotted = test.id.partition("::")
+    name, text = dotted.rpartition(".")[2], project.head.read(path)
+    was_defined = any(each.name == name for each in outline(path, project.base.read(path)))
+    if not path.endswith(".py") or any(each.name == name for each in outline(path, text)):
+        return False
+    if not moves.names.isdisjoint(dotted.split(".")):
+        return any(id_.endswith(f".{name}") for id_ in still)
+    return was_defined or text is None
 
 
 def _left_uncompilable(project: Project, crossed: Salvaged, accounted_for: set[str | None]) -> Iterator[str]:
@@ -110,21 +131,38 @@ class _Runs:
     def ever_passes(self, test: TestResult) -> bool:
         return any(has_passed(each.result_of(test)) for each in self.new)
 
+    def may_lean_on_others(self, test: TestResult) -> bool:
+        """Whether it failed in the full run, and on one side always gave another result without the other files."""
+        passes_alone = all(has_passed(each.result_of(test)) for each in self.new[1:])
+        needs_others = not any(has_passed(run.results.get(test.id)) for run in self.old)
+        return has_failed(self.new[0].result_of(test)) and (passes_alone or needs_others)
+
+
+def recheck(
+    runner: Runner, base: Tree, code: Tree, first: Salvaged, suspects: Sequence[TestResult], comparison: Comparison
+) -> list[Regression]:
+    """The suspects of the run `first` that hold up. Tests may lean on others in their file, so those are rerun too."""
+    files = {test.file for test in suspects}
+    only = [id_ for id_, test in comparison.before.items() if test.file in files]
+    partial = _rerun(runner, base, code, first, suspects, only)
+    runs = dict.fromkeys(suspects, partial)
+    if leaning := [test for test in suspects if partial.may_lean_on_others(test)]:
+        runs |= dict.fromkeys(leaning, _rerun(runner, base, code, first, leaning, None))
+    return _sort_out(runs, first, comparison)
+
 
 def _rerun(
-    runner: Runner, base: Tree, code: Tree, crossed: Salvaged, suspects: list[TestResult], before: dict[str, TestResult]
+    runner: Runner, base: Tree, code: Tree, first: Salvaged, suspects: Sequence[TestResult], only: Sequence[str] | None
 ) -> _Runs:
-    """Tests may lean on those before them in their file, so these are rerun too."""
-    files = {test.file for test in suspects}
-    only, runs, seconds = [id_ for id_, test in before.items() if test.file in files], _Runs([], [crossed]), 0.0
+    runs, seconds = _Runs([], [first]), 0.0
     for number in range(1, _MAX_RERUNS + 1):
-        step = f"Checking {count(len(suspects), 'test')} again (round {number})"
-        new = runner.run(f"{step} on the new code", code, crossed.tests, only)
+        step = f"Checking {count(len(suspects), 'test')} again{'' if only else ' in a full run'} (round {number})"
+        new = runner.run(f"{step} on the new code", code, first.tests, only)
         old = runner.run(f"{step} on the base", base, only=only)
         for run, where in ((new, "on the new code"), (old, "on the base")):
             if hit_a_limit(run) or (run is old and run.status is RunStatus.NO_REPORT):
                 raise Unsettled(trouble(run, f"in a rerun {where}"))
-        runs.new.append(replace(crossed, run=new))
+        runs.new.append(replace(first, run=new))
         runs.old.append(old)
         seconds += new.seconds + old.seconds
         counts = {len(runs.failures(test)) for test in suspects if not runs.ever_passes(test)}
@@ -133,26 +171,31 @@ def _rerun(
     return runs
 
 
-def _sort_out(suspects: Sequence[TestResult], runs: _Runs, comparison: Comparison) -> None:
-    flaky, missing, crossed = [], [], runs.new[0]
-    families = {family(id_) for id_ in passed(crossed.run)}
-    for test in suspects:
-        failures = runs.failures(test)
-        if runs.ever_passes(test) or not runs.passes_on_base(test):
+def _sort_out(runs: Mapping[TestResult, _Runs], first: Salvaged, comparison: Comparison) -> list[Regression]:
+    regressions, flaky, missing = [], [], []
+    families = {family(id_) for id_ in passed(first.run)}
+    # Among many cases that toss a coin, some fall the same way every time.
+    unsteady = {family(test.id) for test, own in runs.items() if own.ever_passes(test) or not own.passes_on_base(test)}
+    for test, own in runs.items():
+        failures = own.failures(test)
+        if family(test.id) in unsteady:
             flaky.append(test.id)
         elif len(failures) > 1:
-            comparison.regressions.append(Regression(test, failures[0], crossed.was_taken_out(test)))
-        elif not failures and not crossed.result_of(test) and family(test.id) in families:
-            comparison.regressions.append(Regression(test, None))
+            regressions.append(Regression(test, failures[0], first.was_taken_out(test)))
+        elif not failures and not first.result_of(test) and family(test.id) in families:
+            regressions.append(Regression(test, None))
         else:
             missing.append(test.id)
     if flaky:
-        comparison.notes.append(f"Not counted, since a rerun gave another result: {some(flaky)}.")
+        comparison.notes.append(
+            f"Not counted, since a rerun gave another result for the test or one of its cases: {some(flaky)}."
+        )
     if missing:
         comparison.failures.append(
             f"{count(len(missing), 'test')} that passed on the base did not run on the new code ({some(missing)}); "
             "find what skips, deselects or stops them"
         )
+    return regressions
 
 
 def some(names: Sequence[str]) -> str:

@@ -20,6 +20,7 @@ from reviewlab.engine.prove.findings import as_proven
 from reviewlab.engine.prove.regressions import Unsettled
 from reviewlab.engine.prove.results import essence, frames, has_failed, has_passed, passed
 from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
+from reviewlab.engine.prove.stage import Proven
 from reviewlab.engine.subject import Subject
 from reviewlab.reviewers.model.asking import Answer
 from reviewlab.reviewers.model.pool import ModelPool
@@ -28,17 +29,15 @@ _MISSING = re.compile(r"ImportError|ModuleNotFoundError|NameError|SyntaxError|mo
 _LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional arguments? but")
 
 
-def reproduce(
-    runner: Runner, subject: Subject, findings: Sequence[Finding], pool: ModelPool
-) -> tuple[list[Finding], list[str]]:
-    """The same findings with what was learnt, and the cause and remedy of each thing that could not be settled."""
+def reproduce(runner: Runner, subject: Subject, findings: Sequence[Finding], pool: ModelPool) -> Proven:
+    """The same findings, with what was learnt."""
     if not (findings and runner.system):
-        return list(findings), []
+        return Proven(list(findings))
     runner.tell(f"Asking for a test of {count(len(findings), 'finding')}")
     files = sorted(subject.project.head.blob_ids())
     paths = [runner.system.reproduction_path(files, each.path, each.title) for each in findings]
     jobs = [_job(runner.system, subject, pool, files, *each) for each in zip(findings, paths, strict=True)]
-    results, failures = [], []
+    results, failures, abstained = [], [], 0
     for finding, path, answer in zip(findings, paths, pool.run(jobs), strict=True):
         try:
             if pool.interrupted or (answer.failure and not answer.items):
@@ -47,10 +46,12 @@ def reproduce(
                 finding = _Trial(runner, subject, finding, path, answer.items[0]).outcome()
             else:
                 finding = _unproven(finding, "the model could write no test for it")
+                abstained += 1
         except Unsettled as error:
             failures.append(str(error))
         results.append(finding)
-    return results, list(dict.fromkeys(failures))
+    notes = [f"For {count(abstained, 'finding')}, the model's reply held no usable test."] if abstained else []
+    return Proven(results, notes, list(dict.fromkeys(failures)))
 
 
 def can_reproduce(runner: Runner, finding: Finding) -> bool:

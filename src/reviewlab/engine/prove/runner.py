@@ -1,5 +1,6 @@
 """Runs the user's test command on trees, each time in a new scratch copy."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,13 +28,14 @@ _MAX_QUOTED = 300
 
 @dataclass(frozen=True)
 class Runner:
-    """`system` is None for a tool that reviewlab does not know."""
+    """`system` is None for a tool that reviewlab does not know. `libraries` are product code in a test's place."""
 
     sandbox: Sandbox
     command: str
     system: BuildSystem | None
     checkout: Path
     tell: Callable[[str], None]
+    libraries: tuple[str, ...] = ()
 
     def run(self, step: str, code: Tree, tests: Tree | None = None, only: Sequence[str] | None = None) -> TestRun:
         """With `tests`, the test files are that tree's, and no others."""
@@ -45,6 +47,8 @@ class Runner:
             return run_tests(self.sandbox, scratch, self.command, only)
 
     def is_test(self, path: str) -> bool:
+        if path.startswith(self.libraries):
+            return False
         return self.system.is_test(path) if self.system else paths.is_test(path)
 
 
@@ -56,7 +60,15 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
         remedy = f"Pass --test-command '{suggestion}', or set test_command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
-    return Runner(sandbox, command, system_for(command, files), checkout, request.tell)
+    return Runner(sandbox, command, system_for(command, files), checkout, request.tell, _libraries(files))
+
+
+def _libraries(files: Collection[str]) -> tuple[str, ...]:
+    """Subpackages such as `django/test/`, which are named like a folder of tests and hold none."""
+    packages = {path.removesuffix("__init__.py") for path in files if path.endswith("/__init__.py")}
+    named = [each for each in packages if (found := re.fullmatch(r"(.*/)tests?/", each)) and found[1] in packages]
+    tests = [path for path in files if paths.is_test(path.rpartition("/")[2])]
+    return tuple(each for each in named if not any(path.startswith(each) for path in tests))
 
 
 def hit_a_limit(run: TestRun) -> bool:
