@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, start INT, end INT, t
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(
     terms, content=chunks, content_rowid=id, detail=none, columnsize=0, tokenize="ascii tokenchars '_:$#'"
 );
-INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64);
+INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('pgsz', 16000);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -70,7 +70,8 @@ class Store:
                 about = key, len(chunks), sum(chunk.terms.count(" ") for chunk in chunks), _today()
                 added = self._db.execute("INSERT OR IGNORE INTO files VALUES (NULL, ?, ?, ?, ?)", about)
                 if added.rowcount and (id_ := added.lastrowid):
-                    self._db.execute("INSERT INTO outlines VALUES (?, ?)", (id_, json.dumps(outline)))
+                    encoded = json.dumps(outline, check_circular=False)
+                    self._db.execute("INSERT INTO outlines VALUES (?, ?)", (id_, encoded))
                     rows += [(id_ * MAX_CHUNKS + place, *chunk) for place, chunk in enumerate(chunks)]
             self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", rows)
             self._db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", [(x[0], x[3]) for x in rows])

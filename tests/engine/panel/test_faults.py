@@ -34,6 +34,7 @@ FAULTS = {
     "cut short": (Answer('{"findings": []}', cut_short=True), 1, "cut short", "output-tokens"),
     "never closed": ('{"findings": [{"path": "cart.py", "si', 1, "cut short", "output-tokens"),
     "empty": (Answer(""), 1, "empty reply", "Try again"),
+    "refusal": ('{"findings": []} I cannot review this.', 2, "in doubt", "doctor --smoke"),
     "bad item": (reply(claim(severity="dire")), 2, '"severity"', "doctor --smoke"),
 }
 
@@ -71,10 +72,20 @@ def test_a_model_that_keeps_failing_is_given_up_on(repo, server, answer, most):
 
 
 def test_a_repair_keeps_what_was_valid_and_is_replayed(shop, server):
-    server.script = [reply(claim(), {"path": "cart.py", "title": "?"}), NOTHING]
+    server.script = [reply(claim(), {"path": "cart.py", "title": "?"}), reply(claim(), claim())]
     first, second = shop.review(*panel("a")), shop.review(*panel("a"), "--offline")
     assert (first["exit"], second["exit"], len(server.calls)) == (1, 1, 2)
     assert 'item 2 has no whole number as "start_line"' in server.calls[1].prompt
+
+
+@pytest.mark.parametrize(
+    "first", [reply(claim(severity="dire")), '{"findings": [{"path": cart.py}]}', {"issues": [{"message": "Crash"}]}]
+)
+def test_a_repair_that_drops_what_was_reported_fails_and_is_not_cached(shop, server, first):
+    server.script = [first, NOTHING]
+    review = shop.review(*panel("a"))
+    assert review["exit"] == 3 and "left out" in review["reasons"][0]
+    assert shop.review(*panel("a"), "--offline")["usage"]["cached_calls"] == 0
 
 
 @pytest.mark.parametrize("too_much", [Answer('{"findings": [', cut_short=True), Answer("context length", status=400)])

@@ -111,7 +111,6 @@ def test_debate_can_be_off(shop, server, flags):
     [
         ({"challenge": Answer("no", status=401)}, None, "OPENAI_API_KEY"),
         ({"challenge": "I agree."}, None, "no JSON"),
-        ({"challenge": {"verdicts": []}}, None, "no verdict on report 1"),
         ({"challenge": voting("disagree"), "defence": Answer("")}, "disputed", "empty reply"),
     ],
 )
@@ -121,3 +120,11 @@ def test_a_failed_call_is_no_vote_and_escalates(shop, server, answers, result, c
     assert (review["exit"], review["findings"][0]["debate"], len(server.calls) <= 4) == (3, result, True)
     [reason] = review["reasons"]
     assert "debate" in reason and cause in reason and "no vote" in review["findings"][0]["evidence"][-1]["note"]
+
+
+@pytest.mark.parametrize("answer", [{"verdicts": []}, reply(claim()), "{}"])
+def test_json_without_a_verdict_is_an_abstention_and_is_cached(shop, server, answer):
+    server.script = script(a=reply(claim(severity="minor")), challenge=answer)
+    first, again = shop.review(*panel("a", "b")), shop.review(*panel("a", "b"))
+    assert (first["exit"], first["findings"][0]["debate"], again["exit"], again["usage"]["calls"]) == (0, None, 0, 0)
+    assert "openai:b abstains" in again["findings"][0]["evidence"][-1]["note"]

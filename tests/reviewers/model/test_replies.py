@@ -18,7 +18,7 @@ anything = st.recursive(
 )
 
 
-@given(claims, prose, prose, st.sampled_from([None, 2]))
+@given(claims.filter(bool), prose, prose, st.sampled_from([None, 2]))
 def test_every_item_is_found_inside_fences_and_prose(items, before, after, indent):
     parsed = parse_reply(f"{before}```json\n{json.dumps(reply(*items), indent=indent)}\n```{after}", CLAIMS)
     assert ([each.quote for each in parsed.items], parsed.problems) == ([each["quote"] for each in items], [])
@@ -68,6 +68,14 @@ def test_common_wrappers(text):
         f'{{"findings": [{ITEM},]}}',
         '<think>Maybe {"findings": []}',
         '{"a":' * 50_000,
+        'The format is {"findings": []}. Let me look at li',
+        '{"findings": []} I cannot review this.',
+        '{"findings": [], "summary": "The diff is too long."}',
+        '{"error": "context exceeded", "findings": []}',
+        '{"findings": []} {"issues": [{"file": "a.py"}]}',
+        '{"findings": [], "issues": [{"file": "a.py"}]}',
+        '{"findings": []}\nActually:\n{"fin',
+        '{"findings": []}\n```json\n{',
     ],
     ids=lambda text: text[:20],
 )
@@ -85,3 +93,21 @@ def test_optional_fields_and_near_words_are_tolerated():
         "major",
         7,
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Looks good! I could not find any errors.\n```json\n{"findings": []}\n```\nLet me know if you need more.',
+        '{"findings": [], "error": null, "summary": "The value cannot be None."}',
+        "[]",
+    ],
+)
+def test_a_pleasantry_around_an_empty_list_is_tolerated(text):
+    assert parse_reply(text, CLAIMS).problems == []
+
+
+def test_an_item_whose_meaning_is_plain_is_salvaged():
+    [read] = parse_reply(json.dumps(reply(claim(severity="severe", category="logic_error", body=""))), CLAIMS).items
+    assert (read.severity, read.category, read.body) == ("major", "bug", claim()["title"])
+    assert parse_reply(json.dumps(reply(claim(severity="not critical"))), CLAIMS).problems

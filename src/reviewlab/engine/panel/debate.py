@@ -1,7 +1,7 @@
 """Another model challenges each lone or doubtful finding, and its author may answer."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -23,6 +23,7 @@ _RESULTS: dict[str, Literal["upheld", "disputed", "refuted"]] = {
 _VERBS = {
     "agree": "agrees", "disagree": "objects", "unsure": "cannot tell", "maintain": "answers", "withdraw": "withdraws",
 }  # fmt: skip
+_ABSTAINS = " abstains from the debate, since its reply held no usable verdict"
 _HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report's author"}
 
 
@@ -32,6 +33,7 @@ class Dispute:
     challenger: str
     said: list[tuple[str, Verdict]] = field(default_factory=list)
     failure: ModelError | None = None
+    abstainer: str | None = None
 
     @property
     def last_word(self) -> str | None:
@@ -41,12 +43,14 @@ class Dispute:
         return self.challenger if role is CHALLENGE else self.finding.reviewers[0]
 
     def awaits(self, role: Role) -> bool:
-        return not self.failure and self.last_word in ((None, "maintain") if role is CHALLENGE else ("disagree",))
+        is_open = not (self.failure or self.abstainer)
+        return is_open and self.last_word in ((None, "maintain") if role is CHALLENGE else ("disagree",))
 
     def outcome(self) -> Finding | Withheld:
         votes = [_RESULTS[verdict.word] for _, verdict in self.said if verdict.word in _RESULTS]
         record = [f"{name} {_VERBS[verdict.word]}: {verdict.reason}" for name, verdict in self.said]
         record += [f"no vote, since {self.failure.cause}"] if self.failure else []
+        record += [self.abstainer + _ABSTAINS] if self.abstainer else []
         evidence = (*self.finding.evidence, *map(Evidence, record))
         finding = replace(self.finding, debate=votes[-1] if votes else None, evidence=evidence)
         return Withheld(finding, f"refuted in debate; {record[-2]}") if finding.debate == "refuted" else finding
@@ -69,6 +73,12 @@ def debate(
             for role in (CHALLENGE, DEFENCE) * pool.options.debate_rounds:
                 _take_turn([each for each in disputes if each.awaits(role)], role, pool, briefing)
     return [*settled, *(each.outcome() for each in disputes)], list(_faults(disputes))
+
+
+def abstentions(findings: Iterable[Finding]) -> list[str]:
+    """A note for each model that abstained."""
+    notes = Counter(each.note for finding in findings for each in finding.evidence if each.note.endswith(_ABSTAINS))
+    return [f"On {count(number, 'finding')}, {note}." for note, number in notes.items()]
 
 
 def _challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -> str | None:
@@ -96,6 +106,8 @@ def _hear(name: str, juror: Juror, disputes: Sequence[Dispute]) -> None:
     for dispute, verdict in zip(disputes, juror.judge(reports), strict=True):
         if isinstance(verdict, ModelError):
             dispute.failure = verdict
+        elif verdict is None:
+            dispute.abstainer = name
         else:
             dispute.said.append((name, verdict))
 

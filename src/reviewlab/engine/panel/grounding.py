@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence, Finding, Fix, Severity, Withheld, fingerprint
@@ -49,7 +50,10 @@ class Grounds:
     def _listing(self, path: str) -> Listing | None:
         names = (path, re.sub(r"^(\./|[ab]/|/)", "", path.strip('"`').replace("\\", "/")))
         shown = (listing for listing in self._listings.values() if printable(listing.path) in names)
-        return self._listings.get(names[0]) or self._listings.get(names[1]) or next(shown, None)
+        # A model may put an imagined root before the path. The longest ending is the likeliest.
+        endings = [names[1][slash.end() :] for slash in re.finditer("/", names[1])]
+        shortened = (self._listings[ending] for ending in endings if ending in self._listings)
+        return self._listings.get(names[0]) or self._listings.get(names[1]) or next(chain(shown, shortened), None)
 
     def _places(self, claim: Claim, listing: Listing) -> Iterator[Place]:
         can_move = len(squeezed(claim.quote)) >= _SHORTEST_MOVABLE_QUOTE

@@ -15,13 +15,17 @@ from reviewlab.tracing import span
 
 @dataclass(frozen=True)
 class Hearing:
-    """`findings` are merged and debated. Each of `faults` names the cause and remedy of a model's failure."""
+    """`findings` are merged and debated. Each of `faults` names the cause and remedy of a model's failure.
+
+    `strays` name a file that is not in the change. There are some only when grounding is off.
+    """
 
     opinions: Mapping[str, Opinion]
     findings: Sequence[Finding]
     withheld: Sequence[Withheld]
     faults: Sequence[str] = ()
     seconds: float = 0.0
+    strays: Sequence[Finding] = ()
 
 
 def hear(panel: Panel, change: Change, subject: Subject, terms: Terms) -> Hearing:

@@ -12,6 +12,9 @@ from reviewlab.core.text import printable
 _MARGIN = re.compile(r"^[ \t]*[+-]?\d*\|", re.MULTILINE)
 _DIFF_MARK = re.compile(r"^[+-]", re.MULTILINE)
 _FENCE = re.compile(r"\A\s*(?:```[^\n`]*\n|`+)|`+\s*\Z")
+_ELLIPSIS = re.compile(r"(?:\.{3,}|…)(?:[)\]};:]*\Z)?")
+_SHORTEST_PIECE = 4
+_MAX_ELIDED = 400
 
 
 class Place(NamedTuple):
@@ -28,6 +31,13 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+def _elided(reading: str) -> str:
+    """A pattern for a quote that leaves out its start, its end or one stretch between. Empty if too little is left."""
+    pieces = list(filter(None, _ELLIPSIS.split(reading)))
+    is_telling = len(pieces) <= 2 and all(len(piece) >= _SHORTEST_PIECE for piece in pieces)
+    return f".{{0,{_MAX_ELIDED}}}?".join(map(re.escape, pieces)) if is_telling else ""
+
+
 class QuoteFinder:
     def __init__(self, lines: Sequence[str], side: Side) -> None:
         self._side = side
@@ -37,8 +47,9 @@ class QuoteFinder:
 
     def places(self, quote: str) -> list[Place]:
         """Wherever the most literal reading of `quote` that occurs at all does."""
-        for reading in filter(None, map(squeezed, self._readings(printable(quote.replace("\r\n", "\n"))))):
-            if found := [self._place(*each.span()) for each in re.finditer(re.escape(reading), self._text)]:
+        readings = list(filter(None, map(squeezed, self._readings(printable(quote.replace("\r\n", "\n"))))))
+        for pattern in filter(None, [*map(re.escape, readings), *map(_elided, readings)]):
+            if found := [self._place(*each.span()) for each in re.finditer(pattern, self._text)]:
                 return found
         return []
 

@@ -41,10 +41,12 @@ def _sit(pool: ModelPool, tools: Mapping[str, Opinion], change: Change, briefing
     reviewers = [ModelReviewer(asker, pool, briefing) for asker in pool.askers.values()]
     readings = dict(zip(pool.askers, pool.run([each.read for each in reviewers]), strict=True))
     with span("ground"):
-        grounds, is_alone = Grounds(briefing.listings), len(tools) + len(readings) == 1
+        grounds = Grounds(briefing.listings) if pool.options.grounding else None
+        is_alone = len(tools) + len(readings) == 1
         opinions = {**tools, **{name: _opinion(name, x, grounds, is_alone=is_alone) for name, x in readings.items()}}
+    findings = [finding for each in opinions.values() for finding in each.findings]
     with span("merge"):
-        merged = merge((finding for each in opinions.values() for finding in each.findings), change, pool.askers)
+        merged = merge((each for each in findings if each.path in change.by_path), change, pool.askers)
     outcomes, debate_faults = debate(merged, [name for name, x in readings.items() if not x.failed], pool, briefing)
     withheld = [held for opinion in opinions.values() for held in opinion.withheld]
     faults = dict.fromkeys(str(failure) for reading in readings.values() for failure in reading.failed.values())
@@ -54,11 +56,15 @@ def _sit(pool: ModelPool, tools: Mapping[str, Opinion], change: Change, briefing
         [*(each for each in outcomes if isinstance(each, Withheld)), *withheld],
         [*faults, *debate_faults],
         time.monotonic() - began,
+        [each for each in findings if each.path not in change.by_path],
     )
 
 
-def _opinion(name: str, reading: Reading, grounds: Grounds, *, is_alone: bool) -> Opinion:
-    checked = [grounds.check(claim, batch, name) for claim, batch in reading.claims]
+def _opinion(name: str, reading: Reading, grounds: Grounds | None, *, is_alone: bool) -> Opinion:
+    checked = [(grounds or Grounds({})).check(claim, batch, name) for claim, batch in reading.claims]
+    if not grounds:
+        # Checked against no file, each claim comes back withheld, just as it was stated.
+        checked = [each.finding for each in checked if isinstance(each, Withheld)]
     # Beside other reviewers, the account of a file already names whose failure it is.
     prefix = "" if is_alone else f"{name} "
     return Opinion(

@@ -79,8 +79,8 @@ class Juror:
         text = beginning(f"{finding.title}\n{finding.body}", self._room // 8)
         return Report(finding, text, [(heading, beginning(said, self._room // 16)) for heading, said in exchange])
 
-    def judge(self, reports: Sequence[Report]) -> list[Verdict | ModelError]:
-        """For each report in turn, a verdict or why there is none."""
+    def judge(self, reports: Sequence[Report]) -> list[Verdict | ModelError | None]:
+        """For each report in turn, a verdict, the call's failure, or None for an abstention."""
         jobs = [partial(self._judge_together, group) for group in self._groups(reports)]
         return [each for group in self._pool.run(jobs, self._pool.options.concurrency) for each in group]
 
@@ -94,7 +94,7 @@ class Juror:
             group.append(report)
         yield group
 
-    def _judge_together(self, reports: Sequence[Report]) -> list[Verdict | ModelError]:
+    def _judge_together(self, reports: Sequence[Report]) -> list[Verdict | ModelError | None]:
         cited = [piece for report in reports for piece in report.finding.evidence if piece.path]
         room = self._room - sum(report.tokens for report in reports)
         effort = EFFORTS[self._pool.options.effort]
@@ -105,11 +105,11 @@ class Juror:
             return [f"it has no verdict on report {x}" for x in numbers if all(each.id != x for each in verdicts)]
 
         prompt = render("debate", batch=batch, reports=reports)
-        answer = self._asker.ask(Question(self._system, prompt, self._role.shape, gaps))
+        answer = self._asker.ask(Question(self._system, prompt, self._role.shape, gaps, is_optional=True))
         if answer.failure:
             return [answer.failure] * len(reports)
         verdicts = {each.id: each._replace(reason=batch.with_places(each.reason)) for each in answer.items}
-        return [verdicts[number] for number in numbers]
+        return [verdicts.get(number) for number in numbers]
 
     def _parts(self, reports: Sequence[Report]) -> list[Part]:
         rows: dict[str, dict[tuple[int, int], Row]] = defaultdict(dict)

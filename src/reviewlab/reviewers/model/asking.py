@@ -14,7 +14,7 @@ from reviewlab.models.failures import CallFailed
 from reviewlab.reviewers.model.budget import Budget, Reservation
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.reviewers.model.prompts import render
-from reviewlab.reviewers.model.replies import Item, Shape, parse_reply
+from reviewlab.reviewers.model.replies import Item, Parsed, Shape, parse_reply
 from reviewlab.tracing import span
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -26,13 +26,17 @@ _MAX_PROBLEMS = 3
 
 @dataclass(frozen=True)
 class Question(Generic[Item]):
-    """`gaps` names what the valid items leave unanswered. `can_shrink`: the caller has a smaller question to try."""
+    """`gaps` names what the valid items leave unanswered. `can_shrink`: the caller has a smaller question to try.
+
+    `is_optional`: well-formed JSON that does not answer it is an abstention, and no failure.
+    """
 
     system: str
     prompt: str
     shape: Shape[Item]
     gaps: Callable[[Sequence[Item]], list[str]] | None = None
     can_shrink: bool = False
+    is_optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,11 +110,11 @@ class Asker:
 
     def _converse(self, question: Question[Item], items: list[Item]) -> None:
         exchanges = [(question, self._reply(question))]
-        if problems := self._take(*exchanges[0], items):
-            repair = replace(question, prompt=question.prompt + render("repair", problems=problems))
+        first = self._take(*exchanges[0], items)
+        if first.problems:
+            repair = replace(question, prompt=question.prompt + render("repair", problems=first.problems))
             exchanges.append((repair, self._reply(repair)))
-            if problems := self._take(*exchanges[1], items):
-                raise self._failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(problems)}")
+            self._check_repair(question, first, self._take(*exchanges[1], items))
         # Kept only now, so that no failure is replayed. A repair is replayed as it happened.
         for asked, reply in exchanges:
             if self._cache and not reply.usage.cached_calls:
@@ -118,13 +122,22 @@ class Asker:
         if any(reply.usage.calls for _, reply in exchanges):
             self._failures_in_a_row = 0
 
-    def _take(self, question: Question[Item], reply: Reply, items: list[Item]) -> list[str]:
-        """Adds the reply's valid items, and returns its problems."""
+    def _take(self, question: Question[Item], reply: Reply, items: list[Item]) -> Parsed[Item]:
+        """Adds the reply's valid items to `items`."""
         parsed = parse_reply(reply.text, question.shape)
         items += [item for item in parsed.items if item not in items]
         if reply.cut_short or parsed.is_unclosed:
             raise self._failure(Failure.CUT_SHORT)
-        return (parsed.problems or (question.gaps(items) if question.gaps else []))[:_MAX_PROBLEMS]
+        problems = parsed.problems or (question.gaps(items) if question.gaps else [])
+        return replace(parsed, problems=problems[:_MAX_PROBLEMS])
+
+    def _check_repair(self, question: Question[Item], first: Parsed[Item], second: Parsed[Item]) -> None:
+        if second.problems and not (question.is_optional and second.is_json):
+            raise self._failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(second.problems)}")
+        # What was valid the first time is kept anyway. What was not would be lost without a trace.
+        if not question.is_optional and max(len(first.items), len(second.items)) < first.reported:
+            detail = f"{'; '.join(first.problems)}, and the second try left out some of what the first reported"
+            raise self._failure(Failure.UNREADABLE, detail)
 
     def _reply(self, question: Question[Any]) -> Reply:
         if reply := self._cached(question):

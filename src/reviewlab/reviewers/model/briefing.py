@@ -29,7 +29,7 @@ class Briefing:
 def brief(change: Change, project: Project, policy: Policy, instructed_by: Tree, options: PanelOptions) -> Briefing:
     with span("evidence"):
         evidence: Mapping[str, Sequence[Piece]] = {}
-        if EFFORTS[options.effort].evidence_share:
+        if options.evidence and EFFORTS[options.effort].evidence_share:
             is_excluded = Globs(policy.exclude).__contains__
             evidence = gather_evidence(
                 change, project, focus=options.focus, is_excluded=is_excluded, progress=options.progress

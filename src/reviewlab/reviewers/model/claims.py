@@ -16,11 +16,23 @@ _CATEGORIES: dict[str, Category] = {
     "bug": "bug", "vulnerability": "vulnerability", "code_smell": "code_smell", "bugs": "bug", "correctness": "bug",
     "logic": "bug", "performance": "bug", "security": "vulnerability", "architecture": "code_smell",
     "testing": "code_smell", "maintainability": "code_smell", "style": "code_smell",
+    "error": "bug", "defect": "bug", "regression": "bug", "crash": "bug", "reliability": "bug", "concurrency": "bug",
+    "race": "bug", "injection": "vulnerability", "smell": "code_smell", "readability": "code_smell",
+    "design": "code_smell", "quality": "code_smell", "documentation": "code_smell",
 }  # fmt: skip
 _SEVERITIES: dict[str, Severity] = {
     "critical": "critical", "major": "major", "minor": "minor", "blocker": "critical", "high": "major",
     "error": "major", "medium": "minor", "warning": "minor", "low": "minor", "info": "minor", "nit": "minor",
+    "fatal": "critical", "severe": "major", "serious": "major", "important": "major", "moderate": "minor",
+    "trivial": "minor", "suggestion": "minor",
 }  # fmt: skip
+# Where a field is missing or blank, the first of these that is not stands in for it.
+_STAND_INS = {
+    "path": ("file", "filename"),
+    "start_line": ("line", "end_line"),
+    "title": ("summary", "body", "message", "description"),
+    "body": ("description", "message", "explanation", "title", "summary"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class Claim:
 
 
 def _read_claim(item: Mapping[str, object]) -> Claim:
+    item = _with_gaps_filled(item)
     start = number_field(item, "start_line")
     end = start if item.get("end_line") is None else number_field(item, "end_line")
     replacement = item.get("replacement")
@@ -49,13 +62,18 @@ def _read_claim(item: Mapping[str, object]) -> Claim:
         end_line=max(start, end),
         # A claim that quotes nothing is whole enough to show, and grounding withholds it.
         quote=quote if isinstance(quote := item.get("quote"), str) else "",
-        category=choice_field(item, "category", _CATEGORIES),
-        severity=choice_field(item, "severity", _SEVERITIES),
+        category=choice_field(item, "category", _CATEGORIES, by_parts=True),
+        severity=choice_field(item, "severity", _SEVERITIES, by_parts=True),
         title=" ".join(mask_secrets(text_field(item, "title")).split())[:_MAX_TITLE],
         body=mask_secrets(text_field(item, "body")).strip()[:_MAX_BODY],
         confidence=_confidence(item.get("confidence")),
         replacement=replacement if isinstance(replacement, str) and replacement.strip() else None,
     )
+
+
+def _with_gaps_filled(item: Mapping[str, object]) -> dict[str, object]:
+    given = {name: value for name, value in item.items() if value is not None and str(value).strip()}
+    return {name: next((given[x] for x in others if x in given), None) for name, others in _STAND_INS.items()} | given
 
 
 def _confidence(value: object) -> float:

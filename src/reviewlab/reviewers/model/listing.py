@@ -7,6 +7,7 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Row
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import one_line, printable, split_lines
+from reviewlab.reviewers.model.secret_files import mask_values
 
 _MAX_HEADING = 80
 
@@ -18,7 +19,7 @@ class Listing:
         self.file = file
         self.path = file.path
         # Whole files are masked, since one line of a private key gives no sign of what it is.
-        self.lines: dict[Side, list[str]] = {"old": _shown(file.text("old")), "new": _shown(file.text("new"))}
+        self.lines: dict[Side, list[str]] = {"old": self._shown(file.text("old")), "new": self._shown(file.text("new"))}
         self.rows = [row._replace(text=self._text(row)) for row in file.rows()]
         self._headings = {(hunk.old_start, hunk.new_start): self._heading(hunk.heading) for hunk in file.hunks}
 
@@ -43,14 +44,16 @@ class Listing:
 
     def _text(self, row: Row) -> str:
         lines, number = (self.lines["old"], row.old) if row.mark == "-" else (self.lines["new"], row.new)
-        return lines[number - 1] if 0 < number <= len(lines) else printable(mask_secrets(row.text))
+        return lines[number - 1] if 0 < number <= len(lines) else printable(self._masked(row.text))
 
     def _heading(self, heading: str) -> str:
         # Git takes it from a line above the hunk, which may be a secret.
         if self.file.whole and not any(line.startswith(heading) for line in self.lines["old"]):
             return ""
-        return one_line(mask_secrets(heading))[:_MAX_HEADING]
+        return one_line(self._masked(heading))[:_MAX_HEADING]
 
+    def _shown(self, text: str) -> list[str]:
+        return [printable(line) for line in split_lines(self._masked(text))]
 
-def _shown(text: str) -> list[str]:
-    return [printable(line) for line in split_lines(mask_secrets(text))]
+    def _masked(self, text: str) -> str:
+        return mask_values(mask_secrets(text), self.file.paths)

@@ -33,7 +33,10 @@ def _say_nothing(_: str) -> None:
 
 @dataclass(frozen=True)
 class PanelOptions:
-    """The limits on cost and tokens are for the whole panel; `timeout` and `concurrency` are for each model."""
+    """The limits on cost and tokens are for the whole panel; `timeout` and `concurrency` are for each model.
+
+    Only an ablation turns off `evidence` or `grounding`, to measure what they are worth.
+    """
 
     focus: Sequence[str] = ()
     effort: str = "standard"
@@ -45,6 +48,8 @@ class PanelOptions:
     rounds: int | None = None
     offline: bool = False
     cache: bool = True
+    evidence: bool = True
+    grounding: bool = True
     progress: Callable[[str], None] = _say_nothing
 
     def __post_init__(self) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -10,9 +10,20 @@ Item = TypeVar("Item")
 
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
 _EMPTY_LIST = re.compile(r"\s*(```\w*)?\s*\[\s*\]\s*(```)?\s*")
+_EMPTY_VALUE = re.compile(r"\s*(```\w*)?\s*(\[\s*\]|\{\s*\})\s*(```)?\s*")
 _OPENING = re.compile(r"""\[\s*\{|\{\s*["']""")
 _FIRST_KEY = re.compile(r"""[\[\s]*\{\s*["'](\w*)""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_BRACE = re.compile(r"\{(?![^{}]*\})")
+_EXCUSE = re.compile(
+    r"(?i)\b(?:(?:I|we) (?:can.?t|can ?not|could ?n.t|could not|did ?n.t|did not|won.t|will not)|(?:un|not )able to)"
+    r"(?! +(?:find|see any|spot|identify|detect|notice))"
+    r"|\b(?:sorry|apolog|refus|declin|truncated|too (?:long|large|big)|error:)"
+    r"|(?:\bnot|n.t) (?:be )?(?:review|read|analy)"
+)
+_ECHO = re.compile(r"(?i)\b(?:format|example|schema|template|would (?:say|be)|let me (?!know))\b")
+_ERROR_KEYS = ("error", "errors", "refusal", "exception")
+_MAX_PLEASANTRY = 300
 _MAX_FALSE_STARTS = 200
 _MAX_WRAPPERS = 3
 
@@ -36,21 +47,33 @@ class Shape(Generic[Item]):
 
 @dataclass
 class Parsed(Generic[Item]):
-    """The reply is a whole answer only when there are no `problems`."""
+    """The reply is a whole answer only when there are no `problems`.
+
+    `reported` counts the items that it tried to give, valid or not. `is_json`: it is well-formed, whatever it holds.
+    """
 
     items: list[Item] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     is_unclosed: bool = False
+    reported: int = 0
+    is_json: bool = False
 
 
 def parse_reply(reply: str, shape: Shape[Item]) -> Parsed[Item]:
     parsed: Parsed[Item] = Parsed()
     text = _THINKING.sub("", reply)
     # Every list counts: a model may echo the empty example before it gives its answer.
-    lists = [found for value in _values(text, shape, parsed) if (found := _list_in(value, shape)) is not None]
+    spans = list(_values(text, shape, parsed))
+    values, prose = [value for value, _ in spans], _outside(text, [span for _, span in spans])
+    lists = [found for value in values if (found := _list_in(value, shape)) is not None]
+    entries = [entry for found in lists for entry in found]
+    parsed.is_json = not parsed.problems and bool(_is_pleasantry(prose) if values else _EMPTY_VALUE.fullmatch(text))
+    parsed.reported = len(entries) or int(any(map(_lists_objects, values)) or _begins_an_item(prose, shape))
     if not (lists or parsed.problems or _EMPTY_LIST.fullmatch(text)):
         parsed.problems.append(f'it holds no JSON object with a "{shape.key}" list')
-    for number, entry in enumerate((entry for found in lists for entry in found), 1):
+    if lists and not parsed.problems:
+        parsed.problems += _doubts(values, prose, shape, is_empty=not entries)
+    for number, entry in enumerate(entries, 1):
         try:
             if not isinstance(entry, dict):
                 raise InvalidItem("is not an object")
@@ -72,8 +95,15 @@ def number_field(item: Mapping[str, object], name: str) -> int:
     return int(float(value))
 
 
-def choice_field(item: Mapping[str, object], name: str, meanings: Mapping[str, Item]) -> Item:
+def choice_field(
+    item: Mapping[str, object], name: str, meanings: Mapping[str, Item], *, by_parts: bool = False
+) -> Item:
     word = re.sub(r"[ -]", "_", text_field(item, name).strip().lower())
+    # As in "logic_error": the words that are known must agree, and none may be denied.
+    parts = re.split(r"[\W_]+", word)
+    if by_parts and word not in meanings and {"no", "non", "not"}.isdisjoint(parts):
+        known = {meanings[part]: part for part in parts if part in meanings}
+        word = known.popitem()[1] if len(known) == 1 else word
     if word not in meanings:
         raise InvalidItem(f'has a "{name}" that is none of {", ".join(map(str, dict.fromkeys(meanings.values())))}')
     return meanings[word]
@@ -83,8 +113,8 @@ def _strict_object(properties: Mapping[str, object]) -> dict[str, object]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[object]:
-    """The JSON values in `text`. A broken answer becomes a problem of `parsed`, and gives the whole items inside it."""
+def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[tuple[object, slice]]:
+    """Each JSON value and its place. A broken answer becomes a problem of `parsed`, and gives its whole items."""
     decoder, position, false_starts = json.JSONDecoder(strict=False), 0, 0
     while opening := _OPENING.search(text, position):
         try:
@@ -99,7 +129,48 @@ def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[obj
             if is_hopeless:
                 return
         else:
-            yield value
+            yield value, slice(opening.start(), position)
+
+
+def _outside(text: str, spans: Sequence[slice]) -> str:
+    starts, stops = [0, *(span.stop for span in spans)], [*(span.start for span in spans), len(text)]
+    return " ".join(text[start:stop] for start, stop in zip(starts, stops, strict=True))
+
+
+def _doubts(values: Sequence[object], prose: str, shape: Shape[Item], *, is_empty: bool) -> Iterator[str]:
+    """An empty list can approve a change, so it counts only where it is plainly the whole answer."""
+    fields = [(key, each) for value in values for key, each in _fields(value, shape)]
+    if any(each and key.lower() in _ERROR_KEYS for key, each in fields):
+        yield "it reports an error"
+    elif not is_empty:
+        return
+    elif any(_list_in(value, shape) is None or _lists_objects(value) for value in values):
+        yield f'it has other JSON beside an empty "{shape.key}" list'
+    elif not _is_pleasantry(prose) or any(isinstance(each, str) and _EXCUSE.search(each) for _, each in fields):
+        yield f'the text beside its empty "{shape.key}" list leaves in doubt whether that is the answer'
+
+
+def _is_pleasantry(prose: str) -> bool:
+    is_short = len(" ".join(prose.split())) <= _MAX_PLEASANTRY
+    return is_short and not any(pattern.search(prose) for pattern in (_BRACE, _OPENING, _EXCUSE, _ECHO))
+
+
+def _fields(value: object, shape: Shape[Item], wrappers: int = 0) -> Iterator[tuple[str, object]]:
+    """Those of the objects around the items."""
+    if isinstance(value, dict) and wrappers <= _MAX_WRAPPERS and not _is_item(value, shape):
+        for key, each in value.items():
+            yield key, each
+            yield from _fields(each, shape, wrappers + 1)
+
+
+def _lists_objects(value: object, wrappers: int = 0) -> bool:
+    if isinstance(value, dict) and wrappers <= _MAX_WRAPPERS:
+        return any(_lists_objects(each, wrappers + 1) for each in value.values())
+    return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
+
+
+def _begins_an_item(prose: str, shape: Shape[Item]) -> bool:
+    return any(key in shape.fields for key in re.findall(r"""\{\s*["'](\w+)""", prose))
 
 
 def _closes(text: str, start: int) -> bool:

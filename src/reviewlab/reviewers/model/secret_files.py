@@ -1,0 +1,46 @@
+"""Masks every value in a file that is a secret by its name, since no key there can be trusted to tell."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from reviewlab.core.paths import is_source
+from reviewlab.core.secrets import MASK
+from reviewlab.evidence.eligible import _SECRET_DATA, _SECRET_NAME
+
+# A bare key needs a value after its sign: the last line of base64 ends in one too.
+_KEY = re.compile(
+    r"""\s*(?:[#{-]\s*)?(?:export\s+)?(?:"[\w.-]{1,80}"\s*:|[A-Za-z_][\w.-]{0,79}(?:\s*=(?=\s*[^=\s])|:(?!\S)))\s*"""
+    r"|\s*(?:export\s+)?[A-Z]+(?:_[A-Z\d]+)+=\s*$"
+)
+_STRUCTURE = re.compile(r"[\s{}\[\],|>-]*|\[[A-Za-z_. -]{1,40}\]\s*|-----[A-Z ]+-----\s*")
+_STRING = re.compile(r'''(?s)"""(.*?)"""|\'\'\'(.*?)\'\'\'|`(.*?)`|"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)\'''')
+
+
+def mask_values(text: str, paths: Iterable[str]) -> str:
+    """`paths` are the file's names before and after the change. Every line keeps its number."""
+    names = [path.rpartition("/")[2].lower() for path in paths]
+    secret = [x for x in names if _SECRET_NAME.search(x) or (_SECRET_DATA.search(x) and not is_source(x))]
+    if not secret:
+        return text
+    # Code must still be read, or a name like `run.env.py` would hide it from review.
+    if all(map(is_source, secret)):
+        return _STRING.sub(_masked_string, text)
+    return "\n".join(_masked_lines(text.split("\n")))
+
+
+def _masked_string(found: re.Match[str]) -> str:
+    start, end = found.span(found.lastindex or 0)
+    inner = re.sub(r"[^\r\n]+", MASK, found.string[start:end])
+    return found.string[found.start() : start] + inner + found.string[end : found.end()]
+
+
+def _masked_lines(lines: Iterable[str]) -> Iterator[str]:
+    open_quote = ""
+    for line in lines:
+        key = found[0] if not open_quote and (found := _KEY.match(line)) else ""
+        value = line[len(key) :]
+        yield line if not open_quote and _STRUCTURE.fullmatch(value) else key + MASK
+        if open_quote:
+            open_quote = "" if open_quote in value else open_quote
+        elif key and value.startswith(("'", '"')) and value.count(value[0]) % 2:
+            open_quote = value[0]
