@@ -1,0 +1,1 @@
+"""Environments that train review and debugging agents."""
