@@ -36,3 +36,16 @@ def test_long_instructions_are_cut_at_a_line_and_crowd_out_no_short_one():
 def test_instruction_files_are_known_by_their_whole_name():
     assert is_instruction_file("a/CLAUDE.md")
     assert not is_instruction_file("a/NOT_AGENTS.md")
+
+
+def test_links_are_followed_inside_the_tree_only(repo):
+    (repo.root / "api").mkdir()
+    (repo.root.parent / "outside.md").write_text("Not the project's.\n")
+    for link, target in {"AGENTS.md": "docs/a.md", "CLAUDE.md": "../outside.md", "api/AGENTS.md": "AGENTS.md"}.items():
+        (repo.root / link).symlink_to(target)
+    repo.commit({"docs/a.md": "Be exact.\n"})
+    with Repository(repo.root) as repository:
+        found = instructions_for(["api/a.py"], CommitTree(repository, "HEAD"))
+    assert [(each.path, each.text, each.note) for each in found] == [
+        ("docs/a.md", "Be exact.", "instructions for the whole project")
+    ]

@@ -60,3 +60,11 @@ def test_paths_as_analysers_write_them(changed, tmp_path, uri, found):
 def test_exit_code_follows_the_log(changed, tmp_path, text, code):
     (tmp_path / "x.sarif").write_text(text)
     assert changed.run("review", "--with", f"sarif:{tmp_path / 'x.sarif'}").returncode == code
+
+
+def test_result_with_no_line_is_about_the_file_and_an_endless_one_is_refused(changed, tmp_path):
+    panel = ("--with", f"sarif:{tmp_path / 'x.sarif'}")
+    (tmp_path / "x.sarif").write_text(log(result("src/my app.py", None)))
+    assert len(changed.review(*panel)["findings"]) == 1
+    (tmp_path / "x.sarif").write_text(log(result("src/my app.py", float("inf"))))
+    assert "not valid SARIF" in changed.run("review", *panel).stderr

@@ -38,14 +38,18 @@ class Source:
         self.path = path
         self.outline = outline
         self._is_python = family(path) == "python"
-        # Only a key spans lines. Every other secret is masked as it is quoted, which costs far less.
-        self.text = mask_secrets(text) if "PRIVATE KEY" in text else text
+        self.text = text
         self._neighbours: dict[str, set[str]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
         """Not masked: whatever leaves this package goes through `quote`."""
         return split_lines(self.text)
+
+    @cached_property
+    def _masked_lines(self) -> list[str]:
+        """The whole file is masked, since what marks a value as a secret may stand outside the quoted lines."""
+        return split_lines(mask_secrets(self.text))
 
     @cached_property
     def _code(self) -> list[str]:
@@ -60,7 +64,7 @@ class Source:
 
     def quote(self, start: int, end: int, note: str = "") -> Evidence:
         end = min(end, len(self.lines))
-        return Evidence(note, self.path, start, end, mask_secrets("\n".join(self.lines[start - 1 : end])))
+        return Evidence(note, self.path, start, end, "\n".join(self._masked_lines[start - 1 : end]))
 
     def references(self, number: int) -> Iterator[Reference]:
         line = self._code[number - 1] if number <= len(self._code) else ""

@@ -34,7 +34,7 @@ class SarifReviewer:
     def review(self, change: Change, project: Project) -> Opinion:
         try:
             return self._opinion(change, project)
-        except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+        except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
             cause = f"{self._path} has a result that is not valid SARIF ({type(error).__name__}: {error})"
             raise ReviewlabError(cause, "Have the analyser write SARIF 2.1.0.") from error
 
@@ -50,10 +50,11 @@ class SarifReviewer:
                 if not file:
                     elsewhere += 1
                     continue
-                finding = self._finding(result, _rule_of(result, run, rules), file, place.get("region") or {})
+                region = place.get("region") or {}
+                finding = self._finding(result, _rule_of(result, run, rules), file, region)
                 if any(each.get("status", "accepted") == "accepted" for each in result.get("suppressions") or []):
                     withheld.append(Withheld(finding, "suppressed in the analyser's own results"))
-                elif not place.get("region") or _is_touched(finding, file):
+                elif not region.get("startLine") or _is_touched(finding, file):
                     findings.append(finding)
                 else:
                     withheld.append(Withheld(finding, "the change does not touch these lines"))
