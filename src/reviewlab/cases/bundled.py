@@ -1,0 +1,96 @@
+"""The cases that ship with the review environment: twin pairs, built from the files in `scenarios/`."""
+
+import tomllib
+from dataclasses import replace
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from reviewlab.core.case import Case, FileTexts, Label
+from reviewlab.core.errors import ReviewlabError
+
+_THRESHOLDS = {"easy": 0.7, "medium": 0.6, "hard": 0.5}
+_ID_LENGTH = 16
+_HUNK_BREAK = "\n@@\n"
+_KEPT, _REMOVED, _ADDED, _GOOD, _BAD = "  ", "- ", "+ ", "G ", "B "
+
+_Table = dict[str, Any]
+
+
+@cache
+def bundled_cases() -> tuple[Case, ...]:
+    """In the order of their ids, which says nothing of which twin is which."""
+    paths = Path(__file__).with_name("scenarios").glob("*.toml")
+    return tuple(sorted((case for path in paths for case in _read_scenario(path)), key=lambda case: case.id))
+
+
+def _read_scenario(path: Path) -> list[Case]:
+    try:
+        scenario = tomllib.loads(path.read_text(encoding="utf-8"))
+        return [case for pair in scenario["pairs"] for case in _twins(path.stem, scenario, pair)]
+    except KeyError as error:
+        raise ReviewlabError(f"{path.name}: {error} is missing or unknown") from error
+    except ValueError as error:
+        raise ReviewlabError(f"{path.name}: {error}") from error
+
+
+def _twins(name: str, scenario: _Table, pair: _Table) -> tuple[Case, Case]:
+    before, edits = scenario["files"], pair["edits"]
+    good_files, bad_files = (
+        {path: FileTexts(before.get(path), _edited(before.get(path, ""), edit, twin)) for path, edit in edits.items()}
+        for twin in (_GOOD, _BAD)
+    )
+    good_id, bad_id = _opaque(good_files), pair.get("id") or _opaque(bad_files)
+    good = Case(
+        good_id,
+        good_files,
+        repo=name,
+        language=scenario["language"],
+        title=pair["title"],
+        description=pair["description"],
+        context={path: text for path, text in before.items() if path not in edits},
+        issue_title=pair["issue_title"],
+        issue_body=pair["issue_body"],
+        difficulty=pair["difficulty"],
+        pass_threshold=_THRESHOLDS[pair["difficulty"]],
+        decision="approve",
+        basis="model-labelled",
+        twin=bad_id,
+        split=scenario["split"],
+    )
+    labels = tuple(_label(each, bad_files) for each in pair["labels"])
+    decision = pair.get("decision", "reject")
+    return good, replace(good, id=bad_id, twin=good_id, files=bad_files, decision=decision, labels=labels)
+
+
+def _edited(text: str, edit: str, twin: str) -> str:
+    """A hunk that neither keeps nor removes a line goes at the end of the file."""
+    for hunk in edit.removesuffix("\n").split(_HUNK_BREAK):
+        rows = [(line[:2].ljust(2), line[2:] + "\n") for line in hunk.split("\n")]
+        for mark, line in rows:
+            if mark not in (_KEPT, _REMOVED, _ADDED, _GOOD, _BAD):
+                raise ValueError(f"the line {mark + line!r} has no mark")
+        old = "".join(line for mark, line in rows if mark in (_KEPT, _REMOVED))
+        new = "".join(line for mark, line in rows if mark in (_KEPT, _ADDED, twin))
+        start = _only_place("\n" + old, "\n" + text) if old else len(text)
+        text = text[:start] + new + text[start + len(old) :]
+    return text
+
+
+def _label(table: _Table, files: dict[str, FileTexts]) -> Label:
+    path, side, quote = table["path"], table.get("side", "new"), table["quote"]
+    text = (files[path].before if side == "old" else files[path].after) or ""
+    start = text.count("\n", 0, _only_place(quote, text)) + 1
+    return Label(path, side, start, start + quote.count("\n"), table["category"], table["severity"], table["text"])
+
+
+def _only_place(part: str, text: str) -> int:
+    if (times := text.count(part)) != 1:
+        raise ValueError(f"{part.strip()!r} must occur once, but occurs {times} times")
+    return text.index(part)
+
+
+def _opaque(files: dict[str, FileTexts]) -> str:
+    content = "\0".join(f"{path}\0{texts.after}" for path, texts in files.items())
+    return sha256(content.encode()).hexdigest()[:_ID_LENGTH]
