@@ -21,13 +21,16 @@ _SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|
 def is_eligible(path: str) -> bool:
     """False of secrets, lock files, bundles, and whatever its name does not show to be text."""
     name = path.rpartition("/")[2]
-    lowered = name.lower()
-    if _SECRET_NAME.search(lowered) or ".min." in lowered:
+    if holds_secrets(name) or ".min." in name.lower():
         return False
-    if is_source(name):
-        return True
     is_text = is_prose(name) or suffix(name) in _OTHER_TEXT or name in _BARE_NAMES
-    return is_text and not is_lock_file(name) and not _SECRET_DATA.search(lowered)
+    return is_source(name) or (is_text and not is_lock_file(name))
+
+
+def holds_secrets(path: str) -> bool:
+    """By its name alone."""
+    name = path.rpartition("/")[2].lower()
+    return bool(_SECRET_NAME.search(name) or (_SECRET_DATA.search(name) and not is_source(name)))
 
 
 def is_minified(path: str, text: str) -> bool:

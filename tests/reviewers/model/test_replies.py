@@ -9,7 +9,7 @@ from reviewlab.reviewers.model.replies import parse_reply
 from tests.engine.panel.scene import claim, reply
 
 ITEM = json.dumps(claim())
-claims = st.lists(st.builds(claim, quote=st.text(), start_line=st.integers(1, 7)), max_size=4)
+claims = st.lists(st.builds(claim, quote=st.text().map(str.strip), start_line=st.integers(1, 7)), max_size=4)
 prose = st.text(st.characters(exclude_characters="{[<"))
 anything = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),

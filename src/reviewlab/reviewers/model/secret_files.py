@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from reviewlab.core.paths import is_source
 from reviewlab.core.secrets import MASK
-from reviewlab.evidence.eligible import _SECRET_DATA, _SECRET_NAME
+from reviewlab.evidence.eligible import holds_secrets
 
 # A bare key needs a value after its sign: the last line of base64 ends in one too.
 _KEY = re.compile(
@@ -18,8 +18,7 @@ _STRING = re.compile(r'''(?s)"""(.*?)"""|\'\'\'(.*?)\'\'\'|`(.*?)`|"((?:\\.|[^"\
 
 def mask_values(text: str, paths: Iterable[str]) -> str:
     """`paths` are the file's names before and after the change. Every line keeps its number."""
-    names = [path.rpartition("/")[2].lower() for path in paths]
-    secret = [x for x in names if _SECRET_NAME.search(x) or (_SECRET_DATA.search(x) and not is_source(x))]
+    secret = [path.lower() for path in paths if holds_secrets(path)]
     if not secret:
         return text
     # Code must still be read, or a name like `run.env.py` would hide it from review.
