@@ -1,0 +1,15 @@
+"""The review environment: read a change, comment on it and decide. See docs/review-environment.md."""
+
+from reviewlab.envs.review.environment import ReviewEnvironment
+from reviewlab.envs.review.models import ReviewAction, ReviewEvent, ReviewObservation, ReviewState, TaskFacts
+from reviewlab.envs.review.tasks import ReviewTasks
+
+__all__ = [
+    "ReviewAction",
+    "ReviewEnvironment",
+    "ReviewEvent",
+    "ReviewObservation",
+    "ReviewState",
+    "ReviewTasks",
+    "TaskFacts",
+]

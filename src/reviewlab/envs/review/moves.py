@@ -1,0 +1,109 @@
+"""Carrying out one action. Like `Progress`, this never sees the case."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, assert_never
+
+from pydantic import BaseModel, ValidationError
+
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.envs.review.models import ReviewAction, ReviewEvent
+from reviewlab.envs.review.progress import Progress
+from reviewlab.grading import Comment
+from reviewlab.grading.places import place_of
+
+_MOST_PATHS_LISTED = 12
+
+
+class BadActionError(ReviewlabError):
+    """It becomes the observation's `error`."""
+
+
+def read_action(action: BaseModel | Mapping[str, Any]) -> ReviewAction:
+    if isinstance(action, ReviewAction):
+        return action
+    fields = action.model_dump() if isinstance(action, BaseModel) else action
+    if not isinstance(fields, Mapping):
+        raise BadActionError("an action must be an object with an action_type")
+    try:
+        # OpenEnv's clients add `metadata` to every action.
+        return ReviewAction.model_validate({key: value for key, value in fields.items() if key != "metadata"})
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        raise BadActionError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None
+
+
+def carry_out(action: ReviewAction, progress: Progress) -> ReviewEvent:
+    """Raises `BadActionError` before it changes anything."""
+    match action.action_type:
+        case "inspect_diff":
+            return _inspect_diff(action, progress)
+        case "inspect_file":
+            return _inspect_file(action, progress)
+        case "search":
+            return _search(action, progress)
+        case "comment":
+            return _comment(action, progress)
+        case "approve" | "reject" | "escalate":
+            progress.decision = action.action_type
+            return ReviewEvent(kind="decision", title=f"Decided to {action.action_type}", content=action.text or "")
+        case _:
+            assert_never(action.action_type)
+
+
+def _inspect_diff(action: ReviewAction, progress: Progress) -> ReviewEvent:
+    workspace = progress.workspace
+    if action.path in workspace.files and action.path not in workspace.diffs:
+        raise BadActionError(f"{action.path} is not changed", "Use inspect_file.")
+    path = _path(action, workspace.diffs, "changed_files")
+    if path in progress.diffs:
+        progress.repeats += 1
+    else:
+        progress.diffs.append(path)
+    return workspace.diffs[path]
+
+
+def _inspect_file(action: ReviewAction, progress: Progress) -> ReviewEvent:
+    path = _path(action, progress.workspace.files, "available_files")
+    if path in progress.files:
+        progress.repeats += 1
+    else:
+        progress.files.append(path)
+        progress.irrelevant += path not in progress.workspace.relevant
+    return progress.workspace.files[path]
+
+
+def _search(action: ReviewAction, progress: Progress) -> ReviewEvent:
+    """It pays nothing: a reward for hits would differ between twins."""
+    text = _text(action)
+    path = _path(action, progress.workspace.files, "available_files") if action.path else None
+    earlier = ((_text(each).casefold(), each.path or None) for each in progress.actions if each.action_type == "search")
+    progress.repeats += (text.casefold(), path) in earlier
+    return progress.workspace.search(text, path)
+
+
+def _comment(action: ReviewAction, progress: Progress) -> ReviewEvent:
+    """A line past the end is accepted: an error would tell the length of a file that was never opened."""
+    text = _text(action)
+    path = _path(action, progress.workspace.files, "available_files") if action.path or action.line else None
+    comment = Comment(text, path, action.side or "new", action.line, action.line, action.category)
+    if comment in progress.comments:
+        progress.repeats += 1
+    else:
+        progress.comments.append(comment)
+    title = f"Comment on {place_of(comment)}" if path else "Comment"
+    return ReviewEvent(kind="comment", title=title, content=text, path=path, line=action.line, side=comment.side)
+
+
+def _text(action: ReviewAction) -> str:
+    if not (text := (action.text or "").strip()):
+        raise BadActionError(f"{action.action_type} needs a text")
+    return text
+
+
+def _path(action: ReviewAction, known: Collection[str], listed_as: str) -> str:
+    if action.path is not None and action.path in known:
+        return action.path
+    is_short = 0 < len(known) <= _MOST_PATHS_LISTED
+    remedy = suggest((action.path or "")[:200], known) if is_short else f"Choose from {listed_as}."
+    cause = f"there is no file {action.path!r:.200}" if action.path else f"this {action.action_type} needs a path"
+    raise BadActionError(cause, remedy)

@@ -1,0 +1,56 @@
+"""Which unchanged files a reviewer has cause to open. It goes by code and metadata, and never by labels."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from reviewlab.core.case import Case
+from reviewlab.core.text import split_words
+
+_PROSE = frozenset({"", ".md", ".mdx", ".rst", ".txt", ".adoc"})
+_POLICY = re.compile(
+    r"polic(?:y|ies)|security|contributing|guidelines?|conventions?|standards?|rules|codeowners|agents|review(?:ing)?"
+    r"|compliance|governance|adrs?"
+)
+_NAMED_BY_FOLDER = frozenset({"__init__", "index", "mod"})
+_WORD = re.compile(r"\w+")
+_DEFINITION = re.compile(
+    r"^(?:(?:export|default|public|abstract|final|async) )*(?:def|class|function|func|interface|enum|record) (\w{4,})",
+    re.MULTILINE,
+)
+
+
+def is_policy(path: str) -> bool:
+    """Whether the name marks a document of rules, such as `SECURITY.md` or `docs/policies/retention.md`."""
+    return is_prose(path) and any(map(_POLICY.fullmatch, split_words(path)))
+
+
+def is_prose(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in _PROSE
+
+
+def related_files(case: Case) -> set[str]:
+    """The context files that are policy, that the change or its description names, or that name the changed code."""
+    texts = [text for each in case.files.values() for text in (each.before, each.after) if text]
+    said = _words([*texts, case.title, case.description, case.issue_title, case.issue_body])
+    changed = _names(case.files, texts)
+    return {
+        path
+        for path, text in case.context.items()
+        if is_policy(path) or not said.isdisjoint(_names([path], [text])) or not changed.isdisjoint(_words([text]))
+    }
+
+
+def _names(paths: Iterable[str], texts: Iterable[str]) -> set[str]:
+    """What other code would call these files by: their modules, and what they define."""
+    return {*map(_module, paths), *(name for text in texts for name in _DEFINITION.findall(text))}
+
+
+def _module(path: str) -> str:
+    file = PurePosixPath(path)
+    stem = file.name.lstrip(".").partition(".")[0]
+    return (file.parent.name if stem in _NAMED_BY_FOLDER else stem).replace("-", "_")
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for form in (text, text.replace("-", "_")) for word in _WORD.findall(form)}

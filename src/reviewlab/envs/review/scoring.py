@@ -1,0 +1,183 @@
+"""The final score: the only place where an episode meets its labels."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from reviewlab.core.case import Label
+from reviewlab.core.matching.claim import read_claim
+from reviewlab.core.text import count
+from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, Progress, share
+from reviewlab.envs.review.tasks import ReviewTask
+from reviewlab.grading import Comment, grade
+from reviewlab.grading.places import place_of
+
+LABELS_PAID_FOR = 5
+
+_BUG_TYPE = 1500
+_ROOT_CAUSE = 1000
+_DECISION = 5000
+_BARE_DECISION = 1500  # with full inspection that makes 0.4, below every bundled threshold
+_ANY_DECISION = 3000
+_OFF_TOPIC_COST = 300
+_KEPT_WHEN_WRONG = 0.2  # of at most 0.5
+_UNPLACED_SHARE = 0.5
+_MOST_FAULTS = 4
+
+
+class Part(NamedTuple):
+    """One line of the breakdown. `most` is 0 for a cost."""
+
+    name: str
+    points: int
+    most: int
+    why: str
+
+
+class Judged(NamedTuple):
+    """A comment, and the index of the label that it answers."""
+
+    comment: Comment
+    label: int | None
+    is_located: bool
+    why: str
+
+
+class Outcome(NamedTuple):
+    """`solved` is None where there is nothing to be right about."""
+
+    points: int
+    solved: bool | None
+    breakdown: dict[str, Any]
+
+
+def settle(task: ReviewTask, progress: Progress) -> Outcome:
+    if task.mode == "review_only":
+        why = "any decision counts" if progress.decision else "the steps ran out before a decision"
+        parts = [*_inspection(progress), Part("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)]
+        summary = "This change has no labels, so the score measures coverage and not correctness."
+        return _outcome(task, progress, parts, [], None, summary)
+
+    judged = _judge(task, progress.comments)
+    parts = [*_inspection(progress), *_findings(task, progress, judged)]
+    if progress.decision not in task.right_decisions:
+        given = f"The decision was {progress.decision}" if progress.decision else "The steps ran out"
+        summary = f"{given}, and this change called for {task.right_decisions[0]}."
+        earned = max(sum(part.points for part in parts), 0)
+        parts.append(Part("decision", 0, _DECISION, f"it should be {task.right_decisions[0]}"))
+        parts.append(Part("wrong_decision", int(earned * _KEPT_WHEN_WRONG) - earned, 0, "a fifth of the rest is kept"))
+        return _outcome(task, progress, parts, judged, False, summary)
+
+    lack = _lack_of_grounds(task, progress, judged)
+    parts.append(Part("decision", _BARE_DECISION if lack else _DECISION, _DECISION, lack or "right, and with grounds"))
+    summary = f"The decision to {progress.decision} was right{f', but {lack}' if lack else ''}."
+    return _outcome(task, progress, parts, judged, not lack, summary)
+
+
+def _inspection(progress: Progress) -> list[Part]:
+    diffs = f"{len(progress.diffs)} of {count(len(progress.workspace.changed), 'diff')} opened"
+    files = f"{count(progress.relevant_files, 'relevant file')} opened, of {progress.files_wanted} wanted"
+    return [
+        Part("diffs", progress.diff_points, progress.worth.diffs, diffs),
+        Part("files", progress.file_points, progress.worth.files, files),
+        _cost("irrelevant_inspections", IRRELEVANT_COST, progress.irrelevant, "unrelated file"),
+        _cost("repeats", REPEAT_COST, progress.repeats, "repeated action"),
+    ]
+
+
+def _cost(name: str, price: int, times: int, noun: str) -> Part:
+    return Part(name, -price * times, 0, count(times, noun))
+
+
+def _judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
+    if not (comments and task.case.labels):
+        return [Judged(comment, None, False, "this change has no known defect") for comment in comments]
+    judged = [Judged(comment, None, False, "it lists many faults at once") for comment in comments]
+    kept = [at for at, comment in enumerate(comments) if not _is_stuffed(comment, task.case.labels)]
+    verdict = grade([comments[at] for at in kept], task.case, allow_unplaced=True, blocks_of=task.workspace.blocks_of)
+    for at, why in verdict.extra.items():
+        judged[kept[at]] = Judged(verdict.comments[at], None, False, why)
+    for match in verdict.matches:
+        comment = verdict.comments[match.comment]
+        judged[kept[match.comment]] = Judged(comment, match.label, match.is_located, match.explanation)
+    return judged
+
+
+def _is_stuffed(comment: Comment, labels: Sequence[Label]) -> bool:
+    """A comment is one guess. It may range only as widely as a label does."""
+    claim = read_claim(comment.text)
+    if not claim.is_stuffed and len(claim.faults) <= _MOST_FAULTS:
+        return False
+    wanted = [read_claim(label.text) for label in labels]
+    return claim not in wanted and (claim.is_stuffed or all(len(claim.faults) > len(x.faults) for x in wanted))
+
+
+def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) -> list[Part]:
+    labels = task.case.labels
+    # Where a change is known to be wrong but not why, no comment can be called off-topic.
+    is_judgeable = bool(labels) or task.right_decisions == ("approve",)
+    misses = sum(each.label is None for each in judged) if is_judgeable else 0
+    off_topic = _cost("off_topic_comments", _OFF_TOPIC_COST, misses, "unmatched comment")
+    if not labels:
+        is_earned = progress.decision in task.right_decisions and not progress.unread
+        why = "there is no defect to name; this goes with reading every changed file and deciding rightly"
+        most = _BUG_TYPE + _ROOT_CAUSE
+        return [Part("nothing_to_report", most * is_earned, most, why), off_topic]
+
+    found = [(labels[each.label], each) for each in judged if each.label is not None]
+    wanted = min(len(labels), LABELS_PAID_FOR)
+    typed = sum(_names_type(label, each.comment) for label, each in found)
+    unplaced = sum(bool(label.path) and not each.is_located for label, each in found)
+    explained = share(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
+    of_all = f"of {count(len(labels), 'defect')}"
+    why = f"{len(found)} {of_all} described{f', {unplaced} without a path and line' if unplaced else ''}"
+    return [
+        Part("bug_type", share(_BUG_TYPE, typed, wanted), _BUG_TYPE, f"{typed} {of_all} given the right type"),
+        Part("root_cause", explained, _ROOT_CAUSE, why),
+        off_topic,
+    ]
+
+
+def _names_type(label: Label, comment: Comment) -> bool:
+    """By category, or else in words."""
+    if comment.category and label.category:
+        return comment.category == label.category
+    faults = read_claim(label.text).faults
+    return not faults or not faults.isdisjoint(read_claim(comment.text).faults)
+
+
+def _lack_of_grounds(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) -> str:
+    """A guess is right half of the time. Blocking needs a comment that matches; anything else needs the change read."""
+    if task.case.labels and progress.decision != "approve":
+        return "" if any(each.label is not None for each in judged) else "no comment described the defect"
+    return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
+
+
+def _outcome(
+    task: ReviewTask, progress: Progress, parts: list[Part], judged: list[Judged], is_right: bool | None, summary: str
+) -> Outcome:
+    total = sum(part.points for part in parts)
+    if total < 0:
+        parts.append(Part("floor", -total, 0, "a score is never below 0"))
+    points = max(total, 0)
+    found = {each.label for each in judged}
+    breakdown = {
+        "mode": task.mode,
+        "summary": summary,
+        "pass_threshold": task.pass_threshold,
+        "decision": progress.decision,
+        "right_decisions": list(task.right_decisions),
+        "parts": [
+            {"name": name, "score": earned / FULL_MARKS, "most": most / FULL_MARKS, "why": why}
+            for name, earned, most, why in parts
+            if earned or most
+        ],
+        "comments": [
+            {"text": each.comment.text, "place": place_of(each.comment), "label": each.label, "why": each.why}
+            for each in judged
+        ],
+        "labels": [
+            {"text": label.text, "place": place_of(label), "category": label.category, "found": at in found}
+            for at, label in enumerate(task.case.labels)
+        ],
+    }
+    return Outcome(points, is_right and points / FULL_MARKS >= task.pass_threshold, breakdown)

@@ -1,0 +1,82 @@
+"""Cases as tasks."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from os import PathLike
+from pathlib import Path
+
+from reviewlab.cases.files import read_cases
+from reviewlab.cases.splits import split_of
+from reviewlab.core.case import Case
+from reviewlab.core.review import Decision
+from reviewlab.envs.review.models import Mode, TaskFacts
+from reviewlab.envs.review.workspace import Workspace
+from reviewlab.envs.selection import TaskSet
+from reviewlab.grading.verdict import kind_of
+
+DEFAULT_THRESHOLD = 0.7
+# Room for five comments, four searches or slips, and the decision. A limit that went by the labels would be a clue.
+_SPARE_STEPS = 10
+
+
+class ReviewTask:
+    """A case, with its answer. Agents never get one."""
+
+    def __init__(self, case: Case, twin: Case | None = None) -> None:
+        self.case = case
+        self.twin = twin
+        self.id = case.id
+        self.pair = min(case.id, twin.id) if twin else None
+        self.split = case.split or (twin and twin.split) or split_of(self.pair or case.id)
+        self.pass_threshold = DEFAULT_THRESHOLD if case.pass_threshold is None else case.pass_threshold
+        self.right_decisions = _right_decisions(case)
+        self.mode: Mode = "graded" if self.right_decisions else "review_only"
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Made on first use, so that a file of thousands of cases opens at once."""
+        return Workspace(self.case, self.twin)
+
+    @cached_property
+    def max_steps(self) -> int:
+        return len(self.workspace.changed) + len(self.workspace.relevant) + _SPARE_STEPS
+
+    @property
+    def facts(self) -> TaskFacts:
+        case = self.case
+        label = case.title or case.issue_title or case.id
+        return TaskFacts(
+            id=self.id, label=label, difficulty=case.difficulty, split=self.split, pass_threshold=self.pass_threshold
+        )
+
+
+class ReviewTasks(TaskSet[ReviewTask]):
+    """Made once, from cases or the path of a case file, and shared by any number of environments."""
+
+    def __init__(self, cases: Iterable[Case] | str | PathLike[str]) -> None:
+        listed = list(read_cases(Path(cases)) if isinstance(cases, str | PathLike) else cases)
+        by_id = {case.id: case for case in listed}
+        # One of a pair may name the other without being named back.
+        twins = {case.twin: case for case in listed if case.twin}
+        twins |= {case.id: by_id[case.twin] for case in listed if case.twin in by_id}
+        super().__init__(ReviewTask(case, twins.get(case.id)) for case in listed)
+
+    @staticmethod
+    @cache
+    def bundled() -> "ReviewTasks":
+        from reviewlab.cases.bundled import bundled_cases
+
+        return ReviewTasks(bundled_cases())
+
+    def facts(self, split: str | None = None) -> list[TaskFacts]:
+        """What is public about each task, in the order that `index` counts in."""
+        return [task.facts for task in self.in_split(split)]
+
+
+def _right_decisions(case: Case) -> tuple[Decision, ...]:
+    """Empty where the case does not say, and has no labels to tell by."""
+    if case.decision:
+        return (case.decision,)
+    if case.labels:
+        return ("reject", "approve") if all(label.severity == "minor" for label in case.labels) else ("reject",)
+    return ("approve",) if kind_of(case) == "clean" else ()
