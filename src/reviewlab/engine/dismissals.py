@@ -70,7 +70,7 @@ def _reason(text: str, path: str) -> str:
 
 
 def _inline(finding: Finding, file: FileChange, project: Project) -> Dismissal | None:
-    if not re.search("reviewlab:|noqa", file.text("new")):
+    if not any(word in file.text("new") for word in ("reviewlab:", "noqa")):
         return None
     ruff_code = re.search(r"\(ruff (\w+)\)$", finding.title)
     for line in _lines_that_may_dismiss(finding, file):

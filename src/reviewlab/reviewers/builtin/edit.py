@@ -1,5 +1,6 @@
 """One changed file as a rule sees it: both versions parsed, and the functions that differ."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from reviewlab.settings.schema import Policy
 from reviewlab.syntax import nodes as n
 from reviewlab.syntax.document import Document
 from reviewlab.syntax.language import Language
+from reviewlab.syntax.lowering import Unparsable
+
+MAX_RULE_SECONDS = 20  # of processor time, so that a busy machine gives the same result
 
 _Shared = TypeVar("_Shared")
 
@@ -53,6 +57,12 @@ class Edit:
         self.policy = policy
         self.is_test = is_test(file.path)
         self._shared: dict[object, Any] = {}
+        self._deadline = time.thread_time() + MAX_RULE_SECONDS
+
+    def check_time(self) -> None:
+        """For loops whose every turn may walk a whole function or file."""
+        if time.thread_time() > self._deadline:
+            raise Unparsable(f"the rules needed over {MAX_RULE_SECONDS} s; split it, or list it under `exclude`")
 
     @cached_property
     def old(self) -> Version:

@@ -56,6 +56,7 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
     for rule in rules:
         if not _applies(rule, edit):
             continue
+        edit.check_time()
         if isinstance(rule, FileRule):
             scan.hits[rule.name] += (_scoped(hit, edit) if rule.languages else hit for hit in rule.check(edit))
         elif isinstance(rule, ProjectRule):

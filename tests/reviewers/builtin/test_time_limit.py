@@ -1,0 +1,8 @@
+import reviewlab
+
+
+def test_a_file_that_takes_the_rules_too_long_fails_and_escalates(monkeypatch):
+    monkeypatch.setattr("reviewlab.reviewers.builtin.edit.MAX_RULE_SECONDS", -1)
+    review = reviewlab.review(reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")})).to_dict()
+    assert (review["decision"], review["files"][0]["coverage"]) == ("escalate", "failed")
+    assert "split it" in review["files"][0]["reason"]
