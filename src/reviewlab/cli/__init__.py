@@ -12,7 +12,16 @@ from reviewlab import __version__
 from reviewlab.cli.output import complain, use_lenient_streams
 from reviewlab.core.errors import ReviewlabError, suggest
 
-COMMANDS = ("review", "dismiss", "fix", "rules", "evidence", "doctor", "cases", "bench")
+COMMANDS = (
+    "review",
+    "dismiss",
+    "fix",
+    "rules",
+    "evidence",
+    "doctor",
+    "cases",
+    "bench",
+)
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 4, 130
 
