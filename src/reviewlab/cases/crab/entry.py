@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reviewlab.core.change import Side
+from reviewlab.core.finding import Category
 
 FORMAT = 1
 
@@ -82,7 +83,8 @@ class Facts:
 
     `reviewed_paths` are the changed files that the reviewer saw: each is a key of `diffs_before` and of `files`.
     Of those, `added` and `deleted` tell an absent side from an empty one, and `renamed` maps a path to its old name.
-    `uncurated_diffs_after` is `diffs_after` as it was before a curator dropped or edited hunks.
+    The last three are a curator's: `diffs_after` as it was before hunks were dropped or edited, the hunks judged so
+    far in an entry that was left half done ("" for a dropped one), and the kind of fault that the comment names.
     """
 
     format: int = FORMAT
@@ -97,6 +99,8 @@ class Facts:
     deleted: list[str] | None = None
     renamed: dict[str, str] | None = None
     uncurated_diffs_after: Patches | None = None
+    judged_hunks: list[str] | None = None
+    category: Category | None = None
     extra: dict[str, Any] = field(default_factory=dict)
 
 
@@ -133,6 +137,15 @@ class Entry:
     def is_addressed(self) -> bool:
         selection = self.metadata.selection
         return bool(self.comments and selection and selection.diff_after_address_change)
+
+    @property
+    def is_refinement_task(self) -> bool:
+        return self.is_addressed and bool(self.metadata.is_covered)
+
+    @property
+    def whole_diffs_after(self) -> Patches:
+        """With the hunks that a curator dropped."""
+        return self.diffs_after if self.facts.uncurated_diffs_after is None else self.facts.uncurated_diffs_after
 
 
 @dataclass(frozen=True)

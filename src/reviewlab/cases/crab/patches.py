@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reviewlab.cases.crab.entry import STAND_INS, Entry, File
 from reviewlab.core.case import FileTexts
+from reviewlab.core.change import Side
 from reviewlab.core.diff.parser import parse_sections
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk, apply_hunks
@@ -65,6 +66,20 @@ def reviewed_file(entry: Entry, path: str) -> FileTexts | None:
 def reviewed_files(entry: Entry) -> dict[str, FileTexts]:
     """Every changed text file that the reviewer saw. Raises `ReviewlabError` if a patch does not fit."""
     return {path: texts for path in reviewed_paths(entry) if (texts := reviewed_file(entry, path))}
+
+
+def comment_side(entry: Entry) -> Side:
+    """CRAB does not store it. A comment is then on the new side, unless only the old side of the patch has its line."""
+    if entry.facts.side:
+        return entry.facts.side
+    comment = entry.comments[0]
+    try:
+        rows = [row for hunk in parse_patch(entry.diffs_before.get(comment.file) or "") for row in hunk.rows()]
+    except ReviewlabError:
+        return "new"
+    last = comment.lines and comment.lines[1]
+    is_old = any(row.old == last and row.mark == "-" for row in rows)
+    return "old" if is_old and not any(row.new == last and row.mark != "-" for row in rows) else "new"
 
 
 def _with_line_ends(hunk: Hunk, raw: str) -> Hunk:
