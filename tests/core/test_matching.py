@@ -112,6 +112,7 @@ def test_folders_and_line_numbers_do_not_dilute_a_claim():
     [
         "No problem with fetch_profile returning None for a deleted account",
         "The None from fetch_profile is handled correctly by render_badge",
+        "render_badge handles the None from fetch_profile correctly",
         "fetch_profile is never None for a deleted account",
         "I don't see any null issue in render_badge",
         "fetch_profile returns None for a deleted account, which is fine",
@@ -130,6 +131,7 @@ def test_saying_that_the_code_is_fine_earns_nothing(comment):
         "render_badge crashes when fetch_profile gives None. Otherwise this looks fine.",
         "There is no null check between fetch_profile and render_badge",
         "The None from fetch_profile is not handled correctly by render_badge",
+        "render_badge no longer handles the None from fetch_profile correctly",
         "Make sure that a None from fetch_profile is handled properly in render_badge",
     ],
 )

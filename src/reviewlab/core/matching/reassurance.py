@@ -7,6 +7,8 @@ _FINE = r"(?:fine|good|ok|okay|correct|right|safe|harmless|acceptable|intentiona
 _HARM = (
     r"(?:problem|issue|bug|concern|risk|danger|vulnerabilit|race|leak|injection|overflow|deadlock|xss|typo)(?:s|y|ies)?"
 )
+_WELL = r"(?:correctly|properly|safely)"
+_TAKES_CARE = r"(?<!never\ )(?<!longer\ )(?<!nothing\ )(?:handles|checks|guards|closes|escapes|validates|avoids|prevents)"
 _REASSURANCE = re.compile(
     rf"""\b(?:
         lgtm | false\ positive | nothing\ (?:is\ )?(?:wrong|to\ (?:fix|change|worry))
@@ -15,8 +17,8 @@ _REASSURANCE = re.compile(
       | (?:no|not\ an?|free\ of|not\ see\ any)\ (?:\w+\ ){{0,2}}{_HARM}
         (?=\W*$|[,;:]|\ (?:here|there|with|in|on|at|for|from|about|around|or|and|because|since|as|found|possible)\b)
       | no\ (?:changes?|action|fix)\ (?:is\ |are\ )?(?:needed|required)
-      | (?:is|are)\ (?:already\ )?(?:(?:correctly|properly|safely)\ \w+ed|\w+ed\ (?:correctly|properly|safely))
-      | (?:correctly|properly|safely)\ (?:handles|checks|guards|closes|escapes|validates|avoids|prevents)
+      | (?:is|are)\ (?:already\ )?(?:{_WELL}\ \w+ed|\w+ed\ {_WELL})
+      | {_WELL}\ {_TAKES_CARE} | {_TAKES_CARE}\ (?:(?!not\b|never\b|no\b)\S+\ ){{1,6}}{_WELL}(?=\W*$)
       | (?:is\ never|can\ never\ be|can\ ?not\ be)\ (?:null|nil|none|undefined)
         (?!.*\b(?:redundant|unnecessary|unreachable|dead|fails|throws|raises)\b)
       | not\ vulnerable | works\ as\ (?:expected|intended)
