@@ -79,10 +79,12 @@ def _edited(text: str, edit: str, twin: str) -> str:
 
 
 def _label(table: _Table, files: dict[str, FileTexts]) -> Label:
-    path, side, quote = table["path"], table.get("side", "new"), table["quote"]
+    """It runs from the line with `quote` to the line with `through`, so that no edit leaves a number stale."""
+    path, side = table["path"], table.get("side", "new")
     text = (files[path].before if side == "old" else files[path].after) or ""
-    start = text.count("\n", 0, _only_place(quote, text)) + 1
-    return Label(path, side, start, start + quote.count("\n"), table["category"], table["severity"], table["text"])
+    quotes = table["quote"], table.get("through", table["quote"])
+    start, end = (text.count("\n", 0, _only_place(quote, text)) + 1 for quote in quotes)
+    return Label(path, side, start, end, table["category"], table["severity"], table["text"])
 
 
 def _only_place(part: str, text: str) -> int:
