@@ -21,6 +21,8 @@ COMMANDS = (
     "doctor",
     "cases",
     "bench",
+    "serve",
+    "env",
 )
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 4, 130

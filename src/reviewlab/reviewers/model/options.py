@@ -27,7 +27,7 @@ EFFORTS = {
 }
 
 
-def _say_nothing(_: str) -> None:
+def _ignore(_: object) -> None:
     pass
 
 
@@ -50,7 +50,8 @@ class PanelOptions:
     cache: bool = True
     evidence: bool = True
     grounding: bool = True
-    progress: Callable[[str], None] = _say_nothing
+    progress: Callable[[str], None] = _ignore
+    on_start: Callable[[Callable[[], None]], None] = _ignore  # is handed what interrupts the models from any thread
 
     def __post_init__(self) -> None:
         for kind, given, known in (("focus", self.focus, FOCUSES), ("effort", [self.effort], EFFORTS)):

@@ -32,6 +32,7 @@ class ModelPool:
             model = make_model(name, settings.models.of(name.partition(":")[0]), self._cancellation)
             self.budget.admit(model)
             self.askers[name] = Asker(model, options, self.budget, cache)
+        options.on_start(self.interrupt)
 
     def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
         """As `run_together`, but after Ctrl-C it still returns: every call then fails at once, so all jobs end."""

@@ -1,0 +1,52 @@
+"""`reviewlab serve`."""
+
+import gc
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.output import tell
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.server.options import TOKEN_VARIABLE, ServerOptions
+from reviewlab.storage.extras import require_extra
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_COUNT = click.IntRange(min=1)
+_SECONDS = click.FloatRange(0, 10**8, min_open=True)
+
+
+@click.command(
+    "serve", short_help="Serve the page, its API and the environments.", context_settings={"show_default": True}
+)
+@click.option("--host", default=ServerOptions.host, help="Any address but loopback needs a token or --public.")
+@click.option("--port", type=click.IntRange(0, 65535), default=ServerOptions.port, help="0 takes any free port.")
+@click.option("--token", envvar=TOKEN_VARIABLE, help=f"What callers must send. Safer in {TOKEN_VARIABLE}.")
+@click.option("--public", is_flag=True, help="A demonstration for anyone: no models and no stored results.")
+@click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="A name that it is reached by.")
+@click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="Another site that may call it.")
+@click.option("--cases", type=_FILE, help="A case file to use as the review tasks.")
+@click.option("--debug-tasks", type=_FILE, help="A file of debugging tasks.")
+@click.option("--results", type=_FOLDER, help="Show the runs and checkpoints in this folder.")
+@click.option("--max-sessions", type=_COUNT, default=ServerOptions.max_sessions, help="Episodes under way at once.")
+@click.option("--idle-seconds", type=_SECONDS, default=ServerOptions.idle_seconds, help="When a silent session ends.")
+@click.option("--max-uploads", type=_COUNT, default=ServerOptions.max_uploads, help="Uploads kept at once.")
+@click.option("--upload-seconds", type=_SECONDS, default=ServerOptions.upload_seconds, help="When an upload expires.")
+@click.option("--max-reviews", type=_COUNT, default=ServerOptions.max_reviews, help="Reviews that run at once.")
+@click.option("--with", "reviewers", type=Names(), default="builtin", help="The reviewers that callers may choose.")
+@config_option
+@panel_flags
+def command(**given: Any) -> None:
+    """Serve the page at /, the API under /api (described at /docs), and OpenEnv at /envs/review and /envs/debug.
+
+    The limits on cost and tokens are for each review.
+    """
+    models = take_panel_options(given)
+    options = ServerOptions(**given, models=models)
+    require_extra("server", "reviewlab serve")
+    from reviewlab.server.listening import serve
+
+    gc.set_threshold(10_000)  # unlike the other commands, this one lives long
+    serve(options, tell)

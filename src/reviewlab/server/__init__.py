@@ -1,0 +1,1 @@
+"""`reviewlab serve`: the page, its API, and both environments over OpenEnv."""

@@ -1,0 +1,75 @@
+"""How much one request may send, and how long a socket may stay silent."""
+
+import asyncio
+from collections.abc import Mapping
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from reviewlab.core.text import MAX_FILE_BYTES
+from reviewlab.server.problems import Refusal, response_to
+
+MEGABYTE = 1_000_000
+MAX_FILES = 10
+MAX_DIFF_BYTES, MAX_DIFF_FILES = 10 * MEGABYTE, 2000
+MAX_MESSAGE_BYTES = 2 * MEGABYTE
+MAX_FORM_BYTES = 2 * MAX_FILES * MAX_FILE_BYTES + MEGABYTE
+MAX_TITLE, MAX_DESCRIPTION, MAX_NAME = 300, 20_000, 255
+
+_GOING_AWAY = 1001
+
+
+class BodyLimit:
+    """Counts a body as it arrives. `larger` has the paths that may take more than a message."""
+
+    def __init__(self, app: ASGIApp, larger: Mapping[str, int]) -> None:
+        self._app, self._larger = app, larger
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        limit, size = self._larger.get(scope["path"], MAX_MESSAGE_BYTES), 0
+        too_large = Refusal(413, f"the request is larger than the limit of {limit // MEGABYTE} MB", "Send less.")
+
+        async def receive_counting() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > limit:
+                raise too_large
+            return message
+
+        # The reader of a form stops sooner than this, and can name the file at fault.
+        declared = Headers(scope=scope).get("content-length", "")
+        if scope["path"] not in self._larger and declared.isdecimal() and int(declared) > limit:
+            return await response_to(too_large)(scope, receive, send)
+        return await self._app(scope, receive_counting, send)
+
+
+class IdleLimit:
+    """Closes a silent WebSocket. OpenEnv alone would free its place and leave it open, so that it escaped the cap."""
+
+    def __init__(self, app: ASGIApp, seconds: float) -> None:
+        self._app, self._seconds = app, seconds
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_closed = False
+
+        async def receive_in_time() -> Message:
+            nonlocal is_closed
+            try:
+                async with asyncio.timeout(self._seconds):
+                    return await receive()
+            except TimeoutError:
+                is_closed = True
+                reason = f"idle for {self._seconds:g} seconds"
+                await send({"type": "websocket.close", "code": _GOING_AWAY, "reason": reason})
+                return {"type": "websocket.disconnect", "code": _GOING_AWAY}
+
+        async def send_while_open(message: Message) -> None:
+            if not is_closed:
+                await send(message)
+
+        if scope["type"] == "websocket":
+            return await self._app(scope, receive_in_time, send_while_open)
+        return await self._app(scope, receive, send)

@@ -1,0 +1,32 @@
+"""The page's built bundle."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse, RedirectResponse
+
+import reviewlab.reports
+from reviewlab.server.problems import Refusal
+
+BUNDLE = Path(reviewlab.reports.__file__).with_name("page")
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+def page() -> Response:
+    index = BUNDLE / "index.html"
+    return FileResponse(index) if index.is_file() else RedirectResponse("/docs")
+
+
+@router.api_route("/assets/{name}", methods=["GET", "HEAD"])
+def asset(name: str) -> Response:
+    # The name is looked up among the files, and never joined to a path.
+    for path in BUNDLE.glob("assets/*"):
+        if path.name == name:
+            return FileResponse(path, headers={"Cache-Control": "no-cache"})
+    raise Refusal(404, f"the page has no file '{name}'", "Load the page again.")
+
+
+def is_part_of_page(path: str) -> bool:
+    return path == "/" or path.startswith("/assets/")

@@ -1,0 +1,56 @@
+"""Benchmark runs and training curves on this machine. A `--public` server has none to show."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BaseModel
+
+from reviewlab.server.problems import Refusal
+from reviewlab.server.runs import CaseResults, RunEntry, RunReport, cases_of, name_of_run, report_of
+from reviewlab.server.services import Served
+from reviewlab.server.shelf import Shelf
+from reviewlab.storage.folders import data_folder
+
+router = APIRouter(tags=["Results"])
+
+
+async def _folder(served: Served) -> Path:
+    if served.options.public:
+        raise Refusal(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
+    return served.options.results or data_folder()
+
+
+async def _runs(folder: Annotated[Path, Depends(_folder)]) -> Shelf:
+    return Shelf(folder, ".jsonl", "run")
+
+
+_Runs = Annotated[Shelf, Depends(_runs)]
+
+
+class Runs(BaseModel):
+    runs: list[RunEntry]
+
+
+@router.get("/api/runs")
+def list_runs(shelf: _Runs) -> Runs:
+    """The runs that `reviewlab bench` wrote, the newest first."""
+    named = ((stored, name_of_run(path)) for stored, path in shelf.listed())
+    return Runs(runs=[RunEntry(**stored.model_dump(), name=name) for stored, name in named if name is not None])
+
+
+@router.get("/api/runs/{run_id}")
+def read_run(run_id: str, shelf: _Runs) -> RunReport:
+    """A run's scores, beside those of the trivial baselines."""
+    return report_of(shelf.path_of(run_id))
+
+
+@router.get("/api/runs/{run_id}/cases")
+def read_run_cases(
+    run_id: str,
+    shelf: _Runs,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 500,
+) -> CaseResults:
+    """What was matched, missed and extra in each case of a run, and why."""
+    return cases_of(shelf.path_of(run_id), offset, limit)

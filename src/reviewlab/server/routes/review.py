@@ -1,0 +1,197 @@
+"""`/api/review`: a pasted diff or uploaded files, through the same pipeline as the command line."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field, RootModel
+
+from reviewlab.core.change import Change, Status
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import Finding, Severity
+from reviewlab.core.review import Coverage, Decision, Review
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.text import count
+from reviewlab.core.usage import Usage
+from reviewlab.engine.subject import supplied_change
+from reviewlab.reports.diffs import FileDiff, diff_of
+from reviewlab.server.bodies import body_of, checked, read_json
+from reviewlab.server.forms import MULTIPART, is_form, read_form
+from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
+from reviewlab.server.problems import Problem, Refusal, explained
+from reviewlab.server.reviewing import Job
+from reviewlab.server.services import Served
+from reviewlab.server.submissions import Described, File, FilesForm, submission_in
+
+NDJSON = "application/x-ndjson"
+
+router = APIRouter(tags=["Review"])
+
+
+class _Choices(Described):
+    reviewers: list[str] = Field([], max_length=20, description="Some of those in /api/server, or else all of them.")
+    fail_on: Severity | None = None
+
+
+class DiffRequest(_Choices):
+    diff: str = Field(description="A unified diff.")
+
+
+class ReviewForm(FilesForm, _Choices):
+    """Changed files, or else a diff."""
+
+    diff: File | None = None
+
+
+class FileResult(BaseModel):
+    old_path: str | None
+    new_path: str | None
+    status: Status
+    binary: bool
+    added_lines: list[int]
+    removed_lines: list[int]
+    coverage: Coverage
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class WithheldFinding(Finding):
+    why: str = ""
+    added_by_change: bool = False
+
+
+@dataclass(frozen=True)
+class TimedUsage(Usage):
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class PanelUsage(TimedUsage):
+    reviewers: dict[str, TimedUsage] | None = None
+
+
+class ReviewReport(BaseModel):
+    """What `reviewlab review --format json` prints, and the change itself. `diffs` is in the order of `files`."""
+
+    schema_: int = Field(alias="schema")
+    decision: Decision | None
+    reasons: list[str]
+    origin: str
+    reviewers: list[str]
+    notes: list[str]
+    interrupted: bool
+    usage: PanelUsage
+    files: list[FileResult]
+    findings: list[Finding]
+    withheld: list[WithheldFinding]
+    title: str
+    description: str
+    diffs: list[FileDiff]
+
+
+class Progress(BaseModel):
+    event: Literal["progress"]
+    message: str
+
+
+class Finished(BaseModel):
+    event: Literal["review"]
+    review: ReviewReport
+
+
+class Failed(Problem):
+    event: Literal["error"]
+
+
+class StreamLine(RootModel[Progress | Finished | Failed]):
+    """One line of a stream. The last is the review, or an error."""
+
+
+@router.post(
+    "/api/review",
+    response_model=ReviewReport,
+    # FastAPI lists a model only under some status, and the stream's lines refer to this one.
+    responses={
+        200: {"content": {NDJSON: {"schema": {"$ref": "#/components/schemas/StreamLine"}}}},
+        "default": {"model": StreamLine, "description": "Each line of a stream."},
+    },
+    openapi_extra=body_of({"application/json": DiffRequest, MULTIPART: ReviewForm}),
+)
+async def review(request: Request, served: Served) -> Response:
+    """Review a diff or some files. With `Accept: application/x-ndjson`, progress comes first, a line at a time."""
+    choices, change, notes = await (_from_form if is_form(request) else _from_json)(request)
+    change = replace(change, title=choices.title, description=choices.description)
+    job = served.reviews.start(change, choices.reviewers, choices.fail_on)
+    if NDJSON in request.headers.get("accept", ""):
+        return StreamingResponse(_events(job, change, notes), media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
+    # Once the body is read, all that can come is the end.
+    leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([job.result, leaving], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        leaving.cancel()
+        job.abandon()
+    report = await run_in_threadpool(_report, await job.result, change, notes)
+    return Response(json.dumps(report), media_type="application/json")
+
+
+_Asked = tuple[_Choices, Change, tuple[str, ...]]
+
+
+async def _from_json(request: Request) -> _Asked:
+    asked = checked(DiffRequest, await read_json(request))
+    return asked, await run_in_threadpool(_from_diff, asked.diff.encode(errors="replace")), ()
+
+
+async def _from_form(request: Request) -> _Asked:
+    form = await read_form(request, tuple(ReviewForm.model_fields))
+    given: dict[str, Any] = {name: text for name in _Choices.model_fields if (text := form.text(name))}
+    if "reviewers" in given:
+        given["reviewers"] = given["reviewers"].replace(",", " ").split()
+    choices = checked(_Choices, given)
+    if diffs := form.all("diff"):
+        if len(diffs) > 1 or form.all("files") or form.all("original_files"):
+            raise ReviewlabError("the form has more than one thing to review", "Send one diff, or files.")
+        return choices, await run_in_threadpool(_from_diff, bytes(diffs[0].data)), ()
+    sent = await run_in_threadpool(submission_in, form)
+    change = await run_in_threadpool(Change.from_texts, {name: (x.before, x.after) for name, x in sent.files.items()})
+    return choices, replace(change, origin="the uploaded files"), sent.notes
+
+
+def _from_diff(diff: bytes) -> Change:
+    remedy = "Review it in parts, or with the command line."
+    if len(diff) > MAX_DIFF_BYTES:
+        raise Refusal(413, f"the diff is larger than the limit of {MAX_DIFF_BYTES // MEGABYTE} MB", remedy)
+    change = supplied_change(diff)
+    if len(change.files) > MAX_DIFF_FILES:
+        raise Refusal(413, f"the diff has more than {count(MAX_DIFF_FILES, 'file')}", remedy)
+    return change
+
+
+async def _events(job: Job, change: Change, notes: tuple[str, ...]) -> AsyncIterator[str]:
+    def line(event: str, **fields: object) -> str:
+        return json.dumps({"event": event} | fields) + "\n"
+
+    try:
+        yield line("progress", message=f"Reviewing {count(len(change.files), 'file')}")
+        async for message in job.progress():
+            yield line("progress", message=mask_secrets(message))
+        yield line("review", review=await run_in_threadpool(_report, await job.result, change, notes))
+    except Exception as error:
+        yield line("error", **explained(error)[1].model_dump())
+    finally:
+        job.abandon()
+
+
+def _report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:
+    # Written by `json`, because pydantic cannot write a path that is not UTF-8.
+    return replace(review, notes=(*notes, *review.notes)).to_dict() | {
+        "title": mask_secrets(change.title),
+        "description": mask_secrets(change.description),
+        "diffs": [asdict(diff_of(outcome.file)) for outcome in review.files],
+    }

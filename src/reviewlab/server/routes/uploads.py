@@ -1,0 +1,64 @@
+"""`/api/upload`: a caller's own files as a task of the review environment."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+
+from reviewlab.core.case import Case
+from reviewlab.server.bodies import body_of, checked
+from reviewlab.server.forms import MULTIPART, read_form
+from reviewlab.server.services import Served
+from reviewlab.server.sessions import Caller
+from reviewlab.server.submissions import Described, FilesForm, submission_in
+
+router = APIRouter(tags=["Uploads"])
+
+
+class Uploaded(BaseModel):
+    """`notes` say what was assumed."""
+
+    task_id: str
+    label: str
+    description: str
+    changed_files: list[str]
+    mode: Literal["review_only"]
+    expires_at: datetime
+    notes: list[str]
+    message: str
+
+
+class Deleted(BaseModel):
+    message: str
+
+
+@router.post("/api/upload", openapi_extra=body_of({MULTIPART: FilesForm}))
+async def upload(request: Request, served: Served, caller: Caller) -> Uploaded:
+    """Make a task of some changed files. It has no labels, so its score measures coverage and not correctness."""
+    form = await read_form(request, tuple(FilesForm.model_fields))
+    about = checked(Described, {name: form.text(name) for name in Described.model_fields})
+    sent = await run_in_threadpool(submission_in, form)
+    changed = [name for name, texts in sent.files.items() if texts.before != texts.after]
+    title, text = about.title or f"Changes to {changed[0]}", about.description
+    case = Case("", sent.files, title=title, description=text, issue_title=title, issue_body=text, difficulty="custom")
+    stored = await run_in_threadpool(served.uploads.add, case, caller.id)
+    return Uploaded(
+        task_id=stored.case.id,
+        label=title,
+        description=text,
+        changed_files=changed,
+        mode="review_only",
+        expires_at=datetime.fromtimestamp(stored.expires_at, UTC),
+        notes=list(sent.notes),
+        message=f"Task created successfully. Begin with POST /api/reset/{stored.case.id}. "
+        "It is graded in review_only mode, which scores coverage and not correctness.",
+    )
+
+
+@router.delete("/api/upload/{task_id}")
+def delete_upload(task_id: str, served: Served) -> Deleted:
+    """Delete an upload before it expires."""
+    served.uploads.delete(task_id)
+    return Deleted(message=f"Task {task_id} deleted")

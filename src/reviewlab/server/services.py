@@ -1,0 +1,35 @@
+"""What the routes share for as long as the server runs."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from reviewlab.envs.review import ReviewTasks
+from reviewlab.server.options import ServerOptions
+from reviewlab.server.playing import Table
+from reviewlab.server.reviewing import Reviews
+from reviewlab.server.uploads import Uploads
+from reviewlab.storage.folders import cache_folder
+
+
+class Services:
+    def __init__(self, options: ServerOptions) -> None:
+        self.options = options
+        self.review_tasks = ReviewTasks(options.cases) if options.cases else ReviewTasks.bundled()
+        self.review_table = Table(options)
+        self.reviews = Reviews(options)
+        # A demonstration must not show what was uploaded in private.
+        folder = cache_folder() / ("public-uploads" if options.public else "uploads")
+        self.uploads = Uploads(folder, options.max_uploads, options.upload_seconds)
+
+    def expire(self) -> None:
+        self.review_table.sessions.expire()
+        self.uploads.expire()
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Served = Annotated[Services, Depends(_services)]

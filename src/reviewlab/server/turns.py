@@ -1,0 +1,129 @@
+"""What the routes of an environment take and answer."""
+
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from reviewlab.core.finding import Category
+from reviewlab.core.review import Decision
+from reviewlab.envs.review import ReviewAction, ReviewObservation, ReviewState
+from reviewlab.envs.review.models import Mode
+
+_Observation = TypeVar("_Observation", bound=BaseModel)
+_State = TypeVar("_State", bound=BaseModel)
+_Breakdown = TypeVar("_Breakdown", bound=BaseModel)
+
+
+class TaskChoice(BaseModel):
+    """`task_id` outranks `index`, which outranks `seed`. With none of them, the task is drawn at random."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    task_id: str | None = None
+    split: str | None = None
+    seed: int | None = None
+    index: int | None = Field(default=None, ge=0)
+
+
+class AgentChoice(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    agent: str = Field(default="heuristic", description="One of `agents` in /api/server.")
+
+
+class _Open(BaseModel):
+    """Keeps whatever else an environment adds."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Underway(_Open):
+    """The `info` of any step but the last."""
+
+    invalid: bool = False
+
+
+class Ending(_Open, Generic[_Breakdown]):
+    """The `info` of the last step. `solved` is null where nothing is known to be right."""
+
+    invalid: bool
+    score: float
+    solved: bool | None
+    truncated: bool
+    breakdown: _Breakdown
+
+
+class ScorePart(_Open):
+    """`most` is 0 for a cost."""
+
+    name: str
+    score: float
+    most: float
+    why: str
+
+
+class JudgedComment(_Open):
+    """`label` is the index of the label that it answers."""
+
+    text: str
+    place: str
+    label: int | None
+    why: str
+
+
+class RevealedLabel(_Open):
+    text: str
+    place: str
+    category: Category | None
+    found: bool
+
+
+class ReviewBreakdown(_Open):
+    mode: Mode
+    summary: str
+    pass_threshold: float
+    decision: Decision | None
+    right_decisions: list[Decision]
+    parts: list[ScorePart]
+    comments: list[JudgedComment]
+    labels: list[RevealedLabel]
+
+
+class ReviewEnding(Ending[ReviewBreakdown]):
+    __doc__ = Ending.__doc__
+
+
+class Turn(BaseModel, Generic[_Observation, _State]):
+    """`score` is null until the episode is over. `session_id` is what to send as X-Session-Id."""
+
+    observation: _Observation
+    reward: float
+    done: bool
+    state: _State
+    task_id: str
+    score: float | None
+    session_id: str
+
+
+class Standing(BaseModel, Generic[_Observation, _State]):
+    """`state` and `observation` are null where there is no episode."""
+
+    state: _State | None = None
+    observation: _Observation | None = None
+    done: bool = False
+
+
+class ReviewTurn(Turn[ReviewObservation, ReviewState]):
+    __doc__ = Turn.__doc__
+
+    info: ReviewEnding | Underway = Field(union_mode="left_to_right")
+
+
+class ReviewAgentTurn(ReviewTurn):
+    """`action` is what the agent did. It is null where the agent gave none that could be read."""
+
+    action: ReviewAction | None
+
+
+class ReviewStanding(Standing[ReviewObservation, ReviewState]):
+    __doc__ = Standing.__doc__

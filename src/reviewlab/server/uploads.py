@@ -1,0 +1,107 @@
+"""Uploaded tasks. Each is a file under a name that the server made, so that it outlives a restart."""
+
+import logging
+import re
+import secrets
+import threading
+import time
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from reviewlab.core.case import Case
+from reviewlab.core.text import count
+from reviewlab.server.problems import Refusal
+from reviewlab.storage.atomic import write_atomically
+
+_ID = re.compile(r"upload_\d{8}_\d{6}_[0-9a-f]{24}")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """`owner` is a digest of the session that sent it. `expires_at` is in seconds since 1970."""
+
+    case: Case
+    owner: str
+    expires_at: float
+    version: Literal[1] = 1
+
+    def is_from(self, session: str | None) -> bool:
+        return session is not None and self.owner == _digest(session)
+
+
+class Uploads:
+    """The code stays on disk until an episode needs it."""
+
+    def __init__(self, folder: Path, most: int, seconds: float) -> None:
+        self._folder, self._most, self._seconds = folder, most, seconds
+        self._format = TypeAdapter(Upload)
+        self._lock = threading.Lock()
+        stored = (self._read(path.stem) for path in sorted(folder.glob("*.json")) if is_upload(path.stem))
+        self._listed = {upload.case.id: _without_code(upload) for upload in stored if upload}
+
+    def add(self, case: Case, session: str) -> Upload:
+        task_id = f"upload_{time.strftime('%Y%m%d_%H%M%S')}_{secrets.token_hex(12)}"
+        upload = Upload(replace(case, id=task_id), _digest(session), time.time() + self._seconds)
+        self.expire()
+        with self._lock:
+            if len(self._listed) >= self._most:
+                cause = f"the server is full: it keeps {count(self._most, 'upload')}"
+                raise Refusal(503, cause, "Delete one, or wait until one expires.")
+            try:
+                write_atomically(self._path(task_id), self._format.dump_json(upload), 0o600)
+            except OSError as error:
+                raise Refusal(503, f"the upload could not be stored: {error.strerror}", "Try again later.") from error
+            self._listed[task_id] = _without_code(upload)
+        return upload
+
+    def listed(self) -> list[Upload]:
+        with self._lock:
+            return [upload for upload in self._listed.values() if upload.expires_at > time.time()]
+
+    def get(self, task_id: str) -> Upload:
+        upload = self._read(task_id) if task_id in self._listed else None
+        if upload is None or upload.expires_at <= time.time():
+            raise Refusal(404, f"there is no upload '{task_id}'", "It may have expired. Upload the files again.")
+        return upload
+
+    def delete(self, task_id: str) -> None:
+        self.get(task_id)
+        self._remove([task_id])
+
+    def expire(self) -> None:
+        with self._lock:
+            expired = [task_id for task_id, upload in self._listed.items() if upload.expires_at <= time.time()]
+        self._remove(expired)
+
+    def _remove(self, task_ids: list[str]) -> None:
+        with self._lock:
+            for task_id in task_ids:
+                self._listed.pop(task_id, None)
+                self._path(task_id).unlink(missing_ok=True)
+
+    def _read(self, task_id: str) -> Upload | None:
+        try:
+            upload = self._format.validate_json(self._path(task_id).read_bytes())
+        except (OSError, ValueError):
+            logging.getLogger("reviewlab").warning("%s is not an upload that can be read", self._path(task_id))
+            return None
+        return upload if upload.case.id == task_id else None
+
+    def _path(self, task_id: str) -> Path:
+        return self._folder / f"{task_id}.json"
+
+
+def is_upload(task_id: str) -> bool:
+    return bool(_ID.fullmatch(task_id))
+
+
+def _without_code(upload: Upload) -> Upload:
+    return replace(upload, case=replace(upload.case, files={}))
+
+
+def _digest(session: str) -> str:
+    return sha256(session.encode()).hexdigest()
