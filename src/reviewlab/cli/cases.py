@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from reviewlab.cli import cases_curate, cases_export
 from reviewlab.cli.options import config_option
 from reviewlab.cli.output import show, tell
 from reviewlab.cli.prove_options import run_request, test_flags
@@ -30,6 +31,10 @@ _verbose = click.option("-v", "--verbose", is_flag=True, help="Name every row th
 @click.group("cases", short_help="Import, make and show labelled cases.")
 def command() -> None:
     """Cases are changes whose faults are known. Benchmarks and environments read them."""
+
+
+command.add_command(cases_curate.command)
+command.add_command(cases_export.command)
 
 
 @command.command("show", short_help="Show one case or debugging task, or list them.")

@@ -11,6 +11,7 @@ from typing import Literal
 from reviewlab.cases.crab.entry import Metadata
 from reviewlab.core.errors import ReviewlabError
 
+DEFAULT_FOLDER = Path("dataset/archives")
 MAX_BYTES = 2_000_000_000
 MAX_MEMBERS = 500_000
 

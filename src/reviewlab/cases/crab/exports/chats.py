@@ -1,0 +1,77 @@
+"""Examples for fine-tuning, each a chat about one hunk. They are meant to be uploaded, so secrets are masked."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.exports.order import Order, Written, each_made
+from reviewlab.cases.crab.patches import comment_side, parse_patch, split_patch
+from reviewlab.cases.crab.tasks import comment_tasks
+from reviewlab.cases.json_lines import write_objects
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_source
+from reviewlab.core.secrets import mask_secrets
+
+_CLASSIFY = "Classify this hunk of a code change. Reply with one of these words alone: {}."
+_SUGGEST = "Review this hunk of a code change. Reply with the one change that you would ask its author to make."
+_CLEAN, _ISSUE = "clean", "issue"
+
+_Chat = dict[str, Any]
+
+
+def classifier(order: Order) -> Written:
+    """A hunk is clean if its comment asks for nothing, or if it drew no comment and was merged as it stood."""
+    tasks = {entry.id for entry in comment_tasks(order.dataset.entries, order.tell)}
+    has_kinds = any(entry.facts.category for entry in order.dataset.entries)
+    if not has_kinds:
+        order.tell(f"The labels are {_ISSUE} and {_CLEAN}. For kinds of issue, first run `cases curate --categorize`.")
+    system = _CLASSIFY.format(", ".join([*(("bug", "vulnerability", "code_smell") if has_kinds else [_ISSUE]), _CLEAN]))
+
+    def chats(entry: Entry) -> list[_Chat]:
+        if entry.id not in tasks:
+            return [_chat(system, *_commented_hunk(entry), _CLEAN)]
+        if has_kinds and not entry.facts.category:
+            raise ReviewlabError("it has no category, as others have", "Give it one with `cases curate --categorize`.")
+        faulty = _chat(system, *_commented_hunk(entry), entry.facts.category or _ISSUE)
+        passed = next(_passed_hunks(entry), None)
+        return [faulty, _chat(system, *passed, _CLEAN)] if passed else [faulty]
+
+    return _write(
+        order, [x for x in order.dataset.entries if x.id in tasks or (x.comments and x.metadata.selection)], chats
+    )
+
+
+def suggester(order: Order) -> Written:
+    """Each paraphrase is an example too."""
+
+    def chats(entry: Entry) -> list[_Chat]:
+        comment, hunk = entry.comments[0], _commented_hunk(entry)
+        return [_chat(_SUGGEST, *hunk, text) for text in (comment.body, *comment.paraphrases) if text.strip()]
+
+    return _write(order, comment_tasks(order.dataset.entries, order.tell), chats)
+
+
+def _write(order: Order, entries: Sequence[Entry], chats: Callable[[Entry], list[_Chat]]) -> Written:
+    made = (chat for several in each_made(entries, chats, order.tell) for chat in several)
+    return Written(order.output, write_objects(order.output, made), "example")
+
+
+def _chat(system: str, path: str, hunk: str, reply: str) -> _Chat:
+    turns = {"system": system, "user": mask_secrets(f"File: {path}\n{hunk}"), "assistant": mask_secrets(reply.strip())}
+    return {"messages": [{"role": role, "content": content} for role, content in turns.items()]}
+
+
+def _commented_hunk(entry: Entry) -> tuple[str, str]:
+    comment, is_old = entry.comments[0], comment_side(entry) == "old"
+    patch = entry.diffs_before.get(comment.file) or ""
+    first, last = comment.lines or (0, -1)
+    for hunk, text in zip(parse_patch(patch), split_patch(patch), strict=False):
+        if any(first <= (row.old if is_old else row.new) <= last for row in hunk.rows()):
+            return comment.file, text
+    raise ReviewlabError("no hunk holds the commented lines")
+
+
+def _passed_hunks(entry: Entry) -> Iterator[tuple[str, str]]:
+    for path, patch in entry.diffs_before.items():
+        if is_source(path) and path != entry.comments[0].file and path not in entry.whole_diffs_after:
+            yield from ((path, text) for text in split_patch(patch or ""))

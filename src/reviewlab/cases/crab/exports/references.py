@@ -1,0 +1,55 @@
+"""The right answers, keyed by id. Those of the two tasks are submissions too."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from reviewlab.cases.crab.archives import DEFAULT_FOLDER, archive_path, read_members
+from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.exports.inputs import bare_comment, files_before
+from reviewlab.cases.crab.exports.order import Order, Written, each_made
+from reviewlab.cases.crab.json_files import write_json
+from reviewlab.core.text import decode_line, is_binary
+
+
+def comments(order: Order) -> Written:
+    def answer(entry: Entry) -> dict[str, Any]:
+        comment = entry.comments[0]
+        return {"path": comment.file, "from_": comment.from_, "to": comment.to, "body": comment.body}
+
+    return _keyed(order, lambda entry: entry.suggests_change, answer)
+
+
+def refinements(order: Order) -> Written:
+    return _keyed(
+        order,
+        lambda entry: entry.is_refinement_task and bool(entry.metadata.is_code_related),
+        lambda entry: _revised_texts(entry, order.archives or DEFAULT_FOLDER),
+    )
+
+
+def for_paraphrases(order: Order) -> Written:
+    def material(entry: Entry) -> dict[str, Any]:
+        comment = bare_comment(entry.comments[0])
+        return {
+            "link": entry.link,
+            "comment": comment,
+            "files": files_before(entry),
+            "diffs_before": entry.diffs_before,
+        }
+
+    return _keyed(order, lambda entry: entry.suggests_change, material)
+
+
+def _keyed(order: Order, is_kept: Callable[[Entry], bool], make: Callable[[Entry], Any]) -> Written:
+    kept = filter(is_kept, order.dataset.entries)
+    answers = dict(each_made(kept, lambda entry: (entry.id, make(entry)), order.tell))
+    write_json(order.output, answers)
+    return Written(order.output, len(answers))
+
+
+def _revised_texts(entry: Entry, archives: Path) -> dict[str, str]:
+    """A deleted file is "", as everywhere in the format. A submission has no way to hold a binary one."""
+    found = read_members(archive_path(archives, entry.metadata, "merged"), entry.diffs_after)
+    contents = {path: found.get(path, b"") for path in entry.diffs_after}
+    return {path: decode_line(data) for path, data in contents.items() if not is_binary(data, path)}

@@ -1,0 +1,83 @@
+"""The kinds of export, and carrying one out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewlab.cases.crab.curation.store import read_curated
+from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.exports import as_cases, chats, inputs, references
+from reviewlab.cases.crab.exports.order import Order, Written
+from reviewlab.cases.crab.paraphrases import Keeps, with_paraphrases
+from reviewlab.cases.crab.tasks import Tell, finished
+from reviewlab.core.errors import ReviewlabError
+
+
+class Kind(NamedTuple):
+    write: Callable[[Order], Written]
+    default_name: str = "output.json"
+
+
+_EXPORTS: Mapping[str, Kind] = {
+    "full": Kind(inputs.full),
+    "comment_gen": Kind(inputs.comment_gen),
+    "code_refinement": Kind(inputs.code_refinement),
+    "webapp": Kind(inputs.webapp),
+    "paraphrases": Kind(references.for_paraphrases, "exact_predictions_paraphrases.json"),
+    "cases": Kind(as_cases.cases, "cases.jsonl"),
+    "classifier": Kind(chats.classifier, "classifier.jsonl"),
+    "suggester": Kind(chats.suggester, "suggester.jsonl"),
+}
+_REFERENCES: Mapping[str, Kind] = {
+    "comment_gen": Kind(references.comments, "exact_predictions_comment_gen.json"),
+    "code_refinement": Kind(references.refinements, "exact_predictions_code_refinement.json"),
+    "paraphrases": _EXPORTS["paraphrases"],
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    """The command's arguments."""
+
+    dataset: Path
+    output: Path | None = None
+    output_type: str | None = None
+    references: bool = False
+    archives: Path | None = None
+    paraphrases: Path | None = None
+    remove_non_suggesting: bool = False
+
+    def run(self, keeps: Keeps, tell: Tell) -> Written:
+        kind, dataset = self._kind(), read_curated(self.dataset)
+        output = self.output or Path(kind.default_name)
+        self._check_nothing_is_lost(kind, output)
+        entries = list(map(_without_legacy_key, finished(dataset.entries)))
+        if unfinished := len(dataset.entries) - len(entries):
+            tell(f"Left out {unfinished:,} that mining had not finished.")
+        if self.paraphrases:
+            entries = with_paraphrases(entries, self.paraphrases, keeps, tell)
+        if self.remove_non_suggesting:
+            entries = [entry for entry in entries if entry.suggests_change]
+        return kind.write(Order(replace(dataset, entries=entries), output, self.archives, tell))
+
+    def _kind(self) -> Kind:
+        kinds = _REFERENCES if self.references else _EXPORTS
+        name = self.output_type or next(iter(kinds))
+        if name not in kinds:
+            raise ReviewlabError(f"the type {name} has no references", f"Choose from: {', '.join(kinds)}.")
+        return kinds[name]
+
+    def _check_nothing_is_lost(self, kind: Kind, output: Path) -> None:
+        is_whole = kind.write is inputs.full and not self.remove_non_suggesting
+        is_renamed = kind.write in (inputs.comment_gen, inputs.code_refinement)
+        if not (is_whole or is_renamed) and output.exists() and output.samefile(self.dataset):
+            raise ReviewlabError(f"{output} is the dataset, and this export holds less", "Name another file with -o.")
+
+
+def _without_legacy_key(entry: Entry) -> Entry:
+    """Early datasets kept `is_code_related` in the selection, where the schema no longer has it."""
+    if (selection := entry.metadata.selection) is None:
+        return entry
+    extra = {key: value for key, value in selection.extra.items() if key != "is_code_related"}
+    return replace(entry, metadata=replace(entry.metadata, selection=replace(selection, extra=extra)))

@@ -1,0 +1,29 @@
+"""Which entries of a dataset are tasks. Where a question was never put to a curator, no entry is ruled out by it."""
+
+from collections.abc import Callable, Sequence
+
+from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.reasons import Reason
+
+Tell = Callable[[str], None]
+
+
+def finished(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.metadata.reason_for_failure != Reason.IN_PROGRESS]
+
+
+def comment_tasks(entries: Sequence[Entry], tell: Tell) -> list[Entry]:
+    commented = [entry for entry in finished(entries) if entry.comments]
+    if any(entry.metadata.selection for entry in commented) or not commented:
+        return [entry for entry in commented if entry.suggests_change]
+    tell("The dataset is not curated, so every comment is taken to suggest a change.")
+    return commented
+
+
+def refinement_tasks(entries: Sequence[Entry], tell: Tell) -> list[Entry]:
+    covered = [entry for entry in finished(entries) if entry.comments and entry.metadata.is_covered]
+    if any((x := entry.metadata.selection) and x.diff_after_address_change is not None for entry in covered):
+        return [entry for entry in covered if entry.is_refinement_task]
+    if possible := [entry for entry in covered if entry.suggests_change or not entry.metadata.selection]:
+        tell("The revisions are not curated, so every covered one is taken to address its comment.")
+    return possible
