@@ -5,8 +5,8 @@ import pytest
 
 from reviewlab.core.usage import Usage
 from reviewlab.models import ModelOptions, Reply, ReplyCache, make_model
-from reviewlab.models.store import Store
 from reviewlab.storage.folders import cache_folder
+from reviewlab.storage.store import Store
 from tests.models.asking import SCHEMA, request
 
 REPLY = Reply("naïve \udcff", Usage(1, 0, 10, 2, 0.5))

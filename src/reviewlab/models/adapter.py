@@ -13,7 +13,7 @@ from reviewlab.models.cancellation import Cancellation
 from reviewlab.models.failures import NO_USAGE, CallFailed, Failure
 from reviewlab.models.model import Price, Reply, Request, Status
 from reviewlab.models.options import ModelOptions
-from reviewlab.models.store import digest
+from reviewlab.storage.store import digest
 
 _USUAL_OUTPUT_TOKENS = 16_000
 

@@ -2,7 +2,7 @@
 
 from reviewlab.core.usage import Usage
 from reviewlab.models.model import Model, Reply, Request
-from reviewlab.models.store import Store, digest
+from reviewlab.storage.store import Store, digest
 
 
 class ReplyCache:

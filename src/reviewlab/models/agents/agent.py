@@ -16,7 +16,7 @@ from reviewlab.models.cancellation import POLL_SECONDS, Cancellation
 from reviewlab.models.failures import NO_USAGE, CallFailed, Failure
 from reviewlab.models.model import Reply, Request, Status
 from reviewlab.models.options import ModelOptions
-from reviewlab.models.store import Store, digest
+from reviewlab.storage.store import Store, digest
 
 # A prompt that began with `/name` would be run as one of the CLI's own commands.
 OPENING = "The request follows.\n\n"

@@ -5,7 +5,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from reviewlab.models import loose_json
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder
 
@@ -31,12 +30,12 @@ class Store:
     def get(self, key: str) -> object:
         path = self._path(key)
         try:
-            entry = loose_json.parse(path.read_bytes())
-        except OSError:
+            entry = json.loads(path.read_bytes())
+        except (OSError, ValueError, RecursionError):
             return None
         with suppress(OSError):
             os.utime(path)
-        return loose_json.at(entry, "value") if loose_json.at(entry, "format") == _FORMAT else None
+        return entry.get("value") if isinstance(entry, dict) and entry.get("format") == _FORMAT else None
 
     def put(self, key: str, value: object) -> None:
         path = self._path(key)
