@@ -1,0 +1,1 @@
+"""GitHub's REST API. Every request that reviewlab makes of it goes through `client.GitHub`."""
