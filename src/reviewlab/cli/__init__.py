@@ -21,6 +21,7 @@ COMMANDS = (
     "doctor",
     "cases",
     "bench",
+    "trace",
     "serve",
     "env",
 )

@@ -32,25 +32,25 @@ def is_prose(path: str) -> bool:
 def related_files(case: Case) -> set[str]:
     """The context files that are policy, that the change or its description names, or that name the changed code."""
     texts = [text for each in case.files.values() for text in (each.before, each.after) if text]
-    said = _words([*texts, case.title, case.description, case.issue_title, case.issue_body])
+    said = words_in([*texts, case.title, case.description, case.issue_title, case.issue_body])
     changed = _names(case.files, texts)
     return {
         path
         for path, text in case.context.items()
-        if is_policy(path) or not said.isdisjoint(_names([path], [text])) or not changed.isdisjoint(_words([text]))
+        if is_policy(path) or not said.isdisjoint(_names([path], [text])) or not changed.isdisjoint(words_in([text]))
     }
 
 
 def _names(paths: Iterable[str], texts: Iterable[str]) -> set[str]:
     """What other code would call these files by: their modules, and what they define."""
-    return {*map(_module, paths), *(name for text in texts for name in _DEFINITION.findall(text))}
+    return {*map(module_of, paths), *(name for text in texts for name in _DEFINITION.findall(text))}
 
 
-def _module(path: str) -> str:
+def module_of(path: str) -> str:
     file = PurePosixPath(path)
     stem = file.name.lstrip(".").partition(".")[0]
     return (file.parent.name if stem in _NAMED_BY_FOLDER else stem).replace("-", "_")
 
 
-def _words(texts: Iterable[str]) -> set[str]:
+def words_in(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for form in (text, text.replace("-", "_")) for word in _WORD.findall(form)}

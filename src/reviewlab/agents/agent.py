@@ -1,0 +1,47 @@
+"""The `Agent` seam."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from pydantic import BaseModel
+
+from reviewlab.envs.environment import Step
+
+Action = Mapping[str, Any]
+
+
+class Turn(NamedTuple):
+    action: Action
+    step: Step[Any]
+
+
+@dataclass
+class Transcript:
+    """An episode so far, and all that an agent may know. `seed` is for an agent that leaves something to chance."""
+
+    start: Any
+    seed: int = 0
+    turns: list[Turn] = field(default_factory=list)
+
+    @property
+    def observation(self) -> Any:
+        return self.turns[-1].step.observation if self.turns else self.start
+
+    @property
+    def done(self) -> bool:
+        return bool(self.turns) and self.turns[-1].step.done
+
+    def add(self, action: BaseModel | Action, step: Step[Any]) -> None:
+        fields = action.model_dump(exclude_none=True) if isinstance(action, BaseModel) else action
+        self.turns.append(Turn(fields, step))
+
+    def taken(self, action_type: str) -> list[Action]:
+        """The actions of this type that were not refused."""
+        return [x.action for x in self.turns if not x.step.info["invalid"] and x.action["action_type"] == action_type]
+
+
+class Agent(Protocol):
+    """It keeps nothing between calls, so one agent serves many episodes and can take over one that another began."""
+
+    def act(self, transcript: Transcript) -> Action: ...
