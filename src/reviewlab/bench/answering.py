@@ -1,6 +1,7 @@
 """One case's answer, from the real pipeline or from saved results. This is what a worker does."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
@@ -13,6 +14,7 @@ from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.subject import Subject
 from reviewlab.grading import Comment
 from reviewlab.grading.places import changed_blocks
+from reviewlab.tracing import Span, record, span
 
 _UNFINISHED_DEBATE = "the debate on "
 
@@ -44,9 +46,19 @@ class Outcome:
 
     record: Record
     paid: float | None
+    spans: Sequence[Span] = ()
 
 
-def answer_job(options: Options, job: Job) -> Outcome:
+def answer_job(options: Options, job: Job, keeps_content: bool = False) -> Outcome:
+    """A worker shares no trace with the run, so its spans travel with the answer."""
+    with record(keeps_content=keeps_content) as trace, span("case", {"reviewlab.case": job.case.id}) as timed:
+        outcome = _answered(options, job)
+        if outcome.record.answer.failure:
+            timed.fail("unscored")
+    return replace(outcome, spans=trace.spans)
+
+
+def _answered(options: Options, job: Job) -> Outcome:
     try:
         change, project = job.case.for_reviewers()
         if job.saved is None:

@@ -10,7 +10,9 @@ from reviewlab.bench.retrieval import MIN_QUERIES, Lead, Measurement, measure
 from reviewlab.cli.output import show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
+from reviewlab.engine.recording import recorded
 from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.tracing import span
 
 SCHEMA = 1
 
@@ -29,7 +31,7 @@ def command(repo: Path, queries: int, revision: str, format_name: str) -> None:
         repository = Repository.containing(repo)
     except NotARepository as error:
         raise ReviewlabError(error.cause, "Give the folder of a git repository.") from error
-    with repository:
+    with recorded("reviewlab bench retrieval"), repository, span("measure"):
         measurement = measure(repository, revision, queries, tell)
     show(_as_json(measurement) if format_name == "json" else _as_text(measurement))
 

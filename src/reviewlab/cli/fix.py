@@ -13,6 +13,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.text import count, one_line
 from reviewlab.engine.fixes.offer import Offer, apply_offer, offer_fixes
 from reviewlab.engine.fixes.patch import exact_patch, readable_patch
+from reviewlab.engine.recording import recorded
 
 
 @click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
@@ -28,13 +29,16 @@ def command(
     With a test command, a fix must keep the tests passing. Exit code 1 means that a named fix was not offered, or that
     a file could not be written.
     """
-    offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
-    for finding, reason in offer.refused:
-        tell(f"Not offered: {_name(finding, finding.start_line)}: {one_line(reason)}")
-    if not offer.drafts:
-        tell("No fix can be offered." if offer.refused else "The last review has no fixes.")
-    is_done = _apply(offer) if apply else _show(offer)
-    return int(not is_done or bool(fingerprints and offer.refused))
+    with recorded("reviewlab fix", config) as root:
+        offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
+        for finding, reason in offer.refused:
+            tell(f"Not offered: {_name(finding, finding.start_line)}: {one_line(reason)}")
+        if not offer.drafts:
+            tell("No fix can be offered." if offer.refused else "The last review has no fixes.")
+        if not (_apply(offer) if apply else _show(offer)) or (fingerprints and offer.refused):
+            root.fail("incomplete")
+            return 1
+        return 0
 
 
 def _show(offer: Offer) -> bool:

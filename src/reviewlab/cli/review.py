@@ -8,16 +8,18 @@ import click
 
 from reviewlab.cli import INTERRUPTED
 from reviewlab.cli.options import Names, config_option
-from reviewlab.cli.output import complain, screen, show
+from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_options import prove_flags, take_prove_request
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
 from reviewlab.engine.pipeline import Options, run_review
+from reviewlab.engine.recording import recorded
 from reviewlab.engine.subject import Selection, Subject, open_subject
 from reviewlab.reports.registry import FORMATS, report_named
 from reviewlab.storage.last_review import remember
+from reviewlab.tracing import span
 
 EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 
@@ -36,6 +38,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @panel_flags
 @prove_flags
 @click.option("--estimate", is_flag=True, help="Print what would be sent to the models, and send nothing.")
+@click.option("--timings", is_flag=True, help="Also print where the time and money went, on standard error.")
 def command(
     paths: tuple[str, ...],
     staged: bool,
@@ -44,6 +47,7 @@ def command(
     diff: str | None,
     format_name: str,
     estimate: bool,
+    timings: bool,
     **chosen: Any,
 ) -> int:
     """Review everything that is not yet on the default branch: commits, staged, unstaged and untracked files.
@@ -57,14 +61,22 @@ def command(
         raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = Options(**chosen, models=models, prove=prove)
-    with open_subject(Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)) as subject:
-        if estimate:
+    selection = Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
+    if estimate:
+        with open_subject(selection) as subject:
             show(_estimate(subject, options, format_name))
-            return 0
+        return 0
+    with recorded("reviewlab review", options.config, show_tree=tell if timings else None):
+        return _review(selection, options, format_name)
+
+
+def _review(selection: Selection, options: Options, format_name: str) -> int:
+    with open_subject(selection) as subject:
         review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)
-    show(report_named(format_name)(review, screen()))
+    with span("report"):
+        show(report_named(format_name)(review, screen()))
     if review.interrupted:
         complain("interrupted")
         return INTERRUPTED

@@ -1,8 +1,8 @@
 """Finding credentials in text, and masking them before the text is shown, stored or sent."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
@@ -102,6 +102,15 @@ def mask_secrets(text: str) -> str:
         if len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
             masked = masked.replace(value, MASK)
     return masked
+
+
+def map_texts(data: Any, change: Callable[[str], str]) -> Any:
+    """JSON-ready data with each string changed. Masking JSON once it is written would miss what its escapes hide."""
+    if isinstance(data, dict):
+        return {key: map_texts(value, change) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [map_texts(each, change) for each in data]
+    return change(data) if isinstance(data, str) else data
 
 
 def _candidates(text: str) -> Iterator[Secret]:

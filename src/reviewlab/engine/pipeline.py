@@ -16,6 +16,7 @@ from reviewlab.engine.finishing import finished, masked
 from reviewlab.engine.panel.hearing import escalated, hear
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.stage import prepare_proof
+from reviewlab.engine.recording import describe_review
 from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import Terms, terms_for, with_instructions
 from reviewlab.reviewers.model.options import PanelOptions
@@ -40,7 +41,7 @@ class Options:
 def run_review(subject: Subject, options: Options) -> Review:
     """After Ctrl-C during the models' part, it still returns what was found, marked as `interrupted`."""
     change, project = subject.change, subject.project
-    with span("review"):
+    with span("review") as timed:
         terms, panel = convene(subject, options)
         prove = prepare_proof(subject, terms.settings, options.prove)
         excluded = Globs(terms.settings.exclude)
@@ -68,6 +69,7 @@ def run_review(subject: Subject, options: Options) -> Review:
         hearing.seconds,
         panel.interrupted,
     )
+    describe_review(timed, review, has_faults=bool(hearing.faults or proven.failures))
     return calibrated(review) if options.use_calibration else review
 
 

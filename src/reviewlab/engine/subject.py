@@ -13,6 +13,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.text import MAX_FILE_BYTES
 from reviewlab.git import changes
 from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.tracing import span
 
 
 @dataclass(frozen=True)
@@ -51,19 +52,20 @@ def open_subject(selection: Selection) -> Iterator[Subject]:
         return not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
 
     if repository is None:
-        change = _supplied(selection.diff or b"", wanted)
+        change = supplied_change(selection.diff or b"", wanted)
         _check_paths(root, prefixes, change)
         yield Subject(change, Project.of(change))
         return
     with repository:
-        change, project = _read(repository, selection, wanted)
+        with span("change"):
+            change, project = _read(repository, selection, wanted)
         _check_paths(root, prefixes, change)
         yield Subject(change, project, repository)
 
 
 def _read(repository: Repository, selection: Selection, wanted: Callable[[str], bool]) -> tuple[Change, Project]:
     if selection.diff is not None:
-        return changes.made_whole(repository, _supplied(selection.diff, wanted))
+        return changes.made_whole(repository, supplied_change(selection.diff, wanted))
     if selection.commit is not None:
         return changes.one_commit(repository, selection.commit, wanted)
     if selection.staged:
@@ -71,7 +73,7 @@ def _read(repository: Repository, selection: Selection, wanted: Callable[[str], 
     return changes.unmerged_work(repository, selection.base, wanted)
 
 
-def _supplied(diff: bytes, wanted: Callable[[str], bool]) -> Change:
+def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
     files = []
     for file in parse_diff(diff):
         if any(map(wanted, file.paths)):

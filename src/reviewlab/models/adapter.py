@@ -43,6 +43,8 @@ class Adapter(ABC):
 
     def ask(self, request: Request) -> Reply:
         with tracing.span(f"chat {self.name}", self._request_attributes(request)) as span:
+            span.quote("gen_ai.system_instructions", _parts(request.system))
+            span.quote("gen_ai.input.messages", [{"role": "user", "parts": _parts(request.prompt)}])
             try:
                 reply = self._answer(request)
             except CallFailed as failed:
@@ -52,6 +54,8 @@ class Adapter(ABC):
                 raise failed.for_user(self.name, self.remedies.get(failed.kind, "")) from None
             reply = replace(reply, usage=self._priced(reply.usage))
             span.set(_usage_attributes(reply.usage))
+            ending = {"finish_reason": "length" if reply.cut_short else "stop"}
+            span.quote("gen_ai.output.messages", [{"role": "assistant", "parts": _parts(reply.text), **ending}])
             if reply.cut_short:
                 span.fail("cut_short")
             return reply
@@ -106,6 +110,10 @@ class Adapter(ABC):
             "gen_ai.request.model": self.model or None,
             "gen_ai.request.max_tokens": request.max_output_tokens,
         }
+
+
+def _parts(text: str) -> list[dict[str, str]]:
+    return [{"type": "text", "content": text}]
 
 
 def _usage_attributes(usage: Usage) -> dict[str, float | None]:

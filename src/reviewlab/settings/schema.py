@@ -9,6 +9,8 @@ from reviewlab.models.options import ModelOptions
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.globs import Globs
+from reviewlab.settings.mcp import McpSettings
+from reviewlab.tracing.options import TraceOptions
 
 RuleSwitch = Literal["on", "off", "critical", "major", "minor"]
 
@@ -60,3 +62,5 @@ class Settings(Policy):
     test_command: str | None = None
     models: Providers = field(default_factory=Providers)
     sandbox: SandboxOptions = field(default_factory=SandboxOptions)
+    traces: TraceOptions = field(default_factory=TraceOptions)
+    mcp: McpSettings = field(default_factory=McpSettings)

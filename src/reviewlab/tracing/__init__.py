@@ -1,5 +1,5 @@
 """Nested, timed spans that say where a run's time and money went."""
 
-from reviewlab.tracing.spans import Span, Trace, in_current_span, record, span
+from reviewlab.tracing.spans import Span, Trace, adopt, in_current_span, record, span
 
-__all__ = ["Span", "Trace", "in_current_span", "record", "span"]
+__all__ = ["Span", "Trace", "adopt", "in_current_span", "record", "span"]

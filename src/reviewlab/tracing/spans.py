@@ -2,12 +2,15 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
 Attribute = str | int | float | bool
+
+MAX_SPANS = 20_000
+MAX_QUOTED_CHARACTERS = 64_000
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -29,6 +32,7 @@ class Span:
         self.duration_ns: int | None = None
         self.error: str | None = None
         self.attributes: dict[str, Attribute] = {}
+        self.keeps_content = False
 
     @property
     def status(self) -> str:
@@ -38,26 +42,43 @@ class Span:
         """Adds attributes, leaving out those whose value is unknown."""
         self.attributes.update({name: value for name, value in attributes.items() if value is not None})
 
+    def quote(self, name: str, content: object) -> None:
+        """Adds JSON-ready data that may hold source text, but only if the user has asked for content."""
+        if self.keeps_content:
+            import json
+
+            from reviewlab.core.secrets import map_texts, mask_secrets
+
+            self.attributes[name] = json.dumps(map_texts(content, lambda x: mask_secrets(x)[:MAX_QUOTED_CHARACTERS]))
+
     def fail(self, kind: str) -> None:
         """Marks a failure that no exception announces, or names one better than its exception's class does."""
         self.error = kind
 
 
 class Trace:
-    """The spans of one run, in the order in which they began."""
+    """The spans of one run, in the order in which they began. Past `MAX_SPANS`, they are only counted."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_content: bool = False) -> None:
         self.trace_id = os.urandom(16).hex()
         self.spans: list[Span] = []
+        self.dropped = 0
+        self.keeps_content = keeps_content
+
+    def add(self, opened: Span) -> None:
+        if len(self.spans) < MAX_SPANS:
+            self.spans.append(opened)
+        else:
+            self.dropped += 1
 
 
 _position: ContextVar[tuple[Trace, str | None] | None] = ContextVar("trace and open span", default=None)
 
 
 @contextmanager
-def record() -> Iterator[Trace]:
+def record(*, keeps_content: bool = False) -> Iterator[Trace]:
     """Collects the spans opened inside it into a new trace."""
-    trace = Trace()
+    trace = Trace(keeps_content=keeps_content)
     with _at((trace, None)):
         yield trace
 
@@ -71,8 +92,9 @@ def span(name: str, attributes: Mapping[str, Attribute | None] | None = None) ->
     trace, parent_id = position
     opened = Span(name, trace.trace_id, os.urandom(8).hex(), parent_id)
     opened.set(attributes or {})
+    opened.keeps_content = trace.keeps_content
     opened.start_ns, began = time.time_ns(), time.perf_counter_ns()
-    trace.spans.append(opened)
+    trace.add(opened)
     try:
         with _at((trace, opened.span_id)):
             yield opened
@@ -81,6 +103,15 @@ def span(name: str, attributes: Mapping[str, Attribute | None] | None = None) ->
         raise
     finally:
         opened.duration_ns = time.perf_counter_ns() - began
+
+
+def adopt(spans: Iterable[Span]) -> None:
+    """Hangs what a worker recorded under the span that is open here."""
+    if position := _position.get():
+        trace, parent_id = position
+        for each in spans:
+            each.trace_id, each.parent_id = trace.trace_id, each.parent_id or parent_id
+            trace.add(each)
 
 
 def in_current_span(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:

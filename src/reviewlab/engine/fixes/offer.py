@@ -21,6 +21,7 @@ from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.settings.schema import Settings
 from reviewlab.storage.last_review import recall
+from reviewlab.tracing import span
 
 _MIN_PREFIX = 4
 
@@ -35,7 +36,7 @@ class Offer:
 
 def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, config: Path | None = None) -> Offer:
     """Of two fixes that overlap, the graver finding's wins, or the one that was named first."""
-    with Repository.containing(folder) as repository:
+    with span("check fixes") as timed, Repository.containing(folder) as repository:
         if repository.bare:
             raise ReviewlabError("a bare repository has no files to fix", "Go to a working tree.")
         if (findings := recall(repository.root)) is None:
@@ -50,6 +51,7 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
             for edit, reason in list(refused_by_tests(edits, tree, runner, _earlier_trees(repository)[0])):
                 edits.remove(edit)
                 refused.append((edit.finding, reason))
+        timed.set({"reviewlab.fixes.offered": len(edits), "reviewlab.fixes.refused": len(refused)})
     return Offer(repository, drafts_of(edits), refused, is_tested)
 
 
@@ -58,7 +60,8 @@ def apply_offer(offer: Offer) -> Iterator[tuple[Draft, str]]:
     git_folder = Path(decode_path(offer.repository.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
     for draft in offer.drafts:
         try:
-            write_draft(offer.repository.root, git_folder, draft)
+            with span("write fix"):
+                write_draft(offer.repository.root, git_folder, draft)
         except Refusal as refusal:
             yield draft, str(refusal)
         else:

@@ -32,8 +32,10 @@ def hear(panel: Panel, change: Change, subject: Subject, terms: Terms) -> Hearin
     """The tools go first: they are quick, and bad input to one of them then costs no call."""
     opinions = {}
     for tool in panel.tools:
-        with span("read", {"reviewlab.reviewer": tool.name}):
+        with span("read", {"reviewlab.reviewer": tool.name}) as timed:
             opinions[tool.name] = tool.review(change, subject.project)
+            if opinions[tool.name].failed:
+                timed.fail("incomplete")
     if panel.models:
         from reviewlab.engine.panel.sitting import hear_models
 

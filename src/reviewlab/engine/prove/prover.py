@@ -44,13 +44,15 @@ class Prover:
         # A proof on a dismissed finding would be dismissed with it.
         standing, dismissed = apply_dismissals(findings, self._subject.change, self._subject.project)
         proven = Proven(standing)
-        with span("prove"):
+        with span("prove") as timed:
             if obstacle := "the review was interrupted" if models and models.interrupted else self._unknown_files():
                 proven.failures.append(f"no test was run: {obstacle}")
             else:
                 self._run_old_tests(proven)
                 if models:
                     self._reproduce(proven, models)
+            if proven.failures:
+                timed.fail("incomplete")
         if not self._runner.sandbox.is_isolated:
             proven.notes.append("The tests ran with no sandbox.")
         return Proven(

@@ -27,7 +27,7 @@ class Briefing:
 
 
 def brief(change: Change, project: Project, policy: Policy, instructed_by: Tree, options: PanelOptions) -> Briefing:
-    with span("evidence"):
+    with span("evidence", {"gen_ai.operation.name": "retrieval"}):
         evidence: Mapping[str, Sequence[Piece]] = {}
         if options.evidence and EFFORTS[options.effort].evidence_share:
             is_excluded = Globs(policy.exclude).__contains__

@@ -68,10 +68,11 @@ class ModelReviewer:
         return Question(self._system, render("review", batch=batch), CLAIMS, can_shrink=bool(task.smaller())), batch
 
     def read(self) -> Reading:
-        with span("read", {"reviewlab.reviewer": self.name}):
+        with span("read", {"reviewlab.reviewer": self.name}) as timed:
             try:
                 tasks = self.plan()
             except ModelError as failure:
+                timed.fail(failure.kind.value)
                 return Reading(failed=dict.fromkeys(self._briefing.listings, failure))
             reading = Reading()
             # Under a budget prose waits, so that it cannot take what source needs.
@@ -79,6 +80,8 @@ class ModelReviewer:
                 jobs = [partial(self._read_aloud, task, f"batch {number} of {len(tasks)}") for number, task in wave]
                 for each in self._pool.run(jobs, self._pool.options.concurrency):
                     reading.absorb(each)
+            if reading.failed:
+                timed.fail("incomplete")
             return reading
 
     def _read_aloud(self, task: Task, label: str) -> Reading:

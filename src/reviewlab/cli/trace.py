@@ -1,0 +1,87 @@
+"""`reviewlab trace`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from reviewlab.cli.output import show, tell
+from reviewlab.core.text import count
+from reviewlab.storage.atomic import write_atomically
+from reviewlab.tracing import Span
+from reviewlab.tracing.otlp import as_otlp_json
+from reviewlab.tracing.store import FORMAT, Stored, load, span_as_dict, stored_traces, trace_folder
+from reviewlab.tracing.tree import render_tree
+
+_last_option = click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the latest N traces.")
+
+
+@click.group("trace", short_help="Export traces, or push them to a collector.")
+def command() -> None:
+    """Every review, benchmark, fix and tool call leaves a trace of where its time and money went."""
+
+
+@command.command("export")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["jsonl", "otlp", "text"]),
+    default="jsonl",
+    help="A span a line, one OTLP JSON request, or trees.  [default: jsonl]",
+)
+@_last_option
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="In place of stdout.")
+def export(format_name: str, last: int | None, output: Path | None) -> None:
+    """Write the stored traces, oldest first."""
+    if not (chosen := _latest(last)):
+        tell(f"There are no traces in {trace_folder()}.")
+    parts = _rendered(_readable(chosen), format_name)
+    if output is None:
+        for part in parts:
+            show(part)
+    elif output.exists() and not output.is_file():  # a pipe or a device, which a rename would replace
+        output.write_bytes("".join(parts).encode())
+    else:
+        write_atomically(output.resolve(), "".join(parts).encode(), mode=0o600)
+
+
+@command.command("push")
+@click.option("--endpoint", metavar="URL", help="In place of OTEL_EXPORTER_OTLP_ENDPOINT.")
+@_last_option
+@click.option("--again", is_flag=True, help="Also send those that this collector has had.")
+def push(endpoint: str | None, last: int | None, again: bool) -> None:
+    """Send a collector the traces that it has not had, as the OTEL_EXPORTER_OTLP_* variables say."""
+    from reviewlab.tracing import pushing
+    from reviewlab.tracing.collector import Collector
+
+    collector = Collector.chosen(endpoint)
+    had = set() if again else pushing.already_pushed(collector)
+    sent = pushing.push(_readable([each for each in _latest(last) if each.trace_id not in had]), collector)
+    tell(f"Sent {count(sent, 'trace')} to {collector.address}." if sent else "There are no new traces to send.")
+
+
+def _latest(last: int | None) -> list[Stored]:
+    return stored_traces()[-(last or 0) :]
+
+
+def _readable(chosen: Sequence[Stored]) -> Iterator[list[Span]]:
+    for stored in chosen:
+        if spans := load(stored):
+            yield spans
+        else:
+            tell(f"Left out {trace_folder() / stored.name}: it is damaged, or from another version of reviewlab.")
+
+
+def _rendered(traces: Iterator[list[Span]], format_name: str) -> Iterator[str]:
+    if format_name == "otlp":
+        yield json.dumps(as_otlp_json(span for spans in traces for span in spans)) + "\n"
+        return
+    for spans in traces:
+        if format_name == "text":
+            began = datetime.fromtimestamp(spans[0].start_ns / 1e9, UTC)
+            yield f"{began:%Y-%m-%d %H:%M:%S} UTC, trace {spans[0].trace_id}\n{render_tree(spans)}\n\n"
+        else:
+            lines = ({"format": FORMAT, "trace_id": span.trace_id} | span_as_dict(span) for span in spans)
+            yield "".join(json.dumps(line) + "\n" for line in lines)
