@@ -3,7 +3,7 @@
 import os
 import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -51,15 +51,24 @@ def map_unordered(
     A task's exception is raised at once, and one from `items` after the results of the items before it.
     Closing the iterator ends the workers.
     """
+    with open_pool(function, workers=workers, ray=ray) as map_items:
+        yield from map_items(items)
+
+
+@contextmanager
+def open_pool(
+    function: Callable[[_Item], _Result], *, workers: int | None = None, ray: str | None = None
+) -> Iterator[Callable[[Iterable[_Item]], Iterator[_Result | Died[_Item]]]]:
+    """`map_unordered` for a job in rounds: the same workers serve each call. Take all of a round before the next."""
     if workers is not None and workers < 1:
         raise ReviewlabError(f"{workers} workers can do no work", "Ask for at least one.")
     if is_worker() or (ray is None and (workers or core_count()) == 1):
-        yield from (function(item) for item in items)
+        yield lambda items: (function(item) for item in items)
         return
     pickled = pickle.dumps(function)
     pool: _Workers = Processes(pickled, workers or core_count()) if ray is None else Cluster(pickled, workers, ray)
     with closing(pool):
-        yield from _results(pool, iter(items))
+        yield lambda items: _results(pool, iter(items))
 
 
 def _results(pool: _Workers, items: Iterator[_Item]) -> Iterator[Any]:
