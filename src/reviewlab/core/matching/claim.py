@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from reviewlab.core.matching.faults import take_faults
 from reviewlab.core.matching.reassurance import complaints
@@ -64,7 +65,12 @@ class Claim:
 
 
 def read_claim(comment: str) -> Claim:
-    text = complaints(_in_plain_words(comment[:MAX_CHARACTERS]))
+    return _read(comment[:MAX_CHARACTERS])
+
+
+@lru_cache(maxsize=1024)  # a label is read for every comment that is held against it
+def _read(comment: str) -> Claim:
+    text = complaints(_in_plain_words(comment))
     tokens = _TOKEN.findall(text)
     prose = [_IN_PLACE_OF_CODE if _CODE.search(token) else token.lower() for token in tokens]
     thrown = frozenset(before or after for before, after in _THROWN.findall(text))
