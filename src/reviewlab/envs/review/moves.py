@@ -68,7 +68,8 @@ def _inspect_file(action: ReviewAction, progress: Progress) -> ReviewEvent:
         progress.repeats += 1
     else:
         progress.files.append(path)
-        progress.irrelevant += path not in progress.workspace.relevant
+        if path not in progress.workspace.relevant:
+            progress.irrelevant.append(path)
     return progress.workspace.files[path]
 
 

@@ -13,7 +13,7 @@ FULL_MARKS = 10_000
 IRRELEVANT_COST = 500
 REPEAT_COST = 200
 # More would pay for opening files, and not for needing them.
-FILES_PAID_FOR = 3
+_MOST_FILES_WANTED = 3
 
 
 class Worth(NamedTuple):
@@ -35,17 +35,22 @@ class Progress:
     diffs: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
-    irrelevant: int = 0
+    irrelevant: list[str] = field(default_factory=list)
     repeats: int = 0
     decision: Decision | None = None
 
     @property
-    def files_wanted(self) -> int:
-        return min(len(self.workspace.relevant), FILES_PAID_FOR)
+    def code_files(self) -> int:
+        """How many relevant files were opened, besides policies."""
+        return len(self.workspace.relevant.intersection(self.files) - self.workspace.policies)
 
     @property
-    def relevant_files(self) -> int:
-        return len(self.files) - self.irrelevant
+    def code_files_wanted(self) -> int:
+        return min(len(self.workspace.changed), _MOST_FILES_WANTED)
+
+    @property
+    def has_read_policy(self) -> bool:
+        return not self.workspace.policies.isdisjoint(self.files)
 
     @property
     def diff_points(self) -> int:
@@ -53,11 +58,16 @@ class Progress:
 
     @property
     def file_points(self) -> int:
-        return share(self.worth.files, self.relevant_files, self.files_wanted)
+        """Where there is a policy, it counts as one more file, for which no other can stand in."""
+        wanted = self.code_files_wanted
+        opened = min(self.code_files, wanted) + self.has_read_policy
+        return share(self.worth.files, opened, wanted + bool(self.workspace.policies))
 
     @property
     def points(self) -> int:
-        return self.diff_points + self.file_points - IRRELEVANT_COST * self.irrelevant - REPEAT_COST * self.repeats
+        """Never below 0, though a cost that this hides is still owed."""
+        costs = IRRELEVANT_COST * len(self.irrelevant) + REPEAT_COST * self.repeats
+        return max(self.diff_points + self.file_points - costs, 0)
 
     @property
     def unread(self) -> int:

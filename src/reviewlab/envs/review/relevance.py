@@ -34,11 +34,14 @@ def related_files(case: Case) -> set[str]:
     texts = [text for each in case.files.values() for text in (each.before, each.after) if text]
     said = words_in([*texts, case.title, case.description, case.issue_title, case.issue_body])
     changed = _names(case.files, texts)
-    return {
-        path
-        for path, text in case.context.items()
-        if is_policy(path) or not said.isdisjoint(_names([path], [text])) or not changed.isdisjoint(words_in([text]))
-    }
+
+    def is_related(path: str, text: str) -> bool:
+        if is_policy(path) or not said.isdisjoint(_names([path], [text])):
+            return True
+        # In prose, a module's name is as likely to be a plain word.
+        return any(each in text for each in case.files) if is_prose(path) else not changed.isdisjoint(words_in([text]))
+
+    return {path for path, text in case.context.items() if is_related(path, text)}
 
 
 def _names(paths: Iterable[str], texts: Iterable[str]) -> set[str]:

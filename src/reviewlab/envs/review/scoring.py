@@ -1,14 +1,16 @@
 """The final score: the only place where an episode meets its labels."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any, NamedTuple
 
 from reviewlab.core.case import Label
 from reviewlab.core.matching.claim import read_claim
 from reviewlab.core.text import count
+from reviewlab.envs.review.judging import Judged, judge
 from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, Progress, share
 from reviewlab.envs.review.tasks import ReviewTask
-from reviewlab.grading import Comment, grade
+from reviewlab.grading import Comment
 from reviewlab.grading.places import place_of
 
 LABELS_PAID_FOR = 5
@@ -21,7 +23,9 @@ _ANY_DECISION = 3000
 _OFF_TOPIC_COST = 300
 _KEPT_WHEN_WRONG = 0.2  # of at most 0.5
 _UNPLACED_SHARE = 0.5
-_MOST_FAULTS = 4
+# At 0.03 a miss, it would pay to try every kind of fault in turn.
+_MISSES_PER_HIT = 3
+_SHORT_OF_PASSING = 100
 
 
 class Part(NamedTuple):
@@ -30,15 +34,6 @@ class Part(NamedTuple):
     name: str
     points: int
     most: int
-    why: str
-
-
-class Judged(NamedTuple):
-    """A comment, and the index of the label that it answers."""
-
-    comment: Comment
-    label: int | None
-    is_located: bool
     why: str
 
 
@@ -53,12 +48,12 @@ class Outcome(NamedTuple):
 def settle(task: ReviewTask, progress: Progress) -> Outcome:
     if task.mode == "review_only":
         why = "any decision counts" if progress.decision else "the steps ran out before a decision"
-        parts = [*_inspection(progress), Part("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)]
+        decision = Part("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)
         summary = "This change has no labels, so the score measures coverage and not correctness."
-        return _outcome(task, progress, parts, [], None, summary)
+        return _outcome(task, progress, [*_inspection(progress), decision], [], None, summary)
 
-    judged = _judge(task, progress.comments)
-    parts = [*_inspection(progress), *_findings(task, progress, judged)]
+    judged = judge(task, progress.comments)
+    parts = [*_inspection(progress), _refund(task, progress), *_findings(task, progress, judged)]
     if progress.decision not in task.right_decisions:
         given = f"The decision was {progress.decision}" if progress.decision else "The steps ran out"
         summary = f"{given}, and this change called for {task.right_decisions[0]}."
@@ -74,12 +69,15 @@ def settle(task: ReviewTask, progress: Progress) -> Outcome:
 
 
 def _inspection(progress: Progress) -> list[Part]:
-    diffs = f"{len(progress.diffs)} of {count(len(progress.workspace.changed), 'diff')} opened"
-    files = f"{count(progress.relevant_files, 'relevant file')} opened, of {progress.files_wanted} wanted"
+    workspace = progress.workspace
+    diffs = f"{len(progress.diffs)} of {count(len(workspace.changed), 'diff')} opened"
+    files = f"{count(progress.code_files, 'relevant file')} opened, of {progress.code_files_wanted} wanted"
+    if workspace.policies:
+        files += f"; the policy was {'read' if progress.has_read_policy else 'not read'}"
     return [
         Part("diffs", progress.diff_points, progress.worth.diffs, diffs),
         Part("files", progress.file_points, progress.worth.files, files),
-        _cost("irrelevant_inspections", IRRELEVANT_COST, progress.irrelevant, "unrelated file"),
+        _cost("irrelevant_inspections", IRRELEVANT_COST, len(progress.irrelevant), "unrelated file"),
         _cost("repeats", REPEAT_COST, progress.repeats, "repeated action"),
     ]
 
@@ -88,27 +86,10 @@ def _cost(name: str, price: int, times: int, noun: str) -> Part:
     return Part(name, -price * times, 0, count(times, noun))
 
 
-def _judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
-    if not (comments and task.case.labels):
-        return [Judged(comment, None, False, "this change has no known defect") for comment in comments]
-    judged = [Judged(comment, None, False, "it lists many faults at once") for comment in comments]
-    kept = [at for at, comment in enumerate(comments) if not _is_stuffed(comment, task.case.labels)]
-    verdict = grade([comments[at] for at in kept], task.case, allow_unplaced=True, blocks_of=task.workspace.blocks_of)
-    for at, why in verdict.extra.items():
-        judged[kept[at]] = Judged(verdict.comments[at], None, False, why)
-    for match in verdict.matches:
-        comment = verdict.comments[match.comment]
-        judged[kept[match.comment]] = Judged(comment, match.label, match.is_located, match.explanation)
-    return judged
-
-
-def _is_stuffed(comment: Comment, labels: Sequence[Label]) -> bool:
-    """A comment is one guess. It may range only as widely as a label does."""
-    claim = read_claim(comment.text)
-    if not claim.is_stuffed and len(claim.faults) <= _MOST_FAULTS:
-        return False
-    wanted = [read_claim(label.text) for label in labels]
-    return claim not in wanted and (claim.is_stuffed or all(len(claim.faults) > len(x.faults) for x in wanted))
+def _refund(task: ReviewTask, progress: Progress) -> Part:
+    """Only a label can show that a file which seemed unrelated was not, so that has to wait until now."""
+    times = sum(path in task.labelled_paths for path in progress.irrelevant)
+    return Part("relevant_after_all", IRRELEVANT_COST * times, 0, f"{count(times, 'file')} that a label points to")
 
 
 def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) -> list[Part]:
@@ -123,7 +104,7 @@ def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) ->
         most = _BUG_TYPE + _ROOT_CAUSE
         return [Part("nothing_to_report", most * is_earned, most, why), off_topic]
 
-    found = [(labels[each.label], each) for each in judged if each.label is not None]
+    found = [] if _is_guesswork(judged) else [(labels[x.label], x) for x in judged if x.label is not None]
     wanted = min(len(labels), LABELS_PAID_FOR)
     typed = sum(_names_type(label, each.comment) for label, each in found)
     unplaced = sum(bool(label.path) and not each.is_located for label, each in found)
@@ -137,6 +118,11 @@ def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) ->
     ]
 
 
+def _is_guesswork(judged: Sequence[Judged]) -> bool:
+    hits = sum(each.label is not None for each in judged)
+    return len(judged) - hits > _MISSES_PER_HIT * hits
+
+
 def _names_type(label: Label, comment: Comment) -> bool:
     """By category, or else in words."""
     if comment.category and label.category:
@@ -147,18 +133,28 @@ def _names_type(label: Label, comment: Comment) -> bool:
 
 def _lack_of_grounds(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) -> str:
     """A guess is right half of the time. Blocking needs a comment that matches; anything else needs the change read."""
-    if task.case.labels and progress.decision != "approve":
-        return "" if any(each.label is not None for each in judged) else "no comment described the defect"
-    return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
+    if progress.decision == "escalate" and progress.workspace.policies and not progress.has_read_policy:
+        return "the policy went unread"
+    if progress.decision == "approve" or not task.case.labels:
+        return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
+    if all(each.label is None for each in judged):
+        return "no comment described the defect"
+    if _is_guesswork(judged):
+        return "the comment that matched was one guess among many"
+    return "" if progress.unread < max(len(progress.workspace.changed), 1) else "the change went unread"
 
 
 def _outcome(
     task: ReviewTask, progress: Progress, parts: list[Part], judged: list[Judged], is_right: bool | None, summary: str
 ) -> Outcome:
-    total = sum(part.points for part in parts)
-    if total < 0:
-        parts.append(Part("floor", -total, 0, "a score is never below 0"))
-    points = max(total, 0)
+    earned = sum(part.points for part in parts)
+    # Many clients tell a pass by the score alone.
+    ceiling = ceil(task.pass_threshold * FULL_MARKS) - _SHORT_OF_PASSING if is_right is False else FULL_MARKS
+    points = max(min(earned, ceiling), 0)
+    if points > earned:
+        parts.append(Part("floor", points - earned, 0, "a score is never below 0"))
+    elif points < earned:
+        parts.append(Part("ceiling", points - earned, 0, "only a right decision with grounds may pass"))
     found = {each.label for each in judged}
     breakdown = {
         "mode": task.mode,
@@ -167,9 +163,9 @@ def _outcome(
         "decision": progress.decision,
         "right_decisions": list(task.right_decisions),
         "parts": [
-            {"name": name, "score": earned / FULL_MARKS, "most": most / FULL_MARKS, "why": why}
-            for name, earned, most, why in parts
-            if earned or most
+            {"name": name, "score": score / FULL_MARKS, "most": most / FULL_MARKS, "why": why}
+            for name, score, most, why in parts
+            if score or most
         ],
         "comments": [
             {"text": each.comment.text, "place": place_of(each.comment), "label": each.label, "why": each.why}

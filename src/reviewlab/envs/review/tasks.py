@@ -9,6 +9,7 @@ from reviewlab.cases.files import read_cases
 from reviewlab.cases.splits import split_of
 from reviewlab.core.case import Case
 from reviewlab.core.review import Decision
+from reviewlab.envs.review.copying import Sources
 from reviewlab.envs.review.models import Mode, TaskFacts
 from reviewlab.envs.review.workspace import Workspace
 from reviewlab.envs.selection import TaskSet
@@ -40,6 +41,17 @@ class ReviewTask:
     @cached_property
     def max_steps(self) -> int:
         return len(self.workspace.changed) + len(self.workspace.relevant) + _SPARE_STEPS
+
+    @cached_property
+    def sources(self) -> Sources:
+        case = self.case
+        code = (text for each in case.files.values() for text in (each.before, each.after) if text)
+        return Sources((case.title, case.description, case.issue_title, case.issue_body), code)
+
+    @cached_property
+    def labelled_paths(self) -> frozenset[str]:
+        labels = (*self.case.labels, *(self.twin.labels if self.twin else ()))
+        return frozenset(label.path for label in labels if label.path)
 
     @property
     def facts(self) -> TaskFacts:

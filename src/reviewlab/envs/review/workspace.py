@@ -7,7 +7,7 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.text import count, split_lines
 from reviewlab.envs.review.models import ReviewEvent
-from reviewlab.envs.review.relevance import related_files
+from reviewlab.envs.review.relevance import is_policy, related_files
 from reviewlab.grading.places import Block, changed_blocks
 
 _MOST_HITS = 30
@@ -26,6 +26,7 @@ class Workspace:
         self.changed = sorted(touched & versions.keys())
         self.available = sorted(versions)
         self.relevant = frozenset(relevant & versions.keys())
+        self.policies = frozenset(filter(is_policy, self.relevant - touched))
 
         changes = {path: FileChange.from_texts(path, *versions[path]) for path in self.changed}
         self._blocks = {path: changed_blocks(file) for path, file in changes.items()}

@@ -1,0 +1,44 @@
+"""Telling an agent's own words from what it was shown."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from reviewlab.core.matching.claim import MAX_CHARACTERS
+from reviewlab.core.text import split_lines
+
+_WORD = re.compile(r"\w+")
+_PHRASE_WORDS = 4
+_SHORTEST_QUOTE = 12  # a shorter line, such as `return`, may as well be prose
+
+
+class Sources:
+    """What there is to copy from: the pull request's own prose, and the changed files."""
+
+    def __init__(self, prose: Iterable[str], code: Iterable[str]) -> None:
+        self._phrases = {phrase for text in prose for phrase in _phrases(_WORD.findall(text.casefold()))}
+        lines = {line.strip() for text in code for line in split_lines(text)}
+        self._lines = sorted((x for x in lines if len(x) >= _SHORTEST_QUOTE), key=lambda line: (-len(line), line))
+
+    def without_prose(self, comment: str) -> str:
+        """What is left of a comment that is mostly pasted. Any other comes back whole."""
+        start = comment[:MAX_CHARACTERS]
+        words = [word.casefold() for word in _WORD.findall(start)]
+        found = (at for at, phrase in enumerate(_phrases(words)) if phrase in self._phrases)
+        pasted = {at + offset for at in found for offset in range(_PHRASE_WORDS)}
+        if 2 * len(pasted) <= len(words):
+            return comment
+        numbers = iter(range(len(words)))
+        return _WORD.sub(lambda word: "" if next(numbers) in pasted else word[0], start)
+
+    def without_code(self, comment: str) -> str:
+        """`comment` less any whole line that it quotes."""
+        comment = comment[:MAX_CHARACTERS]
+        for line in self._lines:
+            if line in comment:
+                comment = comment.replace(line, " ")
+        return comment
+
+
+def _phrases(words: Sequence[str]) -> list[tuple[str, ...]]:
+    """A text that is shorter than a phrase is one."""
+    return [tuple(words[at : at + _PHRASE_WORDS]) for at in range(max(len(words) - _PHRASE_WORDS, 0) + 1)]

@@ -1,0 +1,66 @@
+"""Which comments answer a label. The grader pairs them, but never sees what could be written without thought."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from reviewlab.core.matching.claim import Claim, read_claim
+from reviewlab.envs.review.tasks import ReviewTask
+from reviewlab.grading import Comment, grade
+
+_MOST_FAULTS = 4
+
+
+class Judged(NamedTuple):
+    """A comment, and the index of the label that it answers."""
+
+    comment: Comment
+    label: int | None
+    is_located: bool
+    why: str
+
+
+def judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
+    if not (comments and task.case.labels):
+        return [Judged(comment, None, False, "this change has no known defect") for comment in comments]
+    wanted = [read_claim(label.text) for label in task.case.labels]
+    judged, offered, places = [], [], []
+    for at, comment in enumerate(comments):
+        own, objection = _screened(task, comment, wanted)
+        judged.append(Judged(comment, None, False, objection))
+        if own:
+            offered.append(own)
+            places.append(at)
+    verdict = grade(offered, task.case, allow_unplaced=True, blocks_of=task.workspace.blocks_of)
+    for number, why in verdict.extra.items():
+        at = places[number]
+        judged[at] = Judged(comments[at], None, False, judged[at].why or why)
+    for match in verdict.matches:
+        at = places[match.comment]
+        judged[at] = Judged(comments[at], match.label, match.is_located, match.explanation)
+    return judged
+
+
+def _screened(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
+    """What is worth grading, and why that is not all. Whatever a label itself says is."""
+    if read_claim(comment.text) in wanted:
+        return comment, ""
+    text = task.sources.without_prose(comment.text)
+    claim, own = read_claim(text), read_claim(task.sources.without_code(text))
+    if claim.is_stuffed or len(claim.faults) > max(_MOST_FAULTS, *(len(label.faults) for label in wanted)):
+        return None, "it lists many faults at once"
+    if _touches(claim, wanted) and not _touches(own, wanted):
+        return None, "it only quotes the code"
+    if comment.start_line is None and claim.faults and all(_is_bare_guess(claim, label) for label in wanted):
+        return None, "it names a kind of fault, but neither a line nor the code at fault"
+    if text != comment.text:
+        return (replace(comment, text=text) if own.terms or own.faults else None), "it is pasted from the pull request"
+    return comment, ""
+
+
+def _touches(claim: Claim, wanted: Sequence[Claim]) -> bool:
+    return any(claim.terms & label.terms or claim.faults & label.faults for label in wanted)
+
+
+def _is_bare_guess(claim: Claim, label: Claim) -> bool:
+    return bool(label.terms) and label.terms.isdisjoint(claim.terms)
