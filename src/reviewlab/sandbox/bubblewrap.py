@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reviewlab.sandbox.accounts import NOBODY, account_ids, hand_over
@@ -21,6 +21,10 @@ _ETC = (
 )  # fmt: skip
 _ETC_FOR_NETWORK = ("resolv.conf", "hosts", "nsswitch.conf")
 _HOSTNAME = "sandbox"
+_APART = (
+    "--new-session", "--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
+    "--hostname", _HOSTNAME,
+)  # fmt: skip
 # The kernel's limit sits above ours, so that a command which reaches it is seen to be over.
 _PROCESS_MARGIN = 8
 
@@ -40,17 +44,34 @@ class Bubblewrap:
         env = {"PATH": job.search_path, "TMPDIR": "/tmp", **job.env}
         launcher = [
             str(self._program),
-            *("--die-with-parent", "--new-session", "--cap-drop", "ALL"),
-            *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--hostname", _HOSTNAME),
+            *("--die-with-parent", *_APART),
             *(() if job.options.network else ("--unshare-net",)),
             *self._file_system(job),
             *self._leaving_root(),
-            *("--unshare-user", *(("--disable-userns",) if self._can_forbid_namespaces else ())),
+            *self._last_user_namespace(),
             *(word for name, value in env.items() for word in ("--setenv", name, value)),
             *("--chdir", str(job.scratch.project.path), "--"),
             *wrapped(job, before=_process_limit(job)),
         ]
         return supervise(job, launcher, {})
+
+    def read_only_launcher(self, shown: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
+        """What goes before a long-lived command that may write nowhere, and that leaves when its input ends.
+
+        --die-with-parent is left out, since it would also fire when the thread that started the command ends.
+        """
+        view = plan_view([*map(Path, _SYSTEM), Path("/etc/ld.so.cache"), self._program, *shown], hidden)
+        return [
+            *(str(self._program), *_APART, "--unshare-net", "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"),
+            *_view_options(view),
+            *_sealing(view),
+            *self._leaving_root(),
+            *self._last_user_namespace(),
+            *("--chdir", "/", "--"),
+        ]
+
+    def _last_user_namespace(self) -> list[str]:
+        return ["--unshare-user", *(("--disable-userns",) if self._can_forbid_namespaces else ())]
 
     def _leaving_root(self) -> list[str]:
         """Root builds the view, as only it can reach its files; a second bubblewrap then runs without privilege."""
@@ -65,7 +86,7 @@ class Bubblewrap:
     def _file_system(self, job: Job) -> Iterator[str]:
         patterns = _ETC + (_ETC_FOR_NETWORK if job.options.network else ())
         etc = [path for pattern in patterns for path in Path("/etc").glob(pattern)]
-        view = plan_view([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch)
+        view = plan_view([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch.hidden)
         yield from ("--proc", "/proc", "--dev", "/dev")
         yield from ("--bind", str(job.folder / "tmp"), "/tmp", "--bind", str(job.folder / "shm"), "/dev/shm")
         yield from _view_options(view)
@@ -73,9 +94,7 @@ class Bubblewrap:
             yield from ("--ro-bind", str(file), f"/etc/{file.name}")
         for folder in (job.scratch.project.path, job.scratch.home.path):
             yield from ("--dir", str(folder.parent), "--bind", str(folder), str(folder))
-        # These are held in memory, where the disk limit would not see what is written.
-        for mount in ("/", "/dev", *(str(path) for path, is_shown in view.mounts.items() if not is_shown)):
-            yield from ("--remount-ro", mount)
+        yield from _sealing(view)
 
     def _ask(self, option: str) -> str:
         return subprocess.run([self._program, option], capture_output=True, text=True, errors="replace").stdout
@@ -88,6 +107,12 @@ def _view_options(view: View) -> Iterator[str]:
         yield from ("--ro-bind", str(path), str(path)) if is_shown else ("--tmpfs", str(path))
     for link, target in view.links.items():
         yield from ("--dir", str(link.parent), "--symlink", str(target), str(link))
+
+
+def _sealing(view: View) -> Iterator[str]:
+    """These are held in memory, where the disk limit would not see what is written."""
+    for mount in ("/", "/dev", *(str(path) for path, is_shown in view.mounts.items() if not is_shown)):
+        yield from ("--remount-ro", mount)
 
 
 def _write_etc(job: Job) -> Iterator[Path]:

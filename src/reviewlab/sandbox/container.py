@@ -69,7 +69,7 @@ def _mounts(job: Job) -> Iterator[str]:
     yield _mount("type=bind", f"source={job.folder / 'tmp'}", "target=/tmp")
     for folder in (job.scratch.project.path, job.scratch.home.path):
         yield _mount("type=bind", f"source={folder}", f"target={folder}")
-    for path, is_shown in plan_view(job.read_only, job.scratch).mounts.items():
+    for path, is_shown in plan_view(job.read_only, job.scratch.hidden).mounts.items():
         source = ("type=bind", f"source={path}") if is_shown else ("type=tmpfs",)
         yield _mount(*source, f"target={path}", "readonly")
 

@@ -29,6 +29,10 @@ class Scratch:
     checkout: Path | None
 
     @property
+    def hidden(self) -> list[Path]:
+        return [self.checkout] if self.checkout else []
+
+    @property
     def project(self) -> UntrustedFolder:
         return UntrustedFolder(self.path / "project")
 

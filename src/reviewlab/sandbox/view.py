@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reviewlab.sandbox.scratch import Scratch
 from reviewlab.storage.folders import cache_folder, data_folder, settings_folder
 
 _MAX_LINKS = 40
@@ -24,11 +23,12 @@ class View:
         return next((self.mounts[each] for each in (path, *path.parents) if each in self.mounts), False)
 
 
-def plan_view(shown: Iterable[Path], scratch: Scratch) -> View:
+def plan_view(shown: Iterable[Path], hidden: Iterable[Path]) -> View:
     """The deeper path wins, so a virtual environment shows within a hidden checkout. On a tie, hiding wins."""
     links: dict[Path, Path] = {}
+    private = [*_private_folders(), *hidden]
     wishes = {_resolve(path.absolute(), links): True for path in shown if os.path.exists(path)}  # noqa: PTH110
-    wishes |= {Path(os.path.realpath(path)): False for path in _private_folders(scratch) if os.path.isdir(path)}  # noqa: PTH112
+    wishes |= {Path(os.path.realpath(path)): False for path in private if os.path.isdir(path)}  # noqa: PTH112
     view = View()
     for path, is_shown in sorted(wishes.items()):
         if is_shown != view.shows(path):
@@ -37,7 +37,7 @@ def plan_view(shown: Iterable[Path], scratch: Scratch) -> View:
     return view
 
 
-def _private_folders(scratch: Scratch) -> list[Path]:
+def _private_folders() -> list[Path]:
     import pwd
 
     folders = [Path("/"), Path.home(), Path(tempfile.gettempdir()), settings_folder(), cache_folder(), data_folder()]
@@ -45,7 +45,7 @@ def _private_folders(scratch: Scratch) -> list[Path]:
         # System accounts have homes such as /usr/sbin and /bin.
         if (account := pwd.getpwuid(os.geteuid())).pw_uid == 0 or account.pw_uid >= 500:
             folders.append(Path(account.pw_dir))
-    return [*folders, scratch.checkout] if scratch.checkout else folders
+    return folders
 
 
 def _resolve(path: Path, links: dict[Path, Path], depth: int = 0) -> Path:

@@ -1,0 +1,115 @@
+"""What is asked of a child, and what it says came of each call. Nothing that it says is trusted."""
+
+import json
+import marshal
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.sandbox.options import MEGABYTE
+from reviewlab.sandbox.warm.guest.child import MAX_OUTPUT, SET_MARK
+
+_MAX_VARIABLES = 20
+_MAX_TEXT = 300
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For all the calls of one run. Time is CPU time, so a busy machine fails no right answer."""
+
+    cpu_seconds: float = 1.0
+    memory_mb: int = 256
+    result_mb: int = 8
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not 0 < value < 1e6:
+                raise ReviewlabError(f"The limit {name} is {value}", "Give a number above zero and below a million.")
+
+    @property
+    def wall_seconds(self) -> float:
+        """For code that sleeps or waits."""
+        return 10 * self.cpu_seconds
+
+
+@dataclass(frozen=True)
+class Request:
+    """`calls` has the arguments of each call, as JSON values. `variables` asks for the locals where one raises."""
+
+    code: str
+    function: str
+    calls: Sequence[list[Any]]
+    limits: Limits = Limits()
+    variables: bool = False
+
+    def encode(self) -> bytes:
+        seconds, memory = self.limits.cpu_seconds, self.limits.memory_mb * MEGABYTE
+        # Version 2 shares no objects, so a call that changes its arguments cannot change another's.
+        data = marshal.dumps((self.code, self.function, list(self.calls), seconds, memory, self.variables), 2)
+        return len(data).to_bytes(8) + data
+
+
+class Outcome(StrEnum):
+    RETURNED = "returned"
+    RAISED = "raised"
+    UNLOADABLE = "unloadable"
+    EXITED = "exited"
+    CRASHED = "crashed"
+    OUT_OF_TIME = "out_of_time"
+    OUT_OF_MEMORY = "out_of_memory"
+    TOO_LARGE = "too_large"
+    GARBLED = "garbled"
+
+    @property
+    def ends_run(self) -> bool:
+        return self not in (Outcome.RETURNED, Outcome.RAISED)
+
+
+@dataclass(frozen=True)
+class Unordered:
+    """A set that a call returned."""
+
+    items: list[Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """`value` is made of JSON values and `Unordered`. `line` is the last line of the code that was running."""
+
+    outcome: Outcome
+    value: Any = None
+    error: str = ""
+    line: int | None = None
+    output: str = ""
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+def _revived(record: dict[str, Any]) -> object:
+    return Unordered(record[SET_MARK]) if isinstance(record.get(SET_MARK), list) else record
+
+
+_decode = json.JSONDecoder(object_hook=_revived).decode
+
+
+def read_call(line: bytes | bytearray) -> Call:
+    try:
+        record = _decode(line.decode())
+        number, variables = record.get("line"), list(record.get("variables", {}).items())[:_MAX_VARIABLES]
+        return Call(
+            Outcome(record["outcome"]),
+            record.get("value"),
+            _text(record.get("error", "")),
+            number if type(number) is int and 0 < number < 1 << 31 else None,
+            _text(record.get("output", ""), MAX_OUTPUT),
+            {_text(name): _text(value) for name, value in variables},
+        )
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return Call(Outcome.GARBLED)
+
+
+def _text(value: object, most: int = _MAX_TEXT) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value[:most]

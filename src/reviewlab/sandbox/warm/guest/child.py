@@ -1,0 +1,128 @@
+"""One run: load the code, call its function with each list of arguments, and report a line for each call.
+
+The code can tamper with all of this. That gains it nothing, as a line only says what a call returned.
+"""
+
+import io
+import json
+import marshal
+import os
+import reprlib
+import resource
+import signal
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from types import FrameType, ModuleType
+from typing import Any, NoReturn
+
+CHANNEL = 3
+SET_MARK = "\0set"
+MAX_OUTPUT = 2000
+
+_FILE = "solution.py"
+_MAX_MESSAGE = 300
+_MAX_VARIABLES = 12
+
+
+class _Output(io.TextIOBase):
+    """Keeps the start of what is printed."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: MAX_OUTPUT - len(self.text)]
+        return len(text)
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, set | frozenset):
+        return {SET_MARK: list(value)}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
+        return list(value)
+    raise TypeError(f"the result holds an object of type {type(value).__name__}, which is not a JSON value")
+
+
+_encode = json.JSONEncoder(default=_as_json, separators=(",", ":")).encode
+
+
+class Run:
+    def __init__(self) -> None:
+        self._output = _Output()
+        self._shows_variables = False
+
+    def answer_request(self) -> NoReturn:
+        with open(CHANNEL, "rb", closefd=False) as channel:
+            request = marshal.loads(channel.read(int.from_bytes(channel.read(8))))
+        code, function, calls, seconds, memory, self._shows_variables = request
+        _limit(seconds, memory)
+        self._answer(code, function, calls)
+        os._exit(0)
+
+    def prepare(self) -> None:
+        """Done once, in the server."""
+        sys.stdout = sys.stderr = self._output
+        signal.signal(signal.SIGPROF, self._out_of_time)
+
+    def _answer(self, code: str, name: str, calls: list[list[Any]]) -> None:
+        module = sys.modules["solution"] = ModuleType("solution")
+        try:
+            exec(compile(code, _FILE, "exec", dont_inherit=True), vars(module))
+            if not callable(function := vars(module).get(name)):
+                raise NameError(f"the code defines no function {name!r}")
+        except BaseException as error:
+            self._report(error, "unloadable")
+            return
+        for arguments in calls:
+            try:
+                line = _encode({"outcome": "returned", "value": function(*arguments), "output": self._output.text})
+            except BaseException as error:
+                self._report(error, "raised")
+            else:
+                _send(line)
+            self._output.text = ""
+
+    def _report(self, error: BaseException, outcome: str) -> None:
+        frame, line, trace = None, error.lineno if isinstance(error, SyntaxError) else None, error.__traceback__
+        while trace:
+            if trace.tb_frame.f_code.co_filename == _FILE:
+                frame, line = trace.tb_frame, trace.tb_lineno
+            trace = trace.tb_next
+        if isinstance(error, MemoryError):
+            self._stop("out_of_memory", line)
+        if isinstance(error, SystemExit):
+            self._stop("exited", line)
+        message = error.msg if isinstance(error, SyntaxError) else str(error)
+        report = {"outcome": outcome, "error": f"{type(error).__name__}: {message}"[:_MAX_MESSAGE], "line": line}
+        variables = _variables(frame) if frame and self._shows_variables else {}
+        _send(_encode({**report, "variables": variables, "output": self._output.text}))
+
+    def _out_of_time(self, _: int, frame: FrameType | None) -> NoReturn:
+        while frame and frame.f_code.co_filename != _FILE:
+            frame = frame.f_back
+        self._stop("out_of_time", frame.f_lineno if frame else None)
+
+    def _stop(self, outcome: str, line: int | None) -> NoReturn:
+        _send(_encode({"outcome": outcome, "line": line, "output": self._output.text}))
+        os._exit(0)
+
+
+def _limit(seconds: float, memory: int) -> None:
+    """The timer lets a report name the line. The kernel's limit ends code that ignores the timer."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    for kind, most in ((resource.RLIMIT_CPU, int(seconds) + 1), (resource.RLIMIT_AS, memory)):
+        with suppress(ValueError):  # A lower limit is in force already, or this is macOS.
+            resource.setrlimit(kind, (most, most))
+
+
+def _variables(frame: FrameType) -> dict[str, str]:
+    named = [(name, value) for name, value in frame.f_locals.items() if name.isidentifier() and name[:2] != "__"]
+    return {name: reprlib.repr(value) for name, value in named[:_MAX_VARIABLES] if not callable(value)}
+
+
+def _send(line: str) -> None:
+    data = line.encode() + b"\n"
+    while data:
+        data = data[os.write(CHANNEL, data) :]

@@ -1,0 +1,156 @@
+"""One fork-server, as seen from outside. It does one run at a time."""
+
+import marshal
+import os
+import signal
+import socket
+import struct
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+
+from reviewlab.sandbox.options import MEGABYTE
+from reviewlab.sandbox.processes import kill_family
+from reviewlab.sandbox.warm import guest
+from reviewlab.sandbox.warm.calls import Call, Limits, Outcome, Request, read_call
+from reviewlab.sandbox.warm.guest.server import GREETING_BYTES
+
+_GUEST_MODULES = ("kernel", "landlock", "seccomp", "child", "server")  # each after those that it imports
+# The guest arrives over the socket, so no folder of reviewlab's need be visible from inside.
+_BOOTSTRAP = """# reviewlab's fork-server
+import marshal, sys
+modules, confined = marshal.load(sys.stdin.buffer)
+for name, code in modules:
+    module = sys.modules[name] = type(sys)(name)
+    exec(code, vars(module))
+module.serve(confined)
+"""
+_PATIENCE_SECONDS = 30
+_SECONDS_TO_LEAVE = 2
+_PROBE = Request("def probe(): return 1", "probe", [[]], Limits(cpu_seconds=3))
+
+
+class ServerLost(Exception):
+    """It died, or stopped answering."""
+
+
+class Server:
+    def __init__(self, interpreter: Sequence[str], env: Mapping[str, str], *, confined: bool) -> None:
+        self._control, theirs = socket.socketpair()
+        self._control.settimeout(_PATIENCE_SECONDS)
+        self._ready: socket.socket | None = None
+        with theirs:
+            self._process = subprocess.Popen(
+                [*interpreter, "-c", _BOOTSTRAP],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                env=env,
+                cwd="/",
+                start_new_session=True,
+            )
+        assert self._process.stderr
+        with self._process.stderr as complaints:
+            try:
+                self.without_landlock = self._greet(confined)
+            except BaseException as error:
+                self.close()
+                if not isinstance(error, OSError | ServerLost):
+                    raise
+                said = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise ServerLost(said or str(error)) from error
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def run(self, request: Request) -> list[Call]:
+        """A result for each call, up to one that ends the run."""
+        try:
+            if not self._ready:
+                self._await_child()
+            assert self._ready
+            with self._ready as channel:
+                self._ready = None
+                calls, is_complete = _converse(channel, request)
+            self._control.sendall(b".")
+            return calls if is_complete else [*calls, _ending(self._await_child())]
+        except OSError as error:
+            raise ServerLost(str(error)) from error
+
+    def close(self) -> None:
+        """At the end of its socket the server ends its child and leaves. It is killed only if it does not."""
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self.disown()
+        try:
+            self._process.wait(_SECONDS_TO_LEAVE)
+        except subprocess.TimeoutExpired:
+            kill_family(self._process.pid)
+            self._process.wait()
+
+    def disown(self) -> None:
+        """Closes this process's copies of the sockets."""
+        for each in filter(None, (self._control, self._ready)):
+            each.close()
+
+    def _greet(self, confined: bool) -> str:
+        self._control.sendall(marshal.dumps((_guest_code(), confined)))
+        greeting = self._control.recv(GREETING_BYTES, socket.MSG_WAITALL)
+        if self.run(_PROBE)[0].value != 1:
+            raise ServerLost("its children cannot run, as where the kernel lacks seccomp")
+        return greeting.decode(errors="replace").strip()
+
+    def _await_child(self) -> int:
+        """Returns how the one before it ended."""
+        status, descriptors, _, _ = socket.recv_fds(self._control, 4, 1)
+        if not descriptors:
+            raise ServerLost("it ended")
+        os.set_inheritable(descriptors[0], False)
+        self._ready = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
+        return int(struct.unpack("i", status)[0])
+
+
+@cache
+def _guest_code() -> list[tuple[str, object]]:
+    sources = {name: (files(guest) / f"{name}.py").read_bytes() for name in _GUEST_MODULES}
+    return [(f"{guest.__name__}.{name}", compile(text, f"<{name}>", "exec")) for name, text in sources.items()]
+
+
+def _converse(channel: socket.socket, request: Request) -> tuple[list[Call], bool]:
+    """The calls, and False if the child went before it had reported them all."""
+    calls: list[Call] = []
+    pending, room = bytearray(), request.limits.result_mb * MEGABYTE
+    deadline = time.monotonic() + request.limits.wall_seconds
+    try:
+        channel.settimeout(request.limits.wall_seconds)
+        channel.sendall(request.encode())
+        while chunk := channel.recv(1 << 16):
+            if (room := room - len(chunk)) < 0:
+                return [*calls, Call(Outcome.TOO_LARGE)], True
+            *ends, rest = chunk.split(b"\n")
+            for end in ends:
+                calls.append(read_call(pending + end))
+                pending.clear()
+                if len(calls) >= len(request.calls) or calls[-1].outcome.ends_run:
+                    return calls, True
+            pending += rest
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            channel.settimeout(left)
+    except TimeoutError:
+        return [*calls, Call(Outcome.OUT_OF_TIME)], True
+    except ConnectionError:
+        pass
+    return calls, False
+
+
+def _ending(status: int) -> Call:
+    if status >= 0:
+        return Call(Outcome.EXITED)
+    if -status in (signal.SIGKILL, signal.SIGXCPU, signal.SIGPROF):
+        return Call(Outcome.OUT_OF_TIME)
+    return Call(Outcome.CRASHED, error=signal.strsignal(-status) or "")
