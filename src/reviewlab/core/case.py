@@ -84,3 +84,5 @@ class DebugTask:
     solution: str
     tests: tuple[TaskTest, ...]
     description: str = ""
+    split: str | None = None
+    bug_kind: str | None = None

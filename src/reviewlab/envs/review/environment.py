@@ -8,9 +8,10 @@ from typing import Any, ClassVar, get_args
 from pydantic import BaseModel
 
 from reviewlab.core.case import Case
+from reviewlab.envs.actions import BadActionError, read_action
 from reviewlab.envs.environment import NoEpisodeError, Step
-from reviewlab.envs.review.models import ActionType, ReviewEvent, ReviewObservation, ReviewState
-from reviewlab.envs.review.moves import BadActionError, carry_out, read_action
+from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
+from reviewlab.envs.review.moves import carry_out
 from reviewlab.envs.review.progress import FULL_MARKS, WORTH, Progress
 from reviewlab.envs.review.scoring import settle
 from reviewlab.envs.review.tasks import ReviewTask, ReviewTasks
@@ -66,7 +67,7 @@ class _Episode:
         progress = self._progress
         progress.steps += 1
         try:
-            action = read_action(action)
+            action = read_action(ReviewAction, action)
             event = carry_out(action, progress)
             progress.actions.append(action)
         except BadActionError as error:

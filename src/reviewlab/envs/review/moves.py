@@ -1,35 +1,16 @@
 """Carrying out one action. Like `Progress`, this never sees the case."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, assert_never
+from collections.abc import Collection
+from typing import assert_never
 
-from pydantic import BaseModel, ValidationError
-
-from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.errors import suggest
+from reviewlab.envs.actions import BadActionError
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent
 from reviewlab.envs.review.progress import Progress
 from reviewlab.grading import Comment
 from reviewlab.grading.places import place_of
 
 _MOST_PATHS_LISTED = 12
-
-
-class BadActionError(ReviewlabError):
-    """It becomes the observation's `error`."""
-
-
-def read_action(action: BaseModel | Mapping[str, Any]) -> ReviewAction:
-    if isinstance(action, ReviewAction):
-        return action
-    fields = action.model_dump() if isinstance(action, BaseModel) else action
-    if not isinstance(fields, Mapping):
-        raise BadActionError("an action must be an object with an action_type")
-    try:
-        # OpenEnv's clients add `metadata` to every action.
-        return ReviewAction.model_validate({key: value for key, value in fields.items() if key != "metadata"})
-    except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
-        raise BadActionError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None
 
 
 def carry_out(action: ReviewAction, progress: Progress) -> ReviewEvent:

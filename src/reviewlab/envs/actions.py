@@ -1,0 +1,28 @@
+"""Reading what an agent sent."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from reviewlab.core.errors import ReviewlabError
+
+_Action = TypeVar("_Action", bound=BaseModel)
+
+
+class BadActionError(ReviewlabError):
+    """It becomes the observation's `error`."""
+
+
+def read_action(model: type[_Action], action: BaseModel | Mapping[str, Any]) -> _Action:
+    if isinstance(action, model):
+        return action
+    fields = action.model_dump() if isinstance(action, BaseModel) else action
+    if not isinstance(fields, Mapping):
+        raise BadActionError("an action must be an object with an action_type")
+    try:
+        # OpenEnv's clients add `metadata` to every action.
+        return model.model_validate({key: value for key, value in fields.items() if key != "metadata"})
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        raise BadActionError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None

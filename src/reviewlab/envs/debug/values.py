@@ -1,0 +1,68 @@
+"""Comparing and writing the values that calls return. This happens outside the sandbox, on plain data."""
+
+import math
+import re
+import reprlib
+from typing import Any
+
+from reviewlab.sandbox.warm import Unordered
+
+_RELATIVE_MARGIN, _ABSOLUTE_MARGIN = 1e-9, 1e-12
+_MAX_SHOWN = 400
+_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\.\.\.)(?:0?x)?[0-9a-f]{6,}(?=>)")
+
+
+def same(actual: Any, expected: Any) -> bool:
+    """As JSON sees them: `1` is `1.0` but not `true`. An expected float allows for rounding."""
+    if isinstance(actual, bool) or isinstance(expected, bool):
+        return actual is expected
+    if isinstance(expected, float) and isinstance(actual, int | float):
+        return _is_close(actual, expected)
+    if isinstance(expected, list | tuple):
+        if isinstance(actual, Unordered):
+            return _same_in_any_order(actual.items, list(expected))
+        return isinstance(actual, list | tuple) and len(actual) == len(expected) and all(map(same, actual, expected))
+    if isinstance(expected, dict):
+        has_keys = isinstance(actual, dict) and actual.keys() == expected.keys()
+        return has_keys and all(same(actual[key], value) for key, value in expected.items())
+    return bool(actual == expected)
+
+
+def shown(value: Any) -> str:
+    """As Python, and short however large or deep the value is."""
+    text = _Writer().repr(value)
+    return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}..."
+
+
+def without_addresses(text: str) -> str:
+    """They differ between fork-servers, and the same seed must give the same episode."""
+    return _ADDRESS.sub("", text)
+
+
+class _Writer(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlist = self.maxdict = 30
+        self.maxstring = self.maxlong = 200
+
+    def repr_Unordered(self, value: Unordered, level: int) -> str:
+        return f"set({self.repr_list(value.items, level)})"
+
+
+def _is_close(actual: float, expected: float) -> bool:
+    try:
+        if math.isnan(expected):
+            return math.isnan(actual)
+        return math.isclose(actual, expected, rel_tol=_RELATIVE_MARGIN, abs_tol=_ABSOLUTE_MARGIN)
+    except OverflowError:
+        return False
+
+
+def _same_in_any_order(items: list[Any], expected: list[Any]) -> bool:
+    if len(items) != len(expected):
+        return False
+    for item in items:
+        if (at := next((at for at, each in enumerate(expected) if same(item, each)), None)) is None:
+            return False
+        del expected[at]
+    return True
