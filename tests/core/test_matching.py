@@ -91,6 +91,12 @@ def test_naming_the_identifiers_earns_nothing(comment):
     assert compare_claims(EXPECTED, comment).score == 0
 
 
+def test_setting_the_right_names_against_each_other_is_a_claim():
+    expected = "Incorrect use of grossPrice instead of netPrice"
+    assert compare_claims(expected, "Tax is charged on grossPrice and not on netPrice, so buyers overpay").matches
+    assert not compare_claims(expected, "I did not skim grossPrice and netPrice, so a teammate should weigh in").matches
+
+
 def test_naming_an_exception_is_not_saying_that_it_is_thrown():
     expected = "Raises ZeroDivisionError in mean_score"
     assert compare_claims(expected, "Have a look at ZeroDivisionError, mean_score").score == 0

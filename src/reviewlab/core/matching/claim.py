@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 from reviewlab.core.matching.faults import take_faults
 from reviewlab.core.matching.reassurance import complaints
-from reviewlab.core.matching.words import is_commonplace, is_grammar, term
+from reviewlab.core.matching.words import is_commonplace, is_grammar, plain_stems, term
 from reviewlab.core.text import split_words
 
 # A claim comes early in a comment, and reading no further bounds the work.
@@ -37,6 +38,7 @@ _OPERATORS = {
     "===": "equality",
 }
 _OPERATOR = re.compile(r"(?<![^\s(])`?(&&|\|\||===?|AND|OR)`?(?![^\s),.])")
+_CONTRAST = re.compile(r"\b(?:instead|rather than|not|cannot|never|without|no longer|should)\b")
 _CONTRACTION = re.compile(r"(?:(?<=can)|(?<!ca)n)['\u2019]t\b")
 
 
@@ -44,7 +46,8 @@ _CONTRACTION = re.compile(r"(?:(?<=can)|(?<!ca)n)['\u2019]t\b")
 class Claim:
     """`names` are the terms within identifiers, `words` those of the prose, and `faults` the kinds it alleges.
 
-    Of the `exceptions` that it names, `thrown` are those that it says occur.
+    Of the `exceptions` that it names, `thrown` are those that it says occur. `stems` are all its words as written.
+    `contrasts` are the identifiers that it sets against each other, as in "reads `start` instead of `end`".
     """
 
     names: frozenset[str]
@@ -52,6 +55,8 @@ class Claim:
     faults: frozenset[str]
     exceptions: frozenset[str]
     thrown: frozenset[str]
+    stems: frozenset[str]
+    contrasts: frozenset[frozenset[str]]
     is_stuffed: bool
 
     @property
@@ -82,8 +87,17 @@ def _read(comment: str) -> Claim:
         faults=faults | take_faults(" . ".join(" ".join(split_words(name)) for name in sorted(thrown)))[0],
         exceptions=frozenset(_EXCEPTION.findall(text)),
         thrown=thrown,
+        stems=plain_stems(word for token in tokens for word in split_words(token)),
+        contrasts=_mentions(tokens) if _CONTRAST.search(text) else frozenset(),
         is_stuffed=_lists_faults(faults, words) or _lacks_grammar(prose),
     )
+
+
+def _mentions(tokens: list[str]) -> frozenset[frozenset[str]]:
+    """The terms of each list of identifiers. Only a word that says something ends a list."""
+    telling = (token for token in tokens if _CODE.search(token) or term(token.lower()))
+    runs = groupby(telling, lambda token: bool(_CODE.search(token)))
+    return frozenset(_terms(split_words(" ".join(run))) for is_code, run in runs if is_code)
 
 
 def _lists_faults(faults: frozenset[str], words: frozenset[str]) -> bool:

@@ -17,6 +17,7 @@ _NAME_WEIGHT = 0.5
 _FAULT_WEIGHT = 2.0
 _OTHER_FAULT_DISCOUNT = 0.5
 _FEWEST_COMMONPLACE_WORDS = 2
+_FEWEST_WORDS_OF_A_CONTRAST = 3
 # Comments on one line share its vocabulary whatever they claim, and a wrong merge hides a finding.
 _MERGE_THRESHOLD = 0.5
 _WORDS_OF_ONE_SUBJECT = 4
@@ -95,11 +96,15 @@ def _compare(expected: Claim, offered: Claim) -> ClaimMatch:
         return ClaimMatch(1.0, _explain(expected, offered))
     if offered.is_stuffed:
         return ClaimMatch(0.0, "the comment is a list of keywords")
-    if not _share_complaint(expected, offered):
+    if not (_share_complaint(expected, offered) or _contrasts_its_names(expected, offered)):
         return ClaimMatch(0.0, "the comments share no statement of what goes wrong")
     if expected.names and offered.names and expected.terms.isdisjoint(offered.terms):
         return ClaimMatch(0.0, "the comments are about different code")
-    return ClaimMatch(_similarity(expected, offered), _explain(expected, offered))
+    # Word lists can mislead on a wording that they do not know, so plain overlap may lift a score halfway to its own.
+    similarity = _similarity(expected, offered)
+    return ClaimMatch(
+        max(similarity, (similarity + _plain_overlap(expected, offered)) / 2), _explain(expected, offered)
+    )
 
 
 def _share_complaint(expected: Claim, offered: Claim) -> bool:
@@ -109,6 +114,15 @@ def _share_complaint(expected: Claim, offered: Claim) -> bool:
         return True
     is_vaguer = bool(expected.specifics) and not offered.specifics
     return not is_vaguer and len((expected.words & offered.words) - expected.names) >= _FEWEST_COMMONPLACE_WORDS
+
+
+def _contrasts_its_names(expected: Claim, offered: Claim) -> bool:
+    named = sum(not names.isdisjoint(expected.terms) for names in offered.contrasts)
+    return named > 1 and len(offered.specifics) + len(offered.faults) >= _FEWEST_WORDS_OF_A_CONTRAST
+
+
+def _plain_overlap(one: Claim, other: Claim) -> float:
+    return len(one.stems & other.stems) / sqrt(len(one.stems) * len(other.stems) or 1)
 
 
 def _similarity(one: Claim, other: Claim) -> float:

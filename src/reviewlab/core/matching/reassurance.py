@@ -8,7 +8,9 @@ _HARM = (
     r"(?:problem|issue|bug|concern|risk|danger|vulnerabilit|race|leak|injection|overflow|deadlock|xss|typo)(?:s|y|ies)?"
 )
 _WELL = r"(?:correctly|properly|safely)"
-_TAKES_CARE = r"(?<!never\ )(?<!longer\ )(?<!nothing\ )(?:handles|checks|guards|closes|escapes|validates|avoids|prevents)"
+_TAKES_CARE = (
+    r"(?<!never\ )(?<!longer\ )(?<!nothing\ )(?:handles|checks|guards|closes|escapes|validates|avoids|prevents)"
+)
 _REASSURANCE = re.compile(
     rf"""\b(?:
         lgtm | false\ positive | nothing\ (?:is\ )?(?:wrong|to\ (?:fix|change|worry))

@@ -1,5 +1,6 @@
 """English words as terms to compare: stemmed, with synonyms folded and the empty ones left out."""
 
+from collections.abc import Iterable
 from functools import cache
 
 _GRAMMAR = """
@@ -90,6 +91,11 @@ def term(word: str) -> str | None:
 
 def is_grammar(word: str) -> bool:
     return _stem(word) in _stems(_GRAMMAR)
+
+
+def plain_stems(words: Iterable[str]) -> frozenset[str]:
+    """With no synonym folded, and only grammar left out."""
+    return frozenset(map(_stem, words)) - _stems(_GRAMMAR)
 
 
 def is_commonplace(stem: str) -> bool:
