@@ -92,9 +92,9 @@ def test_naming_the_identifiers_earns_nothing(comment):
 
 
 def test_setting_the_right_names_against_each_other_is_a_claim():
-    expected = "Incorrect use of grossPrice instead of netPrice"
-    assert compare_claims(expected, "Tax is charged on grossPrice and not on netPrice, so buyers overpay").matches
-    assert not compare_claims(expected, "I did not skim grossPrice and netPrice, so a teammate should weigh in").matches
+    expected = "Incorrect use of orderGrossPrice instead of orderNetPrice"
+    assert compare_claims(expected, "Tax is charged on orderGrossPrice and not taken from orderNetPrice").matches
+    assert not compare_claims(expected, "I should not have skimmed orderGrossPrice and orderNetPrice so late").matches
 
 
 def test_naming_an_exception_is_not_saying_that_it_is_thrown():
