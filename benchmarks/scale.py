@@ -1,6 +1,8 @@
 """How `bench run` grows with the number of cases, and what a second worker gains.
 
 python benchmarks/scale.py CASES [--cases 60]
+
+The last figure needs two idle cores.
 """
 
 import argparse
@@ -24,6 +26,7 @@ LEAST_SPEED_UP = 1.7
 
 class Measure(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_memory: int  # of the largest process; its unit differs between systems, and cancels in a ratio
 
 
@@ -49,7 +52,7 @@ def measure(cases: Path, workers: int) -> Measure:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"bench run ended with {process.returncode}")
-    return Measure(time.perf_counter() - began, usage.ru_maxrss)
+    return Measure(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 
 
 def main() -> int:
@@ -60,12 +63,11 @@ def main() -> int:
     with TemporaryDirectory() as folder:
         few, many = (write_copies(args.source, args.cases, x, Path(folder, f"{x}.jsonl")) for x in (1, GROWTH))
         small, large, shared = measure(few, 1), measure(many, 1), measure(many, 2)
-    longer, larger = large.seconds / small.seconds, large.peak_memory / small.peak_memory
+    longer, larger = large.cpu_seconds / small.cpu_seconds, large.peak_memory / small.peak_memory
     faster = large.seconds / shared.seconds
-    print(
-        f"Seconds: {small.seconds:.1f}; {large.seconds:.1f} for {GROWTH} times the cases; {shared.seconds:.1f} shared"
-    )
-    print(f"{GROWTH} times the cases: {longer:.2f} times the time (at most {MOST_TIME})")
+    for name, each in {"Few cases": small, "Many cases": large, "Many, on two workers": shared}.items():
+        print(f"{name}: {each.seconds:.1f} s, and {each.cpu_seconds:.1f} s of CPU")
+    print(f"{GROWTH} times the cases: {longer:.2f} times the CPU time (at most {MOST_TIME})")
     print(f"{GROWTH} times the cases: {larger:.2f} times the memory (at most {MOST_MEMORY})")
     print(f"Two workers against one: {faster:.2f} times as fast (at least {LEAST_SPEED_UP})")
     return int(longer > MOST_TIME or larger > MOST_MEMORY or faster < LEAST_SPEED_UP)

@@ -56,8 +56,12 @@ def results(*args):
     return json.loads(run.stdout) | {"exit": run.return_value}
 
 
+def untimed(results):
+    return [results["cases"], {name: each for name, each in results["overall"].items() if name != "seconds"}]
+
+
 def saved_run(folder, name, cases, answers, *flags):
     """Scores `answers`, a list of findings by case id."""
     saved = write_lines(folder / f"{name}.jsonl", [{"id": key, "findings": each} for key, each in answers.items()])
     path = write_lines(folder / "cases.jsonl", cases)
-    return results("run", path, "--saved", saved, "--out", folder / f"{name}.run", "--workers", 1, *flags)
+    return results("run", path, "--saved", saved, "-o", folder / f"{name}.run", "--workers", 1, *flags)

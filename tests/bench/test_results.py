@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 
+from reviewlab.cases.bundled import bundled_cases
 from reviewlab.core.errors import ReviewlabError
 from tests.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 
@@ -39,7 +41,7 @@ def test_baselines_stand_in_every_table_of_scores(mixed, tmp_path):
     sections = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout.split("\n## ")
     tables = [each for each in sections if "\n| " in each and not each.startswith("Failed")]
     assert len(tables) == 10
-    assert all("| say nothing |" in each and "| flag everything |" in each for each in tables)
+    assert all("say nothing |" in each and "flag everything |" in each for each in tables)
     assert "Matched mean.py:2" in sections[-1]
 
 
@@ -51,7 +53,7 @@ def test_a_report_has_three_plots(mixed, tmp_path):
 
 
 def test_a_report_without_the_extra_says_how_to_get_it(mixed, tmp_path, monkeypatch):
-    monkeypatch.setattr("reviewlab.bench.report.find_spec", lambda _: None)
+    monkeypatch.setattr("reviewlab.bench.report.has_extra", lambda _: False)
     assert "[bench]" in bench("report", tmp_path / "tool.run", "--report", tmp_path / "out").stderr
     assert "## Labels with text" in (tmp_path / "out/report.md").read_text()
 
@@ -93,6 +95,23 @@ def test_compare_needs_enough_cases(tmp_path, count, verdict, resampled):
     assert recall["difference"] == run["overall"]["recall"]
 
 
+def test_a_leaderboard_ranks_the_runs_and_fits_a_narrow_terminal(tmp_path, monkeypatch):
+    cases = pairs(6)
+    saved_run(tmp_path, "mute", cases, answers(cases))
+    saved_run(tmp_path, "keen", cases, answers(cases, bad0=[finding()], good1=[finding()]))
+    monkeypatch.setenv("COLUMNS", "80")
+    page = bench("compare", tmp_path / "mute.run", tmp_path / "keen.run").stdout
+    names = re.findall(r"(?m)^(\w[a-z ]+?) +12 ", page)
+    assert names == ["keen", "mute", "say nothing", "flag everything"]
+    assert max(map(len, (page + bench("report", tmp_path / "keen.run").stdout).split("\n"))) <= 80
+
+
+def test_with_no_file_the_bundled_cases_are_run():
+    run = results("run", "--max-cases", 4, "--workers", 1)
+    assert {each["id"] for each in run["cases"]} < {case.id for case in bundled_cases()}
+    assert (run["scored"], run["overall"]["counts"]["pairs"]) == (4, 2)
+
+
 def test_text_from_a_tool_stays_text(tmp_path):
     saved_run(tmp_path, "tool", pairs(1), {"bad0": [finding(title="<b>\x1b[2J\n# @all")]})
     page = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout
@@ -101,6 +120,6 @@ def test_text_from_a_tool_stays_text(tmp_path):
 
 def test_bad_input_is_named(tmp_path):
     cases = write_lines(tmp_path / "cases.jsonl", [*pairs(1), {"id": "x"}])
-    for args, words in ((["run"], "none is bundled"), (["run", cases], "line 3"), (["report", cases], "line 1")):
+    for args, words in ((["run", cases], "line 3"), (["report", cases], "line 1")):
         with pytest.raises(ReviewlabError, match=words):
             bench(*args)

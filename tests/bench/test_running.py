@@ -7,7 +7,7 @@ import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.reports.registry import Screen, report_named
 from reviewlab.storage.calibration import calibration_path, save_calibration
-from tests.bench.bench_scene import bench, finding, pairs, results, sharp_model, write_lines
+from tests.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 from tests.support.model_server import Answer, ModelServer
 
 
@@ -22,15 +22,9 @@ def server(monkeypatch):
 def live(tmp_path, server):
     def run(*flags, cases=None, command="run", out="run"):
         path = write_lines(tmp_path / "cases.jsonl", cases or pairs(2))
-        return results(
-            command, path, "--with", "openai:a", "--no-cache", "--workers", 1, "--out", tmp_path / out, *flags
-        )
+        return results(command, path, "--with", "openai:a", "--no-cache", "--workers", 1, "-o", tmp_path / out, *flags)
 
     return run
-
-
-def untimed(results):
-    return [results["cases"], {name: each for name, each in results["overall"].items() if name != "seconds"}]
 
 
 def test_a_model_is_measured_and_sees_no_label(live, server):

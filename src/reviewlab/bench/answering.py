@@ -1,5 +1,6 @@
 """One case's answer, from the real pipeline or from saved results. This is what a worker does."""
 
+import gc
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -59,6 +60,8 @@ def answer_job(options: Options, job: Job, keeps_content: bool = False) -> Outco
 
 
 def _answered(options: Options, job: Job) -> Outcome:
+    # Collections are rare in reviewlab, so the syntax trees of earlier cases would pile up.
+    gc.collect(1)
     try:
         change, project = job.case.for_reviewers()
         if job.saved is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from reviewlab.bench.metrics import METRICS, Clusters, Estimate, Metric, Tally, cluster_of, with_interval
+from reviewlab.bench.results import Results
 from reviewlab.bench.runfile import RunFile
 from reviewlab.bench.scoring import BASELINES, Scorer
 
@@ -38,7 +39,8 @@ class Comparison:
         return vars(self) | {"differences": differences}
 
 
-def compare(first: RunFile, second: RunFile) -> Comparison:
+def compare(first_results: Results, second_results: Results) -> Comparison:
+    first, second = first_results.run, second_results.run
     one, other, clusters = Scorer(first), Scorer(second), Clusters(2 + len(BASELINES))
     bearing: Counter[str] = Counter()
     differing: Counter[str] = Counter()
@@ -60,7 +62,8 @@ def compare(first: RunFile, second: RunFile) -> Comparison:
         verdict = _verdict(metric, change, bearing[name], differing[name])
         differences[name] = Difference(list(map(metric.of, totals)), change, verdict)
     paired = totals[0].cases
-    return Comparison(*_names(first, second), paired, len({*first.planned, *second.planned}) - paired, differences)
+    left_out = len({*first.planned, *second.planned}) - paired
+    return Comparison(first_results.names[0], second_results.names[0], paired, left_out, differences)
 
 
 def _on_equal_terms(tallies: list[Tally]) -> list[Tally]:
@@ -91,6 +94,7 @@ def _verdict(metric: Metric, change: Estimate, bearing: int, differing: int) -> 
     return "better" if (change.value > 0) == metric.more_is_better else "worse"
 
 
-def _names(first: RunFile, second: RunFile) -> tuple[str, str]:
-    names = first.header.name, second.header.name
-    return names if names[0] != names[1] else (first.path.name, second.path.name)
+def distinct_names(runs: Sequence[RunFile]) -> list[str]:
+    """Runs of one panel go by their files."""
+    names = [run.header.name for run in runs]
+    return [str(run.path) if names.count(name) > 1 else name for run, name in zip(runs, names, strict=True)]

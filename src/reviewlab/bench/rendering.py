@@ -1,22 +1,19 @@
 """Results for a terminal, as JSON and as Markdown. Each comes in pieces, since it may hold every case."""
 
-import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Column
-from rich.table import Table as RichTable
-from rich.text import Text
+import click
 
 from reviewlab.bench.comparing import Comparison
+from reviewlab.bench.grid import lay_out
 from reviewlab.bench.results import Results, case_by_case
 from reviewlab.bench.scoring import BASELINES
-from reviewlab.bench.tables import Table, comparison_table, run_tables
+from reviewlab.bench.tables import INDENT, Table, comparison_table, leaderboard, run_tables
 from reviewlab.core.text import one_line
 from reviewlab.reports.registry import Screen
 
@@ -32,29 +29,27 @@ class Summary:
     comparisons: Sequence[Comparison] = ()
 
     def tables(self) -> list[Table]:
-        return list(map(comparison_table, self.comparisons) if self.comparisons else run_tables(self.runs[0]))
+        if self.comparisons:
+            return [leaderboard(self.runs), *map(comparison_table, self.comparisons)]
+        return list(run_tables(self.runs[0]))
 
 
 def as_text(summary: Summary, screen: Screen) -> Iterator[str]:
-    page = io.StringIO()
-    console = Console(
-        file=page, width=screen.width, force_terminal=screen.colour, color_system="standard" if screen.colour else None
-    )
-    for table in summary.tables():
-        console.print(Text(one_line(table.title), style="bold"))
-        if table.note:
-            console.print(Text(one_line(table.note), style="dim"))
+    yield from tables_as_text(summary.tables(), screen)
+
+
+def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
+    def styled(lines: Sequence[str], **style: Any) -> str:
+        return "".join(f"{click.style(line, **style) if screen.colour else line}\n" for line in lines)
+
+    for at, table in enumerate(tables):
+        yield "\n" * bool(at) + styled([one_line(table.title)], bold=True)
+        yield styled(wrap(one_line(table.note), screen.width), dim=True)
         if table.rows:
-            columns = (
-                Column(name, justify="left" if at < table.words else "right", overflow="fold")
-                for at, name in enumerate(table.header)
-            )
-            grid = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-            for row in table.rows:
-                grid.add_row(*(Text(one_line(cell), style="dim" if _is_baseline(row) else "") for cell in row))
-            console.print(grid)
-        console.print()
-    yield re.sub(r" +\n", "\n", page.getvalue())[:-1]
+            rows = [list(map(one_line, row)) for row in table.rows]
+            header, rule, *body = lay_out(table.header, rows, table.words, screen.width)
+            yield styled(header) + styled(rule, dim=True)
+            yield from (styled(lines, dim=_is_baseline(row)) for lines, row in zip(body, rows, strict=True))
 
 
 def as_json(summary: Summary) -> Iterator[str]:
@@ -81,16 +76,20 @@ def as_markdown(summary: Summary, plots: Mapping[str, str]) -> Iterator[str]:
 
 
 def _is_baseline(row: Sequence[str]) -> bool:
-    return any(cell in BASELINES for cell in row[:2])
+    return row[0].strip() in BASELINES
 
 
 def _markdown_table(table: Table) -> str:
     parts = [f"## {_escaped(table.title)}", _escaped(table.note)]
     if table.rows:
         rule = ["---" if at < table.words else "--:" for at in range(len(table.header))]
-        lines = (table.header, rule, *(map(_escaped, row) for row in table.rows))
+        lines = (table.header, rule, *(map(_markdown_cell, row) for row in table.rows))
         parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _markdown_cell(cell: str) -> str:
+    return _escaped(cell).replace(INDENT, "&emsp;", cell.startswith(INDENT))
 
 
 def _markdown_case(case: dict[str, Any]) -> str:

@@ -73,9 +73,9 @@ class Details:
 class Results:
     """Each list has an entry for each of `names`: the run's own, then the baselines'."""
 
-    def __init__(self, run: RunFile) -> None:
+    def __init__(self, run: RunFile, name: str) -> None:
         self.run, scorer = run, Scorer(run)
-        self.names = [run.header.name, *BASELINES]
+        self.names = [name, *BASELINES]
         self.resampled = "repositories" if len(scorer.repos) >= FEWEST_REPOSITORIES else "cases"
         self.details = [Details() for _ in self.names]
         self.failures = Counter(each.answer.failure for each in run.records() if each.answer.failure)
@@ -164,7 +164,7 @@ def _groups(
     record: Record, scored: list[Scored], categories: list[str]
 ) -> Iterator[tuple[tuple[str, str], list[Tally]]]:
     whole, case = [each.tally() for each in scored], record.case
-    for group in (("", ""), ("language", case.language or UNSTATED), ("basis", case.basis or UNSTATED)):
+    for group in (("", ""), ("language", (case.language or UNSTATED).lower()), ("basis", case.basis or UNSTATED)):
         yield group, whole
     for category in categories:
         yield ("category", category), [each.tally(category) for each in scored]

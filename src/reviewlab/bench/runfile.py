@@ -109,14 +109,16 @@ class RunFile:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise ReviewlabError(f"another run is writing {path}", "Wait for it, or give another --out.") from None
+                raise ReviewlabError(
+                    f"another run is writing {path}", "Wait for it, or give another --output."
+                ) from None
             file.seek(0)
             run = cls(path, file)
             if not run._end:
                 run.append(header)
             if changed := [key for key, value in header.setup.items() if run.header.setup.get(key) != value]:
                 cause = f"{path} was begun with another value of: {', '.join(changed)}"
-                raise ReviewlabError(cause, "Resume it as it was begun, or give another --out.")
+                raise ReviewlabError(cause, "Resume it as it was begun, or give another --output.")
             file.truncate(run._end)
             yield run
             os.fsync(file.fileno())
@@ -135,6 +137,10 @@ class RunFile:
         line = self._lines.validate_python(json.loads(self._file.readline()))
         assert isinstance(line, Record)
         return line
+
+    def recorded(self) -> int:
+        """How many of the planned cases have a record."""
+        return sum(each in self._offsets for each in self.planned)
 
     def records(self) -> Iterator[Record]:
         """Of the planned cases, by id, so that the order in which workers finished makes no difference."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from hashlib import sha256
@@ -11,16 +11,17 @@ from pathlib import Path
 from reviewlab import __version__
 from reviewlab.bench.answering import Job, Outcome, answer_job, try_model
 from reviewlab.bench.runfile import Header, Plan, Record, RunFile, without_code
-from reviewlab.bench.saved import SavedResults
+from reviewlab.bench.saved import ResultOf, open_saved
 from reviewlab.bench.selection import Sample
 from reviewlab.bench.spending import Purse, is_starved, within_budget
-from reviewlab.cases.files import read_cases
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import Options
+from reviewlab.engine.recording import recorded
 from reviewlab.engine.terms import settings_in
 from reviewlab.reviewers.registry import is_model, make_panel
 from reviewlab.settings.schema import Policy
+from reviewlab.tracing import adopt, span
 from reviewlab.workers.pool import Died, map_unordered
 
 _SECONDS_BETWEEN_PROGRESS = 5
@@ -61,28 +62,29 @@ class Runner:
             with RunFile.reading(path) as earlier:
                 self.purse.spent += earlier.spent
         for path, entrant in entrants.items():
-            self._run(entrant, ids, path)
+            with recorded("reviewlab bench", entrant.options.config, {"reviewlab.reviewer": entrant.name}):
+                self._run(entrant, ids, path)
 
     def _run(self, entrant: Entrant, ids: tuple[str, ...], path: Path) -> None:
-        saved = SavedResults(entrant.saved) if entrant.saved else None
-        with RunFile.writing(path, _header(entrant)) as run:
+        results = open_saved(entrant.saved) if entrant.saved else nullcontext()
+        with results as saved, RunFile.writing(path, _header(entrant)) as run:
             self.tell(f"{entrant.name}: {count(len(ids), 'case')}, recorded in {path}")
             run.append(Plan(ids))
             told = time.monotonic()
             with closing(self._records(entrant, self._pending(run, saved), run)) as records:
-                for done, record in enumerate(records, 1):
+                for record in records:
                     run.append(record)
                     if record.answer.failure and self.require_success:
                         self.tell(f"Stopping, since {record.case.id} failed.")
                         break
                     if time.monotonic() - told > _SECONDS_BETWEEN_PROGRESS:
                         told = time.monotonic()
-                        self.tell(f"{entrant.name}: {done:,} more of the {len(ids):,} answered")
+                        self.tell(f"{entrant.name}: {run.recorded():,} of {len(ids):,} cases")
 
-    def _pending(self, run: RunFile, saved: SavedResults | None) -> Iterator[Job]:
+    def _pending(self, run: RunFile, saved: ResultOf | None) -> Iterator[Job]:
         planned = set(run.planned)
-        for case in (each for each in read_cases(self.sample.path) if each.id in planned):
-            job, known = Job(case, saved.of(case.id) if saved else None), run.record(case.id)
+        for case in (each for each in self.sample.source() if each.id in planned):
+            job, known = Job(case, saved(case.id) if saved else None), run.record(case.id)
             if not known or known.answer.failure:
                 yield job
             elif known.digest != job.digest():
@@ -103,9 +105,16 @@ class Runner:
             self.tell(f"Stopping, since another case could pass --max-cost {self.purse.limit:g}. Raise it to go on.")
 
     def _answer(self, options: Options, jobs: Iterable[Job]) -> Iterator[Outcome]:
-        with closing(map_unordered(partial(answer_job, options), jobs, workers=self.workers, ray=self.ray)) as results:
+        answer = partial(answer_job, options, keeps_content=settings_in(None, options.config).traces.content)
+        with closing(map_unordered(answer, jobs, workers=self.workers, ray=self.ray)) as results:
             for each in results:
-                yield Outcome(each.item.failed("its worker died twice"), None) if isinstance(each, Died) else each
+                if isinstance(each, Died):
+                    with span("case", {"reviewlab.case": each.item.case.id}) as lost:
+                        lost.fail("worker_died")
+                    yield Outcome(each.item.failed("its worker died twice"), None)
+                else:
+                    adopt(each.spans)
+                    yield each
 
     def _after_preflight(self, entrant: Entrant, jobs: Iterator[Job], run: RunFile) -> Iterator[Job]:
         """A finished run calls no model at all."""

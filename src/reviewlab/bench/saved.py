@@ -1,15 +1,19 @@
 """Another tool's saved results: for each case a SARIF log, or findings as JSON."""
 
 import json
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from reviewlab.bench.runfile import Answer
+from reviewlab.cases.json_lines import blaming, read_objects
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity, reaches
@@ -22,25 +26,47 @@ from reviewlab.reviewers.sarif import SarifReviewer
 _Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class SavedResults:
+ResultOf = Callable[[str], bytes]
+"""Gives a case's saved result by its id, and nothing where the tool has none."""
+
+
+@contextmanager
+def open_saved(path: Path) -> Iterator[ResultOf]:
     """A folder of `ID.sarif` or `ID.json`, or one file with a line for each case."""
+    if path.is_dir():
+        yield partial(_in_folder, path)
+        return
+    # A plain copy, since the file itself may be gzipped, UTF-16 or a pipe, in which no line can be sought.
+    with TemporaryFile() as copy:
+        offsets: dict[str, int] = {}
+        for number, record in read_objects(path):
+            with blaming(path, number):
+                offsets[_new_id(record, offsets)] = copy.tell()
+            copy.write(json.dumps(record).encode() + b"\n")
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._offsets = None if path.is_dir() else _index(path)
+        def result_of(case_id: str) -> bytes:
+            if case_id not in offsets:
+                return b""
+            copy.seek(offsets[case_id])
+            return copy.readline()
 
-    def of(self, case_id: str) -> bytes:
-        """Empty where the tool has no result."""
-        if self._offsets is None:
-            stem = quote(case_id, safe="", errors="backslashreplace")
-            stems = (stem,) if "/" in case_id else (stem, case_id)
-            paths = (self.path / f"{each}.{ending}" for each in stems for ending in ("sarif", "json"))
-            return next((path.read_bytes() for path in paths if path.is_file()), b"")
-        if case_id not in self._offsets:
-            return b""
-        with self.path.open("rb") as file:
-            file.seek(self._offsets[case_id])
-            return file.readline()
+        yield result_of
+
+
+def _in_folder(folder: Path, case_id: str) -> bytes:
+    stem = quote(case_id, safe="", errors="backslashreplace")
+    stems = (stem,) if "/" in case_id else (stem, case_id)
+    paths = (folder / f"{each}.{ending}" for each in stems for ending in ("sarif", "json"))
+    return next((path.read_bytes() for path in paths if path.is_file()), b"")
+
+
+def _new_id(record: dict[str, Any], known: Container[str]) -> str:
+    if record.get("id") is None:
+        remedy = "Give one line for each case, or a folder of ID.sarif or ID.json files."
+        raise ReviewlabError("it has no 'id' to say which case it answers", remedy)
+    if (case_id := str(record["id"])) in known:
+        raise ReviewlabError(f"a second result for {case_id!r}", "Remove one.")
+    return case_id
 
 
 @dataclass(frozen=True)
@@ -102,20 +128,3 @@ def _decision(comments: tuple[Comment, ...], fail_on: Severity) -> Decision | No
     if any(each.severity and reaches(each.severity, fail_on) for each in comments):
         return "reject"
     return "approve" if all(each.severity for each in comments) else None
-
-
-def _index(path: Path) -> dict[str, int]:
-    offsets: dict[str, int] = {}
-    position = 0
-    with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if line.strip():
-                try:
-                    case_id = str(json.loads(line)["id"])
-                except (ValueError, KeyError, TypeError, RecursionError) as error:
-                    remedy = "Give one line for each case, or a folder of ID.sarif or ID.json files."
-                    raise ReviewlabError(f"{path}, line {number}: not a JSON object with an 'id'", remedy) from error
-                if offsets.setdefault(case_id, position) != position:
-                    raise ReviewlabError(f"{path}, line {number}: a second result for {case_id!r}", "Remove one.")
-            position += len(line)
-    return offsets

@@ -1,9 +1,11 @@
 """Which cases a run takes. The whole file is read first, so that a bad line is found before anything is paid for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from reviewlab.cases.bundled import bundled_cases
 from reviewlab.cases.files import read_cases
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
@@ -11,15 +13,23 @@ from reviewlab.core.errors import ReviewlabError
 
 @dataclass(frozen=True)
 class Sample:
-    path: Path
+    """With no `path`, of the bundled cases."""
+
+    path: Path | None = None
     category: str | None = None
     split: str | None = None
     max_cases: int | None = None
 
+    def source(self) -> Iterable[Case]:
+        """Every case that there is to choose from."""
+        return read_cases(self.path) if self.path else bundled_cases()
+
     def ids(self) -> tuple[str, ...]:
         """In order. Twins come together, and a smaller sample is a part of a larger one."""
+        if self.path and not self.path.is_file():
+            raise ReviewlabError(f"{self.path} is a pipe, and cases are read twice", "Save them to a file first.")
         families, wanted = {}, set()
-        for case in read_cases(self.path):
+        for case in self.source():
             if self.split in (None, case.split):
                 families[case.id] = family(case)
                 if self.category is None or any(label.category == self.category for label in case.labels):
@@ -27,7 +37,8 @@ class Sample:
         chosen = [name for name, each in families.items() if each in wanted]
         if not chosen:
             asked = " and ".join(f"--{x} {value}" for x in ("category", "split") if (value := getattr(self, x)))
-            raise ReviewlabError(f"{self.path} has no case{f' for {asked}' if asked else ''}", "Choose other cases.")
+            cause = f"{self.path or 'the bundled set'} has no case{f' for {asked}' if asked else ''}"
+            raise ReviewlabError(cause, "Choose other cases.")
         if self.max_cases:
             # By hash, since files often hold all their faulty cases first.
             chosen.sort(key=lambda name: (sha256(families[name].encode(errors="replace")).digest(), name))

@@ -9,8 +9,11 @@ from reviewlab.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, S
 from reviewlab.bench.scoring import BASELINES
 from reviewlab.core.text import count
 
+INDENT = "  "
+
 _MAX_CAUSES = 10
 _BROKEN_DOWN = ("precision", "recall", "f1", "caught", "false_alarms", "decision_accuracy")
+_RANKED = ("precision", "recall", "f1", "caught", "false_alarms", "cost_usd")
 _WORDS = {"category": ("bug", "vulnerability", "code_smell"), "severity": ("critical", "major", "minor")}
 _FORMS = {
     "share": (100, "", ".1f", "%"), "score": (1, "", ".3f", ""), "dollars": (1, "$", ".4f", ""),
@@ -59,6 +62,25 @@ def run_tables(results: Results) -> Iterator[Table]:
     if results.failed:
         rows = [[cause, f"{number:,}"] for cause, number in results.failures.most_common(_MAX_CAUSES)]
         yield Table("Failed cases", "They are in none of the figures above.", ["cause", "cases"], rows)
+
+
+def leaderboard(runs: Sequence[Results]) -> Table:
+    """Ranked by what flagging everything cannot win."""
+    has_text = any(run.overall[0].counts.labels for run in runs)
+
+    def merit(run: Results) -> float:
+        value = {name: each.value or 0 for name, each in run.overall[0].metrics.items()}
+        return value["f1"] if has_text else value["caught"] - value["false_alarms"]
+
+    ranked = sorted(runs, key=lambda run: (not run.scored, -merit(run)))
+    names = [*(run.names[0] for run in ranked), *BASELINES]
+    scores = [*(run.overall[0] for run in ranked), *runs[0].overall[1:]]
+    metrics = _known(_RANKED, scores)
+    rows = _rows(names, scores, metrics)
+    rows = [[name, f"{each.counts.cases:,}", *cells] for (name, *cells), each in zip(rows, scores, strict=True)]
+    note = f"By {'F1' if has_text else 'caught less false alarms'}, each on the cases that it answered. "
+    note += "The paired differences below say which gaps are real."
+    return Table("Leaderboard", note, ["", "cases", *(METRICS[x].title for x in metrics)], rows)
 
 
 def comparison_table(comparison: Comparison) -> Table:
@@ -112,16 +134,21 @@ def _cost(results: Results) -> Table:
 
 def _breakdown(results: Results, facet: str) -> Table:
     groups, rows = results.by[facet], []
-    metrics = [x for x in _BROKEN_DOWN if any(y.metrics[x].value is not None for z in groups.values() for y in z)]
+    metrics = _known(_BROKEN_DOWN, [scores for each in groups.values() for scores in each])
     for group, scores in groups.items():
-        for at, row in enumerate(_rows(results.names, scores, metrics)):
-            cells = ["-" if cell == "unknown" else cell for cell in row[1:]]
-            rows.append(["" if at else f"{group} ({scores[0].counts.cases:,})", row[0], *cells])
-    return Table(f"By {facet}", "", [f"{facet} (cases)", "", *(METRICS[x].title for x in metrics)], rows, 2)
+        rows.append([f"{group} ({scores[0].counts.cases:,})", *[""] * len(metrics)])
+        for name, *cells in _rows(results.names, scores, metrics):
+            rows.append([INDENT + name, *("-" if cell == "unknown" else cell for cell in cells)])
+    return Table(f"By {facet}", "", [f"{facet} (cases)", *(METRICS[x].title for x in metrics)], rows)
+
+
+def _known(metrics: Sequence[str], scores: Sequence[Scores]) -> list[str]:
+    return [name for name in metrics if any(each.metrics[name].value is not None for each in scores)]
 
 
 def _confusion(results: Results, aspect: str) -> Table:
-    columns, rows = [*_WORDS[aspect], UNSTATED, MISSED], []
+    columns = [*_WORDS[aspect], UNSTATED, MISSED]
+    rows: list[list[str]] = []
     for name, details in zip(results.names, results.details, strict=True):
         counts = details.confusion[aspect]
         labels = [x for x in (*_WORDS[aspect], UNSTATED, NO_LABEL) if any(counts[x, each] for each in columns)]
@@ -136,7 +163,7 @@ def _confusion(results: Results, aspect: str) -> Table:
 
 
 def _reliability(results: Results) -> Table:
-    rows = []
+    rows: list[list[str]] = []
     for name, details in zip(results.names, results.details, strict=True):
         bins = [
             [

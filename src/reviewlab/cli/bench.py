@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli import bench_retrieval
-from reviewlab.cli.bench_flags import FILE, FOLDER, fresh_path, present, running_flags, showing_flags, take_run
+from reviewlab.cli.bench_flags import (
+    FILE,
+    FOLDER,
+    NEW_FILE,
+    fresh_path,
+    present,
+    running_flags,
+    showing_flags,
+    take_run,
+)
 from reviewlab.cli.output import complain, tell
 from reviewlab.core.errors import ReviewlabError
 
@@ -34,13 +43,16 @@ command.add_command(bench_retrieval.command, "retrieval")
 @command.command("run", short_help="Run a panel on cases, or score another tool's results.")
 @running_flags
 @click.option("--saved", type=click.Path(exists=True, path_type=Path), help="Score this saved SARIF or JSON instead.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The run file to write, or to resume.")
+@click.option("-o", "--output", "out", type=NEW_FILE, help="The run file to write, or to resume.")
 @_calibration_flag
 @showing_flags
 def run(
     saved: Path | None, out: Path | None, save_calibration: bool, form: str, report: Path | None, **given: Any
 ) -> int:
-    """Review each case of the file CASES, and grade the findings against its labels."""
+    """Review each case of the file CASES, and grade the findings against its labels.
+
+    With no file, the cases are those that ship with reviewlab.
+    """
     from reviewlab.bench.running import Entrant
 
     if saved and (given["panel"] is not None or save_calibration):
@@ -50,7 +62,7 @@ def run(
     try:
         runner.run({path: Entrant(saved.resolve().stem if saved else ",".join(options.panel), options, saved)})
     except KeyboardInterrupt:
-        tell(f"To go on, run the same command with --out {path}")
+        tell(f"To go on, run the same command with --output {path}")
         raise
     return _exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
@@ -75,7 +87,7 @@ def compare(first: Path, others: tuple[Path, ...], form: str, report: Path | Non
 
 @command.command("ablate", short_help="Rerun a panel without each of its parts.")
 @running_flags
-@click.option("--out", type=FOLDER, help="The folder of run files to write, or to resume.")
+@click.option("-o", "--output", "out", type=FOLDER, help="The folder of run files to write, or to resume.")
 @showing_flags
 def ablate(out: Path | None, form: str, report: Path | None, **given: Any) -> int:
     """Run the panel on CASES, and again without evidence, grounding, debate and each reviewer, where it has them."""
@@ -98,10 +110,10 @@ def _show(
 
     with ExitStack() as stack:
         runs = [stack.enter_context(RunFile.reading(path)) for path in paths]
-        comparisons = [comparing.compare(runs[0], other) for other in runs[1:]]
+        results = list(map(Results, runs, comparing.distinct_names(runs)))
+        comparisons = [comparing.compare(results[0], other) for other in results[1:]]
         if needs_common_cases and not all(each.paired for each in comparisons):
             raise ReviewlabError("the runs have answered no case in common", "Run both on the same cases and labels.")
-        results = list(map(Results, runs))
         present(Summary(results, comparisons), form, report)
     if save:
         tell(f"Saved the calibration to {results[0].save_calibration()}")

@@ -12,7 +12,6 @@ import click
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.storage.folders import data_folder
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -69,9 +69,6 @@ def take_run(given: dict[str, Any]) -> tuple["Runner", "Options"]:
     from reviewlab.bench.spending import Purse
     from reviewlab.engine.pipeline import Options
 
-    if given["cases"] is None:
-        remedy = "Give a case file. `reviewlab cases twins REPO` makes one from a repository's commits."
-        raise ReviewlabError("no case file was given, and none is bundled yet", remedy)
     # A line for each batch of each case would bury the run's own progress.
     models = replace(take_panel_options(given), progress=PanelOptions().progress)
     sample = Sample(given["cases"], given["category"], given["split"], given["max_cases"])

@@ -23,8 +23,9 @@ class Comment:
     def of(cls, finding: Finding) -> "Comment":
         # SARIF has no confidence, so that of its findings is only a placeholder.
         is_unrated = bool(finding.reviewers) and all(name.startswith("sarif:") for name in finding.reviewers)
+        title = finding.title.rstrip(".")
         return cls(
-            f"{finding.title.rstrip('.')}. {finding.body}".strip(),
+            finding.body if finding.body.startswith(title) else f"{title}. {finding.body}".strip(),
             finding.path,
             finding.side,
             finding.start_line,
