@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli import bench_retrieval
+from reviewlab.cli import bench_retrieval, bench_score
 from reviewlab.cli.bench_flags import (
     FILE,
     FOLDER,
@@ -38,6 +38,7 @@ def command() -> None:
 
 
 command.add_command(bench_retrieval.command, "retrieval")
+command.add_command(bench_score.command)
 
 
 @command.command("run", short_help="Run a panel on cases, or score another tool's results.")

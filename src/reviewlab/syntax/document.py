@@ -99,6 +99,16 @@ class Document:
         # A missing token that the grammar hides says more about the grammar than about the code.
         return line(source) if source.is_error or source.is_missing else None
 
+    def tokens(self) -> Iterator[tuple[int, str]]:
+        """Each word and sign with its depth: the same for texts that differ only in layout and comments."""
+        pending = [(0, self._root)]
+        while pending:
+            depth, source = pending.pop()
+            if source.children and "string" not in source.type:
+                pending += ((depth + 1, child) for child in reversed(source.children) if "comment" not in child.type)
+            elif depth:
+                yield depth, text(source)
+
     def is_code(self, number: int, column: int) -> bool:
         """Whether this place is outside comments and strings. `column` counts bytes from 0."""
         point = (number - 1, column)

@@ -56,7 +56,7 @@ class Lines:
                 raise ReviewlabError(cause, f"Give one of {', '.join(keys)}. The answers before it are saved.")
 
     def takes_back_the_last(self) -> bool:
-        return False
+        return not sys.stdin.isatty() and self._next_word(blank="") in (UNDO, "undo")
 
     def _next_word(self, blank: str) -> str:
         while line := sys.stdin.readline():
@@ -91,8 +91,6 @@ class Keyboard:
                     notice = str(error)
             elif key in keys:
                 return key
-            elif key in ("\r", "\n") and question.topic == "hunk":
-                return NO
             elif key == _MORE:
                 top, in_full = 0, not in_full
             top += _LINES.get(key, 0) + _PAGES.get(key, 0) * max(page - 1, 1)

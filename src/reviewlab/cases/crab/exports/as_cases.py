@@ -27,7 +27,7 @@ def case_of(entry: Entry) -> Case:
         entry.id,
         files,
         repo=metadata.repo,
-        language=language.name if language else None,
+        language=language.name.lower() if language else None,
         title=metadata.pr_title,
         description=metadata.pr_body or "",
         basis="human",

@@ -1,0 +1,1 @@
+"""Scoring answers to the two tasks made from review triplets: writing the comment, and acting on it."""

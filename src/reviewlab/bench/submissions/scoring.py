@@ -1,0 +1,72 @@
+"""One use of `bench score`, from top to bottom."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from reviewlab.bench.submissions.building import Workshop
+from reviewlab.bench.submissions.commenting import produce_comments
+from reviewlab.bench.submissions.marking import RefinementScorer, score_comments
+from reviewlab.bench.submissions.reading import Submission, Task
+from reviewlab.bench.submissions.refining import produce_refinements
+from reviewlab.bench.submissions.scorecard import Scorecard
+from reviewlab.cases.crab.archives import DEFAULT_FOLDER
+from reviewlab.cases.crab.curation.store import read_curated
+from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.json_files import write_json
+from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
+from reviewlab.cases.json_lines import check_writable
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.engine.pipeline import Options
+from reviewlab.engine.prove.request import RunRequest
+from reviewlab.engine.terms import settings_in
+from reviewlab.sandbox import open_sandbox
+from reviewlab.storage.extras import require_extra
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """`submission` is read, or else written by the panel in `options`."""
+
+    dataset: Path
+    submission: Path
+    task: Task | None
+    options: Options
+    request: RunRequest
+    archives: Path | None = None
+    workers: int | None = None
+
+    def run(self) -> Scorecard:
+        """All that can be refused is refused before a model is paid."""
+        given = None if self.options.panel else Submission.read(self.submission)
+        task = self.task or (given and given.task) or ("refinement" if self.archives else "comment")
+        entries, tell = self._tasks(task), self.request.tell
+        if not given:
+            check_writable(self.submission)
+        if task == "comment":
+            require_extra("bench", "BLEU")
+            made = given or self._saved(produce_comments(entries, self.options, self.workers, self.submission, tell))
+            return score_comments(entries, made, tell)
+        scorer = self._scorer()
+        made = given or self._saved(produce_refinements(entries, self.options, self.submission))
+        return scorer.score(entries, made, tell)
+
+    def _tasks(self, task: Task) -> list[Entry]:
+        choose = comment_tasks if task == "comment" else refinement_tasks
+        if entries := choose(read_curated(self.dataset).entries, self.request.tell):
+            return entries
+        needed = "suggests a change" if task == "comment" else "is covered by tests and was addressed"
+        remedy = f"One needs a comment that {needed}; `cases curate --mode {task}` records that."
+        raise ReviewlabError(f"{self.dataset} holds no {task} task", remedy)
+
+    def _scorer(self) -> RefinementScorer:
+        if not (archives := self.archives or DEFAULT_FOLDER).is_dir():
+            remedy = "Give --archives the folder that `mine github` filled."
+            raise ReviewlabError(f"refinements are built from archives, and there is no folder {archives}", remedy)
+        sandbox = open_sandbox(settings_in(None, self.options.config).sandbox, no_sandbox=self.request.no_sandbox)
+        workshop = Workshop(sandbox, self.request.test_command)
+        return RefinementScorer(archives.absolute(), workshop, self.workers, self.options.models.cache)
+
+    def _saved(self, submission: Submission) -> Submission:
+        write_json(self.submission, submission.answers)
+        self.request.tell(f"Saved the submission to {self.submission}")
+        return submission

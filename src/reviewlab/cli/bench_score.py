@@ -1,0 +1,84 @@
+"""`reviewlab bench score`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewlab.cli.bench_flags import fresh_path
+from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.output import complain, screen, show
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.cli.prove_options import run_request, test_flags
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+
+if TYPE_CHECKING:
+    from reviewlab.bench.submissions.reading import Task
+
+_PATH = click.Path(path_type=Path)
+_TASKS: "dict[str, Task]" = {
+    "comment": "comment", "refinement": "refinement", "comment_gen": "comment", "code_refinement": "refinement",
+}  # fmt: skip
+
+
+@click.command("score", short_help="Score comments or refinements against mined triplets.")
+@click.argument("dataset", type=_PATH)
+@click.argument("submission", type=_PATH, required=False)
+@click.option(
+    "-t", "--task", type=click.Choice(list(_TASKS)), metavar="TASK",
+    help="comment or refinement.  [default: as the submission's form says; else refinement if there are --archives]",
+)  # fmt: skip
+@click.option("-a", "--archives", type=_PATH, metavar="FOLDER", help="For refinements.  [default: dataset/archives]")
+@click.option("--with", "panel", type=Names(), help="Have these reviewers, or one model, make the submission.")
+@click.option("--save", type=_PATH, metavar="FILE", help="Where to write the submission that they make.")
+@click.option("-o", "--output", type=_PATH, metavar="FILE", help="Also write the results here, as JSON.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the results.")
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Tasks at once.  [default: all cores]")
+@test_flags
+@config_option
+@panel_flags
+def command(dataset: Path, submission: Path | None, save: Path | None, output: Path | None, **given: Any) -> int:
+    """Score SUBMISSION, a JSON object of answers by id in CRAB's format, against the triplets in DATASET.
+
+    Refinements are compiled and tested in the sandbox. If it is stopped, the same command resumes.
+    """
+    from reviewlab.bench.rendering import tables_as_text
+    from reviewlab.bench.submissions.scoring import Scoring
+    from reviewlab.cases.crab.json_files import write_json
+    from reviewlab.cli.bench import INCOMPLETE
+    from reviewlab.engine.pipeline import Options
+
+    if bool(submission) == bool(given["panel"]):
+        raise ReviewlabError("give either a submission or --with", "--with names who is to make one.")
+    if save and submission:
+        raise ReviewlabError("--save does nothing without --with", "For the results, use --output.")
+    _check_outputs([dataset, submission], [save, output])
+    request = run_request(given["test_command"], given["no_sandbox"])
+    models = take_panel_options(given)
+    options = Options(given["panel"] or (), config=given["config"] and given["config"].absolute(), models=models)
+    path = submission or save or fresh_path(".json")
+    card = Scoring(
+        dataset, path, _TASKS.get(given["task"]), options, request, given["archives"], given["workers"]
+    ).run()
+    if output:
+        write_json(output, card.to_dict())
+    if given["form"] == "json":
+        show(json.dumps(card.to_dict(), indent=2) + "\n")
+    else:
+        show("".join(tables_as_text(list(card.tables()), screen())))
+    if unscored := card.counts["unscored"]:
+        complain(f"{count(unscored, 'task')} could not be scored", "The results say why, and leave those out.")
+    return INCOMPLETE if unscored else 0
+
+
+def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    from reviewlab.cases.json_lines import check_writable
+
+    taken = [path.resolve() for path in inputs if path]
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file to write.")
+        check_writable(path)
+        taken.append(path.resolve())
