@@ -1,15 +1,19 @@
 """The findings of the latest review in each repository, which `dismiss` and `fix` work from."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from os import fsencode
 from pathlib import Path
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
 from reviewlab.core.review import SCHEMA, Review
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder
+
+_MIN_PREFIX = 4
 
 
 def remember(root: Path, review: Review) -> None:
@@ -40,6 +44,14 @@ def recall(root: Path) -> list[Finding] | None:
         ]
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def finding_named(given: str, findings: Sequence[Finding]) -> Finding:
+    matches = [each for each in findings if len(given) >= _MIN_PREFIX and each.fingerprint.startswith(given.lower())]
+    if len(matches) != 1:
+        cause = f"{'several findings' if matches else 'no finding'} of the last review can be meant by '{given}'"
+        raise ReviewlabError(cause, "Copy the whole fingerprint from the report.")
+    return matches[0]
 
 
 def _path(root: Path) -> Path:

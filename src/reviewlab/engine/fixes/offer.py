@@ -20,10 +20,8 @@ from reviewlab.git.bases import at_head, merge_base
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.settings.schema import Settings
-from reviewlab.storage.last_review import recall
+from reviewlab.storage.last_review import finding_named, recall
 from reviewlab.tracing import span
-
-_MIN_PREFIX = 4
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
             raise ReviewlabError("a bare repository has no files to fix", "Go to a working tree.")
         if (findings := recall(repository.root)) is None:
             raise ReviewlabError("there is no review of this repository yet", "Run `reviewlab review` first.")
-        chosen = [_named(each, findings) for each in fingerprints] or [each for each in findings if each.fix]
+        chosen = [finding_named(each, findings) for each in fingerprints] or [each for each in findings if each.fix]
         tree = WorkingTree(repository)
         settings = settings_in(tree, config)
         edits, refused = _sound_edits(list(dict.fromkeys(chosen)), findings, tree, settings)
@@ -66,14 +64,6 @@ def apply_offer(offer: Offer) -> Iterator[tuple[Draft, str]]:
             yield draft, str(refusal)
         else:
             yield draft, ""
-
-
-def _named(given: str, findings: Sequence[Finding]) -> Finding:
-    matches = [each for each in findings if len(given) >= _MIN_PREFIX and each.fingerprint.startswith(given.lower())]
-    if len(matches) != 1:
-        cause = f"{'several findings' if matches else 'no finding'} of the last review can be meant by '{given}'"
-        raise ReviewlabError(cause, "Copy the whole fingerprint from the report.")
-    return matches[0]
 
 
 def _sound_edits(

@@ -19,18 +19,22 @@ def exact_patch(drafts: Sequence[Draft]) -> bytes:
 
 
 def readable_patch(drafts: Sequence[Draft]) -> str:
-    def shown(data: bytes) -> str:
-        return printable(mask_secrets(decode(data)).replace("\r\n", "\n"))
-
-    return "".join(
-        line for draft in drafts for line in _section(draft.path, shown(draft.source.data), shown(draft.data))
-    )
+    return "".join(readable_section(draft.path, decode(draft.source.data), decode(draft.data)) for draft in drafts)
 
 
-def _section(path: str, before: str, after: str) -> Iterator[str]:
+def readable_section(path: str, before: str | None, after: str | None) -> str:
+    """None is for a side on which there is no file."""
+    sides = (text and printable(mask_secrets(text).replace("\r\n", "\n")) for text in (before, after))
+    return "".join(_section(path, *sides))
+
+
+def _section(path: str, before: str | None, after: str | None) -> Iterator[str]:
     old, new = _quoted(f"a/{path}"), _quoted(f"b/{path}")
-    yield f"diff --git {old} {new}\n--- {old}\n+++ {new}\n"
-    for hunk in make_hunks(_LINE.findall(before), _LINE.findall(after)):
+    yield f"diff --git {old} {new}\n"
+    if before is None or after is None:
+        yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
+    yield f"--- {'/dev/null' if before is None else old}\n+++ {'/dev/null' if after is None else new}\n"
+    for hunk in make_hunks(_LINE.findall(before or ""), _LINE.findall(after or "")):
         yield f"@@ -{_range(hunk.old_start, hunk.old_lines())} +{_range(hunk.new_start, hunk.new_lines())} @@\n"
         yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in hunk.lines)
 

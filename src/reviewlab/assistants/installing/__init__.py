@@ -1,0 +1,1 @@
+"""Writes an assistant's project files, and takes out again exactly what it wrote."""

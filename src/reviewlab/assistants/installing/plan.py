@@ -1,0 +1,97 @@
+"""From what is in a project, and what should be, to the edits between the two."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from reviewlab.assistants.installing.additions import Addition
+from reviewlab.assistants.installing.drafts import Draft
+from reviewlab.assistants.installing.layouts import LAYOUTS
+from reviewlab.assistants.installing.receipt import read_receipt
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.git.repository import NotARepository, Repository
+
+RECEIPT = "reviewlab-install.json"
+
+
+def this_program() -> list[str]:
+    """An assistant's PATH need not hold reviewlab. With -P, no file in the project can pass for one of its modules."""
+    return [sys.executable, "-P", "-m", "reviewlab"]
+
+
+def project_here() -> Path:
+    try:
+        root = Repository.containing(Path.cwd()).root
+    except NotARepository:
+        root = Path.cwd()
+    if root.resolve() == Path.home().resolve():
+        raise ReviewlabError("in your home folder, these files would apply to every project", "Go to a project.")
+    return root
+
+
+class Plan:
+    """Call `install` or `uninstall`, and then `carry_out`. `left` has what is the user's, and so was not touched."""
+
+    def __init__(self, root: Path, assistant: str) -> None:
+        self.left: list[Addition] = []
+        self._root, self._layout = root.resolve(), LAYOUTS[assistant]
+        self._record = Draft(self._root, f"{self._layout.folder}/{RECEIPT}", {})
+        self._receipt = read_receipt(self._record, self._layout.folder)
+        self._drafts: dict[str, Draft] = {}
+
+    def install(self, program: Sequence[str]) -> None:
+        """What an earlier installation added is brought up to date."""
+        wanted, receipt = self._layout.additions(program), self._receipt
+        earlier = [each for each in receipt.additions if each in wanted or not self._take_out(each)]
+        receipt.additions = []
+        for each in wanted:
+            if (presence := each.presence(self._draft(each))) == "absent":
+                each.add(self._draft(each))
+                receipt.additions.append(each)
+            else:
+                receipt.additions += [old for old in earlier if (old.path, old.kind) == (each.path, each.kind)]
+                self.left += [each] * (presence == "other")
+        empty = (folder for folder in self._folders() if (self._root / folder).is_dir() and self._is_empty(folder))
+        receipt.empty_folders = sorted({*receipt.empty_folders, *empty})
+        if receipt.as_text() != (self._record.text or "").replace("\r\n", "\n"):
+            self._record.text = receipt.as_text()
+
+    def uninstall(self) -> None:
+        self.left = [each for each in reversed(self._receipt.additions) if not self._take_out(each)]
+        self._record.text = None
+
+    def changes(self) -> list[Draft]:
+        """The receipt is written first and removed last, so that a run which was cut short can still be undone."""
+        drafts = list(self._drafts.values())
+        drafts.insert(len(drafts) if self._record.text is None else 0, self._record)
+        return [draft for draft in drafts if draft.is_changed]
+
+    def carry_out(self) -> None:
+        changes = self.changes()
+        for draft in changes:
+            draft.check_writable()
+        for draft in changes:
+            draft.write()
+        if changes and self._record.text is None:
+            for folder in sorted(self._folders() - set(self._receipt.empty_folders), reverse=True):
+                with suppress(OSError):  # it holds something of the user's
+                    (self._root / folder).rmdir()
+
+    def _take_out(self, addition: Addition) -> bool:
+        if (presence := addition.presence(self._draft(addition))) == "same":
+            addition.remove(self._draft(addition))
+        return presence != "other"
+
+    def _draft(self, addition: Addition) -> Draft:
+        if (path := addition.path) not in self._drafts:
+            self._drafts[path] = Draft(self._root, path, self._receipt.was_empty.setdefault(path, {}))
+        return self._drafts[path]
+
+    def _folders(self) -> set[str]:
+        return {
+            str(folder) for path in (self._record.path, *self._drafts) for folder in PurePosixPath(path).parents[:-1]
+        }
+
+    def _is_empty(self, folder: str) -> bool:
+        return not any((self._root / folder).iterdir())

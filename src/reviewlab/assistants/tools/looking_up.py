@@ -1,0 +1,78 @@
+"""The tools `evidence` and `explain`."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from reviewlab.assistants.tools.tool import Arguments, Call, Result, Tool
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.finding import Evidence, Finding
+from reviewlab.engine.terms import settings_in
+from reviewlab.evidence.search import search
+from reviewlab.git.repository import Repository
+from reviewlab.git.trees import CommitTree, WorkingTree
+from reviewlab.reports.registry import Screen
+from reviewlab.reports.rule_pages import explanation
+from reviewlab.reviewers.builtin.catalogue import all_rules
+from reviewlab.settings.globs import Globs
+from reviewlab.storage.last_review import finding_named, recall
+from reviewlab.tracing import span
+
+
+class EvidenceArguments(Arguments):
+    query: str = Field(pattern=r"\S", max_length=10_000, description="Words, identifiers or file names.")
+    top_k: int = Field(5, ge=1, le=20, description="How many passages.")
+
+
+@dataclass(frozen=True)
+class Retrieved(Result):
+    """The best match comes first."""
+
+    results: tuple[Evidence, ...]
+
+
+class ExplainArguments(Arguments):
+    name: str = Field(description="A rule's name, or the fingerprint of a finding in the last review.")
+
+
+@dataclass(frozen=True)
+class Explained(Result):
+    """`finding` is null for a rule. A model's finding has no rule behind it, so its body is the explanation."""
+
+    explanation: str
+    finding: Finding | None = None
+
+
+def _retrieve(asked: EvidenceArguments, call: Call) -> Retrieved:
+    with span("evidence", {"gen_ai.operation.name": "retrieval"}), Repository.containing(call.root) as repository:
+        tree = WorkingTree(repository)
+        excluded = Globs(settings_in(tree, call.config).exclude)
+        committed = CommitTree(repository, repository.head) if repository.head else None
+        hits = search(tree, asked.query, top_k=asked.top_k, committed=committed, is_excluded=excluded.__contains__)
+    return Retrieved(tuple(hit.evidence for hit in hits))
+
+
+def _explain(asked: ExplainArguments, call: Call) -> Explained:
+    name, rules = asked.name.strip().lower(), all_rules()
+    if name in rules:
+        return Explained(explanation(rules[name], Screen()))
+    if not set(name) <= set("0123456789abcdef"):
+        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
+    finding = finding_named(name, recall(call.root) or ())
+    return Explained(explanation(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding)
+
+
+EVIDENCE = Tool(
+    "evidence",
+    "Retrieve the passages of this project's code that best match a query, each with its path and lines.",
+    EvidenceArguments,
+    Retrieved,
+    _retrieve,
+)
+EXPLAIN = Tool(
+    "explain",
+    "Explain a rule or a finding: why it matters, what to do, and examples of what is and is not reported.",
+    ExplainArguments,
+    Explained,
+    _explain,
+)

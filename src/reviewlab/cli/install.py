@@ -1,0 +1,64 @@
+"""`reviewlab install`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewlab.cli.output import show, tell
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import one_line
+from reviewlab.storage.extras import has_extra, install_command
+
+if TYPE_CHECKING:
+    from reviewlab.assistants.installing.plan import Plan
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+assistant_argument = click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"]))
+dry_run_flag = click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
+
+
+@click.command("install", short_help="Plug reviewlab into a coding assistant, in this project.")
+@assistant_argument
+@dry_run_flag
+@click.option("--to", "folder", type=FOLDER, metavar="DIR", help="Export the files to DIR, in place of the project.")
+@click.option("--command", "program", help="How to run reviewlab, in files that a team shares.  [default: this copy]")
+def command(assistant: str, dry_run: bool, folder: Path | None, program: str | None) -> None:
+    """Give the assistant reviewlab's MCP server, a reviewing agent, and a hook that reviews each edit.
+
+    Existing settings are kept. `reviewlab uninstall` takes out what this added.
+    """
+    from reviewlab.assistants.installing.layouts import LAYOUTS
+    from reviewlab.assistants.installing.plan import Plan, project_here, this_program
+
+    plan = Plan(folder or project_here(), assistant)
+    plan.install(this_program() if program is None else _words(program))
+    if follow(plan, dry_run) and not folder:
+        tell(LAYOUTS[assistant].next_step)
+    if program is None and not has_extra("mcp"):
+        tell(f"The server will not start without the mcp extra. Install it with: {install_command('mcp')}")
+
+
+def follow(plan: "Plan", dry_run: bool) -> bool:
+    """Whether anything was written."""
+    if not dry_run:
+        plan.carry_out()
+    for draft in (changes := plan.changes()):
+        done = "Removed" if draft.text is None else "Created" if draft.original is None else "Updated"
+        show(draft.diff() if dry_run else f"{done} {one_line(draft.path)}\n")
+    for each in plan.left:
+        tell(f"Left as it is: the {each.kind} at {one_line(each.path)}, since it is not as reviewlab writes it.")
+    if not changes:
+        tell("There is nothing to change.")
+    return bool(changes) and not dry_run
+
+
+def _words(program: str) -> list[str]:
+    try:
+        if words := shlex.split(program):
+            return words
+    except ValueError:
+        pass
+    raise ReviewlabError("--command is empty, or has an unclosed quote", "Write it as --command 'uv run reviewlab'.")
