@@ -24,6 +24,7 @@ def test_place_and_claim(triplets, score):
         ({"from_": 6, "to": 9}, True, 0, True),
         ({"from_": 4, "to": 2}, True, 1, True),
         ({"from_": 40, "to": None}, True, 34, False),
+        ({"from_": float("nan"), "to": 6.0}, True, 0, True),
         ({"to": None}, True, "NA", False),
         ({"path": "mod/stats.py"}, False, "NA", False),
         ({"body": "An empty list makes mean raise ZeroDivisionError."}, True, 0, True),

@@ -1,7 +1,9 @@
 """Submissions in CRAB's two formats: each one JSON object, keyed by id."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from math import isnan
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -77,10 +79,18 @@ def _proposal(answer: dict[str, Any]) -> Proposal:
     for key in _COMMENT_KEYS:
         if key not in answer:
             raise ReviewlabError(f"the key '{key}' is missing")
-        is_line = key in ("from_", "to")
-        if type(answer[key]) not in ((int, type(None)) if is_line else (str,)):
-            raise ReviewlabError(f"'{key}' must be {'a whole number' if is_line else 'a string'}")
-    return Proposal(*(answer[key] for key in _COMMENT_KEYS))
+        if key in ("path", "body") and not isinstance(answer[key], str):
+            raise ReviewlabError(f"'{key}' must be a string")
+    return Proposal(answer["path"], _line(answer, "from_"), _line(answer, "to"), answer["body"])
+
+
+def _line(answer: dict[str, Any], key: str) -> int | None:
+    """A data frame writes a column that has gaps as 6.0 and NaN."""
+    if (value := answer[key]) is None or (isinstance(value, float) and isnan(value)):
+        return None
+    if not (whole := re.fullmatch(r"(-?\d{1,9})(\.0)?", str(value))):
+        raise ReviewlabError(f"'{key}' must be a whole number")
+    return int(whole[1])
 
 
 def _refinement(answer: dict[str, Any]) -> Refinement:
