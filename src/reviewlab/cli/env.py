@@ -1,8 +1,163 @@
 """`reviewlab env`."""
 
+import json
+from itertools import count
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any
+
 import click
+
+from reviewlab.cli.env_flags import (
+    NEW_FILE,
+    POSITIVE,
+    agent_flags,
+    arena_flags,
+    progress,
+    take_agents,
+    take_arena,
+    take_tasks,
+)
+from reviewlab.cli.output import complain, screen, show, tell
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.storage.extras import has_extra, install_command, require_extra
+
+if TYPE_CHECKING:
+    from reviewlab.agents.checkpoint import Checkpoint
+    from reviewlab.agents.evaluation import Evaluation
+
+INCOMPLETE = 3
+_PICTURES = (".png", ".svg", ".pdf")
 
 
 @click.group("env", short_help="Play, train and measure agents in the environments.")
 def command() -> None:
     """Play, train and measure agents in the review and debugging environments."""
+
+
+@command.command("play", short_help="Watch an agent play, step by step.")
+@agent_flags
+@click.option("--episodes", type=POSITIVE, metavar="N", help="How many.  [default: one for each task named, or 1]")
+@arena_flags
+def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, **given: Any) -> int:
+    """Show each step of an agent's episodes, with its reward. Without --task, the seed chooses the tasks."""
+    from reviewlab.agents.display import narrate
+    from reviewlab.agents.evaluation import Evaluation
+    from reviewlab.agents.registry import cast_of
+    from reviewlab.agents.rollouts import Episode
+
+    arena, agents = take_agents(given)
+    families, name = take_tasks(given, arena, None)
+    if not given["task"]:
+        ids = [each for family in families for each in family]
+        families, episodes = [[each] for each in Random(seed).sample(ids, len(ids))], episodes or 1
+    evaluation = Evaluation(arena, agents, families, episodes=episodes, seed=seed)
+
+    def watch(episode: Episode) -> None:
+        if form == "json":
+            show(json.dumps(episode.trajectory(arena.environment)) + "\n")
+        else:
+            show(narrate(episode, cast_of(arena.environment).describe, screen().width) + "\n")
+
+    evaluation.run(watch, trajectories, record=True)
+    if form == "text" and len(evaluation.jobs) > 1:
+        _show_scores(evaluation, f"The {arena.environment} environment: {name}")
+    return _exit_code(evaluation)
+
+
+@command.command("eval", short_help="Measure agents on held-out tasks.")
+@agent_flags
+@click.option("--episodes", type=POSITIVE, metavar="N", help="How many for each agent.  [default: each task once]")
+@arena_flags
+def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | None, **given: Any) -> int:
+    """Report mean reward, solve rate and invalid actions: on the test split, unless --task or --split is given."""
+    from reviewlab.agents.evaluation import Evaluation
+    from reviewlab.agents.registry import cast_of
+
+    arena, agents = take_agents(given)
+    families, name = take_tasks(given, arena, None if given["task"] else "test")
+    named = () if given["task"] and given["task"] != ("all",) else cast_of(arena.environment).named
+    evaluation = Evaluation(arena, agents, families, episodes=episodes, seed=seed, named=named)
+    with progress("Playing", len(evaluation.jobs)) as report:
+        done = count(1)
+        evaluation.run(lambda _: report(next(done), ""), trajectories)
+    if form == "json":
+        show(json.dumps(evaluation.to_dict(), indent=2) + "\n")
+    else:
+        _show_scores(evaluation, f"The {arena.environment} environment: {name}", by_task=bool(given["task"]))
+    return _exit_code(evaluation)
+
+
+@command.command("train", short_help="Train the tabular learner.")
+@click.option("--agent", default="q-learning", metavar="NAME", help="The agent to train.  [default: q-learning]")
+@click.option("--episodes", type=POSITIVE, default=1500, metavar="N", help="How many in all.  [default: 1500]")
+@click.option("--resume", is_flag=True, help="Go on from the checkpoint, with its own seed.")
+@click.option("--plot", type=NEW_FILE, help="The learning curve's picture.  [default: a PNG beside the checkpoint]")
+@arena_flags
+def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int, form: str, **given: Any) -> None:
+    """Train Q-learning over macro actions: on the train split, unless --task names tasks or --split another."""
+    from reviewlab.agents import training
+    from reviewlab.agents.checkpoint import default_checkpoint, open_checkpoint
+    from reviewlab.agents.registry import LEARNER, spelled_out
+
+    arena = take_arena(given)
+    if spelled_out([agent], arena.environment) != [LEARNER]:
+        remedy = f"Only {LEARNER} learns here. A language model is trained with TRL."
+        raise ReviewlabError(f"the agent '{agent}' cannot be trained", remedy)
+    if plot:
+        require_extra("bench", "--plot")
+        if plot.suffix.lower() not in _PICTURES:
+            raise ReviewlabError(f"cannot draw to {plot}", f"End its name in one of {', '.join(_PICTURES)}.")
+    families, name = take_tasks(given, arena, "train")
+    path = given["checkpoint"] or default_checkpoint(arena.environment)
+    checkpoint = open_checkpoint(arena.environment, path, seed, resume=resume)
+    try:
+        with progress("Training", episodes) as report:
+            for point in training.train(arena, checkpoint, families, episodes):
+                checkpoint.save(path)
+                report(point.episodes, f"reward {point.reward:.3f}, solved {point.solve_rate:.0%}")
+    except KeyboardInterrupt:
+        if checkpoint.episodes:
+            tell(f"{path} has the rounds that were finished. To go on, run the same command with --resume.")
+        raise
+    _show_training(checkpoint, path, _draw(checkpoint, plot or path.with_name(f"{path.stem}-curve.png")), name, form)
+
+
+def _draw(checkpoint: "Checkpoint", path: Path) -> Path | None:
+    if not has_extra("bench"):
+        tell(f"The learning curve was not drawn, since that needs the bench extra: {install_command('bench')}")
+        return None
+    from reviewlab.agents.curve import draw_curve
+
+    draw_curve(checkpoint, path)
+    return path
+
+
+def _show_training(checkpoint: "Checkpoint", path: Path, plot: Path | None, tasks: str, form: str) -> None:
+    first, last = checkpoint.curve[0], checkpoint.curve[-1]
+    if form == "json":
+        files = {"checkpoint": str(path), "plot": plot and str(plot)}
+        curve = [point.model_dump() for point in checkpoint.curve]
+        show(json.dumps({"schema": 1, "episodes": last.episodes, **files, "curve": curve}, indent=2) + "\n")
+        return
+    show(f"Trained for {last.episodes:,} episodes on {tasks}. ")
+    show(f"Mean reward went from {first.reward:.3f} in the first round to {last.reward:.3f} in the last.\n")
+    show(f"Checkpoint: {path}\n" + (f"Learning curve: {plot}\n" if plot else ""))
+    tell(f"Measure it with: reviewlab env eval --agent q-learning,heuristic --checkpoint {path}")
+
+
+def _show_scores(evaluation: "Evaluation", title: str, *, by_task: bool = False) -> None:
+    from reviewlab.agents.display import score_tables
+    from reviewlab.bench.rendering import tables_as_text
+
+    tables = score_tables(title, list(evaluation.scores.values()), by_task=by_task)
+    show("".join(tables_as_text(list(tables), screen())))
+
+
+def _exit_code(evaluation: "Evaluation") -> int:
+    if evaluation.interrupted:
+        raise KeyboardInterrupt
+    if failed := sum(each.failures.total() for each in evaluation.scores.values()):
+        complain(f"episodes are unscored: the model failed in {failed:,} of {len(evaluation.jobs):,}")
+        return INCOMPLETE
+    return 0

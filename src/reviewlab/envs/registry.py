@@ -16,7 +16,8 @@ from reviewlab.envs.selection import TaskSet
 class EnvironmentKind:
     """`load_tasks` reads a file, or gives the bundled tasks for None. `make` opens one session on what it gave.
 
-    A step that `blocks` waits for a process, so an event loop must hand it to a thread.
+    A step that `blocks` waits for a process, so an event loop must hand it to a thread. Such an environment
+    runs code, and its `make` also takes `no_sandbox`.
     """
 
     name: str
@@ -28,7 +29,7 @@ class EnvironmentKind:
     score_range: tuple[float, float]
     blocks: bool
     load_tasks: Callable[[Path | None], TaskSet[Any]]
-    make: Callable[[Any], Environment[Any, Any]]
+    make: Callable[..., Environment[Any, Any]]
 
 
 def _review() -> EnvironmentKind:
@@ -48,7 +49,24 @@ def _review() -> EnvironmentKind:
     )
 
 
-_KINDS = {"review": _review}
+def _debug() -> EnvironmentKind:
+    from reviewlab.envs import debug
+
+    return EnvironmentKind(
+        debug.DebugEnvironment.name,
+        debug.DebugEnvironment.version,
+        "Mend a Python function until its hidden tests pass.",
+        debug.DebugAction,
+        debug.DebugObservation,
+        debug.DebugState,
+        score_range=(-3.0, 1.1),  # four of the worst attempts and an unfixed submission; analysis and a fix
+        blocks=True,
+        load_tasks=lambda path: debug.DebugTasks(path) if path else debug.DebugTasks.bundled(),
+        make=debug.DebugEnvironment,
+    )
+
+
+_KINDS = {"review": _review, "debug": _debug}
 ENVIRONMENTS = tuple(_KINDS)
 
 

@@ -1,0 +1,63 @@
+"""Measuring agents on the same episodes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from reviewlab.agents.agent import Agent
+from reviewlab.agents.arena import Arena
+from reviewlab.agents.rollouts import Episode, Job, heading, jobs_for, play_all
+from reviewlab.agents.scores import Scores
+from reviewlab.cases.json_lines import write_objects
+
+
+class Evaluation:
+    """Each agent plays every task of `families` once, or `episodes` of them in turn.
+
+    Tasks that are `named` and not among those are played once too, and count in no mean.
+    """
+
+    def __init__(
+        self,
+        arena: Arena,
+        agents: Mapping[str, Agent],
+        families: Sequence[Sequence[str]],
+        *,
+        episodes: int | None = None,
+        seed: int = 0,
+        named: Sequence[str] = (),
+    ) -> None:
+        self._arena, self._agents = arena, agents
+        ids = [each for family in families for each in family][:episodes]
+        played, named = set(ids), [each for each in named if each in arena.tasks]
+        counted = [job for name in agents for job in jobs_for(name, ids, episodes, seed)]
+        self._counted = len(counted)
+        self.jobs = counted + [Job(name, each, seed) for name in agents for each in named if each not in played]
+        reached = [[each for each in family if each in played] for family in families]
+        self.scores = {name: Scores(name, reached, named) for name in agents}
+        self.interrupted = False
+
+    def run(
+        self, watch: Callable[[Episode], None] | None = None, trajectories: Path | None = None, *, record: bool = False
+    ) -> None:
+        """After Ctrl-C it returns what it has, and writes it: those episodes may have been paid for."""
+        episodes = self._episodes(watch, record or trajectories is not None)
+        if trajectories:
+            write_objects(trajectories, (each.trajectory(self._arena.environment) for each in episodes))
+        for _ in episodes:
+            pass
+
+    def to_dict(self) -> dict[str, Any]:
+        agents = [each.to_dict() for each in self.scores.values()]
+        return heading(self._arena.environment) | {"interrupted": self.interrupted, "agents": agents}
+
+    def _episodes(self, watch: Callable[[Episode], None] | None, record: bool) -> Iterator[Episode]:
+        self.interrupted = True
+        with suppress(KeyboardInterrupt):
+            for at, episode in enumerate(play_all(self._arena, self._agents, self.jobs, record=record)):
+                self.scores[episode.job.agent].add(episode, counts=at < self._counted)
+                if watch:
+                    watch(episode)
+                yield episode
+            self.interrupted = False

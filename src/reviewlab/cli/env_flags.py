@@ -1,0 +1,118 @@
+"""The flags that `env play`, `train` and `eval` share, and what they turn into."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from reviewlab.cli.options import Names
+from reviewlab.cli.output import tell
+from reviewlab.core.errors import ReviewlabError
+
+if TYPE_CHECKING:
+    from reviewlab.agents.agent import Agent
+    from reviewlab.agents.arena import Arena
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+POSITIVE = click.IntRange(min=1)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
+_LINES_OF_PROGRESS = 10
+
+
+def _adding(command: _Command, *flags: Callable[[_Command], _Command]) -> _Command:
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def arena_flags(command: _Command) -> _Command:
+    option = click.option
+    return _adding(
+        command,
+        option("--env", type=click.Choice(list(_TASK_FILES)), help="The environment.  [default: review]"),
+        option("--task", type=Names(), metavar="ID,...|all", help="These tasks alone, or all of them."),
+        option("--split", metavar="NAME", help="The tasks of this split."),
+        option("--cases", type=_FILE, help="Review these cases, not the bundled ones."),
+        option("--debug-tasks", type=_FILE, help="Debug these tasks, not the bundled ones."),
+        option("--checkpoint", type=NEW_FILE, help="The learner's table.  [default: in the data folder]"),
+        option("--seed", type=int, default=0, help="The same seed gives the same episodes."),
+        option("--workers", type=POSITIVE, metavar="N", help="Episodes at once.  [default: all cores]"),
+        option("--ray", metavar="ADDRESS", help="Play on this Ray cluster."),
+        option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation."),
+        option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of results."),
+    )  # fmt: skip
+
+
+def agent_flags(command: _Command) -> _Command:
+    option, seconds = click.option, click.FloatRange(0, 86_400, min_open=True)
+    agents = "heuristic, q-learning, oracle, blind, or a model such as claude or openai:MODEL."
+    return _adding(
+        command,
+        option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
+        option("--trajectories", type=NEW_FILE, help="Write every step of every episode here, as JSON Lines."),
+        option("--timeout", type=seconds, default=300, metavar="SECONDS", help="For a model's step.  [default: 300]"),
+        option("--config", type=_FILE, help="Take a model's settings from this file."),
+    )
+
+
+def take_arena(given: dict[str, Any], usual: str = "review") -> "Arena":
+    from reviewlab.agents.arena import Arena
+
+    name = given["env"] or next((name for name, flag in _TASK_FILES.items() if given[flag]), usual)
+    for other, flag in _TASK_FILES.items():
+        if given[flag] and other != name:
+            raise ReviewlabError(f"--{flag.replace('_', '-')} is for the {other} environment, and this is {name}")
+    return Arena.of(name, given[_TASK_FILES[name]], **{each: given[each] for each in ("workers", "ray", "no_sandbox")})
+
+
+def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
+    """A checkpoint is enough to say which agent is meant, and in which environment."""
+    from reviewlab.agents.checkpoint import read_checkpoint
+    from reviewlab.agents.registry import LEARNER, make_agent, spelled_out
+    from reviewlab.envs.registry import environment_kind
+
+    checkpoint = given["checkpoint"]
+    arena = take_arena(
+        given, environment_kind(read_checkpoint(checkpoint).environment if checkpoint else "review").name
+    )
+    names = spelled_out(given["agent"] or [LEARNER if checkpoint else "heuristic"], arena.environment)
+    if checkpoint and LEARNER not in names:
+        raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
+    manner = {each: given[each] for each in ("checkpoint", "config", "timeout")}
+    return arena, {name: make_agent(name, arena.environment, tasks=arena.tasks, **manner) for name in names}
+
+
+def take_tasks(given: dict[str, Any], arena: "Arena", usual_split: str | None) -> tuple[list[list[str]], str]:
+    """The families of tasks to play, and what to call them."""
+    if (ids := given["task"]) and ids != ("all",):
+        if given["split"]:
+            raise ReviewlabError("--task names the tasks, so --split would do nothing", "Give only one of them.")
+        return arena.families_of([arena.tasks[each] for each in ids]), ", ".join(ids)
+    split = given["split"] or (usual_split if usual_split in arena.tasks.splits else None)
+    return arena.families_of(arena.tasks.in_split(split)), f"the {split} split" if split else "all tasks"
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
+    """Gives a function of how many are done, and a remark. A terminal gets a bar, and a log a few lines."""
+    if sys.stderr.isatty():
+        with click.progressbar(
+            length=total, label=label, show_pos=True, item_show_func=lambda x: x, file=sys.stderr
+        ) as bar:
+            yield lambda done, remark: bar.update(done - bar.pos, remark)
+        return
+    told = 0
+
+    def report(done: int, remark: str) -> None:
+        nonlocal told
+        if (tenths := done * _LINES_OF_PROGRESS // total) > told:
+            told = tenths
+            tell(f"{label} [{'#' * tenths:-<{_LINES_OF_PROGRESS}}] {done:,}/{total:,}  {remark}".rstrip())
+
+    yield report
