@@ -22,10 +22,11 @@ _Table = dict[str, Any]
 def bundled_cases() -> tuple[Case, ...]:
     """In the order of their ids, which says nothing of which twin is which."""
     paths = Path(__file__).with_name("scenarios").glob("*.toml")
-    return tuple(sorted((case for path in paths for case in _read_scenario(path)), key=lambda case: case.id))
+    return tuple(sorted((case for path in paths for case in read_scenario(path)), key=lambda case: case.id))
 
 
-def _read_scenario(path: Path) -> list[Case]:
+def read_scenario(path: Path) -> list[Case]:
+    """Each pair as its clean twin and then its faulty one. docs/bundled-cases.md gives the format."""
     try:
         scenario = tomllib.loads(path.read_text(encoding="utf-8"))
         return [case for pair in scenario["pairs"] for case in _twins(path.stem, scenario, pair)]
