@@ -83,7 +83,7 @@ def _label(table: _Table, files: dict[str, FileTexts]) -> Label:
     """It runs from the line with `quote` to the line with `through`, so that no edit leaves a number stale."""
     path, side = table["path"], table.get("side", "new")
     text = (files[path].before if side == "old" else files[path].after) or ""
-    quotes = table["quote"], table.get("through", table["quote"])
+    quotes: list[str] = [table["quote"], table.get("through") or table["quote"]]
     start, end = (text.count("\n", 0, _only_place(quote, text)) + 1 for quote in quotes)
     return Label(path, side, start, end, table["category"], table["severity"], table["text"])
 
