@@ -1,0 +1,99 @@
+"""The environments for Gymnasium. Observations and actions are dicts with the fields of the environment's models."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.storage.extras import require_extra
+
+try:
+    import gymnasium
+except ModuleNotFoundError:
+    require_extra("gym", "the Gymnasium adapter")
+    raise
+
+_OPTIONS = ("task_id", "split", "index")
+
+_Fields = dict[str, Any]
+
+
+class ModelSpace(gymnasium.Space[_Fields]):
+    """The dicts that `model` accepts. Gymnasium's own Text space cannot hold source code."""
+
+    def __init__(self, model: type[BaseModel]) -> None:
+        super().__init__()
+        self.model = model
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+    def contains(self, x: object) -> bool:
+        try:
+            self.model.model_validate(x)
+        except ValidationError:
+            return False
+        return True
+
+    def sample(self, mask: Any = None, probability: Any = None) -> _Fields:
+        """Draws the required fields alone, with texts and lists empty. It is for checking wiring, not for exploring."""
+        return self._draw_fields(self.model)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ModelSpace) and other.model is self.model
+
+    def __repr__(self) -> str:
+        return f"ModelSpace({self.model.__name__})"
+
+    def _draw_fields(self, model: type[BaseModel]) -> _Fields:
+        return {name: self._draw(x.annotation) for name, x in model.model_fields.items() if x.is_required()}
+
+    def _draw(self, kind: Any) -> Any:
+        origin, members = get_origin(kind), get_args(kind)
+        if origin is Literal:
+            return members[self.np_random.integers(len(members))]
+        if origin is UnionType:
+            return self._draw(members[0])
+        return self._draw_fields(kind) if origin is None and issubclass(kind, BaseModel) else (origin or kind)()
+
+
+class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
+    """`name` is review or debug. `tasks` is a file of them, and `split` is the one that resets draw from."""
+
+    def __init__(
+        self, name: str = "review", tasks: str | PathLike[str] | None = None, split: str | None = None
+    ) -> None:
+        kind = environment_kind(name)
+        self._environment = kind.make(kind.load_tasks(Path(tasks) if tasks else None))
+        self._split = split
+        self.observation_space, self.action_space = ModelSpace(kind.observation), ModelSpace(kind.action)
+
+    def reset(self, *, seed: int | None = None, options: _Fields | None = None) -> tuple[_Fields, _Fields]:
+        """`options` may have task_id, split and index."""
+        super().reset(seed=seed)
+        if unknown := [name for name in options or () if name not in _OPTIONS]:
+            raise ReviewlabError(f"reset has no option {unknown[0]!r}", suggest(unknown[0], _OPTIONS))
+        choice: _Fields = {"split": self._split} | (options or {})
+        return self._environment.reset(seed=seed, **choice).model_dump(), {}
+
+    def step(self, action: Mapping[str, Any]) -> tuple[_Fields, float, bool, bool, _Fields]:
+        observation, reward, done, info = self._environment.step(action)
+        truncated = bool(info.get("truncated"))
+        return observation.model_dump(), reward, done and not truncated, truncated, info
+
+    def close(self) -> None:
+        self._environment.close()
+
+
+def register() -> None:
+    """Lets `gymnasium.make` find reviewlab/Review-v1 and reviewlab/Debug-v1. The number is the major version."""
+    for kind in map(environment_kind, ENVIRONMENTS):
+        name = f"reviewlab/{kind.name.title()}-v{kind.version.partition('.')[0]}"
+        if name not in gymnasium.registry:
+            gymnasium.register(name, f"{__name__}:GymEnvironment", kwargs={"name": kind.name})

@@ -1,0 +1,124 @@
+"""An environment as an OpenEnv app. Each WebSocket is one session."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar
+from uuid import uuid4
+
+from fastapi import FastAPI
+from openenv.core import env_server
+from openenv.core.env_server.types import EnvironmentMetadata
+from pydantic import BaseModel, ConfigDict, create_model
+
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.envs.environment import Environment
+from reviewlab.envs.registry import EnvironmentKind
+
+_CHOICES = ("task_id", "split", "index")
+_PROTOCOL_VERSION = "1.0.0"
+
+
+def openenv_app(
+    kind: EnvironmentKind, make: Callable[[], Environment[Any, Any]], *, max_sessions: int, idle_seconds: float
+) -> FastAPI:
+    """Idle sessions are freed only while its lifespan runs, which an app that mounts it must see to."""
+    wire = _Wire(kind)
+    server = env_server.HTTPEnvServer(
+        partial(_Session if kind.blocks else _QuickSession, kind, wire, make),
+        wire.action,
+        wire.observation,
+        concurrency_config=env_server.ConcurrencyConfig(max_concurrent_envs=max_sessions, session_timeout=idle_seconds),
+        env_name=kind.name,
+        state_cls=wire.state,
+    )
+    app = FastAPI(title=f"reviewlab {kind.name}", version=_PROTOCOL_VERSION, docs_url=None, redoc_url=None)
+    server.register_routes(app)
+    return app
+
+
+class _Wire:
+    """The environment's own models, with the fields that OpenEnv adds."""
+
+    def __init__(self, kind: EnvironmentKind) -> None:
+        class AnyAction(env_server.Action):  # type: ignore[misc]
+            """Lets everything through, so that a bad action gets the environment's error observation."""
+
+            model_config = ConfigDict(extra="allow")
+
+            @classmethod
+            def model_json_schema(cls, *args: Any, **kwargs: Any) -> dict[str, Any]:
+                return kind.action.model_json_schema(*args, **kwargs)
+
+        self.action = AnyAction
+        self.observation = _joined(kind.observation, env_server.Observation)
+        self.state = _joined(kind.state, env_server.State)
+
+
+def _joined(own: type[BaseModel], theirs: type[BaseModel]) -> type[BaseModel]:
+    return create_model(own.__name__, __base__=(own, theirs), __doc__=own.__doc__)
+
+
+class _Session(env_server.Environment):  # type: ignore[misc]
+    """OpenEnv runs it on a thread of its own. A step's `info` travels as `metadata`."""
+
+    SUPPORTS_CONCURRENT_SESSIONS: ClassVar[bool] = True
+
+    def __init__(self, kind: EnvironmentKind, wire: _Wire, make: Callable[[], Environment[Any, Any]]) -> None:
+        super().__init__()
+        self._kind, self._wire, self._environment = kind, wire, make()
+        self._episode_id: str | None = None
+
+    def reset(self, seed: int | None = None, episode_id: str | None = None, **choice: Any) -> BaseModel:
+        # OpenEnv would drop a mistyped name, and the caller would get a random task.
+        if unknown := [name for name in choice if name not in _CHOICES]:
+            raise ReviewlabError(f"reset takes no {unknown[0]!r:.80}", suggest(unknown[0][:80], (*_CHOICES, "seed")))
+        observation = self._environment.reset(seed=seed, **choice)
+        self._episode_id = str(episode_id or uuid4())
+        return self._wire.observation(**vars(observation), reward=0.0)
+
+    def step(self, action: BaseModel, timeout_s: float | None = None) -> BaseModel:
+        observation, reward, done, info = self._environment.step(action.model_extra or {})
+        return self._wire.observation(**vars(observation), reward=reward, done=done, metadata=info)
+
+    @property
+    def state(self) -> BaseModel:
+        state = self._environment.state()
+        return self._wire.state(**vars(state), episode_id=self._episode_id, step_count=state.current_step)
+
+    def close(self) -> None:
+        self._environment.close()
+
+    def get_metadata(self) -> EnvironmentMetadata:
+        return EnvironmentMetadata(name=self._kind.name, description=self._kind.description, version=self._kind.version)
+
+    @property
+    def _tasks(self) -> Any:
+        return self._environment.tasks  # type: ignore[attr-defined]
+
+    def list_splits(self) -> list[str]:
+        return list(self._tasks.splits)
+
+    def list_tasks(self, split: str) -> list[dict[str, Any]]:
+        return [each.model_dump() for each in self._tasks.facts(split)]
+
+    def num_tasks(self, split: str) -> int:
+        return len(self._tasks.in_split(split))
+
+    def get_task(self, split: str, index: int) -> dict[str, Any]:
+        self._tasks.choose(split=split, index=index)  # refuses an index that is out of range
+        return self.list_tasks(split)[index]
+
+    def get_task_range(self, split: str, start: int | None = None, stop: int | None = None) -> list[dict[str, Any]]:
+        return self.list_tasks(split)[start:stop]
+
+
+class _QuickSession(_Session):
+    """Runs on the event loop: handing a step to a thread would cost more than the step."""
+
+    REQUIRES_SINGLE_THREAD_EXECUTOR: ClassVar[bool] = True
+
+    async def reset_async(self, seed: int | None = None, episode_id: str | None = None, **choice: Any) -> BaseModel:
+        return self.reset(seed, episode_id, **choice)
+
+    async def step_async(self, action: BaseModel, timeout_s: float | None = None) -> BaseModel:
+        return self.step(action)
