@@ -9,6 +9,7 @@ import click
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.envs.registry import ENVIRONMENTS
 from reviewlab.server.options import TOKEN_VARIABLE, ServerOptions
 from reviewlab.storage.extras import require_extra
 
@@ -29,6 +30,8 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="Another site that may call it.")
 @click.option("--cases", type=_FILE, help="A case file to use as the review tasks.")
 @click.option("--debug-tasks", type=_FILE, help="A file of debugging tasks.")
+@click.option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation.")
+@click.option("--only", type=click.Choice(ENVIRONMENTS), help="Serve just this environment, over OpenEnv, at /.")
 @click.option("--results", type=_FOLDER, help="Show the runs and checkpoints in this folder.")
 @click.option("--max-sessions", type=_COUNT, default=ServerOptions.max_sessions, help="Episodes under way at once.")
 @click.option("--idle-seconds", type=_SECONDS, default=ServerOptions.idle_seconds, help="When a silent session ends.")
@@ -45,7 +48,7 @@ def command(**given: Any) -> None:
     """
     models = take_panel_options(given)
     options = ServerOptions(**given, models=models)
-    require_extra("server", "reviewlab serve")
+    require_extra("openenv" if options.only else "server", "reviewlab serve")
     from reviewlab.server.listening import serve
 
     gc.set_threshold(10_000)  # unlike the other commands, this one lives long

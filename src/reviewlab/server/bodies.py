@@ -10,6 +10,8 @@ from pydantic import BaseModel, ValidationError
 from reviewlab.core.text import decode
 from reviewlab.server.problems import Refusal, first_fault
 
+JSON = "application/json"
+
 _Model = TypeVar("_Model", bound=BaseModel)
 _HELP = "The routes are described at /docs."
 

@@ -1,6 +1,7 @@
 """Opening the port, and running until Ctrl-C."""
 
 import errno
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,6 +24,16 @@ _MODES = {
 
 
 def serve(options: ServerOptions, tell: Callable[[str], None]) -> None:
+    server = make_server(options)
+    with _listening(options.host, options.port) as listener:
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        tell(f"Serving http://{host}:{listener.getsockname()[1]} {_MODES[options.mode]}. Ctrl-C stops it.")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):  # which is how a server ends, and no failure
+            server.run([listener])
+
+
+def make_server(options: ServerOptions) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(options),
         log_level="warning",
@@ -34,11 +45,7 @@ def serve(options: ServerOptions, tell: Callable[[str], None]) -> None:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    with _listening(options.host, options.port) as listener:
-        host = f"[{options.host}]" if ":" in options.host else options.host
-        tell(f"Serving http://{host}:{listener.getsockname()[1]} {_MODES[options.mode]}. Ctrl-C stops it.")
-        with suppress(KeyboardInterrupt):  # which is how a server ends, and no failure
-            uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)
 
 
 def _listening(host: str, port: int) -> socket.socket:

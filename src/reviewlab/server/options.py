@@ -21,7 +21,10 @@ _HOST = re.compile(r"[\w.-]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ServerOptions:
-    """`reviewers` are those that a request may choose from. `max_sessions` counts for each environment and protocol."""
+    """`reviewers` are those that a request may choose from. `max_sessions` counts for each environment and protocol.
+
+    With `only`, that environment is served over OpenEnv and nothing else is.
+    """
 
     host: str = "127.0.0.1"
     port: int = 8000
@@ -35,6 +38,8 @@ class ServerOptions:
     cases: Path | None = None
     debug_tasks: Path | None = None
     results: Path | None = None
+    no_sandbox: bool = False
+    only: str | None = None
     max_sessions: int = 512
     idle_seconds: float = 900
     max_uploads: int = 100
@@ -54,6 +59,8 @@ class ServerOptions:
             raise ReviewlabError(f"--public allows no reviewer but builtin, so not {others[0]}", "Use a token instead.")
         if self.public and self.results:
             raise ReviewlabError("--public shows no stored results", "Leave out --results, or use a token instead.")
+        if self.public and self.no_sandbox:
+            raise ReviewlabError("--public runs no code outside the sandbox", "Leave out --no-sandbox.")
         if wrong := [name for name in self.allowed_hosts if not _HOST.fullmatch(name)]:
             raise ReviewlabError(f"'{wrong[0]}' is not a host name", "Write it with no scheme and no port.")
         if wrong := [origin for origin in self.allowed_origins if not _ORIGIN.fullmatch(origin)]:

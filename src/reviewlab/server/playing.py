@@ -1,12 +1,18 @@
 """Episodes of one environment, for many callers at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-from reviewlab.envs.environment import Environment, Step
+from reviewlab.agents.agent import Action, Agent, Transcript
+from reviewlab.agents.checkpoint import default_checkpoint
+from reviewlab.agents.registry import LEARNER, make_agent
+from reviewlab.envs.environment import Environment, NoEpisodeError, Step
 from reviewlab.envs.selection import UnknownTaskError
+from reviewlab.models import ModelError
+from reviewlab.reviewers.registry import is_model
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.problems import Refusal
 from reviewlab.server.sessions import Session, Sessions
@@ -18,20 +24,28 @@ _Result = TypeVar("_Result")
 _Json = dict[str, Any]
 
 
-class Episode:
+class _Episode:
     def __init__(self, environment: Environment[Any, Any], choice: TaskChoice) -> None:
         self._environment = environment
         try:
-            self._last: Step[Any] = Step(environment.reset(**choice.model_dump()), 0.0, False, {})
+            self._transcript = Transcript(environment.reset(**choice.model_dump()), choice.seed or 0)
         except UnknownTaskError as error:
             raise Refusal(404, error.cause, error.remedy) from error
 
-    def step(self, action: Mapping[str, Any]) -> _Json:
-        self._last = self._environment.step(action)
+    def step(self, action: Action) -> _Json:
+        self._transcript.add(action, self._environment.step(action))
         return self.turn()
 
+    def step_by(self, agent: Agent) -> _Json:
+        if self._transcript.done:
+            raise NoEpisodeError("the episode is over", "Call reset to begin another.")
+        action = agent.act(self._transcript)
+        turn = self.step(action)
+        return turn | {"action": None if turn["info"]["invalid"] else action}
+
     def turn(self) -> _Json:
-        last = self._last
+        turns = self._transcript.turns
+        last = turns[-1].step if turns else Step(self._transcript.start, 0.0, False, {})
         about = {"state": self._environment.state(), "task_id": last.observation.task_id}
         return last._asdict() | about | {"score": last.info.get("score")}
 
@@ -39,29 +53,50 @@ class Episode:
 class Table:
     """Each has threads of its own, so that slow test runs in one environment do not hold up the other."""
 
-    def __init__(self, options: ServerOptions) -> None:
-        self.sessions = Sessions[Episode](
+    def __init__(self, environment: str, options: ServerOptions) -> None:
+        self._environment, self._options = environment, options
+        self._threads = CapacityLimiter(_THREADS)
+        self.sessions = Sessions[_Episode](
             options.max_sessions, options.idle_seconds, shares=options.is_for_this_machine
         )
-        self._threads = CapacityLimiter(_THREADS)
 
     async def begin(self, session: Session, make: Callable[[], Environment[Any, Any]], choice: TaskChoice) -> _Json:
-        episode = await self._aside(lambda: Episode(make(), choice))
+        episode = await self._aside(lambda: _Episode(make(), choice))
         self.sessions.begin(session, episode)
         return episode.turn() | {"session_id": session.id}
 
-    async def play(self, session: Session, move: Callable[[Episode], _Json]) -> _Json:
-        seat = self.sessions.get(session)
-        async with seat.lock:
-            turn = await self._aside(lambda: move(seat.episode))
-        seat.is_done = turn["done"]
-        return turn | {"session_id": seat.session_id}
+    async def step(self, session: Session, action: Action) -> _Json:
+        return await self._play(session, lambda episode: episode.step(action))
+
+    def agents(self) -> list[str]:
+        """The oracle is not among them: it would give the answers away."""
+        options = self._options
+        is_trained = not options.public and default_checkpoint(self._environment).is_file()
+        models = [name for name in options.reviewers if is_model(name) and not options.models.offline]
+        return ["heuristic", *[LEARNER] * is_trained, *models]
+
+    async def step_by(self, session: Session, name: str) -> _Json:
+        if name not in (allowed := self.agents()):
+            raise Refusal(403, f"this server does not allow the agent '{name}'", f"Choose from: {', '.join(allowed)}.")
+        options = self._options
+        agent = partial(make_agent, name, self._environment, config=options.config, timeout=options.models.timeout)
+        try:
+            return await self._play(session, lambda episode: episode.step_by(agent()))
+        except ModelError as error:
+            raise Refusal(503, f"{name} gave no action: {error.cause}", error.remedy) from error
 
     async def standing(self, session: Session) -> _Json:
         if not (seat := self.sessions.find(session)):
             return {}
         async with seat.lock:
             return seat.episode.turn()
+
+    async def _play(self, session: Session, move: Callable[[_Episode], _Json]) -> _Json:
+        seat = self.sessions.get(session)
+        async with seat.lock:
+            turn = await self._aside(lambda: move(seat.episode))
+        seat.is_done = turn["done"]
+        return turn | {"session_id": seat.session_id}
 
     async def _aside(self, work: Callable[[], _Result]) -> _Result:
         return await to_thread.run_sync(work, limiter=self._threads)

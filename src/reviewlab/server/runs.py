@@ -120,7 +120,7 @@ def name_of_run(path: Path) -> str | None:
 
 def report_of(path: Path) -> RunReport:
     with RunFile.reading(path) as run:
-        results = Results(run).to_dict()
+        results = Results(run, run.header.name).to_dict()
     overall = results["overall"]
     return RunReport.model_validate(
         results

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from reviewlab.envs.review import ReviewTasks
+from reviewlab.envs.debug import DebugEnvironment, DebugTasks
+from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.playing import Table
 from reviewlab.server.reviewing import Reviews
@@ -16,14 +17,22 @@ class Services:
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
         self.review_tasks = ReviewTasks(options.cases) if options.cases else ReviewTasks.bundled()
-        self.review_table = Table(options)
+        self._debug_tasks = DebugTasks(options.debug_tasks) if options.debug_tasks else None
+        self.review_table, self.debug_table = Table("review", options), Table("debug", options)
         self.reviews = Reviews(options)
         # A demonstration must not show what was uploaded in private.
         folder = cache_folder() / ("public-uploads" if options.public else "uploads")
         self.uploads = Uploads(folder, options.max_uploads, options.upload_seconds)
 
+    def review_environment(self) -> ReviewEnvironment:
+        return ReviewEnvironment(self.review_tasks)
+
+    def debug_environment(self) -> DebugEnvironment:
+        return DebugEnvironment(self._debug_tasks, no_sandbox=self.options.no_sandbox)
+
     def expire(self) -> None:
         self.review_table.sessions.expire()
+        self.debug_table.sessions.expire()
         self.uploads.expire()
 
 

@@ -6,12 +6,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from reviewlab.core.finding import Category
 from reviewlab.core.review import Decision
+from reviewlab.envs.debug import DebugAction, DebugObservation, DebugState
 from reviewlab.envs.review import ReviewAction, ReviewObservation, ReviewState
 from reviewlab.envs.review.models import Mode
 
 _Observation = TypeVar("_Observation", bound=BaseModel)
 _State = TypeVar("_State", bound=BaseModel)
-_Breakdown = TypeVar("_Breakdown", bound=BaseModel)
+_Breakdown = TypeVar("_Breakdown")
 
 
 class TaskChoice(BaseModel):
@@ -28,7 +29,7 @@ class TaskChoice(BaseModel):
 class AgentChoice(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    agent: str = Field(default="heuristic", description="One of `agents` in /api/server.")
+    agent: str = Field(default="heuristic", description="One of those that /api/server lists.")
 
 
 class _Open(BaseModel):
@@ -120,10 +121,30 @@ class ReviewTurn(Turn[ReviewObservation, ReviewState]):
 
 
 class ReviewAgentTurn(ReviewTurn):
-    """`action` is what the agent did. It is null where the agent gave none that could be read."""
+    """`action` is what the agent did. It is null where that was refused."""
 
     action: ReviewAction | None
 
 
 class ReviewStanding(Standing[ReviewObservation, ReviewState]):
+    __doc__ = Standing.__doc__
+
+
+class DebugEnding(Ending[dict[str, float]]):
+    __doc__ = Ending.__doc__
+
+
+class DebugTurn(Turn[DebugObservation, DebugState]):
+    __doc__ = Turn.__doc__
+
+    info: DebugEnding | Underway = Field(union_mode="left_to_right")
+
+
+class DebugAgentTurn(DebugTurn):
+    __doc__ = ReviewAgentTurn.__doc__
+
+    action: DebugAction | None
+
+
+class DebugStanding(Standing[DebugObservation, DebugState]):
     __doc__ = Standing.__doc__

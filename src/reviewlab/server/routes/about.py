@@ -6,10 +6,11 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from reviewlab import __version__
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_FILES
 from reviewlab.server.options import Mode
-from reviewlab.server.services import Served
+from reviewlab.server.services import Served, Services
 
 router = APIRouter(tags=["Server"])
 
@@ -29,6 +30,9 @@ class ServerFacts(BaseModel):
     version: str
     mode: Mode
     reviewers: list[str] = Field(description="Those that /api/review may be asked for.")
+    agents: list[str] = Field(description="Those that /api/auto_action may be asked for.")
+    debug_agents: list[str] = Field(description="Those that /api/debug/auto_action may be asked for.")
+    sandbox: str | None = Field(description="What isolates the debugging environment's code. Null where none can run.")
     shows_results: bool
     limits: Limits
 
@@ -47,8 +51,18 @@ def about(served: Served) -> ServerFacts:
         version=__version__,
         mode=options.mode,
         reviewers=list(options.reviewers),
+        agents=served.review_table.agents(),
+        debug_agents=served.debug_table.agents(),
+        sandbox=_sandbox(served),
         shows_results=not options.public,
         limits=Limits(
             files=MAX_FILES, file_bytes=MAX_FILE_BYTES, diff_bytes=MAX_DIFF_BYTES, upload_seconds=options.upload_seconds
         ),
     )
+
+
+def _sandbox(served: Services) -> str | None:
+    try:
+        return served.debug_environment().isolation().describe()
+    except ReviewlabError:
+        return None

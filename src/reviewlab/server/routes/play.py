@@ -6,13 +6,11 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from reviewlab.envs.review import ReviewAction, ReviewEnvironment, ReviewTasks, TaskFacts
-from reviewlab.server.bodies import body_of, checked, read_json
+from reviewlab.server.bodies import JSON, body_of, checked, read_json
 from reviewlab.server.services import Served, Services
 from reviewlab.server.sessions import Caller, Session
-from reviewlab.server.turns import ReviewStanding, ReviewTurn, TaskChoice
+from reviewlab.server.turns import AgentChoice, ReviewAgentTurn, ReviewStanding, ReviewTurn, TaskChoice
 from reviewlab.server.uploads import is_upload
-
-JSON = "application/json"
 
 router = APIRouter(prefix="/api", tags=["Review environment"])
 
@@ -48,8 +46,13 @@ async def reset(request: Request, served: Served, caller: Caller) -> Any:
 @router.post("/step", response_model=ReviewTurn, openapi_extra=body_of({JSON: ReviewAction}))
 async def step(request: Request, served: Served, caller: Caller) -> Any:
     """Take an action. A bad one costs a step, and its observation has an `error`."""
-    action = await read_json(request)
-    return await served.review_table.play(caller, lambda episode: episode.step(action))
+    return await served.review_table.step(caller, await read_json(request))
+
+
+@router.post("/auto_action", response_model=ReviewAgentTurn, openapi_extra=body_of({JSON: AgentChoice}, required=False))
+async def auto_action(request: Request, served: Served, caller: Caller) -> Any:
+    """Let an agent take the next step of your episode."""
+    return await served.review_table.step_by(caller, checked(AgentChoice, await read_json(request)).agent)
 
 
 @router.get("/state", response_model=ReviewStanding)
@@ -62,7 +65,7 @@ async def _begin(served: Services, caller: Session, choice: TaskChoice) -> dict[
     def make() -> ReviewEnvironment:
         if choice.task_id and is_upload(choice.task_id):
             return ReviewEnvironment([served.uploads.get(choice.task_id).case])
-        return ReviewEnvironment(served.review_tasks)
+        return served.review_environment()
 
     return await served.review_table.begin(caller, make, choice)
 

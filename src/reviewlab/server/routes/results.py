@@ -1,15 +1,18 @@
 """Benchmark runs and training curves on this machine. A `--public` server has none to show."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
+from reviewlab.agents.checkpoint import CurvePoint, read_checkpoint
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.server.problems import Refusal
 from reviewlab.server.runs import CaseResults, RunEntry, RunReport, cases_of, name_of_run, report_of
 from reviewlab.server.services import Served
-from reviewlab.server.shelf import Shelf
+from reviewlab.server.shelf import Shelf, Stored
 from reviewlab.storage.folders import data_folder
 
 router = APIRouter(tags=["Results"])
@@ -30,6 +33,19 @@ _Runs = Annotated[Shelf, Depends(_runs)]
 
 class Runs(BaseModel):
     runs: list[RunEntry]
+
+
+class Curve(Stored):
+    """`version` is the environment's."""
+
+    environment: str
+    version: str
+    seed: int
+    points: list[CurvePoint]
+
+
+class Curves(BaseModel):
+    curves: list[Curve]
 
 
 @router.get("/api/runs")
@@ -54,3 +70,15 @@ def read_run_cases(
 ) -> CaseResults:
     """What was matched, missed and extra in each case of a run, and why."""
     return cases_of(shelf.path_of(run_id), offset, limit)
+
+
+@router.get("/api/curves")
+def list_curves(folder: Annotated[Path, Depends(_folder)]) -> Curves:
+    """The learning curve of each checkpoint that `reviewlab env train` wrote, the newest first."""
+    curves = []
+    for stored, path in Shelf(folder, ".json", "checkpoint").listed():
+        with suppress(ReviewlabError):  # some other JSON file
+            found = read_checkpoint(path)
+            about = {"environment": found.environment, "version": found.version, "seed": found.seed}
+            curves.append(Curve.model_validate(stored.model_dump() | about | {"points": found.curve}))
+    return Curves(curves=curves)

@@ -20,7 +20,7 @@ from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.engine.subject import supplied_change
 from reviewlab.reports.diffs import FileDiff, diff_of
-from reviewlab.server.bodies import body_of, checked, read_json
+from reviewlab.server.bodies import JSON, body_of, checked, read_json
 from reviewlab.server.forms import MULTIPART, is_form, read_form
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
 from reviewlab.server.problems import Problem, Refusal, explained
@@ -120,7 +120,7 @@ class StreamLine(RootModel[Progress | Finished | Failed]):
         200: {"content": {NDJSON: {"schema": {"$ref": "#/components/schemas/StreamLine"}}}},
         "default": {"model": StreamLine, "description": "Each line of a stream."},
     },
-    openapi_extra=body_of({"application/json": DiffRequest, MULTIPART: ReviewForm}),
+    openapi_extra=body_of({JSON: DiffRequest, MULTIPART: ReviewForm}),
 )
 async def review(request: Request, served: Served) -> Response:
     """Review a diff or some files. With `Accept: application/x-ndjson`, progress comes first, a line at a time."""
@@ -137,7 +137,7 @@ async def review(request: Request, served: Served) -> Response:
         leaving.cancel()
         job.abandon()
     report = await run_in_threadpool(_report, await job.result, change, notes)
-    return Response(json.dumps(report), media_type="application/json")
+    return Response(json.dumps(report), media_type=JSON)
 
 
 _Asked = tuple[_Choices, Change, tuple[str, ...]]

@@ -1,0 +1,90 @@
+import json
+
+import jsonschema
+import pytest
+
+import reviewlab
+from reviewlab.core.errors import ReviewlabError
+from tests.support.model_server import Answer, ModelServer
+
+HEAD = "def find(db, request):\n"
+SAFE = "    return db.execute('SELECT * FROM t WHERE n = ?', (request.args['n'],))\n"
+UNSAFE = "    return db.execute('SELECT * FROM t WHERE n = ' + request.args['n'])\n"
+BEFORE, AFTER = HEAD + SAFE, HEAD + UNSAFE
+DIFF = f"--- a/db.py\n+++ b/db.py\n@@ -1,2 +1,2 @@\n {HEAD}-{SAFE}+{UNSAFE}"
+STREAM = {"Accept": "application/x-ndjson"}
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with ModelServer({"findings": []}) as model:
+        monkeypatch.setenv("OPENAI_BASE_URL", model.environment["OPENAI_BASE_URL"])
+        yield model
+
+
+def test_files_get_the_review_that_the_library_gives(server):
+    files = [("files", ("db.py", AFTER)), ("original_files", ("db.py", BEFORE))]
+    report = server.plain("POST", "/api/review", files=files).json()
+    expected = reviewlab.review(reviewlab.Change.from_texts({"db.py": (BEFORE, AFTER)})).to_dict()
+    assert report["findings"] == expected["findings"] != []
+    assert (report["diffs"][0]["before"], report["diffs"][0]["after"]) == (BEFORE, AFTER)
+
+
+def test_a_review_has_exactly_the_fields_that_the_description_gives(server):
+    components = server.plain("GET", "/openapi.json").json()["components"]
+    for schema in components["schemas"].values():
+        schema.setdefault("additionalProperties", "properties" not in schema)
+    report = server.plain("POST", "/api/review", json={"diff": DIFF, "title": "Find"}).json()
+    assert (report["decision"], report["title"]) == ("reject", "Find")
+    jsonschema.validate(report, {"$ref": "#/components/schemas/ReviewReport", "components": components})
+
+
+def test_a_secret_is_masked_in_the_diff_that_comes_back(server):
+    key = "AKIA" + "Q3EGRJ7M2XWB5KTZ"
+    answer = server.plain("POST", "/api/review", files={"files": ("keys.py", f'KEY = "{key}"\n')})
+    assert answer.json()["findings"]
+    assert key not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [('{"diff": "hello"}', 400), ("{", 422), ("[]", 422), ('{"diff": "", "with": 1}', 422)]
+)
+def test_bad_input_gets_a_cause_and_a_next_step(server, body, status):
+    answer = server.plain("POST", "/api/review", content=body)
+    assert answer.status_code == status
+    assert all(answer.json()[part] for part in ("error", "remedy"))
+
+
+def test_a_caller_cannot_name_a_reviewer_that_reads_a_file(server):
+    assert server.plain("POST", "/api/review", json={"diff": DIFF, "reviewers": ["sarif:x"]}).status_code == 403
+
+
+def test_a_mistyped_reviewer_stops_the_server_from_starting(serve):
+    with pytest.raises(ReviewlabError, match="Did you mean 'claude'"):
+        serve(reviewers=["cluade"])
+
+
+def test_progress_comes_before_a_review_by_a_model(model, serve):
+    answer = serve(reviewers=["builtin", "openai:m"]).plain("POST", "/api/review", json={"diff": DIFF}, headers=STREAM)
+    *progress, last = map(json.loads, answer.text.splitlines())
+    assert any("openai:m" in each["message"] for each in progress)
+    assert last["review"]["reviewers"] == ["builtin", "openai:m"]
+
+
+def test_a_review_holds_its_place_until_its_caller_leaves_and_then_the_model_is_dropped(model, serve):
+    model.script = Answer(hang=True)
+    server = serve(reviewers=["openai:m"], max_reviews=1)
+    with server.client().stream("POST", "/api/review", json={"diff": DIFF}, headers=STREAM):
+        model.wait_for_calls(1)
+        assert server.plain("POST", "/api/review", json={"diff": DIFF}).status_code == 503
+    assert model.calls[0].abandoned.wait(60)
+
+
+def test_a_model_takes_a_step_and_its_failure_costs_none(model, serve):
+    model.script = [Answer("no key", status=401), {"action_type": "approve"}]
+    client = serve(reviewers=["openai:m"]).client()
+    assert client.get("/api/server").json()["agents"] == ["heuristic", "openai:m"]
+    client.post("/api/reset/easy_auth_001")
+    assert client.post("/api/auto_action", json={"agent": "openai:m"}).status_code == 503
+    turn = client.post("/api/auto_action", json={"agent": "openai:m"}).json()
+    assert (turn["action"]["action_type"], turn["state"]["current_step"]) == ("approve", 1)
