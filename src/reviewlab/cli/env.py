@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from reviewlab.cli import env_package
 from reviewlab.cli.env_flags import (
     NEW_FILE,
     POSITIVE,
@@ -33,6 +34,9 @@ _PICTURES = (".png", ".svg", ".pdf")
 @click.group("env", short_help="Play, train and measure agents in the environments.")
 def command() -> None:
     """Play, train and measure agents in the review and debugging environments."""
+
+
+command.add_command(env_package.command)
 
 
 @command.command("play", short_help="Watch an agent play, step by step.")

@@ -61,14 +61,20 @@ def agent_flags(command: _Command) -> _Command:
     )
 
 
-def take_arena(given: dict[str, Any], usual: str = "review") -> "Arena":
-    from reviewlab.agents.arena import Arena
-
+def take_environment(given: dict[str, Any], usual: str = "review") -> tuple[str, Path | None]:
+    """Its name and its file of tasks. The file is enough to say which is meant."""
     name = given["env"] or next((name for name, flag in _TASK_FILES.items() if given[flag]), usual)
     for other, flag in _TASK_FILES.items():
         if given[flag] and other != name:
             raise ReviewlabError(f"--{flag.replace('_', '-')} is for the {other} environment, and this is {name}")
-    return Arena.of(name, given[_TASK_FILES[name]], **{each: given[each] for each in ("workers", "ray", "no_sandbox")})
+    return name, given[_TASK_FILES[name]]
+
+
+def take_arena(given: dict[str, Any], usual: str = "review") -> "Arena":
+    from reviewlab.agents.arena import Arena
+
+    manner = {each: given[each] for each in ("workers", "ray", "no_sandbox")}
+    return Arena.of(*take_environment(given, usual), **manner)
 
 
 def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
@@ -102,9 +108,7 @@ def take_tasks(given: dict[str, Any], arena: "Arena", usual_split: str | None) -
 def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
     """Gives a function of how many are done, and a remark. A terminal gets a bar, and a log a few lines."""
     if sys.stderr.isatty():
-        with click.progressbar(
-            length=total, label=label, show_pos=True, item_show_func=lambda x: x, file=sys.stderr
-        ) as bar:
+        with click.progressbar(map(str, range(total)), total, label, show_pos=True, item_show_func=lambda remark: remark, file=sys.stderr) as bar:
             yield lambda done, remark: bar.update(done - bar.pos, remark)
         return
     told = 0

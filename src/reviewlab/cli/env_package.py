@@ -1,0 +1,33 @@
+"""`reviewlab env package`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewlab.cli.env_flags import take_environment
+from reviewlab.cli.output import tell
+from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("package", short_help="Write a folder that is ready for a Hugging Face Docker Space.")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--env", type=click.Choice(ENVIRONMENTS), help="The environment.  [default: review]")
+@click.option("--cases", type=_FILE, help="Package these cases, not the bundled ones.")
+@click.option("--debug-tasks", type=_FILE, help="Package these debugging tasks, not the bundled ones.")
+@click.option("--manifest-only", is_flag=True, help="Write openenv.yaml alone, over any that is there.")
+def command(folder: Path, manifest_only: bool, **given: Any) -> None:
+    """Write an environment to FOLDER with its OpenEnv manifest, client, server and Dockerfile."""
+    from reviewlab.envs.adapters.space import MANIFEST, manifest_of, write_space
+    from reviewlab.storage.atomic import write_atomically
+
+    name, tasks = take_environment(given)
+    if manifest_only:
+        write_atomically(folder / MANIFEST, manifest_of(environment_kind(name), tasks).encode())
+        tell(f"Wrote {folder / MANIFEST}")
+        return
+    write_space(environment_kind(name), folder, tasks)
+    tell(f"Wrote the {name} environment to {folder}. It holds the tasks' answers, which a public Space would show.")
+    tell(f"Publish it to a Docker Space with: hf upload OWNER/SPACE {folder} . --repo-type space")

@@ -1,0 +1,70 @@
+"""An environment as a folder that a Hugging Face Docker Space can build, with its OpenEnv manifest."""
+
+import json
+import shutil
+from importlib.metadata import requires
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+import reviewlab
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.registry import EnvironmentKind
+from reviewlab.storage.atomic import write_atomically
+
+MANIFEST = "openenv.yaml"
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_PORT = 8000  # where OpenEnv's clients expect a container to listen
+_EXTRAS = ("extra == 'server'", "extra == 'openenv'")
+
+
+def manifest_of(kind: EnvironmentKind, tasks: Path | None = None) -> str:
+    """It lists what is public about each task, and no answer."""
+    return _templates().get_template(f"{MANIFEST}.jinja").render(_facts(kind, tasks))
+
+
+def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) -> None:
+    """The folder gets a copy of reviewlab itself, which is on no index, and of `tasks`."""
+    source = Path(reviewlab.__file__).parent
+    if folder.resolve().is_relative_to(source.resolve()):
+        raise ReviewlabError(f"{folder} is inside reviewlab's own code", "Give another folder.")
+    if present := sorted(path.name for path in folder.glob("*") if not path.name.startswith(".")):
+        raise ReviewlabError(f"{folder} already holds {present[0]}", "Give a new or empty folder.")
+    facts, templates = _facts(kind, tasks), _templates()
+    files = {
+        name.removesuffix(".jinja"): templates.get_template(name).render(facts) for name in templates.list_templates()
+    }
+    shutil.copytree(source, folder / source.name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name, text in files.items():
+        write_atomically(folder / name, text.encode())
+    if tasks:
+        shutil.copyfile(tasks, folder / "server" / facts["task_file"])
+
+
+def _facts(kind: EnvironmentKind, tasks: Path | None) -> dict[str, Any]:
+    loaded: Any = kind.load_tasks(tasks)
+    listed = [each.partition(";") for each in requires("reviewlab") or ()]
+    return {
+        "kind": kind,
+        "client": f"{kind.name.title()}Env",
+        "port": _PORT,
+        "version": reviewlab.__version__,
+        "tasks": sorted((each.model_dump() for each in loaded.facts()), key=lambda each: each["id"]),
+        "counts": {split: len(loaded.in_split(split)) for split in loaded.splits},
+        "task_file": tasks and "tasks.jsonl" + (".gz" if tasks.suffix == ".gz" else ""),
+        "dependencies": sorted({need for need, _, marker in listed if marker.strip() in ("", *_EXTRAS)}),
+    }
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    # JSON is valid as YAML, and a string of it as TOML and Python.
+    templates.filters["json"] = json.dumps
+    return templates

@@ -1,0 +1,1 @@
+from tests.support.serving import serve, server  # noqa: F401
