@@ -128,3 +128,16 @@ def test_the_labels_themselves_score_in_full(case):
     marks = grade([at(each.start_line, each.text) for each in case.labels], case)
     assert not marks.missed
     assert marks.f1 in (1, None)
+
+
+def test_a_cwe_names_the_kind_of_fault():
+    before = "def wipe(user):\n    if not user.is_admin:\n        raise Forbidden()\n    store.clear()\n"
+    after = "def wipe(user):\n    store.clear()\n"
+    review = reviewlab.review(reviewlab.Change.from_texts({"app.py": (before, after)}))
+
+    def recall(text):
+        label = Label("app.py", "old", 2, 3, "vulnerability", "critical", text)
+        return grade(review, Case("wipe", {"app.py": FileTexts(before, after)}, labels=(label,))).recall
+
+    assert recall("The authorization check was removed from wipe") == 1
+    assert recall("wipe has a race condition") == 0

@@ -5,6 +5,16 @@ from dataclasses import dataclass
 from reviewlab.core.change import Side
 from reviewlab.core.finding import Category, Finding, Severity
 
+# A CWE states the kind of fault as surely as words do, and a label says it in words.
+_WEAKNESSES = {
+    22: "path traversal", 78: "command injection", 79: "cross-site scripting", 89: "SQL injection",
+    90: "LDAP injection", 94: "code injection", 190: "overflow", 193: "off by one", 327: "weak cipher",
+    328: "weak hash", 330: "predictable", 352: "CSRF", 362: "race condition", 369: "division by zero",
+    390: "swallowed", 476: "null dereference", 601: "open redirect", 639: "authorisation", 643: "XPath injection",
+    667: "race condition", 772: "resource leak", 798: "hard-coded credential", 862: "authorisation",
+    863: "authorisation", 918: "SSRF",
+}  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Comment:
@@ -24,8 +34,9 @@ class Comment:
         # SARIF has no confidence, so that of its findings is only a placeholder.
         is_unrated = bool(finding.reviewers) and all(name.startswith("sarif:") for name in finding.reviewers)
         title = finding.title.rstrip(".")
+        text = finding.body if finding.body.startswith(title) else f"{title}. {finding.body}".strip()
         return cls(
-            finding.body if finding.body.startswith(title) else f"{title}. {finding.body}".strip(),
+            f"{text} ({_WEAKNESSES[finding.cwe]})" if finding.cwe in _WEAKNESSES else text,
             finding.path,
             finding.side,
             finding.start_line,

@@ -27,6 +27,7 @@ _ENFORCERS = Pattern(
     r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"
     r" (perms?|permissions?|auth|authenticated|authentication|authori[sz]ed|authori[sz]ation|admin\w*|roles?|login"
     r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b.*"
+    r"|requires? \w+ (owner|admin|member|role|permission)"
     r"|authorize( (user|request|action))?"
     r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?)"
     r" required( mixin)?)$"

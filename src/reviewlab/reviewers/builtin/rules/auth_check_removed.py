@@ -180,12 +180,16 @@ def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
         fresh = [each for each in revision.after.decorators if revision.is_gained(each)]
         known = {n.last_name(each) for each in revision.before.decorators}
         unknown = (each for each in fresh if not any(exempts(x) or enforces_access(x) for x in each.walk()))
-        return any(n.last_name(each) not in known for each in unknown)
+        kept = {n.last_name(each) for each in revision.after.decorators}
+        # A new decorator stands for only one that went, and sooner for one that was no protection.
+        others = (x for x in revision.before.decorators if n.last_name(x) not in kept and not _protections(x))
+        return sum(n.last_name(each) not in known for each in unknown) > sum(1 for _ in others)
     if isinstance(route := node.parent, n.Call):
         alike = (
             x for x in revision.gained(n.Call) if x.callee.key == route.callee.key and len(x.args) == len(route.args)
         )
-        return any(not revision.old_keys[argument.key] for each in alike for argument in each.args)
+        places = [at for at, argument in enumerate(route.args) if argument is node] or range(len(route.args))
+        return any(not revision.old_keys[each.args[at].key] for each in alike for at in places)
     statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
     return isinstance(node.parent, n.Block) and any(not exempts(call.callee) for call in statements)
 
@@ -254,6 +258,18 @@ RULES = [
             Example({"routes.ts": """
                 -router.delete("/users/:id", requireAdmin, removeUser);
                 +router.delete("/users/:id", removeUser);
+            """}),
+            Example({"routes.ts": """
+                -router.put("/teams/:id", signedIn, requireTeamOwner, renameTeam);
+                +router.put("/teams/:id", throttle, signedIn, renameTeam);
+            """}),
+            Example({"Accounts.java": """
+                 class Accounts {
+                -    @PreAuthorize("hasRole('ADMIN')")
+                -    @PostMapping("/close")
+                +    @DeleteMapping("/account")
+                     void close(long id) { repository.deleteById(id); }
+                 }
             """}),
             Example({"users.go": """
                  package users
