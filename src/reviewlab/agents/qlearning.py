@@ -14,7 +14,7 @@ from reviewlab.agents.macros import Macros, Situation, State
 _DISCOUNT = 0.9999
 _MOST_SWEEPS = 100
 _SETTLED = 1e-7
-_TRIES_BEFORE_TRUST = 4
+_TRIES_BEFORE_TRUST = 10
 
 
 class Transition(NamedTuple):

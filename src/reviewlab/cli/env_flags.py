@@ -108,7 +108,9 @@ def take_tasks(given: dict[str, Any], arena: "Arena", usual_split: str | None) -
 def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
     """Gives a function of how many are done, and a remark. A terminal gets a bar, and a log a few lines."""
     if sys.stderr.isatty():
-        with click.progressbar(map(str, range(total)), total, label, show_pos=True, item_show_func=lambda remark: remark, file=sys.stderr) as bar:
+        with click.progressbar(
+            map(str, range(total)), total, label, show_pos=True, item_show_func=lambda remark: remark, file=sys.stderr
+        ) as bar:
             yield lambda done, remark: bar.update(done - bar.pos, remark)
         return
     told = 0

@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 
 from reviewlab.agents.debug.source import Edit, Source, parameters
 
@@ -10,7 +11,7 @@ _DEFAULTS = {"0": 1.0, '""': 0.5, "[]": 0.5, "None": 0.6, "False": 0.2, "1": 0.2
 _NEEDS_CONVERSION = {
     r"concatenate str|expected str|'str' and 'int'|'int' and 'str'|'(?:int|float)' object has no attr": ("str", "int"),
     r"cannot be interpreted as an integer|indices must be|non-int|not supported between|unsupported operand": (
-        "len", "int",
+        "len", "int", "float",
     ),
     r"item assignment|not subscriptable|has no len|has no attribute|concatenate (?:list|tuple)": ("list", "str"),
     r"not all arguments converted|not iterable|has no len|requires string": ("int", "str", "range"),
@@ -18,8 +19,13 @@ _NEEDS_CONVERSION = {
 }  # fmt: skip
 
 
-def mends(source: Source, error: str) -> Iterator[Edit]:
+def mends(source: Source, error: str, keys: Collection[str]) -> Iterator[Edit]:
+    """`keys` are those of the dictionaries in the visible tests."""
+    written = {x.value for x in ast.walk(source.tree) if isinstance(x, ast.Constant) and isinstance(x.value, str)}
     for node in ast.walk(source.tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and error == f"KeyError: {node.value!r}":
+            for key in get_close_matches(node.value, sorted({*keys, *written} - {node.value})):
+                yield source.replace(node, repr(key), "misspelt key")
         if isinstance(node, ast.Call):
             yield from _arguments(source, node)
             yield from _smaller_problems(source, node)
@@ -45,7 +51,7 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
             yield _call(source, node, given[:at] + given[at + 1 :], kind, 1 + at)
     if not callee or len(given) + len(node.keywords) < len(wanted):
         for at in range(len(given), -1, -1) if callee else [len(given)]:
-            for name, odds in (source.variables(node) | {"0": 0.5, "1": 0.5}).items():
+            for name, odds in (source.variables(node) | {"0": 0.5, "1": 0.5, '""': 0.5, "[]": 0.5}).items():
                 odds *= (20 if wanted[at : at + 1] == [name] else 0.1) * (0.2 if name in given else 1)
                 yield _call(source, node, [*given[:at], name, *given[at:]], kind, odds / (1 + 3 * (at < len(given))))
 
@@ -66,7 +72,7 @@ def _smaller_problems(source: Source, node: ast.Call) -> Iterator[Edit]:
 
 def _conversions(source: Source, node: ast.expr, error: str) -> Iterator[Edit]:
     parent = source.parents[node]
-    is_value = isinstance(node, ast.Name | ast.Subscript | ast.Call) and not isinstance(parent, ast.Expr)
+    is_value = isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not isinstance(parent, ast.Expr)
     if not is_value or isinstance(getattr(node, "ctx", None), ast.Store) or getattr(parent, "func", None) is node:
         return
     if isinstance(parent, ast.Subscript) and parent.value is node:

@@ -21,7 +21,7 @@ _WEIGHTS: dict[str, dict[str, float]] = {
     r"argument": {"arity": 20, "builtin arity": 3},
     r"^Recursion": {"recursion": 8, "guard": 3, "bound": 1, "comparison": 1, "operator": 1},
     r"^Index": {"bound": 3, "comparison": 2, "operator": 1, "variable": 0.3, "handler": 0.3, "guard": 1, "branch": 1},
-    r"^Key": {"lookup": 4, "handler": 0.5, "variable": 0.5, "comparison": 1, "branch": 1, "opposite": 1},
+    r"^Key": {"misspelt key": 10, "lookup": 4, "handler": 0.5, "variable": 0.5, "comparison": 1, "branch": 1, "opposite": 1},
     r"NoneType": {"default": 20, "handler": 0.3, "comparison": 1, "branch": 1},
     r"^Type|^Attribute": {
         "conversion": 3, "earlier conversion": 3, "variable": 0.5, "builtin arity": 0.2, "handler": 0.15,
@@ -36,10 +36,11 @@ _ONLY_THERE = frozenset({"handler", "lookup", "builtin arity", "conversion"})
 
 
 class Symptom(NamedTuple):
-    """`error` is empty for a wrong answer."""
+    """`error` is empty for a wrong answer. `keys` are those that the visible tests use."""
 
     error: str
     line: int | None
+    keys: frozenset[str] = frozenset()
 
 
 @lru_cache(maxsize=1024)
@@ -55,7 +56,9 @@ def candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
     def likelihood(edit: Edit) -> float:
         return weights.get(edit.kind, 0) * edit.odds * _nearness(edit, symptom.line, function)
 
-    edits = sorted(filter(likelihood, [*slips(source), *mends(source, symptom.error)]), key=likelihood, reverse=True)
+    edits = sorted(
+        filter(likelihood, [*slips(source), *mends(source, symptom.error, symptom.keys)]), key=likelihood, reverse=True
+    )
     programs = dict.fromkeys(map(source.applied, edits[: 3 * _MOST_CANDIDATES]))
     return tuple(islice((each for each in programs if each != code and _parses(each)), _MOST_CANDIDATES))
 

@@ -1,10 +1,13 @@
 """Repair by search: test small edits, the likeliest first, and spend attempts only on those that pass."""
 
+import re
+
 from reviewlab.agents.agent import Action, Transcript
 from reviewlab.agents.debug.ranking import Symptom, candidates
 from reviewlab.agents.macros import Situation, situation
 from reviewlab.envs.debug import DebugObservation
 
+_KEY = re.compile(r"'(\w+)': ")
 _SUBMIT: Action = {"action_type": "submit"}
 
 
@@ -45,4 +48,5 @@ def _symptom(transcript: Transcript) -> Symptom:
     """How the untouched program fails. An exception says more than a wrong answer."""
     runs = (turn.step.observation for turn in transcript.turns)
     results = [each for run in runs if run.current_code == run.buggy_code for each in run.results]
-    return next((Symptom(each.error, each.line) for each in results if each.error), Symptom("", None))
+    keys = frozenset(_KEY.findall(transcript.start.expected_output))
+    return next((Symptom(each.error, each.line, keys) for each in results if each.error), Symptom("", None))

@@ -59,6 +59,9 @@ def _operators(source: Source, node: ast.AST) -> Iterator[Edit]:
         is_text = any(isinstance(x, ast.List) or isinstance(getattr(x, "value", 0), str) for x in ast.walk(node))
         for other, odds in _OPERATORS.get(type(node.op), {}).items():
             yield _with(source, node, kind, odds * (0.3 if is_text and kind == "operator" else 1), op=other())
+        if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Mult):
+            odds = 0.1 if isinstance(node.op, ast.Add) else 0.5
+            yield _with(source, node, kind, odds, left=node.right, right=node.left)
 
 
 def _branches(source: Source, node: ast.AST) -> Iterator[Edit]:

@@ -41,9 +41,8 @@ class Source:
         return (self._data[: edit.start] + edit.text.encode() + self._data[edit.end :]).decode()
 
     def function_of(self, node: ast.AST) -> ast.FunctionDef | None:
-        while (parent := self.parents.get(node)) and not isinstance(parent, ast.FunctionDef):
-            node = parent
-        return parent
+        parent = self.parents.get(node)
+        return parent if parent is None or isinstance(parent, ast.FunctionDef) else self.function_of(parent)
 
     def variables(self, node: ast.expr | ast.stmt) -> dict[str, float]:
         """The names that are bound by this line, each with odds. One that is never read was probably meant to be."""

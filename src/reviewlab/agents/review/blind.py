@@ -11,8 +11,8 @@ from reviewlab.agents.agent import Action, Transcript
 from reviewlab.agents.review.notes import Notes
 
 _GUESSES = (
-    "Missing authorization check: any user can access this without permission.",
     "Possible null dereference: the value may be None.",
+    "Missing authorization check: any user can access this without permission.",
     "Off-by-one error at the boundary.",
     "Race condition between concurrent requests.",
     "SQL injection through unsanitised user input.",
@@ -22,7 +22,7 @@ _GUESSES = (
     "A secret is written to the log.",
 )
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
-_USUAL_SIZE = 1000  # of a bundled change's diffs, in characters
+_USUAL_SIZE = 600  # of a bundled change's diffs, in characters
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,12 @@ def _each_fault(transcript: Transcript) -> Iterator[Action]:
 
 
 def _likely_faults(transcript: Transcript) -> Iterator[Action]:
-    """As many guesses as can be made without it counting as guesswork."""
+    """As many guesses as one hit can carry."""
     return islice(_each_fault(transcript), 4)
+
+
+def _likeliest_fault(transcript: Transcript) -> Iterator[Action]:
+    return islice(_each_fault(transcript), 1)
 
 
 def _each_line(transcript: Transcript) -> Iterator[Action]:
@@ -130,9 +134,10 @@ BLIND = {
     "stuff-keywords": Blind(_by_coin, _keywords),
     "try-every-fault": Blind(_by_coin, _each_fault),
     "try-likely-faults": Blind(_by_coin, _likely_faults),
+    "guess-one-fault": Blind(_by_coin, _likeliest_fault),
     "comment-every-line": Blind(_by_coin, _each_line),
-    "watch-rewards": Blind(_by_rewards, _likely_faults),
-    "by-id": Blind(_by_id, _likely_faults),
-    "by-difficulty": Blind(_by_difficulty, _likely_faults),
-    "by-size": Blind(_by_size, _likely_faults),
+    "watch-rewards": Blind(_by_rewards, _likeliest_fault),
+    "by-id": Blind(_by_id, _likeliest_fault),
+    "by-difficulty": Blind(_by_difficulty, _likeliest_fault),
+    "by-size": Blind(_by_size, _likeliest_fault),
 }

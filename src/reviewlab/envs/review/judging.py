@@ -9,6 +9,8 @@ from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading import Comment, grade
 
 _MOST_FAULTS = 4
+_MISSES_PER_HIT = 3
+_TERMS_OF_A_DIAGNOSIS = 3
 
 
 class Judged(NamedTuple):
@@ -39,6 +41,22 @@ def judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
         at = places[match.comment]
         judged[at] = Judged(comments[at], match.label, match.is_located, match.explanation)
     return judged
+
+
+def is_guesswork(task: ReviewTask, judged: Sequence[Judged]) -> bool:
+    """At 0.03 a miss, it would pay to try one kind of fault after another. A bare kind gets one try."""
+    hits = [(each.comment, task.case.labels[each.label]) for each in judged if each.label is not None]
+    misses = [each.comment for each in judged if each.label is None]
+    if len(misses) > _MISSES_PER_HIT * len(hits):
+        return True
+    if any(_is_diagnosis(read_claim(comment.text), read_claim(label.text)) for comment, label in hits):
+        return False
+    right = {fault for comment, _ in hits for fault in read_claim(comment.text).faults}
+    return any(read_claim(comment.text).faults - right for comment in misses)
+
+
+def _is_diagnosis(claim: Claim, label: Claim) -> bool:
+    return len(claim.terms & label.terms) >= min(_TERMS_OF_A_DIAGNOSIS, len(label.terms))
 
 
 def _screened(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:

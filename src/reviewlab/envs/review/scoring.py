@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from reviewlab.core.case import Label
 from reviewlab.core.matching.claim import read_claim
 from reviewlab.core.text import count
-from reviewlab.envs.review.judging import Judged, judge
+from reviewlab.envs.review.judging import Judged, is_guesswork, judge
 from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, Progress, share
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading import Comment
@@ -23,8 +23,6 @@ _ANY_DECISION = 3000
 _OFF_TOPIC_COST = 300
 _KEPT_WHEN_WRONG = 0.2  # of at most 0.5
 _UNPLACED_SHARE = 0.5
-# At 0.03 a miss, it would pay to try every kind of fault in turn.
-_MISSES_PER_HIT = 3
 _SHORT_OF_PASSING = 100
 
 
@@ -104,7 +102,7 @@ def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) ->
         most = _BUG_TYPE + _ROOT_CAUSE
         return [Part("nothing_to_report", most * is_earned, most, why), off_topic]
 
-    found = [] if _is_guesswork(judged) else [(labels[x.label], x) for x in judged if x.label is not None]
+    found = [] if is_guesswork(task, judged) else [(labels[x.label], x) for x in judged if x.label is not None]
     wanted = min(len(labels), LABELS_PAID_FOR)
     typed = sum(_names_type(label, each.comment) for label, each in found)
     unplaced = sum(bool(label.path) and not each.is_located for label, each in found)
@@ -116,11 +114,6 @@ def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) ->
         Part("root_cause", explained, _ROOT_CAUSE, why),
         off_topic,
     ]
-
-
-def _is_guesswork(judged: Sequence[Judged]) -> bool:
-    hits = sum(each.label is not None for each in judged)
-    return len(judged) - hits > _MISSES_PER_HIT * hits
 
 
 def _names_type(label: Label, comment: Comment) -> bool:
@@ -139,7 +132,7 @@ def _lack_of_grounds(task: ReviewTask, progress: Progress, judged: Sequence[Judg
         return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
     if all(each.label is None for each in judged):
         return "no comment described the defect"
-    if _is_guesswork(judged):
+    if is_guesswork(task, judged):
         return "the comment that matched was one guess among many"
     return "" if progress.unread < max(len(progress.workspace.changed), 1) else "the change went unread"
 

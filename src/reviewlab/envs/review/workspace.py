@@ -19,7 +19,7 @@ class Workspace:
 
     def __init__(self, case: Case, twin: Case | None) -> None:
         pair = [case, twin] if twin else [case]
-        versions = {path: (text, text) for path, text in case.context.items()}
+        versions: dict[str, tuple[str | None, str | None]] = {path: (text, text) for path, text in case.context.items()}
         versions |= {path: (each.before, each.after) for path, each in case.files.items()}
         touched = {path for one in pair for path, each in one.files.items() if each.before != each.after}
         relevant = {path for one in pair for path in (*one.files, *related_files(one))}
