@@ -61,6 +61,8 @@ class Responses:
         if answer.tool:
             name, arguments = answer.tool
             item = {"type": "function_call", "call_id": "call_1", "name": name, "arguments": json.dumps(arguments)}
+            if isinstance(arguments, str):
+                item = {"type": "custom_tool_call", "call_id": "call_1", "name": name, "input": arguments}
         response = {
             "id": "r",
             "usage": {"input_tokens": read, "output_tokens": written, "total_tokens": read + written},

@@ -29,7 +29,7 @@ class Answer:
     headers: dict = field(default_factory=dict)
     cut_short: bool = False
     tokens: tuple[int, int] | None = None
-    tool: tuple[str, dict] | None = None  # Calls this tool with these arguments.
+    tool: tuple[str, dict | str] | None = None  # Calls this tool with these arguments. Codex's `exec` takes text.
     body: bytes | None = None  # Sent as it is, in place of the protocol's own.
     delay: float = 0
     hang: bool = False  # Says nothing until the client leaves.

@@ -4,7 +4,10 @@ import shlex
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reviewlab.assistants.installing.additions import NAME, Addition, Hook, JsonServer, OwnFile, TomlServer
+from reviewlab.assistants.installing.additions import NAME, Hook, JsonServer, OwnFile
+from reviewlab.assistants.installing.toml_additions import TomlServer, TomlSetting
+
+Addition = OwnFile | JsonServer | Hook | TomlSetting | TomlServer
 
 _HOOK_SECONDS = 15
 _TOOLS = ("review", "evidence", "explain")
@@ -49,6 +52,8 @@ def _codex(program: Sequence[str]) -> list[Addition]:
     # Codex gives a server only the variables that are named.
     server = _server(program) | {"env_vars": ["REVIEWLAB_HOME"], "startup_timeout_sec": 30}
     return [
+        # Codex would begin without the tools after a second. `required` also waits, but stops Codex if they are gone.
+        TomlSetting(".codex/config.toml", "mcp_optional_startup_grace_ms", 10_000),
         TomlServer(".codex/config.toml", server),
         OwnFile(f".codex/agents/{NAME}.toml", agent),
         Hook(".codex/hooks.json", "PostToolUse", "apply_patch", _handler(program, _HOOK_SECONDS)),

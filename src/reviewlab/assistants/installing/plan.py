@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from reviewlab.assistants.installing.additions import Addition
 from reviewlab.assistants.installing.drafts import Draft
-from reviewlab.assistants.installing.layouts import LAYOUTS
+from reviewlab.assistants.installing.layouts import LAYOUTS, Addition
 from reviewlab.assistants.installing.receipt import read_receipt
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.git.repository import NotARepository, Repository

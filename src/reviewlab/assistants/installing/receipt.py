@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from reviewlab.assistants.installing.additions import Addition
 from reviewlab.assistants.installing.drafts import Draft
+from reviewlab.assistants.installing.layouts import Addition
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.git.trees import is_plain
 

@@ -1,0 +1,84 @@
+"""What an installation adds to Codex's TOML: whole lines at either end, so that no line of the user's is touched."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reviewlab.assistants.installing.additions import NAME, Presence, presence_of
+from reviewlab.assistants.installing.drafts import Draft, unreadable
+from reviewlab.assistants.installing.json_text import newline_of
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.settings.files import parse_toml
+
+_TABLE = re.compile(rf"((?:\r?\n){{0,2}})^\[mcp_servers\.{NAME}\][^\r\n]*(?:\r?\n[^\[#\r\n][^\r\n]*)*", re.M)
+
+
+@dataclass(frozen=True)
+class TomlSetting:
+    path: str
+    key: str
+    value: int
+    kind: Literal["setting"] = "setting"
+
+    def presence(self, draft: Draft) -> Presence:
+        return presence_of(_parsed(draft).get(self.key), self.value)
+
+    def add(self, draft: Draft) -> None:
+        text = _text_to_extend(draft)
+        draft.text = f"{self.key} = {self.value}{newline_of(text)}{text}"
+
+    def remove(self, draft: Draft) -> None:
+        wanted = {key: value for key, value in _parsed(draft).items() if key != self.key}
+        _keep(draft, re.sub(rf"(?m)^[ \t]*{re.escape(self.key)}\b.*\n?", "", draft.text or "", count=1), wanted)
+
+
+@dataclass(frozen=True)
+class TomlServer:
+    path: str
+    server: dict[str, Any]
+    kind: Literal["MCP table"] = "MCP table"
+
+    def presence(self, draft: Draft) -> Presence:
+        if not isinstance(servers := _parsed(draft).get("mcp_servers", {}), dict):
+            raise unreadable(self.path, "mcp_servers is not a table")
+        return presence_of(servers.get(NAME), self.server)
+
+    def add(self, draft: Draft) -> None:
+        newline = newline_of(text := _text_to_extend(draft))
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.server.items())
+        table = newline.join([f"[mcp_servers.{NAME}]", *lines])
+        # The file ends as it did, with or without a line break.
+        draft.text = text + (newline * bool(text) + table + newline if text[-1:] in "\n" else newline * 2 + table)
+        try:
+            _parsed(draft)
+        except ReviewlabError as error:
+            raise unreadable(self.path, "mcp_servers is an inline table; write it as [mcp_servers.NAME]") from error
+
+    def remove(self, draft: Draft) -> None:
+        text, wanted = draft.text or "", _parsed(draft)
+        del wanted["mcp_servers"][NAME]
+        if found := _TABLE.search(text):
+            rest = text[found.end() :]
+            text = text[: found.start()] + (rest if found[1] else re.sub(r"\A\r?\n", "", rest))
+        _keep(draft, text, wanted)
+
+
+def _parsed(draft: Draft) -> dict[str, Any]:
+    try:
+        return parse_toml(draft.text or "", "it")
+    except ReviewlabError as error:
+        raise unreadable(draft.path, error.cause) from error
+
+
+def _text_to_extend(draft: Draft) -> str:
+    if draft.text == "":
+        draft.was_empty[""] = ""
+    return draft.text or ""
+
+
+def _keep(draft: Draft, text: str, wanted: dict[str, Any]) -> None:
+    """The parser confirms that nothing else went with the lines."""
+    draft.text = text if text or draft.was_empty.pop("", None) is not None else None
+    if {"mcp_servers": {}} | _parsed(draft) != {"mcp_servers": {}} | wanted:
+        raise unreadable(draft.path, "reviewlab's entries have been laid out anew; take them out by hand")
