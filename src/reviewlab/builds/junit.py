@@ -30,7 +30,7 @@ class ReportedTest:
 
 def read_junit(data: bytes) -> list[ReportedTest]:
     """Well-formed XML of another kind has no tests."""
-    root = _parse(data)
+    root = parse_xml(data)
     return [_read_test(case) for case in root.iter("testcase")] if root.tag in ("testsuite", "testsuites") else []
 
 
@@ -52,7 +52,7 @@ def _clip(text: str) -> str:
     return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n[...]\n{text[-MAX_TEXT // 2 :]}"
 
 
-def _parse(data: bytes) -> Element:
+def parse_xml(data: bytes) -> Element:
     if len(data) > MAX_REPORT_BYTES:
         raise BadReport("it is too large")
     tree, parser = _BoundedTree(), expat.ParserCreate()

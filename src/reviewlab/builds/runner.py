@@ -1,7 +1,7 @@
 """Running a test command in a scratch copy."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from reviewlab.builds.command import to_argv
@@ -15,16 +15,25 @@ _TAIL_CHARACTERS = 8000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
-def run_tests(sandbox: Sandbox, scratch: Scratch, command: str, only: Sequence[str] | None = None) -> TestRun:
+def run_tests(
+    sandbox: Sandbox,
+    scratch: Scratch,
+    command: str,
+    only: Sequence[str] | None = None,
+    *,
+    env: Mapping[str, str] | None = None,
+    own_dependencies: bool = False,
+) -> TestRun:
     """Runs every test, or `only` those with these ids or in these files. The caller has filled `scratch.project`."""
     argv, files = to_argv(command), scratch.project.files()
     named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
     systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
     remove_reports(scratch, systems)
-    launch = _prepare(systems, Request(sandbox, scratch, argv, files, only))
+    launch = _prepare(systems, Request(sandbox, scratch, argv, files, only, own_dependencies))
     stamps = {} if named else xml_stamps(scratch.project)
 
-    run = sandbox.run(scratch, launch.argv, env=launch.env, read_only=launch.read_only, tools=launch.tools)
+    variables = {**launch.env, **(env or {})}
+    run = sandbox.run(scratch, launch.argv, env=variables, read_only=launch.read_only, tools=launch.tools)
 
     harvest = read_reports(scratch, systems, files)
     if not (named or harvest.reports_read or harvest.refusals):

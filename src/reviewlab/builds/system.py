@@ -12,13 +12,17 @@ from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder
 
 @dataclass(frozen=True)
 class Request:
-    """`files` are the scratch project's. `only` holds test ids and paths of test files; None means every test."""
+    """`files` are the scratch project's. `only` holds test ids and paths of test files; None means every test.
+
+    With `own_dependencies`, those are kept in the scratch home, and a wrapper is run as it is.
+    """
 
     sandbox: Sandbox
     scratch: Scratch
     argv: Sequence[str]
     files: Sequence[str]
     only: Sequence[str] | None
+    own_dependencies: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.maven_settings import download_settings, local_repository
 from reviewlab.builds.jvm.selection import pom_with_old_selection
 from reviewlab.builds.jvm.toolchain import Tool
 from reviewlab.builds.results import Code, LoadError
@@ -42,10 +42,13 @@ class Maven(StandardLayout):
         return _TOOL.is_named_by(argv[0])
 
     def prepare(self, request: Request) -> Launch:
-        cache, home, argv = _local_repository(), request.scratch.home, list(request.argv)
+        cache, home, argv = local_repository(), request.scratch.home, list(request.argv)
         properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_selection(request.only)]
-        home.write(".m2/settings.xml", _settings(cache, request.sandbox.options.network))
-        if request.sandbox.options.network:
+        if request.own_dependencies:
+            home.write(".m2/settings.xml", download_settings())
+        else:
+            home.write(".m2/settings.xml", _settings(cache, request.sandbox.options.network))
+        if request.sandbox.options.network and not request.own_dependencies:
             properties.append(f"-Dmaven.repo.local.tail={cache}")
         if self.recognises(argv):
             overridden = ("-Dtest=",) if request.only is not None else ()
@@ -95,10 +98,3 @@ def _settings(cache: Path, network: bool) -> bytes:
         ElementTree.SubElement(settings, "localRepository").text = str(cache)
         ElementTree.SubElement(settings, "offline").text = "true"
     return bytes(ElementTree.tostring(settings))
-
-
-def _local_repository() -> Path:
-    with suppress(OSError, ElementTree.ParseError):
-        if chosen := ElementTree.parse(Path.home() / ".m2/settings.xml").findtext("{*}localRepository", "").strip():
-            return Path(chosen.replace("${user.home}", str(Path.home())))
-    return Path.home() / ".m2/repository"

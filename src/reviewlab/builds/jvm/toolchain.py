@@ -21,12 +21,13 @@ class Tool:
     def launch(self, request: Request, argv: Sequence[str], env: dict[str, str], user_folder: Path) -> Launch:
         """A wrapper would download the tool, so what it has already downloaded, or the one on PATH, stands in."""
         if not request.sandbox.uses_host_programs:
-            is_stuck = self.is_wrapper(argv[0]) and not request.sandbox.options.network
+            is_stuck = self.is_wrapper(argv[0]) and not (request.sandbox.options.network or request.own_dependencies)
             return Launch([self.program, *argv[1:]] if is_stuck else argv, env)
-        program, jdk = self._find(request, argv[0], user_folder), _java_home()
+        keeps_wrapper = request.own_dependencies and self.is_wrapper(argv[0])
+        program, jdk = self._find(request, self.program if keeps_wrapper else argv[0], user_folder), _java_home()
         homes = [program.parent.parent] if program else []
         shown = [*(home / part for home in homes for part in self.parts), *([jdk] if jdk else [])]
-        if program and self.is_named_by(argv[0]):
+        if program and self.is_named_by(argv[0]) and not keeps_wrapper:
             argv = [str(program), *argv[1:]]
         tools = [home / "bin" for home in [*homes, *([jdk] if jdk else [])]]
         return Launch(argv, env | ({"JAVA_HOME": str(jdk)} if jdk else {}), shown, tools)
