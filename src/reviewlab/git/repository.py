@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Generator, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -28,11 +29,15 @@ class NotARepository(GitError):
 
 
 class Repository:
-    """Use it in `with`, which ends the process that reads objects. A bare repository has no working tree."""
+    """Use it in `with`, which ends the process that reads objects. A bare repository has no working tree.
 
-    def __init__(self, root: Path, *, bare: bool = False) -> None:
+    `variables` are added to git's environment.
+    """
+
+    def __init__(self, root: Path, *, bare: bool = False, variables: Mapping[str, str] | None = None) -> None:
         self.root = root
         self.bare = bare
+        self._variables = variables or {}
         self._reader: subprocess.Popen[bytes] | None = None
 
     @classmethod
@@ -117,6 +122,24 @@ class Repository:
             data = self._reader.stdout.read(size + 1)[:-1]
         return (data, size) if header[1] == kind else None
 
+    def read_blobs(self, ids: Iterable[str]) -> Generator[bytes | None, None, None]:
+        """In order, with None for one that is missing or past the size limit. Git reads ahead of the caller."""
+        from tempfile import TemporaryFile
+
+        with TemporaryFile() as asked:
+            asked.write("".join(f"{each}\n" for each in ids).encode())
+            asked.seek(0)
+            command, pipe = _command(("cat-file", "--batch", "--buffer")), subprocess.PIPE
+            with subprocess.Popen(command, stdin=asked, stdout=pipe, cwd=self.root, env=self._env) as reader:
+                assert reader.stdout
+                while header := reader.stdout.readline().split():
+                    size = int(header[2]) + 1 if len(header) == 3 else 0
+                    for start in range(0, size, MAX_FILE_BYTES + 1):
+                        data = reader.stdout.read(min(size - start, MAX_FILE_BYTES + 1))
+                    yield data[:-1] if 0 < size <= MAX_FILE_BYTES + 1 else None
+        if reader.returncode:
+            raise GitError("git cat-file failed", "Check the repository with `git fsck`.")
+
     def stop_reader(self) -> None:
         """The next read starts a new one."""
         if reader := self._reader:
@@ -134,6 +157,7 @@ class Repository:
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_LITERAL_PATHSPECS": "0",
             "GIT_TERMINAL_PROMPT": "0",
+            **self._variables,
         }
 
 

@@ -1,0 +1,1 @@
+"""Cases from what really happened to a project: its fixes, and its reviews."""

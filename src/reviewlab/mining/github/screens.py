@@ -1,0 +1,82 @@
+"""What screening found out about one repository, as a row of CRAB's table."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from reviewlab.builds import BuildSystem, Outcome
+from reviewlab.builds.fresh import Tested
+from reviewlab.cases.crab.reasons import Reason
+from reviewlab.core.text import one_line
+from reviewlab.mining.github.outcomes import PASSING, Failed
+from reviewlab.mining.github.repos import VERDICT_COLUMN
+from reviewlab.mining.github.snapshots import Snapshot
+from reviewlab.mining.github.yard import Yard, check, system_of
+
+COLUMNS = (
+    "name", "processed", "cloned_successfully", "build_system", "depth_of_build_file", "detected_source_of_tests",
+    "compiled_successfully", "tested_successfully", "n_tests", "n_tests_with_grep", "n_tests_passed", "n_tests_failed",
+    "n_tests_errors", "n_tests_skipped", VERDICT_COLUMN, "error_msg",
+)  # fmt: skip
+
+_COUNTED = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors", Outcome.SKIPPED: "skipped"}
+_TEST_MARK = re.compile(rb"@(?:[\w.]{1,80}\.)?(?:Parameterized)?Test\b|\bdef test")
+
+Screen = dict[str, str]  # a cell that is unknown is absent
+
+
+def try_head(yard: Yard, head: tuple[str, Snapshot]) -> Screen:
+    name, snapshot = head
+    found = _cells(name=name, cloned_successfully=True)
+    try:
+        system = system_of(snapshot.files)
+        found |= _from_files(snapshot, system)
+        tested = yard.build(name, snapshot, system)
+        found |= _from_tests(tested)
+        check(tested)
+    except Failed as failure:
+        return failed(
+            found | _cells(compiled_successfully=False) if failure.reason is Reason.COMPILE_FAILED else found, failure
+        )
+    return found | _cells(processed=True, **{VERDICT_COLUMN: True})
+
+
+def failed(found: Screen, failure: Failed) -> Screen:
+    """What may pass next time is left unprocessed, and without a verdict."""
+    is_final = failure.reason not in PASSING
+    message = one_line(": ".join(filter(None, [failure.reason, failure.detail])))
+    return found | _cells(processed=is_final, error_msg=message, **({VERDICT_COLUMN: False} if is_final else {}))
+
+
+def as_table(screens: Iterable[Mapping[str, str]]) -> bytes:
+    """Columns that are not ours follow, so that the table can still be sorted by them."""
+    rows, text = list(screens), io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys([*COLUMNS, *(column for row in rows for column in row)])))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def _from_files(snapshot: Snapshot, system: BuildSystem) -> Screen:
+    tests = [path for path in snapshot.files if system.is_test(path)]
+    marked = Counter({path: len(_TEST_MARK.findall(snapshot.files[path][1])) for path in tests})
+    folder = re.match(r"(.*?/)??(src/\w+|tests?)(?=/)", marked.most_common(1)[0][0]) if tests else None
+    return _cells(
+        build_system=system.name,
+        depth_of_build_file=0,
+        detected_source_of_tests=f"./{folder[0]}" if folder else "./" * bool(tests),
+        n_tests_with_grep=marked.total(),
+    )
+
+
+def _from_tests(tested: Tested) -> Screen:
+    if not (outcomes := Counter(result.outcome for result in tested.run.results.values())):
+        return {}
+    counts = {f"n_tests_{word}": outcomes[outcome] for outcome, word in _COUNTED.items()}
+    return _cells(compiled_successfully=True, tested_successfully=tested.is_green, n_tests=outcomes.total(), **counts)
+
+
+def _cells(**values: object) -> Screen:
+    return {column: str(value) for column, value in values.items()}
