@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.debug.values import same
+from reviewlab.envs.debug.values import marked, same
 from reviewlab.sandbox.warm import Call, ForkServers, Limits, Outcome, Request
 
 MOST_VISIBLE = 3
@@ -36,7 +37,12 @@ class Exam:
     @classmethod
     def of(cls, task: DebugTask, servers: ForkServers) -> "Exam":
         """Runs the task's solution and its buggy code."""
-        limits = _limits(task, servers)
+        limits, calls = _run_solution(task, servers)
+        values = chain((call.value for call in calls), repeat(None))
+        task = replace(
+            task, tests=tuple(TaskTest(each.args, marked(each.expected, next(values))) for each in task.tests)
+        )
+        _warn_if_wrong(task, calls)
         if not (failing := _failing(task, limits, servers)):
             cause = f"the buggy code of the task {task.id!r} passes all its tests"
             raise ReviewlabError(cause, "Add a test that it fails, or remove the task.")
@@ -56,20 +62,22 @@ def _request(code: str, task: DebugTask, tests: Sequence[TaskTest], limits: Limi
     return Request(code, task.entry_point, [test.args for test in tests], limits, variables)
 
 
-def _limits(task: DebugTask, servers: ForkServers) -> Limits:
+def _run_solution(task: DebugTask, servers: ForkServers) -> tuple[Limits, list[Call]]:
     for limits in _LIMITS:
         tight = Limits(limits.cpu_seconds / _TIME_MARGIN, limits.memory_mb // _MEMORY_MARGIN, limits.result_mb)
         calls = servers.run(_request(task.solution, task, task.tests, tight))
-        if all_pass(calls, task.tests):
-            return limits
         if calls[-1].outcome not in _SHORTAGES:
             break
-    number, call = next((at, call) for at, call in enumerate(calls) if not passes(call, task.tests[at]))
-    why = call.error or ("a wrong answer" if call.outcome is Outcome.RETURNED else call.outcome)
-    logging.getLogger("reviewlab").warning(
-        "the solution of %r fails its own test %d: %r", task.id, number + 1, str(why)
-    )
-    return _LIMITS[0]
+    return limits, calls
+
+
+def _warn_if_wrong(task: DebugTask, calls: list[Call]) -> None:
+    """The tests are what counts, so the task can still be played."""
+    for number, (call, test) in enumerate(zip(calls, task.tests, strict=False), 1):
+        if not passes(call, test):
+            why = call.error or ("a wrong answer" if call.outcome is Outcome.RETURNED else call.outcome.value)
+            logging.getLogger("reviewlab").warning("the solution of %r fails its own test %d: %r", task.id, number, why)
+            return
 
 
 def _failing(task: DebugTask, limits: Limits, servers: ForkServers) -> list[TaskTest]:

@@ -13,7 +13,7 @@ from reviewlab.sandbox.warm import Call, Outcome
 _ENDINGS = {
     Outcome.EXITED: "the program exited before it returned",
     Outcome.CRASHED: "the interpreter crashed",
-    Outcome.OUT_OF_TIME: "timed out, as an endless loop does (the limit is {0.cpu_seconds:g} s of CPU time)",
+    Outcome.OUT_OF_TIME: "timed out (the limit is {0.cpu_seconds:g} s of CPU, {0.wall_seconds:g} s in all)",
     Outcome.OUT_OF_MEMORY: "ran out of memory (the limit is {0.memory_mb} MB)",
     Outcome.TOO_LARGE: "the result is too large (the limit is {0.result_mb} MB)",
     Outcome.GARBLED: "the program wrote over its own result",

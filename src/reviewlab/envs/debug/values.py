@@ -12,15 +12,34 @@ _MAX_SHOWN = 400
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\.\.\.)(?:0?x)?[0-9a-f]{6,}(?=>)")
 
 
+class AnyOrder(list[Any]):
+    """An expected list that stands for a set."""
+
+
+def marked(expected: Any, right: Any) -> Any:
+    """`expected`, with its order freed wherever the solution's value has a set.
+
+    If any set were enough, returning one would pass every test of an order.
+    """
+    if isinstance(expected, list) and isinstance(right, Unordered):
+        return AnyOrder(expected)
+    if isinstance(expected, list) and isinstance(right, list) and len(expected) == len(right):
+        return list(map(marked, expected, right))
+    if isinstance(expected, dict) and isinstance(right, dict):
+        return {key: marked(value, right.get(key)) for key, value in expected.items()}
+    return expected
+
+
 def same(actual: Any, expected: Any) -> bool:
     """As JSON sees them: `1` is `1.0` but not `true`. An expected float allows for rounding."""
     if isinstance(actual, bool) or isinstance(expected, bool):
         return actual is expected
     if isinstance(expected, float) and isinstance(actual, int | float):
         return _is_close(actual, expected)
+    if isinstance(expected, AnyOrder):
+        items = actual.items if isinstance(actual, Unordered) else actual
+        return isinstance(items, list) and _same_in_any_order(items, list(expected))
     if isinstance(expected, list | tuple):
-        if isinstance(actual, Unordered):
-            return _same_in_any_order(actual.items, list(expected))
         return isinstance(actual, list | tuple) and len(actual) == len(expected) and all(map(same, actual, expected))
     if isinstance(expected, dict):
         has_keys = isinstance(actual, dict) and actual.keys() == expected.keys()
@@ -44,6 +63,9 @@ class _Writer(reprlib.Repr):
         super().__init__()
         self.maxlist = self.maxdict = 30
         self.maxstring = self.maxlong = 200
+
+    def repr_AnyOrder(self, value: AnyOrder, level: int) -> str:
+        return self.repr_list(value, level)
 
     def repr_Unordered(self, value: Unordered, level: int) -> str:
         return f"set({self.repr_list(value.items, level)})"

@@ -31,7 +31,7 @@ class Limits:
     @property
     def wall_seconds(self) -> float:
         """For code that sleeps or waits."""
-        return 10 * self.cpu_seconds
+        return 2 + 3 * self.cpu_seconds
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,9 @@ class Request:
 
     def encode(self) -> bytes:
         seconds, memory = self.limits.cpu_seconds, self.limits.memory_mb * MEGABYTE
+        code = self.code.removeprefix("\ufeff")
         # Version 2 shares no objects, so a call that changes its arguments cannot change another's.
-        data = marshal.dumps((self.code, self.function, list(self.calls), seconds, memory, self.variables), 2)
+        data = marshal.dumps((code, self.function, list(self.calls), seconds, memory, self.variables), 2)
         return len(data).to_bytes(8) + data
 
 

@@ -54,8 +54,8 @@ def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[Server, 
 
 
 def _started(launcher: list[str], *, confined: bool) -> Server:
-    # A fixed hash seed gives sets the same order in every server.
-    env = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0"}
+    # A fixed hash seed gives sets the same order in every server. Symbols bound at the start are bound only once.
+    env = {"LD_BIND_NOW": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0"}
     env |= {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
     try:
         return Server([*launcher, str(_interpreter()), "-S", "-P", "-B"], env, confined=confined)

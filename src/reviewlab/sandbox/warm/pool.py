@@ -12,14 +12,15 @@ from reviewlab.sandbox.warm.calls import Call, Outcome, Request
 from reviewlab.sandbox.warm.launching import Isolation, launch
 from reviewlab.sandbox.warm.server import Server, ServerLost
 
-_FEWEST, _MOST = 2, 16
+# More than there are cores, so that a few runs that sleep do not hold up the rest.
+_PER_CORE, _FEWEST, _MOST = 2, 4, 32
 
 
 class ForkServers:
     """A server starts when a run finds none idle, and one that has died is replaced. None outlives this process."""
 
     def __init__(self, size: int | None = None, *, no_sandbox: bool = False) -> None:
-        self._size = size or min(max(os.cpu_count() or 1, _FEWEST), _MOST)
+        self._size = size or min(max(_PER_CORE * (os.cpu_count() or 1), _FEWEST), _MOST)
         self._no_sandbox = no_sandbox
         self._isolation: Isolation | None = None
         self._start_afresh()

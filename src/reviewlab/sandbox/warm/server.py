@@ -16,7 +16,7 @@ from reviewlab.sandbox.options import MEGABYTE
 from reviewlab.sandbox.processes import kill_family
 from reviewlab.sandbox.warm import guest
 from reviewlab.sandbox.warm.calls import Call, Limits, Outcome, Request, read_call
-from reviewlab.sandbox.warm.guest.server import GREETING_BYTES
+from reviewlab.sandbox.warm.guest.server import GREETING_BYTES, READY_CHILDREN
 
 _GUEST_MODULES = ("kernel", "landlock", "seccomp", "child", "server")  # each after those that it imports
 # The guest arrives over the socket, so no folder of reviewlab's need be visible from inside.
@@ -41,7 +41,7 @@ class Server:
     def __init__(self, interpreter: Sequence[str], env: Mapping[str, str], *, confined: bool) -> None:
         self._control, theirs = socket.socketpair()
         self._control.settimeout(_PATIENCE_SECONDS)
-        self._ready: socket.socket | None = None
+        self._ready: list[socket.socket] = []
         with theirs:
             self._process = subprocess.Popen(
                 [*interpreter, "-c", _BOOTSTRAP],
@@ -72,17 +72,19 @@ class Server:
         try:
             if not self._ready:
                 self._await_child()
-            assert self._ready
-            with self._ready as channel:
-                self._ready = None
+            with self._ready.pop(0) as channel:
                 calls, is_complete = _converse(channel, request)
             self._control.sendall(b".")
-            return calls if is_complete else [*calls, _ending(self._await_child())]
+            if is_complete:
+                return calls
+            # How this child ended is told with the one that replaces it, which is the last to arrive.
+            statuses = [self._await_child() for _ in range(READY_CHILDREN - len(self._ready))]
+            return [*calls, _ending(statuses[-1])]
         except OSError as error:
             raise ServerLost(str(error)) from error
 
     def close(self) -> None:
-        """At the end of its socket the server ends its child and leaves. It is killed only if it does not."""
+        """At the end of its socket the server ends its children and leaves. It is killed only if it does not."""
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self.disown()
@@ -94,7 +96,7 @@ class Server:
 
     def disown(self) -> None:
         """Closes this process's copies of the sockets."""
-        for each in filter(None, (self._control, self._ready)):
+        for each in (self._control, *self._ready):
             each.close()
 
     def _greet(self, confined: bool) -> str:
@@ -105,12 +107,12 @@ class Server:
         return greeting.decode(errors="replace").strip()
 
     def _await_child(self) -> int:
-        """Returns how the one before it ended."""
+        """Returns how the one that it replaces ended."""
         status, descriptors, _, _ = socket.recv_fds(self._control, 4, 1)
         if not descriptors:
             raise ServerLost("it ended")
         os.set_inheritable(descriptors[0], False)
-        self._ready = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0])
+        self._ready.append(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptors[0]))
         return int(struct.unpack("i", status)[0])
 
 
@@ -125,9 +127,9 @@ def _converse(channel: socket.socket, request: Request) -> tuple[list[Call], boo
     calls: list[Call] = []
     pending, room = bytearray(), request.limits.result_mb * MEGABYTE
     deadline = time.monotonic() + request.limits.wall_seconds
+    channel.settimeout(request.limits.wall_seconds)
+    channel.sendall(request.encode())  # No code has run yet, so a failure here is the server's.
     try:
-        channel.settimeout(request.limits.wall_seconds)
-        channel.sendall(request.encode())
         while chunk := channel.recv(1 << 16):
             if (room := room - len(chunk)) < 0:
                 return [*calls, Call(Outcome.TOO_LARGE)], True

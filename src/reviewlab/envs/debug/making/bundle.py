@@ -11,13 +11,11 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug.exam import passes
 from reviewlab.envs.debug.making import faults
 from reviewlab.envs.debug.making.programs import Program
-from reviewlab.sandbox.warm import Call, Limits, Outcome, Request, shared_servers
+from reviewlab.sandbox.warm import Call, Outcome, Request, shared_servers
 
 _MOST_PER_PROGRAM = 14
 _FEWEST_FAILURES = 2  # one to show and one to hide
 _ID_LENGTH = 8
-# Far more than any of the programs needs. Endless loops are left out, as each would hold up training for a second.
-_LIMITS = Limits(cpu_seconds=0.25)
 
 _KINDS_BY_ERROR = {"IndexError": "index", "KeyError": "key", "RecursionError": "recursion", "TypeError": "type"}
 _WRONG_COUNT = re.compile(r"TypeError: .*(missing \d+ required|(takes|expected) .*argument)")
@@ -48,7 +46,7 @@ def _tests(program: Program) -> tuple[TaskTest, ...]:
 
 
 def _run(program: Program, code: str) -> list[Call]:
-    return shared_servers().run(Request(code, program.name, program.calls, _LIMITS))
+    return shared_servers().run(Request(code, program.name, program.calls))
 
 
 def _broken(program: Program) -> Iterator[tuple[str, str, str]]:
@@ -64,7 +62,7 @@ def _broken(program: Program) -> Iterator[tuple[str, str, str]]:
 
 def _kind(operator: str, failures: list[Call]) -> str | None:
     """Goes by what the first failing test shows. None for a bug of none of the seven kinds."""
-    if any(call.outcome.ends_run for call in failures):
+    if any(call.outcome.ends_run for call in failures):  # An endless loop would hold up training at every step.
         return None
     if (first := failures[0]).outcome is Outcome.RETURNED:
         return "logic"

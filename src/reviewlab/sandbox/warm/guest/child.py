@@ -23,6 +23,7 @@ MAX_OUTPUT = 2000
 _FILE = "solution.py"
 _MAX_MESSAGE = 300
 _MAX_VARIABLES = 12
+_REHEARSALS = 20
 
 
 class _Output(io.TextIOBase):
@@ -54,17 +55,24 @@ class Run:
         self._shows_variables = False
 
     def answer_request(self) -> NoReturn:
-        with open(CHANNEL, "rb", closefd=False) as channel:
-            request = marshal.loads(channel.read(int.from_bytes(channel.read(8))))
+        request = marshal.loads(_receive(int.from_bytes(_receive(8))))
         code, function, calls, seconds, memory, self._shows_variables = request
         _limit(seconds, memory)
-        self._answer(code, function, calls)
+        try:
+            self._answer(code, function, calls)
+        except MemoryError:  # There was not even room to write a report.
+            os.write(CHANNEL, b'{"outcome": "out_of_memory"}\n')
         os._exit(0)
 
     def prepare(self) -> None:
-        """Done once, in the server."""
+        """Done once, in the server, where the channel leads nowhere.
+
+        What Python sets up on first use, such as the classes of `ast`, would otherwise double the cost of each child.
+        """
         sys.stdout = sys.stderr = self._output
         signal.signal(signal.SIGPROF, self._out_of_time)
+        for _ in range(_REHEARSALS):
+            self._answer("def f(x): return [x + 1]", "f", [[1], [""]])
 
     def _answer(self, code: str, name: str, calls: list[list[Any]]) -> None:
         module = sys.modules["solution"] = ModuleType("solution")
@@ -120,6 +128,14 @@ def _limit(seconds: float, memory: int) -> None:
 def _variables(frame: FrameType) -> dict[str, str]:
     named = [(name, value) for name, value in frame.f_locals.items() if name.isidentifier() and name[:2] != "__"]
     return {name: reprlib.repr(value) for name, value in named[:_MAX_VARIABLES] if not callable(value)}
+
+
+def _receive(size: int) -> bytes:
+    parts = []
+    while size:
+        parts.append(os.read(CHANNEL, size) or os._exit(0))
+        size -= len(parts[-1])
+    return b"".join(parts)
 
 
 def _send(line: str) -> None:

@@ -2,7 +2,8 @@
 
 import ctypes
 import os
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 PR_SET_PDEATHSIG = 1
 PR_SET_DUMPABLE = 4
@@ -17,20 +18,20 @@ def _libc() -> ctypes.CDLL:
     return ctypes.CDLL(None, use_errno=True)
 
 
-def call(function: str, *arguments: int | bytes) -> int:
-    """Numbers go as longs, since `prctl` and `syscall` take a variable number of them."""
+def prepared(function: str, *arguments: int | bytes) -> Callable[[], int]:
+    """A call to make later, which gives -1 if it fails. Numbers go as longs: `prctl` and `syscall` are variadic."""
     passed = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    if (result := getattr(_libc(), function)(*passed)) < 0:
+    return partial(getattr(_libc(), function), *passed)
+
+
+def call(function: str, *arguments: int | bytes) -> int:
+    if (result := prepared(function, *arguments)()) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return int(result)
 
 
-def prctl(option: int, first: int, second: int | bytes = 0) -> None:
-    call("prctl", option, first, second, 0, 0)
-
-
 def give_up_privileges() -> None:
     """In a container the server may be root, who could otherwise raise a limit again."""
-    prctl(PR_SET_NO_NEW_PRIVS, 1)
-    prctl(PR_SET_DUMPABLE, 0)
+    call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0)
     call("capset", bytes((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)), bytes(24))

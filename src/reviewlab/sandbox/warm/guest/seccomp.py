@@ -3,10 +3,11 @@
 import ctypes
 import errno
 import os
+import signal
 import struct
 import sys
 
-from reviewlab.sandbox.warm.guest.kernel import PR_SET_SECCOMP, prctl
+from reviewlab.sandbox.warm.guest.kernel import PR_SET_PDEATHSIG, PR_SET_SECCOMP, prepared
 
 # Each machine's column in the table of numbers, and the kernel's name for its calling convention.
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
@@ -41,10 +42,14 @@ class Filter:
             raise OSError(errno.ENOSYS, f"there is no filter for this Python on {machine}")
         steps = _program(*_MACHINES[machine])
         self._steps = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-        self._header = struct.pack("HP", len(steps), ctypes.addressof(self._steps))
+        header = struct.pack("HP", len(steps), ctypes.addressof(self._steps))
+        self._die_with_server = prepared("prctl", PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        self._install = prepared("prctl", PR_SET_SECCOMP, _FILTER_MODE, header, 0, 0)
 
     def install(self) -> None:
-        prctl(PR_SET_SECCOMP, _FILTER_MODE, self._header)
+        """The filter also keeps the child from undoing its tie to the server."""
+        if self._die_with_server() or self._install():
+            raise OSError(ctypes.get_errno(), "the kernel refused the filter")
 
 
 def _program(column: int, convention: int) -> list[tuple[int, int, int, int]]:

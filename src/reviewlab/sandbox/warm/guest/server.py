@@ -1,4 +1,4 @@
-"""The fork-server. It keeps one child ready and hands its socket over, so no code or value ever passes through it."""
+"""The fork-server. It keeps children ready and hands their sockets over, so no code or value ever passes through it."""
 
 import _socket
 import gc
@@ -7,21 +7,21 @@ import resource
 import signal
 import struct
 from contextlib import suppress
-from typing import NoReturn
 
 from reviewlab.sandbox.warm.guest.child import CHANNEL, Run
-from reviewlab.sandbox.warm.guest.kernel import PR_SET_PDEATHSIG, give_up_privileges, prctl
+from reviewlab.sandbox.warm.guest.kernel import give_up_privileges
 from reviewlab.sandbox.warm.guest.landlock import restrict_files
 from reviewlab.sandbox.warm.guest.seccomp import Filter
 
 GREETING_BYTES = 256
+READY_CHILDREN = 3
 
 # Every module here makes each fork slower, and every other one is slow to import in a child.
 _PRELOADED = ("bisect", "datetime", "heapq", "math", "string")
 
 
 def serve(confined: bool) -> None:
-    """Standard input is a socket to reviewlab. Each byte on it asks for a new child, and its end ends the server."""
+    """Standard input is a socket to reviewlab. Each byte replaces the oldest child, and its end ends the server."""
     for name in _PRELOADED:
         __import__(name)
     null = os.open(os.devnull, os.O_RDWR)  # This takes the number that a child's channel will have.
@@ -34,20 +34,20 @@ def serve(confined: bool) -> None:
     run = Run()
     run.prepare()
     gc.freeze()
-    status = 0
-    while True:
-        ours, theirs = _socket.socketpair()
-        if not (pid := os.fork()):
-            _become_child(run, seccomp, theirs, (ours, control))
-        try:
-            rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", ours.fileno()))
+    children: list[int] = []
+    try:
+        while len(children) < READY_CHILDREN or control.recv(1):
+            # The new child comes first, so that it is getting ready while the old one is cleared away.
+            used = _kill(children.pop(0)) if len(children) == READY_CHILDREN else None
+            pid, channel = _fork(run, seccomp, control)
+            children.append(pid)
+            status = os.waitstatus_to_exitcode(os.waitpid(used, 0)[1]) if used else 0
+            rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", channel.fileno()))
             control.sendmsg([struct.pack("i", status)], [rights])
-            ours.close()
-            theirs.close()
-            if not control.recv(1):
-                return
-        finally:
-            status = _end(pid)
+            channel.close()
+    finally:
+        for pid in children:
+            os.waitpid(_kill(pid), 0)
 
 
 def _confine_server() -> str:
@@ -62,15 +62,16 @@ def _confine_server() -> str:
     return ""
 
 
-def _become_child(
-    run: Run, seccomp: Filter | None, channel: _socket.socket, others: tuple[_socket.socket, ...]
-) -> NoReturn:
+def _fork(run: Run, seccomp: Filter | None, control: _socket.socket) -> tuple[int, _socket.socket]:
+    ours, theirs = _socket.socketpair()
+    if pid := os.fork():
+        theirs.close()
+        return pid, ours
     try:
-        os.dup2(channel.fileno(), CHANNEL)
-        for each in (channel, *others):
+        os.dup2(theirs.fileno(), CHANNEL)
+        for each in (theirs, ours, control):
             each.close()
         if seccomp:
-            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
             seccomp.install()
         else:
             os.setpgid(0, 0)
@@ -79,9 +80,9 @@ def _become_child(
         os._exit(1)
 
 
-def _end(pid: int) -> int:
+def _kill(pid: int) -> int:
     """Without a sandbox a child may have forked, so its group goes too."""
     os.kill(pid, signal.SIGKILL)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    return pid
