@@ -3,7 +3,9 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from functools import lru_cache
+from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from reviewlab.agents.debug.source import Edit, Source
 
 _MOST_CANDIDATES = 40
 _LONGEST_PROGRAM = 20_000
+_DOUBT = 0.5
 
 # How likely each kind of edit is to mend a failure. The first pattern that fits the error is used.
 _LOGIC = {"comparison": 1, "operator": 0.9, "branch": 1, "bound": 0.8, "opposite": 1.2, "update": 1, "variable": 0.1}
@@ -21,7 +24,7 @@ _WEIGHTS: dict[str, dict[str, float]] = {
     r"argument": {"arity": 20, "builtin arity": 3},
     r"^Recursion": {"recursion": 8, "guard": 3, "bound": 1, "comparison": 1, "operator": 1},
     r"^Index": {"bound": 3, "comparison": 2, "operator": 1, "variable": 0.3, "handler": 0.3, "guard": 1, "branch": 1},
-    r"^Key": {"misspelt key": 10, "lookup": 4, "handler": 0.5, "variable": 0.5, "comparison": 1, "branch": 1, "opposite": 1},
+    r"^Key": {"misspelt key": 10, "lookup": 4, "handler": 0.5, "variable": 0.5, "comparison": 1, "branch": 1},
     r"NoneType": {"default": 20, "handler": 0.3, "comparison": 1, "branch": 1},
     r"^Type|^Attribute": {
         "conversion": 3, "earlier conversion": 3, "variable": 0.5, "builtin arity": 0.2, "handler": 0.15,
@@ -59,7 +62,13 @@ def candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
     edits = sorted(
         filter(likelihood, [*slips(source), *mends(source, symptom.error, symptom.keys)]), key=likelihood, reverse=True
     )
-    programs = dict.fromkeys(map(source.applied, edits[: 3 * _MOST_CANDIDATES]))
+    # Each edit that fails is evidence against its kind, so that no one kind uses up the steps.
+    tries: Counter[str] = Counter()
+    worth = {}
+    for edit in edits:
+        worth[edit] = likelihood(edit) / (1 + _DOUBT * tries[edit.kind])
+        tries[edit.kind] += 1
+    programs = dict.fromkeys(map(source.applied, nlargest(3 * _MOST_CANDIDATES, worth, key=worth.__getitem__)))
     return tuple(islice((each for each in programs if each != code and _parses(each)), _MOST_CANDIDATES))
 
 

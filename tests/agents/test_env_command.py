@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from reviewlab.cases.files import write_cases
+from tests.envs.review.review_scene import APPROVE, BUGGY, CLEAN, READ
+from tests.support.model_server import Answer, ModelServer
+from tests.support.repo import run_reviewlab
+from tests.workers.ray_cluster import ray_namespace, two_nodes  # noqa: F401
+
+
+@pytest.fixture
+def env(tmp_path):
+    write_cases(tmp_path / "pair.jsonl", [CLEAN, BUGGY])
+    return lambda line: run_reviewlab("env", *line.split(), cwd=tmp_path)
+
+
+def test_play_shows_each_step_and_its_reward(env):
+    run = env("play --task easy_auth_001")
+    assert (run.returncode, run.stderr) == (0, "")
+    assert "  1  +0.150  inspect_diff" in run.stdout
+    assert "Score 1.000, solved" in run.stdout
+
+
+def test_eval_reports_the_named_tasks_beside_the_split_and_exports_each_step(env, tmp_path):
+    run = env(
+        "eval --agent oracle,always-approve --episodes 4 --format json --trajectories out/steps.jsonl --workers 1"
+    )
+    oracle, blind = json.loads(run.stdout)["agents"]
+    assert (oracle["episodes"], oracle["mean_reward"], oracle["pairs_solved"]) == (4, 1, 1)
+    assert (blind["mean_reward"], blind["solve_rate"], blind["pairs_solved"], blind["invalid_actions"]) == (
+        0.525,
+        0.5,
+        0,
+        0,
+    )
+    assert oracle["named_tasks"] == {"easy_auth_001": 1, "medium_null_001": 1, "hard_security_001": 1}
+    episodes = list(map(json.loads, (tmp_path / "out/steps.jsonl").read_text().splitlines()))
+    assert len(episodes) == 14
+    assert all(sum(step["reward"] for step in each["steps"]) == pytest.approx(each["score"]) for each in episodes)
+
+
+def test_train_leaves_a_checkpoint_and_a_curve_for_eval(env, tmp_path):
+    run = env("train --cases pair.jsonl --episodes 100 --checkpoint q.json --workers 1")
+    assert "100/100" in run.stderr
+    assert (tmp_path / "q-curve.png").read_bytes().startswith(b"\x89PNG")
+    run = env("eval --cases pair.jsonl --task all --checkpoint q.json")
+    assert "q-learning         2" in run.stdout
+
+
+def test_a_model_plays_in_workers_and_its_failures_are_told(env, monkeypatch):
+    def script(call):
+        if "customer.email if customer" in call.prompt or "# Step 1" not in call.prompt:
+            return [*READ, APPROVE][call.prompt.count("# Step")]
+        return Answer("no", status=400)
+
+    with ModelServer(script) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
+        run = env("eval --cases pair.jsonl --task all --agent openai:scripted --workers 2")
+    assert run.returncode == 3
+    assert "Failed episodes" in run.stdout
+    assert "100.0%" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("play --task easy_auth_01", "Did you mean 'easy_auth_001'"),
+        ("eval --agent heuristc", "Did you mean 'heuristic'"),
+        ("eval --agent q-learning", "reviewlab env train"),
+        ("eval --env debug --cases pair.jsonl", "--cases is for the review environment"),
+        ("train --agent heuristic", "cannot be trained"),
+    ],
+)
+def test_bad_usage_says_what_to_do(env, line, message):
+    run = env(line)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert message in run.stderr
+
+
+@pytest.mark.heavy
+def test_a_ray_cluster_learns_what_local_workers_do(ray_namespace, two_nodes, tmp_path):  # noqa: F811
+    for name, flags in (("ray", ["--ray", two_nodes.address]), ("local", [])):
+        train = ["-m", "reviewlab", "env", "train", "--episodes", 200, "--checkpoint", tmp_path / f"{name}.json"]
+        run = ray_namespace.run(*train, *flags)
+        assert run.returncode == 0, run.stderr
+    assert (tmp_path / "ray.json").read_text() == (tmp_path / "local.json").read_text()
