@@ -5,7 +5,8 @@ from pathlib import Path
 
 from reviewlab.core.case import FileTexts
 from reviewlab.core.change import FileChange
-from reviewlab.git.repository import Repository
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.git.repository import NotARepository, Repository
 
 
 def repository_at(folder: Path) -> Repository | None:
@@ -14,6 +15,21 @@ def repository_at(folder: Path) -> Repository | None:
         if (each / ".git").exists() or ((each / "HEAD").is_file() and (each / "objects").is_dir()):
             return Repository.containing(each)
     return None
+
+
+def open_clone(folder: Path) -> Repository:
+    try:
+        repository = repository_at(folder) or Repository.containing(folder)
+    except NotARepository as error:
+        raise ReviewlabError(error.cause, "Name a local clone.") from error
+    if not repository.head:
+        raise ReviewlabError(f"{folder} has no commits", "Name a repository with some history.")
+    return repository
+
+
+def name_of(repository: Repository) -> str:
+    folder = repository.root.parent if repository.root.name in ("repo", ".git") else repository.root
+    return folder.name.removesuffix(".git").replace("+", "/")
 
 
 def texts_of(files: Iterable[FileChange]) -> dict[str, FileTexts]:

@@ -1,7 +1,6 @@
 """Files of cases and of debugging tasks: JSON Lines, optionally gzipped, read and written as streams."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,10 +39,19 @@ def holds_tasks(path: Path) -> bool:
 
 def as_record(item: Case | DebugTask) -> dict[str, Any]:
     """What a line holds. Fields that say nothing are left out."""
-    record = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(item).items()}
+    record = {key: _plain(value) for key, value in vars(item).items()}
     optional = ("context", "title", "description", "issue_title", "issue_body")
     said = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
     return {"schema": SCHEMA} | said
+
+
+def _plain(value: Any) -> Any:
+    """As `dataclasses.asdict`, which copies everything and is slow."""
+    if isinstance(value, tuple):
+        return [dict(vars(each)) for each in value]
+    if isinstance(value, dict):
+        return {key: each if isinstance(each, str) else dict(vars(each)) for key, each in value.items()}
+    return value
 
 
 def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[_Item]:

@@ -20,6 +20,7 @@ COMMANDS = (
     "evidence",
     "doctor",
     "cases",
+    "mine",
     "bench",
     "mcp",
     "install",

@@ -154,6 +154,7 @@ class Repository:
         kept |= {name: str(Path(kept[name]).absolute()) for name in _PATH_VARIABLES if kept.get(name)}
         return kept | {
             "LC_ALL": "C",
+            "GIT_FLUSH": "0",  # or a listing is written to its pipe a commit at a time
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_LITERAL_PATHSPECS": "0",
             "GIT_TERMINAL_PROMPT": "0",

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from reviewlab import __version__
-from reviewlab.cases.clones import repository_at
+from reviewlab.cases.clones import open_clone
 from reviewlab.cases.files import write_cases
 from reviewlab.cases.json_lines import check_writable
 from reviewlab.cases.twins.choice import Chooser
@@ -18,7 +18,7 @@ from reviewlab.cases.twins.trial import Trial
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.git.repository import Repository
 
 _TRIES = 4  # bugs put to the tests on one visit
 _PAIRS_PER_REPORT = 25
@@ -52,7 +52,7 @@ class Yield:
 def make_twins(order: Order) -> Yield:
     """Writes the file only at the end. Until then the work is in a journal, from which the same order resumes."""
     check_writable(order.output)
-    with _open_repository(order.repo) as repository:
+    with open_clone(order.repo) as repository:
         command = order.tests and order.tests.test_command
         journal = Journal([__version__, repository.root, order.output.absolute(), order.seed, command])
         trial = Trial(repository, order.tests, order.config) if order.tests else None
@@ -70,16 +70,6 @@ def make_twins(order: Order) -> Yield:
     write_cases(order.output, journal.cases(order.pairs))
     journal.discard()
     return made
-
-
-def _open_repository(folder: Path) -> Repository:
-    try:
-        repository = repository_at(folder) or Repository.containing(folder)
-    except NotARepository as error:
-        raise ReviewlabError(error.cause, "Name a local clone.") from error
-    if not repository.head:
-        raise ReviewlabError(f"{folder} has no commits", "Name a repository with some history.")
-    return repository
 
 
 def _nothing_made(repo: Path, made: Yield) -> ReviewlabError:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from reviewlab.cases.clones import texts_of
+from reviewlab.cases.clones import name_of, texts_of
 from reviewlab.cases.splits import split_of
 from reviewlab.cases.twins.mutations import LANGUAGES, Mutation, mutations_of, parsed
 from reviewlab.core.case import Basis, Case, FileTexts
@@ -60,7 +60,7 @@ def read_original(repository: Repository, commit: str) -> Original | None:
     case = Case(
         commit,
         files,
-        repo=_name_of(repository),
+        repo=name_of(repository),
         title=change.title,
         description=change.description,
         decision="approve",
@@ -70,11 +70,6 @@ def read_original(repository: Repository, commit: str) -> Original | None:
     sources = [file for file in change.files if file.path in files and file.added and not is_test(file.path)]
     mutations = [each for file in sources for each in mutations_of(file.path, file.after or "", file.added)]
     return Original(commit, case, mutations)
-
-
-def _name_of(repository: Repository) -> str:
-    folder = repository.root.parent if repository.root.name in ("repo", ".git") else repository.root
-    return folder.name.removesuffix(".git").replace("+", "/")
 
 
 def _opaque(text: str) -> str:

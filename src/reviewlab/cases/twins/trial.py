@@ -1,5 +1,6 @@
 """Whether a project's own tests catch an injected bug."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,11 +30,11 @@ class Baseline:
     def catches(self, path: str, text: str) -> bool:
         """A test must pass without the bug and fail twice with it. A hang or a failure to compile is not a catch."""
         spoiled = TextTree({path: text}, self.tree)
-        if not (broken := self._broken(self.runner.run("  testing a bug", spoiled))):
+        if not (broken := self.broken(self.runner.run("  testing a bug", spoiled))):
             return False
-        return bool(self._broken(self.runner.run("  checking the failure", spoiled, only=broken[:_MAX_RERUN])))
+        return bool(self.broken(self.runner.run("  checking the failure", spoiled, only=broken[:_MAX_RERUN])))
 
-    def _broken(self, run: TestRun) -> list[str]:
+    def broken(self, run: TestRun) -> list[str]:
         if run.failed_to_compile or hit_a_limit(run):
             return []
         failed = (each.id for each in run.results.values() if each.outcome in (Outcome.FAILED, Outcome.ERROR))
@@ -48,15 +49,15 @@ class Trial:
         self._settings = settings_in(None, config)
         self._runner = open_runner(repository.root, CommitTree(repository, "HEAD").blob_ids(), self._settings, request)
         self._failures: list[str] = []
-        self._has_worked = False
+        self.has_worked = False
 
-    def baseline(self, commit: str) -> Baseline | None:
+    def baseline(self, commit: str, only: Sequence[str] | None = None) -> Baseline | None:
         """None where the commit's tests do not run, as those of old commits often do not."""
         tree = CommitTree(self._repository, commit)
-        run = self._runner.run(f"Testing commit {commit[:8]} as it was", tree)
+        run = self._runner.run(f"Testing commit {commit[:8]} as it was", tree, only=only)
         passing = frozenset(each.id for each in run.results.values() if each.outcome is Outcome.PASSED)
         if passing and not hit_a_limit(run):
-            self._has_worked = True
+            self.has_worked = True
             return Baseline(tree, passing, self._hurried(run.seconds))
         self._failures.append(trouble(run, f"at commit {commit[:8]}"))
         if len(self._failures) >= _PATIENCE:
@@ -64,7 +65,7 @@ class Trial:
         return None
 
     def check_that_tests_ran(self) -> None:
-        if self._failures and not self._has_worked:
+        if self._failures and not self.has_worked:
             raise ReviewlabError(self._failures[0])
 
     def _hurried(self, seconds: float) -> Runner:

@@ -1,0 +1,1 @@
+"""Cases from the fixes in a repository's history."""

@@ -1,0 +1,103 @@
+"""Presumed-clean commits, each as like a faulty case in language and size as can be, so that size is no clue."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from reviewlab.mining.history.edits import Edit, is_telling, language_of, read_edits, size_of
+from reviewlab.mining.history.log import Entry, Footprint, Log
+from reviewlab.mining.history.messages import is_release
+
+_CHOICE = 3  # commits in hand for each one that is wanted
+_OTHER_LANGUAGE = 100
+
+
+class Shape(NamedTuple):
+    """The numbers of added and removed lines, to the nearest power of two."""
+
+    language: str
+    added: int
+    removed: int
+
+    @classmethod
+    def of(cls, path: str, added: int, removed: int) -> "Shape":
+        return cls(language_of(path), added.bit_length(), removed.bit_length())
+
+    def distance(self, other: "Shape") -> int:
+        more, fewer = self.added - other.added, self.removed - other.removed
+        return abs(more) + abs(fewer) + abs(more - fewer) + _OTHER_LANGUAGE * (self.language != other.language)
+
+
+class Suspicion:
+    """The lines that fixes had to mend. A commit that wrote one, or took out one that a fix put back, is not clean."""
+
+    def __init__(self) -> None:
+        self.commits: set[str] = set()
+        self._youngest_fix: dict[int, int] = {}
+
+    def note(self, fix: Entry, edit: Edit) -> None:
+        for file in edit:
+            keys = [_key(file.path, "+", file.old[at - 1]) for at in file.faulty_lines()]
+            keys += (_key(file.path, "-", x) for block in file.blocks for x in file.added(block) if is_telling(x))
+            for key in keys:
+                self._youngest_fix[key] = min(fix.age, self._youngest_fix.get(key, fix.age))
+
+    def falls_on(self, entry: Entry, edit: Edit) -> bool:
+        keys = (
+            _key(file.path, mark, line)
+            for file in edit
+            for block in file.blocks
+            for mark, lines in (("+", file.added(block)), ("-", file.removed(block)))
+            for line in lines
+        )
+        return any(self._youngest_fix.get(key, entry.age) < entry.age for key in keys)
+
+
+def _key(path: str, mark: str, line: str) -> int:
+    # By the file's name alone, since files move.
+    return hash((path.rpartition("/")[2], mark, line.strip()))
+
+
+def shape_of(edit: Edit) -> Shape:
+    return Shape.of(edit[0].path, *size_of(edit))
+
+
+def choose_controls(
+    log: Log, ordinary: Collection[Entry], shapes: Sequence[Shape], oldest: int, suspicion: Suspicion
+) -> Iterator[tuple[Entry, Edit]]:
+    """One for each shape, while they last. Commits no older than `oldest` come first: their fixes have been read."""
+    waiting = [each for each in ordinary if len(each.parents) == 1 and each.id not in suspicion.commits]
+    waiting.sort(key=lambda entry: (entry.age > oldest, entry.id))
+    pool = _Pool(log, waiting, _CHOICE * len(shapes))
+    while taken := [(shape, footprint) for shape in shapes if (footprint := pool.take(shape))]:
+        shapes, edits = [], read_edits(log.repository, [footprint for _, footprint in taken])
+        for (shape, footprint), edit in zip(taken, edits, strict=True):
+            if edit and not suspicion.falls_on(footprint.entry, edit):
+                yield footprint.entry, edit
+            else:
+                shapes.append(shape)
+
+
+class _Pool:
+    def __init__(self, log: Log, waiting: list[Entry], size: int) -> None:
+        self._log, self._waiting, self._size = log, waiting, size
+        self._by_shape: dict[Shape, list[Footprint]] = defaultdict(list)
+        self._nearest: dict[Shape, list[Shape]] = {}
+
+    def take(self, shape: Shape) -> Footprint | None:
+        if not any(self._by_shape.values()):
+            self._fill()
+        if shape not in self._nearest:
+            self._nearest[shape] = sorted(self._by_shape, key=shape.distance)
+        return next((self._by_shape[each].pop() for each in self._nearest[shape] if self._by_shape[each]), None)
+
+    def _fill(self) -> None:
+        self._nearest.clear()
+        held = 0
+        while self._waiting and held < self._size:
+            batch, self._waiting = self._waiting[: self._size], self._waiting[self._size :]
+            batch = [entry for entry in batch if not is_release(entry.subject)]
+            for each in (each for each in self._log.footprints(batch).values() if each.is_one_review):
+                added, removed = sum(x.added for x in each.sources), sum(x.removed for x in each.sources)
+                self._by_shape[Shape.of(each.sources[0].path, added, removed)].append(each)
+                held += 1

@@ -1,0 +1,130 @@
+"""A history's commits and the files that they touch. Git is asked about many commits at once, never one by one."""
+
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_test, suffix
+from reviewlab.core.text import decode_line, decode_path
+from reviewlab.git.repository import Repository
+from reviewlab.mining.history.comments import LANGUAGES
+
+MAX_FILES = 20
+MAX_LINES = 400
+
+_NOT_THE_PRODUCT = re.compile(
+    r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
+    r"|(^|/)(setup|noxfile|_?version)\.py$|\.min\.js$"
+)
+_JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
+_LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "--no-renames", "--no-textconv")
+_SHARE = 250  # commits for one git process
+_FILE_MODES = ("100644", "100755", "000000")
+
+
+class Entry(NamedTuple):
+    """A commit. Its `age` is its place in the log, where the newest is 0."""
+
+    id: str
+    parents: list[str]
+    subject: str
+    message: str
+    age: int
+
+
+class Touch(NamedTuple):
+    """A changed file of the product's code. `blobs` are the old and the new, with None for an absent side."""
+
+    path: str
+    blobs: tuple[str | None, str | None]
+    added: int
+    removed: int
+
+
+class Footprint(NamedTuple):
+    """`tests` are the files of test code that the commit wrote."""
+
+    entry: Entry
+    sources: list[Touch]
+    tests: list[str]
+
+    @property
+    def is_one_review(self) -> bool:
+        lines = sum(each.added + each.removed for each in self.sources)
+        return 0 < len(self.sources) <= MAX_FILES and lines <= MAX_LINES
+
+
+class Log:
+    def __init__(self, repository: Repository, revision: str, limit: int | None) -> None:
+        self.repository = repository
+        if not (head := repository.commit_id(revision)):
+            raise ReviewlabError(f"there is no commit '{revision}' in {repository.root}", "Name one with --revision.")
+        listing = repository.run("rev-list", "--format=%P%n%B%x00", f"--max-count={limit or -1}", head, "--")
+        self.entries = [_entry(text, age) for age, text in enumerate(decode_line(listing).split("\0\n")[:-1])]
+
+    def find(self, start: str) -> Entry | None:
+        """By its id, which may be abbreviated."""
+        at = bisect_left(self._by_id, start, key=lambda entry: entry.id)
+        found = [entry for entry in self._by_id[at : at + 2] if entry.id.startswith(start)]
+        return found[0] if len(found) == 1 else None
+
+    def footprints(self, entries: Sequence[Entry]) -> dict[str, Footprint]:
+        """By id. A merge is compared with its first parent, and the edge of a shallow clone with nothing at all."""
+        prints = {entry.id: Footprint(entry, [], []) for entry in entries}
+        known = [each.entry for each in prints.values() if each.entry.parents or not self.repository.is_shallow]
+        known.sort(key=lambda entry: entry.age)  # neighbours are packed together
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            shares = (known[at : at + _SHARE] for at in range(0, len(known), _SHARE))
+            listing = "".join(threads.map(self._listing, shares))
+        for commit, path, raw, counts in _changed_files(listing):
+            old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
+            if is_product(path) and old_mode in _FILE_MODES and new_mode in _FILE_MODES:
+                # Git gives no counts for a file that an attribute calls binary.
+                added, removed = (int(each.replace("-", "0")) for each in counts.split("\t", 2)[:2])
+                sides = None if status == "A" else old_blob, None if status == "D" else new_blob
+                prints[commit].sources.append(Touch(path, sides, added, removed))
+            elif status != "D" and _holds_tests(path):
+                prints[commit].tests.append(path)
+        return prints
+
+    def _listing(self, entries: Sequence[Entry]) -> str:
+        asked = "".join(f"{' '.join([entry.id, *entry.parents[:1]])}\n" for entry in entries)
+        return decode_path(self.repository.run(*_LISTING, stdin=asked.encode()))
+
+    @cached_property
+    def _by_id(self) -> list[Entry]:
+        return sorted(self.entries)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_product(path: str) -> bool:
+    # A package may well be called `com.example`.
+    return suffix(path) in LANGUAGES and not (is_test(path) or _NOT_THE_PRODUCT.search(_JAVA_PACKAGE.sub("", path)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _holds_tests(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return suffix(name) in LANGUAGES and is_test(name) and name != "conftest.py"
+
+
+def _entry(text: str, age: int) -> Entry:
+    heading, parents, message = text.split("\n", 2)
+    return Entry(heading.removeprefix("commit "), parents.split(), message.partition("\n")[0].strip(), message, age)
+
+
+def _changed_files(listing: str) -> Iterator[tuple[str, str, str, str]]:
+    """A commit's id is followed by a raw line and a path for each file, and then by each file's counts."""
+    fields, at = listing.split("\0"), 0
+    while commit := fields[at]:
+        at = first = at + 1
+        while fields[at].startswith(":"):
+            at += 2
+        for raw in range(first, at, 2):
+            yield commit, fields[raw + 1], fields[raw], fields[at]
+            at += 1

@@ -1,0 +1,97 @@
+"""`mine history`, from top to bottom: read the log, find the faults, add as many clean commits, and write them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING
+
+from reviewlab.cases.clones import name_of, open_clone
+from reviewlab.cases.json_lines import check_writable, write_objects
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+from reviewlab.engine.prove.request import RunRequest
+from reviewlab.git.repository import Repository
+from reviewlab.mining.history.collection import Collection
+from reviewlab.mining.history.controls import choose_controls
+from reviewlab.mining.history.faults import FaultFinder
+from reviewlab.mining.history.log import Entry, Log
+from reviewlab.mining.history.messages import is_ordinary
+
+if TYPE_CHECKING:
+    from reviewlab.mining.history.proof import Prover
+
+_FAULTS_PER_REPORT = 500
+
+
+@dataclass(frozen=True)
+class Order:
+    """`faults` and `commits` are the most to make and to read. `tests` is None where no code may be run."""
+
+    repo: Path
+    output: Path
+    revision: str = "HEAD"
+    faults: int | None = None
+    commits: int | None = None
+    with_blame: bool = False
+    tests: RunRequest | None = None
+    config: Path | None = None
+    tell: Callable[[str], None] = lambda step: None
+
+
+@dataclass(frozen=True)
+class Yield:
+    """`bases` counts the cases, and `passed_over` the fixes that gave none, by reason."""
+
+    commits: int
+    bases: Counter[str]
+    passed_over: Counter[str]
+    is_shallow: bool
+
+
+def mine_history(order: Order) -> Yield:
+    check_writable(order.output)
+    with open_clone(order.repo) as repository, TemporaryFile() as spool:
+        log, prover = Log(repository, order.revision, order.commits), _prover(repository, order)
+        ordinary: list[Entry] = []
+        doubtful: list[Entry] = []
+        for entry in log.entries:
+            (ordinary if is_ordinary(entry.message) else doubtful).append(entry)
+        cases, finder = Collection(name_of(repository), spool), FaultFinder(log, prover, order.with_blame)
+        for fault in finder.faults(doubtful):
+            cases.add_fault(fault)
+            if prover or len(cases) % _FAULTS_PER_REPORT == 0:
+                order.tell(
+                    f"{count(len(cases), 'faulty case')}, at commit {fault.fix.age + 1:,} of {len(log.entries):,}"
+                )
+            if len(cases) == order.faults:
+                break
+        if cases:
+            for entry, edit in choose_controls(log, ordinary, cases.shapes, cases.oldest, finder.suspicion):
+                cases.add_clean(entry, edit)
+            write_objects(order.output, cases.records())
+        if prover:
+            prover.forget()
+        made = Yield(len(log.entries), cases.bases, finder.passed_over, repository.is_shallow)
+    if not cases:
+        if prover:
+            prover.check_that_tests_ran()
+        raise _nothing_found(order.repo, made)
+    return made
+
+
+def _prover(repository: Repository, order: Order) -> "Prover | None":
+    if not order.tests:
+        return None
+    from reviewlab.mining.history.proof import Prover
+
+    return Prover(repository, order.tests, order.config)
+
+
+def _nothing_found(repo: Path, made: Yield) -> ReviewlabError:
+    reasons = "; ".join(f"{number:,}: {reason}" for reason, number in made.passed_over.most_common())
+    cause = f"no fix in {count(made.commits, 'commit')} of {repo} makes a case" + f" ({reasons})" * bool(reasons)
+    if made.is_shallow:
+        return ReviewlabError(cause, "Fetch the rest of this shallow clone with `git fetch --unshallow`.")
+    return ReviewlabError(cause, "`reviewlab cases twins` makes cases from commits of any kind.")
