@@ -36,6 +36,7 @@ def test_an_upload_is_played_for_coverage_and_deleted(server):
     assert "coverage" in ending["breakdown"]["summary"]
 
     assert client.delete(f"/api/upload/{task_id}").status_code == 200
+    assert client.get("/api/state").json()["state"] is None
     assert client.delete(f"/api/upload/{task_id}").status_code == 404
     assert client.post(f"/api/reset/{task_id}").status_code == 404
 

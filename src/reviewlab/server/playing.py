@@ -32,8 +32,14 @@ class _Episode:
         except UnknownTaskError as error:
             raise Refusal(404, error.cause, error.remedy) from error
 
+    @property
+    def task_id(self) -> str:
+        return str(self._transcript.start.task_id)
+
     def step(self, action: Action) -> _Json:
-        self._transcript.add(action, self._environment.step(action))
+        step = self._environment.step(action)
+        # Only what the environment accepted is of a bounded size.
+        self._transcript.add({} if step.info["invalid"] else {k: v for k, v in action.items() if k != "metadata"}, step)
         return self.turn()
 
     def step_by(self, agent: Agent) -> _Json:
@@ -46,7 +52,7 @@ class _Episode:
     def turn(self) -> _Json:
         turns = self._transcript.turns
         last = turns[-1].step if turns else Step(self._transcript.start, 0.0, False, {})
-        about = {"state": self._environment.state(), "task_id": last.observation.task_id}
+        about = {"state": self._environment.state(), "task_id": self.task_id}
         return last._asdict() | about | {"score": last.info.get("score")}
 
 

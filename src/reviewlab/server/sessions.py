@@ -4,6 +4,7 @@ import asyncio
 import re
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
@@ -96,6 +97,9 @@ class Sessions(Generic[_Episode]):
 
     def expire(self) -> None:
         self._seats = {name: seat for name, seat in self._seats.items() if not self._is_idle(seat)}
+
+    def end(self, is_unwanted: Callable[[_Episode], bool]) -> None:
+        self._seats = {name: seat for name, seat in self._seats.items() if not is_unwanted(seat.episode)}
 
     def _is_idle(self, seat: Seat[_Episode]) -> bool:
         return time.monotonic() - seat.used_at > self._idle_seconds and not seat.lock.locked()

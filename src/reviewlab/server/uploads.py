@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter
 
 from reviewlab.core.case import Case
 from reviewlab.core.text import count
+from reviewlab.envs.review import ReviewTasks
 from reviewlab.server.problems import Refusal
 from reviewlab.storage.atomic import write_atomically
 
@@ -40,6 +42,7 @@ class Uploads:
         self._folder, self._most, self._seconds = folder, most, seconds
         self._format = TypeAdapter(Upload)
         self._lock = threading.Lock()
+        self._in_use: WeakValueDictionary[str, ReviewTasks] = WeakValueDictionary()
         stored = (self._read(path.stem) for path in sorted(folder.glob("*.json")) if is_upload(path.stem))
         self._listed = {upload.case.id: _without_code(upload) for upload in stored if upload}
 
@@ -62,20 +65,27 @@ class Uploads:
         with self._lock:
             return [upload for upload in self._listed.values() if upload.expires_at > time.time()]
 
-    def get(self, task_id: str) -> Upload:
-        upload = self._read(task_id) if task_id in self._listed else None
-        if upload is None or upload.expires_at <= time.time():
-            raise Refusal(404, f"there is no upload '{task_id}'", "It may have expired. Upload the files again.")
-        return upload
+    def tasks_of(self, task_id: str) -> ReviewTasks:
+        """Sessions on one upload share a copy of its code, which goes with the last of them."""
+        self._check(task_id)
+        if tasks := self._in_use.get(task_id):
+            return tasks
+        if not (upload := self._read(task_id)):
+            raise _missing(task_id)
+        return self._in_use.setdefault(task_id, ReviewTasks([upload.case]))
 
     def delete(self, task_id: str) -> None:
-        self.get(task_id)
+        self._check(task_id)
         self._remove([task_id])
 
     def expire(self) -> None:
         with self._lock:
             expired = [task_id for task_id, upload in self._listed.items() if upload.expires_at <= time.time()]
         self._remove(expired)
+
+    def _check(self, task_id: str) -> None:
+        if not (upload := self._listed.get(task_id)) or upload.expires_at <= time.time():
+            raise _missing(task_id)
 
     def _remove(self, task_ids: list[str]) -> None:
         with self._lock:
@@ -97,6 +107,10 @@ class Uploads:
 
 def is_upload(task_id: str) -> bool:
     return bool(_ID.fullmatch(task_id))
+
+
+def _missing(task_id: str) -> Refusal:
+    return Refusal(404, f"there is no upload '{task_id}'", "It may have expired. Upload the files again.")
 
 
 def _without_code(upload: Upload) -> Upload:

@@ -64,7 +64,7 @@ async def state(served: Served, caller: Caller) -> Any:
 async def _begin(served: Services, caller: Session, choice: TaskChoice) -> dict[str, Any]:
     def make() -> ReviewEnvironment:
         if choice.task_id and is_upload(choice.task_id):
-            return ReviewEnvironment([served.uploads.get(choice.task_id).case])
+            return ReviewEnvironment(served.uploads.tasks_of(choice.task_id))
         return served.review_environment()
 
     return await served.review_table.begin(caller, make, choice)

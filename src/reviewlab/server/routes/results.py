@@ -1,7 +1,6 @@
 """Benchmark runs and training curves on this machine. A `--public` server has none to show."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
@@ -11,21 +10,21 @@ from reviewlab.agents.checkpoint import CurvePoint, read_checkpoint
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.server.problems import Refusal
 from reviewlab.server.runs import CaseResults, RunEntry, RunReport, cases_of, name_of_run, report_of
-from reviewlab.server.services import Served
+from reviewlab.server.services import Served, Services
 from reviewlab.server.shelf import Shelf, Stored
 from reviewlab.storage.folders import data_folder
 
 router = APIRouter(tags=["Results"])
 
 
-async def _folder(served: Served) -> Path:
+def _shelf(served: Services, usual_folder: str, ending: str, noun: str) -> Shelf:
     if served.options.public:
         raise Refusal(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
-    return served.options.results or data_folder()
+    return Shelf(served.options.results or data_folder() / usual_folder, ending, noun)
 
 
-async def _runs(folder: Annotated[Path, Depends(_folder)]) -> Shelf:
-    return Shelf(folder, ".jsonl", "run")
+async def _runs(served: Served) -> Shelf:
+    return _shelf(served, "runs", ".jsonl", "run")
 
 
 _Runs = Annotated[Shelf, Depends(_runs)]
@@ -73,10 +72,10 @@ def read_run_cases(
 
 
 @router.get("/api/curves")
-def list_curves(folder: Annotated[Path, Depends(_folder)]) -> Curves:
+def list_curves(served: Served) -> Curves:
     """The learning curve of each checkpoint that `reviewlab env train` wrote, the newest first."""
     curves = []
-    for stored, path in Shelf(folder, ".json", "checkpoint").listed():
+    for stored, path in _shelf(served, "checkpoints", ".json", "checkpoint").listed():
         with suppress(ReviewlabError):  # some other JSON file
             found = read_checkpoint(path)
             about = {"environment": found.environment, "version": found.version, "seed": found.seed}

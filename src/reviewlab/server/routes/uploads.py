@@ -58,7 +58,8 @@ async def upload(request: Request, served: Served, caller: Caller) -> Uploaded:
 
 
 @router.delete("/api/upload/{task_id}")
-def delete_upload(task_id: str, served: Served) -> Deleted:
-    """Delete an upload before it expires."""
-    served.uploads.delete(task_id)
+async def delete_upload(task_id: str, served: Served) -> Deleted:
+    """Delete an upload before it expires, and end the episodes on it."""
+    await run_in_threadpool(served.uploads.delete, task_id)
+    served.review_table.sessions.end(lambda episode: episode.task_id == task_id)
     return Deleted(message=f"Task {task_id} deleted")
