@@ -1,6 +1,10 @@
 """The debugging environment in words: for a model, and for a person who watches."""
 
+from itertools import islice
+
 from reviewlab.agents.model import Briefing
+from reviewlab.core.hunks import make_hunks
+from reviewlab.core.text import split_lines
 from reviewlab.envs.debug import DebugAction, DebugObservation
 from reviewlab.reviewers.model.prompts import as_name, quoted
 
@@ -17,7 +21,13 @@ _RULES = """You mend one Python program, an action at a time. Hidden tests check
 def describe(observation: DebugObservation) -> str:
     if observation.error:
         return f"{observation.feedback} {observation.error}"
-    return " ".join([observation.feedback.partition("\n")[0], *observation.errors[:1]])
+    return " ".join([*_first_edit(observation), observation.feedback.partition("\n")[0], *observation.errors[:1]])
+
+
+def _first_edit(observation: DebugObservation) -> list[str]:
+    hunks = make_hunks(split_lines(observation.buggy_code), split_lines(observation.current_code))
+    added = (f"With line {row.new} as `{row.text.strip()}`:" for x in hunks for row in x.rows() if row.mark == "+")
+    return list(islice(added, 1))
 
 
 def _task(start: DebugObservation) -> str:
