@@ -11,7 +11,5 @@ def command() -> None:
 
 
 command.add_command(mine_history.command)
-
-
 command.add_command(mine_repos.command)
 command.add_command(mine_github.command)

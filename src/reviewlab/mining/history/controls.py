@@ -70,6 +70,7 @@ def choose_controls(
     waiting.sort(key=lambda entry: (entry.age > oldest, entry.id))
     pool = _Pool(log, waiting, _CHOICE * len(shapes))
     while taken := [(shape, footprint) for shape in shapes if (footprint := pool.take(shape))]:
+        taken.sort(key=lambda each: each[1].entry.age)
         shapes, edits = [], read_edits(log.repository, [footprint for _, footprint in taken])
         for (shape, footprint), edit in zip(taken, edits, strict=True):
             if edit and not suspicion.falls_on(footprint.entry, edit):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MAX_FIX_FILES = 3
 MAX_FIX_LINES = 40
 
-_BATCH = 500
+_BATCH = 2000
 
 
 class Fault(NamedTuple):

@@ -23,7 +23,7 @@ _NOT_THE_PRODUCT = re.compile(
 )
 _JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
 _LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "--no-renames", "--no-textconv")
-_SHARE = 250  # commits for one git process
+_LEAST_SHARE = 500  # of commits, for a git process to be worth its start
 _FILE_MODES = ("100644", "100755", "000000")
 
 
@@ -78,8 +78,9 @@ class Log:
         prints = {entry.id: Footprint(entry, [], []) for entry in entries}
         known = [each.entry for each in prints.values() if each.entry.parents or not self.repository.is_shallow]
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            shares = (known[at : at + _SHARE] for at in range(0, len(known), _SHARE))
+        share = max(len(known) // (cores := os.cpu_count() or 1) + 1, _LEAST_SHARE)
+        with ThreadPoolExecutor(cores) as threads:
+            shares = (known[at : at + share] for at in range(0, len(known), share))
             listing = "".join(threads.map(self._listing, shares))
         for commit, path, raw, counts in _changed_files(listing):
             old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
