@@ -7,7 +7,6 @@ import click
 
 from reviewlab.cli.mine_flags import FILE, FOLDER, build_flags, by_reason, open_github, workers_for, yard_for
 from reviewlab.cli.output import complain, show, tell
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 
 
@@ -51,8 +50,6 @@ def command(csv_file: Path, output: Path, clones: Path, archives: Path, cache: P
     except KeyboardInterrupt:
         tell("The work so far is kept. Run the same command to resume.")
         raise
-    if len(tally.unread) == len(repos):
-        raise ReviewlabError("no repository could be read", next(iter(tally.unread.values())))
     reused = f", {tally.reused:,} of them mined earlier" if tally.reused else ""
     show(f"{count(tally.reasons.total(), 'closed pull request')}{reused}:\n{by_reason(tally.reasons)}")
     show(f"Wrote {count(tally.valid, 'triplet')} and {count(tally.entries - tally.valid, 'failure')} to {output}.\n")

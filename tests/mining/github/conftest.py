@@ -6,6 +6,9 @@ import pytest
 
 from tests.support.github import FakeGitHub
 from tests.support.repo import run_reviewlab
+from tests.workers.ray_cluster import ray_namespace, two_nodes
+
+__all__ = ["ray_namespace", "two_nodes"]
 
 
 @dataclass

@@ -54,21 +54,21 @@ class Pull:
         self.labels, self.comments = [], []
 
     def push(self, files, message="Work"):
-        return self._move(lambda: self.project.commit(files, message))
+        return self.move(lambda: self.project.commit(files, message))
 
     def amend(self, files):
         """A force-push."""
         self.project.git("checkout", "-q", "--detach", self.head)
         self.project.write(files)
         self.project.git("add", "-A")
-        return self._move(lambda: self.project.git("commit", "-q", "--amend", "-m", "Work, amended"))
+        return self.move(lambda: self.project.git("commit", "-q", "--amend", "-m", "Work, amended"))
 
     def rebase(self):
         """A force-push. In a conflict, the pull request's lines win."""
-        return self._move(lambda: self.project.git("rebase", "-q", "-Xtheirs", "main"))
+        return self.move(lambda: self.project.git("rebase", "-q", "-Xtheirs", "main"))
 
     def merge_main(self):
-        return self._move(lambda: self.project.git("merge", "-q", "-Xours", "--no-edit", "main"))
+        return self.move(lambda: self.project.git("merge", "-q", "-Xours", "--no-edit", "main"))
 
     def comment(self, path, line, body, **details):
         """On the head as it now is. With no line, on the whole file."""
@@ -99,7 +99,8 @@ class Pull:
     def merge_base(self):
         return self.project.git("merge-base", self.base, self.head)
 
-    def _move(self, change):
+    def move(self, change):
+        """Calls `change` with the head checked out, and pushes where that leads."""
         git = self.project.git
         git("checkout", "-q", "--detach", self.head)
         change()

@@ -20,6 +20,7 @@ _REPORT = re.compile(r"(?!(?:.*/)?src/(?:test|it)/|.*/test-classes/)(?:(.*)/)?ta
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
 _COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
 _OPTION_FILES = (".mvn/maven.config", ".mvn/jvm.config")
+_QUICK_START = "-XX:TieredStopAtLevel=1"  # Maven's own JVM ends before its optimising compiler pays off
 _STOP_EARLY = ("-ff", "--fail-fast", "-fae", "--fail-at-end")
 _PROPERTIES = (
     "-Dmaven.test.failure.ignore=true",
@@ -46,6 +47,7 @@ class Maven(StandardLayout):
         properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_selection(request.only)]
         if request.own_dependencies:
             home.write(".m2/settings.xml", download_settings())
+            properties.append(_QUICK_START)
         else:
             home.write(".m2/settings.xml", _settings(cache, request.sandbox.options.network))
         if request.sandbox.options.network and not request.own_dependencies:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from reviewlab.cases.crab.entry import Entry
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line
 from reviewlab.github.client import GitHub
 from reviewlab.github.errors import BadToken, GitHubError, RateLimited
@@ -63,6 +64,8 @@ def mine(github: GitHub, repos: Sequence[str], order: Order, tell: Callable[[str
             with closing(map_unordered(trial, run.triplets(repos), workers=order.workers, ray=order.ray)) as results:
                 for each in results:
                     run.finish(concluded(each.item.entry, Setback.WORKER_DIED) if isinstance(each, Died) else each)
+        if len(run.tally.unread) == len(repos):
+            raise ReviewlabError("no repository could be read", run.tally.unread[repos[0]])
         entries = ledger.in_order(repos)
     run.tally.entries, run.tally.valid = len(entries), sum(bool(entry.metadata.successful) for entry in entries)
     return run.tally

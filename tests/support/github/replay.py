@@ -1,0 +1,40 @@
+"""Mines two real commits of a clone as a pull request of the fake, with a made-up comment between them.
+
+python -m tests.support.github.replay CLONE REVIEWED REVISED FILE FIRST_LINE LAST_LINE [PATH_TO_LEAVE_OUT]
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support.github import FakeGitHub
+
+
+def replay(folder, clone, reviewed, revised, path, first, last, *left_out):
+    with FakeGitHub(folder) as github:
+        project = github.create("public/project", {})
+        project.git("fetch", "-q", Path(clone).absolute(), "HEAD")
+
+        def files_of(commit):
+            project.git("read-tree", "-u", "--reset", commit)
+            return dict.fromkeys(left_out)
+
+        project.commit(files_of(f"{reviewed}^"))
+        pull = project.open_pull({})
+        pull.move(lambda: project.commit(files_of(reviewed)))
+        pull.comment(path, int(last), "Look at this again.", start_line=int(first))
+        pull.move(lambda: project.commit(files_of(revised)))
+        pull.merge()
+        (folder / "list.csv").write_text("name\npublic/project\n")
+        variables = [f"{name}={value}" for name, value in github.environment.items()]
+        command = [sys.executable, "-m", "reviewlab", "mine", "github", "list.csv", "--no-wrapper"]
+        subprocess.run(["env", *variables, *command], cwd=folder, check=True)
+    [entry] = json.loads((folder / "dataset.json").read_bytes())["entries"]
+    return entry["metadata"] | entry["reviewlab"] | entry["files"].get(path, {}).get("coverage", {})
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print(json.dumps(replay(Path(scratch), *sys.argv[1:]), indent=1))
