@@ -113,7 +113,7 @@ def test_arguments_stay_single_words_and_also_arrive_as_json(repo):
     ran = gate.call("t", {"file": "-a", "json": "; $HOME {file}"}).data
     assert ran["stdout"] == """['./-a', '; $HOME {file}', '{x}'] {"file": "./-a", "json": "; $HOME {file}"}\n"""
     assert "$HOME" not in json.dumps([span_as_dict(each) for each in latest_spans().values()])
-    for wrong in ({"json": "--fix"}, {"json": "\0"}, {"depth": "deep"}, {"other": 1}):
+    for wrong in ({"json": "--fix"}, {"json": "\0"}, {"json": "\ud800"}, {"depth": "deep"}, {"other": 1}):
         with pytest.raises(Refused, match=f"fit 't': {next(iter(wrong))}"):
             gate.call("t", {"file": "a"} | wrong)
 

@@ -49,6 +49,7 @@ def read(repo, path):
         ("gemini", {GEMINI: COMMENTED}),
         ("gemini", {GEMINI: "{\n}\n"}),
         ("codex", {CODEX: ""}),
+        ("codex", {CODEX: "a = 1\r\nb = 2\n"}),
         ("codex", {CODEX: '# mine\nmodel = "m"'}),
         ("codex", {CODEX: '[mcp_servers.other]\r\ncommand = "x"\r\n\r\n'}),
     ],

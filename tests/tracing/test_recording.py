@@ -76,7 +76,7 @@ def test_a_benchmark_holds_the_spans_of_its_workers(tmp_path, monkeypatch, worke
     cases = write_lines(tmp_path / "cases.jsonl", pairs(1))
     with ModelServer(sharp_model) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
-        bench("run", cases, "--with", "openai:m", "--workers", workers, "--out", tmp_path / "run.jsonl")
+        bench("run", cases, "--with", "openai:m", "--workers", workers, "--output", tmp_path / "run.jsonl")
     assert len(stored_traces()) == 1
     root, case = lineage(latest(), "case")
     assert sorted(each.attributes["reviewlab.case"] for each in latest() if each.name == "case") == ["bad0", "good0"]
@@ -117,6 +117,13 @@ def test_the_oldest_go_first(monkeypatch, limit, kept):
         with recorded(name, attributes={"padding": "x" * 1000}):
             pass
     assert "".join(load(each)[0].name for each in stored_traces()) == kept
+
+
+def test_a_run_within_a_run_is_a_step_of_it():
+    with recorded("outer"), recorded("inner") as inner:
+        inner.fail("incomplete")
+    assert len(stored_traces()) == 1
+    assert [(each.name, each.error) for each in latest()] == [("outer", "incomplete"), ("inner", "incomplete")]
 
 
 def test_spans_past_the_limit_are_counted_and_give_no_false_total(monkeypatch):

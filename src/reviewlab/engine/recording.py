@@ -8,7 +8,7 @@ from reviewlab import __version__
 from reviewlab.core.review import Review
 from reviewlab.engine.terms import settings_in
 from reviewlab.tracing import Span, Trace, record, span
-from reviewlab.tracing.spans import Attribute
+from reviewlab.tracing.spans import Attribute, is_recording
 from reviewlab.tracing.store import save
 
 _TOTALS = tuple(f"reviewlab.total.{each}" for each in ("calls", "input_tokens", "output_tokens", "cost_usd"))
@@ -22,6 +22,10 @@ def recorded(
     show_tree: Callable[[str], None] | None = None,
 ) -> Iterator[Span]:
     """For a front door. The trace is stored however the block ends, on the terms in the user's own settings."""
+    if is_recording():  # one command is a step of another
+        with span(name, attributes) as step:
+            yield step
+        return
     # A pipe can be read only once, and the work itself needs it.
     options = settings_in(None, config if config and config.is_file() else None).traces
     with record(keeps_content=options.content) as trace:

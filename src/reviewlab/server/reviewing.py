@@ -11,6 +11,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import Review
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import Options, convene, run_review
+from reviewlab.engine.recording import recorded
 from reviewlab.engine.subject import Subject
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.problems import Refusal
@@ -78,7 +79,8 @@ class Reviews:
         served = self._options
         models = replace(served.models, progress=job.tell, on_start=job.on_start)
         options = Options(panel, fail_on, config=served.config, models=models, use_calibration=not served.public)
-        return run_review(_subject(change), options)
+        with recorded("reviewlab serve", served.config):
+            return run_review(_subject(change), options)
 
 
 def _subject(change: Change) -> Subject:

@@ -4,15 +4,16 @@ import os
 from pathlib import Path
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """`mode` is narrowed by the umask, as for any new file."""
+def write_atomically(path: Path, data: bytes, mode: int = 0o666, *, flush: bool = True) -> None:
+    """`mode` is narrowed by the umask, as for any new file. Without `flush`, a power cut may leave the file empty."""
     path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(aside, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if flush:
+                file.flush()
+                os.fsync(file.fileno())
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)

@@ -105,6 +105,10 @@ def span(name: str, attributes: Mapping[str, Attribute | None] | None = None) ->
         opened.duration_ns = time.perf_counter_ns() - began
 
 
+def is_recording() -> bool:
+    return _position.get() is not None
+
+
 def adopt(spans: Iterable[Span]) -> None:
     """Hangs what a worker recorded under the span that is open here."""
     if position := _position.get():

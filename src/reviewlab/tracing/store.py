@@ -39,7 +39,7 @@ def save(trace: Trace, options: TraceOptions) -> None:
             # A thread that Ctrl-C left behind may still be adding spans.
             data = json.dumps({"format": FORMAT, "spans": [span_as_dict(each) for each in trace.spans[:]]}).encode()
             name = f"{time.time_ns():020}-{trace.trace_id}-{len(data)}.json"
-            write_atomically(trace_folder() / name, data, mode=0o600)
+            write_atomically(trace_folder() / name, data, mode=0o600, flush=False)  # no run waits for the disk
         for stale in _past_the_limits(stored_traces(), options):
             with suppress(OSError):
                 (trace_folder() / stale.name).unlink()

@@ -45,7 +45,8 @@ class TomlServer:
         return presence_of(servers.get(NAME), self.server)
 
     def add(self, draft: Draft) -> None:
-        newline = newline_of(text := _text_to_extend(draft))
+        text = _text_to_extend(draft)
+        newline = newline_of(text[: text.rfind("\n") + 1][-2:])
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in self.server.items())
         table = newline.join([f"[mcp_servers.{NAME}]", *lines])
         # The file ends as it did, with or without a line break.

@@ -70,8 +70,8 @@ class Tool:
     side_effects: bool = False
 
 
-def _without_nul(text: str) -> str:
-    if "\0" in text:
+def _fit_for_a_command(text: str) -> str:
+    if b"\0" in os.fsencode(text):
         raise ValueError("it holds a NUL character")
     return text
 
@@ -85,5 +85,5 @@ def _within_root(path: str, info: ValidationInfo) -> str:
     return resolved.relative_to(root).as_posix()
 
 
-Word = Annotated[str, AfterValidator(_without_nul)]
+Word = Annotated[str, AfterValidator(_fit_for_a_command)]
 ProjectPath = Annotated[Word, AfterValidator(_within_root)]
