@@ -59,6 +59,8 @@ def run_tables(results: Results) -> Iterator[Table]:
     if counts.labels:
         yield from (_confusion(results, aspect) for aspect in _WORDS)
         yield _reliability(results)
+    elif any(label in _WORDS["category"] for label, _ in results.details[0].confusion["category"]):
+        yield _confusion(results, "category")
     if results.failed:
         rows = [[cause, f"{number:,}"] for cause, number in results.failures.most_common(_MAX_CAUSES)]
         yield Table("Failed cases", "They are in none of the figures above.", ["cause", "cases"], rows)
@@ -87,8 +89,8 @@ def comparison_table(comparison: Comparison) -> Table:
     rows = [
         [
             METRICS[name].title,
-            *(_shown(name, Estimate(x)) for x in each.values),
-            _shown(name, each.change, "+"),
+            *(shown(name, Estimate(x)) for x in each.values),
+            shown(name, each.change, "+"),
             each.verdict,
         ]
         for name, each in comparison.differences.items()
@@ -100,7 +102,7 @@ def comparison_table(comparison: Comparison) -> Table:
     return Table(f"{comparison.second} against {comparison.first}", note, header, rows)
 
 
-def _shown(metric: str, estimate: Estimate, sign: str = "") -> str:
+def shown(metric: str, estimate: Estimate, sign: str = "") -> str:
     if estimate.value is None:
         return "unknown"
     scale, before, form, after = _FORMS[METRICS[metric].unit]
@@ -113,7 +115,7 @@ def _shown(metric: str, estimate: Estimate, sign: str = "") -> str:
 
 
 def _rows(names: Sequence[str], scores: Sequence[Scores], metrics: Sequence[str]) -> list[list[str]]:
-    return [[name, *(_shown(x, each.metrics[x]) for x in metrics)] for name, each in zip(names, scores, strict=True)]
+    return [[name, *(shown(x, each.metrics[x]) for x in metrics)] for name, each in zip(names, scores, strict=True)]
 
 
 def _overall(results: Results, title: str, note: str, *metrics: str) -> Table:
@@ -127,7 +129,7 @@ def _cost(results: Results) -> Table:
     if unknown := counts.cases - counts.priced:
         note = f"The cost of {count(unknown, 'case')} is unknown: it was not reported, or replies came from the cache."
     table = _overall(results, "Cost and latency", note, "cost_usd", "seconds")
-    own = [_shown("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
+    own = [shown("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
     rows = [[*row, *(["0.00 s"] * 2 if at else own)] for at, row in enumerate(table.rows)]
     return table._replace(header=[*table.header, "median", "95th percentile"], rows=rows)
 

@@ -1,20 +1,23 @@
 """`reviewlab bench score`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from reviewlab.cli.bench_flags import fresh_path
+from reviewlab.cli.mine_flags import yard_for
 from reviewlab.cli.options import Names, config_option
-from reviewlab.cli.output import complain, screen, show
+from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_options import run_request, test_flags
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 
 if TYPE_CHECKING:
+    from reviewlab.bench.submissions.building import Workshop
     from reviewlab.bench.submissions.reading import Task
 
 _PATH = click.Path(path_type=Path)
@@ -36,6 +39,11 @@ _TASKS: "dict[str, Task]" = {
 @click.option("-o", "--output", type=_PATH, metavar="FILE", help="Also write the results here, as JSON.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the results.")
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Tasks at once.  [default: all cores]")
+@click.option(
+    "--build-timeout", type=click.IntRange(1), metavar="SECONDS", help="For each step of a build.  [default: 3600]"
+)
+@click.option("--docker", is_flag=True, help="Build in the images that `mine github --docker` uses.")
+@click.option("--no-wrapper", is_flag=True, help="Leave the project's mvnw or gradlew unused.")
 @test_flags
 @config_option
 @panel_flags
@@ -49,19 +57,23 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     from reviewlab.cases.crab.json_files import write_json
     from reviewlab.cli.bench import INCOMPLETE
     from reviewlab.engine.pipeline import Options
+    from reviewlab.engine.recording import recorded
 
     if bool(submission) == bool(given["panel"]):
         raise ReviewlabError("give either a submission or --with", "--with names who is to make one.")
     if save and submission:
         raise ReviewlabError("--save does nothing without --with", "For the results, use --output.")
     _check_outputs([dataset, submission], [save, output])
-    request = run_request(given["test_command"], given["no_sandbox"])
-    models = take_panel_options(given)
-    options = Options(given["panel"] or (), config=given["config"] and given["config"].absolute(), models=models)
-    path = submission or save or fresh_path(".json")
-    card = Scoring(
-        dataset, path, _TASKS.get(given["task"]), options, request, given["archives"], given["workers"]
-    ).run()
+    config = given["config"] and given["config"].absolute()
+    options = Options(given["panel"] or (), config=config, models=take_panel_options(given))
+    path, task = submission or save or fresh_path(".json"), _TASKS.get(given["task"])
+    scoring = Scoring(
+        dataset, path, task, options, partial(_workshop, given), tell, given["archives"], given["workers"]
+    )
+    with recorded("reviewlab bench score", config) as root:
+        card = scoring.run()
+        if card.counts["unscored"]:
+            root.fail("unscored")
     if output:
         write_json(output, card.to_dict())
     if given["form"] == "json":
@@ -71,6 +83,13 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     if unscored := card.counts["unscored"]:
         complain(f"{count(unscored, 'task')} could not be scored", "The results say why, and leave those out.")
     return INCOMPLETE if unscored else 0
+
+
+def _workshop(given: dict[str, Any]) -> "Workshop":
+    from reviewlab.bench.submissions.building import Workshop
+
+    request = run_request(given["test_command"], given["no_sandbox"])
+    return Workshop(yard_for(given | {"timeout": given["build_timeout"], "ray": None}), request.test_command)
 
 
 def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:

@@ -14,6 +14,7 @@ from tests.support.sandboxes import sandbox_or_skip
 from tests.support.triplets import BASE, REVIEWED, REVISED
 
 CODE = REVIEWED["stats.py"]
+OFFLINE = ("-a", "archives", "--test-command", "pytest -q")
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def marks(triplets, score):
         while len(triplets.entries) < len(refinements):
             triplets.copy()
         answers = {f"pr{at}": each for at, each in enumerate(refinements, 1)}
-        return list(score(answers, "-a", "archives")["results"].values())
+        return list(score(answers, *OFFLINE)["results"].values())
 
     return marked
 
@@ -57,7 +58,7 @@ def test_what_is_empty_or_broken_is_missed_though_the_tests_would_pass(triplets,
         ({"test_stats.py": ""}, "changes nothing"),
         ({"README.md": "Done"}, "neither the commented file"),
         ({"stats.py": f"# Done\n{CODE}".replace(" / ", "/")}, "only layout or comments"),
-        ({"stats.py": CODE.replace("values", "xs"), "unused.py": "def ("}, "does not compile (unused.py:1"),
+        ({"stats.py": CODE.replace("values", "xs"), "unused.py": "def ("}, "did not compile (unused.py:1"),
         *(({path: "x"}, "not the path of a file") for path in ("../x", "/x", "", ".git/x", "stats.py/x", "x" * 300)),
         (None, "no answer"),
     ]
@@ -81,11 +82,19 @@ def test_a_model_makes_the_submission(triplets, score, monkeypatch):
     edit = {"path": "stats.py", "start_line": 6, "end_line": 6, "replacement": REVISED["stats.py"].split("\n")[5]}
     with ModelServer([{"edits": [edit | {"end_line": 60}]}, {"edits": [edit]}]) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
-        card = score(None, "-t", "refinement", "-a", "archives", "--with", "openai:m", "--save", "made.json")
+        card = score(None, "-t", "refinement", *OFFLINE, "--with", "openai:m", "--save", "made.json")
     assert triplets.read("made.json") == {"pr1": {"stats.py": REVISED["stats.py"]}}
     assert card["shares"]["proven"]["value"] == 1
     assert "divides by zero" in server.calls[0].prompt
     assert "test_empty" not in server.calls[0].prompt
+
+
+@pytest.mark.heavy
+def test_a_python_project_gets_an_environment_of_its_own(triplets, score):
+    sandbox_or_skip()
+    triplets.add()
+    mark = score({"pr1": {"stats.py": CODE.replace("/", "//")}}, "-a", "archives")["results"]["pr1"]
+    assert mark["why"] == "1 test did not pass: test_stats.py::test_empty"
 
 
 def trees():

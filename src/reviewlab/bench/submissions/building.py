@@ -1,20 +1,26 @@
 """Building and testing the reviewed code with some edits, each time in a new scratch copy."""
 
 import shutil
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 
-from reviewlab.bench.submissions.trees import Edits, lay
-from reviewlab.builds import BuildSystem, Outcome, TestRun, detect, run_tests, system_for
+from reviewlab.bench.submissions.trees import Edits, lay, read
+from reviewlab.builds import BuildSystem, Outcome, run_tests, system_for
+from reviewlab.builds.fresh import FreshBuild, Tested
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox import Sandbox, UntrustedFolder, scratch_folder
+from reviewlab.mining.github.outcomes import Failed
+from reviewlab.mining.github.yard import Yard, system_of
+from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder, scratch_folder
+
+_SLOWDOWN, _SPARE_SECONDS = 5, 60
 
 
 @dataclass(frozen=True)
 class Workshop:
-    """With no `command`, each project's own build system gives one."""
+    """Projects are built as mining built them, unless there is a `command`, which uses what the user has installed."""
 
-    sandbox: Sandbox
+    yard: Yard
     command: str | None = None
 
 
@@ -22,26 +28,59 @@ class Builder:
     """The same edits are never built twice."""
 
     def __init__(self, workshop: Workshop, entry: Entry, reviewed: UntrustedFolder) -> None:
-        self._sandbox, self._reviewed = workshop.sandbox, reviewed
-        self._runs: list[tuple[Edits, TestRun]] = []
-        self._command = workshop.command or _usual_command(entry, reviewed.files())
-        self.system: BuildSystem | None = system_for(self._command, reviewed.files())
+        self._workshop, self._repo, self._reviewed = workshop, entry.metadata.repo, reviewed
+        self._built: list[tuple[Edits, Tested]] = []
+        self._slowest = 0.0
+        files = [*reviewed.files(), *entry.whole_diffs_after]  # the revision may bring the first test
+        self.system = system_for(workshop.command, files) if workshop.command else _own_system(entry, files)
 
-    def run(self, edits: Edits) -> TestRun:
-        if known := next((run for earlier, run in self._runs if earlier == edits), None):
+    def build(self, edits: Edits) -> Tested:
+        """For the author's own edits."""
+        began = time.monotonic()
+        tested = self._build(edits, edits, self._sandbox())
+        self._slowest = max(self._slowest, time.monotonic() - began)
+        return tested
+
+    def build_instead(self, authors: Edits, edits: Edits) -> Tested:
+        """Dependencies are fetched for `authors`, so `edits` never meet the network. An endless loop ends early."""
+        sandbox = self._sandbox()
+        limit = min(sandbox.options.timeout_seconds, round(_SLOWDOWN * self._slowest) + _SPARE_SECONDS)
+        return self._build(authors, edits, replace(sandbox, options=replace(sandbox.options, timeout_seconds=limit)))
+
+    def _sandbox(self) -> Sandbox:
+        return self._workshop.yard.sandbox(self.system.name if self.system else "")
+
+    def _build(self, authors: Edits, edits: Edits, sandbox: Sandbox) -> Tested:
+        if known := next((tested for earlier, tested in self._built if earlier == edits), None):
             return known
         with scratch_folder() as scratch:
             shutil.copytree(self._reviewed.path, scratch.project.path, symlinks=True, dirs_exist_ok=True)
+            self._built.append((edits, tested := self._test(authors, edits, sandbox, scratch)))
+        return tested
+
+    def _test(self, authors: Edits, edits: Edits, sandbox: Sandbox, scratch: Scratch) -> Tested:
+        if command := self._workshop.command:
             lay(edits, scratch.project)
-            self._runs.append((edits, run := run_tests(self._sandbox, scratch, self._command)))
-        return run
+            return Tested(run_tests(sandbox, scratch, command))
+        assert self.system
+        lay(authors, scratch.project)
+        build = FreshBuild(sandbox, scratch, self.system, self._repo, wrappers=self._workshop.yard.wrappers)
+        build.fetch()
+        wanted = {**{path: read(self._reviewed, path) for path in authors}, **edits}
+        lay(
+            {path: data for path, data in wanted.items() if path not in authors or authors[path] != data},
+            scratch.project,
+        )
+        return build.test()
 
 
-def passing(run: TestRun) -> set[str]:
-    return {id_ for id_, result in run.results.items() if result.outcome is Outcome.PASSED}
+def passing(tested: Tested) -> set[str]:
+    return {id_ for id_, result in tested.run.results.items() if result.outcome is Outcome.PASSED}
 
 
-def _usual_command(entry: Entry, files: list[str]) -> str:
-    if not (systems := detect(files)):
-        raise ReviewlabError("the project has no Maven, Gradle or pytest build", "Give one with --test-command.")
-    return next((x for x in systems if x.name == entry.metadata.build_system), systems[0]).suggest_command(files)
+def _own_system(entry: Entry, files: list[str]) -> BuildSystem:
+    try:
+        return system_of(files, entry.comments[0].file)
+    except Failed as failure:
+        remedy = "Say how to run its tests with --test-command."
+        raise ReviewlabError("the project has no Maven, Gradle or pytest build", remedy) from failure

@@ -41,7 +41,7 @@ def syntax_error(edits: Edits, tree: UntrustedFolder) -> str:
     """No compiler reads Python, and the tests need not import every file."""
     for path, data in edits.items():
         if suffix(path) == "py" and (line := _error_line(path, data)) and not _error_line(path, read(tree, path)):
-            return f"the main code does not compile ({path}:{line}: invalid syntax)"
+            return f"the main code did not compile ({path}:{line}: invalid syntax)"
     return ""
 
 

@@ -43,7 +43,7 @@ class RefinementScorer:
         jobs = [(entry, answers[entry.id]) for entry in entries if entry.id in answers]
         marks = {}
         if jobs:
-            tell(f"Building {count(len(jobs), 'refinement')} ({self.workshop.sandbox.describe()})")
+            tell(f"Building {count(len(jobs), 'refinement')}")
         for entry, mark in self._marks(jobs):
             marks[entry.id] = mark
             tell(f"{len(marks):,} of {len(jobs):,}: {entry.metadata.repo}#{entry.metadata.pr_number} {mark.verdict}")
@@ -71,8 +71,7 @@ class RefinementScorer:
         """Of all that the mark depends on, but for the build tools."""
         paths = [archive_path(self.archives, job[0].metadata, state) for state in get_args(State)]
         stamps = [(str(x.resolve()), x.stat().st_size, x.stat().st_mtime_ns) for x in paths if x.is_file()]
-        sandbox = self.workshop.sandbox
-        parts = (__version__, job, stamps, self.workshop.command, sandbox.options, sandbox.is_isolated)
+        parts = (__version__, job, stamps, self.workshop)
         return sha256(ascii(parts).encode()).hexdigest()
 
 

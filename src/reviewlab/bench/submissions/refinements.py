@@ -10,15 +10,15 @@ from reviewlab.bench.submissions.edits import Depth, depth, depth_of, is_protect
 from reviewlab.bench.submissions.reading import Refinement
 from reviewlab.bench.submissions.scorecard import Mark
 from reviewlab.bench.submissions.trees import Edits, read, reviewed_tree, revision
-from reviewlab.builds import Outcome, RunStatus, TestRun
+from reviewlab.builds import RunStatus
+from reviewlab.builds.fresh import Tested
 from reviewlab.cases.crab.archives import is_plain_path
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
-from reviewlab.engine.prove.runner import hit_a_limit, trouble
 from reviewlab.sandbox import UntrustedFolder
 
-_MAX_NAMED = 5
+_MAX_NAMED, _MAX_QUOTED = 5, 300
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 2000
 
 
@@ -57,8 +57,9 @@ def _mark(entry: Entry, code: Edits, revised: Edits, reviewed: UntrustedFolder, 
     if why := syntax_error(code, reviewed):
         return Mark("missed", why, {"compilation": False, "compilation_error_msg": why})
     standard = _standard(entry, revised, builder)
-    mark = _judged(builder.run({**code, **standard.tests}), standard.expected)
-    fail_to_pass = sorted(standard.expected - passing(builder.run(standard.tests)))
+    whole = {**standard.code, **standard.tests}
+    mark = _judged(builder.build_instead(whole, {**code, **standard.tests}), standard.expected)
+    fail_to_pass = sorted(standard.expected - passing(builder.build_instead(whole, standard.tests)))
     measures = {
         "fail_to_pass": fail_to_pass,
         "proven": mark.verdict == "solved" and bool(fail_to_pass),
@@ -82,17 +83,17 @@ def _standard(entry: Entry, revised: Edits, builder: Builder) -> _Standard:
     """The first reading under which no test fails, or else the one under which most pass."""
     usable, problems = [], []
     for edits in _readings(entry, revised, builder):
-        run = builder.run(edits)
-        if run.status is RunStatus.COMPLETED and passing(run):
-            usable.append(_Standard(*_split(edits, builder), passing(run)))
-            if all(each.outcome in (Outcome.PASSED, Outcome.SKIPPED) for each in run.results.values()):
+        tested = builder.build(edits)
+        if tested.run.status is RunStatus.COMPLETED and passing(tested) and not tested.breakage:
+            usable.append(_Standard(*_split(edits, builder), passing(tested)))
+            if tested.is_green:
                 return usable[-1]
         else:
-            problems.append(trouble(run, "with the author's own revision"))
-        if hit_a_limit(run):
+            problems.append(_trouble(tested) or "no test passed")
+        if tested.was_stopped:
             break
     if not usable:
-        raise ReviewlabError(problems[0])
+        raise ReviewlabError(f"with the author's own revision, {problems[0]}")
     return max(usable, key=lambda each: len(each.expected))
 
 
@@ -105,19 +106,29 @@ def _readings(entry: Entry, revised: Edits, builder: Builder) -> Iterator[Edits]
     yield _split(own or revised, builder)[0]
 
 
-def _judged(run: TestRun, expected: set[str]) -> Mark:
+def _judged(tested: Tested, expected: set[str]) -> Mark:
     """A test that does not report has not passed, so neither skipping tests nor exiting early helps."""
+    run, why = tested.run, _trouble(tested)
     if run.failed_to_compile:
-        places = "; ".join(f"{x.path}:{x.line}: {x.message}" for x in run.load_errors[:_MAX_NAMED])
-        why = f"the {run.failed_to_compile} code does not compile" + (f" ({places})" if places else "")
         return Mark("missed", why, {"compilation": False, "compilation_error_msg": f"{why}\n{run.output_tail}"})
     measures: dict[str, Any] = {"compilation": True if run.results else None, "test": False}
-    failing = sorted(expected - passing(run))
-    if not (failing or run.problem):
+    failing = sorted(expected - passing(tested))
+    if not (failing or why):
         return Mark("solved", f"{count(len(expected), 'test')} passed", measures | {"test": True})
     named = ", ".join(failing[:_MAX_NAMED]) + ", …" * (len(failing) > _MAX_NAMED)
-    why = run.problem[:1].lower() + run.problem[1:] or f"{count(len(failing), 'test')} did not pass: {named}"
+    why = why or f"{count(len(failing), 'test')} did not pass: {named}"
     return Mark("missed", why, measures | {"test_error_msg": f"{why}\n{run.output_tail}"})
+
+
+def _trouble(tested: Tested) -> str:
+    """What went wrong outside the tests, if anything did."""
+    run = tested.run
+    if not (run.problem or tested.breakage):
+        return ""
+    cause = run.problem[:1].lower() + run.problem[1:] or "the build failed"
+    places = "; ".join(f"{x.path}:{x.line}: {x.message}" for x in run.load_errors[:_MAX_NAMED])
+    said = places or tested.breakage.partition("\n")[0] or run.output_tail.strip().rpartition("\n")[2][:_MAX_QUOTED]
+    return f"{cause} ({said})" if said and not tested.was_stopped else cause
 
 
 def _is_same(code: Edits, authors: Edits, reviewed: UntrustedFolder) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from reviewlab.bench.metrics import METRICS, Clusters, Estimate, Tally, cluster_of, estimate
 from reviewlab.bench.submissions.reading import Task
-from reviewlab.bench.tables import Table
+from reviewlab.bench.tables import Table, shown
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.core.case import Case
 from reviewlab.core.secrets import map_texts, mask_secrets
@@ -78,7 +78,7 @@ class Scorecard:
     def tables(self) -> Iterator[Table]:
         counts = self.counts
         note = ", ".join(f"{number:,} {name}" for name, number in counts.items() if name != "tasks")
-        rows = [[title, _percent(self._share(holds))] for title, holds in _SHARES[self.task].values()]
+        rows = [[title, shown("recall", self._share(holds))] for title, holds in _SHARES[self.task].values()]
         if self.task == "comment":
             titles = ("mean best BLEU", "mean distance in lines, in the right file")
             means = zip(titles, self._comment_means().values(), strict=True)
@@ -121,10 +121,3 @@ class Scorecard:
     def _baseline(self) -> dict[str, int]:
         built = [mark.measures["fail_to_pass"] for _, mark in self._scored() if "fail_to_pass" in mark.measures]
         return {"built": len(built), "unchanged_code_passes": sum(not tests for tests in built)}
-
-
-def _percent(share: Estimate) -> str:
-    if share.value is None:
-        return "unknown"
-    interval = "" if share.low is None or share.high is None else f" [{100 * share.low:.1f}, {100 * share.high:.1f}]"
-    return f"{share.value:.1%}{interval}"

@@ -1,5 +1,6 @@
 """One use of `bench score`, from top to bottom."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +14,10 @@ from reviewlab.cases.crab.archives import DEFAULT_FOLDER
 from reviewlab.cases.crab.curation.store import read_curated
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.json_files import write_json
-from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
+from reviewlab.cases.crab.tasks import Tell, comment_tasks, refinement_tasks
 from reviewlab.cases.json_lines import check_writable
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.pipeline import Options
-from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.terms import settings_in
-from reviewlab.sandbox import open_sandbox
 from reviewlab.storage.extras import require_extra
 
 
@@ -31,7 +29,8 @@ class Scoring:
     submission: Path
     task: Task | None
     options: Options
-    request: RunRequest
+    open_workshop: Callable[[], Workshop]
+    tell: Tell
     archives: Path | None = None
     workers: int | None = None
 
@@ -39,7 +38,7 @@ class Scoring:
         """All that can be refused is refused before a model is paid."""
         given = None if self.options.panel else Submission.read(self.submission)
         task = self.task or (given and given.task) or ("refinement" if self.archives else "comment")
-        entries, tell = self._tasks(task), self.request.tell
+        entries, tell = self._tasks(task), self.tell
         if not given:
             check_writable(self.submission)
         if task == "comment":
@@ -52,7 +51,7 @@ class Scoring:
 
     def _tasks(self, task: Task) -> list[Entry]:
         choose = comment_tasks if task == "comment" else refinement_tasks
-        if entries := choose(read_curated(self.dataset).entries, self.request.tell):
+        if entries := choose(read_curated(self.dataset).entries, self.tell):
             return entries
         needed = "suggests a change" if task == "comment" else "is covered by tests and was addressed"
         remedy = f"One needs a comment that {needed}; `cases curate --mode {task}` records that."
@@ -62,11 +61,9 @@ class Scoring:
         if not (archives := self.archives or DEFAULT_FOLDER).is_dir():
             remedy = "Give --archives the folder that `mine github` filled."
             raise ReviewlabError(f"refinements are built from archives, and there is no folder {archives}", remedy)
-        sandbox = open_sandbox(settings_in(None, self.options.config).sandbox, no_sandbox=self.request.no_sandbox)
-        workshop = Workshop(sandbox, self.request.test_command)
-        return RefinementScorer(archives.absolute(), workshop, self.workers, self.options.models.cache)
+        return RefinementScorer(archives.absolute(), self.open_workshop(), self.workers, self.options.models.cache)
 
     def _saved(self, submission: Submission) -> Submission:
         write_json(self.submission, submission.answers)
-        self.request.tell(f"Saved the submission to {self.submission}")
+        self.tell(f"Saved the submission to {self.submission}")
         return submission

@@ -97,7 +97,7 @@ def _read(hint: Any, value: Any, where: str) -> Any:
             raise ReviewlabError(f"'{where}' cannot be {value!r:.40}", suggest(str(value), arguments))
         return value
     kind = dict if is_dataclass(hint) else origin or hint
-    if type(value) is not kind and not (kind is float and type(value) is int):
+    if type(value) not in ((float, int) if kind is float else (kind,)):
         subject = f"'{where}'" if where else "it"
         raise ReviewlabError(f"{subject} must be {_WANTED[kind]}, not {json.dumps(value)[:40]}")
     if is_dataclass(hint):
