@@ -94,6 +94,14 @@ def test_limits_and_failures_are_waited_out(github, waits, reply, expected):
         assert (client.get(SHOP)["name"], waits) == ("shop", expected)
 
 
+def test_a_spent_limit_is_waited_out_without_being_run_into(github):
+    github.limit_rate(1, 100)
+    with GitHub(Access(github.api_url, github.token), sleep=lambda _: github.limit_rate(1, 100)) as client:
+        client.get(SHOP)
+        client.get(SHOP)
+    assert statuses(github) == [200, 200]
+
+
 def test_a_long_limit_is_not_waited_for(github, client, waits):
     github.limit_rate(1, 3600)
     client.get(SHOP)

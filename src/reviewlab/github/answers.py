@@ -56,11 +56,15 @@ class Answer:
         """As GitHub asks: what `retry-after` says, else until the reset, else a minute that doubles each time."""
         if (asked := self._number("retry-after")) is not None:
             return asked
-        if self._is_spent and (reset := self._number("x-ratelimit-reset")) is not None:
-            # By the server's clock, since this machine's may be minutes out.
-            date = parsedate_tz(self.headers.get("date", ""))
-            return max(reset - (mktime_tz(date) if date else time.time()), 0) + 1
-        return float(_SECONDARY_LIMIT_SECONDS << earlier_waits)
+        return self.seconds_to_reset or float(_SECONDARY_LIMIT_SECONDS << earlier_waits)
+
+    @property
+    def seconds_to_reset(self) -> float:
+        """Zero while requests are left. It goes by the server's clock, since this machine's may be minutes out."""
+        if not self._is_spent or (reset := self._number("x-ratelimit-reset")) is None:
+            return 0
+        date = parsedate_tz(self.headers.get("date", ""))
+        return max(reset - (mktime_tz(date) if date else time.time()), 0) + 1
 
     def refusal(self, access: Access) -> GitHubError:
         kind, remedy = _REFUSALS.get(self.status, (GitHubError, ""))

@@ -42,6 +42,7 @@ class GitHub:
         self._tell = tell
         self._sleep = sleep
         self._transport = Transport(access)
+        self._spent_until = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -116,6 +117,8 @@ class GitHub:
         """A request that a rate limit or a redirect turned away was not carried out, whatever its method."""
         waits: list[float] = []
         redirects = 0
+        if 0 < (rest := self._spent_until - time.monotonic()) <= self._patience:
+            self._wait(rest)
         while True:
             answer = self._transport.exchange(method, url, headers, body)
             is_redirect = answer.status in ((301, 302, 307, 308) if method == "GET" else (307, 308))
@@ -124,12 +127,16 @@ class GitHub:
             elif answer.status < 300 or answer.status == 304:
                 if headers["accept"] == JSON:
                     answer.json()  # A proxy's own page is a failure to retry, and nothing to keep.
+                self._spent_until = time.monotonic() + answer.seconds_to_reset
                 return answer
             elif answer.is_rate_limited and len(waits) < _MAX_WAITS:
                 waits.append(answer.seconds_to_wait(len(waits)))
                 if sum(waits) > self._patience:
                     raise answer.refusal(self.access)
-                self._tell(f"Waiting {waits[-1]:,.0f} s for GitHub's rate limit to lift.")
-                self._sleep(waits[-1])
+                self._wait(waits[-1])
             else:
                 raise answer.refusal(self.access)
+
+    def _wait(self, seconds: float) -> None:
+        self._tell(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")
+        self._sleep(seconds)

@@ -119,7 +119,10 @@ def test_projects_that_cannot_be_built(desk, github):
 def test_in_an_image_only_the_downloads_have_a_network(desk, github, tmp_path):
     """No engine is run: a stand-in notes how it was called."""
     (engine := tmp_path / "bin/docker").parent.mkdir()
-    engine.write_text(f'#!/bin/sh\n[ "$1" = run ] && echo $* >>{tmp_path}/calls\nexit 0\n')
+    engine.write_text(
+        f'#!/bin/sh\n[ "$1" = run ] || exit 0\necho $* >>{tmp_path}/calls\n'
+        "printf 'reviewlab: started\\nreviewlab: exit 0\\n' >&2; read -r _\n"
+    )
     engine.chmod(0o755)
     (settings := tmp_path / "settings.toml").write_text('[sandbox]\nengine = "docker"\nnetwork = true\n')
     shop = github.create("acme/shop", MAVEN | {PRICES: prices("1")})

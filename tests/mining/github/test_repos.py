@@ -61,6 +61,7 @@ def test_screened_out_repositories_are_taken_only_by_name(chosen):
     [
         ("name\n", {}, "names no repository"),
         ("name\na/b\n", {"sort_by": "stars"}, "no column named 'stars'"),
+        ("name,pushed\na/b,01/02/2024\n", {"sort_by": "pushed"}, "year first"),
         ("name\na/shop\n", {"only": "a/shpo"}, "Did you mean 'a/shop'"),
     ],
 )

@@ -33,8 +33,8 @@ class Setback(StrEnum):
 
 # What may be otherwise on the next run, which therefore tries again.
 PASSING = frozenset(
-    {Reason.CANNOT_CLONE, Reason.CANNOT_UNSHALLOW, Reason.CANNOT_FETCH, Reason.IN_PROGRESS}
-    | {Setback.NO_NETWORK, Setback.NO_TOOL, Setback.WORKER_DIED}
+    {Reason.CANNOT_CLONE, Reason.CANNOT_UNSHALLOW, Reason.CANNOT_FETCH, Reason.CANNOT_CHECK_OUT, Reason.IN_PROGRESS}
+    | {Setback.NO_NETWORK, Setback.NO_TOOL, Setback.CANNOT_BUILD, Setback.WORKER_DIED}
 )
 NOT_BUILT = "Valid PR! But wasn't built."
 

@@ -16,6 +16,9 @@ _SPELLINGS = (
     rf"(?:[a-z+]+://[^/]+|(?:[\w-]+\.)+[a-z]+)/(?:(?:api/v3/)?repos/(?=[^/]+/[^/]))?{_NAME}(?:[/?#].*)?",
     rf"[\w.-]+@[\w.-]+:{_NAME}/?",
 )
+_LOCAL_DATE = re.compile(
+    r"\d\d?([./-])\d\d?\1\d\d(\d\d)?\b|(\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),?[ -]\d{2,4}\b"
+)
 _GROUPED_DIGITS = re.compile(r"-?\d{1,3}([,.'\s]\d{3})+")
 
 
@@ -68,6 +71,9 @@ def _listed(wanted: str, names: Sequence[str]) -> str:
 
 def _descending(rows: Sequence[Row], column: str) -> list[Row]:
     """Numbers first, by size; then text, which puts ISO dates in order too; and empty cells last."""
+    if dated := next((row for row in rows if _LOCAL_DATE.match(row[column])), None):
+        cause = f"cannot sort by {column!r}: line {dated.line} has the date {dated[column]!r:.40}"
+        raise ReviewlabError(cause, "Save the column's dates year first, as in 2024-01-31.")
     cells = [row[column] for row in rows]
     # 1.200 is a thousand and more only if nothing else in the column has decimals.
     is_whole = not any(re.search(r"\d[.,]\d", cell) and not _GROUPED_DIGITS.fullmatch(cell) for cell in cells)
