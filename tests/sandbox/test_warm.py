@@ -177,6 +177,17 @@ def test_a_fork_gets_servers_of_its_own(servers):
     assert run(shared_servers(), "return 3").value == 3
 
 
+def test_landlock_does_alone_where_bubblewrap_is_refused(tmp_path, monkeypatch):
+    open_servers("Landlock").close()
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    servers = ForkServers()
+    assert servers.isolation().layers == ("Landlock", "seccomp")
+    assert "No permissions" in servers.isolation().describe()
+    servers.close()
+
+
 def test_with_neither_bubblewrap_nor_landlock_nothing_runs(monkeypatch):
     class WithoutLandlock(launching.Server):
         def _greet(self, confined):
