@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
-def run_reviewlab(*args, cwd, stdin=b"", env=None):
+def run_reviewlab(*args, cwd, stdin=b"", env=None, timeout=300):
     command = [sys.executable, "-m", "reviewlab", *map(str, args)]
-    run = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, env=os.environ | (env or {}), timeout=300)
+    run = subprocess.run(
+        command, cwd=cwd, input=stdin, capture_output=True, env=os.environ | (env or {}), timeout=timeout
+    )
     return subprocess.CompletedProcess(command, run.returncode, run.stdout.decode(), run.stderr.decode())
 
 

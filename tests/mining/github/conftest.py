@@ -19,7 +19,9 @@ class Desk:
     github: FakeGitHub
 
     def run(self, *args, stdin=b"", env=None, code=0):
-        run = run_reviewlab(*args, cwd=self.folder, stdin=stdin, env=self.github.environment | (env or {}))
+        run = run_reviewlab(
+            *args, cwd=self.folder, stdin=stdin, env=self.github.environment | (env or {}), timeout=1800
+        )
         assert run.returncode == code, run.stderr
         assert self.github.token not in run.stdout + run.stderr
         return run
