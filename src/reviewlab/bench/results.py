@@ -10,8 +10,11 @@ from typing import Any
 from reviewlab.bench.metrics import FEWEST_REPOSITORIES, METRICS, Clusters, Estimate, Tally, cluster_of, estimate
 from reviewlab.bench.runfile import Record, RunFile
 from reviewlab.bench.scoring import BASELINES, Scored, Scorer, grade_answer
+from reviewlab.core.case import Label
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
+from reviewlab.grading.verdict import Grade
 from reviewlab.storage.calibration import ALL_RULES, save_calibration
 
 BINS = 5
@@ -47,7 +50,7 @@ class Details:
     def add(self, scored: Scored) -> None:
         judged = scored.grade.judged_comments if scored.is_judged else []
         for aspect in ("category", "severity"):
-            for label, answer in scored.grade.judged_labels:
+            for label, answer in scored.grade.judged_labels or _classed_places(scored.grade):
                 said = (getattr(answer, aspect) or UNSTATED) if answer else MISSED
                 self.confusion[aspect][getattr(label, aspect) or UNSTATED, said] += 1
             for comment in (each for each, answered in judged if not answered):
@@ -68,6 +71,12 @@ class Details:
             for _, x in sorted(self.reliability.items())
         ]
         return {"confusion": confusion, "reliability": reliability}
+
+
+def _classed_places(grade: Grade) -> list[tuple[Label, Comment | None]]:
+    """A label with no text may still have a class, which is all that a classifier can be asked for."""
+    answers = {match.label: grade.comments[match.comment] for match in grade.matches}
+    return [(label, answers.get(at)) for at, label in enumerate(grade.labels) if label.category]
 
 
 class Results:

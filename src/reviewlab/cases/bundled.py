@@ -10,6 +10,8 @@ from typing import Any
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 
+JAVA_HUNKS = Path(__file__).with_name("java-hunks.jsonl")  # one hunk a case, for measuring a classifier
+
 _THRESHOLDS = {"easy": 0.7, "medium": 0.6, "hard": 0.5}
 _ID_LENGTH = 16
 _HUNK_BREAK = "\n@@\n"

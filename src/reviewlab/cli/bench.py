@@ -52,7 +52,7 @@ def run(
 ) -> int:
     """Review each case of the file CASES, and grade the findings against its labels.
 
-    With no file, the cases are those that ship with reviewlab.
+    With no file, the cases are those that ship with reviewlab. `java-hunks` names its set for classifiers.
     """
     from reviewlab.bench.running import Entrant
 

@@ -28,10 +28,20 @@ NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
+class _Cases(click.Path):
+    """A file, or else the name of the bundled Java hunks."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from reviewlab.cases.bundled import JAVA_HUNKS
+
+        is_bundled = value == JAVA_HUNKS.stem and not Path(value).is_file()
+        return super().convert(JAVA_HUNKS if is_bundled else value, param, ctx)
+
+
 def running_flags(command: _Command) -> _Command:
     option, positive = click.option, click.IntRange(min=1)
     flags = (
-        click.argument("cases", type=FILE, required=False),
+        click.argument("cases", type=_Cases(exists=True, dir_okay=False, path_type=Path), required=False),
         option("--with", "panel", type=Names(), help="The whole panel, such as builtin,claude.  [default: builtin]"),
         option("--category", type=click.Choice(get_args(Category)), help="Only cases with such a label, and twins."),
         option("--split", metavar="NAME", help="Only the cases of this split."),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.usage import Spending
-from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.reviewers.model.options import CLASSIFIER, PanelOptions
 from reviewlab.reviewers.reviewer import Reviewer
 from reviewlab.settings.schema import PROVIDER_NAMES, Settings
 
@@ -45,10 +45,11 @@ def _sarif(name: str, _: Settings) -> Reviewer:
 
 
 _TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _builtin, "sarif": _sarif}
+_MODELS = (*PROVIDER_NAMES, CLASSIFIER)
 
 
 def is_model(name: str) -> bool:
-    return _kind(name) in PROVIDER_NAMES
+    return _kind(name) in _MODELS
 
 
 def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) -> Panel:
@@ -56,7 +57,7 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
     if not chosen:
         raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
     for kind in map(_kind, chosen):
-        if kind not in (known := (*_TOOLS, *PROVIDER_NAMES)):
+        if kind not in (known := (*_TOOLS, *_MODELS)):
             raise ReviewlabError(f"there is no reviewer named '{kind}'", suggest(kind, known))
     tools = [_TOOLS[_kind(name)](name, settings) for name in chosen if not is_model(name)]
     if not (models := list(filter(is_model, chosen))):

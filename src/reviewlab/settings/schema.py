@@ -27,6 +27,15 @@ class PathInstruction:
 
 
 @dataclass(frozen=True)
+class ClassSeverities:
+    """The severity of each label that `classifier:MODEL` gives."""
+
+    bug: Severity = "major"
+    vulnerability: Severity = "critical"
+    code_smell: Severity = "minor"
+
+
+@dataclass(frozen=True)
 class Providers:
     """The `[models.<provider>]` tables."""
 
@@ -51,6 +60,7 @@ class Policy:
     escalate: tuple[str, ...] = ()
     fail_on: Severity = "major"
     rules: Mapping[str, RuleSwitch | bool] = field(default_factory=dict)
+    classifier: ClassSeverities = field(default_factory=ClassSeverities)
     flow: FlowSettings = field(default_factory=FlowSettings)
     instructions: tuple[PathInstruction, ...] = ()
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from reviewlab.cases.crab.archives import State, archive_path, is_plain_path, read_members, unpack
 from reviewlab.cases.crab.entry import Entry
-from reviewlab.cases.crab.patches import apply_patch, parse_patch, reviewed_paths
+from reviewlab.cases.crab.patches import apply_patch, reviewed_paths
+from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import apply_hunks
 from reviewlab.core.paths import is_source

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reviewlab.cases.crab.entry import STAND_INS, Entry, File
 from reviewlab.core.case import FileTexts
 from reviewlab.core.change import Side
-from reviewlab.core.diff.parser import parse_sections
+from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk, apply_hunks
 from reviewlab.core.text import split_lines
@@ -17,14 +17,6 @@ _HEADER = re.compile(r"^(?=@@ -\d)", re.MULTILINE)
 def split_patch(patch: str) -> list[str]:
     """The text of each hunk. Joined with newlines, they are the patch again."""
     return [text.removesuffix("\n") for text in _HEADER.split(patch) if text]
-
-
-def parse_patch(patch: str) -> tuple[Hunk, ...]:
-    if not patch.strip():
-        return ()
-    if not patch.startswith("@@ "):
-        raise ReviewlabError("the patch does not begin with a hunk header")
-    return parse_sections(b"--- a/it\n+++ b/it\n" + patch.encode(errors="replace")).patches[0][0].hunks
 
 
 def apply_patch(text: str, patch: str) -> str | None:

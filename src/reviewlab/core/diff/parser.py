@@ -46,6 +46,15 @@ def parse_sections(data: bytes) -> Sections:
     return sections
 
 
+def parse_patch(patch: str) -> tuple[Hunk, ...]:
+    """One file's hunks with no header, as GitHub gives them."""
+    if not patch.strip():
+        return ()
+    if not patch.startswith("@@ "):
+        raise ReviewlabError("the patch does not begin with a hunk header")
+    return parse_sections(b"--- a/it\n+++ b/it\n" + patch.encode(errors="replace")).patches[0][0].hunks
+
+
 def kind_of(mode: bytes) -> Kind:
     return _KINDS.get(mode, "file")
 

@@ -4,18 +4,22 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.models import PROVIDERS, Cancellation, ModelOptions, Request, Status, make_model, provider_status
+from reviewlab.reviewers.classifier.answers import VERDICT
+from reviewlab.reviewers.classifier.hunks import hunks_of
+from reviewlab.reviewers.classifier.prompts import classify
 from reviewlab.reviewers.model.batch import Batch
 from reviewlab.reviewers.model.claims import CLAIMS
 from reviewlab.reviewers.model.listing import Listing
+from reviewlab.reviewers.model.options import is_classifier, model_behind
 from reviewlab.reviewers.model.packing import Part
 from reviewlab.reviewers.model.pool import run_together
 from reviewlab.reviewers.model.prompts import render
-from reviewlab.reviewers.model.replies import parse_reply
+from reviewlab.reviewers.model.replies import FreeText, Shape, parse_reply
 from reviewlab.reviewers.registry import is_model
 from reviewlab.settings.schema import Settings
 
@@ -77,14 +81,18 @@ def _smoke(name: str, settings: Settings, timeout: float, cancellation: Cancella
     """A review of a made-up change, so that the real prompt and schema are tried."""
     listing = Listing(Change.from_texts({"total.py": (None, "def total(prices):\n    return sum(prices)\n")}).files[0])
     system, prompt = render("review_system", focus=()), render("review", batch=Batch([Part(listing, listing.rows)]))
-    options = settings.models.of(name.partition(":")[0]) if is_model(name) else None
+    shape: Shape[Any] | FreeText[Any] = CLAIMS
+    if is_classifier(name):
+        system, prompt, shape = classify(), hunks_of(listing)[0].prompt, VERDICT
     began = time.monotonic()
     try:
-        request = Request(system, prompt, began + timeout, CLAIMS.schema, _SMOKE_OUTPUT_TOKENS)
-        reply = make_model(name, options, cancellation).ask(request)
+        behind = model_behind(name)
+        options = settings.models.of(behind.partition(":")[0]) if is_model(name) else None
+        request = Request(system, prompt, began + timeout, shape.schema, _SMOKE_OUTPUT_TOKENS)
+        reply = make_model(behind, options, cancellation).ask(request)
     except ReviewlabError as error:
         return Check("error", name, str(error))
     answered = f"answered in {time.monotonic() - began:.1f} s"
-    if problems := ["it was cut short"] if reply.cut_short else parse_reply(reply.text, CLAIMS).problems:
+    if problems := ["it was cut short"] if reply.cut_short else parse_reply(reply.text, shape).problems:
         return Check("error", name, f"{answered}, but not with a review: {problems[0]}. Choose another model.")
     return Check("ok", name, answered)

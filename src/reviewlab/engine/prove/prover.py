@@ -49,7 +49,7 @@ class Prover:
                 proven.failures.append(f"no test was run: {obstacle}")
             else:
                 self._run_old_tests(proven)
-                if models:
+                if models and models.askers:
                     self._reproduce(proven, models)
             if proven.failures:
                 timed.fail("incomplete")

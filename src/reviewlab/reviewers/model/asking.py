@@ -14,7 +14,7 @@ from reviewlab.models.failures import CallFailed
 from reviewlab.reviewers.model.budget import Budget, Reservation
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.reviewers.model.prompts import render
-from reviewlab.reviewers.model.replies import Item, Parsed, Shape, parse_reply
+from reviewlab.reviewers.model.replies import FreeText, Item, Parsed, Shape, parse_reply
 from reviewlab.tracing import span
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -33,7 +33,7 @@ class Question(Generic[Item]):
 
     system: str
     prompt: str
-    shape: Shape[Item]
+    shape: Shape[Item] | FreeText[Item]
     gaps: Callable[[Sequence[Item]], list[str]] | None = None
     can_shrink: bool = False
     is_optional: bool = False
@@ -84,7 +84,7 @@ class Asker:
         self._failures_in_a_row = 0
         self._given_up: ModelError | None = None
 
-    def room(self, system: str, shape: Shape[Any]) -> int:
+    def room(self, system: str, shape: Shape[Any] | FreeText[Any]) -> int:
         """How many tokens a prompt may have."""
         taken = self.input_tokens(Question(system, "", shape)) + self.model.output_tokens + _REPAIR_TOKENS
         return self.model.context_tokens - taken
@@ -112,7 +112,8 @@ class Asker:
         exchanges = [(question, self._reply(question))]
         first = self._take(*exchanges[0], items)
         if first.problems:
-            repair = replace(question, prompt=question.prompt + render("repair", problems=first.problems))
+            complaint = render("repair", problems=first.problems, is_json=bool(question.shape.schema))
+            repair = replace(question, prompt=question.prompt + complaint)
             exchanges.append((repair, self._reply(repair)))
             self._check_repair(question, first, self._take(*exchanges[1], items))
         # Kept only now, so that no failure is replayed. A repair is replayed as it happened.

@@ -1,12 +1,13 @@
 """What the user may choose about a review by models. Every review imports this, so it imports no model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError, suggest
 
+CLASSIFIER = "classifier"
 FOCUSES = ("security", "bugs", "performance", "architecture", "testing")
 
 
@@ -27,6 +28,19 @@ EFFORTS = {
 }
 
 
+def is_classifier(name: str) -> bool:
+    return name.partition(":")[0] == CLASSIFIER
+
+
+def model_behind(name: str) -> str:
+    """The model that answers for a reviewer. A classifier is one on an OpenAI-compatible endpoint."""
+    if not is_classifier(name):
+        return name
+    if not (model := name.partition(":")[2]):
+        raise ReviewlabError(f"'{name}' names no model", f"Write it as {CLASSIFIER}:MODEL.")
+    return f"openai:{model}"
+
+
 def _ignore(_: object) -> None:
     pass
 
@@ -35,7 +49,8 @@ def _ignore(_: object) -> None:
 class PanelOptions:
     """The limits on cost and tokens are for the whole panel; `timeout` and `concurrency` are for each model.
 
-    Only an ablation turns off `evidence` or `grounding`, to measure what they are worth.
+    Only an ablation turns off `evidence` or `grounding`, to measure what they are worth. With `files`, models
+    review only the files at those paths.
     """
 
     focus: Sequence[str] = ()
@@ -50,6 +65,7 @@ class PanelOptions:
     cache: bool = True
     evidence: bool = True
     grounding: bool = True
+    files: Collection[str] | None = None
     progress: Callable[[str], None] = _ignore
     on_start: Callable[[Callable[[], None]], None] = _ignore  # is handed what interrupts the models from any thread
 

@@ -9,7 +9,7 @@ from reviewlab.core.usage import Spending
 from reviewlab.models import Cancellation, ReplyCache, make_model
 from reviewlab.reviewers.model.asking import Asker
 from reviewlab.reviewers.model.budget import Budget
-from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.reviewers.model.options import PanelOptions, is_classifier, model_behind
 from reviewlab.settings.schema import Settings
 from reviewlab.tracing import in_current_span
 
@@ -18,20 +18,22 @@ _WAKE_SECONDS = 0.2  # Windows does not break a wait for Ctrl-C
 
 
 class ModelPool:
-    """Making one starts and sends nothing."""
+    """Making one starts and sends nothing. `classifiers` stand apart from `askers`, since they can only label."""
 
     def __init__(self, names: Sequence[str], settings: Settings, options: PanelOptions) -> None:
         self.options = options
         self.budget = Budget(options.max_tokens, options.max_cost)
         self.interrupted = False
         self.askers: dict[str, Asker] = {}
+        self.classifiers: dict[str, Asker] = {}
         self._cancellation = Cancellation()
         self._telling = threading.Lock()
         cache = ReplyCache() if options.cache else None
         for name in names:
-            model = make_model(name, settings.models.of(name.partition(":")[0]), self._cancellation)
+            behind = model_behind(name)
+            model = make_model(behind, settings.models.of(behind.partition(":")[0]), self._cancellation)
             self.budget.admit(model)
-            self.askers[name] = Asker(model, options, self.budget, cache)
+            (self.classifiers if is_classifier(name) else self.askers)[name] = Asker(model, options, self.budget, cache)
         options.on_start(self.interrupt)
 
     def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
@@ -47,7 +49,8 @@ class ModelPool:
             self.options.progress(progress)
 
     def spending(self) -> tuple[Spending, ...]:
-        return tuple(Spending(name, asker.usage, asker.stopwatch.seconds) for name, asker in self.askers.items())
+        everyone = self.askers | self.classifiers
+        return tuple(Spending(name, asker.usage, asker.stopwatch.seconds) for name, asker in everyone.items())
 
 
 def run_together(

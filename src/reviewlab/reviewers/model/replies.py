@@ -45,6 +45,14 @@ class Shape(Generic[Item]):
         return _strict_object({self.key: {"type": "array", "items": _strict_object(self.fields)}})
 
 
+@dataclass(frozen=True)
+class FreeText(Generic[Item]):
+    """A reply that is one item in plain words, for a model that was tuned to give no JSON."""
+
+    read: Callable[[str], Item]
+    schema: None = None
+
+
 @dataclass
 class Parsed(Generic[Item]):
     """The reply is a whole answer only when there are no `problems`.
@@ -59,9 +67,18 @@ class Parsed(Generic[Item]):
     is_json: bool = False
 
 
-def parse_reply(reply: str, shape: Shape[Item]) -> Parsed[Item]:
-    parsed: Parsed[Item] = Parsed()
+def parse_reply(reply: str, shape: Shape[Item] | FreeText[Item]) -> Parsed[Item]:
     text = _THINKING.sub("", reply)
+    if isinstance(shape, Shape):
+        return _parse_list(text, shape)
+    try:
+        return Parsed([shape.read(text)], reported=1)
+    except InvalidItem as error:
+        return Parsed(problems=[str(error)])
+
+
+def _parse_list(text: str, shape: Shape[Item]) -> Parsed[Item]:
+    parsed: Parsed[Item] = Parsed()
     # Every list counts: a model may echo the empty example before it gives its answer.
     spans = list(_values(text, shape, parsed))
     values, prose = [value for value, _ in spans], _outside(text, [span for _, span in spans])

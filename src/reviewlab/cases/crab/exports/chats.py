@@ -5,16 +5,16 @@ from typing import Any
 
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.exports.order import Order, Written, each_made
-from reviewlab.cases.crab.patches import comment_side, parse_patch, split_patch
+from reviewlab.cases.crab.patches import comment_side, split_patch
 from reviewlab.cases.crab.tasks import comment_tasks
 from reviewlab.cases.json_lines import write_objects
+from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.secrets import mask_secrets
+from reviewlab.reviewers.classifier.prompts import CLEAN, SUGGEST, about_hunk, classify
 
-_CLASSIFY = "Classify this hunk of a code change. Reply with one of these words alone: {}."
-_SUGGEST = "Review this hunk of a code change. Reply with the one change that you would ask its author to make."
-_CLEAN, _ISSUE = "clean", "issue"
+_ISSUE = "issue"
 
 _Chat = dict[str, Any]
 
@@ -24,17 +24,17 @@ def classifier(order: Order) -> Written:
     tasks = {entry.id for entry in comment_tasks(order.dataset.entries, order.tell)}
     has_kinds = any(entry.facts.category for entry in order.dataset.entries)
     if not has_kinds:
-        order.tell(f"The labels are {_ISSUE} and {_CLEAN}. For kinds of issue, first run `cases curate --categorize`.")
-    system = _CLASSIFY.format(", ".join([*(("bug", "vulnerability", "code_smell") if has_kinds else [_ISSUE]), _CLEAN]))
+        order.tell(f"The labels are {_ISSUE} and {CLEAN}. For kinds of issue, first run `cases curate --categorize`.")
+    system = classify() if has_kinds else classify([_ISSUE, CLEAN])
 
     def chats(entry: Entry) -> list[_Chat]:
         if entry.id not in tasks:
-            return [_chat(system, *_commented_hunk(entry), _CLEAN)]
+            return [_chat(system, *_commented_hunk(entry), CLEAN)]
         if has_kinds and not entry.facts.category:
             raise ReviewlabError("it has no category, as others have", "Give it one with `cases curate --categorize`.")
         faulty = _chat(system, *_commented_hunk(entry), entry.facts.category or _ISSUE)
         passed = next(_passed_hunks(entry), None)
-        return [faulty, _chat(system, *passed, _CLEAN)] if passed else [faulty]
+        return [faulty, _chat(system, *passed, CLEAN)] if passed else [faulty]
 
     return _write(
         order, [x for x in order.dataset.entries if x.id in tasks or (x.comments and x.metadata.selection)], chats
@@ -46,7 +46,7 @@ def suggester(order: Order) -> Written:
 
     def chats(entry: Entry) -> list[_Chat]:
         comment, hunk = entry.comments[0], _commented_hunk(entry)
-        return [_chat(_SUGGEST, *hunk, text) for text in (comment.body, *comment.paraphrases) if text.strip()]
+        return [_chat(SUGGEST, *hunk, text) for text in (comment.body, *comment.paraphrases) if text.strip()]
 
     return _write(order, comment_tasks(order.dataset.entries, order.tell), chats)
 
@@ -57,7 +57,7 @@ def _write(order: Order, entries: Sequence[Entry], chats: Callable[[Entry], list
 
 
 def _chat(system: str, path: str, hunk: str, reply: str) -> _Chat:
-    turns = {"system": system, "user": mask_secrets(f"File: {path}\n{hunk}"), "assistant": mask_secrets(reply.strip())}
+    turns = {"system": system, "user": mask_secrets(about_hunk(path, hunk)), "assistant": mask_secrets(reply.strip())}
     return {"messages": [{"role": role, "content": content} for role, content in turns.items()]}
 
 

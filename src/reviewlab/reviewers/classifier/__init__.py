@@ -1,0 +1,1 @@
+"""The reviewer `classifier:MODEL`, for models that were tuned to answer about one hunk at a time."""

@@ -1,0 +1,87 @@
+"""One call and at most one label for each hunk."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from reviewlab.core.finding import SEVERITIES, Category, Finding, fingerprint
+from reviewlab.core.text import count
+from reviewlab.models import ModelError
+from reviewlab.reviewers.classifier.answers import VERDICT, Verdict
+from reviewlab.reviewers.classifier.hunks import MAX_TOKENS, ShownHunk, hunks_of
+from reviewlab.reviewers.classifier.prompts import classify
+from reviewlab.reviewers.model.asking import Question
+from reviewlab.reviewers.model.listing import Listing
+from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.settings.schema import ClassSeverities
+from reviewlab.tracing import span
+
+RULE = "classifier"
+
+_MAX_QUOTE = 1000
+# For a model that gives its label and nothing more.
+_USUAL_ADVICE: dict[Category, str] = {
+    "bug": "Trace these lines with empty, null and boundary inputs, and add a test for the case that fails.",
+    "vulnerability": "Check where the data in these lines comes from and goes, and validate or protect it there.",
+    "code_smell": "Simplify these lines, so that each name and each block has one plain purpose.",
+}
+
+
+class Classifier:
+    def __init__(self, name: str, pool: ModelPool, listings: Iterable[Listing], severities: ClassSeverities) -> None:
+        self.name = name
+        self._asker, self._pool, self._severities = pool.classifiers[name], pool, severities
+        self._hunks = [hunk for listing in listings for hunk in hunks_of(listing)]
+        self._room = min(self._asker.room(classify(), VERDICT), MAX_TOKENS)
+
+    def questions(self) -> list[tuple[str, Question[Verdict]]]:
+        """Each with its file's path."""
+        return [(hunk.listing.path, _question(piece)) for hunk in self._hunks for piece in hunk.pieces(self._room)]
+
+    def read(self) -> tuple[list[Finding], dict[str, ModelError]]:
+        """The findings, and by path what kept a file from being read in full."""
+        with span("read", {"reviewlab.reviewer": self.name}) as timed:
+            jobs = [partial(self._label, hunk) for hunk in self._hunks]
+            results = self._pool.run(jobs, self._pool.options.concurrency)
+            findings = [finding for finding, _ in results if finding]
+            failed = {hunk.listing.path: x for hunk, (_, x) in zip(self._hunks, results, strict=True) if x}
+            if failed:
+                timed.fail("incomplete")
+        unread = f", {count(len(failed), 'file')} not read" if failed else ""
+        self._pool.tell(f"{self.name}: {count(len(jobs), 'hunk')}: {count(len(findings), 'finding')}{unread}")
+        return findings, failed
+
+    def _label(self, hunk: ShownHunk) -> tuple[Finding | None, ModelError | None]:
+        """A hunk that is too long for one call gets the gravest label of its pieces."""
+        answers = [(piece, self._asker.ask(_question(piece))) for piece in hunk.pieces(self._room)]
+        findings = [
+            self._finding(piece, category, suggestion)
+            for piece, answer in answers
+            for category, suggestion in answer.items
+            if category
+        ]
+        gravest = min(findings, key=lambda each: SEVERITIES.index(each.severity), default=None)
+        return gravest, next((answer.failure for _, answer in answers if answer.failure), None)
+
+    def _finding(self, hunk: ShownHunk, category: Category, suggestion: str) -> Finding:
+        file, (side, rows), noun = hunk.listing.file, hunk.changed, category.replace("_", " ")
+        start, end = (row.new if side == "new" else row.old for row in (rows[0], rows[-1]))
+        code = "\n".join(row.text for row in rows)
+        return Finding(
+            path=file.path,
+            side=side,
+            start_line=start,
+            end_line=end,
+            category=category,
+            severity=getattr(self._severities, category),
+            rule=RULE,
+            title=f"This hunk is classed as a {noun}",
+            body=suggestion or "The model gave this label to the hunk as a whole, and no reason.",
+            advice="" if suggestion else _USUAL_ADVICE[category],
+            quote=code.strip()[:_MAX_QUOTE],
+            reviewers=(self.name,),
+            fingerprint=fingerprint(RULE, file.old_path or file.path, code, category),
+        )
+
+
+def _question(hunk: ShownHunk) -> Question[Verdict]:
+    return Question(classify(), hunk.prompt, VERDICT)
