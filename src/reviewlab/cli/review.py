@@ -1,6 +1,7 @@
 """`reviewlab review`."""
 
 import sys
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @click.option("--base", metavar="REF", help="Review everything since HEAD left REF.")
 @click.option("--commit", metavar="REV", help="Review one commit.")
 @click.option("--diff", metavar="FILE", help="Review a diff; - is standard input.")
+@click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
 @click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
 @click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
@@ -45,6 +47,7 @@ def command(
     base: str | None,
     commit: str | None,
     diff: str | None,
+    pr: str | None,
     format_name: str,
     estimate: bool,
     timings: bool,
@@ -54,7 +57,7 @@ def command(
 
     PATHS narrow the change. Exit codes: 0 approve, 1 reject, 2 bad input, 3 a person must look.
     """
-    sources = {"--staged": staged or None, "--base": base, "--commit": commit, "--diff": diff}
+    sources = {"--staged": staged or None, "--base": base, "--commit": commit, "--diff": diff, "--pr": pr}
     if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
         raise ReviewlabError(f"{' and '.join(given)} each choose what to review", "Give only one of them.")
     if "" in sources.values():
@@ -62,16 +65,23 @@ def command(
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = Options(**chosen, models=models, prove=prove)
     selection = Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
+    opening = _open_pull(pr, selection) if pr else open_subject(selection)
     if estimate:
-        with open_subject(selection) as subject:
+        with opening as subject:
             show(_estimate(subject, options, format_name))
         return 0
     with recorded("reviewlab review", options.config, show_tree=tell if timings else None):
-        return _review(selection, options, format_name)
+        return _review(opening, options, format_name)
 
 
-def _review(selection: Selection, options: Options, format_name: str) -> int:
-    with open_subject(selection) as subject:
+def _open_pull(address: str, selection: Selection) -> AbstractContextManager[Subject]:
+    from reviewlab.engine.pulls.opening import open_address
+
+    return open_address(address, selection.folder, selection.paths, tell)
+
+
+def _review(opening: AbstractContextManager[Subject], options: Options, format_name: str) -> int:
+    with opening as subject:
         review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)

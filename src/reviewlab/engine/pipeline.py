@@ -42,7 +42,8 @@ def run_review(subject: Subject, options: Options) -> Review:
     """After Ctrl-C during the models' part, it still returns what was found, marked as `interrupted`."""
     change, project = subject.change, subject.project
     with span("review") as timed:
-        terms, panel = convene(subject, options)
+        with span("convene"):
+            terms, panel = convene(subject, options)
         prove = prepare_proof(subject, terms.settings, options.prove)
         excluded = Globs(terms.settings.exclude)
 
@@ -54,7 +55,7 @@ def run_review(subject: Subject, options: Options) -> Review:
         files = account(change, excluded, hearing.opinions)
         matters = list(matters_for_a_person(change, terms, dismissed))
         decided = decide(files, findings, matters, options.fail_on or terms.settings.fail_on, options.accept)
-        decision, reasons = escalated(*decided, [*hearing.faults, *proven.failures])
+        decision, reasons = escalated(*decided, [*subject.gaps, *hearing.faults, *proven.failures])
     review = Review(
         decision,
         reasons,
@@ -69,7 +70,7 @@ def run_review(subject: Subject, options: Options) -> Review:
         hearing.seconds,
         panel.interrupted,
     )
-    describe_review(timed, review, has_faults=bool(hearing.faults or proven.failures))
+    describe_review(timed, review, has_faults=bool(subject.gaps or hearing.faults or proven.failures))
     return calibrated(review) if options.use_calibration else review
 
 

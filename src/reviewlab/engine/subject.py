@@ -30,11 +30,15 @@ class Selection:
 
 @dataclass(frozen=True)
 class Subject:
-    """`repository` is None for texts, and for a diff that is read outside one."""
+    """`repository` is None for texts, and for a diff that is read outside one.
+
+    Each of `gaps` names a part of the change that could not even be listed, and escalates.
+    """
 
     change: Change
     project: Project
     repository: Repository | None = None
+    gaps: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -47,10 +51,7 @@ def open_subject(selection: Selection) -> Iterator[Subject]:
         repository = None
     root = repository.root if repository and not repository.bare else selection.folder
     prefixes = [_from_root(root, selection.folder, path) for path in selection.paths]
-
-    def wanted(path: str) -> bool:
-        return not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
-
+    wanted = within(prefixes)
     if repository is None:
         change = supplied_change(selection.diff or b"", wanted)
         _check_paths(root, prefixes, change)
@@ -61,6 +62,11 @@ def open_subject(selection: Selection) -> Iterator[Subject]:
             change, project = _read(repository, selection, wanted)
         _check_paths(root, prefixes, change)
         yield Subject(change, project, repository)
+
+
+def within(prefixes: Sequence[str]) -> Callable[[str], bool]:
+    """With no prefixes, every path is."""
+    return lambda path: not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
 
 
 def _read(repository: Repository, selection: Selection, wanted: Callable[[str], bool]) -> tuple[Change, Project]:

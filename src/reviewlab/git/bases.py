@@ -51,12 +51,15 @@ def merge_base(repository: Repository, branch: str | None) -> Base:
     raise ReviewlabError(f"HEAD shares no history with {branch}", "Name another base with --base REF.")
 
 
-def parent_of(repository: Repository, commit: str) -> Base:
-    """A merge is compared with its first parent: what it brought to the branch."""
+def parents_of(repository: Repository, commit: str) -> list[str]:
     # The commit itself is asked, since a shallow clone makes its oldest commit look like a root.
     content, _ = repository.read_object(commit, b"commit") or (b"", 0)
-    parents = [line[7:].decode() for line in content.partition(b"\n\n")[0].split(b"\n") if line.startswith(b"parent ")]
-    if not parents:
+    return [line[7:].decode() for line in content.partition(b"\n\n")[0].split(b"\n") if line.startswith(b"parent ")]
+
+
+def parent_of(repository: Repository, commit: str) -> Base:
+    """A merge is compared with its first parent: what it brought to the branch."""
+    if not (parents := parents_of(repository, commit)):
         return Base(repository.empty_tree, "nothing (it is a root commit)", is_commit=False)
     if not repository.read_object(parents[0], b"commit"):
         raise ReviewlabError(

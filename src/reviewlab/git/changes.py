@@ -50,7 +50,7 @@ def made_whole(repository: Repository, change: Change) -> tuple[Change, Project]
     at_head = CommitTree(repository, base.revision)
     working = None if repository.bare else WorkingTree(repository)
     trees: list[Tree] = [working, IndexTree(repository), at_head] if working else [at_head]
-    files = tuple(file if file.whole else _recovered(file, _versions(repository, trees, file)) for file in change.files)
+    files = tuple(file if file.whole else recovered(file, _versions(repository, trees, file)) for file in change.files)
     known = [file for file in files if file.whole]
     before = {file.path: None for file in known if file.status != "modified"}
     after = {path: None for file in known for path in file.paths} | {file.path: file.after for file in known}
@@ -85,7 +85,8 @@ def _versions(repository: Repository, trees: list[Tree], file: FileChange) -> It
                 yield tree.read(path), is_new
 
 
-def _recovered(file: FileChange, versions: Iterator[tuple[str | None, bool]]) -> FileChange:
+def recovered(file: FileChange, versions: Iterator[tuple[str | None, bool]]) -> FileChange:
+    """The file with both its texts, from the first of `versions` that its hunks fit."""
     if file.binary or file.failure or file.kind != "file":
         return file
     for text, is_new in versions:
