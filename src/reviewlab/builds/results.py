@@ -67,3 +67,4 @@ class TestRun:
     output_tail: str
     seconds: float
     load_errors: tuple[LoadError, ...] = ()
+    exit_code: int | None = None

@@ -48,7 +48,8 @@ def run_tests(
     }
     output = _relative(_COLOUR.sub("", run.output), scratch)
     errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
-    return TestRun(status, results, problem, uncompiled, output[-_TAIL_CHARACTERS:], run.seconds, tuple(errors))
+    tail = output[-_TAIL_CHARACTERS:]
+    return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code)
 
 
 def _relative(text: str, scratch: Scratch) -> str:

@@ -22,6 +22,7 @@ COMMANDS = (
     "cases",
     "mine",
     "bench",
+    "bot",
     "mcp",
     "install",
     "uninstall",

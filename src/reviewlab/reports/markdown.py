@@ -12,58 +12,60 @@ from reviewlab.reports.registry import Screen
 from reviewlab.reports.summary import cited, closing_lines, place, standing
 
 _MAX_LINE = 200
+# An underscore within a word means nothing, and names stay searchable if it is left alone.
+_MARKUP = re.compile(r"[<>&\\`*\[\]|~#!$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
 def render(review: Review, screen: Screen) -> str:
     excerpts = Excerpts(review)
     blocks = [f"## reviewlab: {review.decision or 'nothing to review'}"]
-    blocks.append("\n".join(f"- {_prose(reason)}" for reason in review.reasons))
+    blocks.append("\n".join(f"- {prose(reason)}" for reason in review.reasons))
     for finding in review.findings:
         blocks += _finding(finding, excerpts.rows(finding), standing(finding, review))
     facts = [("Change", review.origin)] if review.origin else []
-    blocks += ["---", "\n".join(f"- **{label}:** {_prose(text)}" for label, text in [*facts, *closing_lines(review)])]
+    blocks += ["---", "\n".join(f"- **{label}:** {prose(text)}" for label, text in [*facts, *closing_lines(review)])]
     return "\n\n".join(blocks) + "\n"
 
 
 def _finding(finding: Finding, rows: list[Row], backers: str) -> Iterator[str]:
-    yield f"### {finding.severity.capitalize()}: {_prose(finding.title)}"
-    about = [_span(place(finding)) + (" (before the change)" if finding.side == "old" else ""), _span(finding.rule)]
-    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", _prose(backers)]))
+    yield f"### {finding.severity.capitalize()}: {prose(finding.title)}"
+    about = [span(place(finding)) + (" (before the change)" if finding.side == "old" else ""), span(finding.rule)]
+    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", prose(backers)]))
     if rows:
-        yield _fenced("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
-    yield f"**Why:** {_prose(finding.body)}"
+        yield fenced("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
+    yield f"**Why:** {prose(finding.body)}"
     if finding.evidence:
-        yield "\n".join(f"- See: {_prose(cited(each))}" for each in finding.evidence)
+        yield "\n".join(f"- See: {prose(cited(each))}" for each in finding.evidence)
     if proof := finding.proof:
-        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {_span(proof.test)}"
-        yield from (_fenced(text) for text in (proof.source, proof.output) if text)
+        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {span(proof.test)}"
+        yield from (fenced(text) for text in (proof.source, proof.output) if text)
     if finding.advice:
-        yield f"**What to do:** {_prose(finding.advice)}"
+        yield f"**What to do:** {prose(finding.advice)}"
     if finding.fix:
-        yield _fenced(finding.fix.replacement)
+        yield fenced(finding.fix.replacement)
     yield f'Not a fault? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """One line in which only code spans keep their meaning."""
     parts = re.split(r"`([^`]+)`", printable(text).replace("\n", " "))
-    return "".join(_span(part) if at % 2 else _escaped(part) for at, part in enumerate(parts))
+    return "".join(span(part) if at % 2 else _escaped(part) for at, part in enumerate(parts))
 
 
 def _escaped(text: str) -> str:
-    text = re.sub(r"[<>&\\`*_\[\]|~#!$]", lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
+    text = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
     # A zero-width space keeps forges from making mentions and links of these.
     return re.sub(r"(@|#(?=\d)|:(?=//)|www(?=\.))", r"\1&#8203;", text)
 
 
-def _span(text: str) -> str:
+def span(text: str) -> str:
     text = one_line(text)
     ticks = "`" * (_longest_run(text) + 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
-def _fenced(text: str, language: str = "") -> str:
+def fenced(text: str, language: str = "") -> str:
     fence = "`" * max(_longest_run(text) + 1, 3)
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 

@@ -1,0 +1,1 @@
+"""The GitHub bot. `running.py` is one run from top to bottom."""

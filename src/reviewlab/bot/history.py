@@ -1,0 +1,95 @@
+"""What earlier runs found. It travels hidden in the bot's comment, so the bot needs no storage."""
+
+import json
+import re
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from reviewlab.core.finding import Finding
+
+FORMAT = 1
+
+# `unchecked`: it was not found again, but nothing that could have found it looked. `gone`: it was dismissed.
+Status = Literal["new", "open", "fixed", "unchecked", "gone"]
+
+_MAX_ENCODED = 24_000
+_MAX_DECODED = 2_000_000
+_MAX_TITLE = 120
+_HIDDEN = re.compile(r"<!-- history ([A-Za-z0-9+/=]+) -->")
+
+
+class Entry(NamedTuple):
+    """`by` is the reviewer that found it. Where space runs out, the `title` is left empty."""
+
+    fingerprint: str
+    status: Status
+    by: str
+    path: str
+    title: str
+
+
+@dataclass(frozen=True)
+class History:
+    """Each status is that at the commit `head`, as against the commit `since`. `inlined` are fingerprints."""
+
+    head: str = ""
+    since: str = ""
+    entries: tuple[Entry, ...] = ()
+    inlined: frozenset[str] = frozenset()
+
+    @classmethod
+    def in_comment(cls, body: str) -> "History":
+        """Empty if it has been edited away, or is of another format."""
+        found = _HIDDEN.search(body)
+        try:
+            data = zlib.decompressobj().decompress(b64decode(found[1] if found else ""), _MAX_DECODED)
+            version, head, since, rows, inlined = json.loads(data)
+            entries = tuple(Entry._make(map(str, row)) for row in rows)
+            return cls(str(head), str(since), entries, frozenset(map(str, inlined))) if version == FORMAT else cls()
+        except (ValueError, TypeError, RecursionError, zlib.error):
+            return cls()
+
+    def hidden(self) -> str:
+        encoded = (self._encoded(entries) for entries in self._ever_smaller())
+        return f"<!-- history {next(each for each in encoded if len(each) <= _MAX_ENCODED)} -->"
+
+    def after(self, head: str, findings: Sequence[Finding], fate: Callable[[Entry], Status]) -> "History":
+        """A second run on the same commit is compared with the push before, just as the first was."""
+        is_rerun = head == self.head
+        before = {x.fingerprint: x for x in self.entries if x.status != ("new" if is_rerun else "fixed")}
+        now = [
+            Entry(
+                x.fingerprint,
+                "open" if x.fingerprint in before else "new",
+                x.reviewers[0],
+                x.path,
+                x.title[:_MAX_TITLE],
+            )
+            for x in findings
+        ]
+        present = {entry.fingerprint for entry in now}
+        absent = [
+            entry if entry.status == "fixed" else entry._replace(status=fate(entry))
+            for entry in before.values()
+            if entry.fingerprint not in present
+        ]
+        entries = (*now, *(entry for entry in absent if entry.status != "gone"))
+        return replace(self, head=head, since=self.since if is_rerun else self.head, entries=entries)
+
+    def with_status(self, status: Status) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status == status]
+
+    def _ever_smaller(self) -> Iterator[Sequence[Entry]]:
+        yield self.entries
+        entries = [entry._replace(title="") for entry in self.entries]
+        while True:
+            yield entries
+            entries = entries[: len(entries) * 3 // 4]
+
+    def _encoded(self, entries: Sequence[Entry]) -> str:
+        inlined = sorted(self.inlined.intersection(entry.fingerprint for entry in entries))
+        record = json.dumps([FORMAT, self.head, self.since, entries, inlined], separators=(",", ":"))
+        return b64encode(zlib.compress(record.encode(), 9)).decode()

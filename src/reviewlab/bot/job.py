@@ -1,0 +1,93 @@
+"""One run on one pull request: what the tools have found and done so far."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reviewlab.bot.history import Entry, History, Status
+from reviewlab.bot.log import Log
+from reviewlab.bot.options import BotOptions
+from reviewlab.core.review import Decision, Review
+from reviewlab.core.usage import Usage
+from reviewlab.engine.decision import decide
+from reviewlab.engine.prove.findings import REVIEWER as TESTS
+from reviewlab.engine.subject import Subject
+from reviewlab.engine.terms import settings_in
+from reviewlab.github.client import GitHub
+from reviewlab.github.pulls import Pull
+from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.reviewers.registry import is_model
+from reviewlab.settings.schema import Settings
+
+
+@dataclass
+class Job:
+    """`gaps` say why the review is incomplete, and `mishaps` what else went wrong.
+
+    `candidates` are the files that a model might read, the most deserving first. `unseen` are those past the limit.
+    """
+
+    options: BotOptions
+    github: GitHub
+    pull: Pull
+    log: Log
+    resources: ExitStack
+    may_run_code: bool
+
+    subject: Subject | None = None
+    settings: Settings = field(default_factory=Settings)
+    candidates: list[str] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)
+    review: Review = field(default_factory=lambda: Review(None, (), (), (), (), (), Usage()))
+    tests: str = ""
+    test_output: str = ""
+    has_run_tests: bool = False
+    earlier: History = field(default_factory=History)
+    is_head_checked: bool = False
+    is_superseded: bool = False
+    is_posted: bool = False
+    done: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    mishaps: list[str] = field(default_factory=list)
+    helpers: list[ModelPool] = field(default_factory=list)
+
+    def fall_short(self, why: str) -> None:
+        self.gaps.append(why)
+        self.log.warn(why)
+
+    def report_mishap(self, what: str) -> None:
+        self.mishaps.append(what)
+        self.log.warn(what)
+
+    def hire(self, model: str) -> ModelPool:
+        """A model that is not on the panel. Its settings are the user's own, never the project's."""
+        self.helpers.append(ModelPool([model], self._own_settings, self.options.review.models))
+        return self.helpers[-1]
+
+    @property
+    def decision(self) -> Decision | None:
+        if self.gaps:
+            return "escalate"
+        return decide(
+            self.review.files, self.review.findings, (), self.options.review.fail_on or self.settings.fail_on, ()
+        )[0]
+
+    @property
+    def history(self) -> History:
+        return self.earlier.after(self.pull.head, self.review.findings, self._fate)
+
+    def _fate(self, entry: Entry) -> Status:
+        """Of an earlier finding that was not found again. It is fixed only if what found it has looked anew."""
+        if not self.review.reviewers:
+            return "unchecked"
+        is_dismissed = any(each.finding.fingerprint == entry.fingerprint for each in self.review.withheld)
+        if is_dismissed or entry.by not in (*self.review.reviewers, TESTS):
+            return "gone"
+        coverage = next((each.coverage for each in self.review.files if entry.path in each.file.paths), None)
+        is_unread = coverage in ("failed", "skipped") or (coverage is None and self.subject and self.subject.gaps)
+        is_unasked = not self.has_run_tests if entry.by == TESTS else is_model(entry.by) and entry.path in self.unseen
+        return "unchecked" if is_unread or is_unasked else "fixed"
+
+    @cached_property
+    def _own_settings(self) -> Settings:
+        return settings_in(None, self.options.review.config)

@@ -1,0 +1,50 @@
+"""Plan, act, observe, until no tool is due."""
+
+from reviewlab.bot.job import Job
+from reviewlab.bot.log import describe
+from reviewlab.bot.planner import Choice, ModelPlanner
+from reviewlab.bot.tools import Tool, due
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+from reviewlab.github.errors import Forbidden
+from reviewlab.tracing import span
+
+_READ_ONLY = "A fork's token is read-only; any other needs `pull-requests: write` and `checks: write`."
+
+
+def work(job: Job) -> None:
+    """When the steps run out the optional tools are given up, but the change is still analysed and published."""
+    observations: dict[str, str] = {}
+    planner, model = None, job.options.planner
+    while tools := due(job):
+        choice, has_steps = Choice(tools[0]), len(job.done) < job.options.max_steps
+        if model and has_steps:
+            try:
+                planner = planner or ModelPlanner(job, model)
+                choice = planner.choose(observations)
+            except ReviewlabError as error:
+                job.report_mishap(f"the deterministic planner took over from the model: {describe(error)}")
+                model = None
+        tool, named = choice.tool, set(choice.files)
+        job.candidates.sort(key=lambda path: path not in named)
+        job.done.append(tool.name)
+        if tool.is_optional and not has_steps:
+            job.fall_short(f"{tool.failure}: the limit of {count(job.options.max_steps, 'step')} was reached")
+        else:
+            observations[tool.name] = _act(tool, job)
+            job.log.step(f"{tool.name}: {observations[tool.name]}")
+
+
+def _act(tool: Tool, job: Job) -> str:
+    try:
+        with span(tool.name):
+            return tool.act(job)
+    # Whatever a tool raises, the rest must still be published.
+    except Exception as error:
+        if not tool.publishes:
+            job.fall_short(f"{tool.failure}: {describe(error)}")
+        elif isinstance(error, Forbidden):
+            job.report_mishap(f"{tool.failure}: {error.cause}. {_READ_ONLY}")
+        else:
+            job.report_mishap(f"{tool.failure}: {describe(error)}")
+        return "failed"

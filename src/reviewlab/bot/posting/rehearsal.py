@@ -1,0 +1,30 @@
+"""`--dry-run`: a client that reads, and prints what it would write."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from reviewlab.bot.log import Log
+from reviewlab.github.access import Access
+from reviewlab.github.client import GitHub
+
+
+class Rehearsal(GitHub):
+    def __init__(self, access: Access, log: Log) -> None:
+        super().__init__(access, tell=log.step)
+        self._log = log
+
+    def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
+        self._log.print("\n".join([f"=== Would {method} {path}", *_lines(body), ""]))
+        return {}
+
+
+def _lines(record: Any) -> Iterator[str]:
+    """Markdown is printed as it is, so that it can be read, or pasted into a preview."""
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _lines(value)
+        elif isinstance(value, list):
+            for number, item in enumerate(value, 1):
+                yield from (f"--- {name} {number} of {len(value)}", *_lines(item))
+        else:
+            yield f"{name}:\n{value}" if "\n" in str(value) else f"{name}: {value}"

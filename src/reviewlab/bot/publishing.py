@@ -1,0 +1,81 @@
+"""The tools that publish."""
+
+from dataclasses import replace
+
+from reviewlab.bot import page
+from reviewlab.bot.history import History
+from reviewlab.bot.job import Job
+from reviewlab.bot.log import describe
+from reviewlab.bot.posting.authorship import Author
+from reviewlab.bot.posting.check import Check
+from reviewlab.bot.posting.comment import LastingComment
+from reviewlab.bot.posting.inline import InlineComments
+from reviewlab.core.text import count
+from reviewlab.github.errors import GitHubError, NotFound
+from reviewlab.github.pulls import Pull, get_pull
+from reviewlab.github.records import text_in
+from reviewlab.reports.annotations import annotations
+
+
+def post_comment(job: Job) -> str:
+    if _is_superseded(job):
+        return "left as it is, for the run on the newer commit"
+    author = Author(job.github, job.options.author)
+    comment = LastingComment(job.github, job.pull, author, job.options.check_name)
+    job.earlier = History.in_comment(comment.body)
+    if job.options.inline:
+        _post_inline(job, author)
+    hidden = f"{comment.marker}\n{job.history.hidden()}\n\n"
+    posted = comment.write(hidden + page.comment(job, room=page.MAX_COMMENT - len(hidden)))
+    job.is_posted = True
+    if author.is_another_app(posted):
+        login = text_in(posted, "user", "login")
+        job.report_mishap(f"the token posts as {login}; pass --author '{login}', or each run will comment anew")
+    return "edited" if comment.body else "posted"
+
+
+def update_check(job: Job) -> str:
+    _is_superseded(job)
+    fail_on = job.options.review.fail_on
+    is_red = fail_on and job.decision in ("reject", "escalate")
+    conclusion = "failure" if is_red else "neutral" if job.gaps else "success"
+    notes = [each for each in annotations(job.review) if each.rule != "needs-a-person"] if job.review.files else []
+    check = Check(job.github, job.pull, job.options.check_name)
+    for problem in check.write(conclusion, page.headline(job), page.check_summary(job), notes, fail_on):
+        job.report_mishap(problem)
+    return f"{conclusion}, with {count(len(notes), 'annotation')}"
+
+
+def current_state(job: Job) -> Pull:
+    """The pull request as GitHub has it now. If its head has moved, the job is marked as superseded."""
+    try:
+        current = get_pull(job.github, job.pull.repository, job.pull.number)
+    except NotFound:
+        return job.pull
+    if current.head != job.pull.head:
+        job.is_superseded = True
+        job.fall_short(f"the head moved from {job.pull.head[:8]} to {current.head[:8]}, which gets its own review")
+    return current
+
+
+def _is_superseded(job: Job) -> bool:
+    """Asked once, as late as can be. A slow run must not overwrite what a later one has said."""
+    if not (job.is_head_checked or job.is_superseded):
+        job.is_head_checked = True
+        try:
+            current_state(job)
+        except GitHubError as error:
+            job.report_mishap(f"cannot tell whether the head has moved: {describe(error)}")
+    return job.is_superseded
+
+
+def _post_inline(job: Job, author: Author) -> None:
+    """Whatever becomes of these, each finding is in the one comment."""
+    inline = InlineComments(job.github, job.pull, author, job.review)
+    try:
+        inline.post(skipping=job.earlier.inlined)
+    except GitHubError as error:
+        job.report_mishap(f"the inline comments were not all posted: {describe(error)}")
+    if inline.refused:
+        job.report_mishap(f"GitHub refused the lines of {count(inline.refused, 'inline comment')}")
+    job.earlier = replace(job.earlier, inlined=job.earlier.inlined | inline.posted)

@@ -1,0 +1,113 @@
+"""The tools that read the change and run its tests."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from reviewlab.bot.job import Job
+from reviewlab.builds import Outcome, TestRun
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_prose, is_source, is_test
+from reviewlab.core.project import TextTree
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.text import count
+from reviewlab.engine.coverage import readable_part
+from reviewlab.engine.decision import decide
+from reviewlab.engine.dismissals import apply_dismissals
+from reviewlab.engine.pipeline import run_review
+from reviewlab.engine.prove.prover import Prover
+from reviewlab.engine.prove.runner import hit_a_limit, open_runner, trouble
+from reviewlab.engine.pulls.opening import open_pull
+from reviewlab.engine.subject import Subject
+from reviewlab.engine.terms import terms_for
+from reviewlab.reviewers.classifier.suggesting import suggest
+from reviewlab.reviewers.registry import is_model
+from reviewlab.settings.globs import Globs
+
+
+def inspect_diff(job: Job) -> str:
+    subject = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd()))
+    job.settings = terms_for(subject.change, subject.project, job.options.review.config).settings
+    paths = [file.path for file in readable_part(subject.change, Globs(job.settings.exclude)).files if file.hunks]
+    job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))
+    job.subject = subject
+    return f"{count(len(subject.change.files), 'file')} changed, {len(paths):,} with lines to read"
+
+
+def analyse(job: Job) -> str:
+    options, limit = job.options.review, job.options.max_files
+    if limit and (job.options.suggester or any(map(is_model, options.panel))):
+        job.unseen = sorted(job.candidates[limit:])
+        options = replace(options, models=replace(options.models, files=job.candidates[:limit]))
+    job.review = review = run_review(_subject(job), options)
+    if review.interrupted:
+        raise KeyboardInterrupt
+    if review.decision == "escalate":
+        _, rejections = decide((), review.findings, (), options.fail_on or job.settings.fail_on, ())
+        for reason in (each for each in review.reasons if each not in rejections):
+            job.fall_short(reason)
+    return count(len(review.findings), "finding")
+
+
+def suggest_refactors(job: Job) -> str:
+    if not (model := job.options.suggester):
+        return "there is no model for it, so each finding keeps its own advice"
+    pool, unseen = job.hire(model), set(job.unseen)
+    wanting = [finding for finding in job.review.findings if finding.path not in unseen]
+    advised, failures = suggest(wanting, _subject(job).change, pool.askers[model], pool)
+    if pool.interrupted:
+        raise KeyboardInterrupt
+    for failure in failures:
+        job.fall_short(f"not every finding got a suggestion: {failure}")
+    better = {finding.fingerprint: finding for finding in advised}
+    job.review = replace(job.review, findings=tuple(better.get(x.fingerprint, x) for x in job.review.findings))
+    return f"asked about {count(len(wanting), 'finding')}"
+
+
+def run_tests(job: Job) -> str:
+    """They run once. Only if some fail is the base run too, to find which lines broke them."""
+    if not job.options.tests.test_command:
+        return "there is no test command"
+    if not job.may_run_code:
+        job.tests = "not run, since nothing from a pull request is run under pull_request_target"
+        return job.tests
+    subject = _subject(job)
+    if not subject.repository or isinstance(subject.project.head, TextTree):
+        raise ReviewlabError("there is no checkout of this pull request", "Add actions/checkout before the bot.")
+    runner = open_runner(subject.repository.root, subject.project.head.blob_ids(), job.settings, job.options.tests)
+    run = runner.run("Running the tests", subject.project.head)
+    job.has_run_tests = not hit_a_limit(run)
+    failed = sum(result.outcome in (Outcome.FAILED, Outcome.ERROR) for result in run.results.values())
+    job.tests = _outcome(run, failed)
+    if failed or run.exit_code != 0:
+        job.test_output = mask_secrets(run.output_tail)
+    if hit_a_limit(run):
+        job.fall_short(trouble(run, "on the new code"))
+    elif failed:
+        _prove(job, subject)
+    elif run.exit_code:
+        job.fall_short(f"the test command failed with exit code {run.exit_code}, and reported no test as the cause")
+    return job.tests
+
+
+def _outcome(run: TestRun, failed: int) -> str:
+    if hit_a_limit(run):
+        return "stopped at a limit"
+    if failed:
+        return f"{failed:,} of {len(run.results):,} failed"
+    if run.exit_code:
+        return f"failed, with exit code {run.exit_code}"
+    passed = sum(result.outcome is Outcome.PASSED for result in run.results.values())
+    return f"{passed:,} passed" if run.results else "passed"
+
+
+def _prove(job: Job, subject: Subject) -> None:
+    proven = Prover(subject, job.settings, job.options.tests).prove(job.review.findings, None)
+    findings, _ = apply_dismissals(proven.findings, subject.change, subject.project)
+    job.review = replace(job.review, findings=tuple(findings), notes=(*job.review.notes, *proven.notes))
+    for failure in proven.failures:
+        job.fall_short(failure.removeprefix("--prove: "))
+
+
+def _subject(job: Job) -> Subject:
+    assert job.subject, "the planner may not get here before the diff is read"
+    return job.subject

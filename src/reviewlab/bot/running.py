@@ -1,0 +1,69 @@
+"""One run of the bot, from top to bottom."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from reviewlab.bot import page
+from reviewlab.bot.events import TARGET, Event, NothingToDo
+from reviewlab.bot.files import load_variables
+from reviewlab.bot.job import Job
+from reviewlab.bot.log import Log, describe
+from reviewlab.bot.loop import work
+from reviewlab.bot.options import BotOptions
+from reviewlab.bot.posting.rehearsal import Rehearsal
+from reviewlab.bot.publishing import current_state
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.review import Decision
+from reviewlab.engine.recording import recorded
+from reviewlab.github.access import Access
+from reviewlab.github.client import GitHub
+from reviewlab.github.errors import GitHubError
+
+
+def run_bot(options: BotOptions, log: Log, env_file: Path | None = None) -> Decision | None:
+    """Only Ctrl-C gets out of it. A failure goes to the log and the summary page, and the decision is `escalate`."""
+    try:
+        if env_file:
+            load_variables(env_file)
+        with ExitStack() as resources:
+            job = _begin(options.with_environment(), log, resources)
+            work(job)
+            summary = page.job_summary(job)
+            if not (log.summarise(summary) or job.is_posted):
+                log.print(summary)
+            log.step(page.headline(job))
+            return job.decision
+    except NothingToDo as why:
+        log.step(f"nothing to do: {why}")
+        return None
+    except Exception as error:
+        log.warn(f"the review failed: {describe(error)}")
+        log.summarise(page.failure(describe(error)))
+        return "escalate"
+
+
+def _begin(options: BotOptions, log: Log, resources: ExitStack) -> Job:
+    event, access = Event.from_environment(), Access.from_environment()
+    github = resources.enter_context(Rehearsal(access, log) if options.dry_run else GitHub(access, tell=log.step))
+    job = Job(options, github, event.pull(github, options.label), log, resources, may_run_code=event.name != TARGET)
+    if not (access.token or options.dry_run):
+        raise ReviewlabError("GITHUB_TOKEN is not set", "Set it, or pass --dry-run to see what would be posted.")
+    if event.name != "push":
+        _catch_up(job)
+    if not options.dry_run:
+        resources.enter_context(recorded("reviewlab bot", options.review.config))
+    return job
+
+
+def _catch_up(job: Job) -> None:
+    """A payload is as old as its event, and a job may be run again days later."""
+    try:
+        current = current_state(job)
+    except GitHubError as error:
+        job.fall_short(f"the pull request could not be read: {describe(error)}")
+        return
+    if not current.is_open:
+        raise NothingToDo(f"{current} is closed")
+    if not job.is_superseded:
+        job.pull = replace(current, base=current.base or job.pull.base)
