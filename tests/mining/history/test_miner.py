@@ -81,7 +81,7 @@ def test_blame_alone_is_left_out_unless_asked_for_and_is_never_clean(repo, order
 
 
 def test_comments_layout_and_tests_are_no_fix_and_nothing_is_overwritten(repo, order):
-    repo.commit({"part0.py": "# A part.\ndef part( ):\n\n    return 0  # noqa\n"}, "Fix part")
+    repo.commit({"part0.py": "# A part.\ndef part( ):\n\n    return 0  # noqa\n__version__ = 2\n"}, "Fix part")
     repo.commit({"tests/test_stats.py": TEST}, "Fix mean")
     order.output.write_text("precious")
     with pytest.raises(ReviewlabError, match="2: it changes no code"):

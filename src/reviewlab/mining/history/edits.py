@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 from operator import ne
 from typing import NamedTuple
 
@@ -17,11 +17,12 @@ from reviewlab.mining.history.comments import LANGUAGES, without_changed_comment
 from reviewlab.mining.history.log import Footprint, Touch
 
 _IMPORT = re.compile(r"\s*(import |from \S+ import |#include\b|using [\w.]+;|$)")
+_NOT_CODE = re.compile(r"\s*$|__(version|date|author|licen[sc]e|copyright)__ = ")
 _SAYS_LITTLE = re.compile(r"\s*(#|//|/?\*)|\W*(else|try|finally|pass|break|continue|return|)\W*$")
 
 
 class FileEdit(NamedTuple):
-    """`old` and `new` are the lines of `before` and `after`. `blocks` leave out changes of layout alone."""
+    """`old` and `new` are the lines of `before` and `after`. `blocks` leave out changes of layout or metadata alone."""
 
     path: str
     before: str | None
@@ -58,7 +59,8 @@ class FileEdit(NamedTuple):
 
     def _is_layout(self, block: Block) -> bool:
         old, new = (
-            "".join(map(without_pragma, filter(str.strip, side))) for side in (self.removed(block), self.added(block))
+            "".join(map(without_pragma, filterfalse(_NOT_CODE.match, side)))
+            for side in (self.removed(block), self.added(block))
         )
         is_reindented = self.path.endswith(".py") and _indent(old) != _indent(new)
         return _squeezed(old) == _squeezed(new) and not is_reindented

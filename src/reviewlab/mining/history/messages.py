@@ -27,7 +27,7 @@ _CHORE = re.compile(
     r"|(?:error|log|exception|help) (?:messages?|text)"
     r"|(?:py|python ?)[23][.\d]*|pypy|merge conflicts?|compil(?:e|ation|er) \w+)\b"
     r"|^(?:(?:some|a few|more|minor|small|misc|various) )+fix(?:es)?\W*$"
-    r"|\bfix\w*:? (?:\w+ ){0,2}(?:tests?|build)\b(?!_)"
+    r"|\bfix\w*:? (?:\w+ ){0,2}(?:tests?|build|annotations?)\b"
     r"|\bfix\w*:? (?:the |an? |some )?(?:style|formatting|indentation|whitespace|comments?|imports?|types)\W*\d*\W*$"
 )
 _AND_ITS_TEST = re.compile(r"(?:\band|\bwith|[,;+&]) +(?:add\w* |updated? )?(?:an? )?(?:\w+ )?(?:tests?|docs?)\b.*")
