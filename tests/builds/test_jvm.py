@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.java_projects import install_gradle
 from tests.support.sandboxes import outcomes, run_project
 
 pytestmark = pytest.mark.heavy
@@ -30,15 +31,6 @@ BUILDS = {
         dependencies { testImplementation 'junit:junit:4.13.2' } }""",
     },
 }
-
-
-def install_gradle():
-    if not (TOOLS / "gradle/bin/gradle").exists():
-        if not shutil.which("micromamba"):
-            pytest.skip("Gradle is installed with micromamba, which is missing")
-        create = ["micromamba", "create", "-qy", "-p", TOOLS / "gradle", "-c", "conda-forge", "gradle=8.11.1"]
-        subprocess.run(create, check=True)
-    return TOOLS / "gradle/bin"
 
 
 @pytest.fixture(params=BUILDS)

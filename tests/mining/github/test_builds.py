@@ -47,7 +47,7 @@ def endings(desk):
 @pytest.mark.heavy
 def test_maven(desk, github, monkeypatch):
     require("mvn", monkeypatch)
-    pom = MAVEN["pom.xml"].replace("</plugins>", OWN_JACOCO).replace("-Xmx64m", "@{argLine} -Xmx64m")
+    pom = MAVEN["pom.xml"].replace("</plugins>", OWN_JACOCO).replace("-Xmx64m", "${argLine} -Xmx64m")
     wrapper = '#!/bin/sh\r\nexport BY_WRAPPER=1\r\nexec mvn "$@"\r\n'
     tests = checking("Prices.discounted(1) >= 0", 'System.getenv("BY_WRAPPER") != null')
     shop = github.create("acme/shop", MAVEN | {"pom.xml": pom, "mvnw": wrapper, PRICES: prices("1"), TEST: tests})

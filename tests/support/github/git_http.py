@@ -1,6 +1,7 @@
 """Cloning and fetching, answered by git's own server."""
 
 import base64
+import os
 import re
 import subprocess
 
@@ -24,7 +25,7 @@ def serve(request):
         "HTTP_CONTENT_ENCODING": request.headers.get("content-encoding", ""),
         "GIT_PROTOCOL": request.headers.get("git-protocol", ""),
     }
-    command = ["env", *(f"{name}={value}" for name, value in variables.items()), "git", "http-backend"]
-    head, _, body = subprocess.run(command, input=request.body, capture_output=True).stdout.partition(b"\r\n\r\n")
+    run = subprocess.run(["git", "http-backend"], input=request.body, capture_output=True, env=os.environ | variables)
+    head, _, body = run.stdout.partition(b"\r\n\r\n")
     headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
     return Reply(int(headers.pop("Status", "200")[:3]), body, headers)

@@ -4,6 +4,7 @@ python -m tests.support.github.replay CLONE REVIEWED REVISED FILE FIRST_LINE LAS
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -28,9 +29,8 @@ def replay(folder, clone, reviewed, revised, path, first, last, *left_out):
         pull.move(lambda: project.commit(files_of(revised)))
         pull.merge()
         (folder / "list.csv").write_text("name\npublic/project\n")
-        variables = [f"{name}={value}" for name, value in github.environment.items()]
         command = [sys.executable, "-m", "reviewlab", "mine", "github", "list.csv", "--no-wrapper"]
-        subprocess.run(["env", *variables, *command], cwd=folder, check=True)
+        subprocess.run(command, cwd=folder, env=os.environ | github.environment, check=True)
     [entry] = json.loads((folder / "dataset.json").read_bytes())["entries"]
     return entry["metadata"] | entry["reviewlab"] | entry["files"].get(path, {}).get("coverage", {})
 

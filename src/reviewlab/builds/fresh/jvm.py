@@ -70,7 +70,8 @@ class JvmToolkit(ABC):
         site.store.keep(site.scratch.home, self.downloads, {**notes, **({stamp: self._launcher} if is_whole else {})})
         if run.ending is not Ending.EXITED:
             raise CannotFetch(f"The download was stopped ({run.ending.replace('_', ' ')})")
-        if not is_whole and self.unresolved.search(run.output):
+        # A module that does not compile is also a missing dependency, to the others.
+        if not is_whole and self.unresolved.search(run.output) and not site.system.failed_to_compile(run.output):
             raise site.fetch_failure(run.output)
         # The tests start from the same files whether or not this step was needed.
         for name in set(site.scratch.project.files()).difference(site.files):

@@ -18,7 +18,9 @@ _NETWORK_FAILURE = re.compile(
     r"(?i)unknown ?host|name resolution|connect\w* (to \S+ .*)?(refused|reset|timed out)|read timed out"
     r"|network is unreachable|status(?: code)?:? (429|5\d\d)"
 )
-_PLAIN_ERROR = re.compile(r"(?m)^(?:\[ERROR\]|ERROR:|error:|\s*>) +(\S.*)")
+_PLAIN_ERROR = re.compile(
+    r"(?m)^(?:\[ERROR\]|ERROR:|error:|\s*>) +(?!To see the full|Re-run Maven|Run with|Get more help)(\S.*)"
+)
 
 
 class NoTool(ReviewlabError):

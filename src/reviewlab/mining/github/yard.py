@@ -1,5 +1,6 @@
 """Building one snapshot, and naming what went wrong."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,7 @@ from reviewlab.sandbox import Sandbox, SandboxOptions, open_sandbox, scratch_fol
 IMAGES = {"maven": "reviewlab-maven", "gradle": "reviewlab-gradle"}
 
 _MAX_NAMED = 10
+_TEST_STEP = re.compile("surefire|forked VM|Test Executor|pytest")
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ def check(tested: Tested) -> None:
         said = (f"{id_}: {run.results[id_].message.partition(chr(10))[0][:300]}" for id_ in failures)
         raise Failed(Reason.TESTS_FAILED, "\n".join(said))
     if tested.breakage:
-        raise Failed(Reason.TESTS_FAILED if run.results else Reason.COMPILE_FAILED, tested.breakage)
+        is_testing = run.results or _TEST_STEP.search(tested.breakage)
+        raise Failed(Reason.TESTS_FAILED if is_testing else Reason.COMPILE_FAILED, tested.breakage)
     if not any(result.outcome is Outcome.PASSED for result in run.results.values()):
         raise Failed(Reason.NO_TESTS)
     if not tested.is_green:
