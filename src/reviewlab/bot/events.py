@@ -33,7 +33,7 @@ class Event:
                 remedy = "Actions sets it. To review a pull request by hand, use `reviewlab review --pr URL`."
                 raise ReviewlabError(f"{required} is not set", remedy)
         if (name := variable("GITHUB_EVENT_NAME")) not in _EVENTS:
-            raise ReviewlabError(f"the bot does not run on {name!r:.80}", f"Trigger it with {' or '.join(_EVENTS)}.")
+            raise ReviewlabError(f"the bot does not run on {name!r:.80}", f"Use one of: {', '.join(_EVENTS)}.")
         payload = read_payload(Path(variable("GITHUB_EVENT_PATH")))
         repository = (
             text_in(payload, "repository", "full_name")
@@ -61,10 +61,10 @@ class Event:
         return pull
 
     def _pushed(self, github: GitHub, label: str | None) -> Pull:
-        ref, commit = text_in(self.payload, "ref"), text_in(self.payload, "after") or variable("GITHUB_SHA")
-        if ref.startswith("refs/tags/") or field_at(self.payload, "deleted") or re.fullmatch("0+", commit):
+        ref, after = text_in(self.payload, "ref"), text_in(self.payload, "after")
+        if ref.startswith("refs/tags/") or field_at(self.payload, "deleted") or re.fullmatch("0+", after):
             raise NothingToDo("the push is of a tag, or deletes its branch")
-        if not commit.isalnum():
+        if not (commit := variable("GITHUB_SHA") or after).isalnum():
             raise ReviewlabError("the push names no commit", "Set GITHUB_SHA.")
         branch = ref.removeprefix("refs/heads/")
         # A pull request that is stacked on this branch holds the commit too, but it was not pushed to.

@@ -27,8 +27,8 @@ def read_payload(path: Path) -> dict[str, object]:
 
 def load_variables(path: Path) -> None:
     """What is already set wins. Nothing in a value is expanded or run."""
-    found = {}
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", _read(path, "Check --env-file."))), 1):
+    found, text = {}, _read(path, "Check --env-file.").replace("\xa0", " ")
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
         if not line or line.startswith("#"):
             continue
         assignment = _ASSIGNMENT.fullmatch(line)
@@ -37,7 +37,7 @@ def load_variables(path: Path) -> None:
             raise ReviewlabError(
                 f"{path}, line {number}: not NAME=value", "Mend it; any quotes must be straight and paired."
             )
-        found[assignment[1]] = value
+        found[assignment[1]] = os.fsdecode(value.encode(errors="replace"))  # the locale may lack its characters
     os.environ.update({name: value for name, value in found.items() if value and not os.environ.get(name)})
 
 

@@ -1,6 +1,6 @@
 """One run of the bot, from top to bottom."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,7 +52,9 @@ def _begin(options: BotOptions, log: Log, resources: ExitStack) -> Job:
     if event.name != "push":
         _catch_up(job)
     if not options.dry_run:
-        resources.enter_context(recorded("reviewlab bot", options.review.config))
+        # Bad settings are met again when the diff is read, and are published from there.
+        with suppress(ReviewlabError):
+            resources.enter_context(recorded("reviewlab bot", options.review.config))
     return job
 
 

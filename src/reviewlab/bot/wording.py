@@ -1,6 +1,7 @@
 """One finding as Markdown. Text from the pull request or a model gets here only through `prose`, `span` or `fenced`."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 from urllib.parse import quote
 
 from reviewlab.core.finding import Finding
@@ -8,6 +9,7 @@ from reviewlab.core.hunks import Row
 from reviewlab.core.text import encode_path
 from reviewlab.reports.markdown import fenced, prose, span
 from reviewlab.reports.summary import cited, place
+from reviewlab.reviewers.classifier.reviewer import RULE as CLASSIFIED
 
 _MARKS = {"critical": "🔴", "major": "🟠", "minor": "🟡"}
 _MAX_LINE = 200
@@ -20,10 +22,10 @@ def in_full(finding: Finding, rows: Sequence[Row], files_url: str) -> Iterator[s
     facts = [kind(finding), _where(finding, files_url), span(finding.rule), f"CWE-{finding.cwe}" if finding.cwe else ""]
     yield " · ".join(filter(None, facts))
     if rows:
-        yield fenced("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
+        yield fenced("\n".join(_numbered(rows)), "diff")
     yield from explanation(finding)
-    if finding.fix and len(finding.fix.replacement) <= _MAX_TEXT:
-        yield fenced(finding.fix.replacement)
+    if finding.fix and 0 < len(finding.fix.replacement) <= _MAX_TEXT:
+        yield fenced(dedent(finding.fix.replacement))
 
 
 def in_brief(finding: Finding, files_url: str) -> str:
@@ -32,9 +34,7 @@ def in_brief(finding: Finding, files_url: str) -> str:
 
 def explanation(finding: Finding) -> Iterator[str]:
     # A classifier's few sentences are its suggestion, unless another model has given one.
-    why, advice = (
-        (finding.body, finding.advice) if finding.rule != "classifier" else ("", finding.advice or finding.body)
-    )
+    why, advice = (finding.body, finding.advice) if finding.rule != CLASSIFIED else ("", finding.advice or finding.body)
     if why:
         yield f"**Why:** {text(why)}"
     if finding.evidence:
@@ -56,6 +56,12 @@ def text(words: str) -> str:
 def without_comments(markdown: str) -> str:
     """Code is shown as it is, so this keeps a marker out of the source of a page too."""
     return markdown.replace("<!--", "<\u200b!--")
+
+
+def _numbered(rows: Sequence[Row]) -> Iterator[str]:
+    numbers = [str(row.old if row.mark == "-" else row.new) for row in rows]
+    for row, number in zip(rows, numbers, strict=True):
+        yield f"{row.mark} {number.rjust(max(map(len, numbers)))}  {row.text[:_MAX_LINE]}".rstrip()
 
 
 def _where(finding: Finding, files_url: str) -> str:

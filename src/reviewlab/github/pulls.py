@@ -78,7 +78,13 @@ def get_pull(github: GitHub, repository: str, number: int) -> Pull:
 
 def pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[Pull]:
     records = github.each(f"/repos/{repository}/commits/{commit}/pulls")
-    return [Pull.from_record(repository, record) for record in records]
+    return [
+        # A record that is too sparse to go by is asked for in full.
+        Pull.from_record(repository, record)
+        if (number := number_in(record, "number")) is None or record.keys() >= {"head", "base", "labels"}
+        else get_pull(github, repository, number)
+        for record in records
+    ]
 
 
 def list_files(github: GitHub, pull: Pull) -> list[Any]:

@@ -148,6 +148,8 @@ def _label(repo, name):
         "description": "",
         "color": "ededed",
         "default": False,
+        "archived_at": None,
+        "archived_by": None,
     }
 
 

@@ -77,7 +77,7 @@ def _from_history(repository: Repository, pull: Pull, wanted: Wanted) -> Subject
 
 def _from_listing(github: GitHub, pull: Pull, repository: Repository | None, wanted: Wanted) -> Subject:
     records, remote = list_files(github, pull), Remote(github, pull)
-    gaps = list(_unlisted(len(records), pull))
+    gaps = list(_unlisted(github, pull, len(records)))
     after = _tree_after(repository, pull) if repository else None
     before = CommitTree(repository, pull.base) if repository and _has(repository, pull.base) else None
     files = ListedFiles(remote, repository, before, after).read(records)
@@ -93,13 +93,17 @@ def _from_listing(github: GitHub, pull: Pull, repository: Repository | None, wan
     return Subject(change, Project(base, head, head), repository if before or after else None, tuple(gaps))
 
 
-def _unlisted(listed: int, pull: Pull) -> Iterator[str]:
+def _unlisted(github: GitHub, pull: Pull, listed: int) -> Iterator[str]:
+    total = pull.changed_files
+    if total is None and listed >= MAX_LISTED_FILES:
+        # The record that a push leads to has no count.
+        total = get_pull(github, pull.repository, pull.number).changed_files
     remedy = "use a clone with full history"
-    if pull.changed_files is None and listed >= MAX_LISTED_FILES:
+    if total is None and listed >= MAX_LISTED_FILES:
         yield f"GitHub lists at most {MAX_LISTED_FILES:,} files, and any more were not reviewed; {remedy}"
-    elif listed < (pull.changed_files or 0):
-        unread = count((pull.changed_files or 0) - listed, "file")
-        yield f"GitHub lists only {listed:,} of {pull.changed_files:,} files, leaving {unread} not reviewed; {remedy}"
+    elif total and listed < total:
+        unread = count(total - listed, "file")
+        yield f"GitHub lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"
 
 
 def _tree_after(repository: Repository, pull: Pull) -> Tree | None:

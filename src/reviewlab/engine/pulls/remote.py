@@ -12,6 +12,7 @@ from reviewlab.github.pulls import Pull, contents, merge_base, paths_at
 from reviewlab.settings.files import POLICY_FILES
 
 MAX_DOWNLOADS = 300  # a workflow's token has 1,000 requests an hour for the whole repository
+_MAX_GUESSES = 50  # at paths, in a repository that is too large to list
 
 
 class Remote:
@@ -52,10 +53,11 @@ class RemoteTree:
         self._github, self._pull = remote.github, remote.pull
         known = (file for file in changed if file.before is not None and file.old_path not in POLICY_FILES)
         self._texts = {file.old_path: file.before for file in known}
+        self._guesses = 0
 
     def read(self, path: str) -> str | None:
         if path not in self._texts:
-            may_exist = self._pull.base and is_plain(path) and (self._paths is None or path in self._paths)
+            may_exist = self._pull.base and is_plain(path) and self._may_have(path)
             data = contents(self._github, self._pull.repository, self._pull.base, path) if may_exist else None
             is_text = data is not None and len(data) <= MAX_FILE_BYTES and not is_binary(data)
             self._texts[path] = decode(data or b"") if is_text else None
@@ -66,6 +68,13 @@ class RemoteTree:
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         return []
+
+    def _may_have(self, path: str) -> bool:
+        if self._paths is not None:
+            return path in self._paths
+        # Each finding asks for its dismissal. Past the limit it stands, which is the safe way to be wrong.
+        self._guesses += 1
+        return self._guesses <= _MAX_GUESSES or path in POLICY_FILES
 
     @cached_property
     def _paths(self) -> set[str] | None:

@@ -1,0 +1,73 @@
+"""`reviewlab review --pr`."""
+
+import json
+
+import pytest
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.engine.pulls import remote
+from tests.bot.scene import CLEAN, faulty
+
+URL = "https://github.com/acme/shop/pull/1"
+GUARDED = "def name(user):\n    if user is None:\n        return ''\n" + "    log()\n" * 9 + "    return user.name\n"
+
+
+def review(scene, *arguments):
+    run = scene.run("review", "--format", "json", *arguments)
+    return json.loads(run.out) | {"exit": run.code}
+
+
+def test_every_source_gives_the_same_review_by_the_bases_policy(scene):
+    policy = {"reviewlab.toml": 'exclude = ["vendor/"]\n'}
+    scene.project.commit(policy | {"users.py": GUARDED, "gone.py": "y = 2\n", "é #1.py": CLEAN * 3})
+    unguarded = GUARDED.replace("    if user is None:\n        return ''\n", "")
+    moved = {"é #1.py": None, "é #2.py": CLEAN * 3 + "z = 3\n"}
+    scene.open({"users.py": unguarded, "gone.py": None, "vendor/V.java": faulty("a"), "R.java": faulty("a")} | moved)
+    scene.project.commit({"Later.java": faulty("later")})
+    scene.pull.push({"notes.txt": "no last newline"})
+    reviews = [review(scene, "--pr", f"{URL}/files#diff-1")]
+    for checkout in ("base", "merge", "history"):
+        clone = scene.check_out(checkout)
+        reviews.append(review(scene, "--pr", "acme/shop#1"))
+        assert clone.git("status", "--porcelain") == ""
+    for each in reviews:
+        assert (each["exit"], each["files"]) == (1, reviews[-1]["files"])
+        assert {x["fingerprint"] for x in each["findings"]} == {x["fingerprint"] for x in reviews[-1]["findings"]}
+    assert {each["path"] for each in reviews[0]["findings"]} == {"R.java", "users.py"}
+    assert not scene.github.writes
+
+
+def test_an_unrelated_clone_sets_no_terms_and_paths_narrow_the_change(scene, repo):
+    repo.commit({"reviewlab.toml": 'exclude = ["*.java"]\n'})
+    scene.folder = repo.root
+    scene.open({"a/R.java": faulty("a"), "b/R.java": faulty("b")})
+    assert [each["path"] for each in review(scene, "--pr", URL, "b/")["findings"]] == ["b/R.java"]
+    with pytest.raises(ReviewlabError, match="changes nothing at 'c'"):
+        review(scene, "--pr", URL, "c")
+
+
+def test_past_the_limit_on_downloads_a_file_is_read_from_its_hunks(scene, monkeypatch):
+    monkeypatch.setattr(remote, "MAX_DOWNLOADS", 1)
+    scene.project.commit({"users.py": GUARDED})
+    scene.open({"shop.py": CLEAN + "x = 1\n", "users.py": GUARDED + "x = 1\n"})
+    assert ["hunks" in (each["reason"] or "") for each in review(scene, "--pr", URL)["files"]] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["https://github.com/acme/shop/issues/1"], "not the address of a pull request"),
+        (["https://github.com/acme/../pull/1"], "not the address of a pull request"),
+        ([URL, "--staged"], "each choose what to review"),
+        ([URL], "404"),
+    ],
+)
+def test_a_bad_address_is_refused(scene, arguments, cause):
+    with pytest.raises(ReviewlabError, match=cause):
+        review(scene, "--pr", *arguments)
+
+
+def test_the_token_does_not_follow_a_link_to_another_host(scene):
+    with pytest.raises(ReviewlabError, match="set GITHUB_API_URL"):
+        scene.run("review", "--pr", f"{scene.github.url}/acme/shop/pull/1", GITHUB_API_URL="")
+    assert not scene.github.requests
