@@ -41,10 +41,10 @@ def test_an_upload_is_played_for_coverage_and_deleted(server):
     assert client.post(f"/api/reset/{task_id}").status_code == 404
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
-def test_a_file_saved_on_windows_reads_like_a_clean_one(server, encoding):
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin-1", "\r")])
+def test_a_file_as_people_save_it_reads_like_a_clean_one(server, encoding, end):
     client = server.client()
-    task_id = upload(client, [("a.py", NEW.replace("\n", "\r\n").encode(encoding))], [("a.py", OLD)]).json()["task_id"]
+    task_id = upload(client, [("a.py", NEW.replace("\n", end).encode(encoding))], [("a.py", OLD)]).json()["task_id"]
     assert shown(client, task_id, "inspect_file", "a.py") == NEW
     assert "\n def f():\n" in shown(client, task_id, "inspect_diff", "a.py")
 

@@ -1,7 +1,9 @@
 """How much one request may send, and how long a socket may stay silent."""
 
 import asyncio
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -53,23 +55,32 @@ class IdleLimit:
         self._app, self._seconds = app, seconds
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket":
+            return await self._app(scope, receive, send)
+        silent_since: float | None = None
         is_closed = False
 
-        async def receive_in_time() -> Message:
-            nonlocal is_closed
-            try:
-                async with asyncio.timeout(self._seconds):
-                    return await receive()
-            except TimeoutError:
-                is_closed = True
-                reason = f"idle for {self._seconds:g} seconds"
-                await send({"type": "websocket.close", "code": _GOING_AWAY, "reason": reason})
-                return {"type": "websocket.disconnect", "code": _GOING_AWAY}
+        async def receive_timing() -> Message:
+            nonlocal silent_since
+            silent_since = time.monotonic()
+            message, silent_since = await receive(), None
+            return message
 
         async def send_while_open(message: Message) -> None:
             if not is_closed:
                 await send(message)
 
-        if scope["type"] == "websocket":
-            return await self._app(scope, receive_in_time, send_while_open)
-        return await self._app(scope, receive, send)
+        async def watch() -> None:
+            """One timer for the socket. One for each message would cost a tenth of a step."""
+            nonlocal is_closed
+            while (left := self._seconds - (time.monotonic() - silent_since if silent_since else 0)) > 0:
+                await asyncio.sleep(left)
+            is_closed = True
+            with suppress(OSError):  # the caller has just left
+                await send({"type": "websocket.close", "code": _GOING_AWAY, "reason": f"idle for {self._seconds:g} s"})
+
+        watching = asyncio.create_task(watch())
+        try:
+            return await self._app(scope, receive_timing, send_while_open)
+        finally:
+            watching.cancel()

@@ -1,6 +1,7 @@
 """Opening the port, and running until Ctrl-C."""
 
 import errno
+import gc
 import signal
 import socket
 from collections.abc import Callable
@@ -28,6 +29,7 @@ def serve(options: ServerOptions, tell: Callable[[str], None]) -> None:
     with _listening(options.host, options.port) as listener:
         host = f"[{options.host}]" if ":" in options.host else options.host
         tell(f"Serving http://{host}:{listener.getsockname()[1]} {_MODES[options.mode]}. Ctrl-C stops it.")
+        gc.freeze()  # or each full collection would walk through all that was imported
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):  # which is how a server ends, and no failure
             server.run([listener])

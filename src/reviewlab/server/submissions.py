@@ -61,7 +61,8 @@ def _texts(parts: Sequence[Part]) -> dict[str, str]:
             raise ReviewlabError(f"{name} was sent twice in '{part.field}'", "Give each file a name of its own.")
         if is_binary(data, name):
             raise ReviewlabError(f"{name} is a binary file", "Send only text.")
-        texts[name] = decode(data).replace("\r\n", "\n")
+        text = decode(data)
+        texts[name] = text.replace("\r\n" if "\n" in text else "\r", "\n")
     return texts
 
 
