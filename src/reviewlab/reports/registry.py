@@ -10,6 +10,7 @@ FORMATS = {
     "text": "terminal",
     "json": "plain_json",
     "markdown": "markdown",
+    "html": "html",
     "sarif": "sarif",
     "rdjson": "rdjson",
     "gitlab": "gitlab",

@@ -16,8 +16,9 @@ from reviewlab.server.sessions import SESSION_HEADER
 VITE_ORIGINS = ("http://localhost:5173", "http://127.0.0.1:5173", "http://[::1]:5173")
 
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?")
+# The page's editor and plots write their own styles.
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'"
 )
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.text import count
 from reviewlab.engine.panel.debate import debate
 from reviewlab.engine.panel.grounding import Grounds
 from reviewlab.engine.panel.hearing import Hearing
@@ -56,6 +57,7 @@ def classifiers_of(pool: ModelPool, briefing: Briefing, terms: Terms) -> list[Cl
 
 def _sit(pool: ModelPool, tools: Mapping[str, Opinion], change: Change, briefing: Briefing, terms: Terms) -> Hearing:
     began = time.monotonic()
+    pool.tell(f"Asking {', '.join([*pool.askers, *pool.classifiers])} about {count(len(briefing.listings), 'file')}")
     reviewers = [ModelReviewer(asker, pool, briefing) for asker in pool.askers.values()]
     readings = dict(zip(pool.askers, pool.run([each.read for each in reviewers]), strict=True))
     labellings = {each.name: each.read() for each in classifiers_of(pool, briefing, terms)}

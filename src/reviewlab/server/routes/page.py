@@ -1,22 +1,17 @@
 """The page's built bundle."""
 
-from pathlib import Path
-
 from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse
 
-import reviewlab.reports
+from reviewlab.reports.html import BUNDLE
 from reviewlab.server.problems import Refusal
-
-BUNDLE = Path(reviewlab.reports.__file__).with_name("page")
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
 def page() -> Response:
-    index = BUNDLE / "index.html"
-    return FileResponse(index) if index.is_file() else RedirectResponse("/docs")
+    return FileResponse(BUNDLE / "index.html")
 
 
 @router.api_route("/assets/{name}", methods=["GET", "HEAD"])

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
@@ -19,7 +19,8 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.engine.subject import supplied_change
-from reviewlab.reports.diffs import FileDiff, diff_of
+from reviewlab.reports.diffs import FileDiff
+from reviewlab.reports.html import page_data
 from reviewlab.server.bodies import JSON, body_of, checked, read_json
 from reviewlab.server.forms import MULTIPART, is_form, read_form
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
@@ -190,8 +191,5 @@ async def _events(job: Job, change: Change, notes: tuple[str, ...]) -> AsyncIter
 
 def _report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:
     # Written by `json`, because pydantic cannot write a path that is not UTF-8.
-    return replace(review, notes=(*notes, *review.notes)).to_dict() | {
-        "title": mask_secrets(change.title),
-        "description": mask_secrets(change.description),
-        "diffs": [asdict(diff_of(outcome.file)) for outcome in review.files],
-    }
+    noted = replace(review, notes=(*notes, *review.notes))
+    return page_data(noted, mask_secrets(change.title), mask_secrets(change.description))

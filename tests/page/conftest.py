@@ -1,0 +1,64 @@
+"""Real Chromium on the built page. Every test fails on a script error, a dialog or a request to anywhere else."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.serving import serve, server  # noqa: F401
+
+AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+expect.set_options(timeout=60_000)
+
+
+# Playwright keeps an event loop running, which other modules' tests could not share.
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, NAMES)), None)
+    assert program, f"the page's tests need one of {', '.join(NAMES)} on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET, timeout=120_000)
+
+
+@pytest.fixture
+def page(browser):
+    faults = []
+
+    def check_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "file:", "data:")):
+            faults.append(request.url)
+
+    with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
+        context.set_default_timeout(60_000)
+        tab = context.new_page()
+        tab.on("pageerror", faults.append)
+        tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        tab.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        tab.on("request", check_request)
+        yield tab
+    assert not faults
+
+
+@pytest.fixture
+def check_looks(page):
+    """No serious axe finding in either theme, and nothing wider than a phone's screen."""
+
+    def check():
+        page.evaluate(AXE.read_text(encoding="utf-8"))
+        for _ in ("dark", "light"):
+            page.get_by_role("button", name="theme").evaluate("button => button.click()")
+            found = page.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
+            serious = [each for each in found if each["impact"] in ("serious", "critical")]
+            assert [
+                (each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]
+            ] == []
+        size = page.viewport_size
+        page.set_viewport_size({"width": 375, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        page.set_viewport_size(size)
+
+    return check

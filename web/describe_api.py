@@ -1,0 +1,8 @@
+"""Prints the server's OpenAPI description, from which the page's types are made."""
+
+import json
+
+from reviewlab.server.app import api
+from reviewlab.server.options import ServerOptions
+
+print(json.dumps(api(ServerOptions()).openapi()))

@@ -1,0 +1,15 @@
+/** Names for the server's types. `npm run types` makes schema.d.ts from its OpenAPI description. */
+import type { components } from "./schema";
+
+export type Schema = components["schemas"];
+
+export type ServerFacts = Schema["ServerFacts"];
+export type ReviewReport = Schema["ReviewReport"];
+export type Finding = Schema["Finding"];
+export type Hunk = Schema["Hunk"];
+export type Side = Finding["side"];
+export type ReviewAction = Partial<Schema["ReviewAction"]>;
+export type DebugAction = Partial<Schema["DebugAction"]>;
+export type ReviewTurn = Schema["ReviewTurn"] & { action?: ReviewAction | null };
+export type DebugTurn = Schema["DebugTurn"] & { action?: DebugAction | null };
+export type RunReport = Schema["RunReport"];

@@ -1,0 +1,38 @@
+import { useCallback } from "react";
+import type { Schema } from "../api/types";
+import { useResource } from "../api/useResource";
+import { capitalised, count, moment, percent } from "../ui/format";
+import { Busy, Empty, Problem } from "../ui/Notices";
+import { Chart } from "./Chart";
+import { learningPlot } from "./plots";
+
+export function Curves() {
+  const { data, error, reload } = useResource<Schema["Curves"]>("/api/curves");
+  if (error) return <Problem error={error} onRetry={reload} />;
+  if (!data) return <Busy />;
+  if (!data.curves.length) {
+    return (
+      <Empty title="No agent has been trained">
+        <p>This trains the Q-learning agent on the bundled cases:</p>
+        <pre>reviewlab env train</pre>
+        <button onClick={reload}>Look again</button>
+      </Empty>
+    );
+  }
+  return data.curves.map((curve) => <Curve key={curve.id} curve={curve} />);
+}
+
+function Curve({ curve }: { curve: Schema["Curve"] }) {
+  const draw = useCallback((width: number) => learningPlot(curve.points, width), [curve]);
+  const last = curve.points.at(-1);
+  const reached = last
+    ? ` After ${count(last.episodes, "episode")}: reward ${last.reward.toFixed(2)}, ${percent(last.solve_rate)} solved, exploration included.`
+    : "";
+  return (
+    <Chart
+      title={`${capitalised(curve.environment)} environment, seed ${curve.seed}`}
+      caption={`${curve.file}, ${moment(curve.modified)}.${reached}`}
+      draw={draw}
+    />
+  );
+}

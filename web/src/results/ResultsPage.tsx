@@ -1,0 +1,31 @@
+import { useState } from "react";
+import type { ServerFacts } from "../api/types";
+import { Choice } from "../ui/Choice";
+import { Empty } from "../ui/Notices";
+import { Curves } from "./Curves";
+import { Runs } from "./Runs";
+
+export default function ResultsPage({ server }: { server: ServerFacts }) {
+  const [kind, setKind] = useState<"runs" | "curves">("runs");
+  return (
+    <div className="stack">
+      <div className="row apart">
+        <h1>Results</h1>
+        {server.shows_results && (
+          <Choice label="Kind" options={{ runs: "Benchmarks", curves: "Training" }} value={kind} onChange={setKind} />
+        )}
+      </div>
+      {!server.shows_results ? (
+        <Empty title="A demonstration keeps no results">
+          <p>
+            Run <code>reviewlab serve</code> on your own machine to see its benchmarks and training.
+          </p>
+        </Empty>
+      ) : kind === "runs" ? (
+        <Runs />
+      ) : (
+        <Curves />
+      )}
+    </div>
+  );
+}

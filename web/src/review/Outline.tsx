@@ -1,0 +1,45 @@
+import type { Finding, ReviewReport } from "../api/types";
+import { Prose } from "../ui/Prose";
+import { anchorOf } from "./FindingCard";
+
+const SETTLING_MS = 150;
+
+/** Goes twice: the lines around the target are drawn only once it is near, and that moves it. */
+function goTo(id: string, block: ScrollLogicalPosition) {
+  function arrive() {
+    const target = document.getElementById(id);
+    target?.scrollIntoView({ block });
+    target?.focus({ preventScroll: true });
+  }
+  arrive();
+  setTimeout(arrive, SETTLING_MS);
+}
+
+export function Outline({ report, byFile }: { report: ReviewReport; byFile: Map<number, Finding[]> }) {
+  const entries = (index: number) =>
+    byFile.get(index)?.map((finding, at) => (
+      <button key={at} className="entry lead" onClick={() => goTo(anchorOf(finding), "center")}>
+        <span className={`dot ${finding.severity}`} role="img" aria-label={finding.severity} />
+        <span>
+          <Prose text={finding.title} />
+        </span>
+      </button>
+    ));
+  return (
+    <nav className="card side" aria-label="Files and findings">
+      {entries(-1)}
+      {report.diffs.map((diff, index) => {
+        const coverage = report.files[index]?.coverage;
+        return (
+          <div key={index}>
+            <button className="entry" onClick={() => goTo(`file-${index}`, "start")}>
+              <span className="path">{diff.path}</span>
+              {coverage !== "reviewed" && <span className={`tag ${coverage}`}>{coverage}</span>}
+            </button>
+            {entries(index)}
+          </div>
+        );
+      })}
+    </nav>
+  );
+}

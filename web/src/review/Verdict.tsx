@@ -1,0 +1,45 @@
+import type { ReviewReport } from "../api/types";
+import { capitalised, count } from "../ui/format";
+import { Prose } from "../ui/Prose";
+
+const TONES = { approve: "good", reject: "bad", escalate: "warning" };
+
+function spending({ usage }: ReviewReport) {
+  if (!usage.calls && !usage.cached_calls) return "";
+  const cost = usage.cost_usd === null ? "cost unknown" : `$${usage.cost_usd.toFixed(4)}`;
+  const cached = usage.cached_calls ? ` and ${usage.cached_calls} from the cache` : "";
+  return ` ${count(usage.calls, "model call")}${cached}, ${cost}, ${usage.seconds.toFixed(1)} s.`;
+}
+
+export function Verdict({ report }: { report: ReviewReport }) {
+  const { decision, files, reviewers } = report;
+  const having = (coverage: string) => files.filter((file) => file.coverage === coverage).length;
+  const unread = ["skipped", "failed"].filter(having).map((coverage) => `; ${having(coverage)} ${coverage}`);
+  const hasModel = reviewers.some((name) => !/^(builtin|sarif)\b/.test(name));
+  const reasons = report.reasons.join("; ") || (report.findings.length ? "nothing that blocks" : "no findings");
+  return (
+    <section className={`notice verdict ${decision ? TONES[decision] : ""}`} aria-label="Decision">
+      <strong className="decision">{decision ? capitalised(decision) : "Nothing to read"}</strong>
+      <div>
+        {decision && (
+          <strong>
+            <Prose text={reasons} />
+          </strong>
+        )}
+        <p>
+          {having("reviewed")} of {count(files.length, "file")} reviewed, by {reviewers.join(", ")}
+          {unread}.{spending(report)}
+          {report.withheld.length > 0 && ` ${count(report.withheld.length, "finding")} withheld.`}
+        </p>
+        {report.notes.map((note, index) => (
+          <p key={index}>
+            <Prose text={note} />
+          </p>
+        ))}
+        {decision === "approve" && !hasModel && (
+          <p>Only rules read this change, and they know a limited set of faults.</p>
+        )}
+      </div>
+    </section>
+  );
+}
