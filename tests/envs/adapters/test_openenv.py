@@ -1,6 +1,8 @@
 import asyncio
 import json
+import re
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 import pytest
 from openenv.cli._validation import validate_running_environment
@@ -142,3 +144,12 @@ def test_from_hub_starts_a_spaces_image_and_close_stops_it(serve):
     assert env.step(DebugAction(action_type="fix", code=DebugTasks.bundled()[seen.task_id].task.solution)).reward == 1
     env.close()
     assert not engine.running
+
+
+def test_the_manuals_examples_run(server, capsys):
+    blocks = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[3] / "docs/training.md").read_text(), re.DOTALL)
+    runnable = [block for block in blocks if "reviewlab.envs" in block and "trl" not in block]
+    for block in runnable:
+        exec(block.replace("http://localhost:8000", server.url), {})
+    assert len(runnable) == 3
+    assert "The decision to reject was right" in capsys.readouterr().out
