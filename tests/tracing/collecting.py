@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from google.protobuf import json_format
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
+    ExportTraceServiceRequest,
+    ExportTraceServiceResponse,
+)
 
 
 def parse_otlp_json(data):
@@ -41,16 +44,20 @@ class _Handler(BaseHTTPRequestHandler):
         is_json = self.headers["Content-Type"] == "application/json"
         request = parse_otlp_json(body) if is_json else ExportTraceServiceRequest.FromString(body)
         self.server.received.append((self.path, self.headers, request))
-        self.send_response(self.server.status)
-        self.send_header("Content-Length", "0")
+        answer = self.server.answer
+        body = json_format.MessageToJson(answer).encode() if is_json else answer.SerializeToString()
+        self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
+        self.wfile.write(body)
 
 
 @contextmanager
 def collecting():
-    """Yields a server with a `url`, what it has `received`, and the `status` with which it answers."""
+    """Yields a server with a `url`, what it has `received`, its next `statuses` before 200, and its `answer`."""
     with HTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.url, server.received, server.status = f"http://127.0.0.1:{server.server_port}", [], 200
+        server.url, server.received, server.statuses = f"http://127.0.0.1:{server.server_port}", [], []
+        server.answer = ExportTraceServiceResponse()
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server

@@ -58,19 +58,38 @@ def test_push_follows_the_standard_variables_and_sends_each_trace_once(repo, pro
 
 
 @each_protocol
-def test_refused_traces_are_sent_next_time(monkeypatch, protocol):
+@pytest.mark.parametrize("status", [401, 302])
+def test_refused_traces_are_sent_next_time(monkeypatch, protocol, status):
     leave_trace()
     with collecting() as server:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", f"{server.url}/exact?key=hidden")
-        collector, server.status = Collector.chosen(), 401
-        with pytest.raises(ReviewlabError, match="401") as refusal:
+        collector, server.statuses = Collector.chosen(), [status]
+        with pytest.raises(ReviewlabError, match=str(status)) as refusal:
             pushing.push(map(load, stored_traces()), collector)
         assert "hidden" not in str(refusal.value)
         assert pushing.already_pushed(collector) == set()
-        server.status = 200
         assert pushing.push(map(load, stored_traces()), collector) == 1
     assert server.received[-1][0] == "/exact?key=hidden"
+
+
+@each_protocol
+def test_rejected_spans_are_reported_and_not_sent_again(monkeypatch, protocol):
+    leave_trace()
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_PROTOCOL", protocol)
+    with collecting() as server:
+        server.answer.partial_success.rejected_spans, server.answer.partial_success.error_message = 1, "too old"
+        with pytest.raises(ReviewlabError, match=r"rejected 1 span.*too old"):
+            pushing.push(map(load, stored_traces()), collector := Collector.chosen(server.url))
+    assert len(pushing.already_pushed(collector)) == 1
+
+
+def test_a_busy_collector_is_tried_again():
+    leave_trace()
+    with collecting() as server:
+        server.statuses = [503]
+        assert pushing.push(map(load, stored_traces()), Collector.chosen(server.url)) == 1
+    assert len(server.received) == 2
 
 
 def test_a_collector_that_is_down_fails_a_push_and_no_review(repo):

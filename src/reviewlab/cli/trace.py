@@ -32,7 +32,7 @@ def command() -> None:
     help="A span a line, one OTLP JSON request, or trees.  [default: jsonl]",
 )
 @_last_option
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="In place of stdout.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="In place of stdout.")
 def export(format_name: str, last: int | None, output: Path | None) -> None:
     """Write the stored traces, oldest first."""
     if not (chosen := _latest(last)):

@@ -2,15 +2,15 @@
 
 import gzip
 import json
-import logging
 import os
 import ssl
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from logging.handlers import BufferingHandler
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
+
+import httpx2
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.storage.extras import require_extra
@@ -22,10 +22,15 @@ if TYPE_CHECKING:
 
 _USUAL_ENDPOINT = "http://localhost:4318"
 _PROTOBUF, _JSON = "http/protobuf", "http/json"
+_BUSY = (429, 502, 503, 504)  # the answers that the standard says to try again
+_FIRST_PAUSE_SECONDS = 0.5
 
 
-class _NotDelivered(Exception):
-    pass
+class Rejected(NamedTuple):
+    """The part of a request that a collector turned down, though it took the rest."""
+
+    spans: int = 0
+    why: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,50 +56,38 @@ class Collector:
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
-    def send(self, spans: Sequence[Span]) -> None:
+    def send(self, spans: Sequence[Span]) -> Rejected:
+        """Not by the SDK's exporter, which takes a redirect for a delivery and says nothing of rejected spans."""
         try:
-            (self._send_protobuf if self.protocol == _PROTOBUF else self._send_json)(spans)
-        except (_NotDelivered, OSError, ValueError) as error:
-            raise ReviewlabError(
-                f"{self.address} did not take the traces (time allowed: {self.timeout_seconds:g} s): {error}",
-                "They are kept. Check the collector and the OTEL_EXPORTER_OTLP_* variables, and push again.",
-            ) from error
+            response = self._post(spans)
+        except httpx2.TimeoutException as error:
+            raise self._failure(f"it did not answer in {self.timeout_seconds:g} s") from error
+        except httpx2.LocalProtocolError as error:
+            raise self._failure("a header is not valid") from error  # its own message quotes the value
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
+            raise self._failure(str(error) or type(error).__name__) from error
+        if not response.is_success:
+            raise self._failure(f"it answered {response.status_code} {response.reason_phrase}")
+        return (_rejected_in_protobuf if self.protocol == _PROTOBUF else _rejected_in_json)(response.content)
 
-    def _send_protobuf(self, spans: Sequence[Span]) -> None:
-        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-        from opentelemetry.sdk.trace.export import SpanExportResult
-
-        with _sdk_log() as records:
-            exporter = OTLPSpanExporter(self.url, timeout=self.timeout_seconds)
-            try:
-                result = exporter.export(list(_for_sdk(spans)))
-            finally:
-                exporter.shutdown()  # type: ignore[no-untyped-call]
-            if result is not SpanExportResult.SUCCESS:
-                raise _NotDelivered(self._cause(records))
-
-    def _cause(self, records: Sequence[logging.LogRecord]) -> str:
-        """The exporter gives its reason only to its log. Other loggers quote malformed headers, keys and all."""
-        said = (each.getMessage() for each in records if each.name.startswith("opentelemetry.exporter"))
-        cause, query = next(said, "no reason was given"), urlsplit(self.url).query
-        return "the connection was refused" if "Connection refused" in cause else cause.replace(f"?{query}", "")
-
-    def _send_json(self, spans: Sequence[Span]) -> None:
-        """The stable SDK has no exporter for this protocol."""
-        import httpx2
-
-        body = json.dumps(otlp.as_otlp_json(spans)).encode()
-        headers = otlp.pairs(_variable("HEADERS")) | {"Content-Type": "application/json"}
+    def _post(self, spans: Sequence[Span]) -> httpx2.Response:
+        body, kind = _as_protobuf(spans) if self.protocol == _PROTOBUF else _as_json(spans)
+        headers = httpx2.Headers(otlp.pairs(_variable("HEADERS")))
+        headers["Content-Type"] = kind
         if _variable("COMPRESSION").lower() == "gzip":
             body, headers["Content-Encoding"] = gzip.compress(body), "gzip"
-        try:
-            response = httpx2.post(self.url, content=body, headers=headers, timeout=self.timeout_seconds, verify=_tls())
-        except httpx2.LocalProtocolError as error:
-            raise _NotDelivered("a header is not valid") from error  # its own message quotes the value
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise _NotDelivered(str(error) or type(error).__name__) from error
-        if not response.is_success:
-            raise _NotDelivered(f"it answered {response.status_code} {response.reason_phrase}")
+        deadline, pause = time.monotonic() + self.timeout_seconds, _FIRST_PAUSE_SECONDS
+        with httpx2.Client(headers=headers, timeout=self.timeout_seconds, verify=_tls()) as client:
+            while (response := client.post(self.url, content=body)).status_code in _BUSY:
+                if time.monotonic() + pause > deadline:
+                    break
+                time.sleep(pause)
+                pause *= 2
+        return response
+
+    def _failure(self, cause: str) -> ReviewlabError:
+        remedy = "They are kept. Check the collector and the OTEL_EXPORTER_OTLP_* variables, and push again."
+        return ReviewlabError(f"{self.address} did not take the traces: {cause}", remedy)
 
 
 def _variable(name: str) -> str:
@@ -130,14 +123,34 @@ def _tls() -> ssl.SSLContext:
     return context
 
 
-@contextmanager
-def _sdk_log() -> Iterator[list[logging.LogRecord]]:
-    logger, handler = logging.getLogger("opentelemetry"), BufferingHandler(1000)
-    logger.addHandler(handler)
+def _as_json(spans: Sequence[Span]) -> tuple[bytes, str]:
+    return json.dumps(otlp.as_otlp_json(spans)).encode(), "application/json"
+
+
+def _as_protobuf(spans: Sequence[Span]) -> tuple[bytes, str]:
+    from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
+
+    return encode_spans(list(_for_sdk(spans))).SerializeToString(), "application/x-protobuf"
+
+
+def _rejected_in_json(answer: bytes) -> Rejected:
+    """Many collectors answer with nothing, or a word."""
     try:
-        yield handler.buffer
-    finally:
-        logger.removeHandler(handler)
+        part = json.loads(answer)["partialSuccess"]
+        return Rejected(int(part["rejectedSpans"]), str(part.get("errorMessage", "")))
+    except (ValueError, KeyError, TypeError):
+        return Rejected()
+
+
+def _rejected_in_protobuf(answer: bytes) -> Rejected:
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+    from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+
+    try:
+        part = ExportTraceServiceResponse.FromString(answer).partial_success
+    except DecodeError:
+        return Rejected()
+    return Rejected(part.rejected_spans, part.error_message)
 
 
 def _for_sdk(spans: Sequence[Span]) -> Iterator["ReadableSpan"]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.tracing.collector import Collector
 from reviewlab.tracing.spans import Span
@@ -27,14 +29,20 @@ def already_pushed(collector: Collector) -> set[str]:
 def push(traces: Iterable[list[Span]], collector: Collector) -> int:
     """How many were sent. Those that arrived before a failure or Ctrl-C are not sent again."""
     arrived: set[str] = set()
+    rejected, why = 0, "no reason was given"
     try:
         for spans, completed in _requests(traces):
-            collector.send(spans)
+            part = collector.send(spans)
+            rejected, why = rejected + part.spans, part.why or why
             arrived.update(completed)
     finally:
         if arrived:
             kept = (already_pushed(collector) | arrived) & {each.trace_id for each in stored_traces()}
             write_atomically(_ledger(collector), json.dumps({"format": FORMAT, "traces": sorted(kept)}).encode())
+    if rejected:
+        # The standard forbids trying these again: the rest of their requests would arrive twice.
+        cause = f"{collector.address} rejected {count(rejected, 'span')} and took any others: {why}"
+        raise ReviewlabError(cause, "They are kept. Once that is mended, push with --again.")
     return len(arrived)
 
 
