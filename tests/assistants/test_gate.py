@@ -154,3 +154,18 @@ def test_a_fix_is_applied_from_the_command_line_once_approved(repo):
     applied = repo.run("mcp", "call", "apply_fix", "-", "--approve", "apply_fix", stdin=arguments.encode())
     assert "-requests.get(" in json.loads(applied.stdout)["patch"]
     assert "verify=False" not in (repo.root / "a.py").read_text()
+
+
+def test_a_finding_can_be_explained_after_a_later_review(edited):
+    gate = Gate(edited.root)
+    [finding] = gate.call("review", {}).data["findings"]
+    assert gate.call("review", {"staged": True}).data["findings"] == []
+    assert gate.call("explain", {"name": finding["fingerprint"]}).data["finding"] == finding
+
+
+def test_null_stands_for_an_argument_that_is_left_out(edited):
+    gate = gate_with(edited, ["echo", "{file}", "--depth={depth}"], PARAMETERS)
+    assert gate.call("review", {"paths": None, "base": None}).data["decision"] == "reject"
+    assert gate.call("t", {"file": "app.py", "depth": None}).data["stdout"] == "app.py\n"
+    with pytest.raises(Refused, match="file: Field required"):
+        gate.call("t", {"file": None})

@@ -189,3 +189,33 @@ def test_removing_undoes_adding(tmp_path_factory, others, items, indent):
     assert json.loads(draft.text) == others | {"hooks": {"event": [*(items or ()), {"ours": 1}]}}
     json_settings.remove(draft, ["hooks", "event", len(items or ())])
     assert draft.text == original
+
+
+def test_a_schema_directive_stays_on_the_first_line(repo):
+    repo.write({CODEX: (before := "#:schema config-schema.json\n[b]\nc = 2\n")})
+    run(install, repo, "codex")
+    assert (repo.root / CODEX).read_text().startswith("#:schema config-schema.json\nmcp_optional")
+    run(uninstall, repo, "codex")
+    assert (repo.root / CODEX).read_text() == before
+
+
+def test_an_edited_hook_is_not_added_again_whatever_runs_reviewlab(repo):
+    run(install, repo, "claude", "--command", "./review")
+    repo.write({CLAUDE: (repo.root / CLAUDE).read_text().replace('"timeout": 15', '"timeout": 60')})
+    assert "Left as it is: the hook" in run(install, repo, "claude", "--command", "./review").stderr
+    assert len(read(repo, CLAUDE)["hooks"]["PostToolUse"]) == 1
+
+
+def test_the_user_is_told_where_the_files_went_and_what_will_not_work(repo, tmp_path):
+    def install_from(folder):
+        folder.mkdir()
+        with chdir(folder):
+            return CliRunner().invoke(install.command, ["claude"]).output
+
+    said, root = install_from(repo.root / "deep"), repo.root.resolve()
+    assert f"Created {root / '.mcp.json'}" in said
+    assert f"Start Claude Code in {root}," in said
+    assert "not in a git repository" not in said
+    assert "not in a git repository" in install_from(tmp_path / "plain")
+    (repo.root / ".claude/reviewlab-install.json").unlink()
+    assert "reviewlab-install.json records" in run(uninstall, repo, "claude").stderr

@@ -31,12 +31,15 @@ def command(assistant: str, dry_run: bool, folder: Path | None, program: str | N
     Existing settings are kept. `reviewlab uninstall` takes out what this added.
     """
     from reviewlab.assistants.installing.layouts import LAYOUTS
-    from reviewlab.assistants.installing.plan import Plan, project_here, this_program
+    from reviewlab.assistants.installing.plan import Plan, checkout_here, project_here, this_program
 
     plan = Plan(folder or project_here(), assistant)
     plan.install(this_program() if program is None else _words(program))
     if follow(plan, dry_run) and not folder:
-        tell(LAYOUTS[assistant].next_step)
+        layout, where = LAYOUTS[assistant], "here" if plan.root == Path.cwd() else f"in {one_line(str(plan.root))}"
+        tell(f"Start {layout.name} {where}, and {layout.consent}.")
+    if not folder and not checkout_here():
+        tell("This folder is not in a git repository, so the hook will have no change to review until it is.")
     if program is None and not has_extra("mcp"):
         tell(f"The server will not start without the mcp extra. Install it with: {install_command('mcp')}")
 
@@ -47,12 +50,18 @@ def follow(plan: "Plan", dry_run: bool) -> bool:
         plan.carry_out()
     for draft in (changes := plan.changes()):
         done = "Removed" if draft.text is None else "Created" if draft.original is None else "Updated"
-        show(draft.diff() if dry_run else f"{done} {one_line(draft.path)}\n")
+        show(draft.diff() if dry_run else f"{done} {_from_here(plan, draft.path)}\n")
     for each in plan.left:
-        tell(f"Left as it is: the {each.kind} at {one_line(each.path)}, since it is not as reviewlab writes it.")
+        what = one_line(f"setting {each.key}" if each.kind == "setting" else each.kind)
+        tell(f"Left as it is: the {what} at {_from_here(plan, each.path)}, since it is not as reviewlab writes it.")
     if not changes:
         tell("There is nothing to change.")
     return bool(changes) and not dry_run
+
+
+def _from_here(plan: "Plan", path: str) -> str:
+    file = plan.root / path
+    return one_line(str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file))
 
 
 def _words(program: str) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.install import FOLDER, assistant_argument, dry_run_flag, follow
+from reviewlab.cli.output import tell
 
 
 @click.command("uninstall", short_help="Take out what install added.")
@@ -18,3 +19,5 @@ def command(assistant: str, dry_run: bool, folder: Path | None) -> None:
     plan = Plan(folder or project_here(), assistant)
     plan.uninstall()
     follow(plan, dry_run)
+    if receipt := plan.missing_receipt:
+        tell(f"Only what {receipt} records is taken out, and there is no such file.")

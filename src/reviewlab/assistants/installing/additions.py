@@ -63,7 +63,8 @@ class Hook:
         handlers = [handler for _, handler in self._handlers(draft)]
         if self.handler in handlers:
             return "same"
-        is_like_ours = any(re.search(rf"{NAME}\S* hook\b", str(each.get("command"))) for each in handlers)
+        commands = (str(each.get("command")) for each in handlers)
+        is_like_ours = any(x == self.handler.get("command") or re.search(rf"{NAME}\S* hook\b", x) for x in commands)
         return "other" if is_like_ours else "absent"
 
     def add(self, draft: Draft) -> None:

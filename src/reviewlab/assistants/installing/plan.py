@@ -19,11 +19,15 @@ def this_program() -> list[str]:
     return [sys.executable, "-P", "-m", "reviewlab"]
 
 
-def project_here() -> Path:
+def checkout_here() -> Path | None:
     try:
-        root = Repository.containing(Path.cwd()).root
+        return Repository.containing(Path.cwd()).root
     except NotARepository:
-        root = Path.cwd()
+        return None
+
+
+def project_here() -> Path:
+    root = checkout_here() or Path.cwd()
     if root.resolve() == Path.home().resolve():
         raise ReviewlabError("in your home folder, these files would apply to every project", "Go to a project.")
     return root
@@ -34,8 +38,8 @@ class Plan:
 
     def __init__(self, root: Path, assistant: str) -> None:
         self.left: list[Addition] = []
-        self._root, self._layout = root.resolve(), LAYOUTS[assistant]
-        self._record = Draft(self._root, f"{self._layout.folder}/{RECEIPT}", {})
+        self.root, self._layout = root.resolve(), LAYOUTS[assistant]
+        self._record = Draft(self.root, f"{self._layout.folder}/{RECEIPT}", {})
         self._receipt = read_receipt(self._record, self._layout.folder)
         self._drafts: dict[str, Draft] = {}
 
@@ -51,10 +55,15 @@ class Plan:
             else:
                 receipt.additions += [old for old in earlier if (old.path, old.kind) == (each.path, each.kind)]
                 self.left += [each] * (presence == "other")
-        empty = (folder for folder in self._folders() if (self._root / folder).is_dir() and self._is_empty(folder))
+        empty = (folder for folder in self._folders() if (self.root / folder).is_dir() and self._is_empty(folder))
         receipt.empty_folders = sorted({*receipt.empty_folders, *empty})
         if receipt.as_text() != (self._record.text or "").replace("\r\n", "\n"):
             self._record.text = receipt.as_text()
+
+    @property
+    def missing_receipt(self) -> str | None:
+        """Its path, where there was none to read."""
+        return self._record.path if self._record.original is None else None
 
     def uninstall(self) -> None:
         self.left = [each for each in reversed(self._receipt.additions) if not self._take_out(each)]
@@ -75,7 +84,7 @@ class Plan:
         if changes and self._record.text is None:
             for folder in sorted(self._folders() - set(self._receipt.empty_folders), reverse=True):
                 with suppress(OSError):  # it holds something of the user's
-                    (self._root / folder).rmdir()
+                    (self.root / folder).rmdir()
 
     def _take_out(self, addition: Addition) -> bool:
         if (presence := addition.presence(self._draft(addition))) == "same":
@@ -84,7 +93,7 @@ class Plan:
 
     def _draft(self, addition: Addition) -> Draft:
         if (path := addition.path) not in self._drafts:
-            self._drafts[path] = Draft(self._root, path, self._receipt.was_empty.setdefault(path, {}))
+            self._drafts[path] = Draft(self.root, path, self._receipt.was_empty.setdefault(path, {}))
         return self._drafts[path]
 
     def _folders(self) -> set[str]:
@@ -93,4 +102,4 @@ class Plan:
         }
 
     def _is_empty(self, folder: str) -> bool:
-        return not any((self._root / folder).iterdir())
+        return not any((self.root / folder).iterdir())

@@ -11,6 +11,7 @@ from reviewlab.assistants.installing.json_text import newline_of
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.settings.files import parse_toml
 
+_DIRECTIVES = re.compile(r"(?:#:.*\n)+")  # such as #:schema, which editors read only at the very top
 _TABLE = re.compile(rf"((?:\r?\n){{0,2}})^\[mcp_servers\.{NAME}\][^\r\n]*(?:\r?\n[^\[#\r\n][^\r\n]*)*", re.M)
 
 
@@ -26,7 +27,8 @@ class TomlSetting:
 
     def add(self, draft: Draft) -> None:
         text = _text_to_extend(draft)
-        draft.text = f"{self.key} = {self.value}{newline_of(text)}{text}"
+        at = found.end() if (found := _DIRECTIVES.match(text)) else 0
+        draft.text = f"{text[:at]}{self.key} = {self.value}{newline_of(text)}{text[at:]}"
 
     def remove(self, draft: Draft) -> None:
         wanted = {key: value for key, value in _parsed(draft).items() if key != self.key}

@@ -13,6 +13,7 @@ from reviewlab.assistants.tools.looking_up import EVIDENCE, EXPLAIN
 from reviewlab.assistants.tools.reviewing import REVIEW
 from reviewlab.assistants.tools.tool import Arguments, Call, Refused, Stop, Tool
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.finding import Finding
 from reviewlab.core.secrets import map_texts
 from reviewlab.engine.recording import recorded
 from reviewlab.engine.terms import settings_in
@@ -44,6 +45,7 @@ class Gate:
             self._tools[name] = command_tool(name, command)
         self._allowed = {*(tool.name for tool in _ALWAYS_ALLOWED), *settings.allow}
         self._approved = {*settings.approve, *approved}
+        self._reported: dict[str, Finding] = {}
         for name in sorted((self._allowed | self._approved) - set(self._tools)):
             raise ReviewlabError(f"there is no tool '{name}' to allow or approve", suggest(name, self._tools))
 
@@ -61,7 +63,7 @@ class Gate:
             except Refused as refusal:
                 root.fail(refusal.kind)
                 raise
-            call = Call(self.root, self._config, self._settings.reviewers, stop or Stop())
+            call = Call(self.root, self._config, self._settings.reviewers, stop or Stop(), self._reported)
             result = self._tools[name].run(admitted, call)
             assert is_dataclass(result)
             # A file's name need not be valid Unicode, and the protocol's text must be.
@@ -94,8 +96,10 @@ class Gate:
 
 
 def _validated(tool: Tool, arguments: Mapping[str, object], root: Path) -> Arguments:
+    """Many models fill every parameter, and give null for those that they mean to leave out."""
+    given = {name: value for name, value in arguments.items() if value is not None}
     try:
-        return tool.arguments.model_validate(arguments, context=root)
+        return tool.arguments.model_validate(given, context=root)
     except ValidationError as error:
         faults = (
             f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}".removeprefix(": ")

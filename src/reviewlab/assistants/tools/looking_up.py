@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from reviewlab.assistants.tools.tool import Arguments, Call, Result, Tool
 from reviewlab.core.errors import ReviewlabError, suggest
@@ -20,7 +20,9 @@ from reviewlab.tracing import span
 
 
 class EvidenceArguments(Arguments):
-    query: str = Field(pattern=r"\S", max_length=10_000, description="Words, identifiers or file names.")
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    query: str = Field(min_length=1, max_length=10_000, description="Words, identifiers or file names.")
     top_k: int = Field(5, ge=1, le=20, description="How many passages.")
 
 
@@ -32,7 +34,7 @@ class Retrieved(Result):
 
 
 class ExplainArguments(Arguments):
-    name: str = Field(description="A rule's name, or the fingerprint of a finding in the last review.")
+    name: str = Field(description="A rule's name, or the fingerprint of a finding that a review gave.")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ def _explain(asked: ExplainArguments, call: Call) -> Explained:
         return Explained(explanation(rules[name], Screen()))
     if not set(name) <= set("0123456789abcdef"):
         raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
-    finding = finding_named(name, recall(call.root) or ())
+    known = call.reported | {each.fingerprint: each for each in recall(call.root) or ()}
+    finding = finding_named(name, list(known.values()))
     return Explained(explanation(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding)
 
 

@@ -63,6 +63,7 @@ def _review(asked: ReviewArguments, call: Call) -> Reviewed:
         review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)
+    call.reported.update({each.fingerprint: each for each in review.findings[:MAX_FINDINGS]})
     return _in_short(review)
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import Finding
 
 
 class Refused(ReviewlabError):
@@ -39,10 +40,13 @@ class Stop:
 
 @dataclass(frozen=True)
 class Call:
+    """`reported` lasts from call to call: the findings that this client has been given, by fingerprint."""
+
     root: Path
     config: Path | None
     reviewers: tuple[str, ...]
     stop: Stop
+    reported: dict[str, Finding]
 
 
 class Arguments(BaseModel):
