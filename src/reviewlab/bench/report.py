@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from reviewlab.bench.rendering import Summary, as_json, as_markdown
+from reviewlab.storage.atomic import open_atomically
 from reviewlab.storage.extras import has_extra, install_command
 
 
@@ -22,10 +23,5 @@ def write_report(summary: Summary, folder: Path, tell: Callable[[str], None]) ->
 
 
 def _write(path: Path, pieces: Iterable[str]) -> None:
-    aside = path.with_name(f".{path.name}.tmp")
-    try:
-        with aside.open("w", encoding="utf-8") as file:
-            file.writelines(pieces)
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    with open_atomically(path) as file:
+        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

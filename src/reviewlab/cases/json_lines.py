@@ -13,6 +13,7 @@ from typing import Any, TextIO
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import wide_encoding
+from reviewlab.storage.atomic import open_atomically
 
 MAX_LINE_CHARACTERS = 64_000_000
 TOO_LONG = f"it is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
@@ -42,20 +43,13 @@ def check_writable(path: Path) -> None:
 def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
     """Returns how many there were. If `records` raises, the file stays as it was."""
     check_writable(path)
-    aside, written = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp"), 0
-    try:
-        with aside.open("xb") as file:
-            with ExitStack() as stack:
-                # With no name and no date in the header, the same records give the same bytes.
-                packed = stack.enter_context(gzip.GzipFile("", "wb", 6, file, 0)) if path.suffix == ".gz" else None
-                for record in records:
-                    (packed or file).write(json.dumps(record).encode() + b"\n")
-                    written += 1
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    written = 0
+    with open_atomically(path) as file, ExitStack() as stack:
+        # With no name and no date in the header, the same records give the same bytes.
+        packed = stack.enter_context(gzip.GzipFile("", "wb", 6, file, 0)) if path.suffix == ".gz" else None
+        for record in records:
+            (packed or file).write(json.dumps(record).encode() + b"\n")
+            written += 1
     return written
 
 

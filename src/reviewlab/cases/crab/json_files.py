@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from reviewlab.cases.json_lines import check_writable
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import wide_encoding
+from reviewlab.storage.atomic import open_atomically
 
 MAX_BYTES = 2_000_000_000
 
@@ -48,15 +49,8 @@ def write_json(path: Path, value: Any) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to stream into, which takes the place of `path` only if the block ends well."""
     check_writable(path)
-    aside = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with aside.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    with open_atomically(path) as file:
+        yield file
 
 
 def _within_limit(path: Path, file: BinaryIO, is_packed: bool) -> bytearray:
