@@ -3,9 +3,14 @@ import re
 
 import pytest
 
+import reviewlab
+from reviewlab.bench.saved import read_saved
 from reviewlab.cases.bundled import bundled_cases
+from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.grading import Comment
 from tests.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
+from tests.support.samples import GUARDED, UNGUARDED
 
 
 def answers(cases, **given):
@@ -84,6 +89,62 @@ def test_sarif_is_read_from_a_folder_and_a_broken_file_fails_alone(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "document",
+    [
+        [{"id": "bad0", "findings": [finding(path="./mean.py")]}],
+        {"id": "bad0", "findings": [finding(path="/home/ci/project/mean.py")]},
+        {"bad0": [{"file": "mean.py", "line": 2, "message": SAID, "severity": "High", "category": "logic"}]},
+        {"bad0": {"findings": [finding(title="`mean` fails on an empty list", body="", cwe=369)]}},
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_saved_json_is_read_as_other_tools_write_it(tmp_path, document, indent):
+    (saved := tmp_path / "tool.json").write_text(json.dumps(document, indent=indent), "utf-8-sig")
+    run = results("run", write_lines(tmp_path / "cases.jsonl", pairs(1)[:1]), "--saved", saved, "--workers", 1)
+    assert values(run["overall"], "f1", "decision_accuracy") == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"runs": []}', "--with sarif:"),
+        ('[{"line": 2}]', "entry 1: it has no 'id'"),
+        ('{"id": 1}\n{', "line 2"),
+        ("[\n{},\n]", "line [23], column"),
+    ],
+)
+def test_a_saved_file_that_answers_no_case_is_refused(tmp_path, text, message):
+    (tmp_path / "tool.json").write_text(text)
+    with pytest.raises(ReviewlabError, match=message):
+        bench("run", write_lines(tmp_path / "cases.jsonl", pairs(1)), "--saved", tmp_path / "tool.json")
+
+
+def test_a_saved_review_is_graded_as_the_live_one_is():
+    change, project = Case("x", {"app.py": FileTexts(GUARDED, UNGUARDED)}).for_reviewers()
+    review = reviewlab.review(change)
+    saved = read_saved(json.dumps(review.to_dict()).encode(), change, project, "major")
+    assert review.findings[0].cwe
+    assert saved.comments == tuple(map(Comment.of, review.findings))
+
+
+def test_cases_that_count_for_nothing_are_pointed_out(tmp_path):
+    cases = [{"id": name, "files": pairs(1)[0]["files"]} for name in ("bare", "unread")]
+    assert saved_run(tmp_path, "tool", cases, {"bare": [], "unread": [{"where": "mean.py"}]})["unlabelled"] == 1
+    with (tmp_path / "tool.run").open("a") as file:
+        file.write("\n")
+    page = bench("report", tmp_path / "tool.run").stdout
+    assert "To mark a case as clean" in page
+    assert re.search("neither a 'text' nor a 'path' +unread", page)
+    assert "By language" not in page
+
+
+def test_a_perfect_f1_is_no_surer_than_its_matches_allow(tmp_path):
+    run = saved_run(tmp_path, "tool", pairs(4), answers(pairs(4), **{f"bad{x}": [finding()] for x in range(4)}))
+    recall = run["overall"]["recall"]["low"]
+    assert run["overall"]["f1"]["low"] == pytest.approx(2 * recall / (1 + recall))
+
+
+@pytest.mark.parametrize(
     ("count", "verdict", "resampled"), [(3, "too few cases to tell", "cases"), (24, "better", "repositories")]
 )
 def test_compare_needs_enough_cases(tmp_path, count, verdict, resampled):
@@ -120,6 +181,7 @@ def test_text_from_a_tool_stays_text(tmp_path):
 
 def test_bad_input_is_named(tmp_path):
     cases = write_lines(tmp_path / "cases.jsonl", [*pairs(1), {"id": "x"}])
-    for args, words in ((["run", cases], "line 3"), (["report", cases], "line 1")):
+    tasks = write_lines(tmp_path / "tasks.jsonl", [{"id": "x", "entry_point": "f"}])
+    for args, words in ((["run", cases], "line 3"), (["report", cases], "line 1"), (["run", tasks], "debugging task")):
         with pytest.raises(ReviewlabError, match=words):
             bench(*args)

@@ -92,9 +92,6 @@ class Clusters:
         self._reviewers = reviewers
         self._packed: dict[str, int] = defaultdict(int)
 
-    def __len__(self) -> int:
-        return len(self._packed)
-
     def add(self, cluster: str, tallies: Sequence[Tally]) -> None:
         counts = (count for tally in tallies for count in tally)
         self._packed[cluster] += sum(count << (at * _BITS) for at, count in enumerate(counts) if count)
@@ -125,6 +122,10 @@ def estimate(metric: Metric, total: Tally, resamples: Sequence[Tally]) -> Estima
     value = metric.of(total)
     if metric.unit == "share" and value in (0, 1):
         # Every resample of 0 in 5 is 0, which would claim certainty. This is the exact binomial bound.
-        bound = _TAIL ** (1 / min(metric.ratio(total)[1], total.cases))
-        return Estimate(value, bound, 1) if value else Estimate(value, 0, 1 - bound)
+        is_f1 = metric is METRICS["f1"]
+        # F1 counts a match twice. It is 2s / (1 + s), where s is the share of matches among matches and errors.
+        sure = _TAIL ** (1 / min(metric.ratio(total)[1] - is_f1 * total.found, total.cases))
+        share = sure if value else 1 - sure
+        bound = 2 * share / (1 + share) if is_f1 else share
+        return Estimate(value, bound, 1) if value else Estimate(value, 0, bound)
     return with_interval(value, list(map(metric.of, resamples)))

@@ -87,7 +87,10 @@ class Results:
         self.names = [name, *BASELINES]
         self.resampled = "repositories" if len(scorer.repos) >= FEWEST_REPOSITORIES else "cases"
         self.details = [Details() for _ in self.names]
-        self.failures = Counter(each.answer.failure for each in run.records() if each.answer.failure)
+        self.failures: dict[str, list[str]] = defaultdict(list)  # ids by cause
+        for record in (each for each in run.records() if each.answer.failure):
+            self.failures[record.answer.failure].append(record.case.id)
+        self.unlabelled = 0
         self._right: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         self._seconds = array("d")
         groups: dict[tuple[str, str], Clusters] = defaultdict(lambda: Clusters(len(self.names)))
@@ -98,7 +101,7 @@ class Results:
             self._add(scored)
         self.overall = _scores(groups["", ""])
         self.by = {x: {name: _scores(groups[x, name]) for kind, name in sorted(groups) if kind == x} for x in FACETS}
-        self.scored, self.failed = self.overall[0].counts.cases, self.failures.total()
+        self.scored, self.failed = self.overall[0].counts.cases, sum(map(len, self.failures.values()))
         self.not_run = len(run.planned) - self.scored - self.failed
 
     def save_calibration(self) -> Path:
@@ -125,6 +128,7 @@ class Results:
             "scored": self.scored,
             "failed": self.failed,
             "not_run": self.not_run,
+            "unlabelled": self.unlabelled,
             "resampled": self.resampled,
             "spent_usd": self.run.spent if self.run.spent or self.overall[0].counts.priced else None,
             "latency": {"median": self.latency(0.5), "p95": self.latency(0.95)},
@@ -139,6 +143,7 @@ class Results:
         for details, each in zip(self.details, scored, strict=True):
             details.add(each)
         own = scored[0]
+        self.unlabelled += own.grade.kind == "unlabelled"
         if own.answer.seconds is not None:
             self._seconds.append(own.answer.seconds)
         for comment, label in own.grade.judged_comments if own.is_judged else ():

@@ -89,7 +89,7 @@ class RunFile:
         for number, data in enumerate(file, 1):
             if number > 1 and not data.endswith(b"\n"):
                 break  # what a kill cut short
-            self._note(self._parse(data, number), len(data))
+            self._note(None if number > 1 and data.isspace() else self._parse(data, number), len(data))
 
     @classmethod
     @contextmanager
@@ -159,7 +159,7 @@ class RunFile:
             raise ReviewlabError(cause, "Upgrade reviewlab, or run the benchmark again.")
         return line
 
-    def _note(self, line: Line, size: int) -> None:
+    def _note(self, line: Line | None, size: int) -> None:
         match line:
             case Header():
                 self.header = line

@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewlab import __version__
 from reviewlab.bench.answering import Job, Outcome, answer_job, try_model
 from reviewlab.bench.runfile import Header, Plan, Record, RunFile, without_code
-from reviewlab.bench.saved import ResultOf, open_saved
+from reviewlab.bench.saved_files import ResultOf, open_saved
 from reviewlab.bench.selection import Sample
 from reviewlab.bench.spending import Purse, is_starved, within_budget
 from reviewlab.core.errors import ReviewlabError
@@ -68,8 +68,9 @@ class Runner:
     def _run(self, entrant: Entrant, ids: tuple[str, ...], path: Path) -> None:
         results = open_saved(entrant.saved) if entrant.saved else nullcontext()
         with results as saved, RunFile.writing(path, _header(entrant)) as run:
-            self.tell(f"{entrant.name}: {count(len(ids), 'case')}, recorded in {path}")
             run.append(Plan(ids))
+            resumed = f", which already holds {run.recorded():,}" if run.recorded() else ""
+            self.tell(f"{entrant.name}: {count(len(ids), 'case')}, recorded in {path}{resumed}")
             told = time.monotonic()
             with closing(self._records(entrant, self._pending(run, saved), run)) as records:
                 for record in records:

@@ -1,72 +1,34 @@
 """Another tool's saved results: for each case a SARIF log, or findings as JSON."""
 
 import json
-from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
-from tempfile import TemporaryFile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from reviewlab.bench.runfile import Answer
-from reviewlab.cases.json_lines import blaming, read_objects
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity, reaches
 from reviewlab.core.project import Project
 from reviewlab.core.review import Decision
 from reviewlab.core.text import decode
-from reviewlab.grading import Comment
-from reviewlab.reviewers.sarif import SarifReviewer
+from reviewlab.grading.comment import Comment, claim_of
+from reviewlab.reviewers.model.claims import CATEGORY_WORDS, SEVERITY_WORDS
+from reviewlab.reviewers.sarif import SarifReviewer, changed_file_at
+
+# A key that went unread would score the tool at nothing, without a word.
+_KEYS = {
+    "path": ("path", "file", "filename", "file_path"),
+    "start_line": ("start_line", "line", "line_number"),
+    "title": ("title", "summary"),
+    "body": ("text", "body", "message", "description", "comment"),
+}
+_WORDS: dict[str, Mapping[str, str]] = {"category": CATEGORY_WORDS, "severity": SEVERITY_WORDS}
 
 _Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-
-
-ResultOf = Callable[[str], bytes]
-"""Gives a case's saved result by its id, and nothing where the tool has none."""
-
-
-@contextmanager
-def open_saved(path: Path) -> Iterator[ResultOf]:
-    """A folder of `ID.sarif` or `ID.json`, or one file with a line for each case."""
-    if path.is_dir():
-        yield partial(_in_folder, path)
-        return
-    # A plain copy, since the file itself may be gzipped, UTF-16 or a pipe, in which no line can be sought.
-    with TemporaryFile() as copy:
-        offsets: dict[str, int] = {}
-        for number, record in read_objects(path):
-            with blaming(path, number):
-                offsets[_new_id(record, offsets)] = copy.tell()
-            copy.write(json.dumps(record).encode() + b"\n")
-
-        def result_of(case_id: str) -> bytes:
-            if case_id not in offsets:
-                return b""
-            copy.seek(offsets[case_id])
-            return copy.readline()
-
-        yield result_of
-
-
-def _in_folder(folder: Path, case_id: str) -> bytes:
-    stem = quote(case_id, safe="", errors="backslashreplace")
-    stems = (stem,) if "/" in case_id else (stem, case_id)
-    paths = (folder / f"{each}.{ending}" for each in stems for ending in ("sarif", "json"))
-    return next((path.read_bytes() for path in paths if path.is_file()), b"")
-
-
-def _new_id(record: dict[str, Any], known: Container[str]) -> str:
-    if record.get("id") is None:
-        remedy = "Give one line for each case, or a folder of ID.sarif or ID.json files."
-        raise ReviewlabError("it has no 'id' to say which case it answers", remedy)
-    if (case_id := str(record["id"])) in known:
-        raise ReviewlabError(f"a second result for {case_id!r}", "Remove one.")
-    return case_id
 
 
 @dataclass(frozen=True)
@@ -96,9 +58,10 @@ def read_saved(data: bytes, change: Change, project: Project, fail_on: Severity)
         return Answer(comments, _decision(comments, fail_on), failure=next(iter(opinion.failed.values()), ""))
     result = _validated(saved if isinstance(saved, dict) else {"findings": saved})
     failure = "the tool failed to read a file" if any(x.get("coverage") == "failed" for x in result.files) else ""
-    decision = result.decision or _decision(result.findings, fail_on)
+    comments = tuple(_with_case_path(each, change, project) for each in result.findings)
+    decision = result.decision or _decision(comments, fail_on)
     # reviewlab's own JSON times only the models, so its 0 is no measurement.
-    return Answer(result.findings, decision, result.usage.cost_usd, result.usage.seconds or None, failure)
+    return Answer(comments, decision, result.usage.cost_usd, result.usage.seconds or None, failure)
 
 
 def _validated(saved: dict[str, Any]) -> _Result:
@@ -111,12 +74,23 @@ def _validated(saved: dict[str, Any]) -> _Result:
         raise ReviewlabError(f"in the saved result, {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
     if any(not 0 <= (each.confidence or 0) <= 1 for each in result.findings):
         raise ReviewlabError("in the saved result, a confidence is not between 0 and 1")
+    if not all(each.text or each.path for each in result.findings):
+        raise ReviewlabError("in the saved result, a finding has neither a 'text' nor a 'path'")
     return result
 
 
 def _as_comment(finding: dict[str, Any]) -> dict[str, Any]:
-    text = ". ".join(str(finding[key]).rstrip(".") for key in ("title", "body") if finding.get(key))
-    return {"text": text, "start_line": finding.get("line")} | {k: v for k, v in finding.items() if v is not None}
+    given = {key: value for key, value in finding.items() if value not in (None, "")}
+    given |= {name: given[key] for name, keys in _KEYS.items() for key in reversed(keys) if key in given}
+    given |= {name: words.get(str(given[name]).lower(), given[name]) for name, words in _WORDS.items() if name in given}
+    cwe = given["cwe"] if isinstance(given.get("cwe"), int) else None
+    return given | {"text": claim_of(str(given.get("title", "")), str(given.get("body", "")), cwe)}
+
+
+def _with_case_path(comment: Comment, change: Change, project: Project) -> Comment:
+    if comment.path is None or comment.path in change.by_path:
+        return comment
+    return replace(comment, path=file.path) if (file := changed_file_at(comment.path, change, project)) else comment
 
 
 @cache

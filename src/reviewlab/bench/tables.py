@@ -1,12 +1,13 @@
 """Results as tables of words, the same for a terminal and for Markdown."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from reviewlab.bench.comparing import Comparison
 from reviewlab.bench.metrics import METRICS, Estimate
 from reviewlab.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, Scores
 from reviewlab.bench.scoring import BASELINES
+from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.core.text import count
 
 INDENT = "  "
@@ -14,7 +15,7 @@ INDENT = "  "
 _MAX_CAUSES = 10
 _BROKEN_DOWN = ("precision", "recall", "f1", "caught", "false_alarms", "decision_accuracy")
 _RANKED = ("precision", "recall", "f1", "caught", "false_alarms", "cost_usd")
-_WORDS = {"category": ("bug", "vulnerability", "code_smell"), "severity": ("critical", "major", "minor")}
+_WORDS = {"category": get_args(Category), "severity": SEVERITIES}
 _FORMS = {
     "share": (100, "", ".1f", "%"), "score": (1, "", ".3f", ""), "dollars": (1, "$", ".4f", ""),
     "seconds": (1, "", ".2f", " s"),
@@ -49,21 +50,25 @@ def run_tables(results: Results) -> Iterator[Table]:
     elif counts.clean:
         note = f"{count(counts.clean, 'case')}. Any finding is a false alarm, and a major one a false block."
         yield _overall(results, "Clean cases", note, "false_alarms", "false_blocks")
+    if results.unlabelled:
+        note = f"{count(results.unlabelled, 'case')}. No finding there counts as right or as wrong. "
+        yield Table("Cases with no labels", note + 'To mark a case as clean, give it "decision": "approve".')
     if counts.decided or counts.pairs:
         twins = ["twins_told_apart"] if counts.pairs else []
         note = f"{count(counts.decided, 'decision')} and {count(counts.pairs, 'pair')} of twins."
         yield _overall(results, "Decisions", note, "decision_accuracy", *twins)
     if results.scored:
         yield _cost(results)
-        yield from (_breakdown(results, facet) for facet, groups in results.by.items() if groups)
+        yield from filter(None, (_breakdown(results, facet) for facet in results.by))
     if counts.labels:
         yield from (_confusion(results, aspect) for aspect in _WORDS)
         yield _reliability(results)
     elif any(label in _WORDS["category"] for label, _ in results.details[0].confusion["category"]):
         yield _confusion(results, "category")
     if results.failed:
-        rows = [[cause, f"{number:,}"] for cause, number in results.failures.most_common(_MAX_CAUSES)]
-        yield Table("Failed cases", "They are in none of the figures above.", ["cause", "cases"], rows)
+        commonest = sorted(results.failures.items(), key=lambda each: -len(each[1]))[:_MAX_CAUSES]
+        rows = [[cause, ids[0], f"{len(ids):,}"] for cause, ids in commonest]
+        yield Table("Failed cases", "They are in none of the figures above.", ["cause", "such as", "cases"], rows, 2)
 
 
 def leaderboard(runs: Sequence[Results]) -> Table:
@@ -134,9 +139,10 @@ def _cost(results: Results) -> Table:
     return table._replace(header=[*table.header, "median", "95th percentile"], rows=rows)
 
 
-def _breakdown(results: Results, facet: str) -> Table:
+def _breakdown(results: Results, facet: str) -> Table | None:
     groups, rows = results.by[facet], []
-    metrics = _known(_BROKEN_DOWN, [scores for each in groups.values() for scores in each])
+    if not (metrics := _known(_BROKEN_DOWN, [scores for each in groups.values() for scores in each])):
+        return None
     for group, scores in groups.items():
         rows.append([f"{group} ({scores[0].counts.cases:,})", *[""] * len(metrics)])
         for name, *cells in _rows(results.names, scores, metrics):

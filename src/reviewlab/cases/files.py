@@ -16,7 +16,7 @@ _Item = TypeVar("_Item", Case, DebugTask)
 
 def read_cases(path: Path | str) -> Iterator[Case]:
     """Raises `ReviewlabError` on reaching a bad line. A label that has a `start_line` is given an `end_line`."""
-    return _read(Path(path), as_case)
+    return _read(Path(path), _as_case_and_no_task)
 
 
 def read_tasks(path: Path | str) -> Iterator[DebugTask]:
@@ -34,7 +34,7 @@ def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
 
 def holds_tasks(path: Path) -> bool:
     """Goes by the first line."""
-    return next(("files" not in record and "entry_point" in record for _, record in read_objects(path)), False)
+    return next((_is_task(record) for _, record in read_objects(path)), False)
 
 
 def as_record(item: Case | DebugTask) -> dict[str, Any]:
@@ -43,6 +43,16 @@ def as_record(item: Case | DebugTask) -> dict[str, Any]:
     optional = ("context", "title", "description", "issue_title", "issue_body")
     said = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
     return {"schema": SCHEMA} | said
+
+
+def _is_task(record: dict[str, Any]) -> bool:
+    return "files" not in record and "entry_point" in record
+
+
+def _as_case_and_no_task(record: dict[str, Any]) -> Case:
+    if _is_task(record):
+        raise ReviewlabError("it is a debugging task, and not a case", "Give a file of changes to review.")
+    return as_case(record)
 
 
 def _plain(value: Any) -> Any:

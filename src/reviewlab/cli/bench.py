@@ -24,6 +24,7 @@ from reviewlab.core.errors import ReviewlabError
 
 if TYPE_CHECKING:
     from reviewlab.bench.results import Results
+    from reviewlab.bench.running import Entrant, Runner
 
 INCOMPLETE = 3
 
@@ -60,11 +61,7 @@ def run(
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
     runner, options = take_run(given)
     path = out or fresh_path(".jsonl")
-    try:
-        runner.run({path: Entrant(saved.resolve().stem if saved else ",".join(options.panel), options, saved)})
-    except KeyboardInterrupt:
-        tell(f"To go on, run the same command with --output {path}")
-        raise
+    _run(runner, {path: Entrant(saved.resolve().stem if saved else ",".join(options.panel), options, saved)}, path)
     return _exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
 
@@ -97,8 +94,16 @@ def ablate(out: Path | None, form: str, report: Path | None, **given: Any) -> in
     runner, options = take_run(given)
     folder, entrants = out or fresh_path(), ablations(options)
     paths = [folder / f"{at}-{re.sub(r'[^A-Za-z0-9]+', '-', x.name)[:80]}.jsonl" for at, x in enumerate(entrants)]
-    runner.run(dict(zip(paths, entrants, strict=True)))
+    _run(runner, dict(zip(paths, entrants, strict=True)), folder)
     return _exit_code(_show(paths, form, report), runner.require_success)
+
+
+def _run(runner: "Runner", entrants: "dict[Path, Entrant]", output: Path) -> None:
+    try:
+        runner.run(entrants)
+    except KeyboardInterrupt:
+        tell(f"To go on, run the same command with --output {output}")
+        raise
 
 
 def _show(

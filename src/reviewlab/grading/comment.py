@@ -16,6 +16,13 @@ _WEAKNESSES = {
 }  # fmt: skip
 
 
+def claim_of(title: str, body: str, cwe: int | None) -> str:
+    """All that a finding says, as the one text that is graded."""
+    title = title.rstrip(".")
+    text = body if body.startswith(title) else f"{title}. {body}".strip()
+    return f"{text} ({_WEAKNESSES[cwe]})" if cwe in _WEAKNESSES else text
+
+
 @dataclass(frozen=True)
 class Comment:
     text: str
@@ -33,10 +40,8 @@ class Comment:
     def of(cls, finding: Finding) -> "Comment":
         # SARIF has no confidence, so that of its findings is only a placeholder.
         is_unrated = bool(finding.reviewers) and all(name.startswith("sarif:") for name in finding.reviewers)
-        title = finding.title.rstrip(".")
-        text = finding.body if finding.body.startswith(title) else f"{title}. {finding.body}".strip()
         return cls(
-            f"{text} ({_WEAKNESSES[finding.cwe]})" if finding.cwe in _WEAKNESSES else text,
+            claim_of(finding.title, finding.body, finding.cwe),
             finding.path,
             finding.side,
             finding.start_line,

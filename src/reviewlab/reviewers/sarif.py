@@ -46,7 +46,7 @@ class SarifReviewer:
                 if result.get("kind", "fail") != "fail" or result.get("baselineState") == "absent":
                     continue
                 place = (result.get("locations") or [{}])[0].get("physicalLocation") or {}
-                file = _changed_file(_uri(place, run), change, project)
+                file = changed_file_at(_uri(place, run), change, project)
                 if not file:
                     elsewhere += 1
                     continue
@@ -125,12 +125,13 @@ def _uri(place: _Json, run: _Json) -> str:
     artifact = place.get("artifactLocation") or {}
     if "uri" not in artifact and "index" in artifact:
         artifact = run["artifacts"][artifact["index"]]["location"]
-    uri = str(artifact.get("uri", "")).replace("\\", "/")
-    return unquote(urlsplit(uri).path if uri.startswith("file:") else uri).removeprefix("./")
+    return str(artifact.get("uri", ""))
 
 
-def _changed_file(path: str, change: Change, project: Project) -> FileChange | None:
+def changed_file_at(uri: str, change: Change, project: Project) -> FileChange | None:
     """Analysers name files from the machine's root, the project's or a source folder."""
+    uri = uri.replace("\\", "/")
+    path = unquote(urlsplit(uri).path if uri.startswith("file:") else uri).removeprefix("./")
     parts = path.split("/")
     is_absolute = path.startswith("/") or path[1:2] == ":"
     for start in range(len(parts) if is_absolute else 1):

@@ -12,7 +12,7 @@ UNSTATED_CONFIDENCE = 0.5
 
 _MAX_TITLE = 200
 _MAX_BODY = 3000
-_CATEGORIES: dict[str, Category] = {
+CATEGORY_WORDS: dict[str, Category] = {
     "bug": "bug", "vulnerability": "vulnerability", "code_smell": "code_smell", "bugs": "bug", "correctness": "bug",
     "logic": "bug", "performance": "bug", "security": "vulnerability", "architecture": "code_smell",
     "testing": "code_smell", "maintainability": "code_smell", "style": "code_smell",
@@ -20,7 +20,7 @@ _CATEGORIES: dict[str, Category] = {
     "race": "bug", "injection": "vulnerability", "smell": "code_smell", "readability": "code_smell",
     "design": "code_smell", "quality": "code_smell", "documentation": "code_smell",
 }  # fmt: skip
-_SEVERITIES: dict[str, Severity] = {
+SEVERITY_WORDS: dict[str, Severity] = {
     "critical": "critical", "major": "major", "minor": "minor", "blocker": "critical", "high": "major",
     "error": "major", "medium": "minor", "warning": "minor", "low": "minor", "info": "minor", "nit": "minor",
     "fatal": "critical", "severe": "major", "serious": "major", "important": "major", "moderate": "minor",
@@ -62,8 +62,8 @@ def _read_claim(item: Mapping[str, object]) -> Claim:
         end_line=max(start, end),
         # A claim that quotes nothing is whole enough to show, and grounding withholds it.
         quote=quote if isinstance(quote := item.get("quote"), str) else "",
-        category=choice_field(item, "category", _CATEGORIES, by_parts=True),
-        severity=choice_field(item, "severity", _SEVERITIES, by_parts=True),
+        category=choice_field(item, "category", CATEGORY_WORDS, by_parts=True),
+        severity=choice_field(item, "severity", SEVERITY_WORDS, by_parts=True),
         title=" ".join(mask_secrets(text_field(item, "title")).split())[:_MAX_TITLE],
         body=mask_secrets(text_field(item, "body")).strip()[:_MAX_BODY],
         confidence=_confidence(item.get("confidence")),
