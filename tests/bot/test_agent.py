@@ -83,6 +83,14 @@ def test_the_deterministic_planner_takes_over(scene, models, answer, why):
     assert why in run.summary
 
 
+def test_a_misnamed_planner_or_suggester_does_not_cost_the_review(scene):
+    scene.open({"Roles.java": faulty("a")})
+    run = scene.bot("--planner", "classifier:tuned", "--suggester", "opneai:tuned")
+    assert "Write it as openai:tuned" in run.log
+    assert "Did you mean 'openai'?" in run.log
+    assert "Roles.java:3" in scene.comment
+
+
 def test_publishing_happens_whatever_the_budget(scene, models):
     models.script = {"tool": "inspect_diff"}
     scene.open({"Roles.java": faulty("a")})

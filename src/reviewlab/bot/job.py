@@ -7,6 +7,8 @@ from functools import cached_property
 from reviewlab.bot.history import Entry, History, Status
 from reviewlab.bot.log import Log
 from reviewlab.bot.options import BotOptions
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.finding import Severity
 from reviewlab.core.review import Decision, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.decision import decide
@@ -15,9 +17,10 @@ from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import settings_in
 from reviewlab.github.client import GitHub
 from reviewlab.github.pulls import Pull
+from reviewlab.reviewers.model.options import is_classifier, model_behind
 from reviewlab.reviewers.model.pool import ModelPool
 from reviewlab.reviewers.registry import is_model
-from reviewlab.settings.schema import Settings
+from reviewlab.settings.schema import PROVIDER_NAMES, Settings
 
 
 @dataclass
@@ -61,16 +64,21 @@ class Job:
 
     def hire(self, model: str) -> ModelPool:
         """A model that is not on the panel. Its settings are the user's own, never the project's."""
+        if is_classifier(model):
+            raise ReviewlabError(f"{model} can only label hunks", f"Write it as {model_behind(model)}.")
+        if not is_model(model):
+            raise ReviewlabError(f"there is no model named '{model}'", suggest(model.partition(":")[0], PROVIDER_NAMES))
         self.helpers.append(ModelPool([model], self._own_settings, self.options.review.models))
         return self.helpers[-1]
 
     @property
+    def threshold(self) -> Severity:
+        return self.options.review.fail_on or self.settings.fail_on
+
+    @property
     def decision(self) -> Decision | None:
-        if self.gaps:
-            return "escalate"
-        return decide(
-            self.review.files, self.review.findings, (), self.options.review.fail_on or self.settings.fail_on, ()
-        )[0]
+        """Worked out afresh, since the tests may have added findings."""
+        return "escalate" if self.gaps else decide(self.review.files, self.review.findings, (), self.threshold, ())[0]
 
     @property
     def history(self) -> History:

@@ -4,7 +4,6 @@ from reviewlab.bot.job import Job
 from reviewlab.bot.log import describe
 from reviewlab.bot.planner import Choice, ModelPlanner
 from reviewlab.bot.tools import Tool, due
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.github.errors import Forbidden
 from reviewlab.tracing import span
@@ -22,7 +21,7 @@ def work(job: Job) -> None:
             try:
                 planner = planner or ModelPlanner(job, model)
                 choice = planner.choose(observations)
-            except ReviewlabError as error:
+            except Exception as error:
                 job.report_mishap(f"the deterministic planner took over from the model: {describe(error)}")
                 model = None
         tool, named = choice.tool, set(choice.files)

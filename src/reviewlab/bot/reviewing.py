@@ -42,7 +42,7 @@ def analyse(job: Job) -> str:
     if review.interrupted:
         raise KeyboardInterrupt
     if review.decision == "escalate":
-        _, rejections = decide((), review.findings, (), options.fail_on or job.settings.fail_on, ())
+        _, rejections = decide((), review.findings, (), job.threshold, ())
         for reason in (each for each in review.reasons if each not in rejections):
             job.fall_short(reason)
     return count(len(review.findings), "finding")

@@ -33,7 +33,7 @@ class _Edit(NamedTuple):
 
 def produce_refinements(entries: Sequence[Entry], options: Options, path: Path) -> Submission:
     panel = make_panel(options.panel, settings_in(None, options.config), options.models)
-    if (pool := panel.models) is None or len(panel.names) > 1:
+    if (pool := panel.models) is None or pool.classifiers or len(panel.names) > 1:
         raise ReviewlabError("a refinement is written by one model", "Name one, such as --with claude or openai:MODEL.")
     [asker] = pool.askers.values()
     answers: dict[str, Refinement] = {}
