@@ -84,6 +84,16 @@ def test_rejected_spans_are_reported_and_not_sent_again(monkeypatch, protocol):
     assert len(pushing.already_pushed(collector)) == 1
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [("CERTIFICATE", "no.pem", "certificate.*No such"), ("HEADERS", "k=é", "header is not")],
+)
+def test_a_variable_that_cannot_be_used_is_pointed_to(monkeypatch, name, value, message):
+    monkeypatch.setenv(f"OTEL_EXPORTER_OTLP_{name}", value)
+    with collecting() as server, pytest.raises(ReviewlabError, match=message):
+        Collector.chosen(server.url).send([leave_trace()])
+
+
 def test_a_busy_collector_is_tried_again():
     leave_trace()
     with collecting() as server:

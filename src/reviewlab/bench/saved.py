@@ -90,7 +90,8 @@ def _as_comment(finding: dict[str, Any]) -> dict[str, Any]:
 def _with_case_path(comment: Comment, change: Change, project: Project) -> Comment:
     if comment.path is None or comment.path in change.by_path:
         return comment
-    return replace(comment, path=file.path) if (file := changed_file_at(comment.path, change, project)) else comment
+    file = changed_file_at(comment.path.strip(), change, project)
+    return replace(comment, path=file.path) if file else comment
 
 
 @cache

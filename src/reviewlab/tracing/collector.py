@@ -62,7 +62,7 @@ class Collector:
             response = self._post(spans)
         except httpx2.TimeoutException as error:
             raise self._failure(f"it did not answer in {self.timeout_seconds:g} s") from error
-        except httpx2.LocalProtocolError as error:
+        except (httpx2.LocalProtocolError, UnicodeEncodeError) as error:
             raise self._failure("a header is not valid") from error  # its own message quotes the value
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
             raise self._failure(str(error) or type(error).__name__) from error
@@ -117,9 +117,14 @@ def _timeout_seconds() -> float:
 
 
 def _tls() -> ssl.SSLContext:
-    context = ssl.create_default_context(cafile=_variable("CERTIFICATE") or None)
-    if certificate := _variable("CLIENT_CERTIFICATE"):
-        context.load_cert_chain(certificate, _variable("CLIENT_KEY") or None)
+    try:
+        authority = _variable("CERTIFICATE")
+        context = ssl.create_default_context(cafile=authority) if authority else httpx2.create_ssl_context()
+        if certificate := _variable("CLIENT_CERTIFICATE"):
+            context.load_cert_chain(certificate, _variable("CLIENT_KEY") or None)
+    except OSError as error:
+        remedy = "Give PEM files in OTEL_EXPORTER_OTLP_CERTIFICATE, _CLIENT_CERTIFICATE and _CLIENT_KEY."
+        raise ReviewlabError(f"a certificate or its key cannot be loaded: {error.strerror}", remedy) from error
     return context
 
 

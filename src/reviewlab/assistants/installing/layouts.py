@@ -88,6 +88,6 @@ def _markdown_agent(tools: str) -> str:
 
 LAYOUTS = {
     "claude": Layout(".claude", _claude, "Claude Code", "accept the reviewlab server when it asks"),
-    "codex": Layout(".codex", _codex, "Codex", "trust the project, and then the hook under /hooks"),
-    "gemini": Layout(".gemini", _gemini, "Gemini CLI", "trust the folder, and then the agent when it asks"),
+    "codex": Layout(".codex", _codex, "Codex", "trust both the project and, under /hooks, the hook"),
+    "gemini": Layout(".gemini", _gemini, "Gemini CLI", "accept the folder and the agent when it asks"),
 }
