@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import basename
 from typing import Any
@@ -62,7 +63,10 @@ class PythonToolkit:
                 raise NoTool("python3 cannot make a virtual environment here", "Install it with its venv module.")
             raise site.fetch_failure(run.output)
         self._python = python
-        if (wanted := self._requirements()) and (run := self._install(python, wanted)).exit_code != 0:
+        for wanted in self._requirements():
+            if not wanted or (run := self._install(python, wanted)).exit_code == 0:
+                break
+        else:
             raise site.fetch_failure(run.output)
         site.store.keep(site.scratch.home, [".cache/pip"], {})
 
@@ -107,14 +111,17 @@ class PythonToolkit:
         options = ("-q", "--no-input", "--no-compile", "--disable-pip-version-check", "--retries=2")
         return self._site.run([python, "-m", "pip", "install", *options, *wanted], network=True, env=env)
 
-    def _requirements(self) -> list[str]:
+    def _requirements(self) -> Iterator[list[str]]:
+        """With the project itself; then, for one that declares its needs but is no sound package, without it."""
         files, settings = self._site.files, dict[str, Any]()
-        wanted = [f"--requirement={path}" for path in files if _REQUIREMENTS.fullmatch(path)]
         with suppress(ValueError):
             settings = tomllib.loads(decode(self._site.scratch.project.read("pyproject.toml") or b""))
-        if "setup.py" in files or "build-system" in settings:
-            return [*wanted, *_listed_for_tests(settings), f"--editable=.[{','.join(_TEST_GROUPS[:3])}]"]
-        return [*wanted, *_listed_for_tests(settings), *_requirement_list(settings, "project", "dependencies")]
+        wanted = [f"--requirement={path}" for path in files if _REQUIREMENTS.fullmatch(path)]
+        wanted += _listed_for_tests(settings)
+        if is_package := "setup.py" in files or "build-system" in settings:
+            yield [*wanted, "--editable=.[test,tests,testing]"]
+        if "project" in settings or not is_package:
+            yield [*wanted, *_requirement_list(settings, "project", "dependencies")]
 
 
 def _listed_for_tests(settings: dict[str, Any]) -> list[str]:
