@@ -40,7 +40,7 @@ def last_parts(patterns: Sequence[str]) -> list[str]:
     return [last for pattern in patterns for last in pattern.rpartition(".")[2].split("|")]
 
 
-def _reads_requests(edit: Edit) -> bool:
+def reads_requests(edit: Edit) -> bool:
     return mentions(edit, (*REQUEST_SIGNS, *last_parts(edit.policy.flow.sources)))
 
 
@@ -52,7 +52,7 @@ class FlowCheck:
     title: str
     consequence: str
     fix: Callable[[n.Node, Version], Fix | None] | None = None
-    has_source: Callable[[Edit], bool] = _reads_requests
+    has_source: Callable[[Edit], bool] = reads_requests
 
     def __call__(self, edit: Edit) -> Iterator[Hit]:
         if not edit.shared(self.has_source):
