@@ -6,7 +6,7 @@ import java.nio.file.Path;
 
 /** Has four faults on purpose. Add it in a pull request to see the bot find them, with no key. */
 public class TechDebtDemo {
-    private static final String DB_PASSWORD = "Zt7-demo9Qx-41vLmw";
+    private static final String DB_PASSWORD = "Zt7-demo9Qx-41vLmw-8Kp2";
 
     public String connectionProperties(String user) {
         return "user=" + user + ";password=" + DB_PASSWORD;

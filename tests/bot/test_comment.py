@@ -54,6 +54,17 @@ def test_what_was_not_looked_at_again_or_was_dismissed_is_not_called_fixed(scene
     assert "Fixed" not in scene.comment
 
 
+def test_a_failed_second_run_on_one_commit_forgets_nothing(scene):
+    scene.open({"Kept.java": faulty("kept"), "Mended.java": faulty("mended")})
+    scene.bot()
+    scene.github.fail("/files", refusal(500, "Server Error"), times=3)
+    scene.bot()
+    assert "### Not checked again (2)" in scene.comment
+    scene.pull.push({"Mended.java": None})
+    scene.bot()
+    assert ": **1 still open**, **1 fixed**." in scene.comment
+
+
 def test_it_is_found_by_marker_and_author_on_any_page(scene):
     github, pull = scene.github, scene.open({"Roles.java": faulty("a")})
     github.page_size = 2

@@ -1,13 +1,14 @@
 """When the bot runs, what it costs, and how it ends."""
 
 import os
+import re
 
 import pytest
 
 from reviewlab.bot.files import load_variables
 from reviewlab.core.errors import ReviewlabError
 from tests.bot.scene import CLEAN, DEMO, ROOT, faulty
-from tests.support.github import refusal
+from tests.support.github import Reply, refusal
 from tests.support.repo import run_reviewlab
 
 
@@ -20,7 +21,8 @@ def test_the_real_command_finds_the_four_faults_of_the_example_with_no_key(scene
     assert "Zt7-demo9Qx" in DEMO
     assert not any(b"Zt7-demo9Qx" in request.body for request in scene.github.writes)
     assert (scene.check["name"], scene.check["conclusion"]) == ("reviewlab", "success")
-    assert [each["start_line"] for each in scene.check["annotations"]] == [17, 30, 9, 25]
+    assert [each["start_line"] for each in scene.check["annotations"]] == [9, 17, 30, 25]
+    assert scene.check["annotations"][0]["title"].startswith("Critical vulnerability")
     assert {request.template.rpartition("/")[2] for request in scene.github.writes} == {"comments", "check-runs"}
 
 
@@ -120,7 +122,7 @@ def test_fail_on_makes_reject_and_escalate_failures(scene):
     scene.pull.push({"reviewlab.toml": 'exclude = ["*.java"]\n'})
     assert (scene.bot().code, scene.check["conclusion"]) == (0, "neutral")
     assert "alters the review policy" in scene.check["output"]["summary"]
-    assert "1 finding" in scene.comment
+    assert "Needs a person, with 1 finding" in scene.comment
     assert (scene.bot("--fail-on", "critical").code, scene.check["conclusion"]) == (3, "failure")
 
 
@@ -131,6 +133,7 @@ def test_with_a_read_only_token_the_review_goes_to_the_summary(scene):
     assert run.code == 0
     assert "Roles.java:3" in run.summary
     assert "read-only" in run.log
+    assert "the review is in the job's summary" in run.log
     assert "Roles.java:3" in scene.bot(GITHUB_STEP_SUMMARY="").out
 
 
@@ -144,14 +147,32 @@ def test_a_dry_run_prints_and_writes_nothing(scene, home):
         "check-runs",
     ]
     assert "### New (1)" in run.out
+    assert "posted" not in run.log
+
+
+@pytest.mark.parametrize("reply", [refusal(401, "Bad credentials"), refusal(404, "Not Found"), Reply(None)])
+def test_a_dry_run_in_a_clone_does_without_github(scene, reply):
+    scene.open({"Roles.java": faulty("a")})
+    scene.check_out()
+    scene.github.fail("GET", reply, times=100)
+    run = scene.bot("--dry-run", "--inline")
+    assert run.out.count("=== Would POST") == 3
+    assert "conclusion: success" in run.out
+
+
+def test_the_payload_will_do_when_the_pull_request_cannot_be_read_again(scene):
+    scene.open({"Roles.java": faulty("a")})
+    scene.github.fail(r"/pulls/\d+$", refusal(500, "Server Error"), times=100)
+    run = scene.bot()
+    assert "Roles.java:3" in scene.comment
+    assert run.log.count("cannot tell whether the head has moved") == 1
 
 
 def test_outside_text_cannot_command_the_runner(scene):
     scene.open({"Roles.java": faulty("a").replace("{\n", "{ /*\n::error::x ##[error]y\n*/\n", 2)})
     scene.github.fail("check-runs", refusal(400, "no\n::error::x ##[error]y"))
     run = scene.bot("--dry-run", GITHUB_ACTIONS="true")
-    first, *_, last = run.out.strip().split("\n")
-    assert last == f"::{first.removeprefix('::stop-commands::')}::"
+    assert not re.sub(r"(?s)::stop-commands::(\w+)\n.*?\n::\1::", "", run.out).strip()
     assert "error]y" in run.log
     assert "##[" not in run.log
     assert "\n::error" not in run.log

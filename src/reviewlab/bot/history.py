@@ -59,24 +59,19 @@ class History:
     def after(self, head: str, findings: Sequence[Finding], fate: Callable[[Entry], Status]) -> "History":
         """A second run on the same commit is compared with the push before, just as the first was."""
         is_rerun = head == self.head
-        before = {x.fingerprint: x for x in self.entries if x.status != ("new" if is_rerun else "fixed")}
-        now = [
-            Entry(
-                x.fingerprint,
-                "open" if x.fingerprint in before else "new",
-                x.reviewers[0],
-                x.path,
-                x.title[:_MAX_TITLE],
-            )
-            for x in findings
-        ]
+        before = [entry for entry in self.entries if is_rerun or entry.status != "fixed"]
+        fresh = {entry.fingerprint for entry in before if is_rerun and entry.status == "new"}
+        known = {entry.fingerprint for entry in before} - fresh
+        now = [_entry(finding, "open" if finding.fingerprint in known else "new") for finding in findings]
         present = {entry.fingerprint for entry in now}
         absent = [
             entry if entry.status == "fixed" else entry._replace(status=fate(entry))
-            for entry in before.values()
+            for entry in before
             if entry.fingerprint not in present
         ]
-        entries = (*now, *(entry for entry in absent if entry.status != "gone"))
+        # What came and went on one commit was not fixed. But a run that could not look must not forget it.
+        kept = [x for x in absent if x.status == "unchecked" or (x.status == "fixed" and x.fingerprint in known)]
+        entries = (*now, *kept)
         return replace(self, head=head, since=self.since if is_rerun else self.head, entries=entries)
 
     def with_status(self, status: Status) -> list[Entry]:
@@ -93,3 +88,7 @@ class History:
         inlined = sorted(self.inlined.intersection(entry.fingerprint for entry in entries))
         record = json.dumps([FORMAT, self.head, self.since, entries, inlined], separators=(",", ":"))
         return b64encode(zlib.compress(record.encode(), 9)).decode()
+
+
+def _entry(finding: Finding, status: Status) -> Entry:
+    return Entry(finding.fingerprint, status, finding.reviewers[0], finding.path, finding.title[:_MAX_TITLE])

@@ -28,10 +28,12 @@ class Job:
     """`gaps` say why the review is incomplete, and `mishaps` what else went wrong.
 
     `candidates` are the files that a model might read, the most deserving first. `unseen` are those past the limit.
+    `outlet` is what is published through: `github` itself, or in a dry run a stand-in.
     """
 
     options: BotOptions
     github: GitHub
+    outlet: GitHub
     pull: Pull
     log: Log
     resources: ExitStack
@@ -59,15 +61,17 @@ class Job:
         self.log.warn(why)
 
     def report_mishap(self, what: str) -> None:
-        self.mishaps.append(what)
-        self.log.warn(what)
+        if what not in self.mishaps:
+            self.mishaps.append(what)
+            self.log.warn(what)
 
     def hire(self, model: str) -> ModelPool:
         """A model that is not on the panel. Its settings are the user's own, never the project's."""
         if is_classifier(model):
             raise ReviewlabError(f"{model} can only label hunks", f"Write it as {model_behind(model)}.")
         if not is_model(model):
-            raise ReviewlabError(f"there is no model named '{model}'", suggest(model.partition(":")[0], PROVIDER_NAMES))
+            remedy = f"{suggest(model.partition(':')[0], PROVIDER_NAMES)} A model's id is written as openai:ID."
+            raise ReviewlabError(f"there is no model named '{model}'", remedy)
         self.helpers.append(ModelPool([model], self._own_settings, self.options.review.models))
         return self.helpers[-1]
 
@@ -79,6 +83,12 @@ class Job:
     def decision(self) -> Decision | None:
         """Worked out afresh, since the tests may have added findings."""
         return "escalate" if self.gaps else decide(self.review.files, self.review.findings, (), self.threshold, ())[0]
+
+    @property
+    def is_incomplete(self) -> bool:
+        """False where all was read, and a person is needed for what the change does, such as altering the policy."""
+        is_unread = any(each.coverage == "failed" for each in self.review.files) or (self.subject and self.subject.gaps)
+        return bool(is_unread) or any(gap not in self.review.reasons for gap in self.gaps)
 
     @property
     def history(self) -> History:

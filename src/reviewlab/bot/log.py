@@ -17,7 +17,7 @@ class Log:
 
     show: Callable[[str], None]
     tell: Callable[[str], None]
-    is_dry_run: bool = False
+    is_dry_run: bool
 
     def step(self, text: str) -> None:
         self.tell(f"reviewlab: {_harmless(text)}")

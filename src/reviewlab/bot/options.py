@@ -1,7 +1,7 @@
 """What a run of the bot was asked to do, by flags and by the environment."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.pipeline import Options
@@ -9,32 +9,32 @@ from reviewlab.engine.prove.request import RunRequest
 
 CHECK_NAME = "reviewlab"
 MAX_STEPS = 6
-TD_LABEL = "td-agent"
-TD_MAX_FILES = 10
+_TD_LABEL = "td-agent"
+_TD_MAX_FILES = 10
 
 
 @dataclass(frozen=True)
 class BotOptions:
     """What is None, and an empty panel, comes from the environment. A `label` of "" and `max_files` of 0 mean none."""
 
-    review: Options = field(default_factory=lambda: Options(panel=()))
-    tests: RunRequest = field(default_factory=RunRequest)
-    label: str | None = None
-    check_name: str = CHECK_NAME
-    author: str | None = None
-    inline: bool = False
-    dry_run: bool = False
-    max_steps: int = MAX_STEPS
-    max_files: int | None = None
-    planner: str | None = None
-    suggester: str | None = None
+    review: Options
+    tests: RunRequest
+    label: str | None
+    check_name: str
+    author: str | None
+    inline: bool
+    dry_run: bool
+    max_steps: int
+    max_files: int | None
+    planner: str | None
+    suggester: str | None
 
     def with_environment(self) -> "BotOptions":
         if not self.check_name.strip():
             raise ReviewlabError("--check-name is empty", "Check the variable that it comes from.")
         models = [variable(f"TD_{role}_MODEL_ID") for role in ("CLASSIFICATION", "REFACTOR", "PLANNER")]
         classifier, suggester, planner = models
-        label, max_files = (TD_LABEL, TD_MAX_FILES) if any(models) else ("", 0)
+        label, max_files = (_TD_LABEL, _TD_MAX_FILES) if any(models) else ("", 0)
         panel = self.review.panel or ["builtin", *([f"classifier:{classifier}"] if classifier else [])]
         return replace(
             self,

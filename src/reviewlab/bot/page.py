@@ -59,7 +59,8 @@ def headline(job: Job) -> str:
     split = ", ".join(f"{severities[each]:,} {each}" for each in SEVERITIES if severities[each])
     found = f"{count(severities.total(), 'finding')} ({split})" if severities else "No findings"
     if job.gaps:
-        return f"Incomplete review, with {found.lower()}" if job.review.files else "Incomplete review"
+        state = "Incomplete review" if job.is_incomplete else "Needs a person"
+        return f"{state}, with {found.lower()}" if job.review.files else state
     return found if job.decision else "Nothing to review"
 
 
@@ -126,7 +127,8 @@ def _facts(job: Job, amounts: _Amounts) -> Iterator[str]:
     review = replace(job.review, spending=(), usage=sum((each.usage for each in spending), Usage()))
     lines = [f"- **{label}:** {text(words)}" for label, words in closing_lines(review) if label not in _OWN_LISTS]
     yield from lines[:1]
-    groups = defaultdict(list, {("Not seen by a model", f"the limit is {job.options.max_files} files"): job.unseen})
+    limit = f"the limit is {count(job.options.max_files or 0, 'file')}"
+    groups = defaultdict(list, {("Not seen by a model", limit): job.unseen})
     for outcome in review.files:
         if reason := "; ".join(part for part in outcome.reason.split("; ") if not part.endswith(UNSEEN)):
             groups[_COVERAGE[outcome.coverage], reason].append(outcome.file.path)

@@ -20,8 +20,8 @@ from reviewlab.reports.annotations import annotations
 def post_comment(job: Job) -> str:
     if _is_superseded(job):
         return "left as it is, for the run on the newer commit"
-    author = Author(job.github, job.options.author)
-    comment = LastingComment(job.github, job.pull, author, job.options.check_name)
+    author = Author(job.outlet, job.options.author)
+    comment = LastingComment(job.outlet, job.pull, author, job.options.check_name)
     job.earlier = History.in_comment(comment.body)
     if job.options.inline:
         _post_inline(job, author)
@@ -31,7 +31,7 @@ def post_comment(job: Job) -> str:
     if author.is_another_app(posted):
         login = text_in(posted, "user", "login")
         job.report_mishap(f"the token posts as {login}; pass --author '{login}', or each run will comment anew")
-    return "edited" if comment.body else "posted"
+    return "only printed" if job.options.dry_run else "edited" if comment.body else "posted"
 
 
 def update_check(job: Job) -> str:
@@ -40,17 +40,20 @@ def update_check(job: Job) -> str:
     is_red = fail_on and job.decision in ("reject", "escalate")
     conclusion = "failure" if is_red else "neutral" if job.gaps else "success"
     notes = [each for each in annotations(job.review) if each.rule != "needs-a-person"] if job.review.files else []
-    check = Check(job.github, job.pull, job.options.check_name)
+    check = Check(job.outlet, job.pull, job.options.check_name)
     for problem in check.write(conclusion, page.headline(job), page.check_summary(job), notes, fail_on):
         job.report_mishap(problem)
     return f"{conclusion}, with {count(len(notes), 'annotation')}"
 
 
 def current_state(job: Job) -> Pull:
-    """The pull request as GitHub has it now. If its head has moved, the job is marked as superseded."""
+    """The pull request as GitHub has it now, or else as it was. If its head has moved, the job is superseded."""
     try:
         current = get_pull(job.github, job.pull.repository, job.pull.number)
     except NotFound:
+        return job.pull
+    except GitHubError as error:
+        job.report_mishap(f"cannot tell whether the head has moved: {describe(error)}")
         return job.pull
     if current.head != job.pull.head:
         job.is_superseded = True
@@ -60,18 +63,15 @@ def current_state(job: Job) -> Pull:
 
 def _is_superseded(job: Job) -> bool:
     """Asked once, as late as can be. A slow run must not overwrite what a later one has said."""
-    if not (job.is_head_checked or job.is_superseded):
+    if not (job.is_head_checked or job.is_superseded or job.options.dry_run):
         job.is_head_checked = True
-        try:
-            current_state(job)
-        except GitHubError as error:
-            job.report_mishap(f"cannot tell whether the head has moved: {describe(error)}")
+        current_state(job)
     return job.is_superseded
 
 
 def _post_inline(job: Job, author: Author) -> None:
     """Whatever becomes of these, each finding is in the one comment."""
-    inline = InlineComments(job.github, job.pull, author, job.review)
+    inline = InlineComments(job.outlet, job.pull, author, job.review)
     try:
         inline.post(skipping=job.earlier.inlined)
     except GitHubError as error:

@@ -18,7 +18,6 @@ from reviewlab.core.review import Decision
 from reviewlab.engine.recording import recorded
 from reviewlab.github.access import Access
 from reviewlab.github.client import GitHub
-from reviewlab.github.errors import GitHubError
 
 
 def run_bot(options: BotOptions, log: Log, env_file: Path | None = None) -> Decision | None:
@@ -29,10 +28,7 @@ def run_bot(options: BotOptions, log: Log, env_file: Path | None = None) -> Deci
         with ExitStack() as resources:
             job = _begin(options.with_environment(), log, resources)
             work(job)
-            summary = page.job_summary(job)
-            if not (log.summarise(summary) or job.is_posted):
-                log.print(summary)
-            log.step(page.headline(job))
+            _conclude(job)
             return job.decision
     except NothingToDo as why:
         log.step(f"nothing to do: {why}")
@@ -45,8 +41,10 @@ def run_bot(options: BotOptions, log: Log, env_file: Path | None = None) -> Deci
 
 def _begin(options: BotOptions, log: Log, resources: ExitStack) -> Job:
     event, access = Event.from_environment(), Access.from_environment()
-    github = resources.enter_context(Rehearsal(access, log) if options.dry_run else GitHub(access, tell=log.step))
-    job = Job(options, github, event.pull(github, options.label), log, resources, may_run_code=event.name != TARGET)
+    github = resources.enter_context(GitHub(access, tell=log.step))
+    outlet = resources.enter_context(Rehearsal(access, log)) if options.dry_run else github
+    pull = event.pull(github, options.label)
+    job = Job(options, github, outlet, pull, log, resources, may_run_code=event.name != TARGET)
     if not (access.token or options.dry_run):
         raise ReviewlabError("GITHUB_TOKEN is not set", "Set it, or pass --dry-run to see what would be posted.")
     if event.name != "push":
@@ -60,12 +58,20 @@ def _begin(options: BotOptions, log: Log, resources: ExitStack) -> Job:
 
 def _catch_up(job: Job) -> None:
     """A payload is as old as its event, and a job may be run again days later."""
-    try:
-        current = current_state(job)
-    except GitHubError as error:
-        job.fall_short(f"the pull request could not be read: {describe(error)}")
-        return
+    current = current_state(job)
     if not current.is_open:
         raise NothingToDo(f"{current} is closed")
     if not job.is_superseded:
         job.pull = replace(current, base=current.base or job.pull.base)
+
+
+def _conclude(job: Job) -> None:
+    """Where the comment lacks the review, the log has it or says where it is."""
+    summary = page.job_summary(job)
+    is_summarised = job.log.summarise(summary)
+    if not job.is_posted:
+        if is_summarised:
+            job.log.step("the review is in the job's summary")
+        else:
+            job.log.print(summary)
+    job.log.step(page.headline(job))

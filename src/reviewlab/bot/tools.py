@@ -31,7 +31,7 @@ TOOLS = (
         "read which files and lines have changed",
         reviewing.inspect_diff,
         "the pull request could not be read",
-        is_due=lambda job: not job.gaps,
+        is_due=lambda job: not job.is_superseded,
     ),
     Tool(
         "analyse",

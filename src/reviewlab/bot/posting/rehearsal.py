@@ -1,17 +1,29 @@
-"""`--dry-run`: a client that reads, and prints what it would write."""
+"""`--dry-run`: a client that prints what it would write, and does without GitHub if it must."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from reviewlab.bot.log import Log
+from reviewlab.bot.log import Log, describe
 from reviewlab.github.access import Access
 from reviewlab.github.client import GitHub
+from reviewlab.github.errors import GitHubError, NotFound
 
 
 class Rehearsal(GitHub):
     def __init__(self, access: Access, log: Log) -> None:
         super().__init__(access, tell=log.step)
         self._log = log
+        self._is_cut_off = False
+
+    def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+        """What was posted before. Where that cannot be seen, there is taken to be nothing."""
+        try:
+            yield from () if self._is_cut_off else super().each(path, under=under, **query)
+        except NotFound:
+            return
+        except GitHubError as error:
+            self._is_cut_off = True
+            self._log.warn(f"this is shown as a first run, since earlier ones cannot be read: {describe(error)}")
 
     def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
         self._log.print("\n".join([f"=== Would {method} {path}", *_lines(body), ""]))

@@ -42,7 +42,7 @@ def check(edit: Edit) -> Iterator[Hit]:
             is_throwaway = is_sample and secret.kind == "a private key"
             severity: Severity = "minor" if is_throwaway else "critical"
         elif not is_sample and _looks_real(secret, value, text, edit.path):
-            severity = "major" if _looks_generated(value) else "minor"
+            severity = "critical" if _looks_generated(value) else "minor"
         else:
             continue
         title = f"A credential is written into the file: {secret.kind}"
