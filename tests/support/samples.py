@@ -22,4 +22,6 @@ def rules(review):
 
 def coverage(review):
     return {file["new_path"] or file["old_path"]: file["coverage"] for file in review["files"]}
+
+
 HOSTILE_MARKUP = "<!--</script><script>alert(1)</script><img src=x onerror=alert(2)>"
