@@ -19,6 +19,8 @@ PARAPHRASES = [
     ("The report file is never closed", "Resource leak: the report file stays open after an exception"),
     ("SQL injection through the `sort_key` parameter", "sort_key is concatenated into the SQL query"),
     ("Off-by-one in the loop over rows", "The loop reads past the end of rows"),
+    ("Off-by-one in the loop over rows", "The loop over rows stops one short"),
+    ("The export has no admin check", "The export is open without authorization"),
     ("Race condition on hit_count", "Two threads can increment hit_count at once"),
     ("flushQueue() isn't awaited", "Missing await on flushQueue"),
     ("Division by zero when scores is empty", "Raises ZeroDivisionError for an empty list of scores"),

@@ -10,7 +10,7 @@ _SECRET = r"(?:(?:secret|password|credential|api key|access token)s?|sensitive \
 _WORDINGS = {
     "null value": r"null(?:able|ptr)?(?: pointer| reference)?|nil(?: pointer)?|none|undefined|npe|deref\w*|none type",
     "bad index": r"off by one|out of (?:bounds|range)|index error|(?:past|beyond) the (?:end|last)|bounds check\w*"
-    r"|one (?:\w+ )?too (?:many|few|far)",
+    r"|one (?:\w+ )?too (?:many|few|far)|(?:stops?|ends?) one (?:\w+ )?(?:short|early)",
     "missing key": r"key error|(?:missing|absent|unknown) key|key (?:is|may be) (?:missing|absent)",
     "division by zero": r"divi\w+ by (?:zero|0)|zero division|(?:divisor|denominator)(?: \w+){0,3} (?:zero|0)",
     "overflow": r"(?:over|under)flow\w*|wraps? around",
@@ -47,7 +47,8 @@ _WORDINGS = {
     "cross-site scripting": rf"xss|cross site scripting|unescaped|{_NOT} escap\w+|inject (?:\w+ )?(?:scripts?|html)",
     "request forgery": r"[sc]srf|(?:server side |cross site )?request forgery",
     "path traversal": r"(?:path|directory) traversal|zip slip|outside (?:\w+ ){1,3}(?:directory|folder)",
-    "access control": r"(?:un)?authori[sz]\w+|permissions?|privileges?|access control|idor|unauthenticated",
+    "access control": r"(?:un)?authori[sz]\w+|permissions?|privileges?|access control|idor|unauthenticated"
+    r"|(?:(?<=admin )|(?<=role )|(?<=auth )|(?<=ownership ))(?:check|guard)s?",
     "weak cryptography": r"(?:weak|broken|insecure) (?:hash|cipher|crypto|random)\w*|md5|sha ?1|predictable|guessable",
     "timing attack": r"timing (?:attack|side channel)s?|constant time",
     "hard-coded value": r"hard ?cod\w+|magic (?:number|string|value|constant)s?",
