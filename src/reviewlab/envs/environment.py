@@ -24,6 +24,23 @@ class NoEpisodeError(ReviewlabError):
     """A step before the first reset, or after the episode has ended."""
 
 
+class _Ending(Protocol):
+    @property
+    def done(self) -> bool: ...
+
+
+_Episode = TypeVar("_Episode", bound=_Ending)
+
+
+def under_way(episode: _Episode | None) -> _Episode:
+    """`episode`, if it can take a step."""
+    if episode is None:
+        raise NoEpisodeError("no episode has begun", "Call reset first.")
+    if episode.done:
+        raise NoEpisodeError("the episode is over", "Call reset to begin another.")
+    return episode
+
+
 class Environment(Protocol[_Observation_co, _State_co]):
     name: ClassVar[str]
     version: ClassVar[str]  # changes whenever the rewards do

@@ -15,7 +15,7 @@ class Selectable(Protocol):
     def id(self) -> str: ...
 
     @property
-    def split(self) -> str | None: ...
+    def split(self) -> str: ...
 
 
 _Task = TypeVar("_Task", bound=Selectable)
@@ -36,7 +36,7 @@ class TaskSet(Generic[_Task]):
                 raise ReviewlabError(f"two tasks have the id {task.id!r}", "Rename or remove one.")
         if not self._tasks:
             raise ReviewlabError("there are no tasks", "Give a file that holds at least one.")
-        self.splits = tuple(sorted({task.split for task in self._tasks if task.split}))
+        self.splits = tuple(sorted({task.split for task in self._tasks}))
         self._by_split = {name: tuple(task for task in self._tasks if task.split == name) for name in self.splits}
 
     def __len__(self) -> int:
@@ -61,8 +61,7 @@ class TaskSet(Generic[_Task]):
         if split is None:
             return self._tasks
         if not isinstance(split, str) or split not in self._by_split:
-            remedy = suggest(str(split)[:200], self.splits) if self.splits else "These tasks have no splits."
-            raise UnknownTaskError(f"there is no split {split!r:.200}", remedy)
+            raise UnknownTaskError(f"there is no split {split!r:.200}", suggest(str(split)[:200], self.splits))
         return self._by_split[split]
 
     def choose(

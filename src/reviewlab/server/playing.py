@@ -9,7 +9,7 @@ from anyio import CapacityLimiter, to_thread
 from reviewlab.agents.agent import Action, Agent, Transcript
 from reviewlab.agents.checkpoint import default_checkpoint
 from reviewlab.agents.registry import LEARNER, make_agent
-from reviewlab.envs.environment import Environment, NoEpisodeError, Step
+from reviewlab.envs.environment import Environment, Step, under_way
 from reviewlab.envs.selection import UnknownTaskError
 from reviewlab.models import ModelError
 from reviewlab.reviewers.registry import is_model
@@ -43,9 +43,7 @@ class _Episode:
         return self.turn()
 
     def step_by(self, agent: Agent) -> _Json:
-        if self._transcript.done:
-            raise NoEpisodeError("the episode is over", "Call reset to begin another.")
-        action = agent.act(self._transcript)
+        action = agent.act(under_way(self._transcript))
         turn = self.step(action)
         return turn | {"action": None if turn["info"]["invalid"] else action}
 

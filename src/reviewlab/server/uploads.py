@@ -31,8 +31,8 @@ class Upload:
     expires_at: float
     version: Literal[1] = 1
 
-    def is_from(self, session: str | None) -> bool:
-        return session is not None and self.owner == _digest(session)
+    def is_from(self, session: str) -> bool:
+        return self.owner == _digest(session)
 
 
 class Uploads:

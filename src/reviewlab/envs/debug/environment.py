@@ -11,7 +11,7 @@ from reviewlab.core.case import DebugTask
 from reviewlab.envs.debug.episode import Episode
 from reviewlab.envs.debug.models import DebugObservation, DebugState
 from reviewlab.envs.debug.tasks import DebugTasks
-from reviewlab.envs.environment import NoEpisodeError, Step
+from reviewlab.envs.environment import Step, under_way
 from reviewlab.sandbox.warm import Isolation, shared_servers
 
 
@@ -45,11 +45,7 @@ class DebugEnvironment:
         return self._episode.start()
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
-        if self._episode is None:
-            raise NoEpisodeError("no episode has begun", "Call reset first.")
-        if self._episode.done:
-            raise NoEpisodeError("the episode is over", "Call reset to begin another.")
-        return self._episode.step(action)
+        return under_way(self._episode).step(action)
 
     def state(self) -> DebugState:
         return self._episode.state() if self._episode else DebugState()

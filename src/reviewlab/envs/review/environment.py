@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from reviewlab.core.case import Case
 from reviewlab.envs.actions import BadActionError, read_action
-from reviewlab.envs.environment import NoEpisodeError, Step
+from reviewlab.envs.environment import Step, under_way
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
 from reviewlab.envs.review.moves import carry_out
 from reviewlab.envs.review.progress import FULL_MARKS, WORTH, Progress
@@ -27,7 +27,7 @@ class ReviewEnvironment:
     """Plays one episode at a time, on the bundled tasks unless it is given others."""
 
     name: ClassVar[str] = "review"
-    version: ClassVar[str] = "1.0.0"
+    version: ClassVar[str] = "1.1.0"
 
     def __init__(self, tasks: ReviewTasks | Iterable[Case] | str | PathLike[str] | None = None) -> None:
         tasks = ReviewTasks.bundled() if tasks is None else tasks
@@ -43,11 +43,7 @@ class ReviewEnvironment:
         return self._episode.observe(_START[task.mode])
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[ReviewObservation]:
-        if self._episode is None:
-            raise NoEpisodeError("no episode has begun", "Call reset first.")
-        if self._episode.done:
-            raise NoEpisodeError("the episode is over", "Call reset to begin another.")
-        return self._episode.step(action)
+        return under_way(self._episode).step(action)
 
     def state(self) -> ReviewState:
         return self._episode.state() if self._episode else ReviewState()
