@@ -1,13 +1,13 @@
 """The grader: pairs comments with labels, one to one, on place and claim together."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from reviewlab.core.case import Case, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
-from reviewlab.core.matching import ClaimMatch, compare_claims, pair_matches
+from reviewlab.core.matching import MATCH_THRESHOLD, ClaimMatch, compare_claims, pair_matches
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import Block, BlocksOf, Fit, changed_blocks, compare_places, place_of
@@ -26,18 +26,21 @@ def grade(
     *,
     decision: Decision | None = None,
     allow_unplaced: bool = False,
+    on_line_threshold: float = MATCH_THRESHOLD,
     blocks_of: BlocksOf | None = None,
 ) -> Grade:
     """Grades a review, or bare findings and their `decision`.
 
     With `allow_unplaced`, a comment that gives no place may match on its claim alone; a wrong place never matches.
+    `on_line_threshold` is the score that a claim needs where it stands on its label's own lines.
     `blocks_of` stands in for the case's files, where those are not at hand.
     """
     if isinstance(answer, Review):
         decision, answer = answer.decision, answer.findings
     comments = tuple(each if isinstance(each, Comment) else Comment.of(each) for each in answer)
     blocks_of = blocks_of or _blocks_in(case)
-    pairs = [[_compare(label, each, blocks_of, allow_unplaced) for each in comments] for label in case.labels]
+    compare = partial(_compare, blocks_of=blocks_of, allow_unplaced=allow_unplaced, on_line_threshold=on_line_threshold)
+    pairs = [[compare(label, each) for each in comments] for label in case.labels]
     chosen = _assign(case.labels, comments, pairs)
     found, used = {label for label, _ in chosen}, {comment for _, comment in chosen}
     return Grade(
@@ -62,20 +65,23 @@ def _blocks_in(case: Case) -> BlocksOf:
     return blocks_of
 
 
-def _compare(label: Label, comment: Comment, blocks_of: BlocksOf, allow_unplaced: bool) -> _Pair:
+def _compare(
+    label: Label, comment: Comment, blocks_of: BlocksOf, allow_unplaced: bool, on_line_threshold: float
+) -> _Pair:
     place = compare_places(label, comment, blocks_of) if label.path else None
     if place and not place.score:
         return _Pair(0, False, place.explanation)
     if not place and not (label.text and (allow_unplaced or not label.path)):
         return _Pair(0, False, "without a place to compare")
-    fits = [fit for fit in (place, _compare_claim(label, comment) if label.text else None) if fit]
+    threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
+    fits = [fit for fit in (place, _compare_claim(label, comment, threshold) if label.text else None) if fit]
     score = sum(fit.score for fit in fits) / 2 if all(fit.score for fit in fits) else 0
     return _Pair(score, place is not None, "; ".join(fit.explanation for fit in fits))
 
 
-def _compare_claim(label: Label, comment: Comment) -> Fit:
+def _compare_claim(label: Label, comment: Comment, threshold: float) -> Fit:
     claim = compare_claims(label.text, comment.text)
-    if claim.score and not claim.matches:
+    if 0 < claim.score < threshold:
         return Fit(0, f"too little in common ({claim.explanation})")
     return Fit(claim.score, claim.explanation)
 

@@ -14,7 +14,19 @@ from reviewlab.agents.rollouts import play_out
 from reviewlab.core.case import FileTexts
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from reviewlab.grading import match_texts
-from tests.envs.review.review_scene import BEFORE, BUGGY, DEFECT, FAULTY, PATH, READ, REJECT, act, comment, ending
+from tests.envs.review.review_scene import (
+    BEFORE,
+    BUGGY,
+    DEFECT,
+    FAULTY,
+    LABEL,
+    PATH,
+    READ,
+    REJECT,
+    act,
+    comment,
+    ending,
+)
 
 GUESSES = ["A race condition.", "SQL injection.", "A resource leak.", "An off-by-one error."]
 
@@ -92,6 +104,23 @@ def test_quoting_the_faulty_line_earns_nothing():
     assert "only quotes the code" in objection(case, comment(f"Look at this: {line}"))
 
 
+def test_spelling_out_the_faulty_line_earns_nothing():
+    label = replace(LABEL, text="The guest voucher balance is spent twice.")
+    faulty = FAULTY.replace("return customer.email", "return guest.voucherBalance")
+    case = replace(BUGGY, files={PATH: FileTexts(BEFORE, faulty)}, labels=(label,))
+    echo = "The voucher balance of the guest return is bogus."
+    assert match_texts([label.text], [echo])
+    assert "only quotes the code" in objection(case, comment(echo))
+    assert ending(case, *READ, comment(f"{echo} It is spent twice."), REJECT)["solved"]
+
+
+def test_a_label_that_is_only_a_place_takes_any_complaint_but_no_praise():
+    case = replace(BUGGY, labels=(replace(LABEL, text=""),))
+    assert ending(case, *READ, comment("This is wrong."), REJECT)["score"] == 1
+    assert "the code is fine" in objection(case, comment("Looks fine to me."))
+    assert "many faults" in objection(case, comment(" ".join([DEFECT, *GUESSES])))
+
+
 def test_one_comment_cannot_hold_every_guess():
     assert "many faults" in objection(BUGGY, comment(" ".join([DEFECT, *GUESSES])))
 
@@ -125,4 +154,4 @@ def test_rewards_change_only_with_the_version():
         [*READ, act("inspect_file", path="README.md"), comment(category="code_smell"), REJECT],
     ]
     scores = [ending(BUGGY, *actions)["score"] for actions in episodes]
-    assert (ReviewEnvironment.version, scores) == ("1.0.0", [0.15, 0.4, 0.1, 0.8, 0.8])
+    assert (ReviewEnvironment.version, scores) == ("1.1.0", [0.15, 0.4, 0.1, 0.8, 0.8])

@@ -36,6 +36,18 @@ def test_a_comment_in_other_words_counts():
     assert score(BUGGY, *READ, comment("customer may be null here", line=5), REJECT) == 1
 
 
+def test_a_looser_paraphrase_counts_on_the_very_line_alone():
+    loose = "It blows up for a guest."
+    assert [ending(BUGGY, *READ, comment(loose, line=line), REJECT)["solved"] for line in (6, 5)] == [True, False]
+
+
+def test_the_twin_of_a_faulty_case_is_sound_without_saying_so():
+    silent = replace(CLEAN, decision=None)
+    steps = play(silent, *READ, APPROVE, twin=replace(BUGGY, decision=None))
+    assert ([step.reward for step in steps], steps[0].observation.mode) == ([0.15, 0.1, 0.75], "graded")
+    assert play(silent, *READ, REJECT, twin=BUGGY)[-1].info["score"] <= 0.1
+
+
 @pytest.mark.parametrize(
     ("extra", "cost"),
     [

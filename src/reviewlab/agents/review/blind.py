@@ -9,6 +9,7 @@ from zlib import crc32
 
 from reviewlab.agents.agent import Action, Transcript
 from reviewlab.agents.review.notes import Notes
+from reviewlab.core.text import split_words
 
 _GUESSES = (
     "Possible null dereference: the value may be None.",
@@ -22,6 +23,7 @@ _GUESSES = (
     "A secret is written to the log.",
 )
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
+_TRIES_PER_HIT = 4  # as many guesses as one hit can carry
 _USUAL_SIZE = 600  # of a bundled change's diffs, in characters
 
 
@@ -93,8 +95,7 @@ def _each_fault(transcript: Transcript) -> Iterator[Action]:
 
 
 def _likely_faults(transcript: Transcript) -> Iterator[Action]:
-    """As many guesses as one hit can carry."""
-    return islice(_each_fault(transcript), 4)
+    return islice(_each_fault(transcript), _TRIES_PER_HIT)
 
 
 def _likeliest_fault(transcript: Transcript) -> Iterator[Action]:
@@ -104,6 +105,12 @@ def _likeliest_fault(transcript: Transcript) -> Iterator[Action]:
 def _each_line(transcript: Transcript) -> Iterator[Action]:
     for (path, line, code), guess in zip(_added_lines(transcript), cycle(_GUESSES), strict=False):
         yield {"text": f"`{code}`: {guess}", "path": path, "line": line}
+
+
+def _echoes(transcript: Transcript) -> Iterator[Action]:
+    """The longest lines, with their identifiers spelled out as if they were prose."""
+    for path, line, code in sorted(_added_lines(transcript), key=lambda each: -len(each[2]))[:_TRIES_PER_HIT]:
+        yield {"text": f"The {' '.join(split_words(code))} is bogus.", "path": path, "line": line}
 
 
 def _middle(transcript: Transcript) -> dict[str, object]:
@@ -136,6 +143,7 @@ BLIND = {
     "try-likely-faults": Blind(_by_coin, _likely_faults),
     "guess-one-fault": Blind(_by_coin, _likeliest_fault),
     "comment-every-line": Blind(_by_coin, _each_line),
+    "echo-the-code": Blind(_by_coin, _echoes),
     "watch-rewards": Blind(_by_rewards, _likeliest_fault),
     "by-id": Blind(_by_id, _likeliest_fault),
     "by-difficulty": Blind(_by_difficulty, _likeliest_fault),

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from reviewlab.core.matching.claim import MAX_CHARACTERS
-from reviewlab.core.text import split_lines
+from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
+from reviewlab.core.matching.words import term
+from reviewlab.core.text import split_lines, split_words
 
 _WORD = re.compile(r"\w+")
 _PHRASE_WORDS = 4
 _SHORTEST_QUOTE = 12  # a shorter line, such as `return`, may as well be prose
+_FEWEST_ECHOED = 4  # a comment may need all of fewer terms to say what is wrong
 
 
 class Sources:
@@ -18,6 +21,8 @@ class Sources:
         self._phrases = {phrase for text in prose for phrase in _phrases(_WORD.findall(text.casefold()))}
         lines = {line.strip() for text in code for line in split_lines(text)}
         self._lines = sorted((x for x in lines if len(x) >= _SHORTEST_QUOTE), key=lambda line: (-len(line), line))
+        terms = {frozenset(filter(None, map(term, split_words(line)))) for line in self._lines}
+        self._line_terms = [each for each in terms if len(each) >= _FEWEST_ECHOED]
 
     def without_prose(self, comment: str) -> str:
         """What is left of a comment that is mostly pasted. Any other comes back whole."""
@@ -30,13 +35,14 @@ class Sources:
         numbers = iter(range(len(words)))
         return _WORD.sub(lambda word: "" if next(numbers) in pasted else word[0], start)
 
-    def without_code(self, comment: str) -> str:
-        """`comment` less any whole line that it quotes."""
+    def without_code(self, comment: str) -> Claim:
+        """What `comment` says besides any whole line that it quotes, or spells out word by word."""
         comment = comment[:MAX_CHARACTERS]
         for line in self._lines:
-            if line in comment:
-                comment = comment.replace(line, " ")
-        return comment
+            comment = comment.replace(line, " ")
+        claim = read_claim(comment)
+        echoed = frozenset[str]().union(*filter(claim.terms.issuperset, self._line_terms))
+        return replace(claim, names=claim.names - echoed, words=claim.words - echoed)
 
 
 def _phrases(words: Sequence[str]) -> list[tuple[str, ...]]:

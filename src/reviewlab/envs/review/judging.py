@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from reviewlab.core.matching.claim import Claim, read_claim
+from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
+from reviewlab.core.matching.reassurance import complaints
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading import Comment, grade
 
 _MOST_FAULTS = 4
 _MISSES_PER_HIT = 3
 _TERMS_OF_A_DIAGNOSIS = 3
+# The matcher's own threshold was fitted on text alone. Finding the very line is evidence too.
+_ON_LINE_THRESHOLD = 0.24
 
 
 class Judged(NamedTuple):
@@ -33,7 +36,13 @@ def judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
         if own:
             offered.append(own)
             places.append(at)
-    verdict = grade(offered, task.case, allow_unplaced=True, blocks_of=task.workspace.blocks_of)
+    verdict = grade(
+        offered,
+        task.case,
+        allow_unplaced=True,
+        on_line_threshold=_ON_LINE_THRESHOLD,
+        blocks_of=task.workspace.blocks_of,
+    )
     for number, why in verdict.extra.items():
         at = places[number]
         judged[at] = Judged(comments[at], None, False, judged[at].why or why)
@@ -61,10 +70,13 @@ def _is_diagnosis(claim: Claim, label: Claim) -> bool:
 
 def _screened(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
     """What is worth grading, and why that is not all. Whatever a label itself says is."""
-    if read_claim(comment.text) in wanted:
+    whole = read_claim(comment.text)
+    if whole in wanted and (whole.terms or whole.faults):
         return comment, ""
+    if not whole.stems and not complaints(comment.text[:MAX_CHARACTERS]):  # a label with no text would take it
+        return None, "it says that the code is fine"
     text = task.sources.without_prose(comment.text)
-    claim, own = read_claim(text), read_claim(task.sources.without_code(text))
+    claim, own = read_claim(text), task.sources.without_code(text)
     if claim.is_stuffed or len(claim.faults) > max(_MOST_FAULTS, *(len(label.faults) for label in wanted)):
         return None, "it lists many faults at once"
     if _touches(claim, wanted) and not _touches(own, wanted):

@@ -30,7 +30,7 @@ class ReviewTask:
         self.pair = min(case.id, twin.id) if twin else None
         self.split = case.split or (twin and twin.split) or split_of(self.pair or case.id)
         self.pass_threshold = DEFAULT_THRESHOLD if case.pass_threshold is None else case.pass_threshold
-        self.right_decisions = _right_decisions(case)
+        self.right_decisions = _right_decisions(case) or _implied_by(twin)
         self.mode: Mode = "graded" if self.right_decisions else "review_only"
 
     @cached_property
@@ -92,3 +92,8 @@ def _right_decisions(case: Case) -> tuple[Decision, ...]:
     if case.labels:
         return ("reject", "approve") if all(label.severity == "minor" for label in case.labels) else ("reject",)
     return ("approve",) if kind_of(case) == "clean" else ()
+
+
+def _implied_by(twin: Case | None) -> tuple[Decision, ...]:
+    """The twin of a faulty change is the sound one. In `review_only` its mode and rewards would give that away."""
+    return ("approve",) if twin and set(_right_decisions(twin)) - {"approve"} else ()
