@@ -166,3 +166,10 @@ def test_the_example_in_the_manual_runs(capsys):
     page = (Path(__file__).parents[3] / "docs/debugging-environment.md").read_text()
     exec(page.split("```python\n")[1].split("```")[0], {})
     assert "visible tests" in capsys.readouterr().out
+
+
+def test_a_hidden_failure_is_not_counted_among_the_visible_tests(env):
+    answers = {tuple(test.args[0]): test.expected for test in env.reset().visible_tests}
+    observation = act(env, "fix", f"def total(prices): return {answers}.get(tuple(prices))").observation
+    assert observation.feedback == "The fix failed. Passed 3 of 3 visible tests."
+    assert observation.errors == ["At least one hidden test fails."]

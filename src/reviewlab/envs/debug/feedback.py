@@ -41,7 +41,8 @@ class Report:
     def summary(self) -> str:
         if not self._exam.visible:
             return "There is no visible test."
-        return f"Passed {len(self.results) - len(self.errors)} of {count(len(self._exam.visible), 'visible test')}."
+        passed = sum(each.passed for each in self.results)
+        return f"Passed {passed} of {count(len(self._exam.visible), 'visible test')}."
 
     @property
     def analysis(self) -> str:

@@ -59,7 +59,7 @@ class TextEpisode:
 def _opening(seen: _Observation) -> str:
     if isinstance(seen, DebugObservation):
         return (
-            f"Mend this program.\n\n{seen.description}\n\n```python\n{seen.buggy_code}```\n\n"
+            f"Mend this program.\n\n{seen.description}\n\n```python\n{seen.buggy_code.rstrip()}\n```\n\n"
             f"Some of its tests:\n{seen.expected_output}\n\n{seen.feedback}"
         )
     others = [path for path in seen.available_files if path not in seen.changed_files]
