@@ -51,9 +51,11 @@ def test_a_mistyped_task_gets_the_nearest(server):
     assert (answer.status_code, answer.json()["remedy"]) == (404, f"Did you mean '{EASY}'?")
 
 
-def test_a_task_is_chosen_by_split_and_index(server):
-    turn = server.client().post("/api/reset", json={"split": "test", "index": 3}).json()
+@pytest.mark.parametrize("sent_as", ["json", "params"])
+def test_a_task_is_chosen_by_split_and_index(server, sent_as):
+    turn = server.client().post("/api/reset", **{sent_as: {"split": "test", "index": 3}}).json()
     assert turn["task_id"] == ReviewTasks.bundled().in_split("test")[3].id
+    assert server.client().post("/api/reset", **{sent_as: {"task": EASY}}).status_code == 422
 
 
 def test_a_browser_does_not_take_a_plain_curls_episode_or_lose_its_own(server):

@@ -29,6 +29,11 @@ async def read_json(request: Request) -> dict[str, Any]:
     return given
 
 
+async def read_choice(request: Request, model: type[_Model]) -> _Model:
+    """From the body or the query. A `?seed=1` that was passed over would give a random task and no error."""
+    return checked(model, {**request.query_params, **await read_json(request)})
+
+
 def checked(model: type[_Model], given: Mapping[str, Any]) -> _Model:
     try:
         return model.model_validate(given)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from reviewlab.envs.debug import DebugAction, DebugTaskFacts
-from reviewlab.server.bodies import JSON, body_of, checked, read_json
+from reviewlab.server.bodies import JSON, body_of, read_choice, read_json
 from reviewlab.server.services import Served
 from reviewlab.server.sessions import Caller
 from reviewlab.server.turns import AgentChoice, DebugAgentTurn, DebugStanding, DebugTurn, TaskChoice
@@ -33,7 +33,7 @@ async def debug_reset_task(task_id: str, served: Served, caller: Caller) -> Any:
 @router.post("/reset", response_model=DebugTurn, openapi_extra=body_of({JSON: TaskChoice}, required=False))
 async def debug_reset(request: Request, served: Served, caller: Caller) -> Any:
     """Begin an episode on a task that is chosen by id, or from a split by seed or index."""
-    choice = checked(TaskChoice, await read_json(request))
+    choice = await read_choice(request, TaskChoice)
     return await served.debug_table.begin(caller, served.debug_environment, choice)
 
 
@@ -46,7 +46,8 @@ async def debug_step(request: Request, served: Served, caller: Caller) -> Any:
 @router.post("/auto_action", response_model=DebugAgentTurn, openapi_extra=body_of({JSON: AgentChoice}, required=False))
 async def debug_auto_action(request: Request, served: Served, caller: Caller) -> Any:
     """Let an agent take the next step of your episode."""
-    return await served.debug_table.step_by(caller, checked(AgentChoice, await read_json(request)).agent)
+    choice = await read_choice(request, AgentChoice)
+    return await served.debug_table.step_by(caller, choice.agent)
 
 
 @router.get("/state", response_model=DebugStanding)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from reviewlab.envs.review import ReviewAction, ReviewEnvironment, ReviewTasks, TaskFacts
-from reviewlab.server.bodies import JSON, body_of, checked, read_json
+from reviewlab.server.bodies import JSON, body_of, read_choice, read_json
 from reviewlab.server.services import Served, Services
 from reviewlab.server.sessions import Caller, Session
 from reviewlab.server.turns import AgentChoice, ReviewAgentTurn, ReviewStanding, ReviewTurn, TaskChoice
@@ -40,7 +40,7 @@ async def reset_task(task_id: str, served: Served, caller: Caller) -> Any:
 @router.post("/reset", response_model=ReviewTurn, openapi_extra=body_of({JSON: TaskChoice}, required=False))
 async def reset(request: Request, served: Served, caller: Caller) -> Any:
     """Begin an episode on a task that is chosen by id, or from a split by seed or index."""
-    return await _begin(served, caller, checked(TaskChoice, await read_json(request)))
+    return await _begin(served, caller, await read_choice(request, TaskChoice))
 
 
 @router.post("/step", response_model=ReviewTurn, openapi_extra=body_of({JSON: ReviewAction}))
@@ -52,7 +52,8 @@ async def step(request: Request, served: Served, caller: Caller) -> Any:
 @router.post("/auto_action", response_model=ReviewAgentTurn, openapi_extra=body_of({JSON: AgentChoice}, required=False))
 async def auto_action(request: Request, served: Served, caller: Caller) -> Any:
     """Let an agent take the next step of your episode."""
-    return await served.review_table.step_by(caller, checked(AgentChoice, await read_json(request)).agent)
+    choice = await read_choice(request, AgentChoice)
+    return await served.review_table.step_by(caller, choice.agent)
 
 
 @router.get("/state", response_model=ReviewStanding)
