@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -85,3 +86,10 @@ def test_a_ray_cluster_learns_what_local_workers_do(ray_namespace, two_nodes, tm
         run = ray_namespace.run(*train, *flags)
         assert run.returncode == 0, run.stderr
     assert (tmp_path / "ray.json").read_text() == (tmp_path / "local.json").read_text()
+
+
+def test_tasks_with_no_labels_are_owned_up_to(env, tmp_path):
+    unlabelled = replace(CLEAN, id="three", decision=None, twin=None, split="train")
+    write_cases(tmp_path / "mixed.jsonl", [replace(BUGGY, split="test"), unlabelled])
+    assert "includes 1 episode with no labels" in env("eval --cases mixed.jsonl --task all --workers 1").stdout
+    assert "tasks, in train, has labels" in env("train --cases mixed.jsonl").stderr

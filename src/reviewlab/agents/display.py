@@ -48,7 +48,9 @@ def score_tables(title: str, scores: Sequence[Scores], *, by_task: bool = False)
     has_pairs = any(each.pairs_solved is not None for each in scores)
     header = ["", "episodes", "mean reward", "solve rate", *["pairs solved"] * has_pairs, "invalid actions"]
     note = "After ± is the standard error." if any(each.standard_error is not None for each in scores) else ""
-    yield Table(title, note, header, [_row(each, has_pairs) for each in scores])
+    if ungraded := max(each.total.scored - each.total.graded for each in scores):
+        note += f" The mean reward includes {count(ungraded, 'episode')} with no labels, scored for coverage alone."
+    yield Table(title, note.strip(), header, [_row(each, has_pairs) for each in scores])
     if named := scores[0].named:
         rows = [[x.agent, *map(_number, x.to_dict()["named_tasks"].values())] for x in scores]
         yield Table("Named tasks", "", ["", *named], rows)

@@ -36,7 +36,9 @@ def train(arena: Arena, checkpoint: Checkpoint, families: list[list[str]], episo
     """Brings `checkpoint` up to `episodes`, and yields after each round, when it may be saved or training stopped."""
     graded = [ids for ids in families if getattr(arena.tasks[ids[0]], "mode", "graded") == "graded"]
     if not graded:
-        raise ReviewlabError("none of these tasks has labels or a decision to learn from", "Give labelled cases.")
+        splits = " or ".join(sorted({arena.tasks[ids[0]].split for ids in families}))
+        cause = f"none of the chosen tasks, in {splits}, has labels or a decision to learn from"
+        raise ReviewlabError(cause, "Give labelled cases, or choose others with --split or --task.")
     macros = cast_of(arena.environment).macros
     schedule = islice(_schedule(graded, checkpoint.seed), checkpoint.episodes, None)
     with arena.playing(_practise, (episodes - checkpoint.episodes) // _BATCH) as play:
