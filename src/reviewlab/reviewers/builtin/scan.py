@@ -15,6 +15,7 @@ from reviewlab.syntax.language import language_of
 from reviewlab.syntax.lowering import Unparsable, too_deep
 
 NO_PARSER = "text rules only: there is no parser for this kind of file"
+LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
 PARTLY_PARSED = "the parser could not read line {}; rules may have missed what is near it"
 
 
@@ -53,6 +54,9 @@ def scan_files(files: Sequence[FileChange], elsewhere: Elsewhere, policy: Policy
 def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
     if not edit.file.hunks and edit.file.status != "renamed":
         return
+    # Code after one would be a part of a comment to git and to the parser, and would still run.
+    if edit.language and (line := next((at for at, text in edit.file.added.items() if "\r" in text.strip()), None)):
+        raise Unparsable(LONE_RETURN.format(line))
     for rule in rules:
         if not _applies(rule, edit):
             continue

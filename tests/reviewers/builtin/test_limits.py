@@ -6,3 +6,12 @@ def test_a_file_that_takes_the_rules_too_long_fails_and_escalates(monkeypatch):
     review = reviewlab.review(reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")})).to_dict()
     assert (review["decision"], review["files"][0]["coverage"]) == ("escalate", "failed")
     assert "split it" in review["files"][0]["reason"]
+
+
+def test_code_cannot_hide_behind_a_lone_carriage_return():
+    def decision(ending):
+        return reviewlab.review(
+            reviewlab.Change.from_texts({"a.py": (None, f"# note{ending}print(absent)\n")})
+        ).decision
+
+    assert [decision(ending) for ending in ("\n", "\r\n", "\r")] == ["reject", "reject", "escalate"]
