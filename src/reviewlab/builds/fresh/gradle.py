@@ -29,7 +29,13 @@ gradle.taskGraph.whenReady { graph ->
 
 class GradleToolkit(JvmToolkit):
     program = "gradle"
-    downloads = (".gradle/caches/modules-2", ".gradle/wrapper", ".gradle/jdks")
+    # The generated jars are no download, but Gradle would make their 180 MB anew in every home.
+    downloads = (
+        ".gradle/caches/modules-2",
+        ".gradle/caches/*/generated-gradle-jars",
+        ".gradle/wrapper",
+        ".gradle/jdks",
+    )
     breakage = re.compile(r"(?m)^BUILD FAILED")
     unresolved = re.compile(r"Could not (resolve|download)|Plugin \[id: .* was not found")
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
@@ -33,8 +34,8 @@ class DependencyStore:
         return {}
 
     def keep(self, home: UntrustedFolder, folders: Sequence[str], notes: dict[str, str]) -> None:
-        """Call it when nothing runs in `home`. What is not worth keeping is removed there too."""
-        names = [name for name in home.files() if name.startswith(tuple(f"{folder}/" for folder in folders))]
+        """`folders` are patterns. Nothing may be running in `home`. What is not worth keeping is removed there too."""
+        names = [name for name in home.files() if any(fnmatchcase(name, f"{folder}/*") for folder in folders)]
         for name in filter(_PASSING.search, names):
             home.remove(name)
         new, old, kept = (self._folder / name for name in ("new", "old", "kept"))
