@@ -49,6 +49,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(server, encoding, end):
     assert "\n def f():\n" in shown(client, task_id, "inspect_diff", "a.py")
 
 
+def test_utf_16_with_no_mark_may_begin_with_an_accent(server):
+    client, text = server.client(), "café = 1\n"
+    task_id = upload(client, [("a.py", text.encode("utf-16-le"))], []).json()["task_id"]
+    assert shown(client, task_id, "inspect_file", "a.py") == text
+
+
 @pytest.mark.parametrize(
     ("files", "originals", "status", "named"),
     [

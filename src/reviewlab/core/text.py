@@ -29,7 +29,8 @@ def wide_encoding(data: bytes) -> str | None:
     head = data[:64]
     if len(head) >= 8:
         for zeros, letters, encoding in ((head[1::2], head[::2], "utf-16-le"), (head[::2], head[1::2], "utf-16-be")):
-            if not any(zeros) and all(9 <= byte < 127 for byte in letters):
+            accented = sum(byte >= 0xA0 for byte in letters)
+            if not any(zeros) and all(9 <= x < 127 or x >= 0xA0 for x in letters) and 4 * accented <= len(letters):
                 return encoding
     return None
 
