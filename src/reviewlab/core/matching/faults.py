@@ -48,7 +48,7 @@ _WORDINGS = {
     "request forgery": r"[sc]srf|(?:server side |cross site )?request forgery",
     "path traversal": r"(?:path|directory) traversal|zip slip|outside (?:\w+ ){1,3}(?:directory|folder)",
     "access control": r"(?:un)?authori[sz]\w+|permissions?|privileges?|access control|idor|unauthenticated"
-    r"|(?:(?<=admin )|(?<=role )|(?<=auth )|(?<=ownership ))(?:check|guard)s?",
+    r"|(?:(?<=admin )|(?<=role )|(?<=ownership ))(?:check|guard|decorator)s?",
     "weak cryptography": r"(?:weak|broken|insecure) (?:hash|cipher|crypto|random)\w*|md5|sha ?1|predictable|guessable",
     "timing attack": r"timing (?:attack|side channel)s?|constant time",
     "hard-coded value": r"hard ?cod\w+|magic (?:number|string|value|constant)s?",
