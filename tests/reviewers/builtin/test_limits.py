@@ -15,3 +15,12 @@ def test_code_cannot_hide_behind_a_lone_carriage_return():
         ).decision
 
     assert [decision(ending) for ending in ("\n", "\r\n", "\r")] == ["reject", "reject", "escalate"]
+
+
+def test_a_minified_line_gets_no_minor_findings_and_says_so():
+    def reviewed(padding):
+        text = f"function f(){{try{{g('{'x' * padding}')}}catch(e){{}}}}\n"
+        return reviewlab.review(reviewlab.Change.from_texts({"a.js": (None, text)}))
+
+    assert [finding.rule for finding in reviewed(10).findings] == ["exception-swallowed"]
+    assert (reviewed(1000).findings, "minified" in reviewed(1000).files[0].reason) == ((), True)

@@ -1,7 +1,7 @@
 """Runs the rules over files, one file at a time. This is the part that spreads over cores."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +17,9 @@ from reviewlab.syntax.lowering import Unparsable, too_deep
 NO_PARSER = "text rules only: there is no parser for this kind of file"
 LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
 PARTLY_PARSED = "the parser could not read line {}; rules may have missed what is near it"
+MINIFIED = "minor findings on minified lines are left out"
+
+_LONGEST_WRITTEN_LINE = 1000
 
 
 @dataclass
@@ -62,7 +65,7 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
             continue
         edit.check_time()
         if isinstance(rule, FileRule):
-            scan.hits[rule.name] += (_scoped(hit, edit) if rule.languages else hit for hit in rule.check(edit))
+            scan.hits[rule.name] += _hits(rule, edit, scan)
         elif isinstance(rule, ProjectRule):
             scan.leads[rule.name] += rule.gather(edit)
     if not edit.language:
@@ -70,6 +73,21 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
     # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
     elif edit.pairs and edit.file.whole and (line := edit.new.document.error_line):
         scan.limits[edit.path] = PARTLY_PARSED.format(line)
+
+
+def _hits(rule: FileRule, edit: Edit, scan: Scan) -> Iterator[Hit]:
+    for hit in rule.check(edit):
+        if not rule.languages:
+            yield hit
+        elif (hit.severity or rule.severity) == "minor" and _is_on_a_minified_line(hit, edit):
+            scan.limits[edit.path] = MINIFIED
+        else:
+            yield _scoped(hit, edit)
+
+
+def _is_on_a_minified_line(hit: Hit, edit: Edit) -> bool:
+    changed = edit.file.removed if hit.side == "old" else edit.file.added
+    return len(changed.get(hit.line, "")) > _LONGEST_WRITTEN_LINE
 
 
 def _applies(rule: Rule, edit: Edit) -> bool:

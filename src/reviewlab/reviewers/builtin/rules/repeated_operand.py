@@ -22,7 +22,9 @@ def _repeated_operands(function: n.Function, version: Version) -> Iterator[Hit]:
                     not re.match(r"equals|contains|startswith|startsWith|is[A-Z_i]", x.name)
                     for x in operand.find(n.Call)
                 )
-                if operand.key in keys[:at] and not has_effects and not isinstance(operand, n.Literal):
+                # In `x and x.ready and x`, the last one is the result.
+                is_result = test.op == "and" and at == len(keys) - 1 > 1 and isinstance(operand, n.Name)
+                if operand.key in keys[:at] and not (has_effects or is_result or isinstance(operand, n.Literal)):
                     yield replace(
                         version.hit(operand, f"{code(operand)} stands twice in {code(test)}"), identity=test.key
                     )
@@ -38,6 +40,9 @@ RULES = [
         cwe=571,
         check=check,
         bad=[Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.width == 0"})],
-        near_misses=[Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.height == 0"})],
+        near_misses=[
+            Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.height == 0"}),
+            Example({"box.py": " def if_open(box):\n+    return box and box.is_open and box"}),
+        ],
     ),
 ]  # fmt: skip
