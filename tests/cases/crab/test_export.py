@@ -73,6 +73,17 @@ def test_the_three_references(triplets):
     }
 
 
+def test_our_own_reference_leaves_out_upstream_work_in_the_same_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    triplets = Triplets(tmp_path)
+    entry = triplets.add(upstream={"stats.py": "import theirs\n" + REVISED["stats.py"]})
+    entry["files"]["stats.py"]["content_after_pr"] = REVISED["stats.py"]
+    entry["reviewlab"] = {"reviewed_commit": "a" * 40}
+    triplets.save()
+    export("--references", "-t", "code_refinement", "-a", "archives")
+    assert triplets.read("exact_predictions_code_refinement.json") == {"pr1": REVISED}
+
+
 @pytest.mark.parametrize(
     ("flags", "answers", "is_kept"),
     [((), "y\n", True), ((), "n\n", False), ((), "", False), (("--near-copies", "keep"), "", True)],

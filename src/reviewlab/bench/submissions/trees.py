@@ -47,8 +47,8 @@ def revision(entry: Entry, reviewed: UntrustedFolder, archives: Path) -> Edits:
     patches = {path: patch for path, patch in entry.whole_diffs_after.items() if is_plain_path(path)}
     edits: dict[str, bytes | None] = {path: _patched(read(reviewed, path), patch) for path, patch in patches.items()}
     if unsure := [path for path, data in edits.items() if not data]:
-        # A patch does not say that a file was renamed, but its old name is then missing from the merge.
-        seen = list(filter(is_plain_path, reviewed_paths(entry)))
+        # CRAB's patches do not say that a file was renamed, but its old name is then missing from the merge.
+        seen = [] if entry.facts.reviewed_commit else list(filter(is_plain_path, reviewed_paths(entry)))
         merged = read_members(archive_path(archives, entry.metadata, "merged"), {*unsure, *seen})
         edits |= {path: merged.get(path) for path in [*unsure, *(x for x in seen if x not in merged)]}
     return {path: data for path, data in edits.items() if data != read(reviewed, path)}

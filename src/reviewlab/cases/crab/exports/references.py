@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.cases.crab.archives import DEFAULT_FOLDER, archive_path, read_members
-from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.entry import STAND_INS, Entry
 from reviewlab.cases.crab.exports.inputs import bare_comment, files_before
 from reviewlab.cases.crab.exports.order import Order, Written, each_made
 from reviewlab.cases.crab.json_files import write_json
@@ -50,6 +50,10 @@ def _keyed(order: Order, is_kept: Callable[[Entry], bool], make: Callable[[Entry
 
 def _revised_texts(entry: Entry, archives: Path) -> dict[str, str]:
     """A deleted file is "", as everywhere in the format. A submission has no way to hold a binary one."""
+    if entry.facts.reviewed_commit:
+        # We mined it, so these texts are without the upstream work that the merge may hold in the same files.
+        texts = {path: file.content_after_pr for path, file in entry.files.items() if path in entry.diffs_after}
+        return {path: text for path, text in texts.items() if text not in STAND_INS}
     found = read_members(archive_path(archives, entry.metadata, "merged"), entry.diffs_after)
     contents = {path: found.get(path, b"") for path in entry.diffs_after}
     return {path: decode_line(data) for path, data in contents.items() if not is_binary(data, path)}
