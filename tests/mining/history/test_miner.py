@@ -60,6 +60,16 @@ def test_a_fixes_link_labels_only_the_line_that_was_mended(repo, order):
     assert (faulty[culprit].basis, places(faulty[culprit]), len(clean)) == ("human", [("a.py", "new", 6, 6)], 1)
 
 
+def test_a_link_is_followed_through_a_rename(repo, order):
+    repo.commit({"stats.py": GUARDED}, "Write mean")
+    culprit = repo.commit({"stats.py": GUARDED.replace("not xs", "xs")}, "Shorten mean")
+    repo.git("mv", "stats.py", "means.py")
+    repo.commit({}, "Move mean")
+    repo.commit({"means.py": GUARDED}, f"Turn it round\n\nFixes: {culprit}")
+    case = mined(order)[0][culprit]
+    assert (case.basis, places(case)) == ("human", [("stats.py", "new", 2, 2)])
+
+
 def test_a_reverted_commit_is_faulty_until_it_is_put_back(repo, order):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Fix the speed of mean")
@@ -130,6 +140,18 @@ def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, order):
     assert sum(each.startswith("Testing") for each in steps) == 2
 
 
+def test_a_command_with_no_report_is_judged_by_its_exit_code(repo, order):
+    sandbox_or_skip()
+    repo.commit({"stats.py": GUARDED}, "Write mean")
+    culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
+    repo.commit({"stats.py": GUARDED, "test_stats.py": TEST + "test_empty()\n"}, "Fix mean")
+    repo.commit(
+        {"stats.py": GUARDED + "top = max\n", "test_stats.py": "from stats import top\n"}, "Fix the lack of top"
+    )
+    faulty, _ = mined(order, tests=RunRequest(f"{sys.executable} -S test_stats.py"))
+    assert {commit: case.basis for commit, case in faulty.items()} == {culprit: "proven-regression"}
+
+
 @pytest.mark.heavy
 def test_a_bug_that_was_always_there_is_a_reversed_fix(repo, order):
     sandbox_or_skip()
@@ -138,4 +160,4 @@ def test_a_bug_that_was_always_there_is_a_reversed_fix(repo, order):
     faulty, _ = mined(order, tests=RunRequest(PYTEST))
     assert {commit: case.basis for commit, case in faulty.items()} == {fix: "reversed-fix"}
     with pytest.raises(ReviewlabError, match="check that the test command works"):
-        mine_history(replace(order, tests=RunRequest("true")))
+        mine_history(replace(order, tests=RunRequest("false")))

@@ -44,10 +44,13 @@ class Baseline:
 class Trial:
     """Refuses at once where there is no sandbox."""
 
-    def __init__(self, repository: Repository, request: RunRequest, config: Path | None) -> None:
+    def __init__(
+        self, repository: Repository, request: RunRequest, config: Path | None, *, by_exit_code: bool = False
+    ) -> None:
         self._repository, self._request = repository, request
         self._settings = settings_in(None, config)
-        self._runner = open_runner(repository.root, CommitTree(repository, "HEAD").blob_ids(), self._settings, request)
+        runner = open_runner(repository.root, CommitTree(repository, "HEAD").blob_ids(), self._settings, request)
+        self._runner = replace(runner, by_exit_code=by_exit_code)
         self._failures: list[str] = []
         self.has_worked = False
 

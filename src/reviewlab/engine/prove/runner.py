@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reviewlab.builds import BuildSystem, RunStatus, TestRun, run_tests, suggest_command, system_for
+from reviewlab.builds import (
+    BuildSystem,
+    Outcome,
+    RunStatus,
+    TestResult,
+    TestRun,
+    run_tests,
+    suggest_command,
+    system_for,
+)
 from reviewlab.core import paths
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Tree
@@ -24,11 +33,16 @@ _LIMIT_SETTINGS = {
     RunStatus.OUTPUT_LIMIT: "output_mb",
 }
 _MAX_QUOTED = 300
+_WHOLE_COMMAND = "the test command"
+_DID_NOT_LOAD = re.compile(r"\b(ImportError|ModuleNotFoundError|SyntaxError): |\.\w+:\d+(:\d+)?: error: ")
 
 
 @dataclass(frozen=True)
 class Runner:
-    """`system` is None for a tool that reviewlab does not know. `libraries` are product code in a test's place."""
+    """`system` is None for a tool that reviewlab does not know. `libraries` are product code in a test's place.
+
+    With `by_exit_code`, a command that writes no report counts as one test.
+    """
 
     sandbox: Sandbox
     command: str
@@ -36,6 +50,7 @@ class Runner:
     checkout: Path
     tell: Callable[[str], None]
     libraries: tuple[str, ...] = ()
+    by_exit_code: bool = False
 
     def run(self, step: str, code: Tree, tests: Tree | None = None, only: Sequence[str] | None = None) -> TestRun:
         """With `tests`, the test files are that tree's, and no others."""
@@ -44,7 +59,8 @@ class Runner:
             export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
             if tests is not None:
                 export(tests, scratch.project, self.is_test)
-            return run_tests(self.sandbox, scratch, self.command, only)
+            run = run_tests(self.sandbox, scratch, self.command, None if _WHOLE_COMMAND in (only or ()) else only)
+        return _as_one_test(run) if self.by_exit_code and run.status is RunStatus.NO_REPORT else run
 
     def is_test(self, path: str) -> bool:
         if path.startswith(self.libraries):
@@ -71,6 +87,14 @@ def _libraries(files: Collection[str]) -> tuple[str, ...]:
     return tuple(each for each in named if not any(path.startswith(each) for path in tests))
 
 
+def _as_one_test(run: TestRun) -> TestRun:
+    """Code that does not load has not failed a test."""
+    if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
+        return run
+    result = TestResult(_WHOLE_COMMAND, None, Outcome.FAILED if run.exit_code else Outcome.PASSED)
+    return replace(run, results={result.id: result}, problem=f"The test command exited with {run.exit_code}")
+
+
 def hit_a_limit(run: TestRun) -> bool:
     return run.status in _LIMIT_SETTINGS
 
@@ -84,7 +108,8 @@ def trouble(run: TestRun, where: str) -> str:
         error = run.load_errors[0]
         return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); mend that first"
     said = f" ({words[:_MAX_QUOTED]})" if (words := _telling_line(run)) else ""
-    return f"{cause}{said}; check that the test command works offline in a new clone and writes JUnit XML"
+    report = "" if _WHOLE_COMMAND in run.results else " and writes JUnit XML"
+    return f"{cause}{said}; check that the test command works offline in a new clone{report}"
 
 
 def _telling_line(run: TestRun) -> str:

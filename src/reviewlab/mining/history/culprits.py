@@ -1,7 +1,8 @@
 """From a fix back to the commit that made the bug, and to the places in that commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from reviewlab.core.text import decode_path
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import literally
 from reviewlab.git.trees import CommitTree
@@ -54,9 +55,16 @@ def all_places(edit: Edit) -> Places:
     return places or [(file.path, block) for file in edit for block in file.blocks]
 
 
-def places_mended(culprit: Edit, fix: Edit) -> Places:
+def former_names(log: Log, culprit: Entry, fix: Entry) -> dict[str, str]:
+    """What the files that were moved between the two commits were called at the first."""
+    moves = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", culprit.id, fix.parents[0])
+    fields = decode_path(log.repository.run(*moves)).split("\0")
+    return dict(zip(fields[2::3], fields[1::3], strict=True))
+
+
+def places_mended(culprit: Edit, fix: Edit, former: Mapping[str, str]) -> Places:
     """The parts of the culprit's own change that the fix went on to change."""
-    fixed = {file.path: file for file in fix}
+    fixed = {former.get(file.path, file.path): file for file in fix}
     return [(file.path, block) for file in culprit if file.path in fixed for block in _mended(file, fixed[file.path])]
 
 

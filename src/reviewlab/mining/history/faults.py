@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.core.case import Basis
 from reviewlab.mining.history.controls import Suspicion
-from reviewlab.mining.history.culprits import Places, all_places, blamed_commits, places_mended, stated_culprits
+from reviewlab.mining.history.culprits import (
+    Places,
+    all_places,
+    blamed_commits,
+    former_names,
+    places_mended,
+    stated_culprits,
+)
 from reviewlab.mining.history.edits import Edit, read_edits, size_of
 from reviewlab.mining.history.log import Entry, Footprint, Log
 from reviewlab.mining.history.messages import is_fix, is_revert
@@ -90,7 +97,8 @@ class FaultFinder:
             self.suspicion.commits.add(culprit.id)
             footprint = self._footprints.get(culprit.id) or self.log.footprints([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [footprint])
-            if places := places_mended(edit, mend):
+            may_have_moved = edit and {file.path for file in mend} - {file.path for file in edit}
+            if places := places_mended(edit, mend, former_names(self.log, culprit, fix) if may_have_moved else {}):
                 faults.append(Fault(basis, culprit, fix, edit, places))
         return faults
 

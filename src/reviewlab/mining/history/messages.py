@@ -49,7 +49,7 @@ def is_fix(subject: str, message: str) -> bool:
     own_words = _AND_ITS_TEST.sub("", _CLOSES_AN_ISSUE.sub("", subject := subject.lower()))
     says_so = (
         _FIX.search(own_words)
-        or subject.startswith("fix")
+        or subject.startswith(("fix", "repair"))
         or (_CORRECTS.match(own_words) and _CLOSES_AN_ISSUE.search(message.lower()))
     )
     return bool(says_so) and not (_BUILDS.match(own_words) or _CHORE.search(own_words) or is_revert(subject))

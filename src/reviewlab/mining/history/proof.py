@@ -33,7 +33,7 @@ class Prover:
     """Refuses at once where there is no sandbox."""
 
     def __init__(self, repository: Repository, request: RunRequest, config: Path | None) -> None:
-        self._repository, self._trial = repository, Trial(repository, request, config)
+        self._repository, self._trial = repository, Trial(repository, request, config, by_exit_code=True)
         recipe = repr([__version__, repository.root, request.test_command])
         self._folder = cache_folder() / "history" / sha256(recipe.encode()).hexdigest()[:32]
 
