@@ -43,7 +43,8 @@ export function DiffView({ path, hunks, before, layout, notes, onPick }: Props) 
         return (
           <Fragment key={index}>
             {block.heading !== undefined && <div className="gap">⋯ {block.heading}</div>}
-            <WhenNear lines={block.hunk.changes.length} meanwhile={own.map(shown)}>
+            {/* With its key, a change of layout draws again only what is near. */}
+            <WhenNear key={layout} lines={block.hunk.changes.length} meanwhile={own.map(shown)}>
               <Lines block={block} layout={layout} notes={own} tokensOf={tokensOf} onPick={onPick} />
             </WhenNear>
           </Fragment>

@@ -29,11 +29,13 @@ export function Outline({ report, byFile }: { report: ReviewReport; byFile: Map<
     <nav className="card side" aria-label="Files and findings">
       {entries(-1)}
       {report.diffs.map((diff, index) => {
+        const folder = diff.path.slice(0, diff.path.lastIndexOf("/") + 1);
         const coverage = report.files[index]?.coverage;
         return (
           <div key={index}>
-            <button className="entry" onClick={() => goTo(`file-${index}`, "start")}>
-              <span className="path">{diff.path}</span>
+            <button className="entry" title={diff.path} onClick={() => goTo(`file-${index}`, "start")}>
+              <span className="name">{diff.path.slice(folder.length)}</span>
+              <span className="folder spacer muted">{folder}</span>
               {coverage !== "reviewed" && <span className={`tag ${coverage}`}>{coverage}</span>}
             </button>
             {entries(index)}

@@ -1,5 +1,5 @@
 import type { ReviewReport } from "../api/types";
-import { capitalised, count } from "../ui/format";
+import { asSentence, capitalised, count } from "../ui/format";
 import { Prose } from "../ui/Prose";
 
 const TONES = { approve: "good", reject: "bad", escalate: "warning" };
@@ -23,7 +23,7 @@ export function Verdict({ report }: { report: ReviewReport }) {
       <div>
         {decision && (
           <strong>
-            <Prose text={reasons} />
+            <Prose text={asSentence(reasons)} />
           </strong>
         )}
         <p>

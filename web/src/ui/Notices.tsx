@@ -1,17 +1,15 @@
 import type { ReactNode } from "react";
 import type { ApiError } from "../api/client";
-import { capitalised } from "./format";
+import { asSentence } from "./format";
 import { Prose } from "./Prose";
 
 export function Problem({ error, onRetry }: { error?: ApiError; onRetry?: () => void }) {
   if (!error) return null;
-  // A message may begin with a file's name, whose case must stay.
-  const message = /^[a-z]+ /.test(error.message) ? capitalised(error.message) : error.message;
   return (
     <div className="notice bad" role="alert">
       <div>
         <strong>
-          <Prose text={message} />
+          <Prose text={asSentence(error.message)} />
         </strong>
         <p>
           <Prose text={error.remedy} />

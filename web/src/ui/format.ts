@@ -9,4 +9,7 @@ export const spaced = (name: string) => name.replaceAll("_", " ");
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** A message may begin with a file's name, whose case must stay. */
+export const asSentence = (message: string) => (/^[a-z]+ /.test(message) ? capitalised(message) : message);
+
 export const moment = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
