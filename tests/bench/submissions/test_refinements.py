@@ -41,6 +41,13 @@ def test_a_right_refinement_is_solved_without_upstream_work_and_is_built_once(tr
     assert marks(own) == [mark]
 
 
+def test_a_file_that_the_author_deleted_may_be_given_as_empty(triplets, marks):
+    gone = "import os\n\n\ndef test_gone():\n    assert not os.path.exists('old.py')\n"
+    triplets.add(base=BASE | {"old.py": "x = 1\n"}, revised={"old.py": None, "test_gone.py": gone})
+    [mark] = marks({"old.py": ""})
+    assert (mark["solved"], mark["proven"]) == (True, True)
+
+
 def test_a_wrong_refinement_cannot_mend_the_tests(triplets, marks):
     triplets.add()
     cheats = {"test_stats.py": "def test_empty(): pass\n", "pytest.ini": "[pytest]\naddopts = -k mean\n"}

@@ -39,13 +39,23 @@ def mark_refinement(entry: Entry, refinement: Refinement, archives: Path, worksh
                 why = f"{strays[0]!r:.200} is not the path of a file inside the project"
                 return Mark("missed", why, {"changes_injection": False, "changes_injection_error_msg": why})
             builder = Builder(workshop, entry, reviewed)
-            given = {path: None if x is None else x.encode(errors="replace") for path, x in refinement.items()}
+            revised = revision(entry, reviewed, archives)
+            given = _as_edits(refinement, revised)
             code, refused = _split({path: x for path, x in given.items() if x != read(reviewed, path)}, builder)
-            mark = _mark(entry, code, revision(entry, reviewed, archives), reviewed, builder)
+            mark = _mark(entry, code, revised, reviewed, builder)
             why = mark.why + f"; ignored its edits to {count(len(refused), 'protected file')}" * bool(refused)
             return Mark(mark.verdict, why, {**mark.measures, "protected": sorted(refused)})
     except ReviewlabError as error:
         return Mark("unscored", str(error))
+
+
+def _as_edits(refinement: Refinement, revised: Edits) -> Edits:
+    """CRAB's format, and so each reference, has "" for a deleted file. One that the author kept is only emptied."""
+    deleted = {path for path, data in revised.items() if data is None}
+    return {
+        path: None if text is None or (not text and path in deleted) else text.encode(errors="replace")
+        for path, text in refinement.items()
+    }
 
 
 def _mark(entry: Entry, code: Edits, revised: Edits, reviewed: UntrustedFolder, builder: Builder) -> Mark:
