@@ -163,6 +163,19 @@ def test_etags_spare_the_limit_and_hide_no_change(github):
         bodies("", trusted=True)
 
 
+def test_a_full_last_page_is_not_taken_to_be_the_last_for_ever(github):
+    def listed():
+        with GitHub(Access(github.api_url, github.token), cache=AnswerCache()) as client:
+            return len(list(client.each(f"{SHOP}/pulls/comments")))
+
+    github.pull.comment("a", 1, "The next page")
+    github.fail("pulls/comments", Reply(200, [{}] * 100, {"ETag": '"1"'}))
+    assert listed() == 100
+    github.fail("pulls/comments", Reply(304, b""))
+    github.fail("pulls/comments", Reply(200, [{}] * 100, {"Link": '<comments?page=1>; rel="next"'}))
+    assert listed() == 101
+
+
 def test_git_gets_the_token_and_the_clone_does_not(github, client, tmp_path):
     def clone(variables):
         command = ["git", "clone", "-q", f"{client.access.web_url}/acme/shop.git", tmp_path / "clone"]

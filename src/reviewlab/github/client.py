@@ -17,6 +17,7 @@ DIFF = "application/vnd.github.diff"
 RAW = "application/vnd.github.raw"
 
 _PAUSES = (0.5, 1, 2, 4)  # between tries, when GitHub fails or does not answer
+_PAGE_SIZE = 100
 _MAX_WAITS = 6
 _MAX_REDIRECTS = 5
 
@@ -59,7 +60,7 @@ class GitHub:
 
     def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
         """The items of a list, a page being asked for only when it is reached. `under` is the list's key, if any."""
-        url: str | None = self._url(path, {"per_page": 100, **query})
+        url: str | None = self._url(path, {"per_page": _PAGE_SIZE, **query})
         seen = set()
         while url:
             if url in seen:
@@ -99,8 +100,11 @@ class GitHub:
         condition = {"if-none-match": kept.headers["etag"]} if kept and "etag" in kept.headers else {}
         answer = self._get_with_retries(url, {"accept": accept, **condition})
         if answer.status == 304 and kept:
-            # An ETag stands for the body alone: a last page that was full may since have got a next one.
-            return Answer(kept.request, 200, {**kept.headers, **answer.headers}, kept.body)
+            same = Answer(kept.request, 200, {**kept.headers, **answer.headers}, kept.body)
+            # An ETag stands for the body alone, and a 304 need not say that a full last page now has a next one.
+            if accept != JSON or same.next_page or not _is_full(same.json()):
+                return same
+            answer = self._get_with_retries(url, {"accept": accept})
         if self._cache:
             self._cache.put(self.access, url, accept, answer)
         return answer
@@ -140,3 +144,7 @@ class GitHub:
     def _wait(self, seconds: float) -> None:
         self._tell(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")
         self._sleep(seconds)
+
+
+def _is_full(page: object) -> bool:
+    return isinstance(page, list) and len(page) >= _PAGE_SIZE
