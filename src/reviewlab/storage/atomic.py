@@ -29,3 +29,10 @@ def open_atomically(path: Path, mode: int = 0o666, *, flush: bool = True) -> Ite
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def remove_leftovers(path: Path) -> None:
+    """Of a run that was killed while it wrote this file."""
+    for leftover in path.parent.glob(".*.????????.tmp"):
+        if leftover.name.rsplit(".", 2)[0] == f".{path.name}":
+            leftover.unlink(missing_ok=True)

@@ -187,6 +187,15 @@ def test_a_comment_from_before_github_gave_lines(github, pull, mined):
     assert mined()[0].comments[0].to == 3
 
 
+@pytest.mark.parametrize("commit", [None, "--upload-pack=x"])
+def test_an_odd_id_fails_only_its_own_pull_request(github, pull, mined, commit):
+    revise(pull)
+    pull.merge()
+    odd = payloads.review_comment(pull.comments[0]) | {"original_commit_id": commit}
+    github.fail("pulls/comments", Reply(200, [odd]))
+    assert mined()[0].metadata.reason_for_failure.startswith("The reviewed commit is gone")
+
+
 def test_only_what_may_pass_is_tried_again(github, pull, mined):
     revise(pull)
     pull.merge()

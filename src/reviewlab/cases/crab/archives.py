@@ -19,12 +19,8 @@ MAX_MEMBERS = 500_000
 State = Literal["base", "merged", "reviewed"]
 
 
-def archive_name(repo: str, pr_number: int, state: State) -> str:
-    return f"{repo.replace('/', '_')}_{pr_number}_{state}.tar.gz"
-
-
 def archive_path(folder: Path, metadata: Metadata, state: State) -> Path:
-    return folder / archive_name(metadata.repo, metadata.pr_number, state)
+    return folder / f"{metadata.repo.replace('/', '_')}_{metadata.pr_number}_{state}.tar.gz"
 
 
 def read_members(archive: Path, paths: Collection[str]) -> dict[str, bytes]:

@@ -30,7 +30,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Metadata:
-    """`reason_for_failure` is one of `reasons.Reason`, for successes too."""
+    """`reason_for_failure` is filled for successes too: see `reasons.Reason`."""
 
     id: str
     repo: str

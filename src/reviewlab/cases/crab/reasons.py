@@ -1,4 +1,4 @@
-"""The values of `reason_for_failure`. Scripts match on them, so they are CRAB's to the letter, slips included."""
+"""CRAB's values of `reason_for_failure` that we use. Scripts match on them, so their slips are kept."""
 
 from enum import StrEnum
 
@@ -17,23 +17,12 @@ class Reason(StrEnum):
     CANNOT_UNSHALLOW = "Couldn't ensure the full history of the repo (fetch --unshallow)"
     CANNOT_FETCH = "Couldn't fetch the PR's merge commit"
     CANNOT_CHECK_OUT = "Coudln't checkout the PR's merge commit (even after fetching the pull/<pr_number>/merge)"
-    FILE_IS_FOLDER = "When requesting the contents of a file, a list of ContentFile was returned"
-    BAD_DIRECTORY = "The directory is not valid"
     NO_BUILD_FILE = "Couldn't find the build file in the directory"
 
     NO_TESTS = "No tests found"
     COMPILE_FAILED = "Failed to compile"
     TESTS_FAILED = "Failed to test"
     NO_TEST_RESULTS = "Failed to extract test results"
-    JACOCO_FAILED = "Couldn't execute jacoco"
-    CANNOT_INJECT_JACOCO = "Couldn't inject jacoco in the build file"
     NO_COVERAGE_REPORT = "No coverage report was found"
     FILE_NOT_IN_REPORT = "Commented file from the PR was not covered"
-    NOT_JAVA = "File that was checked for coverage was not java file"
-    NO_PACKAGE = "Java file did not contain a valid package name"
     FILE_GONE = "Commented file not found in repo (likely renamed or deleted)"
-
-    @property
-    def successful(self) -> bool | None:
-        """What `metadata.successful` holds beside this reason."""
-        return None if self is Reason.IN_PROGRESS else self.startswith("Valid PR!")

@@ -29,7 +29,7 @@ def side_of(comment: ReviewComment) -> Side:
 def find_anchor(comment: ReviewComment, lines: Sequence[str]) -> Anchor:
     """`lines` are those of the comment's side. A range that begins on the other side is cut to its last line."""
     first, last = comment.original_start_line, comment.original_line or _end_of_hunk(comment, lines)
-    if last is None and comment.commit_id == comment.original_commit_id:
+    if last is None and comment.commit_id in ("", comment.original_commit_id):
         first, last = comment.start_line, comment.line
     if last is None:
         raise Failed(Reason.NO_LINES)

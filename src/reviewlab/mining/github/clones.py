@@ -64,6 +64,8 @@ class Clone:
     def obtain(self, commit: str, ref: str | None = None) -> bool:
         """Whether the commit can be had: through `ref`, or by its id, which reaches those that a force-push left."""
         repository, problems = self.open(), []
+        if not commit:
+            return False
         if self._has(commit):
             return True
         for wanted in filter(None, (ref, commit)):

@@ -9,7 +9,7 @@ from typing import Any
 
 from reviewlab.cases.json_lines import check_writable
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.mining.github.snapshots import remove_leftovers
+from reviewlab.storage.atomic import remove_leftovers
 
 _FORMAT = 1
 

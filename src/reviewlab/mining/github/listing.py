@@ -6,14 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from reviewlab.github.client import GitHub
 from reviewlab.github.errors import GitHubError, NotFound, Unavailable
 from reviewlab.mining.github.outcomes import Skip
 
-_CommitId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 _Record = TypeVar("_Record", bound=BaseModel)
+
+
+def _id_or_nothing(value: object) -> str:
+    """Ids are given to git. One that is missing or odd fails its own pull request, and not the whole list."""
+    return value if isinstance(value, str) and re.fullmatch(r"[0-9a-f]{40,64}", value) else ""
+
+
+_CommitId = Annotated[str, BeforeValidator(_id_or_nothing)]
 
 
 class _Authored(BaseModel):
@@ -37,9 +44,9 @@ class Pull(_Authored):
     title: str = ""
     body: str | None = None
     merged_at: str | None = None
-    merge_commit_sha: Annotated[str, Field(pattern=r"^([0-9a-f]{40,64})?$")] | None = None
-    base: _CommitId = Field(validation_alias=AliasPath("base", "sha"))
-    head: _CommitId = Field(validation_alias=AliasPath("head", "sha"))
+    merge_commit_sha: _CommitId = ""
+    base: _CommitId = Field("", validation_alias=AliasPath("base", "sha"))
+    head: _CommitId = Field("", validation_alias=AliasPath("head", "sha"))
 
 
 class ReviewComment(_Authored):
@@ -51,12 +58,12 @@ class ReviewComment(_Authored):
     path: str
     side: str | None = None
     start_side: str | None = None
-    original_commit_id: _CommitId | None = None
+    original_commit_id: _CommitId = ""
     original_line: int | None = None
     original_start_line: int | None = None
     original_position: int | None = None
     diff_hunk: str | None = None
-    commit_id: str | None = None
+    commit_id: _CommitId = ""
     line: int | None = None
     start_line: int | None = None
 
@@ -79,7 +86,7 @@ class Criteria:
         if not (wanted := [comment for comment in others if self.include_bots or not comment.is_by_bot]):
             return Skip.BOT_COMMENT
         first = min(wanted, key=lambda comment: comment.id)
-        return Skip.NOT_REVISED if first.original_commit_id == pull.head else first
+        return Skip.NOT_REVISED if pull.head and first.original_commit_id == pull.head else first
 
 
 def clone_url(github: GitHub, repo: str) -> str:

@@ -22,13 +22,13 @@ class Revisions:
     merged: str
 
 
-def find_revisions(clone: Clone, pull: Pull, reviewed: str | None) -> Revisions:
+def find_revisions(clone: Clone, pull: Pull, reviewed: str) -> Revisions:
     repository, merge = clone.open(), pull.merge_commit_sha
     if not clone.obtain(pull.head, f"refs/pull/{pull.number}/head"):
-        raise Failed(Reason.NO_DIFFS_AFTER, f"The last commit, {pull.head}, is gone")
-    if not reviewed or not clone.obtain(reviewed):
+        raise Failed(Reason.NO_DIFFS_AFTER, f"GitHub no longer has {pull.head or 'the last commit'}")
+    if not clone.obtain(reviewed):
         raise Failed(Setback.COMMIT_GONE, f"GitHub no longer has {reviewed or 'its id'}")
-    merged = merge if merge and clone.obtain(merge, "HEAD") else pull.head
+    merged = merge if clone.obtain(merge, "HEAD") else pull.head
     target = _target(clone, pull, reviewed, merged)
     base, final_base = (repository.line("merge-base", target, commit) for commit in (reviewed, pull.head))
     if not (base and final_base) or base == reviewed:
@@ -51,7 +51,7 @@ def _target(clone: Clone, pull: Pull, reviewed: str, merged: str) -> str:
     ):
         return parent
     if not clone.obtain(pull.base):
-        raise Failed(Reason.NO_DIFFS_BEFORE, f"The base, {pull.base}, is gone")
+        raise Failed(Reason.NO_DIFFS_BEFORE, f"GitHub no longer has {pull.base or 'the base'}")
     return pull.base
 
 

@@ -4,7 +4,6 @@ import gzip
 import io
 import tarfile
 from dataclasses import dataclass, field
-from glob import escape
 from pathlib import Path
 
 from reviewlab.cases.crab.json_files import replacing
@@ -13,6 +12,7 @@ from reviewlab.git.export import Folder, export
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
 from reviewlab.mining.github.outcomes import Failed, Setback
+from reviewlab.storage.atomic import remove_leftovers
 
 MAX_BYTES = 500_000_000
 
@@ -67,9 +67,3 @@ class Snapshot:
                 else:
                     member.size = len(data)
                 tar.addfile(member, io.BytesIO(data))
-
-
-def remove_leftovers(path: Path) -> None:
-    """Of a run that was killed while it wrote this file."""
-    for leftover in path.parent.glob(f".{escape(path.name)}.{'?' * 8}.tmp"):
-        leftover.unlink(missing_ok=True)

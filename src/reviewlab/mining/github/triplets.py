@@ -38,10 +38,10 @@ def concluded(entry: Entry, reason: str, detail: str = "") -> Entry:
 
 def extract(repo: str, pull: Pull, comment: ReviewComment, clone: Clone, archives: Path) -> Triplet | Entry:
     """An entry alone has come to its end. One that failed here has no comment, so that it is never taken for a task."""
-    metadata = Metadata(
-        stable_id(repo, pull.number), repo, pull.number, pull.title, pull.body, pull.merge_commit_sha or ""
+    metadata = Metadata(stable_id(repo, pull.number), repo, pull.number, pull.title, pull.body, pull.merge_commit_sha)
+    entry = Entry(
+        metadata, reviewlab=Facts(reviewed_commit=comment.original_commit_id or None, head_commit=pull.head or None)
     )
-    entry = Entry(metadata, reviewlab=Facts(reviewed_commit=comment.original_commit_id, head_commit=pull.head))
     try:
         revisions = find_revisions(clone, pull, comment.original_commit_id)
         return _extract(entry, comment, clone.open(), revisions, archives)
