@@ -70,6 +70,14 @@ def test_a_link_is_followed_through_a_rename(repo, order):
     assert (case.basis, places(case)) == ("human", [("stats.py", "new", 2, 2)])
 
 
+def test_a_small_commit_is_labelled_whole_if_its_fix_is_elsewhere(repo, order):
+    repo.commit({"stats.py": GUARDED}, "Write mean")
+    culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
+    repo.commit({"part0.py": "def part():\n    return mean([0])\n"}, f"Give it a list\n\nFixes: {culprit}")
+    faulty, _ = mined(order)
+    assert {commit: places(case) for commit, case in faulty.items()} == {culprit: [("stats.py", "old", 2, 3)]}
+
+
 def test_a_reverted_commit_is_faulty_until_it_is_put_back(repo, order):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Fix the speed of mean")

@@ -98,7 +98,10 @@ class FaultFinder:
             footprint = self._footprints.get(culprit.id) or self.log.footprints([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [footprint])
             may_have_moved = edit and {file.path for file in mend} - {file.path for file in edit}
-            if places := places_mended(edit, mend, former_names(self.log, culprit, fix) if may_have_moved else {}):
+            places = places_mended(edit, mend, former_names(self.log, culprit, fix) if may_have_moved else {})
+            if not places and basis != "blame-only" and _is_small(edit):
+                places = all_places(edit)  # it is known to be at fault, though the fix was made elsewhere
+            if places:
                 faults.append(Fault(basis, culprit, fix, edit, places))
         return faults
 
@@ -107,10 +110,14 @@ class FaultFinder:
         return []
 
 
+def _is_small(edit: Edit) -> bool:
+    return len(edit) <= MAX_FIX_FILES and sum(size_of(edit)) <= MAX_FIX_LINES
+
+
 def _why_not_reversed(fix: Entry, edit: Edit) -> str:
     if is_revert(fix.subject):
         return "what it reverts is too large, or has since changed"
-    if len(edit) > MAX_FIX_FILES or sum(size_of(edit)) > MAX_FIX_LINES:
+    if not _is_small(edit):
         return "it is too large"
     if any(file.before is None or file.after is None for file in edit):
         return "it adds or deletes a file"
