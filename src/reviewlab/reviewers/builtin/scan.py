@@ -1,5 +1,6 @@
 """Runs the rules over files, one file at a time. This is the part that spreads over cores."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ PARTLY_PARSED = "the parser could not read line {}; rules may have missed what i
 MINIFIED = "minor findings on minified lines are left out"
 
 _LONGEST_WRITTEN_LINE = 1000
+_CHARACTERS_PER_COLLECTION = 500_000
 
 
 @dataclass
@@ -43,10 +45,16 @@ class Scan:
 def scan_files(files: Sequence[FileChange], elsewhere: Elsewhere, policy: Policy) -> Scan:
     rules = rules_in_force(policy)
     scan = Scan()
+    parsed = 0
     for file in files:
-        edit = Edit(file, language_of(file.path) if file.kind == "file" else None, elsewhere, policy)
+        # Trees are cyclic, and the collector cannot see the parser's memory that they hold.
+        if parsed > _CHARACTERS_PER_COLLECTION:
+            gc.collect(1)
+            parsed = 0
+        parsed += len(file.before or "") + len(file.after or "")
+        language = language_of(file.path) if file.kind == "file" else None
         try:
-            _scan_file(edit, rules, scan)
+            _scan_file(Edit(file, language, elsewhere, policy), rules, scan)
         except Unparsable as error:
             scan.failed[file.path] = error.cause
         except RecursionError:
