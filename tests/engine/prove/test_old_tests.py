@@ -118,6 +118,7 @@ def test_tests_with_one_cause_make_one_finding_whose_fingerprint_survives_a_move
     assert [each.fingerprint for each in prove(repo).findings] == [found.fingerprint]
 
 
+@pytest.mark.heavy
 def test_two_causes_are_told_apart_by_the_names_that_the_tests_use(repo):
     repo.write({"stats.py": STATS.replace("return 0", "return 1").replace("* 2", "* 3")})
     places = [(each.start_line, each.proof.test) for each in prove(repo).findings]
@@ -134,6 +135,7 @@ def test_the_proof_goes_to_a_finding_that_names_the_place_unless_that_is_dismiss
     assert [each.rule for each in prove(repo, [known]).findings] == ["test-regression", "guess"]
 
 
+@pytest.mark.heavy
 def test_a_failure_that_needs_another_files_test_is_confirmed_in_a_full_run(repo):
     leaning = "import stats\ndef test_state():\n    stats.mean.used = True\n"
     repo.commit({"tests/test_a.py": leaning})
@@ -157,6 +159,7 @@ def test_a_test_that_the_change_edits_so_that_it_fails_is_reported(repo, code):
     assert (verdicts(proven), proven.findings[0].path) == ([PROVEN], FILE)
 
 
+@pytest.mark.heavy
 def test_a_package_named_test_that_holds_no_tests_is_product_code(repo):
     tests = TESTS.replace("from stats", "from kit.test.stats")
     repo.commit({"kit/__init__.py": "", "kit/test/__init__.py": "", "kit/test/stats.py": STATS, FILE: tests})
@@ -170,6 +173,7 @@ def test_an_old_test_follows_a_renamed_module(repo):
     assert verdicts(prove(repo)) == [PROVEN]
 
 
+@pytest.mark.heavy
 def test_a_dropped_test_that_cannot_follow_a_rename_is_left_to_a_person(repo):
     kept = "def test_nothing():\n    assert True\n"
     repo.commit({FILE: f"{kept}def test_empty():\n    assert __import__('stats').mean([]) == 0\n"})
@@ -177,6 +181,7 @@ def test_a_dropped_test_that_cannot_follow_a_rename_is_left_to_a_person(repo):
     assert "cannot follow" in "".join(prove(repo).failures)
 
 
+@pytest.mark.heavy
 def test_an_attribute_that_the_class_still_sets_is_no_removed_feature(repo):
     kept = "from box import Box\ndef test_full():\n    assert Box(True).size == 0\n"
     box = "class Box:\n    def __init__(self, full):\n        %sself.size = 0\n"
@@ -185,6 +190,7 @@ def test_an_attribute_that_the_class_still_sets_is_no_removed_feature(repo):
     assert verdicts(prove(repo)) == [PROVEN]
 
 
+@pytest.mark.heavy
 def test_a_doctest_that_goes_with_its_function_is_minor(repo):
     repo.commit({"stats.py": f'{STATS}def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'})
     repo.write({"stats.py": STATS})
