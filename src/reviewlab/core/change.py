@@ -1,7 +1,7 @@
 """A change: what is reviewed, wherever it came from."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -122,6 +122,19 @@ class Change:
         changed = (FileChange.from_texts(path, old, new) for path, (old, new) in files.items() if old != new)
         return cls(tuple(changed), title, description)
 
+    @classmethod
+    def from_diff(cls, diff: str | bytes, title: str = "", description: str = "") -> "Change":
+        """A change from a unified diff, of which only the hunks are known."""
+        from reviewlab.core.diff import parse_diff  # the parser builds on this module
+
+        files = parse_diff(diff.encode(errors="replace") if isinstance(diff, str) else diff)
+        return cls(tuple(map(_within_limit, files)), title, description, origin="the supplied diff")
+
     @cached_property
     def by_path(self) -> dict[str, FileChange]:
         return {file.path: file for file in self.files}
+
+
+def _within_limit(file: FileChange) -> FileChange:
+    size = max(sum(map(len, side.values())) + len(side) for side in (file.added, file.removed))
+    return replace(file, failure=TOO_LARGE, before=None, after=None) if size > MAX_FILE_BYTES else file

@@ -6,11 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reviewlab.core.change import TOO_LARGE, Change
-from reviewlab.core.diff import parse_diff
+from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project
-from reviewlab.core.text import MAX_FILE_BYTES
 from reviewlab.git import changes
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.tracing import span
@@ -80,12 +78,8 @@ def _read(repository: Repository, selection: Selection, wanted: Callable[[str], 
 
 
 def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
-    files = []
-    for file in parse_diff(diff):
-        if any(map(wanted, file.paths)):
-            size = max(sum(map(len, side.values())) + len(side) for side in (file.added, file.removed))
-            files.append(replace(file, failure=TOO_LARGE, before=None, after=None) if size > MAX_FILE_BYTES else file)
-    return Change(tuple(files), origin="the supplied diff")
+    change = Change.from_diff(diff)
+    return replace(change, files=tuple(file for file in change.files if any(map(wanted, file.paths))))
 
 
 def _from_root(root: Path, folder: Path, path: str) -> str:
