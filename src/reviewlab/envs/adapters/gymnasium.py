@@ -18,6 +18,8 @@ except ModuleNotFoundError:
     require_extra("gym", "the Gymnasium adapter")
     raise
 
+__all__ = ["register"]
+
 _OPTIONS = ("task_id", "split", "index")
 
 _Fields = dict[str, Any]

@@ -1,23 +1,7 @@
 """The debugging environment: mend a Python function until its hidden tests pass. See docs/debugging-environment.md."""
 
 from reviewlab.envs.debug.environment import DebugEnvironment
-from reviewlab.envs.debug.models import (
-    DebugAction,
-    DebugObservation,
-    DebugState,
-    DebugTaskFacts,
-    VisibleResult,
-    VisibleTest,
-)
+from reviewlab.envs.debug.models import DebugAction, DebugObservation, DebugState
 from reviewlab.envs.debug.tasks import DebugTasks
 
-__all__ = [
-    "DebugAction",
-    "DebugEnvironment",
-    "DebugObservation",
-    "DebugState",
-    "DebugTaskFacts",
-    "DebugTasks",
-    "VisibleResult",
-    "VisibleTest",
-]
+__all__ = ["DebugAction", "DebugEnvironment", "DebugObservation", "DebugState", "DebugTasks"]

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from reviewlab.envs.debug import DebugAction, DebugTaskFacts
+from reviewlab.envs.debug.models import DebugAction, DebugTaskFacts
 from reviewlab.server.bodies import JSON, body_of, read_choice, read_json
 from reviewlab.server.services import Served
 from reviewlab.server.sessions import Caller

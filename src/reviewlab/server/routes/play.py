@@ -5,7 +5,8 @@ from typing import Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from reviewlab.envs.review import ReviewAction, ReviewEnvironment, ReviewTasks, TaskFacts
+from reviewlab.envs.review import ReviewAction, ReviewEnvironment, ReviewTasks
+from reviewlab.envs.review.models import TaskFacts
 from reviewlab.server.bodies import JSON, body_of, read_choice, read_json
 from reviewlab.server.services import Served, Services
 from reviewlab.server.sessions import Caller, Session
