@@ -16,6 +16,8 @@ ROOT = Path(__file__).parents[2]
     ("arguments", "message"),
     [
         (["reveiw"], "Did you mean 'review'"),
+        (["review", "--stagd"], "error: No such option '--stagd'"),
+        (["bench", "rn"], "See `reviewlab bench --help`"),
         (["review", "--staged", "--commit", "HEAD"], "only one"),
         (["review", "--base", ""], "is empty"),
         (["review", "--commit", "nope"], "'nope' is not a commit"),

@@ -63,8 +63,12 @@ def main() -> NoReturn:
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:
         code = reviewlab.main(arguments, "reviewlab", standalone_mode=False)
-    except click.ClickException as error:
+    except click.exceptions.NoArgsIsHelpError as error:
         error.show()
+        code = BAD_INPUT
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        complain(error.format_message(), f"See `{context.command_path} --help`." if context else "")
         code = BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         complain("interrupted")
