@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from reviewlab import grading
     from reviewlab.core.change import Change
     from reviewlab.core.errors import ReviewlabError
     from reviewlab.core.finding import Finding
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from reviewlab.engine.api import review
 
 __version__ = "0.1.0"
-__all__ = ["Change", "Finding", "Review", "ReviewlabError", "review"]
+__all__ = ["Change", "Finding", "Review", "ReviewlabError", "grading", "review"]
 
 _HOMES = {
     "Change": "core.change",
@@ -26,4 +27,6 @@ def __getattr__(name: str) -> object:
     # Imported on first use, so that each command pays only for what it needs.
     if name in _HOMES:
         return getattr(import_module(f"reviewlab.{_HOMES[name]}"), name)
+    if name == "grading":
+        return import_module("reviewlab.grading")
     raise AttributeError(f"module 'reviewlab' has no attribute {name!r}")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import reviewlab
@@ -17,3 +20,8 @@ def test_a_diff_is_reviewed(repo, form):
 def test_what_is_no_diff_is_refused():
     with pytest.raises(reviewlab.ReviewlabError, match="no diff found"):
         reviewlab.Change.from_diff("Please review this.")
+
+
+def test_grading_needs_no_import_of_its_own():
+    program = "import reviewlab; print(reviewlab.grading.match_texts(['x may be None'], ['x may be None']))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[(0, 0)]\n"
