@@ -26,8 +26,8 @@ from reviewlab.server.forms import MULTIPART, is_form, read_form
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
 from reviewlab.server.problems import Problem, Refusal, explained
 from reviewlab.server.reviewing import Job
+from reviewlab.server.sent_files import Described, File, FilesForm, files_in
 from reviewlab.server.services import Served
-from reviewlab.server.submissions import Described, File, FilesForm, submission_in
 
 NDJSON = "application/x-ndjson"
 
@@ -159,7 +159,7 @@ async def _from_form(request: Request) -> _Asked:
         if len(diffs) > 1 or form.all("files") or form.all("original_files"):
             raise ReviewlabError("the form has more than one thing to review", "Send one diff, or files.")
         return choices, await run_in_threadpool(_from_diff, bytes(diffs[0].data)), ()
-    sent = await run_in_threadpool(submission_in, form)
+    sent = await run_in_threadpool(files_in, form)
     change = await run_in_threadpool(Change.from_texts, {name: (x.before, x.after) for name, x in sent.files.items()})
     return choices, replace(change, origin="the uploaded files"), sent.notes
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from reviewlab.core.case import Case
 from reviewlab.server.bodies import body_of, checked
 from reviewlab.server.forms import MULTIPART, read_form
+from reviewlab.server.sent_files import Described, FilesForm, files_in
 from reviewlab.server.services import Served
 from reviewlab.server.sessions import Caller
-from reviewlab.server.submissions import Described, FilesForm, submission_in
 
 router = APIRouter(tags=["Uploads"])
 
@@ -39,7 +39,7 @@ async def upload(request: Request, served: Served, caller: Caller) -> Uploaded:
     """Make a task of some changed files. It has no labels, so its score measures coverage and not correctness."""
     form = await read_form(request, tuple(FilesForm.model_fields))
     about = checked(Described, {name: form.text(name) for name in Described.model_fields})
-    sent = await run_in_threadpool(submission_in, form)
+    sent = await run_in_threadpool(files_in, form)
     changed = [name for name, texts in sent.files.items() if texts.before != texts.after]
     title, text = about.title or f"Changes to {changed[0]}", about.description
     case = Case("", sent.files, title=title, description=text, issue_title=title, issue_body=text, difficulty="custom")

@@ -31,14 +31,14 @@ class FilesForm(Described):
 
 
 @dataclass(frozen=True)
-class Submission:
+class SentFiles:
     """`notes` say what was assumed."""
 
     files: dict[str, FileTexts]
     notes: tuple[str, ...]
 
 
-def submission_in(form: Form) -> Submission:
+def files_in(form: Form) -> SentFiles:
     changed, originals = _texts(form.all("files")), _texts(form.all("original_files"))
     if not changed:
         raise ReviewlabError("no file was sent", "Put each changed file in the field 'files'.")
@@ -50,7 +50,7 @@ def submission_in(form: Form) -> Submission:
         raise ReviewlabError(f"the original {alone[0]} has no partner", "Give it the name of its changed file.")
     if changed == originals:
         raise ReviewlabError(f"nothing differs from the original in {', '.join(changed)}", "Send the changed version.")
-    return Submission({name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes)
+    return SentFiles({name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes)
 
 
 def _texts(parts: Sequence[Part]) -> dict[str, str]:
