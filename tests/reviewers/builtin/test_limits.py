@@ -1,4 +1,5 @@
 import reviewlab
+from reviewlab.syntax.nodes import Node
 
 
 def test_a_file_that_takes_the_rules_too_long_fails_and_escalates(monkeypatch):
@@ -24,3 +25,22 @@ def test_a_minified_line_gets_no_minor_findings_and_says_so():
 
     assert [finding.rule for finding in reviewed(10).findings] == ["exception-swallowed"]
     assert (reviewed(1000).findings, "minified" in reviewed(1000).files[0].reason) == ((), True)
+
+
+def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch):
+    def steps(number):
+        def counting(node):
+            for each in walk(node):
+                visited.append(each)
+                yield each
+
+        visited = []
+        monkeypatch.setattr(Node, "walk", counting)
+        before = "".join(f"    if a{i} is None:\n        return {i}\n    use(a{i}.x)\n" for i in range(number))
+        after = "".join(f"    use(a{i}.x)\n" for i in range(number))
+        change = reviewlab.Change.from_texts({"a.py": (f"def f():\n{before}", f"def f():\n{after}")})
+        assert len(reviewlab.review(change).findings) == number
+        return len(visited)
+
+    walk = Node.walk
+    assert steps(80) < 4.5 * steps(20)

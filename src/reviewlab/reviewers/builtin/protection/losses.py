@@ -59,8 +59,14 @@ class Loss:
         if any(each.target.key == check.tested.key for each in revision.gained(n.Assign)):
             return None
         line = revision.edit.file.new_line_at(check.node.line)
-        uses = (x for x in revision.new_nodes if x.line >= min(line, self.exposed.line) and revision.old_keys[x.key])
-        return next((each for each in uses if check.protects(each)), None)
+        first = min(line, self.exposed.line)
+        return next((x for at, x in revision.shared(_surviving_uses) if at >= first and check.protects(x)), None)
+
+
+def _surviving_uses(revision: Revision) -> list[tuple[int, n.Node]]:
+    """Each with its line."""
+    kinds = (n.Attribute, n.Index, n.Operation, n.Call)
+    return [(x.line, x) for x in revision.new_nodes if isinstance(x, kinds) and revision.old_keys[x.key]]
 
 
 def losses(edit: Edit) -> list[Loss]:
@@ -110,31 +116,47 @@ def _seems_deliberate(loss: Loss) -> bool:
 
 def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
     """By a checking call, a lookup with a default, `?.`, a handler or a `switch`."""
-    for call in revision.gained(n.Call):
-        is_new = call in revision.new_calls
-        is_checking = (is_new and _CHECKING_CALL.search(call.name)) or (
-            call.name in _LENIENT_CALLS and (is_new or len(call.args) > 1)
-        )
-        if is_checking and not variables_in(call).isdisjoint(check.subjects):
-            return True
-    if any(each.optional for each in revision.gained(n.Attribute)) or _is_ruled_out(revision, check):
-        return True
-    return any(
-        sum(isinstance(x, kind) for x in revision.new_nodes) > sum(isinstance(x, kind) for x in revision.old_nodes)
-        for kind in (n.Handler, n.Arm)
+    return (
+        not revision.shared(_checked_by_calls).isdisjoint(check.subjects)
+        or revision.shared(_gains_a_safety_net)
+        or _now_starts_with_a_value(revision, check.tested)
     )
 
 
-def _is_ruled_out(revision: Revision, check: Check) -> bool:
-    """By a default, a declaration, a lookup that raises, or a field that now starts with a value."""
-    if any(_RULES_OUT.search(each.label) for each in revision.gained(n.Node)):
-        return True
-    tested = check.tested
-    local = {x.name for x in revision.after.parameters} | {x.target.text for x in revision.after.find(n.Assign)}
-    if not isinstance(tested, n.Name | n.Attribute) or tested.text in local:
+def _checked_by_calls(revision: Revision) -> set[str]:
+    checked, new = set(), set(revision.new_calls)
+    for call in revision.gained(n.Call):
+        is_lenient = call.name in _LENIENT_CALLS and (call in new or len(call.args) > 1)
+        if is_lenient or (call in new and _CHECKING_CALL.search(call.name)):
+            checked |= variables_in(call)
+    return checked
+
+
+def _gains_a_safety_net(revision: Revision) -> bool:
+    """`?.`, a default, a declaration, a lookup that raises, a handler or an arm."""
+    return (
+        any(each.optional for each in revision.gained(n.Attribute))
+        or any(_RULES_OUT.search(each.label) for each in revision.gained(n.Node))
+        or any(len(revision.has(kind)) > len(revision.had(kind)) for kind in (n.Handler, n.Arm))
+    )
+
+
+def _now_starts_with_a_value(revision: Revision, tested: n.Node) -> bool:
+    """True of a field that the change gives a value somewhere in the file."""
+    if not isinstance(tested, n.Name | n.Attribute) or tested.text in revision.shared(_new_locals):
         return False
-    starts = rf"\b{re.escape(n.last_name(tested))}(: [^=]+)? = (?!None|null|nil)"
-    return any(re.search(starts, line) for line in revision.edit.file.added.values())
+    name = n.last_name(tested)
+    starts = rf"\b{re.escape(name)}(: [^=]+)? = (?!None|null|nil)"
+    return any(name in line and re.search(starts, line) for line in revision.edit.file.added.values())
+
+
+def _new_locals(revision: Revision) -> set[str]:
+    return {x.name for x in revision.after.parameters} | {x.target.text for x in revision.has(n.Assign)}
+
+
+def _old_locals(revision: Revision) -> set[str]:
+    assigned = {x.id for each in revision.had(n.Assign) for x in each.target.find(n.Name) if x.id != "self"}
+    return assigned | {each.name for each in revision.before.parameters}
 
 
 def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
@@ -172,19 +194,15 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
 
 def _is_still_meaningful(revision: Revision, check: Check) -> bool:
     """False where the parameter or local variable that it tested has gone too."""
-    local = {each.name for each in revision.before.parameters}
-    local |= {x.id for each in revision.before.find(n.Assign) for x in each.target.find(n.Name) if x.id != "self"}
-    remaining = variables_in(revision.after) | {each.name for each in revision.after.parameters}
-    tested = check.subjects & local
-    return not tested or bool(tested & remaining) or _was_only_for_the_check(revision, tested, check)
+    tested = check.subjects & revision.shared(_old_locals)
+    remains = tested & revision.new_variables or any(each.name in tested for each in revision.after.parameters)
+    return not tested or bool(remains) or _was_only_for_the_check(revision, tested)
 
 
-def _was_only_for_the_check(revision: Revision, names: set[str], check: Check) -> bool:
+def _was_only_for_the_check(revision: Revision, names: set[str]) -> bool:
     """A local that merely named a value which the new function still uses."""
-    values = [
-        x.value for x in revision.before.find(n.Assign) if x.value and not names.isdisjoint(variables_in(x.target))
-    ]
-    return any(not variables_in(value).isdisjoint(variables_in(revision.after)) for value in values)
+    values = [x.value for x in revision.had(n.Assign) if x.value and not names.isdisjoint(variables_in(x.target))]
+    return any(not variables_in(value).isdisjoint(revision.new_variables) for value in values)
 
 
 def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
@@ -229,9 +247,8 @@ def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
     """Whether it only set variables that are now set by a further statement, or are no longer there at all."""
     body = holder.then.statements if isinstance(holder, n.If) else [holder]
     targets = [each.target for each in body if isinstance(each, n.Assign) and isinstance(each.target, n.Name)]
-    old, new, own = (
-        Counter(x.target.key for x in each.find(n.Assign)) for each in (revision.before, revision.after, holder)
-    )
+    assignments = (revision.had(n.Assign), revision.has(n.Assign), holder.find(n.Assign))
+    old, new, own = (Counter(x.target.key for x in each) for each in assignments)
     anew = new - (old - own)
     return len(targets) == len(body) and all(x.key in anew or not revision.new_keys[x.key] for x in targets)
 

@@ -1,18 +1,19 @@
 """One function before and after: what it lost, what it gained, and whether a loss was only a move."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import words_in
-from reviewlab.reviewers.builtin.protection.checks import Check, checks_in
+from reviewlab.reviewers.builtin.protection.checks import Check, checks_in, variables_in
 from reviewlab.reviewers.builtin.rule import code
 from reviewlab.syntax import nodes as n
 
 _N = TypeVar("_N", bound=n.Node)
+_Fact = TypeVar("_Fact")
 _MIN_LIKENESS = 0.6
 _MAX_REWRITTEN = 20
 _MAX_NEW_WORDS = 4  # names and literals
@@ -20,6 +21,8 @@ _STOPGAP = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|
 
 
 class Revision:
+    """Rules ask their questions once for each lost check, so whatever takes a walk of the function is kept."""
+
     def __init__(self, edit: Edit, before: n.Function, after: n.Function) -> None:
         self.edit = edit
         self.before = before
@@ -27,6 +30,16 @@ class Revision:
         self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
         self.old_keys = Counter(node.key for node in self.old_nodes)
         self.new_keys = Counter(node.key for node in self.new_nodes)
+        self._facts: dict[object, Any] = {}
+
+    def shared(self, analyse: Callable[["Revision"], _Fact]) -> _Fact:
+        return self._kept(analyse, lambda: analyse(self))
+
+    def _kept(self, name: object, work_out: Callable[[], _Fact]) -> _Fact:
+        if name not in self._facts:
+            self._facts[name] = work_out()
+        fact: _Fact = self._facts[name]
+        return fact
 
     @cached_property
     def subject(self) -> str:
@@ -46,11 +59,28 @@ class Revision:
     def is_gained(self, node: n.Node) -> bool:
         return self.new_keys[node.key] > self.old_keys[node.key]
 
-    def lost(self, kind: type[_N]) -> Iterator[_N]:
-        return (node for node in self.old_nodes if isinstance(node, kind) and self.is_lost(node))
+    def had(self, kind: type[_N]) -> Sequence[_N]:
+        return self._kept(("had", kind), lambda: [node for node in self.old_nodes if isinstance(node, kind)])
 
-    def gained(self, kind: type[_N]) -> Iterator[_N]:
-        return (node for node in self.new_nodes if isinstance(node, kind) and self.is_gained(node))
+    def has(self, kind: type[_N]) -> Sequence[_N]:
+        return self._kept(("has", kind), lambda: [node for node in self.new_nodes if isinstance(node, kind)])
+
+    def lost(self, kind: type[_N]) -> Sequence[_N]:
+        return self._kept(("lost", kind), lambda: list(filter(self.is_lost, self.had(kind))))
+
+    def gained(self, kind: type[_N]) -> Sequence[_N]:
+        return self._kept(("gained", kind), lambda: list(filter(self.is_gained, self.has(kind))))
+
+    @cached_property
+    def new_by_key(self) -> dict[str, list[n.Node]]:
+        alike = defaultdict(list)
+        for node in self.new_nodes:
+            alike[node.key].append(node)
+        return dict(alike)
+
+    @cached_property
+    def new_variables(self) -> set[str]:
+        return variables_in(self.after)
 
     def survivor(self, statements: Iterable[n.Node]) -> n.Node | None:
         """The first of these statements, or of the calls and lookups in them, that the new function still has."""
@@ -63,8 +93,8 @@ class Revision:
 
     def counterpart(self, node: n.Node) -> n.Node:
         """Of the nodes like this old one in the new function, the one nearest to where it was."""
-        line = self.edit.file.new_line_at(node.line)
-        return min((each for each in self.new_nodes if each.key == node.key), key=lambda each: abs(each.line - line))
+        alike, line = self.new_by_key[node.key], self.edit.file.new_line_at(node.line)
+        return min(alike, key=lambda each: abs(each.line - line))
 
     @cached_property
     def old_checks(self) -> list[Check]:
@@ -154,7 +184,7 @@ class Revision:
     def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
         """Whether the new function has `part` alone where the old one had `whole`."""
         if isinstance(whole.parent, n.Block):
-            return any(node.key == part.key and isinstance(node.parent, n.Block) for node in self.new_nodes)
+            return any(isinstance(node.parent, n.Block) for node in self.new_by_key.get(part.key, ()))
         bare = whole.parent.key.replace(whole.key, part.key) if whole.parent else ""
         return self.new_keys[bare] > self.old_keys[bare] and self.new_keys[part.key] > 0
 

@@ -4,58 +4,28 @@ from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
-from reviewlab.reviewers.builtin.protection.checks import (
-    Check,
-    checks_in,
-    statements_after,
-    variables_in,
-)
+from reviewlab.reviewers.builtin.protection.checks import Check, statements_after
 from reviewlab.reviewers.builtin.protection.permissions import (
     about_csrf,
     asks_only_for_a_login,
     decides_access,
     enforces_access,
-    exempts,
     is_refusal,
     is_required,
-    phrase,
     with_arguments,
 )
-from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
+from reviewlab.reviewers.builtin.protection.revision import Revision
+from reviewlab.reviewers.builtin.protection.stand_ins import OWNER, guarded_places, has_a_stand_in
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
-_OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_id)?$")
 _CURRENT_USER = Pattern(r"^(request\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
-_APPLIES_WIDELY = Pattern(r"\.[uU]se\(|Annotated\[|dependencies *=|\bpath\(|\burl\(|add_url_rule|decorators *=")
 
 
 def check(edit: Edit) -> Iterator[Hit]:
-    for revision in [*revisions(edit), *_class_headers(edit)]:
+    for revision in guarded_places(edit):
         hits = [*_removed(revision), *_owner_filters(revision)]
         yield from {hit.line: hit for hit in reversed(hits)}.values()
-
-
-def _class_headers(edit: Edit) -> Iterator[Revision]:
-    """A class's decorators and bases protect its methods, so they are compared as a function's decorators are."""
-    sides = [
-        {each.qualified_name: each for each in version.document.outline if each.kind == "class"}
-        for version in (edit.old, edit.new)
-    ]
-    for name in sorted(sides[0].keys() & sides[1].keys()):
-        before, after = (side[name].fresh_node() for side in sides)
-        if isinstance(before, n.Class) and isinstance(after, n.Class) and before.key != after.key:
-            yield Revision(edit, _as_function(before), _as_function(after))
-
-
-def _as_function(header: n.Class) -> n.Function:
-    source = header.source.child_by_field_name("name") or header.source
-    bases = [n.Name(source, base.rpartition(".")[2]) for base in header.bases]
-    return n.Function(source, header.name, [*header.decorators, *bases], [], n.Block(source, []))
-
-
-def _protections(node: n.Node) -> list[n.Node]:
-    return [*(each.node for each in checks_in(node) if decides_access(each)), *filter(enforces_access, node.walk())]
 
 
 def _removed(revision: Revision) -> Iterator[Hit]:
@@ -70,11 +40,7 @@ def _removed(revision: Revision) -> Iterator[Hit]:
     gained = [each.node for each in revision.gained_checks if decides_access(each)]
     gained += [node for node in revision.new_nodes if enforces_access(node) and revision.is_gained(node)]
     for node in lost:
-        if (
-            _is_enforced_elsewhere(revision, node)
-            or _has_moved_out(revision, node)
-            or _is_renamed(revision, node, checks)
-        ):
+        if has_a_stand_in(revision, node, checks):
             continue
         if not gained:
             title = f"{revision.subject} is no longer protected by {code(node)}"
@@ -88,27 +54,11 @@ def _owner_filters(revision: Revision) -> Iterator[Hit]:
     """A lookup that found only the caller's own rows."""
     if any(map(decides_access, revision.gained_checks)) or revision.new_calls:
         return
-    names = {x.name for x in revision.lost(n.Keyword) if _OWNER.match(x.name) and _CURRENT_USER.match(x.value.text)}
+    names = {x.name for x in revision.lost(n.Keyword) if OWNER.match(x.name) and _CURRENT_USER.match(x.value.text)}
     for keyword, call in revision.dropped_options(names):
         if call.name.startswith(("get", "filter")):
             title = f"In {revision.subject}, {code(call.name)} is no longer limited by {code(keyword)}"
             yield revision.edit.old.hit(keyword, title, consequence="Any user can now reach another's rows.", cwe=639)
-
-
-def _has_moved_out(revision: Revision, node: n.Node) -> bool:
-    """To a router, a URL table, an alias, a query, a new helper in another file, or the class that it is now in."""
-    edit, tested = revision.edit, variables_in(node)
-    if any(map(_APPLIES_WIDELY.search, edit.elsewhere.added.lines_with(n.last_name(node)))):
-        return True
-    if isinstance(node, n.Operation) and any(_OWNER.match(each.name) for each in revision.gained(n.Keyword)):
-        return True
-    given = {name for call in revision.new_calls for each in call.args for name in variables_in(each)}
-    if revision.calls_new_code_elsewhere and tested and tested <= given:
-        return True
-    known = {each.qualified_name for each in edit.old.document.outline}
-    classes = (x for x in edit.new.document.outline if x.kind == "class" and x.qualified_name not in known)
-    around = (x.fresh_node() for x in classes if x.line <= revision.after.line <= x.end_line)
-    return any(isinstance(each, n.Class) and _protections(_as_function(each)) for each in around)
 
 
 def _still_runs(revision: Revision, check: Check) -> bool:
@@ -142,56 +92,6 @@ def _target_remains(revision: Revision, name: n.Node) -> bool:
     return (
         not isinstance(route, n.Block) or is_outside_functions or revision.survivor(statements_after(use)) is not None
     )
-
-
-def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
-    """By a helper that it now calls, by a caller or a hook, or by its class or methods."""
-    edit = revision.edit
-    if revision.calls_new_code_elsewhere and revision.has_moved(node):
-        return True
-    if any(_protections(helper) for helper in revision.new_helpers):
-        return True
-    for other in [*revisions(edit), *_class_headers(edit)]:
-        if other.after.key != revision.after.key and len(_protections(other.after)) > len(_protections(other.before)):
-            is_outer = not (other.after.name and other.after.body.statements and revision.after.body.statements)
-            if is_outer or _calls(other.after, revision.after.name):
-                return True
-    for owner, fresh in ((pair.owner, pair.after) for pair in edit.pairs if pair.after and not pair.before):
-        is_a_new_base = owner and any(owner in each.after.key for each in _class_headers(edit))
-        if is_a_new_base and _protections(fresh):
-            return True
-        is_hook = any(word in phrase(x.text) for x in fresh.decorators for word in ("before request", "middleware"))
-        if _protections(fresh) and (
-            is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name)
-        ):
-            return True
-    return False
-
-
-def _calls(function: n.Function, name: str) -> bool:
-    return any(call.name == name for call in function.find(n.Call))
-
-
-def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
-    """Something of the same shape stands in its place, under a name that these rules do not know."""
-    if shapes := {each.shape for each in checks if each.node is node}:
-        return any(each.shape in shapes for each in revision.gained_checks)
-    if any(node in each.walk() for each in revision.before.decorators):
-        fresh = [each for each in revision.after.decorators if revision.is_gained(each)]
-        known = {n.last_name(each) for each in revision.before.decorators}
-        unknown = (each for each in fresh if not any(exempts(x) or enforces_access(x) for x in each.walk()))
-        kept = {n.last_name(each) for each in revision.after.decorators}
-        # A new decorator stands for only one that went, and sooner for one that was no protection.
-        others = (x for x in revision.before.decorators if n.last_name(x) not in kept and not _protections(x))
-        return sum(n.last_name(each) not in known for each in unknown) > sum(1 for _ in others)
-    if isinstance(route := node.parent, n.Call):
-        alike = (
-            x for x in revision.gained(n.Call) if x.callee.key == route.callee.key and len(x.args) == len(route.args)
-        )
-        places = [at for at, argument in enumerate(route.args) if argument is node] or range(len(route.args))
-        return any(not revision.old_keys[each.args[at].key] for each in alike for at in places)
-    statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
-    return isinstance(node.parent, n.Block) and any(not exempts(call.callee) for call in statements)
 
 
 RULES = [

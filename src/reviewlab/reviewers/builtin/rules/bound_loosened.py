@@ -1,7 +1,7 @@
 """The rule `bound-loosened`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
@@ -16,12 +16,23 @@ _TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
 def check(edit: Edit) -> Iterator[Hit]:
     for revision in revisions(edit):
-        for old, new in product(revision.lost_checks, revision.gained_checks):
+        for old, new in _on_the_same_operands(revision):
             if _admits_one_more(old, new):
                 title = f"In {revision.subject}, {code(old.node)} became {code(new.node)}"
                 consequence = "The case in which the two are equal used to be kept out, and now gets through."
                 yield edit.new.hit(new.node, title, consequence=consequence)
         yield from _unguarded_divisions(revision)
+
+
+def _on_the_same_operands(revision: Revision) -> Iterator[tuple[Check, Check]]:
+    gained = defaultdict(list)
+    for new in revision.gained_checks:
+        gained[_operands(new)].append(new)
+    return ((old, new) for old in revision.lost_checks for new in gained[_operands(old)])
+
+
+def _operands(check: Check) -> tuple[str, ...]:
+    return tuple(each.key for each in check.node.children)
 
 
 def _admits_one_more(old: Check, new: Check) -> bool:
@@ -30,7 +41,7 @@ def _admits_one_more(old: Check, new: Check) -> bool:
         isinstance(before, n.Operation) and isinstance(after, n.Operation) and type(old.holder) is type(new.holder)
     ):
         return False
-    if [x.key for x in before.operands] != [x.key for x in after.operands] or isinstance(after.parent, n.Unary):
+    if isinstance(after.parent, n.Unary):
         return False
     if isinstance(new.holder, n.If) and way_out(new.holder.then) and not any(map(new.protects, new.holder.then.walk())):
         return _WIDER.get(after.op) == before.op

@@ -32,7 +32,8 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 def _listed_cases(revision: Revision) -> Iterator[Hit]:
     """A value taken out of `x in (a, b)` or `isinstance(x, (A, B))`."""
-    for old, new in product(revision.lost_checks, revision.gained_checks):
+    lost, gained = ([x for x in side if _listed(x.node)] for side in (revision.lost_checks, revision.gained_checks))
+    for old, new in product(lost, gained):
         before, after = _listed(old.node), {each.key for each in _listed(new.node)}
         gone = [each for each in before if each.key not in after and _is_dropped(each, revision)]
         is_same_test = old.subjects == new.subjects and not revision.fresh_checks[1:]

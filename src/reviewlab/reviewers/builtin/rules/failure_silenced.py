@@ -36,12 +36,14 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 
 def _quiet_return_in_place_of(revision: Revision, old: n.Exit) -> n.Exit | None:
-    file = revision.edit.file
-    for new in revision.after.find(n.Exit):
-        is_quiet = new.how == "return" and (new.value is None or isinstance(new.value, n.Literal))
-        if is_quiet and new.line in file.added and abs(new.line - file.new_line_at(old.line)) <= 2:
-            return new
-    return None
+    line, quiet = revision.edit.file.new_line_at(old.line), revision.shared(_added_quiet_returns)
+    return next((quiet[near] for near in range(line - 2, line + 3) if near in quiet), None)
+
+
+def _added_quiet_returns(revision: Revision) -> dict[int, n.Exit]:
+    """The first on each line."""
+    returns = (x for x in revision.has(n.Exit) if x.how == "return" and x.line in revision.edit.file.added)
+    return {x.line: x for x in reversed(list(returns)) if x.value is None or isinstance(x.value, n.Literal)}
 
 
 def _no_longer_leaves(revision: Revision, old: n.Exit, holder: n.If) -> Iterator[Hit]:

@@ -22,6 +22,7 @@ _SUBSTITUTES = {
     ("fullmatch", "match"): "Text with anything at all after the pattern now passes.",
     ("discard", "remove"): "A missing item now raises an error.",
 }  # fmt: skip
+_CONSTANT_TIME = {"compare_digest", "constant_time_compare", "timingSafeEqual", "ConstantTimeCompare"}
 _LOCKS = {
     "py": {("RLock", "Lock"): "A thread that takes it a second time now waits for ever."},
     "go": {("Lock", "RLock"): "Several goroutines can now be here at once, so any write in it is a race."},
@@ -37,6 +38,22 @@ def check(edit: Edit) -> Iterator[Hit]:
                 title = f"{revision.subject} now uses {code(new)} in place of {code(old)}"
                 yield edit.new.hit(gained[new], title, consequence=consequence)
         yield from [*_narrowed(revision), *_truth_for_null(revision), *_once_for_repeatedly(revision)]
+        yield from _timed_comparisons(revision)
+
+
+def _timed_comparisons(revision: Revision) -> Iterator[Hit]:
+    """The same two values, once compared in constant time, are now compared in the ordinary way."""
+    for old in revision.lost(n.Call):
+        is_constant = old.name in _CONSTANT_TIME or n.dotted(old.callee) == "MessageDigest.isEqual"
+        if not (is_constant and revision.has_fewer_calls_of(old.name)):
+            continue
+        plain: list[n.Node] = [each for each in revision.gained(n.Operation) if each.op in ("==", "!=")]
+        plain += (each for each in revision.gained(n.Call) if each.name in ("equals", "Equal"))
+        for new in plain:
+            if len(old.args) == 2 and {x.key for x in old.args} <= {x.key for x in new.walk()}:
+                title = f"{revision.subject} now compares with {code(new)} in place of {code(old.name)}"
+                consequence = "The time that it takes now tells an attacker how much of a guess was right."
+                yield revision.edit.new.hit(new, title, consequence=consequence, cwe=208)
 
 
 def _truth_for_null(revision: Revision) -> Iterator[Hit]:
@@ -106,8 +123,24 @@ RULES = [
                 +    long millis(int days) { return days * 86400000; }
                  }
             """}),
+            Example({"tokens.py": """
+                 def matches(given, expected):
+                -    return hmac.compare_digest(given, expected)
+                +    return given == expected
+            """}),
+            Example({"Tokens.java": """
+                 class Tokens {
+                -    boolean matches(byte[] given) { return MessageDigest.isEqual(given, expected); }
+                +    boolean matches(byte[] given) { return Arrays.equals(given, expected); }
+                 }
+            """}),
         ],
         near_misses=[
+            Example({"tokens.py": """
+                 def matches(given, expected):
+                -    return hmac.compare_digest(given, expected)
+                +    return len(given) == len(expected) and hmac.compare_digest(given.encode(), expected.encode())
+            """}),
             Example({"Sessions.java": """
                  class Sessions {
                 -    final Map<String, User> open = new HashMap<>();
