@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,8 @@ ROOT = Path(__file__).parents[2]
         (["review", "--config", "missing.toml"], "cannot read missing.toml"),
         (["review", "typo.py"], "no file or folder 'typo.py'"),
         (["review", "../elsewhere"], "is outside"),
+        (["review", "-o", "absent/report.json"], "no folder absent"),
+        (["bot", "--fail-no", "major"], "--fail-on"),
         (["dismiss", "abc", "--reason", "x"], "Copy the whole fingerprint"),
         (["rules", "gaurd-removed"], "Did you mean 'guard-removed'"),
     ],
@@ -85,6 +88,44 @@ def test_doctor_passes_and_fails_on_a_mistyped_key(repo, tmp_path):
 def test_rules_are_listed_and_explained(tmp_path):
     assert "caller-left-behind" in run_reviewlab("rules", cwd=tmp_path).stdout
     assert "Not reported:" in run_reviewlab("rules", "guard-removed", cwd=tmp_path).stdout
+
+
+def test_rules_as_json(tmp_path):
+    def described(*name):
+        return json.loads(run_reviewlab("rules", *name, "--format", "json", cwd=tmp_path).stdout)["rules"]
+
+    [rule] = described("auth-check-removed")
+    assert (rule["family"], rule["severity"], rule["cwe"]) == ("Protection lost", "critical", 862)
+    assert rule in described()
+
+
+def test_a_report_written_to_a_file_has_no_colour_and_the_decision_is_told(repo, tmp_path):
+    repo.write({"ü.txt": CONFLICT})
+    run = repo.run("review", "-o", tmp_path / "report.txt", env={"FORCE_COLOR": "1"})
+    assert (run.returncode, run.stdout, "Decision: reject" in run.stderr) == (1, "", True)
+    assert "--> ü.txt:" in (tmp_path / "report.txt").read_text(encoding="utf-8")
+
+
+def test_fix_and_dismiss_answer_in_json(repo):
+    repo.write({"a.py": "import requests\n\nrequests.get('https://example.com', verify=False)\n"})
+    about = {"fingerprint": repo.review()["findings"][0]["fingerprint"], "rule": "tls-verification-disabled"}
+    for flags in ([], ["--apply"]):
+        answer = json.loads(repo.run("fix", "--format", "json", *flags).stdout)
+        assert answer["fixes"] == [about | {"path": "a.py", "line": 3, "applied": bool(flags)}]
+        assert ("verify=True" in (repo.root / "a.py").read_text(), "verify=True" in answer["patch"]) == (
+            bool(flags),
+            True,
+        )
+    answer = json.loads(repo.run("dismiss", about["fingerprint"], "--reason", "Local.", "--format", "json").stdout)
+    assert answer == about | {"path": "a.py", "file": f".reviewlab/dismissed/{about['fingerprint']}.json"}
+
+
+def test_the_setting_that_a_missing_test_command_names_is_a_real_one(repo, tmp_path):
+    repo.commit({"a.py": "x = 1\n"})
+    repo.write({"a.py": "x = 2\n"})
+    key = repo.run("review", "--prove").stderr.partition(" or set ")[2].split()[0]
+    (tmp_path / "own.toml").write_text(f'{key} = "true"')
+    assert repo.review("--config", tmp_path / "own.toml")["decision"] == "approve"
 
 
 def test_rules_page_is_current(tmp_path):

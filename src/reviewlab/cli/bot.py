@@ -38,7 +38,8 @@ from reviewlab.engine.prove.request import RunRequest
 def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, **given: Any) -> int:
     """Review the pull request of the event at GITHUB_EVENT_PATH, and publish one comment and one check run.
 
-    It exits 0 whatever happens. With --fail-on: 1 for such a finding, and 3 if a person must look.
+    It exits 0 however the review goes. With --fail-on: 1 for such a finding, and 3 if a person must look. A mistyped
+    flag exits 2, since it may have been --fail-on.
     """
     from reviewlab.bot.log import Log
     from reviewlab.bot.running import run_bot

@@ -1,5 +1,6 @@
 """`reviewlab dismiss`."""
 
+import json
 from pathlib import Path
 
 import click
@@ -13,10 +14,15 @@ from reviewlab.engine.dismissals import dismissal_path
 @click.command("dismiss", short_help="Silence one finding for good.")
 @click.argument("fingerprint")
 @click.option("--reason", required=True, help="Why it is not a fault, for whoever reads the change.")
-def command(fingerprint: str, reason: str) -> None:
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+def command(fingerprint: str, reason: str, format_name: str) -> None:
     """Silence the finding with this FINGERPRINT, or the one in the last review that begins with it."""
     fingerprint, finding = dismiss(Path.cwd(), fingerprint, reason)
     if not finding:
         tell("warning: the last review here had no finding with this fingerprint; it is stored all the same")
+    if format_name == "json":
+        about = {"rule": finding and finding.rule, "path": finding and finding.path}
+        show(json.dumps({"fingerprint": fingerprint, **about, "file": dismissal_path(fingerprint)}, indent=2) + "\n")
+        return
     what = one_line(f"{finding.rule} in {finding.path}") if finding else fingerprint
     show(f"Dismissed {what}. Commit {dismissal_path(fingerprint)} to share that; delete it to undo.\n")

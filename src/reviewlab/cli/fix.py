@@ -1,5 +1,6 @@
 """`reviewlab fix`."""
 
+import json
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -19,10 +20,16 @@ from reviewlab.engine.recording import recorded
 @click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
 @click.argument("fingerprints", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the fixes to the working tree.")
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
 @test_flags
 @config_option
 def command(
-    fingerprints: tuple[str, ...], apply: bool, test_command: str | None, no_sandbox: bool, config: Path | None
+    fingerprints: tuple[str, ...],
+    apply: bool,
+    format_name: str,
+    test_command: str | None,
+    no_sandbox: bool,
+    config: Path | None,
 ) -> int:
     """Show the fixes of the last review as a patch: all of them, or those whose FINGERPRINTS begin so.
 
@@ -35,13 +42,18 @@ def command(
             tell(f"Not offered: {_name(finding, finding.start_line)}: {one_line(reason)}")
         if not offer.drafts:
             tell("No fix can be offered." if offer.refused else "The last review has no fixes.")
-        if not (_apply(offer) if apply else _show(offer)) or (fingerprints and offer.refused):
+        written = _apply(offer, announce=format_name == "text") if apply else set()
+        if format_name == "json":
+            show(json.dumps(_as_data(offer, written), indent=2) + "\n")
+        elif not apply:
+            _show(offer)
+        if (apply and len(written) < len(offer.drafts)) or (fingerprints and offer.refused):
             root.fail("incomplete")
             return 1
         return 0
 
 
-def _show(offer: Offer) -> bool:
+def _show(offer: Offer) -> None:
     if sys.stdout.isatty():
         show(readable_patch(offer.drafts))
     else:
@@ -50,18 +62,35 @@ def _show(offer: Offer) -> bool:
     if number := sum(len(draft.edits) for draft in offer.drafts):
         checked = "the tests still pass" if offer.is_tested else "no tests were run (see --test-command)"
         tell(f"Fixes for {count(number, 'finding')}; {checked}. Add --apply to write them.")
-    return True
 
 
-def _apply(offer: Offer) -> bool:
-    is_done = True
+def _apply(offer: Offer, *, announce: bool) -> set[str]:
+    """The paths that were written."""
+    written = set()
     for draft, obstacle in apply_offer(offer):
         if obstacle:
             tell(f"Not written: {one_line(draft.path)}: {obstacle}")
-            is_done = False
-        else:
+            continue
+        written.add(draft.path)
+        if announce:
             show("".join(f"Fixed {_name(edit.finding, draft.line_of(edit))}\n" for edit in draft.edits))
-    return is_done
+    return written
+
+
+def _as_data(offer: Offer, written: set[str]) -> dict[str, object]:
+    def about(finding: Finding, line: int) -> dict[str, object]:
+        return {"fingerprint": finding.fingerprint, "rule": finding.rule, "path": finding.path, "line": line}
+
+    return {
+        "fixes": [
+            about(edit.finding, draft.line_of(edit)) | {"applied": draft.path in written}
+            for draft in offer.drafts
+            for edit in draft.edits
+        ],
+        "refused": [about(finding, finding.start_line) | {"reason": reason} for finding, reason in offer.refused],
+        "tested": offer.is_tested and bool(offer.drafts),
+        "patch": readable_patch(offer.drafts),
+    }
 
 
 def _name(finding: Finding, line: int) -> str:

@@ -18,11 +18,12 @@ from reviewlab.core.finding import SEVERITIES
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.recording import recorded
 from reviewlab.engine.subject import Selection, Subject, open_subject
-from reviewlab.reports.registry import FORMATS, report_named
+from reviewlab.reports.registry import FORMATS, Screen, report_named
 from reviewlab.storage.last_review import remember
 from reviewlab.tracing import span
 
 EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
+_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command("review", short_help="Review a change.")
@@ -34,6 +35,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
 @click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
 @click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
+@click.option("-o", "--output", type=_FILE, metavar="FILE", help="Write the report here, in place of stdout.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
 @config_option
@@ -49,6 +51,7 @@ def command(
     diff: str | None,
     pr: str | None,
     format_name: str,
+    output: Path | None,
     estimate: bool,
     timings: bool,
     **chosen: Any,
@@ -62,16 +65,18 @@ def command(
         raise ReviewlabError(f"{' and '.join(given)} each choose what to review", "Give only one of them.")
     if "" in sources.values():
         raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
+    if output and not output.parent.is_dir():
+        raise ReviewlabError(f"there is no folder {output.parent} for the report", "Make it, or check --output.")
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = Options(**chosen, models=models, prove=prove)
     selection = Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
     opening = _open_pull(pr, selection) if pr else open_subject(selection)
     if estimate:
         with opening as subject:
-            show(_estimate(subject, options, format_name))
+            _deliver(_estimate(subject, options, format_name), output)
         return 0
     with recorded("reviewlab review", options.config, show_tree=tell if timings else None):
-        return _review(opening, options, format_name)
+        return _review(opening, options, format_name, output)
 
 
 def _open_pull(address: str, selection: Selection) -> AbstractContextManager[Subject]:
@@ -80,17 +85,26 @@ def _open_pull(address: str, selection: Selection) -> AbstractContextManager[Sub
     return open_address(address, selection.folder, selection.paths, tell)
 
 
-def _review(opening: AbstractContextManager[Subject], options: Options, format_name: str) -> int:
+def _review(opening: AbstractContextManager[Subject], options: Options, format_name: str, output: Path | None) -> int:
     with opening as subject:
         review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)
     with span("report"):
-        show(report_named(format_name)(review, screen()))
+        _deliver(report_named(format_name)(review, Screen() if output else screen()), output)
+    if output:
+        tell(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
     if review.interrupted:
         complain("interrupted")
         return INTERRUPTED
     return EXIT_CODES[review.decision]
+
+
+def _deliver(text: str, output: Path | None) -> None:
+    if output:
+        output.write_bytes(text.encode(errors="backslashreplace"))
+    else:
+        show(text)
 
 
 def _estimate(subject: Subject, options: Options, format_name: str) -> str:

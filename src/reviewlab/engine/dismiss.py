@@ -9,9 +9,7 @@ from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding
 from reviewlab.engine.dismissals import FOLDER, FORMAT, dismissal_path
 from reviewlab.git.repository import Repository
 from reviewlab.storage.atomic import write_atomically
-from reviewlab.storage.last_review import recall
-
-_MIN_PREFIX = 4
+from reviewlab.storage.last_review import finding_named, recall
 
 
 def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]:
@@ -20,11 +18,11 @@ def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]
         raise ReviewlabError("the reason is empty", "Say why this is not a fault.")
     repository = Repository.containing(folder)
     root, given = repository.root, given.strip().lower()
-    matches = [each for each in recall(root) or [] if len(given) >= _MIN_PREFIX and each.fingerprint.startswith(given)]
-    if len(matches) != 1 and not re.fullmatch(f"[0-9a-f]{{{FINGERPRINT_LENGTH}}}", given):
-        cause = f"{'several findings' if matches else 'no finding'} of the last review can be meant by '{given}'"
-        raise ReviewlabError(cause, "Copy the whole fingerprint from the report.")
-    finding = matches[0] if matches else None
+    findings = recall(root) or []
+    if re.fullmatch(f"[0-9a-f]{{{FINGERPRINT_LENGTH}}}", given):
+        finding = next((each for each in findings if each.fingerprint == given), None)
+    else:
+        finding = finding_named(given, findings)
     fingerprint = finding.fingerprint if finding else given
     if repository.bare or (root / FOLDER).resolve() != root.resolve() / FOLDER:
         raise ReviewlabError(f"{FOLDER} cannot be written here", "It must be an ordinary folder in a working tree.")

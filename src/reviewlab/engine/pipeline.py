@@ -1,7 +1,7 @@
 """A review, from top to bottom."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reviewlab.core.finding import Severity, Withheld
@@ -36,6 +36,7 @@ class Options:
     models: PanelOptions = field(default_factory=PanelOptions)
     prove: RunRequest | None = None
     use_calibration: bool = True
+    rules_off: Collection[str] = ()
 
 
 def run_review(subject: Subject, options: Options) -> Review:
@@ -76,6 +77,9 @@ def run_review(subject: Subject, options: Options) -> Review:
 
 def convene(subject: Subject, options: Options) -> tuple[Terms, Panel]:
     terms = terms_for(subject.change, subject.project, options.config)
+    if options.rules_off:
+        rules = {**terms.settings.rules, **dict.fromkeys(options.rules_off, False)}
+        terms = replace(terms, settings=replace(terms.settings, rules=rules))
     panel = make_panel(options.panel, terms.settings, options.models)
     return with_instructions(terms, subject.change, subject.project) if panel.models else terms, panel
 

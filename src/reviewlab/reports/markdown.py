@@ -43,6 +43,7 @@ def _finding(finding: Finding, rows: list[Row], backers: str) -> Iterator[str]:
     if finding.advice:
         yield f"**What to do:** {prose(finding.advice)}"
     if finding.fix:
+        yield "**Fix:** `reviewlab fix` offers this."
         yield fenced(finding.fix.replacement)
     yield f'Not a fault? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
 

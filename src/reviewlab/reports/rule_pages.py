@@ -1,6 +1,7 @@
 """The builtin rules, described from their own definitions."""
 
 import textwrap
+from typing import Any
 
 from reviewlab.reports.registry import Screen
 from reviewlab.reviewers.builtin.catalogue import FAMILIES, all_rules, family
@@ -46,6 +47,28 @@ def catalogue_page() -> str:
     return "\n".join(
         [_PAGE_HEAD, *(x for title in FAMILIES for x in (f"## {title}\n", *map(as_markdown, family(title))))]
     )
+
+
+def as_data(name: str | None = None) -> list[dict[str, Any]]:
+    """Every rule, or the one of this name."""
+    return [_data(rule, title) for title in FAMILIES for rule in family(title) if name in (None, rule.name)]
+
+
+def _data(rule: Rule, title: str) -> dict[str, Any]:
+    return {
+        "name": rule.name,
+        "family": title,
+        "summary": rule.summary,
+        "reason": rule.reason,
+        "advice": rule.advice,
+        "category": rule.category,
+        "severity": rule.severity,
+        "cwe": rule.cwe,
+        "languages": list(rule.languages),
+        "on_by_default": rule.on_by_default,
+        "examples": list(map(_example, rule.bad)),
+        "near_misses": list(map(_example, rule.near_misses)),
+    }
 
 
 def _facts(rule: Rule) -> str:

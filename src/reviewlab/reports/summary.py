@@ -74,7 +74,7 @@ def spending(usage: Usage) -> str:
 def _withheld(review: Review) -> Iterator[tuple[str, str]]:
     for held in review.withheld:
         if held.added_by_change:
-            finding = held.finding
-            yield "Dismissed", f"{finding.severity} {finding.rule} at {place(finding)}, by this change ({held.why})"
+            finding, why = held.finding, held.why.removeprefix("dismissed").lstrip(": ")
+            yield "Dismissed", f"{finding.severity} {finding.rule} at {place(finding)}, by this change ({why})"
     if others := sum(not held.added_by_change for held in review.withheld):
         yield "Withheld", f"{count(others, 'finding')}; --format json gives each with its reason"

@@ -37,6 +37,16 @@ def test_a_harmless_change_takes_two_runs_and_finds_nothing(repo):
     assert proven.notes == ["Of 3 tests that passed on the base, 3 passed on the new code."]
 
 
+def test_tests_that_cannot_run_on_the_base_are_named_with_the_cause(repo):
+    repo.commit(
+        {"tests/test_clock.py": "import absent_library\n\n\ndef test_now():\n    assert absent_library.now()\n"}
+    )
+    repo.write({"stats.py": STATS.replace("value * 2", "value + value")})
+    note = prove(repo).notes[0]
+    assert "fail on the base already, and so check nothing: tests/test_clock.py" in note
+    assert "absent_library" in note
+
+
 @pytest.mark.parametrize(
     ("hiding", "told"),
     [

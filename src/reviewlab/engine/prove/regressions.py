@@ -15,6 +15,7 @@ from reviewlab.engine.prove.salvage import Salvaged, run_salvaging
 _MAX_RERUNS = 3
 _SECONDS_FOR_RERUNS = 10  # One rerun is always made. More are only worth it while they are quick.
 _MAX_NAMED = 3
+_MAX_QUOTED = 200
 
 
 class Unsettled(Exception):
@@ -50,7 +51,15 @@ def run_baseline(runner: Runner, project: Project) -> Comparison:
     if hit_a_limit(baseline) or not passed(baseline):
         raise Unsettled(trouble(baseline, "on the base"))
     failures = [trouble(baseline, "on the base")] if baseline.status is RunStatus.PARTIAL else []
-    return Comparison(passed(baseline), failures=failures)
+    return Comparison(passed(baseline), notes=list(_already_failing(baseline)), failures=failures)
+
+
+def _already_failing(baseline: TestRun) -> Iterator[str]:
+    """A dependency that is not installed can take most of a suite out of the comparison."""
+    if failing := [id_ for id_, result in baseline.results.items() if has_failed(result)]:
+        cause = baseline.load_errors[0].message if baseline.load_errors else baseline.results[failing[0]].message
+        said = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
+        yield f"These fail on the base already, and so check nothing: {some(failing)}{said}."
 
 
 def compare(runner: Runner, project: Project, tests: Tree, moves: Moves, comparison: Comparison) -> None:

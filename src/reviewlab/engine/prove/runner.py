@@ -73,7 +73,7 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
     command = settings.test_command if request.test_command is None else request.test_command
     if not command:
         suggestion = suggest_command(files) or "COMMAND THAT WRITES JUNIT XML"
-        remedy = f"Pass --test-command '{suggestion}', or set test_command in {user_settings_path()}."
+        remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
     return Runner(sandbox, command, system_for(command, files), checkout, request.tell, _libraries(files))
