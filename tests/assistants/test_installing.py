@@ -118,11 +118,20 @@ def test_what_was_there_under_our_name_is_never_taken(repo):
 
 @each_assistant
 def test_another_command_replaces_the_first_and_an_export_is_the_same(repo, tmp_path, assistant):
-    run(install, repo, assistant, "--to", tmp_path / "out", "--command", "uv run reviewlab")
+    run(install, repo, assistant, "--root", tmp_path / "out", "--command", "uv run reviewlab")
     assert snapshot(repo.root) == {}
     run(install, repo, assistant)
     run(install, repo, assistant, "--command", "uv run reviewlab")
     assert snapshot(repo.root) == snapshot(tmp_path / "out")
+
+
+def test_json_lists_the_files_and_what_was_left(repo):
+    repo.write({".mcp.json": "{}", ".claude/agents/reviewlab.md": "Mine"})
+    answer = json.loads(run(install, repo, "claude", "--format", "json").stdout)
+    assert {"path": ".mcp.json", "action": "updated"} in answer["files"]
+    assert answer["left"] == [{"path": ".claude/agents/reviewlab.md", "kind": "file"}]
+    undone = json.loads(run(uninstall, repo, "claude", "--format", "json", "--dry-run").stdout)
+    assert undone["dry_run"] and {"path": CLAUDE, "action": "removed"} in undone["files"]
 
 
 def test_a_dry_run_is_the_diff_and_writes_nothing(repo):
@@ -151,7 +160,7 @@ def test_a_dry_run_is_the_diff_and_writes_nothing(repo):
         ("gemini", ".gemini", "", "Not a directory"),
         ("codex", CODEX, "a = ", "not valid TOML"),
         ("codex", CODEX, "mcp_servers = {}", "inline table"),
-        ("codex", ".codex/reviewlab-install.json", '{"format": 2}', "later version"),
+        ("codex", ".codex/reviewlab-install.json", '{"format": 1, "additions": 2}', "damaged"),
         ("codex", ".codex/reviewlab-install.json", '{"additions": [{"kind": "file", "path": "a", "text": ""}]}', "dam"),
     ],
 )

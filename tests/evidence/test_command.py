@@ -34,6 +34,12 @@ def test_focus_file_names_and_edits_each_lift_a_file(repo):
     assert results(repo, "load")[0]["path"] == "untracked.py"
 
 
+def test_a_query_needs_no_quotes(repo):
+    repo.commit(FILES)
+
+    assert results(repo, "parse", "header") == results(repo, "parse header") != []
+
+
 def test_excluded_files_are_not_searched(repo):
     repo.commit(FILES | {"pyproject.toml": "[tool.reviewlab]\nexclude = ['wire.py']\n"})
 

@@ -1,5 +1,6 @@
 """`reviewlab trace export` and `push`."""
 
+import json
 import socket
 
 import pytest
@@ -51,6 +52,7 @@ def test_push_follows_the_standard_variables_and_sends_each_trace_once(repo, pro
         env = {f"OTEL_EXPORTER_OTLP_{name}": value for name, value in variables.items()} | {"OTEL_SERVICE_NAME": "ci"}
         assert "Sent 1 trace" in repo.run("trace", "push", env=env).stderr
         assert "no new traces" in repo.run("trace", "push", env=env).stderr
+        assert json.loads(repo.run("trace", "push", "--format", "json", env=env).stdout)["sent"] == 0
     [(path, headers, request)] = collector.received
     assert (path, headers["x-key"], headers["Content-Encoding"]) == ("/base/v1/traces", "a b", "gzip")
     assert request.resource_spans[0].resource.attributes[0].value.string_value == "ci"

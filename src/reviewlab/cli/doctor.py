@@ -1,5 +1,6 @@
 """`reviewlab doctor`."""
 
+import json
 from importlib.resources import files
 from pathlib import Path
 
@@ -7,9 +8,12 @@ import click
 
 from reviewlab.cli import BAD_INPUT
 from reviewlab.cli.options import Names, config_option
-from reviewlab.cli.output import screen, show
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.cli.output import screen, show, tell
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.text import one_line
+
+SCHEMA = 1
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
@@ -18,19 +22,40 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 @config_option
 @click.option("--smoke", is_flag=True, help="Make one small call to each installed model. This may cost money.")
 @click.option("--with", "panel", type=Names(), default=(), help="The models for --smoke to call.")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), default=90, help="Seconds for each such call.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=90,
+    metavar="SECONDS",
+    help="For each such call.  [default: 90]",
+)
 @click.option("--defaults", is_flag=True, help="Print the default settings, each explained, and check nothing.")
-def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: float, defaults: bool) -> int:
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+def command(
+    config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: float, defaults: bool, format_name: str
+) -> int:
     """Check the settings, git, the parsers, the sandbox and the models. Exits with 2 on any error."""
+    if panel and not smoke:
+        raise ReviewlabError("--with names the models for --smoke to call", "Add --smoke, which may cost money.")
+    if defaults and format_name == "json":
+        raise ReviewlabError("--defaults prints a settings file, which is TOML", "Leave out --format.")
     if defaults:
         show(files("reviewlab.settings").joinpath("default.toml").read_text(encoding="utf-8"))
         return 0
     from reviewlab.engine.checkup import check_everything
 
-    has_error = False
+    if smoke:
+        tell(f"Each model gets one call, of at most {timeout:g} s.")
+    checks = []
     for check in check_everything(Path.cwd(), config, panel if smoke else None, timeout):
-        status = f"{check.status:<8}"
-        painted = click.style(status, fg=_COLOURS[check.status]) if screen().colour else status
-        show(f"{painted}{one_line(mask_secrets(f'{check.subject}: {check.message}'))}\n")
-        has_error |= check.status == "error"
-    return BAD_INPUT if has_error else 0
+        checks.append(map_texts(check._asdict(), mask_secrets))
+        if format_name == "text":
+            show(_as_text(**checks[-1]))
+    if format_name == "json":
+        show(json.dumps({"schema": SCHEMA, "checks": checks}, indent=2) + "\n")
+    return BAD_INPUT if any(check["status"] == "error" for check in checks) else 0
+
+
+def _as_text(status: str, subject: str, message: str) -> str:
+    label = click.style(f"{status:<8}", fg=_COLOURS[status]) if screen().colour else f"{status:<8}"
+    return f"{label}{one_line(f'{subject}: {message}')}\n"

@@ -22,17 +22,17 @@ SCHEMA = 1
 
 
 @click.command("evidence", short_help="Show the code that a query retrieves.")
-@click.argument("query", required=False)
+@click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--focus", type=Names(tuple(FOCUS_WORDS)), default=(), help=f"Favour any of: {', '.join(FOCUS_WORDS)}.")
 @click.option("--top-k", type=click.IntRange(min=1), default=5, metavar="N", help="How many results.  [default: 5]")
 @click.option("--index", is_flag=True, help="Build the index now; QUERY is then optional.")
 @click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
 @config_option
 def command(
-    query: str | None, focus: tuple[str, ...], top_k: int, index: bool, format_name: str, config: Path | None
+    words: tuple[str, ...], focus: tuple[str, ...], top_k: int, index: bool, format_name: str, config: Path | None
 ) -> None:
     """Search the working tree for QUERY, which may hold words, identifiers and file names, and say why each ranked."""
-    if not (query := (query or "").strip()) and not index:
+    if not (query := " ".join(words).strip()) and not index:
         raise ReviewlabError("there is nothing to search for", "Give a QUERY, or --index to build the index.")
     with _repository() as repository:
         tree = WorkingTree(repository)

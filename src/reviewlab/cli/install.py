@@ -1,8 +1,10 @@
 """`reviewlab install`."""
 
+import json
 import shlex
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,18 +16,27 @@ from reviewlab.storage.extras import has_extra, install_command
 if TYPE_CHECKING:
     from reviewlab.assistants.installing.plan import Plan
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
+SCHEMA = 1
 
-assistant_argument = click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"]))
-dry_run_flag = click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
+
+def shared_flags(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Those that `uninstall` has too."""
+    folder, option = click.Path(file_okay=False, path_type=Path), click.option
+    flags = (
+        click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"])),
+        option("--dry-run", is_flag=True, help="Show the diff, and write nothing."),
+        option("--root", type=folder, metavar="DIR", help="Where the files go.  [default: the checkout here]"),
+        option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form."),
+    )
+    for flag in reversed(flags):
+        function = flag(function)
+    return function
 
 
 @click.command("install", short_help="Plug reviewlab into a coding assistant, in this project.")
-@assistant_argument
-@dry_run_flag
-@click.option("--to", "folder", type=FOLDER, metavar="DIR", help="Export the files to DIR, in place of the project.")
+@shared_flags
 @click.option("--command", "program", help="How to run reviewlab, in files that a team shares.  [default: this copy]")
-def command(assistant: str, dry_run: bool, folder: Path | None, program: str | None) -> None:
+def command(assistant: str, dry_run: bool, root: Path | None, format_name: str, program: str | None) -> None:
     """Give the assistant reviewlab's MCP server, a reviewing agent, and a hook that reviews each edit.
 
     Existing settings are kept. `reviewlab uninstall` takes out what this added.
@@ -33,24 +44,30 @@ def command(assistant: str, dry_run: bool, folder: Path | None, program: str | N
     from reviewlab.assistants.installing.layouts import LAYOUTS
     from reviewlab.assistants.installing.plan import Plan, checkout_here, project_here, this_program
 
-    plan = Plan(folder or project_here(), assistant)
+    plan = Plan(root or project_here(), assistant)
     plan.install(this_program() if program is None else _words(program))
-    if follow(plan, dry_run) and not folder:
+    if follow(plan, dry_run, format_name):
         layout, where = LAYOUTS[assistant], "here" if plan.root == Path.cwd() else f"in {one_line(str(plan.root))}"
         tell(f"Start {layout.name} {where}, and {layout.consent}.")
-    if not folder and not checkout_here():
+    if not root and not checkout_here():
         tell("This folder is not in a git repository, so the hook will have no change to review until it is.")
     if program is None and not has_extra("mcp"):
         tell(f"The server will not start without the mcp extra. Install it with: {install_command('mcp')}")
 
 
-def follow(plan: "Plan", dry_run: bool) -> bool:
+def follow(plan: "Plan", dry_run: bool, format_name: str) -> bool:
     """Whether anything was written."""
     if not dry_run:
         plan.carry_out()
-    for draft in (changes := plan.changes()):
-        done = "Removed" if draft.text is None else "Created" if draft.original is None else "Updated"
-        show(draft.diff() if dry_run else f"{done} {_from_here(plan, draft.path)}\n")
+    changes = plan.changes()
+    if format_name == "json":
+        files = [{"path": draft.path, "action": draft.action} for draft in changes]
+        left = [{"path": each.path, "kind": each.kind} for each in plan.left]
+        answer = {"schema": SCHEMA, "root": str(plan.root), "dry_run": dry_run, "files": files, "left": left}
+        show(json.dumps(answer, indent=2) + "\n")
+    else:
+        for draft in changes:
+            show(draft.diff() if dry_run else f"{draft.action.capitalize()} {_from_here(plan, draft.path)}\n")
     for each in plan.left:
         what = one_line(f"setting {each.key}" if each.kind == "setting" else each.kind)
         tell(f"Left as it is: the {what} at {_from_here(plan, each.path)}, since it is not as reviewlab writes it.")

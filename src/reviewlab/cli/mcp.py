@@ -10,6 +10,7 @@ import click
 
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import show
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 from reviewlab.storage.extras import require_extra
@@ -23,7 +24,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 def _gate_flags(function: Callable[..., Any]) -> Callable[..., Any]:
     root = click.option("--root", type=_FOLDER, metavar="DIR", help="The project.  [default: the checkout here]")
     approve = click.option("--approve", type=Names(), multiple=True, help="Let these tools have side effects.")
-    return root(approve(config_option(function)))
+    return root(approve(config_option(panel_flags(function))))
 
 
 @click.group("mcp", short_help="Serve tools to a coding assistant, or call one.")
@@ -46,8 +47,9 @@ def serve(**terms: Any) -> None:
 @click.argument("arguments", default="{}")
 @_gate_flags
 def call(tool: str, arguments: str, **terms: Any) -> int:
-    """Call TOOL through the gate, and print its result.
+    """Call TOOL through the gate, and print its result as JSON.
 
+    TOOL is review, evidence, explain, or one that your settings allow under [mcp].
     ARGUMENTS is a JSON object; - is standard input. Exit codes: 1 the tool failed, 2 it was refused or could not run.
     """
     answer = _gate(**terms).call(tool, _parsed(decode(sys.stdin.buffer.read()) if arguments == "-" else arguments))
@@ -55,10 +57,10 @@ def call(tool: str, arguments: str, **terms: Any) -> int:
     return int(answer.failed)
 
 
-def _gate(root: Path | None, approve: tuple[tuple[str, ...], ...], config: Path | None) -> "Gate":
+def _gate(root: Path | None, approve: tuple[tuple[str, ...], ...], config: Path | None, **given: Any) -> "Gate":
     from reviewlab.assistants.tools.gate import Gate
 
-    return Gate(root, config, [name for names in approve for name in names])
+    return Gate(root, config, [name for names in approve for name in names], take_panel_options(given))
 
 
 def _parsed(text: str) -> dict[str, object]:

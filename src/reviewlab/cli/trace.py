@@ -7,13 +7,16 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.output import show, tell
+from reviewlab.cli.output import complain, show, tell
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.tracing import Span
 from reviewlab.tracing.otlp import as_otlp_json
 from reviewlab.tracing.store import FORMAT, Stored, load, span_as_dict, stored_traces, trace_folder
 from reviewlab.tracing.tree import render_tree
+
+SCHEMA = 1
 
 _last_option = click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the latest N traces.")
 
@@ -51,7 +54,8 @@ def export(format_name: str, last: int | None, output: Path | None) -> None:
 @click.option("--endpoint", metavar="URL", help="In place of OTEL_EXPORTER_OTLP_ENDPOINT.")
 @_last_option
 @click.option("--again", is_flag=True, help="Also send those that this collector has had.")
-def push(endpoint: str | None, last: int | None, again: bool) -> None:
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+def push(endpoint: str | None, last: int | None, again: bool, format_name: str) -> None:
     """Send a collector the traces that it has not had, as the OTEL_EXPORTER_OTLP_* variables say."""
     from reviewlab.tracing import pushing
     from reviewlab.tracing.collector import Collector
@@ -59,6 +63,8 @@ def push(endpoint: str | None, last: int | None, again: bool) -> None:
     collector = Collector.chosen(endpoint)
     had = set() if again else pushing.already_pushed(collector)
     sent = pushing.push(_readable([each for each in _latest(last) if each.trace_id not in had]), collector)
+    if format_name == "json":
+        show(json.dumps({"schema": SCHEMA, "collector": collector.address, "sent": sent}, indent=2) + "\n")
     tell(f"Sent {count(sent, 'trace')} to {collector.address}." if sent else "There are no new traces to send.")
 
 
@@ -68,10 +74,10 @@ def _latest(last: int | None) -> list[Stored]:
 
 def _readable(chosen: Sequence[Stored]) -> Iterator[list[Span]]:
     for stored in chosen:
-        if spans := load(stored):
-            yield spans
-        else:
-            tell(f"Left out {trace_folder() / stored.name}: it is damaged, or from another version of reviewlab.")
+        try:
+            yield load(stored)
+        except ReviewlabError as error:
+            complain(f"a trace is left out, since {error.cause}", error.remedy, label="warning")
 
 
 def _rendered(traces: Iterator[list[Span]], format_name: str) -> Iterator[str]:

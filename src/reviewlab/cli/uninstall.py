@@ -4,20 +4,18 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.install import FOLDER, assistant_argument, dry_run_flag, follow
+from reviewlab.cli.install import follow, shared_flags
 from reviewlab.cli.output import tell
 
 
 @click.command("uninstall", short_help="Take out what install added.")
-@assistant_argument
-@dry_run_flag
-@click.option("--from", "--to", "folder", type=FOLDER, metavar="DIR", help="Where `install --to` put the files.")
-def command(assistant: str, dry_run: bool, folder: Path | None) -> None:
+@shared_flags
+def command(assistant: str, dry_run: bool, root: Path | None, format_name: str) -> None:
     """Take out of this project what `reviewlab install` added for the assistant. What you have edited since stays."""
     from reviewlab.assistants.installing.plan import Plan, project_here
 
-    plan = Plan(folder or project_here(), assistant)
+    plan = Plan(root or project_here(), assistant)
     plan.uninstall()
-    follow(plan, dry_run)
+    follow(plan, dry_run, format_name)
     if receipt := plan.missing_receipt:
         tell(f"Only what {receipt} records is taken out, and there is no such file.")

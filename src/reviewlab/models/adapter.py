@@ -98,7 +98,7 @@ class Adapter(ABC):
             return None
         if reading is None or writing is None or not (reading >= 0 and writing >= 0):
             raise ReviewlabError(
-                f"The price of {self.provider} is incomplete or negative",
+                f"the price of {self.provider} is incomplete or negative",
                 "Set both input-price and output-price, in US dollars for a million tokens.",
             )
         return Price(reading, writing)

@@ -44,6 +44,7 @@ _FATAL = {
     Failure.CANCELLED,
 }
 _TURNED_AWAY = {Failure.LOGIN, Failure.QUOTA, Failure.UNKNOWN_MODEL, Failure.RATE_LIMIT, Failure.TOO_LARGE}
+_TRY_SMOKE = "Check it with `reviewlab doctor --smoke --with {model}`."
 _WORDING = {
     Failure.MISSING_CLI: ("is not installed", ""),
     Failure.UNSUPPORTED_CLI: ("cannot be run safely in this version", ""),
@@ -58,10 +59,13 @@ _WORDING = {
     Failure.TOO_LARGE: ("cannot take a prompt this large", "Set context-tokens to the model's real context size."),
     Failure.REFUSED: ("declined to answer", "Choose another model."),
     Failure.EMPTY: ("gave an empty reply", "Try again, or choose another model."),
-    Failure.UNREADABLE: ("gave output that could not be read", "Check it with `reviewlab doctor --smoke`."),
-    Failure.OTHER: ("failed", "Check it with `reviewlab doctor --smoke`."),
+    Failure.UNREADABLE: ("gave output that could not be read", _TRY_SMOKE),
+    Failure.OTHER: ("failed", _TRY_SMOKE),
     Failure.CUT_SHORT: ("had its reply cut short", "Raise output-tokens in the settings, or choose another model."),
-    Failure.OVER_BUDGET: ("was stopped by the budget", "Raise the limit; finished calls are not paid for again."),
+    Failure.OVER_BUDGET: (
+        "was stopped by the budget",
+        "Raise the limit, which --estimate helps to choose; finished calls are not paid for again.",
+    ),
     Failure.NOT_CACHED: ("has no cached reply to replay", "Run the review once without --offline."),
 }
 # These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.
@@ -119,7 +123,8 @@ class CallFailed(Exception):
     def for_user(self, model_name: str, remedy: str = "") -> ModelError:
         what_happened, usual_remedy = _WORDING[self.kind]
         detail = f": {presentable(self.detail)}" if self.detail.strip() else ""
-        return ModelError(self.kind, f"{model_name} {what_happened}{detail}", remedy or usual_remedy, self.usage)
+        remedy = remedy or usual_remedy.format(model=model_name)
+        return ModelError(self.kind, f"{model_name} {what_happened}{detail}", remedy, self.usage)
 
 
 def classify(message: str, status: int | None = None) -> Failure:

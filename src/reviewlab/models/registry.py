@@ -41,7 +41,7 @@ def provider_status(
 
 def _adapter(provider: str) -> "type[Adapter]":
     if provider not in _ADAPTERS:
-        raise ReviewlabError(f"Unknown model provider {provider!r}", suggest(provider, PROVIDERS))
+        raise ReviewlabError(f"there is no model provider named {provider!r}", suggest(provider, PROVIDERS))
     module, name = _ADAPTERS[provider]
     adapter: type[Adapter] = getattr(import_module(f"reviewlab.models.{module}"), name)
     return adapter

@@ -1,6 +1,6 @@
 """The registry of reviewers: from the names given to `--with` to a panel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -58,13 +58,25 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
         raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
     for kind in map(_kind, chosen):
         if kind not in (known := (*_TOOLS, *_MODELS)):
-            raise ReviewlabError(f"there is no reviewer named '{kind}'", suggest(kind, known))
+            remedy = f"{suggest(kind, known)} A model on an endpoint is written openai:MODEL."
+            raise ReviewlabError(f"there is no reviewer named '{kind}'", remedy)
+    for warning in _idle_flags(chosen, options):
+        options.progress(warning)
     tools = [_TOOLS[_kind(name)](name, settings) for name in chosen if not is_model(name)]
     if not (models := list(filter(is_model, chosen))):
         return Panel(chosen, tools, None)
     from reviewlab.reviewers.model.pool import ModelPool
 
     return Panel(chosen, tools, ModelPool(models, settings, options))
+
+
+def _idle_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
+    """A warning for each thing asked for that this panel cannot do."""
+    readers = sum(_kind(name) in PROVIDER_NAMES for name in names)
+    if not readers and (options.focus or options.effort != PanelOptions.effort):
+        yield "--focus and --effort only guide a model that reviews, and --with names none."
+    if readers < 2 and (options.debate or options.rounds):
+        yield "There will be no debate, since it takes two models."
 
 
 def _kind(name: str) -> str:

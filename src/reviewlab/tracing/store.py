@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import data_folder
 from reviewlab.tracing.options import TraceOptions
@@ -54,13 +55,17 @@ def stored_traces() -> list[Stored]:
     return sorted(Stored(int(x[1]), x[2], int(x[3]), x[0]) for x in map(_NAME.fullmatch, names) if x)
 
 
-def load(stored: Stored) -> list[Span] | None:
-    """None for one that is damaged, gone, or of another format."""
-    try:
-        record = json.loads((trace_folder() / stored.name).read_bytes())
-        return [_span_from(each, stored.trace_id) for each in record["spans"]] if record["format"] == FORMAT else None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return None
+def load(stored: Stored) -> list[Span]:
+    """Raises `ReviewlabError` for one that is damaged, gone, or of a later format."""
+    file = trace_folder() / stored.name
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        record = json.loads(file.read_bytes())
+        if record["format"] > FORMAT:
+            cause = f"{file} has format {record['format']}, and this reviewlab reads format {FORMAT}"
+            raise ReviewlabError(cause, "Upgrade reviewlab.")
+        if spans := [_span_from(each, stored.trace_id) for each in record["spans"]]:
+            return spans
+    raise ReviewlabError(f"{file} is damaged or cannot be read", "You can delete it.")
 
 
 def span_as_dict(span: Span) -> dict[str, Any]:

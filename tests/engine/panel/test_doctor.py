@@ -1,3 +1,5 @@
+import json
+
 from reviewlab.engine.panel.doctor import check_models, smoke_test
 from reviewlab.models import PROVIDERS, ModelOptions
 from reviewlab.settings.schema import PROVIDER_NAMES, Providers, Settings
@@ -25,5 +27,18 @@ def test_smoke_makes_one_call_each(server):
 
 
 def test_smoke_with_nothing_to_call_says_how_to_name_a_model(server):
-    rows = list(smoke_test(Settings()))
+    rows = list(smoke_test(Settings(), [], timeout=5))
     assert {row.status for row in rows} == {"warning"} and "openai:MODEL" in rows[0].message and server.calls == []
+
+
+def test_json_has_each_check_and_the_same_exit_code(repo, server):
+    server.script = "Hello!"
+    run = repo.run("doctor", "--format", "json", "--smoke", "--with", "openai:chatty")
+    checks = {each["subject"]: each for each in json.loads(run.stdout)["checks"]}
+    assert [checks[name]["status"] for name in ("git", "claude", "openai:chatty")] == ["ok", "warning", "error"]
+    assert "not with a review" in checks["openai:chatty"]["message"] and run.returncode == 2
+
+
+def test_naming_a_model_without_smoke_is_not_taken_for_a_check_of_it(repo, server):
+    run = repo.run("doctor", "--with", "openai:a")
+    assert (run.returncode, server.calls) == (2, []) and "Add --smoke" in run.stderr

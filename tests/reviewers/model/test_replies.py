@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from hypothesis import given
@@ -111,3 +112,15 @@ def test_an_item_whose_meaning_is_plain_is_salvaged():
     [read] = parse_reply(json.dumps(reply(claim(severity="severe", category="logic_error", body=""))), CLAIMS).items
     assert (read.severity, read.category, read.body) == ("major", "bug", claim()["title"])
     assert parse_reply(json.dumps(reply(claim(severity="not critical"))), CLAIMS).problems
+
+
+def test_a_repeated_key_erases_no_finding():
+    parsed = parse_reply(f'{{"findings": [{ITEM}], "findings": []}}', CLAIMS)
+    assert ([each.path for each in parsed.items], parsed.problems) == (["cart.py"], [])
+
+
+@pytest.mark.parametrize("form", ["{}.", "[]{}.", "```{}.", "[{}."])
+def test_a_reply_of_blanks_is_turned_down_at_once(form):
+    began = time.process_time()
+    assert parse_reply(form.format(" \n" * 50_000), CLAIMS).problems
+    assert time.process_time() - began < 2

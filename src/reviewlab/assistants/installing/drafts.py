@@ -32,6 +32,10 @@ class Draft:
     def is_changed(self) -> bool:
         return self.text != self.original
 
+    @property
+    def action(self) -> str:
+        return "removed" if self.text is None else "created" if self.original is None else "updated"
+
     def diff(self) -> str:
         return readable_section(self.path, self.original, self.text)
 

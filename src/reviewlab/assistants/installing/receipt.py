@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import Field, TypeAdapter
 
@@ -10,13 +10,16 @@ from reviewlab.assistants.installing.drafts import Draft
 from reviewlab.assistants.installing.layouts import Addition
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.git.trees import is_plain
+from reviewlab.models import loose_json
+
+FORMAT: Final = 1
 
 
 @dataclass
 class Receipt:
     """`was_empty`, by file, and `empty_folders` are what the user had before that would look like leftovers."""
 
-    format: Literal[1] = 1
+    format: Literal[1] = FORMAT
     additions: list[Annotated[Addition, Field(discriminator="kind")]] = field(default_factory=list)
     was_empty: dict[str, dict[str, str]] = field(default_factory=dict)
     empty_folders: list[str] = field(default_factory=list)
@@ -28,6 +31,9 @@ class Receipt:
 
 def read_receipt(draft: Draft, folder: str) -> Receipt:
     """It may have come with a clone, so it can name only the assistant's own files."""
+    if (version := loose_json.count_at(loose_json.parse(draft.text or ""), "format") or 0) > FORMAT:
+        cause = f"{draft.path} has format {version}, and this reviewlab reads format {FORMAT}"
+        raise ReviewlabError(cause, "Nothing was changed. Upgrade reviewlab.")
     try:
         receipt = Receipt() if draft.text is None else TypeAdapter(Receipt).validate_json(draft.text)
         paths = (each.path for each in receipt.additions)
@@ -36,4 +42,4 @@ def read_receipt(draft: Draft, folder: str) -> Receipt:
     except ValueError:
         pass
     remedy = "Nothing was changed. Restore it, or delete it and reviewlab's entries by hand."
-    raise ReviewlabError(f"{draft.path} is damaged, or from a later version of reviewlab", remedy)
+    raise ReviewlabError(f"{draft.path} is damaged", remedy)

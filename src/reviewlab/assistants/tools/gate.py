@@ -18,6 +18,7 @@ from reviewlab.core.secrets import map_texts
 from reviewlab.engine.recording import recorded
 from reviewlab.engine.terms import settings_in
 from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.settings.files import user_settings_path
 from reviewlab.tracing import span
 
@@ -34,9 +35,15 @@ class Answer(NamedTuple):
 class Gate:
     """Its terms come from the user's settings and `config`, never from the project, which an assistant can edit."""
 
-    def __init__(self, root: Path | None, config: Path | None = None, approved: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        root: Path | None,
+        config: Path | None = None,
+        approved: Collection[str] = (),
+        models: PanelOptions | None = None,
+    ) -> None:
         self.root = _project_root(root)
-        self._config = config
+        self._config, self._models = config, models or PanelOptions()
         self._settings = settings = settings_in(None, config).mcp
         self._tools = {tool.name: tool for tool in (*_ALWAYS_ALLOWED, APPLY_FIX)}
         for name, command in settings.tools.items():
@@ -63,7 +70,7 @@ class Gate:
             except Refused as refusal:
                 root.fail(refusal.kind)
                 raise
-            call = Call(self.root, self._config, self._settings.reviewers, stop or Stop(), self._reported)
+            call = Call(self.root, self._config, self._settings.reviewers, self._models, stop or Stop(), self._reported)
             result = self._tools[name].run(admitted, call)
             assert is_dataclass(result)
             # A file's name need not be valid Unicode, and the protocol's text must be.

@@ -1,6 +1,6 @@
 """The tool `review`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -11,7 +11,6 @@ from reviewlab.core.review import Coverage, Decision, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.subject import Selection, open_subject
-from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.storage.last_review import remember
 
 # Assistants drop a result that is too long for their model.
@@ -58,7 +57,7 @@ class Reviewed(Result):
 def _review(asked: ReviewArguments, call: Call) -> Reviewed:
     diff = asked.diff.encode(errors="replace") or None
     selection = Selection(call.root, asked.paths, asked.staged, asked.base or None, asked.commit or None, diff)
-    options = Options(call.reviewers, config=call.config, models=PanelOptions(on_start=call.stop.then))
+    options = Options(call.reviewers, config=call.config, models=replace(call.models, on_start=call.stop.then))
     with open_subject(selection) as subject:
         review = run_review(subject, options)
     if subject.repository:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
+from reviewlab.reviewers.model.options import PanelOptions
 
 
 class Refused(ReviewlabError):
@@ -45,6 +46,7 @@ class Call:
     root: Path
     config: Path | None
     reviewers: tuple[str, ...]
+    models: PanelOptions
     stop: Stop
     reported: dict[str, Finding]
 

@@ -23,7 +23,6 @@ from reviewlab.reviewers.model.replies import FreeText, Shape, parse_reply
 from reviewlab.reviewers.registry import is_model
 from reviewlab.settings.schema import Settings
 
-SMOKE_SECONDS = 90
 _SMOKE_OUTPUT_TOKENS = 2000
 _ENDPOINT = "openai"
 
@@ -46,7 +45,7 @@ def check_models(settings: Settings) -> Iterator[Check]:
             yield Check("ok", provider, f"{' at '.join(filter(None, [status.version, status.location]))}; {login}")
 
 
-def smoke_test(settings: Settings, panel: Sequence[str] = (), timeout: float = SMOKE_SECONDS) -> Iterator[Check]:
+def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iterator[Check]:
     """One call to each model of `panel`, or else to each installed CLI. It sends none of the user's code."""
     names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif")]
     if not panel:

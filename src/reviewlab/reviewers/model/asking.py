@@ -55,6 +55,10 @@ class Stopwatch:
         self._running, self._since = 0, 0.0
         self._lock = threading.Lock()
 
+    @property
+    def is_running(self) -> bool:
+        return self._running > 0
+
     @contextmanager
     def running(self) -> Iterator[float]:
         """Yields the `time.monotonic()` at which it would have started, had it never stopped."""

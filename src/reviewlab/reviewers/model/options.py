@@ -73,9 +73,11 @@ class PanelOptions:
         for kind, given, known in (("focus", self.focus, FOCUSES), ("effort", [self.effort], EFFORTS)):
             if wrong := [name for name in given if name not in known]:
                 raise ReviewlabError(f"there is no {kind} named '{wrong[0]}'", suggest(wrong[0], known))
-        for name in ("max_cost", "max_tokens", "timeout", "concurrency", "rounds"):
+        for name in ("max_cost", "max_tokens", "timeout", "concurrency"):
             if (value := getattr(self, name)) is not None and not 0 < value < inf:
                 raise ReviewlabError(f"--{name.replace('_', '-')} cannot be {value}", "Give a number above zero.")
+        if (self.rounds or 0) < 0:
+            raise ReviewlabError(f"--rounds cannot be {self.rounds}", "Give 0 or more.")
         if self.offline and not self.cache:
             raise ReviewlabError("--offline replays the cache, and --no-cache ignores it", "Give only one of them.")
 
@@ -83,4 +85,4 @@ class PanelOptions:
     def debate_rounds(self) -> int:
         if self.debate is False:
             return 0
-        return self.rounds or max(EFFORTS[self.effort].rounds, int(bool(self.debate)))
+        return max(EFFORTS[self.effort].rounds, int(bool(self.debate))) if self.rounds is None else self.rounds

@@ -9,8 +9,9 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
-_EMPTY_LIST = re.compile(r"\s*(```\w*)?\s*\[\s*\]\s*(```)?\s*")
-_EMPTY_VALUE = re.compile(r"\s*(```\w*)?\s*(\[\s*\]|\{\s*\})\s*(```)?\s*")
+# Possessive, since a model that is held to JSON may fill its whole reply with blanks.
+_EMPTY_LIST = re.compile(r"\s*+(```\w*+)?\s*+\[\s*+\]\s*+(```)?\s*+")
+_EMPTY_VALUE = re.compile(r"\s*+(```\w*+)?\s*+(\[\s*+\]|\{\s*+\})\s*+(```)?\s*+")
 _OPENING = re.compile(r"""\[\s*\{|\{\s*["']""")
 _FIRST_KEY = re.compile(r"""[\[\s]*\{\s*["'](\w*)""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
@@ -132,7 +133,7 @@ def _strict_object(properties: Mapping[str, object]) -> dict[str, object]:
 
 def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[tuple[object, slice]]:
     """Each JSON value and its place. A broken answer becomes a problem of `parsed`, and gives its whole items."""
-    decoder, position, false_starts = json.JSONDecoder(strict=False), 0, 0
+    decoder, position, false_starts = json.JSONDecoder(strict=False, object_pairs_hook=_as_object), 0, 0
     while opening := _OPENING.search(text, position):
         try:
             value, position = decoder.raw_decode(text, opening.start())
@@ -147,6 +148,17 @@ def _values(text: str, shape: Shape[Item], parsed: Parsed[Item]) -> Iterator[tup
                 return
         else:
             yield value, slice(opening.start(), position)
+
+
+def _as_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Lists under a repeated key are joined. Left to the decoder, a later empty one would erase the findings."""
+    joined: dict[str, object] = {}
+    for key, value in pairs:
+        if isinstance(earlier := joined.get(key), list) and isinstance(value, list):
+            earlier += value
+        else:
+            joined[key] = value
+    return joined
 
 
 def _outside(text: str, spans: Sequence[slice]) -> str:
