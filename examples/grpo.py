@@ -24,7 +24,7 @@ parser.add_argument("--tools", action="store_true", help="let the model call too
 parser.add_argument("--steps", type=int, default=2)
 parser.add_argument("--turns", type=int, default=2, help="actions in an episode")
 parser.add_argument("--tokens", type=int, default=320, help="tokens in an episode, the environment's included")
-parser.add_argument("--out", default="grpo-output", help="where the trained model is saved")
+parser.add_argument("-o", "--output", default="grpo-output", help="where the trained model is saved")
 given = parser.parse_args()
 
 if given.tools:
@@ -37,7 +37,7 @@ trainer = GRPOTrainer(
     model=given.model,
     train_dataset=Dataset.from_list(task_rows(given.env, "train")),
     args=GRPOConfig(
-        output_dir=given.out,
+        output_dir=given.output,
         max_steps=given.steps,
         num_generations=GROUP,
         per_device_train_batch_size=1,

@@ -45,8 +45,9 @@ def test_train_leaves_a_checkpoint_and_a_curve_for_eval(env, tmp_path):
     run = env("train --cases pair.jsonl --episodes 100 --checkpoint q.json --workers 1")
     assert "100/100" in run.stderr
     assert (tmp_path / "q-curve.png").read_bytes().startswith(b"\x89PNG")
-    run = env("eval --cases pair.jsonl --task all --checkpoint q.json")
+    run = env(run.stderr.rpartition("Measure it with: reviewlab env")[2])
     assert "q-learning         2" in run.stdout
+    assert "already been trained" in env("train --cases pair.jsonl --episodes 100 --checkpoint q.json --resume").stderr
 
 
 def test_a_model_plays_in_workers_and_its_failures_are_told(env, monkeypatch):
@@ -63,6 +64,42 @@ def test_a_model_plays_in_workers_and_its_failures_are_told(env, monkeypatch):
     assert "100.0%" in run.stdout
 
 
+@pytest.mark.parametrize("limit", ["--max-tokens 20000", "--max-cost 0.02 --config prices.toml"])
+def test_a_limit_holds_for_the_whole_run(env, tmp_path, monkeypatch, limit):
+    (tmp_path / "prices.toml").write_text("[models.openai]\ninput-price = 1\noutput-price = 1\n")
+    with ModelServer(Answer(json.dumps(APPROVE), tokens=(500, 900))) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
+        run = env(f"eval --cases pair.jsonl --episodes 30 --agent openai:one,openai:two --format json {limit}")
+    one, two = json.loads(run.stdout)["agents"]
+    assert run.returncode == 3
+    assert 15_000 < 1400 * len(server.calls) <= 20_000
+    assert one["episodes"] + two["episodes"] == len(server.calls)
+    assert one["episodes"] - two["episodes"] in (0, 1)
+    assert limit.split()[0] in next(iter(two["failures"]))
+
+
+def test_episodes_that_were_paid_for_outlive_a_failure_that_ends_the_run(env, tmp_path, monkeypatch):
+    with ModelServer([APPROVE, APPROVE, Answer("insufficient_quota", status=429)]) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
+        run = env("eval --cases pair.jsonl --episodes 9 --agent openai:m --workers 1 --trajectories steps.jsonl")
+    assert (run.returncode, "used up its quota" in run.stderr, "2 calls" in run.stdout) == (3, True, True)
+    assert len((tmp_path / "steps.jsonl").read_text().splitlines()) == 2
+
+
+def test_an_agent_in_a_file_plays_in_workers_and_its_prints_stay_out_of_the_results(env, tmp_path):
+    (tmp_path / "verdicts.py").write_text("FINAL = {'action_type': 'approve'}")
+    (tmp_path / "mine.py").write_text(
+        "from reviewlab.envs.review import ReviewAction\n"
+        "from verdicts import FINAL\n"
+        "print('loading')\n"
+        "def act(seen):\n"
+        "    return FINAL if seen[1:] else ReviewAction(action_type='inspect_diff', path=seen[0].changed_files[0])\n"
+    )
+    run = env("eval --cases pair.jsonl --agent mine.py --workers 2 --format json")
+    [scores] = json.loads(run.stdout)["agents"]
+    assert (scores["agent"], scores["steps"], scores["solve_rate"], scores["invalid_actions"]) == ("mine.py", 4, 0.5, 0)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -71,6 +108,7 @@ def test_a_model_plays_in_workers_and_its_failures_are_told(env, monkeypatch):
         ("eval --agent q-learning", "reviewlab env train"),
         ("eval --env debug --cases pair.jsonl", "--cases is for the review environment"),
         ("train --agent heuristic", "cannot be trained"),
+        ("eval --agent openai:scripted --max-tokens 9000 --workers 2", "one at a time"),
     ],
 )
 def test_bad_usage_says_what_to_do(env, line, message):

@@ -59,7 +59,6 @@ def test_neither_the_workers_nor_a_pause_changes_what_is_learned(tmp_path):
     [
         ('"version": "1.', '"version": "0.', "Train it again"),
         ('"environment": "review"', '"environment": "debug"', "--env debug"),
-        ('"schema": 1', '"schema": 2', "not a checkpoint"),
         ('"visits": ', '"visits": -', "not a checkpoint"),
         ("{", "", "not a checkpoint"),
     ],

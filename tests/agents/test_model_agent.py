@@ -9,8 +9,10 @@ from reviewlab.agents.evaluation import Evaluation
 from reviewlab.agents.model import action_in
 from reviewlab.agents.registry import make_agent
 from reviewlab.core.case import FileTexts
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.review import ReviewTasks
 from reviewlab.models import ModelError
+from reviewlab.reviewers.model.budget import Budget
 from tests.envs.review.review_scene import BEFORE, BUGGY, DEFECT, FAULTY, PATH, READ, REJECT, act, comment
 from tests.support.model_server import Answer, ModelServer
 from tests.support.samples import TOKEN
@@ -81,6 +83,17 @@ def test_an_episode_in_which_the_model_fails_is_unscored_and_not_zero(server):
     server.script = ["", *READ, comment(), REJECT]
     scores = reviewing(episodes=2)
     assert (scores.total.scored, scores.total.mean_reward, scores.failures.total()) == (1, 1, 1)
+
+
+def test_a_reply_that_the_limit_cut_short_is_not_held_against_the_model(server):
+    server.script = Answer('{"action_ty', cut_short=True)
+    scores = reviewing(budget=Budget(max_tokens=3000))
+    assert (scores.total.invalid_actions, scores.failures.total(), len(server.calls)) == (0, 1, 1)
+
+
+def test_a_limit_on_cost_needs_a_price(server):
+    with pytest.raises(ReviewlabError, match="price"):
+        reviewing(budget=Budget(max_cost=1))
 
 
 def test_a_failure_that_would_repeat_ends_the_run(server):

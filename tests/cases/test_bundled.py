@@ -14,7 +14,8 @@ from reviewlab.core.matching import compare_claims
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.subject import Subject
 from reviewlab.envs.review.relevance import is_policy, related_files
-from reviewlab.grading import Comment, grade
+from reviewlab.grading.comment import Comment
+from reviewlab.grading.grader import grade
 from reviewlab.syntax.document import Document
 from reviewlab.syntax.language import language_of
 

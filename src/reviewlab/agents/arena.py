@@ -34,8 +34,7 @@ class Arena:
         return cls(environment, environment_kind(environment).load_tasks(file), **manner)
 
     def open(self) -> Environment[Any, Any]:
-        kind = environment_kind(self.environment)
-        return kind.make(self.tasks, no_sandbox=True) if self.no_sandbox and kind.blocks else kind.make(self.tasks)
+        return environment_kind(self.environment).make(self.tasks, no_sandbox=self.no_sandbox)
 
     @staticmethod
     def families_of(tasks: Iterable[Any]) -> list[list[str]]:

@@ -16,9 +16,11 @@ from reviewlab.envs.registry import environment_kind
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import data_folder
 
+SCHEMA = 1
+
 _MAX_BYTES = 20_000_000
 _BETWEEN_FEATURES = " / "
-_TRAIN_ONE = "Make one with `reviewlab env train`."
+_TRAIN_ONE = "Make one with `reviewlab env train`, and the same --env."
 
 
 class CurvePoint(BaseModel):
@@ -65,7 +67,7 @@ class Checkpoint:
         table = {_name(state): {x: _stored(row[x]) for x in row} for state, row in self.table.rows.items()}
         about = {"environment": self.environment, "version": self.version, "seed": self.seed}
         stored = _Stored.model_validate(
-            {"schema": 1, **about, "episodes": self.episodes, "curve": self.curve, "table": table}
+            {"schema": SCHEMA, **about, "episodes": self.episodes, "curve": self.curve, "table": table}
         )
         write_atomically(path, stored.model_dump_json(indent=1, by_alias=True).encode() + b"\n")
 
@@ -82,7 +84,10 @@ def read_checkpoint(path: Path) -> Checkpoint:
     except OSError as error:
         raise ReviewlabError(f"cannot read the checkpoint {path}: {error.strerror}", _TRAIN_ONE) from error
     except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
+        first = error.errors(include_url=False)[0]
+        if first["loc"] == ("schema",) and isinstance(first["input"], int) and first["input"] > SCHEMA:
+            cause = f"{path} is a checkpoint of schema {first['input']}, and this reviewlab reads {SCHEMA}"
+            raise ReviewlabError(cause, "Upgrade reviewlab.") from error
         why = ": ".join(filter(None, [".".join(map(str, first["loc"]))[:80], first["msg"]]))
         raise ReviewlabError(f"{path} is not a checkpoint that this reviewlab reads ({why})", _TRAIN_ONE) from error
     rows = {_state(name): {x: _cell(row[x]) for x in row} for name, row in stored.table.items() if row}

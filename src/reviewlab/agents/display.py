@@ -9,6 +9,7 @@ from reviewlab.agents.scores import Scores
 from reviewlab.bench.tables import Table
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, one_line
+from reviewlab.core.usage import Usage
 
 _INDENT = " " * 27
 
@@ -57,8 +58,14 @@ def score_tables(title: str, scores: Sequence[Scores], *, by_task: bool = False)
     if failures := [[x.agent, cause, f"{times:,}"] for x in scores for cause, times in x.failures.most_common(5)]:
         yield Table("Failed episodes", "They are in none of the means.", ["", "cause", "episodes"], failures, 2)
     for each in (each for each in scores if each.usage.calls):
-        cost = "an unknown cost" if each.usage.cost_usd is None else f"${each.usage.cost_usd:.4f}"
-        yield Table(each.agent, f"{count(each.usage.calls, 'call')}, at {cost}.")
+        yield Table(each.agent, _spending(each.usage))
+
+
+def _spending(usage: Usage) -> str:
+    read, written = usage.input_tokens, usage.output_tokens
+    tokens = "an unknown number of tokens" if read is None or written is None else count(read + written, "token")
+    cost = "an unknown cost" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    return f"{count(usage.calls, 'call')} and {tokens}, at {cost}."
 
 
 def _row(scores: Scores, has_pairs: bool) -> list[str]:

@@ -1,15 +1,16 @@
 """Measuring agents on the same episodes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from reviewlab.agents.agent import Agent
 from reviewlab.agents.arena import Arena
-from reviewlab.agents.rollouts import Episode, Job, heading, jobs_for, play_all
+from reviewlab.agents.rollouts import Episode, Job, heading, play_all
 from reviewlab.agents.scores import Scores
 from reviewlab.cases.json_lines import write_objects
+from reviewlab.core.errors import ReviewlabError
 
 
 class Evaluation:
@@ -31,17 +32,19 @@ class Evaluation:
         self._arena, self._agents = arena, agents
         ids = [each for family in families for each in family][:episodes]
         played, named = set(ids), [each for each in named if each in arena.tasks]
-        counted = [job for name in agents for job in jobs_for(name, ids, episodes, seed)]
+        # Agents take each task in turn, so that a run which stops early has given them the same ones.
+        tasks = enumerate(islice(cycle(ids), episodes or len(ids)))
+        counted = [Job(name, each, seed + at) for at, each in tasks for name in agents]
         self._counted = len(counted)
         self.jobs = counted + [Job(name, each, seed) for name in agents for each in named if each not in played]
         reached = [[each for each in family if each in played] for family in families]
         self.scores = {name: Scores(name, reached, named) for name in agents}
-        self.interrupted = False
+        self.stopped_by: KeyboardInterrupt | ReviewlabError | None = None
 
     def run(
         self, watch: Callable[[Episode], None] | None = None, trajectories: Path | None = None, *, record: bool = False
     ) -> None:
-        """After Ctrl-C it returns what it has, and writes it: those episodes may have been paid for."""
+        """After Ctrl-C or an error it keeps and writes the episodes that it has: they may have been paid for."""
         episodes = self._episodes(watch, record or trajectories is not None)
         if trajectories:
             write_objects(trajectories, (each.trajectory(self._arena.environment) for each in episodes))
@@ -50,14 +53,17 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         agents = [each.to_dict() for each in self.scores.values()]
-        return heading(self._arena.environment) | {"interrupted": self.interrupted, "agents": agents}
+        return heading(self._arena.environment) | {"interrupted": self.stopped_by is not None, "agents": agents}
 
     def _episodes(self, watch: Callable[[Episode], None] | None, record: bool) -> Iterator[Episode]:
-        self.interrupted = True
-        with suppress(KeyboardInterrupt):
-            for at, episode in enumerate(play_all(self._arena, self._agents, self.jobs, record=record)):
-                self.scores[episode.job.agent].add(episode, counts=at < self._counted)
+        played = 0
+        try:
+            for played, episode in enumerate(play_all(self._arena, self._agents, self.jobs, record=record), 1):
+                self.scores[episode.job.agent].add(episode, counts=played <= self._counted)
                 if watch:
                     watch(episode)
                 yield episode
-            self.interrupted = False
+        except (KeyboardInterrupt, ReviewlabError) as error:
+            if not played:
+                raise
+            self.stopped_by = error

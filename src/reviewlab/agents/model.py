@@ -12,6 +12,8 @@ from pydantic import BaseModel
 from reviewlab.agents.agent import Action, Transcript
 from reviewlab.core.usage import Usage
 from reviewlab.models import Model, ModelError, ModelOptions, Request, estimate_tokens, make_model
+from reviewlab.models.failures import CallFailed, Failure
+from reviewlab.reviewers.model.budget import Budget
 from reviewlab.reviewers.model.prompts import quoted
 
 _THINKING = re.compile(r"(?s)<(think|thinking)>.*?</\1>")
@@ -36,25 +38,38 @@ class Briefing:
 class ModelAgent:
     """A reply that is no action goes to the environment all the same, and counts as an invalid one."""
 
-    def __init__(self, name: str, options: ModelOptions, briefing: Briefing, timeout: float) -> None:
+    def __init__(
+        self, name: str, options: ModelOptions, briefing: Briefing, timeout: float, budget: Budget | None = None
+    ) -> None:
         self._name, self._options, self._briefing, self._timeout = name, options, briefing, timeout
         self._usage = Usage()
         self._model: Model = make_model(name, options)
+        self._budget = budget or Budget()
+        self._budget.admit(self._model)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        assert not self._budget.is_limited, "a limit holds only within one process"
         return ModelAgent, (self._name, self._options, self._briefing, self._timeout)
 
     def act(self, transcript: Transcript) -> Action:
         system, schema = f"{self._briefing.rules}\n\n{_FORM}", _strict_schema(self._briefing.action)
         model = self._model
-        taken = model.output_tokens + model.overhead_tokens + estimate_tokens(system + json.dumps(schema))
-        prompt = self._prompt(transcript, model.context_tokens - taken)
-        try:
-            reply = model.ask(Request(system, prompt, time.monotonic() + self._timeout, schema))
-        except ModelError as error:
-            self._usage += error.usage
-            raise
+        fixed = model.overhead_tokens + estimate_tokens(system + json.dumps(schema))
+        prompt = self._prompt(transcript, model.context_tokens - model.output_tokens - fixed)
+        with self._budget.reserve(model, fixed + estimate_tokens(prompt), model.output_tokens) as granted:
+            try:
+                reply = model.ask(
+                    Request(system, prompt, time.monotonic() + self._timeout, schema, granted.output_tokens)
+                )
+            except ModelError as error:
+                granted.used = error.usage
+                self._usage += error.usage
+                raise
+            granted.used = reply.usage
         self._usage += reply.usage
+        if reply.cut_short and granted.output_tokens < model.output_tokens:
+            # Not the model's fault, so it must not count as an invalid action.
+            raise CallFailed(Failure.OVER_BUDGET, "too little was left for a whole reply").for_user(self._name)
         return action_in(reply.text)
 
     def take_usage(self) -> Usage:

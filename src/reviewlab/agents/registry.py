@@ -9,17 +9,19 @@ from reviewlab.agents.agent import Agent
 from reviewlab.agents.cast import Cast
 from reviewlab.agents.checkpoint import default_checkpoint, read_checkpoint_for
 from reviewlab.agents.model import ModelAgent
+from reviewlab.agents.own import OwnAgent
 from reviewlab.agents.qlearning import Learner
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.envs.registry import environment_kind
 from reviewlab.envs.selection import TaskSet
 from reviewlab.models import PROVIDERS
+from reviewlab.reviewers.model.budget import Budget
 from reviewlab.settings import files
 
 LEARNER = "q-learning"
 STEP_SECONDS = 300
 
-_ALIASES = {"rl": LEARNER, "q": LEARNER, "qlearning": LEARNER}
+_ALIASES = {"rl": LEARNER}
 
 
 def cast_of(environment: str) -> Cast:
@@ -41,8 +43,9 @@ def make_agent(
     checkpoint: Path | None = None,
     config: Path | None = None,
     timeout: float = STEP_SECONDS,
+    budget: Budget | None = None,
 ) -> Agent:
-    """`tasks` is for the oracle, and `checkpoint` for the learner. `config` and `timeout` are for a model."""
+    """`tasks` is for the oracle, and `checkpoint` for the learner. The rest are for a model."""
     cast, provider = cast_of(environment), name.partition(":")[0]
     if name == "heuristic":
         return cast.heuristic
@@ -55,6 +58,9 @@ def make_agent(
         return Learner(table, cast.macros)
     if provider in PROVIDERS:
         settings = files.layer(files.read_user_file(), files.read_named_file(config) if config else None)
-        return ModelAgent(name, settings.models.of(provider), cast.briefing, timeout)
+        return ModelAgent(name, settings.models.of(provider), cast.briefing, timeout, budget)
+    if name.endswith(".py"):
+        return OwnAgent.read(Path(name))
     known = ("heuristic", LEARNER, "oracle", "blind", *PROVIDERS, *cast.blind)
-    raise ReviewlabError(f"the {environment} environment has no agent named {name!r:.80}", suggest(provider, known))
+    remedy = f"{suggest(provider, known)} An agent of your own is a file that ends in .py."
+    raise ReviewlabError(f"the {environment} environment has no agent named {name!r:.80}", remedy)

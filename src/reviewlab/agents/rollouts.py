@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from reviewlab.agents.agent import Agent, Transcript
@@ -51,11 +50,6 @@ class Episode:
 def heading(environment: str) -> dict[str, Any]:
     """What stored results begin with. Scores compare only within one version."""
     return {"schema": SCHEMA, "environment": environment, "version": environment_kind(environment).version}
-
-
-def jobs_for(agent: str, task_ids: Sequence[str], episodes: int | None, seed: int) -> list[Job]:
-    """Each task once, or `episodes` of them in turn."""
-    return [Job(agent, each, seed + at) for at, each in enumerate(islice(cycle(task_ids), episodes or len(task_ids)))]
 
 
 def play_all(arena: Arena, agents: Mapping[str, Agent], jobs: Sequence[Job], *, record: bool) -> Iterator[Episode]:

@@ -1,6 +1,7 @@
 """`reviewlab env`."""
 
 import json
+import shlex
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -14,6 +15,7 @@ from reviewlab.cli.env_flags import (
     POSITIVE,
     agent_flags,
     arena_flags,
+    named_tasks,
     progress,
     take_agents,
     take_arena,
@@ -80,7 +82,7 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
 
     arena, agents = take_agents(given)
     families, name = take_tasks(given, arena, None if given["task"] else "test")
-    named = () if given["task"] and given["task"] != ("all",) else cast_of(arena.environment).named
+    named = () if named_tasks(given) else cast_of(arena.environment).named
     evaluation = Evaluation(arena, agents, families, episodes=episodes, seed=seed, named=named)
     with progress("Playing", len(evaluation.jobs)) as report:
         done = count(1)
@@ -88,7 +90,7 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
     if form == "json":
         show(json.dumps(evaluation.to_dict(), indent=2) + "\n")
     else:
-        _show_scores(evaluation, f"The {arena.environment} environment: {name}", by_task=bool(given["task"]))
+        _show_scores(evaluation, f"The {arena.environment} environment: {name}", by_task=bool(named_tasks(given)))
     return _exit_code(evaluation)
 
 
@@ -115,6 +117,9 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
     families, name = take_tasks(given, arena, "train")
     path = given["checkpoint"] or default_checkpoint(arena.environment)
     checkpoint = open_checkpoint(arena.environment, path, seed, resume=resume)
+    if checkpoint.episodes >= episodes:
+        cause = f"{path} has already been trained for {checkpoint.episodes:,} episodes"
+        raise ReviewlabError(cause, "To train it further, give a larger --episodes.")
     try:
         with progress("Training", episodes) as report:
             for point in training.train(arena, checkpoint, families, episodes):
@@ -125,6 +130,13 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
             tell(f"{path} has the rounds that were finished. To go on, run the same command with --resume.")
         raise
     _show_training(checkpoint, path, _draw(checkpoint, plot or path.with_name(f"{path.stem}-curve.png")), name, form)
+    tell(f"Measure it with: {_command_to_measure(path, given)}")
+
+
+def _command_to_measure(checkpoint: Path, given: dict[str, Any]) -> str:
+    files = {"--checkpoint": checkpoint, "--cases": given["cases"], "--debug-tasks": given["debug_tasks"]}
+    flags = (f"{flag} {shlex.quote(str(path))}" for flag, path in files.items() if path)
+    return f"reviewlab env eval --agent q-learning,heuristic {' '.join(flags)}"
 
 
 def _draw(checkpoint: "Checkpoint", path: Path) -> Path | None:
@@ -147,7 +159,6 @@ def _show_training(checkpoint: "Checkpoint", path: Path, plot: Path | None, task
     show(f"Trained for {last.episodes:,} episodes on {tasks}. ")
     show(f"Mean reward went from {first.reward:.3f} in the first round to {last.reward:.3f} in the last.\n")
     show(f"Checkpoint: {path}\n" + (f"Learning curve: {plot}\n" if plot else ""))
-    tell(f"Measure it with: reviewlab env eval --agent q-learning,heuristic --checkpoint {path}")
 
 
 def _show_scores(evaluation: "Evaluation", title: str, *, by_task: bool = False) -> None:
@@ -159,8 +170,11 @@ def _show_scores(evaluation: "Evaluation", title: str, *, by_task: bool = False)
 
 
 def _exit_code(evaluation: "Evaluation") -> int:
-    if evaluation.interrupted:
-        raise KeyboardInterrupt
+    if isinstance(evaluation.stopped_by, KeyboardInterrupt):
+        raise evaluation.stopped_by
+    if error := evaluation.stopped_by:
+        complain(f"the run is incomplete: {error.cause}", error.remedy)
+        return INCOMPLETE
     if failed := sum(each.failures.total() for each in evaluation.scores.values()):
         complain(f"episodes are unscored: the model failed in {failed:,} of {len(evaluation.jobs):,}")
         return INCOMPLETE

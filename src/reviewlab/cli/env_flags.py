@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,6 +13,7 @@ import click
 from reviewlab.cli.options import Names
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
 
 if TYPE_CHECKING:
     from reviewlab.agents.agent import Agent
@@ -21,6 +24,7 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 POSITIVE = click.IntRange(min=1)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_DOLLARS = click.FloatRange(min=0, min_open=True)
 _TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
 _LINES_OF_PROGRESS = 10
 
@@ -51,12 +55,14 @@ def arena_flags(command: _Command) -> _Command:
 
 def agent_flags(command: _Command) -> _Command:
     option, seconds = click.option, click.FloatRange(0, 86_400, min_open=True)
-    agents = "heuristic, q-learning, oracle, blind, or a model such as claude or openai:MODEL."
+    agents = "heuristic, q-learning, oracle, blind, your own FILE.py, or a model such as claude or openai:MODEL."
     return _adding(
         command,
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
         option("--trajectories", type=NEW_FILE, help="Write every step of every episode here, as JSON Lines."),
         option("--timeout", type=seconds, default=300, metavar="SECONDS", help="For a model's step.  [default: 300]"),
+        option("--max-cost", type=_DOLLARS, metavar="USD", help="Spend no more on models, in the whole run."),
+        option("--max-tokens", type=POSITIVE, metavar="N", help="The same, in tokens read and written."),
         option("--config", type=_FILE, help="Take a model's settings from this file."),
     )
 
@@ -82,6 +88,8 @@ def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
     from reviewlab.agents.checkpoint import read_checkpoint
     from reviewlab.agents.registry import LEARNER, make_agent, spelled_out
     from reviewlab.envs.registry import environment_kind
+    from reviewlab.reviewers.model.budget import Budget
+    from reviewlab.reviewers.registry import is_model
 
     checkpoint = given["checkpoint"]
     arena = take_arena(
@@ -90,18 +98,31 @@ def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
     names = spelled_out(given["agent"] or [LEARNER if checkpoint else "heuristic"], arena.environment)
     if checkpoint and LEARNER not in names:
         raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
+    budget = Budget(given["max_tokens"], given["max_cost"])
+    if budget.is_limited and any(map(is_model, names)):
+        if arena.ray or (arena.workers or 1) > 1:
+            cause = "under --max-cost or --max-tokens, episodes are played one at a time"
+            raise ReviewlabError(cause, "Leave out --workers and --ray.")
+        arena = replace(arena, workers=1)
     manner = {each: given[each] for each in ("checkpoint", "config", "timeout")}
-    return arena, {name: make_agent(name, arena.environment, tasks=arena.tasks, **manner) for name in names}
+    make = partial(make_agent, tasks=arena.tasks, budget=budget, **manner)
+    return arena, {name: make(name, arena.environment) for name in names}
+
+
+def named_tasks(given: dict[str, Any]) -> tuple[str, ...]:
+    return () if given["task"] == ("all",) else given["task"] or ()
 
 
 def take_tasks(given: dict[str, Any], arena: "Arena", usual_split: str | None) -> tuple[list[list[str]], str]:
     """The families of tasks to play, and what to call them."""
-    if (ids := given["task"]) and ids != ("all",):
+    if ids := named_tasks(given):
         if given["split"]:
             raise ReviewlabError("--task names the tasks, so --split would do nothing", "Give only one of them.")
         return arena.families_of([arena.tasks[each] for each in ids]), ", ".join(ids)
     split = given["split"] or (usual_split if usual_split in arena.tasks.splits else None)
-    return arena.families_of(arena.tasks.in_split(split)), f"the {split} split" if split else "all tasks"
+    tasks = arena.tasks.in_split(split)
+    name = f"the {split} split" if split else "every split"
+    return arena.families_of(tasks), f"{name} ({count(len(tasks), 'task')})"
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, suggest
 
 _Action = TypeVar("_Action", bound=BaseModel)
 
@@ -24,5 +24,11 @@ def read_action(model: type[_Action], action: BaseModel | Mapping[str, Any]) -> 
         # OpenEnv's clients add `metadata` to every action.
         return model.model_validate({key: value for key, value in fields.items() if key != "metadata"})
     except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
+        problems = error.errors(include_url=False, include_input=False)
+        # A mistyped name also leaves a field missing, and is the more useful of the two to hear of.
+        if unknown := [f"{each['loc'][0]!s:.80}" for each in problems if each["type"] == "extra_forbidden"]:
+            raise BadActionError(
+                f"an action has no field {unknown[0]!r}", suggest(unknown[0], model.model_fields)
+            ) from None
+        first = problems[0]
         raise BadActionError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None

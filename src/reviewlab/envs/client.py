@@ -43,6 +43,10 @@ class _Client:
         client: Self = cls._bootstrap_env(repo_id, **options)  # type: ignore[attr-defined]
         return client
 
+    def reset(self, task_id: str | None = None, **choice: Any) -> Any:
+        """`choice` may have split, seed and index."""
+        return super().reset(task_id=task_id, **choice)  # type: ignore[misc]
+
     def _step_payload(self, action: BaseModel | Mapping[str, Any]) -> dict[str, Any]:
         return action.model_dump(exclude_none=True) if isinstance(action, BaseModel) else dict(action)
 

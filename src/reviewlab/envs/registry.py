@@ -16,8 +16,7 @@ from reviewlab.envs.selection import TaskSet
 class EnvironmentKind:
     """`load_tasks` reads a file, or gives the bundled tasks for None. `make` opens one session on what it gave.
 
-    A step that `blocks` waits for a process, so an event loop must hand it to a thread. Such an environment
-    runs code, and its `make` also takes `no_sandbox`.
+    A step that `runs_code` waits for a process, so an event loop must hand it to a thread.
     """
 
     name: str
@@ -27,9 +26,12 @@ class EnvironmentKind:
     observation: type[BaseModel]
     state: type[BaseModel]
     score_range: tuple[float, float]
-    blocks: bool
+    runs_code: bool
     load_tasks: Callable[[Path | None], TaskSet[Any]]
-    make: Callable[..., Environment[Any, Any]]
+    environment: Callable[..., Environment[Any, Any]]
+
+    def make(self, tasks: TaskSet[Any], *, no_sandbox: bool = False) -> Environment[Any, Any]:
+        return self.environment(tasks, no_sandbox=no_sandbox) if self.runs_code else self.environment(tasks)
 
 
 def _review() -> EnvironmentKind:
@@ -43,9 +45,9 @@ def _review() -> EnvironmentKind:
         review.ReviewObservation,
         review.ReviewState,
         score_range=(0.0, 1.0),
-        blocks=False,
+        runs_code=False,
         load_tasks=lambda path: review.ReviewTasks(path) if path else review.ReviewTasks.bundled(),
-        make=review.ReviewEnvironment,
+        environment=review.ReviewEnvironment,
     )
 
 
@@ -60,9 +62,9 @@ def _debug() -> EnvironmentKind:
         debug.DebugObservation,
         debug.DebugState,
         score_range=(-3.0, 1.1),  # four of the worst attempts and an unfixed submission; analysis and a fix
-        blocks=True,
+        runs_code=True,
         load_tasks=lambda path: debug.DebugTasks(path) if path else debug.DebugTasks.bundled(),
-        make=debug.DebugEnvironment,
+        environment=debug.DebugEnvironment,
     )
 
 

@@ -40,3 +40,10 @@ def test_several_run_as_a_vector():
     envs.reset(seed=0)
     terminated = envs.step(({"action_type": "approve"}, {"action_type": "search", "text": "x"}))[2]
     assert terminated.tolist() == [True, False]
+
+
+def test_make_takes_what_trainers_pass_and_refuses_a_wrong_split():
+    register()
+    assert gymnasium.make("reviewlab/Debug-v1", render_mode=None, no_sandbox=True).reset(seed=1)[0]["buggy_code"]
+    with pytest.raises(ReviewlabError, match="Did you mean 'test'"):
+        gymnasium.make("reviewlab/Review-v1", split="tst")

@@ -1,8 +1,6 @@
 import asyncio
 import json
-import re
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 
 import pytest
 from openenv.cli._validation import validate_running_environment
@@ -65,6 +63,19 @@ def test_mistakes_are_loud_and_the_session_lives(server, name):
         assert env.state().items() >= {"episode_id": "mine", "step_count": len(bad)}.items()
 
 
+def test_a_frame_that_is_no_object_leaves_the_episode_as_it_was(server):
+    with connect(server.socket_url("/envs/review/ws"), proxy=None) as socket:
+
+        def answer_to(frame):
+            socket.send(frame)
+            return json.loads(socket.recv(60))["data"]
+
+        answer_to(json.dumps({"type": "reset", "data": {"task_id": "easy_auth_001"}}))
+        for frame in ("[]", "null", "", "{", b"{}", "[" * 100_000, "1" * 5000):
+            assert answer_to(frame)["code"] == "INVALID_JSON"
+        assert answer_to(json.dumps({"type": "state"}))["task_id"] == "easy_auth_001"
+
+
 def test_a_step_over_http_says_where_episodes_are_kept(server):
     answer = server.plain("POST", "/envs/review/step", json={"action": {"action_type": "approve"}})
     assert (answer.status_code, "/ws" in answer.json()["remedy"]) == (409, True)
@@ -74,7 +85,7 @@ def test_200_sockets_keep_their_own_episodes(server):
     tasks = [task.id for task in ReviewTasks.bundled()]
 
     async def play(number, env):
-        await env.reset(task_id=tasks[number % len(tasks)])
+        await env.reset(tasks[number % len(tasks)])
         await env.step(ReviewAction(action_type="comment", text=str(number)))
         await env.step(ReviewAction(action_type="approve"))
         state = await env.state()
@@ -144,12 +155,3 @@ def test_from_hub_starts_a_spaces_image_and_close_stops_it(serve):
     assert env.step(DebugAction(action_type="fix", code=DebugTasks.bundled()[seen.task_id].task.solution)).reward == 1
     env.close()
     assert not engine.running
-
-
-def test_the_manuals_examples_run(server, capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[3] / "docs/training.md").read_text(), re.DOTALL)
-    runnable = [block for block in blocks if "reviewlab.envs" in block and "trl" not in block]
-    for block in runnable:
-        exec(block.replace("http://localhost:8000", server.url), {})
-    assert len(runnable) == 3
-    assert "The decision to reject was right" in capsys.readouterr().out

@@ -90,3 +90,9 @@ def test_memory_stays_flat_over_ten_thousand_episodes():
         assert held_after(range(3000, 13_000)) - warm < 200_000
     finally:
         tracemalloc.stop()
+
+
+def test_a_mistyped_field_is_answered_with_the_right_name():
+    env = ReviewEnvironment()
+    env.reset("easy_auth_001")
+    assert "Did you mean 'action_type'" in env.step({"action": "approve"}).observation.error

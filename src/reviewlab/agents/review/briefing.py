@@ -25,7 +25,7 @@ _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 def describe(observation: ReviewObservation) -> str:
     event = observation.latest_event
     if event.kind == "start":
-        return observation.title or observation.summary
+        return observation.title or observation.summary or f"A change to {', '.join(observation.changed_files)}"
     if event.kind in ("diff", "file"):
         return f"{event.title} ({count(len(split_lines(event.content)), 'line')})"
     return f"{event.title}: {event.content}" if event.kind in ("comment", "error") else event.title

@@ -15,7 +15,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.text import split_lines
 from reviewlab.envs.review import ReviewObservation
 from reviewlab.envs.review.relevance import is_policy, is_prose, module_of, words_in
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from reviewlab.reviewers.builtin.reviewer import BuiltinReviewer
 from reviewlab.settings.schema import Policy
 

@@ -69,10 +69,18 @@ class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
     """`name` is review or debug. `tasks` is a file of them, and `split` is the one that resets draw from."""
 
     def __init__(
-        self, name: str = "review", tasks: str | PathLike[str] | None = None, split: str | None = None
+        self,
+        name: str = "review",
+        *,
+        tasks: str | PathLike[str] | None = None,
+        split: str | None = None,
+        no_sandbox: bool = False,
+        render_mode: None = None,  # trainers pass it to every environment
     ) -> None:
         kind = environment_kind(name)
-        self._environment = kind.make(kind.load_tasks(Path(tasks) if tasks else None))
+        loaded = kind.load_tasks(Path(tasks) if tasks else None)
+        loaded.in_split(split)  # refuses a wrong name now, and not at the first reset
+        self._environment = kind.make(loaded, no_sandbox=no_sandbox)
         self._split = split
         self.observation_space, self.action_space = ModelSpace(kind.observation), ModelSpace(kind.action)
 

@@ -11,6 +11,7 @@ from openenv.core.env_server.types import EnvironmentMetadata
 from pydantic import BaseModel, ConfigDict, create_model
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.envs.adapters.frames import ObjectFrames
 from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import EnvironmentKind
 
@@ -24,7 +25,7 @@ def openenv_app(
     """Idle sessions are freed only while its lifespan runs, which an app that mounts it must see to."""
     wire = _Wire(kind)
     server = env_server.HTTPEnvServer(
-        partial(_Session if kind.blocks else _QuickSession, kind, wire, make),
+        partial(_Session if kind.runs_code else _QuickSession, kind, wire, make),
         wire.action,
         wire.observation,
         concurrency_config=env_server.ConcurrencyConfig(max_concurrent_envs=max_sessions, session_timeout=idle_seconds),
@@ -33,6 +34,7 @@ def openenv_app(
     )
     app = FastAPI(title=f"reviewlab {kind.name}", version=_PROTOCOL_VERSION, docs_url=None, redoc_url=None)
     server.register_routes(app)
+    app.add_middleware(ObjectFrames)
     return app
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
 from reviewlab.core.matching.reassurance import complaints
 from reviewlab.envs.review.tasks import ReviewTask
-from reviewlab.grading import Comment, grade
+from reviewlab.grading.comment import Comment
+from reviewlab.grading.grader import grade
 
 _MOST_FAULTS = 4
 _MISSES_PER_HIT = 3

@@ -7,7 +7,7 @@ from reviewlab.core.errors import suggest
 from reviewlab.envs.actions import BadActionError
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent
 from reviewlab.envs.review.progress import Progress
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
 
 _MOST_PATHS_LISTED = 12

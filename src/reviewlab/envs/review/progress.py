@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewlab.core.review import Decision
 from reviewlab.envs.review.models import Mode, ReviewAction
 from reviewlab.envs.review.workspace import Workspace
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 
 # Scores are kept in whole points, so that the rewards of an episode add up.
 FULL_MARKS = 10_000

@@ -10,7 +10,7 @@ from reviewlab.core.text import count
 from reviewlab.envs.review.judging import Judged, is_guesswork, judge
 from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, Progress, share
 from reviewlab.envs.review.tasks import ReviewTask
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
 
 LABELS_PAID_FOR = 5
