@@ -84,12 +84,15 @@ def test_the_command_gives_text_or_json(repo):
 
 
 def test_bad_input_names_its_cause(repo, tmp_path):
+    (tmp_path / "plain").mkdir()
+
     def cause(*arguments):
         error = CliRunner().invoke(command, list(map(str, arguments))).exception
         assert isinstance(error, ReviewlabError) and error.remedy
         return error.cause
 
-    assert "not in a git repository" in cause(tmp_path)
-    assert "no commit 'HEAD'" in cause(repo.root)
+    assert "not in a git repository" in cause(tmp_path / "plain")
+    assert "has no commits" in cause(repo.root)
     repo.commit(FILES, "Start the whole project")
     assert cause(repo.root) == "no commit in this history makes a query"
+    assert "no commit 'v9'" in cause(repo.root, "--revision", "v9")

@@ -70,6 +70,11 @@ def test_a_stopped_run_resumes_to_the_same_file(order, monkeypatch):
     assert (resumed, read_in_two_runs) == (order.output.read_bytes(), read_in_one_run + 1)
 
 
+def test_the_command_counts_cases_from_a_revision_back(repo, order):
+    run = repo.run("cases", "twins", "-o", order.output, "--max-cases", 3, "--revision", "HEAD~1")
+    assert [case.title for case in read_cases(order.output)] == ["Add f1", "Add f1"], run.stderr
+
+
 def test_a_bug_never_restores_the_old_line(repo, tmp_path):
     repo.commit({"app.py": "def f():\n    return True\n"})
     repo.commit({"app.py": "def f():\n    return False\n"})

@@ -8,6 +8,8 @@ from statistics import fmean
 
 from reviewlab.bench.retrieval_queries import MAX_ANSWERS, MIN_TERMS, PastQuery, is_searched, past_queries
 from reviewlab.bench.retrieval_rankers import PRODUCT, rankings
+from reviewlab.cases.clones import commit_named
+from reviewlab.cases.progress import paced
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evidence.index import consult
 from reviewlab.git.repository import Repository
@@ -17,7 +19,6 @@ RECALL_AT = (1, 5, 10)
 DEPTH = max(RECALL_AT)
 RESAMPLES = 2000
 MIN_QUERIES = 20  # with fewer, a bootstrap interval is narrower than the truth
-PROGRESS_EVERY = 50
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,17 @@ class Measurement:
     trials: list[Trial]
 
 
-def measure(repository: Repository, revision: str, wanted: int, progress: Callable[[str], None]) -> Measurement:
-    if not (commit := repository.commit_id(revision)):
-        raise ReviewlabError(f"there is no commit '{revision}' in {repository.root}", "Name one with --revision.")
+def measure(repository: Repository, revision: str, wanted: int, tell: Callable[[str], None]) -> Measurement:
+    commit = commit_named(repository, revision)
     if not (queries := list(past_queries(repository, commit, wanted))):
         raise ReviewlabError(
             "no commit in this history makes a query",
             f"One must edit 1 to {MAX_ANSWERS} source files and have {MIN_TERMS} telling words in its subject."
             + " Fetch the rest of this shallow clone with `git fetch --unshallow`." * repository.is_shallow,
         )
-    trials = []
+    trials, progress = [], paced(tell)
     for done, query in enumerate(queries):
-        if done % PROGRESS_EVERY == 0:
-            progress(f"Searching: {done:,} of {len(queries):,} queries")
+        progress(f"Searching: {done:,} of {len(queries):,} queries")
         trials.append(_trial(repository, query))
     return summarise(commit, trials)
 

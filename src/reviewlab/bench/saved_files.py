@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
-from urllib.parse import quote
 
 from reviewlab.cases.crab.json_files import read_json
 from reviewlab.cases.json_lines import read_objects
+from reviewlab.cases.unpacking import file_stem
 from reviewlab.core.errors import ReviewlabError
 
 _ENDINGS = ("sarif", "json", "sarif.json")
@@ -41,7 +41,7 @@ def open_saved(path: Path) -> Iterator[ResultOf]:
 
 
 def _in_folder(folder: Path, case_id: str) -> bytes:
-    stem = quote(case_id, safe="", errors="backslashreplace")
+    stem = file_stem(case_id)
     stems = (stem,) if "/" in case_id else (stem, case_id)
     paths = (folder / f"{each}.{ending}" for each in stems for ending in _ENDINGS)
     return next((path.read_bytes() for path in paths if path.is_file()), b"")

@@ -27,6 +27,12 @@ def open_clone(folder: Path) -> Repository:
     return repository
 
 
+def commit_named(repository: Repository, revision: str) -> str:
+    if not (commit := repository.commit_id(revision)):
+        raise ReviewlabError(f"there is no commit '{revision}' in {repository.root}", "Name one with --revision.")
+    return commit
+
+
 def name_of(repository: Repository) -> str:
     folder = repository.root.parent if repository.root.name in ("repo", ".git") else repository.root
     return folder.name.removesuffix(".git").replace("+", "/")

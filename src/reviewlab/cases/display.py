@@ -1,12 +1,13 @@
-"""Cases and debugging tasks as text for a terminal."""
+"""Cases and debugging tasks for a terminal and as JSON, with their secrets masked."""
 
 import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
-from reviewlab.cases.files import holds_tasks, read_cases, read_tasks
+from reviewlab.cases.files import SCHEMA, as_record, read_either
 from reviewlab.core.case import Case, DebugTask, FileTexts, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError, suggest
@@ -20,7 +21,7 @@ _MAX_SHOWN_VALUE = 200
 
 def listing(path: Path) -> Iterator[str]:
     """One line for each case or task, with tabs between its columns."""
-    for item in _items(path):
+    for item, _ in read_either(path):
         if isinstance(item, DebugTask):
             columns = [item.id, item.entry_point, count(len(item.tests), "test")]
         else:
@@ -32,22 +33,46 @@ def listing(path: Path) -> Iterator[str]:
 
 def details(path: Path, wanted: str) -> str:
     """The case or task with this id, or the only one whose id begins so."""
-    item = _find(path, wanted)
-    return "\n".join(_task_lines(item) if isinstance(item, DebugTask) else _case_lines(item)) + "\n"
+    item, origin = _find(path, wanted)
+    return "\n".join(_task_lines(item) if isinstance(item, DebugTask) else _case_lines(item, origin)) + "\n"
 
 
-def _items(path: Path) -> Iterator[Case] | Iterator[DebugTask]:
-    # Looking at a pipe's first line would use it up.
-    return read_tasks(path) if path.is_file() and holds_tasks(path) else read_cases(path)
+def listing_as_json(path: Path) -> str:
+    return _as_json({"schema": SCHEMA, "items": [_summary(item) for item, _ in read_either(path)]})
 
 
-def _find(path: Path, wanted: str) -> Case | DebugTask:
+def details_as_json(path: Path, wanted: str) -> str:
+    item, origin = _find(path, wanted)
+    return _as_json(as_record(item) | ({"origin": origin} if origin else {}))
+
+
+def _summary(item: Case | DebugTask) -> dict[str, Any]:
+    if isinstance(item, DebugTask):
+        return {"id": item.id, "split": item.split, "entry_point": item.entry_point, "tests": len(item.tests)}
+    names = ("id", "split", "basis", "decision", "twin", "repo", "language", "title")
+    return {name: getattr(item, name) for name in names} | {"files": len(item.files), "labels": len(item.labels)}
+
+
+def _as_json(record: dict[str, Any]) -> str:
+    def masked(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: masked(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(masked, value))
+        return mask_secrets(value) if isinstance(value, str) else value
+
+    return json.dumps(masked(record), indent=2) + "\n"
+
+
+def _find(path: Path, wanted: str) -> tuple[Case | DebugTask, dict[str, Any]]:
+    """With its `origin`: the commits that a mined case was made of."""
     ids, near = [], None
-    for item in _items(path):
+    for item, line in read_either(path):
+        found = item, line["origin"] if isinstance(line.get("origin"), dict) else {}
         if item.id == wanted:
-            return item
+            return found
         ids.append(item.id)
-        near = item if item.id.startswith(wanted) else near
+        near = found if item.id.startswith(wanted) else near
     if (number := sum(each.startswith(wanted) for each in ids)) > 1:
         raise ReviewlabError(f"{number} ids in {path} begin with {wanted!r}", "Give more of the id.")
     if near is None:
@@ -57,9 +82,10 @@ def _find(path: Path, wanted: str) -> Case | DebugTask:
     return near
 
 
-def _case_lines(case: Case) -> Iterator[str]:
+def _case_lines(case: Case, origin: dict[str, Any]) -> Iterator[str]:
     names = ("id", "title", "repo", "language", "basis", "decision", "split", "twin", "difficulty", "pass_threshold")
-    yield from _facts({name: getattr(case, name) for name in names} | {"context": ", ".join(case.context)})
+    yield from _facts({name: getattr(case, name) for name in names} | {"context": list(case.context)})
+    yield from _facts({name: origin.get(name) for name in ("commit", "fixes")})
     yield from _section("Description", case.description)
     yield from _section("Issue", f"{case.issue_title}\n{case.issue_body}")
     for path, texts in case.files.items():
@@ -85,7 +111,9 @@ def _task_lines(task: DebugTask) -> Iterator[str]:
 
 
 def _facts(values: dict[str, object]) -> Iterator[str]:
-    return (f"{name:<15}{_in_one_line(str(value))}" for name, value in values.items() if value not in (None, ""))
+    for name, value in values.items():
+        if value not in (None, "", []):
+            yield f"{name:<15}{_in_one_line(', '.join(map(str, value)) if isinstance(value, list) else str(value))}"
 
 
 def _section(heading: str, text: str) -> list[str]:

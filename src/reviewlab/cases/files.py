@@ -11,16 +11,16 @@ from reviewlab.core.errors import ReviewlabError
 
 SCHEMA = 1
 
-_Item = TypeVar("_Item", Case, DebugTask)
+_Item = TypeVar("_Item", bound=Case | DebugTask)
 
 
 def read_cases(path: Path | str) -> Iterator[Case]:
     """Raises `ReviewlabError` on reaching a bad line. A label that has a `start_line` is given an `end_line`."""
-    return _read(Path(path), _as_case_and_no_task)
+    return (case for case, _ in _read(Path(path), _as_case_and_no_task))
 
 
 def read_tasks(path: Path | str) -> Iterator[DebugTask]:
-    return _read(Path(path), as_task)
+    return (task for task, _ in _read(Path(path), as_task))
 
 
 def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
@@ -32,9 +32,14 @@ def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
     return write_objects(Path(path), _records(tasks, as_task))
 
 
-def holds_tasks(path: Path) -> bool:
-    """Goes by the first line."""
-    return next((_is_task(record) for _, record in read_objects(path)), False)
+def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
+    """Each case or task, with its line as it stands, which may hold more."""
+    return _read(path, lambda record: as_task(record) if _is_task(record) else as_case(record))
+
+
+def check_rereadable(path: Path) -> None:
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise ReviewlabError(f"{path} is a pipe, and cases are read twice", "Save them to a file first.")
 
 
 def as_record(item: Case | DebugTask) -> dict[str, Any]:
@@ -64,7 +69,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[_Item]:
+def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tuple[_Item, dict[str, Any]]]:
     lines_by_id: dict[str, int] = {}
     for number, record in read_objects(path):
         with blaming(path, number):
@@ -74,7 +79,7 @@ def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[_Ite
             item = build(record)
             if (first := lines_by_id.setdefault(item.id, number)) != number:
                 raise ReviewlabError(f"the id {item.id!r} is already used on line {first}", "Rename or remove one.")
-        yield item
+        yield item, record
 
 
 def _records(items: Iterable[_Item], check: Callable[[dict[str, Any]], _Item]) -> Iterator[dict[str, Any]]:

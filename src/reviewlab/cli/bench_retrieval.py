@@ -7,33 +7,30 @@ from pathlib import Path
 import click
 
 from reviewlab.bench.retrieval import MIN_QUERIES, Lead, Measurement, measure
+from reviewlab.cases.clones import open_clone
+from reviewlab.cli.cases_flags import repo_argument, revision_option
 from reviewlab.cli.output import show, tell
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.recording import recorded
-from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.tracing import span
 
 SCHEMA = 1
 
 
 @click.command("retrieval", short_help="Measure the evidence search on a repository's history.")
-@click.argument("repo", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
-@click.option("--queries", type=click.IntRange(min=1), default=300, metavar="N", help="At most N.  [default: 300]")
-@click.option("--revision", default="HEAD", metavar="REV", help="The newest commit to use.  [default: HEAD]")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
-def command(repo: Path, queries: int, revision: str, format_name: str) -> None:
+@repo_argument
+@click.option("--max-cases", type=click.IntRange(1), default=300, metavar="N", help="Ask N queries.  [default: 300]")
+@revision_option
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the results.")
+def command(repo: Path, max_cases: int, revision: str, form: str) -> None:
     """Search for each recent commit's subject in the tree before it, and see where the files that it edited rank.
 
     Gives recall@k and MRR for the ranking of `reviewlab evidence` and for plain BM25.
     """
-    try:
-        repository = Repository.containing(repo)
-    except NotARepository as error:
-        raise ReviewlabError(error.cause, "Give the folder of a git repository.") from error
+    repository = open_clone(repo)
     with recorded("reviewlab bench retrieval"), repository, span("measure"):
-        measurement = measure(repository, revision, queries, tell)
-    show(_as_json(measurement) if format_name == "json" else _as_text(measurement))
+        measurement = measure(repository, revision, max_cases, tell)
+    show(_as_json(measurement) if form == "json" else _as_text(measurement))
 
 
 def _as_json(measurement: Measurement) -> str:

@@ -70,6 +70,21 @@ def test_a_link_is_followed_through_a_rename(repo, order):
     assert (case.basis, places(case)) == ("human", [("stats.py", "new", 2, 2)])
 
 
+def test_a_fix_that_moves_its_file_is_reversed_and_traced(repo, order):
+    rest = "".join(f"\n\ndef times_{n}(x):\n    return x * {n}\n" for n in range(20))
+    culprit = repo.commit({"stats.py": GUARDED.replace("not xs", "xs") + rest}, "Write mean")
+    fix = repo.commit({"stats.py": None, "maths/means.py": GUARDED + rest, "z.md": "Moved.\n"}, "Fix mean")
+    repo.commit({"A.java": "package a;\nclass A {\n" + "  int x;\n" * 9 + "}\n"}, "Write A")
+    repo.commit({"A.java": None, "b/A.java": "package b;\nclass A {\n" + "  int x;\n" * 9 + "}\n"}, "Fix A")
+    faulty, clean = mined(order, with_blame=True)
+    assert {commit: places(case) for commit, case in faulty.items()} == {
+        fix: [("maths/means.py", "new", 2, 2)],
+        culprit: [("stats.py", "new", 2, 2)],
+    }
+    assert faulty[fix].files["maths/means.py"].before == GUARDED + rest
+    assert culprit not in clean
+
+
 def test_a_small_commit_is_labelled_whole_if_its_fix_is_elsewhere(repo, order):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
@@ -119,7 +134,7 @@ def test_the_command_leads_to_a_benchmark_and_repeats_itself(repo, order):
     for number in range(3):
         repo.commit({f"dir é/s{number}.py": BARE}, "Write mean")
         repo.commit({f"dir é/s{number}.py": GUARDED}, "Fix mean")
-    run = repo.run("mine", "history", "-o", order.output, "--count", 2)
+    run = repo.run("mine", "history", "-o", order.output, "--max-cases", 5)
     assert "2 presumed-clean" in run.stderr
     written = order.output.read_bytes()
     mine_history(replace(order, faults=2))

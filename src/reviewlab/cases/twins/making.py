@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from reviewlab import __version__
-from reviewlab.cases.clones import open_clone
+from reviewlab.cases.clones import commit_named, open_clone
 from reviewlab.cases.files import write_cases
 from reviewlab.cases.json_lines import check_writable
+from reviewlab.cases.progress import paced
 from reviewlab.cases.twins.choice import Chooser
 from reviewlab.cases.twins.journal import Journal, Visit
 from reviewlab.cases.twins.mutations import LANGUAGES, Mutation
@@ -21,7 +22,6 @@ from reviewlab.engine.prove.request import RunRequest
 from reviewlab.git.repository import Repository
 
 _TRIES = 4  # bugs put to the tests on one visit
-_PAIRS_PER_REPORT = 25
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Order:
 
     repo: Path
     output: Path
+    revision: str = "HEAD"
     pairs: int = 100
     per_commit: int = 3
     seed: int = 0
@@ -54,7 +55,7 @@ def make_twins(order: Order) -> Yield:
     check_writable(order.output)
     with open_clone(order.repo) as repository:
         command = order.tests and order.tests.test_command
-        journal = Journal([__version__, repository.root, order.output.absolute(), order.seed, command])
+        journal = Journal([__version__, repository.root, order.revision, order.output.absolute(), order.seed, command])
         trial = Trial(repository, order.tests, order.config) if order.tests else None
         try:
             made = _Maker(repository, order, journal, trial).run()
@@ -91,15 +92,15 @@ class _Maker:
         if self.visits:
             self.order.tell(f"Resuming with {count(self._made, 'pair')} from {count(len(self.visits), 'commit')}")
         sources = [f"*.{ending}" for ending in LANGUAGES]
-        commits = self.repository.run("rev-list", "--no-merges", "--full-history", "HEAD", "--", *sources).split()
+        newest, progress = commit_named(self.repository, self.order.revision), paced(self.order.tell)
+        commits = self.repository.run("rev-list", "--no-merges", "--full-history", newest, "--", *sources).split()
         for turn in range(self.order.per_commit):
             for at, commit in enumerate(map(bytes.decode, commits), 1):
                 if self._made >= self.order.pairs:
                     return self._yield()
                 if len(earlier := self.visits.get(commit, [])) == turn and all(each.kept for each in earlier):
-                    self._note(visit := self._visit(commit))
-                    if visit.kept and (self.trial or self._made % _PAIRS_PER_REPORT == 0):
-                        self.order.tell(f"{self._made} of {self.order.pairs} pairs, at commit {at} of {len(commits)}")
+                    self._note(self._visit(commit))
+                    progress(f"{self._made:,} of {self.order.pairs:,} pairs, at commit {at:,} of {len(commits):,}")
         return self._yield()
 
     @property

@@ -37,8 +37,8 @@ class Suspicion:
 
     def note(self, fix: Entry, edit: Edit) -> None:
         for file in edit:
-            keys = [_key(file.path, "+", file.old[at - 1]) for at in file.faulty_lines()]
-            keys += (_key(file.path, "-", x) for block in file.blocks for x in file.added(block) if is_telling(x))
+            keys = [_key(file.old_path, "+", file.old[at - 1]) for at in file.faulty_lines()]
+            keys += (_key(file.old_path, "-", x) for block in file.blocks for x in file.added(block) if is_telling(x))
             for key in keys:
                 self._youngest_fix[key] = min(fix.age, self._youngest_fix.get(key, fix.age))
 

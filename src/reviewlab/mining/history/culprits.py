@@ -40,12 +40,13 @@ def blamed_commits(log: Log, fix: Entry, edit: Edit) -> list[Entry]:
     ids = set()
     for file in edit:
         # Blame counts the lines as they are stored, with all their comments.
-        if lines := list(FileEdit.between(file.path, old.read(file.path), new.read(file.path)).faulty_lines()):
-            ids |= {commit.id for commit in history.blame(file.path, lines).values()}
+        stored = FileEdit.between(file.path, file.old_path, old.read(file.old_path), new.read(file.path))
+        if lines := list(stored.faulty_lines()):
+            ids |= {commit.id for commit in history.blame(file.old_path, lines).values()}
         fresh = [line.strip() for block in file.blocks for line in file.added(block) if is_telling(line)]
         if restored := max((line for line in fresh if line not in (file.before or "")), key=len, default=""):
-            search = ("log", "-1", "--format=%H", "--no-textconv", f"-S{restored}", parent, "--", literally(file.path))
-            ids.add(repository.line(*search) or "")
+            search = ("log", "-1", "--format=%H", "--no-textconv", f"-S{restored}", parent)
+            ids.add(repository.line(*search, "--", literally(file.old_path)) or "")
     return sorted(filter(None, map(log.find, filter(None, ids))), key=lambda entry: entry.age)
 
 
@@ -64,7 +65,7 @@ def former_names(log: Log, culprit: Entry, fix: Entry) -> dict[str, str]:
 
 def places_mended(culprit: Edit, fix: Edit, former: Mapping[str, str]) -> Places:
     """The parts of the culprit's own change that the fix went on to change."""
-    fixed = {former.get(file.path, file.path): file for file in fix}
+    fixed = {former.get(file.old_path, file.old_path): file for file in fix}
     return [(file.path, block) for file in culprit if file.path in fixed for block in _mended(file, fixed[file.path])]
 
 

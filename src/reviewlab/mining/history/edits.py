@@ -17,14 +17,18 @@ from reviewlab.mining.history.comments import LANGUAGES, without_changed_comment
 from reviewlab.mining.history.log import Footprint, Touch
 
 _IMPORT = re.compile(r"\s*(import |from \S+ import |#include\b|using [\w.]+;|$)")
-_NOT_CODE = re.compile(r"\s*$|__(version|date|author|licen[sc]e|copyright)__ = ")
+_NOT_CODE = re.compile(r"\s*$|package [\w.]+;?\s*$|__(version|date|author|licen[sc]e|copyright)__ = ")
 _SAYS_LITTLE = re.compile(r"\s*(#|//|/?\*)|\W*(else|try|finally|pass|break|continue|return|)\W*$")
 
 
 class FileEdit(NamedTuple):
-    """`old` and `new` are the lines of `before` and `after`. `blocks` leave out changes of layout or metadata alone."""
+    """`old` and `new` are the lines of `before` and `after`. `blocks` leave out changes of layout or metadata alone.
+
+    A file that was moved stands under its new `path` on both sides. `old_path` is for looking further back.
+    """
 
     path: str
+    old_path: str
     before: str | None
     after: str | None
     old: list[str]
@@ -32,14 +36,14 @@ class FileEdit(NamedTuple):
     blocks: list[Block]
 
     @classmethod
-    def between(cls, path: str, before: str | None, after: str | None) -> "FileEdit":
+    def between(cls, path: str, old_path: str, before: str | None, after: str | None) -> "FileEdit":
         old, new = split_lines(before or ""), split_lines(after or "")
-        whole = cls(path, before, after, old, new, [])
+        whole = cls(path, old_path, before, after, old, new, [])
         return whole._replace(blocks=[block for block in blocks_between(old, new) if not whole._is_layout(block)])
 
     def reversed(self) -> "FileEdit":
         blocks = [Block(*block[2:], *block[:2]) for block in self.blocks]
-        return FileEdit(self.path, self.after, self.before, self.new, self.old, blocks)
+        return self._replace(before=self.after, after=self.before, old=self.new, new=self.old, blocks=blocks)
 
     def removed(self, block: Block) -> list[str]:
         return self.old[block.old_start - 1 : block.old_end - 1]
@@ -83,7 +87,8 @@ def _file_edit(touch: Touch, contents: Sequence[bytes | None]) -> FileEdit | Non
     if any(data is None or is_binary(data) for data in contents):
         return None
     before, after = (blob and decode(data or b"") for blob, data in zip(touch.blobs, contents, strict=True))
-    return FileEdit.between(touch.path, *without_changed_comments(before, after, language_of(touch.path)))
+    before, after = without_changed_comments(before, after, language_of(touch.path))
+    return FileEdit.between(touch.path, touch.old_path, before, after)
 
 
 def language_of(path: str) -> str:

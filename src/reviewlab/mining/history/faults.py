@@ -97,7 +97,7 @@ class FaultFinder:
             self.suspicion.commits.add(culprit.id)
             footprint = self._footprints.get(culprit.id) or self.log.footprints([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [footprint])
-            may_have_moved = edit and {file.path for file in mend} - {file.path for file in edit}
+            may_have_moved = edit and {file.old_path for file in mend} - {file.path for file in edit}
             places = places_mended(edit, mend, former_names(self.log, culprit, fix) if may_have_moved else {})
             if not places and basis != "blame-only" and _is_small(edit):
                 places = all_places(edit)  # it is known to be at fault, though the fix was made elsewhere

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.cases.clones import commit_named
 from reviewlab.core.paths import is_test, suffix
 from reviewlab.core.text import decode_line, decode_path
 from reviewlab.git.repository import Repository
@@ -22,7 +22,7 @@ _NOT_THE_PRODUCT = re.compile(
     r"|(^|/)(setup|noxfile|_?version)\.py$|\.min\.js$"
 )
 _JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
-_LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "--no-renames", "--no-textconv")
+_LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "-M", "-l100", "--no-textconv")
 _LEAST_SHARE = 500  # of commits, for a git process to be worth its start
 _FILE_MODES = ("100644", "100755", "000000")
 
@@ -41,6 +41,7 @@ class Touch(NamedTuple):
     """A changed file of the product's code. `blobs` are the old and the new, with None for an absent side."""
 
     path: str
+    old_path: str
     blobs: tuple[str | None, str | None]
     added: int
     removed: int
@@ -62,8 +63,7 @@ class Footprint(NamedTuple):
 class Log:
     def __init__(self, repository: Repository, revision: str, limit: int | None) -> None:
         self.repository = repository
-        if not (head := repository.commit_id(revision)):
-            raise ReviewlabError(f"there is no commit '{revision}' in {repository.root}", "Name one with --revision.")
+        head = commit_named(repository, revision)
         listing = repository.run("rev-list", "--format=%P%n%B%x00", f"--max-count={limit or -1}", head, "--")
         self.entries = [_entry(text, age) for age, text in enumerate(decode_line(listing).split("\0\n")[:-1])]
 
@@ -82,13 +82,13 @@ class Log:
         with ThreadPoolExecutor(cores) as threads:
             shares = (known[at : at + share] for at in range(0, len(known), share))
             listing = "".join(threads.map(self._listing, shares))
-        for commit, path, raw, counts in _changed_files(listing):
+        for commit, old_path, path, raw, counts in _changed_files(listing):
             old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
             if is_product(path) and old_mode in _FILE_MODES and new_mode in _FILE_MODES:
                 # Git gives no counts for a file that an attribute calls binary.
                 added, removed = (int(each.replace("-", "0")) for each in counts.split("\t", 2)[:2])
                 sides = None if status == "A" else old_blob, None if status == "D" else new_blob
-                prints[commit].sources.append(Touch(path, sides, added, removed))
+                prints[commit].sources.append(Touch(path, old_path, sides, added, removed))
             elif status != "D" and _holds_tests(path):
                 prints[commit].tests.append(path)
         return prints
@@ -119,13 +119,18 @@ def _entry(text: str, age: int) -> Entry:
     return Entry(heading.removeprefix("commit "), parents.split(), message.partition("\n")[0].strip(), message, age)
 
 
-def _changed_files(listing: str) -> Iterator[tuple[str, str, str, str]]:
-    """A commit's id is followed by a raw line and a path for each file, and then by each file's counts."""
+def _changed_files(listing: str) -> Iterator[tuple[str, str, str, str, str]]:
+    """A commit's id is followed by a raw line and a path for each file, and then by each file's counts.
+
+    A file that was moved has both its paths after its raw line, and again after its counts.
+    """
     fields, at = listing.split("\0"), 0
     while commit := fields[at]:
-        at = first = at + 1
-        while fields[at].startswith(":"):
-            at += 2
-        for raw in range(first, at, 2):
-            yield commit, fields[raw + 1], fields[raw], fields[at]
-            at += 1
+        at, files = at + 1, []
+        while (raw := fields[at]).startswith(":"):
+            is_moved = " R" in raw
+            files.append((fields[at + 1], fields[at + 1 + is_moved], raw))
+            at += 2 + is_moved
+        for old_path, path, raw in files:
+            yield commit, old_path, path, raw, fields[at]
+            at += 1 if old_path == path else 3

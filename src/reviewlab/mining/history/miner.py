@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.cases.clones import name_of, open_clone
 from reviewlab.cases.json_lines import check_writable, write_objects
+from reviewlab.cases.progress import paced
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
@@ -21,8 +22,6 @@ from reviewlab.mining.history.messages import is_ordinary
 
 if TYPE_CHECKING:
     from reviewlab.mining.history.proof import Prover
-
-_FAULTS_PER_REPORT = 500
 
 
 @dataclass(frozen=True)
@@ -59,17 +58,16 @@ def mine_history(order: Order) -> Yield:
         for entry in log.entries:
             (ordinary if is_ordinary(entry.message) else doubtful).append(entry)
         cases, finder = Collection(name_of(repository), spool), FaultFinder(log, prover, order.with_blame)
+        progress = paced(order.tell)
         for fault in finder.faults(doubtful):
             cases.add_fault(fault)
-            if prover or len(cases) % _FAULTS_PER_REPORT == 0:
-                order.tell(
-                    f"{count(len(cases), 'faulty case')}, at commit {fault.fix.age + 1:,} of {len(log.entries):,}"
-                )
+            progress(f"{count(len(cases), 'faulty case')}, at commit {fault.fix.age + 1:,} of {len(log.entries):,}")
             if len(cases) == order.faults:
                 break
         if cases:
             for entry, edit in choose_controls(log, ordinary, cases.shapes, cases.oldest, finder.suspicion):
                 cases.add_clean(entry, edit)
+                progress(f"Adding clean commits: {count(len(cases), 'case')} in all")
             write_objects(order.output, cases.records())
         if prover:
             prover.forget()

@@ -1,0 +1,37 @@
+"""What the commands that make cases from a repository share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from reviewlab.cli.output import tell
+from reviewlab.cli.prove_options import run_request
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.engine.prove.request import RunRequest
+
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+repo_argument = click.argument("repo", type=EXISTING_FOLDER, default=".")
+revision_option = click.option(
+    "--revision", default="HEAD", metavar="REV", help="The newest commit to use.  [default: HEAD]"
+)
+output_option = click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE", help="Gzipped if it ends in .gz."
+)
+
+
+def tests_asked_for(test_command: str | None, no_sandbox: bool) -> RunRequest | None:
+    if no_sandbox and test_command is None:
+        raise ReviewlabError("--no-sandbox does nothing by itself", "Add --test-command to run the tests.")
+    return None if test_command is None else run_request(test_command, no_sandbox)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        tell("The work so far is kept. Run the same command to resume.")
+        raise
