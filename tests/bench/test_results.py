@@ -8,7 +8,7 @@ from reviewlab.bench.saved import read_saved
 from reviewlab.cases.bundled import bundled_cases
 from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from tests.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 from tests.support.samples import GUARDED, UNGUARDED
 

@@ -132,7 +132,25 @@ def test_a_saved_calibration_is_shown_by_later_reviews(live, server):
     review = reviewlab.review(
         reviewlab.Change.from_texts({"mean.py": ("", "\nreturn sum(x)\n")}), reviewers=["openai:a"]
     )
-    assert "measured precision 50% (2 of 4" in report_named("text")(review, Screen())
+    assert "measured precision 50% (2 of 4 by openai:a)" in report_named("text")(review, Screen())
+
+
+def test_cases_that_cannot_calibrate_are_refused_before_any_call(live, server, tmp_path):
+    cases = pairs(1)
+    del cases[0]["labels"][0]["text"]
+    with pytest.raises(ReviewlabError, match="cases twins"):
+        live("--save-calibration", cases=cases)
+    assert not server.calls
+    live(cases=cases)
+    with pytest.raises(ReviewlabError, match="cases twins"):
+        bench("report", tmp_path / "run", "--save-calibration")
+
+
+def test_the_builtin_reviewer_is_ablated_by_its_families_of_rules(tmp_path):
+    case = {"id": "x", "decision": "reject", "files": {"b.txt": {"after": "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"}}}
+    ablation = results("ablate", write_lines(tmp_path / "cases.jsonl", [case]), "--workers", 1)
+    right = {run["name"]: run["overall"]["decision_accuracy"]["value"] for run in ablation["runs"]}
+    assert (right.pop("without broken files and secrets"), set(right.values()), ablation["exit"]) == (0, {1}, 0)
 
 
 def test_a_calibration_ranks_but_decides_nothing_and_stays_out_of_runs(tmp_path):
@@ -149,7 +167,5 @@ def test_a_calibration_ranks_but_decides_nothing_and_stays_out_of_runs(tmp_path)
     assert [each.rule for each in ranked.findings] == [second.rule, first.rule]
     assert (ranked.decision, ranked.reasons) == (plain.decision, plain.reasons)
     assert untimed(results(*run)) == untimed(measured)
-    with pytest.raises(ReviewlabError, match="no calibration was saved"):
-        bench(*run, "--save-calibration")
     calibration_path().write_text("{")
     assert "cannot be read" in reviewlab.review(change).notes[-1]

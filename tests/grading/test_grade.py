@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 import reviewlab
 from reviewlab.core.case import Case, FileTexts, Label
-from reviewlab.grading import Comment, grade
+from reviewlab.grading.comment import Comment
+from reviewlab.grading.grader import grade
 
 OLD = [f"step_{number}()\n" for number in range(1, 201)]
 NEW = [line if number % 10 else f"new_{line}" for number, line in enumerate(OLD, 1)]

@@ -39,7 +39,7 @@ except ReviewlabError as error:
 
 def test_without_ray_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(ReviewlabError, match="pip install 'ray"):
+    with pytest.raises(ReviewlabError, match="needs the ray extra"):
         list(map_unordered(abs, [0], ray="auto"))
 
 

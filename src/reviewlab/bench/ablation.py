@@ -6,6 +6,7 @@ from dataclasses import replace
 from reviewlab.bench.running import Entrant
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.pipeline import Options
+from reviewlab.reviewers.builtin.catalogue import FAMILIES, family
 from reviewlab.reviewers.model.options import EFFORTS
 from reviewlab.reviewers.registry import is_model
 
@@ -14,7 +15,7 @@ def ablations(options: Options) -> list[Entrant]:
     """The whole panel comes first. Calls are made afresh, since a replayed one has no cost or latency to compare."""
     options = replace(options, models=replace(options.models, cache=options.models.offline))
     if not (lesser := [Entrant(f"without {part}", each) for part, each in _lesser(options)]):
-        raise ReviewlabError("this panel has no part to take away", "Name a model or a second reviewer with --with.")
+        raise ReviewlabError("this panel has no part to take away", "Add builtin or a model to --with.")
     return [Entrant("whole panel", options), *lesser]
 
 
@@ -28,5 +29,8 @@ def _lesser(options: Options) -> Iterator[tuple[str, Options]]:
         yield "grounding", replace(options, models=replace(models, grounding=False))
     if model_count > 1 and models.debate_rounds:
         yield "debate", replace(options, models=replace(models, debate=False))
+    if panel == ["builtin"]:
+        for title in FAMILIES:
+            yield title.lower(), replace(options, rules_off=[rule.name for rule in family(title)])
     for name in panel if len(panel) > 1 else ():
         yield name, replace(options, panel=[each for each in panel if each != name])

@@ -13,7 +13,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Review
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.subject import Subject
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import changed_blocks
 from reviewlab.tracing import Span, record, span
 

@@ -10,6 +10,7 @@ from reviewlab.bench.results import Results
 from reviewlab.bench.runfile import RunFile
 from reviewlab.bench.scoring import BASELINES, Scorer
 
+TOO_FEW = "too few cases to tell"
 FEWEST_CASES = 20
 FEWEST_DIFFERING = 6  # with fewer, even all in one direction could be chance
 
@@ -88,7 +89,7 @@ def _verdict(metric: Metric, change: Estimate, bearing: int, differing: int) -> 
     if change.value is None:
         return "unknown"
     if change.low is None or change.high is None or bearing < FEWEST_CASES or 0 < differing < FEWEST_DIFFERING:
-        return "too few cases to tell"
+        return TOO_FEW
     if change.low <= 0 <= change.high:
         return "no clear difference" if differing else "the same"
     return "better" if (change.value > 0) == metric.more_is_better else "worse"

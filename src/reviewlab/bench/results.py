@@ -12,6 +12,7 @@ from reviewlab.bench.runfile import Record, RunFile
 from reviewlab.bench.scoring import BASELINES, Scored, Scorer, grade_answer
 from reviewlab.core.case import Label
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.engine.panel.grounding import RULE as MODEL_RULE
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
 from reviewlab.grading.verdict import Grade
@@ -106,11 +107,14 @@ class Results:
 
     def save_calibration(self) -> Path:
         setup = self.run.header.setup
-        if not (setup["evidence"] and setup["grounding"]) or setup["reviewers"][0].startswith("saved:"):
+        is_whole = setup["evidence"] and setup["grounding"] and not setup["rules-off"]
+        if not is_whole or setup["reviewers"][0].startswith("saved:"):
             raise ReviewlabError("no calibration was saved, since no review is made as this run was")
+        if not self.overall[0].counts.labels:
+            raise cannot_calibrate()
         if not self._right:
-            cause = "no calibration was saved, since no finding of this run could be judged right or wrong"
-            raise ReviewlabError(cause, "Use cases whose labels have text.")
+            cause = "no calibration was saved, since this run has no finding to judge right or wrong"
+            raise ReviewlabError(cause, "Use more cases.")
         return save_calibration(self._right)
 
     def latency(self, share: float) -> float | None:
@@ -147,10 +151,19 @@ class Results:
         if own.answer.seconds is not None:
             self._seconds.append(own.answer.seconds)
         for comment, label in own.grade.judged_comments if own.is_judged else ():
+            # All of a model's findings have one rule, so they go by the model's name.
+            rules = (ALL_RULES,) if comment.rule == MODEL_RULE else (comment.rule, ALL_RULES)
             for reviewer in comment.reviewers:
-                for rule in (comment.rule, ALL_RULES):
+                for rule in rules:
                     right, total = self._right[reviewer].get(rule, (0, 0))
                     self._right[reviewer][rule] = right + bool(label), total + 1
+
+
+def cannot_calibrate() -> ReviewlabError:
+    return ReviewlabError(
+        "no calibration can be saved, since no label of these cases has a text to judge a finding by",
+        "Use cases that have one, as those of `reviewlab cases twins` do. Those of `mine history` are only places.",
+    )
 
 
 def case_by_case(run: RunFile) -> Iterator[dict[str, Any]]:

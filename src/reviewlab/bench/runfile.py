@@ -14,7 +14,7 @@ from pydantic import Field, TypeAdapter
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import Block
 
 VERSION = 1
@@ -84,6 +84,7 @@ class RunFile:
         self.planned: tuple[str, ...] = ()
         self.spent = 0.0
         self._offsets: dict[str, int] = {}
+        self._awaited: set[str] = set()
         self._end = 0
         self._lines: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="line")])
         for number, data in enumerate(file, 1):
@@ -138,9 +139,10 @@ class RunFile:
         assert isinstance(line, Record)
         return line
 
+    @property
     def recorded(self) -> int:
         """How many of the planned cases have a record."""
-        return sum(each in self._offsets for each in self.planned)
+        return len(self.planned) - len(self._awaited)
 
     def records(self) -> Iterator[Record]:
         """Of the planned cases, by id, so that the order in which workers finished makes no difference."""
@@ -148,16 +150,22 @@ class RunFile:
 
     def _parse(self, data: bytes, number: int) -> Line:
         try:
-            line = self._lines.validate_python(json.loads(data))
+            record = json.loads(data)
+            self._check_version(record)
+            line = self._lines.validate_python(record)
         except (ValueError, RecursionError) as error:
             cause = f"{self.path}, line {number}: not a line of a benchmark run"
             raise ReviewlabError(cause, "Give a file that `reviewlab bench run` wrote.") from error
         if (number == 1) != isinstance(line, Header):
             raise ReviewlabError(f"{self.path}, line {number}: a run has one header, first", "Keep one run a file.")
-        if isinstance(line, Header) and line.version != VERSION:
-            cause = f"{self.path} is a run of version {line.version}, and this reviewlab reads {VERSION}"
-            raise ReviewlabError(cause, "Upgrade reviewlab, or run the benchmark again.")
         return line
+
+    def _check_version(self, record: object) -> None:
+        """Comes before all else, since another version's header may have another shape."""
+        match record:
+            case {"line": "reviewlab-run", "version": version} if version != VERSION:
+                cause = f"{self.path} is a run of version {version!r:.40}, and this reviewlab reads {VERSION}"
+                raise ReviewlabError(cause, "Upgrade reviewlab, or run the benchmark again.")
 
     def _note(self, line: Line | None, size: int) -> None:
         match line:
@@ -165,8 +173,9 @@ class RunFile:
                 self.header = line
             case Record():
                 self._offsets[line.case.id] = self._end
+                self._awaited.discard(line.case.id)
             case Plan():
-                self.planned = line.ids
+                self.planned, self._awaited = line.ids, set(line.ids) - self._offsets.keys()
             case Charge():
                 self.spent += line.usd
         self._end += size

@@ -1,6 +1,5 @@
 """A run, from top to bottom: choose the cases, try the models, and record each answer as it comes."""
 
-import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass, field, replace
@@ -14,6 +13,7 @@ from reviewlab.bench.runfile import Header, Plan, Record, RunFile, without_code
 from reviewlab.bench.saved_files import ResultOf, open_saved
 from reviewlab.bench.selection import Sample
 from reviewlab.bench.spending import Purse, is_starved, within_budget
+from reviewlab.cases.progress import paced
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import Options
@@ -23,8 +23,6 @@ from reviewlab.reviewers.registry import is_model, make_panel
 from reviewlab.settings.schema import Policy
 from reviewlab.tracing import adopt, span
 from reviewlab.workers.pool import Died, map_unordered
-
-_SECONDS_BETWEEN_PROGRESS = 5
 
 
 @dataclass(frozen=True)
@@ -69,18 +67,16 @@ class Runner:
         results = open_saved(entrant.saved) if entrant.saved else nullcontext()
         with results as saved, RunFile.writing(path, _header(entrant)) as run:
             run.append(Plan(ids))
-            resumed = f", which already holds {run.recorded():,}" if run.recorded() else ""
+            resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
             self.tell(f"{entrant.name}: {count(len(ids), 'case')}, recorded in {path}{resumed}")
-            told = time.monotonic()
+            progress = paced(self.tell)
             with closing(self._records(entrant, self._pending(run, saved), run)) as records:
                 for record in records:
                     run.append(record)
                     if record.answer.failure and self.require_success:
                         self.tell(f"Stopping, since {record.case.id} failed.")
                         break
-                    if time.monotonic() - told > _SECONDS_BETWEEN_PROGRESS:
-                        told = time.monotonic()
-                        self.tell(f"{entrant.name}: {run.recorded():,} of {len(ids):,} cases")
+                    progress(f"{entrant.name}: {run.recorded:,} of {len(ids):,} cases")
 
     def _pending(self, run: RunFile, saved: ResultOf | None) -> Iterator[Job]:
         planned = set(run.planned)
@@ -151,5 +147,6 @@ def _header(entrant: Entrant) -> Header:
         "rounds": models.debate_rounds,
         "evidence": models.evidence,
         "grounding": models.grounding,
+        "rules-off": sorted(options.rules_off),
     }
     return Header(entrant.name, setup)

@@ -7,9 +7,10 @@ from reviewlab.bench.metrics import MILLION, Tally
 from reviewlab.bench.runfile import Answer, Record, RunFile
 from reviewlab.core.change import Side
 from reviewlab.core.finding import reaches
-from reviewlab.grading import Comment, Grade, grade
+from reviewlab.grading.comment import Comment
+from reviewlab.grading.grader import grade
 from reviewlab.grading.places import WIDEST_COMMENT
-from reviewlab.grading.verdict import Kind, kind_of
+from reviewlab.grading.verdict import Grade, Kind, kind_of
 
 
 def _say_nothing(_: Record) -> Answer:

@@ -6,9 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from reviewlab.cases.bundled import bundled_cases
-from reviewlab.cases.files import read_cases
+from reviewlab.cases.files import check_rereadable, read_cases
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.grading.verdict import kind_of
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Sample:
 
     def ids(self) -> tuple[str, ...]:
         """In order. Twins come together, and a smaller sample is a part of a larger one."""
-        if self.path and not self.path.is_file():
-            raise ReviewlabError(f"{self.path} is a pipe, and cases are read twice", "Save them to a file first.")
+        if self.path:
+            check_rereadable(self.path)
         families, wanted = {}, set()
         for case in self.source():
             if self.split in (None, case.split):
@@ -43,6 +44,10 @@ class Sample:
             # By hash, since files often hold all their faulty cases first.
             chosen.sort(key=lambda name: (sha256(families[name].encode(errors="replace")).digest(), name))
         return tuple(sorted(chosen[: self.max_cases]))
+
+    def has_described_case(self) -> bool:
+        chosen = set(self.ids())
+        return any(case.id in chosen and kind_of(case) == "described" for case in self.source())
 
 
 def family(case: Case) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from reviewlab.bench.comparing import Comparison
+from reviewlab.bench.comparing import FEWEST_CASES, FEWEST_DIFFERING, TOO_FEW, Comparison
 from reviewlab.bench.metrics import METRICS, Estimate
 from reviewlab.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, Scores
 from reviewlab.bench.scoring import BASELINES
@@ -103,6 +103,8 @@ def comparison_table(comparison: Comparison) -> Table:
     ]
     note = f"A is {comparison.first}, and B is {comparison.second}. Paired on {count(comparison.paired, 'case')}; "
     note += f"{comparison.left_out:,} left out, as failed, missing or different in one run."
+    if any(row[-1] == TOO_FEW for row in rows):
+        note += f" A verdict needs {FEWEST_CASES} cases that bear on its figure, and {FEWEST_DIFFERING} that differ."
     header = ["", "A", "B", *BASELINES, "B - A (95%)", "B is"]
     return Table(f"{comparison.second} against {comparison.first}", note, header, rows)
 
@@ -147,7 +149,8 @@ def _breakdown(results: Results, facet: str) -> Table | None:
         rows.append([f"{group} ({scores[0].counts.cases:,})", *[""] * len(metrics)])
         for name, *cells in _rows(results.names, scores, metrics):
             rows.append([INDENT + name, *("-" if cell == "unknown" else cell for cell in cells)])
-    return Table(f"By {facet}", "", [f"{facet} (cases)", *(METRICS[x].title for x in metrics)], rows)
+    note = "The clean cases count under each." if facet == "category" and results.overall[0].counts.clean else ""
+    return Table(f"By {facet}", note, [f"{facet} (cases)", *(METRICS[x].title for x in metrics)], rows)
 
 
 def _known(metrics: Sequence[str], scores: Sequence[Scores]) -> list[str]:

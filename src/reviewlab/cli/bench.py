@@ -55,12 +55,15 @@ def run(
 
     With no file, the cases are those that ship with reviewlab. `java-hunks` names its set for classifiers.
     """
+    from reviewlab.bench.results import cannot_calibrate
     from reviewlab.bench.running import Entrant
 
     if saved and (given["panel"] is not None or save_calibration):
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
     runner, options = take_run(given)
-    path = out or fresh_path(".jsonl")
+    if save_calibration and not runner.sample.has_described_case():
+        raise cannot_calibrate()
+    path = out or fresh_path(".run")
     _run(runner, {path: Entrant(saved.resolve().stem if saved else ",".join(options.panel), options, saved)}, path)
     return _exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
@@ -88,12 +91,15 @@ def compare(first: Path, others: tuple[Path, ...], form: str, report: Path | Non
 @click.option("-o", "--output", "out", type=FOLDER, help="The folder of run files to write, or to resume.")
 @showing_flags
 def ablate(out: Path | None, form: str, report: Path | None, **given: Any) -> int:
-    """Run the panel on CASES, and again without evidence, grounding, debate and each reviewer, where it has them."""
+    """Run the panel on CASES, and again without evidence, grounding, debate and each reviewer, where it has them.
+
+    The builtin reviewer by itself is run again without each family of its rules.
+    """
     from reviewlab.bench.ablation import ablations
 
     runner, options = take_run(given)
     folder, entrants = out or fresh_path(), ablations(options)
-    paths = [folder / f"{at}-{re.sub(r'[^A-Za-z0-9]+', '-', x.name)[:80]}.jsonl" for at, x in enumerate(entrants)]
+    paths = [folder / f"{at}-{re.sub(r'[^A-Za-z0-9]+', '-', x.name)[:80]}.run" for at, x in enumerate(entrants)]
     _run(runner, dict(zip(paths, entrants, strict=True)), folder)
     return _exit_code(_show(paths, form, report), runner.require_success)
 

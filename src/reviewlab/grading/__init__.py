@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 
 from reviewlab.core.matching import compare_all, pair_matches
-from reviewlab.grading.comment import Comment
-from reviewlab.grading.grader import grade
-from reviewlab.grading.verdict import Grade, Match
 
-__all__ = ["Comment", "Grade", "Match", "grade", "match_texts"]
+__all__ = ["match_texts"]
 
 
 def match_texts(expected: Sequence[str], offered: Sequence[str]) -> list[tuple[int, int]]:

@@ -15,6 +15,10 @@ ALL_RULES = "*"
 Calibration = Mapping[str, Mapping[str, tuple[int, int]]]
 
 
+class _OtherVersion(ReviewlabError):
+    """Unlike a damaged file, this one is worth keeping."""
+
+
 def calibration_path() -> Path:
     return data_folder() / "calibration.json"
 
@@ -24,8 +28,9 @@ def load_calibration() -> Calibration:
     path = calibration_path()
     try:
         record = json.loads(path.read_bytes())
-        if record["version"] != VERSION:
-            raise ValueError("it is of another version")
+        if (version := record["version"]) != VERSION:
+            cause = f"The calibration in {path} is of version {version!r:.40}, and this reviewlab reads {VERSION}"
+            raise _OtherVersion(cause, "Upgrade reviewlab, or delete the file.")
         return {name: {rule: _counts(*x) for rule, x in rules.items()} for name, rules in record["reviewers"].items()}
     except (FileNotFoundError, NotADirectoryError):
         return {}
@@ -38,6 +43,8 @@ def save_calibration(measured: Calibration) -> Path:
     """Replaces what was known of these reviewers, and keeps the others."""
     try:
         known = load_calibration()
+    except _OtherVersion:
+        raise
     except ReviewlabError:
         known = {}
     record = {"version": VERSION, "reviewers": {**known, **measured}}

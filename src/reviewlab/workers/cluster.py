@@ -6,9 +6,9 @@ minutes, and ends its process when the cluster is lost.
 
 import pickle
 import threading
-from importlib.util import find_spec
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.storage.extras import require_extra
 from reviewlab.workers.child import Child, end_all
 from reviewlab.workers.tasks import outcome_of
 
@@ -31,8 +31,7 @@ class Cluster:
                 f"'{address}' is not the address of a Ray cluster",
                 "Give HOST:PORT, or leave it out to use local cores.",
             )
-        if not find_spec("ray"):
-            raise ReviewlabError("Ray is not installed", "Install it with: pip install 'ray>=2.61'")
+        require_extra("ray", "--ray")
         self._address = address
         self._driver = Child("reviewlab.workers.ray_driver", _RAY_SWITCHES)
         try:

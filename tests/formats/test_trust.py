@@ -1,0 +1,73 @@
+"""Cases, debugging tasks, benchmark runs and calibrations that were saved before an upgrade still open after it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from reviewlab.cases.files import read_cases, read_tasks
+from reviewlab.core.case import FileTexts, Label, TaskTest
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.storage.calibration import calibration_path, load_calibration, save_calibration
+from tests.bench.bench_scene import results
+
+SAMPLES = Path(__file__).parents[1] / "data/formats"
+TWINS = SAMPLES / "cases-v1/twins.jsonl"
+TASKS = SAMPLES / "debug-tasks-v1/tasks.jsonl"
+RUN = SAMPLES / "bench-run-v1/scripted.run"
+CALIBRATION = SAMPLES / "calibration-v1/calibration.json"
+
+
+def test_mined_cases_open():
+    clean, faulty = read_cases(SAMPLES / "cases-v1/history.jsonl")
+    assert clean.files == {"quota.py": FileTexts(None, "def fits(used, limit):\n    return used < limit\n")}
+    assert (clean.decision, clean.basis, clean.labels) == ("approve", "presumed-clean", ())
+    assert (faulty.basis, faulty.labels) == ("reversed-fix", (Label("stats.py", "old", 2, 3, "bug"),))
+
+
+def test_twins_open():
+    clean, buggy = read_cases(TWINS)
+    assert (clean.twin, buggy.twin, buggy.title, buggy.split) == (buggy.id, clean.id, "Write fits", "train")
+    [label] = buggy.labels
+    assert (label.start_line, label.severity, label.text[:10]) == (2, "major", "Off-by-one")
+
+
+def test_debugging_tasks_open():
+    [task] = read_tasks(TASKS)
+    assert (task.entry_point, task.tests) == ("double", (TaskTest([3], 6), TaskTest([0], 0)))
+    assert ("x + 2" in task.buggy_code, "x * 2" in task.solution) == (True, True)
+
+
+def test_a_run_is_graded_again():
+    run = results("report", RUN)
+    assert (run["name"], run["scored"], run["failed"]) == ("openai:scripted", 3, 1)
+    assert [run["overall"][name]["value"] for name in ("precision", "recall", "cost_usd")] == [0.5, 0.5, 0.01]
+    assert run["spent_usd"] == pytest.approx(0.06)
+
+
+def test_a_calibration_opens_and_is_what_its_run_gives():
+    calibration_path().parent.mkdir(parents=True)
+    calibration_path().write_bytes(CALIBRATION.read_bytes())
+    assert (saved := load_calibration()) == {"openai:scripted": {"*": (1, 2)}}
+    calibration_path().unlink()
+    results("report", RUN, "--save-calibration")
+    assert load_calibration() == saved
+
+
+@pytest.mark.parametrize(
+    ("sample", "later", "read"),
+    [
+        (TWINS, {"schema": 2, "files": 0}, lambda path: list(read_cases(path))),
+        (TASKS, {"schema": 2, "tests": 0}, lambda path: list(read_tasks(path))),
+        (RUN, {"version": 2, "setup": 0}, lambda path: results("report", path)),
+        (CALIBRATION, {"version": 2, "reviewers": 0}, lambda path: load_calibration()),
+        (CALIBRATION, {"version": 2}, lambda path: save_calibration({"builtin": {"*": (1, 1)}})),
+    ],
+)
+def test_a_later_version_is_refused_and_left_alone(sample, later, read):
+    text = json.dumps(json.loads(sample.read_text().splitlines()[0]) | later)
+    (path := calibration_path()).parent.mkdir(parents=True)
+    path.write_text(text)
+    with pytest.raises(ReviewlabError, match=r"2, and this reviewlab reads 1\. Upgrade"):
+        read(path)
+    assert path.read_text() == text
