@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -105,8 +104,8 @@ def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
             raise ReviewlabError(cause, "Leave out --workers and --ray.")
         arena = replace(arena, workers=1)
     manner = {each: given[each] for each in ("checkpoint", "config", "timeout")}
-    make = partial(make_agent, tasks=arena.tasks, budget=budget, **manner)
-    return arena, {name: make(name, arena.environment) for name in names}
+    manner.update(tasks=arena.tasks, budget=budget)
+    return arena, {name: make_agent(name, arena.environment, **manner) for name in names}
 
 
 def named_tasks(given: dict[str, Any]) -> tuple[str, ...]:
