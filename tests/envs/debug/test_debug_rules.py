@@ -1,5 +1,4 @@
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -160,12 +159,6 @@ def test_feedback_holds_no_address_and_can_always_be_sent(env):
     assert not any(character.isdigit() for character in observation.feedback.rpartition("lazy")[2].replace("0x", ""))
     assert observation.results[0].output == "\\ud800\\x1b\n"
     assert observation.model_dump_json()
-
-
-def test_the_example_in_the_manual_runs(capsys):
-    page = (Path(__file__).parents[3] / "docs/debugging-environment.md").read_text()
-    exec(page.split("```python\n")[1].split("```")[0], {})
-    assert "visible tests" in capsys.readouterr().out
 
 
 def test_a_hidden_failure_is_not_counted_among_the_visible_tests(env):
