@@ -2,21 +2,17 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes
 from reviewlab.builds.jvm.selection import script_with_old_selection
 from reviewlab.builds.jvm.toolchain import Tool
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, Request
-from reviewlab.sandbox import Scratch, UntrustedFolder
 
-_TOOL = Tool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"))
 _BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
-_REPORT = re.compile(r"(?!(?:.*/)?src/test/|.*/resources/test/)(?:.*/)?build/test-results/.*TEST-[^/]*\.xml")
 _COMPILE_TASK = re.compile(r"Execution failed for task '[^']*:compile(\w*)'.*\n> Compilation ")
 _COMPILE_ERROR = re.compile(r"^ *(\S.*?\.java):(\d+): error: (.*)(?:\n.*\n.*\n +symbol: *( .*))?", re.M)
 _PROPERTIES = b"org.gradle.daemon=false\norg.gradle.configuration-cache=false\norg.gradle.vfs.watch=false\n"
@@ -43,15 +39,15 @@ gradle.taskGraph.whenReady { graph ->
 
 class Gradle(StandardLayout):
     name = "gradle"
+    tool = Tool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"))
+    reports = re.compile(r"(?!(?:.*/)?src/test/|.*/resources/test/)(?:.*/)?build/test-results/.*TEST-[^/]*\.xml")
+    output_folder = "build/test-results/"
 
     def detects(self, files: Collection[str]) -> bool:
         return any(name in files for name in _BUILD_FILES)
 
     def suggest_command(self, files: Collection[str]) -> str:
         return "./gradlew test" if "gradlew" in files else "gradle test"
-
-    def recognises(self, argv: Sequence[str]) -> bool:
-        return _TOOL.is_named_by(argv[0])
 
     def prepare(self, request: Request) -> Launch:
         home, argv = request.scratch.home, list(request.argv)
@@ -67,17 +63,8 @@ class Gradle(StandardLayout):
         }
         if self.recognises(argv) and request.only is not None:
             argv = _without_filters(argv)
-        launch = _TOOL.launch(request, argv, env, user_folder)
+        launch = self.tool.launch(request, argv, env, user_folder)
         return replace(launch, read_only=[*launch.read_only, cache])
-
-    def report_folder(self, scratch: Scratch) -> UntrustedFolder:
-        return scratch.project
-
-    def is_report(self, path: str) -> bool:
-        return _REPORT.fullmatch(path) is not None
-
-    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
-        return identify_in_module(test, report.rpartition("build/test-results/")[0].rstrip("/"), files)
 
     def failed_to_compile(self, output: str) -> Code | None:
         if not (tasks := _COMPILE_TASK.findall(output)):

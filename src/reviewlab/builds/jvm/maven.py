@@ -6,17 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes, identify_in_module
+from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes
 from reviewlab.builds.jvm.maven_settings import download_settings, local_repository
 from reviewlab.builds.jvm.selection import pom_with_old_selection
 from reviewlab.builds.jvm.toolchain import Tool
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, Request
-from reviewlab.sandbox import Scratch, UntrustedFolder
 
-_TOOL = Tool("mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf"))
-_REPORT = re.compile(r"(?!(?:.*/)?src/(?:test|it)/|.*/test-classes/)(?:(.*)/)?target/\w+-reports/TEST-[^/]*\.xml")
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
 _COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
 _OPTION_FILES = (".mvn/maven.config", ".mvn/jvm.config")
@@ -32,15 +28,15 @@ _PROPERTIES = (
 
 class Maven(StandardLayout):
     name = "maven"
+    tool = Tool("mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf"))
+    reports = re.compile(r"(?!(?:.*/)?src/(?:test|it)/|.*/test-classes/)(?:(.*)/)?target/\w+-reports/TEST-[^/]*\.xml")
+    output_folder = "target/"
 
     def detects(self, files: Collection[str]) -> bool:
         return "pom.xml" in files
 
     def suggest_command(self, files: Collection[str]) -> str:
         return "./mvnw -q test" if "mvnw" in files else "mvn -q test"
-
-    def recognises(self, argv: Sequence[str]) -> bool:
-        return _TOOL.is_named_by(argv[0])
 
     def prepare(self, request: Request) -> Launch:
         cache, home, argv = local_repository(), request.scratch.home, list(request.argv)
@@ -57,17 +53,8 @@ class Maven(StandardLayout):
             argv = [word for word in argv if word not in _STOP_EARLY and not word.startswith(overridden)]
             argv += ["--batch-mode", "--fail-never", *([] if request.sandbox.options.network else ["--offline"])]
         env = {"MAVEN_OPTS": " ".join(properties), "MAVEN_ARGS": "--fail-never"}
-        launch = _TOOL.launch(request, argv, env, Path.home() / ".m2")
+        launch = self.tool.launch(request, argv, env, Path.home() / ".m2")
         return replace(launch, read_only=[*launch.read_only, cache])
-
-    def report_folder(self, scratch: Scratch) -> UntrustedFolder:
-        return scratch.project
-
-    def is_report(self, path: str) -> bool:
-        return _REPORT.fullmatch(path) is not None
-
-    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
-        return identify_in_module(test, report.rpartition("target/")[0].rstrip("/"), files)
 
     def failed_to_compile(self, output: str) -> Code | None:
         goals = _COMPILE_GOAL.findall(output)
