@@ -56,7 +56,7 @@ def command(near_copies: str, **given: Any) -> None:
     written = Export(**given).run(keeps, tell)
     tell(f"Wrote {count(written.number, written.noun)} to {written.path}.")
     if not written.number:
-        tell("Entries are chosen by the answers given in `cases curate`. Refinement needs its `--mode refinement`.")
+        tell("A task needs a comment that `cases curate` did not rule out, and a refinement needs tests that cover it.")
 
 
 def _ask(comment: str, paraphrase: str, score: float) -> bool:

@@ -53,13 +53,24 @@ def test_the_inputs_hold_only_what_the_reviewer_saw(triplets):
     assert "pr2 has no context" in export("-t", "comment_gen", "-a", "new")
 
 
+def test_an_uncurated_dataset_gives_the_tasks_that_are_scored(triplets):
+    for entry in triplets.entries:
+        entry["metadata"]["selection"] = None
+    triplets.save()
+    assert "not curated" in export("-t", "code_refinement")
+    export("-t", "code_refinement", "--references", "-a", "archives", "-o", "answers.json")
+    with ZipFile("output_no_context.zip") as bundle:
+        ids = [task["id"] for task in json.loads(bundle.read("code_refinement_input.json"))]
+    assert ids == list(triplets.read("answers.json")) == ["pr1", "pr3", "pr4"]
+
+
 @pytest.mark.parametrize(("given", "made"), [("a.b/o.v1.json", "a.b/o_no_context.v1.zip"), ("o", "o_no_context.zip")])
 def test_the_name_of_a_zip(given, made):
     assert zip_path(Path(given), has_context=False) == Path(made)
 
 
 def test_the_three_references(triplets):
-    export("--references")
+    assert "Left out 1 that `cases curate --mode comment` has yet to ask about" in export("--references")
     answer = {"path": "stats.py", "from_": None, "to": 6, "body": ASKED}
     assert triplets.read("exact_predictions_comment_gen.json") == {"pr1": answer, "pr2": answer}
     export("--references", "-t", "code_refinement", "-a", "archives")

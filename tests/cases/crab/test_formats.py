@@ -1,6 +1,7 @@
 import io
 import json
 import tarfile
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -44,6 +45,20 @@ def test_a_bad_dataset_is_refused_with_the_place(tmp_path, entries, cause):
     (tmp_path / "d.json").write_text(json.dumps({"entries": entries}))
     with pytest.raises(ReviewlabError, match=cause):
         read_dataset(tmp_path / "d.json")
+
+
+@pytest.mark.parametrize("lines", [1, 2])
+def test_a_file_of_cases_is_sent_to_its_own_commands(tmp_path, lines):
+    (tmp_path / "cases.jsonl").write_text('{"id": "a", "files": {}}\n' * lines)
+    with pytest.raises(ReviewlabError, match="A file of cases is for `cases show`"):
+        read_dataset(tmp_path / "cases.jsonl")
+
+
+def test_an_exported_zip_is_not_taken_for_text(tmp_path):
+    with ZipFile(tmp_path / "tasks.zip", "w") as bundle:
+        bundle.writestr("comment_gen_input.json", "[]")
+    with pytest.raises(ReviewlabError, match="is a ZIP file"):
+        read_dataset(tmp_path / "tasks.zip")
 
 
 def test_the_reviewed_code_is_rebuilt_exactly(tmp_path):

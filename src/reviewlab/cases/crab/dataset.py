@@ -11,20 +11,24 @@ from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from reviewlab.cases.crab.entry import FORMAT, Dataset, Entry, Facts, stable_id
-from reviewlab.cases.crab.json_files import read_json, replacing
+from reviewlab.cases.crab.json_files import SeveralValues, read_json, replacing
 from reviewlab.core.errors import ReviewlabError, suggest
 
 _Record = TypeVar("_Record")
 
+_NOT_FOR_CASES = "Give the dataset that `mine github` wrote. A file of cases is for `cases show` and `bench run`."
 _WANTED = {
     str: "a string", int: "a whole number", float: "a number", bool: "true or false", list: "a list", dict: "an object",
 }  # fmt: skip
 
 
 def read_dataset(path: Path) -> Dataset:
-    top = read_json(path)
+    try:
+        top = read_json(path)
+    except SeveralValues as error:
+        raise ReviewlabError(error.cause, _NOT_FOR_CASES) from error
     if not isinstance(top, dict) or not isinstance(top.get("entries"), list):
-        raise ReviewlabError(f"{path} is not a dataset: it has no list of 'entries'", "Give what `mine github` wrote.")
+        raise ReviewlabError(f"{path} is not a dataset: it has no list of 'entries'", _NOT_FOR_CASES)
     entries: list[Entry] = []
     numbers: dict[str, int] = {}
     for number, record in enumerate(top["entries"], 1):

@@ -18,16 +18,29 @@ from reviewlab.storage.atomic import open_atomically
 MAX_BYTES = 2_000_000_000
 
 
+class SeveralValues(ReviewlabError):
+    """Most likely JSON Lines, which a caller may be able to explain."""
+
+    def __init__(self, path: Path, line: int) -> None:
+        super().__init__(
+            f"{path} goes on after its first JSON value, at line {line}", "Give one value, not JSON Lines."
+        )
+
+
 def read_json(path: Path) -> Any:
     try:
         with path.open("rb") as file:
             data = _within_limit(path, file, is_packed=file.peek(2).startswith(b"\x1f\x8b"))
+        if data.startswith(b"PK\x03\x04"):
+            raise ReviewlabError(f"{path} is a ZIP file", "Give a JSON file. An exported ZIP is the input of a tool.")
         text = data.decode(wide_encoding(bytes(data[:64])) or "utf-8").removeprefix("\ufeff")
         del data
         if not text or text.isspace():
             raise ReviewlabError(f"{path} is empty")
         return json.loads(text, object_pairs_hook=lambda pairs: _without_repeats(path, pairs))
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data":
+            raise SeveralValues(path, error.lineno) from error
         what = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
         raise ReviewlabError(f"{path} is not valid JSON ({what})", "Mend it there, or make it again.") from error
     except UnicodeError as error:

@@ -15,6 +15,7 @@ def finished(entries: Sequence[Entry]) -> list[Entry]:
 def comment_tasks(entries: Sequence[Entry], tell: Tell) -> list[Entry]:
     commented = [entry for entry in finished(entries) if entry.comments]
     if any(entry.metadata.selection for entry in commented) or not commented:
+        _tell_unjudged(sum(not entry.metadata.selection for entry in commented), "comment", tell)
         return [entry for entry in commented if entry.suggests_change]
     tell("The dataset is not curated, so every comment is taken to suggest a change.")
     return commented
@@ -22,8 +23,20 @@ def comment_tasks(entries: Sequence[Entry], tell: Tell) -> list[Entry]:
 
 def refinement_tasks(entries: Sequence[Entry], tell: Tell) -> list[Entry]:
     covered = [entry for entry in finished(entries) if entry.comments and entry.metadata.is_covered]
-    if any((x := entry.metadata.selection) and x.diff_after_address_change is not None for entry in covered):
+    possible = [entry for entry in covered if entry.suggests_change or not entry.metadata.selection]
+    if any(map(_is_revision_judged, covered)):
+        _tell_unjudged(sum(not _is_revision_judged(entry) for entry in possible), "refinement", tell)
         return [entry for entry in covered if entry.is_refinement_task]
-    if possible := [entry for entry in covered if entry.suggests_change or not entry.metadata.selection]:
+    if possible:
         tell("The revisions are not curated, so every covered one is taken to address its comment.")
     return possible
+
+
+def _is_revision_judged(entry: Entry) -> bool:
+    selection = entry.metadata.selection
+    return selection is not None and selection.diff_after_address_change is not None
+
+
+def _tell_unjudged(number: int, mode: str, tell: Tell) -> None:
+    if number:
+        tell(f"Left out {number:,} that `cases curate --mode {mode}` has yet to ask about.")

@@ -13,6 +13,7 @@ from reviewlab.cases.crab.entry import Comment, Entry
 from reviewlab.cases.crab.exports.order import Order, Written
 from reviewlab.cases.crab.json_files import replacing, write_json
 from reviewlab.cases.crab.patches import reviewed_paths
+from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
 from reviewlab.core.errors import ReviewlabError
 
 
@@ -28,12 +29,12 @@ def webapp(order: Order) -> Written:
 
 
 def comment_gen(order: Order) -> Written:
-    entries = [entry for entry in order.dataset.entries if entry.suggests_change]
+    entries = comment_tasks(order.dataset.entries, order.tell)
     return _zipped(order, "comment_gen_input.json", entries, list(map(_task, entries)))
 
 
 def code_refinement(order: Order) -> Written:
-    entries = [entry for entry in order.dataset.entries if entry.is_refinement_task]
+    entries = refinement_tasks(order.dataset.entries, order.tell)
     tasks = [_task(entry) | {"comments": list(map(bare_comment, entry.comments))} for entry in entries]
     return _zipped(order, "code_refinement_input.json", entries, tasks)
 

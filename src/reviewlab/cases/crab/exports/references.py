@@ -9,6 +9,7 @@ from reviewlab.cases.crab.entry import STAND_INS, Entry
 from reviewlab.cases.crab.exports.inputs import bare_comment, files_before
 from reviewlab.cases.crab.exports.order import Order, Written, each_made
 from reviewlab.cases.crab.json_files import write_json
+from reviewlab.cases.crab.tasks import Tell, comment_tasks, refinement_tasks
 from reviewlab.core.text import decode_line, is_binary
 
 
@@ -17,15 +18,11 @@ def comments(order: Order) -> Written:
         comment = entry.comments[0]
         return {"path": comment.file, "from_": comment.from_, "to": comment.to, "body": comment.body}
 
-    return _keyed(order, lambda entry: entry.suggests_change, answer)
+    return _keyed(order, comment_tasks, answer)
 
 
 def refinements(order: Order) -> Written:
-    return _keyed(
-        order,
-        lambda entry: entry.is_refinement_task and bool(entry.metadata.is_code_related),
-        lambda entry: _revised_texts(entry, order.archives or DEFAULT_FOLDER),
-    )
+    return _keyed(order, refinement_tasks, lambda entry: _revised_texts(entry, order.archives or DEFAULT_FOLDER))
 
 
 def for_paraphrases(order: Order) -> Written:
@@ -38,11 +35,11 @@ def for_paraphrases(order: Order) -> Written:
             "diffs_before": entry.diffs_before,
         }
 
-    return _keyed(order, lambda entry: entry.suggests_change, material)
+    return _keyed(order, comment_tasks, material)
 
 
-def _keyed(order: Order, is_kept: Callable[[Entry], bool], make: Callable[[Entry], Any]) -> Written:
-    kept = filter(is_kept, order.dataset.entries)
+def _keyed(order: Order, choose: Callable[[list[Entry], Tell], list[Entry]], make: Callable[[Entry], Any]) -> Written:
+    kept = choose(order.dataset.entries, order.tell)
     answers = dict(each_made(kept, lambda entry: (entry.id, make(entry)), order.tell))
     write_json(order.output, answers)
     return Written(order.output, len(answers))
