@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.bench_flags import fresh_path
-from reviewlab.cli.mine_flags import yard_for
-from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.build_flags import build_flags, yard_for
+from reviewlab.cli.cases_flags import resumable
+from reviewlab.cli.options import Names
 from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.cli.prove_options import run_request, test_flags
+from reviewlab.cli.prove_options import run_request
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 
@@ -39,13 +40,9 @@ _TASKS: "dict[str, Task]" = {
 @click.option("-o", "--output", type=_PATH, metavar="FILE", help="Also write the results here, as JSON.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the results.")
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Tasks at once.  [default: all cores]")
-@click.option(
-    "--build-timeout", type=click.IntRange(1), metavar="SECONDS", help="For each step of a build.  [default: 3600]"
-)
-@click.option("--docker", is_flag=True, help="Build in the images that `mine github --docker` uses.")
-@click.option("--no-wrapper", is_flag=True, help="Leave the project's mvnw or gradlew unused.")
-@test_flags
-@config_option
+@click.option("--max-cases", type=click.IntRange(1), metavar="N", help="Score only the first N tasks.")
+@click.option("--test-command", metavar="COMMAND", help="Run the tests this way, with what you have installed.")
+@build_flags
 @panel_flags
 def command(dataset: Path, submission: Path | None, save: Path | None, output: Path | None, **given: Any) -> int:
     """Score SUBMISSION, a JSON object of answers by id in CRAB's format, against the triplets in DATASET.
@@ -68,9 +65,10 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     options = Options(given["panel"] or (), config=config, models=take_panel_options(given))
     path, task = submission or save or fresh_path(".json"), _TASKS.get(given["task"])
     scoring = Scoring(
-        dataset, path, task, options, partial(_workshop, given), tell, given["archives"], given["workers"]
-    )
-    with recorded("reviewlab bench score", config) as root:
+        dataset, path, task, options, partial(_workshop, given), tell, given["archives"], given["workers"],
+        given["max_cases"],
+    )  # fmt: skip
+    with resumable(), recorded("reviewlab bench score", config) as root:
         card = scoring.run()
         if card.counts["unscored"]:
             root.fail("unscored")
@@ -89,7 +87,7 @@ def _workshop(given: dict[str, Any]) -> "Workshop":
     from reviewlab.bench.submissions.building import Workshop
 
     request = run_request(given["test_command"], given["no_sandbox"])
-    return Workshop(yard_for(given | {"timeout": given["build_timeout"], "ray": None}), request.test_command)
+    return Workshop(yard_for(given), request.test_command)
 
 
 def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:

@@ -1,23 +1,29 @@
 """`reviewlab mine github`."""
 
+import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.mine_flags import FILE, FOLDER, build_flags, by_reason, open_github, workers_for, yard_for
+from reviewlab.cli import mine_flags as flags
+from reviewlab.cli.build_flags import build_flags, yard_for
+from reviewlab.cli.cases_flags import resumable
 from reviewlab.cli.output import complain, show, tell
 from reviewlab.core.text import count
 
+if TYPE_CHECKING:
+    from reviewlab.mining.github.mining import Tally
+
 
 @click.command("github", short_help="Mine review triplets from GitHub's pull requests.")
-@click.argument("csv_file", metavar="REPOS.csv", type=FILE)
-@click.option("-o", "--output", type=FILE, default="dataset.json", show_default=True, help="Made, or added to.")
-@click.option("-r", "--repos", "clones", type=FOLDER, default="results", show_default=True, help="For the clones.")
-@click.option("-c", "--cache", type=FILE, help="An earlier dataset, whose pull requests are taken over.")
+@flags.list_argument
+@click.option("-o", "--output", type=flags.FILE, default="dataset.json", show_default=True, help="Made, or added to.")
+@flags.clones_option
+@click.option("-c", "--cache", type=flags.FILE, help="An earlier dataset, whose pull requests are taken over.")
 @click.option(
-    "-a", "--archive-destination", "archives", type=FOLDER, default="dataset/archives", show_default=True,
-    help="For the archives.",
+    "-a", "--archives", "--archive-destination", "archives", type=flags.FOLDER, default="dataset/archives",
+    show_default=True, help="For the archives.",
 )  # fmt: skip
 @click.option("-s", "--sort-by", metavar="COLUMN", help="Take the repositories in falling order of this column.")
 @click.option("--only-repo", metavar="OWNER/NAME", help="Take just this one from the list.")
@@ -26,9 +32,13 @@ from reviewlab.core.text import count
     "--max-comments", type=click.IntRange(1), default=1, show_default=True, metavar="N",
     help="Most review comments on a pull request, replies included. The reviewer's first is taken.",
 )  # fmt: skip
+@click.option("--max-cases", type=click.IntRange(1), metavar="N", help="Stop after N more pull requests.")
 @click.option("--include-bots", is_flag=True, help="Take bots' pull requests and comments too.")
 @click.option("--no-build", is_flag=True, help="Run none of the code. Coverage is then unknown.")
-@click.option("--retry-failed", is_flag=True, help="Try again the pull requests that failed on an earlier run.")
+@flags.retry_option
+@flags.format_option
+@click.option("--workers", "--max-workers", "workers", **flags.WORKERS)
+@flags.ray_option
 @build_flags
 def command(csv_file: Path, output: Path, clones: Path, archives: Path, cache: Path | None, **given: Any) -> None:
     """Mine triplets (submitted code, a reviewer's comment, revised code) from the repositories in REPOS.csv.
@@ -43,16 +53,13 @@ def command(csv_file: Path, output: Path, clones: Path, archives: Path, cache: P
     repos = chosen_repos(csv_file, given["sort_by"], given["only_repo"], tell)
     criteria = Criteria(given["max_comments"], given["include_bots"])
     yard = None if given["no_build"] else yard_for(given)
-    order = Order(output, clones, archives, cache, criteria, yard, given["retry_failed"], **workers_for(given))
-    try:
-        with open_github(trusts_cache=given["cache_requests"]) as github:
-            tally = mine(github, repos, order, tell)
-    except KeyboardInterrupt:
-        tell("The work so far is kept. Run the same command to resume.")
-        raise
-    reused = f", {tally.reused:,} of them mined earlier" if tally.reused else ""
-    show(f"{count(tally.reasons.total(), 'closed pull request')}{reused}:\n{by_reason(tally.reasons)}")
-    show(f"Wrote {count(tally.valid, 'triplet')} and {count(tally.entries - tally.valid, 'failure')} to {output}.\n")
+    order = Order(
+        output, clones, archives, cache, criteria, yard, given["retry_failed"], given["max_cases"],
+        **flags.workers_for(given),
+    )  # fmt: skip
+    with resumable(), flags.open_github(trusts_cache=given["cache_requests"]) as github:
+        tally = mine(github, repos, order, tell)
+    show(_as_json(tally, output) if given["form"] == "json" else _as_text(tally, output))
     for repo, why in tally.unread.items():
         complain(f"{repo} could not be read: {why}", label="warning")
     if tally.unfinished:
@@ -61,3 +68,13 @@ def command(csv_file: Path, output: Path, clones: Path, archives: Path, cache: P
             "Run the same command to try them again.",
             "warning",
         )
+
+
+def _as_text(tally: "Tally", output: Path) -> str:
+    reused = f", {tally.reused:,} of them mined earlier" if tally.reused else ""
+    seen = f"{count(tally.reasons.total(), 'closed pull request')}{reused}:\n{flags.by_reason(tally.reasons)}"
+    return f"{seen}Wrote {count(tally.triplets, 'triplet')} and {count(tally.failures, 'failure')} to {output}.\n"
+
+
+def _as_json(tally: "Tally", output: Path) -> str:
+    return json.dumps({"schema": 1, "output": str(output), **vars(tally)}, indent=2) + "\n"

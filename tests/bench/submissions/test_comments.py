@@ -37,6 +37,13 @@ def test_place_and_claim(triplets, score):
     assert [(x["correct_file"], x["distance"], x["solved"]) for x in results.values()] == [x[1:] for x in expected]
 
 
+def test_answers_beyond_max_cases_are_not_unknown(triplets, score):
+    triplets.add()
+    triplets.copy()
+    card = score({"pr1": SAID, "pr2": SAID}, "--max-cases", 1)
+    assert (list(card["results"]), card["unknown_ids"]) == (["pr1"], [])
+
+
 def test_an_omitted_id_is_missed_and_an_unknown_one_skipped(triplets, score):
     triplets.add(comment={"body": "Why?"})
     triplets.copy()

@@ -1,6 +1,7 @@
 """Each way in which a build can end, with real tools. The quick test of Maven is in `test_chain.py`."""
 
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -170,7 +171,7 @@ def test_screening_removes_only_its_own_clones_and_resumes(desk, github):
     (mine := github.create("acme/mine", {"README": ""})).git(
         "clone", "-q", mine.root, desk.folder / "results/acme/mine"
     )
-    assert "0 of 3 are fit to mine" in desk.run("mine", "repos", "list.csv").stdout
+    assert "0 of 3 fit to mine" in desk.run("mine", "repos", "list.csv").stdout
     assert [(row["stars"], row["cloned_successfully"], row["error_msg"][:22]) for row in table(desk)] == [
         ("3", "True", "Couldn't find the buil"),
         ("2", "True", "Couldn't find the buil"),
@@ -179,9 +180,12 @@ def test_screening_removes_only_its_own_clones_and_resumes(desk, github):
     assert [path.name for path in (desk.folder / "results/acme").iterdir()] == ["mine"]
     first = table(desk)
     github.requests.clear()
-    desk.run("mine", "repos", "list.csv", "--lazy")
-    assert (table(desk), github.requests) == (first, [])
-    assert "would overwrite the list" in desk.run("mine", "repos", "list.csv", "-r", "list.csv", code=2).stderr
+    counts = json.loads(desk.run("mine", "repos", "list.csv", "--format", "json").stdout)
+    assert (table(desk), github.requests, counts["repositories"], counts["fit"]) == (first, [], 3, 0)
+    github.create("acme/gone", {"README": ""})
+    progress = desk.run("mine", "repos", "list.csv", "--retry-failed").stderr
+    assert "acme/gone: cloning\n[3/3] acme/gone: Couldn't find the build file" in progress
+    assert "cannot be added to" in desk.run("mine", "repos", "list.csv", "-o", "list.csv", code=2).stderr
 
 
 @pytest.mark.heavy
@@ -192,5 +196,5 @@ def test_screening_builds_the_newest_commit(desk, github, monkeypatch):
     desk.run("mine", "repos", "list.csv")
     assert [table(desk)[0][column] for column in columns] == ["maven", "./app/src/test", "1", "0", "True"]
     shop.commit({TEST: checking("true", "false")})
-    desk.run("mine", "repos", "list.csv", "--force")
+    desk.run("mine", "repos", "list.csv", "--refresh")
     assert [table(desk)[0][column] for column in columns] == ["maven", "./app/src/test", "2", "1", "False"]

@@ -31,7 +31,7 @@ def test_from_pull_request_to_score(desk, github, monkeypatch, system, build):
     shop.commit({"NOTES": "Upstream moved on.\n"})
     pull.merge("squash")
 
-    desk.mine()
+    assert "acme/shop#1, as revised: running the tests" in desk.mine().stderr
     [entry] = desk.entries()
     about, facts = entry["metadata"], entry["reviewlab"]
     assert (about["reason_for_failure"], about["last_cmd_error_msg"]) == ("Valid PR!", "")

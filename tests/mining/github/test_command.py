@@ -78,6 +78,16 @@ def test_crabs_options_and_token(desk, github, shop):
     assert [request.path for request in github.requests] == ["/repos/acme/other"]
 
 
+def test_a_trial_run_leaves_the_rest_for_later(desk, shop):
+    counts = json.loads(desk.mine("--no-build", "--max-cases", "2", "--format", "json").stdout)
+    assert (counts["triplets"], counts["failures"], counts["reasons"]["Left for a later run, by --max-cases"]) == (
+        2,
+        0,
+        1,
+    )
+    assert "Wrote 3 triplets" in desk.mine("--no-build", "--max-cases", "2").stdout
+
+
 def test_nothing_is_lost_to_a_mistake(desk, github):
     assert "401" in desk.mine("--no-build", env={"GITHUB_TOKEN": "expired"}, code=2).stderr
     assert "no repository could be read" in desk.mine("--no-build", code=2).stderr

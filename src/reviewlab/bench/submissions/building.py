@@ -29,6 +29,7 @@ class Builder:
 
     def __init__(self, workshop: Workshop, entry: Entry, reviewed: UntrustedFolder) -> None:
         self._workshop, self._repo, self._reviewed = workshop, entry.metadata.repo, reviewed
+        self._label = f"{entry.metadata.repo}#{entry.metadata.pr_number}"
         self._built: list[tuple[Edits, Tested]] = []
         self._slowest = 0.0
         files = [*reviewed.files(), *entry.whole_diffs_after]  # the revision may bring the first test
@@ -37,22 +38,24 @@ class Builder:
     def build(self, edits: Edits) -> Tested:
         """For the author's own edits."""
         began = time.monotonic()
-        tested = self._build(edits, edits, self._sandbox())
+        tested = self._build("the author's revision", edits, edits, self._sandbox())
         self._slowest = max(self._slowest, time.monotonic() - began)
         return tested
 
-    def build_instead(self, authors: Edits, edits: Edits) -> Tested:
+    def build_instead(self, name: str, authors: Edits, edits: Edits) -> Tested:
         """Dependencies are fetched for `authors`, so `edits` never meet the network. An endless loop ends early."""
         sandbox = self._sandbox()
         limit = min(sandbox.options.timeout_seconds, round(_SLOWDOWN * self._slowest) + _SPARE_SECONDS)
-        return self._build(authors, edits, replace(sandbox, options=replace(sandbox.options, timeout_seconds=limit)))
+        hurried = replace(sandbox, options=replace(sandbox.options, timeout_seconds=limit))
+        return self._build(name, authors, edits, hurried)
 
     def _sandbox(self) -> Sandbox:
         return self._workshop.yard.sandbox(self.system.name if self.system else "")
 
-    def _build(self, authors: Edits, edits: Edits, sandbox: Sandbox) -> Tested:
+    def _build(self, name: str, authors: Edits, edits: Edits, sandbox: Sandbox) -> Tested:
         if known := next((tested for earlier, tested in self._built if earlier == edits), None):
             return known
+        self._workshop.yard.tell(f"  {self._label}: testing {name}")
         with scratch_folder() as scratch:
             shutil.copytree(self._reviewed.path, scratch.project.path, symlinks=True, dirs_exist_ok=True)
             self._built.append((edits, tested := self._test(authors, edits, sandbox, scratch)))

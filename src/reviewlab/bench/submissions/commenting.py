@@ -20,7 +20,7 @@ from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
 from reviewlab.engine.pipeline import Options
-from reviewlab.grading import Comment
+from reviewlab.grading.comment import Comment
 from reviewlab.reviewers.model.options import PanelOptions
 
 

@@ -10,7 +10,8 @@ from reviewlab.cases.crab.entry import Comment as Reference
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.exports.as_cases import label_of
 from reviewlab.core.case import Case
-from reviewlab.grading import Comment, grade
+from reviewlab.grading.comment import Comment
+from reviewlab.grading.grader import grade
 
 
 def mark_comment(entry: Entry, proposal: Proposal) -> Mark:

@@ -68,8 +68,10 @@ def _mark(entry: Entry, code: Edits, revised: Edits, reviewed: UntrustedFolder, 
         return Mark("missed", why, {"compilation": False, "compilation_error_msg": why})
     standard = _standard(entry, revised, builder)
     whole = {**standard.code, **standard.tests}
-    mark = _judged(builder.build_instead(whole, {**code, **standard.tests}), standard.expected)
-    fail_to_pass = sorted(standard.expected - passing(builder.build_instead(whole, standard.tests)))
+    mark = _judged(builder.build_instead("the submission", whole, {**code, **standard.tests}), standard.expected)
+    fail_to_pass = sorted(
+        standard.expected - passing(builder.build_instead("the unchanged code", whole, standard.tests))
+    )
     measures = {
         "fail_to_pass": fail_to_pass,
         "proven": mark.verdict == "solved" and bool(fail_to_pass),

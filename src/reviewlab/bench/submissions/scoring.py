@@ -33,13 +33,17 @@ class Scoring:
     tell: Tell
     archives: Path | None = None
     workers: int | None = None
+    max_cases: int | None = None
 
     def run(self) -> Scorecard:
         """All that can be refused is refused before a model is paid."""
         given = None if self.options.panel else Submission.read(self.submission)
         task = self.task or (given and given.task) or ("refinement" if self.archives else "comment")
         entries, tell = self._tasks(task), self.tell
-        if not given:
+        entries, beyond = entries[: self.max_cases], entries[self.max_cases or len(entries) :]
+        if given:
+            given = given.without({entry.id for entry in beyond})
+        else:
             check_writable(self.submission)
         if task == "comment":
             require_extra("bench", "BLEU")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reviewlab.cases.clones import repository_at
 from reviewlab.cases.crab.reasons import Reason
+from reviewlab.cases.crab.tasks import Tell
 from reviewlab.core.text import decode_line
 from reviewlab.git.repository import Repository
 from reviewlab.github.access import Access
@@ -26,8 +27,8 @@ _NOT_THERE = re.compile(r"not our ref|couldn't find remote ref|unadvertised obje
 class Clone:
     """It is made when it is first needed. One that is already there gains objects, and is not otherwise changed."""
 
-    def __init__(self, folder: Path, url: str, access: Access) -> None:
-        self._folder, self._url, self._access = folder.absolute(), url, access
+    def __init__(self, folder: Path, url: str, access: Access, tell: Tell) -> None:
+        self._folder, self._url, self._access, self._tell = folder.absolute(), url, access, tell
         self._repository: Repository | None = None
         self._failure: Failed | None = None
 
@@ -55,6 +56,7 @@ class Clone:
         parent.mkdir(parents=True, exist_ok=True)
         for unfinished in parent.glob(f".{name}.{'?' * 8}.cloning"):
             shutil.rmtree(unfinished, ignore_errors=True)
+        self._tell(f"  {parent.name}/{name}: cloning")
         aside = parent / f".{name}.{os.urandom(4).hex()}.cloning"
         if problem := self._online(parent, "clone", "-q", "--no-checkout", *options, "--", self._url, str(aside)):
             raise Failed(Reason.CANNOT_CLONE, problem)
@@ -88,8 +90,10 @@ class Clone:
         return self.open().attempt("cat-file", "-e", f"{commit}^{{commit}}").returncode == 0
 
     def _unshallowed(self, repository: Repository) -> Repository:
-        if repository.is_shallow and (problem := self._fetch(repository, "HEAD", "--unshallow")):
-            raise Failed(Reason.CANNOT_UNSHALLOW, problem)
+        if repository.is_shallow:
+            self._tell(f"  {self._folder.parent.name}/{self._folder.name}: fetching the whole history")
+            if problem := self._fetch(repository, "HEAD", "--unshallow"):
+                raise Failed(Reason.CANNOT_UNSHALLOW, problem)
         return repository
 
     def _fetch(self, repository: Repository, wanted: str, *options: str) -> str:

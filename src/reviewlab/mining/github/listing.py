@@ -2,16 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from reviewlab.cases.crab.tasks import Tell
 from reviewlab.github.client import GitHub
 from reviewlab.github.errors import GitHubError, NotFound, Unavailable
 from reviewlab.mining.github.outcomes import Skip
 
+_TOLD_EVERY = 500
+
+_Item = TypeVar("_Item")
 _Record = TypeVar("_Record", bound=BaseModel)
 
 
@@ -96,24 +100,28 @@ def clone_url(github: GitHub, repo: str) -> str:
     return f"{github.access.web_url}/{repo}.git"
 
 
-def closed_pulls(github: GitHub, repo: str) -> Iterator[tuple[Pull, Sequence[ReviewComment]]]:
+def closed_pulls(github: GitHub, repo: str, tell: Tell) -> Iterator[tuple[Pull, Sequence[ReviewComment]]]:
     """Lists go oldest first, so that what is added meanwhile shifts no page, and old pages keep their ETags."""
-    comments = _all_comments(github, repo)
+    comments = _all_comments(github, repo, tell)
     listed = github.each(f"/repos/{repo}/pulls", state="closed", sort="created", direction="asc")
     # Building takes hours, in which pull requests close and would move others between pages.
-    pulls = {pull.number: pull for pull in (_read(Pull, each) for each in listed)}
-    for number, pull in sorted(pulls.items()):
+    pulls = {
+        pull.number: pull for pull in (_read(Pull, each) for each in _counted(listed, "closed pull requests", tell))
+    }
+    ordered = sorted(pulls.items())
+    for number, pull in _counted(ordered, "pull requests' comments", tell) if comments is None else ordered:
         if comments is not None or not pull.merged_at:
             yield pull, (comments or {}).get(number, ())
         else:
             yield pull, [_read(ReviewComment, x) for x in github.each(f"/repos/{repo}/pulls/{number}/comments")]
 
 
-def _all_comments(github: GitHub, repo: str) -> Mapping[int, Sequence[ReviewComment]] | None:
+def _all_comments(github: GitHub, repo: str, tell: Tell) -> Mapping[int, Sequence[ReviewComment]] | None:
     """None where they can only be had for one pull request at a time: on the largest repositories this times out."""
     by_pull: dict[int, dict[int, ReviewComment]] = defaultdict(dict)
     try:
-        for record in github.each(f"/repos/{repo}/pulls/comments", sort="created", direction="asc"):
+        listed = github.each(f"/repos/{repo}/pulls/comments", sort="created", direction="asc")
+        for record in _counted(listed, "review comments", tell):
             comment = _read(ReviewComment, record)
             if not (number := re.search(r"/pulls/(\d+)$", comment.pull_request_url)):
                 return None
@@ -121,6 +129,13 @@ def _all_comments(github: GitHub, repo: str) -> Mapping[int, Sequence[ReviewComm
     except (NotFound, Unavailable):
         return None
     return {number: list(comments.values()) for number, comments in by_pull.items()}
+
+
+def _counted(items: Iterable[_Item], noun: str, tell: Tell) -> Iterator[_Item]:
+    for number, item in enumerate(items, 1):
+        if number % _TOLD_EVERY == 0:
+            tell(f"  listed {number:,} {noun}")
+        yield item
 
 
 def _read(kind: type[_Record], record: Any) -> _Record:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import count, one_line
+from reviewlab.core.text import count
 from reviewlab.github.client import GitHub
 from reviewlab.github.errors import BadToken, GitHubError, RateLimited
 from reviewlab.mining.github.clones import Clone
 from reviewlab.mining.github.ledger import Ledger, open_ledger
 from reviewlab.mining.github.listing import Criteria, Pull, ReviewComment, clone_url, closed_pulls
-from reviewlab.mining.github.outcomes import NOT_BUILT, PASSING, Setback, Skip
+from reviewlab.mining.github.outcomes import NOT_BUILT, PASSING, Setback, Skip, in_brief
 from reviewlab.mining.github.trial import try_triplet
 from reviewlab.mining.github.triplets import Triplet, concluded, extract
 from reviewlab.mining.github.yard import Yard
@@ -29,8 +29,8 @@ class Tally:
     reasons: Counter[str] = field(default_factory=Counter)
     unread: dict[str, str] = field(default_factory=dict)
     reused: int = 0
-    entries: int = 0
-    valid: int = 0
+    triplets: int = 0
+    failures: int = 0
 
     @property
     def unfinished(self) -> int:
@@ -48,6 +48,7 @@ class Order:
     criteria: Criteria = field(default_factory=Criteria)
     yard: Yard | None = None
     retry_failed: bool = False
+    max_cases: int | None = None
     workers: int | None = 1
     ray: str | None = None
 
@@ -67,7 +68,8 @@ def mine(github: GitHub, repos: Sequence[str], order: Order, tell: Callable[[str
         if len(run.tally.unread) == len(repos):
             raise ReviewlabError("no repository could be read", run.tally.unread[repos[0]])
         entries = ledger.in_order(repos)
-    run.tally.entries, run.tally.valid = len(entries), sum(bool(entry.metadata.successful) for entry in entries)
+    run.tally.triplets = sum(bool(entry.metadata.successful) for entry in entries)
+    run.tally.failures = len(entries) - run.tally.triplets
     return run.tally
 
 
@@ -75,11 +77,14 @@ class _Run:
     def __init__(self, github: GitHub, order: Order, ledger: Ledger, tell: Callable[[str], None]) -> None:
         self._github, self._order, self._ledger, self._tell = github, order, ledger, tell
         self._left: Counter[str] = Counter()
+        self._taken = 0
         self.tally = Tally()
 
     def triplets(self, repos: Sequence[str]) -> Iterator[Triplet]:
         """Those that are to be built. Whatever ends sooner is finished on the way."""
         for number, repo in enumerate(repos, 1):
+            if self._taken == self._order.max_cases:
+                return
             self._tell(f"[{number}/{len(repos)}] {repo}")
             try:
                 url = clone_url(self._github, repo)
@@ -90,27 +95,24 @@ class _Run:
                 self.tally.unread[repo] = str(error)
                 self._tell(f"  {error}")
                 continue
-            with closing(Clone(self._order.clones / repo, url, self._github.access)) as clone:
+            with closing(Clone(self._order.clones / repo, url, self._github.access, self._tell)) as clone:
                 for pull, comment in wanted:
                     made = extract(repo, pull, comment, clone, self._order.archives)
                     if isinstance(made, Entry):
                         self.finish(made)
-                        continue
-                    if self._order.yard:
-                        self._tell(f"  {repo}#{pull.number}: building")
-                    yield made
+                    else:
+                        yield made
 
     def finish(self, entry: Entry) -> None:
         self._ledger.record(entry)
         about = entry.metadata
         self.tally.reasons[about.reason_for_failure] += 1
         self._left[about.repo] -= 1
-        detail = one_line(about.last_cmd_error_msg.partition("\n")[0])[:200]
-        outcome = about.reason_for_failure + (f" ({detail})" if detail else "")
+        outcome = in_brief(about.reason_for_failure, about.last_cmd_error_msg)
         self._tell(f"  {about.repo}#{about.pr_number}: {outcome} [{self._left[about.repo]:,} left]")
 
     def _wanted(self, repo: str) -> list[tuple[Pull, ReviewComment]]:
-        pulls, wanted = list(closed_pulls(self._github, repo)), []
+        pulls, wanted = list(closed_pulls(self._github, repo, self._tell)), []
         for pull, comments in pulls:
             known = self._ledger.get(repo, pull.number)
             if known and self._stands(known):
@@ -118,8 +120,11 @@ class _Run:
                 self.tally.reused += 1
             elif isinstance(chosen := self._order.criteria.choose(pull, comments), Skip):
                 self.tally.reasons[chosen] += 1
+            elif self._taken == self._order.max_cases:
+                self.tally.reasons[Skip.LEFT] += 1
             else:
                 wanted.append((pull, chosen))
+                self._taken += 1
         self._left[repo] = len(wanted)
         self._tell(f"  {count(len(pulls), 'closed pull request')}, {len(wanted):,} to mine")
         return wanted

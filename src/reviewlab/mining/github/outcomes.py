@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from reviewlab.cases.crab.reasons import Reason
+from reviewlab.core.text import one_line
 
 
 class Skip(StrEnum):
@@ -15,6 +16,7 @@ class Skip(StrEnum):
     OWN_COMMENT = "Commented on only by its author"
     BOT_COMMENT = "Commented on by a bot"
     NOT_REVISED = "No commit after the comment"
+    LEFT = "Left for a later run, by --max-cases"
 
 
 class Setback(StrEnum):
@@ -46,3 +48,9 @@ class Failed(Exception):
         super().__init__(reason, detail)
         self.reason = reason
         self.detail = detail
+
+
+def in_brief(reason: str, detail: str) -> str:
+    """For a line of progress. A tool's first line is often only a heading, so the lines are run together."""
+    gist = one_line(" ".join(detail.split()))
+    return f"{reason} ({gist[:200]}{'…' * (len(gist) > 200)})" if gist else reason

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -10,42 +10,42 @@ from pathlib import Path
 
 from reviewlab.cases.clones import repository_at
 from reviewlab.cases.crab.reasons import Reason
-from reviewlab.cases.spreadsheets import Row, read_rows
+from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.spreadsheets import Row
+from reviewlab.core.text import count
 from reviewlab.git.repository import GitError
 from reviewlab.github.client import GitHub
 from reviewlab.github.errors import Forbidden, NotFound, Unavailable
 from reviewlab.mining.github.clones import Clone
 from reviewlab.mining.github.journal import Journal, open_journal
 from reviewlab.mining.github.listing import clone_url
-from reviewlab.mining.github.outcomes import Failed, Setback
-from reviewlab.mining.github.repos import VERDICT_COLUMN, is_ruled_out
-from reviewlab.mining.github.screens import COLUMNS, Screen, as_table, failed, try_head
+from reviewlab.mining.github.outcomes import Failed, Setback, in_brief
+from reviewlab.mining.github.repos import is_ruled_out
+from reviewlab.mining.github.screens import COLUMNS, Screen, as_table, failed, outcome_of, read_table, try_head
 from reviewlab.mining.github.snapshots import Snapshot
 from reviewlab.mining.github.yard import Yard
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.workers.pool import Died, map_unordered
 
-GOOD = "Builds and passes its tests"
-
 
 @dataclass(frozen=True)
 class Order:
-    """`lazy` keeps what `results` already says. `force` fetches the newest commit into a clone that is there."""
+    """The verdicts in `output` stand, unless `refresh` asks for each repository's newest commit."""
 
-    results: Path
+    output: Path
     clones: Path
     yard: Yard
-    lazy: bool = False
-    force: bool = False
-    verbose: bool = False
+    retry_failed: bool = False
+    refresh: bool = False
     workers: int | None = 1
     ray: str | None = None
 
 
-def screen(github: GitHub, repos: Mapping[str, Row], order: Order, tell: Callable[[str], None]) -> Counter[str]:
+def screen(github: GitHub, repos: Mapping[str, Row], order: Order, tell: Tell) -> Counter[str]:
     """How many repositories ended in each way. The journal outlives a run that is stopped, and the next one goes on."""
-    with open_journal(order.results) as journal:
-        run = _Run(github, repos, order, journal, tell)
+    kept = read_table(order.output)
+    with open_journal(order.output) as journal:
+        run = _Run(github, repos, order, kept, journal, tell)
         try:
             trial = partial(try_head, order.yard)
             with closing(map_unordered(trial, run.heads(), workers=order.workers, ray=order.ray)) as ends:
@@ -55,23 +55,27 @@ def screen(github: GitHub, repos: Mapping[str, Row], order: Order, tell: Callabl
                     )
         finally:
             if run.screens:
-                write_atomically(order.results, as_table(run.rows()))
+                write_atomically(order.output, as_table(run.rows()))
             else:
                 journal.is_spent = True
         journal.is_spent = True
-    return Counter(_outcome(run.screens[name]) for name in repos)
+    return Counter(outcome_of(run.screens[name])[0] for name in repos)
 
 
 class _Run:
     def __init__(
-        self, github: GitHub, repos: Mapping[str, Row], order: Order, journal: Journal, tell: Callable[[str], None]
+        self, github: GitHub, repos: Mapping[str, Row], order: Order, kept: list[Screen], journal: Journal, tell: Tell
     ) -> None:
         self._github, self._repos, self._order, self._journal, self._tell = github, repos, order, journal, tell
         self._cloned: set[str] = set()
-        kept = read_rows(order.results, ["name"], COLUMNS) if order.lazy and order.results.exists() else []
-        self.screens: dict[str, Screen] = {x["name"]: x for x in (*(row.cells for row in kept), *journal.values())}
-        self._due = [name for name in repos if self.screens.get(name, {}).get("processed", "").lower() != "true"]
+        resumed = list(journal.values())
+        self.screens: dict[str, Screen] = {x["name"]: x for x in (*kept, *resumed)}
+        standing = [x for x in kept if not (order.refresh or (order.retry_failed and is_ruled_out(x)))]
+        settled = {x["name"] for x in (*standing, *resumed) if x.get("processed", "").lower() == "true"}
+        self._due = [name for name in repos if name not in settled]
         self._done = len(repos) - len(self._due)
+        if self._done:
+            tell(f"Keeping {count(self._done, 'earlier verdict')}.")
 
     def heads(self) -> Iterator[tuple[str, Snapshot]]:
         for name in self._due:
@@ -87,8 +91,7 @@ class _Run:
         self._done += 1
         if name in self._cloned and is_ruled_out(found):
             shutil.rmtree(self._order.clones / name, ignore_errors=True)
-        outcome = found.get("error_msg") if self._order.verbose else None
-        self._tell(f"[{self._done}/{len(self._repos)}] {name}: {outcome or _outcome(found)}")
+        self._tell(f"[{self._done}/{len(self._repos)}] {name}: {in_brief(*outcome_of(found))}")
 
     def rows(self) -> Iterator[Screen]:
         for name, row in self._repos.items():
@@ -103,7 +106,7 @@ class _Run:
             if repository is None:
                 repository = self._clone(name).make("--depth=1")
                 self._cloned.add(name)
-            commit = self._clone(name).newest(repository) if self._order.force else repository.head
+            commit = self._clone(name).newest(repository) if self._order.refresh else repository.head
             return Snapshot.of(repository, commit) if commit else Snapshot()
         except (NotFound, Forbidden) as error:
             raise Failed(Setback.NO_REPOSITORY, error.cause) from error
@@ -111,9 +114,4 @@ class _Run:
             raise Failed(Reason.CANNOT_CLONE, error.cause) from error
 
     def _clone(self, name: str) -> Clone:
-        return Clone(self._order.clones / name, clone_url(self._github, name), self._github.access)
-
-
-def _outcome(found: Screen) -> str:
-    is_good = found.get(VERDICT_COLUMN, "").lower() == "true"
-    return GOOD if is_good else found.get("error_msg", "").partition(": ")[0] or "Not fit"
+        return Clone(self._order.clones / name, clone_url(self._github, name), self._github.access, self._tell)

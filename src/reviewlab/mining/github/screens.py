@@ -5,10 +5,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from reviewlab.builds import BuildSystem, Outcome
 from reviewlab.builds.fresh import Tested
 from reviewlab.cases.crab.reasons import Reason
+from reviewlab.cases.spreadsheets import read_rows
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import one_line
 from reviewlab.mining.github.outcomes import PASSING, Failed
 from reviewlab.mining.github.repos import VERDICT_COLUMN
@@ -20,6 +23,8 @@ COLUMNS = (
     "compiled_successfully", "tested_successfully", "n_tests", "n_tests_with_grep", "n_tests_passed", "n_tests_failed",
     "n_tests_errors", "n_tests_skipped", VERDICT_COLUMN, "error_msg",
 )  # fmt: skip
+
+GOOD = "Builds and passes its tests"
 
 _COUNTED = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors", Outcome.SKIPPED: "skipped"}
 _TEST_MARK = re.compile(rb"@(?:[\w.]{1,80}\.)?(?:Parameterized)?Test\b|\bdef test")
@@ -33,7 +38,7 @@ def try_head(yard: Yard, head: tuple[str, Snapshot]) -> Screen:
     try:
         system = system_of(snapshot.files)
         found |= _from_files(snapshot, system)
-        tested = yard.build(name, snapshot, system)
+        tested = yard.build(name, name, snapshot, system)
         found |= _from_tests(tested)
         check(tested)
     except Failed as failure:
@@ -46,8 +51,25 @@ def try_head(yard: Yard, head: tuple[str, Snapshot]) -> Screen:
 def failed(found: Screen, failure: Failed) -> Screen:
     """What may pass next time is left unprocessed, and without a verdict."""
     is_final = failure.reason not in PASSING
-    message = one_line(": ".join(filter(None, [failure.reason, failure.detail])))
+    message = one_line(": ".join(filter(None, [failure.reason, " ".join(failure.detail.split())])))
     return found | _cells(processed=is_final, error_msg=message, **({VERDICT_COLUMN: False} if is_final else {}))
+
+
+def outcome_of(found: Screen) -> tuple[str, str]:
+    """The reason and its details."""
+    if found.get(VERDICT_COLUMN, "").lower() == "true":
+        return GOOD, ""
+    reason, _, detail = found.get("error_msg", "").partition(": ")
+    return reason or "Not fit", detail
+
+
+def read_table(path: Path) -> list[Screen]:
+    """What earlier runs wrote. Any other file is someone's own, and is not to be overwritten."""
+    try:
+        rows = read_rows(path, ["name", VERDICT_COLUMN], COLUMNS) if path.exists() and path.stat().st_size else []
+    except ReviewlabError as error:
+        raise ReviewlabError(f"{error.cause}, so it cannot be added to", "Name another file with -o.") from error
+    return [row.cells for row in rows]
 
 
 def as_table(screens: Iterable[Mapping[str, str]]) -> bytes:

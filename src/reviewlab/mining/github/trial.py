@@ -18,10 +18,10 @@ from reviewlab.mining.github.yard import Yard, check, system_of
 def try_triplet(yard: Yard, triplet: Triplet) -> Entry:
     """The revised code must pass. How the reviewed code fares is only noted: the comment may be about just that."""
     entry = triplet.entry
-    reviewed, before = _build(yard, entry, triplet.reviewed, None)
+    reviewed, before = _build(yard, entry, "reviewed", triplet.reviewed, None)
     if before and before.reason in PASSING:
         return concluded(entry, before.reason, before.detail)
-    revised, after = _build(yard, entry, triplet.revised, triplet.path)
+    revised, after = _build(yard, entry, "revised", triplet.revised, triplet.path)
     entry = _noting(entry, builds={"reviewed": _summary(reviewed, before), "revised": _summary(revised, after)})
     with suppress(Failed):
         system = system_of(triplet.revised.files, entry.comments[0].file)
@@ -37,10 +37,13 @@ def verdict(verdicts: Collection[LineCoverage]) -> LineCoverage:
     return "covered" if "covered" in verdicts else "missed" if "missed" in verdicts else "not executable"
 
 
-def _build(yard: Yard, entry: Entry, snapshot: Snapshot, measured: str | None) -> tuple[Tested | None, Failed | None]:
-    tested = None
+def _build(
+    yard: Yard, entry: Entry, state: str, snapshot: Snapshot, measured: str | None
+) -> tuple[Tested | None, Failed | None]:
+    tested, about = None, entry.metadata
     try:
-        tested = yard.build(entry.metadata.repo, snapshot, system_of(snapshot.files, entry.comments[0].file), measured)
+        system = system_of(snapshot.files, entry.comments[0].file)
+        tested = yard.build(about.repo, f"{about.repo}#{about.pr_number}, as {state}", snapshot, system, measured)
         check(tested)
     except Failed as failure:
         return tested, failure

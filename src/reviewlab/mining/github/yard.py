@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from reviewlab.builds import BuildSystem, Outcome, detect
 from reviewlab.builds.fresh import CannotFetch, FreshBuild, NoTool, Tested
 from reviewlab.cases.crab.reasons import Reason
+from reviewlab.cases.crab.tasks import Tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.mining.github.outcomes import Failed, Setback
 from reviewlab.mining.github.snapshots import Snapshot
@@ -23,6 +24,7 @@ class Yard:
     """How builds are run. It is sent to the workers, and holds nothing of GitHub's."""
 
     options: SandboxOptions
+    tell: Tell = field(repr=False)  # a cached mark is keyed by the repr
     no_sandbox: bool = False
     docker: bool = False
     wrappers: bool = True
@@ -45,8 +47,10 @@ class Yard:
             raise ReviewlabError(problems[0].cause, remedy)
         raise problems[0]
 
-    def build(self, repo: str, snapshot: Snapshot, system: BuildSystem, measured: str | None = None) -> Tested:
-        """Raises `Failed` if it does not get as far as the tests."""
+    def build(
+        self, repo: str, label: str, snapshot: Snapshot, system: BuildSystem, measured: str | None = None
+    ) -> Tested:
+        """Raises `Failed` if it does not get as far as the tests. `label` names the snapshot in the progress."""
         try:
             sandbox = self.sandbox(system.name)
         except ReviewlabError as error:
@@ -55,7 +59,9 @@ class Yard:
             try:
                 snapshot.lay(scratch.project)
                 build = FreshBuild(sandbox, scratch, system, repo, wrappers=self.wrappers)
+                self.tell(f"  {label}: fetching dependencies")
                 build.fetch()
+                self.tell(f"  {label}: running the tests")
                 return build.test(measured)
             except NoTool as error:
                 raise Failed(Setback.NO_TOOL, str(error)) from error

@@ -1,0 +1,49 @@
+"""How `mine repos`, `mine github` and `bench score` build a project."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from reviewlab.cli.options import config_option
+from reviewlab.cli.output import tell
+from reviewlab.core.errors import ReviewlabError
+
+if TYPE_CHECKING:
+    from reviewlab.mining.github.yard import Yard
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+_HOUR = 3600
+
+
+def build_flags(command: _Command) -> _Command:
+    option, seconds = click.option, click.IntRange(1)
+    flags = (
+        option("--build-timeout", type=seconds, metavar="SECONDS", help=f"For each build step.  [default: {_HOUR}]"),
+        option("--docker", is_flag=True, help="Build in the images reviewlab-maven and reviewlab-gradle."),
+        option("--no-wrapper", is_flag=True, help="Use the installed Maven or Gradle, never the project's wrapper."),
+        option("--no-sandbox", is_flag=True, help="Build with no isolation. Only for code you trust."),
+        config_option,
+    )
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def yard_for(given: dict[str, Any]) -> "Yard":
+    """Fails now if there is no sandbox, unless the builds are to run on other machines."""
+    from reviewlab.mining.github.yard import Yard
+    from reviewlab.settings.files import layer, read_named_file, read_user_file
+    from reviewlab.settings.schema import Settings
+
+    if given["docker"] and given["no_sandbox"]:
+        raise ReviewlabError("--docker and --no-sandbox exclude each other", "Give one of them.")
+    options = layer(read_user_file(), given["config"] and read_named_file(given["config"])).sandbox
+    if given["build_timeout"] or options.timeout_seconds == Settings().sandbox.timeout_seconds:
+        options = replace(options, timeout_seconds=given["build_timeout"] or _HOUR)
+    yard = Yard(options, tell, given["no_sandbox"], given["docker"], wrappers=not given["no_wrapper"])
+    if given.get("ray") is None:
+        yard.check_sandbox()
+    return yard
