@@ -52,6 +52,7 @@ def test_paths_as_analysers_write_them(changed, tmp_path, uri, found):
         (log(result("src/my app.py", 2, level="error")), 1),
         (log(result("src/my app.py", 2, level="error", suppressions=[{"kind": "inSource"}])), 0),
         (log(invocations=[{"executionSuccessful": False}]), 3),
+        (log(result("src/my app.py", 2, level="error", message={"text": ""})), 1),
         (log({"locations": 7}), 2),
         ("[]", 2),
         ("{", 2),

@@ -150,10 +150,12 @@ def _is_touched(finding: Finding, file: FileChange) -> bool:
 
 
 def _message(message: _Json, rule: _Json) -> str:
-    text = str(message.get("text") or message.get("markdown") or rule["messageStrings"][message["id"]]["text"])
+    text = str(message.get("text") or message.get("markdown") or "")
+    if not text and "id" in message:
+        text = str(rule["messageStrings"][message["id"]]["text"])
     for number, argument in enumerate(message.get("arguments") or []):
         text = text.replace(f"{{{number}}}", str(argument))
-    return text.strip()
+    return text.strip() or str(rule.get("id") or "The analyser gives no message")
 
 
 def _grade(result: _Json, rule: _Json, tags: list[str], *, has_cwe: bool) -> tuple[Category, Severity]:

@@ -124,3 +124,8 @@ def test_a_reply_of_blanks_is_turned_down_at_once(form):
     began = time.process_time()
     assert parse_reply(form.format(" \n" * 50_000), CLAIMS).problems
     assert time.process_time() - began < 2
+
+
+@pytest.mark.parametrize(("given", "meant"), [("0.3", 0.3), (" 30 %", 0.3), ("1%", 0.01), ("Low", 0.3), ("n/a", 0.5)])
+def test_a_confidence_may_be_text(given, meant):
+    assert parse_reply(json.dumps(reply(claim(confidence=given))), CLAIMS).items[0].confidence == meant

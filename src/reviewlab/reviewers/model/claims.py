@@ -1,5 +1,6 @@
 """A claim: a finding as a model gives it, before anything in it has been checked against the change."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ SEVERITY_WORDS: dict[str, Severity] = {
     "fatal": "critical", "severe": "major", "serious": "major", "important": "major", "moderate": "minor",
     "trivial": "minor", "suggestion": "minor",
 }  # fmt: skip
+_CONFIDENCE_WORDS = {"low": 0.3, "medium": 0.6, "high": 0.8}
 # Where a field is missing or blank, the first of these that is not stands in for it.
 _STAND_INS = {
     "path": ("file", "filename"),
@@ -77,6 +79,12 @@ def _with_gaps_filled(item: Mapping[str, object]) -> dict[str, object]:
 
 
 def _confidence(value: object) -> float:
+    """Doubt that is given as text, as in "0.3", "30%" or "low", must not be lost: it keeps a claim from blocking."""
+    if isinstance(value, str):
+        if found := re.fullmatch(r"(\d*\.?\d+) ?(%?)", value.strip()[:20]):
+            value = float(found[1]) / (100 if found[2] else 1)
+        else:
+            value = _CONFIDENCE_WORDS.get(value.strip().lower())
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 100:
         return UNSTATED_CONFIDENCE
     return float(value) if value <= 1 else value / 100
