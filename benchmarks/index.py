@@ -4,6 +4,7 @@ import argparse
 import gc
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from reviewlab.core.project import TextTree, Tree
+from reviewlab.evidence import terms
 from reviewlab.evidence.eligible import is_eligible
 from reviewlab.evidence.index import index_file
 from reviewlab.evidence.search import build_index, search
@@ -23,9 +25,11 @@ from reviewlab.git.trees import CommitTree
 from reviewlab.syntax.document import Document
 from reviewlab.syntax.language import language_of
 from reviewlab.syntax.lowering import Unparsable
+from reviewlab.workers.pool import core_count
 
 UPDATED_FILES = 10
 ROUNDS = 5
+COLD_ROUNDS = 3
 QUERIES = (
     "parse request header",
     "retry after connection timeout",
@@ -68,15 +72,29 @@ def timed(root: Path, work: Callable[[Tree], object]) -> float:
     return cpu_seconds() - start
 
 
-def parse_all(texts: dict[str, str], tree: Tree | None = None) -> None:
-    """With no tree, the parser alone. With one, what any use of a file's syntax costs: reading it and its outline."""
+def parse_all(texts: dict[str, str]) -> None:
     for path, text in texts.items():
         if language := language_of(path):
             try:
-                document = Document(language, (tree.read(path) or "") if tree else text)
-                _ = document.outline if tree else None
+                Document(language, text)
             except Unparsable:
                 print(f"not parsed: {path}", file=sys.stderr)
+
+
+def cold_round(root: Path, texts: dict[str, str]) -> tuple[float, ...]:
+    """CPU and elapsed seconds of parsing and of a cold index on one core, then the index's elapsed seconds on all."""
+
+    def both(work: Callable[[Tree], object]) -> tuple[float, float]:
+        shutil.rmtree(index_file().parent, ignore_errors=True)
+        terms._REMEMBERED.clear()  # or a later round would begin with the identifiers of the first
+        start = time.perf_counter()
+        return timed(root, work), time.perf_counter() - start
+
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    alone = *both(lambda _: parse_all(texts)), *both(build_index)
+    os.sched_setaffinity(0, cores)
+    return *alone, both(build_index)[1]
 
 
 def update(texts: dict[str, str], round_: int, tree: Tree) -> None:
@@ -92,14 +110,15 @@ def measure_index(root: Path) -> None:
     lines = {path: text.count("\n") for path, text in texts.items()}
     parsed = sum(count for path, count in lines.items() if language_of(path))
     print(f"{len(texts):,} files, {sum(lines.values()):,} lines, of which {parsed:,} have a parser")
-    parse = timed(root, lambda _: parse_all(texts))
-    outline = timed(root, partial(parse_all, texts))
-    cold = timed(root, build_index)
+    rounds = [cold_round(root, texts) for _ in range(COLD_ROUNDS)]
+    parse, parse_wall, cold, cold_wall, spread = map(median, zip(*rounds, strict=True))
     updating = median(timed(root, partial(update, texts, round_)) for round_ in range(ROUNDS))
     querying = median(timed(root, partial(search, text=query)) for query in QUERIES)
-    print(f"parsing alone         {parse:7.3f} s")
-    print(f"reading and outlining {outline:7.3f} s")
-    print(f"cold index            {cold:7.3f} s  {cold / parse:.2f} x parsing, {cold / outline:.2f} x outlining")
+    print(f"parsing alone         {parse:7.3f} s of CPU, {parse_wall:.3f} s elapsed")
+    print(f"cold index, one core  {cold:7.3f} s of CPU, {cold / parse:.2f} x parsing; {cold_wall:.3f} s elapsed")
+    print(
+        f"cold index, {core_count():2} cores  {spread:7.3f} s elapsed, {spread / parse_wall:.2f} x parsing on one core"
+    )
     for name, seconds in (("ten-file update", updating), ("query", querying)):
         print(f"{name:21} {seconds:7.3f} s  {seconds / parse:.1%} of parsing, {seconds / cold:.1%} of the cold index")
     print(f"on disk               {index_file().stat().st_size / 1e6:7.1f} MB")

@@ -1,4 +1,4 @@
-"""What a review by models sends and costs, on real commits, with a fake model that finds nothing. See docs/panel.md."""
+"""What a review by models sends and costs, on real commits, with a fake model that finds nothing."""
 
 import argparse
 import json
@@ -165,16 +165,19 @@ def main() -> None:
     parser.add_argument("repository", type=Path)
     parser.add_argument("typical", help="a commit")
     parser.add_argument("large", help="a range, as BASE..HEAD")
+    parser.add_argument("--only", choices=["tokens", "times"], help="by default, both")
     parser.add_argument("--tokenizer", help="a Hugging Face model's name; needs tokenizers 1.0. Default: an estimate")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--sample", type=int, default=40, help="how many earlier commits to count tokens on")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(given.repository, Path(scratch), token_counter(given.tokenizer))
-        cpu_time(bench, given.typical, given.rounds)
-        prompt_tokens(bench, given.typical, given.sample)
-        lines_sent(bench, *given.large.split(".."))
-        panel_time(bench, given.typical, given.rounds)
+        if given.only != "times":
+            prompt_tokens(bench, given.typical, given.sample)
+            lines_sent(bench, *given.large.split(".."))
+        if given.only != "tokens":
+            cpu_time(bench, given.typical, given.rounds)
+            panel_time(bench, given.typical, given.rounds)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,12 @@ import pytest
 
 from reviewlab.core.project import TextTree
 from reviewlab.evidence import index, store
-from reviewlab.evidence.chunks import digest_all
+from reviewlab.evidence.chunks import digest_batch
 from reviewlab.evidence.index import index_file
 from reviewlab.evidence.search import build_index, search
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
+from reviewlab.workers import pool
 
 TREE = TextTree({"a.py": "def parseHeader(raw):\n    return raw\n", "notes.md": "Bananas ripen.\n"})
 MANY = {f"m{number}.py": f"def step{number}():\n    return 'walrus'\n" for number in range(250)}
@@ -31,14 +32,16 @@ def stored_files():
 def test_chunks_follow_functions_with_their_comments_and_other_text_comes_in_windows():
     code = "import os\n\n# Why.\ndef one():\n  pass\n\n\nclass Two:\n  size = 1\n\n  def three(self):\n    pass\n"
 
-    assert [chunk[:2] for chunk in digest_all([("a.py", code)])[0].chunks] == [(1, 1), (3, 5), (8, 9), (11, 12)]
-    assert [chunk[:2] for chunk in digest_all([("a.md", "word\n" * 100)])[0].chunks] == [(1, 50), (51, 100)]
+    digests = digest_batch({"code": ("a.py", code), "prose": ("a.md", "word\n" * 100)})
+
+    assert [chunk[:2] for chunk in digests["code"].chunks] == [(1, 1), (3, 5), (8, 9), (11, 12)]
+    assert [chunk[:2] for chunk in digests["prose"].chunks] == [(1, 50), (51, 100)]
 
 
 def test_only_new_contents_are_parsed_and_only_the_trees_own_are_returned(monkeypatch):
     build_index(TREE)
     parsed = []
-    monkeypatch.setattr(index, "digest_all", lambda files: parsed.extend(dict(files)) or digest_all(files))
+    monkeypatch.setattr(index, "digest_batch", lambda batch: parsed.extend(dict(batch.values())) or digest_batch(batch))
     later = TextTree({"moved.py": TREE.texts["a.py"], "notes.md": "Cherries.\n"})
 
     assert paths(later, "header bananas") == ["moved.py"]
@@ -129,6 +132,19 @@ build_index(TextTree({MANY!r}), progress=lambda line: ": 100 of" in line and os.
 
     assert build_index(TextTree(MANY), progress=steps.append) == (250, 250)
     assert steps == ["Indexing the project: 0 of 150 files", "Indexing the project: 100 of 150 files"]
+
+
+@pytest.mark.parametrize("workers_die", [False, True])
+def test_workers_build_the_same_index(monkeypatch, workers_die):
+    expected = search(TextTree(MANY), "walrus step7", top_k=250)
+    index_file().unlink()
+    monkeypatch.setattr(index, "FILES_PER_WORKER", 100)
+    monkeypatch.setattr(pool, "core_count", lambda: 2)
+    if workers_die:
+        monkeypatch.setattr(pool, "map_unordered", lambda _, items, workers: (pool.Died(each) for each in items))
+
+    assert search(TextTree(MANY), "walrus step7", top_k=250) == expected
+    assert stored_files() == 250
 
 
 def test_processes_that_build_at_once_agree(repo):

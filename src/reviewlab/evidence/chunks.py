@@ -1,7 +1,7 @@
 """A file as the index keeps it: what it defines and imports, and chunks that end where its functions do."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,12 +57,15 @@ class Digest(NamedTuple):
     chunks: Sequence[Chunk]
 
 
-def digest_all(files: Sequence[tuple[str, str]]) -> list[Digest]:
-    """For each path and text. Going step by step over all of them keeps each step's tables in the CPU's cache."""
+Batch = Mapping[str, tuple[str, str]]  # a path and its text, by key
+
+
+def digest_batch(batch: Batch) -> dict[str, Digest]:
+    """By the same keys. Going step by step over all of them keeps each step's tables in the CPU's cache."""
     # Masked before it is parsed, so that no name or import can carry a secret into the index either.
-    texts = ["" if is_minified(path, text) else mask_secrets(text) for path, text in files]
-    outlines = [_outline(path, text) for (path, _), text in zip(files, texts, strict=True)]
-    return list(map(_digest, outlines, texts))
+    texts = ["" if is_minified(path, text) else mask_secrets(text) for path, text in batch.values()]
+    outlines = [_outline(path, text) for (path, _), text in zip(batch.values(), texts, strict=True)]
+    return dict(zip(batch, map(_digest, outlines, texts), strict=True))
 
 
 def _digest(outline: Outline, text: str) -> Digest:

@@ -3,14 +3,14 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Tree, blob_id
-from reviewlab.evidence.chunks import Digest, digest_all
+from reviewlab.evidence.chunks import Batch, Digest, digest_batch
 from reviewlab.evidence.corpus import Corpus
 from reviewlab.evidence.eligible import is_eligible
 from reviewlab.evidence.store import FORMAT, Store
@@ -18,6 +18,8 @@ from reviewlab.storage.folders import cache_folder
 
 BATCH_FILES = 100  # stored together: an interrupted build loses no more, and a smaller one shows no progress
 MAX_PROGRESS_LINES = 10
+FILES_PER_WORKER = 300  # fewer would not repay starting one
+MAX_WORKERS = 6  # one process does all the storing, and could not keep up with more
 
 Progress = Callable[[str], None]  # given a line to show
 
@@ -81,17 +83,26 @@ def _update(store: Store, tree: Tree, keys: dict[str, str], progress: Progress |
     stored = store.files(keys.values())
     store.mark_used(stored.values())
     missing = [path for path, key in keys.items() if key not in stored]
-    added, stride = 0, len(missing) // (BATCH_FILES * MAX_PROGRESS_LINES) + 1
-    for done in range(0, len(missing), BATCH_FILES):
-        if progress and len(missing) > BATCH_FILES and done // BATCH_FILES % stride == 0:
-            progress(f"Indexing the project: {done:,} of {len(missing):,} files")
-        if digests := _digests(store, tree, keys, missing[done : done + BATCH_FILES]):
-            store.add(digests)
-            added += len(digests)
+    starts = range(0, len(missing), BATCH_FILES)
+    batches = (_unstored(store, tree, keys, missing[start : start + BATCH_FILES]) for start in starts)
+
+    def report(done: int) -> None:
+        is_due = done % (len(starts) // MAX_PROGRESS_LINES + 1) == 0
+        if progress and len(starts) > 1 and done < len(starts) and is_due:
+            progress(f"Indexing the project: {done * BATCH_FILES:,} of {len(missing):,} files")
+
+    added = 0
+    report(0)
+    with closing(_digested(batches, workers=len(missing) // FILES_PER_WORKER)) as digested:
+        for done, digests in enumerate(digested, 1):
+            if digests:
+                store.add(digests)
+                added += len(digests)
+            report(done)
     return added
 
 
-def _digests(store: Store, tree: Tree, keys: dict[str, str], paths: Sequence[str]) -> dict[str, Digest]:
+def _unstored(store: Store, tree: Tree, keys: dict[str, str], paths: Sequence[str]) -> Batch:
     texts = {}
     for path in paths:
         listed = keys.pop(path).partition(".")[0]
@@ -100,8 +111,19 @@ def _digests(store: Store, tree: Tree, keys: dict[str, str], paths: Sequence[str
             texts[keys[path]] = path, text
     stored = store.files(texts)
     store.mark_used(stored.values())
-    new = [key for key in texts if key not in stored]
-    return dict(zip(new, digest_all([texts[key] for key in new]), strict=True))
+    return {key: file for key, file in texts.items() if key not in stored}
+
+
+def _digested(batches: Iterable[Batch], workers: int) -> Generator[dict[str, Digest], None, None]:
+    """In any order. While workers parse, this process reads the next files and stores the last."""
+    if workers < 2:
+        yield from map(digest_batch, batches)
+        return
+    from reviewlab.workers.pool import Died, core_count, map_unordered
+
+    with closing(map_unordered(digest_batch, batches, workers=min(workers, core_count(), MAX_WORKERS))) as answers:
+        for answer in answers:
+            yield digest_batch(answer.item) if isinstance(answer, Died) else answer
 
 
 def _true_id(text: str, listed: str) -> str:

@@ -25,7 +25,7 @@ def identifiers(text: str) -> list[bytes]:
 
 def spaced_terms(text: str) -> str:
     """`parseHeader(x)` gives `parseheader parse header `."""
-    return "".join(map(_remembered_terms, identifiers(text)))
+    return "".join(map(_REMEMBERED.__getitem__, identifiers(text)))
 
 
 def terms(text: str) -> list[str]:
@@ -68,4 +68,4 @@ class _Remembered(dict[bytes, str]):
         return found
 
 
-_remembered_terms = _Remembered().__getitem__
+_REMEMBERED = _Remembered()
