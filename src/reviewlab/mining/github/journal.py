@@ -45,8 +45,9 @@ def open_journal(output: Path) -> Iterator[Journal]:
 def _prepare(database: sqlite3.Connection, path: Path, output: Path) -> None:
     try:
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
-        if database.execute("PRAGMA user_version").fetchone()[0] not in (0, _FORMAT):
-            raise ReviewlabError(f"{path} is from another version of reviewlab", "Finish with that one, or delete it.")
+        if (found := database.execute("PRAGMA user_version").fetchone()[0]) not in (0, _FORMAT):
+            cause = f"the format of {path} is {found}, and this reviewlab reads {_FORMAT}"
+            raise ReviewlabError(cause, "Upgrade reviewlab, or delete it to do its work again.")
         database.executescript(
             f"PRAGMA user_version = {_FORMAT}; CREATE TABLE IF NOT EXISTS done (key PRIMARY KEY, value)"
         )

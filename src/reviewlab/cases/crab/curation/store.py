@@ -117,8 +117,8 @@ def _read_answers(line: bytes) -> _Answers:
         record = json.loads(line)
     except ValueError as error:
         raise ReviewlabError("it is damaged", "Remove that line.") from error
-    if not isinstance(record, dict) or record.get("format") != FORMAT:
-        raise ReviewlabError(f"it is not in format {FORMAT}", "Finish with the reviewlab that wrote it.")
+    if isinstance(record, dict) and (found := record.get("format", FORMAT)) != FORMAT:
+        raise ReviewlabError(f"its format is {found!r:.40}, and this reviewlab reads {FORMAT}", "Upgrade reviewlab.")
     return from_record(_Answers, record)
 
 
