@@ -1,6 +1,6 @@
-"""Mines two real commits of a clone as a pull request of the fake, with a made-up comment between them.
+"""Mines two real commits of a clone as a pull request of the tests' fake GitHub, with a made-up comment.
 
-python -m tests.support.github.replay CLONE REVIEWED REVISED FILE FIRST_LINE LAST_LINE [PATH_TO_LEAVE_OUT]
+python -m benchmarks.triplets CLONE REVIEWED REVISED FILE FIRST_LINE LAST_LINE [PATH_TO_LEAVE_OUT]
 """
 
 import json
@@ -32,9 +32,13 @@ def replay(folder, clone, reviewed, revised, path, first, last, *left_out):
         command = [sys.executable, "-m", "reviewlab", "mine", "github", "list.csv", "--no-wrapper"]
         subprocess.run(command, cwd=folder, env=os.environ | github.environment, check=True)
     [entry] = json.loads((folder / "dataset.json").read_bytes())["entries"]
-    return entry["metadata"] | entry["reviewlab"] | entry["files"].get(path, {}).get("coverage", {})
+    about = {key: entry["metadata"][key] for key in ("build_system", "reason_for_failure", "last_cmd_error_msg")}
+    facts = {key: entry["reviewlab"].get(key) for key in ("builds", "coverage")}
+    return about | facts | entry["files"].get(path, {}).get("coverage", {})
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 7:
+        sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(replay(Path(scratch), *sys.argv[1:]), indent=1))
+        print(json.dumps(replay(Path(scratch), *sys.argv[1:])))
