@@ -70,7 +70,7 @@ def test_martian_finds_what_a_pull_request_proposed(shop, tmp_path, is_merged):
     if is_merged:
         shop.git("merge", "-q", "--no-edit", "tax")
         shop.commit({"cart.py": "total = 1\n"})
-    row = {"pr_title": "Add tax", "url": f"{PULL}7", "comments": [{"comment": "Fixed rate.", "severity": "High"}]}
+    row = {"pr_title": "Add tax", "url": f"{PULL}7", "comments": [{"comment": "Fixed rate.", "severity": "High "}]}
     [case] = import_martian(saved(tmp_path, [row]), shop.root.parent, Ledger())
     assert (case.title, case.files, case.labels) == (
         "Add tax",

@@ -60,7 +60,8 @@ def _labels(row: _Row, address: Address, ledger: Ledger) -> Iterator[Label]:
             comment = validated(_Comment, given)
             if not comment.comment.strip():
                 raise ReviewlabError("it is empty")
-            yield Label(severity=_SEVERITIES.get((comment.severity or "").lower()), text=comment.comment.strip())
+            severity = _SEVERITIES.get((comment.severity or "").strip().lower())
+            yield Label(severity=severity, text=comment.comment.strip())
 
 
 def _texts(clones: Path, address: Address, ledger: Ledger) -> dict[str, FileTexts]:

@@ -1,6 +1,5 @@
 """A history's commits and the files that they touch. Git is asked about many commits at once, never one by one."""
 
-import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from reviewlab.core.paths import is_test, suffix
 from reviewlab.core.text import decode_line, decode_path
 from reviewlab.git.repository import Repository
 from reviewlab.mining.history.comments import LANGUAGES
+from reviewlab.workers.pool import core_count
 
 MAX_FILES = 20
 MAX_LINES = 400
@@ -78,7 +78,7 @@ class Log:
         prints = {entry.id: Footprint(entry, [], []) for entry in entries}
         known = [each.entry for each in prints.values() if each.entry.parents or not self.repository.is_shallow]
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
-        share = max(len(known) // (cores := os.cpu_count() or 1) + 1, _LEAST_SHARE)
+        share = max(len(known) // (cores := core_count()) + 1, _LEAST_SHARE)
         with ThreadPoolExecutor(cores) as threads:
             shares = (known[at : at + share] for at in range(0, len(known), share))
             listing = "".join(threads.map(self._listing, shares))
