@@ -28,6 +28,9 @@ _CHECKING_CALL = Pattern(
 )
 _RULES_OUT = Pattern(r"Keyword 'default'|'(defaultdict|Non[Nn]ull|NotNull|orElseThrow|\w+_or_404)'")
 _LENIENT_CALLS = {"get", "getattr", "pop", "setdefault", "discard", "min", "max", "suppress", "next", "computeIfAbsent"}
+# Each has within it the test that was written out before: whether any item matches, or whether a separator is there.
+_TESTING_CALLS = {"Contains", "ContainsFunc", "anyMatch", "noneMatch", "Cut", "TrimPrefix", "TrimSuffix", "partition",
+                  "rpartition", "removeprefix", "removesuffix"}  # fmt: skip
 _NOT_SUPPORTED = Pattern(r"(?i)deprecat|NotImplemented|not (yet )?(supported|implemented)|UnsupportedOperation")
 
 
@@ -108,6 +111,8 @@ def _seems_deliberate(loss: Loss) -> bool:
     """Signs of a rewrite or of a feature taken out, in which conditions come and go as a matter of course."""
     revision, holder = loss.revision, loss.check.holder
     if revision.is_reworked or revision.is_stopgap(holder) or holder.source.type == "if_clause":
+        return True
+    if any(call.name in _TESTING_CALLS for call in revision.new_calls):
         return True
     if sum(isinstance(node.parent, n.Block) and revision.is_lost(node) for node in holder.walk()) > _MAX_STATEMENTS:
         return True

@@ -125,6 +125,25 @@ RULES = [
             """}),
         ],
         near_misses=[
+            Example({"mail.py": """
+                 def user_of(address):
+                -    if "@" in address:
+                -        address = address[: address.index("@")]
+                -    return address.lower()
+                +    return address.partition("@")[0].lower()
+            """}),
+            Example({"roles.go": """
+                 package roles
+                 func Has(roles []string, wanted string) bool {
+                -    for _, role := range roles {
+                -        if role == wanted {
+                -            return true
+                -        }
+                -    }
+                -    return false
+                +    return slices.Contains(roles, wanted)
+                 }
+            """}),
             Example({"text.py": """
                  def read(data):
                 -    if sys.version_info < (3,):

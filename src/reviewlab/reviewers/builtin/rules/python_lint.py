@@ -74,7 +74,8 @@ def _hit(lint: Lint, diagnostic: dict[str, Any], lines: list[str]) -> Hit:
     line = lines[start["row"] - 1]
     quote = line[start["column"] - 1 : end["column"] - 1 if end["row"] == start["row"] else None]
     title = f"{diagnostic['message'].rstrip('.')} (ruff {diagnostic['code']})"
-    identity = diagnostic["code"] + diagnostic["message"] + squeezed(line)
+    # Not the message: a dismissal must outlive a release of ruff that rewords it.
+    identity = f"{diagnostic['code']} {quote} {squeezed(line)}"
     hit = Hit(lint.file.path, "new", start["row"], start["row"], title, identity, quote, fix=_fix(diagnostic, lines))
     # A name in quotes is an annotation, which is never run.
     is_harmless = diagnostic["code"] == "F821" and line[start["column"] - 2 : start["column"] - 1] in ("'", '"')

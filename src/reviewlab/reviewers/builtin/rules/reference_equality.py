@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.finding import Fix
 from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.protection.checks import statements_after, way_out
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
@@ -30,14 +31,30 @@ def _identity_comparisons(function: n.Function, version: Version) -> Iterator[Hi
             has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE
         ):
             continue
-        # Interned strings are compared so on purpose, and so is anything just before `equals`.
-        if re.search(r"\bintern(ed|ing|Cache)?\b", version.document.text) or ".equals(" in version.lines[test.line - 1]:
+        # Interned strings are compared so on purpose.
+        if re.search(r"\bintern(ed|ing|Cache)?\b", version.document.text) or _is_a_short_cut(test, version):
             continue
         type_ = "String" if has_literal or is_with_a_result else types[0]
         # Two variables may be compared to ask whether a call gave its argument back.
         is_certain = has_literal or type_ != "String" or all(_is_given(each, function) for each in test.operands)
         title = f"{code(test)} compares two {code(type_)} objects, not their values"
         yield version.hit(test, title, fix=_by_value(test, version), severity=None if is_certain else "minor")
+
+
+def _is_a_short_cut(test: n.Operation, version: Version) -> bool:
+    """Whether it only saves time, and the values are looked at when the two are not one object."""
+    if ".equals(" in version.lines[test.line - 1]:
+        return True
+    holder = test.parent
+    if isinstance(holder, n.Operation) and holder.op == ("or" if test.op == "==" else "and"):
+        later = holder.operands[holder.operands.index(test) + 1 :]
+    elif isinstance(holder, n.If) and test.op == "==" and way_out(holder.then):
+        later = [*(holder.otherwise.statements if holder.otherwise else ()), *statements_after(holder)]
+    else:
+        return False
+    calls = [call for each in later for call in each.find(n.Call)]
+    looked_at = {x.key for call in calls for x in (call.receiver, *call.args) if x}
+    return all(each.key in looked_at and not isinstance(each, n.Literal) for each in test.operands)
 
 
 def _is_given(value: n.Node, function: n.Function) -> bool:
@@ -93,8 +110,32 @@ RULES = [
                 +    boolean is(Long other) { return id == other; }
                  }
             """}),
+            Example({"Ids.java": """
+                 class Ids {
+                +    boolean same(Long one, Long other) {
+                +        if (one == other) return true;
+                +        return isAlias(one);
+                +    }
+                 }
+            """}),
         ],
         near_misses=[
+            Example({"Ids.java": """
+                 class Ids {
+                +    boolean same(BigInteger one, BigInteger other) {
+                +        if (one == other) return true;
+                +        return one != null && other != null && one.compareTo(other) == 0;
+                +    }
+                 }
+            """}),
+            Example({"Ids.java": """
+                 class Ids {
+                +    boolean differ(Long one, Long other) {
+                +        return one != other
+                +            && !sameValue(one, other);
+                +    }
+                 }
+            """}),
             Example({"Ids.java": """
                  class Ids {
                      Long id;

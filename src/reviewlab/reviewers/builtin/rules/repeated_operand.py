@@ -16,7 +16,7 @@ def check(edit: Edit) -> Iterator[Hit]:
 def _repeated_operands(function: n.Function, version: Version) -> Iterator[Hit]:
     for test in function.find(n.Operation):
         if test.op in ("and", "or", "<", ">", "<=", ">=") or (test.op == "==" and isinstance(test.parent, n.If)):
-            keys = [each.key for each in test.operands]
+            keys = list(map(_exact_key, test.operands))
             for at, operand in enumerate(test.operands):
                 has_effects = any(
                     not re.match(r"equals|contains|startswith|startsWith|is[A-Z_i]", x.name)
@@ -24,10 +24,15 @@ def _repeated_operands(function: n.Function, version: Version) -> Iterator[Hit]:
                 )
                 # In `x and x.ready and x`, the last one is the result.
                 is_result = test.op == "and" and at == len(keys) - 1 > 1 and isinstance(operand, n.Name)
-                if operand.key in keys[:at] and not (has_effects or is_result or isinstance(operand, n.Literal)):
+                if keys[at] in keys[:at] and not (has_effects or is_result or isinstance(operand, n.Literal)):
                     yield replace(
                         version.hit(operand, f"{code(operand)} stands twice in {code(test)}"), identity=test.key
                     )
+
+
+def _exact_key(node: n.Node) -> list[str]:
+    """A node's own key takes JavaScript's `null` and `undefined` for one."""
+    return [node.key, *(each.text for each in node.walk() if n.is_null(each))]
 
 
 RULES = [
@@ -43,6 +48,7 @@ RULES = [
         near_misses=[
             Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.height == 0"}),
             Example({"box.py": " def if_open(box):\n+    return box and box.is_open and box"}),
+            Example({"box.ts": "+const isUnset = (size) => size === undefined || size === null;"}),
         ],
     ),
 ]  # fmt: skip
