@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 
 FORMAT = 1
@@ -42,13 +43,16 @@ class History:
 
     @classmethod
     def in_comment(cls, body: str) -> "History":
-        """Empty if it has been edited away, or is of another format."""
+        """Empty if it has been edited away. One that a later release wrote is refused."""
         found = _HIDDEN.search(body)
         try:
             data = zlib.decompressobj().decompress(b64decode(found[1] if found else ""), _MAX_DECODED)
-            version, head, since, rows, inlined = json.loads(data)
+            version, *record = json.loads(data)
+            if version > FORMAT:
+                raise ReviewlabError("the comment's memory of earlier runs was written by a later release of reviewlab")
+            head, since, rows, inlined = record
             entries = tuple(Entry._make(map(str, row)) for row in rows)
-            return cls(str(head), str(since), entries, frozenset(map(str, inlined))) if version == FORMAT else cls()
+            return cls(str(head), str(since), entries, frozenset(map(str, inlined)))
         except (ValueError, TypeError, RecursionError, zlib.error):
             return cls()
 

@@ -23,8 +23,8 @@ _MAX_JOB_SUMMARY = 1_000_000
 _MAX_OUTPUT = 3000
 _STATUSES: dict[Status, str] = {"new": "new", "open": "still open", "fixed": "fixed"}
 _FOOTER = (
-    "<sub>reviewlab only proposes, and changes no code. If a finding is wrong, end its line with a comment that says "
-    "<code>reviewlab: ignore</code> and why.</sub>"
+    "<sub>reviewlab only proposes, and changes no code. If a finding is wrong, put a comment on its line, or where "
+    "the code was removed, that says <code>reviewlab: ignore</code> and why.</sub>"
 )
 _OWN_LISTS = ("Failed", "Skipped", "Limited")  # given here at more length
 _COVERAGE = {"failed": "Not reviewed", "skipped": "Skipped", "reviewed": "Limited"}

@@ -10,6 +10,7 @@ from reviewlab.bot.posting.authorship import Author
 from reviewlab.bot.posting.check import Check
 from reviewlab.bot.posting.comment import LastingComment
 from reviewlab.bot.posting.inline import InlineComments
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.github.errors import GitHubError, NotFound
 from reviewlab.github.pulls import Pull, get_pull
@@ -22,7 +23,10 @@ def post_comment(job: Job) -> str:
         return "left as it is, for the run on the newer commit"
     author = Author(job.outlet, job.options.author)
     comment = LastingComment(job.outlet, job.pull, author, job.options.check_name)
-    job.earlier = History.in_comment(comment.body)
+    try:
+        job.earlier = History.in_comment(comment.body)
+    except ReviewlabError as error:
+        job.report_mishap(f"{error.cause}, so every finding counts as new")
     if job.options.inline:
         _post_inline(job, author)
     hidden = f"{comment.marker}\n{job.history.hidden()}\n\n"

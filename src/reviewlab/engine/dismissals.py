@@ -61,12 +61,11 @@ def _stored(finding: Finding, project: Project) -> Dismissal | None:
 def _reason(text: str, path: str) -> str:
     try:
         record = json.loads(text)
-        version, reason = record["format"], record["reason"]
+        if record["format"] > FORMAT:
+            raise ReviewlabError(f"{path} was written by a later release of reviewlab", "Upgrade reviewlab.")
+        return str(record["reason"])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ReviewlabError(f"{path} is not a dismissal", "Delete it, and run `reviewlab dismiss` again.") from error
-    if version != FORMAT:
-        raise ReviewlabError(f"{path} has a format that this version does not know", "Upgrade reviewlab.")
-    return str(reason)
 
 
 def _inline(finding: Finding, file: FileChange, project: Project) -> Dismissal | None:

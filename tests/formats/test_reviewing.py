@@ -1,0 +1,92 @@
+"""What people keep from a review still counts after an upgrade: dismissals, settings, reports and the bot's comment."""
+
+import json
+import zlib
+from base64 import b64encode
+from pathlib import Path
+
+import pytest
+
+import reviewlab
+from reviewlab.bot.history import History
+from reviewlab.settings import files
+from tests.bot.conftest import scene  # noqa: F401
+from tests.bot.scene import faulty, section
+
+SAMPLES = Path(__file__).parents[1] / "data/formats"
+DISMISSAL = next((SAMPLES / "dismissal-v1").glob("*.json"))
+COMMENT = (SAMPLES / "bot-comment-v1/comment.md").read_text(encoding="utf-8")
+FINDINGS = list(map(json.loads, (SAMPLES / "fingerprints-v1/findings.jsonl").read_text().splitlines()))
+
+
+def with_dismissal(repo, **changes):
+    repo.commit({"a.txt": "1\n"})
+    text = json.dumps(json.loads(DISMISSAL.read_bytes()) | changes) if changes else DISMISSAL.read_bytes()
+    repo.write({"Roles.java": faulty("kept", "guest"), f".reviewlab/dismissed/{DISMISSAL.name}": text})
+    return repo
+
+
+def holds(whole, part):
+    """Whether JSON has every key and value that it had. It may gain keys, and text for people may change."""
+    if isinstance(part, dict):
+        prose = ("title", "body", "advice", "origin", "reasons", "why")
+        return all(key in whole and (key in prose or holds(whole[key], value)) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_a_dismissal_still_holds_and_the_report_keeps_its_fields(repo):
+    review = with_dismissal(repo).review("Roles.java")
+    assert [(x["fingerprint"], x["why"]) for x in review["withheld"]] == [
+        (DISMISSAL.stem, "dismissed: Role names are constants.")
+    ]
+    assert holds(review, json.loads((SAMPLES / "review-v1/review.json").read_bytes()))
+
+
+@pytest.mark.parametrize(("version", "message"), [(2, "a later release"), ("one", "is not a dismissal")])
+def test_a_dismissal_of_another_version_is_refused(repo, version, message):
+    run = with_dismissal(repo, format=version).run("review")
+    assert (run.returncode, message in run.stderr, DISMISSAL.name in run.stderr) == (2, True, True)
+
+
+@pytest.mark.parametrize("stored", FINDINGS, ids=lambda stored: stored["rule"])
+def test_fingerprints_stay_the_same_since_dismissals_are_named_by_them(stored):
+    change = reviewlab.Change.from_texts({path: tuple(texts) for path, texts in stored["files"].items()})
+    assert stored["fingerprint"] in [finding.fingerprint for finding in reviewlab.review(change).findings]
+
+
+def test_settings_open():
+    settings = files.layer(files.read_named_file(SAMPLES / "settings-v1/settings.toml"))
+    assert (settings.exclude, settings.test_command) == (("vendor/", "*.min.js"), "pytest -q")
+    assert settings.rules == {"function-too-long": "off", "guard-removed": "major"}
+    assert (settings.flow.sinks[0].kind, settings.instructions[0].paths) == ("sql", ("billing/",))
+    assert (settings.models.openai.context_tokens, settings.traces.keep_days) == (32000, 30)
+
+
+def test_a_setting_of_a_later_release_is_refused_by_name(tmp_path):
+    (path := tmp_path / "settings.toml").write_text("telepathy = true")
+    with pytest.raises(reviewlab.ReviewlabError, match="unknown key 'telepathy'"):
+        files.read_named_file(path)
+
+
+def bot_after(scene, comment):  # noqa: F811
+    scene.open({"Kept.java": faulty("kept")})
+    scene.bot()
+    scene.github.comments[scene.pull.number][0]["body"] = comment
+    scene.bot()
+    return scene.comment
+
+
+def test_the_bot_goes_on_from_its_comment(scene):  # noqa: F811
+    assert len(History.in_comment(COMMENT).inlined) == 2
+    comment = bot_after(scene, COMMENT)
+    assert "Kept.java" in section(comment, "Still open")
+    assert "Mended.java" in section(comment, "Fixed")
+
+
+def test_the_bot_says_that_it_cannot_use_a_later_releases_memory(scene):  # noqa: F811
+    memory = b64encode(zlib.compress(b'[2, {"anything": "else"}]')).decode()
+    comment = bot_after(scene, f"<!-- reviewlab -->\n<!-- history {memory} -->\n")
+    assert "written by a later release" in comment
+    assert "Kept.java" in section(comment, "New")
