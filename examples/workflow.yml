@@ -1,4 +1,4 @@
-# Copy to .github/workflows/review.yml, and name the repository and commit of reviewlab in the last line.
+# Copy to .github/workflows/review.yml, and fill in the last line.
 name: Review
 on: { pull_request: { types: [opened, synchronize, reopened, labeled] } }
 concurrency: { group: "reviewlab-${{ github.event.number }}", cancel-in-progress: true }
@@ -9,4 +9,5 @@ jobs:
     steps:
       - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with: { fetch-depth: 0, persist-credentials: false }
-      - uses: OWNER/reviewlab@0000000000000000000000000000000000000000
+      # Fill in the account that hosts reviewlab, and the full id of the commit to run.
+      - uses: FILL-IN-OWNER/reviewlab@FILL-IN-COMMIT

@@ -12,6 +12,7 @@ from tests.bot.scene import ROOT, faulty
 from tests.support.tools import installed, run_installer
 
 WORKFLOW = ROOT / "examples/workflow.yml"
+PLACEHOLDER = "FILL-IN-OWNER/reviewlab@FILL-IN-COMMIT"
 
 
 def run_action(scene, temp, **inputs):
@@ -55,7 +56,7 @@ def test_actionlint_passes_the_workflow_and_the_actions_metadata(repo):
 
     programs = installed("actionlint", "1", install) / "env/bin"
     # actionlint reads an action's own file only through a workflow that uses it by path.
-    local = WORKFLOW.read_text().replace("OWNER/reviewlab@" + "0" * 40, "./\n        with: { label: review }")
+    local = WORKFLOW.read_text().replace(PLACEHOLDER, "./\n        with: { label: review }")
     workflows = {".github/workflows/copy.yml": WORKFLOW.read_text(), ".github/workflows/local.yml": local}
     repo.write(workflows | {"action.yml": (ROOT / "action.yml").read_text()})
     subprocess.run([programs / "actionlint"], cwd=repo.root, check=True)
@@ -63,10 +64,13 @@ def test_actionlint_passes_the_workflow_and_the_actions_metadata(repo):
 
 
 @pytest.mark.heavy
-def test_zizmor_passes_the_workflow_and_the_action():
+def test_zizmor_passes_the_filled_in_workflow_and_the_action(tmp_path):
     def install(folder):
         run_installer(sys.executable, "-m", "venv", folder / "env")
         run_installer(folder / "env/bin/pip", "install", "zizmor==1.33.1")
 
     zizmor = installed("zizmor", "1.33.1", install) / "env/bin/zizmor"
-    subprocess.run([zizmor, "--offline", "--strict-collection", WORKFLOW, ROOT / "action.yml"], check=True)
+    (filled := tmp_path / "review.yml").write_text(
+        WORKFLOW.read_text().replace(PLACEHOLDER, "acme/reviewlab@" + "0" * 40)
+    )
+    subprocess.run([zizmor, "--offline", "--strict-collection", filled, ROOT / "action.yml"], check=True)
