@@ -107,6 +107,7 @@ def test_an_agent_in_a_file_plays_in_workers_and_its_prints_stay_out_of_the_resu
         ("eval --agent heuristc", "Did you mean 'heuristic'"),
         ("eval --agent q-learning", "reviewlab env train"),
         ("eval --env debug --cases pair.jsonl", "--cases is for the review environment"),
+        ("eval --max-cost nan", "--max-cost"),
         ("train --agent heuristic", "cannot be trained"),
         ("eval --agent openai:scripted --max-tokens 9000 --workers 2", "one at a time"),
     ],
@@ -131,3 +132,11 @@ def test_tasks_with_no_labels_are_owned_up_to(env, tmp_path):
     write_cases(tmp_path / "mixed.jsonl", [replace(BUGGY, split="test"), unlabelled])
     assert "includes 1 episode with no labels" in env("eval --cases mixed.jsonl --task all --workers 1").stdout
     assert "tasks, in train, has labels" in env("train --cases mixed.jsonl").stderr
+
+
+@pytest.mark.parametrize(("twin", "message"), [(None, "one of: Test, Train"), (CLEAN.id, "Put both in one")])
+def test_splits_that_would_leak_are_refused(env, tmp_path, twin, message):
+    cases = [replace(BUGGY, twin=twin, split="Train"), replace(CLEAN, twin=None, split="Test")]
+    write_cases(tmp_path / "odd.jsonl", cases)
+    run = env("train --cases odd.jsonl")
+    assert (run.returncode, message in run.stderr) == (2, True)

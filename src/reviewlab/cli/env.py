@@ -1,8 +1,8 @@
 """`reviewlab env`."""
 
+import itertools
 import json
 import shlex
-from itertools import count
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,7 @@ from reviewlab.cli.env_flags import (
 )
 from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
 from reviewlab.storage.extras import has_extra, install_command, require_extra
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
     named = () if named_tasks(given) else cast_of(arena.environment).named
     evaluation = Evaluation(arena, agents, families, episodes=episodes, seed=seed, named=named)
     with progress("Playing", len(evaluation.jobs)) as report:
-        done = count(1)
+        done = itertools.count(1)
         evaluation.run(lambda _: report(next(done), ""), trajectories)
     if form == "json":
         show(json.dumps(evaluation.to_dict(), indent=2) + "\n")
@@ -176,6 +177,7 @@ def _exit_code(evaluation: "Evaluation") -> int:
         complain(f"the run is incomplete: {error.cause}", error.remedy)
         return INCOMPLETE
     if failed := sum(each.failures.total() for each in evaluation.scores.values()):
-        complain(f"episodes are unscored: the model failed in {failed:,} of {len(evaluation.jobs):,}")
+        cause = next(cause for each in evaluation.scores.values() for cause in each.failures)
+        complain(f"{failed:,} of {count(len(evaluation.jobs), 'episode')} went unscored", f"The first cause: {cause}")
         return INCOMPLETE
     return 0

@@ -23,7 +23,6 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 POSITIVE = click.IntRange(min=1)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_DOLLARS = click.FloatRange(min=0, min_open=True)
 _TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
 _LINES_OF_PROGRESS = 10
 
@@ -60,8 +59,8 @@ def agent_flags(command: _Command) -> _Command:
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
         option("--trajectories", type=NEW_FILE, help="Write every step of every episode here, as JSON Lines."),
         option("--timeout", type=seconds, default=300, metavar="SECONDS", help="For a model's step.  [default: 300]"),
-        option("--max-cost", type=_DOLLARS, metavar="USD", help="Spend no more on models, in the whole run."),
-        option("--max-tokens", type=POSITIVE, metavar="N", help="The same, in tokens read and written."),
+        option("--max-cost", type=float, metavar="USD", help="Spend no more on models, in the whole run."),
+        option("--max-tokens", type=int, metavar="N", help="The same, in tokens read and written."),
         option("--config", type=_FILE, help="Take a model's settings from this file."),
     )
 
@@ -88,6 +87,7 @@ def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
     from reviewlab.agents.registry import LEARNER, make_agent, spelled_out
     from reviewlab.envs.registry import environment_kind
     from reviewlab.reviewers.model.budget import Budget
+    from reviewlab.reviewers.model.options import PanelOptions
     from reviewlab.reviewers.registry import is_model
 
     checkpoint = given["checkpoint"]
@@ -97,7 +97,8 @@ def take_agents(given: dict[str, Any]) -> tuple["Arena", dict[str, "Agent"]]:
     names = spelled_out(given["agent"] or [LEARNER if checkpoint else "heuristic"], arena.environment)
     if checkpoint and LEARNER not in names:
         raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
-    budget = Budget(given["max_tokens"], given["max_cost"])
+    limits = PanelOptions(**{each: given[each] for each in ("max_tokens", "max_cost", "timeout")})  # checks them
+    budget = Budget(limits.max_tokens, limits.max_cost)
     if budget.is_limited and any(map(is_model, names)):
         if arena.ray or (arena.workers or 1) > 1:
             cause = "under --max-cost or --max-tokens, episodes are played one at a time"
@@ -118,7 +119,10 @@ def take_tasks(given: dict[str, Any], arena: "Arena", usual_split: str | None) -
         if given["split"]:
             raise ReviewlabError("--task names the tasks, so --split would do nothing", "Give only one of them.")
         return arena.families_of([arena.tasks[each] for each in ids]), ", ".join(ids)
-    split = given["split"] or (usual_split if usual_split in arena.tasks.splits else None)
+    splits = arena.tasks.splits
+    split = given["split"] or (splits[0] if len(splits) == 1 else usual_split)
+    if not given["split"] and split not in (None, *splits):
+        raise ReviewlabError(f"the tasks have no {split} split", f"Give --split, with one of: {', '.join(splits)}.")
     tasks = arena.tasks.in_split(split)
     name = f"the {split} split" if split else "every split"
     return arena.families_of(tasks), f"{name} ({count(len(tasks), 'task')})"

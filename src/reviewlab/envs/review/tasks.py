@@ -8,6 +8,7 @@ from pathlib import Path
 from reviewlab.cases.files import read_cases
 from reviewlab.cases.splits import split_of
 from reviewlab.core.case import Case
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
 from reviewlab.envs.review.copying import Sources
 from reviewlab.envs.review.models import Mode, TaskFacts
@@ -29,6 +30,9 @@ class ReviewTask:
         self.id = case.id
         self.pair = min(case.id, twin.id) if twin else None
         self.split = case.split or (twin and twin.split) or split_of(self.pair or case.id)
+        if twin and twin.split not in (None, self.split):
+            cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {self.split!r} and {twin.split!r}"
+            raise ReviewlabError(cause, "Put both in one, since each gives the other away.")
         self.pass_threshold = DEFAULT_THRESHOLD if case.pass_threshold is None else case.pass_threshold
         self.right_decisions = _right_decisions(case) or _implied_by(twin)
         self.mode: Mode = "graded" if self.right_decisions else "review_only"
