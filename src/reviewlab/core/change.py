@@ -1,5 +1,6 @@
 """A change: what is reviewed, wherever it came from."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -91,14 +92,17 @@ class FileChange:
 
     def new_line_at(self, old_line: int) -> int:
         """Where a line of the old file now stands; for a removed one, the line that took its place."""
-        shift = 0
-        for row in self.rows():
-            if row.old > old_line:
-                break
-            if row.old == old_line and row.mark != "+":
-                return row.new
-            shift = (row.new + (row.mark != "-")) - (row.old + (row.mark != "+"))
-        return old_line + shift
+        at = bisect_right(self._rows, old_line, key=lambda row: row.old)
+        if not at:
+            return old_line
+        row = self._rows[at - 1]
+        if row.old == old_line and row.mark != "+":
+            return row.new
+        return old_line + (row.new + (row.mark != "-")) - (row.old + (row.mark != "+"))
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return list(self.rows())
 
 
 @dataclass(frozen=True)
