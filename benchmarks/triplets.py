@@ -8,17 +8,20 @@ import os
 import subprocess
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-from tests.support.github import FakeGitHub
 
-
-def replay(folder, clone, reviewed, revised, path, first, last, *left_out):
-    with FakeGitHub(folder) as github:
+def replay(
+    folder: Path, clone: str, reviewed: str, revised: str, path: str, first: str, last: str, *left_out: str
+) -> Any:
+    fake = import_module("tests.support.github")  # by name, since the tests have no types to check
+    with fake.FakeGitHub(folder) as github:
         project = github.create("public/project", {})
         project.git("fetch", "-q", Path(clone).absolute(), "HEAD")
 
-        def files_of(commit):
+        def files_of(commit: str) -> dict[str, None]:
             project.git("read-tree", "-u", "--reset", commit)
             return dict.fromkeys(left_out)
 

@@ -101,7 +101,7 @@ def test_our_own_reference_leaves_out_upstream_work_in_the_same_file(tmp_path, m
 )
 def test_paraphrases(triplets, flags, answers, is_kept):
     near, far = ASKED.removesuffix("."), "Handle an empty list; it crashes."
-    cell = f"Paraphrase#1: {ASKED}\n\nParaphrase#2: {near}\nParaphrase#3: {far}\n{far}"
+    cell = f"Paraphrase#1: {ASKED}\n\n**Paraphrase#2:** {near}\n- **Paraphrase 3**: {far}\n{far}"
     Path("p.csv").write_text(f'My sheet;\nID;Paraphrases\npr1;"{cell}"\nnope;x\n', "utf-8-sig")
     assert "line 8: the dataset has no comment with the id 'nope'" in export("-p", "p.csv", *flags, answers=answers)
     assert triplets.read("output.json")["entries"][0]["comments"][0]["paraphrases"] == [near] * is_kept + [far]

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from reviewlab.cli.mine_flags import open_github
+from reviewlab.mining.github import listing
+
 
 @pytest.fixture
 def shop(github):
@@ -86,6 +89,16 @@ def test_a_trial_run_leaves_the_rest_for_later(desk, shop):
         1,
     )
     assert "Wrote 3 triplets" in desk.mine("--no-build", "--max-cases", "2").stdout
+
+
+def test_a_long_listing_tells_its_progress(github, shop, monkeypatch):
+    monkeypatch.setattr(listing, "_TOLD_EVERY", 2)
+    for name, value in github.environment.items():
+        monkeypatch.setenv(name, value)
+    told = []
+    with open_github() as client:
+        assert len(list(listing.closed_pulls(client, "acme/shop", told.append))) == 3
+    assert told == ["  listed 2 review comments", "  listed 2 closed pull requests"]
 
 
 def test_nothing_is_lost_to_a_mistake(desk, github):

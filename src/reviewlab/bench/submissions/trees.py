@@ -19,6 +19,7 @@ Edits = Mapping[str, bytes | None]  # None removes a file
 
 _Way = Callable[[Entry, UntrustedFolder, Path], Edits]
 _MAX_FILE_BYTES = 64 << 20
+_NO_TOP_FOLDER = "Check that the archive is this dataset's, with no folder above the project's files."
 
 
 @contextmanager
@@ -78,7 +79,7 @@ def _forwards(entry: Entry, base: UntrustedFolder, archives: Path) -> Edits:
             unpatched.append(path)
             edits[path] = before
         elif (after := _patched(before, patch)) is None:
-            raise ReviewlabError(f"the patch of {path} does not fit the base")
+            raise ReviewlabError(f"the patch of {path} does not fit the base", _NO_TOP_FOLDER)
         else:
             edits[path] = None if facts.deleted is None and before and not after else after
     return {**edits, **_as_merged(entry, unpatched, archives)}

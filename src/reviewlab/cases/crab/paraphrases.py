@@ -13,7 +13,7 @@ from reviewlab.core.text import count
 
 NEAR_COPY_BLEU = 90
 
-_PREFIX = re.compile(r"^\s*(\*\*)?paraphrase\s*#?\s*\d+\s*:(?(1)\*\*)", re.IGNORECASE)
+_PREFIX = re.compile(r"^[\s*-]*paraphrase\s*#?\s*\d+[\s*]*:(\*\*)?", re.IGNORECASE)
 
 Keeps = Callable[[str, str, float], bool]  # given the comment, a near copy of it, and their BLEU
 

@@ -1,13 +1,14 @@
 """A whole run of `mine github`. This process talks to GitHub and git; workers only build."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.tasks import Tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.github.client import GitHub
@@ -53,7 +54,7 @@ class Order:
     ray: str | None = None
 
 
-def mine(github: GitHub, repos: Sequence[str], order: Order, tell: Callable[[str], None]) -> Tally:
+def mine(github: GitHub, repos: Sequence[str], order: Order, tell: Tell) -> Tally:
     order.archives.mkdir(parents=True, exist_ok=True)
     with open_ledger(order.output, order.cache, repos) as ledger:
         run = _Run(github, order, ledger, tell)
@@ -74,7 +75,7 @@ def mine(github: GitHub, repos: Sequence[str], order: Order, tell: Callable[[str
 
 
 class _Run:
-    def __init__(self, github: GitHub, order: Order, ledger: Ledger, tell: Callable[[str], None]) -> None:
+    def __init__(self, github: GitHub, order: Order, ledger: Ledger, tell: Tell) -> None:
         self._github, self._order, self._ledger, self._tell = github, order, ledger, tell
         self._left: Counter[str] = Counter()
         self._taken = 0

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from reviewlab.cases.crab.tasks import Tell
 from reviewlab.cases.spreadsheets import Row, read_rows
 from reviewlab.core.errors import ReviewlabError, suggest
 
@@ -28,7 +29,7 @@ def repo_name(text: str) -> str | None:
     return found and f"{found['owner']}/{found['name']}"
 
 
-def read_repos(path: Path, tell: Callable[[str], None], sort_by: str | None = None) -> dict[str, Row]:
+def read_repos(path: Path, tell: Tell, sort_by: str | None = None) -> dict[str, Row]:
     """Each repository's row, by its name. A row that names none is reported and passed over."""
     rows = read_rows(path, ["name", *([sort_by] if sort_by else [])], [VERDICT_COLUMN])
     if bad := [row for row in rows if not repo_name(row["name"])]:
@@ -49,7 +50,7 @@ def is_ruled_out(cells: Mapping[str, str]) -> bool:
     return cells.get(VERDICT_COLUMN, "").lower() in ("false", "no", "0")
 
 
-def chosen_repos(path: Path, sort_by: str | None, only: str | None, tell: Callable[[str], None]) -> list[str]:
+def chosen_repos(path: Path, sort_by: str | None, only: str | None, tell: Tell) -> list[str]:
     rows = read_repos(path, tell, sort_by)
     if only is not None:
         return [_listed(only, list(rows))]
