@@ -85,6 +85,18 @@ def test_a_fix_that_moves_its_file_is_reversed_and_traced(repo, order):
     assert culprit not in clean
 
 
+def test_a_fix_that_shrinks_when_undone_gets_a_clean_commit_that_shrinks(repo, order):
+    def write(name, value, message):
+        return repo.commit({f"{name}.py": f"def {name}(rows):\n    return {value}\n"}, message)
+
+    for number in range(8):
+        write(f"part{number % 3}", "rows" + "[1:]" * 4 * (number + 1), "Skip more")
+    shorter = write("part0", "rows", "Skip none")
+    write("first", "rows[0]", "Write first")
+    write("first", "rows[0] if rows else None", "Fix first")
+    assert mined(order)[1] == [shorter]
+
+
 def test_a_small_commit_is_labelled_whole_if_its_fix_is_elsewhere(repo, order):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Shorten mean")

@@ -9,23 +9,29 @@ from reviewlab.mining.history.log import Entry, Footprint, Log
 from reviewlab.mining.history.messages import is_release
 
 _CHOICE = 3  # commits in hand for each one that is wanted
-_OTHER_LANGUAGE = 100
+_OTHER_LANGUAGE, _OTHER_TREND = 100, 6
+_SLIGHT = 8  # characters, within which a change neither grows nor shrinks the code
 
 
 class Shape(NamedTuple):
-    """The numbers of added and removed lines, to the nearest power of two."""
+    """The numbers of added and removed lines, to the nearest power of two.
+
+    `trend` is 1 if the code grows and -1 if it shrinks. Most undone fixes shrink it, and most commits do not.
+    """
 
     language: str
     added: int
     removed: int
+    trend: int
 
     @classmethod
-    def of(cls, path: str, added: int, removed: int) -> "Shape":
-        return cls(language_of(path), added.bit_length(), removed.bit_length())
+    def of(cls, path: str, added: int, removed: int, growth: int) -> "Shape":
+        return cls(language_of(path), added.bit_length(), removed.bit_length(), (growth > 0) - (growth < 0))
 
     def distance(self, other: "Shape") -> int:
         more, fewer = self.added - other.added, self.removed - other.removed
-        return abs(more) + abs(fewer) + abs(more - fewer) + _OTHER_LANGUAGE * (self.language != other.language)
+        size = abs(more) + abs(fewer) + abs(more - fewer) + _OTHER_TREND * abs(self.trend - other.trend)
+        return size + _OTHER_LANGUAGE * (self.language != other.language)
 
 
 class Suspicion:
@@ -59,7 +65,8 @@ def _key(path: str, mark: str, line: str) -> int:
 
 
 def shape_of(edit: Edit) -> Shape:
-    return Shape.of(edit[0].path, *size_of(edit))
+    growth = sum(len(file.after or "") - len(file.before or "") for file in edit)
+    return Shape.of(edit[0].path, *size_of(edit), growth if abs(growth) > _SLIGHT else 0)
 
 
 def choose_controls(
@@ -69,36 +76,45 @@ def choose_controls(
     waiting = [each for each in ordinary if len(each.parents) == 1 and each.id not in suspicion.commits]
     waiting.sort(key=lambda entry: (entry.age > oldest, entry.id))
     pool = _Pool(log, waiting, _CHOICE * len(shapes))
-    while taken := [(shape, footprint) for shape in shapes if (footprint := pool.take(shape))]:
-        taken.sort(key=lambda each: each[1].entry.age)
-        shapes, edits = [], read_edits(log.repository, [footprint for _, footprint in taken])
-        for (shape, footprint), edit in zip(taken, edits, strict=True):
-            if edit and not suspicion.falls_on(footprint.entry, edit):
-                yield footprint.entry, edit
+    while taken := [(shape, *found) for shape in shapes if (found := pool.take(shape))]:
+        taken.sort(key=lambda each: each[2].entry.age)
+        shapes, edits = [], read_edits(log.repository, [footprint for *_, footprint in taken])
+        for (wanted, guessed, footprint), edit in zip(taken, edits, strict=True):
+            if not edit or suspicion.falls_on(footprint.entry, edit):
+                shapes.append(wanted)
+            elif wanted.distance(actual := shape_of(edit)) > wanted.distance(guessed):
+                pool.put(actual, footprint)
+                shapes.append(wanted)
             else:
-                shapes.append(shape)
+                yield footprint.entry, edit
 
 
 class _Pool:
+    """A commit's shape is first guessed from git's counts, which are of lines and include comments."""
+
     def __init__(self, log: Log, waiting: list[Entry], size: int) -> None:
         self._log, self._waiting, self._size = log, waiting, size
         self._by_shape: dict[Shape, list[Footprint]] = defaultdict(list)
         self._nearest: dict[Shape, list[Shape]] = {}
 
-    def take(self, shape: Shape) -> Footprint | None:
-        if not any(self._by_shape.values()):
+    def take(self, shape: Shape) -> tuple[Shape, Footprint] | None:
+        while self._waiting and not any(held for each, held in self._by_shape.items() if each.trend == shape.trend):
             self._fill()
         if shape not in self._nearest:
             self._nearest[shape] = sorted(self._by_shape, key=shape.distance)
-        return next((self._by_shape[each].pop() for each in self._nearest[shape] if self._by_shape[each]), None)
+        return next(((each, self._by_shape[each].pop()) for each in self._nearest[shape] if self._by_shape[each]), None)
+
+    def put(self, shape: Shape, footprint: Footprint) -> None:
+        if shape not in self._by_shape:
+            self._nearest.clear()
+        self._by_shape[shape].append(footprint)
 
     def _fill(self) -> None:
-        self._nearest.clear()
         held = 0
         while self._waiting and held < self._size:
             batch, self._waiting = self._waiting[: self._size], self._waiting[self._size :]
             batch = [entry for entry in batch if not is_release(entry.subject)]
             for each in (each for each in self._log.footprints(batch).values() if each.is_one_review):
                 added, removed = sum(x.added for x in each.sources), sum(x.removed for x in each.sources)
-                self._by_shape[Shape.of(each.sources[0].path, added, removed)].append(each)
+                self.put(Shape.of(each.sources[0].path, added, removed, added - removed), each)
                 held += 1
