@@ -118,11 +118,13 @@ def test_what_was_there_under_our_name_is_never_taken(repo):
 
 @each_assistant
 def test_another_command_replaces_the_first_and_an_export_is_the_same(repo, tmp_path, assistant):
-    run(install, repo, assistant, "--root", tmp_path / "out", "--command", "uv run reviewlab")
+    run(install, repo, assistant, "--to", tmp_path / "out", "--command", "uv run reviewlab")
     assert snapshot(repo.root) == {}
     run(install, repo, assistant)
     run(install, repo, assistant, "--command", "uv run reviewlab")
     assert snapshot(repo.root) == snapshot(tmp_path / "out")
+    run(uninstall, repo, assistant, "--from", tmp_path / "out")
+    assert snapshot(tmp_path / "out") == {}
 
 
 def test_json_lists_the_files_and_what_was_left(repo):

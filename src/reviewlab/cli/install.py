@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from reviewlab.assistants.installing.plan import Plan
 
 SCHEMA = 1
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def shared_flags(function: Callable[..., Any]) -> Callable[..., Any]:
     """Those that `uninstall` has too."""
-    folder, option = click.Path(file_okay=False, path_type=Path), click.option
+    option = click.option
     flags = (
         click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"])),
         option("--dry-run", is_flag=True, help="Show the diff, and write nothing."),
-        option("--root", type=folder, metavar="DIR", help="Where the files go.  [default: the checkout here]"),
         option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form."),
     )
     for flag in reversed(flags):
@@ -35,6 +35,7 @@ def shared_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command("install", short_help="Plug reviewlab into a coding assistant, in this project.")
 @shared_flags
+@click.option("--to", "root", type=FOLDER, metavar="DIR", help="Write the files to DIR, in place of the project.")
 @click.option("--command", "program", help="How to run reviewlab, in files that a team shares.  [default: this copy]")
 def command(assistant: str, dry_run: bool, root: Path | None, format_name: str, program: str | None) -> None:
     """Give the assistant reviewlab's MCP server, a reviewing agent, and a hook that reviews each edit.

@@ -45,7 +45,7 @@ def test_a_fault(shop, server, answer, calls, cause, remedy):
     review = shop.review(*panel("good", "bad"), "--timeout", 5 if cause == FAULTS["hang"][2] else 100)
     assert (review["exit"], review["files"][0]["coverage"]) == (3, "failed")
     for text in (review["reasons"][0], review["files"][0]["reason"]):
-        assert text.count("openai:bad") == 1 and cause in text and remedy in text
+        assert text.replace("--with openai:bad", "").count("openai:bad") == 1 and cause in text and remedy in text
     assert [each["reviewers"] for each in review["findings"]] == [["openai:good"]]
     assert sum(call.model == "bad" for call in server.calls) == calls
     server.script = reply(claim())

@@ -1,7 +1,7 @@
 """Another model challenges each lone or doubtful finding, and its author may answer."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -23,7 +23,6 @@ _RESULTS: dict[str, Literal["upheld", "disputed", "refuted"]] = {
 _VERBS = {
     "agree": "agrees", "disagree": "objects", "unsure": "cannot tell", "maintain": "answers", "withdraw": "withdraws",
 }  # fmt: skip
-_ABSTAINS = " abstains from the debate, since its reply held no usable verdict"
 _HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report's author"}
 
 
@@ -50,7 +49,8 @@ class Dispute:
         votes = [_RESULTS[verdict.word] for _, verdict in self.said if verdict.word in _RESULTS]
         record = [f"{name} {_VERBS[verdict.word]}: {verdict.reason}" for name, verdict in self.said]
         record += [f"no vote, since {self.failure.cause}"] if self.failure else []
-        record += [self.abstainer + _ABSTAINS] if self.abstainer else []
+        if self.abstainer:
+            record.append(f"{self.abstainer} abstains from the debate, since its reply held no usable verdict")
         evidence = (*self.finding.evidence, *map(Evidence, record))
         finding = replace(self.finding, debate=votes[-1] if votes else None, evidence=evidence)
         return Withheld(finding, f"refuted in debate; {record[-2]}") if finding.debate == "refuted" else finding
@@ -73,12 +73,6 @@ def debate(
             for role in (CHALLENGE, DEFENCE) * pool.options.debate_rounds:
                 _take_turn([each for each in disputes if each.awaits(role)], role, pool, briefing)
     return [*settled, *(each.outcome() for each in disputes)], list(_faults(disputes))
-
-
-def abstentions(findings: Iterable[Finding]) -> list[str]:
-    """A note for each model that abstained."""
-    notes = Counter(each.note for finding in findings for each in finding.evidence if each.note.endswith(_ABSTAINS))
-    return [f"On {count(number, 'finding')}, {note}." for note, number in notes.items()]
 
 
 def _challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -> str | None:
