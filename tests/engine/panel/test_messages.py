@@ -39,9 +39,10 @@ def test_zero_rounds_is_no_debate(shop, server):
     assert shop.review(*panel("a", "b"), "--rounds", 0)["decision"] == "reject" and len(server.calls) == 2
 
 
-def test_a_remedy_names_the_model_to_check(shop, server):
+@pytest.mark.parametrize("name", ["openai:a", "classifier:a"])
+def test_a_remedy_names_the_reviewer_to_check(shop, server, name):
     server.script = "Looks good to me!"
-    assert "doctor --smoke --with openai:a`" in shop.review(*panel("a"))["reasons"][0]
+    assert f"doctor --smoke --with {name}`" in shop.review("--with", name)["reasons"][0]
 
 
 def test_a_bare_model_name_is_shown_its_prefix(shop):

@@ -77,9 +77,11 @@ class Stopwatch:
 class Asker:
     """One model of a panel. Any number of threads may ask at once."""
 
-    def __init__(self, model: Model, options: PanelOptions, budget: Budget, cache: ReplyCache | None) -> None:
+    def __init__(
+        self, name: str, model: Model, options: PanelOptions, budget: Budget, cache: ReplyCache | None
+    ) -> None:
         self.model = model
-        self.name = model.name
+        self.name = name
         self.usage = Usage()
         self.stopwatch = Stopwatch()
         self._options, self._budget, self._cache = options, budget, cache

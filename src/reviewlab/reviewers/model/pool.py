@@ -37,7 +37,8 @@ class ModelPool:
             behind = model_behind(name)
             model = make_model(behind, settings.models.of(behind.partition(":")[0]), self._cancellation)
             self.budget.admit(model)
-            (self.classifiers if is_classifier(name) else self.askers)[name] = Asker(model, options, self.budget, cache)
+            seats = self.classifiers if is_classifier(name) else self.askers
+            seats[name] = Asker(name, model, options, self.budget, cache)
         options.on_start(self.interrupt)
 
     def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
