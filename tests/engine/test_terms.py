@@ -111,3 +111,24 @@ def test_dismissal_of_format_1_is_honoured(feature):
     stored = '{"format": 1, "reason": "checked by the gateway", "rule": "auth-check-removed", "path": "views.py"}'
     feature.write({"views.py": UNGUARDED, ".reviewlab/dismissed/cc22a54d6b568962.json": stored})
     assert [held["why"] for held in feature.review()["withheld"]] == ["dismissed: checked by the gateway"]
+
+
+def test_a_mistyped_rule_is_caught_before_it_reaches_the_base_and_named_once_it_has(repo):
+    repo.commit({"a.txt": "1\n"})
+    repo.commit({"reviewlab.toml": '[rules]\ngaurd-removed = "off"\n'})
+    [reason] = repo.review("--commit", "HEAD")["reasons"]
+    assert "breaks the review policy" in reason
+    assert "Did you mean 'guard-removed'" in reason
+    refusal = repo.run("review", "--staged").stderr
+    assert "reviewlab.toml of the base revision: there is no rule" in refusal
+    assert "--config" in refusal
+
+
+@pytest.mark.parametrize(
+    "text", ['[tool.reviewlb]\nfail-on = "minor"\n', 'fail-on = "minor"\n[tool.reviewlab]\nexclude = ["a"]\n']
+)
+def test_no_setting_is_passed_over_because_of_a_heading(repo, text):
+    repo.commit({"a.txt": "1\n"})
+    repo.write({"reviewlab.toml": text})
+    for flags in ([], ["--config", "reviewlab.toml"]):
+        assert "unknown key 'tool'" in repo.run("review", *flags).stderr

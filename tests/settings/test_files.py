@@ -62,6 +62,6 @@ def test_file_as_editors_save_it(tmp_path, encoding):
 
 def test_project_wins_over_the_user_key_by_key(home):
     (home / "reviewlab").mkdir()
-    (home / "reviewlab/settings.toml").write_text('fail-on = "minor"\n[rules]\na = "off"\nb = "off"')
-    settings = from_project('[rules]\nb = "on"')
-    assert (settings.fail_on, settings.rules) == ("minor", {"a": "off", "b": "on"})
+    (home / "reviewlab/settings.toml").write_text('fail-on = "minor"\n[rules]\nweak-hash = "off"\nfix-undone = "off"')
+    settings = from_project('[rules]\nfix-undone = "on"')
+    assert (settings.fail_on, settings.rules) == ("minor", {"weak-hash": "off", "fix-undone": "on"})

@@ -8,12 +8,11 @@ from reviewlab.core.finding import SEVERITIES, Finding, Severity, reaches
 from reviewlab.core.review import Decision, FileOutcome
 from reviewlab.core.text import count
 from reviewlab.engine.dismissals import Dismissal
+from reviewlab.engine.listing import some
 from reviewlab.engine.terms import Terms
 from reviewlab.settings.globs import Globs
 
 Acceptable = Literal["policy", "sensitive"]
-
-_MAX_NAMED = 3
 
 
 def matters_for_a_person(
@@ -27,7 +26,7 @@ def matters_for_a_person(
             yield "policy", f"the change dismisses a critical finding in {each.finding.path}"
     sensitive = Globs(terms.settings.escalate)
     if paths := [path for file in change.files for path in file.paths if path in sensitive]:
-        yield "sensitive", f"the change touches a path that always needs a person: {_some(paths)}"
+        yield "sensitive", f"the change touches a path that always needs a person: {some(paths)}"
 
 
 def decide(
@@ -41,7 +40,7 @@ def decide(
         f"{text}; a person can clear that with --accept {kind}" for kind, text in matters if kind not in accepted
     ]
     if failed := [outcome.file.path for outcome in files if outcome.coverage == "failed"]:
-        escalations.insert(0, f"{count(len(failed), 'file')} could not be reviewed: {_some(failed)}")
+        escalations.insert(0, f"{count(len(failed), 'file')} could not be reviewed: {some(failed)}")
     escalations += (
         f"reviewers dispute a critical finding in {finding.path}"
         for finding in findings
@@ -55,8 +54,3 @@ def decide(
     if not any(outcome.coverage == "reviewed" for outcome in files):
         return None, ("every changed file was skipped" if files else "nothing has changed", *cleared)
     return "approve", (f"no finding is {fail_on}{'' if fail_on == 'critical' else ' or worse'}", *cleared)
-
-
-def _some(paths: Sequence[str]) -> str:
-    more = len(paths) - _MAX_NAMED
-    return ", ".join(paths[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -32,7 +32,7 @@ def terms_for(change: Change, project: Project, config: Path | None = None) -> T
         chosen, notes = files.as_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
     else:
         chosen = _base_policy(project.base)
-    return Terms(files.layer(files.read_user_file(), chosen), _policy_change(change, project), notes)
+    return Terms(_over_the_users(chosen), _policy_change(change, project), notes)
 
 
 def with_instructions(terms: Terms, change: Change, project: Project) -> Terms:
@@ -64,15 +64,34 @@ def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
 def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:
     """The settings for a command that looks at the user's own files, and not at a change."""
     if config:
-        return files.layer(files.read_user_file(), files.read_named_file(config))
+        return _over_the_users(files.read_named_file(config))
     own = files.read_project_file(tree, "in the working tree") if tree else None
-    return files.layer(files.read_user_file(), own and files.as_policy(own))
+    return _over_the_users(own and files.as_policy(own))
+
+
+def _over_the_users(chosen: SettingsFile | None) -> Settings:
+    return files.layer(*(_with_known_rules(file) for file in (files.read_user_file(), chosen) if file))
+
+
+def _as_policy(file: SettingsFile) -> SettingsFile:
+    return _with_known_rules(files.as_policy(file))
+
+
+def _with_known_rules(file: SettingsFile) -> SettingsFile:
+    for name in file.table.get("rules", ()):
+        from reviewlab.reviewers.builtin.catalogue import rule_named
+
+        try:
+            rule_named(name)
+        except ReviewlabError as error:
+            raise ReviewlabError(f"{file.origin}: {error.cause}", error.remedy) from error
+    return file
 
 
 def _base_policy(base: Tree) -> SettingsFile | None:
     try:
         policy = files.read_project_file(base, "of the base revision")
-        return policy and files.as_policy(policy)
+        return policy and _as_policy(policy)
     except ReviewlabError as error:
         remedy = f"{error.remedy} Until that is on the base, name a right file with --config."
         raise ReviewlabError(error.cause, remedy.strip()) from error
@@ -112,7 +131,7 @@ def _policy_change(change: Change, project: Project) -> str:
         if (new.table if new else {}) == _table(project.base):
             return ""
         if new:
-            files.as_policy(new)
+            _as_policy(new)
     except ReviewlabError as error:
         return f"the change breaks the review policy ({error})"
     return f"the change alters the review policy in {touched[0].path}"

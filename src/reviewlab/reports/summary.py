@@ -7,6 +7,7 @@ from reviewlab.core.finding import Evidence, Finding
 from reviewlab.core.review import Review
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
+from reviewlab.engine.listing import some
 
 _MAX_NAMED = 8
 _RULES_ONLY = (
@@ -49,8 +50,7 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             if outcome.coverage == coverage and outcome.reason:
                 by_reason[outcome.reason].append(outcome.file.path)
         for reason, paths in by_reason.items():
-            more = f" and {len(paths) - _MAX_NAMED:,} more" if len(paths) > _MAX_NAMED else ""
-            yield label, f"{', '.join(paths[:_MAX_NAMED])}{more} ({reason})"
+            yield label, f"{some(paths, _MAX_NAMED)} ({reason})"
     yield from _withheld(review)
     if review.usage != Usage():
         yield "Used", f"{spending(review.usage)}, {review.seconds:.1f} s"

@@ -43,15 +43,14 @@ def read_named_file(path: Path) -> SettingsFile:
     if len(data) > MAX_FILE_BYTES:
         raise ReviewlabError(f"{path} is too large to be a settings file", "Check its path.")
     table = parse_toml(decode(data), str(path))
-    nested = path.name == PYPROJECT or "tool" in table
-    return _checked(SettingsFile(str(path), _tool_table(table) if nested else table))
+    return _checked(SettingsFile(str(path), _tool_table(table) if path.name == PYPROJECT else _unwrapped(table)))
 
 
 def read_project_file(tree: Tree, where: str) -> SettingsFile | None:
     """The policy in a tree, unchecked. `reviewlab.toml` takes the place of `[tool.reviewlab]`."""
     if (text := tree.read(OWN_FILE)) is not None:
         table = parse_toml(text, f"{OWN_FILE} {where}")
-        return SettingsFile(f"{OWN_FILE} {where}", _tool_table(table) if "tool" in table else table)
+        return SettingsFile(f"{OWN_FILE} {where}", _unwrapped(table))
     if "reviewlab" in (text := tree.read(PYPROJECT) or "") and (
         table := _tool_table(parse_toml(text, f"{PYPROJECT} {where}"))
     ):
@@ -92,6 +91,13 @@ def parse_toml(text: str, origin: str) -> dict[str, Any]:
 def _tool_table(table: dict[str, Any]) -> dict[str, Any]:
     own = tools.get("reviewlab") if isinstance(tools := table.get("tool"), dict) else None
     return own if isinstance(own, dict) else {}
+
+
+def _unwrapped(table: dict[str, Any]) -> dict[str, Any]:
+    """Settings may be pasted from a pyproject.toml with their heading, but none may be passed over because of it."""
+    has_own_keys = any(field.name.replace("_", "-") in table for field in fields(Settings))
+    is_wrapped = isinstance(tools := table.get("tool"), dict) and isinstance(tools.get("reviewlab"), dict)
+    return _tool_table(table) if is_wrapped and not has_own_keys else table
 
 
 def _checked(file: SettingsFile) -> SettingsFile:

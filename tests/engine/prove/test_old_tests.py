@@ -159,7 +159,7 @@ def test_no_case_of_a_test_that_tosses_a_coin_is_counted(repo):
     repo.write({"stats.py": STATS + "# A comment.\n"})
     proven = prove(repo)
     assert verdicts(proven) == []
-    assert "a rerun gave another result" in proven.notes[1]
+    assert "a rerun gave another result" in proven.notes[-1]
 
 
 @pytest.mark.parametrize("code", [{}, {"stats.py": STATS + "# A comment.\n"}])

@@ -8,7 +8,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.engine.fixes.drafts import Edit, edited
 from reviewlab.engine.fixes.source import Refusal
-from reviewlab.engine.prove.regressions import some
+from reviewlab.engine.listing import some
 from reviewlab.engine.prove.results import has_failed, has_passed, passed, result_of
 from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
 from reviewlab.reviewers.builtin.reviewer import BuiltinReviewer

@@ -9,10 +9,11 @@ from functools import cached_property
 from reviewlab.builds import TestResult
 from reviewlab.core.change import Change
 from reviewlab.core.project import Project
+from reviewlab.engine.listing import some
 from reviewlab.engine.prove.moves import Moves
 from reviewlab.engine.prove.outlines import function_text, outline
 from reviewlab.engine.prove.parameters import drops_cases
-from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, changed_selection, some
+from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, changed_selection
 from reviewlab.engine.prove.results import family, frames, function_name, has_failed, has_passed, passed
 from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
 from reviewlab.engine.prove.salvage import Salvaged, run_salvaging

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint, reaches
 from reviewlab.core.project import Tree
+from reviewlab.engine.listing import some
 from reviewlab.engine.prove.blame import Block, Clues, likeliest
 from reviewlab.engine.prove.fates import Fate
 from reviewlab.engine.prove.outlines import function_text
-from reviewlab.engine.prove.regressions import Regression, some
+from reviewlab.engine.prove.regressions import Regression
 from reviewlab.engine.prove.results import essence, family, frames, function_name
 
 REVIEWER = "tests"

@@ -12,12 +12,13 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import finished
+from reviewlab.engine.listing import some
 from reviewlab.engine.prove.blame import blocks_of
 from reviewlab.engine.prove.edited_tests import broken_by_edits
 from reviewlab.engine.prove.fates import Fate, fates_of, run_own_tests
 from reviewlab.engine.prove.findings import causes_of, finding_that_fits, new_finding, with_proof
 from reviewlab.engine.prove.moves import Moves
-from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, compare, run_baseline, some
+from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, compare, run_baseline
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.prove.stage import Proven

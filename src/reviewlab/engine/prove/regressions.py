@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from reviewlab.builds import RunStatus, TestResult, TestRun
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count
+from reviewlab.engine.listing import some
 from reviewlab.engine.prove.moves import Moves
 from reviewlab.engine.prove.outlines import outline
 from reviewlab.engine.prove.results import family, has_failed, has_passed, passed
@@ -14,7 +15,6 @@ from reviewlab.engine.prove.salvage import Salvaged, run_salvaging
 
 _MAX_RERUNS = 3
 _SECONDS_FOR_RERUNS = 10  # One rerun is always made. More are only worth it while they are quick.
-_MAX_NAMED = 3
 _MAX_QUOTED = 200
 
 
@@ -205,8 +205,3 @@ def _sort_out(runs: Mapping[TestResult, _Runs], first: Salvaged, comparison: Com
             "find what skips, deselects or stops them"
         )
     return regressions
-
-
-def some(names: Sequence[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more:,} more" if more > 0 else "")
