@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
-WORKERS: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N", "help": "Builds at once.  [default: 1]"}
 
 _TOKEN_VARIABLES = ("GITHUB_AUTH_TOKEN_CRAB", "GITHUB_TOKEN")
 _RATE_LIMIT_PATIENCE = 7200
@@ -23,6 +22,9 @@ clones_option = click.option(
     "-r", "--repos", "clones", type=FOLDER, default="results", show_default=True, help="For the clones."
 )
 retry_option = click.option("--retry-failed", is_flag=True, help="Try again those that failed on an earlier run.")
+workers_option = click.option(
+    "--workers", "--max-workers", "workers", type=click.IntRange(1), metavar="N", help="Builds at once.  [default: 1]"
+)
 ray_option = click.option("--ray", metavar="ADDRESS", help="Build on this Ray cluster.")
 format_option = click.option(
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the closing count."

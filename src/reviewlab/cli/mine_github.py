@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @click.option("--no-build", is_flag=True, help="Run none of the code. Coverage is then unknown.")
 @flags.retry_option
 @flags.format_option
-@click.option("--workers", "--max-workers", "workers", **flags.WORKERS)
+@flags.workers_option
 @flags.ray_option
 @build_flags
 def command(csv_file: Path, output: Path, clones: Path, archives: Path, cache: Path | None, **given: Any) -> None:

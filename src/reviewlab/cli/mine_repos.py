@@ -19,7 +19,7 @@ from reviewlab.cli.output import show, tell
 @flags.retry_option
 @click.option("--refresh", is_flag=True, help="Fetch each one's newest commit, and judge it again.")
 @flags.format_option
-@click.option("--workers", **flags.WORKERS)
+@flags.workers_option
 @flags.ray_option
 @build_flags
 def command(csv_file: Path, output: Path, clones: Path, retry_failed: bool, refresh: bool, **given: Any) -> None:
