@@ -50,7 +50,7 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             if outcome.coverage == coverage and outcome.reason:
                 by_reason[outcome.reason].append(outcome.file.path)
         for reason, paths in by_reason.items():
-            yield label, f"{some(paths, _MAX_NAMED)} ({reason})"
+            yield label, f"{some(paths, _MAX_NAMED)} ({_said_once(reason, review)})"
     yield from _withheld(review)
     if review.usage != Usage():
         yield "Used", f"{spending(review.usage)}, {review.seconds:.1f} s"
@@ -60,6 +60,13 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
     has_model = any(name.partition(":")[0] not in ("builtin", "sarif") for name in review.reviewers)
     if review.decision == "approve" and not has_model:
         yield "Note", _RULES_ONLY
+
+
+def _said_once(cause: str, review: Review) -> str:
+    """A model's failure is both a file's cause and a reason for the decision."""
+    for reason in review.reasons:
+        cause = cause.replace(reason, "see the decision")
+    return cause
 
 
 def spending(usage: Usage) -> str:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from reviewlab.core.finding import Fix, Proof
+from reviewlab.core.finding import Evidence, Fix, Proof
 from reviewlab.core.review import Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.fixes.offer import apply_offer, offer_fixes
@@ -31,11 +31,11 @@ main()
 """
 
 
-def reviewed(repo, *fixes, path="app.py", proof=None):
+def reviewed(repo, *fixes, path="app.py", **fields):
     """Remembers a review with a finding for each line, original and replacement. Fingerprints are 1111..., 2222..."""
     findings = tuple(
         finding(
-            line, path=path, proof=proof, fingerprint=str(number) * 16, fix=Fix(line, line + old.count("\n"), old, new)
+            line, path=path, fingerprint=str(number) * 16, fix=Fix(line, line + old.count("\n"), old, new), **fields
         )
         for number, (line, old, new) in enumerate(fixes, 1)
     )
@@ -116,6 +116,14 @@ def test_an_identical_line_in_another_function_is_left_alone(repo, line, now):
     repo.write({"app.py": now})
     offer = offer_fixes(repo.root, (), RunRequest())
     assert offer.drafts == [] and "may only look the same" in offer.refused[0][1]
+
+
+@pytest.mark.parametrize(("name", "offered"), [("api", 1), ("local", 0)])
+def test_a_part_of_a_long_function_is_known_by_its_note(repo, name, offered):
+    repo.commit({"app.py": "def api(url):\n" + "    step()\n" * 90 + f"{FETCH}\n"})
+    part = Evidence(f"part of the body of `{name}`", "app.py", 91, 92, f"    step()\n{FETCH}")
+    reviewed(repo, (92, FETCH, "    return get(url)"), evidence=(part,))
+    assert len(offer_fixes(repo.root, (), RunRequest()).drafts) == offered
 
 
 def test_uncommitted_lines_are_followed_when_they_move(repo):

@@ -57,11 +57,13 @@ def _was_reworded(edit: Edit, fix: Fix, origins: dict[int, int]) -> bool:
 def _is_in_another_function(edit: Edit, fix: Fix) -> bool:
     """A model's finding carries the function that it stood in."""
     bodies = [
-        each.text
+        each
         for each in edit.finding.evidence
         if each.path == edit.source.path and (each.start_line or 0) < fix.start_line <= (each.end_line or 0)
     ]
-    known = set(re.findall(r"(\w+) *[(<\[=:]", "\n".join(bodies)))
+    known = {name for each in bodies for name in re.findall(r"(\w+) *[(<\[=:]", each.text)}
+    # A part of a long function lacks its header, so only the note names it.
+    known |= {name for each in bodies for name in re.findall(r"(\w+)`", each.note)}
     holders = around(edit.source.path, decode(edit.source.data), edit.span.start + 1)
     names = {each.name for each in holders if each.kind == "function" and each.name}
     return bool(known and names) and names.isdisjoint(known)
