@@ -9,16 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli import bench_retrieval, bench_score
-from reviewlab.cli.bench_flags import (
-    FILE,
-    FOLDER,
-    NEW_FILE,
-    fresh_path,
-    present,
-    running_flags,
-    showing_flags,
-    take_run,
-)
+from reviewlab.cli.bench_flags import fresh_path, present, running_flags, showing_flags, take_run
+from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER
 from reviewlab.cli.output import complain, tell
 from reviewlab.core.errors import ReviewlabError
 
@@ -45,7 +37,7 @@ command.add_command(bench_score.command)
 @command.command("run", short_help="Run a panel on cases, or score another tool's results.")
 @running_flags
 @click.option("--saved", type=click.Path(exists=True, path_type=Path), help="Score this saved SARIF or JSON instead.")
-@click.option("-o", "--output", "out", type=NEW_FILE, help="The run file to write, or to resume.")
+@click.option("-o", "--output", "out", type=FILE, help="The run file to write, or to resume.")
 @_calibration_flag
 @showing_flags
 def run(
@@ -69,7 +61,7 @@ def run(
 
 
 @command.command("report", short_help="Score a run again, with no new calls.")
-@click.argument("run_file", type=FILE)
+@click.argument("run_file", type=EXISTING_FILE)
 @_calibration_flag
 @showing_flags
 def rescore(run_file: Path, save_calibration: bool, form: str, report: Path | None) -> int:
@@ -78,8 +70,8 @@ def rescore(run_file: Path, save_calibration: bool, form: str, report: Path | No
 
 
 @command.command("compare", short_help="Give the paired differences between runs.")
-@click.argument("first", type=FILE)
-@click.argument("others", type=FILE, nargs=-1, required=True)
+@click.argument("first", type=EXISTING_FILE)
+@click.argument("others", type=EXISTING_FILE, nargs=-1, required=True)
 @showing_flags
 def compare(first: Path, others: tuple[Path, ...], form: str, report: Path | None) -> None:
     """Compare each of the run files OTHERS with FIRST, on the cases that both have answered."""

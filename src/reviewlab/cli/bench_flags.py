@@ -2,14 +2,13 @@
 
 import os
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.options import FOLDER, POSITIVE, Command, Names, config_option, format_option, with_flags
 from reviewlab.cli.output import screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.finding import SEVERITIES, Category
@@ -20,12 +19,6 @@ if TYPE_CHECKING:
     from reviewlab.bench.rendering import Summary
     from reviewlab.bench.running import Runner
     from reviewlab.engine.pipeline import Options
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 class _Cases(click.Path):
@@ -38,25 +31,24 @@ class _Cases(click.Path):
         return super().convert(JAVA_HUNKS if is_bundled else value, param, ctx)
 
 
-def running_flags(command: _Command) -> _Command:
-    option, positive = click.option, click.IntRange(min=1)
+def running_flags(command: Command) -> Command:
+    option = click.option
     flags = (
         click.argument("cases", type=_Cases(exists=True, dir_okay=False, path_type=Path), required=False),
         option("--with", "panel", type=Names(), help="The whole panel, such as builtin,claude.  [default: builtin]"),
         option("--category", type=click.Choice(get_args(Category)), help="Only cases with such a label, and twins."),
         option("--split", metavar="NAME", help="Only the cases of this split."),
-        option("--max-cases", type=positive, metavar="N", help="A sample of N cases, the same each time."),
+        option("--max-cases", type=POSITIVE, metavar="N", help="A sample of N cases, the same each time."),
         option("--require-success", is_flag=True, help="Stop at a failed case, and exit 3 unless all are scored."),
         option("--preflight-timeout", type=click.FloatRange(0, 3600, min_open=True), default=90, metavar="SECONDS",
                help="Time for each model's trial call.  [default: 90]"),
-        option("--workers", type=positive, metavar="N", help="Cases at once.  [default: all cores]"),
+        option("--workers", type=POSITIVE, metavar="N", help="Cases at once.  [default: all cores]"),
         option("--ray", metavar="ADDRESS", help="Run on this Ray cluster."),
         option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]"),
         config_option,
         panel_flags,
     )  # fmt: skip
-    for flag in reversed(flags):
-        command = flag(command)
+    command = with_flags(command, *flags)
     helps = {
         "max_cost": "Spend no more on the whole run.",
         "max_tokens": "Tokens read and written, for each case.",
@@ -67,10 +59,9 @@ def running_flags(command: _Command) -> _Command:
     return command
 
 
-def showing_flags(command: _Command) -> _Command:
-    forms = click.Choice(["text", "json", "markdown"])
+def showing_flags(command: Command) -> Command:
     command = click.option("--report", type=FOLDER, help="Also write Markdown, plots and JSON to this folder.")(command)
-    return click.option("--format", "form", type=forms, default="text", help="The form of the results.")(command)
+    return format_option("markdown")(command)
 
 
 def take_run(given: dict[str, Any]) -> tuple["Runner", "Options"]:

@@ -9,6 +9,7 @@ import click
 from reviewlab.bench.retrieval import MIN_QUERIES, Lead, Measurement, measure
 from reviewlab.cases.clones import open_clone
 from reviewlab.cli.cases_flags import repo_argument, revision_option
+from reviewlab.cli.options import POSITIVE, format_option
 from reviewlab.cli.output import show, tell
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.recording import recorded
@@ -19,9 +20,9 @@ SCHEMA = 1
 
 @click.command("retrieval", short_help="Measure the evidence search on a repository's history.")
 @repo_argument
-@click.option("--max-cases", type=click.IntRange(1), default=300, metavar="N", help="Ask N queries.  [default: 300]")
+@click.option("--max-cases", type=POSITIVE, default=300, metavar="N", help="Ask N queries.  [default: 300]")
 @revision_option
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the results.")
+@format_option()
 def command(repo: Path, max_cases: int, revision: str, form: str) -> None:
     """Search for each recent commit's subject in the tree before it, and see where the files that it edited rank.
 

@@ -10,10 +10,10 @@ import click
 from reviewlab.cli.bench_flags import fresh_path
 from reviewlab.cli.build_flags import build_flags, yard_for
 from reviewlab.cli.cases_flags import resumable
-from reviewlab.cli.options import Names
+from reviewlab.cli.options import POSITIVE, Names, format_option
 from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.cli.prove_options import run_request
+from reviewlab.cli.prove_flags import run_request
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 
@@ -38,9 +38,9 @@ _TASKS: "dict[str, Task]" = {
 @click.option("--with", "panel", type=Names(), help="Have these reviewers, or one model, make the submission.")
 @click.option("--save", type=_PATH, metavar="FILE", help="Where to write the submission that they make.")
 @click.option("-o", "--output", type=_PATH, metavar="FILE", help="Also write the results here, as JSON.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the results.")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Tasks at once.  [default: all cores]")
-@click.option("--max-cases", type=click.IntRange(1), metavar="N", help="Score only the first N tasks.")
+@format_option()
+@click.option("--workers", type=POSITIVE, metavar="N", help="Tasks at once.  [default: all cores]")
+@click.option("--max-cases", type=POSITIVE, metavar="N", help="Score only the first N tasks.")
 @click.option("--test-command", metavar="COMMAND", help="Run the tests this way, with what you have installed.")
 @build_flags
 @panel_flags

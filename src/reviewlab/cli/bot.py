@@ -10,7 +10,7 @@ from reviewlab.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.cli.prove_options import test_flags
+from reviewlab.cli.prove_flags import test_flags
 from reviewlab.cli.review import EXIT_CODES
 from reviewlab.core.finding import SEVERITIES
 from reviewlab.engine.pipeline import Options

@@ -1,35 +1,31 @@
 """How `mine repos`, `mine github` and `bench score` build a project."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.options import config_option
+from reviewlab.cli.options import POSITIVE, Command, config_option, with_flags
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
 
 if TYPE_CHECKING:
     from reviewlab.mining.github.yard import Yard
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _HOUR = 3600
 
 
-def build_flags(command: _Command) -> _Command:
-    option, seconds = click.option, click.IntRange(1)
+def build_flags(command: Command) -> Command:
+    option = click.option
     flags = (
-        option("--build-timeout", type=seconds, metavar="SECONDS", help=f"For each build step.  [default: {_HOUR}]"),
+        option("--build-timeout", type=POSITIVE, metavar="SECONDS", help=f"For each build step.  [default: {_HOUR}]"),
         option("--docker", is_flag=True, help="Build in the images reviewlab-maven and reviewlab-gradle."),
         option("--no-wrapper", is_flag=True, help="Use the installed Maven or Gradle, never the project's wrapper."),
         option("--no-sandbox", is_flag=True, help="Build with no isolation. Only for code you trust."),
         config_option,
     )
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
+    return with_flags(command, *flags)
 
 
 def yard_for(given: dict[str, Any]) -> "Yard":

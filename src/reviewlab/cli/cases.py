@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from reviewlab.cli import cases_curate, cases_export, cases_import, cases_twins
+from reviewlab.cli.options import FOLDER, format_option
 from reviewlab.cli.output import show, tell
 from reviewlab.core.text import count
 
@@ -23,7 +24,7 @@ for _module in (cases_curate, cases_export, cases_import, cases_twins):
 @command.command("show", short_help="Show one case or debugging task, or list them.")
 @_file
 @click.argument("id_", metavar="[ID]", required=False)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the result.")
+@format_option()
 def show_command(file: Path, id_: str | None, form: str) -> None:
     """Show the case or debugging task in FILE whose id is or begins with ID. With no ID, check and list them all."""
     from reviewlab.cases import display
@@ -42,7 +43,7 @@ def show_command(file: Path, id_: str | None, form: str) -> None:
 
 @command.command("unpack", short_help="Write cases as plain files, for another tool to review.")
 @_file
-@click.option("-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="A new folder.")
+@click.option("-o", "--output", required=True, type=FOLDER, help="A new folder.")
 def unpack_command(file: Path, output: Path) -> None:
     """Write each case in FILE as a folder ID, with its code after the change, and as ID.diff. No label is written.
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from reviewlab.cli.cases_curate import dataset_argument
+from reviewlab.cli.options import EXISTING_FOLDER
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line
@@ -23,7 +24,7 @@ _TYPES = ("full", "comment_gen", "code_refinement", "webapp", "paraphrases", "ca
 )  # fmt: skip
 @click.option("--references", is_flag=True, help="Write a task's right answers, in place of its inputs.")
 @click.option(
-    "-a", "--archives", type=click.Path(exists=True, file_okay=False, path_type=Path), metavar="FOLDER",
+    "-a", "--archives", type=EXISTING_FOLDER, metavar="FOLDER",
     help="The archives that `mine github` wrote: a ZIP's context, and the revised code.",
 )  # fmt: skip
 @click.option(

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import click
 
+from reviewlab.cli.options import EXISTING_FOLDER
 from reviewlab.cli.output import tell
-from reviewlab.cli.prove_options import run_request
+from reviewlab.cli.prove_flags import run_request
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.request import RunRequest
-
-EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 repo_argument = click.argument("repo", type=EXISTING_FOLDER, default=".")
 revision_option = click.option(

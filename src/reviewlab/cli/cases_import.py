@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from reviewlab.cli.cases_flags import EXISTING_FOLDER, output_option
+from reviewlab.cli.cases_flags import output_option
+from reviewlab.cli.options import EXISTING_FOLDER
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count

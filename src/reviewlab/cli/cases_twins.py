@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.cases_flags import output_option, repo_argument, resumable, revision_option, tests_asked_for
-from reviewlab.cli.options import config_option
+from reviewlab.cli.options import POSITIVE, config_option
 from reviewlab.cli.output import tell
-from reviewlab.cli.prove_options import test_flags
+from reviewlab.cli.prove_flags import test_flags
 from reviewlab.core.text import count
 
 
@@ -15,7 +15,7 @@ from reviewlab.core.text import count
 @repo_argument
 @output_option
 @click.option("--max-cases", type=click.IntRange(2), default=200, metavar="N", help="Two to a pair.  [default: 200]")
-@click.option("--per-commit", type=click.IntRange(1), default=3, metavar="N", help="Pairs a commit.  [default: 3]")
+@click.option("--per-commit", type=POSITIVE, default=3, metavar="N", help="Pairs a commit.  [default: 3]")
 @click.option("--seed", type=int, default=0, metavar="N", help="Chooses the bugs and the ids.  [default: 0]")
 @revision_option
 @test_flags

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from reviewlab.cli import BAD_INPUT
-from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.options import Names, config_option, format_option
 from reviewlab.cli.output import screen, show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import map_texts, mask_secrets
@@ -30,14 +30,12 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
     help="For each such call.  [default: 90]",
 )
 @click.option("--defaults", is_flag=True, help="Print the default settings, each explained, and check nothing.")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
-def command(
-    config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: float, defaults: bool, format_name: str
-) -> int:
+@format_option()
+def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: float, defaults: bool, form: str) -> int:
     """Check the settings, git, the parsers, the sandbox and the models. Exits with 2 on any error."""
     if panel and not smoke:
         raise ReviewlabError("--with names the models for --smoke to call", "Add --smoke, which may cost money.")
-    if defaults and format_name == "json":
+    if defaults and form == "json":
         raise ReviewlabError("--defaults prints a settings file, which is TOML", "Leave out --format.")
     if defaults:
         show(files("reviewlab.settings").joinpath("default.toml").read_text(encoding="utf-8"))
@@ -49,9 +47,9 @@ def command(
     checks = []
     for check in check_everything(Path.cwd(), config, panel if smoke else None, timeout):
         checks.append(map_texts(check._asdict(), mask_secrets))
-        if format_name == "text":
+        if form == "text":
             show(_as_text(**checks[-1]))
-    if format_name == "json":
+    if form == "json":
         show(json.dumps({"schema": SCHEMA, "checks": checks}, indent=2) + "\n")
     return BAD_INPUT if any(check["status"] == "error" for check in checks) else 0
 

@@ -10,17 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli import env_package
-from reviewlab.cli.env_flags import (
-    NEW_FILE,
-    POSITIVE,
-    agent_flags,
-    arena_flags,
-    named_tasks,
-    progress,
-    take_agents,
-    take_arena,
-    take_tasks,
-)
+from reviewlab.cli.env_flags import agent_flags, arena_flags, named_tasks, progress, take_agents, take_arena, take_tasks
+from reviewlab.cli.options import FILE, POSITIVE
 from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
@@ -99,7 +90,7 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
 @click.option("--agent", default="q-learning", metavar="NAME", help="The agent to train.  [default: q-learning]")
 @click.option("--episodes", type=POSITIVE, default=1500, metavar="N", help="How many in all.  [default: 1500]")
 @click.option("--resume", is_flag=True, help="Go on from the checkpoint, with its own seed.")
-@click.option("--plot", type=NEW_FILE, help="The learning curve's picture.  [default: a PNG beside the checkpoint]")
+@click.option("--plot", type=FILE, help="The learning curve's picture.  [default: a PNG beside the checkpoint]")
 @arena_flags
 def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int, form: str, **given: Any) -> None:
     """Train Q-learning over macro actions: on the train split, unless --task names tasks or --split another."""

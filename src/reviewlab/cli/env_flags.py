@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.options import Names
+from reviewlab.cli.options import EXISTING_FILE, FILE, POSITIVE, Command, Names, format_option, with_flags
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
@@ -18,50 +18,40 @@ if TYPE_CHECKING:
     from reviewlab.agents.agent import Agent
     from reviewlab.agents.arena import Arena
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-POSITIVE = click.IntRange(min=1)
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
 _LINES_OF_PROGRESS = 10
 
 
-def _adding(command: _Command, *flags: Callable[[_Command], _Command]) -> _Command:
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
-
-
-def arena_flags(command: _Command) -> _Command:
+def arena_flags(command: Command) -> Command:
     option = click.option
-    return _adding(
+    return with_flags(
         command,
         option("--env", type=click.Choice(list(_TASK_FILES)), help="The environment.  [default: review]"),
         option("--task", type=Names(), metavar="ID,...|all", help="These tasks alone, or all of them."),
         option("--split", metavar="NAME", help="The tasks of this split."),
-        option("--cases", type=_FILE, help="Review these cases, not the bundled ones."),
-        option("--debug-tasks", type=_FILE, help="Debug these tasks, not the bundled ones."),
-        option("--checkpoint", type=NEW_FILE, help="The learner's table.  [default: in the data folder]"),
+        option("--cases", type=EXISTING_FILE, help="Review these cases, not the bundled ones."),
+        option("--debug-tasks", type=EXISTING_FILE, help="Debug these tasks, not the bundled ones."),
+        option("--checkpoint", type=FILE, help="The learner's table.  [default: in the data folder]"),
         option("--seed", type=int, default=0, help="The same seed gives the same episodes."),
         option("--workers", type=POSITIVE, metavar="N", help="Episodes at once.  [default: all cores]"),
         option("--ray", metavar="ADDRESS", help="Play on this Ray cluster."),
         option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation."),
-        option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of results."),
+        format_option(),
     )  # fmt: skip
 
 
-def agent_flags(command: _Command) -> _Command:
+def agent_flags(command: Command) -> Command:
     option, seconds = click.option, click.FloatRange(0, 86_400, min_open=True)
     agents = "heuristic, q-learning, oracle, blind, your own FILE.py, or a model such as claude or openai:MODEL."
-    return _adding(
+    return with_flags(
         command,
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
-        option("--trajectories", type=NEW_FILE, help="Write every step of every episode here, as JSON Lines."),
+        option("--trajectories", type=FILE, help="Write every step of every episode here, as JSON Lines."),
         option("--timeout", type=seconds, default=300, metavar="SECONDS", help="For a model's step.  [default: 300]"),
         option("--max-cost", type=float, metavar="USD", help="Spend no more on models, in the whole run."),
         option("--max-tokens", type=int, metavar="N", help="The same, in tokens read and written."),
-        option("--config", type=_FILE, help="Take a model's settings from this file."),
+        option("--config", type=EXISTING_FILE, help="Take a model's settings from this file."),
     )
 
 

@@ -6,17 +6,16 @@ from typing import Any
 import click
 
 from reviewlab.cli.env_flags import take_environment
+from reviewlab.cli.options import EXISTING_FILE, FOLDER
 from reviewlab.cli.output import tell
 from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.command("package", short_help="Write a folder that is ready for a Hugging Face Docker Space.")
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", type=FOLDER)
 @click.option("--env", type=click.Choice(ENVIRONMENTS), help="The environment.  [default: review]")
-@click.option("--cases", type=_FILE, help="Package these cases, not the bundled ones.")
-@click.option("--debug-tasks", type=_FILE, help="Package these debugging tasks, not the bundled ones.")
+@click.option("--cases", type=EXISTING_FILE, help="Package these cases, not the bundled ones.")
+@click.option("--debug-tasks", type=EXISTING_FILE, help="Package these debugging tasks, not the bundled ones.")
 @click.option("--manifest-only", is_flag=True, help="Write openenv.yaml alone, over any that is there.")
 def command(folder: Path, manifest_only: bool, **given: Any) -> None:
     """Write an environment to FOLDER with its OpenEnv manifest, client, server and Dockerfile."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.options import POSITIVE, Names, config_option, format_option
 from reviewlab.cli.output import show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line, printable
@@ -24,12 +24,12 @@ SCHEMA = 1
 @click.command("evidence", short_help="Show the code that a query retrieves.")
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--focus", type=Names(tuple(FOCUS_WORDS)), default=(), help=f"Favour any of: {', '.join(FOCUS_WORDS)}.")
-@click.option("--top-k", type=click.IntRange(min=1), default=5, metavar="N", help="How many results.  [default: 5]")
+@click.option("--top-k", type=POSITIVE, default=5, metavar="N", help="How many results.  [default: 5]")
 @click.option("--index", is_flag=True, help="Build the index now; QUERY is then optional.")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+@format_option()
 @config_option
 def command(
-    words: tuple[str, ...], focus: tuple[str, ...], top_k: int, index: bool, format_name: str, config: Path | None
+    words: tuple[str, ...], focus: tuple[str, ...], top_k: int, index: bool, form: str, config: Path | None
 ) -> None:
     """Search the working tree for QUERY, which may hold words, identifiers and file names, and say why each ranked."""
     if not (query := " ".join(words).strip()) and not index:
@@ -44,7 +44,7 @@ def command(
             hits = search(
                 tree, query, top_k=top_k, focus=focus, committed=committed, is_excluded=is_excluded, progress=tell
             )
-    if format_name == "json":
+    if form == "json":
         results = [asdict(hit.evidence) | {"score": hit.score, "reasons": hit.reasons} for hit in hits]
         answer = {"schema": SCHEMA, "query": query or None, "index": size and size._asdict(), "results": results}
         show(printable(json.dumps(answer, indent=2)) + "\n")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.options import config_option
+from reviewlab.cli.options import config_option, format_option
 from reviewlab.cli.output import show, tell
-from reviewlab.cli.prove_options import run_request, test_flags
+from reviewlab.cli.prove_flags import run_request, test_flags
 from reviewlab.core.finding import Finding
 from reviewlab.core.text import count, one_line
 from reviewlab.engine.fixes.offer import Offer, apply_offer, offer_fixes
@@ -20,13 +20,13 @@ from reviewlab.engine.recording import recorded
 @click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
 @click.argument("fingerprints", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the fixes to the working tree.")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
+@format_option()
 @test_flags
 @config_option
 def command(
     fingerprints: tuple[str, ...],
     apply: bool,
-    format_name: str,
+    form: str,
     test_command: str | None,
     no_sandbox: bool,
     config: Path | None,
@@ -42,8 +42,8 @@ def command(
             tell(f"Not offered: {_name(finding, finding.start_line)}: {one_line(reason)}")
         if not offer.drafts:
             tell("No fix can be offered." if offer.refused else "The last review has no fixes.")
-        written = _apply(offer, announce=format_name == "text") if apply else set()
-        if format_name == "json":
+        written = _apply(offer, announce=form == "text") if apply else set()
+        if form == "json":
             show(json.dumps(_as_data(offer, written), indent=2) + "\n")
         elif not apply:
             _show(offer)

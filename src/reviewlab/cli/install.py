@@ -2,12 +2,12 @@
 
 import json
 import shlex
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from reviewlab.cli.options import FOLDER, Command, format_option, with_flags
 from reviewlab.cli.output import show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import one_line
@@ -17,27 +17,24 @@ if TYPE_CHECKING:
     from reviewlab.assistants.installing.plan import Plan
 
 SCHEMA = 1
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def shared_flags(function: Callable[..., Any]) -> Callable[..., Any]:
+def shared_flags(command: Command) -> Command:
     """Those that `uninstall` has too."""
     option = click.option
     flags = (
         click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"])),
         option("--dry-run", is_flag=True, help="Show the diff, and write nothing."),
-        option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form."),
+        format_option(),
     )
-    for flag in reversed(flags):
-        function = flag(function)
-    return function
+    return with_flags(command, *flags)
 
 
 @click.command("install", short_help="Plug reviewlab into a coding assistant, in this project.")
 @shared_flags
 @click.option("--to", "root", type=FOLDER, metavar="DIR", help="Write the files to DIR, in place of the project.")
 @click.option("--command", "program", help="How to run reviewlab, in files that a team shares.  [default: this copy]")
-def command(assistant: str, dry_run: bool, root: Path | None, format_name: str, program: str | None) -> None:
+def command(assistant: str, dry_run: bool, root: Path | None, form: str, program: str | None) -> None:
     """Give the assistant reviewlab's MCP server, a reviewing agent, and a hook that reviews each edit.
 
     Existing settings are kept. `reviewlab uninstall` takes out what this added.
@@ -47,7 +44,7 @@ def command(assistant: str, dry_run: bool, root: Path | None, format_name: str, 
 
     plan = Plan(root or project_here(), assistant)
     plan.install(this_program() if program is None else _words(program))
-    if follow(plan, dry_run, format_name):
+    if follow(plan, dry_run, form):
         layout, where = LAYOUTS[assistant], "here" if plan.root == Path.cwd() else f"in {one_line(str(plan.root))}"
         tell(f"Start {layout.name} {where}, and {layout.consent}.")
     if not root and not checkout_here():
@@ -56,12 +53,12 @@ def command(assistant: str, dry_run: bool, root: Path | None, format_name: str, 
         tell(f"The server will not start without the mcp extra. Install it with: {install_command('mcp')}")
 
 
-def follow(plan: "Plan", dry_run: bool, format_name: str) -> bool:
+def follow(plan: "Plan", dry_run: bool, form: str) -> bool:
     """Whether anything was written."""
     if not dry_run:
         plan.carry_out()
     changes = plan.changes()
-    if format_name == "json":
+    if form == "json":
         files = [{"path": draft.path, "action": draft.action} for draft in changes]
         left = [{"path": each.path, "kind": each.kind} for each in plan.left]
         answer = {"schema": SCHEMA, "root": str(plan.root), "dry_run": dry_run, "files": files, "left": left}

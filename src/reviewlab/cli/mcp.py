@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.options import EXISTING_FOLDER, Names, config_option
 from reviewlab.cli.output import show
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.errors import ReviewlabError
@@ -18,11 +18,11 @@ from reviewlab.storage.extras import require_extra
 if TYPE_CHECKING:
     from reviewlab.assistants.tools.gate import Gate
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-
 
 def _gate_flags(function: Callable[..., Any]) -> Callable[..., Any]:
-    root = click.option("--root", type=_FOLDER, metavar="DIR", help="The project.  [default: the checkout here]")
+    root = click.option(
+        "--root", type=EXISTING_FOLDER, metavar="DIR", help="The project.  [default: the checkout here]"
+    )
     approve = click.option("--approve", type=Names(), multiple=True, help="Let these tools have side effects.")
     return root(approve(config_option(panel_flags(function))))
 

@@ -1,18 +1,16 @@
 """What `mine github` and `mine repos` share: the list, the clones, the client, and the closing count."""
 
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from reviewlab.cli.options import FILE, FOLDER, POSITIVE
 from reviewlab.cli.output import tell
 
 if TYPE_CHECKING:
     from reviewlab.github.client import GitHub
 
-FILE = click.Path(dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 _TOKEN_VARIABLES = ("GITHUB_AUTH_TOKEN_CRAB", "GITHUB_TOKEN")
 _RATE_LIMIT_PATIENCE = 7200
@@ -23,12 +21,9 @@ clones_option = click.option(
 )
 retry_option = click.option("--retry-failed", is_flag=True, help="Try again those that failed on an earlier run.")
 workers_option = click.option(
-    "--workers", "--max-workers", "workers", type=click.IntRange(1), metavar="N", help="Builds at once.  [default: 1]"
+    "--workers", "--max-workers", "workers", type=POSITIVE, metavar="N", help="Builds at once.  [default: 1]"
 )
 ray_option = click.option("--ray", metavar="ADDRESS", help="Build on this Ray cluster.")
-format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", help="The form of the closing count."
-)
 
 
 def workers_for(given: dict[str, Any]) -> dict[str, Any]:

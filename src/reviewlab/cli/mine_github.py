@@ -9,6 +9,7 @@ import click
 from reviewlab.cli import mine_flags as flags
 from reviewlab.cli.build_flags import build_flags, yard_for
 from reviewlab.cli.cases_flags import resumable
+from reviewlab.cli.options import POSITIVE
 from reviewlab.cli.output import complain, show, tell
 from reviewlab.core.text import count
 
@@ -29,10 +30,10 @@ if TYPE_CHECKING:
 @click.option("--only-repo", metavar="OWNER/NAME", help="Take just this one from the list.")
 @click.option("--cache-requests", is_flag=True, help="Reuse GitHub's earlier answers unchecked. They may be stale.")
 @click.option(
-    "--max-comments", type=click.IntRange(1), default=1, show_default=True, metavar="N",
+    "--max-comments", type=POSITIVE, default=1, show_default=True, metavar="N",
     help="Most review comments on a pull request, replies included. The reviewer's first is taken.",
 )  # fmt: skip
-@click.option("--max-cases", type=click.IntRange(1), metavar="N", help="Stop after N more pull requests.")
+@click.option("--max-cases", type=POSITIVE, metavar="N", help="Stop after N more pull requests.")
 @click.option("--include-bots", is_flag=True, help="Take bots' pull requests and comments too.")
 @click.option("--no-build", is_flag=True, help="Run none of the code. Coverage is then unknown.")
 @flags.retry_option

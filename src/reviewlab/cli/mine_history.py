@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.cases_flags import output_option, repo_argument, resumable, revision_option, tests_asked_for
-from reviewlab.cli.options import config_option
+from reviewlab.cli.options import POSITIVE, config_option
 from reviewlab.cli.output import tell
-from reviewlab.cli.prove_options import test_flags
+from reviewlab.cli.prove_flags import test_flags
 from reviewlab.core.text import count
 
 
@@ -16,7 +16,7 @@ from reviewlab.core.text import count
 @repo_argument
 @output_option
 @click.option("--max-cases", type=click.IntRange(2), metavar="N", help="Stop at N cases, half of them faulty.")
-@click.option("--max-commits", "commits", type=click.IntRange(1), metavar="N", help="Read only the newest N commits.")
+@click.option("--max-commits", "commits", type=POSITIVE, metavar="N", help="Read only the newest N commits.")
 @revision_option
 @click.option("--include-blame-only", "with_blame", is_flag=True, help="Add the commits that only git blame accuses.")
 @test_flags

@@ -1,11 +1,20 @@
 """Options that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 from reviewlab.core.errors import suggest
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+POSITIVE = click.IntRange(min=1)
 
 config_option = click.option(
     "--config",
@@ -13,6 +22,18 @@ config_option = click.option(
     metavar="FILE",
     help="Take settings from this file in place of the project's.",
 )
+
+
+def format_option(*more: str) -> Callable[[Command], Command]:
+    forms = click.Choice(["text", "json", *more])
+    return click.option("--format", "form", type=forms, default="text", help="The form of the result.")
+
+
+def with_flags(command: Command, *flags: Callable[[Command], Command]) -> Command:
+    """`--help` lists them in this order."""
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
 
 
 class Names(click.ParamType[tuple[str, ...]]):

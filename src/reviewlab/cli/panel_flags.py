@@ -1,19 +1,16 @@
 """The flags that govern a review by models."""
 
-from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from reviewlab.cli.options import Names
+from reviewlab.cli.options import Command, Names, with_flags
 from reviewlab.cli.output import tell
 from reviewlab.reviewers.model.options import EFFORTS, FOCUSES, PanelOptions
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-
-def panel_flags(command: _Command) -> _Command:
+def panel_flags(command: Command) -> Command:
     usual, option = PanelOptions(), click.option
     flags = (
         option("--focus", type=Names(FOCUSES), default=(), help=f"What models look hardest at: {', '.join(FOCUSES)}."),
@@ -27,9 +24,7 @@ def panel_flags(command: _Command) -> _Command:
         option("--offline", is_flag=True, help="Replay cached replies, and call no model."),
         option("--no-cache", "cache", flag_value=False, default=True, help="Neither use nor keep cached replies."),
     )  # fmt: skip
-    for flag in reversed(flags):
-        command = flag(command)
-    return command
+    return with_flags(command, *flags)
 
 
 def take_panel_options(given: dict[str, Any]) -> PanelOptions:

@@ -11,7 +11,7 @@ from reviewlab.cli import INTERRUPTED
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.cli.prove_options import prove_flags, take_prove_request
+from reviewlab.cli.prove_flags import prove_flags, take_prove_request
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
@@ -34,7 +34,7 @@ _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--diff", metavar="FILE", help="Review a diff; - is standard input.")
 @click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
 @click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
-@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
 @click.option("-o", "--output", type=_FILE, metavar="FILE", help="Write the report here, in place of stdout.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
@@ -50,7 +50,7 @@ def command(
     commit: str | None,
     diff: str | None,
     pr: str | None,
-    format_name: str,
+    form: str,
     output: Path | None,
     estimate: bool,
     timings: bool,
@@ -73,10 +73,10 @@ def command(
     opening = _open_pull(pr, selection) if pr else open_subject(selection)
     if estimate:
         with opening as subject:
-            _deliver(_estimate(subject, options, format_name), output)
+            _deliver(_estimate(subject, options, form), output)
         return 0
     with recorded("reviewlab review", options.config, show_tree=tell if timings else None):
-        return _review(opening, options, format_name, output)
+        return _review(opening, options, form, output)
 
 
 def _open_pull(address: str, selection: Selection) -> AbstractContextManager[Subject]:
@@ -85,13 +85,13 @@ def _open_pull(address: str, selection: Selection) -> AbstractContextManager[Sub
     return open_address(address, selection.folder, selection.paths, tell)
 
 
-def _review(opening: AbstractContextManager[Subject], options: Options, format_name: str, output: Path | None) -> int:
+def _review(opening: AbstractContextManager[Subject], options: Options, form: str, output: Path | None) -> int:
     with opening as subject:
         review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)
     with span("report"):
-        _deliver(report_named(format_name)(review, Screen() if output else screen()), output)
+        _deliver(report_named(form)(review, Screen() if output else screen()), output)
     if output:
         tell(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
     if review.interrupted:
@@ -107,13 +107,13 @@ def _deliver(text: str, output: Path | None) -> None:
         show(text)
 
 
-def _estimate(subject: Subject, options: Options, format_name: str) -> str:
+def _estimate(subject: Subject, options: Options, form: str) -> str:
     import json
 
     from reviewlab.engine.panel.estimate import estimate_review
 
     estimate = estimate_review(subject, options)
-    return (json.dumps(estimate.to_dict(), indent=2) if format_name == "json" else "\n".join(estimate.lines())) + "\n"
+    return (json.dumps(estimate.to_dict(), indent=2) if form == "json" else "\n".join(estimate.lines())) + "\n"
 
 
 def _read(name: str) -> bytes:

@@ -4,21 +4,20 @@ import json
 
 import click
 
+from reviewlab.cli.options import format_option
 from reviewlab.cli.output import screen, show
 from reviewlab.reports import rule_pages
 from reviewlab.reviewers.builtin.catalogue import rule_named
 
-_FORMATS = click.Choice(["text", "json", "markdown"])
-
 
 @click.command("rules", short_help="List the builtin rules, or explain one.")
 @click.argument("name", required=False)
-@click.option("--format", "format_name", type=_FORMATS, default="text", help="The form.")
-def command(name: str | None, format_name: str) -> None:
+@format_option("markdown")
+def command(name: str | None, form: str) -> None:
     """List the builtin rules, or explain the one called NAME, with examples."""
-    if format_name == "json":
+    if form == "json":
         show(json.dumps({"rules": rule_pages.as_data(rule_named(name).name if name else None)}, indent=2) + "\n")
-    elif format_name == "markdown":
+    elif form == "markdown":
         show(rule_pages.as_markdown(rule_named(name)) if name else rule_pages.catalogue_page())
     else:
         show(rule_pages.explanation(rule_named(name), screen()) if name else rule_pages.listing(screen()))

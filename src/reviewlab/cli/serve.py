@@ -1,21 +1,17 @@
 """`reviewlab serve`."""
 
 import gc
-from pathlib import Path
 from typing import Any
 
 import click
 
-from reviewlab.cli.options import Names, config_option
+from reviewlab.cli.options import EXISTING_FILE, EXISTING_FOLDER, POSITIVE, Names, config_option
 from reviewlab.cli.output import tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.envs.registry import ENVIRONMENTS
 from reviewlab.server.options import TOKEN_VARIABLE, ServerOptions
 from reviewlab.storage.extras import require_extra
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_COUNT = click.IntRange(min=1)
 _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 
 
@@ -28,16 +24,16 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--public", is_flag=True, help="A demonstration for anyone: no models and no stored results.")
 @click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="A name that it is reached by.")
 @click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="Another site that may call it.")
-@click.option("--cases", type=_FILE, help="A case file to use as the review tasks.")
-@click.option("--debug-tasks", type=_FILE, help="A file of debugging tasks.")
+@click.option("--cases", type=EXISTING_FILE, help="A case file to use as the review tasks.")
+@click.option("--debug-tasks", type=EXISTING_FILE, help="A file of debugging tasks.")
 @click.option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation.")
 @click.option("--only", type=click.Choice(ENVIRONMENTS), help="Serve just this environment, over OpenEnv, at /.")
-@click.option("--results", type=_FOLDER, help="Show the runs and checkpoints in this folder.")
-@click.option("--max-sessions", type=_COUNT, default=ServerOptions.max_sessions, help="Episodes under way at once.")
+@click.option("--results", type=EXISTING_FOLDER, help="Show the runs and checkpoints in this folder.")
+@click.option("--max-sessions", type=POSITIVE, default=ServerOptions.max_sessions, help="Episodes under way at once.")
 @click.option("--idle-seconds", type=_SECONDS, default=ServerOptions.idle_seconds, help="When a silent session ends.")
-@click.option("--max-uploads", type=_COUNT, default=ServerOptions.max_uploads, help="Uploads kept at once.")
+@click.option("--max-uploads", type=POSITIVE, default=ServerOptions.max_uploads, help="Uploads kept at once.")
 @click.option("--upload-seconds", type=_SECONDS, default=ServerOptions.upload_seconds, help="When an upload expires.")
-@click.option("--max-reviews", type=_COUNT, default=ServerOptions.max_reviews, help="Reviews that run at once.")
+@click.option("--max-reviews", type=POSITIVE, default=ServerOptions.max_reviews, help="Reviews that run at once.")
 @click.option("--with", "reviewers", type=Names(), default="builtin", help="The reviewers that callers may choose.")
 @config_option
 @panel_flags

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from reviewlab.cli.options import FILE, POSITIVE, format_option
 from reviewlab.cli.output import complain, show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
@@ -18,7 +19,7 @@ from reviewlab.tracing.tree import render_tree
 
 SCHEMA = 1
 
-_last_option = click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the latest N traces.")
+_last_option = click.option("--last", type=POSITIVE, metavar="N", help="Only the latest N traces.")
 
 
 @click.group("trace", short_help="Export traces, or push them to a collector.")
@@ -29,18 +30,18 @@ def command() -> None:
 @command.command("export")
 @click.option(
     "--format",
-    "format_name",
+    "form",
     type=click.Choice(["jsonl", "otlp", "text"]),
     default="jsonl",
     help="A span a line, one OTLP JSON request, or trees.  [default: jsonl]",
 )
 @_last_option
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="In place of stdout.")
-def export(format_name: str, last: int | None, output: Path | None) -> None:
+@click.option("-o", "--output", type=FILE, help="In place of stdout.")
+def export(form: str, last: int | None, output: Path | None) -> None:
     """Write the stored traces, oldest first."""
     if not (chosen := _latest(last)):
         tell(f"There are no traces in {trace_folder()}.")
-    parts = _rendered(_readable(chosen), format_name)
+    parts = _rendered(_readable(chosen), form)
     if output is None:
         for part in parts:
             show(part)
@@ -54,8 +55,8 @@ def export(format_name: str, last: int | None, output: Path | None) -> None:
 @click.option("--endpoint", metavar="URL", help="In place of OTEL_EXPORTER_OTLP_ENDPOINT.")
 @_last_option
 @click.option("--again", is_flag=True, help="Also send those that this collector has had.")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The form.")
-def push(endpoint: str | None, last: int | None, again: bool, format_name: str) -> None:
+@format_option()
+def push(endpoint: str | None, last: int | None, again: bool, form: str) -> None:
     """Send a collector the traces that it has not had, as the OTEL_EXPORTER_OTLP_* variables say."""
     from reviewlab.tracing import pushing
     from reviewlab.tracing.collector import Collector
@@ -63,7 +64,7 @@ def push(endpoint: str | None, last: int | None, again: bool, format_name: str) 
     collector = Collector.chosen(endpoint)
     had = set() if again else pushing.already_pushed(collector)
     sent = pushing.push(_readable([each for each in _latest(last) if each.trace_id not in had]), collector)
-    if format_name == "json":
+    if form == "json":
         show(json.dumps({"schema": SCHEMA, "collector": collector.address, "sent": sent}, indent=2) + "\n")
     tell(f"Sent {count(sent, 'trace')} to {collector.address}." if sent else "There are no new traces to send.")
 
@@ -80,12 +81,12 @@ def _readable(chosen: Sequence[Stored]) -> Iterator[list[Span]]:
             complain(f"a trace is left out, since {error.cause}", error.remedy, label="warning")
 
 
-def _rendered(traces: Iterator[list[Span]], format_name: str) -> Iterator[str]:
-    if format_name == "otlp":
+def _rendered(traces: Iterator[list[Span]], form: str) -> Iterator[str]:
+    if form == "otlp":
         yield json.dumps(as_otlp_json(span for spans in traces for span in spans)) + "\n"
         return
     for spans in traces:
-        if format_name == "text":
+        if form == "text":
             began = datetime.fromtimestamp(spans[0].start_ns / 1e9, UTC)
             yield f"{began:%Y-%m-%d %H:%M:%S} UTC, trace {spans[0].trace_id}\n{render_tree(spans)}\n\n"
         else:

@@ -4,19 +4,20 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.install import FOLDER, follow, shared_flags
+from reviewlab.cli.install import follow, shared_flags
+from reviewlab.cli.options import FOLDER
 from reviewlab.cli.output import tell
 
 
 @click.command("uninstall", short_help="Take out what install added.")
 @shared_flags
 @click.option("--from", "root", type=FOLDER, metavar="DIR", help="Where `install --to` put the files.")
-def command(assistant: str, dry_run: bool, root: Path | None, format_name: str) -> None:
+def command(assistant: str, dry_run: bool, root: Path | None, form: str) -> None:
     """Take out of this project what `reviewlab install` added for the assistant. What you have edited since stays."""
     from reviewlab.assistants.installing.plan import Plan, project_here
 
     plan = Plan(root or project_here(), assistant)
     plan.uninstall()
-    follow(plan, dry_run, format_name)
+    follow(plan, dry_run, form)
     if receipt := plan.missing_receipt:
         tell(f"Only what {receipt} records is taken out, and there is no such file.")

@@ -13,7 +13,6 @@ from reviewlab.github.errors import GitHubError, Unavailable
 from reviewlab.github.transport import Transport
 
 JSON = "application/vnd.github+json"
-DIFF = "application/vnd.github.diff"
 RAW = "application/vnd.github.raw"
 
 _PAUSES = (0.5, 1, 2, 4)  # between tries, when GitHub fails or does not answer
@@ -55,7 +54,7 @@ class GitHub:
         return self._read(self._url(path, query), JSON).json()
 
     def download(self, path: str, accept: str, **query: str | int) -> bytes:
-        """In another media type, such as `DIFF` or `RAW`."""
+        """In another media type, such as `RAW`."""
         return self._read(self._url(path, query), accept).body
 
     def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:

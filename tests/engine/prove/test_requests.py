@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewlab.cli.prove_options import take_prove_request
+from reviewlab.cli.prove_flags import take_prove_request
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.settings.files import layer, read_named_file
 from tests.engine.prove.projects import PROJECT, prove

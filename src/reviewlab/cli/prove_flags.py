@@ -1,26 +1,24 @@
 """The flags that let reviewlab run the project's tests."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from reviewlab.cli.options import Command
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.request import RunRequest
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _prove = click.option("--prove", is_flag=True, help="Run tests in a sandbox to prove findings.")
 _test_command = click.option("--test-command", metavar="COMMAND", help="How to run the tests, such as 'pytest -q'.")
 _no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run them with no isolation. Only for code you trust.")
 
 
-def test_flags(command: _Command) -> _Command:
+def test_flags(command: Command) -> Command:
     return _test_command(_no_sandbox(command))
 
 
-def prove_flags(command: _Command) -> _Command:
+def prove_flags(command: Command) -> Command:
     return _prove(test_flags(command))
 
 
