@@ -9,7 +9,7 @@ import click
 from reviewlab.cli import mine_flags as flags
 from reviewlab.cli.build_flags import build_flags, yard_for
 from reviewlab.cli.cases_flags import resumable
-from reviewlab.cli.options import POSITIVE
+from reviewlab.cli.options import FILE, FOLDER, POSITIVE, format_option
 from reviewlab.cli.output import complain, show, tell
 from reviewlab.core.text import count
 
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 @click.command("github", short_help="Mine review triplets from GitHub's pull requests.")
 @flags.list_argument
-@click.option("-o", "--output", type=flags.FILE, default="dataset.json", show_default=True, help="Made, or added to.")
+@click.option("-o", "--output", type=FILE, default="dataset.json", show_default=True, help="Made, or added to.")
 @flags.clones_option
-@click.option("-c", "--cache", type=flags.FILE, help="An earlier dataset, whose pull requests are taken over.")
+@click.option("-c", "--cache", type=FILE, help="An earlier dataset, whose pull requests are taken over.")
 @click.option(
-    "-a", "--archives", "--archive-destination", "archives", type=flags.FOLDER, default="dataset/archives",
+    "-a", "--archives", "--archive-destination", "archives", type=FOLDER, default="dataset/archives",
     show_default=True, help="For the archives.",
 )  # fmt: skip
 @click.option("-s", "--sort-by", metavar="COLUMN", help="Take the repositories in falling order of this column.")
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @click.option("--include-bots", is_flag=True, help="Take bots' pull requests and comments too.")
 @click.option("--no-build", is_flag=True, help="Run none of the code. Coverage is then unknown.")
 @flags.retry_option
-@flags.format_option
+@format_option()
 @flags.workers_option
 @flags.ray_option
 @build_flags

@@ -9,16 +9,17 @@ import click
 from reviewlab.cli import mine_flags as flags
 from reviewlab.cli.build_flags import build_flags, yard_for
 from reviewlab.cli.cases_flags import resumable
+from reviewlab.cli.options import FILE, format_option
 from reviewlab.cli.output import show, tell
 
 
 @click.command("repos", short_help="Find the repositories in a list that build and pass their tests.")
 @flags.list_argument
-@click.option("-o", "--output", type=flags.FILE, default="repos.csv", show_default=True, help="Made, or added to.")
+@click.option("-o", "--output", type=FILE, default="repos.csv", show_default=True, help="Made, or added to.")
 @flags.clones_option
 @flags.retry_option
 @click.option("--refresh", is_flag=True, help="Fetch each one's newest commit, and judge it again.")
-@flags.format_option
+@format_option()
 @flags.workers_option
 @flags.ray_option
 @build_flags
