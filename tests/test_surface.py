@@ -24,7 +24,7 @@ def test_the_docs_name_each_public_module(module):
 def test_examples_import_only_what_is_public():
     programs = [block.code for page in PAGES for block in blocks(page) if block.language == "python"]
     programs += [path.read_text() for path in (ROOT / "examples").glob("*.py")]
-    imports = re.findall(r"^\s*from (reviewlab[\w.]*) import (.+)", "\n".join(programs), re.M)
+    imports = re.findall(r"^\s*from (reviewlab[\w.]*) import ([^#\n]+)", "\n".join(programs), re.M)
     used = {f"python {module}.{name.strip()}" for module, names in imports for name in names.split(",")}
     assert used
     assert sorted(used - pinned()) == []

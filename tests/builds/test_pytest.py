@@ -52,6 +52,8 @@ def test_chosen_tests_run_whatever_the_command_selects():
 def test_a_run_without_results_says_why():
     run = run_project({"conftest.py": "import app", "app.py": "def ("}, PYTEST)
     assert (run.status, run.failed_to_compile) == ("no_report", "main"), run.output_tail
+    noisy = run_project({"conftest.py": "import app", "app.py": "def ("}, f"echo a warning; {PYTEST}")
+    assert noisy.failed_to_compile == "main", noisy.output_tail
     assert run_project({}, "sleep 60", timeout_seconds=0.2).status == "timeout"
 
 

@@ -40,3 +40,13 @@ def is_lock_file(path: str) -> bool:
 
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
+
+
+def closeness(one: str, other: str) -> int:
+    """How many leading folders two paths share."""
+    shared = 0
+    for ours, theirs in zip(one.split("/")[:-1], other.split("/")[:-1], strict=False):
+        if ours != theirs:
+            break
+        shared += 1
+    return shared

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from reviewlab.core.paths import is_test
+from reviewlab.core.paths import closeness, is_test
 from reviewlab.evidence import binding, excerpts
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
 from reviewlab.evidence.leads import Lead, manner
-from reviewlab.evidence.modules import closeness, module_of
+from reviewlab.evidence.modules import module_of
 from reviewlab.evidence.source import Reference, Source
 from reviewlab.evidence.subjects import Subject
 

@@ -55,11 +55,6 @@ def leads_above(imported: Import, importer: str, target: str, paths: Container[s
     return False
 
 
-def closeness(one: str, other: str) -> int:
-    """How many leading folders two paths share."""
-    return posixpath.commonprefix([one, other]).count("/")
-
-
 @lru_cache(maxsize=_REMEMBERED)
 def _as_path(module: str, importer: str) -> str:
     """A relative import gives a path from the root, with a leading slash; any other gives the end of a path."""

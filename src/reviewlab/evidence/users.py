@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from reviewlab.core.paths import is_test
+from reviewlab.core.paths import closeness, is_test
 from reviewlab.evidence import binding, excerpts
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
 from reviewlab.evidence.excerpts import Span
 from reviewlab.evidence.leads import REPEAT, Lead, Role, manner
-from reviewlab.evidence.modules import closeness, family, module_of, share_a_package
+from reviewlab.evidence.modules import family, module_of, share_a_package
 from reviewlab.evidence.source import Reference, Source
 
 # For each role, how many files are read and how many places are kept.

@@ -21,7 +21,7 @@ _DOUBT = 0.5
 _LOGIC = {"comparison": 1, "operator": 0.9, "branch": 1, "bound": 0.8, "opposite": 1.2, "update": 1, "variable": 0.1}
 _WEIGHTS: dict[str, dict[str, float]] = {
     r"^$": _LOGIC | {"default": 0.8, "earlier conversion": 0.3, "guard": 0.05, "recursion": 0.2},
-    r"argument": {"arity": 20, "builtin arity": 3},
+    r"^Type.*argument": {"arity": 20, "builtin arity": 3},
     r"^Recursion": {"recursion": 8, "guard": 3, "bound": 1, "comparison": 1, "operator": 1},
     r"^Index": {"bound": 3, "comparison": 2, "operator": 1, "variable": 0.3, "handler": 0.3, "guard": 1, "branch": 1},
     r"^Key": {"misspelt key": 10, "lookup": 4, "handler": 0.5, "variable": 0.5, "comparison": 1, "branch": 1},

@@ -3,11 +3,12 @@
 import re
 from hashlib import sha256
 from pathlib import Path
-from posixpath import basename, commonprefix, dirname, join, splitext
+from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
 
 from reviewlab.builds.fresh.site import CannotMeasure, Lines, Site
 from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, parse_xml
+from reviewlab.core.paths import closeness
 from reviewlab.core.text import decode
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder
@@ -116,7 +117,7 @@ def _class_folder(site: Site, path: str, package: str) -> str | None:
     def fitness(name: str) -> tuple[int, bool, int]:
         output = name.removesuffix(ending)
         is_alike = ("test" in basename(output).lower()) == site.system.is_test(path)
-        return commonprefix([name, path]).count("/"), is_alike, -len(name)
+        return closeness(name, path), is_alike, -len(name)
 
     named = sorted(name for name in built if name.endswith(ending))
     # A class of this name in another module is not this file's, unless the build sends all its output elsewhere.

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from importlib.resources import files as package_files
 from pathlib import Path
-from posixpath import basename, commonprefix, dirname, join
+from posixpath import basename, dirname, join
 
 from reviewlab.builds.command import program_name
 from reviewlab.builds.junit import ReportedTest
@@ -19,6 +19,7 @@ from reviewlab.builds.python.selection import SETTINGS_FILES, with_old_selection
 from reviewlab.builds.python.version_files import copy_version_files
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, Request
+from reviewlab.core.paths import closeness
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
 _HOOKS = ".reviewlab/pytest"
@@ -50,7 +51,7 @@ class Pytest:
         sizes = Counter(map(dirname, own or tests))
 
         def fitness(folder: str) -> tuple[int, int]:
-            return commonprefix([f"{folder}/", subject]).count("/"), sizes[folder]
+            return closeness(f"{folder}/", subject), sizes[folder]
 
         folder, stem = max(sorted(sizes), key=fitness, default="tests"), "_".join(["test_repro", *words_of(label)])
         return unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
@@ -81,7 +82,7 @@ class Pytest:
 
     def failed_to_compile(self, output: str) -> Code | None:
         """Only a conftest.py that cannot load stops the whole run. The last frame of its trace is at fault."""
-        if not (trace := _CONFTEST_FAILED.match(output.lstrip())):
+        if not (trace := _CONFTEST_FAILED.search(output)):
             return None
         frames = re.findall(r'^(?:E +File ".*?/project/)?(\S+?\.py)(?::\d+: in|", line)', trace[0], re.M)
         return (Code.TEST if self.is_test(frames[-1]) else Code.MAIN) if frames else None
