@@ -1,11 +1,10 @@
-import tomllib
-
 import pytest
 
 from reviewlab.sandbox import SandboxOptions
+from reviewlab.settings.validation import build
 from tests.support.github import FakeGitHub
 from tests.support.java_projects import MAVEN, PRICES, TEST, checking, prices, require
-from tests.support.manual import blocks, read, walk
+from tests.support.manual import read, walk
 from tests.support.sandboxes import sandbox_or_skip
 from tests.support.triplets import Triplets
 
@@ -50,9 +49,7 @@ def test_curating_exporting_and_scoring(tmp_path):
 
 
 def test_the_sandboxs_options_are_as_listed():
-    [example] = blocks("sandbox.md")
-    assert SandboxOptions(**tomllib.loads(example.code)["sandbox"]).memory_mb == 8192
     rows = [line.split("|") for line in read("sandbox.md").splitlines() if line.startswith("| `")]
     listed = {name.split("`")[1]: int(default) for _, name, default, _ in rows}
     assert len(listed) == 5
-    assert SandboxOptions(**listed) == SandboxOptions()
+    assert build(SandboxOptions, listed) == SandboxOptions()

@@ -1,4 +1,4 @@
-"""What holds for every page of the docs: its commands exist, its links lead somewhere, and its examples are run."""
+"""What holds for every page of the docs: its commands and settings exist, its links work, and its examples run."""
 
 import re
 import shlex
@@ -8,6 +8,7 @@ import click
 import pytest
 
 from reviewlab.cli import COMMANDS, reviewlab
+from reviewlab.settings.files import read_named_file
 from tests.support.manual import FENCE, PAGES, blocks, read
 
 pytestmark = pytest.mark.parametrize("page", PAGES)
@@ -44,6 +45,13 @@ def anchors(path):
 def test_commands_and_flags_exist(page):
     wrong = {shlex.join(arguments): words for arguments in commands(page) if (words := unknown_words(arguments))}
     assert wrong == {}
+
+
+def test_settings_are_accepted(page, tmp_path):
+    for block in blocks(page):
+        if block.language == "toml" and "[[pairs]]" not in block.code:  # which makes it a scenario
+            (tmp_path / "example.toml").write_text(block.code)
+            assert read_named_file(tmp_path / "example.toml").table
 
 
 def test_links_lead_somewhere(page):

@@ -212,8 +212,8 @@ def test_a_doctest_that_goes_with_its_function_is_minor(repo):
     [
         ("__import__('pytest').skip()", {}, "did not run on the new code"),
         ("__import__('os')._exit(0)", {}, "wrote no JUnit report"),
-        ("bytes(range(256)) * 2**22", {"memory_mb": 300}, "raise memory_mb"),
-        ("__import__('time').sleep(600)", {"timeout_seconds": 8}, "raise timeout_seconds"),
+        ("bytes(range(256)) * 2**22", {"memory_mb": 300}, "raise memory-mb"),
+        ("__import__('time').sleep(600)", {"timeout_seconds": 8}, "raise timeout-seconds"),
     ],
 )
 def test_what_is_neither_a_pass_nor_a_failure_is_left_to_a_person(repo, fault, limits, told):

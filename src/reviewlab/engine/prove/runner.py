@@ -26,11 +26,11 @@ from reviewlab.settings.schema import Settings
 from reviewlab.tracing import span
 
 _LIMIT_SETTINGS = {
-    RunStatus.TIMEOUT: "timeout_seconds",
-    RunStatus.MEMORY_LIMIT: "memory_mb",
+    RunStatus.TIMEOUT: "timeout-seconds",
+    RunStatus.MEMORY_LIMIT: "memory-mb",
     RunStatus.PROCESS_LIMIT: "processes",
-    RunStatus.DISK_LIMIT: "disk_mb",
-    RunStatus.OUTPUT_LIMIT: "output_mb",
+    RunStatus.DISK_LIMIT: "disk-mb",
+    RunStatus.OUTPUT_LIMIT: "output-mb",
 }
 _MAX_QUOTED = 300
 _WHOLE_COMMAND = "the test command"
