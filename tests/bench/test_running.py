@@ -47,6 +47,14 @@ def test_a_killed_run_asks_only_for_what_it_lacks(live, server, tmp_path):
     assert len(server.calls) == 2  # the preflight and one case
 
 
+def test_a_run_that_lost_its_final_newline_is_whole(live, server, tmp_path):
+    whole = live()
+    (tmp_path / "run").write_bytes((tmp_path / "run").read_bytes().rstrip())
+    server.calls.clear()
+    assert untimed(live()) == untimed(whole) == untimed(results("report", tmp_path / "run"))
+    assert len(server.calls) == 1  # the preflight
+
+
 def test_corrected_labels_are_scored_with_no_new_call(live, server):
     live()
     server.calls.clear()

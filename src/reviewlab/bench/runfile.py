@@ -16,6 +16,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import Block
+from reviewlab.models.loose_json import parse
 
 VERSION = 1
 
@@ -88,7 +89,7 @@ class RunFile:
         self._end = 0
         self._lines: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="line")])
         for number, data in enumerate(file, 1):
-            if number > 1 and not data.endswith(b"\n"):
+            if number > 1 and not data.endswith(b"\n") and parse(data) is None:
                 break  # what a kill cut short
             self._note(None if number > 1 and data.isspace() else self._parse(data, number), len(data))
 
@@ -121,6 +122,9 @@ class RunFile:
                 cause = f"{path} was begun with another value of: {', '.join(changed)}"
                 raise ReviewlabError(cause, "Resume it as it was begun, or give another --output.")
             file.truncate(run._end)
+            file.seek(run._end - 1)
+            if file.read(1) != b"\n":  # an editor or a shell took it off
+                run._end += file.write(b"\n")
             yield run
             os.fsync(file.fileno())
 
