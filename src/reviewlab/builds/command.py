@@ -15,9 +15,9 @@ def to_argv(command: str) -> list[str]:
     try:
         words = shlex.split(command)
     except ValueError as error:
-        raise ReviewlabError(f"Cannot read the test command {command!r}: {error}", "Check its quotes.") from error
+        raise ReviewlabError(f"cannot read the test command {command!r}: {error}", "Check its quotes.") from error
     if not words:
-        raise ReviewlabError("The test command is empty", "Give one such as 'pytest -q' or 'mvn -q test'.")
+        raise ReviewlabError("the test command is empty", "Give one such as 'pytest -q' or 'mvn -q test'.")
     if _ASSIGNMENT.match(words[0]) or _SHELL_SYNTAX.search(_QUOTED.sub("", command)):
         return ["/bin/sh", "-c", command]
     return words

@@ -11,7 +11,7 @@ from reviewlab.cases.files import SCHEMA, as_record, read_either
 from reviewlab.core.case import Case, DebugTask, FileTexts, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.text import count, one_line, printable
 
 _MAX_LISTED_TITLE = 60
@@ -54,14 +54,7 @@ def _summary(item: Case | DebugTask) -> dict[str, Any]:
 
 
 def _as_json(record: dict[str, Any]) -> str:
-    def masked(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: masked(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return list(map(masked, value))
-        return mask_secrets(value) if isinstance(value, str) else value
-
-    return json.dumps(masked(record), indent=2) + "\n"
+    return json.dumps(map_texts(record, mask_secrets), indent=2) + "\n"
 
 
 def _find(path: Path, wanted: str) -> tuple[Case | DebugTask, dict[str, Any]]:

@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 SECONDS_APART = 5
 
+Tell = Callable[[str], None]
 
-def paced(tell: Callable[[str], None]) -> Callable[[str], None]:
+
+def paced(tell: Tell) -> Tell:
     """Passes a message on only if a few seconds have gone by since the last."""
     told = time.monotonic()
 

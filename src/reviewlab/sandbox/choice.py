@@ -67,7 +67,7 @@ def open_sandbox(options: SandboxOptions, *, no_sandbox: bool = False) -> Sandbo
     """
     for folder in _chosen_folders(options):
         if not folder.exists():
-            raise ReviewlabError(f"The sandbox's read-only folder {folder} does not exist", "Correct the setting.")
+            raise ReviewlabError(f"the sandbox's read-only folder {folder} does not exist", "Correct the setting.")
     if no_sandbox:
         return Sandbox(Unconfined(), options)
     return Sandbox(_container(options.image, options.engine) if options.image else _bubblewrap(options), options)
@@ -79,10 +79,10 @@ def _chosen_folders(options: SandboxOptions) -> list[Path]:
 
 def _bubblewrap(options: SandboxOptions) -> Backend:
     if sys.platform != "linux":
-        raise ReviewlabError("This system has no built-in sandbox", f"Either {_OTHER_WAYS}")
+        raise ReviewlabError("this system has no built-in sandbox", f"Either {_OTHER_WAYS}")
     if not (program := shutil.which("bwrap")):
         remedy = f"Install bubblewrap (`apt install bubblewrap` or `dnf install bubblewrap`), {_OTHER_WAYS}"
-        raise ReviewlabError("There is no sandbox to run reviewed code in", remedy)
+        raise ReviewlabError("there is no sandbox to run reviewed code in", remedy)
     try:
         backend = Bubblewrap(Path(program))
         with scratch_folder() as scratch:
@@ -101,7 +101,7 @@ def _container(image: str, engine: str | None) -> Backend:
     names = (engine,) if engine else ENGINES
     programs = [Path(program) for name in names if (program := shutil.which(name))]
     if not programs:
-        raise ReviewlabError(f"There is no container engine to run {image}", f"Install {' or '.join(names)}.")
+        raise ReviewlabError(f"there is no container engine to run {image}", f"Install {' or '.join(names)}.")
     if working := next((program for program in programs if _has_image(program, image)), None):
         return Container(working, image)
     name = programs[0].name

@@ -25,8 +25,8 @@ class SandboxOptions:
     def __post_init__(self) -> None:
         for name in ("timeout_seconds", "memory_mb", "processes", "disk_mb", "output_mb"):
             if not (value := getattr(self, name)) > 0:
-                raise ReviewlabError(f"The sandbox's {name.replace('_', '-')} is {value}", "Give a number above zero.")
+                raise ReviewlabError(f"the sandbox's {name.replace('_', '-')} is {value}", "Give a number above zero.")
         if self.engine is not None and self.engine not in ENGINES:
-            raise ReviewlabError(f"Unknown container engine {self.engine!r}", suggest(self.engine, ENGINES))
+            raise ReviewlabError(f"unknown container engine {self.engine!r}", suggest(self.engine, ENGINES))
         if self.image is not None and not self.image[:1].isalnum():
             raise ReviewlabError(f"{self.image!r} is not the name of an image", "Give one such as python:3.12.")

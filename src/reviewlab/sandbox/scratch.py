@@ -45,7 +45,7 @@ class Scratch:
 def scratch_folder(checkout: Path | None = None) -> Iterator[Scratch]:
     """An empty scratch folder for the caller to fill with a revision of `checkout`."""
     if os.name != "posix":
-        raise ReviewlabError("Running reviewed code needs Linux or macOS", "On Windows, use WSL 2.")
+        raise ReviewlabError("running reviewed code needs Linux or macOS", "On Windows, use WSL 2.")
     parent = Path(tempfile.gettempdir()).resolve()
     _sweep(parent)
     scratch = Scratch(parent / f"{_PREFIX}{os.urandom(6).hex()}", checkout.resolve() if checkout else None)

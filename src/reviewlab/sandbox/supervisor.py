@@ -108,7 +108,7 @@ def _watch(leader: int, streams: _Streams, meter: Meter, deadline: float) -> End
 def _result(ending: Ending, streams: _Streams, seconds: float) -> RunResult:
     if ending is Ending.EXITED and _STARTED not in streams.reports:
         cause = streams.reports.decode(errors="replace").strip().rstrip(".") or "no reason given"
-        raise ReviewlabError(f"The sandbox did not start: {cause[-500:]}", "`reviewlab doctor` checks the setup.")
+        raise ReviewlabError(f"the sandbox did not start: {cause[-500:]}", "`reviewlab doctor` checks the setup.")
     # With no report, the shell itself was killed.
     code = int(exited[1][:3]) if (exited := _EXITED.search(streams.reports)) else 128 + signal.SIGKILL
     if ending is Ending.EXITED and streams.overflowed:

@@ -95,4 +95,4 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ReviewlabError(f"Cannot change {name!r} in the scratch folder: {error.strerror}") from error
+        raise ReviewlabError(f"cannot change {name!r} in the scratch folder: {error.strerror}") from error

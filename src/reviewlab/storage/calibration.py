@@ -29,14 +29,14 @@ def load_calibration() -> Calibration:
     try:
         record = json.loads(path.read_bytes())
         if (version := record["version"]) != VERSION:
-            cause = f"The calibration in {path} is of version {version!r:.40}, and this reviewlab reads {VERSION}"
+            cause = f"the calibration in {path} is of version {version!r:.40}, and this reviewlab reads {VERSION}"
             raise _OtherVersion(cause, "Upgrade reviewlab, or delete the file.")
         return {name: {rule: _counts(*x) for rule, x in rules.items()} for name, rules in record["reviewers"].items()}
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         remedy = "Delete it, or replace it with `reviewlab bench run --save-calibration`."
-        raise ReviewlabError(f"The calibration in {path} cannot be read ({error})", remedy) from error
+        raise ReviewlabError(f"the calibration in {path} cannot be read ({error})", remedy) from error
 
 
 def save_calibration(measured: Calibration) -> Path:

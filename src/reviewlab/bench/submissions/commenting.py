@@ -14,8 +14,8 @@ from reviewlab.bench.spending import Purse
 from reviewlab.bench.submissions.reading import Proposal, Submission
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.exports.as_cases import case_of
-from reviewlab.cases.crab.tasks import Tell
 from reviewlab.cases.files import write_cases
+from reviewlab.cases.progress import Tell
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES

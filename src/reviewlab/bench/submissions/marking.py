@@ -16,7 +16,7 @@ from reviewlab.bench.submissions.refinements import mark_refinement
 from reviewlab.bench.submissions.scorecard import SCHEMA, Mark, Scorecard
 from reviewlab.cases.crab.archives import State, archive_path
 from reviewlab.cases.crab.entry import Entry
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.core.text import count
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder

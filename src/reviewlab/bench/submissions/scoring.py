@@ -14,8 +14,9 @@ from reviewlab.cases.crab.archives import DEFAULT_FOLDER
 from reviewlab.cases.crab.curation.store import read_curated
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.json_files import write_json
-from reviewlab.cases.crab.tasks import Tell, comment_tasks, refinement_tasks
+from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
 from reviewlab.cases.json_lines import check_writable
+from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.pipeline import Options
 from reviewlab.storage.extras import require_extra

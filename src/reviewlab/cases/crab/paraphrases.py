@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewlab.cases.crab.bleu import bleu
 from reviewlab.cases.crab.entry import Comment, Entry
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.cases.spreadsheets import read_rows
 from reviewlab.core.text import count
 

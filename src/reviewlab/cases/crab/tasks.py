@@ -1,11 +1,10 @@
 """Which entries of a dataset are tasks. Where a question was never put to a curator, no entry is ruled out by it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.reasons import Reason
-
-Tell = Callable[[str], None]
+from reviewlab.cases.progress import Tell
 
 
 def finished(entries: Sequence[Entry]) -> list[Entry]:

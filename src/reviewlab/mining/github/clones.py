@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewlab.cases.clones import repository_at
 from reviewlab.cases.crab.reasons import Reason
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.core.text import decode_line
 from reviewlab.git.repository import Repository
 from reviewlab.github.access import Access

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.github.client import GitHub
 from reviewlab.github.errors import GitHubError, NotFound, Unavailable
 from reviewlab.mining.github.outcomes import Skip

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from reviewlab.cases.crab.entry import Entry
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.github.client import GitHub

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.cases.spreadsheets import Row, read_rows
 from reviewlab.core.errors import ReviewlabError, suggest
 

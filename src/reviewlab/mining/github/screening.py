@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reviewlab.cases.clones import repository_at
 from reviewlab.cases.crab.reasons import Reason
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.cases.spreadsheets import Row
 from reviewlab.core.text import count
 from reviewlab.git.repository import GitError

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from reviewlab.builds import BuildSystem, Outcome, detect
 from reviewlab.builds.fresh import CannotFetch, FreshBuild, NoTool, Tested
 from reviewlab.cases.crab.reasons import Reason
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.mining.github.outcomes import Failed, Setback
 from reviewlab.mining.github.snapshots import Snapshot

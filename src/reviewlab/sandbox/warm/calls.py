@@ -26,7 +26,7 @@ class Limits:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if not 0 < value < 1e6:
-                raise ReviewlabError(f"The limit {name} is {value}", "Give a number above zero and below a million.")
+                raise ReviewlabError(f"the limit {name} is {value}", "Give a number above zero and below a million.")
 
     @property
     def wall_seconds(self) -> float:

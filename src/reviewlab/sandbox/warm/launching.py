@@ -36,7 +36,7 @@ def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[Server, 
     if no_sandbox:
         return _started([], confined=False), Isolation(())
     if sys.platform != "linux":
-        raise ReviewlabError("This system has no sandbox to run an agent's code in", _REMEDY)
+        raise ReviewlabError("this system has no sandbox to run an agent's code in", _REMEDY)
     try:
         server, layers, lacking = _started(_in_bubblewrap(), confined=True), ["bubblewrap"], []
     except (ReviewlabError, OSError) as error:
@@ -49,7 +49,7 @@ def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[Server, 
     isolation = Isolation((*layers, "seccomp"), tuple(lacking))
     if not layers or (like and not set(like.layers) <= set(isolation.layers)):
         server.close()
-        raise ReviewlabError(f"There is no sandbox to run an agent's code in: {', '.join(lacking)}", _REMEDY)
+        raise ReviewlabError(f"there is no sandbox to run an agent's code in: {', '.join(lacking)}", _REMEDY)
     return server, isolation
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from reviewlab.cases.crab.entry import Dataset, Entry
-from reviewlab.cases.crab.tasks import Tell
+from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
 
 _Made = TypeVar("_Made")

@@ -9,7 +9,8 @@ from reviewlab.cases.crab.entry import STAND_INS, Entry
 from reviewlab.cases.crab.exports.inputs import bare_comment, files_before
 from reviewlab.cases.crab.exports.order import Order, Written, each_made
 from reviewlab.cases.crab.json_files import write_json
-from reviewlab.cases.crab.tasks import Tell, comment_tasks, refinement_tasks
+from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
+from reviewlab.cases.progress import Tell
 from reviewlab.core.text import decode_line, is_binary
 
 

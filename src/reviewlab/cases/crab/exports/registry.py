@@ -10,7 +10,8 @@ from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.exports import as_cases, chats, inputs, references
 from reviewlab.cases.crab.exports.order import Order, Written
 from reviewlab.cases.crab.paraphrases import Keeps, with_paraphrases
-from reviewlab.cases.crab.tasks import Tell, finished
+from reviewlab.cases.crab.tasks import finished
+from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
 
 
