@@ -52,7 +52,7 @@ def test_a_run_that_lost_its_final_newline_is_whole(live, server, tmp_path):
     (tmp_path / "run").write_bytes((tmp_path / "run").read_bytes().rstrip())
     server.calls.clear()
     assert untimed(live()) == untimed(whole) == untimed(results("report", tmp_path / "run"))
-    assert len(server.calls) == 1  # the preflight
+    assert server.calls == []
 
 
 def test_corrected_labels_are_scored_with_no_new_call(live, server):
