@@ -25,10 +25,10 @@ class Stored(BaseModel):
 
 
 class Shelf:
-    """The files under `folder` whose names end in `ending`."""
+    """The files under `folder` whose names end in one of `endings`."""
 
-    def __init__(self, folder: Path, ending: str, noun: str) -> None:
-        self._folder, self._ending, self._noun = folder, ending, noun
+    def __init__(self, folder: Path, endings: tuple[str, ...], noun: str) -> None:
+        self._folder, self._endings, self._noun = folder, endings, noun
 
     def listed(self) -> list[tuple[Stored, Path]]:
         """The newest first."""
@@ -43,7 +43,7 @@ class Shelf:
     def _found(self) -> Iterator[tuple[Stored, Path]]:
         for parent, folders, names in islice(os.walk(self._folder), _MOST_FOLDERS):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for path in (Path(parent, name) for name in names if name.endswith(self._ending)):
+            for path in (Path(parent, name) for name in names if name.endswith(self._endings)):
                 if path.is_file():
                     file = path.relative_to(self._folder).as_posix()
                     digest = sha256(encode_path(file)).hexdigest()[:_ID_LENGTH]

@@ -17,14 +17,14 @@ from reviewlab.storage.folders import data_folder
 router = APIRouter(tags=["Results"])
 
 
-def _shelf(served: Services, usual_folder: str, ending: str, noun: str) -> Shelf:
+def _shelf(served: Services, usual_folder: str, endings: tuple[str, ...], noun: str) -> Shelf:
     if served.options.public:
         raise Refusal(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
-    return Shelf(served.options.results or data_folder() / usual_folder, ending, noun)
+    return Shelf(served.options.results or data_folder() / usual_folder, endings, noun)
 
 
 async def _runs(served: Served) -> Shelf:
-    return _shelf(served, "runs", ".jsonl", "run")
+    return _shelf(served, "runs", (".run", ".jsonl"), "run")
 
 
 _Runs = Annotated[Shelf, Depends(_runs)]
@@ -75,7 +75,7 @@ def read_run_cases(
 def list_curves(served: Served) -> Curves:
     """The learning curve of each checkpoint that `reviewlab env train` wrote, the newest first."""
     curves = []
-    for stored, path in _shelf(served, "checkpoints", ".json", "checkpoint").listed():
+    for stored, path in _shelf(served, "checkpoints", (".json",), "checkpoint").listed():
         with suppress(ReviewlabError):  # some other JSON file
             found = read_checkpoint(path)
             about = {"environment": found.environment, "version": found.version, "seed": found.seed}
