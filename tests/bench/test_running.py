@@ -175,5 +175,7 @@ def test_a_calibration_ranks_but_decides_nothing_and_stays_out_of_runs(tmp_path)
     assert [each.rule for each in ranked.findings] == [second.rule, first.rule]
     assert (ranked.decision, ranked.reasons) == (plain.decision, plain.reasons)
     assert untimed(results(*run)) == untimed(measured)
+    with pytest.raises(ReviewlabError, match="no calibration can be saved"):
+        bench(*run, "--save-calibration")
     calibration_path().write_text("{")
     assert "cannot be read" in reviewlab.review(change).notes[-1]
