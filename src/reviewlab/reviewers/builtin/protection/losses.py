@@ -123,6 +123,7 @@ def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
     """By a checking call, a lookup with a default, `?.`, a handler or a `switch`."""
     return (
         not revision.shared(_checked_by_calls).isdisjoint(check.subjects)
+        or not revision.shared(_strings_checked_by_calls).isdisjoint(_strings_in(check.node))
         or revision.shared(_gains_a_safety_net)
         or _now_starts_with_a_value(revision, check.tested)
     )
@@ -135,6 +136,16 @@ def _checked_by_calls(revision: Revision) -> set[str]:
         if is_lenient or (call in new and _CHECKING_CALL.search(call.name)):
             checked |= variables_in(call)
     return checked
+
+
+def _strings_checked_by_calls(revision: Revision) -> set[str]:
+    """A check of a module or a setting names it in a string, and has no variable to go by."""
+    calls = (x for x in revision.new_calls if isinstance(x.parent, n.Block) and _CHECKING_CALL.match(x.name))
+    return {text for call in calls for text in _strings_in(call)}
+
+
+def _strings_in(node: n.Node) -> set[str]:
+    return {each.value for each in node.find(n.Literal) if isinstance(each.value, str) and each.value}
 
 
 def _gains_a_safety_net(revision: Revision) -> bool:

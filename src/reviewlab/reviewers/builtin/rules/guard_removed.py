@@ -103,6 +103,13 @@ RULES = [
                      return info.Size(), err
                  }
             """}),
+            Example({"plots.py": """
+                 def plot(rows):
+                -    if not find_spec("charts"):
+                -        raise RuntimeError("charts is not installed")
+                +    require_module("fonts")
+                     return draw(rows)
+            """}),
         ],
         near_misses=[
             Example({"users.py": """
@@ -136,6 +143,13 @@ RULES = [
                          this.name = name;
                      }
                  }
+            """}),
+            Example({"plots.py": """
+                 def plot(rows):
+                -    if not find_spec("charts"):
+                -        raise RuntimeError("charts is not installed")
+                +    require_module("charts")
+                     return draw(rows)
             """}),
         ],
     ),

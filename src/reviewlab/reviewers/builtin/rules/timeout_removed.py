@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.elsewhere import words_in
 from reviewlab.reviewers.builtin.protection.checks import statements_after
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
@@ -50,13 +51,21 @@ def _settings(revision: Revision) -> Iterator[Hit]:
     for node in revision.lost(n.Node):
         is_pair = isinstance(node, n.Pair) and _TIMEOUT.fullmatch(node.name.text.strip("'\""))
         is_call = isinstance(node, n.Call) and _SETS_TIMEOUT.match(node.name) and revision.has_fewer_calls_of(node.name)
-        if is_pair or is_call:
+        if (is_pair or is_call) and not _is_passed_on_elsewhere(revision, node):
             user = node.enclosing(n.Call)
             is_used = (user and not revision.has_fewer_calls_of(user.name)) or revision.survivor(
                 [*node.children[1:], *statements_after(node)]
             )
             if is_used:
                 yield revision.edit.old.hit(node, f"{revision.subject} no longer sets the time limit {code(node)}")
+
+
+def _is_passed_on_elsewhere(revision: Revision, node: n.Node) -> bool:
+    """Whether the change now sets a time limit from this entry's own value, in other words or another file."""
+    if not isinstance(node, n.Pair) or not (words := words_in(node.value.text)):
+        return False
+    sets = rf"(?i:time_?out|deadline)\w*[\"']? *[=:(] *{re.escape(node.value.text)}(?![\w.\[])"
+    return any(re.search(sets, line) for line in revision.edit.elsewhere.added.lines_with(min(words)))
 
 
 RULES = [
@@ -82,12 +91,30 @@ RULES = [
                      }
                  }
             """}),
+            Example({"rates.py": """
+                 def rates(flags):
+                -    return fetch(flags | {"timeout": flags["patience"]})
+                +    return fetch(flags)
+            """, "client.py": """
+                 def fetch(flags):
+                +    log(flags["patience"])
+                     return Client(flags).get()
+            """}),
         ],
         near_misses=[
             Example({"rates.py": """
                  def rates(url):
                 -    return requests.get(url, timeout=5).json()
                 +    return requests.get(url, timeout=30).json()
+            """}),
+            Example({"rates.py": """
+                 def rates(flags):
+                -    return fetch(flags | {"timeout": flags["patience"]})
+                +    return fetch(flags)
+            """, "client.py": """
+                 def fetch(flags):
+                -    return Client(flags["url"], flags["timeout"]).get()
+                +    return Client(flags["url"], timeout=flags["patience"]).get()
             """}),
         ],
     ),
