@@ -11,13 +11,17 @@ from reviewlab.core.project import Project
 
 @dataclass(frozen=True)
 class Opinion:
-    """What one reviewer has to say. `failed` and `limits` map a path to why it was not read, or not in full depth."""
+    """What one reviewer has to say. `failed` and `limits` map a path to why it was not read, or not in full depth.
+
+    `unread` maps a file of program source to why this reviewer could not read it as code, through no failure.
+    """
 
     findings: Sequence[Finding] = ()
     withheld: Sequence[Withheld] = ()
     failed: Mapping[str, str] = field(default_factory=dict)
     limits: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    unread: Mapping[str, str] = field(default_factory=dict)
 
 
 class Reviewer(Protocol):
