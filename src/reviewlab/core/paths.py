@@ -2,11 +2,26 @@
 
 import re
 
-_SOURCE_SUFFIXES = frozenset({
-    "py", "pyi", "pyw", "java", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "go", "c", "h", "cc", "cpp",
-    "hpp", "cs", "rs", "rb", "php", "kt", "kts", "scala", "swift", "groovy", "gradle", "sh", "bash", "ps1", "pl",
-    "lua", "sql", "vue", "svelte", "tf",
-})  # fmt: skip
+_SUFFIXES = {
+    "Ada": "adb ads", "Apex": "apex trigger", "AppleScript": "applescript", "assembly": "asm s nasm", "Astro": "astro",
+    "AWK": "awk", "batch": "bat cmd", "C": "c h", "C#": "cs csx cshtml razor aspx",
+    "C++": "cc cpp cxx c++ hh hpp hxx inl ipp tpp cppm ixx ino", "Clojure": "clj cljs cljc", "COBOL": "cob cbl",
+    "CoffeeScript": "coffee", "ColdFusion": "cfm cfc", "Crystal": "cr", "CUDA": "cu cuh", "Cython": "pyx pxd pxi",
+    "D": "d", "Dart": "dart", "Elixir": "ex exs eex heex", "Elm": "elm", "Erlang": "erl hrl", "F#": "fs fsi fsx",
+    "Fortran": "f for f77 f90 f95 f03 f08", "GDScript": "gd", "Gleam": "gleam", "Go": "go", "Groovy": "groovy",
+    "Hack": "hack", "Haskell": "hs lhs", "Haxe": "hx", "Java": "java", "JavaScript": "js jsx mjs cjs",
+    "JSP": "jsp jspx", "Julia": "jl", "Jupyter": "ipynb", "Kotlin": "kt kts", "Lean": "lean",
+    "Lisp": "lisp el scm rkt", "Lua": "lua luau", "Mojo": "mojo", "Move": "move", "Nim": "nim",
+    "Objective-C or MATLAB": "m mm", "OCaml": "ml mli", "Odin": "odin", "Pascal": "pas dpr", "Perl": "pl pm",
+    "PHP": "php phtml", "PowerShell": "ps1 psm1", "PureScript": "purs", "Python": "py pyi pyw", "QML": "qml", "R": "r",
+    "Raku": "raku", "Rego": "rego", "ReScript": "res", "Ruby": "rb rake erb", "Rust": "rs", "SAS": "sas",
+    "Scala": "scala sc", "shader": "glsl hlsl wgsl metal vert frag", "shell": "sh bash zsh ksh csh fish bats nu",
+    "Solidity": "sol", "SQL": "sql", "Svelte": "svelte", "Swift": "swift", "Tcl": "tcl",
+    "TypeScript": "ts tsx mts cts", "Vala": "vala", "Verilog": "v sv svh", "VHDL": "vhdl", "Vim script": "vim",
+    "Visual Basic": "vb vbs bas", "Vue": "vue", "Vyper": "vy", "Zig": "zig",
+}  # fmt: skip
+_LANGUAGES = {ending: language for language, endings in _SUFFIXES.items() for ending in endings.split()}
+_CONFIGURATION_AS_CODE = (".gradle", ".gradle.kts", ".tf")
 _PROSE_SUFFIXES = frozenset({"md", "mdx", "markdown", "rst", "txt", "adoc"})
 _LOCK_FILES = frozenset({
     "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "deno.lock", "poetry.lock",
@@ -26,8 +41,13 @@ def suffix(path: str) -> str:
     return ending.lower() if dot else ""
 
 
+def language_name(path: str) -> str:
+    """The programming language that the suffix stands for; empty for docs, data and configuration."""
+    return "" if path.endswith(_CONFIGURATION_AS_CODE) else _LANGUAGES.get(suffix(path), "")
+
+
 def is_source(path: str) -> bool:
-    return suffix(path) in _SOURCE_SUFFIXES
+    return suffix(path) in _LANGUAGES or path.endswith(_CONFIGURATION_AS_CODE)
 
 
 def is_prose(path: str) -> bool:

@@ -38,7 +38,7 @@ class BuiltinReviewer:
                 scan.hits[rule.name] += rule.conclude(scan.leads[rule.name], survey)
         scan.failed |= {lint.file.path: lint.failure for lint in survey.lint if lint.failure}
         findings = [self._finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
-        return Opinion(findings, failed=scan.failed, limits=scan.limits)
+        return Opinion(findings, failed=scan.failed, limits=scan.limits, unread=scan.unread)
 
     def _scan(self, files: Sequence[FileChange], elsewhere: Elsewhere) -> Scan:
         wanted = min(sum(map(_work, files)) // _WORK_PER_PROCESS, len(files))

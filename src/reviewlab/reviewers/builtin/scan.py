@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reviewlab.core.change import FileChange
+from reviewlab.core.paths import language_name
 from reviewlab.reviewers.builtin.catalogue import rules_in_force
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
@@ -16,6 +17,8 @@ from reviewlab.syntax.language import language_of
 from reviewlab.syntax.lowering import Unparsable, too_deep
 
 NO_PARSER = "text rules only: there is no parser for this kind of file"
+NO_RULES = "text rules only: no built-in rule reads {} code"
+RULES_OFF = "text rules only: every rule for this {} code is off"
 LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
 PARTLY_PARSED = "the parser could not read line {}; rules may have missed what is near it"
 MINIFIED = "minor findings on minified lines are left out"
@@ -26,12 +29,13 @@ _CHARACTERS_PER_COLLECTION = 500_000
 
 @dataclass
 class Scan:
-    """Hits and leads by rule name; failures and limits by path."""
+    """Hits and leads by rule name; failures, limits and unread source by path."""
 
     hits: dict[str, list[Hit]] = field(default_factory=lambda: defaultdict(list))
     leads: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     failed: dict[str, str] = field(default_factory=dict)
     limits: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
 
     def absorb(self, other: "Scan") -> None:
         for name, hits in other.hits.items():
@@ -40,6 +44,7 @@ class Scan:
             self.leads[name] += leads
         self.failed |= other.failed
         self.limits |= other.limits
+        self.unread |= other.unread
 
 
 def scan_files(files: Sequence[FileChange], elsewhere: Elsewhere, policy: Policy) -> Scan:
@@ -68,19 +73,27 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
     # Code after one would be a part of a comment to git and to the parser, and would still run.
     if edit.language and (line := next((at for at, text in edit.file.added.items() if "\r" in text.strip()), None)):
         raise Unparsable(LONE_RETURN.format(line))
+    rules = [rule for rule in rules if _applies(rule, edit)]
     for rule in rules:
-        if not _applies(rule, edit):
-            continue
         edit.check_time()
         if isinstance(rule, FileRule):
             scan.hits[rule.name] += _hits(rule, edit, scan)
         elif isinstance(rule, ProjectRule):
             scan.leads[rule.name] += rule.gather(edit)
-    if not edit.language:
+    if not any(rule.languages for rule in rules) and (kind := _program_kind(edit.file)):
+        scan.unread[edit.path] = (RULES_OFF if edit.language else NO_RULES).format(kind)
+    elif not edit.language:
         scan.limits[edit.path] = NO_PARSER
     # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
     elif edit.pairs and edit.file.whole and (line := edit.new.document.error_line):
         scan.limits[edit.path] = PARTLY_PARSED.format(line)
+
+
+def _program_kind(file: FileChange) -> str:
+    if file.kind != "file" or not file.hunks:
+        return ""
+    is_script = file.text("new" if file.new_path else "old").startswith(("#!/", "#! /"))
+    return language_name(file.path) or ("script" if is_script else "")
 
 
 def _hits(rule: FileRule, edit: Edit, scan: Scan) -> Iterator[Hit]:
