@@ -4,11 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk, Row, make_hunks
 from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, is_binary, split_lines
+
+if TYPE_CHECKING:
+    from reviewlab.core.masked import MaskedFileChange
 
 Side = Literal["old", "new"]
 Status = Literal["added", "deleted", "modified", "renamed", "copied", "type_changed"]
@@ -61,6 +64,13 @@ class FileChange:
     def whole(self) -> bool:
         """Whether the full text of every side is known."""
         return (self.old_path is None or self.before is not None) and (self.new_path is None or self.after is not None)
+
+    @cached_property
+    def masked(self) -> "MaskedFileChange":
+        """The same file with its secrets masked, which is all that may be shown, stored or sent."""
+        from reviewlab.core.masked import MaskedFileChange  # it builds on this module
+
+        return MaskedFileChange.wrap(self)
 
     def rows(self) -> Iterator[Row]:
         for hunk in self.hunks:

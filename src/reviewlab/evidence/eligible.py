@@ -1,8 +1,7 @@
 """Which files may be indexed and quoted."""
 
-import re
-
 from reviewlab.core.paths import is_lock_file, is_prose, is_source, suffix
+from reviewlab.core.secret_files import holds_secrets
 
 MAX_MEAN_LINE_LENGTH = 200
 
@@ -13,9 +12,6 @@ _OTHER_TEXT = frozenset({
     "hcl", "erb", "jsp", "astro", "sol",
 })  # fmt: skip
 _BARE_NAMES = frozenset({"Makefile", "Dockerfile", "Containerfile", "Jenkinsfile", "Gemfile", "Rakefile", "README"})
-_SECRET_NAME = re.compile(r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key)$")
-# `secrets.py` is code that handles secrets, and `secrets.yaml` holds them.
-_SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
 
 
 def is_eligible(path: str) -> bool:
@@ -25,12 +21,6 @@ def is_eligible(path: str) -> bool:
         return False
     is_text = is_prose(name) or suffix(name) in _OTHER_TEXT or name in _BARE_NAMES
     return is_source(name) or (is_text and not is_lock_file(name))
-
-
-def holds_secrets(path: str) -> bool:
-    """By its name alone."""
-    name = path.rpartition("/")[2].lower()
-    return bool(_SECRET_NAME.search(name) or (_SECRET_DATA.search(name) and not is_source(name)))
 
 
 def is_minified(path: str, text: str) -> bool:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from reviewlab.agents.model import Briefing
+from reviewlab.core.secret_files import mask_values
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, printable, split_lines
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent, ReviewObservation
 from reviewlab.reviewers.model.prompts import as_name, quoted
-from reviewlab.reviewers.model.secret_files import mask_values
 
 _RULES = """You review one pull request, an action at a time. About half of them have a defect.
 

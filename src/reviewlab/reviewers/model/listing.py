@@ -5,9 +5,9 @@ from functools import cached_property
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Row
+from reviewlab.core.secret_files import mask_values
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import one_line, printable, split_lines
-from reviewlab.reviewers.model.secret_files import mask_values
 
 _MAX_HEADING = 80
 

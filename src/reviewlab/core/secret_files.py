@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from reviewlab.core.paths import is_source
 from reviewlab.core.secrets import MASK
-from reviewlab.evidence.eligible import holds_secrets
 
+_SECRET_NAME = re.compile(r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key)$")
+# `secrets.py` is code that handles secrets, and `secrets.yaml` holds them.
+_SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
 # A bare key needs a value after its sign: the last line of base64 ends in one too.
 _KEY = re.compile(
     r"""\s*(?:[#{-]\s*)?(?:export\s+)?(?:"[\w.-]{1,80}"\s*:|[A-Za-z_][\w.-]{0,79}(?:\s*=(?=\s*[^=\s])|:(?!\S)))\s*"""
@@ -14,6 +16,12 @@ _KEY = re.compile(
 )
 _STRUCTURE = re.compile(r"[\s{}\[\],|>-]*|\[[A-Za-z_. -]{1,40}\]\s*|-----[A-Z ]+-----\s*")
 _STRING = re.compile(r'''(?s)"""(.*?)"""|\'\'\'(.*?)\'\'\'|`(.*?)`|"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)\'''')
+
+
+def holds_secrets(path: str) -> bool:
+    """By its name alone."""
+    name = path.rpartition("/")[2].lower()
+    return bool(_SECRET_NAME.search(name) or (_SECRET_DATA.search(name) and not is_source(name)))
 
 
 def mask_values(text: str, paths: Iterable[str]) -> str:
