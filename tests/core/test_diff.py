@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from reviewlab.core.diff import parse_diff
+from reviewlab.core.diff.transport import unwrap
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import apply_hunks, make_hunks
 from reviewlab.core.text import decode, split_lines
@@ -98,6 +99,62 @@ def test_damage_is_refused_with_its_cause(name):
     data, cause = DAMAGE[name]
     with pytest.raises(ReviewlabError, match=cause):
         parse_diff(data)
+
+
+@pytest.mark.parametrize("name", sorted(set(EXPECTED) - set(CAUSES)))
+@pytest.mark.parametrize("opening", [b"", b"Please look at this:\n```diff\n"], ids=["bare", "fenced"])
+def test_lost_first_lines_never_drop_a_file_of_which_something_is_left(name, opening):
+    lines = unwrap((SAMPLES / name).read_bytes()).split(b"\n")
+    starts = [n for n, line in enumerate(lines) if line.startswith(b"diff -")]
+    for lost in range(1, len(lines)):
+        start = max((n for n in starts if n < lost), default=None)
+        end = min((n for n in starts if n >= lost), default=len(lines))
+        if start is None or not any(lines[lost:end]) or re.match(rb"-- $|\d|From |```", lines[lost]):
+            continue
+        try:
+            files = parse_diff(opening + b"\n".join(lines[lost:]))
+        except ReviewlabError:
+            continue
+        assert [x.hunks for x in files] == [x.hunks for x in parse_diff(b"\n".join(lines[start:]))], lost
+
+
+@pytest.mark.parametrize(
+    "remains",
+    [b"+run(x)\n\n\n", b"n(x)\n+more()\n", b"rename to b.py\n", b" end\n-- \n2.39.5\n\nFrom 1234567 Mon\n\n"],
+)
+def test_lost_first_lines_are_named(remains):
+    with pytest.raises(ReviewlabError, match="lost its first lines"):
+        parse_diff(remains + BASIC)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        b"Changes:\n- one\n- two\n",
+        b"- one\n- two\n\n",
+        b"Try it with:\n\n    make test\n\n",
+        b"Title\n-----\n\n",
+        b" app.py | 3 ++-\n 1 file changed, 2 insertions(+)\n create mode 100644 new.py\n\n",
+    ],
+)
+def test_prose_before_a_diff_is_no_damage(prose):
+    assert parse_diff(prose + BASIC) == parse_diff(BASIC)
+
+
+@pytest.mark.parametrize("ending", [b"", b"\n", b"\n```\n"])
+@pytest.mark.parametrize("rest", ["\n\n\nend\n", "x\n\n\nend\n", "x\ny\n\nend\n", "\n"])
+def test_trimmed_blank_context_reads(repo, rest, ending):
+    repo.commit({"a.py": numbered(9) + rest})
+    repo.write({"a.py": numbered(9, line9="nine") + rest})
+    assert view(repo.git_bytes("diff").rstrip() + ending) == [("a.py", "a.py", "modified", False, [9], [9])]
+
+
+@pytest.mark.parametrize("last", [b" line 4\n", b"-line 5\n", b" line 7\n", b"-line 9\n"])
+def test_diff_cut_before_a_change_is_refused(repo, last):
+    repo.commit({"a.py": numbered(20)})
+    repo.write({"a.py": numbered(20, line5="five", line9="nine")})
+    with pytest.raises(ReviewlabError, match="truncated hunk"):
+        parse_diff(b"".join(repo.git_bytes("diff").partition(b"\n" + last)[:2]))
 
 
 @pytest.mark.parametrize(

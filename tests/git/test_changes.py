@@ -106,6 +106,32 @@ def test_unknown_default_branch_is_not_guessed(repo):
     assert "--base" in repo.run("review").stderr
 
 
+@pytest.mark.parametrize("switch", [["feature"], ["--detach"], ["-c", "more"]], ids=str)
+def test_clone_of_a_feature_branch_finds_the_real_base(branch, tmp_path, switch):
+    branch.git("clone", branch.root, tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    clone.git("switch", *switch)
+    assert rules(clone.review()) == ["auth-check-removed"]
+    clone.git("branch", "-dr", "origin/main")
+    refused = clone.run("review")
+    assert (refused.returncode, "--base" in refused.stderr) == (2, True)
+
+
+def test_hosts_default_branch_may_have_any_name(branch, tmp_path):
+    branch.git("clone", "--bare", branch.root, tmp_path / "host.git")
+    branch.git("clone", tmp_path / "host.git", tmp_path / "clone")
+    clone = Repo(tmp_path / "clone")
+    clone.git("switch", "-c", "work")
+    clone.commit({"new.txt": "1\n"})
+    assert set(coverage(clone.review())) == {"new.txt"}
+
+
+def test_diff_is_read_in_a_repository_that_git_distrusts(branch):
+    diff, env = branch.git_bytes("show"), {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    assert rules(branch.review("--diff", "-", stdin=diff, env=env)) == ["auth-check-removed"]
+    assert "dubious ownership" in branch.run("review", env=env).stderr
+
+
 @pytest.mark.parametrize("attributes", ["*.py -diff", "*.py binary", "*.py linguist-generated export-ignore"])
 def test_attributes_and_ignore_files_hide_no_tracked_file(repo, attributes):
     repo.commit({"views.py": GUARDED})

@@ -10,7 +10,7 @@ from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project
 from reviewlab.git import changes
-from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.git.repository import GitError, Repository
 from reviewlab.tracing import span
 
 
@@ -43,7 +43,8 @@ class Subject:
 def open_subject(selection: Selection) -> Iterator[Subject]:
     try:
         repository = Repository.containing(selection.folder)
-    except NotARepository:
+    except GitError:
+        # A diff needs no repository, so one that git refuses to open is no obstacle.
         if selection.diff is None:
             raise
         repository = None

@@ -22,6 +22,9 @@ def unmerged_work(repository: Repository, branch: str | None, wanted: Wanted) ->
     working = _working_tree(repository)
     base = bases.merge_base(repository, branch)
     files = tuple(working_tree_files(working, base.revision, wanted))
+    if base.is_guess and not files:
+        cause = f"cannot tell which branch is the default one: nothing differs from {base.description}"
+        raise ReviewlabError(cause, "Fetch the branch that this one came from, or name it with --base REF.")
     committed = CommitTree(repository, bases.at_head(repository).revision)
     change = Change(files, origin=f"the working tree against {base.description}")
     return change, _project(repository, base, working, committed, working)

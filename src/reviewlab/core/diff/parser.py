@@ -3,15 +3,18 @@
 import codecs
 import re
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from reviewlab.core.change import FileChange, Kind, Status
 from reviewlab.core.diff.names import labelled_name, split_pair, strip_prefixes, unquote
+from reviewlab.core.diff.preamble import has_remains
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.text import decode_line, decode_path
 
 MAX_LINE_NUMBER = 5_000_000
 
+_DEFAULT_CONTEXT = 3
 _HUNK = re.compile(rb"@@ -(\d{1,18})(?:,(\d{1,18}))? \+(\d{1,18})(?:,(\d{1,18}))? @@ ?(.*)")
 _GIT_FIELD = re.compile(
     rb"((?:old|new|deleted file|new file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.*)"
@@ -76,6 +79,7 @@ class _Parser:
         if compared := re.search(rb"(?m)^diff -\S+ .*?([^/ ]+)/\S* \S+$", b"\n".join(self.lines[:200])):
             self.old_root = compared[1]
         while self.at < len(self.lines):
+            start, is_preamble = self.at, self.sections.patches == [[]]
             if self.peek().startswith(b"diff --git "):
                 file: FileChange | None = self.git_section()
             elif self.at_labels() and self.peek(2).startswith(b"@@ "):
@@ -85,6 +89,8 @@ class _Parser:
                 self.at += 1
             if file:
                 self.sections.patches[-1].append(file)
+            if is_preamble and self.sections.patches != [[]] and has_remains(self.lines[:start]):
+                raise ReviewlabError("the diff has lost its first lines: it begins in the middle of a file", _REMAKE)
         return self.sections
 
     def at_labels(self) -> bool:
@@ -208,6 +214,9 @@ class _Parser:
         lines: list[str] = []
         old_first, new_first = old_left if old_start == 1 else -1, new_left if new_start == 1 else -1
         while old_left or new_left:
+            is_at_end = self.at >= len(self.lines) or self.peek().rstrip() in (b"```", b"~~~")
+            if is_at_end and old_left == new_left <= _room_for_context(lines, old_start):
+                break
             # Editors strip the space from an empty context line, and web pages make it a no-break one.
             line = self.peek() or b" "
             if line.startswith(_NO_BREAK_SPACE):
@@ -238,6 +247,12 @@ class _Parser:
         stray = rb"[-+ ]" if self.at == start else rb"\+|-(?![- ])"
         if re.match(stray, line) and not (self.at_labels() or is_signature):
             raise self.refuse(f"a hunk of {path} is longer than its header says")
+
+
+def _room_for_context(lines: list[str], start: int) -> int:
+    """How many more lines of context could end this hunk. Copying trims blank ones from the end of a diff."""
+    leading, trailing = (len(list(takewhile(lambda line: line[0] == " ", side))) for side in (lines, lines[::-1]))
+    return 0 if leading == len(lines) else max(leading, _DEFAULT_CONTEXT if start == 1 else 0) - trailing
 
 
 def _promises_text(blobs: bytes, status: Status) -> bool:
