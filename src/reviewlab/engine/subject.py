@@ -30,13 +30,15 @@ class Selection:
 class Subject:
     """`repository` is None for texts, and for a diff that is read outside one.
 
-    Each of `gaps` names a part of the change that could not even be listed, and escalates.
+    Each of `gaps` names a part of the change that could not even be listed, and escalates. Each of `limits` names
+    something around the change that could not be looked at, and rules out an approval.
     """
 
     change: Change
     project: Project
     repository: Repository | None = None
     gaps: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
 
 
 @contextmanager

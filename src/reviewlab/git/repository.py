@@ -168,7 +168,11 @@ def literally(path: str) -> str:
 
 
 def _command(arguments: tuple[str, ...]) -> list[str]:
-    return ["git", "--no-pager", *(part for setting in _PINNED_SETTINGS for part in ("-c", setting)), *arguments]
+    settings = list(_PINNED_SETTINGS)
+    # In a container job of GitHub Actions, the job's own checkout belongs to another user.
+    if workspace := os.environ.get("GITHUB_WORKSPACE"):
+        settings.append(f"safe.directory={Path(workspace).resolve().as_posix()}")
+    return ["git", "--no-pager", *(part for setting in settings for part in ("-c", setting)), *arguments]
 
 
 def _failure(command: str, run: subprocess.CompletedProcess[bytes]) -> GitError:
