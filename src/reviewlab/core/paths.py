@@ -1,6 +1,6 @@
 """What a path's name says about a file."""
 
-import re
+from reviewlab.core.patterns import Pattern
 
 _SUFFIXES = {
     "Ada": "adb ads", "Apex": "apex trigger", "AppleScript": "applescript", "assembly": "asm s nasm", "Astro": "astro",
@@ -29,9 +29,14 @@ _LOCK_FILES = frozenset({
     "Gemfile.lock", "composer.lock", "gradle.lockfile", "packages.lock.json", "flake.lock", "mix.lock",
     "pubspec.lock", "Podfile.lock",
 })  # fmt: skip
-_TEST = re.compile(
-    r"(^|/)(tests?|__tests__|testdata|e2e)/|(^|/)(test_[^/]*|tests?|conftest)\.py$"
-    r"|_tests?\.\w+$|\.(test|spec)\.\w+$|[a-z0-9](Tests?|TestCase|IT)\.(java|kt)$"
+_TEST_FOLDER = Pattern(r"(^|/)(tests?|__tests__|testdata|e2e|src/(it|[\w-]*[tT]est\w*)(?=/(java|kotlin|resources)/))/")
+_TEST_NAME = Pattern(
+    r"(^|/)(test_[^/]*|tests?|conftest)\.py$|_tests?\.\w+$|\.(test|spec)\.\w+$|[a-z0-9](Tests?|TestCase|IT)\.(java|kt)$"
+)
+# What Maven and Gradle ship, and files whose path a web framework serves as a URL.
+_SHIPPED = Pattern(
+    r"(^|/)(src/(main|\w+Main)/(java|kotlin|scala|groovy|resources|webapp)/|pages/api/(?!.*(__tests__|\.(test|spec)\.)).*\.[jt]s$"
+    r"|app/(?!.*__tests__)(.*/)?(route|page|layout)\.[jt]sx?$|routes/(.*/)?\+(server|page|layout)(\.server)?\.\w+$)"
 )
 
 
@@ -58,8 +63,17 @@ def is_lock_file(path: str) -> bool:
     return path.rpartition("/")[2] in _LOCK_FILES
 
 
+def find_test_folder(path: str) -> str:
+    """The path up to the end of the first folder that is named for tests; empty where there is none."""
+    return path[: found.end()] if (found := _TEST_FOLDER.search(path)) else ""
+
+
 def is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
+    """Whether the path suggests a test. Where the text is at hand, `testcode` knows better."""
+    folder = find_test_folder(path)
+    if (shipped := _SHIPPED.search(path)) and not 0 < len(folder) <= shipped.start() + 1:
+        return False
+    return bool(folder or _TEST_NAME.search(path))
 
 
 def closeness(one: str, other: str) -> int:

@@ -1,12 +1,37 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from operator import call
+
+import pytest
+
 import reviewlab
+from reviewlab.reviewers.builtin.catalogue import rule_named
 from reviewlab.syntax.nodes import Node
 
 
-def test_a_file_that_takes_the_rules_too_long_fails_and_escalates(monkeypatch):
-    monkeypatch.setattr("reviewlab.reviewers.builtin.edit.MAX_RULE_SECONDS", -1)
-    review = reviewlab.review(reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")})).to_dict()
-    assert (review["decision"], review["files"][0]["coverage"]) == ("escalate", "failed")
-    assert "split it" in review["files"][0]["reason"]
+def spin(*_):
+    while True:
+        pass
+
+
+def backtrack(*_):
+    re.match("(a+)+$", "a" * 60 + "b")
+
+
+def on_a_thread(function, *arguments):
+    with ThreadPoolExecutor() as threads:
+        return threads.submit(function, *arguments).result()
+
+
+@pytest.mark.parametrize(("name", "step"), [("guard-removed", "check"), ("test-weakened", "conclude")])
+@pytest.mark.parametrize(("run", "endless"), [(call, spin), (call, backtrack), (on_a_thread, spin)])
+def test_a_rule_that_never_ends_is_stopped_and_escalates(monkeypatch, name, step, run, endless):
+    for module in ("scan", "reviewer"):
+        monkeypatch.setattr(f"reviewlab.reviewers.builtin.{module}.MAX_RULE_SECONDS", 0.3)
+    monkeypatch.setattr(rule_named(name), step, endless)
+    review = run(reviewlab.review, reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")}))
+    assert (review.decision, review.files[0].coverage) == ("escalate", "failed")
+    assert "needed over" in review.files[0].reason
 
 
 def test_code_cannot_hide_behind_a_lone_carriage_return():

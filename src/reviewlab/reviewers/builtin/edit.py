@@ -1,6 +1,5 @@
 """One changed file as a rule sees it: both versions parsed, and the functions that differ."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from typing import Any, TypeVar
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence
-from reviewlab.core.paths import is_test
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
 from reviewlab.reviewers.builtin.pairing import Pair, pair_up
 from reviewlab.reviewers.builtin.rule import Hit
@@ -17,9 +15,6 @@ from reviewlab.settings.schema import Policy
 from reviewlab.syntax import nodes as n
 from reviewlab.syntax.document import Document
 from reviewlab.syntax.language import Language
-from reviewlab.syntax.lowering import Unparsable
-
-MAX_RULE_SECONDS = 20  # of processor time, so that a busy machine gives the same result
 
 _Shared = TypeVar("_Shared")
 
@@ -55,14 +50,8 @@ class Edit:
         self.language = language
         self.elsewhere = elsewhere
         self.policy = policy
-        self.is_test = is_test(file.path)
+        self.is_test = file.path in elsewhere.tests
         self._shared: dict[object, Any] = {}
-        self._deadline = time.thread_time() + MAX_RULE_SECONDS
-
-    def check_time(self) -> None:
-        """For loops whose every turn may walk a whole function or file."""
-        if time.thread_time() > self._deadline:
-            raise Unparsable(f"the rules needed over {MAX_RULE_SECONDS} s; split it, or list it under `exclude`")
 
     @cached_property
     def old(self) -> Version:

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from reviewlab.core.change import Change
-from reviewlab.core.paths import is_prose, is_test
+from reviewlab.core.change import FileChange
+from reviewlab.core.paths import is_prose
 from reviewlab.core.patterns import Pattern
 
 # Other files are not parsed for this: a wrong guess only makes a rule keep quiet.
@@ -27,7 +27,7 @@ def squeezed(line: str) -> str:
 class LineIndex:
     """The files in which each line, word and definition was added, or removed. Layout does not count."""
 
-    def __init__(self, lines_by_path: Iterable[tuple[str, Iterable[str]]]) -> None:
+    def __init__(self, lines_by_path: Iterable[tuple[str, Iterable[str]]], tests: Collection[str]) -> None:
         self._lines: dict[str, set[str]] = defaultdict(set)
         self._words: dict[str, set[str]] = defaultdict(set)
         self._defined: dict[str, set[str]] = defaultdict(set)
@@ -36,7 +36,7 @@ class LineIndex:
             self._texts[path] = "\n".join(lines)
             for line in lines:
                 self._lines[squeezed(line)].add(path)
-            if not is_prose(path) and not is_test(path):
+            if not is_prose(path) and path not in tests:
                 for word in words_in("\n".join(lines)):
                     self._words[word].add(path)
                 for found in _DEFINITION.finditer("\n".join(line[:200] for line in lines)):
@@ -66,6 +66,12 @@ def _other_than(paths: Iterable[str], besides: str) -> bool:
 
 
 class Elsewhere:
-    def __init__(self, change: Change) -> None:
-        self.added = LineIndex((file.path, file.added.values()) for file in change.files)
-        self.removed = LineIndex((file.path, file.removed.values()) for file in change.files)
+    """`tests` are the paths of test code, and `extracts` those given to code taken out of other files."""
+
+    def __init__(
+        self, files: Sequence[FileChange], tests: Collection[str] = (), extracts: Collection[str] = ()
+    ) -> None:
+        self.tests = tests
+        self.extracts = extracts
+        self.added = LineIndex(((file.path, file.added.values()) for file in files), tests)
+        self.removed = LineIndex(((file.path, file.removed.values()) for file in files), tests)

@@ -1,22 +1,29 @@
 """The builtin reviewer: scans the files, lets project rules conclude, and turns hits into findings."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
-from reviewlab.core.project import Project
+from reviewlab.core.project import Project, TextTree
+from reviewlab.core.testcode import find_tests
 from reviewlab.reviewers.builtin.catalogue import rules_in_force
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
+from reviewlab.reviewers.builtin.extracts import Extracts
 from reviewlab.reviewers.builtin.rule import FileRule, Hit, ProjectRule, Rule
 from reviewlab.reviewers.builtin.rules import fix_undone
-from reviewlab.reviewers.builtin.scan import Scan, scan_files
+from reviewlab.reviewers.builtin.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.reviewers.builtin.survey import Survey
 from reviewlab.reviewers.reviewer import Opinion
 from reviewlab.settings.schema import Policy
+from reviewlab.syntax.language import suffixes_like
+from reviewlab.workers.time_limit import OutOfTime, limit_time
 
 _WORK_PER_PROCESS = 1_000_000  # about what starting one costs, in the units of `_work`
+_FILES_PER_LIMIT = 500
 
 
 class BuiltinReviewer:
@@ -27,30 +34,43 @@ class BuiltinReviewer:
         self._rules = rules_in_force(policy)
 
     def review(self, change: Change, project: Project) -> Opinion:
-        elsewhere = Elsewhere(change)
-        scan = self._scan(change.files, elsewhere)
-        readable = replace(change, files=tuple(file for file in change.files if file.path not in scan.failed))
+        extracts = Extracts(change.files)
+        code = {extract.real.path: extract.code for extract in extracts.by_path.values()}
+        tests = find_tests(change.files, project.head.blob_ids)
+        tests |= {code[path].path for path in tests & code.keys()}
+        elsewhere = Elsewhere([code.get(file.path, file) for file in change.files], tests, set(extracts.by_path))
+        files = [*change.files, *code.values()]
+        scan = self._scan(files, elsewhere)
+        if code:
+            project = replace(project, head=TextTree({file.path: file.after for file in code.values()}, project.head))
+        readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
         survey = Survey(readable, project, elsewhere, tuple(code for rule in self._rules for code in rule.ruff_codes))
+        for hits in scan.hits.values():
+            hits[:] = map(extracts.restore_hit, hits)
         if fix_undone.RULES[0] in self._rules:
             fix_undone.strengthen({x.name: scan.hits[x.name] for x in self._rules if isinstance(x, FileRule)}, survey)
+        scan.failed |= {lint.file.path: lint.failure for lint in survey.lint if lint.failure}
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
-                scan.hits[rule.name] += rule.conclude(scan.leads[rule.name], survey)
-        scan.failed |= {lint.file.path: lint.failure for lint in survey.lint if lint.failure}
+                scan.hits[rule.name] += map(extracts.restore_hit, _conclude(rule, scan, survey))
+        extracts.restore_scan(scan)
         findings = [self._finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
         return Opinion(findings, failed=scan.failed, limits=scan.limits, unread=scan.unread)
 
     def _scan(self, files: Sequence[FileChange], elsewhere: Elsewhere) -> Scan:
         wanted = min(sum(map(_work, files)) // _WORK_PER_PROCESS, len(files))
-        if wanted < 2:
+        is_main = threading.current_thread() is threading.main_thread()
+        # A worker's timer can stop even a regular expression, which nothing can on one of the server's threads.
+        if wanted < (2 if is_main else 1):
             return scan_files(files, elsewhere, self._policy)
         from reviewlab.workers.pool import Died, core_count, map_unordered
 
         count = min(wanted, core_count())
+        workers = count if is_main else max(count, 2)  # a pool of one would run it on this thread
         largest_first = sorted(files, key=_work, reverse=True)
         shares = [largest_first[start::count] for start in range(count)]
         scanning = partial(_scan_share, elsewhere, self._policy)
-        answers = map_unordered(scanning, enumerate(shares), workers=count)
+        answers = map_unordered(scanning, enumerate(shares), workers=workers)
         parts = dict(answer for answer in answers if not isinstance(answer, Died))
         scan = Scan()
         for number, share in enumerate(shares):
@@ -81,6 +101,19 @@ class BuiltinReviewer:
             fix=hit.fix,
             fingerprint=fingerprint(rule.name, home, hit.identity),
         )
+
+
+def _conclude(rule: ProjectRule[Any], scan: Scan, survey: Survey) -> list[Hit]:
+    """A rule that runs out of time has read none of the files that it is for."""
+    files = survey.change.files
+    seconds = MAX_RULE_SECONDS * (1 + len(files) // _FILES_PER_LIMIT)
+    try:
+        with limit_time(seconds):
+            return list(rule.conclude(scan.leads[rule.name], survey))
+    except OutOfTime:
+        cause = f"{rule.name} needed over {seconds} s; split the change, or turn the rule off"
+        scan.failed |= {file.path: cause for file in files if not rule.languages or suffixes_like(file.path)}
+        return []
 
 
 def _scan_share(elsewhere: Elsewhere, policy: Policy, share: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:

@@ -13,17 +13,21 @@ from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
 from reviewlab.reviewers.builtin.rule import FileRule, Hit, ProjectRule, Rule
 from reviewlab.settings.schema import Policy
+from reviewlab.syntax.embedded import has_shebang
 from reviewlab.syntax.language import language_of
 from reviewlab.syntax.lowering import Unparsable, too_deep
+from reviewlab.workers.time_limit import OutOfTime, limit_time
 
+MAX_RULE_SECONDS = 20  # of processor time, for a file
+
+TOO_SLOW = f"the rules needed over {MAX_RULE_SECONDS} s; split it, or list it under `exclude`"
 NO_PARSER = "text rules only: there is no parser for this kind of file"
-NO_RULES = "text rules only: no built-in rule reads {} code"
-RULES_OFF = "text rules only: every rule for this {} code is off"
 LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
 PARTLY_PARSED = "the parser could not read line {}; rules may have missed what is near it"
 MINIFIED = "minor findings on minified lines are left out"
 
 _LONGEST_WRITTEN_LINE = 1000
+_CALLS_IN_A_BUNDLE = 5000
 _CHARACTERS_PER_COLLECTION = 500_000
 
 
@@ -57,9 +61,12 @@ def scan_files(files: Sequence[FileChange], elsewhere: Elsewhere, policy: Policy
             gc.collect(1)
             parsed = 0
         parsed += len(file.before or "") + len(file.after or "")
-        language = language_of(file.path) if file.kind == "file" else None
+        language = language_of(file.path) if file.kind == "file" and not _is_a_bundle(file) else None
         try:
-            _scan_file(Edit(file, language, elsewhere, policy), rules, scan)
+            with limit_time(MAX_RULE_SECONDS):
+                _scan_file(Edit(file, language, elsewhere, policy), rules, scan)
+        except OutOfTime:
+            scan.failed[file.path] = TOO_SLOW
         except Unparsable as error:
             scan.failed[file.path] = error.cause
         except RecursionError:
@@ -75,13 +82,12 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
         raise Unparsable(LONE_RETURN.format(line))
     rules = [rule for rule in rules if _applies(rule, edit)]
     for rule in rules:
-        edit.check_time()
         if isinstance(rule, FileRule):
             scan.hits[rule.name] += _hits(rule, edit, scan)
         elif isinstance(rule, ProjectRule):
             scan.leads[rule.name] += rule.gather(edit)
-    if not any(rule.languages for rule in rules) and (kind := _program_kind(edit.file)):
-        scan.unread[edit.path] = (RULES_OFF if edit.language else NO_RULES).format(kind)
+    if not any(rule.languages for rule in rules) and (reason := _explain_unread(edit)):
+        scan.unread[edit.path] = f"text rules only: {reason}"
     elif not edit.language:
         scan.limits[edit.path] = NO_PARSER
     # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
@@ -89,11 +95,28 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
         scan.limits[edit.path] = PARTLY_PARSED.format(line)
 
 
-def _program_kind(file: FileChange) -> str:
+def _explain_unread(edit: Edit) -> str:
+    """Why no code rule read the file; empty if it is not program source."""
+    file, name = edit.file, language_name(edit.path)
     if file.kind != "file" or not file.hunks:
         return ""
-    is_script = file.text("new" if file.new_path else "old").startswith(("#!/", "#! /"))
-    return language_name(file.path) or ("script" if is_script else "")
+    if edit.language:
+        return f"every rule for this {name} code is off"
+    if _is_a_bundle(file):
+        return "it is a minified bundle; review its source, and list it under `exclude`"
+    if name in ("Jupyter", "Vue", "Svelte"):
+        return "its code is malformed or in a language with no rules" if file.whole else "hunks do not show its code"
+    if name:
+        return f"no built-in rule reads {name} code"
+    is_script = has_shebang(file.text("new" if file.new_path else "old"))
+    return "no built-in rule reads this script's language" if is_script else ""
+
+
+def _is_a_bundle(file: FileChange) -> bool:
+    """A minifier hands out names afresh at each build, so comparing two of its outputs says nothing."""
+    lines = (file.added if file.new_path else file.removed).values()
+    calls = sum(line.count("(") for line in lines if len(line) > _LONGEST_WRITTEN_LINE)
+    return calls > _CALLS_IN_A_BUNDLE and language_name(file.path) == "JavaScript"
 
 
 def _hits(rule: FileRule, edit: Edit, scan: Scan) -> Iterator[Hit]:
@@ -114,7 +137,10 @@ def _is_on_a_minified_line(hit: Hit, edit: Edit) -> bool:
 def _applies(rule: Rule, edit: Edit) -> bool:
     if (edit.is_test and not rule.reads_tests) or (rule.needs_whole_file and not edit.file.whole):
         return False
-    return not rule.languages or (edit.language is not None and edit.language.name in rule.languages)
+    if not rule.languages:
+        # A rule for any text reads the real file.
+        return not (isinstance(rule, FileRule) and edit.path in edit.elsewhere.extracts)
+    return edit.language is not None and edit.language.name in rule.languages
 
 
 def _scoped(hit: Hit, edit: Edit) -> Hit:

@@ -15,7 +15,7 @@ from reviewlab.syntax.language import language_of
 def hits(after: str, before: str | None = None, flow: FlowSettings | None = None) -> list[tuple[FileRule, Hit]]:
     path = "Shop.java" if after.rstrip().endswith("\n}") else "shop.py"
     change = Change.from_texts({path: (before, after)})
-    edit = Edit(change.files[0], language_of(path), Elsewhere(change), Policy(flow=flow or FlowSettings()))
+    edit = Edit(change.files[0], language_of(path), Elsewhere(change.files), Policy(flow=flow or FlowSettings()))
     assert edit.new.document.error_line is None
     return [(rule, hit) for rule in RULES for hit in rule.check(edit)]
 

@@ -70,7 +70,6 @@ def altered_symbols(edit: Edit) -> Iterator[Symbol]:
     old, new = _by_name(edit.old.document), _by_name(edit.new.document)
     has_left = file.new_path is not None and module_of(file.old_path) != module_of(file.new_path)
     for name, (first, *_) in old.items():
-        edit.check_time()
         symbol = Symbol(file.old_path, file.path, first.owner, first.name, first.line)
         if edit.is_test and first.name.lower().startswith("test"):
             continue

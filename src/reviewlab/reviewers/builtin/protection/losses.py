@@ -81,7 +81,6 @@ def _losses(edit: Edit) -> list[Loss]:
     for revision in revisions(edit):
         holders: set[n.Node] = set()
         for check in revision.lost_checks:
-            edit.check_time()
             # One finding speaks for a condition, and for all that was nested in it.
             if not holders.isdisjoint((check.holder, *check.holder.ancestors())) or _is_replaced(revision, check):
                 continue

@@ -16,7 +16,6 @@ def check(edit: Edit) -> Iterator[Hit]:
         if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
             continue
         for old in (*revision.lost(n.Call), *revision.lost(n.Attribute)):
-            edit.check_time()
             new = next((x for x in revision.gained(n.Node) if _is_strict_form(old, x)), None)
             is_checked = new and any(new not in each.node.walk() for each in revision.gained_checks)
             if (

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence
-from reviewlab.core.paths import is_source, is_test
+from reviewlab.core.paths import is_source
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit
 from reviewlab.reviewers.builtin.elsewhere import squeezed
@@ -42,7 +42,7 @@ def conclude(_: list[None], survey: Survey) -> Iterator[Hit]:
         if file.old_path
         and file.new_path
         and is_source(file.path)
-        and not is_test(file.path)
+        and file.path not in survey.elsewhere.tests
         and _net(file.removed, file.added)
     }
     if not history or not files:

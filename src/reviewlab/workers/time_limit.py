@@ -1,0 +1,71 @@
+"""Stops a piece of work that has had its share of processor time, wherever it has got to."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_LOOKS_PER_LIMIT = 40
+
+
+class OutOfTime(BaseException):
+    """Like `KeyboardInterrupt`, it passes the handlers of the code that it stops."""
+
+
+@contextmanager
+def limit_time(seconds: float) -> Iterator[None]:
+    """Raises `OutOfTime` in the body. Only the thread's own time counts, so a busy machine gives the same result.
+
+    Off the main thread, one call of C code, such as a regular expression's search, runs to its end first.
+    """
+    has_timer = threading.current_thread() is threading.main_thread() and hasattr(signal, "setitimer")
+    with (_signal_after if has_timer else _watch_for)(seconds):
+        yield
+
+
+@contextmanager
+def _signal_after(seconds: float) -> Iterator[None]:
+    def stop_if_late(*_: object) -> None:
+        if time.thread_time() > deadline:
+            raise OutOfTime
+
+    deadline, step = time.thread_time() + seconds, seconds / _LOOKS_PER_LIMIT
+    handler = signal.signal(signal.SIGVTALRM, stop_if_late)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, step, step)
+        yield
+    finally:
+        deadline = float("inf")
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
+
+
+@contextmanager
+def _watch_for(seconds: float) -> Iterator[None]:
+    import ctypes
+
+    def watch() -> None:
+        while not done.wait(seconds / _LOOKS_PER_LIMIT):
+            with lock:
+                if clock() > deadline and not done.is_set():
+                    raise_in_thread(thread, ctypes.py_object(OutOfTime))
+                    return
+
+    raise_in_thread, thread = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.c_ulong(threading.get_ident())
+    clock, done, lock = _thread_clock(), threading.Event(), threading.Lock()
+    deadline = clock() + seconds
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        with lock:
+            done.set()
+
+
+def _thread_clock() -> Callable[[], float]:
+    """This thread's processor time, for another to read. macOS and Windows give only the whole process's."""
+    if not hasattr(time, "pthread_getcpuclockid"):
+        return time.process_time
+    clock = time.pthread_getcpuclockid(threading.get_ident())
+    return lambda: time.clock_gettime(clock)
