@@ -171,11 +171,10 @@ def test_the_payload_will_do_when_the_pull_request_cannot_be_read_again(scene):
 def test_outside_text_cannot_command_the_runner(scene):
     scene.open({"Roles.java": faulty("a").replace("{\n", "{ /*\n::error::x ##[error]y\n*/\n", 2)})
     scene.github.fail("check-runs", refusal(400, "no\n::error::x ##[error]y"))
-    run = scene.bot("--dry-run", GITHUB_ACTIONS="true")
-    assert not re.sub(r"(?s)::stop-commands::(\w+)\n.*?\n::\1::", "", run.out).strip()
-    assert "error]y" in run.log
-    assert "##[" not in run.log
-    assert "\n::error" not in run.log
+    variables = scene.github.environment | scene.variables(None, "pull_request") | {"GITHUB_ACTIONS": "true"}
+    run = run_reviewlab("bot", "--dry-run", cwd=scene.folder, env=variables)
+    assert "error]y" in run.stdout and "error]y" in run.stderr and "::warning title=reviewlab::" in run.stderr
+    assert not re.search(r"(?m)^\s*::(?!warning title=reviewlab::)|##\[", run.stdout + run.stderr)
 
 
 def test_variables_come_from_a_file_only_when_it_is_named(scene, models, monkeypatch):

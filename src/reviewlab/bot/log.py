@@ -1,6 +1,5 @@
 """The job's log and its summary page."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,26 +12,24 @@ from reviewlab.core.text import one_line
 
 @dataclass(frozen=True)
 class Log:
-    """A runner obeys lines that begin with `::` and any that holds `##[`, so no outside text gets to write one."""
+    """`show` and `tell` make workflow commands inert. `send_command` takes the name and message of one of ours."""
 
     show: Callable[[str], None]
     tell: Callable[[str], None]
+    send_command: Callable[[str, str], None]
     is_dry_run: bool
 
     def step(self, text: str) -> None:
-        self.tell(f"reviewlab: {_harmless(text)}")
+        self.tell(f"reviewlab: {one_line(text)}")
 
     def warn(self, text: str) -> None:
         """In Actions it is also shown on the run's page."""
         if variable("GITHUB_ACTIONS"):
-            self.tell(f"::warning title=reviewlab::{_harmless(text).replace('%', '%25')}")
+            self.send_command("warning title=reviewlab", one_line(mask_secrets(text)).replace("%", "%25"))
         else:
-            self.tell(f"warning: {_harmless(text)}")
+            self.tell(f"warning: {one_line(text)}")
 
     def print(self, text: str) -> None:
-        if variable("GITHUB_ACTIONS"):
-            token = os.urandom(16).hex()
-            text = f"::stop-commands::{token}\n{text}\n::{token}::"
         self.show(f"{text}\n")
 
     def summarise(self, markdown: str) -> bool:
@@ -55,7 +52,3 @@ def describe(error: Exception) -> str:
     for key in (variable("GITHUB_TOKEN"), variable("OPENAI_API_KEY")):
         text = text.replace(key, MASK) if len(key) > len(MASK) else text
     return text
-
-
-def _harmless(text: str) -> str:
-    return one_line(text).replace("##[", "## [")

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from reviewlab import __version__
-from reviewlab.cli.output import complain, use_lenient_streams
+from reviewlab.cli.output import complain, prepare_streams
 from reviewlab.core.errors import ReviewlabError, suggest
 
 COMMANDS = (
@@ -58,7 +58,7 @@ def reviewlab() -> None:
 def main() -> NoReturn:
     # A review makes a great many small nodes and then ends; collecting them as it goes would double its time.
     gc.set_threshold(200_000)
-    use_lenient_streams()
+    prepare_streams()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:

@@ -8,7 +8,7 @@ import click
 
 from reviewlab.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 from reviewlab.cli.options import Names, config_option
-from reviewlab.cli.output import show, tell
+from reviewlab.cli.output import send_command, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_flags import test_flags
 from reviewlab.cli.review import EXIT_CODES
@@ -44,7 +44,7 @@ def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, *
     from reviewlab.bot.log import Log
     from reviewlab.bot.running import run_bot
 
-    log = Log(show, tell, given["dry_run"])
+    log = Log(show, tell, send_command, given["dry_run"])
     models = replace(take_panel_options(given), progress=log.step)
     review = Options(**{name: given.pop(name) for name in ("panel", "fail_on", "accept", "config")}, models=models)
     decision = run_bot(BotOptions(review, RunRequest(test_command, no_sandbox, log.step), **given), log, env_file)

@@ -8,24 +8,28 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.options import config_option, format_option
-from reviewlab.cli.output import show, tell
+from reviewlab.cli.output import escape_commands, show, tell
 from reviewlab.cli.prove_flags import run_request, test_flags
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.text import count, one_line
 from reviewlab.engine.fixes.offer import Offer, apply_offer, offer_fixes
-from reviewlab.engine.fixes.patch import exact_patch, readable_patch
+from reviewlab.engine.fixes.patch import binary_patch, exact_patch, readable_patch
+from reviewlab.engine.fixes.undo import undo_fixes
 from reviewlab.engine.recording import recorded
 
 
 @click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
 @click.argument("fingerprints", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the fixes to the working tree.")
+@click.option("--undo", is_flag=True, help="Take out the fixes that were applied last.")
 @format_option()
 @test_flags
 @config_option
 def command(
     fingerprints: tuple[str, ...],
     apply: bool,
+    undo: bool,
     form: str,
     test_command: str | None,
     no_sandbox: bool,
@@ -36,6 +40,10 @@ def command(
     With a test command, a fix must keep the tests passing. Exit code 1 means that a named fix was not offered, or that
     a file could not be written.
     """
+    if undo:
+        if apply or fingerprints:
+            raise ReviewlabError("--undo takes out all that the last --apply wrote", "Give it by itself.")
+        return _undo(form)
     with recorded("reviewlab fix", config) as root:
         offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
         for finding, reason in offer.refused:
@@ -53,12 +61,28 @@ def command(
         return 0
 
 
+def _undo(form: str) -> int:
+    obstacles = undo_fixes(Path.cwd())
+    for path, obstacle in obstacles.items():
+        if obstacle:
+            tell(f"Not restored: {one_line(path)}: {obstacle}")
+        elif form == "text":
+            show(f"Restored {one_line(path)}\n")
+    if form == "json":
+        files = [{"path": path, "restored": not why, "reason": why or None} for path, why in obstacles.items()]
+        show(json.dumps({"files": files}, indent=2) + "\n")
+    return int(any(obstacles.values()))
+
+
 def _show(offer: Offer) -> None:
+    patch = exact_patch(offer.drafts)
     if sys.stdout.isatty():
         show(readable_patch(offer.drafts))
+    elif escape_commands(text := patch.decode(errors="replace")) != text:
+        show(binary_patch(offer.drafts, offer.repository))
     else:
         with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            stream.write(exact_patch(offer.drafts))
+            stream.write(patch)
     if number := sum(len(draft.edits) for draft in offer.drafts):
         checked = "the tests still pass" if offer.is_tested else "no tests were run (see --test-command)"
         tell(f"Fixes for {count(number, 'finding')}; {checked}. Add --apply to write them.")

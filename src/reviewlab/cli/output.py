@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,44 @@ if TYPE_CHECKING:
     from reviewlab.reports.registry import Screen
 
 
-def use_lenient_streams() -> None:
+_CI_VARIABLES = ("CI", "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION")
+# A runner obeys `##[name]`, `##vso[name]` and `##teamcity[name]` anywhere, and `::name::` at the start of a line.
+_COMMAND = r"(?im)#(?=(?:vso|teamcity)?\[)(?<=##)|(?:^|(?<=\r))[^\S\r\n]*:(?=:)"
+
+
+class _GuardedStream(io.TextIOWrapper):
+    """A standard stream on which no text, whoever writes it, is a command to a CI runner."""
+
+    def write(self, text: str) -> int:
+        super().write(escape_commands(text))
+        return len(text)
+
+
+def escape_commands(text: str) -> str:
+    """Under CI, spells out one character of each workflow command, in a way that keeps the values of JSON."""
+    if not _is_ci():
+        return text
+    return re.sub(_COMMAND, lambda found: f"{found[0][:-1]}\\u{ord(found[0][-1]):04x}", text)
+
+
+def send_command(name: str, message: str) -> None:
+    """Gives the runner a workflow command of our own."""
+    sys.stderr.flush()
+    sys.stderr.buffer.write(f"::{name}::{escape_commands(message)}\n".encode(errors="backslashreplace"))
+    sys.stderr.flush()
+
+
+def prepare_streams() -> None:
     """A character that the terminal's encoding lacks is spelled out, and ends nothing."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+            if _is_ci():
+                setattr(sys, name, _GuardedStream(stream.buffer, stream.encoding, stream.errors, line_buffering=True))
+
+
+def _is_ci() -> bool:
+    return any(map(os.environ.get, _CI_VARIABLES))
 
 
 def screen() -> "Screen":
@@ -43,5 +77,4 @@ def tell(text: str) -> None:
 
 
 def complain(cause: str, remedy: str = "", label: str = "error") -> None:
-    # Later lines are indented, so that none can pass for a command to a CI runner.
-    tell((f"{label}: {cause}" + (f"\n{remedy}" if remedy else "")).replace("\n", "\n  | " if "::" in cause else "\n  "))
+    tell((f"{label}: {cause}" + (f"\n{remedy}" if remedy else "")).replace("\n", "\n  "))

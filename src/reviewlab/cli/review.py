@@ -15,6 +15,7 @@ from reviewlab.cli.prove_flags import prove_flags, take_prove_request
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
+from reviewlab.engine.fixes.source import read_branch
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.recording import recorded
 from reviewlab.engine.subject import Selection, Subject, open_subject
@@ -89,7 +90,7 @@ def _review(opening: AbstractContextManager[Subject], options: Options, form: st
     with opening as subject:
         review = run_review(subject, options)
     if subject.repository:
-        remember(subject.repository.root, review)
+        remember(subject.repository.root, review, read_branch(subject.repository))
     with span("report"):
         _deliver(report_named(form)(review, Screen() if output else screen()), output)
     if output:

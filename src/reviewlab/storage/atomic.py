@@ -1,8 +1,9 @@
 """Writing a file so that a crash leaves the old contents or the new, and never a part."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,6 +30,52 @@ def open_atomically(path: Path, mode: int = 0o666, *, flush: bool = True) -> Ite
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_replacement(path: Path, *folders: Path) -> Iterator[BinaryIO]:
+    """As `open_atomically`, for a user's existing file: its mode, owner and hard links survive.
+
+    The new contents are made in the first of `folders` that is on the file's disk, or else beside it.
+    """
+    from tempfile import gettempdir
+
+    status = path.stat()
+    usable = (x for x in (*folders, path.parent) if os.access(x, os.W_OK) and x.stat().st_dev == status.st_dev)
+    aside = next(usable, Path(gettempdir())) / f".{path.name[:200]}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(aside, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if status.st_nlink == 1:
+            with suppress(OSError):  # another's file, or a mounted one, can only be overwritten
+                if hasattr(os, "chown"):
+                    os.chown(aside, status.st_uid, status.st_gid)
+                shutil.copystat(path, aside)
+                os.utime(aside)  # Build tools and git go by the time.
+                aside.replace(path)
+                return
+        _overwrite(path, aside)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def _overwrite(path: Path, source: Path) -> None:
+    """The file grows first, so that a full disk is met while the old contents are whole."""
+    size = path.stat().st_size
+    with source.open("rb") as new:
+        new.seek(size)
+        try:
+            with path.open("ab") as file:
+                shutil.copyfileobj(new, file)
+        except BaseException:
+            os.truncate(path, size)
+            raise
+        new.seek(0)
+        with path.open("r+b") as file:
+            shutil.copyfileobj(new, file)
+            file.truncate()
 
 
 def remove_leftovers(path: Path) -> None:

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from hashlib import sha256
 from os import fsencode
 from pathlib import Path
 
+from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
 from reviewlab.core.review import SCHEMA, Review
@@ -16,9 +18,19 @@ from reviewlab.storage.folders import cache_folder
 _MIN_PREFIX = 4
 
 
-def remember(root: Path, review: Review) -> None:
+@dataclass(frozen=True)
+class Snapshot:
+    """A file's masked lines at one time, and the branch that was checked out. A line that a diff left out is None."""
+
+    lines: Sequence[str | None]
+    branch: str | None
+
+
+def remember(root: Path, review: Review, branch: str | None = None) -> None:
     """A home folder that cannot be written is no reason to fail a review."""
-    record = {"schema": SCHEMA, "findings": review.to_dict()["findings"]}
+    fixable = {finding.path for finding in review.findings if finding.fix}
+    files = {outcome.file.path: _list_lines(outcome.file) for outcome in review.files if outcome.file.path in fixable}
+    record = {"schema": SCHEMA, "findings": review.to_dict()["findings"], "files": files, "branch": branch}
     with suppress(OSError):
         write_atomically(_path(root), json.dumps(record).encode(), mode=0o600)
 
@@ -46,6 +58,16 @@ def recall(root: Path) -> list[Finding] | None:
         return None
 
 
+def recall_snapshots(root: Path) -> dict[str, Snapshot]:
+    """Each file that has a fix, as it was reviewed. A record may have none."""
+    record = json.loads(_path(root).read_bytes())
+    return {path: Snapshot(lines, record["branch"]) for path, lines in record.get("files", {}).items()}
+
+
+def is_older_than_review(root: Path, path: str) -> bool:
+    return (root / path).stat().st_ctime_ns <= _path(root).stat().st_mtime_ns
+
+
 def finding_named(given: str, findings: Sequence[Finding]) -> Finding:
     matches = [each for each in findings if len(given) >= _MIN_PREFIX and each.fingerprint.startswith(given.lower())]
     if len(matches) != 1:
@@ -54,5 +76,14 @@ def finding_named(given: str, findings: Sequence[Finding]) -> Finding:
     return matches[0]
 
 
+def name_repository(root: Path) -> str:
+    return sha256(fsencode(root.resolve())).hexdigest()[:32]
+
+
 def _path(root: Path) -> Path:
-    return cache_folder() / "last-review" / f"{sha256(fsencode(root.resolve())).hexdigest()[:32]}.json"
+    return cache_folder() / "last-review" / f"{name_repository(root)}.json"
+
+
+def _list_lines(file: FileChange) -> Sequence[str | None]:
+    shown = {row.new for row in file.rows() if row.mark != "-"}
+    return [line if file.whole or number in shown else None for number, line in enumerate(file.masked.lines("new"), 1)]

@@ -1,21 +1,21 @@
-"""Finds where each fix belongs in a file as it is now, and gathers the fixes for one file."""
+"""A fix as an edit of a file as it is now, and the edits of one file together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reviewlab.core.finding import Finding, Fix
+from reviewlab.core.finding import Finding
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import decode, split_lines
+from reviewlab.engine.fixes.binding import list_replacement
 from reviewlab.engine.fixes.source import Refusal, Source
 
 
 @dataclass(frozen=True)
 class Edit:
-    """`span` counts lines from 0."""
+    """Raw `lines` in place of `span`, which counts from 0."""
 
     finding: Finding
-    fix: Fix
     source: Source
     span: range
     lines: Sequence[str]
@@ -37,7 +37,7 @@ class Draft:
 
     @cached_property
     def data(self) -> bytes:
-        return self.source.with_lines([(edit.span, edit.lines) for edit in self.edits])
+        return self.source.splice([(edit.span, edit.lines) for edit in self.edits])
 
     def line_of(self, edit: Edit) -> int:
         """Where the edit begins in the fixed file."""
@@ -55,38 +55,14 @@ def edited(tree: Tree, edits: Sequence[Edit]) -> Tree:
     return TextTree({draft.path: decode(draft.data) for draft in drafts_of(edits)}, tree)
 
 
-def locate(finding: Finding, source: Source, others: Iterable[Finding] = ()) -> Edit:
-    """`others` are the review's findings. Fixes of identical lines are told apart by their order."""
+def make_edit(finding: Finding, source: Source, span: range | None = None) -> Edit:
+    """The finding's fix at `span`, or else at the lines that it names."""
     if not (fix := finding.fix):
         raise Refusal("the finding has no fix")
-    old, new = split_lines(fix.original + "\n"), split_lines(fix.replacement + "\n") if fix.replacement else []
+    old, new = split_lines(fix.original + "\n"), list_replacement(fix)
+    span = span or range(fix.start_line - 1, fix.end_line)
     if old == new:
         raise Refusal("it changes nothing")
-    done = _places(source.lines, new)
-    # A fix that only adds lines leaves its original in place.
-    starts = [x for x in _places(source.lines, old) if not any(at <= x <= at + len(new) - len(old) for at in done)]
-    if fix.start_line - 1 not in starts and _distance(done, fix) < _distance(starts, fix):
-        raise Refusal("it is already applied")
-    twins = sorted(
-        {x.fix.start_line for x in others if x.path == finding.path and x.fix and x.fix.original == fix.original}
-    )
-    start = _choose(starts, fix.start_line, twins or [fix.start_line])
-    return Edit(finding, fix, source, range(start, start + len(old)), new)
-
-
-def _choose(starts: Sequence[int], line: int, twins: Sequence[int]) -> int:
-    if len(starts) == len(twins):
-        return starts[twins.index(line)]
-    if line - 1 in starts:
-        return line - 1
-    if len(starts) > len(twins):
-        raise Refusal("its lines have moved, and several places now match them; review again")
-    raise Refusal("its lines have changed since the review; review again")
-
-
-def _places(lines: list[str], wanted: list[str]) -> list[int]:
-    return [at for at, line in enumerate(lines) if [line] == wanted[:1] and lines[at : at + len(wanted)] == wanted]
-
-
-def _distance(starts: Sequence[int], fix: Fix) -> float:
-    return min((abs(start + 1 - fix.start_line) for start in starts), default=float("inf"))
+    if source.lines[span.start : span.stop] != old:
+        raise Refusal("its lines have changed since the review; review again")
+    return Edit(finding, source, span, source.spell(span, new))

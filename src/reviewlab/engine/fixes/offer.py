@@ -6,13 +6,13 @@ from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
-from reviewlab.core.text import decode_path
 from reviewlab.engine.dismissals import dismissal_path
+from reviewlab.engine.fixes.binding import follow
 from reviewlab.engine.fixes.checks import check_reading, refused_by_tests
-from reviewlab.engine.fixes.drafts import Draft, Edit, drafts_of, locate
-from reviewlab.engine.fixes.lookalikes import check_identity
-from reviewlab.engine.fixes.source import Refusal, Source
-from reviewlab.engine.fixes.writing import write_draft
+from reviewlab.engine.fixes.drafts import Draft, Edit, drafts_of, make_edit
+from reviewlab.engine.fixes.dropped import describe_loss
+from reviewlab.engine.fixes.source import Refusal, Source, read_branch
+from reviewlab.engine.fixes.undo import write_drafts
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.terms import settings_in
@@ -20,7 +20,7 @@ from reviewlab.git.bases import at_head, merge_base
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.settings.schema import Settings
-from reviewlab.storage.last_review import finding_named, recall
+from reviewlab.storage.last_review import Snapshot, finding_named, is_older_than_review, recall, recall_snapshots
 from reviewlab.tracing import span
 
 
@@ -46,7 +46,7 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
         is_tested = bool(request.test_command or settings.test_command)
         if edits and is_tested:
             runner = open_runner(repository.root, tree.blob_ids(), settings, request)
-            for edit, reason in list(refused_by_tests(edits, tree, runner, _earlier_trees(repository)[0])):
+            for edit, reason in list(refused_by_tests(edits, tree, runner, _open_base(repository))):
                 edits.remove(edit)
                 refused.append((edit.finding, reason))
         timed.set({"reviewlab.fixes.offered": len(edits), "reviewlab.fixes.refused": len(refused)})
@@ -55,15 +55,8 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
 
 def apply_offer(offer: Offer) -> Iterator[tuple[Draft, str]]:
     """Writes one file at a time, and yields each with what kept it from being written, if anything did."""
-    git_folder = Path(decode_path(offer.repository.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
-    for draft in offer.drafts:
-        try:
-            with span("write fix"):
-                write_draft(offer.repository.root, git_folder, draft)
-        except Refusal as refusal:
-            yield draft, str(refusal)
-        else:
-            yield draft, ""
+    with span("write fix"):
+        yield from write_drafts(offer.repository, offer.drafts)
 
 
 def _sound_edits(
@@ -72,15 +65,20 @@ def _sound_edits(
     sources: dict[str, Source] = {}
     edits: list[Edit] = []
     refused = []
-    base, latest = _earlier_trees(tree.repository)
+    root, branch = tree.repository.root, read_branch(tree.repository)
+    snapshots = recall_snapshots(root)
     for finding in chosen:
         try:
             if tree.read(dismissal_path(finding.fingerprint)) is not None:
                 raise Refusal("the finding has been dismissed")
             if finding.path not in sources:
-                sources[finding.path] = Source.read(tree.repository.root, finding.path)
-            edit = locate(finding, sources[finding.path], findings)
-            check_identity(edit, base, latest)
+                sources[finding.path] = Source.read(root, finding.path)
+            source = sources[finding.path]
+            if finding.path not in snapshots and is_older_than_review(root, finding.path):
+                snapshots[finding.path] = Snapshot(source.masked_lines, branch)
+            if finding.reviewers != ("builtin",) and (loss := describe_loss(finding)):
+                raise Refusal(loss)
+            edit = make_edit(finding, source, _locate(finding, findings, snapshots.get(finding.path), source, branch))
             check_reading(edit, edits, tree, settings)
             edits.append(edit)
         except Refusal as refusal:
@@ -88,10 +86,23 @@ def _sound_edits(
     return edits, refused
 
 
-def _earlier_trees(repository: Repository) -> tuple[CommitTree, CommitTree]:
-    """The base that a plain review would take, and the commit that is checked out."""
-    latest = CommitTree(repository, at_head(repository).revision)
+def _locate(
+    finding: Finding, findings: Sequence[Finding], snapshot: Snapshot | None, source: Source, branch: str | None
+) -> range:
+    if not (fix := finding.fix):
+        raise Refusal("the finding has no fix")
+    if snapshot is None:
+        raise Refusal("the file has changed since the review; review again")
+    fixes = [other.fix for other in findings if other.fix and other.path == finding.path]
     try:
-        return CommitTree(repository, merge_base(repository, None).revision), latest
+        return follow(range(fix.start_line - 1, fix.end_line), snapshot, source, branch, fixes)
+    except Refusal as refusal:
+        raise Refusal(f"{refusal}; review again") from None
+
+
+def _open_base(repository: Repository) -> CommitTree:
+    """The base that a plain review would take."""
+    try:
+        return CommitTree(repository, merge_base(repository, None).revision)
     except ReviewlabError:
-        return latest, latest
+        return CommitTree(repository, at_head(repository).revision)

@@ -1,21 +1,45 @@
 """Drafts as a patch: byte for byte for `git apply`, or safe to show on a terminal."""
 
 import re
+import zlib
+from base64 import b85encode
 from collections.abc import Iterator, Sequence
+from string import ascii_lowercase, ascii_uppercase
 
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import decode, encode_path, printable
 from reviewlab.engine.fixes.drafts import Draft
+from reviewlab.engine.fixes.source import LINE
+from reviewlab.git.repository import Repository
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_NEEDS_QUOTES = re.compile(r'[^!-~]|["\\]')
+_NEEDS_QUOTES = re.compile(r'[^!-~]|["\\]|#(?=#)')
+_LENGTHS = ascii_uppercase + ascii_lowercase
 
 
 def exact_patch(drafts: Sequence[Draft]) -> bytes:
     # Latin-1 carries any bytes through the diff unchanged.
     sides = ((draft.path, draft.source.data.decode("latin-1"), draft.data.decode("latin-1")) for draft in drafts)
     return "".join(line for each in sides for line in _section(*each)).encode("latin-1")
+
+
+def binary_patch(drafts: Sequence[Draft], repository: Repository) -> str:
+    """As exact, in git's binary form, which holds none of the files' text."""
+    lines = []
+    for draft in drafts:
+        ids = (repository.run("hash-object", "--stdin", stdin=data) for data in (draft.source.data, draft.data))
+        lines.append(f"diff --git {_quoted(f'a/{draft.path}')} {_quoted(f'b/{draft.path}')}")
+        lines += [
+            f"index {b'..'.join(map(bytes.strip, ids)).decode()}",
+            "GIT binary patch",
+            f"literal {len(draft.data)}",
+        ]
+        packed = zlib.compress(draft.data)
+        for start in range(0, len(packed), len(_LENGTHS)):
+            piece = packed[start : start + len(_LENGTHS)]
+            lines.append(_LENGTHS[len(piece) - 1] + b85encode(piece, pad=True).decode())
+        lines.append("")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def readable_patch(drafts: Sequence[Draft]) -> str:
@@ -34,7 +58,7 @@ def _section(path: str, before: str | None, after: str | None) -> Iterator[str]:
     if before is None or after is None:
         yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
     yield f"--- {'/dev/null' if before is None else old}\n+++ {'/dev/null' if after is None else new}\n"
-    for hunk in make_hunks(_LINE.findall(before or ""), _LINE.findall(after or "")):
+    for hunk in make_hunks(LINE.findall(before or ""), LINE.findall(after or "")):
         yield f"@@ -{_range(hunk.old_start, hunk.old_lines())} +{_range(hunk.new_start, hunk.new_lines())} @@\n"
         yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in hunk.lines)
 

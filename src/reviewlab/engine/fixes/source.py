@@ -2,21 +2,24 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary, split_lines, wide_encoding
+from reviewlab.core.change import FileChange
+from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary, split_lines
+from reviewlab.git.repository import Repository
 from reviewlab.git.trees import read_regular_file
 
 # UTF-32 comes first: its little-endian mark begins with UTF-16's.
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be", codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF8: "utf-8", b"": "utf-8",
 }  # fmt: skip
-_DECLARED = re.compile(rb"(?:.*\n)?[ \t]*#.*coding[:=][ \t]*(?!utf[-_]?8)\w", re.I)
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]|\A(?:.*\n)?.*coding[:=][ \t\"']*(?!utf[-_]?8)\w", re.I)
+_UNWRITABLE = "it cannot be written in the file's encoding"
+LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Refusal(Exception):
@@ -42,32 +45,50 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        """As reviewers saw them."""
         return split_lines(decode(self.data))
 
-    def with_lines(self, replacements: Sequence[tuple[range, Sequence[str]]]) -> bytes:
-        """Each range counts from 0. All other lines keep their bytes, even in a file of mixed line ends."""
+    @cached_property
+    def masked_lines(self) -> list[str]:
+        return FileChange.from_texts(self.path, None, decode(self.data)).masked.lines("new")
+
+    @cached_property
+    def raw_lines(self) -> list[str]:
+        """With their ends, and with an escape for each byte that is not text."""
         try:
-            lines = _LINE.findall(self.data[len(self._mark) :].decode(self._encoding))
-            for span, new in sorted(replacements, key=lambda each: each[0].start, reverse=True):
-                ends = [_end(line) for line in lines[span.start : span.stop]]
-                usual = ends[0] or _end(lines[span.start - 1]) or "\n"
-                lines[span.start : span.stop] = [x + usual for x in new[:-1]] + [x + ends[-1] for x in new[-1:]]
-            return self._mark + "".join(lines).encode(self._encoding)
+            return LINE.findall(self.data.removeprefix(self._mark).decode(_MARKS[self._mark], "surrogateescape"))
         except UnicodeError as error:
-            raise Refusal("it cannot be written in the file's encoding") from error
+            raise Refusal(_UNWRITABLE) from error
+
+    def spell(self, span: range, lines: Sequence[str]) -> list[str]:
+        """`lines` as the raw lines that would replace `span`. A character is written as the file already writes it."""
+        old = self.raw_lines[span.start : span.stop]
+        if [*map(len, split_lines("".join(old)))] != [*map(len, self.lines[span.start : span.stop])]:
+            raise Refusal(_UNWRITABLE)
+        if not all(map(str.isascii, lines)) and _NOT_UTF8.search(raw := "".join(self.raw_lines)):
+            spelling = dict(zip(decode(self.data), raw, strict=False))
+            if not all(char.isascii() or char in spelling.keys() - {"\ufffd"} for char in set("".join(lines))):
+                raise Refusal(_UNWRITABLE)
+            lines = [line.translate(str.maketrans(spelling)) for line in lines]
+        end = _end(old[0]) or _end(self.raw_lines[span.start - 1]) or "\n"
+        return [line + end for line in lines[:-1]] + [line + _end(old[-1]) for line in lines[-1:]]
+
+    def splice(self, replacements: Iterable[tuple[range, Sequence[str]]]) -> bytes:
+        """The file with raw lines in place of each range, which counts from 0. All other lines keep their bytes."""
+        lines = list(self.raw_lines)
+        for span, new in sorted(replacements, key=lambda pair: (pair[0].start, pair[0].stop))[::-1]:
+            lines[span.start : span.stop] = new
+        try:
+            return self._mark + "".join(lines).encode(_MARKS[self._mark], "surrogateescape")
+        except UnicodeError as error:
+            raise Refusal(_UNWRITABLE) from error
 
     @cached_property
     def _mark(self) -> bytes:
-        return next((mark for mark in _MARKS if self.data.startswith(mark)), b"")
+        return next(filter(self.data.startswith, _MARKS))
 
-    @cached_property
-    def _encoding(self) -> str:
-        """Latin-1 stands for any encoding of single bytes, since it keeps each of them."""
-        if wide := wide_encoding(self.data):
-            return _MARKS.get(self._mark, wide)
-        is_utf8 = self.data.decode(errors="replace").encode() == self.data
-        return "utf-8" if is_utf8 and not (self.data.isascii() and _DECLARED.match(self.data)) else "latin-1"
+
+def read_branch(repository: Repository) -> str | None:
+    return repository.line("symbolic-ref", "-q", "HEAD")
 
 
 def _end(line: str) -> str:

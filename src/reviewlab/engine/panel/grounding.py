@@ -9,6 +9,7 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence, Finding, Fix, Severity, Withheld, fingerprint
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import printable, split_lines
+from reviewlab.engine.fixes.dropped import withhold_lossy_fix
 from reviewlab.engine.panel.quotes import Place, QuoteFinder, squeezed
 from reviewlab.reviewers.model.batch import Batch
 from reviewlab.reviewers.model.claims import UNSTATED_CONFIDENCE, Claim
@@ -45,7 +46,7 @@ class Grounds:
             return Withheld(stated, "the change does not touch these lines")
         place = min(touched, key=lambda each: (each.side != claim.side, abs(each.start - claim.start_line)))
         is_a_guess = not _is_as_stated(place, claim) and sum(each.side == place.side for each in touched) > 1
-        return _anchored(stated, claim, batch, listing, place, is_a_guess=is_a_guess)
+        return withhold_lossy_fix(_anchored(stated, claim, batch, listing, place, is_a_guess=is_a_guess))
 
     def _listing(self, path: str) -> Listing | None:
         names = (path, re.sub(r"^(\./|[ab]/|/)", "", path.strip('"`').replace("\\", "/")))

@@ -13,7 +13,8 @@ from reviewlab.core.paths import is_source, suffix
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import count
-from reviewlab.engine.fixes.drafts import edited, locate
+from reviewlab.engine.fixes.drafts import edited, make_edit
+from reviewlab.engine.fixes.dropped import withhold_lossy_fix
 from reviewlab.engine.fixes.source import Refusal, Source
 from reviewlab.engine.prove.asking import Reproduction, ask_for_test
 from reviewlab.engine.prove.findings import as_proven
@@ -106,7 +107,9 @@ class _Trial:
             return _unproven(self.finding, "the test written for it fails on the base too")
         if not self._is_as_stated(failure):
             return _unproven(self.finding, "the test written for it fails, but not for the stated reason")
-        fixed = replace(self.finding, fix=self.finding.fix or self._suggested_fix())
+        fixed = (
+            self.finding if self.finding.fix else withhold_lossy_fix(replace(self.finding, fix=self._suggested_fix()))
+        )
         if not self._passes_once_fixed(fixed, failure.id):
             return _unproven(self.finding, "the test written for it fails, but no suggested fix makes it pass")
         return self._confirmed(fixed, failure, "It passes with the suggested fix.")
@@ -118,7 +121,7 @@ class _Trial:
 
     def _passes_once_fixed(self, finding: Finding, test_id: str) -> bool:
         try:
-            edit = locate(finding, Source(finding.path, self._file.text("new").encode(errors="replace")))
+            edit = make_edit(finding, Source(finding.path, self._file.text("new").encode(errors="replace")))
             tree = edited(self.subject.project.head, [edit])
         except Refusal:
             return False
