@@ -59,9 +59,39 @@ def test_findings_past_the_limit_wait_for_the_next_edit(repo, monkeypatch):
     assert first.split("\n")[1] != second.split("\n")[1]
 
 
+def test_an_assistant_cannot_silence_a_critical_finding(edited):
+    fingerprint = edited.review()["findings"][0]["fingerprint"]
+    comment = "    # reviewlab: ignore[auth-check-removed] the gateway checks this\n"
+    edited.write({"app.py": UNGUARDED.replace("    report", f"{comment}    report")})
+    escalation = "needs human review): an uncommitted edit dismisses a critical finding in app.py"
+    assert escalation in told(edited)
+    assert told(edited) == ""
+    stored = f".reviewlab/dismissed/{fingerprint}.json"
+    edited.write({"app.py": UNGUARDED, stored: '{"format": 1, "reason": "fine"}'})
+    assert escalation in told(edited, stored, session_id="2")
+    assert escalation in told(edited, session_id="3")
+    answer = json.loads(edited.run("mcp", "call", "review", "{}").stdout)
+    assert (answer["decision"], "newly dismissed: fine" in answer["notes"][0]) == ("escalate", True)
+
+
+@pytest.mark.parametrize("policy", ['exclude = ["app.py"]', '[rules]\nauth-check-removed = "off"'])
+def test_an_assistant_cannot_switch_its_review_off(edited, policy):
+    edited.write({"reviewlab.toml": policy})
+    assert "alters the review policy" in told(edited, "reviewlab.toml")
+    assert "auth-check-removed" in told(edited)
+    answer = json.loads(edited.run("mcp", "call", "review", "{}").stdout)
+    assert (answer["decision"], len(answer["findings"])) == ("escalate", 1)
+
+
+def test_source_that_no_rule_reads_is_named_once(repo):
+    repo.write({"main.zig": "pub fn main() void {}\n"})
+    assert "not reviewed: no code rule and no model read main.zig" in told(repo, "main.zig")
+    assert told(repo, "main.zig") == ""
+
+
 @pytest.mark.parametrize("message", [b"", b'{"tool_input": {"file_path": 7}}', None])
 def test_it_never_fails(edited, message):
-    edited.write({"reviewlab.toml": "exclude = ["})
+    edited.commit({"reviewlab.toml": "exclude = ["})
     run = edited.run("hook", stdin=event(edited) if message is None else message)
     assert (run.returncode, run.stdout, "did not review the edit" in run.stderr) == (0, "", True)
 

@@ -48,7 +48,7 @@ def test_what_was_not_looked_at_again_or_was_dismissed_is_not_called_fixed(scene
     assert "Roles.java" in section(scene.comment, "Not checked again")
     scene.bot()
     assert "Roles.java" in section(scene.comment, "Still open")
-    scene.pull.push({"Roles.java": faulty("a").replace('"a";', '"a"; // reviewlab: ignore legacy')})
+    scene.pull.push({"Roles.java": faulty("a").replace('"a";', '"a"; // reviewlab: ignore[reference-equality] legacy')})
     scene.bot()
     assert "**Dismissed:**" in scene.comment
     assert "Fixed" not in scene.comment

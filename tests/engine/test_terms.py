@@ -33,7 +33,8 @@ def test_uncommitted_policy_counts_in_the_working_tree_only(feature, policy):
     feature.write({"views.py": UNGUARDED, **policy})
     assert (rules(feature.review()), feature.review()["exit"]) == ([], 0)
     feature.git("add", "-A")
-    assert rules(feature.review("--staged")) == ["auth-check-removed"]
+    staged = feature.review("--staged")
+    assert (rules(staged), staged["exit"]) == (["auth-check-removed"], 3)
 
 
 def test_uncommitted_edit_does_not_bring_in_the_committed_ones(feature):
@@ -90,6 +91,10 @@ def test_comment_dismisses_only_the_rule_that_it_names(feature):
         feature.write({"views.py": UNGUARDED.replace("    report", f"{comment}    report")})
         assert rules(feature.review()) == expected
     assert feature.review()["exit"] == 0
+    feature.git("add", "-A")
+    staged = feature.review("--staged")
+    assert (staged["exit"], feature.review("--staged", "--accept", "policy")["exit"]) == (3, 0)
+    assert staged["reasons"][0].startswith("an uncommitted edit dismisses a critical finding in views.py")
     feature.commit()
     assert feature.review()["exit"] == 3
 

@@ -8,7 +8,7 @@ import pytest
 
 import reviewlab
 from reviewlab.core.change import FileChange
-from reviewlab.core.review import FileOutcome, Review
+from reviewlab.core.review import FileOutcome, Reason, Review
 from reviewlab.core.usage import Usage
 from reviewlab.reports.registry import FORMATS, Screen, report_named
 from tests.support.samples import GUARDED, TOKEN, UNGUARDED
@@ -96,5 +96,5 @@ def test_sarif_fits_the_published_schema(review, tmp_path):
 def test_a_failure_that_decides_is_spelled_out_once(name):
     cause = "the endpoint refused the key"
     failed = FileOutcome(FileChange.from_texts("a.py", None, "x = 1\n"), "failed", f"openai:m: {cause}")
-    review = Review("escalate", (cause,), (failed,), (), (), ("openai:m",), Usage())
+    review = Review((Reason("failure", cause),), (failed,), (), (), ("openai:m",), Usage())
     assert report_named(name)(review, Screen()).count(cause) == 1

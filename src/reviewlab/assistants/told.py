@@ -1,4 +1,4 @@
-"""Which findings each of an assistant's sessions has been told, so that the hook does not repeat itself."""
+"""What each of an assistant's sessions has been told, so that the hook does not repeat itself."""
 
 import json
 import time
@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
-from reviewlab.core.finding import Finding
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder
 
@@ -16,18 +16,27 @@ FORMAT = 1
 _KEPT_SECONDS = 7 * 86_400
 
 
-def untold(listener: str, paths: Collection[str], findings: Sequence[Finding], most: int) -> list[Finding]:
-    """Those of the findings in `paths` that are news, of which the first `most` now count as told.
+class Notice(NamedTuple):
+    """Something to tell an assistant about a file: a finding, or a reason why the edit cannot be approved."""
+
+    path: str
+    fingerprint: str
+    text: str
+
+
+def untold(listener: str, paths: Collection[str], notices: Sequence[Notice], most: int) -> list[Notice]:
+    """Those of the notices about `paths` that are news, of which the first `most` now count as told.
 
     One that has gone is forgotten, so it is news again if it comes back.
     """
     # One record a file, since hooks for different files may run at once.
-    records = {path: _record(listener, path) for path in {*paths, *(each.path for each in findings)}}
+    records = {path: _record(listener, path) for path in {*paths, *(notice.path for notice in notices)}}
     before = {path: _read(record) for path, record in records.items()}
-    new = [each for each in findings if each.fingerprint not in before[each.path]]
+    new = [notice for notice in notices if notice.fingerprint not in before[notice.path]]
+    waiting = set(new[most:])
     with suppress(OSError):
         for path, record in records.items():
-            told = {each.fingerprint for each in findings if each.path == path and each not in new[most:]}
+            told = {notice.fingerprint for notice in notices if notice.path == path and notice not in waiting}
             if told != before[path]:
                 write_atomically(record, json.dumps({"format": FORMAT, "told": sorted(told)}).encode(), mode=0o600)
         if new:

@@ -17,8 +17,6 @@ from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import changed_blocks
 from reviewlab.tracing import Span, record, span
 
-_UNFINISHED_DEBATE = "the debate on "
-
 
 @dataclass(frozen=True)
 class Job:
@@ -86,7 +84,7 @@ def ask_panel(subject: Subject, options: Options, allowance: float | None) -> tu
     usage, is_live = review.usage, not review.usage.cached_calls
     cost, seconds = (usage.cost_usd, round(time.monotonic() - began, 4)) if is_live else (None, None)
     comments = tuple(map(Comment.of, review.findings))
-    return Answer(comments, review.decision, cost, seconds, _failure(review)), usage.cost_usd
+    return Answer(comments, review.decision, cost, seconds, _failure(review), review.decision is None), usage.cost_usd
 
 
 def try_model(name: str, options: Options, timeout: float, allowance: float | None) -> tuple[Answer, float | None]:
@@ -98,7 +96,6 @@ def try_model(name: str, options: Options, timeout: float, allowance: float | No
 
 def _failure(review: Review) -> str:
     causes = [each.reason for each in review.files if each.coverage == "failed"]
-    causes += [reason for reason in review.reasons if reason.startswith(_UNFINISHED_DEBATE)]
-    if review.decision is None:
-        causes.append(f"there was nothing to read: {review.reasons[0]}")
+    causes = causes or [reason.text for reason in review.rationale if reason.kind == "failure"]
+    causes += [f"there was nothing to read: {reason}" for reason in review.rationale if reason.kind == "empty"]
     return "; ".join(dict.fromkeys(causes))

@@ -33,13 +33,14 @@ class Header:
 
 @dataclass(frozen=True)
 class Answer:
-    """With a `failure`, the case is not scored. None is unknown."""
+    """With a `failure`, the case is not scored. None is unknown, but one that `abstained` gave no decision."""
 
     comments: tuple[Comment, ...] = ()
     decision: Decision | None = None
     cost_usd: float | None = None
     seconds: float | None = None
     failure: str = ""
+    abstained: bool = False
 
 
 @dataclass(frozen=True)

@@ -59,9 +59,10 @@ def read_saved(data: bytes, change: Change, project: Project, fail_on: Severity)
     result = _validated(saved if isinstance(saved, dict) else {"findings": saved})
     failure = "the tool failed to read a file" if any(x.get("coverage") == "failed" for x in result.files) else ""
     comments = tuple(_with_case_path(each, change, project) for each in result.findings)
-    decision = result.decision or _decision(comments, fail_on)
+    abstained = not result.decision and any(file.get("coverage") == "skipped" for file in result.files)
+    decision = None if abstained else result.decision or _decision(comments, fail_on)
     # reviewlab's own JSON times only the models, so its 0 is no measurement.
-    return Answer(comments, decision, result.usage.cost_usd, result.usage.seconds or None, failure)
+    return Answer(comments, decision, result.usage.cost_usd, result.usage.seconds or None, failure, abstained)
 
 
 def _validated(saved: dict[str, Any]) -> _Result:

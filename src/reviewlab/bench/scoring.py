@@ -33,7 +33,13 @@ BASELINES: dict[str, Callable[[Record], Answer]] = {"say nothing": _say_nothing,
 
 
 def grade_answer(answer: Answer, record: Record) -> Grade:
-    return grade(answer.comments, record.case, decision=answer.decision, blocks_of=lambda x: record.blocks.get(x, ()))
+    return grade(
+        answer.comments,
+        record.case,
+        decision=answer.decision,
+        abstained=answer.abstained,
+        blocks_of=lambda x: record.blocks.get(x, ()),
+    )
 
 
 @dataclass(frozen=True)
@@ -78,10 +84,10 @@ class Scored:
 
     def _with_whole_case(self, counts: Tally) -> Tally:
         answer, twin = self.answer, self.twin
-        is_pair = bool(twin and twin.decision and answer.decision)
+        is_pair = bool(twin and (twin.decision or twin.abstained) and (answer.decision or answer.abstained))
         return counts._replace(
             pairs=is_pair,
-            told_apart=bool(is_pair and twin and twin.decision == "approve" and answer.decision != "approve"),
+            told_apart=bool(twin and twin.decision == "approve" and answer.decision in ("reject", "escalate")),
             decided=self.grade.is_decision_right is not None,
             decided_right=bool(self.grade.is_decision_right),
             priced=answer.cost_usd is not None,

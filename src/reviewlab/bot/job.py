@@ -1,17 +1,16 @@
 """One run on one pull request: what the tools have found and done so far."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from reviewlab.bot.history import Entry, History, Status
 from reviewlab.bot.log import Log
 from reviewlab.bot.options import BotOptions
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.finding import Severity
-from reviewlab.core.review import Decision, Review
+from reviewlab.core.review import Decision, Reason, Review
 from reviewlab.core.usage import Usage
-from reviewlab.engine.decision import decide
+from reviewlab.engine.panel.hearing import ReviewDraft
 from reviewlab.engine.prove.findings import REVIEWER as TESTS
 from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import settings_in
@@ -25,7 +24,7 @@ from reviewlab.settings.schema import PROVIDER_NAMES, Settings
 
 @dataclass
 class Job:
-    """`gaps` say why the review is incomplete, and `mishaps` what else went wrong.
+    """The state of one run. `failures` are the bot's own steps that left the review incomplete; `mishaps` did not.
 
     `candidates` are the files that a model might read, the most deserving first. `unseen` are those past the limit.
     `outlet` is what is published through: `github` itself, or in a dry run a stand-in.
@@ -43,7 +42,8 @@ class Job:
     settings: Settings = field(default_factory=Settings)
     candidates: list[str] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
-    review: Review = field(default_factory=lambda: Review(None, (), (), (), (), (), Usage()))
+    draft: ReviewDraft | None = None
+    concluded: Review = field(default_factory=lambda: Review((), (), (), (), (), Usage()))
     tests: str = ""
     test_output: str = ""
     has_run_tests: bool = False
@@ -52,12 +52,12 @@ class Job:
     is_superseded: bool = False
     is_posted: bool = False
     done: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
+    failures: list[Reason] = field(default_factory=list)
     mishaps: list[str] = field(default_factory=list)
     helpers: list[ModelPool] = field(default_factory=list)
 
     def fall_short(self, why: str) -> None:
-        self.gaps.append(why)
+        self.failures.append(Reason("failure", why))
         self.log.warn(why)
 
     def report_mishap(self, what: str) -> None:
@@ -76,19 +76,18 @@ class Job:
         return self.helpers[-1]
 
     @property
-    def threshold(self) -> Severity:
-        return self.options.review.fail_on or self.settings.fail_on
+    def review(self) -> Review:
+        """The pipeline's review, with the bot's own failures among its reasons."""
+        return replace(self.concluded, rationale=(*self.concluded.rationale, *self.failures))
 
     @property
     def decision(self) -> Decision | None:
-        """Worked out afresh, since the tests may have added findings."""
-        return "escalate" if self.gaps else decide(self.review.files, self.review.findings, (), self.threshold, ())[0]
+        return self.review.decision
 
     @property
-    def is_incomplete(self) -> bool:
-        """False where all was read, and a person is needed for what the change does, such as altering the policy."""
-        is_unread = any(each.coverage == "failed" for each in self.review.files) or (self.subject and self.subject.gaps)
-        return bool(is_unread) or any(gap not in self.review.reasons for gap in self.gaps)
+    def gaps(self) -> list[str]:
+        """Why the change needs human review: what escalates, and source that was not read."""
+        return [str(reason) for reason in self.review.rationale if reason.escalates or reason.kind == "unread"]
 
     @property
     def history(self) -> History:
@@ -98,11 +97,14 @@ class Job:
         """Of an earlier finding that was not found again. It is fixed only if what found it has looked anew."""
         if not self.review.reviewers:
             return "unchecked"
-        is_dismissed = any(each.finding.fingerprint == entry.fingerprint for each in self.review.withheld)
-        if is_dismissed or entry.by not in (*self.review.reviewers, TESTS):
+        is_withheld = any(each.finding.fingerprint == entry.fingerprint for each in self.review.withheld)
+        if is_withheld or entry.by not in (*self.review.reviewers, TESTS):
             return "gone"
-        coverage = next((each.coverage for each in self.review.files if entry.path in each.file.paths), None)
-        is_unread = coverage in ("failed", "skipped") or (coverage is None and self.subject and self.subject.gaps)
+        outcome = next((each for each in self.review.files if entry.path in each.file.paths), None)
+        # Text rules and tests still cover source that no code rule reads.
+        is_unread = (
+            outcome.coverage != "reviewed" and not outcome.is_unread if outcome else self.subject and self.subject.gaps
+        )
         is_unasked = not self.has_run_tests if entry.by == TESTS else is_model(entry.by) and entry.path in self.unseen
         return "unchecked" if is_unread or is_unasked else "fixed"
 

@@ -11,10 +11,10 @@ from reviewlab.bot.wording import in_brief, in_full, text, without_comments
 from reviewlab.core.finding import SEVERITIES, Finding
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
-from reviewlab.engine.panel.sitting import UNSEEN
 from reviewlab.reports.excerpt import Excerpts
 from reviewlab.reports.markdown import fenced, span
 from reviewlab.reports.summary import closing_lines
+from reviewlab.reviewers.model.reviewer import UNSEEN
 
 # Sizes are taken in bytes, which are never fewer than characters however GitHub counts those.
 MAX_COMMENT = 65_536
@@ -24,7 +24,7 @@ _MAX_OUTPUT = 3000
 _STATUSES: dict[Status, str] = {"new": "new", "open": "still open", "fixed": "fixed"}
 _FOOTER = (
     "<sub>reviewlab only proposes, and changes no code. If a finding is wrong, put a comment on its line, or where "
-    "the code was removed, that says <code>reviewlab: ignore</code> and why.</sub>"
+    "the code was removed, that says <code>reviewlab: ignore[RULE]</code> and why.</sub>"
 )
 _OWN_LISTS = ("Failed", "Skipped", "Limited")  # given here at more length
 _COVERAGE = {"failed": "Not reviewed", "skipped": "Skipped", "reviewed": "Limited"}
@@ -59,7 +59,8 @@ def headline(job: Job) -> str:
     split = ", ".join(f"{severities[each]:,} {each}" for each in SEVERITIES if severities[each])
     found = f"{count(severities.total(), 'finding')} ({split})" if severities else "No findings"
     if job.gaps:
-        state = "Incomplete review" if job.is_incomplete else "Needs a person"
+        state = "Needs a person" if job.decision == "escalate" else "Not all code was read"
+        state = "Incomplete review" if job.review.has_reason("failure") else state if job.decision else "No decision"
         return f"{state}, with {found.lower()}" if job.review.files else state
     return found if job.decision else "Nothing to review"
 

@@ -11,17 +11,18 @@ from reviewlab.core.project import TextTree
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
 from reviewlab.engine.coverage import readable_part
-from reviewlab.engine.decision import decide
-from reviewlab.engine.dismissals import apply_dismissals
-from reviewlab.engine.pipeline import run_review
+from reviewlab.engine.panel.hearing import ReviewDraft
+from reviewlab.engine.pipeline import add_proof, conclude, draft_review
 from reviewlab.engine.prove.prover import Prover
 from reviewlab.engine.prove.runner import hit_a_limit, open_runner, trouble
 from reviewlab.engine.pulls.opening import open_pull
+from reviewlab.engine.recording import describe_review
 from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import terms_for
 from reviewlab.reviewers.classifier.suggesting import suggest
 from reviewlab.reviewers.registry import is_model
 from reviewlab.settings.globs import Globs
+from reviewlab.tracing import span
 
 
 def inspect_diff(job: Job) -> str:
@@ -38,14 +39,13 @@ def analyse(job: Job) -> str:
     if limit and (job.options.suggester or any(map(is_model, options.panel))):
         job.unseen = sorted(job.candidates[limit:])
         options = replace(options, models=replace(options.models, files=job.candidates[:limit]))
-    job.review = review = run_review(_subject(job), options)
-    if review.interrupted:
+    with span("review") as timed:
+        job.draft = draft_review(_subject(job), options)
+        _conclude(job)
+        describe_review(timed, job.review)
+    if job.review.interrupted:
         raise KeyboardInterrupt
-    if review.decision == "escalate":
-        _, rejections = decide((), review.findings, (), job.threshold, ())
-        for reason in (each for each in review.reasons if each not in rejections):
-            job.fall_short(reason)
-    return count(len(review.findings), "finding")
+    return count(len(job.review.findings), "finding")
 
 
 def suggest_refactors(job: Job) -> str:
@@ -59,7 +59,8 @@ def suggest_refactors(job: Job) -> str:
     for failure in failures:
         job.fall_short(f"not every finding got a suggestion: {failure}")
     better = {finding.fingerprint: finding for finding in advised}
-    job.review = replace(job.review, findings=tuple(better.get(x.fingerprint, x) for x in job.review.findings))
+    _draft(job).findings = [better.get(finding.fingerprint, finding) for finding in _draft(job).findings]
+    _conclude(job)
     return f"asked about {count(len(wanting), 'finding')}"
 
 
@@ -83,7 +84,8 @@ def run_tests(job: Job) -> str:
     if hit_a_limit(run):
         job.fall_short(trouble(run, "on the new code"))
     elif failed:
-        _prove(job, subject)
+        add_proof(_draft(job), Prover(subject, job.settings, job.options.tests).prove(_draft(job).findings, None))
+        _conclude(job)
     elif run.exit_code:
         job.fall_short(f"the test command failed with exit code {run.exit_code}, and reported no test as the cause")
     return job.tests
@@ -100,12 +102,18 @@ def _outcome(run: TestRun, failed: int) -> str:
     return f"{passed:,} passed" if run.results else "passed"
 
 
-def _prove(job: Job, subject: Subject) -> None:
-    proven = Prover(subject, job.settings, job.options.tests).prove(job.review.findings, None)
-    findings, _ = apply_dismissals(proven.findings, subject.change, subject.project)
-    job.review = replace(job.review, findings=tuple(findings), notes=(*job.review.notes, *proven.notes))
-    for failure in proven.failures:
-        job.fall_short(failure.removeprefix("--prove: "))
+def _conclude(job: Job) -> None:
+    """Brings the review up to date with its draft, and logs what is new among the reasons for human review."""
+    logged = job.gaps
+    job.concluded = conclude(_draft(job), job.options.review)
+    for gap in job.gaps:
+        if gap not in logged:
+            job.log.warn(gap)
+
+
+def _draft(job: Job) -> ReviewDraft:
+    assert job.draft, "the planner may not get here before the analysis"
+    return job.draft
 
 
 def _subject(job: Job) -> Subject:

@@ -92,6 +92,7 @@ class Withheld:
 
     finding: Finding
     why: str
+    kind: Literal["filtered", "ungrounded", "refuted", "dismissed"] = "filtered"
     added_by_change: bool = False
 
 

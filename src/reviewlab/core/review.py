@@ -11,15 +11,50 @@ SCHEMA = 1
 
 Coverage = Literal["reviewed", "skipped", "failed"]
 Decision = Literal["approve", "reject", "escalate"]
+Acceptable = Literal["policy", "sensitive"]
+ReasonKind = Literal[
+    "failure", "policy", "sensitive", "dispute", "coverage", "findings", "unread", "empty", "clean", "accepted"
+]
+
+# The first row that has the kind of any reason gives the decision.
+_DECISIONS: dict[Decision | None, set[ReasonKind]] = {
+    "escalate": {"failure", "policy", "sensitive", "dispute", "coverage"},
+    "reject": {"findings"},
+    None: {"unread", "empty"},
+    "approve": {"clean"},
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One fact that bears on the decision. `cleared_by` is the word with which `--accept` clears it, if any does."""
+
+    kind: ReasonKind
+    text: str
+    paths: tuple[str, ...] = ()
+    cleared_by: Acceptable | None = None
+
+    @property
+    def escalates(self) -> bool:
+        return self.kind in _DECISIONS["escalate"]
+
+    def __str__(self) -> str:
+        if self.kind == "accepted":
+            return f"accepted: {self.text}"
+        return self.text + (f"; a person can clear that with --accept {self.cleared_by}" if self.cleared_by else "")
 
 
 @dataclass(frozen=True)
 class FileOutcome:
-    """What became of one file. For a reviewed one, `reason` names any limit on how well it could be read."""
+    """What became of one file. For a reviewed one, `reason` names any limit on how well it could be read.
+
+    `is_unread` marks a skipped file that someone should have read, which keeps the change from being approved.
+    """
 
     file: FileChange
     coverage: Coverage
     reason: str = ""
+    is_unread: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -36,13 +71,12 @@ class FileOutcome:
 
 @dataclass(frozen=True)
 class Review:
-    """`decision` is None when there was nothing to read. `notes` are things to know that decide nothing.
+    """The result of reviewing a change. The decision follows from `rationale`; `notes` decide nothing.
 
     `spending` divides `usage` among the models, and `seconds` is how long their part took; 0 where there is none.
     """
 
-    decision: Decision | None
-    reasons: tuple[str, ...]
+    rationale: tuple[Reason, ...]
     files: tuple[FileOutcome, ...]
     findings: tuple[Finding, ...]
     withheld: tuple[Withheld, ...]
@@ -53,6 +87,19 @@ class Review:
     spending: tuple[Spending, ...] = ()
     seconds: float = 0.0
     interrupted: bool = False
+
+    @property
+    def decision(self) -> Decision | None:
+        """None when nothing blocks, but there was nothing to read or some program source was not read."""
+        kinds = {reason.kind for reason in self.rationale}
+        return next((decision for decision, deciding in _DECISIONS.items() if kinds & deciding), None)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return tuple(map(str, self.rationale))
+
+    def has_reason(self, kind: ReasonKind) -> bool:
+        return any(reason.kind == kind for reason in self.rationale)
 
     def to_dict(self) -> dict[str, Any]:
         """The review as JSON-ready data, as `--format json` prints it."""

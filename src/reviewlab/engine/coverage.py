@@ -1,28 +1,54 @@
 """Accounts for every file: reviewed, skipped for a reason, or failed with a cause."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.paths import is_lock_file, is_source
 from reviewlab.core.review import FileOutcome
+from reviewlab.reviewers.registry import is_analyser
 from reviewlab.reviewers.reviewer import Opinion
 from reviewlab.settings.globs import Globs
 
 ONLY_HUNKS = "only the diff's hunks are known, not the whole file"
 
 
-def readable_part(change: Change, excluded: Globs) -> Change:
-    """What the reviewers are given."""
-    files = [file for file in change.files if not _unread(file, excluded)]
+def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
+    """What the reviewers are given. Only analysers get lock files, since dependency scanners report there."""
+    files = [
+        file
+        for file in change.files
+        if not _set_aside(file, excluded) or (with_lock_files and _is_lock_file(file, excluded))
+    ]
     return replace(change, files=tuple(_as_new(file) if _leaves(file, excluded) else file for file in files))
 
 
 def account(change: Change, excluded: Globs, opinions: Mapping[str, Opinion]) -> tuple[FileOutcome, ...]:
-    return tuple(_unread(file, excluded) or _outcome(file, opinions) for file in change.files)
+    return tuple(
+        _lock_file_outcome(file, opinions)
+        if _is_lock_file(file, excluded)
+        else _set_aside(file, excluded) or _outcome(file, opinions)
+        for file in change.files
+    )
 
 
-def _unread(file: FileChange, excluded: Globs) -> FileOutcome | None:
+def _is_lock_file(file: FileChange, excluded: Globs) -> bool:
+    return all(map(is_lock_file, file.paths)) and not all(path in excluded for path in file.paths)
+
+
+def _lock_file_outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> FileOutcome:
+    """A lock file is skipped, unless an analyser has a result in it or failed on it."""
+    analysers = {name: opinion for name, opinion in opinions.items() if is_analyser(name)}
+    results = (chain(opinion.findings, (held.finding for held in opinion.withheld)) for opinion in analysers.values())
+    has_results = any(finding.path == file.path for finding in chain.from_iterable(results))
+    if has_results and not file.hunks and (file.failure or file.left_out):
+        return FileOutcome(file, "failed", "an analyser has results in it, and its changed lines are not known")
+    outcome = _outcome(file, analysers)
+    return outcome if has_results or outcome.coverage == "failed" else FileOutcome(file, "skipped", "lock file")
+
+
+def _set_aside(file: FileChange, excluded: Globs) -> FileOutcome | None:
     if all(path in excluded for path in file.paths):
         return FileOutcome(file, "skipped", "excluded by the settings")
     if file.left_out:
@@ -40,7 +66,9 @@ def _unread(file: FileChange, excluded: Globs) -> FileOutcome | None:
 
 def _leaves(file: FileChange, excluded: Globs) -> bool:
     """Whether the file comes out of a place where it was never reviewed."""
-    return bool(file.old_path and file.after is not None and (file.old_path in excluded or is_lock_file(file.old_path)))
+    if not file.old_path or file.after is None:
+        return False
+    return file.old_path in excluded or (is_lock_file(file.old_path) and not is_lock_file(file.path))
 
 
 def _as_new(file: FileChange) -> FileChange:
@@ -48,12 +76,15 @@ def _as_new(file: FileChange) -> FileChange:
 
 
 def _outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> FileOutcome:
-    def said(name: str, text: str) -> str:
-        return f"{name}: {text}" if len(opinions) > 1 else text
+    def said(texts: Callable[[Opinion], Mapping[str, str]]) -> list[str]:
+        own = {name: texts(opinion)[file.path] for name, opinion in opinions.items() if file.path in texts(opinion)}
+        return [f"{name}: {x.removeprefix(f'{name} ')}" if len(opinions) > 1 else x for name, x in own.items()]
 
-    if causes := [said(name, each.failed[file.path]) for name, each in opinions.items() if file.path in each.failed]:
+    if causes := said(lambda opinion: opinion.failed):
         return FileOutcome(file, "failed", "; ".join(causes))
-    limits = [said(name, each.limits[file.path]) for name, each in opinions.items() if file.path in each.limits]
+    if len(unread := said(lambda opinion: opinion.unread)) == len(opinions):
+        return FileOutcome(file, "skipped", "; ".join(unread), is_unread=True)
+    limits = [*said(lambda opinion: opinion.limits), *unread]
     if file.hunks and not file.whole:
         limits.insert(0, ONLY_HUNKS)
     return FileOutcome(file, "reviewed", "; ".join(limits))

@@ -1,56 +1,77 @@
-"""The decision. It is worked out here, from facts; no reviewer has a say in it."""
+"""The reasons for a review's decision. They are worked out here, from facts; no reviewer has a say in them."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Literal
+from dataclasses import replace
 
-from reviewlab.core.change import Change
-from reviewlab.core.finding import SEVERITIES, Finding, Severity, reaches
-from reviewlab.core.review import Decision, FileOutcome
+from reviewlab.core.finding import SEVERITIES, Finding, reaches
+from reviewlab.core.review import Acceptable, FileOutcome, Reason
 from reviewlab.core.text import count
 from reviewlab.engine.dismissals import Dismissal
 from reviewlab.engine.listing import some
 from reviewlab.engine.terms import Terms
 from reviewlab.settings.globs import Globs
-
-Acceptable = Literal["policy", "sensitive"]
-
-
-def matters_for_a_person(
-    change: Change, terms: Terms, dismissed: Sequence[Dismissal]
-) -> Iterator[tuple[Acceptable, str]]:
-    """What escalates unless a person has accepted it."""
-    if terms.policy_change:
-        yield "policy", terms.policy_change
-    for each in dismissed:
-        if each.is_new and each.is_committed and each.finding.severity == "critical":
-            yield "policy", f"the change dismisses a critical finding in {each.finding.path}"
-    sensitive = Globs(terms.settings.escalate)
-    if paths := [path for file in change.files for path in file.paths if path in sensitive]:
-        yield "sensitive", f"the change touches a path that always needs a person: {some(paths)}"
+from reviewlab.settings.schema import Policy
 
 
-def decide(
+def list_reasons(
     files: Sequence[FileOutcome],
     findings: Sequence[Finding],
-    matters: Sequence[tuple[Acceptable, str]],
-    fail_on: Severity,
+    dismissed: Sequence[Dismissal],
+    failures: Sequence[Reason],
+    terms: Terms,
     accepted: Collection[Acceptable],
-) -> tuple[Decision | None, tuple[str, ...]]:
-    escalations = [
-        f"{text}; a person can clear that with --accept {kind}" for kind, text in matters if kind not in accepted
+) -> tuple[Reason, ...]:
+    """Every reason that bears on the decision, the deciding ones first."""
+    for_a_person = list(_need_a_person(files, dismissed, terms))
+    against = [
+        *failures,
+        *_failed_files(files),
+        *(reason for reason in for_a_person if reason.cleared_by not in accepted),
+        *_blocking_findings(findings, terms.settings),
+        *_unread_source(files, terms.settings),
     ]
-    if failed := [outcome.file.path for outcome in files if outcome.coverage == "failed"]:
-        escalations.insert(0, f"{count(len(failed), 'file')} could not be reviewed: {some(failed)}")
-    escalations += (
-        f"reviewers dispute a critical finding in {finding.path}"
-        for finding in findings
-        if finding.severity == "critical" and finding.debate == "disputed"
-    )
-    blocking = [finding.severity for finding in findings if reaches(finding.severity, fail_on)]
-    rejections = [count(blocking.count(each), f"{each} finding") for each in SEVERITIES if each in blocking]
-    cleared = [f"accepted: {text}" for kind, text in matters if kind in accepted]
-    if escalations or rejections:
-        return "escalate" if escalations else "reject", (*escalations, *rejections, *cleared)
+    cleared = (replace(reason, kind="accepted") for reason in for_a_person if reason.cleared_by in accepted)
+    return (*(against or [_nothing_against(files, terms.settings)]), *cleared)
+
+
+def _failed_files(files: Sequence[FileOutcome]) -> Iterator[Reason]:
+    if paths := tuple(outcome.file.path for outcome in files if outcome.coverage == "failed"):
+        yield Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {some(paths)}", paths)
+
+
+def _need_a_person(files: Sequence[FileOutcome], dismissed: Sequence[Dismissal], terms: Terms) -> Iterator[Reason]:
+    yield from terms.policy_changes
+    for dismissal in dismissed:
+        finding = dismissal.finding
+        if finding.severity == "critical" and dismissal.is_new and (dismissal.is_committed or not terms.trusts_edits):
+            who = "the change" if dismissal.is_committed else "an uncommitted edit"
+            text = f"{who} dismisses a critical finding in {finding.path} ({finding.rule})"
+            yield Reason("policy", text, (finding.path,), cleared_by="policy")
+    sensitive = Globs(terms.settings.escalate)
+    if paths := tuple(path for outcome in files for path in outcome.file.paths if path in sensitive):
+        text = f"the change touches a path that always needs a person: {some(paths)}"
+        yield Reason("sensitive", text, paths, cleared_by="sensitive")
+
+
+def _blocking_findings(findings: Sequence[Finding], policy: Policy) -> Iterator[Reason]:
+    for finding in findings:
+        if finding.severity == "critical" and finding.debate == "disputed":
+            yield Reason("dispute", f"reviewers dispute a critical finding in {finding.path}", (finding.path,))
+    for severity in SEVERITIES:
+        if reaches(severity, policy.fail_on) and (paths := [x.path for x in findings if x.severity == severity]):
+            yield Reason("findings", count(len(paths), f"{severity} finding"), tuple(dict.fromkeys(paths)))
+
+
+def _unread_source(files: Sequence[FileOutcome], policy: Policy) -> Iterator[Reason]:
+    if paths := tuple(outcome.file.path for outcome in files if outcome.is_unread):
+        text = f"no code rule and no model read {some(paths)}"
+        if policy.require_coverage:
+            yield Reason("coverage", f"{text}, and require-coverage is set", paths)
+        else:
+            yield Reason("unread", f"{text}, so the change cannot be approved", paths)
+
+
+def _nothing_against(files: Sequence[FileOutcome], policy: Policy) -> Reason:
     if not any(outcome.coverage == "reviewed" for outcome in files):
-        return None, ("every changed file was skipped" if files else "nothing has changed", *cleared)
-    return "approve", (f"no finding is {fail_on}{'' if fail_on == 'critical' else ' or worse'}", *cleared)
+        return Reason("empty", "every changed file was skipped" if files else "nothing has changed")
+    return Reason("clean", f"no finding is {policy.fail_on}{'' if policy.fail_on == 'critical' else ' or worse'}")

@@ -1,33 +1,60 @@
-"""Findings that a person has dismissed, by a stored fingerprint or by a comment in the code."""
+"""Findings that a person has dismissed, by a stored fingerprint or by an ignore comment in the code."""
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.finding import Finding
+from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.project import Project, Tree
+from reviewlab.core.project import Project
+from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
 
 FOLDER = ".reviewlab/dismissed"
 FORMAT = 1
 
-_COMMENT = Pattern(r"(?:#|//|/\*|--|<!--|;)\s*reviewlab:\s*ignore\b(?:\[([^\]]*)\])?[\s:-]*(.*?)\s*(?:\*/|-->)?\s*$")
+_IGNORE = Pattern(r"(?:#|//|/\*|--|<!--|;)\s*reviewlab:\s*ignore\b(?:\[([^\]]*)\])?(.*)")
 _NOQA = Pattern(r"#\s*noqa\b(?::\s*([A-Z0-9, ]+))?")
-_COMMENT_START = ("#", "//", "/*", "--", "<!--", ";")
+_END_OF_REASON = Pattern(r"\*/|-->|(?:#|//)\s*(?:noqa|nosec|nolint|(?:type|pragma|pylint|fmt):)")
+_COMMENT_START = ("#", "//", "/*", "{/*", "--", "<!--", ";")
+_SAME_STATEMENT = 0.6  # the least similarity at which a line counts as an edit of another
+_MOST_COMPARED, _COMPARED_CHARACTERS = 20, 200
+
+# What a comment was in the base: over the same code, over an earlier form of it, in another file, or not there.
+_Past = Literal["same", "edited", "moved", "absent"]
 
 
 @dataclass(frozen=True)
 class Dismissal:
-    """`is_new`: the base lacks it. `is_committed`: it is more than the user's own uncommitted edit."""
+    """A dismissed finding. `is_new`: the base lacks the dismissal. `is_committed`: a commit has it."""
 
     finding: Finding
     why: str
     is_new: bool
     is_committed: bool
+
+    def as_withheld(self) -> Withheld:
+        return Withheld(self.finding, mask_secrets(self.why), "dismissed", added_by_change=self.is_new)
+
+
+class _IgnoreComment(NamedTuple):
+    """An ignore or `noqa` comment, and the code that it covers: its own line, or the next if it stands alone."""
+
+    line: int
+    covers: int
+    text: str
+    code: str
+
+    @property
+    def content(self) -> tuple[str, str]:
+        return "".join(self.text.split()), "".join(self.code.split())
 
 
 def dismissal_path(fingerprint: str) -> str:
@@ -37,15 +64,15 @@ def dismissal_path(fingerprint: str) -> str:
 
 def apply_dismissals(
     findings: Iterable[Finding], change: Change, project: Project
-) -> tuple[list[Finding], list[Dismissal]]:
-    """The findings that stand, and those that do not."""
-    standing, dismissed = [], []
+) -> tuple[list[Finding], list[Dismissal], list[str]]:
+    """The findings that stand, those that do not, and a note on each comment that says too little to count."""
+    standing, dismissed, comments = [], [], _IgnoreComments(change, project)
     for finding in findings:
-        if dismissal := _stored(finding, project) or _inline(finding, change.by_path[finding.path], project):
+        if dismissal := _stored(finding, project) or comments.dismiss(finding):
             dismissed.append(dismissal)
         else:
             standing.append(finding)
-    return standing, dismissed
+    return standing, dismissed, list(dict.fromkeys(comments.notes))
 
 
 def _stored(finding: Finding, project: Project) -> Dismissal | None:
@@ -68,42 +95,114 @@ def _reason(text: str, path: str) -> str:
         raise ReviewlabError(f"{path} is not a dismissal", "Delete it, and run `reviewlab dismiss` again.") from error
 
 
-def _inline(finding: Finding, file: FileChange, project: Project) -> Dismissal | None:
-    if not any(word in file.text("new") for word in ("reviewlab:", "noqa")):
+class _IgnoreComments:
+    """The ignore comments of a change. One that is new, or is put over other code, must name its rule and a reason."""
+
+    def __init__(self, change: Change, project: Project) -> None:
+        self._change, self._project = change, project
+        self._by_path: dict[str, dict[int, tuple[_IgnoreComment, _Past]]] = {}
+        self._uncommitted: dict[str, set[int]] = {}
+        self.notes: list[str] = []
+
+    def dismiss(self, finding: Finding) -> Dismissal | None:
+        file = self._change.by_path[finding.path]
+        if file.path not in self._by_path:
+            self._by_path[file.path] = self._trace(file)
+        comments, notes = self._by_path[file.path], []
+        for line in _lines_that_may_dismiss(finding, file) if comments else ():
+            comment, past = comments.get(line, (None, "absent"))
+            if not comment or (finding.side == "new" and finding.start_line not in (line, comment.covers)):
+                continue
+            why, lack = _read_comment(comment.text, finding)
+            # Removed code leaves nothing to compare, so a comment that was already at the gap is taken as old.
+            is_old = past == "same" or (line not in file.added and (past == "edited" or finding.side == "old"))
+            if why and lack and not is_old and past == "absent":
+                notes.append(f"The comment at {file.path}:{line} dismisses nothing: a new one needs {lack}.")
+            elif why:
+                return Dismissal(finding, why, not is_old, self._is_committed(comment, file))
+        self.notes += notes
         return None
-    ruff_code = re.search(r"\(ruff (\w+)\)$", finding.title)
-    for line in _lines_that_may_dismiss(finding, file):
-        found = _COMMENT.search(line)
-        if ruff_code and not found and (silenced := _NOQA.search(line)):
-            is_meant = not silenced[1] or ruff_code[1] in silenced[1]
-            why = "dismissed by a noqa comment" if is_meant else ""
-        elif found and (found[1] is None or finding.rule in re.split(r"[,\s]+", found[1])):
-            why = f"dismissed by a comment{f': {found[2]}' if found[2] else ''}"
-        else:
-            why = ""
-        if why:
-            is_new = _count(line, file.text("new")) > _count(line, file.text("old"))
-            return Dismissal(finding, why, is_new, _is_committed(line, file, project.committed, project.head))
-    return None
+
+    def _trace(self, file: FileChange) -> dict[int, tuple[_IgnoreComment, _Past]]:
+        """Each comment of the new file, by its line. One in the base vouches for only one, so a copy is new."""
+        if not (new := _find_comments(file.text("new"))):
+            return {}
+        old = [] if file.status == "copied" else _find_comments(file.text("old"))
+        unclaimed = Counter(comment.content for comment in old)
+        traced: dict[int, tuple[_IgnoreComment, _Past]] = {}
+        for comment in sorted(new, key=lambda x: (x.line in file.added) + (x.covers in file.added)):
+            if unclaimed[comment.content] > 0:
+                unclaimed[comment.content] -= 1
+                traced[comment.line] = comment, "same"
+        rewritten = defaultdict(list)
+        for comment in old:
+            if comment.covers in file.removed and unclaimed[comment.content] > 0:
+                rewritten[comment.content[0]].append(comment.code)
+        for comment in (x for x in new if x.line not in traced):
+            codes = rewritten[comment.content[0]]
+            if earlier := next((code for code in codes[:_MOST_COMPARED] if _is_edit_of(comment.code, code)), None):
+                codes.remove(earlier)
+                traced[comment.line] = comment, "edited"
+            else:
+                traced[comment.line] = comment, "moved" if self._balance[comment.content] >= 0 else "absent"
+        return traced
+
+    @cached_property
+    def _balance(self) -> Counter[tuple[str, str]]:
+        """How many more times the changed files had each comment, over the same code, than they have now."""
+        balance: Counter[tuple[str, str]] = Counter()
+        for file in self._change.files:
+            balance.update(x.content for x in _find_comments("" if file.status == "copied" else file.text("old")))
+            balance.subtract(x.content for x in _find_comments(file.text("new")))
+        return balance
+
+    def _is_committed(self, comment: _IgnoreComment, file: FileChange) -> bool:
+        if self._project.committed is self._project.head:
+            return True
+        if file.path not in self._uncommitted:
+            held = {x.content for x in _find_comments(self._project.committed.read(file.path) or "")}
+            before = {x.content for x in _find_comments(file.text("old"))}
+            added_texts = {text for text, _ in held - before}
+            self._uncommitted[file.path] = {
+                x.line for x, _ in self._by_path[file.path].values() if x.content[0] not in added_texts
+            }
+        return comment.line not in self._uncommitted[file.path]
 
 
-def _lines_that_may_dismiss(finding: Finding, file: FileChange) -> list[str]:
-    """The finding's first line, and a comment alone on the line above. For removed code, the lines at the gap."""
-    lines = file.lines("new")
-    if finding.side == "old":
-        first = last = file.new_line_at(finding.start_line)
-        while last + 1 in file.added and last in file.added:
-            last += 1
-        return lines[max(first - 2, 0) : last]
-    above = lines[finding.start_line - 2 : finding.start_line - 1] if finding.start_line > 1 else []
-    return lines[finding.start_line - 1 : finding.start_line] + [
-        x for x in above if x.strip().startswith(_COMMENT_START)
-    ]
+def _find_comments(text: str) -> list[_IgnoreComment]:
+    lines, comments = split_lines(text) if "reviewlab:" in text or "noqa" in text else [], []
+    for number, line in enumerate(lines, 1):
+        if starts := [found.start() for found in (_IGNORE.search(line), _NOQA.search(line)) if found]:
+            is_alone = line.lstrip().startswith(_COMMENT_START)
+            code = "".join(lines[number : number + 1]) if is_alone else line[: min(starts)]
+            comments.append(_IgnoreComment(number, number + is_alone, line[min(starts) :], code.strip()))
+    return comments
 
 
-def _is_committed(line: str, file: FileChange, committed: Tree, head: Tree) -> bool:
-    return committed is head or _count(line, committed.read(file.path) or "") > _count(line, file.text("old"))
+def _is_edit_of(new: str, old: str) -> bool:
+    matcher = SequenceMatcher(None, old[:_COMPARED_CHARACTERS], new[:_COMPARED_CHARACTERS], autojunk=False)
+    return matcher.ratio() >= _SAME_STATEMENT
 
 
-def _count(line: str, text: str) -> int:
-    return sum(each.strip() == line.strip() for each in split_lines(text))
+def _read_comment(text: str, finding: Finding) -> tuple[str, str]:
+    """Why the comment dismisses the finding, if it does, and what it would still need as a new comment."""
+    if (found := _IGNORE.search(text)) and (not found[1] or finding.rule in re.split(r"[,\s]+", found[1])):
+        end = _END_OF_REASON.search(found[2])
+        reason = found[2][: end.start() if end else None].lstrip(" \t:#-").rstrip()
+        is_whole = found[1] and any(map(str.isalpha, reason))
+        lack = "" if is_whole else f"the rule's name and a reason, as in `reviewlab: ignore[{finding.rule}] why`"
+        return f"dismissed by a comment{f': {reason}' if reason else ''}", lack
+    ruff_code, silenced = re.search(r"\(ruff (\w+)\)$", finding.title), _NOQA.search(text)
+    if ruff_code and silenced and (not silenced[1] or ruff_code[1] in re.split(r"[,\s]+", silenced[1])):
+        return "dismissed by a noqa comment", "" if silenced[1] else f"the rule's code, as in `noqa: {ruff_code[1]}`"
+    return "", ""
+
+
+def _lines_that_may_dismiss(finding: Finding, file: FileChange) -> Iterable[int]:
+    """The finding's first line and the one above. For removed code, the lines at the gap."""
+    if finding.side == "new":
+        return finding.start_line, finding.start_line - 1
+    first = last = file.new_line_at(finding.start_line)
+    while last + 1 in file.added and last in file.added:
+        last += 1
+    return range(first - 1, last + 1)

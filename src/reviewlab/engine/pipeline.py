@@ -1,21 +1,20 @@
-"""A review, from top to bottom."""
+"""A review, from top to bottom: reviewers, ground, merge, debate, prove, dismiss, decide."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reviewlab.core.finding import Severity, Withheld
-from reviewlab.core.review import Review
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.finding import Severity
+from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.calibration import calibrated
-from reviewlab.engine.coverage import account, readable_part
-from reviewlab.engine.decision import Acceptable, decide, matters_for_a_person
-from reviewlab.engine.dismissals import Dismissal, apply_dismissals
+from reviewlab.engine.coverage import account
+from reviewlab.engine.decision import list_reasons
+from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import finished, masked
-from reviewlab.engine.panel.hearing import escalated, hear
+from reviewlab.engine.panel.hearing import ReviewDraft, debate_findings, ground_claims, merge_findings, run_reviewers
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.prove.stage import prepare_proof
+from reviewlab.engine.prove.stage import Proven, prepare_proof
 from reviewlab.engine.recording import describe_review
 from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import Terms, terms_for, with_instructions
@@ -27,7 +26,10 @@ from reviewlab.tracing import span
 
 @dataclass(frozen=True)
 class Options:
-    """What the caller chose for this one review. What is None comes from the settings."""
+    """What the caller chose for this one review. What is None comes from the settings.
+
+    Without `trust_uncommitted`, uncommitted dismissals and policy edits are part of the change, not the user's word.
+    """
 
     panel: Sequence[str] = ("builtin",)
     fail_on: Severity | None = None
@@ -37,52 +39,62 @@ class Options:
     prove: RunRequest | None = None
     use_calibration: bool = True
     rules_off: Collection[str] = ()
+    trust_uncommitted: bool = True
 
 
 def run_review(subject: Subject, options: Options) -> Review:
-    """After Ctrl-C during the models' part, it still returns what was found, marked as `interrupted`."""
-    change, project = subject.change, subject.project
+    """Reviews a change. After Ctrl-C during the models' part it returns what was found, marked as `interrupted`."""
     with span("review") as timed:
-        with span("convene"):
-            terms, panel = convene(subject, options)
-        prove = prepare_proof(subject, terms.settings, options.prove)
-        excluded = Globs(terms.settings.exclude)
+        review = conclude(draft_review(subject, options), options)
+        describe_review(timed, review)
+    return review
 
-        hearing = hear(panel, readable_part(change, excluded), subject, terms)
-        proven = prove(finished(hearing.findings), panel.models)
-        findings, dismissed = apply_dismissals(proven.findings, change, project)
-        findings += finished(hearing.strays)
 
-        files = account(change, excluded, hearing.opinions)
-        matters = list(matters_for_a_person(change, terms, dismissed))
-        decided = decide(files, findings, matters, options.fail_on or terms.settings.fail_on, options.accept)
-        decision, reasons = escalated(*decided, [*subject.gaps, *hearing.faults, *proven.failures])
+def draft_review(subject: Subject, options: Options) -> ReviewDraft:
+    """Runs the stages that find and check faults, which are the ones that take time or money."""
+    with span("convene"):
+        draft = ReviewDraft(subject, *convene(subject, options))
+    prove = prepare_proof(subject, draft.terms.settings, options.prove)
+    run_reviewers(draft)
+    ground_claims(draft)
+    merge_findings(draft)
+    debate_findings(draft)
+    add_proof(draft, prove(finished(draft.findings), draft.panel.models))
+    return draft
+
+
+def add_proof(draft: ReviewDraft, proven: Proven) -> None:
+    draft.findings = proven.findings
+    draft.notes += proven.notes
+    draft.failures += (Reason("failure", failure) for failure in proven.failures)
+
+
+def conclude(draft: ReviewDraft, options: Options) -> Review:
+    """Applies the dismissals, accounts for every file, and lists the reasons from which the decision follows."""
+    change, terms, panel = draft.subject.change, draft.terms, draft.panel
+    findings, dismissed, hints = apply_dismissals(draft.findings, change, draft.subject.project)
+    findings += finished(draft.strays)
+    files = account(change, Globs(terms.settings.exclude), draft.opinions)
+    failures = [*(Reason("failure", gap) for gap in draft.subject.gaps), *draft.failures]
     review = Review(
-        decision,
-        reasons,
+        list_reasons(files, findings, dismissed, failures, terms, options.accept),
         files,
         tuple(findings),
-        (*map(_as_withheld, dismissed), *(Withheld(masked(each.finding), each.why) for each in hearing.withheld)),
+        (*(x.as_withheld() for x in dismissed), *(replace(x, finding=masked(x.finding)) for x in draft.withheld)),
         panel.names,
-        sum((each.usage for each in panel.spending()), Usage()),
+        sum((spent.usage for spent in panel.spending()), Usage()),
         change.origin,
-        (*terms.notes, *(note for opinion in hearing.opinions.values() for note in opinion.notes), *proven.notes),
+        (*terms.notes, *draft.notes, *hints),
         panel.spending(),
-        hearing.seconds,
+        draft.seconds,
         panel.interrupted,
     )
-    describe_review(timed, review, has_faults=bool(subject.gaps or hearing.faults or proven.failures))
     return calibrated(review) if options.use_calibration else review
 
 
 def convene(subject: Subject, options: Options) -> tuple[Terms, Panel]:
-    terms = terms_for(subject.change, subject.project, options.config)
-    if options.rules_off:
-        rules = {**terms.settings.rules, **dict.fromkeys(options.rules_off, False)}
-        terms = replace(terms, settings=replace(terms.settings, rules=rules))
-    panel = make_panel(options.panel, terms.settings, options.models)
+    terms = terms_for(subject.change, subject.project, options.config, trust_uncommitted=options.trust_uncommitted)
+    rules = {**terms.settings.rules, **dict.fromkeys(options.rules_off, False)}
+    settings = replace(terms.settings, rules=rules, fail_on=options.fail_on or terms.settings.fail_on)
+    terms, panel = replace(terms, settings=settings), make_panel(options.panel, settings, options.models)
     return with_instructions(terms, subject.change, subject.project) if panel.models else terms, panel
-
-
-def _as_withheld(dismissal: Dismissal) -> Withheld:
-    return Withheld(dismissal.finding, mask_secrets(dismissal.why), added_by_change=dismissal.is_new)

@@ -53,7 +53,7 @@ def _sum_up(trace: Trace) -> None:
             root.set({name: sum(x for each in reviews if not isinstance(x := each[name], str)) for name in known})
 
 
-def describe_review(reviewing: Span, review: Review, *, has_faults: bool) -> None:
+def describe_review(reviewing: Span, review: Review) -> None:
     """A rejection is work well done. Totals have names of their own, so that no backend counts a call twice."""
     usage, failed = review.usage, sum(each.coverage == "failed" for each in review.files)
     reviewing.set(
@@ -70,5 +70,5 @@ def describe_review(reviewing: Span, review: Review, *, has_faults: bool) -> Non
             "reviewlab.total.cost_usd": usage.cost_usd,
         }
     )
-    if review.interrupted or failed or has_faults:
+    if review.interrupted or review.has_reason("failure"):
         reviewing.fail("interrupted" if review.interrupted else "incomplete")

@@ -6,6 +6,7 @@ from pathlib import Path
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.review import Reason
 from reviewlab.settings import files
 from reviewlab.settings.files import SettingsFile
 from reviewlab.settings.schema import Settings
@@ -13,18 +14,24 @@ from reviewlab.settings.schema import Settings
 
 @dataclass(frozen=True)
 class Terms:
-    """`policy_change` says how the committed part of the change alters the policy, if it does.
+    """The settings in force for one review, and how the change would alter them.
 
+    With `trusts_edits`, uncommitted edits are the user's own word: they apply, and are no change of policy.
     `instructed_by` is the tree whose instruction files models are given.
     """
 
     settings: Settings
-    policy_change: str = ""
+    trusts_edits: bool
+    policy_changes: tuple[Reason, ...] = ()
     notes: tuple[str, ...] = ()
     instructed_by: Tree = field(default_factory=lambda: TextTree({}))
 
 
-def terms_for(change: Change, project: Project, config: Path | None = None) -> Terms:
+def terms_for(change: Change, project: Project, config: Path | None = None, *, trust_uncommitted: bool = True) -> Terms:
+    # What is staged is about to be committed, so it is judged as a commit would be.
+    is_staged = project.head is not project.working and project.head is not project.committed
+    if not (trusts_edits := trust_uncommitted and not is_staged):
+        project = replace(project, committed=project.head)
     notes: tuple[str, ...] = ()
     if config:
         chosen: SettingsFile | None = files.read_named_file(config)
@@ -32,13 +39,17 @@ def terms_for(change: Change, project: Project, config: Path | None = None) -> T
         chosen, notes = files.as_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
     else:
         chosen = _base_policy(project.base)
-    return Terms(_over_the_users(chosen), _policy_change(change, project), notes)
+    touched = tuple(path for file in change.files for path in file.paths if path in files.POLICY_FILES)
+    changes = (Reason("policy", text, touched, "policy"),) if (text := _policy_change(change, project)) else ()
+    return Terms(_over_the_users(chosen), trusts_edits, changes, notes)
 
 
 def with_instructions(terms: Terms, change: Change, project: Project) -> Terms:
     """The terms when a model is on the panel, which makes files such as AGENTS.md part of the policy."""
     from reviewlab.evidence.instructions import is_instruction_file
 
+    if not terms.trusts_edits:
+        project = replace(project, committed=project.head)
     touched = {path: file for file in change.files for path in file.paths if is_instruction_file(path)}
     altered = [path for path, file in touched.items() if _is_committed_change(path, file, project)]
     own_edits = {
@@ -46,10 +57,11 @@ def with_instructions(terms: Terms, change: Change, project: Project) -> Terms:
         for path in touched
         if project.head is project.working and (text := project.head.read(path)) != project.committed.read(path)
     }
-    alteration = f"the change alters the instructions to models in {altered[0]}" if altered else ""
+    if altered:
+        text = f"the change alters the instructions to models in {altered[0]}"
+        terms = replace(terms, policy_changes=(*terms.policy_changes, Reason("policy", text, tuple(altered), "policy")))
     return replace(
         terms,
-        policy_change=", and ".join(filter(None, [terms.policy_change, alteration])),
         notes=terms.notes + (("Your uncommitted edits to the instruction files were applied.",) if own_edits else ()),
         instructed_by=TextTree(own_edits, project.base),
     )

@@ -18,6 +18,7 @@ class _Pair(NamedTuple):
     score: float
     is_located: bool
     explanation: str
+    is_in_another_file: bool = False
 
 
 def grade(
@@ -25,18 +26,20 @@ def grade(
     case: Case,
     *,
     decision: Decision | None = None,
+    abstained: bool = False,
     allow_unplaced: bool = False,
     on_line_threshold: float = MATCH_THRESHOLD,
     blocks_of: BlocksOf | None = None,
 ) -> Grade:
     """Grades a review, or bare findings and their `decision`.
 
+    A reviewer that `abstained` gave no decision where one was due, which counts as a wrong one.
     With `allow_unplaced`, a comment that gives no place may match on its claim alone; a wrong place never matches.
     `on_line_threshold` is the score that a claim needs where it stands on its label's own lines.
     `blocks_of` stands in for the case's files, where those are not at hand.
     """
     if isinstance(answer, Review):
-        decision, answer = answer.decision, answer.findings
+        decision, abstained, answer = answer.decision, answer.decision is None, answer.findings
     comments = tuple(each if isinstance(each, Comment) else Comment.of(each) for each in answer)
     blocks_of = blocks_of or _blocks_in(case)
     compare = partial(_compare, blocks_of=blocks_of, allow_unplaced=allow_unplaced, on_line_threshold=on_line_threshold)
@@ -50,7 +53,7 @@ def grade(
         tuple(Match(i, j, pairs[i][j].is_located, pairs[i][j].explanation) for i, j in chosen),
         {i: _why_not(row, "comment") for i, row in enumerate(pairs) if i not in found},
         {j: _why_not([row[j] for row in pairs], "label") for j in range(len(comments)) if j not in used},
-        decision == case.decision if decision and case.decision else None,
+        decision == case.decision if (decision or abstained) and case.decision else None,
     )
 
 
@@ -70,7 +73,7 @@ def _compare(
 ) -> _Pair:
     place = compare_places(label, comment, blocks_of) if label.path else None
     if place and not place.score:
-        return _Pair(0, False, place.explanation)
+        return _Pair(0, False, place.explanation, comment.path != label.path)
     if not place and not (label.text and (allow_unplaced or not label.path)):
         return _Pair(0, False, "without a place to compare")
     threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
@@ -104,7 +107,7 @@ def _assign(
 def _why_not(pairs: Sequence[_Pair], other: str) -> str:
     if not pairs:
         return f"there is no {other}"
-    nearest = max(pairs, key=lambda pair: (pair.score, pair.is_located, pair.explanation != "in another file"))
+    nearest = max(pairs, key=lambda pair: (pair.score, pair.is_located, not pair.is_in_another_file))
     if nearest.score:
         return f"the {other} that fits it is already matched"
     return f"the best {other}: {nearest.explanation}"

@@ -8,7 +8,7 @@ from reviewlab.core.review import Review
 
 
 def annotations(review: Review) -> Iterator[Finding]:
-    """Each finding, and each file that failed, so that an incomplete review never looks clean."""
+    """Each finding, and each file that failed or was not read, so that an incomplete review never looks clean."""
     files = {outcome.file.path: outcome.file for outcome in review.files}
     for finding in review.findings:
         if finding.side == "old":
@@ -20,8 +20,11 @@ def annotations(review: Review) -> Iterator[Finding]:
     for outcome in review.files:
         if outcome.coverage == "failed":
             yield _about_file(outcome.file.path, "not-reviewed", "This file could not be reviewed", outcome.reason)
+        elif outcome.is_unread:
+            unread = _about_file(outcome.file.path, "not-reviewed", "This file was not read as code", outcome.reason)
+            yield unread if review.has_reason("coverage") else replace(unread, severity="minor")
     if review.decision == "escalate" and all(outcome.coverage != "failed" for outcome in review.files):
-        path = next((path for path in files if path in review.reasons[0]), next(iter(files)))
+        path = next((path for reason in review.rationale for path in reason.paths if path in files), next(iter(files)))
         yield _about_file(path, "needs-a-person", "A person must look at this change", "; ".join(review.reasons))
 
 

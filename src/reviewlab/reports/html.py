@@ -40,7 +40,7 @@ def render(review: Review, screen: Screen) -> str:
     script = _asset("index.js").replace("</script", r"\x3C/script").replace("<!--", r"\x3C!--")
     return _DOCUMENT.format(
         hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
-        decision=review.decision or "nothing to read",
+        decision=review.decision or "no decision",
         style=_asset("style.css"),
         review=json.dumps(page_data(review)).replace("<", r"\u003c"),
         script=script,

@@ -19,7 +19,9 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 def render(review: Review, screen: Screen) -> str:
     excerpts = Excerpts(review)
-    blocks = [f"## reviewlab: {review.decision or 'nothing to review'}"]
+    blocks = [
+        f"## reviewlab: {review.decision or ('no decision' if review.has_reason('unread') else 'nothing to review')}"
+    ]
     blocks.append("\n".join(f"- {prose(reason)}" for reason in review.reasons))
     for finding in review.findings:
         blocks += _finding(finding, excerpts.rows(finding), standing(finding, review))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Panel:
-    """`tools` are the reviewers that are not models. `models` is None where there is no model."""
+    """The reviewers of one review. `models` become reviewers once they are briefed, and is None where there is none."""
 
     names: tuple[str, ...]
     tools: Sequence[Reviewer]
@@ -50,6 +50,10 @@ _MODELS = (*PROVIDER_NAMES, CLASSIFIER)
 
 def is_model(name: str) -> bool:
     return _kind(name) in _MODELS
+
+
+def is_analyser(name: str) -> bool:
+    return _kind(name) == "sarif"
 
 
 def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) -> Panel:

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.project import Project
+
+if TYPE_CHECKING:
+    from reviewlab.reviewers.model.batch import Batch
+    from reviewlab.reviewers.model.claims import Claim
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,8 @@ class Opinion:
     """What one reviewer has to say. `failed` and `limits` map a path to why it was not read, or not in full depth.
 
     `unread` maps a file of program source to why this reviewer could not read it as code, through no failure.
+    `claims` are a model's findings before grounding, each with the batch that it was shown.
+    Each of `errors` gives the cause of a failure and its remedy.
     """
 
     findings: Sequence[Finding] = ()
@@ -22,13 +28,15 @@ class Opinion:
     limits: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
     unread: Mapping[str, str] = field(default_factory=dict)
+    claims: "Sequence[tuple[Claim, Batch]]" = ()
+    errors: Sequence[str] = ()
 
 
 class Reviewer(Protocol):
-    """A tool whose findings need no grounding. Models are asked through `reviewers.model` instead."""
+    """Whatever reads a change: the builtin rules, an analyser's results, a model or a classifier."""
 
     @property
     def name(self) -> str: ...
 
     def review(self, change: Change, project: Project) -> Opinion:
-        """Reads every file of `change`, or lists it as failed."""
+        """Reads every file of `change`, or lists it as failed or unread."""

@@ -59,6 +59,7 @@ class Policy:
     exclude: tuple[str, ...] = ()
     escalate: tuple[str, ...] = ()
     fail_on: Severity = "major"
+    require_coverage: bool = False
     rules: Mapping[str, RuleSwitch | bool] = field(default_factory=dict)
     classifier: ClassSeverities = field(default_factory=ClassSeverities)
     flow: FlowSettings = field(default_factory=FlowSettings)

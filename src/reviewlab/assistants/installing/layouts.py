@@ -1,6 +1,8 @@
 """What each assistant needs, in its own formats."""
 
+import re
 import shlex
+import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -22,7 +24,7 @@ Review a change to this project with the tools of the reviewlab MCP server. Edit
    asked about particular paths or a commit.
 2. Read the code at each finding. `explain` gives a rule's reasons, and `evidence` finds callers and definitions.
 3. Rules know a limited set of faults, so also read the changed code for what they would miss.
-4. Report reviewlab's decision as it gave it, and any file that it failed to read. Then list the faults, gravest first,
+4. Report reviewlab's decision as it gave it, and any file that it did not read. Then list the faults, gravest first,
    each with its path and line, what goes wrong and how to mend it. Mark those that are your own, and say which of
    reviewlab's you doubt and why.
 
@@ -64,7 +66,7 @@ def _codex(program: Sequence[str]) -> list[Addition]:
 def _gemini(program: Sequence[str]) -> list[Addition]:
     tools = ["read_file", "grep_search", "glob", *(f"mcp_{NAME}_{tool}" for tool in _TOOLS)]
     command = f'description = "Review the current change."\nprompt = """\n{_PROMPT}\n{{{{args}}}}\n"""\n'
-    handler = {"name": NAME, **_handler(program, _HOOK_SECONDS * 1000)}
+    handler = {"name": NAME, **_handler(program, _HOOK_SECONDS * 1000, in_powershell=sys.platform == "win32")}
     return [
         JsonServer(".gemini/settings.json", _server(program)),
         OwnFile(f".gemini/agents/{NAME}.md", _markdown_agent(f"[{', '.join(tools)}]")),
@@ -77,9 +79,13 @@ def _server(program: Sequence[str]) -> dict[str, object]:
     return {"command": program[0], "args": [*program[1:], "mcp", "serve"]}
 
 
-def _handler(program: Sequence[str], timeout: int) -> dict[str, object]:
+def _handler(program: Sequence[str], timeout: int, *, in_powershell: bool = False) -> dict[str, object]:
     """Even with reviewlab itself gone, the command succeeds."""
-    return {"type": "command", "command": f"{shlex.join([*program, 'hook'])} || true", "timeout": timeout}
+    command = f"{shlex.join([*program, 'hook'])} || true"
+    if in_powershell:
+        words = " ".join("'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'" for word in program)
+        command = f"try {{ & {words} hook }} catch {{ }}; exit 0"
+    return {"type": "command", "command": command, "timeout": timeout}
 
 
 def _markdown_agent(tools: str) -> str:

@@ -53,7 +53,9 @@ class Dispute:
             record.append(f"{self.abstainer} abstains from the debate, since its reply held no usable verdict")
         evidence = (*self.finding.evidence, *map(Evidence, record))
         finding = replace(self.finding, debate=votes[-1] if votes else None, evidence=evidence)
-        return Withheld(finding, f"refuted in debate; {record[-2]}") if finding.debate == "refuted" else finding
+        if finding.debate == "refuted":
+            return Withheld(finding, f"refuted in debate; {record[-2]}", "refuted")
+        return finding
 
 
 def debate(

@@ -8,9 +8,10 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import SCHEMA
 from reviewlab.core.text import count, one_line
 from reviewlab.engine.coverage import readable_part
-from reviewlab.engine.panel.sitting import brief_models, classifiers_of
+from reviewlab.engine.panel.sitting import brief_models, make_model_reviewers
 from reviewlab.engine.pipeline import Options, convene
 from reviewlab.engine.subject import Subject
+from reviewlab.reviewers.classifier.reviewer import Classifier
 from reviewlab.reviewers.model.asking import Asker
 from reviewlab.reviewers.model.reviewer import ModelReviewer
 from reviewlab.settings.globs import Globs
@@ -62,15 +63,18 @@ def estimate_review(subject: Subject, options: Options) -> Estimate:
         raise ReviewlabError("--estimate plans calls to models, and the panel has none", "Name one with --with.")
     change = readable_part(subject.change, Globs(terms.settings.exclude))
     briefing = brief_models(pool, change, subject, terms)
-    plans = {name: _plan(x, list(_calls(x, ModelReviewer(x, pool, briefing)))) for name, x in pool.askers.items()}
-    for classifier in classifiers_of(pool, briefing, terms):
-        asker = pool.classifiers[classifier.name]
-        calls = [PlannedCall([path], asker.input_tokens(x), asker.is_cached(x)) for path, x in classifier.questions()]
-        plans[classifier.name] = _plan(asker, calls)
+    if pool.interrupted:
+        raise KeyboardInterrupt
+    plans, askers = {}, pool.askers | pool.classifiers
+    for reviewer in make_model_reviewers(pool, briefing, terms):
+        plans[reviewer.name] = _plan(askers[reviewer.name], list(_calls(askers[reviewer.name], reviewer)))
     return Estimate(plans, pool.options.debate_rounds if len(pool.askers) > 1 else 0)
 
 
-def _calls(asker: Asker, reviewer: ModelReviewer) -> Iterator[PlannedCall]:
+def _calls(asker: Asker, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:
+    if isinstance(reviewer, Classifier):
+        yield from (PlannedCall([path], asker.input_tokens(x), asker.is_cached(x)) for path, x in reviewer.questions())
+        return
     for task in reviewer.plan():
         question, _ = reviewer.question(task)
         files = list(dict.fromkeys(part.path for part in task.parts))

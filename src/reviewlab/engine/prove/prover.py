@@ -43,7 +43,7 @@ class Prover:
     def prove(self, findings: Sequence[Finding], models: "ModelPool | None") -> Proven:
         """`findings` have been through `finished`, and so have those that come back."""
         # A proof on a dismissed finding would be dismissed with it.
-        standing, dismissed = apply_dismissals(findings, self._subject.change, self._subject.project)
+        standing, dismissed, _ = apply_dismissals(findings, self._subject.change, self._subject.project)
         proven = Proven(standing)
         with span("prove") as timed:
             if obstacle := "the review was interrupted" if models and models.interrupted else self._unknown_files():
@@ -59,7 +59,7 @@ class Prover:
         return Proven(
             finished([*proven.findings, *(each.finding for each in dismissed)]),
             list(map(mask_secrets, proven.notes)),
-            [mask_secrets(f"--prove: {failure}") for failure in proven.failures],
+            list(map(mask_secrets, proven.failures)),
         )
 
     def _unknown_files(self) -> str:

@@ -1,19 +1,22 @@
 """One call and at most one label for each hunk."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
+from reviewlab.core.change import Change
 from reviewlab.core.finding import SEVERITIES, Category, Finding, fingerprint
+from reviewlab.core.project import Project
 from reviewlab.core.text import count
 from reviewlab.models import ModelError
 from reviewlab.reviewers.classifier.answers import VERDICT, Verdict
 from reviewlab.reviewers.classifier.hunks import MAX_TOKENS, ShownHunk, hunks_of
 from reviewlab.reviewers.classifier.prompts import classify
 from reviewlab.reviewers.model.asking import Question
-from reviewlab.reviewers.model.listing import Listing
+from reviewlab.reviewers.model.briefing import Briefing
 from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.reviewers.model.reviewer import account_for_files
+from reviewlab.reviewers.reviewer import Opinion
 from reviewlab.settings.schema import ClassSeverities
-from reviewlab.tracing import span
 
 RULE = "classifier"
 
@@ -27,28 +30,24 @@ _USUAL_ADVICE: dict[Category, str] = {
 
 
 class Classifier:
-    def __init__(self, name: str, pool: ModelPool, listings: Iterable[Listing], severities: ClassSeverities) -> None:
-        self.name = name
+    def __init__(self, name: str, pool: ModelPool, briefing: Briefing, severities: ClassSeverities) -> None:
+        self.name, self._briefing = name, briefing
         self._asker, self._pool, self._severities = pool.classifiers[name], pool, severities
-        self._hunks = [hunk for listing in listings for hunk in hunks_of(listing)]
+        self._hunks = [hunk for listing in briefing.listings.values() for hunk in hunks_of(listing)]
         self._room = min(self._asker.room(classify(), VERDICT), MAX_TOKENS)
 
     def questions(self) -> list[tuple[str, Question[Verdict]]]:
         """Each with its file's path."""
         return [(hunk.listing.path, _question(piece)) for hunk in self._hunks for piece in hunk.pieces(self._room)]
 
-    def read(self) -> tuple[list[Finding], dict[str, ModelError]]:
-        """The findings, and by path what kept a file from being read in full."""
-        with span("read", {"reviewlab.reviewer": self.name}) as timed:
-            jobs = [partial(self._label, hunk) for hunk in self._hunks]
-            results = self._pool.run(jobs, self._pool.options.concurrency)
-            findings = [finding for finding, _ in results if finding]
-            failed = {hunk.listing.path: x for hunk, (_, x) in zip(self._hunks, results, strict=True) if x}
-            if failed:
-                timed.fail("incomplete")
+    def review(self, change: Change, project: Project) -> Opinion:
+        jobs = [partial(self._label, hunk) for hunk in self._hunks]
+        results = self._pool.run(jobs, self._pool.options.concurrency)
+        findings = [finding for finding, _ in results if finding]
+        failed = {hunk.listing.path: x for hunk, (_, x) in zip(self._hunks, results, strict=True) if x}
         unread = f", {count(len(failed), 'file')} not read" if failed else ""
         self._pool.tell(f"{self.name}: {count(len(jobs), 'hunk')}: {count(len(findings), 'finding')}{unread}")
-        return findings, failed
+        return replace(account_for_files(change, self._briefing, failed), findings=findings)
 
     def _label(self, hunk: ShownHunk) -> tuple[Finding | None, ModelError | None]:
         """A hunk that is too long for one call gets the gravest label of its pieces."""

@@ -1,12 +1,14 @@
 """One model reads every line of a change, batch by batch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from reviewlab.core.change import Change
 from reviewlab.core.paths import is_prose
+from reviewlab.core.project import Project
 from reviewlab.core.text import count
 from reviewlab.models import Failure, ModelError
 from reviewlab.models.failures import CallFailed
@@ -18,9 +20,11 @@ from reviewlab.reviewers.model.options import EFFORTS, FOCUSES
 from reviewlab.reviewers.model.packing import Part, halves, pack
 from reviewlab.reviewers.model.pool import ModelPool
 from reviewlab.reviewers.model.prompts import render
+from reviewlab.reviewers.reviewer import Opinion
 from reviewlab.tracing import span
 
 MAX_HALVINGS = 3
+UNSEEN = "no model saw it, since it is past the limit on files"
 
 
 class Task(NamedTuple):
@@ -67,22 +71,18 @@ class ModelReviewer:
         batch = furnish(task.parts, self._briefing, self._effort, self._room >> task.halvings)
         return Question(self._system, render("review", batch=batch), CLAIMS, can_shrink=bool(task.smaller())), batch
 
-    def read(self) -> Reading:
-        with span("read", {"reviewlab.reviewer": self.name}) as timed:
-            try:
-                tasks = self.plan()
-            except ModelError as failure:
-                timed.fail(failure.kind.value)
-                return Reading(failed=dict.fromkeys(self._briefing.listings, failure))
-            reading = Reading()
-            # Under a budget prose waits, so that it cannot take what source needs.
-            for _, wave in groupby(enumerate(tasks, 1), lambda x: self._pool.budget.is_limited and _is_prose(x[1])):
-                jobs = [partial(self._read_aloud, task, f"batch {number} of {len(tasks)}") for number, task in wave]
-                for each in self._pool.run(jobs, self._pool.options.concurrency):
-                    reading.absorb(each)
-            if reading.failed:
-                timed.fail("incomplete")
-            return reading
+    def review(self, change: Change, project: Project) -> Opinion:
+        try:
+            tasks = self.plan()
+        except ModelError as failure:
+            return account_for_files(change, self._briefing, dict.fromkeys(self._briefing.listings, failure))
+        reading = Reading()
+        # Under a budget prose waits, so that it cannot take what source needs.
+        for _, wave in groupby(enumerate(tasks, 1), lambda x: self._pool.budget.is_limited and _is_prose(x[1])):
+            jobs = [partial(self._read_aloud, task, f"batch {number} of {len(tasks)}") for number, task in wave]
+            for part in self._pool.run(jobs, self._pool.options.concurrency):
+                reading.absorb(part)
+        return replace(account_for_files(change, self._briefing, reading.failed), claims=reading.claims)
 
     def _read_aloud(self, task: Task, label: str) -> Reading:
         reading = self._read(task)
@@ -111,6 +111,13 @@ class ModelReviewer:
 
     def _is_cached(self, task: Task) -> bool:
         return self._pool.options.cache and self._asker.is_cached(self.question(task)[0])
+
+
+def account_for_files(change: Change, briefing: Briefing, failed: Mapping[str, ModelError]) -> Opinion:
+    """An opinion that says only which files a model failed on, and which it was not shown."""
+    causes = {path: str(failure) for path, failure in failed.items()}
+    unread = {file.path: UNSEEN for file in change.files if file.hunks and file.path not in briefing.listings}
+    return Opinion(failed=causes, unread=unread, errors=list(causes.values()))
 
 
 def _is_prose(task: Task) -> bool:
