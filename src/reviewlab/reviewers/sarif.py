@@ -1,25 +1,29 @@
 """Another analyser's results, from a SARIF file, kept where the change touches them."""
 
 import json
+import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.finding import Category, Finding, Severity, Withheld, fingerprint
+from reviewlab.core.finding import Evidence, Finding, Withheld, fingerprint
+from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project
-from reviewlab.core.text import count, decode
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.text import count, decode, one_line
 from reviewlab.reviewers.reviewer import Opinion
+from reviewlab.reviewers.sarif_log import Json, Location, Notification, SarifResult, SarifRun
 
 MAX_SARIF_BYTES = 100_000_000
-_MAX_TITLE = 120
-_SMELL_TAGS = {"maintainability", "style", "readability", "best-practice", "code-smell"}
-
-_Json = dict[str, Any]
+_MAX_CAUSE = 200
+_ABSOLUTE = re.compile("/|.:")
+_GAVE_UP = re.compile(r"(?i)time[d ]*out|out of memory|stack overflow")
 
 
 class SarifReviewer:
@@ -39,54 +43,89 @@ class SarifReviewer:
             raise ReviewlabError(cause, "Have the analyser write SARIF 2.1.0.") from error
 
     def _opinion(self, change: Change, project: Project) -> Opinion:
-        findings, withheld, elsewhere = [], [], 0
-        for run in self._runs:
-            rules = {rule.get("id"): rule for rule in _rules(run)}
-            for result in run.get("results") or []:
-                if result.get("kind", "fail") != "fail" or result.get("baselineState") == "absent":
-                    continue
-                place = (result.get("locations") or [{}])[0].get("physicalLocation") or {}
-                file = changed_file_at(_uri(place, run), change, project)
-                if not file:
-                    elsewhere += 1
-                    continue
-                region = place.get("region") or {}
-                finding = self._finding(result, _rule_of(result, run, rules), file, region)
-                if any(each.get("status", "accepted") == "accepted" for each in result.get("suppressions") or []):
-                    withheld.append(Withheld(finding, "suppressed in the analyser's own results"))
-                elif not region.get("startLine") or _is_touched(finding, file):
-                    findings.append(finding)
+        findings, withheld, elsewhere, index = [], [], 0, _ChangeIndex(change, project)
+        runs = [SarifRun(run) for run in self._runs or [{}]]  # a log with no run has analysed nothing
+        for result in (result for run in runs for result in run.results()):
+            touched = next(filter(index.is_touched, chain(result.locations, result.trace())), None)
+            if not (location := touched or next(filter(index.find_file, result.locations), None)):
+                elsewhere += 1
+                continue
+            finding = self._finding(result, location, index)
+            if result.is_suppressed:
+                withheld.append(Withheld(finding, "suppressed in the analyser's own results"))
+            elif touched or result.record.get("baselineState") == "new":
+                findings.append(finding)
+            else:
+                withheld.append(Withheld(finding, "the change does not touch these lines"))
+        failed: dict[str, str] = {}
+        limits: dict[str, str] = {}
+        for notification in (notification for run in runs for notification in run.notifications()):
+            cause = one_line(mask_secrets(notification.text))[:_MAX_CAUSE]
+            for path in index.find_affected(notification):
+                if notification.is_error or _GAVE_UP.search(notification.text):
+                    failed.setdefault(path, f"the analyser reports that it did not finish: {cause}")
                 else:
-                    withheld.append(Withheld(finding, "the change does not touch these lines"))
+                    limits.setdefault(path, f"the analyser warns: {cause}")
         notes = [f"{self.name} has {count(elsewhere, 'result')} outside the reviewed files."] if elsewhere else []
-        return Opinion(findings, withheld, failed=self._failures(change), notes=notes)
+        return Opinion(findings, withheld, failed=failed, limits=limits, notes=notes)
 
-    def _failures(self, change: Change) -> dict[str, str]:
-        for run in self._runs:
-            ended_well = all(each.get("executionSuccessful", True) for each in run.get("invocations") or [])
-            if not ended_well or run.get("results") is None:
-                return {file.path: "the analyser reports that it did not finish" for file in change.files}
-        return {}
-
-    def _finding(self, result: _Json, rule: _Json, file: FileChange, region: _Json) -> Finding:
-        message = _message(result["message"], rule)
-        tags = [str(tag).lower() for tag in (rule.get("properties") or {}).get("tags") or []]
-        cwe = re.search(r"cwe[-/]0*(\d{1,5})", " ".join(tags))
-        category, severity = _grade(result, rule, tags, has_cwe=cwe is not None)
-        start = max(int(region.get("startLine") or 1), 1)
-        first_line = message.split("\n")[0]
-        description = (rule.get("shortDescription") or {}).get("text")
-        finding = Finding(
-            file.path, "new", start, max(int(region.get("endLine") or start), start), category, severity,
-            rule=str(result.get("ruleId") or rule.get("id") or "result"),
-            title=first_line if len(first_line) <= _MAX_TITLE else first_line[:_MAX_TITLE].rpartition(" ")[0] + " ...",
-            body=str(description) if description and message == first_line[:_MAX_TITLE] else message,
-            advice=f"See {rule['helpUri']}" if rule.get("helpUri") else "",
-            cwe=int(cwe[1]) if cwe else None,
+    def _finding(self, result: SarifResult, location: Location, index: "_ChangeIndex") -> Finding:
+        file, start, evidence = index.find_file(location), max(location.start, 1), []
+        assert file
+        if result.locations and location not in result.locations:
+            main = result.locations[0]
+            note = "where the analyser reports it"
+            evidence.append(Evidence(note, index.find_path(main) or None, main.start or None, main.end or None))
+        line = "".join(index.read_lines(file.path)[start - 1 : start])
+        return Finding(
+            file.path, "new", start, max(location.end, start), *result.grade(), result.rule_id, *result.describe(),
+            advice=f"See {result.rule['helpUri']}" if result.rule.get("helpUri") else "",
+            cwe=result.cwe,
             reviewers=(self.name,),
+            evidence=tuple(evidence),
+            fingerprint=fingerprint(result.rule_id, file.old_path or file.path, line),
         )  # fmt: skip
-        line = "".join(file.lines("new")[start - 1 : start])
-        return replace(finding, fingerprint=fingerprint(finding.rule, file.old_path or file.path, line))
+
+
+class _ChangeIndex:
+    """Looks up an analyser's locations in a change, reading each file once."""
+
+    def __init__(self, change: Change, project: Project) -> None:
+        self._files = {file.path: file for file in change.files if file.new_path}
+        self._paths = list(change.by_path)
+        self._resolve = cache(lambda uri, base: _resolve_path(uri, base, change, project))
+        self.read_lines = cache(lambda path: self._files[path].lines("new"))
+        # A removal lies between two lines.
+        self._edits = {
+            path: sorted(row.new - (row.mark == "-") / 2 for row in file.rows() if row.mark != " ")
+            for path, file in self._files.items()
+        }
+
+    def find_path(self, location: Location) -> str:
+        return self._resolve(location.uri, location.base)
+
+    def find_file(self, location: Location) -> FileChange | None:
+        return self._files.get(self.find_path(location))
+
+    def is_touched(self, location: Location) -> bool:
+        if not (file := self.find_file(location)):
+            return False
+        if not (edits := self._edits[file.path]):
+            # Of a large lock file, the changed lines may be unknown.
+            return file.status == "added" or (file.status == "modified" and not file.whole)
+        at = bisect_left(edits, location.start)
+        return not location.start or (at < len(edits) and edits[at] <= location.end)
+
+    def find_affected(self, notification: Notification) -> Iterator[str]:
+        """The changed files that it is about. An error that names no source file is about them all."""
+        named = {self.find_path(location) or location.uri for location in notification.locations}
+        if not named:
+            words = re.findall(r"(?:\b[A-Za-z]:)?[^\s:'\"`()]+", notification.text[:2000])
+            named = {self._resolve(word.rstrip(".,"), "") for word in words if "." in word or "/" in word}
+            named |= {path for path in self._files if " " in path and path in notification.text}
+        # A file that is not source may be the analyser's own settings.
+        is_general = notification.is_error and not any(map(is_source, named))
+        return (path for path in self._paths if is_general or path in named)
 
 
 def _read_log(path: Path) -> object:
@@ -102,68 +141,33 @@ def _read_log(path: Path) -> object:
         raise ReviewlabError(f"{path} is not JSON: {error}", "Have the analyser write SARIF 2.1.0.") from error
 
 
-def _runs_in(log: object, path: Path) -> list[_Json]:
+def _runs_in(log: object, path: Path) -> list[Json]:
     if not (isinstance(log, dict) and isinstance(runs := log.get("runs"), list) and str(log.get("version"))[0] != "1"):
         raise ReviewlabError(f"{path} is not a SARIF 2 log", "Have the analyser write SARIF 2.1.0.")
     return runs
 
 
-def _rules(run: _Json) -> Iterator[_Json]:
-    tool = run.get("tool") or {}
-    for component in [tool.get("driver") or {}, *(tool.get("extensions") or [])]:
-        yield from component.get("rules") or []
-
-
-def _rule_of(result: _Json, run: _Json, rules: dict[Any, _Json]) -> _Json:
-    if name := result.get("ruleId") or (result.get("rule") or {}).get("id"):
-        return rules.get(name) or {"id": name}
-    index = result.get("ruleIndex", -1)
-    return dict(run["tool"]["driver"]["rules"][index]) if index >= 0 else {}
-
-
-def _uri(place: _Json, run: _Json) -> str:
-    artifact = place.get("artifactLocation") or {}
-    if "uri" not in artifact and "index" in artifact:
-        artifact = run["artifacts"][artifact["index"]]["location"]
-    return str(artifact.get("uri", ""))
-
-
 def changed_file_at(uri: str, change: Change, project: Project) -> FileChange | None:
-    """Analysers name files from the machine's root, the project's or a source folder."""
+    file = change.by_path.get(_resolve_path(uri, "", change, project))
+    return file if file and file.new_path else None
+
+
+def _resolve_path(uri: str, base: str, change: Change, project: Project) -> str:
+    """The project's own name for a file, or "". Analysers start from the machine's root, the project's or a folder."""
+    path, folder = _as_path(uri), _as_path(base)
+    if folder and not _ABSOLUTE.match(path):
+        # Trivy's base is what it was told to scan, which may be the file itself.
+        joined = folder.rstrip("/") if folder.endswith(f"/{path}/") else folder + path
+    else:
+        joined = path
+    parts = posixpath.normpath(joined).split("/")
+    for start in range(len(parts) if _ABSOLUTE.match(joined) else 1):
+        if (tail := "/".join(parts[start:])) in change.by_path or project.head.read(tail) is not None:
+            return tail
+    below = [file.new_path for file in change.files if file.new_path and file.new_path.endswith(f"/{path}")]
+    return below[0] if len(below) == 1 else ""
+
+
+def _as_path(uri: str) -> str:
     uri = uri.replace("\\", "/")
-    path = unquote(urlsplit(uri).path if uri.startswith("file:") else uri).removeprefix("./")
-    parts = path.split("/")
-    is_absolute = path.startswith("/") or path[1:2] == ":"
-    for start in range(len(parts) if is_absolute else 1):
-        if file := change.by_path.get(tail := "/".join(parts[start:])):
-            return file if file.new_path else None
-        if project.head.read(tail) is not None:
-            return None
-    below = [file for file in change.files if file.new_path and path and file.path.endswith(f"/{path}")]
-    return below[0] if len(below) == 1 else None
-
-
-def _is_touched(finding: Finding, file: FileChange) -> bool:
-    return any(
-        finding.start_line + (row.mark == "-") <= row.new <= finding.end_line for row in file.rows() if row.mark != " "
-    )
-
-
-def _message(message: _Json, rule: _Json) -> str:
-    text = str(message.get("text") or message.get("markdown") or "")
-    if not text and "id" in message:
-        text = str(rule["messageStrings"][message["id"]]["text"])
-    for number, argument in enumerate(message.get("arguments") or []):
-        text = text.replace(f"{{{number}}}", str(argument))
-    return text.strip() or str(rule.get("id") or "The analyser gives no message")
-
-
-def _grade(result: _Json, rule: _Json, tags: list[str], *, has_cwe: bool) -> tuple[Category, Severity]:
-    """Only what the analyser itself calls an error, or scores as high risk, can block."""
-    level = result.get("level") or (rule.get("defaultConfiguration") or {}).get("level") or "warning"
-    score = str((rule.get("properties") or {}).get("security-severity", ""))
-    risk = float(score) if re.fullmatch(r"\d+(\.\d+)?", score) else 0
-    severity: Severity = "critical" if risk >= 9 else "major" if risk >= 7 or level == "error" else "minor"
-    if risk or has_cwe or "security" in tags:
-        return "vulnerability", severity
-    return "code_smell" if level in ("note", "none") or _SMELL_TAGS & set(tags) else "bug", severity
+    return unquote(urlsplit(uri).path if uri.startswith("file:") else uri).removeprefix("./")
