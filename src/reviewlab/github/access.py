@@ -48,11 +48,11 @@ class Access:
         if not self.token:
             return {}
         index = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-        return {
-            "GIT_CONFIG_COUNT": str(index + 1),
-            f"GIT_CONFIG_KEY_{index}": f"http.{self.web_url}/.extraHeader",
-            f"GIT_CONFIG_VALUE_{index}": f"Authorization: Basic {self._basic_credentials}",
-        }
+        variables = {"GIT_CONFIG_COUNT": str(index + 2)}
+        # The empty value drops a header that the clone has kept, since GitHub refuses two.
+        for at, header in enumerate(["", f"Authorization: Basic {self._basic_credentials}"], index):
+            variables |= {f"GIT_CONFIG_KEY_{at}": f"http.{self.web_url}/.extraHeader", f"GIT_CONFIG_VALUE_{at}": header}
+        return variables
 
     def scrub(self, text: str) -> str:
         """For text from a server or from git, either of which may repeat what it was sent."""

@@ -47,11 +47,12 @@ class ListedFiles:
         status = _STATUSES.get(text_in(record, "status"), "modified")
         old_path = None if status == "added" else text_in(record, "previous_filename") or path
         file = FileChange(old_path, None if status == "deleted" else path, status)
+        hunks = _hunks(text_in(record, "patch"))
+        file = replace(file, hunks=hunks)
         if all(map(is_lock_file, file.paths)):
             return file
-        if not (hunks := _hunks(text_in(record, "patch"))):
+        if not hunks:
             return self._without_patch(file, record)
-        file = replace(file, hunks=hunks)
         if all(row.text.startswith("Subproject commit ") for row in file.rows()) and not is_source(path):
             return replace(file, kind="submodule")
         if status in ("added", "deleted") and hunks[0].old_start == hunks[0].new_start == 1:

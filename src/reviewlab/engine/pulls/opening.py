@@ -9,8 +9,10 @@ from pathlib import Path
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count
+from reviewlab.engine.pulls.checkout import Checkout
 from reviewlab.engine.pulls.listed import ListedFiles
 from reviewlab.engine.pulls.remote import Remote, RemoteTree
 from reviewlab.engine.subject import Subject, within
@@ -18,8 +20,7 @@ from reviewlab.git.bases import parents_of
 from reviewlab.git.changes import Wanted
 from reviewlab.git.files import changed_files
 from reviewlab.git.history import GitHistory
-from reviewlab.git.repository import GitError, Repository
-from reviewlab.git.trees import CommitTree
+from reviewlab.git.repository import GitError, NotARepository
 from reviewlab.github.access import Access
 from reviewlab.github.client import GitHub
 from reviewlab.github.pulls import MAX_LISTED_FILES, Pull, get_pull, list_files, parse_address
@@ -48,38 +49,48 @@ def open_address(address: str, folder: Path, paths: Sequence[str], tell: Callabl
 
 @contextmanager
 def open_pull(github: GitHub, pull: Pull, folder: Path, wanted: Wanted = bool) -> Iterator[Subject]:
-    """A repository at `folder` is only read: by commit, never from disk, and nothing is fetched into it."""
+    """A repository at `folder` is read by commit, never from disk. Only a partial clone gains objects."""
     try:
-        repository = Repository.containing(folder)
-    except GitError:
-        repository = None
+        checkout, obstacle = Checkout(folder, github.access), "the checkout lacks this pull request's files"
+    except GitError as error:
+        checkout = None
+        obstacle = "there is no checkout" if isinstance(error, NotARepository) else error.cause.partition("\n")[0]
     try:
         with span("change"):
-            local = repository and _from_history(repository, pull, wanted)
-            subject = local or _from_listing(github, pull, repository, wanted)
-        yield replace(subject, change=replace(subject.change, title=pull.title, description=pull.description))
+            local = checkout and _from_history(checkout, pull, wanted)
+            subject = local or _from_listing(github, pull, checkout, wanted)
+        change = replace(subject.change, title=pull.title, description=pull.description)
+        # Code that is all new has no callers elsewhere.
+        is_unsearched = not subject.repository and any(is_source(file.old_path or "") for file in change.files)
+        limit = f"callers in unchanged files were not searched ({obstacle}); review it in a clone of {pull.repository}"
+        yield replace(subject, change=change, limits=(limit,) if is_unsearched else ())
     finally:
-        if repository:
-            repository.stop_reader()
+        if checkout:
+            checkout.repository.stop_reader()
 
 
-def _from_history(repository: Repository, pull: Pull, wanted: Wanted) -> Subject | None:
-    if not (_has(repository, pull.base) and _has(repository, pull.head)):
+def _from_history(checkout: Checkout, pull: Pull, wanted: Wanted) -> Subject | None:
+    repository = checkout.repository
+    if not (checkout.has_commit(pull.base) and checkout.has_commit(pull.head)):
         return None
     start = repository.line("merge-base", pull.base, pull.head)
     if not start or start == pull.head:
         return None
-    files = tuple(changed_files(repository, [start, pull.head], wanted))
-    base, head = CommitTree(repository, start), CommitTree(repository, pull.head)
+    if not ((head := checkout.open_tree(pull.head)) and (base := checkout.open_tree(start))):
+        return None
+    try:
+        files = tuple(changed_files(repository, [start, pull.head], wanted))
+    except GitError:  # a partial clone that cannot reach its remote
+        return None
     project = Project(base, head, head, history=GitHistory(repository, start))
     return Subject(Change(files, origin=f"{_origin(pull)} against its merge base {start[:8]}"), project, repository)
 
 
-def _from_listing(github: GitHub, pull: Pull, repository: Repository | None, wanted: Wanted) -> Subject:
+def _from_listing(github: GitHub, pull: Pull, checkout: Checkout | None, wanted: Wanted) -> Subject:
     records, remote = list_files(github, pull), Remote(github, pull)
     gaps = list(_unlisted(github, pull, len(records)))
-    after = _tree_after(repository, pull) if repository else None
-    before = CommitTree(repository, pull.base) if repository and _has(repository, pull.base) else None
+    after, before = (_tree_after(checkout, pull), checkout.open_tree(pull.base)) if checkout else (None, None)
+    repository = checkout.repository if checkout and (before or after) else None
     files = ListedFiles(remote, repository, before, after).read(records)
 
     paths = dict.fromkeys(path for file in files for path in file.paths)
@@ -90,7 +101,7 @@ def _from_listing(github: GitHub, pull: Pull, repository: Repository | None, wan
     base: Tree = before or (TextTree(old_texts, after) if after and is_undoable else RemoteTree(remote, files))
     head = after or TextTree(new_texts, base)
     change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=_origin(pull))
-    return Subject(change, Project(base, head, head), repository if before or after else None, tuple(gaps))
+    return Subject(change, Project(base, head, head), repository, tuple(gaps))
 
 
 def _unlisted(github: GitHub, pull: Pull, listed: int) -> Iterator[str]:
@@ -106,15 +117,11 @@ def _unlisted(github: GitHub, pull: Pull, listed: int) -> Iterator[str]:
         yield f"GitHub lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"
 
 
-def _tree_after(repository: Repository, pull: Pull) -> Tree | None:
+def _tree_after(checkout: Checkout, pull: Pull) -> Tree | None:
     """The head, or the trial merge of it that Actions checks out."""
-    if _has(repository, pull.head):
-        return CommitTree(repository, pull.head)
-    return CommitTree(repository, "HEAD") if parents_of(repository, "HEAD")[1:] == [pull.head] else None
-
-
-def _has(repository: Repository, commit: str) -> bool:
-    return bool(commit) and repository.read_object(commit, b"commit") is not None
+    if tree := checkout.open_tree(pull.head):
+        return tree
+    return checkout.open_tree("HEAD") if parents_of(checkout.repository, "HEAD")[1:] == [pull.head] else None
 
 
 def _origin(pull: Pull) -> str:
