@@ -19,6 +19,8 @@ inputs:
     default: "false"
   check-name:
     description: The check run's name.
+  test-command:
+    description: Run these tests in the sandbox, such as `pytest -q`.
   args:
     description: More flags for `reviewlab bot`, split at spaces, such as `--max-files 20`.
 
@@ -34,5 +36,6 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_INLINE: ${{ inputs.inline }}
         INPUT_CHECK_NAME: ${{ inputs.check-name }}
+        INPUT_TEST_COMMAND: ${{ inputs.test-command }}
         INPUT_ARGS: ${{ inputs.args }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action"

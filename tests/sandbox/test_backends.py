@@ -31,6 +31,16 @@ def test_without_isolation_it_refuses_and_says_what_to_do(tmp_path, monkeypatch)
     assert open_sandbox(SandboxOptions(), no_sandbox=True).describe().startswith("no sandbox")
 
 
+def test_ubuntus_restriction_is_named_with_its_remedy(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("reviewlab.sandbox.choice._SYSCTL", tmp_path)
+    install(tmp_path, "bwrap", "#!/bin/sh\necho 'setting up uid map: Permission denied' >&2; exit 1")
+    (tmp_path / "kernel").mkdir()
+    (tmp_path / "kernel/apparmor_restrict_unprivileged_userns").write_text("1\n")
+    with pytest.raises(ReviewlabError, match=r"uid map.*sysctl -w kernel.apparmor_\w+=0.*AppArmor profile"):
+        open_sandbox(SandboxOptions())
+
+
 @pytest.mark.parametrize("options", [{"memory_mb": 0}, {"engine": "lxc"}, {"image": "--privileged"}])
 def test_bad_options_are_refused(options):
     with pytest.raises(ReviewlabError):

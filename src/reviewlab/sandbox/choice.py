@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,13 @@ from reviewlab.sandbox.unconfined import Unconfined
 
 _OTHER_WAYS = "name an image for Docker or Podman, or pass --no-sandbox if you trust the code."
 _PROBE_SECONDS = 30
+# Kernel settings that keep user namespaces from bubblewrap, each with the value that does so and one that does not.
+_RESTRICTIONS = (
+    ("kernel.apparmor_restrict_unprivileged_userns", "1", "0"),
+    ("kernel.unprivileged_userns_clone", "0", "1"),
+    ("user.max_user_namespaces", "0", "15000"),
+)
+_SYSCTL = Path("/proc/sys")
 
 
 @dataclass(frozen=True)
@@ -93,8 +101,21 @@ def _bubblewrap(options: SandboxOptions) -> Backend:
         cause = result.output.strip() or result.ending
     except (ReviewlabError, OSError) as error:
         cause = error.cause if isinstance(error, ReviewlabError) else str(error)
-    remedy = f"Allow it unprivileged user namespaces, {_OTHER_WAYS}"
-    raise ReviewlabError(f"bubblewrap is installed but does not work here ({cause})", remedy)
+    raise ReviewlabError(f"bubblewrap is installed but does not work here ({cause})", _diagnose(program))
+
+
+def _diagnose(program: str) -> str:
+    """What keeps bubblewrap from working, and how to lift it."""
+    for name, forbidding, allowing in _RESTRICTIONS:
+        with suppress(OSError):
+            if _SYSCTL.joinpath(*name.split(".")).read_text().strip() == forbidding:
+                remedy = f"Run `sudo sysctl -w {name}={allowing}`"
+                if "apparmor" in name:
+                    remedy += (
+                        f" on a throw-away machine, give {program} an AppArmor profile with `userns,` on any other"
+                    )
+                return f"It needs user namespaces, which {name}={forbidding} forbids. {remedy}, {_OTHER_WAYS}"
+    return f"It needs user namespaces, which containers often forbid. Run it outside the container, {_OTHER_WAYS}"
 
 
 def _container(image: str, engine: str | None) -> Backend:
