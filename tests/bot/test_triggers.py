@@ -198,3 +198,9 @@ def test_a_file_of_variables_is_read_as_people_write_it(tmp_path, monkeypatch, e
     with pytest.raises(ReviewlabError, match="line 2") as caught:
         load_variables(path)
     assert "sk-never" not in str(caught.value)
+    path.write_text('CMD="my env/python" -m pytest # quoted in part\n\n\nstray words\n')
+    with pytest.raises(ReviewlabError, match="line 4"):
+        load_variables(path)
+    path.write_text('CMD="my env/python" -m pytest # quoted in part\nRAW=${A}\n')
+    load_variables(path)
+    assert (os.environ["CMD"], os.environ["RAW"]) == ('"my env/python" -m pytest', "${A}")

@@ -3,14 +3,16 @@
 import json
 import os
 import re
+from io import StringIO
 from pathlib import Path
+
+from dotenv.parser import parse_stream
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 
 _MAX_BYTES = 30_000_000  # GitHub sends no payload above 25 MB
-_ASSIGNMENT = re.compile(r"(?:export\s+)?([A-Za-z_]\w*)\s*=(.*)", re.ASCII)
-_QUOTED = re.compile(r"""\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)')\s*(?:#.*)?""")
+_COMMAND = re.compile(r"""(?:export\s+)?(\w+)\s*=\s*((["']).*\3.*?)(?:\s+#.*)?""")
 _CURLY_QUOTES = ("\u201c", "\u2018")
 
 
@@ -27,26 +29,20 @@ def read_payload(path: Path) -> dict[str, object]:
 
 def load_variables(path: Path) -> None:
     """What is already set wins. Nothing in a value is expanded or run."""
-    found, text = {}, _read(path, "Check --env-file.").replace("\xa0", " ")
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
-        if not line or line.startswith("#"):
+    found = {}
+    for name, value, (text, line), is_refused in parse_stream(StringIO(_read(path, "Check --env-file."))):
+        # A command whose first word alone is quoted, which python-dotenv refuses, is taken as it stands.
+        if is_refused and (command := _COMMAND.fullmatch(text.strip())):
+            name, value = command[1], command[2]
+        elif not (name or is_refused):
             continue
-        assignment = _ASSIGNMENT.fullmatch(line)
-        if not assignment or "\0" in line or (value := _value(assignment[2])) is None:
+        if not name or value is None or "\0" in text or value.startswith(_CURLY_QUOTES):
             # The line stays out of the message: it may be a key.
-            raise ReviewlabError(
-                f"{path}, line {number}: not NAME=value", "Mend it; any quotes must be straight and paired."
-            )
-        found[assignment[1]] = os.fsdecode(value.encode(errors="replace"))  # the locale may lack its characters
+            line += len(re.findall(r"\r\n?|\n", text.removesuffix(text.lstrip())))
+            raise ReviewlabError(f"{path}, line {line}: not NAME=value", "Any quotes must be straight and paired.")
+        # The locale may lack its characters.
+        found[name] = os.fsdecode(value.replace("\xa0", " ").encode(errors="replace"))
     os.environ.update({name: value for name, value in found.items() if value and not os.environ.get(name)})
-
-
-def _value(text: str) -> str | None:
-    if quoted := _QUOTED.fullmatch(text):
-        return quoted[2] if quoted[1] is None else re.sub(r'\\(["\\])', r"\1", quoted[1])
-    value = re.sub(r"\s#.*", "", text).strip()
-    is_unclosed = value.startswith(("'", '"')) and value.count(value[0]) % 2
-    return None if is_unclosed or value.startswith(_CURLY_QUOTES) else value
 
 
 def _read(path: Path, remedy: str) -> str:
