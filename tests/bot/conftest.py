@@ -10,6 +10,7 @@ from tests.support.model_server import ModelServer
 @pytest.fixture
 def scene(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(client, "_PAUSES", (0, 0))
+    monkeypatch.setattr(client, "_WRITE_PAUSE", 0)
     monkeypatch.setattr(chat, "RETRY_PAUSES", ())
     with WritableGitHub(tmp_path) as github:
         # A test that loses its variables must still reach nothing but this server.

@@ -2,6 +2,8 @@
 
 import pytest
 
+from reviewlab.github import client
+from reviewlab.github.access import Access
 from tests.bot.scene import CLEAN, faulty
 from tests.support.github import Reply, changes, refusal
 
@@ -122,6 +124,43 @@ def test_an_anchor_that_github_refuses_costs_only_its_own_comment(scene):
     assert [comment.path for comment in scene.pull.comments] == ["A.java", "Z.java"]
     assert "Large.java:3" in scene.comment
     assert scene.check["conclusion"] == "success"
+
+
+@pytest.mark.parametrize(("error", "posts"), [("was submitted too quickly", 1), ("Line could not be resolved", 21)])
+def test_a_refused_review_is_split_only_for_an_anchor_and_not_without_end(scene, error, posts):
+    scene.open({"Roles.java": faulty(*(f"role{n}" for n in range(30)))})
+    scene.github.fail("POST .*/reviews", refusal(422, "Unprocessable Entity", errors=[error]), times=99)
+    scene.bot("--inline")
+    assert sum(request.path.endswith("/reviews") for request in scene.github.writes) == posts
+    assert (error if posts == 1 else "lines of 30 inline comments") in scene.comment
+
+
+def test_a_long_series_of_writes_is_spaced_out(scene, monkeypatch):
+    monkeypatch.setattr(client, "_WRITE_PAUSE", 1)
+    pauses, pull = [], scene.open({"Roles.java": faulty("a")})
+    with client.GitHub(Access(scene.github.api_url, scene.github.token), sleep=pauses.append) as github:
+        for _ in range(5):
+            github.write("POST", f"/repos/acme/shop/issues/{pull.number}/comments", {"body": "Words."})
+    assert pauses == [1, 1]
+
+
+def test_a_check_run_of_another_tool_or_app_is_left_alone(scene):
+    scene.open({"Roles.java": faulty("a")})
+    scene.github.add_check(scene.pull.head, "reviewlab", "")
+    scene.bot()
+    scene.github.login = "acme[bot]"
+    for _ in range(2):
+        assert "warning" not in scene.bot("--author", "acme[bot]", "--fail-on", "major").log
+    found = [(check["conclusion"], len(check["annotations"])) for check in scene.github.checks]
+    assert found == [(None, 0), ("success", 1), ("failure", 1)]
+
+
+def test_a_personal_token_is_not_told_to_gain_a_permission_that_it_cannot_have(scene):
+    scene.open({"Roles.java": faulty("a")})
+    scene.github.login = "maintainer"
+    log = scene.bot().log
+    assert "A personal token cannot write checks" in log
+    assert "checks: write" not in log
 
 
 def test_refused_annotations_do_not_cost_the_check(scene):

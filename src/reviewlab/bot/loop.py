@@ -1,5 +1,7 @@
 """Plan, act, observe, until no tool is due."""
 
+import re
+
 from reviewlab.bot.job import Job
 from reviewlab.bot.log import describe
 from reviewlab.bot.planner import Choice, ModelPlanner
@@ -9,6 +11,7 @@ from reviewlab.github.errors import Forbidden
 from reviewlab.tracing import span
 
 _READ_ONLY = "A fork's token is read-only; any other needs `pull-requests: write` and `checks: write`."
+_NOT_AN_APP = "A personal token cannot write checks. Use the workflow's own token, or a GitHub App's."
 
 
 def work(job: Job) -> None:
@@ -43,7 +46,8 @@ def _act(tool: Tool, job: Job) -> str:
         if not tool.publishes:
             job.fall_short(f"{tool.failure}: {describe(error)}")
         elif isinstance(error, Forbidden):
-            job.report_mishap(f"{tool.failure}: {error.cause}. {_READ_ONLY}")
+            is_personal = re.search("/check-runs.*(via a GitHub App|personal access token)", error.cause)
+            job.report_mishap(f"{tool.failure}: {error.cause}. {_NOT_AN_APP if is_personal else _READ_ONLY}")
         else:
             job.report_mishap(f"{tool.failure}: {describe(error)}")
         return "failed"

@@ -16,6 +16,8 @@ JSON = "application/vnd.github+json"
 RAW = "application/vnd.github.raw"
 
 _PAUSES = (0.5, 1, 2, 4)  # between tries, when GitHub fails or does not answer
+_WRITE_PAUSE = 1  # as GitHub asks between the writes of a long series
+_UNPAUSED_WRITES = 3
 _PAGE_SIZE = 100
 _MAX_WAITS = 6
 _MAX_REDIRECTS = 5
@@ -43,6 +45,7 @@ class GitHub:
         self._sleep = sleep
         self._transport = Transport(access)
         self._spent_until = 0.0
+        self._writes = 0
 
     def __enter__(self) -> Self:
         return self
@@ -80,6 +83,9 @@ class GitHub:
         """
         url, data = self._url(path, {}), json.dumps(body).encode()
         headers = {"accept": JSON, "content-type": "application/json"}
+        self._writes += 1
+        if self._writes > _UNPAUSED_WRITES:
+            self._sleep(_WRITE_PAUSE)
         for pause in _PAUSES if landed else ():
             try:
                 return self._send(method, url, headers, data).json()

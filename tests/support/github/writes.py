@@ -21,6 +21,7 @@ class WritableGitHub(FakeGitHub):
         super().__init__(folder, routes=[ROUTES, changes.ROUTES])
         self.login, self.is_read_only = ACTIONS, False
         self.comments, self.reviews, self.checks = defaultdict(list), [], []
+        self.check_authors = {}
 
     @property
     def writes(self):
@@ -40,6 +41,7 @@ class WritableGitHub(FakeGitHub):
             | {"head_sha": head, "name": name, "external_id": external_id, "status": "queued", "pull_requests": []}
             | {"output": dict.fromkeys(["title", "summary", "text"]) | {"annotations_url": self.url}, "annotations": []}
         )
+        self.check_authors[self.checks[-1]["id"]] = self.login
         return self.checks[-1]
 
 
@@ -108,7 +110,10 @@ def create_check(request):
 
 @ROUTES.on("PATCH", "/repos/{owner}/{repo}/check-runs/{check_run_id}")
 def update_check(request):
-    return _updated(_by_id(request.github.checks, request.parameters["check_run_id"]), _written_check(request))
+    check, given = _by_id(request.github.checks, request.parameters["check_run_id"]), _written_check(request)
+    if request.github.check_authors[check["id"]] != request.github.login:
+        return refusal(403, "Invalid app_id `1` - check run can only be modified by the GitHub App that created it.")
+    return _updated(check, given)
 
 
 @ROUTES.on("GET", "/repos/{owner}/{repo}/check-runs/{check_run_id}/annotations")

@@ -29,6 +29,7 @@ class Check:
     def __init__(self, github: GitHub, pull: Pull, name: str) -> None:
         self._github, self._head, self._name = github, pull.head, name
         self._repository = f"/repos/{pull.repository}"
+        self._foreign: list[object] = []  # the ids of runs that this token may not edit
 
     def write(
         self, conclusion: str, title: str, summary: str, findings: Sequence[Finding], fail_on: Severity | None
@@ -45,6 +46,12 @@ class Check:
             except Rejected as error:
                 problems.append(f"some annotations were refused: {describe(error)}")
                 run = self._send(run, state | {"output": output}, notes)
+            except Forbidden:
+                if not run or self._foreign:
+                    raise
+                # Only the App that made a run may edit it.
+                self._foreign = [found.get("id") for found in (run, *self._list())]
+                return self.write(conclusion, title, summary, findings, fail_on)
         return list(dict.fromkeys(problems))
 
     def _send(self, run: _Record | None, body: _Record, notes: Sequence[_Record]) -> _Record:
@@ -60,13 +67,19 @@ class Check:
         return run
 
     def _find(self) -> _Record | None:
+        """The newest run that reviewlab made."""
+        runs = (run for run in self._list() if run.get("id") not in self._foreign)
+        return max(runs, key=lambda run: number_in(run, "id") or 0, default=None)
+
+    def _list(self) -> list[_Record]:
         path = f"{self._repository}/commits/{self._head}/check-runs"
         try:
             runs = self._github.each(path, under="check_runs", check_name=self._name)
-            named = (each for each in runs if text_in(each, "name") == self._name)
-            return next((each for each in named if text_in(each, "external_id") in (_OURS, "")), None)
+            return [
+                run for run in runs if text_in(run, "name") == self._name and run.get("external_id", _OURS) == _OURS
+            ]
         except (Forbidden, NotFound):
-            return None
+            return []
 
     def _unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:
         if (sent := number_in(run, "output", "annotations_count")) == 0:

@@ -19,6 +19,8 @@ from reviewlab.reports.markdown import fenced
 MAX_PER_RUN = 30
 
 _MAX_SUGGESTION = 10_000
+_MAX_SPLITS = 10  # enough to find two bad anchors among a full review's
+_BAD_ANCHOR = re.compile(r"(?i)\b(line|path|position|diff|hunk)\b")
 _MARKER = re.compile(r"<!-- reviewlab finding (\w+) -->")
 
 _Draft = tuple[str, dict[str, Any]]  # the finding's fingerprint, and the comment
@@ -28,7 +30,7 @@ class InlineComments:
     def __init__(self, github: GitHub, pull: Pull, author: Author, review: Review) -> None:
         self._github, self._pull, self._author, self._review = github, pull, author, review
         self.posted: set[str] = set()
-        self.refused = 0
+        self.refused = self._splits = 0
 
     def post(self, skipping: Collection[str]) -> None:
         files = {outcome.file.path: outcome.file for outcome in self._review.files}
@@ -50,10 +52,13 @@ class InlineComments:
         try:
             path = f"{self._pull.api_path}/reviews"
             self._github.write("POST", path, review, landed=lambda: drafts[0][0] in self._already_there() or None)
-        except Rejected:
-            if len(drafts) == 1:
-                self.refused += 1
+        except Rejected as error:
+            if not any(map(_BAD_ANCHOR.search, error.details)):
+                raise
+            if len(drafts) == 1 or self._splits == _MAX_SPLITS:
+                self.refused += len(drafts)
                 return
+            self._splits += 1
             self._submit(drafts[: len(drafts) // 2])
             self._submit(drafts[len(drafts) // 2 :])
         else:
