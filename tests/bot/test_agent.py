@@ -100,8 +100,21 @@ def test_publishing_happens_whatever_the_budget(scene, models):
     assert "Roles.java:3" in scene.comment
 
 
+def test_source_that_nobody_read_gives_a_neutral_check(scene, models):
+    scene.open({"a.zig": "const a = 1;\n", "b.zig": "const b = 1;\n"})
+    assert (scene.bot("--fail-on", "major").code, scene.check["conclusion"]) == (0, "neutral")
+    assert "No decision" in scene.check["output"]["title"]
+    assert "no code rule and no model read a.zig, b.zig" in scene.comment
+    models.script = lambda call: "clean"
+    scene.bot("--with", "builtin,classifier:tuned", "--max-files", 1)
+    assert ("no model read b.zig," in scene.comment, scene.check["conclusion"]) == (True, "neutral")
+    scene.bot("--with", "builtin,classifier:tuned")
+    assert scene.check["conclusion"] == "success"
+
+
 def test_the_test_command_runs_on_a_copy_of_the_head_with_no_secret(scene):
-    scene.open({"check.sh": 'echo "token=<$GITHUB_TOKEN>"; touch ran; exit "$1"\n'})
+    scene.project.commit({"check.sh": 'echo "token=<$GITHUB_TOKEN>"; touch ran; exit "$1"\n'})
+    scene.open({"notes.txt": "More.\n"})
     assert "no checkout" in scene.bot(TD_AGENT_TEST_COMMAND="sh check.sh 0").log
     clone = scene.check_out("merge")
     scene.bot("--no-sandbox", TD_AGENT_TEST_COMMAND="sh check.sh 0")

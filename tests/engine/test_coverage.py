@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import reviewlab
 from tests.support.samples import CONFLICT, coverage
 
 ZIG = "pub fn main() void {}\n"
@@ -44,6 +45,13 @@ def test_the_policy_can_require_coverage_or_exclude_the_file(repo, policy, decis
     repo.commit({"reviewlab.toml": policy})
     repo.write({"main.zig": ZIG, "app.py": "LIMIT = 1\n"})
     assert repo.review()["decision"] == decision
+
+
+def test_a_file_that_a_rename_makes_source_is_read_whole(repo):
+    repo.commit({"draft.txt": "print(missing)\n"})
+    repo.commit({"draft.txt": None, "app.py": "print(missing)\n"})
+    assert repo.review("--commit", "HEAD")["decision"] == "reject"
+    assert reviewlab.review(reviewlab.Change.from_diff(repo.git_bytes("show", "-M"))).decision is None
 
 
 @pytest.mark.parametrize("padding", [0, 400_000])

@@ -21,14 +21,15 @@ def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = Fa
         for file in change.files
         if not _set_aside(file, excluded) or (with_lock_files and _is_lock_file(file, excluded))
     ]
-    return replace(change, files=tuple(_as_new(file) if _leaves(file, excluded) else file for file in files))
+    return replace(change, files=tuple(_as_given(file, excluded) for file in files))
 
 
 def account(change: Change, excluded: Globs, opinions: Mapping[str, Opinion]) -> tuple[FileOutcome, ...]:
     return tuple(
         _lock_file_outcome(file, opinions)
         if _is_lock_file(file, excluded)
-        else _set_aside(file, excluded) or _outcome(file, opinions)
+        else _set_aside(file, excluded)
+        or _outcome(file, opinions, is_partial=file.after is None and _was_never_reviewed(file, excluded))
         for file in change.files
     )
 
@@ -64,18 +65,20 @@ def _set_aside(file: FileChange, excluded: Globs) -> FileOutcome | None:
     return FileOutcome(file, "failed", file.failure) if file.failure else None
 
 
-def _leaves(file: FileChange, excluded: Globs) -> bool:
-    """Whether the file comes out of a place where it was never reviewed."""
-    if not file.old_path or file.after is None:
+def _was_never_reviewed(file: FileChange, excluded: Globs) -> bool:
+    """Whether a move or a copy brings the file out of an excluded place, or makes source of what was not."""
+    if not (file.old_path and file.new_path) or is_lock_file(file.path):
         return False
-    return file.old_path in excluded or (is_lock_file(file.old_path) and not is_lock_file(file.path))
+    was_source = is_source(file.old_path) or file.text("old").startswith("#!")
+    return file.old_path in excluded or is_lock_file(file.old_path) or (is_source(file.path) and not was_source)
 
 
-def _as_new(file: FileChange) -> FileChange:
-    return FileChange.from_texts(file.path, None, file.after)
+def _as_given(file: FileChange, excluded: Globs) -> FileChange:
+    is_new = file.after is not None and _was_never_reviewed(file, excluded)
+    return FileChange.from_texts(file.path, None, file.after) if is_new else file
 
 
-def _outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> FileOutcome:
+def _outcome(file: FileChange, opinions: Mapping[str, Opinion], *, is_partial: bool = False) -> FileOutcome:
     def said(texts: Callable[[Opinion], Mapping[str, str]]) -> list[str]:
         own = {name: texts(opinion)[file.path] for name, opinion in opinions.items() if file.path in texts(opinion)}
         return [f"{name}: {x.removeprefix(f'{name} ')}" if len(opinions) > 1 else x for name, x in own.items()]
@@ -84,6 +87,10 @@ def _outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> FileOutcome:
         return FileOutcome(file, "failed", "; ".join(causes))
     if len(unread := said(lambda opinion: opinion.unread)) == len(opinions):
         return FileOutcome(file, "skipped", "; ".join(unread), is_unread=True)
+    if is_partial and is_source(file.path):
+        return FileOutcome(
+            file, "skipped", "it comes from an unreviewed file, and the diff lacks its text", is_unread=True
+        )
     limits = [*said(lambda opinion: opinion.limits), *unread]
     if file.hunks and not file.whole:
         limits.insert(0, ONLY_HUNKS)

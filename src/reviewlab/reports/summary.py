@@ -58,7 +58,7 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             yield "Used", f"by {each.reviewer}, {spending(each.usage)}, {each.seconds:.1f} s"
     yield from (("Note", note) for note in review.notes)
     has_model = any(name.partition(":")[0] not in ("builtin", "sarif") for name in review.reviewers)
-    if review.decision == "approve" and not has_model:
+    if (review.decision == "approve" or review.has_reason("unread")) and not has_model:
         yield "Note", _RULES_ONLY
 
 

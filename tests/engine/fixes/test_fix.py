@@ -46,7 +46,7 @@ def reviewed(repo, *fixes, path="app.py", text=None, **fields):
         for number, (line, old, new) in enumerate(fixes, 1)
     )
     file = FileChange.from_texts(path, None, text or decode((repo.root / path).read_bytes()))
-    review = Review("reject", (), (FileOutcome(file, "reviewed"),), findings, (), ("builtin",), Usage())
+    review = Review((), (FileOutcome(file, "reviewed"),), findings, (), ("builtin",), Usage())
     remember(repo.root, review, repo.git("symbolic-ref", "HEAD"))
 
 
@@ -144,7 +144,7 @@ def test_an_unchanged_function_is_followed_but_not_to_another_branch(repo):
 def test_a_record_without_the_reviewed_text_serves_until_the_file_changes(repo):
     repo.commit({"app.py": API})
     only = finding(2, path="app.py", fix=Fix(2, 2, FETCH, "    return get(url)"))
-    remember(repo.root, Review("reject", (), (), (only,), (), ("builtin",), Usage()), None)
+    remember(repo.root, Review((), (), (only,), (), ("builtin",), Usage()), None)
     [record] = (cache_folder() / "last-review").iterdir()
     record.write_text(json.dumps({key: json.loads(record.read_text())[key] for key in ("schema", "findings")}))
     assert offer_fixes(repo.root, (), RunRequest()).drafts
