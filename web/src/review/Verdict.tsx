@@ -19,13 +19,11 @@ export function Verdict({ report }: { report: ReviewReport }) {
   const reasons = report.reasons.join("; ") || (report.findings.length ? "nothing that blocks" : "no findings");
   return (
     <section className={`notice verdict ${decision ? TONES[decision] : ""}`} aria-label="Decision">
-      <strong className="decision">{decision ? capitalised(decision) : "Nothing to read"}</strong>
+      <strong className="decision">{decision ? capitalised(decision) : "No decision"}</strong>
       <div>
-        {decision && (
-          <strong>
-            <Prose text={asSentence(reasons)} />
-          </strong>
-        )}
+        <strong>
+          <Prose text={asSentence(reasons)} />
+        </strong>
         <p>
           {having("reviewed")} of {count(files.length, "file")} reviewed, by {reviewers.join(", ")}
           {unread}.{spending(report)}
