@@ -80,7 +80,10 @@ def test_formats_for_forges_put_removed_lines_on_the_new_file(review):
     (fixed,) = (each for each in json.loads(rendered(review, "rdjson"))["diagnostics"] if "suggestions" in each)
     assert '"root".equals(name)' in fixed["suggestions"][0]["text"]
     (run,) = json.loads(rendered(review, "sarif"))["runs"]
-    assert run["invocations"] == [{"executionSuccessful": False}]
+    assert run["invocations"] == [{"executionSuccessful": True}]
+    assert "not-reviewed" in [result["ruleId"] for result in run["results"]]
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
+    assert {key for result in run["results"] for key in result["partialFingerprints"]} == {"reviewlab/v1"}
     assert "app/my%20views.py" in json.dumps(run["results"])
 
 

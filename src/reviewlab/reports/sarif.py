@@ -12,6 +12,7 @@ from reviewlab.reports.annotations import annotations, message
 from reviewlab.reports.registry import Screen
 
 _LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
+_MAX_DESCRIPTION = 1024
 _SECURITY_SCORES = {"critical": "9.5", "major": "7.5", "minor": "4.0"}
 
 
@@ -21,7 +22,8 @@ def render(review: Review, screen: Screen) -> str:
     rules = {finding.rule: _rule(finding) for finding in reversed(findings)}
     run = {
         "tool": {"driver": {"name": "reviewlab", "version": __version__, "rules": [rules[x] for x in sorted(rules)]}},
-        "invocations": [{"executionSuccessful": all(outcome.coverage != "failed" for outcome in review.files)}],
+        # Code scanning drops a whole run that says otherwise. A file that failed is a result of its own.
+        "invocations": [{"executionSuccessful": True}],
         "results": [_result(finding) for finding in findings],
         "properties": {"decision": review.decision, "reasons": review.reasons},
     }
@@ -34,8 +36,10 @@ def _rule(finding: Finding) -> dict[str, Any]:
     if finding.category == "vulnerability":
         properties = {"tags": ["security"], "security-severity": _SECURITY_SCORES[finding.severity]}
         properties["tags"] += [f"external/cwe/cwe-{finding.cwe}"] if finding.cwe else []
-    description = finding.rule.replace("-", " ").capitalize()
-    return {"id": finding.rule, "shortDescription": {"text": description[:1024]}, "properties": properties}
+    summary = finding.rule.replace("-", " ").capitalize()
+    texts = {"shortDescription": summary, "fullDescription": finding.body, "help": finding.advice or finding.body}
+    described = {name: {"text": (text or summary)[:_MAX_DESCRIPTION]} for name, text in texts.items()}
+    return {"id": finding.rule, **described, "properties": properties}
 
 
 def _result(finding: Finding) -> dict[str, Any]:
@@ -49,7 +53,8 @@ def _result(finding: Finding) -> dict[str, Any]:
         "level": _LEVELS[finding.severity],
         "message": {"text": message(finding)},
         "locations": [_location(finding.path, finding.start_line, finding.end_line)],
-        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+        # `upload-sarif` works out `primaryLocationLineHash` itself, and warns of any other value.
+        "partialFingerprints": {"reviewlab/v1": finding.fingerprint},
     }
     return result | {"relatedLocations": related} if related else result
 
