@@ -3,9 +3,7 @@ import pytest
 from reviewlab.core.change import Change
 from reviewlab.core.diff import parse_diff
 from reviewlab.core.project import Project
-from reviewlab.evidence.chunks import Outline
 from reviewlab.evidence.gather import gather_evidence
-from reviewlab.evidence.source import Source
 from reviewlab.git.changes import one_commit, unmerged_work
 from reviewlab.git.repository import Repository
 
@@ -187,8 +185,3 @@ def test_evidence_is_the_same_cold_warm_and_beside_other_projects(monkeypatch, t
     assert gather_evidence(change, project) == cold
     assert len(cold["shop/prices.py"]) == 5
     assert cold["README.md"] == []
-
-
-def test_secret_named_outside_the_quoted_lines_is_masked_in_them():
-    text = "API_TOKEN = 'k8Zq2vLw9xT4'\n\n\ndef header():\n    return 'Bearer k8Zq2vLw9xT4'\n"
-    assert Source("a.py", text, Outline((), ())).quote(4, 5).text.endswith("'Bearer [masked]'")

@@ -114,8 +114,7 @@ def _section(heading: str, text: str) -> list[str]:
 
 
 def _diff_lines(path: str, texts: FileTexts, labels: tuple[Label, ...]) -> Iterator[str]:
-    """Whole texts are masked before they are compared, since a hunk may hold only the middle of a key."""
-    file = FileChange.from_texts(path, *(text and mask_secrets(text) for text in (texts.before, texts.after)))
+    file = FileChange.from_texts(path, texts.before, texts.after).masked
     if not file.hunks:
         yield f"    ({file.failure or ('binary' if file.binary else 'no difference to show')})"
     placed = [each for each in labels if each.path == path and each.start_line]

@@ -1,18 +1,71 @@
 """Masked views of a changed file and of a tree. Reports, prompts and the index read these."""
 
+import re
 from bisect import bisect_left
-from dataclasses import fields, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from reviewlab.core.change import FileChange, Side
+from reviewlab.core.change import FileChange
 from reviewlab.core.hunks import Hunk
+from reviewlab.core.project import Tree
 from reviewlab.core.secret_files import mask_values
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.secrets import MASK, find_spans, mask_secrets, mask_spans
 from reviewlab.core.text import split_lines
 
-if TYPE_CHECKING:
-    pass
+_SHORTEST_SCRUBBED = 6  # a shorter value is too likely to stand in a message as an ordinary word
+
+
+def mask_file(path: str, text: str) -> str:
+    """The whole text of a file, masked. Every line keeps its number."""
+    return mask_values(mask_secrets(text, path), [path])
+
+
+def find_values(path: str, text: str) -> set[str]:
+    """What masking hides in a file."""
+    return _find_hidden(text, mask_file(path, text))
+
+
+def scrub(text: str, values: Iterable[str]) -> str:
+    """Masks a message, a quote or a program's output, which may hold `values` with nothing to show what they are."""
+    for value in sorted((value for value in values if value[:_SHORTEST_SCRUBBED] in text), key=len, reverse=True):
+        text = re.sub(rf"\b{value}\b", MASK, text) if value.isalpha() else text.replace(value, MASK)
+        start = text.find(value[:_SHORTEST_SCRUBBED])
+        if 0 <= start < (end := text.find("...", start)) and value.startswith(text[start:end]):  # it was cut short
+            text = text[:start] + MASK + text[end:]
+    return mask_secrets(text)
+
+
+def _find_hidden(text: str, masked: str) -> set[str]:
+    values = set()
+    for line, shown in zip(split_lines(text), split_lines(masked), strict=False):
+        if line != shown:
+            first, *between, last = shown.split(MASK)
+            rest = line[len(first) : len(line) - len(last)]
+            at = 0
+            for part in filter(None, between):
+                if (end := rest.find(part, at + 1)) >= 0:
+                    values.add(rest[at:end])
+                    at = end + len(part)
+            values.add(rest[at:])
+    return {bare for value in values if len(bare := value.strip(" \t\"',")) >= _SHORTEST_SCRUBBED}
+
+
+@dataclass(frozen=True)
+class MaskedTree:
+    """A tree whose files are read masked."""
+
+    unmasked: Tree
+
+    def read(self, path: str) -> str | None:
+        text = self.unmasked.read(path)
+        return text and mask_file(path, text)
+
+    def blob_ids(self) -> Mapping[str, str]:
+        return self.unmasked.blob_ids()
+
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        return self.unmasked.paths_with(words, suffixes)
 
 
 class MaskedFileChange(FileChange):
@@ -29,34 +82,47 @@ class MaskedFileChange(FileChange):
 
     @cached_property
     def before(self) -> str | None:  # type: ignore[override]
-        return self.unmasked.before and self._texts["old"]
+        return self.unmasked.before and self._sides[0]
 
     @cached_property
     def after(self) -> str | None:  # type: ignore[override]
-        return self.unmasked.after and self._texts["new"]
+        return self.unmasked.after and self._sides[1]
 
     @cached_property
     def hunks(self) -> tuple[Hunk, ...]:  # type: ignore[override]
-        old, new = split_lines(self._texts["old"]), split_lines(self._texts["new"])
-        shown = sorted(old)
+        old, new = map(split_lines, self._sides)
+        in_order = sorted(old)
         hunks = []
         for hunk in self.unmasked.hunks:
             lines = (
                 row.mark + "".join(old[row.old - 1 : row.old] if row.mark == "-" else new[row.new - 1 : row.new])
                 for row in hunk.rows()
             )
-            hunks.append(replace(hunk, lines=tuple(lines), heading=self._mask_heading(hunk.heading, shown)))
+            hunks.append(replace(hunk, lines=tuple(lines), heading=self._mask_heading(hunk.heading, in_order)))
         return tuple(hunks)
 
-    def _mask_heading(self, heading: str, shown: list[str]) -> str:
-        """Git copies a heading from a line above the hunk, which may be any part of a secret."""
-        if self.whole:
-            at = bisect_left(shown, heading)
-            return heading if "".join(shown[at : at + 1]).startswith(heading) else ""
-        is_code = any(sign in heading for sign in " (:")
-        return mask_values(mask_secrets(heading), self.paths) if is_code else ""
+    @property
+    def whole(self) -> bool:
+        return self.unmasked.whole
 
     @cached_property
-    def _texts(self) -> dict[Side, str]:
-        sides: tuple[Side, ...] = ("old", "new")
-        return {side: mask_values(mask_secrets(self.unmasked.text(side)), self.paths) for side in sides}
+    def values(self) -> set[str]:
+        """What the masks hide, for `scrub`."""
+        old, new = self._sides
+        return _find_hidden(self.unmasked.text("old"), old) | _find_hidden(self.unmasked.text("new"), new)
+
+    @cached_property
+    def _sides(self) -> list[str]:
+        """The old text and the new. A value that either shows to be a secret is masked in both."""
+        texts = self.unmasked.text("old"), self.unmasked.text("new")
+        spans = find_spans(texts[0], self.old_path or ""), find_spans(texts[1], self.path)
+        values = {text[start:end] for text, found in zip(texts, spans, strict=True) for start, end in found}
+        paths = [path for path in (self.old_path, self.new_path) if path]
+        return [mask_values(mask_spans(text, found, values), paths) for text, found in zip(texts, spans, strict=True)]
+
+    def _mask_heading(self, heading: str, sorted_lines: Sequence[str]) -> str:
+        """Git copies a heading from a line above the hunk, which may be any part of a secret."""
+        if self.whole:
+            at = bisect_left(sorted_lines, heading)
+            return heading if "".join(sorted_lines[at : at + 1]).startswith(heading) else ""
+        return mask_file(self.path, heading) if re.search(r"[ (:]", heading) else ""

@@ -1,12 +1,16 @@
 """Masks every value in a file that is a secret by its name, since no key there can be trusted to tell."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from reviewlab.core.paths import is_source
+from reviewlab.core.paths import is_source, suffix
 from reviewlab.core.secrets import MASK
 
-_SECRET_NAME = re.compile(r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key)$")
+_SECRET_NAME = re.compile(
+    r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key|p8|ppk|token|pass|passwd|password)$"
+    r"|^[._]?(netrc|pgpass|htpasswd|htdigest|authinfo|smbcredentials|dev\.vars|shadow)(\.conf)?$"
+    r"|(^|[._-])(pass(wd|words?)?|token|api[_-]?keys?)(\.txt)?$"
+)
 # `secrets.py` is code that handles secrets, and `secrets.yaml` holds them.
 _SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
 # A bare key needs a value after its sign: the last line of base64 ends in one too.
@@ -15,24 +19,30 @@ _KEY = re.compile(
     r"|\s*(?:export\s+)?[A-Z]+(?:_[A-Z\d]+)+=\s*$"
 )
 _STRUCTURE = re.compile(r"[\s{}\[\],|>-]*|\[[A-Za-z_. -]{1,40}\]\s*|-----[A-Z ]+-----\s*")
-_STRING = re.compile(r'''(?s)"""(.*?)"""|\'\'\'(.*?)\'\'\'|`(.*?)`|"((?:\\.|[^"\\\n])*)"|'((?:\\.|[^'\\\n])*)\'''')
+_STRING = re.compile(
+    r'''(?s)"""(.*?)"""|\'\'\'(.*?)\'\'\'|`(.*?)`|(?<!\\)"((?:\\.|[^"\\\n])*)"|(?<!\\)'((?:\\.|[^'\\\n])*)\''''
+)
 
 
 def holds_secrets(path: str) -> bool:
     """By its name alone."""
-    name = path.rpartition("/")[2].lower()
-    return bool(_SECRET_NAME.search(name) or (_SECRET_DATA.search(name) and not is_source(name)))
+    folder, _, name = path.lower().rpartition("/")
+    # Docker and Kubernetes keep each secret in a bare file of its own.
+    is_mounted = re.search(r"(^|/)\.?secrets$", folder) and suffix(name) in ("", "txt")
+    is_data = not is_source(name) and suffix(name) not in ("html", "css", "scss")
+    return bool(is_mounted or _SECRET_NAME.search(name) or (_SECRET_DATA.search(name) and is_data))
 
 
-def mask_values(text: str, paths: Iterable[str]) -> str:
+def hides_all(paths: Iterable[str]) -> bool:
+    """Whether masking leaves nothing of the file but its keys. Code must still be read, even in `run.env.py`."""
+    return any(holds_secrets(path) and not is_source(path) for path in paths)
+
+
+def mask_values(text: str, paths: Collection[str]) -> str:
     """`paths` are the file's names before and after the change. Every line keeps its number."""
-    secret = [path.lower() for path in paths if holds_secrets(path)]
-    if not secret:
-        return text
-    # Code must still be read, or a name like `run.env.py` would hide it from review.
-    if all(map(is_source, secret)):
-        return _STRING.sub(_masked_string, text)
-    return "\n".join(_masked_lines(text.split("\n")))
+    if hides_all(paths):
+        return "\n".join(_masked_lines(text.split("\n")))
+    return _STRING.sub(_masked_string, text) if any(map(holds_secrets, paths)) else text
 
 
 def _masked_string(found: re.Match[str]) -> str:

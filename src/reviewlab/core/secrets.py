@@ -1,7 +1,7 @@
 """Finding credentials in text, and masking them before the text is shown, stored or sent."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from reviewlab.core.patterns import Pattern
@@ -75,10 +75,12 @@ _PLACEHOLDER = Pattern(
     r"|\$\{.*\}|^\$\(|\{[\w .]*\}|^\$[A-Z_]+$|%s\b|%\(\w+\)"
     r"|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$"
 )
+# In `"… password='" + password + "'"`, what stands between two quotes is code.
+_BETWEEN_STRINGS = Pattern(r"""["']? ?[+.] ?[$\w.()\[\]]+ ?[+.] ?["']?|\)[.,] ?\w+\(""")
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """Everything that may be a credential, in order and without overlaps."""
+    """What is likely enough a credential to be reported, in order and without overlaps."""
     found: list[Secret] = []
     for secret in sorted(_candidates(text), key=lambda each: (each.start, not each.certain)):
         if found and secret.start < found[-1].end:
@@ -89,18 +91,41 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
-def mask_secrets(text: str) -> str:
-    """`text` with each credential replaced by `MASK`. Every line keeps its number."""
-    parts, done, values = [], 0, set()
-    for secret in find_secrets(text):
-        parts += [text[done : secret.start], MASK]
-        done = secret.end
-        values.add(text[secret.start : secret.end])
+def mask_secrets(text: str, path: str = "") -> str:
+    """`text` with all that might be a secret replaced by `MASK`. Every line keeps its number."""
+    spans = find_spans(text, path)
+    return mask_spans(text, spans, {text[start:end] for start, end in spans})
+
+
+def find_spans(text: str, path: str = "") -> list[tuple[int, int]]:
+    """Where the values to mask stand: the credentials, and much that is too doubtful to report."""
+    from reviewlab.core.suspects import find_suspects  # most reviews have nothing to mask
+
+    spans = ((found[0], found[1]) for found in (*find_secrets(text), *find_suspects(text, path)))
+    return [(start, end) for start, end in spans if not _BETWEEN_STRINGS.fullmatch(text[start:end])]
+
+
+def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str]) -> str:
+    """Masks `spans`, and `values` wherever else they stand, unless they could be ordinary words."""
+    merged: list[list[int]] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    parts, done = [], 0
+    for start, end in merged:
+        parts += [text[done:start], re.sub(r"\S[^\r\n]*", MASK, text[start:end])]
+        done = end
     masked = "".join(parts) + text[done:]
-    # A value that is a secret in one place is one wherever else it stands, unless it could be an ordinary word.
-    for value in sorted(values, key=lambda each: (-len(each), each))[:_MAX_REPEATED]:
-        if len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
-            masked = masked.replace(value, MASK)
+    distinctive = (
+        x for x in values if len(x) >= 8 and re.search(r"\d", x) and re.search(r"[A-Za-z]", x) and "\n" not in x
+    )
+    for value in sorted(distinctive, key=lambda value: (-len(value), value))[:_MAX_REPEATED]:
+        is_a_name = value.isidentifier() and any(
+            use in masked for use in (f" {value}(", f" {value}=", f"import {value}")
+        )
+        masked = masked if is_a_name else masked.replace(value, MASK)
     return masked
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.masked import mask_file
 from reviewlab.core.text import split_lines
 from reviewlab.evidence.eligible import is_minified
 from reviewlab.evidence.terms import defining, spaced_terms
@@ -63,7 +63,7 @@ Batch = Mapping[str, tuple[str, str]]  # a path and its text, by key
 def digest_batch(batch: Batch) -> dict[str, Digest]:
     """By the same keys. Going step by step over all of them keeps each step's tables in the CPU's cache."""
     # Masked before it is parsed, so that no name or import can carry a secret into the index either.
-    texts = ["" if is_minified(path, text) else mask_secrets(text) for path, text in batch.values()]
+    texts = ["" if is_minified(path, text) else mask_file(path, text) for path, text in batch.values()]
     outlines = [_outline(path, text) for (path, _), text in zip(batch.values(), texts, strict=True)]
     return dict(zip(batch, map(_digest, outlines, texts), strict=True))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from reviewlab.core.masked import MaskedTree
 from reviewlab.core.project import Tree
 from reviewlab.evidence.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
 from reviewlab.evidence.source import Source
@@ -16,7 +17,7 @@ class Corpus:
 
     def __init__(self, store: Store, tree: Tree, files: Mapping[str, StoredFile]) -> None:
         self._store = store
-        self._tree = tree
+        self._tree = MaskedTree(tree)
         self.files = files
         self._paths: dict[int, list[str]] = {}
         for path in sorted(files):

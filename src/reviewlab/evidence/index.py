@@ -52,6 +52,8 @@ def consult(
             return question(*_corpora(store, trees, [dict(listing) for listing in listings], progress))
 
     file = index_file()
+    for older in range(1, FORMAT):  # masked less thoroughly
+        _discard(file.with_name(f"index-{older}.sqlite3"))
     for _ in range(2):
         try:
             return ask(_created(file))

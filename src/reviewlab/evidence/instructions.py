@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterable
 
 from reviewlab.core.finding import Evidence
+from reviewlab.core.masked import MaskedTree
 from reviewlab.core.project import Tree
-from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
 
 NAMES = ("AGENTS.md", "CLAUDE.md")
@@ -22,8 +22,8 @@ def instructions_for(paths: Iterable[str], tree: Tree) -> list[Evidence]:
     """Those of the root and of each folder above `paths`, outermost first. Give it the base tree."""
     texts: dict[str, tuple[str, str]] = {}
     for name in (folder + name for folder in _folders(paths) for name in NAMES):
-        path, text = _followed(name, tree)
-        if text := "\n".join(split_lines(mask_secrets(text))).rstrip():
+        path, text = _followed(name, MaskedTree(tree))
+        if text := "\n".join(split_lines(text)).rstrip():
             texts.setdefault(text, (path, name.rpartition("/")[0]))
     # The short ones go first and leave what they do not need, so that a long file crowds out no other.
     room, found = MAX_TOTAL_LENGTH, {}

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reviewlab.core.finding import Evidence
-from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
 from reviewlab.evidence.chunks import Outline
 from reviewlab.evidence.modules import family
@@ -43,13 +42,7 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Not masked: whatever leaves this package goes through `quote`."""
         return split_lines(self.text)
-
-    @cached_property
-    def _masked_lines(self) -> list[str]:
-        """The whole file is masked, since what marks a value as a secret may stand outside the quoted lines."""
-        return split_lines(mask_secrets(self.text))
 
     @cached_property
     def _code(self) -> list[str]:
@@ -64,7 +57,7 @@ class Source:
 
     def quote(self, start: int, end: int, note: str = "") -> Evidence:
         end = min(end, len(self.lines))
-        return Evidence(note, self.path, start, end, "\n".join(self._masked_lines[start - 1 : end]))
+        return Evidence(note, self.path, start, end, "\n".join(self.lines[start - 1 : end]))
 
     def references(self, number: int) -> Iterator[Reference]:
         line = self._code[number - 1] if number <= len(self._code) else ""

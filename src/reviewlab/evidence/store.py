@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reviewlab.evidence.chunks import MAX_CHUNKS, Chunk, Digest, Outline, Symbol
 from reviewlab.syntax.language import Import
 
-FORMAT = 1  # raise it whenever the same file would be stored differently: tables, terms, outlines or masking
+FORMAT = 2  # raise it whenever the same file would be stored differently: tables, terms, outlines or masking
 MAX_STORED_CHUNKS = 250_000  # about three million lines
 MAX_IDLE_DAYS = 30
 LOCK_WAIT_SECONDS = 3.0

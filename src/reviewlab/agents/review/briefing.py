@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reviewlab.agents.model import Briefing
-from reviewlab.core.secret_files import mask_values
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.masked import mask_file
 from reviewlab.core.text import count, printable, split_lines
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent, ReviewObservation
 from reviewlab.reviewers.model.prompts import as_name, quoted
@@ -75,7 +74,7 @@ def _numbered_diff(event: ReviewEvent) -> Iterator[str]:
 
 
 def _masked(text: str, path: str | None) -> str:
-    return mask_values(mask_secrets(text), [path or ""])
+    return mask_file(path or "", text)
 
 
 BRIEFING = Briefing(_RULES, ReviewAction, _task, _result)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.masked import mask_file
 from reviewlab.models import estimate_tokens
 from reviewlab.reviewers.model.asking import Answer, Asker, Question
 from reviewlab.reviewers.model.listing import Listing
@@ -48,7 +48,7 @@ def ask_for_test(asker: Asker, finding: Finding, file: FileChange, path: str, ex
     for reach in _REACHES:
         near = range(line - reach, line + finding.end_line - finding.start_line + reach)
         rows = listing.widened([row for row in listing.rows if row.new in near], [*range(_HEAD_LINES), *near])
-        start = "\n".join(mask_secrets(example).split("\n")[: reach // 2])
+        start = "\n".join(mask_file(path, example).split("\n")[: reach // 2])
         prompt = render("reproduce", finding=finding, code="".join(listing.numbered(rows)), path=path, example=start)
         if estimate_tokens(prompt) <= asker.room(system, _TESTS):
             break

@@ -1,6 +1,7 @@
 """Credentials written into a file."""
 
 import re
+from base64 import urlsafe_b64decode
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
@@ -8,7 +9,7 @@ from itertools import accumulate
 from reviewlab.core.finding import Severity
 from reviewlab.core.paths import is_prose, is_source, suffix
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.secrets import Secret, find_secrets
+from reviewlab.core.secrets import Secret, find_secrets, names_a_secret
 from reviewlab.core.text import split_words
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit
@@ -17,14 +18,34 @@ _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
 )
 _LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
+# A name and its value as two strings: XML attributes, a Kubernetes variable, a setter, PHP's `define`.
+_PAIR = Pattern(
+    r"""(?:\b(?:key|name)(?:=|"?: )["']?|define\(["']|\.set(?=[A-Z]))(?P<name>[\w.:-]{3,80}+)"""
+    r"""(?:["']?,?\s{1,80}"?value(?:=|"?: )["']?|["'], ?["']|\(")(?P<value>[^\s"']{20,500})"""
+)
+# Issuers give these prefixes to the keys that they mean for browsers and apps.
+_PUBLISHABLE = Pattern(r"pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|pub[a-f\d]{32}$|public[_-]|(?:appl|goog)_")
+_PUBLIC_NAME = Pattern(
+    r"(?i:public|publishable|anon(?!y)|search_?(?:only|api)|site_?key)|\b(?:VITE|REACT_APP|GATSBY|VUE_APP)_"
+)
+_CLIENT_CONFIG = Pattern(
+    r"(?i)authDomain|messagingSenderId|mobilesdk_app_id|GOOGLE_APP_ID|firebase_?(?:config|options|api)|maps/api/js"
+    r"|maps/embed|geo\.API_KEY|google_?maps|docsearch|indexName"
+)
+_NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
 
 
 def check(edit: Edit) -> Iterator[Hit]:
     numbers, lines = list(edit.file.added), list(edit.file.added.values())
+    written = lines
+    if suffix(edit.path) == "ipynb":
+        lines = [line.replace('\\"', '"') for line in lines]
     text = "\n".join(lines)
-    if not (secrets := find_secrets(text)):
+    secrets = find_secrets(text)
+    secrets += _find_pairs(text, {secret.start for secret in secrets})
+    if not secrets:
         return
-    old = edit.file.text("old")
+    old, new = edit.file.text("old"), edit.file.lines("new")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     is_sample = edit.is_test or is_prose(edit.path) or _SAMPLE_PATH.search(edit.path) is not None
     last_key_line = -1
@@ -35,7 +56,7 @@ def check(edit: Edit) -> Iterator[Hit]:
             is_continuation, last_key_line = line - last_key_line <= 1, line
             if is_continuation:
                 continue
-        if value in old or edit.elsewhere.removed.has_lines(lines[at]):
+        if value in old or edit.elsewhere.removed.has_lines(written[at]) or _is_publishable(value):
             continue
         if secret.certain:
             # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
@@ -46,7 +67,34 @@ def check(edit: Edit) -> Iterator[Hit]:
         else:
             continue
         title = f"A credential is written into the file: {secret.kind}"
+        if _is_for_clients(secret, lines[at], new[max(line - 12, 0) : line + 12], edit.path):
+            severity, title = "minor", "A key that is sent to every client is written into the file: restrict its use"
         yield Hit(edit.path, "new", line, line, title, identity=value, severity=severity)
+
+
+def _find_pairs(text: str, known: set[int]) -> Iterator[Secret]:
+    for pair in _PAIR.finditer(text) if any(sign in text for sign in ("value", "define(", ".set")) else ():
+        is_literal = _looks_generated(pair["value"]) and not re.search(r"[${}<]|(?i:example)", pair["value"])
+        if is_literal and names_a_secret(pair["name"]) and pair.start("value") not in known:
+            yield Secret(*pair.span("value"), f"the value of `{pair['name']}`", certain=False)
+
+
+def _is_publishable(value: str) -> bool:
+    """Whether the key itself says that it is public, by its prefix or, in a JSON Web Token, its anonymous role."""
+    if claims := re.fullmatch(r"eyJ[\w-]+\.((?:[\w-]{4})+)[\w-]*\.[\w-]+", value, re.ASCII):
+        return re.search(rb'"role": ?"anon"', urlsafe_b64decode(claims[1])) is not None
+    return _PUBLISHABLE.match(value) is not None
+
+
+def _is_for_clients(secret: Secret, line: str, around: list[str], path: str) -> bool:
+    """Whether its name or its place shows that the key is shipped to browsers or apps."""
+    name = line[:200].partition("=")[0] if secret.certain else secret.kind
+    if (secret.certain and "Google" not in secret.kind) or re.search(r"(?i)secret|pass|private|admin|Token$", name):
+        return False
+    is_key = "key" in secret.kind.lower() and any(map(_CLIENT_CONFIG.search, around))
+    return (
+        is_key or bool(_PUBLIC_NAME.search(name)) or path.endswith(("google-services.json", "GoogleService-Info.plist"))
+    )
 
 
 def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
@@ -59,6 +107,10 @@ def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
     if len(value) < 6 or not value.isascii() or re.search(r"[\s\\\[(]|://|^[./~$%]|\.\w{2,4}$", value):
         return False
     own_words, name_words = set(split_words(value)), set(split_words(secret.kind))
+    # In Kubernetes and Helm, `existingSecret: orders-db` names a Secret.
+    is_object_name = "secret" in name_words and re.fullmatch(r"[a-z]+\d*(?:[.-][a-z]*\d*)*", value)
+    if is_object_name and _NAMES_ANOTHER & (name_words | own_words):
+        return False
     if re.fullmatch(r"[A-Za-z_.:/-]+", value):
         return bool(name_words & {"password", "passwd", "secret"}) and not own_words & name_words and value.isalpha()
     if "token" in name_words or "pass" in name_words:
