@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
-from reviewlab.core.change import FileChange
+from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.project import Tree
 from reviewlab.core.secret_files import mask_values
-from reviewlab.core.secrets import MASK, find_spans, mask_secrets, mask_spans
-from reviewlab.core.text import split_lines
+from reviewlab.core.secrets import MASK, find_secrets, find_spans, mask_secrets, mask_spans
+from reviewlab.core.text import printable, split_lines
 
+_SIDES: tuple[Side, ...] = ("old", "new")
 _SHORTEST_SCRUBBED = 6  # a shorter value is too likely to stand in a message as an ordinary word
 
 
@@ -110,6 +111,17 @@ class MaskedFileChange(FileChange):
         """What the masks hide, for `scrub`."""
         old, new = self._sides
         return _find_hidden(self.unmasked.text("old"), old) | _find_hidden(self.unmasked.text("new"), new)
+
+    @cached_property
+    def stable_lines(self) -> dict[Side, list[str]]:
+        """The lines that fingerprints are made from, never shown. They must not shift when masking learns a form."""
+        lines = {}
+        for side in _SIDES:
+            text = self.unmasked.text(side)
+            spans = [(secret.start, secret.end) for secret in find_secrets(text)]
+            masked = mask_values(mask_spans(text, spans, {text[start:end] for start, end in spans}), self.paths)
+            lines[side] = list(map(printable, split_lines(masked)))
+        return lines
 
     @cached_property
     def _sides(self) -> list[str]:

@@ -114,8 +114,9 @@ def _anchored(
     file, lines, extent = listing.file, listing.lines[place.side], _extent(place, claim)
     quoted = "\n".join(lines[place.start - 1 : place.end]).strip()
     # One whole line, so that the fingerprint holds however much of the code around it a model quotes next time.
-    changed = [lines[line - 1] for line in _changed_lines(file, place)]
-    anchor = next(filter(str.strip, changed), quoted)
+    stable = file.stable_lines[place.side]
+    changed = [stable[line - 1] for line in _changed_lines(file, place)]
+    anchor = next(filter(str.strip, changed), "\n".join(stable[place.start - 1 : place.end]))
     doubt = [Evidence("the quoted code stands in several changed places, and this is the nearest to the line given")]
     return replace(
         stated,
@@ -144,7 +145,7 @@ def _fix(claim: Claim, listing: Listing, place: Place) -> Fix | None:
     if not claim.replacement or place.side == "old" or place.end - place.start != claim.end_line - claim.start_line:
         return None
     span = slice(place.start - 1, place.end)
-    original, lines = listing.file.lines("new")[span], split_lines(claim.replacement)
+    original, lines = listing.file.unmasked.lines("new")[span], split_lines(claim.replacement)
     tight = squeezed(claim.replacement)
     is_altered = original != listing.lines["new"][span] or MASK in tight or any(printable(x) != x for x in lines)
     if is_altered or place.before not in tight or place.after not in tight:

@@ -65,6 +65,7 @@ class Classifier:
         file, (side, rows), noun = hunk.listing.file, hunk.changed, category.replace("_", " ")
         start, end = (row.new if side == "new" else row.old for row in (rows[0], rows[-1]))
         code = "\n".join(row.text for row in rows)
+        stable = "\n".join(file.stable_lines[side][(row.new if side == "new" else row.old) - 1] for row in rows)
         return Finding(
             path=file.path,
             side=side,
@@ -78,7 +79,7 @@ class Classifier:
             advice="" if suggestion else _USUAL_ADVICE[category],
             quote=code.strip()[:_MAX_QUOTE],
             reviewers=(self.name,),
-            fingerprint=fingerprint(RULE, file.old_path or file.path, code, category),
+            fingerprint=fingerprint(RULE, file.old_path or file.path, stable, category),
         )
 
 
