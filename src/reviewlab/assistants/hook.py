@@ -43,8 +43,9 @@ def answer(message: bytes) -> str:
     with recorded("reviewlab hook"), repository:
         # A stored dismissal is about a finding in some other file.
         is_dismissal = any(path.startswith(f"{FOLDER}/") for path in paths)
-        change, surroundings = unmerged_work(repository, repository.head, bool if is_dismissal else paths.__contains__)
-        review = run_review(Subject(change, surroundings, repository), Options(trust_uncommitted=False))
+        options, wanted = Options(trust_uncommitted=False), bool if is_dismissal else paths.__contains__
+        change, surroundings = unmerged_work(repository, repository.head, wanted, options.read_exclusions)
+        review = run_review(Subject(change, surroundings, repository), options)
         # A subagent shares the session, but has not read what the others were told.
         listener = f"{root}\0{event.get('session_id')}\0{event.get('agent_id')}"
         new = untold(listener, paths, list(_notices(review)), MAX_SHOWN)

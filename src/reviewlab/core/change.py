@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.hunks import Hunk, Row, make_hunks
+from reviewlab.core.hunks import Hunk, Row, apply_hunks, make_hunks
+from reviewlab.core.notebooks import drop_outputs, size_limit
+from reviewlab.core.paths import is_source, suffix
 from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, is_binary, split_lines
 
 if TYPE_CHECKING:
@@ -17,7 +19,11 @@ Side = Literal["old", "new"]
 Status = Literal["added", "deleted", "modified", "renamed", "copied", "type_changed"]
 Kind = Literal["file", "symlink", "submodule"]
 
-TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB; split it, or list it under `exclude`"
+_PAST_LIMIT = f"larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB"
+TOO_LARGE = f"{_PAST_LIMIT}; split it, or list it under `exclude`"
+LARGE_AND_DELETED = f"deleted, and {_PAST_LIMIT}"
+EXCLUDED = "excluded by the settings"
+_BUILD_FILES = ("Dockerfile", "Makefile", "Jenkinsfile", "package.json", ".gitlab-ci.yml", "action.yml")
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class FileChange:
     failure: str = ""  # why the contents could not be had
     left_out: str = ""  # why the contents were deliberately not read
     old_blob: str = ""  # git's id for the old contents, as a diff abbreviates it
+    is_filtered: bool = False  # git stores a pointer or ciphertext in its place
 
     @classmethod
     def from_texts(cls, path: str, before: str | None, after: str | None) -> "FileChange":
@@ -43,11 +50,31 @@ class FileChange:
         texts = [text for text in (before, after) if text is not None]
         if is_binary(texts[-1][:SNIFFED_BYTES].encode(errors="replace"), path):
             return cls(old_path, new_path, status, binary=True)
-        if any(len(text) > MAX_FILE_BYTES for text in texts):
-            return cls(old_path, new_path, status, failure=TOO_LARGE)
         before, after = (text and text.removeprefix("\ufeff") for text in (before, after))
-        hunks = make_hunks(split_lines(before or ""), split_lines(after or ""))
-        return cls(old_path, new_path, status, hunks, before, after)
+        return cls(old_path, new_path, status).with_texts(before, after)
+
+    def with_texts(self, before: str | None, after: str | None, hunks: tuple[Hunk, ...] = ()) -> "FileChange":
+        """The file with both sides, if they are within the size limit. `hunks` are used only if they explain them."""
+        is_same = before == after
+        if _longest(before, after) <= size_limit(self.path):
+            before, after = drop_outputs(self.path, before, after)
+        if _longest(before, after) > MAX_FILE_BYTES:
+            return self.as_too_large(after or "", is_same=is_same)
+        old, new = split_lines(before or ""), split_lines(after or "")
+        if apply_hunks(old, hunks) != new:
+            hunks = make_hunks(old, new)
+        return replace(self, hunks=hunks, before=before, after=after)
+
+    def as_too_large(self, start: str = "", *, is_same: bool = False) -> "FileChange":
+        """The file without its text, which begins with `start`. It fails only if that leaves new code unread."""
+        file = replace(self, before=None, after=None, failure="")
+        if not self.new_path:
+            return replace(file, left_out=LARGE_AND_DELETED)
+        if is_same and self.status != "copied" and suffix(self.old_path or "") == suffix(self.path):
+            return replace(file, left_out=f"its contents are unchanged, and {_PAST_LIMIT}")
+        if is_program(self.path) or start.startswith("#!"):
+            return replace(file, failure=TOO_LARGE)
+        return replace(file, left_out=f"data, and {_PAST_LIMIT}")
 
     @property
     def path(self) -> str:
@@ -133,8 +160,14 @@ class Change:
             is_pair = isinstance(pair, tuple | list) and len(pair) == 2
             if not (path and is_pair and all(text is None or isinstance(text, str) for text in pair)):
                 raise ReviewlabError(f"cannot read the entry for {path!r}", "Give a path and (before, after) as str.")
-        changed = (FileChange.from_texts(path, old, new) for path, (old, new) in files.items() if old != new)
-        return cls(tuple(changed), title, description)
+        changed = {path: FileChange.from_texts(path, old, new) for path, (old, new) in files.items() if old != new}
+        # Texts name no renames, so a large file that moves would seem to be new code.
+        deleted = {files[path][0]: path for path, file in changed.items() if file.left_out == LARGE_AND_DELETED}
+        for path, (old, new) in files.items():
+            if old is None and (source := deleted.pop(new, None)):
+                del changed[source]
+                changed[path] = FileChange(source, path, "renamed").with_texts(new, new)
+        return cls(tuple(changed.values()), title, description)
 
     @classmethod
     def from_diff(cls, diff: str | bytes, title: str = "", description: str = "") -> "Change":
@@ -149,6 +182,26 @@ class Change:
         return {file.path: file for file in self.files}
 
 
+def is_program(path: str) -> bool:
+    """Whether a file is run, however large it is. SQL of that size is a dump."""
+    is_build_file = path.rpartition("/")[2] in _BUILD_FILES or path.startswith(".github/workflows/")
+    return is_build_file or (is_source(path) and suffix(path) != "sql")
+
+
+def _longest(*texts: str | None) -> int:
+    return max(len(text or "") for text in texts)
+
+
 def _within_limit(file: FileChange) -> FileChange:
-    size = max(sum(map(len, side.values())) + len(side) for side in (file.added, file.removed))
-    return replace(file, failure=TOO_LARGE, before=None, after=None) if size > MAX_FILE_BYTES else file
+    if max(sum(map(len, side.values())) + len(side) for side in (file.added, file.removed)) <= MAX_FILE_BYTES:
+        return file
+    if file.whole:
+        return file.with_texts(file.before, file.after, file.hunks)
+    old, new = (split_lines(text or "") for text in drop_outputs(file.path, file.text("old"), file.text("new")))
+    if max(sum(map(len, lines)) + len(lines) for lines in (old, new)) > MAX_FILE_BYTES:
+        return file.as_too_large("".join(new[:1]))
+
+    def shorten(row: Row) -> str:
+        return row.mark + "".join(old[row.old - 1 : row.old] if row.mark == "-" else new[row.new - 1 : row.new])
+
+    return replace(file, hunks=tuple(replace(hunk, lines=tuple(map(shorten, hunk.rows()))) for hunk in file.hunks))

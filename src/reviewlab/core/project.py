@@ -58,6 +58,11 @@ class Project:
     latest: Tree | None = None
     history: History | None = None
 
+    @property
+    def is_snapshot(self) -> bool:
+        """Whether one revision is reviewed whole, so that nothing in it is the change's doing."""
+        return self.base is self.head
+
     @classmethod
     def of(cls, change: Change, context: Mapping[str, str] | None = None) -> "Project":
         """A project that holds only the change's own files, and any unchanged ones in `context`."""

@@ -18,6 +18,7 @@ _WIDE_MARKS = (
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 _STRAY_BYTES_AS_LATIN1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -88,6 +89,11 @@ def one_line(text: str) -> str:
 def split_words(identifier: str) -> list[str]:
     """`parseHTTPHeader_v2` gives parse, http, header, v, 2."""
     return [word.lower() for word in _WORD.findall(identifier)]
+
+
+def find_words(text: str) -> set[str]:
+    """The identifiers in a text, and its numbers. Any character outside ASCII counts as a letter."""
+    return set(b" ".join(set(text.encode(errors="replace").translate(_WORD_BREAKS).split())).decode().split())
 
 
 def count(number: int, noun: str) -> str:

@@ -115,7 +115,8 @@ class _IgnoreComments:
                 continue
             why, lack = _read_comment(comment.text, finding)
             # Removed code leaves nothing to compare, so a comment that was already at the gap is taken as old.
-            is_old = past == "same" or (line not in file.added and (past == "edited" or finding.side == "old"))
+            is_old = self._project.is_snapshot or past == "same"
+            is_old = is_old or (line not in file.added and (past == "edited" or finding.side == "old"))
             if why and lack and not is_old and past == "absent":
                 notes.append(f"The comment at {file.path}:{line} dismisses nothing: a new one needs {lack}.")
             elif why:

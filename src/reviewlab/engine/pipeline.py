@@ -1,10 +1,12 @@
 """A review, from top to bottom: reviewers, ground, merge, debate, prove, dismiss, decide."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from reviewlab.core.change import Change
 from reviewlab.core.finding import Severity
+from reviewlab.core.project import Project, TextTree
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.calibration import calibrated
@@ -20,6 +22,7 @@ from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import Terms, terms_for, with_instructions
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.reviewers.registry import Panel, make_panel
+from reviewlab.settings.files import POLICY_FILES
 from reviewlab.settings.globs import Globs
 from reviewlab.tracing import span
 
@@ -40,6 +43,12 @@ class Options:
     use_calibration: bool = True
     rules_off: Collection[str] = ()
     trust_uncommitted: bool = True
+
+    def read_exclusions(self, project: Project) -> Callable[[str], bool]:
+        """Which files this review need not load. The policy is never one, nor what a diff must bring to the tests."""
+        terms = terms_for(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
+        excluded = Globs(() if self.prove and isinstance(project.head, TextTree) else terms.settings.exclude)
+        return lambda path: path in excluded and path not in POLICY_FILES
 
 
 def run_review(subject: Subject, options: Options) -> Review:
@@ -96,5 +105,7 @@ def convene(subject: Subject, options: Options) -> tuple[Terms, Panel]:
     terms = terms_for(subject.change, subject.project, options.config, trust_uncommitted=options.trust_uncommitted)
     rules = {**terms.settings.rules, **dict.fromkeys(options.rules_off, False)}
     settings = replace(terms.settings, rules=rules, fail_on=options.fail_on or terms.settings.fail_on)
+    if subject.project.is_snapshot:
+        settings = replace(settings, escalate=())
     terms, panel = replace(terms, settings=settings), make_panel(options.panel, settings, options.models)
     return with_instructions(terms, subject.change, subject.project) if panel.models else terms, panel

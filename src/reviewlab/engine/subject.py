@@ -10,7 +10,9 @@ from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project
 from reviewlab.git import changes
+from reviewlab.git.changes import Exclusions, no_exclusions
 from reviewlab.git.repository import GitError, Repository
+from reviewlab.settings.files import POLICY_FILES
 from reviewlab.tracing import span
 
 
@@ -42,7 +44,8 @@ class Subject:
 
 
 @contextmanager
-def open_subject(selection: Selection) -> Iterator[Subject]:
+def open_subject(selection: Selection, exclusions: Exclusions = no_exclusions) -> Iterator[Subject]:
+    """The files that `exclusions` name are listed, and not loaded."""
     try:
         repository = Repository.containing(selection.folder)
     except GitError:
@@ -60,7 +63,7 @@ def open_subject(selection: Selection) -> Iterator[Subject]:
         return
     with repository:
         with span("change"):
-            change, project = _read(repository, selection, wanted)
+            change, project = _read(repository, selection, wanted, exclusions)
         _check_paths(root, prefixes, change)
         yield Subject(change, project, repository)
 
@@ -70,14 +73,25 @@ def within(prefixes: Sequence[str]) -> Callable[[str], bool]:
     return lambda path: not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
 
 
-def _read(repository: Repository, selection: Selection, wanted: Callable[[str], bool]) -> tuple[Change, Project]:
+def _read(
+    repository: Repository, selection: Selection, wanted: Callable[[str], bool], exclusions: Exclusions
+) -> tuple[Change, Project]:
     if selection.diff is not None:
-        return changes.made_whole(repository, supplied_change(selection.diff, wanted))
+        change = supplied_change(selection.diff, wanted)
+        _, policy_only = changes.made_whole(repository, change, lambda path: path not in POLICY_FILES)
+        return changes.made_whole(repository, change, exclusions(policy_only))
     if selection.commit is not None:
-        return changes.one_commit(repository, selection.commit, wanted)
-    if selection.staged:
-        return changes.staged_work(repository, wanted)
-    return changes.unmerged_work(repository, selection.base, wanted)
+        return changes.one_commit(repository, selection.commit, wanted, exclusions)
+    if not selection.staged:
+        return changes.unmerged_work(repository, selection.base, wanted, exclusions)
+    # pre-commit stages nothing for `--from-ref` or `--all-files`. Git sets GIT_INDEX_FILE only for a real commit.
+    since, until = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
+    if since and until:
+        return changes.one_commit(repository, until, wanted, exclusions, since)
+    is_run_by_hand = os.environ.get("PRE_COMMIT") and not os.environ.get("GIT_INDEX_FILE")
+    if is_run_by_hand and not repository.paths("diff", "--cached", "--name-only", "-z"):
+        return changes.all_files(repository, wanted, exclusions)
+    return changes.staged_work(repository, wanted, exclusions)
 
 
 def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:

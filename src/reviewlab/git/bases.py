@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import decode_line, decode_path
+from reviewlab.core.text import decode_line
 from reviewlab.git.repository import Repository
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
@@ -61,7 +61,7 @@ def merge_base(repository: Repository, branch: str | None, head: str | None = No
 
 def merge_heads(repository: Repository) -> list[str]:
     """The commits that an unfinished merge brings in."""
-    file = repository.root / decode_path(repository.run("rev-parse", "--git-path", "MERGE_HEAD")).removesuffix("\n")
+    file = repository.locate("MERGE_HEAD")
     return file.read_text().split() if file.is_file() else []
 
 

@@ -3,15 +3,23 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from reviewlab.core.change import TOO_LARGE, FileChange, Status
+from reviewlab.core.change import EXCLUDED, FileChange, Status, is_program
 from reviewlab.core.diff.parser import kind_of
-from reviewlab.core.hunks import Hunk, apply_hunks, make_hunks
-from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_path, is_binary, split_lines
+from reviewlab.core.hunks import Hunk
+from reviewlab.core.notebooks import size_limit
+from reviewlab.core.text import decode, decode_path, is_binary
+from reviewlab.git.filters import LFS_POINTER, find_filters, read_cleaned
 from reviewlab.git.patches import PATCH_FLAGS, read_patch
-from reviewlab.git.repository import Repository
+from reviewlab.git.repository import Repository, literally
 from reviewlab.git.trees import read_regular_file
 
+Wanted = Callable[[str], bool]
+
+_DIFF = ("diff", "-M", "-l2000", "--no-relative", f"-O{os.devnull}", "--ignore-submodules=dirty")
+_FILES_PER_PATCH = 100  # their names must fit on a command line
+_IN_LFS = "stored in Git LFS"
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed", "C": "copied", "T": "type_changed"}
 _SUBMODULE, _LINK = "160000", "120000"
 
@@ -26,76 +34,116 @@ class Entry:
     is_on_disk: bool = False
 
 
-def changed_files(repository: Repository, sides: Sequence[str], wanted: Callable[[str], bool]) -> Iterator[FileChange]:
-    """`sides` are what `git diff` compares. Names come from its raw listing, which no attribute or quoting alters."""
-    flags = ("--raw", "-z", "--no-abbrev", "-U3", "-M", "-l2000", "--no-relative", f"-O{os.devnull}", *PATCH_FLAGS)
-    listing, _, patch = repository.run("diff", *flags, *sides, "--").partition(b"\0\0")
-    sections = read_patch(patch)
-    fields = iter(decode_path(listing).removesuffix("\0").split("\0") if listing else ())
+class Listed(NamedTuple):
+    """A changed file that has not been read yet."""
+
+    old: Entry | None
+    new: Entry | None
+    status: Status
+    is_unmerged: bool = False
+
+    @property
+    def file(self) -> FileChange:
+        old, new = self.old, self.new
+        kind = kind_of((new.mode if new else old.mode if old else "").encode())
+        paths = old.path if old else None, new.path if new else None
+        return FileChange(*paths, self.status, kind=kind, old_blob=old.blob if old else "")
+
+
+def exclude_nothing(_path: str) -> bool:
+    return False
+
+
+def changed_files(
+    repository: Repository, sides: Sequence[str], wanted: Wanted, is_excluded: Wanted = exclude_nothing
+) -> list[FileChange]:
+    """`sides` are what `git diff` compares. An excluded file is listed, and its contents are never asked for."""
+    listing = [listed for listed in _list(repository, sides) if any(map(wanted, listed.file.paths))]
+    return read_files(repository, listing, is_excluded, sides)
+
+
+def _list(repository: Repository, sides: Sequence[str]) -> Iterator[Listed]:
+    """Names come from git's raw listing, which no attribute or quoting alters."""
+    listing = repository.run(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--", is_limited=True)
+    fields = iter(decode_path(listing).split("\0")[:-1])
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, letter = header[1:].split()
         old_path = next(fields)
         new_path = next(fields) if letter[0] in "RC" else old_path
-        if not (wanted(old_path) or wanted(new_path)):
-            continue
-        if letter == "U":
-            yield FileChange(old_path, new_path, "modified", failure="it has a merge conflict that is not resolved")
-            continue
-        old = None if letter == "A" else Entry(old_path, old_mode, old_blob)
-        new = (
-            None
-            if letter == "D"
-            else Entry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
-        )
-        section = sections.get(new_path)
-        yield read_file(repository, old, new, _STATUSES.get(letter[0], "modified"), section.hunks if section else ())
+        old = Entry(old_path, old_mode, old_blob)
+        new = Entry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
+        status = _STATUSES.get(letter[0], "modified")
+        yield Listed(None if letter == "A" else old, None if letter == "D" else new, status, letter == "U")
 
 
-def entry_on_disk(repository: Repository, path: str) -> Entry:
-    return Entry(path, _LINK if (repository.root / path).is_symlink() else "100644", is_on_disk=True)
+def list_untracked(repository: Repository, path: str) -> Listed:
+    mode = _LINK if (repository.root / path).is_symlink() else "100644"
+    return Listed(None, Entry(path, mode, is_on_disk=True), "added")
 
 
-def read_file(
-    repository: Repository, old: Entry | None, new: Entry | None, status: Status, hunks: tuple[Hunk, ...] = ()
-) -> FileChange:
-    present = [side for side in (old, new) if side]
-    kind = kind_of(present[-1].mode.encode())
-    file = FileChange(
-        old.path if old else None, new.path if new else None, status, kind=kind, old_blob=old.blob if old else ""
-    )
-    if all(side.mode == _SUBMODULE for side in present):
+def read_files(
+    repository: Repository, listing: Sequence[Listed], is_excluded: Wanted, sides: Sequence[str] = ()
+) -> list[FileChange]:
+    """With `sides`, the hunks are git's own where they fit."""
+    included = [listed for listed in listing if not all(map(is_excluded, listed.file.paths))]
+    filters = find_filters(repository, (listed.file.path for listed in included))
+    edited = [listed.file for listed in included if sides and _needs_patch(listed)]
+    hunks: dict[str, tuple[Hunk, ...]] = {}
+    for start in range(0, len(edited), _FILES_PER_PATCH):
+        names = [literally(path) for file in edited[start : start + _FILES_PER_PATCH] for path in file.paths]
+        patch = repository.run(*_DIFF, "-U3", *PATCH_FLAGS, *sides, "--", *names, is_limited=True)
+        hunks |= {path: file.hunks for path, file in read_patch(patch).items()}
+    files = {x: _read(repository, x, hunks.get(x.file.path, ()), filters.get(x.file.path, "")) for x in included}
+    return [files.get(listed) or replace(listed.file, left_out=EXCLUDED) for listed in listing]
+
+
+def _needs_patch(listed: Listed) -> bool:
+    return listed.old.blob != listed.new.blob if listed.old and listed.new else listed.file.kind == "submodule"
+
+
+def _read(repository: Repository, listed: Listed, hunks: tuple[Hunk, ...], clean_filter: str) -> FileChange:
+    file, old, new = listed.file, listed.old, listed.new
+    if listed.is_unmerged:
+        return replace(file, failure="it has a merge conflict that is not resolved")
+    if all(side.mode == _SUBMODULE for side in (old, new) if side):
         return replace(file, hunks=hunks)
+    if clean_filter == "lfs" and not is_program(file.path):
+        return replace(file, left_out=_IN_LFS, is_filtered=True)
+    limit = size_limit(file.path)
     try:
-        contents = [_content(repository, side) if side else None for side in (old, new)]
+        contents = [_content(repository, side, limit, clean_filter) if side else None for side in (old, new)]
     except OSError as error:
         return replace(file, failure=f"it cannot be read: {error.strerror or error}")
     # What counts is what the file has become.
-    last, size = contents[1] or contents[0] or (b"", 0)
+    last, _ = contents[1] or contents[0] or (b"", 0)
+    if LFS_POINTER.fullmatch(last):
+        return replace(file, left_out=_IN_LFS, is_filtered=True)
     if is_binary(last, file.path):
-        return replace(file, binary=True)
-    if size > MAX_FILE_BYTES:
-        return replace(file, failure=TOO_LARGE)
-    if contents[0] and contents[0][1] > MAX_FILE_BYTES:
-        return replace(file, failure=f"it was {TOO_LARGE}")
+        left_out = f"stored through the filter {clean_filter}" if clean_filter else ""
+        return replace(file, binary=True, left_out=left_out, is_filtered=bool(clean_filter))
+    if any(content[1] > limit for content in contents if content):
+        is_same = bool(old and new and old.blob == (new.blob or hash_file(repository, new.path)))
+        return file.as_too_large(decode(last), is_same=is_same)
     before, after = (decode(content[0]) if content else None for content in contents)
-    old_lines, new_lines = split_lines(before or ""), split_lines(after or "")
-    # Attributes and filters can hide or alter git's hunks, so they are used only if they explain the two texts.
-    if apply_hunks(old_lines, hunks) != new_lines:
-        hunks = make_hunks(old_lines, new_lines)
-    return replace(file, hunks=hunks, before=before, after=after)
+    return file.with_texts(before, after, hunks)
 
 
-def _content(repository: Repository, entry: Entry) -> tuple[bytes, int]:
+def hash_file(repository: Repository, path: str) -> str | None:
+    """The id that git would give a file on disk."""
+    return repository.line("hash-object", "--", path)
+
+
+def _content(repository: Repository, entry: Entry, limit: int, clean_filter: str) -> tuple[bytes, int]:
     if entry.mode == _SUBMODULE:
         data = f"Subproject commit {entry.blob}\n".encode()
-    elif entry.blob and (stored := repository.read_object(entry.blob)):
+    elif entry.blob and (stored := repository.read_object(entry.blob, limit=limit)):
         return stored
     elif not entry.is_on_disk:
         raise OSError("git lacks its contents")
     elif entry.mode == _LINK:
         data = os.fsencode((repository.root / entry.path).readlink())
-    elif content := read_regular_file(repository.root, entry.path):
-        return content
+    elif content := read_regular_file(repository.root, entry.path, limit):
+        return content if clean_filter in ("", "lfs") else read_cleaned(repository, entry.path, limit)
     else:
         raise OSError("it is not a regular file")
     return data, len(data)

@@ -29,7 +29,7 @@ class GitHistory:
         by_id = {commit.id: commit for commit in commits}
         named = map(literally, paths if len(paths) <= _MAX_PATHS else ())
         arguments = ("diff-tree", "--stdin", "-r", *PATCH_FLAGS, "-U0", "--no-renames", "--diff-filter=M", "--", *named)
-        output = self._repository.attempt(*arguments, stdin="".join(f"{each}\n" for each in by_id).encode()).stdout
+        output = self._ask(*arguments, stdin="".join(f"{commit}\n" for commit in by_id).encode())
         _, *parts = re.split(rb"(?m)^([0-9a-f]{40,64})\n", output)
         for commit, patch in zip(parts[::2], parts[1::2], strict=True):
             yield from ((by_id[commit.decode()], file) for file in read_patch(patch).values() if file.path in paths)
@@ -37,9 +37,12 @@ class GitHistory:
     def blame(self, path: str, lines: Iterable[int]) -> dict[int, Commit]:
         ranges = [f"-L{line},{line}" for line in sorted(set(lines))]
         options = ("--line-porcelain", "-w", "--no-textconv", "--ignore-revs-file=", *ranges)
-        output = decode_line(self._repository.attempt("blame", *options, self._base, "--", path).stdout)
+        output = decode_line(self._ask("blame", *options, self._base, "--", path))
         found = re.finditer(r"(?ms)^([0-9a-f]{40,64}) \d+ (\d+).*?^author-time (\d+)$.*?^summary (.*?)$", output)
         return {int(each[2]): Commit(each[1], each[4], _date(int(each[3]))) for each in found}
+
+    def _ask(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        return self._repository.attempt(*arguments, stdin=stdin, is_limited=True).stdout
 
 
 def _date(seconds: int) -> str:

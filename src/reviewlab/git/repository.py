@@ -11,6 +11,8 @@ from typing import Self
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode_line, decode_path, encode_path
 
+MAX_SECONDS = 60  # for a comparison, a search or a look at the history; a clone or a fetch has no limit
+
 _PINNED_SETTINGS = (
     "core.quotePath=true", "color.ui=false", "diff.suppressBlankEmpty=false", "diff.autoRefreshIndex=true",
     "log.showSignature=false", "i18n.logOutputEncoding=UTF-8", "submodule.recurse=false",
@@ -58,16 +60,23 @@ class Repository:
     def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
         self.stop_reader()
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        run = self.attempt(*arguments, stdin=stdin)
+    def run(self, *arguments: str, stdin: bytes = b"", is_limited: bool = False) -> bytes:
+        run = self.attempt(*arguments, stdin=stdin, is_limited=is_limited)
         if run.returncode:
             raise _failure(arguments[0], run)
         return run.stdout
 
-    def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-        """For commands whose failure is an answer."""
+    def attempt(
+        self, *arguments: str, stdin: bytes = b"", is_limited: bool = False
+    ) -> subprocess.CompletedProcess[bytes]:
+        """For commands whose failure is an answer. Running out of time is none, and raises."""
+        command, seconds = _command(arguments), MAX_SECONDS if is_limited else None
         try:
-            return subprocess.run(_command(arguments), input=stdin, capture_output=True, cwd=self.root, env=self._env)
+            return subprocess.run(
+                command, input=stdin, capture_output=True, cwd=self.root, env=self._env, timeout=seconds
+            )
+        except subprocess.TimeoutExpired as error:
+            raise GitError(f"git {arguments[0]} took more than {seconds} s") from error
         except FileNotFoundError as error:
             raise NotARepository("git is not installed", "Install it, or give a diff with --diff FILE.") from error
 
@@ -79,6 +88,10 @@ class Repository:
     def paths(self, *arguments: str) -> list[str]:
         """For commands that print paths, each ended by NUL."""
         return decode_path(self.run(*arguments)).split("\0")[:-1]
+
+    def locate(self, name: str) -> Path:
+        """Where git keeps one of its own files."""
+        return self.root.absolute() / decode_path(self.run("rev-parse", "--git-path", name)).removesuffix("\n")
 
     def commit_id(self, revision: str) -> str | None:
         if revision.startswith("-") or not (found := self.line("rev-parse", "-q", "--verify", revision)):
@@ -98,7 +111,13 @@ class Repository:
     def is_shallow(self) -> bool:
         return self.line("rev-parse", "--is-shallow-repository") == "true"
 
-    def read_object(self, name: str, kind: bytes = b"blob") -> tuple[bytes, int] | None:
+    @cached_property
+    def clean_filters(self) -> set[str]:
+        """The names of those that git's settings define."""
+        keys = self.line("config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$", ".") or ""
+        return {key.partition(".")[2].rpartition(".")[0] for key in keys.split("\n") if key}
+
+    def read_object(self, name: str, kind: bytes = b"blob", limit: int = MAX_FILE_BYTES) -> tuple[bytes, int] | None:
         """An object's contents and size. Of one past the size limit, only enough to tell whether it is binary."""
         if "\n" in name or name.endswith("\r"):
             name = self.line("rev-parse", "-q", "--verify", name) or "missing"
@@ -115,7 +134,7 @@ class Repository:
             self.stop_reader()
         if len(header) != 3 or not header[2].isdigit():
             return None
-        if (size := int(header[2])) > MAX_FILE_BYTES:
+        if (size := int(header[2])) > limit:
             data = self._reader.stdout.read(SNIFFED_BYTES)
             self.stop_reader()
         else:

@@ -3,12 +3,16 @@
 import os
 import stat
 from collections.abc import Collection, Mapping
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
+from reviewlab.core.paths import suffix
 from reviewlab.core.project import blob_id
-from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, decode_path, is_binary
-from reviewlab.git.repository import GitError, Repository
+from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, is_binary
+from reviewlab.git.filters import find_filters, read_cleaned
+from reviewlab.git.repository import Repository
+from reviewlab.git.search import MAX_GREP_WORDS, grep, scan
 
 _REGULAR_MODES = ("100644", "100755")
 
@@ -27,7 +31,9 @@ class CommitTree:
         return _listing(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
-        return [name.partition(":")[2] for name in _grep(self.repository, words, suffixes, self.revision)]
+        if len(words) > MAX_GREP_WORDS:
+            return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
+        return [name.partition(":")[2] for name in grep(self.repository, words, suffixes, self.revision)]
 
 
 class IndexTree:
@@ -43,11 +49,16 @@ class IndexTree:
         return _listing(self.repository.paths("ls-files", "--stage", "-z"), id_column=1)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
-        return _grep(self.repository, words, suffixes, "--cached")
+        if len(words) > MAX_GREP_WORDS:
+            return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
+        return grep(self.repository, words, suffixes, "--cached")
 
 
 class WorkingTree:
-    """What is on disk: tracked files, and untracked ones that git does not ignore."""
+    """What is on disk: tracked files, and untracked ones that git does not ignore.
+
+    A file that a sparse checkout leaves out is read from the index, and one with a clean filter as git would store it.
+    """
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -58,16 +69,29 @@ class WorkingTree:
         return self.repository.paths("ls-files", "--others", "--exclude-standard", "-z")
 
     @cached_property
-    def _visible(self) -> set[str]:
-        return {*self.repository.paths("ls-files", "-z"), *self.untracked}
+    def _tags(self) -> dict[str, str]:
+        """Git's letter for each file. A sparse checkout's is S."""
+        tracked = {row[2:]: row[0] for row in self.repository.paths("ls-files", "-t", "-z")}
+        return tracked | dict.fromkeys(self.untracked, "?")
+
+    @cached_property
+    def _filtered(self) -> dict[str, str]:
+        return find_filters(self.repository, self._tags)
+
+    def _is_sparse(self, path: str) -> bool:
+        return self._tags.get(path) == "S" and not os.path.lexists(self.repository.root / path)
 
     def read(self, path: str) -> str | None:
-        text = self._read(path)
-        return text if text is not None and path in self._visible else None
-
-    def _read(self, path: str) -> str | None:
+        if path not in self._tags:
+            return None
+        if self._is_sparse(path):
+            return IndexTree(self.repository).read(path)
         try:
-            return _as_text(read_regular_file(self.repository.root, path))
+            content = read_regular_file(self.repository.root, path)
+            if content and path in self._filtered:
+                is_lfs = self._filtered[path] == "lfs"
+                content = None if is_lfs else read_cleaned(self.repository, path, MAX_FILE_BYTES)
+            return _as_text(content)
         except OSError:
             return None
 
@@ -75,12 +99,20 @@ class WorkingTree:
         ids = dict(IndexTree(self.repository).blob_ids())
         for path in [*self.repository.paths("diff-files", "--name-only", "-z"), *self.untracked]:
             ids.pop(path, None)
-            if (text := self._read(path)) is not None:
+            if (text := self.read(path)) is not None:
                 ids[path] = blob_id(text.encode(errors="replace"))
         return ids
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
-        return _grep(self.repository, words, suffixes, *(["--untracked"] if self.untracked else []))
+        paths = [path for path in self._tags if suffix(path) in suffixes]
+        found = []
+        if len(words) <= MAX_GREP_WORDS:
+            # With `--untracked`, git would leave out the tracked files that an ignore file names.
+            found = grep(self.repository, words, suffixes)
+            if sparse := set(filter(self._is_sparse, paths)):
+                found += sparse.intersection(grep(self.repository, words, suffixes, "--cached"))
+            paths = [path for path in paths if self._tags[path] == "?"]
+        return found + scan(words, ((path, self.read(path)) for path in paths))
 
 
 def is_plain(path: str) -> bool:
@@ -88,7 +120,7 @@ def is_plain(path: str) -> bool:
     return "\0" not in path and all(part not in ("", ".", "..", ".git") for part in path.split("/"))
 
 
-def read_regular_file(root: Path, path: str) -> tuple[bytes, int] | None:
+def read_regular_file(root: Path, path: str, limit: int = MAX_FILE_BYTES) -> tuple[bytes, int] | None:
     """As `Repository.read_object`, from disk. None for a link, a path through one, and a pipe or device."""
     file = root / path
     if not is_plain(path) or not stat.S_ISREG((status := file.lstat()).st_mode):
@@ -96,7 +128,7 @@ def read_regular_file(root: Path, path: str) -> tuple[bytes, int] | None:
     if os.path.realpath(file.parent) != os.path.normpath(Path(os.path.realpath(root), path).parent):
         return None
     with file.open("rb") as stream:
-        return stream.read(SNIFFED_BYTES if status.st_size > MAX_FILE_BYTES else -1), status.st_size
+        return stream.read(SNIFFED_BYTES if status.st_size > limit else -1), status.st_size
 
 
 def _as_text(content: tuple[bytes, int] | None) -> str | None:
@@ -108,12 +140,9 @@ def _listing(entries: list[str], id_column: int) -> dict[str, str]:
     return {path: about.split()[id_column] for about, _, path in split if about.startswith(_REGULAR_MODES)}
 
 
-def _grep(repository: Repository, words: Collection[str], suffixes: Collection[str], *where: str) -> list[str]:
-    if not words:
-        return []
-    options = ("-l", "-z", "-w", "-F", "--text", "--no-textconv", "--full-name", "--no-color", "-f", "-")
-    files = [f"*.{each}" for each in suffixes]
-    run = repository.attempt("grep", *options, *where, "--", *files, stdin="\n".join(words).encode(errors="replace"))
-    if run.returncode > 1:
-        raise GitError(f"git grep failed: {decode(run.stderr).strip()}")
-    return decode_path(run.stdout).split("\0")[:-1]
+def _scan_blobs(
+    repository: Repository, ids: Mapping[str, str], words: Collection[str], suffixes: Collection[str]
+) -> list[str]:
+    paths = [path for path in ids if suffix(path) in suffixes]
+    with closing(repository.read_blobs(ids[path] for path in paths)) as blobs:
+        return scan(words, zip(paths, (decode(blob or b"") for blob in blobs), strict=True))

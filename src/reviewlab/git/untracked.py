@@ -1,50 +1,49 @@
 """Adds to a change the files that git does not track yet, and those that the change itself tells git to ignore."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reviewlab.core.change import FileChange
+from reviewlab.core.change import LARGE_AND_DELETED, TOO_LARGE, FileChange
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.paths import is_source
 from reviewlab.core.text import decode_path, encode_path
-from reviewlab.git.files import changed_files, entry_on_disk, read_file
+from reviewlab.git.files import Wanted, changed_files, hash_file, list_untracked, read_files
 from reviewlab.git.repository import Repository, literally
 from reviewlab.git.trees import WorkingTree
 
 MAX_IGNORED_FOLDER_FILES = 100  # more than this is an environment or a build's output
 _MIN_LIKENESS = 0.5  # git's own bar for a rename
 _MAX_COMPARISONS = 250_000
+_NESTED = "a repository of its own, not added as a submodule"
 _NEWLY_IGNORED = "untracked, and ignored by a line that this change adds to .gitignore"
 
 
-def working_tree_files(tree: WorkingTree, base: str, wanted: Callable[[str], bool]) -> list[FileChange]:
-    def is_read(path: str) -> bool:
+def working_tree_files(tree: WorkingTree, base: str, wanted: Wanted, is_excluded: Wanted) -> list[FileChange]:
+    def is_listed(path: str) -> bool:
         return wanted(path) or _is_ignore_file(path)
 
-    tracked = list(changed_files(tree.repository, [base], is_read))
-    tracked += _only_staged(tree.repository, base, {path for file in tracked for path in file.paths}, wanted)
-    untracked = [_added(tree.repository, path) for path in tree.untracked if is_read(path)]
-    hidden = _newly_ignored(tree.repository, [*tracked, *untracked])
-    return [file for file in _with_moves(tracked, [*untracked, *hidden]) if any(map(wanted, file.paths))]
-
-
-def _only_staged(repository: Repository, base: str, seen: set[str], wanted: Callable[[str], bool]) -> list[FileChange]:
-    """Edits that were staged and then undone on disk. The next commit would still take them."""
-    staged = set(repository.paths("diff", "--cached", "--name-only", "-z", "--no-relative")) - seen
-    return list(changed_files(repository, ["--cached", base], lambda x: x in staged and wanted(x))) if staged else []
+    repository = tree.repository
+    tracked = changed_files(repository, [base], is_listed, lambda path: is_excluded(path) and not _is_ignore_file(path))
+    # Edits that were staged and then undone on disk. The next commit would still take them.
+    staged = set(filter(wanted, repository.paths("diff", "--cached", "--name-only", "-z", "--no-relative")))
+    if staged := staged - {path for file in tracked for path in file.paths}:
+        tracked += changed_files(repository, ["--cached", base], staged.__contains__, is_excluded)
+    untracked = _added(repository, list(filter(is_listed, tree.untracked)), is_excluded)
+    untracked += _newly_ignored(repository, [*tracked, *untracked], is_excluded)
+    return [file for file in _with_moves(repository, tracked, untracked) if any(map(wanted, file.paths))]
 
 
 def _is_ignore_file(path: str) -> bool:
     return path.rpartition("/")[2] == ".gitignore"
 
 
-def _added(repository: Repository, path: str) -> FileChange:
-    if path.endswith("/"):
-        return FileChange(None, path[:-1], "added", left_out="a repository of its own, not added as a submodule")
-    return read_file(repository, None, entry_on_disk(repository, path), "added")
+def _added(repository: Repository, paths: Sequence[str], is_excluded: Wanted) -> list[FileChange]:
+    nested = [FileChange(None, path[:-1], "added", left_out=_NESTED) for path in paths if path.endswith("/")]
+    listing = [list_untracked(repository, path) for path in paths if not path.endswith("/")]
+    return nested + read_files(repository, listing, is_excluded)
 
 
-def _newly_ignored(repository: Repository, files: Sequence[FileChange]) -> Iterator[FileChange]:
+def _newly_ignored(repository: Repository, files: Sequence[FileChange], is_excluded: Wanted) -> Iterator[FileChange]:
     """Source is read. Anything else may be the very secret that the user means to keep out, so it is only listed."""
     new_rules = {
         (file.path, str(line))
@@ -65,19 +64,27 @@ def _newly_ignored(repository: Repository, files: Sequence[FileChange]) -> Itera
                 repository.paths("ls-files", "--others", "-z", "--", literally(path)) if path[-1] == "/" else [path]
             )
             sources = list(filter(is_source, inside)) if len(inside) <= MAX_IGNORED_FOLDER_FILES else []
-            yield from (_added(repository, each) for each in sources)
+            yield from _added(repository, sources, is_excluded)
             if len(sources) < len(inside):
                 yield FileChange(None, path, "added", left_out=_NEWLY_IGNORED)
 
 
-def _with_moves(tracked: list[FileChange], untracked: list[FileChange]) -> list[FileChange]:
+def _with_moves(repository: Repository, tracked: list[FileChange], untracked: list[FileChange]) -> list[FileChange]:
     """Git sees a file moved without `git mv` as one deleted and one unknown."""
     deleted = {file.path: file for file in tracked if file.status == "deleted"}
-    old_lines = {path: set(file.lines("old")) - {""} for path, file in deleted.items() if file.before}
-    may_compare = 0 < len(old_lines) * len(untracked) <= _MAX_COMPARISONS
     result = [file for file in tracked if file.status != "deleted"]
+    large = {file.old_blob: path for path, file in deleted.items() if file.left_out == LARGE_AND_DELETED}
+    by_text = {file.before: path for path, file in deleted.items() if file.before}
+    # Exact moves are paired first, at no cost, so that only the rest count towards the limit.
+    sources = {file.path: deleted.pop(file.path, None) for file in untracked}
     for file in untracked:
-        source = deleted.pop(file.path, None)
+        if not sources[file.path]:
+            blob = hash_file(repository, file.path) if large and file.failure == TOO_LARGE else None
+            sources[file.path] = deleted.pop(large.get(blob or "") or by_text.get(file.after or "", ""), None)
+    old_lines = {path: set(file.lines("old")) - {""} for path, file in deleted.items() if file.before}
+    may_compare = 0 < len(old_lines) * sum(not source for source in sources.values()) <= _MAX_COMPARISONS
+    for file in untracked:
+        source = sources[file.path]
         if not source and may_compare and file.after:
             lines = set(file.lines("new")) - {""}
             likeness = {
@@ -85,7 +92,9 @@ def _with_moves(tracked: list[FileChange], untracked: list[FileChange]) -> list[
             }
             best = max(likeness, key=likeness.__getitem__, default="")
             source = deleted.pop(best) if likeness.get(best, 0) >= _MIN_LIKENESS else None
-        if not source or source.before is None or file.after is None:
+        if source and file.failure == TOO_LARGE and source.path != file.path:
+            result.append(replace(file, old_path=source.path, status="renamed").as_too_large(is_same=True))
+        elif not source or source.before is None or file.after is None:
             result.append(file)
         elif (hunks := make_hunks(source.lines("old"), file.lines("new"))) or source.path != file.path:
             moved = replace(file, old_path=source.path, before=source.before, hunks=hunks)

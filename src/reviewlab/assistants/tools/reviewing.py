@@ -61,7 +61,7 @@ def _review(asked: ReviewArguments, call: Call) -> Reviewed:
     models = replace(call.models, on_start=call.stop.then)
     # The assistant that asks may have written the uncommitted edits.
     options = Options(call.reviewers, config=call.config, models=models, trust_uncommitted=False)
-    with open_subject(selection) as subject:
+    with open_subject(selection, options.read_exclusions) as subject:
         review = run_review(subject, options)
     if subject.repository:
         remember(subject.repository.root, review)

@@ -10,6 +10,7 @@ from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
 from reviewlab.core.project import Project, TextTree
 from reviewlab.core.testcode import find_tests
+from reviewlab.git.repository import GitError
 from reviewlab.reviewers.builtin.catalogue import rules_in_force
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
 from reviewlab.reviewers.builtin.extracts import Extracts
@@ -18,6 +19,7 @@ from reviewlab.reviewers.builtin.rules import fix_undone
 from reviewlab.reviewers.builtin.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.reviewers.builtin.survey import Survey
 from reviewlab.reviewers.reviewer import Opinion
+from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
 from reviewlab.syntax.language import suffixes_like
 from reviewlab.workers.time_limit import OutOfTime, limit_time
@@ -44,7 +46,8 @@ class BuiltinReviewer:
         if code:
             project = replace(project, head=TextTree({file.path: file.after for file in code.values()}, project.head))
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
-        survey = Survey(readable, project, elsewhere, tuple(code for rule in self._rules for code in rule.ruff_codes))
+        lint_codes = tuple(code for rule in self._rules for code in rule.ruff_codes)
+        survey = Survey(readable, project, elsewhere, lint_codes, Globs(self._policy.exclude))
         for hits in scan.hits.values():
             hits[:] = map(extracts.restore_hit, hits)
         if fix_undone.RULES[0] in self._rules:
@@ -112,8 +115,10 @@ def _conclude(rule: ProjectRule[Any], scan: Scan, survey: Survey) -> list[Hit]:
             return list(rule.conclude(scan.leads[rule.name], survey))
     except OutOfTime:
         cause = f"{rule.name} needed over {seconds} s; split the change, or turn the rule off"
-        scan.failed |= {file.path: cause for file in files if not rule.languages or suffixes_like(file.path)}
-        return []
+    except GitError as error:
+        cause = f"{rule.name} could not search the project: {error.cause}"
+    scan.failed |= {file.path: cause for file in files if not rule.languages or suffixes_like(file.path)}
+    return []
 
 
 def _scan_share(elsewhere: Elsewhere, policy: Policy, share: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:

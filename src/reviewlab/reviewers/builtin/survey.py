@@ -1,5 +1,6 @@
 """The whole change and its project, as a rule's conclusion sees them."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ class Survey:
     project: Project
     elsewhere: Elsewhere
     lint_codes: tuple[str, ...]
+    excluded: Container[str] = ()
     blamed: dict[str, dict[int, Commit]] = field(default_factory=dict)
 
     @cached_property

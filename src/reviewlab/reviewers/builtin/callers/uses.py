@@ -1,8 +1,11 @@
 """The places in one file that certainly mean a given definition."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import cache
 
+from reviewlab.core.text import find_words
 from reviewlab.evidence.modules import leads_above, leads_to, module_of, share_a_package
 from reviewlab.reviewers.builtin.callers.symbols import Symbol
 from reviewlab.syntax import nodes as n
@@ -10,15 +13,42 @@ from reviewlab.syntax.document import Definition, Document
 from reviewlab.syntax.language import Import
 
 
+class NameIndex:
+    """Where each name stands in one file. It is built once, however many symbols are looked up in it."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.top_level = {definition.name for definition in document.outline if not definition.owner}
+        self.definitions: dict[str, list[Definition]] = defaultdict(list)
+        for definition in document.outline:
+            if definition.kind != "class" and not definition.source.type.startswith(("import", "package")):
+                for word in find_words(definition.text):
+                    self.definitions[word].append(definition)
+        self.imports: dict[str, list[Import]] = defaultdict(list)
+        for imported in document.imports:
+            for name in {imported.name, imported.alias}:
+                self.imports[name].append(imported)
+        self.bound_names = cache(_bound_names)
+        self._nodes = cache(_nodes_by_name)
+
+    def find(self, name: str) -> Iterator[tuple[n.Name | n.Attribute, Definition]]:
+        """The names and attributes that end in `name`."""
+        for definition in self.definitions.get(name, ()):
+            yield from ((node, definition) for node in self._nodes(definition).get(name, ()))
+
+
 class Uses:
     """A name counts only when an import, a shared package or a declared type ties it to the symbol."""
 
-    def __init__(self, symbol: Symbol, path: str, document: Document, paths: Container[str]) -> None:
+    def __init__(self, symbol: Symbol, path: str, names: NameIndex, paths: Container[str]) -> None:
         self.symbol = symbol
         self.path = path
-        self.document = document
+        self.names = names
+        self.document = names.document
         self.top = symbol.top
-        self.imports = [each for each in document.imports if self._leads_here(each, paths)]
+        keys = (self.top, symbol.name, module_of(symbol.path).rpartition("/")[2], "*", "")
+        relevant = dict.fromkeys(imported for key in keys for imported in names.imports.get(key, ()))
+        self.imports = [imported for imported in relevant if self._leads_here(imported, paths)]
         self.spellings = set(self._spellings())
 
     def _leads_here(self, imported: Import, paths: Container[str]) -> bool:
@@ -30,8 +60,8 @@ class Uses:
 
     def _spellings(self) -> Iterator[str]:
         """How this file may write the top-level name that is the symbol or holds it."""
-        is_own = any(each.name == self.top and not each.owner for each in self.document.outline)
-        is_other = any(each.alias == self.top and each not in self.imports for each in self.document.imports)
+        is_own = self.top in self.names.top_level
+        is_other = any(x.alias == self.top and x not in self.imports for x in self.names.imports.get(self.top, ()))
         if self.path == self.symbol.path or (share_a_package(self.path, self.symbol.path) and not (is_own or is_other)):
             yield self.top
         stem = module_of(self.symbol.path).rpartition("/")[2]
@@ -63,22 +93,19 @@ class Uses:
     def references(self) -> Iterator[n.Node]:
         if not self.spellings:
             return
-        words = {
-            self.symbol.word,
-            *(each for each in self.spellings if not self.symbol.owner or self.symbol.is_constructor),
-        }
-        for definition in self.document.outline:
-            is_header = definition.source.type.startswith(("import", "package"))
-            if definition.kind != "class" and not is_header and any(word in definition.text for word in words):
-                yield from (node for node in definition.node.walk() if self._means_it(node, definition))
+        words = {self.symbol.word}
+        if not self.symbol.owner or self.symbol.is_constructor:
+            words |= {spelling.rpartition(".")[2] for spelling in self.spellings}
+        for word in sorted(words):
+            yield from (node for node, definition in self.names.find(word) if self._means_it(node, definition))
 
-    def _means_it(self, node: n.Node, definition: Definition) -> bool:
+    def _means_it(self, node: n.Name | n.Attribute, definition: Definition) -> bool:
         symbol = self.symbol
-        if not isinstance(node, n.Name | n.Attribute):
-            return False
         if not symbol.owner or symbol.is_constructor:
             inner = symbol.owner.removeprefix(self.top)
-            return n.dotted(node) in {each + inner for each in self.spellings} and not _is_shadowed(node, definition)
+            name = n.dotted(node)
+            is_spelled = name in {spelling + inner for spelling in self.spellings}
+            return is_spelled and name.partition(".")[0] not in self.names.bound_names(definition)
         if n.last_name(node) != symbol.name or (isinstance(node.parent, n.Assign) and node.parent.target is node):
             return False
         is_inside = self.path == symbol.path and definition.owner == symbol.owner
@@ -132,13 +159,22 @@ def _in_a_class(node: n.Node) -> bool:
     return any(isinstance(each, n.Class) or (isinstance(each, n.Call) and each.members) for each in node.ancestors())
 
 
-def _is_shadowed(node: n.Node, definition: Definition) -> bool:
-    name = n.dotted(node).partition(".")[0]
-    for each in definition.node.walk():
-        bound = each.target if isinstance(each, n.Assign | n.Loop) else None
-        names = [bound] if not isinstance(bound, n.Collection) else bound.items
-        if name in map(n.dotted, names) or (isinstance(each, n.Parameter) and name in re.findall(r"\w+", each.name)):
-            return True
-        if isinstance(each, n.Function | n.Class) and each.name == name and each is not definition.node:
-            return True
-    return False
+def _nodes_by_name(definition: Definition) -> dict[str, list[n.Name | n.Attribute]]:
+    nodes = defaultdict(list)
+    for node in definition.node.walk():
+        if isinstance(node, n.Name | n.Attribute):
+            nodes[n.last_name(node)].append(node)
+    return nodes
+
+
+def _bound_names(definition: Definition) -> set[str]:
+    """The names that a definition binds for itself, which shadow any imported ones."""
+    names: set[str] = set()
+    for node in definition.node.walk():
+        if isinstance(node, n.Assign | n.Loop):
+            names.update(map(n.dotted, node.target.items if isinstance(node.target, n.Collection) else [node.target]))
+        elif isinstance(node, n.Parameter):
+            names.update(re.findall(r"\w+", node.name))
+        elif isinstance(node, n.Function | n.Class) and node is not definition.node:
+            names.add(node.name)
+    return names

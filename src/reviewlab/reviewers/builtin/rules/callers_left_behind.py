@@ -1,14 +1,15 @@
 """Definitions that changed while their users did not."""
 
-import re
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from reviewlab.core.finding import Evidence
-from reviewlab.core.text import count, split_lines
+from reviewlab.core.text import count, find_words, split_lines
 from reviewlab.evidence.modules import family, module_of, share_a_package
 from reviewlab.reviewers.builtin.callers.symbols import Signature, Symbol, altered_symbols
-from reviewlab.reviewers.builtin.callers.uses import Uses
-from reviewlab.reviewers.builtin.elsewhere import words_in
+from reviewlab.reviewers.builtin.callers.uses import NameIndex, Uses
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule, code
 from reviewlab.reviewers.builtin.survey import Survey
 from reviewlab.syntax import nodes as n
@@ -17,7 +18,6 @@ from reviewlab.syntax.language import language_of, suffixes_like
 from reviewlab.syntax.lowering import Unparsable
 
 _MAX_SHOWN = 5
-_FEW_WORDS = 100  # up to here, looking for each is quicker than splitting a file into words
 
 
 class _Candidates:
@@ -26,37 +26,72 @@ class _Candidates:
     def __init__(self, symbols: Sequence[Symbol], survey: Survey) -> None:
         self.head = survey.project.head
         suffixes = {each for symbol in symbols for each in suffixes_like(symbol.path)}
-        self.mentions: dict[str, list[str]] = {symbol.top: [] for symbol in symbols}
-        paths = sorted(self.head.paths_with(self.mentions, suffixes))
-        self.texts = {path: text for path in paths if (text := self.head.read(path)) is not None}
+        paths = sorted(self.head.paths_with({symbol.top for symbol in symbols}, suffixes))
+        included = (path for path in paths if path not in survey.excluded)
+        self.texts = {path: text for path in included if (text := self.head.read(path)) is not None}
+        words = {word for symbol in symbols for word in (symbol.top, symbol.word, _module_word(symbol))}
+        self._by_word: dict[str, set[str]] = defaultdict(set)
+        self._by_folder: dict[str, set[str]] = defaultdict(set)
+        self._by_name: dict[str, set[str]] = defaultdict(set)
         for path, text in self.texts.items():
-            words = self.mentions if len(self.mentions) < _FEW_WORDS else self.mentions.keys() & words_in(text)
-            for word in words:
-                if word in text:
-                    self.mentions[word].append(path)
-        self._documents: dict[str, Document] = {}
+            for word in find_words(text) & words:
+                self._by_word[word].add(path)
+            self._by_folder[_package(path)].add(path)
+            self._by_name[posixpath.basename(path)].add(path)
+        self._documents: dict[str, NameIndex] = {}
+        self.lines = cache(lambda path: split_lines(self.texts[path]))
+        self._exists = cache(lambda path: self.head.read(path) is not None)
 
     def __contains__(self, path: object) -> bool:
-        return isinstance(path, str) and self.head.read(path) is not None
+        return isinstance(path, str) and self._exists(path)
 
-    def __getitem__(self, path: str) -> Document:
+    def __getitem__(self, path: str) -> NameIndex:
         if path not in self._documents:
             language = language_of(path)
             assert language
-            self._documents[path] = Document(language, self.texts[path])
+            self._documents[path] = NameIndex(Document(language, self.texts[path]))
         return self._documents[path]
+
+    def beside(self, symbol: Symbol) -> set[str]:
+        """The files of its own package that name it."""
+        return self._by_word[symbol.top] & self._by_folder[_package(symbol.path)]
+
+    def below(self, symbol: Symbol) -> set[str]:
+        """The files that name it in a folder that has its module's name."""
+        return self._by_word[symbol.top] & self._by_folder[_package(symbol.path.rpartition(".")[0] + "/")]
+
+    def namesakes(self, symbol: Symbol) -> set[str]:
+        """The files with the same name as its own that name it."""
+        return (
+            self._by_word[symbol.top] & self._by_name[posixpath.basename(symbol.path)]
+            if symbol.path.endswith(".java")
+            else set()
+        )
 
     def of(self, symbol: Symbol) -> list[str]:
         """A user of a method names its class somewhere, and any other user its module."""
-        return [path for path in self.mentions[symbol.top] if self._may_use(path, symbol)]
-
-    def _may_use(self, path: str, symbol: Symbol) -> bool:
-        if family(path) != family(symbol.path):
-            return False
+        paths = self._by_word[symbol.top]
         if symbol.owner:
-            return re.search(rf"{re.escape(symbol.word)}\b", self.texts[path]) is not None
-        stem, text = module_of(symbol.path).rpartition("/")[2], self.texts[path]
-        return bool(symbol.new) or share_a_package(path, symbol.path) or stem in text or "from ." in text
+            paths = paths & self._by_word[symbol.word]
+        elif not symbol.new:
+            module = module_of(symbol.path)
+            # From inside a package, dots alone can lead to it.
+            is_package = module == posixpath.dirname(symbol.path) and not symbol.path.endswith(".go")
+            inside = {path for path in paths if path.startswith(f"{module}/")} if is_package else set()
+            beside = {path for path in self.beside(symbol) if share_a_package(path, symbol.path)}
+            paths = paths & self._by_word[word] | inside | beside if (word := _module_word(symbol)) else paths
+        return sorted(path for path in paths if family(path) == family(symbol.path))
+
+
+def _module_word(symbol: Symbol) -> str:
+    """A word that every import of the symbol's module holds, if there is one."""
+    module = module_of(symbol.path).rpartition("/")[2]
+    return "" if module in ("index", "__init__") else max(sorted(find_words(module)), key=len, default="")
+
+
+def _package(path: str) -> str:
+    """Java spreads a package over several source trees."""
+    return posixpath.dirname(path).replace("src/test/", "src/main/")
 
 
 def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
@@ -79,14 +114,14 @@ def _lives_on(symbol: Symbol, candidates: _Candidates) -> bool:
     if symbol.path != symbol.reported_in and symbol.path in candidates:
         return True
     stem = symbol.path.rpartition(".")[0]
-    for path in candidates.mentions[symbol.top]:
+    for path in candidates.beside(symbol) | candidates.below(symbol) | candidates.namesakes(symbol):
         if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):
             return True
         is_twin = path.endswith(".java") and path.endswith(stem.rpartition("/java/")[2] + ".java")
         may_define = (is_twin or share_a_package(path, symbol.path)) and (
             not symbol.owner or is_twin or path.endswith(".go")
         )
-        outline = candidates[path].outline if may_define else []
+        outline = candidates[path].document.outline if may_define else []
         if any((each.owner, each.name) == (symbol.owner, symbol.name) for each in outline):
             return True
     return False
@@ -104,7 +139,7 @@ def _stale_uses(symbol: Symbol, path: str, candidates: _Candidates) -> Iterator[
             faults.setdefault(node.line, "still uses it")
         elif call and not _spreads_results(call, path) and _fits(call, symbol.old) and not _fits(call, symbol.new):
             faults.setdefault(call.line, symbol.new[0].misfit(call))
-    lines = split_lines(candidates.texts[path]) if faults else []
+    lines = candidates.lines(path) if faults else []
     yield from (Evidence(note, path, line, line, lines[line - 1].strip()) for line, note in sorted(faults.items()))
 
 

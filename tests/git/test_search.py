@@ -1,0 +1,57 @@
+"""The search for callers, in every kind of tree."""
+
+import os
+import shutil
+
+import pytest
+
+from reviewlab.engine.pipeline import Options, run_review
+from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.git import repository as git
+from reviewlab.git.search import MAX_GREP_WORDS
+from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
+from tests.support.samples import rules
+
+PROJECT = {"lib/prices.py": "def total(items):\n    return 0\n", "app/cart.py": "from lib.prices import total\n"}
+EDIT = {"lib/prices.py": "def order_total(items):\n    return 0\n"}
+
+
+@pytest.mark.parametrize("count", [0, MAX_GREP_WORDS])
+def test_few_and_many_words_find_the_same_files(repo, count):
+    repo.commit({**PROJECT, "app/near.py": "subtotal = total_2\n", "notes.md": "total\n", "out/made.py": "total()\n"})
+    repo.write({".gitignore": "out/\n", "lib/new.py": "a.total\n", "out/ignored.py": "total()\n"})
+    words, tracked = ["total", *(f"absent{n}" for n in range(count))], [*PROJECT, "out/made.py"]
+    with git.Repository(repo.root) as repository:
+        for tree in (CommitTree(repository, "HEAD"), IndexTree(repository)):
+            assert sorted(tree.paths_with(words, ["py"])) == sorted(tracked)
+        assert sorted(WorkingTree(repository).paths_with(words, ["py"])) == sorted([*tracked, "lib/new.py"])
+
+
+@pytest.mark.parametrize("index", ["--no-sparse-index", "--sparse-index"])
+def test_sparse_checkout_hides_no_caller(repo, index):
+    repo.commit(PROJECT)
+    repo.git("sparse-checkout", "set", index, "lib")
+    repo.write(EDIT)
+    assert not (repo.root / "app").exists()
+    assert rules(repo.review()) == ["caller-left-behind"]
+
+
+def test_excluded_file_is_not_quoted_as_a_caller(repo):
+    repo.commit({**PROJECT, "reviewlab.toml": 'exclude = ["app/"]\n'})
+    repo.write(EDIT)
+    assert rules(repo.review()) == []
+
+
+def test_search_that_runs_out_of_time_escalates(repo, tmp_path, monkeypatch):
+    repo.commit(PROJECT)
+    repo.write(EDIT)
+    slow = tmp_path / "bin" / "git"
+    slow.parent.mkdir()
+    slow.write_text(f'#!/bin/sh\ncase "$*" in *" grep "*) exec sleep 600;; esac\nexec {shutil.which("git")} "$@"\n')
+    slow.chmod(0o755)
+    with open_subject(Selection(repo.root)) as subject:
+        monkeypatch.setenv("PATH", f"{slow.parent}{os.pathsep}{os.environ['PATH']}")
+        monkeypatch.setattr(git, "MAX_SECONDS", 1)
+        del subject.repository._env
+        review = run_review(subject, Options())
+    assert (review.decision, "took more than 1 s" in review.files[0].reason) == ("escalate", True)
