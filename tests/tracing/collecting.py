@@ -47,6 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.answer
         body = json_format.MessageToJson(answer).encode() if is_json else answer.SerializeToString()
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)
+        self.send_header("Retry-After", self.server.retry_after)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -57,7 +58,7 @@ def collecting():
     """Yields a server with a `url`, what it has `received`, its next `statuses` before 200, and its `answer`."""
     with HTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url, server.received, server.statuses = f"http://127.0.0.1:{server.server_port}", [], []
-        server.answer = ExportTraceServiceResponse()
+        server.answer, server.retry_after = ExportTraceServiceResponse(), "0"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server

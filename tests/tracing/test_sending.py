@@ -88,12 +88,13 @@ def test_rejected_spans_are_reported_and_not_sent_again(monkeypatch, protocol):
 
 @pytest.mark.parametrize(
     ("name", "value", "message"),
-    [("CERTIFICATE", "no.pem", "certificate.*No such"), ("HEADERS", "k=é", "header is not")],
+    [("CERTIFICATE", "no.pem", "certificate.*cannot be loaded"), ("HEADERS", "k=%E2%82%AC", "header is not")],
 )
 def test_a_variable_that_cannot_be_used_is_pointed_to(monkeypatch, name, value, message):
     monkeypatch.setenv(f"OTEL_EXPORTER_OTLP_{name}", value)
+    scheme = "https" if name == "CERTIFICATE" else "http"
     with collecting() as server, pytest.raises(ReviewlabError, match=message):
-        Collector.chosen(server.url).send([leave_trace()])
+        Collector.chosen(server.url.replace("http", scheme)).send([leave_trace()])
 
 
 def test_a_busy_collector_is_tried_again():
@@ -104,14 +105,23 @@ def test_a_busy_collector_is_tried_again():
     assert len(server.received) == 2
 
 
+def test_a_collector_that_asks_for_a_wait_past_the_timeout_is_left_alone():
+    with collecting() as server:
+        server.statuses, server.retry_after = [429], "60"
+        with pytest.raises(ReviewlabError, match="429"):
+            Collector.chosen(server.url).send([leave_trace()])
+    assert len(server.received) == 1
+
+
 def test_a_collector_that_is_down_fails_a_push_and_no_review(repo):
     repo.write({"a.txt": "1\n"})
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         env = {"OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{not_listening.getsockname()[1]}"}
+        env["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = env["OTEL_EXPORTER_OTLP_ENDPOINT"] + "/?key=hidden"
         assert repo.run("review", env=env).returncode == 0
         push = repo.run("trace", "push", env=env | {"OTEL_EXPORTER_OTLP_TIMEOUT": "500"})
-    assert (push.returncode, "They are kept" in push.stderr) == (2, True)
+    assert (push.returncode, "They are kept" in push.stderr, "hidden" in push.stderr) == (2, True, False)
 
 
 @pytest.mark.parametrize(

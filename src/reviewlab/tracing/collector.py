@@ -1,36 +1,39 @@
-"""An OTLP collector, as the standard `OTEL_EXPORTER_OTLP_*` variables describe it."""
+"""An OTLP collector, as the standard `OTEL_EXPORTER_OTLP_*` variables describe it. It needs the `otel` extra."""
 
 import gzip
 import json
+import logging
 import os
-import ssl
-import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 
-import httpx2
+import requests
+from google.protobuf import json_format, message  # type: ignore[import-untyped]
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import ReadableSpan
+from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.storage.extras import require_extra
 from reviewlab.tracing import otlp
 from reviewlab.tracing.spans import Span
 
-if TYPE_CHECKING:
-    from opentelemetry.sdk.trace import ReadableSpan
-
 _USUAL_ENDPOINT = "http://localhost:4318"
 _PROTOBUF, _JSON = "http/protobuf", "http/json"
-_BUSY = (429, 502, 503, 504)  # the answers that the standard says to try again
-_FIRST_PAUSE_SECONDS = 0.5
-
-
-class Rejected(NamedTuple):
-    """The part of a request that a collector turned down, though it took the rest."""
-
-    spans: int = 0
-    why: str = ""
+# In our own words, since the library's quote the address and the headers, which may hold a key.
+_CAUSES = (
+    (requests.Timeout, "it did not answer in time"),
+    (requests.exceptions.SSLError, "a certificate is not trusted or not valid"),
+    (requests.ConnectionError, "no connection could be made"),
+    (requests.exceptions.InvalidHeader | UnicodeError, "a header is not valid"),
+    (requests.RequestException, "the request failed"),
+    (OSError, "a certificate or its key cannot be loaded"),
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,6 @@ class Collector:
         if protocol not in (_PROTOBUF, _JSON):
             remedy = f"Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL={_PROTOBUF}, and use the collector's HTTP port."
             raise ReviewlabError(f"traces cannot be sent by the protocol '{protocol}'", remedy)
-        if protocol == _PROTOBUF:
-            require_extra("otel", "trace push")
         return cls(_url(endpoint), protocol, _timeout_seconds())
 
     @property
@@ -56,38 +57,50 @@ class Collector:
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
-    def send(self, spans: Sequence[Span]) -> Rejected:
-        """Not by the SDK's exporter, which takes a redirect for a delivery and says nothing of rejected spans."""
-        try:
-            response = self._post(spans)
-        except httpx2.TimeoutException as error:
-            raise self._failure(f"it did not answer in {self.timeout_seconds:g} s") from error
-        except (httpx2.LocalProtocolError, UnicodeEncodeError) as error:
-            raise self._failure("a header is not valid") from error  # its own message quotes the value
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
-            raise self._failure(str(error) or type(error).__name__) from error
-        if not response.is_success:
-            raise self._failure(f"it answered {response.status_code} {response.reason_phrase}")
-        return (_rejected_in_protobuf if self.protocol == _PROTOBUF else _rejected_in_json)(response.content)
-
-    def _post(self, spans: Sequence[Span]) -> httpx2.Response:
-        body, kind = _as_protobuf(spans) if self.protocol == _PROTOBUF else _as_json(spans)
-        headers = httpx2.Headers(otlp.pairs(_variable("HEADERS")))
-        headers["Content-Type"] = kind
-        if _variable("COMPRESSION").lower() == "gzip":
-            body, headers["Content-Encoding"] = gzip.compress(body), "gzip"
-        deadline, pause = time.monotonic() + self.timeout_seconds, _FIRST_PAUSE_SECONDS
-        with httpx2.Client(headers=headers, timeout=self.timeout_seconds, verify=_tls()) as client:
-            while (response := client.post(self.url, content=body)).status_code in _BUSY:
-                if time.monotonic() + pause > deadline:
-                    break
-                time.sleep(pause)
-                pause *= 2
-        return response
+    def send(self, spans: Sequence[Span]) -> service.ExportTracePartialSuccess:
+        """Returns how many of the spans the collector rejected, and why."""
+        logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)  # its log may quote a key too
+        with _Session(json.dumps(otlp.as_otlp_json(spans)).encode() if self.protocol == _JSON else None) as session:
+            OTLPSpanExporter(self.url, timeout=self.timeout_seconds, session=session).export(list(_for_sdk(spans)))
+        if not isinstance(outcome := session.outcome, requests.Response):
+            raise self._failure(next((text for kind, text in _CAUSES if isinstance(outcome, kind)), "nothing was sent"))
+        if outcome.status_code >= 300:
+            raise self._failure(f"it answered {outcome.status_code} {outcome.reason}")
+        answer = service.ExportTraceServiceResponse()
+        with suppress(message.DecodeError, json_format.ParseError, ValueError):  # many answer with nothing, or a word
+            if self.protocol == _JSON:
+                json_format.Parse(outcome.content, answer, ignore_unknown_fields=True)
+            else:
+                answer.ParseFromString(outcome.content)
+        return answer.partial_success
 
     def _failure(self, cause: str) -> ReviewlabError:
         remedy = "They are kept. Check the collector and the OTEL_EXPORTER_OTLP_* variables, and push again."
         return ReviewlabError(f"{self.address} did not take the traces: {cause}", remedy)
+
+
+class _Session(requests.Session):
+    """Adds what the SDK's exporter lacks: JSON, and the answer, without which a redirect passes for a delivery."""
+
+    def __init__(self, json_body: bytes | None) -> None:
+        super().__init__()
+        self._json_body = json_body
+        self.outcome: requests.Response | Exception | None = None
+
+    def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        if isinstance(self.verify, str):
+            options["verify"] = self.verify  # or REQUESTS_CA_BUNDLE would win over the collector's own certificate
+        if self._json_body:
+            headers = requests.structures.CaseInsensitiveDict(options["headers"])
+            headers["Content-Type"], options["data"], options["headers"] = "application/json", self._json_body, headers
+            if "Content-Encoding" in headers:
+                headers["Content-Encoding"], options["data"] = "gzip", gzip.compress(self._json_body)
+        try:
+            self.outcome = super().request(*arguments, **options)
+        except Exception as error:
+            self.outcome = error
+            raise
+        return self.outcome
 
 
 def _variable(name: str) -> str:
@@ -116,53 +129,7 @@ def _timeout_seconds() -> float:
     return int(given) / 1000
 
 
-def _tls() -> ssl.SSLContext:
-    try:
-        authority = _variable("CERTIFICATE")
-        context = ssl.create_default_context(cafile=authority) if authority else httpx2.create_ssl_context()
-        if certificate := _variable("CLIENT_CERTIFICATE"):
-            context.load_cert_chain(certificate, _variable("CLIENT_KEY") or None)
-    except OSError as error:
-        remedy = "Give PEM files in OTEL_EXPORTER_OTLP_CERTIFICATE, _CLIENT_CERTIFICATE and _CLIENT_KEY."
-        raise ReviewlabError(f"a certificate or its key cannot be loaded: {error.strerror}", remedy) from error
-    return context
-
-
-def _as_json(spans: Sequence[Span]) -> tuple[bytes, str]:
-    return json.dumps(otlp.as_otlp_json(spans)).encode(), "application/json"
-
-
-def _as_protobuf(spans: Sequence[Span]) -> tuple[bytes, str]:
-    from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
-
-    return encode_spans(list(_for_sdk(spans))).SerializeToString(), "application/x-protobuf"
-
-
-def _rejected_in_json(answer: bytes) -> Rejected:
-    """Many collectors answer with nothing, or a word."""
-    try:
-        part = json.loads(answer)["partialSuccess"]
-        return Rejected(int(part["rejectedSpans"]), str(part.get("errorMessage", "")))
-    except (ValueError, KeyError, TypeError):
-        return Rejected()
-
-
-def _rejected_in_protobuf(answer: bytes) -> Rejected:
-    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
-    from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
-
-    try:
-        part = ExportTraceServiceResponse.FromString(answer).partial_success
-    except DecodeError:
-        return Rejected()
-    return Rejected(part.rejected_spans, part.error_message)
-
-
-def _for_sdk(spans: Sequence[Span]) -> Iterator["ReadableSpan"]:
-    from opentelemetry.sdk.resources import Resource
-    from opentelemetry.sdk.trace import ReadableSpan
-    from opentelemetry.sdk.util.instrumentation import InstrumentationScope
-    from opentelemetry.trace import SpanContext, SpanKind, Status, StatusCode, TraceFlags
+def _for_sdk(spans: Sequence[Span]) -> Iterator[ReadableSpan]:
 
     def context(trace_id: str, span_id: str) -> SpanContext:
         return SpanContext(int(trace_id, 16), int(span_id, 16), False, TraceFlags(TraceFlags.SAMPLED))

@@ -33,7 +33,7 @@ def push(traces: Iterable[list[Span]], collector: Collector) -> int:
     try:
         for spans, completed in _requests(traces):
             part = collector.send(spans)
-            rejected, why = rejected + part.spans, part.why or why
+            rejected, why = rejected + part.rejected_spans, part.error_message or why
             arrived.update(completed)
     finally:
         if arrived:
@@ -42,7 +42,7 @@ def push(traces: Iterable[list[Span]], collector: Collector) -> int:
     if rejected:
         # The standard forbids trying these again: the rest of their requests would arrive twice.
         cause = f"{collector.address} rejected {count(rejected, 'span')} and took any others: {why}"
-        raise ReviewlabError(cause, "They are kept. Once that is mended, push with --again.")
+        raise ReviewlabError(cause, "They are kept. Once that is fixed, push with --again.")
     return len(arrived)
 
 
