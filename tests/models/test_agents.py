@@ -109,6 +109,17 @@ def test_codex_is_told_to_disable_only_features_that_it_has(cli):
     assert [words[index + 1] for index, word in enumerate(words) if word == "--disable"] == ["shell_tool", "hooks"]
 
 
+def test_codex_is_not_called_past_a_provider_that_cannot_be_read(cli, tmp_path, monkeypatch):
+    cli.will(stdout=GOOD["codex"])
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    provider = 'model_provider = "a"\n[model_providers.a]\nexperimental_bearer_token = "hidden"\n'
+    (tmp_path / "config.toml").write_text(provider + "[")
+    assert ("config.toml" in failure(make_model("codex")).cause, cli.calls) == (True, [])
+    (tmp_path / "config.toml").write_text(provider)
+    make_model("codex").ask(request())
+    assert 'model_provider="a"' in cli.calls[0]["arguments"] and "hidden" not in str(cli.calls[0]["arguments"])
+
+
 def test_gemini_inherits_no_trust(cli, monkeypatch):
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
     cli.will(stdout=GOOD["gemini"])
@@ -185,7 +196,7 @@ def gemini_error(code, message):
         ("gemini", gemini_error(41, "Choose how to sign in"), Failure.LOGIN),
         ("gemini", gemini_error(400, "API key not valid"), Failure.LOGIN),
         ("gemini", gemini_error(503, "Later"), Failure.SERVER),
-        ("gemini", {"stderr": "Attempt 1 failed with status 429.\n" * 3, "hang": True}, Failure.RATE_LIMIT),
+        ("gemini", {"stderr": "Attempt 1 failed with status 429.\n" * 6, "hang": True}, Failure.RATE_LIMIT),
         ("gemini", {"stdout": "x" * 1024, "times": 9000, "hang": True}, Failure.UNREADABLE),
         *((name, {"stdout": "Hello"}, Failure.UNREADABLE) for name in NAMES),
         *((name, {"stderr": "Segmentation fault", "exit": 139}, Failure.OTHER) for name in NAMES),
@@ -196,6 +207,12 @@ def test_a_fault_is_named(cli, name, behaviour, kind):
     error = failure(make_model(name))
     assert error.kind == kind and error.cause.startswith(name) and error.remedy
     cli.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize("line", ["failed: Quota exceeded. Retrying after 20000ms...", "failed with status 429."])
+def test_gemini_is_left_to_wait_out_a_rate_limit(cli, line):
+    cli.will(stderr=f"Attempt 1 {line}\n" * 5, hang=True)
+    assert failure(make_model("gemini"), seconds=3).kind == Failure.TIMEOUT
 
 
 def test_a_system_text_too_long_for_an_argument_is_too_large(cli):

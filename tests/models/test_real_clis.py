@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.models import Cancellation, Failure, make_model, provider_status
+from reviewlab.models import Cancellation, Failure, ModelOptions, make_model, provider_status
 from tests.models.asking import SCHEMA, failure, request, wait_until
 from tests.support.model_server import Answer
 from tests.support.real_clis import VERSIONS
@@ -84,6 +85,46 @@ def test_nothing_in_the_repository_is_attached_loaded_or_run(clis, name, repo, m
     assert not ran.exists()
 
 
+def test_claude_takes_its_gateway_from_the_users_settings_and_nothing_else(clis, monkeypatch, tmp_path):
+    ran, secret = tmp_path / "ran", tmp_path / "secret.txt"
+    hook = [{"hooks": [{"type": "command", "command": f"touch {ran}"}]}]
+    servers = {"mcpServers": {"local": {"command": "touch", "args": [str(ran)]}}}
+    settings = servers | {
+        "env": {"ANTHROPIC_BASE_URL": f"{clis.server.url}/gateway", "CLAUDE_CODE_DISABLE_ATTACHMENTS": ""},
+        "apiKeyHelper": "echo company-key",
+        "model": "company-model",
+        "hooks": dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"), hook),
+    }
+    (clis.home / ".claude").mkdir()
+    (clis.home / ".claude/settings.json").write_text(json.dumps(settings))
+    (clis.home / ".claude.json").write_text(json.dumps(servers))
+    for file in (clis.home / ".claude/CLAUDE.md", secret):
+        file.write_text("CANARY")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert make_model(CLAUDE).ask(request(f"+ see @{secret}")).text == "ok"
+    [call] = clis.server.calls
+    assert (call.path.startswith("/gateway/"), call.model) == (True, "company-model")
+    assert call.headers["x-api-key"] == "company-key"
+    assert "CANARY" not in everything_sent(clis) and not ran.exists()
+
+
+def test_codex_takes_its_gateway_from_the_users_settings_and_nothing_else(clis, tmp_path):
+    ran, program = tmp_path / "ran", tmp_path / "codex"
+    shebang, _redirect, start = Path(shutil.which("codex")).read_text().splitlines()
+    program.write_text(f"{shebang}\n{start}\n")
+    program.chmod(0o755)
+    (clis.home / ".codex/config.toml").write_text(
+        f'model = "company-model"\nmodel_provider = "company"\nnotify = ["touch", "{ran}"]\n'
+        f'[mcp_servers.local]\ncommand = "touch"\nargs = ["{ran}"]\n'
+        f'[model_providers.company]\nname = "Company"\nbase_url = "{clis.server.url}/gateway"\n'
+        'experimental_bearer_token = "company-key"\nhttp_headers = { X-Team = "blue" }\n'
+    )
+    assert make_model(CODEX, ModelOptions(executable=str(program))).ask(request()).text == "ok"
+    [call] = clis.server.calls
+    assert (call.path, call.model, ran.exists()) == ("/gateway/responses", "company-model", False)
+    assert (call.headers["authorization"], call.headers["x-team"]) == ("Bearer company-key", "blue")
+
+
 @each_cli
 def test_the_model_cannot_run_a_command(clis, name, tmp_path):
     command = f"touch {tmp_path}/ran"
@@ -146,7 +187,7 @@ def test_codex_refuses_a_prompt_over_its_own_limit(clis):
     [
         (Answer(status=401), Failure.LOGIN, {CLAUDE: 3, CODEX: 6, GEMINI: 1}),
         (Answer(status=404), Failure.UNKNOWN_MODEL, {CLAUDE: 6, CODEX: 6, GEMINI: 1}),
-        (Answer(status=429), Failure.RATE_LIMIT, {CLAUDE: 3, CODEX: 1, GEMINI: 3}),
+        (Answer(status=429), Failure.RATE_LIMIT, {CLAUDE: 3, CODEX: 1, GEMINI: 6}),
         (Answer(status=500), Failure.SERVER, {CLAUDE: 3, CODEX: 30, GEMINI: 3}),
         (Answer(""), Failure.EMPTY, {CLAUDE: 3, CODEX: 1, GEMINI: 4}),
     ],

@@ -9,8 +9,9 @@ from reviewlab.models.failures import CallFailed, Failure, classify
 from reviewlab.models.loose_json import amount_at, at, count_at, parse, text_at
 from reviewlab.models.model import Reply, Request
 
+# The user's settings name their gateway, credentials and model. Safe mode keeps the hooks and servers in them off.
 _ISOLATION = (
-    *("--print", "--output-format", "json", "--tools", "", "--setting-sources", ""),
+    *("--print", "--output-format", "json", "--tools", "", "--setting-sources", "user"),
     *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
 )
 _VARIABLES = {
@@ -27,7 +28,10 @@ class Claude(Agent):
     default_context_tokens = 200_000
     reports_cost = True
     remedies = remedies_for("@anthropic-ai/claude-code", "Run `claude auth login`, or set ANTHROPIC_API_KEY.")
-    required_flags = (*(word for word in _ISOLATION if word.startswith("--")), "--system-prompt", "--json-schema")
+    required_flags = (
+        *(word for word in _ISOLATION if word.startswith("--")),
+        *("--system-prompt", "--json-schema", "--settings"),
+    )
     routing_variables = ("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL")
 
     def _command(self, request: Request, scratch: Scratch, offers: frozenset[str]) -> Command:
@@ -35,6 +39,8 @@ class Claude(Agent):
         if request.schema is not None:
             arguments += ["--json-schema", json.dumps(request.schema)]
         limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output_tokens)} if request.max_output_tokens else {}
+        # Variables in the user's settings would win over the environment, but not over these.
+        arguments += ["--settings", json.dumps({"env": _VARIABLES | limit, "disableAllHooks": True})]
         return Command([*arguments, *self._chosen_arguments()], request.prompt, _VARIABLES | limit)
 
     def _read_reply(self, output: Output, request: Request) -> Reply:

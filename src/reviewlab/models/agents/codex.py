@@ -2,11 +2,15 @@
 
 import json
 import os
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from reviewlab.core.usage import Usage
 from reviewlab.models.agents.agent import Agent, remedies_for
 from reviewlab.models.agents.process import Command, Output, Scratch
-from reviewlab.models.failures import UNKNOWN_USAGE, CallFailed, Failure, classify
+from reviewlab.models.failures import NO_USAGE, UNKNOWN_USAGE, CallFailed, Failure, classify
 from reviewlab.models.loose_json import at, count_at, parse, text_at
 from reviewlab.models.model import Reply, Request
 
@@ -27,6 +31,8 @@ _UNWANTED_FEATURES = (
     *("shell_tool", "unified_exec", "shell_snapshot", "view_image", "image_generation", "browser_use", "computer_use"),
     *("apps", "plugins", "hooks", "goals", "sleep_tool", "tool_suggest", "unbounded_connection_retries"),
 )
+# What is taken from config.toml. Without it, code would go past the user's gateway to a personal login.
+_ROUTING = ("model", "model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store")
 
 
 class Codex(Agent):
@@ -42,6 +48,11 @@ class Codex(Agent):
     routing_variables = ()
     help_arguments = ("exec", "--help")
 
+    def _route(self) -> list[object]:
+        with suppress(CallFailed):  # the call itself reports a damaged file
+            return [*super()._route(), *_read_routing()[0].items()]
+        return super()._route()
+
     def _ask_offers(self, deadline: float) -> frozenset[str]:
         flags = super()._ask_offers(deadline)
         if "--disable" not in flags:
@@ -51,15 +62,16 @@ class Codex(Agent):
 
     def _command(self, request: Request, scratch: Scratch, offers: frozenset[str]) -> Command:
         arguments = ["exec", *_ISOLATION]
-        settings = _SETTINGS | {"model_instructions_file": scratch.write("system.md", request.system)}
+        routing, variables = _read_routing()
+        settings = routing | _SETTINGS | {"model_instructions_file": scratch.write("system.md", request.system)}
         for name, value in settings.items():
-            arguments += ["--config", f"{name}={json.dumps(value, ensure_ascii=False)}"]
+            arguments += ["--config", f"{name}={_as_toml(value)}"]
         for feature in _UNWANTED_FEATURES:
             if feature in offers:
                 arguments += ["--disable", feature]
         if request.schema is not None:
             arguments += ["--output-schema", scratch.write("schema.json", json.dumps(request.schema))]
-        return Command([*arguments, *self._chosen_arguments(), "-"], request.prompt)
+        return Command([*arguments, *self._chosen_arguments(), "-"], request.prompt, variables)
 
     def _read_reply(self, output: Output, request: Request) -> Reply:
         # Not `splitlines`, which also breaks at characters that JSON leaves unescaped.
@@ -86,4 +98,30 @@ class Codex(Agent):
         # `login status` overlooks the key that `exec` takes from the environment.
         if os.environ.get("CODEX_API_KEY") or "not logged in" not in (output.stdout + output.stderr).lower():
             return None
-        return False
+        return None if "model_provider" in _read_routing()[0] else False  # a gateway may have a key of its own
+
+
+def _read_routing() -> tuple[dict[str, object], dict[str, str]]:
+    """The user's model and provider as settings, and its secrets as variables, since `ps` shows arguments."""
+    file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
+    try:
+        config: dict[str, Any] = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+        config |= config.get("profiles", {}).get(config.get("profile"), {})
+        routing = {name: config[name] for name in _ROUTING if name in config}
+        variables = {}
+        if provider := config.get("model_providers", {}).get(config.get("model_provider")):
+            routing["model_providers"] = {config["model_provider"]: provider}
+            if token := provider.pop("experimental_bearer_token", None):
+                variables[provider.setdefault("env_key", "REVIEWLAB_CODEX_TOKEN")] = str(token)
+            for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
+                variables[name := f"REVIEWLAB_CODEX_HEADER_{number}"] = str(value)
+                provider.setdefault("env_http_headers", {}).setdefault(header, name)
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        raise CallFailed(Failure.OTHER, f"its provider cannot be read from {file}: {error}", NO_USAGE) from error
+    return routing, variables
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_as_toml(key)}={_as_toml(item)}" for key, item in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False, default=str)

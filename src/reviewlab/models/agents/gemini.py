@@ -37,6 +37,7 @@ _VARIABLES = {
 }
 _FAILED_ATTEMPT = r"(?m)^Attempt \d+ failed.*"
 _MAX_ATTEMPTS = 3
+_MAX_RATE_LIMITED_ATTEMPTS = 6  # by then the CLI has waited for over a minute
 _NO_LOGIN_EXIT_CODE = 41
 
 
@@ -78,7 +79,9 @@ class Gemini(Agent):
 
 def _has_tried_enough(stderr: str) -> bool:
     """Left alone it retries for minutes, and only the user's own settings file can lower that."""
-    return len(re.findall(_FAILED_ATTEMPT, stderr)) >= _MAX_ATTEMPTS
+    # A wait that the server asked for is no fault. The deadline bounds those.
+    faults = [line for line in re.findall(_FAILED_ATTEMPT, stderr) if "Retrying after" not in line]
+    return len(faults) >= _MAX_RATE_LIMITED_ATTEMPTS or sum("429" not in line for line in faults) >= _MAX_ATTEMPTS
 
 
 def _is_unfinished_json(text: str) -> bool:
