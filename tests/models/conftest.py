@@ -10,4 +10,5 @@ def server(monkeypatch):
     with ModelServer() as running:
         monkeypatch.setenv("OPENAI_BASE_URL", running.environment["OPENAI_BASE_URL"])
         monkeypatch.setattr("reviewlab.models.endpoint.chat.RETRY_PAUSES", (0, 0))
+        monkeypatch.setattr("reviewlab.models.endpoint.chat.RATE_LIMIT_PAUSES", (0, 0))
         yield running

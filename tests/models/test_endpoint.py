@@ -13,6 +13,7 @@ from reviewlab import tracing
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.models import Cancellation, Failure, ModelOptions, Reply, make_model, provider_status
+from reviewlab.models.endpoint.chat import RATE_LIMIT_PAUSES
 from reviewlab.models.endpoint.transport import MAX_RESPONSE_BYTES, Transport
 from tests.models.asking import SCHEMA, failure, request
 from tests.support.model_server import Answer, ModelServer
@@ -170,6 +171,13 @@ def test_the_system_text_joins_the_prompt_where_there_is_no_such_role(server, mo
         (raw({"content": None}), Failure.EMPTY, False, 1),
         (raw({"content": None, "refusal": "No."}), Failure.REFUSED, False, 1),
         (raw({"content": "{"}, "content_filter"), Failure.REFUSED, False, 1),
+        (raw({"content": "clean"}, "content_filter: RECITATION"), Failure.REFUSED, False, 1),
+        (raw(None, "content_filter: PROHIBITED_CONTENT"), Failure.REFUSED, False, 1),
+        (raw({"content": "{"}, "error"), Failure.SERVER, False, 3),
+        (Answer("It requires moderation. Your input was flagged", status=403), Failure.REFUSED, False, 1),
+        (Answer("Forbidden", status=403), Failure.LOGIN, True, 1),
+        (Answer("The prompt triggered the content management policy", status=400), Failure.REFUSED, False, 1),
+        (Answer(status=524), Failure.SERVER, False, 1),
         (Answer(body=b"<html>Welcome</html>"), Failure.UNREADABLE, False, 1),
         (Answer(body=b'{"choices": []}'), Failure.UNREADABLE, False, 1),
         (Answer("x" * MAX_RESPONSE_BYTES), Failure.UNREADABLE, False, 1),
@@ -200,6 +208,92 @@ def test_retry_after_is_honoured_as_seconds_or_as_a_date(server, model, pauses):
     waits = ["7", formatdate(time.time() - 60, usegmt=True)]
     server.script = [*(Answer(status=429, headers={"Retry-After": wait}) for wait in waits), "ok"]
     assert (model.ask(request()).text, pauses) == ("ok", [7, 0])
+
+
+@pytest.mark.parametrize(
+    ("answer", "wait"),
+    [
+        (Answer(status=429, headers={"retry-after-ms": "1500", "Retry-After": "2"}), 1.5),
+        (Answer(status=429, body=b'[{"error": {"details": [{"retryDelay": "20s"}]}}]'), 20),
+        (Answer("Please try again in 1m2.5s.", status=429), 62.5),
+        (Answer("Please try again in 250ms.", status=429), 0.25),
+        (Answer("Please retry after 9 seconds.", status=429), 9),
+    ],
+)
+def test_a_wait_is_read_wherever_the_server_puts_it(server, model, pauses, answer, wait):
+    server.script = [answer, "ok"]
+    assert (model.ask(request()).text, pauses) == ("ok", [wait])
+
+
+def test_a_limit_per_minute_is_waited_out(server, model, pauses, monkeypatch):
+    monkeypatch.setattr("reviewlab.models.endpoint.chat.RATE_LIMIT_PAUSES", RATE_LIMIT_PAUSES)
+    server.script = lambda call: "ok" if sum(pauses) > 60 else Answer(status=429)
+    assert model.ask(request()).text == "ok"
+
+
+def test_a_403_after_an_answer_is_about_that_input(server, model):
+    server.script = ["ok", Answer(status=403, body=b"<html>Blocked</html>")]
+    model.ask(request())
+    assert failure(model).kind == Failure.REFUSED
+
+
+@pytest.mark.parametrize(
+    ("complaint", "limits"),
+    [
+        ("max_tokens is too large: 8000. This model supports at most 4096 completion tokens", [8000, 4096]),
+        ("`max_tokens` must be less than or equal to `3000`, which is less than the `context_window`", [8000, 3000]),
+        ("max_tokens exceeds the limit of gpt-4o-2024-05-13", [8000, 4000]),
+    ],
+)
+def test_an_output_limit_that_is_too_high_is_lowered_for_good(server, model, complaint, limits):
+    server.script = lambda call: Answer(complaint, status=400) if call.body["max_tokens"] > 4096 else "{}"
+    for _ in range(2):
+        model.ask(request(schema=SCHEMA, max_output_tokens=8000))
+    assert [call.body["max_tokens"] for call in server.calls] == [*limits, limits[-1]]
+
+
+def test_a_reply_that_broke_off_names_its_cause_and_every_attempt_is_charged(server, model):
+    choice = {"message": {"content": "{"}, "finish_reason": "error", "error": {"code": 502, "message": "Upstream died"}}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10}
+    server.script = Answer(body=json.dumps({"choices": [choice], "usage": usage}).encode())
+    error = failure(model)
+    assert ("Upstream died" in error.cause, error.usage) == (True, Usage(1, 0, 300, 30, None))
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ({"total_tokens": 7110}, (100, 7010, None)),
+        ({"total_tokens": 110, "prompt_tokens_details": {"cached_tokens": 60}}, (100, 10, None)),
+        ({"total_tokens": 170, "prompt_tokens_details": {"cached_tokens": 60}}, (160, 10, None)),
+        ({"total_tokens": 110, "cache_read_input_tokens": 900}, (1000, 10, None)),
+        ({"cost": 0.25}, (100, 10, 0.25)),
+        ({"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 5}}, (100, 10, 5.25)),
+    ],
+)
+def test_thinking_cached_tokens_and_a_stated_cost_are_counted(server, model, more, expected):
+    server.script = raw({"content": "ok"}, usage={"prompt_tokens": 100, "completion_tokens": 10} | more)
+    assert model.ask(request()).usage == Usage(1, 0, *expected)
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "header"),
+    [("/openai/deployments/d", "abc", "abc"), ("/openai/deployments/d", "eyJ0.x.y", None), ("/v1", "abc", None)],
+)
+def test_azure_gets_a_key_in_its_own_header(server, monkeypatch, path, key, header):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url + path)
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    make_model("openai:m").ask(request())
+    assert server.calls[0].headers.get("api-key") == header
+
+
+def test_openais_own_models_have_room_to_reason():
+    assert make_model("openai:m").output_tokens == 32_000
+
+
+def test_the_reasoning_effort_is_sent(server):
+    make_model("openai:m", ModelOptions(reasoning_effort="low")).ask(request())
+    assert server.calls[0].body["reasoning_effort"] == "low"
 
 
 def test_a_wait_beyond_the_deadline_is_not_begun(server, model, pauses):

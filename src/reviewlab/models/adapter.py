@@ -15,15 +15,14 @@ from reviewlab.models.model import Price, Reply, Request, Status
 from reviewlab.models.options import ModelOptions
 from reviewlab.storage.store import digest
 
-_USUAL_OUTPUT_TOKENS = 16_000
-
 
 class Adapter(ABC):
     provider: ClassVar[str]
     traced_provider: ClassVar[str]
-    default_context_tokens: ClassVar[int]
+    default_context_tokens: int
     remedies: ClassVar[Mapping[Failure, str]]
     needs_model: ClassVar[bool] = False
+    default_output_tokens = 16_000
     reports_cost = False
     overhead_tokens = 50
 
@@ -33,8 +32,9 @@ class Adapter(ABC):
         self.cancellation = cancellation
         self.name = f"{self.provider}:{model}" if model else self.provider
         self.context_tokens = self._chosen_size("context-tokens", options.context_tokens, self.default_context_tokens)
-        usual_output = min(self.context_tokens // 4, _USUAL_OUTPUT_TOKENS)
+        usual_output = min(self.context_tokens // 4, self.default_output_tokens)
         self.output_tokens = self._chosen_size("output-tokens", options.output_tokens, usual_output)
+        self.reasoning_tokens = self.output_tokens
         self.price = self._chosen_price()
 
     @property

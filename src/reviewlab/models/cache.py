@@ -20,6 +20,14 @@ class ReplyCache:
         if not reply.cut_short:
             self._store.put(_key(model, request), reply.text)
 
+    def get_context(self, model: Model, request: Request) -> int | None:
+        """The context that this request proved too large for, so that a replay can divide it in the same way."""
+        tokens = self._store.get(digest("context", _key(model, request)))
+        return tokens if isinstance(tokens, int) else None
+
+    def put_context(self, model: Model, request: Request, tokens: int) -> None:
+        self._store.put(digest("context", _key(model, request)), tokens)
+
 
 def _key(model: Model, request: Request) -> str:
     return digest(model.identity, request.system, request.prompt, request.schema)

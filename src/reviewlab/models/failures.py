@@ -70,6 +70,8 @@ _WORDING = {
 }
 # These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.
 _SIGNS_OVER_STATUS = (
+    # First, since the error may quote the input that was flagged.
+    (Failure.REFUSED, r"content[ _](filter|policy|management)|moderation|was flagged|flagged_input"),
     (Failure.QUOTA, r"insufficient_quota|credit balance|usage limit|hit your \w* ?limit|quota exceeded\. check"),
     (Failure.LOGIN, r"api key not valid"),
     (
@@ -136,6 +138,12 @@ def classify(message: str, status: int | None = None) -> Failure:
     if status is None:
         return _first_sign(_SIGNS_WITHOUT_STATUS, message) or Failure.OTHER
     return _STATUSES.get(status, Failure.SERVER if status >= 500 else Failure.OTHER)
+
+
+def find_context_size(message: str) -> int | None:
+    """The model's context in tokens, if an error about a long prompt states it."""
+    stated = re.search(r"(?i)context[ _](?:length|window|size)(?: is| of)?(?: only)?\W{1,3}(\d[\d,]{2,8}\d)", message)
+    return int(stated[1].replace(",", "")) if stated else None
 
 
 def _first_sign(signs: tuple[tuple[Failure, str], ...], message: str) -> Failure | None:

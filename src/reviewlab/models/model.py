@@ -1,7 +1,7 @@
 """What a model is asked, what it answers, and what it says about itself."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from reviewlab.core.usage import Usage
@@ -12,6 +12,7 @@ class Request:
     """`deadline` is a `time.monotonic()` reading, and covers start-up and retries.
 
     `schema` must suit OpenAI's strict mode. No provider guarantees it, so the caller still validates the reply.
+    `may_resend` is asked before a request that may have been billed is sent again.
     """
 
     system: str
@@ -19,15 +20,20 @@ class Request:
     deadline: float
     schema: Mapping[str, object] | None = None
     max_output_tokens: int | None = None
+    may_resend: Callable[[], bool] = lambda: True
 
 
 @dataclass(frozen=True)
 class Reply:
-    """`text` is blank only when the reply is `cut_short`."""
+    """A model's answer. `text` is blank only when it is `cut_short`.
+
+    `prompt_tokens` is the count of what was read, from a server that might have truncated the prompt.
+    """
 
     text: str
     usage: Usage
     cut_short: bool = False
+    prompt_tokens: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,10 @@ class Model(Protocol):
     @property
     def output_tokens(self) -> int:
         """The part of the context that is kept for the reply."""
+
+    @property
+    def reasoning_tokens(self) -> int:
+        """The longest reply to allow once the model has spent `output_tokens` on reasoning alone."""
 
     @property
     def overhead_tokens(self) -> int:

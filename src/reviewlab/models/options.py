@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class ModelOptions:
     """The user's settings for one provider. Prices are US dollars for a million tokens.
 
-    `executable` and `arguments` are for the CLIs alone.
+    `executable` and `arguments` are for the CLIs alone, and `reasoning_effort` is for an endpoint.
     """
 
     executable: str | None = None
@@ -16,3 +16,4 @@ class ModelOptions:
     input_price: float | None = None
     output_price: float | None = None
     output_tokens: int | None = None
+    reasoning_effort: str | None = None

@@ -26,7 +26,7 @@ from tests.support.model_server import Answer
 NOW = {"Retry-After": "0"}
 FAULTS = {
     "401": (Answer("bad key", status=401), 1, "no valid login", "OPENAI_API_KEY"),
-    "429": (Answer("slow down", status=429, headers=NOW), 3, "rate limited", "--concurrency"),
+    "429": (Answer("slow down", status=429, headers=NOW), 7, "rate limited", "--concurrency"),
     "429 for long": (Answer("slow down", status=429, headers={"Retry-After": "3600"}), 1, "3600 s", "Wait"),
     "500": (Answer("oops", status=500, headers=NOW), 3, "server error", "Try again"),
     "hang": (Answer(hang=True), 1, "did not answer in time", "--timeout"),

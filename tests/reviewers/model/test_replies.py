@@ -129,3 +129,19 @@ def test_a_reply_of_blanks_is_turned_down_at_once(form):
 @pytest.mark.parametrize(("given", "meant"), [("0.3", 0.3), (" 30 %", 0.3), ("1%", 0.01), ("Low", 0.3), ("n/a", 0.5)])
 def test_a_confidence_may_be_text(given, meant):
     assert parse_reply(json.dumps(reply(claim(confidence=given))), CLAIMS).items[0].confidence == meant
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("", "</think>"), ("<think>", "</think>"), ("<thought>", "</thought>"), ("[THINK]", "[/THINK]")],
+)
+def test_a_draft_in_the_reasoning_is_no_finding(opening, closing):
+    parsed = parse_reply(f'{opening}Perhaps {ITEM}. No, "it is safe.\n{closing}\n{{"findings": []}}', CLAIMS)
+    assert (parsed.items, parsed.problems) == ([], [])
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "Here:\n```json\n{}\n```", "Hm.\n</think>\n{}"])
+def test_a_closing_tag_in_a_quote_ends_no_reasoning(wrapping):
+    quote = 'text.split("</think>")[-1]'
+    parsed = parse_reply(wrapping.format(json.dumps(reply(claim(quote=quote)))), CLAIMS)
+    assert ([item.quote for item in parsed.items], parsed.problems) == ([quote], [])

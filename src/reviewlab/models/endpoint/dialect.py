@@ -10,6 +10,9 @@ from reviewlab.models.model import Request
 _PLAINER_OUTPUT = {"json_schema": "json_object", "json_object": "text"}
 # The older name goes first: servers that dislike it say so, while some ignore the newer one in silence.
 _NEXT_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": None}
+_ABOUT_LIMIT = r"(?i)max_?(completion_|output_?|new_)?tokens"
+_TOO_HIGH = r"(?i)too (large|high|big)|at most|less than|exceed|range|maximum|above|[<>]=? ?\d"
+_LOWEST_LIMIT = 512
 _ABOUT_OUTPUT = r"response_format|schema|json_object|grammar|structured output"
 _ABOUT_SYSTEM_ROLE = (
     r"\bsystem\W+(role|message|prompt)|role\b.{0,60}\bsystem|roles must alternate|developer instruction"
@@ -21,17 +24,29 @@ class Dialect:
     output: str = "json_schema"
     limit_field: str | None = "max_tokens"
     has_system_role: bool = True
+    longest_reply: int | None = None
 
-    def body(self, model: str, request: Request) -> bytes:
+    def body(self, model: str, request: Request, reasoning_effort: str | None) -> bytes:
         body: dict[str, object] = {"model": model, "messages": self._messages(request)}
         if request.max_output_tokens and self.limit_field:
-            body[self.limit_field] = request.max_output_tokens
+            body[self.limit_field] = min(request.max_output_tokens, self.longest_reply or request.max_output_tokens)
+        if reasoning_effort:
+            body["reasoning_effort"] = reasoning_effort
         if request.schema is not None and self.output == "json_schema":
             schema = {"name": "answer", "strict": True, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif request.schema is not None and self.output == "json_object":
             body["response_format"] = {"type": "json_object"}
         return json.dumps(body, ensure_ascii=False).encode(errors="replace")
+
+    def lower_limit(self, complaint: str, request: Request) -> "Dialect | None":
+        """What to try after the output limit was turned down as too high, or None."""
+        if not (request.max_output_tokens and re.search(_ABOUT_LIMIT, complaint) and re.search(_TOO_HIGH, complaint)):
+            return None
+        sent = min(request.max_output_tokens, self.longest_reply or request.max_output_tokens)
+        stated = [int(number) for number in re.findall(r"(?<![\w.-])\d{3,6}(?![\w-])", complaint)]
+        lower = max((number for number in stated if _LOWEST_LIMIT <= number < sent), default=sent // 2)
+        return replace(self, longest_reply=lower) if lower >= _LOWEST_LIMIT else None
 
     def after(self, status: int, complaint: str, request: Request) -> "Dialect | None":
         """What to try after a request was turned down, or None. Each step gives something up, so they end."""

@@ -6,15 +6,17 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic
 
 from reviewlab.core.usage import Usage
 from reviewlab.models import Failure, Model, ModelError, Reply, ReplyCache, Request, estimate_tokens
-from reviewlab.models.failures import CallFailed
-from reviewlab.reviewers.model.budget import Budget, Reservation
+from reviewlab.models.failures import CallFailed, find_context_size
+from reviewlab.reviewers.model.budget import Budget
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.reviewers.model.prompts import render
-from reviewlab.reviewers.model.replies import FreeText, Item, Parsed, Shape, parse_reply
+from reviewlab.reviewers.model.replies import FreeText, Item, Parsed, Shape, parse_reply, strip_reasoning
+from reviewlab.reviewers.model.truncation import is_truncated
 from reviewlab.tracing import span
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -22,6 +24,8 @@ TOO_BIG = (Failure.CUT_SHORT, Failure.TOO_LARGE)
 
 _REPAIR_TOKENS = 200
 _MAX_PROBLEMS = 3
+_PROBE_OUTPUT_TOKENS = 16
+_RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
 
 
 @dataclass(frozen=True)
@@ -89,11 +93,17 @@ class Asker:
         self._lock = threading.Lock()
         self._failures_in_a_row = 0
         self._given_up: ModelError | None = None
+        self._found_context: int | None = None  # once the server has turned down or truncated a prompt
+        self._reasons_at_length = False
+
+    @property
+    def context_tokens(self) -> int:
+        return min(self.model.context_tokens, self._found_context or self.model.context_tokens)
 
     def room(self, system: str, shape: Shape[Any] | FreeText[Any]) -> int:
         """How many tokens a prompt may have."""
-        taken = self.input_tokens(Question(system, "", shape)) + self.model.output_tokens + _REPAIR_TOKENS
-        return self.model.context_tokens - taken
+        taken = self.input_tokens(Question(system, "", shape)) + self._reply_room() + _REPAIR_TOKENS
+        return self.context_tokens - taken
 
     def input_tokens(self, question: Question[Any]) -> int:
         text = question.system + question.prompt + json.dumps(question.shape.schema)
@@ -151,30 +161,93 @@ class Asker:
             self._add(reply.usage)
             return reply
         if self._options.offline:
+            if self._cache and (context := self._cache.get_context(self.model, _request(question))):
+                self._lower_context(context)
+                raise self._failure(Failure.TOO_LARGE)
             raise self._failure(Failure.NOT_CACHED)
-        self._check_not_given_up()
-        with self._budget.reserve(self.model, self.input_tokens(question), self.model.output_tokens) as reservation:
-            is_rationed = reservation.output_tokens < self.model.output_tokens
-            reply = self._send(question, reservation)
-        if reply.cut_short and is_rationed:
+        try:
+            return self._fetch_reply(question)
+        except ModelError as failure:
+            if failure.kind is Failure.TOO_LARGE:
+                self._learn_context(question, failure)
+            raise
+
+    def _fetch_reply(self, question: Question[Any]) -> Reply:
+        if self._is_too_large(question):
+            detail = f"its context holds about {self.context_tokens:,} tokens"
+            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, _RAISE_CONTEXT)
+        limit = self._output_limit(question)
+        reply, granted = self._send(question, limit)
+        read = reply.prompt_tokens
+        if read and is_truncated(question.system, question.prompt, read, partial(self._count_tokens, question)):
+            cut = CallFailed(Failure.TOO_LARGE, f"the server read only {read} tokens of it", Usage(input_tokens=read))
+            raise cut.for_user(self.name, _RAISE_CONTEXT)
+        if reply.cut_short and granted < limit:
             raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
+        can_reason_longer = self.model.reasoning_tokens > self.model.output_tokens
+        if reply.cut_short and can_reason_longer and not strip_reasoning(reply.text).strip():
+            self._reasons_at_length = True
+            if self._output_limit(question) > limit:
+                return self._fetch_reply(question)
+            spent = CallFailed(Failure.EMPTY, f"its reasoning took all {limit:,} tokens")
+            raise spent.for_user(self.name, "Raise output-tokens or lower reasoning-effort in the settings.")
         return reply
 
-    def _send(self, question: Question[Any], reservation: Reservation) -> Reply:
+    def _send(self, question: Question[Any], limit: int) -> tuple[Reply, int]:
+        """The reply, and the output limit that the budget granted it."""
+        self._check_not_given_up()
+        with self._budget.reserve(self.model, self.input_tokens(question), limit) as reservation:
+            granted = reservation.output_tokens
+            try:
+                # Again, since the wait for the budget may have been long.
+                self._check_not_given_up()
+                with self.stopwatch.running() as began:
+                    request = _request(question, began + self._options.timeout, granted)
+                    reply = self.model.ask(replace(request, may_resend=partial(self._budget.extend, reservation)))
+            except ModelError as failure:
+                reservation.used = failure.usage
+                self._add(failure.usage)
+                raise
+            reservation.used = reply.usage
+            self._add(reply.usage)
+            if reply.usage.output_tokens is None and not reply.cut_short and reservation.attempts == 1:
+                reservation.output_tokens = estimate_tokens(reply.text)
+        return reply, granted
+
+    def _count_tokens(self, question: Question[Any], system: str, prompt: str) -> int | None:
         try:
-            # Again, since the wait for the budget may have been long.
-            self._check_not_given_up()
-            with self.stopwatch.running() as began:
-                reply = self.model.ask(_request(question, began + self._options.timeout, reservation.output_tokens))
+            return self._send(replace(question, system=system, prompt=prompt), _PROBE_OUTPUT_TOKENS)[0].prompt_tokens
         except ModelError as failure:
-            reservation.used = failure.usage
-            self._add(failure.usage)
-            raise
-        reservation.used = reply.usage
-        self._add(reply.usage)
-        if reply.usage.output_tokens is None and not reply.cut_short:
-            reservation.output_tokens = estimate_tokens(reply.text)
-        return reply
+            if failure.kind not in (Failure.EMPTY, Failure.REFUSED, Failure.TOO_LARGE):
+                raise
+            return failure.usage.input_tokens
+
+    def _learn_context(self, question: Question[Any], failure: ModelError) -> None:
+        if read := failure.usage.input_tokens:
+            # Ollama keeps half of its context. Where a server keeps it all, the next cut lowers the guess again.
+            self._lower_context(min(2 * read, self.input_tokens(question)))
+        elif stated := find_context_size(failure.cause):
+            self._lower_context(stated)
+        if self._cache and self._found_context:
+            self._cache.put_context(self.model, _request(question), self._found_context)
+
+    def _lower_context(self, tokens: int) -> None:
+        with self._lock:
+            self._found_context = min(tokens, self._found_context or tokens)
+
+    def _reply_room(self) -> int:
+        """The part of the context that is kept for the reply."""
+        is_smaller = self.context_tokens < self.model.context_tokens
+        return min(self.model.output_tokens, self.context_tokens // 4) if is_smaller else self.model.output_tokens
+
+    def _output_limit(self, question: Question[Any]) -> int:
+        limit = self.model.reasoning_tokens if self._reasons_at_length else self.model.output_tokens
+        return min(limit, self._found_context - self.input_tokens(question)) if self._found_context else limit
+
+    def _is_too_large(self, question: Question[Any]) -> bool:
+        """Whether the question is known not to fit."""
+        needed = self.input_tokens(question) + self._reply_room()
+        return self._found_context is not None and needed > self._found_context
 
     def _cached(self, question: Question[Any]) -> Reply | None:
         return self._cache.get(self.model, _request(question)) if self._cache else None
@@ -189,7 +262,7 @@ class Asker:
             raise ModelError(failure.kind, failure.cause, failure.remedy)
 
     def _count_failure(self, failure: ModelError, question: Question[Any]) -> None:
-        if failure.kind in TOO_BIG and question.can_shrink:
+        if failure.kind in TOO_BIG and (question.can_shrink or self._is_too_large(question)):
             return
         with self._lock:
             self._failures_in_a_row += 1

@@ -24,12 +24,13 @@ class Reservation:
     input_tokens: int
     output_tokens: int
     used: Usage | None = None
+    attempts: int = 1
 
     @property
     def charge(self) -> tuple[int, float]:
         used = self.used or Usage(input_tokens=None, output_tokens=None, cost_usd=None)
-        read = self.input_tokens if used.input_tokens is None else used.input_tokens
-        written = self.output_tokens if used.output_tokens is None else used.output_tokens
+        read = self.attempts * self.input_tokens if used.input_tokens is None else used.input_tokens
+        written = self.attempts * self.output_tokens if used.output_tokens is None else used.output_tokens
         return read + written, self.price.cost(read, written) if used.cost_usd is None else used.cost_usd
 
 
@@ -62,15 +63,24 @@ class Budget:
                 self._refusal = self._refusal or self._limit_reached(input_tokens)
                 raise CallFailed(Failure.OVER_BUDGET, self._refusal).for_user(model.name)
             reservation = Reservation(price, input_tokens, int(granted))
-            held = reservation.charge
-            self._move(*held, calls=1)
+            tokens, cost = reservation.charge
+            self._move(tokens, cost, calls=1)
         try:
             yield reservation
         finally:
             with self._changed:
-                tokens, cost = reservation.charge
-                self._move(tokens - held[0], cost - held[1], calls=-1)
+                self._move(-tokens * reservation.attempts, -cost * reservation.attempts, calls=-1)
+                self._move(*reservation.charge, calls=0)
                 self._changed.notify_all()
+
+    def extend(self, reservation: Reservation) -> bool:
+        """Reserves one more attempt at a call that is under way, if there is room for it."""
+        price, read, written = reservation.price, reservation.input_tokens, reservation.output_tokens
+        with self._changed:
+            if has_room := self._room(price, read) >= written:
+                reservation.attempts += 1
+                self._move(read + written, price.cost(read, written), calls=0)
+            return has_room
 
     def _move(self, tokens: int, cost: float, calls: int) -> None:
         self._tokens_left -= tokens

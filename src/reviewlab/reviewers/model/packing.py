@@ -45,8 +45,14 @@ def pack(listings: Iterable[Listing], capacity: int) -> list[list[Part]]:
     subjects = {_stem(x.path): x.path for x in sorted(listed, key=lambda x: x.path) if _is_subject(x.path)}
     homes = {x.path: subjects.get(_stem(x.path), x.path) if is_test(x.path) else x.path for x in listed}
     listed.sort(key=lambda x: (_rank(homes[x.path]), homes[x.path].rpartition("/"), is_test(x.path), x.path))
-    parts = [part for listing in listed for part in _parts(listing, capacity)]
+    parts = [part for listing in listed for part in _split(Part(listing, listing.rows), capacity)]
     return _groups(parts, [homes[part.path] for part in parts], capacity)
+
+
+def repack(parts: Sequence[Part], capacity: int) -> list[list[Part]]:
+    """One group, divided for a smaller context."""
+    pieces = [piece for part in parts for piece in _split(part, capacity)]
+    return _groups(pieces, [piece.path for piece in pieces], capacity)
 
 
 def halves(parts: Sequence[Part]) -> list[list[Part]]:
@@ -84,12 +90,13 @@ def _weakness(before: str, after: str, position: int) -> tuple[bool, bool, bool,
     return is_prose(before) != is_prose(after), other_folder, True, crc32(after.encode(errors="replace"))
 
 
-def _parts(listing: Listing, capacity: int) -> Iterator[Part]:
-    if (whole := Part(listing, listing.rows)).tokens <= capacity:
+def _split(whole: Part, capacity: int) -> Iterator[Part]:
+    if whole.tokens <= capacity:
         yield whole
         return
+    listing = whole.listing
     room = max(capacity - Part(listing, []).tokens - _GUTTER_TOKENS, 2 * _GUTTER_TOKENS)
-    rows = [piece for row in listing.rows for piece in _pieces(row, room // 2)]
+    rows = [piece for row in whole.rows for piece in _pieces(row, room // 2)]
     start = used = 0
     for at, text in enumerate(listing.numbered(rows)):
         if used + (tokens := estimate_tokens(text)) > room and at > start:

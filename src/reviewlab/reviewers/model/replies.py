@@ -6,9 +6,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from reviewlab.models import loose_json
+
 Item = TypeVar("Item")
 
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
+_TAG = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning)"
+_OPENED_REASONING = re.compile(rf"(?is)\A\s*[<\[]({_TAG})[>\]].*?([<\[]/\1[>\]]|\Z)")
+# A tag in a string or in backticks is a quote from the code under review.
+_QUOTE_OR_CLOSING_TAG = re.compile(rf"""(?i)"(?:[^"\\\n]|\\.)*+"?|`[^`\n]++`|(?<!')(?P<tag>[<\[]/{_TAG}[>\]])""")
 # Possessive, since a model that is held to JSON may fill its whole reply with blanks.
 _EMPTY_LIST = re.compile(r"\s*+(```\w*+)?\s*+\[\s*+\]\s*+(```)?\s*+")
 _EMPTY_VALUE = re.compile(r"\s*+(```\w*+)?\s*+(\[\s*+\]|\{\s*+\})\s*+(```)?\s*+")
@@ -68,8 +73,16 @@ class Parsed(Generic[Item]):
     is_json: bool = False
 
 
+def strip_reasoning(reply: str) -> str:
+    """What follows the model's reasoning. The opening tag is often in the chat template, and so not in the reply."""
+    text = _OPENED_REASONING.sub("", reply)
+    if loose_json.parse(text) is not None:
+        return text
+    return text[max((found.end() for found in _QUOTE_OR_CLOSING_TAG.finditer(text) if found["tag"]), default=0) :]
+
+
 def parse_reply(reply: str, shape: Shape[Item] | FreeText[Item]) -> Parsed[Item]:
-    text = _THINKING.sub("", reply)
+    text = strip_reasoning(reply)
     if isinstance(shape, Shape):
         return _parse_list(text, shape)
     try:
