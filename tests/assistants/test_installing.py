@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from reviewlab.assistants.installing import json_settings
 from reviewlab.assistants.installing.drafts import Draft
 from reviewlab.assistants.installing.json_text import without_comments
+from reviewlab.assistants.installing.layouts import LAYOUTS
 from reviewlab.cli import install, uninstall
 from reviewlab.core.errors import ReviewlabError
 from tests.support.samples import TOKEN
@@ -230,3 +231,9 @@ def test_the_user_is_told_where_the_files_went_and_what_will_not_work(repo, tmp_
     assert "not in a git repository" in install_from(tmp_path / "plain")
     (repo.root / ".claude/reviewlab-install.json").unlink()
     assert "reviewlab-install.json records" in run(uninstall, repo, "claude").stderr
+
+
+def test_the_hook_for_gemini_is_powershell_on_windows(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    hook = LAYOUTS["gemini"].additions([r"C:\Users\O'Neil\my tools\reviewlab.exe"])[-1]
+    assert hook.handler["command"] == r"try { & 'C:\Users\O''Neil\my tools\reviewlab.exe' hook } catch { }; exit 0"

@@ -54,6 +54,12 @@ def test_a_file_that_a_rename_makes_source_is_read_whole(repo):
     assert reviewlab.review(reviewlab.Change.from_diff(repo.git_bytes("show", "-M"))).decision is None
 
 
+def test_an_analyser_covers_only_the_files_that_its_log_names(repo, tmp_path):
+    repo.write({"main.zig": ZIG})
+    assert repo.review(*sarif(tmp_path))["decision"] is None
+    assert repo.review(*sarif(tmp_path, artifacts=["main.zig"]))["decision"] == "approve"
+
+
 @pytest.mark.parametrize("padding", [0, 400_000])
 def test_a_result_in_a_lock_file_counts_where_the_change_touches_it(repo, tmp_path, padding):
     repo.commit({"yarn.lock": "a 1\nb 1\n" + "c 1\n" * padding})

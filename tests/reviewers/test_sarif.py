@@ -171,4 +171,4 @@ def test_an_analysers_own_error_fails_the_files_that_it_is_about(changed, tmp_pa
     kind = "toolConfigurationNotifications" if where else "toolExecutionNotifications"
     review = review_with(changed, tmp_path, log(invocations=[{"executionSuccessful": not where, kind: [entry]}]))
     assert sorted(file["new_path"] for file in review["files"] if file["coverage"] == "failed") == failed
-    assert review["decision"] == ("escalate" if failed else "approve")
+    assert review["decision"] == ("escalate" if failed else None)

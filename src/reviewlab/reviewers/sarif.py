@@ -19,8 +19,10 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, decode, one_line
 from reviewlab.reviewers.reviewer import Opinion
 from reviewlab.reviewers.sarif_log import Json, Location, Notification, SarifResult, SarifRun
+from reviewlab.syntax.embedded import has_shebang
 
 MAX_SARIF_BYTES = 100_000_000
+NOT_NAMED = "the analyser's log does not show that it read this file"
 _MAX_CAUSE = 200
 _ABSOLUTE = re.compile("/|.:")
 _GAVE_UP = re.compile(r"(?i)time[d ]*out|out of memory|stack overflow")
@@ -67,7 +69,9 @@ class SarifReviewer:
                 else:
                     limits.setdefault(path, f"the analyser warns: {cause}")
         notes = [f"{self.name} has {count(elsewhere, 'result')} outside the reviewed files."] if elsewhere else []
-        return Opinion(findings, withheld, failed=failed, limits=limits, notes=notes)
+        analysed = {index.find_path(location) for run in runs for location in run.analysed()}
+        unread = {file.path: NOT_NAMED for file in change.files if file.path not in analysed and _is_program(file)}
+        return Opinion(findings, withheld, failed=failed, limits=limits, notes=notes, unread=unread)
 
     def _finding(self, result: SarifResult, location: Location, index: "_ChangeIndex") -> Finding:
         file, start, evidence = index.find_file(location), max(location.start, 1), []
@@ -126,6 +130,10 @@ class _ChangeIndex:
         # A file that is not source may be the analyser's own settings.
         is_general = notification.is_error and not any(map(is_source, named))
         return (path for path in self._paths if is_general or path in named)
+
+
+def _is_program(file: FileChange) -> bool:
+    return bool(file.hunks) and (is_source(file.path) or has_shebang(file.text("new") or file.text("old")))
 
 
 def _read_log(path: Path) -> object:

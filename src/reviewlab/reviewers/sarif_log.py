@@ -124,6 +124,15 @@ class SarifRun:
             if result.get("kind", "fail") == "fail" and result.get("baselineState") != "absent":
                 yield SarifResult(result, self._find_rule(result), self)
 
+    def analysed(self) -> Iterator[Location]:
+        """The files that the run shows it has read: those that it lists, and those with a result of any kind."""
+        listed = (artifact.get("location") for artifact in self.record.get("artifacts") or [])
+        yield from (self.locate({"physicalLocation": {"artifactLocation": file}}) for file in listed)
+        for result in self.record.get("results") or []:
+            if result.get("baselineState") != "absent":
+                parsed = SarifResult(result, {}, self)
+                yield from (*parsed.locations, *parsed.trace())
+
     def notifications(self) -> Iterator[Notification]:
         """The tool's errors and warnings about its own work. A failure that it does not explain is an error too."""
         is_explained = is_failed = False
