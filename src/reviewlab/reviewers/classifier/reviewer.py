@@ -1,5 +1,6 @@
 """One call and at most one label for each hunk."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -7,11 +8,11 @@ from reviewlab.core.change import Change
 from reviewlab.core.finding import SEVERITIES, Category, Finding, fingerprint
 from reviewlab.core.project import Project
 from reviewlab.core.text import count
-from reviewlab.models import ModelError
+from reviewlab.models import Failure, ModelError
 from reviewlab.reviewers.classifier.answers import VERDICT, Verdict
 from reviewlab.reviewers.classifier.hunks import MAX_TOKENS, ShownHunk, hunks_of
 from reviewlab.reviewers.classifier.prompts import classify
-from reviewlab.reviewers.model.asking import Question
+from reviewlab.reviewers.model.asking import Answer, Question
 from reviewlab.reviewers.model.briefing import Briefing
 from reviewlab.reviewers.model.pool import ModelPool
 from reviewlab.reviewers.model.reviewer import account_for_files
@@ -34,7 +35,7 @@ class Classifier:
         self.name, self._briefing = name, briefing
         self._asker, self._pool, self._severities = pool.classifiers[name], pool, severities
         self._hunks = [hunk for listing in briefing.listings.values() for hunk in hunks_of(listing)]
-        self._room = min(self._asker.room(classify(), VERDICT), MAX_TOKENS)
+        self._room = self._measure_room()
 
     def questions(self) -> list[tuple[str, Question[Verdict]]]:
         """Each with its file's path."""
@@ -51,7 +52,7 @@ class Classifier:
 
     def _label(self, hunk: ShownHunk) -> tuple[Finding | None, ModelError | None]:
         """A hunk that is too long for one call gets the gravest label of its pieces."""
-        answers = [(piece, self._asker.ask(_question(piece))) for piece in hunk.pieces(self._room)]
+        answers = list(self._ask_about(hunk, self._room))
         findings = [
             self._finding(piece, category, suggestion)
             for piece, answer in answers
@@ -60,6 +61,18 @@ class Classifier:
         ]
         gravest = min(findings, key=lambda each: SEVERITIES.index(each.severity), default=None)
         return gravest, next((answer.failure for _, answer in answers if answer.failure), None)
+
+    def _ask_about(self, hunk: ShownHunk, room: int) -> Iterator[tuple[ShownHunk, Answer[Verdict]]]:
+        for piece in hunk.pieces(room):
+            answer = self._asker.ask(_question(piece))
+            is_too_large = answer.failure and answer.failure.kind is Failure.TOO_LARGE
+            if is_too_large and 0 < (smaller := self._measure_room()) < room:
+                yield from self._ask_about(piece, smaller)
+            else:
+                yield piece, answer
+
+    def _measure_room(self) -> int:
+        return min(self._asker.room(classify(), VERDICT), MAX_TOKENS)
 
     def _finding(self, hunk: ShownHunk, category: Category, suggestion: str) -> Finding:
         file, (side, rows), noun = hunk.listing.file, hunk.changed, category.replace("_", " ")
