@@ -16,10 +16,11 @@ from reviewlab.engine.subject import Subject
 from reviewlab.engine.terms import settings_in
 from reviewlab.github.client import GitHub
 from reviewlab.github.pulls import Pull
+from reviewlab.models.registry import PROVIDERS
 from reviewlab.reviewers.model.options import is_classifier, model_behind
 from reviewlab.reviewers.model.pool import ModelPool
 from reviewlab.reviewers.registry import is_model
-from reviewlab.settings.schema import PROVIDER_NAMES, Settings
+from reviewlab.settings.schema import Settings
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Job:
         if is_classifier(model):
             raise ReviewlabError(f"{model} can only label hunks", f"Write it as {model_behind(model)}.")
         if not is_model(model):
-            remedy = f"{suggest(model.partition(':')[0], PROVIDER_NAMES)} A model's id is written as openai:ID."
+            remedy = f"{suggest(model.partition(':')[0], PROVIDERS)} A model's id is written as openai:ID."
             raise ReviewlabError(f"there is no model named '{model}'", remedy)
         self.helpers.append(ModelPool([model], self._own_settings, self.options.review.models))
         return self.helpers[-1]

@@ -1,28 +1,40 @@
-"""From a name such as `claude` or `openai:MODEL` to a model."""
+"""The providers, and the way from a name such as `openai:MODEL` to a model. Every review imports it, so it is light."""
 
+from dataclasses import dataclass, field, fields
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.models.cancellation import Cancellation
-from reviewlab.models.model import Model, Status
 from reviewlab.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from reviewlab.models.adapter import Adapter
+    from reviewlab.models.cancellation import Cancellation
+    from reviewlab.models.model import Model, Status
 
-# Named and not imported, so that a run loads only the adapters that it uses.
-_ADAPTERS = {
-    "claude": ("agents.claude", "Claude"),
-    "codex": ("agents.codex", "Codex"),
-    "gemini": ("agents.gemini", "Gemini"),
-    "openai": ("endpoint.chat", "ChatEndpoint"),
-}
+
+@dataclass(frozen=True)
+class Providers:
+    """Each provider's `[models.<provider>]` table, and its adapter, which is imported only when it is used."""
+
+    claude: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "agents.claude:Claude"})
+    codex: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "agents.codex:Codex"})
+    gemini: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "agents.gemini:Gemini"})
+    openai: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "endpoint.chat:ChatEndpoint"})
+
+    def of(self, provider: str) -> ModelOptions:
+        options: ModelOptions = getattr(self, provider)
+        return options
+
+
+_ADAPTERS = {provider.name: provider.metadata["adapter"] for provider in fields(Providers)}
 PROVIDERS = tuple(_ADAPTERS)
 
 
-def make_model(name: str, options: ModelOptions | None = None, cancellation: Cancellation | None = None) -> Model:
+def make_model(name: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None) -> "Model":
     """Starts and sends nothing: a missing CLI or login shows at the first `ask`."""
+    from reviewlab.models.cancellation import Cancellation
+
     provider, colon, model = name.partition(":")
     adapter = _adapter(provider)
     if not model and (colon or adapter.needs_model):
@@ -33,15 +45,17 @@ def make_model(name: str, options: ModelOptions | None = None, cancellation: Can
 
 
 def provider_status(
-    provider: str, options: ModelOptions | None = None, cancellation: Cancellation | None = None
-) -> Status:
+    provider: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None
+) -> "Status":
     """Whether a provider is ready, found without calling a model."""
+    from reviewlab.models.cancellation import Cancellation
+
     return _adapter(provider)("", options or ModelOptions(), cancellation or Cancellation()).status()
 
 
 def _adapter(provider: str) -> "type[Adapter]":
     if provider not in _ADAPTERS:
         raise ReviewlabError(f"there is no model provider named {provider!r}", suggest(provider, PROVIDERS))
-    module, name = _ADAPTERS[provider]
+    module, name = _ADAPTERS[provider].split(":")
     adapter: type[Adapter] = getattr(import_module(f"reviewlab.models.{module}"), name)
     return adapter

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.usage import Spending
+from reviewlab.models.registry import PROVIDERS
 from reviewlab.reviewers.model.options import CLASSIFIER, PanelOptions
 from reviewlab.reviewers.reviewer import Reviewer
-from reviewlab.settings.schema import PROVIDER_NAMES, Settings
+from reviewlab.settings.schema import Settings
 
 if TYPE_CHECKING:
     from reviewlab.reviewers.model.pool import ModelPool
@@ -45,7 +46,7 @@ def _sarif(name: str, _: Settings) -> Reviewer:
 
 
 _TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _builtin, "sarif": _sarif}
-_MODELS = (*PROVIDER_NAMES, CLASSIFIER)
+_MODELS = (*PROVIDERS, CLASSIFIER)
 
 
 def is_model(name: str) -> bool:
@@ -76,7 +77,7 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
 
 def _idle_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
     """A warning for each thing asked for that this panel cannot do."""
-    readers = sum(_kind(name) in PROVIDER_NAMES for name in names)
+    readers = sum(_kind(name) in PROVIDERS for name in names)
     if not readers and (options.focus or options.effort != PanelOptions.effort):
         yield "--focus and --effort only guide a model that reviews, and --with names none."
     if readers < 2 and (options.debate or options.rounds):

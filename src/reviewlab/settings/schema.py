@@ -1,11 +1,11 @@
 """Every setting, with its default. `default.toml` explains each one, and a test keeps the two in step."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Literal
 
 from reviewlab.core.finding import Severity
-from reviewlab.models.options import ModelOptions
+from reviewlab.models.registry import Providers
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.globs import Globs
@@ -33,23 +33,6 @@ class ClassSeverities:
     bug: Severity = "major"
     vulnerability: Severity = "critical"
     code_smell: Severity = "minor"
-
-
-@dataclass(frozen=True)
-class Providers:
-    """The `[models.<provider>]` tables."""
-
-    claude: ModelOptions = field(default_factory=ModelOptions)
-    codex: ModelOptions = field(default_factory=ModelOptions)
-    gemini: ModelOptions = field(default_factory=ModelOptions)
-    openai: ModelOptions = field(default_factory=ModelOptions)
-
-    def of(self, provider: str) -> ModelOptions:
-        options: ModelOptions = getattr(self, provider)
-        return options
-
-
-PROVIDER_NAMES = tuple(each.name for each in fields(Providers))
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,10 @@
 import json
 
 from reviewlab.engine.panel.doctor import check_models, smoke_test
-from reviewlab.models import PROVIDERS, ModelOptions
-from reviewlab.settings.schema import PROVIDER_NAMES, Providers, Settings
+from reviewlab.models import ModelOptions
+from reviewlab.settings.schema import Providers, Settings
 from tests.engine.panel.scene import NOTHING
 from tests.support.model_server import Answer
-
-
-def test_every_provider_has_a_table_in_the_settings():
-    assert PROVIDER_NAMES == PROVIDERS
 
 
 def test_only_a_provider_that_was_set_up_can_be_an_error(server):
