@@ -1,5 +1,7 @@
 """Checkouts that git cannot read as they stand, and pull requests with none."""
 
+import json
+
 import pytest
 
 from tests.support.repo import Repo
@@ -55,3 +57,15 @@ def test_a_partial_clone_that_cannot_reach_its_remote_falls_back_on_the_api(brok
     check_out_sparsely(scene, tmp_path).git("remote", "set-url", "origin", (tmp_path / "gone").as_uri())
     assert scene.bot("--fail-on", "major").code == 0
     assert "1 of 1 file" in scene.comment
+    assert (UNSEARCHED in scene.comment, scene.check["conclusion"]) == (True, "neutral")
+
+
+def test_without_a_checkout_an_edit_to_source_gets_no_decision(broken_caller):
+    scene = broken_caller
+    assert scene.bot("--fail-on", "major", name="pull_request_target").code == 0
+    assert (UNSEARCHED in scene.comment, scene.check["conclusion"]) == (True, "neutral")
+    review = json.loads(scene.run("review", "--format", "json", "--pr", "acme/shop#1").out)
+    assert (review["decision"], UNSEARCHED in review["reasons"][0]) == (None, True)
+    scene.check_out("base")
+    assert scene.bot("--fail-on", "major", name="pull_request_target").code == 1
+    assert UNSEARCHED not in scene.comment

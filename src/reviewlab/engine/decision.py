@@ -18,6 +18,7 @@ def list_reasons(
     findings: Sequence[Finding],
     dismissed: Sequence[Dismissal],
     failures: Sequence[Reason],
+    limits: Sequence[str],
     terms: Terms,
     accepted: Collection[Acceptable],
 ) -> tuple[Reason, ...]:
@@ -29,6 +30,7 @@ def list_reasons(
         *(reason for reason in for_a_person if reason.cleared_by not in accepted),
         *_blocking_findings(findings, terms.settings),
         *_unread_source(files, terms.settings),
+        *(Reason("unread", limit) for limit in limits),
     ]
     cleared = (replace(reason, kind="accepted") for reason in for_a_person if reason.cleared_by in accepted)
     return (*(against or [_nothing_against(files, terms.settings)]), *cleared)

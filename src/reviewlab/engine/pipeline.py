@@ -86,7 +86,7 @@ def conclude(draft: ReviewDraft, options: Options) -> Review:
     files = account(change, Globs(terms.settings.exclude), draft.opinions)
     failures = [*(Reason("failure", gap) for gap in draft.subject.gaps), *draft.failures]
     review = Review(
-        list_reasons(files, findings, dismissed, failures, terms, options.accept),
+        list_reasons(files, findings, dismissed, failures, draft.subject.limits, terms, options.accept),
         files,
         tuple(findings),
         (*(x.as_withheld() for x in dismissed), *(replace(x, finding=masked(x.finding)) for x in draft.withheld)),

@@ -50,7 +50,7 @@ class ListedFiles:
         hunks = _hunks(text_in(record, "patch"))
         file = replace(file, hunks=hunks)
         if all(map(is_lock_file, file.paths)):
-            return file
+            return file if hunks else replace(file, left_out="lock file")
         if not hunks:
             return self._without_patch(file, record)
         if all(row.text.startswith("Subproject commit ") for row in file.rows()) and not is_source(path):
