@@ -48,6 +48,7 @@ class Reason:
 class FileOutcome:
     """What became of one file. For a reviewed one, `reason` names any limit on how well it could be read.
 
+    `file` is masked, so every report is.
     `is_unread` marks a skipped file that someone should have read, which keeps the change from being approved.
     """
 
@@ -56,14 +57,18 @@ class FileOutcome:
     reason: str = ""
     is_unread: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "file", self.file.masked)
+
     def to_dict(self) -> dict[str, Any]:
+        numbered = self.file.masked.unmasked  # line numbers are no reason to mask the text
         return {
             "old_path": self.file.old_path,
             "new_path": self.file.new_path,
             "status": self.file.status,
             "binary": self.file.binary,
-            "added_lines": list(self.file.added),
-            "removed_lines": list(self.file.removed),
+            "added_lines": list(numbered.added),
+            "removed_lines": list(numbered.removed),
             "coverage": self.coverage,
             "reason": self.reason or None,
         }

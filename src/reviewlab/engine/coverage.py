@@ -25,13 +25,23 @@ def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = Fa
 
 
 def account(change: Change, excluded: Globs, opinions: Mapping[str, Opinion]) -> tuple[FileOutcome, ...]:
-    return tuple(
+    outcomes = (
         _lock_file_outcome(file, opinions)
         if _is_lock_file(file, excluded)
         else _set_aside(file, excluded)
         or _outcome(file, opinions, is_partial=file.after is None and _was_never_reviewed(file, excluded))
         for file in change.files
     )
+    return tuple(map(_drop_skipped_text, outcomes))
+
+
+def _drop_skipped_text(outcome: FileOutcome) -> FileOutcome:
+    """A skipped file keeps only the numbers of its changed lines, unless the text rules read it."""
+    if outcome.coverage != "skipped" or outcome.is_unread:
+        return outcome
+    file = outcome.file.masked.unmasked
+    hunks = tuple(replace(hunk, lines=tuple(line[0] for line in hunk.lines), heading="") for hunk in file.hunks)
+    return replace(outcome, file=replace(file, hunks=hunks, before=None, after=None))
 
 
 def _is_lock_file(file: FileChange, excluded: Globs) -> bool:

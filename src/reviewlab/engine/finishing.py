@@ -3,19 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
+from reviewlab.core.change import Change
 from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.masked import find_values, scrub
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.project import Project
+from reviewlab.core.secret_files import holds_secrets
+
+_SETTINGS = Pattern(r"(?i)(?:settings|config|conftest|application)[^/]*$|\.(?:properties|ini|cfg)$")
 
 
-def finished(findings: Iterable[Finding]) -> list[Finding]:
+def finished(findings: Iterable[Finding], scrubber: "Scrubber") -> list[Finding]:
     seen: Counter[str] = Counter()
     result = []
     for finding in sorted(findings, key=lambda each: (each.path, each.start_line, each.side, each.rule)):
         seen[finding.fingerprint] += 1
         if (repeat := seen[finding.fingerprint]) > 1:
             finding = replace(finding, fingerprint=fingerprint(finding.fingerprint, str(repeat)))
-        result.append(masked(finding))
+        result.append(scrubber.scrub_finding(finding))
     return ranked(result)
 
 
@@ -23,18 +30,51 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.start_line))
 
 
-def masked(finding: Finding) -> Finding:
-    fix, proof = finding.fix, finding.proof
-    # A masked fix would write the mask into the file.
-    if fix and any(mask_secrets(text) != text for text in (fix.original, fix.replacement)):
-        fix = None
-    return replace(
-        finding,
-        title=mask_secrets(finding.title),
-        body=mask_secrets(finding.body),
-        advice=mask_secrets(finding.advice),
-        quote=mask_secrets(finding.quote),
-        evidence=tuple(replace(x, note=mask_secrets(x.note), text=mask_secrets(x.text)) for x in finding.evidence),
-        proof=proof and replace(proof, output=mask_secrets(proof.output), source=mask_secrets(proof.source)),
-        fix=fix,
-    )
+class Scrubber:
+    """Takes the project's secrets out of what was made from its unmasked text: rules' findings and tests' output."""
+
+    def __init__(self, change: Change, project: Project) -> None:
+        self._change, self._tree = change, project.head
+        self._values: dict[str, set[str]] = {}
+
+    def scrub_finding(self, finding: Finding) -> Finding:
+        values = self._find_values({finding.path, *(piece.path for piece in finding.evidence if piece.path)})
+        clean = partial(scrub, values=values)
+        fix, proof = finding.fix, finding.proof
+        # A masked fix would write the mask into the file.
+        if fix and any(clean(text) != text for text in (fix.original, fix.replacement)):
+            fix = None
+        if proof:
+            clean = partial(scrub, values=values | self._find_printable(proof.output))
+            proof = replace(proof, test=clean(proof.test), output=clean(proof.output), source=clean(proof.source))
+        return replace(
+            finding,
+            title=clean(finding.title),
+            body=clean(finding.body),
+            advice=clean(finding.advice),
+            quote=clean(finding.quote),
+            evidence=tuple(
+                replace(piece, note=clean(piece.note), text=clean(piece.text)) for piece in finding.evidence
+            ),
+            proof=proof,
+            fix=fix,
+        )
+
+    def scrub_output(self, output: str) -> str:
+        return scrub(output, self._find_printable(output))
+
+    def _find_printable(self, output: str) -> set[str]:
+        """A test may print a value from any file: the changed ones, settings, and those in its traceback."""
+        paths = (
+            path
+            for path in self._tree.blob_ids()
+            if holds_secrets(path) or _SETTINGS.search(path) or path.rpartition("/")[2] in output
+        )
+        return self._find_values({*self._change.by_path, *paths})
+
+    def _find_values(self, paths: set[str]) -> set[str]:
+        for path in paths - self._values.keys():
+            file = self._change.by_path.get(path)
+            self._values[path] = file.masked.values if file else find_values(path, self._tree.read(path) or "")
+        found = [self._values[path] for path in paths]
+        return found[0] if len(found) == 1 else set().union(*found)

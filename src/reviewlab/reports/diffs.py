@@ -1,9 +1,10 @@
-"""The files of a change as a page draws them, with secrets masked."""
+"""The files of a change as a page draws them."""
 
 from dataclasses import dataclass
 
-from reviewlab.core.change import FileChange, Status
+from reviewlab.core.change import Status
 from reviewlab.core.hunks import Hunk
+from reviewlab.core.review import FileOutcome
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,7 @@ class FileDiff:
     after: str | None
 
 
-def diff_of(file: FileChange) -> FileDiff:
-    file = file.masked
-    return FileDiff(
-        file.path, file.old_path, file.new_path, file.status, file.binary, file.hunks, file.before, file.after
-    )
+def diff_of(outcome: FileOutcome) -> FileDiff:
+    file = outcome.file
+    hunks = file.hunks if outcome.coverage != "skipped" or outcome.is_unread else ()
+    return FileDiff(file.path, file.old_path, file.new_path, file.status, file.binary, hunks, file.before, file.after)

@@ -1,4 +1,4 @@
-"""The lines of the diff to show with a finding, masked."""
+"""The lines of the diff to show with a finding."""
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
@@ -11,7 +11,7 @@ _MAX_ROWS = 12
 
 class Excerpts:
     def __init__(self, review: Review) -> None:
-        self._files = {outcome.file.path: outcome.file.masked for outcome in review.files}
+        self._files = {outcome.file.path: outcome.file for outcome in review.files}
 
     def rows(self, finding: Finding) -> list[Row]:
         return _rows_around(self._files[finding.path], finding)[:_MAX_ROWS]

@@ -31,7 +31,7 @@ _DOCUMENT = """\
 
 def page_data(review: Review, title: str = "", description: str = "") -> dict[str, Any]:
     """What the page draws: the review, and the change that it is of."""
-    diffs = [asdict(diff_of(outcome.file)) for outcome in review.files]
+    diffs = [asdict(diff_of(outcome)) for outcome in review.files]
     return review.to_dict() | {"title": title, "description": description, "diffs": diffs}
 
 

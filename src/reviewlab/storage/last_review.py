@@ -11,7 +11,9 @@ from pathlib import Path
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
+from reviewlab.core.masked import mask_file
 from reviewlab.core.review import SCHEMA, Review
+from reviewlab.core.text import split_lines
 from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import cache_folder
 
@@ -86,4 +88,6 @@ def _path(root: Path) -> Path:
 
 def _list_lines(file: FileChange) -> Sequence[str | None]:
     shown = {row.new for row in file.rows() if row.mark != "-"}
-    return [line if file.whole or number in shown else None for number, line in enumerate(file.masked.lines("new"), 1)]
+    # Masked without the old side, as the file on disk will be when the two are compared.
+    lines = split_lines(mask_file(file.path, file.masked.unmasked.text("new")))
+    return [line if file.whole or number in shown else None for number, line in enumerate(lines, 1)]

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from pydantic import ConfigDict, Field
 
 from reviewlab.assistants.tools.tool import Arguments, Call, Result, Tool
+from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.finding import Evidence, Finding
+from reviewlab.core.project import Project
+from reviewlab.engine.finishing import Scrubber
 from reviewlab.engine.terms import settings_in
 from reviewlab.evidence.search import search
 from reviewlab.git.repository import Repository
@@ -62,6 +65,9 @@ def _explain(asked: ExplainArguments, call: Call) -> Explained:
         raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
     known = call.reported | {each.fingerprint: each for each in recall(call.root) or ()}
     finding = finding_named(name, list(known.values()))
+    with Repository.containing(call.root) as repository:  # an older version may have stored it, masked less
+        tree = WorkingTree(repository)
+        finding = Scrubber(Change(()), Project(tree, tree, tree)).scrub_finding(finding)
     return Explained(explanation(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding)
 
 

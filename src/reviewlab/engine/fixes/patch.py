@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
 
 from reviewlab.core.hunks import make_hunks
-from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.masked import mask_file
 from reviewlab.core.text import decode, encode_path, printable
 from reviewlab.engine.fixes.drafts import Draft
 from reviewlab.engine.fixes.source import LINE
@@ -48,7 +48,7 @@ def readable_patch(drafts: Sequence[Draft]) -> str:
 
 def readable_section(path: str, before: str | None, after: str | None) -> str:
     """None is for a side on which there is no file."""
-    sides = (text and printable(mask_secrets(text).replace("\r\n", "\n")) for text in (before, after))
+    sides = (text and printable(mask_file(path, text).replace("\r\n", "\n")) for text in (before, after))
     return "".join(_section(path, *sides))
 
 

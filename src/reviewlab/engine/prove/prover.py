@@ -8,10 +8,9 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
-from reviewlab.engine.finishing import finished
+from reviewlab.engine.finishing import Scrubber, finished
 from reviewlab.engine.listing import some
 from reviewlab.engine.prove.blame import blocks_of
 from reviewlab.engine.prove.edited_tests import broken_by_edits
@@ -56,10 +55,11 @@ class Prover:
                 timed.fail("incomplete")
         if not self._runner.sandbox.is_isolated:
             proven.notes.append("The tests ran with no sandbox.")
+        scrubber = Scrubber(self._subject.change, self._subject.project)
         return Proven(
-            finished([*proven.findings, *(each.finding for each in dismissed)]),
-            list(map(mask_secrets, proven.notes)),
-            list(map(mask_secrets, proven.failures)),
+            finished([*proven.findings, *(each.finding for each in dismissed)], scrubber),
+            list(map(scrubber.scrub_output, proven.notes)),
+            list(map(scrubber.scrub_output, proven.failures)),
         )
 
     def _unknown_files(self) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reviewlab.core.change import Change
 from reviewlab.core.paths import is_prose
 from reviewlab.core.project import Project
+from reviewlab.core.secret_files import hides_all
 from reviewlab.core.text import count
 from reviewlab.models import Failure, ModelError
 from reviewlab.models.failures import CallFailed
@@ -25,6 +26,7 @@ from reviewlab.tracing import span
 
 MAX_HALVINGS = 3
 UNSEEN = "no model saw it, since it is past the limit on files"
+MASKED = "no model could read it: its name says that it holds secrets, so every value is masked"
 
 
 class Task(NamedTuple):
@@ -117,6 +119,7 @@ def account_for_files(change: Change, briefing: Briefing, failed: Mapping[str, M
     """An opinion that says only which files a model failed on, and which it was not shown."""
     causes = {path: str(failure) for path, failure in failed.items()}
     unread = {file.path: UNSEEN for file in change.files if file.hunks and file.path not in briefing.listings}
+    unread |= {file.path: MASKED for file in change.files if file.hunks and hides_all(file.paths)}
     return Opinion(failed=causes, unread=unread, errors=list(causes.values()))
 
 

@@ -1,0 +1,78 @@
+"""No report, prompt or cache holds a secret, or the text of a skipped file."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from reviewlab.core.finding import fingerprint
+from tests.core.test_secrets import KEY_LINE, PRIVATE_KEY
+from tests.engine.panel.scene import claim, panel, reply
+
+FAR = 'STRIPE_KEY = "leak1far"\n' + "".join(f"n{n} = {n}\n" for n in range(200))
+CALLER = 'from pay import charge\n\n\ndef run(db):\n    db.setPassword("leak2caller")\n    return charge(db, "leak2caller")\n'
+SECRETS = ["leak1", "leak2", "leak3", "leak4", "leak5", "leak6", "leak7", "leak8", KEY_LINE[:16], "Abc9"]
+
+
+@pytest.fixture
+def leaky(repo):
+    repo.commit(
+        {
+            ".reviewlab.toml": 'exclude = ["private/**"]\n',
+            "pay.py": FAR + "def charge(db, key):\n    return 1\n",
+            "caller.py": CALLER,
+            "private/plan.py": "plan = 1\n",
+            "secrets.yaml": "a: 1\n",
+            "key.txt": PRIVATE_KEY + "1\n2\n3\n4\n",
+            "pod.yaml": "- name: DB_PASSWORD\n  value: leak7pod\n- name: MODE\n",
+        }
+    )
+    repo.write(
+        {
+            "pay.py": FAR + "def charge(db):\n    return 2\n",
+            "private/plan.py": "plan = 'leak3 excluded'\n",
+            "secrets.yaml": "a: leak4yaml\n",
+            ".env": "ANYTHING=leak5env\n",
+            "yarn.lock": "leak6 lock\n",
+            "key.txt": PRIVATE_KEY + "1\n2\n3\n5\n",
+            "pod.yaml": "- name: DB_PASSWORD\n  value: leak7pod\n- name: SPEED\n",
+            ".pgpass": "db:5432:shop:ann:leak8\n",
+        }
+    )
+    return repo
+
+
+@pytest.mark.parametrize("form", ["html", "json", "text", "markdown", "sarif"])
+def test_no_report_holds_a_secret(leaky, form):
+    run = leaky.run("review", "--format", form)
+    assert "caller.py" in run.stdout
+    assert [secret for secret in SECRETS if secret in run.stdout + run.stderr] == []
+
+
+def test_no_prompt_or_cache_holds_a_secret(leaky, server):
+    cache = Path(os.environ["XDG_CACHE_HOME"])
+    old_index = cache / "reviewlab" / "evidence" / "index-1.sqlite3"
+    old_index.parent.mkdir(parents=True, exist_ok=True)
+    old_index.write_text("leak1far")
+    leaky.review(*panel("a"))
+    sent = "".join(call.prompt for call in server.calls)
+    stored = b"".join(file.read_bytes() for file in cache.rglob("*") if file.is_file()).decode("latin-1")
+    assert 'db.setPassword("[masked]")' in sent
+    assert [secret for secret in SECRETS if secret in sent + stored] == []
+
+
+def test_file_whose_every_value_is_masked_is_not_approved(repo, server):
+    repo.commit({"a.py": "a = 1\n"})
+    repo.commit({"bin/secrets": "#!/bin/sh\nrm -r /\n"})
+    review = json.loads(repo.run("review", *panel("a"), "--commit", "HEAD", "--format", "json").stdout)
+    assert (review["decision"], review["files"][0]["coverage"]) == (None, "skipped")
+
+
+def test_fingerprint_does_not_depend_on_what_is_masked_in_doubt(repo, server):
+    line = 'connect(STRIPE_KEY="leak1far", password="{}")'
+    repo.commit({"a.py": "a = 1\n"})
+    repo.write({"a.py": line.format("hunter22") + "\n"})
+    server.default = reply(claim(path="a.py", quote="connect(STRIPE_KEY=", start_line=1, end_line=1))
+    [finding] = repo.review(*panel("a"))["findings"]
+    assert finding["fingerprint"] == fingerprint("a.py", line.format("[masked]"), finding["category"])
