@@ -8,9 +8,9 @@ from reviewlab.builds import Outcome, TestRun
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_prose, is_source, is_test
 from reviewlab.core.project import TextTree
-from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
 from reviewlab.engine.coverage import readable_part
+from reviewlab.engine.finishing import Scrubber
 from reviewlab.engine.panel.hearing import ReviewDraft
 from reviewlab.engine.pipeline import add_proof, conclude, draft_review
 from reviewlab.engine.prove.prover import Prover
@@ -80,7 +80,7 @@ def run_tests(job: Job) -> str:
     failed = sum(result.outcome in (Outcome.FAILED, Outcome.ERROR) for result in run.results.values())
     job.tests = _outcome(run, failed)
     if failed or run.exit_code != 0:
-        job.test_output = mask_secrets(run.output_tail)
+        job.test_output = Scrubber(subject.change, subject.project).scrub_output(run.output_tail)
     if hit_a_limit(run):
         job.fall_short(trouble(run, "on the new code"))
     elif failed:

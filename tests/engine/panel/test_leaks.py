@@ -7,11 +7,17 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.finding import fingerprint
+from reviewlab.evidence.index import index_file
 from tests.core.test_secrets import KEY_LINE, PRIVATE_KEY
 from tests.engine.panel.scene import claim, panel, reply
 
 FAR = 'STRIPE_KEY = "leak1far"\n' + "".join(f"n{n} = {n}\n" for n in range(200))
-CALLER = 'from pay import charge\n\n\ndef run(db):\n    db.setPassword("leak2caller")\n    return charge(db, "leak2caller")\n'
+CALLER = """from pay import charge
+
+def run(db):
+    db.setPassword("leak2caller")
+    return charge(db, "leak2caller")
+"""
 SECRETS = ["leak1", "leak2", "leak3", "leak4", "leak5", "leak6", "leak7", "leak8", KEY_LINE[:16], "Abc9"]
 
 
@@ -51,8 +57,8 @@ def test_no_report_holds_a_secret(leaky, form):
 
 
 def test_no_prompt_or_cache_holds_a_secret(leaky, server):
-    cache = Path(os.environ["XDG_CACHE_HOME"])
-    old_index = cache / "reviewlab" / "evidence" / "index-1.sqlite3"
+    cache = Path(os.environ["REVIEWLAB_HOME"])
+    old_index = index_file().with_name("index-1.sqlite3")
     old_index.parent.mkdir(parents=True, exist_ok=True)
     old_index.write_text("leak1far")
     leaky.review(*panel("a"))
@@ -73,6 +79,6 @@ def test_fingerprint_does_not_depend_on_what_is_masked_in_doubt(repo, server):
     line = 'connect(STRIPE_KEY="leak1far", password="{}")'
     repo.commit({"a.py": "a = 1\n"})
     repo.write({"a.py": line.format("hunter22") + "\n"})
-    server.default = reply(claim(path="a.py", quote="connect(STRIPE_KEY=", start_line=1, end_line=1))
+    server.script = reply(claim(path="a.py", quote="connect(STRIPE_KEY=", start_line=1, end_line=1))
     [finding] = repo.review(*panel("a"))["findings"]
     assert finding["fingerprint"] == fingerprint("a.py", line.format("[masked]"), finding["category"])
