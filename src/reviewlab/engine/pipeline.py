@@ -13,7 +13,7 @@ from reviewlab.engine.calibration import calibrated
 from reviewlab.engine.coverage import account
 from reviewlab.engine.decision import list_reasons
 from reviewlab.engine.dismissals import apply_dismissals
-from reviewlab.engine.finishing import finished, masked
+from reviewlab.engine.finishing import Scrubber, finished
 from reviewlab.engine.panel.hearing import ReviewDraft, debate_findings, ground_claims, merge_findings, run_reviewers
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.stage import Proven, prepare_proof
@@ -67,8 +67,13 @@ def draft_review(subject: Subject, options: Options) -> ReviewDraft:
     run_reviewers(draft)
     ground_claims(draft)
     merge_findings(draft)
+    scrubber = Scrubber(subject.change, subject.project)
+    if draft.briefing:  # the debate shows the rules' findings to models
+        draft.findings = list(map(scrubber.scrub_finding, draft.findings))
     debate_findings(draft)
-    add_proof(draft, prove(finished(draft.findings), draft.panel.models))
+    draft.strays = finished(draft.strays, scrubber)
+    draft.withheld = [replace(held, finding=scrubber.scrub_finding(held.finding)) for held in draft.withheld]
+    add_proof(draft, prove(finished(draft.findings, scrubber), draft.panel.models))
     return draft
 
 
@@ -82,14 +87,14 @@ def conclude(draft: ReviewDraft, options: Options) -> Review:
     """Applies the dismissals, accounts for every file, and lists the reasons from which the decision follows."""
     change, terms, panel = draft.subject.change, draft.terms, draft.panel
     findings, dismissed, hints = apply_dismissals(draft.findings, change, draft.subject.project)
-    findings += finished(draft.strays)
+    findings += draft.strays
     files = account(change, Globs(terms.settings.exclude), draft.opinions)
     failures = [*(Reason("failure", gap) for gap in draft.subject.gaps), *draft.failures]
     review = Review(
         list_reasons(files, findings, dismissed, failures, draft.subject.limits, terms, options.accept),
         files,
         tuple(findings),
-        (*(x.as_withheld() for x in dismissed), *(replace(x, finding=masked(x.finding)) for x in draft.withheld)),
+        (*(x.as_withheld() for x in dismissed), *draft.withheld),
         panel.names,
         sum((spent.usage for spent in panel.spending()), Usage()),
         change.origin,

@@ -25,7 +25,7 @@ SECRETS = ["leak1", "leak2", "leak3", "leak4", "leak5", "leak6", "leak7", "leak8
 def leaky(repo):
     repo.commit(
         {
-            ".reviewlab.toml": 'exclude = ["private/**"]\n',
+            "reviewlab.toml": 'exclude = ["private/**"]\n',
             "pay.py": FAR + "def charge(db, key):\n    return 1\n",
             "caller.py": CALLER,
             "private/plan.py": "plan = 1\n",
