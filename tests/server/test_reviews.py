@@ -1,4 +1,9 @@
 import json
+import os
+import subprocess
+import time
+from contextlib import closing
+from http.client import HTTPConnection
 
 import jsonschema
 import pytest
@@ -78,6 +83,31 @@ def test_a_review_holds_its_place_until_its_caller_leaves_and_then_the_model_is_
         model.wait_for_calls(1)
         assert server.plain("POST", "/api/review", json={"diff": DIFF}).status_code == 503
     assert model.calls[0].abandoned.wait(60)
+
+
+@pytest.mark.parametrize("headers", [STREAM, {}])
+def test_callers_that_leave_end_their_work_and_free_their_places(serve, headers):
+    code = "".join(f"+def f{n}(a):\n+    return a.get({n}) or g(a, {n})\n" for n in range(4000))
+    diff = "".join(f"--- /dev/null\n+++ b/m{n}.py\n@@ -0,0 +1,8000 @@\n{code}" for n in range(40))
+    server = serve(max_reviews=1)
+    body = json.dumps({"diff": diff})
+    address, others = server.client().base_url, list_review_processes()
+    with closing(HTTPConnection(address.host, address.port)) as leaver:
+        leaver.request("POST", "/api/review", body, {"Content-Type": "application/json", **headers})
+        while not (running := list_review_processes() - others):
+            time.sleep(0.05)
+        assert server.plain("POST", "/api/review", json={"diff": DIFF}).status_code == 503
+    deadline = time.monotonic() + 20
+    while (status := server.plain("POST", "/api/review", json={"diff": DIFF}).status_code) == 503:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert status == 200 and running.isdisjoint(list_review_processes())
+
+
+def list_review_processes():
+    listing = subprocess.run(["ps", "-Aww", "-o", "ppid=,pid=,args="], capture_output=True, text=True).stdout
+    rows = map(str.split, listing.splitlines())
+    return {row[1] for row in rows if row[0] == str(os.getpid()) and row[-1] == "reviewlab.server.reviewing"}
 
 
 def test_a_model_takes_a_step_and_its_failure_costs_none(model, serve):

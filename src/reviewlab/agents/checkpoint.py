@@ -9,12 +9,11 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
 from reviewlab.agents.macros import State
 from reviewlab.agents.qlearning import Cell, QTable
-from reviewlab.cases.json_lines import check_writable
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 from reviewlab.envs.registry import environment_kind
-from reviewlab.storage.atomic import write_atomically
 from reviewlab.storage.folders import data_folder
+from reviewlab.storage.outputs import check_writable, write_output
 
 SCHEMA = 1
 
@@ -69,7 +68,7 @@ class Checkpoint:
         stored = _Stored.model_validate(
             {"schema": SCHEMA, **about, "episodes": self.episodes, "curve": self.curve, "table": table}
         )
-        write_atomically(path, stored.model_dump_json(indent=1, by_alias=True).encode() + b"\n")
+        write_output(path, stored.model_dump_json(indent=1, by_alias=True).encode() + b"\n")
 
 
 def default_checkpoint(environment: str) -> Path:
@@ -112,7 +111,8 @@ def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool) ->
         return read_checkpoint_for(environment, path)
     if path.exists() and path.stat().st_size:
         try:
-            read_checkpoint(path)
+            if read_checkpoint(path).environment != environment:
+                raise ReviewlabError(f"{path} was trained in another environment")
         except ReviewlabError as error:
             raise ReviewlabError(error.cause, "Training would replace it. Remove it, or name another file.") from error
     return Checkpoint(environment, environment_kind(environment).version, seed)

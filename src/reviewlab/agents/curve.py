@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from reviewlab.agents.checkpoint import Checkpoint
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.storage.outputs import write_output
 
 
 def draw_curve(checkpoint: Checkpoint, path: Path) -> None:
@@ -28,4 +28,4 @@ def draw_curve(checkpoint: Checkpoint, path: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="0.92")
     figure.savefig(picture := BytesIO(), format=path.suffix[1:].lower(), dpi=130)
-    write_atomically(path, picture.getvalue())
+    write_output(path, picture.getvalue())

@@ -11,6 +11,7 @@ from reviewlab.agents.rollouts import Episode, Job, heading, play_all
 from reviewlab.agents.scores import Scores
 from reviewlab.cases.json_lines import write_objects
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.storage.outputs import check_output
 
 
 class Evaluation:
@@ -47,6 +48,7 @@ class Evaluation:
         """After Ctrl-C or an error it keeps and writes the episodes that it has: they may have been paid for."""
         episodes = self._episodes(watch, record or trajectories is not None)
         if trajectories:
+            check_output(trajectories, "env play")
             write_objects(trajectories, (each.trajectory(self._arena.environment) for each in episodes))
         for _ in episodes:
             pass

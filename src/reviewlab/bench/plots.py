@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from reviewlab.bench.metrics import METRICS, Estimate
 from reviewlab.bench.results import Results
 from reviewlab.core.text import one_line
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.storage.outputs import write_output
 
 _BASELINE_MARKERS = ("s", "^")
 _SHARE_LIMITS = (-0.04, 1.04)
@@ -35,7 +35,7 @@ def draw_plots(runs: Sequence[Results], folder: Path) -> dict[str, str]:
         axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, borderaxespad=0)
         assert isinstance(axes.figure, Figure)
         axes.figure.savefig(picture := BytesIO(), format="png", dpi=130, bbox_inches="tight")
-        write_atomically(folder / name, picture.getvalue())
+        write_output(folder / name, picture.getvalue())
     return {axes.get_title("left"): name for name, axes in plots.items()}
 
 

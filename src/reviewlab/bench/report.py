@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from reviewlab.bench.rendering import Summary, as_json, as_markdown
-from reviewlab.storage.atomic import open_atomically
 from reviewlab.storage.extras import has_extra, install_command
+from reviewlab.storage.outputs import open_output
 
 
 def write_report(summary: Summary, folder: Path, tell: Callable[[str], None]) -> None:
@@ -23,5 +23,5 @@ def write_report(summary: Summary, folder: Path, tell: Callable[[str], None]) ->
 
 
 def _write(path: Path, pieces: Iterable[str]) -> None:
-    with open_atomically(path) as file:
+    with open_output(path) as file:
         file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

@@ -1,6 +1,5 @@
 """A run on disk: JSON Lines that are only ever appended. It holds answers and labels, but no scores and no code."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Literal
 
+from filelock import lock_descriptor
 from pydantic import Field, TypeAdapter
 
 from reviewlab.core.case import Case
@@ -109,12 +109,8 @@ class RunFile:
         """Begins the run, or goes on with it."""
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ReviewlabError(
-                    f"another run is writing {path}", "Wait for it, or give another --output."
-                ) from None
+            if not lock_descriptor(file.fileno(), blocking=False):
+                raise ReviewlabError(f"another run is writing {path}", "Wait for it, or give another --output.")
             file.seek(0)
             run = cls(path, file)
             if not run._end:

@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import os
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,7 @@ from typing import Any, TextIO
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import wide_encoding
-from reviewlab.storage.atomic import open_atomically
+from reviewlab.storage.outputs import open_output
 
 MAX_LINE_CHARACTERS = 64_000_000
 TOO_LONG = f"it is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
@@ -31,20 +30,10 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         yield number, record
 
 
-def check_writable(path: Path) -> None:
-    """Makes the file's folder. A long job asks this first, so as not to learn it at the end."""
-    if path.exists() and not path.is_file():
-        raise ReviewlabError(f"cannot write to {path}: it is not a regular file", "Name a file, such as cases.jsonl.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(path.parent, os.W_OK):
-        raise ReviewlabError(f"cannot write to {path}: its folder is read-only", "Name a file elsewhere.")
-
-
 def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
     """Returns how many there were. If `records` raises, the file stays as it was."""
-    check_writable(path)
     written = 0
-    with open_atomically(path) as file, ExitStack() as stack:
+    with open_output(path) as file, ExitStack() as stack:
         # With no name and no date in the header, the same records give the same bytes.
         packed = stack.enter_context(gzip.GzipFile("", "wb", 6, file, 0)) if path.suffix == ".gz" else None
         for record in records:

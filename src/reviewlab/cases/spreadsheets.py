@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,8 @@ _SEPARATORS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SNIFFED_CHARACTERS = 200_000
+# What a spreadsheet would evaluate, which a plain number is not. Apostrophes count, so that the guard can be undone.
+_FORMULA = re.compile(r"'*\s*(?![-+]\d+(\.\d+)?\Z)[-=+@\uff1d\uff0b\uff0d\uff20]")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,17 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
         ]
     finally:
         csv.field_size_limit(limit)
+
+
+def write_rows(rows: Iterable[Iterable[str]]) -> bytes:
+    """CSV in which no cell is a formula: each such cell gets an apostrophe, which `read_rows` takes off again."""
+    text = io.StringIO()
+    for row in rows:
+        cells = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
+        # Where the usual separator is another, a spreadsheet would begin a cell after it.
+        has_separator = any(re.search("[;\t]", cell) for cell in cells)
+        csv.writer(text, quoting=csv.QUOTE_ALL if has_separator else csv.QUOTE_MINIMAL).writerow(cells)
+    return text.getvalue().encode(errors="replace")
 
 
 def _text(path: Path) -> str:
@@ -93,7 +106,8 @@ def _records(path: Path, text: str, separator: str, strict_after: int | None = N
                 raise ReviewlabError(f"{path}, line {line}: a quote is never closed", "Close or remove it.")
             return
         if any(cleaned := [cell.strip().strip("\ufeff\u200b") for cell in cells]):
-            yield line, [re.sub("\r\n?", "\n", cell) for cell in cleaned]
+            unguarded = (cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cleaned)
+            yield line, [re.sub("\r\n?", "\n", cell) for cell in unguarded]
         line = reader.line_num + 1
 
 

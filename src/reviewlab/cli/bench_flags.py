@@ -14,6 +14,7 @@ from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.reviewers.model.options import PanelOptions
 from reviewlab.storage.folders import data_folder
+from reviewlab.storage.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.bench.rendering import Summary
@@ -60,8 +61,17 @@ def running_flags(command: Command) -> Command:
 
 
 def showing_flags(command: Command) -> Command:
-    command = click.option("--report", type=FOLDER, help="Also write Markdown, plots and JSON to this folder.")(command)
-    return format_option("markdown")(command)
+    about = "Also write Markdown, plots and JSON to this folder."
+    return with_flags(
+        command, format_option("markdown"), click.option("--report", type=FOLDER, callback=_check_report, help=about)
+    )
+
+
+def _check_report(context: click.Context, option: click.Parameter, folder: Path | None) -> Path | None:
+    for name in ("report.md", "results.json", "precision-recall.png", "quality-cost.png", "calibration.png"):
+        if folder and (folder / name).exists():
+            check_output(folder / name, "bench --report")
+    return folder
 
 
 def take_run(given: dict[str, Any]) -> tuple["Runner", "Options"]:

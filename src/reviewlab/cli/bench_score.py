@@ -11,11 +11,12 @@ from reviewlab.cli.bench_flags import fresh_path
 from reviewlab.cli.build_flags import build_flags, yard_for
 from reviewlab.cli.cases_flags import resumable
 from reviewlab.cli.options import POSITIVE, Names, format_option
-from reviewlab.cli.output import complain, screen, show, tell
+from reviewlab.cli.output import complain, deliver, screen, show, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_flags import run_request
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
+from reviewlab.storage.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.bench.submissions.building import Workshop
@@ -51,7 +52,6 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     """
     from reviewlab.bench.rendering import tables_as_text
     from reviewlab.bench.submissions.scoring import Scoring
-    from reviewlab.cases.crab.json_files import write_json
     from reviewlab.cli.bench import INCOMPLETE
     from reviewlab.engine.pipeline import Options
     from reviewlab.engine.recording import recorded
@@ -61,6 +61,8 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     if save and submission:
         raise ReviewlabError("--save does nothing without --with", "For the results, use --output.")
     _check_outputs([dataset, submission], [save, output])
+    if output:
+        check_output(output, "bench score")
     config = given["config"] and given["config"].absolute()
     options = Options(given["panel"] or (), config=config, models=take_panel_options(given))
     path, task = submission or save or fresh_path(".json"), _TASKS.get(given["task"])
@@ -73,7 +75,7 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
         if card.counts["unscored"]:
             root.fail("unscored")
     if output:
-        write_json(output, card.to_dict())
+        deliver(json.dumps(card.to_dict(), indent=4), output)
     if given["form"] == "json":
         show(json.dumps(card.to_dict(), indent=2) + "\n")
     else:
@@ -91,11 +93,8 @@ def _workshop(given: dict[str, Any]) -> "Workshop":
 
 
 def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    from reviewlab.cases.json_lines import check_writable
-
     taken = [path.resolve() for path in inputs if path]
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file to write.")
-        check_writable(path)
         taken.append(path.resolve())

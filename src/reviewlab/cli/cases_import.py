@@ -11,6 +11,7 @@ from reviewlab.cli.options import EXISTING_FOLDER
 from reviewlab.cli.output import tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
+from reviewlab.storage.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.cases.importers.ledger import Ledger
@@ -40,6 +41,7 @@ def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, ver
     from reviewlab.cases.importers.aacr import CREDIT, import_aacr
     from reviewlab.cases.importers.ledger import Ledger
 
+    check_output(output, "cases import aacr")
     ledger = Ledger(tell)
     cases = import_aacr(source, clones, ledger, human_only=human_only)
     _credit(write_cases(output, _accounted(cases, ledger, verbose)), "case", output, CREDIT)
@@ -59,6 +61,7 @@ def martian_command(source: Path, clones: Path | None, without_code: bool, outpu
 
     if without_code == bool(clones):
         raise ReviewlabError("give either --clones or --without-code", "The data set itself holds no code.")
+    check_output(output, "cases import martian")
     ledger = Ledger(tell)
     cases = import_martian(source, clones, ledger)
     _credit(write_cases(output, _accounted(cases, ledger, verbose)), "case", output, CREDIT)
@@ -74,6 +77,7 @@ def quixbugs_command(source: Path, output: Path, verbose: bool) -> None:
     from reviewlab.cases.importers.ledger import Ledger
     from reviewlab.cases.importers.quixbugs import CREDIT, import_quixbugs
 
+    check_output(output, "cases import quixbugs")
     ledger = Ledger(tell)
     tasks = import_quixbugs(source, ledger)
     _credit(write_tasks(output, _accounted(tasks, ledger, verbose)), "debugging task", output, CREDIT)

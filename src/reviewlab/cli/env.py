@@ -16,6 +16,7 @@ from reviewlab.cli.output import complain, screen, show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.storage.extras import has_extra, install_command, require_extra
+from reviewlab.storage.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.agents.checkpoint import Checkpoint
@@ -109,6 +110,11 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
     families, name = take_tasks(given, arena, "train")
     path = given["checkpoint"] or default_checkpoint(arena.environment)
     checkpoint = open_checkpoint(arena.environment, path, seed, resume=resume)
+    plot = plot or path.with_name(f"{path.stem}-curve.png")
+    if plot.resolve() == path.resolve():
+        raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file for --plot.")
+    if has_extra("bench"):
+        check_output(plot, "env train")
     if checkpoint.episodes >= episodes:
         cause = f"{path} has already been trained for {checkpoint.episodes:,} episodes"
         raise ReviewlabError(cause, "To train it further, give a larger --episodes.")
@@ -121,7 +127,7 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
         if checkpoint.episodes:
             tell(f"{path} has the rounds that were finished. To go on, run the same command with --resume.")
         raise
-    _show_training(checkpoint, path, _draw(checkpoint, plot or path.with_name(f"{path.stem}-curve.png")), name, form)
+    _show_training(checkpoint, path, _draw(checkpoint, plot), name, form)
     tell(f"Measure it with: {_command_to_measure(path, given)}")
 
 

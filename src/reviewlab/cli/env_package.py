@@ -16,15 +16,16 @@ from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
 @click.option("--env", type=click.Choice(ENVIRONMENTS), help="The environment.  [default: review]")
 @click.option("--cases", type=EXISTING_FILE, help="Package these cases, not the bundled ones.")
 @click.option("--debug-tasks", type=EXISTING_FILE, help="Package these debugging tasks, not the bundled ones.")
-@click.option("--manifest-only", is_flag=True, help="Write openenv.yaml alone, over any that is there.")
+@click.option("--manifest-only", is_flag=True, help="Write openenv.yaml alone, over an earlier one.")
 def command(folder: Path, manifest_only: bool, **given: Any) -> None:
     """Write an environment to FOLDER with its OpenEnv manifest, client, server and Dockerfile."""
     from reviewlab.envs.adapters.space import MANIFEST, manifest_of, write_space
-    from reviewlab.storage.atomic import write_atomically
+    from reviewlab.storage.outputs import check_output, write_output
 
     name, tasks = take_environment(given)
     if manifest_only:
-        write_atomically(folder / MANIFEST, manifest_of(environment_kind(name), tasks).encode())
+        check_output(folder / MANIFEST, "env package")
+        write_output(folder / MANIFEST, manifest_of(environment_kind(name), tasks).encode())
         tell(f"Wrote {folder / MANIFEST}")
         return
     write_space(environment_kind(name), folder, tasks)

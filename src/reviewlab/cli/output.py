@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -67,6 +68,18 @@ def show(text: str) -> None:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def deliver(text: str, output: Path | None, mode: int = 0o666) -> None:
+    """Writes a result to the file that the user named, or else to stdout."""
+    from reviewlab.storage.outputs import is_stream, write_output
+
+    if output is None:
+        show(text)
+    else:
+        write_output(
+            output, (escape_commands(text) if is_stream(output) else text).encode(errors="backslashreplace"), mode
+        )
 
 
 def tell(text: str) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from reviewlab.cli import INTERRUPTED
-from reviewlab.cli.options import Names, config_option
-from reviewlab.cli.output import complain, screen, show, tell
+from reviewlab.cli.options import FILE, Names, config_option
+from reviewlab.cli.output import complain, deliver, screen, tell
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_flags import prove_flags, take_prove_request
 from reviewlab.core.diff import MAX_DIFF_BYTES
@@ -21,10 +21,10 @@ from reviewlab.engine.recording import recorded
 from reviewlab.engine.subject import Selection, Subject, open_subject
 from reviewlab.reports.registry import FORMATS, Screen, report_named
 from reviewlab.storage.last_review import remember
+from reviewlab.storage.outputs import check_output
 from reviewlab.tracing import span
 
 EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
-_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command("review", short_help="Review a change.")
@@ -36,7 +36,7 @@ _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
 @click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
-@click.option("-o", "--output", type=_FILE, metavar="FILE", help="Write the report here, in place of stdout.")
+@click.option("-o", "--output", type=FILE, metavar="FILE", help="Write the report here, in place of stdout.")
 @click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
 @config_option
@@ -68,13 +68,15 @@ def command(
         raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
     if output and not output.parent.is_dir():
         raise ReviewlabError(f"there is no folder {output.parent} for the report", "Make it, or check --output.")
+    if output:
+        check_output(output, "review")
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = Options(**chosen, models=models, prove=prove)
     selection = Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
     opening = _open_pull(pr, selection) if pr else open_subject(selection)
     if estimate:
         with opening as subject:
-            _deliver(_estimate(subject, options, form), output)
+            deliver(_estimate(subject, options, form), output)
         return 0
     with recorded("reviewlab review", options.config, show_tree=tell if timings else None):
         return _review(opening, options, form, output)
@@ -92,20 +94,13 @@ def _review(opening: AbstractContextManager[Subject], options: Options, form: st
     if subject.repository:
         remember(subject.repository.root, review, read_branch(subject.repository))
     with span("report"):
-        _deliver(report_named(form)(review, Screen() if output else screen()), output)
+        deliver(report_named(form)(review, Screen() if output else screen()), output)
     if output:
         tell(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
     if review.interrupted:
         complain("interrupted")
         return INTERRUPTED
     return EXIT_CODES[review.decision]
-
-
-def _deliver(text: str, output: Path | None) -> None:
-    if output:
-        output.write_bytes(text.encode(errors="backslashreplace"))
-    else:
-        show(text)
 
 
 def _estimate(subject: Subject, options: Options, form: str) -> str:

@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.options import FILE, POSITIVE, format_option
-from reviewlab.cli.output import complain, show, tell
+from reviewlab.cli.output import complain, deliver, show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.storage.outputs import check_output
 from reviewlab.tracing import Span
 from reviewlab.tracing.otlp import as_otlp_json
 from reviewlab.tracing.store import FORMAT, Stored, load, span_as_dict, stored_traces, trace_folder
@@ -39,16 +39,16 @@ def command() -> None:
 @click.option("-o", "--output", type=FILE, help="In place of stdout.")
 def export(form: str, last: int | None, output: Path | None) -> None:
     """Write the stored traces, oldest first."""
+    if output:
+        check_output(output, "trace export")
     if not (chosen := _latest(last)):
         tell(f"There are no traces in {trace_folder()}.")
     parts = _rendered(_readable(chosen), form)
     if output is None:
         for part in parts:
             show(part)
-    elif output.exists() and not output.is_file():  # a pipe or a device, which a rename would replace
-        output.write_bytes("".join(parts).encode())
     else:
-        write_atomically(output.resolve(), "".join(parts).encode(), mode=0o600)
+        deliver("".join(parts), output, mode=0o600)
 
 
 @command.command("push")

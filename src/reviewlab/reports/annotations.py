@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from reviewlab.core.finding import Finding, fingerprint
 from reviewlab.core.review import Review
@@ -10,10 +11,10 @@ from reviewlab.core.review import Review
 def annotations(review: Review) -> Iterator[Finding]:
     """Each finding, and each file that failed or was not read, so that an incomplete review never looks clean."""
     files = {outcome.file.path: outcome.file for outcome in review.files}
+    count_lines = cache(lambda path: len(files[path].lines("new")))
     for finding in review.findings:
         if finding.side == "old":
-            file = files[finding.path]
-            line = max(min(file.new_line_at(finding.start_line), len(file.lines("new"))), 1)
+            line = max(min(files[finding.path].new_line_at(finding.start_line), count_lines(finding.path)), 1)
             yield replace(finding, side="new", start_line=line, end_line=line)
         else:
             yield finding

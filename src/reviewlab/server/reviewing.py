@@ -1,9 +1,11 @@
-"""Reviews on threads of their own. One whose caller has left is stopped, since it may be spending money."""
+"""Reviews in child processes, so that one whose caller has left can be ended at any point of its work."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+import pickle
+from collections.abc import AsyncIterator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Lock
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Severity
@@ -15,17 +17,19 @@ from reviewlab.engine.recording import recorded
 from reviewlab.engine.subject import Subject
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.problems import Refusal
+from reviewlab.workers.child import Child, Send, end_all, serve
+from reviewlab.workers.tasks import become_worker, failure, outcome_of, success
 
 
 class Job:
     """One review under way. `result` is its end."""
 
-    def __init__(self, threads: ThreadPoolExecutor, work: Callable[["Job"], Review]) -> None:
+    def __init__(self, threads: ThreadPoolExecutor, child: Child, change: Change, options: Options) -> None:
         self._loop = asyncio.get_running_loop()
         self._messages: asyncio.Queue[str | None] = asyncio.Queue()
-        self._interrupt: Callable[[], None] = lambda: None
-        self._is_abandoned = False
-        self.result = self._loop.run_in_executor(threads, work, self)
+        self._ending: asyncio.Future[None] | None = None
+        self.child, self._is_reusable = child, False
+        self.result = self._loop.run_in_executor(threads, self._wait, change, options)
         self.result.add_done_callback(lambda _: self._messages.put_nowait(None))
 
     async def progress(self) -> AsyncIterator[str]:
@@ -33,18 +37,24 @@ class Job:
             yield message
 
     def abandon(self) -> None:
-        self._is_abandoned = True
-        if not self.result.done():
-            self._loop.run_in_executor(None, self._interrupt)
+        if not self.result.done() and not self._ending:
+            self._ending = self._loop.run_in_executor(None, end_all, [self.child])
 
-    def tell(self, message: str) -> None:
-        if not self._is_abandoned:
-            self._loop.call_soon_threadsafe(self._messages.put_nowait, message)
+    async def finish(self) -> bool:
+        """Waits until the work has stopped, and says whether the child can take another review."""
+        await asyncio.gather(self.result, return_exceptions=True)
+        if self._ending:
+            await self._ending
+        return self._is_reusable and not self._ending
 
-    def on_start(self, interrupt: Callable[[], None]) -> None:
-        self._interrupt = interrupt
-        if self._is_abandoned:
-            interrupt()
+    def _wait(self, change: Change, options: Options) -> Review:
+        self.child.send(pickle.dumps((change, options)))
+        while message := self.child.receive():
+            if isinstance(outcome := outcome_of(message), Review):
+                self._is_reusable = True
+                return outcome
+            self._loop.call_soon_threadsafe(self._messages.put_nowait, outcome)
+        raise Refusal(503, "the review's process ended before the review did", "Try again, or send less.")
 
 
 class Reviews:
@@ -53,7 +63,8 @@ class Reviews:
         convene(_subject(Change(())), Options(options.reviewers, config=options.config, models=options.models))
         self._options = options
         self._threads = ThreadPoolExecutor(options.max_reviews, "review")
-        self._jobs: set[Job] = set()
+        self._jobs: dict[Job, asyncio.Task[None]] = {}
+        self._idle: list[Child] = []
 
     def start(self, change: Change, panel: Sequence[str], fail_on: Severity | None) -> Job:
         allowed = self._options.reviewers
@@ -64,25 +75,58 @@ class Reviews:
         if len(self._jobs) >= self._options.max_reviews:
             cause = f"the server is full: it runs {count(self._options.max_reviews, 'review')} at a time"
             raise Refusal(503, cause, "Try again in a moment.")
-        job = Job(self._threads, lambda job: self._review(job, change, panel, fail_on))
-        self._jobs.add(job)
-        job.result.add_done_callback(lambda _: self._jobs.discard(job))
+        served = self._options
+        options = Options(panel, fail_on, config=served.config, models=served.models, use_calibration=not served.public)
+        job = Job(self._threads, self._idle.pop() if self._idle else Child(__name__), change, options)
+        self._jobs[job] = asyncio.create_task(self._release(job))
         return job
 
     async def close(self) -> None:
         for job in self._jobs:
             job.abandon()
-        await asyncio.gather(*(job.result for job in self._jobs), return_exceptions=True)
+        await asyncio.gather(*self._jobs.values())
         self._threads.shutdown()
+        for child in self._idle:
+            _discard(child)
 
-    def _review(self, job: Job, change: Change, panel: Sequence[str], fail_on: Severity | None) -> Review:
-        served = self._options
-        models = replace(served.models, progress=job.tell, on_start=job.on_start)
-        options = Options(panel, fail_on, config=served.config, models=models, use_calibration=not served.public)
-        with recorded("reviewlab serve", served.config):
-            return run_review(_subject(change), options)
+    async def _release(self, job: Job) -> None:
+        if await job.finish():
+            self._idle.append(job.child)
+        else:
+            _discard(job.child)
+        del self._jobs[job]
+
+
+def _discard(child: Child) -> None:
+    child.end()
+    child.close_pipes()
+
+
+def _work(messages: Iterator[bytes], send: Send) -> None:
+    """The child's side. It sends progress as text, and then the review or the error."""
+    become_worker()
+    lock = Lock()  # models report from threads of their own
+
+    def tell(text: str) -> None:
+        with lock:
+            send(success(text))
+
+    for change, options in map(pickle.loads, messages):
+        try:
+            with recorded("reviewlab serve", options.config):
+                answer = success(
+                    run_review(_subject(change), replace(options, models=replace(options.models, progress=tell)))
+                )
+        except Exception as error:
+            answer = failure(error)
+        with lock:
+            send(answer)
 
 
 def _subject(change: Change) -> Subject:
     """The change is all that is read. The folder that the server was started in has no part in it."""
     return Subject(change, Project.of(change))
+
+
+if __name__ == "__main__":
+    serve(_work)

@@ -15,11 +15,11 @@ from reviewlab.cases.crab.curation.store import read_curated
 from reviewlab.cases.crab.entry import Entry
 from reviewlab.cases.crab.json_files import write_json
 from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
-from reviewlab.cases.json_lines import check_writable
 from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.pipeline import Options
 from reviewlab.storage.extras import require_extra
+from reviewlab.storage.outputs import check_output
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Scoring:
         if given:
             given = given.without({entry.id for entry in beyond})
         else:
-            check_writable(self.submission)
+            check_output(self.submission, "bench score --save")
         if task == "comment":
             require_extra("bench", "BLEU")
             made = given or self._saved(produce_comments(entries, self.options, self.workers, self.submission, tell))

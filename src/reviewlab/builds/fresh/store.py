@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
-from pathlib import Path
 from urllib.parse import quote
+
+from filelock import FileLock
 
 from reviewlab.sandbox import UntrustedFolder
 from reviewlab.storage.folders import cache_folder
@@ -53,11 +54,6 @@ class DependencyStore:
             new.rename(kept)
             shutil.rmtree(old, ignore_errors=True)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        import fcntl
-
+    def _locked(self) -> FileLock:
         self._folder.mkdir(parents=True, exist_ok=True)
-        with Path(self._folder, "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+        return FileLock(self._folder / "lock")

@@ -11,8 +11,9 @@ from types import UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from reviewlab.cases.crab.entry import FORMAT, Dataset, Entry, Facts, stable_id
-from reviewlab.cases.crab.json_files import SeveralValues, read_json, replacing
+from reviewlab.cases.crab.json_files import SeveralValues, read_json
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.storage.outputs import open_output
 
 _Record = TypeVar("_Record")
 
@@ -43,7 +44,7 @@ def read_dataset(path: Path) -> Dataset:
 
 def write_dataset(path: Path, entries: Iterable[Entry], extra: Mapping[str, Any] | None = None) -> None:
     """All or nothing, an entry at a time, laid out as CRAB does. Gzipped if the name ends in `.gz`."""
-    with replacing(path) as file:
+    with open_output(path) as file:
         packing = gzip.GzipFile("", "wb", 6, file, 0) if path.suffix == ".gz" else nullcontext(file)
         with packing as stream:
             for piece in _pieces(entries, extra or {}):

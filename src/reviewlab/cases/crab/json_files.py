@@ -5,15 +5,12 @@ import json
 import os
 import zlib
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from reviewlab.cases.json_lines import check_writable
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import wide_encoding
-from reviewlab.storage.atomic import open_atomically
+from reviewlab.storage.outputs import write_output
 
 MAX_BYTES = 2_000_000_000
 
@@ -54,16 +51,7 @@ def read_json(path: Path) -> Any:
 
 
 def write_json(path: Path, value: Any) -> None:
-    with replacing(path) as file:
-        file.write(json.dumps(value, indent=4).encode())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to stream into, which takes the place of `path` only if the block ends well."""
-    check_writable(path)
-    with open_atomically(path) as file:
-        yield file
+    write_output(path, json.dumps(value, indent=4).encode())
 
 
 def _within_limit(path: Path, file: BinaryIO, is_packed: bool) -> bytearray:

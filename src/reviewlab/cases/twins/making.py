@@ -9,7 +9,6 @@ from pathlib import Path
 from reviewlab import __version__
 from reviewlab.cases.clones import commit_named, open_clone
 from reviewlab.cases.files import write_cases
-from reviewlab.cases.json_lines import check_writable
 from reviewlab.cases.progress import paced
 from reviewlab.cases.twins.choice import Chooser
 from reviewlab.cases.twins.journal import Journal, Visit
@@ -20,6 +19,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.git.repository import Repository
+from reviewlab.storage.outputs import check_output
 
 _TRIES = 4  # bugs put to the tests on one visit
 
@@ -52,7 +52,7 @@ class Yield:
 
 def make_twins(order: Order) -> Yield:
     """Writes the file only at the end. Until then the work is in a journal, from which the same order resumes."""
-    check_writable(order.output)
+    check_output(order.output, "cases twins")
     with open_clone(order.repo) as repository:
         command = order.tests and order.tests.test_command
         journal = Journal([__version__, repository.root, order.revision, order.output.absolute(), order.seed, command])

@@ -1,33 +1,50 @@
 """Joins the findings that make the same claim about the same place."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import prod
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import SEVERITIES, Evidence, Finding
 from reviewlab.core.matching import same_claim
+from reviewlab.core.text import MAX_FILE_BYTES
 
 NEARBY_LINES = 2
 
 _SUREST = 0.99
+_STRETCH_LINES = 16
+
+_Stretch = tuple[str, str, int]
 
 
 def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) -> list[Finding]:
     """Each of `findings` has one reviewer. Those not among `models` are tools, which never repeat themselves."""
-    groups: dict[tuple[str, str], list[list[Finding]]] = defaultdict(list)  # by path and first reviewer
-    authors: list[str] = []
+    groups: list[list[Finding]] = []
+    # The groups that have a finding in each stretch of a file, by their first reviewer.
+    nearby: dict[_Stretch, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     for finding in sorted(findings, key=lambda each: (_author(each) in models, _author(each), each.start_line)):
         file, author = change.by_path[finding.path], _author(finding)
-        authors += [] if author in authors else [author]
-        # Leaving out a tool's own groups keeps thousands of an analyser's results from being compared in pairs.
-        open_to = (group for x in authors if x != author or x in models for group in groups[file.path, x])
-        if fitting := [group for group in open_to if _belongs(finding, group, file, models)]:
-            min(fitting, key=lambda group: _distance(finding, group[0], file)).append(finding)
-        else:
-            groups[file.path, author].append([finding])
-    return [_joined(group, models) for begun in groups.values() for group in begun]
+        stretches = [nearby[stretch] for stretch in _list_stretches(finding, file)]
+        # Leaving out a tool's own groups keeps an analyser's many results on one line from being compared in pairs.
+        open_to = {n for found in stretches for x in found if x != author or x in models for n in found[x]}
+        fitting = (number for number in sorted(open_to) if _belongs(finding, groups[number], file, models))
+        number = min(fitting, key=lambda n: _distance(finding, groups[n][0], file), default=len(groups))
+        if number == len(groups):
+            groups.append([])
+        groups[number].append(finding)
+        for found in stretches:
+            found[_author(groups[number][0])].add(number)
+    return [_joined(group, models) for group in groups]
+
+
+def _list_stretches(finding: Finding, file: FileChange) -> Iterator[_Stretch]:
+    """Two findings that are near each other share one of these."""
+    spans: dict[str, tuple[int, int]] = {finding.side: (finding.start_line, finding.end_line)}
+    spans.setdefault("new", (file.new_line_at(finding.start_line), file.new_line_at(finding.end_line)))
+    for side, (start, end) in spans.items():
+        last = min(end, MAX_FILE_BYTES) + NEARBY_LINES  # an analyser may name any line
+        yield from ((file.path, side, number) for number in range(start // _STRETCH_LINES, last // _STRETCH_LINES + 1))
 
 
 def _belongs(finding: Finding, group: Sequence[Finding], file: FileChange, models: Collection[str]) -> bool:

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from reviewlab.cases.json_lines import check_writable
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.storage.atomic import remove_leftovers
+from reviewlab.storage.outputs import check_writable
 
 _FORMAT = 1
 

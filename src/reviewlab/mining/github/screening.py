@@ -24,7 +24,7 @@ from reviewlab.mining.github.repos import is_ruled_out
 from reviewlab.mining.github.screens import COLUMNS, Screen, as_table, failed, outcome_of, read_table, try_head
 from reviewlab.mining.github.snapshots import Snapshot
 from reviewlab.mining.github.yard import Yard
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.storage.outputs import write_output
 from reviewlab.workers.pool import Died, map_unordered
 
 
@@ -55,7 +55,7 @@ def screen(github: GitHub, repos: Mapping[str, Row], order: Order, tell: Tell) -
                     )
         finally:
             if run.screens:
-                write_atomically(order.output, as_table(run.rows()))
+                write_output(order.output, as_table(run.rows()))
             else:
                 journal.is_spent = True
         journal.is_spent = True

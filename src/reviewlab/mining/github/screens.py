@@ -1,7 +1,5 @@
 """What screening found out about one repository, as a row of CRAB's table."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -10,7 +8,7 @@ from pathlib import Path
 from reviewlab.builds import BuildSystem, Outcome
 from reviewlab.builds.fresh import Tested
 from reviewlab.cases.crab.reasons import Reason
-from reviewlab.cases.spreadsheets import read_rows
+from reviewlab.cases.spreadsheets import read_rows, write_rows
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import one_line
 from reviewlab.mining.github.outcomes import PASSING, Failed
@@ -74,11 +72,9 @@ def read_table(path: Path) -> list[Screen]:
 
 def as_table(screens: Iterable[Mapping[str, str]]) -> bytes:
     """Columns that are not ours follow, so that the table can still be sorted by them."""
-    rows, text = list(screens), io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys([*COLUMNS, *(column for row in rows for column in row)])))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode(errors="replace")
+    rows = list(screens)
+    columns = list(dict.fromkeys([*COLUMNS, *(column for row in rows for column in row)]))
+    return write_rows([columns, *([row.get(column, "") for column in columns] for row in rows)])
 
 
 def _from_files(snapshot: Snapshot, system: BuildSystem) -> Screen:

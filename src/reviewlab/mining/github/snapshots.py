@@ -6,13 +6,13 @@ import tarfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reviewlab.cases.crab.json_files import replacing
 from reviewlab.core.text import decode_path, encode_path
 from reviewlab.git.export import Folder, export
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
 from reviewlab.mining.github.outcomes import Failed, Setback
 from reviewlab.storage.atomic import remove_leftovers
+from reviewlab.storage.outputs import open_output
 
 MAX_BYTES = 500_000_000
 
@@ -55,7 +55,7 @@ class Snapshot:
     def archive(self, path: Path) -> None:
         remove_leftovers(path)
         with (
-            replacing(path) as file,
+            open_output(path) as file,
             gzip.GzipFile("", "wb", 6, file, 0) as packed,
             tarfile.open(fileobj=packed, mode="w") as tar,
         ):

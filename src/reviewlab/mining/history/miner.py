@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from reviewlab.cases.clones import name_of, open_clone
-from reviewlab.cases.json_lines import check_writable, write_objects
+from reviewlab.cases.json_lines import write_objects
 from reviewlab.cases.progress import paced
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
@@ -19,6 +19,7 @@ from reviewlab.mining.history.controls import choose_controls
 from reviewlab.mining.history.faults import FaultFinder
 from reviewlab.mining.history.log import Entry, Log
 from reviewlab.mining.history.messages import is_ordinary
+from reviewlab.storage.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.mining.history.proof import Prover
@@ -50,7 +51,7 @@ class Yield:
 
 
 def mine_history(order: Order) -> Yield:
-    check_writable(order.output)
+    check_output(order.output, "mine history")
     with open_clone(order.repo) as repository, TemporaryFile() as spool:
         log, prover = Log(repository, order.revision, order.commits), _prover(repository, order)
         ordinary: list[Entry] = []

@@ -128,16 +128,13 @@ async def review(request: Request, served: Served) -> Response:
     choices, change, notes = await (_from_form if is_form(request) else _from_json)(request)
     change = replace(change, title=choices.title, description=choices.description)
     job = served.reviews.start(change, choices.reviewers, choices.fail_on)
-    if NDJSON in request.headers.get("accept", ""):
-        return StreamingResponse(_events(job, change, notes), media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
     # Once the body is read, all that can come is the end.
     leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
-    try:
-        await asyncio.wait([job.result, leaving], return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        leaving.cancel()
-        job.abandon()
-    report = await run_in_threadpool(_report, await job.result, change, notes)
+    leaving.add_done_callback(lambda _: job.abandon())
+    job.result.add_done_callback(lambda _: leaving.cancel())
+    if NDJSON in request.headers.get("accept", ""):
+        return StreamingResponse(_events(job, change, notes), media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
+    report = await run_in_threadpool(_report, await asyncio.shield(job.result), change, notes)
     return Response(json.dumps(report), media_type=JSON)
 
 
@@ -185,8 +182,6 @@ async def _events(job: Job, change: Change, notes: tuple[str, ...]) -> AsyncIter
         yield line("review", review=await run_in_threadpool(_report, await job.result, change, notes))
     except Exception as error:
         yield line("error", **explained(error)[1].model_dump())
-    finally:
-        job.abandon()
 
 
 def _report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:

@@ -7,17 +7,20 @@ dataset is then written again at once, and a large one when the sitting ends. Af
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from filelock import lock_descriptor
+
 from reviewlab.cases.crab.dataset import as_record, from_record, read_dataset, write_dataset
 from reviewlab.cases.crab.entry import Dataset, Entry, Facts, Patches, Selection
-from reviewlab.cases.json_lines import blaming, check_writable
+from reviewlab.cases.json_lines import blaming
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
 from reviewlab.core.text import count
+from reviewlab.storage.outputs import check_writable
 
 FORMAT = 1
 SMALL_BYTES = 1_000_000
@@ -83,7 +86,8 @@ def open_store(source: Path, output: Path) -> Iterator[Store]:
     dataset = read_curated(source)
     check_writable(output)
     with _journal_of(output).open("ab") as journal:
-        _lock(journal, output)
+        if not lock_descriptor(journal.fileno(), blocking=False):
+            raise ReviewlabError(f"{output} is being curated in another terminal", "Quit there first.")
         try:
             if output.exists() and output.stat().st_size and not output.samefile(source):
                 dataset = _with_answers_in(output, dataset, source)
@@ -133,13 +137,3 @@ def _with_answers_in(output: Path, dataset: Dataset, source: Path) -> Dataset:
 
 def _journal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.answers")
-
-
-def _lock(journal: BinaryIO, output: Path) -> None:
-    with suppress(ImportError):  # Windows has no such lock
-        import fcntl
-
-        try:
-            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise ReviewlabError(f"{output} is being curated in another terminal", "Quit there first.") from error

@@ -11,10 +11,11 @@ from reviewlab.cases.crab.archives import archive_path, is_plain_path
 from reviewlab.cases.crab.dataset import as_record, write_dataset
 from reviewlab.cases.crab.entry import Comment, Entry
 from reviewlab.cases.crab.exports.order import Order, Written
-from reviewlab.cases.crab.json_files import replacing, write_json
+from reviewlab.cases.crab.json_files import write_json
 from reviewlab.cases.crab.patches import reviewed_paths
 from reviewlab.cases.crab.tasks import comment_tasks, refinement_tasks
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.storage.outputs import open_output
 
 
 def full(order: Order) -> Written:
@@ -61,7 +62,7 @@ def _task(entry: Entry) -> dict[str, Any]:
 
 def _zipped(order: Order, name: str, entries: Sequence[Entry], tasks: list[dict[str, Any]]) -> Written:
     path = zip_path(order.output, has_context=order.archives is not None)
-    with replacing(path) as file, ZipFile(file, "w") as bundle:
+    with open_output(path) as file, ZipFile(file, "w") as bundle:
         bundle.writestr(_member(name), json.dumps(tasks, indent=4))
         for entry in entries if order.archives else ():
             _add_context(bundle, entry, order)

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewlab.cases.crab.curation.store import read_curated
-from reviewlab.cases.crab.entry import Entry
+from reviewlab.cases.crab.entry import Dataset, Entry
 from reviewlab.cases.crab.exports import as_cases, chats, inputs, references
 from reviewlab.cases.crab.exports.order import Order, Written
 from reviewlab.cases.crab.paraphrases import Keeps, with_paraphrases
 from reviewlab.cases.crab.tasks import finished
 from reviewlab.cases.progress import Tell
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.storage.outputs import check_output
 
 
 class Kind(NamedTuple):
@@ -52,7 +53,7 @@ class Export:
     def run(self, keeps: Keeps, tell: Tell) -> Written:
         kind, dataset = self._kind(), read_curated(self.dataset)
         output = self.output or Path(kind.default_name)
-        self._check_nothing_is_lost(kind, output)
+        self._check_nothing_is_lost(kind, output, dataset)
         entries = list(map(_without_legacy_key, finished(dataset.entries)))
         if unfinished := len(dataset.entries) - len(entries):
             tell(f"Left out {unfinished:,} that mining had not finished.")
@@ -69,11 +70,25 @@ class Export:
             raise ReviewlabError(f"the type {name} has no references", f"Choose from: {', '.join(kinds)}.")
         return kinds[name]
 
-    def _check_nothing_is_lost(self, kind: Kind, output: Path) -> None:
-        is_whole = kind.write is inputs.full and not self.remove_non_suggesting
-        is_renamed = kind.write in (inputs.comment_gen, inputs.code_refinement)
-        if not (is_whole or is_renamed) and output.exists() and output.samefile(self.dataset):
-            raise ReviewlabError(f"{output} is the dataset, and this export holds less", "Name another file with -o.")
+    def _check_nothing_is_lost(self, kind: Kind, output: Path, dataset: Dataset) -> None:
+        if kind.write in (inputs.comment_gen, inputs.code_refinement):
+            output = inputs.zip_path(output, has_context=self.archives is not None)
+        if output.exists() and output.samefile(self.dataset):
+            if kind.write is not inputs.full or self.remove_non_suggesting:
+                raise ReviewlabError(
+                    f"{output} is the dataset, and this export holds less", "Name another file with -o."
+                )
+            return
+        check_output(output, "cases export -t cases" if kind.write is as_cases.cases else "cases export")
+        # A full export looks like any other dataset, so what tells them apart is whether it holds more.
+        try:
+            present = read_curated(output).entries if output.is_file() else []
+        except ReviewlabError:
+            return
+        answers = {entry.id: entry.metadata.selection for entry in dataset.entries}
+        if any(entry.id not in answers or (entry.metadata.selection and not answers[entry.id]) for entry in present):
+            cause = f"{output} holds pull requests or answers that {self.dataset} lacks, which would be lost"
+            raise ReviewlabError(cause, "Remove it, or name another file with -o.")
 
 
 def _without_legacy_key(entry: Entry) -> Entry:
