@@ -1,5 +1,7 @@
 """The lines of the diff to show with a finding."""
 
+from functools import cached_property
+
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
 from reviewlab.core.hunks import Row
@@ -7,14 +9,15 @@ from reviewlab.core.review import Review
 
 _AROUND = 2
 _MAX_ROWS = 12
+_MAX_CHARACTERS = 1000
 
 
 class Excerpts:
     def __init__(self, review: Review) -> None:
-        self._files = {outcome.file.path: outcome.file for outcome in review.files}
+        self._files = {outcome.file.path: _FileExcerpts(outcome.file) for outcome in review.files}
 
     def rows(self, finding: Finding) -> list[Row]:
-        return _rows_around(self._files[finding.path], finding)[:_MAX_ROWS]
+        return [row._replace(text=row.text[:_MAX_CHARACTERS]) for row in self._files[finding.path].cut(finding)]
 
 
 def is_at(row: Row, finding: Finding) -> bool:
@@ -23,16 +26,34 @@ def is_at(row: Row, finding: Finding) -> bool:
     return row.mark != "-" and finding.start_line <= row.new <= finding.end_line
 
 
-def _rows_around(file: FileChange, finding: Finding) -> list[Row]:
-    for hunk in file.hunks:
-        rows = list(hunk.rows())
-        hits = [at for at, row in enumerate(rows) if is_at(row, finding)]
-        if hits and (rows[hits[0]].old if finding.side == "old" else rows[hits[0]].new) == finding.start_line:
-            return rows[max(hits[0] - _AROUND, 0) : hits[-1] + _AROUND + 1]
-    first = file.new_line_at(finding.start_line) if finding.side == "old" else finding.start_line
-    lines = file.lines("new") if file.whole else []
-    last = min(first + finding.end_line - finding.start_line + 1, len(lines))
-    shift = finding.start_line - first
-    return [
-        Row("+" if x in file.added else " ", x + shift, x, lines[x - 1]) for x in range(max(first - 1, 1), last + 1)
-    ]
+class _FileExcerpts:
+    """One file, indexed so that an excerpt takes the same time however long the file is."""
+
+    def __init__(self, file: FileChange) -> None:
+        self._file = file
+
+    def cut(self, finding: Finding) -> list[Row]:
+        if place := self._places.get((finding.side, finding.start_line)):
+            rows, first = place
+            start = max(first - _AROUND, 0)
+            hits = [first, *(at for at in range(first, min(start + _MAX_ROWS, len(rows))) if is_at(rows[at], finding))]
+            last = rows[hits[-1]].old if finding.side == "old" else rows[hits[-1]].new
+            end = hits[-1] + _AROUND + 1 if last == finding.end_line else len(rows)
+            return rows[start : min(end, start + _MAX_ROWS)]
+        first = self._file.new_line_at(finding.start_line) if finding.side == "old" else finding.start_line
+        last = min(first + finding.end_line - finding.start_line + 1, len(self._lines))
+        shift, numbers = finding.start_line - first, range(max(first - 1, 1), last + 1)[:_MAX_ROWS]
+        return [Row("+" if x in self._file.added else " ", x + shift, x, self._lines[x - 1]) for x in numbers]
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, int], tuple[list[Row], int]]:
+        """For each side and line in the diff, its hunk's rows and its place among them."""
+        places = {}
+        for rows in (list(hunk.rows()) for hunk in self._file.hunks):
+            places.update({("old", row.old): (rows, at) for at, row in enumerate(rows) if row.mark != "+"})
+            places.update({("new", row.new): (rows, at) for at, row in enumerate(rows) if row.mark != "-"})
+        return places
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._file.lines("new") if self._file.whole else []

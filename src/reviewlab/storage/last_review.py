@@ -28,7 +28,7 @@ class Snapshot:
     branch: str | None
 
 
-def remember(root: Path, review: Review, branch: str | None = None) -> None:
+def remember(root: Path, review: Review, branch: str | None) -> None:
     """A home folder that cannot be written is no reason to fail a review."""
     fixable = {finding.path for finding in review.findings if finding.fix}
     files = {outcome.file.path: _list_lines(outcome.file) for outcome in review.files if outcome.file.path in fixable}

@@ -9,6 +9,7 @@ from reviewlab.assistants.tools.tool import Arguments, Call, ProjectPath, Result
 from reviewlab.core.finding import Finding
 from reviewlab.core.review import Coverage, Decision, Review
 from reviewlab.core.usage import Usage
+from reviewlab.engine.fixes.source import read_branch
 from reviewlab.engine.pipeline import Options, run_review
 from reviewlab.engine.subject import Selection, open_subject
 from reviewlab.reports.summary import place
@@ -64,7 +65,7 @@ def _review(asked: ReviewArguments, call: Call) -> Reviewed:
     with open_subject(selection, options.read_exclusions) as subject:
         review = run_review(subject, options)
     if subject.repository:
-        remember(subject.repository.root, review)
+        remember(subject.repository.root, review, read_branch(subject.repository))
     call.reported.update({each.fingerprint: each for each in review.findings[:MAX_FINDINGS]})
     return _in_short(review)
 
