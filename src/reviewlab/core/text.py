@@ -15,6 +15,7 @@ _WIDE_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ASCII = bytes(range(128)).replace(b"\\", b"\\u0041")
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 _STRAY_BYTES_AS_LATIN1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -46,10 +47,25 @@ def is_binary(data: bytes, path: str = "") -> bool:
 
 
 def decode(data: bytes) -> str:
-    """A file's text, without its byte-order mark. Bytes that are not UTF-8 are read as Latin-1."""
-    if encoding := wide_encoding(data):
+    """A file's text, without its byte-order mark. Bytes in no declared encoding and not UTF-8 are read as Latin-1."""
+    if encoding := wide_encoding(data) or find_declared_encoding(data):
         return data.decode(encoding, errors="replace")
     return decode_line(data.removeprefix(codecs.BOM_UTF8))
+
+
+def find_declared_encoding(data: bytes) -> str | None:
+    """The encoding that a `# coding:` line names, for data that is in it and is not UTF-8."""
+    if b"coding" not in data[:SNIFFED_BYTES] or data.decode(errors="replace").encode() == data:
+        return None
+    import tokenize
+
+    lines = (line.decode("ascii", errors="ignore").encode() for line in data.split(b"\n", 2))
+    try:
+        encoding, _ = tokenize.detect_encoding(lines.__next__)
+        # One that changes ASCII could hide code from review, in a file whose reader ignores the line.
+        return encoding if _ASCII.decode(encoding) == _ASCII.decode() and data.decode(encoding) else None
+    except (SyntaxError, LookupError, ValueError):
+        return None
 
 
 def decode_line(data: bytes) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.core.text import decode, decode_path, split_lines, wide_encoding
+from reviewlab.core.text import decode, decode_path, find_declared_encoding, split_lines, wide_encoding
 from reviewlab.git.repository import GitError, Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree, is_plain
 
@@ -78,7 +78,7 @@ def _encoded_like(model: bytes, text: str) -> bytes:
         return model
     if "\r\n" in known and "\r\n" not in text:
         text = text.replace("\n", "\r\n")
-    if encoding := wide_encoding(model):
+    if encoding := wide_encoding(model) or find_declared_encoding(model):
         return text.encode(encoding, errors="replace")
     if model.startswith(codecs.BOM_UTF8):
         return text.encode("utf-8-sig", errors="replace")

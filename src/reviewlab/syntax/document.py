@@ -6,15 +6,21 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import tree_sitter
 
+from reviewlab.syntax.faults import find_fault
 from reviewlab.syntax.language import Import, Language
+from reviewlab.syntax.lexing import SyntaxFault, tokenize
 from reviewlab.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
 from reviewlab.syntax.nodes import Node, last_line
+from reviewlab.syntax.recovery import Recovery, Repair
 
 MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
 _FRAMES_PER_LEVEL = 12
+_FEW_TOKENS = 8
+_ESCAPED_SIGN = rb"(?i)\\u+00(0[ad]|2[2789af]|5[b-d]|7[bd])"
 _NOT_PUNCTUATION = bytes(set(range(256)) - set(b'<>;:(){}"'))
 
 
@@ -54,15 +60,60 @@ class Definition:
         return Lowering(self.language.builders).node(self.source)
 
 
+class Gap(NamedTuple):
+    """Lines that were read only in part. A gap that is not large is a few tokens, such as a modifier."""
+
+    lines: range
+    is_large: bool
+
+
 class Document:
-    """Raises `Unparsable` for a file past the parser's limits."""
+    """A parsed file. `fault` is set only for a certain mistake. Raises `Unparsable` past the parser's limits."""
 
     def __init__(self, language: Language, content: str) -> None:
         self.language = language
         self.text = content
         # Python's default allows for about a third of the nesting that we promise to read.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
-        self._root = _parse(language, content.encode(errors="replace")).root_node
+        self._data = content.encode(errors="replace")
+        tree = _parse(language, self._data)
+        self._root = tree.root_node
+        # The line of the first thing that the grammar cannot read, which may well be valid.
+        self.error_line = next((line(source) for source in _find_errors(self._root)), None)
+        self.fault: SyntaxFault | None = None
+        self._repairs: list[Repair] = []
+        if self._root.has_error:
+            self._recover(tree)
+
+    def _recover(self, tree: tree_sitter.Tree) -> None:
+        # Python has a parser that is up to date, in ruff. Java's escapes can spell a quote or a bracket.
+        is_python = self.language.name == "Python"
+        can_judge = not (is_python or (self.language.name == "Java" and re.search(_ESCAPED_SIGN, self._data)))
+        try:
+            tokens = tokenize(self.language, self._data)
+        except SyntaxFault as fault:
+            self.fault = fault.with_traceback(None) if can_judge else None
+            return
+        recovery = Recovery(tree.copy(), repaired := bytearray(self._data), tokens, is_python)
+        recovery.run(time.thread_time() + MAX_PARSE_SECONDS)
+        if recovery.repairs:
+            self._repairs = recovery.repairs
+            self._root = _parse(self.language, repaired).root_node
+            repaired[:] = self._data  # a tree reads its text from here
+        self.fault = find_fault(recovery, self._root, self.language.name) if can_judge else None
+
+    def find_line(self, offset: int) -> int:
+        return self._data.count(b"\n", 0, offset) + 1
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """The places where the tree lacks some of the text."""
+        gaps = [Gap(range(line(source), last_line(source) + 1), True) for source in _find_errors(self._root)]
+        for repair in self._repairs:
+            if repair.lost or repair.filler in (b";", b","):
+                first = self.find_line(repair.start)
+                gaps.append(Gap(range(first, first + repair.filler.count(b"\n") + 1), repair.lost > _FEW_TOKENS))
+        return gaps
 
     @cached_property
     def outline(self) -> list[Definition]:
@@ -88,17 +139,6 @@ class Document:
     def imports(self) -> list[Import]:
         return list(self.language.imports(self._root))
 
-    @cached_property
-    def error_line(self) -> int | None:
-        """The line of the first thing that the grammar cannot read."""
-        if not self._root.has_error:
-            return None
-        source = self._root
-        while inner := next((child for child in source.children if child.has_error), None):
-            source = inner
-        # A missing token that the grammar hides says more about the grammar than about the code.
-        return line(source) if source.is_error or source.is_missing else None
-
     def tokens(self) -> Iterator[tuple[int, str]]:
         """Each word and sign with its depth: the same for texts that differ only in layout and comments."""
         pending = [(0, self._root)]
@@ -109,6 +149,11 @@ class Document:
             elif depth:
                 yield depth, text(source)
 
+    def is_in_string(self, number: int) -> bool:
+        """Whether a line begins inside a string."""
+        source = self._root.named_descendant_for_point_range((number - 1, 0), (number - 1, 1))
+        return bool(source and "string" in source.type)
+
     def is_code(self, number: int, column: int) -> bool:
         """Whether this place is outside comments and strings. `column` counts bytes from 0."""
         point = (number - 1, column)
@@ -116,7 +161,18 @@ class Document:
         return not (source and re.search("comment|string", source.type))
 
 
-def _parse(language: Language, data: bytes) -> tree_sitter.Tree:
+def _find_errors(root: Source) -> Iterator[Source]:
+    """The innermost errors, in order. A missing token that the grammar hides says nothing about the code."""
+    pending = [root] if root.has_error else []
+    while pending:
+        source = pending.pop()
+        if inner := [child for child in source.children if child.has_error]:
+            pending += reversed(inner)
+        elif source.is_error or source.is_missing:
+            yield source
+
+
+def _parse(language: Language, data: bytes | bytearray) -> tree_sitter.Tree:
     # Python's scanner keeps its indents in a buffer of fixed size, and aborts the process past it.
     if len({len(indent) for indent in re.findall(rb"(?m)^[ \t]{100,}", data)}) > MAX_DEPTH - 100:
         raise too_deep()

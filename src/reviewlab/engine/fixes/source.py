@@ -65,7 +65,8 @@ class Source:
         if [*map(len, split_lines("".join(old)))] != [*map(len, self.lines[span.start : span.stop])]:
             raise Refusal(_UNWRITABLE)
         if not all(map(str.isascii, lines)) and _NOT_UTF8.search(raw := "".join(self.raw_lines)):
-            spelling = dict(zip(decode(self.data), raw, strict=False))
+            text = decode(self.data)
+            spelling = dict(zip(text, raw, strict=True)) if len(text) == len(raw) else {}
             if not all(char.isascii() or char in spelling.keys() - {"\ufffd"} for char in set("".join(lines))):
                 raise Refusal(_UNWRITABLE)
             lines = [line.translate(str.maketrans(spelling)) for line in lines]

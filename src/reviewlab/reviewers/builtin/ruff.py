@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -12,10 +13,13 @@ from typing import Any
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.text import decode, find_declared_encoding
 
 SYNTAX_ERROR = "invalid-syntax"
-_TIMEOUT_SECONDS = 120
-_NEWEST_PYTHON = "py314"
+NOTEBOOK_SCRIPT = Pattern(r"(?m)^# ?(Databricks notebook source|Fabric notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
+_TIMEOUT_SECONDS = 20
+_NEWEST_PYTHON = "py315"
 
 
 class _Crashed(ReviewlabError):
@@ -30,6 +34,10 @@ class Lint:
     before: list[dict[str, Any]] = field(default_factory=list)
     after: list[dict[str, Any]] = field(default_factory=list)
     failure: str = ""
+
+    @property
+    def is_notebook(self) -> bool:
+        return ".ipynb#" in self.file.path or bool(NOTEBOOK_SCRIPT.search(self.file.after or ""))
 
 
 def _is_linted(file: FileChange) -> bool:
@@ -66,10 +74,25 @@ def _lint(lints: Sequence[Lint], codes: Sequence[str]) -> None:
             for side, text in (("before", lint.file.before), ("after", lint.file.after)):
                 if text is not None:
                     (folder := Path(scratch, f"{side}-{number}")).mkdir()
-                    (folder / name).write_bytes(text.encode(errors="replace"))
+                    (folder / name).write_bytes(_mask_magics(_decode_again(text)).encode(errors="replace"))
         for diagnostic in _check(scratch, codes):
             side, _, index = Path(diagnostic["filename"]).parent.name.partition("-")
             getattr(lints[int(index)], side).append(diagnostic)
+
+
+def _decode_again(text: str) -> str:
+    """A diff's lines are read as Latin-1 whatever their file declares, and half a character may then be a backslash."""
+    if not re.search(r"[\x80-\xff]\\", text):
+        return text
+    data = b"".join(character.encode("latin-1" if character <= "\xff" else "utf-8", "replace") for character in text)
+    return decode(data) if find_declared_encoding(data) else text
+
+
+def _mask_magics(text: str) -> str:
+    """A notebook kept as a script may hold IPython's `%magic` and `!command` lines."""
+    if not NOTEBOOK_SCRIPT.search(text):
+        return text
+    return re.sub(r"(?m)^([ \t]*(?:\w+ *= *)?)(?:%%?[a-z]\w*(?![\w(.[])|![\w./{])[^\r\n]*", r"\1...", text)
 
 
 def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:
@@ -81,7 +104,9 @@ def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:
     try:
         command = [find_ruff_bin(), "check", *options, "."]
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_TIMEOUT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except subprocess.TimeoutExpired as error:
+        raise _Crashed(f"ruff needed over {_TIMEOUT_SECONDS} s; split it, or list it under `exclude`") from error
+    except OSError as error:
         raise ReviewlabError(f"ruff could not be run ({error})", "Install reviewlab again.") from error
     if run.returncode != 0:
         raise _Crashed(f"ruff could not read it: {' '.join(run.stderr.decode(errors='replace').split())[:200]}")

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from reviewlab.core.finding import Fix
-from reviewlab.core.paths import is_test
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_lines
+from reviewlab.reviewers.builtin.declared_names import DeclaredNames
 from reviewlab.reviewers.builtin.elsewhere import squeezed
 from reviewlab.reviewers.builtin.ruff import SYNTAX_ERROR, Lint
 from reviewlab.reviewers.builtin.rule import Example, Hit, ProjectRule
@@ -18,43 +18,53 @@ from reviewlab.reviewers.builtin.survey import Survey
 _PYTHON_2_NAMES = Pattern(
     r"`(unicode|basestring|long|xrange|unichr|raw_input|reduce|file|cmp|reload|execfile|buffer|_)`"
 )
-_INJECTED_NAMES = Pattern(r"`(WindowsError|get_ipython|display|reveal_type|__\w+__)`")
 
 
-def _introduced(lint: Lint, codes: Sequence[str]) -> Iterator[Hit]:
+def _introduced(lint: Lint, codes: Sequence[str], survey: Survey, names: DeclaredNames) -> Iterator[Hit]:
     """Diagnostics are told apart by code and message, so one that only moved or was reformatted is old."""
     if any(each["code"] == SYNTAX_ERROR for each in [*lint.before, *lint.after]):
         return
     # Python 3.14 reads Python 2's `except Error, name:` as two types.
-    if re.search(r"(?m)^\s*except .+, *[a-z_]+ *:", lint.file.after or ""):
+    if re.search(r"(?m)^[ \t]*except .+, *[a-z_]+ *:", lint.file.after or ""):
         return
-    old, new = ([each for each in side if each["code"] in codes] for side in (lint.before, lint.after))
-    known = Counter((each["code"], each["message"]) for each in old)
+    old, new = ([found for found in side if found["code"] in codes] for side in (lint.before, lint.after))
+    known = Counter((found["code"], found["message"]) for found in old)
     lines = split_lines(lint.file.after or "") if new else []
-    reported = set()
-    for each in sorted(new, key=lambda each: each["location"]["row"] in lint.file.added):
-        key = (each["code"], each["message"])
+    # An undefined name is reported once. One that the file used before comes from its host, or is an old fault.
+    settled = {key for key in known if key[0] == "F821"}
+    for found in sorted(new, key=lambda found: found["location"]["row"] in lint.file.added):
+        key = (found["code"], found["message"])
         known[key] -= 1
-        if known[key] < 0 and not (each["code"] == "F821" and key in reported) and not _is_excused(each, lint):
-            reported.add(key)
-            yield _hit(lint, each, lines)
+        if known[key] < 0 and key not in settled:
+            if found["code"] == "F821":
+                settled.add(key)
+            if not _is_excused(found, lint, survey, names):
+                yield _hit(lint, found, lines)
 
 
-def _is_excused(diagnostic: dict[str, Any], lint: Lint) -> bool:
+def _is_excused(diagnostic: dict[str, Any], lint: Lint, survey: Survey, names: DeclaredNames) -> bool:
     """A star import or `exec` may supply any name, and code that also runs elsewhere has names of its own."""
-    text = lint.file.after or ""
-    if diagnostic["code"] in ("PLE1205", "PLE1206"):
+    text, code = lint.file.after or "", diagnostic["code"]
+    if code in ("PLE1205", "PLE1206"):
         # Ruff takes any name that looks like a logger's for one.
         return not re.search(r"\blogging\b", text)
-    if diagnostic["code"] == "B006":
+    if code == "B006":
         return not _is_mutated(diagnostic["location"], split_lines(text))
-    if diagnostic["code"] not in ("F821", "F822"):
-        return is_test(lint.file.path) and diagnostic["code"] == "B015"
-    is_dynamic = re.search(r"import \*|globals\(\)|builtins|def __getattr__", text)
+    if code in ("F704", "PLE1142") and lint.is_notebook:
+        return _is_top_level(diagnostic, text)
+    if code not in ("F821", "F822"):
+        return code == "B015" and (lint.is_notebook or lint.file.path in survey.elsewhere.tests)
+    is_dynamic = re.search(r"import \*|globals\(\)|builtins|def __getattr__|(?m:^(# (MAGIC )?)?%run )", text)
     is_for_python_2 = _PYTHON_2_NAMES.search(diagnostic["message"]) and re.search(
         r"PY[23]|version_info|six|__future__|gettext", text
     )
-    return bool(is_dynamic or is_for_python_2 or _INJECTED_NAMES.search(diagnostic["message"]))
+    name = diagnostic["message"].split("`")[1]
+    return bool(is_dynamic or is_for_python_2 or names.includes(name, lint))
+
+
+def _is_top_level(diagnostic: dict[str, Any], text: str) -> bool:
+    above = split_lines(text)[: diagnostic["location"]["row"]]
+    return not next((line for line in reversed(above) if line[:1].isalpha()), "").startswith(("def ", "class "))
 
 
 def _is_mutated(place: dict[str, int], lines: list[str]) -> bool:
@@ -102,8 +112,9 @@ def _rule(listed: str, bad: str, near_miss: str, **about: Any) -> ProjectRule[No
     codes = listed.split()
 
     def conclude(_: list[None], survey: Survey) -> Iterator[Hit]:
+        names = DeclaredNames(survey.project)
         for lint in survey.lint:
-            for hit in _introduced(lint, codes):
+            for hit in _introduced(lint, codes, survey, names):
                 line = lint.file.added.get(hit.line, "")
                 if "F821" in codes or not survey.elsewhere.removed.has_lines(line, besides=hit.path):
                     yield hit
@@ -118,7 +129,7 @@ RULES = [
         name="undefined-name",
         summary="A name is used that nothing defines.",
         reason="Python raises `NameError` or `UnboundLocalError` as soon as this line runs.",
-        advice="Import or define the name, or mend its spelling.",
+        advice="Import or define the name, or fix its spelling.",
         severity="major",
         confidence=0.95,
         cwe=457,
