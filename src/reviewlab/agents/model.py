@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -15,8 +16,8 @@ from reviewlab.models import Model, ModelError, ModelOptions, Request, estimate_
 from reviewlab.models.failures import CallFailed, Failure
 from reviewlab.reviewers.model.budget import Budget
 from reviewlab.reviewers.model.prompts import quoted
+from reviewlab.reviewers.model.replies import strip_reasoning
 
-_THINKING = re.compile(r"(?s)<(think|thinking)>.*?</\1>")
 _OPENING = re.compile(r'\{\s*"')
 _MOST_OPENINGS = 200
 _MOST_ECHOED = 2000
@@ -58,9 +59,8 @@ class ModelAgent:
         prompt = self._prompt(transcript, model.context_tokens - model.output_tokens - fixed)
         with self._budget.reserve(model, fixed + estimate_tokens(prompt), model.output_tokens) as granted:
             try:
-                reply = model.ask(
-                    Request(system, prompt, time.monotonic() + self._timeout, schema, granted.output_tokens)
-                )
+                deadline, may_resend = time.monotonic() + self._timeout, partial(self._budget.extend, granted)
+                reply = model.ask(Request(system, prompt, deadline, schema, granted.output_tokens, may_resend))
             except ModelError as error:
                 granted.used = error.usage
                 self._usage += error.usage
@@ -94,7 +94,7 @@ class ModelAgent:
 
 def action_in(reply: str) -> Action:
     """The last object with an `action_type`, whatever stands around it: a model may weigh others first."""
-    text, decoder = _THINKING.sub("", reply), json.JSONDecoder(strict=False)
+    text, decoder = strip_reasoning(reply), json.JSONDecoder(strict=False)
     for opening in reversed(list(_OPENING.finditer(text))[-_MOST_OPENINGS:]):
         try:
             value, _ = decoder.raw_decode(text, opening.start())

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -19,7 +20,7 @@ from reviewlab.reviewers.model.options import is_classifier, model_behind
 from reviewlab.reviewers.model.packing import Part
 from reviewlab.reviewers.model.pool import run_together
 from reviewlab.reviewers.model.prompts import render
-from reviewlab.reviewers.model.replies import FreeText, Shape, parse_reply
+from reviewlab.reviewers.model.replies import FreeText, Shape, parse_reply, strip_reasoning
 from reviewlab.reviewers.registry import is_model
 from reviewlab.settings.schema import Settings
 
@@ -88,7 +89,9 @@ def _smoke(name: str, settings: Settings, timeout: float, cancellation: Cancella
         behind = model_behind(name)
         options = settings.models.of(behind.partition(":")[0]) if is_model(name) else None
         request = Request(system, prompt, began + timeout, shape.schema, _SMOKE_OUTPUT_TOKENS)
-        reply = make_model(behind, options, cancellation).ask(request)
+        model = make_model(behind, options, cancellation)
+        if (reply := model.ask(request)).cut_short and not strip_reasoning(reply.text).strip():
+            reply = model.ask(replace(request, max_output_tokens=model.reasoning_tokens))
     except ReviewlabError as error:
         return Check("error", name, str(error))
     answered = f"answered in {time.monotonic() - began:.1f} s"

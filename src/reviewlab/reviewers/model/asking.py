@@ -25,7 +25,7 @@ TOO_BIG = (Failure.CUT_SHORT, Failure.TOO_LARGE)
 _REPAIR_TOKENS = 200
 _MAX_PROBLEMS = 3
 _PROBE_OUTPUT_TOKENS = 16
-_RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
+RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
 
 
 @dataclass(frozen=True)
@@ -175,13 +175,13 @@ class Asker:
     def _fetch_reply(self, question: Question[Any]) -> Reply:
         if self._is_too_large(question):
             detail = f"its context holds about {self.context_tokens:,} tokens"
-            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, _RAISE_CONTEXT)
+            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
         limit = self._output_limit(question)
         reply, granted = self._send(question, limit)
         read = reply.prompt_tokens
         if read and is_truncated(question.system, question.prompt, read, partial(self._count_tokens, question)):
             cut = CallFailed(Failure.TOO_LARGE, f"the server read only {read} tokens of it", Usage(input_tokens=read))
-            raise cut.for_user(self.name, _RAISE_CONTEXT)
+            raise cut.for_user(self.name, RAISE_CONTEXT)
         if reply.cut_short and granted < limit:
             raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
         can_reason_longer = self.model.reasoning_tokens > self.model.output_tokens

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 _TAG = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning)"
 _OPENED_REASONING = re.compile(rf"(?is)\A\s*[<\[]({_TAG})[>\]].*?([<\[]/\1[>\]]|\Z)")
 # A tag in a string or in backticks is a quote from the code under review.
-_QUOTE_OR_CLOSING_TAG = re.compile(rf"""(?i)"(?:[^"\\\n]|\\.)*+"?|`[^`\n]++`|(?<!')(?P<tag>[<\[]/{_TAG}[>\]])""")
+_QUOTE_OR_TAG = re.compile(rf"""(?i)"(?:[^"\\\n]|\\.)*+"?|`[^`\n]++`|(?<!')(?P<tag>[<\[](?P<closes>/)?{_TAG}[>\]])""")
 # Possessive, since a model that is held to JSON may fill its whole reply with blanks.
 _EMPTY_LIST = re.compile(r"\s*+(```\w*+)?\s*+\[\s*+\]\s*+(```)?\s*+")
 _EMPTY_VALUE = re.compile(r"\s*+(```\w*+)?\s*+(\[\s*+\]|\{\s*+\})\s*+(```)?\s*+")
@@ -74,11 +74,22 @@ class Parsed(Generic[Item]):
 
 
 def strip_reasoning(reply: str) -> str:
-    """What follows the model's reasoning. The opening tag is often in the chat template, and so not in the reply."""
+    """The reply without the model's reasoning, whose opening tag is often in the chat template and not here."""
     text = _OPENED_REASONING.sub("", reply)
     if loose_json.parse(text) is not None:
         return text
-    return text[max((found.end() for found in _QUOTE_OR_CLOSING_TAG.finditer(text) if found["tag"]), default=0) :]
+    kept: list[str] = []
+    start, opened = 0, None
+    for tag in (found for found in _QUOTE_OR_TAG.finditer(text) if found["tag"]):
+        if not tag["closes"]:
+            opened = tag.start()
+            continue
+        if opened is None:
+            kept.clear()
+        else:
+            kept.append(text[start:opened])
+        start, opened = tag.end(), None
+    return "".join(kept) + text[start:]
 
 
 def parse_reply(reply: str, shape: Shape[Item] | FreeText[Item]) -> Parsed[Item]:

@@ -13,12 +13,12 @@ from reviewlab.core.secret_files import hides_all
 from reviewlab.core.text import count
 from reviewlab.models import Failure, ModelError
 from reviewlab.models.failures import CallFailed
-from reviewlab.reviewers.model.asking import TOO_BIG, Asker, Question
+from reviewlab.reviewers.model.asking import RAISE_CONTEXT, TOO_BIG, Asker, Question
 from reviewlab.reviewers.model.batch import DIFF_SHARE, SMALLEST_ROOM, Batch, furnish
 from reviewlab.reviewers.model.briefing import Briefing
 from reviewlab.reviewers.model.claims import CLAIMS, Claim
 from reviewlab.reviewers.model.options import EFFORTS, FOCUSES
-from reviewlab.reviewers.model.packing import Part, halves, pack
+from reviewlab.reviewers.model.packing import Part, halves, pack, repack
 from reviewlab.reviewers.model.pool import ModelPool
 from reviewlab.reviewers.model.prompts import render
 from reviewlab.reviewers.reviewer import Opinion
@@ -30,13 +30,15 @@ MASKED = "no model could read it: its name says that it holds secrets, so every 
 
 
 class Task(NamedTuple):
-    """Parts to be read in one call, and how often a larger task was halved to give them."""
+    """Parts to be read in one call, the tokens that they were packed for, and how often they were halved since."""
 
     parts: Sequence[Part]
+    room: int
     halvings: int = 0
 
     def smaller(self) -> list["Task"]:
-        return [Task(half, self.halvings + 1) for half in halves(self.parts)] if self.halvings < MAX_HALVINGS else []
+        divided = halves(self.parts) if self.halvings < MAX_HALVINGS else []
+        return [Task(half, self.room, self.halvings + 1) for half in divided]
 
 
 @dataclass
@@ -57,20 +59,16 @@ class ModelReviewer:
         self._asker, self._pool, self._briefing = asker, pool, briefing
         self._effort = EFFORTS[pool.options.effort]
         self._system = render("review_system", focus=[each for each in FOCUSES if each in pool.options.focus])
-        self._room = asker.room(self._system, CLAIMS)
 
     def plan(self) -> list[Task]:
         """Raises `ModelError` for a context that has no room for code."""
-        if self._room < SMALLEST_ROOM:
-            detail = f"a context of {self._asker.model.context_tokens:,} tokens leaves no room for code"
-            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, "Choose a model with a larger context.")
+        room = self._measure_room()
         with span("pack"):
-            capacity = min(self._effort.diff_tokens, int(self._room * DIFF_SHARE))
-            groups = pack(self._briefing.listings.values(), capacity)
-            return [task for parts in groups for task in self._as_before(Task(parts))]
+            groups = pack(self._briefing.listings.values(), self._diff_tokens(room))
+            return [task for parts in groups for task in self._as_before(Task(parts, room))]
 
     def question(self, task: Task) -> tuple[Question[Claim], Batch]:
-        batch = furnish(task.parts, self._briefing, self._effort, self._room >> task.halvings)
+        batch = furnish(task.parts, self._briefing, self._effort, task.room >> task.halvings)
         return Question(self._system, render("review", batch=batch), CLAIMS, can_shrink=bool(task.smaller())), batch
 
     def review(self, change: Change, project: Project) -> Opinion:
@@ -95,13 +93,34 @@ class ModelReviewer:
     def _read(self, task: Task) -> Reading:
         question, batch = self.question(task)
         answer = self._asker.ask(question)
-        if not (answer.failure and answer.failure.kind in TOO_BIG and question.can_shrink):
-            failed = {part.path: answer.failure for part in task.parts} if answer.failure else {}
+        failure, smaller = answer.failure, []
+        if failure and failure.kind in TOO_BIG:
+            try:
+                smaller = self._divide(task)
+            except ModelError as no_room:
+                failure = no_room
+        if not smaller:
+            failed = {part.path: failure for part in task.parts} if failure else {}
             return Reading([(claim, batch) for claim in answer.items], failed)
         reading = Reading()
-        for half in task.smaller():
-            reading.absorb(self._read(half))
+        for piece in smaller:
+            reading.absorb(self._read(piece))
         return reading
+
+    def _divide(self, task: Task) -> list[Task]:
+        """The task packed anew if the context has proved smaller than was assumed, or else halved."""
+        if (room := self._measure_room()) < task.room:
+            return [Task(parts, room) for parts in repack(task.parts, self._diff_tokens(room))]
+        return task.smaller()
+
+    def _measure_room(self) -> int:
+        if (room := self._asker.room(self._system, CLAIMS)) < SMALLEST_ROOM:
+            detail = f"a context of {self._asker.context_tokens:,} tokens leaves no room for code"
+            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
+        return room
+
+    def _diff_tokens(self, room: int) -> int:
+        return min(self._effort.diff_tokens, int(room * DIFF_SHARE))
 
     def _as_before(self, task: Task) -> list[Task]:
         """The task, divided as it was last time. No failure is cached, so the sign of that is a cached first half."""
