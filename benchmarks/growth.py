@@ -36,14 +36,42 @@ def edit(path: str, frame: str, before: str, after: str, size: int) -> Step:
     return review({path: (frame.replace("@", repeat(before, size)), frame.replace("@", repeat(after, size)))})
 
 
-RENAMED = "    if X.a# is None:\n        return #\n    use(X.a#.b)\n"
+def rename(path: str, frame: str, template: str, size: int) -> Step:
+    return edit(path, frame, template.replace("X", "row"), template.replace("X", "record"), size)
+
+
+def move_files(size: int) -> Step:
+    text = "import os\ndef find#(a):\n    if a is None:\n        return 0\n    return os.path.join(a, '#')\n"
+    texts = {f"m{number}.py": text.replace("#", str(number)) for number in range(size)}
+    gone = {f"old/{name}": (text, None) for name, text in texts.items()}
+    return review({**gone, **{f"new/{name}": (None, text) for name, text in texts.items()}})
+
+
+GUARD = "    if X.a# is None:\n        return #\n    use(X.a#.b)\n"
+LOCAL = "String X# = a.get(#);\nif (X# == null) { return; }\ntry { use(X#.b()); } catch (E e) { log(X#); }\n"
+MINIFIED = "var X#=function(X,t){if(X&&t.x#){return X.y||b#(t)}try{X.close()}catch(n){throw n}return null};"
+ADMIN = "def f#(user):\n    if not user.is_admin:\n        raise PermissionError\n    use(user, #)\n"
+FAULTS = "def f#(a, b=[]):\n    try:\n        b.append(absent#)\n    except Exception:\n        pass\n"
+HANDLER = "import os\nfrom flask import request\ndef f():\n    pass\n@"
+INJECTION = "    a# = request.args['#']\n    if a#:\n        os.system('ls ' + a#)\n"
 
 # By name: what builds the step for a size, and the smaller size. Only the step is timed.
 CASES: dict[str, tuple[Callable[[int], Step], int]] = {
-    "renamed-variable": (
-        partial(edit, "a.py", "def f():\n@", RENAMED.replace("X", "row"), RENAMED.replace("X", "record")),
-        70,
-    ),
+    "renamed-variable": (partial(rename, "a.py", "def f():\n@", GUARD), 70),
+    "renamed-java-locals": (partial(rename, "A.java", "class A { void f(B a) {\n@}}", LOCAL), 60),
+    "renamed-functions": (partial(rename, "a.py", "@", "def X#(a):\n    return X#(a.b)\n"), 100),
+    "bundle": (partial(rename, "a.js", "(()=>{\n@})();", f"{MINIFIED}\n"), 50),
+    "minified-bundle": (partial(rename, "a.js", "(()=>{@})();", MINIFIED), 60),
+    "many-functions": (partial(rename, "a.ts", "@", "function f#(X: A) {\n  if (X) return X.g(#);\n}\n"), 100),
+    "many-lost-guards": (partial(edit, "a.py", "def f(X):\n@", GUARD, "    use(X.a#.b)\n"), 100),
+    "many-lost-permissions": (partial(edit, "a.py", "@", ADMIN, "def f#(user):\n    use(user, #)\n"), 100),
+    "many-findings": (partial(edit, "a.py", "import os\n@", "", FAULTS), 150),
+    "many-injections": (partial(edit, "a.py", HANDLER, "", INJECTION), 100),
+    "many-assertions": (partial(rename, "test_a.py", "def test_a():\n@", "    assert X.a == #\n"), 200),
+    "elif-chain": (partial(rename, "a.py", "def f(a):\n    if a: pass\n@", "    elif X == #:\n        g(#)\n"), 12),
+    "switch": (partial(rename, "a.go", "package a\nfunc f() {\nswitch a {\n@}}\n", "case X#:\n  g(X, #)\n"), 150),
+    "huge-literal": (partial(rename, "a.py", "T = {\n@}\n", "    'k#': [#, 'X', g(1, X)],\n"), 200),
+    "moved-files": (move_files, 50),
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar, dataclass_transform
 
 if TYPE_CHECKING:
@@ -209,6 +210,10 @@ class Block(Node):
     """An expression stands in a block as it is, with no statement around it."""
 
     statements: list[Node]
+
+    @cached_property
+    def positions(self) -> dict[Node, int]:
+        return {statement: at for at, statement in enumerate(self.statements)}
 
 
 @_node

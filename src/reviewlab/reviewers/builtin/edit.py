@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar, TypeVarTuple
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
+from reviewlab.reviewers.builtin.grouping import group_by, index_lines
 from reviewlab.reviewers.builtin.pairing import Pair, pair_up
 from reviewlab.reviewers.builtin.rule import Hit
 from reviewlab.settings.schema import Policy
 from reviewlab.syntax import nodes as n
-from reviewlab.syntax.document import Document
+from reviewlab.syntax.document import Definition, Document
 from reviewlab.syntax.language import Language
 
-_Shared = TypeVar("_Shared")
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
 
 
 @dataclass(eq=False, repr=False)
@@ -40,18 +42,42 @@ class Version:
     def lines(self) -> list[str]:
         return self.document.text.split("\n")
 
+    @cached_property
+    def lines_by_word(self) -> dict[str, list[str]]:
+        return index_lines(self.lines)
 
-class Edit:
+    def named(self, name: str, kind: str = "") -> list[Definition]:
+        """The definitions with this name, of one kind or of any."""
+        return [definition for definition in self._by_name.get(name, ()) if kind in ("", definition.kind)]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        return group_by(self.document.outline, lambda definition: definition.name)
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._results: dict[object, Any] = {}
+
+    def shared(self, analyse: Callable[[Self, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """The result of an analysis that is asked for many times, worked out once."""
+        if (key := (analyse, arguments)) not in self._results:
+            self._results[key] = analyse(self, *arguments)
+        result: _Result = self._results[key]
+        return result
+
+
+class Edit(Memo):
     """`old`, `new` and `pairs` are for rules that name their languages. An absent side is an empty document."""
 
     def __init__(self, file: FileChange, language: Language | None, elsewhere: Elsewhere, policy: Policy) -> None:
+        super().__init__()
         self.file = file
         self.path = file.path
         self.language = language
         self.elsewhere = elsewhere
         self.policy = policy
         self.is_test = file.path in elsewhere.tests
-        self._shared: dict[object, Any] = {}
 
     @cached_property
     def old(self) -> Version:
@@ -74,13 +100,6 @@ class Edit:
         if self.file.new_path is None:
             return []
         return pair_up(self.old.document.outline, self.new.document.outline)
-
-    def shared(self, analyse: Callable[["Edit"], _Shared]) -> _Shared:
-        """The result of an analysis that several rules draw on, worked out once a file."""
-        if analyse not in self._shared:
-            self._shared[analyse] = analyse(self)
-        result: _Shared = self._shared[analyse]
-        return result
 
     def introduced(self, find: Callable[[n.Function, Version], Iterable[Hit]]) -> Iterator[Hit]:
         """What `find` sees in the changed functions now and did not see before, here or in code that moved here."""

@@ -107,11 +107,19 @@ def _is_really_gone(old: Definition, edit: Edit, new: dict[str, list[Definition]
     imports = edit.new.document.imports
     if any(each.alias == old.name or (each.name == "*" and not edit.path.endswith(".java")) for each in imports):
         return False
-    name = re.escape(old.name)
-    bound = r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b"
-    bound += rf"|\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)"
-    bound += rf"|export \{{[^}}]*\b{name}\b|record \w+\([^)]*\b{name}\b|, *{name} *[,;]"
-    return not re.search(bound, edit.new.document.text)
+    name, lines = re.escape(old.name), edit.new.lines_by_word.get(max(re.split(r"\W", old.name), key=len), ())
+    bound = rf"\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)|, *{name} *[,;]"
+    is_bound = any(re.search(bound, line) for line in lines)
+    return not (is_bound or edit.shared(_makes_names) or old.name in edit.shared(_listed_names))
+
+
+def _makes_names(edit: Edit) -> bool:
+    return bool(re.search(r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b", edit.new.document.text))
+
+
+def _listed_names(edit: Edit) -> set[str]:
+    lists = re.findall(r"export \{([^}]*)|record \w+\(([^)]*)", edit.new.document.text)
+    return {name for exported, components in lists for name in re.findall(r"[\w$]+", exported + components)}
 
 
 def _may_inherit(member: Definition, edit: Edit, new: dict[str, list[Definition]], *, overloads: bool = False) -> bool:

@@ -96,17 +96,28 @@ class Check:
 
     def likeness(self, other: "Check") -> float:
         """The share of their words that two checks have in common."""
-        own, others = (set(re.findall(r"\w+", each.node.text.lower())) for each in (self, other))
-        return len(own & others) / (len(own | others) or 1)
+        return len(self._words & other._words) / (len(self._words | other._words) or 1)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.node.text.lower()))
 
     def protects(self, use: n.Node) -> bool:
         """Whether `use` is the kind of thing that fails without this check."""
         if self.kind == "null" or (self.kind == "empty" and not isinstance(self.node, n.Call)):
             return isinstance(use, n.Attribute | n.Index) and use.owner.key == self.tested.key
-        if isinstance(use, n.Operation) and use.op in ("/", "//", "%"):
+        if not may_fail_on_a_value(use):
+            return False
+        if isinstance(use, n.Operation):
             return not variables_in(use.operands[-1]).isdisjoint(self.subjects)
-        is_lookup = isinstance(use, n.Index) or (isinstance(use, n.Call) and use.name in ("charAt", "substring"))
-        return is_lookup and bool(self.subjects) and self.subjects <= variables_in(use)
+        return bool(self.subjects) and self.subjects <= variables_in(use)
+
+
+def may_fail_on_a_value(use: n.Node) -> bool:
+    """True of a division and of a lookup."""
+    if isinstance(use, n.Operation):
+        return use.op in ("/", "//", "%")
+    return isinstance(use, n.Index) or (isinstance(use, n.Call) and use.name in ("charAt", "substring"))
 
 
 def checks_in(function: n.Node) -> Iterator[Check]:
@@ -155,11 +166,16 @@ def way_out(block: n.Block | None) -> n.Node | None:
 
 def statements_after(node: n.Node) -> Iterator[n.Node]:
     """What runs next, in the node's own block and in those around it."""
+    return (block.statements[at] for block, start in places_after(node) for at in range(start, len(block.statements)))
+
+
+def places_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
+    """Each block of the function that holds the node, innermost first, with the position at which it goes on."""
     for inner in (node, *node.ancestors()):
         if isinstance(inner, n.Function):
             return
         if isinstance(block := inner.parent, n.Block):
-            yield from block.statements[block.statements.index(inner) + 1 :]
+            yield block, block.positions[inner] + 1
 
 
 def takes_a_lock(node: n.Node) -> bool:

@@ -5,14 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import merge
+from operator import itemgetter
 from typing import Literal
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.grouping import index_by
 from reviewlab.reviewers.builtin.protection.checks import (
     Check,
     checks_in,
     is_logging,
+    may_fail_on_a_value,
     statements_after,
     variables_in,
     way_out,
@@ -54,22 +58,33 @@ class Loss:
             "presence",
         ):
             return None
-        if any(
-            not each.subjects.isdisjoint(check.subjects) and each.kind == check.kind for each in revision.new_checks
-        ):
+        if any((check.kind, name) in revision.shared(_still_checked) for name in check.subjects):
             return None
         # A variable that is now given another value is no longer the one that was checked.
-        if any(each.target.key == check.tested.key for each in revision.gained(n.Assign)):
+        if check.tested.key in revision.gained_targets:
             return None
-        line = revision.edit.file.new_line_at(check.node.line)
-        first = min(line, self.exposed.line)
-        return next((x for at, x in revision.shared(_surviving_uses) if at >= first and check.protects(x)), None)
+        first = min(revision.edit.file.new_line_at(check.node.line), self.exposed.line)
+        about = (revision.shared(_surviving_uses).get(key, ()) for key in (check.tested.key, *check.subjects))
+        return next(
+            (use for _, line, use in merge(*about, key=itemgetter(0)) if line >= first and check.protects(use)), None
+        )
 
 
-def _surviving_uses(revision: Revision) -> list[tuple[int, n.Node]]:
-    """Each with its line."""
-    kinds = (n.Attribute, n.Index, n.Operation, n.Call)
-    return [(x.line, x) for x in revision.new_nodes if isinstance(x, kinds) and revision.old_keys[x.key]]
+def _still_checked(revision: Revision) -> set[tuple[str, str]]:
+    return {(check.kind, name) for check in revision.new_checks for name in check.subjects}
+
+
+def _surviving_uses(revision: Revision) -> dict[str, list[tuple[int, int, n.Node]]]:
+    """Each with its order and line, by the key of what it reaches into and by the variables that it looks up with."""
+
+    def list_keys(use: n.Node) -> Iterator[str]:
+        if isinstance(use, n.Attribute | n.Index):
+            yield use.owner.key
+        if may_fail_on_a_value(use):
+            yield from variables_in(use)
+
+    uses = ((at, node.line, node) for at, node in enumerate(revision.new_nodes) if revision.old_keys[node.key])
+    return index_by(uses, lambda entry: list_keys(entry[2]))
 
 
 def losses(edit: Edit) -> list[Loss]:
@@ -95,15 +110,21 @@ def _is_replaced(revision: Revision, check: Check) -> bool:
         return True
     if check in revision.rewritten.values():
         return True
-    if any(x.shape == check.shape or not x.subjects.isdisjoint(check.subjects) for x in revision.fresh_checks):
+    if not revision.shared(_freshly_checked).isdisjoint({check.shape, *check.subjects}):
         return True
-    if any(_is_alike(other, check) for helper in revision.new_helpers for other in checks_in(helper)):
-        return True
-    return _is_handled_otherwise(revision, check)
+    kinds = ("null", "empty") if check.kind in ("null", "empty") else (check.kind,)
+    is_in_a_helper = not revision.shared(_checked_by_helpers).isdisjoint((check.shape, *kinds))
+    return is_in_a_helper or _is_handled_otherwise(revision, check)
 
 
-def _is_alike(other: Check, lost: Check) -> bool:
-    return other.shape == lost.shape or other.kind == lost.kind or {other.kind, lost.kind} <= {"null", "empty"}
+def _freshly_checked(revision: Revision) -> set[str]:
+    """Shapes and variables."""
+    return {key for check in revision.fresh_checks for key in (check.shape, *check.subjects)}
+
+
+def _checked_by_helpers(revision: Revision) -> set[str]:
+    """Shapes and kinds."""
+    return {key for helper in revision.new_helpers for check in checks_in(helper) for key in (check.shape, check.kind)}
 
 
 def _seems_deliberate(loss: Loss) -> bool:
@@ -162,7 +183,12 @@ def _now_starts_with_a_value(revision: Revision, tested: n.Node) -> bool:
         return False
     name = n.last_name(tested)
     starts = rf"\b{re.escape(name)}(: [^=]+)? = (?!None|null|nil)"
-    return any(name in line and re.search(starts, line) for line in revision.edit.file.added.values())
+    return any(re.search(starts, line) for line in revision.edit.shared(_added_assignments).get(name, ()))
+
+
+def _added_assignments(edit: Edit) -> dict[str, list[str]]:
+    """The lines, by each word that may be their target."""
+    return index_by(edit.file.added.values(), lambda line: set(re.findall(r"(?<![\w#])#?\w+(?=: | = )", line)))
 
 
 def _new_locals(revision: Revision) -> set[str]:
@@ -202,7 +228,7 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
     elif (
         isinstance(holder, n.Assert)
         and check.kind in ("bounds", "presence", "other")
-        and (exposed := revision.survivor(statements_after(holder)))
+        and (exposed := revision.survivor_after(holder))
     ):
         yield Loss(revision, check, "assertion", exposed)
 
@@ -211,22 +237,21 @@ def _is_still_meaningful(revision: Revision, check: Check) -> bool:
     """False where the parameter or local variable that it tested has gone too."""
     tested = check.subjects & revision.shared(_old_locals)
     remains = tested & revision.new_variables or any(each.name in tested for each in revision.after.parameters)
-    return not tested or bool(remains) or _was_only_for_the_check(revision, tested)
+    return not tested or bool(remains) or not tested.isdisjoint(revision.shared(_mere_names))
 
 
-def _was_only_for_the_check(revision: Revision, names: set[str]) -> bool:
-    """A local that merely named a value which the new function still uses."""
-    values = [x.value for x in revision.had(n.Assign) if x.value and not names.isdisjoint(variables_in(x.target))]
-    return any(not variables_in(value).isdisjoint(revision.new_variables) for value in values)
+def _mere_names(revision: Revision) -> set[str]:
+    """The locals that merely named a value which the new function still uses."""
+    kept = (x for x in revision.had(n.Assign) if x.value and variables_in(x.value) & revision.new_variables)
+    return {name for assign in kept for name in variables_in(assign.target)}
 
 
 def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
     """What is left of a condition that has lost one of its parts."""
-    others = [each for each in revision.old_checks if each.condition is check.condition and each is not check]
-    kept = [each for each in others if each not in revision.lost_checks]
+    others = revision.parts_beside(check)
     line = revision.edit.file.new_line_at(check.condition.line)
-    forms = {each.form for each in kept}
-    near = [each.condition for each in revision.new_checks if each.form in forms and abs(each.node.line - line) < 10]
+    alike = (new for old in others if revision.keeps(old) for new in revision.new_by_form.get(old.form, ()))
+    near = sorted((new.condition for new in alike if abs(new.node.line - line) < 10), key=lambda node: node.offset)
     if near:
         return min(near, key=lambda each: abs(each.line - line))
     # All that is left of `a and b` as a value is `b`, which is no condition any more.
@@ -244,7 +269,7 @@ def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss
         return
     if exposed := revision.survivor(each for each in body if not revision.is_lost(each)):
         yield Loss(revision, check, "unwrapped", exposed)
-    elif way_out(holder.then) and (exposed := revision.survivor([*otherwise, *statements_after(holder)])):
+    elif way_out(holder.then) and (exposed := revision.survivor(otherwise) or revision.survivor_after(holder)):
         yield Loss(revision, check, "exit", exposed)
     elif exposed := revision.survivor(body):
         yield Loss(revision, check, "unwrapped", exposed)
@@ -255,20 +280,23 @@ def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss
     elif exposed := _reader_of_adjusted(revision, holder):
         yield Loss(revision, check, "adjustment", exposed)
     elif revision.after.name or any(statements_after(holder)):
-        yield Loss(revision, check, "fallback", revision.survivor(statements_after(holder)) or revision.after)
+        yield Loss(revision, check, "fallback", revision.survivor_after(holder) or revision.after)
 
 
 def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
     """Whether it only set variables that are now set by a further statement, or are no longer there at all."""
     body = holder.then.statements if isinstance(holder, n.If) else [holder]
     targets = [each.target for each in body if isinstance(each, n.Assign) and isinstance(each.target, n.Name)]
-    assignments = (revision.had(n.Assign), revision.has(n.Assign), holder.find(n.Assign))
-    old, new, own = (Counter(x.target.key for x in each) for each in assignments)
-    anew = new - (old - own)
-    return len(targets) == len(body) and all(x.key in anew or not revision.new_keys[x.key] for x in targets)
+    (old, new), own = revision.shared(_count_assignments), Counter(x.target.key for x in holder.find(n.Assign))
+    is_set_anew = (new[x.key] > max(old[x.key] - own[x.key], 0) or not revision.new_keys[x.key] for x in targets)
+    return len(targets) == len(body) and all(is_set_anew)
+
+
+def _count_assignments(revision: Revision) -> list[Counter[str]]:
+    return [Counter(assign.target.key for assign in side) for side in (revision.had(n.Assign), revision.has(n.Assign))]
 
 
 def _reader_of_adjusted(revision: Revision, holder: n.Node) -> n.Node | None:
     """Surviving code that reads a variable which the lost branch used to set."""
     adjusted = {name for each in holder.find(n.Assign) if not each.type for name in variables_in(each.target)}
-    return revision.survivor(each for each in statements_after(holder) if not adjusted.isdisjoint(variables_in(each)))
+    return revision.survivor_after(holder, adjusted)

@@ -37,7 +37,7 @@ def with_null_evidence(hit: Hit, loss: Loss) -> Hit:
 
 
 def _null_origin(revision: Revision, value: n.Node, use: n.Node) -> n.Node | None:
-    assigned = [x for x in revision.has(n.Assign) if x.target.key == value.key and x.offset < use.offset]
+    assigned = [x for x in revision.assignments.get(value.key, ()) if x.offset < use.offset]
     if assigned:
         given = assigned[-1].value
         has_default = (

@@ -1,45 +1,38 @@
 """One function before and after: what it lost, what it gained, and whether a loss was only a move."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 from reviewlab.core.patterns import Pattern
-from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.edit import Edit, Memo
 from reviewlab.reviewers.builtin.elsewhere import words_in
-from reviewlab.reviewers.builtin.protection.checks import Check, checks_in, variables_in
+from reviewlab.reviewers.builtin.grouping import group_by, index_by
+from reviewlab.reviewers.builtin.protection.checks import Check, checks_in, places_after, variables_in
 from reviewlab.reviewers.builtin.rule import code
 from reviewlab.syntax import nodes as n
 
 _N = TypeVar("_N", bound=n.Node)
-_Fact = TypeVar("_Fact")
 _MIN_LIKENESS = 0.6
 _MAX_REWRITTEN = 20
 _MAX_NEW_WORDS = 4  # names and literals
 _STOPGAP = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
 
 
-class Revision:
+class Revision(Memo):
     """Rules ask their questions once for each lost check, so whatever takes a walk of the function is kept."""
 
     def __init__(self, edit: Edit, before: n.Function, after: n.Function) -> None:
+        super().__init__()
         self.edit = edit
         self.before = before
         self.after = after
         self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
         self.old_keys = Counter(node.key for node in self.old_nodes)
         self.new_keys = Counter(node.key for node in self.new_nodes)
-        self._facts: dict[object, Any] = {}
-
-    def shared(self, analyse: Callable[["Revision"], _Fact]) -> _Fact:
-        return self._kept(analyse, lambda: analyse(self))
-
-    def _kept(self, name: object, work_out: Callable[[], _Fact]) -> _Fact:
-        if name not in self._facts:
-            self._facts[name] = work_out()
-        fact: _Fact = self._facts[name]
-        return fact
 
     @cached_property
     def subject(self) -> str:
@@ -60,23 +53,43 @@ class Revision:
         return self.new_keys[node.key] > self.old_keys[node.key]
 
     def had(self, kind: type[_N]) -> Sequence[_N]:
-        return self._kept(("had", kind), lambda: [node for node in self.old_nodes if isinstance(node, kind)])
+        return self.shared(_select, "old_nodes", kind)
 
     def has(self, kind: type[_N]) -> Sequence[_N]:
-        return self._kept(("has", kind), lambda: [node for node in self.new_nodes if isinstance(node, kind)])
+        return self.shared(_select, "new_nodes", kind)
 
     def lost(self, kind: type[_N]) -> Sequence[_N]:
-        return self._kept(("lost", kind), lambda: list(filter(self.is_lost, self.had(kind))))
+        return self.shared(_select, "lost_nodes", kind)
 
     def gained(self, kind: type[_N]) -> Sequence[_N]:
-        return self._kept(("gained", kind), lambda: list(filter(self.is_gained, self.has(kind))))
+        return self.shared(_select, "gained_nodes", kind)
+
+    @cached_property
+    def lost_nodes(self) -> list[n.Node]:
+        return list(filter(self.is_lost, self.old_nodes))
+
+    @cached_property
+    def gained_nodes(self) -> list[n.Node]:
+        return list(filter(self.is_gained, self.new_nodes))
 
     @cached_property
     def new_by_key(self) -> dict[str, list[n.Node]]:
-        alike = defaultdict(list)
-        for node in self.new_nodes:
-            alike[node.key].append(node)
-        return dict(alike)
+        return group_by(self.new_nodes, lambda node: node.key)
+
+    @cached_property
+    def assignments(self) -> dict[str, list[n.Assign]]:
+        """Those of the new function, by the key of their target."""
+        return group_by(self.has(n.Assign), lambda assign: assign.target.key)
+
+    @cached_property
+    def gained_ifs(self) -> dict[str, list[n.If]]:
+        """By the key of their condition."""
+        return group_by(self.gained(n.If), lambda node: node.condition.key)
+
+    @cached_property
+    def gained_targets(self) -> set[str]:
+        """The keys of what is given a new value."""
+        return {assign.target.key for assign in self.gained(n.Assign)}
 
     @cached_property
     def new_variables(self) -> set[str]:
@@ -91,10 +104,20 @@ class Revision:
                     return self.counterpart(node)
         return None
 
+    def survivor_after(self, node: n.Node, reading: Iterable[str] = ("",)) -> n.Node | None:
+        """The `survivor` of the statements after this old node, or of those among them that read some variables."""
+        names = list(reading)
+        for block, start in places_after(node):
+            readers = (self.shared(_surviving_readers, block).get(name, []) for name in names)
+            if later := [places[bisect_left(places, start)] for places in readers if places and places[-1] >= start]:
+                return self.survivor([block.statements[min(later)]])
+        return None
+
     def counterpart(self, node: n.Node) -> n.Node:
         """Of the nodes like this old one in the new function, the one nearest to where it was."""
-        alike, line = self.new_by_key[node.key], self.edit.file.new_line_at(node.line)
-        return min(alike, key=lambda each: abs(each.line - line))
+        alike, line = self.shared(_first_on_each_line, node.key), self.edit.file.new_line_at(node.line)
+        at = bisect_left(alike, line, key=lambda other: other.line)
+        return min(alike[max(at - 1, 0) : at + 1], key=lambda other: abs(other.line - line))
 
     @cached_property
     def old_checks(self) -> list[Check]:
@@ -111,6 +134,17 @@ class Revision:
         return [
             x for x in self.old_checks if x.form in fewer and (not left[x.form] or self.is_on_removed_lines(x.node))
         ]
+
+    @cached_property
+    def new_by_form(self) -> dict[str, list[Check]]:
+        return group_by(self.new_checks, lambda check: check.form)
+
+    def parts_beside(self, check: Check) -> list[Check]:
+        """The other tests in an old check's condition."""
+        return [other for other in self.shared(_old_by_condition)[check.condition] if other is not check]
+
+    def keeps(self, check: Check) -> bool:
+        return check not in self.shared(_lost_set)
 
     @cached_property
     def gained_checks(self) -> list[Check]:
@@ -144,8 +178,7 @@ class Revision:
         names = {call.name for call in self.new_calls} | {
             n.last_name(x) for x in self.after.decorators if self.is_gained(x)
         }
-        outline = self.edit.new.document.outline
-        return [each.node for each in outline if each.kind == "function" and each.name in names]
+        return [helper.node for name in sorted(names) for helper in self.edit.new.named(name, "function")]
 
     @cached_property
     def calls_new_code_elsewhere(self) -> bool:
@@ -177,8 +210,12 @@ class Revision:
         """Whether lines that the change adds outside this function speak of everything that `node` does."""
         words = words_in(node.text)
         own = range(self.after.line, self.after.end_line + 1)
-        if any(words <= words_in(text) for line, text in self.edit.file.added.items() if line not in own):
-            return bool(words)
+        added = self.edit.shared(_added_by_word)
+        rarest = min((added.get(word, []) for word in words), key=len, default=[])
+        # They are in order, so those before the function and those after it are at the two ends.
+        start, stop = (bisect_left(rarest, line, key=lambda row: row[0]) for line in (own.start, own.stop))
+        if any(words <= others for _, others in chain(rarest[:start], rarest[stop:])):
+            return True
         return bool(words) and all(self.edit.elsewhere.added.has_word(word, self.edit.path) for word in words)
 
     def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
@@ -189,7 +226,7 @@ class Revision:
         return self.new_keys[bare] > self.old_keys[bare] and self.new_keys[part.key] > 0
 
     def has_fewer_calls_of(self, name: str) -> bool:
-        return _calls_of(name, self.new_nodes) < _calls_of(name, self.old_nodes)
+        return name in self.shared(_calls_lost)
 
     def is_called_more_elsewhere(self, name: str) -> bool:
         """Whether another function of this file gained a call of it, as when a step moves to the caller."""
@@ -198,13 +235,10 @@ class Revision:
     def dropped_options(self, names: Collection[str]) -> Iterator[tuple[n.Keyword, n.Call]]:
         """Keyword arguments with these names that a surviving call has lost, with that call as it is now."""
         for keyword in self.lost(n.Keyword):
-            if keyword.name in names and isinstance(old := keyword.parent, n.Call):
-                for new in self.gained(n.Call):
-                    is_same = new.callee.key == old.callee.key and len(new.args) <= len(old.args)
-                    is_spread = any(isinstance(each, n.Unary) and self.is_gained(each) for each in new.args)
-                    if is_same and not is_spread and new.keyword(keyword.name) is None:
-                        yield keyword, new
-                        break
+            old = keyword.parent
+            if keyword.name in names and isinstance(old, n.Call):
+                new = self.shared(_find_call_without, keyword.name, old.callee.key, len(old.args))
+                yield from [(keyword, new)] if new else []
 
     def shortened_calls(self) -> Iterator[tuple[n.Call, n.Call]]:
         """Calls that lost their last arguments and nothing else, before and after."""
@@ -245,8 +279,47 @@ def _checks_gained(edit: Edit) -> set[str]:
     return {check.form for check in [*gained, *(each for function in fresh for each in checks_in(function))]}
 
 
-def _calls_of(name: str, nodes: Iterable[n.Node]) -> int:
-    return sum(isinstance(node, n.Call) and node.name == name for node in nodes)
+def _select(revision: Revision, nodes: str, kind: type[Any]) -> list[Any]:
+    return [node for node in getattr(revision, nodes) if isinstance(node, kind)]
+
+
+def _first_on_each_line(revision: Revision, key: str) -> list[n.Node]:
+    firsts = {node.line: node for node in reversed(revision.new_by_key[key])}
+    return [firsts[line] for line in sorted(firsts)]
+
+
+def _surviving_readers(revision: Revision, block: n.Block) -> dict[str, list[int]]:
+    """The positions of the statements that have a survivor, by each variable in them. All are under the empty name."""
+    places = (at for at, statement in enumerate(block.statements) if revision.survivor([statement]))
+    return index_by(places, lambda at: {"", *variables_in(block.statements[at])})
+
+
+def _old_by_condition(revision: Revision) -> dict[n.Node, list[Check]]:
+    return group_by(revision.old_checks, lambda check: check.condition)
+
+
+def _lost_set(revision: Revision) -> set[Check]:
+    return set(revision.lost_checks)
+
+
+def _added_by_word(edit: Edit) -> dict[str, list[tuple[int, set[str]]]]:
+    return index_by(((line, words_in(text)) for line, text in edit.file.added.items()), lambda row: row[1])
+
+
+def _gained_by_callee(revision: Revision) -> dict[str, list[n.Call]]:
+    return group_by(revision.gained(n.Call), lambda call: call.callee.key)
+
+
+def _find_call_without(revision: Revision, option: str, callee: str, most_arguments: int) -> n.Call | None:
+    for call in revision.shared(_gained_by_callee).get(callee, ()):
+        is_spread = any(isinstance(argument, n.Unary) and revision.is_gained(argument) for argument in call.args)
+        if len(call.args) <= most_arguments and not is_spread and call.keyword(option) is None:
+            return call
+    return None
+
+
+def _calls_lost(revision: Revision) -> Counter[str]:
+    return Counter(call.name for call in revision.had(n.Call)) - Counter(call.name for call in revision.has(n.Call))
 
 
 def _calls_gained(edit: Edit) -> set[str]:

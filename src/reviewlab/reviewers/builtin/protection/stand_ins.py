@@ -50,41 +50,60 @@ def _protections(node: n.Node) -> list[n.Node]:
 def _has_moved_out(revision: Revision, node: n.Node) -> bool:
     """To a router, a URL table, an alias, a query, a new helper in another file, or the class that it is now in."""
     edit, tested = revision.edit, variables_in(node)
-    if any(map(_APPLIES_WIDELY.search, edit.elsewhere.added.lines_with(n.last_name(node)))):
+    if edit.shared(_is_applied_widely, n.last_name(node)):
         return True
     if isinstance(node, n.Operation) and any(OWNER.match(each.name) for each in revision.gained(n.Keyword)):
         return True
     given = {name for call in revision.new_calls for each in call.args for name in variables_in(each)}
     if revision.calls_new_code_elsewhere and tested and tested <= given:
         return True
-    known = {each.qualified_name for each in edit.old.document.outline}
-    classes = (x for x in edit.new.document.outline if x.kind == "class" and x.qualified_name not in known)
-    around = (x.fresh_node() for x in classes if x.line <= revision.after.line <= x.end_line)
-    return any(isinstance(each, n.Class) and _protections(_as_function(each)) for each in around)
+    return any(revision.after.line in lines for lines in edit.shared(_new_protected_classes))
+
+
+def _is_applied_widely(edit: Edit, name: str) -> bool:
+    return any(map(_APPLIES_WIDELY.search, edit.elsewhere.added.lines_with(name)))
+
+
+def _new_protected_classes(edit: Edit) -> list[range]:
+    known = {definition.qualified_name for definition in edit.old.document.outline}
+    classes = (
+        (x, x.fresh_node()) for x in edit.new.document.outline if x.kind == "class" and x.qualified_name not in known
+    )
+    return [
+        range(x.line, x.end_line + 1)
+        for x, node in classes
+        if isinstance(node, n.Class) and _protections(_as_function(node))
+    ]
 
 
 def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
+    return (revision.calls_new_code_elsewhere and revision.has_moved(node)) or revision.shared(_is_guarded_by_another)
+
+
+def _is_guarded_by_another(revision: Revision) -> bool:
     """By a helper that it now calls, by a caller or a hook, or by its class or methods."""
     edit = revision.edit
-    if revision.calls_new_code_elsewhere and revision.has_moved(node):
-        return True
     if any(_protections(helper) for helper in revision.new_helpers):
         return True
-    for other in guarded_places(edit):
-        if other.after.key != revision.after.key and len(_protections(other.after)) > len(_protections(other.before)):
+    for other in edit.shared(_better_protected):
+        if other.after.key != revision.after.key:
             is_outer = not (other.after.name and other.after.body.statements and revision.after.body.statements)
             if is_outer or _calls(other.after, revision.after.name):
                 return True
-    for owner, fresh in ((pair.owner, pair.after) for pair in edit.pairs if pair.after and not pair.before):
+    for owner, fresh in edit.shared(_new_protected_functions):
         is_a_new_base = owner and any(owner in each.after.key for each in edit.shared(_class_headers))
-        if is_a_new_base and _protections(fresh):
-            return True
         is_hook = any(word in phrase(x.text) for x in fresh.decorators for word in ("before request", "middleware"))
-        if _protections(fresh) and (
-            is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name)
-        ):
+        if is_a_new_base or is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name):
             return True
     return False
+
+
+def _better_protected(edit: Edit) -> list[Revision]:
+    return [place for place in guarded_places(edit) if len(_protections(place.after)) > len(_protections(place.before))]
+
+
+def _new_protected_functions(edit: Edit) -> list[tuple[str, n.Function]]:
+    return [(owner, after) for owner, before, after in edit.pairs if after and not before and _protections(after)]
 
 
 def _calls(function: n.Function, name: str) -> bool:

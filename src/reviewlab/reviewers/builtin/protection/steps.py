@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewlab.reviewers.builtin.edit import Edit
-from reviewlab.reviewers.builtin.protection.checks import statements_after, variables_in
+from reviewlab.reviewers.builtin.protection.checks import variables_in
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.syntax import nodes as n
 
@@ -52,7 +52,7 @@ def _unwrapped(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
     for value in _inputs(call):
         bare = parent.key.replace(call.key, value.key)
         if revision.new_keys[bare] > revision.old_keys[bare] and not _is_prepared_anew(revision, value):
-            user = next(node for node in revision.new_nodes if node.key == bare)
+            user = revision.new_by_key[bare][0]
             # `f(x).y` to `x.y` is an unwrapping, but not if the result is then wrapped in something else.
             if not any(
                 each in revision.new_calls and each.args for each in user.ancestors() if isinstance(each, n.Call)
@@ -71,14 +71,17 @@ def _is_prepared_anew(revision: Revision, value: n.Node) -> bool:
     return any(n.dotted(x.target) in names and x.value and x.value.key != value.key for x in revision.gained(n.Assign))
 
 
+def _passed_to_new_calls(revision: Revision) -> set[str]:
+    return {name for call in revision.new_calls for name in variables_in(call)}
+
+
 def _no_longer_reassigned(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
     assign = call.parent
     if not (isinstance(assign, n.Assign) and assign.op == "=" and isinstance(assign.parent, n.Block)):
         return
     names = variables_in(assign.target)
-    is_set_anew = any(each.target.key == assign.target.key for each in revision.gained(n.Assign))
-    is_passed_anew = any(not names.isdisjoint(variables_in(each)) for each in revision.new_calls)
-    if any(value.key == assign.target.key for value in _inputs(call)) and not (is_set_anew or is_passed_anew):
-        readers = (each for each in statements_after(assign) if not names.isdisjoint(variables_in(each)))
-        if user := revision.survivor(readers):
-            yield SkippedStep(revision, call, assign.target, user)
+    is_set_anew = assign.target.key in revision.gained_targets
+    is_passed_anew = not names.isdisjoint(revision.shared(_passed_to_new_calls))
+    is_reassigned = any(value.key == assign.target.key for value in _inputs(call))
+    if is_reassigned and not (is_set_anew or is_passed_anew) and (user := revision.survivor_after(assign, names)):
+        yield SkippedStep(revision, call, assign.target, user)

@@ -39,13 +39,15 @@ def _removed(revision: Revision) -> Iterator[Hit]:
         return
     gained = [each.node for each in revision.gained_checks if decides_access(each)]
     gained += [node for node in revision.new_nodes if enforces_access(node) and revision.is_gained(node)]
+    if not all(asks_only_for_a_login(node.text) for node in gained):
+        return
     for node in lost:
-        if has_a_stand_in(revision, node, checks):
+        if (gained and asks_only_for_a_login(node.text)) or has_a_stand_in(revision, node, checks):
             continue
         if not gained:
             title = f"{revision.subject} is no longer protected by {code(node)}"
             yield revision.edit.old.hit(node, title, **about_csrf(node.text))
-        elif all(asks_only_for_a_login(each.text) for each in gained) and not asks_only_for_a_login(node.text):
+        else:
             title = f"{revision.subject} now asks only for {code(gained[0])}, where it asked for {code(node)}"
             yield revision.edit.old.hit(node, title, consequence="Anyone who is signed in can now do this.", cwe=863)
 
@@ -64,11 +66,11 @@ def _owner_filters(revision: Revision) -> Iterator[Hit]:
 def _still_runs(revision: Revision, check: Check) -> bool:
     """Whether what the check protected is still there. Dropping one of several ways in takes nothing away."""
     holder = check.holder
-    if any(x.condition is check.condition and x not in revision.lost_checks for x in revision.old_checks):
+    if any(map(revision.keeps, revision.parts_beside(check))):
         return is_required(check)
     if isinstance(holder, n.If) and not is_refusal(holder.then):
         return revision.survivor(holder.then.statements) is not None or (
-            is_refusal(holder.otherwise) and revision.survivor(statements_after(holder)) is not None
+            is_refusal(holder.otherwise) and revision.survivor_after(holder) is not None
         )
     if isinstance(holder, n.If | n.Assert):
         # A diff with no context shows nothing after the check, and so nothing that went with it.
@@ -82,16 +84,14 @@ def _target_remains(revision: Revision, name: n.Node) -> bool:
     use = with_arguments(name)
     function = use.enclosing(n.Function)
     if function and function is not revision.before and function.name:
-        return any(each.name == function.name for each in revision.after.find(n.Function))
+        return any(each.name == function.name for each in revision.has(n.Function))
     if isinstance(use, n.Call) and use.receiver and "Matchers" in use.receiver.text:
         return revision.new_keys[use.receiver.key] > 0
     route = use.parent
     if isinstance(route, n.Call) and isinstance(route.args[0] if route.args else None, n.Literal):
         return revision.new_keys[route.args[0].key] >= revision.old_keys[route.args[0].key]
     is_outside_functions = not revision.after.name and function is revision.before
-    return (
-        not isinstance(route, n.Block) or is_outside_functions or revision.survivor(statements_after(use)) is not None
-    )
+    return not isinstance(route, n.Block) or is_outside_functions or revision.survivor_after(use) is not None
 
 
 RULES = [

@@ -1,6 +1,7 @@
 """Access checks that are still written, but no longer stop whom they used to."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from reviewlab.reviewers.builtin.edit import Edit
@@ -27,9 +28,10 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 
 def _defused(revision: Revision) -> Iterator[Hit]:
+    forms = Counter(check.form for check in revision.old_checks)
     for old in filter(decides_access, revision.old_checks):
-        kept = [each for each in revision.new_checks if each.form == old.form]
-        is_only = len(kept) == sum(each.form == old.form for each in revision.old_checks) == 1
+        kept = revision.new_by_form.get(old.form, [])
+        is_only = len(kept) == forms[old.form] == 1
         if is_only and (fault := _change_of_condition(old, kept[0]) or _change_of_effect(old, kept[0], revision)):
             yield revision.edit.new.hit(kept[0].condition, f"In {revision.subject}, {code(old.node)} {fault}")
 

@@ -29,7 +29,7 @@ def _awaits_something_new(revision: Revision) -> bool:
 
 def _is_async(edit: Edit, name: str) -> bool | None:
     """None where this file does not define it, and the change does not either."""
-    own = [x.node for x in edit.new.document.outline if x.kind == "function" and x.name == name]
+    own = [definition.node for definition in edit.new.named(name, "function")]
     if own:
         return all(isinstance(each, n.Function) and "async" in each.modifiers for each in own)
     return False if edit.elsewhere.added.defines(name, besides=edit.path) else None

@@ -32,11 +32,13 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 def _listed_cases(revision: Revision) -> Iterator[Hit]:
     """A value taken out of `x in (a, b)` or `isinstance(x, (A, B))`."""
+    if len(revision.fresh_checks) > 1:
+        return
     lost, gained = ([x for x in side if _listed(x.node)] for side in (revision.lost_checks, revision.gained_checks))
     for old, new in product(lost, gained):
         before, after = _listed(old.node), {each.key for each in _listed(new.node)}
         gone = [each for each in before if each.key not in after and _is_dropped(each, revision)]
-        is_same_test = old.subjects == new.subjects and not revision.fresh_checks[1:]
+        is_same_test = old.subjects == new.subjects
         if (
             gone
             and after
@@ -51,7 +53,7 @@ def _listed_cases(revision: Revision) -> Iterator[Hit]:
 def _is_dropped(value: n.Node, revision: Revision) -> bool:
     """False where the constant itself went too, so that the case can no longer arrive."""
     edit, name = revision.edit, n.last_name(value)
-    was_defined, is_defined = (any(x.name == name for x in side.document.outline) for side in (edit.old, edit.new))
+    was_defined, is_defined = edit.old.named(name), edit.new.named(name)
     return revision.is_lost(value) and not revision.has_moved(value) and not (name and was_defined and not is_defined)
 
 
@@ -70,7 +72,7 @@ def _else_branches(revision: Revision) -> Iterator[Hit]:
         if not old.otherwise or not old.otherwise.statements or way_out(old.then) or revision.is_stopgap(old):
             continue
         first = old.otherwise.statements[0]
-        same = (x for x in revision.gained(n.If) if x.condition.key == old.condition.key and x.then.key == old.then.key)
+        same = (x for x in revision.gained_ifs.get(old.condition.key, ()) if x.then.key == old.then.key)
         if isinstance(first, n.If) or is_logging(first) or not any(each.otherwise is None for each in same):
             continue
         condition, did = code(old.condition), opening(first)

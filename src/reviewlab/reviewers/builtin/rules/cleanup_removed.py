@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.grouping import group_by
 from reviewlab.reviewers.builtin.protection.checks import takes_a_lock, variables_in
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
@@ -36,32 +37,27 @@ def _unmanaged(revision: Revision) -> Iterator[Hit]:
             opened = item.value if isinstance(item, n.Assign) else None
             if isinstance(opened, n.Call) and _OPENERS.search(opened.name) and not revision.is_lost(opened):
                 now = revision.counterpart(opened)
-                if not any(now in each.walk() for x in revision.after.find(n.With) for each in x.items):
+                if not any(isinstance(x.parent, n.With) and x in x.parent.items for x in (now, *now.ancestors())):
                     title = f"{revision.subject} no longer closes {code(opened)}"
                     yield revision.edit.old.hit(opened, title)
 
 
 def _unreleased(revision: Revision) -> Iterator[Hit]:
+    assigned = {name for assign in revision.has(n.Assign) if assign.value for name in variables_in(assign.target)}
+    locks = group_by(filter(takes_a_lock, revision.has(n.Call)), lambda call: call.receiver and call.receiver.key)
+    returned = {n.dotted(leaving.value) for leaving in revision.has(n.Exit)}
+    called = {call.name for call in revision.has(n.Call)}
     for call in revision.lost(n.Call):
         if call.name in _RELEASES and call.receiver and not revision.is_called_more_elsewhere(call.name):
             names = variables_in(call.receiver)
-            made = [
-                x for x in revision.after.find(n.Assign) if x.value and not names.isdisjoint(variables_in(x.target))
-            ]
-            taken = [
-                x
-                for x in revision.after.find(n.Call)
-                if takes_a_lock(x) and x.receiver and x.receiver.key == call.receiver.key
-            ]
-            is_handed_on = any(x.value and n.dotted(x.value) in names for x in revision.after.find(n.Exit))
-            if taken:
+            if taken := locks.get(call.receiver.key):
                 consequence = f"{code(taken[0])} still takes the lock, so the next caller waits for ever."
                 title = f"{revision.subject} no longer calls {code(call)}"
-                is_only = not any(x.name == call.name for x in revision.after.find(n.Call))
+                is_only = call.name not in called
                 yield revision.edit.old.hit(
                     call, title, consequence=consequence, cwe=667, severity="major" if is_only else None
                 )
-            elif made and not is_handed_on and call.name.lower() not in ("unlock", "runlock"):
+            elif names & assigned and not names & returned and call.name.lower() not in ("unlock", "runlock"):
                 yield revision.edit.old.hit(call, f"{revision.subject} no longer calls {code(call)}")
 
 

@@ -47,7 +47,7 @@ def _added_quiet_returns(revision: Revision) -> dict[int, n.Exit]:
 
 
 def _no_longer_leaves(revision: Revision, old: n.Exit, holder: n.If) -> Iterator[Hit]:
-    same = [x for x in revision.gained(n.If) if x.condition.key == holder.condition.key]
+    same = revision.gained_ifs.get(holder.condition.key, [])
     if old.parent is not holder.then or len(same) != 1 or same[0].otherwise or way_out(same[0].then):
         return
     if any(decides_access(each) for each in revision.old_checks if each.holder is holder):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reviewlab.reviewers.builtin.edit import Edit
+from reviewlab.reviewers.builtin.grouping import group_by
 from reviewlab.reviewers.builtin.protection.revision import revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
@@ -15,8 +16,10 @@ def check(edit: Edit) -> Iterator[Hit]:
     for revision in revisions(edit):
         if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
             continue
+        gained = group_by(revision.gained(n.Node), _describe)
         for old in (*revision.lost(n.Call), *revision.lost(n.Attribute)):
-            new = next((x for x in revision.gained(n.Node) if _is_strict_form(old, x)), None)
+            candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
+            new = next(filter(_is_strict, candidates), None)
             is_checked = new and any(new not in each.node.walk() for each in revision.gained_checks)
             if (
                 new
@@ -30,38 +33,36 @@ def check(edit: Edit) -> Iterator[Hit]:
                 )
 
 
-def _is_strict_form(old: n.Node, new: n.Node) -> bool:
+def _describe(node: n.Node) -> tuple[object, ...]:
+    """What a lookup looks in, and for what."""
+    if isinstance(node, n.Attribute):
+        return ".", node.owner.key, node.name
+    if isinstance(node, n.Index):
+        return "[]", node.owner.key, node.index.key
+    return (node.name, *(argument.key for argument in node.args)) if isinstance(node, n.Call) else ()
+
+
+def _list_strict_forms(old: n.Call | n.Attribute) -> Iterator[tuple[object, ...]]:
+    """As `_describe` gives them."""
     if isinstance(old, n.Attribute):
-        return (
-            old.optional
-            and isinstance(new, n.Attribute)
-            and not new.optional
-            and _same(old.owner, new.owner)
-            and old.name == new.name
-        )
-    if not isinstance(old, n.Call) or not old.args:
-        return False
-    # `client.get(url, {timeout: 5})` passes options, and no default.
-    is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)
-    has_default = len(old.args) == _WITH_DEFAULT.get(old.name) and not is_options
+        yield from [_describe(old)] if old.optional else []
+    elif old.args:
+        # `client.get(url, {timeout: 5})` passes options, and no default.
+        is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)
+        has_default = len(old.args) == _WITH_DEFAULT.get(old.name) and not is_options
+        if old.receiver and (has_default or old.name == "get"):
+            yield "[]", old.receiver.key, old.args[0].key
+        if has_default and old.name == "getattr" and isinstance(old.args[1], n.Literal):
+            yield ".", old.args[0].key, old.args[1].value
+        for name in (old.name, "get") if has_default else ():
+            if not (name in ("get", "getenv") and n.is_null(old.args[-1])):
+                yield name, *(argument.key for argument in old.args[:-1])
+
+
+def _is_strict(new: n.Node) -> bool:
     if isinstance(new, n.Index):
-        is_read = not (isinstance(new.parent, n.Assign) and new.parent.target is new)
-        return (
-            (has_default or old.name == "get")
-            and is_read
-            and _same(old.receiver, new.owner)
-            and _same(old.args[0], new.index)
-        )
-    if isinstance(new, n.Attribute) and old.name == "getattr" and has_default:
-        return _same(old.args[0], new.owner) and isinstance(old.args[1], n.Literal) and old.args[1].value == new.name
-    if isinstance(new, n.Call) and has_default and new.name in (old.name, "get") and not new.keywords:
-        is_implied = new.name in ("get", "getenv") and n.is_null(old.args[-1])
-        return not is_implied and [x.key for x in new.args] == [x.key for x in old.args[:-1]]
-    return False
-
-
-def _same(first: n.Node | None, second: n.Node) -> bool:
-    return first is not None and first.key == second.key
+        return not (isinstance(new.parent, n.Assign) and new.parent.target is new)
+    return not (new.keywords if isinstance(new, n.Call) else isinstance(new, n.Attribute) and new.optional)
 
 
 RULES = [

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
-from reviewlab.reviewers.builtin.protection.checks import statements_after, variables_in, way_out
+from reviewlab.reviewers.builtin.protection.checks import variables_in, way_out
 from reviewlab.reviewers.builtin.protection.losses import Loss
 from reviewlab.reviewers.builtin.protection.lost_checks import CWES, plain_losses, with_null_evidence
 from reviewlab.reviewers.builtin.protection.permissions import enforces_access
@@ -43,10 +43,9 @@ def _validations(revision: Revision) -> Iterator[Hit]:
         if not (is_validator and isinstance(call.parent, n.Block) and revision.has_fewer_calls_of(call.name)):
             continue
         names = {name for each in call.args for name in variables_in(each)}
-        users = (each for each in statements_after(call) if not names.isdisjoint(variables_in(each)))
         is_gone = not (revision.is_called_more_elsewhere(call.name) or enforces_access(call.callee))
         is_set_anew = any(not names.isdisjoint(variables_in(each.target)) for each in revision.gained(n.Assign))
-        if is_gone and not is_set_anew and (user := revision.survivor(users)):
+        if is_gone and not is_set_anew and (user := revision.survivor_after(call, names)):
             consequence = f"Values that it used to refuse now reach {opening(user)}."
             yield revision.edit.old.hit(
                 call, f"{revision.subject} lost the check {code(call)}", consequence=consequence, cwe=20

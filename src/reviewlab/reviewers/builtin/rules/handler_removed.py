@@ -56,7 +56,7 @@ def _lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]) -> 
             and revision.is_lost(handler)
             and not revision.is_stopgap(handler)
             and not only_reraises
-            and not _is_caught_elsewhere(revision, lost[0])
+            and not revision.edit.shared(_is_caught_elsewhere, lost[0])
         ):
             what = code(lost[0]) if handler.types else "errors"
             consequence = f"If {opening(risky)} fails in that way, the error now reaches the caller."
@@ -66,11 +66,11 @@ def _lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]) -> 
             yield replace(hit, end_line=hit.line, identity=lost[0] + risky.key)
 
 
-def _is_caught_elsewhere(revision: Revision, name: str) -> bool:
+def _is_caught_elsewhere(edit: Edit, name: str) -> bool:
     def caught(functions: list[n.Function | None]) -> int:
         return sum(name in caught_types(x) for each in functions if each for x in each.find(n.Handler))
 
-    pairs = revision.edit.pairs
+    pairs = edit.pairs
     return caught([pair.after for pair in pairs]) >= caught([pair.before for pair in pairs])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
-from reviewlab.reviewers.builtin.protection.checks import statements_after, takes_a_lock
+from reviewlab.reviewers.builtin.protection.checks import takes_a_lock
 from reviewlab.reviewers.builtin.protection.revision import revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
@@ -45,9 +45,11 @@ def check(edit: Edit) -> Iterator[Hit]:
                 "synchronized",
             )
         for lock in filter(takes_a_lock, revision.lost(n.Node)):
-            guarded = lock.body.statements if isinstance(lock, n.With) else statements_after(lock)
+            exposed = (
+                revision.survivor(lock.body.statements) if isinstance(lock, n.With) else revision.survivor_after(lock)
+            )
             held = lock.items[0] if isinstance(lock, n.With) and lock.items else lock
-            if revision.is_lost(held) and (exposed := revision.survivor(guarded)):
+            if revision.is_lost(held) and exposed:
                 consequence = (
                     f"{code(exposed)} can now run in two threads or tasks at once, and they can overwrite each other."
                 )

@@ -1,10 +1,10 @@
 """The rule `reference-equality`."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from reviewlab.core.finding import Fix
 from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.grouping import group_by
 from reviewlab.reviewers.builtin.protection.checks import statements_after, way_out
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
@@ -18,25 +18,34 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 
 def _identity_comparisons(function: n.Function, version: Version) -> Iterator[Hit]:
+    declared = group_by(
+        (
+            node
+            for node in function.walk()
+            if isinstance(node, n.Parameter) or (isinstance(node, n.Assign) and node.type)
+        ),
+        lambda node: n.dotted(node.target) if isinstance(node, n.Assign) else node.name,
+    )
+    assigned = {assign.target.key for assign in function.find(n.Assign)}
     for test in function.find(n.Operation):
-        if test.op not in ("==", "!=") or len(test.operands) != 2:
+        if test.op not in ("==", "!=") or len(test.operands) != 2 or any(map(n.is_null, test.operands)):
             continue
-        types = [_type_of(each, function, version) for each in test.operands]
+        types = [_type_of(each, declared, version) for each in test.operands]
         has_literal = any(each.text.startswith('"') for each in test.operands)
         # Only a string can be compared with one, so the other side's type need not be known.
         is_with_a_result = "String" in types and all(
             x or isinstance(y, n.Call) for x, y in zip(types, test.operands, strict=True)
         )
-        if any(map(n.is_null, test.operands)) or not (
-            has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE
-        ):
+        if not (has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE):
             continue
         # Interned strings are compared so on purpose.
-        if re.search(r"\bintern(ed|ing|Cache)?\b", version.document.text) or _is_a_short_cut(test, version):
+        if not version.lines_by_word.keys().isdisjoint(
+            ("intern", "interned", "interning", "internCache")
+        ) or _is_a_short_cut(test, version):
             continue
         type_ = "String" if has_literal or is_with_a_result else types[0]
         # Two variables may be compared to ask whether a call gave its argument back.
-        is_certain = has_literal or type_ != "String" or all(_is_given(each, function) for each in test.operands)
+        is_certain = has_literal or type_ != "String" or all(each.key not in assigned for each in test.operands)
         title = f"{code(test)} compares two {code(type_)} objects, not their values"
         yield version.hit(test, title, fix=_by_value(test, version), severity=None if is_certain else "minor")
 
@@ -57,23 +66,16 @@ def _is_a_short_cut(test: n.Operation, version: Version) -> bool:
     return all(each.key in looked_at and not isinstance(each, n.Literal) for each in test.operands)
 
 
-def _is_given(value: n.Node, function: n.Function) -> bool:
-    return not any(each.target.key == value.key for each in function.find(n.Assign))
-
-
-def _type_of(value: n.Node, function: n.Function, version: Version) -> str:
+def _type_of(value: n.Node, locals_: Mapping[str, Sequence[n.Parameter | n.Assign]], version: Version) -> str:
     if isinstance(value, n.Call):
-        own = (x.node for x in version.document.outline if x.kind == "function" and x.name == value.name)
+        own = (definition.node for definition in version.named(value.name, "function"))
         returned = {each.returns for each in own if isinstance(each, n.Function)}
         known = returned.pop() if len(returned) == 1 else "String" if value.name in _GIVES_A_STRING else ""
         return value.name if value.constructs else known
     name = n.dotted(value)
-    declared = {x.type for x in function.find(n.Parameter) if x.name == name}
-    declared |= {x.type for x in function.find(n.Assign) if x.type and n.dotted(x.target) == name}
+    declared = {variable.type for variable in locals_.get(name, ())}
     if name and not declared:
-        fields = (
-            x.node for x in version.document.outline if x.kind == "statement" and x.name == name.removeprefix("self.")
-        )
+        fields = (definition.node for definition in version.named(name.removeprefix("self."), "statement"))
         declared = {each.type for each in fields if isinstance(each, n.Assign)}
     return declared.pop() if len(declared) == 1 else ""
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.grouping import group_by
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
 
@@ -18,11 +19,12 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 
 def _unclosed(function: n.Function, version: Version) -> Iterator[Hit]:
+    names = group_by(function.find(n.Name), lambda name: name.id)
     for made in function.find(n.Assign):
         is_local = made.type and function.name and isinstance(made.parent, n.Block)
         if is_local and isinstance(made.value, n.Call) and _opens(made.value, made.type):
             name = n.dotted(made.target)
-            uses = [each for each in function.find(n.Name) if each.id == name and each is not made.target]
+            uses = [each for each in names.get(name, ()) if each is not made.target]
             # Whatever is passed on, returned or stored may be closed by its new owner.
             if all(isinstance(x.parent, n.Attribute) and x.parent.name != "close" for x in uses):
                 yield version.hit(made.value, f"{code(name)} is opened and never closed")

@@ -104,6 +104,7 @@ def _loosened(revision: Revision) -> Iterator[Hit]:
     lost = [each for each in _assertions(revision.before) if revision.is_lost(each) and _strictness(each) == "exact"]
     if any(_strictness(each) == "exact" for each in gained):
         return
+    gained = [assertion for assertion in gained if _strictness(assertion) == "loose"]
     for old in lost:
         looked_at = {
             x.key
@@ -111,7 +112,7 @@ def _loosened(revision: Revision) -> Iterator[Hit]:
             if isinstance(x, n.Call | n.Name | n.Attribute) and not _ASSERTS.search(x.text) and x.text != "self"
         }
         for new in gained:
-            if _strictness(new) == "loose" and any(x.key in looked_at for x in new.walk()):
+            if any(x.key in looked_at for x in new.walk()):
                 yield revision.edit.new.hit(new, f"{code(old)} was loosened to {code(new)}")
                 return
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit
 from reviewlab.reviewers.builtin.elsewhere import words_in
-from reviewlab.reviewers.builtin.protection.checks import statements_after
 from reviewlab.reviewers.builtin.protection.revision import Revision, revisions
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
@@ -26,9 +25,12 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 def _sets_one_anew(revision: Revision) -> bool:
     """Here or, for a shared client or session, anywhere in the file."""
-    added = "\n".join(revision.edit.file.added.values())
-    is_set = re.search(r"(?i)(time_?out|deadline|wait_for)\w*[\"']? *(\(|[=:](?! *(None|null)))", added)
-    return bool(is_set) or any(_TIMEOUT.search(each.text) for each in revision.new_helpers)
+    return revision.edit.shared(_adds_one) or any(_TIMEOUT.search(each.text) for each in revision.new_helpers)
+
+
+def _adds_one(edit: Edit) -> bool:
+    added = "\n".join(edit.file.added.values())
+    return bool(re.search(r"(?i)(time_?out|deadline|wait_for)\w*[\"']? *(\(|[=:](?! *(None|null)))", added))
 
 
 def _arguments(revision: Revision) -> Iterator[Hit]:
@@ -53,10 +55,8 @@ def _settings(revision: Revision) -> Iterator[Hit]:
         is_call = isinstance(node, n.Call) and _SETS_TIMEOUT.match(node.name) and revision.has_fewer_calls_of(node.name)
         if (is_pair or is_call) and not _is_passed_on_elsewhere(revision, node):
             user = node.enclosing(n.Call)
-            is_used = (user and not revision.has_fewer_calls_of(user.name)) or revision.survivor(
-                [*node.children[1:], *statements_after(node)]
-            )
-            if is_used:
+            is_used = user and not revision.has_fewer_calls_of(user.name)
+            if is_used or revision.survivor(node.children[1:]) or revision.survivor_after(node):
                 yield revision.edit.old.hit(node, f"{revision.subject} no longer sets the time limit {code(node)}")
 
 

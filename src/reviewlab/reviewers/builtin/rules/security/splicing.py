@@ -1,9 +1,11 @@
 """Arguments that become part of SQL, a command or code, where no request in the same file shows who supplies them."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.grouping import group_by
 from reviewlab.reviewers.builtin.rule import FileRule, Hit, code
 from reviewlab.reviewers.builtin.rules.security.examples import added, java
 from reviewlab.reviewers.builtin.rules.security.traced import LANGUAGES, mentions, reads_requests
@@ -43,13 +45,15 @@ def _may_be_a_handler(function: n.Function) -> bool:
 
 
 def _splices(function: n.Function, version: Version) -> Iterator[Hit]:
+    unchecked = cache(lambda: _find_unchecked_arguments(function))
+    assignments = group_by(function.find(n.Assign), lambda assign: n.dotted(assign.target))
     for call in function.find(n.Call):
         if not (call.args and (cwe := _weakness(call))):
             continue
-        for before, value in _pieces(_as_assigned(call.args[0], function)):
+        for before, value in _pieces(_as_assigned(call.args[0], assignments)):
             # A function that is handed a whole command or statement is meant to run it.
             is_spliced = _SQL_VALUE.search(before) if cwe == 89 else before or cwe == 94 or _is_typed_in(value)
-            if is_spliced and (_is_typed_in(value) or _is_unchecked_argument(value, function)):
+            if is_spliced and (_is_typed_in(value) or (isinstance(value, n.Name) and value.id in unchecked())):
                 how, danger = _KINDS[cwe]
                 title = f"{code(value)} {how} {code(n.dotted(call.callee) or call.name)}"
                 consequence = f"If outside input can reach it, {danger}."
@@ -69,9 +73,9 @@ def _weakness(call: n.Call) -> int | None:
     return 89 if _SQL_CALL.match(call.name) else None
 
 
-def _as_assigned(node: n.Node, function: n.Function) -> n.Node:
-    values = [x.value for x in function.find(n.Assign) if isinstance(node, n.Name) and n.dotted(x.target) == node.id]
-    return values[0] if len(values) == 1 and values[0] else node
+def _as_assigned(node: n.Node, assignments: dict[str, list[n.Assign]]) -> n.Node:
+    own = assignments.get(node.id, []) if isinstance(node, n.Name) else []
+    return own[0].value or node if len(own) == 1 else node
 
 
 def _pieces(text: n.Node) -> Iterator[tuple[str, n.Node]]:
@@ -104,10 +108,10 @@ def _is_typed_in(value: n.Node) -> bool:
     return isinstance(value, n.Call) and n.dotted(value.callee) == "input"
 
 
-def _is_unchecked_argument(value: n.Node, function: n.Function) -> bool:
+def _find_unchecked_arguments(function: n.Function) -> set[str]:
     given = {x.name for x in function.parameters if not _NOT_TEXT.match(x.type) and x.name not in _NOT_INPUT}
-    if not (isinstance(value, n.Name) and value.id in given) or "private" in function.modifiers:
-        return False
+    if "private" in function.modifiers:
+        return set()
     tests = [each.condition for each in function.walk() if isinstance(each, n.If | n.Assert)]
     vetting = [
         *(each.target for each in function.find(n.Assign)),
@@ -118,7 +122,7 @@ def _is_unchecked_argument(value: n.Node, function: n.Function) -> bool:
             if isinstance(x, n.Call) or getattr(x, "op", "") in ("in", "not in")
         ),
     ]
-    return not any(name.id == value.id for each in vetting for name in each.find(n.Name))
+    return given - {name.id for node in vetting for name in node.find(n.Name)}
 
 
 RULES = [
