@@ -82,15 +82,15 @@ class MaskedFileChange(FileChange):
         return view
 
     @cached_property
-    def before(self) -> str | None:  # type: ignore[override]
+    def before(self) -> str | None:
         return self.unmasked.before and self._sides[0]
 
     @cached_property
-    def after(self) -> str | None:  # type: ignore[override]
+    def after(self) -> str | None:
         return self.unmasked.after and self._sides[1]
 
     @cached_property
-    def hunks(self) -> tuple[Hunk, ...]:  # type: ignore[override]
+    def hunks(self) -> tuple[Hunk, ...]:
         old, new = map(split_lines, self._sides)
         in_order = sorted(old)
         hunks = []

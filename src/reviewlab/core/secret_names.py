@@ -15,7 +15,7 @@ HINTS = (
 
 _PASSWORD = Pattern(
     r"\w*(?:pass(?:word|wort|wd|phrase|code)|secret|pwd)s?|\w*(?:api|access|secret|private|master|license)keys?"
-    r"|(?:db|pg|ssh|require|store|key|user|admin|root|smtp|bind)(?:pass|pw)|psk|mnemonic|masterauth|identified"
+    r"|(?:db|pg|ssh|mail|require|store|key|user|admin|root|smtp|bind)(?:pass|pw)|psk|mnemonic|masterauth|identified"
 )
 _TOKEN = Pattern(r"\w*token|tokens|keys?|\w{2,4}key|cred(?:ential)?s?|o?auth|authori[sz]ation|salt|pepper|pass|pw|pat")
 _OTHER = Pattern(r"cookies?|bearer|login|sig|signature|session(?:id)?|\w+sess(?:ion)?id|authenticat\w+|hmac|jwt")
@@ -23,9 +23,10 @@ _KEY_OWNERS = frozenset({
     "api", "secret", "access", "private", "signing", "encryption", "auth", "master", "license", "shared", "account",
     "crypto", "aes", "hmac", "jwt",
 })  # fmt: skip
-_PLAIN_KEYS = frozenset(
-    {"sort", "primary", "foreign", "cache", "partition", "unique", "row", "group", "lookup", "idempotency"}
-)
+_PLAIN_KEYS = frozenset({
+    "sort", "primary", "foreign", "cache", "partition", "unique", "row", "group", "lookup", "idempotency", "storage",
+    "meta", "state", "context", "config", "attribute", "index", "hot", "short", "parameter", "item", "next",
+})  # fmt: skip
 # After one of these, a name is about a secret, as `password_file` is, and does not hold one.
 _ABOUT = frozenset({
     "field", "fields", "file", "filename", "path", "dir", "name", "names", "url", "uri", "endpoint", "label", "type",
@@ -41,6 +42,7 @@ _REFERENCE = Pattern(
     r"|\$(?-i:[A-Z_][A-Z_\d]*|[a-z_]+|\d)|%\w+%|%(?:\(\w+\))?[sv]"
     r"|<[\w -]*>|<%.*|!(?:ref|sub|getatt|vault)\b.*|true|false|yes|no|on|off|none|null|nil|undefined|str|string|\W*"
 )
+_NAME_OR_PATH = Pattern(r"[\w-]*[\s.:/{\[(].*|[a-z\d]*_\w*|[a-z]+(?:[A-Z][a-z]+)+|[A-Z][a-z]*(?:-[A-Z][a-z]*)+|[\d-]+")
 _WORDS = Pattern(r"[\W_]*+(?:(?:[A-Z]?[a-z]++|[A-Z]++)(?:\d{1,3}+(?![A-Za-z]))?+[\W_]*+)*+")
 
 
@@ -50,12 +52,13 @@ class Suspicion(IntEnum):
     NONE = 0
     SLIGHT = 1  # it looks generated
     FAIR = 2  # it is not made of plain words
-    STRONG = 3  # it is a literal
+    HIGH = 3  # it is long, and not written as a name is
+    STRONG = 4  # it is a literal
 
 
 @lru_cache(maxsize=4096)
 def rate_name(name: str) -> Suspicion:
-    """`DB_PASSWORD_PROD` is strong, `STRIPE_KEY` fair, `password_file` slight and `bypass` none."""
+    """`DB_PASSWORD_PROD` is strong, `STRIPE_KEY` high, `key` fair, `password_file` slight and `bypass` none."""
     words = [word for word in split_words(name) if not word.isdigit()]
     best = Suspicion.NONE
     for at, word in enumerate(words):
@@ -66,9 +69,11 @@ def rate_name(name: str) -> Suspicion:
         elif _PASSWORD.fullmatch(word) or is_owned or (at and is_last and word in ("pass", "pw", "pin")):
             rating = Suspicion.STRONG
         elif _TOKEN.fullmatch(word):
-            rating = (
-                Suspicion.STRONG if (name.isupper() or name[0] == "-") and word.endswith("token") else Suspicion.FAIR
-            )
+            if word.endswith("token") and (name.isupper() or name.startswith("-")):
+                rating = Suspicion.STRONG
+            else:
+                is_common = word in ("keys", "tokens", "pat") or (at == 0 and word in ("key", "token"))
+                rating = Suspicion.FAIR if is_common else Suspicion.HIGH
         elif _OTHER.fullmatch(word):
             rating = Suspicion.FAIR if is_last else Suspicion.SLIGHT
         else:
@@ -80,10 +85,12 @@ def rate_name(name: str) -> Suspicion:
 def could_be_secret(value: str, suspicion: Suspicion) -> bool:
     if len(value) < 3 or not suspicion or _REFERENCE.fullmatch(value):
         return False
-    if re.fullmatch(r"[A-Z\d]+(?:_[A-Z\d]+)*_[A-Z]+", value) and rate_name(value):  # an environment variable's name
-        return False
     if suspicion == Suspicion.STRONG:
         return not _is_text(value)
+    if suspicion == Suspicion.HIGH and len(value) >= 8 and not _NAME_OR_PATH.fullmatch(value):
+        return True
+    if re.fullmatch(r"[A-Z\d]+(?:_[A-Z\d]+)*_[A-Z]+", value) and rate_name(value):  # an environment variable's name
+        return False
     if re.search(
         r"\s|://|\[\w+(?:-\w+)*\]|^\d{4}-\d\d-\d\d|^(?i:utf|iso|sha|aes)[\w-]{1,8}$|^[./~]*/[a-z\d]+/|\{\w*\}", value
     ):

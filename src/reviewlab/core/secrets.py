@@ -101,7 +101,7 @@ def find_spans(text: str, path: str = "") -> list[tuple[int, int]]:
     """Where the values to mask stand: the credentials, and much that is too doubtful to report."""
     from reviewlab.core.suspects import find_suspects  # most reviews have nothing to mask
 
-    spans = ((found[0], found[1]) for found in (*find_secrets(text), *find_suspects(text, path)))
+    spans = [*((secret.start, secret.end) for secret in find_secrets(text)), *find_suspects(text, path)]
     return [(start, end) for start, end in spans if not _BETWEEN_STRINGS.fullmatch(text[start:end])]
 
 

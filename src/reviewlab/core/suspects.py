@@ -5,7 +5,6 @@ The search starts from names, and reads a bounded stretch around each, so it is 
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from reviewlab.core.paths import is_prose, is_source, suffix
 from reviewlab.core.patterns import Pattern
@@ -31,18 +30,19 @@ _WRAPPER = Pattern(
     r"(?:\s|\\\r?\n|\[\]byte\(|[(\[{]|[&!]+\w* |(?:new )?(?:[\w.:]*(?:Str|String|Secret|Bytes|Buffer|Some|Arrays|List)"
     r"(?:(?:\.|::)\w+)?|str|bytes|listOf)\(|ConvertTo-SecureString (?:-String )?){0,60}+"
 )
+_HEREDOC = Pattern(r"""(?:\$\(cat )?<<[<~-]? ?["']?(\w+)[^\n]{0,80}\n((?s:.){1,4000}?)\r?\n[ \t]*\1\b""")
 _STEP = Pattern(rf"(?P<literal>{_Q})|[(\[{{]|[)\]}}]|[,;\n]|\\n| #| //")
 _FALLBACK = Pattern(
-    r"(?:\|\||\?[?:]|\bor|\belse|[\"'] ?\+| \?|[\"'] :|(?:default\w*|fallback) ?[=:(]"
+    r"(?:\|\||\?[?:]|\bor|\belse|[\"'] ?\+| \?|[\"'] :|(?i:default\w*|fallback) ?[=:(]"
     r"|(?i:or_?else\w*|unwrap_or\w*)\((?:\|_?\|)?"
-    r"|(?i:env|get|fetch|config|prop|setting)[\w.]*\([^(),]+,|\) \{)\s*[rb]?$"
+    r"|cmp\.Or\(.*,|(?i:env|get|fetch|config|prop|setting)[\w.]*\([^(),]+,|\) \{)\s*[rb]?$"
 )
 _NEXT_ARGUMENT = Pattern(rf"{_Q}?\s*,\s*(?:default\w* ?[=:] ?)?|{_Q}?\)\s*(?:\.\w+\(|\{{\s*)")
 _LABEL = Pattern(rf"(?i)(?:name|key|id|variable){_Q}?\s*[:=>]?\s*{_Q}?$")
 _VALUE_KEY = rf"(?i:(?:parameter|string)?value|default(?:value)?|content){_Q}?\s*[:=]\s*"
 _PAIRED = Pattern(
     rf"{_Q}?(?:(?:(?!\n\s*-|\bname\b)[^<>}}]){{0,200}}?\b{_VALUE_KEY}"
-    r"|(?:</\w+>|[^<>]{0,80}>)\s*<[\w:-]*(?i:value|string)\b[^<>]{0,80}(?=>))"
+    r"|(?:</[\w:-]+>|[^<>]{0,80}>)\s*<[\w:-]*(?i:value|string)\b[^<>]{0,80}(?=>))"
 )
 _PAIRED_BEFORE = Pattern(rf"\b{_VALUE_KEY}(?=[^\n<>{{}}]*(?:\n[ \t]*)?\b(?:name|key){_Q}?\s*[:=]\s*{_Q}?$)")
 _ELEMENT = Pattern(r"[^<>\n]{0,80}(?<!/)>\s*+(?:<value>\s*+)?(?:<!\[CDATA\[)?([^<]{1,4000}?)\s*+(?:\]\]>\s*)?</")
@@ -73,6 +73,10 @@ _UNNAMED = (
            r"""|sqlcmd\b[^\n|;]{0,200}? -P|ldap\w+\b[^\n|;]{0,200}? -w) ?\\?["']?([^\s'"\\]{1,200})"""),
     ("- --", r"""- --[\w-]{0,40}(?:password|secret|token|key)\r?\n[ \t]*- ["']?([^\s'"-][^\s'"]{0,200})"""),
     ("-stdin", r"""echo (?:-n )?["']?([^\s'"]{1,200})["']? *\|[^\n]{0,200}-stdin"""),
+    ("sudo -S", r"""echo ["']?([^\s'"]{1,200})["']? *\| *sudo -S"""),
+    (" -", r"""(?:zip\b[^\n|;]{0,80}? -P|htpasswd -\w*b\w* \S{1,200} \S{1,80}) ["']?([^\s'"]{1,200})"""),
+    ("toCharArray", r"""[lL]oad\([^,\n]{1,200}, *"([^"\n]{1,200})"\.toCharArray"""),
+    ("k_test_", r"\b([sr]k_test_\w{8,255})"),
     ("chpasswd", r"""\w:([^\s:'"]{1,200})["']? *\| *(?:sudo )?chpasswd"""),
     ("$", r"(\$(?:2[abxy]|apr1|argon2i?d?|[156y])\$[\w./$=,+]{20,200})"),
     ("onnect", r"""(?:getConnection|_connect)\([^,\n]{1,300},[^,\n]{1,80}, *["']([^"'\n]{1,200})["']"""),
@@ -82,23 +86,18 @@ _UNNAMED = (
 )  # fmt: skip
 
 
-class Suspect(NamedTuple):
-    """Where a value stands, and the name that it is given, if any."""
-
-    start: int
-    end: int
-    name: str = ""
+_Spans = Iterator[tuple[int, int]]
 
 
-def find_suspects(text: str, path: str = "") -> Iterator[Suspect]:
-    """In no order, and they may overlap. `path` says whether a value without quotes is a literal or code."""
+def find_suspects(text: str, path: str = "") -> _Spans:
+    """Their spans, in no order, which may overlap. `path` says whether a value without quotes is a literal or code."""
     reader = _ValueReader(text, path)
     done = swept = 0
     for start, end in _find_names(text):
-        if end > done and (suspicion := rate_name(name := text[start:end])):
+        if end > done and (suspicion := rate_name(text[start:end])):
             for first, last in reader.read_values(start, end, suspicion):
-                done = max(done, last)
-                yield Suspect(first, last, name)
+                done = max(done, last - _REACH)  # a long value is not searched again for names
+                yield first, last
             if suspicion == Suspicion.STRONG and end > swept:
                 first = max(text.rfind("\n", max(start - _REACH, 0), start) + 1, start - _REACH, swept)
                 swept = end + len(text[end : end + _REACH].partition("\n")[0])
@@ -107,8 +106,8 @@ def find_suspects(text: str, path: str = "") -> Iterator[Suspect]:
         yield from _find_nearby(text, *call.span(1))
     for hint, form in _UNNAMED:
         if hint in text:
-            values = (found for found in re.finditer(form, text) if could_be_secret(found[1], Suspicion.STRONG))
-            yield from (Suspect(*found.span(1)) for found in values)
+            for found in re.finditer(form, text):
+                yield from reader.keep(*found.span(1), Suspicion.STRONG)
     yield from _find_random_runs(text)
     if "kind: Secret" in text or '"Secret"' in text:
         yield from _find_kubernetes_data(text)
@@ -116,14 +115,14 @@ def find_suspects(text: str, path: str = "") -> Iterator[Suspect]:
         yield from _find_columns(text)
 
 
-def _find_nearby(text: str, start: int, end: int) -> Iterator[Suspect]:
+def _find_nearby(text: str, start: int, end: int) -> _Spans:
     """Whatever the syntax, a string that is no plain word is suspect on a line that speaks of a password."""
     for found in _NEARBY.finditer(text[start:end]):
         if could_be_secret(found[1], Suspicion.FAIR):
-            yield Suspect(start + found.start(1), start + found.end(1))
+            yield start + found.start(1), start + found.end(1)
 
 
-def _find_names(text: str) -> Iterator[tuple[int, int]]:
+def _find_names(text: str) -> _Spans:
     lowered = text.encode("ascii", errors="replace").lower().decode()  # keeps every offset
     places = []
     for hint in HINTS:
@@ -141,9 +140,6 @@ def _find_names(text: str) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-_Spans = Iterator[tuple[int, int]]
-
-
 class _ValueReader:
     def __init__(self, text: str, path: str) -> None:
         self._text = text
@@ -157,16 +153,17 @@ class _ValueReader:
         above = text[max(start - _REACH, 0) : start]
         left = above.rpartition("\n")[2]
         if left.endswith("${") and (default := _DEFAULT.match(text, end)):
-            yield from self._keep(*default.span(1), suspicion)
+            yield from self.keep(*default.span(1), suspicion)
         elif re.search(r"<(?:\w+:)?$", left[-20:]) and (element := _ELEMENT.match(text, end)):
-            yield from self._keep(*element.span(1), suspicion)
+            yield from self.keep(*element.span(1), suspicion)
         elif assigns := _ASSIGNS.match(text, end):
             yield from self._read_assigned(assigns, left, text[start:end], suspicion)
         elif text.startswith("(", end):
             yield from self._read_arguments(end + 1, text[start:end], suspicion)
         elif left.endswith(("'", '"', "`", "(:", " :")) and (comma := _NEXT_ARGUMENT.match(text, end)):
-            is_key = text[start] == "-" or re.search(rf"\w ?\(\s*{_Q}?$", left.removesuffix(":"))
+            is_key = text[start] == "-" or re.search(rf"\w ?\(\s*{_Q}?$", above[-40:].removesuffix(":"))
             yield from self._read_literal(comma.end(), suspicion if is_key else min(suspicion, Suspicion.FAIR))
+            yield from self._read_expression(end + 1, suspicion, depth=1) if is_key and left[-1] != ":" else ()
         elif gap := re.match(r"[ \t]+", text[end : end + 80]):
             yield from self._read_spaced(end + gap.end(), left, text[start:end], suspicion)
         if _LABEL.search(above[-30:]):
@@ -177,18 +174,20 @@ class _ValueReader:
         if self._is_config and sign == ":" and (block := re.match(r"([|>][-+]?)?[ \t]*\r?\n", text[at : at + 20])):
             yield from self._read_block(at + block.end(), len(left), suspicion, is_text=bool(block[1]))
             return
+        if heredoc := _HEREDOC.match(text, at):
+            yield from self.keep(*heredoc.span(2), suspicion)
         wrapper = _WRAPPER.match(text, at)
         first = wrapper.end() if wrapper else at
         is_tight = sign == "=" and assigns[0] == "="
         in_string = not assigns["closing"] and any(left.count(quote) % 2 for quote in "\"'`")
         # In `"password=" + value` the quote ends a string, and after `if password:` a new statement begins.
         is_closing = in_string and re.match(rf"{_Q}(?:[\s,;)+.%\]]|$)", text[at : at + 6])
-        is_next_statement = sign == ":" and not assigns["closing"] and text[at : at + 1] in "\r\n"
+        is_next_statement = sign == ":" and not assigns["closing"].strip(")]") and text[at : at + 1] in "\r\n"
         if is_closing or is_next_statement:
             return
         if literal := _LITERAL.match(text, first):
             is_key = re.match(r"\s*(?::|=>)", text[literal.end() : literal.end() + 4]) and "{" in text[at:first]
-            yield from () if is_key else self._keep(*_span_of(literal), suspicion)
+            yield from () if is_key else self.keep(*_span_of(literal), suspicion)
             is_list = "[" in text[at:first] and not is_key
             yield from self._read_expression(
                 literal.end(), suspicion, text[at:first].count("(") + ("{" in text[at:first]) + is_list, is_list=is_list
@@ -198,14 +197,14 @@ class _ValueReader:
             is_setting = is_tight and (in_string or name.startswith("-") or left.endswith((";", "?", "&")))
             is_variable = is_tight and name.isupper() and not left.rstrip().endswith(("(", ","))
             yield from self._read_bare(at, left, suspicion, is_literal=is_setting or is_variable, is_tight=is_tight)
-        yield from self._read_expression(at, suspicion)
+        yield from self._read_expression(first if text[at:first].isspace() else at, suspicion)
 
     def _read_bare(self, at: int, left: str, suspicion: Suspicion, *, is_literal: bool, is_tight: bool) -> _Spans:
         text = self._text
         if text.startswith("${", at):
             name = re.match(r"\$\{[\w.]+", text[at : at + 100])
             if name and (default := _DEFAULT.match(text, at + name.end())):
-                yield from self._keep(*default.span(1), suspicion)
+                yield from self.keep(*default.span(1), suspicion)
             return
         if scheme := re.match(r"(?i)(?:bearer|basic|token|bot|apikey) +", text[at : at + 20]):
             at += scheme.end()
@@ -228,7 +227,7 @@ class _ValueReader:
         elif owns_line and suspicion < Suspicion.STRONG:
             bare = _BARE.match(text, at) or bare
         if not re.match(r"[\w.]+\([\"'\w)]|[\[{](?:$|\s|\")", bare[0]):
-            yield from self._keep(*bare.span(), suspicion)
+            yield from self.keep(*bare.span(), suspicion)
 
     def _read_spaced(self, at: int, left: str, name: str, suspicion: Suspicion) -> _Spans:
         """As in `#define PASSWORD "…"`, `--password …` and `requirepass …`."""
@@ -241,15 +240,15 @@ class _ValueReader:
             is_directive = (
                 self._is_config and ends_line and re.fullmatch(r"\s*(?:ENV |ARG |set (?:-\w+ )?|setenv )?", left)
             )
-            is_directive = is_directive or (self._is_shell and ends_line and "_" in name and " set " in left)
-            if is_directive or (
-                name.startswith("-") and not re.fullmatch(r"[A-Z_]+|and|or|is|to|options?|flag", bare[0])
+            is_set = self._is_shell and ends_line and "_" in name and " set " in left
+            if (
+                is_directive
+                or is_set
+                or (name.startswith("-") and not re.fullmatch(r"[A-Z_]+|and|or|is|to|options?|flag", bare[0]))
             ):
-                yield from self._keep(*bare.span(), suspicion)
+                yield from self.keep(*bare.span(), suspicion)
             elif not bare[0].isalpha() and (self._is_config or bare[0].isalnum() or not _EXPRESSION.fullmatch(bare[0])):
-                yield from self._keep(
-                    *bare.span(), Suspicion.FAIR if suspicion == Suspicion.STRONG else Suspicion.SLIGHT
-                )
+                yield from self.keep(*bare.span(), _weaken(suspicion))
 
     def _read_arguments(self, at: int, name: str, suspicion: Suspicion) -> _Spans:
         """The argument of a setter, or the last of a call such as `login("ann", "…")`."""
@@ -275,7 +274,7 @@ class _ValueReader:
             at = end
         if text.startswith(("'", '"', ">") if at == end else ">", at) and text[at - 1] != " ":
             if not self._is_markup and (element := _ELEMENT.match(text, at)):
-                yield from self._keep(*element.span(1), suspicion)
+                yield from self.keep(*element.span(1), suspicion)
         elif at == end:
             return
         elif _LITERAL.match(text, at):
@@ -296,7 +295,7 @@ class _ValueReader:
             if is_text and suspicion > Suspicion.SLIGHT:
                 yield found.span(1)
             else:
-                yield from self._keep(*found.span(1), suspicion)
+                yield from self.keep(*found.span(1), suspicion)
 
     def _read_expression(self, at: int, suspicion: Suspicion, depth: int = 0, *, is_list: bool = False) -> _Spans:
         """The strings in the rest of an expression. A fallback counts in full; others are mostly names."""
@@ -305,8 +304,7 @@ class _ValueReader:
             start, at = at + step.start(), at + step.end()
             if step["literal"] and (literal := _LITERAL.match(text, start)):
                 is_value = is_list or _FALLBACK.search(text[max(start - 80, 0) : start])
-                is_odd = suspicion == Suspicion.STRONG
-                yield from self._keep(*_span_of(literal), suspicion if is_value else Suspicion(1 + is_odd))
+                yield from self.keep(*_span_of(literal), suspicion if is_value else _weaken(suspicion))
                 at = literal.end()
             elif step[0] in "([{":
                 depth += 1
@@ -322,9 +320,9 @@ class _ValueReader:
 
     def _read_literal(self, at: int, suspicion: Suspicion) -> _Spans:
         if literal := _LITERAL.match(self._text, at):
-            yield from self._keep(*_span_of(literal), suspicion)
+            yield from self.keep(*_span_of(literal), suspicion)
 
-    def _keep(self, start: int, end: int, suspicion: Suspicion) -> _Spans:
+    def keep(self, start: int, end: int, suspicion: Suspicion) -> _Spans:
         value = self._text[start:end]
         if scheme := re.match(r"(?i)(?:bearer|basic|token|bot|apikey) +(?=\S+$)", value):
             start, value = start + scheme.end(), value[scheme.end() :]
@@ -335,11 +333,16 @@ class _ValueReader:
             yield start, end
 
 
+def _weaken(suspicion: Suspicion) -> Suspicion:
+    """For a value that stands near the name and is not plainly given to it."""
+    return Suspicion.FAIR if suspicion >= Suspicion.HIGH else Suspicion.SLIGHT
+
+
 def _span_of(literal: re.Match[str]) -> tuple[int, int]:
     return literal.span("lines" if literal["long"] else "line")
 
 
-def _find_random_runs(text: str) -> Iterator[Suspect]:
+def _find_random_runs(text: str) -> _Spans:
     """Tokens of unknown issuers, and the lines of a key whose first line is out of sight."""
     marks, done = text.encode("ascii", errors="replace").translate(_IN_A_RUN), 0  # far quicker than a pattern
     while (at := marks.find(b"\1" * _SHORTEST_RUN, done)) >= 0 and (run := _RUN.match(text, at)):
@@ -349,14 +352,14 @@ def _find_random_runs(text: str) -> Iterator[Suspect]:
         if looks_random(run[0]):
             lines = _BASE64_LINES.match(text, run.start())
             done = len(text[run.start() : lines.end()].rstrip()) + run.start() if lines else run.end()
-            yield Suspect(run.start(), done)
+            yield run.start(), done
         elif "/" in run[0]:  # the last part of a webhook's address
             last = run[0].rpartition("/")[2]
             if len(last) >= _SHORTEST_RUN and looks_random(last):
-                yield Suspect(run.end() - len(last), run.end())
+                yield run.end() - len(last), run.end()
 
 
-def _find_kubernetes_data(text: str) -> Iterator[Suspect]:
+def _find_kubernetes_data(text: str) -> _Spans:
     """Every value of a Secret, whatever its key is called."""
     start = 0
     for document in text.split("\n---"):
@@ -366,11 +369,11 @@ def _find_kubernetes_data(text: str) -> Iterator[Suspect]:
                     r"""(?m)^[ \t]*+(?:["\w.-]++:(?:[ \t]+|(?=\r?$)))?+(?![|>]-?\r?$|\{\{)(\S[^\r\n]*)"""
                 )
                 for value in values.finditer(document, *data.span(2)):
-                    yield Suspect(start + value.start(1), start + value.end(1))
+                    yield start + value.start(1), start + value.end(1)
         start += len(document) + len("\n---")
 
 
-def _find_columns(text: str) -> Iterator[Suspect]:
+def _find_columns(text: str) -> _Spans:
     """The cells under a heading such as `password`."""
     ratings: list[Suspicion] = []
     column, is_heading = 0, True
@@ -378,7 +381,7 @@ def _find_columns(text: str) -> Iterator[Suspect]:
         if is_heading:
             ratings.append(rate_name(cell[1]))
         elif column < len(ratings) and could_be_secret(cell[1], ratings[column]):
-            yield Suspect(*cell.span(1))
+            yield cell.span(1)
         column += 1
         if "\n" in cell[2]:
             if not any(ratings):
