@@ -11,6 +11,7 @@ from reviewlab.cli.options import FILE, POSITIVE, format_option
 from reviewlab.cli.output import complain, deliver, show, tell
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
+from reviewlab.storage.extras import require_extra
 from reviewlab.storage.outputs import check_output
 from reviewlab.tracing import Span
 from reviewlab.tracing.otlp import as_otlp_json
@@ -58,6 +59,7 @@ def export(form: str, last: int | None, output: Path | None) -> None:
 @format_option()
 def push(endpoint: str | None, last: int | None, again: bool, form: str) -> None:
     """Send a collector the traces that it has not had, as the OTEL_EXPORTER_OTLP_* variables say."""
+    require_extra("otel", "trace push")
     from reviewlab.tracing import pushing
     from reviewlab.tracing.collector import Collector
 
