@@ -38,7 +38,7 @@ def test_a_file_with_no_patch_is_downloaded_or_else_listed_as_not_reviewed(scene
     scene.open(files | {"old.txt": None, "new.txt": "Moved.\n", "empty.py": ""})
     scene.bot()
     assert [each["path"] for each in scene.check["annotations"]] == ["big.py"]
-    assert scene.check["conclusion"] == "success"
+    assert "Not reviewed" not in scene.comment
     assert "**Skipped** (binary): `blob.bin`, `logo.png`" in scene.comment
     scene.pull.push({"other.txt": "More.\n"})
     scene.github.fail("/contents/big.py", refusal(404, "Not Found"))
@@ -178,6 +178,6 @@ def test_sparse_replies_and_missing_operations_still_give_a_review(scene):
     scene.github.fail("GET .*/(contents|trees|check-runs)", refusal(404, "Not Found"), times=99)
     scene.github.fail("POST", Reply(201, {}), times=2, carried_out=True)
     run = scene.bot(name="push", event={"repository": {"full_name": "acme/shop"}}, GITHUB_SHA=scene.pull.head)
-    assert "warning" not in run.log
+    assert run.log.count("warning") == run.log.count("warning: callers in unchanged files were not searched") == 1
     assert "Roles.java:8" in scene.comment
-    assert scene.check["conclusion"] == "success"
+    assert scene.check["conclusion"] == "neutral"

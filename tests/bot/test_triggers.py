@@ -107,7 +107,7 @@ def test_a_failure_is_visible_and_is_red_only_under_fail_on(scene, variables, ca
 
 
 def test_a_bug_in_a_tool_is_published_as_an_incomplete_review(scene, monkeypatch):
-    monkeypatch.setattr("reviewlab.bot.reviewing.run_review", lambda *_: 1 / 0)
+    monkeypatch.setattr("reviewlab.bot.reviewing.draft_review", lambda *_: 1 / 0)
     scene.open({"b.py": CLEAN})
     run = scene.bot(GITHUB_ACTIONS="true")
     assert (run.code, scene.check["conclusion"]) == (0, "neutral")

@@ -50,6 +50,7 @@ def test_paths_as_analysers_write_them(changed, tmp_path, uri, found):
     [
         (log(result("src/my app.py", 2)), 0),
         (log(result("src/my app.py", 2, level="error")), 1),
+        (log(result("src/my app.py", 2, level="ERROR")), 1),
         (log(result("src/my app.py", 2, level="error", suppressions=[{"kind": "inSource"}])), 0),
         (log(invocations=[{"executionSuccessful": False}]), 3),
         (log(result("src/my app.py", 2, level="error", message={"text": ""})), 1),
@@ -172,3 +173,17 @@ def test_an_analysers_own_error_fails_the_files_that_it_is_about(changed, tmp_pa
     review = review_with(changed, tmp_path, log(invocations=[{"executionSuccessful": not where, kind: [entry]}]))
     assert sorted(file["new_path"] for file in review["files"] if file["coverage"] == "failed") == failed
     assert review["decision"] == ("escalate" if failed else None)
+
+
+@pytest.mark.parametrize(("line", "is_added"), [(1, False), (2, True)])
+def test_a_suppression_on_a_changed_line_is_pointed_out(changed, tmp_path, line, is_added):
+    review = review_with(changed, tmp_path, log(result("src/my app.py", line, suppressions=[{"kind": "inSource"}])))
+    assert [held["added_by_change"] for held in review["withheld"]] == [is_added]
+
+
+@pytest.mark.parametrize(("line", "is_kept"), [(3, True), (2, False)])
+def test_a_vulnerable_dependency_blocks_only_where_the_lock_file_changed(repo, tmp_path, line, is_kept):
+    repo.commit({"package-lock.json": '{\n"a": "1",\n"b": "1"\n}\n'})
+    repo.write({"package-lock.json": '{\n"a": "1",\n"b": "2"\n}\n'})
+    review = review_with(repo, tmp_path, trivy("package-lock.json", line))
+    assert (review["decision"] == "reject", len(review["withheld"])) == (is_kept, int(not is_kept))

@@ -54,7 +54,8 @@ class SarifReviewer:
                 continue
             finding = self._finding(result, location, index)
             if result.is_suppressed:
-                withheld.append(Withheld(finding, "suppressed in the analyser's own results"))
+                why = "suppressed in the analyser's own results"
+                withheld.append(Withheld(finding, why, added_by_change=bool(touched)))
             elif touched or result.record.get("baselineState") == "new":
                 findings.append(finding)
             else:

@@ -92,6 +92,7 @@ class SarifResult:
     def grade(self) -> tuple[Category, Severity]:
         """Only what the analyser itself calls an error, or scores as high risk, can block."""
         level = self.record.get("level") or (self.rule.get("defaultConfiguration") or {}).get("level") or "warning"
+        level = level.strip().lower()
         properties = (self.rule.get("properties") or {}) | (self.record.get("properties") or {})
         if grades := _GRADES.get(self.run.tool):
             for pattern, category, worst in grades:
