@@ -7,6 +7,7 @@ import pytest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.pulls import remote
 from tests.bot.scene import CLEAN, faulty
+from tests.support.github import refusal
 
 URL = "https://github.com/acme/shop/pull/1"
 GUARDED = "def name(user):\n    if user is None:\n        return ''\n" + "    log()\n" * 9 + "    return user.name\n"
@@ -35,6 +36,23 @@ def test_every_source_gives_the_same_review_by_the_bases_policy(scene):
         assert {x["fingerprint"] for x in each["findings"]} == {x["fingerprint"] for x in reviews[-1]["findings"]}
     assert {each["path"] for each in reviews[0]["findings"]} == {"R.java", "users.py"}
     assert not scene.github.writes
+
+
+def test_large_data_and_large_files_that_go_or_move_are_skipped_and_excluded_ones_not_fetched(scene):
+    source = "".join(f"LIMIT_{n} = {n}\n" for n in range(70_000))
+    scene.project.commit({"reviewlab.toml": 'exclude = ["vendor/"]\n', "old.py": source, "gone.py": source.lower()})
+    files = {"old.py": None, "new.py": source, "gone.py": None, "rows.csv": "1,2\n" * 300_000}
+    scene.open(files | {"vendor/lib.py": "x = 1\n" * 2000})
+    # Had it been asked for, the downloads would have ended there.
+    scene.github.fail("/contents/vendor/", refusal(403, "Forbidden"))
+    scene.pull.push({"z.py": "y = 1\n" * 2000})
+    for checkout in (None, "history"):
+        if checkout:
+            scene.check_out(checkout)
+        states = {x["new_path"] or x["old_path"]: x["coverage"] for x in review(scene, "--pr", URL)["files"]}
+        assert states == dict.fromkeys(["new.py", "gone.py", "rows.csv", "vendor/lib.py"], "skipped") | {
+            "z.py": "reviewed"
+        }
 
 
 def test_an_unrelated_clone_sets_no_terms_and_paths_narrow_the_change(scene, repo):

@@ -1,6 +1,7 @@
 """Files whose text is not loaded: large, excluded, or behind a clean filter."""
 
 import json
+from itertools import islice
 
 import pytest
 
@@ -53,6 +54,13 @@ def test_large_code_that_is_new_fails(repo, before, after):
     assert repo.review("--commit", "HEAD")["decision"] == "escalate"
 
 
+def test_large_code_cannot_slip_out_of_an_excluded_place(repo, tmp_path):
+    repo.commit({"reviewlab.toml": 'exclude = ["vendor/"]\n', "vendor/lib.py": SOURCE, "a.py": "x = 1\n"})
+    repo.write({"vendor/lib.py": None, "app/lib.py": SOURCE, "a.py": "x = 2\n"})
+    decisions = [review["decision"] for review in islice(every_way(repo, tmp_path), 4)]
+    assert decisions == ["escalate", "escalate", "escalate", None]  # a diff does not say how large the file is
+
+
 def test_texts_have_the_same_limits():
     texts = {"old.py": (SOURCE, None), "new.py": (None, SOURCE), "rows.csv": ("", TABLE), "big.py": ("", SOURCE)}
     files = reviewlab.review(reviewlab.Change.from_texts(texts)).files
@@ -95,6 +103,12 @@ def test_encrypted_file_is_never_read_in_the_clear(repo):
         assert subject.project.head.read("private/same.py") is None
     review = repo.review()
     assert (set(coverage(review).values()), review["exit"], repo.git("count-objects")) == ({"skipped"}, 0, objects)
+
+
+def test_encrypted_source_is_not_approved(repo):
+    repo.git("config", "filter.crypt.clean", r"printf '\0CRYPT\0'; gzip -n")
+    repo.write({".gitattributes": "a.py filter=crypt\n", "a.py": "x = 1\n", "b.py": "y = 1\n"})
+    assert repo.review()["decision"] is None
 
 
 def test_filtered_text_is_reviewed_as_it_would_be_committed(repo):

@@ -26,7 +26,8 @@ from reviewlab.tracing import span
 
 
 def inspect_diff(job: Job) -> str:
-    subject = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd()))
+    exclusions = job.options.review.read_exclusions
+    subject = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
     job.settings = terms_for(subject.change, subject.project, job.options.review.config).settings
     paths = [file.path for file in readable_part(subject.change, Globs(job.settings.exclude)).files if file.hunks]
     job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))

@@ -73,7 +73,7 @@ def command(
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = Options(**chosen, models=models, prove=prove)
     selection = Selection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
-    opening = _open_pull(pr, selection) if pr else open_subject(selection)
+    opening = _open_pull(pr, selection, options) if pr else open_subject(selection, options.read_exclusions)
     if estimate:
         with opening as subject:
             deliver(_estimate(subject, options, form), output)
@@ -82,10 +82,10 @@ def command(
         return _review(opening, options, form, output)
 
 
-def _open_pull(address: str, selection: Selection) -> AbstractContextManager[Subject]:
+def _open_pull(address: str, selection: Selection, options: Options) -> AbstractContextManager[Subject]:
     from reviewlab.engine.pulls.opening import open_address
 
-    return open_address(address, selection.folder, selection.paths, tell)
+    return open_address(address, selection.folder, selection.paths, tell, options.read_exclusions)
 
 
 def _review(opening: AbstractContextManager[Subject], options: Options, form: str, output: Path | None) -> int:

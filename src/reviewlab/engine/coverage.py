@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
 
-from reviewlab.core.change import Change, FileChange
+from reviewlab.core.change import EXCLUDED, Change, FileChange, is_program
 from reviewlab.core.paths import is_lock_file, is_source
 from reviewlab.core.review import FileOutcome
 from reviewlab.reviewers.registry import is_analyser
@@ -61,7 +61,11 @@ def _lock_file_outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> Fil
 
 def _set_aside(file: FileChange, excluded: Globs) -> FileOutcome | None:
     if all(path in excluded for path in file.paths):
-        return FileOutcome(file, "skipped", "excluded by the settings")
+        return FileOutcome(file, "skipped", EXCLUDED)
+    if file.is_filtered:
+        return FileOutcome(file, "skipped", file.left_out, is_unread=is_program(file.new_path or ""))
+    if file.left_out and is_program(file.path) and _was_never_reviewed(file, excluded):
+        return FileOutcome(file, "failed", f"it comes from an unreviewed file, and was not read ({file.left_out})")
     if file.left_out:
         return FileOutcome(file, "skipped", file.left_out)
     if file.kind == "submodule":
@@ -97,7 +101,7 @@ def _outcome(file: FileChange, opinions: Mapping[str, Opinion], *, is_partial: b
         return FileOutcome(file, "failed", "; ".join(causes))
     if len(unread := said(lambda opinion: opinion.unread)) == len(opinions):
         return FileOutcome(file, "skipped", "; ".join(unread), is_unread=True)
-    if is_partial and is_source(file.path):
+    if is_partial and is_program(file.path):
         return FileOutcome(
             file, "skipped", "it comes from an unreviewed file, and the diff lacks its text", is_unread=True
         )

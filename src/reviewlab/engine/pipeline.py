@@ -47,7 +47,8 @@ class Options:
     def read_exclusions(self, project: Project) -> Callable[[str], bool]:
         """Which files this review need not load. The policy is never one, nor what a diff must bring to the tests."""
         terms = terms_for(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
-        excluded = Globs(() if self.prove and isinstance(project.head, TextTree) else terms.settings.exclude)
+        is_from_diff = isinstance(project.base, TextTree) or isinstance(project.head, TextTree)
+        excluded = Globs(() if self.prove and is_from_diff else terms.settings.exclude)
         return lambda path: path in excluded and path not in POLICY_FILES
 
 

@@ -10,7 +10,7 @@ from reviewlab.core.diff.parser import kind_of
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.notebooks import size_limit
 from reviewlab.core.text import decode, decode_path, is_binary
-from reviewlab.git.filters import LFS_POINTER, find_filters, read_cleaned
+from reviewlab.git.filters import IN_LFS, LFS_POINTER, find_filters, read_cleaned
 from reviewlab.git.patches import PATCH_FLAGS, read_patch
 from reviewlab.git.repository import Repository, literally
 from reviewlab.git.trees import read_regular_file
@@ -19,7 +19,6 @@ Wanted = Callable[[str], bool]
 
 _DIFF = ("diff", "-M", "-l2000", "--no-relative", f"-O{os.devnull}", "--ignore-submodules=dirty")
 _FILES_PER_PATCH = 100  # their names must fit on a command line
-_IN_LFS = "stored in Git LFS"
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed", "C": "copied", "T": "type_changed"}
 _SUBMODULE, _LINK = "160000", "120000"
 
@@ -108,7 +107,7 @@ def _read(repository: Repository, listed: Listed, hunks: tuple[Hunk, ...], clean
     if all(side.mode == _SUBMODULE for side in (old, new) if side):
         return replace(file, hunks=hunks)
     if clean_filter == "lfs" and not is_program(file.path):
-        return replace(file, left_out=_IN_LFS, is_filtered=True)
+        return replace(file, left_out=IN_LFS, is_filtered=True)
     limit = size_limit(file.path)
     try:
         contents = [_content(repository, side, limit, clean_filter) if side else None for side in (old, new)]
@@ -117,7 +116,7 @@ def _read(repository: Repository, listed: Listed, hunks: tuple[Hunk, ...], clean
     # What counts is what the file has become.
     last, _ = contents[1] or contents[0] or (b"", 0)
     if LFS_POINTER.fullmatch(last):
-        return replace(file, left_out=_IN_LFS, is_filtered=True)
+        return replace(file, left_out=IN_LFS, is_filtered=True)
     if is_binary(last, file.path):
         left_out = f"stored through the filter {clean_filter}" if clean_filter else ""
         return replace(file, binary=True, left_out=left_out, is_filtered=bool(clean_filter))

@@ -7,6 +7,7 @@ from pathlib import Path
 from reviewlab.core.text import decode_path, encode_path
 from reviewlab.git.repository import Repository
 
+IN_LFS = "stored in Git LFS"
 LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\n(?:(?:oid|ext-\S+) sha256:\w+\n)+size \d+\n")
 
 

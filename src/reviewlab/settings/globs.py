@@ -16,5 +16,5 @@ class Globs:
             except ValueError as error:
                 raise ReviewlabError(str(error), "Write paths as in .gitignore, with forward slashes.") from error
 
-    def __contains__(self, path: str) -> bool:
-        return self._spec is not None and self._spec.match_file(path)
+    def __contains__(self, path: object) -> bool:
+        return self._spec is not None and self._spec.match_file(str(path))

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from mimetypes import guess_type
 
-from reviewlab.core.change import TOO_LARGE, FileChange, Status
+from reviewlab.core.change import EXCLUDED, FileChange, Status
 from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.hunks import Hunk, make_hunks
+from reviewlab.core.hunks import Hunk
 from reviewlab.core.paths import is_lock_file, is_source, suffix
 from reviewlab.core.project import Tree
-from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary, split_lines
+from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.engine.pulls.remote import Remote
 from reviewlab.git.changes import recovered
+from reviewlab.git.files import Wanted
+from reviewlab.git.filters import IN_LFS, LFS_POINTER
 from reviewlab.git.repository import Repository
 from reviewlab.github.errors import GitHubError
 from reviewlab.github.records import number_in, text_in
@@ -32,21 +34,23 @@ class ListedFiles:
     before: Tree | None
     after: Tree | None
 
-    def read(self, records: Sequence[object]) -> list[FileChange]:
+    def read(self, records: Sequence[object], is_excluded: Wanted) -> list[FileChange]:
         """Downloads are limited, so they go first to the policy, and then to what could not be read without one."""
 
         def need(at: int) -> tuple[bool, bool]:
             return text_in(records[at], "filename") not in POLICY_FILES, bool(text_in(records[at], "patch"))
 
-        files = {at: self._file(records[at]) for at in sorted(range(len(records)), key=need)}
+        files = {at: self._file(records[at], is_excluded) for at in sorted(range(len(records)), key=need)}
         return [files[at] for at in range(len(records))]
 
-    def _file(self, record: object) -> FileChange:
+    def _file(self, record: object, is_excluded: Wanted) -> FileChange:
         if not (path := text_in(record, "filename")):
             raise GitHubError("GitHub's list of changed files has an entry with no name", "Check GITHUB_API_URL.")
         status = _STATUSES.get(text_in(record, "status"), "modified")
         old_path = None if status == "added" else text_in(record, "previous_filename") or path
         file = FileChange(old_path, None if status == "deleted" else path, status)
+        if all(map(is_excluded, file.paths)):
+            return replace(file, left_out=EXCLUDED)
         hunks = _hunks(text_in(record, "patch"))
         file = replace(file, hunks=hunks)
         if all(map(is_lock_file, file.paths)):
@@ -55,6 +59,8 @@ class ListedFiles:
             return self._without_patch(file, record)
         if all(row.text.startswith("Subproject commit ") for row in file.rows()) and not is_source(path):
             return replace(file, kind="submodule")
+        if LFS_POINTER.fullmatch(file.text("new" if file.new_path else "old").encode(errors="replace")):
+            return replace(file, left_out=IN_LFS, is_filtered=True)
         if status in ("added", "deleted") and hunks[0].old_start == hunks[0].new_start == 1:
             text = file.text("new" if status == "added" else "old")
             return FileChange.from_texts(path, *((None, text) if status == "added" else (text, None)))
@@ -85,11 +91,7 @@ class ListedFiles:
             return self._unread(file, record)
         if not file.new_path and is_binary(old, file.path):
             return replace(file, binary=True)
-        if max(len(old), len(new)) > MAX_FILE_BYTES:
-            return replace(file, failure=TOO_LARGE)
-        before, after = decode(old) if file.old_path else None, decode(new) if file.new_path else None
-        hunks = make_hunks(split_lines(before or ""), split_lines(after or ""))
-        return replace(file, hunks=hunks, before=before, after=after)
+        return file.with_texts(decode(old) if file.old_path else None, decode(new) if file.new_path else None)
 
     def _stored(self, record: object) -> bytes | None:
         """The new contents, if the checkout has them under any name."""

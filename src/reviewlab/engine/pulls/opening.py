@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from reviewlab.core.change import Change
+from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree, Tree
@@ -17,8 +17,8 @@ from reviewlab.engine.pulls.listed import ListedFiles
 from reviewlab.engine.pulls.remote import Remote, RemoteTree
 from reviewlab.engine.subject import Subject, within
 from reviewlab.git.bases import parents_of
-from reviewlab.git.changes import Wanted
-from reviewlab.git.files import changed_files
+from reviewlab.git.changes import Exclusions, no_exclusions
+from reviewlab.git.files import Wanted, changed_files
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import GitError, NotARepository
 from reviewlab.github.access import Access
@@ -29,7 +29,9 @@ from reviewlab.tracing import span
 
 
 @contextmanager
-def open_address(address: str, folder: Path, paths: Sequence[str], tell: Callable[[str], None]) -> Iterator[Subject]:
+def open_address(
+    address: str, folder: Path, paths: Sequence[str], tell: Callable[[str], None], exclusions: Exclusions
+) -> Iterator[Subject]:
     """`paths` narrow the change, and are from the repository's root."""
     host, repository, number = parse_address(address)
     if host not in (None, "github.com", "www.github.com") and not os.environ.get("GITHUB_API_URL", "").strip():
@@ -39,7 +41,7 @@ def open_address(address: str, folder: Path, paths: Sequence[str], tell: Callabl
     prefixes = [posixpath.normpath(path) for path in paths]
     with (
         GitHub(Access.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), tell=tell) as github,
-        open_pull(github, get_pull(github, repository, number), folder, within(prefixes)) as subject,
+        open_pull(github, get_pull(github, repository, number), folder, within(prefixes), exclusions) as subject,
     ):
         for prefix in prefixes:
             if not any(within([prefix])(path) for file in subject.change.files for path in file.paths):
@@ -48,7 +50,9 @@ def open_address(address: str, folder: Path, paths: Sequence[str], tell: Callabl
 
 
 @contextmanager
-def open_pull(github: GitHub, pull: Pull, folder: Path, wanted: Wanted = bool) -> Iterator[Subject]:
+def open_pull(
+    github: GitHub, pull: Pull, folder: Path, wanted: Wanted = bool, exclusions: Exclusions = no_exclusions
+) -> Iterator[Subject]:
     """A repository at `folder` is read by commit, never from disk. Only a partial clone gains objects."""
     try:
         checkout, obstacle = Checkout(folder, github.access), "the checkout lacks this pull request's files"
@@ -57,8 +61,8 @@ def open_pull(github: GitHub, pull: Pull, folder: Path, wanted: Wanted = bool) -
         obstacle = "there is no checkout" if isinstance(error, NotARepository) else error.cause.partition("\n")[0]
     try:
         with span("change"):
-            local = checkout and _from_history(checkout, pull, wanted)
-            subject = local or _from_listing(github, pull, checkout, wanted)
+            local = checkout and _from_history(checkout, pull, wanted, exclusions)
+            subject = local or _from_listing(github, pull, checkout, wanted, exclusions)
         change = replace(subject.change, title=pull.title, description=pull.description)
         # Code that is all new has no callers elsewhere.
         is_unsearched = not subject.repository and any(is_source(file.old_path or "") for file in change.files)
@@ -69,7 +73,7 @@ def open_pull(github: GitHub, pull: Pull, folder: Path, wanted: Wanted = bool) -
             checkout.repository.stop_reader()
 
 
-def _from_history(checkout: Checkout, pull: Pull, wanted: Wanted) -> Subject | None:
+def _from_history(checkout: Checkout, pull: Pull, wanted: Wanted, exclusions: Exclusions) -> Subject | None:
     repository = checkout.repository
     if not (checkout.has_commit(pull.base) and checkout.has_commit(pull.head)):
         return None
@@ -78,30 +82,38 @@ def _from_history(checkout: Checkout, pull: Pull, wanted: Wanted) -> Subject | N
         return None
     if not ((head := checkout.open_tree(pull.head)) and (base := checkout.open_tree(start))):
         return None
+    project = Project(base, head, head, history=GitHistory(repository, start))
     try:
-        files = tuple(changed_files(repository, [start, pull.head], wanted))
+        files = tuple(changed_files(repository, [start, pull.head], wanted, exclusions(project)))
     except GitError:  # a partial clone that cannot reach its remote
         return None
-    project = Project(base, head, head, history=GitHistory(repository, start))
     return Subject(Change(files, origin=f"{_origin(pull)} against its merge base {start[:8]}"), project, repository)
 
 
-def _from_listing(github: GitHub, pull: Pull, checkout: Checkout | None, wanted: Wanted) -> Subject:
+def _from_listing(
+    github: GitHub, pull: Pull, checkout: Checkout | None, wanted: Wanted, exclusions: Exclusions
+) -> Subject:
     records, remote = list_files(github, pull), Remote(github, pull)
     gaps = list(_unlisted(github, pull, len(records)))
     after, before = (_tree_after(checkout, pull), checkout.open_tree(pull.base)) if checkout else (None, None)
     repository = checkout.repository if checkout and (before or after) else None
-    files = ListedFiles(remote, repository, before, after).read(records)
+    listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(remote)
 
-    paths = dict.fromkeys(path for file in files for path in file.paths)
-    old_texts = paths | {file.old_path: file.before for file in files if file.old_path}
-    new_texts = paths | {file.new_path: file.after for file in files if file.new_path}
-    # Undoing the change gives the base only if all of the change is known.
-    is_undoable = not gaps and all(file.whole for file in files if set(file.paths) & set(POLICY_FILES))
-    base: Tree = before or (TextTree(old_texts, after) if after and is_undoable else RemoteTree(remote, files))
-    head = after or TextTree(new_texts, base)
+    def open_project(files: Sequence[FileChange]) -> Project:
+        paths = dict.fromkeys(path for file in files for path in file.paths)
+        old_texts = {file.old_path: file.before for file in files if file.old_path}
+        new_texts = {file.new_path: file.after for file in files if file.new_path}
+        known = {path: text for path, text in old_texts.items() if text is not None and path not in POLICY_FILES}
+        # Undoing the change gives the base only if all of the change is known.
+        is_undoable = not gaps and all(file.whole for file in files if set(file.paths) & set(POLICY_FILES))
+        base = before or (TextTree(paths | old_texts, after) if after and is_undoable else TextTree(known, remote_base))
+        head = after or TextTree(paths | new_texts, base)
+        return Project(base, head, head)
+
+    policy_only = open_project(listed.read(records, lambda path: path not in POLICY_FILES))
+    files = listed.read(records, exclusions(policy_only))
     change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=_origin(pull))
-    return Subject(change, Project(base, head, head), repository, tuple(gaps))
+    return Subject(change, open_project(files), repository, tuple(gaps))
 
 
 def _unlisted(github: GitHub, pull: Pull, listed: int) -> Iterator[str]:

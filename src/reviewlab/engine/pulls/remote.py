@@ -1,9 +1,8 @@
 """The files of a pull request's repository, at one request each."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Mapping
+from functools import cache, cached_property
 
-from reviewlab.core.change import FileChange
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.git.trees import is_plain
 from reviewlab.github.client import GitHub
@@ -22,6 +21,7 @@ class Remote:
         self.github, self.pull = github, pull
         self.obstacle = ""
         self._downloads = 0
+        self._policy = cache(self._fetch)  # read first for the exclusions, and again with the rest
 
     def new_contents(self, path: str) -> bytes | None:
         return self._download(path, is_new=True)
@@ -30,6 +30,9 @@ class Remote:
         return self._download(path, is_new=False)
 
     def _download(self, path: str, *, is_new: bool) -> bytes | None:
+        return self._policy(path, is_new) if path in POLICY_FILES else self._fetch(path, is_new)
+
+    def _fetch(self, path: str, is_new: bool) -> bytes | None:
         if self._downloads >= MAX_DOWNLOADS:
             self.obstacle = f"no more than {MAX_DOWNLOADS} files are downloaded"
         if self.obstacle or not is_plain(path):
@@ -49,10 +52,9 @@ class Remote:
 class RemoteTree:
     """The base, for its policy, dismissals and instructions. It is too costly to list for a search, and has none."""
 
-    def __init__(self, remote: Remote, changed: Sequence[FileChange]) -> None:
+    def __init__(self, remote: Remote) -> None:
         self._github, self._pull = remote.github, remote.pull
-        known = (file for file in changed if file.before is not None and file.old_path not in POLICY_FILES)
-        self._texts = {file.old_path: file.before for file in known}
+        self._texts: dict[str, str | None] = {}
         self._guesses = 0
 
     def read(self, path: str) -> str | None:

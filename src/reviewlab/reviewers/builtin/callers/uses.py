@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from reviewlab.core.text import find_words
 from reviewlab.evidence.modules import leads_above, leads_to, module_of, share_a_package
@@ -18,18 +18,25 @@ class NameIndex:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.top_level = {definition.name for definition in document.outline if not definition.owner}
-        self.definitions: dict[str, list[Definition]] = defaultdict(list)
-        for definition in document.outline:
-            if definition.kind != "class" and not definition.source.type.startswith(("import", "package")):
-                for word in find_words(definition.text):
-                    self.definitions[word].append(definition)
         self.imports: dict[str, list[Import]] = defaultdict(list)
         for imported in document.imports:
             for name in {imported.name, imported.alias}:
                 self.imports[name].append(imported)
         self.bound_names = cache(_bound_names)
         self._nodes = cache(_nodes_by_name)
+
+    @cached_property
+    def top_level(self) -> set[str]:
+        return {definition.name for definition in self.document.outline if not definition.owner}
+
+    @cached_property
+    def definitions(self) -> dict[str, list[Definition]]:
+        by_word = defaultdict(list)
+        for definition in self.document.outline:
+            if definition.kind != "class" and not definition.source.type.startswith(("import", "package")):
+                for word in find_words(definition.text):
+                    by_word[word].append(definition)
+        return by_word
 
     def find(self, name: str) -> Iterator[tuple[n.Name | n.Attribute, Definition]]:
         """The names and attributes that end in `name`."""
@@ -60,6 +67,8 @@ class Uses:
 
     def _spellings(self) -> Iterator[str]:
         """How this file may write the top-level name that is the symbol or holds it."""
+        if not (self.imports or self.path == self.symbol.path or share_a_package(self.path, self.symbol.path)):
+            return
         is_own = self.top in self.names.top_level
         is_other = any(x.alias == self.top and x not in self.imports for x in self.names.imports.get(self.top, ()))
         if self.path == self.symbol.path or (share_a_package(self.path, self.symbol.path) and not (is_own or is_other)):

@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from reviewlab.core.finding import Evidence
 from reviewlab.core.text import count, find_words, split_lines
@@ -18,6 +19,7 @@ from reviewlab.syntax.language import language_of, suffixes_like
 from reviewlab.syntax.lowering import Unparsable
 
 _MAX_SHOWN = 5
+_MAX_COUNTED = 10  # finding every use of a much-used name would mean parsing the whole project
 
 
 class _Candidates:
@@ -102,7 +104,10 @@ def conclude(symbols: list[Symbol], survey: Survey) -> Iterator[Hit]:
         try:
             if not symbol.new and _lives_on(symbol, candidates):
                 continue
-            stale = [each for path in candidates.of(symbol) for each in _stale_uses(symbol, path, candidates)]
+            uses = (use for path in candidates.of(symbol) for use in _stale_uses(symbol, path, candidates))
+            stale = list(islice(uses, _MAX_COUNTED + 1))
+            if stale and _is_harmless(symbol, stale):
+                stale += islice((use for use in uses if not _is_harmless(symbol, [use])), 1)
         except Unparsable:
             continue
         if stale:
@@ -133,7 +138,9 @@ def _stale_uses(symbol: Symbol, path: str, candidates: _Candidates) -> Iterator[
         return
     uses = Uses(symbol, path, candidates[path], candidates)
     faults = dict.fromkeys(uses.stale_imports(), "still imports it")
-    for node in uses.references():
+    # The import of a module that has moved fails, and says all there is to say about this file.
+    has_moved = symbol.path != symbol.reported_in
+    for node in () if faults and has_moved else uses.references():
         call = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else None
         if not symbol.new:
             faults.setdefault(node.line, "still uses it")
@@ -152,15 +159,20 @@ def _spreads_results(call: n.Call, path: str) -> bool:
     return path.endswith(".go") and (call.constructs or (len(call.args) == 1 and isinstance(call.args[0], n.Call)))
 
 
+def _is_harmless(symbol: Symbol, stale: Sequence[Evidence]) -> bool:
+    """JavaScript ignores an argument too many, so that alone breaks nothing."""
+    return symbol.path.endswith(("js", "jsx")) and all("more arguments" in use.note for use in stale)
+
+
 def _hit(symbol: Symbol, stale: Sequence[Evidence]) -> Hit:
     name = code(f"{symbol.owner}.{symbol.name}".lstrip("."))
     what = "has a new signature" if symbol.new else "is gone" if symbol.path == symbol.reported_in else "has moved"
-    title = f"{name} {what}, but {count(len(stale), 'place')} still {'uses' if len(stale) == 1 else 'use'} the old form"
-    # JavaScript ignores an argument too many, so that alone breaks nothing.
-    is_harmless = symbol.path.endswith(("js", "jsx")) and all("more arguments" in each.note for each in stale)
+    places = f"more than {_MAX_COUNTED} places" if len(stale) > _MAX_COUNTED else count(len(stale), "place")
+    title = f"{name} {what}, but {places} still {'uses' if len(stale) == 1 else 'use'} the old form"
     return Hit(
         symbol.reported_in, "new" if symbol.new else "old", symbol.line, symbol.line, title,
-        identity=name, quote=symbol.name, evidence=tuple(stale[:_MAX_SHOWN]), severity="minor" if is_harmless else None,
+        identity=name, quote=symbol.name, evidence=tuple(stale[:_MAX_SHOWN]),
+        severity="minor" if _is_harmless(symbol, stale) else None,
     )  # fmt: skip
 
 
