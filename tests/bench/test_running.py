@@ -179,3 +179,12 @@ def test_a_calibration_ranks_but_decides_nothing_and_stays_out_of_runs(tmp_path)
         bench(*run, "--save-calibration")
     calibration_path().write_text("{")
     assert "cannot be read" in reviewlab.review(change).notes[-1]
+
+
+def test_giving_no_decision_is_scored_as_a_wrong_one(tmp_path):
+    cases = pairs(1)
+    for case in cases:
+        case["files"]["mean.zig"] = {"before": "", "after": "const mean = 1;\n"}
+    path = write_lines(tmp_path / "cases.jsonl", cases)
+    overall = results("run", path, "--workers", 1, "-o", tmp_path / "run")["overall"]
+    assert [overall[name]["value"] for name in ("recall", "decision_accuracy", "twins_told_apart")] == [0, 0, 0]
