@@ -1,10 +1,10 @@
 """Tells tests, with their helpers and fixtures, from product code that only has a name like theirs."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cached_property
 
 from reviewlab.core.change import FileChange
-from reviewlab.core.paths import find_test_folder, is_source, is_test, language_name, suffix
+from reviewlab.core.paths import find_test_folder, is_source, is_test, language_name
 from reviewlab.core.patterns import Pattern
 
 _PYTHON = Pattern(
@@ -36,41 +36,40 @@ _BY_THE_BUILD = Pattern(
 _BUILD_FILES = ("package.json", "pyproject.toml", "setup.py", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts")
 
 
-def find_tests(files: Iterable[FileChange], list_paths: Callable[[], Iterable[str]] = tuple) -> set[str]:
-    """The paths of those `files` that are test code. `list_paths` gives the project's, and is called only in doubt."""
+class TestCode:
+    """`list_paths` gives the project's files. It is called, and a file is read, only where a path leaves doubt."""
 
-    @cache
-    def find_suites() -> set[str]:
-        """The folders that are named for tests and either hold one or stand beside a build file."""
-        paths = set(list_paths())
-        folders = {path: folder for path in paths if (folder := find_test_folder(path))}
-        beside = {folder: folder[: folder.rfind("/", 0, -1) + 1] for folder in folders.values()}
-        suites = {folder for folder, parent in beside.items() if any(parent + name in paths for name in _BUILD_FILES)}
-        return suites | {folder for path, folder in folders.items() if is_test(path.rpartition("/")[2])}
+    def __init__(self, list_paths: Callable[[], Iterable[str]] = tuple) -> None:
+        self._list_paths = list_paths
 
-    return {file.path for file in files if is_test(file.path) and _holds_test_code(file, find_suites)}
+    def includes_change(self, file: FileChange) -> bool:
+        """Goes by the old text, so that a change cannot make product code a test by adding an import."""
+        if file.whole:
+            return self.includes(file.path, lambda _: file.before if (file.before or "").strip() else file.after)
+        # Hunks seldom show the imports, so any sign of a test has to do.
+        shown = "\n".join(line for hunk in file.hunks for line in (hunk.heading, *hunk.old_lines(), *hunk.new_lines()))
+        has_sign = _ASSERTION.search(shown) or _TEST_FUNCTION.search(shown)
+        return is_test(file.path) if has_sign else self.includes(file.path, lambda _: shown)
 
-
-def is_test_file(file: FileChange) -> bool:
-    return bool(find_tests([file]))
-
-
-def _holds_test_code(file: FileChange, find_suites: Callable[[], set[str]]) -> bool:
-    """For a file whose path suggests a test."""
-    path, folder = file.path, find_test_folder(file.path)
-    framework = _FRAMEWORKS.get(language_name(path))
-    if _BY_THE_BUILD.search(path) or not (framework or (folder and (is_source(path) or not suffix(path)))):
-        return True
-    # The old text, so that a change cannot make product code a test by adding an import.
-    text = file.text("old") if file.text("old").strip() else file.text("new")
-    if not file.whole:
-        text = "\n".join([text, file.text("new"), *(hunk.heading for hunk in file.hunks)])
-        # The imports are out of sight.
-        if _ASSERTION.search(text) or _TEST_FUNCTION.search(text):
+    def includes(self, path: str, read: Callable[[str], str | None]) -> bool:
+        if not is_test(path):
+            return False
+        folder, name = find_test_folder(path), path.rpartition("/")[2]
+        framework = _FRAMEWORKS.get(language_name(path))
+        if _BY_THE_BUILD.search(path) or (folder and is_test(name)) or not (framework or (folder and is_source(path))):
             return True
-    if (framework and framework.search(text)) or (_TEST_FUNCTION.search(text) and _ASSERTION.search(text)):
-        return True
-    below = path.removeprefix(folder) if folder else path.rpartition("/")[2]
-    if _STAND_IN.search(text) or _HELPER_NAME.search(below):
-        return True
-    return bool(folder) and folder in find_suites()
+        if _HELPER_NAME.search(path.removeprefix(folder) if folder else name):
+            return True
+        text = read(path) or ""
+        if (framework and framework.search(text)) or (_TEST_FUNCTION.search(text) and _ASSERTION.search(text)):
+            return True
+        return bool(_STAND_IN.search(text)) or (bool(folder) and folder in self._suites)
+
+    @cached_property
+    def _suites(self) -> set[str]:
+        """The folders that are named for tests and either hold one or stand beside a build file."""
+        paths = set(self._list_paths())
+        folders = {path: folder for path in paths if (folder := find_test_folder(path))}
+        parents = {folder: folder[: folder.rfind("/", 0, -1) + 1] for folder in folders.values()}
+        suites = {folder for folder, parent in parents.items() if any(parent + name in paths for name in _BUILD_FILES)}
+        return suites | {folder for path, folder in folders.items() if is_test(path.rpartition("/")[2])}

@@ -1,6 +1,5 @@
 """How sure it is that a name in one file means a definition in another, judged from imports and owners alone."""
 
-from reviewlab.core.paths import is_test
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
 from reviewlab.evidence.modules import family, leads_above, leads_to, share_a_package
@@ -13,8 +12,8 @@ CERTAIN, LIKELY, POSSIBLE, NO = 1.0, 0.8, 0.6, 0.0
 _ITSELF = ("self", "this", "cls")
 
 
-def may_use(user: str, home: str) -> bool:
-    return family(user) == family(home) and (is_test(user) or not is_test(home))
+def may_use(corpus: Corpus, user: str, home: str) -> bool:
+    return family(user) == family(home) and (not corpus.is_test(home) or corpus.is_test(user))
 
 
 def certainty(corpus: Corpus, user: Source, reference: Reference, home: str, symbol: Symbol) -> float:

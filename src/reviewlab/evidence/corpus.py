@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from reviewlab.core.masked import MaskedTree
 from reviewlab.core.project import Tree
+from reviewlab.core.testcode import TestCode
 from reviewlab.evidence.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
 from reviewlab.evidence.source import Source
 from reviewlab.evidence.store import Store, StoredFile
@@ -19,6 +20,7 @@ class Corpus:
         self._store = store
         self._tree = MaskedTree(tree)
         self.files = files
+        self.is_test = cache(partial(TestCode(files.keys).includes, read=tree.read))
         self._paths: dict[int, list[str]] = {}
         for path in sorted(files):
             self._paths.setdefault(files[path].id, []).append(path)

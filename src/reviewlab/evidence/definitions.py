@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from reviewlab.core.paths import closeness, is_test
+from reviewlab.core.paths import closeness
 from reviewlab.evidence import binding, excerpts
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
@@ -35,7 +35,7 @@ def definitions(corpus: Corpus, source: Source, subject: Subject) -> Iterator[Le
 def _defined_names(corpus: Corpus, source: Source, subject: Subject) -> Iterator[Reference]:
     """Those on changed lines, and then, unless this is a test, those that the rest of the function calls."""
     symbol = subject.symbol
-    is_function = symbol and symbol.kind == "function" and not is_test(source.path)
+    is_function = symbol and symbol.kind == "function" and not corpus.is_test(source.path)
     rest = range(symbol.start, symbol.end + 1) if symbol and is_function else ()
     changed = (reference for line in subject.lines for reference in source.references(line))
     called = (reference for line in rest for reference in source.references(line) if reference.is_call)
@@ -55,7 +55,7 @@ def _original_name(source: Source, reference: Reference) -> str:
 def _meanings(corpus: Corpus, source: Source, reference: Reference) -> list[tuple[float, str, Symbol]]:
     """The likeliest definitions: none if there are many, and with a class that is called, its constructor."""
     name = _original_name(source, reference)
-    homes = [home for home in corpus.paths_defining(name) if binding.may_use(source.path, home)]
+    homes = [home for home in corpus.paths_defining(name) if binding.may_use(corpus, source.path, home)]
     homes.sort(key=lambda x: (module_of(x).rpartition("/")[2] not in source.words, -closeness(source.path, x), x))
     found = [
         (binding.certainty(corpus, source, reference, home, symbol), home, symbol)

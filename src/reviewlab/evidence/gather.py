@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import Evidence
-from reviewlab.core.paths import is_source, is_test
+from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree
 from reviewlab.evidence import leads, subjects
 from reviewlab.evidence.chunks import Outline
@@ -88,12 +88,12 @@ class _Gathering:
             yield from ((lead, unranked) for lead in leads.body(source, subject))
             if rank >= MAX_SUBJECTS:
                 continue
-            query = unranked if is_test(file.path) else self._query(file, subject)
+            query = unranked if self.head.is_test(file.path) else self._query(file, subject)
             found = list(definitions(head, source, subject))
             if (symbol := subject.symbol) and symbol.kind != "class":
                 weight = REDECLARED if subject.is_redeclared else 1
                 found += _weighted(users(head, file.path, symbol, shown), weight)
-                if symbol.kind == "function" and not is_test(file.path):
+                if symbol.kind == "function" and not self.head.is_test(file.path):
                     found += leads.similar(head, file.path, symbol, query)
             yield from ((lead, query) for lead in found)
         if file.path in self.base.files:
@@ -120,7 +120,7 @@ class _Gathering:
             found = terms(evidence.text)
             relevance = min(query.bm25(found) + sum(boosts.earned(lead.path, found).values()), 1)
         score = ROLE_WORTH[lead.role] * lead.strength * (1 + RELEVANCE_SHARE * relevance)
-        score *= (IN_A_TEST if is_test(file.path) else 1) * (IN_THE_DIFF if is_shown else 1)
+        score *= (IN_A_TEST if self.head.is_test(file.path) else 1) * (IN_THE_DIFF if is_shown else 1)
         return Piece(evidence, lead.role, round(score, 4))
 
 

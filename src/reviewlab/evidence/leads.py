@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from reviewlab.core.paths import is_test
 from reviewlab.evidence import excerpts
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
@@ -63,7 +62,7 @@ def similar(corpus: Corpus, path: str, symbol: Symbol, query: Query) -> Iterator
         is_itself = (
             corpus.files[other] == corpus.files[path] and chunk.start <= symbol.end and symbol.start <= chunk.end
         )
-        if is_itself or family(other) != family(path) or is_test(other) != is_test(path):
+        if is_itself or family(other) != family(path) or corpus.is_test(other) != corpus.is_test(path):
             continue
         if len(query.weights.keys() & terms) >= MIN_SHARED_TERMS and (likeness := query.bm25(terms)) >= MIN_LIKENESS:
             around = corpus.outline(other).symbol_at(chunk.end)

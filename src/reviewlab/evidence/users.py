@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from reviewlab.core.paths import closeness, is_test
+from reviewlab.core.paths import closeness
 from reviewlab.evidence import binding, excerpts
 from reviewlab.evidence.chunks import Symbol
 from reviewlab.evidence.corpus import Corpus
@@ -34,7 +34,7 @@ def users(corpus: Corpus, home: str, symbol: Symbol, shown: Collection[int], *, 
     target = _Target(home, _as_called(symbol), takes if family(home) == "java" else None, shown)
     paths = _paths_mentioning(corpus, home, target.symbol)
     for role, (max_files, max_places) in _LIMITS.items():
-        chosen = [path for path in paths if is_test(path) == (role == "test")][:max_files]
+        chosen = [path for path in paths if corpus.is_test(path) == (role == "test")][:max_files]
         for place, (strength, source, reference) in enumerate(_best_sites(corpus, chosen, target, max_places)):
             what = "test" if role == "test" else "caller" if reference.is_call else "use"
             span = excerpts.site_span(source, reference.line)
@@ -58,7 +58,9 @@ def _paths_mentioning(corpus: Corpus, home: str, symbol: Symbol) -> list[str]:
         is_linked = path == home or path in linked or (not symbol.owner and share_a_package(path, home))
         return not is_linked, stem not in path.rpartition("/")[2].lower(), -closeness(path, home), path
 
-    return sorted((x for x in corpus.paths_with(symbol.name.strip("$").lower()) if binding.may_use(x, home)), key=order)
+    return sorted(
+        (x for x in corpus.paths_with(symbol.name.strip("$").lower()) if binding.may_use(corpus, x, home)), key=order
+    )
 
 
 def _best_sites(corpus: Corpus, paths: list[str], target: _Target, count: int) -> list[tuple[float, Source, Reference]]:

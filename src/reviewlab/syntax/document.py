@@ -133,7 +133,11 @@ class Document:
 
     def definition_at(self, number: int) -> Definition | None:
         """The innermost definition of the outline that holds this line."""
-        return next((each for each in reversed(self.outline) if each.line <= number <= each.end_line), None)
+        return self._definitions_by_line.get(number)
+
+    @cached_property
+    def _definitions_by_line(self) -> dict[int, Definition]:
+        return {number: held for held in self.outline for number in range(held.line, held.end_line + 1)}
 
     @cached_property
     def imports(self) -> list[Import]:

@@ -149,6 +149,8 @@ MAGICS = [
     "print?",
     "  text = '''\n  %d\n  !''' % (1\n  != 2)",
     "%sql rows << select 1\nprint(rows)",
+    "import asyncio\nawait asyncio.sleep(1)",
+    "size == 1",
 ]
 
 
@@ -157,6 +159,19 @@ def test_magics_bring_no_findings_and_hide_none():
     text = notebook(*MAGICS, "print(absent)")
     (finding,) = review({"a.ipynb": (None, text)}).findings
     assert (finding.rule, text.split("\n")[finding.start_line - 1].strip()) == ("undefined-name", '"print(absent)"')
+
+
+def test_a_notebook_with_a_plot_of_megabytes_is_reviewed():
+    plot = [{"output_type": "display_data", "data": {"image/png": "iVBO" * 700_000, "text/html": ["<p>\n"] * 9}}]
+    texts = tuple(notebook(text, outputs=plot) for text in sides(PYTHON))
+    (line,) = lost_checks("a.ipynb", texts)
+    assert "is_admin" in line
+
+
+def test_a_component_that_the_change_left_alone_counts_as_a_caller():
+    user = "<p>a</p>\n<script>\nimport { total } from './prices';\n</script>\n"
+    (finding,) = review({"prices.js": ("export function total() {}\n", "\n")}, {"Cart.vue": user}).findings
+    assert [(place.path, place.start_line) for place in finding.evidence] == [("Cart.vue", 3)]
 
 
 def test_any_cell_keeps_its_number_of_lines():

@@ -8,7 +8,8 @@ from reviewlab.cases.splits import split_of
 from reviewlab.cases.twins.mutations import LANGUAGES, Mutation, mutations_of, parsed
 from reviewlab.core.case import Basis, Case, FileTexts
 from reviewlab.core.change import FileChange
-from reviewlab.core.paths import is_lock_file, is_test, suffix
+from reviewlab.core.paths import is_lock_file, suffix
+from reviewlab.core.testcode import TestCode
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
 
@@ -67,7 +68,9 @@ def read_original(repository: Repository, commit: str) -> Original | None:
         basis="presumed-clean",
         split=split_of(change.title),  # which also keeps a commit with its cherry-picks
     )
-    sources = [file for file in change.files if file.path in files and file.added and not is_test(file.path)]
+    sources = [
+        file for file in change.files if file.path in files and file.added and not TestCode().includes_change(file)
+    ]
     mutations = [each for file in sources for each in mutations_of(file.path, file.after or "", file.added)]
     return Original(commit, case, mutations)
 

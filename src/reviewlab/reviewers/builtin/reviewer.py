@@ -8,8 +8,8 @@ from typing import Any
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
-from reviewlab.core.project import Project, TextTree
-from reviewlab.core.testcode import find_tests
+from reviewlab.core.project import Project
+from reviewlab.core.testcode import TestCode
 from reviewlab.git.repository import GitError
 from reviewlab.reviewers.builtin.catalogue import rules_in_force
 from reviewlab.reviewers.builtin.elsewhere import Elsewhere
@@ -36,18 +36,17 @@ class BuiltinReviewer:
         self._rules = rules_in_force(policy)
 
     def review(self, change: Change, project: Project) -> Opinion:
-        extracts = Extracts(change.files)
-        code = {extract.real.path: extract.code for extract in extracts.by_path.values()}
-        tests = find_tests(change.files, project.head.blob_ids)
+        excluded = Globs(self._policy.exclude)
+        extracts = Extracts(change.files, project.head, excluded)
+        code = {extract.real.path: extract.code for extract in extracts.changed.values()}
+        tests = {file.path for file in filter(TestCode(project.head.blob_ids).includes_change, change.files)}
         tests |= {code[path].path for path in tests & code.keys()}
-        elsewhere = Elsewhere([code.get(file.path, file) for file in change.files], tests, set(extracts.by_path))
+        elsewhere = Elsewhere([code.get(file.path, file) for file in change.files], tests, set(extracts.changed))
         files = [*change.files, *code.values()]
         scan = self._scan(files, elsewhere)
-        if code:
-            project = replace(project, head=TextTree({file.path: file.after for file in code.values()}, project.head))
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
         lint_codes = tuple(code for rule in self._rules for code in rule.ruff_codes)
-        survey = Survey(readable, project, elsewhere, lint_codes, Globs(self._policy.exclude))
+        survey = Survey(readable, replace(project, head=extracts), elsewhere, lint_codes, excluded)
         for hits in scan.hits.values():
             hits[:] = map(extracts.restore_hit, hits)
         if fix_undone.RULES[0] in self._rules:

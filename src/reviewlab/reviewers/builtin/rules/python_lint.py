@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from reviewlab.core.finding import Fix
@@ -38,32 +40,37 @@ def _introduced(lint: Lint, codes: Sequence[str], survey: Survey, names: Declare
         if known[key] < 0 and key not in settled:
             if found["code"] == "F821":
                 settled.add(key)
-            if not _is_excused(found, lint, survey, names):
+            if not _is_excused(found, lint, lines, survey, names):
                 yield _hit(lint, found, lines)
 
 
-def _is_excused(diagnostic: dict[str, Any], lint: Lint, survey: Survey, names: DeclaredNames) -> bool:
+def _is_excused(diagnostic: dict[str, Any], lint: Lint, lines: list[str], survey: Survey, names: DeclaredNames) -> bool:
     """A star import or `exec` may supply any name, and code that also runs elsewhere has names of its own."""
     text, code = lint.file.after or "", diagnostic["code"]
     if code in ("PLE1205", "PLE1206"):
         # Ruff takes any name that looks like a logger's for one.
-        return not re.search(r"\blogging\b", text)
+        return not _mentions(r"\blogging\b", text)
     if code == "B006":
-        return not _is_mutated(diagnostic["location"], split_lines(text))
+        return not _is_mutated(diagnostic["location"], lines)
     if code in ("F704", "PLE1142") and lint.is_notebook:
-        return _is_top_level(diagnostic, text)
+        return _is_top_level(diagnostic, lines)
     if code not in ("F821", "F822"):
         return code == "B015" and (lint.is_notebook or lint.file.path in survey.elsewhere.tests)
-    is_dynamic = re.search(r"import \*|globals\(\)|builtins|def __getattr__|(?m:^(# (MAGIC )?)?%run )", text)
-    is_for_python_2 = _PYTHON_2_NAMES.search(diagnostic["message"]) and re.search(
+    is_dynamic = _mentions(r"import \*|globals\(\)|builtins|def __getattr__|(?m:^(# (MAGIC )?)?%run )", text)
+    is_for_python_2 = _PYTHON_2_NAMES.search(diagnostic["message"]) and _mentions(
         r"PY[23]|version_info|six|__future__|gettext", text
     )
     name = diagnostic["message"].split("`")[1]
     return bool(is_dynamic or is_for_python_2 or names.includes(name, lint))
 
 
-def _is_top_level(diagnostic: dict[str, Any], text: str) -> bool:
-    above = split_lines(text)[: diagnostic["location"]["row"]]
+@lru_cache(maxsize=3)
+def _mentions(pattern: str, text: str) -> bool:
+    return re.search(pattern, text) is not None
+
+
+def _is_top_level(diagnostic: dict[str, Any], lines: list[str]) -> bool:
+    above = lines[: diagnostic["location"]["row"]]
     return not next((line for line in reversed(above) if line[:1].isalpha()), "").startswith(("def ", "class "))
 
 
@@ -73,7 +80,7 @@ def _is_mutated(place: dict[str, int], lines: list[str]) -> bool:
         r"(\w+)\s*(?::[^=]*)?=\s*$",
         re.sub(r"\[[^][]*\]", "", lines[place["row"] - 1][: place["column"] - 1]).rpartition(",")[2],
     )
-    body = re.split(r"\n\s*(?:async )?def ", "\n".join(lines[place["row"] :]), maxsplit=1)[0]
+    body = "\n".join(takewhile(lambda line: not re.match(r"\s*(async )?def ", line), lines[place["row"] :]))
     name = parameter[1] if parameter else r"\w+"
     changes = rf"(?<![.\w]){name}(\.(append|extend|insert|add|update|setdefault|pop)\(|\[[^]]*\] *[+-]?=(?!=)| \+=)"
     return re.search(changes, body) is not None
