@@ -80,6 +80,16 @@ def test_an_output_that_was_added_to_or_is_another_commands_is_kept(run, tmp_pat
         check_output(report, "review")
 
 
+def test_cases_are_made_again_unless_they_were_corrected(run, repo, tmp_path):
+    repo.commit({"app.py": "def pick(a, b):\n    if a > b and b:\n        return a + 1\n    return a\n"})
+    for _ in range(2):
+        run("cases", "twins", "-o", cases := tmp_path / "cases.jsonl")
+    cases.write_text(corrected := cases.read_text().replace('"category": "bug"', '"category": "code_smell"'))
+    with pytest.raises(ReviewlabError, match="was edited"):
+        run("cases", "twins", "-o", cases)
+    assert cases.read_text() == corrected
+
+
 def test_an_output_keeps_its_links_and_mode(run, tmp_path):
     (file := tmp_path / "file").touch(0o640)
     (link := tmp_path / "link").symlink_to(file)

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import wide_encoding
-from reviewlab.storage.outputs import open_output
+from reviewlab.storage.outputs import open_output, remember_output
 
 MAX_LINE_CHARACTERS = 64_000_000
 TOO_LONG = f"it is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
@@ -39,6 +39,7 @@ def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
         for record in records:
             (packed or file).write(json.dumps(record).encode() + b"\n")
             written += 1
+    remember_output(path)
     return written
 
 

@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from hashlib import file_digest
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.storage.atomic import open_atomically, open_replacement
+from reviewlab.storage.store import Store, digest
 
 Kind = Literal[
     "review", "trace export", "mine history", "cases twins", "cases import aacr", "cases import martian",
@@ -19,6 +21,7 @@ Kind = Literal[
 ]  # fmt: skip
 
 _PIECE_BYTES = 1 << 18
+_REMEMBERED_BYTES = 16_000_000
 _CASE = rb'\{"schema": 1, "id": '
 _BY_ID = rb'\{\}\Z|\{\n {4}"[^"]+": \{(\}|\n {8}"(path|link|[^"]+\.\w+)": ").*\}\Z'
 _PLOT = rb"\x89PNG.{8}IHDR%s.{,40}Software\0Matplotlib.{,99}pHYs\0\0\x13\xfe"  # at 130 dots an inch
@@ -77,6 +80,15 @@ def check_output(path: Path, kind: Kind) -> None:
     if path.exists() and path.stat().st_size and not _is_output(path, kind):
         cause = f"{path} is not an earlier output of `reviewlab {kind}`, and would be replaced"
         raise ReviewlabError(cause, "Remove it, or name another file.")
+    if kind in _LINES and path.exists() and path.stat().st_size and _recall_output(path) not in (None, _hash(path)):
+        cause = f"{path} was edited after reviewlab wrote it, and would be replaced"
+        raise ReviewlabError(cause, "Remove it, or name another file.")
+
+
+def remember_output(path: Path) -> None:
+    """Lets `check_output` tell a file of cases whose labels were then corrected from one that is as it was written."""
+    if not is_stream(path):
+        Store("outputs", _REMEMBERED_BYTES).put(digest(str(path.resolve())), _hash(path))
 
 
 def check_writable(path: Path) -> None:
@@ -114,6 +126,15 @@ def open_output(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
 def write_output(path: Path, data: bytes, mode: int = 0o666) -> None:
     with open_output(path, mode) as file:
         file.write(data)
+
+
+def _recall_output(path: Path) -> object:
+    return Store("outputs", _REMEMBERED_BYTES).get(digest(str(path.resolve())))
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def _is_output(path: Path, kind: Kind) -> bool:

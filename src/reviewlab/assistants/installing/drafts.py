@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES, wide_encoding
 from reviewlab.engine.fixes.patch import readable_section
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.storage.outputs import write_output
 
 _MARK = "\ufeff"
 
@@ -49,7 +49,7 @@ class Draft:
             self._file.unlink()
             return
         data = (self._mark + self.text).encode(self._encoding, "surrogateescape")
-        write_atomically(self._file, data, 0o666 if self._mode is None else self._mode)
+        write_output(self._file, data, 0o666 if self._mode is None else self._mode)
         if self._mode is not None:
             self._file.chmod(self._mode)
 

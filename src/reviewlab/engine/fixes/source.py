@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reviewlab.core.change import FileChange
+from reviewlab.core.masked import mask_file
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary, split_lines
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import read_regular_file
@@ -49,7 +49,7 @@ class Source:
 
     @cached_property
     def masked_lines(self) -> list[str]:
-        return FileChange.from_texts(self.path, None, decode(self.data)).masked.lines("new")
+        return split_lines(mask_file(self.path, decode(self.data)))
 
     @cached_property
     def raw_lines(self) -> list[str]:
