@@ -8,9 +8,18 @@ import os
 import sys
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import reviewlab
+from reviewlab.core.finding import Finding
+from reviewlab.core.project import Project
+from reviewlab.core.review import FileOutcome, Review
+from reviewlab.core.usage import Usage
+from reviewlab.engine.dismissals import apply_dismissals
+from reviewlab.engine.finishing import Scrubber, finished
+from reviewlab.engine.panel.merging import merge
+from reviewlab.reports.registry import FORMATS, Screen, report_named
 
 GROWTH = 10
 MOST_TIME = 20.0
@@ -25,6 +34,28 @@ def review(files: Mapping[str, tuple[str | None, str | None]]) -> Step:
 
     change = reviewlab.Change.from_texts(files)
     return run
+
+
+def flag_lines(size: int) -> tuple[reviewlab.Change, list[Finding]]:
+    """One file that is rewritten, and a finding on each of its lines: on the old side and the new in turn."""
+    change = reviewlab.Change.from_texts({"a.py": (repeat("old# = #\n", size), repeat("new# = #\n", size))})
+    said = Finding("a.py", "new", 1, 1, "bug", "minor", "rule", "It is wrong", "It fails.", reviewers=("builtin",))
+    lines = range(1, size + 1)
+    return change, [replace(said, side="new" if n % 2 else "old", start_line=n, end_line=n) for n in lines]
+
+
+def report(form: str, size: int) -> Step:
+    change, findings = flag_lines(size)
+    result = Review((), (FileOutcome(change.files[0].masked, "reviewed"),), tuple(findings), (), ("builtin",), Usage())
+    return lambda: report_named(form)(result, Screen())
+
+
+def finish_findings(size: int) -> Step:
+    """What follows the reviewers, when two of them agree on every line."""
+    change, findings = flag_lines(size)
+    findings += [replace(finding, reviewers=("sarif",)) for finding in findings]
+    project = Project.of(change)
+    return lambda: apply_dismissals(finished(merge(findings, change, ()), Scrubber(change, project)), change, project)
 
 
 def repeat(template: str, size: int) -> str:
@@ -72,6 +103,8 @@ CASES: dict[str, tuple[Callable[[int], Step], int]] = {
     "switch": (partial(rename, "a.go", "package a\nfunc f() {\nswitch a {\n@}}\n", "case X#:\n  g(X, #)\n"), 150),
     "huge-literal": (partial(rename, "a.py", "T = {\n@}\n", "    'k#': [#, 'X', g(1, X)],\n"), 200),
     "moved-files": (move_files, 50),
+    "after-reviewers": (finish_findings, 1000),
+    **{f"report-{form}": (partial(report, form), 3000) for form in FORMATS},
 }
 
 

@@ -8,13 +8,15 @@ import json
 import marshal
 import os
 import reprlib
-import resource
 import signal
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
+
+with suppress(ImportError):  # Windows has none, and the host reads this module's constants
+    import resource
 
 CHANNEL = 3
 SET_MARK = "\0set"

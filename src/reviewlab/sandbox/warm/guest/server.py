@@ -3,7 +3,6 @@
 import _socket
 import gc
 import os
-import resource
 import signal
 import struct
 from contextlib import suppress
@@ -12,6 +11,9 @@ from reviewlab.sandbox.warm.guest.child import CHANNEL, Run
 from reviewlab.sandbox.warm.guest.kernel import give_up_privileges
 from reviewlab.sandbox.warm.guest.landlock import restrict_files
 from reviewlab.sandbox.warm.guest.seccomp import Filter
+
+with suppress(ImportError):  # Windows has none, and the host reads this module's constants
+    import resource
 
 GREETING_BYTES = 256
 READY_CHILDREN = 3
