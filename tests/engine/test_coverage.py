@@ -65,5 +65,5 @@ def test_a_result_in_a_lock_file_counts_where_the_change_touches_it(repo, tmp_pa
     repo.commit({"yarn.lock": "a 1\nb 1\n" + "c 1\n" * padding})
     repo.write({"yarn.lock": "a 1\nb 2\n" + "c 1\n" * padding, "app.py": "LIMIT = 1\n"})
     assert coverage(repo.review(*sarif(tmp_path)))["yarn.lock"] == "skipped"
-    assert repo.review(*sarif(tmp_path, ("yarn.lock", 2)))["decision"] == ("escalate" if padding else "reject")
+    assert repo.review(*sarif(tmp_path, ("yarn.lock", 2)))["decision"] == "reject"
     assert padding or repo.review(*sarif(tmp_path, ("yarn.lock", 1)))["decision"] == "approve"

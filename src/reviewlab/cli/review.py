@@ -59,7 +59,7 @@ def command(
 ) -> int:
     """Review everything that is not yet on the default branch: commits, staged, unstaged and untracked files.
 
-    PATHS narrow the change. Exit codes: 0 approve, 1 reject, 2 bad input, 3 a person must look.
+    PATHS narrow the change. Exit codes: 0 approve or no decision, 1 reject, 2 bad input, 3 a person must look.
     """
     sources = {"--staged": staged or None, "--base": base, "--commit": commit, "--diff": diff, "--pr": pr}
     if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:

@@ -12,6 +12,7 @@ from reviewlab.reviewers.reviewer import Opinion
 from reviewlab.settings.globs import Globs
 
 ONLY_HUNKS = "only the diff's hunks are known, not the whole file"
+_MOVED_IN = "it comes from an unreviewed file, and the diff lacks its text"
 
 
 def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
@@ -25,14 +26,17 @@ def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = Fa
 
 
 def account(change: Change, excluded: Globs, opinions: Mapping[str, Opinion]) -> tuple[FileOutcome, ...]:
-    outcomes = (
-        _lock_file_outcome(file, opinions)
-        if _is_lock_file(file, excluded)
-        else _set_aside(file, excluded)
-        or _outcome(file, opinions, is_partial=file.after is None and _was_never_reviewed(file, excluded))
-        for file in change.files
-    )
-    return tuple(map(_drop_skipped_text, outcomes))
+    return tuple(_drop_skipped_text(_account_for(file, excluded, opinions)) for file in change.files)
+
+
+def _account_for(file: FileChange, excluded: Globs, opinions: Mapping[str, Opinion]) -> FileOutcome:
+    if _is_lock_file(file, excluded):
+        return _lock_file_outcome(file, opinions)
+    outcome = _set_aside(file, excluded) or _outcome(file, opinions)
+    is_partial = file.after is None and is_program(file.path) and _was_never_reviewed(file, excluded)
+    if outcome.coverage == "reviewed" and is_partial:
+        return FileOutcome(file, "skipped", _MOVED_IN, is_unread=True)
+    return outcome
 
 
 def _drop_skipped_text(outcome: FileOutcome) -> FileOutcome:
@@ -53,8 +57,6 @@ def _lock_file_outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> Fil
     analysers = {name: opinion for name, opinion in opinions.items() if is_analyser(name)}
     results = (chain(opinion.findings, (held.finding for held in opinion.withheld)) for opinion in analysers.values())
     has_results = any(finding.path == file.path for finding in chain.from_iterable(results))
-    if has_results and not file.hunks and (file.failure or file.left_out):
-        return FileOutcome(file, "failed", "an analyser has results in it, and its changed lines are not known")
     outcome = _outcome(file, analysers)
     return outcome if has_results or outcome.coverage == "failed" else FileOutcome(file, "skipped", "lock file")
 
@@ -92,7 +94,7 @@ def _as_given(file: FileChange, excluded: Globs) -> FileChange:
     return FileChange.from_texts(file.path, None, file.after) if is_new else file
 
 
-def _outcome(file: FileChange, opinions: Mapping[str, Opinion], *, is_partial: bool = False) -> FileOutcome:
+def _outcome(file: FileChange, opinions: Mapping[str, Opinion]) -> FileOutcome:
     def said(texts: Callable[[Opinion], Mapping[str, str]]) -> list[str]:
         own = {name: texts(opinion)[file.path] for name, opinion in opinions.items() if file.path in texts(opinion)}
         return [f"{name}: {x.removeprefix(f'{name} ')}" if len(opinions) > 1 else x for name, x in own.items()]
@@ -101,10 +103,6 @@ def _outcome(file: FileChange, opinions: Mapping[str, Opinion], *, is_partial: b
         return FileOutcome(file, "failed", "; ".join(causes))
     if len(unread := said(lambda opinion: opinion.unread)) == len(opinions):
         return FileOutcome(file, "skipped", "; ".join(unread), is_unread=True)
-    if is_partial and is_program(file.path):
-        return FileOutcome(
-            file, "skipped", "it comes from an unreviewed file, and the diff lacks its text", is_unread=True
-        )
     limits = [*said(lambda opinion: opinion.limits), *unread]
     if file.hunks and not file.whole:
         limits.insert(0, ONLY_HUNKS)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from reviewlab.core.finding import SEVERITIES, Finding, reaches
-from reviewlab.core.review import Acceptable, FileOutcome, Reason
+from reviewlab.core.review import Acceptable, FileOutcome, Reason, ReasonKind
 from reviewlab.core.text import count
 from reviewlab.engine.dismissals import Dismissal
 from reviewlab.engine.listing import some
@@ -29,8 +29,7 @@ def list_reasons(
         *_failed_files(files),
         *(reason for reason in for_a_person if reason.cleared_by not in accepted),
         *_blocking_findings(findings, terms.settings),
-        *_unread_source(files, terms.settings),
-        *(Reason("unread", limit) for limit in limits),
+        *_unread_source(files, limits, terms.settings),
     ]
     cleared = (replace(reason, kind="accepted") for reason in for_a_person if reason.cleared_by in accepted)
     return (*(against or [_nothing_against(files, terms.settings)]), *cleared)
@@ -64,13 +63,12 @@ def _blocking_findings(findings: Sequence[Finding], policy: Policy) -> Iterator[
             yield Reason("findings", count(len(paths), f"{severity} finding"), tuple(dict.fromkeys(paths)))
 
 
-def _unread_source(files: Sequence[FileOutcome], policy: Policy) -> Iterator[Reason]:
+def _unread_source(files: Sequence[FileOutcome], limits: Sequence[str], policy: Policy) -> Iterator[Reason]:
+    kind: ReasonKind = "coverage" if policy.require_coverage else "unread"
     if paths := tuple(outcome.file.path for outcome in files if outcome.is_unread):
-        text = f"no code rule and no model read {some(paths)}"
-        if policy.require_coverage:
-            yield Reason("coverage", f"{text}, and require-coverage is set", paths)
-        else:
-            yield Reason("unread", f"{text}, so the change cannot be approved", paths)
+        effect = "and require-coverage is set" if policy.require_coverage else "so the change cannot be approved"
+        yield Reason(kind, f"no code rule and no model read {some(paths)}, {effect}", paths)
+    yield from (Reason(kind, limit) for limit in limits)
 
 
 def _nothing_against(files: Sequence[FileOutcome], policy: Policy) -> Reason:
