@@ -15,7 +15,8 @@ NEARBY_LINES = 2
 _SUREST = 0.99
 _STRETCH_LINES = 16
 
-_Stretch = tuple[str, str, int]
+# A path, a finding's side, the side of those that it is compared with, and the number of a run of lines.
+_Stretch = tuple[str, str, str, int]
 
 
 def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) -> list[Finding]:
@@ -25,7 +26,8 @@ def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) 
     nearby: dict[_Stretch, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     for finding in sorted(findings, key=lambda each: (_author(each) in models, _author(each), each.start_line)):
         file, author = change.by_path[finding.path], _author(finding)
-        stretches = [nearby[stretch] for stretch in _list_stretches(finding, file)]
+        own = list(_list_stretches(finding, file))
+        stretches = [nearby[path, other, side, at] for path, side, other, at in own]
         # Leaving out a tool's own groups keeps an analyser's many results on one line from being compared in pairs.
         open_to = {n for found in stretches for x in found if x != author or x in models for n in found[x]}
         fitting = (number for number in sorted(open_to) if _belongs(finding, groups[number], file, models))
@@ -33,18 +35,18 @@ def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) 
         if number == len(groups):
             groups.append([])
         groups[number].append(finding)
-        for found in stretches:
-            found[_author(groups[number][0])].add(number)
+        for stretch in own:
+            nearby[stretch][_author(groups[number][0])].add(number)
     return [_joined(group, models) for group in groups]
 
 
 def _list_stretches(finding: Finding, file: FileChange) -> Iterator[_Stretch]:
-    """Two findings that are near each other share one of these."""
-    spans: dict[str, tuple[int, int]] = {finding.side: (finding.start_line, finding.end_line)}
-    spans.setdefault("new", (file.new_line_at(finding.start_line), file.new_line_at(finding.end_line)))
-    for side, (start, end) in spans.items():
-        last = min(end, MAX_FILE_BYTES) + NEARBY_LINES  # an analyser may name any line
-        yield from ((file.path, side, number) for number in range(start // _STRETCH_LINES, last // _STRETCH_LINES + 1))
+    for other in ("old", "new"):
+        start, end = finding.start_line, min(finding.end_line, MAX_FILE_BYTES)  # an analyser may name any line
+        if (finding.side, other) == ("old", "new"):
+            start, end = file.new_line_at(start), file.new_line_at(end)
+        for number in range(start // _STRETCH_LINES, (end + NEARBY_LINES) // _STRETCH_LINES + 1):
+            yield file.path, finding.side, other, number
 
 
 def _belongs(finding: Finding, group: Sequence[Finding], file: FileChange, models: Collection[str]) -> bool:
