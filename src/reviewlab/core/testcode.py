@@ -30,7 +30,7 @@ _HELPER_NAME = Pattern(
     r"(?i)helper|util|fixture|mock|fake|stub|factor(?:y|ies)|support|setup|harness|settings|__init__"
 )
 _BY_THE_BUILD = Pattern(
-    r"^(?:(?:packages|apps|libs|modules|crates)/[^/]+/)?(?:tests?|e2e)/|(?:^|/)(?:__tests__|testdata)/"
+    r"^(?:(?:packages|apps|libs|modules|crates)/[^/]+/)?(?:tests?|e2e)/|(?:^|/)(?:__tests__|testdata|src/test)/"
     r"|(?:^|/)src/(?:it|[\w-]*[tT]est\w*)/(?:java|kotlin|scala|groovy|resources)/|_test\.go$|(?:^|/)conftest\.py$"
 )
 _BUILD_FILES = ("package.json", "pyproject.toml", "setup.py", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts")

@@ -63,7 +63,7 @@ def _read_cells(text: str) -> Code | None:
 
 
 def _read_scripts(text: str) -> Code | None:
-    parts, at, endings = [], 0, {"js"}
+    parts, at, endings = list[str](), 0, {"js"}
     for script in _COMMENT_OR_SCRIPT.finditer(text):
         attributes = dict(re.findall(r"""(?<!\S)(lang|type)\s*=\s*["']?(?:text/)?([\w/+]+)""", script[1] or ""))
         if script[1] is None or attributes.get("type", "module") not in ("module", *_SCRIPT_LANGUAGES):

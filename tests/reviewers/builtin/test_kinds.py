@@ -174,6 +174,12 @@ def test_a_component_that_the_change_left_alone_counts_as_a_caller():
     assert [(place.path, place.start_line) for place in finding.evidence] == [("Cart.vue", 3)]
 
 
+def test_a_change_that_breaks_a_notebook_blocks():
+    text = notebook("x = 1")
+    (finding,) = review({"a.ipynb": (text, text.replace('"x = 1"', 'x = "2"'))}).findings
+    assert (finding.rule, finding.severity) == ("syntax-broken", "major")
+
+
 def test_any_cell_keeps_its_number_of_lines():
     chance, pieces = random.Random(1), ["%", "%%", "!", "time ", "a", " = ", "\n", "\\", "(", ")", "'", "'''", "?", " "]
     for _ in range(3000):
@@ -191,7 +197,7 @@ def test_a_fix_is_offered_only_for_lines_that_hold_nothing_but_code():
     ("path", "text"),
     [
         ("a.ipynb", notebook("x <- 1", language="R")),
-        ("a.ipynb", notebook("x = 1")[:-20]),
+        ("a.ipynb", '{"worksheets": []}'),
         ("A.vue", '<script lang="coffee">\na = ->\n</script>\n'),
         ("run.py.j2", "#!/usr/bin/python\n{% if a %}\n"),
     ],

@@ -30,6 +30,8 @@ class DataError(NamedTuple):
 def find_data_error(path: str, text: str) -> DataError | None:
     """None also for another kind of file, and for a template that may parse once it is filled in."""
     checks = {"json": _check_json, "jsonc": _check_json, "toml": _check_toml, "yaml": _check_yaml, "yml": _check_yaml}
+    if suffix(path) == "ipynb":
+        return _parse_json(text) if text.startswith("{") else None  # what else is so named is a pointer or a stub
     if not (check := checks.get(suffix(path))):
         return None
     try:

@@ -42,11 +42,11 @@ def _describe(node: n.Node) -> tuple[object, ...]:
     return (node.name, *(argument.key for argument in node.args)) if isinstance(node, n.Call) else ()
 
 
-def _list_strict_forms(old: n.Call | n.Attribute) -> Iterator[tuple[object, ...]]:
+def _list_strict_forms(old: n.Node) -> Iterator[tuple[object, ...]]:
     """As `_describe` gives them."""
     if isinstance(old, n.Attribute):
         yield from [_describe(old)] if old.optional else []
-    elif old.args:
+    elif isinstance(old, n.Call) and old.args:
         # `client.get(url, {timeout: 5})` passes options, and no default.
         is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)
         has_default = len(old.args) == _WITH_DEFAULT.get(old.name) and not is_options

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from reviewlab.reviewers.builtin.edit import Edit, Version
+from reviewlab.reviewers.builtin.grouping import index_by
 from reviewlab.reviewers.builtin.protection.checks import checks_in
 from reviewlab.reviewers.builtin.rule import Example, FileRule, Hit, code
 from reviewlab.syntax import nodes as n
@@ -14,6 +16,7 @@ def check(edit: Edit) -> Iterator[Hit]:
 
 
 def _dereferences(function: n.Function, version: Version) -> Iterator[Hit]:
+    mentions = cache(_index_statements)
     for node in function.walk():
         if isinstance(node, n.If) and (name := _null_when(node.condition, holds=True)):
             yield from _first_use(name, node.then.statements, node.condition, version)
@@ -24,8 +27,21 @@ def _dereferences(function: n.Function, version: Version) -> Iterator[Hit]:
         elif isinstance(node, n.Assign) and n.is_null(node.value) and isinstance(node.target, n.Name):
             is_local = node.type or version.document.language.name == "Python"
             if is_local and function.name and isinstance(node.parent, n.Block):
-                following = node.parent.statements[node.parent.statements.index(node) + 1 :]
+                block, index = node.parent, mentions(node.parent)
+                # What comes before the next mention or after the last cannot matter.
+                later = [at for key in (node.target.id, "") for at in index.get(key, ()) if at > block.positions[node]]
+                following = block.statements[min(later) : max(later) + 1] if later else []
                 yield from _first_use(node.target.id, following, node, version)
+
+
+def _index_statements(block: n.Block) -> dict[str, list[int]]:
+    """Positions by the names in each statement. Those with a `global` or `nonlocal` are under the empty name."""
+    names = [{name.id for name in x.find(n.Name)} | ({""} if _rebinds(x) else set()) for x in block.statements]
+    return index_by(range(len(names)), names.__getitem__)
+
+
+def _rebinds(statement: n.Node) -> bool:
+    return any(node.kind.endswith(("nonlocal_statement", "global_statement")) for node in statement.find(n.Other))
 
 
 def _null_when(test: n.Node, *, holds: bool) -> str:
@@ -58,10 +74,7 @@ def _first_use(name: str, statements: list[n.Node], origin: n.Node, version: Ver
 
 def _may_set(name: str, statement: n.Node) -> bool:
     targets = (each.target for each in statement.walk() if isinstance(each, n.Assign | n.Loop) and each.target)
-    is_rebound = any(
-        isinstance(x, n.Other) and x.kind.endswith(("nonlocal_statement", "global_statement")) for x in statement.walk()
-    )
-    return is_rebound or any(
+    return _rebinds(statement) or any(
         x.id == name and not isinstance(x.parent, n.Attribute | n.Index) for each in targets for x in each.find(n.Name)
     )
 
