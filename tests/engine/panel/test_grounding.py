@@ -108,6 +108,13 @@ def test_a_fix_is_offered_only_where_its_lines_are_clear(checked, changes, is_of
     assert finding.fix == (Fix(7, 7, FAULTY_LINE, MENDED) if is_offered else None)
 
 
+def test_a_fix_that_drops_other_code_gives_way_to_a_note(checked):
+    code = "share = total / count\nsave(share)\nnotify(owner)"
+    said = claim(quote=code, start_line=1, end_line=3, replacement="share = total / (count or 1)\nsave(share)")
+    [finding] = checked(said, None, f"{code}\n").findings
+    assert finding.fix is None and "`notify(owner)`" in finding.evidence[-1].note
+
+
 @pytest.mark.parametrize("changes", [{"category": "code_smell"}, {"confidence": 0.3}])
 def test_a_smell_or_a_guess_blocks_nothing(checked, changes):
     result = checked(claim(severity="critical", **changes))
