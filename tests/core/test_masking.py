@@ -38,6 +38,8 @@ def test_secret_is_masked_in_every_form(path, form):
         ("a.js", "log(`password:` + p);\nrun(input);\nlog(`done`);"),
         ("A.java", 'String token = request.getHeader("X-Auth-Token");'),
         ("A.java", "user.setPassword(encoder.encode(password));"),
+        ("bin/reset-password", "#!/bin/sh\nrun --all"),
+        ("a.py", 'def f(auth):\n    """Say who is logged in."""'),
         ("a.go", 'Password string `json:"password"`'),
         ("a.sh", 'PGPASSWORD="$DB_PASSWORD" psql shop'),
         ("a.yml", "token: ${{ secrets.TOKEN }}\nuses: a/b@8f4b7f84864484a7bf31766abe9204da3cbe65b3"),

@@ -9,7 +9,7 @@ from reviewlab.core.secrets import MASK
 _SECRET_NAME = re.compile(
     r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key|p8|ppk|token|pass|passwd|password)$"
     r"|^[._]?(netrc|pgpass|htpasswd|htdigest|authinfo|smbcredentials|curlrc|dev\.vars|shadow)(\.(conf|bak|old))?$"
-    r"|(^|[._-])(pass(wd|words?)?|token|api[_-]?keys?)(\.txt)?$"
+    r"|^(\..*[_-]|\.|.*[._-](?=\w+\.txt$))?(pass(wd|words?)?|token|api[_-]?keys?)(\.txt)?$"
 )
 # `secrets.py` is code that handles secrets, and `secrets.yaml` holds them.
 _SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
