@@ -102,6 +102,8 @@ CASES: dict[str, tuple[Callable[[int], Step], int]] = {
     "elif-chain": (partial(rename, "a.py", "def f(a):\n    if a: pass\n@", "    elif X == #:\n        g(#)\n"), 12),
     "switch": (partial(rename, "a.go", "package a\nfunc f() {\nswitch a {\n@}}\n", "case X#:\n  g(X, #)\n"), 150),
     "huge-literal": (partial(rename, "a.py", "T = {\n@}\n", "    'k#': [#, 'X', g(1, X)],\n"), 200),
+    "many-secrets": (partial(edit, "a.yml", "a: 1\n@", "", "db#_password: #k7Qw2mZp9Lx4Vb8Rt3Ny\n"), 300),
+    "secrets-on-one-line": (partial(edit, "a.txt", "a\n@\n", "", 'set("token", "#x"); password="#-tulip"; '), 2000),
     "moved-files": (move_files, 50),
     "after-reviewers": (finish_findings, 1000),
     **{f"report-{form}": (partial(report, form), 3000) for form in FORMATS},

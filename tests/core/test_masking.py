@@ -102,4 +102,6 @@ def test_heading_is_kept_only_where_its_line_is_not_masked():
 
 
 def test_scrub_masks_a_value_that_was_cut_short():
-    assert scrub("`run(marlin-harb...` and marlin-harbour", {"marlin-harbour"}) == f"`run({MASK}...` and {MASK}"
+    assert (
+        scrub("`run(marlin-harb...` and marlin-harbour", frozenset({"marlin-harbour"})) == f"`run({MASK}...` and {MASK}"
+    )

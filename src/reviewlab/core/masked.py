@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Hunk
@@ -22,14 +22,16 @@ def mask_file(path: str, text: str) -> str:
     return mask_values(mask_secrets(text, path), [path])
 
 
-def find_values(path: str, text: str) -> set[str]:
+def find_values(path: str, text: str) -> frozenset[str]:
     """What masking hides in a file."""
     return _find_hidden(text, mask_file(path, text))
 
 
-def scrub(text: str, values: Iterable[str]) -> str:
+def scrub(text: str, values: frozenset[str]) -> str:
     """Masks a message, a quote or a program's output, which may hold `values` with nothing to show what they are."""
-    for value in sorted((value for value in values if value[:_SHORTEST_SCRUBBED] in text), key=len, reverse=True):
+    by_start = _group_by_start(values)
+    starts = {text[at : at + _SHORTEST_SCRUBBED] for at in range(len(text))} if values else set()
+    for value in sorted((value for start in starts for value in by_start.get(start, ())), key=len, reverse=True):
         text = re.sub(rf"\b{value}\b", MASK, text) if value.isalpha() else text.replace(value, MASK)
         start = text.find(value[:_SHORTEST_SCRUBBED])
         if 0 <= start < (end := text.find("...", start)) and value.startswith(text[start:end]):  # it was cut short
@@ -37,7 +39,15 @@ def scrub(text: str, values: Iterable[str]) -> str:
     return mask_secrets(text)
 
 
-def _find_hidden(text: str, masked: str) -> set[str]:
+@lru_cache(maxsize=8)
+def _group_by_start(values: frozenset[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for value in values:
+        groups.setdefault(value[:_SHORTEST_SCRUBBED], []).append(value)
+    return groups
+
+
+def _find_hidden(text: str, masked: str) -> frozenset[str]:
     values = set()
     for line, shown in zip(split_lines(text), split_lines(masked), strict=False):
         if line != shown:
@@ -49,7 +59,7 @@ def _find_hidden(text: str, masked: str) -> set[str]:
                     values.add(rest[at:end])
                     at = end + len(part)
             values.add(rest[at:])
-    return {bare for value in values if len(bare := value.strip(" \t\"',")) >= _SHORTEST_SCRUBBED}
+    return frozenset(bare for value in values if len(bare := value.strip(" \t\"',")) >= _SHORTEST_SCRUBBED)
 
 
 @dataclass(frozen=True)
@@ -107,7 +117,7 @@ class MaskedFileChange(FileChange):
         return self.unmasked.whole
 
     @cached_property
-    def values(self) -> set[str]:
+    def values(self) -> frozenset[str]:
         """What the masks hide, for `scrub`."""
         old, new = self._sides
         return _find_hidden(self.unmasked.text("old"), old) | _find_hidden(self.unmasked.text("new"), new)

@@ -35,7 +35,7 @@ class Scrubber:
 
     def __init__(self, change: Change, project: Project) -> None:
         self._change, self._tree = change, project.head
-        self._values: dict[str, set[str]] = {}
+        self._values: dict[str, frozenset[str]] = {}
 
     def scrub_finding(self, finding: Finding) -> Finding:
         values = self._find_values({finding.path, *(piece.path for piece in finding.evidence if piece.path)})
@@ -63,7 +63,7 @@ class Scrubber:
     def scrub_output(self, output: str) -> str:
         return scrub(output, self._find_printable(output))
 
-    def _find_printable(self, output: str) -> set[str]:
+    def _find_printable(self, output: str) -> frozenset[str]:
         """A test may print a value from any file: the changed ones, settings, and those in its traceback."""
         paths = (
             path
@@ -72,9 +72,9 @@ class Scrubber:
         )
         return self._find_values({*self._change.by_path, *paths})
 
-    def _find_values(self, paths: set[str]) -> set[str]:
+    def _find_values(self, paths: set[str]) -> frozenset[str]:
         for path in paths - self._values.keys():
             file = self._change.by_path.get(path)
             self._values[path] = file.masked.values if file else find_values(path, self._tree.read(path) or "")
         found = [self._values[path] for path in paths]
-        return found[0] if len(found) == 1 else set().union(*found)
+        return found[0] if len(found) == 1 else frozenset().union(*found)
