@@ -4,6 +4,7 @@ import re
 from base64 import urlsafe_b64decode
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 
 from reviewlab.core.finding import Severity
@@ -48,6 +49,9 @@ def check(edit: Edit) -> Iterator[Hit]:
     old, new = edit.file.text("old"), edit.file.lines("new")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     is_sample = edit.is_test or is_prose(edit.path) or _SAMPLE_PATH.search(edit.path) is not None
+    # Once a line, however many secrets it has.
+    is_moved = cache(lambda at: edit.elsewhere.removed.has_lines(written[at]))
+    is_client_config = cache(lambda line: any(map(_CLIENT_CONFIG.search, new[max(line - 12, 0) : line + 12])))
     last_key_line = -1
     for secret in secrets:
         at = bisect_right(starts, secret.start) - 1
@@ -56,7 +60,7 @@ def check(edit: Edit) -> Iterator[Hit]:
             is_continuation, last_key_line = line - last_key_line <= 1, line
             if is_continuation:
                 continue
-        if value in old or edit.elsewhere.removed.has_lines(written[at]) or _is_publishable(value):
+        if value in old or is_moved(at) or _is_publishable(value):
             continue
         if secret.certain:
             # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
@@ -67,7 +71,7 @@ def check(edit: Edit) -> Iterator[Hit]:
         else:
             continue
         title = f"A credential is written into the file: {secret.kind}"
-        if _is_for_clients(secret, lines[at], new[max(line - 12, 0) : line + 12], edit.path):
+        if _is_for_clients(secret, lines[at], edit.path, in_config=is_client_config(line)):
             severity, title = "minor", "A key that is sent to every client is written into the file: restrict its use"
         yield Hit(edit.path, "new", line, line, title, identity=value, severity=severity)
 
@@ -86,12 +90,12 @@ def _is_publishable(value: str) -> bool:
     return _PUBLISHABLE.match(value) is not None
 
 
-def _is_for_clients(secret: Secret, line: str, around: list[str], path: str) -> bool:
+def _is_for_clients(secret: Secret, line: str, path: str, *, in_config: bool) -> bool:
     """Whether its name or its place shows that the key is shipped to browsers or apps."""
     name = line[:200].partition("=")[0] if secret.certain else secret.kind
     if (secret.certain and "Google" not in secret.kind) or re.search(r"(?i)secret|pass|private|admin|Token$", name):
         return False
-    is_key = "key" in secret.kind.lower() and any(map(_CLIENT_CONFIG.search, around))
+    is_key = "key" in secret.kind.lower() and in_config
     return (
         is_key or bool(_PUBLIC_NAME.search(name)) or path.endswith(("google-services.json", "GoogleService-Info.plist"))
     )
