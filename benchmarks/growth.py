@@ -5,11 +5,14 @@ python benchmarks/growth.py [NAME ...]
 
 import gc
 import os
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import reviewlab
 from reviewlab.core.finding import Finding
@@ -19,6 +22,8 @@ from reviewlab.core.usage import Usage
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finished
 from reviewlab.engine.panel.merging import merge
+from reviewlab.engine.pipeline import Options, run_review
+from reviewlab.engine.subject import Selection, open_subject
 from reviewlab.reports.registry import FORMATS, Screen, report_named
 
 GROWTH = 10
@@ -58,6 +63,30 @@ def finish_findings(size: int) -> Step:
     return lambda: apply_dismissals(finished(merge(findings, change, ()), Scrubber(change, project)), change, project)
 
 
+def move_package(size: int) -> Step:
+    """A review of a repository in which a package of `size` modules moves, and each leaves a caller behind."""
+
+    def git(*arguments: str) -> None:
+        identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid"]
+        subprocess.run(["git", *identity, *arguments], cwd=folder.name, check=True, capture_output=True)
+
+    def run() -> None:
+        with open_subject(Selection(Path(folder.name), staged=True)) as subject:
+            if len(run_review(subject, Options()).findings) != 2 * size:
+                sys.exit("the callers were not all found")
+
+    folder = tempfile.TemporaryDirectory()
+    for number in range(size):
+        module = "def main():\n    pass\n" + repeat(f"def step_{number}_#(x):\n    return x + #\n", 10)
+        caller = f"from old.part{number} import main, step_{number}_0\n" + repeat("print(main(), #)\n", 20)
+        for path, text in ((f"old/part{number}.py", module), (f"app/use{number}.py", caller)):
+            Path(folder.name, path).parent.mkdir(exist_ok=True)
+            Path(folder.name, path).write_text(text)
+    for command in ("init", "add .", "commit -m Start", "mv old new"):
+        git(*command.split())
+    return run
+
+
 def repeat(template: str, size: int) -> str:
     return "".join(template.replace("#", str(number)) for number in range(size))
 
@@ -88,6 +117,7 @@ INJECTION = "    a# = request.args['#']\n    if a#:\n        os.system('ls ' + a
 
 # By name: what builds the step for a size, and the smaller size. Only the step is timed.
 CASES: dict[str, tuple[Callable[[int], Step], int]] = {
+    "moved-package": (move_package, 300),
     "renamed-variable": (partial(rename, "a.py", "def f():\n@", GUARD), 70),
     "renamed-java-locals": (partial(rename, "A.java", "class A { void f(B a) {\n@}}", LOCAL), 60),
     "renamed-functions": (partial(rename, "a.py", "@", "def X#(a):\n    return X#(a.b)\n"), 100),

@@ -7,7 +7,7 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.project import Commit
 from reviewlab.core.text import decode_line
 from reviewlab.git.patches import PATCH_FLAGS, read_patch
-from reviewlab.git.repository import Repository, literally
+from reviewlab.git.repository import GitError, Repository, literally
 
 _MAX_PATHS = 500  # past this, naming them costs more than it saves
 
@@ -37,7 +37,10 @@ class GitHistory:
     def blame(self, path: str, lines: Iterable[int]) -> dict[int, Commit]:
         ranges = [f"-L{line},{line}" for line in sorted(set(lines))]
         options = ("--line-porcelain", "-w", "--no-textconv", "--ignore-revs-file=", *ranges)
-        output = decode_line(self._ask("blame", *options, self._base, "--", path))
+        try:
+            output = decode_line(self._ask("blame", *options, self._base, "--", path))
+        except GitError:  # out of time: the lines' origin is unknown, as when git cannot trace them
+            return {}
         found = re.finditer(r"(?ms)^([0-9a-f]{40,64}) \d+ (\d+).*?^author-time (\d+)$.*?^summary (.*?)$", output)
         return {int(each[2]): Commit(each[1], each[4], _date(int(each[3]))) for each in found}
 
