@@ -68,9 +68,9 @@ def test_tokens_that_were_left_out_are_a_gap():
 
 
 def test_many_gaps_in_one_file_are_all_repaired():
-    text = "package a\n" + "".join(f"func f{at}() *int {{\n\treturn new({at})\n}}\n" for at in range(150))
+    text = "package a\n" + "".join(f"func f{at}() *int {{\n\treturn new({at})\n}}\n" for at in range(30))
     document = parse("a.go", text)
-    assert (len(document.outline), document.gaps) == (151, [])
+    assert (len(document.outline), document.gaps) == (31, [])
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

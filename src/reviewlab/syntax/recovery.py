@@ -15,7 +15,7 @@ import tree_sitter
 
 from reviewlab.syntax.lexing import CLOSERS, Token
 
-_MAX_TRIALS = 3000
+_MAX_TRIALS = 5000
 _REACH = 4  # tokens or bracketed groups, on either side of a failure
 _PROOF = 8  # tokens that must parse after a repair for it to be taken at once
 
@@ -63,9 +63,7 @@ class Recovery:
                     return
                 if best and most > 1 and repair.lost > best.lost + 2:
                     break
-                original = self._write(repair.start, repair.filler)
-                reached = self._find_failure(deadline)
-                self._write(repair.start, original)
+                reached = self._try(repair.start, repair.filler, deadline)
                 gain = reached - max(failure, bisect_left(self._starts, repair.start + len(repair.filler)))
                 if gain > most:
                     best, furthest, most = repair, reached, gain
@@ -80,12 +78,7 @@ class Recovery:
     def _ends_statement(self, failure: int, deadline: float) -> bool:
         """Here a semicolon may take the place of a line end, which a repair must keep."""
         start = self._starts[failure] - 1
-        if not failure or self.data[start] not in b" \t\n":
-            return False
-        original = self._write(start, b";")
-        reached = self._find_failure(deadline)
-        self._write(start, original)
-        return reached > failure + 2
+        return failure > 0 and self.data[start] in b" \t\n" and self._try(start, b";", deadline) > failure + 2
 
     def _forget_errors(self) -> None:
         """A parse that reuses a node with an error in it would not fail there."""
@@ -108,31 +101,35 @@ class Recovery:
         row = bisect_right(self._lines, offset) - 1
         return row, offset - self._lines[row]
 
+    def _try(self, start: int, filler: bytes, deadline: float) -> int:
+        original = self._write(start, filler)
+        reached = self._find_failure(deadline)
+        self._write(start, original)
+        return reached
+
     def _find_failure(self, deadline: float) -> int:
         """The index of the first token that cannot be parsed; well past the last if there is none.
 
         Only the parser's log tells this: an ERROR node shows what was given up, which may begin far earlier.
         """
         self._trials += 1
-        state, stops = "", []
-        failed = False
+        state, stop, failed = "", "", False
 
         def listen(_: tree_sitter.LogType, message: str) -> None:
-            nonlocal state, failed
+            nonlocal state, stop, failed
             if message.startswith("process version"):
                 state = message
             elif message.startswith("detect_error") and not failed:
-                stops.append(state)
+                stop = state
             elif message.startswith("resume version"):
                 failed = True
 
-        parser = tree_sitter.Parser(self.tree.language, logger=listen)
-        view = memoryview(self.data)
+        parser, view = tree_sitter.Parser(self.tree.language, logger=listen), memoryview(self.data)
         with suppress(ValueError):  # raised when the parse is stopped
             parser.parse(
                 lambda at, _: view[at:], self.tree, progress_callback=lambda *_: failed or time.thread_time() > deadline
             )
-        if not (failed and (place := re.search(r"row:(\d+), col:(\d+)", stops[-1]))):
+        if not (failed and (place := re.search(r"row:(\d+), col:(\d+)", stop))):
             return len(self.tokens) + _PROOF
         offset = self._lines[int(place[1])] + int(place[2])
         return min(bisect_right(self.tokens, offset, key=lambda token: token.end), len(self.tokens) - 1)

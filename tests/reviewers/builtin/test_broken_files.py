@@ -151,3 +151,24 @@ def test_a_python_file_is_read_in_its_declared_encoding(encoding, word):
 def test_a_declared_encoding_cannot_disguise_ascii(encoding):
     text = f"# coding: {encoding}\nrm -r \\x41 é\n"
     assert decode(text.encode("latin-1")) == text
+
+
+def test_a_fault_beside_unknown_syntax_is_found():
+    before = "class A {\n  int f(T t, String a) {\n    return 0;\n  }\n}\n"
+    cases = 'switch (t) {\n case T.One(int b) when a == "b" -> 1;\n case T.Two _, T.Three _ -> a == "c" ? 2 : 3;\n }'
+    found = find("A.java", before, before.replace("0", cases))
+    assert found == [("reference-equality", "minor", 4), ("reference-equality", "minor", 5)]
+
+
+def test_the_outcome_names_only_changed_lines_that_were_not_read():
+    before = "export type * from './a';\nexport const b = 1;\n"
+    opinion = review({
+        "old.ts": (before, before.replace("1", "2")),
+        "small.ts": ("\n", before),
+        "large.ts": ("\n", "function f() {\n  " + "? " * 30 + "\n}\n"),
+    })  # fmt: skip
+    assert not opinion.findings
+    assert {path: reason.split(",")[0] for path, reason in opinion.limits.items()} == {
+        "small.ts": "the parser could not read all of line 1"
+    }
+    assert list(opinion.unread) == ["large.ts"]

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 
+_MAX_DEPTH = 100
 _STRICT_JSON = Pattern(r"(^|/)(package(-lock)?|npm-shrinkwrap|composer)\.json$")
 _JSON5 = Pattern(r"(?i)renovate|babel|\.json5")
 _JSON_WITH_COMMAS = Pattern(
@@ -14,7 +16,7 @@ _JSON_WITH_COMMAS = Pattern(
     r"|(^|/)(deno|biome|turbo|nx|project|wrangler|pyrightconfig|typedoc|tslint|api-extractor|rush|cspell|knip|dprint"
     r"|global|opencode|language-configuration)\b[^/]*$"
 )
-_JSON_STRING = r'"(?:\\.|[^"\\\n])*+"'
+_JSON_STRING = r'"(?:\\.|[^"\\\n])*+"?'
 _TEMPLATE_LINE = Pattern(r"(?m)^[ \t]*(#[ \t]*)?(\{\{|\{[%#]|<%|%\{|\$\{?\w+\}?[ \t]*\r?$)|^#(if|foreach|set)\b")
 _PLACEHOLDER = r"\$?\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|<%.{0,300}?%>|[$%#]\{[^{}\n]*\}|@[\w.-]+@|%\w+%|\$\w+"
 
@@ -92,8 +94,7 @@ def _check_yaml(_: str, text: str) -> DataError | None:
     import yaml
 
     try:
-        for _event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            pass
+        _read_events(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.MarkedYAMLError as error:
         if error.problem_mark and not _is_yaml_1_2(text):
             is_left_open = error.context and re.search("flow|quoted|simple key", error.context)
@@ -104,14 +105,23 @@ def _check_yaml(_: str, text: str) -> DataError | None:
     return None
 
 
+def _read_events(events: Iterable[object]) -> None:
+    """Gives up on deep nesting, for which both parsers need quadratic time."""
+    depth = 0
+    for event in events:
+        name = type(event).__name__
+        depth += name.endswith("StartEvent") - name.endswith("EndEvent")
+        if depth > _MAX_DEPTH:
+            raise RecursionError
+
+
 def _is_yaml_1_2(text: str) -> bool:
     from ruamel.yaml import YAML, YAMLError
 
     # This parser refuses a tab between two tokens, which the specification allows.
     spaced = re.sub(r"(?<=\S)[ \t]+|(?m:^[ \t]+(?=#|\r?$))", " ", text)
     try:
-        for _event in YAML(typ="base", pure=True).parse(spaced):
-            pass
+        _read_events(YAML(typ="base", pure=True).parse(spaced))
     except YAMLError:
         return False
     except AssertionError:  # a later version, named in a directive

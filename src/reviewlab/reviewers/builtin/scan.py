@@ -23,7 +23,7 @@ MAX_RULE_SECONDS = 20  # of processor time, for a file
 TOO_SLOW = f"the rules needed over {MAX_RULE_SECONDS} s; split it, or list it under `exclude`"
 NO_PARSER = "text rules only: there is no parser for this kind of file"
 LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
-PARTLY_PARSED = "the parser could not read line {}; rules may have missed what is near it"
+PARTLY_PARSED = "the parser could not read all of line {}, which is either a mistake or newer syntax than it knows"
 MINIFIED = "minor findings on minified lines are left out"
 
 _LONGEST_WRITTEN_LINE = 1000
@@ -91,8 +91,10 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
     elif not edit.language:
         scan.limits[edit.path] = NO_PARSER
     # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
-    elif edit.pairs and edit.file.whole and (line := edit.new.document.error_line):
-        scan.limits[edit.path] = PARTLY_PARSED.format(line)
+    elif edit.pairs and edit.file.whole:
+        for gap in edit.new.document.gaps:
+            if line := next((line for line in gap.lines if line in edit.file.added), None):
+                (scan.unread if gap.is_large else scan.limits).setdefault(edit.path, PARTLY_PARSED.format(line))
 
 
 def _explain_unread(edit: Edit) -> str:
