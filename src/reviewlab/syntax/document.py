@@ -4,6 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -76,14 +77,16 @@ class Document:
         # Python's default allows for about a third of the nesting that we promise to read.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
         self._data = content.encode(errors="replace")
-        tree = _parse(language, self._data)
+        with _passing_interrupts():
+            tree = _parse(language, self._data)
         self._root = tree.root_node
         # The line of the first thing that the grammar cannot read, which may well be valid.
         self.error_line = next((line(source) for source in _find_errors(self._root)), None)
         self.fault: SyntaxFault | None = None
         self._repairs: list[Repair] = []
         if self._root.has_error:
-            self._recover(tree)
+            with _passing_interrupts():
+                self._recover(tree)
 
     def _recover(self, tree: tree_sitter.Tree) -> None:
         # Python has a parser that is up to date, in ruff. Java's escapes can spell a quote or a bracket.
@@ -163,6 +166,18 @@ class Document:
         point = (number - 1, column)
         source = self._root.named_descendant_for_point_range(point, (number - 1, column + 1))
         return not (source and re.search("comment|string", source.type))
+
+
+@contextmanager
+def _passing_interrupts() -> Iterator[None]:
+    """Tree-sitter ignores an exception in a callback, so Ctrl-C or a time limit comes out as a `SystemError`."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException = error
+        while isinstance(cause, SystemError) and cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None
 
 
 def _find_errors(root: Source) -> Iterator[Source]:

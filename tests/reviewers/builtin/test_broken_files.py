@@ -157,7 +157,7 @@ def test_a_fault_beside_unknown_syntax_is_found():
     before = "class A {\n  int f(T t, String a) {\n    return 0;\n  }\n}\n"
     cases = 'switch (t) {\n case T.One(int b) when a == "b" -> 1;\n case T.Two _, T.Three _ -> a == "c" ? 2 : 3;\n }'
     found = find("A.java", before, before.replace("0", cases))
-    assert found == [("reference-equality", "minor", 4), ("reference-equality", "minor", 5)]
+    assert found == [("reference-equality", "major", 4), ("reference-equality", "major", 5)]
 
 
 def test_the_outcome_names_only_changed_lines_that_were_not_read():
