@@ -42,6 +42,7 @@ TYPESCRIPT_STATEMENTS = [
     "for (await using file of files) { using lock = take(file); }",
     "const f: <T>(x: T) => T = <T,>(x: T) => x; export type * from 'a';",
     "if (a) /[(']/.test(b); const c = d! / 2 + (e) / 3, g = `${`}`}\\${(`; export type * from 'a';",
+    "const a = b?.<C.D>(e) << 1, f = g<<T>(h: T) => T>(); export type * from 'a';",
     "let unique: unique symbol, using = 1, satisfies = using;",
     "type A = [first?: string, ...rest: number[]]; type B = [symbol: string, any?: 1];",
 ]

@@ -25,8 +25,7 @@ def find_fault(recovery: Recovery, root: tree_sitter.Node, language: str) -> Syn
         # Failures close together may come from one piece of unknown syntax.
         is_alone = not previous or any(between.text in (";", "{", "}") for between in tokens[previous:at])
         if is_alone and (before.kind != "sign" or before.text in (")", "]", "}", "++", "--")):
-            # Two words on one line may be a new modifier and its subject.
-            if language == "Java" and (begins_line or token.text == "}") and at in recovery.statement_ends:
+            if language == "Java" and at in recovery.statement_ends:
                 return SyntaxFault(before.end - 1, "`;` is missing")
             is_apart = begins_line or "literal" in (before.kind, token.kind)
             if is_apart and token.kind != "text" and _follows_an_inserted_comma(token, root):

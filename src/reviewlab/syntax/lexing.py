@@ -121,7 +121,7 @@ class _Lexer:
             if not self.take("`", "sign"):
                 raise SyntaxFault(start, "a string is never closed")
             return True
-        if is_wanted and self.has_jsx and start not in self.not_jsx and self.text[start - 1 : start + 1] != "<<":
+        if is_wanted and self.has_jsx and start not in self.not_jsx and not self.text.endswith(("<", "?."), 0, start):
             try:
                 self.read_element()
                 return True

@@ -77,8 +77,11 @@ class Recovery:
 
     def _ends_statement(self, failure: int, deadline: float) -> bool:
         """Here a semicolon may take the place of a line end, which a repair must keep."""
-        start = self._starts[failure] - 1
-        return failure > 0 and self.data[start] in b" \t\n" and self._try(start, b";", deadline) > failure + 2
+        token = self.tokens[failure]
+        space = self.data[self.tokens[failure - 1].end : token.start]
+        # Two words on one line may be a new modifier and its subject.
+        is_apart = b"\n" in space or token.text == "}"
+        return is_apart and space[-1:].isspace() and self._try(token.start - 1, b";", deadline) > failure + 2
 
     def _forget_errors(self) -> None:
         """A parse that reuses a node with an error in it would not fail there."""
@@ -138,12 +141,12 @@ class Recovery:
         """The repairs to try, those that lose least first."""
         token, opener = self.tokens[failure], self._openers[failure]
         before = self.tokens[max(failure - 1, 0)]
-        if failure and not self.is_indented and self.data[token.start - 1] in b" \t":
-            yield from (Repair(failure, token.start - 1, sign, 0) for sign in (b";", b","))
         # A keyword in a new role often reads well as a plain name, and the signs in a text are not code.
         for near in dict.fromkeys((token, before, self.tokens[max(opener - 1, 0)])):
             if near.kind in ("word", "text"):
                 yield Repair(failure, near.start, re.sub(rb"[^\s\"']", b"x", near.text.encode("latin-1")), 0)
+        if failure and not self.is_indented and self.data[token.start - 1] in b" \t":
+            yield from (Repair(failure, token.start - 1, sign, 0) for sign in (b";", b","))
         for first, last in self._list_spans(failure):
             start = self._starts[first]
             blank = re.sub(rb"[^\n]", b" ", self.data[start : self.tokens[last - 1].end])

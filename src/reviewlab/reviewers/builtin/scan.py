@@ -93,7 +93,8 @@ def _scan_file(edit: Edit, rules: Sequence[Rule], scan: Scan) -> None:
     # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
     elif edit.pairs and edit.file.whole:
         for gap in edit.new.document.gaps:
-            if line := next((line for line in gap.lines if line in edit.file.added), None):
+            is_new = not edit.old.document.error_line
+            if line := next((line for line in gap.lines if is_new or line in edit.file.added), None):
                 (scan.unread if gap.is_large else scan.limits).setdefault(edit.path, PARTLY_PARSED.format(line))
 
 
