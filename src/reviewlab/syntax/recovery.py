@@ -16,6 +16,7 @@ import tree_sitter
 from reviewlab.syntax.lexing import CLOSERS, Token
 
 _MAX_TRIALS = 5000
+_REPAIRS_PER_TREE = 16  # each trial parses again all that was overwritten since the tree was made
 _REACH = 4  # tokens or bracketed groups, on either side of a failure
 _PROOF = 8  # tokens that must parse after a repair for it to be taken at once
 
@@ -74,6 +75,9 @@ class Recovery:
             self._write(best.start, best.filler)
             self.repairs.append(best)
             failure = furthest
+            if len(self.repairs) % _REPAIRS_PER_TREE == 0:
+                self.tree = tree_sitter.Parser(self.tree.language).parse(bytes(self.data), self.tree)
+                self._forget_errors()
 
     def _ends_statement(self, failure: int, deadline: float) -> bool:
         """Here a semicolon may take the place of a line end, which a repair must keep."""

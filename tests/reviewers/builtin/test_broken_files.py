@@ -172,3 +172,7 @@ def test_the_outcome_names_only_changed_lines_that_were_not_read():
         "small.ts": "the parser could not read all of line 1"
     }
     assert list(opinion.unread) == ["large.ts"]
+
+
+def test_a_yaml_alias_needs_its_anchor():
+    assert find("a.yml", "a: &b 1\nc: *b\n", "a: 1\nc: *b\n") == [("syntax-broken", "major", 2)]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
@@ -94,7 +94,7 @@ def _check_yaml(_: str, text: str) -> DataError | None:
     import yaml
 
     try:
-        _read_events(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        return _read_events(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.MarkedYAMLError as error:
         if error.problem_mark and not _is_yaml_1_2(text):
             is_left_open = error.context and re.search("flow|quoted|simple key", error.context)
@@ -105,18 +105,25 @@ def _check_yaml(_: str, text: str) -> DataError | None:
     return None
 
 
-def _read_events(events: Iterable[object]) -> None:
-    """Gives up on deep nesting, for which both parsers need quadratic time."""
-    depth = 0
+def _read_events(events: Iterable[Any]) -> DataError | None:
+    """The first alias with no anchor. Gives up on deep nesting, for which both parsers need quadratic time."""
+    depth, anchors, error = 0, set(), None
     for event in events:
         name = type(event).__name__
         depth += name.endswith("StartEvent") - name.endswith("EndEvent")
         if depth > _MAX_DEPTH:
             raise RecursionError
+        if name != "AliasEvent":
+            anchors.add(getattr(event, "anchor", None))
+        elif event.anchor not in anchors:
+            # Some tools join several files before they parse them.
+            error = error or DataError(event.start_mark.line + 1, f"the alias `{event.anchor}` has no anchor", False)
+    return error
 
 
 def _is_yaml_1_2(text: str) -> bool:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     # This parser refuses a tab between two tokens, which the specification allows.
     spaced = re.sub(r"(?<=\S)[ \t]+|(?m:^[ \t]+(?=#|\r?$))", " ", text)

@@ -20,8 +20,10 @@ _HOSTS = {
     r"(^|/)(SConstruct|SConscript|SCsub)[^/]*$": r"[A-Z]\w+|env",
     r"(^|/)(workflow/)?scripts/": "snakemake",
 }
-_SETTINGS = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".flake8", "pylintrc", ".pylintrc")
-_SETTINGS += ("pylintrc.toml", ".pylintrc.toml", "pyrightconfig.json", "__builtins__.pyi", "typings/__builtins__.pyi")
+_SETTINGS = (
+    "pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".flake8", "pylintrc", ".pylintrc",
+    "pylintrc.toml", ".pylintrc.toml", "pyrightconfig.json", "__builtins__.pyi", "typings/__builtins__.pyi",
+)  # fmt: skip
 _INSTALLS = r"builtins?_*(?:\.__dict__)?(?:\.|\[[\"']|, *[\"']|\.setdefault\([\"'])(\w+)[\"'\]]* *[=:,]"
 
 
