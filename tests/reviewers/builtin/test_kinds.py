@@ -180,6 +180,12 @@ def test_a_change_that_breaks_a_notebook_blocks():
     assert (finding.rule, finding.severity) == ("syntax-broken", "major")
 
 
+@pytest.mark.parametrize(("path", "is_unread"), [("bin/export", True), ("A.vue", True), ("LICENSE", False)])
+def test_hunks_that_may_be_embedded_code_are_unread(path, is_unread):
+    change = Change.from_diff(f"--- a/{path}\n+++ b/{path}\n@@ -9 +9 @@\n-check(user)\n+pass\n")
+    assert (path in BuiltinReviewer(Policy()).review(change, Project.of(change)).unread) == is_unread
+
+
 def test_any_cell_keeps_its_number_of_lines():
     chance, pieces = random.Random(1), ["%", "%%", "!", "time ", "a", " = ", "\n", "\\", "(", ")", "'", "'''", "?", " "]
     for _ in range(3000):

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ class Lint:
     after: list[dict[str, Any]] = field(default_factory=list)
     failure: str = ""
 
-    @property
+    @cached_property
     def is_notebook(self) -> bool:
         return ".ipynb#" in self.file.path or bool(NOTEBOOK_SCRIPT.search(self.file.after or ""))
 

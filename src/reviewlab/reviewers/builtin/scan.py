@@ -1,6 +1,7 @@
 """Runs the rules over files, one file at a time. This is the part that spreads over cores."""
 
 import gc
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -111,8 +112,11 @@ def _explain_unread(edit: Edit) -> str:
         return "its code is malformed or in a language with no rules" if file.whole else "hunks do not show its code"
     if name:
         return f"no built-in rule reads {name} code"
-    is_script = has_shebang(file.text("new" if file.new_path else "old"))
-    return "no built-in rule reads this script's language" if is_script else ""
+    text = file.text("new" if file.new_path else "old")
+    # `Makefile` and `LICENSE` are known by their capitals, and most other files by a suffix.
+    if not file.whole and text.startswith("\n") and re.fullmatch(r"[a-z][\w-]*", file.path.rpartition("/")[2]):
+        return "hunks do not show whether it is a script"
+    return "no built-in rule reads this script's language" if has_shebang(text) else ""
 
 
 def _is_a_bundle(file: FileChange) -> bool:

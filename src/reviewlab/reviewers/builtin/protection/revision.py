@@ -260,8 +260,11 @@ class Revision(Memo):
         return self.edit.shared(_gains)[node.key] > 0 or self._stands_in_another_file(node)
 
     def _stands_in_another_file(self, node: n.Node) -> bool:
-        lines = "\n".join(self.edit.old.lines[node.line - 1 : node.end_line])
-        return self.edit.elsewhere.added.has_lines(lines, besides=self.edit.path)
+        return self.edit.shared(_are_added_elsewhere, node.line, node.end_line)
+
+
+def _are_added_elsewhere(edit: Edit, first: int, last: int) -> bool:
+    return edit.elsewhere.added.has_lines("\n".join(edit.old.lines[first - 1 : last]), besides=edit.path)
 
 
 def revisions(edit: Edit) -> list[Revision]:

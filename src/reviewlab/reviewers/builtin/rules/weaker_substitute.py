@@ -70,11 +70,9 @@ def _truth_for_null(revision: Revision) -> Iterator[Hit]:
 def _once_for_repeatedly(revision: Revision) -> Iterator[Hit]:
     loops = {each.condition.key for each in revision.lost(n.Loop) if each.condition}
     loops -= {each.condition.key for each in revision.after.find(n.Loop) if each.condition}
+    loops -= {branch.condition.key for branch in revision.had(n.If)}
     for new in revision.gained(n.If):
-        if (
-            new.condition.key in loops
-            and sum(x.condition.key == new.condition.key for x in revision.before.find(n.If)) == 0
-        ):
+        if new.condition.key in loops:
             title = f"{revision.subject} now tests {code(new.condition)} once, where it looped on it"
             consequence = "The code after it can now run while that still holds."
             yield revision.edit.new.hit(new.condition, title, consequence=consequence)
