@@ -33,10 +33,10 @@ def to_python(cell: Sequence[str]) -> list[str]:
             return [line if at == start else "" for at, line in enumerate(lines)]
     elif _AUTOMAGIC.match(lines[start]):
         lines[start] = f"%{lines[start]}"
-    return _replace_magics("\n".join(lines) + "\n").split("\n")[:-1]
+    return replace_magics("\n".join(lines) + "\n").split("\n")[:-1]
 
 
-def _replace_magics(text: str) -> str:
+def replace_magics(text: str) -> str:
     parts, at = [], 0
     while at < len(text):
         if found := _STATEMENT.match(text, at):

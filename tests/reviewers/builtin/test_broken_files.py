@@ -111,7 +111,7 @@ def test_a_change_cannot_declare_its_own_names():
 
 def test_a_notebook_script_has_magics_and_its_hosts_names():
     text = "# %%\n%pip install a\nfiles = !ls\nif files:\n    !rm a\nawait spark.run(dbutils)\nsprak.stop()\n"
-    assert find("a.py", None, text) == [("undefined-name", "major", 7)]
+    assert find("a.py", None, f"{text}files?\nrest = (1\n  %files\n)\n") == [("undefined-name", "major", 7)]
 
 
 @pytest.mark.parametrize(

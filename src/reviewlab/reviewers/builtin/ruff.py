@@ -16,6 +16,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import decode, find_declared_encoding
+from reviewlab.syntax.ipython import replace_magics
 
 SYNTAX_ERROR = "invalid-syntax"
 NOTEBOOK_SCRIPT = Pattern(r"(?m)^# ?(Databricks notebook source|Fabric notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
@@ -91,9 +92,7 @@ def _decode_again(text: str) -> str:
 
 def _mask_magics(text: str) -> str:
     """A notebook kept as a script may hold IPython's `%magic` and `!command` lines."""
-    if not NOTEBOOK_SCRIPT.search(text):
-        return text
-    return re.sub(r"(?m)^([ \t]*(?:\w+ *= *)?)(?:%%?[a-z]\w*(?![\w(.[])|![\w./{])[^\r\n]*", r"\1...", text)
+    return replace_magics(text.replace("\r\n", "\n") + "\n") if NOTEBOOK_SCRIPT.search(text) else text
 
 
 def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:

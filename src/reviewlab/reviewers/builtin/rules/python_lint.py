@@ -93,7 +93,9 @@ def _hit(lint: Lint, diagnostic: dict[str, Any], lines: list[str]) -> Hit:
     title = f"{diagnostic['message'].rstrip('.')} (ruff {diagnostic['code']})"
     # Not the message: a dismissal must outlive a release of ruff that rewords it.
     identity = f"{diagnostic['code']} {quote} {squeezed(line)}"
-    hit = Hit(lint.file.path, "new", start["row"], start["row"], title, identity, quote, fix=_fix(diagnostic, lines))
+    # Ruff saw the line without its magic, so the columns of its fix may be off.
+    fix = None if lint.is_notebook and "%" in line else _fix(diagnostic, lines)
+    hit = Hit(lint.file.path, "new", start["row"], start["row"], title, identity, quote, fix=fix)
     # A name in quotes is an annotation, which is never run.
     is_harmless = diagnostic["code"] == "F821" and line[start["column"] - 2 : start["column"] - 1] in ("'", '"')
     return replace(hit, severity="minor") if is_harmless or _PYTHON_2_NAMES.search(title) else hit
