@@ -119,10 +119,10 @@ def test_quixbugs_from_a_bare_clone(repo, tmp_path):
 
 
 def test_an_empty_import_replaces_nothing(repo, tmp_path):
-    repo.write({"cases.jsonl": "old"})
+    repo.write({"cases.jsonl": (earlier := '{"schema": 1, "id": "aacr-1", "files": {}}\n')})
     source = saved(tmp_path, [pull(f"{PULL}7", comment())])
     run = repo.run("cases", "import", "aacr", source, "--clones", ".", "-o", "cases.jsonl")
-    assert (run.returncode, (repo.root / "cases.jsonl").read_text()) == (2, "old")
+    assert (run.returncode, (repo.root / "cases.jsonl").read_text()) == (2, earlier)
     assert "no clone of acme/shop" in run.stderr
 
 

@@ -128,10 +128,10 @@ def test_blame_alone_is_left_out_unless_asked_for_and_is_never_clean(repo, order
 def test_comments_layout_and_tests_are_no_fix_and_nothing_is_overwritten(repo, order):
     repo.commit({"part0.py": "# A part.\ndef part( ):\n\n    return 0  # noqa\n__version__ = 2\n"}, "Fix part")
     repo.commit({"tests/test_stats.py": TEST}, "Fix mean")
-    order.output.write_text("precious")
+    order.output.write_text(earlier := '{"schema": 1, "id": "1", "origin": {"commit": "ab", "fixes": []}}\n')
     with pytest.raises(ReviewlabError, match="2: it changes no code"):
         mine_history(order)
-    assert order.output.read_text() == "precious"
+    assert order.output.read_text() == earlier
 
 
 def test_the_edge_of_a_shallow_clone_is_no_change(repo, order, tmp_path):
