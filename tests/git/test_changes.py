@@ -126,6 +126,12 @@ def test_hosts_default_branch_may_have_any_name(branch, tmp_path):
     assert set(coverage(clone.review())) == {"new.txt"}
 
 
+def test_default_branch_named_for_a_version_is_trusted(branch, tmp_path):
+    branch.git("branch", "-m", "3.x")
+    branch.git("clone", branch.root, tmp_path / "clone")
+    assert Repo(tmp_path / "clone").review()["files"] == []
+
+
 def test_diff_is_read_in_a_repository_that_git_distrusts(branch):
     diff, env = branch.git_bytes("show"), {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
     assert rules(branch.review("--diff", "-", stdin=diff, env=env)) == ["auth-check-removed"]
@@ -189,7 +195,7 @@ def test_a_stray_nul_hides_no_script_and_one_file_that_stops_ruff_spoils_no_othe
     script = f"#!/bin/sh\ncurl -H 'X-Key: {TOKEN}' \"$1\"\n#\0\n"
     repo.write({"bin/deploy": script, "sum.py": f"x = {'+'.join('1' * 50_000)}\n", "typo.py": "print(missing)\n"})
     review = repo.review()
-    assert coverage(review) == {"bin/deploy": "reviewed", "sum.py": "failed", "typo.py": "reviewed"}
+    assert coverage(review) == {"bin/deploy": "skipped", "sum.py": "failed", "typo.py": "reviewed"}
     assert rules(review) == ["hard-coded-secret", "undefined-name"]
 
 
@@ -231,7 +237,8 @@ def test_every_file_is_accounted_for(repo):
         "deep.py": f"x = {'(' * 5000}1{')' * 5000}\n", "nul.js": f"// \0\nconst key = '{TOKEN}';\n",
         "indented.py": "".join(f"{' ' * n}if x:\n" for n in range(900)), "Angles.java": "x = " + "a<" * 9000,
     })  # fmt: skip
-    expected = dict.fromkeys(["views.py", "run.sh", "nul.js"], "reviewed") | {
+    expected = dict.fromkeys(["views.py", "run.sh"], "reviewed") | {
+        "nul.js": "skipped",
         "logo.png": "skipped",
         "uv.lock": "skipped",
     }

@@ -1,5 +1,6 @@
 """Chooses what a change is compared with."""
 
+import re
 from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
@@ -8,6 +9,7 @@ from reviewlab.git.repository import Repository
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
 _LONG_LIVED_NAMES = (*_USUAL_NAMES, "dev", "devel", "development", "default", "mainline", "next", "canary", "stable")
+_VERSION = r"(?:(?:release|stable|branch)[-/])?v?\d+(?:\.(?:\d+|x))*"
 _FETCH_ALL = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
 
 
@@ -115,7 +117,7 @@ def _default_branch(repository: Repository) -> tuple[str, bool]:
 def _may_be_feature_branch(repository: Repository, remote: str, ref: str) -> bool:
     """A clone records as the remote's HEAD whichever branch its source had checked out."""
     name = ref.removeprefix(f"refs/remotes/{remote}/")
-    if name in _LONG_LIVED_NAMES:
+    if name in _LONG_LIVED_NAMES or re.fullmatch(_VERSION, name):
         return False
     current = repository.line("branch", "--show-current")
     if current == name or (not current and repository.commit_id(ref) == repository.head):
