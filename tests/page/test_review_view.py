@@ -72,7 +72,7 @@ def test_the_one_file_report_draws_a_long_diff_only_where_it_is_read(page, tmp_p
         "views.py": (GUARDED, f"{UNGUARDED}# {HOSTILE_MARKUP}\n"),
         "long.py": (None, f"{long}print(missing)\n"),
         "poetry.lock": ("a\n", "b\n"),
-        "quiet.py": (None, "print(absent)  # reviewlab: ignore set by the host\n"),
+        "quiet.py": (None, "print(absent)  # reviewlab: ignore[undefined-name] set by the host\n"),
     }
     report = tmp_path / "review.html"
     report.write_text(report_named("html")(reviewlab.review(reviewlab.Change.from_texts(files)), Screen()), "utf-8")
