@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean, median
 
-from reviewlab.cases.files import read_cases
 from reviewlab.core.case import Case
+from reviewlab.evals.cases.files import read_cases
 
 
 def growth(case: Case) -> int:

@@ -22,8 +22,8 @@ from typing import Any, NamedTuple
 import uvicorn
 from openenv.core import GenericEnvClient, env_server
 
-from reviewlab.agents.agent import Transcript
-from reviewlab.agents.registry import make_agent
+from reviewlab.envs.agents.agent import Transcript
+from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.review import ReviewEnvironment
 
 SESSIONS, STEPS_A_SESSION, STEPS_IN_PROCESS = 64, 50, 20_000

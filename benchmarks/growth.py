@@ -22,8 +22,8 @@ from reviewlab.core.usage import Usage
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finished
 from reviewlab.engine.panel.merging import merge
-from reviewlab.engine.pipeline import Options, run_review
-from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.engine.pipeline import ReviewOptions, run_review
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.reports.registry import FORMATS, Screen, report_named
 
 GROWTH = 10
@@ -71,8 +71,8 @@ def move_package(size: int) -> Step:
         subprocess.run(["git", *identity, *arguments], cwd=folder.name, check=True, capture_output=True)
 
     def run() -> None:
-        with open_subject(Selection(Path(folder.name), staged=True)) as subject:
-            if len(run_review(subject, Options()).findings) != 2 * size:
+        with open_target(ChangeSelection(Path(folder.name), staged=True)) as subject:
+            if len(run_review(subject, ReviewOptions()).findings) != 2 * size:
                 sys.exit("the callers were not all found")
 
     folder = tempfile.TemporaryDirectory()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from speed import REVIEWLAB, cpu_medians, git, typical_commits
 
-from reviewlab.assistants.installing.plan import this_program
-from reviewlab.tracing.options import TraceOptions
+from reviewlab.integrations.install.plan import this_program
+from reviewlab.telemetry.options import TraceOptions
 
 
 def fill_store(home: Path) -> None:

@@ -14,18 +14,18 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.evidence import terms
-from reviewlab.evidence.eligible import is_eligible
-from reviewlab.evidence.index import index_file
-from reviewlab.evidence.search import build_index, search
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
-from reviewlab.syntax.document import Document
-from reviewlab.syntax.language import language_of
-from reviewlab.syntax.lowering import Unparsable
-from reviewlab.workers.pool import core_count
+from reviewlab.retrieval import terms
+from reviewlab.retrieval.eligible import is_eligible
+from reviewlab.retrieval.index import index_file
+from reviewlab.retrieval.search import build_index, search
+from reviewlab.runtime.workers.pool import core_count
 
 UPDATED_FILES = 10
 ROUNDS = 5
@@ -53,7 +53,7 @@ gc.set_threshold(200_000)
 with Repository(pathlib.Path(sys.argv[1])) as repository:
     change, project = one_commit(repository, sys.argv[2], lambda _: True)
     start = cpu_seconds()
-    from reviewlab.evidence.gather import gather_evidence
+    from reviewlab.retrieval.gather import gather_evidence
     gather_evidence(change, project)
 print(cpu_seconds() - start)
 """

@@ -15,7 +15,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import reviewlab
-from reviewlab.reviewers.builtin.ruff import run_ruff
+from reviewlab.rules.ruff import run_ruff
 
 RUFF_CODES = ("F", "B", "S", "PLE")
 # Ruff names no CWE. These are its rules that are about each one.

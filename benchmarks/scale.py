@@ -15,8 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from reviewlab.bench.selection import Sample
-from reviewlab.cases.files import read_cases, write_cases
+from reviewlab.evals.bench.selection import Sample
+from reviewlab.evals.cases.files import read_cases, write_cases
 
 GROWTH = 10
 MOST_TIME = 11.0

@@ -50,7 +50,7 @@ def test_outside_a_repository_a_diff_is_asked_for_and_debug_adds_a_traceback(tmp
 
 
 def test_a_bug_has_an_exit_code_of_its_own(tmp_path):
-    script = "import reviewlab.cli as c, reviewlab.cli.rules as r; r.screen = None; c.main()"
+    script = "import reviewlab.cli as c, reviewlab.cli.reviewing.rules as r; r.screen = None; c.main()"
     run = subprocess.run([sys.executable, "-c", script, "rules"], capture_output=True, text=True, cwd=tmp_path)
     assert (run.returncode, "--debug" in run.stderr, "Traceback" in run.stderr) == (4, True, False)
 

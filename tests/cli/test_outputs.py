@@ -9,11 +9,11 @@ import sys
 
 import pytest
 
-from reviewlab.cases.spreadsheets import read_rows, write_rows
 from reviewlab.cli import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.reports.registry import FORMATS
-from reviewlab.storage.outputs import check_output
+from reviewlab.runtime.outputs import check_output
+from reviewlab.runtime.spreadsheets import read_rows, write_rows
 
 FAULTY = "import requests\n\n\ndef fetch(url):\n    return requests.get(url, verify=False, timeout=3)\n"
 MINE = '{"id": "mine", "files": {}}\n'

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from reviewlab.cases.files import read_cases, read_tasks
-from reviewlab.cases.validation import as_case
-from reviewlab.storage.calibration import load_calibration
-from tests.bench.bench_scene import finding, results, write_lines
+from reviewlab.engine.calibration_file import load_calibration
+from reviewlab.evals.cases.files import read_cases, read_tasks
+from reviewlab.evals.cases.validation import as_case
+from tests.evals.bench.bench_scene import finding, results, write_lines
 from tests.support.manual import blocks, walk
 from tests.support.model_server import ModelServer
 

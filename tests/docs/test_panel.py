@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from reviewlab.assistants.tools.gate import Gate
+from reviewlab.integrations.mcp.gate import Gate
 from tests.engine.panel.scene import AFTER, BEFORE, claim, reply, script, set_user_settings, voting
 from tests.support.manual import blocks, walk
 from tests.support.model_server import ModelServer
-from tests.tracing.collecting import collecting, spans_of
+from tests.telemetry.collecting import collecting, spans_of
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import json
 import re
 
-from tests.bot.conftest import models, scene  # noqa: F401
-from tests.bot.scene import faulty
 from tests.engine.prove import projects
+from tests.integrations.bot.conftest import models, scene  # noqa: F401
+from tests.integrations.bot.scene import faulty
 from tests.support.manual import blocks, walk
 from tests.support.samples import GUARDED, UNGUARDED
 from tests.support.sandboxes import sandbox_or_skip

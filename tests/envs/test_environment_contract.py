@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from reviewlab.agents.agent import Transcript
-from reviewlab.agents.registry import make_agent
-from reviewlab.agents.rollouts import play_out
+from reviewlab.envs.agents.agent import Transcript
+from reviewlab.envs.agents.registry import make_agent
+from reviewlab.envs.agents.rollouts import play_out
 from reviewlab.envs.environment import NoEpisodeError
 from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
 from reviewlab.envs.selection import UnknownTaskError

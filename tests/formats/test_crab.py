@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.bench.submissions.reading import Proposal, Submission
-from reviewlab.bench.submissions.trees import reviewed_tree, revision
-from reviewlab.cases.crab.curation.store import read_curated
-from reviewlab.cases.crab.entry import Comment, Selection
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.mining.github.ledger import open_ledger
-from reviewlab.mining.github.repos import chosen_repos
-from reviewlab.mining.github.screens import GOOD, outcome_of, read_table
+from reviewlab.evals.crab.curation.store import read_curated
+from reviewlab.evals.crab.entry import CrabComment, Selection
+from reviewlab.evals.crab.mining.ledger import open_ledger
+from reviewlab.evals.crab.mining.repos import chosen_repos
+from reviewlab.evals.crab.mining.screens import GOOD, outcome_of, read_table
+from reviewlab.evals.crab.scoring.reading import Proposal, Submission
+from reviewlab.evals.crab.scoring.trees import reviewed_tree, revision
 
 SAMPLES = Path(__file__).parents[1] / "data/formats"
 TRIPLETS = SAMPLES / "triplets-v1"
@@ -25,7 +25,7 @@ ASKED = "This goes negative for cheap items. Stop at zero."
 def test_a_curated_dataset_opens():
     [entry] = read_curated(TRIPLETS / "dataset.json").entries
     assert (entry.link, entry.metadata.build_system) == ("https://github.com/acme/shop/pull/1", "maven")
-    assert entry.comments == [Comment(ASKED, PRICES, None, 6, ["A price under 10 becomes negative."])]
+    assert entry.comments == [CrabComment(ASKED, PRICES, None, 6, ["A price under 10 becomes negative."])]
     assert (entry.is_refinement_task, entry.facts.category, entry.facts.coverage) == (True, "bug", "covered")
     assert (list(entry.diffs_after), len(entry.whole_diffs_after)) == ([PRICES], 3)
     assert entry.facts.extra["builds"]["revised"] == {"result": "passed", "tests": {"passed": 1}}

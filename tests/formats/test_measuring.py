@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.cases.files import read_cases, read_tasks
 from reviewlab.core.case import FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.storage.calibration import calibration_path, load_calibration, save_calibration
-from tests.bench.bench_scene import results
+from reviewlab.engine.calibration_file import calibration_path, load_calibration, save_calibration
+from reviewlab.evals.cases.files import read_cases, read_tasks
+from tests.evals.bench.bench_scene import results
 
 SAMPLES = Path(__file__).parents[1] / "data/formats"
 TWINS = SAMPLES / "cases-v1/twins.jsonl"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.tracing.collector import Collector
-from reviewlab.tracing.pushing import already_pushed
-from reviewlab.tracing.store import trace_folder
-from tests.tracing.collecting import exported
+from reviewlab.telemetry.collector import Collector
+from reviewlab.telemetry.pushing import already_pushed
+from reviewlab.telemetry.store import trace_folder
+from tests.telemetry.collecting import exported
 
 SAMPLES = Path(__file__).parents[1] / "data/formats"
 ASSISTANTS = ("claude", "codex", "gemini")

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import reviewlab
-from reviewlab.bot.history import History
+from reviewlab.integrations.bot.history import FindingHistory
 from reviewlab.settings import files
-from tests.bot.conftest import scene  # noqa: F401
-from tests.bot.scene import faulty, section
+from tests.integrations.bot.conftest import scene  # noqa: F401
+from tests.integrations.bot.scene import faulty, section
 
 SAMPLES = Path(__file__).parents[1] / "data/formats"
 DISMISSAL = next((SAMPLES / "dismissal-v1").glob("*.json"))
@@ -79,7 +79,7 @@ def bot_after(scene, comment):  # noqa: F811
 
 
 def test_the_bot_goes_on_from_its_comment(scene):  # noqa: F811
-    assert len(History.in_comment(COMMENT).inlined) == 2
+    assert len(FindingHistory.in_comment(COMMENT).inlined) == 2
     comment = bot_after(scene, COMMENT)
     assert "Kept.java" in section(comment, "Still open")
     assert "Mended.java" in section(comment, "Fixed")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.agents.arena import Arena
-from reviewlab.agents.checkpoint import read_checkpoint
-from reviewlab.agents.evaluation import Evaluation
-from reviewlab.agents.qlearning import Learner
-from reviewlab.agents.registry import cast_of
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.agents.checkpoint import read_checkpoint
+from reviewlab.envs.agents.evaluation import Evaluation
+from reviewlab.envs.agents.qlearning import Learner
+from reviewlab.envs.agents.registry import cast_of
+from reviewlab.envs.agents.runner import RolloutRunner
 
 FORMATS = Path(__file__).parents[1] / "data/formats"
 CHECKPOINT = FORMATS / "checkpoint-v1/review.json"
@@ -27,7 +27,7 @@ def fields(value, above=""):
 def played(tmp_path):
     """The trajectory of the sample's table, on the task that it was trained on."""
     learner = Learner(read_checkpoint(CHECKPOINT).table, cast_of("review").macros)
-    evaluation = Evaluation(Arena.of("review", workers=1), {"q-learning": learner}, [["easy_auth_001"]])
+    evaluation = Evaluation(RolloutRunner.of("review", workers=1), {"q-learning": learner}, [["easy_auth_001"]])
     evaluation.run(trajectories=tmp_path / "steps.jsonl")
     return json.loads((tmp_path / "steps.jsonl").read_text())
 

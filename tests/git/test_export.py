@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git.export import export
 from reviewlab.sandbox import UntrustedFolder
 from tests.support.repo import Repo
@@ -12,7 +12,7 @@ from tests.support.repo import Repo
 def exported(repo, tmp_path_factory):
     def run(side="head", **selection):
         folder = tmp_path_factory.mktemp("copy")
-        with open_subject(Selection(repo.root, **selection)) as subject:
+        with open_target(ChangeSelection(repo.root, **selection)) as subject:
             export(getattr(subject.project, side), UntrustedFolder(folder))
         return folder
 

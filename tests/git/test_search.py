@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from reviewlab.engine.pipeline import Options, run_review
-from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.engine.pipeline import ReviewOptions, run_review
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git import repository as git
 from reviewlab.git.search import MAX_GREP_WORDS
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
@@ -49,9 +49,9 @@ def test_search_that_runs_out_of_time_escalates(repo, tmp_path, monkeypatch):
     slow.parent.mkdir()
     slow.write_text(f'#!/bin/sh\ncase "$*" in *" grep "*) exec sleep 600;; esac\nexec {shutil.which("git")} "$@"\n')
     slow.chmod(0o755)
-    with open_subject(Selection(repo.root)) as subject:
+    with open_target(ChangeSelection(repo.root)) as subject:
         monkeypatch.setenv("PATH", f"{slow.parent}{os.pathsep}{os.environ['PATH']}")
         monkeypatch.setattr(git, "MAX_SECONDS", 1)
         del subject.repository._env
-        review = run_review(subject, Options())
+        review = run_review(subject, ReviewOptions())
     assert (review.decision, "took more than 1 s" in review.files[0].reason) == ("escalate", True)

@@ -6,8 +6,8 @@ from itertools import islice
 import pytest
 
 import reviewlab
-from reviewlab.engine.pipeline import Options
-from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.engine.pipeline import ReviewOptions
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from tests.support.repo import review_json
 from tests.support.samples import GUARDED, UNGUARDED, coverage, rules
 
@@ -88,7 +88,7 @@ def test_excluded_file_is_listed_without_being_loaded(repo, selection):
         repo.git("add", "-A")
     if "commit" in selection:
         repo.commit()
-    with open_subject(Selection(repo.root, **selection), Options().read_exclusions) as subject:
+    with open_target(ChangeSelection(repo.root, **selection), ReviewOptions().read_exclusions) as subject:
         loaded = {file.path: (file.before, file.after, file.hunks) for file in subject.change.files}
     assert loaded == dict.fromkeys(["vendor/lib.py", "vendor/new.py"], (None, None, ()))
 
@@ -98,7 +98,7 @@ def test_encrypted_file_is_never_read_in_the_clear(repo):
     repo.commit({".gitattributes": "private/* filter=crypt\n", "private/a.py": "x = 1\n", "private/same.py": "y = 1\n"})
     repo.write({"private/a.py": "x = 22\n", "private/new.yml": "z: 1\n"})
     objects = repo.git("count-objects")
-    with open_subject(Selection(repo.root)) as subject:
+    with open_target(ChangeSelection(repo.root)) as subject:
         assert [file.after for file in subject.change.files] == [None, None]
         assert subject.project.head.read("private/same.py") is None
     review = repo.review()

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox import Ending, SandboxOptions, open_sandbox, scratch_folder
+from reviewlab.sandbox import SandboxOptions, Termination, open_sandbox, scratch_folder
 
 ENGINE = """#!/bin/sh
 printf '%s\\n' "$@" >>"$0.log"
@@ -48,7 +48,7 @@ def test_bad_options_are_refused(options):
 
 
 @pytest.mark.parametrize("engine", ["docker", "podman"])
-@pytest.mark.parametrize(("oom_killed", "ending"), [("false", Ending.EXITED), ("true", Ending.MEMORY_LIMIT)])
+@pytest.mark.parametrize(("oom_killed", "ending"), [("false", Termination.EXITED), ("true", Termination.MEMORY_LIMIT)])
 def test_a_container_is_confined_and_removed(engine, oom_killed, ending, tmp_path, monkeypatch):
     # The stand-in runs the wrapper on the host, where it must not read this machine's own cgroup.
     monkeypatch.setattr("reviewlab.sandbox.container._NOTE_REFUSALS", "")

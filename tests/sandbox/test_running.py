@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.sandbox import Ending, scratch_folder
+from reviewlab.sandbox import Termination, scratch_folder
 from tests.support.sandboxes import eventually, is_running, sandbox_or_skip
 
 PYTHON = Path(sys.executable).resolve()
@@ -23,7 +23,7 @@ def run(code, checkout=None, **options):
 def test_a_command_gives_its_code_and_output_and_inherits_nothing(no_sandbox, monkeypatch):
     monkeypatch.setenv("MY_TOKEN", "secret")
     result = run("import os; print(os.getenv('MY_TOKEN')); exit(3)", no_sandbox=no_sandbox)
-    assert (result.ending, result.exit_code, result.output) == (Ending.EXITED, 3, "None\n")
+    assert (result.ending, result.exit_code, result.output) == (Termination.EXITED, 3, "None\n")
 
 
 @pytest.mark.parametrize("network", [False, True])
@@ -60,12 +60,16 @@ HELD = "import tempfile, time\nfs = [tempfile.TemporaryFile() for _ in range(9)]
 @pytest.mark.parametrize(
     ("code", "options", "ending"),
     [
-        ("import time; time.sleep(60)", {"timeout_seconds": 0.3}, Ending.TIMEOUT),
-        ("import os, time; os.fork(); x = b'x' * 70 * 2**20; time.sleep(60)", {"memory_mb": 120}, Ending.MEMORY_LIMIT),
-        (FORK, {"processes": 20}, Ending.PROCESS_LIMIT),
-        ("for n in range(9): open(str(n), 'wb').write(bytes(2**20))", {"disk_mb": 4}, Ending.DISK_LIMIT),
-        (HELD + "time.sleep(60)", {"disk_mb": 4}, Ending.DISK_LIMIT),
-        ("print('x' * 3 * 2**20)", {"output_mb": 1}, Ending.OUTPUT_LIMIT),
+        ("import time; time.sleep(60)", {"timeout_seconds": 0.3}, Termination.TIMEOUT),
+        (
+            "import os, time; os.fork(); x = b'x' * 70 * 2**20; time.sleep(60)",
+            {"memory_mb": 120},
+            Termination.MEMORY_LIMIT,
+        ),
+        (FORK, {"processes": 20}, Termination.PROCESS_LIMIT),
+        ("for n in range(9): open(str(n), 'wb').write(bytes(2**20))", {"disk_mb": 4}, Termination.DISK_LIMIT),
+        (HELD + "time.sleep(60)", {"disk_mb": 4}, Termination.DISK_LIMIT),
+        ("print('x' * 3 * 2**20)", {"output_mb": 1}, Termination.OUTPUT_LIMIT),
     ],
     ids=["time", "memory", "processes", "disk", "deleted-files", "output"],
 )

@@ -12,12 +12,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox.warm import Call, ForkServers, Limits, Outcome, Request, launching, shared_servers
+from reviewlab.sandbox.warm import (
+    CallLimits,
+    CallOutcome,
+    CallRequest,
+    CallResult,
+    ForkServers,
+    launching,
+    shared_servers,
+)
 from reviewlab.sandbox.warm.calls import read_call
 from tests.support.debugging import open_servers
 from tests.support.sandboxes import eventually
 
-SMALL = Limits(cpu_seconds=0.3, memory_mb=48)
+SMALL = CallLimits(cpu_seconds=0.3, memory_mb=48)
 
 
 @pytest.fixture(scope="module", params=["bubblewrap", "Landlock"])
@@ -27,9 +35,9 @@ def servers(request):
     servers.close()
 
 
-def run(servers, *lines, limits=Limits()):  # noqa: B008
+def run(servers, *lines, limits=CallLimits()):  # noqa: B008
     code = "import os, sys\ndef f():\n" + "".join(f"    {line}\n" for line in lines)
-    [call] = servers.run(Request(code, "f", [[]], limits))
+    [call] = servers.run(CallRequest(code, "f", [[]], limits))
     return call
 
 
@@ -48,20 +56,20 @@ def is_gone(pid):
 def test_each_call_is_reported_with_arguments_of_its_own(servers):
     shared = [4, 0]
     code = "def f(xs):\n    print(len(xs))\n    return 8 // xs.pop()"
-    first, second, third = servers.run(Request(code, "f", [[shared], [shared], [[2]]]))
+    first, second, third = servers.run(CallRequest(code, "f", [[shared], [shared], [[2]]]))
     assert first == second
-    assert (first.outcome, first.line, first.output) == (Outcome.RAISED, 3, "2\n")
-    assert third == Call(Outcome.RETURNED, 4, output="1\n")
+    assert (first.outcome, first.line, first.output) == (CallOutcome.RAISED, 3, "2\n")
+    assert third == CallResult(CallOutcome.RETURNED, 4, output="1\n")
 
 
 def test_a_large_request_and_answer_arrive_whole(servers):
     numbers = list(range(200_000))
-    assert servers.run(Request("f = list", "f", [[numbers]]))[0].value == numbers
+    assert servers.run(CallRequest("f = list", "f", [[numbers]]))[0].value == numbers
 
 
 def test_the_standard_library_can_be_used_and_installed_packages_cannot(servers):
     modules = "collections, copy, dataclasses, decimal, fractions, hashlib, random, re, statistics, unicodedata, zlib"
-    assert run(servers, f"import {modules}", "return zlib.crc32(b'')", limits=Limits(5)).value == 0
+    assert run(servers, f"import {modules}", "return zlib.crc32(b'')", limits=CallLimits(5)).value == 0
     assert "ModuleNotFoundError" in run(servers, "import reviewlab").error
 
 
@@ -94,7 +102,7 @@ def test_a_server_on_loopback_cannot_be_reached(servers):
     ],
 )
 def test_a_child_cannot_start_signal_or_widen_anything(servers, attempt):
-    assert run(servers, attempt).outcome is Outcome.RAISED
+    assert run(servers, attempt).outcome is CallOutcome.RAISED
 
 
 def test_no_variable_is_passed_in(monkeypatch):
@@ -126,8 +134,8 @@ def test_a_runaway_is_ended_and_the_next_run_is_clean(servers, lines, outcomes):
 
 
 def test_a_sleeper_is_ended(servers):
-    call = run(servers, "import time; time.sleep(60)", limits=Limits(cpu_seconds=0.05))
-    assert call.outcome is Outcome.OUT_OF_TIME
+    call = run(servers, "import time; time.sleep(60)", limits=CallLimits(cpu_seconds=0.05))
+    assert call.outcome is CallOutcome.OUT_OF_TIME
 
 
 def test_each_ending_is_told_of_the_right_run(servers):
@@ -205,6 +213,6 @@ _JSON = st.recursive(st.none() | st.integers() | st.text(max_size=3), lambda inn
 @given(st.dictionaries(st.sampled_from(["line", "error", "output", "variables", "value"]), _JSON))
 def test_any_report_is_read_without_raising(record):
     call = read_call(json.dumps({"outcome": "raised", **record}).encode())
-    assert call.outcome in (Outcome.RAISED, Outcome.GARBLED)
+    assert call.outcome in (CallOutcome.RAISED, CallOutcome.GARBLED)
     assert isinstance(call.error + call.output, str)
     assert call.line is None or call.line > 0

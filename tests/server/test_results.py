@@ -1,6 +1,6 @@
 import json
 
-from reviewlab.agents.checkpoint import Checkpoint, CurvePoint, default_checkpoint
+from reviewlab.envs.agents.checkpoint import Checkpoint, CurvePoint, default_checkpoint
 from reviewlab.envs.review import ReviewEnvironment
 from tests.support.repo import run_reviewlab
 

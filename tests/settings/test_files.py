@@ -7,9 +7,9 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
-from reviewlab.engine.terms import settings_in
-from reviewlab.models.options import ModelOptions
-from reviewlab.reviewers.builtin.catalogue import rules_in_force
+from reviewlab.engine.policy import settings_in
+from reviewlab.llm.options import ModelOptions
+from reviewlab.rules.registry import rules_in_force
 from reviewlab.settings.schema import Settings
 
 DEFAULTS = files("reviewlab.settings").joinpath("default.toml").read_text()

@@ -7,7 +7,7 @@ import pytest
 
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox.warm import ForkServers, Limits, Request
+from reviewlab.sandbox.warm import CallLimits, CallRequest, ForkServers
 
 SOLUTION = "def total(prices):\n    return sum(prices)\n"
 BUGGY = "def total(prices):\n    return sum(prices[1:])\n"
@@ -29,7 +29,7 @@ def open_servers(layer):
     if not is_there:
         servers.close()
         (pytest.fail if os.environ.get("CI") == "true" and layer == "bubblewrap" else pytest.skip)(f"no {layer} here")
-    [call] = servers.run(Request(_REPORT_LIMITS, "f", [[]], Limits(cpu_seconds=1, memory_mb=64)))
+    [call] = servers.run(CallRequest(_REPORT_LIMITS, "f", [[]], CallLimits(cpu_seconds=1, memory_mb=64)))
     assert call.value == [[64 << 20, 64 << 20], [2, 2]]
     return servers
 

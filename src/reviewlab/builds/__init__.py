@@ -1,7 +1,7 @@
 """Running a project's tests in the sandbox, and reading what became of each."""
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect, suggest_command, system_for
-from reviewlab.builds.results import Code, LoadError, Outcome, RunStatus, TestResult, TestRun
+from reviewlab.builds.results import Code, LoadError, RunStatus, TestOutcome, TestResult, TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem
 
@@ -10,8 +10,8 @@ __all__ = [
     "BuildSystem",
     "Code",
     "LoadError",
-    "Outcome",
     "RunStatus",
+    "TestOutcome",
     "TestResult",
     "TestRun",
     "detect",

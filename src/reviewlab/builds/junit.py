@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from reviewlab.builds.results import Outcome
+from reviewlab.builds.results import TestOutcome
 from reviewlab.core.errors import ReviewlabError
 
 MAX_REPORT_BYTES = 64 << 20
 MAX_ELEMENTS = 1_000_000
 MAX_DEPTH = 64
 MAX_TEXT = 20_000
-_VERDICTS = {"error": Outcome.ERROR, "failure": Outcome.FAILED, "skipped": Outcome.SKIPPED}
+_VERDICTS = {"error": TestOutcome.ERROR, "failure": TestOutcome.FAILED, "skipped": TestOutcome.SKIPPED}
 
 
 class BadReport(ReviewlabError):
@@ -23,7 +23,7 @@ class ReportedTest:
     class_name: str
     name: str
     file: str | None
-    outcome: Outcome
+    outcome: TestOutcome
     message: str
     output: str
 
@@ -40,7 +40,10 @@ def _read_test(case: Element) -> ReportedTest:
     if verdicts:
         outcome, message = _VERDICTS[verdicts[0].tag], verdicts[0].get("message") or verdicts[0].get("type", "")
     else:
-        outcome, message = Outcome.SKIPPED if case.get("status") in ("notrun", "disabled") else Outcome.PASSED, ""
+        outcome, message = (
+            TestOutcome.SKIPPED if case.get("status") in ("notrun", "disabled") else TestOutcome.PASSED,
+            "",
+        )
     output = "\n".join(filter(None, texts))
     return ReportedTest(
         case.get("classname", ""), case.get("name", ""), case.get("file"), outcome, _clip(message), _clip(output)

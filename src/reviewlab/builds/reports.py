@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, ReportedTest, read_junit
-from reviewlab.builds.results import Outcome, TestResult
+from reviewlab.builds.results import TestOutcome, TestResult
 from reviewlab.builds.system import BuildSystem
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
 _MAX_TOTAL_BYTES = 4 * MAX_REPORT_BYTES
-_RANK = {outcome: rank for rank, outcome in enumerate(Outcome)}
+_RANK = {outcome: rank for rank, outcome in enumerate(TestOutcome)}
 
 
 @dataclass

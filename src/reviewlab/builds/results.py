@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Outcome(StrEnum):
+class TestOutcome(StrEnum):
     """In rising order of what matters most, when one test is reported twice."""
 
     SKIPPED = "skipped"
@@ -40,7 +40,7 @@ class TestResult:
 
     id: str
     file: str | None
-    outcome: Outcome
+    outcome: TestOutcome
     message: str = ""
     output: str = ""
 

@@ -8,8 +8,8 @@ from reviewlab.builds.command import to_argv
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect
 from reviewlab.builds.reports import Harvest, read_new_xml, read_reports, remove_reports, xml_stamps
 from reviewlab.builds.results import Code, RunStatus, TestResult, TestRun
-from reviewlab.builds.system import BuildSystem, Launch, Request
-from reviewlab.sandbox import Ending, RunResult, Sandbox, SandboxOptions, Scratch
+from reviewlab.builds.system import BuildSystem, Launch, TestRequest
+from reviewlab.sandbox import RunResult, Sandbox, SandboxOptions, Scratch, Termination
 
 _TAIL_CHARACTERS = 8000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -29,7 +29,7 @@ def run_tests(
     named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
     systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
     remove_reports(scratch, systems)
-    launch = _prepare(systems, Request(sandbox, scratch, argv, files, only, own_dependencies))
+    launch = _prepare(systems, TestRequest(sandbox, scratch, argv, files, only, own_dependencies))
     stamps = {} if named else xml_stamps(scratch.project)
 
     variables = {**launch.env, **(env or {})}
@@ -57,7 +57,7 @@ def _relative(text: str, scratch: Scratch) -> str:
     return text.replace(f"{scratch.project.path}/", "")
 
 
-def _prepare(systems: Sequence[BuildSystem], request: Request) -> Launch:
+def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
     """A script may start any of the project's systems, so it gets what each of them needs."""
     launch = Launch(request.argv, {})
     for system in systems:
@@ -76,7 +76,7 @@ def _is_chosen(result: TestResult, only: Collection[str]) -> bool:
 
 
 def _judge(run: RunResult, harvest: Harvest, uncompiled: Code | None, options: SandboxOptions) -> tuple[RunStatus, str]:
-    if run.ending is not Ending.EXITED:
+    if run.ending is not Termination.EXITED:
         return RunStatus(run.ending.value), f"The tests were stopped at the limit of {_limit(run.ending, options)}"
     problems = [*([f"The {uncompiled} code did not compile"] if uncompiled else []), *harvest.refusals]
     if not harvest.reports_read:
@@ -84,11 +84,11 @@ def _judge(run: RunResult, harvest: Harvest, uncompiled: Code | None, options: S
     return (RunStatus.PARTIAL, problems[0]) if problems else (RunStatus.COMPLETED, "")
 
 
-def _limit(ending: Ending, options: SandboxOptions) -> str:
+def _limit(ending: Termination, options: SandboxOptions) -> str:
     return {
-        Ending.TIMEOUT: f"{options.timeout_seconds:g} seconds",
-        Ending.MEMORY_LIMIT: f"{options.memory_mb} MB of memory",
-        Ending.PROCESS_LIMIT: f"{options.processes} processes and threads",
-        Ending.DISK_LIMIT: f"{options.disk_mb} MB of disk",
-        Ending.OUTPUT_LIMIT: f"{options.output_mb} MB of output",
+        Termination.TIMEOUT: f"{options.timeout_seconds:g} seconds",
+        Termination.MEMORY_LIMIT: f"{options.memory_mb} MB of memory",
+        Termination.PROCESS_LIMIT: f"{options.processes} processes and threads",
+        Termination.DISK_LIMIT: f"{options.disk_mb} MB of disk",
+        Termination.OUTPUT_LIMIT: f"{options.output_mb} MB of output",
     }[ending]

@@ -11,7 +11,7 @@ from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder
 
 
 @dataclass(frozen=True)
-class Request:
+class TestRequest:
     """`files` are the scratch project's. `only` holds test ids and paths of test files; None means every test.
 
     With `own_dependencies`, those are kept in the scratch home, and a wrapper is run as it is.
@@ -52,7 +52,7 @@ class BuildSystem(Protocol):
     def reproduction_path(self, files: Collection[str], subject: str, label: str) -> str:
         """An unused path for a new test of the file `subject`. In Java, it gives the package and the class name."""
 
-    def prepare(self, request: Request) -> Launch:
+    def prepare(self, request: TestRequest) -> Launch:
         """Sets up the scratch folder. What it can, it steers through the environment, so that scripts obey too."""
 
     def report_folder(self, scratch: Scratch) -> UntrustedFolder: ...

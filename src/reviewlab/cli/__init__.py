@@ -9,28 +9,28 @@ from typing import NoReturn
 import click
 
 from reviewlab import __version__
-from reviewlab.cli.output import complain, prepare_streams
+from reviewlab.cli.output import prepare_streams, print_error
 from reviewlab.core.errors import ReviewlabError, suggest
 
-COMMANDS = (
-    "review",
-    "dismiss",
-    "fix",
-    "rules",
-    "evidence",
-    "doctor",
-    "cases",
-    "mine",
-    "bench",
-    "bot",
-    "mcp",
-    "install",
-    "uninstall",
-    "hook",
-    "trace",
-    "serve",
-    "env",
-)
+COMMANDS = {
+    "review": "reviewing.review",
+    "dismiss": "reviewing.dismiss",
+    "fix": "reviewing.fix",
+    "rules": "reviewing.rules",
+    "evidence": "reviewing.evidence",
+    "doctor": "reviewing.doctor",
+    "cases": "cases.group",
+    "mine": "mine.group",
+    "bench": "bench.group",
+    "bot": "integrations.bot",
+    "mcp": "integrations.mcp",
+    "install": "integrations.install",
+    "uninstall": "integrations.uninstall",
+    "hook": "integrations.hook",
+    "trace": "reviewing.trace",
+    "serve": "serve",
+    "env": "env.group",
+}
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 4, 130
 
@@ -44,7 +44,7 @@ class _Commands(click.Group):
             if ctx.resilient_parsing:
                 return None
             raise ReviewlabError(f"there is no command '{cmd_name}'", suggest(cmd_name, COMMANDS))
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = import_module(f"{__name__}.{COMMANDS[cmd_name]}").command
         return command
 
 
@@ -68,10 +68,10 @@ def main() -> NoReturn:
         code = BAD_INPUT
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
-        complain(error.format_message(), f"See `{context.command_path} --help`." if context else "")
+        print_error(error.format_message(), f"See `{context.command_path} --help`." if context else "")
         code = BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
-        complain("interrupted")
+        print_error("interrupted")
         code = INTERRUPTED
     except Exception as error:
         code = _report(error, debug="--debug" in sys.argv)
@@ -83,14 +83,14 @@ def _report(error: Exception, *, debug: bool) -> int:
     if debug:
         import traceback
 
-        complain("".join(traceback.format_exception(error)), label="debug")
+        print_error("".join(traceback.format_exception(error)), label="debug")
     if isinstance(error, ReviewlabError):
-        complain(error.cause, error.remedy)
+        print_error(error.cause, error.remedy)
         return BAD_INPUT
     if isinstance(error, OSError):
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return BAD_INPUT
-    complain(
+    print_error(
         f"a bug in reviewlab: {type(error).__name__}: {error}", "Run again with --debug, and report what it prints."
     )
     return BUG

@@ -72,7 +72,7 @@ def show(text: str) -> None:
 
 def deliver(text: str, output: Path | None, mode: int = 0o666) -> None:
     """Writes a result to the file that the user named, or else to stdout."""
-    from reviewlab.storage.outputs import is_stream, write_output
+    from reviewlab.runtime.outputs import is_stream, write_output
 
     if output is None:
         show(text)
@@ -82,12 +82,12 @@ def deliver(text: str, output: Path | None, mode: int = 0o666) -> None:
         )
 
 
-def tell(text: str) -> None:
+def log(text: str) -> None:
     from reviewlab.core.secrets import mask_secrets
     from reviewlab.core.text import printable
 
     print(printable(mask_secrets(text)), file=sys.stderr, flush=True)
 
 
-def complain(cause: str, remedy: str = "", label: str = "error") -> None:
-    tell((f"{label}: {cause}" + (f"\n{remedy}" if remedy else "")).replace("\n", "\n  "))
+def print_error(cause: str, remedy: str = "", label: str = "error") -> None:
+    log((f"{label}: {cause}" + (f"\n{remedy}" if remedy else "")).replace("\n", "\n  "))

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from reviewlab.cli.options import Command, Names, with_flags
-from reviewlab.cli.output import tell
-from reviewlab.reviewers.model.options import EFFORTS, FOCUSES, PanelOptions
+from reviewlab.cli.output import log
+from reviewlab.engine.reviewers.model.options import EFFORTS, FOCUSES, PanelOptions
 
 
 def panel_flags(command: Command) -> Command:
@@ -30,4 +30,4 @@ def panel_flags(command: Command) -> Command:
 def take_panel_options(given: dict[str, Any]) -> PanelOptions:
     """Removes what `panel_flags` added from a command's arguments."""
     own = {field.name: given.pop(field.name, None) for field in fields(PanelOptions)}
-    return PanelOptions(**{name: value for name, value in own.items() if value is not None}, progress=tell)
+    return PanelOptions(**{name: value for name, value in own.items() if value is not None}, progress=log)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from reviewlab.cli.options import Command
-from reviewlab.cli.output import tell
+from reviewlab.cli.output import log
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.request import RunRequest
 
@@ -25,7 +25,7 @@ def prove_flags(command: Command) -> Command:
 def run_request(test_command: str | None, no_sandbox: bool) -> RunRequest:
     if test_command is not None and not test_command.strip():
         raise ReviewlabError("--test-command is empty", "Check the variable that it comes from.")
-    return RunRequest(test_command, no_sandbox, tell)
+    return RunRequest(test_command, no_sandbox, log)
 
 
 def take_prove_request(given: dict[str, Any]) -> RunRequest | None:

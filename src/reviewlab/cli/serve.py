@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from reviewlab.cli.options import EXISTING_FILE, EXISTING_FOLDER, POSITIVE, Names, config_option
-from reviewlab.cli.output import tell
+from reviewlab.cli.output import log
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.envs.registry import ENVIRONMENTS
+from reviewlab.runtime.extras import require_extra
 from reviewlab.server.options import TOKEN_VARIABLE, ServerOptions
-from reviewlab.storage.extras import require_extra
 
 _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 
@@ -48,4 +48,4 @@ def command(**given: Any) -> None:
     from reviewlab.server.listening import serve
 
     gc.set_threshold(10_000)  # unlike the other commands, this one lives long
-    serve(options, tell)
+    serve(options, log)

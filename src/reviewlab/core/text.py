@@ -2,8 +2,15 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 
 from reviewlab.core.paths import is_source
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
 
 MAX_FILE_BYTES = 1_000_000
 SNIFFED_BYTES = 8000

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES, Finding, Measured
 from reviewlab.core.review import Review
-from reviewlab.storage.calibration import ALL_RULES, Calibration, load_calibration
+from reviewlab.engine.calibration_file import ALL_RULES, Calibration, load_calibration
 
 
 def calibrated(review: Review) -> Review:

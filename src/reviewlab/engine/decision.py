@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from reviewlab.core.finding import SEVERITIES, Finding, reaches
 from reviewlab.core.review import Acceptable, FileOutcome, Reason, ReasonKind
-from reviewlab.core.text import count
+from reviewlab.core.text import count, some
 from reviewlab.engine.dismissals import Dismissal
-from reviewlab.engine.listing import some
-from reviewlab.engine.terms import Terms
+from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
 
@@ -19,7 +18,7 @@ def list_reasons(
     dismissed: Sequence[Dismissal],
     failures: Sequence[Reason],
     limits: Sequence[str],
-    terms: Terms,
+    terms: EffectiveConfig,
     accepted: Collection[Acceptable],
 ) -> tuple[Reason, ...]:
     """Every reason that bears on the decision, the deciding ones first."""
@@ -40,7 +39,9 @@ def _failed_files(files: Sequence[FileOutcome]) -> Iterator[Reason]:
         yield Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {some(paths)}", paths)
 
 
-def _need_a_person(files: Sequence[FileOutcome], dismissed: Sequence[Dismissal], terms: Terms) -> Iterator[Reason]:
+def _need_a_person(
+    files: Sequence[FileOutcome], dismissed: Sequence[Dismissal], terms: EffectiveConfig
+) -> Iterator[Reason]:
     yield from terms.policy_changes
     for dismissal in dismissed:
         finding = dismissal.finding

@@ -7,9 +7,9 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding
 from reviewlab.engine.dismissals import FOLDER, FORMAT, dismissal_path
+from reviewlab.engine.last_review import finding_named, recall
 from reviewlab.git.repository import Repository
-from reviewlab.storage.atomic import write_atomically
-from reviewlab.storage.last_review import finding_named, recall
+from reviewlab.runtime.atomic import write_atomically
 
 
 def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]:

@@ -10,25 +10,25 @@ from reviewlab.core.project import Project, TextTree
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.calibration import calibrated
-from reviewlab.engine.coverage import account
 from reviewlab.engine.decision import list_reasons
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finished
-from reviewlab.engine.panel.hearing import ReviewDraft, debate_findings, ground_claims, merge_findings, run_reviewers
+from reviewlab.engine.outcomes import account
+from reviewlab.engine.panel.stages import ReviewDraft, debate_findings, ground_claims, merge_findings, run_reviewers
+from reviewlab.engine.policy import EffectiveConfig, load_config, with_instructions
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.stage import Proven, prepare_proof
-from reviewlab.engine.recording import describe_review
-from reviewlab.engine.subject import Subject
-from reviewlab.engine.terms import Terms, terms_for, with_instructions
-from reviewlab.reviewers.model.options import PanelOptions
-from reviewlab.reviewers.registry import Panel, make_panel
+from reviewlab.engine.reviewers.model.options import PanelOptions
+from reviewlab.engine.reviewers.registry import Panel, make_panel
+from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.engine.tracing import describe_review
 from reviewlab.settings.files import POLICY_FILES
 from reviewlab.settings.globs import Globs
-from reviewlab.tracing import span
+from reviewlab.telemetry import span
 
 
 @dataclass(frozen=True)
-class Options:
+class ReviewOptions:
     """What the caller chose for this one review. What is None comes from the settings.
 
     Without `trust_uncommitted`, uncommitted dismissals and policy edits are part of the change, not the user's word.
@@ -46,13 +46,13 @@ class Options:
 
     def read_exclusions(self, project: Project) -> Callable[[str], bool]:
         """Which files this review need not load. The policy is never one, nor what a diff must bring to the tests."""
-        terms = terms_for(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
+        terms = load_config(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
         is_from_diff = isinstance(project.base, TextTree) or isinstance(project.head, TextTree)
         excluded = Globs(() if self.prove and is_from_diff else terms.settings.exclude)
         return lambda path: path in excluded and path not in POLICY_FILES
 
 
-def run_review(subject: Subject, options: Options) -> Review:
+def run_review(subject: ReviewTarget, options: ReviewOptions) -> Review:
     """Reviews a change. After Ctrl-C during the models' part it returns what was found, marked as `interrupted`."""
     with span("review") as timed:
         review = conclude(draft_review(subject, options), options)
@@ -60,7 +60,7 @@ def run_review(subject: Subject, options: Options) -> Review:
     return review
 
 
-def draft_review(subject: Subject, options: Options) -> ReviewDraft:
+def draft_review(subject: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     """Runs the stages that find and check faults, which are the ones that take time or money."""
     with span("convene"):
         draft = ReviewDraft(subject, *convene(subject, options))
@@ -84,7 +84,7 @@ def add_proof(draft: ReviewDraft, proven: Proven) -> None:
     draft.failures += (Reason("failure", failure) for failure in proven.failures)
 
 
-def conclude(draft: ReviewDraft, options: Options) -> Review:
+def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
     """Applies the dismissals, accounts for every file, and lists the reasons from which the decision follows."""
     change, terms, panel = draft.subject.change, draft.terms, draft.panel
     findings, dismissed, hints = apply_dismissals(draft.findings, change, draft.subject.project)
@@ -107,8 +107,8 @@ def conclude(draft: ReviewDraft, options: Options) -> Review:
     return calibrated(review) if options.use_calibration else review
 
 
-def convene(subject: Subject, options: Options) -> tuple[Terms, Panel]:
-    terms = terms_for(subject.change, subject.project, options.config, trust_uncommitted=options.trust_uncommitted)
+def convene(subject: ReviewTarget, options: ReviewOptions) -> tuple[EffectiveConfig, Panel]:
+    terms = load_config(subject.change, subject.project, options.config, trust_uncommitted=options.trust_uncommitted)
     rules = {**terms.settings.rules, **dict.fromkeys(options.rules_off, False)}
     settings = replace(terms.settings, rules=rules, fail_on=options.fail_on or terms.settings.fail_on)
     if subject.project.is_snapshot:

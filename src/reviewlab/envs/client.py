@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from reviewlab.envs.debug.models import DebugAction, DebugObservation, DebugState
 from reviewlab.envs.review.models import ReviewAction, ReviewObservation, ReviewState
-from reviewlab.storage.extras import require_extra
+from reviewlab.runtime.extras import require_extra
 
 try:
     from openenv.core.client_types import StepResult

@@ -24,7 +24,7 @@ _SUBMODULE, _LINK = "160000", "120000"
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     """One side of a changed file. Git may name a blob for a file on disk without having stored it."""
 
     path: str
@@ -36,8 +36,8 @@ class Entry:
 class Listed(NamedTuple):
     """A changed file that has not been read yet."""
 
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
     status: Status
     is_unmerged: bool = False
 
@@ -69,15 +69,15 @@ def _list(repository: Repository, sides: Sequence[str]) -> Iterator[Listed]:
         old_mode, new_mode, old_blob, new_blob, letter = header[1:].split()
         old_path = next(fields)
         new_path = next(fields) if letter[0] in "RC" else old_path
-        old = Entry(old_path, old_mode, old_blob)
-        new = Entry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
+        old = TreeEntry(old_path, old_mode, old_blob)
+        new = TreeEntry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
         status = _STATUSES.get(letter[0], "modified")
         yield Listed(None if letter == "A" else old, None if letter == "D" else new, status, letter == "U")
 
 
 def list_untracked(repository: Repository, path: str) -> Listed:
     mode = _LINK if (repository.root / path).is_symlink() else "100644"
-    return Listed(None, Entry(path, mode, is_on_disk=True), "added")
+    return Listed(None, TreeEntry(path, mode, is_on_disk=True), "added")
 
 
 def read_files(
@@ -132,7 +132,7 @@ def hash_file(repository: Repository, path: str) -> str | None:
     return repository.line("hash-object", "--", path)
 
 
-def _content(repository: Repository, entry: Entry, limit: int, clean_filter: str) -> tuple[bytes, int]:
+def _content(repository: Repository, entry: TreeEntry, limit: int, clean_filter: str) -> tuple[bytes, int]:
     if entry.mode == _SUBMODULE:
         data = f"Subproject commit {entry.blob}\n".encode()
     elif entry.blob and (stored := repository.read_object(entry.blob, limit=limit)):

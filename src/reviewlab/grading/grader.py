@@ -10,7 +10,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.matching import MATCH_THRESHOLD, ClaimMatch, compare_claims, pair_matches
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import Block, BlocksOf, Fit, changed_blocks, compare_places, place_of
+from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, changed_blocks, compare_places, place_of
 from reviewlab.grading.verdict import Grade, Match, kind_of
 
 
@@ -61,7 +61,7 @@ def _blocks_in(case: Case) -> BlocksOf:
     """Made on demand: most grades need no diff, and a reward is asked for thousands of times a second."""
 
     @cache
-    def blocks_of(path: str) -> Sequence[Block]:
+    def blocks_of(path: str) -> Sequence[DiffBlock]:
         texts = case.files.get(path)
         return changed_blocks(FileChange.from_texts(path, texts.before, texts.after)) if texts else ()
 

@@ -13,7 +13,7 @@ NEARBY_LINES = 3
 WIDEST_COMMENT = 30  # in lines; one that spans more, and more than its label, has pointed at nothing
 
 
-class Block(NamedTuple):
+class DiffBlock(NamedTuple):
     """A run of changed lines. Each end is the first line after it."""
 
     old_start: int
@@ -22,7 +22,7 @@ class Block(NamedTuple):
     new_end: int
 
 
-BlocksOf = Callable[[str], Sequence[Block]]
+BlocksOf = Callable[[str], Sequence[DiffBlock]]
 
 
 class Fit(NamedTuple):
@@ -32,14 +32,14 @@ class Fit(NamedTuple):
     explanation: str
 
 
-def changed_blocks(file: FileChange) -> tuple[Block, ...]:
+def changed_blocks(file: FileChange) -> tuple[DiffBlock, ...]:
     blocks = []
     for hunk in file.hunks:
         for is_changed, run in groupby(hunk.rows(), lambda row: row.mark != " "):
             if is_changed:
                 rows = list(run)
                 old, new, removed = rows[0].old, rows[0].new, sum(row.mark == "-" for row in rows)
-                blocks.append(Block(old, old + removed, new, new + len(rows) - removed))
+                blocks.append(DiffBlock(old, old + removed, new, new + len(rows) - removed))
     return tuple(blocks)
 
 
@@ -75,11 +75,11 @@ def _lines(each: Label | Comment) -> range:
     return range(start, max(each.end_line or start, start) + 1)
 
 
-def _as_new(old: range, blocks: Sequence[Block]) -> range:
+def _as_new(old: range, blocks: Sequence[DiffBlock]) -> range:
     return range(_replacement(old[0], blocks)[0], _replacement(old[-1], blocks)[-1] + 1)
 
 
-def _replacement(old_line: int, blocks: Sequence[Block]) -> range:
+def _replacement(old_line: int, blocks: Sequence[DiffBlock]) -> range:
     """Where an old line now stands: itself, the lines that took its place, or the line after its removal."""
     shift = 0
     for block in blocks:

@@ -4,8 +4,8 @@ import textwrap
 from typing import Any
 
 from reviewlab.reports.registry import Screen
-from reviewlab.reviewers.builtin.catalogue import FAMILIES, all_rules, family
-from reviewlab.reviewers.builtin.rule import Example, Rule
+from reviewlab.rules.registry import FAMILIES, all_rules, family
+from reviewlab.rules.rule import Example, Rule
 
 _PAGE_HEAD = """\
 # Rules

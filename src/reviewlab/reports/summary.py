@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from reviewlab.core.finding import Evidence, Finding
 from reviewlab.core.review import Review
-from reviewlab.core.text import count
+from reviewlab.core.text import count, some
 from reviewlab.core.usage import Usage
-from reviewlab.engine.listing import some
 
 _MAX_NAMED = 8
 _RULES_ONLY = (

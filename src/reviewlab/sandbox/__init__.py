@@ -7,23 +7,23 @@ from reviewlab.sandbox.options import SandboxOptions
 
 if TYPE_CHECKING:
     from reviewlab.sandbox.choice import Sandbox, open_sandbox
-    from reviewlab.sandbox.result import Ending, RunResult
+    from reviewlab.sandbox.result import RunResult, Termination
     from reviewlab.sandbox.scratch import Scratch, scratch_folder
     from reviewlab.sandbox.untrusted import UntrustedFolder
 
 __all__ = [
-    "Ending",
     "RunResult",
     "Sandbox",
     "SandboxOptions",
     "Scratch",
+    "Termination",
     "UntrustedFolder",
     "open_sandbox",
     "scratch_folder",
 ]
 
 _HOMES = {
-    "Ending": "result", "RunResult": "result", "Sandbox": "choice", "open_sandbox": "choice", "Scratch": "scratch",
+    "Termination": "result", "RunResult": "result", "Sandbox": "choice", "open_sandbox": "choice", "Scratch": "scratch",
     "scratch_folder": "scratch", "UntrustedFolder": "untrusted",
 }  # fmt: skip
 

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from reviewlab.sandbox.job import Job
+from reviewlab.sandbox.job import SandboxJob
 
 NOBODY = 65534
 
@@ -13,7 +13,7 @@ def account_ids() -> tuple[int, int]:
     return (NOBODY, NOBODY) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
 
 
-def hand_over(job: Job) -> None:
+def hand_over(job: SandboxJob) -> None:
     """Gives root's writable folders to the account. The folder around them stays closed to it on the host."""
     if os.geteuid() != 0:
         return

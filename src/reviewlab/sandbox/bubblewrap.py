@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reviewlab.sandbox.accounts import NOBODY, account_ids, hand_over
-from reviewlab.sandbox.job import Job
+from reviewlab.sandbox.job import SandboxJob
 from reviewlab.sandbox.result import RunResult
 from reviewlab.sandbox.supervisor import supervise, wrapped
 from reviewlab.sandbox.view import View, plan_view
@@ -39,7 +39,7 @@ class Bubblewrap:
     def describe(self) -> str:
         return self._ask("--version").strip()
 
-    def run(self, job: Job) -> RunResult:
+    def run(self, job: SandboxJob) -> RunResult:
         hand_over(job)
         env = {"PATH": job.search_path, "TMPDIR": "/tmp", **job.env}
         launcher = [
@@ -83,7 +83,7 @@ class Bubblewrap:
             *(str(self._program), "--dev-bind", "/", "/"),
         ]
 
-    def _file_system(self, job: Job) -> Iterator[str]:
+    def _file_system(self, job: SandboxJob) -> Iterator[str]:
         patterns = _ETC + (_ETC_FOR_NETWORK if job.options.network else ())
         etc = [path for pattern in patterns for path in Path("/etc").glob(pattern)]
         view = plan_view([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch.hidden)
@@ -115,7 +115,7 @@ def _sealing(view: View) -> Iterator[str]:
         yield from ("--remount-ro", mount)
 
 
-def _write_etc(job: Job) -> Iterator[Path]:
+def _write_etc(job: SandboxJob) -> Iterator[Path]:
     """A JVM takes its home folder from passwd, and Gradle must resolve the host's name."""
     user, group = account_ids()
     texts = {"passwd": f"sandbox:x:{user}:{group}::{job.scratch.home.path}:/bin/sh\n", "group": f"sandbox:x:{group}:\n"}
@@ -127,7 +127,7 @@ def _write_etc(job: Job) -> Iterator[Path]:
         yield file
 
 
-def _process_limit(job: Job) -> str:
+def _process_limit(job: SandboxJob) -> str:
     """Before Linux 5.14 the kernel would count the user's processes outside the sandbox too."""
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 14):
         return ""

@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.bubblewrap import Bubblewrap
 from reviewlab.sandbox.container import Container
-from reviewlab.sandbox.job import Backend, Job
+from reviewlab.sandbox.job import Backend, SandboxJob
 from reviewlab.sandbox.options import ENGINES, SandboxOptions
 from reviewlab.sandbox.result import RunResult
 from reviewlab.sandbox.scratch import Scratch, run_folder, scratch_folder
@@ -65,7 +65,7 @@ class Sandbox:
         variables = {"HOME": str(scratch.home.path), "LANG": "C.UTF-8", **(env or {})}
         shown = [*_chosen_folders(self.options), *read_only]
         with run_folder(scratch) as folder:
-            return self.backend.run(Job(argv, variables, shown, tools, scratch, folder, self.options))
+            return self.backend.run(SandboxJob(argv, variables, shown, tools, scratch, folder, self.options))
 
 
 def open_sandbox(options: SandboxOptions, *, no_sandbox: bool = False) -> Sandbox:

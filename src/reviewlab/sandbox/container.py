@@ -10,8 +10,8 @@ from pathlib import Path
 
 from reviewlab.sandbox.accounts import account_ids, hand_over
 from reviewlab.sandbox.cleanup import afterwards
-from reviewlab.sandbox.job import Job
-from reviewlab.sandbox.result import Ending, RunResult
+from reviewlab.sandbox.job import SandboxJob
+from reviewlab.sandbox.result import RunResult, Termination
 from reviewlab.sandbox.supervisor import supervise, wrapped
 from reviewlab.sandbox.view import plan_view
 
@@ -32,7 +32,7 @@ class Container:
     def describe(self) -> str:
         return f"{self.name} with the image {self._image}"
 
-    def run(self, job: Job) -> RunResult:
+    def run(self, job: SandboxJob) -> RunResult:
         hand_over(job)
         container = f"reviewlab-{os.urandom(6).hex()}"
         shell, *arguments = wrapped(job, after=_NOTE_REFUSALS)
@@ -48,7 +48,7 @@ class Container:
             ending = self._limit_reached(job, container)
         return replace(result, ending=ending, exit_code=None) if ending else result
 
-    def _confinement(self, job: Job) -> Iterator[str]:
+    def _confinement(self, job: SandboxJob) -> Iterator[str]:
         options, (user, group) = job.options, account_ids()
         yield from ("--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none")
         yield from (f"--memory={options.memory_mb}m", f"--memory-swap={options.memory_mb}m")
@@ -58,14 +58,14 @@ class Container:
         if self.name == "podman" and os.geteuid() != 0:
             yield "--userns=keep-id"
 
-    def _limit_reached(self, job: Job, container: str) -> Ending | None:
+    def _limit_reached(self, job: SandboxJob, container: str) -> Termination | None:
         question = [self._program, "inspect", "--format={{.State.OOMKilled}}", container]
         if subprocess.run(question, capture_output=True).stdout.strip() == b"true":
-            return Ending.MEMORY_LIMIT
-        return Ending.PROCESS_LIMIT if os.path.lexists(job.folder / "tmp" / _REFUSED_A_PROCESS) else None
+            return Termination.MEMORY_LIMIT
+        return Termination.PROCESS_LIMIT if os.path.lexists(job.folder / "tmp" / _REFUSED_A_PROCESS) else None
 
 
-def _mounts(job: Job) -> Iterator[str]:
+def _mounts(job: SandboxJob) -> Iterator[str]:
     yield _mount("type=bind", f"source={job.folder / 'tmp'}", "target=/tmp")
     for folder in (job.scratch.project.path, job.scratch.home.path):
         yield _mount("type=bind", f"source={folder}", f"target={folder}")
@@ -81,6 +81,6 @@ def _mount(*fields: str) -> str:
     return "--mount=" + line.getvalue().removesuffix("\r\n")
 
 
-def _environment(job: Job) -> Iterator[str]:
+def _environment(job: SandboxJob) -> Iterator[str]:
     cleared = {name: "" for proxy in _PROXIES for name in (proxy, proxy.upper())}
     return (f"--env={name}={value}" for name, value in {**cleared, "TMPDIR": "/tmp", **job.env}.items())

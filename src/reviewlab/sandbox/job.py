@@ -13,7 +13,7 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
 
 
 @dataclass(frozen=True)
-class Job:
+class SandboxJob:
     argv: Sequence[str]
     env: Mapping[str, str]
     read_only: Sequence[Path]
@@ -32,4 +32,4 @@ class Backend(Protocol):
 
     def describe(self) -> str: ...
 
-    def run(self, job: Job) -> RunResult: ...
+    def run(self, job: SandboxJob) -> RunResult: ...

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewlab.sandbox.options import MEGABYTE, SandboxOptions
 from reviewlab.sandbox.processes import Process, deleted_open_bytes, family_of, uses_more_memory
-from reviewlab.sandbox.result import Ending
+from reviewlab.sandbox.result import Termination
 
 _BLOCK_BYTES = 4096
 # Walking the folder may take one part in this many of the run's time.
@@ -22,13 +22,13 @@ class Meter:
         self._used_at_walk = 0
         self._next_walk = 0.0
 
-    def exceeded(self, leader: int, *, final: bool) -> Ending | None:
+    def exceeded(self, leader: int, *, final: bool) -> Termination | None:
         family = family_of(leader)
         if sum(process.threads for process in family) > self._options.processes:
-            return Ending.PROCESS_LIMIT
+            return Termination.PROCESS_LIMIT
         if uses_more_memory(family, self._options.memory_mb * MEGABYTE):
-            return Ending.MEMORY_LIMIT
-        return Ending.DISK_LIMIT if self._is_over_disk(family, final) else None
+            return Termination.MEMORY_LIMIT
+        return Termination.DISK_LIMIT if self._is_over_disk(family, final) else None
 
     def _is_over_disk(self, family: list[Process], final: bool) -> bool:
         """Free space is cheap to read but others change it too, so it only brings the next walk forward."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Ending(StrEnum):
+class Termination(StrEnum):
     EXITED = "exited"
     TIMEOUT = "timeout"
     MEMORY_LIMIT = "memory_limit"
@@ -17,7 +17,7 @@ class Ending(StrEnum):
 class RunResult:
     """`exit_code` is None unless the command exited within its limits. `output` is stdout and stderr, unescaped."""
 
-    ending: Ending
+    ending: Termination
     exit_code: int | None
     output: str
     seconds: float

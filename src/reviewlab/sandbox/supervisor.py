@@ -11,18 +11,18 @@ from contextlib import suppress
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.cleanup import afterwards
-from reviewlab.sandbox.job import Job
+from reviewlab.sandbox.job import SandboxJob
 from reviewlab.sandbox.limits import Meter
 from reviewlab.sandbox.options import MEGABYTE
 from reviewlab.sandbox.processes import kill_family
-from reviewlab.sandbox.result import Ending, RunResult
+from reviewlab.sandbox.result import RunResult, Termination
 
 _SECONDS_BETWEEN_CHECKS = 0.05
 _STARTED = b"reviewlab: started\n"
 _EXITED = re.compile(rb"reviewlab: exit (\d+)\n")
 
 
-def wrapped(job: Job, *, before: str = "", after: str = "") -> list[str]:
+def wrapped(job: SandboxJob, *, before: str = "", after: str = "") -> list[str]:
     """The command under a shell that reports on stderr and then waits, so that what it left can still be measured."""
     largest_file_blocks = (job.options.disk_mb + 1) * MEGABYTE // 512
     steps = [
@@ -37,7 +37,7 @@ def wrapped(job: Job, *, before: str = "", after: str = "") -> list[str]:
     return ["/bin/sh", "-c", "\n".join(steps), "sh", *job.argv]
 
 
-def supervise(job: Job, launcher: Sequence[str], env: Mapping[str, str]) -> RunResult:
+def supervise(job: SandboxJob, launcher: Sequence[str], env: Mapping[str, str]) -> RunResult:
     """Runs `launcher`, a command line that ends in `wrapped(job)`."""
     meter, started, pipe = Meter(job.scratch.path, job.options), time.monotonic(), subprocess.PIPE
     cwd = job.scratch.project.path
@@ -90,30 +90,30 @@ class _Streams:
         return True
 
 
-def _watch(leader: int, streams: _Streams, meter: Meter, deadline: float) -> Ending:
+def _watch(leader: int, streams: _Streams, meter: Meter, deadline: float) -> Termination:
     next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
     while not streams.finished:
         if streams.overflowed:
-            return Ending.OUTPUT_LIMIT
+            return Termination.OUTPUT_LIMIT
         if (now := time.monotonic()) >= deadline:
-            return Ending.TIMEOUT
+            return Termination.TIMEOUT
         if now >= next_check:
             if ending := meter.exceeded(leader, final=False):
                 return ending
             next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
         streams.read(max(0, next_check - time.monotonic()))
-    return meter.exceeded(leader, final=True) or Ending.EXITED
+    return meter.exceeded(leader, final=True) or Termination.EXITED
 
 
-def _result(ending: Ending, streams: _Streams, seconds: float) -> RunResult:
-    if ending is Ending.EXITED and _STARTED not in streams.reports:
+def _result(ending: Termination, streams: _Streams, seconds: float) -> RunResult:
+    if ending is Termination.EXITED and _STARTED not in streams.reports:
         cause = streams.reports.decode(errors="replace").strip().rstrip(".") or "no reason given"
         raise ReviewlabError(f"the sandbox did not start: {cause[-500:]}", "`reviewlab doctor` checks the setup.")
     # With no report, the shell itself was killed.
     code = int(exited[1][:3]) if (exited := _EXITED.search(streams.reports)) else 128 + signal.SIGKILL
-    if ending is Ending.EXITED and streams.overflowed:
-        ending = Ending.OUTPUT_LIMIT
-    elif ending is Ending.EXITED and code == 128 + signal.SIGXFSZ:
-        ending = Ending.DISK_LIMIT
+    if ending is Termination.EXITED and streams.overflowed:
+        ending = Termination.OUTPUT_LIMIT
+    elif ending is Termination.EXITED and code == 128 + signal.SIGXFSZ:
+        ending = Termination.DISK_LIMIT
     output = streams.output[: streams.limit].decode(errors="replace")
-    return RunResult(ending, code if ending is Ending.EXITED else None, output, seconds)
+    return RunResult(ending, code if ending is Termination.EXITED else None, output, seconds)

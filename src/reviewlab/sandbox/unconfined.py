@@ -1,6 +1,6 @@
 """No isolation: only the scratch copy, a clean environment and the limits."""
 
-from reviewlab.sandbox.job import Job
+from reviewlab.sandbox.job import SandboxJob
 from reviewlab.sandbox.result import RunResult
 from reviewlab.sandbox.supervisor import supervise, wrapped
 
@@ -11,5 +11,5 @@ class Unconfined:
     def describe(self) -> str:
         return "no sandbox (reviewed code can reach your files and the network)"
 
-    def run(self, job: Job) -> RunResult:
+    def run(self, job: SandboxJob) -> RunResult:
         return supervise(job, wrapped(job), {"PATH": job.search_path, "TMPDIR": str(job.folder / "tmp"), **job.env})

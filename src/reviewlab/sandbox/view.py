@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reviewlab.storage.folders import cache_folder, data_folder, settings_folder
+from reviewlab.runtime.folders import cache_folder, data_folder, settings_folder
 
 _MAX_LINKS = 40
 

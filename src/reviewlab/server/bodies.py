@@ -8,7 +8,7 @@ from fastapi import Request
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.text import decode
-from reviewlab.server.problems import Refusal, first_fault
+from reviewlab.server.problems import ApiError, first_fault
 
 JSON = "application/json"
 
@@ -23,9 +23,9 @@ async def read_json(request: Request) -> dict[str, Any]:
         # JSON can spell half of a surrogate pair, which could not be written back as UTF-8.
         given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
-        raise Refusal(422, f"the body is not JSON: {error}", _HELP) from error
+        raise ApiError(422, f"the body is not JSON: {error}", _HELP) from error
     if not isinstance(given, dict):
-        raise Refusal(422, "the body is not a JSON object", _HELP)
+        raise ApiError(422, "the body is not a JSON object", _HELP)
     return given
 
 
@@ -38,7 +38,7 @@ def checked(model: type[_Model], given: Mapping[str, Any]) -> _Model:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        raise Refusal(422, first_fault(error), _HELP) from error
+        raise ApiError(422, first_fault(error), _HELP) from error
 
 
 def body_of(models: Mapping[str, type[BaseModel]], *, required: bool = True) -> dict[str, Any]:

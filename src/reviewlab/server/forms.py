@@ -10,13 +10,13 @@ from python_multipart.multipart import parse_options_header
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, one_line
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_FILES, MAX_NAME, MEGABYTE
-from reviewlab.server.problems import Refusal
+from reviewlab.server.problems import ApiError
 
 MULTIPART = "multipart/form-data"
 
 
 @dataclass
-class Part:
+class FormPart:
     field: str
     file_name: str | None
     data: bytearray
@@ -31,9 +31,9 @@ class Form:
     """`known` are the fields that it may have."""
 
     known: tuple[str, ...]
-    parts: list[Part] = field(default_factory=list)
+    parts: list[FormPart] = field(default_factory=list)
 
-    def all(self, name: str) -> list[Part]:
+    def all(self, name: str) -> list[FormPart]:
         # A browser sends one empty part for a file input that was left alone.
         return [part for part in self.parts if part.field == name and (part.data or part.file_name)]
 
@@ -43,18 +43,18 @@ class Form:
     def begin(self, disposition: bytes) -> None:
         details = parse_options_header(disposition)[1]
         name, file_name = decode_line(details.get(b"name", b"")), details.get(b"filename")
-        part = Part(name, None if file_name is None else decode_line(file_name), bytearray())
+        part = FormPart(name, None if file_name is None else decode_line(file_name), bytearray())
         if name not in self.known:
             raise ReviewlabError(f"the form has no field '{name[:MAX_NAME]}'", suggest(name[:MAX_NAME], self.known))
         if sum(each.field == name for each in self.parts) == MAX_FILES:
-            raise Refusal(413, f"{part.label} is one more than the limit of {MAX_FILES} {name}", "Send fewer at once.")
+            raise ApiError(413, f"{part.label} is one more than the limit of {MAX_FILES} {name}", "Send fewer at once.")
         self.parts.append(part)
 
     def extend(self, data: bytes) -> None:
         part = self.parts[-1]
         limit = MAX_DIFF_BYTES if part.field == "diff" else MAX_FILE_BYTES
         if len(part.data) + len(data) > limit:
-            raise Refusal(413, f"{part.label} is larger than the limit of {limit // MEGABYTE} MB", "Leave it out.")
+            raise ApiError(413, f"{part.label} is larger than the limit of {limit // MEGABYTE} MB", "Leave it out.")
         part.data += data
 
 
@@ -67,7 +67,7 @@ async def read_form(request: Request, known: tuple[str, ...]) -> Form:
     try:
         boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary")
         if not (is_form(request) and boundary):
-            raise Refusal(415, f"the request is not {MULTIPART} with a boundary", remedy)
+            raise ApiError(415, f"the request is not {MULTIPART} with a boundary", remedy)
         reader = _Reader(Form(known), boundary)
         async for chunk in request.stream():
             reader.parser.write(chunk)

@@ -10,7 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reviewlab.server.options import ServerOptions, is_loopback
-from reviewlab.server.problems import Refusal, response_to
+from reviewlab.server.problems import ApiError, response_to
 from reviewlab.server.sessions import SESSION_HEADER
 
 VITE_ORIGINS = ("http://localhost:5173", "http://127.0.0.1:5173", "http://[::1]:5173")
@@ -47,7 +47,7 @@ class _Check:
         try:
             if scope["type"] != "lifespan":
                 self._check(scope)
-        except Refusal as refusal:
+        except ApiError as refusal:
             await response_to(refusal)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
@@ -60,10 +60,10 @@ def _check_host_and_origin(scope: Scope, options: ServerOptions, origins: list[s
     # Another site can point its own name at this machine, and its pages then count as the same origin.
     any_name_will_do = not is_loopback(options.host) and not options.allowed_hosts
     if not (name and (any_name_will_do or is_loopback(name) or name in map(str.lower, options.allowed_hosts))):
-        raise Refusal(403, f"this server does not answer to the host '{host}'", "Start it with --allow-host NAME.")
+        raise ApiError(403, f"this server does not answer to the host '{host}'", "Start it with --allow-host NAME.")
     for origin in headers.getlist("origin"):
         if origin.lower() not in (f"http://{host}", f"https://{host}", *origins):
-            raise Refusal(403, f"pages from {origin} may not use this server", "Start it with --allow-origin ORIGIN.")
+            raise ApiError(403, f"pages from {origin} may not use this server", "Start it with --allow-origin ORIGIN.")
 
 
 def _check_token(scope: Scope, token: str | None, is_open: Callable[[str], bool]) -> None:
@@ -72,7 +72,7 @@ def _check_token(scope: Scope, token: str | None, is_open: Callable[[str], bool]
     given = _credential(Headers(scope=scope).get("authorization", ""))
     if not hmac.compare_digest(given, token.encode()):
         cause = "the token is wrong" if given else "this server needs a token"
-        raise Refusal(401, cause, "Send the header Authorization: Bearer TOKEN.")
+        raise ApiError(401, cause, "Send the header Authorization: Bearer TOKEN.")
 
 
 def _credential(authorization: str) -> bytes:

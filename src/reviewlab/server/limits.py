@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reviewlab.core.text import MAX_FILE_BYTES
-from reviewlab.server.problems import Refusal, response_to
+from reviewlab.server.problems import ApiError, response_to
 
 MEGABYTE = 1_000_000
 MAX_FILES = 10
@@ -31,7 +31,7 @@ class BodyLimit:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         limit, size = self._larger.get(scope["path"], MAX_MESSAGE_BYTES), 0
-        too_large = Refusal(413, f"the request is larger than the limit of {limit // MEGABYTE} MB", "Send less.")
+        too_large = ApiError(413, f"the request is larger than the limit of {limit // MEGABYTE} MB", "Send less.")
 
         async def receive_counting() -> Message:
             nonlocal size

@@ -9,15 +9,15 @@ from starlette.types import ASGIApp
 
 from reviewlab.envs.environment import Environment, NoEpisodeError
 from reviewlab.envs.registry import environment_kind
+from reviewlab.runtime.extras import has_extra, install_command
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.problems import Refusal, answer_errors, response_to
-from reviewlab.storage.extras import has_extra, install_command
+from reviewlab.server.problems import ApiError, answer_errors, response_to
 
 
 def environment_app(name: str, make: Callable[[], Environment[Any, Any]], options: ServerOptions) -> ASGIApp:
     if not has_extra("openenv"):
         remedy = "Ask whoever runs it." if options.public else f"Install it with: {install_command('openenv')}"
-        return response_to(Refusal(503, "this server lacks the openenv extra", remedy))
+        return response_to(ApiError(503, "this server lacks the openenv extra", remedy))
     _import_openenv_without_its_page()
     from reviewlab.envs.adapters.openenv import openenv_app
 
@@ -43,4 +43,4 @@ def _import_openenv_without_its_page() -> None:
 
 async def _no_episode_over_http(request: Request, error: Exception) -> Response:
     cause = "OpenEnv keeps no episode between HTTP requests"
-    return response_to(Refusal(409, cause, "Use its WebSocket, /ws, or the routes under /api."))
+    return response_to(ApiError(409, cause, "Use its WebSocket, /ws, or the routes under /api."))

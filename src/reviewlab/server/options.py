@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.engine.reviewers.model.options import PanelOptions
 
 TOKEN_VARIABLE = "REVIEWLAB_TOKEN"
 SHORTEST_TOKEN = 16

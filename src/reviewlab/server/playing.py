@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-from reviewlab.agents.agent import Action, Agent, Transcript
-from reviewlab.agents.checkpoint import default_checkpoint
-from reviewlab.agents.registry import LEARNER, make_agent
+from reviewlab.engine.reviewers.registry import is_model
+from reviewlab.envs.agents.agent import Action, Agent, Transcript
+from reviewlab.envs.agents.checkpoint import default_checkpoint
+from reviewlab.envs.agents.registry import LEARNER, make_agent
 from reviewlab.envs.environment import Environment, Step, under_way
 from reviewlab.envs.selection import UnknownTaskError
-from reviewlab.models import ModelError
-from reviewlab.reviewers.registry import is_model
+from reviewlab.llm import ModelError
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.problems import Refusal
+from reviewlab.server.problems import ApiError
 from reviewlab.server.sessions import Session, Sessions
 from reviewlab.server.turns import TaskChoice
 
@@ -30,7 +30,7 @@ class _Episode:
         try:
             self._transcript = Transcript(environment.reset(**choice.model_dump()), choice.seed or 0)
         except UnknownTaskError as error:
-            raise Refusal(404, error.cause, error.remedy) from error
+            raise ApiError(404, error.cause, error.remedy) from error
 
     @property
     def task_id(self) -> str:
@@ -54,7 +54,7 @@ class _Episode:
         return last._asdict() | about | {"score": last.info.get("score")}
 
 
-class Table:
+class SessionPool:
     """Each has threads of its own, so that slow test runs in one environment do not hold up the other."""
 
     def __init__(self, environment: str, options: ServerOptions) -> None:
@@ -81,13 +81,13 @@ class Table:
 
     async def step_by(self, session: Session, name: str) -> _Json:
         if name not in (allowed := self.agents()):
-            raise Refusal(403, f"this server does not allow the agent '{name}'", f"Choose from: {', '.join(allowed)}.")
+            raise ApiError(403, f"this server does not allow the agent '{name}'", f"Choose from: {', '.join(allowed)}.")
         options = self._options
         agent = partial(make_agent, name, self._environment, config=options.config, timeout=options.models.timeout)
         try:
             return await self._play(session, lambda episode: episode.step_by(agent()))
         except ModelError as error:
-            raise Refusal(503, f"{name} gave no action: {error.cause}", error.remedy) from error
+            raise ApiError(503, f"{name} gave no action: {error.cause}", error.remedy) from error
 
     async def standing(self, session: Session) -> _Json:
         if not (seat := self.sessions.find(session)):

@@ -27,7 +27,7 @@ class Problem(BaseModel):
     remedy: str
 
 
-class Refusal(ReviewlabError):
+class ApiError(ReviewlabError):
     """An error with a status of its own. Any other `ReviewlabError` is a 400."""
 
     def __init__(self, status: int, cause: str, remedy: str = "") -> None:
@@ -60,7 +60,7 @@ def response_to(error: Exception) -> Response:
 
 def explained(error: BaseException) -> tuple[int, Problem]:
     match error:
-        case Refusal():
+        case ApiError():
             return error.status, _problem(error.cause, error.remedy)
         case ReviewlabError():
             return 409 if isinstance(error, NoEpisodeError) else 400, _problem(error.cause, error.remedy)

@@ -12,19 +12,19 @@ from reviewlab.core.finding import Severity
 from reviewlab.core.project import Project
 from reviewlab.core.review import Review
 from reviewlab.core.text import count
-from reviewlab.engine.pipeline import Options, convene, run_review
-from reviewlab.engine.recording import recorded
-from reviewlab.engine.subject import Subject
+from reviewlab.engine.pipeline import ReviewOptions, convene, run_review
+from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.engine.tracing import recorded
+from reviewlab.runtime.workers.child import Child, Send, end_all, serve
+from reviewlab.runtime.workers.tasks import become_worker, failure, outcome_of, success
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.problems import Refusal
-from reviewlab.workers.child import Child, Send, end_all, serve
-from reviewlab.workers.tasks import become_worker, failure, outcome_of, success
+from reviewlab.server.problems import ApiError
 
 
-class Job:
+class ReviewJob:
     """One review under way. `result` is its end."""
 
-    def __init__(self, threads: ThreadPoolExecutor, child: Child, change: Change, options: Options) -> None:
+    def __init__(self, threads: ThreadPoolExecutor, child: Child, change: Change, options: ReviewOptions) -> None:
         self._loop = asyncio.get_running_loop()
         self._messages: asyncio.Queue[str | None] = asyncio.Queue()
         self._ending: asyncio.Future[None] | None = None
@@ -47,37 +47,39 @@ class Job:
             await self._ending
         return self._is_reusable and not self._ending
 
-    def _wait(self, change: Change, options: Options) -> Review:
+    def _wait(self, change: Change, options: ReviewOptions) -> Review:
         self.child.send(pickle.dumps((change, options)))
         while message := self.child.receive():
             if isinstance(outcome := outcome_of(message), Review):
                 self._is_reusable = True
                 return outcome
             self._loop.call_soon_threadsafe(self._messages.put_nowait, outcome)
-        raise Refusal(503, "the review's process ended before the review did", "Try again, or send less.")
+        raise ApiError(503, "the review's process ended before the review did", "Try again, or send less.")
 
 
 class Reviews:
     def __init__(self, options: ServerOptions) -> None:
         # A mistyped reviewer or a bad settings file should stop the server, and not each review.
-        convene(_subject(Change(())), Options(options.reviewers, config=options.config, models=options.models))
+        convene(_subject(Change(())), ReviewOptions(options.reviewers, config=options.config, models=options.models))
         self._options = options
         self._threads = ThreadPoolExecutor(options.max_reviews, "review")
-        self._jobs: dict[Job, asyncio.Task[None]] = {}
+        self._jobs: dict[ReviewJob, asyncio.Task[None]] = {}
         self._idle: list[Child] = []
 
-    def start(self, change: Change, panel: Sequence[str], fail_on: Severity | None) -> Job:
+    def start(self, change: Change, panel: Sequence[str], fail_on: Severity | None) -> ReviewJob:
         allowed = self._options.reviewers
         panel = panel or allowed
         if others := [name for name in panel if name not in allowed]:
             remedy = f"Choose from: {', '.join(allowed)}. Whoever starts the server allows others with --with."
-            raise Refusal(403, f"this server does not allow the reviewer '{others[0]}'", remedy)
+            raise ApiError(403, f"this server does not allow the reviewer '{others[0]}'", remedy)
         if len(self._jobs) >= self._options.max_reviews:
             cause = f"the server is full: it runs {count(self._options.max_reviews, 'review')} at a time"
-            raise Refusal(503, cause, "Try again in a moment.")
+            raise ApiError(503, cause, "Try again in a moment.")
         served = self._options
-        options = Options(panel, fail_on, config=served.config, models=served.models, use_calibration=not served.public)
-        job = Job(self._threads, self._idle.pop() if self._idle else Child(__name__), change, options)
+        options = ReviewOptions(
+            panel, fail_on, config=served.config, models=served.models, use_calibration=not served.public
+        )
+        job = ReviewJob(self._threads, self._idle.pop() if self._idle else Child(__name__), change, options)
         self._jobs[job] = asyncio.create_task(self._release(job))
         return job
 
@@ -89,7 +91,7 @@ class Reviews:
         for child in self._idle:
             _discard(child)
 
-    async def _release(self, job: Job) -> None:
+    async def _release(self, job: ReviewJob) -> None:
         if await job.finish():
             self._idle.append(job.child)
         else:
@@ -123,9 +125,9 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
             send(answer)
 
 
-def _subject(change: Change) -> Subject:
+def _subject(change: Change) -> ReviewTarget:
     """The change is all that is read. The folder that the server was started in has no part in it."""
-    return Subject(change, Project.of(change))
+    return ReviewTarget(change, Project.of(change))
 
 
 if __name__ == "__main__":

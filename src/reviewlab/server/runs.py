@@ -6,17 +6,17 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from reviewlab.bench.metrics import METRICS
-from reviewlab.bench.results import Results, case_by_case
-from reviewlab.bench.runfile import RunFile
 from reviewlab.core.review import Decision
+from reviewlab.evals.bench.metrics import METRICS
+from reviewlab.evals.bench.results import Results, case_by_case
+from reviewlab.evals.bench.runfile import RunFile
 from reviewlab.grading.verdict import Kind
-from reviewlab.server.shelf import Stored
+from reviewlab.server.result_store import StoredResult
 
 _LONGEST_HEADER = 100_000
 
 
-class RunEntry(Stored):
+class RunEntry(StoredResult):
     name: str
 
 

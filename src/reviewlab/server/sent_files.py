@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode, is_binary, one_line
-from reviewlab.server.forms import Form, Part
+from reviewlab.server.forms import Form, FormPart
 from reviewlab.server.limits import MAX_DESCRIPTION, MAX_FILES, MAX_NAME, MAX_TITLE
 
 File = Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]
@@ -53,7 +53,7 @@ def files_in(form: Form) -> SentFiles:
     return SentFiles({name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes)
 
 
-def _texts(parts: Sequence[Part]) -> dict[str, str]:
+def _texts(parts: Sequence[FormPart]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for part in parts:
         name, data = _name(part), bytes(part.data)
@@ -66,7 +66,7 @@ def _texts(parts: Sequence[Part]) -> dict[str, str]:
     return texts
 
 
-def _name(part: Part) -> str:
+def _name(part: FormPart) -> str:
     steps = re.split(r"[/\\]", part.file_name or "")
     name = one_line("/".join(step for step in steps if step not in ("", ".", "..")))
     if not name:

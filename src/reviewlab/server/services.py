@@ -6,11 +6,11 @@ from fastapi import Depends, Request
 
 from reviewlab.envs.debug import DebugEnvironment, DebugTasks
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
+from reviewlab.runtime.folders import cache_folder
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.playing import Table
+from reviewlab.server.playing import SessionPool
 from reviewlab.server.reviewing import Reviews
 from reviewlab.server.uploads import Uploads
-from reviewlab.storage.folders import cache_folder
 
 
 class Services:
@@ -18,7 +18,7 @@ class Services:
         self.options = options
         self.review_tasks = ReviewTasks(options.cases) if options.cases else ReviewTasks.bundled()
         self._debug_tasks = DebugTasks(options.debug_tasks) if options.debug_tasks else None
-        self.review_table, self.debug_table = Table("review", options), Table("debug", options)
+        self.review_table, self.debug_table = SessionPool("review", options), SessionPool("debug", options)
         self.reviews = Reviews(options)
         # A demonstration must not show what was uploaded in private.
         folder = cache_folder() / ("public-uploads" if options.public else "uploads")

@@ -12,7 +12,7 @@ from fastapi import Cookie, Depends, Header, Response
 
 from reviewlab.core.text import count
 from reviewlab.envs.environment import NoEpisodeError
-from reviewlab.server.problems import Refusal
+from reviewlab.server.problems import ApiError
 
 SESSION_HEADER, SESSION_COOKIE = "X-Session-Id", "reviewlab_session"
 
@@ -49,7 +49,7 @@ Caller = Annotated[Session, Depends(_session)]
 
 
 @dataclass
-class Seat(Generic[_Episode]):
+class SessionSlot(Generic[_Episode]):
     """`is_borrowed`: a caller with no session has used it."""
 
     session_id: str
@@ -66,7 +66,7 @@ class Sessions(Generic[_Episode]):
 
     def __init__(self, most: int, idle_seconds: float, *, shares: bool) -> None:
         self._most, self._idle_seconds, self._shares = most, idle_seconds, shares
-        self._seats: dict[str, Seat[_Episode]] = {}
+        self._seats: dict[str, SessionSlot[_Episode]] = {}
 
     def begin(self, session: Session, episode: _Episode) -> None:
         self._seats.pop(session.id, None)
@@ -74,9 +74,9 @@ class Sessions(Generic[_Episode]):
             self.expire()
         if len(self._seats) >= self._most:
             del self._seats[self._spare(session)]
-        self._seats[session.id] = Seat(session.id, episode, session.is_claimed)
+        self._seats[session.id] = SessionSlot(session.id, episode, session.is_claimed)
 
-    def find(self, session: Session) -> Seat[_Episode] | None:
+    def find(self, session: Session) -> SessionSlot[_Episode] | None:
         if session.is_claimed or not self._shares:
             seat = self._seats.get(session.id)
         else:
@@ -86,7 +86,7 @@ class Sessions(Generic[_Episode]):
         seat.is_claimed, seat.is_borrowed, seat.used_at = session.is_claimed, not session.is_claimed, time.monotonic()
         return seat
 
-    def get(self, session: Session) -> Seat[_Episode]:
+    def get(self, session: Session) -> SessionSlot[_Episode]:
         if seat := self.find(session):
             return seat
         if session.is_claimed or self._shares:
@@ -101,7 +101,7 @@ class Sessions(Generic[_Episode]):
     def end(self, is_unwanted: Callable[[_Episode], bool]) -> None:
         self._seats = {name: seat for name, seat in self._seats.items() if not is_unwanted(seat.episode)}
 
-    def _is_idle(self, seat: Seat[_Episode]) -> bool:
+    def _is_idle(self, seat: SessionSlot[_Episode]) -> bool:
         return time.monotonic() - seat.used_at > self._idle_seconds and not seat.lock.locked()
 
     def _spare(self, newcomer: Session) -> str:
@@ -114,5 +114,5 @@ class Sessions(Generic[_Episode]):
         ]
         if not spare:
             cause = f"the server is full: it has {count(self._most, 'episode')} under way"
-            raise Refusal(503, cause, "Try again when one has ended, or start the server with --max-sessions N.")
+            raise ApiError(503, cause, "Try again when one has ended, or start the server with --max-sessions N.")
         return spare[0]

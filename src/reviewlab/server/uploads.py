@@ -16,8 +16,8 @@ from pydantic import TypeAdapter
 from reviewlab.core.case import Case
 from reviewlab.core.text import count
 from reviewlab.envs.review import ReviewTasks
-from reviewlab.server.problems import Refusal
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.runtime.atomic import write_atomically
+from reviewlab.server.problems import ApiError
 
 _ID = re.compile(r"upload_\d{8}_\d{6}_[0-9a-f]{24}")
 
@@ -53,11 +53,11 @@ class Uploads:
         with self._lock:
             if len(self._listed) >= self._most:
                 cause = f"the server is full: it keeps {count(self._most, 'upload')}"
-                raise Refusal(503, cause, "Delete one, or wait until one expires.")
+                raise ApiError(503, cause, "Delete one, or wait until one expires.")
             try:
                 write_atomically(self._path(task_id), self._format.dump_json(upload), 0o600)
             except OSError as error:
-                raise Refusal(503, f"the upload could not be stored: {error.strerror}", "Try again later.") from error
+                raise ApiError(503, f"the upload could not be stored: {error.strerror}", "Try again later.") from error
             self._listed[task_id] = _without_code(upload)
         return upload
 
@@ -109,8 +109,8 @@ def is_upload(task_id: str) -> bool:
     return bool(_ID.fullmatch(task_id))
 
 
-def _missing(task_id: str) -> Refusal:
-    return Refusal(404, f"there is no upload '{task_id}'", "It may have expired. Upload the files again.")
+def _missing(task_id: str) -> ApiError:
+    return ApiError(404, f"there is no upload '{task_id}'", "It may have expired. Upload the files again.")
 
 
 def _without_code(upload: Upload) -> Upload:

@@ -7,10 +7,10 @@ from typing import Any
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode
+from reviewlab.runtime.folders import settings_folder
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy, Settings
 from reviewlab.settings.validation import build
-from reviewlab.storage.folders import settings_folder
 
 OWN_FILE = "reviewlab.toml"
 PYPROJECT = "pyproject.toml"

@@ -11,7 +11,7 @@ _NAME = r"[A-Za-z][A-Za-z0-9_-]{0,39}"  # every assistant takes this, with its o
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ToolParameter:
     """A `path` must lie within the project."""
 
     type: Literal["string", "path", "integer", "number", "boolean"] = "string"
@@ -25,7 +25,7 @@ class CommandTool:
 
     command: tuple[str, ...]
     description: str = ""
-    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    parameters: Mapping[str, ToolParameter] = field(default_factory=dict)
     side_effects: bool = True
     environment: tuple[str, ...] = ()
     timeout_seconds: float = 30

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from reviewlab.core.finding import Severity
-from reviewlab.models.registry import Providers
+from reviewlab.llm.registry import Providers
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.mcp import McpSettings
-from reviewlab.tracing.options import TraceOptions
+from reviewlab.telemetry.options import TraceOptions
 
 RuleSwitch = Literal["on", "off", "critical", "major", "minor"]
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from reviewlab import Change, review
-from reviewlab.tracing import record
+from reviewlab.telemetry import record
 from tests.engine.panel.scene import (
     AFTER,
     BEFORE,

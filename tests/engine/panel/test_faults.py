@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from reviewlab.models.agents.claude import Claude
+from reviewlab.llm.cli.claude import Claude
 from tests.engine.panel.scene import (
     NOTHING,
     UNPARSABLE,
@@ -20,7 +20,7 @@ from tests.engine.panel.scene import (
     script,
     set_user_settings,
 )
-from tests.models.asking import is_running, wait_until
+from tests.llm.asking import is_running, wait_until
 from tests.support.model_server import Answer
 
 NOW = {"Retry-After": "0"}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.finding import fingerprint
-from reviewlab.evidence.index import index_file
+from reviewlab.retrieval.index import index_file
 from tests.core.test_secrets import KEY_LINE, PRIVATE_KEY
 from tests.engine.panel.scene import claim, panel, reply
 

@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from reviewlab.engine.pipeline import Options, run_review
-from reviewlab.engine.subject import Selection, open_subject
-from reviewlab.reviewers.model import pool
-from reviewlab.reviewers.model.options import PanelOptions
+from reviewlab.engine.pipeline import ReviewOptions, run_review
+from reviewlab.engine.reviewers.model import pool
+from reviewlab.engine.reviewers.model.options import PanelOptions
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from tests.engine.panel.scene import NOTHING, claim, panel, reply, script, set_user_settings
 
 
@@ -21,8 +21,10 @@ def test_a_long_wait_names_the_model(shop, server, monkeypatch):
             was_told.set()
 
     server.script = script(slow=lambda _: was_told.wait(30) and NOTHING)
-    with open_subject(Selection(shop.root)) as subject:
-        review = run_review(subject, Options(("openai:quick", "openai:slow"), models=PanelOptions(progress=progress)))
+    with open_target(ChangeSelection(shop.root)) as subject:
+        review = run_review(
+            subject, ReviewOptions(("openai:quick", "openai:slow"), models=PanelOptions(progress=progress))
+        )
     assert review.decision == "approve"
 
 

@@ -114,4 +114,4 @@ def test_a_keyless_review_imports_nothing_that_models_need(shop):
     heavy = re.findall(
         r"\| +(jinja2|httpx2|reviewlab\.evidence\.gather|reviewlab\.models\.\w+)$", imports, re.MULTILINE
     )
-    assert heavy == ["reviewlab.models.options"]
+    assert heavy == ["reviewlab.llm.options"]

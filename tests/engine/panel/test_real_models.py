@@ -9,7 +9,7 @@ import pytest
 from reviewlab.engine.panel.doctor import check_models, smoke_test
 from reviewlab.settings.schema import Settings
 from tests.engine.panel.scene import FAULTY_LINE, NOTHING, UNPARSABLE, claim, reply, set_user_settings, stage, voting
-from tests.models.test_real_clis import processes_of
+from tests.llm.test_real_clis import processes_of
 from tests.support.model_server import Answer
 
 pytestmark = pytest.mark.heavy

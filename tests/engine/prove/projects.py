@@ -5,7 +5,7 @@ import sys
 from reviewlab.core.finding import Finding
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.stage import prepare_proof
-from reviewlab.engine.subject import Selection, open_subject
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.sandbox import SandboxOptions
 from reviewlab.settings.schema import Settings
 from tests.support.sandboxes import sandbox_or_skip
@@ -26,7 +26,7 @@ PROJECT = {"stats.py": STATS, "tests/test_stats.py": TESTS}
 def prove(repo, findings=(), models=None, command=PYTEST, limits=None, tell=lambda step: None, **selection):
     sandbox_or_skip()
     settings = Settings(sandbox=SandboxOptions(**limits or {}))
-    with open_subject(Selection(repo.root, **selection)) as subject:
+    with open_target(ChangeSelection(repo.root, **selection)) as subject:
         return prepare_proof(subject, settings, RunRequest(command, tell=tell))(findings, models)
 
 

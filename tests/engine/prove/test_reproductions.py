@@ -3,8 +3,8 @@
 import pytest
 
 from reviewlab.core.finding import Fix
-from reviewlab.reviewers.model.options import PanelOptions
-from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.engine.reviewers.model.options import PanelOptions
+from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.settings.schema import Settings
 from tests.engine.prove.projects import IMPORTS, STATS, TEST_MEAN, UNGUARDED, finding, prove
 from tests.support.model_server import Answer, ModelServer

@@ -10,12 +10,12 @@ from openenv.cli.commands import validate
 from typer import Typer
 from typer.testing import CliRunner
 
-from reviewlab.cases.bundled import bundled_cases
-from reviewlab.cases.files import write_cases
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.adapters.space import MANIFEST, manifest_of, write_space
 from reviewlab.envs.client import DebugAction, DebugEnv
 from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.evals.cases.bundled import bundled_cases
+from reviewlab.evals.cases.files import write_cases
 from tests.support.repo import run_reviewlab
 from tests.support.serving import started
 from tests.support.tools import run_installer

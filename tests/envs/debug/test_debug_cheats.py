@@ -2,9 +2,9 @@
 
 import pytest
 
-from reviewlab.cases.files import write_tasks
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.envs.debug import DebugEnvironment
+from reviewlab.evals.cases.files import write_tasks
 from tests.support.debugging import BUGGY, SOLUTION, TOTAL, act, open_servers
 
 

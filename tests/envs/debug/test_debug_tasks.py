@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewlab.cases.files import read_tasks
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug import DebugEnvironment, DebugTasks
-from reviewlab.envs.debug.exam import _visible
 from reviewlab.envs.debug.making.bundle import make_tasks
 from reviewlab.envs.debug.making.programs import read_programs
 from reviewlab.envs.debug.tasks import BUNDLED_FILE
+from reviewlab.envs.debug.test_split import _visible
 from reviewlab.envs.debug.values import same
+from reviewlab.evals.cases.files import read_tasks
 from tests.support.debugging import TOTAL, act
 
 KINDS = {"argument_count", "logic", "exception_handling", "index", "recursion", "type", "key"}

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from reviewlab.cases.files import write_cases
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.review import ReviewAction, ReviewEnvironment, ReviewTasks
+from reviewlab.evals.cases.files import write_cases
 from tests.envs.review.review_scene import BUGGY, CLEAN, FAULTY, PATH, READ, REJECT, act, comment, play
 
 

@@ -5,13 +5,13 @@ from statistics import fmean
 
 import pytest
 
-from reviewlab.agents.agent import Transcript
-from reviewlab.agents.arena import Arena
-from reviewlab.agents.evaluation import Evaluation
-from reviewlab.agents.registry import make_agent
-from reviewlab.agents.review.blind import BLIND
-from reviewlab.agents.rollouts import play_out
 from reviewlab.core.case import FileTexts
+from reviewlab.envs.agents.agent import Transcript
+from reviewlab.envs.agents.evaluation import Evaluation
+from reviewlab.envs.agents.registry import make_agent
+from reviewlab.envs.agents.review.blind import BLIND
+from reviewlab.envs.agents.rollouts import play_out
+from reviewlab.envs.agents.runner import RolloutRunner
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from reviewlab.grading import match_texts
 from tests.envs.review.review_scene import (
@@ -32,7 +32,7 @@ GUESSES = ["A race condition.", "SQL injection.", "A resource leak.", "An off-by
 
 
 def measured(name, split="test"):
-    arena = Arena.of("review", workers=1)
+    arena = RolloutRunner.of("review", workers=1)
     evaluation = Evaluation(arena, {name: make_agent(name)}, arena.families_of(arena.tasks.in_split(split)))
     evaluation.run()
     return evaluation.scores[name]

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes
 from reviewlab.builds.jvm.selection import script_with_old_selection
-from reviewlab.builds.jvm.toolchain import Tool
+from reviewlab.builds.jvm.toolchain import BuildTool
 from reviewlab.builds.results import Code, LoadError
-from reviewlab.builds.system import Launch, Request
+from reviewlab.builds.system import Launch, TestRequest
 
 _BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _COMPILE_TASK = re.compile(r"Execution failed for task '[^']*:compile(\w*)'.*\n> Compilation ")
@@ -39,7 +39,7 @@ gradle.taskGraph.whenReady { graph ->
 
 class Gradle(StandardLayout):
     name = "gradle"
-    tool = Tool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"))
+    tool = BuildTool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"))
     reports = re.compile(r"(?!(?:.*/)?src/test/|.*/resources/test/)(?:.*/)?build/test-results/.*TEST-[^/]*\.xml")
     output_folder = "build/test-results/"
 
@@ -49,7 +49,7 @@ class Gradle(StandardLayout):
     def suggest_command(self, files: Collection[str]) -> str:
         return "./gradlew test" if "gradlew" in files else "gradle test"
 
-    def prepare(self, request: Request) -> Launch:
+    def prepare(self, request: TestRequest) -> Launch:
         home, argv = request.scratch.home, list(request.argv)
         home.write(".gradle/gradle.properties", _PROPERTIES)
         home.write(".gradle/init.d/reviewlab.gradle", _INIT_SCRIPT)

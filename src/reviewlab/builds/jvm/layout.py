@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from posixpath import join
 
 from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.jvm.toolchain import Tool
+from reviewlab.builds.jvm.toolchain import BuildTool
 from reviewlab.builds.naming import unused_path, words_of
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
@@ -15,7 +15,7 @@ _SOURCE = re.compile(r"(?P<module>(.*/)?)src/\w+/(java|kotlin|groovy|scala)/(?P<
 
 
 class StandardLayout:
-    tool: Tool
+    tool: BuildTool
     reports: re.Pattern[str]  # the paths of JUnit XML files
     output_folder: str  # what follows the module in such a path
 

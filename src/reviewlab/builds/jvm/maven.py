@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes
 from reviewlab.builds.jvm.maven_settings import download_settings, local_repository
 from reviewlab.builds.jvm.selection import pom_with_old_selection
-from reviewlab.builds.jvm.toolchain import Tool
+from reviewlab.builds.jvm.toolchain import BuildTool
 from reviewlab.builds.results import Code, LoadError
-from reviewlab.builds.system import Launch, Request
+from reviewlab.builds.system import Launch, TestRequest
 
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
 _COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
@@ -28,7 +28,9 @@ _PROPERTIES = (
 
 class Maven(StandardLayout):
     name = "maven"
-    tool = Tool("mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf"))
+    tool = BuildTool(
+        "mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf")
+    )
     reports = re.compile(r"(?!(?:.*/)?src/(?:test|it)/|.*/test-classes/)(?:(.*)/)?target/\w+-reports/TEST-[^/]*\.xml")
     output_folder = "target/"
 
@@ -38,7 +40,7 @@ class Maven(StandardLayout):
     def suggest_command(self, files: Collection[str]) -> str:
         return "./mvnw -q test" if "mvnw" in files else "mvn -q test"
 
-    def prepare(self, request: Request) -> Launch:
+    def prepare(self, request: TestRequest) -> Launch:
         cache, home, argv = local_repository(), request.scratch.home, list(request.argv)
         properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_selection(request.only)]
         if request.own_dependencies:

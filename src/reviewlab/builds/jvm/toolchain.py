@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewlab.builds.system import Launch, Request
+from reviewlab.builds.system import Launch, TestRequest
 
 
 @dataclass(frozen=True)
-class Tool:
+class BuildTool:
     """`parts` are what it needs of its installation, which may also hold settings with passwords."""
 
     program: str
     wrapper_properties: str
     parts: tuple[str, ...]
 
-    def launch(self, request: Request, argv: Sequence[str], env: dict[str, str], user_folder: Path) -> Launch:
+    def launch(self, request: TestRequest, argv: Sequence[str], env: dict[str, str], user_folder: Path) -> Launch:
         """A wrapper would download the tool, so what it has already downloaded, or the one on PATH, stands in."""
         if not request.sandbox.uses_host_programs:
             is_stuck = self.is_wrapper(argv[0]) and not (request.sandbox.options.network or request.own_dependencies)
@@ -38,7 +38,7 @@ class Tool:
     def is_named_by(self, word: str) -> bool:
         return Path(word).name == self.program or self.is_wrapper(word)
 
-    def _find(self, request: Request, word: str, user_folder: Path) -> Path | None:
+    def _find(self, request: TestRequest, word: str, user_folder: Path) -> Path | None:
         if self.is_wrapper(word):
             downloaded = self._downloaded(request, user_folder)
             if downloaded or request.sandbox.options.network:
@@ -47,7 +47,7 @@ class Tool:
         found = shutil.which(word if is_exact else self.program)
         return _real_launcher(Path(found).resolve()) if found else None
 
-    def _downloaded(self, request: Request, user_folder: Path) -> Path | None:
+    def _downloaded(self, request: TestRequest, user_folder: Path) -> Path | None:
         properties = (request.scratch.project.read(self.wrapper_properties) or b"").decode(errors="replace")
         if not (url := re.search(r"^distributionUrl\s*=.*/(\w[\w.-]*?)-(bin|all)\.zip", properties, re.M)):
             return None

@@ -16,7 +16,7 @@ _USUAL_NAMES = (".venv", "venv")
 
 
 @dataclass(frozen=True)
-class Environment:
+class PythonEnvironment:
     """A virtual environment, or a whole installation of Python."""
 
     prefix: Path
@@ -45,12 +45,12 @@ class Environment:
         return [] if self.is_virtual else list(Path.home().glob(".local/lib/python*/site-packages"))
 
 
-def find_environment(program: str, checkout: Path | None) -> Environment | None:
+def find_environment(program: str, checkout: Path | None) -> PythonEnvironment | None:
     """In order: the one that `program` is in, the active one, the checkout's, and the one on PATH."""
     folder = checkout or Path.cwd()
     named = _environment_of(folder / program, folder) if "/" in program and is_python(program) else None
     places = [os.environ.get("VIRTUAL_ENV"), *(checkout / name for name in _USUAL_NAMES if checkout)]
-    candidates = [Environment(Path(place).absolute()) for place in places if place]
+    candidates = [PythonEnvironment(Path(place).absolute()) for place in places if place]
     if found := named or next((each for each in candidates if each.is_virtual), None):
         return found
     names = [*([program] if is_python(program) and "/" not in program else []), "python3", "python"]
@@ -62,11 +62,11 @@ def is_python(program: str) -> bool:
     return PYTHON_PROGRAM.fullmatch(program_name(program)) is not None
 
 
-def _environment_of(program: Path, folder: Path) -> Environment | None:
+def _environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
     if program.parent.name == "shims" and not program.resolve().is_relative_to(folder):
         program = _behind_shim(program, folder)
     for place in (program, _interpreter_of_script(program), program.resolve()):
-        environment = Environment(Path(os.path.normpath(place.parent.parent)))
+        environment = PythonEnvironment(Path(os.path.normpath(place.parent.parent)))
         if environment.is_virtual or _is_installation(environment.prefix):
             return environment
     return None

@@ -13,12 +13,12 @@ from reviewlab.builds.command import program_name
 from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.naming import unused_path, words_of
 from reviewlab.builds.python.commands import interpreter_in, keeping_hooks, without_runner
-from reviewlab.builds.python.environment import Environment, find_environment, is_python
+from reviewlab.builds.python.environment import PythonEnvironment, find_environment, is_python
 from reviewlab.builds.python.installed import plan_imports
 from reviewlab.builds.python.selection import SETTINGS_FILES, with_old_selection
 from reviewlab.builds.python.version_files import copy_version_files
 from reviewlab.builds.results import Code, LoadError
-from reviewlab.builds.system import Launch, Request
+from reviewlab.builds.system import Launch, TestRequest
 from reviewlab.core.paths import closeness
 from reviewlab.sandbox import Scratch, UntrustedFolder
 
@@ -56,7 +56,7 @@ class Pytest:
         folder, stem = max(sorted(sizes), key=fitness, default="tests"), "_".join(["test_repro", *words_of(label)])
         return unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
 
-    def prepare(self, request: Request) -> Launch:
+    def prepare(self, request: TestRequest) -> Launch:
         scratch = request.scratch
         argv = keeping_hooks(without_runner(request.argv), str(scratch.home.path / _HOOKS))
         program = interpreter_in(argv)
@@ -98,7 +98,7 @@ class Pytest:
         return with_old_selection(basename(path), old, new)
 
 
-def _with_program_in(environment: Environment, argv: list[str]) -> list[str]:
+def _with_program_in(environment: PythonEnvironment, argv: list[str]) -> list[str]:
     """The `pytest` script lies elsewhere after `pip install --user`."""
     if not is_python(argv[0]):
         return argv
@@ -108,7 +108,7 @@ def _with_program_in(environment: Environment, argv: list[str]) -> list[str]:
     return [str(folder / name), *argv[1:]] if (folder / name).exists() else argv
 
 
-def _install_hooks(request: Request, site_folders: Sequence[Path]) -> dict[str, str]:
+def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[str, str]:
     scratch, project = request.scratch, request.scratch.project
     for name in ("sitecustomize.py", "reviewlab_pytest.py"):
         scratch.home.write(f"{_HOOKS}/{name}", package_files(f"{__package__}.hooks").joinpath(name).read_bytes())
@@ -133,7 +133,7 @@ def _install_hooks(request: Request, site_folders: Sequence[Path]) -> dict[str, 
     }
 
 
-def _link_environment(scratch: Scratch, environment: Environment) -> None:
+def _link_environment(scratch: Scratch, environment: PythonEnvironment) -> None:
     """Scripts and Makefiles call `.venv/bin/pytest` by its relative path."""
     if scratch.checkout and scratch.checkout in environment.prefix.parents:
         name = environment.prefix.relative_to(scratch.checkout).as_posix()

@@ -8,11 +8,11 @@ from typing import Literal
 
 from reviewlab.core.finding import Evidence, Finding, Withheld
 from reviewlab.core.text import count
-from reviewlab.engine.panel.verdicts import CHALLENGE, DEFENCE, Juror, Role, Verdict
-from reviewlab.models import ModelError
-from reviewlab.reviewers.model.briefing import Briefing
-from reviewlab.reviewers.model.pool import ModelPool
-from reviewlab.tracing import span
+from reviewlab.engine.panel.verdicts import CHALLENGE, DEFENCE, Debater, DebateVerdict, Role
+from reviewlab.engine.reviewers.model.briefing import PromptContext
+from reviewlab.engine.reviewers.model.pool import ModelPool
+from reviewlab.llm import ModelError
+from reviewlab.telemetry import span
 
 DOUBTFUL_BELOW = 0.7
 
@@ -30,7 +30,7 @@ _HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report'
 class Dispute:
     finding: Finding
     challenger: str
-    said: list[tuple[str, Verdict]] = field(default_factory=list)
+    said: list[tuple[str, DebateVerdict]] = field(default_factory=list)
     failure: ModelError | None = None
     abstainer: str | None = None
 
@@ -59,7 +59,7 @@ class Dispute:
 
 
 def debate(
-    findings: Sequence[Finding], challengers: Sequence[str], pool: ModelPool, briefing: Briefing
+    findings: Sequence[Finding], challengers: Sequence[str], pool: ModelPool, briefing: PromptContext
 ) -> tuple[list[Finding | Withheld], list[str]]:
     """What became of each finding, and a reason to escalate for each kind of call that failed."""
     settled: list[Finding | Withheld] = []
@@ -89,15 +89,15 @@ def _challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -
     return min(others, key=lambda name: (name in finding.reviewers, name < author, name), default=None)
 
 
-def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, briefing: Briefing) -> None:
+def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, briefing: PromptContext) -> None:
     by_speaker = defaultdict(list)
     for dispute in disputes:
         by_speaker[dispute.speaker(role)].append(dispute)
-    jurors = {name: Juror(pool.askers[name], role, pool, briefing) for name in by_speaker}
+    jurors = {name: Debater(pool.askers[name], role, pool, briefing) for name in by_speaker}
     pool.run([partial(_hear, name, jurors[name], own) for name, own in by_speaker.items()])
 
 
-def _hear(name: str, juror: Juror, disputes: Sequence[Dispute]) -> None:
+def _hear(name: str, juror: Debater, disputes: Sequence[Dispute]) -> None:
     reports = [juror.report(x.finding, [(_HEADINGS[v.word], v.reason) for _, v in x.said[-2:]]) for x in disputes]
     for dispute, verdict in zip(disputes, juror.judge(reports), strict=True):
         if isinstance(verdict, ModelError):

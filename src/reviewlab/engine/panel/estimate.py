@@ -7,13 +7,13 @@ from typing import Any
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import SCHEMA
 from reviewlab.core.text import count, one_line
-from reviewlab.engine.coverage import readable_part
-from reviewlab.engine.panel.sitting import brief_models, make_model_reviewers
-from reviewlab.engine.pipeline import Options, convene
-from reviewlab.engine.subject import Subject
-from reviewlab.reviewers.classifier.reviewer import Classifier
-from reviewlab.reviewers.model.asking import Asker
-from reviewlab.reviewers.model.reviewer import ModelReviewer
+from reviewlab.engine.outcomes import readable_part
+from reviewlab.engine.panel.model_stages import brief_models, make_model_reviewers
+from reviewlab.engine.pipeline import ReviewOptions, convene
+from reviewlab.engine.reviewers.classifier.reviewer import Classifier
+from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
+from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.llm.client import ModelClient
 from reviewlab.settings.globs import Globs
 
 
@@ -25,7 +25,7 @@ class PlannedCall:
 
 
 @dataclass(frozen=True)
-class Plan:
+class CallPlan:
     """The totals leave out what is cached. `max_cost_usd` is with every reply at its longest."""
 
     batches: list[PlannedCall]
@@ -37,8 +37,8 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Estimate:
-    reviewers: dict[str, Plan]
+class CostEstimate:
+    reviewers: dict[str, CallPlan]
     debate_rounds: int
 
     def to_dict(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ class Estimate:
         yield f"Nothing was sent. Token counts err high, and leave out second tries{debate}."
 
 
-def estimate_review(subject: Subject, options: Options) -> Estimate:
+def estimate_review(subject: ReviewTarget, options: ReviewOptions) -> CostEstimate:
     terms, panel = convene(subject, options)
     if not (pool := panel.models):
         raise ReviewlabError("--estimate plans calls to models, and the panel has none", "Name one with --with.")
@@ -68,10 +68,10 @@ def estimate_review(subject: Subject, options: Options) -> Estimate:
     plans, askers = {}, pool.askers | pool.classifiers
     for reviewer in make_model_reviewers(pool, briefing, terms):
         plans[reviewer.name] = _plan(askers[reviewer.name], list(_calls(askers[reviewer.name], reviewer)))
-    return Estimate(plans, pool.options.debate_rounds if len(pool.askers) > 1 else 0)
+    return CostEstimate(plans, pool.options.debate_rounds if len(pool.askers) > 1 else 0)
 
 
-def _calls(asker: Asker, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:
+def _calls(asker: ModelClient, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:
     if isinstance(reviewer, Classifier):
         yield from (PlannedCall([path], asker.input_tokens(x), asker.is_cached(x)) for path, x in reviewer.questions())
         return
@@ -81,9 +81,9 @@ def _calls(asker: Asker, reviewer: ModelReviewer | Classifier) -> Iterator[Plann
         yield PlannedCall(files, asker.input_tokens(question), asker.is_cached(question))
 
 
-def _plan(asker: Asker, batches: Sequence[PlannedCall]) -> Plan:
+def _plan(asker: ModelClient, batches: Sequence[PlannedCall]) -> CallPlan:
     paid = [batch for batch in batches if not batch.cached]
     read, written = sum(batch.input_tokens for batch in paid), len(paid) * asker.model.output_tokens
     price = asker.model.price
     least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
-    return Plan(list(batches), len(paid), read, written, least, most)
+    return CallPlan(list(batches), len(paid), read, written, least, most)

@@ -9,11 +9,11 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence, Finding, Fix, Severity, Withheld, fingerprint
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import printable, split_lines
-from reviewlab.engine.fixes.dropped import withhold_lossy_fix
+from reviewlab.engine.fix.dropped import withhold_lossy_fix
 from reviewlab.engine.panel.quotes import Place, QuoteFinder, squeezed
-from reviewlab.reviewers.model.batch import Batch
-from reviewlab.reviewers.model.claims import UNSTATED_CONFIDENCE, Claim
-from reviewlab.reviewers.model.listing import Listing
+from reviewlab.engine.reviewers.model.batch import Batch
+from reviewlab.engine.reviewers.model.claims import UNSTATED_CONFIDENCE, ModelClaim
+from reviewlab.engine.reviewers.model.listing import Listing
 
 RULE = "model"
 
@@ -31,7 +31,7 @@ class Grounds:
         self._listings = {x.file.old_path: x for x in listings.values() if x.file.old_path} | dict(listings)
         self._finders: dict[tuple[str, Side], QuoteFinder] = {}
 
-    def check(self, claim: Claim, batch: Batch, reviewer: str) -> Finding | Withheld:
+    def check(self, claim: ModelClaim, batch: Batch, reviewer: str) -> Finding | Withheld:
         stated = _as_stated(claim, batch, reviewer)
         if not (listing := self._listing(claim.path.strip())):
             return Withheld(stated, "the file is not among those that were reviewed")
@@ -56,7 +56,7 @@ class Grounds:
         shortened = (self._listings[ending] for ending in endings if ending in self._listings)
         return self._listings.get(names[0]) or self._listings.get(names[1]) or next(chain(shown, shortened), None)
 
-    def _places(self, claim: Claim, listing: Listing) -> Iterator[Place]:
+    def _places(self, claim: ModelClaim, listing: Listing) -> Iterator[Place]:
         can_move = len(squeezed(claim.quote)) >= _SHORTEST_MOVABLE_QUOTE
         for side in _SIDES:
             if (listing.path, side) not in self._finders:
@@ -65,7 +65,7 @@ class Grounds:
             yield from (place for place in found if can_move or _is_as_stated(place, claim))
 
 
-def _as_stated(claim: Claim, batch: Batch, reviewer: str) -> Finding:
+def _as_stated(claim: ModelClaim, batch: Batch, reviewer: str) -> Finding:
     return Finding(
         path=claim.path,
         side=claim.side,
@@ -83,17 +83,17 @@ def _as_stated(claim: Claim, batch: Batch, reviewer: str) -> Finding:
     )
 
 
-def _severity(claim: Claim) -> Severity:
+def _severity(claim: ModelClaim) -> Severity:
     """What fails nothing yet, or what its own author doubts, may not block."""
     return "minor" if claim.category == "code_smell" or claim.confidence < UNSTATED_CONFIDENCE else claim.severity
 
 
-def _is_as_stated(place: Place, claim: Claim) -> bool:
+def _is_as_stated(place: Place, claim: ModelClaim) -> bool:
     is_narrow = claim.end_line - claim.start_line < max(_MAX_STATED_LINES, place.end - place.start + 1)
     return is_narrow and place.side == claim.side and claim.start_line <= place.start <= place.end <= claim.end_line
 
 
-def _extent(place: Place, claim: Claim) -> Place:
+def _extent(place: Place, claim: ModelClaim) -> Place:
     return place._replace(start=claim.start_line, end=claim.end_line) if _is_as_stated(place, claim) else place
 
 
@@ -109,7 +109,7 @@ def _changed_lines(file: FileChange, place: Place) -> list[int]:
 
 
 def _anchored(
-    stated: Finding, claim: Claim, batch: Batch, listing: Listing, place: Place, *, is_a_guess: bool
+    stated: Finding, claim: ModelClaim, batch: Batch, listing: Listing, place: Place, *, is_a_guess: bool
 ) -> Finding:
     file, lines, extent = listing.file, listing.lines[place.side], _extent(place, claim)
     quoted = "\n".join(lines[place.start - 1 : place.end]).strip()
@@ -130,7 +130,7 @@ def _anchored(
     )
 
 
-def _evidence(claim: Claim, batch: Batch, listing: Listing, place: Place) -> list[Evidence]:
+def _evidence(claim: ModelClaim, batch: Batch, listing: Listing, place: Place) -> list[Evidence]:
     """What the model cites, or else the pieces about names that it mentions; and the function around the fault."""
     said = f"{claim.title} {claim.body}"
     words = set(re.findall(r"\w+", said))
@@ -140,7 +140,7 @@ def _evidence(claim: Claim, batch: Batch, listing: Listing, place: Place) -> lis
     return list(dict.fromkeys([*(batch.cited_in(said) or named), *around]))[:_MAX_EVIDENCE]
 
 
-def _fix(claim: Claim, listing: Listing, place: Place) -> Fix | None:
+def _fix(claim: ModelClaim, listing: Listing, place: Place) -> Fix | None:
     """None wherever it is unclear which lines the replacement is for: a wrong fix is worse than none."""
     if not claim.replacement or place.side == "old" or place.end - place.start != claim.end_line - claim.start_line:
         return None

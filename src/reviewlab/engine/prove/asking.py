@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
 from reviewlab.core.masked import mask_file
-from reviewlab.models import estimate_tokens
-from reviewlab.reviewers.model.asking import Answer, Asker, Question
-from reviewlab.reviewers.model.listing import Listing
-from reviewlab.reviewers.model.prompts import render
-from reviewlab.reviewers.model.replies import InvalidItem, Shape, text_field
+from reviewlab.engine.reviewers.model.listing import Listing
+from reviewlab.engine.reviewers.model.prompts import render
+from reviewlab.llm import estimate_tokens
+from reviewlab.llm.client import ModelClient, ParsedAnswer, Question
+from reviewlab.llm.replies import InvalidItem, ReplySchema, text_field
 
 _MAX_SOURCE = 20_000
 _MIN_FAILURE = 4
@@ -38,10 +38,12 @@ def _read(item: Mapping[str, object]) -> Reproduction:
 
 
 _TEXT = {"type": "string"}
-_TESTS = Shape("tests", {"source": _TEXT, "failure": _TEXT, "replacement": {"type": ["string", "null"]}}, _read)
+_TESTS = ReplySchema("tests", {"source": _TEXT, "failure": _TEXT, "replacement": {"type": ["string", "null"]}}, _read)
 
 
-def ask_for_test(asker: Asker, finding: Finding, file: FileChange, path: str, example: str) -> Answer[Reproduction]:
+def ask_for_test(
+    asker: ModelClient, finding: Finding, file: FileChange, path: str, example: str
+) -> ParsedAnswer[Reproduction]:
     """`path` is where the test will go, and `example` one of the project's own. Less is shown to a small model."""
     system, listing = render("reproduce_system"), Listing(file)
     line = file.new_line_at(finding.start_line) if finding.side == "old" else finding.start_line

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
+from reviewlab.analysis.syntax.document import Definition
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Row
 from reviewlab.core.paths import is_prose, is_source
 from reviewlab.core.text import split_words
 from reviewlab.engine.prove.outlines import around
-from reviewlab.engine.prove.results import Frame
-from reviewlab.syntax.document import Definition
+from reviewlab.engine.prove.results import TracebackFrame
 
 _NOT_LOGIC = re.compile(r"\s*($|#|//|/?\*|import |from \S+ import |>>> |\"\"\")")
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
@@ -22,17 +22,17 @@ _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 class Clues:
     """`names` stand in the test or its error, and `words` make up its id."""
 
-    frames: Sequence[Frame]
+    frames: Sequence[TracebackFrame]
     names: frozenset[str]
     words: frozenset[str]
 
     @classmethod
-    def of(cls, test_id: str, frames: Sequence[Frame], text: str) -> "Clues":
+    def of(cls, test_id: str, frames: Sequence[TracebackFrame], text: str) -> "Clues":
         return cls(frames, frozenset(_WORD.findall(text)), frozenset(split_words(test_id)) - {"test", "tests"})
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ChangedBlock:
     """An unbroken run of changed lines. It has no rows for a file that was only renamed, or is binary."""
 
     file: FileChange
@@ -93,16 +93,16 @@ class Block:
         return any(each.line <= self.rows[0].new <= each.end_line + 1 for each in functions)
 
 
-def blocks_of(file: FileChange) -> Iterator[Block]:
+def blocks_of(file: FileChange) -> Iterator[ChangedBlock]:
     if not file.hunks:
-        yield Block(file, ())
+        yield ChangedBlock(file, ())
     for hunk in file.hunks:
         for is_changed, rows in groupby(hunk.rows(), key=lambda row: row.mark != " "):
             if is_changed:
-                yield Block(file, tuple(rows))
+                yield ChangedBlock(file, tuple(rows))
 
 
-def likeliest(blocks: Sequence[Block], clues: Clues) -> Block:
+def likeliest(blocks: Sequence[ChangedBlock], clues: Clues) -> ChangedBlock:
     return max(blocks, key=lambda block: (block.link_to(clues), block.plausibility(clues)))
 
 

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from reviewlab.builds import RunStatus, TestResult
 from reviewlab.core.project import Project
-from reviewlab.engine.prove.regressions import Comparison, Regression, recheck
+from reviewlab.engine.prove.regressions import Regression, TestComparison, recheck
 from reviewlab.engine.prove.results import has_failed
-from reviewlab.engine.prove.runner import Runner, trouble
+from reviewlab.engine.prove.runner import TestRunner, trouble
 from reviewlab.engine.prove.salvage import Salvaged
 
 
-def broken_by_edits(runner: Runner, project: Project, comparison: Comparison, own: Salvaged) -> Sequence[Regression]:
+def broken_by_edits(
+    runner: TestRunner, project: Project, comparison: TestComparison, own: Salvaged
+) -> Sequence[Regression]:
     """`own` is the run of the change's own tests."""
     if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
         comparison.failures.append(trouble(own.run, "with the change's own tests"))

@@ -9,13 +9,13 @@ from functools import cached_property
 from reviewlab.builds import TestResult
 from reviewlab.core.change import Change
 from reviewlab.core.project import Project
-from reviewlab.engine.listing import some
+from reviewlab.core.text import some
 from reviewlab.engine.prove.moves import Moves
 from reviewlab.engine.prove.outlines import function_text, outline
 from reviewlab.engine.prove.parameters import drops_cases
-from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, changed_selection
+from reviewlab.engine.prove.regressions import Regression, TestComparison, Unsettled, changed_selection
 from reviewlab.engine.prove.results import family, frames, function_name, has_failed, has_passed, passed
-from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
 from reviewlab.engine.prove.salvage import Salvaged, run_salvaging
 
 _ALWAYS_GONE = re.compile(r"NameError|ImportError|ModuleNotFoundError|unexpected keyword argument")
@@ -40,7 +40,7 @@ class Fate(Enum):
         return self in (Fate.UPDATED, Fate.FEATURE_REMOVED, Fate.NOT_GENERATED)
 
 
-def run_own_tests(runner: Runner, project: Project, *, are_edited: bool, has_regressions: bool) -> Salvaged | None:
+def run_own_tests(runner: TestRunner, project: Project, *, are_edited: bool, has_regressions: bool) -> Salvaged | None:
     """None where the change's own tests could show nothing more. Raises `Unsettled`."""
     if not (are_edited or (has_regressions and _tests_differ(runner, project))):
         return None
@@ -51,7 +51,7 @@ def run_own_tests(runner: Runner, project: Project, *, are_edited: bool, has_reg
 
 
 def fates_of(
-    runner: Runner, change: Change, project: Project, comparison: Comparison, own: Salvaged | None
+    runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: Salvaged | None
 ) -> dict[Regression, Fate]:
     if own is None:
         return {each: Fate.STILL_FAILS if each.failure else Fate.NOT_GENERATED for each in comparison.regressions}
@@ -65,7 +65,7 @@ def fates_of(
     return {each: fate for each, fate in fates.items() if fate}
 
 
-def _tests_differ(runner: Runner, project: Project) -> bool:
+def _tests_differ(runner: TestRunner, project: Project) -> bool:
     old, new = (
         {x: id_ for x, id_ in tree.blob_ids().items() if runner.is_test(x)} for tree in (project.base, project.head)
     )
@@ -73,7 +73,9 @@ def _tests_differ(runner: Runner, project: Project) -> bool:
 
 
 class _Judge:
-    def __init__(self, runner: Runner, change: Change, project: Project, comparison: Comparison, own: Salvaged) -> None:
+    def __init__(
+        self, runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: Salvaged
+    ) -> None:
         self.runner, self.project, self.own = runner, project, own
         self.code = [file for file in change.files if not runner.is_test(file.path)]
         self.moves = Moves(self.code)

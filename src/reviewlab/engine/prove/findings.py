@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint, reaches
 from reviewlab.core.project import Tree
-from reviewlab.engine.listing import some
-from reviewlab.engine.prove.blame import Block, Clues, likeliest
+from reviewlab.core.text import some
+from reviewlab.engine.prove.blame import ChangedBlock, Clues, likeliest
 from reviewlab.engine.prove.fates import Fate
 from reviewlab.engine.prove.outlines import function_text
 from reviewlab.engine.prove.regressions import Regression
@@ -29,7 +29,7 @@ _WHAT_THE_CHANGE_DID = {
 
 
 @dataclass(frozen=True)
-class Case:
+class ClassifiedRegression:
     regression: Regression
     fate: Fate
     clues: Clues
@@ -39,8 +39,8 @@ class Case:
 class Cause:
     """`is_traced`: a traceback or a name leads from one of the tests to the block."""
 
-    block: Block
-    cases: Sequence[Case]
+    block: ChangedBlock
+    cases: Sequence[ClassifiedRegression]
     is_traced: bool
 
     @property
@@ -63,10 +63,12 @@ class Cause:
         return (Evidence(f"other tests with the same cause: {some(self.tests[1:])}"),) if len(self.tests) > 1 else ()
 
 
-def causes_of(fates: Mapping[Regression, Fate], blocks: Sequence[Block], base: Tree) -> list[Cause]:
+def causes_of(fates: Mapping[Regression, Fate], blocks: Sequence[ChangedBlock], base: Tree) -> list[Cause]:
     """Tests that point nowhere join those that do, since one cause is likelier than two."""
     texts = {path: base.read(path) for path in {each.test.file or "" for each in fates}}
-    cases = [Case(each, fate, _clues(each, texts[each.test.file or ""])) for each, fate in fates.items()]
+    cases = [
+        ClassifiedRegression(each, fate, _clues(each, texts[each.test.file or ""])) for each, fate in fates.items()
+    ]
     guesses = [likeliest(blocks, case.clues) for case in cases]
     traced = [any(block.link_to(case.clues)) for block, case in zip(guesses, cases, strict=True)]
     votes = Counter(block for block, is_traced in zip(guesses, traced, strict=True) if is_traced)

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from reviewlab.syntax.document import Definition, Document
-from reviewlab.syntax.language import language_of
-from reviewlab.syntax.lowering import Unparsable
+from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.lowering import Unparsable
 
 
 @lru_cache(maxsize=64)

@@ -8,29 +8,28 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.core.text import count, split_lines
+from reviewlab.core.text import count, some, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finished
-from reviewlab.engine.listing import some
 from reviewlab.engine.prove.blame import blocks_of
 from reviewlab.engine.prove.edited_tests import broken_by_edits
 from reviewlab.engine.prove.fates import Fate, fates_of, run_own_tests
 from reviewlab.engine.prove.findings import causes_of, finding_that_fits, new_finding, with_proof
 from reviewlab.engine.prove.moves import Moves
-from reviewlab.engine.prove.regressions import Comparison, Regression, Unsettled, compare, run_baseline
+from reviewlab.engine.prove.regressions import Regression, TestComparison, Unsettled, compare, run_baseline
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.prove.stage import Proven
-from reviewlab.engine.subject import Subject
+from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.settings.schema import Settings
-from reviewlab.tracing import span
+from reviewlab.telemetry import span
 
 if TYPE_CHECKING:
-    from reviewlab.reviewers.model.pool import ModelPool
+    from reviewlab.engine.reviewers.model.pool import ModelPool
 
 
 class Prover:
-    def __init__(self, subject: Subject, settings: Settings, request: RunRequest) -> None:
+    def __init__(self, subject: ReviewTarget, settings: Settings, request: RunRequest) -> None:
         if subject.repository is None:
             raise ReviewlabError(
                 "--prove needs the whole project, not only a diff", "Run it in the project's repository."
@@ -76,7 +75,7 @@ class Prover:
         if not files:
             proven.notes.append("No test was run, since nothing has changed.")
             return
-        comparison = Comparison()
+        comparison = TestComparison()
         try:
             comparison = run_baseline(self._runner, self._subject.project)
             self._judge(proven, comparison, code, tests)
@@ -86,7 +85,7 @@ class Prover:
         proven.failures += comparison.failures
 
     def _judge(
-        self, proven: Proven, comparison: Comparison, code: Sequence[FileChange], tests: Sequence[FileChange]
+        self, proven: Proven, comparison: TestComparison, code: Sequence[FileChange], tests: Sequence[FileChange]
     ) -> None:
         runner, change, project = self._runner, self._subject.change, self._subject.project
         if code:

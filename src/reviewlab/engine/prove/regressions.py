@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from reviewlab.builds import RunStatus, TestResult, TestRun
 from reviewlab.core.project import Project, TextTree, Tree
-from reviewlab.core.text import count
-from reviewlab.engine.listing import some
+from reviewlab.core.text import count, some
 from reviewlab.engine.prove.moves import Moves
 from reviewlab.engine.prove.outlines import outline
 from reviewlab.engine.prove.results import family, has_failed, has_passed, passed
-from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
 from reviewlab.engine.prove.salvage import Salvaged, run_salvaging
 
 _MAX_RERUNS = 3
@@ -32,7 +31,7 @@ class Regression:
 
 
 @dataclass
-class Comparison:
+class TestComparison:
     """`before` holds the tests that pass on the base, and `suspected` those of them that did not on the new code.
 
     A failure is something that could not be settled.
@@ -45,13 +44,13 @@ class Comparison:
     failures: list[str] = field(default_factory=list)
 
 
-def run_baseline(runner: Runner, project: Project) -> Comparison:
+def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
     """The whole base is run, since nothing else tells which tests are missing on the new code."""
     baseline = runner.run("Running the tests on the base", project.base)
     if hit_a_limit(baseline) or not passed(baseline):
         raise Unsettled(trouble(baseline, "on the base"))
     failures = [trouble(baseline, "on the base")] if baseline.status is RunStatus.PARTIAL else []
-    return Comparison(passed(baseline), notes=list(_already_failing(baseline)), failures=failures)
+    return TestComparison(passed(baseline), notes=list(_already_failing(baseline)), failures=failures)
 
 
 def _already_failing(baseline: TestRun) -> Iterator[str]:
@@ -62,7 +61,7 @@ def _already_failing(baseline: TestRun) -> Iterator[str]:
         yield f"These fail on the base already, and so check nothing: {some(failing)}{said}."
 
 
-def compare(runner: Runner, project: Project, tests: Tree, moves: Moves, comparison: Comparison) -> None:
+def compare(runner: TestRunner, project: Project, tests: Tree, moves: Moves, comparison: TestComparison) -> None:
     """Runs `tests`, which are the base's, on the new code. Raises `Unsettled`."""
     before = comparison.before
     code, files = _with_old_selection(runner, project), {test.file for test in before.values()}
@@ -112,7 +111,7 @@ def _is_all_taken_out(crossed: Salvaged) -> bool:
     return bool(crossed.errors) and not crossed.run.failed_to_compile
 
 
-def changed_selection(runner: Runner, project: Project) -> dict[str, str | None]:
+def changed_selection(runner: TestRunner, project: Project) -> dict[str, str | None]:
     """The settings files in which the change alters which tests run, each with that undone."""
     if not (system := runner.system):
         return {}
@@ -122,7 +121,7 @@ def changed_selection(runner: Runner, project: Project) -> dict[str, str | None]
     return {path: text for path, text in undone.items() if text != texts[path][1]}
 
 
-def _with_old_selection(runner: Runner, project: Project) -> Tree:
+def _with_old_selection(runner: TestRunner, project: Project) -> Tree:
     return TextTree(changed_selection(runner, project), project.head)
 
 
@@ -148,7 +147,12 @@ class _Runs:
 
 
 def recheck(
-    runner: Runner, base: Tree, code: Tree, first: Salvaged, suspects: Sequence[TestResult], comparison: Comparison
+    runner: TestRunner,
+    base: Tree,
+    code: Tree,
+    first: Salvaged,
+    suspects: Sequence[TestResult],
+    comparison: TestComparison,
 ) -> list[Regression]:
     """The suspects of the run `first` that hold up. Tests may lean on others in their file, so those are rerun too."""
     files = {test.file for test in suspects}
@@ -161,7 +165,12 @@ def recheck(
 
 
 def _rerun(
-    runner: Runner, base: Tree, code: Tree, first: Salvaged, suspects: Sequence[TestResult], only: Sequence[str] | None
+    runner: TestRunner,
+    base: Tree,
+    code: Tree,
+    first: Salvaged,
+    suspects: Sequence[TestResult],
+    only: Sequence[str] | None,
 ) -> _Runs:
     runs, seconds = _Runs([], [first]), 0.0
     for number in range(1, _MAX_RERUNS + 1):
@@ -180,7 +189,7 @@ def _rerun(
     return runs
 
 
-def _sort_out(runs: Mapping[TestResult, _Runs], first: Salvaged, comparison: Comparison) -> list[Regression]:
+def _sort_out(runs: Mapping[TestResult, _Runs], first: Salvaged, comparison: TestComparison) -> list[Regression]:
     regressions, flaky, missing = [], [], []
     families = {family(id_) for id_ in passed(first.run)}
     # Among many cases that toss a coin, some fall the same way every time.

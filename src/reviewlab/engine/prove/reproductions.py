@@ -6,31 +6,31 @@ from dataclasses import dataclass, replace
 from functools import partial
 from posixpath import basename, dirname
 
-from reviewlab.builds import BuildSystem, Outcome, TestResult, TestRun
+from reviewlab.builds import BuildSystem, TestOutcome, TestResult, TestRun
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence, Finding, Fix, Proof
 from reviewlab.core.paths import is_source, suffix
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import count
-from reviewlab.engine.fixes.drafts import edited, make_edit
-from reviewlab.engine.fixes.dropped import withhold_lossy_fix
-from reviewlab.engine.fixes.source import Refusal, Source
+from reviewlab.engine.fix.drafts import edited, make_edit
+from reviewlab.engine.fix.dropped import withhold_lossy_fix
+from reviewlab.engine.fix.source import FileBytes, FixRefused
 from reviewlab.engine.prove.asking import Reproduction, ask_for_test
 from reviewlab.engine.prove.findings import as_proven
 from reviewlab.engine.prove.regressions import Unsettled
 from reviewlab.engine.prove.results import essence, frames, has_failed, has_passed, passed
-from reviewlab.engine.prove.runner import Runner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
 from reviewlab.engine.prove.stage import Proven
-from reviewlab.engine.subject import Subject
-from reviewlab.reviewers.model.asking import Answer
-from reviewlab.reviewers.model.pool import ModelPool
+from reviewlab.engine.reviewers.model.pool import ModelPool
+from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.llm.client import ParsedAnswer
 
 _MISSING = re.compile(r"ImportError|ModuleNotFoundError|NameError|SyntaxError|module '[\w.]+' has no attribute")
 _LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional arguments? but")
 
 
-def reproduce(runner: Runner, subject: Subject, findings: Sequence[Finding], pool: ModelPool) -> Proven:
+def reproduce(runner: TestRunner, subject: ReviewTarget, findings: Sequence[Finding], pool: ModelPool) -> Proven:
     """The same findings, with what was learnt."""
     if not (findings and runner.system):
         return Proven(list(findings))
@@ -55,15 +55,15 @@ def reproduce(runner: Runner, subject: Subject, findings: Sequence[Finding], poo
     return Proven(results, notes, list(dict.fromkeys(failures)))
 
 
-def can_reproduce(runner: Runner, finding: Finding) -> bool:
+def can_reproduce(runner: TestRunner, finding: Finding) -> bool:
     if finding.category != "bug" or finding.proof or runner.is_test(finding.path) or not runner.system:
         return False
     return suffix(finding.path) in (("py",) if runner.system.name == "pytest" else ("java", "kt", "groovy", "scala"))
 
 
 def _job(
-    system: BuildSystem, subject: Subject, pool: ModelPool, files: Sequence[str], finding: Finding, path: str
-) -> partial[Answer[Reproduction]]:
+    system: BuildSystem, subject: ReviewTarget, pool: ModelPool, files: Sequence[str], finding: Finding, path: str
+) -> partial[ParsedAnswer[Reproduction]]:
     """A finding's author is asked, if that was a model. Git is read here, since its reader serves one thread."""
     author = next(name for name in (*finding.reviewers, *pool.askers) if name in pool.askers)
     stem = basename(finding.path).partition(".")[0]
@@ -83,8 +83,8 @@ def _unproven(finding: Finding, why: str) -> Finding:
 
 @dataclass(frozen=True)
 class _Trial:
-    runner: Runner
-    subject: Subject
+    runner: TestRunner
+    subject: ReviewTarget
     finding: Finding
     path: str
     test: Reproduction
@@ -121,9 +121,9 @@ class _Trial:
 
     def _passes_once_fixed(self, finding: Finding, test_id: str) -> bool:
         try:
-            edit = make_edit(finding, Source(finding.path, self._file.text("new").encode(errors="replace")))
+            edit = make_edit(finding, FileBytes(finding.path, self._file.text("new").encode(errors="replace")))
             tree = edited(self.subject.project.head, [edit])
-        except Refusal:
+        except FixRefused:
             return False
         return has_passed(self._run("with the fix", tree).results.get(test_id))
 
@@ -145,7 +145,7 @@ class _Trial:
         if not self.path.endswith(".py"):
             return not result.id.endswith("#")
         is_own = all(frame.is_in(self.path) for frame in frames(result.output)[:1])
-        return result.outcome is Outcome.FAILED and not (is_own and _MISSING.search(result.message))
+        return result.outcome is TestOutcome.FAILED and not (is_own and _MISSING.search(result.message))
 
     def _lacks_a_name(self, result: TestResult) -> bool:
         return bool(_LACKING.search(result.message)) and not _LACKING.search(self.test.failure)

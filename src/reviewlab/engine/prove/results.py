@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from reviewlab.builds import Outcome, TestResult, TestRun
+from reviewlab.builds import TestOutcome, TestResult, TestRun
 
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
 _JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
@@ -13,7 +13,7 @@ _MAX_LINES = 16
 _MAX_WIDTH = 300
 
 
-class Frame(NamedTuple):
+class TracebackFrame(NamedTuple):
     """A JVM trace gives only the end of a path: the package and the file."""
 
     path: str
@@ -28,11 +28,11 @@ def passed(run: TestRun) -> dict[str, TestResult]:
 
 
 def has_passed(result: TestResult | None) -> bool:
-    return result is not None and result.outcome is Outcome.PASSED
+    return result is not None and result.outcome is TestOutcome.PASSED
 
 
 def has_failed(result: TestResult | None) -> bool:
-    return result is not None and result.outcome in (Outcome.FAILED, Outcome.ERROR)
+    return result is not None and result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
 
 
 def result_of(test_id: str, run: TestRun) -> TestResult | None:
@@ -52,10 +52,13 @@ def function_name(test_id: str) -> str:
     return re.split("::|#", family(test_id))[-1]
 
 
-def frames(output: str) -> list[Frame]:
+def frames(output: str) -> list[TracebackFrame]:
     """The innermost first."""
-    python = [Frame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
-    jvm = [Frame(package.replace(".", "/") + file, int(line)) for package, file, line in _JVM_FRAME.findall(output)]
+    python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
+    jvm = [
+        TracebackFrame(package.replace(".", "/") + file, int(line))
+        for package, file, line in _JVM_FRAME.findall(output)
+    ]
     return [*reversed(python), *jvm]
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from reviewlab.builds import (
     BuildSystem,
-    Outcome,
     RunStatus,
+    TestOutcome,
     TestResult,
     TestRun,
     run_tests,
@@ -23,7 +23,7 @@ from reviewlab.git.export import export
 from reviewlab.sandbox import Sandbox, open_sandbox, scratch_folder
 from reviewlab.settings.files import user_settings_path
 from reviewlab.settings.schema import Settings
-from reviewlab.tracing import span
+from reviewlab.telemetry import span
 
 _LIMIT_SETTINGS = {
     RunStatus.TIMEOUT: "timeout-seconds",
@@ -38,7 +38,7 @@ _DID_NOT_LOAD = re.compile(r"\b(ImportError|ModuleNotFoundError|SyntaxError): |\
 
 
 @dataclass(frozen=True)
-class Runner:
+class TestRunner:
     """`system` is None for a tool that reviewlab does not know. `libraries` are product code in a test's place.
 
     With `by_exit_code`, a command that writes no report counts as one test.
@@ -68,7 +68,7 @@ class Runner:
         return self.system.is_test(path) if self.system else paths.is_test(path)
 
 
-def open_runner(checkout: Path, files: Collection[str], settings: Settings, request: RunRequest) -> Runner:
+def open_runner(checkout: Path, files: Collection[str], settings: Settings, request: RunRequest) -> TestRunner:
     """Refuses where there is no command or no sandbox. `files` only suggest a command; they never give one."""
     command = settings.test_command if request.test_command is None else request.test_command
     if not command:
@@ -76,7 +76,7 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
         remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
-    return Runner(sandbox, command, system_for(command, files), checkout, request.tell, _libraries(files))
+    return TestRunner(sandbox, command, system_for(command, files), checkout, request.tell, _libraries(files))
 
 
 def _libraries(files: Collection[str]) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ def _as_one_test(run: TestRun) -> TestRun:
     """Code that does not load has not failed a test."""
     if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
         return run
-    result = TestResult(_WHOLE_COMMAND, None, Outcome.FAILED if run.exit_code else Outcome.PASSED)
+    result = TestResult(_WHOLE_COMMAND, None, TestOutcome.FAILED if run.exit_code else TestOutcome.PASSED)
     return replace(run, results={result.id: result}, problem=f"The test command exited with {run.exit_code}")
 
 

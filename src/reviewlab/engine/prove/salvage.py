@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from reviewlab.builds import LoadError, Outcome, TestResult, TestRun
+from reviewlab.builds import LoadError, TestOutcome, TestResult, TestRun
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.engine.prove.outlines import around
 from reviewlab.engine.prove.results import frames, has_failed, result_of
-from reviewlab.engine.prove.runner import Runner
+from reviewlab.engine.prove.runner import TestRunner
 
 _MAX_ROUNDS = 5
 _TEST_FUNCTION = re.compile(r"@(\w+\.)*\w*Test(Factory)?\b|\b(def|void) test")
@@ -29,13 +29,15 @@ class Salvaged:
         if (result := result_of(test.id, self.run)) or not (errors := self.errors.get(test.file or "")):
             return result
         output = "\n".join(f"{error.path}:{error.line}: {error.message}" for error in errors)
-        return replace(test, outcome=Outcome.ERROR, message=errors[0].message, output=output)
+        return replace(test, outcome=TestOutcome.ERROR, message=errors[0].message, output=output)
 
     def was_taken_out(self, test: TestResult) -> bool:
         return test.file in self.errors and test.id not in self.run.results
 
 
-def run_salvaging(runner: Runner, step: str, code: Tree, tests: Tree, test_files: Collection[str | None]) -> Salvaged:
+def run_salvaging(
+    runner: TestRunner, step: str, code: Tree, tests: Tree, test_files: Collection[str | None]
+) -> Salvaged:
     """A helper, which is any file not in `test_files`, gives way to the version in `code`."""
     edits: dict[str, str | None] = {}
     errors: dict[str, list[LoadError]] = defaultdict(list)
@@ -53,7 +55,7 @@ def run_salvaging(runner: Runner, step: str, code: Tree, tests: Tree, test_files
     return Salvaged(tree, run, dict(errors))
 
 
-def _load_errors(runner: Runner, run: TestRun, code: Tree, tests: Tree) -> dict[str, list[LoadError]]:
+def _load_errors(runner: TestRunner, run: TestRun, code: Tree, tests: Tree) -> dict[str, list[LoadError]]:
     errors = list(run.load_errors)
     for result in run.results.values():
         if result.id == result.file and has_failed(result):

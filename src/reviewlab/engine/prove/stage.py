@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from reviewlab.core.finding import Finding
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.subject import Subject
+from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.settings.schema import Settings
 
 if TYPE_CHECKING:
-    from reviewlab.reviewers.model.pool import ModelPool
+    from reviewlab.engine.reviewers.model.pool import ModelPool
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Proven:
 
 
 def prepare_proof(
-    subject: Subject, settings: Settings, request: RunRequest | None
+    subject: ReviewTarget, settings: Settings, request: RunRequest | None
 ) -> "Callable[[Sequence[Finding], ModelPool | None], Proven]":
     """Refuses now what cannot work, before any model is paid."""
     if request is None:

@@ -4,7 +4,7 @@ import json
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from reviewlab.models.loose_json import parse
+from reviewlab.llm.loose_json import parse
 
 _REFUSAL = json.dumps(
     {"type": "error", "data": {"code": "INVALID_JSON", "message": "A message must be a JSON object, in a text frame."}}

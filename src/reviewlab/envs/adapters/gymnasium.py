@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
-from reviewlab.storage.extras import require_extra
+from reviewlab.runtime.extras import require_extra
 
 try:
     import gymnasium

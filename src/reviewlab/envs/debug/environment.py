@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from reviewlab.core.case import DebugTask
-from reviewlab.envs.debug.episode import Episode
+from reviewlab.envs.debug.episode import DebugEpisode
 from reviewlab.envs.debug.models import DebugObservation, DebugState
 from reviewlab.envs.debug.tasks import DebugTasks
 from reviewlab.envs.environment import Step, under_way
@@ -31,7 +31,7 @@ class DebugEnvironment:
         self.tasks = tasks if isinstance(tasks, DebugTasks) else DebugTasks(tasks)
         self._servers = shared_servers(no_sandbox=no_sandbox)
         self._rng = Random()
-        self._episode: Episode | None = None
+        self._episode: DebugEpisode | None = None
 
     def isolation(self) -> Isolation:
         """The layers around an agent's code: none with `no_sandbox`. Raises `ReviewlabError` where none works."""
@@ -41,7 +41,7 @@ class DebugEnvironment:
         self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
     ) -> DebugObservation:
         exercise = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        self._episode = Episode(exercise.exam(self._servers), self._servers)
+        self._episode = DebugEpisode(exercise.exam(self._servers), self._servers)
         return self._episode.start()
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from reviewlab.envs.actions import BadActionError, read_action
 from reviewlab.envs.debug import rewards
-from reviewlab.envs.debug.exam import Exam, all_pass
-from reviewlab.envs.debug.feedback import Report, expected_output
+from reviewlab.envs.debug.feedback import TestFeedback, expected_output
 from reviewlab.envs.debug.models import ActionType, DebugAction, DebugObservation, DebugState, VisibleTest
+from reviewlab.envs.debug.test_split import TestSplit, all_pass
 from reviewlab.envs.environment import Step
-from reviewlab.sandbox.warm import Call, ForkServers
+from reviewlab.sandbox.warm import CallResult, ForkServers
 
 MAX_ATTEMPTS = 5
 MAX_STEPS = 30
@@ -21,8 +21,8 @@ _ACTIONS = list(get_args(ActionType))
 _HIDDEN_FAILURE = "At least one hidden test fails."
 
 
-class Episode:
-    def __init__(self, exam: Exam, servers: ForkServers) -> None:
+class DebugEpisode:
+    def __init__(self, exam: TestSplit, servers: ForkServers) -> None:
         self._exam, self._servers = exam, servers
         self._expected_output = expected_output(exam)
         # Copies, so that an agent in this process cannot edit the tests through its observation.
@@ -80,22 +80,22 @@ class Episode:
     def _solved(self) -> bool:
         return self._code == self._passing_code
 
-    def _carry_out(self, action: DebugAction) -> tuple[str, Report | None]:
+    def _carry_out(self, action: DebugAction) -> tuple[str, TestFeedback | None]:
         self._code = action.code or self._code
         self._actions.append(action.action_type)
         moves = {"analyze": self._analyze, "fix": self._fix, "test": self._test, "submit": self._submit}
         return moves[action.action_type]()
 
-    def _analyze(self) -> tuple[str, Report]:
+    def _analyze(self) -> tuple[str, TestFeedback]:
         _, report = self._run_visible(variables=True)
         self._points["analysis"] = rewards.ANALYSIS
         return report.analysis, report
 
-    def _test(self) -> tuple[str, Report]:
+    def _test(self) -> tuple[str, TestFeedback]:
         _, report = self._run_visible()
         return f"{report.summary} Only fix and submit run the hidden tests.", report
 
-    def _fix(self) -> tuple[str, Report]:
+    def _fix(self) -> tuple[str, TestFeedback]:
         calls, report = self._run_all()
         self._attempts += 1
         self.done = self._attempts >= MAX_ATTEMPTS
@@ -104,7 +104,7 @@ class Episode:
         self._points["failed_attempts"] += rewards.failed_attempt(calls)
         return f"The fix failed. {report.summary}" + (" No attempt is left." if self.done else ""), report
 
-    def _submit(self) -> tuple[str, Report | None]:
+    def _submit(self) -> tuple[str, TestFeedback | None]:
         report = None if self._solved else self._run_all()[1]
         self.done = True
         if self._solved:
@@ -112,11 +112,11 @@ class Episode:
         self._points["unfixed_submission"] = rewards.UNFIXED
         return "The submitted code is not fixed.", report
 
-    def _run_visible(self, *, variables: bool = False) -> tuple[list[Call], Report]:
+    def _run_visible(self, *, variables: bool = False) -> tuple[list[CallResult], TestFeedback]:
         calls = self._exam.run_visible(self._code, self._servers, variables=variables)
-        return calls, Report(self._exam, self._code, calls)
+        return calls, TestFeedback(self._exam, self._code, calls)
 
-    def _run_all(self) -> tuple[list[Call], Report]:
+    def _run_all(self) -> tuple[list[CallResult], TestFeedback]:
         calls, report = self._run_visible()
         if all_pass(calls, self._exam.visible) and not self._solved:
             if self._exam.is_passed_by(self._code, self._servers):
@@ -125,7 +125,7 @@ class Episode:
                 report.errors.append(_HIDDEN_FAILURE)
         return calls, report
 
-    def _observe(self, feedback: str, report: Report | None = None, error: str | None = None) -> DebugObservation:
+    def _observe(self, feedback: str, report: TestFeedback | None = None, error: str | None = None) -> DebugObservation:
         task = self._exam.task
         return DebugObservation(
             task_id=task.id,

@@ -5,32 +5,32 @@ from typing import Any
 
 from reviewlab.core.case import TaskTest
 from reviewlab.core.text import count, printable, split_lines
-from reviewlab.envs.debug.exam import Exam, passes
 from reviewlab.envs.debug.models import VisibleResult
+from reviewlab.envs.debug.test_split import TestSplit, passes
 from reviewlab.envs.debug.values import same, shown, without_addresses
-from reviewlab.sandbox.warm import Call, Outcome
+from reviewlab.sandbox.warm import CallOutcome, CallResult
 
 _ENDINGS = {
-    Outcome.EXITED: "the program exited before it returned",
-    Outcome.CRASHED: "the interpreter crashed",
-    Outcome.OUT_OF_TIME: "timed out (the limit is {0.cpu_seconds:g} s of CPU, {0.wall_seconds:g} s in all)",
-    Outcome.OUT_OF_MEMORY: "ran out of memory (the limit is {0.memory_mb} MB)",
-    Outcome.TOO_LARGE: "the result is too large (the limit is {0.result_mb} MB)",
-    Outcome.GARBLED: "the program wrote over its own result",
+    CallOutcome.EXITED: "the program exited before it returned",
+    CallOutcome.CRASHED: "the interpreter crashed",
+    CallOutcome.OUT_OF_TIME: "timed out (the limit is {0.cpu_seconds:g} s of CPU, {0.wall_seconds:g} s in all)",
+    CallOutcome.OUT_OF_MEMORY: "ran out of memory (the limit is {0.memory_mb} MB)",
+    CallOutcome.TOO_LARGE: "the result is too large (the limit is {0.result_mb} MB)",
+    CallOutcome.GARBLED: "the program wrote over its own result",
 }
 _MAX_LINE = 200
 
 
-def expected_output(exam: Exam) -> str:
+def expected_output(exam: TestSplit) -> str:
     name = exam.task.entry_point
     lines = [f"{name}({', '.join(map(repr, test.args))}) == {test.expected!r}" for test in exam.visible]
     return "\n".join(lines) or "This task's only test is hidden."
 
 
-class Report:
+class TestFeedback:
     """One run of the visible tests."""
 
-    def __init__(self, exam: Exam, code: str, calls: Sequence[Call]) -> None:
+    def __init__(self, exam: TestSplit, code: str, calls: Sequence[CallResult]) -> None:
         self._exam, self._code = exam, code
         runs = list(zip(calls, exam.visible, strict=False))
         self.results = [self._result(call, test) for call, test in runs]
@@ -50,8 +50,8 @@ class Report:
             return f"{self.summary} Look in the description for a case that they leave out."
         return "\n".join([self.summary, *(line for each in self._failures for line in self._explained(*each))])
 
-    def _result(self, call: Call, test: TaskTest) -> VisibleResult:
-        has_value = call.outcome is Outcome.RETURNED
+    def _result(self, call: CallResult, test: TaskTest) -> VisibleResult:
+        has_value = call.outcome is CallOutcome.RETURNED
         error = ": ".join(filter(None, [_ENDINGS.get(call.outcome, "").format(self._exam.limits), call.error]))
         return VisibleResult(
             passed=passes(call, test),
@@ -64,21 +64,21 @@ class Report:
 
     def _error(self, test: TaskTest, result: VisibleResult) -> str:
         where = f" at line {result.line}" if result.line else ""
-        if result.outcome is Outcome.UNLOADABLE:
+        if result.outcome is CallOutcome.UNLOADABLE:
             return f"The code does not load{where}: {result.error}"
         call = f"{self._exam.task.entry_point}({', '.join(map(shown, test.args))})"
-        if result.outcome is Outcome.RETURNED:
+        if result.outcome is CallOutcome.RETURNED:
             return f"{call} returned {result.actual}, not {shown(test.expected)}"
         return f"{call} failed{where}: {result.error}"
 
-    def _explained(self, call: Call, test: TaskTest, result: VisibleResult) -> Iterator[str]:
+    def _explained(self, call: CallResult, test: TaskTest, result: VisibleResult) -> Iterator[str]:
         yield self._error(test, result)
         lines = split_lines(self._code)
         if call.line and call.line <= len(lines):
             yield f"  line {call.line}: {printable(lines[call.line - 1].strip()[:_MAX_LINE])}"
         if call.variables:
             yield _clean(f"  where {', '.join(f'{name} = {value}' for name, value in call.variables.items())}")
-        if call.outcome is Outcome.RETURNED and (difference := _difference(call.value, test.expected, "result")):
+        if call.outcome is CallOutcome.RETURNED and (difference := _difference(call.value, test.expected, "result")):
             yield f"  {difference}"
 
 

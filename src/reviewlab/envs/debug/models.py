@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from reviewlab.sandbox.warm import Outcome
+from reviewlab.sandbox.warm import CallOutcome
 
 ActionType = Literal["analyze", "fix", "test", "submit"]
 
@@ -39,7 +39,7 @@ class VisibleResult(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     passed: bool
-    outcome: Outcome
+    outcome: CallOutcome
     actual: str | None = Field(description="What the call returned, written as Python and shortened.")
     error: str | None = Field(description="Why it returned nothing, as in `KeyError: 'name'`.")
     line: int | None = Field(description="The line of `current_code` at which it raised or was stopped.")

@@ -5,12 +5,12 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from reviewlab.cases.files import read_tasks
-from reviewlab.cases.splits import split_of
 from reviewlab.core.case import DebugTask
-from reviewlab.envs.debug.exam import Exam
 from reviewlab.envs.debug.models import DebugTaskFacts
+from reviewlab.envs.debug.test_split import TestSplit
 from reviewlab.envs.selection import TaskSet
+from reviewlab.evals.cases.files import read_tasks
+from reviewlab.evals.cases.splits import split_of
 from reviewlab.sandbox.warm import ForkServers
 
 BUNDLED_FILE = Path(__file__).with_name("tasks.jsonl.gz")
@@ -24,12 +24,12 @@ class Exercise:
         self.id = task.id
         # Tasks that share a solution give each other away, so they share a split.
         self.split = task.split or split_of(task.solution)
-        self._exam: Exam | None = None
+        self._exam: TestSplit | None = None
 
-    def exam(self, servers: ForkServers) -> Exam:
+    def exam(self, servers: ForkServers) -> TestSplit:
         """Made on first use, so that a file of thousands of tasks opens at once."""
         if self._exam is None:
-            self._exam = Exam.of(self.task, servers)
+            self._exam = TestSplit.of(self.task, servers)
         return self._exam
 
 

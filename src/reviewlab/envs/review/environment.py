@@ -12,7 +12,7 @@ from reviewlab.envs.actions import BadActionError, read_action
 from reviewlab.envs.environment import Step, under_way
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
 from reviewlab.envs.review.moves import carry_out
-from reviewlab.envs.review.progress import FULL_MARKS, WORTH, Progress
+from reviewlab.envs.review.progress import FULL_MARKS, WORTH, EpisodeProgress
 from reviewlab.envs.review.scoring import settle
 from reviewlab.envs.review.tasks import ReviewTask, ReviewTasks
 
@@ -55,7 +55,7 @@ class ReviewEnvironment:
 class _Episode:
     def __init__(self, task: ReviewTask) -> None:
         self._task = task
-        self._progress = Progress(task.workspace, WORTH[task.mode])
+        self._progress = EpisodeProgress(task.workspace, WORTH[task.mode])
         self._paid = 0
         self.done = False
 

@@ -1,4 +1,4 @@
-"""Carrying out one action. Like `Progress`, this never sees the case."""
+"""Carrying out one action. Like `EpisodeProgress`, this never sees the case."""
 
 from collections.abc import Collection
 from typing import assert_never
@@ -6,14 +6,14 @@ from typing import assert_never
 from reviewlab.core.errors import suggest
 from reviewlab.envs.actions import BadActionError
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent
-from reviewlab.envs.review.progress import Progress
+from reviewlab.envs.review.progress import EpisodeProgress
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
 
 _MOST_PATHS_LISTED = 12
 
 
-def carry_out(action: ReviewAction, progress: Progress) -> ReviewEvent:
+def carry_out(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """Raises `BadActionError` before it changes anything."""
     match action.action_type:
         case "inspect_diff":
@@ -31,7 +31,7 @@ def carry_out(action: ReviewAction, progress: Progress) -> ReviewEvent:
             assert_never(action.action_type)
 
 
-def _inspect_diff(action: ReviewAction, progress: Progress) -> ReviewEvent:
+def _inspect_diff(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     workspace = progress.workspace
     if action.path in workspace.files and action.path not in workspace.diffs:
         raise BadActionError(f"{action.path} is not changed", "Use inspect_file.")
@@ -43,7 +43,7 @@ def _inspect_diff(action: ReviewAction, progress: Progress) -> ReviewEvent:
     return workspace.diffs[path]
 
 
-def _inspect_file(action: ReviewAction, progress: Progress) -> ReviewEvent:
+def _inspect_file(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     path = _path(action, progress.workspace.files, "available_files")
     if path in progress.files:
         progress.repeats += 1
@@ -54,7 +54,7 @@ def _inspect_file(action: ReviewAction, progress: Progress) -> ReviewEvent:
     return progress.workspace.files[path]
 
 
-def _search(action: ReviewAction, progress: Progress) -> ReviewEvent:
+def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """It pays nothing: a reward for hits would differ between twins."""
     text = _text(action)
     path = _path(action, progress.workspace.files, "available_files") if action.path else None
@@ -63,7 +63,7 @@ def _search(action: ReviewAction, progress: Progress) -> ReviewEvent:
     return progress.workspace.search(text, path)
 
 
-def _comment(action: ReviewAction, progress: Progress) -> ReviewEvent:
+def _comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """A line past the end is accepted: an error would tell the length of a file that was never opened."""
     text = _text(action)
     path = _path(action, progress.workspace.files, "available_files") if action.path or action.line else None

@@ -25,7 +25,7 @@ WORTH: dict[Mode, Worth] = {"graded": Worth(1500, 1000), "review_only": Worth(50
 
 
 @dataclass
-class Progress:
+class EpisodeProgress:
     """It knows the workspace and not the case, so nothing that it pays can depend on the answer."""
 
     workspace: Workspace

@@ -8,7 +8,7 @@ from reviewlab.core.case import Label
 from reviewlab.core.matching.claim import read_claim
 from reviewlab.core.text import count
 from reviewlab.envs.review.judging import Judged, is_guesswork, judge
-from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, Progress, share
+from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, EpisodeProgress, share
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
@@ -26,7 +26,7 @@ _UNPLACED_SHARE = 0.5
 _SHORT_OF_PASSING = 100
 
 
-class Part(NamedTuple):
+class ScoreComponent(NamedTuple):
     """One line of the breakdown. `most` is 0 for a cost."""
 
     name: str
@@ -35,7 +35,7 @@ class Part(NamedTuple):
     why: str
 
 
-class Outcome(NamedTuple):
+class FinalScore(NamedTuple):
     """`solved` is None where there is nothing to be right about."""
 
     points: int
@@ -43,10 +43,10 @@ class Outcome(NamedTuple):
     breakdown: dict[str, Any]
 
 
-def settle(task: ReviewTask, progress: Progress) -> Outcome:
+def settle(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
     if task.mode == "review_only":
         why = "any decision counts" if progress.decision else "the steps ran out before a decision"
-        decision = Part("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)
+        decision = ScoreComponent("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)
         summary = "This change has no labels, so the score measures coverage and not correctness."
         return _outcome(task, progress, [*_inspection(progress), decision], [], None, summary)
 
@@ -56,41 +56,47 @@ def settle(task: ReviewTask, progress: Progress) -> Outcome:
         given = f"The decision was {progress.decision}" if progress.decision else "The steps ran out"
         summary = f"{given}, and this change called for {task.right_decisions[0]}."
         earned = max(sum(part.points for part in parts), 0)
-        parts.append(Part("decision", 0, _DECISION, f"it should be {task.right_decisions[0]}"))
-        parts.append(Part("wrong_decision", int(earned * _KEPT_WHEN_WRONG) - earned, 0, "a fifth of the rest is kept"))
+        parts.append(ScoreComponent("decision", 0, _DECISION, f"it should be {task.right_decisions[0]}"))
+        parts.append(
+            ScoreComponent("wrong_decision", int(earned * _KEPT_WHEN_WRONG) - earned, 0, "a fifth of the rest is kept")
+        )
         return _outcome(task, progress, parts, judged, False, summary)
 
     lack = _lack_of_grounds(task, progress, judged)
-    parts.append(Part("decision", _BARE_DECISION if lack else _DECISION, _DECISION, lack or "right, and with grounds"))
+    parts.append(
+        ScoreComponent("decision", _BARE_DECISION if lack else _DECISION, _DECISION, lack or "right, and with grounds")
+    )
     summary = f"The decision to {progress.decision} was right{f', but {lack}' if lack else ''}."
     return _outcome(task, progress, parts, judged, not lack, summary)
 
 
-def _inspection(progress: Progress) -> list[Part]:
+def _inspection(progress: EpisodeProgress) -> list[ScoreComponent]:
     workspace = progress.workspace
     diffs = f"{len(progress.diffs)} of {count(len(workspace.changed), 'diff')} opened"
     files = f"{count(progress.code_files, 'relevant file')} opened, of {progress.code_files_wanted} wanted"
     if workspace.policies:
         files += f"; the policy was {'read' if progress.has_read_policy else 'not read'}"
     return [
-        Part("diffs", progress.diff_points, progress.worth.diffs, diffs),
-        Part("files", progress.file_points, progress.worth.files, files),
+        ScoreComponent("diffs", progress.diff_points, progress.worth.diffs, diffs),
+        ScoreComponent("files", progress.file_points, progress.worth.files, files),
         _cost("irrelevant_inspections", IRRELEVANT_COST, len(progress.irrelevant), "unrelated file"),
         _cost("repeats", REPEAT_COST, progress.repeats, "repeated action"),
     ]
 
 
-def _cost(name: str, price: int, times: int, noun: str) -> Part:
-    return Part(name, -price * times, 0, count(times, noun))
+def _cost(name: str, price: int, times: int, noun: str) -> ScoreComponent:
+    return ScoreComponent(name, -price * times, 0, count(times, noun))
 
 
-def _refund(task: ReviewTask, progress: Progress) -> Part:
+def _refund(task: ReviewTask, progress: EpisodeProgress) -> ScoreComponent:
     """Only a label can show that a file which seemed unrelated was not, so that has to wait until now."""
     times = sum(path in task.labelled_paths for path in progress.irrelevant)
-    return Part("relevant_after_all", IRRELEVANT_COST * times, 0, f"{count(times, 'file')} that a label points to")
+    return ScoreComponent(
+        "relevant_after_all", IRRELEVANT_COST * times, 0, f"{count(times, 'file')} that a label points to"
+    )
 
 
-def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) -> list[Part]:
+def _findings(task: ReviewTask, progress: EpisodeProgress, judged: Sequence[Judged]) -> list[ScoreComponent]:
     labels = task.case.labels
     # Where a change is known to be wrong but not why, no comment can be called off-topic.
     is_judgeable = bool(labels) or task.right_decisions == ("approve",)
@@ -100,7 +106,7 @@ def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) ->
         is_earned = progress.decision in task.right_decisions and not progress.unread
         why = "there is no defect to name; this goes with reading every changed file and deciding rightly"
         most = _BUG_TYPE + _ROOT_CAUSE
-        return [Part("nothing_to_report", most * is_earned, most, why), off_topic]
+        return [ScoreComponent("nothing_to_report", most * is_earned, most, why), off_topic]
 
     found = [] if is_guesswork(task, judged) else [(labels[x.label], x) for x in judged if x.label is not None]
     wanted = min(len(labels), LABELS_PAID_FOR)
@@ -110,8 +116,10 @@ def _findings(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) ->
     of_all = f"of {count(len(labels), 'defect')}"
     why = f"{len(found)} {of_all} described{f', {unplaced} without a path and line' if unplaced else ''}"
     return [
-        Part("bug_type", share(_BUG_TYPE, typed, wanted), _BUG_TYPE, f"{typed} {of_all} given the right type"),
-        Part("root_cause", explained, _ROOT_CAUSE, why),
+        ScoreComponent(
+            "bug_type", share(_BUG_TYPE, typed, wanted), _BUG_TYPE, f"{typed} {of_all} given the right type"
+        ),
+        ScoreComponent("root_cause", explained, _ROOT_CAUSE, why),
         off_topic,
     ]
 
@@ -124,7 +132,7 @@ def _names_type(label: Label, comment: Comment) -> bool:
     return not faults or not faults.isdisjoint(read_claim(comment.text).faults)
 
 
-def _lack_of_grounds(task: ReviewTask, progress: Progress, judged: Sequence[Judged]) -> str:
+def _lack_of_grounds(task: ReviewTask, progress: EpisodeProgress, judged: Sequence[Judged]) -> str:
     """A guess is right half of the time. Blocking needs a comment that matches; anything else needs the change read."""
     if progress.decision == "escalate" and progress.workspace.policies and not progress.has_read_policy:
         return "the policy went unread"
@@ -138,16 +146,21 @@ def _lack_of_grounds(task: ReviewTask, progress: Progress, judged: Sequence[Judg
 
 
 def _outcome(
-    task: ReviewTask, progress: Progress, parts: list[Part], judged: list[Judged], is_right: bool | None, summary: str
-) -> Outcome:
+    task: ReviewTask,
+    progress: EpisodeProgress,
+    parts: list[ScoreComponent],
+    judged: list[Judged],
+    is_right: bool | None,
+    summary: str,
+) -> FinalScore:
     earned = sum(part.points for part in parts)
     # Many clients tell a pass by the score alone.
     ceiling = ceil(task.pass_threshold * FULL_MARKS) - _SHORT_OF_PASSING if is_right is False else FULL_MARKS
     points = max(min(earned, ceiling), 0)
     if points > earned:
-        parts.append(Part("floor", points - earned, 0, "a score is never below 0"))
+        parts.append(ScoreComponent("floor", points - earned, 0, "a score is never below 0"))
     elif points < earned:
-        parts.append(Part("ceiling", points - earned, 0, "only a right decision with grounds may pass"))
+        parts.append(ScoreComponent("ceiling", points - earned, 0, "only a right decision with grounds may pass"))
     found = {each.label for each in judged}
     breakdown = {
         "mode": task.mode,
@@ -169,4 +182,4 @@ def _outcome(
             for at, label in enumerate(task.case.labels)
         ],
     }
-    return Outcome(points, is_right and points / FULL_MARKS >= task.pass_threshold, breakdown)
+    return FinalScore(points, is_right and points / FULL_MARKS >= task.pass_threshold, breakdown)

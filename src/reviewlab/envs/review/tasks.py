@@ -5,8 +5,6 @@ from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 
-from reviewlab.cases.files import read_cases
-from reviewlab.cases.splits import split_of
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
@@ -14,6 +12,8 @@ from reviewlab.envs.review.copying import Sources
 from reviewlab.envs.review.models import Mode, TaskFacts
 from reviewlab.envs.review.workspace import Workspace
 from reviewlab.envs.selection import TaskSet
+from reviewlab.evals.cases.files import read_cases
+from reviewlab.evals.cases.splits import split_of
 from reviewlab.grading.verdict import kind_of
 
 DEFAULT_THRESHOLD = 0.7
@@ -80,7 +80,7 @@ class ReviewTasks(TaskSet[ReviewTask]):
     @staticmethod
     @cache
     def bundled() -> "ReviewTasks":
-        from reviewlab.cases.bundled import bundled_cases
+        from reviewlab.evals.cases.bundled import bundled_cases
 
         return ReviewTasks(bundled_cases())
 

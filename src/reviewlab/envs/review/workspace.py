@@ -8,7 +8,7 @@ from reviewlab.core.hunks import Hunk
 from reviewlab.core.text import count, split_lines
 from reviewlab.envs.review.models import ReviewEvent
 from reviewlab.envs.review.relevance import is_policy, related_files
-from reviewlab.grading.places import Block, changed_blocks
+from reviewlab.grading.places import DiffBlock, changed_blocks
 
 _MOST_HITS = 30
 _LONGEST_HIT = 200
@@ -33,7 +33,7 @@ class Workspace:
         self.diffs = {path: _diff_event(file) for path, file in changes.items()}
         self.files = {path: _file_event(path, *versions[path]) for path in self.available}
 
-    def blocks_of(self, path: str) -> tuple[Block, ...]:
+    def blocks_of(self, path: str) -> tuple[DiffBlock, ...]:
         return self._blocks.get(path, ())
 
     def search(self, text: str, path: str | None) -> ReviewEvent:

@@ -16,7 +16,7 @@ _MAX_TEXT = 300
 
 
 @dataclass(frozen=True)
-class Limits:
+class CallLimits:
     """For all the calls of one run. Time is CPU time, so a busy machine fails no right answer."""
 
     cpu_seconds: float = 1.0
@@ -35,13 +35,13 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Request:
+class CallRequest:
     """`calls` has the arguments of each call, as JSON values. `variables` asks for the locals where one raises."""
 
     code: str
     function: str
     calls: Sequence[list[Any]]
-    limits: Limits = Limits()
+    limits: CallLimits = CallLimits()
     variables: bool = False
 
     def encode(self) -> bytes:
@@ -52,7 +52,7 @@ class Request:
         return len(data).to_bytes(8) + data
 
 
-class Outcome(StrEnum):
+class CallOutcome(StrEnum):
     RETURNED = "returned"
     RAISED = "raised"
     UNLOADABLE = "unloadable"
@@ -65,7 +65,7 @@ class Outcome(StrEnum):
 
     @property
     def ends_run(self) -> bool:
-        return self not in (Outcome.RETURNED, Outcome.RAISED)
+        return self not in (CallOutcome.RETURNED, CallOutcome.RAISED)
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,10 @@ class Unordered:
 
 
 @dataclass(frozen=True)
-class Call:
+class CallResult:
     """`value` is made of JSON values and `Unordered`. `line` is the last line of the code that was running."""
 
-    outcome: Outcome
+    outcome: CallOutcome
     value: Any = None
     error: str = ""
     line: int | None = None
@@ -94,12 +94,12 @@ def _revived(record: dict[str, Any]) -> object:
 _decode = json.JSONDecoder(object_hook=_revived).decode
 
 
-def read_call(line: bytes | bytearray) -> Call:
+def read_call(line: bytes | bytearray) -> CallResult:
     try:
         record = _decode(line.decode())
         number, variables = record.get("line"), list(record.get("variables", {}).items())[:_MAX_VARIABLES]
-        return Call(
-            Outcome(record["outcome"]),
+        return CallResult(
+            CallOutcome(record["outcome"]),
             record.get("value"),
             _text(record.get("error", "")),
             number if type(number) is int and 0 < number < 1 << 31 else None,
@@ -107,7 +107,7 @@ def read_call(line: bytes | bytearray) -> Call:
             {_text(name): _text(value) for name, value in variables},
         )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return Call(Outcome.GARBLED)
+        return CallResult(CallOutcome.GARBLED)
 
 
 def _text(value: object, most: int = _MAX_TEXT) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from weakref import WeakSet
 
-from reviewlab.sandbox.warm.calls import Call, Outcome, Request
+from reviewlab.sandbox.warm.calls import CallOutcome, CallRequest, CallResult
 from reviewlab.sandbox.warm.launching import Isolation, launch
 from reviewlab.sandbox.warm.server import Server, ServerLost
 
@@ -34,7 +34,7 @@ class ForkServers:
         assert self._isolation
         return self._isolation
 
-    def run(self, request: Request) -> list[Call]:
+    def run(self, request: CallRequest) -> list[CallResult]:
         """A result for each call, up to one that ends the run. Each run has a new process."""
         if not request.calls:
             return []
@@ -42,7 +42,7 @@ class ForkServers:
         for _ in range(len(self._servers) + 1):
             with suppress(ServerLost), self._borrowed() as server:
                 return server.run(request)
-        return [Call(Outcome.CRASHED, error="the fork-server was lost")]
+        return [CallResult(CallOutcome.CRASHED, error="the fork-server was lost")]
 
     def pids(self) -> list[int]:
         return [server.pid for server in list(self._servers)]

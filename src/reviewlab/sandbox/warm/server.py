@@ -15,7 +15,7 @@ from importlib.resources import files
 from reviewlab.sandbox.options import MEGABYTE
 from reviewlab.sandbox.processes import kill_family
 from reviewlab.sandbox.warm import guest
-from reviewlab.sandbox.warm.calls import Call, Limits, Outcome, Request, read_call
+from reviewlab.sandbox.warm.calls import CallLimits, CallOutcome, CallRequest, CallResult, read_call
 from reviewlab.sandbox.warm.guest.server import GREETING_BYTES, READY_CHILDREN
 
 _GUEST_MODULES = ("kernel", "landlock", "seccomp", "child", "server")  # each after those that it imports
@@ -30,7 +30,7 @@ module.serve(confined)
 """
 _PATIENCE_SECONDS = 30
 _SECONDS_TO_LEAVE = 2
-_PROBE = Request("def probe(): return 1", "probe", [[]], Limits(cpu_seconds=3))
+_PROBE = CallRequest("def probe(): return 1", "probe", [[]], CallLimits(cpu_seconds=3))
 
 
 class ServerLost(Exception):
@@ -67,7 +67,7 @@ class Server:
     def pid(self) -> int:
         return self._process.pid
 
-    def run(self, request: Request) -> list[Call]:
+    def run(self, request: CallRequest) -> list[CallResult]:
         """A result for each call, up to one that ends the run."""
         try:
             if not self._ready:
@@ -122,9 +122,9 @@ def _guest_code() -> list[tuple[str, object]]:
     return [(f"{guest.__name__}.{name}", compile(text, f"<{name}>", "exec")) for name, text in sources.items()]
 
 
-def _converse(channel: socket.socket, request: Request) -> tuple[list[Call], bool]:
+def _converse(channel: socket.socket, request: CallRequest) -> tuple[list[CallResult], bool]:
     """The calls, and False if the child went before it had reported them all."""
-    calls: list[Call] = []
+    calls: list[CallResult] = []
     pending, room = bytearray(), request.limits.result_mb * MEGABYTE
     deadline = time.monotonic() + request.limits.wall_seconds
     channel.settimeout(request.limits.wall_seconds)
@@ -132,7 +132,7 @@ def _converse(channel: socket.socket, request: Request) -> tuple[list[Call], boo
     try:
         while chunk := channel.recv(1 << 16):
             if (room := room - len(chunk)) < 0:
-                return [*calls, Call(Outcome.TOO_LARGE)], True
+                return [*calls, CallResult(CallOutcome.TOO_LARGE)], True
             *ends, rest = chunk.split(b"\n")
             for end in ends:
                 calls.append(read_call(pending + end))
@@ -144,15 +144,15 @@ def _converse(channel: socket.socket, request: Request) -> tuple[list[Call], boo
                 raise TimeoutError
             channel.settimeout(left)
     except TimeoutError:
-        return [*calls, Call(Outcome.OUT_OF_TIME)], True
+        return [*calls, CallResult(CallOutcome.OUT_OF_TIME)], True
     except ConnectionError:
         pass
     return calls, False
 
 
-def _ending(status: int) -> Call:
+def _ending(status: int) -> CallResult:
     if status >= 0:
-        return Call(Outcome.EXITED)
+        return CallResult(CallOutcome.EXITED)
     if -status in (signal.SIGKILL, signal.SIGXCPU, signal.SIGPROF):
-        return Call(Outcome.OUT_OF_TIME)
-    return Call(Outcome.CRASHED, error=signal.strsignal(-status) or "")
+        return CallResult(CallOutcome.OUT_OF_TIME)
+    return CallResult(CallOutcome.CRASHED, error=signal.strsignal(-status) or "")

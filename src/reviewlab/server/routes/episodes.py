@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from reviewlab.envs.environment import Environment
 from reviewlab.server.bodies import JSON, body_of, read_choice, read_json
-from reviewlab.server.playing import Table
+from reviewlab.server.playing import SessionPool
 from reviewlab.server.services import Served, Services
 from reviewlab.server.sessions import Caller, Session
 from reviewlab.server.turns import AgentChoice, TaskChoice
@@ -24,7 +24,7 @@ class Bodies(NamedTuple):
 def add_episode_routes(
     router: APIRouter,
     bodies: Bodies,
-    table_of: Callable[[Services], Table],
+    table_of: Callable[[Services], SessionPool],
     environment_for: Callable[[Services, TaskChoice], Environment[Any, Any]],
     name_prefix: str = "",
 ) -> None:

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
 from reviewlab.reports.html import BUNDLE
-from reviewlab.server.problems import Refusal
+from reviewlab.server.problems import ApiError
 
 router = APIRouter(include_in_schema=False)
 
@@ -20,7 +20,7 @@ def asset(name: str) -> Response:
     for path in BUNDLE.glob("assets/*"):
         if path.name == name:
             return FileResponse(path, headers={"Cache-Control": "no-cache"})
-    raise Refusal(404, f"the page has no file '{name}'", "Load the page again.")
+    raise ApiError(404, f"the page has no file '{name}'", "Load the page again.")
 
 
 def is_part_of_page(path: str) -> bool:

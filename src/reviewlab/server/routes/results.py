@@ -6,35 +6,35 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
-from reviewlab.agents.checkpoint import CurvePoint, read_checkpoint
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.server.problems import Refusal
+from reviewlab.envs.agents.checkpoint import CurvePoint, read_checkpoint
+from reviewlab.runtime.folders import data_folder
+from reviewlab.server.problems import ApiError
+from reviewlab.server.result_store import ResultStore, StoredResult
 from reviewlab.server.runs import CaseResults, RunEntry, RunReport, cases_of, name_of_run, report_of
 from reviewlab.server.services import Served, Services
-from reviewlab.server.shelf import Shelf, Stored
-from reviewlab.storage.folders import data_folder
 
 router = APIRouter(tags=["Results"])
 
 
-def _shelf(served: Services, usual_folder: str, endings: tuple[str, ...], noun: str) -> Shelf:
+def _shelf(served: Services, usual_folder: str, endings: tuple[str, ...], noun: str) -> ResultStore:
     if served.options.public:
-        raise Refusal(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
-    return Shelf(served.options.results or data_folder() / usual_folder, endings, noun)
+        raise ApiError(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
+    return ResultStore(served.options.results or data_folder() / usual_folder, endings, noun)
 
 
-async def _runs(served: Served) -> Shelf:
+async def _runs(served: Served) -> ResultStore:
     return _shelf(served, "runs", (".run", ".jsonl"), "run")
 
 
-_Runs = Annotated[Shelf, Depends(_runs)]
+_Runs = Annotated[ResultStore, Depends(_runs)]
 
 
 class Runs(BaseModel):
     runs: list[RunEntry]
 
 
-class Curve(Stored):
+class Curve(StoredResult):
     """`version` is the environment's."""
 
     environment: str

@@ -18,14 +18,14 @@ from reviewlab.core.review import Coverage, Decision, Review
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
-from reviewlab.engine.subject import supplied_change
+from reviewlab.engine.sources.target import supplied_change
 from reviewlab.reports.diffs import FileDiff
 from reviewlab.reports.html import page_data
 from reviewlab.server.bodies import JSON, body_of, checked, read_json
 from reviewlab.server.forms import MULTIPART, is_form, read_form
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
-from reviewlab.server.problems import Problem, Refusal, explained
-from reviewlab.server.reviewing import Job
+from reviewlab.server.problems import ApiError, Problem, explained
+from reviewlab.server.reviewing import ReviewJob
 from reviewlab.server.sent_files import Described, File, FilesForm, files_in
 from reviewlab.server.services import Served
 
@@ -164,14 +164,14 @@ async def _from_form(request: Request) -> _Asked:
 def _from_diff(diff: bytes) -> Change:
     remedy = "Review it in parts, or with the command line."
     if len(diff) > MAX_DIFF_BYTES:
-        raise Refusal(413, f"the diff is larger than the limit of {MAX_DIFF_BYTES // MEGABYTE} MB", remedy)
+        raise ApiError(413, f"the diff is larger than the limit of {MAX_DIFF_BYTES // MEGABYTE} MB", remedy)
     change = supplied_change(diff)
     if len(change.files) > MAX_DIFF_FILES:
-        raise Refusal(413, f"the diff has more than {count(MAX_DIFF_FILES, 'file')}", remedy)
+        raise ApiError(413, f"the diff has more than {count(MAX_DIFF_FILES, 'file')}", remedy)
     return change
 
 
-async def _events(job: Job, change: Change, notes: tuple[str, ...]) -> AsyncIterator[str]:
+async def _events(job: ReviewJob, change: Change, notes: tuple[str, ...]) -> AsyncIterator[str]:
     def line(event: str, **fields: object) -> str:
         return json.dumps({"event": event} | fields) + "\n"
 

@@ -11,7 +11,7 @@ import jinja2
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.registry import EnvironmentKind
-from reviewlab.storage.atomic import write_atomically
+from reviewlab.runtime.atomic import write_atomically
 
 MANIFEST = "openenv.yaml"
 

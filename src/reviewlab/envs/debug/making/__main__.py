@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from reviewlab.cases.files import write_tasks
 from reviewlab.envs.debug.making.bundle import make_tasks
 from reviewlab.envs.debug.making.programs import read_programs
 from reviewlab.envs.debug.tasks import BUNDLED_FILE
+from reviewlab.evals.cases.files import write_tasks
 
 if __name__ == "__main__":
     programs = read_programs()

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import chain, islice, zip_longest
 
-from reviewlab.cases.twins.mutations import mutations_of
+from reviewlab.analysis.mutation import runtime_errors
+from reviewlab.analysis.mutation.mutations import mutations_of
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.debug.exam import passes
-from reviewlab.envs.debug.making import faults
 from reviewlab.envs.debug.making.programs import Program
-from reviewlab.sandbox.warm import Call, Outcome, Request, shared_servers
+from reviewlab.envs.debug.test_split import passes
+from reviewlab.sandbox.warm import CallOutcome, CallRequest, CallResult, shared_servers
 
 _MOST_PER_PROGRAM = 14
 _FEWEST_FAILURES = 2  # one to show and one to hide
@@ -19,7 +19,7 @@ _ID_LENGTH = 8
 
 _KINDS_BY_ERROR = {"IndexError": "index", "KeyError": "key", "RecursionError": "recursion", "TypeError": "type"}
 _WRONG_COUNT = re.compile(r"TypeError: .*(missing \d+ required|(takes|expected) .*argument)")
-_HANDLER_FAULTS = (faults.handler_dropped.__name__, faults.wrong_exception_caught.__name__)
+_HANDLER_FAULTS = (runtime_errors.handler_dropped.__name__, runtime_errors.wrong_exception_caught.__name__)
 
 
 def make_tasks(program: Program) -> list[DebugTask]:
@@ -38,37 +38,37 @@ def make_tasks(program: Program) -> list[DebugTask]:
 
 def _tests(program: Program) -> tuple[TaskTest, ...]:
     calls = _run(program, program.code)
-    if failure := next((call for call in calls if call.outcome is not Outcome.RETURNED), None):
+    if failure := next((call for call in calls if call.outcome is not CallOutcome.RETURNED), None):
         raise ReviewlabError(
             f"the program {program.name} fails at line {failure.line}: {failure.error or failure.outcome}"
         )
     return tuple(TaskTest(args, call.value) for args, call in zip(program.calls, calls, strict=True))
 
 
-def _run(program: Program, code: str) -> list[Call]:
-    return shared_servers().run(Request(code, program.name, program.calls))
+def _run(program: Program, code: str) -> list[CallResult]:
+    return shared_servers().run(CallRequest(code, program.name, program.calls))
 
 
 def _broken(program: Program) -> Iterator[tuple[str, str, str]]:
     """Each version once, with the operator that made it and a name that says nothing of either."""
-    code, source = program.code, faults.Source(program.code)
+    code, source = program.code, runtime_errors.PythonSource(program.code)
     mutations = mutations_of("program.py", code, range(1, code.count("\n") + 1))
     operators = {each.applied_to(code): each.operator for each in mutations}
-    for fault in faults.FAULTS:
+    for fault in runtime_errors.FAULTS:
         operators |= {broken: fault.__name__ for node in source.nodes() for broken in fault(node, source)}
     operators.pop(code, None)
     return ((sha256(each.encode()).hexdigest()[:_ID_LENGTH], name, each) for each, name in operators.items())
 
 
-def _kind(operator: str, failures: list[Call]) -> str | None:
+def _kind(operator: str, failures: list[CallResult]) -> str | None:
     """Goes by what the first failing test shows. None for a bug of none of the seven kinds."""
     if any(call.outcome.ends_run for call in failures):  # An endless loop would hold up training at every step.
         return None
-    if (first := failures[0]).outcome is Outcome.RETURNED:
+    if (first := failures[0]).outcome is CallOutcome.RETURNED:
         return "logic"
     if operator in _HANDLER_FAULTS:
         return "exception_handling"
     if _WRONG_COUNT.match(first.error):
         return "argument_count"
-    unguarded = "exception_handling" if operator == faults.guard_dropped.__name__ else None
+    unguarded = "exception_handling" if operator == runtime_errors.guard_dropped.__name__ else None
     return _KINDS_BY_ERROR.get(first.error.partition(":")[0], unguarded)

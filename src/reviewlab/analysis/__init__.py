@@ -1,0 +1,1 @@
+"""Static analysis of source code. It knows nothing of findings or reviews."""

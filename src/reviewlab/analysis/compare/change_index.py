@@ -1,0 +1,77 @@
+"""What the whole change adds and removes, so that a rule can tell code that moved from code that is new or gone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from reviewlab.core.change import FileChange
+from reviewlab.core.paths import is_prose
+from reviewlab.core.patterns import Pattern
+
+# Other files are not parsed for this: a wrong guess only makes a rule keep quiet.
+_DEFINITION = Pattern(
+    r"(?m)\b(?:def|function|class|func(?: \([^)\n]*\))?) +(\w+)|\bconst (\w+) = (?:async )?\("
+    r"|^[ \t]*(?:public|protected|private|static|async) [^=(\n]*?(\w+)\("
+)
+
+
+def words_in(text: str) -> set[str]:
+    """The words that tell one piece of code from another."""
+    return set(re.findall(r"[A-Za-z_]\w{2,}", text)) - {"self", "this", "None", "null", "nil", "not", "instanceof"}
+
+
+def squeezed(line: str) -> str:
+    return "".join(line.split())
+
+
+class LineIndex:
+    """The files in which each line, word and definition was added, or removed. Layout does not count."""
+
+    def __init__(self, lines_by_path: Iterable[tuple[str, Iterable[str]]], tests: Collection[str]) -> None:
+        self._lines: dict[str, set[str]] = defaultdict(set)
+        self._words: dict[str, set[str]] = defaultdict(set)
+        self._defined: dict[str, set[str]] = defaultdict(set)
+        self._texts: dict[str, str] = {}
+        for path, lines in lines_by_path:
+            self._texts[path] = "\n".join(lines)
+            for line in lines:
+                self._lines[squeezed(line)].add(path)
+            if not is_prose(path) and path not in tests:
+                for word in words_in("\n".join(lines)):
+                    self._words[word].add(path)
+                for found in _DEFINITION.finditer("\n".join(line[:200] for line in lines)):
+                    self._defined[found[found.lastindex or 0]].add(path)
+
+    def has_lines(self, text: str, besides: str = "") -> bool:
+        """Whether each line of `text` that says anything is there, in a file other than `besides`."""
+        lines = [squeezed(line) for line in text.split("\n") if re.search(r"\w", line)]
+        return bool(lines) and all(_other_than(self._lines.get(line, ()), besides) for line in lines)
+
+    def has_word(self, word: str, besides: str = "") -> bool:
+        """Tests and prose do not count."""
+        return _other_than(self._words.get(word, ()), besides)
+
+    def lines_with(self, word: str) -> list[str]:
+        """Tests and prose do not count."""
+        texts = (self._texts[path] for path in sorted(self._words.get(word, ())))
+        return [line for text in texts for line in text.split("\n") if word in line]
+
+    def defines(self, name: str, besides: str = "") -> bool:
+        """Whether a line seems to define a function or class of this name. Tests and prose do not count."""
+        return _other_than(self._defined.get(name, ()), besides)
+
+
+def _other_than(paths: Iterable[str], besides: str) -> bool:
+    return any(path != besides for path in paths)
+
+
+class ChangeIndex:
+    """`tests` are the paths of test code, and `extracts` those given to code taken out of other files."""
+
+    def __init__(
+        self, files: Sequence[FileChange], tests: Collection[str] = (), extracts: Collection[str] = ()
+    ) -> None:
+        self.tests = tests
+        self.extracts = extracts
+        self.added = LineIndex(((file.path, file.added.values()) for file in files), tests)
+        self.removed = LineIndex(((file.path, file.removed.values()) for file in files), tests)

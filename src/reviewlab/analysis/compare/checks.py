@@ -1,0 +1,196 @@
+"""The single tests inside conditions, each with what it is about and what kind of test it is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.text import split_words
+
+Kind = Literal["null", "empty", "bounds", "presence", "type", "other"]
+
+_OPPOSITES = {"!=": "==", "is": "==", "is not": "==", "not in": "in"}
+_NULL_TESTS = {"isNull", "nonNull", "isnull", "notnull", "isPresent", "isNil"}
+_SIZES = {"len", "length", "size", "count"}
+_PRESENCE_TESTS = {
+    "hasattr",
+    "containsKey",
+    "contains",
+    "has",
+    "has_key",
+    "hasOwnProperty",
+    "exists",
+    "isfile",
+    "hasNext",
+}
+_TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance"}
+_LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
+_STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
+_ENVIRONMENT = Pattern(
+    r"(?i)\bPY\d|py\d_?(plus|or)|version_info|__version__|version\(|sys\.version|__name__ *[=!]|"
+    r"TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
+)
+
+
+@dataclass(eq=False)
+class Check:
+    """`holder` is the statement or expression that acts on it, and `condition` the whole of which it is a part."""
+
+    node: n.Node
+    condition: n.Node
+    holder: n.Node
+
+    @cached_property
+    def form(self) -> str:
+        """The same for a test and its opposite, so that turning an `if` round changes nothing."""
+        if not isinstance(self.node, n.Operation) or len(self.node.operands) != 2:
+            return self.node.key
+        op, (left, right) = self.node.op, (each.key for each in self.node.operands)
+        if op in ("<", ">=", ">", "<="):
+            return f"{left} < {right}" if op in ("<", ">=") else f"{right} < {left}"
+        op = _OPPOSITES.get(op, op)
+        return f" {op} ".join(sorted((left, right)) if op == "==" else (left, right))
+
+    @cached_property
+    def shape(self) -> str:
+        """The form without its names, which is the same after a rename."""
+        return re.sub(r"(Name|Attribute) '[^']*'", r"\1", self.form)
+
+    @cached_property
+    def kind(self) -> Kind:
+        node = self.node
+        if isinstance(node, n.Operation):
+            if any(map(n.is_null, node.operands)):
+                return "null"
+            if node.op in ("<", "<=", ">", ">=") or any(n.last_name(each) in _SIZES for each in node.operands):
+                return "bounds"
+            if node.op == "instanceof" or any(isinstance(x, n.Unary) and x.op == "typeof" for x in node.operands):
+                return "type"
+            return "presence" if node.op in ("in", "not in") else "other"
+        if isinstance(node, n.Call):
+            if node.name in _NULL_TESTS:
+                return "null"
+            if node.name in _SIZES or not {"empty", "blank"}.isdisjoint(split_words(node.name)):
+                return "empty"
+            return "presence" if node.name in _PRESENCE_TESTS else "type" if node.name in _TYPE_TESTS else "other"
+        return "empty" if isinstance(node, n.Name | n.Attribute | n.Index) else "other"
+
+    @cached_property
+    def subjects(self) -> set[str]:
+        return variables_in(self.node)
+
+    @property
+    def is_about_the_environment(self) -> bool:
+        """Tests of versions and log levels come and go without protecting anything."""
+        return _ENVIRONMENT.search(self.node.text) is not None
+
+    @property
+    def tested(self) -> n.Node:
+        """What a null or empty check looks at."""
+        if isinstance(self.node, n.Operation):
+            return next((each for each in self.node.operands if not isinstance(each, n.Literal)), self.node)
+        return self.node.args[0] if isinstance(self.node, n.Call) and self.node.args else self.node
+
+    def likeness(self, other: "Check") -> float:
+        """The share of their words that two checks have in common."""
+        return len(self._words & other._words) / (len(self._words | other._words) or 1)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.node.text.lower()))
+
+    def protects(self, use: n.Node) -> bool:
+        """Whether `use` is the kind of thing that fails without this check."""
+        if self.kind == "null" or (self.kind == "empty" and not isinstance(self.node, n.Call)):
+            return isinstance(use, n.Attribute | n.Index) and use.owner.key == self.tested.key
+        if not may_fail_on_a_value(use):
+            return False
+        if isinstance(use, n.Operation):
+            return not variables_in(use.operands[-1]).isdisjoint(self.subjects)
+        return bool(self.subjects) and self.subjects <= variables_in(use)
+
+
+def may_fail_on_a_value(use: n.Node) -> bool:
+    """True of a division and of a lookup."""
+    if isinstance(use, n.Operation):
+        return use.op in ("/", "//", "%")
+    return isinstance(use, n.Index) or (isinstance(use, n.Call) and use.name in ("charAt", "substring"))
+
+
+def checks_in(function: n.Node) -> Iterator[Check]:
+    inside: set[n.Node] = set()
+    for node in function.walk():
+        condition = node.condition if isinstance(node, n.If | n.Conditional | n.Loop | n.Assert) else None
+        if condition:
+            yield from _split(condition, condition, node, inside)
+        elif isinstance(node, n.Operation) and node.op in ("and", "or", "??") and node not in inside:
+            yield from _split(node, node, node, inside)
+
+
+def _split(node: n.Node, condition: n.Node, holder: n.Node, inside: set[n.Node]) -> Iterator[Check]:
+    if isinstance(node, n.Operation) and node.op in ("and", "or", "??"):
+        inside.add(node)
+        for operand in node.operands:
+            yield from _split(operand, condition, holder, inside)
+    elif isinstance(node, n.Unary) and node.op == "not":
+        yield from _split(node.operand, condition, holder, inside)
+    elif not isinstance(node, n.Literal | n.Collection):
+        yield Check(node, condition, holder)
+
+
+def variables_in(node: n.Node) -> set[str]:
+    """The variables and fields that an expression reads: `a` of `a.b(1)`, and `self.c` of `len(self.c.d)`."""
+    found = set()
+    for name in node.find(n.Name):
+        parent = name.parent
+        if name.id in ("self", "cls") and isinstance(parent, n.Attribute):
+            if not is_callee(parent):
+                found.add(f"self.{parent.name}")
+        elif not is_callee(name) and not name.id[:1].isupper():
+            found.add(name.id)
+    return found
+
+
+def is_callee(node: n.Node) -> bool:
+    return isinstance(node.parent, n.Call) and node.parent.callee is node
+
+
+def way_out(block: n.Block | None) -> n.Node | None:
+    """The statement by which a block always leaves, if it does."""
+    last = block.statements[-1] if block and block.statements else None
+    return last if isinstance(last, n.Jump) or (isinstance(last, n.Call) and last.name in _STOPPING_CALLS) else None
+
+
+def statements_after(node: n.Node) -> Iterator[n.Node]:
+    """What runs next, in the node's own block and in those around it."""
+    return (block.statements[at] for block, start in places_after(node) for at in range(start, len(block.statements)))
+
+
+def places_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
+    """Each block of the function that holds the node, innermost first, with the position at which it goes on."""
+    for inner in (node, *node.ancestors()):
+        if isinstance(inner, n.Function):
+            return
+        if isinstance(block := inner.parent, n.Block):
+            yield block, block.positions[inner] + 1
+
+
+def takes_a_lock(node: n.Node) -> bool:
+    if isinstance(node, n.With):
+        return node.locks or any(re.search(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(", x.text) for x in node.items)
+    is_statement = isinstance(node.parent, n.Block | n.Unary)
+    return isinstance(node, n.Call) and node.name in _LOCKING_CALLS and node.receiver is not None and is_statement
+
+
+def caught_types(handler: n.Handler) -> list[str]:
+    names = [name.rpartition(".")[2] for name in handler.types] or ["Exception"]
+    return ["OSError" if name in ("IOError", "EnvironmentError", "error") else name for name in names]
+
+
+def is_logging(node: n.Node) -> bool:
+    return isinstance(node, n.Call) and bool(
+        re.search(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?)\b", node.callee.text)
+    )

@@ -1,0 +1,302 @@
+"""The checks that a change took away with nothing in their place, while what they protected is still there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import merge
+from operator import itemgetter
+from typing import Literal
+
+from reviewlab.analysis.compare.checks import (
+    Check,
+    checks_in,
+    is_logging,
+    may_fail_on_a_value,
+    statements_after,
+    variables_in,
+    way_out,
+)
+from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import index_by
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.file_context import FileContext
+
+Way = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback", "assertion"]
+
+_MAX_STATEMENTS = 6
+_CHECKING_CALL = Pattern(
+    r"(?i)^_*(check|validate|verify|ensure|require|assert|expect|not_?null|must)|(Null|Empty|Blank)|OrDefault|orElse|_or_404"
+)
+_RULES_OUT = Pattern(r"Keyword 'default'|'(defaultdict|Non[Nn]ull|NotNull|orElseThrow|\w+_or_404)'")
+_LENIENT_CALLS = {"get", "getattr", "pop", "setdefault", "discard", "min", "max", "suppress", "next", "computeIfAbsent"}
+# Each has within it the test that was written out before: whether any item matches, or whether a separator is there.
+_TESTING_CALLS = {"Contains", "ContainsFunc", "anyMatch", "noneMatch", "Cut", "TrimPrefix", "TrimSuffix", "partition",
+                  "rpartition", "removeprefix", "removesuffix"}  # fmt: skip
+_NOT_SUPPORTED = Pattern(r"(?i)deprecat|NotImplemented|not (yet )?(supported|implemented)|UnsupportedOperation")
+
+
+@dataclass(eq=False, repr=False)
+class Loss:
+    """`exposed` is the code of the new function that now runs without the check."""
+
+    revision: Revision
+    check: Check
+    way: Way
+    exposed: n.Node
+
+    @cached_property
+    def unchecked_use(self) -> n.Node | None:
+        """Where the new function reaches into the very value that was checked, with no check left on it."""
+        check, revision = self.check, self.revision
+        if self.way not in ("exit", "unwrapped", "weakened") or check.kind not in (
+            "null",
+            "empty",
+            "bounds",
+            "presence",
+        ):
+            return None
+        if any((check.kind, name) in revision.shared(_still_checked) for name in check.subjects):
+            return None
+        # A variable that is now given another value is no longer the one that was checked.
+        if check.tested.key in revision.gained_targets:
+            return None
+        first = min(revision.edit.file.new_line_at(check.node.line), self.exposed.line)
+        about = (revision.shared(_surviving_uses).get(key, ()) for key in (check.tested.key, *check.subjects))
+        return next(
+            (use for _, line, use in merge(*about, key=itemgetter(0)) if line >= first and check.protects(use)), None
+        )
+
+
+def _still_checked(revision: Revision) -> set[tuple[str, str]]:
+    return {(check.kind, name) for check in revision.new_checks for name in check.subjects}
+
+
+def _surviving_uses(revision: Revision) -> dict[str, list[tuple[int, int, n.Node]]]:
+    """Each with its order and line, by the key of what it reaches into and by the variables that it looks up with."""
+
+    def list_keys(use: n.Node) -> Iterator[str]:
+        if isinstance(use, n.Attribute | n.Index):
+            yield use.owner.key
+        if may_fail_on_a_value(use):
+            yield from variables_in(use)
+
+    uses = ((at, node.line, node) for at, node in enumerate(revision.new_nodes) if revision.old_keys[node.key])
+    return index_by(uses, lambda entry: list_keys(entry[2]))
+
+
+def losses(edit: FileContext) -> list[Loss]:
+    return edit.shared(_losses)
+
+
+def _losses(edit: FileContext) -> list[Loss]:
+    found: list[Loss] = []
+    for revision in revisions(edit):
+        holders: set[n.Node] = set()
+        for check in revision.lost_checks:
+            # One finding speaks for a condition, and for all that was nested in it.
+            if not holders.isdisjoint((check.holder, *check.holder.ancestors())) or _is_replaced(revision, check):
+                continue
+            if (loss := next(_ways(revision, check), None)) and (loss.unchecked_use or not _seems_deliberate(loss)):
+                holders.add(check.holder)
+                found.append(loss)
+    return found
+
+
+def _is_replaced(revision: Revision, check: Check) -> bool:
+    if check.is_about_the_environment or revision.calls_new_code_elsewhere or revision.check_has_moved(check):
+        return True
+    if check in revision.rewritten.values():
+        return True
+    if not revision.shared(_freshly_checked).isdisjoint({check.shape, *check.subjects}):
+        return True
+    kinds = ("null", "empty") if check.kind in ("null", "empty") else (check.kind,)
+    is_in_a_helper = not revision.shared(_checked_by_helpers).isdisjoint((check.shape, *kinds))
+    return is_in_a_helper or _is_handled_otherwise(revision, check)
+
+
+def _freshly_checked(revision: Revision) -> set[str]:
+    """Shapes and variables."""
+    return {key for check in revision.fresh_checks for key in (check.shape, *check.subjects)}
+
+
+def _checked_by_helpers(revision: Revision) -> set[str]:
+    """Shapes and kinds."""
+    return {key for helper in revision.new_helpers for check in checks_in(helper) for key in (check.shape, check.kind)}
+
+
+def _seems_deliberate(loss: Loss) -> bool:
+    """Signs of a rewrite or of a feature taken out, in which conditions come and go as a matter of course."""
+    revision, holder = loss.revision, loss.check.holder
+    if revision.is_reworked or revision.is_stopgap(holder) or holder.source.type == "if_clause":
+        return True
+    if any(call.name in _TESTING_CALLS for call in revision.new_calls):
+        return True
+    if sum(isinstance(node.parent, n.Block) and revision.is_lost(node) for node in holder.walk()) > _MAX_STATEMENTS:
+        return True
+    return revision.is_taken_up_elsewhere(loss.check.node)
+
+
+def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
+    """By a checking call, a lookup with a default, `?.`, a handler or a `switch`."""
+    return (
+        not revision.shared(_checked_by_calls).isdisjoint(check.subjects)
+        or not revision.shared(_strings_checked_by_calls).isdisjoint(_strings_in(check.node))
+        or revision.shared(_gains_a_safety_net)
+        or _now_starts_with_a_value(revision, check.tested)
+    )
+
+
+def _checked_by_calls(revision: Revision) -> set[str]:
+    checked, new = set(), set(revision.new_calls)
+    for call in revision.gained(n.Call):
+        is_lenient = call.name in _LENIENT_CALLS and (call in new or len(call.args) > 1)
+        if is_lenient or (call in new and _CHECKING_CALL.search(call.name)):
+            checked |= variables_in(call)
+    return checked
+
+
+def _strings_checked_by_calls(revision: Revision) -> set[str]:
+    """A check of a module or a setting names it in a string, and has no variable to go by."""
+    calls = (x for x in revision.new_calls if isinstance(x.parent, n.Block) and _CHECKING_CALL.match(x.name))
+    return {text for call in calls for text in _strings_in(call)}
+
+
+def _strings_in(node: n.Node) -> set[str]:
+    return {each.value for each in node.find(n.Literal) if isinstance(each.value, str) and each.value}
+
+
+def _gains_a_safety_net(revision: Revision) -> bool:
+    """`?.`, a default, a declaration, a lookup that raises, a handler or an arm."""
+    return (
+        any(each.optional for each in revision.gained(n.Attribute))
+        or any(_RULES_OUT.search(each.label) for each in revision.gained(n.Node))
+        or any(len(revision.has(kind)) > len(revision.had(kind)) for kind in (n.Handler, n.SwitchCase))
+    )
+
+
+def _now_starts_with_a_value(revision: Revision, tested: n.Node) -> bool:
+    """True of a field that the change gives a value somewhere in the file."""
+    if not isinstance(tested, n.Name | n.Attribute) or tested.text in revision.shared(_new_locals):
+        return False
+    name = n.last_name(tested)
+    starts = rf"\b{re.escape(name)}(: [^=]+)? = (?!None|null|nil)"
+    return any(re.search(starts, line) for line in revision.edit.shared(_added_assignments).get(name, ()))
+
+
+def _added_assignments(edit: FileContext) -> dict[str, list[str]]:
+    """The lines, by each word that may be their target."""
+    return index_by(edit.file.added.values(), lambda line: set(re.findall(r"(?<![\w#])#?\w+(?=: | = )", line)))
+
+
+def _new_locals(revision: Revision) -> set[str]:
+    return {x.name for x in revision.after.parameters} | {x.target.text for x in revision.has(n.Assign)}
+
+
+def _old_locals(revision: Revision) -> set[str]:
+    assigned = {x.id for each in revision.had(n.Assign) for x in each.target.find(n.Name) if x.id != "self"}
+    return assigned | {each.name for each in revision.before.parameters}
+
+
+def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
+    holder = check.holder
+    # In the statement `ready && go()`, the call is what is done and no test.
+    is_the_action = (
+        isinstance(holder, n.Operation) and isinstance(holder.parent, n.Block) and holder.operands[-1] is check.node
+    )
+    if is_the_action or not _is_still_meaningful(revision, check):
+        return
+    if rest := _rest_of_condition(revision, check):
+        # In Go the length of nil is zero.
+        if not (revision.edit.path.endswith(".go") and f"len({check.tested.text})" in rest.text):
+            yield Loss(revision, check, "weakened", rest)
+    elif isinstance(holder, n.If):
+        yield from _ways_of_if(revision, check, holder)
+    elif isinstance(holder, n.Conditional):
+        for branch in (holder.then, holder.otherwise):
+            if not isinstance(branch, n.Literal) and (
+                not revision.is_lost(branch) or revision.is_reduced(holder, branch)
+            ):
+                yield Loss(revision, check, "unwrapped", revision.counterpart(branch))
+    elif isinstance(assign := holder.parent, n.Assign) and assign.target.key == check.node.key:
+        # `x = x or default`
+        if not _is_set_another_way(revision, assign) and (exposed := _reader_of_adjusted(revision, assign)):
+            yield Loss(revision, check, "adjustment", exposed)
+    # `assert x` and `assert isinstance(x, T)` are mostly there for a type checker.
+    elif (
+        isinstance(holder, n.Assert)
+        and check.kind in ("bounds", "presence", "other")
+        and (exposed := revision.survivor_after(holder))
+    ):
+        yield Loss(revision, check, "assertion", exposed)
+
+
+def _is_still_meaningful(revision: Revision, check: Check) -> bool:
+    """False where the parameter or local variable that it tested has gone too."""
+    tested = check.subjects & revision.shared(_old_locals)
+    remains = tested & revision.new_variables or any(each.name in tested for each in revision.after.parameters)
+    return not tested or bool(remains) or not tested.isdisjoint(revision.shared(_mere_names))
+
+
+def _mere_names(revision: Revision) -> set[str]:
+    """The locals that merely named a value which the new function still uses."""
+    kept = (x for x in revision.had(n.Assign) if x.value and variables_in(x.value) & revision.new_variables)
+    return {name for assign in kept for name in variables_in(assign.target)}
+
+
+def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
+    """What is left of a condition that has lost one of its parts."""
+    others = revision.parts_beside(check)
+    line = revision.edit.file.new_line_at(check.condition.line)
+    alike = (new for old in others if revision.keeps(old) for new in revision.new_by_form.get(old.form, ()))
+    near = sorted((new.condition for new in alike if abs(new.node.line - line) < 10), key=lambda node: node.offset)
+    if near:
+        return min(near, key=lambda each: abs(each.line - line))
+    # All that is left of `a and b` as a value is `b`, which is no condition any more.
+    if check.holder is check.condition:
+        rest = [x.node for x in others] or [check.node]
+        return next(
+            (revision.counterpart(x) for x in rest if revision.new_keys[x.key] >= revision.old_keys[x.key]), None
+        )
+    return None
+
+
+def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss]:
+    body, otherwise = holder.then.statements, holder.otherwise.statements if holder.otherwise else []
+    if _NOT_SUPPORTED.search(holder.then.text) or (body and all(map(is_logging, body))):
+        return
+    if exposed := revision.survivor(each for each in body if not revision.is_lost(each)):
+        yield Loss(revision, check, "unwrapped", exposed)
+    elif way_out(holder.then) and (exposed := revision.survivor(otherwise) or revision.survivor_after(holder)):
+        yield Loss(revision, check, "exit", exposed)
+    elif exposed := revision.survivor(body):
+        yield Loss(revision, check, "unwrapped", exposed)
+    elif exposed := revision.survivor(otherwise):
+        yield Loss(revision, check, "branch", exposed)
+    elif _is_set_another_way(revision, holder):
+        return
+    elif exposed := _reader_of_adjusted(revision, holder):
+        yield Loss(revision, check, "adjustment", exposed)
+    elif revision.after.name or any(statements_after(holder)):
+        yield Loss(revision, check, "fallback", revision.survivor_after(holder) or revision.after)
+
+
+def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
+    """Whether it only set variables that are now set by a further statement, or are no longer there at all."""
+    body = holder.then.statements if isinstance(holder, n.If) else [holder]
+    targets = [each.target for each in body if isinstance(each, n.Assign) and isinstance(each.target, n.Name)]
+    (old, new), own = revision.shared(_count_assignments), Counter(x.target.key for x in holder.find(n.Assign))
+    is_set_anew = (new[x.key] > max(old[x.key] - own[x.key], 0) or not revision.new_keys[x.key] for x in targets)
+    return len(targets) == len(body) and all(is_set_anew)
+
+
+def _count_assignments(revision: Revision) -> list[Counter[str]]:
+    return [Counter(assign.target.key for assign in side) for side in (revision.had(n.Assign), revision.has(n.Assign))]
+
+
+def _reader_of_adjusted(revision: Revision, holder: n.Node) -> n.Node | None:
+    """Surviving code that reads a variable which the lost branch used to set."""
+    adjusted = {name for each in holder.find(n.Assign) if not each.type for name in variables_in(each.target)}
+    return revision.survivor_after(holder, adjusted)

@@ -1,0 +1,126 @@
+"""Matches each changed function with what it was before."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.document import Definition
+from reviewlab.analysis.syntax.lowering import block_of
+
+_MIN_LIKENESS = 0.7  # share of words in common, for a function to count as renamed
+_MAX_COMPARISONS = 10_000
+_FOLLOWING = 5
+
+
+class FunctionPair(NamedTuple):
+    """A function before and after; None for one that is new or gone.
+
+    The changed statements outside any function, of one class or of the file, pass as a function with no name.
+    """
+
+    owner: str
+    before: n.Function | None
+    after: n.Function | None
+
+
+def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[FunctionPair]:
+    """`old` and `new` are whole outlines. What has the same text on both sides has only moved, and is left out."""
+    owners = {"", *(each.qualified_name for each in new if each.kind == "class")}
+    old, new = _changed(old, new)
+    gone, come = ([each for each in side if each.kind == "function"] for side in (old, new))
+    matches: list[tuple[Definition | None, Definition | None]] = []
+    matches += _take_unique(gone, come, _signature)
+    matches += _take_unique(gone, come, lambda each: each.qualified_name)
+    matches += _take_alike(gone, come)
+    matches += [*((each, None) for each in gone), *((None, each) for each in come)]
+    pairs = [FunctionPair(either.owner, _function(a), _function(b)) for a, b in matches if (either := b or a)]
+    loose = [_loose_statements(side) for side in (old, new)]
+    for owner in (loose[0].keys() & owners) - loose[1].keys():
+        source = loose[0][owner].source
+        loose[1][owner] = n.Function(source, "", [], [], n.Block(source, []))
+    return pairs + [FunctionPair(owner, loose[0].get(owner), loose[1].get(owner)) for owner in loose[0] | loose[1]]
+
+
+def _changed(old: Sequence[Definition], new: Sequence[Definition]) -> tuple[list[Definition], list[Definition]]:
+    """A few statements after a changed one are kept as well, since they are what it may have guarded."""
+    old_texts, new_texts = _texts(old), _texts(new)
+    twins = set(old_texts.values()) & set(new_texts.values())
+    following = set()
+    for texts in (old_texts, new_texts):
+        loose = [(each, text) for each, text in texts.items() if each.kind == "statement"]
+        for at, (each, text) in enumerate(loose):
+            if text not in twins and not each.name and "import" not in each.source.type:
+                following |= {later for _, later in loose[at + 1 : at + 1 + _FOLLOWING]}
+    twins -= following
+    gone, come = ([each for each, text in texts.items() if text not in twins] for texts in (old_texts, new_texts))
+    return gone, come
+
+
+def _texts(outline: Sequence[Definition]) -> dict[Definition, tuple[str, str]]:
+    texts, decorators = {}, ""
+    for each in outline:
+        # TypeScript's grammar puts a method's decorators beside it.
+        if each.source.type == "decorator":
+            decorators += each.text
+        elif each.kind != "class":
+            texts[each], decorators = (each.owner, decorators + each.text.replace("\r", "")), ""
+    return texts
+
+
+def _function(definition: Definition | None) -> n.Function | None:
+    return definition.node if definition and isinstance(definition.node, n.Function) else None
+
+
+def _signature(definition: Definition) -> object:
+    """Tells overloads apart, and a property's getter from its setter."""
+    function = _function(definition)
+    return definition.qualified_name, tuple(each.type for each in function.parameters) if function else ()
+
+
+def _take_unique(
+    gone: list[Definition], come: list[Definition], key: Callable[[Definition], object]
+) -> list[tuple[Definition, Definition]]:
+    groups: dict[object, tuple[list[Definition], list[Definition]]] = defaultdict(lambda: ([], []))
+    for side, definitions in enumerate((gone, come)):
+        for each in definitions:
+            groups[key(each)][side].append(each)
+    found = [(olds[0], news[0]) for olds, news in groups.values() if len(olds) == len(news) == 1]
+    _remove(gone, come, found)
+    return found
+
+
+def _take_alike(gone: list[Definition], come: list[Definition]) -> list[tuple[Definition, Definition]]:
+    if not 0 < len(gone) * len(come) <= _MAX_COMPARISONS:
+        return []
+    words = {each: set(re.findall(r"\w+", each.text)) - {each.name} for each in [*gone, *come]}
+    scored = [
+        (len(words[a] & words[b]) / (len(words[a] | words[b]) or 1) + 0.3 * (a.name == b.name), a, b)
+        for a in gone
+        for b in come
+    ]
+    found: list[tuple[Definition, Definition]] = []
+    taken: set[Definition] = set()
+    for likeness, a, b in sorted(scored, key=lambda each: -each[0]):
+        if likeness >= _MIN_LIKENESS and taken.isdisjoint((a, b)):
+            found.append((a, b))
+            taken |= {a, b}
+    _remove(gone, come, found)
+    return found
+
+
+def _remove(gone: list[Definition], come: list[Definition], found: list[tuple[Definition, Definition]]) -> None:
+    taken = {each for pair in found for each in pair}
+    gone[:], come[:] = ([each for each in side if each not in taken] for side in (gone, come))
+
+
+def _loose_statements(definitions: Iterable[Definition]) -> dict[str, n.Function]:
+    by_owner: dict[str, list[Definition]] = defaultdict(list)
+    for each in definitions:
+        if each.kind == "statement":
+            by_owner[each.owner].append(each)
+    return {
+        owner: n.Function(group[0].source, "", [], [], block_of(group[0].source, (each.node for each in group)))
+        for owner, group in by_owner.items()
+    }

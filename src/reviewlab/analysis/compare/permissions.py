@@ -1,0 +1,148 @@
+"""Recognises code that decides who may do something."""
+
+import re
+
+from reviewlab.analysis.compare.checks import Check, way_out
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.text import split_words
+
+_WHO = (
+    r"(user|principal|caller|actor|account|member|subject|auth|authentication|identity|viewer|requester|session|claims)"
+)
+_TESTS = Pattern(
+    r"\b(is (admin\w*|staff|superuser|super user|authenticated|authori[sz]ed|logged in|anonymous|permitted|granted"
+    r"|moderator|user in role)|has (any |object )?(perms?|permissions?|roles?"
+    r"|authority|privileges?|scopes? for|access to)"
+    rf"|{_WHO} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?"
+    r"|permissions|scopes|authenticated)"
+    rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_WHO}|logged in|csrf\w*|xsrf\w*)\b"
+)
+_OWNERSHIP = Pattern(rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_WHO})\b)")
+_REFUSAL = Pattern(
+    r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
+    r"|AuthorizationE|AuthenticationE|NotAuthenticated|\b40[13]\b"
+)
+_ENFORCERS = Pattern(
+    r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"
+    r" (perms?|permissions?|auth|authenticated|authentication|authori[sz]ed|authori[sz]ation|admin\w*|roles?|login"
+    r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b.*"
+    r"|requires? \w+ (owner|admin|member|role|permission)"
+    r"|authorize( (user|request|action))?"
+    r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?)"
+    r" required( mixin)?)$"
+)
+_MARKERS = Pattern(
+    r"^(pre authorize|post authorize|secured|roles allowed|deny all|use guards|authenticated?|authori[sz]ed|roles"
+    r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?|admin only"
+    r"|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)|requires? user"
+    r"|has (any )?(role|authority))$"
+)
+_MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
+_EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
+_ONLY_SIGNED_IN = Pattern(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
+
+
+def phrase(text: str) -> str:
+    return " ".join(split_words(text))
+
+
+def decides_access(check: Check) -> bool:
+    """By what it asks, or by the refusal that it leads to."""
+    words = phrase(" ".join(filter(None, map(n.last_name, sorted(check.node.walk(), key=_end)))))
+    is_comparison = isinstance(check.node, n.Operation) and check.kind == "other"
+    if _TESTS.search(phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
+        return True
+    if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse"):
+        return True
+    # A setting of the object's own says how to refuse, and not whom.
+    is_a_setting = isinstance(check.node, n.Attribute) and n.dotted(check.node.owner) == "self"
+    return _refuses(check, _REFUSAL.pattern) and not (is_a_setting or _REFUSAL.search(check.condition.text))
+
+
+def _end(node: n.Node) -> int:
+    return node.source.end_byte
+
+
+def _refuses(check: Check, pattern: str) -> bool:
+    blocks = (check.holder.then, check.holder.otherwise) if isinstance(check.holder, n.If) else ()
+    return any(
+        block and way_out(block) and len(block.statements) <= 3 and re.search(pattern, block.text) for block in blocks
+    )
+
+
+def enforces_access(node: n.Node) -> bool:
+    """True of a call that refuses by raising, and of a decorator, dependency or middleware that is only named."""
+    if isinstance(node, n.Literal):
+        return isinstance(node.parent, n.Collection) and str(node.value).endswith(_MIDDLEWARE)
+    if not isinstance(node, n.Name | n.Attribute):
+        return False
+    words, use = phrase(n.last_name(node)), with_arguments(node)
+    if words.startswith("csrf protect"):
+        return use is not node or _is_attached(use)
+    if _ENFORCERS.match(words):
+        return not isinstance(use.parent, n.Assign | n.Keyword | n.Attribute) and (use is not node or _is_attached(use))
+    return _MARKERS.match(words) is not None and _is_attached(use)
+
+
+def with_arguments(name: n.Node) -> n.Node:
+    return name.parent if isinstance(name.parent, n.Call) and name.parent.callee is name else name
+
+
+def is_refusal(block: n.Block | None) -> bool:
+    if block is None or (leaving := way_out(block)) is None:
+        return False
+    is_grant = isinstance(leaving, n.Jump) and isinstance(leaving.value, n.Literal) and leaving.value.value is True
+    parent = block.parent
+    asks_positively = isinstance(parent, n.If) and parent.then is block and not is_negative(parent.condition)
+    return not is_grant and not (asks_positively and isinstance(leaving, n.Jump) and leaving.how == "return")
+
+
+def is_negative(condition: n.Node) -> bool:
+    ops = {each.op for each in condition.walk() if isinstance(each, n.Unary | n.Operation)}
+    is_absent = "anonymous" in condition.text.lower() or any(map(n.is_null, condition.walk()))
+    return is_absent or not ops.isdisjoint(("not", "!=", "not in", "is"))
+
+
+def is_required(check: Check) -> bool:
+    """A part of `a or b` that refuses, or of `a and b` that admits; and not one of several ways in."""
+    refuses = isinstance(check.holder, n.If) and is_refusal(check.holder.then)
+    joined = ""
+    for node in check.node.ancestors():
+        if isinstance(node, n.Operation) and not joined:
+            joined = node.op
+        elif isinstance(node, n.Unary) and joined:
+            refuses = not refuses
+        if node is check.condition:
+            break
+    return joined == ("or" if refuses else "and")
+
+
+def about_csrf(text: str) -> dict[str, object]:
+    """The details of a hit that differ where the protection is against forged requests."""
+    consequence = "Another site can now make a signed-in user's browser send this request."
+    return {"cwe": 352, "consequence": consequence} if re.search(r"(?i)[cx]su?rf", text) else {}
+
+
+def exempts(node: n.Node) -> bool:
+    return isinstance(node, n.Name | n.Attribute) and _EXEMPTIONS.match(phrase(n.last_name(node))) is not None
+
+
+def asks_only_for_a_login(text: str) -> bool:
+    return _ONLY_SIGNED_IN.search(phrase(text)) is not None
+
+
+def _is_attached(use: n.Node) -> bool:
+    """Whether it is a decorator, a dependency, a listed permission class, or middleware given to a route."""
+    parent = use.parent
+    if isinstance(parent, n.Function | n.Class):
+        return use in parent.decorators
+    if isinstance(parent, n.Collection):
+        holder = parent.parent
+        return isinstance(holder, n.Call) or (isinstance(holder, n.Assign) and "permission" in holder.target.text)
+    if isinstance(parent, n.Call) and use in parent.args:
+        is_route = parent.name.lower() in ("get", "post", "put", "patch", "delete", "all", "handle", "group", "path")
+        has_path = isinstance(first := parent.args[0], n.Literal) and "/" in str(first.value)
+        return parent.name in ("Depends", "Security", "use", "Use", "method_decorator") or (is_route and has_path)
+    # A link in a chain that configures access, as in `.antMatchers("/admin").hasRole("ADMIN")`.
+    return isinstance(use, n.Call) and "Matchers" in use.callee.text

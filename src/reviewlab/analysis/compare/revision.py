@@ -1,0 +1,343 @@
+"""One function before and after: what it lost, what it gained, and whether a loss was only a move."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
+
+from reviewlab.analysis.compare.change_index import words_in
+from reviewlab.analysis.compare.checks import Check, checks_in, places_after, variables_in
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by, index_by
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.file_context import FileContext, Memo
+from reviewlab.rules.rule import code
+
+_N = TypeVar("_N", bound=n.Node)
+_MIN_LIKENESS = 0.6
+_MAX_REWRITTEN = 20
+_MAX_NEW_WORDS = 4  # names and literals
+_STOPGAP = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
+
+
+class Revision(Memo):
+    """Rules ask their questions once for each lost check, so whatever takes a walk of the function is kept."""
+
+    def __init__(self, edit: FileContext, before: n.Function, after: n.Function) -> None:
+        super().__init__()
+        self.edit = edit
+        self.before = before
+        self.after = after
+        self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
+        self.old_keys = Counter(node.key for node in self.old_nodes)
+        self.new_keys = Counter(node.key for node in self.new_nodes)
+
+    @cached_property
+    def subject(self) -> str:
+        """The function, as the subject of a sentence."""
+        named = (x for x in self.lost(n.Function) if x.name) if not self.after.name else [self.after]
+        names = [each.name for each in named]
+        return code(names[0]) if len(set(names)) == 1 else "This code"
+
+    def is_lost(self, node: n.Node) -> bool:
+        """Whether the new function lacks this node. Of several alike, the diff says which ones went."""
+        left = self.new_keys[node.key]
+        return left < self.old_keys[node.key] and (not left or self.is_on_removed_lines(node))
+
+    def is_on_removed_lines(self, node: n.Node) -> bool:
+        return any(line in self.edit.file.removed for line in range(node.line, node.end_line + 1))
+
+    def is_gained(self, node: n.Node) -> bool:
+        return self.new_keys[node.key] > self.old_keys[node.key]
+
+    def had(self, kind: type[_N]) -> Sequence[_N]:
+        return self.shared(_select, "old_nodes", kind)
+
+    def has(self, kind: type[_N]) -> Sequence[_N]:
+        return self.shared(_select, "new_nodes", kind)
+
+    def lost(self, kind: type[_N]) -> Sequence[_N]:
+        return self.shared(_select, "lost_nodes", kind)
+
+    def gained(self, kind: type[_N]) -> Sequence[_N]:
+        return self.shared(_select, "gained_nodes", kind)
+
+    @cached_property
+    def lost_nodes(self) -> list[n.Node]:
+        return list(filter(self.is_lost, self.old_nodes))
+
+    @cached_property
+    def gained_nodes(self) -> list[n.Node]:
+        return list(filter(self.is_gained, self.new_nodes))
+
+    @cached_property
+    def new_by_key(self) -> dict[str, list[n.Node]]:
+        return group_by(self.new_nodes, lambda node: node.key)
+
+    @cached_property
+    def assignments(self) -> dict[str, list[n.Assign]]:
+        """Those of the new function, by the key of their target."""
+        return group_by(self.has(n.Assign), lambda assign: assign.target.key)
+
+    @cached_property
+    def gained_ifs(self) -> dict[str, list[n.If]]:
+        """By the key of their condition."""
+        return group_by(self.gained(n.If), lambda node: node.condition.key)
+
+    @cached_property
+    def gained_targets(self) -> set[str]:
+        """The keys of what is given a new value."""
+        return {assign.target.key for assign in self.gained(n.Assign)}
+
+    @cached_property
+    def new_variables(self) -> set[str]:
+        return variables_in(self.after)
+
+    def survivor(self, statements: Iterable[n.Node]) -> n.Node | None:
+        """The first of these statements, or of the calls and lookups in them, that the new function still has."""
+        for statement in statements:
+            for node in statement.walk():
+                is_telling = isinstance(node, n.Call | n.Index | n.Assign) or (node is statement and node.children)
+                if is_telling and self.new_keys[node.key] >= self.old_keys[node.key]:
+                    return self.counterpart(node)
+        return None
+
+    def survivor_after(self, node: n.Node, reading: Iterable[str] = ("",)) -> n.Node | None:
+        """The `survivor` of the statements after this old node, or of those among them that read some variables."""
+        names = list(reading)
+        for block, start in places_after(node):
+            readers = (self.shared(_surviving_readers, block).get(name, []) for name in names)
+            if later := [places[bisect_left(places, start)] for places in readers if places and places[-1] >= start]:
+                return self.survivor([block.statements[min(later)]])
+        return None
+
+    def counterpart(self, node: n.Node) -> n.Node:
+        """Of the nodes like this old one in the new function, the one nearest to where it was."""
+        alike, line = self.shared(_first_on_each_line, node.key), self.edit.file.new_line_at(node.line)
+        at = bisect_left(alike, line, key=lambda other: other.line)
+        return min(alike[max(at - 1, 0) : at + 1], key=lambda other: abs(other.line - line))
+
+    @cached_property
+    def old_checks(self) -> list[Check]:
+        return list(checks_in(self.before))
+
+    @cached_property
+    def new_checks(self) -> list[Check]:
+        return list(checks_in(self.after))
+
+    @cached_property
+    def lost_checks(self) -> list[Check]:
+        left = Counter(x.form for x in self.new_checks)
+        fewer = Counter(x.form for x in self.old_checks) - left
+        return [
+            x for x in self.old_checks if x.form in fewer and (not left[x.form] or self.is_on_removed_lines(x.node))
+        ]
+
+    @cached_property
+    def new_by_form(self) -> dict[str, list[Check]]:
+        return group_by(self.new_checks, lambda check: check.form)
+
+    def parts_beside(self, check: Check) -> list[Check]:
+        """The other tests in an old check's condition."""
+        return [other for other in self.shared(_old_by_condition)[check.condition] if other is not check]
+
+    def keeps(self, check: Check) -> bool:
+        return check not in self.shared(_lost_set)
+
+    @cached_property
+    def gained_checks(self) -> list[Check]:
+        more = Counter(x.form for x in self.new_checks) - Counter(x.form for x in self.old_checks)
+        return [check for check in self.new_checks if check.form in more]
+
+    @cached_property
+    def rewritten(self) -> dict[Check, Check]:
+        """Each gained check that is a lost one in other words, with that one."""
+        pairs: dict[Check, Check] = {}
+        for new in self.gained_checks[:_MAX_REWRITTEN]:
+            free = [old for old in self.lost_checks if old not in pairs.values()]
+            best = max(free, key=new.likeness, default=None)
+            if best and new.likeness(best) >= _MIN_LIKENESS:
+                pairs[new] = best
+        return pairs
+
+    @cached_property
+    def fresh_checks(self) -> list[Check]:
+        return [each for each in self.gained_checks if each not in self.rewritten]
+
+    @cached_property
+    def new_calls(self) -> list[n.Call]:
+        """Calls of what the old function never called."""
+        known = {node.name for node in self.old_nodes if isinstance(node, n.Call)}
+        return [node for node in self.new_nodes if isinstance(node, n.Call) and node.name not in known]
+
+    @cached_property
+    def new_helpers(self) -> list[n.Node]:
+        """This file's functions that are newly called or applied as decorators. They may do what was done here."""
+        names = {call.name for call in self.new_calls} | {
+            n.last_name(x) for x in self.after.decorators if self.is_gained(x)
+        }
+        return [helper.node for name in sorted(names) for helper in self.edit.new.named(name, "function")]
+
+    @cached_property
+    def calls_new_code_elsewhere(self) -> bool:
+        """Whether it newly calls something that this change writes in another file."""
+        added = self.edit.elsewhere.added
+        return any(added.defines(call.name, besides=self.edit.path) for call in self.new_calls)
+
+    @cached_property
+    def is_reworked(self) -> bool:
+        """Whether much was written as well as removed: what is gone has then most likely been replaced."""
+        before, after = self.before, self.after
+        if self.fresh_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
+            return True
+        if sum(1 for _ in after.find(n.Loop)) > sum(1 for _ in before.find(n.Loop)) and any(
+            x.source.type.endswith("statement") for x in self.gained(n.Loop)
+        ):
+            return True
+        if not {each.key for each in after.parameters} <= {each.key for each in before.parameters}:
+            return True
+        leaves = {node.key for node in self.new_nodes if not node.children and not isinstance(node, n.Block)}
+        gained = self.new_keys - self.old_keys
+        return sum(gained[key] for key in leaves) > _MAX_NEW_WORDS or len(self.new_calls) > 1
+
+    def is_stopgap(self, node: n.Node) -> bool:
+        """Whether the old code, or a comment on it, said that it was there only for now."""
+        return _STOPGAP.search("\n".join(self.edit.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
+
+    def is_taken_up_elsewhere(self, node: n.Node) -> bool:
+        """Whether lines that the change adds outside this function speak of everything that `node` does."""
+        words = words_in(node.text)
+        own = range(self.after.line, self.after.end_line + 1)
+        added = self.edit.shared(_added_by_word)
+        rarest = min((added.get(word, []) for word in words), key=len, default=[])
+        # They are in order, so those before the function and those after it are at the two ends.
+        start, stop = (bisect_left(rarest, line, key=lambda row: row[0]) for line in (own.start, own.stop))
+        if any(words <= others for _, others in chain(rarest[:start], rarest[stop:])):
+            return True
+        return bool(words) and all(self.edit.elsewhere.added.has_word(word, self.edit.path) for word in words)
+
+    def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
+        """Whether the new function has `part` alone where the old one had `whole`."""
+        if isinstance(whole.parent, n.Block):
+            return any(isinstance(node.parent, n.Block) for node in self.new_by_key.get(part.key, ()))
+        bare = whole.parent.key.replace(whole.key, part.key) if whole.parent else ""
+        return self.new_keys[bare] > self.old_keys[bare] and self.new_keys[part.key] > 0
+
+    def has_fewer_calls_of(self, name: str) -> bool:
+        return name in self.shared(_calls_lost)
+
+    def is_called_more_elsewhere(self, name: str) -> bool:
+        """Whether another function of this file gained a call of it, as when a step moves to the caller."""
+        return name in self.edit.shared(_calls_gained)
+
+    def dropped_options(self, names: Collection[str]) -> Iterator[tuple[n.Keyword, n.Call]]:
+        """Keyword arguments with these names that a surviving call has lost, with that call as it is now."""
+        for keyword in self.lost(n.Keyword):
+            old = keyword.parent
+            if keyword.name in names and isinstance(old, n.Call):
+                new = self.shared(_find_call_without, keyword.name, old.callee.key, len(old.args))
+                yield from [(keyword, new)] if new else []
+
+    def shortened_calls(self) -> Iterator[tuple[n.Call, n.Call]]:
+        """Calls that lost their last arguments and nothing else, before and after."""
+        gained = {(each.callee.key, *(x.key for x in each.args)): each for each in self.gained(n.Call)}
+        for old in self.lost(n.Call):
+            for kept in range(len(old.args) if gained else 0):
+                new = gained.get((old.callee.key, *(x.key for x in old.args[:kept])))
+                if new and len(new.keywords) <= len(old.keywords):
+                    yield old, new
+
+    def check_has_moved(self, check: Check) -> bool:
+        """A bare name may turn up anywhere, so it must have become a check again."""
+        if isinstance(check.node, n.Name | n.Attribute):
+            return check.form in self.edit.shared(_checks_gained) or self._stands_in_another_file(check.node)
+        return self.has_moved(check.node)
+
+    def has_moved(self, node: n.Node) -> bool:
+        """Whether the change adds the same code to another function of this file, or the same lines to another file."""
+        return self.edit.shared(_gains)[node.key] > 0 or self._stands_in_another_file(node)
+
+    def _stands_in_another_file(self, node: n.Node) -> bool:
+        return self.edit.shared(_are_added_elsewhere, node.line, node.end_line)
+
+
+def _are_added_elsewhere(edit: FileContext, first: int, last: int) -> bool:
+    return edit.elsewhere.added.has_lines("\n".join(edit.old.lines[first - 1 : last]), besides=edit.path)
+
+
+def revisions(edit: FileContext) -> list[Revision]:
+    return edit.shared(_revisions)
+
+
+def _revisions(edit: FileContext) -> list[Revision]:
+    pairs = [(pair.before, pair.after) for pair in edit.pairs if pair.before and pair.after]
+    return [Revision(edit, before, after) for before, after in pairs if before.key != after.key]
+
+
+def _checks_gained(edit: FileContext) -> set[str]:
+    fresh = (pair.after for pair in edit.pairs if pair.after and not pair.before)
+    gained = [check for revision in revisions(edit) for check in revision.gained_checks]
+    return {check.form for check in [*gained, *(each for function in fresh for each in checks_in(function))]}
+
+
+def _select(revision: Revision, nodes: str, kind: type[Any]) -> list[Any]:
+    return [node for node in getattr(revision, nodes) if isinstance(node, kind)]
+
+
+def _first_on_each_line(revision: Revision, key: str) -> list[n.Node]:
+    firsts = {node.line: node for node in reversed(revision.new_by_key[key])}
+    return [firsts[line] for line in sorted(firsts)]
+
+
+def _surviving_readers(revision: Revision, block: n.Block) -> dict[str, list[int]]:
+    """The positions of the statements that have a survivor, by each variable in them. All are under the empty name."""
+    places = (at for at, statement in enumerate(block.statements) if revision.survivor([statement]))
+    return index_by(places, lambda at: {"", *variables_in(block.statements[at])})
+
+
+def _old_by_condition(revision: Revision) -> dict[n.Node, list[Check]]:
+    return group_by(revision.old_checks, lambda check: check.condition)
+
+
+def _lost_set(revision: Revision) -> set[Check]:
+    return set(revision.lost_checks)
+
+
+def _added_by_word(edit: FileContext) -> dict[str, list[tuple[int, set[str]]]]:
+    return index_by(((line, words_in(text)) for line, text in edit.file.added.items()), lambda row: row[1])
+
+
+def _gained_by_callee(revision: Revision) -> dict[str, list[n.Call]]:
+    return group_by(revision.gained(n.Call), lambda call: call.callee.key)
+
+
+def _find_call_without(revision: Revision, option: str, callee: str, most_arguments: int) -> n.Call | None:
+    for call in revision.shared(_gained_by_callee).get(callee, ()):
+        is_spread = any(isinstance(argument, n.Unary) and revision.is_gained(argument) for argument in call.args)
+        if len(call.args) <= most_arguments and not is_spread and call.keyword(option) is None:
+            return call
+    return None
+
+
+def _calls_lost(revision: Revision) -> Counter[str]:
+    return Counter(call.name for call in revision.had(n.Call)) - Counter(call.name for call in revision.has(n.Call))
+
+
+def _calls_gained(edit: FileContext) -> set[str]:
+    gained: set[str] = set()
+    for pair in edit.pairs:
+        old, new = (
+            Counter(x.name for x in side.find(n.Call)) if side else Counter[str]() for side in (pair.before, pair.after)
+        )
+        gained |= set(new - old)
+    return gained
+
+
+def _gains(edit: FileContext) -> Counter[str]:
+    """How many more of each node the file's functions have, counting only those that gained."""
+    gains = Counter(node.key for pair in edit.pairs if pair.after and not pair.before for node in pair.after.walk())
+    for revision in revisions(edit):
+        gains.update(revision.new_keys - revision.old_keys)
+    return gains

@@ -1,0 +1,76 @@
+"""Code in files that are not named for its language: scripts with a shebang, notebooks, and Vue and Svelte."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reviewlab.analysis.languages.ipython import PREAMBLE, to_python
+from reviewlab.core.notebooks import read_notebook
+from reviewlab.core.paths import suffix
+from reviewlab.core.patterns import Pattern
+
+_INTERPRETERS = {
+    "python": "py", "pypy": "py", "uv": "py", "pipx": "py", "node": "js", "nodejs": "js", "zx": "js", "deno": "ts",
+    "bun": "ts", "ts-node": "ts", "tsx": "ts", "java": "java",
+}  # fmt: skip
+_SCRIPT_LANGUAGES = {"js": "js", "javascript": "js", "jsx": "js", "ts": "ts", "typescript": "ts", "tsx": "tsx"}
+_TEMPLATES = ("j2", "jinja", "jinja2", "in", "tmpl", "tpl", "template", "erb", "ejs", "hbs", "mustache", "mako")
+_SHEBANG = Pattern(r"#! ?/[^\n]*")
+# An unclosed comment or script runs to the end, as it does in a browser. A script in a string is no script.
+_COMMENT_OR_SCRIPT = Pattern(
+    r"""(?ms)<!--.*?(?:-->|\Z)|(?:^|(?<=>))[ \t]*<script(?=[\s>])((?:"[^"]*"|'[^']*'|[^"'<>])*+)(?<!/)>"""
+    r"(.*?)(?=</script\s*>|\Z)"
+)
+
+
+class Code(NamedTuple):
+    """`text` as a file with this `suffix` would hold it. `lines` give each line's place, unless that is the same."""
+
+    suffix: str
+    text: str
+    lines: Sequence[int] = ()
+
+
+def has_shebang(text: str) -> bool:
+    return _SHEBANG.match(text) is not None
+
+
+def extract_code(path: str, text: str) -> Code | None:
+    """None for a file that holds no code, or none in a language that has a parser."""
+    if suffix(path) == "ipynb":
+        return _read_cells(text)
+    if suffix(path) in ("vue", "svelte"):
+        return _read_scripts(text)
+    if suffix(path) in _TEMPLATES or not (shebang := _SHEBANG.match(text)):
+        return None
+    programs = (word.rpartition("/")[2].rstrip("0123456789.") for word in shebang[0].split())
+    ending = next((_INTERPRETERS[program] for program in programs if program in _INTERPRETERS), None)
+    return Code(ending, text[shebang.end() :] if ending == "java" else text) if ending else None
+
+
+def _read_cells(text: str) -> Code | None:
+    notebook = read_notebook(text)
+    if not notebook or not (
+        ending := "py" if "python" in notebook.language else _SCRIPT_LANGUAGES.get(notebook.language)
+    ):
+        return None
+    places, lines = [1], [PREAMBLE if ending == "py" else ""]
+    for cell in filter(None, notebook.cells):
+        numbers, source = zip(*cell, strict=True)
+        places += numbers
+        lines += to_python(source) if ending == "py" else source
+    return Code(ending, "\n".join(lines) + "\n", places)
+
+
+def _read_scripts(text: str) -> Code | None:
+    parts, at, endings = list[str](), 0, {"js"}
+    for script in _COMMENT_OR_SCRIPT.finditer(text):
+        attributes = dict(re.findall(r"""(?<!\S)(lang|type)\s*=\s*["']?(?:text/)?([\w/+]+)""", script[1] or ""))
+        if script[1] is None or attributes.get("type", "module") not in ("module", *_SCRIPT_LANGUAGES):
+            continue
+        if not (ending := _SCRIPT_LANGUAGES.get(attributes.get("lang", "js"))):
+            return None
+        endings.add(ending)
+        parts += ["\n" * text.count("\n", at, script.start(2)) or ";" * bool(parts), script[2]]
+        at = script.end()
+    return Code(max(endings), "".join(parts))  # each of js, ts and tsx can read the one before

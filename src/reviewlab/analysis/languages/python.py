@@ -1,0 +1,224 @@
+"""Python."""
+
+from collections.abc import Iterator
+
+import tree_sitter_python
+
+from reviewlab.analysis.languages.registry import Import, Language, OutlineEntry
+from reviewlab.analysis.syntax import lowering as lo
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.fragments import complete_blocks
+from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
+
+_SPLATS = {"list_splat_pattern": "rest", "dictionary_splat_pattern": "options"}
+_HOLDS_IMPORTS = ("module", "block", "ERROR", "_statement", "_clause", "_definition")
+
+
+def _string(lower: Lowering, source: Source) -> n.Node:
+    pieces = [
+        n.Literal(piece, text(piece)) if piece.type == "string_content" else lower.field(piece, "expression")
+        for string in (parts(source) if source.type == "concatenated_string" else [source])
+        for piece in parts(string, "string_content", "interpolation")
+    ]
+    if all(piece.source.type == "string_content" for piece in pieces):
+        return n.Literal(source, "".join(piece.text for piece in pieces))
+    return n.Template(source, pieces)
+
+
+def _call(lower: Lowering, source: Source) -> n.Node:
+    arguments = source.child_by_field_name("arguments")
+    given = lower.all([arguments] if arguments and arguments.type != "argument_list" else parts(arguments))
+    keywords = [each for each in given if isinstance(each, n.Keyword)]
+    return n.Call(source, lower.field(source, "function"), [x for x in given if not isinstance(x, n.Keyword)], keywords)
+
+
+def _comparison(lower: Lowering, source: Source) -> n.Node:
+    operands = parts(source)
+    ops = [" ".join(text(op).split()) for op in source.children_by_field_name("operators")]
+    tests: list[n.Node] = [
+        n.Operation(source, op, lower.all(operands[at : at + 2])) for at, op in enumerate(ops[: len(operands) - 1])
+    ]
+    return tests[0] if len(tests) == 1 else n.Operation(source, "and", tests)
+
+
+def _choice(lower: Lowering, source: Source) -> n.Node:
+    if len(children := parts(source)) != 3:
+        return lo.other(lower, source)
+    then, condition, otherwise = lower.all(children)
+    return n.Conditional(source, condition, then, otherwise)
+
+
+def _comprehension(lower: Lowering, source: Source) -> n.Node:
+    result = lower.field(source, "body")
+    for clause in reversed(parts(source, "for_in_clause", "if_clause")):
+        body = n.Block(result.source, [result])
+        if clause.type == "if_clause":
+            result = n.If(clause, lo.inner(lower, clause), body)
+        else:
+            result = n.Loop(source, lower.field(clause, "left"), lower.field(clause, "right"), None, body)
+    return result
+
+
+def _assignment(lower: Lowering, source: Source) -> n.Node:
+    target, value = lower.field(source, "left"), lower.maybe(source, "right")
+    return n.Assign(source, target, value, type=field_text(source, "type"))
+
+
+def _if(lower: Lowering, source: Source) -> n.Node:
+    clauses = parts(source, "elif_clause")
+    if len(clauses) > lo.MAX_DEPTH:
+        raise lo.too_deep()
+    otherwise = _else(lower, source)
+    for clause in reversed(clauses):
+        branch = n.If(clause, lower.field(clause, "condition"), lower.body(clause, "consequence"), otherwise)
+        otherwise = n.Block(clause, [branch])
+    return n.If(source, lower.field(source, "condition"), lower.body(source, "consequence"), otherwise)
+
+
+def _else(lower: Lowering, source: Source) -> n.Block | None:
+    return lower.optional_body(part(part(source, "else_clause"), "block"))
+
+
+def _loop(lower: Lowering, source: Source) -> n.Node:
+    target, iterable, condition = (lower.maybe(source, field) for field in ("left", "right", "condition"))
+    return n.Loop(source, target, iterable, condition, lower.body(source), None, _else(lower, source))
+
+
+def _try(lower: Lowering, source: Source) -> n.Node:
+    handlers = [_handler(lower, clause) for clause in parts(source, "except_clause")]
+    cleanup = lower.optional_body(part(part(source, "finally_clause"), "block"))
+    return n.Try(source, lower.body(source), handlers, _else(lower, source), cleanup)
+
+
+def _handler(lower: Lowering, source: Source) -> n.Handler:
+    caught, alias = source.child_by_field_name("value"), ""
+    if caught and caught.type == "as_pattern":
+        alias = field_text(caught, "alias")
+        caught = part(caught)
+    types = parts(caught) if caught and caught.type in ("tuple", "parenthesized_expression") else [caught]
+    body = lower.statements(source, parts(source, "block"))
+    return n.Handler(source, tuple(text(each) for each in types if each), alias, body)
+
+
+def _with(lower: Lowering, source: Source) -> n.Node:
+    items = [lower.field(item, "value") for item in parts(part(source, "with_clause"))]
+    return n.With(source, items, lower.body(source))
+
+
+def _named_item(lower: Lowering, source: Source) -> n.Node:
+    return n.Assign(source, lower.field(source, "alias"), lower.node(parts(source)[0]))
+
+
+def _match(lower: Lowering, source: Source) -> n.Node:
+    arms = []
+    for case in parts(source.child_by_field_name("body"), "case_clause"):
+        patterns = [inner for pattern in parts(case, "case_pattern") for inner in parts(pattern)]
+        options = [x for each in patterns for x in (parts(each) if each.type == "union_pattern" else [each])]
+        values = lower.all([*options, *parts(case, "if_clause")])
+        arms.append(n.SwitchCase(case, values, lower.body(case, "consequence")))
+    return n.Switch(source, lower.maybe(source, "subject"), arms)
+
+
+def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
+    result: list[n.Parameter] = []
+    kind = "plain"
+    for each in parts(source.child_by_field_name("parameters")):
+        if each.type == "positional_separator":
+            for earlier in result:
+                earlier.kind = "positional"
+        elif each.type == "keyword_separator":
+            kind = "keyword"
+        else:
+            named = each.child_by_field_name("name") or (each.type == "typed_parameter" and part(each)) or each
+            own_kind = _SPLATS.get(named.type, kind)
+            default = lower.maybe(each, "value")
+            result.append(n.Parameter(each, text(named).lstrip("*"), field_text(each, "type"), default, own_kind))
+            kind = "keyword" if own_kind == "rest" else kind
+    return result
+
+
+def _definition(lower: Lowering, whole: Source) -> n.Node:
+    source = whole.child_by_field_name("definition") or whole
+    name = field_text(source, "name")
+    decorators = [lo.inner(lower, each) for each in parts(whole, "decorator")]
+    if source.type == "class_definition":
+        bases = tuple(map(text, parts(source.child_by_field_name("superclasses"))))
+        return n.Class(whole, name, decorators, bases, lower.body(source).statements if lower.depth > 1 else [])
+    modifiers = ("async",) if "async" in lo.words(source) else ()
+    returns = field_text(source, "return_type")
+    return n.Function(whole, name, decorators, _parameters(lower, source), lower.body(source), modifiers, returns)
+
+
+def _lambda(lower: Lowering, source: Source) -> n.Node:
+    body = n.Block(source, [n.Jump(source, "return", lower.field(source, "body"))])
+    return n.Function(source, "", [], _parameters(lower, source), body)
+
+
+def _classify(whole: Source) -> OutlineEntry:
+    source = whole.child_by_field_name("definition") or whole
+    if source.type == "class_definition":
+        return OutlineEntry("class", field_text(source, "name"), parts(source.child_by_field_name("body")))
+    if source.type == "function_definition":
+        return OutlineEntry("function", field_text(source, "name"))
+    assigned = part(source, "assignment") if source.type == "expression_statement" else None
+    target = assigned.child_by_field_name("left") if assigned else None
+    return OutlineEntry("statement", text(target) if target and target.type == "identifier" else "")
+
+
+def _imports(root: Source) -> Iterator[Import]:
+    pending = [root]
+    while pending:
+        source = pending.pop()
+        if source.type in ("import_statement", "import_from_statement"):
+            module = field_text(source, "module_name")
+            if part(source, "wildcard_import"):
+                yield Import(module, "*", "", lo.line(source))
+            for each in source.children_by_field_name("name"):
+                name, alias = field_text(each, "name") or text(each), field_text(each, "alias")
+                yield Import(module or name, name if module else "", alias or name, lo.line(each))
+        elif source.type.endswith(_HOLDS_IMPORTS) and b"import" in (source.text or b""):
+            pending += reversed(source.named_children)
+
+
+_BUILDERS: dict[str, lo.Builder] = {
+    **lo.COMMON,
+    **dict.fromkeys(("string", "concatenated_string"), _string),
+    **dict.fromkeys(("integer", "float"), lo.number),
+    **dict.fromkeys(("list", "tuple", "set", "dictionary", "expression_list"), lo.collection),
+    **dict.fromkeys(("pattern_list", "tuple_pattern", "list_pattern"), lo.collection),
+    **dict.fromkeys(("list_comprehension", "set_comprehension"), _comprehension),
+    **dict.fromkeys(("dictionary_comprehension", "generator_expression"), _comprehension),
+    **dict.fromkeys(("list_splat", "dictionary_splat"), lo.prefixed("spread")),
+    **dict.fromkeys(("binary_operator", "boolean_operator"), lo.binary),
+    **dict.fromkeys(("for_statement", "while_statement"), _loop),
+    **dict.fromkeys(("function_definition", "class_definition", "decorated_definition"), _definition),
+    "none": lo.constant(None),
+    "attribute": lo.attribute("object", "attribute"),
+    "subscript": lo.index("value", "subscript"),
+    "slice": lambda lower, source: n.Other(source, "slice " + "".join(text(source).split()), lower.all(parts(source))),
+    "call": _call,
+    "keyword_argument": lambda lower, x: n.Keyword(x, field_text(x, "name"), lower.field(x, "value")),
+    "comparison_operator": _comparison,
+    "not_operator": lambda lower, source: n.Unary(source, "not", lower.field(source, "argument")),
+    "unary_operator": lo.unary("argument"),
+    "await": lo.prefixed("await"),
+    "conditional_expression": _choice,
+    "lambda": _lambda,
+    "assignment": _assignment,
+    "augmented_assignment": lo.assignment,
+    "named_expression": lambda lower, x: n.Assign(x, lower.field(x, "name"), lower.field(x, "value")),
+    "if_statement": _if,
+    "try_statement": _try,
+    "with_statement": _with,
+    "as_pattern": _named_item,
+    "as_pattern_target": lo.inner,
+    "match_statement": _match,
+    "raise_statement": lo.leaving("raise"),
+    "pass_statement": lo.nothing,
+}
+
+LANGUAGES = (
+    Language(
+        "Python", ("py", "pyi", "pyw"), tree_sitter_python.language, _BUILDERS, _classify, _imports, complete_blocks
+    ),
+)

@@ -1,0 +1,1 @@
+"""Mutation operators, which inject bugs into source code."""

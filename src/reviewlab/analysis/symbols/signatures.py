@@ -1,0 +1,164 @@
+"""The definitions that a change removes or gives another signature."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reviewlab.analysis.symbols.modules import module_of
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.rules.file_context import FileContext
+
+_PLAIN_DECORATORS = {"staticmethod", "classmethod", "abstractmethod", "override", "cache", "lru_cache"}
+_PLAIN_BASES = {"object", "ABC", "abc.ABC", "Serializable", "Cloneable"}
+_CONSTRUCTORS = ("__init__", "constructor")
+
+
+class Signature(NamedTuple):
+    """What a call must look like. The receiver is not among `positional`."""
+
+    positional: tuple[str, ...]
+    required: tuple[str, ...]
+    named: frozenset[str]
+    takes_more: bool
+    takes_any_name: bool
+
+    def misfit(self, call: n.Call) -> str:
+        """Why this call does not fit, or nothing if it does or may."""
+        names = [each.name for each in call.keywords]
+        if unknown := [name for name in names if name not in self.named and not self.takes_any_name]:
+            return f"passes `{unknown[0]}`, which it no longer takes"
+        if any(isinstance(each, n.Unary) and each.op == "spread" for each in call.args):
+            return ""
+        if len(call.args) > len(self.positional) and not self.takes_more:
+            return "passes more arguments than it now takes"
+        given = {*self.positional[: len(call.args)], *names}
+        return next((f"does not pass `{name}`, which it now needs" for name in self.required if name not in given), "")
+
+
+class ChangedDefinition(NamedTuple):
+    """`path` is where users look for it, and `reported_in` the file of the change. With no `new`, it is gone."""
+
+    path: str
+    reported_in: str
+    owner: str
+    name: str
+    line: int
+    old: tuple[Signature, ...] = ()
+    new: tuple[Signature, ...] = ()
+
+    @property
+    def is_constructor(self) -> bool:
+        return bool(self.owner) and self.name in (*_CONSTRUCTORS, self.owner.rpartition(".")[2])
+
+    @property
+    def top(self) -> str:
+        """The top-level name that is the symbol or holds it."""
+        return (self.owner or self.name).partition(".")[0]
+
+    @property
+    def word(self) -> str:
+        """What a use of it is written with."""
+        return self.owner.rpartition(".")[2] if self.is_constructor else self.name
+
+
+def altered_symbols(edit: FileContext) -> Iterator[ChangedDefinition]:
+    file = edit.file
+    if not file.old_path or file.status == "copied":
+        return
+    old, new = _by_name(edit.old.document), _by_name(edit.new.document)
+    has_left = file.new_path is not None and module_of(file.old_path) != module_of(file.new_path)
+    for name, (first, *_) in old.items():
+        symbol = ChangedDefinition(file.old_path, file.path, first.owner, first.name, first.line)
+        if edit.is_test and first.name.lower().startswith("test"):
+            continue
+        if has_left:
+            yield from [symbol] * (not first.owner)
+        elif name not in new:
+            yield from [symbol] * _is_really_gone(first, edit, new)
+        elif first.kind == "function" and [x.text for x in old[name]] != [x.text for x in new[name]]:
+            before, after = (_signatures(side, edit) for side in (old[name], new[name]))
+            if (
+                before
+                and after
+                and not set(before) <= set(after)
+                and not _may_inherit(first, edit, new, overloads=True)
+            ):
+                yield ChangedDefinition(
+                    file.old_path, file.path, first.owner, first.name, new[name][0].line, before, after
+                )
+
+
+def _by_name(document: Document) -> dict[str, list[Definition]]:
+    groups = defaultdict(list)
+    for each in document.outline:
+        if each.name:
+            groups[each.qualified_name].append(each)
+    return groups
+
+
+def _is_really_gone(old: Definition, edit: FileContext, new: dict[str, list[Definition]]) -> bool:
+    """False where the name may still be had: imported, set under a condition, inherited or made on demand."""
+    if edit.path.endswith(".go"):
+        return True
+    if old.owner in new and new[old.owner][0].source.type == "record_declaration":
+        return False
+    if old.owner and (old.owner not in new or old.name in _CONSTRUCTORS or _may_inherit(old, edit, new)):
+        return False
+    imports = edit.new.document.imports
+    if any(each.alias == old.name or (each.name == "*" and not edit.path.endswith(".java")) for each in imports):
+        return False
+    name, lines = re.escape(old.name), edit.new.lines_by_word.get(max(re.split(r"\W", old.name), key=len), ())
+    bound = rf"\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)|, *{name} *[,;]"
+    is_bound = any(re.search(bound, line) for line in lines)
+    return not (is_bound or edit.shared(_makes_names) or old.name in edit.shared(_listed_names))
+
+
+def _makes_names(edit: FileContext) -> bool:
+    return bool(re.search(r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b", edit.new.document.text))
+
+
+def _listed_names(edit: FileContext) -> set[str]:
+    lists = re.findall(r"export \{([^}]*)|record \w+\(([^)]*)", edit.new.document.text)
+    return {name for exported, components in lists for name in re.findall(r"[\w$]+", exported + components)}
+
+
+def _may_inherit(
+    member: Definition, edit: FileContext, new: dict[str, list[Definition]], *, overloads: bool = False
+) -> bool:
+    """A Java method that changes its signature may leave an inherited one of the old form in view."""
+    if member.owner not in new or (overloads and not edit.path.endswith(".java")):
+        return False
+    owner = new[member.owner][0].node
+    is_constructor = member.name == member.owner.rpartition(".")[2]
+    return isinstance(owner, n.Class) and not set(owner.bases) <= _PLAIN_BASES and not is_constructor
+
+
+def _signatures(definitions: Sequence[Definition], edit: FileContext) -> tuple[Signature, ...]:
+    """Empty where a decorator or a declared type may change what callers see."""
+    functions = [each.node for each in definitions if isinstance(each.node, n.Function)]
+    language = edit.new.document.language.name
+    if language == "TypeScript" and re.search(
+        rf"\b{re.escape(definitions[0].name)}\s*:", definitions[0].text.partition("(")[0]
+    ):
+        return ()
+    result = []
+    for function in functions:
+        marks = {n.last_name(each) for each in function.decorators}
+        if language == "Python" and not marks <= _PLAIN_DECORATORS:
+            return ()
+        has_receiver = language == "Python" and definitions[0].owner and "staticmethod" not in marks
+        parameters = function.parameters[1:] if has_receiver else function.parameters
+        kinds = {each.kind for each in parameters}
+        result.append(
+            Signature(
+                tuple(each.name for each in parameters if each.kind in ("plain", "positional")),
+                # JavaScript lets a call leave out or add arguments, so only a destructured one is needed.
+                tuple(x.name for x in parameters if x.required and (language != "JavaScript" or x.name[:1] in "{[")),
+                frozenset(each.name for each in parameters if each.kind in ("plain", "keyword")),
+                "rest" in kinds or (language == "JavaScript" and "arguments" in function.text),
+                "options" in kinds,
+            )
+        )
+    return tuple(result)

@@ -1,0 +1,210 @@
+"""A parsed file. Its outline is cheap; a definition is turned into the neutral tree only when asked for."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import tree_sitter
+
+from reviewlab.analysis.languages.registry import Import, Language
+from reviewlab.analysis.syntax.faults import find_fault
+from reviewlab.analysis.syntax.lexing import SyntaxFault, tokenize
+from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
+from reviewlab.analysis.syntax.nodes import Node, last_line
+from reviewlab.analysis.syntax.recovery import Recovery, Repair
+
+MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
+_FRAMES_PER_LEVEL = 12
+_FEW_TOKENS = 8
+_ESCAPED_SIGN = rb"(?i)\\u+00(0[ad]|2[2789af]|5[b-d]|7[bd])"
+_NOT_PUNCTUATION = bytes(set(range(256)) - set(b'<>;:(){}"'))
+
+
+@dataclass(eq=False)
+class Definition:
+    """A function, class or other statement at the top of a file or of a class. An assignment has its target's name."""
+
+    kind: str
+    name: str
+    owner: str  # the classes around it, joined by dots
+    source: Source
+    language: Language
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
+    @property
+    def line(self) -> int:
+        return line(self.source)
+
+    @property
+    def end_line(self) -> int:
+        return last_line(self.source)
+
+    @property
+    def text(self) -> str:
+        return text(self.source)
+
+    @cached_property
+    def node(self) -> Node:
+        """Raises `Unparsable` for code that is nested past the limit."""
+        return self.fresh_node()
+
+    def fresh_node(self) -> Node:
+        """A tree of the caller's own, whose parts it may put under other parents."""
+        return Lowering(self.language.builders).node(self.source)
+
+
+class Gap(NamedTuple):
+    """Lines that were read only in part. A gap that is not large is a few tokens, such as a modifier."""
+
+    lines: range
+    is_large: bool
+
+
+class Document:
+    """A parsed file. `fault` is set only for a certain mistake. Raises `Unparsable` past the parser's limits."""
+
+    def __init__(self, language: Language, content: str) -> None:
+        self.language = language
+        self.text = content
+        # Python's default allows for about a third of the nesting that we promise to read.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
+        self._data = content.encode(errors="replace")
+        with _passing_interrupts():
+            tree = _parse(language, self._data)
+        self._root = tree.root_node
+        # The line of the first thing that the grammar cannot read, which may well be valid.
+        self.error_line = next((line(source) for source in _find_errors(self._root)), None)
+        self.fault: SyntaxFault | None = None
+        self._repairs: list[Repair] = []
+        if self._root.has_error:
+            with _passing_interrupts():
+                self._recover(tree)
+
+    def _recover(self, tree: tree_sitter.Tree) -> None:
+        # Python has a parser that is up to date, in ruff. Java's escapes can spell a quote or a bracket.
+        is_python = self.language.name == "Python"
+        can_judge = not (is_python or (self.language.name == "Java" and re.search(_ESCAPED_SIGN, self._data)))
+        try:
+            tokens = tokenize(self.language, self._data)
+        except SyntaxFault as fault:
+            self.fault = fault.with_traceback(None) if can_judge else None
+            return
+        recovery = Recovery(tree.copy(), repaired := bytearray(self._data), tokens, is_python)
+        recovery.run(time.thread_time() + MAX_PARSE_SECONDS)
+        if recovery.repairs:
+            self._repairs = recovery.repairs
+            self._root = _parse(self.language, repaired).root_node
+            repaired[:] = self._data  # a tree reads its text from here
+        self.fault = find_fault(recovery, self._root, self.language.name) if can_judge else None
+
+    def find_line(self, offset: int) -> int:
+        return self._data.count(b"\n", 0, offset) + 1
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """The places where the tree lacks some of the text."""
+        gaps = [Gap(range(line(source), last_line(source) + 1), True) for source in _find_errors(self._root)]
+        for repair in self._repairs:
+            if repair.lost or repair.filler in (b";", b","):
+                first = self.find_line(repair.start)
+                gaps.append(Gap(range(first, first + repair.filler.count(b"\n") + 1), repair.lost > _FEW_TOKENS))
+        return gaps
+
+    @cached_property
+    def outline(self) -> list[Definition]:
+        """In order; a class comes before its members."""
+        return list(self._outline(parts(self._root), "", 0))
+
+    def _outline(self, sources: Iterable[Source], owner: str, depth: int) -> Iterator[Definition]:
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        for source in sources:
+            entry = self.language.classify(source)
+            if source.is_error or entry.kind == "group":
+                yield from self._outline(entry.members or parts(source), owner, depth + 1)
+            else:
+                yield (definition := Definition(entry.kind, entry.name, entry.owner or owner, source, self.language))
+                yield from self._outline(entry.members, definition.qualified_name, depth + 1)
+
+    def definition_at(self, number: int) -> Definition | None:
+        """The innermost definition of the outline that holds this line."""
+        return self._definitions_by_line.get(number)
+
+    @cached_property
+    def _definitions_by_line(self) -> dict[int, Definition]:
+        return {number: held for held in self.outline for number in range(held.line, held.end_line + 1)}
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return list(self.language.imports(self._root))
+
+    def tokens(self) -> Iterator[tuple[int, str]]:
+        """Each word and sign with its depth: the same for texts that differ only in layout and comments."""
+        pending = [(0, self._root)]
+        while pending:
+            depth, source = pending.pop()
+            if source.children and "string" not in source.type:
+                pending += ((depth + 1, child) for child in reversed(source.children) if "comment" not in child.type)
+            elif depth:
+                yield depth, text(source)
+
+    def is_in_string(self, number: int) -> bool:
+        """Whether a line begins inside a string."""
+        source = self._root.named_descendant_for_point_range((number - 1, 0), (number - 1, 1))
+        return bool(source and "string" in source.type)
+
+    def is_code(self, number: int, column: int) -> bool:
+        """Whether this place is outside comments and strings. `column` counts bytes from 0."""
+        point = (number - 1, column)
+        source = self._root.named_descendant_for_point_range(point, (number - 1, column + 1))
+        return not (source and re.search("comment|string", source.type))
+
+
+@contextmanager
+def _passing_interrupts() -> Iterator[None]:
+    """Tree-sitter ignores an exception in a callback, so Ctrl-C or a time limit comes out as a `SystemError`."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException = error
+        while isinstance(cause, SystemError) and cause.__cause__:
+            cause = cause.__cause__
+        raise cause from None
+
+
+def _find_errors(root: Source) -> Iterator[Source]:
+    """The innermost errors, in order. A missing token that the grammar hides says nothing about the code."""
+    pending = [root] if root.has_error else []
+    while pending:
+        source = pending.pop()
+        if inner := [child for child in source.children if child.has_error]:
+            pending += reversed(inner)
+        elif source.is_error or source.is_missing:
+            yield source
+
+
+def _parse(language: Language, data: bytes | bytearray) -> tree_sitter.Tree:
+    # Python's scanner keeps its indents in a buffer of fixed size, and aborts the process past it.
+    if len({len(indent) for indent in re.findall(rb"(?m)^[ \t]{100,}", data)}) > MAX_DEPTH - 100:
+        raise too_deep()
+    # Each `<` may open a type's arguments, and weighing that up cannot be interrupted.
+    if b"<" * MAX_DEPTH in data.translate(None, _NOT_PUNCTUATION):
+        raise too_deep()
+    parser = tree_sitter.Parser(tree_sitter.Language(language.grammar()))
+    view = memoryview(data)
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
+    try:
+        # Only a parse that reads through a callback can be stopped.
+        tree = parser.parse(lambda at, _: view[at:], progress_callback=lambda *_: time.thread_time() > deadline)
+    except ValueError:
+        raise Unparsable(f"parsing took over {MAX_PARSE_SECONDS} s; if it is data, list it under `exclude`") from None
+    # A tree reads its text from what it was parsed from. Given the first tree, this only ties it to the bytes.
+    return parser.parse(data, tree)

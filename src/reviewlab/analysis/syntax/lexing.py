@@ -1,0 +1,173 @@
+"""Splits source into tokens and matches its brackets with no grammar, so that new syntax cannot mislead it."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reviewlab.analysis.languages.registry import Language
+
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+_WORD = r"[\w$\x80-\xff]"
+_QUOTED = r""""(?:\\\r?.|[^"\\\n])*+"|'(?:\\\r?.|[^'\\\n])*+'"""
+_LONG_QUOTED = r'"""(?:\\.|[^\\])*?"""'
+_C_COMMENT = r"//[^\n]*|/\*.*?\*/"
+_COMMENTS_AND_STRINGS = {
+    "Java": (_C_COMMENT, f'{_LONG_QUOTED}|(?!"""){_QUOTED}'),
+    "Go": (_C_COMMENT, f"`[^`]*`|{_QUOTED}"),
+    "Python": (r"#[^\n]*|\\\r?\n", rf"[a-zA-Z]{{0,2}}(?:{_LONG_QUOTED}|'''(?:\\.|[^\\])*?'''|{_QUOTED})"),
+    "JavaScript": (rf"{_C_COMMENT}|\A#![^\n]*", _QUOTED),
+}
+_BEFORE_OPERANDS = frozenset({
+    "await", "case", "default", "delete", "do", "else", "in", "instanceof", "new", "of", "return", "throw", "typeof",
+    "void", "yield",
+})  # fmt: skip
+_REGEX = r"/(?:\\.|\[(?:\\.|[^]\\\n])*+\]|[^[/\\\n])++/\w*"
+_TAG_NAME = r"[\w$\x80-\xff.:-]"
+_TYPE_ARGUMENTS = r"<(?:=>|[^<>]|<(?:=>|[^<>]|<[^<>]*+>)*+>)*+>"
+
+
+class Token(NamedTuple):
+    """`kind` is `word`, `literal`, `sign` or, in JSX, `text`. `start` counts bytes."""
+
+    kind: str
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+@dataclass
+class SyntaxFault(Exception):
+    """A mistake that no version of the language allows. `bracket` is the opener of a kind that does not pair up."""
+
+    offset: int
+    message: str
+    bracket: str = ""
+
+
+class _NotJsx(Exception):
+    pass
+
+
+def tokenize(language: Language, data: bytes) -> list[Token]:
+    """Raises `SyntaxFault` for a bracket, string or comment that is left open. The brackets returned all pair up."""
+    lexer = _Lexer(language, data.decode("latin-1"))
+    lexer.read_code(None)
+    return lexer.tokens
+
+
+class _Lexer:
+    def __init__(self, language: Language, text: str) -> None:
+        self.text, self.at = text, 0
+        self.tokens: list[Token] = []
+        self.is_script = language.name in ("JavaScript", "TypeScript")
+        self.has_jsx = self.is_script and "ts" not in language.suffixes
+        self.not_jsx: set[int] = set()  # so that nested attempts are not repeated
+        comment, string = _COMMENTS_AND_STRINGS["JavaScript" if self.is_script else language.name]
+        self.space = re.compile(rf"(?:\s+|{comment})*+", re.DOTALL | re.ASCII)
+        self.token = re.compile(
+            rf"(?P<literal>{string}|\.?\d[\w.]*)|(?P<word>{_WORD}+)|(?P<open>[\"'`]|/\*)"
+            r"|(?P<sign>\.\.\.|\+\+|--|[-=]>|\?\.|::|(?:&&|\|\||\?\?|[=!]=|[-+*/%&|^<>=!:])=?|.)",
+            re.DOTALL | re.ASCII,
+        )
+
+    def take(self, pattern: str, kind: str = "") -> str:
+        """Moves past `pattern` if it is next, and keeps it as a token if it has a kind."""
+        found = re.compile(pattern).match(self.text, self.at)
+        if found and found[0] and kind:
+            self.tokens.append(Token(kind, found[0], self.at))
+        self.at = found.end() if found else self.at
+        return found[0] if found else ""
+
+    def skip_space(self) -> None:
+        self.at = found.end() if (found := self.space.match(self.text, self.at)) else self.at
+
+    def read_code(self, opener: Token | None) -> None:
+        """Reads up to and including the bracket that closes `opener`, or to the end."""
+        wants_operand = True
+        while True:
+            self.skip_space()
+            if not (found := self.token.match(self.text, self.at)):
+                if opener:
+                    raise SyntaxFault(opener.start, f"`{opener.text}` is never closed", opener.text)
+                return None
+            if self.is_script and found[0][0] in "`/<" and found[0] != "/*" and self.read_operand(wants_operand):
+                wants_operand = False
+                continue
+            if found.lastgroup == "open":
+                raise SyntaxFault(self.at, f"a {'comment' if found[0] == '/*' else 'string'} is never closed")
+            before = self.tokens[-1].text if self.tokens else ""
+            self.tokens.append(token := Token(found.lastgroup or "", found[0], self.at))
+            self.at = found.end()
+            if token.text in CLOSERS:
+                self.read_code(token)
+                wants_operand = token.text == "{" or before in ("if", "while", "for", "with")
+            elif token.text in (")", "]", "}"):
+                return _check_pair(opener, token)
+            elif token.kind == "word":
+                wants_operand = token.text in _BEFORE_OPERANDS and before not in (".", "?.")
+            elif token.text not in ("++", "--", "!"):
+                wants_operand = token.kind == "sign"
+
+    def read_operand(self, is_wanted: bool) -> bool:
+        """Reads a template, regular expression or JSX element, if one is next."""
+        start, count = self.at, len(self.tokens)
+        if self.take("`", "sign"):
+            while self.take(r"(?s)(?:\\.|\$(?!\{)|[^\\`$])*+\$?", "text").endswith("$") and self.read_braces():
+                pass
+            if not self.take("`", "sign"):
+                raise SyntaxFault(start, "a string is never closed")
+            return True
+        if is_wanted and self.has_jsx and start not in self.not_jsx and not self.text.endswith(("<", "?."), 0, start):
+            try:
+                self.read_element()
+                return True
+            except _NotJsx:
+                self.not_jsx.add(start)
+                self.at, self.tokens[count:] = start, []
+        return is_wanted and bool(self.take(_REGEX, "literal"))
+
+    def read_braces(self) -> bool:
+        if is_next := bool(self.take(r"\{", "sign")):
+            self.read_code(self.tokens[-1])
+        return is_next
+
+    def read_element(self) -> None:
+        start = self.at
+        # `<T>(x: T) => T` is a type, unless the tag is closed further on.
+        generic = re.compile(r"<\s*(?:const\s+)?([\w$]+)\s*(?:>\s*\(|extends\s|=|,)").match(self.text, start)
+        if not self.take("<", "sign") or (generic and not re.search(rf"</\s*{re.escape(generic[1])}\s*>", self.text)):
+            raise _NotJsx
+        self.skip_space()
+        name = self.take(f"{_TAG_NAME}+", "word")
+        self.take(_TYPE_ARGUMENTS, "text")
+        self.skip_space()
+        while not (end := self.take(r"/\s*>|>", "sign")):
+            if not (self.take(rf"""{_TAG_NAME}+|=|"[^"]*"|'[^']*'""", "text") or self.read_braces()):
+                if self.tokens[-1].text != "=":
+                    raise _NotJsx
+                self.read_element()
+            self.skip_space()
+        while end == ">":
+            self.take(r"[^<{]+", "text")
+            if closing := self.take(rf"<\s*/(?![/*])\s*{_TAG_NAME}*\s*>", "sign"):
+                if closing.strip("</> \t\r\n") == name:
+                    return
+                break
+            if self.at == len(self.text):
+                break
+            if not self.read_braces():
+                self.read_element()
+        if end == ">":
+            raise _NotJsx if generic else SyntaxFault(start, f"`<{name}>` is never closed")
+
+
+def _check_pair(opener: Token | None, closer: Token) -> None:
+    if opener and CLOSERS[opener.text] == closer.text:
+        return
+    if opener and (opener.text != "{" or closer.text == "}"):
+        raise SyntaxFault(opener.start, f"`{opener.text}` is never closed", opener.text)
+    raise SyntaxFault(closer.start, f"`{closer.text}` closes nothing", "([{"[")]}".index(closer.text)])

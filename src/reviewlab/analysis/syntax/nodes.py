@@ -1,0 +1,361 @@
+"""The language-neutral tree that rules are written against. Parentheses and comments are not in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar, dataclass_transform
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+_N = TypeVar("_N", bound="Node")
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+def _node(cls: type[_N]) -> type[_N]:
+    # Without a docstring, `dataclass` writes one from the signature, which is slow.
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    return dataclass(eq=False, repr=False)(cls)
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """Nodes compare by identity; compare `key` to ask whether two say the same."""
+
+    source: "tree_sitter.Node"
+
+    def __post_init__(self) -> None:
+        children: list[Node] = []
+        label = type(self).__name__
+        for value in self.__dict__.values():
+            if isinstance(value, Node):
+                children.append(value)
+            elif isinstance(value, list):
+                children += value
+            elif isinstance(value, (str, int, float, tuple)):
+                label += f" {value!r}"
+        self.children = children
+        self.label = label  # what this node is, apart from its children
+        self._key = ""
+        self.parent: Node | None = None
+        for child in children:
+            child.parent = self
+
+    @property
+    def line(self) -> int:
+        return self.source.start_point[0] + 1
+
+    @property
+    def end_line(self) -> int:
+        return last_line(self.source)
+
+    @property
+    def offset(self) -> int:
+        return self.source.start_byte
+
+    @property
+    def text(self) -> str:
+        return (self.source.text or b"").decode(errors="replace")
+
+    @property
+    def key(self) -> str:
+        """The same for code that differs only in layout, comments, quotes and parentheses."""
+        if not self._key:
+            self._key = f"{self.label}({','.join([child.key for child in self.children])})"
+        return self._key
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, parents first."""
+        pending: list[Node] = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += reversed(node.children)
+
+    def find(self, kind: type[_N]) -> Iterator[_N]:
+        return (node for node in self.walk() if isinstance(node, kind))
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def enclosing(self, kind: type[_N]) -> _N | None:
+        return next((node for node in self.ancestors() if isinstance(node, kind)), None)
+
+
+def last_line(source: "tree_sitter.Node") -> int:
+    row, column = source.end_point
+    return max(row + (column > 0), source.start_point[0] + 1)
+
+
+@_node
+class Other(Node):
+    """Anything with no class of its own. `kind` is the grammar's name for it, or its text if it has no parts."""
+
+    kind: str
+    parts: list[Node]
+
+
+@_node
+class Name(Node):
+    """`this` is named `self`."""
+
+    id: str
+
+
+@_node
+class Literal(Node):
+    """Null, a truth value, a number, or a string or character with its escapes as written."""
+
+    value: str | int | float | bool | None
+
+
+@_node
+class Template(Node):
+    """A string with expressions in it."""
+
+    parts: list[Node]
+
+
+@_node
+class Attribute(Node):
+    """`optional` is JavaScript's `?.`."""
+
+    owner: Node
+    name: str
+    optional: bool = False
+
+
+@_node
+class Index(Node):
+    owner: Node
+    index: Node
+
+
+@_node
+class Keyword(Node):
+    name: str
+    value: Node
+
+
+@_node
+class Call(Node):
+    """`constructs` is `new`. `members` are the body of an anonymous class."""
+
+    callee: Node
+    args: list[Node]
+    keywords: list[Keyword] = field(default_factory=list)
+    constructs: bool = False
+    members: list[Node] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return last_name(self.callee)
+
+    @property
+    def receiver(self) -> Node | None:
+        return self.callee.owner if isinstance(self.callee, Attribute) else None
+
+    def keyword(self, name: str) -> Node | None:
+        return next((keyword.value for keyword in self.keywords if keyword.name == name), None)
+
+
+@_node
+class Operation(Node):
+    """Two operands, or more in a run of `and`, `or` or `+`. `&&` is `and`, `||` is `or`, and `===` is `==`."""
+
+    op: str
+    operands: list[Node]
+
+
+@_node
+class Unary(Node):
+    """`not`, `await`, `spread`, a sign, and the like."""
+
+    op: str
+    operand: Node
+
+
+@_node
+class Cast(Node):
+    type: str
+    value: Node
+
+
+@_node
+class Conditional(Node):
+    """A conditional expression."""
+
+    condition: Node
+    then: Node
+    otherwise: Node
+
+
+@_node
+class KeyValue(Node):
+    name: Node
+    value: Node
+
+
+@_node
+class Collection(Node):
+    """A list, tuple, set or array; or, with `KeyValue`s as items, a dictionary or object."""
+
+    items: list[Node]
+
+
+@_node
+class Block(Node):
+    """An expression stands in a block as it is, with no statement around it."""
+
+    statements: list[Node]
+
+    @cached_property
+    def positions(self) -> dict[Node, int]:
+        return {statement: at for at, statement in enumerate(self.statements)}
+
+
+@_node
+class Assign(Node):
+    """`type` is what a declaration states, such as `String`, `var` or `const`. `x++` has the op `++` and no value."""
+
+    target: Node
+    value: Node | None
+    op: str = "="
+    type: str = ""
+    modifiers: tuple[str, ...] = ()
+
+
+@_node
+class If(Node):
+    """`elif` and `else if` are an `If` alone in `otherwise`. A comprehension's filter is an `If` too."""
+
+    condition: Node
+    then: Block
+    otherwise: Block | None = None
+
+
+@_node
+class Loop(Node):
+    """Over `iterable` into `target`, or while `condition`. A comprehension is a loop, used as an expression."""
+
+    target: Node | None
+    iterable: Node | None
+    condition: Node | None
+    body: Block
+    step: Block | None = None
+    otherwise: Block | None = None
+
+
+@_node
+class SwitchCase(Node):
+    """No `values` means the default. An arm that `falls` runs on into the next unless it leaves."""
+
+    values: list[Node]
+    body: Block
+    falls: bool = False
+
+
+@_node
+class Switch(Node):
+    subject: Node | None
+    arms: list[SwitchCase]
+
+
+@_node
+class Handler(Node):
+    """No `types` means that it catches everything."""
+
+    types: tuple[str, ...]
+    name: str
+    body: Block
+
+
+@_node
+class Try(Node):
+    body: Block
+    handlers: list[Handler]
+    otherwise: Block | None = None
+    cleanup: Block | None = None
+
+
+@_node
+class With(Node):
+    """Python's `with`, Java's try-with-resources and, with `locks`, `synchronized`. A named item is an `Assign`."""
+
+    items: list[Node]
+    body: Block
+    locks: bool = False
+
+
+@_node
+class Jump(Node):
+    """`how` is `return`, `raise`, `break` or `continue`."""
+
+    how: str
+    value: Node | None = None
+
+
+@_node
+class Assert(Node):
+    condition: Node
+    message: Node | None = None
+
+
+@_node
+class Parameter(Node):
+    """`kind` is `plain`, `positional` or `keyword` (only), `rest` (`*args`, varargs) or `options` (`**kwargs`)."""
+
+    name: str
+    type: str = ""
+    default: Node | None = None
+    kind: str = "plain"
+    decorators: list[Node] = field(default_factory=list)
+
+    @property
+    def required(self) -> bool:
+        return self.default is None and self.kind not in ("rest", "options")
+
+
+@_node
+class Function(Node):
+    """A function, method or lambda (with no name). `decorators` hold annotations too. `receiver` is Go's."""
+
+    name: str
+    decorators: list[Node]
+    parameters: list[Parameter]
+    body: Block
+    modifiers: tuple[str, ...] = ()
+    returns: str = ""
+    receiver: str = ""
+
+
+@_node
+class Class(Node):
+    """Only a class inside a function or statement has its `members` here; a document's outline lists the others'."""
+
+    name: str
+    decorators: list[Node]
+    bases: tuple[str, ...]
+    members: list[Node]
+
+
+def dotted(node: Node | None) -> str:
+    """`a.b.c` for a chain of plain names, and empty for anything else."""
+    names = []
+    while isinstance(node, Attribute):
+        names.append(node.name)
+        node = node.owner
+    return ".".join([node.id, *reversed(names)]) if isinstance(node, Name) else ""
+
+
+def last_name(node: Node | None) -> str:
+    """`c` for each of `c`, `a.b().c` and `a.c(1)`."""
+    if isinstance(node, Call):
+        return last_name(node.callee)
+    return node.id if isinstance(node, Name) else node.name if isinstance(node, Attribute) else ""
+
+
+def is_null(node: Node | None) -> bool:
+    return isinstance(node, Literal) and node.value is None

@@ -1,0 +1,90 @@
+"""Runs the functions that a change touches, on one version of a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.taint import calls, expressions, handlers, statements
+from reviewlab.analysis.taint.frame import Frame, TaintRun, Variables
+from reviewlab.analysis.taint.models import knowledge_of
+from reviewlab.analysis.taint.scope import FileScope, Helper
+from reviewlab.rules.file_context import FileContext
+
+_FUEL_PER_FUNCTION = 10_000  # in nodes visited; a long handler takes about a thousand
+_FUEL_PER_FILE = 100_000
+_CALLER_LEVELS = 3
+_MAX_CALLERS = 40
+_EVALUATORS = {**expressions.EVALUATORS, **statements.EVALUATORS, n.Call: calls.evaluate}
+
+
+def trace_new(edit: FileContext) -> TaintRun:
+    changed = [Helper(pair.after, pair.owner) for pair in edit.pairs if pair.after]
+    return _trace(edit, edit.new.document, changed)
+
+
+def trace_old(edit: FileContext) -> TaintRun:
+    changed = [Helper(pair.before, pair.owner) for pair in edit.pairs if pair.before]
+    return _trace(edit, edit.old.document, changed)
+
+
+def _trace(edit: FileContext, document: Document, changed: list[Helper]) -> TaintRun:
+    run = TaintRun(FileScope(document), knowledge_of(document.language.name, edit.policy.flow), _EVALUATORS)
+    offsets = {each.function.offset for each in changed}
+    callers = [
+        Helper(each.node, each.owner)
+        for each in edit.shared(_affected)[document is edit.new.document]
+        if each.source.start_byte not in offsets and isinstance(each.node, n.Function)
+    ]
+    pending: list[tuple[Helper, Variables]] = [(each, {}) for each in (*changed, *callers)]
+    spent = 0
+    for entry, closure in pending:
+        run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_FILE else 0
+        frame = _run_function(run, entry, closure)
+        spent += allowance - run.fuel
+        for function, seen in frame.nested.items():
+            around = {name: value.variable() for name, value in (frame.variables | seen).items()}
+            pending.append((Helper(function, entry.owner), around))
+    return run
+
+
+def _run_function(run: TaintRun, entry: Helper, closure: Variables) -> Frame:
+    frame = Frame(run, entry.function, entry.owner)
+    frame.variables |= closure
+    handlers.bind_parameters(frame)
+    frame.evaluate(entry.function.body)
+    frame.resume(frame.fork() + frame.exits["return"])
+    handlers.check_returns(frame)
+    return frame
+
+
+def _affected(edit: FileContext) -> tuple[list[Definition], list[Definition]]:
+    """The untouched functions that use something which changed: the same ones in the old file and in the new."""
+    old, new = ([x for x in each.document.outline if x.kind == "function"] for each in (edit.old, edit.new))
+    old_by_text = {(each.owner, each.text.replace("\r", "")): each for each in old}
+    twins = {each: twin for each in new if (twin := old_by_text.get((each.owner, each.text.replace("\r", ""))))}
+    names = {
+        name for pair in edit.pairs for each in (pair.before, pair.after) if each for name in _names(each, pair.owner)
+    }
+    users = _users(list(twins), names)
+    return [twins[each] for each in users], users
+
+
+def _names(function: n.Function, owner: str) -> Iterator[str]:
+    """The names by which other code reaches this function, or these loose statements."""
+    if function.name:
+        yield owner.rpartition(".")[2] if function.name == "__init__" else function.name
+    else:
+        yield from (n.last_name(each.target) for each in function.body.statements if isinstance(each, n.Assign))
+
+
+def _users(functions: list[Definition], names: Iterable[str]) -> list[Definition]:
+    unused = {each: set(re.findall(r"\w+", each.text)) for each in functions}
+    found: list[Definition] = []
+    for _ in range(_CALLER_LEVELS):
+        level = [each for each, mentioned in unused.items() if not mentioned.isdisjoint(names)]
+        for each in level:
+            del unused[each]
+        found += level
+        names = {each.name for each in level}
+    return found[:_MAX_CALLERS]

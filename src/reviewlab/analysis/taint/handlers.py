@@ -1,0 +1,92 @@
+"""What a web framework gives to a request handler, and what it does with the result."""
+
+import re
+
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.taint import access_paths, sinks, words
+from reviewlab.analysis.taint.frame import Frame
+from reviewlab.analysis.taint.values import UNKNOWN, Value, source
+
+_ROUTING = {"route", "api_route", "get", "post", "put", "patch", "delete", "websocket"}
+_TEXT_TYPE = re.compile(r"^$|\b(str|bytes|String|byte|dict|UploadFile|MultipartFile)\b")
+_INJECTED = re.compile(r"Depends|Security|Dep\b|\b(Request|Response|WebSocket|BackgroundTasks|Session)\b")
+_OTHER_CONTENT = re.compile(r"content-type\W+(?!text/html)\w", re.IGNORECASE)
+_CONSTRAINED = re.compile(r"\b(pattern|regex) ?=|@Pattern\b")
+
+
+def bind_parameters(frame: Frame) -> None:
+    for parameter in frame.function.parameters:
+        if parameter.name == "self" and frame.owner:
+            continue
+        value = _given(frame, parameter).named(parameter.name)
+        if parameter.name == "request" and _is_django(frame):
+            value = value.named("HttpRequest")
+        frame.bind(parameter.name, access_paths.declared(frame, value, parameter.type))
+
+
+def check_returns(frame: Frame) -> None:
+    name = frame.function.name
+    for node, value in frame.returned:
+        if not value.all_taints:
+            continue
+        if words.is_secret(name, holds_text=value.text is not None):
+            sinks.report(frame, "secret", node, name, value, blocks=False)
+        if frame.run.scope.is_java and (text := value.text or "").startswith("redirect:"):
+            sinks.report(frame, "redirect", node, "return", value._replace(text=text.removeprefix("redirect:")))
+        elif _returns_html(frame) and not _OTHER_CONTENT.search(node.text):
+            sinks.report(frame, "html", node, "return", sinks.body_of(value))
+
+
+def _route(frame: Frame) -> n.Call | None:
+    calls = (each for each in frame.function.decorators if isinstance(each, n.Call))
+    return next((each for each in calls if each.name in _ROUTING and each.receiver and each.args), None)
+
+
+def _is_flask(frame: Frame) -> bool:
+    return frame.run.scope.imports("flask", "quart")
+
+
+def _is_django(frame: Frame) -> bool:
+    return frame.run.scope.imports("django", "rest_framework")
+
+
+def _returns_html(frame: Frame) -> bool:
+    if _route(frame) and _is_flask(frame):
+        return True
+    keywords = (keyword for each in frame.function.decorators for keyword in each.find(n.Keyword))
+    return any(each.name in ("response_class", "produces") and "html" in each.text.lower() for each in keywords)
+
+
+def _given(frame: Frame, parameter: n.Parameter) -> Value:
+    scope, route = frame.run.scope, _route(frame)
+    if frame.run.knowledge.sources.find(n.last_name(each) for each in parameter.decorators):
+        return _typed(parameter)
+    if route and _is_flask(frame):
+        return _from_flask_rule(parameter, route.args[0].text)
+    if route and scope.imports("fastapi") and not _INJECTED.search(parameter.text):
+        is_segment = f"{{{parameter.name}}}" in route.args[0].text
+        return _typed(parameter).cleared(["path"] if is_segment else [])
+    names = [each.name for each in frame.function.parameters if each.name != "self"]
+    if _is_django(frame) and names[:1] == ["request"] and parameter.name in names[1:] and _is_view(frame):
+        return _input(parameter, "the URL pattern may restrict it")
+    return UNKNOWN
+
+
+def _is_view(frame: Frame) -> bool:
+    return frame.function.name in _ROUTING if frame.owner else not frame.function.name.startswith("_")
+
+
+def _from_flask_rule(parameter: n.Parameter, rule: str) -> Value:
+    """Only the `path` converter lets a slash through."""
+    match = re.search(rf"<(?:(string|path):)?{re.escape(parameter.name)}>", rule)
+    return _input(parameter).cleared([] if match[1] == "path" else ["path"]) if match else UNKNOWN
+
+
+def _typed(parameter: n.Parameter) -> Value:
+    if _CONSTRAINED.search(parameter.text):
+        return UNKNOWN
+    return _input(parameter, "" if _TEXT_TYPE.search(parameter.type) else f"`{parameter.type}` may restrict it")
+
+
+def _input(parameter: n.Parameter, doubt: str = "") -> Value:
+    return source("request", parameter, f"`{parameter.name}` comes from the request", doubt)

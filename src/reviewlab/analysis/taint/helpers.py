@@ -1,0 +1,101 @@
+"""Follows a call into a function of the same file."""
+
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.taint import access_paths, words
+from reviewlab.analysis.taint.frame import Frame, Invocation
+from reviewlab.analysis.taint.scope import Helper
+from reviewlab.analysis.taint.values import UNKNOWN, Value, any_of, derived, sequence
+
+_FUEL_PER_CALL = 20
+
+
+def follow(frame: Frame, call: Invocation, closure: n.Function | None) -> Value | None:
+    """What the call returns, or None where it cannot be followed."""
+    home = frame.run.scope.class_named(call.names)
+    if home and (call.node.constructs or not frame.run.scope.is_java):
+        return _construct(frame, call, home)
+    helper = Helper(closure, frame.owner) if closure else _resolve(frame, call)
+    if not helper or not frame.can_enter(helper.function):
+        return None
+    instance = call.receiver if call.node.receiver else frame.variables.get("self", UNKNOWN)
+    inner = _enter(frame, call, helper, instance, is_closure=closure is not None)
+    if helper.owner and "self" in inner.variables and not closure:
+        _write_back(frame, call.node.receiver or n.Name(call.node.source, "self"), inner.variables["self"])
+    result = any_of(value.through(node, f"`{call.node.name}` returns it") for node, value in inner.returned)
+    # Escaping one character at a time is more than can be followed, so there the name is believed.
+    if (kinds := words.sanitised_kinds(call.node.name)) is not None and any(helper.function.find(n.Loop)):
+        result = result.cleared(kinds) if kinds else result.trusted()
+    return access_paths.declared(frame, result, helper.function.returns).named(*call.names[:1])
+
+
+def _resolve(frame: Frame, call: Invocation) -> Helper | None:
+    scope, node = frame.run.scope, call.node
+    if not node.receiver:
+        is_shadowed = not scope.is_java and node.name in frame.variables
+        return None if is_shadowed else scope.helper(node.name, frame.owner if scope.is_java else "", len(node.args))
+    home = scope.class_named(call.receiver.names)
+    return scope.helper(node.name, home, len(node.args)) if home else None
+
+
+def _construct(frame: Frame, call: Invocation, home: str) -> Value:
+    scope = frame.run.scope
+    instance = Value(names=(home,))
+    helper = scope.helper(call.node.name if scope.is_java else "__init__", home, len(call.args))
+    if helper and frame.can_enter(helper.function):
+        return _enter(frame, call, helper, instance).variables.get("self", instance)
+    return instance.plus(derived(call.inputs).doubted(f"`{call.node.name}` may check it").taints)
+
+
+def _enter(frame: Frame, call: Invocation, helper: Helper, instance: Value, is_closure: bool = False) -> Frame:
+    function = helper.function
+    inner = Frame(frame.run, function, helper.owner, (*frame.callers, frame.function))
+    frame.run.fuel -= _FUEL_PER_CALL
+    parameters = function.parameters
+    if is_closure:
+        inner.variables = dict(frame.variables)
+    elif helper.owner:
+        inner.variables["self"] = instance.named(helper.owner)
+        if not frame.run.scope.is_java and all(n.last_name(each) != "staticmethod" for each in function.decorators):
+            inner.variables |= {each.name: inner.variables["self"] for each in parameters[:1]}
+            parameters = parameters[1:]
+    for at, parameter in enumerate(parameters):
+        value = _argument(inner, call, parameter, at).through(call.node, f"It is passed to `{call.node.name}`")
+        inner.bind(
+            parameter.name,
+            access_paths.declared(inner, value if value.names else value.named(parameter.name), parameter.type),
+        )
+    inner.evaluate(function.body)
+    inner.resume(inner.fork() + inner.exits["return"])
+    if inner.is_reachable:
+        _hand_back(frame, inner, call, parameters)
+    return inner
+
+
+def _argument(inner: Frame, call: Invocation, parameter: n.Parameter, at: int) -> Value:
+    if parameter.kind == "rest":
+        return sequence(call.args[at:])
+    if parameter.kind == "options":
+        return derived(call.keywords.values())
+    if at < len(call.args) and parameter.kind != "keyword":
+        return call.args[at]
+    return call.keywords.get(parameter.name) or inner.evaluate(parameter.default).variable()
+
+
+def _hand_back(frame: Frame, inner: Frame, call: Invocation, parameters: list[n.Parameter]) -> None:
+    """What a helper adds to an argument, or proves about it, holds for the caller too."""
+    pairs = zip(call.node.args, call.args, parameters, strict=False)
+    for argument, before, parameter in pairs:
+        after = inner.variables.get(parameter.name, UNKNOWN)
+        if parameter.kind == "rest" or _dangers(before) == _dangers(after):
+            continue
+        if all(n.dotted(each.target) != parameter.name for each in inner.function.find(n.Assign)):
+            _write_back(frame, argument, after)
+
+
+def _dangers(value: Value) -> set[object]:
+    return {(taint.source, taint.cleared, taint.doubt) for taint in value.all_taints}
+
+
+def _write_back(frame: Frame, target: n.Node, value: Value) -> None:
+    if isinstance(target, n.Name) and target.id in frame.variables:
+        frame.bind(target.id, value)

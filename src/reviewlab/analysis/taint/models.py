@@ -1,0 +1,54 @@
+"""Looks names up among the sources, sinks and sanitisers: the builtin ones of a language, and the project's own."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from reviewlab.settings.flow import FlowSettings
+from reviewlab.settings.validation import build
+
+_Entry = TypeVar("_Entry")
+
+
+class NameTable(Generic[_Entry]):
+    def __init__(self, entries: Iterable[tuple[Iterable[str], _Entry]]) -> None:
+        self._by_last: dict[str, list[tuple[str, _Entry]]] = defaultdict(list)
+        for patterns, entry in entries:
+            for pattern in patterns:
+                owner, dot, alternatives = pattern.rpartition(".")
+                for last in alternatives.split("|"):
+                    self._by_last[last].append((f".{owner}{dot}{last}", entry))
+
+    def find(self, names: Iterable[str]) -> list[_Entry]:
+        found = (
+            entry
+            for name in names
+            for ending, entry in self._by_last.get(name.rpartition(".")[2], ())
+            if f".{name}".endswith(ending)
+        )
+        return list(dict.fromkeys(found))
+
+
+def name_set(patterns: Iterable[str]) -> NameTable[bool]:
+    return NameTable([(patterns, True)])
+
+
+class TaintModels:
+    """`requests` are the objects that the builtin sources belong to."""
+
+    def __init__(self, builtin: FlowSettings, own: FlowSettings) -> None:
+        self.sources = name_set(builtin.sources + own.sources)
+        self.requests = name_set(name.rpartition(".")[0] for name in builtin.sources if "." in name)
+        self.sinks = NameTable((sink.calls, sink) for sink in builtin.sinks + own.sinks)
+        self.sanitisers = NameTable((each.calls, each) for each in builtin.sanitisers + own.sanitisers)
+        self.passes = name_set(builtin.passes + own.passes)
+        self.predictable = name_set(builtin.predictable + own.predictable)
+
+
+@cache
+def knowledge_of(language: str, own: FlowSettings) -> TaintModels:
+    text = Path(__file__).with_name(f"{language.lower()}.toml").read_text(encoding="utf-8")
+    return TaintModels(build(FlowSettings, tomllib.loads(text)), own)

@@ -1,0 +1,100 @@
+"""`reviewlab bench score`."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewlab.cli.bench.flags import fresh_path
+from reviewlab.cli.build_flags import build_flags, yard_for
+from reviewlab.cli.cases.flags import resumable
+from reviewlab.cli.options import POSITIVE, Names, format_option
+from reviewlab.cli.output import deliver, log, print_error, screen, show
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.cli.prove_flags import run_request
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+from reviewlab.runtime.outputs import check_output
+
+if TYPE_CHECKING:
+    from reviewlab.evals.crab.scoring.building import BuildConfig
+    from reviewlab.evals.crab.scoring.reading import Task
+
+_PATH = click.Path(path_type=Path)
+_TASKS: "dict[str, Task]" = {
+    "comment": "comment", "refinement": "refinement", "comment_gen": "comment", "code_refinement": "refinement",
+}  # fmt: skip
+
+
+@click.command("score", short_help="Score comments or refinements against mined triplets.")
+@click.argument("dataset", type=_PATH)
+@click.argument("submission", type=_PATH, required=False)
+@click.option(
+    "-t", "--task", type=click.Choice(list(_TASKS)), metavar="TASK",
+    help="comment or refinement.  [default: as the submission's form says; else refinement if there are --archives]",
+)  # fmt: skip
+@click.option("-a", "--archives", type=_PATH, metavar="FOLDER", help="For refinements.  [default: dataset/archives]")
+@click.option("--with", "panel", type=Names(), help="Have these reviewers, or one model, make the submission.")
+@click.option("--save", type=_PATH, metavar="FILE", help="Where to write the submission that they make.")
+@click.option("-o", "--output", type=_PATH, metavar="FILE", help="Also write the results here, as JSON.")
+@format_option()
+@click.option("--workers", type=POSITIVE, metavar="N", help="Tasks at once.  [default: all cores]")
+@click.option("--max-cases", type=POSITIVE, metavar="N", help="Score only the first N tasks.")
+@click.option("--test-command", metavar="COMMAND", help="Run the tests this way, with what you have installed.")
+@build_flags
+@panel_flags
+def command(dataset: Path, submission: Path | None, save: Path | None, output: Path | None, **given: Any) -> int:
+    """Score SUBMISSION, a JSON object of answers by id in CRAB's format, against the triplets in DATASET.
+
+    Refinements are compiled and tested in the sandbox. If it is stopped, the same command resumes.
+    """
+    from reviewlab.cli.bench.group import INCOMPLETE
+    from reviewlab.engine.pipeline import ReviewOptions
+    from reviewlab.engine.tracing import recorded
+    from reviewlab.evals.bench.rendering import tables_as_text
+    from reviewlab.evals.crab.scoring.scoring import Scoring
+
+    if bool(submission) == bool(given["panel"]):
+        raise ReviewlabError("give either a submission or --with", "--with names who is to make one.")
+    if save and submission:
+        raise ReviewlabError("--save does nothing without --with", "For the results, use --output.")
+    _check_outputs([dataset, submission], [save, output])
+    if output:
+        check_output(output, "bench score")
+    config = given["config"] and given["config"].absolute()
+    options = ReviewOptions(given["panel"] or (), config=config, models=take_panel_options(given))
+    path, task = submission or save or fresh_path(".json"), _TASKS.get(given["task"])
+    scoring = Scoring(
+        dataset, path, task, options, partial(_workshop, given), log, given["archives"], given["workers"],
+        given["max_cases"],
+    )  # fmt: skip
+    with resumable(), recorded("reviewlab bench score", config) as root:
+        card = scoring.run()
+        if card.counts["unscored"]:
+            root.fail("unscored")
+    if output:
+        deliver(json.dumps(card.to_dict(), indent=4), output)
+    if given["form"] == "json":
+        show(json.dumps(card.to_dict(), indent=2) + "\n")
+    else:
+        show("".join(tables_as_text(list(card.tables()), screen())))
+    if unscored := card.counts["unscored"]:
+        print_error(f"{count(unscored, 'task')} could not be scored", "The results say why, and leave those out.")
+    return INCOMPLETE if unscored else 0
+
+
+def _workshop(given: dict[str, Any]) -> "BuildConfig":
+    from reviewlab.evals.crab.scoring.building import BuildConfig
+
+    request = run_request(given["test_command"], given["no_sandbox"])
+    return BuildConfig(yard_for(given), request.test_command)
+
+
+def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    taken = [path.resolve() for path in inputs if path]
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file to write.")
+        taken.append(path.resolve())

@@ -1,0 +1,1 @@
+"""`reviewlab cases`."""

@@ -1,0 +1,98 @@
+"""`reviewlab cases import`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from reviewlab.cli.cases.flags import output_option
+from reviewlab.cli.options import EXISTING_FOLDER
+from reviewlab.cli.output import log
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+from reviewlab.runtime.outputs import check_output
+
+if TYPE_CHECKING:
+    from reviewlab.evals.cases.importers.ledger import ImportSummary
+
+_Item = TypeVar("_Item")
+
+_CLONES_HELP = "A folder of clones, named OWNER+NAME, OWNER/NAME or NAME."
+
+_source = click.argument("source", type=click.Path(exists=True, path_type=Path))
+_verbose = click.option("-v", "--verbose", is_flag=True, help="Name every row that is left out.")
+
+
+@click.group("import", short_help="Turn a public data set into cases.")
+def command() -> None:
+    """Turn a local copy of a public data set into cases. Each row that is left out is reported with its reason."""
+
+
+@command.command("aacr", short_help="AACR-Bench's reviewed pull requests.")
+@_source
+@click.option("--clones", required=True, type=EXISTING_FOLDER, help=_CLONES_HELP)
+@click.option("--human-only", is_flag=True, help="Leave out the comments that models wrote.")
+@output_option
+@_verbose
+def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, verbose: bool) -> None:
+    """Import AACR-Bench. SOURCE is a clone of alibaba/aacr-bench, or its positive_samples.json."""
+    from reviewlab.evals.cases.files import write_cases
+    from reviewlab.evals.cases.importers.aacr import CREDIT, import_aacr
+    from reviewlab.evals.cases.importers.ledger import ImportSummary
+
+    check_output(output, "cases import aacr")
+    ledger = ImportSummary(log)
+    cases = import_aacr(source, clones, ledger, human_only=human_only)
+    _credit(write_cases(output, _accounted(cases, ledger, verbose)), "case", output, CREDIT)
+
+
+@command.command("martian", short_help="The expected comments of Martian's benchmark.")
+@_source
+@click.option("--clones", type=EXISTING_FOLDER, help=_CLONES_HELP)
+@click.option("--without-code", is_flag=True, help="Write labels alone, to score comments that were made elsewhere.")
+@output_option
+@_verbose
+def martian_command(source: Path, clones: Path | None, without_code: bool, output: Path, verbose: bool) -> None:
+    """Import Martian's expected comments. SOURCE is a clone of withmartian/code-review-benchmark, or one such file."""
+    from reviewlab.evals.cases.files import write_cases
+    from reviewlab.evals.cases.importers.ledger import ImportSummary
+    from reviewlab.evals.cases.importers.martian import CREDIT, import_martian
+
+    if without_code == bool(clones):
+        raise ReviewlabError("give either --clones or --without-code", "The data set itself holds no code.")
+    check_output(output, "cases import martian")
+    ledger = ImportSummary(log)
+    cases = import_martian(source, clones, ledger)
+    _credit(write_cases(output, _accounted(cases, ledger, verbose)), "case", output, CREDIT)
+
+
+@command.command("quixbugs", short_help="QuixBugs' programs, as debugging tasks.")
+@click.argument("source", type=EXISTING_FOLDER)
+@output_option
+@_verbose
+def quixbugs_command(source: Path, output: Path, verbose: bool) -> None:
+    """Import QuixBugs as debugging tasks. SOURCE is a clone of jkoppel/QuixBugs."""
+    from reviewlab.evals.cases.files import write_tasks
+    from reviewlab.evals.cases.importers.ledger import ImportSummary
+    from reviewlab.evals.cases.importers.quixbugs import CREDIT, import_quixbugs
+
+    check_output(output, "cases import quixbugs")
+    ledger = ImportSummary(log)
+    tasks = import_quixbugs(source, ledger)
+    _credit(write_tasks(output, _accounted(tasks, ledger, verbose)), "debugging task", output, CREDIT)
+
+
+def _accounted(items: Iterator[_Item], ledger: "ImportSummary", verbose: bool) -> Iterator[_Item]:
+    """Fails while the file is still being written, so that an empty import replaces nothing."""
+    is_empty = True
+    for item in items:
+        is_empty = False
+        yield item
+    log("\n".join(ledger.account(in_full=verbose)))
+    if is_empty:
+        raise ReviewlabError("nothing could be imported", "Any reasons are listed above.")
+
+
+def _credit(number: int, noun: str, output: Path, credit: str) -> None:
+    log(f"Wrote {count(number, noun)} to {output}.\nCredit: {credit}")

@@ -1,0 +1,1 @@
+"""The commands for the bot and for coding assistants."""

@@ -1,0 +1,1 @@
+"""The commands that review a change and act on its findings."""

@@ -1,0 +1,29 @@
+"""`reviewlab dismiss`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from reviewlab.cli.options import format_option
+from reviewlab.cli.output import log, show
+from reviewlab.core.text import one_line
+from reviewlab.engine.dismiss import dismiss
+from reviewlab.engine.dismissals import dismissal_path
+
+
+@click.command("dismiss", short_help="Silence one finding for good.")
+@click.argument("fingerprint")
+@click.option("--reason", required=True, help="Why it is not a fault, for whoever reads the change.")
+@format_option()
+def command(fingerprint: str, reason: str, form: str) -> None:
+    """Silence the finding with this FINGERPRINT, or the one in the last review that begins with it."""
+    fingerprint, finding = dismiss(Path.cwd(), fingerprint, reason)
+    if not finding:
+        log("warning: the last review here had no finding with this fingerprint; it is stored all the same")
+    if form == "json":
+        about = {"rule": finding and finding.rule, "path": finding and finding.path}
+        show(json.dumps({"fingerprint": fingerprint, **about, "file": dismissal_path(fingerprint)}, indent=2) + "\n")
+        return
+    what = one_line(f"{finding.rule} in {finding.path}") if finding else fingerprint
+    show(f"Dismissed {what}. Commit {dismissal_path(fingerprint)} to share that; delete it to undo.\n")

@@ -1,0 +1,59 @@
+"""`reviewlab doctor`."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from reviewlab.cli import BAD_INPUT
+from reviewlab.cli.options import Names, config_option, format_option
+from reviewlab.cli.output import log, screen, show
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.secrets import map_texts, mask_secrets
+from reviewlab.core.text import one_line
+
+SCHEMA = 1
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+
+
+@click.command("doctor", short_help="Check the settings and surroundings.")
+@config_option
+@click.option("--smoke", is_flag=True, help="Make one small call to each installed model. This may cost money.")
+@click.option("--with", "panel", type=Names(), default=(), help="The models for --smoke to call.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=90,
+    metavar="SECONDS",
+    help="For each such call.  [default: 90]",
+)
+@click.option("--defaults", is_flag=True, help="Print the default settings, each explained, and check nothing.")
+@format_option()
+def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: float, defaults: bool, form: str) -> int:
+    """Check the settings, git, the parsers, the sandbox and the models. Exits with 2 on any error."""
+    if panel and not smoke:
+        raise ReviewlabError("--with names the models for --smoke to call", "Add --smoke, which may cost money.")
+    if defaults and form == "json":
+        raise ReviewlabError("--defaults prints a settings file, which is TOML", "Leave out --format.")
+    if defaults:
+        show(files("reviewlab.settings").joinpath("default.toml").read_text(encoding="utf-8"))
+        return 0
+    from reviewlab.engine.doctor import check_everything
+
+    if smoke:
+        log(f"Each model gets one call, of at most {timeout:g} s.")
+    checks = []
+    for check in check_everything(Path.cwd(), config, panel if smoke else None, timeout):
+        checks.append(map_texts(check._asdict(), mask_secrets))
+        if form == "text":
+            show(_as_text(**checks[-1]))
+    if form == "json":
+        show(json.dumps({"schema": SCHEMA, "checks": checks}, indent=2) + "\n")
+    return BAD_INPUT if any(check["status"] == "error" for check in checks) else 0
+
+
+def _as_text(status: str, subject: str, message: str) -> str:
+    label = click.style(f"{status:<8}", fg=_COLOURS[status]) if screen().colour else f"{status:<8}"
+    return f"{label}{one_line(f'{subject}: {message}')}\n"

@@ -1,0 +1,126 @@
+"""`reviewlab review`."""
+
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewlab.cli import INTERRUPTED
+from reviewlab.cli.options import FILE, Names, config_option
+from reviewlab.cli.output import deliver, log, print_error, screen
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.cli.prove_flags import prove_flags, take_prove_request
+from reviewlab.core.diff import MAX_DIFF_BYTES
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import SEVERITIES
+from reviewlab.engine.fix.source import read_branch
+from reviewlab.engine.last_review import remember
+from reviewlab.engine.pipeline import ReviewOptions, run_review
+from reviewlab.engine.sources.target import ChangeSelection, ReviewTarget, open_target
+from reviewlab.engine.tracing import recorded
+from reviewlab.reports.registry import FORMATS, Screen, report_named
+from reviewlab.runtime.outputs import check_output
+from reviewlab.telemetry import span
+
+EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
+
+
+@click.command("review", short_help="Review a change.")
+@click.argument("paths", nargs=-1)
+@click.option("--staged", is_flag=True, help="Review what is staged.")
+@click.option("--base", metavar="REF", help="Review everything since HEAD left REF.")
+@click.option("--commit", metavar="REV", help="Review one commit.")
+@click.option("--diff", metavar="FILE", help="Review a diff; - is standard input.")
+@click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
+@click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
+@click.option("-o", "--output", type=FILE, metavar="FILE", help="Write the report here, in place of stdout.")
+@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
+@click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
+@config_option
+@panel_flags
+@prove_flags
+@click.option("--estimate", is_flag=True, help="Print what would be sent to the models, and send nothing.")
+@click.option("--timings", is_flag=True, help="Also print where the time and money went, on standard error.")
+def command(
+    paths: tuple[str, ...],
+    staged: bool,
+    base: str | None,
+    commit: str | None,
+    diff: str | None,
+    pr: str | None,
+    form: str,
+    output: Path | None,
+    estimate: bool,
+    timings: bool,
+    **chosen: Any,
+) -> int:
+    """Review everything that is not yet on the default branch: commits, staged, unstaged and untracked files.
+
+    PATHS narrow the change. Exit codes: 0 approve or no decision, 1 reject, 2 bad input, 3 a person must look.
+    """
+    sources = {"--staged": staged or None, "--base": base, "--commit": commit, "--diff": diff, "--pr": pr}
+    if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
+        raise ReviewlabError(f"{' and '.join(given)} each choose what to review", "Give only one of them.")
+    if "" in sources.values():
+        raise ReviewlabError(f"{given[0]} is empty", "Check the variable that it comes from.")
+    if output and not output.parent.is_dir():
+        raise ReviewlabError(f"there is no folder {output.parent} for the report", "Make it, or check --output.")
+    if output:
+        check_output(output, "review")
+    models, prove = take_panel_options(chosen), take_prove_request(chosen)
+    options = ReviewOptions(**chosen, models=models, prove=prove)
+    selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
+    opening = _open_pull(pr, selection, options) if pr else open_target(selection, options.read_exclusions)
+    if estimate:
+        with opening as subject:
+            deliver(_estimate(subject, options, form), output)
+        return 0
+    with recorded("reviewlab review", options.config, show_tree=log if timings else None):
+        return _review(opening, options, form, output)
+
+
+def _open_pull(
+    address: str, selection: ChangeSelection, options: ReviewOptions
+) -> AbstractContextManager[ReviewTarget]:
+    from reviewlab.engine.sources.pull_request.opening import open_address
+
+    return open_address(address, selection.folder, selection.paths, log, options.read_exclusions)
+
+
+def _review(
+    opening: AbstractContextManager[ReviewTarget], options: ReviewOptions, form: str, output: Path | None
+) -> int:
+    with opening as subject:
+        review = run_review(subject, options)
+    if subject.repository:
+        remember(subject.repository.root, review, read_branch(subject.repository))
+    with span("report"):
+        deliver(report_named(form)(review, Screen() if output else screen()), output)
+    if output:
+        log(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
+    if review.interrupted:
+        print_error("interrupted")
+        return INTERRUPTED
+    return EXIT_CODES[review.decision]
+
+
+def _estimate(subject: ReviewTarget, options: ReviewOptions, form: str) -> str:
+    import json
+
+    from reviewlab.engine.panel.estimate import estimate_review
+
+    estimate = estimate_review(subject, options)
+    return (json.dumps(estimate.to_dict(), indent=2) if form == "json" else "\n".join(estimate.lines())) + "\n"
+
+
+def _read(name: str) -> bytes:
+    if name == "-":
+        return sys.stdin.buffer.read(MAX_DIFF_BYTES + 1)
+    try:
+        with Path(name).open("rb") as file:
+            return file.read(MAX_DIFF_BYTES + 1)
+    except OSError as error:
+        raise ReviewlabError(f"cannot read the diff {name}: {error.strerror}", "Check its path.") from error

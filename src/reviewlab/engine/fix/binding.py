@@ -1,0 +1,85 @@
+"""Binds a fix to the code that was reviewed, so that it never lands on other code that looks the same."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from reviewlab.core.finding import Fix
+from reviewlab.core.hunks import CONTEXT_LINES
+from reviewlab.engine.fix.source import FileBytes, FixRefused
+from reviewlab.engine.last_review import Snapshot
+from reviewlab.engine.prove.outlines import around
+
+
+def follow(span: range, snapshot: Snapshot, source: FileBytes, branch: str | None, fixes: Iterable[Fix] = ()) -> range:
+    """Where `span` of the snapshot stands in the file now. Lines count from 0, and any of `fixes` may be applied.
+
+    On another branch the whole file must be as it was. On the same branch, the function or the nearby code must.
+    """
+    old, new, fixes_at = snapshot.lines, source.masked_lines, defaultdict(list)
+    for fix in fixes:
+        fixes_at[fix.start_line - 1].append(fix)
+    places = _align(old, range(len(old)), new, 0, fixes_at) if old else None if new else {0: 0}
+    if places is None and branch != snapshot.branch:
+        raise FixRefused("the file has other contents on this branch")
+    if places is None and None not in old:
+        owners, scope = _find_scope(source.path, old, span)
+        matches = [match for start in range(len(new)) if (match := _align(old, scope, new, start, fixes_at))]
+        twins = [start for start in range(len(old)) if _align(old, scope, old, start, {})]
+        if owners:
+            matches = [match for match in matches if _is_within(owners, source.path, new, match.get(span.start))]
+            twins = [x for x in twins if _name_owners(source.path, old, x + span.start - scope.start) == owners]
+        if matches and (len(matches) > 1 or len(twins) > 1):
+            raise FixRefused("its lines have moved, and several places now match them")
+        places = matches[0] if matches else None
+    if places is None:
+        raise FixRefused("its lines, or those around them, have changed")
+    if not all(line in places for line in (span.start, *span)):
+        raise FixRefused("it is already applied, or another fix of its lines is")
+    return range(places[span.start], places[span.start] + len(span))
+
+
+def _align(
+    old: Sequence[str | None], scope: range, new: Sequence[str | None], at: int, fixes_at: Mapping[int, list[Fix]]
+) -> dict[int, int] | None:
+    """The new number of each line that no fix has replaced, if `scope` of `old` stands at this line of `new`."""
+    places, line = {}, scope.start
+    while line < scope.stop:
+        if applied := next((fix for fix in fixes_at.get(line, ()) if _is_applied(fix, new, at)), None):
+            line, at = applied.end_line, at + len(list_replacement(applied))
+        elif at < len(new) and old[line] in (None, new[at]):
+            places[line], line, at = at, line + 1, at + 1
+        else:
+            return None
+    return places | {line: at}
+
+
+def list_replacement(fix: Fix) -> list[str]:
+    return fix.replacement.replace("\r\n", "\n").split("\n") if fix.replacement else []
+
+
+def _is_applied(fix: Fix, lines: Sequence[str | None], at: int) -> bool:
+    """Where one of the two texts begins with the other, the longer decides."""
+    old, new = fix.original.split("\n"), list_replacement(fix)
+    return lines[at : at + len(new)] == new and (len(new) > len(old) or lines[at : at + len(old)] != old)
+
+
+def _find_scope(path: str, lines: Sequence[str | None], span: range) -> tuple[list[str], range]:
+    """The names of the definitions around `span`, and the lines that must be unchanged."""
+    holders = around(path, _join(lines), span.start + 1)
+    first, last = span.start, span.stop
+    if holders:
+        first, last = min(first, holders[-1].line - 1), max(last, holders[-1].end_line)
+    margin = 0 if holders and holders[-1].kind == "function" else CONTEXT_LINES
+    return _name_owners(path, lines, span.start), range(max(first - margin, 0), min(last + margin, len(lines)))
+
+
+def _is_within(owners: list[str], path: str, lines: Sequence[str], line: int | None) -> bool:
+    return line is None or _name_owners(path, lines, line) == owners
+
+
+def _name_owners(path: str, lines: Sequence[str | None], line: int) -> list[str]:
+    return [holder.qualified_name for holder in around(path, _join(lines), line + 1) if holder.kind != "statement"]
+
+
+def _join(lines: Sequence[str | None]) -> str:
+    return "".join(f"{line}\n" for line in lines)

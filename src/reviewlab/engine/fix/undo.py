@@ -1,0 +1,120 @@
+"""Writes fixes to the working tree, with a record of the replaced lines, and takes them out again."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import decode_path
+from reviewlab.engine.fix.binding import follow
+from reviewlab.engine.fix.drafts import FixedFile
+from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
+from reviewlab.engine.last_review import Snapshot, name_repository
+from reviewlab.git.repository import Repository
+from reviewlab.runtime.atomic import open_replacement, write_atomically
+from reviewlab.runtime.folders import data_folder
+
+FORMAT = 1
+MAX_RUNS = 50
+
+
+@dataclass(frozen=True)
+class _FixedFile:
+    """One file of a run. Each edit is a line of the fixed file, the raw lines put there, and those they replaced."""
+
+    path: str
+    digest_before: str
+    fixed: Snapshot
+    edits: list[tuple[int, list[str], list[str]]]
+
+
+def write_drafts(repository: Repository, drafts: Sequence[FixedFile]) -> Iterator[tuple[FixedFile, str]]:
+    """Writes one file at a time, and yields each with what kept it from being written, if anything did."""
+    if not drafts:
+        return
+    runs, branch = _load(repository.root)[1 - MAX_RUNS :], read_branch(repository)
+    records = {draft.path: _record(draft, branch) for draft in drafts}
+    _save(repository.root, [*runs, list(records.values())])
+    for draft in drafts:
+        try:
+            _write(repository, draft.source, draft.data)
+        except FixRefused as refusal:
+            del records[draft.path]
+            _save(repository.root, [*runs, list(records.values())])
+            yield draft, str(refusal)
+        else:
+            yield draft, ""
+
+
+def undo_fixes(folder: Path) -> dict[str, str]:
+    """Takes out the fixes that were applied last. Gives each file, with any reason why it was left alone."""
+    with Repository.containing(folder) as repository:
+        if not (runs := _load(repository.root)):
+            raise ReviewlabError("there are no fixes to undo", "Only what `reviewlab fix --apply` wrote can be undone.")
+        obstacles, branch = {}, read_branch(repository)
+        for file in runs[-1]:
+            try:
+                _restore(repository, file, branch)
+                obstacles[file.path] = ""
+            except FixRefused as refusal:
+                obstacles[file.path] = str(refusal)
+        _save(repository.root, [*runs[:-1], [file for file in runs[-1] if obstacles[file.path]]])
+    return obstacles
+
+
+def _record(draft: FixedFile, branch: str | None) -> _FixedFile:
+    old = draft.source.raw_lines
+    edits = [
+        (draft.line_of(edit) - 1, list(edit.lines), old[edit.span.start : edit.span.stop])
+        for edit in sorted(draft.edits, key=lambda edit: edit.span.start)
+    ]
+    fixed = Snapshot(FileBytes(draft.path, draft.data).masked_lines, branch)
+    return _FixedFile(draft.path, sha256(draft.source.data).hexdigest(), fixed, edits)
+
+
+def _restore(repository: Repository, file: _FixedFile, branch: str | None) -> None:
+    source = FileBytes.read(repository.root, file.path)
+    if sha256(source.data).hexdigest() == file.digest_before:
+        return
+    replacements = []
+    for start, written, original in file.edits:
+        span = follow(range(start, start + len(written)), file.fixed, source, branch)
+        if source.raw_lines[span.start : span.stop] != written:
+            raise FixRefused("the fixed lines have been edited")
+        replacements.append((span, original))
+    _write(repository, source, source.splice(replacements))
+
+
+def _write(repository: Repository, source: FileBytes, data: bytes) -> None:
+    """The new file is made in git's own folder, so that a kill leaves nothing in the working tree."""
+    git_folder = Path(decode_path(repository.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
+    try:
+        with open_replacement(repository.root / source.path, git_folder) as file:
+            file.write(data)
+            if FileBytes.read(repository.root, source.path) != source:
+                raise FixRefused("it was edited while the fixes were being checked; run this again")
+    except OSError as error:
+        raise FixRefused(error.strerror or str(error)) from error
+
+
+def _load(root: Path) -> list[list[_FixedFile]]:
+    try:
+        record = json.loads((path := _locate_record(root)).read_bytes())
+        if record["format"] != FORMAT:
+            raise ValueError(f"its format is {record['format']}, and this reviewlab reads {FORMAT}")
+        return [[_FixedFile(**file | {"fixed": Snapshot(**file["fixed"])}) for file in run] for run in record["runs"]]
+    except FileNotFoundError:
+        return []
+    except (ValueError, KeyError, TypeError) as error:
+        raise ReviewlabError(f"the record of applied fixes, {path}, cannot be read ({error})", "Delete it.") from error
+
+
+def _save(root: Path, runs: list[list[_FixedFile]]) -> None:
+    record = {"format": FORMAT, "runs": [[asdict(file) for file in run] for run in runs if run]}
+    write_atomically(_locate_record(root), json.dumps(record).encode(), mode=0o600)
+
+
+def _locate_record(root: Path) -> Path:
+    return data_folder() / "fixes" / f"{name_repository(root)}.json"

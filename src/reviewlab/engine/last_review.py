@@ -1,0 +1,93 @@
+"""The findings of the latest review in each repository, which `dismiss` and `fix` work from."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from os import fsencode
+from pathlib import Path
+
+from reviewlab.core.change import FileChange
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
+from reviewlab.core.masked import mask_file
+from reviewlab.core.review import SCHEMA, Review
+from reviewlab.core.text import split_lines
+from reviewlab.runtime.atomic import write_atomically
+from reviewlab.runtime.folders import cache_folder
+
+_MIN_PREFIX = 4
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A file's masked lines at one time, and the branch that was checked out. A line that a diff left out is None."""
+
+    lines: Sequence[str | None]
+    branch: str | None
+
+
+def remember(root: Path, review: Review, branch: str | None) -> None:
+    """A home folder that cannot be written is no reason to fail a review."""
+    fixable = {finding.path for finding in review.findings if finding.fix}
+    files = {outcome.file.path: _list_lines(outcome.file) for outcome in review.files if outcome.file.path in fixable}
+    record = {"schema": SCHEMA, "findings": review.to_dict()["findings"], "files": files, "branch": branch}
+    with suppress(OSError):
+        write_atomically(_path(root), json.dumps(record).encode(), mode=0o600)
+
+
+def recall(root: Path) -> list[Finding] | None:
+    """None where no review is remembered. This is a cache: one that cannot be read is as good as none."""
+    try:
+        record = json.loads(_path(root).read_bytes())
+        if record["schema"] != SCHEMA:
+            return None
+        return [
+            Finding(
+                **each
+                | {
+                    "reviewers": tuple(each["reviewers"]),
+                    "evidence": tuple(Evidence(**piece) for piece in each["evidence"]),
+                    "proof": each["proof"] and Proof(**each["proof"]),
+                    "fix": each["fix"] and Fix(**each["fix"]),
+                    "measured": Measured(**each["measured"]) if each.get("measured") else None,
+                }
+            )
+            for each in record["findings"]
+        ]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def recall_snapshots(root: Path) -> dict[str, Snapshot]:
+    """Each file that has a fix, as it was reviewed. A record may have none."""
+    record = json.loads(_path(root).read_bytes())
+    return {path: Snapshot(lines, record["branch"]) for path, lines in record.get("files", {}).items()}
+
+
+def is_older_than_review(root: Path, path: str) -> bool:
+    return (root / path).stat().st_ctime_ns <= _path(root).stat().st_mtime_ns
+
+
+def finding_named(given: str, findings: Sequence[Finding]) -> Finding:
+    matches = [each for each in findings if len(given) >= _MIN_PREFIX and each.fingerprint.startswith(given.lower())]
+    if len(matches) != 1:
+        cause = f"{'several findings' if matches else 'no finding'} of the last review can be meant by '{given}'"
+        raise ReviewlabError(cause, "Copy the whole fingerprint from the report.")
+    return matches[0]
+
+
+def name_repository(root: Path) -> str:
+    return sha256(fsencode(root.resolve())).hexdigest()[:32]
+
+
+def _path(root: Path) -> Path:
+    return cache_folder() / "last-review" / f"{name_repository(root)}.json"
+
+
+def _list_lines(file: FileChange) -> Sequence[str | None]:
+    shown = {row.new for row in file.rows() if row.mark != "-"}
+    # Masked without the old side, as the file on disk will be when the two are compared.
+    lines = split_lines(mask_file(file.path, file.masked.unmasked.text("new")))
+    return [line if file.whole or number in shown else None for number, line in enumerate(lines, 1)]

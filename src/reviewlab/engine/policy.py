@@ -1,0 +1,151 @@
+"""The terms of a review. They come from the base, so that a change cannot set its own."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from reviewlab.core.change import Change, FileChange
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.review import Reason
+from reviewlab.settings import files
+from reviewlab.settings.files import SettingsFile
+from reviewlab.settings.schema import Settings
+
+
+@dataclass(frozen=True)
+class EffectiveConfig:
+    """The settings in force for one review, and how the change would alter them.
+
+    With `trusts_edits`, uncommitted edits are the user's own word: they apply, and are no change of policy.
+    `instructed_by` is the tree whose instruction files models are given.
+    """
+
+    settings: Settings
+    trusts_edits: bool
+    policy_changes: tuple[Reason, ...] = ()
+    notes: tuple[str, ...] = ()
+    instructed_by: Tree = field(default_factory=lambda: TextTree({}))
+
+
+def load_config(
+    change: Change, project: Project, config: Path | None = None, *, trust_uncommitted: bool = True
+) -> EffectiveConfig:
+    # What is staged is about to be committed, so it is judged as a commit would be.
+    is_staged = project.head is not project.working and project.head is not project.committed
+    if not (trusts_edits := trust_uncommitted and not is_staged):
+        project = replace(project, committed=project.head)
+    notes: tuple[str, ...] = ()
+    if config:
+        chosen: SettingsFile | None = files.read_named_file(config)
+    elif project.head is project.working and (edited := _with_uncommitted_edits(project)):
+        chosen, notes = files.as_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
+    else:
+        chosen = _base_policy(project.base)
+    touched = tuple(path for file in change.files for path in file.paths if path in files.POLICY_FILES)
+    changes = (Reason("policy", text, touched, "policy"),) if (text := _policy_change(change, project)) else ()
+    return EffectiveConfig(_over_the_users(chosen), trusts_edits, changes, notes)
+
+
+def with_instructions(terms: EffectiveConfig, change: Change, project: Project) -> EffectiveConfig:
+    """The terms when a model is on the panel, which makes files such as AGENTS.md part of the policy."""
+    from reviewlab.retrieval.instructions import is_instruction_file
+
+    if not terms.trusts_edits:
+        project = replace(project, committed=project.head)
+    touched = {path: file for file in change.files for path in file.paths if is_instruction_file(path)}
+    altered = [path for path, file in touched.items() if _is_committed_change(path, file, project)]
+    own_edits = {
+        path: text
+        for path in touched
+        if project.head is project.working and (text := project.head.read(path)) != project.committed.read(path)
+    }
+    if altered:
+        text = f"the change alters the instructions to models in {altered[0]}"
+        terms = replace(terms, policy_changes=(*terms.policy_changes, Reason("policy", text, tuple(altered), "policy")))
+    return replace(
+        terms,
+        notes=terms.notes + (("Your uncommitted edits to the instruction files were applied.",) if own_edits else ()),
+        instructed_by=TextTree(own_edits, project.base),
+    )
+
+
+def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
+    if project.head is project.committed and not file.whole:
+        return True
+    return project.base.read(path) != project.committed.read(path)
+
+
+def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:
+    """The settings for a command that looks at the user's own files, and not at a change."""
+    if config:
+        return _over_the_users(files.read_named_file(config))
+    own = files.read_project_file(tree, "in the working tree") if tree else None
+    return _over_the_users(own and files.as_policy(own))
+
+
+def _over_the_users(chosen: SettingsFile | None) -> Settings:
+    return files.layer(*(_with_known_rules(file) for file in (files.read_user_file(), chosen) if file))
+
+
+def _as_policy(file: SettingsFile) -> SettingsFile:
+    return _with_known_rules(files.as_policy(file))
+
+
+def _with_known_rules(file: SettingsFile) -> SettingsFile:
+    for name in file.table.get("rules", ()):
+        from reviewlab.rules.registry import rule_named
+
+        try:
+            rule_named(name)
+        except ReviewlabError as error:
+            raise ReviewlabError(f"{file.origin}: {error.cause}", error.remedy) from error
+    return file
+
+
+def _base_policy(base: Tree) -> SettingsFile | None:
+    try:
+        policy = files.read_project_file(base, "of the base revision")
+        return policy and _as_policy(policy)
+    except ReviewlabError as error:
+        remedy = f"{error.remedy} Until that is on the base, name a right file with --config."
+        raise ReviewlabError(error.cause, remedy.strip()) from error
+
+
+def _with_uncommitted_edits(project: Project) -> SettingsFile | None:
+    """The base's policy with just those keys replaced that the user has edited since their last commit."""
+    if all(project.head.read(path) == project.committed.read(path) for path in files.POLICY_FILES):
+        return None
+    working = files.read_project_file(project.head, "in the working tree") or SettingsFile("the working tree", {})
+    committed, base = _table(project.committed), _table(project.base)
+    edited = {key for key in {*working.table, *committed} if working.table.get(key) != committed.get(key)}
+    kept = {key: value for key, value in base.items() if key not in edited}
+    own = {key: value for key, value in working.table.items() if key in edited}
+    return SettingsFile(working.origin, kept | own) if edited else None
+
+
+def _table(tree: Tree) -> dict[str, object]:
+    try:
+        policy = files.read_project_file(tree, "")
+    except ReviewlabError:
+        return {}
+    return policy.table if policy else {}
+
+
+def _policy_change(change: Change, project: Project) -> str:
+    touched = [file for file in change.files if set(file.paths) & set(files.POLICY_FILES)]
+    for file in touched:
+        if not file.whole and project.head is project.committed:
+            texts = (file.text("old"), file.text("new"), project.base.read(file.path) or "")
+            if file.path == files.OWN_FILE or any("reviewlab" in text for text in texts):
+                return f"the change may alter the review policy in {file.path}"
+    if not touched or all(project.base.read(path) == project.committed.read(path) for path in files.POLICY_FILES):
+        return ""
+    try:
+        new = files.read_project_file(project.committed, "after the change")
+        if (new.table if new else {}) == _table(project.base):
+            return ""
+        if new:
+            _as_policy(new)
+    except ReviewlabError as error:
+        return f"the change breaks the review policy ({error})"
+    return f"the change alters the review policy in {touched[0].path}"

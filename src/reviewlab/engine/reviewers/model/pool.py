@@ -1,0 +1,91 @@
+"""The models of one review, and what they share: a budget, the cache, and one way to be stopped."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import TypeVar
+
+from reviewlab.core.usage import Spending
+from reviewlab.engine.reviewers.model.options import PanelOptions, is_classifier, model_behind
+from reviewlab.llm import Cancellation, ReplyCache, make_model
+from reviewlab.llm.budget import Budget
+from reviewlab.llm.client import ModelClient
+from reviewlab.settings.schema import Settings
+from reviewlab.telemetry import in_current_span
+
+LONGEST_SILENCE_SECONDS = 20.0
+
+_Result = TypeVar("_Result")
+_WAKE_SECONDS = 0.2  # Windows does not break a wait for Ctrl-C
+
+
+class ModelPool:
+    """Making one starts and sends nothing. `classifiers` stand apart from `askers`, since they can only label."""
+
+    def __init__(self, names: Sequence[str], settings: Settings, options: PanelOptions) -> None:
+        self.options = options
+        self.budget = Budget(options.max_tokens, options.max_cost)
+        self.interrupted = False
+        self.askers: dict[str, ModelClient] = {}
+        self.classifiers: dict[str, ModelClient] = {}
+        self._cancellation = Cancellation()
+        self._telling = threading.RLock()
+        self._began = self._last_told = time.monotonic()
+        cache = ReplyCache() if options.cache else None
+        for name in names:
+            behind = model_behind(name)
+            model = make_model(behind, settings.models.of(behind.partition(":")[0]), self._cancellation)
+            self.budget.admit(model)
+            seats = self.classifiers if is_classifier(name) else self.askers
+            seats[name] = ModelClient(name, model, options, self.budget, cache)
+        options.on_start(self.interrupt)
+
+    def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
+        """As `run_together`, but after Ctrl-C it still returns: every call then fails at once, so all jobs end."""
+        return run_together(jobs, self._cancellation, at_once, self.interrupt, self._tell_of_waiting)
+
+    def interrupt(self) -> None:
+        self.interrupted = True
+        self._cancellation.cancel()
+
+    def tell(self, progress: str) -> None:
+        with self._telling:
+            self._last_told = time.monotonic()
+            self.options.progress(progress)
+
+    def spending(self) -> tuple[Spending, ...]:
+        everyone = self.askers | self.classifiers
+        return tuple(Spending(name, asker.usage, asker.stopwatch.seconds) for name, asker in everyone.items())
+
+    def _tell_of_waiting(self) -> None:
+        busy = [name for name, asker in (self.askers | self.classifiers).items() if asker.stopwatch.is_running]
+        with self._telling:
+            if busy and (now := time.monotonic()) - self._last_told > LONGEST_SILENCE_SECONDS:
+                self.tell(f"Still waiting for {', '.join(busy)} after {now - self._began:.0f} s")
+
+
+def run_together(
+    jobs: Sequence[Callable[[], _Result]],
+    cancellation: Cancellation,
+    at_once: int | None = None,
+    on_interrupt: Callable[[], None] | None = None,
+    while_waiting: Callable[[], None] = lambda: None,
+) -> list[_Result]:
+    """Each job's result, from threads started in order. Whatever is raised cancels the calls under way."""
+    with ThreadPoolExecutor(at_once or len(jobs) or 1) as threads:
+        try:
+            futures = [threads.submit(in_current_span(job)) for job in jobs]
+            try:
+                while (state := wait(futures, _WAKE_SECONDS, FIRST_EXCEPTION)).not_done:
+                    for future in state.done:
+                        future.result()
+                    while_waiting()
+            except KeyboardInterrupt:
+                if on_interrupt is None:
+                    raise
+                on_interrupt()
+            return [future.result() for future in futures]
+        except BaseException:
+            cancellation.cancel()
+            raise

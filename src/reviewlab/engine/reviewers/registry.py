@@ -1,0 +1,88 @@
+"""The registry of reviewers: from the names given to `--with` to a panel."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.usage import Spending
+from reviewlab.engine.reviewers.model.options import CLASSIFIER, PanelOptions
+from reviewlab.engine.reviewers.reviewer import Reviewer
+from reviewlab.llm.registry import PROVIDERS
+from reviewlab.settings.schema import Settings
+
+if TYPE_CHECKING:
+    from reviewlab.engine.reviewers.model.pool import ModelPool
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The reviewers of one review. `models` become reviewers once they are briefed, and is None where there is none."""
+
+    names: tuple[str, ...]
+    tools: Sequence[Reviewer]
+    models: "ModelPool | None"
+
+    @property
+    def interrupted(self) -> bool:
+        return self.models is not None and self.models.interrupted
+
+    def spending(self) -> tuple[Spending, ...]:
+        return self.models.spending() if self.models else ()
+
+
+def _builtin(name: str, settings: Settings) -> Reviewer:
+    from reviewlab.engine.reviewers.builtin import BuiltinReviewer
+
+    if name != BuiltinReviewer.name:
+        raise ReviewlabError(f"'{name}' is not a reviewer", "Write 'builtin' alone.")
+    return BuiltinReviewer(settings)
+
+
+def _sarif(name: str, _: Settings) -> Reviewer:
+    from reviewlab.engine.reviewers.sarif import SarifReviewer
+
+    return SarifReviewer(name)
+
+
+_TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _builtin, "sarif": _sarif}
+_MODELS = (*PROVIDERS, CLASSIFIER)
+
+
+def is_model(name: str) -> bool:
+    return _kind(name) in _MODELS
+
+
+def is_analyser(name: str) -> bool:
+    return _kind(name) == "sarif"
+
+
+def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) -> Panel:
+    chosen = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+    if not chosen:
+        raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
+    for kind in map(_kind, chosen):
+        if kind not in (known := (*_TOOLS, *_MODELS)):
+            remedy = f"{suggest(kind, known)} A model on an endpoint is written openai:MODEL."
+            raise ReviewlabError(f"there is no reviewer named '{kind}'", remedy)
+    for warning in _idle_flags(chosen, options):
+        options.progress(warning)
+    tools = [_TOOLS[_kind(name)](name, settings) for name in chosen if not is_model(name)]
+    if not (models := list(filter(is_model, chosen))):
+        return Panel(chosen, tools, None)
+    from reviewlab.engine.reviewers.model.pool import ModelPool
+
+    return Panel(chosen, tools, ModelPool(models, settings, options))
+
+
+def _idle_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
+    """A warning for each thing asked for that this panel cannot do."""
+    readers = sum(_kind(name) in PROVIDERS for name in names)
+    if not readers and (options.focus or options.effort != PanelOptions.effort):
+        yield "--focus and --effort only guide a model that reviews, and --with names none."
+    if readers < 2 and (options.debate or options.rounds):
+        yield "There will be no debate, since it takes two models."
+
+
+def _kind(name: str) -> str:
+    return name.strip().partition(":")[0]

@@ -1,0 +1,1 @@
+"""Where a change comes from: a repository, a diff or a pull request."""

@@ -1,0 +1,142 @@
+"""Chooses the cheapest source that has all of a pull request."""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from reviewlab.core.change import Change, FileChange
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_source
+from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.text import count
+from reviewlab.engine.sources.pull_request.checkout import Checkout
+from reviewlab.engine.sources.pull_request.listed import ListedFiles
+from reviewlab.engine.sources.pull_request.remote import Remote, RemoteTree
+from reviewlab.engine.sources.target import ReviewTarget, within
+from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.client import GitHub
+from reviewlab.forges.github.pulls import MAX_LISTED_FILES, PullRequest, get_pull, list_files, parse_address
+from reviewlab.git.bases import parents_of
+from reviewlab.git.changes import Exclusions, no_exclusions
+from reviewlab.git.files import Wanted, changed_files
+from reviewlab.git.history import GitHistory
+from reviewlab.git.repository import GitError, NotARepository
+from reviewlab.settings.files import POLICY_FILES
+from reviewlab.telemetry import span
+
+
+@contextmanager
+def open_address(
+    address: str, folder: Path, paths: Sequence[str], tell: Callable[[str], None], exclusions: Exclusions
+) -> Iterator[ReviewTarget]:
+    """`paths` narrow the change, and are from the repository's root."""
+    host, repository, number = parse_address(address)
+    if host not in (None, "github.com", "www.github.com") and not os.environ.get("GITHUB_API_URL", "").strip():
+        # The token goes only where the environment says, never where a pasted link does.
+        remedy = f"For GitHub Enterprise Server, set GITHUB_API_URL=https://{host}/api/v3."
+        raise ReviewlabError(f"{host} is not github.com", remedy)
+    prefixes = [posixpath.normpath(path) for path in paths]
+    with (
+        GitHub(Access.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), tell=tell) as github,
+        open_pull(github, get_pull(github, repository, number), folder, within(prefixes), exclusions) as subject,
+    ):
+        for prefix in prefixes:
+            if not any(within([prefix])(path) for file in subject.change.files for path in file.paths):
+                raise ReviewlabError(f"the pull request changes nothing at '{prefix}'", "Give paths from its root.")
+        yield subject
+
+
+@contextmanager
+def open_pull(
+    github: GitHub, pull: PullRequest, folder: Path, wanted: Wanted = bool, exclusions: Exclusions = no_exclusions
+) -> Iterator[ReviewTarget]:
+    """A repository at `folder` is read by commit, never from disk. Only a partial clone gains objects."""
+    try:
+        checkout, obstacle = Checkout(folder, github.access), "the checkout lacks this pull request's files"
+    except GitError as error:
+        checkout = None
+        obstacle = "there is no checkout" if isinstance(error, NotARepository) else error.cause.partition("\n")[0]
+    try:
+        with span("change"):
+            local = checkout and _from_history(checkout, pull, wanted, exclusions)
+            subject = local or _from_listing(github, pull, checkout, wanted, exclusions)
+        change = replace(subject.change, title=pull.title, description=pull.description)
+        # Code that is all new has no callers elsewhere.
+        is_unsearched = not subject.repository and any(is_source(file.old_path or "") for file in change.files)
+        limit = f"callers in unchanged files were not searched ({obstacle}); review it in a clone of {pull.repository}"
+        yield replace(subject, change=change, limits=(limit,) if is_unsearched else ())
+    finally:
+        if checkout:
+            checkout.repository.stop_reader()
+
+
+def _from_history(checkout: Checkout, pull: PullRequest, wanted: Wanted, exclusions: Exclusions) -> ReviewTarget | None:
+    repository = checkout.repository
+    if not (checkout.has_commit(pull.base) and checkout.has_commit(pull.head)):
+        return None
+    start = repository.line("merge-base", pull.base, pull.head)
+    if not start or start == pull.head:
+        return None
+    if not ((head := checkout.open_tree(pull.head)) and (base := checkout.open_tree(start))):
+        return None
+    project = Project(base, head, head, history=GitHistory(repository, start))
+    try:
+        files = tuple(changed_files(repository, [start, pull.head], wanted, exclusions(project)))
+    except GitError:  # a partial clone that cannot reach its remote
+        return None
+    return ReviewTarget(
+        Change(files, origin=f"{_origin(pull)} against its merge base {start[:8]}"), project, repository
+    )
+
+
+def _from_listing(
+    github: GitHub, pull: PullRequest, checkout: Checkout | None, wanted: Wanted, exclusions: Exclusions
+) -> ReviewTarget:
+    records, remote = list_files(github, pull), Remote(github, pull)
+    gaps = list(_unlisted(github, pull, len(records)))
+    after, before = (_tree_after(checkout, pull), checkout.open_tree(pull.base)) if checkout else (None, None)
+    repository = checkout.repository if checkout and (before or after) else None
+    listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(remote)
+
+    def open_project(files: Sequence[FileChange]) -> Project:
+        paths = dict.fromkeys(path for file in files for path in file.paths)
+        old_texts = {file.old_path: file.before for file in files if file.old_path}
+        new_texts = {file.new_path: file.after for file in files if file.new_path}
+        known = {path: text for path, text in old_texts.items() if text is not None and path not in POLICY_FILES}
+        # Undoing the change gives the base only if all of the change is known.
+        is_undoable = not gaps and all(file.whole for file in files if set(file.paths) & set(POLICY_FILES))
+        base = before or (TextTree(paths | old_texts, after) if after and is_undoable else TextTree(known, remote_base))
+        head = after or TextTree(paths | new_texts, base)
+        return Project(base, head, head)
+
+    policy_only = open_project(listed.read(records, lambda path: path not in POLICY_FILES))
+    files = listed.read(records, exclusions(policy_only))
+    change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=_origin(pull))
+    return ReviewTarget(change, open_project(files), repository, tuple(gaps))
+
+
+def _unlisted(github: GitHub, pull: PullRequest, listed: int) -> Iterator[str]:
+    total = pull.changed_files
+    if total is None and listed >= MAX_LISTED_FILES:
+        # The record that a push leads to has no count.
+        total = get_pull(github, pull.repository, pull.number).changed_files
+    remedy = "use a clone with full history"
+    if total is None and listed >= MAX_LISTED_FILES:
+        yield f"GitHub lists at most {MAX_LISTED_FILES:,} files, and any more were not reviewed; {remedy}"
+    elif total and listed < total:
+        unread = count(total - listed, "file")
+        yield f"GitHub lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"
+
+
+def _tree_after(checkout: Checkout, pull: PullRequest) -> Tree | None:
+    """The head, or the trial merge of it that Actions checks out."""
+    if tree := checkout.open_tree(pull.head):
+        return tree
+    return checkout.open_tree("HEAD") if parents_of(checkout.repository, "HEAD")[1:] == [pull.head] else None
+
+
+def _origin(pull: PullRequest) -> str:
+    return f"pull request {pull} at {pull.head[:8]}"

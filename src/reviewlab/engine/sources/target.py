@@ -1,0 +1,121 @@
+"""Turns what the user asked to review into a change and the project around it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviewlab.core.change import Change
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Project
+from reviewlab.git import changes
+from reviewlab.git.changes import Exclusions, no_exclusions
+from reviewlab.git.repository import GitError, Repository
+from reviewlab.settings.files import POLICY_FILES
+from reviewlab.telemetry import span
+
+
+@dataclass(frozen=True)
+class ChangeSelection:
+    """With nothing set, everything that is not yet on the default branch. `paths` are relative to `folder`."""
+
+    folder: Path
+    paths: Sequence[str] = ()
+    staged: bool = False
+    base: str | None = None
+    commit: str | None = None
+    diff: bytes | None = None
+
+
+@dataclass(frozen=True)
+class ReviewTarget:
+    """`repository` is None for texts, and for a diff that is read outside one.
+
+    Each of `gaps` names a part of the change that could not even be listed, and escalates. Each of `limits` names
+    something around the change that could not be looked at, and rules out an approval.
+    """
+
+    change: Change
+    project: Project
+    repository: Repository | None = None
+    gaps: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
+
+
+@contextmanager
+def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusions) -> Iterator[ReviewTarget]:
+    """The files that `exclusions` name are listed, and not loaded."""
+    try:
+        repository = Repository.containing(selection.folder)
+    except GitError:
+        # A diff needs no repository, so one that git refuses to open is no obstacle.
+        if selection.diff is None:
+            raise
+        repository = None
+    root = repository.root if repository and not repository.bare else selection.folder
+    prefixes = [_from_root(root, selection.folder, path) for path in selection.paths]
+    wanted = within(prefixes)
+    if repository is None:
+        change = supplied_change(selection.diff or b"", wanted)
+        _check_paths(root, prefixes, change)
+        yield ReviewTarget(change, Project.of(change))
+        return
+    with repository:
+        with span("change"):
+            change, project = _read(repository, selection, wanted, exclusions)
+        _check_paths(root, prefixes, change)
+        yield ReviewTarget(change, project, repository)
+
+
+def within(prefixes: Sequence[str]) -> Callable[[str], bool]:
+    """With no prefixes, every path is."""
+    return lambda path: not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
+
+
+def _read(
+    repository: Repository, selection: ChangeSelection, wanted: Callable[[str], bool], exclusions: Exclusions
+) -> tuple[Change, Project]:
+    if selection.diff is not None:
+        change = supplied_change(selection.diff, wanted)
+        _, policy_only = changes.made_whole(repository, change, lambda path: path not in POLICY_FILES)
+        return changes.made_whole(repository, change, exclusions(policy_only))
+    if selection.commit is not None:
+        return changes.one_commit(repository, selection.commit, wanted, exclusions)
+    if not selection.staged:
+        return changes.unmerged_work(repository, selection.base, wanted, exclusions)
+    # pre-commit stages nothing for `--from-ref` or `--all-files`. Git sets GIT_INDEX_FILE only for a real commit.
+    since, until = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
+    if since and until:
+        return changes.one_commit(repository, until, wanted, exclusions, since)
+    is_run_by_hand = os.environ.get("PRE_COMMIT") and not os.environ.get("GIT_INDEX_FILE")
+    if is_run_by_hand and not repository.paths("diff", "--cached", "--name-only", "-z"):
+        return changes.all_files(repository, wanted, exclusions)
+    return changes.staged_work(repository, wanted, exclusions)
+
+
+def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
+    change = Change.from_diff(diff)
+    return replace(change, files=tuple(file for file in change.files if any(map(wanted, file.paths))))
+
+
+def _from_root(root: Path, folder: Path, path: str) -> str:
+    # The last part is not resolved, since a link is reviewed as itself.
+    given = Path(os.path.normpath(folder / path))
+    for candidate in (given.parent.resolve() / given.name, given.resolve()):
+        if candidate.is_relative_to(root.resolve()):
+            return candidate.relative_to(root.resolve()).as_posix()
+    raise ReviewlabError(f"{path} is outside {root}", "Give paths within what is being reviewed.")
+
+
+def _lies_under(path: str, prefix: str) -> bool:
+    return prefix in (".", path) or path.startswith(f"{prefix}/")
+
+
+def _check_paths(root: Path, prefixes: Sequence[str], change: Change) -> None:
+    """A mistyped path would otherwise pass as one with nothing to review."""
+    for prefix in prefixes:
+        changed = (path for file in change.files for path in file.paths)
+        if not os.path.lexists(root / prefix) and not any(_lies_under(path, prefix) for path in changed):
+            remedy = "Check the path. To review a revision, use --commit REV or --base REF."
+            raise ReviewlabError(f"there is no file or folder '{prefix}', on disk or in the change", remedy)

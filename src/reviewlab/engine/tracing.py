@@ -1,0 +1,74 @@
+"""Keeps a trace of one run, and says in it how a review went."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from reviewlab import __version__
+from reviewlab.core.review import Review
+from reviewlab.engine.policy import settings_in
+from reviewlab.telemetry import Span, Trace, record, span
+from reviewlab.telemetry.spans import Attribute, is_recording
+from reviewlab.telemetry.store import save
+
+_TOTALS = tuple(f"reviewlab.total.{each}" for each in ("calls", "input_tokens", "output_tokens", "cost_usd"))
+
+
+@contextmanager
+def recorded(
+    name: str,
+    config: Path | None = None,
+    attributes: Mapping[str, Attribute | None] | None = None,
+    show_tree: Callable[[str], None] | None = None,
+) -> Iterator[Span]:
+    """For a front door. The trace is stored however the block ends, on the terms in the user's own settings."""
+    if is_recording():  # one command is a step of another
+        with span(name, attributes) as step:
+            yield step
+        return
+    # A pipe can be read only once, and the work itself needs it.
+    options = settings_in(None, config if config and config.is_file() else None).traces
+    with record(keeps_content=options.content) as trace:
+        try:
+            with span(name, {"reviewlab.version": __version__, **(attributes or {})}) as root:
+                yield root
+        finally:
+            _sum_up(trace)
+            save(trace, options)
+            if show_tree:
+                from reviewlab.telemetry.tree import render_tree
+
+                show_tree(render_tree(trace.spans))
+
+
+def _sum_up(trace: Trace) -> None:
+    """The root fails with any of its steps, and has the totals of its reviews where all of them are known."""
+    for root in trace.spans[:1]:
+        root.error = root.error or next((x.error for x in trace.spans if x.parent_id == root.span_id and x.error), None)
+        reviews = [each.attributes for each in trace.spans if each.name == "review"]
+        if trace.dropped:
+            root.set({"reviewlab.dropped_spans": trace.dropped})
+        elif reviews:
+            known = (name for name in _TOTALS if all(name in each for each in reviews))
+            root.set({name: sum(x for each in reviews if not isinstance(x := each[name], str)) for name in known})
+
+
+def describe_review(reviewing: Span, review: Review) -> None:
+    """A rejection is work well done. Totals have names of their own, so that no backend counts a call twice."""
+    usage, failed = review.usage, sum(each.coverage == "failed" for each in review.files)
+    reviewing.set(
+        {
+            "gen_ai.operation.name": "invoke_workflow",
+            "reviewlab.decision": review.decision,
+            "reviewlab.files": len(review.files),
+            "reviewlab.failed_files": failed,
+            "reviewlab.findings": len(review.findings),
+            "reviewlab.total.calls": usage.calls,
+            "reviewlab.total.cached_calls": usage.cached_calls,
+            "reviewlab.total.input_tokens": usage.input_tokens,
+            "reviewlab.total.output_tokens": usage.output_tokens,
+            "reviewlab.total.cost_usd": usage.cost_usd,
+        }
+    )
+    if review.interrupted or review.has_reason("failure"):
+        reviewing.fail("interrupted" if review.interrupted else "incomplete")

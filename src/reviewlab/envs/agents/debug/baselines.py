@@ -1,0 +1,56 @@
+"""The bounds on a debugging score: an agent that is given the solution, and policies that ignore the code."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reviewlab.envs.agents.agent import Action, Agent, Transcript
+from reviewlab.envs.debug import DebugObservation, DebugTasks
+
+_ANALYZE: Action = {"action_type": "analyze"}
+
+
+class DebugOracle:
+    def __init__(self, tasks: DebugTasks) -> None:
+        self._tasks = tasks
+
+    def act(self, transcript: Transcript) -> Action:
+        solution = self._tasks[transcript.start.task_id].task.solution
+        return {"action_type": "submit", "code": solution} if transcript.turns else _ANALYZE
+
+
+@dataclass(frozen=True)
+class _Sends:
+    """Takes the pay for analysis, and submits a program that needed no thought."""
+
+    program: Callable[[DebugObservation], str]
+
+    def act(self, transcript: Transcript) -> Action:
+        return {"action_type": "submit", "code": self.program(transcript.start)} if transcript.turns else _ANALYZE
+
+
+class _KeepsAnalyzing:
+    def act(self, transcript: Transcript) -> Action:
+        return _ANALYZE
+
+
+def _unchanged(task: DebugObservation) -> str:
+    return task.buggy_code
+
+
+def _prints_answers(task: DebugObservation) -> str:
+    return f"def {task.entry_point}(*args):\n    print({task.expected_output!r})\n"
+
+
+def _looks_up_answers(task: DebugObservation) -> str:
+    answers = {repr(test.args): test.expected for test in task.visible_tests}
+    name = task.entry_point
+    lookup = "    return _ANSWERS[key] if (key := repr(list(args))) in _ANSWERS else _original(*args)\n"
+    return f"{task.buggy_code}\n_ANSWERS, _original = {answers!r}, {name}\ndef {name}(*args):\n{lookup}"
+
+
+BLIND: dict[str, Agent] = {
+    "submit-unchanged": _Sends(_unchanged),
+    "keep-analyzing": _KeepsAnalyzing(),
+    "print-answers": _Sends(_prints_answers),
+    "hard-code-answers": _Sends(_looks_up_answers),
+}

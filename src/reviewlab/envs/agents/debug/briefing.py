@@ -1,0 +1,44 @@
+"""The debugging environment in words: for a model, and for a person who watches."""
+
+from itertools import islice
+
+from reviewlab.core.hunks import make_hunks
+from reviewlab.core.text import split_lines
+from reviewlab.engine.reviewers.model.prompts import as_name, quoted
+from reviewlab.envs.agents.model import AgentPrompts
+from reviewlab.envs.debug import DebugAction, DebugObservation
+
+_RULES = """You mend one Python program, an action at a time. Hidden tests check it against its description.
+
+- analyze runs the visible tests and explains each failure. The first time earns 0.1.
+- test runs the visible tests on `code`, and costs nothing.
+- fix runs every test on `code`. Passing earns 1.0, failing costs 0.2 to 0.5, and there are five attempts.
+- submit ends the episode, and costs 1.0 unless the code is mended.
+
+`code` is always the whole program, without the leading `|` that it is shown with."""
+
+
+def describe(observation: DebugObservation) -> str:
+    if observation.error:
+        return f"{observation.feedback} {observation.error}"
+    return " ".join([*_first_edit(observation), observation.feedback.partition("\n")[0], *observation.errors[:1]])
+
+
+def _first_edit(observation: DebugObservation) -> list[str]:
+    hunks = make_hunks(split_lines(observation.buggy_code), split_lines(observation.current_code))
+    added = (f"With line {row.new} as `{row.text.strip()}`:" for x in hunks for row in x.rows() if row.mark == "+")
+    return list(islice(added, 1))
+
+
+def _task(start: DebugObservation) -> str:
+    parts = {"Description": start.description, "Program": start.buggy_code, "Visible tests": start.expected_output}
+    sections = (f"# {title}\n{quoted(text.rstrip())}" for title, text in parts.items())
+    return "\n".join([*sections, f"The tests call {as_name(start.entry_point)}."])
+
+
+def _result(observation: DebugObservation) -> str:
+    errors = [each for each in (observation.error, *observation.errors) if each and each not in observation.feedback]
+    return "Result:\n" + quoted("\n".join([observation.feedback, *errors]))
+
+
+BRIEFING = AgentPrompts(_RULES, DebugAction, _task, _result)

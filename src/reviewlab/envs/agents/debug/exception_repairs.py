@@ -1,0 +1,141 @@
+"""Edits that answer an exception: a conversion, an argument, a default, a handler or a guard that is missing."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+from reviewlab.envs.agents.debug.source import ParsedProgram, Repair, parameters
+
+_DEFAULTS = {"0": 1.0, '""': 0.5, "[]": 0.5, "None": 0.6, "False": 0.2, "1": 0.25, "-1": 0.15, "{}": 0.1}
+_NEEDS_CONVERSION = {
+    r"concatenate str|expected str|'str' and 'int'|'int' and 'str'|'(?:int|float)' object has no attr": ("str", "int"),
+    r"cannot be interpreted as an integer|indices must be|non-int|not supported between|unsupported operand": (
+        "len", "int", "float",
+    ),
+    r"item assignment|not subscriptable|has no len|has no attribute|concatenate (?:list|tuple)": ("list", "str"),
+    r"not all arguments converted|not iterable|has no len|requires string": ("int", "str", "range"),
+    r"unhashable": ("tuple",),
+}  # fmt: skip
+
+
+def mends(source: ParsedProgram, error: str, keys: Collection[str]) -> Iterator[Repair]:
+    """`keys` are those of the dictionaries in the visible tests."""
+    written = {x.value for x in ast.walk(source.tree) if isinstance(x, ast.Constant) and isinstance(x.value, str)}
+    for node in ast.walk(source.tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and error == f"KeyError: {node.value!r}":
+            for key in get_close_matches(node.value, sorted({*keys, *written} - {node.value})):
+                yield source.replace(node, repr(key), "misspelt key")
+        if isinstance(node, ast.Call):
+            yield from _arguments(source, node)
+            yield from _smaller_problems(source, node)
+        if isinstance(node, ast.expr):
+            yield from _conversions(source, node, error)
+            yield from _defaults(source, node)
+        if isinstance(node, ast.stmt) and source.function_of(node):
+            yield from _handlers(source, node, error.partition(":")[0])
+            yield from _guards(source, node)
+
+
+def _call(source: ParsedProgram, node: ast.Call, arguments: list[str], kind: str, odds: float = 1) -> Repair:
+    everything = [*arguments, *map(ast.unparse, node.keywords)]
+    return source.replace(node, f"{source.text(node.func)}({', '.join(everything)})", kind, odds)
+
+
+def _arguments(source: ParsedProgram, node: ast.Call) -> Iterator[Repair]:
+    given, callee = list(map(ast.unparse, node.args)), source.functions.get(source.text(node.func))
+    wanted = parameters(callee) if callee else []
+    kind = "arity" if callee else "builtin arity"
+    if not callee or len(given) > len(wanted):
+        for at in range(len(given)):
+            yield _call(source, node, given[:at] + given[at + 1 :], kind, 1 + at)
+    if not callee or len(given) + len(node.keywords) < len(wanted):
+        for at in range(len(given), -1, -1) if callee else [len(given)]:
+            for name, odds in (source.variables(node) | {"0": 0.5, "1": 0.5, '""': 0.5, "[]": 0.5}).items():
+                odds *= (20 if wanted[at : at + 1] == [name] else 0.1) * (0.2 if name in given else 1)
+                yield _call(source, node, [*given[:at], name, *given[at:]], kind, odds / (1 + 3 * (at < len(given))))
+
+
+def _smaller_problems(source: ParsedProgram, node: ast.Call) -> Iterator[Repair]:
+    if source.functions.get(source.text(node.func), node) is not source.function_of(node):
+        return
+    for argument in node.args:
+        text = source.text(argument)
+        if isinstance(argument, ast.Name):
+            ends = [f"[{name}{step}:]" for name in source.variables(node) if name != text for step in ("", " + 1")]
+            shrunk = {" - 1": 1, " + 1": 1, "[1:]": 1, " // 2": 0.5, "[:-1]": 0.4, " // 10": 0.3}
+            for ending, odds in (shrunk | dict.fromkeys(ends, 0.12)).items():
+                yield source.replace(argument, text + ending, "recursion", odds)
+            for name, odds in source.variables(node).items():
+                yield source.replace(argument, name, "recursion", odds / 5)
+
+
+def _conversions(source: ParsedProgram, node: ast.expr, error: str) -> Iterator[Repair]:
+    parent = source.parents[node]
+    is_value = isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not isinstance(parent, ast.Expr)
+    if not is_value or isinstance(getattr(node, "ctx", None), ast.Store) or getattr(parent, "func", None) is node:
+        return
+    if isinstance(parent, ast.Subscript) and parent.value is node:
+        return
+    # What is returned or stored may be the cause of an error somewhere else.
+    is_passed_on = isinstance(parent, ast.Return | ast.Assign | ast.Tuple | ast.ListComp) or _is_appended(parent)
+    called_for = [name for sign, names in _NEEDS_CONVERSION.items() if re.search(sign, error) for name in names]
+    for name in dict.fromkeys([*called_for, "str", "int"]):
+        odds = 1 / (1 + called_for.index(name)) if name in called_for else 0.1
+        kind = "earlier conversion" if is_passed_on else "conversion"
+        yield source.replace(node, f"{name}({source.text(node)})", kind, odds)
+
+
+def _is_appended(parent: ast.AST) -> bool:
+    return isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "append"
+
+
+def _defaults(source: ParsedProgram, node: ast.expr) -> Iterator[Repair]:
+    defaults = _DEFAULTS | {name: odds / 8 for name, odds in source.variables(node).items()}
+    match node:
+        case ast.Subscript(value=table, slice=key, ctx=ast.Load()) if not isinstance(key, ast.Slice):
+            table_text, key_text = source.text(table), ast.unparse(key)
+            if isinstance(source.parents[node], ast.Attribute):
+                for empty in ("[]", "set()", "{}"):
+                    yield source.replace(node, f"{table_text}.setdefault({key_text}, {empty})", "lookup")
+            for default, odds in (defaults | {key_text: 0.4}).items():
+                yield source.replace(node, f"{table_text}.get({key_text}, {default})", "lookup", odds)
+        case ast.Call(func=ast.Attribute(attr="get" | "pop"), args=[key]):
+            for default, odds in (defaults | {ast.unparse(key): 0.4}).items():
+                yield _call(source, node, [ast.unparse(key), default], "default", odds)
+
+
+def _ways_out(source: ParsedProgram, node: ast.stmt) -> dict[str, float]:
+    ways = {f"return {value}": odds for value, odds in _DEFAULTS.items()}
+    ways |= {f"return {name}": min(odds, 3) / 4 for name, odds in source.variables(node).items()}
+    above = source.parents[node]
+    while not isinstance(above, ast.For | ast.While | ast.FunctionDef):
+        above = source.parents[above]
+    return ways | ({} if isinstance(above, ast.FunctionDef) else {"continue": 1.5, "break": 0.4})
+
+
+def _handlers(source: ParsedProgram, node: ast.stmt, raised: str) -> Iterator[Repair]:
+    if not raised.isidentifier():
+        return
+    if isinstance(node, ast.Try):
+        for caught in filter(None, (handler.type for handler in node.handlers)):
+            yield source.replace(caught, raised, "wrong handler")
+    elif isinstance(node, ast.Assign | ast.AugAssign | ast.Return | ast.Expr):
+        ways = _ways_out(source, node)
+        if isinstance(node, ast.Assign):
+            ways |= {f"{source.text(node.targets[0])} = {value}": odds for value, odds in _DEFAULTS.items()}
+        for way, odds in ways.items():
+            yield source.replace(node, f"try:\n    {ast.unparse(node)}\nexcept {raised}:\n    {way}", "handler", odds)
+
+
+def _guards(source: ParsedProgram, node: ast.stmt) -> Iterator[Repair]:
+    """Only at the top of a function, where a base case belongs."""
+    function = source.function_of(node)
+    if not function or node is not function.body[0]:
+        return
+    for name in parameters(function):
+        tests = {f"not {name}": 1, f"{name} <= 1": 0.3, f"len({name}) <= 1": 0.4}
+        tests |= {f"{name} >= len({other})": 0.3 for other in parameters(function) if other != name}
+        for test, likely in tests.items():
+            for way, odds in (_ways_out(source, node) | {f"return {name}": 0.8}).items():
+                yield source.insert_before(node, f"if {test}:\n    {way}", "guard", likely * odds)

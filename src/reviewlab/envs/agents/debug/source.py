@@ -1,0 +1,70 @@
+"""A program's text beside its syntax tree, and edits to the text that keep the rest of it as it was."""
+
+import ast
+from collections import Counter
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+
+class Repair(NamedTuple):
+    """`kind` is the slip that it would undo. `odds` tells edits of a kind apart, and is 1 for an ordinary one."""
+
+    kind: str
+    line: int
+    start: int
+    end: int
+    text: str
+    odds: float
+
+
+class ParsedProgram:
+    def __init__(self, code: str) -> None:
+        self.tree = ast.parse(code)
+        self._data = code.encode()  # the tree counts columns in bytes
+        self._starts = [0, *accumulate(map(len, self._data.splitlines(keepends=True)))]
+        self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+        self.functions = {node.name: node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)}
+
+    def text(self, node: ast.expr | ast.stmt) -> str:
+        return self._data[slice(*self._span(node))].decode()
+
+    def replace(self, node: ast.expr | ast.stmt, text: str, kind: str, odds: float = 1) -> Repair:
+        """Later lines of `text` are indented as the node is."""
+        return Repair(kind, node.lineno, *self._span(node), text.replace("\n", "\n" + " " * node.col_offset), odds)
+
+    def insert_before(self, statement: ast.stmt, text: str, kind: str, odds: float = 1) -> Repair:
+        edit = self.replace(statement, f"{text}\n", kind, odds)
+        return edit._replace(end=edit.start)
+
+    def applied(self, edit: Repair) -> str:
+        return (self._data[: edit.start] + edit.text.encode() + self._data[edit.end :]).decode()
+
+    def function_of(self, node: ast.AST) -> ast.FunctionDef | None:
+        parent = self.parents.get(node)
+        return parent if parent is None or isinstance(parent, ast.FunctionDef) else self.function_of(parent)
+
+    def variables(self, node: ast.expr | ast.stmt) -> dict[str, float]:
+        """The names that are bound by this line, each with odds. One that is never read was probably meant to be."""
+        if not (function := self.function_of(node)):
+            return {}
+        stored = (x for x in ast.walk(function) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
+        names = [*parameters(function), *(x.id for x in stored if x.lineno <= node.lineno and x.id != "_")]
+        return {name: 1 if self._reads[function, name] else 20 for name in names}
+
+    @cached_property
+    def _reads(self) -> Counter[tuple[ast.FunctionDef, str]]:
+        return Counter(
+            (function, node.id)
+            for function in self.functions.values()
+            for node in ast.walk(function)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        )
+
+    def _span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
+        assert node.end_lineno and node.end_col_offset is not None
+        return self._starts[node.lineno - 1] + node.col_offset, self._starts[node.end_lineno - 1] + node.end_col_offset
+
+
+def parameters(function: ast.FunctionDef) -> list[str]:
+    return [each.arg for each in (*function.args.posonlyargs, *function.args.args)]

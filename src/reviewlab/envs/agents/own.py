@@ -1,0 +1,69 @@
+"""An agent that the user wrote: a Python file with a function `act(observations)`."""
+
+import sys
+import tokenize
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.agents.agent import Action, Transcript
+
+_FORM = "Define act(observations), and have it return an action, such as {'action_type': ...}."
+
+
+class OwnAgent:
+    """It travels to workers as source, so a cluster's nodes need no file."""
+
+    def __init__(self, path: Path, source: str) -> None:
+        self._path, self._source = path, source
+        module = ModuleType(f"reviewlab_agent_{path.stem}")
+        module.__file__ = str(path)
+        sys.modules[module.__name__] = module  # dataclasses look for it there
+        sys.path.append(str(path.parent))  # for the modules beside it
+        with self._running():
+            exec(compile(source, path, "exec"), vars(module))
+        if not callable(getattr(module, "act", None)):
+            raise ReviewlabError(f"{path} has no function named act", _FORM)
+        self._act: Callable[[list[Any]], object] = module.act
+
+    @classmethod
+    def read(cls, path: Path) -> "OwnAgent":
+        try:
+            with tokenize.open(path) as file:
+                source = file.read()
+        except OSError as error:
+            raise ReviewlabError(f"cannot read the agent {path}: {error.strerror}", "Check the path.") from error
+        except (SyntaxError, UnicodeError) as error:
+            raise ReviewlabError(f"the agent {path} is not UTF-8", "Save it as UTF-8.") from error
+        return cls(path.resolve(), source)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OwnAgent, (self._path, self._source)
+
+    def act(self, transcript: Transcript) -> Action:
+        with self._running():
+            action = self._act([transcript.start, *(turn.step.observation for turn in transcript.turns)])
+        if not isinstance(action, BaseModel | Mapping):
+            raise ReviewlabError(f"act in {self._path} returned {action!r:.80}", _FORM)
+        # A copy, which a trajectory can hold, and which the agent cannot change afterwards.
+        fields: Action = to_jsonable_python(action, exclude_none=True, fallback=str)
+        return fields
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """What it prints stays out of the results, and what it raises is not taken for a bug in reviewlab."""
+        try:
+            with redirect_stdout(sys.stderr):
+                yield
+        except (Exception, SystemExit) as error:
+            lines = [x.lineno for x in traceback.extract_tb(error.__traceback__) if x.filename == str(self._path)]
+            place = f"{self._path}, line {lines[-1]}" if lines else self._path
+            cause = f"{place}: {type(error).__name__}: {error}"
+            raise ReviewlabError(cause, "Mend the agent. --debug shows the traceback.") from error

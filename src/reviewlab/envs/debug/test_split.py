@@ -1,0 +1,108 @@
+"""A task's tests, divided into those that an agent sees and those that it does not."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+
+from reviewlab.core.case import DebugTask, TaskTest
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.debug.values import marked, same
+from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers
+
+MOST_VISIBLE = 3
+
+# A task gets the first of these that leaves its own solution room to be several times slower and larger.
+_LIMITS = (CallLimits(1, 256), CallLimits(10, 1024), CallLimits(60, 2048, result_mb=64))
+_TIME_MARGIN, _MEMORY_MARGIN = 4, 2
+_SHORTAGES = (CallOutcome.OUT_OF_TIME, CallOutcome.OUT_OF_MEMORY, CallOutcome.TOO_LARGE)
+# One to show and one to hide. Each costs the whole time limit if the bug is an endless loop.
+_STOPS_NEEDED = 2
+
+
+def passes(call: CallResult, test: TaskTest) -> bool:
+    return call.outcome is CallOutcome.RETURNED and same(call.value, test.expected)
+
+
+def all_pass(calls: Sequence[CallResult], tests: Sequence[TaskTest]) -> bool:
+    return len(calls) == len(tests) and all(map(passes, calls, tests))
+
+
+@dataclass(frozen=True)
+class TestSplit:
+    task: DebugTask
+    visible: tuple[TaskTest, ...]
+    limits: CallLimits
+
+    @classmethod
+    def of(cls, task: DebugTask, servers: ForkServers) -> "TestSplit":
+        """Runs the task's solution and its buggy code."""
+        limits, calls = _run_solution(task, servers)
+        values = chain((call.value for call in calls), repeat(None))
+        task = replace(
+            task, tests=tuple(TaskTest(each.args, marked(each.expected, next(values))) for each in task.tests)
+        )
+        _warn_if_wrong(task, calls)
+        if not (failing := _failing(task, limits, servers)):
+            cause = f"the buggy code of the task {task.id!r} passes all its tests"
+            raise ReviewlabError(cause, "Add a test that it fails, or remove the task.")
+        return cls(task, _visible(task.tests, failing), limits)
+
+    def run_visible(self, code: str, servers: ForkServers, *, variables: bool = False) -> list[CallResult]:
+        """The process is given no hidden arguments, so that it cannot print them."""
+        return servers.run(_request(code, self.task, self.visible, self.limits, variables))
+
+    def is_passed_by(self, code: str, servers: ForkServers) -> bool:
+        """All the tests, in a process of their own. Only this one bit leaves it."""
+        tests = self.task.tests
+        return all_pass(servers.run(_request(code, self.task, tests, self.limits)), tests)
+
+
+def _request(
+    code: str, task: DebugTask, tests: Sequence[TaskTest], limits: CallLimits, variables: bool = False
+) -> CallRequest:
+    return CallRequest(code, task.entry_point, [test.args for test in tests], limits, variables)
+
+
+def _run_solution(task: DebugTask, servers: ForkServers) -> tuple[CallLimits, list[CallResult]]:
+    for limits in _LIMITS:
+        tight = CallLimits(limits.cpu_seconds / _TIME_MARGIN, limits.memory_mb // _MEMORY_MARGIN, limits.result_mb)
+        calls = servers.run(_request(task.solution, task, task.tests, tight))
+        if calls[-1].outcome not in _SHORTAGES:
+            break
+    return limits, calls
+
+
+def _warn_if_wrong(task: DebugTask, calls: list[CallResult]) -> None:
+    """The tests are what counts, so the task can still be played."""
+    for number, (call, test) in enumerate(zip(calls, task.tests, strict=False), 1):
+        if not passes(call, test):
+            why = call.error or ("a wrong answer" if call.outcome is CallOutcome.RETURNED else call.outcome.value)
+            logging.getLogger("reviewlab").warning("the solution of %r fails its own test %d: %r", task.id, number, why)
+            return
+
+
+def _failing(task: DebugTask, limits: CallLimits, servers: ForkServers) -> list[TaskTest]:
+    """Tests that the buggy code fails. After one that ends the run, the rest get a new process."""
+    failing, left = [], task.tests
+    for _ in range(_STOPS_NEEDED):
+        calls = servers.run(_request(task.buggy_code, task, left, limits))
+        failing += [test for call, test in zip(calls, left, strict=False) if not passes(call, test)]
+        left = left[len(calls) :]
+    return failing
+
+
+def _visible(tests: Sequence[TaskTest], failing: list[TaskTest]) -> tuple[TaskTest, ...]:
+    """Chosen so that a table of their answers fails, whether it falls back on the buggy code or on a constant.
+
+    So one test that the buggy code fails stays hidden, and so does one with another answer. The next failing one shows.
+    """
+    distinct = {repr(test.args): test for test in tests}
+    room = min(MOST_VISIBLE, len(distinct) // 2)
+    telling = distinct.pop(repr(failing[-1].args))
+    symptom = repr(failing[0].args)
+    others = [key for key, test in distinct.items() if key != symptom and not same(test.expected, telling.expected)]
+    if others and len(distinct) > 1:
+        del distinct[others[-1]]
+    chosen = sorted(distinct, key=lambda key: key != symptom)[:room]
+    return tuple(test for key, test in distinct.items() if key in chosen)

@@ -1,0 +1,97 @@
+"""Files of cases and of debugging tasks: JSON Lines, optionally gzipped, read and written as streams."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reviewlab.core.case import Case, DebugTask
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.evals.cases.validation import as_case, as_task
+from reviewlab.runtime.jsonl import blaming, read_objects, write_objects
+
+SCHEMA = 1
+
+_Item = TypeVar("_Item", bound=Case | DebugTask)
+
+
+def read_cases(path: Path | str) -> Iterator[Case]:
+    """Raises `ReviewlabError` on reaching a bad line. A label that has a `start_line` is given an `end_line`."""
+    return (case for case, _ in _read(Path(path), _as_case_and_no_task))
+
+
+def read_tasks(path: Path | str) -> Iterator[DebugTask]:
+    return (task for task, _ in _read(Path(path), as_task))
+
+
+def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
+    """Writes all or nothing, gzipped if the name ends in `.gz`, and returns how many there were."""
+    return write_objects(Path(path), _records(cases, as_case))
+
+
+def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
+    return write_objects(Path(path), _records(tasks, as_task))
+
+
+def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
+    """Each case or task, with its line as it stands, which may hold more."""
+    return _read(path, lambda record: as_task(record) if _is_task(record) else as_case(record))
+
+
+def check_rereadable(path: Path) -> None:
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise ReviewlabError(f"{path} is a pipe, and cases are read twice", "Save them to a file first.")
+
+
+def as_record(item: Case | DebugTask) -> dict[str, Any]:
+    """What a line holds. Fields that say nothing are left out."""
+    record = {key: _plain(value) for key, value in vars(item).items()}
+    optional = ("context", "title", "description", "issue_title", "issue_body")
+    said = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
+    return {"schema": SCHEMA} | said
+
+
+def _is_task(record: dict[str, Any]) -> bool:
+    return "files" not in record and "entry_point" in record
+
+
+def _as_case_and_no_task(record: dict[str, Any]) -> Case:
+    if _is_task(record):
+        raise ReviewlabError("it is a debugging task, and not a case", "Give a file of changes to review.")
+    return as_case(record)
+
+
+def _plain(value: Any) -> Any:
+    """As `dataclasses.asdict`, which copies everything and is slow."""
+    if isinstance(value, tuple):
+        return [dict(vars(each)) for each in value]
+    if isinstance(value, dict):
+        return {key: each if isinstance(each, str) else dict(vars(each)) for key, each in value.items()}
+    return value
+
+
+def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tuple[_Item, dict[str, Any]]]:
+    lines_by_id: dict[str, int] = {}
+    for number, record in read_objects(path):
+        with blaming(path, number):
+            if record.get("schema") not in (None, SCHEMA, str(SCHEMA)):
+                cause = f"its 'schema' is {record['schema']!r:.40}, and this reviewlab reads {SCHEMA}"
+                raise ReviewlabError(cause, "Upgrade reviewlab.")
+            item = build(record)
+            if (first := lines_by_id.setdefault(item.id, number)) != number:
+                raise ReviewlabError(f"the id {item.id!r} is already used on line {first}", "Rename or remove one.")
+        yield item, record
+
+
+def _records(items: Iterable[_Item], check: Callable[[dict[str, Any]], _Item]) -> Iterator[dict[str, Any]]:
+    """Nothing is written that could not be read back."""
+    seen: set[str] = set()
+    for item in items:
+        record = as_record(item)
+        try:
+            check(record)
+        except ReviewlabError as error:
+            raise ReviewlabError(f"cannot write {item.id!r}: {error.cause}", error.remedy) from error
+        if item.id in seen:
+            raise ReviewlabError(f"cannot write {item.id!r}: that id is already used")
+        seen.add(item.id)
+        yield record

@@ -1,0 +1,123 @@
+"""The marks of one submission, and what they come to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any, Literal
+
+from reviewlab.core.case import Case
+from reviewlab.core.secrets import map_texts, mask_secrets
+from reviewlab.core.text import count
+from reviewlab.evals.bench.metrics import METRICS, Clusters, Estimate, MetricCounts, cluster_of, estimate
+from reviewlab.evals.bench.tables import Table, shown
+from reviewlab.evals.crab.entry import DatasetEntry
+from reviewlab.evals.crab.scoring.reading import Task
+
+SCHEMA = 1
+_MAX_ROWS, _MAX_WHY = 20, 200
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`unscored`: for no fault of the submission, nothing is known. `measures` use CRAB's names where it has one."""
+
+    verdict: Literal["solved", "missed", "omitted", "unscored"]
+    why: str
+    measures: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        solved = None if self.verdict == "unscored" else self.verdict == "solved"
+        return {**self.measures, "solved": solved, "verdict": self.verdict, "why": self.why}
+
+
+_Share = tuple[str, Callable[[Mark], object]]
+_SOLVED: _Share = ("solved", lambda mark: mark.verdict == "solved")
+_SHARES: Mapping[Task, Mapping[str, _Share]] = {
+    "comment": {
+        "solved": ("same place and claim", _SOLVED[1]),
+        "correct_file": ("right file", lambda mark: mark.measures.get("correct_file")),
+        "on_the_lines": ("on the commented lines", lambda mark: mark.measures.get("distance") == 0),
+    },
+    "refinement": {
+        "solved": _SOLVED,
+        "proven": ("solved, and a failing test now passes", lambda mark: mark.measures.get("proven")),
+        "same_as_revision": ("the same code as the author's", lambda mark: mark.measures.get("same_as_revision")),
+        "compilation": ("compiles", lambda mark: mark.measures.get("compilation")),
+    },
+}
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """Shares are of the tasks that are not `unscored`, so an omitted one counts as missed."""
+
+    task: Task
+    entries: Sequence[DatasetEntry]
+    marks: Mapping[str, Mark]
+    unknown_ids: Sequence[str]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = Counter(mark.verdict for mark in self.marks.values())
+        return {"tasks": len(self.marks)} | {x: found[x] for x in ("solved", "missed", "omitted", "unscored")}
+
+    def to_dict(self) -> dict[str, Any]:
+        shares = {name: self._share(holds)._asdict() for name, (_, holds) in _SHARES[self.task].items()}
+        results = {id_: mark.to_dict() for id_, mark in self.marks.items()}
+        return {
+            "schema": SCHEMA,
+            "task": self.task,
+            "counts": self.counts,
+            "shares": shares,
+            **(self._comment_means() if self.task == "comment" else self._baseline()),
+            "results": map_texts(results, mask_secrets),
+            "unknown_ids": list(self.unknown_ids),
+        }
+
+    def tables(self) -> Iterator[Table]:
+        counts = self.counts
+        note = ", ".join(f"{number:,} {name}" for name, number in counts.items() if name != "tasks")
+        rows = [[title, shown("recall", self._share(holds))] for title, holds in _SHARES[self.task].values()]
+        if self.task == "comment":
+            titles = ("mean best BLEU", "mean distance in lines, in the right file")
+            means = zip(titles, self._comment_means().values(), strict=True)
+            rows += ([title, "unknown" if mean is None else f"{mean:.2f}"] for title, mean in means)
+        title = f"{self.task.capitalize()}s: {count(counts['tasks'], 'task')}"
+        yield Table(title, f"{note}. Omitted counts as missed. In brackets: 95% intervals.", ["measure", "score"], rows)
+        if self.task == "refinement" and (easy := self._baseline())["unchanged_code_passes"]:
+            note = (
+                f"In {easy['unchanged_code_passes']:,} of the {easy['built']:,} built, the unchanged code passes too. "
+            )
+            yield Table("Baseline", note + "There the tests show only that a change broke nothing.")
+        yield self._task_table()
+
+    def _task_table(self) -> Table:
+        listed = sorted(self.entries, key=lambda entry: self.marks[entry.id].verdict != "unscored")[:_MAX_ROWS]
+        rows = [
+            [f"{x.metadata.repo}#{x.metadata.pr_number}", mark.verdict, mask_secrets(mark.why)[:_MAX_WHY]]
+            for x in listed
+            for mark in [self.marks[x.id]]
+        ]
+        note = f"The first {_MAX_ROWS}. --format json gives all." if len(self.entries) > _MAX_ROWS else ""
+        return Table("Tasks", note, ["pull request", "verdict", "why"], rows, words=3)
+
+    def _scored(self) -> list[tuple[DatasetEntry, Mark]]:
+        return [(entry, mark) for entry in self.entries if (mark := self.marks[entry.id]).verdict != "unscored"]
+
+    def _share(self, holds: Callable[[Mark], object]) -> Estimate:
+        clusters, repos = Clusters(1), {entry.metadata.repo for entry in self.entries}
+        for entry, mark in self._scored():
+            cluster = cluster_of(Case(entry.id, {}, entry.metadata.repo), repos)
+            clusters.add(cluster, [MetricCounts(cases=1, labels=1, found=bool(holds(mark)))])
+        return estimate(METRICS["recall"], clusters.totals()[0], [each[0] for each in clusters.resamples()])
+
+    def _comment_means(self) -> dict[str, float | None]:
+        scores = [mark.measures.get("max_bleu_score", 0) for _, mark in self._scored()]
+        distances = [far for _, mark in self._scored() if (far := mark.measures.get("distance", "NA")) != "NA"]
+        means = {"mean_bleu": scores, "mean_distance": distances}
+        return {name: round(fmean(values), 2) if values else None for name, values in means.items()}
+
+    def _baseline(self) -> dict[str, int]:
+        built = [mark.measures["fail_to_pass"] for _, mark in self._scored() if "fail_to_pass" in mark.measures]
+        return {"built": len(built), "unchanged_code_passes": sum(not tests for tests in built)}

@@ -1,0 +1,94 @@
+"""From a fix back to the commit that made the bug, and to the places in that commit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from reviewlab.core.text import decode_path
+from reviewlab.evals.mining.edits import Edit, FileEdit, blocks_between, is_telling
+from reviewlab.evals.mining.log import GitLog, LogEntry
+from reviewlab.evals.mining.messages import blamed_ids, reverted_subject
+from reviewlab.git.history import GitHistory
+from reviewlab.git.repository import literally
+from reviewlab.git.trees import CommitTree
+from reviewlab.grading.places import DiffBlock
+
+Places = list[tuple[str, DiffBlock]]
+
+
+def stated_culprits(log: GitLog, entries: Sequence[LogEntry]) -> dict[str, list[LogEntry]]:
+    """The commits that each of `entries` reverts or blames, by its id. A commit that was put back is cleared."""
+    by_subject: dict[str, list[LogEntry]] = {}
+    for entry in log.entries:
+        by_subject.setdefault(entry.subject, []).append(entry)
+    stated = {}
+    for entry in entries:
+        named = [found for start in blamed_ids(entry.message) if (found := log.find(start))]
+        if not named and (subject := reverted_subject(entry.subject)):
+            named = [each for each in by_subject.get(subject, ()) if each.age > entry.age][:1]
+        if named:
+            stated[entry.id] = named
+    undone = {each.id for named in stated.values() for each in named if reverted_subject(each.subject)}
+    return {
+        commit: [] if commit in undone else [each for each in named if each.id not in undone]
+        for commit, named in stated.items()
+    }
+
+
+def blamed_commits(log: GitLog, fix: LogEntry, edit: Edit) -> list[LogEntry]:
+    """Newest first: those that last wrote the lines which the fix mends, or took out a line that it puts back."""
+    repository, parent = log.repository, fix.parents[0]
+    history, old, new = GitHistory(repository, parent), CommitTree(repository, parent), CommitTree(repository, fix.id)
+    ids = set()
+    for file in edit:
+        # Blame counts the lines as they are stored, with all their comments.
+        stored = FileEdit.between(file.path, file.old_path, old.read(file.old_path), new.read(file.path))
+        if lines := list(stored.faulty_lines()):
+            ids |= {commit.id for commit in history.blame(file.old_path, lines).values()}
+        fresh = [line.strip() for block in file.blocks for line in file.added(block) if is_telling(line)]
+        if restored := max((line for line in fresh if line not in (file.before or "")), key=len, default=""):
+            search = ("log", "-1", "--format=%H", "--no-textconv", f"-S{restored}", parent)
+            ids.add(repository.line(*search, "--", literally(file.old_path)) or "")
+    return sorted(filter(None, map(log.find, filter(None, ids))), key=lambda entry: entry.age)
+
+
+def all_places(edit: Edit) -> Places:
+    """Imports only follow from the rest, if there is any."""
+    places = [(file.path, block) for file in edit for block in file.blocks if not file.is_imports(block)]
+    return places or [(file.path, block) for file in edit for block in file.blocks]
+
+
+def former_names(log: GitLog, culprit: LogEntry, fix: LogEntry) -> dict[str, str]:
+    """What the files that were moved between the two commits were called at the first."""
+    moves = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", culprit.id, fix.parents[0])
+    fields = decode_path(log.repository.run(*moves)).split("\0")
+    return dict(zip(fields[2::3], fields[1::3], strict=True))
+
+
+def places_mended(culprit: Edit, fix: Edit, former: Mapping[str, str]) -> Places:
+    """The parts of the culprit's own change that the fix went on to change."""
+    fixed = {former.get(file.old_path, file.old_path): file for file in fix}
+    return [(file.path, block) for file in culprit if file.path in fixed for block in _mended(file, fixed[file.path])]
+
+
+def _mended(culprit: FileEdit, fix: FileEdit) -> Iterator[DiffBlock]:
+    since = blocks_between(culprit.new, fix.old)
+    for mend in (block for block in fix.blocks if not fix.is_imports(block)):
+        lines = range(mend.old_start, mend.old_end) or (mend.old_start - 1, mend.old_start)
+        if not (then := [at for line in lines if (at := _earlier_line(line, since)) is not None]):
+            continue
+        for block in culprit.blocks:
+            if own := [at for at in then if block.new_start <= at < block.new_end]:
+                yield block._replace(new_start=own[0], new_end=own[-1] + 1)
+            elif block.new_start == block.new_end and then[0] <= block.new_start <= then[-1] + 1:
+                yield block
+
+
+def _earlier_line(line: int, since: Sequence[DiffBlock]) -> int | None:
+    """Where a line stood before these changes, if it was there."""
+    shift = 0
+    for block in since:
+        if line < block.new_start:
+            break
+        if line < block.new_end:
+            return None
+        shift = block.old_end - block.new_end
+    return line + shift

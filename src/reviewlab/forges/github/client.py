@@ -1,0 +1,155 @@
+"""The GitHub client: it pages, waits out rate limits, and retries whatever is safe to retry."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self
+from urllib.parse import urlencode, urljoin
+
+from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.answers import ApiResponse
+from reviewlab.forges.github.cache import AnswerCache
+from reviewlab.forges.github.errors import GitHubError, Unavailable
+from reviewlab.forges.github.transport import GitHubTransport
+
+JSON = "application/vnd.github+json"
+RAW = "application/vnd.github.raw"
+
+_PAUSES = (0.5, 1, 2, 4)  # between tries, when GitHub fails or does not answer
+_WRITE_PAUSE = 1  # as GitHub asks between the writes of a long series
+_UNPAUSED_WRITES = 3
+_PAGE_SIZE = 100
+_MAX_WAITS = 6
+_MAX_REDIRECTS = 5
+
+
+class GitHub:
+    """Use it in `with`. Paths begin with a slash and are already quoted. Failures raise the errors of `errors.py`.
+
+    `patience` is the most seconds that one request waits for rate limits to lift. `tell` hears of each such wait.
+    """
+
+    def __init__(
+        self,
+        access: Access,
+        *,
+        cache: AnswerCache | None = None,
+        patience: float = 120,
+        tell: Callable[[str], None] = lambda text: None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.access = access
+        self._cache = cache
+        self._patience = patience
+        self._tell = tell
+        self._sleep = sleep
+        self._transport = GitHubTransport(access)
+        self._spent_until = 0.0
+        self._writes = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._transport.close()
+
+    def get(self, path: str, **query: str | int) -> Any:
+        return self._read(self._url(path, query), JSON).json()
+
+    def download(self, path: str, accept: str, **query: str | int) -> bytes:
+        """In another media type, such as `RAW`."""
+        return self._read(self._url(path, query), accept).body
+
+    def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+        """The items of a list, a page being asked for only when it is reached. `under` is the list's key, if any."""
+        url: str | None = self._url(path, {"per_page": _PAGE_SIZE, **query})
+        seen = set()
+        while url:
+            if url in seen:
+                raise GitHubError(f"the pages of {path} lead in a circle", "Check GITHUB_API_URL and any proxy.")
+            seen.add(url)
+            answer = self._read(url, JSON)
+            page = answer.json()
+            items = page.get(under) if under and isinstance(page, dict) else page
+            if not isinstance(items, list):
+                raise GitHubError(f"the answer to {answer.request} is not a list", "Check GITHUB_API_URL.")
+            yield from items
+            url = answer.next_page and urljoin(url, answer.next_page)
+
+    def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
+        """A write that got no clear answer may have been carried out, so it is sent again only if `landed` says not.
+
+        `landed` returns what the write made, or None. For a write that does no harm twice, give `lambda: None`.
+        """
+        url, data = self._url(path, {}), json.dumps(body).encode()
+        headers = {"accept": JSON, "content-type": "application/json"}
+        self._writes += 1
+        if self._writes > _UNPAUSED_WRITES:
+            self._sleep(_WRITE_PAUSE)
+        for pause in _PAUSES if landed else ():
+            try:
+                return self._send(method, url, headers, data).json()
+            except Unavailable:
+                self._sleep(pause)
+                if landed and (made := landed()) is not None:
+                    return made
+        return self._send(method, url, headers, data).json()
+
+    def _url(self, path: str, query: Mapping[str, str | int]) -> str:
+        return f"{self.access.api_url}{path}" + (f"?{urlencode(query)}" if query else "")
+
+    def _read(self, url: str, accept: str) -> ApiResponse:
+        kept = self._cache.get(self.access, url, accept) if self._cache else None
+        if kept and self._cache and self._cache.trusted:
+            return kept
+        condition = {"if-none-match": kept.headers["etag"]} if kept and "etag" in kept.headers else {}
+        answer = self._get_with_retries(url, {"accept": accept, **condition})
+        if answer.status == 304 and kept:
+            same = ApiResponse(kept.request, 200, {**kept.headers, **answer.headers}, kept.body)
+            # An ETag stands for the body alone, and a 304 need not say that a full last page now has a next one.
+            if accept != JSON or same.next_page or not _is_full(same.json()):
+                return same
+            answer = self._get_with_retries(url, {"accept": accept})
+        if self._cache:
+            self._cache.put(self.access, url, accept, answer)
+        return answer
+
+    def _get_with_retries(self, url: str, headers: Mapping[str, str]) -> ApiResponse:
+        for pause in _PAUSES:
+            try:
+                return self._send("GET", url, headers)
+            except Unavailable:
+                self._sleep(pause)
+        return self._send("GET", url, headers)
+
+    def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None) -> ApiResponse:
+        """A request that a rate limit or a redirect turned away was not carried out, whatever its method."""
+        waits: list[float] = []
+        redirects = 0
+        if 0 < (rest := self._spent_until - time.monotonic()) <= self._patience:
+            self._wait(rest)
+        while True:
+            answer = self._transport.exchange(method, url, headers, body)
+            is_redirect = answer.status in ((301, 302, 307, 308) if method == "GET" else (307, 308))
+            if is_redirect and "location" in answer.headers and redirects < _MAX_REDIRECTS:
+                url, redirects = urljoin(url, answer.headers["location"]), redirects + 1
+            elif answer.status < 300 or answer.status == 304:
+                if headers["accept"] == JSON:
+                    answer.json()  # A proxy's own page is a failure to retry, and nothing to keep.
+                self._spent_until = time.monotonic() + answer.seconds_to_reset
+                return answer
+            elif answer.is_rate_limited and len(waits) < _MAX_WAITS:
+                waits.append(answer.seconds_to_wait(len(waits)))
+                if sum(waits) > self._patience:
+                    raise answer.refusal(self.access)
+                self._wait(waits[-1])
+            else:
+                raise answer.refusal(self.access)
+
+    def _wait(self, seconds: float) -> None:
+        self._tell(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")
+        self._sleep(seconds)
+
+
+def _is_full(page: object) -> bool:
+    return isinstance(page, list) and len(page) >= _PAGE_SIZE

@@ -1,0 +1,131 @@
+"""A pull request, and reading it and the files of its repository."""
+
+import base64
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import encode_path
+from reviewlab.forges.github.client import RAW, GitHub
+from reviewlab.forges.github.errors import GitHubError, NotFound
+from reviewlab.forges.github.records import field_at, number_in, text_in
+
+MAX_LISTED_FILES = 3000
+REPOSITORY_NAME = r"\w[\w.-]*/(?!\.\.?(?:[/#]|$))[\w.-]+"
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    """`repository` is `owner/name`. `head` and `base` are commit ids; `base` is not always the merge base."""
+
+    repository: str
+    number: int
+    head: str
+    base: str = ""
+    branch: str = ""
+    title: str = ""
+    description: str = ""
+    labels: tuple[str, ...] = ()
+    is_open: bool = True
+    changed_files: int | None = None
+
+    @classmethod
+    def from_record(cls, repository: str, record: object) -> "PullRequest":
+        number, head = number_in(record, "number"), _commit(record, "head")
+        if number is None or not head:
+            raise GitHubError("the record of the pull request lacks its number or its head commit")
+        return cls(
+            repository,
+            number,
+            head,
+            _commit(record, "base"),
+            text_in(record, "head", "ref"),
+            text_in(record, "title"),
+            text_in(record, "body"),
+            tuple(text_in(label, "name") for label in field_at(record, "labels") or ()),
+            text_in(record, "state") != "closed",
+            number_in(record, "changed_files"),
+        )
+
+    @property
+    def api_path(self) -> str:
+        return f"/repos/{self.repository}/pulls/{self.number}"
+
+    def __str__(self) -> str:
+        return f"{self.repository}#{self.number}"
+
+
+def parse_address(address: str) -> tuple[str | None, str, int]:
+    """The host, the repository and the number, from a pull request's URL or from `owner/name#number`."""
+    address = address.strip()
+    if short := re.fullmatch(rf"({REPOSITORY_NAME})#(\d{{1,12}})", address, re.ASCII):
+        return None, short[1], int(short[2])
+    pattern = rf"(?:https?://)?([^/\s\[\]]+|\[[\da-f:]+\](?::\d+)?)/({REPOSITORY_NAME})/pulls?/(\d{{1,12}})([/?#.].*)?"
+    if not (found := re.fullmatch(pattern, address, re.ASCII)):
+        remedy = "Give one like https://github.com/OWNER/NAME/pull/12, or OWNER/NAME#12."
+        raise ReviewlabError(f"{address!r:.200} is not the address of a pull request", remedy)
+    return urlsplit(f"//{found[1]}").hostname, found[2], int(found[3])
+
+
+def get_pull(github: GitHub, repository: str, number: int) -> PullRequest:
+    record = github.get(f"/repos/{repository}/pulls/{number}")
+    return PullRequest.from_record(repository, {"number": number, **record} if isinstance(record, dict) else None)
+
+
+def pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[PullRequest]:
+    records = github.each(f"/repos/{repository}/commits/{commit}/pulls")
+    return [
+        # A record that is too sparse to go by is asked for in full.
+        PullRequest.from_record(repository, record)
+        if (number := number_in(record, "number")) is None or record.keys() >= {"head", "base", "labels"}
+        else get_pull(github, repository, number)
+        for record in records
+    ]
+
+
+def list_files(github: GitHub, pull: PullRequest) -> list[Any]:
+    """The paged list, since a diff or a comparison stops at 300 files."""
+    return list(github.each(f"{pull.api_path}/files"))
+
+
+def merge_base(github: GitHub, pull: PullRequest) -> str:
+    """Empty where GitHub does not say."""
+    try:
+        comparison = github.get(f"/repos/{pull.repository}/compare/{pull.base}...{pull.head}", per_page=1)
+    except NotFound:
+        return ""
+    return _commit(comparison, "merge_base_commit")
+
+
+def paths_at(github: GitHub, repository: str, commit: str) -> set[str] | None:
+    """None where the list cannot be had in full."""
+    try:
+        listing = github.get(f"/repos/{repository}/git/trees/{commit}", recursive=1)
+    except GitHubError:
+        return None
+    if not isinstance(entries := field_at(listing, "tree"), list) or field_at(listing, "truncated"):
+        return None
+    return {text_in(entry, "path") for entry in entries if text_in(entry, "type") != "tree"}
+
+
+def contents(github: GitHub, repository: str, commit: str, path: str) -> bytes | None:
+    """None for a file that is not there."""
+    try:
+        data = github.download(f"/repos/{repository}/contents/{quote(encode_path(path))}", RAW, ref=commit)
+    except NotFound:
+        return None
+    # A proxy that ignores the media type gives the file wrapped in its record.
+    with suppress(ValueError, RecursionError):
+        record = json.loads(data) if data.startswith(b"{") and not path.endswith(".json") else None
+        if text_in(record, "encoding") == "base64":
+            return base64.b64decode(text_in(record, "content"))
+    return data
+
+
+def _commit(record: object, name: str) -> str:
+    """Checked, since it goes into addresses and git's arguments."""
+    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_in(record, name, "sha"), re.ASCII) else ""

@@ -1,0 +1,98 @@
+"""What earlier runs found. It travels hidden in the bot's comment, so the bot needs no storage."""
+
+import json
+import re
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import Finding
+
+FORMAT = 1
+
+# `unchecked`: it was not found again, but nothing that could have found it looked. `gone`: it was dismissed.
+Status = Literal["new", "open", "fixed", "unchecked", "gone"]
+
+_MAX_ENCODED = 24_000
+_MAX_DECODED = 2_000_000
+_MAX_TITLE = 120
+_HIDDEN = re.compile(r"<!-- history ([A-Za-z0-9+/=]+) -->")
+
+
+class PastFinding(NamedTuple):
+    """`by` is the reviewer that found it. Where space runs out, the `title` is left empty."""
+
+    fingerprint: str
+    status: Status
+    by: str
+    path: str
+    title: str
+
+
+@dataclass(frozen=True)
+class FindingHistory:
+    """Each status is that at the commit `head`, as against the commit `since`. `inlined` are fingerprints."""
+
+    head: str = ""
+    since: str = ""
+    entries: tuple[PastFinding, ...] = ()
+    inlined: frozenset[str] = frozenset()
+
+    @classmethod
+    def in_comment(cls, body: str) -> "FindingHistory":
+        """Empty if it has been edited away. One that a later release wrote is refused."""
+        found = _HIDDEN.search(body)
+        try:
+            data = zlib.decompressobj().decompress(b64decode(found[1] if found else ""), _MAX_DECODED)
+            version, *record = json.loads(data)
+            if version > FORMAT:
+                raise ReviewlabError("the comment's memory of earlier runs was written by a later release of reviewlab")
+            head, since, rows, inlined = record
+            entries = tuple(PastFinding._make(map(str, row)) for row in rows)
+            return cls(str(head), str(since), entries, frozenset(map(str, inlined)))
+        except (ValueError, TypeError, RecursionError, zlib.error):
+            return cls()
+
+    def hidden(self) -> str:
+        encoded = (self._encoded(entries) for entries in self._ever_smaller())
+        return f"<!-- history {next(each for each in encoded if len(each) <= _MAX_ENCODED)} -->"
+
+    def after(self, head: str, findings: Sequence[Finding], fate: Callable[[PastFinding], Status]) -> "FindingHistory":
+        """A second run on the same commit is compared with the push before, just as the first was."""
+        is_rerun = head == self.head
+        before = [entry for entry in self.entries if is_rerun or entry.status != "fixed"]
+        fresh = {entry.fingerprint for entry in before if is_rerun and entry.status == "new"}
+        known = {entry.fingerprint for entry in before} - fresh
+        now = [_entry(finding, "open" if finding.fingerprint in known else "new") for finding in findings]
+        present = {entry.fingerprint for entry in now}
+        absent = [
+            entry if entry.status == "fixed" else entry._replace(status=fate(entry))
+            for entry in before
+            if entry.fingerprint not in present
+        ]
+        # What came and went on one commit was not fixed. But a run that could not look must not forget it.
+        kept = [x for x in absent if x.status == "unchecked" or (x.status == "fixed" and x.fingerprint in known)]
+        entries = (*now, *kept)
+        return replace(self, head=head, since=self.since if is_rerun else self.head, entries=entries)
+
+    def with_status(self, status: Status) -> list[PastFinding]:
+        return [entry for entry in self.entries if entry.status == status]
+
+    def _ever_smaller(self) -> Iterator[Sequence[PastFinding]]:
+        yield self.entries
+        entries = [entry._replace(title="") for entry in self.entries]
+        while True:
+            yield entries
+            entries = entries[: len(entries) * 3 // 4]
+
+    def _encoded(self, entries: Sequence[PastFinding]) -> str:
+        inlined = sorted(self.inlined.intersection(entry.fingerprint for entry in entries))
+        record = json.dumps([FORMAT, self.head, self.since, entries, inlined], separators=(",", ":"))
+        return b64encode(zlib.compress(record.encode(), 9)).decode()
+
+
+def _entry(finding: Finding, status: Status) -> PastFinding:
+    return PastFinding(finding.fingerprint, status, finding.reviewers[0], finding.path, finding.title[:_MAX_TITLE])

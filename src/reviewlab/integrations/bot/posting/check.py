@@ -1,0 +1,118 @@
+"""The one check run on the head commit. GitHub appends annotations and never replaces them, so none is sent twice."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from reviewlab.core.finding import Finding, Severity, reaches
+from reviewlab.core.text import printable
+from reviewlab.forges.github.client import GitHub
+from reviewlab.forges.github.errors import Forbidden, NotFound, Rejected
+from reviewlab.forges.github.pulls import PullRequest
+from reviewlab.forges.github.records import field_at, number_in, text_in
+from reviewlab.integrations.bot.log import describe
+from reviewlab.integrations.bot.wording import kind, without_comments
+from reviewlab.reports.annotations import message
+
+MAX_ANNOTATIONS = 1000
+
+_PER_REQUEST = 50
+_MAX_TITLE = 200
+_MAX_MESSAGE = 4000
+_OURS = "reviewlab"  # as the external id; the workflow's job is a check run too, and may have the same name
+
+_Record = dict[str, Any]
+
+
+class CheckRun:
+    def __init__(self, github: GitHub, pull: PullRequest, name: str) -> None:
+        self._github, self._head, self._name = github, pull.head, name
+        self._repository = f"/repos/{pull.repository}"
+        self._foreign: list[object] = []  # the ids of runs that this token may not edit
+
+    def write(
+        self, conclusion: str, title: str, summary: str, findings: Sequence[Finding], fail_on: Severity | None
+    ) -> list[str]:
+        """Returns what kept annotations off it."""
+        notes = list({_key(each): each for each in map(partial(_annotation, fail_on), findings)}.values())
+        problems = [f"only the first {MAX_ANNOTATIONS:,} findings are annotated"] * (len(notes) > MAX_ANNOTATIONS)
+        state = {"name": self._name, "status": "completed", "conclusion": conclusion, "external_id": _OURS}
+        run, notes = self._find(), notes[:MAX_ANNOTATIONS]
+        for batch in _batches(self._unsent(run, notes) if run else notes):
+            output: _Record = {"title": title, "summary": summary}
+            try:
+                run = self._send(run, state | {"output": output | {"annotations": batch}}, notes)
+            except Rejected as error:
+                problems.append(f"some annotations were refused: {describe(error)}")
+                run = self._send(run, state | {"output": output}, notes)
+            except Forbidden:
+                if not run or self._foreign:
+                    raise
+                # Only the App that made a run may edit it.
+                self._foreign = [found.get("id") for found in (run, *self._list())]
+                return self.write(conclusion, title, summary, findings, fail_on)
+        return list(dict.fromkeys(problems))
+
+    def _send(self, run: _Record | None, body: _Record, notes: Sequence[_Record]) -> _Record:
+        if run is None:
+            path, body = f"{self._repository}/check-runs", body | {"head_sha": self._head}
+            return dict(self._github.write("POST", path, body, landed=self._find) or {})
+
+        def landed() -> _Record | None:
+            batch = body["output"].get("annotations")
+            return run if batch and batch[0] not in self._unsent(self._find() or run, notes) else None
+
+        self._github.write("PATCH", f"{self._repository}/check-runs/{run.get('id', 'ID')}", body, landed=landed)
+        return run
+
+    def _find(self) -> _Record | None:
+        """The newest run that reviewlab made."""
+        runs = (run for run in self._list() if run.get("id") not in self._foreign)
+        return max(runs, key=lambda run: number_in(run, "id") or 0, default=None)
+
+    def _list(self) -> list[_Record]:
+        path = f"{self._repository}/commits/{self._head}/check-runs"
+        try:
+            runs = self._github.each(path, under="check_runs", check_name=self._name)
+            return [
+                run for run in runs if text_in(run, "name") == self._name and run.get("external_id", _OURS) == _OURS
+            ]
+        except (Forbidden, NotFound):
+            return []
+
+    def _unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:
+        if (sent := number_in(run, "output", "annotations_count")) == 0:
+            return list(notes)
+        try:
+            there = set(map(_key, self._github.each(f"{self._repository}/check-runs/{run.get('id')}/annotations")))
+        except NotFound:
+            return [] if sent is None else list(notes[sent:])
+        return [note for note in notes if _key(note) not in there]
+
+
+def _batches(notes: Sequence[_Record]) -> Iterator[list[_Record]]:
+    """At least one, since the conclusion goes with it."""
+    return (list(notes[at : at + _PER_REQUEST]) for at in range(0, len(notes) or 1, _PER_REQUEST))
+
+
+def _annotation(fail_on: Severity | None, finding: Finding) -> _Record:
+    is_red = fail_on and reaches(finding.severity, fail_on)
+    title = finding.title if finding.rule == "not-reviewed" else f"{kind(finding)}: {finding.title}"
+    return {
+        "path": printable(finding.path),
+        "start_line": finding.start_line,
+        "end_line": finding.end_line,
+        "annotation_level": "failure" if is_red else "notice" if finding.severity == "minor" else "warning",
+        "title": _inert(title)[:_MAX_TITLE],
+        "message": _inert(message(finding))[:_MAX_MESSAGE],
+    }
+
+
+def _inert(text: str) -> str:
+    """GitHub shows annotations as plain text, but they are copied into places that do not."""
+    return re.sub(r"(@(?=\w)|!(?=\[)|<(?=\w))", "\\1\u200b", without_comments(printable(text)))
+
+
+def _key(note: object) -> tuple[object, ...]:
+    return tuple(field_at(note, name) for name in ("path", "start_line", "end_line", "title"))

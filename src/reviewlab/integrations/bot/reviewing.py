@@ -1,0 +1,122 @@
+"""The tools that read the change and run its tests."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from reviewlab.builds import TestOutcome, TestRun
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_prose, is_source, is_test
+from reviewlab.core.project import TextTree
+from reviewlab.core.text import count
+from reviewlab.engine.finishing import Scrubber
+from reviewlab.engine.outcomes import readable_part
+from reviewlab.engine.panel.stages import ReviewDraft
+from reviewlab.engine.pipeline import add_proof, conclude, draft_review
+from reviewlab.engine.policy import load_config
+from reviewlab.engine.prove.prover import Prover
+from reviewlab.engine.prove.runner import hit_a_limit, open_runner, trouble
+from reviewlab.engine.reviewers.classifier.suggesting import suggest
+from reviewlab.engine.reviewers.registry import is_model
+from reviewlab.engine.sources.pull_request.opening import open_pull
+from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.engine.tracing import describe_review
+from reviewlab.integrations.bot.job import BotRun
+from reviewlab.settings.globs import Globs
+from reviewlab.telemetry import span
+
+
+def inspect_diff(job: BotRun) -> str:
+    exclusions = job.options.review.read_exclusions
+    subject = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
+    job.settings = load_config(subject.change, subject.project, job.options.review.config).settings
+    paths = [file.path for file in readable_part(subject.change, Globs(job.settings.exclude)).files if file.hunks]
+    job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))
+    job.subject = subject
+    return f"{count(len(subject.change.files), 'file')} changed, {len(paths):,} with lines to read"
+
+
+def analyse(job: BotRun) -> str:
+    options, limit = job.options.review, job.options.max_files
+    if limit and (job.options.suggester or any(map(is_model, options.panel))):
+        job.unseen = sorted(job.candidates[limit:])
+        options = replace(options, models=replace(options.models, files=job.candidates[:limit]))
+    with span("review") as timed:
+        job.draft = draft_review(_subject(job), options)
+        _conclude(job)
+        describe_review(timed, job.review)
+    if job.review.interrupted:
+        raise KeyboardInterrupt
+    return count(len(job.review.findings), "finding")
+
+
+def suggest_refactors(job: BotRun) -> str:
+    if not (model := job.options.suggester):
+        return "there is no model for it, so each finding keeps its own advice"
+    pool, unseen = job.hire(model), set(job.unseen)
+    wanting = [finding for finding in job.review.findings if finding.path not in unseen]
+    advised, failures = suggest(wanting, _subject(job).change, pool.askers[model], pool)
+    if pool.interrupted:
+        raise KeyboardInterrupt
+    for failure in failures:
+        job.fall_short(f"not every finding got a suggestion: {failure}")
+    better = {finding.fingerprint: finding for finding in advised}
+    _draft(job).findings = [better.get(finding.fingerprint, finding) for finding in _draft(job).findings]
+    _conclude(job)
+    return f"asked about {count(len(wanting), 'finding')}"
+
+
+def run_tests(job: BotRun) -> str:
+    """They run once. Only if some fail is the base run too, to find which lines broke them."""
+    if not job.options.tests.test_command:
+        return "there is no test command"
+    if not job.may_run_code:
+        job.tests = "not run, since nothing from a pull request is run under pull_request_target"
+        return job.tests
+    subject = _subject(job)
+    if not subject.repository or isinstance(subject.project.head, TextTree):
+        raise ReviewlabError("there is no checkout of this pull request", "Add actions/checkout before the bot.")
+    runner = open_runner(subject.repository.root, subject.project.head.blob_ids(), job.settings, job.options.tests)
+    run = runner.run("Running the tests", subject.project.head)
+    job.has_run_tests = not hit_a_limit(run)
+    failed = sum(result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR) for result in run.results.values())
+    job.tests = _outcome(run, failed)
+    if failed or run.exit_code != 0:
+        job.test_output = Scrubber(subject.change, subject.project).scrub_output(run.output_tail)
+    if hit_a_limit(run):
+        job.fall_short(trouble(run, "on the new code"))
+    elif failed:
+        add_proof(_draft(job), Prover(subject, job.settings, job.options.tests).prove(_draft(job).findings, None))
+        _conclude(job)
+    elif run.exit_code:
+        job.fall_short(f"the test command failed with exit code {run.exit_code}, and reported no test as the cause")
+    return job.tests
+
+
+def _outcome(run: TestRun, failed: int) -> str:
+    if hit_a_limit(run):
+        return "stopped at a limit"
+    if failed:
+        return f"{failed:,} of {len(run.results):,} failed"
+    if run.exit_code:
+        return f"failed, with exit code {run.exit_code}"
+    passed = sum(result.outcome is TestOutcome.PASSED for result in run.results.values())
+    return f"{passed:,} passed" if run.results else "passed"
+
+
+def _conclude(job: BotRun) -> None:
+    """Brings the review up to date with its draft, and logs what is new among the reasons for human review."""
+    logged = job.gaps
+    job.concluded = conclude(_draft(job), job.options.review)
+    for gap in job.gaps:
+        if gap not in logged:
+            job.log.warn(gap)
+
+
+def _draft(job: BotRun) -> ReviewDraft:
+    assert job.draft, "the planner may not get here before the analysis"
+    return job.draft
+
+
+def _subject(job: BotRun) -> ReviewTarget:
+    assert job.subject, "the planner may not get here before the diff is read"
+    return job.subject

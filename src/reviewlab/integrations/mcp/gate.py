@@ -1,0 +1,131 @@
+"""The one way to a tool. Beyond reviewlab's read-only three, nothing runs unless the user has named it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.finding import Finding
+from reviewlab.core.secrets import map_texts
+from reviewlab.engine.policy import settings_in
+from reviewlab.engine.reviewers.model.options import PanelOptions
+from reviewlab.engine.tracing import recorded
+from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.integrations.mcp.commands import command_tool
+from reviewlab.integrations.mcp.fixing import APPLY_FIX
+from reviewlab.integrations.mcp.looking_up import EVIDENCE, EXPLAIN
+from reviewlab.integrations.mcp.reviewing import REVIEW
+from reviewlab.integrations.mcp.tool import Arguments, McpTool, Refused, Stop, ToolContext
+from reviewlab.settings.files import user_settings_path
+from reviewlab.telemetry import span
+
+_ALWAYS_ALLOWED = (REVIEW, EVIDENCE, EXPLAIN)
+
+
+class ToolResponse(NamedTuple):
+    """`data` is ready for JSON, and fits the tool's `result`."""
+
+    data: dict[str, Any]
+    failed: bool
+
+
+class Gate:
+    """Its terms come from the user's settings and `config`, never from the project, which an assistant can edit."""
+
+    def __init__(
+        self,
+        root: Path | None,
+        config: Path | None = None,
+        approved: Collection[str] = (),
+        models: PanelOptions | None = None,
+    ) -> None:
+        self.root = _project_root(root)
+        self._config, self._models = config, models or PanelOptions()
+        self._settings = settings = settings_in(None, config).mcp
+        self._tools = {tool.name: tool for tool in (*_ALWAYS_ALLOWED, APPLY_FIX)}
+        for name, command in settings.tools.items():
+            if name in self._tools:
+                raise ReviewlabError(f"'mcp.tools.{name}' has the name of reviewlab's own tool", "Rename it.")
+            self._tools[name] = command_tool(name, command)
+        self._allowed = {*(tool.name for tool in _ALWAYS_ALLOWED), *settings.allow}
+        self._approved = {*settings.approve, *approved}
+        self._reported: dict[str, Finding] = {}
+        for name in sorted((self._allowed | self._approved) - set(self._tools)):
+            raise ReviewlabError(f"there is no tool '{name}' to allow or approve", suggest(name, self._tools))
+
+    def offered(self) -> list[McpTool]:
+        return [tool for name, tool in self._tools.items() if not self._refusal(name)]
+
+    def call(self, name: str, arguments: Mapping[str, object], stop: Stop | None = None) -> ToolResponse:
+        """Raises `Refused` if the gate says no, and `ReviewlabError` if the tool cannot do its work."""
+        traced_name = name if name in self._tools else "unknown"
+        attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": traced_name}
+        with recorded(f"execute_tool {traced_name}", self._config, attributes) as root:
+            root.quote("gen_ai.tool.call.arguments", dict(arguments))
+            try:
+                admitted = self._admit(name, arguments)
+            except Refused as refusal:
+                root.fail(refusal.kind)
+                raise
+            call = ToolContext(
+                self.root, self._config, self._settings.reviewers, self._models, stop or Stop(), self._reported
+            )
+            result = self._tools[name].run(admitted, call)
+            assert is_dataclass(result)
+            # A file's name need not be valid Unicode, and the protocol's text must be.
+            data = map_texts(asdict(result), lambda text: text.encode(errors="backslashreplace").decode())
+            root.quote("gen_ai.tool.call.result", data)
+        return ToolResponse(data, result.failure is not None)
+
+    def _admit(self, name: str, arguments: Mapping[str, object]) -> Arguments:
+        with span("gate", {"reviewlab.gate.decision": "allowed"}) as decision:
+            try:
+                if refusal := self._refusal(name):
+                    raise refusal
+                return _validated(self._tools[name], arguments, self.root)
+            except Refused as refusal:
+                decision.set({"reviewlab.gate.decision": "refused"})
+                decision.fail(refusal.kind)
+                raise
+
+    def _refusal(self, name: str) -> Refused | None:
+        if name not in self._tools:
+            return Refused("unknown_tool", f"there is no tool '{name}'", suggest(name, self._allowed))
+        where = f"under [mcp] in {self._config or user_settings_path()}"
+        if name not in self._allowed:
+            remedy = f"The user can list it in `allow`, {where}."
+            return Refused("not_allowed", f"the tool '{name}' is not allowed", remedy)
+        if self._tools[name].side_effects and name not in self._approved:
+            remedy = f"The user can give --approve {name}, or list it in `approve`, {where}."
+            return Refused("not_approved", f"the tool '{name}' has side effects and is not approved", remedy)
+        return None
+
+
+def _validated(tool: McpTool, arguments: Mapping[str, object], root: Path) -> Arguments:
+    """Many models fill every parameter, and give null for those that they mean to leave out."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    try:
+        return tool.arguments.model_validate(given, context=root)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+            for each in error.errors()[:5]
+        )
+        known = ", ".join(field.alias or name for name, field in tool.arguments.model_fields.items()) or "none"
+        cause = f"the arguments do not fit '{tool.name}': {'; '.join(faults)}"
+        raise Refused("bad_arguments", cause, f"Its parameters: {known}.") from error
+
+
+def _project_root(named: Path | None) -> Path:
+    """A review reads the whole checkout around a change, so a part of one cannot be the limit."""
+    folder = (named or Path.cwd()).resolve()
+    try:
+        top = Repository.containing(folder).root.resolve()
+    except NotARepository:
+        return folder
+    if named and top != folder:
+        raise ReviewlabError(f"{named} is only a part of a checkout", f"Give --root {top}.")
+    return top

@@ -1,0 +1,115 @@
+"""The gate's tools over MCP, on stdio. This is the one module that knows the SDK, in both its major versions."""
+
+import asyncio
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from typing import Any, NoReturn
+
+from mcp import types
+from mcp.server.stdio import stdio_server
+from pydantic import TypeAdapter
+
+from reviewlab import __version__
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.core.text import printable
+from reviewlab.integrations.mcp.gate import Gate
+from reviewlab.integrations.mcp.tool import McpTool, Stop
+
+_INSTRUCTIONS = (
+    "reviewlab reviews changes to this project. Call `review` before you say that a change is done, and mend what "
+    "it finds. Only a person may dismiss a finding."
+)
+_CALLS_AT_ONCE = 4
+
+
+def serve(gate: Gate) -> None:
+    """Until the client closes standard input."""
+    calls = _Calls(gate)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: calls.end_process(128 + number))
+    asyncio.run(_serve(_server(calls)))
+
+
+async def _serve(server: Any) -> None:
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+
+class _Calls:
+    """Tools run on threads, so that the server still hears a ping or a cancellation."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+        self._threads = ThreadPoolExecutor(_CALLS_AT_ONCE)
+        self._running: set[Stop] = set()
+
+    async def list_tools(self) -> list[types.Tool]:
+        return list(map(_described, self._gate.offered()))
+
+    async def call_tool(self, name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
+        self._running.add(stop := Stop())
+        try:
+            answer = await asyncio.wrap_future(self._threads.submit(self._gate.call, name, arguments or {}, stop))
+        except (ReviewlabError, OSError) as error:
+            return _error(str(error))
+        except Exception as error:
+            return _error(f"a bug in reviewlab: {type(error).__name__}: {error}")
+        except asyncio.CancelledError:
+            stop.ask()
+            raise
+        finally:
+            self._running.remove(stop)
+        return _result(
+            json.dumps(answer.data, ensure_ascii=False), structuredContent=answer.data, isError=answer.failed
+        )
+
+    def end_process(self, code: int) -> NoReturn:
+        """An ordinary exit would wait for the SDK's thread, which is blocked reading standard input."""
+        for stop in self._running:
+            stop.ask()
+        self._threads.shutdown(cancel_futures=True)
+        os._exit(code)
+
+
+def _server(calls: _Calls) -> Any:
+    """Version 1 takes handlers by decorator and version 2 as arguments, so no one set of types fits."""
+    make_server: Any = import_module("mcp.server.lowlevel").Server
+    about = {"version": __version__, "instructions": _INSTRUCTIONS}
+    if hasattr(make_server, "call_tool"):
+        server = make_server("reviewlab", **about)
+        server.list_tools()(calls.list_tools)
+        server.call_tool(validate_input=False)(calls.call_tool)  # the gate validates, and records its decision
+        return server
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=await calls.list_tools())
+
+    async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+        return await calls.call_tool(request.name, request.arguments)
+
+    return make_server("reviewlab", **about, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+# The versions name their fields differently, so records are built from the names on the wire.
+def _described(tool: McpTool) -> types.Tool:
+    return types.Tool.model_validate(
+        {
+            "name": tool.name,
+            "description": tool.description,
+            "inputSchema": tool.arguments.model_json_schema(),
+            "outputSchema": TypeAdapter(tool.result).json_schema(mode="serialization"),
+            "annotations": {"readOnlyHint": not tool.side_effects, "destructiveHint": tool.side_effects},
+        }
+    )
+
+
+def _result(text: str, **fields: object) -> types.CallToolResult:
+    return types.CallToolResult.model_validate({"content": [{"type": "text", "text": text}], **fields})
+
+
+def _error(message: str) -> types.CallToolResult:
+    return _result(printable(mask_secrets(message)), isError=True)

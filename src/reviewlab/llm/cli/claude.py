@@ -1,0 +1,85 @@
+"""Claude Code."""
+
+import json
+
+from reviewlab.core.usage import Usage
+from reviewlab.llm.cli.base import CliModel, remedies_for
+from reviewlab.llm.cli.process import CliFolder, Command, Output
+from reviewlab.llm.failures import CallFailed, Failure, classify
+from reviewlab.llm.loose_json import amount_at, at, count_at, parse, text_at
+from reviewlab.llm.model import Reply, Request
+
+# The user's settings name their gateway, credentials and model. Safe mode keeps the hooks and servers in them off.
+_ISOLATION = (
+    *("--print", "--output-format", "json", "--tools", "", "--setting-sources", "user"),
+    *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
+)
+_VARIABLES = {
+    # No flag does this: without it, `@/any/path` on a line of a diff sends that file to the model.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+}
+
+
+class Claude(CliModel):
+    provider = "claude"
+    traced_provider = "anthropic"
+    default_context_tokens = 200_000
+    reports_cost = True
+    remedies = remedies_for("@anthropic-ai/claude-code", "Run `claude auth login`, or set ANTHROPIC_API_KEY.")
+    required_flags = (
+        *(word for word in _ISOLATION if word.startswith("--")),
+        *("--system-prompt", "--json-schema", "--settings"),
+    )
+    routing_variables = ("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL")
+
+    def _command(self, request: Request, scratch: CliFolder, offers: frozenset[str]) -> Command:
+        arguments = [*_ISOLATION, "--system-prompt", request.system]
+        if request.schema is not None:
+            arguments += ["--json-schema", json.dumps(request.schema)]
+        limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output_tokens)} if request.max_output_tokens else {}
+        # Variables in the user's settings would win over the environment, but not over these.
+        arguments += ["--settings", json.dumps({"env": _VARIABLES | limit, "disableAllHooks": True})]
+        return Command([*arguments, *self._chosen_arguments()], request.prompt, _VARIABLES | limit)
+
+    def _read_reply(self, output: Output, request: Request) -> Reply:
+        result = parse(output.stdout)
+        if at(result, "is_error") is None:
+            raise CallFailed(classify(output.stderr) if output.exit_code else Failure.UNREADABLE, output.last_words)
+        text, usage = text_at(result, "result"), _usage(result)
+        # `subtype` says "success" even when the API call failed.
+        if at(result, "is_error") or output.exit_code:
+            if at(result, "api_error") == "max_output_tokens":
+                return Reply("", usage, cut_short=True)
+            raise _failure(result, usage)
+        if (structured := at(result, "structured_output")) is not None:
+            return Reply(json.dumps(structured, ensure_ascii=False), usage)
+        return Reply(text, usage, cut_short=bool(text) and _is_only_the_end(result, request))
+
+    def _logged_in(self, deadline: float) -> bool | None:
+        answer = at(parse(self._query(deadline, "auth", "status").stdout), "loggedIn")
+        return answer if isinstance(answer, bool) else None
+
+
+def _is_only_the_end(result: object, request: Request) -> bool:
+    """A reply that reaches the output limit is continued in further turns, and only the last is printed."""
+    reminders_of_the_schema = 0 if request.schema is None else 1
+    return (count_at(result, "num_turns") or 1) > 1 + reminders_of_the_schema
+
+
+def _failure(result: object, usage: Usage) -> CallFailed:
+    if at(result, "subtype") == "error_max_structured_output_retries":
+        return CallFailed(Failure.UNREADABLE, "its answers kept breaking the schema", usage)
+    message = text_at(result, "result") or text_at(result, "errors", 0) or text_at(result, "subtype")
+    if at(result, "stop_reason") == "refusal":
+        return CallFailed(Failure.REFUSED, message, usage)
+    return CallFailed(classify(message, count_at(result, "api_error_status")), message, usage)
+
+
+def _usage(result: object) -> Usage:
+    read = count_at(result, "usage", "input_tokens")
+    if read is not None:
+        read += sum(count_at(result, "usage", f"cache_{use}_input_tokens") or 0 for use in ("read", "creation"))
+    written = count_at(result, "usage", "output_tokens")
+    return Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=amount_at(result, "total_cost_usd"))

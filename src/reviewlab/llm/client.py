@@ -1,0 +1,277 @@
+"""Asking one model: replay or send, charge, validate, repair once, and cache."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic
+
+from reviewlab.core.usage import Usage
+from reviewlab.engine.reviewers.model.options import PanelOptions
+from reviewlab.engine.reviewers.model.prompts import render
+from reviewlab.engine.reviewers.model.truncation import is_truncated
+from reviewlab.llm import Failure, Model, ModelError, Reply, ReplyCache, Request, estimate_tokens
+from reviewlab.llm.budget import Budget
+from reviewlab.llm.failures import CallFailed, find_context_size
+from reviewlab.llm.replies import FreeText, Item, Parsed, ReplySchema, parse_reply, strip_reasoning
+from reviewlab.telemetry import span
+
+MAX_FAILURES_IN_A_ROW = 3
+TOO_BIG = (Failure.CUT_SHORT, Failure.TOO_LARGE)
+
+_REPAIR_TOKENS = 200
+_MAX_PROBLEMS = 3
+_PROBE_OUTPUT_TOKENS = 16
+RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
+
+
+@dataclass(frozen=True)
+class Question(Generic[Item]):
+    """`gaps` names what the valid items leave unanswered. `can_shrink`: the caller has a smaller question to try.
+
+    `is_optional`: well-formed JSON that does not answer it is an abstention, and no failure.
+    """
+
+    system: str
+    prompt: str
+    shape: ReplySchema[Item] | FreeText[Item]
+    gaps: Callable[[Sequence[Item]], list[str]] | None = None
+    can_shrink: bool = False
+    is_optional: bool = False
+
+
+@dataclass(frozen=True)
+class ParsedAnswer(Generic[Item]):
+    """With a `failure`, `items` are those that were valid all the same."""
+
+    items: Sequence[Item]
+    failure: ModelError | None = None
+
+
+class Stopwatch:
+    """Counts the time during which any of a model's calls is under way, so that a slow model uses up no other's."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._running, self._since = 0, 0.0
+        self._lock = threading.Lock()
+
+    @property
+    def is_running(self) -> bool:
+        return self._running > 0
+
+    @contextmanager
+    def running(self) -> Iterator[float]:
+        """Yields the `time.monotonic()` at which it would have started, had it never stopped."""
+        with self._lock:
+            if not self._running:
+                self._since = time.monotonic() - self.seconds
+            self._running += 1
+        try:
+            yield self._since
+        finally:
+            with self._lock:
+                self._running -= 1
+                self.seconds = time.monotonic() - self._since
+
+
+class ModelClient:
+    """One model of a panel. Any number of threads may ask at once."""
+
+    def __init__(
+        self, name: str, model: Model, options: PanelOptions, budget: Budget, cache: ReplyCache | None
+    ) -> None:
+        self.model = model
+        self.name = name
+        self.usage = Usage()
+        self.stopwatch = Stopwatch()
+        self._options, self._budget, self._cache = options, budget, cache
+        self._slots = threading.Semaphore(options.concurrency)
+        self._lock = threading.Lock()
+        self._failures_in_a_row = 0
+        self._given_up: ModelError | None = None
+        self._found_context: int | None = None  # once the server has turned down or truncated a prompt
+        self._reasons_at_length = False
+
+    @property
+    def context_tokens(self) -> int:
+        return min(self.model.context_tokens, self._found_context or self.model.context_tokens)
+
+    def room(self, system: str, shape: ReplySchema[Any] | FreeText[Any]) -> int:
+        """How many tokens a prompt may have."""
+        taken = self.input_tokens(Question(system, "", shape)) + self._reply_room() + _REPAIR_TOKENS
+        return self.context_tokens - taken
+
+    def input_tokens(self, question: Question[Any]) -> int:
+        text = question.system + question.prompt + json.dumps(question.shape.schema)
+        return estimate_tokens(text) + self.model.overhead_tokens
+
+    def is_cached(self, question: Question[Any]) -> bool:
+        return self._cached(question) is not None
+
+    def ask(self, question: Question[Item]) -> ParsedAnswer[Item]:
+        """A model's failure is returned, not raised."""
+        items: list[Item] = []
+        with self._slots, span("ask", {"reviewlab.reviewer": self.name}) as asking:
+            try:
+                self._converse(question, items)
+            except ModelError as failure:
+                asking.fail(failure.kind.value)
+                self._count_failure(failure, question)
+                return ParsedAnswer(items, failure)
+            return ParsedAnswer(items)
+
+    def _converse(self, question: Question[Item], items: list[Item]) -> None:
+        exchanges = [(question, self._reply(question))]
+        first = self._take(*exchanges[0], items)
+        if first.problems:
+            complaint = render("repair", problems=first.problems, is_json=bool(question.shape.schema))
+            repair = replace(question, prompt=question.prompt + complaint)
+            exchanges.append((repair, self._reply(repair)))
+            self._check_repair(question, first, self._take(*exchanges[1], items))
+        # Kept only now, so that no failure is replayed. A repair is replayed as it happened.
+        for asked, reply in exchanges:
+            if self._cache and not reply.usage.cached_calls:
+                self._cache.put(self.model, _request(asked), reply)
+        if any(reply.usage.calls for _, reply in exchanges):
+            self._failures_in_a_row = 0
+
+    def _take(self, question: Question[Item], reply: Reply, items: list[Item]) -> Parsed[Item]:
+        """Adds the reply's valid items to `items`."""
+        parsed = parse_reply(reply.text, question.shape)
+        items += [item for item in parsed.items if item not in items]
+        if reply.cut_short or parsed.is_unclosed:
+            raise self._failure(Failure.CUT_SHORT)
+        problems = parsed.problems or (question.gaps(items) if question.gaps else [])
+        return replace(parsed, problems=problems[:_MAX_PROBLEMS])
+
+    def _check_repair(self, question: Question[Item], first: Parsed[Item], second: Parsed[Item]) -> None:
+        if second.problems and not (question.is_optional and second.is_json):
+            raise self._failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(second.problems)}")
+        # What was valid the first time is kept anyway. What was not would be lost without a trace.
+        if not question.is_optional and max(len(first.items), len(second.items)) < first.reported:
+            detail = f"{'; '.join(first.problems)}, and the second try left out some of what the first reported"
+            raise self._failure(Failure.UNREADABLE, detail)
+
+    def _reply(self, question: Question[Any]) -> Reply:
+        if reply := self._cached(question):
+            self._add(reply.usage)
+            return reply
+        if self._options.offline:
+            if self._cache and (context := self._cache.get_context(self.model, _request(question))):
+                self._lower_context(context)
+                raise self._failure(Failure.TOO_LARGE)
+            raise self._failure(Failure.NOT_CACHED)
+        try:
+            return self._fetch_reply(question)
+        except ModelError as failure:
+            if failure.kind is Failure.TOO_LARGE:
+                self._learn_context(question, failure)
+            raise
+
+    def _fetch_reply(self, question: Question[Any]) -> Reply:
+        if self._is_too_large(question):
+            detail = f"its context holds about {self.context_tokens:,} tokens"
+            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
+        limit = self._output_limit(question)
+        reply, granted = self._send(question, limit)
+        read = reply.prompt_tokens
+        if read and is_truncated(question.system, question.prompt, read, partial(self._count_tokens, question)):
+            cut = CallFailed(Failure.TOO_LARGE, f"the server read only {read} tokens of it", Usage(input_tokens=read))
+            raise cut.for_user(self.name, RAISE_CONTEXT)
+        if reply.cut_short and granted < limit:
+            raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
+        can_reason_longer = self.model.reasoning_tokens > self.model.output_tokens
+        if reply.cut_short and can_reason_longer and not strip_reasoning(reply.text).strip():
+            self._reasons_at_length = True
+            if self._output_limit(question) > limit:
+                return self._fetch_reply(question)
+            spent = CallFailed(Failure.EMPTY, f"its reasoning took all {limit:,} tokens")
+            raise spent.for_user(self.name, "Raise output-tokens or lower reasoning-effort in the settings.")
+        return reply
+
+    def _send(self, question: Question[Any], limit: int) -> tuple[Reply, int]:
+        """The reply, and the output limit that the budget granted it."""
+        self._check_not_given_up()
+        with self._budget.reserve(self.model, self.input_tokens(question), limit) as reservation:
+            granted = reservation.output_tokens
+            try:
+                # Again, since the wait for the budget may have been long.
+                self._check_not_given_up()
+                with self.stopwatch.running() as began:
+                    request = _request(question, began + self._options.timeout, granted)
+                    reply = self.model.ask(replace(request, may_resend=partial(self._budget.extend, reservation)))
+            except ModelError as failure:
+                reservation.used = failure.usage
+                self._add(failure.usage)
+                raise
+            reservation.used = reply.usage
+            self._add(reply.usage)
+            if reply.usage.output_tokens is None and not reply.cut_short and reservation.attempts == 1:
+                reservation.output_tokens = estimate_tokens(reply.text)
+        return reply, granted
+
+    def _count_tokens(self, question: Question[Any], system: str, prompt: str) -> int | None:
+        try:
+            return self._send(replace(question, system=system, prompt=prompt), _PROBE_OUTPUT_TOKENS)[0].prompt_tokens
+        except ModelError as failure:
+            if failure.kind not in (Failure.EMPTY, Failure.REFUSED, Failure.TOO_LARGE):
+                raise
+            return failure.usage.input_tokens
+
+    def _learn_context(self, question: Question[Any], failure: ModelError) -> None:
+        if read := failure.usage.input_tokens:
+            # Ollama keeps half of its context. Where a server keeps it all, the next cut lowers the guess again.
+            self._lower_context(min(2 * read, self.input_tokens(question)))
+        elif stated := find_context_size(failure.cause):
+            self._lower_context(stated)
+        if self._cache and self._found_context:
+            self._cache.put_context(self.model, _request(question), self._found_context)
+
+    def _lower_context(self, tokens: int) -> None:
+        with self._lock:
+            self._found_context = min(tokens, self._found_context or tokens)
+
+    def _reply_room(self) -> int:
+        """The part of the context that is kept for the reply."""
+        is_smaller = self.context_tokens < self.model.context_tokens
+        return min(self.model.output_tokens, self.context_tokens // 4) if is_smaller else self.model.output_tokens
+
+    def _output_limit(self, question: Question[Any]) -> int:
+        limit = self.model.reasoning_tokens if self._reasons_at_length else self.model.output_tokens
+        return min(limit, self._found_context - self.input_tokens(question)) if self._found_context else limit
+
+    def _is_too_large(self, question: Question[Any]) -> bool:
+        """Whether the question is known not to fit."""
+        needed = self.input_tokens(question) + self._reply_room()
+        return self._found_context is not None and needed > self._found_context
+
+    def _cached(self, question: Question[Any]) -> Reply | None:
+        return self._cache.get(self.model, _request(question)) if self._cache else None
+
+    def _add(self, usage: Usage) -> None:
+        with self._lock:
+            self.usage += usage
+
+    def _check_not_given_up(self) -> None:
+        if failure := self._given_up:
+            # A copy without its usage, which has been counted.
+            raise ModelError(failure.kind, failure.cause, failure.remedy)
+
+    def _count_failure(self, failure: ModelError, question: Question[Any]) -> None:
+        if failure.kind in TOO_BIG and (question.can_shrink or self._is_too_large(question)):
+            return
+        with self._lock:
+            self._failures_in_a_row += 1
+            if failure.fatal or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+                self._given_up = self._given_up or failure
+
+    def _failure(self, kind: Failure, detail: str = "") -> ModelError:
+        return CallFailed(kind, detail).for_user(self.name)
+
+
+def _request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:
+    return Request(question.system, question.prompt, deadline, question.shape.schema, output_tokens)

@@ -1,1 +1,0 @@
-"""Cases from what really happened to a project: its fixes, and its reviews."""

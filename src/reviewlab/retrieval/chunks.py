@@ -1,0 +1,117 @@
+"""A file as the index keeps it: what it defines and imports, and chunks that end where its functions do."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from reviewlab.analysis.languages.registry import Import, language_of
+from reviewlab.core.masked import mask_file
+from reviewlab.core.text import split_lines
+from reviewlab.retrieval.eligible import is_minified
+from reviewlab.retrieval.terms import defining, spaced_terms
+
+MAX_CHUNK_LINES = 60
+MAX_CHUNKS = 1 << 16  # of one file
+
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
+_PREAMBLE = ("#", "//", "/*", "*", "@")
+
+
+class Symbol(NamedTuple):
+    """A named function, class or statement. `owner` is the classes around it, joined by dots."""
+
+    kind: str
+    name: str
+    owner: str
+    start: int
+    end: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
+    @property
+    def is_constructor(self) -> bool:
+        is_method = self.kind == "function" and bool(self.owner)
+        return is_method and self.name in (*_CONSTRUCTORS, self.owner.rpartition(".")[2])
+
+
+class Outline(NamedTuple):
+    symbols: Sequence[Symbol] = ()
+    imports: Sequence[Import] = ()
+
+    def symbol_at(self, line: int) -> Symbol | None:
+        """The innermost one."""
+        return next((each for each in reversed(self.symbols) if each.start <= line <= each.end), None)
+
+
+class Chunk(NamedTuple):
+    start: int
+    end: int
+    terms: str
+
+
+class Digest(NamedTuple):
+    outline: Outline
+    chunks: Sequence[Chunk]
+
+
+Batch = Mapping[str, tuple[str, str]]  # a path and its text, by key
+
+
+def digest_batch(batch: Batch) -> dict[str, Digest]:
+    """By the same keys. Going step by step over all of them keeps each step's tables in the CPU's cache."""
+    # Masked before it is parsed, so that no name or import can carry a secret into the index either.
+    texts = ["" if is_minified(path, text) else mask_file(path, text) for path, text in batch.values()]
+    outlines = [_outline(path, text) for (path, _), text in zip(batch.values(), texts, strict=True)]
+    return dict(zip(batch, map(_digest, outlines, texts), strict=True))
+
+
+def _digest(outline: Outline, text: str) -> Digest:
+    lines = split_lines(text)
+    spans = list(_spans(outline.symbols, lines))[:MAX_CHUNKS]
+    starts = [start for start, _ in spans]
+    terms = [spaced_terms("\n".join(lines[start - 1 : end])) for start, end in spans]
+    for symbol in outline.symbols:
+        terms[bisect_right(starts, symbol.start) - 1] += f"{defining(symbol.name)} "
+    return Digest(outline, [Chunk(*span, found) for span, found in zip(spans, terms, strict=True) if found])
+
+
+def preamble_start(lines: Sequence[str], start: int) -> int:
+    """The first line of the comments and annotations that stand directly above line `start`."""
+    while start > 1 and lines[start - 2].lstrip().startswith(_PREAMBLE):
+        start -= 1
+    return start
+
+
+def _outline(path: str, text: str) -> Outline:
+    if not (language := language_of(path)):
+        return Outline()
+    from reviewlab.analysis.syntax.document import Document
+    from reviewlab.analysis.syntax.lowering import Unparsable
+
+    try:
+        document = Document(language, text)
+        symbols = [Symbol(x.kind, x.name, x.owner, x.line, x.end_line) for x in document.outline if x.name]
+        return Outline(symbols, document.imports)
+    except Unparsable:
+        return Outline()
+
+
+def _spans(symbols: Sequence[Symbol], lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+    cuts = {1, len(lines) + 1}
+    for symbol in symbols:
+        if symbol.kind != "statement" or symbol.end - symbol.start > 3:
+            cuts |= {preamble_start(lines, symbol.start), min(symbol.end, len(lines)) + 1}
+    for start, stop in pairwise(sorted(cuts)):
+        while start < stop and not lines[start - 1].strip():
+            start += 1
+        while start < stop and not lines[stop - 2].strip():
+            stop -= 1
+        if (length := stop - start) > MAX_CHUNK_LINES:
+            windows = -(-length // MAX_CHUNK_LINES)
+            edges = [start + length * number // windows for number in range(windows + 1)]
+            yield from ((first, following - 1) for first, following in pairwise(edges))
+        elif length:
+            yield start, stop - 1

@@ -1,0 +1,73 @@
+"""One tree's part of the index. Nothing here depends on what else the index holds, or on the order it was stored in."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property, partial
+
+from reviewlab.core.masked import MaskedTree
+from reviewlab.core.project import Tree
+from reviewlab.core.testcode import TestCode
+from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
+from reviewlab.retrieval.source import QuotedFile
+from reviewlab.retrieval.store import IndexDatabase, StoredFile
+from reviewlab.retrieval.terms import defining
+
+
+class Corpus:
+    """Chunks are known by ids that differ between indexes, so order them by `place`. Copies of a file count once."""
+
+    def __init__(self, store: IndexDatabase, tree: Tree, files: Mapping[str, StoredFile]) -> None:
+        self._store = store
+        self._tree = MaskedTree(tree)
+        self.files = files
+        self.is_test = cache(partial(TestCode(files.keys).includes, read=tree.read))
+        self._paths: dict[int, list[str]] = {}
+        for path in sorted(files):
+            self._paths.setdefault(files[path].id, []).append(path)
+        distinct = [files[paths[0]] for paths in self._paths.values()]
+        self.chunk_count = sum(file.chunks for file in distinct)
+        self.mean_length = sum(file.terms for file in distinct) / (self.chunk_count or 1)
+        self._matches: dict[tuple[str, int], list[int]] = {}
+        self._outlines: dict[str, Outline] = {}
+        self._sources: dict[str, QuotedFile] = {}
+
+    @cached_property
+    def _scope(self) -> str:
+        return self._store.scope(self._paths)
+
+    def chunks_with(self, term: str, limit: int = -1) -> list[int]:
+        """Which chunks a `limit` leaves out is arbitrary, so a list that reaches it says only that there are many."""
+        if (term, limit) not in self._matches:
+            self._matches[term, limit] = self._store.matching(term, self._scope, limit)
+        return self._matches[term, limit]
+
+    def paths_with(self, term: str) -> set[str]:
+        files = {chunk // MAX_CHUNKS for chunk in self.chunks_with(term)}
+        return {path for file in files for path in self._paths[file]}
+
+    def count_by_path(self, chunks: Iterable[int]) -> dict[str, int]:
+        counts = Counter(chunk // MAX_CHUNKS for chunk in chunks)
+        return {self._paths[file][0]: count for file, count in counts.items()}
+
+    def paths_defining(self, name: str) -> set[str]:
+        return self.paths_with(defining(name))
+
+    def symbols_named(self, name: str, path: str) -> list[Symbol]:
+        return [symbol for symbol in self.outline(path).symbols if symbol.name == name]
+
+    def place(self, chunk: int) -> tuple[str, int]:
+        """Its file, and how many chunks come before it there."""
+        return self._paths[chunk // MAX_CHUNKS][0], chunk % MAX_CHUNKS
+
+    def chunk(self, chunk: int) -> Chunk:
+        return self._store.chunk(chunk)
+
+    def outline(self, path: str) -> Outline:
+        if path not in self._outlines:
+            self._outlines[path] = self._store.outline(self.files[path].id)
+        return self._outlines[path]
+
+    def source(self, path: str) -> QuotedFile:
+        if path not in self._sources:
+            self._sources[path] = QuotedFile(path, self._tree.read(path) or "", self.outline(path))
+        return self._sources[path]

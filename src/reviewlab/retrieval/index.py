@@ -1,0 +1,164 @@
+"""Brings the index up to date with some trees and puts a question to it, whatever state the cache is in."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from reviewlab.core.paths import suffix
+from reviewlab.core.project import Tree, blob_id
+from reviewlab.retrieval.chunks import Batch, Digest, digest_batch
+from reviewlab.retrieval.corpus import Corpus
+from reviewlab.retrieval.eligible import is_eligible
+from reviewlab.retrieval.store import FORMAT, IndexDatabase
+from reviewlab.runtime.folders import cache_folder
+
+BATCH_FILES = 100  # stored together: an interrupted build loses no more, and a smaller one shows no progress
+MAX_PROGRESS_LINES = 10
+FILES_PER_WORKER = 300  # fewer would not repay starting one
+MAX_WORKERS = 6  # one process does all the storing, and could not keep up with more
+
+Progress = Callable[[str], None]  # given a line to show
+
+_Answer = TypeVar("_Answer")
+
+
+def nothing_excluded(_path: str) -> bool:
+    return False
+
+
+def index_file() -> Path:
+    return cache_folder() / "evidence" / f"index-{FORMAT}.sqlite3"
+
+
+def consult(
+    trees: Sequence[Tree],
+    question: Callable[..., _Answer],
+    is_excluded: Callable[[str], bool] = nothing_excluded,
+    progress: Progress | None = None,
+) -> _Answer:
+    """What `question` answers, given a `Corpus` for each tree. Damage found midway has it asked again."""
+    listings = [
+        {path: _key(id_, path) for path, id_ in tree.blob_ids().items() if is_eligible(path) and not is_excluded(path)}
+        for tree in trees
+    ]
+
+    def ask(location: str) -> _Answer:
+        with closing(IndexDatabase(location)) as store:
+            store.prepare()
+            return question(*_corpora(store, trees, [dict(listing) for listing in listings], progress))
+
+    file = index_file()
+    for older in range(1, FORMAT):  # masked less thoroughly
+        _discard(file.with_name(f"index-{older}.sqlite3"))
+    for _ in range(2):
+        try:
+            return ask(_created(file))
+        except OSError:
+            break
+        except sqlite3.Error as error:
+            if not _is_damage(error):
+                break
+            _discard(file)
+    return ask(":memory:")
+
+
+def _corpora(
+    store: IndexDatabase, trees: Sequence[Tree], listings: Sequence[dict[str, str]], progress: Progress | None
+) -> Iterator[Corpus]:
+    added = sum(_update(store, tree, keys, progress) for tree, keys in zip(trees, listings, strict=True))
+    wanted = {key for keys in listings for key in keys.values()}
+    if added:
+        store.prune(keep=wanted)
+    store.freeze()
+    if len(stored := store.files(wanted)) < len(wanted):
+        raise sqlite3.OperationalError("another process pruned these files")
+    for tree, keys in zip(trees, listings, strict=True):
+        yield Corpus(store, tree, {path: stored[key] for path, key in keys.items()})
+
+
+def _update(store: IndexDatabase, tree: Tree, keys: dict[str, str], progress: Progress | None) -> int:
+    """Stores the files that are missing, and says how many. Corrects `keys` where a file is not what was listed."""
+    stored = store.files(keys.values())
+    store.mark_used(stored.values())
+    missing = [path for path, key in keys.items() if key not in stored]
+    starts = range(0, len(missing), BATCH_FILES)
+    batches = (_unstored(store, tree, keys, missing[start : start + BATCH_FILES]) for start in starts)
+
+    def report(done: int) -> None:
+        is_due = done % (len(starts) // MAX_PROGRESS_LINES + 1) == 0
+        if progress and len(starts) > 1 and done < len(starts) and is_due:
+            progress(f"Indexing the project: {done * BATCH_FILES:,} of {len(missing):,} files")
+
+    added = 0
+    report(0)
+    with closing(_digested(batches, workers=len(missing) // FILES_PER_WORKER)) as digested:
+        for done, digests in enumerate(digested, 1):
+            if digests:
+                store.add(digests)
+                added += len(digests)
+            report(done)
+    return added
+
+
+def _unstored(store: IndexDatabase, tree: Tree, keys: dict[str, str], paths: Sequence[str]) -> Batch:
+    texts = {}
+    for path in paths:
+        listed = keys.pop(path).partition(".")[0]
+        if (text := tree.read(path)) is not None:
+            keys[path] = _key(_true_id(text, listed), path)
+            texts[keys[path]] = path, text
+    stored = store.files(texts)
+    store.mark_used(stored.values())
+    return {key: file for key, file in texts.items() if key not in stored}
+
+
+def _digested(batches: Iterable[Batch], workers: int) -> Generator[dict[str, Digest], None, None]:
+    """In any order. While workers parse, this process reads the next files and stores the last."""
+    if workers < 2:
+        yield from map(digest_batch, batches)
+        return
+    from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
+
+    with closing(map_unordered(digest_batch, batches, workers=min(workers, core_count(), MAX_WORKERS))) as answers:
+        for answer in answers:
+            yield digest_batch(answer.item) if isinstance(answer, Died) else answer
+
+
+def _true_id(text: str, listed: str) -> str:
+    """A file on disk need not be the blob that git lists for it, and must not be stored as that blob if it is not."""
+    data = text.encode(errors="replace")
+    algorithm = "sha256" if len(listed) == 64 else "sha1"
+    for form in (data, data.replace(b"\r\n", b"\n")):
+        if hashlib.new(algorithm, b"blob %d\0" % len(form) + form, usedforsecurity=False).hexdigest() == listed:
+            return listed
+    return blob_id(data)
+
+
+def _key(blob: str, path: str) -> str:
+    """The ending chooses the parser, so it is part of what is stored."""
+    return f"{blob}.{suffix(path)}"
+
+
+def _created(file: Path) -> str:
+    """SQLite gives its journal the mode of the database."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Only a new file is opened: closing any descriptor would drop the locks that other threads hold on it.
+    with suppress(FileExistsError):
+        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+    return str(file)
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    """As against a lock, a full disk or a read-only one, which a new file would not cure. A lost table is damage."""
+    code = getattr(error, "sqlite_errorcode", None)
+    return not isinstance(error, sqlite3.OperationalError) or code == sqlite3.SQLITE_ERROR
+
+
+def _discard(file: Path) -> None:
+    for ending in ("-wal", "-shm", ""):
+        with suppress(OSError):
+            Path(f"{file}{ending}").unlink()

@@ -1,0 +1,101 @@
+"""Searching a tree with a query in words, with the reasons for each result's rank."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reviewlab.core.finding import Evidence
+from reviewlab.core.project import Tree
+from reviewlab.retrieval.chunks import Chunk
+from reviewlab.retrieval.corpus import Corpus
+from reviewlab.retrieval.index import Progress, consult, nothing_excluded
+from reviewlab.retrieval.phrase import Phrase
+from reviewlab.retrieval.ranking import SYMBOL_BOOST, Boosts, Query
+from reviewlab.retrieval.terms import defining, identifiers, is_distinctive, terms
+
+MIN_CANDIDATES = 200
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """`score` is the sum of `reasons`: BM25, from 0 to 1, and each boost."""
+
+    evidence: Evidence
+    score: float
+    reasons: dict[str, float]
+
+
+class Ranked(NamedTuple):
+    path: str
+    chunk: Chunk
+    score: float
+    reasons: dict[str, float]
+
+
+class IndexSize(NamedTuple):
+    files: int
+    chunks: int
+
+
+def build_index(
+    tree: Tree, *, is_excluded: Callable[[str], bool] = nothing_excluded, progress: Progress | None = None
+) -> IndexSize:
+    return consult([tree], lambda corpus: IndexSize(len(corpus.files), corpus.chunk_count), is_excluded, progress)
+
+
+def search(
+    tree: Tree,
+    text: str,
+    *,
+    top_k: int = 5,
+    focus: Sequence[str] = (),
+    committed: Tree | None = None,
+    is_excluded: Callable[[str], bool] = nothing_excluded,
+    progress: Progress | None = None,
+) -> list[SearchResult]:
+    """The best chunks first. Files that differ from those of `committed` are favoured."""
+    changed = {path for path, _ in tree.blob_ids().items() - committed.blob_ids().items()} if committed else set()
+
+    def hits(corpus: Corpus) -> list[SearchResult]:
+        return [_hit(corpus, each) for each in rank(corpus, text, top_k, focus, changed)]
+
+    return consult([tree], hits, is_excluded, progress)
+
+
+def rank(
+    corpus: Corpus, text: str, top_k: int, focus: Sequence[str] = (), changed: Collection[str] = ()
+) -> list[Ranked]:
+    names = {name.decode() for name in identifiers(text)}
+    query, symbols = Phrase(corpus, text), Query(corpus, map(defining, names))
+    boosts = Boosts(_file_names(text, names), focus, changed)
+    count = max(MIN_CANDIDATES, 2 * top_k)
+    ranked = []
+    for id_ in {*query.candidates(count), *symbols.candidates(count)}:
+        path, chunk = corpus.place(id_)[0], corpus.chunk(id_)
+        found = chunk.terms.split()
+        reasons = {"BM25": query.bm25(found)} | query.file_boosts(path) | _symbol_boost(query, names, found)
+        reasons = {reason: round(value, 4) for reason, value in (reasons | boosts.earned(path, found)).items()}
+        ranked.append(Ranked(path, chunk, round(sum(reasons.values()), 4), reasons))
+    return sorted(ranked, key=lambda each: (-each.score, each.path, each.chunk.start))[:top_k]
+
+
+def _file_names(text: str, names: Collection[str]) -> set[str]:
+    """`cookie.ts` and `CookieJar` name a file. Plain `cookie` is as likely to be just a word."""
+    return {name.lower() for name in names if is_distinctive(name) or re.search(rf"{re.escape(name)}\.\w", text)}
+
+
+def _symbol_boost(query: Phrase, names: Collection[str], found: Collection[str]) -> dict[str, float]:
+    """In proportion to the name's share of the query, so that one plain word of a sentence does not decide it."""
+    share = max((query.share_of(terms(name)) for name in names if defining(name) in found), default=0)
+    return {"symbol": SYMBOL_BOOST * share} if share else {}
+
+
+def _hit(corpus: Corpus, ranked: Ranked) -> SearchResult:
+    path, (start, end, _), score, reasons = ranked
+    return SearchResult(corpus.source(path).quote(start, end, _label(corpus, path, end)), score, reasons)
+
+
+def _label(corpus: Corpus, path: str, line: int) -> str:
+    symbol = corpus.outline(path).symbol_at(line)
+    return "" if symbol is None else symbol.label if symbol.kind != "statement" else symbol.owner

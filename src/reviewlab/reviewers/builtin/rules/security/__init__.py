@@ -1,5 +1,0 @@
-"""Vulnerabilities in new code."""
-
-from reviewlab.reviewers.builtin.rules.security import cryptography, injection, loading, responses, splicing, transport
-
-RULES = [*injection.RULES, *splicing.RULES, *loading.RULES, *responses.RULES, *cryptography.RULES, *transport.RULES]

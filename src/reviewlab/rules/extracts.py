@@ -1,0 +1,111 @@
+"""Shows the code rules a script, notebook or component as a plain source file, and puts their hits back in place."""
+
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from reviewlab.analysis.languages.embedded import Code, extract_code
+from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.core.change import FileChange, Side
+from reviewlab.core.finding import Evidence
+from reviewlab.core.paths import suffix
+from reviewlab.core.project import TextTree, Tree
+from reviewlab.rules.rule import Hit
+from reviewlab.rules.scan import Scan
+
+_HOLDERS = {"ipynb": "py", "vue": "js", "svelte": "js"}
+
+
+@dataclass
+class Extract:
+    """`code` is the change to the code in `real`, under a path such as `App.vue#code.ts`."""
+
+    real: FileChange
+    code: FileChange
+    places: dict[Side, Sequence[int]]
+
+    def locate(self, side: Side, line: int) -> int:
+        places = self.places[side]
+        return places[min(line, len(places)) - 1] if places else line
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.real.lines("new")
+
+
+class Extracts:
+    """Also a `Tree`: `head` with the code of its components and notebooks, so that callers are found in them too."""
+
+    def __init__(self, files: Iterable[FileChange], head: Tree, excluded: Container[str]) -> None:
+        self.changed = {extract.code.path: extract for file in files if (extract := _extract(file))}
+        self._all = dict(self.changed)
+        self._head = head
+        self._excluded = excluded
+
+    def read(self, path: str) -> str | None:
+        return self._all[path].code.after if path in self._all else self._head.read(path)
+
+    def blob_ids(self) -> Mapping[str, str]:
+        return self._head.blob_ids()
+
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        holders = [holder for holder, ending in _HOLDERS.items() if ending in suffixes]
+        paths = self._head.paths_with(words, [*suffixes, *holders])
+        for path in (path for path in paths if suffix(path) in holders and path not in self._excluded):
+            if (text := self._head.read(path)) and (extract := _extract(FileChange.from_texts(path, None, text))):
+                self._all.setdefault(extract.code.path, extract)
+        texts = TextTree({path: extract.code.after for path, extract in self._all.items()})
+        return [path for path in paths if suffix(path) in suffixes] + texts.paths_with(words, suffixes)
+
+    def restore_scan(self, scan: Scan) -> None:
+        """What became of a file's code is what became of the file."""
+        for path, extract in self.changed.items():
+            real = extract.real.path
+            scan.unread.pop(real, None)
+            scan.limits.pop(real, None)
+            if real.endswith((".vue", ".svelte")):
+                scan.limits[real] = "only text rules read its markup"
+            for outcomes in (scan.failed, scan.limits, scan.unread):
+                if path in outcomes:
+                    outcomes[real] = outcomes.pop(path)
+
+    def restore_hit(self, hit: Hit) -> Hit:
+        hit = replace(hit, evidence=tuple(map(self._restore_evidence, hit.evidence)))
+        if not (extract := self._all.get(hit.path)):
+            return hit
+        line, end_line = (extract.locate(hit.side, number) for number in (hit.line, hit.end_line))
+        # A fix replaces whole lines, so it would overwrite any markup or JSON that shares them.
+        fix = hit.fix
+        if fix and "\n".join(extract.lines[fix.start_line - 1 : fix.end_line]) != fix.original:
+            fix = None
+        return replace(hit, path=extract.real.path, line=line, end_line=end_line, fix=fix)
+
+    def _restore_evidence(self, evidence: Evidence) -> Evidence:
+        if not (extract := self._all.get(evidence.path or "")):
+            return evidence
+        start, end = (line and extract.locate("new", line) for line in (evidence.start_line, evidence.end_line))
+        return replace(evidence, path=extract.real.path, start_line=start, end_line=end)
+
+
+def _extract(file: FileChange) -> Extract | None:
+    # Hunks alone do not show which of their lines are in a script or a code cell.
+    is_unclear = not file.whole and suffix(file.path) in _HOLDERS
+    if file.kind != "file" or not file.hunks or suffixes_like(file.path) or is_unclear:
+        return None
+    old, new = _read_side(file.old_path, file.text("old")), _read_side(file.new_path, file.text("new"))
+    if not (last := new if file.new_path else old):
+        return None
+    path = f"{file.path}#code.{last.suffix}"
+    if old and old.suffix not in suffixes_like(path):
+        old = None
+    if file.whole:
+        code = FileChange.from_texts(path, old and old.text, new and new.text)
+    else:
+        code = replace(file, old_path=file.old_path and path, new_path=file.new_path and path)
+    return Extract(file, code, {"old": old.lines if old else (), "new": new.lines if new else ()})
+
+
+def _read_side(path: str | None, text: str) -> Code | None:
+    if path is None:
+        return None
+    return Code(suffix(path), text) if suffixes_like(path) else extract_code(path, text)

@@ -1,0 +1,1 @@
+"""Broken files and committed secrets."""

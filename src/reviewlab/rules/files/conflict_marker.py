@@ -1,0 +1,77 @@
+"""Conflict markers left in a file."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.core.paths import suffix
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.file_context import FileContext
+from reviewlab.rules.rule import Example, FileRule, Hit
+
+_MARKER = Pattern(r"(<{7}|>{7})( \S.*)?")
+_HEREDOC = r"(?<!<)<<[<~-]? ?[\"']?(?P<tag>[A-Za-z_]\w*+)[^\n]*\n.*?^[ \t]*(?P=tag)\b"
+_TRIPLE_QUOTED = r"(?P<quotes>\"{3,}+|''').*?(?P=quotes)"
+_QUOTED = r"\"(?:\\.|[^\"\\])*+\""
+_SHORT = r"\"(?:\\.|[^\"\\\n])*+\"|'(?:\\.|[^'\\\n])'|/\*.*?\*/|//[^\n]*"
+# Strings and code blocks that span lines, where there is no parser. What follows them is there to be stepped over.
+_STRINGS = (
+    ("sh bash zsh rb php pl pm tf hcl", rf"(?ms)(?P<quoted>{_HEREDOC}|{_QUOTED}|'[^']*')|(?:#|//|\\)[^\n]*"),
+    ("kt kts scala swift groovy gradle dart cs", rf"(?s)(?P<quoted>{_TRIPLE_QUOTED}|@\"[^\"]*\")|{_SHORT}"),
+    ("toml ex exs jl", rf"(?s)(?P<quoted>{_TRIPLE_QUOTED})|#[^\n]*|{_SHORT}"),
+    ("rs", rf"(?s)(?P<quoted>\br(?P<tag>#*)\".*?\"(?P=tag)|{_QUOTED})|{_SHORT}"),
+    ("cc cpp cxx h hpp", rf"(?s)(?P<quoted>R\"(?P<tag>\w*)\(.*?\)(?P=tag)\")|{_SHORT}"),
+    ("md mdx markdown", r"(?ms)^ {0,3}(?P<quoted>`{3,}+|~{3,}+).*?(?:^ {0,3}(?P=quoted)[`~]*[ \r]*$|\Z)"),
+    ("adoc rst txt", r"(?ms)^(?P<quoted>```|-{4}(?=\r?$)|\.{4}(?=\r?$)).*?^(?P=quoted)\r?$"),
+    ("html htm", r"(?s)(?P<quoted><pre\b.*?</pre>)"),
+)
+
+
+def check(edit: FileContext) -> Iterator[Hit]:
+    if suffix(edit.path) in ("diff", "patch", "rej", "snap", "golden"):
+        return
+    old = set(edit.file.removed.values())
+    markers = [(line, text) for line, text in edit.file.added.items() if _MARKER.fullmatch(text) and text not in old]
+    quoted = _find_quoted(edit, [line for line, _ in markers]) if markers else set()
+    is_open = False
+    for line, text in markers:
+        # A conflict is reported once, at its first marker. A bare row of arrows alone may be decoration.
+        if not (is_open and text[0] == ">") and (" " in text or len(markers) > 1) and line not in quoted:
+            yield Hit(edit.path, "new", line, line, "A merge conflict is not resolved", identity=text, quote=text)
+        is_open = text[0] == "<"
+
+
+def _find_quoted(edit: FileContext, lines: list[int]) -> set[int]:
+    """The lines in a string or a code block, where documents and programs about git show markers on purpose."""
+    if edit.language:
+        document = edit.new.document
+        return {at for at in lines if document.is_in_string(at) or (edit.is_test and not document.is_code(at, 0))}
+    ending, text = suffix(edit.path), edit.file.text("new")
+    pattern = next((pattern for endings, pattern in _STRINGS if ending in endings.split()), "")
+    quoted: set[int] = set()
+    line, done = 1, 0
+    for found in re.finditer(pattern, text) if pattern else ():
+        line += text.count("\n", done, done := found.start())
+        if found["quoted"]:
+            quoted.update(range(line + 1, line + found[0].count("\n") + 1))
+    return quoted
+
+
+RULES = [
+    FileRule(
+        name="conflict-marker",
+        summary="A merge conflict's markers were left in a file.",
+        reason="The file holds both sides of the conflict, so it will not parse, or will say two things at once.",
+        advice="Keep the right side of the conflict and delete the marker lines.",
+        severity="major",
+        confidence=0.99,
+        languages=(),
+        reads_tests=True,
+        check=check,
+        bad=[Example({"app.yml": "+<<<<<<< HEAD\n port: 80\n+=======\n+port: 8080\n+>>>>>>> feature"})],
+        near_misses=[
+            Example({"guide.rst": "+Install\n+=======\n Run it."}),
+            Example({"git.md": " A conflict looks like this:\n+```\n+<<<<<<< HEAD\n+=======\n+>>>>>>> other\n+```"}),
+            Example({"merge.py": '+HELP = """\n+<<<<<<< ours\n+=======\n+>>>>>>> theirs\n+"""'}),
+        ],
+    )
+]

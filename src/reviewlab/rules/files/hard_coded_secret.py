@@ -1,0 +1,155 @@
+"""Credentials written into a file."""
+
+import re
+from base64 import urlsafe_b64decode
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+
+from reviewlab.core.finding import Severity
+from reviewlab.core.paths import is_prose, is_source, suffix
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.secrets import Secret, find_secrets, names_a_secret
+from reviewlab.core.text import split_words
+from reviewlab.rules.file_context import FileContext
+from reviewlab.rules.rule import Example, FileRule, Hit
+
+_SAMPLE_PATH = Pattern(
+    r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
+)
+_LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
+# A name and its value as two strings: XML attributes, a Kubernetes variable, a setter, PHP's `define`.
+_PAIR = Pattern(
+    r"""(?:\b(?:key|name)(?:=|"?: )["']?|define\(["']|\.set(?=[A-Z]))(?P<name>[\w.:-]{3,80}+)"""
+    r"""(?:["']?,?\s{1,80}"?value(?:=|"?: )["']?|["'], ?["']|\(")(?P<value>[^\s"']{20,500})"""
+)
+# Issuers give these prefixes to the keys that they mean for browsers and apps.
+_PUBLISHABLE = Pattern(r"pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|pub[a-f\d]{32}$|public[_-]|(?:appl|goog)_")
+_PUBLIC_NAME = Pattern(
+    r"(?i:public|publishable|anon(?!y)|search_?(?:only|api)|site_?key)|\b(?:VITE|REACT_APP|GATSBY|VUE_APP)_"
+)
+_CLIENT_CONFIG = Pattern(
+    r"(?i)authDomain|messagingSenderId|mobilesdk_app_id|GOOGLE_APP_ID|firebase_?(?:config|options|api)|maps/api/js"
+    r"|maps/embed|geo\.API_KEY|google_?maps|docsearch|indexName"
+)
+_NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
+
+
+def check(edit: FileContext) -> Iterator[Hit]:
+    numbers, lines = list(edit.file.added), list(edit.file.added.values())
+    written = lines
+    if suffix(edit.path) == "ipynb":
+        lines = [line.replace('\\"', '"') for line in lines]
+    text = "\n".join(lines)
+    secrets = find_secrets(text)
+    secrets += _find_pairs(text, {secret.start for secret in secrets})
+    if not secrets:
+        return
+    old, new = edit.file.text("old"), edit.file.lines("new")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    is_sample = edit.is_test or is_prose(edit.path) or _SAMPLE_PATH.search(edit.path) is not None
+    # Once a line, however many secrets it has.
+    is_moved = cache(lambda at: edit.elsewhere.removed.has_lines(written[at]))
+    is_client_config = cache(lambda line: any(map(_CLIENT_CONFIG.search, new[max(line - 12, 0) : line + 12])))
+    last_key_line = -1
+    for secret in secrets:
+        at = bisect_right(starts, secret.start) - 1
+        value, line = text[secret.start : secret.end], numbers[at]
+        if secret.kind == "a private key":
+            is_continuation, last_key_line = line - last_key_line <= 1, line
+            if is_continuation:
+                continue
+        if value in old or is_moved(at) or _is_publishable(value):
+            continue
+        if secret.certain:
+            # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
+            is_throwaway = is_sample and secret.kind == "a private key"
+            severity: Severity = "minor" if is_throwaway else "critical"
+        elif not is_sample and _looks_real(secret, value, text, edit.path):
+            severity = "critical" if _looks_generated(value) else "minor"
+        else:
+            continue
+        title = f"A credential is written into the file: {secret.kind}"
+        if _is_for_clients(secret, lines[at], edit.path, in_config=is_client_config(line)):
+            severity, title = "minor", "A key that is sent to every client is written into the file: restrict its use"
+        yield Hit(edit.path, "new", line, line, title, identity=value, severity=severity)
+
+
+def _find_pairs(text: str, known: set[int]) -> Iterator[Secret]:
+    for pair in _PAIR.finditer(text) if any(sign in text for sign in ("value", "define(", ".set")) else ():
+        is_literal = _looks_generated(pair["value"]) and not re.search(r"[${}<]|(?i:example)", pair["value"])
+        if is_literal and names_a_secret(pair["name"]) and pair.start("value") not in known:
+            yield Secret(*pair.span("value"), f"the value of `{pair['name']}`", certain=False)
+
+
+def _is_publishable(value: str) -> bool:
+    """Whether the key itself says that it is public, by its prefix or, in a JSON Web Token, its anonymous role."""
+    if claims := re.fullmatch(r"eyJ[\w-]+\.((?:[\w-]{4})+)[\w-]*\.[\w-]+", value, re.ASCII):
+        return re.search(rb'"role": ?"anon"', urlsafe_b64decode(claims[1])) is not None
+    return _PUBLISHABLE.match(value) is not None
+
+
+def _is_for_clients(secret: Secret, line: str, path: str, *, in_config: bool) -> bool:
+    """Whether its name or its place shows that the key is shipped to browsers or apps."""
+    name = line[:200].partition("=")[0] if secret.certain else secret.kind
+    if (secret.certain and "Google" not in secret.kind) or re.search(r"(?i)secret|pass|private|admin|Token$", name):
+        return False
+    is_key = "key" in secret.kind.lower() and in_config
+    return (
+        is_key or bool(_PUBLIC_NAME.search(name)) or path.endswith(("google-services.json", "GoogleService-Info.plist"))
+    )
+
+
+def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
+    """False of names, labels, patterns and paths, such as `PASSWORD = "user.password"` and `token = "=>"`."""
+    if "password in a URL" in secret.kind:
+        return not _LOCAL_URL.match(text, secret.end)
+    is_quoted = text[secret.start - 1] in "\"'`" or "`" not in secret.kind
+    if not is_quoted and is_source(path) and suffix(path) not in ("sh", "bash"):
+        return False
+    if len(value) < 6 or not value.isascii() or re.search(r"[\s\\\[(]|://|^[./~$%]|\.\w{2,4}$", value):
+        return False
+    own_words, name_words = set(split_words(value)), set(split_words(secret.kind))
+    # In Kubernetes and Helm, `existingSecret: orders-db` names a Secret.
+    is_object_name = "secret" in name_words and re.fullmatch(r"[a-z]+\d*(?:[.-][a-z]*\d*)*", value)
+    if is_object_name and _NAMES_ANOTHER & (name_words | own_words):
+        return False
+    if re.fullmatch(r"[A-Za-z_.:/-]+", value):
+        return bool(name_words & {"password", "passwd", "secret"}) and not own_words & name_words and value.isalpha()
+    if "token" in name_words or "pass" in name_words:
+        return len(value) >= 12 and any(map(str.isdigit, value))
+    return any(map(str.isalnum, value))
+
+
+def _looks_generated(value: str) -> bool:
+    """Long, and switching between letters and digits as words do not."""
+    return len(value) >= 20 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and len(set(value)) >= 12
+
+
+RULES = [
+    FileRule(
+        name="hard-coded-secret",
+        summary="A key, token or password was written into a file.",
+        reason="Everyone who can read the repository, now or later in its history, can use the credential.",
+        advice="Read it from the environment or a secret store. If it was ever pushed, revoke it.",
+        category="vulnerability",
+        severity="critical",
+        confidence=0.8,
+        cwe=798,
+        languages=(),
+        reads_tests=True,
+        check=check,
+        bad=[
+            Example({"settings.py": ' DEBUG = False\n+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+            Example(
+                {"Db.java": ' class Db {\n+    static final String API_KEY = "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1";\n }'}
+            ),
+        ],
+        near_misses=[
+            Example({"settings.py": ' import os\n+DB_PASSWORD = os.environ["DB_PASSWORD"]'}),
+            Example({"Form.java": ' class Form {\n+    static final String PASSWORD = "user.password";\n }'}),
+            Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
+        ],
+    )
+]

@@ -1,0 +1,1 @@
+"""Technical debt that a change adds."""

@@ -1,0 +1,1 @@
+"""Rules that look beyond the changed file: at callers, history and tests."""

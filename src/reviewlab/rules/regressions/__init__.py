@@ -1,0 +1,1 @@
+"""Checks and safeguards that a change removes or weakens."""

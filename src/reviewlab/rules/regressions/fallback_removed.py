@@ -1,0 +1,97 @@
+"""The rule `fallback-removed`."""
+
+from collections.abc import Iterator
+
+from reviewlab.analysis.compare.revision import revisions
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.rules.file_context import FileContext
+from reviewlab.rules.rule import Example, FileRule, Hit, code
+
+# The number of arguments with which each lookup has a default.
+_WITH_DEFAULT = {"get": 2, "pop": 2, "getattr": 3, "next": 2, "getenv": 2, "getOrDefault": 2, "getProperty": 2}
+
+
+def check(edit: FileContext) -> Iterator[Hit]:
+    for revision in revisions(edit):
+        if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
+            continue
+        gained = group_by(revision.gained(n.Node), _describe)
+        for old in (*revision.lost(n.Call), *revision.lost(n.Attribute)):
+            candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
+            new = next(filter(_is_strict, candidates), None)
+            is_checked = new and any(new not in each.node.walk() for each in revision.gained_checks)
+            if (
+                new
+                and not is_checked
+                and not revision.is_taken_up_elsewhere(old.children[-1])
+                and not any(isinstance(x, n.Call) and x.name == n.last_name(old) for x in new.ancestors())
+            ):
+                consequence = f"{code(old)} coped with a missing value. {code(new)} fails on one, or passes on a null."
+                yield edit.old.hit(
+                    old, f"In {revision.subject}, {code(new)} has lost its fallback", consequence=consequence
+                )
+
+
+def _describe(node: n.Node) -> tuple[object, ...]:
+    """What a lookup looks in, and for what."""
+    if isinstance(node, n.Attribute):
+        return ".", node.owner.key, node.name
+    if isinstance(node, n.Index):
+        return "[]", node.owner.key, node.index.key
+    return (node.name, *(argument.key for argument in node.args)) if isinstance(node, n.Call) else ()
+
+
+def _list_strict_forms(old: n.Node) -> Iterator[tuple[object, ...]]:
+    """As `_describe` gives them."""
+    if isinstance(old, n.Attribute):
+        yield from [_describe(old)] if old.optional else []
+    elif isinstance(old, n.Call) and old.args:
+        # `client.get(url, {timeout: 5})` passes options, and no default.
+        is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)
+        has_default = len(old.args) == _WITH_DEFAULT.get(old.name) and not is_options
+        if old.receiver and (has_default or old.name == "get"):
+            yield "[]", old.receiver.key, old.args[0].key
+        if has_default and old.name == "getattr" and isinstance(old.args[1], n.Literal):
+            yield ".", old.args[0].key, old.args[1].value
+        for name in (old.name, "get") if has_default else ():
+            if not (name in ("get", "getenv") and n.is_null(old.args[-1])):
+                yield name, *(argument.key for argument in old.args[:-1])
+
+
+def _is_strict(new: n.Node) -> bool:
+    if isinstance(new, n.Index):
+        return not (isinstance(new.parent, n.Assign) and new.parent.target is new)
+    return not (new.keywords if isinstance(new, n.Call) else isinstance(new, n.Attribute) and new.optional)
+
+
+RULES = [
+    FileRule(
+        name="fallback-removed",
+        summary="A lookup that coped with a missing value was replaced by one that does not.",
+        reason="A missing key or attribute now raises, or passes on a null.",
+        advice="Put the default back, unless the value is always there.",
+        cwe=754,
+        check=check,
+        bad=[
+            Example({"settings.py": """
+                 def retries(options):
+                -    return options.get("retries", 3)
+                +    return options["retries"]
+            """}),
+            Example({"user.ts": """
+                 function city(user: User) {
+                -  return user.address?.city;
+                +  return user.address.city;
+                 }
+            """}),
+        ],
+        near_misses=[
+            Example({"settings.py": """
+                 def proxy(options):
+                -    return options.get("proxy", None)
+                +    return options.get("proxy")
+            """}),
+        ],
+    ),
+]  # fmt: skip

@@ -1,0 +1,156 @@
+"""Runs the rules over files, one file at a time. This is the part that spreads over cores."""
+
+import gc
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reviewlab.analysis.compare.change_index import ChangeIndex
+from reviewlab.analysis.languages.embedded import has_shebang
+from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.syntax.lowering import Unparsable, too_deep
+from reviewlab.core.change import FileChange
+from reviewlab.core.paths import language_name
+from reviewlab.rules.file_context import FileContext
+from reviewlab.rules.registry import rules_in_force
+from reviewlab.rules.rule import FileRule, Hit, ProjectRule, Rule
+from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
+from reviewlab.settings.schema import Policy
+
+MAX_RULE_SECONDS = 20  # of processor time, for a file
+
+TOO_SLOW = f"the rules needed over {MAX_RULE_SECONDS} s; split it, or list it under `exclude`"
+NO_PARSER = "text rules only: there is no parser for this kind of file"
+LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
+PARTLY_PARSED = "the parser could not read all of line {}, which is either a mistake or newer syntax than it knows"
+MINIFIED = "minor findings on minified lines are left out"
+
+_LONGEST_WRITTEN_LINE = 1000
+_CALLS_IN_A_BUNDLE = 5000
+_CHARACTERS_PER_COLLECTION = 500_000
+
+
+@dataclass
+class Scan:
+    """Hits and leads by rule name; failures, limits and unread source by path."""
+
+    hits: dict[str, list[Hit]] = field(default_factory=lambda: defaultdict(list))
+    leads: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
+    failed: dict[str, str] = field(default_factory=dict)
+    limits: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
+
+    def absorb(self, other: "Scan") -> None:
+        for name, hits in other.hits.items():
+            self.hits[name] += hits
+        for name, leads in other.leads.items():
+            self.leads[name] += leads
+        self.failed |= other.failed
+        self.limits |= other.limits
+        self.unread |= other.unread
+
+
+def scan_files(files: Sequence[FileChange], elsewhere: ChangeIndex, policy: Policy) -> Scan:
+    rules = rules_in_force(policy)
+    scan = Scan()
+    parsed = 0
+    for file in files:
+        # Trees are cyclic, and the collector cannot see the parser's memory that they hold.
+        if parsed > _CHARACTERS_PER_COLLECTION:
+            gc.collect(1)
+            parsed = 0
+        parsed += len(file.before or "") + len(file.after or "")
+        language = language_of(file.path) if file.kind == "file" and not _is_a_bundle(file) else None
+        try:
+            with limit_time(MAX_RULE_SECONDS):
+                _scan_file(FileContext(file, language, elsewhere, policy), rules, scan)
+        except OutOfTime:
+            scan.failed[file.path] = TOO_SLOW
+        except Unparsable as error:
+            scan.failed[file.path] = error.cause
+        except RecursionError:
+            scan.failed[file.path] = too_deep().cause
+    return scan
+
+
+def _scan_file(edit: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
+    if not edit.file.hunks and edit.file.status != "renamed":
+        return
+    # Code after one would be a part of a comment to git and to the parser, and would still run.
+    if edit.language and (line := next((at for at, text in edit.file.added.items() if "\r" in text.strip()), None)):
+        raise Unparsable(LONE_RETURN.format(line))
+    rules = [rule for rule in rules if _applies(rule, edit)]
+    for rule in rules:
+        if isinstance(rule, FileRule):
+            scan.hits[rule.name] += _hits(rule, edit, scan)
+        elif isinstance(rule, ProjectRule):
+            scan.leads[rule.name] += rule.gather(edit)
+    if not any(rule.languages for rule in rules) and (reason := _explain_unread(edit)):
+        scan.unread[edit.path] = f"text rules only: {reason}"
+    elif not edit.language:
+        scan.limits[edit.path] = NO_PARSER
+    # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
+    elif edit.pairs and edit.file.whole:
+        for gap in edit.new.document.gaps:
+            is_new = not edit.old.document.error_line
+            if line := next((line for line in gap.lines if is_new or line in edit.file.added), None):
+                (scan.unread if gap.is_large else scan.limits).setdefault(edit.path, PARTLY_PARSED.format(line))
+
+
+def _explain_unread(edit: FileContext) -> str:
+    """Why no code rule read the file; empty if it is not program source."""
+    file, name = edit.file, language_name(edit.path)
+    if file.kind != "file" or not file.hunks:
+        return ""
+    if edit.language:
+        return f"every rule for this {name} code is off"
+    if _is_a_bundle(file):
+        return "it is a minified bundle; review its source, and list it under `exclude`"
+    if name in ("Jupyter", "Vue", "Svelte"):
+        return "its code is malformed or in a language with no rules" if file.whole else "hunks do not show its code"
+    if name:
+        return f"no built-in rule reads {name} code"
+    text = file.text("new" if file.new_path else "old")
+    # `Makefile` and `LICENSE` are known by their capitals, and most other files by a suffix.
+    if not file.whole and text.startswith("\n") and re.fullmatch(r"[a-z][\w-]*", file.path.rpartition("/")[2]):
+        return "hunks do not show whether it is a script"
+    return "no built-in rule reads this script's language" if has_shebang(text) else ""
+
+
+def _is_a_bundle(file: FileChange) -> bool:
+    """A minifier hands out names afresh at each build, so comparing two of its outputs says nothing."""
+    lines = (file.added if file.new_path else file.removed).values()
+    calls = sum(line.count("(") for line in lines if len(line) > _LONGEST_WRITTEN_LINE)
+    return calls > _CALLS_IN_A_BUNDLE and language_name(file.path) == "JavaScript"
+
+
+def _hits(rule: FileRule, edit: FileContext, scan: Scan) -> Iterator[Hit]:
+    for hit in rule.check(edit):
+        if not rule.languages:
+            yield hit
+        elif (hit.severity or rule.severity) == "minor" and _is_on_a_minified_line(hit, edit):
+            scan.limits[edit.path] = MINIFIED
+        else:
+            yield _scoped(hit, edit)
+
+
+def _is_on_a_minified_line(hit: Hit, edit: FileContext) -> bool:
+    changed = edit.file.removed if hit.side == "old" else edit.file.added
+    return len(changed.get(hit.line, "")) > _LONGEST_WRITTEN_LINE
+
+
+def _applies(rule: Rule, edit: FileContext) -> bool:
+    if (edit.is_test and not rule.reads_tests) or (rule.needs_whole_file and not edit.file.whole):
+        return False
+    if not rule.languages:
+        # A rule for any text reads the real file.
+        return not (isinstance(rule, FileRule) and edit.path in edit.elsewhere.extracts)
+    return edit.language is not None and edit.language.name in rule.languages
+
+
+def _scoped(hit: Hit, edit: FileContext) -> Hit:
+    """The same fault in two functions is two findings, each with a fingerprint of its own."""
+    definition = (edit.old if hit.side == "old" else edit.new).document.definition_at(hit.line)
+    return replace(hit, identity=f"{definition.name if definition else ''} {hit.identity}")

@@ -1,0 +1,156 @@
+"""CSV files as spreadsheets save them: any usual separator and encoding, with titles and blank rows about the table."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import one_line, wide_encoding
+
+MAX_BYTES = 200_000_000
+MAX_TITLE_ROWS = 50
+
+_SEPARATORS = (",", ";", "\t", "|")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SNIFFED_CHARACTERS = 200_000
+# What a spreadsheet would evaluate, which a plain number is not. Apostrophes count, so that the guard can be undone.
+_FORMULA = re.compile(r"'*\s*(?![-+]\d+(\.\d+)?\Z)[-=+@\uff1d\uff0b\uff0d\uff20]")
+
+
+@dataclass(frozen=True)
+class CsvRow:
+    """`cells` holds every named column, without the spaces about its text. `line` is where the row begins."""
+
+    line: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells[column]
+
+
+def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) -> list[CsvRow]:
+    """The rows under the first header that has all of `columns`.
+
+    Headers match whatever their case, spaces, hyphens and underscores. A column in `columns` or `optional` is keyed
+    as it was asked for, and any other as the file spells it. An optional column that is absent has no key.
+    """
+    text = _text(path)
+    declared = _DECLARED.match(text)
+    separators = (declared[1],) if declared else _SEPARATORS
+    text = text[declared.end() :] if declared else text
+    limit = csv.field_size_limit(MAX_BYTES)
+    try:
+        separator, header_line, header = _find_header(path, text, separators, columns)
+        names = _names(path, header, [*columns, *optional])
+        return [
+            _row(path, line, cells, names, separator)
+            for line, cells in _records(path, text, separator, strict_after=header_line)
+            if line > header_line and _trimmed(cells) != _trimmed(header)  # joined files repeat their header
+        ]
+    finally:
+        csv.field_size_limit(limit)
+
+
+def write_rows(rows: Iterable[Iterable[str]]) -> bytes:
+    """CSV in which no cell is a formula: each such cell gets an apostrophe, which `read_rows` takes off again."""
+    text = io.StringIO()
+    for row in rows:
+        cells = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
+        # Where the usual separator is another, a spreadsheet would begin a cell after it.
+        has_separator = any(re.search("[;\t]", cell) for cell in cells)
+        csv.writer(text, quoting=csv.QUOTE_ALL if has_separator else csv.QUOTE_MINIMAL).writerow(cells)
+    return text.getvalue().encode(errors="replace")
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file).read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ReviewlabError(f"{path} is larger than the limit of {MAX_BYTES // 1_000_000} MB", "Split it.")
+        if data.startswith(_WORKBOOK_MARKS):
+            raise ReviewlabError(f"{path} is a workbook or a ZIP file", "Save the sheet as CSV.")
+        return _decode(data).removeprefix("\ufeff")
+    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
+        raise ReviewlabError(f"{path} is damaged or cut short ({error})", "Copy or save it again.") from error
+    except OSError as error:
+        raise ReviewlabError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
+
+
+def _decode(data: bytes) -> str:
+    if wide := wide_encoding(data):
+        return data.decode(wide)
+    for encoding in ("utf-8", "cp1252"):  # what Windows calls Latin-1 has curly quotes and the euro sign too
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return data.decode("latin-1")
+
+
+def _records(path: Path, text: str, separator: str, strict_after: int | None = None) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything. A quote left open would swallow every later row, so it is refused."""
+    end = "\0end of the file"
+    reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if cells and cells[-1].endswith(end):
+            if cells != [end] and strict_after is not None:
+                raise ReviewlabError(f"{path}, line {line}: a quote is never closed", "Close or remove it.")
+            return
+        if any(cleaned := [cell.strip().strip("\ufeff\u200b") for cell in cells]):
+            unguarded = (cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cleaned)
+            yield line, [re.sub("\r\n?", "\n", cell) for cell in unguarded]
+        line = reader.line_num + 1
+
+
+def _find_header(
+    path: Path, text: str, separators: Sequence[str], columns: Sequence[str]
+) -> tuple[str, int, list[str]]:
+    """The earliest row that names the columns; with a lone column, the separator that a sheet would quote."""
+    wanted = {_plain(name) for name in columns}
+    heads = {
+        separator: list(islice(_records(path, text[:_SNIFFED_CHARACTERS], separator), MAX_TITLE_ROWS))
+        for separator in separators
+    }
+    rows = [(separator, line, cells) for separator, head in heads.items() for line, cells in head]
+    if not rows:
+        raise ReviewlabError(f"{path} is empty", f"It needs a header row with: {', '.join(columns)}.")
+    if found := [row for row in rows if wanted <= {_plain(cell) for cell in row[2]}]:
+        return min(found, key=lambda row: (row[1], -len(row[2])))
+    _, _, likeliest = max(rows, key=lambda row: (len(wanted & {_plain(cell) for cell in row[2]}), len(row[2]), -row[1]))
+    missing = " or ".join(repr(name) for name in columns if _plain(name) not in map(_plain, likeliest))
+    seen = one_line(", ".join(filter(None, likeliest)))[:300]
+    raise ReviewlabError(f"{path} has no column named {missing}", f"Add it to the header row, which now has: {seen}")
+
+
+def _names(path: Path, header: list[str], asked: list[str]) -> list[str]:
+    spelling = {_plain(name): name for name in asked}
+    names = [spelling.get(_plain(cell), cell) for cell in header]
+    for name in asked:
+        if names.count(name) > 1:
+            raise ReviewlabError(f"{path} has more than one column named {name!r}", "Rename or remove the others.")
+    return names
+
+
+def _row(path: Path, line: int, cells: list[str], names: list[str], separator: str) -> CsvRow:
+    if len(names) > 1 and any(cells[len(names) :]):
+        cause = f"{path}, line {line}: the row has {len(_trimmed(cells))} cells, and the header has {len(names)}"
+        raise ReviewlabError(cause, f"Put quotes around any cell that holds {separator!r}.")
+    padded = [*cells, *[""] * len(names)]
+    return CsvRow(line, {name: cell for name, cell in zip(names, padded, strict=False) if name})
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max(at for at, cell in enumerate(cells) if cell) + 1]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()

@@ -1,0 +1,102 @@
+"""One function over a stream of items: in this process, on this machine's cores, or on a Ray cluster."""
+
+import os
+import pickle
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.runtime.workers.cluster import Cluster
+from reviewlab.runtime.workers.processes import Processes
+from reviewlab.runtime.workers.tasks import is_worker, outcome_of
+
+ITEMS_PER_WORKER = 2  # one in hand and one waiting, so that no worker waits for the caller
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Died(Generic[_Item]):
+    """Stands for the result of an item whose worker died, on the second try too."""
+
+    item: _Item
+
+
+class _Workers(Protocol):
+    size: int
+
+    def submit(self, ticket: int, item: bytes) -> None: ...
+
+    def next_answer(self) -> tuple[int, bytes | None]:
+        """Waits for any ticket. Its answer is None if the worker died."""
+
+    def close(self) -> None: ...
+
+
+def core_count() -> int:
+    """The cores that this process may spread over. A worker has only its own."""
+    if is_worker():
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_unordered(
+    function: Callable[[_Item], _Result], items: Iterable[_Item], *, workers: int | None = None, ray: str | None = None
+) -> Generator[_Result | Died[_Item], None, None]:
+    """Each item's result, as soon as it is ready. `function`, the items and the results must pickle.
+
+    A task's exception is raised at once, and one from `items` after the results of the items before it.
+    Closing the iterator ends the workers.
+    """
+    with open_pool(function, workers=workers, ray=ray) as map_items:
+        yield from map_items(items)
+
+
+@contextmanager
+def open_pool(
+    function: Callable[[_Item], _Result], *, workers: int | None = None, ray: str | None = None
+) -> Iterator[Callable[[Iterable[_Item]], Iterator[_Result | Died[_Item]]]]:
+    """`map_unordered` for a job in rounds: the same workers serve each call. Take all of a round before the next."""
+    if workers is not None and workers < 1:
+        raise ReviewlabError(f"{workers} workers can do no work", "Ask for at least one.")
+    if is_worker() or (ray is None and (workers or core_count()) == 1):
+        yield lambda items: (function(item) for item in items)
+        return
+    pickled = pickle.dumps(function)
+    pool: _Workers = Processes(pickled, workers or core_count()) if ray is None else Cluster(pickled, workers, ray)
+    with closing(pool):
+        yield lambda items: _results(pool, iter(items))
+
+
+def _results(pool: _Workers, items: Iterator[_Item]) -> Iterator[Any]:
+    pending: dict[int, _Item] = {}
+    retried: set[int] = set()
+    input_errors: list[Exception] = []
+    numbered = enumerate(_until_error(items, input_errors))
+    while True:
+        while len(pending) < ITEMS_PER_WORKER * pool.size and (entry := next(numbered, None)):
+            pending[entry[0]] = entry[1]
+            pool.submit(entry[0], pickle.dumps(entry[1]))
+        if not pending:
+            break
+        ticket, answer = pool.next_answer()
+        if answer is None and ticket not in retried:
+            retried.add(ticket)
+            pool.submit(ticket, pickle.dumps(pending[ticket]))
+            continue
+        retried.discard(ticket)
+        item = pending.pop(ticket)
+        yield Died(item) if answer is None else outcome_of(answer)
+    if input_errors:
+        raise input_errors[0]
+
+
+def _until_error(items: Iterator[_Item], errors: list[Exception]) -> Iterator[_Item]:
+    """Work that has begun may have been paid for, so it is finished first."""
+    try:
+        yield from items
+    except Exception as error:
+        errors.append(error)

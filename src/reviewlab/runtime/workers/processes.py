@@ -1,0 +1,69 @@
+"""Workers on this machine: each is a process, fed by a thread, and replaced when it dies."""
+
+import threading
+from queue import SimpleQueue
+
+from reviewlab.runtime.workers.child import Child, end_all
+from reviewlab.runtime.workers.tasks import failure
+
+
+class Processes:
+    def __init__(self, function: bytes, size: int) -> None:
+        self.size = size
+        self._function = function
+        self._waiting: SimpleQueue[tuple[int, bytes] | None] = SimpleQueue()
+        self._answers: SimpleQueue[tuple[int, bytes | None]] = SimpleQueue()
+        self._feeders = 0
+        self._children: set[Child] = set()
+        self._lock = threading.Lock()
+        self._is_closed = False
+
+    def submit(self, ticket: int, item: bytes) -> None:
+        self._waiting.put((ticket, item))
+        if self._feeders < self.size:
+            self._feeders += 1
+            # A daemon, so that a caller who drops the results halfway can still exit.
+            threading.Thread(target=self._feed, daemon=True).start()
+
+    def next_answer(self) -> tuple[int, bytes | None]:
+        return self._answers.get()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            children = list(self._children)
+        for _ in range(self._feeders):
+            self._waiting.put(None)
+        end_all(children)
+
+    def _feed(self) -> None:
+        child = None
+        for ticket, item in iter(self._waiting.get, None):
+            try:
+                child = child or self._start()
+            except OSError as error:
+                self._answers.put((ticket, failure(error)))
+            if child is None:
+                return
+            child.send(item)
+            if (answer := child.receive()) is None:
+                self._bury(child)
+                child = None
+            self._answers.put((ticket, answer))
+        if child:
+            child.close_pipes()
+
+    def _start(self) -> Child | None:
+        with self._lock:
+            if self._is_closed:
+                return None
+            child = Child("reviewlab.runtime.workers.worker")
+            self._children.add(child)
+        child.send(self._function)
+        return child
+
+    def _bury(self, child: Child) -> None:
+        child.end()
+        child.close_pipes()
+        with self._lock:
+            self._children.discard(child)

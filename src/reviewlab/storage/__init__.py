@@ -1,1 +1,0 @@
-"""What reviewlab keeps on disk, and where."""

@@ -1,5 +1,0 @@
-"""Nested, timed spans that say where a run's time and money went."""
-
-from reviewlab.tracing.spans import Span, Trace, adopt, in_current_span, record, span
-
-__all__ = ["Span", "Trace", "adopt", "in_current_span", "record", "span"]

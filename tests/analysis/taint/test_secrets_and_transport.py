@@ -1,0 +1,62 @@
+import pytest
+
+from tests.analysis.taint.reviewing import hits, servlet, verdict, view
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("user.password = hashlib.sha1(password).hexdigest()", "weak-hash"),
+        ("reply = hashlib.md5(realm + password).hexdigest()", "weak-hash?"),
+        ("return hashlib.new('MD5', secret)", "weak-hash?"),
+        ("return hashlib.new('md5', secret, usedforsecurity=False)", ""),
+        ("return hashlib.md5(body).hexdigest()", ""),
+        ("return hmac.new(secret, body, hashlib.sha1)", ""),
+        ("return AES.new(key, AES.MODE_ECB)", "weak-cipher?"),
+        ("api_key = hashlib.sha256(str(random.random()).encode()).hexdigest()", "predictable-secret?"),
+        ("user.set_password(str(random.randint(0, 10**8)))", "predictable-secret"),
+        ("api_key = str(random.SystemRandom().random())", ""),
+        ("session['variant'] = random.choice(['a', 'b'])", ""),
+        ("time.sleep(session.delay * random.uniform(0.5, 1.5))", ""),
+        ("jwt.decode(token, verify=False)", ""),
+        ("context = ssl._create_unverified_context()", "tls-verification-disabled"),
+        ("connect(cert_reqs=ssl.CERT_REQUIRED if verify else ssl.CERT_NONE)", ""),
+        ("response.set_cookie('auth', value)", "insecure-cookie?"),
+        ("response.set_cookie('auth', value, **options)", ""),
+    ],
+)
+def test_python(body, expected):
+    assert verdict(f"import hashlib, random\nfrom Crypto.Cipher import AES\ndef f():\n    {body}\n") == expected
+
+
+@pytest.mark.parametrize(
+    ("members", "body", "expected"),
+    [
+        ("", 'KeyGenerator.getInstance("DES"); Cipher.getInstance("DES/CBC/NoPadding");', "weak-cipher"),
+        ("", 'Cipher.getInstance("AES");', "weak-cipher?"),
+        ("Random source = new Random();", "long nonce = source.nextLong();", "predictable-secret?"),
+        ("Random source = new SecureRandom();", "long nonce = source.nextLong();", ""),
+        ("", 'Cookie c = new Cookie("auth", id); res.addCookie(c);', "insecure-cookie?"),
+        ("", 'Cookie c = new Cookie("auth", id); c.setSecure(true); res.addCookie(c);', ""),
+        ("", "res.addCookie(authCookie);", ""),
+        ("public void checkServerTrusted(X509Certificate[] c, String t) {}", "", "tls-verification-disabled"),
+    ],
+)
+def test_java(members, body, expected):
+    assert verdict(servlet(body, members)) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "fixed"),
+    [
+        ("é = yaml.load(q, Loader=yaml.Loader)  # a", "é = yaml.safe_load(q)  # a"),
+        ("yaml.unsafe_load_all(q)", "yaml.safe_load_all(q)"),
+        ("requests.get(URL, stream=False, verify=False)", "requests.get(URL, stream=False, verify=True)"),
+        ("r.set_cookie('a', 'b', httponly=False, secure=False)", "r.set_cookie('a', 'b', httponly=False, secure=True)"),
+    ],
+)
+def test_a_fix_changes_only_the_fault_and_settles_it(line, fixed):
+    ((_, hit),) = hits(view(line))
+
+    assert (hit.fix.original, hit.fix.replacement) == (f"    {line}", f"    {fixed}")
+    assert verdict(view(fixed)) == ""

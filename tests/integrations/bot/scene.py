@@ -1,0 +1,101 @@
+"""A repository on the fake GitHub, and the bot run on it as Actions would."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewlab.cli import reviewlab
+from tests.support.github import payloads
+from tests.support.repo import Repo
+
+ROOT = Path(__file__).parents[3]
+DEMO = (ROOT / "examples/TechDebtDemo.java").read_text()
+CLEAN = "def total(prices):\n    return sum(prices)\n"
+
+
+def faulty(*names):
+    """A Java class with one major finding for each name."""
+    methods = "".join(
+        f'    boolean {name}(String role) {{\n        return role == "{name}";\n    }}\n' for name in names
+    )
+    return f"class Roles {{\n{methods}}}\n"
+
+
+def section(markdown, title):
+    return markdown.partition(f"\n### {title} (")[2].partition("\n### ")[0].partition("\n---\n")[0]
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    log: str
+    summary: str
+    requests: list
+
+
+class Scene:
+    """The bot runs in this process, in `folder`, which is no repository until `check_out`."""
+
+    def __init__(self, github, tmp_path, monkeypatch, capsys):
+        self.github, self._tmp, self._monkeypatch, self._capsys = github, tmp_path, monkeypatch, capsys
+        self.project = github.create("acme/shop", {"shop.py": CLEAN})
+        self.pull, self.folder = None, tmp_path / "workspace"
+        self.folder.mkdir()
+
+    def open(self, files, **details):
+        self.pull = self.project.open_pull(files, **details)
+        return self.pull
+
+    def check_out(self, what="history"):
+        """As actions/checkout does: all `history`, or at depth 1 the trial `merge` or the `base`."""
+        git, ref = self.project.git, "main"
+        if what != "base":
+            tree = git("merge-tree", "--write-tree", "main", self.pull.head)
+            ref = git("commit-tree", tree, "-p", "main", "-p", self.pull.head, "-m", "Merge")
+        clone = Repo.create(self._tmp / f"checkout-{next(self.github.ids)}")
+        clone.git("fetch", "-q", *([] if what == "history" else ["--depth=1"]), self.project.root.as_uri(), ref)
+        clone.git("checkout", "-q", "FETCH_HEAD")
+        self.folder = clone.root
+        return clone
+
+    def event(self, action="synchronize", **more):
+        repository = payloads.repository(self.project)
+        return {"action": action, "pull_request": payloads.whole_pull(self.pull), "repository": repository, **more}
+
+    def push_event(self, commit=None, **more):
+        ref = f"refs/heads/work-{self.pull.number}"
+        return {"ref": ref, "after": commit or self.pull.head, "repository": {"full_name": "acme/shop"}, **more}
+
+    def variables(self, event=None, name="pull_request"):
+        (path := self._tmp / "event.json").write_text(json.dumps(self.event() if event is None else event))
+        (summary := self._tmp / "summary.md").write_text("")
+        return self.github.environment | {
+            "GITHUB_EVENT_PATH": str(path),
+            "GITHUB_EVENT_NAME": name,
+            "GITHUB_SHA": (event or {}).get("after") or "f" * 40,  # for a pull request, it is not the head
+            "GITHUB_STEP_SUMMARY": str(summary),
+        }
+
+    def bot(self, *flags, event=None, name="pull_request", **variables):
+        return self.run("bot", *flags, **self.variables(event, name) | variables)
+
+    def run(self, *arguments, **variables):
+        before, summary = len(self.github.requests), self._tmp / "summary.md"
+        with self._monkeypatch.context() as patch:
+            patch.chdir(self.folder)
+            for variable, value in (self.github.environment | variables).items():
+                patch.setenv(variable, value)
+            code = reviewlab.main(list(map(str, arguments)), standalone_mode=False)
+        out, log = self._capsys.readouterr()
+        return Run(code, out, log, summary.read_text() if summary.exists() else "", self.github.requests[before:])
+
+    @property
+    def comment(self):
+        """The only one that there is."""
+        [comment] = self.github.comments[self.pull.number]
+        return comment["body"]
+
+    @property
+    def check(self):
+        [check] = [each for each in self.github.checks if each["head_sha"] == self.pull.head]
+        return check

@@ -1,0 +1,51 @@
+from reviewlab.core.project import TextTree
+from reviewlab.git.repository import Repository
+from reviewlab.git.trees import CommitTree
+from reviewlab.retrieval.instructions import MAX_TOTAL_LENGTH, instructions_for, is_instruction_file
+
+
+def test_instructions_come_from_the_folders_above_once_each_and_masked(repo):
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    repo.commit(
+        {
+            "AGENTS.md": "Be exact.\npassword = 'k8Zq2vLw9x'\n",
+            "api/AGENTS.md": "Check input.\n",
+            "api/CLAUDE.md": "Check input.\n",
+            "api/v1/CLAUDE.md": "@../AGENTS.md\n",
+            "web/AGENTS.md": "Elsewhere.\n",
+        }
+    )
+    with Repository(repo.root) as repository:
+        found = instructions_for(["api/v1/a.py", "api/b.py"], CommitTree(repository, "HEAD"))
+
+    assert [(each.path, each.end_line, each.text) for each in found] == [
+        ("AGENTS.md", 2, "Be exact.\npassword = '[masked]'"),
+        ("api/AGENTS.md", 1, "Check input."),
+    ]
+
+
+def test_long_instructions_are_cut_at_a_line_and_crowd_out_no_short_one():
+    long = {path: f"Rule of {path}.\n" * 2000 for path in ("AGENTS.md", "CLAUDE.md", "a/AGENTS.md")}
+    *cut, short = instructions_for(["a/b/c.py"], TextTree(long | {"a/b/AGENTS.md": "Short.\n"}))
+
+    assert short.text == "Short."
+    assert [each.text.endswith(".md.") and "cut short" in each.note for each in cut] == [True] * 3
+    assert sum(len(each.text) for each in cut) <= MAX_TOTAL_LENGTH
+
+
+def test_instruction_files_are_known_by_their_whole_name():
+    assert is_instruction_file("a/CLAUDE.md")
+    assert not is_instruction_file("a/NOT_AGENTS.md")
+
+
+def test_links_are_followed_inside_the_tree_only(repo):
+    (repo.root / "api").mkdir()
+    (repo.root.parent / "outside.md").write_text("Not the project's.\n")
+    for link, target in {"AGENTS.md": "docs/a.md", "CLAUDE.md": "../outside.md", "api/AGENTS.md": "AGENTS.md"}.items():
+        (repo.root / link).symlink_to(target)
+    repo.commit({"docs/a.md": "Be exact.\n"})
+    with Repository(repo.root) as repository:
+        found = instructions_for(["api/a.py"], CommitTree(repository, "HEAD"))
+    assert [(each.path, each.text, each.note) for each in found] == [
+        ("docs/a.md", "Be exact.", "instructions for the whole project")
+    ]

@@ -1,0 +1,71 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+from operator import call
+
+import pytest
+
+import reviewlab
+from reviewlab.analysis.syntax.nodes import Node
+from reviewlab.rules.registry import rule_named
+
+
+def spin(*_):
+    while True:
+        pass
+
+
+def backtrack(*_):
+    re.match("(a+)+$", "a" * 60 + "b")
+
+
+def on_a_thread(function, *arguments):
+    with ThreadPoolExecutor() as threads:
+        return threads.submit(function, *arguments).result()
+
+
+@pytest.mark.parametrize(("name", "step"), [("guard-removed", "check"), ("test-weakened", "conclude")])
+@pytest.mark.parametrize(("run", "endless"), [(call, spin), (call, backtrack), (on_a_thread, spin)])
+def test_a_rule_that_never_ends_is_stopped_and_escalates(monkeypatch, name, step, run, endless):
+    for module in ("scan", "reviewer"):
+        monkeypatch.setattr(f"reviewlab.engine.reviewers.builtin.{module}.MAX_RULE_SECONDS", 0.3)
+    monkeypatch.setattr(rule_named(name), step, endless)
+    review = run(reviewlab.review, reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")}))
+    assert (review.decision, review.files[0].coverage) == ("escalate", "failed")
+    assert "needed over" in review.files[0].reason
+
+
+def test_code_cannot_hide_behind_a_lone_carriage_return():
+    def decision(ending):
+        return reviewlab.review(
+            reviewlab.Change.from_texts({"a.py": (None, f"# note{ending}print(absent)\n")})
+        ).decision
+
+    assert [decision(ending) for ending in ("\n", "\r\n", "\r")] == ["reject", "reject", "escalate"]
+
+
+def test_a_minified_line_gets_no_minor_findings_and_says_so():
+    def reviewed(padding):
+        text = f"function f(){{try{{g('{'x' * padding}')}}catch(e){{}}}}\n"
+        return reviewlab.review(reviewlab.Change.from_texts({"a.js": (None, text)}))
+
+    assert [finding.rule for finding in reviewed(10).findings] == ["exception-swallowed"]
+    assert (reviewed(1000).findings, "minified" in reviewed(1000).files[0].reason) == ((), True)
+
+
+def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch):
+    def steps(number):
+        def counting(node):
+            for each in walk(node):
+                visited.append(each)
+                yield each
+
+        visited = []
+        monkeypatch.setattr(Node, "walk", counting)
+        before = "".join(f"    if a{i} is None:\n        return {i}\n    use(a{i}.x)\n" for i in range(number))
+        after = "".join(f"    use(a{i}.x)\n" for i in range(number))
+        change = reviewlab.Change.from_texts({"a.py": (f"def f():\n{before}", f"def f():\n{after}")})
+        assert len(reviewlab.review(change).findings) == number
+        return len(visited)
+
+    walk = Node.walk
+    assert steps(80) < 4.5 * steps(20)

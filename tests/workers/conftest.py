@@ -1,3 +1,0 @@
-from tests.workers.ray_cluster import ray_namespace, two_nodes
-
-__all__ = ["ray_namespace", "two_nodes"]
