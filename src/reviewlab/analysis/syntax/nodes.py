@@ -10,11 +10,16 @@ if TYPE_CHECKING:
 
 _N = TypeVar("_N", bound="Node")
 
+# Stored fingerprints are hashes of `Node.key`, so a kind's label in it never changes, whatever its class is called.
+_FIXED_LABELS = {"Conditional": "Choice", "SwitchCase": "Arm", "Jump": "Exit", "KeyValue": "Pair"}
+_LABELS: dict[type, str] = {}
+
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def _node(cls: type[_N]) -> type[_N]:
     # Without a docstring, `dataclass` writes one from the signature, which is slow.
     cls.__doc__ = cls.__doc__ or cls.__name__
+    _LABELS[cls] = _FIXED_LABELS.get(cls.__name__, cls.__name__)
     return dataclass(eq=False, repr=False)(cls)
 
 
@@ -26,7 +31,7 @@ class Node:
 
     def __post_init__(self) -> None:
         children: list[Node] = []
-        label = type(self).__name__
+        label = _LABELS[type(self)]
         for value in self.__dict__.values():
             if isinstance(value, Node):
                 children.append(value)

@@ -49,5 +49,7 @@ def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, *
     review = ReviewOptions(
         **{name: given.pop(name) for name in ("panel", "fail_on", "accept", "config")}, models=models
     )
-    decision = run_bot(BotOptions(review, RunRequest(test_command, no_sandbox, job_log.step), **given), log, env_file)
+    decision = run_bot(
+        BotOptions(review, RunRequest(test_command, no_sandbox, job_log.step), **given), job_log, env_file
+    )
     return EXIT_CODES[decision] if review.fail_on else 0
