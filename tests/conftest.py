@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,15 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says which tests were left out, and why, since a bare count of skips hides a missing program."""
+    reasons = Counter(
+        report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.stats.get("skipped", ())
+    )
+    for reason, number in reasons.most_common():
+        terminalreporter.write_line(f"Left out: {number} of the tests: {reason}", yellow=True)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Programs that the heavy tests install for themselves, once, under `.tools/` in the checkout."""
+"""Programs that tests need. The heavy tests install theirs, once, under `.tools/` in the checkout."""
 
 import fcntl
 import os
@@ -6,10 +6,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 TOOLS = Path(__file__).parents[2] / ".tools"
 
 # Taken before any test has its scratch home: installers need the user's registry settings and download caches.
 _USER_ENVIRONMENT = dict(os.environ)
+
+
+def skip_outside_ci(reason):
+    """Skips a test for want of a program. CI installs them all, so there it fails."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def installed(name, version, install):
