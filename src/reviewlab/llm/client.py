@@ -10,13 +10,12 @@ from functools import partial
 from typing import Any, Generic
 
 from reviewlab.core.usage import Usage
-from reviewlab.engine.reviewers.model.options import PanelOptions
-from reviewlab.engine.reviewers.model.prompts import render
-from reviewlab.engine.reviewers.model.truncation import is_truncated
 from reviewlab.llm import Failure, Model, ModelError, Reply, ReplyCache, Request, estimate_tokens
 from reviewlab.llm.budget import Budget
 from reviewlab.llm.failures import CallFailed, find_context_size
+from reviewlab.llm.options import ClientOptions
 from reviewlab.llm.replies import FreeText, Item, Parsed, ReplySchema, parse_reply, strip_reasoning
+from reviewlab.llm.tokens import is_truncated
 from reviewlab.telemetry import span
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -82,7 +81,7 @@ class ModelClient:
     """One model of a panel. Any number of threads may ask at once."""
 
     def __init__(
-        self, name: str, model: Model, options: PanelOptions, budget: Budget, cache: ReplyCache | None
+        self, name: str, model: Model, options: ClientOptions, budget: Budget, cache: ReplyCache | None
     ) -> None:
         self.model = model
         self.name = name
@@ -124,12 +123,34 @@ class ModelClient:
                 return ParsedAnswer(items, failure)
             return ParsedAnswer(items)
 
+    def complete(self, question: Question[Any], deadline: float | None = None) -> Reply:
+        """Makes one call within the budget, with no cache or parsing. Raises `ModelError`.
+
+        A prompt that the server truncated fails as `TOO_LARGE`, and lowers `room`. `deadline` replaces the timeout.
+        """
+        try:
+            if self._is_too_large(question):
+                detail = f"its context holds about {self.context_tokens:,} tokens"
+                raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
+            limit = self._output_limit(question)
+            reply, granted = self._send(question, limit, deadline)
+            read, count = reply.prompt_tokens, partial(self._count_tokens, question, deadline)
+            if read and is_truncated(question.system, question.prompt, read, count):
+                detail = f"the server read only {read} tokens of it"
+                raise CallFailed(Failure.TOO_LARGE, detail, Usage(input_tokens=read)).for_user(self.name, RAISE_CONTEXT)
+        except ModelError as failure:
+            if failure.kind is Failure.TOO_LARGE:
+                self._learn_context(question, failure)
+            raise
+        if reply.cut_short and granted < limit:
+            raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
+        return reply
+
     def _converse(self, question: Question[Item], items: list[Item]) -> None:
         exchanges = [(question, self._reply(question))]
         first = self._take(*exchanges[0], items)
         if first.problems:
-            complaint = render("repair", problems=first.problems, is_json=bool(question.shape.schema))
-            repair = replace(question, prompt=question.prompt + complaint)
+            repair = _make_repair(question, first.problems)
             exchanges.append((repair, self._reply(repair)))
             self._check_repair(question, first, self._take(*exchanges[1], items))
         # Kept only now, so that no failure is replayed. A repair is replayed as it happened.
@@ -165,25 +186,11 @@ class ModelClient:
                 self._lower_context(context)
                 raise self._failure(Failure.TOO_LARGE)
             raise self._failure(Failure.NOT_CACHED)
-        try:
-            return self._fetch_reply(question)
-        except ModelError as failure:
-            if failure.kind is Failure.TOO_LARGE:
-                self._learn_context(question, failure)
-            raise
+        return self._fetch_reply(question)
 
     def _fetch_reply(self, question: Question[Any]) -> Reply:
-        if self._is_too_large(question):
-            detail = f"its context holds about {self.context_tokens:,} tokens"
-            raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
-        limit = self._output_limit(question)
-        reply, granted = self._send(question, limit)
-        read = reply.prompt_tokens
-        if read and is_truncated(question.system, question.prompt, read, partial(self._count_tokens, question)):
-            cut = CallFailed(Failure.TOO_LARGE, f"the server read only {read} tokens of it", Usage(input_tokens=read))
-            raise cut.for_user(self.name, RAISE_CONTEXT)
-        if reply.cut_short and granted < limit:
-            raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
+        """Calls the model, and again with a higher output limit if its reasoning took the whole reply."""
+        limit, reply = self._output_limit(question), self.complete(question)
         can_reason_longer = self.model.reasoning_tokens > self.model.output_tokens
         if reply.cut_short and can_reason_longer and not strip_reasoning(reply.text).strip():
             self._reasons_at_length = True
@@ -193,7 +200,7 @@ class ModelClient:
             raise spent.for_user(self.name, "Raise output-tokens or lower reasoning-effort in the settings.")
         return reply
 
-    def _send(self, question: Question[Any], limit: int) -> tuple[Reply, int]:
+    def _send(self, question: Question[Any], limit: int, deadline: float | None) -> tuple[Reply, int]:
         """The reply, and the output limit that the budget granted it."""
         self._check_not_given_up()
         with self._budget.reserve(self.model, self.input_tokens(question), limit) as reservation:
@@ -202,7 +209,7 @@ class ModelClient:
                 # Again, since the wait for the budget may have been long.
                 self._check_not_given_up()
                 with self.stopwatch.running() as began:
-                    request = _request(question, began + self._options.timeout, granted)
+                    request = _request(question, deadline or began + self._options.timeout, granted)
                     reply = self.model.ask(replace(request, may_resend=partial(self._budget.extend, reservation)))
             except ModelError as failure:
                 reservation.used = failure.usage
@@ -214,9 +221,10 @@ class ModelClient:
                 reservation.output_tokens = estimate_tokens(reply.text)
         return reply, granted
 
-    def _count_tokens(self, question: Question[Any], system: str, prompt: str) -> int | None:
+    def _count_tokens(self, question: Question[Any], deadline: float | None, system: str, prompt: str) -> int | None:
+        probe = replace(question, system=system, prompt=prompt)
         try:
-            return self._send(replace(question, system=system, prompt=prompt), _PROBE_OUTPUT_TOKENS)[0].prompt_tokens
+            return self._send(probe, _PROBE_OUTPUT_TOKENS, deadline)[0].prompt_tokens
         except ModelError as failure:
             if failure.kind not in (Failure.EMPTY, Failure.REFUSED, Failure.TOO_LARGE):
                 raise
@@ -271,6 +279,18 @@ class ModelClient:
 
     def _failure(self, kind: Failure, detail: str = "") -> ModelError:
         return CallFailed(kind, detail).for_user(self.name)
+
+
+def _make_repair(question: Question[Item], problems: Sequence[str]) -> Question[Item]:
+    """The question again, with what was wrong. Cached replies are keyed on this wording."""
+    instruction = (
+        "Give your whole answer again, as one JSON object in the form that was described, with nothing around it. "
+        "Keep every item that you gave."
+        if question.shape.schema
+        else "Answer again, in the form that was described."
+    )
+    complaint = f"Your first reply to this could not be used: {'; '.join(problems)}."
+    return replace(question, prompt=f"{question.prompt}\n\n# A second try\n{complaint}\n{instruction}")
 
 
 def _request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:

@@ -17,3 +17,12 @@ class ModelOptions:
     output_price: float | None = None
     output_tokens: int | None = None
     reasoning_effort: str | None = None
+
+
+@dataclass(frozen=True)
+class ClientOptions:
+    """How a `ModelClient` calls its model. `timeout` is for all calls together; `offline` only replays the cache."""
+
+    timeout: float = 900
+    concurrency: int = 4
+    offline: bool = False

@@ -53,10 +53,10 @@ class ReplySchema(Generic[Item]):
 
 @dataclass(frozen=True)
 class FreeText(Generic[Item]):
-    """A reply that is one item in plain words, for a model that was tuned to give no JSON."""
+    """A reply that is read as one item from its whole text. `schema` is only passed on to the provider."""
 
     read: Callable[[str], Item]
-    schema: None = None
+    schema: Mapping[str, object] | None = None
 
 
 @dataclass

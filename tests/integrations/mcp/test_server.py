@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.engine.panel.scene import set_user_settings
-from tests.integrations.assistants.sdk2 import install_sdk2
-from tests.integrations.assistants.test_gate import is_running
+from tests.integrations.mcp.sdk2 import install_sdk2
+from tests.integrations.mcp.test_gate import is_running
 from tests.llm.asking import wait_until
 from tests.telemetry.collecting import exported
 

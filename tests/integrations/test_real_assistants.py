@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import pytest
 
-from tests.integrations.assistants.sdk2 import install_sdk2
+from tests.integrations.mcp.sdk2 import install_sdk2
 from tests.support.model_server import Answer
 from tests.support.samples import GUARDED
 
