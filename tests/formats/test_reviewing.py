@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 import reviewlab
+from reviewlab.engine.pipeline import ReviewOptions, run_review
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.integrations.bot.history import FindingHistory
 from reviewlab.settings import files
 from tests.integrations.bot.conftest import scene  # noqa: F401
@@ -51,9 +53,19 @@ def test_a_dismissal_of_another_version_is_refused(repo, version, message):
 
 
 @pytest.mark.parametrize("stored", FINDINGS, ids=lambda stored: stored["rule"])
-def test_fingerprints_stay_the_same_since_dismissals_are_named_by_them(stored):
-    change = reviewlab.Change.from_texts({path: tuple(texts) for path, texts in stored["files"].items()})
-    assert stored["fingerprint"] in [finding.fingerprint for finding in reviewlab.review(change).findings]
+def test_a_stored_dismissal_of_any_rule_still_withholds_its_finding(stored, repo):
+    """The sample holds changes, each with the fingerprint that a release gave to its finding."""
+    before, after = ({path: texts[side] for path, texts in stored["files"].items() if texts[side]} for side in (0, 1))
+    if "undoes" in stored:
+        repo.commit(after)
+    dismissal = {f".reviewlab/dismissed/{stored['fingerprint']}.json": '{"format": 1, "reason": "Intended."}'}
+    repo.commit(before | dismissal, stored.get("undoes", "Start"))
+    repo.write(after)
+    with open_target(ChangeSelection(repo.root)) as target:
+        withheld = run_review(target, ReviewOptions(["builtin"])).to_dict()["withheld"]
+    assert (stored["rule"], stored["fingerprint"], "dismissed: Intended.") in [
+        (finding["rule"], finding["fingerprint"], finding["why"]) for finding in withheld
+    ]
 
 
 def test_settings_open():
