@@ -36,11 +36,19 @@ class ReviewTarget:
     something around the change that could not be looked at, and rules out an approval.
     """
 
-    change: Change
-    project: Project
+    unmasked_change: Change
+    unmasked_project: Project
     repository: Repository | None = None
     gaps: tuple[str, ...] = ()
     limits: tuple[str, ...] = ()
+
+    @property
+    def change(self) -> Change:
+        return self.unmasked_change
+
+    @property
+    def project(self) -> Project:
+        return self.unmasked_project
 
 
 @contextmanager

@@ -49,10 +49,12 @@ class ModelPool:
         self.interrupted = True
         self._cancellation.cancel()
 
-    def tell(self, progress: str) -> None:
+    def log(self, progress: str) -> None:
         with self._telling:
             self._last_told = time.monotonic()
             self.options.progress(progress)
+
+    tell = log
 
     def spending(self) -> tuple[Spending, ...]:
         everyone = self.askers | self.classifiers

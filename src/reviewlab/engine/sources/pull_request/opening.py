@@ -67,7 +67,7 @@ def open_pull(
         # Code that is all new has no callers elsewhere.
         is_unsearched = not subject.repository and any(is_source(file.old_path or "") for file in change.files)
         limit = f"callers in unchanged files were not searched ({obstacle}); review it in a clone of {pull.repository}"
-        yield replace(subject, change=change, limits=(limit,) if is_unsearched else ())
+        yield replace(subject, unmasked_change=change, limits=(limit,) if is_unsearched else ())
     finally:
         if checkout:
             checkout.repository.stop_reader()
