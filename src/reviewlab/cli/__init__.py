@@ -9,8 +9,9 @@ from typing import NoReturn
 import click
 
 from reviewlab import __version__
-from reviewlab.cli.output import prepare_streams, print_error
+from reviewlab.cli.output import prepare_streams, print_error, sanitize
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.runtime.progress import show_on_stderr
 
 COMMANDS = {
     "review": "reviewing.review",
@@ -59,6 +60,7 @@ def main() -> NoReturn:
     # A review makes a great many small nodes and then ends; collecting them as it goes would double its time.
     gc.set_threshold(200_000)
     prepare_streams()
+    show_on_stderr(sanitize)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:

@@ -82,11 +82,16 @@ def deliver(text: str, output: Path | None, mode: int = 0o666) -> None:
         )
 
 
-def log(text: str) -> None:
+def sanitize(text: str) -> str:
+    """Masks secrets and spells out control characters."""
     from reviewlab.core.secrets import mask_secrets
     from reviewlab.core.text import printable
 
-    print(printable(mask_secrets(text)), file=sys.stderr, flush=True)
+    return printable(mask_secrets(text))
+
+
+def log(text: str) -> None:
+    print(sanitize(text), file=sys.stderr, flush=True)
 
 
 def print_error(cause: str, remedy: str = "", label: str = "error") -> None:

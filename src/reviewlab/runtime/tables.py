@@ -1,57 +1,65 @@
-"""A table's cells laid out for a terminal. Where it is narrow, cells break between words and before an interval."""
+"""Tables for a terminal, laid out by rich. Cells are plain text, and wrap only between words, so no figure is cut."""
 
+import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import zip_longest
-from textwrap import wrap
+from collections.abc import Collection, Sequence
 
-_GAP = "  "
-_GLUE = "\N{NO-BREAK SPACE}"
-_INTERVAL = re.compile(r" (?=\([-+\d.]+(?:-| to )[-+\d.]+\)$)")
-_UNBROKEN = re.compile(r"\([-+\d. to]+\)|\d s\b|^ +")
+from rich.box import Box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-_Rows = Sequence[Sequence[str]]
+from reviewlab.core.text import one_line
 
-
-def lay_out(header: Sequence[str], rows: _Rows, words: int, room: int) -> list[list[str]]:
-    """The lines of the header, of a rule and of each row. The first `words` columns are set left."""
-    if _span(_widths(header, rows, str.split)) > room:
-        rows = [[_INTERVAL.sub("\n", cell) for cell in row] for row in rows]
-    rows = [[_UNBROKEN.sub(lambda found: found[0].replace(" ", _GLUE), cell) for cell in row] for row in rows]
-    widths = _fitted(header, rows, room)
-
-    def lines(cells: Sequence[str], sink: bool = False) -> Iterator[str]:
-        columns = list(map(_wrapped, cells, widths))
-        if sink:
-            columns = [[""] * (max(map(len, columns)) - len(each)) + each for each in columns]
-        for pieces in zip_longest(*columns, fillvalue=""):
-            padded = (x.ljust(widths[at]) if at < words else x.rjust(widths[at]) for at, x in enumerate(pieces))
-            yield _GAP.join(padded).replace(_GLUE, " ").rstrip()
-
-    return [list(lines(header, sink=True)), ["-" * _span(widths)], *(list(lines(row)) for row in rows)]
+_GAP = 2
+_HEADER_RULE = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
+# The spaces of an interval, of "3 s" and of an indent are swapped for a character at which rich does not wrap.
+_UNBREAKABLE = re.compile(r"\([-+\d. to]+\)|\d s\b|^ +")
+_GLUE = "\N{BRAILLE PATTERN BLANK}"
+_BEFORE_INTERVAL = re.compile(r" (?=\([-+\d.]+(?:-| to )[-+\d.]+\)$)")
 
 
-def _wrapped(cell: str, width: int) -> list[str]:
-    return [piece for line in cell.split("\n") for piece in wrap(line, width, break_on_hyphens=False)]
+def render_table(
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    *,
+    width: int,
+    text_columns: int = 1,
+    colour: bool = False,
+    dim_rows: Collection[int] = (),
+) -> str:
+    """Renders a table in `width` columns, or in more if its longest words need them.
+
+    The first `text_columns` are aligned left, and the rest, which hold figures, right.
+    """
+    header = list(map(one_line, header))
+    rows = [list(map(one_line, row)) for row in rows]
+    wrapped_header = [name.replace(" ", "\n") for name in header]
+    if _total(_measure([wrapped_header, *rows], "\n")) > width:
+        rows = [[_BEFORE_INTERVAL.sub("\n", cell) for cell in row] for row in rows]
+    rows = [[_UNBREAKABLE.sub(lambda found: found[0].replace(" ", _GLUE), cell) for cell in row] for row in rows]
+
+    # Left to itself, rich would shrink a column below its longest word.
+    if _total(widths := _measure([header, *rows], "\n")) > width:
+        widths, minimums = _measure([wrapped_header, *rows], "\n"), _measure([header, *rows], "[ \n]")
+        while _total(widths) > width and widths != minimums:
+            widths[max(range(len(widths)), key=lambda index: widths[index] - minimums[index])] -= 1
+
+    table = Table(box=_HEADER_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim")
+    for index, name in enumerate(header):
+        table.add_column(Text(name), justify="left" if index < text_columns else "right", width=widths[index])
+    for index, row in enumerate(rows):
+        table.add_row(*map(Text, row), style="dim" if index in dim_rows else None)
+    output = io.StringIO()
+    Console(file=output, width=_total(widths), height=1, color_system="standard" if colour else None).print(table)
+    return "".join(f"{line.rstrip()}\n" for line in output.getvalue().replace(_GLUE, " ").splitlines())
 
 
-def _fitted(header: Sequence[str], rows: _Rows, room: int) -> list[int]:
-    """The header breaks first. Then each column gives up a little in turn, down to its longest word."""
-    if _span(widths := _widths(header, rows, str.splitlines)) <= room:
-        return widths
-    widths = _widths(header, rows, str.split)
-    floors = [max(map(len, re.split("[ \n]", " ".join(column)))) or 1 for column in zip(header, *rows, strict=True)]
-    while _span(widths) > room and widths != floors:
-        widths[max(range(len(widths)), key=lambda at: widths[at] - floors[at])] -= 1
-    return widths
+def _measure(rows: Sequence[Sequence[str]], separator: str) -> list[int]:
+    """The width of each column, if its cells wrap at every `separator`."""
+    return [max(1, *map(cell_len, re.split(separator, "\n".join(column)))) for column in zip(*rows, strict=True)]
 
 
-def _widths(header: Sequence[str], rows: _Rows, header_pieces: Callable[[str], list[str]]) -> list[int]:
-    return [
-        max(map(len, [" ", *header_pieces(name), *"\n".join(cells).split("\n")]))
-        for name, *cells in zip(header, *rows, strict=True)
-    ]
-
-
-def _span(widths: Sequence[int]) -> int:
-    return sum(widths) + len(_GAP) * (len(widths) - 1)
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)

@@ -15,7 +15,7 @@ from reviewlab.evals.bench.results import Results, case_by_case
 from reviewlab.evals.bench.scoring import BASELINES
 from reviewlab.evals.bench.tables import INDENT, Table, comparison_table, leaderboard, run_tables
 from reviewlab.reports.registry import Screen
-from reviewlab.runtime.tables import lay_out
+from reviewlab.runtime.tables import render_table
 
 SCHEMA = 1
 _MAX_QUOTED = 200
@@ -46,10 +46,15 @@ def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
         yield "\n" * bool(at) + styled([one_line(table.title)], bold=True)
         yield styled(wrap(one_line(table.note), screen.width), dim=True)
         if table.rows:
-            rows = [list(map(one_line, row)) for row in table.rows]
-            header, rule, *body = lay_out(table.header, rows, table.words, screen.width)
-            yield styled(header) + styled(rule, dim=True)
-            yield from (styled(lines, dim=_is_baseline(row)) for lines, row in zip(body, rows, strict=True))
+            baselines = [index for index, row in enumerate(table.rows) if _is_baseline(row)]
+            yield render_table(
+                table.header,
+                table.rows,
+                width=screen.width,
+                text_columns=table.words,
+                colour=screen.colour,
+                dim_rows=baselines,
+            )
 
 
 def as_json(summary: Summary) -> Iterator[str]:
