@@ -15,6 +15,16 @@ class ReviewlabError(Exception):
         return f"{self.cause}. {self.remedy}" if self.remedy else self.cause
 
 
+class FormatVersionError(ReviewlabError):
+    """Stored data is in a format that this release does not read."""
+
+
+def check_format_version(found: object, newest: int, what: object, remedy: str = "Upgrade reviewlab.") -> None:
+    """Raises unless `found` is a version from 1 to `newest`. `what` names the data, most often by its path."""
+    if found not in range(1, newest + 1):
+        raise FormatVersionError(f"{what} has format {found!r:.40}, and this reviewlab reads format {newest}", remedy)
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """A remedy for a mistyped name: the nearest right one, or else all of them."""
     from difflib import get_close_matches

@@ -1,85 +1,87 @@
 """Bytes to text, text to lines, and text made safe to show."""
 
 import codecs
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from io import BytesIO
 
 from reviewlab.core.paths import is_source
-
-
-def some(names: Sequence[str], most: int = 3) -> str:
-    more = len(names) - most
-    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
-
 
 MAX_FILE_BYTES = 1_000_000
 SNIFFED_BYTES = 8000
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_WIDE_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _ASCII = bytes(range(128)).replace(b"\\", b"\\u0041")
+_HIGH_BYTES = bytes(range(128, 256))
+_STRAY_AS_LATIN1 = "reviewlab.latin-1"
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
-_STRAY_BYTES_AS_LATIN1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORD_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
+def decode(data: bytes, legacy: str = "utf-8") -> str:
+    """A file's text, without its byte-order mark. A byte that its encoding does not allow is read as Latin-1."""
+    return data.decode(find_encoding(data, legacy), _STRAY_AS_LATIN1).removeprefix("\ufeff")
+
+
+def decode_line(data: bytes) -> str:
+    """Part of a file or of a program's output: `decode`, for bytes that can have no mark and no `coding:` line."""
+    return data.decode("utf-8", _STRAY_AS_LATIN1)
+
+
+def find_encoding(data: bytes, legacy: str = "utf-8") -> str:
+    """The codec that reads `data` and writes it back unchanged, byte-order mark included.
+
+    That is UTF-32, UTF-16 or UTF-8 if the data is in one; else what its `# coding:` line declares; else `legacy`.
+    Statistical detectors are no use here: they misread short files, and fingerprints need the same text for ever.
+    """
+    unicode = json.detect_encoding(data)
+    if unicode in ("utf-16", "utf-32"):
+        return unicode + ("-le" if data[0] == 0xFF else "-be")
+    if unicode.endswith(("-le", "-be")):
+        # That went by a NUL in the first two bytes, which a binary file or a script may have too.
+        head = data[:64].decode(unicode, "replace")
+        if re.fullmatch("[\t-~\xa0-\xff]{4,}", head) and 4 * sum(letter > "~" for letter in head) <= len(head):
+            return unicode
+    if unicode == "utf-8-sig" or data.isascii() or data.decode(errors="replace").encode() == data:
+        return "utf-8"
+    import tokenize
+
+    with suppress(SyntaxError, LookupError, ValueError):
+        declared, _ = tokenize.detect_encoding(BytesIO(data[:SNIFFED_BYTES].translate(None, _HIGH_BYTES)).readline)
+        # One that changes ASCII could hide code from review, in a file whose reader ignores the line.
+        if declared != "utf-8" and _ASCII.decode(declared) == _ASCII.decode() and data.decode(declared):
+            return declared
+    return legacy
+
+
+def _read_stray_bytes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    is_wide = error.encoding.startswith(("utf-16", "utf-32"))
+    return "\ufffd" if is_wide else error.object[error.start : error.end].decode("latin-1"), error.end
+
+
+codecs.register_error(_STRAY_AS_LATIN1, _read_stray_bytes)
+
+
 def wide_encoding(data: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec that `data` is in, going by its mark or by ASCII's alternating zeros."""
-    for mark, encoding in _WIDE_MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:64]
-    if len(head) >= 8:
-        for zeros, letters, encoding in ((head[1::2], head[::2], "utf-16-le"), (head[::2], head[1::2], "utf-16-be")):
-            accented = sum(byte >= 0xA0 for byte in letters)
-            if not any(zeros) and all(9 <= x < 127 or x >= 0xA0 for x in letters) and 4 * accented <= len(letters):
-                return encoding
-    return None
+    encoding = json.detect_encoding(data)
+    return encoding if find_encoding(data).endswith(("-le", "-be")) else None
+
+
+def find_declared_encoding(data: bytes) -> str | None:
+    return None if (encoding := find_encoding(data)).startswith("utf") else encoding
 
 
 def is_binary(data: bytes, path: str = "") -> bool:
     """Git's test is a NUL near the start. UTF-16 has those, and a stray one must not hide a script from review."""
     head = data[:SNIFFED_BYTES]
-    if b"\0" not in head or wide_encoding(data):
+    if b"\0" not in head or find_encoding(head).endswith(("-le", "-be")):
         return False
     odd = len(head) - len(head.translate(None, _CONTROL_BYTES)) + head.decode(errors="replace").count("\ufffd")
     return odd > len(head) / (10 if is_source(path) or head.startswith(b"#!") else 40)
-
-
-def decode(data: bytes) -> str:
-    """A file's text, without its byte-order mark. Bytes in no declared encoding and not UTF-8 are read as Latin-1."""
-    if encoding := wide_encoding(data) or find_declared_encoding(data):
-        return data.decode(encoding, errors="replace")
-    return decode_line(data.removeprefix(codecs.BOM_UTF8))
-
-
-def find_declared_encoding(data: bytes) -> str | None:
-    """The encoding that a `# coding:` line names, for data that is in it and is not UTF-8."""
-    if b"coding" not in data[:SNIFFED_BYTES] or data.decode(errors="replace").encode() == data:
-        return None
-    import tokenize
-
-    lines = (line.decode("ascii", errors="ignore").encode() for line in data.split(b"\n", 2))
-    try:
-        encoding, _ = tokenize.detect_encoding(lines.__next__)
-        # One that changes ASCII could hide code from review, in a file whose reader ignores the line.
-        return encoding if _ASCII.decode(encoding) == _ASCII.decode() and data.decode(encoding) else None
-    except (SyntaxError, LookupError, ValueError):
-        return None
-
-
-def decode_line(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode(errors="surrogateescape").translate(_STRAY_BYTES_AS_LATIN1)
 
 
 def decode_path(data: bytes) -> str:
@@ -121,3 +123,8 @@ def find_words(text: str) -> set[str]:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

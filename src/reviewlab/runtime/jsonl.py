@@ -1,37 +1,67 @@
-"""JSON Lines on disk, a line at a time, however an editor or a shell has saved them."""
+"""JSON and JSON Lines files, however an editor or a shell has saved them."""
 
 import gzip
 import io
 import json
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import wide_encoding
-from reviewlab.runtime.outputs import open_output, remember_output
+from reviewlab.core.text import find_encoding
+from reviewlab.runtime.inputs import open_input, read_input
+from reviewlab.runtime.outputs import open_output, remember_output, write_output
 
+MAX_BYTES = 2_000_000_000
 MAX_LINE_CHARACTERS = 64_000_000
 TOO_LONG = f"it is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
 
-_GZIP_MARK = b"\x1f\x8b"
-_SNIFFED_BYTES = 64
 _ONE_A_LINE = "Each line must hold one whole JSON object; `jq -c` writes them so, and `jq -c '.[]'` unpacks a list."
 
 
+class SeveralValues(ReviewlabError):
+    """A JSON file holds more than one value. It is most likely JSON Lines, which a caller may be able to explain."""
+
+
+def read_json(path: Path) -> Any:
+    """The one JSON value in a file."""
+    data = read_input(path, MAX_BYTES)
+    if data.startswith(b"PK\x03\x04"):
+        raise ReviewlabError(f"{path} is a ZIP file", "Give a JSON file. An exported ZIP is the input of a tool.")
+    try:
+        return json.loads(data, object_pairs_hook=_refuse_repeated_keys)
+    except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise ReviewlabError(f"{path} is empty") from error
+        if error.msg == "Extra data":
+            cause = f"{path} goes on after its first JSON value, at line {error.lineno}"
+            raise SeveralValues(cause, "Give one value, not JSON Lines.") from error
+        what = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        raise ReviewlabError(f"{path} is not valid JSON ({what})", "Fix it there, or make it again.") from error
+    except UnicodeError as error:
+        raise ReviewlabError(f"{path} is not UTF-8 text", "Give a JSON file, saved as UTF-8.") from error
+    except (RecursionError, ValueError) as error:
+        raise ReviewlabError(f"{path} is nested too deeply, or holds a number that is too long") from error
+    except ReviewlabError as error:
+        raise ReviewlabError(f"{path}: {error.cause}", error.remedy) from error
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_output(path, json.dumps(value, indent=4).encode())
+
+
 def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object, with the number of its line."""
-    for number, line in _lines(path):
+    """Each object of a JSON Lines file, with the number of its line."""
+    for number, line in _read_lines(path):
         with blaming(path, number):
-            record = _parse(line)
+            record = _parse_line(line)
         yield number, record
 
 
 def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
-    """Returns how many there were. If `records` raises, the file stays as it was."""
+    """Writes JSON Lines and returns how many. If `records` raises, the file stays as it was."""
     written = 0
     with open_output(path) as file, ExitStack() as stack:
         # With no name and no date in the header, the same records give the same bytes.
@@ -52,39 +82,26 @@ def blaming(path: Path, number: int) -> Iterator[None]:
         raise ReviewlabError(f"{path}, line {number}: {error.cause}", error.remedy) from error
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _read_lines(path: Path) -> Iterator[tuple[int, str]]:
     number = 1
-    try:
-        with _open_text(path) as stream:
-            while line := stream.readline(MAX_LINE_CHARACTERS + 1):
-                if len(line.removesuffix("\n")) > MAX_LINE_CHARACTERS:
-                    raise ReviewlabError(f"{path}, line {number}: {TOO_LONG}", "Leave its largest files out.")
-                # Files that were joined together have a byte-order mark wherever one began.
-                if line := line.lstrip("\ufeff").strip():
-                    yield number, line
-                number += 1
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
-        cause = f"{path}, line {number}: the file is damaged or cut short at or after this line ({error})"
-        raise ReviewlabError(cause, "Copy or make it again.") from error
-    except OSError as error:
-        raise ReviewlabError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
-
-
-@contextmanager
-def _open_text(path: Path) -> Iterator[TextIO]:
-    """Goes by the contents and never seeks, so that a misnamed file and a pipe both work."""
-    with path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MARK) else file
-        wide = wide_encoding(stream.peek(_SNIFFED_BYTES))
+    with (
+        open_input(path, lambda: f"{path}, line {number}: the file") as stream,
         # Stray bytes are let through here, so that the error can name their line.
-        with io.TextIOWrapper(stream, wide or "utf-8", "strict" if wide else "surrogateescape") as text:
-            yield text
+        io.TextIOWrapper(stream, find_encoding(stream.peek(64)[:64]), "surrogateescape") as text,
+    ):
+        while line := text.readline(MAX_LINE_CHARACTERS + 1):
+            if len(line.removesuffix("\n")) > MAX_LINE_CHARACTERS:
+                raise ReviewlabError(f"{path}, line {number}: {TOO_LONG}", "Leave its largest files out.")
+            # Files that were joined together have a byte-order mark wherever one began.
+            if line := line.lstrip("\ufeff").strip():
+                yield number, line
+            number += 1
 
 
-def _parse(line: str) -> dict[str, Any]:
+def _parse_line(line: str) -> dict[str, Any]:
     try:
         line.encode()
-        record = json.loads(line, object_pairs_hook=_without_repeats)
+        record = json.loads(line, object_pairs_hook=_refuse_repeated_keys)
     except UnicodeEncodeError as error:
         raise ReviewlabError(f"column {error.start + 1} is not UTF-8", "Save the file as UTF-8.") from error
     except json.JSONDecodeError as error:
@@ -97,8 +114,8 @@ def _parse(line: str) -> dict[str, Any]:
     return record
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(record := dict(pairs)) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ReviewlabError(f"the key {key!r} is given twice", "Remove one.")
+        raise ReviewlabError(f"the key {key!r:.100} is given twice", "Remove one.")
     return record

@@ -1,17 +1,16 @@
 """CSV files as spreadsheets save them: any usual separator and encoding, with titles and blank rows about the table."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import one_line, wide_encoding
+from reviewlab.core.text import decode, one_line
+from reviewlab.runtime.inputs import read_input
 
 MAX_BYTES = 200_000_000
 MAX_TITLE_ROWS = 50
@@ -41,7 +40,10 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
     Headers match whatever their case, spaces, hyphens and underscores. A column in `columns` or `optional` is keyed
     as it was asked for, and any other as the file spells it. An optional column that is absent has no key.
     """
-    text = _text(path)
+    data = read_input(path, MAX_BYTES)
+    if data.startswith(_WORKBOOK_MARKS):
+        raise ReviewlabError(f"{path} is a workbook or a ZIP file", "Save the sheet as CSV.")
+    text = decode(data, legacy="cp1252")  # what Excel writes on Windows
     declared = _DECLARED.match(text)
     separators = (declared[1],) if declared else _SEPARATORS
     text = text[declared.end() :] if declared else text
@@ -67,32 +69,6 @@ def write_rows(rows: Iterable[Iterable[str]]) -> bytes:
         has_separator = any(re.search("[;\t]", cell) for cell in cells)
         csv.writer(text, quoting=csv.QUOTE_ALL if has_separator else csv.QUOTE_MINIMAL).writerow(cells)
     return text.getvalue().encode(errors="replace")
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file).read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise ReviewlabError(f"{path} is larger than the limit of {MAX_BYTES // 1_000_000} MB", "Split it.")
-        if data.startswith(_WORKBOOK_MARKS):
-            raise ReviewlabError(f"{path} is a workbook or a ZIP file", "Save the sheet as CSV.")
-        return _decode(data).removeprefix("\ufeff")
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
-        raise ReviewlabError(f"{path} is damaged or cut short ({error})", "Copy or save it again.") from error
-    except OSError as error:
-        raise ReviewlabError(f"cannot read {path}: {error.strerror}", "Check the path.") from error
-
-
-def _decode(data: bytes) -> str:
-    if wide := wide_encoding(data):
-        return data.decode(wide)
-    for encoding in ("utf-8", "cp1252"):  # what Windows calls Latin-1 has curly quotes and the euro sign too
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return data.decode("latin-1")
 
 
 def _records(path: Path, text: str, separator: str, strict_after: int | None = None) -> Iterator[tuple[int, list[str]]]:
