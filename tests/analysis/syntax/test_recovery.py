@@ -78,10 +78,12 @@ def test_many_gaps_in_one_file_are_all_repaired():
 def test_losing_any_bracket_upsets_the_pairing(sample, data):
     path, text = sample
     language = language_of(path)
-    brackets = [token for token in tokenize(language, text.encode()) if token.kind == "sign" and token.text in "()[]"]
+    brackets = [
+        token for token in tokenize(language.lexicon, text.encode()) if token.kind == "sign" and token.text in "()[]"
+    ]
     lost = data.draw(st.sampled_from(brackets))
     with pytest.raises(SyntaxFault):
-        tokenize(language, f"{text[: lost.start]} {text[lost.end :]}".encode())
+        tokenize(language.lexicon, f"{text[: lost.start]} {text[lost.end :]}".encode())
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

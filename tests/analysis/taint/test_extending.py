@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.analysis import taint
+from reviewlab.analysis import languages
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.rules.security.traced import REQUEST_SIGNS
 from reviewlab.settings.flow import FlowSettings
@@ -48,7 +48,7 @@ def test_a_wrong_kind_is_refused_with_the_nearest_one():
     assert "sql" in raised.value.remedy
 
 
-@pytest.mark.parametrize("data", sorted(Path(taint.__file__).parent.glob("*.toml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("data", sorted(Path(languages.__file__).parent.glob("*.toml")), ids=lambda path: path.name)
 def test_the_quick_text_test_lets_every_builtin_source_through(data):
     for pattern in settings(data.read_text()).sources:
         owner, dot, alternatives = pattern.rpartition(".")

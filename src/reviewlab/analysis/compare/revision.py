@@ -27,12 +27,18 @@ class Revision(Memo):
 
     def __init__(self, edit: FileContext, before: n.Function, after: n.Function) -> None:
         super().__init__()
-        self.edit = edit
+        self.edit = self.comparison = edit
         self.before = before
         self.after = after
         self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
         self.old_keys = Counter(node.key for node in self.old_nodes)
         self.new_keys = Counter(node.key for node in self.new_nodes)
+
+    @cached_property
+    def name(self) -> str:
+        """The function's name. For loose statements, that of the one function lost among them; otherwise empty."""
+        names = {self.after.name} if self.after.name else {lost.name for lost in self.lost(n.Function) if lost.name}
+        return names.pop() if len(names) == 1 else ""
 
     @cached_property
     def subject(self) -> str:

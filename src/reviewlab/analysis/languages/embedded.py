@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewlab.analysis.languages.ipython import PREAMBLE, to_python
+from reviewlab.analysis.languages.registry import LANGUAGES
 from reviewlab.core.notebooks import read_notebook
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 
-_INTERPRETERS = {
-    "python": "py", "pypy": "py", "uv": "py", "pipx": "py", "node": "js", "nodejs": "js", "zx": "js", "deno": "ts",
-    "bun": "ts", "ts-node": "ts", "tsx": "ts", "java": "java",
-}  # fmt: skip
+_INTERPRETERS = {program: language.suffixes[0] for language in LANGUAGES for program in language.interpreters}
 _SCRIPT_LANGUAGES = {"js": "js", "javascript": "js", "jsx": "js", "ts": "ts", "typescript": "ts", "tsx": "tsx"}
 _TEMPLATES = ("j2", "jinja", "jinja2", "in", "tmpl", "tpl", "template", "erb", "ejs", "hbs", "mustache", "mako")
 _SHEBANG = Pattern(r"#! ?/[^\n]*")

@@ -1,13 +1,13 @@
 """Go."""
 
+import posixpath
 from collections.abc import Iterator
 
-import tree_sitter_go
-
-from reviewlab.analysis.languages.registry import Import, Language, OutlineEntry
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_braces
+from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics
+from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
 _GROUPS = ("const_declaration", "var_declaration", "var_spec_list", "type_declaration")
@@ -125,4 +125,24 @@ _BUILDERS: dict[str, lo.Builder] = {
     "go_statement": lo.prefixed("go"),
 }
 
-LANGUAGES = (Language("Go", ("go",), tree_sitter_go.language, _BUILDERS, _classify, _imports, complete_braces),)
+GO = Language(
+    name="Go",
+    family="go",
+    suffixes=("go",),
+    grammar="tree_sitter_go:language",
+    builders=_BUILDERS,
+    classify=_classify,
+    imports=_imports,
+    complete=complete_braces,
+    lexicon=Lexicon(comment=C_COMMENT, string=f"`[^`]*`|{QUOTED}"),
+    semantics=Semantics(
+        package_of=posixpath.dirname,
+        imports_folders=True,
+        methods_outside_classes=True,
+        spreads_results=True,
+        static_types=True,
+        null="nil",
+        null_is_empty=True,
+        truncating_division=True,
+    ),
+)

@@ -1,13 +1,13 @@
 """Java."""
 
+import posixpath
 from collections.abc import Iterator
 
-import tree_sitter_java
-
-from reviewlab.analysis.languages.registry import Import, Language, OutlineEntry
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_braces
+from reviewlab.analysis.syntax.language import Import, Language, MutationSupport, OutlineEntry, Semantics, TaintSupport
+from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, TRIPLE_QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
 _CLASSES = tuple(f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
@@ -156,6 +156,11 @@ def _imports(root: Source) -> Iterator[Import]:
             yield Import(module, name, name, lo.line(source))
 
 
+def _package_of(path: str) -> str:
+    """The file's folder. A package's tests are in a second source tree."""
+    return posixpath.dirname(path).replace("src/test/", "src/main/")
+
+
 _BUILDERS: dict[str, lo.Builder] = {
     **lo.COMMON,
     **dict.fromkeys(_CLASSES, _class),
@@ -186,4 +191,50 @@ _BUILDERS: dict[str, lo.Builder] = {
     "synchronized_statement": _synchronized,
 }
 
-LANGUAGES = (Language("Java", ("java",), tree_sitter_java.language, _BUILDERS, _classify, _imports, complete_braces),)
+JAVA = Language(
+    name="Java",
+    family="java",
+    suffixes=("java",),
+    interpreters=("java",),
+    grammar="tree_sitter_java:language",
+    builders=_BUILDERS,
+    classify=_classify,
+    imports=_imports,
+    complete=complete_braces,
+    lexicon=Lexicon(
+        comment=C_COMMENT,
+        string=f'{TRIPLE_QUOTED}|(?!"""){QUOTED}',
+        escaped_sign=rb"(?i)\\u+00(0[ad]|2[2789af]|5[b-d]|7[bd])",
+        requires_semicolons=True,
+        allows_trailing_commas=False,
+    ),
+    semantics=Semantics(
+        package_of=_package_of,
+        dotted_imports=True,
+        implicit_this=True,
+        first_class_functions=False,
+        overloads=True,
+        static_types=True,
+        truncating_division=True,
+    ),
+    taint=TaintSupport(
+        models="java.toml",
+        resolve_joins_paths=True,
+        redirect_prefix="redirect:",
+        splits_commands=True,
+        unsafe_xml_factories=(
+            "DocumentBuilderFactory.newInstance|newDefaultInstance",
+            "SAXParserFactory.newInstance|newDefaultInstance",
+            "XMLInputFactory.newInstance|newFactory",
+            "TransformerFactory.newInstance",
+            "XMLReaderFactory.createXMLReader",
+        ),
+    ),
+    mutation=MutationSupport(
+        opposite_methods={
+            "Math": {"min": "max", "floor": "ceil"},
+            "String": {"startsWith": "endsWith", "indexOf": "lastIndexOf", "toLowerCase": "toUpperCase"},
+        },
+        binding_test=r"instanceof\s+(final\s+)?[\w.]+(<.*>)?(\[\])*\s*(\s\w|\()",
+    ),
+)

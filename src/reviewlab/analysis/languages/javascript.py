@@ -1,12 +1,13 @@
 """JavaScript and TypeScript, whose grammars share their names."""
 
-from collections.abc import Callable, Iterator
-from importlib import import_module
+from collections.abc import Iterator
+from dataclasses import replace
 
-from reviewlab.analysis.languages.registry import Import, Language, OutlineEntry
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_braces
+from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics
+from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
 _CLASSES = ("class_declaration", "abstract_class_declaration", "class")
@@ -183,17 +184,32 @@ _BUILDERS: dict[str, lo.Builder] = {
     "switch_statement": _switch,
 }
 
-
-def _language(name: str, suffixes: tuple[str, ...], grammar: str) -> Language:
-    def load() -> object:
-        loader: Callable[[], object] = getattr(import_module(f"tree_sitter_{name.lower()}"), grammar)
-        return loader()
-
-    return Language(name, suffixes, load, _BUILDERS, _classify, _imports, complete_braces)
-
-
-LANGUAGES = (
-    _language("JavaScript", ("js", "jsx", "mjs", "cjs"), "language"),
-    _language("TypeScript", ("ts", "mts", "cts"), "language_typescript"),
-    _language("TypeScript", ("tsx",), "language_tsx"),
+JAVASCRIPT = Language(
+    name="JavaScript",
+    family="javascript",
+    suffixes=("js", "jsx", "mjs", "cjs"),
+    interpreters=("node", "nodejs", "zx"),
+    grammar="tree_sitter_javascript:language",
+    builders=_BUILDERS,
+    classify=_classify,
+    imports=_imports,
+    complete=complete_braces,
+    lexicon=Lexicon(comment=rf"{C_COMMENT}|\A#![^\n]*", string=QUOTED, has_templates_and_regexes=True, has_jsx=True),
+    semantics=Semantics(package_file="index", constructor="constructor", checks_arity=False),
+)
+TYPESCRIPT = replace(
+    JAVASCRIPT,
+    name="TypeScript",
+    suffixes=("ts", "mts", "cts"),
+    interpreters=("deno", "bun", "ts-node", "tsx"),
+    grammar="tree_sitter_typescript:language_typescript",
+    lexicon=replace(JAVASCRIPT.lexicon, has_jsx=False),
+    semantics=replace(JAVASCRIPT.semantics, checks_arity=True, static_types=True),
+)
+TSX = replace(
+    TYPESCRIPT,
+    suffixes=("tsx",),
+    interpreters=(),
+    grammar="tree_sitter_typescript:language_tsx",
+    lexicon=JAVASCRIPT.lexicon,
 )

@@ -1,13 +1,13 @@
 """Python."""
 
+import builtins
 from collections.abc import Iterator
 
-import tree_sitter_python
-
-from reviewlab.analysis.languages.registry import Import, Language, OutlineEntry
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_blocks
+from reviewlab.analysis.syntax.language import Import, Language, MutationSupport, OutlineEntry, Semantics, TaintSupport
+from reviewlab.analysis.syntax.lexing import QUOTED, TRIPLE_QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
 _SPLATS = {"list_splat_pattern": "rest", "dictionary_splat_pattern": "options"}
@@ -217,8 +217,39 @@ _BUILDERS: dict[str, lo.Builder] = {
     "pass_statement": lo.nothing,
 }
 
-LANGUAGES = (
-    Language(
-        "Python", ("py", "pyi", "pyw"), tree_sitter_python.language, _BUILDERS, _classify, _imports, complete_blocks
+_OPPOSITE_METHODS = {
+    "startswith": "endswith", "lstrip": "rstrip", "lower": "upper", "floor": "ceil", "removeprefix": "removesuffix",
+}  # fmt: skip
+
+PYTHON = Language(
+    name="Python",
+    family="python",
+    suffixes=("py", "pyi", "pyw"),
+    interpreters=("python", "pypy", "uv", "pipx"),
+    grammar="tree_sitter_python:language",
+    builders=_BUILDERS,
+    classify=_classify,
+    imports=_imports,
+    complete=complete_blocks,
+    lexicon=Lexicon(
+        comment=r"#[^\n]*|\\\r?\n",
+        string=rf"[a-zA-Z]{{0,2}}(?:{TRIPLE_QUOTED}|'''(?:\\.|[^\\])*?'''|{QUOTED})",
+        is_indented=True,
+        reports_errors=False,  # ruff does, with an up-to-date parser
     ),
+    semantics=Semantics(
+        package_file="__init__",
+        dotted_imports=True,
+        builtins=frozenset(dir(builtins)),
+        declares_variables=False,
+        explicit_self=True,
+        constructor="__init__",
+        callable_classes=True,
+        decorators_wrap=True,
+        null="None",
+        not_operator="not ",
+        break_leaves_switch=False,
+    ),
+    taint=TaintSupport(models="python.toml", slash_joins_paths=True, tuple_responses=True),
+    mutation=MutationSupport(opposite_functions={"min": "max", "any": "all"}, opposite_methods={"": _OPPOSITE_METHODS}),
 )

@@ -1,66 +1,28 @@
-"""The `Language` seam and its registry. A new language is one module and one line here."""
+"""The languages that reviewlab parses. To add one, write its module and list it in `LANGUAGES`."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
+from reviewlab.analysis.languages import go, java, javascript, python
+from reviewlab.analysis.syntax.language import Language, Semantics
 from reviewlab.core.paths import suffix
 
-if TYPE_CHECKING:
-    from reviewlab.analysis.syntax.lowering import Builder, Source
+__all__ = ["Language"]
 
-_MODULES = {
-    "python": ("py", "pyi", "pyw"),
-    "java": ("java",),
-    "javascript": ("js", "jsx", "mjs", "cjs", "ts", "mts", "cts", "tsx"),
-    "go": ("go",),
-}
+LANGUAGES = (python.PYTHON, java.JAVA, javascript.JAVASCRIPT, javascript.TYPESCRIPT, javascript.TSX, go.GO)
+LANGUAGE_NAMES = tuple(dict.fromkeys(language.name for language in LANGUAGES))
 
-
-class OutlineEntry(NamedTuple):
-    """What a top-level or class-level node is. A class or group has `members`; `owner` is the type of a Go method."""
-
-    kind: Literal["function", "class", "statement", "group"]
-    name: str = ""
-    members: Iterable["Source"] = ()
-    owner: str = ""
-
-
-class Import(NamedTuple):
-    """`alias` is the name in this file. `name` is empty where the module itself is imported, and `*` for everything."""
-
-    module: str
-    name: str
-    alias: str
-    line: int
-
-
-@dataclass(frozen=True)
-class Language:
-    """`builders` turn each kind of grammar node into the neutral tree; a kind with none becomes `Other`.
-
-    `complete` closes what a diff's hunks leave open, without moving any line.
-    """
-
-    name: str
-    suffixes: tuple[str, ...]
-    grammar: Callable[[], object]
-    builders: Mapping[str, "Builder"]
-    classify: Callable[["Source"], OutlineEntry]
-    imports: Callable[["Source"], Iterable[Import]]
-    complete: Callable[[str], str]
-
-
-def suffixes_like(path: str) -> tuple[str, ...]:
-    """The endings of the files that can use this one's definitions."""
-    return next((each for each in _MODULES.values() if suffix(path) in each), ())
+_BY_SUFFIX = {ending: language for language in LANGUAGES for ending in language.suffixes}
+_DEFAULT_SEMANTICS = Semantics()
 
 
 def language_of(path: str) -> Language | None:
-    ending = suffix(path)
-    for module, suffixes in _MODULES.items():
-        if ending in suffixes:
-            languages: tuple[Language, ...] = import_module(f"reviewlab.analysis.languages.{module}").LANGUAGES
-            return next(language for language in languages if ending in language.suffixes)
-    return None
+    return _BY_SUFFIX.get(suffix(path))
+
+
+def semantics_of(path: str) -> Semantics:
+    """The semantics of a file's language, or the defaults if it has no parser."""
+    return language.semantics if (language := language_of(path)) else _DEFAULT_SEMANTICS
+
+
+def suffixes_like(path: str) -> tuple[str, ...]:
+    """The suffixes of the files that can import this one."""
+    own = language_of(path)
+    return tuple(ending for ending, language in _BY_SUFFIX.items() if own and language.family == own.family)

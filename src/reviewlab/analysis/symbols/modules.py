@@ -5,7 +5,7 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
-from reviewlab.analysis.languages.registry import Import
+from reviewlab.analysis.syntax.language import Import
 from reviewlab.core.paths import suffix
 
 _REMEMBERED = 4096

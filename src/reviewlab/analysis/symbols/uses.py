@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
 
-from reviewlab.analysis.languages.registry import Import
 from reviewlab.analysis.symbols.modules import leads_above, leads_to, module_of, share_a_package
 from reviewlab.analysis.symbols.signatures import ChangedDefinition
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.language import Import
 from reviewlab.core.text import find_words
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 import tree_sitter
 
-from reviewlab.analysis.languages.registry import Import, Language
 from reviewlab.analysis.syntax.faults import find_fault
+from reviewlab.analysis.syntax.language import Import, Language
 from reviewlab.analysis.syntax.lexing import SyntaxFault, tokenize
 from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
 from reviewlab.analysis.syntax.nodes import Node, last_line
@@ -21,7 +22,6 @@ from reviewlab.analysis.syntax.recovery import Recovery, Repair
 MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
 _FRAMES_PER_LEVEL = 12
 _FEW_TOKENS = 8
-_ESCAPED_SIGN = rb"(?i)\\u+00(0[ad]|2[2789af]|5[b-d]|7[bd])"
 _NOT_PUNCTUATION = bytes(set(range(256)) - set(b'<>;:(){}"'))
 
 
@@ -50,6 +50,19 @@ class Definition:
     @property
     def text(self) -> str:
         return text(self.source)
+
+    @property
+    def offset(self) -> int:
+        return self.source.start_byte
+
+    @property
+    def construct(self) -> str:
+        """The grammar's name for it, such as `record_declaration`."""
+        return self.source.type
+
+    def has_part(self, field: str) -> bool:
+        """Whether it has the part that the grammar calls `field`, such as `superclass`."""
+        return self.source.child_by_field_name(field) is not None
 
     @cached_property
     def node(self) -> Node:
@@ -89,21 +102,22 @@ class Document:
                 self._recover(tree)
 
     def _recover(self, tree: tree_sitter.Tree) -> None:
-        # Python has a parser that is up to date, in ruff. Java's escapes can spell a quote or a bracket.
-        is_python = self.language.name == "Python"
-        can_judge = not (is_python or (self.language.name == "Java" and re.search(_ESCAPED_SIGN, self._data)))
+        lexicon = self.language.lexicon
+        can_judge = lexicon.reports_errors and not (
+            lexicon.escaped_sign and re.search(lexicon.escaped_sign, self._data)
+        )
         try:
-            tokens = tokenize(self.language, self._data)
+            tokens = tokenize(lexicon, self._data)
         except SyntaxFault as fault:
             self.fault = fault.with_traceback(None) if can_judge else None
             return
-        recovery = Recovery(tree.copy(), repaired := bytearray(self._data), tokens, is_python)
+        recovery = Recovery(tree.copy(), repaired := bytearray(self._data), tokens, lexicon)
         recovery.run(time.thread_time() + MAX_PARSE_SECONDS)
         if recovery.repairs:
             self._repairs = recovery.repairs
             self._root = _parse(self.language, repaired).root_node
             repaired[:] = self._data  # a tree reads its text from here
-        self.fault = find_fault(recovery, self._root, self.language.name) if can_judge else None
+        self.fault = find_fault(recovery, self._root) if can_judge else None
 
     def find_line(self, offset: int) -> int:
         return self._data.count(b"\n", 0, offset) + 1
@@ -198,7 +212,7 @@ def _parse(language: Language, data: bytes | bytearray) -> tree_sitter.Tree:
     # Each `<` may open a type's arguments, and weighing that up cannot be interrupted.
     if b"<" * MAX_DEPTH in data.translate(None, _NOT_PUNCTUATION):
         raise too_deep()
-    parser = tree_sitter.Parser(tree_sitter.Language(language.grammar()))
+    parser = tree_sitter.Parser(tree_sitter.Language(resolve_name(language.grammar)()))
     view = memoryview(data)
     deadline = time.thread_time() + MAX_PARSE_SECONDS
     try:

@@ -4,20 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.registry import Language
-
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
+QUOTED = r""""(?:\\\r?.|[^"\\\n])*+"|'(?:\\\r?.|[^'\\\n])*+'"""
+TRIPLE_QUOTED = r'"""(?:\\.|[^\\])*?"""'
+C_COMMENT = r"//[^\n]*|/\*.*?\*/"
 
 _WORD = r"[\w$\x80-\xff]"
-_QUOTED = r""""(?:\\\r?.|[^"\\\n])*+"|'(?:\\\r?.|[^'\\\n])*+'"""
-_LONG_QUOTED = r'"""(?:\\.|[^\\])*?"""'
-_C_COMMENT = r"//[^\n]*|/\*.*?\*/"
-_COMMENTS_AND_STRINGS = {
-    "Java": (_C_COMMENT, f'{_LONG_QUOTED}|(?!"""){_QUOTED}'),
-    "Go": (_C_COMMENT, f"`[^`]*`|{_QUOTED}"),
-    "Python": (r"#[^\n]*|\\\r?\n", rf"[a-zA-Z]{{0,2}}(?:{_LONG_QUOTED}|'''(?:\\.|[^\\])*?'''|{_QUOTED})"),
-    "JavaScript": (rf"{_C_COMMENT}|\A#![^\n]*", _QUOTED),
-}
 _BEFORE_OPERANDS = frozenset({
     "await", "case", "default", "delete", "do", "else", "in", "instanceof", "new", "of", "return", "throw", "typeof",
     "void", "yield",
@@ -25,6 +17,21 @@ _BEFORE_OPERANDS = frozenset({
 _REGEX = r"/(?:\\.|\[(?:\\.|[^]\\\n])*+\]|[^[/\\\n])++/\w*"
 _TAG_NAME = r"[\w$\x80-\xff.:-]"
 _TYPE_ARGUMENTS = r"<(?:=>|[^<>]|<(?:=>|[^<>]|<[^<>]*+>)*+>)*+>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lexicon:
+    """A language's lexical rules. `comment` and `string` are regular expressions."""
+
+    comment: str
+    string: str
+    escaped_sign: bytes = b""  # a pattern for an escape that spells a quote or a bracket, which the lexer misreads
+    has_templates_and_regexes: bool = False
+    has_jsx: bool = False
+    is_indented: bool = False
+    requires_semicolons: bool = False
+    allows_trailing_commas: bool = True  # in a call's arguments
+    reports_errors: bool = True
 
 
 class Token(NamedTuple):
@@ -52,24 +59,22 @@ class _NotJsx(Exception):
     pass
 
 
-def tokenize(language: Language, data: bytes) -> list[Token]:
+def tokenize(lexicon: Lexicon, data: bytes) -> list[Token]:
     """Raises `SyntaxFault` for a bracket, string or comment that is left open. The brackets returned all pair up."""
-    lexer = _Lexer(language, data.decode("latin-1"))
+    lexer = _Lexer(lexicon, data.decode("latin-1"))
     lexer.read_code(None)
     return lexer.tokens
 
 
 class _Lexer:
-    def __init__(self, language: Language, text: str) -> None:
+    def __init__(self, lexicon: Lexicon, text: str) -> None:
         self.text, self.at = text, 0
         self.tokens: list[Token] = []
-        self.is_script = language.name in ("JavaScript", "TypeScript")
-        self.has_jsx = self.is_script and "ts" not in language.suffixes
+        self.lexicon = lexicon
         self.not_jsx: set[int] = set()  # so that nested attempts are not repeated
-        comment, string = _COMMENTS_AND_STRINGS["JavaScript" if self.is_script else language.name]
-        self.space = re.compile(rf"(?:\s+|{comment})*+", re.DOTALL | re.ASCII)
+        self.space = re.compile(rf"(?:\s+|{lexicon.comment})*+", re.DOTALL | re.ASCII)
         self.token = re.compile(
-            rf"(?P<literal>{string}|\.?\d[\w.]*)|(?P<word>{_WORD}+)|(?P<open>[\"'`]|/\*)"
+            rf"(?P<literal>{lexicon.string}|\.?\d[\w.]*)|(?P<word>{_WORD}+)|(?P<open>[\"'`]|/\*)"
             r"|(?P<sign>\.\.\.|\+\+|--|[-=]>|\?\.|::|(?:&&|\|\||\?\?|[=!]=|[-+*/%&|^<>=!:])=?|.)",
             re.DOTALL | re.ASCII,
         )
@@ -94,7 +99,8 @@ class _Lexer:
                 if opener:
                     raise SyntaxFault(opener.start, f"`{opener.text}` is never closed", opener.text)
                 return None
-            if self.is_script and found[0][0] in "`/<" and found[0] != "/*" and self.read_operand(wants_operand):
+            may_be_literal = self.lexicon.has_templates_and_regexes and found[0][0] in "`/<" and found[0] != "/*"
+            if may_be_literal and self.read_operand(wants_operand):
                 wants_operand = False
                 continue
             if found.lastgroup == "open":
@@ -121,7 +127,8 @@ class _Lexer:
             if not self.take("`", "sign"):
                 raise SyntaxFault(start, "a string is never closed")
             return True
-        if is_wanted and self.has_jsx and start not in self.not_jsx and not self.text.endswith(("<", "?."), 0, start):
+        may_be_jsx = is_wanted and self.lexicon.has_jsx and start not in self.not_jsx
+        if may_be_jsx and not self.text.endswith(("<", "?."), 0, start):
             try:
                 self.read_element()
                 return True

@@ -59,6 +59,15 @@ class Node:
         return self.source.start_byte
 
     @property
+    def end_offset(self) -> int:
+        return self.source.end_byte
+
+    @property
+    def construct(self) -> str:
+        """The grammar's name for it, which tells apart what the neutral tree does not, such as a comprehension."""
+        return self.source.type
+
+    @property
     def text(self) -> str:
         return (self.source.text or b"").decode(errors="replace")
 
@@ -344,6 +353,11 @@ class Class(Node):
     decorators: list[Node]
     bases: tuple[str, ...]
     members: list[Node]
+
+
+def make_empty_function(at: Node) -> Function:
+    """A function with no name and no body, placed where `at` is."""
+    return Function(at.source, "", [], [], Block(at.source, []))
 
 
 def dotted(node: Node | None) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import tree_sitter
 
-from reviewlab.analysis.syntax.lexing import CLOSERS, Token
+from reviewlab.analysis.syntax.lexing import CLOSERS, Lexicon, Token
 
 _MAX_TRIALS = 5000
 _REPAIRS_PER_TREE = 16  # each trial parses again all that was overwritten since the tree was made
@@ -33,8 +33,8 @@ class Repair(NamedTuple):
 class Recovery:
     """Repairs `data` in place. It stops at a failure that nothing near it repairs, or at the deadline."""
 
-    def __init__(self, tree: tree_sitter.Tree, data: bytearray, tokens: list[Token], is_indented: bool) -> None:
-        self.tree, self.data, self.tokens, self.is_indented = tree, data, tokens, is_indented
+    def __init__(self, tree: tree_sitter.Tree, data: bytearray, tokens: list[Token], lexicon: Lexicon) -> None:
+        self.tree, self.data, self.tokens, self.lexicon = tree, data, tokens, lexicon
         self.repairs: list[Repair] = []
         self.failures: list[int] = []  # indexes of tokens
         self.statement_ends: set[int] = set()  # the failures that a semicolon before them would cure
@@ -149,13 +149,13 @@ class Recovery:
         for near in dict.fromkeys((token, before, self.tokens[max(opener - 1, 0)])):
             if near.kind in ("word", "text"):
                 yield Repair(failure, near.start, re.sub(rb"[^\s\"']", b"x", near.text.encode("latin-1")), 0)
-        if failure and not self.is_indented and self.data[token.start - 1] in b" \t":
+        if failure and not self.lexicon.is_indented and self.data[token.start - 1] in b" \t":
             yield from (Repair(failure, token.start - 1, sign, 0) for sign in (b";", b","))
         for first, last in self._list_spans(failure):
             start = self._starts[first]
             blank = re.sub(rb"[^\n]", b" ", self.data[start : self.tokens[last - 1].end])
             name = b"x" * len(blank.partition(b"\n")[0])
-            begins_line = self.is_indented and not self.data[start - self._locate(start)[1] : start].strip()
+            begins_line = self.lexicon.is_indented and not self.data[start - self._locate(start)[1] : start].strip()
             for filler in (name[:-1] + b";" if begins_line else b"", name):
                 yield Repair(failure, start, filler + blank[len(filler) :], last - first)
 

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.taint import calls, expressions, handlers, statements
 from reviewlab.analysis.taint.frame import Frame, TaintRun, Variables
 from reviewlab.analysis.taint.models import knowledge_of
 from reviewlab.analysis.taint.scope import FileScope, Helper
+from reviewlab.core.change import Side
 from reviewlab.rules.file_context import FileContext
+from reviewlab.settings.flow import FlowSettings
 
 _FUEL_PER_FUNCTION = 10_000  # in nodes visited; a long handler takes about a thousand
 _FUEL_PER_FILE = 100_000
@@ -18,18 +21,25 @@ _MAX_CALLERS = 40
 _EVALUATORS = {**expressions.EVALUATORS, **statements.EVALUATORS, n.Call: calls.evaluate}
 
 
+def trace_changes(comparison: FileComparison, side: Side, settings: FlowSettings) -> TaintRun:
+    """Analyses one version of the changed functions, and of their callers in the same file."""
+    functions = ((pair.after if side == "new" else pair.before, pair.owner) for pair in comparison.pairs)
+    changed = [Helper(function, owner) for function, owner in functions if function]
+    return _trace(comparison, (comparison.new if side == "new" else comparison.old).document, changed, settings)
+
+
 def trace_new(edit: FileContext) -> TaintRun:
     changed = [Helper(pair.after, pair.owner) for pair in edit.pairs if pair.after]
-    return _trace(edit, edit.new.document, changed)
+    return _trace(edit, edit.new.document, changed, edit.policy.flow)
 
 
 def trace_old(edit: FileContext) -> TaintRun:
     changed = [Helper(pair.before, pair.owner) for pair in edit.pairs if pair.before]
-    return _trace(edit, edit.old.document, changed)
+    return _trace(edit, edit.old.document, changed, edit.policy.flow)
 
 
-def _trace(edit: FileContext, document: Document, changed: list[Helper]) -> TaintRun:
-    run = TaintRun(FileScope(document), knowledge_of(document.language.name, edit.policy.flow), _EVALUATORS)
+def _trace(edit: FileComparison, document: Document, changed: list[Helper], settings: FlowSettings) -> TaintRun:
+    run = TaintRun(FileScope(document), knowledge_of(document.language.name, settings), _EVALUATORS)
     offsets = {each.function.offset for each in changed}
     callers = [
         Helper(each.node, each.owner)
@@ -58,7 +68,7 @@ def _run_function(run: TaintRun, entry: Helper, closure: Variables) -> Frame:
     return frame
 
 
-def _affected(edit: FileContext) -> tuple[list[Definition], list[Definition]]:
+def _affected(edit: FileComparison) -> tuple[list[Definition], list[Definition]]:
     """The untouched functions that use something which changed: the same ones in the old file and in the new."""
     old, new = ([x for x in each.document.outline if x.kind == "function"] for each in (edit.old, edit.new))
     old_by_text = {(each.owner, each.text.replace("\r", "")): each for each in old}

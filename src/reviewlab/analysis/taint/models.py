@@ -4,7 +4,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 from typing import Generic, TypeVar
 
 from reviewlab.settings.flow import FlowSettings
@@ -50,5 +50,5 @@ class TaintModels:
 
 @cache
 def knowledge_of(language: str, own: FlowSettings) -> TaintModels:
-    text = Path(__file__).with_name(f"{language.lower()}.toml").read_text(encoding="utf-8")
+    text = files("reviewlab.analysis.languages").joinpath(f"{language.lower()}.toml").read_text(encoding="utf-8")
     return TaintModels(build(FlowSettings, tomllib.loads(text)), own)

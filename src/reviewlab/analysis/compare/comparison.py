@@ -1,0 +1,95 @@
+"""A changed file with both versions parsed, and the functions that differ between them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeVar, TypeVarTuple
+
+from reviewlab.analysis.compare.change_index import ChangeIndex
+from reviewlab.analysis.compare.pairing import FunctionPair, pair_up
+from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.indexes import group_by, index_lines
+from reviewlab.analysis.syntax.language import Language
+from reviewlab.core.change import FileChange, Side
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+
+
+@dataclass(eq=False, repr=False)
+class ParsedFile:
+    """The old or the new version of a changed file."""
+
+    path: str
+    side: Side
+    document: Document
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.document.text.split("\n")
+
+    @cached_property
+    def lines_by_word(self) -> dict[str, list[str]]:
+        return index_lines(self.lines)
+
+    def named(self, name: str, kind: str = "") -> list[Definition]:
+        """The definitions with this name, of one kind or of any."""
+        return [definition for definition in self._by_name.get(name, ()) if kind in ("", definition.kind)]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        return group_by(self.document.outline, lambda definition: definition.name)
+
+
+class Memo:
+    """A base for objects that cache the results of analyses run on them."""
+
+    def __init__(self) -> None:
+        self._results: dict[object, Any] = {}
+
+    def shared(self, analyse: Callable[[Self, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """The result of `analyse(self, *arguments)`, computed once."""
+        if (key := (analyse, arguments)) not in self._results:
+            self._results[key] = analyse(self, *arguments)
+        result: _Result = self._results[key]
+        return result
+
+
+class FileComparison(Memo):
+    """A changed file. `old`, `new` and `pairs` need a language; an absent side is an empty document."""
+
+    def __init__(self, file: FileChange, language: Language | None, change_index: ChangeIndex) -> None:
+        super().__init__()
+        self.file = file
+        self.path = file.path
+        self.language = language
+        self.change_index = change_index
+        self.is_test = file.path in change_index.tests
+
+    @cached_property
+    def old(self) -> ParsedFile:
+        return ParsedFile(self.path, "old", self.parse("old"))
+
+    @cached_property
+    def new(self) -> ParsedFile:
+        return ParsedFile(self.path, "new", self.parse("new"))
+
+    def parse(self, side: Side) -> Document:
+        assert self.language
+        text = self.file.text(side)
+        return Document(self.language, text if self.file.whole else self.language.complete(text))
+
+    @cached_property
+    def pairs(self) -> list[FunctionPair]:
+        """The functions that were changed, added or removed."""
+        if self.file.new_path is None:
+            return []
+        return pair_up(self.old.document.outline, self.new.document.outline)
+
+    def adds_any(self, lines: Iterable[int]) -> bool:
+        return any(line in self.file.added for line in lines)
+
+    def has_moved_here(self, lines: Iterable[int]) -> bool:
+        """Whether the change took these lines of the new file out of another file."""
+        text = "\n".join(self.new.lines[line - 1] for line in lines)
+        return self.change_index.removed.has_lines(text, besides=self.path)

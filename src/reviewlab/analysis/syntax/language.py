@@ -1,0 +1,98 @@
+"""What the analysis needs to know about a programming language. The instances are in `analysis.languages`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from reviewlab.analysis.syntax.lexing import Lexicon
+from reviewlab.analysis.syntax.lowering import Builder, Source
+
+
+class OutlineEntry(NamedTuple):
+    """What a top-level or class-level node is. A class or group has `members`; `owner` is the type of a Go method."""
+
+    kind: Literal["function", "class", "statement", "group"]
+    name: str = ""
+    members: Iterable[Source] = ()
+    owner: str = ""
+
+
+class Import(NamedTuple):
+    """One imported name, known in the file as `alias`. `name` is empty for the module itself and `*` for all of it."""
+
+    module: str
+    name: str
+    alias: str
+    line: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Semantics:
+    """A language's rules for modules, names, calls and values."""
+
+    package_file: str = ""  # the stem of the file that stands for its folder and may re-export names
+    package_of: Callable[[str], str] | None = None  # a file's package, if its files see each other with no import
+    dotted_imports: bool = False  # `a.b` means the path a/b
+    imports_folders: bool = False  # an import names a folder, never a file
+
+    builtins: frozenset[str] = frozenset()
+    declares_variables: bool = True  # otherwise an assignment makes a local variable
+    implicit_this: bool = False  # a bare name may be a member of an enclosing class
+    explicit_self: bool = False  # a method's first parameter is its receiver
+    methods_outside_classes: bool = False  # any file of the package may add a method to a type
+    first_class_functions: bool = True  # functions and variables share one namespace
+
+    constructor: str = ""  # empty if a constructor has its class's name
+    callable_classes: bool = False  # calling a class constructs it, with no `new`
+    overloads: bool = False
+    checks_arity: bool = True  # a call with too few or too many arguments fails
+    decorators_wrap: bool = False  # a decorator may change a function's signature
+    spreads_results: bool = False  # `f(g())` passes all of `g`'s results
+
+    static_types: bool = False
+    null: str = "null"
+    null_is_empty: bool = False  # the length of null is zero
+    not_operator: str = "!"
+    truncating_division: bool = False  # `/` on integers rounds toward zero
+    break_leaves_switch: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaintSupport:
+    """What taint analysis needs to know about a language's libraries."""
+
+    models: str  # the file in `analysis/languages` that lists its sources, sinks and sanitisers
+    slash_joins_paths: bool = False
+    resolve_joins_paths: bool = False  # `path.resolve(other)` appends, and does not normalise
+    tuple_responses: bool = False  # a response may be `(body, status)`, or a collection that is sent as JSON
+    redirect_prefix: str = ""  # a handler redirects by returning a string that starts with this
+    splits_commands: bool = False  # a command given as one string is split into arguments, even with no shell
+    unsafe_xml_factories: tuple[str, ...] = ()  # calls whose parsers resolve external entities by default
+
+
+@dataclass(frozen=True, kw_only=True)
+class MutationSupport:
+    """What the mutation operators need to know about a language. Each table lists a pair of opposites once."""
+
+    opposite_functions: Mapping[str, str] = field(default_factory=dict)
+    opposite_methods: Mapping[str, Mapping[str, str]]  # by the receiver's type, which is "" without static types
+    binding_test: str = ""  # a pattern for a condition that declares a variable
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Language:
+    """A language that reviewlab parses. Code elsewhere reads these fields and never tests the name or a suffix."""
+
+    name: str
+    family: str  # the same for languages whose files can import each other
+    suffixes: tuple[str, ...]
+    interpreters: tuple[str, ...] = ()  # as a shebang names them
+    grammar: str  # the function that returns the tree-sitter grammar, as `module:name`
+    builders: Mapping[str, Builder]  # by the grammar's node type; a type with none becomes `Other`
+    classify: Callable[[Source], OutlineEntry]
+    imports: Callable[[Source], Iterable[Import]]
+    complete: Callable[[str], str]  # closes what a diff's hunks leave open, without moving any line
+    lexicon: Lexicon
+    semantics: Semantics
+    taint: TaintSupport | None = None
+    mutation: MutationSupport | None = None
