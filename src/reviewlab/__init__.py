@@ -1,7 +1,8 @@
 """Review a code change: `review(Change.from_texts({"app.py": (before, after)}))`."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from reviewlab.core.lazy import export_lazily
 
 if TYPE_CHECKING:
     from reviewlab import grading
@@ -14,19 +15,12 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["Change", "Finding", "Review", "ReviewlabError", "grading", "review"]
 
-_HOMES = {
+_MODULES = {
     "Change": "core.change",
     "Finding": "core.finding",
     "Review": "core.review",
     "ReviewlabError": "core.errors",
+    "grading": "grading",
     "review": "engine.api",
 }
-
-
-def __getattr__(name: str) -> object:
-    # Imported on first use, so that each command pays only for what it needs.
-    if name in _HOMES:
-        return getattr(import_module(f"reviewlab.{_HOMES[name]}"), name)
-    if name == "grading":
-        return import_module("reviewlab.grading")
-    raise AttributeError(f"module 'reviewlab' has no attribute {name!r}")
+__getattr__ = export_lazily(__name__, _MODULES)
