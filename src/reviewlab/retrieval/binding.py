@@ -1,7 +1,8 @@
 """How sure it is that a name in one file means a definition in another, judged from imports and owners alone."""
 
-from reviewlab.analysis.languages.registry import Import
+from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.symbols.modules import family, leads_above, leads_to, share_a_package
+from reviewlab.analysis.syntax.language import Import
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.source import QuotedFile, Reference
@@ -28,23 +29,24 @@ def certainty(corpus: Corpus, user: QuotedFile, reference: Reference, home: str,
         return POSSIBLE if user.path == home else NO  # as likely a local variable
     if user.path == home or share_a_package(user.path, home):
         return CERTAIN
-    return _through(corpus, user, [each for each in user.outline.imports if each.name == "*"], home)
+    return _through(corpus, user, [imported for imported in user.outline.imports if imported.name == "*"], home)
 
 
 def _of_member(corpus: Corpus, user: QuotedFile, reference: Reference, home: str, symbol: Symbol) -> float:
     qualifier, owner = reference.qualifier, symbol.owner.rpartition(".")[2]
-    if qualifier is None and family(home) != "java":
+    semantics = semantics_of(home)
+    if qualifier is None and not semantics.implicit_this:
         return NO
     if qualifier is None or qualifier in (*_ITSELF, "super"):
         return _of_own_member(corpus, user, reference, home, symbol)
     if imports := _imports_as(user, qualifier):
         # In Go, what follows a package's name is never a method.
-        return NO if family(home) == "go" else _through(corpus, user, imports, home)
+        return NO if semantics.imports_folders else _through(corpus, user, imports, home)
     if symbol.kind == "function" and not reference.is_call and not is_distinctive(symbol.name):
         return NO
     if qualifier in user.words_beside(owner) and _sees(corpus, user, home, owner):
         return CERTAIN if qualifier == owner or user.path == home else LIKELY
-    if qualifier[:1].isupper() and family(home) != "go":
+    if qualifier[:1].isupper() and not semantics.imports_folders:
         return NO
     is_unique = is_distinctive(symbol.name) and corpus.paths_defining(symbol.name) <= {home}
     is_named_for_it = len(qualifier) > 2 and qualifier.strip("_").lower() in owner.lower()
@@ -56,13 +58,13 @@ def _of_own_member(corpus: Corpus, user: QuotedFile, reference: Reference, home:
     """A member of the class in which the reference stands, of one around it, or of one that it extends."""
     if reference.qualifier is None and (imports := _imports_as(user, reference.name)):
         return _through(corpus, user, imports, home)
-    if symbol.kind == "function" and family(home) == "java" and not reference.is_call:
+    if symbol.kind == "function" and not semantics_of(home).first_class_functions and not reference.is_call:
         return NO
-    classes = [x for x in user.outline.symbols if x.kind == "class" and x.start <= reference.line <= x.end]
-    if user.path == home and any(each.label == symbol.owner for each in classes):
+    classes = [cls for cls in user.outline.symbols if cls.kind == "class" and cls.start <= reference.line <= cls.end]
+    if user.path == home and any(cls.label == symbol.owner for cls in classes):
         return NO if reference.qualifier == "super" else CERTAIN
     owner = symbol.owner.rpartition(".")[2]
-    extends_it = any(each.name != owner and each.name in user.words_beside(owner) for each in classes)
+    extends_it = any(cls.name != owner and cls.name in user.words_beside(owner) for cls in classes)
     return LIKELY if extends_it and _sees(corpus, user, home, owner) else NO
 
 
@@ -73,10 +75,10 @@ def _sees(corpus: Corpus, user: QuotedFile, home: str, owner: str) -> bool:
 
 
 def _imports_as(user: QuotedFile, name: str) -> list[Import]:
-    return [each for each in user.outline.imports if name and each.alias.rpartition(".")[2] == name]
+    return [imported for imported in user.outline.imports if name and imported.alias.rpartition(".")[2] == name]
 
 
 def _through(corpus: Corpus, user: QuotedFile, imports: list[Import], home: str) -> float:
-    if any(leads_to(each, user.path, home, corpus.files) for each in imports):
+    if any(leads_to(imported, user.path, home, corpus.files) for imported in imports):
         return CERTAIN
-    return LIKELY if any(leads_above(each, user.path, home, corpus.files) for each in imports) else NO
+    return LIKELY if any(leads_above(imported, user.path, home, corpus.files) for imported in imports) else NO

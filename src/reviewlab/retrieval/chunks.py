@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.registry import Import, language_of
+from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES, language_of
+from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.language import Import
+from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.masked import mask_file
 from reviewlab.core.text import split_lines
 from reviewlab.retrieval.eligible import is_minified
@@ -14,7 +17,7 @@ from reviewlab.retrieval.terms import defining, spaced_terms
 MAX_CHUNK_LINES = 60
 MAX_CHUNKS = 1 << 16  # of one file
 
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
+_CONSTRUCTORS = (*CONSTRUCTOR_NAMES, "__new__", "__post_init__")
 _PREAMBLE = ("#", "//", "/*", "*", "@")
 
 
@@ -43,7 +46,7 @@ class Outline(NamedTuple):
 
     def symbol_at(self, line: int) -> Symbol | None:
         """The innermost one."""
-        return next((each for each in reversed(self.symbols) if each.start <= line <= each.end), None)
+        return next((symbol for symbol in reversed(self.symbols) if symbol.start <= line <= symbol.end), None)
 
 
 class Chunk(NamedTuple):
@@ -88,12 +91,13 @@ def preamble_start(lines: Sequence[str], start: int) -> int:
 def _outline(path: str, text: str) -> Outline:
     if not (language := language_of(path)):
         return Outline()
-    from reviewlab.analysis.syntax.document import Document
-    from reviewlab.analysis.syntax.lowering import Unparsable
-
     try:
         document = Document(language, text)
-        symbols = [Symbol(x.kind, x.name, x.owner, x.line, x.end_line) for x in document.outline if x.name]
+        symbols = [
+            Symbol(found.kind, found.name, found.owner, found.line, found.end_line)
+            for found in document.outline
+            if found.name
+        ]
         return Outline(symbols, document.imports)
     except Unparsable:
         return Outline()

@@ -27,7 +27,7 @@ def definitions(corpus: Corpus, source: QuotedFile, subject: ChangedSymbol) -> I
             # Of `Strings.join(...)`, it is `join` that matters.
             if not is_around and not (meant.kind == "class" and reference.is_qualifier):
                 strengths.setdefault((home, meant), certainty * nearness * manner(reference, meant))
-    for (home, meant), strength in sorted(strengths.items(), key=lambda each: -each[1])[:MAX_DEFINITIONS]:
+    for (home, meant), strength in sorted(strengths.items(), key=lambda entry: -entry[1])[:MAX_DEFINITIONS]:
         span = excerpts.definition_span(corpus.source(home), meant)
         yield Candidate("definition", f"definition of `{meant.label}`", home, span, strength)
 
@@ -48,7 +48,11 @@ def _defined_names(corpus: Corpus, source: QuotedFile, subject: ChangedSymbol) -
 
 
 def _original_name(source: QuotedFile, reference: Reference) -> str:
-    renamed = (x.name for x in source.outline.imports if x.alias == reference.name and x.name not in ("", "default"))
+    renamed = (
+        imported.name
+        for imported in source.outline.imports
+        if imported.alias == reference.name and imported.name not in ("", "default")
+    )
     return next(renamed, reference.name) if reference.qualifier is None else reference.name
 
 
@@ -56,7 +60,9 @@ def _meanings(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[
     """The likeliest definitions: none if there are many, and with a class that is called, its constructor."""
     name = _original_name(source, reference)
     homes = [home for home in corpus.paths_defining(name) if binding.may_use(corpus, source.path, home)]
-    homes.sort(key=lambda x: (module_of(x).rpartition("/")[2] not in source.words, -closeness(source.path, x), x))
+    homes.sort(
+        key=lambda path: (module_of(path).rpartition("/")[2] not in source.words, -closeness(source.path, path), path)
+    )
     found = [
         (binding.certainty(corpus, source, reference, home, symbol), home, symbol)
         for home in dict.fromkeys([source.path] * (source.path in homes) + homes[:MAX_HOMES])
@@ -64,10 +70,14 @@ def _meanings(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[
         if not symbol.is_constructor
     ]
     best = max((certainty for certainty, _, _ in found), default=binding.NO)
-    found = _fitting(corpus, source, reference, [each for each in found if each[0] == best > binding.NO])
+    found = _fitting(corpus, source, reference, [meaning for meaning in found if meaning[0] == best > binding.NO])
     if len(found) == 1 and reference.is_call and found[0][2].kind == "class":
         _, home, symbol = found[0]
-        makers = [(best, home, x) for x in corpus.outline(home).symbols if x.owner == symbol.label and x.is_constructor]
+        makers = [
+            (best, home, member)
+            for member in corpus.outline(home).symbols
+            if member.owner == symbol.label and member.is_constructor
+        ]
         return _fitting(corpus, source, reference, makers)[:1] or found
     return [(best / len(found) ** 0.5, home, symbol) for _, home, symbol in found] if len(found) <= 2 else []
 
@@ -79,4 +89,8 @@ def _fitting(
     if len(found) < 2:
         return found
     given = source.argument_count(reference.name, reference.line)
-    return [x for x in found if corpus.source(x[1]).argument_count(x[2].name, x[2].start) == given] or found
+    return [
+        meaning
+        for meaning in found
+        if corpus.source(meaning[1]).argument_count(meaning[2].name, meaning[2].start) == given
+    ] or found

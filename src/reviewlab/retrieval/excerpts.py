@@ -24,7 +24,9 @@ def definition_span(source: QuotedFile, symbol: Symbol) -> Span:
     start = preamble_start(source.lines, min(symbol.start, len(source.lines)))
     start = start if symbol.start - start <= MAX_PREAMBLE_LINES else symbol.start
     if symbol.kind == "class" and symbol.end - symbol.start >= MAX_CLASS_LINES:
-        methods = [x for x in source.outline.symbols if x.owner == symbol.label and x.kind == "function"]
+        methods = [
+            member for member in source.outline.symbols if member.owner == symbol.label and member.kind == "function"
+        ]
         end = preamble_start(source.lines, min(methods[0].start, len(source.lines))) - 1 if methods else symbol.end
         return trimmed(source.lines, start, max(min(end, symbol.start + MAX_CLASS_LINES - 1), symbol.start))
     is_short = symbol.end - symbol.start < MAX_DEFINITION_LINES

@@ -77,7 +77,11 @@ class _Gathering:
     def pieces(self, file: FileChange) -> list[Piece]:
         is_there = file.path in self.head.files
         source = self.head.source(file.path) if is_there else QuotedFile(file.path, "", Outline())
-        imported = {name for x in source.outline.imports for name in (x.name, *x.module.replace("/", ".").split("."))}
+        imported = {
+            name
+            for entry in source.outline.imports
+            for name in (entry.name, *entry.module.replace("/", ".").split("."))
+        }
         boosts = Boosts(self.hints, self.focus, self.shown, imported)
         scored = (self._piece(file, lead, query, boosts) for lead, query in self._leads(file, source))
         return _best([piece for piece in scored if piece])
@@ -133,11 +137,11 @@ def _best(pieces: Sequence[Piece]) -> list[Piece]:
     kept: list[Piece] = []
     taken: set[tuple[str | None, int]] = set()
     others = 0
-    for piece in sorted(pieces, key=lambda each: (each.role != "body", -each.score)):
+    for piece in sorted(pieces, key=lambda piece: (piece.role != "body", -piece.score)):
         evidence = piece.evidence
         lines = {(evidence.path, line) for line in range(evidence.start_line or 0, (evidence.end_line or 0) + 1)}
         if others < MAX_PIECES and taken.isdisjoint(lines):
             kept.append(piece)
             taken |= lines
             others += piece.role != "body"
-    return sorted(kept, key=lambda each: -each.score)
+    return sorted(kept, key=lambda piece: -piece.score)

@@ -37,7 +37,7 @@ def body(source: QuotedFile, subject: ChangedSymbol) -> Iterator[Candidate]:
     symbol = subject.symbol
     if symbol is None or symbol.kind == "class":
         spans = {excerpts.block_around(source.lines, line, BODY_PART_LINES) for line in subject.lines}
-        for span in sorted(filter(None, spans), key=lambda each: (each[0], -each[1])):
+        for span in sorted(filter(None, spans), key=lambda span: (span[0], -span[1])):
             yield Candidate("body", "block around the change", source.path, span, 0.6)
     elif symbol.end - symbol.start < MAX_BODY_LINES:
         yield Candidate("body", f"body of `{symbol.label}`", source.path, (symbol.start, symbol.end), 1)

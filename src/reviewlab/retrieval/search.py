@@ -58,7 +58,7 @@ def search(
     changed = {path for path, _ in tree.blob_ids().items() - committed.blob_ids().items()} if committed else set()
 
     def hits(corpus: Corpus) -> list[SearchResult]:
-        return [_hit(corpus, each) for each in rank(corpus, text, top_k, focus, changed)]
+        return [_hit(corpus, ranked) for ranked in rank(corpus, text, top_k, focus, changed)]
 
     return consult([tree], hits, is_excluded, progress)
 
@@ -77,7 +77,7 @@ def rank(
         reasons = {"BM25": query.bm25(found)} | query.file_boosts(path) | _symbol_boost(query, names, found)
         reasons = {reason: round(value, 4) for reason, value in (reasons | boosts.earned(path, found)).items()}
         ranked.append(Ranked(path, chunk, round(sum(reasons.values()), 4), reasons))
-    return sorted(ranked, key=lambda each: (-each.score, each.path, each.chunk.start))[:top_k]
+    return sorted(ranked, key=lambda result: (-result.score, result.path, result.chunk.start))[:top_k]
 
 
 def _file_names(text: str, names: Collection[str]) -> set[str]:

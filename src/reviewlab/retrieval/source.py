@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from reviewlab.analysis.symbols.modules import family
+from reviewlab.analysis.languages.registry import language_of
 from reviewlab.core.finding import Evidence
 from reviewlab.core.text import split_lines
 from reviewlab.retrieval.chunks import Outline
 from reviewlab.retrieval.terms import identifiers
 
 _STRINGS = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
-_PYTHON_PROSE = rf'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|#.*|{_STRINGS}'''
-_BRACES_PROSE = rf"/\*(?s:.*?)(?:\*/|\Z)|//.*|{_STRINGS}"
+# Comments and strings, by what starts a line comment.
+_PROSE = {
+    "#": rf'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|#.*|{_STRINGS}''',
+    "//": rf"/\*(?s:.*?)(?:\*/|\Z)|//.*|{_STRINGS}",
+}
 _REFERENCE = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)(?=(\(|=(?![=>])|\??:(?!:)|\.(?!\.))?)")
 _QUALIFIER = re.compile(r"([\w$]*)(?:\(\))?[?!]?(?:(?<!\.)\.|::)#?$")
 _OPENING = re.compile(r"([\w$]++)(?:<[^()]{0,80}>)?\(\s*")
@@ -36,7 +39,9 @@ class QuotedFile:
     def __init__(self, path: str, text: str, outline: Outline) -> None:
         self.path = path
         self.outline = outline
-        self._is_python = family(path) == "python"
+        lexicon = language.lexicon if (language := language_of(path)) else None
+        self._colon_opens_blocks = bool(lexicon and lexicon.is_indented)
+        self._prose = _PROSE[lexicon.line_comment if lexicon else "//"]
         self.text = text
         self._neighbours: dict[str, set[str]] = {}
 
@@ -47,9 +52,8 @@ class QuotedFile:
     @cached_property
     def _code(self) -> list[str]:
         """The lines without their comments and strings."""
-        prose = _PYTHON_PROSE if self._is_python else _BRACES_PROSE
         short = "\n".join([line if len(line) <= _MAX_LINE_LENGTH else "" for line in self.lines])
-        return re.sub(prose, lambda found: '""' + "\n" * found[0].count("\n"), short).split("\n")
+        return re.sub(self._prose, lambda found: '""' + "\n" * found[0].count("\n"), short).split("\n")
 
     @cached_property
     def words(self) -> set[str]:
@@ -65,7 +69,9 @@ class QuotedFile:
             at = found.start()
             dotted = _QUALIFIER.search(line, max(at - 60, 0), at) if at and line[at - 1] in ".:#" else None
             # A keyword argument, and the key of an object or a parameter before its type, refer to nothing.
-            is_label = found[2] == "=" or (found[2] in (":", "?:") and not self._is_python and "case " not in line)
+            is_label = found[2] == "=" or (
+                found[2] in (":", "?:") and not self._colon_opens_blocks and "case " not in line
+            )
             if dotted or not is_label:
                 yield Reference(found[1], dotted[1] if dotted else None, found[2] == "(", found[2] == ".", number)
 
@@ -84,7 +90,7 @@ class QuotedFile:
     def argument_count(self, name: str, number: int) -> int | None:
         """How many things stand between the brackets after `name`, at or just below this line."""
         code = " ".join(self._code[number - 1 : number + 12])
-        if not (opening := next((x for x in _OPENING.finditer(code) if x[1] == name), None)):
+        if not (opening := next((call for call in _OPENING.finditer(code) if call[1] == name), None)):
             return None
         rest = re.sub(r"<[\w\s,.?]*>", "", code[opening.end() :])
         depth, commas = 0, 0

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.registry import Import
+from reviewlab.analysis.syntax.language import Import
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Digest, Outline, Symbol
 
 FORMAT = 2  # raise it whenever the same file would be stored differently: tables, terms, outlines or masking
@@ -74,7 +74,7 @@ class IndexDatabase:
                     self._db.execute("INSERT INTO outlines VALUES (?, ?)", (id_, encoded))
                     rows += [(id_ * MAX_CHUNKS + place, *chunk) for place, chunk in enumerate(chunks)]
             self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", rows)
-            self._db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", [(x[0], x[3]) for x in rows])
+            self._db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", [(row[0], row[3]) for row in rows])
 
     def mark_used(self, files: Iterable[StoredFile]) -> None:
         """Counted in days, so that most runs write nothing."""

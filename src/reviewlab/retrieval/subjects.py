@@ -51,7 +51,7 @@ def _by_line(outline: Outline) -> dict[int, Symbol]:
 
 
 def _is_import(outline: Outline, line: int) -> bool:
-    return any(each.line == line for each in outline.imports)
+    return any(imported.line == line for imported in outline.imports)
 
 
 def _is_redeclared(file: FileChange, symbol: Symbol | None) -> bool:

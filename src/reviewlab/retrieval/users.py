@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from reviewlab.analysis.symbols.modules import family, module_of, share_a_package
+from reviewlab.analysis.languages.registry import semantics_of
+from reviewlab.analysis.symbols.modules import module_of, share_a_package
 from reviewlab.core.paths import closeness
 from reviewlab.retrieval import binding, excerpts
 from reviewlab.retrieval.chunks import Symbol
@@ -31,9 +32,9 @@ def users(
     corpus: Corpus, home: str, symbol: Symbol, shown: Collection[int], *, gone: bool = False
 ) -> Iterator[Candidate]:
     """Apart from those on the lines of `home` that are `shown` already."""
-    is_overloaded = not gone and sum(x.label == symbol.label for x in corpus.outline(home).symbols) > 1
+    is_overloaded = not gone and sum(other.label == symbol.label for other in corpus.outline(home).symbols) > 1
     takes = corpus.source(home).argument_count(symbol.name, symbol.start) if is_overloaded else None
-    target = _Target(home, _as_called(symbol), takes if family(home) == "java" else None, shown)
+    target = _Target(home, _as_called(symbol), takes if semantics_of(home).overloads else None, shown)
     paths = _paths_mentioning(corpus, home, target.symbol)
     for role, (max_files, max_places) in _LIMITS.items():
         chosen = [path for path in paths if corpus.is_test(path) == (role == "test")][:max_files]
@@ -61,7 +62,8 @@ def _paths_mentioning(corpus: Corpus, home: str, symbol: Symbol) -> list[str]:
         return not is_linked, stem not in path.rpartition("/")[2].lower(), -closeness(path, home), path
 
     return sorted(
-        (x for x in corpus.paths_with(symbol.name.strip("$").lower()) if binding.may_use(corpus, x, home)), key=order
+        (path for path in corpus.paths_with(symbol.name.strip("$").lower()) if binding.may_use(corpus, path, home)),
+        key=order,
     )
 
 
@@ -74,15 +76,15 @@ def _best_sites(
         for source in map(corpus.source, paths)
         for turn, (strength, reference) in enumerate(islice(_sites(corpus, source, target), count))
     ]
-    return [site for _, site in sorted(found, key=lambda each: (-each[1][0], each[0]))[:count]]
+    return [site for _, site in sorted(found, key=lambda entry: (-entry[1][0], entry[0]))[:count]]
 
 
 def _sites(corpus: Corpus, source: QuotedFile, target: _Target) -> Iterator[tuple[float, Reference]]:
     """No two of them would be shown by the same lines."""
     symbol, imports = target.symbol, source.outline.imports
-    names = dict.fromkeys([symbol.name, *(each.alias for each in imports if each.name == symbol.name)])
-    skipped = {each.line for each in imports} | set(target.shown if source.path == target.home else ())
-    for reference in (each for name in names for each in source.references_to(name)):
+    names = dict.fromkeys([symbol.name, *(imported.alias for imported in imports if imported.name == symbol.name)])
+    skipped = {imported.line for imported in imports} | set(target.shown if source.path == target.home else ())
+    for reference in (found for name in names for found in source.references_to(name)):
         if reference.line in skipped or source.declares(reference):
             continue
         if symbol.kind == "class" and not reference.is_call:

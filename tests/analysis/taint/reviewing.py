@@ -6,8 +6,8 @@ from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.core.change import Change
 from reviewlab.rules.file_context import FileContext
+from reviewlab.rules.registry import family
 from reviewlab.rules.rule import FileRule, Hit
-from reviewlab.rules.security import RULES
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.schema import Policy
 
@@ -19,7 +19,7 @@ def hits(after: str, before: str | None = None, flow: FlowSettings | None = None
         change.files[0], language_of(path), ChangeIndex(change.files), Policy(flow=flow or FlowSettings())
     )
     assert edit.new.document.error_line is None
-    return [(rule, hit) for rule in RULES for hit in rule.check(edit)]
+    return [(rule, hit) for rule in family("Vulnerabilities") for hit in rule.check(edit)]
 
 
 def verdict(after: str, before: str | None = None, flow: FlowSettings | None = None) -> str:

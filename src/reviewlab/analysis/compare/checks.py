@@ -48,7 +48,7 @@ class Check:
         """The same for a test and its opposite, so that turning an `if` round changes nothing."""
         if not isinstance(self.node, n.Operation) or len(self.node.operands) != 2:
             return self.node.key
-        op, (left, right) = self.node.op, (each.key for each in self.node.operands)
+        op, (left, right) = self.node.op, (operand.key for operand in self.node.operands)
         if op in ("<", ">=", ">", "<="):
             return f"{left} < {right}" if op in ("<", ">=") else f"{right} < {left}"
         op = _OPPOSITES.get(op, op)
@@ -65,9 +65,11 @@ class Check:
         if isinstance(node, n.Operation):
             if any(map(n.is_null, node.operands)):
                 return "null"
-            if node.op in ("<", "<=", ">", ">=") or any(n.last_name(each) in _SIZES for each in node.operands):
+            if node.op in ("<", "<=", ">", ">=") or any(n.last_name(operand) in _SIZES for operand in node.operands):
                 return "bounds"
-            if node.op == "instanceof" or any(isinstance(x, n.Unary) and x.op == "typeof" for x in node.operands):
+            if node.op == "instanceof" or any(
+                isinstance(operand, n.Unary) and operand.op == "typeof" for operand in node.operands
+            ):
                 return "type"
             return "presence" if node.op in ("in", "not in") else "other"
         if isinstance(node, n.Call):
@@ -91,7 +93,7 @@ class Check:
     def tested(self) -> n.Node:
         """What a null or empty check looks at."""
         if isinstance(self.node, n.Operation):
-            return next((each for each in self.node.operands if not isinstance(each, n.Literal)), self.node)
+            return next((operand for operand in self.node.operands if not isinstance(operand, n.Literal)), self.node)
         return self.node.args[0] if isinstance(self.node, n.Call) and self.node.args else self.node
 
     def likeness(self, other: "Check") -> float:
@@ -180,7 +182,9 @@ def places_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
 
 def takes_a_lock(node: n.Node) -> bool:
     if isinstance(node, n.With):
-        return node.locks or any(re.search(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(", x.text) for x in node.items)
+        return node.locks or any(
+            re.search(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(", item.text) for item in node.items
+        )
     is_statement = isinstance(node.parent, n.Block | n.Unary)
     return isinstance(node, n.Call) and node.name in _LOCKING_CALLS and node.receiver is not None and is_statement
 

@@ -19,6 +19,7 @@ from reviewlab.analysis.compare.checks import (
     way_out,
 )
 from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.core.patterns import Pattern
@@ -130,7 +131,7 @@ def _checked_by_helpers(revision: Revision) -> set[str]:
 def _seems_deliberate(loss: Loss) -> bool:
     """Signs of a rewrite or of a feature taken out, in which conditions come and go as a matter of course."""
     revision, holder = loss.revision, loss.check.holder
-    if revision.is_reworked or revision.is_stopgap(holder) or holder.source.type == "if_clause":
+    if revision.is_reworked or revision.is_stopgap(holder) or holder.grammar_type == "if_clause":
         return True
     if any(call.name in _TESTING_CALLS for call in revision.new_calls):
         return True
@@ -160,19 +161,21 @@ def _checked_by_calls(revision: Revision) -> set[str]:
 
 def _strings_checked_by_calls(revision: Revision) -> set[str]:
     """A check of a module or a setting names it in a string, and has no variable to go by."""
-    calls = (x for x in revision.new_calls if isinstance(x.parent, n.Block) and _CHECKING_CALL.match(x.name))
+    calls = (
+        call for call in revision.new_calls if isinstance(call.parent, n.Block) and _CHECKING_CALL.match(call.name)
+    )
     return {text for call in calls for text in _strings_in(call)}
 
 
 def _strings_in(node: n.Node) -> set[str]:
-    return {each.value for each in node.find(n.Literal) if isinstance(each.value, str) and each.value}
+    return {literal.value for literal in node.find(n.Literal) if isinstance(literal.value, str) and literal.value}
 
 
 def _gains_a_safety_net(revision: Revision) -> bool:
     """`?.`, a default, a declaration, a lookup that raises, a handler or an arm."""
     return (
-        any(each.optional for each in revision.gained(n.Attribute))
-        or any(_RULES_OUT.search(each.label) for each in revision.gained(n.Node))
+        any(attribute.optional for attribute in revision.gained(n.Attribute))
+        or any(_RULES_OUT.search(node.label) for node in revision.gained(n.Node))
         or any(len(revision.has(kind)) > len(revision.had(kind)) for kind in (n.Handler, n.SwitchCase))
     )
 
@@ -192,12 +195,16 @@ def _added_assignments(edit: FileContext) -> dict[str, list[str]]:
 
 
 def _new_locals(revision: Revision) -> set[str]:
-    return {x.name for x in revision.after.parameters} | {x.target.text for x in revision.has(n.Assign)}
+    return {parameter.name for parameter in revision.after.parameters} | {
+        assign.target.text for assign in revision.has(n.Assign)
+    }
 
 
 def _old_locals(revision: Revision) -> set[str]:
-    assigned = {x.id for each in revision.had(n.Assign) for x in each.target.find(n.Name) if x.id != "self"}
-    return assigned | {each.name for each in revision.before.parameters}
+    assigned = {
+        name.id for assign in revision.had(n.Assign) for name in assign.target.find(n.Name) if name.id != "self"
+    }
+    return assigned | {parameter.name for parameter in revision.before.parameters}
 
 
 def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
@@ -209,8 +216,7 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
     if is_the_action or not _is_still_meaningful(revision, check):
         return
     if rest := _rest_of_condition(revision, check):
-        # In Go the length of nil is zero.
-        if not (revision.edit.path.endswith(".go") and f"len({check.tested.text})" in rest.text):
+        if not (semantics_of(revision.edit.path).null_is_empty and f"len({check.tested.text})" in rest.text):
             yield Loss(revision, check, "weakened", rest)
     elif isinstance(holder, n.If):
         yield from _ways_of_if(revision, check, holder)
@@ -236,13 +242,19 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
 def _is_still_meaningful(revision: Revision, check: Check) -> bool:
     """False where the parameter or local variable that it tested has gone too."""
     tested = check.subjects & revision.shared(_old_locals)
-    remains = tested & revision.new_variables or any(each.name in tested for each in revision.after.parameters)
+    remains = tested & revision.new_variables or any(
+        parameter.name in tested for parameter in revision.after.parameters
+    )
     return not tested or bool(remains) or not tested.isdisjoint(revision.shared(_mere_names))
 
 
 def _mere_names(revision: Revision) -> set[str]:
     """The locals that merely named a value which the new function still uses."""
-    kept = (x for x in revision.had(n.Assign) if x.value and variables_in(x.value) & revision.new_variables)
+    kept = (
+        assign
+        for assign in revision.had(n.Assign)
+        if assign.value and variables_in(assign.value) & revision.new_variables
+    )
     return {name for assign in kept for name in variables_in(assign.target)}
 
 
@@ -253,12 +265,13 @@ def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
     alike = (new for old in others if revision.keeps(old) for new in revision.new_by_form.get(old.form, ()))
     near = sorted((new.condition for new in alike if abs(new.node.line - line) < 10), key=lambda node: node.offset)
     if near:
-        return min(near, key=lambda each: abs(each.line - line))
+        return min(near, key=lambda condition: abs(condition.line - line))
     # All that is left of `a and b` as a value is `b`, which is no condition any more.
     if check.holder is check.condition:
-        rest = [x.node for x in others] or [check.node]
+        rest = [other.node for other in others] or [check.node]
         return next(
-            (revision.counterpart(x) for x in rest if revision.new_keys[x.key] >= revision.old_keys[x.key]), None
+            (revision.counterpart(node) for node in rest if revision.new_keys[node.key] >= revision.old_keys[node.key]),
+            None,
         )
     return None
 
@@ -267,7 +280,7 @@ def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss
     body, otherwise = holder.then.statements, holder.otherwise.statements if holder.otherwise else []
     if _NOT_SUPPORTED.search(holder.then.text) or (body and all(map(is_logging, body))):
         return
-    if exposed := revision.survivor(each for each in body if not revision.is_lost(each)):
+    if exposed := revision.survivor(statement for statement in body if not revision.is_lost(statement)):
         yield Loss(revision, check, "unwrapped", exposed)
     elif way_out(holder.then) and (exposed := revision.survivor(otherwise) or revision.survivor_after(holder)):
         yield Loss(revision, check, "exit", exposed)
@@ -286,9 +299,19 @@ def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss
 def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
     """Whether it only set variables that are now set by a further statement, or are no longer there at all."""
     body = holder.then.statements if isinstance(holder, n.If) else [holder]
-    targets = [each.target for each in body if isinstance(each, n.Assign) and isinstance(each.target, n.Name)]
-    (old, new), own = revision.shared(_count_assignments), Counter(x.target.key for x in holder.find(n.Assign))
-    is_set_anew = (new[x.key] > max(old[x.key] - own[x.key], 0) or not revision.new_keys[x.key] for x in targets)
+    targets = [
+        statement.target
+        for statement in body
+        if isinstance(statement, n.Assign) and isinstance(statement.target, n.Name)
+    ]
+    (old, new), own = (
+        revision.shared(_count_assignments),
+        Counter(assign.target.key for assign in holder.find(n.Assign)),
+    )
+    is_set_anew = (
+        new[target.key] > max(old[target.key] - own[target.key], 0) or not revision.new_keys[target.key]
+        for target in targets
+    )
     return len(targets) == len(body) and all(is_set_anew)
 
 
@@ -298,5 +321,5 @@ def _count_assignments(revision: Revision) -> list[Counter[str]]:
 
 def _reader_of_adjusted(revision: Revision, holder: n.Node) -> n.Node | None:
     """Surviving code that reads a variable which the lost branch used to set."""
-    adjusted = {name for each in holder.find(n.Assign) if not each.type for name in variables_in(each.target)}
+    adjusted = {name for assign in holder.find(n.Assign) if not assign.type for name in variables_in(assign.target)}
     return revision.survivor_after(holder, adjusted)

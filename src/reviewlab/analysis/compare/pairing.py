@@ -27,19 +27,18 @@ class FunctionPair(NamedTuple):
 
 def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[FunctionPair]:
     """`old` and `new` are whole outlines. What has the same text on both sides has only moved, and is left out."""
-    owners = {"", *(each.qualified_name for each in new if each.kind == "class")}
+    owners = {"", *(definition.qualified_name for definition in new if definition.kind == "class")}
     old, new = _changed(old, new)
-    gone, come = ([each for each in side if each.kind == "function"] for side in (old, new))
+    gone, come = ([definition for definition in side if definition.kind == "function"] for side in (old, new))
     matches: list[tuple[Definition | None, Definition | None]] = []
     matches += _take_unique(gone, come, _signature)
-    matches += _take_unique(gone, come, lambda each: each.qualified_name)
+    matches += _take_unique(gone, come, lambda definition: definition.qualified_name)
     matches += _take_alike(gone, come)
-    matches += [*((each, None) for each in gone), *((None, each) for each in come)]
+    matches += [*((definition, None) for definition in gone), *((None, definition) for definition in come)]
     pairs = [FunctionPair(either.owner, _function(a), _function(b)) for a, b in matches if (either := b or a)]
     loose = [_loose_statements(side) for side in (old, new)]
     for owner in (loose[0].keys() & owners) - loose[1].keys():
-        source = loose[0][owner].source
-        loose[1][owner] = n.Function(source, "", [], [], n.Block(source, []))
+        loose[1][owner] = n.make_empty_function(loose[0][owner])
     return pairs + [FunctionPair(owner, loose[0].get(owner), loose[1].get(owner)) for owner in loose[0] | loose[1]]
 
 
@@ -49,23 +48,25 @@ def _changed(old: Sequence[Definition], new: Sequence[Definition]) -> tuple[list
     twins = set(old_texts.values()) & set(new_texts.values())
     following = set()
     for texts in (old_texts, new_texts):
-        loose = [(each, text) for each, text in texts.items() if each.kind == "statement"]
-        for at, (each, text) in enumerate(loose):
-            if text not in twins and not each.name and "import" not in each.source.type:
+        loose = [(definition, text) for definition, text in texts.items() if definition.kind == "statement"]
+        for at, (definition, text) in enumerate(loose):
+            if text not in twins and not definition.name and "import" not in definition.grammar_type:
                 following |= {later for _, later in loose[at + 1 : at + 1 + _FOLLOWING]}
     twins -= following
-    gone, come = ([each for each, text in texts.items() if text not in twins] for texts in (old_texts, new_texts))
+    gone, come = (
+        [definition for definition, text in texts.items() if text not in twins] for texts in (old_texts, new_texts)
+    )
     return gone, come
 
 
 def _texts(outline: Sequence[Definition]) -> dict[Definition, tuple[str, str]]:
     texts, decorators = {}, ""
-    for each in outline:
+    for definition in outline:
         # TypeScript's grammar puts a method's decorators beside it.
-        if each.source.type == "decorator":
-            decorators += each.text
-        elif each.kind != "class":
-            texts[each], decorators = (each.owner, decorators + each.text.replace("\r", "")), ""
+        if definition.grammar_type == "decorator":
+            decorators += definition.text
+        elif definition.kind != "class":
+            texts[definition], decorators = (definition.owner, decorators + definition.text.replace("\r", "")), ""
     return texts
 
 
@@ -76,7 +77,7 @@ def _function(definition: Definition | None) -> n.Function | None:
 def _signature(definition: Definition) -> object:
     """Tells overloads apart, and a property's getter from its setter."""
     function = _function(definition)
-    return definition.qualified_name, tuple(each.type for each in function.parameters) if function else ()
+    return definition.qualified_name, tuple(parameter.type for parameter in function.parameters) if function else ()
 
 
 def _take_unique(
@@ -84,8 +85,8 @@ def _take_unique(
 ) -> list[tuple[Definition, Definition]]:
     groups: dict[object, tuple[list[Definition], list[Definition]]] = defaultdict(lambda: ([], []))
     for side, definitions in enumerate((gone, come)):
-        for each in definitions:
-            groups[key(each)][side].append(each)
+        for definition in definitions:
+            groups[key(definition)][side].append(definition)
     found = [(olds[0], news[0]) for olds, news in groups.values() if len(olds) == len(news) == 1]
     _remove(gone, come, found)
     return found
@@ -94,7 +95,7 @@ def _take_unique(
 def _take_alike(gone: list[Definition], come: list[Definition]) -> list[tuple[Definition, Definition]]:
     if not 0 < len(gone) * len(come) <= _MAX_COMPARISONS:
         return []
-    words = {each: set(re.findall(r"\w+", each.text)) - {each.name} for each in [*gone, *come]}
+    words = {definition: set(re.findall(r"\w+", definition.text)) - {definition.name} for definition in [*gone, *come]}
     scored = [
         (len(words[a] & words[b]) / (len(words[a] | words[b]) or 1) + 0.3 * (a.name == b.name), a, b)
         for a in gone
@@ -102,7 +103,7 @@ def _take_alike(gone: list[Definition], come: list[Definition]) -> list[tuple[De
     ]
     found: list[tuple[Definition, Definition]] = []
     taken: set[Definition] = set()
-    for likeness, a, b in sorted(scored, key=lambda each: -each[0]):
+    for likeness, a, b in sorted(scored, key=lambda score: -score[0]):
         if likeness >= _MIN_LIKENESS and taken.isdisjoint((a, b)):
             found.append((a, b))
             taken |= {a, b}
@@ -111,16 +112,18 @@ def _take_alike(gone: list[Definition], come: list[Definition]) -> list[tuple[De
 
 
 def _remove(gone: list[Definition], come: list[Definition], found: list[tuple[Definition, Definition]]) -> None:
-    taken = {each for pair in found for each in pair}
-    gone[:], come[:] = ([each for each in side if each not in taken] for side in (gone, come))
+    taken = {definition for pair in found for definition in pair}
+    gone[:], come[:] = ([definition for definition in side if definition not in taken] for side in (gone, come))
 
 
 def _loose_statements(definitions: Iterable[Definition]) -> dict[str, n.Function]:
     by_owner: dict[str, list[Definition]] = defaultdict(list)
-    for each in definitions:
-        if each.kind == "statement":
-            by_owner[each.owner].append(each)
+    for definition in definitions:
+        if definition.kind == "statement":
+            by_owner[definition.owner].append(definition)
     return {
-        owner: n.Function(group[0].source, "", [], [], block_of(group[0].source, (each.node for each in group)))
+        owner: n.Function(
+            group[0].source, "", [], [], block_of(group[0].source, (definition.node for definition in group))
+        )
         for owner, group in by_owner.items()
     }

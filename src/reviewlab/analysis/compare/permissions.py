@@ -49,7 +49,9 @@ def phrase(text: str) -> str:
 
 def decides_access(check: Check) -> bool:
     """By what it asks, or by the refusal that it leads to."""
-    words = phrase(" ".join(filter(None, map(n.last_name, sorted(check.node.walk(), key=_end)))))
+    words = phrase(
+        " ".join(filter(None, map(n.last_name, sorted(check.node.walk(), key=lambda node: node.end_offset))))
+    )
     is_comparison = isinstance(check.node, n.Operation) and check.kind == "other"
     if _TESTS.search(phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
         return True
@@ -58,10 +60,6 @@ def decides_access(check: Check) -> bool:
     # A setting of the object's own says how to refuse, and not whom.
     is_a_setting = isinstance(check.node, n.Attribute) and n.dotted(check.node.owner) == "self"
     return _refuses(check, _REFUSAL.pattern) and not (is_a_setting or _REFUSAL.search(check.condition.text))
-
-
-def _end(node: n.Node) -> int:
-    return node.source.end_byte
 
 
 def _refuses(check: Check, pattern: str) -> bool:
@@ -99,7 +97,7 @@ def is_refusal(block: n.Block | None) -> bool:
 
 
 def is_negative(condition: n.Node) -> bool:
-    ops = {each.op for each in condition.walk() if isinstance(each, n.Unary | n.Operation)}
+    ops = {node.op for node in condition.walk() if isinstance(node, n.Unary | n.Operation)}
     is_absent = "anonymous" in condition.text.lower() or any(map(n.is_null, condition.walk()))
     return is_absent or not ops.isdisjoint(("not", "!=", "not in", "is"))
 

@@ -26,25 +26,19 @@ def guarded_places(edit: FileContext) -> list[Revision]:
 def _class_headers(edit: FileContext) -> list[Revision]:
     """A class's decorators and bases protect its methods, so they are compared as a function's decorators are."""
     sides = [
-        {each.qualified_name: each for each in version.document.outline if each.kind == "class"}
+        {definition.qualified_name: definition for definition in version.document.outline if definition.kind == "class"}
         for version in (edit.old, edit.new)
     ]
     headers = []
     for name in sorted(sides[0].keys() & sides[1].keys()):
-        before, after = (side[name].fresh_node() for side in sides)
-        if isinstance(before, n.Class) and isinstance(after, n.Class) and before.key != after.key:
-            headers.append(Revision(edit, _as_function(before), _as_function(after)))
+        before, after = (side[name].make_header() for side in sides)
+        if before and after and sides[0][name].node.key != sides[1][name].node.key:
+            headers.append(Revision(edit, before, after))
     return headers
 
 
-def _as_function(header: n.Class) -> n.Function:
-    source = header.source.child_by_field_name("name") or header.source
-    bases = [n.Name(source, base.rpartition(".")[2]) for base in header.bases]
-    return n.Function(source, header.name, [*header.decorators, *bases], [], n.Block(source, []))
-
-
 def _protections(node: n.Node) -> list[n.Node]:
-    return [*(each.node for each in checks_in(node) if decides_access(each)), *filter(enforces_access, node.walk())]
+    return [*(check.node for check in checks_in(node) if decides_access(check)), *filter(enforces_access, node.walk())]
 
 
 def _has_moved_out(revision: Revision, node: n.Node) -> bool:
@@ -52,9 +46,9 @@ def _has_moved_out(revision: Revision, node: n.Node) -> bool:
     edit, tested = revision.edit, variables_in(node)
     if edit.shared(_is_applied_widely, n.last_name(node)):
         return True
-    if isinstance(node, n.Operation) and any(OWNER.match(each.name) for each in revision.gained(n.Keyword)):
+    if isinstance(node, n.Operation) and any(OWNER.match(keyword.name) for keyword in revision.gained(n.Keyword)):
         return True
-    given = {name for call in revision.new_calls for each in call.args for name in variables_in(each)}
+    given = {name for call in revision.new_calls for arg in call.args for name in variables_in(arg)}
     if revision.calls_new_code_elsewhere and tested and tested <= given:
         return True
     return any(revision.after.line in lines for lines in edit.shared(_new_protected_classes))
@@ -66,13 +60,11 @@ def _is_applied_widely(edit: FileContext, name: str) -> bool:
 
 def _new_protected_classes(edit: FileContext) -> list[range]:
     known = {definition.qualified_name for definition in edit.old.document.outline}
-    classes = (
-        (x, x.fresh_node()) for x in edit.new.document.outline if x.kind == "class" and x.qualified_name not in known
-    )
     return [
-        range(x.line, x.end_line + 1)
-        for x, node in classes
-        if isinstance(node, n.Class) and _protections(_as_function(node))
+        range(definition.line, definition.end_line + 1)
+        for definition in edit.new.document.outline
+        if definition.kind == "class" and definition.qualified_name not in known
+        if (header := definition.make_header()) and _protections(header)
     ]
 
 
@@ -91,8 +83,12 @@ def _is_guarded_by_another(revision: Revision) -> bool:
             if is_outer or _calls(other.after, revision.after.name):
                 return True
     for owner, fresh in edit.shared(_new_protected_functions):
-        is_a_new_base = owner and any(owner in each.after.key for each in edit.shared(_class_headers))
-        is_hook = any(word in phrase(x.text) for x in fresh.decorators for word in ("before request", "middleware"))
+        is_a_new_base = owner and any(owner in header.after.key for header in edit.shared(_class_headers))
+        is_hook = any(
+            word in phrase(decorator.text)
+            for decorator in fresh.decorators
+            for word in ("before request", "middleware")
+        )
         if is_a_new_base or is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name):
             return True
     return False
@@ -112,21 +108,31 @@ def _calls(function: n.Function, name: str) -> bool:
 
 def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
     """Something of the same shape stands in its place, under a name that these rules do not know."""
-    if shapes := {each.shape for each in checks if each.node is node}:
-        return any(each.shape in shapes for each in revision.gained_checks)
-    if any(node in each.walk() for each in revision.before.decorators):
-        fresh = [each for each in revision.after.decorators if revision.is_gained(each)]
-        known = {n.last_name(each) for each in revision.before.decorators}
-        unknown = (each for each in fresh if not any(exempts(x) or enforces_access(x) for x in each.walk()))
-        kept = {n.last_name(each) for each in revision.after.decorators}
+    if shapes := {check.shape for check in checks if check.node is node}:
+        return any(check.shape in shapes for check in revision.gained_checks)
+    if any(node in decorator.walk() for decorator in revision.before.decorators):
+        fresh = [decorator for decorator in revision.after.decorators if revision.is_gained(decorator)]
+        known = {n.last_name(decorator) for decorator in revision.before.decorators}
+        unknown = (
+            decorator
+            for decorator in fresh
+            if not any(exempts(part) or enforces_access(part) for part in decorator.walk())
+        )
+        kept = {n.last_name(decorator) for decorator in revision.after.decorators}
         # A new decorator stands for only one that went, and sooner for one that was no protection.
-        others = (x for x in revision.before.decorators if n.last_name(x) not in kept and not _protections(x))
-        return sum(n.last_name(each) not in known for each in unknown) > sum(1 for _ in others)
+        others = (
+            decorator
+            for decorator in revision.before.decorators
+            if n.last_name(decorator) not in kept and not _protections(decorator)
+        )
+        return sum(n.last_name(decorator) not in known for decorator in unknown) > sum(1 for _ in others)
     if isinstance(route := node.parent, n.Call):
         alike = (
-            x for x in revision.gained(n.Call) if x.callee.key == route.callee.key and len(x.args) == len(route.args)
+            call
+            for call in revision.gained(n.Call)
+            if call.callee.key == route.callee.key and len(call.args) == len(route.args)
         )
         places = [at for at, argument in enumerate(route.args) if argument is node] or range(len(route.args))
-        return any(not revision.old_keys[each.args[at].key] for each in alike for at in places)
+        return any(not revision.old_keys[call.args[at].key] for call in alike for at in places)
     statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
     return isinstance(node.parent, n.Block) and any(not exempts(call.callee) for call in statements)

@@ -43,8 +43,10 @@ class Revision(Memo):
     @cached_property
     def subject(self) -> str:
         """The function, as the subject of a sentence."""
-        named = (x for x in self.lost(n.Function) if x.name) if not self.after.name else [self.after]
-        names = [each.name for each in named]
+        named = (
+            (function for function in self.lost(n.Function) if function.name) if not self.after.name else [self.after]
+        )
+        names = [function.name for function in named]
         return code(names[0]) if len(set(names)) == 1 else "This code"
 
     def is_lost(self, node: n.Node) -> bool:
@@ -135,10 +137,12 @@ class Revision(Memo):
 
     @cached_property
     def lost_checks(self) -> list[Check]:
-        left = Counter(x.form for x in self.new_checks)
-        fewer = Counter(x.form for x in self.old_checks) - left
+        left = Counter(check.form for check in self.new_checks)
+        fewer = Counter(check.form for check in self.old_checks) - left
         return [
-            x for x in self.old_checks if x.form in fewer and (not left[x.form] or self.is_on_removed_lines(x.node))
+            check
+            for check in self.old_checks
+            if check.form in fewer and (not left[check.form] or self.is_on_removed_lines(check.node))
         ]
 
     @cached_property
@@ -154,7 +158,7 @@ class Revision(Memo):
 
     @cached_property
     def gained_checks(self) -> list[Check]:
-        more = Counter(x.form for x in self.new_checks) - Counter(x.form for x in self.old_checks)
+        more = Counter(check.form for check in self.new_checks) - Counter(check.form for check in self.old_checks)
         return [check for check in self.new_checks if check.form in more]
 
     @cached_property
@@ -170,7 +174,7 @@ class Revision(Memo):
 
     @cached_property
     def fresh_checks(self) -> list[Check]:
-        return [each for each in self.gained_checks if each not in self.rewritten]
+        return [check for check in self.gained_checks if check not in self.rewritten]
 
     @cached_property
     def new_calls(self) -> list[n.Call]:
@@ -182,7 +186,7 @@ class Revision(Memo):
     def new_helpers(self) -> list[n.Node]:
         """This file's functions that are newly called or applied as decorators. They may do what was done here."""
         names = {call.name for call in self.new_calls} | {
-            n.last_name(x) for x in self.after.decorators if self.is_gained(x)
+            n.last_name(decorator) for decorator in self.after.decorators if self.is_gained(decorator)
         }
         return [helper.node for name in sorted(names) for helper in self.edit.new.named(name, "function")]
 
@@ -199,10 +203,10 @@ class Revision(Memo):
         if self.fresh_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
             return True
         if sum(1 for _ in after.find(n.Loop)) > sum(1 for _ in before.find(n.Loop)) and any(
-            x.source.type.endswith("statement") for x in self.gained(n.Loop)
+            loop.grammar_type.endswith("statement") for loop in self.gained(n.Loop)
         ):
             return True
-        if not {each.key for each in after.parameters} <= {each.key for each in before.parameters}:
+        if not {parameter.key for parameter in after.parameters} <= {parameter.key for parameter in before.parameters}:
             return True
         leaves = {node.key for node in self.new_nodes if not node.children and not isinstance(node, n.Block)}
         gained = self.new_keys - self.old_keys
@@ -248,10 +252,10 @@ class Revision(Memo):
 
     def shortened_calls(self) -> Iterator[tuple[n.Call, n.Call]]:
         """Calls that lost their last arguments and nothing else, before and after."""
-        gained = {(each.callee.key, *(x.key for x in each.args)): each for each in self.gained(n.Call)}
+        gained = {(call.callee.key, *(arg.key for arg in call.args)): call for call in self.gained(n.Call)}
         for old in self.lost(n.Call):
             for kept in range(len(old.args) if gained else 0):
-                new = gained.get((old.callee.key, *(x.key for x in old.args[:kept])))
+                new = gained.get((old.callee.key, *(arg.key for arg in old.args[:kept])))
                 if new and len(new.keywords) <= len(old.keywords):
                     yield old, new
 
@@ -285,7 +289,7 @@ def _revisions(edit: FileContext) -> list[Revision]:
 def _checks_gained(edit: FileContext) -> set[str]:
     fresh = (pair.after for pair in edit.pairs if pair.after and not pair.before)
     gained = [check for revision in revisions(edit) for check in revision.gained_checks]
-    return {check.form for check in [*gained, *(each for function in fresh for each in checks_in(function))]}
+    return {check.form for check in [*gained, *(check for function in fresh for check in checks_in(function))]}
 
 
 def _select(revision: Revision, nodes: str, kind: type[Any]) -> list[Any]:
@@ -335,7 +339,8 @@ def _calls_gained(edit: FileContext) -> set[str]:
     gained: set[str] = set()
     for pair in edit.pairs:
         old, new = (
-            Counter(x.name for x in side.find(n.Call)) if side else Counter[str]() for side in (pair.before, pair.after)
+            Counter(call.name for call in side.find(n.Call)) if side else Counter[str]()
+            for side in (pair.before, pair.after)
         )
         gained |= set(new - old)
     return gained

@@ -32,7 +32,7 @@ def _skipped_steps(edit: FileContext) -> list[SkippedStep]:
 
 
 def _is_done_elsewhere(revision: Revision, call: n.Call) -> bool:
-    helpers_do_it = any(each.name == call.name for helper in revision.new_helpers for each in helper.find(n.Call))
+    helpers_do_it = any(inner.name == call.name for helper in revision.new_helpers for inner in helper.find(n.Call))
     return helpers_do_it or revision.calls_new_code_elsewhere or revision.is_called_more_elsewhere(call.name)
 
 
@@ -55,7 +55,9 @@ def _unwrapped(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
             user = revision.new_by_key[bare][0]
             # `f(x).y` to `x.y` is an unwrapping, but not if the result is then wrapped in something else.
             if not any(
-                each in revision.new_calls and each.args for each in user.ancestors() if isinstance(each, n.Call)
+                ancestor in revision.new_calls and ancestor.args
+                for ancestor in user.ancestors()
+                if isinstance(ancestor, n.Call)
             ):
                 yield SkippedStep(revision, call, value, user)
 
@@ -64,11 +66,14 @@ def _is_prepared_anew(revision: Revision, value: n.Node) -> bool:
     """Whether the value is now checked or made in another way, which may make the step needless."""
     names = variables_in(value)
     if any(
-        not names.isdisjoint(each.subjects) and each.node.key != value.key and each.kind != "other"
-        for each in revision.gained_checks
+        not names.isdisjoint(check.subjects) and check.node.key != value.key and check.kind != "other"
+        for check in revision.gained_checks
     ):
         return True
-    return any(n.dotted(x.target) in names and x.value and x.value.key != value.key for x in revision.gained(n.Assign))
+    return any(
+        n.dotted(assign.target) in names and assign.value and assign.value.key != value.key
+        for assign in revision.gained(n.Assign)
+    )
 
 
 def _passed_to_new_calls(revision: Revision) -> set[str]:

@@ -32,7 +32,7 @@ def _composite(lower: Lowering, source: Source) -> n.Node:
 
 
 def _spec(lower: Lowering, source: Source) -> n.Node:
-    names = lower.all(each for each in source.children_by_field_name("name") if each.is_named)
+    names = lower.all(name for name in source.children_by_field_name("name") if name.is_named)
     target = names[0] if len(names) == 1 else n.Collection(source, names)
     return n.Assign(source, target, lower.maybe(source, "value"), "=", field_text(source, "type") or "var")
 
@@ -42,7 +42,7 @@ def _with_initializer(build: lo.Builder) -> lo.Builder:
 
 
 def _for(lower: Lowering, source: Source) -> n.Node:
-    clause = next((each for each in parts(source) if each.type != "block"), None)
+    clause = next((child for child in parts(source) if child.type != "block"), None)
     body = lower.body(source)
     if clause and clause.type == "range_clause":
         return n.Loop(source, lower.maybe(clause, "left"), lower.field(clause, "right"), None, body)
@@ -55,18 +55,20 @@ def _for(lower: Lowering, source: Source) -> n.Node:
 def _switch(lower: Lowering, source: Source) -> n.Node:
     arms = []
     for case in parts(source, "expression_case", "type_case", "communication_case", "default_case"):
-        labels = [each for each in parts(case) if each.type != "statement_list"]
-        values = [x for each in labels for x in (parts(each) if each.type == "expression_list" else [each])]
+        labels = [child for child in parts(case) if child.type != "statement_list"]
+        values = [value for label in labels for value in (parts(label) if label.type == "expression_list" else [label])]
         arms.append(n.SwitchCase(case, lower.all(values), lower.statements(case, parts(case, "statement_list"))))
     return n.Switch(source, lower.maybe(source, "value"), arms)
 
 
 def _function(lower: Lowering, source: Source) -> n.Node:
     parameters = []
-    for each in parts(source.child_by_field_name("parameters")):
-        kind = "rest" if each.type == "variadic_parameter_declaration" else "positional"
-        names = [text(name) for name in each.children_by_field_name("name") if name.is_named]
-        parameters += [n.Parameter(each, name, field_text(each, "type"), None, kind) for name in names or ["_"]]
+    for declaration in parts(source.child_by_field_name("parameters")):
+        kind = "rest" if declaration.type == "variadic_parameter_declaration" else "positional"
+        names = [text(name) for name in declaration.children_by_field_name("name") if name.is_named]
+        parameters += [
+            n.Parameter(declaration, name, field_text(declaration, "type"), None, kind) for name in names or ["_"]
+        ]
     receiver = part(source.child_by_field_name("receiver"))
     own_name = field_text(receiver, "name") if receiver else ""
     name, returns = field_text(source, "name"), field_text(source, "result")
@@ -105,11 +107,13 @@ _BUILDERS: dict[str, lo.Builder] = {
     "selector_expression": lo.attribute("operand", "field"),
     "qualified_type": lo.attribute("package", "name"),
     "index_expression": lo.index("operand", "index"),
-    "slice_expression": lambda lower, x: n.Index(
-        x, lower.field(x, "operand"), n.Other(x, "slice", lower.all(parts(x)[1:]))
+    "slice_expression": lambda lower, source: n.Index(
+        source, lower.field(source, "operand"), n.Other(source, "slice", lower.all(parts(source)[1:]))
     ),
     "unary_expression": lo.unary("operand"),
-    "type_assertion_expression": lambda lower, x: n.Cast(x, field_text(x, "type"), lower.field(x, "operand")),
+    "type_assertion_expression": lambda lower, source: n.Cast(
+        source, field_text(source, "type"), lower.field(source, "operand")
+    ),
     "call_expression": _call,
     "variadic_argument": lo.prefixed("spread"),
     "composite_literal": _composite,
@@ -117,7 +121,9 @@ _BUILDERS: dict[str, lo.Builder] = {
     "literal_element": lo.inner,
     "keyed_element": lo.pair,
     "assignment_statement": lo.assignment,
-    "short_var_declaration": lambda lower, x: n.Assign(x, lower.field(x, "left"), lower.field(x, "right"), "=", "var"),
+    "short_var_declaration": lambda lower, source: n.Assign(
+        source, lower.field(source, "left"), lower.field(source, "right"), "=", "var"
+    ),
     "if_statement": _with_initializer(lo.conditional),
     "for_statement": _for,
     "select_statement": _switch,

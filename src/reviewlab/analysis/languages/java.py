@@ -42,11 +42,13 @@ def _creation(lower: Lowering, source: Source) -> n.Node:
 
 def _annotations(lower: Lowering, source: Source) -> list[n.Node]:
     result: list[n.Node] = []
-    for each in parts(part(source, "modifiers"), "annotation", "marker_annotation"):
-        name, given = _path(each, field_text(each, "name")), _arguments(lower, each)
-        keywords = [x for x in given if isinstance(x, n.Keyword)]
+    for annotation in parts(part(source, "modifiers"), "annotation", "marker_annotation"):
+        name, given = _path(annotation, field_text(annotation, "name")), _arguments(lower, annotation)
+        keywords = [arg for arg in given if isinstance(arg, n.Keyword)]
         result.append(
-            n.Call(each, name, [x for x in given if not isinstance(x, n.Keyword)], keywords) if given else name
+            n.Call(annotation, name, [arg for arg in given if not isinstance(arg, n.Keyword)], keywords)
+            if given
+            else name
         )
     return result
 
@@ -55,9 +57,14 @@ def _variables(lower: Lowering, source: Source) -> n.Node:
     type_, modifiers = field_text(source, "type"), lo.words(part(source, "modifiers"))
     declared: list[n.Node] = [
         n.Assign(
-            source, lower.field(x, "name"), lower.maybe(x, "value"), "=", type_ + field_text(x, "dimensions"), modifiers
+            source,
+            lower.field(declarator, "name"),
+            lower.maybe(declarator, "value"),
+            "=",
+            type_ + field_text(declarator, "dimensions"),
+            modifiers,
         )
-        for x in source.children_by_field_name("declarator") or [source]
+        for declarator in source.children_by_field_name("declarator") or [source]
     ]
     return declared[0] if len(declared) == 1 else n.Block(source, declared)
 
@@ -65,14 +72,14 @@ def _variables(lower: Lowering, source: Source) -> n.Node:
 def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
     listed = source.child_by_field_name("parameters")
     result = []
-    for each in [listed] if listed and listed.type == "identifier" else parts(listed):
-        if declarator := part(each, "variable_declarator"):
-            type_ = text(next(x for x in parts(each) if x.type != "modifiers"))
-            result.append(n.Parameter(each, field_text(declarator, "name"), type_, None, "rest"))
+    for parameter in [listed] if listed and listed.type == "identifier" else parts(listed):
+        if declarator := part(parameter, "variable_declarator"):
+            type_ = text(next(child for child in parts(parameter) if child.type != "modifiers"))
+            result.append(n.Parameter(parameter, field_text(declarator, "name"), type_, None, "rest"))
         else:
-            name = field_text(each, "name") or text(each)
-            type_ = field_text(each, "type") + field_text(each, "dimensions")
-            result.append(n.Parameter(each, name, type_, None, "positional", _annotations(lower, each)))
+            name = field_text(parameter, "name") or text(parameter)
+            type_ = field_text(parameter, "type") + field_text(parameter, "dimensions")
+            result.append(n.Parameter(parameter, name, type_, None, "positional", _annotations(lower, parameter)))
     return result
 
 
@@ -88,14 +95,16 @@ def _method(lower: Lowering, source: Source) -> n.Node:
 
 def _class(lower: Lowering, source: Source) -> n.Node:
     listed = parts(part(part(source, "super_interfaces", "extends_interfaces"), "type_list"))
-    bases = tuple(text(each).partition("<")[0] for each in [*parts(part(source, "superclass")), *listed])
+    bases = tuple(text(base).partition("<")[0] for base in [*parts(part(source, "superclass")), *listed])
     members = lower.all(_members(source)) if lower.depth > 1 else []
     return n.Class(source, field_text(source, "name"), _annotations(lower, source), bases, members)
 
 
 def _members(source: Source) -> list[Source]:
     listed = parts(source.child_by_field_name("body"))
-    return [x for each in listed for x in (parts(each) if each.type == "enum_body_declarations" else [each])]
+    return [
+        member for child in listed for member in (parts(child) if child.type == "enum_body_declarations" else [child])
+    ]
 
 
 def _try(lower: Lowering, source: Source) -> n.Node:
@@ -118,7 +127,7 @@ def _switch(lower: Lowering, source: Source) -> n.Node:
     arms = []
     for case in parts(source.child_by_field_name("body")):
         values = lower.all(value for label in parts(case, "switch_label") for value in parts(label))
-        body = lower.statements(case, (each for each in parts(case) if each.type != "switch_label"))
+        body = lower.statements(case, (child for child in parts(case) if child.type != "switch_label"))
         arms.append(n.SwitchCase(case, values, body, falls=case.type != "switch_rule"))
     return n.Switch(source, lower.maybe(source, "condition"), arms)
 
@@ -179,9 +188,11 @@ _BUILDERS: dict[str, lo.Builder] = {
     "array_access": lo.index("array", "index"),
     "object_creation_expression": _creation,
     "array_creation_expression": lambda lower, source: lower.maybe(source, "value") or lo.other(lower, source),
-    "element_value_pair": lambda lower, x: n.Keyword(x, field_text(x, "key"), lower.field(x, "value")),
+    "element_value_pair": lambda lower, source: n.Keyword(
+        source, field_text(source, "key"), lower.field(source, "value")
+    ),
     "unary_expression": lo.unary("operand"),
-    "cast_expression": lambda lower, x: n.Cast(x, field_text(x, "type"), lower.field(x, "value")),
+    "cast_expression": lambda lower, source: n.Cast(source, field_text(source, "type"), lower.field(source, "value")),
     "instanceof_expression": _instanceof,
     "for_statement": lo.counting_loop("init", "update"),
     "enhanced_for_statement": _each,
@@ -211,6 +222,7 @@ JAVA = Language(
     semantics=Semantics(
         package_of=_package_of,
         dotted_imports=True,
+        imports_members=True,
         implicit_this=True,
         first_class_functions=False,
         overloads=True,

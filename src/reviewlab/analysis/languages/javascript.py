@@ -40,7 +40,7 @@ def _decorators(lower: Lowering, whole: Source) -> list[n.Node]:
     while before and before.type in ("decorator", "comment"):
         found = [before, *found] if before.type == "decorator" else found
         before = before.prev_named_sibling
-    return [lo.inner(lower, each) for each in found]
+    return [lo.inner(lower, decorator) for decorator in found]
 
 
 def _parameter(lower: Lowering, source: Source) -> n.Parameter:
@@ -57,7 +57,7 @@ def _declaration(lower: Lowering, whole: Source) -> n.Node:
     source, name = _declared(whole)
     if source.type in _CLASSES:
         heritage = parts(part(source, "class_heritage"))
-        bases = tuple(field_text(each, "value") or text(each) for each in heritage)
+        bases = tuple(field_text(base, "value") or text(base) for base in heritage)
         members = lower.all(parts(source.child_by_field_name("body"))) if lower.depth > 1 else []
         decorators = _decorators(lower, source) + (_decorators(lower, whole) if whole != source else [])
         return n.Class(whole, name, decorators, bases, members)
@@ -69,14 +69,15 @@ def _declaration(lower: Lowering, whole: Source) -> n.Node:
         return n.Assign(whole, n.Name(whole, name), lower.maybe(whole, "value"))
     keyword = "".join(lo.words(whole)[:1])
     declared: list[n.Node] = [
-        n.Assign(whole, lower.field(each, "name"), lower.maybe(each, "value"), "=", keyword) for each in parts(whole)
+        n.Assign(whole, lower.field(declarator, "name"), lower.maybe(declarator, "value"), "=", keyword)
+        for declarator in parts(whole)
     ]
     return declared[0] if len(declared) == 1 else n.Block(whole, declared)
 
 
 def _function(lower: Lowering, whole: Source, source: Source, name: str) -> n.Function:
     listed = source.children_by_field_name("parameter") or parts(source.child_by_field_name("parameters"))
-    parameters = [_parameter(lower, each) for each in listed if field_text(each, "pattern") != "this"]
+    parameters = [_parameter(lower, parameter) for parameter in listed if field_text(parameter, "pattern") != "this"]
     body = lower.body(source)
     if source.type == "arrow_function" and body.source.type != "statement_block":
         body = n.Block(body.source, [n.Jump(body.source, "return", value) for value in body.statements])
@@ -95,12 +96,18 @@ def _call(lower: Lowering, source: Source) -> n.Node:
 def _template(lower: Lowering, source: Source) -> n.Node:
     if not part(source, "template_substitution"):
         return lo.quoted(lower, source)
-    pieces = [lo.inner(lower, x) if x.type == "template_substitution" else n.Literal(x, text(x)) for x in parts(source)]
+    pieces = [
+        lo.inner(lower, piece) if piece.type == "template_substitution" else n.Literal(piece, text(piece))
+        for piece in parts(source)
+    ]
     return n.Template(source, pieces)
 
 
 def _try(lower: Lowering, source: Source) -> n.Node:
-    handlers = [n.Handler(x, (), field_text(x, "parameter"), lower.body(x)) for x in parts(source, "catch_clause")]
+    handlers = [
+        n.Handler(clause, (), field_text(clause, "parameter"), lower.body(clause))
+        for clause in parts(source, "catch_clause")
+    ]
     cleanup = lower.optional_body(part(part(source, "finally_clause"), "statement_block"))
     return n.Try(source, lower.body(source), handlers, None, cleanup)
 
@@ -139,9 +146,9 @@ def _imports(root: Source) -> Iterator[Import]:
                 yield Import(module, "default", text(clause), line)
             elif clause.type == "namespace_import":
                 yield Import(module, "", text(part(clause)), line)
-            for each in parts(clause, "import_specifier", "export_specifier"):
-                name = field_text(each, "name")
-                yield Import(module, name, field_text(each, "alias") or name, lo.line(each))
+            for specifier in parts(clause, "import_specifier", "export_specifier"):
+                name = field_text(specifier, "name")
+                yield Import(module, name, field_text(specifier, "alias") or name, lo.line(specifier))
     for declaration in parts(root, *_VARIABLES):
         for declarator in parts(declaration):
             yield from _required(declarator)
@@ -153,9 +160,9 @@ def _required(declarator: Source) -> Iterator[Import]:
         module = text(part(value.child_by_field_name("arguments")))[1:-1]
         if target.type == "identifier":
             yield Import(module, "", text(target), lo.line(target))
-        for each in parts(target):
-            name = field_text(each, "key") or text(each)
-            yield Import(module, name, field_text(each, "value") or name, lo.line(each))
+        for binding in parts(target):
+            name = field_text(binding, "key") or text(binding)
+            yield Import(module, name, field_text(binding, "value") or name, lo.line(binding))
 
 
 _BUILDERS: dict[str, lo.Builder] = {

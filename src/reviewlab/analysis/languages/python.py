@@ -28,8 +28,10 @@ def _string(lower: Lowering, source: Source) -> n.Node:
 def _call(lower: Lowering, source: Source) -> n.Node:
     arguments = source.child_by_field_name("arguments")
     given = lower.all([arguments] if arguments and arguments.type != "argument_list" else parts(arguments))
-    keywords = [each for each in given if isinstance(each, n.Keyword)]
-    return n.Call(source, lower.field(source, "function"), [x for x in given if not isinstance(x, n.Keyword)], keywords)
+    keywords = [arg for arg in given if isinstance(arg, n.Keyword)]
+    return n.Call(
+        source, lower.field(source, "function"), [arg for arg in given if not isinstance(arg, n.Keyword)], keywords
+    )
 
 
 def _comparison(lower: Lowering, source: Source) -> n.Node:
@@ -97,7 +99,7 @@ def _handler(lower: Lowering, source: Source) -> n.Handler:
         caught = part(caught)
     types = parts(caught) if caught and caught.type in ("tuple", "parenthesized_expression") else [caught]
     body = lower.statements(source, parts(source, "block"))
-    return n.Handler(source, tuple(text(each) for each in types if each), alias, body)
+    return n.Handler(source, tuple(text(type_) for type_ in types if type_), alias, body)
 
 
 def _with(lower: Lowering, source: Source) -> n.Node:
@@ -113,7 +115,11 @@ def _match(lower: Lowering, source: Source) -> n.Node:
     arms = []
     for case in parts(source.child_by_field_name("body"), "case_clause"):
         patterns = [inner for pattern in parts(case, "case_pattern") for inner in parts(pattern)]
-        options = [x for each in patterns for x in (parts(each) if each.type == "union_pattern" else [each])]
+        options = [
+            option
+            for pattern in patterns
+            for option in (parts(pattern) if pattern.type == "union_pattern" else [pattern])
+        ]
         values = lower.all([*options, *parts(case, "if_clause")])
         arms.append(n.SwitchCase(case, values, lower.body(case, "consequence")))
     return n.Switch(source, lower.maybe(source, "subject"), arms)
@@ -122,17 +128,23 @@ def _match(lower: Lowering, source: Source) -> n.Node:
 def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
     result: list[n.Parameter] = []
     kind = "plain"
-    for each in parts(source.child_by_field_name("parameters")):
-        if each.type == "positional_separator":
+    for parameter in parts(source.child_by_field_name("parameters")):
+        if parameter.type == "positional_separator":
             for earlier in result:
                 earlier.kind = "positional"
-        elif each.type == "keyword_separator":
+        elif parameter.type == "keyword_separator":
             kind = "keyword"
         else:
-            named = each.child_by_field_name("name") or (each.type == "typed_parameter" and part(each)) or each
+            named = (
+                parameter.child_by_field_name("name")
+                or (parameter.type == "typed_parameter" and part(parameter))
+                or parameter
+            )
             own_kind = _SPLATS.get(named.type, kind)
-            default = lower.maybe(each, "value")
-            result.append(n.Parameter(each, text(named).lstrip("*"), field_text(each, "type"), default, own_kind))
+            default = lower.maybe(parameter, "value")
+            result.append(
+                n.Parameter(parameter, text(named).lstrip("*"), field_text(parameter, "type"), default, own_kind)
+            )
             kind = "keyword" if own_kind == "rest" else kind
     return result
 
@@ -140,7 +152,7 @@ def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
 def _definition(lower: Lowering, whole: Source) -> n.Node:
     source = whole.child_by_field_name("definition") or whole
     name = field_text(source, "name")
-    decorators = [lo.inner(lower, each) for each in parts(whole, "decorator")]
+    decorators = [lo.inner(lower, decorator) for decorator in parts(whole, "decorator")]
     if source.type == "class_definition":
         bases = tuple(map(text, parts(source.child_by_field_name("superclasses"))))
         return n.Class(whole, name, decorators, bases, lower.body(source).statements if lower.depth > 1 else [])
@@ -173,9 +185,9 @@ def _imports(root: Source) -> Iterator[Import]:
             module = field_text(source, "module_name")
             if part(source, "wildcard_import"):
                 yield Import(module, "*", "", lo.line(source))
-            for each in source.children_by_field_name("name"):
-                name, alias = field_text(each, "name") or text(each), field_text(each, "alias")
-                yield Import(module or name, name if module else "", alias or name, lo.line(each))
+            for imported in source.children_by_field_name("name"):
+                name, alias = field_text(imported, "name") or text(imported), field_text(imported, "alias")
+                yield Import(module or name, name if module else "", alias or name, lo.line(imported))
         elif source.type.endswith(_HOLDS_IMPORTS) and b"import" in (source.text or b""):
             pending += reversed(source.named_children)
 
@@ -197,7 +209,9 @@ _BUILDERS: dict[str, lo.Builder] = {
     "subscript": lo.index("value", "subscript"),
     "slice": lambda lower, source: n.Other(source, "slice " + "".join(text(source).split()), lower.all(parts(source))),
     "call": _call,
-    "keyword_argument": lambda lower, x: n.Keyword(x, field_text(x, "name"), lower.field(x, "value")),
+    "keyword_argument": lambda lower, source: n.Keyword(
+        source, field_text(source, "name"), lower.field(source, "value")
+    ),
     "comparison_operator": _comparison,
     "not_operator": lambda lower, source: n.Unary(source, "not", lower.field(source, "argument")),
     "unary_operator": lo.unary("argument"),
@@ -206,7 +220,9 @@ _BUILDERS: dict[str, lo.Builder] = {
     "lambda": _lambda,
     "assignment": _assignment,
     "augmented_assignment": lo.assignment,
-    "named_expression": lambda lower, x: n.Assign(x, lower.field(x, "name"), lower.field(x, "value")),
+    "named_expression": lambda lower, source: n.Assign(
+        source, lower.field(source, "name"), lower.field(source, "value")
+    ),
     "if_statement": _if,
     "try_statement": _try,
     "with_statement": _with,
@@ -234,12 +250,14 @@ PYTHON = Language(
     lexicon=Lexicon(
         comment=r"#[^\n]*|\\\r?\n",
         string=rf"[a-zA-Z]{{0,2}}(?:{TRIPLE_QUOTED}|'''(?:\\.|[^\\])*?'''|{QUOTED})",
+        line_comment="#",
         is_indented=True,
         reports_errors=False,  # ruff does, with an up-to-date parser
     ),
     semantics=Semantics(
         package_file="__init__",
         dotted_imports=True,
+        imports_submodules=True,
         builtins=frozenset(dir(builtins)),
         declares_variables=False,
         explicit_self=True,

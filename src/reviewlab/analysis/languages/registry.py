@@ -8,6 +8,7 @@ __all__ = ["Language"]
 
 LANGUAGES = (python.PYTHON, java.JAVA, javascript.JAVASCRIPT, javascript.TYPESCRIPT, javascript.TSX, go.GO)
 LANGUAGE_NAMES = tuple(dict.fromkeys(language.name for language in LANGUAGES))
+CONSTRUCTOR_NAMES = frozenset(language.semantics.constructor for language in LANGUAGES) - {""}
 
 _BY_SUFFIX = {ending: language for language in LANGUAGES for ending in language.suffixes}
 _DEFAULT_SEMANTICS = Semantics()

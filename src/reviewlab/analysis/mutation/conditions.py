@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, end_of, is_simple, replacing
+from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, is_simple, replacing
 from reviewlab.analysis.syntax import nodes as n
 
 
@@ -23,7 +23,7 @@ def other_operator(
     """The edit that puts the operator's entry in `table` between two operands."""
     if not (isinstance(node, n.Operation) and len(node.operands) == 2):
         return
-    if (span := scope.operator(*node.operands)) and (written := scope.text(*span)) in table:
+    if (span := scope.operator(*node.operands)) and (written := scope.source.read(*span)) in table:
         yield Rewrite(*span, table[written], node, fault, effect)
 
 
@@ -44,7 +44,7 @@ def equality_inverted(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]
 
 def null_check_inverted(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     if any(map(n.is_null, node.children)):
-        null = "null" if scope.is_java else "None"
+        null = scope.semantics.null
         effect = f"a value that is {null} is treated as present, and a present one as missing"
         yield from other_operator(node, scope, _OPPOSITES, f"Inverted {null} check", effect)
 
@@ -58,10 +58,10 @@ def connective_swapped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite
 def negation_flipped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     fault, effect = "Inverted condition", "it is true when it should be false"
     if isinstance(node, n.Unary) and node.op == "not" and is_simple(node.operand):
-        if end_of(node) == end_of(node.operand) and not scope.steers_the_compiler(node):
+        if node.end_offset == node.operand.end_offset and not scope.steers_the_compiler(node):
             yield replacing(node, node.operand.text, node, fault, effect)
     elif is_simple(node) and not isinstance(node, n.Literal) and _is_tested(node):
-        yield replacing(node, ("!" if scope.is_java else "not ") + node.text, node, fault, effect)
+        yield replacing(node, scope.semantics.not_operator + node.text, node, fault, effect)
 
 
 def _is_tested(node: n.Node) -> bool:
@@ -72,14 +72,14 @@ def _is_tested(node: n.Node) -> bool:
 
 
 def _is_chained_comparison(node: n.Operation) -> bool:
-    return node.source == node.operands[0].source
+    return node.grammar_type == "comparison_operator"
 
 
 def clause_dropped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     if not (isinstance(node, n.Operation) and node.op in ("and", "or") and len(node.operands) == 2):
         return
     left, right = node.operands
-    has_parentheses = (left.offset, end_of(right)) != (node.offset, end_of(node))
+    has_parentheses = (left.offset, right.end_offset) != (node.offset, node.end_offset)
     if _is_tested(node) and not (has_parentheses or _is_chained_comparison(node) or scope.steers_the_compiler(node)):
         for kept, lost in ((left, right), (right, left)):
             yield replacing(node, kept.text, node, "Missing check", f"`{lost.text}` is never tested")
@@ -94,8 +94,8 @@ def branches_swapped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
 def loop_exit_swapped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     if not (isinstance(node, n.Jump) and node.text.rstrip(";") in _LOOP_EXITS):
         return
-    loop = next((each for each in node.ancestors() if isinstance(each, n.Loop | n.Switch)), None)
-    # In Java, the ways out of an endless loop decide whether the code after it may exist.
+    loop = next((ancestor for ancestor in node.ancestors() if isinstance(ancestor, n.Loop | n.Switch)), None)
+    # In Java, the exits of an endless loop decide whether the code after it may exist.
     if isinstance(loop, n.Loop) and (loop.iterable or not isinstance(loop.condition, n.Literal | None)):
         effect = (
             "the loop goes on when it should stop" if node.how == "break" else "the loop stops early, skipping the rest"

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.languages import registry
 from reviewlab.analysis.mutation import conditions, values
-from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, agreed_types, end_of
+from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, agreed_types
+from reviewlab.analysis.mutation.source import SourceText
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Unparsable
@@ -14,7 +15,7 @@ from reviewlab.core.case import Label
 from reviewlab.core.paths import suffix
 from reviewlab.core.text import split_words
 
-LANGUAGES = {"py": "python", "java": "java"}
+LANGUAGES = {language.suffixes[0]: language.family for language in registry.LANGUAGES if language.mutation}
 MAX_SIZE_DIFFERENCE = 40
 
 _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] = (
@@ -37,7 +38,7 @@ _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] =
     values.wrong_variable,
     values.opposite_call,
 )
-OPERATORS = {each.__name__.replace("_", "-"): each for each in _OPERATORS}
+OPERATORS = {operator.__name__.replace("_", "-"): operator for operator in _OPERATORS}
 
 _ANY_RESULT_WILL_DO = ("hashCode", "__hash__")
 _MESSAGE_WORDS = frozenset({"log", "logger", "logging", "print", "println", "warn", "warnings"})
@@ -70,11 +71,11 @@ def mutations_of(path: str, content: str, lines: Collection[int]) -> list[Mutati
     """Empty for a file that does not parse, or is in another language."""
     if not (document := parsed(path, content)):
         return []
-    data, found = content.encode(errors="replace"), []
+    found = []
     # A line that outgrows the project's formatter would give the bug away.
     width = max(_NARROWEST_LIMIT, *map(len, content.split("\n")))
     with suppress(Unparsable):
-        for scope in _scopes(document, data, lines, is_java=suffix(path) == "java"):
+        for scope in _scopes(document, lines):
             for name, edit in _edits(scope, lines):
                 mutation = _mutation(name, path, edit, scope)
                 is_discreet = abs(mutation.growth) <= MAX_SIZE_DIFFERENCE and len(mutation.text) <= width
@@ -84,25 +85,27 @@ def mutations_of(path: str, content: str, lines: Collection[int]) -> list[Mutati
 
 
 def parsed(path: str, content: str) -> Document | None:
-    if suffix(path) in LANGUAGES and (language := language_of(path)):
+    if suffix(path) in LANGUAGES and (language := registry.language_of(path)):
         with suppress(Unparsable):
             document = Document(language, content)
             return None if document.error_line else document
     return None
 
 
-def _scopes(document: Document, data: bytes, lines: Collection[int], *, is_java: bool) -> Iterator[MutationContext]:
-    fields = agreed_types(_fields(document)) if is_java else {}
-    for each in document.outline:
-        is_touched = any(each.line <= line <= each.end_line for line in lines)
-        if is_touched and each.name not in _ANY_RESULT_WILL_DO and isinstance(each.node, n.Function):
-            yield MutationContext(data, each.node, is_java, fields)
+def _scopes(document: Document, lines: Collection[int]) -> Iterator[MutationContext]:
+    source, semantics, support = SourceText(document.text), document.language.semantics, document.language.mutation
+    assert support
+    fields = agreed_types(_fields(document)) if semantics.static_types else {}
+    for definition in document.outline:
+        is_touched = any(definition.line <= line <= definition.end_line for line in lines)
+        if is_touched and definition.name not in _ANY_RESULT_WILL_DO and isinstance(definition.node, n.Function):
+            yield MutationContext(source, definition.node, semantics, support, fields)
 
 
 def _fields(document: Document) -> Iterator[tuple[str, str]]:
-    for each in document.outline:
-        if each.kind == "statement":
-            yield from ((n.dotted(field.target), field.type) for field in each.node.find(n.Assign) if field.type)
+    for definition in document.outline:
+        if definition.kind == "statement":
+            yield from ((n.dotted(field.target), field.type) for field in definition.node.find(n.Assign) if field.type)
 
 
 def _edits(scope: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, Rewrite]]:
@@ -114,7 +117,7 @@ def _edits(scope: MutationContext, lines: Collection[int]) -> Iterator[tuple[str
         if any(node.line <= line <= node.end_line for line in lines):
             for name, operator in OPERATORS.items():
                 for edit in operator(node, scope):
-                    old = scope.text(edit.start, edit.end)
+                    old = scope.source.read(edit.start, edit.end)
                     if edit.text != old and "\n" not in old:
                         yield name, edit
 
@@ -129,18 +132,16 @@ def _is_off_limits(node: n.Node) -> bool:
 
 
 def _mutation(operator: str, path: str, edit: Rewrite, scope: MutationContext) -> Mutation:
-    data = scope.data
+    data, read = scope.source.data, scope.source.read
     start, end = data.rfind(b"\n", 0, edit.start) + 1, (data + b"\n").index(b"\n", edit.end)
-    text = scope.text(start, edit.start) + edit.text + scope.text(edit.end, end)
+    text = read(start, edit.start) + edit.text + read(edit.end, end)
     # Of an expression over several lines, only this line's part is quoted.
-    first, last = max(start, edit.shown.offset), min(end, end_of(edit.shown))
-    right, wrong = scope.text(first, last), scope.text(first, edit.start) + edit.text + scope.text(edit.end, last)
+    first, last = max(start, edit.shown.offset), min(end, edit.shown.end_offset)
+    right, wrong = read(first, last), read(first, edit.start) + edit.text + read(edit.end, last)
     if len(right) > _MAX_QUOTED:
-        right, wrong = scope.text(edit.start, edit.end), edit.text
+        right, wrong = read(edit.start, edit.end), edit.text
     claim = f"{edit.fault} in `{scope.function.name}`: `{_bare(wrong)}` should be `{_bare(right)}`; {edit.effect}."
-    return Mutation(
-        operator, path, data.count(b"\n", 0, start) + 1, text, len(text) - len(scope.text(start, end)), claim
-    )
+    return Mutation(operator, path, data.count(b"\n", 0, start) + 1, text, len(text) - len(read(start, end)), claim)
 
 
 def _bare(code: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.mutation.conditions import both_ways, other_operator
-from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, end_of, is_simple, is_whole_number, replacing
+from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, is_simple, is_whole_number, replacing
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
 
@@ -12,19 +12,11 @@ _UPDATES = both_ways({"+=": "-=", "++": "--"})
 _TRUTHS = both_ways({"True": "False", "true": "false"})
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _TAKES_POSITIONS = ("range", "substring", "subList", "charAt", "get", "group")
-_PYTHON_FUNCTIONS = both_ways({"min": "max", "any": "all"})
-_PYTHON_METHODS = both_ways(
-    {"startswith": "endswith", "lstrip": "rstrip", "lower": "upper", "floor": "ceil", "removeprefix": "removesuffix"}
-)
-_JAVA_METHODS = {
-    "Math": both_ways({"min": "max", "floor": "ceil"}),
-    "String": both_ways({"startsWith": "endsWith", "indexOf": "lastIndexOf", "toLowerCase": "toUpperCase"}),
-}
 _ORDER_IS_FREE = frozenset({"min", "max", "equal", "equals", "eq", "same", "hash", "gcd", "hypot", "isclose", "union"})
 
 
 def arithmetic_swapped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
-    if not isinstance(node, n.Operation) or all(isinstance(each, n.Literal) for each in node.operands):
+    if not isinstance(node, n.Operation) or all(isinstance(operand, n.Literal) for operand in node.operands):
         return
     if node.op == "-" or scope.are_numbers(node.operands):
         effect = "it subtracts where it should add" if node.op == "+" else "it adds where it should subtract"
@@ -35,7 +27,7 @@ def operands_swapped(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     if not (isinstance(node, n.Operation) and node.op in ("-", "/", "//")):
         return
     # People write `n - 1` and hardly ever `1 - n`, which would show without any reading.
-    if all(is_simple(each) and not isinstance(each, n.Literal) for each in node.operands):
+    if all(is_simple(operand) and not isinstance(operand, n.Literal) for operand in node.operands):
         effect = "the difference has the wrong sign" if node.op == "-" else "the quotient is upside down"
         yield scope.exchanging(node.operands[0], node.operands[1], node, "Swapped operands", effect)
 
@@ -104,9 +96,13 @@ def wrong_variable(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     """Puts one parameter for another, since a parameter has a value everywhere in its function."""
     if not (isinstance(node, n.Name) and (parent := node.parent) and _is_read(node, parent)):
         return
-    plain = {each.name: each for each in scope.function.parameters if each.kind not in ("rest", "options")}
+    plain = {
+        parameter.name: parameter
+        for parameter in scope.function.parameters
+        if parameter.kind not in ("rest", "options")
+    }
     if node.id in plain and node.enclosing(n.Function) is scope.function:
-        beside = {each.id for each in parent.find(n.Name)}
+        beside = {name.id for name in parent.find(n.Name)}
         for name, other in plain.items():
             if name not in beside and _are_alike(plain[node.id], other):
                 yield replacing(node, name, parent, "Wrong variable", f"`{name}` is used in place of `{node.id}`")
@@ -127,13 +123,14 @@ def _are_alike(first: n.Parameter, second: n.Parameter) -> bool:
 def opposite_call(node: n.Node, scope: MutationContext) -> Iterator[Rewrite]:
     if not isinstance(node, n.Call) or node.constructs:
         return
-    if not scope.is_java:
-        other = (_PYTHON_METHODS if node.receiver else _PYTHON_FUNCTIONS).get(node.name)
-    elif node.receiver and not (node.name == "startsWith" and len(node.args) > 1):
-        other = _JAVA_METHODS.get(scope.type_of(node.receiver) or n.dotted(node.receiver), {}).get(node.name)
-    else:
+    if not node.receiver:
+        opposites = scope.support.opposite_functions
+    elif node.name == "startsWith" and len(node.args) > 1:  # `endsWith` takes no offset
         return
-    if other:
-        start = scope.data.index(node.name.encode(), end_of(node.receiver) if node.receiver else node.offset)
+    else:
+        owner = scope.type_of(node.receiver) or n.dotted(node.receiver)
+        opposites = scope.support.opposite_methods.get(owner if scope.semantics.static_types else "", {})
+    if other := both_ways(opposites).get(node.name):
+        start = scope.source.data.index(node.name.encode(), node.receiver.end_offset if node.receiver else node.offset)
         effect = f"`{other}` does the opposite of `{node.name}`"
         yield Rewrite(start, start + len(node.name), other, node, "Wrong function", effect)

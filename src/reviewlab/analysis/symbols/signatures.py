@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES, semantics_of
 from reviewlab.analysis.symbols.modules import module_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
@@ -12,7 +13,6 @@ from reviewlab.rules.file_context import FileContext
 
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "abstractmethod", "override", "cache", "lru_cache"}
 _PLAIN_BASES = {"object", "ABC", "abc.ABC", "Serializable", "Cloneable"}
-_CONSTRUCTORS = ("__init__", "constructor")
 
 
 class Signature(NamedTuple):
@@ -26,10 +26,10 @@ class Signature(NamedTuple):
 
     def misfit(self, call: n.Call) -> str:
         """Why this call does not fit, or nothing if it does or may."""
-        names = [each.name for each in call.keywords]
+        names = [keyword.name for keyword in call.keywords]
         if unknown := [name for name in names if name not in self.named and not self.takes_any_name]:
             return f"passes `{unknown[0]}`, which it no longer takes"
-        if any(isinstance(each, n.Unary) and each.op == "spread" for each in call.args):
+        if any(isinstance(arg, n.Unary) and arg.op == "spread" for arg in call.args):
             return ""
         if len(call.args) > len(self.positional) and not self.takes_more:
             return "passes more arguments than it now takes"
@@ -50,7 +50,7 @@ class ChangedDefinition(NamedTuple):
 
     @property
     def is_constructor(self) -> bool:
-        return bool(self.owner) and self.name in (*_CONSTRUCTORS, self.owner.rpartition(".")[2])
+        return bool(self.owner) and self.name in (*CONSTRUCTOR_NAMES, self.owner.rpartition(".")[2])
 
     @property
     def top(self) -> str:
@@ -77,7 +77,9 @@ def altered_symbols(edit: FileContext) -> Iterator[ChangedDefinition]:
             yield from [symbol] * (not first.owner)
         elif name not in new:
             yield from [symbol] * _is_really_gone(first, edit, new)
-        elif first.kind == "function" and [x.text for x in old[name]] != [x.text for x in new[name]]:
+        elif first.kind == "function" and [definition.text for definition in old[name]] != [
+            definition.text for definition in new[name]
+        ]:
             before, after = (_signatures(side, edit) for side in (old[name], new[name]))
             if (
                 before
@@ -92,22 +94,23 @@ def altered_symbols(edit: FileContext) -> Iterator[ChangedDefinition]:
 
 def _by_name(document: Document) -> dict[str, list[Definition]]:
     groups = defaultdict(list)
-    for each in document.outline:
-        if each.name:
-            groups[each.qualified_name].append(each)
+    for definition in document.outline:
+        if definition.name:
+            groups[definition.qualified_name].append(definition)
     return groups
 
 
 def _is_really_gone(old: Definition, edit: FileContext, new: dict[str, list[Definition]]) -> bool:
     """False where the name may still be had: imported, set under a condition, inherited or made on demand."""
-    if edit.path.endswith(".go"):
+    semantics = semantics_of(edit.path)
+    if semantics.methods_outside_classes:
         return True
-    if old.owner in new and new[old.owner][0].source.type == "record_declaration":
+    if old.owner in new and new[old.owner][0].grammar_type == "record_declaration":
         return False
-    if old.owner and (old.owner not in new or old.name in _CONSTRUCTORS or _may_inherit(old, edit, new)):
+    if old.owner and (old.owner not in new or old.name in CONSTRUCTOR_NAMES or _may_inherit(old, edit, new)):
         return False
     imports = edit.new.document.imports
-    if any(each.alias == old.name or (each.name == "*" and not edit.path.endswith(".java")) for each in imports):
+    if any(imported.alias == old.name or (imported.name == "*" and semantics.package_file) for imported in imports):
         return False
     name, lines = re.escape(old.name), edit.new.lines_by_word.get(max(re.split(r"\W", old.name), key=len), ())
     bound = rf"\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)|, *{name} *[,;]"
@@ -128,7 +131,7 @@ def _may_inherit(
     member: Definition, edit: FileContext, new: dict[str, list[Definition]], *, overloads: bool = False
 ) -> bool:
     """A Java method that changes its signature may leave an inherited one of the old form in view."""
-    if member.owner not in new or (overloads and not edit.path.endswith(".java")):
+    if member.owner not in new or (overloads and not semantics_of(edit.path).overloads):
         return False
     owner = new[member.owner][0].node
     is_constructor = member.name == member.owner.rpartition(".")[2]
@@ -137,27 +140,30 @@ def _may_inherit(
 
 def _signatures(definitions: Sequence[Definition], edit: FileContext) -> tuple[Signature, ...]:
     """Empty where a decorator or a declared type may change what callers see."""
-    functions = [each.node for each in definitions if isinstance(each.node, n.Function)]
-    language = edit.new.document.language.name
-    if language == "TypeScript" and re.search(
-        rf"\b{re.escape(definitions[0].name)}\s*:", definitions[0].text.partition("(")[0]
-    ):
+    functions = [definition.node for definition in definitions if isinstance(definition.node, n.Function)]
+    semantics, first = semantics_of(edit.path), definitions[0]
+    # As in TypeScript's `const handle: Handler = (event) => ...`.
+    if semantics.static_types and re.search(rf"\b{re.escape(first.name)}\s*:", first.text.partition("(")[0]):
         return ()
     result = []
     for function in functions:
-        marks = {n.last_name(each) for each in function.decorators}
-        if language == "Python" and not marks <= _PLAIN_DECORATORS:
+        decorators = {n.last_name(decorator) for decorator in function.decorators}
+        if semantics.decorators_wrap and not decorators <= _PLAIN_DECORATORS:
             return ()
-        has_receiver = language == "Python" and definitions[0].owner and "staticmethod" not in marks
+        has_receiver = semantics.explicit_self and first.owner and "staticmethod" not in decorators
         parameters = function.parameters[1:] if has_receiver else function.parameters
-        kinds = {each.kind for each in parameters}
+        kinds = {parameter.kind for parameter in parameters}
         result.append(
             Signature(
-                tuple(each.name for each in parameters if each.kind in ("plain", "positional")),
+                tuple(parameter.name for parameter in parameters if parameter.kind in ("plain", "positional")),
                 # JavaScript lets a call leave out or add arguments, so only a destructured one is needed.
-                tuple(x.name for x in parameters if x.required and (language != "JavaScript" or x.name[:1] in "{[")),
-                frozenset(each.name for each in parameters if each.kind in ("plain", "keyword")),
-                "rest" in kinds or (language == "JavaScript" and "arguments" in function.text),
+                tuple(
+                    parameter.name
+                    for parameter in parameters
+                    if parameter.required and (semantics.checks_arity or parameter.name[:1] in "{[")
+                ),
+                frozenset(parameter.name for parameter in parameters if parameter.kind in ("plain", "keyword")),
+                "rest" in kinds or (not semantics.checks_arity and "arguments" in function.text),
                 "options" in kinds,
             )
         )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
 
+from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES
 from reviewlab.analysis.symbols.modules import leads_above, leads_to, module_of, share_a_package
 from reviewlab.analysis.symbols.signatures import ChangedDefinition
 from reviewlab.analysis.syntax import nodes as n
@@ -33,7 +34,7 @@ class NameIndex:
     def definitions(self) -> dict[str, list[Definition]]:
         by_word = defaultdict(list)
         for definition in self.document.outline:
-            if definition.kind != "class" and not definition.source.type.startswith(("import", "package")):
+            if definition.kind != "class" and not definition.grammar_type.startswith(("import", "package")):
                 for word in find_words(definition.text):
                     by_word[word].append(definition)
         return by_word
@@ -52,6 +53,7 @@ class Uses:
         self.path = path
         self.names = names
         self.document = names.document
+        self.semantics = names.document.language.semantics
         self.top = symbol.top
         keys = (self.top, symbol.name, module_of(symbol.path).rpartition("/")[2], "*", "")
         relevant = dict.fromkeys(imported for key in keys for imported in names.imports.get(key, ()))
@@ -70,33 +72,41 @@ class Uses:
         if not (self.imports or self.path == self.symbol.path or share_a_package(self.path, self.symbol.path)):
             return
         is_own = self.top in self.names.top_level
-        is_other = any(x.alias == self.top and x not in self.imports for x in self.names.imports.get(self.top, ()))
+        is_other = any(
+            imported.alias == self.top and imported not in self.imports
+            for imported in self.names.imports.get(self.top, ())
+        )
         if self.path == self.symbol.path or (share_a_package(self.path, self.symbol.path) and not (is_own or is_other)):
             yield self.top
         stem = module_of(self.symbol.path).rpartition("/")[2]
-        for each in self.imports:
-            if each.name == self.top and not self._is_the_module(each):
-                yield each.alias
-            elif each.name == "*" and not (is_own or is_other):
+        for imported in self.imports:
+            if imported.name == self.top and not self._is_the_module(imported):
+                yield imported.alias
+            elif imported.name == "*" and not (is_own or is_other):
                 yield self.top
-            elif each.name in ("", stem):
-                yield f"{each.alias}.{self.top}"
+            elif imported.name in ("", stem):
+                yield f"{imported.alias}.{self.top}"
 
     def _is_the_module(self, imported: Import) -> bool:
         """In Python, `from shop import cart` may name the file cart.py and not its function `cart`."""
         stem = module_of(self.symbol.path).rpartition("/")[2]
-        return self.path.endswith(".py") and imported.name == stem and imported.module.rpartition(".")[2] != stem
+        is_named_for_it = imported.name == stem and imported.module.rpartition(".")[2] != stem
+        return self.semantics.imports_submodules and is_named_for_it
 
     def stale_imports(self) -> list[int]:
-        if self.symbol.new or (self.symbol.owner and not self.path.endswith(".java")):
+        if self.symbol.new or (self.symbol.owner and not self.semantics.imports_members):
             return []
-        named = (each for each in self.imports if each.name == self.symbol.name and not self._is_the_module(each))
-        return [each.line for each in named if not self._is_attempted(each.line)]
+        named = (
+            imported
+            for imported in self.imports
+            if imported.name == self.symbol.name and not self._is_the_module(imported)
+        )
+        return [imported.line for imported in named if not self._is_attempted(imported.line)]
 
     def _is_attempted(self, line: int) -> bool:
         definition = self.document.definition_at(line)
         return definition is not None and any(
-            x.body.line <= line <= x.body.end_line for x in definition.node.find(n.Try)
+            attempt.body.line <= line <= attempt.body.end_line for attempt in definition.node.find(n.Try)
         )
 
     def references(self) -> Iterator[n.Node]:
@@ -119,34 +129,35 @@ class Uses:
             return False
         is_inside = self.path == symbol.path and definition.owner == symbol.owner
         if isinstance(node, n.Name):
-            is_imported = any(each.name == symbol.name for each in self.imports)
+            is_imported = any(imported.name == symbol.name for imported in self.imports)
             is_call = isinstance(node.parent, n.Call) and node.parent.callee is node and not node.parent.constructs
-            return self.path.endswith(".java") and (is_inside or is_imported) and is_call
+            return self.semantics.implicit_this and (is_inside or is_imported) and is_call
         return self._is_of_the_class(node.owner, definition, is_inside=is_inside)
 
     def _is_of_the_class(self, receiver: n.Node, definition: Definition, *, is_inside: bool) -> bool:
-        classes = {each + self.symbol.owner.removeprefix(self.top) for each in self.spellings}
+        classes = {spelling + self.symbol.owner.removeprefix(self.top) for spelling in self.spellings}
         if isinstance(receiver, n.Call):
             return n.dotted(receiver.callee) in classes
         name, function = n.dotted(receiver), definition.node
         if name in classes:
             # In Python, a method called through its class takes the receiver as an argument.
-            return not (self.symbol.new and self.path.endswith(".py"))
+            return not (self.symbol.new and self.semantics.explicit_self)
         if name in ("self", "cls") or (isinstance(function, n.Function) and name and name == function.receiver):
-            return (is_inside or (self.path.endswith(".go") and definition.owner in classes)) and not _in_a_class(
-                receiver
-            )
+            is_method = is_inside or (self.semantics.methods_outside_classes and definition.owner in classes)
+            return is_method and not _in_a_class(receiver)
         types = set(_declared_types(name, function)) or set(self._field_types(name, definition))
         return bool(types) and types <= classes
 
     def _field_types(self, name: str, definition: Definition) -> Iterator[str]:
-        for each in self.document.outline:
-            if each.owner == definition.owner and each.name == name.removeprefix("self.") and each.kind == "statement":
-                yield from _declared_types(each.name, each.node)
-            elif (
-                each.owner == definition.owner and each.name in ("__init__", "constructor") and name.startswith("self.")
+        for member in self.document.outline:
+            if (
+                member.owner == definition.owner
+                and member.name == name.removeprefix("self.")
+                and member.kind == "statement"
             ):
-                yield from _declared_types(name, each.node)
+                yield from _declared_types(member.name, member.node)
+            elif member.owner == definition.owner and member.name in CONSTRUCTOR_NAMES and name.startswith("self."):
+                yield from _declared_types(name, member.node)
 
 
 def _declared_types(name: str, scope: n.Node) -> Iterator[str]:
@@ -165,7 +176,10 @@ def _bare(type_: str) -> str:
 
 
 def _in_a_class(node: n.Node) -> bool:
-    return any(isinstance(each, n.Class) or (isinstance(each, n.Call) and each.members) for each in node.ancestors())
+    return any(
+        isinstance(ancestor, n.Class) or (isinstance(ancestor, n.Call) and ancestor.members)
+        for ancestor in node.ancestors()
+    )
 
 
 def _nodes_by_name(definition: Definition) -> dict[str, list[n.Name | n.Attribute]]:

@@ -16,7 +16,7 @@ from reviewlab.analysis.syntax.faults import find_fault
 from reviewlab.analysis.syntax.language import Import, Language
 from reviewlab.analysis.syntax.lexing import SyntaxFault, tokenize
 from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
-from reviewlab.analysis.syntax.nodes import Node, last_line
+from reviewlab.analysis.syntax.nodes import Block, Class, Function, Name, Node, last_line
 from reviewlab.analysis.syntax.recovery import Recovery, Repair
 
 MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
@@ -56,9 +56,11 @@ class Definition:
         return self.source.start_byte
 
     @property
-    def construct(self) -> str:
+    def grammar_type(self) -> str:
         """The grammar's name for it, such as `record_declaration`."""
         return self.source.type
+
+    construct = grammar_type
 
     def has_part(self, field: str) -> bool:
         """Whether it has the part that the grammar calls `field`, such as `superclass`."""
@@ -68,6 +70,14 @@ class Definition:
     def node(self) -> Node:
         """Raises `Unparsable` for code that is nested past the limit."""
         return self.fresh_node()
+
+    def make_header(self) -> Function | None:
+        """A class as a function with no body, whose decorators are the class's decorators and bases."""
+        if not isinstance(node := self.fresh_node(), Class):
+            return None
+        source = self.source.child_by_field_name("name") or self.source
+        bases = [Name(source, base.rpartition(".")[2]) for base in node.bases]
+        return Function(source, node.name, [*node.decorators, *bases], [], Block(source, []))
 
     def fresh_node(self) -> Node:
         """A tree of the caller's own, whose parts it may put under other parents."""
@@ -103,9 +113,8 @@ class Document:
 
     def _recover(self, tree: tree_sitter.Tree) -> None:
         lexicon = self.language.lexicon
-        can_judge = lexicon.reports_errors and not (
-            lexicon.escaped_sign and re.search(lexicon.escaped_sign, self._data)
-        )
+        has_escapes = lexicon.escaped_sign and re.search(lexicon.escaped_sign, self._data)
+        can_judge = lexicon.reports_errors and not has_escapes
         try:
             tokens = tokenize(lexicon, self._data)
         except SyntaxFault as fault:

@@ -34,6 +34,8 @@ class Semantics:
     package_of: Callable[[str], str] | None = None  # a file's package, if its files see each other with no import
     dotted_imports: bool = False  # `a.b` means the path a/b
     imports_folders: bool = False  # an import names a folder, never a file
+    imports_submodules: bool = False  # `from a import b` may name the module a/b
+    imports_members: bool = False  # an import may name a member of a class
 
     builtins: frozenset[str] = frozenset()
     declares_variables: bool = True  # otherwise an assignment makes a local variable

@@ -25,6 +25,7 @@ class Lexicon:
 
     comment: str
     string: str
+    line_comment: str = "//"
     escaped_sign: bytes = b""  # a pattern for an escape that spells a quote or a bracket, which the lexer misreads
     has_templates_and_regexes: bool = False
     has_jsx: bool = False

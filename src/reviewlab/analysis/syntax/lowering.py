@@ -222,7 +222,9 @@ def counting_loop(start: str, advance: str) -> Builder:
     def build(lower: Lowering, source: Source) -> n.Node:
         steps = lower.statements(source, source.children_by_field_name(advance))
         loop = n.Loop(source, None, None, lower.maybe(source, "condition"), lower.body(source), steps)
-        return block_of(source, [*lower.all(filter(lambda x: x.is_named, source.children_by_field_name(start))), loop])
+        return block_of(
+            source, [*lower.all(filter(lambda child: child.is_named, source.children_by_field_name(start))), loop]
+        )
 
     return build
 

@@ -63,9 +63,11 @@ class Node:
         return self.source.end_byte
 
     @property
-    def construct(self) -> str:
+    def grammar_type(self) -> str:
         """The grammar's name for it, which tells apart what the neutral tree does not, such as a comprehension."""
         return self.source.type
+
+    construct = grammar_type
 
     @property
     def text(self) -> str:

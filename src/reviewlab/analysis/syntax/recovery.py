@@ -171,7 +171,9 @@ class Recovery:
                 right.append(self._partners.get(right[-1], right[-1]) + 1)
             spans = {(first, last) for first in left for last in {*left, *right} if first < last}
             spans |= {self._find_line(failure, opener + 1, end)}
-            yield from sorted((span for span in spans if span[0] < span[1]), key=lambda x: (x[1] - x[0], x[0]))
+            yield from sorted(
+                (span for span in spans if span[0] < span[1]), key=lambda span: (span[1] - span[0], span[0])
+            )
             if 0 <= opener < end - 1:
                 yield opener + 1, end
             failure = opener

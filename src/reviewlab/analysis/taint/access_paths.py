@@ -1,6 +1,5 @@
 """Reads and writes variables, fields and elements."""
 
-import builtins
 import re
 
 from reviewlab.analysis.syntax import nodes as n
@@ -26,7 +25,7 @@ def look_up(frame: Frame, name: str) -> Value:
         return Value(names=(scope.imported[name],))
     if definitions := scope.variables(name, ""):
         return _initial(frame, definitions)
-    is_builtin = not scope.is_java and hasattr(builtins, name) and not scope.helper(name, "", 0)
+    is_builtin = name in frame.semantics.builtins and not scope.helper(name, "", 0)
     return Value(names=(f"builtins.{name}" if is_builtin else name,))
 
 
@@ -43,10 +42,10 @@ def field(frame: Frame, owner: Value, name: str) -> Value | None:
 def is_repeatable(node: n.Node) -> bool:
     """Whether evaluating it once more is cheap and has no effect."""
     return not any(
-        isinstance(each, n.Assign | n.Conditional | n.Loop | n.Function | n.Switch)
-        or (isinstance(each, n.Operation) and each.op in ("and", "or"))
-        or (isinstance(each, n.Call) and each.name in ("pop", "remove", "add", "append"))
-        for each in node.walk()
+        isinstance(part, n.Assign | n.Conditional | n.Loop | n.Function | n.Switch)
+        or (isinstance(part, n.Operation) and part.op in ("and", "or"))
+        or (isinstance(part, n.Call) and part.name in ("pop", "remove", "add", "append"))
+        for part in node.walk()
     )
 
 
@@ -86,18 +85,18 @@ def store(frame: Frame, target: n.Node, value: Value) -> None:
 
 
 def _is_field(frame: Frame, name: str) -> bool:
-    return frame.run.scope.is_java and bool(frame.run.scope.variables(name, frame.owner))
+    return frame.semantics.implicit_this and bool(frame.run.scope.variables(name, frame.owner))
 
 
 def _initial(frame: Frame, definitions: list[Definition]) -> Value:
-    return any_of(_assigned(frame, each) for each in definitions[-_MAX_ASSIGNMENTS:])
+    return any_of(_assigned(frame, definition) for definition in definitions[-_MAX_ASSIGNMENTS:])
 
 
 def _assigned(frame: Frame, definition: Definition) -> Value:
     run, node = frame.run, definition.node
     if definition not in run.globals and isinstance(node, n.Assign):
         run.globals[definition] = Value(names=(definition.name,))  # in case it refers to itself
-        if frame.can_enter(holder := n.Function(node.source, "", [], [], n.Block(node.source, []))):
+        if frame.can_enter(holder := n.make_empty_function(node)):
             inner = Frame(run, holder, definition.owner, (*frame.callers, frame.function))
             value = declared(inner, inner.evaluate(node.value), node.type).named(definition.name)
             is_fixed = "final" in node.modifiers or (definition.name.isupper() and value.text is not None)

@@ -39,14 +39,14 @@ def trace_old(edit: FileContext) -> TaintRun:
 
 
 def _trace(edit: FileComparison, document: Document, changed: list[Helper], settings: FlowSettings) -> TaintRun:
-    run = TaintRun(FileScope(document), knowledge_of(document.language.name, settings), _EVALUATORS)
-    offsets = {each.function.offset for each in changed}
+    run = TaintRun(FileScope(document), knowledge_of(document.language, settings), _EVALUATORS)
+    offsets = {helper.function.offset for helper in changed}
     callers = [
-        Helper(each.node, each.owner)
-        for each in edit.shared(_affected)[document is edit.new.document]
-        if each.source.start_byte not in offsets and isinstance(each.node, n.Function)
+        Helper(definition.node, definition.owner)
+        for definition in edit.shared(_affected)[document is edit.new.document]
+        if definition.offset not in offsets and isinstance(definition.node, n.Function)
     ]
-    pending: list[tuple[Helper, Variables]] = [(each, {}) for each in (*changed, *callers)]
+    pending: list[tuple[Helper, Variables]] = [(helper, {}) for helper in (*changed, *callers)]
     spent = 0
     for entry, closure in pending:
         run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_FILE else 0
@@ -70,14 +70,25 @@ def _run_function(run: TaintRun, entry: Helper, closure: Variables) -> Frame:
 
 def _affected(edit: FileComparison) -> tuple[list[Definition], list[Definition]]:
     """The untouched functions that use something which changed: the same ones in the old file and in the new."""
-    old, new = ([x for x in each.document.outline if x.kind == "function"] for each in (edit.old, edit.new))
-    old_by_text = {(each.owner, each.text.replace("\r", "")): each for each in old}
-    twins = {each: twin for each in new if (twin := old_by_text.get((each.owner, each.text.replace("\r", ""))))}
+    old, new = (
+        [definition for definition in version.document.outline if definition.kind == "function"]
+        for version in (edit.old, edit.new)
+    )
+    old_by_text = {(definition.owner, definition.text.replace("\r", "")): definition for definition in old}
+    twins = {
+        definition: twin
+        for definition in new
+        if (twin := old_by_text.get((definition.owner, definition.text.replace("\r", ""))))
+    }
     names = {
-        name for pair in edit.pairs for each in (pair.before, pair.after) if each for name in _names(each, pair.owner)
+        name
+        for pair in edit.pairs
+        for function in (pair.before, pair.after)
+        if function
+        for name in _names(function, pair.owner)
     }
     users = _users(list(twins), names)
-    return [twins[each] for each in users], users
+    return [twins[user] for user in users], users
 
 
 def _names(function: n.Function, owner: str) -> Iterator[str]:
@@ -85,16 +96,18 @@ def _names(function: n.Function, owner: str) -> Iterator[str]:
     if function.name:
         yield owner.rpartition(".")[2] if function.name == "__init__" else function.name
     else:
-        yield from (n.last_name(each.target) for each in function.body.statements if isinstance(each, n.Assign))
+        yield from (
+            n.last_name(statement.target) for statement in function.body.statements if isinstance(statement, n.Assign)
+        )
 
 
 def _users(functions: list[Definition], names: Iterable[str]) -> list[Definition]:
-    unused = {each: set(re.findall(r"\w+", each.text)) for each in functions}
+    unused = {function: set(re.findall(r"\w+", function.text)) for function in functions}
     found: list[Definition] = []
     for _ in range(_CALLER_LEVELS):
-        level = [each for each, mentioned in unused.items() if not mentioned.isdisjoint(names)]
-        for each in level:
-            del unused[each]
+        level = [function for function, mentioned in unused.items() if not mentioned.isdisjoint(names)]
+        for function in level:
+            del unused[function]
         found += level
-        names = {each.name for each in level}
+        names = {function.name for function in level}
     return found[:_MAX_CALLERS]

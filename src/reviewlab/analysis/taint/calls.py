@@ -19,8 +19,8 @@ _NORMALISE = {
 
 def evaluate(frame: Frame, node: n.Call) -> Value:
     callee = _callee(frame, node)
-    args = [frame.evaluate(each) for each in node.args]
-    keywords = {each.name: frame.evaluate(each.value) for each in node.keywords}
+    args = [frame.evaluate(arg) for arg in node.args]
+    keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in node.keywords}
     names = extended(callee.names, node.name) if node.receiver else callee.names
     call = Invocation(node, names, callee if node.receiver else UNKNOWN, args, keywords)
     frame.run.calls.append(call)
@@ -41,7 +41,7 @@ def _callee(frame: Frame, node: n.Call) -> Value:
         return frame.evaluate(node.receiver)
     if not isinstance(node.callee, n.Name):
         return frame.evaluate(node.callee)
-    if frame.run.scope.is_java:
+    if not frame.semantics.first_class_functions:
         return Value(names=(frame.run.scope.type_name(node.name),))
     return access_paths.look_up(frame, node.name)
 
@@ -60,8 +60,8 @@ def _listed(frame: Frame, call: Invocation) -> Value | None:
     if sanitisers := knowledge.sanitisers.find(call.names):
         value = _result(call, derived([call.receiver, *call.inputs]))
         return (
-            value.cleared(k for x in sanitisers for k in x.kinds)
-            if all(x.kinds for x in sanitisers)
+            value.cleared(k for sanitiser in sanitisers for k in sanitiser.kinds)
+            if all(sanitiser.kinds for sanitiser in sanitisers)
             else value.trusted()
         )
     converter = call.keywords.get("type", UNKNOWN)
@@ -69,7 +69,9 @@ def _listed(frame: Frame, call: Invocation) -> Value | None:
 
 
 def _on_container(frame: Frame, call: Invocation) -> Value | None:
-    if made := next(filter(None, (containers.created(x, call.args, call.keywords) for x in call.names[:1])), None):
+    if made := next(
+        filter(None, (containers.created(name, call.args, call.keywords) for name in call.names[:1])), None
+    ):
         return made
     target = call.node.receiver
     if not target or not (outcome := containers.apply(call.receiver, call.node.name, call.args)):
@@ -100,17 +102,18 @@ def _outside(frame: Frame, call: Invocation) -> Value:
     if any(taint.origin == "wrapper" for taint in own.taints) and call.args and call.args[0].text:
         doubt = f"`{name}` is only assumed to return request data"
         return source("request", call.node, "This reads from an object that was built from the request", doubt)
-    if any(knowledge.requests.find(each.names) for each in call.inputs):
+    if any(knowledge.requests.find(value.names) for value in call.inputs):
         return _result(call, source("wrapper", call.node, ""))
     if call.node.receiver and not call.node.constructs and words.looks_up(name):
         return _result(call, derived([own, *call.args[1:2]]) if name == "get" and own.taints else own)
-    return _result(call, derived([own, given.doubted(f"`{name}` may make it safe")])).plus(entities.enabled_by(call))
+    value = derived([own, given.doubted(f"`{name}` may make it safe")])
+    return _result(call, value).plus(entities.enabled_by(frame, call))
 
 
 def _template(call: Invocation) -> Value | None:
     if call.receiver.text is not None:
         return call.receiver
-    return next((each for each in call.args[:2] if each.text is not None), None)
+    return next((arg for arg in call.args[:2] if arg.text is not None), None)
 
 
 def _passed(frame: Frame, call: Invocation, value: Value) -> Value:
@@ -125,7 +128,7 @@ def _passed(frame: Frame, call: Invocation, value: Value) -> Value:
         return concatenation([call.receiver, *args])
     if name in ("replace", "replaceAll", "sub") and len(args) > 1:
         value = _without(value, call)
-    if name in _NORMALISE and not (frame.run.scope.is_java and args and name == "resolve"):
+    if name in _NORMALISE and not (frame.libraries.resolve_joins_paths and args and name == "resolve"):
         value = value.cleared([guards.NORMALISED])
     # A path's methods mostly give a path again.
     return _result(call, value).named(*call.receiver.names[:2])
@@ -148,7 +151,7 @@ def _kinds_left_safe(removed: object) -> tuple[str, ...]:
 def _result(call: Invocation, value: Value) -> Value:
     name, text = call.node.name, None
     if name in _KEEP_TEXT:
-        text = next((each.text for each in (call.receiver, *call.args[:1]) if each.text is not None), HOLE)
+        text = next((value.text for value in (call.receiver, *call.args[:1]) if value.text is not None), HOLE)
     elif name in _MAKE_TEXT or (call.receiver.text is not None and "split" not in name):
         text = HOLE
     return value._replace(names=call.names, text=text)

@@ -46,10 +46,10 @@ _ON_STRINGS: dict[str, Callable[..., Any]] = {
 
 
 def fold(op: str, left: Value, right: Value, truncates: bool) -> Value | None:
-    """`truncates` is how Java divides whole numbers."""
+    """The result of an operator on two constants. With `truncates`, integer division rounds toward zero."""
     if op in _OPERATORS:
         return _apply(_OPERATORS[op], [left, right])
-    if op not in _ARITHMETIC or not all(isinstance(each.constant, int | float) for each in (left, right)):
+    if op not in _ARITHMETIC or not all(isinstance(operand.constant, int | float) for operand in (left, right)):
         return None
     whole = truncates and isinstance(left.constant, int) and isinstance(right.constant, int)
     return _apply(_TRUNCATING[op] if whole and op in _TRUNCATING else _ARITHMETIC[op], [left, right])
@@ -63,10 +63,10 @@ def fold_string(method: str, operands: list[Value]) -> Value | None:
 
 
 def _apply(function: Callable[..., Any], operands: list[Value]) -> Value | None:
-    if not all(each.is_constant for each in operands):
+    if not all(operand.is_constant for operand in operands):
         return None
     try:
-        result = function(*(each.constant for each in operands))
+        result = function(*(operand.constant for operand in operands))
     except (TypeError, ArithmeticError, IndexError, ValueError):
         return None
     return None if isinstance(result, int | float) and not abs(result) < _MAX_NUMBER else constant(result)

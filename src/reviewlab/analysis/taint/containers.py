@@ -44,7 +44,7 @@ def created(path: str, args: list[Value], keywords: dict[str, Value]) -> Value |
 
 
 def key_of(values: list[Value]) -> Key | None:
-    return tuple(each.constant for each in values) if values and all(each.is_constant for each in values) else None
+    return tuple(value.constant for value in values) if values and all(value.is_constant for value in values) else None
 
 
 def scattered(value: Value) -> Value:

@@ -31,19 +31,19 @@ def from_request(node: n.Node) -> Value:
 def formatted(template: Value, arguments: list[Value]) -> Value:
     text = template.text or HOLE
     placeholders = _PLACEHOLDER.findall(text)
-    if template.is_constant and placeholders and all(each[-1] in "dfx" for each in placeholders):
-        arguments = [each.trusted() for each in arguments]
+    if template.is_constant and placeholders and all(placeholder[-1] in "dfx" for placeholder in placeholders):
+        arguments = [argument.trusted() for argument in arguments]
     return derived([template, *arguments])._replace(text=_PLACEHOLDER.sub(HOLE, text))
 
 
 def combine(frame: Frame, op: str, operands: list[Value]) -> Value:
-    if op == "+" and any(each.text is not None for each in operands):
+    if op == "+" and any(operand.text is not None for operand in operands):
         return concatenation(operands)
     return reduce(lambda left, right: _binary(frame, op, left, right), operands)
 
 
 def _binary(frame: Frame, op: str, left: Value, right: Value) -> Value:
-    if folded := fold(op, left, right, truncates=frame.run.scope.is_java):
+    if folded := fold(op, left, right, truncates=frame.semantics.truncating_division):
         return folded
     if op in _TESTS:
         return UNKNOWN
@@ -54,14 +54,14 @@ def _binary(frame: Frame, op: str, left: Value, right: Value) -> Value:
     if op == "+":
         return concatenation([left, right])._replace(text=None)
     result = derived([left, right])
-    if op == "/" and not frame.run.scope.is_java:
+    if op == "/" and frame.libraries.slash_joins_paths:
         return result.named("Path")
     return result if op in ("%", "|") else result.trusted()
 
 
 def _operation(frame: Frame, node: n.Operation) -> Value:
     if node.op not in ("and", "or"):
-        return combine(frame, node.op, [frame.evaluate(each) for each in node.operands])
+        return combine(frame, node.op, [frame.evaluate(operand) for operand in node.operands])
     goes_on, values = node.op == "and", []
     ends: list[Variables] = []
     for operand in node.operands:
@@ -118,7 +118,7 @@ def _index(frame: Frame, node: n.Index) -> Value:
 
 
 def _collection(frame: Frame, node: n.Collection) -> Value:
-    if node.source.type == "dictionary":
+    if node.grammar_type == "dictionary":
         return reduce(lambda result, item: _with_entry(frame, result, item), node.items, Value(shape="map"))
     result = sequence([])
     for item in node.items:

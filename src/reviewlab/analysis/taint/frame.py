@@ -62,6 +62,8 @@ class Frame:
 
     def __init__(self, run: TaintRun, function: n.Function, owner: str, callers: tuple[n.Function, ...] = ()) -> None:
         self.run = run
+        self.semantics = run.scope.semantics
+        self.libraries = run.knowledge.libraries
         self.function = function
         self.owner = owner
         self.callers = callers
@@ -86,12 +88,12 @@ class Frame:
 
     def defer(self, members: Iterable[n.Node]) -> None:
         """Keeps the inner functions for later, each with the variables that it can see."""
-        self.nested |= {each: dict(self.variables) for each in members if isinstance(each, n.Function)}
+        self.nested |= {member: dict(self.variables) for member in members if isinstance(member, n.Function)}
 
     def bind(self, name: str, value: Value) -> None:
         self.variables[name] = value
         if len(self.variables) > _MAX_VARIABLES:
-            harmless = (known for known, each in self.variables.items() if not each.taints)
+            harmless = (known for known, held in self.variables.items() if not held.taints)
             del self.variables[next(harmless, next(iter(self.variables)))]
 
     def fork(self) -> list[Variables]:

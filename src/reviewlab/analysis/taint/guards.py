@@ -150,12 +150,15 @@ def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
     """A match lets only the expected through. So does a failed search for what is not expected."""
     matcher = call.receiver if isinstance(call.receiver, n.Call) and call.receiver.name == "matcher" else call
     subjects = [*filter(None, [matcher.receiver]), *matcher.args]
-    patterns = [text for each in subjects if (text := frame.evaluate(each).constant) and isinstance(text, str)]
+    patterns = [text for subject in subjects if (text := frame.evaluate(subject).constant) and isinstance(text, str)]
     if call.name in ("search", "find"):
-        is_proof = any(x.startswith("^") and x.endswith("$") if holds else x.startswith("[") for x in patterns)
+        is_proof = any(
+            pattern.startswith("^") and pattern.endswith("$") if holds else pattern.startswith("[")
+            for pattern in patterns
+        )
     else:
-        is_proof = holds and not any(re.search(r"(?<!\\)\.[*+]", each) for each in patterns)
-    if is_proof and call.name == "match" and not all(each.endswith(("$", "\\Z")) for each in patterns):
+        is_proof = holds and not any(re.search(r"(?<!\\)\.[*+]", pattern) for pattern in patterns)
+    if is_proof and call.name == "match" and not all(pattern.endswith(("$", "\\Z")) for pattern in patterns):
         doubt(frame, call)  # it checks only the start
     elif is_proof:
         for subject in subjects:
@@ -174,7 +177,7 @@ def _clear(frame: Frame, checked: Value, kinds: Iterable[str]) -> None:
     added, tested = frozenset(kinds), checked.all_taints
 
     def clear(taint: Taint) -> Taint:
-        if not any(taint.shares_lineage(each) for each in tested):
+        if not any(taint.shares_lineage(other) for other in tested):
             return taint
         cleared = taint.cleared | added
         # Text that opens with a quote and holds no other is one string, and no code.

@@ -31,15 +31,15 @@ def check_returns(frame: Frame) -> None:
             continue
         if words.is_secret(name, holds_text=value.text is not None):
             sinks.report(frame, "secret", node, name, value, blocks=False)
-        if frame.run.scope.is_java and (text := value.text or "").startswith("redirect:"):
-            sinks.report(frame, "redirect", node, "return", value._replace(text=text.removeprefix("redirect:")))
+        if (prefix := frame.libraries.redirect_prefix) and (text := value.text or "").startswith(prefix):
+            sinks.report(frame, "redirect", node, "return", value._replace(text=text.removeprefix(prefix)))
         elif _returns_html(frame) and not _OTHER_CONTENT.search(node.text):
             sinks.report(frame, "html", node, "return", sinks.body_of(value))
 
 
 def _route(frame: Frame) -> n.Call | None:
-    calls = (each for each in frame.function.decorators if isinstance(each, n.Call))
-    return next((each for each in calls if each.name in _ROUTING and each.receiver and each.args), None)
+    calls = (decorator for decorator in frame.function.decorators if isinstance(decorator, n.Call))
+    return next((call for call in calls if call.name in _ROUTING and call.receiver and call.args), None)
 
 
 def _is_flask(frame: Frame) -> bool:
@@ -53,20 +53,22 @@ def _is_django(frame: Frame) -> bool:
 def _returns_html(frame: Frame) -> bool:
     if _route(frame) and _is_flask(frame):
         return True
-    keywords = (keyword for each in frame.function.decorators for keyword in each.find(n.Keyword))
-    return any(each.name in ("response_class", "produces") and "html" in each.text.lower() for each in keywords)
+    keywords = (keyword for decorator in frame.function.decorators for keyword in decorator.find(n.Keyword))
+    return any(
+        keyword.name in ("response_class", "produces") and "html" in keyword.text.lower() for keyword in keywords
+    )
 
 
 def _given(frame: Frame, parameter: n.Parameter) -> Value:
     scope, route = frame.run.scope, _route(frame)
-    if frame.run.knowledge.sources.find(n.last_name(each) for each in parameter.decorators):
+    if frame.run.knowledge.sources.find(n.last_name(decorator) for decorator in parameter.decorators):
         return _typed(parameter)
     if route and _is_flask(frame):
         return _from_flask_rule(parameter, route.args[0].text)
     if route and scope.imports("fastapi") and not _INJECTED.search(parameter.text):
         is_segment = f"{{{parameter.name}}}" in route.args[0].text
         return _typed(parameter).cleared(["path"] if is_segment else [])
-    names = [each.name for each in frame.function.parameters if each.name != "self"]
+    names = [parameter.name for parameter in frame.function.parameters if parameter.name != "self"]
     if _is_django(frame) and names[:1] == ["request"] and parameter.name in names[1:] and _is_view(frame):
         return _input(parameter, "the URL pattern may restrict it")
     return UNKNOWN

@@ -12,7 +12,7 @@ _FUEL_PER_CALL = 20
 def follow(frame: Frame, call: Invocation, closure: n.Function | None) -> Value | None:
     """What the call returns, or None where it cannot be followed."""
     home = frame.run.scope.class_named(call.names)
-    if home and (call.node.constructs or not frame.run.scope.is_java):
+    if home and (call.node.constructs or frame.semantics.callable_classes):
         return _construct(frame, call, home)
     helper = Helper(closure, frame.owner) if closure else _resolve(frame, call)
     if not helper or not frame.can_enter(helper.function):
@@ -31,8 +31,9 @@ def follow(frame: Frame, call: Invocation, closure: n.Function | None) -> Value 
 def _resolve(frame: Frame, call: Invocation) -> Helper | None:
     scope, node = frame.run.scope, call.node
     if not node.receiver:
-        is_shadowed = not scope.is_java and node.name in frame.variables
-        return None if is_shadowed else scope.helper(node.name, frame.owner if scope.is_java else "", len(node.args))
+        is_shadowed = frame.semantics.first_class_functions and node.name in frame.variables
+        owner = frame.owner if frame.semantics.implicit_this else ""
+        return None if is_shadowed else scope.helper(node.name, owner, len(node.args))
     home = scope.class_named(call.receiver.names)
     return scope.helper(node.name, home, len(node.args)) if home else None
 
@@ -40,7 +41,7 @@ def _resolve(frame: Frame, call: Invocation) -> Helper | None:
 def _construct(frame: Frame, call: Invocation, home: str) -> Value:
     scope = frame.run.scope
     instance = Value(names=(home,))
-    helper = scope.helper(call.node.name if scope.is_java else "__init__", home, len(call.args))
+    helper = scope.helper(frame.semantics.constructor or call.node.name, home, len(call.args))
     if helper and frame.can_enter(helper.function):
         return _enter(frame, call, helper, instance).variables.get("self", instance)
     return instance.plus(derived(call.inputs).doubted(f"`{call.node.name}` may check it").taints)
@@ -55,8 +56,10 @@ def _enter(frame: Frame, call: Invocation, helper: Helper, instance: Value, is_c
         inner.variables = dict(frame.variables)
     elif helper.owner:
         inner.variables["self"] = instance.named(helper.owner)
-        if not frame.run.scope.is_java and all(n.last_name(each) != "staticmethod" for each in function.decorators):
-            inner.variables |= {each.name: inner.variables["self"] for each in parameters[:1]}
+        if frame.semantics.explicit_self and all(
+            n.last_name(decorator) != "staticmethod" for decorator in function.decorators
+        ):
+            inner.variables |= {parameter.name: inner.variables["self"] for parameter in parameters[:1]}
             parameters = parameters[1:]
     for at, parameter in enumerate(parameters):
         value = _argument(inner, call, parameter, at).through(call.node, f"It is passed to `{call.node.name}`")
@@ -88,7 +91,7 @@ def _hand_back(frame: Frame, inner: Frame, call: Invocation, parameters: list[n.
         after = inner.variables.get(parameter.name, UNKNOWN)
         if parameter.kind == "rest" or _dangers(before) == _dangers(after):
             continue
-        if all(n.dotted(each.target) != parameter.name for each in inner.function.find(n.Assign)):
+        if all(n.dotted(assign.target) != parameter.name for assign in inner.function.find(n.Assign)):
             _write_back(frame, argument, after)
 
 

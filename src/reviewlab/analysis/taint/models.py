@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Generic, TypeVar
 
+from reviewlab.analysis.syntax.language import Language, TaintSupport
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.validation import build
 
@@ -39,16 +40,20 @@ def name_set(patterns: Iterable[str]) -> NameTable[bool]:
 class TaintModels:
     """`requests` are the objects that the builtin sources belong to."""
 
-    def __init__(self, builtin: FlowSettings, own: FlowSettings) -> None:
+    def __init__(self, libraries: TaintSupport, own: FlowSettings) -> None:
+        text = files("reviewlab.analysis.languages").joinpath(libraries.models).read_text(encoding="utf-8")
+        builtin = build(FlowSettings, tomllib.loads(text))
+        self.libraries = libraries
+        self.unsafe_xml_factories = name_set(libraries.unsafe_xml_factories)
         self.sources = name_set(builtin.sources + own.sources)
         self.requests = name_set(name.rpartition(".")[0] for name in builtin.sources if "." in name)
         self.sinks = NameTable((sink.calls, sink) for sink in builtin.sinks + own.sinks)
-        self.sanitisers = NameTable((each.calls, each) for each in builtin.sanitisers + own.sanitisers)
+        self.sanitisers = NameTable((sanitiser.calls, sanitiser) for sanitiser in builtin.sanitisers + own.sanitisers)
         self.passes = name_set(builtin.passes + own.passes)
         self.predictable = name_set(builtin.predictable + own.predictable)
 
 
 @cache
-def knowledge_of(language: str, own: FlowSettings) -> TaintModels:
-    text = files("reviewlab.analysis.languages").joinpath(f"{language.lower()}.toml").read_text(encoding="utf-8")
-    return TaintModels(build(FlowSettings, tomllib.loads(text)), own)
+def knowledge_of(language: Language, own: FlowSettings) -> TaintModels:
+    assert language.taint, f"{language.name} has no taint models"
+    return TaintModels(language.taint, own)

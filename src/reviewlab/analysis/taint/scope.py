@@ -15,14 +15,16 @@ class Helper(NamedTuple):
 
 class FileScope:
     def __init__(self, document: Document) -> None:
-        self.is_java = document.language.name == "Java"
+        self.semantics = document.language.semantics
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         for definition in document.outline:
             self._definitions[definition.name].append(definition)
         self.imported = {
-            each.alias: ".".join(filter(None, (each.module, each.name))) for each in document.imports if each.alias
+            imported.alias: ".".join(filter(None, (imported.module, imported.name)))
+            for imported in document.imports
+            if imported.alias
         }
-        self._packages = {each.module.partition(".")[0] for each in document.imports}
+        self._packages = {imported.module.partition(".")[0] for imported in document.imports}
 
     def imports(self, *packages: str) -> bool:
         return not self._packages.isdisjoint(packages)
@@ -34,8 +36,8 @@ class FileScope:
 
     def class_named(self, names: tuple[str, ...]) -> str:
         """The qualified name of the class in this file that a value belongs to."""
-        found = (each for name in names for each in self._definitions.get(name.rpartition(".")[2], ()))
-        return next((each.qualified_name for each in found if each.kind == "class"), "")
+        found = (definition for name in names for definition in self._definitions.get(name.rpartition(".")[2], ()))
+        return next((definition.qualified_name for definition in found if definition.kind == "class"), "")
 
     def variables(self, name: str, owner: str) -> list[Definition]:
         """The assignments to a name in the nearest class, from `owner` outwards, that has any."""
@@ -43,17 +45,26 @@ class FileScope:
 
     def helper(self, name: str, owner: str, argument_count: int) -> Helper | None:
         found = [
-            Helper(each.node, each.owner)
-            for each in self._nearest(name, "function", owner)
-            if isinstance(each.node, n.Function)
+            Helper(definition.node, definition.owner)
+            for definition in self._nearest(name, "function", owner)
+            if isinstance(definition.node, n.Function)
         ]
-        if self.is_java:
-            found = [each for each in found if each.function.body.statements and _takes(each.function, argument_count)]
+        if self.semantics.overloads:
+            found = [
+                helper
+                for helper in found
+                if helper.function.body.statements and _takes(helper.function, argument_count)
+            ]
         return found[0] if len(found) == 1 else None
 
     def _nearest(self, name: str, kind: str, owner: str) -> list[Definition]:
-        named = [each for each in self._definitions.get(name, ()) if each.kind == kind]
-        while not (found := [each for each in named if each.owner == owner]) and named and owner and self.is_java:
+        named = [definition for definition in self._definitions.get(name, ()) if definition.kind == kind]
+        searches_outwards = named and self.semantics.implicit_this
+        while (
+            not (found := [definition for definition in named if definition.owner == owner])
+            and owner
+            and searches_outwards
+        ):
             owner = owner.rpartition(".")[0]
         return found
 

@@ -49,7 +49,7 @@ def report(frame: Frame, kind: str, node: n.Node, sink: str, value: Value, block
     value = _harmful_part(kind, value)
     origin = "random" if kind == "secret" else "request"
     # An object that came out of unknown code is more likely a query builder or a response than text.
-    may_be_object = kind in ("sql", "html") and all(each.text is None for each in (value, *value.items))
+    may_be_object = kind in ("sql", "html") and all(part.text is None for part in (value, *value.items))
     for taint in value.all_taints:
         if taint.origin == origin and kind not in taint.cleared and not (taint.doubt and may_be_object):
             frame.run.flows.append(Flow(kind, node, sink, taint, blocks))
@@ -74,8 +74,8 @@ def _arguments(sink: Sink, call: Invocation) -> Iterator[Value]:
 
 
 def _is_excused(sink: Sink, call: Invocation) -> bool:
-    others = [*call.node.args[1:], *(each for each in call.node.keywords if each.name not in sink.arguments)]
-    return any(part in each.text for each in others for part in sink.unless)
+    others = [*call.node.args[1:], *(keyword for keyword in call.node.keywords if keyword.name not in sink.arguments)]
+    return any(part in other.text for other in others for part in sink.unless)
 
 
 def _check_argument(frame: Frame, sink: Sink, call: Invocation, value: Value) -> None:
@@ -88,7 +88,7 @@ def _check_argument(frame: Frame, sink: Sink, call: Invocation, value: Value) ->
     elif kind == "xml":
         value = _parsed_with_entities(call, value)
     elif kind == "html":
-        value = value if frame.run.scope.is_java else body_of(value)
+        value = body_of(value) if frame.libraries.tuple_responses else value
         value = value if _is_page(frame, call.node) else UNKNOWN
     report(frame, kind, call.node, call.node.name, value, sink.blocks)
 
@@ -105,7 +105,7 @@ def _command(frame: Frame, call: Invocation, value: Value) -> Value:
     if call.keywords.get("shell", Value(constants=frozenset([False]))).truth is not False:
         return value.items[0] if value.items else value
     if value.shape != "list":
-        return value if frame.run.scope.is_java or (value.text or HOLE).startswith(HOLE) else UNKNOWN
+        return value if frame.libraries.splits_commands or (value.text or HOLE).startswith(HOLE) else UNKNOWN
     if not value.items:
         return derived([value]).doubted("it may be only an argument of the program")
     runs_script = any(_INTERPRETER.fullmatch(str(name)) for name in value.items[0].constants) and any(
@@ -126,7 +126,7 @@ def _is_page(frame: Frame, call: n.Call) -> bool:
         return False
     nodes = (node for function in (*frame.callers, frame.function) for node in function.walk())
     types = [node.children[-1].text.lower() for node in nodes if _sets_content_type(node)]
-    return not types or any("html" in each for each in types)
+    return not types or any("html" in content_type for content_type in types)
 
 
 def _sets_content_type(node: n.Node) -> bool:
@@ -139,5 +139,5 @@ def _check_session(frame: Frame, node: n.Node, key: Value, value: Value) -> None
     """Sessions hold input all the time. It matters where the sender picks the key, or says who they are unasked."""
     report(frame, "session", node, "session", key, blocks=False)
     if value.taints and _PRIVILEGE.search(" ".join(words.words(key.text or ""))):
-        is_login = any(_LOGS_IN.search(n.last_name(each)) for each in frame.function.body.walk())
+        is_login = any(_LOGS_IN.search(n.last_name(node)) for node in frame.function.body.walk())
         report(frame, "session", node, "session", UNKNOWN if is_login else value, blocks=False)

@@ -31,8 +31,8 @@ def _statement(frame: Frame, node: n.Node) -> Value:
 
 def _is_followed(frame: Frame, call: n.Call) -> bool:
     """A helper in this file speaks for itself, unless it checks piece by piece."""
-    scope = frame.run.scope
-    helper = scope.helper(call.name, frame.owner if scope.is_java or call.receiver else "", len(call.args))
+    owner = frame.owner if frame.semantics.implicit_this or call.receiver else ""
+    helper = frame.run.scope.helper(call.name, owner, len(call.args))
     return helper is not None and not any(helper.function.find(n.Loop))
 
 
@@ -47,8 +47,8 @@ def _assign(frame: Frame, node: n.Assign) -> Value:
     value = value.through(node, f"It goes into `{name}`" if name else "It is stored")
     if isinstance(node.target, n.Name):
         previous = frame.variables.get(node.target.id, UNKNOWN)
-        # A Java variable keeps its declared type, whatever is assigned to it later.
-        value = value.named(*previous.names[:1]) if frame.run.scope.is_java and not node.type else value
+        # With static types, a variable keeps its declared type, whatever is assigned to it later.
+        value = value.named(*previous.names[:1]) if frame.semantics.static_types and not node.type else value
         value = value if value.names or value.text is not None else value.named(node.target.id)
     value = access_paths.declared(frame, value, node.type)
     access_paths.store(frame, node if node.type and isinstance(node.target, n.Name) else node.target, value)
@@ -105,16 +105,20 @@ def _switch(frame: Frame, node: n.Switch) -> Value:
     falling: list[Variables] = []
     arms, is_exhaustive = _possible_arms(frame, node, subject)
     outer = frame.exits["break"]
-    frame.exits["break"] = [] if frame.run.scope.is_java else outer
+    frame.exits["break"] = [] if frame.semantics.break_leaves_switch else outer
     for arm in node.arms:
         frame.resume(start if arm in arms else [])
-        if isinstance(node.subject, n.Name) and arm.values and all(isinstance(x, n.Literal) for x in arm.values):
+        if (
+            isinstance(node.subject, n.Name)
+            and arm.values
+            and all(isinstance(value, n.Literal) for value in arm.values)
+        ):
             guards.trust(frame, node.subject)
         frame.resume(frame.fork() + falling)
         values += [frame.evaluate(arm.body)] if frame.is_reachable else []
         falling = frame.fork() if arm.falls else []
         ends += [] if arm.falls else frame.fork()
-    ends += frame.exits["break"] if frame.run.scope.is_java else []
+    ends += frame.exits["break"] if frame.semantics.break_leaves_switch else []
     frame.exits["break"] = outer
     frame.resume(ends + falling + ([] if is_exhaustive else start))
     return any_of(values)
@@ -124,7 +128,7 @@ def _possible_arms(frame: Frame, node: n.Switch, subject: Value) -> tuple[set[n.
     """The arms at which control may enter, and whether it must enter at one."""
     possible = set()
     for arm in node.arms:
-        labels = [frame.evaluate(each) for each in arm.values]
+        labels = [frame.evaluate(value) for value in arm.values]
         if not (subject.is_constant and all(label.is_constant for label in labels)):
             possible.add(arm)
         elif any(label.constant == subject.constant for label in labels):
@@ -175,7 +179,7 @@ def _assert(frame: Frame, node: n.Assert) -> Value:
 
 def _function(frame: Frame, node: n.Function) -> Value:
     frame.defer([node])
-    if node.name and not frame.run.scope.is_java:
+    if node.name and frame.semantics.first_class_functions:
         frame.bind(node.name, Value(function=node))
     return Value(function=node)
 

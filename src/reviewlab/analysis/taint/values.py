@@ -113,7 +113,9 @@ class Value(NamedTuple):
 
     def through(self, node: n.Node, note: str) -> "Value":
         step = TaintStep(node, note)
-        return self.changed(lambda x: x._replace(steps=(*x.steps, step)) if len(x.steps) < _MAX_STEPS else x)
+        return self.changed(
+            lambda taint: taint._replace(steps=(*taint.steps, step)) if len(taint.steps) < _MAX_STEPS else taint
+        )
 
     def doubted(self, why: str) -> "Value":
         return self.changed(lambda taint: taint._replace(doubt=taint.doubt or why))

@@ -3,18 +3,11 @@
 import re
 from functools import lru_cache
 
+from reviewlab.core.text import split_words
+
 _SANITISING = {
-    "escape",
-    "escaped",
-    "sanitize",
-    "sanitise",
-    "sanitized",
-    "sanitised",
-    "quote",
-    "clean",
-    "safe",
-    "secure",
-}
+    "escape", "escaped", "sanitize", "sanitise", "sanitized", "sanitised", "quote", "clean", "safe", "secure",
+}  # fmt: skip
 _VALIDATING = re.compile(r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal")
 _DANGERS = {
     **dict.fromkeys(("html", "xml", "xss", "js", "javascript", "tags"), "html"),
@@ -36,7 +29,7 @@ _SECRET = re.compile(
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.replace("XPath", "Xpath")))
+    return tuple(filter(str.isalpha, split_words(name.replace("XPath", "Xpath"))))
 
 
 def kinds_named(name: str) -> set[str]:
