@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from reviewlab.core.finding import Evidence, Finding, Fix, fingerprint
 from reviewlab.core.hunks import Row
 from reviewlab.integrations.bot.history import FindingHistory
-from reviewlab.integrations.bot.wording import in_brief, in_full, without_comments
+from reviewlab.integrations.bot.markdown import escape_html_comments, render_in_brief, render_in_full
 from tests.integrations.bot.scene import CLEAN, faulty, section
 from tests.support.github import refusal
 from tests.support.github.writes import ACTIONS
@@ -123,10 +123,10 @@ def test_no_text_escapes_from_a_finding(words):
         fix=Fix(1, 1, "", words),
     )  # fmt: skip
     blocks = [
-        *in_full(finding, [Row("+", 1, 1, words)], "https://github.invalid"),
-        in_brief(finding, "https://github.invalid"),
+        *render_in_full(finding, [Row("+", 1, 1, words)], "https://github.invalid"),
+        render_in_brief(finding, "https://github.invalid"),
     ]
-    assert_inert(without_comments("\n\n".join(blocks)))
+    assert_inert(escape_html_comments("\n\n".join(blocks)))
 
 
 def assert_inert(markdown):
@@ -140,9 +140,9 @@ def assert_inert(markdown):
 
 def test_a_long_history_is_cut_to_fit_and_a_damaged_one_is_empty():
     findings = [replace(FINDING, fingerprint=fingerprint(str(n)), title=fingerprint("t", str(n))) for n in range(5000)]
-    history = FindingHistory().after("abc", findings, lambda _: "fixed")
-    kept = FindingHistory.in_comment(history.hidden())
-    assert len(history.hidden()) < 25_000
+    history = FindingHistory().advance("abc", findings, lambda _: "fixed")
+    kept = FindingHistory.in_comment(history.to_html_comment())
+    assert len(history.to_html_comment()) < 25_000
     assert [x.fingerprint for x in kept.entries[:1000]] == [x.fingerprint for x in findings[:1000]]
-    for damaged in ("", history.hidden()[:99] + " -->", "<!-- history e30= -->"):
+    for damaged in ("", history.to_html_comment()[:99] + " -->", "<!-- history e30= -->"):
         assert FindingHistory.in_comment(damaged) == FindingHistory()

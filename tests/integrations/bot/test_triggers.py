@@ -6,7 +6,7 @@ import re
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.integrations.bot.files import load_variables
+from reviewlab.integrations.bot.options import load_variables
 from tests.integrations.bot.scene import CLEAN, DEMO, ROOT, faulty
 from tests.support.github import Reply, refusal
 from tests.support.repo import run_reviewlab
@@ -122,7 +122,7 @@ def test_fail_on_makes_reject_and_escalate_failures(scene):
     scene.pull.push({"reviewlab.toml": 'exclude = ["*.java"]\n'})
     assert (scene.bot().code, scene.check["conclusion"]) == (0, "neutral")
     assert "alters the review policy" in scene.check["output"]["summary"]
-    assert "Needs a person, with 1 finding" in scene.comment
+    assert "Needs human review, with 1 finding" in scene.comment
     assert (scene.bot("--fail-on", "critical").code, scene.check["conclusion"]) == (3, "failure")
 
 

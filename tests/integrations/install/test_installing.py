@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from reviewlab.cli.integrations import install, uninstall
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.integrations.install import json_settings
-from reviewlab.integrations.install.drafts import PendingFile
-from reviewlab.integrations.install.json_text import without_comments
+from reviewlab.integrations.install.json_edits import add_entry, blank_comments, remove_entry
 from reviewlab.integrations.install.layouts import LAYOUTS
+from reviewlab.integrations.install.pending import PendingFile
 from tests.support.samples import TOKEN
 
 CLAUDE, CODEX, GEMINI = ".claude/settings.json", ".codex/config.toml", ".gemini/settings.json"
@@ -49,7 +48,9 @@ def read(repo, path):
         ("claude", {CLAUDE: '{"hooks": {"PostToolUse": [ ]}}'.encode("utf-16"), ".claude/agents/mine.md": "Mine"}),
         ("gemini", {GEMINI: COMMENTED}),
         ("gemini", {GEMINI: "{\n}\n"}),
+        ("claude", {CLAUDE: '\ufeff{"model": "é"}'.encode("utf-16-be")}),
         ("codex", {CODEX: ""}),
+        ("codex", {CODEX: b"# caf\xe9\n[[a]]\n[b]\n[[a]]\n"}),
         ("codex", {CODEX: "a = 1\r\nb = 2\n"}),
         ("codex", {CODEX: '# mine\nmodel = "m"'}),
         ("codex", {CODEX: '[mcp_servers.other]\r\ncommand = "x"\r\n\r\n'}),
@@ -78,7 +79,7 @@ def test_settings_are_merged_and_comments_stay(repo):
     assert merged["hooks"]["PostToolUse"].pop()["hooks"][0]["command"].endswith("reviewlab hook || true")
     assert merged == SETTINGS
     gemini = (repo.root / GEMINI).read_text()
-    assert json.loads(without_comments(gemini))["mcpServers"]["reviewlab"]["command"] == sys.executable
+    assert json.loads(blank_comments(gemini))["mcpServers"]["reviewlab"]["command"] == sys.executable
     assert all(comment in gemini for comment in ("// mine", "/* c */", "// none yet", "// last"))
     assert list(tomllib.loads((repo.root / CODEX).read_text())["mcp_servers"]) == ["other", "reviewlab"]
 
@@ -106,6 +107,18 @@ def test_a_table_comes_out_from_between_the_users_own(repo):
     repo.write({CODEX: (repo.root / CODEX).read_text() + "\n# later\n[b]\nc = 2\n"})
     run(uninstall, repo, "codex")
     assert (repo.root / CODEX).read_text() == "a = 1\n\n# later\n[b]\nc = 2\n"
+
+
+def test_reformatted_toml_is_removed_but_never_with_a_comment(repo):
+    repo.write({CODEX: "a = 1\n"})
+    run(install, repo, "codex")
+    reformatted = (repo.root / CODEX).read_text().replace(" = ", "=")
+    repo.write({CODEX: reformatted + "# mine\n[b]\n"})
+    with pytest.raises(ReviewlabError, match="remove them by hand"):
+        run(uninstall, repo, "codex")
+    repo.write({CODEX: reformatted + "[b]\n"})
+    run(uninstall, repo, "codex")
+    assert (repo.root / CODEX).read_text() == "a=1\n\n[b]\n"
 
 
 def test_what_was_there_under_our_name_is_never_taken(repo):
@@ -197,9 +210,9 @@ def test_removing_undoes_adding(tmp_path_factory, others, items, indent):
     document = ({} if items is None else {"hooks": {"event": items}}) | others
     draft = PendingFile(tmp_path_factory.getbasetemp().resolve(), GEMINI, {})
     draft.text = original = json.dumps(document, indent=indent)
-    json_settings.add(draft, ["hooks", "event"], None, {"ours": 1})
+    add_entry(draft, ["hooks", "event"], None, {"ours": 1})
     assert json.loads(draft.text) == others | {"hooks": {"event": [*(items or ()), {"ours": 1}]}}
-    json_settings.remove(draft, ["hooks", "event", len(items or ())])
+    remove_entry(draft, ["hooks", "event", len(items or ())])
     assert draft.text == original
 
 

@@ -38,10 +38,10 @@ from reviewlab.integrations.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, **given: Any) -> int:
     """Review the pull request of the event at GITHUB_EVENT_PATH, and publish one comment and one check run.
 
-    It exits 0 however the review goes. With --fail-on: 1 for such a finding, and 3 if a person must look. A mistyped
+    It exits 0 however the review goes. With --fail-on: 1 for such a finding, and 3 if it needs human review. A mistyped
     flag exits 2, since it may have been --fail-on.
     """
-    from reviewlab.integrations.bot.log import JobLog
+    from reviewlab.integrations.bot.job import JobLog
     from reviewlab.integrations.bot.running import run_bot
 
     job_log = JobLog(show, log, send_command, given["dry_run"])

@@ -20,7 +20,7 @@ SCHEMA = 1
 
 
 def shared_flags(command: Command) -> Command:
-    """Those that `uninstall` has too."""
+    """Adds the flags that `install` and `uninstall` share."""
     option = click.option
     flags = (
         click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"])),
@@ -40,46 +40,47 @@ def command(assistant: str, dry_run: bool, root: Path | None, form: str, program
     Existing settings are kept. `reviewlab uninstall` takes out what this added.
     """
     from reviewlab.integrations.install.layouts import LAYOUTS
-    from reviewlab.integrations.install.plan import InstallPlan, checkout_here, project_here, this_program
+    from reviewlab.integrations.install.plan import InstallPlan, find_checkout, find_project, this_program
 
-    plan = InstallPlan(root or project_here(), assistant)
-    plan.install(this_program() if program is None else _words(program))
-    if follow(plan, dry_run, form):
+    plan = InstallPlan(root or find_project(), assistant)
+    plan.install(this_program() if program is None else _split_command(program))
+    if run_plan(plan, dry_run, form):
         layout, where = LAYOUTS[assistant], "here" if plan.root == Path.cwd() else f"in {one_line(str(plan.root))}"
-        log(f"Start {layout.name} {where}, and {layout.consent}.")
-    if not root and not checkout_here():
+        log(f"Start {layout.name} {where}, and {layout.next_step}.")
+    if not root and not find_checkout():
         log("This folder is not in a git repository, so the hook will have no change to review until it is.")
     if program is None and not has_extra("mcp"):
         log(f"The server will not start without the mcp extra. Install it with: {install_command('mcp')}")
 
 
-def follow(plan: "InstallPlan", dry_run: bool, form: str) -> bool:
-    """Whether anything was written."""
+def run_plan(plan: "InstallPlan", dry_run: bool, form: str) -> bool:
+    """Applies or previews the plan and reports it. Returns whether anything was written."""
     if not dry_run:
-        plan.carry_out()
+        plan.apply()
     changes = plan.changes()
     if form == "json":
-        files = [{"path": draft.path, "action": draft.action} for draft in changes]
-        left = [{"path": each.path, "kind": each.kind} for each in plan.left]
-        answer = {"schema": SCHEMA, "root": str(plan.root), "dry_run": dry_run, "files": files, "left": left}
+        files = [{"path": file.path, "action": file.action} for file in changes]
+        kept = [{"path": addition.path, "kind": addition.kind} for addition in plan.kept]
+        answer = {"schema": SCHEMA, "root": str(plan.root), "dry_run": dry_run, "files": files, "left": kept}
         show(json.dumps(answer, indent=2) + "\n")
     else:
-        for draft in changes:
-            show(draft.diff() if dry_run else f"{draft.action.capitalize()} {_from_here(plan, draft.path)}\n")
-    for each in plan.left:
-        what = one_line(f"setting {each.key}" if each.kind == "setting" else each.kind)
-        log(f"Left as it is: the {what} at {_from_here(plan, each.path)}, since it is not as reviewlab writes it.")
+        for file in changes:
+            show(file.diff() if dry_run else f"{file.action.capitalize()} {_display_path(plan, file.path)}\n")
+    for addition in plan.kept:
+        what = one_line(f"setting {addition.key}" if addition.kind == "setting" else addition.kind)
+        where = _display_path(plan, addition.path)
+        log(f"Left as it is: the {what} at {where}, since it is not as reviewlab writes it.")
     if not changes:
         log("There is nothing to change.")
     return bool(changes) and not dry_run
 
 
-def _from_here(plan: "InstallPlan", path: str) -> str:
+def _display_path(plan: "InstallPlan", path: str) -> str:
     file = plan.root / path
     return one_line(str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file))
 
 
-def _words(program: str) -> list[str]:
+def _split_command(program: str) -> list[str]:
     try:
         if words := shlex.split(program):
             return words

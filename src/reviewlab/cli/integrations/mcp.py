@@ -34,36 +34,38 @@ def command() -> None:
 
 @command.command("serve")
 @_gate_flags
-def serve(**terms: Any) -> None:
+def serve(**given: Any) -> None:
     """Serve the tools over MCP, on standard input and output."""
     require_extra("mcp", "mcp serve")
     from reviewlab.integrations.mcp import server
 
-    server.serve(_gate(**terms))
+    server.serve(_open_gate(**given))
 
 
 @command.command("call")
 @click.argument("tool")
 @click.argument("arguments", default="{}")
 @_gate_flags
-def call(tool: str, arguments: str, **terms: Any) -> int:
+def call(tool: str, arguments: str, **given: Any) -> int:
     """Call TOOL through the gate, and print its result as JSON.
 
     TOOL is review, evidence, explain, or one that your settings allow under [mcp].
     ARGUMENTS is a JSON object; - is standard input. Exit codes: 1 the tool failed, 2 it was refused or could not run.
     """
-    answer = _gate(**terms).call(tool, _parsed(decode(sys.stdin.buffer.read()) if arguments == "-" else arguments))
+    answer = _open_gate(**given).call(
+        tool, _parse_arguments(decode(sys.stdin.buffer.read()) if arguments == "-" else arguments)
+    )
     show(json.dumps(answer.data, indent=2) + "\n")
     return int(answer.failed)
 
 
-def _gate(root: Path | None, approve: tuple[tuple[str, ...], ...], config: Path | None, **given: Any) -> "Gate":
+def _open_gate(root: Path | None, approve: tuple[tuple[str, ...], ...], config: Path | None, **given: Any) -> "Gate":
     from reviewlab.integrations.mcp.gate import Gate
 
     return Gate(root, config, [name for names in approve for name in names], take_panel_options(given))
 
 
-def _parsed(text: str) -> dict[str, object]:
+def _parse_arguments(text: str) -> dict[str, object]:
     remedy = """Give an object, such as '{"query": "retry"}'."""
     try:
         arguments = json.loads(text)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.integrations.install import follow, shared_flags
+from reviewlab.cli.integrations.install import run_plan, shared_flags
 from reviewlab.cli.options import FOLDER
 from reviewlab.cli.output import log
 
@@ -14,10 +14,10 @@ from reviewlab.cli.output import log
 @click.option("--from", "root", type=FOLDER, metavar="DIR", help="Where `install --to` put the files.")
 def command(assistant: str, dry_run: bool, root: Path | None, form: str) -> None:
     """Take out of this project what `reviewlab install` added for the assistant. What you have edited since stays."""
-    from reviewlab.integrations.install.plan import InstallPlan, project_here
+    from reviewlab.integrations.install.plan import InstallPlan, find_project
 
-    plan = InstallPlan(root or project_here(), assistant)
+    plan = InstallPlan(root or find_project(), assistant)
     plan.uninstall()
-    follow(plan, dry_run, form)
+    run_plan(plan, dry_run, form)
     if receipt := plan.missing_receipt:
         log(f"Only what {receipt} records is taken out, and there is no such file.")

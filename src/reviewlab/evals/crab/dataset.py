@@ -67,14 +67,14 @@ def as_entry(record: Any) -> DatasetEntry:
 def as_record(value: Any) -> Any:
     """The JSON form of an entry, or of any part of one."""
     if is_dataclass(value):
-        record = {each.name: as_record(getattr(value, each.name)) for each in fields(value)}
+        record = {field.name: as_record(getattr(value, field.name)) for field in fields(value)}
         extra = record.pop("extra", {})
         if isinstance(value, Facts) or (isinstance(value, DatasetEntry) and value.reviewlab is None):
             record = {key: said for key, said in record.items() if said is not None}
         return record | extra
     if isinstance(value, dict):
-        return {key: as_record(each) for key, each in value.items()}
-    return [as_record(each) for each in value] if isinstance(value, list) else value
+        return {key: as_record(item) for key, item in value.items()}
+    return [as_record(item) for item in value] if isinstance(value, list) else value
 
 
 def from_record(cls: type[_Record], record: Any, where: str = "") -> _Record:
@@ -108,9 +108,9 @@ def _read(hint: Any, value: Any, where: str) -> Any:
     if is_dataclass(hint):
         return _instance(hint, value, f"{where}." if where else "")
     if kind is dict:
-        return {key: _read(arguments[1], each, f"{where}.{key}") for key, each in value.items()}
+        return {key: _read(arguments[1], item, f"{where}.{key}") for key, item in value.items()}
     if kind is list:
-        return [_read(arguments[0], each, f"{where}[{at}]") for at, each in enumerate(value)]
+        return [_read(arguments[0], item, f"{where}[{at}]") for at, item in enumerate(value)]
     return value
 
 
@@ -131,4 +131,4 @@ def _parts(hint: Any) -> tuple[Any, tuple[Any, ...]]:
 @cache
 def _shape(cls: Any) -> tuple[dict[str, Any], list[str]]:
     hints = {name: hint for name, hint in get_type_hints(cls).items() if name != "extra"}
-    return hints, [each.name for each in fields(cls) if each.default is each.default_factory]
+    return hints, [field.name for field in fields(cls) if field.default is field.default_factory]

@@ -39,4 +39,8 @@ def with_paraphrases(entries: Sequence[DatasetEntry], path: Path, keeps: Keeps, 
 def _new(comment: CrabComment, texts: Sequence[str], keeps: Keeps) -> list[str]:
     known = [text.split() for text in (comment.body, *comment.paraphrases)]
     fresh = [text for text in dict.fromkeys(texts) if text.split() not in known]
-    return [x for x in fresh if (score := bleu(comment.body, x)) <= NEAR_COPY_BLEU or keeps(comment.body, x, score)]
+    return [
+        text
+        for text in fresh
+        if (score := bleu(comment.body, text)) <= NEAR_COPY_BLEU or keeps(comment.body, text, score)
+    ]

@@ -1,5 +1,6 @@
 """From the event that started the run to the pull request that is to be reviewed."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,19 +10,20 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import REPOSITORY_NAME, PullRequest, pulls_with_commit
 from reviewlab.forges.github.records import field_at, number_in, text_in
-from reviewlab.integrations.bot.files import read_payload
-from reviewlab.integrations.bot.options import variable
+from reviewlab.integrations.bot.options import read_text, read_variable
 
-TARGET = "pull_request_target"
-_EVENTS = ("pull_request", TARGET, "push")
+TARGET_EVENT = "pull_request_target"
+_EVENTS = ("pull_request", TARGET_EVENT, "push")
 
 
 class NothingToDo(Exception):
-    """Its one argument says why. It is no failure."""
+    """The event needs no review, for the reason given. This is not a failure."""
 
 
 @dataclass(frozen=True)
 class Event:
+    """The GitHub Actions event that started the run."""
+
     name: str
     repository: str
     payload: dict[str, object]
@@ -29,26 +31,26 @@ class Event:
     @classmethod
     def from_environment(cls) -> "Event":
         for required in ("GITHUB_EVENT_PATH", "GITHUB_EVENT_NAME"):
-            if not variable(required):
+            if not read_variable(required):
                 remedy = "Actions sets it. To review a pull request by hand, use `reviewlab review --pr URL`."
                 raise ReviewlabError(f"{required} is not set", remedy)
-        if (name := variable("GITHUB_EVENT_NAME")) not in _EVENTS:
+        if (name := read_variable("GITHUB_EVENT_NAME")) not in _EVENTS:
             raise ReviewlabError(f"the bot does not run on {name!r:.80}", f"Use one of: {', '.join(_EVENTS)}.")
-        payload = read_payload(Path(variable("GITHUB_EVENT_PATH")))
+        payload = _read_payload(Path(read_variable("GITHUB_EVENT_PATH")))
         repository = (
             text_in(payload, "repository", "full_name")
             or text_in(payload, "pull_request", "base", "repo", "full_name")
-            or variable("GITHUB_REPOSITORY")
+            or read_variable("GITHUB_REPOSITORY")
         )
         if not re.fullmatch(REPOSITORY_NAME, repository, re.ASCII):
             raise ReviewlabError("the event names no repository", "Set GITHUB_REPOSITORY to OWNER/NAME.")
         return cls(name, repository, payload)
 
     def pull(self, github: GitHub, label: str | None) -> PullRequest:
-        """Its `head` is the commit that the event is about. Only a push costs a request."""
-        return self._pushed(github, label) if self.name == "push" else self._named(label)
+        """The pull request to review, with the event's commit as its `head`. Only a push costs a request."""
+        return self._pull_from_push(github, label) if self.name == "push" else self._pull_from_payload(label)
 
-    def _named(self, label: str | None) -> PullRequest:
+    def _pull_from_payload(self, label: str | None) -> PullRequest:
         if not isinstance(record := self.payload.get("pull_request"), dict):
             raise ReviewlabError(f"the payload of this {self.name} event holds no pull request", "Check its path.")
         pull = PullRequest.from_record(self.repository, {"number": number_in(self.payload, "number"), **record})
@@ -56,15 +58,15 @@ class Event:
         if action == "closed" or not pull.is_open:
             raise NothingToDo(f"{pull} is closed")
         added = [text_in(self.payload, "label", "name")] if action == "labeled" else []
-        if not _passes([*pull.labels, *added], label):
+        if not _has_label([*pull.labels, *added], label):
             raise NothingToDo(f"{pull} lacks the label '{label}'")
         return pull
 
-    def _pushed(self, github: GitHub, label: str | None) -> PullRequest:
+    def _pull_from_push(self, github: GitHub, label: str | None) -> PullRequest:
         ref, after = text_in(self.payload, "ref"), text_in(self.payload, "after")
         if ref.startswith("refs/tags/") or field_at(self.payload, "deleted") or re.fullmatch("0+", after):
             raise NothingToDo("the push is of a tag, or deletes its branch")
-        if not (commit := variable("GITHUB_SHA") or after).isalnum():
+        if not (commit := read_variable("GITHUB_SHA") or after).isalnum():
             raise ReviewlabError("the push names no commit", "Set GITHUB_SHA.")
         branch = ref.removeprefix("refs/heads/")
         # A pull request that is stacked on this branch holds the commit too, but it was not pushed to.
@@ -75,13 +77,24 @@ class Event:
         ]
         if not pulls:
             raise NothingToDo(f"no open pull request ends in {commit[:8]}")
-        if not (labelled := [pull for pull in pulls if _passes(pull.labels, label)]):
+        if not (labelled := [pull for pull in pulls if _has_label(pull.labels, label)]):
             raise NothingToDo(f"{pulls[0]} lacks the label '{label}'")
-        pull = max(labelled, key=lambda each: each.branch == branch)
+        pull = max(labelled, key=lambda candidate: candidate.branch == branch)
         if pull.head != commit:
             raise NothingToDo(f"the head of {pull} has moved on to {pull.head[:8]}, which gets its own run")
         return pull
 
 
-def _passes(labels: Iterable[str], wanted: str | None) -> bool:
+def _has_label(labels: Iterable[str], wanted: str | None) -> bool:
     return not wanted or wanted.casefold() in map(str.casefold, labels)
+
+
+def _read_payload(path: Path) -> dict[str, object]:
+    remedy = "GITHUB_EVENT_PATH must name the event's payload."
+    try:
+        payload = json.loads(read_text(path, remedy))
+    except (ValueError, RecursionError) as error:
+        raise ReviewlabError(f"{path} is not JSON ({error})", remedy) from error
+    if not isinstance(payload, dict):
+        raise ReviewlabError(f"{path} holds no JSON object", remedy)
+    return payload

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import check_format_version
 from reviewlab.core.finding import Finding
 
 FORMAT = 1
@@ -23,7 +23,10 @@ _HIDDEN = re.compile(r"<!-- history ([A-Za-z0-9+/=]+) -->")
 
 
 class PastFinding(NamedTuple):
-    """`by` is the reviewer that found it. Where space runs out, the `title` is left empty."""
+    """A finding as it is remembered between runs.
+
+    `by` is the reviewer that found it. Where space runs out, the `title` is left empty.
+    """
 
     fingerprint: str
     status: Status
@@ -34,7 +37,10 @@ class PastFinding(NamedTuple):
 
 @dataclass(frozen=True)
 class FindingHistory:
-    """Each status is that at the commit `head`, as against the commit `since`. `inlined` are fingerprints."""
+    """The findings at the commit `head`, with their status since the commit `since`.
+
+    `inlined` are the fingerprints of those posted inline.
+    """
 
     head: str = ""
     since: str = ""
@@ -43,56 +49,64 @@ class FindingHistory:
 
     @classmethod
     def in_comment(cls, body: str) -> "FindingHistory":
-        """Empty if it has been edited away. One that a later release wrote is refused."""
+        """Reads the history in a comment, which is empty if it was edited away. A later format is refused."""
         found = _HIDDEN.search(body)
         try:
             data = zlib.decompressobj().decompress(b64decode(found[1] if found else ""), _MAX_DECODED)
             version, *record = json.loads(data)
-            if version > FORMAT:
-                raise ReviewlabError("the comment's memory of earlier runs was written by a later release of reviewlab")
+            check_format_version(version, FORMAT, "the comment's history")
             head, since, rows, inlined = record
             entries = tuple(PastFinding._make(map(str, row)) for row in rows)
             return cls(str(head), str(since), entries, frozenset(map(str, inlined)))
         except (ValueError, TypeError, RecursionError, zlib.error):
             return cls()
 
-    def hidden(self) -> str:
-        encoded = (self._encoded(entries) for entries in self._ever_smaller())
-        return f"<!-- history {next(each for each in encoded if len(each) <= _MAX_ENCODED)} -->"
+    def to_html_comment(self) -> str:
+        encoded = (self._encode(entries) for entries in self._shrink())
+        return f"<!-- history {next(text for text in encoded if len(text) <= _MAX_ENCODED)} -->"
 
-    def after(self, head: str, findings: Sequence[Finding], fate: Callable[[PastFinding], Status]) -> "FindingHistory":
-        """A second run on the same commit is compared with the push before, just as the first was."""
+    def advance(
+        self, head: str, findings: Sequence[Finding], classify_absent: Callable[[PastFinding], Status]
+    ) -> "FindingHistory":
+        """The history after a run on `head`.
+
+        A rerun on the same commit is compared with the push before, as the first run was.
+        """
         is_rerun = head == self.head
         before = [entry for entry in self.entries if is_rerun or entry.status != "fixed"]
         fresh = {entry.fingerprint for entry in before if is_rerun and entry.status == "new"}
         known = {entry.fingerprint for entry in before} - fresh
-        now = [_entry(finding, "open" if finding.fingerprint in known else "new") for finding in findings]
+        now = [_make_entry(finding, "open" if finding.fingerprint in known else "new") for finding in findings]
         present = {entry.fingerprint for entry in now}
         absent = [
-            entry if entry.status == "fixed" else entry._replace(status=fate(entry))
+            entry if entry.status == "fixed" else entry._replace(status=classify_absent(entry))
             for entry in before
             if entry.fingerprint not in present
         ]
         # What came and went on one commit was not fixed. But a run that could not look must not forget it.
-        kept = [x for x in absent if x.status == "unchecked" or (x.status == "fixed" and x.fingerprint in known)]
+        kept = [
+            entry
+            for entry in absent
+            if entry.status == "unchecked" or (entry.status == "fixed" and entry.fingerprint in known)
+        ]
         entries = (*now, *kept)
         return replace(self, head=head, since=self.since if is_rerun else self.head, entries=entries)
 
     def with_status(self, status: Status) -> list[PastFinding]:
         return [entry for entry in self.entries if entry.status == status]
 
-    def _ever_smaller(self) -> Iterator[Sequence[PastFinding]]:
+    def _shrink(self) -> Iterator[Sequence[PastFinding]]:
         yield self.entries
         entries = [entry._replace(title="") for entry in self.entries]
         while True:
             yield entries
             entries = entries[: len(entries) * 3 // 4]
 
-    def _encoded(self, entries: Sequence[PastFinding]) -> str:
+    def _encode(self, entries: Sequence[PastFinding]) -> str:
         inlined = sorted(self.inlined.intersection(entry.fingerprint for entry in entries))
         record = json.dumps([FORMAT, self.head, self.since, entries, inlined], separators=(",", ":"))
         return b64encode(zlib.compress(record.encode(), 9)).decode()
 
 
-def _entry(finding: Finding, status: Status) -> PastFinding:
+def _make_entry(finding: Finding, status: Status) -> PastFinding:
     return PastFinding(finding.fingerprint, status, finding.reviewers[0], finding.path, finding.title[:_MAX_TITLE])

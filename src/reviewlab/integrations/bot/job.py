@@ -1,11 +1,15 @@
-"""One run on one pull request: what the tools have found and done so far."""
+"""The state of one run on one pull request, and its log."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.review import Decision, Reason, Review
+from reviewlab.core.secrets import MASK, mask_secrets
+from reviewlab.core.text import one_line
 from reviewlab.core.usage import Usage
 from reviewlab.engine.panel.stages import ReviewDraft
 from reviewlab.engine.policy import settings_in
@@ -17,29 +21,75 @@ from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import PullRequest
 from reviewlab.integrations.bot.history import FindingHistory, PastFinding, Status
-from reviewlab.integrations.bot.log import JobLog
-from reviewlab.integrations.bot.options import BotOptions
+from reviewlab.integrations.bot.options import BotOptions, read_variable
 from reviewlab.llm.registry import PROVIDERS
 from reviewlab.settings.schema import Settings
 
 
+@dataclass(frozen=True)
+class JobLog:
+    """The Actions job's log and summary page.
+
+    `show` and `show_progress` escape workflow commands; `send_command` sends one.
+    """
+
+    show: Callable[[str], None]
+    show_progress: Callable[[str], None]
+    send_command: Callable[[str, str], None]
+    is_dry_run: bool
+
+    def step(self, text: str) -> None:
+        self.show_progress(f"reviewlab: {one_line(text)}")
+
+    def warn(self, text: str) -> None:
+        """Logs a warning, which Actions also shows on the run's page."""
+        if read_variable("GITHUB_ACTIONS"):
+            self.send_command("warning title=reviewlab", one_line(mask_secrets(text)).replace("%", "%25"))
+        else:
+            self.show_progress(f"warning: {one_line(text)}")
+
+    def print(self, text: str) -> None:
+        self.show(f"{text}\n")
+
+    def summarise(self, markdown: str) -> bool:
+        """Appends to the job summary, and returns whether there was one to write to."""
+        if self.is_dry_run or not (path := read_variable("GITHUB_STEP_SUMMARY")):
+            return False
+        try:
+            with Path(path).open("a", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(f"{markdown}\n")
+        except OSError as error:
+            self.warn(f"cannot write the job summary {path}: {error.strerror}")
+            return False
+        return True
+
+
+def describe_error(error: Exception) -> str:
+    """An error's message with secrets masked, so that it can be published."""
+    is_foreseen = isinstance(error, ReviewlabError | OSError)
+    text = mask_secrets(str(error) if is_foreseen else f"a bug in reviewlab: {type(error).__name__}: {error}")
+    for key in (read_variable("GITHUB_TOKEN"), read_variable("OPENAI_API_KEY")):
+        text = text.replace(key, MASK) if len(key) > len(MASK) else text
+    return text
+
+
 @dataclass
 class BotRun:
-    """The state of one run. `failures` are the bot's own steps that left the review incomplete; `mishaps` did not.
+    """The state of one run. `failures` are the bot's own steps that left the review incomplete; `warnings` did not.
 
     `candidates` are the files that a model might read, the most deserving first. `unseen` are those past the limit.
-    `outlet` is what is published through: `github` itself, or in a dry run a stand-in.
+    `publisher` is the client that writes: `github` itself, or a `DryRunClient`.
     """
 
     options: BotOptions
     github: GitHub
-    outlet: GitHub
+    publisher: GitHub
     pull: PullRequest
     log: JobLog
     resources: ExitStack
     may_run_code: bool
 
-    subject: ReviewTarget | None = None
+    target: ReviewTarget | None = None
     settings: Settings = field(default_factory=Settings)
     candidates: list[str] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
@@ -54,27 +104,27 @@ class BotRun:
     is_posted: bool = False
     done: list[str] = field(default_factory=list)
     failures: list[Reason] = field(default_factory=list)
-    mishaps: list[str] = field(default_factory=list)
-    helpers: list[ModelPool] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    model_pools: list[ModelPool] = field(default_factory=list)
 
-    def fall_short(self, why: str) -> None:
+    def mark_incomplete(self, why: str) -> None:
         self.failures.append(Reason("failure", why))
         self.log.warn(why)
 
-    def report_mishap(self, what: str) -> None:
-        if what not in self.mishaps:
-            self.mishaps.append(what)
+    def warn(self, what: str) -> None:
+        if what not in self.warnings:
+            self.warnings.append(what)
             self.log.warn(what)
 
-    def hire(self, model: str) -> ModelPool:
-        """A model that is not on the panel. Its settings are the user's own, never the project's."""
+    def create_pool(self, model: str) -> ModelPool:
+        """Creates the client pool of a model outside the panel, with the user's settings and never the project's."""
         if is_classifier(model):
             raise ReviewlabError(f"{model} can only label hunks", f"Write it as {model_behind(model)}.")
         if not is_model(model):
             remedy = f"{suggest(model.partition(':')[0], PROVIDERS)} A model's id is written as openai:ID."
             raise ReviewlabError(f"there is no model named '{model}'", remedy)
-        self.helpers.append(ModelPool([model], self._own_settings, self.options.review.models))
-        return self.helpers[-1]
+        self.model_pools.append(ModelPool([model], self._user_settings, self.options.review.models))
+        return self.model_pools[-1]
 
     @property
     def review(self) -> Review:
@@ -86,29 +136,32 @@ class BotRun:
         return self.review.decision
 
     @property
-    def gaps(self) -> list[str]:
+    def review_reasons(self) -> list[str]:
         """Why the change needs human review: what escalates, and source that was not read."""
         return [str(reason) for reason in self.review.rationale if reason.escalates or reason.kind == "unread"]
 
     @property
     def history(self) -> FindingHistory:
-        return self.earlier.after(self.pull.head, self.review.findings, self._fate)
+        return self.earlier.advance(self.pull.head, self.review.findings, self._classify_absent)
 
-    def _fate(self, entry: PastFinding) -> Status:
-        """Of an earlier finding that was not found again. It is fixed only if what found it has looked anew."""
+    def _classify_absent(self, entry: PastFinding) -> Status:
+        """The status of an earlier finding that was not found again.
+
+        It is fixed only if its reviewer has looked again.
+        """
         if not self.review.reviewers:
             return "unchecked"
-        is_withheld = any(each.finding.fingerprint == entry.fingerprint for each in self.review.withheld)
+        is_withheld = any(held.finding.fingerprint == entry.fingerprint for held in self.review.withheld)
         if is_withheld or entry.by not in (*self.review.reviewers, TESTS):
             return "gone"
-        outcome = next((each for each in self.review.files if entry.path in each.file.paths), None)
+        outcome = next((file for file in self.review.files if entry.path in file.file.paths), None)
         # Text rules and tests still cover source that no code rule reads.
         is_unread = (
-            outcome.coverage != "reviewed" and not outcome.is_unread if outcome else self.subject and self.subject.gaps
+            outcome.coverage != "reviewed" and not outcome.is_unread if outcome else self.target and self.target.gaps
         )
         is_unasked = not self.has_run_tests if entry.by == TESTS else is_model(entry.by) and entry.path in self.unseen
         return "unchecked" if is_unread or is_unasked else "fixed"
 
     @cached_property
-    def _own_settings(self) -> Settings:
+    def _user_settings(self) -> Settings:
         return settings_in(None, self.options.review.config)

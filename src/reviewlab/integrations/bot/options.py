@@ -1,9 +1,15 @@
-"""What a run of the bot was asked to do, by flags and by the environment."""
+"""The bot's options, from flags, the environment and `--env-file`."""
 
 import os
+import re
 from dataclasses import dataclass, replace
+from io import StringIO
+from pathlib import Path
+
+from dotenv.parser import parse_stream
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import decode
 from reviewlab.engine.pipeline import ReviewOptions
 from reviewlab.engine.prove.request import RunRequest
 
@@ -11,11 +17,17 @@ CHECK_NAME = "reviewlab"
 MAX_STEPS = 6
 _TD_LABEL = "td-agent"
 _TD_MAX_FILES = 10
+_MAX_BYTES = 30_000_000  # GitHub sends no payload above 25 MB
+_COMMAND = re.compile(r"""(?:export\s+)?(\w+)\s*=\s*((["']).*\3.*?)(?:\s+#.*)?""")
+_CURLY_QUOTES = ("\u201c", "\u2018")
 
 
 @dataclass(frozen=True)
 class BotOptions:
-    """What is None, and an empty panel, comes from the environment. A `label` of "" and `max_files` of 0 mean none."""
+    """The bot's flags.
+
+    A None or an empty panel is filled from the environment; a `label` of "" or `max_files` of 0 means none.
+    """
 
     review: ReviewOptions
     tests: RunRequest
@@ -32,7 +44,7 @@ class BotOptions:
     def with_environment(self) -> "BotOptions":
         if not self.check_name.strip():
             raise ReviewlabError("--check-name is empty", "Check the variable that it comes from.")
-        models = [variable(f"TD_{role}_MODEL_ID") for role in ("CLASSIFICATION", "REFACTOR", "PLANNER")]
+        models = [read_variable(f"TD_{role}_MODEL_ID") for role in ("CLASSIFICATION", "REFACTOR", "PLANNER")]
         classifier, suggester, planner = models
         label, max_files = (_TD_LABEL, _TD_MAX_FILES) if any(models) else ("", 0)
         panel = self.review.panel or ["builtin", *([f"classifier:{classifier}"] if classifier else [])]
@@ -40,7 +52,7 @@ class BotOptions:
             self,
             review=replace(self.review, panel=panel),
             tests=replace(
-                self.tests, test_command=self.tests.test_command or variable("TD_AGENT_TEST_COMMAND") or None
+                self.tests, test_command=self.tests.test_command or read_variable("TD_AGENT_TEST_COMMAND") or None
             ),
             label=label if self.label is None else self.label.strip(),
             max_files=max_files if self.max_files is None else self.max_files,
@@ -49,6 +61,35 @@ class BotOptions:
         )
 
 
-def variable(name: str) -> str:
-    """Actions gives a secret that is not defined as an empty string, so empty means unset."""
+def read_variable(name: str) -> str:
+    """An environment variable, or "" if it is unset, which is also how Actions passes an undefined secret."""
     return os.environ.get(name, "").strip()
+
+
+def load_variables(path: Path) -> None:
+    """Loads a .env file into the environment. What is already set wins, and nothing in a value is expanded or run."""
+    found = {}
+    for name, value, (text, line), is_refused in parse_stream(StringIO(read_text(path, "Check --env-file."))):
+        # A command whose first word alone is quoted, which python-dotenv refuses, is taken as it stands.
+        if is_refused and (command := _COMMAND.fullmatch(text.strip())):
+            name, value = command[1], command[2]
+        elif not (name or is_refused):
+            continue
+        if not name or value is None or "\0" in text or value.startswith(_CURLY_QUOTES):
+            # The line stays out of the message: it may be a key.
+            line += len(re.findall(r"\r\n?|\n", text.removesuffix(text.lstrip())))
+            raise ReviewlabError(f"{path}, line {line}: not NAME=value", "Any quotes must be straight and paired.")
+        # The locale may lack its characters.
+        found[name] = os.fsdecode(value.replace("\xa0", " ").encode(errors="replace"))
+    os.environ.update({name: value for name, value in found.items() if value and not os.environ.get(name)})
+
+
+def read_text(path: Path, remedy: str) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise ReviewlabError(f"cannot read {path}: {error.strerror}", remedy) from error
+    if len(data) > _MAX_BYTES:
+        raise ReviewlabError(f"{path} is larger than {_MAX_BYTES // 1_000_000} MB", remedy)
+    return decode(data)

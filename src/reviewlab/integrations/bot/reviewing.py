@@ -27,12 +27,14 @@ from reviewlab.telemetry import span
 
 def inspect_diff(job: BotRun) -> str:
     exclusions = job.options.review.read_exclusions
-    subject = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
-    job.settings = load_config(subject.change, subject.project, job.options.review.config).settings
-    paths = [file.path for file in readable_part(subject.change, Globs(job.settings.exclude)).files if file.hunks]
+    target = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
+    job.settings = load_config(target.unmasked_change, target.unmasked_project, job.options.review.config).settings
+    paths = [
+        file.path for file in readable_part(target.unmasked_change, Globs(job.settings.exclude)).files if file.hunks
+    ]
     job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))
-    job.subject = subject
-    return f"{count(len(subject.change.files), 'file')} changed, {len(paths):,} with lines to read"
+    job.target = target
+    return f"{count(len(target.change.files), 'file')} changed, {len(paths):,} with lines to read"
 
 
 def analyse(job: BotRun) -> str:
@@ -41,7 +43,7 @@ def analyse(job: BotRun) -> str:
         job.unseen = sorted(job.candidates[limit:])
         options = replace(options, models=replace(options.models, files=job.candidates[:limit]))
     with span("review") as timed:
-        job.draft = draft_review(_subject(job), options)
+        job.draft = draft_review(_target(job), options)
         _conclude(job)
         describe_review(timed, job.review)
     if job.review.interrupted:
@@ -52,47 +54,51 @@ def analyse(job: BotRun) -> str:
 def suggest_refactors(job: BotRun) -> str:
     if not (model := job.options.suggester):
         return "there is no model for it, so each finding keeps its own advice"
-    pool, unseen = job.hire(model), set(job.unseen)
-    wanting = [finding for finding in job.review.findings if finding.path not in unseen]
-    advised, failures = suggest(wanting, _subject(job).change, pool.askers[model], pool)
+    pool, unseen = job.create_pool(model), set(job.unseen)
+    findings = [finding for finding in job.review.findings if finding.path not in unseen]
+    advised, failures = suggest(findings, _target(job).change, pool.askers[model], pool)
     if pool.interrupted:
         raise KeyboardInterrupt
     for failure in failures:
-        job.fall_short(f"not every finding got a suggestion: {failure}")
+        job.mark_incomplete(f"not every finding got a suggestion: {failure}")
     better = {finding.fingerprint: finding for finding in advised}
     _draft(job).findings = [better.get(finding.fingerprint, finding) for finding in _draft(job).findings]
     _conclude(job)
-    return f"asked about {count(len(wanting), 'finding')}"
+    return f"asked about {count(len(findings), 'finding')}"
 
 
 def run_tests(job: BotRun) -> str:
-    """They run once. Only if some fail is the base run too, to find which lines broke them."""
+    """Runs the tests once. If some fail, the base is run too, to find which lines broke them."""
     if not job.options.tests.test_command:
         return "there is no test command"
     if not job.may_run_code:
         job.tests = "not run, since nothing from a pull request is run under pull_request_target"
         return job.tests
-    subject = _subject(job)
-    if not subject.repository or isinstance(subject.project.head, TextTree):
+    target = _target(job)
+    if not target.repository or isinstance(target.unmasked_project.head, TextTree):
         raise ReviewlabError("there is no checkout of this pull request", "Add actions/checkout before the bot.")
-    runner = open_runner(subject.repository.root, subject.project.head.blob_ids(), job.settings, job.options.tests)
-    run = runner.run("Running the tests", subject.project.head)
+    runner = open_runner(
+        target.repository.root, target.unmasked_project.head.blob_ids(), job.settings, job.options.tests
+    )
+    run = runner.run("Running the tests", target.unmasked_project.head)
     job.has_run_tests = not hit_a_limit(run)
     failed = sum(result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR) for result in run.results.values())
-    job.tests = _outcome(run, failed)
+    job.tests = _describe_tests(run, failed)
     if failed or run.exit_code != 0:
-        job.test_output = Scrubber(subject.change, subject.project).scrub_output(run.output_tail)
+        job.test_output = Scrubber(target.unmasked_change, target.unmasked_project).scrub_output(run.output_tail)
     if hit_a_limit(run):
-        job.fall_short(trouble(run, "on the new code"))
+        job.mark_incomplete(trouble(run, "on the new code"))
     elif failed:
-        add_proof(_draft(job), Prover(subject, job.settings, job.options.tests).prove(_draft(job).findings, None))
+        add_proof(_draft(job), Prover(target, job.settings, job.options.tests).prove(_draft(job).findings, None))
         _conclude(job)
     elif run.exit_code:
-        job.fall_short(f"the test command failed with exit code {run.exit_code}, and reported no test as the cause")
+        job.mark_incomplete(
+            f"the test command failed with exit code {run.exit_code}, and reported no test as the cause"
+        )
     return job.tests
 
 
-def _outcome(run: TestRun, failed: int) -> str:
+def _describe_tests(run: TestRun, failed: int) -> str:
     if hit_a_limit(run):
         return "stopped at a limit"
     if failed:
@@ -105,11 +111,11 @@ def _outcome(run: TestRun, failed: int) -> str:
 
 def _conclude(job: BotRun) -> None:
     """Brings the review up to date with its draft, and logs what is new among the reasons for human review."""
-    logged = job.gaps
+    logged = job.review_reasons
     job.concluded = conclude(_draft(job), job.options.review)
-    for gap in job.gaps:
-        if gap not in logged:
-            job.log.warn(gap)
+    for reason in job.review_reasons:
+        if reason not in logged:
+            job.log.warn(reason)
 
 
 def _draft(job: BotRun) -> ReviewDraft:
@@ -117,6 +123,6 @@ def _draft(job: BotRun) -> ReviewDraft:
     return job.draft
 
 
-def _subject(job: BotRun) -> ReviewTarget:
-    assert job.subject, "the planner may not get here before the diff is read"
-    return job.subject
+def _target(job: BotRun) -> ReviewTarget:
+    assert job.target, "the planner may not get here before the diff is read"
+    return job.target

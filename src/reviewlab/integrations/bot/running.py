@@ -1,54 +1,61 @@
 """One run of the bot, from top to bottom."""
 
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
 from reviewlab.engine.tracing import recorded
 from reviewlab.forges.github.access import Access
 from reviewlab.forges.github.client import GitHub
-from reviewlab.integrations.bot import page
-from reviewlab.integrations.bot.events import TARGET, Event, NothingToDo
-from reviewlab.integrations.bot.files import load_variables
-from reviewlab.integrations.bot.job import BotRun
-from reviewlab.integrations.bot.log import JobLog, describe
-from reviewlab.integrations.bot.loop import work
-from reviewlab.integrations.bot.options import BotOptions
-from reviewlab.integrations.bot.posting.dry_run import DryRunClient
-from reviewlab.integrations.bot.publishing import current_state
+from reviewlab.forges.github.errors import GitHubError, NotFound
+from reviewlab.integrations.bot.agent import run_agent_loop
+from reviewlab.integrations.bot.events import TARGET_EVENT, Event, NothingToDo
+from reviewlab.integrations.bot.job import BotRun, JobLog, describe_error
+from reviewlab.integrations.bot.markdown import (
+    render_failure,
+    render_headline,
+    render_job_summary,
+)
+from reviewlab.integrations.bot.options import BotOptions, load_variables
+from reviewlab.integrations.bot.publishing import fetch_current_pull
 
 
 def run_bot(options: BotOptions, log: JobLog, env_file: Path | None = None) -> Decision | None:
-    """Only Ctrl-C gets out of it. A failure goes to the log and the summary page, and the decision is `escalate`."""
+    """Reviews the event's pull request.
+
+    Any failure but Ctrl-C is logged and summarised, and the decision is `escalate`.
+    """
     try:
         if env_file:
             load_variables(env_file)
         with ExitStack() as resources:
-            job = _begin(options.with_environment(), log, resources)
-            work(job)
-            _conclude(job)
+            job = _start(options.with_environment(), log, resources)
+            run_agent_loop(job)
+            _write_summary(job)
             return job.decision
     except NothingToDo as why:
         log.step(f"nothing to do: {why}")
         return None
     except Exception as error:
-        log.warn(f"the review failed: {describe(error)}")
-        log.summarise(page.failure(describe(error)))
+        log.warn(f"the review failed: {describe_error(error)}")
+        log.summarise(render_failure(describe_error(error)))
         return "escalate"
 
 
-def _begin(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
+def _start(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
     event, access = Event.from_environment(), Access.from_environment()
     github = resources.enter_context(GitHub(access, tell=log.step))
-    outlet = resources.enter_context(DryRunClient(access, log)) if options.dry_run else github
+    publisher = resources.enter_context(DryRunClient(access, log)) if options.dry_run else github
     pull = event.pull(github, options.label)
-    job = BotRun(options, github, outlet, pull, log, resources, may_run_code=event.name != TARGET)
+    job = BotRun(options, github, publisher, pull, log, resources, may_run_code=event.name != TARGET_EVENT)
     if not (access.token or options.dry_run):
         raise ReviewlabError("GITHUB_TOKEN is not set", "Set it, or pass --dry-run to see what would be posted.")
     if event.name != "push":
-        _catch_up(job)
+        _refresh_pull(job)
     if not options.dry_run:
         # Bad settings are met again when the diff is read, and are published from there.
         with suppress(ReviewlabError):
@@ -56,22 +63,57 @@ def _begin(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
     return job
 
 
-def _catch_up(job: BotRun) -> None:
-    """A payload is as old as its event, and a job may be run again days later."""
-    current = current_state(job)
+def _refresh_pull(job: BotRun) -> None:
+    """Reloads the pull request, since a job may be run again days after its event."""
+    current = fetch_current_pull(job)
     if not current.is_open:
         raise NothingToDo(f"{current} is closed")
     if not job.is_superseded:
         job.pull = replace(current, base=current.base or job.pull.base)
 
 
-def _conclude(job: BotRun) -> None:
-    """Where the comment lacks the review, the log has it or says where it is."""
-    summary = page.job_summary(job)
+def _write_summary(job: BotRun) -> None:
+    """Writes the job summary, and logs the review if it was published nowhere else."""
+    summary = render_job_summary(job)
     is_summarised = job.log.summarise(summary)
     if not job.is_posted:
         if is_summarised:
             job.log.step("the review is in the job's summary")
         else:
             job.log.print(summary)
-    job.log.step(page.headline(job))
+    job.log.step(render_headline(job))
+
+
+class DryRunClient(GitHub):
+    """A GitHub client that prints what it would write, and carries on if GitHub cannot be read."""
+
+    def __init__(self, access: Access, log: JobLog) -> None:
+        super().__init__(access, tell=log.step)
+        self._log = log
+        self._is_offline = False
+
+    def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+        """What was posted before. Where that cannot be seen, there is taken to be nothing."""
+        try:
+            yield from () if self._is_offline else super().each(path, under=under, **query)
+        except NotFound:
+            return
+        except GitHubError as error:
+            self._is_offline = True
+            self._log.warn(f"this is shown as a first run, since earlier ones cannot be read: {describe_error(error)}")
+
+    def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
+        self._log.print("\n".join([f"=== Would {method} {path}", *_format_record(body), ""]))
+        return {}
+
+
+def _format_record(record: Any) -> Iterator[str]:
+    """Markdown is printed as it is, so that it can be read, or pasted into a preview."""
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _format_record(value)
+        elif isinstance(value, list):
+            for number, item in enumerate(value, 1):
+                yield from (f"--- {name} {number} of {len(value)}", *_format_record(item))
+        else:
+            yield f"{name}:\n{value}" if "\n" in str(value) else f"{name}: {value}"

@@ -1,104 +1,154 @@
-"""From what is in a project, and what should be, to the edits between the two."""
+"""Plans and applies an installation or its removal, and keeps a receipt of what was added in the assistant's folder."""
 
+import json
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Annotated, Final, Literal
 
-from reviewlab.core.errors import ReviewlabError
+from pydantic import Field, TypeAdapter
+
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.git.repository import NotARepository, Repository
-from reviewlab.integrations.install.drafts import PendingFile
+from reviewlab.git.trees import is_plain
 from reviewlab.integrations.install.layouts import LAYOUTS, Addition
-from reviewlab.integrations.install.receipt import read_receipt
+from reviewlab.integrations.install.pending import PendingFile
+from reviewlab.llm import loose_json
 
+FORMAT: Final = 1
 RECEIPT = "reviewlab-install.json"
 
 
+@dataclass
+class Receipt:
+    """The record of what was added.
+
+    `was_empty`, by file, and `empty_folders` keep what the user had from being taken for leftovers.
+    """
+
+    format: Literal[1] = FORMAT
+    additions: list[Annotated[Addition, Field(discriminator="kind")]] = field(default_factory=list)
+    was_empty: dict[str, dict[str, str]] = field(default_factory=dict)
+    empty_folders: list[str] = field(default_factory=list)
+
+    def as_text(self) -> str:
+        was_empty = {path: texts for path, texts in sorted(self.was_empty.items()) if texts}
+        return json.dumps(asdict(self) | {"was_empty": was_empty}, indent=2) + "\n"
+
+
+def read_receipt(file: PendingFile, folder: str) -> Receipt:
+    """Reads the receipt. It may have come with a clone, so it is allowed to name only the assistant's own files."""
+    if version := loose_json.count_at(loose_json.parse(file.text or ""), "format"):
+        check_format_version(version, FORMAT, file.path, "Nothing was changed. Upgrade reviewlab.")
+    try:
+        receipt = Receipt() if file.text is None else TypeAdapter(Receipt).validate_json(file.text)
+        paths = (addition.path for addition in receipt.additions)
+        if all(path == ".mcp.json" or (is_plain(path) and path.startswith(f"{folder}/")) for path in paths):
+            return receipt
+    except ValueError:
+        pass
+    remedy = "Nothing was changed. Restore it, or delete it and reviewlab's entries by hand."
+    raise ReviewlabError(f"{file.path} is damaged", remedy)
+
+
 def this_program() -> list[str]:
-    """An assistant's PATH need not hold reviewlab. With -P, no file in the project can pass for one of its modules."""
+    """The command that runs this copy of reviewlab.
+
+    An assistant's PATH need not hold reviewlab. With -P, no file in the project can pass for one of its modules.
+    """
     return [sys.executable, "-P", "-m", "reviewlab"]
 
 
-def checkout_here() -> Path | None:
+def find_checkout() -> Path | None:
     try:
         return Repository.containing(Path.cwd()).root
     except NotARepository:
         return None
 
 
-def project_here() -> Path:
-    root = checkout_here() or Path.cwd()
+def find_project() -> Path:
+    root = find_checkout() or Path.cwd()
     if root.resolve() == Path.home().resolve():
         raise ReviewlabError("in your home folder, these files would apply to every project", "Go to a project.")
     return root
 
 
 class InstallPlan:
-    """Call `install` or `uninstall`, and then `carry_out`. `left` has what is the user's, and so was not touched."""
+    """The edits that `install` or `uninstall` plans and `apply` writes.
+
+    `kept` has the user's own entries, which are left alone.
+    """
 
     def __init__(self, root: Path, assistant: str) -> None:
-        self.left: list[Addition] = []
+        self.kept: list[Addition] = []
         self.root, self._layout = root.resolve(), LAYOUTS[assistant]
-        self._record = PendingFile(self.root, f"{self._layout.folder}/{RECEIPT}", {})
-        self._receipt = read_receipt(self._record, self._layout.folder)
-        self._drafts: dict[str, PendingFile] = {}
+        self._receipt_file = PendingFile(self.root, f"{self._layout.folder}/{RECEIPT}", {})
+        self._receipt = read_receipt(self._receipt_file, self._layout.folder)
+        self._files: dict[str, PendingFile] = {}
 
     def install(self, program: Sequence[str]) -> None:
-        """What an earlier installation added is brought up to date."""
+        """Plans the additions, and updates those of an earlier installation."""
         wanted, receipt = self._layout.additions(program), self._receipt
-        earlier = [each for each in receipt.additions if each in wanted or not self._take_out(each)]
+        earlier = [addition for addition in receipt.additions if addition in wanted or not self._remove(addition)]
         receipt.additions = []
-        for each in wanted:
-            if (presence := each.presence(self._draft(each))) == "absent":
-                each.add(self._draft(each))
-                receipt.additions.append(each)
+        for addition in wanted:
+            if (presence := addition.presence(self._open_file(addition))) == "absent":
+                addition.add(self._open_file(addition))
+                receipt.additions.append(addition)
             else:
-                receipt.additions += [old for old in earlier if (old.path, old.kind) == (each.path, each.kind)]
-                self.left += [each] * (presence == "other")
+                receipt.additions += [old for old in earlier if (old.path, old.kind) == (addition.path, addition.kind)]
+                self.kept += [addition] * (presence == "other")
         empty = (folder for folder in self._folders() if (self.root / folder).is_dir() and self._is_empty(folder))
         receipt.empty_folders = sorted({*receipt.empty_folders, *empty})
-        if receipt.as_text() != (self._record.text or "").replace("\r\n", "\n"):
-            self._record.text = receipt.as_text()
+        if receipt.as_text() != (self._receipt_file.text or "").replace("\r\n", "\n"):
+            self._receipt_file.text = receipt.as_text()
 
     @property
     def missing_receipt(self) -> str | None:
-        """Its path, where there was none to read."""
-        return self._record.path if self._record.original is None else None
+        """The receipt's path, if there was none to read."""
+        return self._receipt_file.path if self._receipt_file.original is None else None
 
     def uninstall(self) -> None:
-        self.left = [each for each in reversed(self._receipt.additions) if not self._take_out(each)]
-        self._record.text = None
+        self.kept = [addition for addition in reversed(self._receipt.additions) if not self._remove(addition)]
+        self._receipt_file.text = None
 
     def changes(self) -> list[PendingFile]:
-        """The receipt is written first and removed last, so that a run which was cut short can still be undone."""
-        drafts = list(self._drafts.values())
-        drafts.insert(len(drafts) if self._record.text is None else 0, self._record)
-        return [draft for draft in drafts if draft.is_changed]
+        """The changed files.
 
-    def carry_out(self) -> None:
+        The receipt is written first and removed last, so that an interrupted run can be undone.
+        """
+        files = list(self._files.values())
+        files.insert(len(files) if self._receipt_file.text is None else 0, self._receipt_file)
+        return [file for file in files if file.is_changed]
+
+    def apply(self) -> None:
         changes = self.changes()
-        for draft in changes:
-            draft.check_writable()
-        for draft in changes:
-            draft.write()
-        if changes and self._record.text is None:
+        for file in changes:
+            file.check_writable()
+        for file in changes:
+            file.write()
+        if changes and self._receipt_file.text is None:
             for folder in sorted(self._folders() - set(self._receipt.empty_folders), reverse=True):
                 with suppress(OSError):  # it holds something of the user's
                     (self.root / folder).rmdir()
 
-    def _take_out(self, addition: Addition) -> bool:
-        if (presence := addition.presence(self._draft(addition))) == "same":
-            addition.remove(self._draft(addition))
+    def _remove(self, addition: Addition) -> bool:
+        if (presence := addition.presence(self._open_file(addition))) == "same":
+            addition.remove(self._open_file(addition))
         return presence != "other"
 
-    def _draft(self, addition: Addition) -> PendingFile:
-        if (path := addition.path) not in self._drafts:
-            self._drafts[path] = PendingFile(self.root, path, self._receipt.was_empty.setdefault(path, {}))
-        return self._drafts[path]
+    def _open_file(self, addition: Addition) -> PendingFile:
+        if (path := addition.path) not in self._files:
+            self._files[path] = PendingFile(self.root, path, self._receipt.was_empty.setdefault(path, {}))
+        return self._files[path]
 
     def _folders(self) -> set[str]:
         return {
-            str(folder) for path in (self._record.path, *self._drafts) for folder in PurePosixPath(path).parents[:-1]
+            str(folder)
+            for path in (self._receipt_file.path, *self._files)
+            for folder in PurePosixPath(path).parents[:-1]
         }
 
     def _is_empty(self, folder: str) -> bool:

@@ -36,7 +36,7 @@ class Tested:
     @property
     def failures(self) -> list[str]:
         return sorted(
-            id_ for id_, x in self.run.results.items() if x.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
+            id_ for id_, result in self.run.results.items() if result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
         )
 
     @property

@@ -89,10 +89,18 @@ def read_report(report: bytes, package: str, name: str) -> Lines | None:
     """A line ran if any of its instructions did."""
     try:
         packages = [
-            each for each in parse_xml(_DOCTYPE.sub(b"", report, 1)).iter("package") if each.get("name") == package
+            element
+            for element in parse_xml(_DOCTYPE.sub(b"", report, 1)).iter("package")
+            if element.get("name") == package
         ]
-        sources = [source for each in packages for source in each.iter("sourcefile") if source.get("name") == name]
-        return {int(x.attrib["nr"]): int(x.attrib["ci"]) > 0 for x in sources[0].iter("line")} if sources else None
+        sources = [
+            source for element in packages for source in element.iter("sourcefile") if source.get("name") == name
+        ]
+        return (
+            {int(line.attrib["nr"]): int(line.attrib["ci"]) > 0 for line in sources[0].iter("line")}
+            if sources
+            else None
+        )
     except (BadReport, KeyError, ValueError) as error:
         raise CannotMeasure(f"JaCoCo's report cannot be read ({error})") from error
 

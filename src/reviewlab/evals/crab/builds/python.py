@@ -127,13 +127,15 @@ class PythonToolkit:
 def _listed_for_tests(settings: dict[str, Any]) -> list[str]:
     """The first group that there is. `dev` comes last, since it mostly holds much else."""
     tables = (("dependency-groups",), ("project", "optional-dependencies"))
-    return next(filter(None, (_requirement_list(settings, *x, group) for group in _TEST_GROUPS for x in tables)), [])
+    return next(
+        filter(None, (_requirement_list(settings, *table, group) for group in _TEST_GROUPS for table in tables)), []
+    )
 
 
 def _requirement_list(table: Any, *keys: str) -> list[str]:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
-    return [each for each in table if isinstance(each, str) and each[:1].isalnum()] if isinstance(table, list) else []
+    return [item for item in table if isinstance(item, str) and item[:1].isalnum()] if isinstance(table, list) else []
 
 
 def _with_continuations(ran: dict[int, bool], source: str) -> Lines:

@@ -113,7 +113,10 @@ def read_curated(path: Path) -> Dataset:
         with blaming(journal, number):
             each = _read_answers(line)
         answers[each.id] = each
-    return replace(dataset, entries=[answers[x.id].laid_on(x) if x.id in answers else x for x in dataset.entries])
+    return replace(
+        dataset,
+        entries=[answers[entry.id].laid_on(entry) if entry.id in answers else entry for entry in dataset.entries],
+    )
 
 
 def _read_answers(line: bytes) -> _Answers:
@@ -132,7 +135,10 @@ def _with_answers_in(output: Path, dataset: Dataset, source: Path) -> Dataset:
         cause = f"{output} holds {count(len(lost), 'pull request')} that {source} lacks, which would be lost"
         raise ReviewlabError(cause, "Name another file with -o.")
     answered = {id_: _Answers.of(entry) for id_, entry in earlier.items() if entry.metadata.selection}
-    return replace(dataset, entries=[answered[x.id].laid_on(x) if x.id in answered else x for x in dataset.entries])
+    return replace(
+        dataset,
+        entries=[answered[entry.id].laid_on(entry) if entry.id in answered else entry for entry in dataset.entries],
+    )
 
 
 def _journal_of(path: Path) -> Path:

@@ -60,7 +60,7 @@ def body(question: CurationQuestion, in_full: bool = False) -> RenderableType:
     if in_full or not question.hunks:
         parts += _reviewed(question.entry, in_full)
     commented = question.entry.comments[0].file
-    for path, hunks in groupby(sorted(question.hunks, key=lambda x: x.path != commented), lambda x: x.path):
+    for path, hunks in groupby(sorted(question.hunks, key=lambda hunk: hunk.path != commented), lambda hunk: hunk.path):
         place = " (hunk {} of {})".format(*question.place) if question.place else ""
         parts += [_rule("Revised", path + place), *(_code(path, _rows(hunk)) for hunk in hunks)]
     return Group(*parts)
@@ -120,7 +120,9 @@ def _rows(hunk: FileHunk) -> list[Row]:
     """Not by the diff parser: a hunk that it would refuse must still be shown."""
     lines = split_lines(mask_secrets(hunk.text))
     header = re.match(r"@@ -(\d{1,9})\S* \+(\d{1,9})", hunk.text)
-    marked = [x if x[:1] in _MARK_STYLES else f" {x}" for x in lines[bool(header) :] if not x.startswith("\\")]
+    marked = [
+        line if line[:1] in _MARK_STYLES else f" {line}" for line in lines[bool(header) :] if not line.startswith("\\")
+    ]
     return list(Hunk(*(int(header[1]), int(header[2])) if header else (1, 1), tuple(marked)).rows())
 
 
@@ -137,5 +139,7 @@ def _code(path: str, rows: Sequence[Row], commented: Sequence[int] = ()) -> Rend
         style = "bold yellow" if at in commented else _MARK_STYLES[row.mark].removeprefix("bold ") or "dim"
         line.stylize({"-": "red"}.get(row.mark, "bold" if at in commented else ""))
         pointer = Text("▶" if at in commented else " ", "bold yellow")
-        grid.add_row(pointer, *(Text(x, style) for x in numbers), Text(row.mark, _MARK_STYLES[row.mark]), line)
+        grid.add_row(
+            pointer, *(Text(number, style) for number in numbers), Text(row.mark, _MARK_STYLES[row.mark]), line
+        )
     return Padding(grid, (0, 0, 1, 0), expand=False)

@@ -37,7 +37,13 @@ def classifier(order: ExportOptions) -> Written:
         return [faulty, _chat(system, *passed, CLEAN)] if passed else [faulty]
 
     return _write(
-        order, [x for x in order.dataset.entries if x.id in tasks or (x.comments and x.metadata.selection)], chats
+        order,
+        [
+            entry
+            for entry in order.dataset.entries
+            if entry.id in tasks or (entry.comments and entry.metadata.selection)
+        ],
+        chats,
     )
 
 

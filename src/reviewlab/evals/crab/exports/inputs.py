@@ -24,7 +24,10 @@ def full(order: ExportOptions) -> Written:
 
 
 def webapp(order: ExportOptions) -> Written:
-    entries = [{"metadata": as_record(x.metadata), "comments": as_record(x.comments)} for x in order.dataset.entries]
+    entries = [
+        {"metadata": as_record(entry.metadata), "comments": as_record(entry.comments)}
+        for entry in order.dataset.entries
+    ]
     write_json(order.output, {"entries": entries})
     return Written(order.output, len(entries))
 

@@ -82,4 +82,4 @@ def _end_of_hunk(comment: ReviewComment, lines: Sequence[str]) -> int | None:
         return None
     start, other = (starts[1], "+") if side_of(comment) == "old" else (starts[2], "-")
     line = int(start) + sum(not row.startswith((other, "\\")) for row in rows) - 1
-    return line if [each.strip() for each in lines[line - 1 : line]] == [rows[-1][1:].strip()] else None
+    return line if [text.strip() for text in lines[line - 1 : line]] == [rows[-1][1:].strip()] else None

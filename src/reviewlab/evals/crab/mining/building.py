@@ -76,7 +76,7 @@ class SnapshotBuilder:
 def system_of(files: Collection[str], path: str | None = None) -> BuildSystem:
     """The build system that has a say over this file, or else the project's likeliest."""
     is_python = bool(path and path.endswith(".py"))
-    if systems := [each for each in detect(files) if path is None or (each.name == "pytest") == is_python]:
+    if systems := [system for system in detect(files) if path is None or (system.name == "pytest") == is_python]:
         return systems[0]
     raise MiningError(FailureReason.NO_TESTS if is_python else FailureReason.NO_BUILD_FILE)
 
@@ -87,7 +87,7 @@ def check(tested: Tested) -> None:
     if tested.was_stopped:
         raise MiningError(Setback.LIMIT, run.problem)
     if run.failed_to_compile:
-        errors = [f"{each.path}:{each.line}: {each.message}" for each in run.load_errors[:_MAX_NAMED]]
+        errors = [f"{error.path}:{error.line}: {error.message}" for error in run.load_errors[:_MAX_NAMED]]
         raise MiningError(FailureReason.COMPILE_FAILED, "\n".join(errors) or tested.breakage or run.problem)
     if failures := tested.failures[:_MAX_NAMED]:
         said = (f"{id_}: {run.results[id_].message.partition(chr(10))[0][:300]}" for id_ in failures)

@@ -74,7 +74,7 @@ class Clone:
             problems.append(self._fetch(repository, wanted))
             if self._has(commit):
                 return True
-        if trouble := next((each for each in problems if each and not _NOT_THERE.search(each)), None):
+        if trouble := next((problem for problem in problems if problem and not _NOT_THERE.search(problem)), None):
             raise MiningError(FailureReason.CANNOT_FETCH, trouble)
         return False
 

@@ -24,7 +24,7 @@ class Changed:
 
 
 def changes(repository: Repository, old: str, new: str, *, renames: bool) -> dict[str, Changed]:
-    return {each.path: each for each in _changes(repository, old, new, "-M" if renames else "--no-renames")}
+    return {file.path: file for file in _changes(repository, old, new, "-M" if renames else "--no-renames")}
 
 
 def _changes(repository: Repository, old: str, new: str, renames: str) -> Iterator[Changed]:
@@ -56,6 +56,8 @@ def _content(repository: Repository, mode: str, blob: str) -> tuple[str | None, 
 
 def _patch(repository: Repository, *blobs: str) -> str | None:
     """Blobs have no path, so no attribute applies to them."""
-    sides = [x if x.strip("0") else repository.run("hash-object", "-w", "--stdin").decode().strip() for x in blobs]
+    sides = [
+        blob if blob.strip("0") else repository.run("hash-object", "-w", "--stdin").decode().strip() for blob in blobs
+    ]
     _, mark, hunks = repository.run("diff", *PATCH_FLAGS, "--text", "-U3", *sides).partition(b"\n@@ ")
     return decode_line(b"@@ " + hunks.removesuffix(b"\n")) if mark else None

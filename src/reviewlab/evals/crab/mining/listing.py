@@ -109,14 +109,17 @@ def closed_pulls(
     # Building takes hours, in which pull requests close and would move others between pages.
     pulls = {
         pull.number: pull
-        for pull in (_read(ClosedPullRequest, each) for each in _counted(listed, "closed pull requests", tell))
+        for pull in (_read(ClosedPullRequest, record) for record in _counted(listed, "closed pull requests", tell))
     }
     ordered = sorted(pulls.items())
     for number, pull in _counted(ordered, "pull requests' comments", tell) if comments is None else ordered:
         if comments is not None or not pull.merged_at:
             yield pull, (comments or {}).get(number, ())
         else:
-            yield pull, [_read(ReviewComment, x) for x in github.each(f"/repos/{repo}/pulls/{number}/comments")]
+            yield (
+                pull,
+                [_read(ReviewComment, record) for record in github.each(f"/repos/{repo}/pulls/{number}/comments")],
+            )
 
 
 def _all_comments(github: GitHub, repo: str, tell: Logger) -> Mapping[int, Sequence[ReviewComment]] | None:

@@ -64,8 +64,10 @@ def mine(github: GitHub, repos: Sequence[str], order: MiningOptions, tell: Logge
         else:
             trial = partial(try_triplet, order.yard)
             with closing(map_unordered(trial, run.triplets(repos), workers=order.workers, ray=order.ray)) as results:
-                for each in results:
-                    run.finish(concluded(each.item.entry, Setback.WORKER_DIED) if isinstance(each, Died) else each)
+                for result in results:
+                    run.finish(
+                        concluded(result.item.entry, Setback.WORKER_DIED) if isinstance(result, Died) else result
+                    )
         if len(run.tally.unread) == len(repos):
             raise ReviewlabError("no repository could be read", run.tally.unread[repos[0]])
         entries = ledger.in_order(repos)

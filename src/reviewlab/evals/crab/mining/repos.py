@@ -25,7 +25,7 @@ _GROUPED_DIGITS = re.compile(r"-?\d{1,3}([,.'\s]\d{3})+")
 
 def repo_name(text: str) -> str | None:
     """`owner/name`, from that or from any address of the repository."""
-    found = next(filter(None, (re.fullmatch(each, text.strip(), re.ASCII | re.I) for each in _SPELLINGS)), None)
+    found = next(filter(None, (re.fullmatch(spelling, text.strip(), re.ASCII | re.I) for spelling in _SPELLINGS)), None)
     return found and f"{found['owner']}/{found['name']}"
 
 
@@ -64,7 +64,7 @@ def chosen_repos(path: Path, sort_by: str | None, only: str | None, tell: Logger
 def _listed(wanted: str, names: Sequence[str]) -> str:
     if not (name := repo_name(wanted)):
         raise ReviewlabError(f"{wanted!r} is not the name of a repository", "Give it as owner/name.")
-    if found := next((each for each in names if each.lower() == name.lower()), None):
+    if found := next((listed for listed in names if listed.lower() == name.lower()), None):
         return found
     remedy = suggest(name, names)
     raise ReviewlabError(f"{name} is not in the list", remedy if len(remedy) < 300 else "Add it there.")

@@ -47,7 +47,7 @@ def _target(clone: Clone, pull: ClosedPullRequest, reviewed: str, merged: str) -
     repository = clone.open()
     parent = repository.commit_id(f"{merged}^") if merged != pull.head else None
     if parent and all(
-        repository.attempt("merge-base", "--is-ancestor", x, parent).returncode for x in (reviewed, pull.head)
+        repository.attempt("merge-base", "--is-ancestor", commit, parent).returncode for commit in (reviewed, pull.head)
     ):
         return parent
     if not clone.obtain(pull.base):

@@ -77,9 +77,9 @@ class _Run:
         self._github, self._repos, self._order, self._journal, self._tell = github, repos, order, journal, tell
         self._cloned: set[str] = set()
         resumed = list(journal.values())
-        self.screens: dict[str, Screen] = {x["name"]: x for x in (*kept, *resumed)}
-        standing = [x for x in kept if not (order.refresh or (order.retry_failed and is_ruled_out(x)))]
-        settled = {x["name"] for x in (*standing, *resumed) if x.get("processed", "").lower() == "true"}
+        self.screens: dict[str, Screen] = {row["name"]: row for row in (*kept, *resumed)}
+        standing = [row for row in kept if not (order.refresh or (order.retry_failed and is_ruled_out(row)))]
+        settled = {row["name"] for row in (*standing, *resumed) if row.get("processed", "").lower() == "true"}
         self._due = [name for name in repos if name not in settled]
         self._done = len(repos) - len(self._due)
         if self._done:

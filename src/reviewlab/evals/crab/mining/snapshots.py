@@ -43,7 +43,9 @@ class Snapshot:
 
     def share_with(self, other: "Snapshot") -> None:
         """Files that both have are then in memory, and pickled, once."""
-        self.files = {name: other.files[name] if other.files.get(name) == x else x for name, x in self.files.items()}
+        self.files = {
+            name: other.files[name] if other.files.get(name) == file else file for name, file in self.files.items()
+        }
 
     def lay(self, folder: Folder) -> None:
         for name, (mode, data) in self.files.items():

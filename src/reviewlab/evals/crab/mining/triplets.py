@@ -58,7 +58,9 @@ def _extract(
 ) -> Triplet | DatasetEntry:
     submitted = changes(repository, revisions.base, revisions.reviewed, renames=True)
     answered = changes(repository, revisions.reviewed, revisions.revised, renames=False)
-    file = submitted.get(comment.path) or next((x for x in submitted.values() if x.old_path == comment.path), None)
+    file = submitted.get(comment.path) or next(
+        (changed for changed in submitted.values() if changed.old_path == comment.path), None
+    )
     if file is None:
         raise MiningError(FailureReason.FILE_NOT_IN_PR)
     text = (file.before if side_of(comment) == "old" else file.after) or ""
@@ -68,14 +70,14 @@ def _extract(
     entry = replace(entry, reviewlab=replace(entry.facts, side=anchor.side, merge_base=revisions.base))
 
     states: dict[State, str] = {"base": revisions.base, "merged": revisions.merged}
-    if not all(each.is_exact for each in submitted.values()):
+    if not all(changed.is_exact for changed in submitted.values()):
         states["reviewed"] = revisions.reviewed
     for state, revision in states.items():
         Snapshot.of(repository, revision).archive(archive_path(archives, entry.metadata, state))
 
     if not entry.metadata.is_code_related:
         return concluded(entry, FailureReason.VALID_NOT_CODE)
-    reviewed, revised = (Snapshot.of(repository, each) for each in (revisions.reviewed, revisions.revised))
+    reviewed, revised = (Snapshot.of(repository, revision) for revision in (revisions.reviewed, revisions.revised))
     reviewed.share_with(revised)
     path = file.path if file.path in revised.files else _new_name(repository, revisions, file.path)
     followed = follow(anchor, lines, split_lines(entry.files[path].content_after_pr)) if path else []
@@ -91,20 +93,20 @@ def _filled(
         entry.facts,
         coverage="unknown",
         reviewed_paths=list(submitted),
-        added=[path for path, each in submitted.items() if each.before is None],
-        deleted=[path for path, each in submitted.items() if each.after is None],
-        renamed={path: each.old_path for path, each in submitted.items() if each.old_path != path},
+        added=[path for path, file in submitted.items() if file.before is None],
+        deleted=[path for path, file in submitted.items() if file.after is None],
+        renamed={path: file.old_path for path, file in submitted.items() if file.old_path != path},
     )
     return DatasetEntry(
         replace(entry.metadata, is_code_related=files[comment.file].is_code_related),
         files,
-        {path: each.patch for path, each in submitted.items()},
+        {path: file.patch for path, file in submitted.items()},
         [comment],
-        {path: each.patch for path, each in answered.items()},
+        {path: file.patch for path, file in answered.items()},
         facts,
     )
 
 
 def _new_name(repository: Repository, revisions: Revisions, path: str) -> str | None:
     moved = changes(repository, revisions.reviewed, revisions.revised, renames=True).values()
-    return next((each.path for each in moved if each.old_path == path != each.path), None)
+    return next((file.path for file in moved if file.old_path == path != file.path), None)

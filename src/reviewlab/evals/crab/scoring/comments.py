@@ -44,6 +44,6 @@ def _verdict(entry: DatasetEntry, proposal: Proposal, lines: tuple[int, int] | N
     is_copy = proposal.body.split() in [text.split() for text in wordings]
     texts = [""] if is_copy else [text for text in wordings if text.strip()]
     grades = [grade([comment], Case(entry.id, {}, labels=(replace(label, text=text),))) for text in texts]
-    if match := next((match for each in grades for match in each.matches), None):
+    if match := next((match for result in grades for match in result.matches), None):
         return Mark("solved", match.explanation + "; the same words" * is_copy)
     return Mark("missed", grades[0].missed[0].removeprefix("the best comment: ") if grades else "nothing to compare")

@@ -32,7 +32,7 @@ class Depth(IntEnum):
 
 def is_protected(path: str, system: BuildSystem | None) -> bool:
     """Whether it is a test, or has a say in how the project is built and tested."""
-    configures = any(each.configures_tests(path) for each in BUILD_SYSTEMS.values())
+    configures = any(system.configures_tests(path) for system in BUILD_SYSTEMS.values())
     is_build_file = configures or is_lock_file(path) or _BUILD_FILE.search(path) is not None
     return is_build_file or (system.is_test(path) if system else is_test(path))
 

@@ -51,8 +51,10 @@ class RefinementScorer:
 
     def _marks(self, jobs: Sequence[_Job]) -> Iterator[tuple[DatasetEntry, Mark]]:
         with closing(map_unordered(self._mark, jobs, workers=self.workers if len(jobs) > 1 else 1)) as results:
-            for each in results:
-                yield (each.item[0], Mark("unscored", "its worker died twice")) if isinstance(each, Died) else each
+            for result in results:
+                yield (
+                    (result.item[0], Mark("unscored", "its worker died twice")) if isinstance(result, Died) else result
+                )
 
     def _mark(self, job: _Job) -> tuple[DatasetEntry, Mark]:
         entry, refinement = job
@@ -70,7 +72,9 @@ class RefinementScorer:
     def _digest(self, job: _Job) -> str:
         """Of all that the mark depends on, but for the build tools."""
         paths = [archive_path(self.archives, job[0].metadata, state) for state in get_args(State)]
-        stamps = [(str(x.resolve()), x.stat().st_size, x.stat().st_mtime_ns) for x in paths if x.is_file()]
+        stamps = [
+            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()
+        ]
         parts = (__version__, job, stamps, self.workshop)
         return sha256(ascii(parts).encode()).hexdigest()
 
@@ -79,7 +83,10 @@ def _scorecard(
     task: Task, entries: Sequence[DatasetEntry], submission: Submission, marks: Mapping[str, Mark], tell: Logger
 ) -> Scorecard:
     unanswered = {id_: Mark("unscored", cause) for id_, cause in submission.failures.items()}
-    every = {x.id: marks.get(x.id) or unanswered.get(x.id) or Mark("omitted", "it has no answer") for x in entries}
+    every = {
+        entry.id: marks.get(entry.id) or unanswered.get(entry.id) or Mark("omitted", "it has no answer")
+        for entry in entries
+    }
     if unknown := [id_ for id_ in submission.answers if id_ not in every]:
         tell(f"warning: skipped {count(len(unknown), 'id')} with no {task} task here, such as {unknown[0]!r:.80}")
     return Scorecard(task, entries, every, unknown)

@@ -41,7 +41,9 @@ def mark_refinement(entry: DatasetEntry, refinement: Refinement, archives: Path,
             builder = Builder(workshop, entry, reviewed)
             revised = revision(entry, reviewed, archives)
             given = _as_edits(refinement, revised)
-            code, refused = _split({path: x for path, x in given.items() if x != read(reviewed, path)}, builder)
+            code, refused = _split(
+                {path: data for path, data in given.items() if data != read(reviewed, path)}, builder
+            )
             mark = _mark(entry, code, revised, reviewed, builder)
             why = mark.why + f"; ignored its edits to {count(len(refused), 'protected file')}" * bool(refused)
             return Mark(mark.verdict, why, {**mark.measures, "protected": sorted(refused)})
@@ -106,12 +108,12 @@ def _standard(entry: DatasetEntry, revised: Edits, builder: Builder) -> _Standar
             break
     if not usable:
         raise ReviewlabError(f"with the author's own revision, {problems[0]}")
-    return max(usable, key=lambda each: len(each.expected))
+    return max(usable, key=lambda standard: len(standard.expected))
 
 
 def _readings(entry: DatasetEntry, revised: Edits, builder: Builder) -> Iterator[Edits]:
     """The revision without upstream work and what a curator dropped; failing that, all of it; or its code alone."""
-    foreign = {x for x in entry.whole_diffs_after if x not in entry.diffs_after or x not in entry.files}
+    foreign = {path for path in entry.whole_diffs_after if path not in entry.diffs_after or path not in entry.files}
     if own := {path: data for path, data in revised.items() if path not in foreign}:
         yield own
     yield revised
@@ -138,7 +140,7 @@ def _trouble(tested: Tested) -> str:
     if not (run.problem or tested.breakage):
         return ""
     cause = run.problem[:1].lower() + run.problem[1:] or "the build failed"
-    places = "; ".join(f"{x.path}:{x.line}: {x.message}" for x in run.load_errors[:_MAX_NAMED])
+    places = "; ".join(f"{error.path}:{error.line}: {error.message}" for error in run.load_errors[:_MAX_NAMED])
     said = places or tested.breakage.partition("\n")[0] or run.output_tail.strip().rpartition("\n")[2][:_MAX_QUOTED]
     return f"{cause} ({said})" if said and not tested.was_stopped else cause
 
@@ -165,4 +167,4 @@ def _can_hold(tree: UntrustedFolder, path: str) -> bool:
     if max(map(len, parts)) > _MAX_NAME_BYTES or len(b"/".join(parts)) > _MAX_PATH_BYTES:
         return False
     above = [tree.path / folder for folder in Path(path).parents]
-    return not (tree.path / path).is_dir() and not any(each.is_symlink() or each.is_file() for each in above)
+    return not (tree.path / path).is_dir() and not any(parent.is_symlink() or parent.is_file() for parent in above)

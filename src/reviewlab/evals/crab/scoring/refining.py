@@ -49,13 +49,13 @@ def produce_refinements(entries: Sequence[DatasetEntry], options: ReviewOptions,
     pool.run([partial(answer, entry) for entry in entries], options.models.concurrency)
     if pool.interrupted:
         raise KeyboardInterrupt
-    return Submission(path, {x.id: answers[x.id] for x in entries if x.id in answers}, failures)
+    return Submission(path, {entry.id: answers[entry.id] for entry in entries if entry.id in answers}, failures)
 
 
 def _refined(entry: DatasetEntry, asker: ModelClient) -> Refinement:
     """A model that answers with nothing usable has missed. One that cannot be reached has not."""
     files = reviewed_files(entry)
-    texts = {path: each.after for path, each in files.items() if each.after is not None}
+    texts = {path: file.after for path, file in files.items() if file.after is not None}
     fields = {name: {"type": "integer" if name.endswith("_line") else "string"} for name in _Edit._fields}
     system, shape = render("refine_system"), ReplySchema("edits", fields, partial(_edit, texts))
     prompt = _prompt(entry, files, asker.room(system, shape))
@@ -65,7 +65,7 @@ def _refined(entry: DatasetEntry, asker: ModelClient) -> Refinement:
     if answer.failure or _overlaps(answer.items):
         return {}
     paths = dict.fromkeys(edit.path for edit in answer.items)
-    return {path: _edited(texts.get(path, ""), [x for x in answer.items if x.path == path]) for path in paths}
+    return {path: _edited(texts.get(path, ""), [edit for edit in answer.items if edit.path == path]) for path in paths}
 
 
 def _prompt(entry: DatasetEntry, files: Mapping[str, FileTexts], room: int) -> str:
@@ -108,6 +108,6 @@ def _overlaps(edits: Sequence[_Edit]) -> list[str]:
 def _edited(text: str, edits: Sequence[_Edit]) -> str:
     ending = "\r\n" if "\r\n" in text else "\n"
     lines = split_lines(text)
-    for edit in sorted(edits, key=lambda each: (each.start_line, each.end_line))[::-1]:
+    for edit in sorted(edits, key=lambda edit: (edit.start_line, edit.end_line))[::-1]:
         lines[edit.start_line - 1 : edit.end_line] = split_lines(edit.replacement)
     return "".join(line + ending for line in lines)

@@ -60,7 +60,9 @@ class Scorecard:
     @property
     def counts(self) -> dict[str, int]:
         found = Counter(mark.verdict for mark in self.marks.values())
-        return {"tasks": len(self.marks)} | {x: found[x] for x in ("solved", "missed", "omitted", "unscored")}
+        return {"tasks": len(self.marks)} | {
+            verdict: found[verdict] for verdict in ("solved", "missed", "omitted", "unscored")
+        }
 
     def to_dict(self) -> dict[str, Any]:
         shares = {name: self._share(holds)._asdict() for name, (_, holds) in _SHARES[self.task].items()}
@@ -95,9 +97,9 @@ class Scorecard:
     def _task_table(self) -> Table:
         listed = sorted(self.entries, key=lambda entry: self.marks[entry.id].verdict != "unscored")[:_MAX_ROWS]
         rows = [
-            [f"{x.metadata.repo}#{x.metadata.pr_number}", mark.verdict, mask_secrets(mark.why)[:_MAX_WHY]]
-            for x in listed
-            for mark in [self.marks[x.id]]
+            [f"{entry.metadata.repo}#{entry.metadata.pr_number}", mark.verdict, mask_secrets(mark.why)[:_MAX_WHY]]
+            for entry in listed
+            for mark in [self.marks[entry.id]]
         ]
         note = f"The first {_MAX_ROWS}. --format json gives all." if len(self.entries) > _MAX_ROWS else ""
         return Table("Tasks", note, ["pull request", "verdict", "why"], rows, words=3)
@@ -110,7 +112,7 @@ class Scorecard:
         for entry, mark in self._scored():
             cluster = cluster_of(Case(entry.id, {}, entry.metadata.repo), repos)
             clusters.add(cluster, [MetricCounts(cases=1, labels=1, found=bool(holds(mark)))])
-        return estimate(METRICS["recall"], clusters.totals()[0], [each[0] for each in clusters.resamples()])
+        return estimate(METRICS["recall"], clusters.totals()[0], [resample[0] for resample in clusters.resamples()])
 
     def _comment_means(self) -> dict[str, float | None]:
         scores = [mark.measures.get("max_bleu_score", 0) for _, mark in self._scored()]

@@ -51,7 +51,7 @@ def revision(entry: DatasetEntry, reviewed: UntrustedFolder, archives: Path) -> 
         # CRAB's patches do not say that a file was renamed, but its old name is then missing from the merge.
         seen = [] if entry.facts.reviewed_commit else list(filter(is_plain_path, reviewed_paths(entry)))
         merged = read_members(archive_path(archives, entry.metadata, "merged"), {*unsure, *seen})
-        edits |= {path: merged.get(path) for path in [*unsure, *(x for x in seen if x not in merged)]}
+        edits |= {path: merged.get(path) for path in [*unsure, *(path for path in seen if path not in merged)]}
     return {path: data for path, data in edits.items() if data != read(reviewed, path)}
 
 
@@ -88,7 +88,9 @@ def _forwards(entry: DatasetEntry, base: UntrustedFolder, archives: Path) -> Edi
 def _as_merged(entry: DatasetEntry, unpatched: list[str], archives: Path) -> Edits:
     """A binary, empty, moved or very large file has no patch. If it was not revised, the merge has it as reviewed."""
     renamed = entry.facts.renamed or {}
-    if lost := [x for x in unpatched if x in entry.whole_diffs_after and is_source(x) and x not in renamed]:
+    if lost := [
+        path for path in unpatched if path in entry.whole_diffs_after and is_source(path) and path not in renamed
+    ]:
         raise ReviewlabError(f"the dataset has no patch of {lost[0]}")
     if not (kept := [path for path in unpatched if path not in entry.whole_diffs_after]):
         return {}

@@ -1,4 +1,4 @@
-"""The one check run on the head commit. GitHub appends annotations and never replaces them, so none is sent twice."""
+"""The check run on the head commit. GitHub appends annotations and never replaces them, so none is sent twice."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,21 +11,21 @@ from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import Forbidden, NotFound, Rejected
 from reviewlab.forges.github.pulls import PullRequest
 from reviewlab.forges.github.records import field_at, number_in, text_in
-from reviewlab.integrations.bot.log import describe
-from reviewlab.integrations.bot.wording import kind, without_comments
+from reviewlab.integrations.bot.job import describe_error
+from reviewlab.integrations.bot.markdown import describe_kind, escape_html_comments
 from reviewlab.reports.annotations import message
 
 MAX_ANNOTATIONS = 1000
-
 _PER_REQUEST = 50
 _MAX_TITLE = 200
 _MAX_MESSAGE = 4000
-_OURS = "reviewlab"  # as the external id; the workflow's job is a check run too, and may have the same name
-
+_EXTERNAL_ID = "reviewlab"  # as the external id; the workflow's job is a check run too, and may have the same name
 _Record = dict[str, Any]
 
 
 class CheckRun:
+    """The bot's check run on a pull request's head commit."""
+
     def __init__(self, github: GitHub, pull: PullRequest, name: str) -> None:
         self._github, self._head, self._name = github, pull.head, name
         self._repository = f"/repos/{pull.repository}"
@@ -34,17 +34,19 @@ class CheckRun:
     def write(
         self, conclusion: str, title: str, summary: str, findings: Sequence[Finding], fail_on: Severity | None
     ) -> list[str]:
-        """Returns what kept annotations off it."""
-        notes = list({_key(each): each for each in map(partial(_annotation, fail_on), findings)}.values())
+        """Creates or updates the run, and returns the problems that kept annotations off it."""
+        notes = list(
+            {_annotation_key(note): note for note in map(partial(_build_annotation, fail_on), findings)}.values()
+        )
         problems = [f"only the first {MAX_ANNOTATIONS:,} findings are annotated"] * (len(notes) > MAX_ANNOTATIONS)
-        state = {"name": self._name, "status": "completed", "conclusion": conclusion, "external_id": _OURS}
+        state = {"name": self._name, "status": "completed", "conclusion": conclusion, "external_id": _EXTERNAL_ID}
         run, notes = self._find(), notes[:MAX_ANNOTATIONS]
-        for batch in _batches(self._unsent(run, notes) if run else notes):
+        for batch in _batch(self._filter_unsent(run, notes) if run else notes):
             output: _Record = {"title": title, "summary": summary}
             try:
                 run = self._send(run, state | {"output": output | {"annotations": batch}}, notes)
             except Rejected as error:
-                problems.append(f"some annotations were refused: {describe(error)}")
+                problems.append(f"some annotations were refused: {describe_error(error)}")
                 run = self._send(run, state | {"output": output}, notes)
             except Forbidden:
                 if not run or self._foreign:
@@ -61,7 +63,7 @@ class CheckRun:
 
         def landed() -> _Record | None:
             batch = body["output"].get("annotations")
-            return run if batch and batch[0] not in self._unsent(self._find() or run, notes) else None
+            return run if batch and batch[0] not in self._filter_unsent(self._find() or run, notes) else None
 
         self._github.write("PATCH", f"{self._repository}/check-runs/{run.get('id', 'ID')}", body, landed=landed)
         return run
@@ -76,43 +78,47 @@ class CheckRun:
         try:
             runs = self._github.each(path, under="check_runs", check_name=self._name)
             return [
-                run for run in runs if text_in(run, "name") == self._name and run.get("external_id", _OURS) == _OURS
+                run
+                for run in runs
+                if text_in(run, "name") == self._name and run.get("external_id", _EXTERNAL_ID) == _EXTERNAL_ID
             ]
         except (Forbidden, NotFound):
             return []
 
-    def _unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:
+    def _filter_unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:
         if (sent := number_in(run, "output", "annotations_count")) == 0:
             return list(notes)
         try:
-            there = set(map(_key, self._github.each(f"{self._repository}/check-runs/{run.get('id')}/annotations")))
+            there = set(
+                map(_annotation_key, self._github.each(f"{self._repository}/check-runs/{run.get('id')}/annotations"))
+            )
         except NotFound:
             return [] if sent is None else list(notes[sent:])
-        return [note for note in notes if _key(note) not in there]
+        return [note for note in notes if _annotation_key(note) not in there]
 
 
-def _batches(notes: Sequence[_Record]) -> Iterator[list[_Record]]:
-    """At least one, since the conclusion goes with it."""
+def _batch(notes: Sequence[_Record]) -> Iterator[list[_Record]]:
+    """Splits annotations into requests. There is always one, since it carries the conclusion."""
     return (list(notes[at : at + _PER_REQUEST]) for at in range(0, len(notes) or 1, _PER_REQUEST))
 
 
-def _annotation(fail_on: Severity | None, finding: Finding) -> _Record:
+def _build_annotation(fail_on: Severity | None, finding: Finding) -> _Record:
     is_red = fail_on and reaches(finding.severity, fail_on)
-    title = finding.title if finding.rule == "not-reviewed" else f"{kind(finding)}: {finding.title}"
+    title = finding.title if finding.rule == "not-reviewed" else f"{describe_kind(finding)}: {finding.title}"
     return {
         "path": printable(finding.path),
         "start_line": finding.start_line,
         "end_line": finding.end_line,
         "annotation_level": "failure" if is_red else "notice" if finding.severity == "minor" else "warning",
-        "title": _inert(title)[:_MAX_TITLE],
-        "message": _inert(message(finding))[:_MAX_MESSAGE],
+        "title": _neutralize(title)[:_MAX_TITLE],
+        "message": _neutralize(message(finding))[:_MAX_MESSAGE],
     }
 
 
-def _inert(text: str) -> str:
-    """GitHub shows annotations as plain text, but they are copied into places that do not."""
-    return re.sub(r"(@(?=\w)|!(?=\[)|<(?=\w))", "\\1\u200b", without_comments(printable(text)))
+def _neutralize(text: str) -> str:
+    """Breaks up mentions, images and tags, since annotations get copied into places that render them."""
+    return re.sub(r"(@(?=\w)|!(?=\[)|<(?=\w))", "\\1\u200b", escape_html_comments(printable(text)))
 
 
-def _key(note: object) -> tuple[object, ...]:
+def _annotation_key(note: object) -> tuple[object, ...]:
     return tuple(field_at(note, name) for name in ("path", "start_line", "end_line", "title"))

@@ -1,30 +1,33 @@
-"""A project's files as they will be. Nothing is written until every one of them has been read and edited."""
+"""A project file with edits pending. Nothing is written until every file has been read and edited."""
 
 import os
 import stat
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import MAX_FILE_BYTES, wide_encoding
+from reviewlab.core.text import MAX_FILE_BYTES, find_encoding
 from reviewlab.engine.fix.patch import readable_section
 from reviewlab.runtime.outputs import write_output
 
-_MARK = "\ufeff"
+_BOM = "\ufeff"
 
 
-def unreadable(path: str, why: str) -> ReviewlabError:
-    return ReviewlabError(f"cannot edit {path}: {why}", "Nothing was changed. Mend that, and run this again.")
+def edit_error(path: str, why: str) -> ReviewlabError:
+    return ReviewlabError(f"cannot edit {path}: {why}", "Nothing was changed. Fix that, and run this again.")
 
 
 class PendingFile:
-    """`text` is None for no file. `was_empty` has the text of each empty container that an addition went into."""
+    """A file being edited, in its own encoding, so that every other byte is written back as it was.
+
+    `text` is None for no file. `was_empty` has the text of each empty container that an addition went into.
+    """
 
     def __init__(self, root: Path, path: str, was_empty: dict[str, str]) -> None:
         self.path, self.was_empty = path, was_empty
         self._file = Path(os.path.realpath(root / path))
         if not self._file.is_relative_to(root):
-            raise unreadable(path, f"a link leads out of the project, to {self._file}")
-        self._encoding, self._mark = "utf-8", ""
+            raise edit_error(path, f"a link leads out of the project, to {self._file}")
+        self._encoding, self._bom = "utf-8", ""
         self._mode: int | None = None
         self.text = self.original = self._read()
 
@@ -40,15 +43,15 @@ class PendingFile:
         return readable_section(self.path, self.original, self.text)
 
     def check_writable(self) -> None:
-        folder = next(each for each in self._file.parents if each.exists())
+        folder = next(parent for parent in self._file.parents if parent.exists())
         if not os.access(folder, os.W_OK) or (self._mode is not None and not self._mode & stat.S_IWUSR):
-            raise unreadable(self.path, "it is read-only")
+            raise edit_error(self.path, "it is read-only")
 
     def write(self) -> None:
         if self.text is None:
             self._file.unlink()
             return
-        data = (self._mark + self.text).encode(self._encoding, "surrogateescape")
+        data = (self._bom + self.text).encode(self._encoding, "surrogateescape")
         write_output(self._file, data, 0o666 if self._mode is None else self._mode)
         if self._mode is not None:
             self._file.chmod(self._mode)
@@ -57,19 +60,13 @@ class PendingFile:
         try:
             status = self._file.stat()
             if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
-                raise unreadable(self.path, f"it is not an ordinary file of at most {MAX_FILE_BYTES:,} bytes")
+                raise edit_error(self.path, f"it is not an ordinary file of at most {MAX_FILE_BYTES:,} bytes")
             data, self._mode = self._file.read_bytes(), stat.S_IMODE(status.st_mode)
-            self._encoding = _exact_encoding(data)
+            self._encoding = find_encoding(data)
             text = data.decode(self._encoding, "surrogateescape")
         except FileNotFoundError:
             return None
         except (OSError, UnicodeError) as error:
-            raise unreadable(self.path, getattr(error, "strerror", None) or str(error)) from error
-        self._mark = _MARK * text.startswith(_MARK)
-        return text.removeprefix(_MARK)
-
-
-def _exact_encoding(data: bytes) -> str:
-    """With its byte order, so that it is written back as it was."""
-    encoding = wide_encoding(data) or "utf-8"
-    return encoding + ("-le" if data[0] == 0xFF else "-be") if encoding in ("utf-16", "utf-32") else encoding
+            raise edit_error(self.path, getattr(error, "strerror", None) or str(error)) from error
+        self._bom = _BOM * text.startswith(_BOM)
+        return text.removeprefix(_BOM)

@@ -1,0 +1,221 @@
+"""The review as Markdown for the comment, the check run and the job summary, each within GitHub's size limit.
+
+Text from the pull request or a model gets in only through `prose`, `span` or `fenced`.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from textwrap import dedent
+from typing import NamedTuple
+from urllib.parse import quote
+
+from reviewlab.core.finding import SEVERITIES, Finding
+from reviewlab.core.hunks import Row
+from reviewlab.core.text import count, encode_path
+from reviewlab.core.usage import Usage
+from reviewlab.engine.reviewers.classifier.reviewer import RULE as CLASSIFIED
+from reviewlab.engine.reviewers.model.reviewer import UNSEEN
+from reviewlab.integrations.bot.history import FindingHistory, PastFinding, Status
+from reviewlab.integrations.bot.job import BotRun
+from reviewlab.reports.excerpt import Excerpts
+from reviewlab.reports.markdown import fenced, prose, span
+from reviewlab.reports.summary import cited, closing_lines, place
+
+# Sizes are taken in bytes, which are never fewer than characters however GitHub counts those.
+MAX_COMMENT = 65_536
+_MAX_CHECK_SUMMARY = 65_535
+_MAX_JOB_SUMMARY = 1_000_000
+_MAX_OUTPUT = 3000
+_STATUSES: dict[Status, str] = {"new": "new", "open": "still open", "fixed": "fixed"}
+_FOOTER = (
+    "<sub>reviewlab only proposes, and changes no code. If a finding is wrong, put a comment on its line, or where "
+    "the code was removed, that says <code>reviewlab: ignore[RULE]</code> and why.</sub>"
+)
+_OWN_LISTS = ("Failed", "Skipped", "Limited")  # given here at more length
+_COVERAGE = {"failed": "Not reviewed", "skipped": "Skipped", "reviewed": "Limited"}
+_MARKS = {"critical": "🔴", "major": "🟠", "minor": "🟡"}
+_MAX_LINE = 200
+_MAX_TEXT = 1200
+_MAX_EVIDENCE = 4
+
+
+class _Limits(NamedTuple):
+    """How many findings of a section are given in full and in brief, and how many items of any other list."""
+
+    full: int
+    brief: int
+    items: int
+
+
+def render_comment(job: BotRun, max_bytes: int) -> str:
+    return _render_to_fit(job, max_bytes, _Limits(20, 400, 3000))
+
+
+def render_check_summary(job: BotRun) -> str:
+    return _render_to_fit(job, _MAX_CHECK_SUMMARY, _Limits(0, 400, 3000))
+
+
+def render_job_summary(job: BotRun) -> str:
+    return _render_to_fit(job, _MAX_JOB_SUMMARY, _Limits(200, 5000, 5000))
+
+
+def render_failure(cause: str) -> str:
+    return escape_html_comments(f"## reviewlab: the review failed\n\nNothing was reviewed.\n\n{fenced(cause)}\n")
+
+
+def render_headline(job: BotRun) -> str:
+    severities = Counter(finding.severity for finding in job.review.findings)
+    split = ", ".join(f"{severities[severity]:,} {severity}" for severity in SEVERITIES if severities[severity])
+    found = f"{count(severities.total(), 'finding')} ({split})" if severities else "No findings"
+    if job.review_reasons:
+        state = "Needs human review" if job.decision == "escalate" else "Not all code was read"
+        state = "Incomplete review" if job.review.has_reason("failure") else state if job.decision else "No decision"
+        return f"{state}, with {found.lower()}" if job.review.files else state
+    return found if job.decision else "Nothing to review"
+
+
+def _render_to_fit(job: BotRun, max_bytes: int, limits: _Limits) -> str:
+    history, excerpts = job.history, Excerpts(job.review)
+    while True:
+        markdown = escape_html_comments("\n\n".join(_render_blocks(job, history, excerpts, limits))) + "\n"
+        if len(markdown.encode(errors="backslashreplace")) <= max_bytes or not any(limits):
+            return markdown
+        limits = _Limits(*(limit * 3 // 4 for limit in limits))
+
+
+def _render_blocks(job: BotRun, history: FindingHistory, excerpts: Excerpts, limits: _Limits) -> Iterator[str]:
+    yield f"## {escape_text(job.options.check_name)}: {render_headline(job)}"
+    yield _render_status(history)
+    yield from _render_alert(["[!WARNING]", "**Needs human review, because:**"], job.review_reasons, limits)
+    yield from _render_alert(["[!NOTE]"], job.warnings, limits)
+    statuses = {entry.fingerprint: entry.status for entry in history.entries}
+    for status, title in (("new", "New"), ("open", "Still open")):
+        if findings := [finding for finding in job.review.findings if statuses[finding.fingerprint] == status]:
+            yield f"### {title} ({len(findings):,})"
+            yield from _render_findings(job, findings, excerpts, limits)
+    yield from _render_earlier("Fixed", "✅", history.with_status("fixed"), limits)
+    yield from _render_earlier("Not checked again", "❔", history.with_status("unchecked"), limits)
+    if job.test_output.strip():
+        output = fenced(job.test_output[-_MAX_OUTPUT:].strip())
+        yield f"<details><summary>The end of the tests' output</summary>\n\n{output}\n\n</details>"
+    if facts := _truncate(list(_render_facts(job, limits)), limits.items):
+        yield from ("---", "\n".join(facts))
+    yield _FOOTER
+
+
+def _render_alert(opening: Sequence[str], causes: Sequence[str], limits: _Limits) -> Iterator[str]:
+    if causes:
+        lines = [*opening, *_truncate([f"- {escape_text(cause)}" for cause in causes], limits.items)]
+        yield "\n".join(f"> {line}" for line in lines)
+
+
+def _render_status(history: FindingHistory) -> str:
+    if not history.since:
+        return f"At commit {span(history.head[:8])}."
+    counts = {word: len(history.with_status(status)) for status, word in _STATUSES.items()}
+    changes = ", ".join(f"**{number:,} {word}**" for word, number in counts.items() if number)
+    return f"At commit {span(history.head[:8])}." + (f" Since {span(history.since[:8])}: {changes}." if changes else "")
+
+
+def _render_findings(job: BotRun, findings: Sequence[Finding], excerpts: Excerpts, limits: _Limits) -> Iterator[str]:
+    files_url = f"{job.github.access.web_url}/{job.pull.repository}/blob/{job.pull.head}"
+    for finding in findings[: limits.full]:
+        yield from render_in_full(finding, excerpts.rows(finding), files_url)
+    if rest := findings[limits.full :]:
+        yield from [f"#### {len(rest):,} more, in brief"] if limits.full else []
+        yield "\n".join(_truncate([render_in_brief(finding, files_url) for finding in rest], limits.brief))
+
+
+def _render_earlier(title: str, mark: str, entries: Sequence[PastFinding], limits: _Limits) -> Iterator[str]:
+    if entries:
+        yield f"### {title} ({len(entries):,})"
+        lines = [
+            " · ".join(filter(None, [f"- {mark} {span(entry.path)}", escape_text(entry.title)])) for entry in entries
+        ]
+        yield "\n".join(_truncate(lines, limits.brief))
+
+
+def _render_facts(job: BotRun, limits: _Limits) -> Iterator[str]:
+    spending = (*job.review.spending, *(spent for pool in job.model_pools for spent in pool.spending()))
+    review = replace(job.review, spending=(), usage=sum((spent.usage for spent in spending), Usage()))
+    lines = [
+        f"- **{label}:** {escape_text(words)}" for label, words in closing_lines(review) if label not in _OWN_LISTS
+    ]
+    yield from lines[:1]
+    limit = f"the limit is {count(job.options.max_files or 0, 'file')}"
+    groups = defaultdict(list, {("Not seen by a model", limit): job.unseen})
+    for outcome in review.files:
+        if reason := "; ".join(part for part in outcome.reason.split("; ") if not part.endswith(UNSEEN)):
+            groups[_COVERAGE[outcome.coverage], reason].append(outcome.file.path)
+    for (label, reason), paths in groups.items():
+        if paths:
+            named = ", ".join(_truncate(list(map(span, paths)), limits.items, lead=""))
+            yield f"- **{label}** ({escape_text(reason)}): {named}"
+    if job.tests:
+        yield f"- **Tests:** {escape_text(job.tests)}"
+    yield from lines[1:]
+
+
+def _truncate(items: Sequence[str], most: int, lead: str = "- ") -> list[str]:
+    return [*items[:most], *([f"{lead}and {len(items) - most:,} more"] if len(items) > most else [])]
+
+
+def render_in_full(finding: Finding, rows: Sequence[Row], files_url: str) -> Iterator[str]:
+    yield f"#### {_MARKS[finding.severity]} {escape_text(finding.title)}"
+    facts = [
+        describe_kind(finding),
+        _render_location(finding, files_url),
+        span(finding.rule),
+        f"CWE-{finding.cwe}" if finding.cwe else "",
+    ]
+    yield " · ".join(filter(None, facts))
+    if rows:
+        yield fenced("\n".join(_number_rows(rows)), "diff")
+    yield from explain(finding)
+    if finding.fix and 0 < len(finding.fix.replacement) <= _MAX_TEXT:
+        yield fenced(dedent(finding.fix.replacement))
+
+
+def render_in_brief(finding: Finding, files_url: str) -> str:
+    facts = [describe_kind(finding), _render_location(finding, files_url), escape_text(finding.title)]
+    return f"- {_MARKS[finding.severity]} {' · '.join(facts)}"
+
+
+def explain(finding: Finding) -> Iterator[str]:
+    # A classifier's few sentences are its suggestion, unless another model has given one.
+    why, advice = (finding.body, finding.advice) if finding.rule != CLASSIFIED else ("", finding.advice or finding.body)
+    if why:
+        yield f"**Why:** {escape_text(why)}"
+    if finding.evidence:
+        yield "\n".join(f"- See: {escape_text(cited(evidence))}" for evidence in finding.evidence[:_MAX_EVIDENCE])
+    if proof := finding.proof:
+        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {span(proof.test[:_MAX_LINE])}"
+    if advice:
+        yield f"**Suggestion:** {escape_text(advice)}"
+
+
+def describe_kind(finding: Finding) -> str:
+    return f"{finding.severity.capitalize()} {finding.category.replace('_', ' ')}"
+
+
+def escape_text(words: str) -> str:
+    return prose(words if len(words) <= _MAX_TEXT else f"{words[:_MAX_TEXT]}…")
+
+
+def escape_html_comments(markdown: str) -> str:
+    """Breaks up `<!--`, so that quoted code cannot forge one of the bot's markers."""
+    return markdown.replace("<!--", "<\u200b!--")
+
+
+def _number_rows(rows: Sequence[Row]) -> Iterator[str]:
+    numbers = [str(row.old if row.mark == "-" else row.new) for row in rows]
+    for row, number in zip(rows, numbers, strict=True):
+        yield f"{row.mark} {number.rjust(max(map(len, numbers)))}  {row.text[:_MAX_LINE]}".rstrip()
+
+
+def _render_location(finding: Finding, files_url: str) -> str:
+    if finding.side == "old":
+        return f"{span(place(finding))} (removed)"
+    lines = f"L{finding.start_line}" + (f"-L{finding.end_line}" if finding.end_line > finding.start_line else "")
+    return f"[{span(place(finding))}]({files_url}/{quote(encode_path(finding.path))}#{lines})"

@@ -1,1 +1,0 @@
-"""All that the bot writes to GitHub: one comment, one check run and, on request, inline comments."""
