@@ -105,4 +105,4 @@ def test_the_installed_command_loads_no_model_and_nothing_from_the_project(edite
     assert b"auth-check-removed" in run.stdout
     imported = {line.split("|")[-1].strip() for line in run.stderr.decode().split("\n")}
     assert "click" in imported
-    assert imported.isdisjoint({"pydantic", "rich", "mcp", "httpx2", "socket", "reviewlab.llm.adapter"})
+    assert imported.isdisjoint({"pydantic", "rich", "mcp", "httpx2", "socket", "reviewlab.llm.model"})

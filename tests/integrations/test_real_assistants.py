@@ -39,7 +39,7 @@ def converse(clis, repo, name, tool_calls=(), prompt="Go on.", program=(), scrip
         digest = sha256((repo.root / ".gemini/agents/reviewlab.md").read_bytes()).hexdigest()
         (accepted := clis.home / ".gemini/acknowledgments/agents.json").parent.mkdir()
         accepted.write_text(json.dumps({str(repo.root): {"reviewlab": digest}}))
-    clis.server.script = script or [*(Answer(tool=each) for each in tool_calls), "done"]
+    clis.server.script = script or [*(Answer(tool=call) for call in tool_calls), "done"]
     run = clis.run(*COMMANDS[name].split(), cwd=repo.root, stdin=prompt, env={"GEMINI_CLI_TRUST_WORKSPACE": "true"})
     assert (run.returncode, "done" in run.stdout) == (0, True), run.stderr
     return [json.dumps(call.body) for call in clis.server.calls]
@@ -79,7 +79,7 @@ def test_the_hooks_finding_is_in_the_next_request_and_only_once(real_clis, repo,
     ]
     requests = converse(real_clis, repo, name, calls)
     assert path.read_text().endswith("report.close()\n    report.delete()\n    report.log(user)\n")
-    assert [each.count("reviewlab has 1 new finding") for each in requests[-3:]] == [0, 1, 1]
+    assert [text.count("reviewlab has 1 new finding") for text in requests[-3:]] == [0, 1, 1]
     assert FINDING in requests[-2]
 
 

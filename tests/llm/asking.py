@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from reviewlab.llm import ModelError, Request
+from reviewlab.llm.failures import ModelError
+from reviewlab.llm.model import Request
 
 SCHEMA = {
     "type": "object",

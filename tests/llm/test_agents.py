@@ -9,10 +9,14 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.usage import Usage
-from reviewlab.llm import Cancellation, Failure, ModelOptions, Reply, Status, make_model, provider_status
+from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.cli.claude import Claude
 from reviewlab.llm.cli.codex import Codex
 from reviewlab.llm.cli.gemini import Gemini
+from reviewlab.llm.failures import Failure
+from reviewlab.llm.model import Reply, Status
+from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.registry import make_model, provider_status
 from tests.llm.asking import SCHEMA, failure, is_running, request, wait_until
 
 NAMES = ["claude", "codex", "gemini"]

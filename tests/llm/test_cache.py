@@ -4,7 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reviewlab.core.usage import Usage
-from reviewlab.llm import ModelOptions, Reply, ReplyCache, make_model
+from reviewlab.llm.cache import ReplyCache
+from reviewlab.llm.model import Reply
+from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.registry import make_model
 from reviewlab.runtime.cache import DiskCache
 from reviewlab.runtime.folders import cache_folder
 from tests.llm.asking import SCHEMA, request

@@ -12,9 +12,13 @@ import pytest
 from reviewlab import telemetry
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
-from reviewlab.llm import Cancellation, Failure, ModelOptions, Reply, make_model, provider_status
+from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.failures import Failure
+from reviewlab.llm.model import Reply
 from reviewlab.llm.openai.chat import RATE_LIMIT_PAUSES
 from reviewlab.llm.openai.transport import MAX_RESPONSE_BYTES, Transport
+from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.registry import make_model, provider_status
 from tests.llm.asking import SCHEMA, failure, request
 from tests.support.model_server import Answer, ModelServer
 

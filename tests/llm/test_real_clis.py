@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.llm import Cancellation, Failure, ModelOptions, make_model, provider_status
+from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.failures import Failure
+from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.registry import make_model, provider_status
 from tests.llm.asking import SCHEMA, failure, request, wait_until
 from tests.support.model_server import Answer
 from tests.support.real_clis import VERSIONS
@@ -233,8 +236,8 @@ def test_cancelling_leaves_no_process_and_no_folder(clis):
 
 def test_a_whole_program_can_use_every_provider_inside_the_namespace(real_clis, tmp_path):
     code = (
-        "import sys, time, reviewlab.llm as m\n"
-        "for name in sys.argv[1:]: print(m.make_model(name).ask(m.Request('', 'Hi', time.monotonic() + 120)).text)"
+        "import sys, time\nfrom reviewlab.llm.model import Request\nfrom reviewlab.llm.registry import make_model\n"
+        "for name in sys.argv[1:]: print(make_model(name).ask(Request('', 'Hi', time.monotonic() + 120)).text)"
     )
     real_clis.server.script = lambda call: call.protocol
     run = real_clis.run(sys.executable, "-c", code, *NAMES, "openai:m", cwd=tmp_path)

@@ -5,7 +5,11 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
-from reviewlab.llm import PROVIDERS, Failure, ModelOptions, Price, estimate_tokens, make_model
+from reviewlab.llm.failures import Failure
+from reviewlab.llm.model import Price
+from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.registry import PROVIDERS, make_model
+from reviewlab.llm.tokens import estimate_tokens
 from tests.llm.asking import failure
 
 
@@ -41,7 +45,7 @@ def test_a_bad_name_or_option_is_refused(name, options, message):
 
 
 def test_the_http_library_is_not_imported_before_a_call():
-    code = "import sys, reviewlab.llm as m; m.make_model('openai:m'); print(*sys.modules)"
+    code = "import sys, reviewlab.llm.registry as m; m.make_model('openai:m'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "reviewlab.llm.openai.chat" in loaded
     assert not {"httpx2", "pydantic", "reviewlab.llm.cli"} & set(loaded)

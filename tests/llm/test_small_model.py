@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.llm import Failure, estimate_tokens, make_model
+from reviewlab.llm.failures import Failure
+from reviewlab.llm.registry import make_model
+from reviewlab.llm.tokens import estimate_tokens
 from tests.llm.asking import SCHEMA, failure, request
 
 pytestmark = pytest.mark.heavy

@@ -3,7 +3,10 @@ import os
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox import SandboxOptions, Termination, open_sandbox, scratch_folder
+from reviewlab.sandbox.job import Termination
+from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.sandbox.runner import open_sandbox
+from reviewlab.sandbox.scratch import scratch_folder
 
 ENGINE = """#!/bin/sh
 printf '%s\\n' "$@" >>"$0.log"
@@ -33,7 +36,7 @@ def test_without_isolation_it_refuses_and_says_what_to_do(tmp_path, monkeypatch)
 
 def test_ubuntus_restriction_is_named_with_its_remedy(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr("reviewlab.sandbox.choice._SYSCTL", tmp_path)
+    monkeypatch.setattr("reviewlab.sandbox.runner._SYSCTL", tmp_path)
     install(tmp_path, "bwrap", "#!/bin/sh\necho 'setting up uid map: Permission denied' >&2; exit 1")
     (tmp_path / "kernel").mkdir()
     (tmp_path / "kernel/apparmor_restrict_unprivileged_userns").write_text("1\n")
@@ -51,7 +54,7 @@ def test_bad_options_are_refused(options):
 @pytest.mark.parametrize(("oom_killed", "ending"), [("false", Termination.EXITED), ("true", Termination.MEMORY_LIMIT)])
 def test_a_container_is_confined_and_removed(engine, oom_killed, ending, tmp_path, monkeypatch):
     # The stand-in runs the wrapper on the host, where it must not read this machine's own cgroup.
-    monkeypatch.setattr("reviewlab.sandbox.container._NOTE_REFUSALS", "")
+    monkeypatch.setattr("reviewlab.sandbox.container._RECORD_PID_LIMIT", "")
     install(tmp_path, engine, ENGINE)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setenv("OOM_KILLED", oom_killed)

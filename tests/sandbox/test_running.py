@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.sandbox import Termination, scratch_folder
+from reviewlab.sandbox.job import Termination
+from reviewlab.sandbox.scratch import scratch_folder
 from tests.support.sandboxes import eventually, is_running, sandbox_or_skip
 
 PYTHON = Path(sys.executable).resolve()
@@ -94,7 +95,9 @@ def test_a_detached_process_ends_with_the_run():
 
 OWNER = """
 import sys
-from reviewlab.sandbox import *
+from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.sandbox.runner import open_sandbox
+from reviewlab.sandbox.scratch import scratch_folder
 with scratch_folder() as scratch:
     print(scratch.path, flush=True)
     sandbox = open_sandbox(SandboxOptions(), no_sandbox=sys.argv[1] == "True")

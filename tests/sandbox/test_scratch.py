@@ -4,7 +4,7 @@ import tempfile
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox import scratch_folder
+from reviewlab.sandbox.scratch import scratch_folder
 
 
 def test_odd_contents_are_neither_followed_nor_left(tmp_path):

@@ -12,15 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox.warm import (
-    CallLimits,
-    CallOutcome,
-    CallRequest,
-    CallResult,
-    ForkServers,
-    launching,
-    shared_servers,
-)
+from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers, pool, shared_servers
 from reviewlab.sandbox.warm.calls import read_call
 from tests.support.debugging import open_servers
 from tests.support.sandboxes import eventually
@@ -43,7 +35,7 @@ def run(servers, *lines, limits=CallLimits()):  # noqa: B008
 
 def family(pid):
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return [pid, *(each for child in children for each in family(int(child)))]
+    return [pid, *(member for child in children for member in family(int(child)))]
 
 
 def is_gone(pid):
@@ -150,8 +142,8 @@ def test_what_dies_while_idle_is_replaced(victims):
     [pid] = servers.pids()
     run(servers, "os._exit(0)")  # After this, the children are all there.
     killed = family(pid)[victims]
-    for each in reversed(killed):
-        os.kill(each, signal.SIGKILL)
+    for victim in reversed(killed):
+        os.kill(victim, signal.SIGKILL)
     assert eventually(lambda: all(map(is_gone, killed)))
     assert run(servers, "return 1").value == 1
     servers.close()
@@ -197,12 +189,12 @@ def test_landlock_does_alone_where_bubblewrap_is_refused(tmp_path, monkeypatch):
 
 
 def test_with_neither_bubblewrap_nor_landlock_nothing_runs(monkeypatch):
-    class WithoutLandlock(launching.Server):
-        def _greet(self, confined):
-            return super()._greet(confined) or "Function not implemented"
+    class WithoutLandlock(pool.ForkServer):
+        def _handshake(self, confined):
+            return super()._handshake(confined) or "Function not implemented"
 
     monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(launching, "Server", WithoutLandlock)
+    monkeypatch.setattr(pool, "ForkServer", WithoutLandlock)
     with pytest.raises(ReviewlabError, match=r"no bubblewrap.*no Landlock.*apt install bubblewrap"):
         ForkServers().isolation()
 

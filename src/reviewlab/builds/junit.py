@@ -11,15 +11,17 @@ MAX_REPORT_BYTES = 64 << 20
 MAX_ELEMENTS = 1_000_000
 MAX_DEPTH = 64
 MAX_TEXT = 20_000
-_VERDICTS = {"error": TestOutcome.ERROR, "failure": TestOutcome.FAILED, "skipped": TestOutcome.SKIPPED}
+_OUTCOME_TAGS = {"error": TestOutcome.ERROR, "failure": TestOutcome.FAILED, "skipped": TestOutcome.SKIPPED}
 
 
 class BadReport(ReviewlabError):
-    """Malformed, hostile or too large."""
+    """A report that is malformed, unsafe or too large."""
 
 
 @dataclass(frozen=True)
 class ReportedTest:
+    """One `<testcase>` element."""
+
     class_name: str
     name: str
     file: str | None
@@ -29,16 +31,16 @@ class ReportedTest:
 
 
 def read_junit(data: bytes) -> list[ReportedTest]:
-    """Well-formed XML of another kind has no tests."""
+    """Reads the tests of a report. Well-formed XML of another kind has none."""
     root = parse_xml(data)
     return [_read_test(case) for case in root.iter("testcase")] if root.tag in ("testsuite", "testsuites") else []
 
 
 def _read_test(case: Element) -> ReportedTest:
-    verdicts = [element for tag in _VERDICTS for element in case.findall(tag)]
+    verdicts = [element for tag in _OUTCOME_TAGS for element in case.findall(tag)]
     texts = [element.text for element in (*verdicts, *case.findall("system-out"), *case.findall("system-err"))]
     if verdicts:
-        outcome, message = _VERDICTS[verdicts[0].tag], verdicts[0].get("message") or verdicts[0].get("type", "")
+        outcome, message = _OUTCOME_TAGS[verdicts[0].tag], verdicts[0].get("message") or verdicts[0].get("type", "")
     else:
         outcome, message = (
             TestOutcome.SKIPPED if case.get("status") in ("notrun", "disabled") else TestOutcome.PASSED,
@@ -51,7 +53,7 @@ def _read_test(case: Element) -> ReportedTest:
 
 
 def _clip(text: str) -> str:
-    """Java puts the cause at the start of a trace, and Python at the end."""
+    """Keeps both ends of a long trace: Java puts the cause at the start, and Python at the end."""
     return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n[...]\n{text[-MAX_TEXT // 2 :]}"
 
 

@@ -1,12 +1,11 @@
-"""The build systems, and choosing among them."""
+"""The build systems. To add one, implement `BuildSystem` in a module of its own and list it here."""
 
 from collections.abc import Collection, Mapping
 
-from reviewlab.builds.command import to_argv
 from reviewlab.builds.jvm.gradle import Gradle
 from reviewlab.builds.jvm.maven import Maven
 from reviewlab.builds.python.pytest_system import Pytest
-from reviewlab.builds.system import BuildSystem
+from reviewlab.builds.system import BuildSystem, to_argv
 
 # Python comes last, since projects in any language keep a few Python scripts.
 BUILD_SYSTEMS: Mapping[str, BuildSystem] = {"maven": Maven(), "gradle": Gradle(), "pytest": Pytest()}

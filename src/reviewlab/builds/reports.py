@@ -8,14 +8,17 @@ from functools import partial
 from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, ReportedTest, read_junit
 from reviewlab.builds.results import TestOutcome, TestResult
 from reviewlab.builds.system import BuildSystem
-from reviewlab.sandbox import Scratch, UntrustedFolder
+from reviewlab.sandbox.scratch import Scratch
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _MAX_TOTAL_BYTES = 4 * MAX_REPORT_BYTES
 _RANK = {outcome: rank for rank, outcome in enumerate(TestOutcome)}
 
 
 @dataclass
-class Harvest:
+class ReportSet:
+    """The results merged from the JUnit reports of one run, and why any report was refused."""
+
     results: dict[str, TestResult] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     reports_read: int = 0
@@ -40,21 +43,21 @@ def remove_reports(scratch: Scratch, systems: Sequence[BuildSystem]) -> None:
             folder.remove(name)
 
 
-def read_reports(scratch: Scratch, systems: Sequence[BuildSystem], files: Sequence[str]) -> Harvest:
-    harvest = Harvest()
+def read_reports(scratch: Scratch, systems: Sequence[BuildSystem], files: Sequence[str]) -> ReportSet:
+    reports = ReportSet()
     for system in systems:
         folder = system.report_folder(scratch)
         for name in filter(system.is_report, folder.files()):
             try:
-                harvest.read(folder, name, partial(system.identify, report=name, files=files))
-                harvest.reports_read += 1
+                reports.read(folder, name, partial(system.identify, report=name, files=files))
+                reports.reports_read += 1
             except BadReport as error:
-                harvest.refusals.append(f"The report {name} was refused: {error}")
-    return harvest
+                reports.refusals.append(f"The report {name} was refused: {error}")
+    return reports
 
 
-def xml_stamps(project: UntrustedFolder) -> dict[str, tuple[int, int]]:
-    """XML in other places may be a test's data, so it is left where it is and ignored unless the run rewrites it."""
+def stat_xml_files(project: UntrustedFolder) -> dict[str, tuple[int, int]]:
+    """The time and size of each XML file. It may be a test's data, so it is read only if the run rewrites it."""
     stamps = {}
     for name in project.files():
         if name.endswith(".xml"):
@@ -64,19 +67,19 @@ def xml_stamps(project: UntrustedFolder) -> dict[str, tuple[int, int]]:
     return stamps
 
 
-def read_new_xml(project: UntrustedFolder, before: dict[str, tuple[int, int]], files: Sequence[str]) -> Harvest:
-    """For a tool that reviewlab does not know: whatever JUnit XML the run wrote in the project."""
-    harvest, known = Harvest(), set(files)
+def read_new_xml(project: UntrustedFolder, before: dict[str, tuple[int, int]], files: Sequence[str]) -> ReportSet:
+    """Reads whatever JUnit XML the run wrote in the project, for a tool that reviewlab does not know."""
+    reports, known = ReportSet(), set(files)
 
     def identify(test: ReportedTest) -> tuple[str, str | None]:
         return f"{test.class_name}#{test.name}", test.file if test.file in known else None
 
-    for name in [name for name, stamp in xml_stamps(project).items() if before.get(name) != stamp]:
+    for name in [name for name, stamp in stat_xml_files(project).items() if before.get(name) != stamp]:
         try:
-            harvest.read(project, name, identify)
+            reports.read(project, name, identify)
         except BadReport as error:
             # Coverage reports have a DOCTYPE too, and are no loss.
             if b"<testsuite" in (project.read(name, MAX_REPORT_BYTES) or b"<testsuite"):
-                harvest.refusals.append(f"The report {name} was refused: {error}")
-    harvest.reports_read = int(bool(harvest.results))
-    return harvest
+                reports.refusals.append(f"The report {name} was refused: {error}")
+    reports.reports_read = int(bool(reports.results))
+    return reports

@@ -1,4 +1,4 @@
-"""What a run of tests showed. All text here comes from reviewed code, and is not escaped."""
+"""The results of a test run. All text here comes from reviewed code, and is not escaped."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from enum import StrEnum
 
 
 class TestOutcome(StrEnum):
-    """In rising order of what matters most, when one test is reported twice."""
+    """The outcome of a test. If one is reported twice, the later member here wins."""
 
     SKIPPED = "skipped"
     PASSED = "passed"
@@ -15,7 +15,7 @@ class TestOutcome(StrEnum):
 
 
 class RunStatus(StrEnum):
-    """`PARTIAL`: some tests reported, but a module did not build or a report was refused."""
+    """How a test run ended. `PARTIAL`: some tests reported, but a module did not build or a report was refused."""
 
     COMPLETED = "completed"
     PARTIAL = "partial"
@@ -28,13 +28,15 @@ class RunStatus(StrEnum):
 
 
 class Code(StrEnum):
+    """Main code or test code."""
+
     MAIN = "main"
     TEST = "test"
 
 
 @dataclass(frozen=True)
 class TestResult:
-    """`id` is pytest's node id, or else `[module:]class#name`. A Python file that fails to load has its path as id."""
+    """The result of one test. `id` is pytest's node id, `[module:]class#name`, or a file that failed to load."""
 
     __test__ = False
 
@@ -56,7 +58,7 @@ class LoadError:
 
 @dataclass(frozen=True)
 class TestRun:
-    """A test that is not in `results` did not report, whatever the status. `problem` is empty only on completion."""
+    """One run of a test command. A test missing from `results` did not report. `problem` is empty on completion."""
 
     __test__ = False
 

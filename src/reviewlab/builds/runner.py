@@ -4,12 +4,14 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from reviewlab.builds.command import to_argv
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect
-from reviewlab.builds.reports import Harvest, read_new_xml, read_reports, remove_reports, xml_stamps
+from reviewlab.builds.reports import ReportSet, read_new_xml, read_reports, remove_reports, stat_xml_files
 from reviewlab.builds.results import Code, RunStatus, TestResult, TestRun
-from reviewlab.builds.system import BuildSystem, Launch, TestRequest
-from reviewlab.sandbox import RunResult, Sandbox, SandboxOptions, Scratch, Termination
+from reviewlab.builds.system import BuildSystem, Launch, TestRequest, to_argv
+from reviewlab.sandbox.job import RunResult, Termination
+from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.sandbox.runner import Sandbox
+from reviewlab.sandbox.scratch import Scratch
 
 _TAIL_CHARACTERS = 8000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -30,35 +32,39 @@ def run_tests(
     systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
     remove_reports(scratch, systems)
     launch = _prepare(systems, TestRequest(sandbox, scratch, argv, files, only, own_dependencies))
-    stamps = {} if named else xml_stamps(scratch.project)
+    stamps = {} if named else stat_xml_files(scratch.project)
 
     variables = {**launch.env, **(env or {})}
     run = sandbox.run(scratch, launch.argv, env=variables, read_only=launch.read_only, tools=launch.tools)
 
-    harvest = read_reports(scratch, systems, files)
-    if not (named or harvest.reports_read or harvest.refusals):
-        harvest = read_new_xml(scratch.project, stamps, files)
+    reports = read_reports(scratch, systems, files)
+    if not (named or reports.reports_read or reports.refusals):
+        reports = read_new_xml(scratch.project, stamps, files)
     uncompiled = next(filter(None, (system.failed_to_compile(run.output) for system in systems)), None)
-    status, problem = _judge(run, harvest, uncompiled, sandbox.options)
+    status, problem = _decide_status(run, reports, uncompiled, sandbox.options)
     chosen = set(only or ())
     results = {
-        id_: replace(result, message=_relative(result.message, scratch), output=_relative(result.output, scratch))
-        for id_, result in harvest.results.items()
-        if only is None or _is_chosen(result, chosen)
+        id_: replace(
+            result,
+            message=_strip_scratch_path(result.message, scratch),
+            output=_strip_scratch_path(result.output, scratch),
+        )
+        for id_, result in reports.results.items()
+        if only is None or _is_selected(result, chosen)
     }
-    output = _relative(_COLOUR.sub("", run.output), scratch)
+    output = _strip_scratch_path(_COLOUR.sub("", run.output), scratch)
     errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
     tail = output[-_TAIL_CHARACTERS:]
     return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code)
 
 
-def _relative(text: str, scratch: Scratch) -> str:
-    """The scratch folder's name means nothing to a reader, and differs at each run."""
+def _strip_scratch_path(text: str, scratch: Scratch) -> str:
+    """Removes the scratch folder's path, which means nothing to a reader and differs at each run."""
     return text.replace(f"{scratch.project.path}/", "")
 
 
 def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
-    """A script may start any of the project's systems, so it gets what each of them needs."""
+    """Prepares the command for each of the systems, since a script may start any of them."""
     launch = Launch(request.argv, {})
     for system in systems:
         more = system.prepare(replace(request, argv=launch.argv))
@@ -67,24 +73,28 @@ def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
     return launch
 
 
-def _is_chosen(result: TestResult, only: Collection[str]) -> bool:
-    """An error in loading a whole file or class is kept: it is why a chosen test in there is missing."""
+def _is_selected(result: TestResult, only: Collection[str]) -> bool:
+    """Whether the result is of a selected test, or is the load error of the file or class that holds one."""
     if result.id in only or result.file in only:
         return True
     inside = (f"{result.id}::", f"{result.id}/", *([result.id] if result.id.endswith("#") else []))
     return any(choice.startswith(inside) for choice in only)
 
 
-def _judge(run: RunResult, harvest: Harvest, uncompiled: Code | None, options: SandboxOptions) -> tuple[RunStatus, str]:
+def _decide_status(
+    run: RunResult, reports: ReportSet, uncompiled: Code | None, options: SandboxOptions
+) -> tuple[RunStatus, str]:
     if run.ending is not Termination.EXITED:
-        return RunStatus(run.ending.value), f"The tests were stopped at the limit of {_limit(run.ending, options)}"
-    problems = [*([f"The {uncompiled} code did not compile"] if uncompiled else []), *harvest.refusals]
-    if not harvest.reports_read:
+        return RunStatus(
+            run.ending.value
+        ), f"The tests were stopped at the limit of {_describe_limit(run.ending, options)}"
+    problems = [*([f"The {uncompiled} code did not compile"] if uncompiled else []), *reports.refusals]
+    if not reports.reports_read:
         return RunStatus.NO_REPORT, problems[0] if problems else "The test command wrote no JUnit report"
     return (RunStatus.PARTIAL, problems[0]) if problems else (RunStatus.COMPLETED, "")
 
 
-def _limit(ending: Termination, options: SandboxOptions) -> str:
+def _describe_limit(ending: Termination, options: SandboxOptions) -> str:
     return {
         Termination.TIMEOUT: f"{options.timeout_seconds:g} seconds",
         Termination.MEMORY_LIMIT: f"{options.memory_mb} MB of memory",

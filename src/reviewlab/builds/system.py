@@ -1,20 +1,56 @@
-"""The seam between running tests and the tools that do it."""
+"""The interface of a build system, and helpers for implementing one."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+import shlex
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 from typing import Protocol
 
 from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.results import Code, LoadError
-from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.sandbox.runner import Sandbox
+from reviewlab.sandbox.scratch import Scratch
+from reviewlab.sandbox.untrusted import UntrustedFolder
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~\n]")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"$`\\]*\"")
+
+
+def to_argv(command: str) -> list[str]:
+    """Splits a user's test command into arguments, or wraps it in a shell if it needs one."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise ReviewlabError(f"cannot read the test command {command!r}: {error}", "Check its quotes.") from error
+    if not words:
+        raise ReviewlabError("the test command is empty", "Give one such as 'pytest -q' or 'mvn -q test'.")
+    if _ASSIGNMENT.match(words[0]) or _SHELL_SYNTAX.search(_QUOTED.sub("", command)):
+        return ["/bin/sh", "-c", command]
+    return words
+
+
+def program_name(word: str) -> str:
+    return word.rpartition("/")[2]
+
+
+def split_label(label: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", label.lower())[:8]
+
+
+def find_unused_path(files: Collection[str], numbered: Callable[[str], str]) -> str:
+    return next(path for number in chain([""], map(str, count(2))) if (path := numbered(number)) not in files)
 
 
 @dataclass(frozen=True)
 class TestRequest:
-    """`files` are the scratch project's. `only` holds test ids and paths of test files; None means every test.
+    """One run of a test command, before a build system has prepared it.
 
-    With `own_dependencies`, those are kept in the scratch home, and a wrapper is run as it is.
+    `only` holds test ids and paths of test files; None means every test. With `own_dependencies`, dependencies are
+    downloaded to the scratch home, and a wrapper script is run as it is.
     """
 
     sandbox: Sandbox
@@ -27,6 +63,8 @@ class TestRequest:
 
 @dataclass(frozen=True)
 class Launch:
+    """A prepared command: its variables, the paths that it must see, and the folders to put first on PATH."""
+
     argv: Sequence[str]
     env: Mapping[str, str]
     read_only: Sequence[Path] = ()
@@ -34,7 +72,7 @@ class Launch:
 
 
 class BuildSystem(Protocol):
-    """Paths are relative to the project's root, with forward slashes."""
+    """A tool that runs tests, such as pytest or Maven. Paths are relative to the project's root, with slashes."""
 
     name: str
 
@@ -49,11 +87,11 @@ class BuildSystem(Protocol):
     def is_test(self, path: str) -> bool:
         """Whether the file is a test, or a helper or data of tests."""
 
-    def reproduction_path(self, files: Collection[str], subject: str, label: str) -> str:
-        """An unused path for a new test of the file `subject`. In Java, it gives the package and the class name."""
+    def reproduction_path(self, files: Collection[str], source_path: str, label: str) -> str:
+        """An unused path for a new test of `source_path`. In Java, it gives the package and the class name."""
 
     def prepare(self, request: TestRequest) -> Launch:
-        """Sets up the scratch folder. What it can, it steers through the environment, so that scripts obey too."""
+        """Sets up the scratch folder. Options go in the environment where they can, so that they reach scripts too."""
 
     def report_folder(self, scratch: Scratch) -> UntrustedFolder: ...
 
@@ -64,13 +102,13 @@ class BuildSystem(Protocol):
         """A test's id, and its file where that is known."""
 
     def failed_to_compile(self, output: str) -> Code | None:
-        """Explains missing results, and never decides one."""
+        """Which code failed to compile, if any. This only explains missing results, and never decides one."""
 
     def load_errors(self, output: str) -> list[LoadError]:
         """Where the build stopped before any test could report. Paths in `output` are relative to the root."""
 
     def configures_tests(self, path: str) -> bool:
-        """Whether this file, though not a test, has a say in which tests run."""
+        """Whether this file, though not a test, affects which tests run."""
 
     def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
-        """Such a file's new text, with what chooses tests as it was. None stands for an absent file."""
+        """The new text of such a file, with its old selection of tests. None stands for an absent file."""

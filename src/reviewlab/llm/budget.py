@@ -8,17 +8,17 @@ from math import inf
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
-from reviewlab.llm import Failure, Model, Price
-from reviewlab.llm.failures import CallFailed
+from reviewlab.llm.failures import CallFailed, Failure
+from reviewlab.llm.model import Model, Price
 
 # For a model that states its cost only afterwards. It errs high, and the stated cost then takes its place.
 ASSUMED_PRICE = Price(input=15, output=75)
-SHORTEST_REPLY = 1000  # in tokens; a call with less room would only be cut short
+_MIN_REPLY_TOKENS = 1000  # in tokens; a call with less room would only be cut short
 
 
 @dataclass
 class Reservation:
-    """`used` replaces the reserved amounts when the call ends. Whatever it leaves unknown is charged in full."""
+    """The budget held for one call. `used` replaces it when the call ends; unknown usage is charged in full."""
 
     price: Price
     input_tokens: int
@@ -35,7 +35,7 @@ class Reservation:
 
 
 class Budget:
-    """Shared by every model and thread of a review. Once it has turned a call down, it turns down all."""
+    """The token and cost limits that a review's models and threads share. After one refusal, it refuses all calls."""
 
     def __init__(self, max_tokens: int | None = None, max_cost: float | None = None) -> None:
         self._max_tokens, self._max_cost = max_tokens, max_cost
@@ -47,6 +47,7 @@ class Budget:
         self.is_limited = bool(max_tokens or max_cost)
 
     def admit(self, model: Model) -> None:
+        """Raises if there is a cost limit and no way to know what this model costs."""
         if self._max_cost and model.price is None and not model.reports_cost:
             table = f"[models.{model.name.partition(':')[0]}]"
             remedy = f"Set input-price and output-price under {table} in your settings, or use --max-tokens."
@@ -54,46 +55,51 @@ class Budget:
 
     @contextmanager
     def reserve(self, model: Model, input_tokens: int, output_tokens: int) -> Iterator[Reservation]:
-        """Waits for calls under way to give back what they did not use. Near the limit, grants a shorter reply."""
+        """Reserves a call, after waiting for running calls to release what they did not use.
+
+        Near the limit, it grants a shorter reply.
+        """
         price = model.price or ASSUMED_PRICE
         with self._changed:
-            self._changed.wait_for(lambda: not self._open_calls or self._room(price, input_tokens) >= output_tokens)
-            granted = min(self._room(price, input_tokens), output_tokens)
-            if self._refusal or granted < min(SHORTEST_REPLY, output_tokens):
-                self._refusal = self._refusal or self._limit_reached(input_tokens)
+            self._changed.wait_for(
+                lambda: not self._open_calls or self._max_output(price, input_tokens) >= output_tokens
+            )
+            granted = min(self._max_output(price, input_tokens), output_tokens)
+            if self._refusal or granted < min(_MIN_REPLY_TOKENS, output_tokens):
+                self._refusal = self._refusal or self._describe_limit(input_tokens)
                 raise CallFailed(Failure.OVER_BUDGET, self._refusal).for_user(model.name)
             reservation = Reservation(price, input_tokens, int(granted))
             tokens, cost = reservation.charge
-            self._move(tokens, cost, calls=1)
+            self._charge(tokens, cost, calls=1)
         try:
             yield reservation
         finally:
             with self._changed:
-                self._move(-tokens * reservation.attempts, -cost * reservation.attempts, calls=-1)
-                self._move(*reservation.charge, calls=0)
+                self._charge(-tokens * reservation.attempts, -cost * reservation.attempts, calls=-1)
+                self._charge(*reservation.charge, calls=0)
                 self._changed.notify_all()
 
     def extend(self, reservation: Reservation) -> bool:
         """Reserves one more attempt at a call that is under way, if there is room for it."""
         price, read, written = reservation.price, reservation.input_tokens, reservation.output_tokens
         with self._changed:
-            if has_room := self._room(price, read) >= written:
+            if has_room := self._max_output(price, read) >= written:
                 reservation.attempts += 1
-                self._move(read + written, price.cost(read, written), calls=0)
+                self._charge(read + written, price.cost(read, written), calls=0)
             return has_room
 
-    def _move(self, tokens: int, cost: float, calls: int) -> None:
+    def _charge(self, tokens: int, cost: float, calls: int) -> None:
         self._tokens_left -= tokens
         self._cost_left -= cost
         self._open_calls += calls
 
-    def _room(self, price: Price, input_tokens: int) -> float:
+    def _max_output(self, price: Price, input_tokens: int) -> float:
         """The longest reply that both limits allow."""
         if (money := self._cost_left - price.cost(input_tokens, 0)) < 0:
             return 0
         return min(self._tokens_left - input_tokens, money / price.cost(0, 1) if price.output else inf)
 
-    def _limit_reached(self, input_tokens: int) -> str:
-        if self._max_cost is None or self._tokens_left < input_tokens + SHORTEST_REPLY:
+    def _describe_limit(self, input_tokens: int) -> str:
+        if self._max_cost is None or self._tokens_left < input_tokens + _MIN_REPLY_TOKENS:
             return f"another call could pass --max-tokens {self._max_tokens}"
         return f"another call could pass --max-cost {self._max_cost:g}"

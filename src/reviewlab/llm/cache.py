@@ -6,7 +6,7 @@ from reviewlab.runtime.cache import DiskCache, digest
 
 
 class ReplyCache:
-    """Safe across threads and processes. It never raises, and keeps no prompt: only a digest of it."""
+    """A disk cache of replies, safe across threads and processes. It never raises, and stores no prompt."""
 
     def __init__(self, max_bytes: int = 64 * 2**20) -> None:
         self._store = DiskCache("replies", max_bytes)
@@ -16,7 +16,7 @@ class ReplyCache:
         return Reply(text, Usage(cached_calls=1)) if isinstance(text, str) else None
 
     def put(self, model: Model, request: Request, reply: Reply) -> None:
-        """A reply that was cut short is not kept, which is why the output limit is no part of the key."""
+        """Stores a reply unless it was cut short, which is why the output limit is not part of the key."""
         if not reply.cut_short:
             self._store.put(_key(model, request), reply.text)
 

@@ -1,4 +1,4 @@
-"""Stopping calls that run on other threads."""
+"""Cancels model calls that run on other threads."""
 
 import threading
 import time
@@ -9,11 +9,11 @@ from reviewlab.core.usage import Usage
 from reviewlab.llm.failures import CallFailed, Failure
 
 POLL_SECONDS = 0.05
-_LONGEST_CLEAN_UP = 5.0
+_MAX_CLEANUP_SECONDS = 5.0
 
 
 class Cancellation:
-    """Shared by the models of one run. It takes no lock, so a signal handler may call `cancel`."""
+    """The cancellation flag that the models of one run share. It takes no lock, so a signal handler may use it."""
 
     def __init__(self) -> None:
         self.cancelled = False
@@ -22,7 +22,7 @@ class Cancellation:
     def cancel(self) -> None:
         """Fails every call, now and later. Returns once their processes and temporary folders are gone."""
         self.cancelled = True
-        limit = time.monotonic() + _LONGEST_CLEAN_UP
+        limit = time.monotonic() + _MAX_CLEANUP_SECONDS
         while set(self._busy_threads) - {threading.get_ident()} and time.monotonic() < limit:
             time.sleep(0.005)
 

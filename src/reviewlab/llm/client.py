@@ -1,4 +1,4 @@
-"""Asking one model: replay or send, charge, validate, repair once, and cache."""
+"""The client of one model: it replays or sends a question, charges it, validates the reply and repairs it once."""
 
 import json
 import threading
@@ -10,12 +10,13 @@ from functools import partial
 from typing import Any, Generic
 
 from reviewlab.core.usage import Usage
-from reviewlab.llm import Failure, Model, ModelError, Reply, ReplyCache, Request, estimate_tokens
 from reviewlab.llm.budget import Budget
-from reviewlab.llm.failures import CallFailed, find_context_size
+from reviewlab.llm.cache import ReplyCache
+from reviewlab.llm.failures import CallFailed, Failure, ModelError, find_context_size
+from reviewlab.llm.model import Model, Reply, Request
 from reviewlab.llm.options import ClientOptions
 from reviewlab.llm.replies import FreeText, Item, Parsed, ReplySchema, parse_reply, strip_reasoning
-from reviewlab.llm.tokens import is_truncated
+from reviewlab.llm.tokens import estimate_tokens, is_truncated
 from reviewlab.telemetry import span
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -29,9 +30,10 @@ RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LE
 
 @dataclass(frozen=True)
 class Question(Generic[Item]):
-    """`gaps` names what the valid items leave unanswered. `can_shrink`: the caller has a smaller question to try.
+    """A prompt, and the form that its answer must have.
 
-    `is_optional`: well-formed JSON that does not answer it is an abstention, and no failure.
+    `gaps` lists what the valid items leave unanswered. With `can_shrink`, the caller has a smaller question to try if
+    this one is too large. With `is_optional`, well-formed JSON that does not answer it is an abstention.
     """
 
     system: str
@@ -44,7 +46,7 @@ class Question(Generic[Item]):
 
 @dataclass(frozen=True)
 class ParsedAnswer(Generic[Item]):
-    """With a `failure`, `items` are those that were valid all the same."""
+    """The items of an answer. After a `failure`, they are the ones that were still valid."""
 
     items: Sequence[Item]
     failure: ModelError | None = None
@@ -78,7 +80,7 @@ class Stopwatch:
 
 
 class ModelClient:
-    """One model of a panel. Any number of threads may ask at once."""
+    """A model with its budget, cache and limits. Any number of threads may ask at once."""
 
     def __init__(
         self, name: str, model: Model, options: ClientOptions, budget: Budget, cache: ReplyCache | None
@@ -91,9 +93,9 @@ class ModelClient:
         self._slots = threading.Semaphore(options.concurrency)
         self._lock = threading.Lock()
         self._failures_in_a_row = 0
-        self._given_up: ModelError | None = None
+        self._fatal_error: ModelError | None = None
         self._found_context: int | None = None  # once the server has turned down or truncated a prompt
-        self._reasons_at_length = False
+        self._needs_reasoning_room = False
 
     @property
     def context_tokens(self) -> int:
@@ -109,14 +111,14 @@ class ModelClient:
         return estimate_tokens(text) + self.model.overhead_tokens
 
     def is_cached(self, question: Question[Any]) -> bool:
-        return self._cached(question) is not None
+        return self._get_cached(question) is not None
 
     def ask(self, question: Question[Item]) -> ParsedAnswer[Item]:
-        """A model's failure is returned, not raised."""
+        """Asks the question, and once more if the reply is invalid. A model's failure is returned, not raised."""
         items: list[Item] = []
         with self._slots, span("ask", {"reviewlab.reviewer": self.name}) as asking:
             try:
-                self._converse(question, items)
+                self._ask_and_repair(question, items)
             except ModelError as failure:
                 asking.fail(failure.kind.value)
                 self._count_failure(failure, question)
@@ -143,49 +145,49 @@ class ModelClient:
                 self._learn_context(question, failure)
             raise
         if reply.cut_short and granted < limit:
-            raise self._failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
+            raise self._make_failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
         return reply
 
-    def _converse(self, question: Question[Item], items: list[Item]) -> None:
-        exchanges = [(question, self._reply(question))]
-        first = self._take(*exchanges[0], items)
+    def _ask_and_repair(self, question: Question[Item], items: list[Item]) -> None:
+        exchanges = [(question, self._get_reply(question))]
+        first = self._collect_items(*exchanges[0], items)
         if first.problems:
             repair = _make_repair(question, first.problems)
-            exchanges.append((repair, self._reply(repair)))
-            self._check_repair(question, first, self._take(*exchanges[1], items))
+            exchanges.append((repair, self._get_reply(repair)))
+            self._check_repair(question, first, self._collect_items(*exchanges[1], items))
         # Kept only now, so that no failure is replayed. A repair is replayed as it happened.
         for asked, reply in exchanges:
             if self._cache and not reply.usage.cached_calls:
-                self._cache.put(self.model, _request(asked), reply)
+                self._cache.put(self.model, _make_request(asked), reply)
         if any(reply.usage.calls for _, reply in exchanges):
             self._failures_in_a_row = 0
 
-    def _take(self, question: Question[Item], reply: Reply, items: list[Item]) -> Parsed[Item]:
+    def _collect_items(self, question: Question[Item], reply: Reply, items: list[Item]) -> Parsed[Item]:
         """Adds the reply's valid items to `items`."""
         parsed = parse_reply(reply.text, question.shape)
         items += [item for item in parsed.items if item not in items]
         if reply.cut_short or parsed.is_unclosed:
-            raise self._failure(Failure.CUT_SHORT)
+            raise self._make_failure(Failure.CUT_SHORT)
         problems = parsed.problems or (question.gaps(items) if question.gaps else [])
         return replace(parsed, problems=problems[:_MAX_PROBLEMS])
 
     def _check_repair(self, question: Question[Item], first: Parsed[Item], second: Parsed[Item]) -> None:
         if second.problems and not (question.is_optional and second.is_json):
-            raise self._failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(second.problems)}")
+            raise self._make_failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(second.problems)}")
         # What was valid the first time is kept anyway. What was not would be lost without a trace.
         if not question.is_optional and max(len(first.items), len(second.items)) < first.reported:
             detail = f"{'; '.join(first.problems)}, and the second try left out some of what the first reported"
-            raise self._failure(Failure.UNREADABLE, detail)
+            raise self._make_failure(Failure.UNREADABLE, detail)
 
-    def _reply(self, question: Question[Any]) -> Reply:
-        if reply := self._cached(question):
-            self._add(reply.usage)
+    def _get_reply(self, question: Question[Any]) -> Reply:
+        if reply := self._get_cached(question):
+            self._add_usage(reply.usage)
             return reply
         if self._options.offline:
-            if self._cache and (context := self._cache.get_context(self.model, _request(question))):
+            if self._cache and (context := self._cache.get_context(self.model, _make_request(question))):
                 self._lower_context(context)
-                raise self._failure(Failure.TOO_LARGE)
-            raise self._failure(Failure.NOT_CACHED)
+                raise self._make_failure(Failure.TOO_LARGE)
+            raise self._make_failure(Failure.NOT_CACHED)
         return self._fetch_reply(question)
 
     def _fetch_reply(self, question: Question[Any]) -> Reply:
@@ -193,7 +195,7 @@ class ModelClient:
         limit, reply = self._output_limit(question), self.complete(question)
         can_reason_longer = self.model.reasoning_tokens > self.model.output_tokens
         if reply.cut_short and can_reason_longer and not strip_reasoning(reply.text).strip():
-            self._reasons_at_length = True
+            self._needs_reasoning_room = True
             if self._output_limit(question) > limit:
                 return self._fetch_reply(question)
             spent = CallFailed(Failure.EMPTY, f"its reasoning took all {limit:,} tokens")
@@ -202,21 +204,21 @@ class ModelClient:
 
     def _send(self, question: Question[Any], limit: int, deadline: float | None) -> tuple[Reply, int]:
         """The reply, and the output limit that the budget granted it."""
-        self._check_not_given_up()
+        self._raise_if_failed()
         with self._budget.reserve(self.model, self.input_tokens(question), limit) as reservation:
             granted = reservation.output_tokens
             try:
                 # Again, since the wait for the budget may have been long.
-                self._check_not_given_up()
+                self._raise_if_failed()
                 with self.stopwatch.running() as began:
-                    request = _request(question, deadline or began + self._options.timeout, granted)
+                    request = _make_request(question, deadline or began + self._options.timeout, granted)
                     reply = self.model.ask(replace(request, may_resend=partial(self._budget.extend, reservation)))
             except ModelError as failure:
                 reservation.used = failure.usage
-                self._add(failure.usage)
+                self._add_usage(failure.usage)
                 raise
             reservation.used = reply.usage
-            self._add(reply.usage)
+            self._add_usage(reply.usage)
             if reply.usage.output_tokens is None and not reply.cut_short and reservation.attempts == 1:
                 reservation.output_tokens = estimate_tokens(reply.text)
         return reply, granted
@@ -237,7 +239,7 @@ class ModelClient:
         elif stated := find_context_size(failure.cause):
             self._lower_context(stated)
         if self._cache and self._found_context:
-            self._cache.put_context(self.model, _request(question), self._found_context)
+            self._cache.put_context(self.model, _make_request(question), self._found_context)
 
     def _lower_context(self, tokens: int) -> None:
         with self._lock:
@@ -249,7 +251,7 @@ class ModelClient:
         return min(self.model.output_tokens, self.context_tokens // 4) if is_smaller else self.model.output_tokens
 
     def _output_limit(self, question: Question[Any]) -> int:
-        limit = self.model.reasoning_tokens if self._reasons_at_length else self.model.output_tokens
+        limit = self.model.reasoning_tokens if self._needs_reasoning_room else self.model.output_tokens
         return min(limit, self._found_context - self.input_tokens(question)) if self._found_context else limit
 
     def _is_too_large(self, question: Question[Any]) -> bool:
@@ -257,15 +259,15 @@ class ModelClient:
         needed = self.input_tokens(question) + self._reply_room()
         return self._found_context is not None and needed > self._found_context
 
-    def _cached(self, question: Question[Any]) -> Reply | None:
-        return self._cache.get(self.model, _request(question)) if self._cache else None
+    def _get_cached(self, question: Question[Any]) -> Reply | None:
+        return self._cache.get(self.model, _make_request(question)) if self._cache else None
 
-    def _add(self, usage: Usage) -> None:
+    def _add_usage(self, usage: Usage) -> None:
         with self._lock:
             self.usage += usage
 
-    def _check_not_given_up(self) -> None:
-        if failure := self._given_up:
+    def _raise_if_failed(self) -> None:
+        if failure := self._fatal_error:
             # A copy without its usage, which has been counted.
             raise ModelError(failure.kind, failure.cause, failure.remedy)
 
@@ -275,9 +277,9 @@ class ModelClient:
         with self._lock:
             self._failures_in_a_row += 1
             if failure.fatal or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-                self._given_up = self._given_up or failure
+                self._fatal_error = self._fatal_error or failure
 
-    def _failure(self, kind: Failure, detail: str = "") -> ModelError:
+    def _make_failure(self, kind: Failure, detail: str = "") -> ModelError:
         return CallFailed(kind, detail).for_user(self.name)
 
 
@@ -293,5 +295,5 @@ def _make_repair(question: Question[Item], problems: Sequence[str]) -> Question[
     return replace(question, prompt=f"{question.prompt}\n\n# A second try\n{complaint}\n{instruction}")
 
 
-def _request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:
+def _make_request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:
     return Request(question.system, question.prompt, deadline, question.shape.schema, output_tokens)

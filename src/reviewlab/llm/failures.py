@@ -1,4 +1,4 @@
-"""The ways in which a call fails, and telling them apart from what a provider says."""
+"""The ways in which a model call fails, and how a provider's error is classified."""
 
 import os
 import re
@@ -10,10 +10,12 @@ from reviewlab.core.usage import Usage
 
 UNKNOWN_USAGE = Usage(calls=1, input_tokens=None, output_tokens=None, cost_usd=None)
 NO_USAGE = Usage()
-_LONGEST_DETAIL = 300
+_MAX_DETAIL = 300
 
 
 class Failure(StrEnum):
+    """The kind of a failed call. Traces show these values."""
+
     MISSING_CLI = "missing_cli"
     UNSUPPORTED_CLI = "unsupported_cli"
     LOGIN = "login"
@@ -43,9 +45,9 @@ _FATAL = {
     Failure.UNREACHABLE,
     Failure.CANCELLED,
 }
-_TURNED_AWAY = {Failure.LOGIN, Failure.QUOTA, Failure.UNKNOWN_MODEL, Failure.RATE_LIMIT, Failure.TOO_LARGE}
+_NOT_BILLED = {Failure.LOGIN, Failure.QUOTA, Failure.UNKNOWN_MODEL, Failure.RATE_LIMIT, Failure.TOO_LARGE}
 _TRY_SMOKE = "Check it with `reviewlab doctor --smoke --with {model}`."
-_WORDING = {
+_MESSAGES = {
     Failure.MISSING_CLI: ("is not installed", ""),
     Failure.UNSUPPORTED_CLI: ("cannot be run safely in this version", ""),
     Failure.LOGIN: ("has no valid login", ""),
@@ -69,7 +71,7 @@ _WORDING = {
     Failure.NOT_CACHED: ("has no cached reply to replay", "Run the review once without --offline."),
 }
 # These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.
-_SIGNS_OVER_STATUS = (
+_PATTERNS_OVER_STATUS = (
     # First, since the error may quote the input that was flagged.
     (Failure.REFUSED, r"content[ _](filter|policy|management)|moderation|was flagged|flagged_input"),
     (Failure.QUOTA, r"insufficient_quota|credit balance|usage limit|hit your \w* ?limit|quota exceeded\. check"),
@@ -80,7 +82,7 @@ _SIGNS_OVER_STATUS = (
         r"|exceeds the maximum (length|number of tokens)",
     ),
 )
-_SIGNS_WITHOUT_STATUS = (
+_PATTERNS_WITHOUT_STATUS = (
     (Failure.LOGIN, r"not logged in|unauthori[sz]ed|invalid api key|auth method|(log|sign) ?in again|/login"),
     (Failure.RATE_LIMIT, r"rate.?limit|too many requests"),
     (Failure.SERVER, r"overloaded|high demand|server error"),
@@ -114,29 +116,29 @@ class ModelError(ReviewlabError):
 
 
 class CallFailed(Exception):
-    """A failure inside an adapter, with the provider's raw words. `Adapter.ask` turns it into a `ModelError`."""
+    """A failure with the provider's raw message. `for_user` turns it into a `ModelError` that is safe to show."""
 
     def __init__(self, kind: Failure, detail: str = "", usage: Usage | None = None) -> None:
         super().__init__(kind)
         self.kind = kind
         self.detail = detail
-        self.usage = usage or (Usage(calls=1) if kind in _TURNED_AWAY else UNKNOWN_USAGE)
+        self.usage = usage or (Usage(calls=1) if kind in _NOT_BILLED else UNKNOWN_USAGE)
 
     def for_user(self, model_name: str, remedy: str = "") -> ModelError:
-        what_happened, usual_remedy = _WORDING[self.kind]
-        detail = f": {presentable(self.detail)}" if self.detail.strip() else ""
+        what_happened, usual_remedy = _MESSAGES[self.kind]
+        detail = f": {_sanitize(self.detail)}" if self.detail.strip() else ""
         remedy = remedy or usual_remedy.format(model=model_name)
         return ModelError(self.kind, f"{model_name} {what_happened}{detail}", remedy, self.usage)
 
 
 def classify(message: str, status: int | None = None) -> Failure:
     """The kind of failure that a provider's error message and HTTP status describe."""
-    if kind := _first_sign(_SIGNS_OVER_STATUS, message):
+    if kind := _match_failure(_PATTERNS_OVER_STATUS, message):
         return kind
     if status is None and (mentioned := re.search(r"\b(?:status|code)\W{1,3}([45]\d\d)\b", message)):
         status = int(mentioned[1])
     if status is None:
-        return _first_sign(_SIGNS_WITHOUT_STATUS, message) or Failure.OTHER
+        return _match_failure(_PATTERNS_WITHOUT_STATUS, message) or Failure.OTHER
     return _STATUSES.get(status, Failure.SERVER if status >= 500 else Failure.OTHER)
 
 
@@ -146,15 +148,15 @@ def find_context_size(message: str) -> int | None:
     return int(stated[1].replace(",", "")) if stated else None
 
 
-def _first_sign(signs: tuple[tuple[Failure, str], ...], message: str) -> Failure | None:
-    return next((kind for kind, pattern in signs if re.search(pattern, message, re.IGNORECASE)), None)
+def _match_failure(patterns: tuple[tuple[Failure, str], ...], message: str) -> Failure | None:
+    return next((kind for kind, pattern in patterns if re.search(pattern, message, re.IGNORECASE)), None)
 
 
-def presentable(text: str) -> str:
+def _sanitize(text: str) -> str:
     """One short line, with no control character and no secret: providers echo keys in their errors."""
     for name, value in os.environ.items():
         if len(secret := value.strip()) >= 6 and secret in text and names_a_secret(name):
             text = text.replace(secret, MASK)
     text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", mask_secrets(text[:20_000]))
-    line = " ".join("".join(each if each.isprintable() else " " for each in text).split()).rstrip(".")
-    return line if len(line) <= _LONGEST_DETAIL else f"{line[:_LONGEST_DETAIL]}…"
+    line = " ".join("".join(char if char.isprintable() else " " for char in text).split()).rstrip(".")
+    return line if len(line) <= _MAX_DETAIL else f"{line[:_MAX_DETAIL]}…"

@@ -1,44 +1,5 @@
-"""Reading JSON whose shape another program decides: whatever is absent or of the wrong type is unknown."""
+"""Moved to `reviewlab.runtime.loose_json`."""
 
-import json
-import math
-from collections.abc import Iterable
+from reviewlab.runtime.loose_json import amount_at, at, count_at, parse, text_at
 
-
-def parse(text: str | bytes) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def at(value: object, *path: str | int) -> object:
-    for step in path:
-        if isinstance(value, dict):
-            value = value.get(step)
-        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
-            value = value[step]
-        else:
-            return None
-    return value
-
-
-def text_at(value: object, *path: str | int) -> str:
-    found = at(value, *path)
-    return found if isinstance(found, str) else ""
-
-
-def amount_at(value: object, *path: str | int) -> float | None:
-    found = at(value, *path)
-    return found if isinstance(found, int | float) and not isinstance(found, bool) and 0 <= found < math.inf else None
-
-
-def count_at(value: object, *path: str | int) -> int | None:
-    amount = amount_at(value, *path)
-    return None if amount is None else int(amount)
-
-
-def total(counts: Iterable[int | None]) -> int | None:
-    """Unknown if there are none, or if any is unknown."""
-    listed = list(counts)
-    return sum(filter(None, listed)) if listed and None not in listed else None
+__all__ = ["amount_at", "at", "count_at", "parse", "text_at"]

@@ -1,18 +1,27 @@
-"""What a model is asked, what it answers, and what it says about itself."""
+"""The base class of every model provider, with its requests and replies."""
 
+import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
+from reviewlab import telemetry
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
+from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.failures import NO_USAGE, CallFailed, Failure
+from reviewlab.llm.options import ModelOptions
+from reviewlab.runtime.cache import digest
 
 
 @dataclass(frozen=True)
 class Request:
-    """`deadline` is a `time.monotonic()` reading, and covers start-up and retries.
+    """One prompt for a model.
 
-    `schema` must suit OpenAI's strict mode. No provider guarantees it, so the caller still validates the reply.
-    `may_resend` is asked before a request that may have been billed is sent again.
+    `deadline` is a `time.monotonic()` reading, and covers start-up and retries. `schema` must suit OpenAI's strict
+    mode; no provider guarantees it, so the caller still validates the reply. `may_resend` is called before a request
+    that may have been billed is sent again.
     """
 
     system: str
@@ -38,7 +47,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Price:
-    """US dollars for a million tokens."""
+    """A price in US dollars for a million tokens."""
 
     input: float
     output: float
@@ -49,7 +58,7 @@ class Price:
 
 @dataclass(frozen=True)
 class Status:
-    """What can be told without calling a model. None is unknown; `problem` is empty unless a call would fail."""
+    """Whether a provider is ready to be called. None means unknown; `problem` is empty unless a call would fail."""
 
     installed: bool
     location: str = ""
@@ -58,38 +67,126 @@ class Status:
     problem: str = ""
 
 
-class Model(Protocol):
-    @property
-    def name(self) -> str:
-        """As given to `--with`."""
+class Model(ABC):
+    """One model of one provider. A subclass makes the call; this class traces it, prices it and words its failures.
+
+    `context_tokens` holds the request and the reply together, and `output_tokens` is the reply's part of it.
+    `reasoning_tokens` is the longest reply allowed once the model has spent `output_tokens` on reasoning alone.
+    """
+
+    provider: ClassVar[str]
+    traced_provider: ClassVar[str]
+    default_context_tokens: int
+    remedies: ClassVar[Mapping[Failure, str]]
+    needs_model: ClassVar[bool] = False
+    default_output_tokens = 16_000
+    reports_cost = False  # whether a reply states its cost, even with no price set
+    overhead_tokens = 50  # the most that the provider adds to a request: a CLI's preamble, or a chat template
+
+    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation) -> None:
+        self.model = model
+        self.options = options
+        self.cancellation = cancellation
+        self.name = f"{self.provider}:{model}" if model else self.provider
+        self.context_tokens = self._check_size("context-tokens", options.context_tokens, self.default_context_tokens)
+        usual_output = min(self.context_tokens // 4, self.default_output_tokens)
+        self.output_tokens = self._check_size("output-tokens", options.output_tokens, usual_output)
+        self.reasoning_tokens = self.output_tokens
+        self.price = self._read_price()
 
     @property
     def identity(self) -> str:
-        """A digest of everything besides the request that decides who answers."""
-
-    @property
-    def context_tokens(self) -> int:
-        """The room for the request and the reply together."""
-
-    @property
-    def output_tokens(self) -> int:
-        """The part of the context that is kept for the reply."""
-
-    @property
-    def reasoning_tokens(self) -> int:
-        """The longest reply to allow once the model has spent `output_tokens` on reasoning alone."""
-
-    @property
-    def overhead_tokens(self) -> int:
-        """At most what the provider adds to a request: a CLI's own preamble, or a chat template."""
-
-    @property
-    def price(self) -> Price | None:
-        """Known only when the user has set it."""
-
-    @property
-    def reports_cost(self) -> bool:
-        """Whether a reply states its cost even without a price."""
+        """A digest of everything besides the request that decides which model answers."""
+        return digest(self.name, *self._list_routing())
 
     def ask(self, request: Request) -> Reply:
         """Blocks until the reply, or raises `ModelError`. Any number of threads may call it at once."""
+        with telemetry.span(f"chat {self.name}", self._request_attributes(request)) as span:
+            span.quote("gen_ai.system_instructions", _parts(request.system))
+            span.quote("gen_ai.input.messages", [{"role": "user", "parts": _parts(request.prompt)}])
+            try:
+                reply = self._call_checked(request)
+            except CallFailed as failed:
+                failed.usage = self._add_cost(failed.usage)
+                span.fail(failed.kind.value)
+                span.set(_usage_attributes(failed.usage))
+                raise failed.for_user(self.name, self.remedies.get(failed.kind, "")) from None
+            reply = replace(reply, usage=self._add_cost(reply.usage))
+            span.set(_usage_attributes(reply.usage))
+            ending = {"finish_reason": "length" if reply.cut_short else "stop"}
+            span.quote("gen_ai.output.messages", [{"role": "assistant", "parts": _parts(reply.text), **ending}])
+            if reply.cut_short:
+                span.fail("cut_short")
+            return reply
+
+    @abstractmethod
+    def status(self) -> Status:
+        """Checks the installation and the login, without calling a model."""
+
+    @abstractmethod
+    def _list_routing(self) -> list[object]:
+        """The settings that decide where a request goes."""
+
+    @abstractmethod
+    def _call(self, request: Request) -> Reply:
+        """Sends the request to the provider. Raises `CallFailed`."""
+
+    def _call_checked(self, request: Request) -> Reply:
+        with self.cancellation.call():
+            self.cancellation.check(request.deadline, NO_USAGE)
+            reply = self._call(request)
+        if not reply.text.strip() and not reply.cut_short:
+            raise CallFailed(Failure.EMPTY, usage=reply.usage)
+        return reply
+
+    def _describe_failure(self, failed: CallFailed) -> str:
+        return str(failed.for_user(self.name, self.remedies.get(failed.kind, "")))
+
+    def _add_cost(self, usage: Usage) -> Usage:
+        if self.price is None or usage.input_tokens is None or usage.output_tokens is None:
+            return usage
+        return replace(usage, cost_usd=self.price.cost(usage.input_tokens, usage.output_tokens))
+
+    def _check_size(self, key: str, chosen: int | None, usual: int) -> int:
+        if chosen is not None and chosen < 1:
+            raise ReviewlabError(f"{key} of {self.provider} is {chosen}", "Give a positive number.")
+        return chosen or usual
+
+    def _read_price(self) -> Price | None:
+        reading, writing = self.options.input_price, self.options.output_price
+        if reading is None and writing is None:
+            return None
+        if reading is None or writing is None or not (reading >= 0 and writing >= 0):
+            raise ReviewlabError(
+                f"the price of {self.provider} is incomplete or negative",
+                "Set both input-price and output-price, in US dollars for a million tokens.",
+            )
+        return Price(reading, writing)
+
+    def _request_attributes(self, request: Request) -> dict[str, str | int | None]:
+        return {
+            "gen_ai.operation.name": "chat",
+            "gen_ai.provider.name": self.traced_provider,
+            "gen_ai.request.model": self.model or None,
+            "gen_ai.request.max_tokens": request.max_output_tokens,
+        }
+
+
+def _parts(text: str) -> list[dict[str, str]]:
+    return [{"type": "text", "content": text}]
+
+
+def _usage_attributes(usage: Usage) -> dict[str, float | None]:
+    return {
+        "gen_ai.usage.input_tokens": usage.input_tokens,
+        "gen_ai.usage.output_tokens": usage.output_tokens,
+        "reviewlab.cost_usd": usage.cost_usd,
+    }
+
+
+def add_schema_to_system(request: Request) -> str:
+    """Returns the system text with the schema, for a provider that has no other way to receive it."""
+    if request.schema is None:
+        return request.system
+    schema = json.dumps(request.schema, separators=(",", ":"))
+    return f"{request.system}\n\nAnswer with one JSON value and nothing else. It must match this JSON Schema:\n{schema}"

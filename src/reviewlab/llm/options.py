@@ -1,4 +1,4 @@
-"""A provider's settings. Every review reads them, so this file imports nothing else of the package."""
+"""The options of a provider and of a client. Every review imports this module, so it must stay light."""
 
 from dataclasses import dataclass
 

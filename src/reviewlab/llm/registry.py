@@ -1,4 +1,7 @@
-"""The providers, and the way from a name such as `openai:MODEL` to a model. Every review imports it, so it is light."""
+"""The model providers. To add one, subclass `Model` in a module of its own and add a line to `Providers`.
+
+Every review imports this module for its settings, so a provider is imported only when it is used.
+"""
 
 from dataclasses import dataclass, field, fields
 from importlib import import_module
@@ -8,40 +11,39 @@ from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.llm.options import ModelOptions
 
 if TYPE_CHECKING:
-    from reviewlab.llm.adapter import Adapter
     from reviewlab.llm.cancellation import Cancellation
     from reviewlab.llm.model import Model, Status
 
 
 @dataclass(frozen=True)
 class Providers:
-    """Each provider's `[models.<provider>]` table, and its adapter, which is imported only when it is used."""
+    """Each provider's `[models.<provider>]` table, and its `Model` class, which is imported only when it is used."""
 
-    claude: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "cli.claude:Claude"})
-    codex: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "cli.codex:Codex"})
-    gemini: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "cli.gemini:Gemini"})
-    openai: ModelOptions = field(default=ModelOptions(), metadata={"adapter": "openai.chat:ChatEndpoint"})
+    claude: ModelOptions = field(default=ModelOptions(), metadata={"class": "cli.claude:Claude"})
+    codex: ModelOptions = field(default=ModelOptions(), metadata={"class": "cli.codex:Codex"})
+    gemini: ModelOptions = field(default=ModelOptions(), metadata={"class": "cli.gemini:Gemini"})
+    openai: ModelOptions = field(default=ModelOptions(), metadata={"class": "openai.chat:ChatEndpoint"})
 
     def of(self, provider: str) -> ModelOptions:
         options: ModelOptions = getattr(self, provider)
         return options
 
 
-_ADAPTERS = {provider.name: provider.metadata["adapter"] for provider in fields(Providers)}
-PROVIDERS = tuple(_ADAPTERS)
+_CLASS_PATHS = {provider.name: provider.metadata["class"] for provider in fields(Providers)}
+PROVIDERS = tuple(_CLASS_PATHS)
 
 
 def make_model(name: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None) -> "Model":
-    """Starts and sends nothing: a missing CLI or login shows at the first `ask`."""
+    """Makes the model for a name such as `openai:MODEL`. A missing CLI or login shows only at the first `ask`."""
     from reviewlab.llm.cancellation import Cancellation
 
     provider, colon, model = name.partition(":")
-    adapter = _adapter(provider)
-    if not model and (colon or adapter.needs_model):
+    model_class = _load_provider(provider)
+    if not model and (colon or model_class.needs_model):
         raise ReviewlabError(f"'{name}' names no model", f"Write it as {provider}:MODEL.")
     if model.startswith("-") or model != model.strip() or not model.isprintable():
         raise ReviewlabError(f"{model!r} is not a model's name", f"Write it as {provider}:MODEL.")
-    return adapter(model, options or ModelOptions(), cancellation or Cancellation())
+    return model_class(model, options or ModelOptions(), cancellation or Cancellation())
 
 
 def provider_status(
@@ -50,12 +52,12 @@ def provider_status(
     """Whether a provider is ready, found without calling a model."""
     from reviewlab.llm.cancellation import Cancellation
 
-    return _adapter(provider)("", options or ModelOptions(), cancellation or Cancellation()).status()
+    return _load_provider(provider)("", options or ModelOptions(), cancellation or Cancellation()).status()
 
 
-def _adapter(provider: str) -> "type[Adapter]":
-    if provider not in _ADAPTERS:
+def _load_provider(provider: str) -> "type[Model]":
+    if provider not in _CLASS_PATHS:
         raise ReviewlabError(f"there is no model provider named {provider!r}", suggest(provider, PROVIDERS))
-    module, name = _ADAPTERS[provider].split(":")
-    adapter: type[Adapter] = getattr(import_module(f"reviewlab.llm.{module}"), name)
-    return adapter
+    module, name = _CLASS_PATHS[provider].split(":")
+    model_class: type[Model] = getattr(import_module(f"reviewlab.llm.{module}"), name)
+    return model_class

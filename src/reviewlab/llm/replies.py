@@ -1,4 +1,4 @@
-"""Reading a list of items out of a reply, whatever the model has wrapped around it."""
+"""Parses a model's reply into a list of items, whatever text surrounds it."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from reviewlab.llm import loose_json
+from reviewlab.runtime import loose_json
 
 Item = TypeVar("Item")
 
@@ -29,13 +29,13 @@ _EXCUSE = re.compile(
 )
 _ECHO = re.compile(r"(?i)\b(?:format|example|schema|template|would (?:say|be)|let me (?!know))\b")
 _ERROR_KEYS = ("error", "errors", "refusal", "exception")
-_MAX_PLEASANTRY = 300
+_MAX_FILLER = 300
 _MAX_FALSE_STARTS = 200
 _MAX_WRAPPERS = 3
 
 
 class InvalidItem(Exception):
-    """Says what is wrong in our own words. It goes back to the model, so it quotes nothing of the reply."""
+    """An item that fails validation. Its message is sent back to the model, so it never quotes the reply."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class FreeText(Generic[Item]):
 
 @dataclass
 class Parsed(Generic[Item]):
-    """The reply is a whole answer only when there are no `problems`.
+    """The items and problems of one reply, which is a complete answer only if there are no `problems`.
 
-    `reported` counts the items that it tried to give, valid or not. `is_json`: it is well-formed, whatever it holds.
+    `reported` counts the items that it tried to give, valid or not. `is_json` says that it is well-formed.
     """
 
     items: list[Item] = field(default_factory=list)
@@ -105,16 +105,16 @@ def parse_reply(reply: str, shape: ReplySchema[Item] | FreeText[Item]) -> Parsed
 def _parse_list(text: str, shape: ReplySchema[Item]) -> Parsed[Item]:
     parsed: Parsed[Item] = Parsed()
     # Every list counts: a model may echo the empty example before it gives its answer.
-    spans = list(_values(text, shape, parsed))
-    values, prose = [value for value, _ in spans], _outside(text, [span for _, span in spans])
-    lists = [found for value in values if (found := _list_in(value, shape)) is not None]
+    spans = list(_scan_json(text, shape, parsed))
+    values, prose = [value for value, _ in spans], _cut_spans(text, [span for _, span in spans])
+    lists = [found for value in values if (found := _find_list(value, shape)) is not None]
     entries = [entry for found in lists for entry in found]
-    parsed.is_json = not parsed.problems and bool(_is_pleasantry(prose) if values else _EMPTY_VALUE.fullmatch(text))
-    parsed.reported = len(entries) or int(any(map(_lists_objects, values)) or _begins_an_item(prose, shape))
+    parsed.is_json = not parsed.problems and bool(_is_filler(prose) if values else _EMPTY_VALUE.fullmatch(text))
+    parsed.reported = len(entries) or int(any(map(_has_object_list, values)) or _begins_an_item(prose, shape))
     if not (lists or parsed.problems or _EMPTY_LIST.fullmatch(text)):
         parsed.problems.append(f'it holds no JSON object with a "{shape.key}" list')
     if lists and not parsed.problems:
-        parsed.problems += _doubts(values, prose, shape, is_empty=not entries)
+        parsed.problems += _find_ambiguities(values, prose, shape, is_empty=not entries)
     for number, entry in enumerate(entries, 1):
         try:
             if not isinstance(entry, dict):
@@ -155,7 +155,7 @@ def _strict_object(properties: Mapping[str, object]) -> dict[str, object]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _values(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Iterator[tuple[object, slice]]:
+def _scan_json(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Iterator[tuple[object, slice]]:
     """Each JSON value and its place. A broken answer becomes a problem of `parsed`, and gives its whole items."""
     decoder, position, false_starts = json.JSONDecoder(strict=False, object_pairs_hook=_as_object), 0, 0
     while opening := _OPENING.search(text, position):
@@ -166,7 +166,7 @@ def _values(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Iterat
             position, false_starts = opening.start() + 1, false_starts + 1
             is_hopeless = false_starts > _MAX_FALSE_STARTS
             if not parsed.problems and (is_hopeless or (key and key[1] in (shape.key, *shape.fields))):
-                parsed.is_unclosed = not _closes(text, opening.start())
+                parsed.is_unclosed = not _is_closed(text, opening.start())
                 parsed.problems.append("its JSON never closes" if parsed.is_unclosed else "its JSON is not valid")
             if is_hopeless:
                 return
@@ -175,7 +175,7 @@ def _values(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Iterat
 
 
 def _as_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """Lists under a repeated key are joined. Left to the decoder, a later empty one would erase the findings."""
+    """Builds an object, joining lists under a repeated key so that a later empty one cannot erase the findings."""
     joined: dict[str, object] = {}
     for key, value in pairs:
         if isinstance(earlier := joined.get(key), list) and isinstance(value, list):
@@ -185,40 +185,42 @@ def _as_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return joined
 
 
-def _outside(text: str, spans: Sequence[slice]) -> str:
+def _cut_spans(text: str, spans: Sequence[slice]) -> str:
     starts, stops = [0, *(span.stop for span in spans)], [*(span.start for span in spans), len(text)]
     return " ".join(text[start:stop] for start, stop in zip(starts, stops, strict=True))
 
 
-def _doubts(values: Sequence[object], prose: str, shape: ReplySchema[Item], *, is_empty: bool) -> Iterator[str]:
-    """An empty list can approve a change, so it counts only where it is plainly the whole answer."""
-    fields = [(key, each) for value in values for key, each in _fields(value, shape)]
-    if any(each and key.lower() in _ERROR_KEYS for key, each in fields):
+def _find_ambiguities(
+    values: Sequence[object], prose: str, shape: ReplySchema[Item], *, is_empty: bool
+) -> Iterator[str]:
+    """Lists reasons to distrust a reply. An empty list can approve a change, so it must be the whole answer."""
+    fields = [(key, member) for value in values for key, member in _fields(value, shape)]
+    if any(member and key.lower() in _ERROR_KEYS for key, member in fields):
         yield "it reports an error"
     elif not is_empty:
         return
-    elif any(_list_in(value, shape) is None or _lists_objects(value) for value in values):
+    elif any(_find_list(value, shape) is None or _has_object_list(value) for value in values):
         yield f'it has other JSON beside an empty "{shape.key}" list'
-    elif not _is_pleasantry(prose) or any(isinstance(each, str) and _EXCUSE.search(each) for _, each in fields):
+    elif not _is_filler(prose) or any(isinstance(member, str) and _EXCUSE.search(member) for _, member in fields):
         yield f'the text beside its empty "{shape.key}" list leaves in doubt whether that is the answer'
 
 
-def _is_pleasantry(prose: str) -> bool:
-    is_short = len(" ".join(prose.split())) <= _MAX_PLEASANTRY
+def _is_filler(prose: str) -> bool:
+    is_short = len(" ".join(prose.split())) <= _MAX_FILLER
     return is_short and not any(pattern.search(prose) for pattern in (_BRACE, _OPENING, _EXCUSE, _ECHO))
 
 
 def _fields(value: object, shape: ReplySchema[Item], wrappers: int = 0) -> Iterator[tuple[str, object]]:
-    """Those of the objects around the items."""
+    """Yields the fields of the objects that wrap the items."""
     if isinstance(value, dict) and wrappers <= _MAX_WRAPPERS and not _is_item(value, shape):
-        for key, each in value.items():
-            yield key, each
-            yield from _fields(each, shape, wrappers + 1)
+        for key, member in value.items():
+            yield key, member
+            yield from _fields(member, shape, wrappers + 1)
 
 
-def _lists_objects(value: object, wrappers: int = 0) -> bool:
+def _has_object_list(value: object, wrappers: int = 0) -> bool:
     if isinstance(value, dict) and wrappers <= _MAX_WRAPPERS:
-        return any(_lists_objects(each, wrappers + 1) for each in value.values())
+        return any(_has_object_list(member, wrappers + 1) for member in value.values())
     return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
 
 
@@ -226,7 +228,7 @@ def _begins_an_item(prose: str, shape: ReplySchema[Item]) -> bool:
     return any(key in shape.fields for key in re.findall(r"""\{\s*["'](\w+)""", prose))
 
 
-def _closes(text: str, start: int) -> bool:
+def _is_closed(text: str, start: int) -> bool:
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(text, start):
         depth += (token[0] in "[{") - (token[0] in "]}")
@@ -235,7 +237,7 @@ def _closes(text: str, start: int) -> bool:
     return False
 
 
-def _list_in(value: object, shape: ReplySchema[Item], wrappers: int = 0) -> list[object] | None:
+def _find_list(value: object, shape: ReplySchema[Item], wrappers: int = 0) -> list[object] | None:
     """Takes the list under its key, a bare list, a lone item, and any of these inside other objects."""
     if isinstance(value, list):
         return value if any(_is_item(entry, shape) for entry in value) else None
@@ -245,7 +247,7 @@ def _list_in(value: object, shape: ReplySchema[Item], wrappers: int = 0) -> list
         return entries
     if _is_item(value, shape):
         return [value]
-    inner = [found for each in value.values() if (found := _list_in(each, shape, wrappers + 1)) is not None]
+    inner = [found for member in value.values() if (found := _find_list(member, shape, wrappers + 1)) is not None]
     return [entry for found in inner for entry in found] if inner else None
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from reviewlab.sandbox.options import SandboxOptions
 
 if TYPE_CHECKING:
-    from reviewlab.sandbox.choice import Sandbox, open_sandbox
-    from reviewlab.sandbox.result import RunResult, Termination
+    from reviewlab.sandbox.job import RunResult, Termination
+    from reviewlab.sandbox.runner import Sandbox, open_sandbox
     from reviewlab.sandbox.scratch import Scratch, scratch_folder
     from reviewlab.sandbox.untrusted import UntrustedFolder
 
@@ -23,7 +23,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Termination": "result", "RunResult": "result", "Sandbox": "choice", "open_sandbox": "choice", "Scratch": "scratch",
+    "Termination": "job", "RunResult": "job", "Sandbox": "runner", "open_sandbox": "runner", "Scratch": "scratch",
     "scratch_folder": "scratch", "UntrustedFolder": "untrusted",
 }  # fmt: skip
 

@@ -6,11 +6,9 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reviewlab.sandbox.accounts import NOBODY, account_ids, hand_over
-from reviewlab.sandbox.job import SandboxJob
-from reviewlab.sandbox.result import RunResult
-from reviewlab.sandbox.supervisor import supervise, wrapped
-from reviewlab.sandbox.view import View, plan_view
+from reviewlab.sandbox.job import NOBODY, RunResult, SandboxJob, chown_scratch, get_account_ids
+from reviewlab.sandbox.mounts import MountPlan, plan_mounts
+from reviewlab.sandbox.supervisor import supervise, wrap_in_shell
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/sys/devices/system/cpu")
 # The rest of /etc is left out: it holds keys, and package managers' settings with tokens in them.
@@ -21,7 +19,7 @@ _ETC = (
 )  # fmt: skip
 _ETC_FOR_NETWORK = ("resolv.conf", "hosts", "nsswitch.conf")
 _HOSTNAME = "sandbox"
-_APART = (
+_NAMESPACE_FLAGS = (
     "--new-session", "--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
     "--hostname", _HOSTNAME,
 )  # fmt: skip
@@ -30,51 +28,63 @@ _PROCESS_MARGIN = 8
 
 
 class Bubblewrap:
+    """The default backend on Linux."""
+
     name = "bubblewrap"
 
     def __init__(self, program: Path) -> None:
         self._program = program.resolve()
-        self._can_forbid_namespaces = "--disable-userns" in self._ask("--help")
+        self._can_forbid_namespaces = "--disable-userns" in self._query("--help")
 
     def describe(self) -> str:
-        return self._ask("--version").strip()
+        return self._query("--version").strip()
 
     def run(self, job: SandboxJob) -> RunResult:
-        hand_over(job)
+        chown_scratch(job)
         env = {"PATH": job.search_path, "TMPDIR": "/tmp", **job.env}
         launcher = [
             str(self._program),
-            *("--die-with-parent", *_APART),
+            *("--die-with-parent", *_NAMESPACE_FLAGS),
             *(() if job.options.network else ("--unshare-net",)),
-            *self._file_system(job),
-            *self._leaving_root(),
-            *self._last_user_namespace(),
+            *self._mount_file_system(job),
+            *self._drop_root(),
+            *self._unshare_user(),
             *(word for name, value in env.items() for word in ("--setenv", name, value)),
             *("--chdir", str(job.scratch.project.path), "--"),
-            *wrapped(job, before=_process_limit(job)),
+            *wrap_in_shell(job, before=_process_limit(job)),
         ]
         return supervise(job, launcher, {})
 
     def read_only_launcher(self, shown: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
-        """What goes before a long-lived command that may write nowhere, and that leaves when its input ends.
+        """Returns the command prefix for a long-lived process that may write nowhere, and exits when its input ends.
 
-        --die-with-parent is left out, since it would also fire when the thread that started the command ends.
+        --die-with-parent is left out, since it would also fire when the thread that started the process ends.
         """
-        view = plan_view([*map(Path, _SYSTEM), Path("/etc/ld.so.cache"), self._program, *shown], hidden)
+        plan = plan_mounts([*map(Path, _SYSTEM), Path("/etc/ld.so.cache"), self._program, *shown], hidden)
         return [
-            *(str(self._program), *_APART, "--unshare-net", "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"),
-            *_view_options(view),
-            *_sealing(view),
-            *self._leaving_root(),
-            *self._last_user_namespace(),
+            *(
+                str(self._program),
+                *_NAMESPACE_FLAGS,
+                "--unshare-net",
+                "--proc",
+                "/proc",
+                "--dev",
+                "/dev",
+                "--dir",
+                "/tmp",
+            ),
+            *_mount_options(plan),
+            *_remount_read_only(plan),
+            *self._drop_root(),
+            *self._unshare_user(),
             *("--chdir", "/", "--"),
         ]
 
-    def _last_user_namespace(self) -> list[str]:
+    def _unshare_user(self) -> list[str]:
         return ["--unshare-user", *(("--disable-userns",) if self._can_forbid_namespaces else ())]
 
-    def _leaving_root(self) -> list[str]:
-        """Root builds the view, as only it can reach its files; a second bubblewrap then runs without privilege."""
+    def _drop_root(self) -> list[str]:
+        """Under root, starts a second, unprivileged bubblewrap. Only root can mount its own files, so it does that."""
         if os.geteuid() != 0:
             return []
         return [
@@ -83,41 +93,41 @@ class Bubblewrap:
             *(str(self._program), "--dev-bind", "/", "/"),
         ]
 
-    def _file_system(self, job: SandboxJob) -> Iterator[str]:
+    def _mount_file_system(self, job: SandboxJob) -> Iterator[str]:
         patterns = _ETC + (_ETC_FOR_NETWORK if job.options.network else ())
         etc = [path for pattern in patterns for path in Path("/etc").glob(pattern)]
-        view = plan_view([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch.hidden)
+        plan = plan_mounts([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch.hidden)
         yield from ("--proc", "/proc", "--dev", "/dev")
         yield from ("--bind", str(job.folder / "tmp"), "/tmp", "--bind", str(job.folder / "shm"), "/dev/shm")
-        yield from _view_options(view)
+        yield from _mount_options(plan)
         for file in _write_etc(job):
             yield from ("--ro-bind", str(file), f"/etc/{file.name}")
         for folder in (job.scratch.project.path, job.scratch.home.path):
             yield from ("--dir", str(folder.parent), "--bind", str(folder), str(folder))
-        yield from _sealing(view)
+        yield from _remount_read_only(plan)
 
-    def _ask(self, option: str) -> str:
+    def _query(self, option: str) -> str:
         return subprocess.run([self._program, option], capture_output=True, text=True, errors="replace").stdout
 
 
-def _view_options(view: View) -> Iterator[str]:
-    for path, is_shown in view.mounts.items():
+def _mount_options(plan: MountPlan) -> Iterator[str]:
+    for path, is_shown in plan.mounts.items():
         # Without --dir, the folders on the way are made for their owner alone.
         yield from ("--dir", str(path.parent))
         yield from ("--ro-bind", str(path), str(path)) if is_shown else ("--tmpfs", str(path))
-    for link, target in view.links.items():
+    for link, target in plan.links.items():
         yield from ("--dir", str(link.parent), "--symlink", str(target), str(link))
 
 
-def _sealing(view: View) -> Iterator[str]:
-    """These are held in memory, where the disk limit would not see what is written."""
-    for mount in ("/", "/dev", *(str(path) for path, is_shown in view.mounts.items() if not is_shown)):
+def _remount_read_only(plan: MountPlan) -> Iterator[str]:
+    """Makes the tmpfs mounts read-only, since the disk limit would not see what is written to them."""
+    for mount in ("/", "/dev", *(str(path) for path, is_shown in plan.mounts.items() if not is_shown)):
         yield from ("--remount-ro", mount)
 
 
 def _write_etc(job: SandboxJob) -> Iterator[Path]:
-    """A JVM takes its home folder from passwd, and Gradle must resolve the host's name."""
-    user, group = account_ids()
+    """Writes passwd, group and hosts. A JVM reads its home from passwd, and Gradle resolves the host name."""
+    user, group = get_account_ids()
     texts = {"passwd": f"sandbox:x:{user}:{group}::{job.scratch.home.path}:/bin/sh\n", "group": f"sandbox:x:{group}:\n"}
     if not job.options.network:
         texts["hosts"] = f"127.0.0.1 localhost {_HOSTNAME}\n::1 localhost\n"
@@ -128,7 +138,7 @@ def _write_etc(job: SandboxJob) -> Iterator[Path]:
 
 
 def _process_limit(job: SandboxJob) -> str:
-    """Before Linux 5.14 the kernel would count the user's processes outside the sandbox too."""
+    """Returns the `ulimit` command. Before Linux 5.14 it would count the user's processes outside the sandbox too."""
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 14):
         return ""
     limit = job.options.processes + _PROCESS_MARGIN

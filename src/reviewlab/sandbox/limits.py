@@ -1,20 +1,24 @@
 """Measuring a run against its limits on processes, memory and disk."""
 
 import os
+import re
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from reviewlab.runtime.process import ProcessInfo, list_process_tree
+from reviewlab.sandbox.job import Termination
 from reviewlab.sandbox.options import MEGABYTE, SandboxOptions
-from reviewlab.sandbox.processes import Process, deleted_open_bytes, family_of, uses_more_memory
-from reviewlab.sandbox.result import Termination
 
 _BLOCK_BYTES = 4096
 # Walking the folder may take one part in this many of the run's time.
 _WALK_SPACING = 50
 
 
-class Meter:
+class ResourceMonitor:
+    """Samples what one run uses, and reports the first limit that it exceeds."""
+
     def __init__(self, folder: Path, options: SandboxOptions) -> None:
         self._folder = folder
         self._options = options
@@ -23,34 +27,34 @@ class Meter:
         self._next_walk = 0.0
 
     def exceeded(self, leader: int, *, final: bool) -> Termination | None:
-        family = family_of(leader)
-        if sum(process.threads for process in family) > self._options.processes:
+        tree = list_process_tree(leader)
+        if sum(process.threads for process in tree) > self._options.processes:
             return Termination.PROCESS_LIMIT
-        if uses_more_memory(family, self._options.memory_mb * MEGABYTE):
+        if _is_over_memory(tree, self._options.memory_mb * MEGABYTE):
             return Termination.MEMORY_LIMIT
-        return Termination.DISK_LIMIT if self._is_over_disk(family, final) else None
+        return Termination.DISK_LIMIT if self._is_over_disk(tree, final) else None
 
-    def _is_over_disk(self, family: list[Process], final: bool) -> bool:
-        """Free space is cheap to read but others change it too, so it only brings the next walk forward."""
+    def _is_over_disk(self, tree: list[ProcessInfo], final: bool) -> bool:
+        """Walks the folder from time to time. Others change the free space too, so a fall in it only prompts a walk."""
         limit = self._options.disk_mb * MEGABYTE
         free, started = shutil.disk_usage(self._folder).free, time.monotonic()
         if final or started >= self._next_walk or self._used_at_walk + self._free_at_walk - free > limit:
-            listed, saw_everything = _listed_bytes(self._folder)
+            listed, saw_everything = _measure_folder(self._folder)
             unseen_floor = 0 if saw_everything else self._free_at_start - free
-            self._used_at_walk = max(listed + deleted_open_bytes(family), unseen_floor)
+            self._used_at_walk = max(listed + _measure_deleted_files(tree), unseen_floor)
             self._free_at_walk = free
             self._next_walk = started + (time.monotonic() - started) * _WALK_SPACING
         return self._used_at_walk > limit
 
 
-def _listed_bytes(root: Path) -> tuple[int, bool]:
-    """Empty files count as a block each, which also bounds their number."""
+def _measure_folder(root: Path) -> tuple[int, bool]:
+    """Returns the size, and whether all could be read. An empty file counts as a block, which bounds their number."""
     total, saw_everything, pending = 0, True, [str(root)]
     while pending:
         try:
             with os.scandir(pending.pop()) as entries:
                 for entry in entries:
-                    total += _size_of(entry)
+                    total += _measure_entry(entry)
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
@@ -60,9 +64,33 @@ def _listed_bytes(root: Path) -> tuple[int, bool]:
     return total, saw_everything
 
 
-def _size_of(entry: os.DirEntry[str]) -> int:
+def _measure_entry(entry: os.DirEntry[str]) -> int:
     try:
         status = entry.stat(follow_symlinks=False)
     except FileNotFoundError:
         return 0
     return max(status.st_blocks * 512, status.st_size, _BLOCK_BYTES)
+
+
+def _is_over_memory(tree: list[ProcessInfo], limit: int) -> bool:
+    """Compares resident sizes first, and confirms with the slower PSS, which counts a shared page only once."""
+    return sum(process.resident_bytes for process in tree) > limit and sum(map(_read_proportional_size, tree)) > limit
+
+
+def _measure_deleted_files(tree: list[ProcessInfo]) -> int:
+    """Space held by files that no folder lists any more."""
+    sizes = {}
+    for process in tree:
+        with suppress(OSError), os.scandir(f"/proc/{process.pid}/fd") as descriptors:
+            for descriptor in descriptors:
+                with suppress(OSError):
+                    if (status := descriptor.stat()).st_nlink == 0:
+                        sizes[status.st_dev, status.st_ino] = status.st_blocks * 512
+    return sum(sizes.values())
+
+
+def _read_proportional_size(process: ProcessInfo) -> int:
+    with suppress(OSError):
+        if share := re.search(rb"^Pss:\s+(\d+)", Path(f"/proc/{process.pid}/smaps_rollup").read_bytes(), re.M):
+            return int(share[1]) * 1024
+    return process.resident_bytes

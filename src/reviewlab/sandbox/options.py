@@ -10,7 +10,7 @@ ENGINES = ("docker", "podman")
 
 @dataclass(frozen=True)
 class SandboxOptions:
-    """Each limit is for one run, over all its processes. `processes` counts threads too, as the kernel does."""
+    """The `[sandbox]` settings. Each limit covers all the processes of one run; `processes` counts threads too."""
 
     timeout_seconds: float = 600.0
     memory_mb: int = 4096

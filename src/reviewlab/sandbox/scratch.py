@@ -1,4 +1,4 @@
-"""Scratch folders, which outlive neither their block nor the process."""
+"""Scratch folders, which are removed even if this process is killed."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox.cleanup import afterwards
+from reviewlab.runtime.process import run_on_exit
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _PREFIX = "reviewlab-scratch-"
@@ -23,7 +23,7 @@ for pause in 0 1 2; do rm -rf "$1" && break; sleep $pause; chmod -R u+rwx "$1"; 
 
 @dataclass(frozen=True)
 class Scratch:
-    """Commands start in `project`, with `home` as HOME. `checkout` is the real one, which they must not see."""
+    """A scratch folder. Commands start in `project`, with `home` as HOME, and must not see the real `checkout`."""
 
     path: Path
     checkout: Path | None
@@ -47,11 +47,11 @@ def scratch_folder(checkout: Path | None = None) -> Iterator[Scratch]:
     if os.name != "posix":
         raise ReviewlabError("running reviewed code needs Linux or macOS", "On Windows, use WSL 2.")
     parent = Path(tempfile.gettempdir()).resolve()
-    _sweep(parent)
+    _remove_stale(parent)
     scratch = Scratch(parent / f"{_PREFIX}{os.urandom(6).hex()}", checkout.resolve() if checkout else None)
-    with afterwards(_REMOVE, str(scratch.path)):
+    with run_on_exit(_REMOVE, str(scratch.path)):
         scratch.path.mkdir(mode=0o700)
-        with _locked(scratch.path):
+        with _lock(scratch.path):
             scratch.project.path.mkdir()
             scratch.home.path.mkdir()
             yield scratch
@@ -69,18 +69,18 @@ def run_folder(scratch: Scratch) -> Iterator[Path]:
         _remove(folder)
 
 
-def _sweep(parent: Path) -> None:
+def _remove_stale(parent: Path) -> None:
     """Removes what a power cut, or the killing of a whole process tree, left behind."""
     for folder in parent.glob(f"{_PREFIX}*"):
         with suppress(OSError):
             status = folder.lstat()
             if status.st_uid == os.geteuid() and time.time() - status.st_mtime > _STALE_AFTER_SECONDS:
-                with _locked(folder):
+                with _lock(folder):
                     _remove(folder)
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _lock(folder: Path) -> Iterator[None]:
     from filelock import lock_descriptor
 
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)

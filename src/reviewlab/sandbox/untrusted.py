@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import MAX_FILE_BYTES
+from reviewlab.core.text import MAX_FILE_BYTES, decode
 
 
 @dataclass(frozen=True)
 class UntrustedFolder:
-    """Names are relative, with forward slashes. No link is followed at any level."""
+    """A folder in which no link is followed, at any level. Names are relative, with forward slashes."""
 
     path: Path
 
     def read(self, name: str, max_bytes: int = MAX_FILE_BYTES) -> bytes | None:
-        """None for a file that is missing, too large, behind a link or not a regular file."""
+        """Reads a file. Returns None if it is missing, too large, behind a link or not a regular file."""
         try:
-            with self._parent_of(name) as (folder, leaf):
+            with self._open_parent(name) as (folder, leaf):
                 flags = os.O_NOFOLLOW | os.O_NONBLOCK
                 with open(leaf, "rb", opener=lambda _, mode: os.open(leaf, mode | flags, dir_fd=folder)) as file:
                     status = os.fstat(file.fileno())
@@ -29,20 +29,28 @@ class UntrustedFolder:
         except OSError:
             return None
 
+    def read_text(self, name: str, max_bytes: int = MAX_FILE_BYTES) -> str:
+        """Reads a file as text, which is empty wherever `read` returns None."""
+        return decode(self.read(name, max_bytes) or b"")
+
     def write(self, name: str, data: bytes, *, executable: bool = False) -> None:
-        """A link at `name`, or a link or file where one of its folders belongs, is replaced."""
-        with self._vacated(name) as (folder, leaf):
+        """Writes a file, replacing any link at `name`, and any link or file where one of its folders belongs."""
+        with self._replace_entry(name) as (folder, leaf):
             mode = 0o755 if executable else 0o644
             with open(leaf, "xb", opener=lambda _, flags: os.open(leaf, flags, mode, dir_fd=folder)) as file:
                 file.write(data)
 
     def link(self, name: str, target: str) -> None:
-        with self._vacated(name) as (folder, leaf):
+        with self._replace_entry(name) as (folder, leaf):
             os.symlink(target, leaf, dir_fd=folder)
 
     def remove(self, name: str) -> None:
         """Removes a file or a link, if there is one."""
-        with _explained(name), suppress(FileNotFoundError, NotADirectoryError), self._parent_of(name) as (folder, leaf):
+        with (
+            _explain_errors(name),
+            suppress(FileNotFoundError, NotADirectoryError),
+            self._open_parent(name) as (folder, leaf),
+        ):
             os.unlink(leaf, dir_fd=folder)
 
     def files(self, skip_folder: Callable[[str], bool] = lambda name: False) -> list[str]:
@@ -59,14 +67,14 @@ class UntrustedFolder:
         return sorted(found)
 
     @contextmanager
-    def _vacated(self, name: str) -> Iterator[tuple[int, str]]:
-        with _explained(name), self._parent_of(name, create=True) as (folder, leaf):
+    def _replace_entry(self, name: str) -> Iterator[tuple[int, str]]:
+        with _explain_errors(name), self._open_parent(name, create=True) as (folder, leaf):
             with suppress(FileNotFoundError):
                 os.unlink(leaf, dir_fd=folder)
             yield folder, leaf
 
     @contextmanager
-    def _parent_of(self, name: str, *, create: bool = False) -> Iterator[tuple[int, str]]:
+    def _open_parent(self, name: str, *, create: bool = False) -> Iterator[tuple[int, str]]:
         *parents, leaf = parts = name.split("/")
         if "\0" in name or not {"", ".", ".."}.isdisjoint(parts):
             raise ReviewlabError(f"{name!r} is not a path inside the project", "Give a relative path without '..'.")
@@ -91,7 +99,7 @@ def _make_folder(name: str, parent: int) -> None:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explain_errors(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

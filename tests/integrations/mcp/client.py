@@ -27,7 +27,7 @@ async def connected(mode):
 async def main(mode, calls):
     async with connected(mode) as (client, protocol):
         results = [await client.list_tools(), *[await client.call_tool(*call) for call in json.loads(calls)]]
-    print(json.dumps([protocol, *(each.model_dump(mode="json", by_alias=True) for each in results)]))
+    print(json.dumps([protocol, *(result.model_dump(mode="json", by_alias=True) for result in results)]))
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.integrations.mcp import process, reviewing
+from reviewlab.integrations.mcp import builtin_tools, commands
 from reviewlab.integrations.mcp.gate import Gate
 from reviewlab.integrations.mcp.tool import Refused
 from reviewlab.telemetry.store import load, span_as_dict, stored_traces
@@ -29,7 +29,7 @@ def gate_with(repo, command, more="", allow='allow = ["t"]\napprove = ["t"]', ap
 
 
 def latest_spans():
-    return {each.name: each for each in load(stored_traces()[-1])}
+    return {span.name: span for span in load(stored_traces()[-1])}
 
 
 def is_running(pid):
@@ -55,10 +55,10 @@ def test_a_review_then_its_finding_its_rule_and_evidence(edited):
 
 
 def test_a_long_review_says_what_it_leaves_out_and_lists_unread_files_first(repo, monkeypatch):
-    monkeypatch.setattr(reviewing, "MAX_FILES", 1)
+    monkeypatch.setattr(builtin_tools, "MAX_FILES", 1)
     repo.write({"a.txt": CONFLICT, "z.bin": b"\0\1\2" * 50})
     review = Gate(repo.root).call("review", {}).data
-    assert ([each["path"] for each in review["files"]], "1 of 2 files" in review["notes"][-1]) == (["z.bin"], True)
+    assert ([file["path"] for file in review["files"]], "1 of 2 files" in review["notes"][-1]) == (["z.bin"], True)
 
 
 @pytest.mark.parametrize("path", ["../outside.txt", "{outside}", "link", "up/outside.txt", ".git/config"])
@@ -90,14 +90,14 @@ def test_a_tool_must_be_listed_and_approved_by_name(repo, policy, approved, kind
             gate.call("t", {})
     else:
         gate.call("t", {})
-    assert (repo.root / "ran").exists() == ("t" in [tool.name for tool in gate.offered()]) == (kind is None)
+    assert (repo.root / "ran").exists() == ("t" in [tool.name for tool in gate.list_tools()]) == (kind is None)
     decision = latest_spans()["gate"]
     assert (decision.attributes["reviewlab.gate.decision"], decision.error) == ("refused" if kind else "allowed", kind)
 
 
 def test_the_project_cannot_add_a_tool_and_mistakes_in_the_policy_are_named(repo):
     repo.write({"reviewlab.toml": '[mcp]\nallow = ["t"]\n[mcp.tools.t]\ncommand = ["true"]\nside-effects = false'})
-    assert [tool.name for tool in Gate(repo.root).offered()] == ["review", "evidence", "explain"]
+    assert [tool.name for tool in Gate(repo.root).list_tools()] == ["review", "evidence", "explain"]
     with pytest.raises(ReviewlabError, match="no tool '\\*'"):
         Gate(repo.root, approved=["*"])
     with pytest.raises(ReviewlabError, match="fixed program"):
@@ -112,7 +112,7 @@ def test_arguments_stay_single_words_and_also_arrive_as_json(repo):
     gate = gate_with(repo, [sys.executable, "-c", script, "{file}", "{json}", "--depth={depth}", "{x}"], PARAMETERS)
     ran = gate.call("t", {"file": "-a", "json": "; $HOME {file}"}).data
     assert ran["stdout"] == """['./-a', '; $HOME {file}', '{x}'] {"file": "./-a", "json": "; $HOME {file}"}\n"""
-    assert "$HOME" not in json.dumps([span_as_dict(each) for each in latest_spans().values()])
+    assert "$HOME" not in json.dumps([span_as_dict(span) for span in latest_spans().values()])
     for wrong in ({"json": "--fix"}, {"json": "\0"}, {"json": "\ud800"}, {"depth": "deep"}, {"other": 1}):
         with pytest.raises(Refused, match=f"fit 't': {next(iter(wrong))}"):
             gate.call("t", {"file": "a"} | wrong)
@@ -139,7 +139,7 @@ def test_the_cap_splits_no_secret_hides_no_error_and_ends_a_runaway(repo, monkey
     ran = gate_with(repo, command, "output-kb = 1").call("t", {}).data
     assert (len(ran["stdout"] + ran["stderr"]), ran["stderr"], ran["truncated"]) == (1024, "oops\n", True)
     assert ("ghp" in ran["stdout"], (repo.root / "done").exists()) == (False, True)
-    monkeypatch.setattr(process, "MAX_DROPPED_BYTES", 100_000)
+    monkeypatch.setattr(commands, "MAX_DROPPED_BYTES", 100_000)
     assert gate_with(repo, "yes").call("t", {}).data["ending"] == "output_limit"
 
 
@@ -147,7 +147,7 @@ def test_a_fix_is_applied_from_the_command_line_once_approved(repo):
     set_user_settings('[mcp]\nallow = ["apply_fix"]')
     repo.write({"a.py": FETCH})
     findings = Gate(repo.root).call("review", {}).data["findings"]
-    arguments = json.dumps({"fingerprint": next(each["fingerprint"] for each in findings if each["fix"])})
+    arguments = json.dumps({"fingerprint": next(finding["fingerprint"] for finding in findings if finding["fix"])})
     refused = repo.run("mcp", "call", "apply_fix", arguments)
     assert (refused.returncode, "--approve apply_fix" in refused.stderr) == (2, True)
     assert (repo.root / "a.py").read_text() == FETCH

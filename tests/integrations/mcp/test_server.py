@@ -63,7 +63,7 @@ def test_tools_are_typed_and_errors_keep_their_words(edited, major, mode, protoc
     assert (failed["isError"], failed["structuredContent"]["exit_code"]) == (True, 1)
     for refusal, words in zip(refusals, ("outside the project", "query: Field required", "not allowed"), strict=True):
         assert (refusal["isError"], words in refusal["content"][0]["text"]) == (True, True)
-    assert [each["status"] for each in exported(edited) if each["name"] == "gate"] == ["ok"] * 4 + ["error"] * 3
+    assert [span["status"] for span in exported(edited) if span["name"] == "gate"] == ["ok"] * 4 + ["error"] * 3
 
 
 @pytest.mark.heavy
@@ -94,6 +94,6 @@ def test_a_command_ends_with_its_call_or_its_server(repo, major, ending):
                 server.wait(20)
             wait_until(lambda: not is_running(int(pid.read_text())))
             if ending != "kill":
-                wait_until(lambda: "cancelled" in [each["error"] for each in exported(repo)])
+                wait_until(lambda: "cancelled" in [span["error"] for span in exported(repo)])
         finally:
             server.kill()

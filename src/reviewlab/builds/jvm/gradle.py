@@ -6,15 +6,22 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes
-from reviewlab.builds.jvm.selection import script_with_old_selection
-from reviewlab.builds.jvm.toolchain import BuildTool
+from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, TestRequest
 
 _BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _COMPILE_TASK = re.compile(r"Execution failed for task '[^']*:compile(\w*)'.*\n> Compilation ")
 _COMPILE_ERROR = re.compile(r"^ *(\S.*?\.java):(\d+): error: (.*)(?:\n.*\n.*\n +symbol: *( .*))?", re.M)
+_GRADLE_FILTER = re.compile(
+    r"""\s*(?:test\.)?(?:filter\.)?(?:
+        (?:ex|in)clude(?:TestsMatching|Tags|Categories)[ (][^{}]*['"]\)?
+        | (?:ex|in)clude[ (]+['"][^{}]*(?:\*|Test)[^{}]*['"]\)?
+        | (?:enabled|isEnabled)\ *=?\ *false
+        | onlyIf\ *\{[^{}]*\}
+    )\s*""",
+    re.X,
+)
 _PROPERTIES = b"org.gradle.daemon=false\norg.gradle.configuration-cache=false\norg.gradle.vfs.watch=false\n"
 _INIT_SCRIPT = b"""\
 gradle.startParameter.offline = System.getenv('REVIEWLAB_OFFLINE') == 'true'
@@ -37,7 +44,9 @@ gradle.taskGraph.whenReady { graph ->
 """
 
 
-class Gradle(StandardLayout):
+class Gradle(JvmBuildSystem):
+    """Gradle as a `BuildSystem`."""
+
     name = "gradle"
     tool = BuildTool("gradle", "gradle/wrapper/gradle-wrapper.properties", ("bin", "lib"))
     reports = re.compile(r"(?!(?:.*/)?src/test/|.*/resources/test/)(?:.*/)?build/test-results/.*TEST-[^/]*\.xml")
@@ -58,11 +67,11 @@ class Gradle(StandardLayout):
         env = {
             "GRADLE_USER_HOME": str(home.path / ".gradle"),
             "REVIEWLAB_OFFLINE": "false" if request.sandbox.options.network else "true",
-            "REVIEWLAB_CLASSES": "" if request.only is None else ",".join(chosen_classes(request.only)),
+            "REVIEWLAB_CLASSES": "" if request.only is None else ",".join(select_classes(request.only)),
             **({"GRADLE_RO_DEP_CACHE": str(cache.parent)} if cache.is_dir() else {}),
         }
         if self.recognises(argv) and request.only is not None:
-            argv = _without_filters(argv)
+            argv = _strip_filters(argv)
         launch = self.tool.launch(request, argv, env, user_folder)
         return replace(launch, read_only=[*launch.read_only, cache])
 
@@ -81,10 +90,14 @@ class Gradle(StandardLayout):
         return path.endswith((".gradle", ".gradle.kts"))
 
     def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
-        return new and script_with_old_selection(old or "", new)
+        """Removes only added lines that are one whole filter, since a Gradle script is a program."""
+        known = {line.strip() for line in (old or "").split("\n")}
+        return new and "\n".join(
+            line for line in new.split("\n") if line.strip() in known or not _GRADLE_FILTER.fullmatch(line)
+        )
 
 
-def _without_filters(argv: list[str]) -> list[str]:
-    """Gradle would run only what passes both the user's filter and ours."""
+def _strip_filters(argv: list[str]) -> list[str]:
+    """Removes the user's --tests filters, since Gradle would run only what passes both those and ours."""
     pairs = zip(["", *argv], argv, strict=False)
     return [word for before, word in pairs if before != "--tests" and word.partition("=")[0] != "--tests"]

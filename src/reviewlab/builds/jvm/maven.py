@@ -2,16 +2,52 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, ParseError, SubElement, parse, tostring
 
-from reviewlab.builds.jvm.layout import StandardLayout, chosen_classes
-from reviewlab.builds.jvm.maven_settings import download_settings, local_repository
-from reviewlab.builds.jvm.selection import pom_with_old_selection
-from reviewlab.builds.jvm.toolchain import BuildTool
+from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, TestRequest
+
+
+def _find_local_repository() -> Path:
+    chosen = _read_user_settings().findtext("{*}localRepository", "").strip()
+    return Path(chosen.replace("${user.home}", str(Path.home()))) if chosen else Path.home() / ".m2/repository"
+
+
+def _build_download_settings() -> bytes:
+    """A settings.xml that copies from the user's repository and downloads through their mirrors, with no password."""
+    settings = Element("settings")
+    mirrors = SubElement(settings, "mirrors")
+    for mirror in _read_user_settings().iterfind("{*}mirrors/{*}mirror"):
+        url, mirrored = (mirror.findtext(f"{{*}}{tag}", "").strip() for tag in ("url", "mirrorOf"))
+        if url and mirrored and "@" not in url:
+            _add(mirrors, "mirror", id=f"mirror-{len(mirrors)}", url=url, mirrorOf=f"!already-here,{mirrored}")
+    if (local := _find_local_repository()).is_dir():
+        profile = _add(SubElement(settings, "profiles"), "profile", id="already-here")
+        for group, tag in (("repositories", "repository"), ("pluginRepositories", "pluginRepository")):
+            repository = _add(SubElement(profile, group), tag, id="already-here", url=local.absolute().as_uri())
+            _add(repository, "releases", checksumPolicy="ignore")
+            _add(repository, "snapshots", enabled="false")
+        _add(settings, "activeProfiles", activeProfile="already-here")
+    return bytes(tostring(settings))
+
+
+def _read_user_settings() -> Element:
+    with suppress(OSError, ParseError):
+        return parse(Path.home() / ".m2/settings.xml").getroot()
+    return Element("settings")
+
+
+def _add(parent: Element, tag: str, **children: str) -> Element:
+    element = SubElement(parent, tag)
+    for name, text in children.items():
+        SubElement(element, name).text = text
+    return element
+
 
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
 _COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
@@ -24,9 +60,17 @@ _PROPERTIES = (
     # Maven distrusts a cached file from a mirror that is no longer configured, and the user's settings are hidden.
     "-Daether.enhancedLocalRepository.trackingFilename=_untracked",
 )
+_ANYWHERE = (
+    r"skipTests|skipITs|maven\.test\.skip(?:\.exec)?|test|groups|excludedGroups|testExcludes|testIncludes"
+    r"|surefire\.(?:excludes|includes)\w*"
+)
+_IN_TEST_PLUGIN = r"skip|skipExec|excludes|includes|excludesFile|includesFile"
+_TEST_PLUGIN = re.compile(r"<artifactId>\s*maven-(?:surefire|failsafe)-plugin\s*</artifactId>.*?</plugin>", re.S)
 
 
-class Maven(StandardLayout):
+class Maven(JvmBuildSystem):
+    """Maven as a `BuildSystem`."""
+
     name = "maven"
     tool = BuildTool(
         "mvn", ".mvn/wrapper/maven-wrapper.properties", ("bin", "boot", "lib", "conf/logging", "conf/m2.conf")
@@ -41,13 +85,13 @@ class Maven(StandardLayout):
         return "./mvnw -q test" if "mvnw" in files else "mvn -q test"
 
     def prepare(self, request: TestRequest) -> Launch:
-        cache, home, argv = local_repository(), request.scratch.home, list(request.argv)
+        cache, home, argv = _find_local_repository(), request.scratch.home, list(request.argv)
         properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_selection(request.only)]
         if request.own_dependencies:
-            home.write(".m2/settings.xml", download_settings())
+            home.write(".m2/settings.xml", _build_download_settings())
             properties.append(_QUICK_START)
         else:
-            home.write(".m2/settings.xml", _settings(cache, request.sandbox.options.network))
+            home.write(".m2/settings.xml", _build_settings(cache, request.sandbox.options.network))
         if request.sandbox.options.network and not request.own_dependencies:
             properties.append(f"-Dmaven.repo.local.tail={cache}")
         if self.recognises(argv):
@@ -72,20 +116,32 @@ class Maven(StandardLayout):
         return path in _OPTION_FILES or path.rpartition("/")[2] == "pom.xml"
 
     def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
-        return old if path in _OPTION_FILES else new and pom_with_old_selection(old or "", new)
+        return old if path in _OPTION_FILES else new and _restore_pom_selection(old or "", new)
 
 
 def _selection(only: Sequence[str] | None) -> list[str]:
     if only is None:
         return []
-    patterns = ",".join(name.replace(".", "/") for name in chosen_classes(only))
+    patterns = ",".join(name.replace(".", "/") for name in select_classes(only))
     return [f"-Dtest={patterns}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
 
 
-def _settings(cache: Path, network: bool) -> bytes:
-    """Downloads need a repository that can be written, which is the default one in the scratch home."""
+def _build_settings(cache: Path, network: bool) -> bytes:
+    """A settings.xml that uses the user's repository offline, or else the writable default in the scratch home."""
     settings = ElementTree.Element("settings")
     if not network:
         ElementTree.SubElement(settings, "localRepository").text = str(cache)
         ElementTree.SubElement(settings, "offline").text = "true"
     return bytes(ElementTree.tostring(settings))
+
+
+def _restore_pom_selection(old: str, new: str) -> str:
+    old_plugins = "".join(_TEST_PLUGIN.findall(old))
+    new = _TEST_PLUGIN.sub(lambda plugin: _restore_elements(_IN_TEST_PLUGIN, old_plugins, plugin[0]), new)
+    return _restore_elements(_ANYWHERE, old, new)
+
+
+def _restore_elements(tags: str, old: str, new: str) -> str:
+    element = re.compile(rf"<({tags})(?:\s[^<>/]*)?>.*?</\1>", re.S)
+    before = {found[1]: found[0] for found in element.finditer(old)}
+    return element.sub(lambda found: found[0] if found[0] in old else before.get(found[1], ""), new)

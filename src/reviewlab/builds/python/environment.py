@@ -1,15 +1,17 @@
-"""Finding the project's Python environment. Nothing in the checkout is run for this, or trusted."""
+"""Finds the Python in a test command, and its environment. Nothing in the checkout is run or trusted for this."""
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from reviewlab.builds.command import program_name
-from reviewlab.sandbox import UntrustedFolder
+from reviewlab.builds.system import program_name
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 PYTHON_PROGRAM = re.compile(r"(python|pypy)[\d.]*|py\.?test(-[\d.]+)?")
 _USUAL_NAMES = (".venv", "venv")
@@ -29,10 +31,10 @@ class PythonEnvironment:
         return [*self.prefix.glob("lib/*/site-packages"), *self._user_site()]
 
     def needed_paths(self) -> list[Path]:
-        """A change could commit a `.venv` that points anywhere, so only a real installation counts as its base."""
+        """The paths to show. A committed `.venv` could point anywhere, so its base must be a real installation."""
         if not self.is_virtual:
             return [self.prefix, *self._user_site()]
-        config = (UntrustedFolder(self.prefix).read("pyvenv.cfg") or b"").decode(errors="replace")
+        config = UntrustedFolder(self.prefix).read_text("pyvenv.cfg")
         homes = [Path(home.strip()).parent for home in re.findall(r"^home *= *(/[^\0\n]*)", config, re.M)]
         python = self.prefix / "bin/python"
         base = Path(os.path.realpath(python)).parent.parent
@@ -46,25 +48,25 @@ class PythonEnvironment:
 
 
 def find_environment(program: str, checkout: Path | None) -> PythonEnvironment | None:
-    """In order: the one that `program` is in, the active one, the checkout's, and the one on PATH."""
+    """Finds the environment that `program` is in, or else the active one, the checkout's, or the one on PATH."""
     folder = checkout or Path.cwd()
-    named = _environment_of(folder / program, folder) if "/" in program and is_python(program) else None
+    named = _find_environment_of(folder / program, folder) if "/" in program and is_python(program) else None
     places = [os.environ.get("VIRTUAL_ENV"), *(checkout / name for name in _USUAL_NAMES if checkout)]
     candidates = [PythonEnvironment(Path(place).absolute()) for place in places if place]
-    if found := named or next((each for each in candidates if each.is_virtual), None):
+    if found := named or next((candidate for candidate in candidates if candidate.is_virtual), None):
         return found
     names = [*([program] if is_python(program) and "/" not in program else []), "python3", "python"]
     on_path = next(filter(None, map(shutil.which, names)), None)
-    return _environment_of(Path(on_path), folder) if on_path else None
+    return _find_environment_of(Path(on_path), folder) if on_path else None
 
 
 def is_python(program: str) -> bool:
     return PYTHON_PROGRAM.fullmatch(program_name(program)) is not None
 
 
-def _environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
+def _find_environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
     if program.parent.name == "shims" and not program.resolve().is_relative_to(folder):
-        program = _behind_shim(program, folder)
+        program = _resolve_shim(program, folder)
     for place in (program, _interpreter_of_script(program), program.resolve()):
         environment = PythonEnvironment(Path(os.path.normpath(place.parent.parent)))
         if environment.is_virtual or _is_installation(environment.prefix):
@@ -72,8 +74,8 @@ def _environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
     return None
 
 
-def _behind_shim(shim: Path, folder: Path) -> Path:
-    """pyenv, asdf and mise choose among installed versions at each call, by the current folder."""
+def _resolve_shim(shim: Path, folder: Path) -> Path:
+    """Asks a pyenv, asdf or mise shim which interpreter it chooses in this folder."""
     python = shim if shim.name.startswith(("python", "pypy")) else shim.with_name("python3")
     question = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
     with suppress(OSError, subprocess.SubprocessError):
@@ -91,3 +93,48 @@ def _is_installation(prefix: Path) -> bool:
     with suppress(OSError):
         return any(prefix.glob("lib*/py*/os.py"))
     return False
+
+
+_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
+_SHELLS = ("sh", "bash", "dash", "zsh")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s;&|()<>"'])+""")
+_PYTHONPATH = re.compile(r"(?<![\w${])PYTHONPATH=")
+_FLAGS = re.compile(r"-[bBdEIOPqsSuv]+")
+
+
+def strip_runner(argv: Sequence[str]) -> list[str]:
+    """Removes `uv run` and the like, which would try to update the read-only environment."""
+    if program_name(argv[0]) in _RUNNERS and "run" in argv:
+        for index in range(argv.index("run") + 1, len(argv)):
+            if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
+                return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
+    return list(argv)
+
+
+def find_interpreter(argv: Sequence[str]) -> str:
+    """The first word that names Python or pytest, or else the program."""
+    words = [word.strip("'\"") for word in _WORD.findall(argv[-1])] if _is_script(argv) else argv
+    return next(filter(is_python, words), argv[0])
+
+
+def keep_hooks(argv: Sequence[str], hooks: str) -> list[str]:
+    """The command, such that Python still finds the folder `hooks` on `PYTHONPATH`."""
+    if not _is_script(argv):
+        return [_PYTHONPATH.sub(lambda match: f"{match[0]}{hooks}:", word) for word in _drop_isolation_flags(argv)]
+    words = iter(_drop_isolation_flags(_WORD.findall(argv[-1])))
+    script = _WORD.sub(lambda _: next(words), argv[-1])
+    return [*argv[:-1], _PYTHONPATH.sub(lambda match: f"{match[0]}{shlex.quote(hooks)}:", script)]
+
+
+def _is_script(argv: Sequence[str]) -> bool:
+    return len(argv) > 2 and program_name(argv[-3]) in _SHELLS and argv[-2].endswith("c")
+
+
+def _drop_isolation_flags(words: Sequence[str]) -> list[str]:
+    """Replaces Python's `-I` and `-E`, which would ignore the hooks' variables, with harmless flags."""
+    kept, follows_python = [], False
+    for word in words:
+        is_flag = follows_python and bool(_FLAGS.fullmatch(word))
+        kept.append(word.replace("I", "s").replace("E", "B") if is_flag else word)
+        follows_python = is_flag or (is_python(word.strip("'\"")) and "test" not in program_name(word))
+    return kept

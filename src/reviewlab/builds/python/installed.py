@@ -1,4 +1,4 @@
-"""Where the scratch copy keeps the packages that the environment has an installed copy of."""
+"""Makes the scratch copy importable in place of the project's installed copy."""
 
 import configparser
 import os
@@ -8,15 +8,35 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from posixpath import dirname, join
 from urllib.parse import unquote
 
 from reviewlab.core.paths import is_test
-from reviewlab.sandbox import Scratch, UntrustedFolder
+from reviewlab.sandbox.scratch import Scratch
+from reviewlab.sandbox.untrusted import UntrustedFolder
+
+_NAMES = ("_version.py", "version.py", "__version__.py", "_scm_version.py")
+_MAX_BYTES = 8000
+_GENERATED = re.compile(rb"#.*(generated|don't track)", re.I)
+
+
+def copy_version_files(scratch: Scratch, files: Sequence[str], site_folders: Sequence[UntrustedFolder]) -> None:
+    """Copies in the version modules that a build backend generated, the only git-ignored files that are copied.
+
+    The check of the header keeps a hand-written module that the change deleted from coming back.
+    """
+    checkout, present = UntrustedFolder(scratch.checkout) if scratch.checkout else None, set(files)
+    for package in [dirname(path) for path in files if path.endswith("/__init__.py")]:
+        for path in {join(package, name) for name in _NAMES} - present:
+            copies = [checkout.read(path, _MAX_BYTES)] if checkout else []
+            copies += [site.read(path.removeprefix("src/"), _MAX_BYTES) for site in site_folders]
+            if data := next((copy for copy in copies if copy and _GENERATED.search(copy[:300])), None):
+                scratch.project.write(path, data)
 
 
 @dataclass
 class ImportPlan:
-    """`roots` go before the installed packages. `removed` are in the installed copy alone, and must not import."""
+    """The `roots` to put before the installed packages, and the `removed` modules, which must not import."""
 
     roots: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
@@ -25,7 +45,7 @@ class ImportPlan:
 def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[Path]) -> ImportPlan:
     plan = ImportPlan(list(_editable_roots(scratch.checkout, site_folders)) if scratch.checkout else [])
     for name, paths in _installed_copies(scratch, site_folders):
-        if (root := _root_of(name, paths, files)) is not None:
+        if (root := _find_root(name, paths, files)) is not None:
             plan.roots.append(root)
         elif not name.startswith("_") and (f"{name}/__init__.py" in paths or f"{name}.py" in paths):
             plan.removed.append(name)
@@ -36,10 +56,10 @@ def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[
 
 
 def _editable_roots(checkout: Path, site_folders: Sequence[Path]) -> Iterator[str]:
-    """Python drops these lines of a .pth file, since the folders that they name are hidden."""
+    """The folders of the checkout that .pth files name. Python drops those lines, as the checkout is hidden."""
     for site in site_folders:
         for file in sorted(site.glob("*.pth")):
-            text = (UntrustedFolder(site).read(file.name) or b"").decode(errors="replace")
+            text = UntrustedFolder(site).read_text(file.name)
             for line in re.findall(r"^[/.][^\0\r\n]*", text, re.M):
                 folder = Path(os.path.realpath(site / line.rstrip()))
                 if folder.is_relative_to(checkout) and "site-packages" not in folder.parts:
@@ -50,8 +70,8 @@ def _installed_copies(scratch: Scratch, site_folders: Sequence[Path]) -> Iterato
     """Each top-level name that came from this project, with its installed source files."""
     project_name = _project_name(scratch.project)
     for info in (UntrustedFolder(path) for site in site_folders for path in site.glob("*.dist-info")):
-        if _normalised(info.path.name.partition("-")[0]) == project_name or _came_from(info, scratch.checkout):
-            record = (info.read("RECORD", 1 << 24) or b"").decode(errors="replace")
+        if _normalise_name(info.path.name.partition("-")[0]) == project_name or _came_from(info, scratch.checkout):
+            record = info.read_text("RECORD", 1 << 24)
             packages: dict[str, list[str]] = {}
             for path in re.findall(r"^([^,\n]+\.py),", record, re.M):
                 packages.setdefault(path.partition("/")[0].removesuffix(".py"), []).append(path)
@@ -63,7 +83,7 @@ def _is_package_name(name: str) -> bool:
     return name.isidentifier() and "editable" not in name
 
 
-def _root_of(name: str, installed: Sequence[str], files: Sequence[str]) -> str | None:
+def _find_root(name: str, installed: Sequence[str], files: Sequence[str]) -> str | None:
     endings = tuple(f"/{path}" for path in installed)
     roots = [
         f"/{file}".removesuffix(ending)[1:]
@@ -77,7 +97,7 @@ def _root_of(name: str, installed: Sequence[str], files: Sequence[str]) -> str |
 
 
 def _came_from(info: UntrustedFolder, checkout: Path | None) -> bool:
-    origin = re.search(r'"file://([^"\0]*)"', (info.read("direct_url.json") or b"").decode(errors="replace"))
+    origin = re.search(r'"file://([^"\0]*)"', info.read_text("direct_url.json"))
     if not (origin and checkout):
         return False
     source = Path(unquote(origin[1]))
@@ -86,15 +106,17 @@ def _came_from(info: UntrustedFolder, checkout: Path | None) -> bool:
 
 def _project_name(project: UntrustedFolder) -> str | None:
     with suppress(ValueError, KeyError, TypeError):
-        settings = tomllib.loads((project.read("pyproject.toml") or b"").decode())
-        return _normalised(settings["project"]["name"] if "project" in settings else settings["tool"]["poetry"]["name"])
+        settings = tomllib.loads(project.read_text("pyproject.toml"))
+        return _normalise_name(
+            settings["project"]["name"] if "project" in settings else settings["tool"]["poetry"]["name"]
+        )
     with suppress(ValueError, KeyError, configparser.Error):
         parser = configparser.ConfigParser()
-        parser.read_string((project.read("setup.cfg") or b"").decode())
-        return _normalised(parser["metadata"]["name"])
-    declared = re.search(rb"""\bname\s*=\s*["']([\w.-]+)["']""", project.read("setup.py") or b"")
-    return _normalised(declared[1].decode()) if declared else None
+        parser.read_string(project.read_text("setup.cfg"))
+        return _normalise_name(parser["metadata"]["name"])
+    declared = re.search(r"""\bname\s*=\s*["']([\w.-]+)["']""", project.read_text("setup.py"))
+    return _normalise_name(declared[1]) if declared else None
 
 
-def _normalised(name: str) -> str:
+def _normalise_name(name: str) -> str:
     return re.sub(r"[-_.]+", "_", name).lower()

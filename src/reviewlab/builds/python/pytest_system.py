@@ -1,4 +1,4 @@
-"""pytest as a build system."""
+"""pytest, run with a plugin and a `sitecustomize` module from `hooks/`."""
 
 import json
 import os
@@ -9,18 +9,22 @@ from importlib.resources import files as package_files
 from pathlib import Path
 from posixpath import basename, dirname, join
 
-from reviewlab.builds.command import program_name
 from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.naming import unused_path, words_of
-from reviewlab.builds.python.commands import interpreter_in, keeping_hooks, without_runner
-from reviewlab.builds.python.environment import PythonEnvironment, find_environment, is_python
-from reviewlab.builds.python.installed import plan_imports
+from reviewlab.builds.python.environment import (
+    PythonEnvironment,
+    find_environment,
+    find_interpreter,
+    is_python,
+    keep_hooks,
+    strip_runner,
+)
+from reviewlab.builds.python.installed import copy_version_files, plan_imports
 from reviewlab.builds.python.selection import SETTINGS_FILES, with_old_selection
-from reviewlab.builds.python.version_files import copy_version_files
 from reviewlab.builds.results import Code, LoadError
-from reviewlab.builds.system import Launch, TestRequest
+from reviewlab.builds.system import Launch, TestRequest, find_unused_path, program_name, split_label
 from reviewlab.core.paths import closeness
-from reviewlab.sandbox import Scratch, UntrustedFolder
+from reviewlab.sandbox.scratch import Scratch
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _HOOKS = ".reviewlab/pytest"
 _TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
@@ -29,6 +33,8 @@ _CONFTEST_FAILED = re.compile(r"^\w+Error while loading conftest .*", re.M | re.
 
 
 class Pytest:
+    """pytest as a `BuildSystem`."""
+
     name = "pytest"
 
     def detects(self, files: Collection[str]) -> bool:
@@ -38,34 +44,34 @@ class Pytest:
         return "python3 -m pytest -q"
 
     def recognises(self, argv: Sequence[str]) -> bool:
-        program, *arguments = without_runner(argv)
+        program, *arguments = strip_runner(argv)
         return is_python(program) and ("test" in program_name(program) or "-m pytest " in " ".join([*arguments, ""]))
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_MODULE.search(path) or _TEST_SUPPORT.search(path))
 
-    def reproduction_path(self, files: Collection[str], subject: str, label: str) -> str:
-        """Beside the subject's own tests, or else the nearest and most numerous, so that their fixtures apply."""
+    def reproduction_path(self, files: Collection[str], source_path: str, label: str) -> str:
+        """A path beside the source file's tests, or else the nearest tests, so that their fixtures apply."""
         tests = [path for path in files if _TEST_MODULE.search(path)]
-        own = [path for path in tests if basename(path) == f"test_{basename(subject)}"]
+        own = [path for path in tests if basename(path) == f"test_{basename(source_path)}"]
         sizes = Counter(map(dirname, own or tests))
 
         def fitness(folder: str) -> tuple[int, int]:
-            return closeness(f"{folder}/", subject), sizes[folder]
+            return closeness(f"{folder}/", source_path), sizes[folder]
 
-        folder, stem = max(sorted(sizes), key=fitness, default="tests"), "_".join(["test_repro", *words_of(label)])
-        return unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
+        folder, stem = max(sorted(sizes), key=fitness, default="tests"), "_".join(["test_repro", *split_label(label)])
+        return find_unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
 
     def prepare(self, request: TestRequest) -> Launch:
         scratch = request.scratch
-        argv = keeping_hooks(without_runner(request.argv), str(scratch.home.path / _HOOKS))
-        program = interpreter_in(argv)
+        argv = keep_hooks(strip_runner(request.argv), str(scratch.home.path / _HOOKS))
+        program = find_interpreter(argv)
         environment = find_environment(program, scratch.checkout) if request.sandbox.uses_host_programs else None
         variables = _install_hooks(request, environment.site_folders() if environment else [])
         if environment is None:
             return Launch(argv, variables)
         _link_environment(scratch, environment)
-        argv = _with_program_in(environment, argv)
+        argv = _resolve_program(environment, argv)
         return Launch(
             argv, variables | environment.variables(), environment.needed_paths(), [environment.prefix / "bin"]
         )
@@ -98,8 +104,8 @@ class Pytest:
         return with_old_selection(basename(path), old, new)
 
 
-def _with_program_in(environment: PythonEnvironment, argv: list[str]) -> list[str]:
-    """The `pytest` script lies elsewhere after `pip install --user`."""
+def _resolve_program(environment: PythonEnvironment, argv: list[str]) -> list[str]:
+    """Uses the environment's own program, or `-m pytest` if the script is elsewhere, as after `pip install --user`."""
     if not is_python(argv[0]):
         return argv
     name, folder = program_name(argv[0]), environment.prefix / "bin"
@@ -134,7 +140,7 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
 
 
 def _link_environment(scratch: Scratch, environment: PythonEnvironment) -> None:
-    """Scripts and Makefiles call `.venv/bin/pytest` by its relative path."""
+    """Links the environment into the copy, since scripts call `.venv/bin/pytest` by its relative path."""
     if scratch.checkout and scratch.checkout in environment.prefix.parents:
         name = environment.prefix.relative_to(scratch.checkout).as_posix()
         if not os.path.lexists(scratch.project.path / name):

@@ -14,7 +14,7 @@ PUBLIC_API = "https://api.github.com"
 
 @dataclass(frozen=True)
 class Access:
-    """`api_url` keeps its path, which on Enterprise Server is `/api/v3`. With no token, requests are anonymous."""
+    """The API's URL, which on Enterprise Server ends in `/api/v3`, and a token. With none, requests are anonymous."""
 
     api_url: str
     token: str = field(default="", repr=False)
@@ -44,7 +44,7 @@ class Access:
         return url.lower().startswith("{}://{}/".format(*urlsplit(self.api_url.lower())))
 
     def git_environment(self) -> dict[str, str]:
-        """Gives git the token for this host alone, and by no way that shows in `ps` or stays in a clone."""
+        """Variables that give git the token for this host alone. It neither shows in `ps` nor stays in a clone."""
         if not self.token:
             return {}
         index = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
@@ -55,7 +55,7 @@ class Access:
         return variables
 
     def scrub(self, text: str) -> str:
-        """For text from a server or from git, either of which may repeat what it was sent."""
+        """Masks the token in text from a server or from git, either of which may repeat what it was sent."""
         return text.replace(self._basic_credentials, "[token]").replace(self.token, "[token]") if self.token else text
 
     @property

@@ -1,7 +1,7 @@
-"""Answers kept with their ETags. Asking whether one still holds does not count against the rate limit."""
+"""GitHub responses cached with their ETags. A conditional request does not count against the rate limit."""
 
 from reviewlab.forges.github.access import Access
-from reviewlab.forges.github.answers import ApiResponse
+from reviewlab.forges.github.responses import ApiResponse
 from reviewlab.runtime.cache import DiskCache, digest
 
 _MAX_BYTES = 1 << 30
@@ -9,7 +9,7 @@ _KEPT_HEADERS = ("etag", "link")
 
 
 class AnswerCache:
-    """What one token was shown is never given to another. A `trusted` cache is used without asking GitHub."""
+    """A response cache, separate for each token. A `trusted` one is used without revalidation."""
 
     def __init__(self, *, trusted: bool = False) -> None:
         self.trusted = trusted
@@ -21,6 +21,6 @@ class AnswerCache:
                 return ApiResponse(request, 200, headers, body.encode("latin-1", errors="replace"))
         return None
 
-    def put(self, access: Access, url: str, accept: str, answer: ApiResponse) -> None:
-        headers = {name: answer.headers[name] for name in _KEPT_HEADERS if name in answer.headers}
-        self._store.put(digest(access.token, url, accept), [answer.request, headers, answer.body.decode("latin-1")])
+    def put(self, access: Access, url: str, accept: str, response: ApiResponse) -> None:
+        headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        self._store.put(digest(access.token, url, accept), [response.request, headers, response.body.decode("latin-1")])

@@ -7,10 +7,9 @@ from typing import Any, Self
 from urllib.parse import urlencode, urljoin
 
 from reviewlab.forges.github.access import Access
-from reviewlab.forges.github.answers import ApiResponse
 from reviewlab.forges.github.cache import AnswerCache
 from reviewlab.forges.github.errors import GitHubError, Unavailable
-from reviewlab.forges.github.transport import GitHubTransport
+from reviewlab.forges.github.responses import ApiResponse, GitHubTransport
 
 JSON = "application/vnd.github+json"
 RAW = "application/vnd.github.raw"
@@ -24,9 +23,9 @@ _MAX_REDIRECTS = 5
 
 
 class GitHub:
-    """Use it in `with`. Paths begin with a slash and are already quoted. Failures raise the errors of `errors.py`.
+    """A client for the REST API, to be used in `with`. Paths begin with a slash and are already quoted.
 
-    `patience` is the most seconds that one request waits for rate limits to lift. `tell` hears of each such wait.
+    One request waits at most `max_wait` seconds for rate limits to lift, and each wait is reported to `log`.
     """
 
     def __init__(
@@ -44,7 +43,7 @@ class GitHub:
         self._tell = tell
         self._sleep = sleep
         self._transport = GitHubTransport(access)
-        self._spent_until = 0.0
+        self._limited_until = 0.0
         self._writes = 0
 
     def __enter__(self) -> Self:
@@ -57,29 +56,29 @@ class GitHub:
         return self._read(self._url(path, query), JSON).json()
 
     def download(self, path: str, accept: str, **query: str | int) -> bytes:
-        """In another media type, such as `RAW`."""
+        """Gets a resource in another media type, such as `RAW`."""
         return self._read(self._url(path, query), accept).body
 
     def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
-        """The items of a list, a page being asked for only when it is reached. `under` is the list's key, if any."""
+        """Yields the items of a list, fetching each page when it is reached. `under` is the list's key, if any."""
         url: str | None = self._url(path, {"per_page": _PAGE_SIZE, **query})
         seen = set()
         while url:
             if url in seen:
                 raise GitHubError(f"the pages of {path} lead in a circle", "Check GITHUB_API_URL and any proxy.")
             seen.add(url)
-            answer = self._read(url, JSON)
-            page = answer.json()
+            response = self._read(url, JSON)
+            page = response.json()
             items = page.get(under) if under and isinstance(page, dict) else page
             if not isinstance(items, list):
-                raise GitHubError(f"the answer to {answer.request} is not a list", "Check GITHUB_API_URL.")
+                raise GitHubError(f"the answer to {response.request} is not a list", "Check GITHUB_API_URL.")
             yield from items
-            url = answer.next_page and urljoin(url, answer.next_page)
+            url = response.next_page and urljoin(url, response.next_page)
 
     def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
-        """A write that got no clear answer may have been carried out, so it is sent again only if `landed` says not.
+        """Sends a write. One with no clear response may have been applied, so only `find_result` allows a retry.
 
-        `landed` returns what the write made, or None. For a write that does no harm twice, give `lambda: None`.
+        `find_result` returns what the write made, or None to retry. For an idempotent write, give `lambda: None`.
         """
         url, data = self._url(path, {}), json.dumps(body).encode()
         headers = {"accept": JSON, "content-type": "application/json"}
@@ -99,20 +98,20 @@ class GitHub:
         return f"{self.access.api_url}{path}" + (f"?{urlencode(query)}" if query else "")
 
     def _read(self, url: str, accept: str) -> ApiResponse:
-        kept = self._cache.get(self.access, url, accept) if self._cache else None
-        if kept and self._cache and self._cache.trusted:
-            return kept
-        condition = {"if-none-match": kept.headers["etag"]} if kept and "etag" in kept.headers else {}
-        answer = self._get_with_retries(url, {"accept": accept, **condition})
-        if answer.status == 304 and kept:
-            same = ApiResponse(kept.request, 200, {**kept.headers, **answer.headers}, kept.body)
+        cached = self._cache.get(self.access, url, accept) if self._cache else None
+        if cached and self._cache and self._cache.trusted:
+            return cached
+        condition = {"if-none-match": cached.headers["etag"]} if cached and "etag" in cached.headers else {}
+        response = self._get_with_retries(url, {"accept": accept, **condition})
+        if response.status == 304 and cached:
+            same = ApiResponse(cached.request, 200, {**cached.headers, **response.headers}, cached.body)
             # An ETag stands for the body alone, and a 304 need not say that a full last page now has a next one.
             if accept != JSON or same.next_page or not _is_full(same.json()):
                 return same
-            answer = self._get_with_retries(url, {"accept": accept})
+            response = self._get_with_retries(url, {"accept": accept})
         if self._cache:
-            self._cache.put(self.access, url, accept, answer)
-        return answer
+            self._cache.put(self.access, url, accept, response)
+        return response
 
     def _get_with_retries(self, url: str, headers: Mapping[str, str]) -> ApiResponse:
         for pause in _PAUSES:
@@ -123,28 +122,28 @@ class GitHub:
         return self._send("GET", url, headers)
 
     def _send(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None = None) -> ApiResponse:
-        """A request that a rate limit or a redirect turned away was not carried out, whatever its method."""
+        """Sends a request, and again after a rate limit or redirect, which mean that it was not carried out."""
         waits: list[float] = []
         redirects = 0
-        if 0 < (rest := self._spent_until - time.monotonic()) <= self._patience:
+        if 0 < (rest := self._limited_until - time.monotonic()) <= self._patience:
             self._wait(rest)
         while True:
-            answer = self._transport.exchange(method, url, headers, body)
-            is_redirect = answer.status in ((301, 302, 307, 308) if method == "GET" else (307, 308))
-            if is_redirect and "location" in answer.headers and redirects < _MAX_REDIRECTS:
-                url, redirects = urljoin(url, answer.headers["location"]), redirects + 1
-            elif answer.status < 300 or answer.status == 304:
+            response = self._transport.exchange(method, url, headers, body)
+            is_redirect = response.status in ((301, 302, 307, 308) if method == "GET" else (307, 308))
+            if is_redirect and "location" in response.headers and redirects < _MAX_REDIRECTS:
+                url, redirects = urljoin(url, response.headers["location"]), redirects + 1
+            elif response.status < 300 or response.status == 304:
                 if headers["accept"] == JSON:
-                    answer.json()  # A proxy's own page is a failure to retry, and nothing to keep.
-                self._spent_until = time.monotonic() + answer.seconds_to_reset
-                return answer
-            elif answer.is_rate_limited and len(waits) < _MAX_WAITS:
-                waits.append(answer.seconds_to_wait(len(waits)))
+                    response.json()  # A proxy's own page is a failure to retry, and nothing to keep.
+                self._limited_until = time.monotonic() + response.seconds_to_reset
+                return response
+            elif response.is_rate_limited and len(waits) < _MAX_WAITS:
+                waits.append(response.seconds_to_wait(len(waits)))
                 if sum(waits) > self._patience:
-                    raise answer.refusal(self.access)
+                    raise response.to_error(self.access)
                 self._wait(waits[-1])
             else:
-                raise answer.refusal(self.access)
+                raise response.to_error(self.access)
 
     def _wait(self, seconds: float) -> None:
         self._tell(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")

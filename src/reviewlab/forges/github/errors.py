@@ -1,10 +1,10 @@
-"""What can go wrong in asking GitHub."""
+"""The errors of the GitHub client."""
 
 from reviewlab.core.errors import ReviewlabError
 
 
 class GitHubError(ReviewlabError):
-    """`status` is None where there was no answer. `details` are the answer's `errors`, each as one line."""
+    """A failed request. `status` is None if there was no response. `details` are the response's `errors`."""
 
     def __init__(self, cause: str, remedy: str = "", status: int | None = None, details: tuple[str, ...] = ()) -> None:
         super().__init__(cause, remedy)
@@ -13,7 +13,7 @@ class GitHubError(ReviewlabError):
 
 
 class BadToken(GitHubError):
-    """401: no other request will do better."""
+    """401: the token is not valid, so every other request will fail too."""
 
 
 class Forbidden(GitHubError):
@@ -29,8 +29,8 @@ class Rejected(GitHubError):
 
 
 class RateLimited(GitHubError):
-    """The limit would not lift within the client's patience."""
+    """The rate limit would not lift within the longest wait allowed."""
 
 
 class Unavailable(GitHubError):
-    """No usable answer, after every retry. A write that ends so may have been carried out."""
+    """No usable response, after every retry. A write that ends this way may have been carried out."""

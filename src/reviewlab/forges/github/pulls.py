@@ -12,7 +12,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path
 from reviewlab.forges.github.client import RAW, GitHub
 from reviewlab.forges.github.errors import GitHubError, NotFound
-from reviewlab.forges.github.records import field_at, number_in, text_in
+from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_LISTED_FILES = 3000
 REPOSITORY_NAME = r"\w[\w.-]*/(?!\.\.?(?:[/#]|$))[\w.-]+"
@@ -20,7 +20,7 @@ REPOSITORY_NAME = r"\w[\w.-]*/(?!\.\.?(?:[/#]|$))[\w.-]+"
 
 @dataclass(frozen=True)
 class PullRequest:
-    """`repository` is `owner/name`. `head` and `base` are commit ids; `base` is not always the merge base."""
+    """A pull request of `owner/name`. `head` and `base` are commit ids; `base` is not always the merge base."""
 
     repository: str
     number: int
@@ -35,20 +35,20 @@ class PullRequest:
 
     @classmethod
     def from_record(cls, repository: str, record: object) -> "PullRequest":
-        number, head = number_in(record, "number"), _commit(record, "head")
+        number, head = count_at(record, "number"), _read_commit(record, "head")
         if number is None or not head:
             raise GitHubError("the record of the pull request lacks its number or its head commit")
         return cls(
             repository,
             number,
             head,
-            _commit(record, "base"),
-            text_in(record, "head", "ref"),
-            text_in(record, "title"),
-            text_in(record, "body"),
-            tuple(text_in(label, "name") for label in field_at(record, "labels") or ()),
-            text_in(record, "state") != "closed",
-            number_in(record, "changed_files"),
+            _read_commit(record, "base"),
+            text_at(record, "head", "ref"),
+            text_at(record, "title"),
+            text_at(record, "body"),
+            tuple(text_at(label, "name") for label in at(record, "labels") or ()),
+            text_at(record, "state") != "closed",
+            count_at(record, "changed_files"),
         )
 
     @property
@@ -81,39 +81,39 @@ def pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[Pull
     return [
         # A record that is too sparse to go by is asked for in full.
         PullRequest.from_record(repository, record)
-        if (number := number_in(record, "number")) is None or record.keys() >= {"head", "base", "labels"}
+        if (number := count_at(record, "number")) is None or record.keys() >= {"head", "base", "labels"}
         else get_pull(github, repository, number)
         for record in records
     ]
 
 
 def list_files(github: GitHub, pull: PullRequest) -> list[Any]:
-    """The paged list, since a diff or a comparison stops at 300 files."""
+    """Lists the changed files page by page, since a diff or a comparison stops at 300."""
     return list(github.each(f"{pull.api_path}/files"))
 
 
 def merge_base(github: GitHub, pull: PullRequest) -> str:
-    """Empty where GitHub does not say."""
+    """The merge base's commit id, or an empty string if GitHub does not give it."""
     try:
         comparison = github.get(f"/repos/{pull.repository}/compare/{pull.base}...{pull.head}", per_page=1)
     except NotFound:
         return ""
-    return _commit(comparison, "merge_base_commit")
+    return _read_commit(comparison, "merge_base_commit")
 
 
 def paths_at(github: GitHub, repository: str, commit: str) -> set[str] | None:
-    """None where the list cannot be had in full."""
+    """The paths of all files in a commit, or None if GitHub does not list them in full."""
     try:
         listing = github.get(f"/repos/{repository}/git/trees/{commit}", recursive=1)
     except GitHubError:
         return None
-    if not isinstance(entries := field_at(listing, "tree"), list) or field_at(listing, "truncated"):
+    if not isinstance(entries := at(listing, "tree"), list) or at(listing, "truncated"):
         return None
-    return {text_in(entry, "path") for entry in entries if text_in(entry, "type") != "tree"}
+    return {text_at(entry, "path") for entry in entries if text_at(entry, "type") != "tree"}
 
 
 def contents(github: GitHub, repository: str, commit: str, path: str) -> bytes | None:
-    """None for a file that is not there."""
+    """A file's bytes at a commit, or None if it is not there."""
     try:
         data = github.download(f"/repos/{repository}/contents/{quote(encode_path(path))}", RAW, ref=commit)
     except NotFound:
@@ -121,11 +121,11 @@ def contents(github: GitHub, repository: str, commit: str, path: str) -> bytes |
     # A proxy that ignores the media type gives the file wrapped in its record.
     with suppress(ValueError, RecursionError):
         record = json.loads(data) if data.startswith(b"{") and not path.endswith(".json") else None
-        if text_in(record, "encoding") == "base64":
-            return base64.b64decode(text_in(record, "content"))
+        if text_at(record, "encoding") == "base64":
+            return base64.b64decode(text_at(record, "content"))
     return data
 
 
-def _commit(record: object, name: str) -> str:
-    """Checked, since it goes into addresses and git's arguments."""
-    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_in(record, name, "sha"), re.ASCII) else ""
+def _read_commit(record: object, name: str) -> str:
+    """Reads a commit id and checks its form, since it goes into URLs and git's arguments."""
+    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_at(record, name, "sha"), re.ASCII) else ""

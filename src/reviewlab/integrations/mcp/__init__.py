@@ -1,1 +1,1 @@
-"""What an assistant may call, and the gate through which every call goes. None of it needs the MCP SDK."""
+"""The MCP tools, the gate that checks every call to them, and the server. Only the server needs the MCP SDK."""

@@ -1,4 +1,4 @@
-"""The one way to a tool. Beyond reviewlab's read-only three, nothing runs unless the user has named it."""
+"""Checks and runs every tool call. Beyond reviewlab's three read-only tools, only what the user allows can run."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, is_dataclass
@@ -14,11 +14,9 @@ from reviewlab.engine.policy import settings_in
 from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.tracing import recorded
 from reviewlab.git.repository import NotARepository, Repository
-from reviewlab.integrations.mcp.commands import command_tool
-from reviewlab.integrations.mcp.fixing import APPLY_FIX
-from reviewlab.integrations.mcp.looking_up import EVIDENCE, EXPLAIN
-from reviewlab.integrations.mcp.reviewing import REVIEW
-from reviewlab.integrations.mcp.tool import Arguments, McpTool, Refused, Stop, ToolContext
+from reviewlab.integrations.mcp.builtin_tools import APPLY_FIX, EVIDENCE, EXPLAIN, REVIEW
+from reviewlab.integrations.mcp.commands import make_command_tool
+from reviewlab.integrations.mcp.tool import CancelToken, McpTool, Refused, ToolArguments, ToolContext
 from reviewlab.settings.files import user_settings_path
 from reviewlab.telemetry import span
 
@@ -26,14 +24,14 @@ _ALWAYS_ALLOWED = (REVIEW, EVIDENCE, EXPLAIN)
 
 
 class ToolResponse(NamedTuple):
-    """`data` is ready for JSON, and fits the tool's `result`."""
+    """A tool's result as JSON data, and whether the call failed."""
 
     data: dict[str, Any]
     failed: bool
 
 
 class Gate:
-    """Its terms come from the user's settings and `config`, never from the project, which an assistant can edit."""
+    """The tools and their permissions, from the user's settings and never the project's, which assistants edit."""
 
     def __init__(
         self,
@@ -49,18 +47,18 @@ class Gate:
         for name, command in settings.tools.items():
             if name in self._tools:
                 raise ReviewlabError(f"'mcp.tools.{name}' has the name of reviewlab's own tool", "Rename it.")
-            self._tools[name] = command_tool(name, command)
+            self._tools[name] = make_command_tool(name, command)
         self._allowed = {*(tool.name for tool in _ALWAYS_ALLOWED), *settings.allow}
         self._approved = {*settings.approve, *approved}
         self._reported: dict[str, Finding] = {}
         for name in sorted((self._allowed | self._approved) - set(self._tools)):
             raise ReviewlabError(f"there is no tool '{name}' to allow or approve", suggest(name, self._tools))
 
-    def offered(self) -> list[McpTool]:
-        return [tool for name, tool in self._tools.items() if not self._refusal(name)]
+    def list_tools(self) -> list[McpTool]:
+        return [tool for name, tool in self._tools.items() if not self._find_refusal(name)]
 
-    def call(self, name: str, arguments: Mapping[str, object], stop: Stop | None = None) -> ToolResponse:
-        """Raises `Refused` if the gate says no, and `ReviewlabError` if the tool cannot do its work."""
+    def call(self, name: str, arguments: Mapping[str, object], cancellation: CancelToken | None = None) -> ToolResponse:
+        """Runs a tool. Raises `Refused` if the call is not allowed, and `ReviewlabError` if the tool cannot work."""
         traced_name = name if name in self._tools else "unknown"
         attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": traced_name}
         with recorded(f"execute_tool {traced_name}", self._config, attributes) as root:
@@ -70,28 +68,33 @@ class Gate:
             except Refused as refusal:
                 root.fail(refusal.kind)
                 raise
-            call = ToolContext(
-                self.root, self._config, self._settings.reviewers, self._models, stop or Stop(), self._reported
+            context = ToolContext(
+                self.root,
+                self._config,
+                self._settings.reviewers,
+                self._models,
+                cancellation or CancelToken(),
+                self._reported,
             )
-            result = self._tools[name].run(admitted, call)
+            result = self._tools[name].run(admitted, context)
             assert is_dataclass(result)
             # A file's name need not be valid Unicode, and the protocol's text must be.
             data = map_texts(asdict(result), lambda text: text.encode(errors="backslashreplace").decode())
             root.quote("gen_ai.tool.call.result", data)
         return ToolResponse(data, result.failure is not None)
 
-    def _admit(self, name: str, arguments: Mapping[str, object]) -> Arguments:
+    def _admit(self, name: str, arguments: Mapping[str, object]) -> ToolArguments:
         with span("gate", {"reviewlab.gate.decision": "allowed"}) as decision:
             try:
-                if refusal := self._refusal(name):
+                if refusal := self._find_refusal(name):
                     raise refusal
-                return _validated(self._tools[name], arguments, self.root)
+                return _validate(self._tools[name], arguments, self.root)
             except Refused as refusal:
                 decision.set({"reviewlab.gate.decision": "refused"})
                 decision.fail(refusal.kind)
                 raise
 
-    def _refusal(self, name: str) -> Refused | None:
+    def _find_refusal(self, name: str) -> Refused | None:
         if name not in self._tools:
             return Refused("unknown_tool", f"there is no tool '{name}'", suggest(name, self._allowed))
         where = f"under [mcp] in {self._config or user_settings_path()}"
@@ -104,23 +107,23 @@ class Gate:
         return None
 
 
-def _validated(tool: McpTool, arguments: Mapping[str, object], root: Path) -> Arguments:
-    """Many models fill every parameter, and give null for those that they mean to leave out."""
+def _validate(tool: McpTool, arguments: Mapping[str, object], root: Path) -> ToolArguments:
+    """Validates the arguments. Null counts as absent, since many models give it for what they leave out."""
     given = {name: value for name, value in arguments.items() if value is not None}
     try:
         return tool.arguments.model_validate(given, context=root)
     except ValidationError as error:
-        faults = (
-            f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}".removeprefix(": ")
-            for each in error.errors()[:5]
+        problems = (
+            f"{'.'.join(map(str, problem['loc']))}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+            for problem in error.errors()[:5]
         )
         known = ", ".join(field.alias or name for name, field in tool.arguments.model_fields.items()) or "none"
-        cause = f"the arguments do not fit '{tool.name}': {'; '.join(faults)}"
+        cause = f"the arguments do not fit '{tool.name}': {'; '.join(problems)}"
         raise Refused("bad_arguments", cause, f"Its parameters: {known}.") from error
 
 
 def _project_root(named: Path | None) -> Path:
-    """A review reads the whole checkout around a change, so a part of one cannot be the limit."""
+    """The root of the checkout. A review reads all of it, so a subfolder cannot be the root."""
     folder = (named or Path.cwd()).resolve()
     try:
         top = Repository.containing(folder).root.resolve()

@@ -17,21 +17,21 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import printable
 from reviewlab.integrations.mcp.gate import Gate
-from reviewlab.integrations.mcp.tool import McpTool, Stop
+from reviewlab.integrations.mcp.tool import CancelToken, McpTool
 
 _INSTRUCTIONS = (
-    "reviewlab reviews changes to this project. Call `review` before you say that a change is done, and mend what "
+    "reviewlab reviews changes to this project. Call `review` before you say that a change is done, and fix what "
     "it finds. Only a person may dismiss a finding."
 )
 _CALLS_AT_ONCE = 4
 
 
 def serve(gate: Gate) -> None:
-    """Until the client closes standard input."""
-    calls = _Calls(gate)
+    """Serves until the client closes standard input."""
+    dispatcher = _Dispatcher(gate)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: calls.end_process(128 + number))
-    asyncio.run(_serve(_server(calls)))
+        signal.signal(number, lambda number, _: dispatcher.end_process(128 + number))
+    asyncio.run(_serve(_make_server(dispatcher)))
 
 
 async def _serve(server: Any) -> None:
@@ -39,63 +39,65 @@ async def _serve(server: Any) -> None:
         await server.run(*streams, server.create_initialization_options())
 
 
-class _Calls:
-    """Tools run on threads, so that the server still hears a ping or a cancellation."""
+class _Dispatcher:
+    """Runs tools on threads, so that the server still receives a ping or a cancellation."""
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
         self._threads = ThreadPoolExecutor(_CALLS_AT_ONCE)
-        self._running: set[Stop] = set()
+        self._running: set[CancelToken] = set()
 
     async def list_tools(self) -> list[types.Tool]:
-        return list(map(_described, self._gate.offered()))
+        return list(map(_describe, self._gate.list_tools()))
 
     async def call_tool(self, name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
-        self._running.add(stop := Stop())
+        self._running.add(cancellation := CancelToken())
         try:
-            answer = await asyncio.wrap_future(self._threads.submit(self._gate.call, name, arguments or {}, stop))
+            response = await asyncio.wrap_future(
+                self._threads.submit(self._gate.call, name, arguments or {}, cancellation)
+            )
         except (ReviewlabError, OSError) as error:
             return _error(str(error))
         except Exception as error:
             return _error(f"a bug in reviewlab: {type(error).__name__}: {error}")
         except asyncio.CancelledError:
-            stop.ask()
+            cancellation.cancel()
             raise
         finally:
-            self._running.remove(stop)
+            self._running.remove(cancellation)
         return _result(
-            json.dumps(answer.data, ensure_ascii=False), structuredContent=answer.data, isError=answer.failed
+            json.dumps(response.data, ensure_ascii=False), structuredContent=response.data, isError=response.failed
         )
 
     def end_process(self, code: int) -> NoReturn:
-        """An ordinary exit would wait for the SDK's thread, which is blocked reading standard input."""
-        for stop in self._running:
-            stop.ask()
+        """Exits at once. An ordinary exit would wait for the SDK's thread, which is blocked on standard input."""
+        for cancellation in self._running:
+            cancellation.cancel()
         self._threads.shutdown(cancel_futures=True)
         os._exit(code)
 
 
-def _server(calls: _Calls) -> Any:
-    """Version 1 takes handlers by decorator and version 2 as arguments, so no one set of types fits."""
+def _make_server(dispatcher: _Dispatcher) -> Any:
+    """Makes the SDK's server. Version 1 takes handlers by decorator and version 2 as arguments."""
     make_server: Any = import_module("mcp.server.lowlevel").Server
     about = {"version": __version__, "instructions": _INSTRUCTIONS}
     if hasattr(make_server, "call_tool"):
         server = make_server("reviewlab", **about)
-        server.list_tools()(calls.list_tools)
-        server.call_tool(validate_input=False)(calls.call_tool)  # the gate validates, and records its decision
+        server.list_tools()(dispatcher.list_tools)
+        server.call_tool(validate_input=False)(dispatcher.call_tool)  # the gate validates, and records its decision
         return server
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await calls.list_tools())
+        return types.ListToolsResult(tools=await dispatcher.list_tools())
 
     async def call_tool(_: object, request: types.CallToolRequestParams) -> types.CallToolResult:
-        return await calls.call_tool(request.name, request.arguments)
+        return await dispatcher.call_tool(request.name, request.arguments)
 
     return make_server("reviewlab", **about, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 # The versions name their fields differently, so records are built from the names on the wire.
-def _described(tool: McpTool) -> types.Tool:
+def _describe(tool: McpTool) -> types.Tool:
     return types.Tool.model_validate(
         {
             "name": tool.name,

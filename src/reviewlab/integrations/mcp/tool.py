@@ -14,50 +14,50 @@ from reviewlab.engine.reviewers.model.options import PanelOptions
 
 
 class Refused(ReviewlabError):
-    """The gate's no. `kind` goes into the trace, so it holds nothing that the caller wrote."""
+    """A call that the gate refuses. `kind` goes into the trace, so it holds nothing that the caller wrote."""
 
     def __init__(self, kind: str, cause: str, remedy: str = "") -> None:
         super().__init__(cause, remedy)
         self.kind = kind
 
 
-class Stop:
-    """Ends a call from another thread."""
+class CancelToken:
+    """Cancels a tool call from another thread."""
 
     def __init__(self) -> None:
-        self.is_asked = False
+        self.is_cancelled = False
         self._actions: list[Callable[[], None]] = []
 
-    def then(self, action: Callable[[], None]) -> None:
+    def on_cancel(self, action: Callable[[], None]) -> None:
         self._actions.append(action)
-        if self.is_asked:
+        if self.is_cancelled:
             action()
 
-    def ask(self) -> None:
-        self.is_asked = True
+    def cancel(self) -> None:
+        self.is_cancelled = True
         for action in self._actions:
             action()
 
 
 @dataclass(frozen=True)
 class ToolContext:
-    """`reported` lasts from call to call: the findings that this client has been given, by fingerprint."""
+    """What a tool call may use. `reported` holds the findings that this client has been given, by fingerprint."""
 
     root: Path
     config: Path | None
     reviewers: tuple[str, ...]
     models: PanelOptions
-    stop: Stop
+    cancellation: CancelToken
     reported: dict[str, Finding]
 
 
-class Arguments(BaseModel):
-    """Validated with the project's root as the context."""
+class ToolArguments(BaseModel):
+    """The base of a tool's arguments, which are validated with the project's root as the context."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Result:
+class ToolResult:
     """The base of the dataclasses that tools return."""
 
     @property
@@ -68,22 +68,24 @@ class Result:
 
 @dataclass(frozen=True)
 class McpTool:
+    """A tool: its name, its argument and result types, and the function that runs it."""
+
     name: str
     description: str
-    arguments: type[Arguments]
-    result: type[Result]
-    run: Callable[[Any, ToolContext], Result]
+    arguments: type[ToolArguments]
+    result: type[ToolResult]
+    run: Callable[[Any, ToolContext], ToolResult]
     side_effects: bool = False
 
 
-def _fit_for_a_command(text: str) -> str:
+def _reject_nul(text: str) -> str:
     if b"\0" in os.fsencode(text):
         raise ValueError("it holds a NUL character")
     return text
 
 
-def _within_root(path: str, info: ValidationInfo) -> str:
-    """Links are followed first. Git's folder counts as outside, since it may hold credentials and names programs."""
+def _check_within_root(path: str, info: ValidationInfo) -> str:
+    """Resolves a path and refuses one outside the project, or in .git, which holds credentials and commands."""
     root = Path(str(info.context))
     resolved = Path(os.path.realpath(root / path))
     if not resolved.is_relative_to(root) or ".git" in map(str.lower, resolved.relative_to(root).parts):
@@ -91,5 +93,5 @@ def _within_root(path: str, info: ValidationInfo) -> str:
     return resolved.relative_to(root).as_posix()
 
 
-Word = Annotated[str, AfterValidator(_fit_for_a_command)]
-ProjectPath = Annotated[Word, AfterValidator(_within_root)]
+ArgvText = Annotated[str, AfterValidator(_reject_nul)]
+ProjectPath = Annotated[ArgvText, AfterValidator(_check_within_root)]

@@ -1,13 +1,12 @@
-"""Claude Code."""
+"""The `claude` provider."""
 
 import json
 
 from reviewlab.core.usage import Usage
-from reviewlab.llm.cli.base import CliModel, remedies_for
-from reviewlab.llm.cli.process import CliFolder, Command, Output
+from reviewlab.llm.cli.base import CliFolder, CliModel, Command, Output, make_remedies
 from reviewlab.llm.failures import CallFailed, Failure, classify
-from reviewlab.llm.loose_json import amount_at, at, count_at, parse, text_at
 from reviewlab.llm.model import Reply, Request
+from reviewlab.runtime.loose_json import amount_at, at, count_at, parse, text_at
 
 # The user's settings name their gateway, credentials and model. Safe mode keeps the hooks and servers in them off.
 _ISOLATION = (
@@ -23,52 +22,54 @@ _VARIABLES = {
 
 
 class Claude(CliModel):
+    """Claude Code in print mode, with its tools, hooks and MCP servers off."""
+
     provider = "claude"
     traced_provider = "anthropic"
     default_context_tokens = 200_000
     reports_cost = True
-    remedies = remedies_for("@anthropic-ai/claude-code", "Run `claude auth login`, or set ANTHROPIC_API_KEY.")
+    remedies = make_remedies("@anthropic-ai/claude-code", "Run `claude auth login`, or set ANTHROPIC_API_KEY.")
     required_flags = (
         *(word for word in _ISOLATION if word.startswith("--")),
         *("--system-prompt", "--json-schema", "--settings"),
     )
     routing_variables = ("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL")
 
-    def _command(self, request: Request, scratch: CliFolder, offers: frozenset[str]) -> Command:
+    def _build_command(self, request: Request, scratch: CliFolder, capabilities: frozenset[str]) -> Command:
         arguments = [*_ISOLATION, "--system-prompt", request.system]
         if request.schema is not None:
             arguments += ["--json-schema", json.dumps(request.schema)]
         limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output_tokens)} if request.max_output_tokens else {}
         # Variables in the user's settings would win over the environment, but not over these.
         arguments += ["--settings", json.dumps({"env": _VARIABLES | limit, "disableAllHooks": True})]
-        return Command([*arguments, *self._chosen_arguments()], request.prompt, _VARIABLES | limit)
+        return Command([*arguments, *self._list_user_arguments()], request.prompt, _VARIABLES | limit)
 
     def _read_reply(self, output: Output, request: Request) -> Reply:
         result = parse(output.stdout)
         if at(result, "is_error") is None:
-            raise CallFailed(classify(output.stderr) if output.exit_code else Failure.UNREADABLE, output.last_words)
-        text, usage = text_at(result, "result"), _usage(result)
+            raise CallFailed(classify(output.stderr) if output.exit_code else Failure.UNREADABLE, output.tail)
+        text, usage = text_at(result, "result"), _read_usage(result)
         # `subtype` says "success" even when the API call failed.
         if at(result, "is_error") or output.exit_code:
             if at(result, "api_error") == "max_output_tokens":
                 return Reply("", usage, cut_short=True)
-            raise _failure(result, usage)
+            raise _make_failure(result, usage)
         if (structured := at(result, "structured_output")) is not None:
             return Reply(json.dumps(structured, ensure_ascii=False), usage)
-        return Reply(text, usage, cut_short=bool(text) and _is_only_the_end(result, request))
+        return Reply(text, usage, cut_short=bool(text) and _is_last_part_only(result, request))
 
-    def _logged_in(self, deadline: float) -> bool | None:
+    def _check_login(self, deadline: float) -> bool | None:
         answer = at(parse(self._query(deadline, "auth", "status").stdout), "loggedIn")
         return answer if isinstance(answer, bool) else None
 
 
-def _is_only_the_end(result: object, request: Request) -> bool:
-    """A reply that reaches the output limit is continued in further turns, and only the last is printed."""
+def _is_last_part_only(result: object, request: Request) -> bool:
+    """Whether the reply reached the output limit: it then goes on in more turns, and only the last is printed."""
     reminders_of_the_schema = 0 if request.schema is None else 1
     return (count_at(result, "num_turns") or 1) > 1 + reminders_of_the_schema
 
 
-def _failure(result: object, usage: Usage) -> CallFailed:
+def _make_failure(result: object, usage: Usage) -> CallFailed:
     if at(result, "subtype") == "error_max_structured_output_retries":
         return CallFailed(Failure.UNREADABLE, "its answers kept breaking the schema", usage)
     message = text_at(result, "result") or text_at(result, "errors", 0) or text_at(result, "subtype")
@@ -77,7 +78,7 @@ def _failure(result: object, usage: Usage) -> CallFailed:
     return CallFailed(classify(message, count_at(result, "api_error_status")), message, usage)
 
 
-def _usage(result: object) -> Usage:
+def _read_usage(result: object) -> Usage:
     read = count_at(result, "usage", "input_tokens")
     if read is not None:
         read += sum(count_at(result, "usage", f"cache_{use}_input_tokens") or 0 for use in ("read", "creation"))

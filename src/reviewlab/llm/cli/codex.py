@@ -1,4 +1,4 @@
-"""Codex."""
+"""The `codex` provider."""
 
 import json
 import os
@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.core.usage import Usage
-from reviewlab.llm.cli.base import CliModel, remedies_for
-from reviewlab.llm.cli.process import CliFolder, Command, Output
+from reviewlab.llm.cli.base import CliFolder, CliModel, Command, Output, make_remedies
 from reviewlab.llm.failures import NO_USAGE, UNKNOWN_USAGE, CallFailed, Failure, classify
-from reviewlab.llm.loose_json import at, count_at, parse, text_at
 from reviewlab.llm.model import Reply, Request
+from reviewlab.runtime.loose_json import at, count_at, parse, text_at
 
 _ISOLATION = (
     *("--json", "--color", "never", "--sandbox", "read-only"),
@@ -36,11 +35,13 @@ _ROUTING = ("model", "model_provider", "openai_base_url", "chatgpt_base_url", "c
 
 
 class Codex(CliModel):
+    """`codex exec` in a read-only sandbox, with its optional tools off."""
+
     provider = "codex"
     traced_provider = "openai"
     default_context_tokens = 200_000
     overhead_tokens = 5000
-    remedies = remedies_for("@openai/codex", "Run `codex login`, or set CODEX_API_KEY.")
+    remedies = make_remedies("@openai/codex", "Run `codex login`, or set CODEX_API_KEY.")
     required_flags = (
         *(word for word in _ISOLATION if word.startswith("--")),
         *("--config", "--disable", "--output-schema", "shell_tool"),
@@ -48,30 +49,30 @@ class Codex(CliModel):
     routing_variables = ()
     help_arguments = ("exec", "--help")
 
-    def _route(self) -> list[object]:
+    def _list_routing(self) -> list[object]:
         with suppress(CallFailed):  # the call itself reports a damaged file
-            return [*super()._route(), *_read_routing()[0].items()]
-        return super()._route()
+            return [*super()._list_routing(), *_read_routing()[0].items()]
+        return super()._list_routing()
 
-    def _ask_offers(self, deadline: float) -> frozenset[str]:
-        flags = super()._ask_offers(deadline)
+    def _probe_capabilities(self, deadline: float) -> frozenset[str]:
+        flags = super()._probe_capabilities(deadline)
         if "--disable" not in flags:
             return flags
-        rows = self._listing(deadline, "features", "list").splitlines()
+        rows = self._read_listing(deadline, "features", "list").splitlines()
         return flags | {row.split()[0] for row in rows if row.strip()}
 
-    def _command(self, request: Request, scratch: CliFolder, offers: frozenset[str]) -> Command:
+    def _build_command(self, request: Request, scratch: CliFolder, capabilities: frozenset[str]) -> Command:
         arguments = ["exec", *_ISOLATION]
         routing, variables = _read_routing()
         settings = routing | _SETTINGS | {"model_instructions_file": scratch.write("system.md", request.system)}
         for name, value in settings.items():
             arguments += ["--config", f"{name}={_as_toml(value)}"]
         for feature in _UNWANTED_FEATURES:
-            if feature in offers:
+            if feature in capabilities:
                 arguments += ["--disable", feature]
         if request.schema is not None:
             arguments += ["--output-schema", scratch.write("schema.json", json.dumps(request.schema))]
-        return Command([*arguments, *self._chosen_arguments(), "-"], request.prompt, variables)
+        return Command([*arguments, *self._list_user_arguments(), "-"], request.prompt, variables)
 
     def _read_reply(self, output: Output, request: Request) -> Reply:
         # Not `splitlines`, which also breaks at characters that JSON leaves unescaped.
@@ -79,19 +80,19 @@ class Codex(CliModel):
         last = {text_at(event, "type"): event for event in events}
         # `error` events come in runs that succeed too.
         if "turn.failed" in last or output.exit_code:
-            message = text_at(last, "turn.failed", "error", "message") or output.last_words
+            message = text_at(last, "turn.failed", "error", "message") or output.tail
             if "reason: max_output_tokens" in message:
                 return Reply("", UNKNOWN_USAGE, cut_short=True)
             raise CallFailed(classify(message), message)
         if "turn.completed" not in last:
-            raise CallFailed(Failure.UNREADABLE, output.last_words)
+            raise CallFailed(Failure.UNREADABLE, output.tail)
         items = [at(event, "item") for event in events if at(event, "type") == "item.completed"]
         messages = [text_at(item, "text") for item in items if at(item, "type") == "agent_message"]
         spent = at(last, "turn.completed", "usage")
         usage = Usage(1, 0, count_at(spent, "input_tokens"), count_at(spent, "output_tokens"), cost_usd=None)
         return Reply(messages[-1] if messages else "", usage)
 
-    def _logged_in(self, deadline: float) -> bool | None:
+    def _check_login(self, deadline: float) -> bool | None:
         output = self._query(deadline, "login", "status")
         if output.exit_code == 0:
             return True

@@ -1,4 +1,4 @@
-"""The adapter for an OpenAI-compatible endpoint: its address and key, and when to try again."""
+"""The `openai` provider: the address and key of an endpoint, and when to retry."""
 
 import os
 import time
@@ -9,10 +9,9 @@ from urllib.parse import SplitResult, urlsplit
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
-from reviewlab.llm.adapter import Adapter
 from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.failures import NO_USAGE, CallFailed, Failure, find_context_size
-from reviewlab.llm.model import Reply, Request, Status
+from reviewlab.llm.model import Model, Reply, Request, Status
 from reviewlab.llm.openai.dialect import Dialect
 from reviewlab.llm.openai.responses import read_delay, read_reply
 from reviewlab.llm.openai.transport import Response, Transport
@@ -22,14 +21,16 @@ from reviewlab.runtime.cache import DiskCache
 _OPENAI = "https://api.openai.com/v1"
 RETRY_PAUSES = (0.5, 2.0)
 RATE_LIMIT_PAUSES = (1, 2, 4, 8, 16, 32)  # together they outlast a limit per minute
-_LONGEST_PAUSE = 120
-_LONGEST_REASONING = 64_000
+_MAX_PAUSE = 120
+_MAX_REASONING_TOKENS = 64_000
 _MAY_BE_BILLED = (200, 504)
 _PROXY_TIMEOUT = 524  # the model ran on and was billed, and would take as long again
 _AZURE_HOSTS = (".azure.com", ".azure.us", ".azure.cn", ".azure-api.net")
 
 
-class ChatEndpoint(Adapter):
+class ChatEndpoint(Model):
+    """A model behind an OpenAI-compatible chat completions endpoint."""
+
     provider = "openai"
     traced_provider = "openai"
     default_context_tokens = 32_000
@@ -47,7 +48,7 @@ class ChatEndpoint(Adapter):
             # Its models reason within the output limit, and it says so when a limit is too high for one.
             self.default_context_tokens, self.default_output_tokens = 128_000, 32_000
         super().__init__(model, options, cancellation)
-        self.reasoning_tokens = options.output_tokens or min(4 * self.output_tokens, _LONGEST_REASONING)
+        self.reasoning_tokens = options.output_tokens or min(4 * self.output_tokens, _MAX_REASONING_TOKENS)
         self._known_to_report_cost = DiskCache("endpoints-with-cost", max_bytes=2**20)
         is_openrouter = self._address.hostname == "openrouter.ai"
         self.reports_cost = is_openrouter or self._known_to_report_cost.get(self.identity) is True
@@ -55,20 +56,20 @@ class ChatEndpoint(Adapter):
         self._dialect = Dialect()
         self._has_answered = False
         path = self._address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self._transport = Transport(self._address._replace(path=path).geturl(), self._headers(), cancellation)
+        self._transport = Transport(self._address._replace(path=path).geturl(), self._build_headers(), cancellation)
 
     def status(self) -> Status:
         shown = f"{self._address.scheme}://{self._address.netloc.rpartition('@')[2]}{self._address.path}"
         try:
             self._check_key()
         except CallFailed as failed:
-            return Status(installed=True, location=shown, logged_in=False, problem=self._problem(failed))
+            return Status(installed=True, location=shown, logged_in=False, problem=self._describe_failure(failed))
         return Status(installed=True, location=shown)
 
-    def _route(self) -> list[object]:
+    def _list_routing(self) -> list[object]:
         return [self._base_url, *filter(None, [self.options.reasoning_effort])]
 
-    def _headers(self) -> dict[str, str]:
+    def _build_headers(self) -> dict[str, str]:
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
         is_azure = str(self._address.hostname).endswith(_AZURE_HOSTS) or "/openai/deployments/" in self._address.path
         # Azure takes a key in a header of its own, and as the bearer only an Entra ID token, which is a JWT.
@@ -88,7 +89,7 @@ class ChatEndpoint(Adapter):
         while True:
             response = None
             try:
-                body = dialect.body(self.model, request, self.options.reasoning_effort)
+                body = dialect.build_body(self.model, request, self.options.reasoning_effort)
                 response = self._transport.post(body, request.deadline)
                 reply = read_reply(response, request)
             except CallFailed as failed:
@@ -105,7 +106,7 @@ class ChatEndpoint(Adapter):
                 billed = failed.usage if may_be_billed else billed
                 self.cancellation.sleep(pause, request.deadline)
             else:
-                # Kept only now that it has worked: a guess at a vague complaint may have been wrong.
+                # Kept only now that it has worked: a guess at a vague error may have been wrong.
                 self._dialect, self._has_answered = dialect, True
                 if reply.usage.cost_usd is not None and not self.reports_cost:
                     self._known_to_report_cost.put(self.identity, True)
@@ -121,7 +122,7 @@ def _adapt(dialect: Dialect, response: Response, failed: CallFailed, request: Re
     may_be_limit = is_vague or (failed.kind is Failure.TOO_LARGE and not find_context_size(failed.detail))
     if may_be_limit and (lowered := dialect.lower_limit(failed.detail, request)):
         return lowered
-    return dialect.after(response.status, failed.detail, request) if is_vague else None
+    return dialect.simplify(response.status, failed.detail, request) if is_vague else None
 
 
 def _choose_pause(failed: CallFailed, response: Response | None, pauses: list[float], deadline: float) -> float:
@@ -130,7 +131,7 @@ def _choose_pause(failed: CallFailed, response: Response | None, pauses: list[fl
         raise failed
     usual, asked = pauses.pop(0), read_delay(response) if response else None
     pause = usual if asked is None else asked
-    if pause > min(deadline - time.monotonic(), _LONGEST_PAUSE):
+    if pause > min(deadline - time.monotonic(), _MAX_PAUSE):
         wish = f" (it asks for a wait of {asked:.0f} s)" if asked else ""
         raise CallFailed(failed.kind, failed.detail + wish, failed.usage)
     return pause

@@ -1,11 +1,10 @@
-"""The ways in which compatible servers differ, learnt from their complaints."""
+"""The ways in which OpenAI-compatible servers differ, learnt from their errors."""
 
 import json
 import re
 from dataclasses import dataclass, replace
 
-from reviewlab.llm.adapter import system_with_schema
-from reviewlab.llm.model import Request
+from reviewlab.llm.model import Request, add_schema_to_system
 
 _PLAINER_OUTPUT = {"json_schema": "json_object", "json_object": "text"}
 # The older name goes first: servers that dislike it say so, while some ignore the newer one in silence.
@@ -21,15 +20,17 @@ _ABOUT_SYSTEM_ROLE = (
 
 @dataclass(frozen=True)
 class Dialect:
+    """The request features that one server accepts."""
+
     output: str = "json_schema"
     limit_field: str | None = "max_tokens"
     has_system_role: bool = True
-    longest_reply: int | None = None
+    max_reply_tokens: int | None = None
 
-    def body(self, model: str, request: Request, reasoning_effort: str | None) -> bytes:
-        body: dict[str, object] = {"model": model, "messages": self._messages(request)}
+    def build_body(self, model: str, request: Request, reasoning_effort: str | None) -> bytes:
+        body: dict[str, object] = {"model": model, "messages": self._build_messages(request)}
         if request.max_output_tokens and self.limit_field:
-            body[self.limit_field] = min(request.max_output_tokens, self.longest_reply or request.max_output_tokens)
+            body[self.limit_field] = min(request.max_output_tokens, self.max_reply_tokens or request.max_output_tokens)
         if reasoning_effort:
             body["reasoning_effort"] = reasoning_effort
         if request.schema is not None and self.output == "json_schema":
@@ -39,32 +40,32 @@ class Dialect:
             body["response_format"] = {"type": "json_object"}
         return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
-    def lower_limit(self, complaint: str, request: Request) -> "Dialect | None":
+    def lower_limit(self, error: str, request: Request) -> "Dialect | None":
         """What to try after the output limit was turned down as too high, or None."""
-        if not (request.max_output_tokens and re.search(_ABOUT_LIMIT, complaint) and re.search(_TOO_HIGH, complaint)):
+        if not (request.max_output_tokens and re.search(_ABOUT_LIMIT, error) and re.search(_TOO_HIGH, error)):
             return None
-        sent = min(request.max_output_tokens, self.longest_reply or request.max_output_tokens)
-        stated = [int(number) for number in re.findall(r"(?<![\w.-])\d{3,6}(?![\w-])", complaint)]
+        sent = min(request.max_output_tokens, self.max_reply_tokens or request.max_output_tokens)
+        stated = [int(number) for number in re.findall(r"(?<![\w.-])\d{3,6}(?![\w-])", error)]
         lower = max((number for number in stated if _LOWEST_LIMIT <= number < sent), default=sent // 2)
-        return replace(self, longest_reply=lower) if lower >= _LOWEST_LIMIT else None
+        return replace(self, max_reply_tokens=lower) if lower >= _LOWEST_LIMIT else None
 
-    def after(self, status: int, complaint: str, request: Request) -> "Dialect | None":
+    def simplify(self, status: int, error: str, request: Request) -> "Dialect | None":
         """What to try after a request was turned down, or None. Each step gives something up, so they end."""
         if status not in (400, 422, 500, 501):
             return None
-        complaint = complaint.lower()
-        if request.max_output_tokens and self.limit_field and self.limit_field in complaint:
+        error = error.lower()
+        if request.max_output_tokens and self.limit_field and self.limit_field in error:
             return replace(self, limit_field=_NEXT_LIMIT_FIELD[self.limit_field])
-        if request.system and self.has_system_role and re.search(_ABOUT_SYSTEM_ROLE, complaint):
+        if request.system and self.has_system_role and re.search(_ABOUT_SYSTEM_ROLE, error):
             return replace(self, has_system_role=False)
         # Many servers do not say which field they dislike, and this is the likeliest.
-        suspected = status < 500 or re.search(_ABOUT_OUTPUT, complaint)
+        suspected = status < 500 or re.search(_ABOUT_OUTPUT, error)
         if request.schema is not None and self.output in _PLAINER_OUTPUT and suspected:
             return replace(self, output=_PLAINER_OUTPUT[self.output])
         return None
 
-    def _messages(self, request: Request) -> list[dict[str, str]]:
-        system = request.system if self.output == "json_schema" else system_with_schema(request)
+    def _build_messages(self, request: Request) -> list[dict[str, str]]:
+        system = request.system if self.output == "json_schema" else add_schema_to_system(request)
         if system and self.has_system_role:
             return [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}]
         return [{"role": "user", "content": f"{system}\n\n{request.prompt}" if system else request.prompt}]

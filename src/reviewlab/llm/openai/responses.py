@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from reviewlab.core.usage import Usage
 from reviewlab.llm.failures import CallFailed, Failure, classify
-from reviewlab.llm.loose_json import amount_at, at, count_at, parse, text_at
 from reviewlab.llm.model import Reply, Request
 from reviewlab.llm.openai.transport import Response
+from reviewlab.runtime.loose_json import amount_at, at, count_at, parse, text_at
 
 _SMALLEST_CONTEXT = 1000
 # Finish reasons, as the compatible servers spell them.
@@ -23,8 +23,8 @@ def read_reply(response: Response, request: Request) -> Reply:
     answer = parse(response.body)
     # Gateways send their status before the model has answered, and so report its errors under a 200.
     if response.status != 200 or at(answer, "error"):
-        raise _failure(response, answer)
-    choice, usage = at(answer, "choices", 0), _usage(at(answer, "usage"))
+        raise _make_failure(response, answer)
+    choice, usage = at(answer, "choices", 0), _read_usage(at(answer, "usage"))
     message, ending = at(choice, "message"), text_at(choice, "finish_reason").lower()
     if re.search(_FILTERED, ending) or text_at(message, "refusal"):
         raise CallFailed(Failure.REFUSED, text_at(message, "refusal") or ending, usage)
@@ -55,7 +55,7 @@ def read_delay(response: Response) -> float | None:
     return None
 
 
-def _failure(response: Response, answer: object) -> CallFailed:
+def _make_failure(response: Response, answer: object) -> CallFailed:
     whole = response.body.decode(errors="replace")
     places = (("error", "message"), ("error",), ("message",), ("detail",), (0, "error", "message"))
     message = next(filter(None, (text_at(answer, *place) for place in places)), whole)
@@ -63,7 +63,7 @@ def _failure(response: Response, answer: object) -> CallFailed:
     return CallFailed(classify(whole, status), f"HTTP {status or response.status} {message}")
 
 
-def _usage(reported: object) -> Usage:
+def _read_usage(reported: object) -> Usage:
     read, written = count_at(reported, "prompt_tokens"), count_at(reported, "completion_tokens")
     cached = sum(count_at(reported, f"cache_{use}_input_tokens") or 0 for use in ("read", "creation"))
     cached = cached or count_at(reported, "prompt_tokens_details", "cached_tokens") or 0

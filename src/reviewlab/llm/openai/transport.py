@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 MAX_RESPONSE_BYTES = 8 * 2**20
 _CONNECT_SECONDS = 15
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
 class Response:
+    """An HTTP response, read in full."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -77,7 +79,7 @@ class Transport:
                 # Plain HTTP has no use for certificates, which are slow to load. Redirects are not followed.
                 verify=address.scheme == "https" and self._tls,
                 # Code meant for a local model must not leave through a proxy.
-                trust_env=address.scheme == "https" or address.hostname not in _THIS_MACHINE,
+                trust_env=address.scheme == "https" or address.hostname not in _LOOPBACK,
             )
         except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
             detail = f"the proxy or certificate settings are unusable: {error}"

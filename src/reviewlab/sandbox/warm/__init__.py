@@ -1,8 +1,7 @@
 """Calling a function in untrusted Python code in about a millisecond, in a confined child of a warm interpreter."""
 
 from reviewlab.sandbox.warm.calls import CallLimits, CallOutcome, CallRequest, CallResult, Unordered
-from reviewlab.sandbox.warm.launching import Isolation
-from reviewlab.sandbox.warm.pool import ForkServers, shared_servers
+from reviewlab.sandbox.warm.pool import ForkServers, Isolation, shared_servers
 
 __all__ = [
     "CallLimits",

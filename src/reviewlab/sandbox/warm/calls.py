@@ -1,4 +1,4 @@
-"""What is asked of a child, and what it says came of each call. Nothing that it says is trusted."""
+"""The requests and results of a fork-server's child. No result is trusted."""
 
 import json
 import marshal
@@ -17,7 +17,7 @@ _MAX_TEXT = 300
 
 @dataclass(frozen=True)
 class CallLimits:
-    """For all the calls of one run. Time is CPU time, so a busy machine fails no right answer."""
+    """The limits on all the calls of one run. Time is CPU time, so that a busy machine cannot fail correct code."""
 
     cpu_seconds: float = 1.0
     memory_mb: int = 256
@@ -30,13 +30,13 @@ class CallLimits:
 
     @property
     def wall_seconds(self) -> float:
-        """For code that sleeps or waits."""
+        """The wall-clock limit, for code that sleeps or waits."""
         return 2 + 3 * self.cpu_seconds
 
 
 @dataclass(frozen=True)
 class CallRequest:
-    """`calls` has the arguments of each call, as JSON values. `variables` asks for the locals where one raises."""
+    """Code, and the JSON arguments of each call to its `function`. `variables` asks for the locals on an error."""
 
     code: str
     function: str
@@ -53,6 +53,8 @@ class CallRequest:
 
 
 class CallOutcome(StrEnum):
+    """How a call ended."""
+
     RETURNED = "returned"
     RAISED = "raised"
     UNLOADABLE = "unloadable"
@@ -77,7 +79,7 @@ class Unordered:
 
 @dataclass(frozen=True)
 class CallResult:
-    """`value` is made of JSON values and `Unordered`. `line` is the last line of the code that was running."""
+    """The result of one call. `value` holds JSON values and `Unordered`; `line` is the last line that ran."""
 
     outcome: CallOutcome
     value: Any = None
@@ -87,11 +89,11 @@ class CallResult:
     variables: dict[str, str] = field(default_factory=dict)
 
 
-def _revived(record: dict[str, Any]) -> object:
+def _decode_set(record: dict[str, Any]) -> object:
     return Unordered(record[SET_MARK]) if isinstance(record.get(SET_MARK), list) else record
 
 
-_decode = json.JSONDecoder(object_hook=_revived).decode
+_decode = json.JSONDecoder(object_hook=_decode_set).decode
 
 
 def read_call(line: bytes | bytearray) -> CallResult:

@@ -1,35 +1,106 @@
-"""A few fork-servers, shared by any number of threads."""
+"""A pool of fork-servers, each under the strongest isolation that works on this machine."""
 
 import atexit
 import os
+import shutil
+import site
+import sys
+import sysconfig
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from weakref import WeakSet
 
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.sandbox.bubblewrap import Bubblewrap
 from reviewlab.sandbox.warm.calls import CallOutcome, CallRequest, CallResult
-from reviewlab.sandbox.warm.launching import Isolation, launch
-from reviewlab.sandbox.warm.server import Server, ServerLost
+from reviewlab.sandbox.warm.server import ForkServer, ServerLost
+
+_REMEDY = (
+    "Use Linux with bubblewrap (`apt install bubblewrap`), or with Landlock (5.13 or later), which also works inside "
+    "a container. If you trust the code, pass --no-sandbox (in Python, no_sandbox=True)."
+)
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """The isolation layers in force, outermost first, and why any other is missing."""
+
+    layers: tuple[str, ...]
+    missing: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        if not self.layers:
+            return "no sandbox (the code can reach your files, the network and the answers)"
+        return "; ".join([" + ".join(self.layers), *self.missing])
+
+
+def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[ForkServer, Isolation]:
+    """Starts a fork-server. It must have every layer of `like`, so that isolation never weakens unnoticed."""
+    if no_sandbox:
+        return _start_server([], confined=False), Isolation(())
+    if sys.platform != "linux":
+        raise ReviewlabError("this system has no sandbox to run an agent's code in", _REMEDY)
+    try:
+        server, layers, missing = _start_server(_in_bubblewrap(), confined=True), ["bubblewrap"], []
+    except (ReviewlabError, OSError) as error:
+        layers, missing = [], [f"no bubblewrap ({error.cause if isinstance(error, ReviewlabError) else error})"]
+        server = _start_server([], confined=True)
+    if server.landlock_error:
+        missing.append(f"no Landlock ({server.landlock_error})")
+    else:
+        layers.append("Landlock")
+    isolation = Isolation((*layers, "seccomp"), tuple(missing))
+    if not layers or (like and not set(like.layers) <= set(isolation.layers)):
+        server.close()
+        raise ReviewlabError(f"there is no sandbox to run an agent's code in: {', '.join(missing)}", _REMEDY)
+    return server, isolation
+
+
+def _start_server(launcher: list[str], *, confined: bool) -> ForkServer:
+    # A fixed hash seed gives sets the same order in every server. Symbols bound at the start are bound only once.
+    env = {"LD_BIND_NOW": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0"}
+    env |= {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    try:
+        return ForkServer([*launcher, str(_interpreter()), "-S", "-P", "-B"], env, confined=confined)
+    except ServerLost as error:
+        raise ReviewlabError(f"the fork-server did not start: {error}", _REMEDY if confined else "") from error
+
+
+def _interpreter() -> Path:
+    """The base interpreter, outside any virtual environment."""
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+def _in_bubblewrap() -> list[str]:
+    if not (program := shutil.which("bwrap")):
+        raise ReviewlabError("it is not installed")
+    shown = [_interpreter(), Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))]
+    installed = site.getsitepackages([sys.prefix, sys.base_prefix])
+    return Bubblewrap(Path(program)).read_only_launcher(shown, [*map(Path, installed), Path(__file__).parents[2]])
+
 
 # More than there are cores, so that a few runs that sleep do not hold up the rest.
-_PER_CORE, _FEWEST, _MOST = 2, 4, 32
+_PER_CORE, _MIN_SERVERS, _MAX_SERVERS = 2, 4, 32
 
 
 class ForkServers:
-    """A server starts when a run finds none idle, and one that has died is replaced. None outlives this process."""
+    """A thread-safe pool of fork-servers. It starts them on demand, replaces dead ones, and ends them at exit."""
 
     def __init__(self, size: int | None = None, *, no_sandbox: bool = False) -> None:
-        self._size = size or min(max(_PER_CORE * (os.cpu_count() or 1), _FEWEST), _MOST)
+        self._size = size or min(max(_PER_CORE * (os.cpu_count() or 1), _MIN_SERVERS), _MAX_SERVERS)
         self._no_sandbox = no_sandbox
         self._isolation: Isolation | None = None
-        self._start_afresh()
+        self._reset()
         _pools().add(self)
 
     def isolation(self) -> Isolation:
         """Starts a server to find out. Where nothing isolates, the error names the remedy."""
         if self._isolation is None:
-            with self._borrowed():
+            with self._borrow():
                 pass
         assert self._isolation
         return self._isolation
@@ -40,7 +111,7 @@ class ForkServers:
             return []
         # Every idle server may have died. Only then is the code itself to blame.
         for _ in range(len(self._servers) + 1):
-            with suppress(ServerLost), self._borrowed() as server:
+            with suppress(ServerLost), self._borrow() as server:
                 return server.run(request)
         return [CallResult(CallOutcome.CRASHED, error="the fork-server was lost")]
 
@@ -53,19 +124,19 @@ class ForkServers:
             while True:
                 self._discard(self._idle.pop())
 
-    def _start_afresh(self) -> None:
-        self._turns = threading.Semaphore(self._size)
-        self._servers: set[Server] = set()
-        self._idle: list[Server] = []
+    def _reset(self) -> None:
+        self._slots = threading.Semaphore(self._size)
+        self._servers: set[ForkServer] = set()
+        self._idle: list[ForkServer] = []
 
-    def _leave_to_parent(self) -> None:
+    def _reset_after_fork(self) -> None:
         for server in self._servers:
             server.disown()
-        self._start_afresh()
+        self._reset()
 
     @contextmanager
-    def _borrowed(self) -> Iterator[Server]:
-        with self._turns:
+    def _borrow(self) -> Iterator[ForkServer]:
+        with self._slots:
             try:
                 server = self._idle.pop()
             except IndexError:
@@ -79,7 +150,7 @@ class ForkServers:
                 raise
             self._idle.append(server)
 
-    def _discard(self, server: Server) -> None:
+    def _discard(self, server: ForkServer) -> None:
         self._servers.discard(server)
         server.close()
 
@@ -103,7 +174,7 @@ def _pools() -> WeakSet[ForkServers]:
 
     def leave() -> None:
         for pool in pools:
-            pool._leave_to_parent()
+            pool._reset_after_fork()
 
     atexit.register(close)
     os.register_at_fork(after_in_child=leave)

@@ -1,4 +1,4 @@
-"""One fork-server, as seen from outside. It does one run at a time."""
+"""The host's side of a fork-server."""
 
 import marshal
 import os
@@ -12,11 +12,11 @@ from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 
+from reviewlab.runtime.process import kill_process_tree
 from reviewlab.sandbox.options import MEGABYTE
-from reviewlab.sandbox.processes import kill_family
 from reviewlab.sandbox.warm import guest
 from reviewlab.sandbox.warm.calls import CallLimits, CallOutcome, CallRequest, CallResult, read_call
-from reviewlab.sandbox.warm.guest.server import GREETING_BYTES, READY_CHILDREN
+from reviewlab.sandbox.warm.guest.server import HANDSHAKE_BYTES, READY_CHILDREN
 
 _GUEST_MODULES = ("kernel", "landlock", "seccomp", "child", "server")  # each after those that it imports
 # The guest arrives over the socket, so no folder of reviewlab's need be visible from inside.
@@ -28,19 +28,21 @@ for name, code in modules:
     exec(code, vars(module))
 module.serve(confined)
 """
-_PATIENCE_SECONDS = 30
-_SECONDS_TO_LEAVE = 2
+_SOCKET_TIMEOUT = 30
+_EXIT_TIMEOUT = 2
 _PROBE = CallRequest("def probe(): return 1", "probe", [[]], CallLimits(cpu_seconds=3))
 
 
 class ServerLost(Exception):
-    """It died, or stopped answering."""
+    """The fork-server died, or stopped answering."""
 
 
-class Server:
+class ForkServer:
+    """A warm interpreter that forks a confined child for each run, one run at a time."""
+
     def __init__(self, interpreter: Sequence[str], env: Mapping[str, str], *, confined: bool) -> None:
         self._control, theirs = socket.socketpair()
-        self._control.settimeout(_PATIENCE_SECONDS)
+        self._control.settimeout(_SOCKET_TIMEOUT)
         self._ready: list[socket.socket] = []
         with theirs:
             self._process = subprocess.Popen(
@@ -53,15 +55,15 @@ class Server:
                 start_new_session=True,
             )
         assert self._process.stderr
-        with self._process.stderr as complaints:
+        with self._process.stderr as stderr:
             try:
-                self.without_landlock = self._greet(confined)
+                self.landlock_error = self._handshake(confined)
             except BaseException as error:
                 self.close()
                 if not isinstance(error, OSError | ServerLost):
                     raise
-                said = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise ServerLost(said or str(error)) from error
+                last_line = stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise ServerLost(last_line or str(error)) from error
 
     @property
     def pid(self) -> int:
@@ -73,41 +75,41 @@ class Server:
             if not self._ready:
                 self._await_child()
             with self._ready.pop(0) as channel:
-                calls, is_complete = _converse(channel, request)
+                calls, is_complete = _exchange(channel, request)
             self._control.sendall(b".")
             if is_complete:
                 return calls
             # How this child ended is told with the one that replaces it, which is the last to arrive.
             statuses = [self._await_child() for _ in range(READY_CHILDREN - len(self._ready))]
-            return [*calls, _ending(statuses[-1])]
+            return [*calls, _read_exit_status(statuses[-1])]
         except OSError as error:
             raise ServerLost(str(error)) from error
 
     def close(self) -> None:
-        """At the end of its socket the server ends its children and leaves. It is killed only if it does not."""
+        """Closes the socket, at which the server ends its children and exits. Kills it only if it does not."""
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self.disown()
         try:
-            self._process.wait(_SECONDS_TO_LEAVE)
+            self._process.wait(_EXIT_TIMEOUT)
         except subprocess.TimeoutExpired:
-            kill_family(self._process.pid)
+            kill_process_tree(self._process.pid)
             self._process.wait()
 
     def disown(self) -> None:
         """Closes this process's copies of the sockets."""
-        for each in (self._control, *self._ready):
-            each.close()
+        for end in (self._control, *self._ready):
+            end.close()
 
-    def _greet(self, confined: bool) -> str:
+    def _handshake(self, confined: bool) -> str:
         self._control.sendall(marshal.dumps((_guest_code(), confined)))
-        greeting = self._control.recv(GREETING_BYTES, socket.MSG_WAITALL)
+        handshake = self._control.recv(HANDSHAKE_BYTES, socket.MSG_WAITALL)
         if self.run(_PROBE)[0].value != 1:
             raise ServerLost("its children cannot run, as where the kernel lacks seccomp")
-        return greeting.decode(errors="replace").strip()
+        return handshake.decode(errors="replace").strip()
 
     def _await_child(self) -> int:
-        """Returns how the one that it replaces ended."""
+        """Receives a new child, and returns the exit status of the one that it replaces."""
         status, descriptors, _, _ = socket.recv_fds(self._control, 4, 1)
         if not descriptors:
             raise ServerLost("it ended")
@@ -122,7 +124,7 @@ def _guest_code() -> list[tuple[str, object]]:
     return [(f"{guest.__name__}.{name}", compile(text, f"<{name}>", "exec")) for name, text in sources.items()]
 
 
-def _converse(channel: socket.socket, request: CallRequest) -> tuple[list[CallResult], bool]:
+def _exchange(channel: socket.socket, request: CallRequest) -> tuple[list[CallResult], bool]:
     """The calls, and False if the child went before it had reported them all."""
     calls: list[CallResult] = []
     pending, room = bytearray(), request.limits.result_mb * MEGABYTE
@@ -150,7 +152,7 @@ def _converse(channel: socket.socket, request: CallRequest) -> tuple[list[CallRe
     return calls, False
 
 
-def _ending(status: int) -> CallResult:
+def _read_exit_status(status: int) -> CallResult:
     if status >= 0:
         return CallResult(CallOutcome.EXITED)
     if -status in (signal.SIGKILL, signal.SIGXCPU, signal.SIGPROF):

@@ -35,6 +35,8 @@ def pytest_configure(config: Any) -> None:
 
 
 class Recorder:
+    """Selects the tests, and writes their results."""
+
     def __init__(self, config: Any, folder: Path) -> None:
         plan = json.loads((folder / "plan.json").read_text())
         self.project = Path(plan["project"])
@@ -43,8 +45,8 @@ class Recorder:
         self.config = config
         self.suite = ElementTree.Element("testsuite")
 
-    def id_of(self, node_id: str) -> str:
-        """The same from any folder and in any scratch copy, even where a parameter is an absolute path."""
+    def make_id(self, node_id: str) -> str:
+        """A test id that is the same in any folder and scratch copy, even if a parameter is an absolute path."""
         file, separator, name = node_id.partition("::")
         relative = os.path.relpath(Path(self.config.rootdir) / file, self.project)
         return relative + separator + name.replace(str(self.project), "<project>")
@@ -57,7 +59,7 @@ class Recorder:
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         if self.only is not None:
-            chosen, ids = set(self.only), [self.id_of(item.nodeid) for item in items]
+            chosen, ids = set(self.only), [self.make_id(item.nodeid) for item in items]
             items[:] = [item for i, item in enumerate(items) if chosen & {ids[i], ids[i].partition("::")[0]}]
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -73,13 +75,13 @@ class Recorder:
             self.record(report, None)
 
     def record(self, report: Any, verdict: str | None) -> None:
-        test_id = escaped(self.id_of(report.nodeid))
+        test_id = escape(self.make_id(report.nodeid))
         case = ElementTree.SubElement(self.suite, "testcase", name=test_id, file=test_id.partition("::")[0])
         if verdict:
-            detail = ElementTree.SubElement(case, verdict, message=escaped(message_of(report)[:MAX_TEXT]))
-            detail.text = escaped(report.longreprtext[-MAX_TEXT:])
-            ElementTree.SubElement(case, "system-out").text = escaped(report.capstdout[-MAX_TEXT:])
-            ElementTree.SubElement(case, "system-err").text = escaped(report.capstderr[-MAX_TEXT:])
+            detail = ElementTree.SubElement(case, verdict, message=escape(read_message(report)[:MAX_TEXT]))
+            detail.text = escape(report.longreprtext[-MAX_TEXT:])
+            ElementTree.SubElement(case, "system-out").text = escape(report.capstdout[-MAX_TEXT:])
+            ElementTree.SubElement(case, "system-err").text = escape(report.capstderr[-MAX_TEXT:])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, exitstatus: int) -> None:
@@ -88,12 +90,12 @@ class Recorder:
             ElementTree.ElementTree(self.suite).write(self.folder / f"report-{os.urandom(6).hex()}.xml", "utf-8")
 
 
-def message_of(report: Any) -> str:
+def read_message(report: Any) -> str:
     if isinstance(report.longrepr, tuple):
         return str(report.longrepr[2])
     crash = getattr(report.longrepr, "reprcrash", None)
     return str(crash.message if crash else re.sub(r"^E +", "", report.longreprtext.strip().rpartition("\n")[2]))
 
 
-def escaped(text: str) -> str:
+def escape(text: str) -> str:
     return NOT_IN_XML.sub(lambda match: ascii(match.group())[1:-1], text)

@@ -7,7 +7,7 @@ import sys
 from importlib.machinery import PathFinder
 
 
-def moved(path: str, checkout: str, copy: str) -> str:
+def relocate(path: str, checkout: str, copy: str) -> str:
     real = os.path.realpath(path) + "/"
     if not checkout or not real.startswith(checkout + "/"):
         return path
@@ -18,17 +18,17 @@ def moved(path: str, checkout: str, copy: str) -> str:
 
 
 def redirect_editable_installs(checkout: str, copy: str) -> None:
-    sys.path[:] = [moved(entry, checkout, copy) for entry in sys.path]
+    sys.path[:] = [relocate(entry, checkout, copy) for entry in sys.path]
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):  # setuptools
             table = getattr(module, "MAPPING", {})
             for folders in getattr(module, "NAMESPACES", {}).values():
-                folders[:] = [moved(folder, checkout, copy) for folder in folders]
+                folders[:] = [relocate(folder, checkout, copy) for folder in folders]
         elif name == "editables.redirector":  # hatchling, pdm
             table = getattr(module.RedirectingFinder, "_redirections", {})
         else:
             continue
-        table.update({package: moved(path, checkout, copy) for package, path in table.items()})
+        table.update({package: relocate(path, checkout, copy) for package, path in table.items()})
 
 
 def put_before_installed_packages(roots: list[str]) -> None:

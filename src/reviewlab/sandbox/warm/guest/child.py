@@ -25,7 +25,7 @@ MAX_OUTPUT = 2000
 _FILE = "solution.py"
 _MAX_MESSAGE = 300
 _MAX_VARIABLES = 12
-_REHEARSALS = 20
+_WARM_UP_RUNS = 20
 
 
 class _Output(io.TextIOBase):
@@ -51,7 +51,9 @@ def _as_json(value: object) -> object:
 _encode = json.JSONEncoder(default=_as_json, separators=(",", ":")).encode
 
 
-class Run:
+class CallRunner:
+    """Runs one request in a forked child, and reports each call on the channel."""
+
     def __init__(self) -> None:
         self._output = _Output()
         self._shows_variables = False
@@ -67,13 +69,13 @@ class Run:
         os._exit(0)
 
     def prepare(self) -> None:
-        """Done once, in the server, where the channel leads nowhere.
+        """Warms Python up, once, in the server, where the channel is /dev/null.
 
         What Python sets up on first use, such as the classes of `ast`, would otherwise double the cost of each child.
         """
         sys.stdout = sys.stderr = self._output
         signal.signal(signal.SIGPROF, self._out_of_time)
-        for _ in range(_REHEARSALS):
+        for _ in range(_WARM_UP_RUNS):
             self._answer("def f(x): return [x + 1]", "f", [[1], [""]])
 
     def _answer(self, code: str, name: str, calls: list[list[Any]]) -> None:
@@ -120,7 +122,7 @@ class Run:
 
 
 def _limit(seconds: float, memory: int) -> None:
-    """The timer lets a report name the line. The kernel's limit ends code that ignores the timer."""
+    """Limits CPU time and memory. The timer lets a report name the line; the rlimit ends code that ignores it."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
     for kind, most in ((resource.RLIMIT_CPU, int(seconds) + 1), (resource.RLIMIT_AS, memory)):
         with suppress(ValueError):  # A lower limit is in force already, or this is macOS.

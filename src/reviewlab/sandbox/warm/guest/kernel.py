@@ -18,20 +18,20 @@ def _libc() -> ctypes.CDLL:
     return ctypes.CDLL(None, use_errno=True)
 
 
-def prepared(function: str, *arguments: int | bytes) -> Callable[[], int]:
+def prepare_call(function: str, *arguments: int | bytes) -> Callable[[], int]:
     """A call to make later, which gives -1 if it fails. Numbers go as longs: `prctl` and `syscall` are variadic."""
-    passed = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    passed = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
     return partial(getattr(_libc(), function), *passed)
 
 
 def call(function: str, *arguments: int | bytes) -> int:
-    if (result := prepared(function, *arguments)()) < 0:
+    if (result := prepare_call(function, *arguments)()) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return int(result)
 
 
-def give_up_privileges() -> None:
-    """In a container the server may be root, who could otherwise raise a limit again."""
+def drop_privileges() -> None:
+    """Drops all capabilities. In a container the server may be root, who could otherwise raise a limit again."""
     call("prctl", PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     call("prctl", PR_SET_DUMPABLE, 0, 0, 0, 0)
     call("capset", bytes((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)), bytes(24))

@@ -31,13 +31,13 @@ def restrict_files() -> None:
 
 
 def _readable() -> Iterator[tuple[str, int]]:
-    """A right reaches all that lies beneath, and site-packages lies beneath both, so entries are named singly."""
+    """Lists the readable paths one by one, since a rule for their folder would also cover site-packages."""
     yield "/etc/ld.so.cache", _READ_FILE
     for folder in filter(os.path.isdir, sys.path):
         yield folder, _READ_FOLDER
-        yield from ((each.path, _READ_FILE) for each in os.scandir(folder) if each.name not in _INSTALLED_PACKAGES)
+        yield from ((entry.path, _READ_FILE) for entry in os.scandir(folder) if entry.name not in _INSTALLED_PACKAGES)
     for folder in filter(os.path.isdir, _library_folders()):
-        yield from ((each.path, _READ_FILE) for each in os.scandir(folder) if ".so" in each.name and each.is_file())
+        yield from ((entry.path, _READ_FILE) for entry in os.scandir(folder) if ".so" in entry.name and entry.is_file())
 
 
 def _library_folders() -> set[str]:

@@ -7,7 +7,7 @@ import signal
 import struct
 import sys
 
-from reviewlab.sandbox.warm.guest.kernel import PR_SET_PDEATHSIG, PR_SET_SECCOMP, prepared
+from reviewlab.sandbox.warm.guest.kernel import PR_SET_PDEATHSIG, PR_SET_SECCOMP, prepare_call
 
 # Each machine's column in the table of numbers, and the kernel's name for its calling convention.
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
@@ -34,8 +34,8 @@ _REFUSE = (_RETURN, 0, 0, 0x00050000 | errno.EACCES)
 _FILTER_MODE = 2
 
 
-class Filter:
-    """Built once in the server, and installed in each child."""
+class SeccompFilter:
+    """The compiled filter. It is built once in the server, and installed in each child."""
 
     def __init__(self) -> None:
         if (machine := os.uname().machine) not in _MACHINES or sys.maxsize < 1 << 32:
@@ -43,17 +43,17 @@ class Filter:
         steps = _program(*_MACHINES[machine])
         self._steps = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
         header = struct.pack("HP", len(steps), ctypes.addressof(self._steps))
-        self._die_with_server = prepared("prctl", PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        self._install = prepared("prctl", PR_SET_SECCOMP, _FILTER_MODE, header, 0, 0)
+        self._die_with_server = prepare_call("prctl", PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        self._install = prepare_call("prctl", PR_SET_SECCOMP, _FILTER_MODE, header, 0, 0)
 
     def install(self) -> None:
-        """The filter also keeps the child from undoing its tie to the server."""
+        """Installs the filter, which also keeps the child from clearing its parent-death signal."""
         if self._die_with_server() or self._install():
             raise OSError(ctypes.get_errno(), "the kernel refused the filter")
 
 
 def _program(column: int, convention: int) -> list[tuple[int, int, int, int]]:
-    """A step is an operation, how many steps to skip if it holds, how many if not, and its operand."""
+    """Assembles the BPF program. An instruction is an opcode, the jumps if true and if false, and an operand."""
     numbers = {name: number for name, row in NUMBERS.items() if (number := row[column]) is not None}
     steps = [(_LOAD, 0, 0, _MACHINE_AT), (_IF_EQUAL, 1, 0, convention), _REFUSE, (_LOAD, 0, 0, _NUMBER_AT)]
     for name, (argument, bits) in _FORBIDDEN_BITS.items():

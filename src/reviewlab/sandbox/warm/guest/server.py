@@ -7,15 +7,15 @@ import signal
 import struct
 from contextlib import suppress
 
-from reviewlab.sandbox.warm.guest.child import CHANNEL, Run
-from reviewlab.sandbox.warm.guest.kernel import give_up_privileges
+from reviewlab.sandbox.warm.guest.child import CHANNEL, CallRunner
+from reviewlab.sandbox.warm.guest.kernel import drop_privileges
 from reviewlab.sandbox.warm.guest.landlock import restrict_files
-from reviewlab.sandbox.warm.guest.seccomp import Filter
+from reviewlab.sandbox.warm.guest.seccomp import SeccompFilter
 
 with suppress(ImportError):  # Windows has none, and the host reads this module's constants
     import resource
 
-GREETING_BYTES = 256
+HANDSHAKE_BYTES = 256
 READY_CHILDREN = 3
 
 # Every module here makes each fork slower, and every other one is slow to import in a child.
@@ -23,17 +23,17 @@ _PRELOADED = ("bisect", "datetime", "heapq", "math", "string")
 
 
 def serve(confined: bool) -> None:
-    """Standard input is a socket to reviewlab. Each byte replaces the oldest child, and its end ends the server."""
+    """Serves on standard input, a socket to reviewlab. Each byte replaces the oldest child, and EOF ends it."""
     for name in _PRELOADED:
         __import__(name)
     null = os.open(os.devnull, os.O_RDWR)  # This takes the number that a child's channel will have.
     control = _socket.socket(fileno=os.dup(0))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    seccomp, without_landlock = (Filter(), _confine_server()) if confined else (None, "")
+    seccomp, landlock_error = (SeccompFilter(), _confine_server()) if confined else (None, "")
     for standard in (0, 1, 2):
         os.dup2(null, standard)
-    control.sendall(without_landlock.encode()[:GREETING_BYTES].ljust(GREETING_BYTES))
-    run = Run()
+    control.sendall(landlock_error.encode()[:HANDSHAKE_BYTES].ljust(HANDSHAKE_BYTES))
+    run = CallRunner()
     run.prepare()
     gc.freeze()
     children: list[int] = []
@@ -56,7 +56,7 @@ def _confine_server() -> str:
     """Returns why Landlock is not in force, if it is not. Children inherit it, which costs them nothing."""
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:  # noqa: PTH123
         score.write("1000")
-    give_up_privileges()
+    drop_privileges()
     try:
         restrict_files()
     except OSError as error:
@@ -64,15 +64,15 @@ def _confine_server() -> str:
     return ""
 
 
-def _fork(run: Run, seccomp: Filter | None, control: _socket.socket) -> tuple[int, _socket.socket]:
+def _fork(run: CallRunner, seccomp: SeccompFilter | None, control: _socket.socket) -> tuple[int, _socket.socket]:
     ours, theirs = _socket.socketpair()
     if pid := os.fork():
         theirs.close()
         return pid, ours
     try:
         os.dup2(theirs.fileno(), CHANNEL)
-        for each in (theirs, ours, control):
-            each.close()
+        for end in (theirs, ours, control):
+            end.close()
         if seccomp:
             seccomp.install()
         else:
@@ -83,7 +83,7 @@ def _fork(run: Run, seccomp: Filter | None, control: _socket.socket) -> tuple[in
 
 
 def _kill(pid: int) -> int:
-    """Without a sandbox a child may have forked, so its group goes too."""
+    """Kills a child and its group, since without a sandbox it may have forked."""
     os.kill(pid, signal.SIGKILL)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(pid, signal.SIGKILL)

@@ -13,28 +13,28 @@ _MAX_LINKS = 40
 
 
 @dataclass
-class View:
-    """`mounts` has parents before children: True shows a path, and False covers a folder inside a shown one."""
+class MountPlan:
+    """The mounts and links to make. `mounts` lists parents first: True shows a path, and False hides one."""
 
     mounts: dict[Path, bool] = field(default_factory=dict)
     links: dict[Path, Path] = field(default_factory=dict)
 
     def shows(self, path: Path) -> bool:
-        return next((self.mounts[each] for each in (path, *path.parents) if each in self.mounts), False)
+        return next((self.mounts[place] for place in (path, *path.parents) if place in self.mounts), False)
 
 
-def plan_view(shown: Iterable[Path], hidden: Iterable[Path]) -> View:
-    """The deeper path wins, so a virtual environment shows within a hidden checkout. On a tie, hiding wins."""
+def plan_mounts(shown: Iterable[Path], hidden: Iterable[Path]) -> MountPlan:
+    """Plans the mounts. The deeper path wins, so a virtualenv shows in a hidden checkout; on a tie, hiding wins."""
     links: dict[Path, Path] = {}
     private = [*_private_folders(), *hidden]
-    wishes = {_resolve(path.absolute(), links): True for path in shown if os.path.exists(path)}  # noqa: PTH110
-    wishes |= {Path(os.path.realpath(path)): False for path in private if os.path.isdir(path)}  # noqa: PTH112
-    view = View()
-    for path, is_shown in sorted(wishes.items()):
-        if is_shown != view.shows(path):
-            view.mounts[path] = is_shown
-    view.links = {link: target for link, target in links.items() if not view.shows(link)}
-    return view
+    requested = {_resolve(path.absolute(), links): True for path in shown if os.path.exists(path)}  # noqa: PTH110
+    requested |= {Path(os.path.realpath(path)): False for path in private if os.path.isdir(path)}  # noqa: PTH112
+    plan = MountPlan()
+    for path, is_shown in sorted(requested.items()):
+        if is_shown != plan.shows(path):
+            plan.mounts[path] = is_shown
+    plan.links = {link: target for link, target in links.items() if not plan.shows(link)}
+    return plan
 
 
 def _private_folders() -> list[Path]:
@@ -49,7 +49,7 @@ def _private_folders() -> list[Path]:
 
 
 def _resolve(path: Path, links: dict[Path, Path], depth: int = 0) -> Path:
-    """Notes each link on the way, since programs will ask for the path by the name that they know."""
+    """Resolves a path and records each link on the way, since programs will use the unresolved name."""
     current = Path("/")
     for part in path.parts[1:]:
         current = current.parent if part == ".." else current / part

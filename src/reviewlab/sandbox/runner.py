@@ -11,13 +11,12 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.bubblewrap import Bubblewrap
 from reviewlab.sandbox.container import Container
-from reviewlab.sandbox.job import Backend, SandboxJob
+from reviewlab.sandbox.job import Backend, RunResult, SandboxJob
 from reviewlab.sandbox.options import ENGINES, SandboxOptions
-from reviewlab.sandbox.result import RunResult
 from reviewlab.sandbox.scratch import Scratch, run_folder, scratch_folder
-from reviewlab.sandbox.unconfined import Unconfined
+from reviewlab.sandbox.supervisor import Unconfined
 
-_OTHER_WAYS = "name an image for Docker or Podman, or pass --no-sandbox if you trust the code."
+_ALTERNATIVES = "name an image for Docker or Podman, or pass --no-sandbox if you trust the code."
 _PROBE_SECONDS = 30
 # Kernel settings that keep user namespaces from bubblewrap, each with the value that does so and one that does not.
 _RESTRICTIONS = (
@@ -30,7 +29,7 @@ _SYSCTL = Path("/proc/sys")
 
 @dataclass(frozen=True)
 class Sandbox:
-    """Threads may share a sandbox, but a scratch folder takes one run at a time."""
+    """A backend with its limits. Threads may share a sandbox, but a scratch folder takes one run at a time."""
 
     backend: Backend
     options: SandboxOptions
@@ -63,7 +62,7 @@ class Sandbox:
     ) -> RunResult:
         """Runs `argv` in `scratch.project`. `tools` are visible folders of programs, to put first on PATH."""
         variables = {"HOME": str(scratch.home.path), "LANG": "C.UTF-8", **(env or {})}
-        shown = [*_chosen_folders(self.options), *read_only]
+        shown = [*_list_read_only(self.options), *read_only]
         with run_folder(scratch) as folder:
             return self.backend.run(SandboxJob(argv, variables, shown, tools, scratch, folder, self.options))
 
@@ -73,23 +72,25 @@ def open_sandbox(options: SandboxOptions, *, no_sandbox: bool = False) -> Sandbo
 
     `no_sandbox` is not among the options, so that no settings file can turn isolation off.
     """
-    for folder in _chosen_folders(options):
+    for folder in _list_read_only(options):
         if not folder.exists():
             raise ReviewlabError(f"the sandbox's read-only folder {folder} does not exist", "Correct the setting.")
     if no_sandbox:
         return Sandbox(Unconfined(), options)
-    return Sandbox(_container(options.image, options.engine) if options.image else _bubblewrap(options), options)
+    return Sandbox(
+        _open_container(options.image, options.engine) if options.image else _open_bubblewrap(options), options
+    )
 
 
-def _chosen_folders(options: SandboxOptions) -> list[Path]:
+def _list_read_only(options: SandboxOptions) -> list[Path]:
     return [Path(folder).expanduser() for folder in options.read_only]
 
 
-def _bubblewrap(options: SandboxOptions) -> Backend:
+def _open_bubblewrap(options: SandboxOptions) -> Backend:
     if sys.platform != "linux":
-        raise ReviewlabError("this system has no built-in sandbox", f"Either {_OTHER_WAYS}")
+        raise ReviewlabError("this system has no built-in sandbox", f"Either {_ALTERNATIVES}")
     if not (program := shutil.which("bwrap")):
-        remedy = f"Install bubblewrap (`apt install bubblewrap` or `dnf install bubblewrap`), {_OTHER_WAYS}"
+        remedy = f"Install bubblewrap (`apt install bubblewrap` or `dnf install bubblewrap`), {_ALTERNATIVES}"
         raise ReviewlabError("there is no sandbox to run reviewed code in", remedy)
     try:
         backend = Bubblewrap(Path(program))
@@ -114,11 +115,11 @@ def _diagnose(program: str) -> str:
                     remedy += (
                         f" on a throw-away machine, give {program} an AppArmor profile with `userns,` on any other"
                     )
-                return f"It needs user namespaces, which {name}={forbidding} forbids. {remedy}, {_OTHER_WAYS}"
-    return f"It needs user namespaces, which containers often forbid. Run it outside the container, {_OTHER_WAYS}"
+                return f"It needs user namespaces, which {name}={forbidding} forbids. {remedy}, {_ALTERNATIVES}"
+    return f"It needs user namespaces, which containers often forbid. Run it outside the container, {_ALTERNATIVES}"
 
 
-def _container(image: str, engine: str | None) -> Backend:
+def _open_container(image: str, engine: str | None) -> Backend:
     names = (engine,) if engine else ENGINES
     programs = [Path(program) for name in names if (program := shutil.which(name))]
     if not programs:

@@ -1,0 +1,158 @@
+"""One HTTP exchange with GitHub, and what its response says: the next page, a rate limit, or an error."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from reviewlab.core.text import one_line
+from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.errors import (
+    BadToken,
+    Forbidden,
+    GitHubError,
+    NotFound,
+    RateLimited,
+    Rejected,
+    Unavailable,
+)
+
+_SECONDARY_LIMIT_SECONDS = 60
+_ERRORS: Mapping[int, tuple[type[GitHubError], str]] = {
+    401: (BadToken, "Set GITHUB_TOKEN to a token that is valid."),
+    403: (Forbidden, "Check the token's permissions."),
+    404: (NotFound, "Check the name, and that the token may see it."),
+    406: (Rejected, ""),
+    410: (NotFound, ""),
+    422: (Rejected, ""),
+    451: (Forbidden, ""),
+}
+
+
+@dataclass(frozen=True)
+class ApiResponse:
+    """A response from the API. `request` is the method and path, for messages. Header names are in lower case."""
+
+    request: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    def json(self) -> Any:
+        """Parses the body, or returns None if it is empty."""
+        try:
+            return json.loads(self.body) if self.body else None
+        except (ValueError, RecursionError) as error:
+            cause = f"the answer to {self.request} is not JSON"
+            raise Unavailable(cause, "Check GITHUB_API_URL and any proxy.", self.status) from error
+
+    @property
+    def next_page(self) -> str | None:
+        link = re.search(r'<([^>]+)>\s*;\s*rel="?next\b', self.headers.get("link", ""))
+        return link[1] if link else None
+
+    @property
+    def is_rate_limited(self) -> bool:
+        says_so = "retry-after" in self.headers or self._is_exhausted or re.search(rb"(?i)rate limit|abuse", self.body)
+        return self.status == 429 or (self.status == 403 and bool(says_so))
+
+    def seconds_to_wait(self, earlier_waits: int) -> float:
+        """The wait that GitHub asks for: `retry-after`, else until the reset, else a minute that doubles each time."""
+        if (asked := self._read_number("retry-after")) is not None:
+            return asked
+        return self.seconds_to_reset or float(_SECONDARY_LIMIT_SECONDS << earlier_waits)
+
+    @property
+    def seconds_to_reset(self) -> float:
+        """Seconds until an exhausted rate limit resets, by the server's clock, since ours may be minutes out."""
+        if not self._is_exhausted or (reset := self._read_number("x-ratelimit-reset")) is None:
+            return 0
+        date = parsedate_tz(self.headers.get("date", ""))
+        return max(reset - (mktime_tz(date) if date else time.time()), 0) + 1
+
+    def to_error(self, access: Access) -> GitHubError:
+        kind, remedy = _ERRORS.get(self.status, (GitHubError, ""))
+        if self.is_rate_limited:
+            kind, remedy = RateLimited, "Try again later" + ("." if access.token else ", or set GITHUB_TOKEN.")
+        elif self.status >= 500:
+            kind, remedy = Unavailable, "Try again later."
+        message, *details = (one_line(access.scrub(text))[:300] for text in self._list_messages())
+        messages = "; ".join(filter(None, [message, *details[:5]]))
+        cause = f"GitHub answered {self.status} to {self.request}" + (f" ({messages})" if messages else "")
+        return kind(cause, remedy, self.status, tuple(details))
+
+    def _list_messages(self) -> list[str]:
+        """The message, then each of `errors`, which are strings in some answers and objects in others."""
+        try:
+            record = self.json()
+            return [str(record.get("message", "")), *map(_format_error, record.get("errors") or ())]
+        except (Unavailable, AttributeError, TypeError):
+            return [""]
+
+    @property
+    def _is_exhausted(self) -> bool:
+        return self._read_number("x-ratelimit-remaining") == 0
+
+    def _read_number(self, header: str) -> float | None:
+        try:
+            number = float(self.headers.get(header, ""))
+        except ValueError:
+            return None
+        return number if 0 <= number < math.inf else None
+
+
+def _format_error(error: object) -> str:
+    if not isinstance(error, dict):
+        return str(error)
+    return " ".join(str(error[key]) for key in ("field", "code", "message") if error.get(key))
+
+
+MAX_RESPONSE_BYTES = 100 << 20
+_TIMEOUT = httpx2.Timeout(60, connect=15)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class GitHubTransport:
+    """The HTTP connection. It sends the token to the API's own host and nowhere else."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        address = urlsplit(access.api_url)
+        headers = {"user-agent": "reviewlab", "x-github-api-version": "2022-11-28"}
+        try:
+            self._client = httpx2.Client(
+                headers=headers | ({"authorization": f"Bearer {access.token}"} if access.token else {}),
+                timeout=_TIMEOUT,
+                verify=address.scheme == "https",  # certificates are slow to load
+                trust_env=address.scheme == "https" or address.hostname not in _LOOPBACK,
+            )
+        except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
+            raise GitHubError(f"the proxy or certificate settings are unusable ({error})") from error
+
+    def close(self) -> None:
+        self._client.close()
+
+    def exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> ApiResponse:
+        if not self._access.owns(url):
+            cause = f"GitHub pointed to {self._access.scrub(url)!r:.200}, which is not on its own host"
+            raise GitHubError(cause, "The token is sent nowhere else. Check GITHUB_API_URL.")
+        request = f"{method} {urlsplit(url).path}"
+        try:
+            with self._client.stream(method, url, headers=headers, content=body) as response:
+                data = bytearray()
+                for piece in response.iter_bytes():
+                    data += piece
+                    if len(data) > MAX_RESPONSE_BYTES:
+                        raise Rejected(f"the answer to {request} is larger than {MAX_RESPONSE_BYTES >> 20} MB")
+                return ApiResponse(request, response.status_code, dict(response.headers), bytes(data))
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            detail = self._access.scrub(str(error)) or type(error).__name__
+            cause = f"{self._access.api_url} did not answer {request} ({detail})"
+            raise Unavailable(cause, "Check the network and GITHUB_API_URL.") from error
