@@ -79,7 +79,7 @@ def test_the_hooks_finding_is_in_the_next_request_and_only_once(real_clis, repo,
     ]
     requests = converse(real_clis, repo, name, calls)
     assert path.read_text().endswith("report.close()\n    report.delete()\n    report.log(user)\n")
-    assert [text.count("reviewlab has 1 new finding") for text in requests[-3:]] == [0, 1, 1]
+    assert [text.count("reviewlab has 1 new result") for text in requests[-3:]] == [0, 1, 1]
     assert FINDING in requests[-2]
 
 
