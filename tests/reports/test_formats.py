@@ -77,7 +77,11 @@ def test_formats_for_forges_put_removed_lines_on_the_new_file(review):
     gitlab = json.loads(rendered(review, "gitlab"))
     assert len({issue["fingerprint"] for issue in gitlab}) == len(gitlab) == len(review.findings) + 1
     assert {"path": "app/my views.py", "lines": {"begin": 2, "end": 2}} in [issue["location"] for issue in gitlab]
-    (fixed,) = (each for each in json.loads(rendered(review, "rdjson"))["diagnostics"] if "suggestions" in each)
+    (fixed,) = (
+        diagnostic
+        for diagnostic in json.loads(rendered(review, "rdjson"))["diagnostics"]
+        if "suggestions" in diagnostic
+    )
     assert '"root".equals(name)' in fixed["suggestions"][0]["text"]
     (run,) = json.loads(rendered(review, "sarif"))["runs"]
     assert run["invocations"] == [{"executionSuccessful": True}]

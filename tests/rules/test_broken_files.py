@@ -12,18 +12,21 @@ CONFLICT = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
 
 def review(files, context=None):
     change = Change.from_texts(files)
-    opinion = BuiltinReviewer(Policy()).review(change, Project.of(change, context))
-    assert not opinion.failed
-    return opinion
+    result = BuiltinReviewer(Policy()).review(change, Project.of(change, context))
+    assert not result.failed
+    return result
 
 
 def find(path, before, after, context=None):
-    return [(x.rule, x.severity, x.start_line) for x in review({path: (before, after)}, context).findings]
+    return [
+        (finding.rule, finding.severity, finding.start_line)
+        for finding in review({path: (before, after)}, context).findings
+    ]
 
 
 def test_valid_code_is_never_broken():
-    opinion = review({f"{at}/{path}": ("\n", text) for at, (path, text) in enumerate(VALID)})
-    assert [finding.path for finding in opinion.findings if finding.rule == "syntax-broken"] == []
+    result = review({f"{at}/{path}": ("\n", text) for at, (path, text) in enumerate(VALID)})
+    assert [finding.path for finding in result.findings if finding.rule == "syntax-broken"] == []
 
 
 def test_a_lost_brace_is_reported_where_it_was():
@@ -105,8 +108,8 @@ def test_gettext_installs_its_names():
 
 
 def test_a_change_cannot_declare_its_own_names():
-    opinion = review({"ruff.toml": (None, 'builtins = ["host"]\n'), "a.py": (None, "host()\n")})
-    assert [finding.rule for finding in opinion.findings] == ["undefined-name"]
+    result = review({"ruff.toml": (None, 'builtins = ["host"]\n'), "a.py": (None, "host()\n")})
+    assert [finding.rule for finding in result.findings] == ["undefined-name"]
 
 
 def test_a_notebook_script_has_magics_and_its_hosts_names():
@@ -162,16 +165,16 @@ def test_a_fault_beside_unknown_syntax_is_found():
 
 def test_the_outcome_names_only_changed_lines_that_were_not_read():
     before = "export type * from './a';\nexport const b = 1;\n"
-    opinion = review({
+    result = review({
         "old.ts": (before, before.replace("1", "2")),
         "small.ts": ("\n", before),
         "large.ts": ("\n", "function f() {\n  " + "? " * 30 + "\n}\n"),
     })  # fmt: skip
-    assert not opinion.findings
-    assert {path: reason.split(",")[0] for path, reason in opinion.limits.items()} == {
+    assert not result.findings
+    assert {path: reason.split(",")[0] for path, reason in result.limits.items()} == {
         "small.ts": "the parser could not read all of line 1"
     }
-    assert list(opinion.unread) == ["large.ts"]
+    assert list(result.unread) == ["large.ts"]
 
 
 def test_a_yaml_alias_needs_its_anchor():

@@ -1,46 +1,55 @@
 """Every rule's own examples, run through a real review."""
 
+from importlib import import_module
+from pathlib import Path
+
 import pytest
 
 from reviewlab import Change
 from reviewlab.core.project import Project
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.engine.sources.target import ChangeSelection, open_target
-from reviewlab.rules.registry import all_rules
+from reviewlab.rules import registry
+from reviewlab.rules.registry import FAMILIES, all_rules
+from reviewlab.rules.rule import Rule
 from reviewlab.settings.schema import Policy
 
 RULES = all_rules().values()
 
 
-def side(example, dropped_mark):
-    texts = {
-        path: "".join(f"{line[1:]}\n" for line in lines if line[0] != dropped_mark)
-        for path, lines in example.diffs().items()
+def list_rows(diff, side):
+    """The positions in a diff of one side's lines."""
+    return [row for row, (line, _) in enumerate(diff) if line[0] != {"old": "+", "new": "-"}[side]]
+
+
+def build_files(example, side):
+    return {
+        path: "".join(f"{diff[row][0][1:]}\n" for row in list_rows(diff, side)) or None
+        for path, diff in example.parse().items()
     }
-    return {path: text or None for path, text in texts.items()}
 
 
-def findings_of(rule, example, request):
-    before, after = side(example, "+"), side(example, "-")
+def review(rule, example, request):
+    before, after = build_files(example, "old"), build_files(example, "new")
     reviewer = BuiltinReviewer(Policy(rules={rule.name: "on"}))
     if example.undoes:
         repo = request.getfixturevalue("repo")
         repo.commit(after, "Start")
         repo.commit(before, example.undoes)
         repo.write(after)
-        with open_target(ChangeSelection(repo.root)) as subject:
-            opinion = reviewer.review(subject.change, subject.project)
+        with open_target(ChangeSelection(repo.root)) as target:
+            result = reviewer.review(target.unmasked_change, target.unmasked_project)
     else:
         change = Change.from_texts({path: (before[path], after[path]) for path in before})
         unchanged = {path: text for path, text in before.items() if text == after[path]}
-        opinion = reviewer.review(change, Project.of(change, unchanged))
-    assert not opinion.failed
-    if rule.name != "syntax-broken" and rule.languages:
-        assert not opinion.limits or all("no parser" in limit for limit in opinion.limits.values())
-    return [finding for finding in opinion.findings if finding.rule == rule.name]
+        result = reviewer.review(change, Project.of(change, unchanged))
+    assert not result.failed
+    if rule.languages:
+        assert all("no parser" in limit for limit in result.limits.values())
+    return [finding for finding in result.findings if finding.rule == rule.name]
 
 
-def examples(kind):
+def list_examples(kind):
     return [
         pytest.param(rule, example, id=f"{rule.name}-{number}")
         for rule in RULES
@@ -48,18 +57,26 @@ def examples(kind):
     ]
 
 
-@pytest.mark.parametrize(("rule", "example"), examples("bad"))
-def test_bad_example_is_reported(rule, example, request):
-    findings = findings_of(rule, example, request)
-    assert findings
-    for finding in findings:
-        text = side(example, "+" if finding.side == "old" else "-")[finding.path]
-        assert 1 <= finding.start_line <= finding.end_line <= text.count("\n")
+@pytest.mark.parametrize(("rule", "example"), list_examples("bad"))
+def test_bad_example_is_reported_exactly_as_marked(rule, example, request):
+    diffs, reported = example.parse(), []
+    for finding in review(rule, example, request):
+        rows = list_rows(diffs[finding.path], finding.side)
+        assert 1 <= finding.start_line <= finding.end_line <= len(rows)
+        reported.append((finding.path, rows[finding.start_line - 1], finding.severity))
+    marked = [
+        (path, row, severity)
+        for path, diff in diffs.items()
+        for row, (_, marker) in enumerate(diff)
+        for severity in marker.replace(",", " ").split()
+    ]
+    assert marked
+    assert sorted(reported) == sorted(marked)
 
 
-@pytest.mark.parametrize(("rule", "example"), examples("near_misses"))
+@pytest.mark.parametrize(("rule", "example"), list_examples("near_misses"))
 def test_near_miss_is_not_reported(rule, example, request):
-    assert findings_of(rule, example, request) == []
+    assert review(rule, example, request) == []
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
@@ -67,3 +84,16 @@ def test_rule_explains_itself(rule):
     assert rule.bad
     assert rule.near_misses
     assert all(text.endswith(".") for text in (rule.summary, rule.reason, rule.advice))
+
+
+def test_every_rule_is_registered_and_can_be_found_by_its_name():
+    registered = {module for modules in FAMILIES.values() for module in modules}
+    for path in Path(registry.__file__).parent.glob("*/[a-z]*.py"):
+        package = import_module(f"reviewlab.rules.{path.parent.name}")
+        names = [
+            value.name
+            for value in vars(import_module(f".{path.stem}", package.__name__)).values()
+            if isinstance(value, Rule)
+        ]
+        assert bool(names) == (f"{path.parent.name}.{path.stem}" in registered), path
+        assert all(name == path.stem.replace("_", "-") or f"`{name}`" in package.__doc__ for name in names), path

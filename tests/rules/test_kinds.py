@@ -22,9 +22,9 @@ def review(files, context=None, **policy):
     "path", ["a.rs", "A.cs", "a.php", "a.sh", "a.ex", "a.dart", "a.rb", "a.kt", "a.cpp", "a.sql", "a.R", "bin/run"]
 )
 def test_source_that_no_rule_reads_is_unread_and_text_rules_still_report(path):
-    opinion = review({path: ("#!/bin/sh\n", "#!/bin/sh\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n")})
-    assert "no built-in rule reads" in opinion.unread[path]
-    assert [finding.rule for finding in opinion.findings] == ["conflict-marker"]
+    result = review({path: ("#!/bin/sh\n", "#!/bin/sh\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n")})
+    assert "no built-in rule reads" in result.unread[path]
+    assert [finding.rule for finding in result.findings] == ["conflict-marker"]
 
 
 @pytest.mark.parametrize("path", ["README.md", "a.csv", "a.yaml", "Dockerfile", "build.gradle.kts", "a.css", "a.py"])
@@ -39,8 +39,8 @@ def test_a_parsed_language_is_unread_when_its_rules_are_off():
 
 def test_a_minified_bundle_is_unread():
     before, after = ("".join(f"if({name}{i})f({name}{i});" for i in range(3000)) for name in "ab")
-    opinion = review({"app.js": (before, after)})
-    assert ("minified" in opinion.unread["app.js"], opinion.findings, opinion.failed) == (True, [], {})
+    result = review({"app.js": (before, after)})
+    assert ("minified" in result.unread["app.js"], result.findings, result.failed) == (True, [], {})
 
 
 PYTHON = "def export(user):\n@    if not user.is_admin:\n@        raise PermissionError\n    return user.rows()\n"
@@ -56,10 +56,14 @@ def sides(text):
 
 
 def lost_checks(path, texts, context=None):
-    opinion = review({path: texts}, context)
-    assert not opinion.unread | opinion.failed
-    assert all(finding.path == path for finding in opinion.findings)
-    return [texts[0].split("\n")[x.start_line - 1] for x in opinion.findings if x.rule == "auth-check-removed"]
+    result = review({path: texts}, context)
+    assert not result.unread | result.failed
+    assert all(finding.path == path for finding in result.findings)
+    return [
+        texts[0].split("\n")[finding.start_line - 1]
+        for finding in result.findings
+        if finding.rule == "auth-check-removed"
+    ]
 
 
 PRODUCT = """src/main/java/lab/BloodTest.java core/src/main/java/com/acme/test/Runner.java src/lab/BloodTest.java
@@ -209,5 +213,5 @@ def test_a_fix_is_offered_only_for_lines_that_hold_nothing_but_code():
     ],
 )
 def test_embedded_code_that_cannot_be_parsed_is_unread(path, text):
-    opinion = review({path: (None, text)})
-    assert (list(opinion.unread), opinion.findings) == ([path], [])
+    result = review({path: (None, text)})
+    assert (list(result.unread), result.findings) == ([path], [])

@@ -23,12 +23,12 @@ def on_a_thread(function, *arguments):
         return threads.submit(function, *arguments).result()
 
 
-@pytest.mark.parametrize(("name", "step"), [("guard-removed", "check"), ("test-weakened", "conclude")])
+@pytest.mark.parametrize("name", ["guard-removed", "test-weakened"])
 @pytest.mark.parametrize(("run", "endless"), [(call, spin), (call, backtrack), (on_a_thread, spin)])
-def test_a_rule_that_never_ends_is_stopped_and_escalates(monkeypatch, name, step, run, endless):
-    for module in ("scan", "reviewer"):
-        monkeypatch.setattr(f"reviewlab.engine.reviewers.builtin.{module}.MAX_RULE_SECONDS", 0.3)
-    monkeypatch.setattr(rule_named(name), step, endless)
+def test_a_rule_that_never_ends_is_stopped_and_escalates(monkeypatch, name, run, endless):
+    for module in ("rules.scan", "engine.reviewers.builtin"):
+        monkeypatch.setattr(f"reviewlab.{module}.MAX_RULE_SECONDS", 0.3)
+    monkeypatch.setattr(rule_named(name), "check", endless)
     review = run(reviewlab.review, reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")}))
     assert (review.decision, review.files[0].coverage) == ("escalate", "failed")
     assert "needed over" in review.files[0].reason
@@ -55,9 +55,9 @@ def test_a_minified_line_gets_no_minor_findings_and_says_so():
 def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch):
     def steps(number):
         def counting(node):
-            for each in walk(node):
-                visited.append(each)
-                yield each
+            for descendant in walk(node):
+                visited.append(descendant)
+                yield descendant
 
         visited = []
         monkeypatch.setattr(Node, "walk", counting)

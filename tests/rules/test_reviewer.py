@@ -35,7 +35,9 @@ def test_guard_that_moves_to_another_file_is_not_lost():
 
 def test_same_check_in_a_new_function_does_not_excuse_its_loss():
     other = GUARDED.replace("delete_report", "archive").replace("delete", "archive")
-    assert [each["rule"] for each in findings({"v.py": (GUARDED, UNGUARDED + other)})].count("auth-check-removed") == 1
+    assert [finding["rule"] for finding in findings({"v.py": (GUARDED, UNGUARDED + other)})].count(
+        "auth-check-removed"
+    ) == 1
 
 
 @pytest.mark.parametrize(("source", "severity"), [("users.get(key)", "major"), ("load(key)", "minor")])

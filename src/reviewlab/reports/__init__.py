@@ -1,1 +1,1 @@
-"""A review, written out for a person or for another program."""
+"""Renders a review for people or for other programs, in a module for each format."""

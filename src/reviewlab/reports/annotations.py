@@ -1,4 +1,4 @@
-"""A review as notes on the files as they now stand, for formats that know no old side and no decision."""
+"""A review as annotations on the new files, for formats that have no old side and no decision."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,16 +20,16 @@ def annotations(review: Review) -> Iterator[Finding]:
             yield finding
     for outcome in review.files:
         if outcome.coverage == "failed":
-            yield _about_file(outcome.file.path, "not-reviewed", "This file could not be reviewed", outcome.reason)
+            yield _annotate_file(outcome.file.path, "not-reviewed", "This file could not be reviewed", outcome.reason)
         elif outcome.is_unread:
-            unread = _about_file(outcome.file.path, "not-reviewed", "This file was not read as code", outcome.reason)
+            unread = _annotate_file(outcome.file.path, "not-reviewed", "This file was not read as code", outcome.reason)
             yield unread if review.has_reason("coverage") else replace(unread, severity="minor")
     if review.decision == "escalate" and all(outcome.coverage != "failed" for outcome in review.files):
         path = next((path for reason in review.rationale for path in reason.paths if path in files), next(iter(files)))
-        yield _about_file(path, "needs-a-person", "A person must look at this change", "; ".join(review.reasons))
+        yield _annotate_file(path, "needs-a-person", "This change needs human review", "; ".join(review.reasons))
 
 
-def _about_file(path: str, rule: str, title: str, cause: str) -> Finding:
+def _annotate_file(path: str, rule: str, title: str, cause: str) -> Finding:
     return Finding(path, "new", 1, 1, "bug", "major", rule, title, cause, fingerprint=fingerprint(rule, path))
 
 

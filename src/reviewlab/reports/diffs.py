@@ -1,4 +1,4 @@
-"""The files of a change as a page draws them."""
+"""The files of a change as the web UI shows them."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from reviewlab.core.review import FileOutcome
 
 @dataclass(frozen=True)
 class FileDiff:
-    """`before` and `after` are the whole texts. They are null for a missing side, and where only hunks are known."""
+    """One changed file. `before` and `after` are whole texts: null for a missing side, or if only hunks are known."""
 
     path: str
     old_path: str | None

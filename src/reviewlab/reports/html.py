@@ -1,4 +1,4 @@
-"""The page's review view as one file, which needs no server and loads nothing."""
+"""The HTML report: the web UI's review page as one file, which needs no server and loads nothing."""
 
 import json
 from base64 import b64encode
@@ -30,22 +30,22 @@ _DOCUMENT = """\
 
 
 def page_data(review: Review, title: str = "", description: str = "") -> dict[str, Any]:
-    """What the page draws: the review, and the change that it is of."""
+    """The data that the web UI shows: the review and its change."""
     diffs = [asdict(diff_of(outcome)) for outcome in review.files]
     return review.to_dict() | {"title": title, "description": description, "diffs": diffs}
 
 
 def render(review: Review, screen: Screen) -> str:
     # Either of these would change where the browser takes the script to end.
-    script = _asset("index.js").replace("</script", r"\x3C/script").replace("<!--", r"\x3C!--")
+    script = _read_asset("index.js").replace("</script", r"\x3C/script").replace("<!--", r"\x3C!--")
     return _DOCUMENT.format(
         hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
         decision=review.decision or "no decision",
-        style=_asset("style.css"),
+        style=_read_asset("style.css"),
         review=json.dumps(page_data(review)).replace("<", r"\u003c"),
         script=script,
     )
 
 
-def _asset(name: str) -> str:
+def _read_asset(name: str) -> str:
     return (BUNDLE / "assets" / name).read_text(encoding="utf-8")

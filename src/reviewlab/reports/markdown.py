@@ -24,21 +24,21 @@ def render(review: Review, screen: Screen) -> str:
     ]
     blocks.append("\n".join(f"- {prose(reason)}" for reason in review.reasons))
     for finding in review.findings:
-        blocks += _finding(finding, excerpts.rows(finding), standing(finding, review))
+        blocks += _render_finding(finding, excerpts.rows(finding), standing(finding, review))
     facts = [("Change", review.origin)] if review.origin else []
     blocks += ["---", "\n".join(f"- **{label}:** {prose(text)}" for label, text in [*facts, *closing_lines(review)])]
     return "\n\n".join(blocks) + "\n"
 
 
-def _finding(finding: Finding, rows: list[Row], backers: str) -> Iterator[str]:
+def _render_finding(finding: Finding, rows: list[Row], support: str) -> Iterator[str]:
     yield f"### {finding.severity.capitalize()}: {prose(finding.title)}"
     about = [span(place(finding)) + (" (before the change)" if finding.side == "old" else ""), span(finding.rule)]
-    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", prose(backers)]))
+    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", prose(support)]))
     if rows:
         yield fenced("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
     yield f"**Why:** {prose(finding.body)}"
     if finding.evidence:
-        yield "\n".join(f"- See: {prose(cited(each))}" for each in finding.evidence)
+        yield "\n".join(f"- See: {prose(cited(evidence))}" for evidence in finding.evidence)
     if proof := finding.proof:
         yield f"**{proof.result.replace('_', ' ').capitalize()}:** {span(proof.test)}"
         yield from (fenced(text) for text in (proof.source, proof.output) if text)
@@ -47,16 +47,16 @@ def _finding(finding: Finding, rows: list[Row], backers: str) -> Iterator[str]:
     if finding.fix:
         yield "**Fix:** `reviewlab fix` offers this."
         yield fenced(finding.fix.replacement)
-    yield f'Not a fault? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
+    yield f'False positive? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
 
 
 def prose(text: str) -> str:
-    """One line in which only code spans keep their meaning."""
+    """Escapes text as one line of Markdown, in which only code spans keep their meaning."""
     parts = re.split(r"`([^`]+)`", printable(text).replace("\n", " "))
-    return "".join(span(part) if at % 2 else _escaped(part) for at, part in enumerate(parts))
+    return "".join(span(part) if at % 2 else _escape(part) for at, part in enumerate(parts))
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     text = _MARKUP.sub(lambda found: _ENTITIES.get(found[0], "\\" + found[0]), text)
     # A zero-width space keeps forges from making mentions and links of these.
     return re.sub(r"(@|#(?=\d)|:(?=//)|www(?=\.))", r"\1&#8203;", text)
@@ -64,14 +64,14 @@ def _escaped(text: str) -> str:
 
 def span(text: str) -> str:
     text = one_line(text)
-    ticks = "`" * (_longest_run(text) + 1)
+    ticks = "`" * (_count_backticks(text) + 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
 def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max(_longest_run(text) + 1, 3)
+    fence = "`" * max(_count_backticks(text) + 1, 3)
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
-def _longest_run(text: str) -> int:
+def _count_backticks(text: str) -> int:
     return max(map(len, re.findall("`+", text)), default=0)

@@ -12,22 +12,22 @@ _SEVERITIES = {"critical": "ERROR", "major": "ERROR", "minor": "WARNING"}
 
 
 def render(review: Review, screen: Screen) -> str:
-    diagnostics = [_diagnostic(finding) for finding in annotations(review)]
+    diagnostics = [_build_diagnostic(finding) for finding in annotations(review)]
     return json.dumps({"source": {"name": "reviewlab"}, "diagnostics": diagnostics}, indent=2) + "\n"
 
 
-def _diagnostic(finding: Finding) -> dict[str, Any]:
+def _build_diagnostic(finding: Finding) -> dict[str, Any]:
     diagnostic: dict[str, Any] = {
         "message": message(finding),
         "severity": _SEVERITIES[finding.severity],
         "code": {"value": finding.rule},
-        "location": {"path": finding.path, "range": _lines(finding.start_line, finding.end_line)},
+        "location": {"path": finding.path, "range": _build_range(finding.start_line, finding.end_line)},
     }
     if fix := finding.fix:
-        diagnostic["suggestions"] = [{"range": _lines(fix.start_line, fix.end_line), "text": fix.replacement}]
+        diagnostic["suggestions"] = [{"range": _build_range(fix.start_line, fix.end_line), "text": fix.replacement}]
     return diagnostic
 
 
-def _lines(start: int, end: int) -> dict[str, Any]:
+def _build_range(start: int, end: int) -> dict[str, Any]:
     """With no columns, a range is of whole lines and includes its end."""
     return {"start": {"line": start}, "end": {"line": end}}

@@ -1,4 +1,4 @@
-"""The `Report` seam and its registry. A format is a module with a `render` function."""
+"""The report formats. To add one, write a module with a `render` function and list it in `FORMATS`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -18,13 +18,15 @@ FORMATS = {
 
 
 class Screen(NamedTuple):
-    """Where a report will be shown. Formats for programs pay it no heed."""
+    """The terminal that a report is for. Machine-readable formats ignore it."""
 
     width: int = 100
     colour: bool = False
 
 
 class Report(Protocol):
+    """A format's `render` function."""
+
     def __call__(self, review: "Review", screen: Screen) -> str: ...
 
 

@@ -1,19 +1,22 @@
-"""The builtin rules, described from their own definitions."""
+"""The documentation of the builtin rules, generated from their definitions."""
 
 import textwrap
 from typing import Any
 
+from reviewlab.core.secrets import mask_secrets
 from reviewlab.reports.registry import Screen
+from reviewlab.rules.example import Example
 from reviewlab.rules.registry import FAMILIES, all_rules, family
-from reviewlab.rules.rule import Example, Rule
+from reviewlab.rules.rule import Rule
 
 _PAGE_HEAD = """\
 # Rules
 
 <!-- Written by `reviewlab rules --format markdown`. Edit the rules, not this page. -->
 
-`reviewlab rules NAME` shows a rule with all its examples, and near misses on which it stays silent. The severity
-given is the usual one: a rule may raise a finding for which it has concrete evidence, or lower a doubtful one.
+Each rule is listed with its usual severity. A finding is more severe if the rule has concrete evidence, and less if it
+is uncertain. In the examples, `<- major` marks the reported line and the finding's severity. `reviewlab rules NAME`
+shows all of a rule's examples, and the near misses that it does not report.
 """
 
 
@@ -31,30 +34,31 @@ def listing(screen: Screen) -> str:
 
 
 def explanation(rule: Rule, screen: Screen) -> str:
-    prose = [f"{rule.name}: {rule.summary}", _facts(rule), f"Why: {rule.reason}", f"What to do: {rule.advice}"]
+    prose = [f"{rule.name}: {rule.summary}", _format_facts(rule), f"Why: {rule.reason}", f"What to do: {rule.advice}"]
     blocks = [textwrap.fill(text, min(screen.width, 100)) for text in prose]
     for heading, examples in (("Reported:", rule.bad), ("Not reported:", rule.near_misses)):
-        blocks += [heading, *(textwrap.indent(_example(each), "    ") for each in examples)]
+        blocks += [heading, *(textwrap.indent(_format_example(example), "    ") for example in examples)]
     return "\n\n".join(blocks) + "\n"
 
 
 def as_markdown(rule: Rule) -> str:
     prose = textwrap.fill(f"{rule.summary} {rule.reason} {rule.advice}", 120, break_on_hyphens=False)
-    return f"### {rule.name}\n\n*{_facts(rule)}*\n\n{prose}\n\n```diff\n{_example(rule.bad[0])}\n```\n"
+    return f"### {rule.name}\n\n*{_format_facts(rule)}*\n\n{prose}\n\n```diff\n{_format_example(rule.bad[0])}\n```\n"
 
 
 def catalogue_page() -> str:
-    return "\n".join(
-        [_PAGE_HEAD, *(x for title in FAMILIES for x in (f"## {title}\n", *map(as_markdown, family(title))))]
-    )
+    blocks = [_PAGE_HEAD]
+    for title in FAMILIES:
+        blocks += [f"## {title}\n", *map(as_markdown, family(title))]
+    return "\n".join(blocks)
 
 
 def as_data(name: str | None = None) -> list[dict[str, Any]]:
     """Every rule, or the one of this name."""
-    return [_data(rule, title) for title in FAMILIES for rule in family(title) if name in (None, rule.name)]
+    return [_to_dict(rule, title) for title in FAMILIES for rule in family(title) if name in (None, rule.name)]
 
 
-def _data(rule: Rule, title: str) -> dict[str, Any]:
+def _to_dict(rule: Rule, title: str) -> dict[str, Any]:
     return {
         "name": rule.name,
         "family": title,
@@ -66,22 +70,21 @@ def _data(rule: Rule, title: str) -> dict[str, Any]:
         "cwe": rule.cwe,
         "languages": list(rule.languages),
         "on_by_default": rule.on_by_default,
-        "examples": list(map(_example, rule.bad)),
-        "near_misses": list(map(_example, rule.near_misses)),
+        "examples": [_format_example(example, markers=False) for example in rule.bad],
+        "near_misses": list(map(_format_example, rule.near_misses)),
     }
 
 
-def _facts(rule: Rule) -> str:
+def _format_facts(rule: Rule) -> str:
     facts = [f"{rule.severity} {rule.category.replace('_', ' ')}", ", ".join(rule.languages) or "any text"]
     facts += [f"CWE-{rule.cwe}"] if rule.cwe else []
     facts += [f"from ruff's {', '.join(rule.ruff_codes)}"] if rule.ruff_codes else []
     return "; ".join(facts if rule.on_by_default else [*facts, "off by default"])
 
 
-def _example(example: Example) -> str:
-    from reviewlab.core.secrets import mask_secrets
-
+def _format_example(example: Example, *, markers: bool = True) -> str:
     lines = [f'# reverses the commit "{example.undoes}"'] if example.undoes else []
-    for path, diff in example.diffs().items():
-        lines += [f"# {path}", *map(str.rstrip, diff)]
+    for path, diff in example.parse().items():
+        lines.append(f"# {path}")
+        lines += (f"{line}  <- {marker}" if marker and markers else line.rstrip() for line, marker in diff)
     return mask_secrets("\n".join(lines))

@@ -1,4 +1,4 @@
-"""The closing facts of a review in plain words, the same in every report for people."""
+"""The wording that all human-readable reports share: locations, evidence and the closing summary."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,19 +27,18 @@ def cited(evidence: Evidence) -> str:
 
 
 def standing(finding: Finding, review: Review) -> str:
-    """Who stands behind a finding, where more than one might have, and how often they were measured to be right."""
+    """Which reviewers reported a finding, if the review had several, and their measured precision."""
     if len(review.reviewers) == 1 and not finding.measured:
         return ""
     parts = [", ".join(finding.reviewers), f"{finding.debate} in debate" if finding.debate else ""]
-    if past := finding.measured:
-        parts.append(
-            f"measured precision {past.right / past.total:.0%} ({past.right} of {past.total} by {past.source})"
-        )
+    if measured := finding.measured:
+        right, total = measured.right, measured.total
+        parts.append(f"measured precision {right / total:.0%} ({right} of {total} by {measured.source})")
     return "; ".join(filter(None, parts))
 
 
 def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
-    """Each is a label and a sentence."""
+    """The summary of a review's coverage, cost and notes, as pairs of a label and a sentence."""
     if review.files:
         reviewed = sum(outcome.coverage == "reviewed" for outcome in review.files)
         yield "Reviewed", f"{reviewed:,} of {count(len(review.files), 'file')}, by {', '.join(review.reviewers)}"
@@ -49,20 +48,20 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             if outcome.coverage == coverage and outcome.reason:
                 by_reason[outcome.reason].append(outcome.file.path)
         for reason, paths in by_reason.items():
-            yield label, f"{some(paths, _MAX_NAMED)} ({_said_once(reason, review)})"
-    yield from _withheld(review)
+            yield label, f"{some(paths, _MAX_NAMED)} ({_drop_repeated_reasons(reason, review)})"
+    yield from _summarise_withheld(review)
     if review.usage != Usage():
         yield "Used", f"{spending(review.usage)}, {review.seconds:.1f} s"
-        for each in review.spending if len(review.spending) > 1 else ():
-            yield "Used", f"by {each.reviewer}, {spending(each.usage)}, {each.seconds:.1f} s"
+        for spent in review.spending if len(review.spending) > 1 else ():
+            yield "Used", f"by {spent.reviewer}, {spending(spent.usage)}, {spent.seconds:.1f} s"
     yield from (("Note", note) for note in review.notes)
     has_model = any(name.partition(":")[0] not in ("builtin", "sarif") for name in review.reviewers)
     if (review.decision == "approve" or review.has_reason("unread")) and not has_model:
         yield "Note", _RULES_ONLY
 
 
-def _said_once(cause: str, review: Review) -> str:
-    """A model's failure is both a file's cause and a reason for the decision."""
+def _drop_repeated_reasons(cause: str, review: Review) -> str:
+    """Shortens a file's failure cause if the decision's reasons already give it."""
     for reason in review.reasons:
         cause = cause.replace(reason, "see the decision")
     return cause
@@ -77,7 +76,7 @@ def spending(usage: Usage) -> str:
     return f"{count(usage.calls, 'call')}{cached}, {tokens[0]} tokens in and {tokens[1]} out, {cost}"
 
 
-def _withheld(review: Review) -> Iterator[tuple[str, str]]:
+def _summarise_withheld(review: Review) -> Iterator[tuple[str, str]]:
     for held in review.withheld:
         if held.added_by_change:
             finding, why = held.finding, held.why.removeprefix("dismissed").lstrip(": ")

@@ -1,4 +1,4 @@
-"""The registry of rules. Each module under `rules` lists its own in `RULES`."""
+"""The registry of rules. Every `Rule` at the top level of a listed module counts."""
 
 from functools import cache
 from importlib import import_module
@@ -22,30 +22,51 @@ FAMILIES = {
         "regressions.cleanup_removed",
         "regressions.timeout_removed",
         "regressions.await_removed",
-        "regressions.skipped_steps",
+        "regressions.escape_removed",
+        "regressions.copy_removed",
+        "regressions.conversion_removed",
         "regressions.override_removed",
         "regressions.fallback_removed",
         "regressions.parameter_ignored",
         "regressions.bound_loosened",
         "regressions.weaker_substitute",
     ),
-    "Callers, history and tests": ("project.callers_left_behind", "project.fix_undone", "project.test_weakened"),
-    "Vulnerabilities": ("security",),
+    "Callers, history and tests": ("project.caller_left_behind", "project.fix_undone", "project.test_weakened"),
+    "Vulnerabilities": (
+        "security.sql_injection",
+        "security.command_injection",
+        "security.code_injection",
+        "security.xpath_injection",
+        "security.ldap_injection",
+        "security.unescaped_argument",
+        "security.path_traversal",
+        "security.unsafe_deserialisation",
+        "security.xml_external_entities",
+        "security.cross_site_scripting",
+        "security.open_redirect",
+        "security.untrusted_session_data",
+        "security.weak_hash",
+        "security.weak_cipher",
+        "security.predictable_secret",
+        "security.insecure_cookie",
+        "security.tls_verification_disabled",
+    ),
     "Plain bugs": (
         "correctness.null_dereference",
         "correctness.reference_equality",
         "correctness.resource_not_closed",
         "correctness.equals_without_hash_code",
         "correctness.repeated_operand",
-        "correctness.python_lint",
+        "correctness.ruff_checks",
     ),
-    "Debt": ("maintainability.debt",),
+    "Debt": ("maintainability.function_size", "maintainability.pasted_block"),
 }
 
 
 @cache
 def family(title: str) -> tuple[Rule, ...]:
-    return tuple(rule for module in FAMILIES[title] for rule in import_module(f"{__package__}.{module}").RULES)
+    modules = (import_module(f"{__package__}.{name}") for name in FAMILIES[title])
+    return tuple(value for module in modules for value in vars(module).values() if isinstance(value, Rule))
 
 
 def all_rules() -> dict[str, Rule]:
@@ -59,6 +80,7 @@ def rule_named(name: str) -> Rule:
 
 
 def rules_in_force(policy: Policy) -> list[Rule]:
+    """The rules that the policy enables. A name in it that no rule has is an error."""
     for name in policy.rules:
         rule_named(name)
     switches = {name: switch not in ("off", False) for name, switch in policy.rules.items()}

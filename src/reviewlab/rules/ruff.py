@@ -16,7 +16,7 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.text import decode, find_declared_encoding
+from reviewlab.core.text import decode, decode_line
 
 SYNTAX_ERROR = "invalid-syntax"
 NOTEBOOK_SCRIPT = Pattern(r"(?m)^# ?(Databricks notebook source|Fabric notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
@@ -24,11 +24,11 @@ _TIMEOUT_SECONDS = 20
 _NEWEST_PYTHON = "py315"
 
 
-class _Crashed(ReviewlabError):
-    pass
+class _RuffCrash(ReviewlabError):
+    """Ruff crashed or hung, perhaps because of a single file."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Lint:
     """Ruff's diagnostics for one file, as its JSON gives them."""
 
@@ -56,8 +56,8 @@ def run_ruff(files: Iterable[FileChange], codes: Sequence[str]) -> list[Lint]:
         group = pending.pop()
         try:
             _lint(group, codes)
-        except _Crashed as error:
-            # One file can bring ruff down, so halving finds it and spares the rest.
+        except _RuffCrash as error:
+            # Bisect to find the file that crashes ruff, so that the rest are still checked.
             if len(group) > 1:
                 pending += [group[: len(group) // 2], group[len(group) // 2 :]]
             else:
@@ -76,18 +76,19 @@ def _lint(lints: Sequence[Lint], codes: Sequence[str]) -> None:
             for side, text in (("before", lint.file.before), ("after", lint.file.after)):
                 if text is not None:
                     (folder := Path(scratch, f"{side}-{number}")).mkdir()
-                    (folder / name).write_bytes(_mask_magics(_decode_again(text)).encode(errors="replace"))
+                    source = _mask_magics(_apply_declared_encoding(text))
+                    (folder / name).write_bytes(source.encode(errors="replace"))
         for diagnostic in _check(scratch, codes):
             side, _, index = Path(diagnostic["filename"]).parent.name.partition("-")
             getattr(lints[int(index)], side).append(diagnostic)
 
 
-def _decode_again(text: str) -> str:
-    """A diff's lines are read as Latin-1 whatever their file declares, and half a character may then be a backslash."""
+def _apply_declared_encoding(text: str) -> str:
+    """Applies a file's `coding:` line, which a diff's lines miss: half a Shift JIS character can be a backslash."""
     if not re.search(r"[\x80-\xff]\\", text):
         return text
     data = b"".join(character.encode("latin-1" if character <= "\xff" else "utf-8", "replace") for character in text)
-    return decode(data) if find_declared_encoding(data) else text
+    return decode(data)
 
 
 def _mask_magics(text: str) -> str:
@@ -105,10 +106,10 @@ def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:
         command = [find_ruff_bin(), "check", *options, "."]
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired as error:
-        raise _Crashed(f"ruff needed over {_TIMEOUT_SECONDS} s; split it, or list it under `exclude`") from error
+        raise _RuffCrash(f"ruff needed over {_TIMEOUT_SECONDS} s; split it, or list it under `exclude`") from error
     except OSError as error:
         raise ReviewlabError(f"ruff could not be run ({error})", "Install reviewlab again.") from error
     if run.returncode != 0:
-        raise _Crashed(f"ruff could not read it: {' '.join(run.stderr.decode(errors='replace').split())[:200]}")
+        raise _RuffCrash(f"ruff could not read it: {' '.join(decode_line(run.stderr).split())[:200]}")
     diagnostics: list[dict[str, Any]] = json.loads(run.stdout)
     return diagnostics

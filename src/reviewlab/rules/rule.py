@@ -1,31 +1,38 @@
-"""What a rule is: its explanation, its examples and its check, all in one place."""
+"""What a rule is and what it reports, with helpers that build a report's parts from syntax nodes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from textwrap import dedent
-from typing import TYPE_CHECKING, Generic, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from reviewlab.core.change import Side
+from reviewlab.analysis.compare.change_index import ChangeIndex
+from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
+from reviewlab.analysis.languages.registry import LANGUAGE_NAMES
+from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.syntax.nodes import Function, Node
+from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.finding import Category, Evidence, Fix, Severity
+from reviewlab.core.project import Project
 from reviewlab.core.secrets import mask_secrets
+from reviewlab.rules.example import Example
+from reviewlab.rules.ruff import Lint, run_ruff
+from reviewlab.settings.schema import Policy
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.syntax.nodes import Node
-    from reviewlab.rules.file_context import FileContext
-    from reviewlab.rules.project_context import ProjectContext
+    from reviewlab.analysis.compare.revision import Revision
 
-PARSED = ("Python", "Java", "JavaScript", "TypeScript", "Go")
 _MAX_SNIPPET = 70
 
-Lead = TypeVar("Lead")
+Fact = TypeVar("Fact")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Hit:
-    """One place where a rule fires. What is left unset comes from the rule.
+    """One place that a rule reports. Fields that are left unset come from the rule.
 
-    `identity` is what makes it this finding and not another, without any line number.
-    `consequence` says what will go wrong here, where the rule can be more exact than its general reason.
+    `identity` goes into the finding's fingerprint: it holds no line number, and changing it undoes users' dismissals.
+    `consequence` says what will go wrong here, if the rule can be more exact than its general reason.
     """
 
     path: str
@@ -40,36 +47,61 @@ class Hit:
     cwe: int | None = None
     evidence: tuple[Evidence, ...] = ()
     fix: Fix | None = None
-    is_backed: bool = False  # by history
+    is_backed_by_history: bool = False
+
+    @classmethod
+    def at(cls, version: ParsedFile, node: Node, title: str, **details: Any) -> "Hit":
+        """A hit on `node`, which is also its quote and identity unless `details` give others."""
+        details = {"identity": node.key, "quote": node.text} | details
+        return cls(version.path, version.side, node.line, node.end_line, title, **details)
 
 
-class Example:
-    """A change, as each file's lines marked with ' ', '-' or '+'. `undoes` names a commit that it reverses."""
+class FileContext(FileComparison):
+    """One changed file, as a rule sees it."""
 
-    def __init__(self, files: Mapping[str, str], undoes: str = "") -> None:
-        self.files = files
-        self.undoes = undoes
+    def __init__(self, file: FileChange, language: Language | None, change_index: ChangeIndex, policy: Policy) -> None:
+        super().__init__(file, language, change_index)
+        self.policy = policy
+        self.elsewhere = change_index
 
-    def diffs(self) -> dict[str, list[str]]:
-        """A text with no marks at all is a file that the change leaves alone."""
-        result = {}
-        for path, text in self.files.items():
-            lines = dedent(text).rstrip().strip("\n").split("\n")
-            marked = any(line.startswith(("+", "-")) for line in lines)
-            result[path] = [line or " " if marked else f" {line}" for line in lines]
-        return result
+    def find_new(self, find: Callable[[Function, ParsedFile], Iterable[Hit]]) -> Iterator[Hit]:
+        """The hits of `find` in the changed functions, except those that were there before or moved in with code."""
+        hits = [hit for pair in self.pairs if pair.after for hit in find(pair.after, self.new)]
+        if not hits:
+            return
+        known = Counter(hit.identity for pair in self.pairs if pair.before for hit in find(pair.before, self.old))
+        # Of several equal hits, those on untouched lines are the old ones.
+        for hit in sorted(hits, key=lambda hit: self.adds_any(range(hit.line, hit.end_line + 1))):
+            known[hit.identity] -= 1
+            lines = [*range(hit.line, hit.end_line + 1), *(step.start_line for step in hit.evidence if step.start_line)]
+            if known[hit.identity] < 0 and not self.has_moved_here(lines):
+                yield hit
+
+
+@dataclass(eq=False, repr=False)
+class ProjectContext:
+    """The whole change and its project, as a project rule sees them."""
+
+    change: Change  # only the files that could be read
+    project: Project
+    change_index: ChangeIndex
+    excluded: Container[str]
+    ruff_codes: Sequence[str]  # of all the enabled rules
+    file_hits: Mapping[str, list[Hit]]  # by file rule; a project rule may add evidence to them in place
+
+    @cached_property
+    def lint(self) -> list[Lint]:
+        """Ruff's diagnostics for each changed Python file."""
+        return run_ruff(self.change.files, self.ruff_codes)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Rule:
-    """`reason` says why the fault matters. With no `languages`, the rule reads any text.
-
-    A heuristic has the severity `minor`; a hit with concrete evidence may raise its own.
-    """
+    """A rule's description and examples. A heuristic is `minor`; a hit with concrete evidence may raise its own."""
 
     name: str
     summary: str
-    reason: str
+    reason: str  # why the fault matters
     advice: str
     bad: Sequence[Example]
     near_misses: Sequence[Example]
@@ -77,7 +109,7 @@ class Rule:
     severity: Severity = "minor"
     confidence: float = 0.5
     cwe: int | None = None
-    languages: Sequence[str] = PARSED
+    languages: Sequence[str] = LANGUAGE_NAMES  # empty for a rule that reads any text
     reads_tests: bool = False
     needs_whole_file: bool = False
     on_by_default: bool = True
@@ -86,25 +118,48 @@ class Rule:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class FileRule(Rule):
-    """Looks at one file at a time."""
+    """A rule that checks one file at a time."""
 
-    check: Callable[["FileContext"], Iterable[Hit]]
+    check: Callable[[FileContext], Iterable[Hit]]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ProjectRule(Rule, Generic[Lead]):
-    """Gathers leads file by file, perhaps in other processes, and then weighs them against the whole project."""
+class ProjectRule(Rule, Generic[Fact]):
+    """A rule that collects facts from each file, perhaps in other processes, and checks them against the project."""
 
-    conclude: Callable[[list[Lead], "ProjectContext"], Iterable[Hit]]
-    gather: Callable[["FileContext"], Iterable[Lead]] = lambda _: ()
-
-
-def opening(node: "Node") -> str:
-    """As `code`, for a statement that may run over many lines."""
-    return code(node.text.partition("\n")[0])
+    check: Callable[[list[Fact], ProjectContext], Iterable[Hit]]
+    collect: Callable[[FileContext], Iterable[Fact]] = lambda _: ()
 
 
-def code(snippet: "str | Node") -> str:
-    """Code for a message: on one line, short, and in backticks. Masked first, as half a secret would not be seen."""
-    flat = " ".join(mask_secrets(snippet if isinstance(snippet, str) else snippet.text).replace("`", "'").split())
+def cite(version: ParsedFile, node: Node, note: str) -> Evidence:
+    """Evidence that quotes the node's whole first line, since masking knows a secret by the name beside it."""
+    return Evidence(note, version.path, node.line, node.line, version.lines[node.line - 1].strip())
+
+
+def replace_node(version: ParsedFile, node: Node, replacement: str) -> Fix | None:
+    """A fix that replaces the node, or None if it spans several lines."""
+    if node.line != node.end_line:
+        return None
+    original = version.lines[node.line - 1].removesuffix("\r")
+    line = original.encode(errors="replace")
+    start, end = node.source.start_point[1], node.source.end_point[1]
+    return Fix(node.line, node.line, original, line[:start].decode() + replacement + line[end:].decode())
+
+
+def quote(code: str | Node) -> str:
+    """Code for a message: on one line, short, and in backticks. It is masked first, as half a secret would not be."""
+    flat = " ".join(mask_secrets(code if isinstance(code, str) else code.text).replace("`", "'").split())
     return f"`{flat if len(flat) <= _MAX_SNIPPET else flat[: _MAX_SNIPPET - 3] + '...'}`"
+
+
+code = quote
+
+
+def quote_start(node: Node) -> str:
+    """The quoted first line of a statement."""
+    return quote(node.text.partition("\n")[0])
+
+
+def describe(revision: "Revision") -> str:
+    """The changed function, as the subject of a sentence."""
+    return quote(revision.name) if revision.name else "This code"

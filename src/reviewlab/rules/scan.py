@@ -1,4 +1,4 @@
-"""Runs the rules over files, one file at a time. This is the part that spreads over cores."""
+"""Runs the rules over the changed files, one at a time. This is the part of a review that runs in parallel."""
 
 import gc
 import re
@@ -13,9 +13,14 @@ from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.lowering import Unparsable, too_deep
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import language_name
-from reviewlab.rules.file_context import FileContext
 from reviewlab.rules.registry import rules_in_force
-from reviewlab.rules.rule import FileRule, Hit, ProjectRule, Rule
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    ProjectRule,
+    Rule,
+)
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.schema import Policy
 
@@ -32,27 +37,27 @@ _CALLS_IN_A_BUNDLE = 5000
 _CHARACTERS_PER_COLLECTION = 500_000
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Scan:
-    """Hits and leads by rule name; failures, limits and unread source by path."""
+    """The results of a scan: hits and facts by rule name, and the reasons for incomplete coverage by path."""
 
     hits: dict[str, list[Hit]] = field(default_factory=lambda: defaultdict(list))
-    leads: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
+    facts: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     failed: dict[str, str] = field(default_factory=dict)
     limits: dict[str, str] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
 
-    def absorb(self, other: "Scan") -> None:
+    def merge(self, other: "Scan") -> None:
         for name, hits in other.hits.items():
             self.hits[name] += hits
-        for name, leads in other.leads.items():
-            self.leads[name] += leads
+        for name, facts in other.facts.items():
+            self.facts[name] += facts
         self.failed |= other.failed
         self.limits |= other.limits
         self.unread |= other.unread
 
 
-def scan_files(files: Sequence[FileChange], elsewhere: ChangeIndex, policy: Policy) -> Scan:
+def scan_files(files: Sequence[FileChange], change_index: ChangeIndex, policy: Policy) -> Scan:
     rules = rules_in_force(policy)
     scan = Scan()
     parsed = 0
@@ -65,7 +70,7 @@ def scan_files(files: Sequence[FileChange], elsewhere: ChangeIndex, policy: Poli
         language = language_of(file.path) if file.kind == "file" and not _is_a_bundle(file) else None
         try:
             with limit_time(MAX_RULE_SECONDS):
-                _scan_file(FileContext(file, language, elsewhere, policy), rules, scan)
+                _scan_file(FileContext(file, language, change_index, policy), rules, scan)
         except OutOfTime:
             scan.failed[file.path] = TOO_SLOW
         except Unparsable as error:
@@ -75,36 +80,38 @@ def scan_files(files: Sequence[FileChange], elsewhere: ChangeIndex, policy: Poli
     return scan
 
 
-def _scan_file(edit: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
-    if not edit.file.hunks and edit.file.status != "renamed":
+def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
+    if not context.file.hunks and context.file.status != "renamed":
         return
-    # Code after one would be a part of a comment to git and to the parser, and would still run.
-    if edit.language and (line := next((at for at, text in edit.file.added.items() if "\r" in text.strip()), None)):
+    # Code after a lone carriage return can run although git and the parser take it for part of a comment.
+    if context.language and (
+        line := next((at for at, text in context.file.added.items() if "\r" in text.strip()), None)
+    ):
         raise Unparsable(LONE_RETURN.format(line))
-    rules = [rule for rule in rules if _applies(rule, edit)]
+    rules = [rule for rule in rules if _applies(rule, context)]
     for rule in rules:
         if isinstance(rule, FileRule):
-            scan.hits[rule.name] += _hits(rule, edit, scan)
+            scan.hits[rule.name] += _run_rule(rule, context, scan)
         elif isinstance(rule, ProjectRule):
-            scan.leads[rule.name] += rule.gather(edit)
-    if not any(rule.languages for rule in rules) and (reason := _explain_unread(edit)):
-        scan.unread[edit.path] = f"text rules only: {reason}"
-    elif not edit.language:
-        scan.limits[edit.path] = NO_PARSER
+            scan.facts[rule.name] += rule.collect(context)
+    if not any(rule.languages for rule in rules) and (reason := _explain_unread(context)):
+        scan.unread[context.path] = f"text rules only: {reason}"
+    elif not context.language:
+        scan.limits[context.path] = NO_PARSER
     # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
-    elif edit.pairs and edit.file.whole:
-        for gap in edit.new.document.gaps:
-            is_new = not edit.old.document.error_line
-            if line := next((line for line in gap.lines if is_new or line in edit.file.added), None):
-                (scan.unread if gap.is_large else scan.limits).setdefault(edit.path, PARTLY_PARSED.format(line))
+    elif context.pairs and context.file.whole:
+        for gap in context.new.document.gaps:
+            is_new = not context.old.document.error_line
+            if line := next((line for line in gap.lines if is_new or line in context.file.added), None):
+                (scan.unread if gap.is_large else scan.limits).setdefault(context.path, PARTLY_PARSED.format(line))
 
 
-def _explain_unread(edit: FileContext) -> str:
+def _explain_unread(context: FileContext) -> str:
     """Why no code rule read the file; empty if it is not program source."""
-    file, name = edit.file, language_name(edit.path)
+    file, name = context.file, language_name(context.path)
     if file.kind != "file" or not file.hunks:
         return ""
-    if edit.language:
+    if context.language:
         return f"every rule for this {name} code is off"
     if _is_a_bundle(file):
         return "it is a minified bundle; review its source, and list it under `exclude`"
@@ -120,37 +127,37 @@ def _explain_unread(edit: FileContext) -> str:
 
 
 def _is_a_bundle(file: FileChange) -> bool:
-    """A minifier hands out names afresh at each build, so comparing two of its outputs says nothing."""
+    """Whether the file is minified JavaScript, whose names change with each build and so cannot be compared."""
     lines = (file.added if file.new_path else file.removed).values()
     calls = sum(line.count("(") for line in lines if len(line) > _LONGEST_WRITTEN_LINE)
     return calls > _CALLS_IN_A_BUNDLE and language_name(file.path) == "JavaScript"
 
 
-def _hits(rule: FileRule, edit: FileContext, scan: Scan) -> Iterator[Hit]:
-    for hit in rule.check(edit):
+def _run_rule(rule: FileRule, context: FileContext, scan: Scan) -> Iterator[Hit]:
+    for hit in rule.check(context):
         if not rule.languages:
             yield hit
-        elif (hit.severity or rule.severity) == "minor" and _is_on_a_minified_line(hit, edit):
-            scan.limits[edit.path] = MINIFIED
+        elif (hit.severity or rule.severity) == "minor" and _is_on_a_minified_line(hit, context):
+            scan.limits[context.path] = MINIFIED
         else:
-            yield _scoped(hit, edit)
+            yield _add_scope(hit, context)
 
 
-def _is_on_a_minified_line(hit: Hit, edit: FileContext) -> bool:
-    changed = edit.file.removed if hit.side == "old" else edit.file.added
+def _is_on_a_minified_line(hit: Hit, context: FileContext) -> bool:
+    changed = context.file.removed if hit.side == "old" else context.file.added
     return len(changed.get(hit.line, "")) > _LONGEST_WRITTEN_LINE
 
 
-def _applies(rule: Rule, edit: FileContext) -> bool:
-    if (edit.is_test and not rule.reads_tests) or (rule.needs_whole_file and not edit.file.whole):
+def _applies(rule: Rule, context: FileContext) -> bool:
+    if (context.is_test and not rule.reads_tests) or (rule.needs_whole_file and not context.file.whole):
         return False
     if not rule.languages:
         # A rule for any text reads the real file.
-        return not (isinstance(rule, FileRule) and edit.path in edit.elsewhere.extracts)
-    return edit.language is not None and edit.language.name in rule.languages
+        return not (isinstance(rule, FileRule) and context.path in context.change_index.extracts)
+    return context.language is not None and context.language.name in rule.languages
 
 
-def _scoped(hit: Hit, edit: FileContext) -> Hit:
-    """The same fault in two functions is two findings, each with a fingerprint of its own."""
-    definition = (edit.old if hit.side == "old" else edit.new).document.definition_at(hit.line)
+def _add_scope(hit: Hit, context: FileContext) -> Hit:
+    """Adds the enclosing definition to a hit's identity, so that one fault in two functions has two fingerprints."""
+    definition = (context.old if hit.side == "old" else context.new).document.definition_at(hit.line)
     return replace(hit, identity=f"{definition.name if definition else ''} {hit.identity}")

@@ -1,4 +1,4 @@
-"""The builtin reviewer: scans the files, lets project rules conclude, and turns hits into findings."""
+"""The builtin reviewer: scans the files, runs the project rules, and turns hits into findings."""
 
 import threading
 from collections.abc import Sequence
@@ -14,21 +14,27 @@ from reviewlab.core.project import Project
 from reviewlab.core.testcode import TestCode
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
-from reviewlab.rules.extracts import Extracts
-from reviewlab.rules.project import fix_undone
-from reviewlab.rules.project_context import ProjectContext
+from reviewlab.rules.embedded import EmbeddedCode
 from reviewlab.rules.registry import rules_in_force
-from reviewlab.rules.rule import FileRule, Hit, ProjectRule, Rule
+from reviewlab.rules.rule import (
+    FileRule,
+    Hit,
+    ProjectContext,
+    ProjectRule,
+    Rule,
+)
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
 
-_WORK_PER_PROCESS = 1_000_000  # about what starting one costs, in the units of `_work`
+_WORK_PER_PROCESS = 1_000_000  # about what starting one costs, in the units of `_estimate_work`
 _FILES_PER_LIMIT = 500
 
 
 class BuiltinReviewer:
+    """The reviewer that runs the builtin rules, with no model."""
+
     name = "builtin"
 
     def __init__(self, policy: Policy) -> None:
@@ -37,53 +43,53 @@ class BuiltinReviewer:
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
         excluded = Globs(self._policy.exclude)
-        extracts = Extracts(change.files, project.head, excluded)
-        code = {extract.real.path: extract.code for extract in extracts.changed.values()}
+        embedded = EmbeddedCode(change.files, project.head, excluded)
+        code = {file.real.path: file.code for file in embedded.changed.values()}
         tests = {file.path for file in filter(TestCode(project.head.blob_ids).includes_change, change.files)}
         tests |= {code[path].path for path in tests & code.keys()}
-        elsewhere = ChangeIndex([code.get(file.path, file) for file in change.files], tests, set(extracts.changed))
+        change_index = ChangeIndex([code.get(file.path, file) for file in change.files], tests, set(embedded.changed))
         files = [*change.files, *code.values()]
-        scan = self._scan(files, elsewhere)
+        scan = self._scan(files, change_index)
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
-        lint_codes = tuple(code for rule in self._rules for code in rule.ruff_codes)
-        survey = ProjectContext(readable, replace(project, head=extracts), elsewhere, lint_codes, excluded)
         for hits in scan.hits.values():
-            hits[:] = map(extracts.restore_hit, hits)
-        if fix_undone.RULES[0] in self._rules:
-            fix_undone.strengthen({x.name: scan.hits[x.name] for x in self._rules if isinstance(x, FileRule)}, survey)
-        scan.failed |= {lint.file.path: lint.failure for lint in survey.lint if lint.failure}
+            hits[:] = map(embedded.restore_hit, hits)
+        ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
+        file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
+        project = replace(project, head=embedded)
+        context = ProjectContext(readable, project, change_index, excluded, ruff_codes, file_hits)
+        scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
-                scan.hits[rule.name] += map(extracts.restore_hit, _conclude(rule, scan, survey))
-        extracts.restore_scan(scan)
-        findings = [self._finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
+                scan.hits[rule.name] += map(embedded.restore_hit, _run_project_rule(rule, scan, context))
+        embedded.restore_scan(scan)
+        findings = [self._build_finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
         return ReviewerResult(findings, failed=scan.failed, limits=scan.limits, unread=scan.unread)
 
-    def _scan(self, files: Sequence[FileChange], elsewhere: ChangeIndex) -> Scan:
-        wanted = min(sum(map(_work, files)) // _WORK_PER_PROCESS, len(files))
+    def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex) -> Scan:
+        wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))
         is_main = threading.current_thread() is threading.main_thread()
         # A worker's timer can stop even a regular expression, which nothing can on one of the server's threads.
         if wanted < (2 if is_main else 1):
-            return scan_files(files, elsewhere, self._policy)
+            return scan_files(files, change_index, self._policy)
         from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
 
         count = min(wanted, core_count())
         workers = count if is_main else max(count, 2)  # a pool of one would run it on this thread
-        largest_first = sorted(files, key=_work, reverse=True)
-        shares = [largest_first[start::count] for start in range(count)]
-        scanning = partial(_scan_share, elsewhere, self._policy)
-        answers = map_unordered(scanning, enumerate(shares), workers=workers)
+        largest_first = sorted(files, key=_estimate_work, reverse=True)
+        batches = [largest_first[start::count] for start in range(count)]
+        scanning = partial(_scan_batch, change_index, self._policy)
+        answers = map_unordered(scanning, enumerate(batches), workers=workers)
         parts = dict(answer for answer in answers if not isinstance(answer, Died))
         scan = Scan()
-        for number, share in enumerate(shares):
-            died = Scan(failed={file.path: "the process that was reading it died" for file in share})
-            scan.absorb(parts.get(number, died))
+        for number, batch in enumerate(batches):
+            died = Scan(failed={file.path: "the process that was reading it died" for file in batch})
+            scan.merge(parts.get(number, died))
         return scan
 
-    def _finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
+    def _build_finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
         chosen = next((severity for severity in SEVERITIES if self._policy.rules.get(rule.name) == severity), None)
         # The old name, so that a dismissal still holds when the change renames the file.
-        home = change.by_path[hit.path].old_path or hit.path
+        first_path = change.by_path[hit.path].old_path or hit.path
         return Finding(
             path=hit.path,
             side=hit.side,
@@ -97,21 +103,21 @@ class BuiltinReviewer:
             advice=rule.advice,
             quote=hit.quote,
             cwe=hit.cwe or rule.cwe,
-            confidence=(1 + rule.confidence) / 2 if hit.is_backed else rule.confidence,
+            confidence=(1 + rule.confidence) / 2 if hit.is_backed_by_history else rule.confidence,
             reviewers=(self.name,),
             evidence=hit.evidence,
             fix=hit.fix,
-            fingerprint=fingerprint(rule.name, home, hit.identity),
+            fingerprint=fingerprint(rule.name, first_path, hit.identity),
         )
 
 
-def _conclude(rule: ProjectRule[Any], scan: Scan, survey: ProjectContext) -> list[Hit]:
-    """A rule that runs out of time has read none of the files that it is for."""
-    files = survey.change.files
+def _run_project_rule(rule: ProjectRule[Any], scan: Scan, context: ProjectContext) -> list[Hit]:
+    """Runs a project rule. If it cannot finish, every file that it applies to fails."""
+    files = context.change.files
     seconds = MAX_RULE_SECONDS * (1 + len(files) // _FILES_PER_LIMIT)
     try:
         with limit_time(seconds):
-            return list(rule.conclude(scan.leads[rule.name], survey))
+            return list(rule.check(scan.facts[rule.name], context))
     except OutOfTime:
         cause = f"{rule.name} needed over {seconds} s; split the change, or turn the rule off"
     except GitError as error:
@@ -120,11 +126,11 @@ def _conclude(rule: ProjectRule[Any], scan: Scan, survey: ProjectContext) -> lis
     return []
 
 
-def _scan_share(elsewhere: ChangeIndex, policy: Policy, share: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:
-    number, files = share
-    return number, scan_files(files, elsewhere, policy)
+def _scan_batch(change_index: ChangeIndex, policy: Policy, batch: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:
+    number, files = batch
+    return number, scan_files(files, change_index, policy)
 
 
-def _work(file: FileChange) -> int:
+def _estimate_work(file: FileChange) -> int:
     """A changed line costs about as much as parsing 400 characters."""
     return len(file.before or "") + len(file.after or "") + 400 * (len(file.added) + len(file.removed))

@@ -1,1 +1,5 @@
-"""Bugs in new code."""
+"""Bugs in new code.
+
+`ruff_checks` holds the rules that are only lists of ruff's checks: `undefined-name`, `broken-format`,
+`statement-cannot-work`, `code-without-its-effect` and `mutable-default`.
+"""

@@ -3,21 +3,27 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from reviewlab.analysis.compare.checks import statements_after, way_out
+from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.finding import Fix
-from reviewlab.rules.file_context import FileContext, FileVersion
-from reviewlab.rules.rule import Example, FileRule, Hit, code
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    quote,
+)
 
 _COMPARED_BY_VALUE = {"String", "Integer", "Long", "Short", "Double", "Float", "Character", "BigDecimal", "BigInteger"}
 _GIVES_A_STRING = {"toString", "trim", "substring", "toLowerCase", "toUpperCase", "getParameter", "readLine"}
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    return edit.introduced(_identity_comparisons)
+def check(context: FileContext) -> Iterator[Hit]:
+    return context.find_new(_find_comparisons)
 
 
-def _identity_comparisons(function: n.Function, version: FileVersion) -> Iterator[Hit]:
+def _find_comparisons(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     declared = group_by(
         (
             node
@@ -30,27 +36,27 @@ def _identity_comparisons(function: n.Function, version: FileVersion) -> Iterato
     for test in function.find(n.Operation):
         if test.op not in ("==", "!=") or len(test.operands) != 2 or any(map(n.is_null, test.operands)):
             continue
-        types = [_type_of(each, declared, version) for each in test.operands]
-        has_literal = any(each.text.startswith('"') for each in test.operands)
+        types = [_infer_type(operand, declared, version) for operand in test.operands]
+        has_literal = any(operand.text.startswith('"') for operand in test.operands)
         # Only a string can be compared with one, so the other side's type need not be known.
         is_with_a_result = "String" in types and all(
-            x or isinstance(y, n.Call) for x, y in zip(types, test.operands, strict=True)
+            known_type or isinstance(operand, n.Call) for known_type, operand in zip(types, test.operands, strict=True)
         )
         if not (has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE):
             continue
         # Interned strings are compared so on purpose.
         if not version.lines_by_word.keys().isdisjoint(
             ("intern", "interned", "interning", "internCache")
-        ) or _is_a_short_cut(test, version):
+        ) or _is_fast_path(test, version):
             continue
         type_ = "String" if has_literal or is_with_a_result else types[0]
         # Two variables may be compared to ask whether a call gave its argument back.
-        is_certain = has_literal or type_ != "String" or all(each.key not in assigned for each in test.operands)
-        title = f"{code(test)} compares two {code(type_)} objects, not their values"
-        yield version.hit(test, title, fix=_by_value(test, version), severity=None if is_certain else "minor")
+        is_certain = has_literal or type_ != "String" or all(operand.key not in assigned for operand in test.operands)
+        title = f"{quote(test)} compares two {quote(type_)} objects, not their values"
+        yield Hit.at(version, test, title, fix=_build_fix(test, version), severity=None if is_certain else "minor")
 
 
-def _is_a_short_cut(test: n.Operation, version: FileVersion) -> bool:
+def _is_fast_path(test: n.Operation, version: ParsedFile) -> bool:
     """Whether it only saves time, and the values are looked at when the two are not one object."""
     if ".equals(" in version.lines[test.line - 1]:
         return True
@@ -61,30 +67,30 @@ def _is_a_short_cut(test: n.Operation, version: FileVersion) -> bool:
         later = [*(holder.otherwise.statements if holder.otherwise else ()), *statements_after(holder)]
     else:
         return False
-    calls = [call for each in later for call in each.find(n.Call)]
-    looked_at = {x.key for call in calls for x in (call.receiver, *call.args) if x}
-    return all(each.key in looked_at and not isinstance(each, n.Literal) for each in test.operands)
+    calls = [call for node in later for call in node.find(n.Call)]
+    looked_at = {value.key for call in calls for value in (call.receiver, *call.args) if value}
+    return all(operand.key in looked_at and not isinstance(operand, n.Literal) for operand in test.operands)
 
 
-def _type_of(value: n.Node, locals_: Mapping[str, Sequence[n.Parameter | n.Assign]], version: FileVersion) -> str:
+def _infer_type(value: n.Node, locals_: Mapping[str, Sequence[n.Parameter | n.Assign]], version: ParsedFile) -> str:
     if isinstance(value, n.Call):
         own = (definition.node for definition in version.named(value.name, "function"))
-        returned = {each.returns for each in own if isinstance(each, n.Function)}
+        returned = {node.returns for node in own if isinstance(node, n.Function)}
         known = returned.pop() if len(returned) == 1 else "String" if value.name in _GIVES_A_STRING else ""
         return value.name if value.constructs else known
     name = n.dotted(value)
     declared = {variable.type for variable in locals_.get(name, ())}
     if name and not declared:
         fields = (definition.node for definition in version.named(name.removeprefix("self."), "statement"))
-        declared = {each.type for each in fields if isinstance(each, n.Assign)}
+        declared = {field.type for field in fields if isinstance(field, n.Assign)}
     return declared.pop() if len(declared) == 1 else ""
 
 
-def _by_value(test: n.Operation, version: FileVersion) -> Fix | None:
+def _build_fix(test: n.Operation, version: ParsedFile) -> Fix | None:
     line = version.lines[test.line - 1].rstrip("\r")
     if line.count(test.text) != 1:
         return None
-    left, right = sorted(test.operands, key=lambda each: not isinstance(each, n.Literal))
+    left, right = sorted(test.operands, key=lambda operand: not isinstance(operand, n.Literal))
     call = (
         f"{left.text}.equals({right.text})"
         if isinstance(left, n.Literal)
@@ -93,57 +99,59 @@ def _by_value(test: n.Operation, version: FileVersion) -> Fix | None:
     return Fix(test.line, test.line, line, line.replace(test.text, "!" * (test.op == "!=") + call))
 
 
-RULES = [
-    FileRule(
-        name="reference-equality",
-        summary="Strings or boxed numbers are compared with `==`.",
-        reason="`==` asks whether they are one object. Equal values from input or arithmetic usually are not.",
-        advice="Compare with `equals`, or with `Objects.equals` if either can be null.",
-        severity="major",
-        confidence=0.9,
-        cwe=597,
-        languages=("Java",),
-        check=check,
-        bad=[
-            Example({"Roles.java": ' class Roles {\n+    boolean isRoot(String name) { return name == "root"; }\n }'}),
-            Example({"Ids.java": """
-                 class Ids {
-                     Long id;
-                +    boolean is(Long other) { return id == other; }
-                 }
-            """}),
-            Example({"Ids.java": """
-                 class Ids {
-                +    boolean same(Long one, Long other) {
-                +        if (one == other) return true;
-                +        return isAlias(one);
-                +    }
-                 }
-            """}),
-        ],
-        near_misses=[
-            Example({"Ids.java": """
-                 class Ids {
-                +    boolean same(BigInteger one, BigInteger other) {
-                +        if (one == other) return true;
-                +        return one != null && other != null && one.compareTo(other) == 0;
-                +    }
-                 }
-            """}),
-            Example({"Ids.java": """
-                 class Ids {
-                +    boolean differ(Long one, Long other) {
-                +        return one != other
-                +            && !sameValue(one, other);
-                +    }
-                 }
-            """}),
-            Example({"Ids.java": """
-                 class Ids {
-                     Long id;
-                +    boolean is(long other) { return id != null && id == other; }
-                 }
-            """}),
-        ],
-    ),
-]  # fmt: skip
+RULE = FileRule(
+    name="reference-equality",
+    summary="Strings or boxed numbers are compared with `==`.",
+    reason="`==` compares references. Equal values from input or arithmetic are usually different objects.",
+    advice="Compare with `equals`, or with `Objects.equals` if either can be null.",
+    severity="major",
+    confidence=0.9,
+    cwe=597,
+    languages=("Java",),
+    check=check,
+    bad=[
+        Example({"Roles.java": """
+             class Roles {
+            +    boolean isRoot(String name) { return name == "root"; }  <- major
+             }
+        """}),
+        Example({"Ids.java": """
+             class Ids {
+                 Long id;
+            +    boolean is(Long other) { return id == other; }  <- major
+             }
+        """}),
+        Example({"Ids.java": """
+             class Ids {
+            +    boolean same(Long one, Long other) {
+            +        if (one == other) return true;  <- major
+            +        return isAlias(one);
+            +    }
+             }
+        """}),
+    ],
+    near_misses=[
+        Example({"Ids.java": """
+             class Ids {
+            +    boolean same(BigInteger one, BigInteger other) {
+            +        if (one == other) return true;
+            +        return one != null && other != null && one.compareTo(other) == 0;
+            +    }
+             }
+        """}),
+        Example({"Ids.java": """
+             class Ids {
+            +    boolean differ(Long one, Long other) {
+            +        return one != other
+            +            && !sameValue(one, other);
+            +    }
+             }
+        """}),
+        Example({"Ids.java": """
+             class Ids {
+                 Long id;
+            +    boolean is(long other) { return id != null && id == other; }
+             }
+        """}),
+    ],
+)  # fmt: skip

@@ -1,12 +1,16 @@
-"""Conflict markers left in a file."""
+"""The rule `conflict-marker`."""
 
 import re
 from collections.abc import Iterator
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.rule import Example, FileRule, Hit
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+)
 
 _MARKER = Pattern(r"(<{7}|>{7})( \S.*)?")
 _HEREDOC = r"(?<!<)<<[<~-]? ?[\"']?(?P<tag>[A-Za-z_]\w*+)[^\n]*\n.*?^[ \t]*(?P=tag)\b"
@@ -26,26 +30,26 @@ _STRINGS = (
 )
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    if suffix(edit.path) in ("diff", "patch", "rej", "snap", "golden"):
+def check(context: FileContext) -> Iterator[Hit]:
+    if suffix(context.path) in ("diff", "patch", "rej", "snap", "golden"):
         return
-    old = set(edit.file.removed.values())
-    markers = [(line, text) for line, text in edit.file.added.items() if _MARKER.fullmatch(text) and text not in old]
-    quoted = _find_quoted(edit, [line for line, _ in markers]) if markers else set()
+    old = set(context.file.removed.values())
+    markers = [(line, text) for line, text in context.file.added.items() if _MARKER.fullmatch(text) and text not in old]
+    quoted = _find_quoted(context, [line for line, _ in markers]) if markers else set()
     is_open = False
     for line, text in markers:
         # A conflict is reported once, at its first marker. A bare row of arrows alone may be decoration.
         if not (is_open and text[0] == ">") and (" " in text or len(markers) > 1) and line not in quoted:
-            yield Hit(edit.path, "new", line, line, "A merge conflict is not resolved", identity=text, quote=text)
+            yield Hit(context.path, "new", line, line, "A merge conflict is not resolved", identity=text, quote=text)
         is_open = text[0] == "<"
 
 
-def _find_quoted(edit: FileContext, lines: list[int]) -> set[int]:
+def _find_quoted(context: FileContext, lines: list[int]) -> set[int]:
     """The lines in a string or a code block, where documents and programs about git show markers on purpose."""
-    if edit.language:
-        document = edit.new.document
-        return {at for at in lines if document.is_in_string(at) or (edit.is_test and not document.is_code(at, 0))}
-    ending, text = suffix(edit.path), edit.file.text("new")
+    if context.language:
+        document = context.new.document
+        return {at for at in lines if document.is_in_string(at) or (context.is_test and not document.is_code(at, 0))}
+    ending, text = suffix(context.path), context.file.text("new")
     pattern = next((pattern for endings, pattern in _STRINGS if ending in endings.split()), "")
     quoted: set[int] = set()
     line, done = 1, 0
@@ -56,22 +60,20 @@ def _find_quoted(edit: FileContext, lines: list[int]) -> set[int]:
     return quoted
 
 
-RULES = [
-    FileRule(
-        name="conflict-marker",
-        summary="A merge conflict's markers were left in a file.",
-        reason="The file holds both sides of the conflict, so it will not parse, or will say two things at once.",
-        advice="Keep the right side of the conflict and delete the marker lines.",
-        severity="major",
-        confidence=0.99,
-        languages=(),
-        reads_tests=True,
-        check=check,
-        bad=[Example({"app.yml": "+<<<<<<< HEAD\n port: 80\n+=======\n+port: 8080\n+>>>>>>> feature"})],
-        near_misses=[
-            Example({"guide.rst": "+Install\n+=======\n Run it."}),
-            Example({"git.md": " A conflict looks like this:\n+```\n+<<<<<<< HEAD\n+=======\n+>>>>>>> other\n+```"}),
-            Example({"merge.py": '+HELP = """\n+<<<<<<< ours\n+=======\n+>>>>>>> theirs\n+"""'}),
-        ],
-    )
-]
+RULE = FileRule(
+    name="conflict-marker",
+    summary="A merge conflict's markers were left in a file.",
+    reason="The file holds both sides of the conflict, so it will not parse or will contradict itself.",
+    advice="Resolve the conflict and delete the marker lines.",
+    severity="major",
+    confidence=0.99,
+    languages=(),
+    reads_tests=True,
+    check=check,
+    bad=[Example({"app.yml": "+<<<<<<< HEAD  <- major\n port: 80\n+=======\n+port: 8080\n+>>>>>>> feature"})],
+    near_misses=[
+        Example({"guide.rst": "+Install\n+=======\n Run it."}),
+        Example({"git.md": " A conflict looks like this:\n+```\n+<<<<<<< HEAD\n+=======\n+>>>>>>> other\n+```"}),
+        Example({"merge.py": '+HELP = """\n+<<<<<<< ours\n+=======\n+>>>>>>> theirs\n+"""'}),
+    ],
+)

@@ -1,4 +1,4 @@
-"""Credentials written into a file."""
+"""The rule `hard-coded-secret`."""
 
 import re
 from base64 import urlsafe_b64decode
@@ -12,8 +12,12 @@ from reviewlab.core.paths import is_prose, is_source, suffix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.secrets import Secret, find_secrets, names_a_secret
 from reviewlab.core.text import split_words
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.rule import Example, FileRule, Hit
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+)
 
 _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
@@ -36,21 +40,21 @@ _CLIENT_CONFIG = Pattern(
 _NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    numbers, lines = list(edit.file.added), list(edit.file.added.values())
+def check(context: FileContext) -> Iterator[Hit]:
+    numbers, lines = list(context.file.added), list(context.file.added.values())
     written = lines
-    if suffix(edit.path) == "ipynb":
+    if suffix(context.path) == "ipynb":
         lines = [line.replace('\\"', '"') for line in lines]
     text = "\n".join(lines)
     secrets = find_secrets(text)
     secrets += _find_pairs(text, {secret.start for secret in secrets})
     if not secrets:
         return
-    old, new = edit.file.text("old"), edit.file.lines("new")
+    old, new = context.file.text("old"), context.file.lines("new")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    is_sample = edit.is_test or is_prose(edit.path) or _SAMPLE_PATH.search(edit.path) is not None
+    is_sample = context.is_test or is_prose(context.path) or _SAMPLE_PATH.search(context.path) is not None
     # Once a line, however many secrets it has.
-    is_moved = cache(lambda at: edit.elsewhere.removed.has_lines(written[at]))
+    is_moved = cache(lambda at: context.change_index.removed.has_lines(written[at]))
     is_client_config = cache(lambda line: any(map(_CLIENT_CONFIG.search, new[max(line - 12, 0) : line + 12])))
     last_key_line = -1
     for secret in secrets:
@@ -66,14 +70,14 @@ def check(edit: FileContext) -> Iterator[Hit]:
             # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
             is_throwaway = is_sample and secret.kind == "a private key"
             severity: Severity = "minor" if is_throwaway else "critical"
-        elif not is_sample and _looks_real(secret, value, text, edit.path):
+        elif not is_sample and _looks_real(secret, value, text, context.path):
             severity = "critical" if _looks_generated(value) else "minor"
         else:
             continue
-        title = f"A credential is written into the file: {secret.kind}"
-        if _is_for_clients(secret, lines[at], edit.path, in_config=is_client_config(line)):
-            severity, title = "minor", "A key that is sent to every client is written into the file: restrict its use"
-        yield Hit(edit.path, "new", line, line, title, identity=value, severity=severity)
+        title = f"A credential is hard-coded: {secret.kind}"
+        if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
+            severity, title = "minor", "A client-side key is hard-coded: restrict its use"
+        yield Hit(context.path, "new", line, line, title, identity=value, severity=severity)
 
 
 def _find_pairs(text: str, known: set[int]) -> Iterator[Secret]:
@@ -127,29 +131,30 @@ def _looks_generated(value: str) -> bool:
     return len(value) >= 20 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and len(set(value)) >= 12
 
 
-RULES = [
-    FileRule(
-        name="hard-coded-secret",
-        summary="A key, token or password was written into a file.",
-        reason="Everyone who can read the repository, now or later in its history, can use the credential.",
-        advice="Read it from the environment or a secret store. If it was ever pushed, revoke it.",
-        category="vulnerability",
-        severity="critical",
-        confidence=0.8,
-        cwe=798,
-        languages=(),
-        reads_tests=True,
-        check=check,
-        bad=[
-            Example({"settings.py": ' DEBUG = False\n+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
-            Example(
-                {"Db.java": ' class Db {\n+    static final String API_KEY = "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1";\n }'}
-            ),
-        ],
-        near_misses=[
-            Example({"settings.py": ' import os\n+DB_PASSWORD = os.environ["DB_PASSWORD"]'}),
-            Example({"Form.java": ' class Form {\n+    static final String PASSWORD = "user.password";\n }'}),
-            Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
-        ],
-    )
-]
+RULE = FileRule(
+    name="hard-coded-secret",
+    summary="A key, token or password is hard-coded.",
+    reason="Everyone who can read the repository, now or later in its history, can use the credential.",
+    advice="Read it from the environment or a secret store. If it was ever pushed, revoke it.",
+    category="vulnerability",
+    severity="critical",
+    confidence=0.8,
+    cwe=798,
+    languages=(),
+    reads_tests=True,
+    check=check,
+    bad=[
+        Example({"settings.py": ' DEBUG = False\n+DB_PASSWORD = "' + 'tulip-47-Harbour"  <- minor'}),
+        Example(
+            {
+                "Db.java": ' class Db {\n+    static final String API_KEY = "'
+                + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1";  <- critical\n }'
+            }
+        ),
+    ],
+    near_misses=[
+        Example({"settings.py": ' import os\n+DB_PASSWORD = os.environ["DB_PASSWORD"]'}),
+        Example({"Form.java": ' class Form {\n+    static final String PASSWORD = "user.password";\n }'}),
+        Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
+    ],
+)

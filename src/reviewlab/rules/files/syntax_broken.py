@@ -1,4 +1,4 @@
-"""A file that the change has certainly broken. What a grammar merely does not know is never reported."""
+"""The rule `syntax-broken`."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,14 @@ from reviewlab.analysis.syntax.lexing import CLOSERS
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Severity
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.project_context import ProjectContext
+from reviewlab.rules.example import Example
 from reviewlab.rules.ruff import SYNTAX_ERROR
-from reviewlab.rules.rule import Example, Hit, ProjectRule
+from reviewlab.rules.rule import (
+    FileContext,
+    Hit,
+    ProjectContext,
+    ProjectRule,
+)
 
 _FIXTURE = Pattern(
     r"(^|/)(test[-_]?data|(__|test[-_]?)?fixtures?(__)?|templates?|archetype-resources|tests?/(.*/)?(data|resources))/"
@@ -20,31 +24,37 @@ _FIXTURE = Pattern(
 _BROKEN_ON_PURPOSE = Pattern(r"(?i)(^|[/_.-])(invalid|malformed|broken|bad|corrupt(ed)?)[/_.-]")
 
 
-def gather(edit: FileContext) -> Iterator[Hit]:
-    file = edit.file
-    if file.after is None or _is_fixture(file, edit.is_test):
+def collect(context: FileContext) -> Iterator[Hit]:
+    file = context.file
+    if file.after is None or _is_fixture(file, context.is_test):
         return
-    if edit.language:
-        fault = edit.new.document.fault
-        if fault and not edit.old.document.fault and "@flow" not in file.after[:1000]:
-            line = _find_unpaired(file, fault.bracket) or edit.new.document.find_line(fault.offset)
-            yield _hit(file, line, fault.message, "major")
+    if context.language:
+        fault = context.new.document.fault
+        if fault and not context.old.document.fault and "@flow" not in file.after[:1000]:
+            line = _find_unpaired(file, fault.bracket) or context.new.document.find_line(fault.offset)
+            yield _build_hit(file, line, fault.message, "major")
     elif error := find_data_error(file.path, file.after):
         if not file.before:
             # What a new file is for is not known, and a test's may be meant to fail.
-            yield _hit(file, error.line, error.message, "major" if error.is_certain and not edit.is_test else "minor")
+            yield _build_hit(
+                file, error.line, error.message, "major" if error.is_certain and not context.is_test else "minor"
+            )
         elif not find_data_error(file.old_path or file.path, file.before):
-            yield _hit(file, error.line, error.message, "major")
+            yield _build_hit(file, error.line, error.message, "major")
 
 
-def conclude(leads: list[Hit], survey: ProjectContext) -> Iterator[Hit]:
+def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
     """Python has a parser that is exact and up to date, in ruff."""
-    yield from leads
-    for lint in survey.lint:
-        before, after = ([x for x in side if x["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after))
-        if after and not before and not _is_fixture(lint.file, lint.file.path in survey.elsewhere.tests):
+    yield from facts
+    for lint in context.lint:
+        before, after = (
+            [found for found in side if found["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after)
+        )
+        if after and not before and not _is_fixture(lint.file, lint.file.path in context.change_index.tests):
             is_python_2 = lint.file.before is None and re.search(r"(?m)^[ \t]*print [\"'\w]", lint.file.after or "")
-            yield _hit(lint.file, after[0]["location"]["row"], after[0]["message"], "minor" if is_python_2 else "major")
+            yield _build_hit(
+                lint.file, after[0]["location"]["row"], after[0]["message"], "minor" if is_python_2 else "major"
+            )
 
 
 def _is_fixture(file: FileChange, is_test: bool) -> bool:
@@ -61,40 +71,38 @@ def _find_unpaired(file: FileChange, bracket: str) -> int | None:
     return None
 
 
-def _hit(file: FileChange, line: int, message: str, severity: Severity) -> Hit:
+def _build_hit(file: FileChange, line: int, message: str, severity: Severity) -> Hit:
     lines = file.lines("new")
     line = max(min(line, len(lines)), 1)
     title = f"The file does not parse: {message}"
     return Hit(file.path, "new", line, line, title, identity="".join(lines[line - 1 : line]), severity=severity)
 
 
-RULES = [
-    ProjectRule(
-        name="syntax-broken",
-        summary="The change leaves a source, JSON, TOML or YAML file that certainly does not parse.",
-        reason="Nothing that compiles, imports or loads this file can run.",
-        advice="Fix the syntax at or just before this line.",
-        severity="major",
-        confidence=0.95,
-        languages=(),
-        reads_tests=True,
-        needs_whole_file=True,
-        gather=gather,
-        conclude=conclude,
-        bad=[
-            Example({"app.py": " def total(items):\n-    return sum(items)\n+    return sum(items"}),
-            Example({"app.py": " def total(items):\n     count = 0\n+      count += 1\n     return count"}),
-            Example({"App.java": " class App {\n-    int size = 1;\n+    int size = 1\n }"}),
-            Example({"app.ts": " export function size(): number {\n   return 1;\n-}"}),
-            Example({"app.go": " package app\n func size() int {\n-    return (1)\n+    return (1\n }"}),
-            Example({"package.json": ' {\n-  "name": "app"\n+  "name": "app",\n }'}),
-            Example({"ci.yml": " jobs:\n-  lint: [ruff]\n+  lint: [ruff\n   test: [pytest]"}),
-        ],
-        near_misses=[
-            Example({"old.py": ' print "already not Python 3"\n+size = 1'}),
-            Example({"app.py": " import sys\n+type Size = int"}),
-            Example({"pool.go": " package app\n+var workers = new(8)"}),
-            Example({"values.yaml": " name: app\n+{{- if .Values.debug }}\n+debug: true\n+{{- end }}"}),
-        ],
-    )
-]
+RULE = ProjectRule(
+    name="syntax-broken",
+    summary="The change leaves a source, JSON, TOML or YAML file that certainly does not parse.",
+    reason="Nothing that compiles, imports or loads this file can run.",
+    advice="Fix the syntax at or just before this line.",
+    severity="major",
+    confidence=0.95,
+    languages=(),
+    reads_tests=True,
+    needs_whole_file=True,
+    collect=collect,
+    check=check,
+    bad=[
+        Example({"app.py": " def total(items):\n-    return sum(items)\n+    return sum(items  <- major"}),
+        Example({"app.py": " def total(items):\n     count = 0\n+      count += 1  <- major\n     return count"}),
+        Example({"App.java": " class App {\n-    int size = 1;\n+    int size = 1  <- major\n }"}),
+        Example({"app.ts": " export function size(): number {\n   return 1;  <- major\n-}"}),
+        Example({"app.go": " package app\n func size() int {\n-    return (1)\n+    return (1  <- major\n }"}),
+        Example({"package.json": ' {\n-  "name": "app"\n+  name: "app"  <- major\n }'}),
+        Example({"ci.yml": " jobs:\n-  lint: [ruff]\n+  lint: [ruff  <- major\n   test: [pytest]"}),
+    ],
+    near_misses=[
+        Example({"old.py": ' print "already not Python 3"\n+size = 1'}),
+        Example({"app.py": " import sys\n+type Size = int"}),
+        Example({"pool.go": " package app\n+var workers = new(8)"}),
+        Example({"values.yaml": " name: app\n+{{- if .Values.debug }}\n+debug: true\n+{{- end }}"}),
+    ],
+)

@@ -1,1 +1,1 @@
-"""Technical debt that a change adds."""
+"""Technical debt that a change adds. `function_size` holds both `function-too-deep` and `function-too-long`."""

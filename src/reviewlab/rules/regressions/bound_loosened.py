@@ -7,32 +7,38 @@ from reviewlab.analysis.compare.checks import Check, variables_in, way_out
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.rule import Example, FileRule, Hit, code
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    describe,
+    quote,
+)
 
 _WIDER = {"<": "<=", ">": ">="}
 _TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    for revision in revisions(edit):
-        for old, new in _on_the_same_operands(revision):
+def check(context: FileContext) -> Iterator[Hit]:
+    for revision in revisions(context):
+        for old, new in _pair_by_operands(revision):
             if _admits_one_more(old, new):
-                title = f"In {revision.subject}, {code(old.node)} became {code(new.node)}"
-                consequence = "The case in which the two are equal used to be kept out, and now gets through."
-                yield edit.new.hit(new.node, title, consequence=consequence)
-        yield from _unguarded_divisions(revision)
+                title = f"In {describe(revision)}, {quote(old.node)} became {quote(new.node)}"
+                consequence = "The case in which the two are equal was excluded, and is now allowed."
+                yield Hit.at(context.new, new.node, title, consequence=consequence)
+        yield from _find_unguarded_divisions(revision)
 
 
-def _on_the_same_operands(revision: Revision) -> Iterator[tuple[Check, Check]]:
+def _pair_by_operands(revision: Revision) -> Iterator[tuple[Check, Check]]:
     gained = defaultdict(list)
     for new in revision.gained_checks:
-        gained[_operands(new)].append(new)
-    return ((old, new) for old in revision.lost_checks for new in gained[_operands(old)])
+        gained[_list_operands(new)].append(new)
+    return ((old, new) for old in revision.lost_checks for new in gained[_list_operands(old)])
 
 
-def _operands(check: Check) -> tuple[str, ...]:
-    return tuple(each.key for each in check.node.children)
+def _list_operands(check: Check) -> tuple[str, ...]:
+    return tuple(child.key for child in check.node.children)
 
 
 def _admits_one_more(old: Check, new: Check) -> bool:
@@ -46,11 +52,13 @@ def _admits_one_more(old: Check, new: Check) -> bool:
     if isinstance(new.holder, n.If) and way_out(new.holder.then) and not any(map(new.protects, new.holder.then.walk())):
         return _WIDER.get(after.op) == before.op
     names = new.subjects
-    indexes = (x for x in new.holder.walk() if isinstance(x, n.Index) or n.last_name(x) in ("charAt", "get"))
-    return _WIDER.get(before.op) == after.op and any(not names.isdisjoint(variables_in(each)) for each in indexes)
+    indexes = (
+        node for node in new.holder.walk() if isinstance(node, n.Index) or n.last_name(node) in ("charAt", "get")
+    )
+    return _WIDER.get(before.op) == after.op and any(not names.isdisjoint(variables_in(index)) for index in indexes)
 
 
-def _unguarded_divisions(revision: Revision) -> Iterator[Hit]:
+def _find_unguarded_divisions(revision: Revision) -> Iterator[Hit]:
     for old in revision.lost(n.Operation):
         parent = old.parent
         divides = isinstance(parent, n.Operation | n.Assign) and parent.op in ("/", "/=") and parent.children[-1] is old
@@ -60,49 +68,47 @@ def _unguarded_divisions(revision: Revision) -> Iterator[Hit]:
             and _TINY.search(old.operands[-1].text)
             and revision.is_reduced(old, old.operands[0])
         ):
-            title = f"In {revision.subject}, a divisor lost its {code(old.operands[-1])}"
-            consequence = f"When {code(old.operands[0])} is zero, this now divides by zero."
-            yield revision.edit.old.hit(old, title, consequence=consequence, cwe=369)
+            title = f"In {describe(revision)}, a divisor lost its {quote(old.operands[-1])}"
+            consequence = f"When {quote(old.operands[0])} is zero, this now divides by zero."
+            yield Hit.at(revision.comparison.old, old, title, consequence=consequence, cwe=369)
 
 
-RULES = [
-    FileRule(
-        name="bound-loosened",
-        summary="A bounds check now lets its edge value through, or a divisor can now be zero.",
-        reason="The one value that the old form kept out now reaches code that cannot take it.",
-        advice="Check the edge value by hand, and add a test for it.",
-        cwe=193,
-        check=check,
-        bad=[
-            Example({"Sum.java": """
-                 class Sum {
-                     void add(int[] items) {
-                -        for (int i = 0; i < items.length; i++) total += items[i];
-                +        for (int i = 0; i <= items.length; i++) total += items[i];
-                     }
+RULE = FileRule(
+    name="bound-loosened",
+    summary="A bounds check now admits its boundary value, or a divisor can now be zero.",
+    reason="The boundary value that the old check excluded now reaches code that cannot handle it.",
+    advice="Check what happens at the boundary, and add a test for it.",
+    cwe=193,
+    check=check,
+    bad=[
+        Example({"Sum.java": """
+             class Sum {
+                 void add(int[] items) {
+            -        for (int i = 0; i < items.length; i++) total += items[i];
+            +        for (int i = 0; i <= items.length; i++) total += items[i];  <- minor
                  }
-            """}),
-            Example({"ring.py": """
-                 def at(items, index):
-                -    if index >= len(items):
-                +    if index > len(items):
-                         raise IndexError(index)
-                     return items[index]
-            """}),
-            Example({"scale.py": """
-                 def scale(values, spread):
-                -    return values / (spread + 1e-9)
-                +    return values / spread
-            """}),
-        ],
-        near_misses=[
-            Example({"ring.py": """
-                 def at(items, index):
-                -    if index > len(items):
-                +    if index >= len(items):
-                         raise IndexError(index)
-                     return items[index]
-            """}),
-        ],
-    ),
-]  # fmt: skip
+             }
+        """}),
+        Example({"ring.py": """
+             def at(items, index):
+            -    if index >= len(items):
+            +    if index > len(items):  <- minor
+                     raise IndexError(index)
+                 return items[index]
+        """}),
+        Example({"scale.py": """
+             def scale(values, spread):
+            -    return values / (spread + 1e-9)  <- minor
+            +    return values / spread
+        """}),
+    ],
+    near_misses=[
+        Example({"ring.py": """
+             def at(items, index):
+            -    if index > len(items):
+            +    if index >= len(items):
+                     raise IndexError(index)
+                 return items[index]
+        """}),
+    ],
+)  # fmt: skip

@@ -5,31 +5,42 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.revision import revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.rule import Example, FileRule, Hit, code
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    describe,
+    quote,
+)
 
 # The number of arguments with which each lookup has a default.
 _WITH_DEFAULT = {"get": 2, "pop": 2, "getattr": 3, "next": 2, "getenv": 2, "getOrDefault": 2, "getProperty": 2}
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    for revision in revisions(edit):
+def check(context: FileContext) -> Iterator[Hit]:
+    for revision in revisions(context):
         if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
             continue
         gained = group_by(revision.gained(n.Node), _describe)
         for old in (*revision.lost(n.Call), *revision.lost(n.Attribute)):
             candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
             new = next(filter(_is_strict, candidates), None)
-            is_checked = new and any(new not in each.node.walk() for each in revision.gained_checks)
+            is_checked = new and any(new not in check.node.walk() for check in revision.gained_checks)
             if (
                 new
                 and not is_checked
                 and not revision.is_taken_up_elsewhere(old.children[-1])
-                and not any(isinstance(x, n.Call) and x.name == n.last_name(old) for x in new.ancestors())
+                and not any(
+                    isinstance(ancestor, n.Call) and ancestor.name == n.last_name(old) for ancestor in new.ancestors()
+                )
             ):
-                consequence = f"{code(old)} coped with a missing value. {code(new)} fails on one, or passes on a null."
-                yield edit.old.hit(
-                    old, f"In {revision.subject}, {code(new)} has lost its fallback", consequence=consequence
+                consequence = f"{quote(old)} handled a missing value. {quote(new)} fails on one, or passes on a null."
+                yield Hit.at(
+                    context.old,
+                    old,
+                    f"In {describe(revision)}, {quote(new)} has lost its fallback",
+                    consequence=consequence,
                 )
 
 
@@ -65,33 +76,31 @@ def _is_strict(new: n.Node) -> bool:
     return not (new.keywords if isinstance(new, n.Call) else isinstance(new, n.Attribute) and new.optional)
 
 
-RULES = [
-    FileRule(
-        name="fallback-removed",
-        summary="A lookup that coped with a missing value was replaced by one that does not.",
-        reason="A missing key or attribute now raises, or passes on a null.",
-        advice="Put the default back, unless the value is always there.",
-        cwe=754,
-        check=check,
-        bad=[
-            Example({"settings.py": """
-                 def retries(options):
-                -    return options.get("retries", 3)
-                +    return options["retries"]
-            """}),
-            Example({"user.ts": """
-                 function city(user: User) {
-                -  return user.address?.city;
-                +  return user.address.city;
-                 }
-            """}),
-        ],
-        near_misses=[
-            Example({"settings.py": """
-                 def proxy(options):
-                -    return options.get("proxy", None)
-                +    return options.get("proxy")
-            """}),
-        ],
-    ),
-]  # fmt: skip
+RULE = FileRule(
+    name="fallback-removed",
+    summary="A lookup that handled a missing value was replaced by one that does not.",
+    reason="A missing key or attribute now raises, or passes on a null.",
+    advice="Put the default back, unless the value is always there.",
+    cwe=754,
+    check=check,
+    bad=[
+        Example({"settings.py": """
+             def retries(options):
+            -    return options.get("retries", 3)  <- minor
+            +    return options["retries"]
+        """}),
+        Example({"user.ts": """
+             function city(user: User) {
+            -  return user.address?.city;  <- minor
+            +  return user.address.city;
+             }
+        """}),
+    ],
+    near_misses=[
+        Example({"settings.py": """
+             def proxy(options):
+            -    return options.get("proxy", None)
+            +    return options.get("proxy")
+        """}),
+    ],
+)  # fmt: skip

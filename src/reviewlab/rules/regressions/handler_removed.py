@@ -5,18 +5,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reviewlab.analysis.compare.checks import caught_types
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.rule import Example, FileRule, Hit, code, opening
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    describe,
+    quote,
+    quote_start,
+)
 
 _FOR_OLD_VERSIONS = {"ImportError", "ModuleNotFoundError", "NameError"}
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    for revision in revisions(edit):
+def check(context: FileContext) -> Iterator[Hit]:
+    for revision in revisions(context):
         old, new = (
-            Counter(x for h in side.find(n.Handler) for x in caught_types(h))
+            Counter(name for handler in side.find(n.Handler) for name in caught_types(handler))
             for side in (revision.before, revision.after)
         )
         # Another type in its place is a choice, and often a better one.
@@ -24,10 +32,10 @@ def check(edit: FileContext) -> Iterator[Hit]:
             continue
         for call in revision.lost(n.Call):
             is_chained = call.name == "catch" and call.receiver and revision.is_reduced(call, call.receiver)
-            if is_chained and not any(each.op == "await" for each in revision.gained(n.Unary)):
-                yield edit.old.hit(call, f"{revision.subject} no longer catches this promise's errors")
+            if is_chained and not any(unary.op == "await" for unary in revision.gained(n.Unary)):
+                yield Hit.at(context.old, call, f"{describe(revision)} no longer catches this promise's errors")
         for attempt in revision.lost(n.Try):
-            yield from _lost_handlers(revision, attempt, set(old - new) - _FOR_OLD_VERSIONS)
+            yield from _find_lost_handlers(revision, attempt, set(old - new) - _FOR_OLD_VERSIONS)
 
 
 def _is_handled_otherwise(revision: Revision) -> bool:
@@ -41,12 +49,12 @@ def _has_handler(function: n.Node) -> bool:
     return any(function.find(n.Handler))
 
 
-def _lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]) -> Iterator[Hit]:
-    kept = (each for each in attempt.body.statements if not revision.is_lost(each))
+def _find_lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]) -> Iterator[Hit]:
+    kept = (statement for statement in attempt.body.statements if not revision.is_lost(statement))
     risky = revision.survivor(kept) or (not revision.new_calls and revision.survivor(attempt.body.statements))
     for handler in attempt.handlers:
         lost = [name for name in caught_types(handler) if name in lost_types]
-        only_reraises = [each.key for each in handler.body.statements] in (
+        only_reraises = [statement.key for statement in handler.body.statements] in (
             ["Exit 'raise'()"],
             [f"Exit 'raise'(Name {handler.name!r}())"],
         )
@@ -56,60 +64,63 @@ def _lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]) -> 
             and revision.is_lost(handler)
             and not revision.is_stopgap(handler)
             and not only_reraises
-            and not revision.edit.shared(_is_caught_elsewhere, lost[0])
+            and not revision.comparison.shared(_is_caught_elsewhere, lost[0])
         ):
-            what = code(lost[0]) if handler.types else "errors"
-            consequence = f"If {opening(risky)} fails in that way, the error now reaches the caller."
-            hit = revision.edit.old.hit(
-                handler, f"{revision.subject} no longer catches {what}", consequence=consequence
+            what = quote(lost[0]) if handler.types else "errors"
+            consequence = f"If {quote_start(risky)} fails in that way, the error now reaches the caller."
+            hit = Hit.at(
+                revision.comparison.old,
+                handler,
+                f"{describe(revision)} no longer catches {what}",
+                consequence=consequence,
             )
             yield replace(hit, end_line=hit.line, identity=lost[0] + risky.key)
 
 
-def _is_caught_elsewhere(edit: FileContext, name: str) -> bool:
-    def caught(functions: list[n.Function | None]) -> int:
-        return sum(name in caught_types(x) for each in functions if each for x in each.find(n.Handler))
+def _is_caught_elsewhere(context: FileComparison, name: str) -> bool:
+    def count_handlers(functions: list[n.Function | None]) -> int:
+        return sum(
+            name in caught_types(handler) for function in functions if function for handler in function.find(n.Handler)
+        )
 
-    pairs = edit.pairs
-    return caught([pair.after for pair in pairs]) >= caught([pair.before for pair in pairs])
+    pairs = context.pairs
+    return count_handlers([pair.after for pair in pairs]) >= count_handlers([pair.before for pair in pairs])
 
 
-RULES = [
-    FileRule(
-        name="handler-removed",
-        summary="An exception handler was removed or narrowed, and the code that can raise is still there.",
-        reason="An error that used to be dealt with here now reaches the caller.",
-        advice="Put the handler back, unless the error can no longer occur or a caller deals with it.",
-        cwe=248,
-        check=check,
-        bad=[
-            Example({"port.py": """
-                 def port(text):
-                -    try:
-                -        return int(text)
-                -    except ValueError:
-                -        return 80
-                +    return int(text)
-            """}),
-            Example({"config.ts": """
-                 function load(text: string) {
-                -  try {
-                     return JSON.parse(text);
-                -  } catch (error) {
-                -    return {};
-                -  }
-                 }
-            """}),
-        ],
-        near_misses=[
-            Example({"port.py": """
-                 def port(text):
-                     try:
-                         return int(text)
-                -    except Exception:
-                +    except ValueError:
-                         return 80
-            """}),
-        ],
-    ),
-]  # fmt: skip
+RULE = FileRule(
+    name="handler-removed",
+    summary="An exception handler was removed or narrowed, and the code that can raise is still there.",
+    reason="An error that used to be dealt with here now reaches the caller.",
+    advice="Put the handler back, unless the error can no longer occur or a caller deals with it.",
+    cwe=248,
+    check=check,
+    bad=[
+        Example({"port.py": """
+             def port(text):
+            -    try:
+            -        return int(text)
+            -    except ValueError:  <- minor
+            -        return 80
+            +    return int(text)
+        """}),
+        Example({"config.ts": """
+             function load(text: string) {
+            -  try {
+                 return JSON.parse(text);
+            -  } catch (error) {  <- minor
+            -    return {};
+            -  }
+             }
+        """}),
+    ],
+    near_misses=[
+        Example({"port.py": """
+             def port(text):
+                 try:
+                     return int(text)
+            -    except Exception:
+            +    except ValueError:
+                     return 80
+        """}),
+    ],
+)  # fmt: skip

@@ -4,11 +4,18 @@ import re
 from collections.abc import Iterator
 
 from reviewlab.analysis.compare.change_index import words_in
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext
-from reviewlab.rules.rule import Example, FileRule, Hit, code
+from reviewlab.rules.example import Example
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    describe,
+    quote,
+)
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
 _TIMEOUT = Pattern(r"(?i)time_?out|deadline|wait_for")
@@ -17,39 +24,47 @@ _SETS_TIMEOUT = Pattern(
 )
 
 
-def check(edit: FileContext) -> Iterator[Hit]:
-    for revision in revisions(edit):
-        if not _sets_one_anew(revision):
-            yield from {hit.line: hit for hit in [*_settings(revision), *_arguments(revision)]}.values()
+def check(context: FileContext) -> Iterator[Hit]:
+    for revision in revisions(context):
+        if not _sets_new_timeout(revision):
+            yield from {
+                hit.line: hit for hit in [*_find_lost_settings(revision), *_find_lost_arguments(revision)]
+            }.values()
 
 
-def _sets_one_anew(revision: Revision) -> bool:
+def _sets_new_timeout(revision: Revision) -> bool:
     """Here or, for a shared client or session, anywhere in the file."""
-    return revision.edit.shared(_adds_one) or any(_TIMEOUT.search(each.text) for each in revision.new_helpers)
+    return revision.comparison.shared(_adds_timeout) or any(
+        _TIMEOUT.search(helper.text) for helper in revision.new_helpers
+    )
 
 
-def _adds_one(edit: FileContext) -> bool:
-    added = "\n".join(edit.file.added.values())
+def _adds_timeout(context: FileComparison) -> bool:
+    added = "\n".join(context.file.added.values())
     return bool(re.search(r"(?i)(time_?out|deadline|wait_for)\w*[\"']? *(\(|[=:](?! *(None|null)))", added))
 
 
-def _arguments(revision: Revision) -> Iterator[Hit]:
-    edit = revision.edit
-    names = {each.name for each in revision.lost(n.Keyword) if _TIMEOUT.search(each.name) and not n.is_null(each.value)}
+def _find_lost_arguments(revision: Revision) -> Iterator[Hit]:
+    context = revision.comparison
+    names = {
+        keyword.name
+        for keyword in revision.lost(n.Keyword)
+        if _TIMEOUT.search(keyword.name) and not n.is_null(keyword.value)
+    }
     for keyword, call in revision.dropped_options(names):
-        yield edit.old.hit(keyword, f"In {revision.subject}, {code(call.name)} no longer has a timeout")
+        yield Hit.at(context.old, keyword, f"In {describe(revision)}, {quote(call.name)} no longer has a timeout")
     for keyword in revision.gained(n.Keyword):
         if keyword.name in names and n.is_null(keyword.value):
-            yield edit.new.hit(keyword, f"In {revision.subject}, the timeout is now {code(keyword.value)}")
+            yield Hit.at(context.new, keyword, f"In {describe(revision)}, the timeout is now {quote(keyword.value)}")
     for old, new in revision.shortened_calls():
-        dropped = " ".join(each.text for each in old.args[len(new.args) :])
+        dropped = " ".join(arg.text for arg in old.args[len(new.args) :])
         if (old.name in _WAITS and re.match(r"[\d.]+$", dropped)) or re.search(
             r"(?i)time_?out|TimeUnit|SECONDS", dropped
         ):
-            yield edit.old.hit(old, f"In {revision.subject}, {code(new)} no longer has a timeout")
+            yield Hit.at(context.old, old, f"In {describe(revision)}, {quote(new)} no longer has a timeout")
 
 
-def _settings(revision: Revision) -> Iterator[Hit]:
+def _find_lost_settings(revision: Revision) -> Iterator[Hit]:
     for node in revision.lost(n.Node):
         is_pair = isinstance(node, n.KeyValue) and _TIMEOUT.fullmatch(node.name.text.strip("'\""))
         is_call = isinstance(node, n.Call) and _SETS_TIMEOUT.match(node.name) and revision.has_fewer_calls_of(node.name)
@@ -57,7 +72,9 @@ def _settings(revision: Revision) -> Iterator[Hit]:
             user = node.enclosing(n.Call)
             is_used = user and not revision.has_fewer_calls_of(user.name)
             if is_used or revision.survivor(node.children[1:]) or revision.survivor_after(node):
-                yield revision.edit.old.hit(node, f"{revision.subject} no longer sets the time limit {code(node)}")
+                yield Hit.at(
+                    revision.comparison.old, node, f"{describe(revision)} no longer sets the timeout {quote(node)}"
+                )
 
 
 def _is_passed_on_elsewhere(revision: Revision, node: n.Node) -> bool:
@@ -65,57 +82,55 @@ def _is_passed_on_elsewhere(revision: Revision, node: n.Node) -> bool:
     if not isinstance(node, n.KeyValue) or not (words := words_in(node.value.text)):
         return False
     sets = rf"(?i:time_?out|deadline)\w*[\"']? *[=:(] *{re.escape(node.value.text)}(?![\w.\[])"
-    return any(re.search(sets, line) for line in revision.edit.elsewhere.added.lines_with(min(words)))
+    return any(re.search(sets, line) for line in revision.comparison.change_index.added.lines_with(min(words)))
 
 
-RULES = [
-    FileRule(
-        name="timeout-removed",
-        summary="A call that had a time limit no longer has one.",
-        reason="If the other side stops answering, this now waits for ever, and holds its thread or worker meanwhile.",
-        advice="Give it a time limit again.",
-        confidence=0.6,
-        cwe=1088,
-        check=check,
-        bad=[
-            Example({"rates.py": """
-                 def rates(url):
-                -    return requests.get(url, timeout=5).json()
-                +    return requests.get(url).json()
-            """}),
-            Example({"Rates.java": """
-                 class Rates {
-                     InputStream open(URLConnection connection) throws IOException {
-                -        connection.setReadTimeout(5000);
-                         return connection.getInputStream();
-                     }
+RULE = FileRule(
+    name="timeout-removed",
+    summary="A call that had a timeout no longer has one.",
+    reason="If the other side stops answering, the call now hangs and blocks its thread or worker.",
+    advice="Restore the timeout.",
+    confidence=0.6,
+    cwe=1088,
+    check=check,
+    bad=[
+        Example({"rates.py": """
+             def rates(url):
+            -    return requests.get(url, timeout=5).json()  <- minor
+            +    return requests.get(url).json()
+        """}),
+        Example({"Rates.java": """
+             class Rates {
+                 InputStream open(URLConnection connection) throws IOException {
+            -        connection.setReadTimeout(5000);  <- minor
+                     return connection.getInputStream();
                  }
-            """}),
-            Example({"rates.py": """
-                 def rates(flags):
-                -    return fetch(flags | {"timeout": flags["patience"]})
-                +    return fetch(flags)
-            """, "client.py": """
-                 def fetch(flags):
-                +    log(flags["patience"])
-                     return Client(flags).get()
-            """}),
-        ],
-        near_misses=[
-            Example({"rates.py": """
-                 def rates(url):
-                -    return requests.get(url, timeout=5).json()
-                +    return requests.get(url, timeout=30).json()
-            """}),
-            Example({"rates.py": """
-                 def rates(flags):
-                -    return fetch(flags | {"timeout": flags["patience"]})
-                +    return fetch(flags)
-            """, "client.py": """
-                 def fetch(flags):
-                -    return Client(flags["url"], flags["timeout"]).get()
-                +    return Client(flags["url"], timeout=flags["patience"]).get()
-            """}),
-        ],
-    ),
-]  # fmt: skip
+             }
+        """}),
+        Example({"rates.py": """
+             def rates(flags):
+            -    return fetch(flags | {"timeout": flags["patience"]})  <- minor
+            +    return fetch(flags)
+        """, "client.py": """
+             def fetch(flags):
+            +    log(flags["patience"])
+                 return Client(flags).get()
+        """}),
+    ],
+    near_misses=[
+        Example({"rates.py": """
+             def rates(url):
+            -    return requests.get(url, timeout=5).json()
+            +    return requests.get(url, timeout=30).json()
+        """}),
+        Example({"rates.py": """
+             def rates(flags):
+            -    return fetch(flags | {"timeout": flags["patience"]})
+            +    return fetch(flags)
+        """, "client.py": """
+             def fetch(flags):
+            -    return Client(flags["url"], flags["timeout"]).get()
+            +    return Client(flags["url"], timeout=flags["patience"]).get()
+        """}),
+    ],
+)  # fmt: skip

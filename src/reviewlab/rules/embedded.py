@@ -1,4 +1,4 @@
-"""Shows the code rules a script, notebook or component as a plain source file, and puts their hits back in place."""
+"""Presents the code in a script, notebook or component to the rules as a plain source file, and maps hits back."""
 
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,34 +10,36 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.rules.rule import Hit
+from reviewlab.rules.rule import (
+    Hit,
+)
 from reviewlab.rules.scan import Scan
 
-_HOLDERS = {"ipynb": "py", "vue": "js", "svelte": "js"}
+_CONTAINERS = {"ipynb": "py", "vue": "js", "svelte": "js"}
 
 
-@dataclass
-class Extract:
-    """`code` is the change to the code in `real`, under a path such as `App.vue#code.ts`."""
+@dataclass(eq=False, repr=False)
+class EmbeddedFile:
+    """The code embedded in the file `real`, as a change to a virtual file such as `App.vue#code.ts`."""
 
     real: FileChange
     code: FileChange
-    places: dict[Side, Sequence[int]]
+    line_numbers: dict[Side, Sequence[int]]
 
     def locate(self, side: Side, line: int) -> int:
-        places = self.places[side]
-        return places[min(line, len(places)) - 1] if places else line
+        line_numbers = self.line_numbers[side]
+        return line_numbers[min(line, len(line_numbers)) - 1] if line_numbers else line
 
     @cached_property
     def lines(self) -> list[str]:
         return self.real.lines("new")
 
 
-class Extracts:
-    """Also a `Tree`: `head` with the code of its components and notebooks, so that callers are found in them too."""
+class EmbeddedCode:
+    """The embedded code of a change. It is also a `Tree` over `head`, so that callers are found in embedded code."""
 
     def __init__(self, files: Iterable[FileChange], head: Tree, excluded: Container[str]) -> None:
-        self.changed = {extract.code.path: extract for file in files if (extract := _extract(file))}
+        self.changed = {embedded.code.path: embedded for file in files if (embedded := _extract(file))}
         self._all = dict(self.changed)
         self._head = head
         self._excluded = excluded
@@ -49,18 +51,18 @@ class Extracts:
         return self._head.blob_ids()
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
-        holders = [holder for holder, ending in _HOLDERS.items() if ending in suffixes]
-        paths = self._head.paths_with(words, [*suffixes, *holders])
-        for path in (path for path in paths if suffix(path) in holders and path not in self._excluded):
-            if (text := self._head.read(path)) and (extract := _extract(FileChange.from_texts(path, None, text))):
-                self._all.setdefault(extract.code.path, extract)
-        texts = TextTree({path: extract.code.after for path, extract in self._all.items()})
+        containers = [container for container, ending in _CONTAINERS.items() if ending in suffixes]
+        paths = self._head.paths_with(words, [*suffixes, *containers])
+        for path in (path for path in paths if suffix(path) in containers and path not in self._excluded):
+            if (text := self._head.read(path)) and (embedded := _extract(FileChange.from_texts(path, None, text))):
+                self._all.setdefault(embedded.code.path, embedded)
+        texts = TextTree({path: embedded.code.after for path, embedded in self._all.items()})
         return [path for path in paths if suffix(path) in suffixes] + texts.paths_with(words, suffixes)
 
     def restore_scan(self, scan: Scan) -> None:
-        """What became of a file's code is what became of the file."""
-        for path, extract in self.changed.items():
-            real = extract.real.path
+        """Moves the outcome of each virtual file to its real file."""
+        for path, embedded in self.changed.items():
+            real = embedded.real.path
             scan.unread.pop(real, None)
             scan.limits.pop(real, None)
             if real.endswith((".vue", ".svelte")):
@@ -71,25 +73,25 @@ class Extracts:
 
     def restore_hit(self, hit: Hit) -> Hit:
         hit = replace(hit, evidence=tuple(map(self._restore_evidence, hit.evidence)))
-        if not (extract := self._all.get(hit.path)):
+        if not (embedded := self._all.get(hit.path)):
             return hit
-        line, end_line = (extract.locate(hit.side, number) for number in (hit.line, hit.end_line))
+        line, end_line = (embedded.locate(hit.side, number) for number in (hit.line, hit.end_line))
         # A fix replaces whole lines, so it would overwrite any markup or JSON that shares them.
         fix = hit.fix
-        if fix and "\n".join(extract.lines[fix.start_line - 1 : fix.end_line]) != fix.original:
+        if fix and "\n".join(embedded.lines[fix.start_line - 1 : fix.end_line]) != fix.original:
             fix = None
-        return replace(hit, path=extract.real.path, line=line, end_line=end_line, fix=fix)
+        return replace(hit, path=embedded.real.path, line=line, end_line=end_line, fix=fix)
 
     def _restore_evidence(self, evidence: Evidence) -> Evidence:
-        if not (extract := self._all.get(evidence.path or "")):
+        if not (embedded := self._all.get(evidence.path or "")):
             return evidence
-        start, end = (line and extract.locate("new", line) for line in (evidence.start_line, evidence.end_line))
-        return replace(evidence, path=extract.real.path, start_line=start, end_line=end)
+        start, end = (line and embedded.locate("new", line) for line in (evidence.start_line, evidence.end_line))
+        return replace(evidence, path=embedded.real.path, start_line=start, end_line=end)
 
 
-def _extract(file: FileChange) -> Extract | None:
+def _extract(file: FileChange) -> EmbeddedFile | None:
     # Hunks alone do not show which of their lines are in a script or a code cell.
-    is_unclear = not file.whole and suffix(file.path) in _HOLDERS
+    is_unclear = not file.whole and suffix(file.path) in _CONTAINERS
     if file.kind != "file" or not file.hunks or suffixes_like(file.path) or is_unclear:
         return None
     old, new = _read_side(file.old_path, file.text("old")), _read_side(file.new_path, file.text("new"))
@@ -102,7 +104,7 @@ def _extract(file: FileChange) -> Extract | None:
         code = FileChange.from_texts(path, old and old.text, new and new.text)
     else:
         code = replace(file, old_path=file.old_path and path, new_path=file.new_path and path)
-    return Extract(file, code, {"old": old.lines if old else (), "new": new.lines if new else ()})
+    return EmbeddedFile(file, code, {"old": old.lines if old else (), "new": new.lines if new else ()})
 
 
 def _read_side(path: str | None, text: str) -> Code | None:

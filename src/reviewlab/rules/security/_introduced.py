@@ -1,0 +1,90 @@
+"""The taint flows and calls that a change introduced. This module imports the taint analysis, so import it lazily."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.taint.analyser import trace_changes
+from reviewlab.analysis.taint.frame import Flow, Invocation, TaintRun
+from reviewlab.core.change import Side
+from reviewlab.rules.rule import (
+    FileContext,
+    Hit,
+)
+
+
+def trace(context: FileContext, side: Side) -> TaintRun:
+    return context.shared(trace_changes, side, context.policy.flow)
+
+
+def find_new_flows(context: FileContext) -> list[Flow]:
+    """The new flows, one for each sink. An uncertain flow that became certain is new: what stood in its way is gone."""
+    if not (flows := _keep_strongest(trace(context, "new").flows)):
+        return []
+    known = Counter((identify(flow), flow.is_certain) for flow in _keep_strongest(trace(context, "old").flows))
+    by_sink: dict[object, Flow] = {}
+    # Of several alike, those on untouched lines are the old ones.
+    for flow in sorted(flows, key=lambda flow: (not flow.is_certain, context.adds_any(_list_lines(flow)))):
+        covering = [(identify(flow), certain) for certain in (flow.is_certain, True)]
+        if earlier := next((key for key in covering if known[key]), None):
+            known[earlier] -= 1
+        elif not context.has_moved_here(_list_lines(flow)):
+            by_sink.setdefault((flow.kind, flow.node), flow)
+    return sorted(_drop_repeats(by_sink.values()), key=lambda flow: flow.node.offset)
+
+
+def find_new_calls(context: FileContext, check: Callable[[Invocation, ParsedFile], Hit | None]) -> Iterator[Hit]:
+    """The hits that `check` gives on calls now, and did not give before."""
+
+    def check_calls(run: TaintRun, version: ParsedFile) -> Iterable[Hit]:
+        return {call.node: hit for call in run.calls if (hit := check(call, version))}.values()
+
+    if not (now := check_calls(trace(context, "new"), context.new)):
+        return
+    known = Counter(hit.identity for hit in check_calls(trace(context, "old"), context.old))
+    for hit in sorted(now, key=lambda hit: context.adds_any([hit.line])):
+        known[hit.identity] -= 1
+        if known[hit.identity] < 0 and not context.has_moved_here(range(hit.line, hit.end_line + 1)):
+            yield hit
+
+
+def identify(flow: Flow) -> str:
+    """A flow's identity. It names no variable, so that it survives a rewrite of the code along the flow."""
+    source = read = flow.taint.source
+    if flow.kind == "secret" or isinstance(source, n.Parameter):
+        return f"{flow.kind} {flow.sink}"
+    while (
+        isinstance(read.parent, n.Attribute | n.Index | n.Call)
+        and read.parent.children[0] is read
+        and not _get_key(read)
+    ):
+        read = read.parent
+    return f"{flow.kind} {flow.sink} {n.last_name(source)} {_get_key(read)}"
+
+
+def _get_key(read: n.Node) -> str:
+    """Which parameter, header or cookie is read."""
+    key = read.index if isinstance(read, n.Index) else read.args[0] if isinstance(read, n.Call) and read.args else None
+    return str(key.value) if isinstance(key, n.Literal) else ""
+
+
+def _keep_strongest(flows: list[Flow]) -> list[Flow]:
+    """One flow for each source and sink."""
+    best: dict[object, Flow] = {}
+    for flow in sorted(flows, key=lambda flow: (not flow.is_certain, len(flow.taint.steps))):
+        best.setdefault((flow.kind, flow.node, flow.taint.source), flow)
+    return list(best.values())
+
+
+def _drop_repeats(flows: Iterable[Flow]) -> Iterator[Flow]:
+    """Drops each uncertain flow that has the same source as an earlier one."""
+    seen = set()
+    for flow in flows:
+        if flow.is_certain or (flow.kind, flow.taint.source) not in seen:
+            yield flow
+        seen.add((flow.kind, flow.taint.source))
+
+
+def _list_lines(flow: Flow) -> list[int]:
+    return [*(step.node.line for step in flow.taint.steps), *range(flow.node.line, flow.node.end_line + 1)]

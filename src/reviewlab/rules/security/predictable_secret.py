@@ -1,0 +1,61 @@
+"""The rule `predictable-secret`."""
+
+import re
+from typing import TYPE_CHECKING
+
+from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.rule import (
+    FileContext,
+)
+from reviewlab.rules.security.traced import join_changed_code, list_last_names, make_taint_rule, mentions
+
+if TYPE_CHECKING:
+    pass
+
+_GENERATOR_SIGNS = ("random.", "from random", "import random", "Math.random", "Random(", "Random.", "RandomStringUtils")
+_SECRET_SIGNS = (
+    r"passw|passphrase|secret|nonce|salt|token|session(\[|_?id|_?key)|cookie|otp\b|csrf|keyspec|parameterspec|aes\b|fernet|hmac"
+    r"|(api|private|signing|encryption|access|auth)_?key|(auth|access|reset|verification|activation|login)_?code"
+)
+
+
+def _may_make_secrets(context: FileContext) -> bool:
+    generators = (*_GENERATOR_SIGNS, *list_last_names(context.policy.flow.predictable))
+    if not (mentions(context, generators) and re.search(_SECRET_SIGNS, context.file.text("new").lower())):
+        return False
+    # A changed helper may hold only the generator, or only the secret.
+    changed = context.shared(join_changed_code)
+    return any(sign in changed for sign in generators) or re.search(_SECRET_SIGNS, changed.lower()) is not None
+
+
+RULE = make_taint_rule(
+    name="predictable-secret",
+    summary="A key, password, token or cookie comes from a random generator that is not cryptographically secure.",
+    reason="A few outputs reveal the generator's state, and so every later value.",
+    advice="Use `secrets` in Python, and `SecureRandom` in Java.",
+    severity="major",
+    confidence=0.7,
+    cwe=330,
+    sink="secret",
+    title="{source} is predictable, and is used as a secret in {sink}",
+    consequence="Someone who sees a few of the generator's values can work out the others.",
+    has_source=_may_make_secrets,
+    bad=[
+        new_file(
+            "accounts.py",
+            "import random",
+            "def invite(user):",
+            '    user.reset_token = "".join(random.choices(ALPHABET, k=32))  <- minor',
+        ),
+        new_method(
+            "Key generate()",
+            "byte[] bytes = new byte[16];",
+            "new Random().nextBytes(bytes);",
+            'return new SecretKeySpec(bytes, "AES");  <- major',
+        ),
+    ],
+    near_misses=[
+        new_file("masking.py", "import random", "def corrupt(vocabulary):", "    token = random.choice(vocabulary)"),
+        new_method("void pause(Session session) throws Exception", "Thread.sleep(500 + new Random().nextInt(500));"),
+    ],
+)

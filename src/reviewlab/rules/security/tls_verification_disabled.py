@@ -1,0 +1,101 @@
+"""The rule `tls-verification-disabled`."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+    quote,
+    replace_node,
+)
+from reviewlab.rules.security.traced import LANGUAGES, is_literal, is_opt_in, mentions
+
+_HTTP_CALLS = {"get", "post", "put", "patch", "delete", "head", "options", "request", "stream", "Client", "AsyncClient"}
+_TRUST_ANYONE = {
+    "_create_unverified_context", "NoopHostnameVerifier", "AllowAllHostnameVerifier", "ALLOW_ALL_HOSTNAME_VERIFIER",
+    "TrustAllStrategy", "InsecureTrustManagerFactory",
+}  # fmt: skip
+_TLS_SIGNS = ("verify", "CERT_NONE", "ostnameVerifier", "checkServerTrusted", *_TRUST_ANYONE)
+_ON_PURPOSE = r"(?i)insecure|unverified|unsafe|no_?verify|trust_?all"
+
+
+def check(context: FileContext) -> Iterator[Hit]:
+    if mentions(context, _TLS_SIGNS):
+        yield from context.find_new(_find_unverified)
+
+
+def _find_unverified(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    for node in function.walk():
+        if _trusts_anyone(node) and not is_opt_in(node) and not re.search(_ON_PURPOSE, function.name):
+            is_switch = isinstance(node, n.Keyword) and is_literal(node.value, False)
+            culprit = node.name if isinstance(node, n.Function) and node.name else node
+            title = f"{quote(culprit)} accepts any server's certificate"
+            yield Hit.at(
+                version, node, title, fix=replace_node(version, node.children[0], "True") if is_switch else None
+            )
+
+
+def _trusts_anyone(node: n.Node) -> bool:
+    match node:
+        case n.Keyword(name="verify" | "verify_ssl", parent=n.Call() as call):
+            return is_literal(node.value, False) and _is_http(call, node)
+        case n.Keyword(name="cert_reqs", value=value) | n.Assign(target=n.Attribute(name="verify_mode"), value=value):
+            return isinstance(value, n.Name | n.Attribute | n.Literal) and "CERT_NONE" in value.text
+        case n.Assign(target=n.Attribute(name="verify", owner=owner), value=value):
+            return is_literal(value, False) and "session" in owner.text.lower()
+        case n.Function(name="checkServerTrusted", body=body):
+            return not body.statements and body.construct == "block"
+        case n.Function(body=n.Block(statements=[n.Jump(value=value)])) if is_literal(value, True):
+            is_verifier = node.name == "verify" and any(parameter.type == "SSLSession" for parameter in node.parameters)
+            return is_verifier or n.last_name(node.parent).endswith("ostnameVerifier")
+        case n.Name(id=name) | n.Attribute(name=name):
+            return name in _TRUST_ANYONE
+    return False
+
+
+def _is_http(call: n.Call, switch: n.Keyword) -> bool:
+    """Tokens and archives have a `verify` too."""
+    hints = r"(?i)requests|httpx|session|client|url|https:"
+    return switch.name == "verify_ssl" or (call.name in _HTTP_CALLS and re.search(hints, call.text) is not None)
+
+
+RULE = FileRule(
+    name="tls-verification-disabled",
+    summary="A TLS connection accepts any certificate, or any host name.",
+    reason="An attacker on the network can impersonate the server, and read or change the traffic.",
+    advice="Leave verification on. For a private certificate authority, give the client its certificate.",
+    category="vulnerability",
+    severity="major",
+    confidence=0.85,
+    cwe=295,
+    languages=LANGUAGES,
+    check=check,
+    bad=[
+        new_file(
+            "billing.py",
+            "import requests",
+            "def rates(url):",
+            "    return requests.get(url, verify=False, timeout=5)  <- major",
+        ),
+        new_method(
+            "void prepare(HttpsURLConnection link)", "link.setHostnameVerifier((host, session) -> true);  <- major"
+        ),
+    ],
+    near_misses=[
+        new_file(
+            "billing.py",
+            "def configure(context, insecure):",
+            "    if insecure:",
+            "        context.verify_mode = ssl.CERT_NONE",
+        ),
+        new_method(
+            "void prepare(HttpsURLConnection link)",
+            "link.setHostnameVerifier((host, session) -> HOST.equals(host));",
+        ),
+    ],
+)

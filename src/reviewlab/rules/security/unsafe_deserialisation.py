@@ -1,0 +1,41 @@
+"""The rule `unsafe-deserialisation`."""
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.finding import Fix
+from reviewlab.rules.example import new_servlet, new_view
+from reviewlab.rules.rule import replace_node
+from reviewlab.rules.security.traced import make_taint_rule
+
+
+def _load_safely(call: n.Node, version: ParsedFile) -> Fix | None:
+    if not isinstance(call, n.Call) or n.dotted(call.receiver) != "yaml" or not call.args:
+        return None
+    return replace_node(version, call, f"yaml.safe_{call.name.removeprefix('unsafe_')}({call.args[0].text})")
+
+
+RULE = make_taint_rule(
+    name="unsafe-deserialisation",
+    summary="Request data is loaded by a deserialiser that can build any object.",
+    reason="Building objects runs their code, so an attacker can run code inside the server.",
+    advice="Use a format that holds only data, such as JSON, or YAML through `yaml.safe_load`.",
+    severity="critical",
+    confidence=0.9,
+    cwe=502,
+    sink="deserialisation",
+    title="Input from {source} is deserialised by {sink}",
+    consequence="The data says which objects to build, so a crafted payload runs code inside the server.",
+    fix=_load_safely,
+    bad=[
+        new_view(
+            'cart = pickle.loads(base64.b64decode(request.cookies["cart"]))  <- critical',
+            imports="import base64, pickle",
+        ),
+        new_view("order = yaml.load(request.data, Loader=yaml.Loader)  <- critical", imports="import yaml"),
+        new_servlet("Object cart = new ObjectInputStream(request.getInputStream()).readObject();  <- critical"),
+    ],
+    near_misses=[
+        new_view("order = yaml.load(request.data, Loader=yaml.SafeLoader)", imports="import yaml"),
+        new_servlet("Cart cart = mapper.readValue(request.getInputStream(), Cart.class);"),
+    ],
+)

@@ -1,0 +1,99 @@
+"""The rule `weak-hash`."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.rule import (
+    FileContext,
+    FileRule,
+    Hit,
+)
+from reviewlab.rules.security.traced import LANGUAGES, join_changed_code, list_algorithms, mentions
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.taint.frame import Invocation
+
+
+_HASH_LIBRARIES = ("hashlib", "MessageDigest", "DigestUtils", "Hashing", "hashes", ".Hash")
+_HASH_SIGNS = r'md[245]|sha-?1|"sha"|hashlib\.new|digest\.getinstance|getdigest'
+_HASH_BY_ARGUMENT = ("hashlib.new", "MessageDigest.getInstance", "DigestUtils.getDigest")
+_HASH_BY_NAME = r"(?i)(?:^|\.)(?:hashlib|DigestUtils|Hashing|hashes|Hash)\.(md[245]|sha1)(?:Hex|DigestAsHex|\.new)?$"
+_WEAK_HASH = r"(?i)md[245]|sha-?1?"
+_PASSWORD = r"(?i)passw|passphrase|pwd"
+_SECURITY_USE = rf"{_PASSWORD}|secret|credential|signature|token"
+_OTHER_USE = r"(?i)checksum|e_?tag\b|cache|fingerprint"
+
+
+def check(context: FileContext) -> Iterator[Hit]:
+    if mentions(context, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, context.shared(join_changed_code).lower()):
+        from reviewlab.rules.security._introduced import find_new_calls
+
+        yield from find_new_calls(context, _check_call)
+
+
+def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
+    named = [match[1] for name in call.names if (match := re.search(_HASH_BY_NAME, name))]
+    algorithm = next(
+        (name for name in named or list_algorithms(call, _HASH_BY_ARGUMENT) if re.fullmatch(_WEAK_HASH, name)), None
+    )
+    if not algorithm or call.node.keyword("usedforsecurity"):
+        return None
+    # A checksum or a cache key is as good with MD5 as with anything, so there must be a sign of another use.
+    context = call.node.enclosing(n.Function) or call.node.parent or call.node
+    is_password = any(re.search(_PASSWORD, name.id) for arg in call.node.args for name in arg.find(n.Name))
+    if not is_password and (re.search(_OTHER_USE, context.text) or not re.search(_SECURITY_USE, context.text)):
+        return None
+    return Hit.at(
+        version,
+        call.node,
+        f"A password is hashed with {algorithm.upper()}" if is_password else f"{algorithm.upper()} is a broken hash",
+        identity=algorithm.upper().replace("-", ""),
+        severity="major" if is_password and _is_stored(call.node) else None,
+    )
+
+
+def _is_stored(call: n.Call) -> bool:
+    """Old protocols prescribe MD5 over a password, so only a result kept as the password is surely wrong."""
+    assignment = call.enclosing(n.Assign)
+    return assignment is not None and re.search(_PASSWORD, assignment.target.text) is not None
+
+
+RULE = FileRule(
+    name="weak-hash",
+    summary="MD5 or SHA-1 is used in code that handles passwords, secrets or signatures.",
+    reason="Both have practical collision attacks, and are fast enough to try billions of passwords a second.",
+    advice="Use scrypt, bcrypt or Argon2 for passwords, and SHA-256 otherwise. "
+    "In Python, mark a use that protects nothing with `usedforsecurity=False`.",
+    category="vulnerability",
+    confidence=0.6,
+    cwe=328,
+    languages=LANGUAGES,
+    check=check,
+    bad=[
+        new_file(
+            "accounts.py",
+            "import hashlib",
+            "def register(user, password):",
+            "    user.password_hash = hashlib.md5(password.encode()).hexdigest()  <- major",
+        ),
+        new_method(
+            "byte[] protect(byte[] password) throws Exception",
+            'return MessageDigest.getInstance("SHA-1").digest(password);  <- minor',
+        ),
+    ],
+    near_misses=[
+        new_file(
+            "limits.py",
+            "import hashlib",
+            "def bucket(token):",
+            "    return hashlib.md5(token, usedforsecurity=False).digest()[0]",
+        ),
+        new_method(
+            "byte[] etag(byte[] body) throws Exception", 'return MessageDigest.getInstance("MD5").digest(body);'
+        ),
+    ],
+)
