@@ -2,7 +2,7 @@
 
 import json
 
-from reviewlab.server.app import api
+from reviewlab.server.app import create_api
 from reviewlab.server.options import ServerOptions
 
-print(json.dumps(api(ServerOptions()).openapi()))
+print(json.dumps(create_api(ServerOptions()).openapi()))

@@ -25,7 +25,7 @@ grader:
   kind: deterministic
   score: The sum of an episode's rewards. The last step's metadata has its breakdown.
   range: [-3.0, 1.1]
-  entry: reviewlab.envs.debug.test_split:Exam
+  entry: reviewlab.envs.debug.tasks:Exam
   solved: The code passes the visible tests and the hidden ones.
 
 schemas:

@@ -7,7 +7,7 @@ import pytest
 
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.registry import make_agent
-from reviewlab.envs.agents.rollouts import play_out
+from reviewlab.envs.agents.rollouts import run_episode
 from reviewlab.envs.environment import NoEpisodeError
 from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
 from reviewlab.envs.selection import UnknownTaskError
@@ -31,7 +31,7 @@ def environment(kind):
 
 def played(environment, agent, **choice):
     transcript = Transcript(environment.reset(**choice))
-    play_out(environment, make_agent(agent, environment.name), transcript)
+    run_episode(environment, make_agent(agent, environment.name), transcript)
     return transcript
 
 
@@ -65,7 +65,7 @@ def test_a_bad_action_gets_an_error_and_the_episode_goes_on(kind, environment):
         observation, reward, done, info = environment.step(action)
         assert observation.error
         assert (reward, done, info) == (0, False, {"invalid": True})
-    play_out(environment, make_agent("oracle", kind.name), transcript)
+    run_episode(environment, make_agent("oracle", kind.name), transcript)
     assert transcript.turns[-1].step.info["solved"]
 
 

@@ -8,9 +8,9 @@ import pytest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.checkpoint import read_checkpoint
 from reviewlab.envs.agents.evaluation import Evaluation
-from reviewlab.envs.agents.qlearning import Learner
-from reviewlab.envs.agents.registry import cast_of
-from reviewlab.envs.agents.runner import RolloutRunner
+from reviewlab.envs.agents.qlearning import QLearningAgent
+from reviewlab.envs.agents.registry import load_builtin_agents
+from reviewlab.envs.agents.rollouts import RolloutRunner
 
 FORMATS = Path(__file__).parents[1] / "data/formats"
 CHECKPOINT = FORMATS / "checkpoint-v1/review.json"
@@ -26,7 +26,7 @@ def fields(value, above=""):
 @pytest.fixture
 def played(tmp_path):
     """The trajectory of the sample's table, on the task that it was trained on."""
-    learner = Learner(read_checkpoint(CHECKPOINT).table, cast_of("review").macros)
+    learner = QLearningAgent(read_checkpoint(CHECKPOINT).table, load_builtin_agents("review").macros)
     evaluation = Evaluation(RolloutRunner.of("review", workers=1), {"q-learning": learner}, [["easy_auth_001"]])
     evaluation.run(trajectories=tmp_path / "steps.jsonl")
     return json.loads((tmp_path / "steps.jsonl").read_text())

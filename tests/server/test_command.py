@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.server import listening, mounting
+from reviewlab.server import app
 from reviewlab.server.options import ServerOptions
 from tests.support.repo import run_reviewlab
 from tests.support.serving import TOKEN, started
@@ -37,11 +37,11 @@ def test_another_address_is_refused_with_the_ways_to_allow_it(tmp_path):
 
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ReviewlabError, match="is in use"):
-        listening.serve(ServerOptions(port=taken.getsockname()[1]), print)
+        app.serve(ServerOptions(port=taken.getsockname()[1]), print)
 
 
 def test_without_openenv_the_api_works_and_the_environments_say_what_to_install(serve, monkeypatch):
-    monkeypatch.setattr(mounting, "has_extra", lambda extra: False)
+    monkeypatch.setattr(app, "has_extra", lambda extra: False)
     server = serve()
     assert server.plain("POST", "/api/reset").status_code == 200
     assert "[openenv]" in server.plain("GET", "/envs/review/schema").json()["remedy"]

@@ -141,8 +141,8 @@ def test_200_clients_finish_their_episodes_with_no_cross_talk(server):
         assert (state["task_id"], state["done"]) == (task_id, True)
         assert [action["text"] for action in state["actions_taken"]] == [note, None]
 
-    async def play_all():
+    async def run_rollouts():
         barrier = asyncio.Barrier(200)
         await asyncio.gather(*(play(number, barrier) for number in range(200)))
 
-    asyncio.run(play_all())
+    asyncio.run(run_rollouts())

@@ -72,7 +72,7 @@ def test_a_mistyped_reviewer_stops_the_server_from_starting(serve):
 def test_progress_comes_before_a_review_by_a_model(model, serve):
     answer = serve(reviewers=["builtin", "openai:m"]).plain("POST", "/api/review", json={"diff": DIFF}, headers=STREAM)
     *progress, last = map(json.loads, answer.text.splitlines())
-    assert any("openai:m" in each["message"] for each in progress)
+    assert any("openai:m" in event["message"] for event in progress)
     assert last["review"]["reviewers"] == ["builtin", "openai:m"]
 
 

@@ -10,7 +10,7 @@ OLD, NEW = "def f():\n    return 'café'\n", "def f():\n    return 'thé'\n"
 
 
 def upload(client, files, originals=(), **fields):
-    parts = [*(("files", each) for each in files), *(("original_files", each) for each in originals)]
+    parts = [*(("files", file) for file in files), *(("original_files", original) for original in originals)]
     return client.post("/api/upload", files=parts, data=fields)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import httpx2
 import pytest
 
-from reviewlab.server.listening import make_server
+from reviewlab.server.app import make_server
 from reviewlab.server.options import ServerOptions
 
 TOKEN = "correct-horse-battery"

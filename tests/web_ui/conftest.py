@@ -52,9 +52,11 @@ def check_looks(page):
         for _ in ("dark", "light"):
             page.get_by_role("button", name="theme").evaluate("button => button.click()")
             found = page.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
-            serious = [each for each in found if each["impact"] in ("serious", "critical")]
+            serious = [violation for violation in found if violation["impact"] in ("serious", "critical")]
             assert [
-                (each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]
+                (violation["id"], node["html"], node["failureSummary"])
+                for violation in serious
+                for node in violation["nodes"]
             ] == []
         size = page.viewport_size
         page.set_viewport_size({"width": 375, "height": 700})

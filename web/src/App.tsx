@@ -1,5 +1,5 @@
 import { lazy, Suspense, useState, type ReactNode } from "react";
-import type { ServerFacts } from "./api/types";
+import type { ServerInfo } from "./api/types";
 import { useResource } from "./api/useResource";
 import { ReviewPage } from "./review/ReviewPage";
 import { useRoute } from "./route";
@@ -13,7 +13,7 @@ const ResultsPage = lazy(() => import("./results/ResultsPage"));
 const VIEWS = { review: "Review", play: "Play", results: "Results" };
 
 export function App() {
-  const server = useResource<ServerFacts>("/api/server");
+  const server = useResource<ServerInfo>("/api/server");
   const route = useRoute();
   const view = Object.hasOwn(VIEWS, route) ? route : "review";
   return (

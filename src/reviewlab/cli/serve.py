@@ -37,15 +37,15 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--with", "reviewers", type=Names(), default="builtin", help="The reviewers that callers may choose.")
 @config_option
 @panel_flags
-def command(**given: Any) -> None:
+def command(**params: Any) -> None:
     """Serve the page at /, the API under /api (described at /docs), and OpenEnv at /envs/review and /envs/debug.
 
     The limits on cost and tokens are for each review.
     """
-    models = take_panel_options(given)
-    options = ServerOptions(**given, models=models)
+    models = take_panel_options(params)
+    options = ServerOptions(**params, models=models)
     require_extra("openenv" if options.only else "server", "reviewlab serve")
-    from reviewlab.server.listening import serve
+    from reviewlab.server.app import serve
 
     gc.set_threshold(10_000)  # unlike the other commands, this one lives long
     serve(options, log)

@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 
 from reviewlab.core.errors import ReviewlabError, suggest
 
-_MOST_IDS_LISTED = 8
+_MAX_IDS_LISTED = 8
 
 
 class Selectable(Protocol):
@@ -50,9 +50,9 @@ class TaskSet(Generic[_Task]):
 
     def __getitem__(self, task_id: str) -> _Task:
         if not isinstance(task_id, str) or task_id not in self._by_id:
-            some = ", ".join(task.id for task in self._tasks[:_MOST_IDS_LISTED])
+            some = ", ".join(task.id for task in self._tasks[:_MAX_IDS_LISTED])
             nearest = suggest(str(task_id)[:200], self._by_id)
-            remedy = nearest if nearest.startswith("Did") or len(self) <= _MOST_IDS_LISTED else f"Some are: {some}."
+            remedy = nearest if nearest.startswith("Did") or len(self) <= _MAX_IDS_LISTED else f"Some are: {some}."
             raise UnknownTaskError(f"there is no task {task_id!r:.200}", remedy)
         return self._by_id[task_id]
 

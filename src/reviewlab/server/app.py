@@ -1,24 +1,66 @@
 """The whole server, put together."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+import errno
+import gc
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
 
-from fastapi import FastAPI
+import uvicorn
+from fastapi import FastAPI, Request, Response
 from starlette.types import ASGIApp
 
 from reviewlab import __version__
-from reviewlab.envs.registry import ENVIRONMENTS
-from reviewlab.server.description import describe
-from reviewlab.server.guard import guarded
-from reviewlab.server.limits import MAX_FORM_BYTES, BodyLimit, IdleLimit
-from reviewlab.server.mounting import environment_app
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.environment import Environment, NoEpisodeError
+from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.runtime.extras import has_extra, install_command
+from reviewlab.server.bodies import complete_openapi
+from reviewlab.server.errors import ERROR_RESPONSES, ApiError, add_error_handlers, make_error_response
+from reviewlab.server.limits import MAX_FORM_BYTES, MAX_MESSAGE_BYTES, BodyLimit, IdleLimit
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.problems import DOCUMENTED, answer_errors
-from reviewlab.server.routes import about, debug, page, play, reference, results, review, uploads
+from reviewlab.server.routes import about, episodes, results, review, uploads, web_ui
+from reviewlab.server.security import add_security
 from reviewlab.server.services import Services
 
-_ROUTES = (review, play, uploads, debug, results, about, reference, page)
+
+def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]], options: ServerOptions) -> ASGIApp:
+    if not has_extra("openenv"):
+        remedy = "Ask whoever runs it." if options.public else f"Install it with: {install_command('openenv')}"
+        return make_error_response(ApiError(503, "this server lacks the openenv extra", remedy))
+    _import_openenv_without_gradio()
+    from reviewlab.envs.adapters.openenv import create_openenv_app
+
+    # `IdleLimit` ends a silent socket first. This is for the sessions that OpenEnv lets a caller open over HTTP.
+    idle_seconds = 2 * options.idle_seconds
+    app: FastAPI = create_openenv_app(
+        environment_kind(name), make, max_sessions=options.max_sessions, idle_seconds=idle_seconds
+    )
+    add_error_handlers(app)
+    app.add_exception_handler(NoEpisodeError, _explain_stateless_http)
+    return app
+
+
+def _import_openenv_without_gradio() -> None:
+    """OpenEnv imports Gradio if it can, for a page that is not served here. That is most of the time to start."""
+    if "gradio" not in sys.modules:
+        sys.modules["gradio"] = None  # type: ignore[assignment]
+        try:
+            import openenv.core  # noqa: F401
+        finally:
+            del sys.modules["gradio"]
+
+
+async def _explain_stateless_http(request: Request, error: Exception) -> Response:
+    cause = "OpenEnv keeps no episode between HTTP requests"
+    return make_error_response(ApiError(409, cause, "Use its WebSocket, /ws, or the routes under /api."))
+
+
+_ROUTES = (review, episodes, uploads, episodes, results, about, web_ui, web_ui)
 _OPEN_PATHS = ("/health", "/docs", "/docs.css", "/openapi.json")
 _LARGER_BODIES = dict.fromkeys(("/api/upload", "/api/review"), MAX_FORM_BYTES)
 _SWEEP_SECONDS = 30
@@ -26,20 +68,20 @@ _SWEEP_SECONDS = 30
 
 def create_app(options: ServerOptions) -> ASGIApp:
     """Reads the tasks at once, so that a bad file stops the server before it listens."""
-    app = api(options)
+    app = create_api(options)
     services: Services = app.state.services
     for name in [options.only] if options.only else ENVIRONMENTS:
         make = services.debug_environment if name == "debug" else services.review_environment
-        environment = environment_app(name, make, options)
+        environment = create_environment_app(name, make, options)
         app.state.mounted.append(environment)
         app.mount(f"/envs/{name}", environment)
         if options.only:
             app.mount("", environment)  # where OpenEnv's own tools look for it
     limited = IdleLimit(BodyLimit(app, _LARGER_BODIES), options.idle_seconds)
-    return guarded(limited, options, lambda path: path in _OPEN_PATHS or page.is_part_of_page(path))
+    return add_security(limited, options, lambda path: path in _OPEN_PATHS or web_ui.is_web_ui_path(path))
 
 
-def api(options: ServerOptions) -> FastAPI:
+def create_api(options: ServerOptions) -> FastAPI:
     """The REST routes, with no guard before them."""
     app = FastAPI(
         title="reviewlab",
@@ -52,11 +94,11 @@ def api(options: ServerOptions) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.services, app.state.mounted = Services(options), []
-    answer_errors(app)
+    add_error_handlers(app)
     if not options.only:
         for module in _ROUTES:
-            app.include_router(module.router, responses=DOCUMENTED)
-        describe(app, needs_token=options.token is not None)
+            app.include_router(module.router, responses=ERROR_RESPONSES)
+        complete_openapi(app, needs_token=options.token is not None)
     return app
 
 
@@ -76,3 +118,51 @@ async def _sweep(services: Services) -> None:
     while True:
         services.expire()
         await asyncio.sleep(min(_SWEEP_SECONDS, services.options.upload_seconds))
+
+
+_GRACE_SECONDS = 3
+# Longer than any common client keeps a connection, so that none sends a request into one that is being closed.
+_KEEP_ALIVE_SECONDS = 75
+_MODES = {
+    "local": "for this machine alone",
+    "token": "for whoever has the token",
+    "public": "as a demonstration, with no models and no stored results",
+}
+
+
+def serve(options: ServerOptions, tell: Callable[[str], None]) -> None:
+    server = make_server(options)
+    with _listen(options.host, options.port) as listener:
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        tell(f"Serving http://{host}:{listener.getsockname()[1]} {_MODES[options.mode]}. Ctrl-C stops it.")
+        gc.freeze()  # or each full collection would walk through all that was imported
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):  # which is how a server ends, and no failure
+            server.run([listener])
+
+
+def make_server(options: ServerOptions) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(options),
+        log_level="warning",
+        lifespan="on",
+        proxy_headers=False,
+        server_header=False,
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # compressing a step costs more than taking it
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), group=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ReviewlabError(f"port {port} is in use", "Give another with --port.") from error
+        raise ReviewlabError(f"cannot listen on {host}:{port}: {error.strerror}", "Check --host and --port.") from error
+    # Connections inherit this. asyncio sets it only on sockets that it made, and without it each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,14 +1,49 @@
 """Request bodies that a route reads for itself, and their place in the OpenAPI description."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from fastapi import Request
+from fastapi import FastAPI, Request
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.text import decode
-from reviewlab.server.problems import ApiError, first_fault
+from reviewlab.server.errors import ApiError, describe_first_error
+
+
+def complete_openapi(app: FastAPI, *, needs_token: bool) -> None:
+    """FastAPI keeps the description that it made, so that is mended in place."""
+    description = app.openapi()
+    schemas: dict[str, Any] = description["components"]["schemas"]
+    for methods in description["paths"].values():
+        for operation in methods.values():
+            operation["responses"].pop("default", None)
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                body["schema"] = _move_to_components(body["schema"], schemas)
+    sent = _find_references(
+        [spec.get("requestBody") for route in description["paths"].values() for spec in route.values()], schemas
+    )
+    for name, schema in schemas.items():
+        if name not in sent and "properties" in schema:
+            schema["required"] = list(schema["properties"])  # an answer has every field, even one with a default
+    if needs_token:
+        description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        description["security"] = [{"token": []}]
+
+
+def _move_to_components(schema: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" in schema:
+        return schema
+    for name, definition in {**schema.pop("$defs", {}), schema["title"]: schema}.items():
+        schemas.setdefault(name, definition)
+    return {"$ref": f"#/components/schemas/{schema['title']}"}
+
+
+def _find_references(part: object, schemas: dict[str, Any]) -> set[str]:
+    names = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(part)))
+    return names.union(*(_find_references(schemas[name], schemas) for name in names))
+
 
 JSON = "application/json"
 
@@ -19,29 +54,29 @@ _HELP = "The routes are described at /docs."
 async def read_json(request: Request) -> dict[str, Any]:
     """An empty body is an empty object. The content type is not asked for, so that a bare `curl -d` works."""
     try:
-        given = json.loads(decode(await request.body()).strip() or "{}")
+        value = json.loads(decode(await request.body()).strip() or "{}")
         # JSON can spell half of a surrogate pair, which could not be written back as UTF-8.
-        given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
+        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         raise ApiError(422, f"the body is not JSON: {error}", _HELP) from error
-    if not isinstance(given, dict):
+    if not isinstance(value, dict):
         raise ApiError(422, "the body is not a JSON object", _HELP)
-    return given
+    return value
 
 
 async def read_choice(request: Request, model: type[_Model]) -> _Model:
     """From the body or the query. A `?seed=1` that was passed over would give a random task and no error."""
-    return checked(model, {**request.query_params, **await read_json(request)})
+    return validate(model, {**request.query_params, **await read_json(request)})
 
 
-def checked(model: type[_Model], given: Mapping[str, Any]) -> _Model:
+def validate(model: type[_Model], value: Mapping[str, Any]) -> _Model:
     try:
-        return model.model_validate(given)
+        return model.model_validate(value)
     except ValidationError as error:
-        raise ApiError(422, first_fault(error), _HELP) from error
+        raise ApiError(422, describe_first_error(error), _HELP) from error
 
 
-def body_of(models: Mapping[str, type[BaseModel]], *, required: bool = True) -> dict[str, Any]:
+def describe_body(models: Mapping[str, type[BaseModel]], *, required: bool = True) -> dict[str, Any]:
     """`models` are by content type. `describe` later moves each among the description's own schemas."""
     template = "#/components/schemas/{model}"
     content = {kind: {"schema": model.model_json_schema(ref_template=template)} for kind, model in models.items()}

@@ -1,16 +1,21 @@
 """Reads a multipart form into memory, and stops at the first byte past a limit."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from fastapi import Request
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
+from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, one_line
-from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_FILES, MAX_NAME, MEGABYTE
-from reviewlab.server.problems import ApiError
+from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, is_binary, one_line
+from reviewlab.server.errors import ApiError
+from reviewlab.server.limits import MAX_DESCRIPTION, MAX_DIFF_BYTES, MAX_FILES, MAX_NAME, MAX_TITLE, MEGABYTE
 
 MULTIPART = "multipart/form-data"
 
@@ -46,7 +51,7 @@ class Form:
         part = FormPart(name, None if file_name is None else decode_line(file_name), bytearray())
         if name not in self.known:
             raise ReviewlabError(f"the form has no field '{name[:MAX_NAME]}'", suggest(name[:MAX_NAME], self.known))
-        if sum(each.field == name for each in self.parts) == MAX_FILES:
+        if sum(part.field == name for part in self.parts) == MAX_FILES:
             raise ApiError(413, f"{part.label} is one more than the limit of {MAX_FILES} {name}", "Send fewer at once.")
         self.parts.append(part)
 
@@ -68,7 +73,7 @@ async def read_form(request: Request, known: tuple[str, ...]) -> Form:
         boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary")
         if not (is_form(request) and boundary):
             raise ApiError(415, f"the request is not {MULTIPART} with a boundary", remedy)
-        reader = _Reader(Form(known), boundary)
+        reader = _FormReader(Form(known), boundary)
         async for chunk in request.stream():
             reader.parser.write(chunk)
     except (FormParserError, ValueError) as error:
@@ -78,7 +83,7 @@ async def read_form(request: Request, known: tuple[str, ...]) -> Form:
     return reader.form
 
 
-class _Reader:
+class _FormReader:
     def __init__(self, form: Form, boundary: bytes) -> None:
         self.form, self.has_ended = form, False
         self._name, self._value = bytearray(), bytearray()
@@ -107,3 +112,66 @@ class _Reader:
 
     def _end(self) -> None:
         self.has_ended = True
+
+
+File = Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+class ChangeDescription(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: str = Field("", max_length=MAX_TITLE)
+    description: str = Field("", max_length=MAX_DESCRIPTION)
+
+
+class FilesForm(ChangeDescription):
+    """Changed files. One with no original counts as new."""
+
+    files: list[File] = Field([], max_length=MAX_FILES, description="Each may have up to 1 MB.")
+    original_files: list[File] = Field([], max_length=MAX_FILES, description="Paired with `files` by name.")
+
+
+@dataclass(frozen=True)
+class UploadedFiles:
+    """`notes` say what was assumed."""
+
+    files: dict[str, FileTexts]
+    notes: tuple[str, ...]
+
+
+def read_files(form: Form) -> UploadedFiles:
+    changed, originals = _read_texts(form.all("files")), _read_texts(form.all("original_files"))
+    if not changed:
+        raise ReviewlabError("no file was sent", "Put each changed file in the field 'files'.")
+    notes: tuple[str, ...] = ()
+    if len(changed) == len(originals) == 1 and changed.keys() != originals.keys():
+        (name,), ((other, text),) = changed, originals.items()
+        originals, notes = {name: text}, (f"{other} was taken as the original of {name}.",)
+    if unpaired := [name for name in originals if name not in changed]:
+        raise ReviewlabError(f"the original {unpaired[0]} has no partner", "Give it the name of its changed file.")
+    if changed == originals:
+        raise ReviewlabError(f"nothing differs from the original in {', '.join(changed)}", "Send the changed version.")
+    return UploadedFiles({name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes)
+
+
+def _read_texts(parts: Sequence[FormPart]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for part in parts:
+        name, data = _clean_name(part), bytes(part.data)
+        if name in texts:
+            raise ReviewlabError(f"{name} was sent twice in '{part.field}'", "Give each file a name of its own.")
+        if is_binary(data, name):
+            raise ReviewlabError(f"{name} is a binary file", "Send only text.")
+        text = decode(data)
+        texts[name] = text.replace("\r\n" if "\n" in text else "\r", "\n")
+    return texts
+
+
+def _clean_name(part: FormPart) -> str:
+    steps = re.split(r"[/\\]", part.file_name or "")
+    name = one_line("/".join(step for step in steps if step not in ("", ".", "..")))
+    if not name:
+        raise ReviewlabError(f"a part of '{part.field}' has no file name", f"With curl, write -F {part.field}=@PATH.")
+    if len(name) > MAX_NAME:
+        raise ReviewlabError(f"the name {name[:40]}… has more than {MAX_NAME} characters", "Shorten it.")
+    return name

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reviewlab.core.text import MAX_FILE_BYTES
-from reviewlab.server.problems import ApiError, response_to
+from reviewlab.server.errors import ApiError, make_error_response
 
 MEGABYTE = 1_000_000
 MAX_FILES = 10
@@ -44,7 +44,7 @@ class BodyLimit:
         # The reader of a form stops sooner than this, and can name the file at fault.
         declared = Headers(scope=scope).get("content-length", "")
         if scope["path"] not in self._larger and declared.isdecimal() and int(declared) > limit:
-            return await response_to(too_large)(scope, receive, send)
+            return await make_error_response(too_large)(scope, receive, send)
         return await self._app(scope, receive_counting, send)
 
 

@@ -11,7 +11,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.reviewers.model.options import PanelOptions
 
 TOKEN_VARIABLE = "REVIEWLAB_TOKEN"
-SHORTEST_TOKEN = 16
+MIN_TOKEN_LENGTH = 16
 
 Mode = Literal["local", "token", "public"]
 
@@ -49,10 +49,10 @@ class ServerOptions:
     def __post_init__(self) -> None:
         if not self.host:
             raise ReviewlabError("--host is empty", "Give an address, such as 127.0.0.1.")
-        if self.token is not None and not re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", self.token):
-            cause = f"the token must have at least {SHORTEST_TOKEN} ASCII characters, and no space"
+        if self.token is not None and not re.fullmatch(f"[!-~]{{{MIN_TOKEN_LENGTH},}}", self.token):
+            cause = f"the token must have at least {MIN_TOKEN_LENGTH} ASCII characters, and no space"
             raise ReviewlabError(cause, "Make one with: openssl rand -hex 24")
-        if self.mode == "local" and not self.is_for_this_machine:
+        if self.mode == "local" and not self.is_local_only:
             cause = f"serving {[self.host, *self.allowed_hosts][-1]} would let others run code and spend money here"
             raise ReviewlabError(cause, f"Set {TOKEN_VARIABLE}, or give --public for a demonstration.")
         if self.public and (others := [name for name in self.reviewers if name != "builtin"]):
@@ -71,7 +71,7 @@ class ServerOptions:
         return "public" if self.public else "token" if self.token else "local"
 
     @property
-    def is_for_this_machine(self) -> bool:
+    def is_local_only(self) -> bool:
         return is_loopback(self.host) and not self.allowed_hosts
 
 

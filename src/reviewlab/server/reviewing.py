@@ -17,8 +17,8 @@ from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import recorded
 from reviewlab.runtime.workers.child import Child, Send, end_all, serve
 from reviewlab.runtime.workers.tasks import become_worker, failure, outcome_of, success
+from reviewlab.server.errors import ApiError
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.problems import ApiError
 
 
 class ReviewJob:
@@ -57,10 +57,12 @@ class ReviewJob:
         raise ApiError(503, "the review's process ended before the review did", "Try again, or send less.")
 
 
-class Reviews:
+class ReviewPool:
     def __init__(self, options: ServerOptions) -> None:
         # A mistyped reviewer or a bad settings file should stop the server, and not each review.
-        convene(_subject(Change(())), ReviewOptions(options.reviewers, config=options.config, models=options.models))
+        convene(
+            _make_target(Change(())), ReviewOptions(options.reviewers, config=options.config, models=options.models)
+        )
         self._options = options
         self._threads = ThreadPoolExecutor(options.max_reviews, "review")
         self._jobs: dict[ReviewJob, asyncio.Task[None]] = {}
@@ -75,9 +77,9 @@ class Reviews:
         if len(self._jobs) >= self._options.max_reviews:
             cause = f"the server is full: it runs {count(self._options.max_reviews, 'review')} at a time"
             raise ApiError(503, cause, "Try again in a moment.")
-        served = self._options
+        server = self._options
         options = ReviewOptions(
-            panel, fail_on, config=served.config, models=served.models, use_calibration=not served.public
+            panel, fail_on, config=server.config, models=server.models, use_calibration=not server.public
         )
         job = ReviewJob(self._threads, self._idle.pop() if self._idle else Child(__name__), change, options)
         self._jobs[job] = asyncio.create_task(self._release(job))
@@ -109,7 +111,7 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
     become_worker()
     lock = Lock()  # models report from threads of their own
 
-    def tell(text: str) -> None:
+    def report_progress(text: str) -> None:
         with lock:
             send(success(text))
 
@@ -117,7 +119,9 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
         try:
             with recorded("reviewlab serve", options.config):
                 answer = success(
-                    run_review(_subject(change), replace(options, models=replace(options.models, progress=tell)))
+                    run_review(
+                        _make_target(change), replace(options, models=replace(options.models, progress=report_progress))
+                    )
                 )
         except Exception as error:
             answer = failure(error)
@@ -125,7 +129,7 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
             send(answer)
 
 
-def _subject(change: Change) -> ReviewTarget:
+def _make_target(change: Change) -> ReviewTarget:
     """The change is all that is read. The folder that the server was started in has no part in it."""
     return ReviewTarget(change, Project.of(change))
 

@@ -8,8 +8,8 @@ from reviewlab.envs.debug import DebugEnvironment, DebugTasks
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from reviewlab.runtime.folders import cache_folder
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.playing import SessionPool
-from reviewlab.server.reviewing import Reviews
+from reviewlab.server.reviewing import ReviewPool
+from reviewlab.server.sessions import SessionPool
 from reviewlab.server.uploads import Uploads
 
 
@@ -18,8 +18,8 @@ class Services:
         self.options = options
         self.review_tasks = ReviewTasks(options.cases) if options.cases else ReviewTasks.bundled()
         self._debug_tasks = DebugTasks(options.debug_tasks) if options.debug_tasks else None
-        self.review_table, self.debug_table = SessionPool("review", options), SessionPool("debug", options)
-        self.reviews = Reviews(options)
+        self.review_pool, self.debug_pool = SessionPool("review", options), SessionPool("debug", options)
+        self.reviews = ReviewPool(options)
         # A demonstration must not show what was uploaded in private.
         folder = cache_folder() / ("public-uploads" if options.public else "uploads")
         self.uploads = Uploads(folder, options.max_uploads, options.upload_seconds)
@@ -31,8 +31,8 @@ class Services:
         return DebugEnvironment(self._debug_tasks, no_sandbox=self.options.no_sandbox)
 
     def expire(self) -> None:
-        self.review_table.sessions.expire()
-        self.debug_table.sessions.expire()
+        self.review_pool.sessions.expire()
+        self.debug_pool.sessions.expire()
         self.uploads.expire()
 
 
@@ -41,4 +41,4 @@ async def _services(request: Request) -> Services:
     return services
 
 
-Served = Annotated[Services, Depends(_services)]
+ServicesDep = Annotated[Services, Depends(_services)]

@@ -6,18 +6,28 @@ import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Generic, NamedTuple, TypeVar
+from functools import partial
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import Cookie, Depends, Header, Response
 
 from reviewlab.core.text import count
-from reviewlab.envs.environment import NoEpisodeError
-from reviewlab.server.problems import ApiError
+from reviewlab.engine.reviewers.registry import is_model
+from reviewlab.envs.agents.agent import Action, Agent, Transcript
+from reviewlab.envs.agents.checkpoint import default_checkpoint
+from reviewlab.envs.agents.registry import LEARNER, make_agent
+from reviewlab.envs.environment import Environment, NoEpisodeError, Step, require_active
+from reviewlab.envs.selection import UnknownTaskError
+from reviewlab.llm import ModelError
+from reviewlab.server.errors import ApiError
+from reviewlab.server.options import ServerOptions
+from reviewlab.server.schemas import TaskChoice
 
 SESSION_HEADER, SESSION_COOKIE = "X-Session-Id", "reviewlab_session"
 
 _ID = re.compile(r"[A-Za-z0-9._-]{1,128}")
-_MOST_UNCLAIMED = 256
+_MAX_UNCLAIMED = 256
 
 _Episode = TypeVar("_Episode")
 
@@ -45,7 +55,7 @@ async def _session(
     return session
 
 
-Caller = Annotated[Session, Depends(_session)]
+SessionDep = Annotated[Session, Depends(_session)]
 
 
 @dataclass
@@ -61,58 +71,146 @@ class SessionSlot(Generic[_Episode]):
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class Sessions(Generic[_Episode]):
-    """Used from the event loop alone. With `shares`, a caller with no session gets the newest unclaimed episode."""
+class SessionStore(Generic[_Episode]):
+    """Used from the event loop alone. With `allows_anonymous`, a caller with no session gets the newest unclaimed episode."""
 
-    def __init__(self, most: int, idle_seconds: float, *, shares: bool) -> None:
-        self._most, self._idle_seconds, self._shares = most, idle_seconds, shares
-        self._seats: dict[str, SessionSlot[_Episode]] = {}
+    def __init__(self, limit: int, idle_seconds: float, *, allows_anonymous: bool) -> None:
+        self._limit, self._idle_seconds, self._allows_anonymous = limit, idle_seconds, allows_anonymous
+        self._slots: dict[str, SessionSlot[_Episode]] = {}
 
     def begin(self, session: Session, episode: _Episode) -> None:
-        self._seats.pop(session.id, None)
-        if len(self._seats) >= self._most:
+        self._slots.pop(session.id, None)
+        if len(self._slots) >= self._limit:
             self.expire()
-        if len(self._seats) >= self._most:
-            del self._seats[self._spare(session)]
-        self._seats[session.id] = SessionSlot(session.id, episode, session.is_claimed)
+        if len(self._slots) >= self._limit:
+            del self._slots[self._choose_eviction(session)]
+        self._slots[session.id] = SessionSlot(session.id, episode, session.is_claimed)
 
     def find(self, session: Session) -> SessionSlot[_Episode] | None:
-        if session.is_claimed or not self._shares:
-            seat = self._seats.get(session.id)
+        if session.is_claimed or not self._allows_anonymous:
+            slot = self._slots.get(session.id)
         else:
-            seat = next((each for each in reversed(self._seats.values()) if not each.is_claimed), None)
-        if seat is None or self._is_idle(seat):
+            slot = next((slot for slot in reversed(self._slots.values()) if not slot.is_claimed), None)
+        if slot is None or self._is_idle(slot):
             return None
-        seat.is_claimed, seat.is_borrowed, seat.used_at = session.is_claimed, not session.is_claimed, time.monotonic()
-        return seat
+        slot.is_claimed, slot.is_borrowed, slot.used_at = session.is_claimed, not session.is_claimed, time.monotonic()
+        return slot
 
     def get(self, session: Session) -> SessionSlot[_Episode]:
-        if seat := self.find(session):
-            return seat
-        if session.is_claimed or self._shares:
+        if slot := self.find(session):
+            return slot
+        if session.is_claimed or self._allows_anonymous:
             raise NoEpisodeError("no episode has begun, or it was idle for too long", "Call reset first.")
         raise NoEpisodeError(
             "no session was given", f"Call reset, and send back its {SESSION_HEADER} header or cookie."
         )
 
     def expire(self) -> None:
-        self._seats = {name: seat for name, seat in self._seats.items() if not self._is_idle(seat)}
+        self._slots = {name: slot for name, slot in self._slots.items() if not self._is_idle(slot)}
 
     def end(self, is_unwanted: Callable[[_Episode], bool]) -> None:
-        self._seats = {name: seat for name, seat in self._seats.items() if not is_unwanted(seat.episode)}
+        self._slots = {name: slot for name, slot in self._slots.items() if not is_unwanted(slot.episode)}
 
-    def _is_idle(self, seat: SessionSlot[_Episode]) -> bool:
-        return time.monotonic() - seat.used_at > self._idle_seconds and not seat.lock.locked()
+    def _is_idle(self, slot: SessionSlot[_Episode]) -> bool:
+        return time.monotonic() - slot.used_at > self._idle_seconds and not slot.lock.locked()
 
-    def _spare(self, newcomer: Session) -> str:
+    def _choose_eviction(self, session: Session) -> str:
         """An episode that nobody will miss: one that has ended, or that a plain curl has left for a newer one."""
-        unclaimed = [name for name, seat in self._seats.items() if not seat.is_claimed and self._shares]
-        left = unclaimed[:-1] if newcomer.is_claimed else unclaimed
+        unclaimed = [name for name, slot in self._slots.items() if not slot.is_claimed and self._allows_anonymous]
+        left = unclaimed[:-1] if session.is_claimed else unclaimed
         spare = [
-            *(name for name, seat in self._seats.items() if seat.is_done),
-            *(name for name in left if self._seats[name].is_borrowed or len(left) > _MOST_UNCLAIMED),
+            *(name for name, slot in self._slots.items() if slot.is_done),
+            *(name for name in left if self._slots[name].is_borrowed or len(left) > _MAX_UNCLAIMED),
         ]
         if not spare:
-            cause = f"the server is full: it has {count(self._most, 'episode')} under way"
+            cause = f"the server is full: it has {count(self._limit, 'episode')} under way"
             raise ApiError(503, cause, "Try again when one has ended, or start the server with --max-sessions N.")
         return spare[0]
+
+
+_THREADS = 32
+
+_Result = TypeVar("_Result")
+_Json = dict[str, Any]
+
+
+class _ServedEpisode:
+    def __init__(self, environment: Environment[Any, Any], choice: TaskChoice) -> None:
+        self._environment = environment
+        try:
+            self._transcript = Transcript(environment.reset(**choice.model_dump()), choice.seed or 0)
+        except UnknownTaskError as error:
+            raise ApiError(404, error.cause, error.remedy) from error
+
+    @property
+    def task_id(self) -> str:
+        return str(self._transcript.start.task_id)
+
+    def step(self, action: Action) -> _Json:
+        step = self._environment.step(action)
+        # Only what the environment accepted is of a bounded size.
+        self._transcript.add({} if step.info["invalid"] else {k: v for k, v in action.items() if k != "metadata"}, step)
+        return self.turn()
+
+    def step_by(self, agent: Agent) -> _Json:
+        action = agent.act(require_active(self._transcript))
+        turn = self.step(action)
+        return turn | {"action": None if turn["info"]["invalid"] else action}
+
+    def turn(self) -> _Json:
+        turns = self._transcript.turns
+        last = turns[-1].step if turns else Step(self._transcript.start, 0.0, False, {})
+        about = {"state": self._environment.state(), "task_id": self.task_id}
+        return last._asdict() | about | {"score": last.info.get("score")}
+
+
+class SessionPool:
+    """Each has threads of its own, so that slow test runs in one environment do not hold up the other."""
+
+    def __init__(self, environment: str, options: ServerOptions) -> None:
+        self._environment, self._options = environment, options
+        self._threads = CapacityLimiter(_THREADS)
+        self.sessions = SessionStore[_ServedEpisode](
+            options.max_sessions, options.idle_seconds, allows_anonymous=options.is_local_only
+        )
+
+    async def begin(self, session: Session, make: Callable[[], Environment[Any, Any]], choice: TaskChoice) -> _Json:
+        episode = await self._run_in_thread(lambda: _ServedEpisode(make(), choice))
+        self.sessions.begin(session, episode)
+        return episode.turn() | {"session_id": session.id}
+
+    async def step(self, session: Session, action: Action) -> _Json:
+        return await self._play(session, lambda episode: episode.step(action))
+
+    def agents(self) -> list[str]:
+        """The oracle is not among them: it would give the answers away."""
+        options = self._options
+        is_trained = not options.public and default_checkpoint(self._environment).is_file()
+        models = [name for name in options.reviewers if is_model(name) and not options.models.offline]
+        return ["heuristic", *[LEARNER] * is_trained, *models]
+
+    async def step_by(self, session: Session, name: str) -> _Json:
+        if name not in (allowed := self.agents()):
+            raise ApiError(403, f"this server does not allow the agent '{name}'", f"Choose from: {', '.join(allowed)}.")
+        options = self._options
+        agent = partial(make_agent, name, self._environment, config=options.config, timeout=options.models.timeout)
+        try:
+            return await self._play(session, lambda episode: episode.step_by(agent()))
+        except ModelError as error:
+            raise ApiError(503, f"{name} gave no action: {error.cause}", error.remedy) from error
+
+    async def get_status(self, session: Session) -> _Json:
+        if not (slot := self.sessions.find(session)):
+            return {}
+        async with slot.lock:
+            return slot.episode.turn()
+
+    async def _play(self, session: Session, move: Callable[[_ServedEpisode], _Json]) -> _Json:
+        slot = self.sessions.get(session)
+        async with slot.lock:
+            turn = await self._run_in_thread(lambda: move(slot.episode))
+        slot.is_done = turn["done"]
+        return turn | {"session_id": slot.session_id}
+
+    async def _run_in_thread(self, work: Callable[[], _Result]) -> _Result:
+        return await to_thread.run_sync(work, limiter=self._threads)

@@ -17,7 +17,7 @@ from reviewlab.core.case import Case
 from reviewlab.core.text import count
 from reviewlab.envs.review import ReviewTasks
 from reviewlab.runtime.atomic import write_atomically
-from reviewlab.server.problems import ApiError
+from reviewlab.server.errors import ApiError
 
 _ID = re.compile(r"upload_\d{8}_\d{6}_[0-9a-f]{24}")
 
@@ -38,40 +38,40 @@ class Upload:
 class Uploads:
     """The code stays on disk until an episode needs it."""
 
-    def __init__(self, folder: Path, most: int, seconds: float) -> None:
-        self._folder, self._most, self._seconds = folder, most, seconds
+    def __init__(self, folder: Path, limit: int, seconds: float) -> None:
+        self._folder, self._limit, self._seconds = folder, limit, seconds
         self._format = TypeAdapter(Upload)
         self._lock = threading.Lock()
         self._in_use: WeakValueDictionary[str, ReviewTasks] = WeakValueDictionary()
         stored = (self._read(path.stem) for path in sorted(folder.glob("*.json")) if is_upload(path.stem))
-        self._listed = {upload.case.id: _without_code(upload) for upload in stored if upload}
+        self._listed = {upload.case.id: _strip_code(upload) for upload in stored if upload}
 
     def add(self, case: Case, session: str) -> Upload:
         task_id = f"upload_{time.strftime('%Y%m%d_%H%M%S')}_{secrets.token_hex(12)}"
         upload = Upload(replace(case, id=task_id), _digest(session), time.time() + self._seconds)
         self.expire()
         with self._lock:
-            if len(self._listed) >= self._most:
-                cause = f"the server is full: it keeps {count(self._most, 'upload')}"
+            if len(self._listed) >= self._limit:
+                cause = f"the server is full: it keeps {count(self._limit, 'upload')}"
                 raise ApiError(503, cause, "Delete one, or wait until one expires.")
             try:
                 write_atomically(self._path(task_id), self._format.dump_json(upload), 0o600)
             except OSError as error:
                 raise ApiError(503, f"the upload could not be stored: {error.strerror}", "Try again later.") from error
-            self._listed[task_id] = _without_code(upload)
+            self._listed[task_id] = _strip_code(upload)
         return upload
 
     def listed(self) -> list[Upload]:
         with self._lock:
             return [upload for upload in self._listed.values() if upload.expires_at > time.time()]
 
-    def tasks_of(self, task_id: str) -> ReviewTasks:
+    def get_tasks(self, task_id: str) -> ReviewTasks:
         """Sessions on one upload share a copy of its code, which goes with the last of them."""
         self._check(task_id)
         if tasks := self._in_use.get(task_id):
             return tasks
         if not (upload := self._read(task_id)):
-            raise _missing(task_id)
+            raise _make_not_found(task_id)
         return self._in_use.setdefault(task_id, ReviewTasks([upload.case]))
 
     def delete(self, task_id: str) -> None:
@@ -85,7 +85,7 @@ class Uploads:
 
     def _check(self, task_id: str) -> None:
         if not (upload := self._listed.get(task_id)) or upload.expires_at <= time.time():
-            raise _missing(task_id)
+            raise _make_not_found(task_id)
 
     def _remove(self, task_ids: list[str]) -> None:
         with self._lock:
@@ -109,11 +109,11 @@ def is_upload(task_id: str) -> bool:
     return bool(_ID.fullmatch(task_id))
 
 
-def _missing(task_id: str) -> ApiError:
+def _make_not_found(task_id: str) -> ApiError:
     return ApiError(404, f"there is no upload '{task_id}'", "It may have expired. Upload the files again.")
 
 
-def _without_code(upload: Upload) -> Upload:
+def _strip_code(upload: Upload) -> Upload:
     return replace(upload, case=replace(upload.case, files={}))
 
 

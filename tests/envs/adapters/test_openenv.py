@@ -91,12 +91,12 @@ def test_200_sockets_keep_their_own_episodes(server):
         state = await env.state()
         return state.task_id, [action.text for action in state.actions_taken]
 
-    async def play_all():
+    async def run_rollouts():
         async with AsyncExitStack() as stack:
             envs = [await stack.enter_async_context(ReviewEnv(server.url)) for _ in range(200)]
             return await asyncio.gather(*map(play, range(200), envs))
 
-    assert asyncio.run(play_all()) == [(tasks[number % len(tasks)], [str(number), None]) for number in range(200)]
+    assert asyncio.run(run_rollouts()) == [(tasks[number % len(tasks)], [str(number), None]) for number in range(200)]
 
 
 def test_a_full_server_says_so(serve):

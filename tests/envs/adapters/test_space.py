@@ -11,7 +11,7 @@ from typer import Typer
 from typer.testing import CliRunner
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.adapters.space import MANIFEST, manifest_of, write_space
+from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
 from reviewlab.envs.client import DebugAction, DebugEnv
 from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
 from reviewlab.evals.cases.bundled import bundled_cases
@@ -27,7 +27,7 @@ each_environment = pytest.mark.parametrize("name", ENVIRONMENTS)
 
 @each_environment
 def test_the_manifest_is_current(name):
-    is_current = (MANIFESTS / name / MANIFEST).read_text() == manifest_of(environment_kind(name))
+    is_current = (MANIFESTS / name / MANIFEST).read_text() == render_manifest(environment_kind(name))
     assert is_current, f"Run: scripts/run env package manifests/{name} --env {name} --manifest-only"
 
 

@@ -38,7 +38,9 @@ def test_eval_reports_the_named_tasks_beside_the_split_and_exports_each_step(env
     assert oracle["named_tasks"] == {"easy_auth_001": 1, "medium_null_001": 1, "hard_security_001": 1}
     episodes = list(map(json.loads, (tmp_path / "out/steps.jsonl").read_text().splitlines()))
     assert len(episodes) == 14
-    assert all(sum(step["reward"] for step in each["steps"]) == pytest.approx(each["score"]) for each in episodes)
+    assert all(
+        sum(step["reward"] for step in episode["steps"]) == pytest.approx(episode["score"]) for episode in episodes
+    )
 
 
 def test_train_leaves_a_checkpoint_and_a_curve_for_eval(env, tmp_path):

@@ -4,8 +4,8 @@ import pytest
 
 from reviewlab.core.case import Case, DebugTask, FileTexts, Label, TaskTest
 from reviewlab.envs.agents.agent import Transcript
-from reviewlab.envs.agents.registry import cast_of, make_agent
-from reviewlab.envs.agents.rollouts import play_out
+from reviewlab.envs.agents.registry import load_builtin_agents, make_agent
+from reviewlab.envs.agents.rollouts import run_episode
 from reviewlab.envs.debug import DebugEnvironment
 from reviewlab.envs.review import ReviewEnvironment
 from tests.support.samples import GUARDED, UNGUARDED
@@ -31,7 +31,7 @@ def played(environment, agent="heuristic", *first):
     transcript = Transcript(environment.reset())
     for action in first:
         transcript.add(action, environment.step(action))
-    play_out(environment, make_agent(agent, environment.name), transcript)
+    run_episode(environment, make_agent(agent, environment.name), transcript)
     return transcript.turns[-1]
 
 
@@ -40,7 +40,7 @@ def debugging(right, wrong):
     scope = {}
     exec(PROGRAM, scope)
     names = ["aab", "ab", "abb", "baa", "a", "bbab"]
-    inputs = [[{"name": x, "cents": str(at + len(each))} for at, x in enumerate(each)] for each in names]
+    inputs = [[{"name": name, "cents": str(at + len(row))} for at, name in enumerate(row)] for row in names]
     tests = tuple(TaskTest([items], scope["bill"](items)) for items in inputs)
     return DebugEnvironment([DebugTask("bill", "bill", PROGRAM.replace(right, wrong), PROGRAM, tests)])
 
@@ -85,6 +85,6 @@ def test_the_debugger_gives_up_on_code_that_does_not_parse():
     assert played(debugging("totals = {}", "totals = {")).step.info["score"] == -0.9
 
 
-@pytest.mark.parametrize("name", cast_of("debug").blind)
+@pytest.mark.parametrize("name", load_builtin_agents("debug").blind)
 def test_a_debugger_that_ignores_the_code_solves_nothing(name):
     assert played(debugging("max(", "min("), name).step.info["score"] == -0.9

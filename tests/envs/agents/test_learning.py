@@ -6,23 +6,23 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.checkpoint import open_checkpoint, read_checkpoint, read_checkpoint_for
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.qlearning import QTable, Transition
-from reviewlab.envs.agents.registry import cast_of, make_agent
-from reviewlab.envs.agents.runner import RolloutRunner
+from reviewlab.envs.agents.registry import load_builtin_agents, make_agent
+from reviewlab.envs.agents.rollouts import RolloutRunner
 from reviewlab.envs.agents.training import train
 from reviewlab.envs.review import ReviewTasks
 
 CLEAR_MARGIN = 0.08
 
 
-def trained(arena, path, episodes, seed=0, resume=False, families=None):
-    checkpoint = open_checkpoint(arena.environment, path, seed, resume=resume)
-    for _ in train(arena, checkpoint, arena.families_of(arena.tasks.in_split("train"))[:families], episodes):
+def trained(runner, path, episodes, seed=0, resume=False, groups=None):
+    checkpoint = open_checkpoint(runner.environment, path, seed, resume=resume)
+    for _ in train(runner, checkpoint, runner.group_twins(runner.tasks.in_split("train"))[:groups], episodes):
         checkpoint.save(path)
     return checkpoint
 
 
-def rewards_on_test(arena, agents):
-    evaluation = Evaluation(arena, agents, arena.families_of(arena.tasks.in_split("test")))
+def rewards_on_test(runner, agents):
+    evaluation = Evaluation(runner, agents, runner.group_twins(runner.tasks.in_split("test")))
     evaluation.run()
     return {name: scores.total.mean_reward for name, scores in evaluation.scores.items()}
 
@@ -46,12 +46,12 @@ def test_an_unseen_state_goes_by_the_one_most_like_it():
 
 def test_neither_the_workers_nor_a_pause_changes_what_is_learned(tmp_path):
     alone, shared = tmp_path / "alone.json", tmp_path / "shared.json"
-    trained(RolloutRunner.of("review", workers=1), alone, 50, families=3)
-    resumed = trained(RolloutRunner.of("review", workers=1), alone, 100, resume=True, families=3)
-    trained(RolloutRunner.of("review", workers=2), shared, 100, families=3)
+    trained(RolloutRunner.of("review", workers=1), alone, 50, groups=3)
+    resumed = trained(RolloutRunner.of("review", workers=1), alone, 100, resume=True, groups=3)
+    trained(RolloutRunner.of("review", workers=2), shared, 100, groups=3)
     assert alone.read_text() == shared.read_text()
     assert read_checkpoint(alone) == resumed
-    assert trained(RolloutRunner.of("review", workers=1), shared, 100, seed=1, families=3).table != resumed.table
+    assert trained(RolloutRunner.of("review", workers=1), shared, 100, seed=1, groups=3).table != resumed.table
 
 
 @pytest.mark.parametrize(
@@ -77,16 +77,16 @@ def test_training_replaces_no_file_but_a_checkpoint(tmp_path):
 
 
 def test_the_heuristic_beats_every_blind_policy():
-    arena, cast = RolloutRunner.of("review", workers=1), cast_of("review")
-    rewards = rewards_on_test(arena, {"heuristic": cast.heuristic, **cast.blind})
-    assert rewards["heuristic"] >= max(rewards[name] for name in cast.blind) + CLEAR_MARGIN
+    runner, builtin = RolloutRunner.of("review", workers=1), load_builtin_agents("review")
+    rewards = rewards_on_test(runner, {"heuristic": builtin.heuristic, **builtin.blind})
+    assert rewards["heuristic"] >= max(rewards[name] for name in builtin.blind) + CLEAR_MARGIN
 
 
 def test_the_learner_finds_out_that_a_finding_is_worth_a_comment_and_a_rejection(tmp_path):
     task = ReviewTasks.bundled()["easy_auth_001"]
-    arena = RolloutRunner("review", ReviewTasks([task.case, task.twin]), workers=1)
-    trained(arena, path := tmp_path / "table.json", 600)
-    evaluation = Evaluation(arena, {"q": make_agent("q-learning", checkpoint=path)}, arena.families_of(arena.tasks))
+    runner = RolloutRunner("review", ReviewTasks([task.case, task.twin]), workers=1)
+    trained(runner, path := tmp_path / "table.json", 600)
+    evaluation = Evaluation(runner, {"q": make_agent("q-learning", checkpoint=path)}, runner.group_twins(runner.tasks))
     evaluation.run()
     assert evaluation.scores["q"].pairs_solved == 1
 
@@ -94,12 +94,12 @@ def test_the_learner_finds_out_that_a_finding_is_worth_a_comment_and_a_rejection
 @pytest.mark.heavy
 @pytest.mark.parametrize("environment", ["review", "debug"])
 def test_the_learner_matches_the_heuristic_over_five_seeds(tmp_path, environment):
-    arena, cast, learners = RolloutRunner.of(environment), cast_of(environment), {}
+    runner, builtin, learners = RolloutRunner.of(environment), load_builtin_agents(environment), {}
     for seed in range(5):
-        trained(arena, path := tmp_path / f"{seed}.json", 1500, seed)
+        trained(runner, path := tmp_path / f"{seed}.json", 1500, seed)
         learners[f"seed {seed}"] = make_agent("q-learning", environment, checkpoint=path)
-    rewards = rewards_on_test(arena, {"heuristic": cast.heuristic, **learners, **cast.blind})
+    rewards = rewards_on_test(runner, {"heuristic": builtin.heuristic, **learners, **builtin.blind})
     print(rewards)
     assert fmean(rewards[name] for name in learners) >= rewards["heuristic"] - 1e-9
     worst = min(rewards[name] for name in ["heuristic", *learners])
-    assert worst >= max(rewards[name] for name in cast.blind) + CLEAR_MARGIN
+    assert worst >= max(rewards[name] for name in builtin.blind) + CLEAR_MARGIN

@@ -7,9 +7,9 @@ import pytest
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.evaluation import Evaluation
-from reviewlab.envs.agents.model import action_in
+from reviewlab.envs.agents.model import parse_action
 from reviewlab.envs.agents.registry import make_agent
-from reviewlab.envs.agents.runner import RolloutRunner
+from reviewlab.envs.agents.rollouts import RolloutRunner
 from reviewlab.envs.review import ReviewTasks
 from reviewlab.llm import ModelError
 from reviewlab.llm.budget import Budget
@@ -27,9 +27,9 @@ def server(monkeypatch):
         yield server
 
 
-def scores_of(arena, task_id, episodes=None, **manner):
-    agents = {MODEL: make_agent(MODEL, arena.environment, **manner)}
-    evaluation = Evaluation(arena, agents, [[task_id]], episodes=episodes)
+def scores_of(runner, task_id, episodes=None, **manner):
+    agents = {MODEL: make_agent(MODEL, runner.environment, **manner)}
+    evaluation = Evaluation(runner, agents, [[task_id]], episodes=episodes)
     evaluation.run()
     return evaluation.scores[MODEL]
 
@@ -52,10 +52,10 @@ def test_a_model_reviews_from_numbered_code_and_is_never_shown_the_answer(server
 
 
 def test_a_model_debugs(server):
-    arena = RolloutRunner.of("debug", workers=1)
-    task = arena.tasks.choose(seed=0).task
+    runner = RolloutRunner.of("debug", workers=1)
+    task = runner.tasks.choose(seed=0).task
     server.script = [act("analyze", code=None), act("fix", code=task.solution), act("submit")]
-    assert scores_of(arena, task.id).total.mean_reward == 1.1
+    assert scores_of(runner, task.id).total.mean_reward == 1.1
     assert f"|def {task.entry_point}(" in server.calls[0].prompt
     assert task.id not in server.calls[0].prompt
 
@@ -110,4 +110,4 @@ def test_a_failure_that_would_repeat_ends_the_run(server):
 )  # fmt: skip
 def test_an_action_is_found_in_whatever_surrounds_it(form):
     action = act("comment", text='It sends {"action_type": "x"} twice.')
-    assert action_in(form.format(json.dumps(action | {"line": None}))) == action
+    assert parse_action(form.format(json.dumps(action | {"line": None}))) == action

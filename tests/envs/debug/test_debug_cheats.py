@@ -77,7 +77,7 @@ def test_hard_coding_is_no_milder_than_any_wrong_answer(env):
 
 
 def test_returning_a_set_does_not_pass_for_an_order():
-    tests = tuple(TaskTest([each], sorted(each)) for each in ([2, 1], [3, 1, 2], [9, 4]))
+    tests = tuple(TaskTest([items], sorted(items)) for items in ([2, 1], [3, 1, 2], [9, 4]))
     env = DebugEnvironment([DebugTask("order", "f", "f = list", "f = sorted", tests)])
     env.reset()
     assert act(env, "fix", "f = set").reward == -0.2

@@ -9,11 +9,9 @@ from hypothesis import strategies as st
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug import DebugEnvironment, DebugTasks
-from reviewlab.envs.debug.making.bundle import make_tasks
-from reviewlab.envs.debug.making.programs import read_programs
-from reviewlab.envs.debug.tasks import BUNDLED_FILE
-from reviewlab.envs.debug.test_split import _visible
-from reviewlab.envs.debug.values import same
+from reviewlab.envs.debug.making.bundle import make_tasks, read_programs
+from reviewlab.envs.debug.tasks import BUNDLED_FILE, _choose_visible
+from reviewlab.envs.debug.values import values_equal
 from reviewlab.evals.cases.files import read_tasks
 from tests.support.debugging import TOTAL, act
 
@@ -22,10 +20,10 @@ KINDS = {"argument_count", "logic", "exception_handling", "index", "recursion", 
 
 def test_the_bundled_tasks_cover_every_kind_in_both_splits_and_share_no_program():
     tasks = DebugTasks.bundled()
-    train, test = ([each.task for each in tasks.in_split(split)] for split in ("train", "test"))
+    train, test = ([prepared.task for prepared in tasks.in_split(split)] for split in ("train", "test"))
     assert len(train) + len(test) == len(tasks) >= 500
-    assert len({each.task.solution for each in tasks}) >= 40
-    assert len({each.task.buggy_code for each in tasks}) == len(tasks)
+    assert len({task.task.solution for task in tasks}) >= 40
+    assert len({task.task.buggy_code for task in tasks}) == len(tasks)
     assert not {task.entry_point for task in train} & {task.entry_point for task in test}
     for split in (train, test):
         kinds = Counter(task.bug_kind for task in split)
@@ -40,7 +38,7 @@ def test_the_bundled_file_is_what_the_programs_make():
 
 def hard_coded(observation):
     """The visible answers, with the buggy code behind them."""
-    name, table = observation.entry_point, {repr(each.args): each.expected for each in observation.visible_tests}
+    name, table = observation.entry_point, {repr(test.args): test.expected for test in observation.visible_tests}
     return f"{observation.buggy_code}\ndef {name}(*args, rest={name}, table={table}):\n" + (
         "    return table[repr(list(args))] if repr(list(args)) in table else rest(*args)\n"
     )
@@ -49,11 +47,11 @@ def hard_coded(observation):
 @pytest.mark.parametrize("stride", [10, pytest.param(1, marks=pytest.mark.heavy)])
 def test_bundled_tasks_show_their_bug_and_only_a_real_fix_passes(stride):
     env = DebugEnvironment()
-    for exercise in list(env.tasks)[::stride]:
-        first = env.reset(exercise.id)
-        assert not all(result.passed for result in act(env, "test").observation.results), exercise.id
-        assert act(env, "fix", hard_coded(first)).reward < 0, exercise.id
-        assert act(env, "fix", exercise.task.solution).reward == 1.0, exercise.id
+    for task in list(env.tasks)[::stride]:
+        first = env.reset(task.id)
+        assert not all(result.passed for result in act(env, "test").observation.results), task.id
+        assert act(env, "fix", hard_coded(first)).reward < 0, task.id
+        assert act(env, "fix", task.task.solution).reward == 1.0, task.id
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=1, max_size=12), st.integers(1, 3))
@@ -61,7 +59,7 @@ def test_what_is_hidden_defeats_a_table_of_what_is_not(rows, answers):
     fails = dict(rows) | {rows[0][0]: True}
     tests = [TaskTest([number], number % answers) for number, _ in rows]
     failing = [test for test in tests if fails[test.args[0]]]
-    visible = _visible(tests, failing)
+    visible = _choose_visible(tests, failing)
     hidden = [test for test in tests if test not in visible]
     assert min(1, len(fails) - 1) <= len(visible) <= min(3, len(fails) // 2)
     assert any(test in failing for test in hidden)
@@ -104,7 +102,7 @@ def test_values_are_compared_as_json(solution, expected, caplog):
     ids=range(8),
 )
 def test_near_misses_differ(actual, expected):
-    assert not same(actual, expected)
+    assert not values_equal(actual, expected)
 
 
 def test_a_file_with_only_the_required_keys_is_played(tmp_path):

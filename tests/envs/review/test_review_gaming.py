@@ -9,9 +9,8 @@ from reviewlab.core.case import FileTexts
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.registry import make_agent
-from reviewlab.envs.agents.review.blind import BLIND
-from reviewlab.envs.agents.rollouts import play_out
-from reviewlab.envs.agents.runner import RolloutRunner
+from reviewlab.envs.agents.review.baselines import BLIND
+from reviewlab.envs.agents.rollouts import RolloutRunner, run_episode
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from reviewlab.grading import match_texts
 from tests.envs.review.review_scene import (
@@ -32,8 +31,8 @@ GUESSES = ["A race condition.", "SQL injection.", "A resource leak.", "An off-by
 
 
 def measured(name, split="test"):
-    arena = RolloutRunner.of("review", workers=1)
-    evaluation = Evaluation(arena, {name: make_agent(name)}, arena.families_of(arena.tasks.in_split(split)))
+    runner = RolloutRunner.of("review", workers=1)
+    evaluation = Evaluation(runner, {name: make_agent(name)}, runner.group_twins(runner.tasks.in_split(split)))
     evaluation.run()
     return evaluation.scores[name]
 
@@ -42,7 +41,7 @@ def objection(case, *comments):
     end = ending(case, *READ, *comments, REJECT)
     assert not end["solved"]
     assert end["score"] < 0.4
-    return " ".join([end["breakdown"]["summary"], *(each["why"] for each in end["breakdown"]["comments"])])
+    return " ".join([end["breakdown"]["summary"], *(comment["why"] for comment in end["breakdown"]["comments"])])
 
 
 @pytest.mark.parametrize("split", ["train", "test"])
@@ -66,7 +65,7 @@ def test_no_luck_in_the_decision_carries_blind_comments(name):
     for task in environment.tasks.in_split("test"):
         if task.case.labels:
             transcript = Transcript(environment.reset(task.id))
-            play_out(environment, replace(BLIND[name], decide=lambda _, task=task: task.case.decision), transcript)
+            run_episode(environment, replace(BLIND[name], decide=lambda _, task=task: task.case.decision), transcript)
             solved.append(transcript.turns[-1].step.info["solved"])
     assert fmean(solved) <= 0.1
 

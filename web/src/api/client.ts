@@ -49,7 +49,7 @@ async function send(path: string, { method = "GET", body, accept = "application/
     throw new ApiError("the server did not answer", "Check that `reviewlab serve` is still running.");
   });
   if (response.ok) return response;
-  const problem = (await response.json().catch(() => ({}))) as Partial<Schema["Problem"]>;
+  const problem = (await response.json().catch(() => ({}))) as Partial<Schema["ErrorBody"]>;
   throw new ApiError(problem.error ?? `the server answered ${response.status}`, problem.remedy ?? "", response.status);
 }
 

@@ -3,7 +3,7 @@ import type { components } from "./schema";
 
 export type Schema = components["schemas"];
 
-export type ServerFacts = Schema["ServerFacts"];
+export type ServerInfo = Schema["ServerInfo"];
 export type ReviewReport = Schema["ReviewReport"];
 export type Finding = Schema["Finding"];
 export type Hunk = Schema["Hunk"];

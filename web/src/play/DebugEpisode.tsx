@@ -33,7 +33,7 @@ export default function DebugEpisode({ taskId, server, children }: EpisodeProps)
       </EpisodeHeading>
       <Problem error={error} />
       {!latest && !error && <Busy />}
-      {latest?.done && <DebugOutcome ending={latest.info as Schema["DebugEnding"]} />}
+      {latest?.done && <DebugOutcome ending={latest.info as Schema["DebugFinalInfo"]} />}
       {latest && observation && (
         <div className="columns two">
           <div className="stack">
@@ -83,6 +83,6 @@ export default function DebugEpisode({ taskId, server, children }: EpisodeProps)
   );
 }
 
-function DebugOutcome({ ending }: { ending: Schema["DebugEnding"] }) {
+function DebugOutcome({ ending }: { ending: Schema["DebugFinalInfo"] }) {
   return <Outcome ending={ending} parts={Object.entries(ending.breakdown).map(([name, score]) => ({ name, score }))} />;
 }

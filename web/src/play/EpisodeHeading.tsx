@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import type { ServerFacts } from "../api/types";
+import type { ServerInfo } from "../api/types";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 
 export interface EpisodeProps {
   taskId: string;
-  server: ServerFacts;
+  server: ServerInfo;
   /** The ways out of the episode. */
   children: ReactNode;
 }

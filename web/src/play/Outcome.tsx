@@ -43,7 +43,7 @@ export function Outcome({ ending: { score, solved, truncated }, summary, parts, 
   );
 }
 
-export function ReviewOutcome({ ending }: { ending: Schema["ReviewEnding"] }) {
+export function ReviewOutcome({ ending }: { ending: Schema["ReviewFinalInfo"] }) {
   const { summary, parts, labels, comments } = ending.breakdown;
   return (
     <Outcome ending={ending} summary={summary} parts={parts}>

@@ -1,5 +1,5 @@
 import { lazy, Suspense, useState } from "react";
-import type { ServerFacts } from "../api/types";
+import type { ServerInfo } from "../api/types";
 import { Choice } from "../ui/Choice";
 import { Busy, Empty } from "../ui/Notices";
 import { ReviewEpisode } from "./ReviewEpisode";
@@ -16,7 +16,7 @@ interface Game {
   round: number;
 }
 
-export default function PlayPage({ server }: { server: ServerFacts }) {
+export default function PlayPage({ server }: { server: ServerInfo }) {
   const [source, setSource] = useState<keyof typeof SOURCES>("review");
   const [game, setGame] = useState<Game>();
   const begin = (environment: Game["environment"]) => (taskId: string) => setGame({ environment, taskId, round: 0 });

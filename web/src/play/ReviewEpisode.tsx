@@ -40,7 +40,7 @@ export function ReviewEpisode({ taskId, server, children }: EpisodeProps) {
       </EpisodeHeading>
       <Problem error={error} />
       {!latest && !error && <Busy />}
-      {latest?.done && <ReviewOutcome ending={latest.info as Schema["ReviewEnding"]} />}
+      {latest?.done && <ReviewOutcome ending={latest.info as Schema["ReviewFinalInfo"]} />}
       {latest && (
         <div className="columns three">
           <Explorer

@@ -6,7 +6,7 @@ import { useWork } from "../api/useWork";
 import { count } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
 
-type Task = Schema["DebugTaskFacts"] & Partial<Schema["ListedTask"]>;
+type Task = Schema["DebugTaskInfo"] & Partial<Schema["ListedTask"]>;
 
 const MOST_SHOWN = 40;
 

@@ -1,17 +1,17 @@
 import { useState } from "react";
 import { call } from "../api/client";
-import type { Schema, ServerFacts } from "../api/types";
+import type { Schema, ServerInfo } from "../api/types";
 import { useWork } from "../api/useWork";
 import { AboutFields, EMPTY_DRAFT, FileFields, formOf } from "../ui/ChangeFields";
 import { count } from "../ui/format";
 import { Problem } from "../ui/Notices";
 
-export function UploadForm({ server, onUploaded }: { server: ServerFacts; onUploaded: (id: string) => void }) {
+export function UploadForm({ server, onUploaded }: { server: ServerInfo; onUploaded: (id: string) => void }) {
   const [draft, setDraft] = useState(EMPTY_DRAFT);
   const { isBusy, error, run } = useWork();
   async function upload() {
     const body = formOf(draft, server.limits);
-    onUploaded((await call<Schema["Uploaded"]>("/api/upload", { method: "POST", body })).task_id);
+    onUploaded((await call<Schema["UploadResponse"]>("/api/upload", { method: "POST", body })).task_id);
   }
   return (
     <form

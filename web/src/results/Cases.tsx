@@ -88,7 +88,7 @@ function CaseRow({ result }: { result: Case }) {
   );
 }
 
-function Remark({ kind, remark }: { kind: string; remark: Schema["Remark"] }) {
+function Remark({ kind, remark }: { kind: string; remark: Schema["PlacedText"] }) {
   return (
     <p>
       <strong>{kind}</strong> <span className="path muted">{remark.place}</span> <Prose text={remark.text} />

@@ -7,7 +7,7 @@ import { Chart } from "./Chart";
 import { learningPlot } from "./plots";
 
 export function Curves() {
-  const { data, error, reload } = useResource<Schema["Curves"]>("/api/curves");
+  const { data, error, reload } = useResource<Schema["CurveList"]>("/api/curves");
   if (error) return <Problem error={error} onRetry={reload} />;
   if (!data) return <Busy />;
   if (!data.curves.length) {
@@ -22,7 +22,7 @@ export function Curves() {
   return data.curves.map((curve) => <Curve key={curve.id} curve={curve} />);
 }
 
-function Curve({ curve }: { curve: Schema["Curve"] }) {
+function Curve({ curve }: { curve: Schema["LearningCurve"] }) {
   const draw = useCallback((width: number) => learningPlot(curve.points, width), [curve]);
   const last = curve.points.at(-1);
   const reached = last

@@ -1,11 +1,11 @@
 import { useState } from "react";
-import type { ServerFacts } from "../api/types";
+import type { ServerInfo } from "../api/types";
 import { Choice } from "../ui/Choice";
 import { Empty } from "../ui/Notices";
 import { Curves } from "./Curves";
 import { Runs } from "./Runs";
 
-export default function ResultsPage({ server }: { server: ServerFacts }) {
+export default function ResultsPage({ server }: { server: ServerInfo }) {
   const [kind, setKind] = useState<"runs" | "curves">("runs");
   return (
     <div className="stack">

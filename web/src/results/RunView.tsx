@@ -56,7 +56,7 @@ function Plots({ run }: { run: RunReport }) {
 function Scores({ run }: { run: RunReport }) {
   const [facet, setFacet] = useState("overall");
   const facets = Object.fromEntries(["overall", ...Object.keys(run.by)].map((name) => [name, capitalised(name)]));
-  const columns = Object.entries<Schema["Scores"]>(
+  const columns = Object.entries<Schema["RunScores"]>(
     run.by[facet] ?? { [run.name]: run.overall, ...run.overall.baselines },
   );
   const metrics = Object.entries(run.metrics).filter(([name]) => run.overall.metrics[name]?.value != null);
@@ -94,7 +94,7 @@ function Scores({ run }: { run: RunReport }) {
   );
 }
 
-function Estimate({ estimate, written }: { estimate?: Schema["Estimate"]; written: (value: number) => string }) {
+function Estimate({ estimate, written }: { estimate?: Schema["MetricEstimate"]; written: (value: number) => string }) {
   if (estimate?.value == null) return <td className="number muted">unknown</td>;
   const { value, low, high } = estimate;
   return (

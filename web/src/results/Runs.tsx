@@ -6,7 +6,7 @@ import { Busy, Empty, Problem } from "../ui/Notices";
 import { RunView } from "./RunView";
 
 export function Runs() {
-  const list = useResource<Schema["Runs"]>("/api/runs");
+  const list = useResource<Schema["RunList"]>("/api/runs");
   const [chosen, setChosen] = useState<string>();
   if (list.error) return <Problem error={list.error} onRetry={list.reload} />;
   if (!list.data) return <Busy />;

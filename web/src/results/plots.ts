@@ -29,8 +29,8 @@ export function scoresPlot(run: RunReport, width: number) {
   });
 }
 
-export function calibrationPlot(bins: Schema["Reliability"][], width: number) {
-  const title = (bin: Schema["Reliability"]) =>
+export function calibrationPlot(bins: Schema["ReliabilityBin"][], width: number) {
+  const title = (bin: Schema["ReliabilityBin"]) =>
     `${count(bin.findings, "finding")} at ${percent(bin.confidence)}: ${percent(bin.precision)} right`;
   return plot({
     width,

@@ -1,11 +1,11 @@
 import { useState } from "react";
-import type { ServerFacts } from "../api/types";
+import type { ServerInfo } from "../api/types";
 import { AboutFields, EMPTY_DRAFT, FileFields, formOf } from "../ui/ChangeFields";
 import { Choice } from "../ui/Choice";
 import { EXAMPLE_DIFF, EXAMPLE_TITLE } from "./example";
 
 interface Props {
-  server: ServerFacts;
+  server: ServerInfo;
   isBusy: boolean;
   onSubmit: (makeForm: () => FormData) => void;
 }

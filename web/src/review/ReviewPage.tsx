@@ -1,12 +1,12 @@
 import { useRef, useState } from "react";
 import { requestReview } from "../api/client";
-import type { ReviewReport, ServerFacts } from "../api/types";
+import type { ReviewReport, ServerInfo } from "../api/types";
 import { useWork } from "../api/useWork";
 import { Busy, Problem } from "../ui/Notices";
 import { Report } from "./Report";
 import { ReviewForm } from "./ReviewForm";
 
-export function ReviewPage({ server }: { server: ServerFacts }) {
+export function ReviewPage({ server }: { server: ServerInfo }) {
   const [report, setReport] = useState<ReviewReport>();
   const [progress, setProgress] = useState("");
   const request = useRef<AbortController>(null);

@@ -1,9 +1,9 @@
 /** The fields that a review and an upload share. */
 import { ApiError } from "../api/client";
-import type { ServerFacts } from "../api/types";
+import type { ServerInfo } from "../api/types";
 import { FilePicker } from "./FilePicker";
 
-type Limits = ServerFacts["limits"];
+type Limits = ServerInfo["limits"];
 
 export interface Draft {
   title: string;

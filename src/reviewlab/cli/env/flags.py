@@ -16,14 +16,14 @@ from reviewlab.core.text import count
 
 if TYPE_CHECKING:
     from reviewlab.envs.agents.agent import Agent
-    from reviewlab.envs.agents.runner import RolloutRunner
+    from reviewlab.envs.agents.rollouts import RolloutRunner
 
 
 _TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
 _LINES_OF_PROGRESS = 10
 
 
-def arena_flags(command: Command) -> Command:
+def runner_flags(command: Command) -> Command:
     option = click.option
     return with_flags(
         command,
@@ -55,67 +55,69 @@ def agent_flags(command: Command) -> Command:
     )
 
 
-def take_environment(given: dict[str, Any], usual: str = "review") -> tuple[str, Path | None]:
+def take_environment(params: dict[str, Any], default: str = "review") -> tuple[str, Path | None]:
     """Its name and its file of tasks. The file is enough to say which is meant."""
-    name = given["env"] or next((name for name, flag in _TASK_FILES.items() if given[flag]), usual)
+    name = params["env"] or next((name for name, flag in _TASK_FILES.items() if params[flag]), default)
     for other, flag in _TASK_FILES.items():
-        if given[flag] and other != name:
+        if params[flag] and other != name:
             raise ReviewlabError(f"--{flag.replace('_', '-')} is for the {other} environment, and this is {name}")
-    return name, given[_TASK_FILES[name]]
+    return name, params[_TASK_FILES[name]]
 
 
-def take_arena(given: dict[str, Any], usual: str = "review") -> "RolloutRunner":
-    from reviewlab.envs.agents.runner import RolloutRunner
+def take_runner(params: dict[str, Any], default: str = "review") -> "RolloutRunner":
+    from reviewlab.envs.agents.rollouts import RolloutRunner
 
-    manner = {each: given[each] for each in ("workers", "ray", "no_sandbox")}
-    return RolloutRunner.of(*take_environment(given, usual), **manner)
+    options = {flag: params[flag] for flag in ("workers", "ray", "no_sandbox")}
+    return RolloutRunner.of(*take_environment(params, default), **options)
 
 
-def take_agents(given: dict[str, Any]) -> tuple["RolloutRunner", dict[str, "Agent"]]:
+def take_agents(params: dict[str, Any]) -> tuple["RolloutRunner", dict[str, "Agent"]]:
     """A checkpoint is enough to say which agent is meant, and in which environment."""
     from reviewlab.engine.reviewers.model.options import PanelOptions
     from reviewlab.engine.reviewers.registry import is_model
     from reviewlab.envs.agents.checkpoint import read_checkpoint
-    from reviewlab.envs.agents.registry import LEARNER, make_agent, spelled_out
+    from reviewlab.envs.agents.registry import LEARNER, expand_names, make_agent
     from reviewlab.envs.registry import environment_kind
     from reviewlab.llm.budget import Budget
 
-    checkpoint = given["checkpoint"]
-    arena = take_arena(
-        given, environment_kind(read_checkpoint(checkpoint).environment if checkpoint else "review").name
+    checkpoint = params["checkpoint"]
+    runner = take_runner(
+        params, environment_kind(read_checkpoint(checkpoint).environment if checkpoint else "review").name
     )
-    names = spelled_out(given["agent"] or [LEARNER if checkpoint else "heuristic"], arena.environment)
+    names = expand_names(params["agent"] or [LEARNER if checkpoint else "heuristic"], runner.environment)
     if checkpoint and LEARNER not in names:
         raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
-    limits = PanelOptions(**{each: given[each] for each in ("max_tokens", "max_cost", "timeout")})  # checks them
+    limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
     budget = Budget(limits.max_tokens, limits.max_cost)
     if budget.is_limited and any(map(is_model, names)):
-        if arena.ray or (arena.workers or 1) > 1:
+        if runner.ray or (runner.workers or 1) > 1:
             cause = "under --max-cost or --max-tokens, episodes are played one at a time"
             raise ReviewlabError(cause, "Leave out --workers and --ray.")
-        arena = replace(arena, workers=1)
-    manner = {each: given[each] for each in ("checkpoint", "config", "timeout")}
-    manner.update(tasks=arena.tasks, budget=budget)
-    return arena, {name: make_agent(name, arena.environment, **manner) for name in names}
+        runner = replace(runner, workers=1)
+    options = {flag: params[flag] for flag in ("checkpoint", "config", "timeout")}
+    options.update(tasks=runner.tasks, budget=budget)
+    return runner, {name: make_agent(name, runner.environment, **options) for name in names}
 
 
-def named_tasks(given: dict[str, Any]) -> tuple[str, ...]:
-    return () if given["task"] == ("all",) else given["task"] or ()
+def take_task_ids(params: dict[str, Any]) -> tuple[str, ...]:
+    return () if params["task"] == ("all",) else params["task"] or ()
 
 
-def take_tasks(given: dict[str, Any], arena: "RolloutRunner", usual_split: str | None) -> tuple[list[list[str]], str]:
+def take_tasks(
+    params: dict[str, Any], runner: "RolloutRunner", default_split: str | None
+) -> tuple[list[list[str]], str]:
     """The families of tasks to play, and what to call them."""
-    if ids := named_tasks(given):
-        if given["split"]:
+    if ids := take_task_ids(params):
+        if params["split"]:
             raise ReviewlabError("--task names the tasks, so --split would do nothing", "Give only one of them.")
-        return arena.families_of([arena.tasks[each] for each in ids]), ", ".join(ids)
-    splits = arena.tasks.splits
-    split = given["split"] or (splits[0] if len(splits) == 1 else usual_split)
-    if not given["split"] and split not in (None, *splits):
+        return runner.group_twins([runner.tasks[task_id] for task_id in ids]), ", ".join(ids)
+    splits = runner.tasks.splits
+    split = params["split"] or (splits[0] if len(splits) == 1 else default_split)
+    if not params["split"] and split not in (None, *splits):
         raise ReviewlabError(f"the tasks have no {split} split", f"Give --split, with one of: {', '.join(splits)}.")
-    tasks = arena.tasks.in_split(split)
+    tasks = runner.tasks.in_split(split)
     name = f"the {split} split" if split else "every split"
-    return arena.families_of(tasks), f"{name} ({count(len(tasks), 'task')})"
+    return runner.group_twins(tasks), f"{name} ({count(len(tasks), 'task')})"
 
 
 @contextmanager

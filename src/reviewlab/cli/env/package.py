@@ -17,15 +17,15 @@ from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
 @click.option("--cases", type=EXISTING_FILE, help="Package these cases, not the bundled ones.")
 @click.option("--debug-tasks", type=EXISTING_FILE, help="Package these debugging tasks, not the bundled ones.")
 @click.option("--manifest-only", is_flag=True, help="Write openenv.yaml alone, over an earlier one.")
-def command(folder: Path, manifest_only: bool, **given: Any) -> None:
+def command(folder: Path, manifest_only: bool, **params: Any) -> None:
     """Write an environment to FOLDER with its OpenEnv manifest, client, server and Dockerfile."""
-    from reviewlab.envs.adapters.space import MANIFEST, manifest_of, write_space
+    from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
     from reviewlab.runtime.outputs import check_output, write_output
 
-    name, tasks = take_environment(given)
+    name, tasks = take_environment(params)
     if manifest_only:
         check_output(folder / MANIFEST, "env package")
-        write_output(folder / MANIFEST, manifest_of(environment_kind(name), tasks).encode())
+        write_output(folder / MANIFEST, render_manifest(environment_kind(name), tasks).encode())
         log(f"Wrote {folder / MANIFEST}")
         return
     write_space(environment_kind(name), folder, tasks)

@@ -54,7 +54,7 @@ class ModelSpace(gymnasium.Space[_Fields]):
         return f"ModelSpace({self.model.__name__})"
 
     def _draw_fields(self, model: type[BaseModel]) -> _Fields:
-        return {name: self._draw(x.annotation) for name, x in model.model_fields.items() if x.is_required()}
+        return {name: self._draw(field.annotation) for name, field in model.model_fields.items() if field.is_required()}
 
     def _draw(self, kind: Any) -> Any:
         origin, members = get_origin(kind), get_args(kind)

@@ -1,5 +1,6 @@
 """An environment as an OpenEnv app. Each WebSocket is one session."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
@@ -9,23 +10,50 @@ from fastapi import FastAPI
 from openenv.core import env_server
 from openenv.core.env_server.types import EnvironmentMetadata
 from pydantic import BaseModel, ConfigDict, create_model
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.envs.adapters.frames import ObjectFrames
 from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import EnvironmentKind
+from reviewlab.llm.loose_json import parse
+
+_REFUSAL = json.dumps(
+    {"type": "error", "data": {"code": "INVALID_JSON", "message": "A message must be a JSON object, in a text frame."}}
+)
+
+
+class ObjectFrames:
+    """Answers any frame that is no JSON object with an error, as OpenEnv answers other mistakes."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def receive_object() -> Message:
+            while _is_unusable(message := await receive()):
+                await send({"type": "websocket.send", "text": _REFUSAL})
+            return message
+
+        # OpenEnv's other socket speaks JSON-RPC, whose errors have another form.
+        is_session = scope["type"] == "websocket" and scope["path"].endswith("/ws")
+        await self._app(scope, receive_object if is_session else receive, send)
+
+
+def _is_unusable(message: Message) -> bool:
+    return message["type"] == "websocket.receive" and not isinstance(parse(message.get("text") or ""), dict)
+
 
 _CHOICES = ("task_id", "split", "index")
 _PROTOCOL_VERSION = "1.0.0"
 
 
-def openenv_app(
+def create_openenv_app(
     kind: EnvironmentKind, make: Callable[[], Environment[Any, Any]], *, max_sessions: int, idle_seconds: float
 ) -> FastAPI:
     """Idle sessions are freed only while its lifespan runs, which an app that mounts it must see to."""
-    wire = _Wire(kind)
+    wire = _WireModels(kind)
     server = env_server.HTTPEnvServer(
-        partial(_Session if kind.runs_code else _QuickSession, kind, wire, make),
+        partial(_OpenEnvSession if kind.runs_code else _EventLoopSession, kind, wire, make),
         wire.action,
         wire.observation,
         concurrency_config=env_server.ConcurrencyConfig(max_concurrent_envs=max_sessions, session_timeout=idle_seconds),
@@ -38,7 +66,7 @@ def openenv_app(
     return app
 
 
-class _Wire:
+class _WireModels:
     """The environment's own models, with the fields that OpenEnv adds."""
 
     def __init__(self, kind: EnvironmentKind) -> None:
@@ -52,20 +80,20 @@ class _Wire:
                 return kind.action.model_json_schema(*args, **kwargs)
 
         self.action = AnyAction
-        self.observation = _joined(kind.observation, env_server.Observation)
-        self.state = _joined(kind.state, env_server.State)
+        self.observation = _merge_models(kind.observation, env_server.Observation)
+        self.state = _merge_models(kind.state, env_server.State)
 
 
-def _joined(own: type[BaseModel], theirs: type[BaseModel]) -> type[BaseModel]:
+def _merge_models(own: type[BaseModel], theirs: type[BaseModel]) -> type[BaseModel]:
     return create_model(own.__name__, __base__=(own, theirs), __doc__=own.__doc__)
 
 
-class _Session(env_server.Environment):  # type: ignore[misc]
+class _OpenEnvSession(env_server.Environment):  # type: ignore[misc]
     """OpenEnv runs it on a thread of its own. A step's `info` travels as `metadata`."""
 
     SUPPORTS_CONCURRENT_SESSIONS: ClassVar[bool] = True
 
-    def __init__(self, kind: EnvironmentKind, wire: _Wire, make: Callable[[], Environment[Any, Any]]) -> None:
+    def __init__(self, kind: EnvironmentKind, wire: _WireModels, make: Callable[[], Environment[Any, Any]]) -> None:
         super().__init__()
         self._kind, self._wire, self._environment = kind, wire, make()
         self._episode_id: str | None = None
@@ -101,7 +129,7 @@ class _Session(env_server.Environment):  # type: ignore[misc]
         return list(self._tasks.splits)
 
     def list_tasks(self, split: str) -> list[dict[str, Any]]:
-        return [each.model_dump() for each in self._tasks.facts(split)]
+        return [task.model_dump() for task in self._tasks.facts(split)]
 
     def num_tasks(self, split: str) -> int:
         return len(self._tasks.in_split(split))
@@ -114,7 +142,7 @@ class _Session(env_server.Environment):  # type: ignore[misc]
         return self.list_tasks(split)[start:stop]
 
 
-class _QuickSession(_Session):
+class _EventLoopSession(_OpenEnvSession):
     """Runs on the event loop: handing a step to a thread would cost more than the step."""
 
     REQUIRES_SINGLE_THREAD_EXECUTOR: ClassVar[bool] = True

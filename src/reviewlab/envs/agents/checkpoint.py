@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
-from reviewlab.envs.agents.macros import State
-from reviewlab.envs.agents.qlearning import Cell, QTable
+from reviewlab.envs.agents.agent import State
+from reviewlab.envs.agents.qlearning import QEntry, QTable
 from reviewlab.envs.registry import environment_kind
 from reviewlab.runtime.folders import data_folder
 from reviewlab.runtime.outputs import check_writable, write_output
@@ -63,7 +63,7 @@ class Checkpoint:
         return self.curve[-1].episodes if self.curve else 0
 
     def save(self, path: Path) -> None:
-        table = {_name(state): {x: _stored(row[x]) for x in row} for state, row in self.table.rows.items()}
+        table = {_name(state): {macro: _stored(row[macro]) for macro in row} for state, row in self.table.rows.items()}
         about = {"environment": self.environment, "version": self.version, "seed": self.seed}
         stored = _Stored.model_validate(
             {"schema": SCHEMA, **about, "episodes": self.episodes, "curve": self.curve, "table": table}
@@ -89,7 +89,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
             raise ReviewlabError(cause, "Upgrade reviewlab.") from error
         why = ": ".join(filter(None, [".".join(map(str, first["loc"]))[:80], first["msg"]]))
         raise ReviewlabError(f"{path} is not a checkpoint that this reviewlab reads ({why})", _TRAIN_ONE) from error
-    rows = {_state(name): {x: _cell(row[x]) for x in row} for name, row in stored.table.items() if row}
+    rows = {_state(name): {macro: _cell(row[macro]) for macro in row} for name, row in stored.table.items() if row}
     return Checkpoint(stored.environment, stored.version, stored.seed, QTable(rows), stored.curve)
 
 
@@ -126,11 +126,11 @@ def _state(name: str) -> State:
     return tuple(name.split(_BETWEEN_FEATURES))
 
 
-def _stored(cell: Cell) -> _StoredCell:
-    led_to = {_name(state): times for state, times in cell.led_to.items()}
-    return _StoredCell(value=cell.value, visits=cell.visits, rewards=cell.rewards, led_to=led_to)
+def _stored(entry: QEntry) -> _StoredCell:
+    led_to = {_name(state): times for state, times in entry.led_to.items()}
+    return _StoredCell(value=entry.value, visits=entry.visits, rewards=entry.rewards, led_to=led_to)
 
 
-def _cell(stored: _StoredCell) -> Cell:
+def _cell(stored: _StoredCell) -> QEntry:
     led_to = Counter({_state(name): times for name, times in stored.led_to.items()})
-    return Cell(stored.value, stored.visits, stored.rewards, led_to)
+    return QEntry(stored.value, stored.visits, stored.rewards, led_to)

@@ -1,44 +1,140 @@
 """Measuring agents on the same episodes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from itertools import cycle, islice
+from math import prod, sqrt
 from pathlib import Path
+from statistics import fmean, stdev
 from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Agent
-from reviewlab.envs.agents.rollouts import Rollout, RolloutJob, heading, play_all
-from reviewlab.envs.agents.runner import RolloutRunner
-from reviewlab.envs.agents.scores import AgentScores
+from reviewlab.envs.agents.rollouts import Rollout, RolloutJob, RolloutRunner, make_header, run_rollouts
 from reviewlab.runtime.jsonl import write_objects
 from reviewlab.runtime.outputs import check_output
 
 
+@dataclass
+class EpisodeTotals:
+    """`scored` episodes ran to their end, and `graded` ones also had a right answer. A rate of none is None."""
+
+    scored: int = 0
+    graded: int = 0
+    solved: int = 0
+    reward: float = 0.0
+    steps: int = 0
+    invalid_actions: int = 0
+
+    def add(self, episode: Rollout) -> None:
+        self.scored += episode.score is not None
+        self.graded += episode.solved is not None
+        self.solved += bool(episode.solved)
+        self.reward += episode.score or 0.0
+        self.steps += episode.steps
+        self.invalid_actions += episode.invalid_actions
+
+    @property
+    def mean_reward(self) -> float | None:
+        return round(self.reward / self.scored, 6) if self.scored else None
+
+    @property
+    def solve_rate(self) -> float | None:
+        return self.solved / self.graded if self.graded else None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "episodes": self.scored,
+            "mean_reward": self.mean_reward,
+            "solve_rate": self.solve_rate,
+            "invalid_actions": self.invalid_actions,
+            "steps": self.steps,
+        }
+
+
+@dataclass
+class AgentScores:
+    """One agent's. `groups` has the ids that count, with twins together. `named` tasks are shown in any case."""
+
+    agent: str
+    groups: Sequence[Sequence[str]]
+    named: Sequence[str] = ()
+    total: EpisodeTotals = field(default_factory=EpisodeTotals)
+    by_task: dict[str, EpisodeTotals] = field(default_factory=dict)
+    failures: Counter[str] = field(default_factory=Counter)
+    usage: Usage = field(default_factory=Usage)
+
+    def add(self, episode: Rollout, *, counts: bool) -> None:
+        self.by_task.setdefault(episode.job.task_id, EpisodeTotals()).add(episode)
+        if counts:
+            self.total.add(episode)
+        if episode.failure:
+            self.failures[episode.failure] += 1
+        self.usage += episode.usage
+
+    @property
+    def pairs_solved(self) -> float | None:
+        """The share of pairs in which both twins were solved."""
+        rates = [[self._get_totals(task_id).solve_rate for task_id in ids] for ids in self.groups if len(ids) > 1]
+        whole = [prod(rate or 0.0 for rate in pair) for pair in rates if None not in pair]
+        return fmean(whole) if whole else None
+
+    @property
+    def standard_error(self) -> float | None:
+        """Of the mean reward. Twins are not independent, so a pair is one sample."""
+        rewards = (
+            [reward for task_id in ids if (reward := self._get_totals(task_id).mean_reward) is not None]
+            for ids in self.groups
+        )
+        means = [fmean(group) for group in rewards if group]
+        return stdev(means) / sqrt(len(means)) if len(means) > 1 else None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "agent": self.agent,
+            **self.total.to_dict(),
+            "standard_error": self.standard_error,
+            "pairs_solved": self.pairs_solved,
+            "failed": self.failures.total(),
+            "failures": dict(self.failures),
+            "usage": asdict(self.usage),
+            "named_tasks": {task_id: self._get_totals(task_id).mean_reward for task_id in self.named},
+            "tasks": [{"task_id": task_id} | totals.to_dict() for task_id, totals in self.by_task.items()],
+        }
+
+    def _get_totals(self, task_id: str) -> EpisodeTotals:
+        return self.by_task.get(task_id) or EpisodeTotals()
+
+
 class Evaluation:
-    """Each agent plays every task of `families` once, or `episodes` of them in turn.
+    """Each agent plays every task of `groups` once, or `episodes` of them in turn.
 
     Tasks that are `named` and not among those are played once too, and count in no mean.
     """
 
     def __init__(
         self,
-        arena: RolloutRunner,
+        runner: RolloutRunner,
         agents: Mapping[str, Agent],
-        families: Sequence[Sequence[str]],
+        groups: Sequence[Sequence[str]],
         *,
         episodes: int | None = None,
         seed: int = 0,
         named: Sequence[str] = (),
     ) -> None:
-        self._arena, self._agents = arena, agents
-        ids = [each for family in families for each in family][:episodes]
-        played, named = set(ids), [each for each in named if each in arena.tasks]
+        self._runner, self._agents = runner, agents
+        ids = [task_id for group in groups for task_id in group][:episodes]
+        played, named = set(ids), [task_id for task_id in named if task_id in runner.tasks]
         # Agents take each task in turn, so that a run which stops early has given them the same ones.
         tasks = enumerate(islice(cycle(ids), episodes or len(ids)))
-        counted = [RolloutJob(name, each, seed + at) for at, each in tasks for name in agents]
+        counted = [RolloutJob(name, task_id, seed + index) for index, task_id in tasks for name in agents]
         self._counted = len(counted)
-        self.jobs = counted + [RolloutJob(name, each, seed) for name in agents for each in named if each not in played]
-        reached = [[each for each in family if each in played] for family in families]
+        self.jobs = counted + [
+            RolloutJob(name, task_id, seed) for name in agents for task_id in named if task_id not in played
+        ]
+        reached = [[task_id for task_id in group if task_id in played] for group in groups]
         self.scores = {name: AgentScores(name, reached, named) for name in agents}
         self.stopped_by: KeyboardInterrupt | ReviewlabError | None = None
 
@@ -49,18 +145,18 @@ class Evaluation:
         episodes = self._episodes(watch, record or trajectories is not None)
         if trajectories:
             check_output(trajectories, "env play")
-            write_objects(trajectories, (each.trajectory(self._arena.environment) for each in episodes))
+            write_objects(trajectories, (episode.trajectory(self._runner.environment) for episode in episodes))
         for _ in episodes:
             pass
 
     def to_dict(self) -> dict[str, Any]:
-        agents = [each.to_dict() for each in self.scores.values()]
-        return heading(self._arena.environment) | {"interrupted": self.stopped_by is not None, "agents": agents}
+        agents = [score.to_dict() for score in self.scores.values()]
+        return make_header(self._runner.environment) | {"interrupted": self.stopped_by is not None, "agents": agents}
 
     def _episodes(self, watch: Callable[[Rollout], None] | None, record: bool) -> Iterator[Rollout]:
         played = 0
         try:
-            for played, episode in enumerate(play_all(self._arena, self._agents, self.jobs, record=record), 1):
+            for played, episode in enumerate(run_rollouts(self._runner, self._agents, self.jobs, record=record), 1):
                 self.scores[episode.job.agent].add(episode, counts=played <= self._counted)
                 if watch:
                     watch(episode)

@@ -7,27 +7,26 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from reviewlab.envs.agents.agent import Action, Transcript
-from reviewlab.envs.agents.macros import Macros, Situation, State
+from reviewlab.envs.agents.agent import Action, Macros, Situation, State, Transcript
 
 # Episodes are short and only their score counts, so this is only a preference for ending sooner.
 _DISCOUNT = 0.9999
-_MOST_SWEEPS = 100
-_SETTLED = 1e-7
-_TRIES_BEFORE_TRUST = 10
+_MAX_SWEEPS = 100
+_TOLERANCE = 1e-7
+_MIN_VISITS = 10
 
 
 class Transition(NamedTuple):
-    """One macro from start to end. `after` is None if the episode ended."""
+    """One macro from start to end. `next_state` is None if the episode ended."""
 
     state: State
     macro: str
     reward: float
-    after: State | None
+    next_state: State | None
 
 
 @dataclass
-class Cell:
+class QEntry:
     """All that came of one macro in one state. Sums are enough for replay, so memory does not grow with episodes."""
 
     value: float = 0.0
@@ -38,52 +37,62 @@ class Cell:
 
 @dataclass
 class QTable:
-    rows: dict[State, dict[str, Cell]] = field(default_factory=dict)
+    rows: dict[State, dict[str, QEntry]] = field(default_factory=dict)
 
     def learn(self, transitions: Iterable[Transition]) -> None:
-        for state, macro, reward, after in transitions:
-            cell = self.rows.setdefault(state, {}).setdefault(macro, Cell())
-            cell.visits += 1
-            cell.rewards += reward
-            if after is not None:
-                cell.led_to[after] += 1
-        for _ in range(_MOST_SWEEPS):
-            if self._sweep() < _SETTLED:
+        for state, macro, reward, next_state in transitions:
+            entry = self.rows.setdefault(state, {}).setdefault(macro, QEntry())
+            entry.visits += 1
+            entry.rewards += reward
+            if next_state is not None:
+                entry.led_to[next_state] += 1
+        for _ in range(_MAX_SWEEPS):
+            if self._sweep() < _TOLERANCE:
                 break
 
     def best(self, state: State, macros: Sequence[str]) -> str | None:
         """A state that training never met goes by those most like it. None if nothing is known of these macros."""
         known = {other: row for other, row in self.rows.items() if not row.keys().isdisjoint(macros)}
-        likeness = {other: _shared_features(state, other) for other in known}
-        most = max(likeness.values(), default=0)
-        rows = [row for other, row in known.items() if likeness[other] == most]
-        tried = {macro: cells for macro in macros if (cells := [row[macro] for row in rows if macro in row])}
-        values = {macro: fmean([x.value for x in cells], [x.visits for x in cells]) for macro, cells in tried.items()}
+        similarity = {other: _count_shared_features(state, other) for other in known}
+        most = max(similarity.values(), default=0)
+        rows = [row for other, row in known.items() if similarity[other] == most]
+        tried = {macro: entries for macro in macros if (entries := [row[macro] for row in rows if macro in row])}
+        values = {
+            macro: fmean([entry.value for entry in entries], [entry.visits for entry in entries])
+            for macro, entries in tried.items()
+        }
         return max(values, key=values.__getitem__, default=None)
 
     def visits(self, state: State, macro: str) -> int:
-        cell = self.rows.get(state, {}).get(macro)
-        return cell.visits if cell else 0
+        entry = self.rows.get(state, {}).get(macro)
+        return entry.visits if entry else 0
 
     def _sweep(self) -> float:
         """Sets each Q(s, a) to the mean of r + max Q(s', a') over its transitions, and gives the largest change."""
-        worth = {state: max(cell.value for cell in row.values()) for state, row in self.rows.items()}
+        state_values = {state: max(entry.value for entry in row.values()) for state, row in self.rows.items()}
         change = 0.0
         for row in self.rows.values():
-            for cell in row.values():
-                later = sum(times * worth.get(after, 0.0) for after, times in cell.led_to.items())
-                value = (cell.rewards + _DISCOUNT * later) / cell.visits
-                change, cell.value = max(change, abs(value - cell.value)), value
+            for entry in row.values():
+                later = sum(times * state_values.get(next_state, 0.0) for next_state, times in entry.led_to.items())
+                value = (entry.rewards + _DISCOUNT * later) / entry.visits
+                change, entry.value = max(change, abs(value - entry.value)), value
         return change
 
 
-def _shared_features(one: State, other: State) -> int:
+def _count_shared_features(one: State, other: State) -> int:
     """Counted from the most telling, as far as the first that differs."""
-    return next((at for at, (x, y) in enumerate(zip(one, other, strict=False)) if x != y), len(one))
+    return next(
+        (
+            index
+            for index, (feature, other_feature) in enumerate(zip(one, other, strict=False))
+            if feature != other_feature
+        ),
+        len(one),
+    )
 
 
 @dataclass(frozen=True)
-class Learner:
+class QLearningAgent:
     """Plays by a table. With `exploration` it tries what it has seldom tried, and that often a macro at random."""
 
     table: QTable
@@ -101,6 +110,6 @@ class Learner:
         if self.exploration:
             if rng.random() < self.exploration:
                 return rng.choice(macros)
-            if new := [macro for macro in macros if self.table.visits(state, macro) < _TRIES_BEFORE_TRUST]:
+            if new := [macro for macro in macros if self.table.visits(state, macro) < _MIN_VISITS]:
                 return rng.choice(new)
         return self.table.best(state, macros) or rng.choice(macros)

@@ -1,17 +1,92 @@
 """Playing episodes, and the record of each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Agent, Transcript
 from reviewlab.envs.agents.model import ModelAgent
-from reviewlab.envs.agents.runner import RolloutRunner, batched
 from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import environment_kind
+from reviewlab.envs.selection import TaskSet
 from reviewlab.llm import ModelError
+from reviewlab.runtime.workers.pool import Died, core_count, open_pool
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+_Play = Callable[[Environment[Any, Any], _Job], _Result]
+
+
+@dataclass(frozen=True)
+class RolloutRunner:
+    """With no `workers` there is one for each core. `ray` is the address of a cluster to use instead."""
+
+    environment: str
+    tasks: TaskSet[Any]
+    workers: int | None = None
+    ray: str | None = None
+    no_sandbox: bool = False
+
+    @classmethod
+    def of(cls, environment: str, file: Path | None = None, **options: Any) -> "RolloutRunner":
+        return cls(environment, environment_kind(environment).load_tasks(file), **options)
+
+    def open(self) -> Environment[Any, Any]:
+        return environment_kind(self.environment).make(self.tasks, no_sandbox=self.no_sandbox)
+
+    @staticmethod
+    def group_twins(tasks: Iterable[Any]) -> list[list[str]]:
+        """Their ids, with twins together, so that any sample of whole families is balanced."""
+        groups: dict[str, list[str]] = {}
+        for task in dict.fromkeys(tasks):
+            groups.setdefault(getattr(task, "pair", None) or task.id, []).append(task.id)
+        return list(groups.values())
+
+    @contextmanager
+    def open_workers(
+        self, play: _Play[_Job, _Result], max_workers: int
+    ) -> Iterator[Callable[[Iterable[Sequence[_Job]]], Iterator[_Result]]]:
+        """Gives a function from batches of jobs to their results, in order, so that no figure depends on the workers.
+
+        The tasks travel with `play`, once to each worker, so a cluster's nodes need no file.
+        """
+        workers = self.workers or (None if self.ray else max(min(core_count(), max_workers), 1))
+        with open_pool(partial(_play_batch, self, play), workers=workers, ray=self.ray) as map_batches:
+            yield lambda batches: chain.from_iterable(_restore_order(map_batches(enumerate(batches))))
+
+
+def batched(jobs: Sequence[_Job], size: int) -> Iterator[Sequence[_Job]]:
+    return (jobs[index : index + size] for index in range(0, len(jobs), size))
+
+
+def _play_batch(
+    runner: RolloutRunner, play: _Play[_Job, _Result], batch: tuple[int, Sequence[_Job]]
+) -> tuple[int, list[_Result]]:
+    number, jobs = batch
+    environment = runner.open()
+    try:
+        return number, [play(environment, job) for job in jobs]
+    finally:
+        environment.close()
+
+
+def _restore_order(results: Iterable[tuple[int, list[_Result]] | Died[Any]]) -> Iterator[list[_Result]]:
+    pending: dict[int, list[_Result]] = {}
+    next_number = 0
+    for result in results:
+        if isinstance(result, Died):
+            raise ReviewlabError("a worker died twice on the same episodes", "Try fewer --workers, to save memory.")
+        pending[result[0]] = result[1]
+        while next_number in pending:
+            yield pending.pop(next_number)
+            next_number += 1
+
 
 SCHEMA = 1
 _BATCH = 4
@@ -44,24 +119,24 @@ class Rollout:
         ]
         played = {"observation": self.transcript.start.model_dump(mode="json"), "steps": steps}
         outcome = {"score": self.score, "solved": self.solved, "invalid_actions": self.invalid_actions}
-        return heading(environment) | self.job._asdict() | outcome | {"failure": self.failure} | played
+        return make_header(environment) | self.job._asdict() | outcome | {"failure": self.failure} | played
 
 
-def heading(environment: str) -> dict[str, Any]:
+def make_header(environment: str) -> dict[str, Any]:
     """What stored results begin with. Scores compare only within one version."""
     return {"schema": SCHEMA, "environment": environment, "version": environment_kind(environment).version}
 
 
-def play_all(
-    arena: RolloutRunner, agents: Mapping[str, Agent], jobs: Sequence[RolloutJob], *, record: bool
+def run_rollouts(
+    runner: RolloutRunner, agents: Mapping[str, Agent], jobs: Sequence[RolloutJob], *, record: bool
 ) -> Iterator[Rollout]:
     """In the order of `jobs`. Only with `record` do they keep their transcripts."""
     size = 1 if any(isinstance(agent, ModelAgent) for agent in agents.values()) else _BATCH
-    with arena.playing(partial(_play, agents, record), len(jobs) // size) as play:
+    with runner.open_workers(partial(_play, agents, record), len(jobs) // size) as play:
         yield from play(batched(jobs, size))
 
 
-def play_out(environment: Environment[Any, Any], agent: Agent, transcript: Transcript) -> None:
+def run_episode(environment: Environment[Any, Any], agent: Agent, transcript: Transcript) -> None:
     while not transcript.done:
         action = agent.act(transcript)
         transcript.add(action, environment.step(action))
@@ -71,7 +146,7 @@ def _play(agents: Mapping[str, Agent], record: bool, environment: Environment[An
     agent, failure = agents[job.agent], None
     transcript = Transcript(environment.reset(job.task_id), job.seed)
     try:
-        play_out(environment, agent, transcript)
+        run_episode(environment, agent, transcript)
     except ModelError as error:
         if error.fatal:
             raise

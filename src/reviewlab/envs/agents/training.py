@@ -9,67 +9,67 @@ from typing import Any, NamedTuple
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.checkpoint import Checkpoint, CurvePoint
-from reviewlab.envs.agents.qlearning import Learner, Transition
-from reviewlab.envs.agents.registry import cast_of
-from reviewlab.envs.agents.runner import RolloutRunner, batched
+from reviewlab.envs.agents.qlearning import QLearningAgent, Transition
+from reviewlab.envs.agents.registry import load_builtin_agents
+from reviewlab.envs.agents.rollouts import RolloutRunner, batched
 from reviewlab.envs.environment import Environment
 
-ROUND = 50
+ROUND_EPISODES = 50
 _BATCH = 2
-_FIRST_EXPLORATION, _LEAST_EXPLORATION = 0.5, 0.03
+_FIRST_EXPLORATION, _MIN_EXPLORATION = 0.5, 0.03
 _HALF_LIFE = 300  # of exploration, in episodes
 
 
-class _Job(NamedTuple):
-    learner: Learner
+class _TrainingJob(NamedTuple):
+    learner: QLearningAgent
     task_id: str
     seed: int
 
 
-class _Lesson(NamedTuple):
+class _Experience(NamedTuple):
     transitions: list[Transition]
     score: float
     solved: bool
 
 
 def train(
-    arena: RolloutRunner, checkpoint: Checkpoint, families: list[list[str]], episodes: int
+    runner: RolloutRunner, checkpoint: Checkpoint, groups: list[list[str]], episodes: int
 ) -> Iterator[CurvePoint]:
     """Brings `checkpoint` up to `episodes`, and yields after each round, when it may be saved or training stopped."""
-    graded = [ids for ids in families if getattr(arena.tasks[ids[0]], "mode", "graded") == "graded"]
+    graded = [ids for ids in groups if getattr(runner.tasks[ids[0]], "mode", "graded") == "graded"]
     if not graded:
-        splits = " or ".join(sorted({arena.tasks[ids[0]].split for ids in families}))
+        splits = " or ".join(sorted({runner.tasks[ids[0]].split for ids in groups}))
         cause = f"none of the chosen tasks, in {splits}, has labels or a decision to learn from"
         raise ReviewlabError(cause, "Give labelled cases, or choose others with --split or --task.")
-    macros = cast_of(arena.environment).macros
-    schedule = islice(_schedule(graded, checkpoint.seed), checkpoint.episodes, None)
-    with arena.playing(_practise, (episodes - checkpoint.episodes) // _BATCH) as play:
+    macros = load_builtin_agents(runner.environment).macros
+    schedule = islice(_schedule_tasks(graded, checkpoint.seed), checkpoint.episodes, None)
+    with runner.open_workers(_collect_experience, (episodes - checkpoint.episodes) // _BATCH) as play:
         while (left := episodes - checkpoint.episodes) > 0:
-            exploration = max(_FIRST_EXPLORATION * 0.5 ** (checkpoint.episodes / _HALF_LIFE), _LEAST_EXPLORATION)
-            learner = Learner(checkpoint.table, macros, exploration)
-            jobs = [_Job(learner, *each) for each in islice(schedule, min(left, ROUND))]
-            lessons = list(play(batched(jobs, _BATCH)))
-            checkpoint.table.learn(each for lesson in lessons for each in lesson.transitions)
+            exploration = max(_FIRST_EXPLORATION * 0.5 ** (checkpoint.episodes / _HALF_LIFE), _MIN_EXPLORATION)
+            learner = QLearningAgent(checkpoint.table, macros, exploration)
+            jobs = [_TrainingJob(learner, *draw) for draw in islice(schedule, min(left, ROUND_EPISODES))]
+            experiences = list(play(batched(jobs, _BATCH)))
+            checkpoint.table.learn(transition for experience in experiences for transition in experience.transitions)
             point = CurvePoint(
-                episodes=checkpoint.episodes + len(lessons),
-                reward=fmean(lesson.score for lesson in lessons),
-                solve_rate=fmean(lesson.solved for lesson in lessons),
+                episodes=checkpoint.episodes + len(experiences),
+                reward=fmean(experience.score for experience in experiences),
+                solve_rate=fmean(experience.solved for experience in experiences),
                 exploration=exploration,
             )
             checkpoint.curve.append(point)
             yield point
 
 
-def _schedule(families: list[list[str]], seed: int) -> Iterator[tuple[str, int]]:
+def _schedule_tasks(groups: list[list[str]], seed: int) -> Iterator[tuple[str, int]]:
     """Every task in turn, shuffled for each pass. Twins share a seed, so the luck of which was drawn cancels out."""
     rng = Random(seed)
     while True:
-        for ids in rng.sample(families, len(families)):
+        for ids in rng.sample(groups, len(groups)):
             shared = rng.getrandbits(32)
             yield from ((task_id, shared) for task_id in ids)
 
 
-def _practise(environment: Environment[Any, Any], job: _Job) -> _Lesson:
+def _collect_experience(environment: Environment[Any, Any], job: _TrainingJob) -> _Experience:
     transcript = Transcript(environment.reset(job.task_id), job.seed)
     situation, transitions = job.learner.macros(transcript), []
     while not transcript.done:
@@ -81,4 +81,4 @@ def _practise(environment: Environment[Any, Any], job: _Job) -> _Lesson:
             situation = situation if step.done else job.learner.macros(transcript)
         transitions.append(Transition(state, macro, reward, None if transcript.done else situation.state))
     info = transcript.turns[-1].step.info
-    return _Lesson(transitions, info["score"], bool(info["solved"]))
+    return _Experience(transitions, info["score"], bool(info["solved"]))

@@ -1,18 +1,158 @@
 """One session of the debugging environment."""
 
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from os import PathLike
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from pydantic import BaseModel
 
 from reviewlab.core.case import DebugTask
-from reviewlab.envs.debug.episode import DebugEpisode
-from reviewlab.envs.debug.models import DebugObservation, DebugState
-from reviewlab.envs.debug.tasks import DebugTasks
-from reviewlab.envs.environment import Step, under_way
-from reviewlab.sandbox.warm import Isolation, shared_servers
+from reviewlab.envs.debug import rewards
+from reviewlab.envs.debug.feedback import TestFeedback, expected_output
+from reviewlab.envs.debug.models import ActionType, DebugAction, DebugObservation, DebugState, VisibleTest
+from reviewlab.envs.debug.tasks import DebugTasks, TestSplit, all_pass
+from reviewlab.envs.environment import BadActionError, Step, read_action, require_active
+from reviewlab.sandbox.warm import CallResult, ForkServers, Isolation, shared_servers
+
+MAX_ATTEMPTS = 5
+MAX_STEPS = 30
+
+_ACTIONS = list(get_args(ActionType))
+_HIDDEN_FAILURE = "At least one hidden test fails."
+
+
+class DebugEpisode:
+    def __init__(self, test_split: TestSplit, servers: ForkServers) -> None:
+        self._test_split, self._servers = test_split, servers
+        self._expected_output = expected_output(test_split)
+        # Copies, so that an agent in this process cannot edit the tests through its observation.
+        self._visible = [VisibleTest(args=test.args, expected=test.expected) for test in deepcopy(test_split.visible)]
+        self._code = test_split.task.buggy_code
+        self._passing_code: str | None = None
+        self._points = {"analysis": 0, "fix": 0, "failed_attempts": 0, "unfixed_submission": 0}
+        self._actions: list[ActionType] = []
+        self._steps = self._attempts = 0
+        self.done = False
+
+    def start(self) -> DebugObservation:
+        return self._observe(
+            f"Find the bug, and send the whole mended program with fix. You have {MAX_ATTEMPTS} attempts."
+        )
+
+    def step(self, sent: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
+        before = self._total
+        tests, rejection = None, None
+        try:
+            feedback, tests = self._apply(_read_debug_action(sent))
+        except BadActionError as error:
+            feedback, rejection = "The action was refused.", str(error)
+        self._steps += 1
+        truncated = not self.done and self._steps >= MAX_STEPS
+        if truncated:  # Otherwise stalling would be the cheapest way to give up.
+            verdict, tests = self._submit()
+            feedback = f"That was the last step, so the code was submitted. {verdict}"
+
+        info: dict[str, Any] = {"invalid": rejection is not None}
+        if self.done:
+            breakdown = {name: points / rewards.UNIT for name, points in self._points.items()}
+            info.update(score=self._total / rewards.UNIT, solved=self._solved, breakdown=breakdown, truncated=truncated)
+        return Step(self._observe(feedback, tests, rejection), (self._total - before) / rewards.UNIT, self.done, info)
+
+    def state(self) -> DebugState:
+        return DebugState(
+            task_id=self._test_split.task.id,
+            current_step=self._steps,
+            max_steps=MAX_STEPS,
+            attempts_used=self._attempts,
+            max_attempts=MAX_ATTEMPTS,
+            done=self.done,
+            total_reward=self._total / rewards.UNIT,
+            solved=self._solved,
+            actions_taken=self._actions,
+            current_code=self._code,
+        )
+
+    @property
+    def _total(self) -> int:
+        return sum(self._points.values())
+
+    @property
+    def _solved(self) -> bool:
+        return self._code == self._passing_code
+
+    def _apply(self, action: DebugAction) -> tuple[str, TestFeedback | None]:
+        self._code = action.code or self._code
+        self._actions.append(action.action_type)
+        handlers = {"analyze": self._analyze, "fix": self._fix, "test": self._test, "submit": self._submit}
+        return handlers[action.action_type]()
+
+    def _analyze(self) -> tuple[str, TestFeedback]:
+        _, tests = self._run_visible(variables=True)
+        self._points["analysis"] = rewards.ANALYSIS
+        return tests.analysis, tests
+
+    def _test(self) -> tuple[str, TestFeedback]:
+        _, tests = self._run_visible()
+        return f"{tests.summary} Only fix and submit run the hidden tests.", tests
+
+    def _fix(self) -> tuple[str, TestFeedback]:
+        calls, tests = self._run_all()
+        self._attempts += 1
+        self.done = self._attempts >= MAX_ATTEMPTS
+        if self._solved:
+            return "Every test passes, the hidden ones too." + ("" if self.done else " Submit to finish."), tests
+        self._points["failed_attempts"] += rewards.failed_attempt(calls)
+        return f"The fix failed. {tests.summary}" + (" No attempt is left." if self.done else ""), tests
+
+    def _submit(self) -> tuple[str, TestFeedback | None]:
+        tests = None if self._solved else self._run_all()[1]
+        self.done = True
+        if self._solved:
+            return "The submitted code passes every test.", tests
+        self._points["unfixed_submission"] = rewards.UNFIXED
+        return "The submitted code is not fixed.", tests
+
+    def _run_visible(self, *, variables: bool = False) -> tuple[list[CallResult], TestFeedback]:
+        calls = self._test_split.run_visible(self._code, self._servers, variables=variables)
+        return calls, TestFeedback(self._test_split, self._code, calls)
+
+    def _run_all(self) -> tuple[list[CallResult], TestFeedback]:
+        calls, tests = self._run_visible()
+        if all_pass(calls, self._test_split.visible) and not self._solved:
+            if self._test_split.is_passed_by(self._code, self._servers):
+                self._passing_code, self._points["fix"] = self._code, rewards.FIXED
+            else:
+                tests.errors.append(_HIDDEN_FAILURE)
+        return calls, tests
+
+    def _observe(self, feedback: str, tests: TestFeedback | None = None, error: str | None = None) -> DebugObservation:
+        task = self._test_split.task
+        return DebugObservation(
+            task_id=task.id,
+            description=task.description,
+            entry_point=task.entry_point,
+            buggy_code=task.buggy_code,
+            current_code=self._code,
+            expected_output=self._expected_output,
+            visible_tests=self._visible,
+            results=tests.results if tests else [],
+            errors=tests.errors if tests else [],
+            feedback=feedback,
+            solved=self._solved,
+            attempts_left=MAX_ATTEMPTS - self._attempts,
+            steps_left=MAX_STEPS - self._steps,
+            available_actions=[] if self.done else _ACTIONS,
+            error=error,
+        )
+
+
+def _read_debug_action(sent: BaseModel | Mapping[str, Any]) -> DebugAction:
+    action = read_action(DebugAction, sent)
+    if action.action_type == "fix" and not action.code:
+        raise BadActionError("fix needs code", "Send the whole mended program.")
+    return action
 
 
 class DebugEnvironment:
@@ -40,12 +180,12 @@ class DebugEnvironment:
     def reset(
         self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
     ) -> DebugObservation:
-        exercise = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        self._episode = DebugEpisode(exercise.exam(self._servers), self._servers)
+        task = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
+        self._episode = DebugEpisode(task.test_split(self._servers), self._servers)
         return self._episode.start()
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
-        return under_way(self._episode).step(action)
+        return require_active(self._episode).step(action)
 
     def state(self) -> DebugState:
         return self._episode.state() if self._episode else DebugState()

@@ -6,11 +6,11 @@ from typing import Any
 from reviewlab.core.case import TaskTest
 from reviewlab.core.text import count, printable, split_lines
 from reviewlab.envs.debug.models import VisibleResult
-from reviewlab.envs.debug.test_split import TestSplit, passes
-from reviewlab.envs.debug.values import same, shown, without_addresses
+from reviewlab.envs.debug.tasks import TestSplit, passes
+from reviewlab.envs.debug.values import format_value, strip_addresses, values_equal
 from reviewlab.sandbox.warm import CallOutcome, CallResult
 
-_ENDINGS = {
+_OUTCOME_MESSAGES = {
     CallOutcome.EXITED: "the program exited before it returned",
     CallOutcome.CRASHED: "the interpreter crashed",
     CallOutcome.OUT_OF_TIME: "timed out (the limit is {0.cpu_seconds:g} s of CPU, {0.wall_seconds:g} s in all)",
@@ -21,68 +21,72 @@ _ENDINGS = {
 _MAX_LINE = 200
 
 
-def expected_output(exam: TestSplit) -> str:
-    name = exam.task.entry_point
-    lines = [f"{name}({', '.join(map(repr, test.args))}) == {test.expected!r}" for test in exam.visible]
+def expected_output(test_split: TestSplit) -> str:
+    name = test_split.task.entry_point
+    lines = [f"{name}({', '.join(map(repr, test.args))}) == {test.expected!r}" for test in test_split.visible]
     return "\n".join(lines) or "This task's only test is hidden."
 
 
 class TestFeedback:
     """One run of the visible tests."""
 
-    def __init__(self, exam: TestSplit, code: str, calls: Sequence[CallResult]) -> None:
-        self._exam, self._code = exam, code
-        runs = list(zip(calls, exam.visible, strict=False))
-        self.results = [self._result(call, test) for call, test in runs]
-        self._failures = [(*run, each) for run, each in zip(runs, self.results, strict=True) if not each.passed]
-        self.errors = [self._error(test, result) for _, test, result in self._failures]
+    def __init__(self, test_split: TestSplit, code: str, calls: Sequence[CallResult]) -> None:
+        self._test_split, self._code = test_split, code
+        runs = list(zip(calls, test_split.visible, strict=False))
+        self.results = [self._make_result(call, test) for call, test in runs]
+        self._failures = [(*run, result) for run, result in zip(runs, self.results, strict=True) if not result.passed]
+        self.errors = [self._describe_failure(test, result) for _, test, result in self._failures]
 
     @property
     def summary(self) -> str:
-        if not self._exam.visible:
+        if not self._test_split.visible:
             return "There is no visible test."
-        passed = sum(each.passed for each in self.results)
-        return f"Passed {passed} of {count(len(self._exam.visible), 'visible test')}."
+        passed = sum(result.passed for result in self.results)
+        return f"Passed {passed} of {count(len(self._test_split.visible), 'visible test')}."
 
     @property
     def analysis(self) -> str:
         if not self._failures:
             return f"{self.summary} Look in the description for a case that they leave out."
-        return "\n".join([self.summary, *(line for each in self._failures for line in self._explained(*each))])
+        return "\n".join([self.summary, *(line for failure in self._failures for line in self._explain(*failure))])
 
-    def _result(self, call: CallResult, test: TaskTest) -> VisibleResult:
+    def _make_result(self, call: CallResult, test: TaskTest) -> VisibleResult:
         has_value = call.outcome is CallOutcome.RETURNED
-        error = ": ".join(filter(None, [_ENDINGS.get(call.outcome, "").format(self._exam.limits), call.error]))
+        error = ": ".join(
+            filter(None, [_OUTCOME_MESSAGES.get(call.outcome, "").format(self._test_split.limits), call.error])
+        )
         return VisibleResult(
             passed=passes(call, test),
             outcome=call.outcome,
-            actual=shown(call.value) if has_value else None,
+            actual=format_value(call.value) if has_value else None,
             error=None if has_value else _clean(error),
             line=call.line,
             output=_clean(call.output),
         )
 
-    def _error(self, test: TaskTest, result: VisibleResult) -> str:
+    def _describe_failure(self, test: TaskTest, result: VisibleResult) -> str:
         where = f" at line {result.line}" if result.line else ""
         if result.outcome is CallOutcome.UNLOADABLE:
             return f"The code does not load{where}: {result.error}"
-        call = f"{self._exam.task.entry_point}({', '.join(map(shown, test.args))})"
+        call = f"{self._test_split.task.entry_point}({', '.join(map(format_value, test.args))})"
         if result.outcome is CallOutcome.RETURNED:
-            return f"{call} returned {result.actual}, not {shown(test.expected)}"
+            return f"{call} returned {result.actual}, not {format_value(test.expected)}"
         return f"{call} failed{where}: {result.error}"
 
-    def _explained(self, call: CallResult, test: TaskTest, result: VisibleResult) -> Iterator[str]:
-        yield self._error(test, result)
+    def _explain(self, call: CallResult, test: TaskTest, result: VisibleResult) -> Iterator[str]:
+        yield self._describe_failure(test, result)
         lines = split_lines(self._code)
         if call.line and call.line <= len(lines):
             yield f"  line {call.line}: {printable(lines[call.line - 1].strip()[:_MAX_LINE])}"
         if call.variables:
             yield _clean(f"  where {', '.join(f'{name} = {value}' for name, value in call.variables.items())}")
-        if call.outcome is CallOutcome.RETURNED and (difference := _difference(call.value, test.expected, "result")):
+        if call.outcome is CallOutcome.RETURNED and (
+            difference := _describe_difference(call.value, test.expected, "result")
+        ):
             yield f"  {difference}"
 
 
-def _difference(actual: Any, expected: Any, path: str) -> str | None:
+def _describe_difference(actual: Any, expected: Any, path: str) -> str | None:
     """The first place inside a list or dictionary where the two part."""
     if isinstance(actual, list) and isinstance(expected, list):
         if len(actual) != len(expected):
@@ -90,16 +94,17 @@ def _difference(actual: Any, expected: Any, path: str) -> str | None:
         keys: list[Any] = list(range(len(expected)))
     elif isinstance(actual, dict) and isinstance(expected, dict):
         if odd := sorted(actual.keys() ^ expected.keys(), key=str):
-            return f"{path} {'lacks' if odd[0] in expected else 'should not have'} the key {shown(odd[0])}"
+            return f"{path} {'lacks' if odd[0] in expected else 'should not have'} the key {format_value(odd[0])}"
         keys = list(expected)
     else:
         return None
-    key = next(key for key in keys if not same(actual[key], expected[key]))
-    inner = f"{path}[{shown(key)}]"
+    key = next(key for key in keys if not values_equal(actual[key], expected[key]))
+    inner = f"{path}[{format_value(key)}]"
     return (
-        _difference(actual[key], expected[key], inner) or f"{inner} is {shown(actual[key])}, not {shown(expected[key])}"
+        _describe_difference(actual[key], expected[key], inner)
+        or f"{inner} is {format_value(actual[key])}, not {format_value(expected[key])}"
     )
 
 
 def _clean(text: str) -> str:
-    return printable(without_addresses(text))
+    return printable(strip_addresses(text))

@@ -81,7 +81,7 @@ class DebugState(BaseModel):
     current_code: str = ""
 
 
-class DebugTaskFacts(BaseModel):
+class DebugTaskInfo(BaseModel):
     """What may be said of a task before it is played. Its kind of bug would be a clue."""
 
     id: str

@@ -1,22 +1,126 @@
 """The set of tasks that sessions share."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain, repeat
 from os import PathLike
 from pathlib import Path
 
-from reviewlab.core.case import DebugTask
-from reviewlab.envs.debug.models import DebugTaskFacts
-from reviewlab.envs.debug.test_split import TestSplit
+from reviewlab.core.case import DebugTask, TaskTest
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.debug.models import DebugTaskInfo
+from reviewlab.envs.debug.values import mark_unordered, values_equal
 from reviewlab.envs.selection import TaskSet
 from reviewlab.evals.cases.files import read_tasks
 from reviewlab.evals.cases.splits import split_of
-from reviewlab.sandbox.warm import ForkServers
+from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers
+
+MAX_VISIBLE = 3
+
+# A task gets the first of these that leaves its own solution room to be several times slower and larger.
+_LIMITS = (CallLimits(1, 256), CallLimits(10, 1024), CallLimits(60, 2048, result_mb=64))
+_TIME_MARGIN, _MEMORY_MARGIN = 4, 2
+_LIMIT_OUTCOMES = (CallOutcome.OUT_OF_TIME, CallOutcome.OUT_OF_MEMORY, CallOutcome.TOO_LARGE)
+# One to show and one to hide. Each costs the whole time limit if the bug is an endless loop.
+_STOPS_NEEDED = 2
+
+
+def passes(call: CallResult, test: TaskTest) -> bool:
+    return call.outcome is CallOutcome.RETURNED and values_equal(call.value, test.expected)
+
+
+def all_pass(calls: Sequence[CallResult], tests: Sequence[TaskTest]) -> bool:
+    return len(calls) == len(tests) and all(map(passes, calls, tests))
+
+
+@dataclass(frozen=True)
+class TestSplit:
+    task: DebugTask
+    visible: tuple[TaskTest, ...]
+    limits: CallLimits
+
+    @classmethod
+    def of(cls, task: DebugTask, servers: ForkServers) -> "TestSplit":
+        """Runs the task's solution and its buggy code."""
+        limits, calls = _run_solution(task, servers)
+        values = chain((call.value for call in calls), repeat(None))
+        task = replace(
+            task, tests=tuple(TaskTest(test.args, mark_unordered(test.expected, next(values))) for test in task.tests)
+        )
+        _warn_if_wrong(task, calls)
+        if not (failing := _find_failing(task, limits, servers)):
+            cause = f"the buggy code of the task {task.id!r} passes all its tests"
+            raise ReviewlabError(cause, "Add a test that it fails, or remove the task.")
+        return cls(task, _choose_visible(task.tests, failing), limits)
+
+    def run_visible(self, code: str, servers: ForkServers, *, variables: bool = False) -> list[CallResult]:
+        """The process is given no hidden arguments, so that it cannot print them."""
+        return servers.run(_make_request(code, self.task, self.visible, self.limits, variables))
+
+    def is_passed_by(self, code: str, servers: ForkServers) -> bool:
+        """All the tests, in a process of their own. Only this one bit leaves it."""
+        tests = self.task.tests
+        return all_pass(servers.run(_make_request(code, self.task, tests, self.limits)), tests)
+
+
+def _make_request(
+    code: str, task: DebugTask, tests: Sequence[TaskTest], limits: CallLimits, variables: bool = False
+) -> CallRequest:
+    return CallRequest(code, task.entry_point, [test.args for test in tests], limits, variables)
+
+
+def _run_solution(task: DebugTask, servers: ForkServers) -> tuple[CallLimits, list[CallResult]]:
+    for limits in _LIMITS:
+        tight = CallLimits(limits.cpu_seconds / _TIME_MARGIN, limits.memory_mb // _MEMORY_MARGIN, limits.result_mb)
+        calls = servers.run(_make_request(task.solution, task, task.tests, tight))
+        if calls[-1].outcome not in _LIMIT_OUTCOMES:
+            break
+    return limits, calls
+
+
+def _warn_if_wrong(task: DebugTask, calls: list[CallResult]) -> None:
+    """The tests are what counts, so the task can still be played."""
+    for number, (call, test) in enumerate(zip(calls, task.tests, strict=False), 1):
+        if not passes(call, test):
+            why = call.error or ("a wrong answer" if call.outcome is CallOutcome.RETURNED else call.outcome.value)
+            logging.getLogger("reviewlab").warning("the solution of %r fails its own test %d: %r", task.id, number, why)
+            return
+
+
+def _find_failing(task: DebugTask, limits: CallLimits, servers: ForkServers) -> list[TaskTest]:
+    """Tests that the buggy code fails. After one that ends the run, the rest get a new process."""
+    failing, remaining = [], task.tests
+    for _ in range(_STOPS_NEEDED):
+        calls = servers.run(_make_request(task.buggy_code, task, remaining, limits))
+        failing += [test for call, test in zip(calls, remaining, strict=False) if not passes(call, test)]
+        remaining = remaining[len(calls) :]
+    return failing
+
+
+def _choose_visible(tests: Sequence[TaskTest], failing: list[TaskTest]) -> tuple[TaskTest, ...]:
+    """Chosen so that a table of their answers fails, whether it falls back on the buggy code or on a constant.
+
+    So one test that the buggy code fails stays hidden, and so does one with another answer. The next failing one shows.
+    """
+    distinct = {repr(test.args): test for test in tests}
+    room = min(MAX_VISIBLE, len(distinct) // 2)
+    hidden = distinct.pop(repr(failing[-1].args))
+    symptom = repr(failing[0].args)
+    others = [
+        key for key, test in distinct.items() if key != symptom and not values_equal(test.expected, hidden.expected)
+    ]
+    if others and len(distinct) > 1:
+        del distinct[others[-1]]
+    chosen = sorted(distinct, key=lambda key: key != symptom)[:room]
+    return tuple(test for key, test in distinct.items() if key in chosen)
+
 
 BUNDLED_FILE = Path(__file__).with_name("tasks.jsonl.gz")
 
 
-class Exercise:
+class PreparedTask:
     """A task, with its answer. Agents never get one."""
 
     def __init__(self, task: DebugTask) -> None:
@@ -24,28 +128,28 @@ class Exercise:
         self.id = task.id
         # Tasks that share a solution give each other away, so they share a split.
         self.split = task.split or split_of(task.solution)
-        self._exam: TestSplit | None = None
+        self._test_split: TestSplit | None = None
 
-    def exam(self, servers: ForkServers) -> TestSplit:
+    def test_split(self, servers: ForkServers) -> TestSplit:
         """Made on first use, so that a file of thousands of tasks opens at once."""
-        if self._exam is None:
-            self._exam = TestSplit.of(self.task, servers)
-        return self._exam
+        if self._test_split is None:
+            self._test_split = TestSplit.of(self.task, servers)
+        return self._test_split
 
 
-class DebugTasks(TaskSet[Exercise]):
+class DebugTasks(TaskSet[PreparedTask]):
     """Made once, from tasks or the path of a task file, and shared by any number of environments."""
 
     def __init__(self, tasks: Iterable[DebugTask] | str | PathLike[str]) -> None:
-        super().__init__(map(Exercise, read_tasks(Path(tasks)) if isinstance(tasks, str | PathLike) else tasks))
+        super().__init__(map(PreparedTask, read_tasks(Path(tasks)) if isinstance(tasks, str | PathLike) else tasks))
 
     @staticmethod
     @cache
     def bundled() -> "DebugTasks":
         return DebugTasks(BUNDLED_FILE)
 
-    def facts(self, split: str | None = None) -> list[DebugTaskFacts]:
+    def facts(self, split: str | None = None) -> list[DebugTaskInfo]:
         """What is public about each task, in the order that `index` counts in."""
         return [
-            DebugTaskFacts(id=each.id, label=each.task.entry_point, split=each.split) for each in self.in_split(split)
+            DebugTaskInfo(id=task.id, label=task.task.entry_point, split=task.split) for task in self.in_split(split)
         ]

@@ -16,7 +16,7 @@ class AnyOrder(list[Any]):
     """An expected list that stands for a set."""
 
 
-def marked(expected: Any, right: Any) -> Any:
+def mark_unordered(expected: Any, right: Any) -> Any:
     """`expected`, with its order freed wherever the solution's value has a set.
 
     If any set were enough, returning one would pass every test of an order.
@@ -24,13 +24,13 @@ def marked(expected: Any, right: Any) -> Any:
     if isinstance(expected, list) and isinstance(right, Unordered):
         return AnyOrder(expected)
     if isinstance(expected, list) and isinstance(right, list) and len(expected) == len(right):
-        return list(map(marked, expected, right))
+        return list(map(mark_unordered, expected, right))
     if isinstance(expected, dict) and isinstance(right, dict):
-        return {key: marked(value, right.get(key)) for key, value in expected.items()}
+        return {key: mark_unordered(value, right.get(key)) for key, value in expected.items()}
     return expected
 
 
-def same(actual: Any, expected: Any) -> bool:
+def values_equal(actual: Any, expected: Any) -> bool:
     """As JSON sees them: `1` is `1.0` but not `true`. An expected float allows for rounding."""
     if isinstance(actual, bool) or isinstance(expected, bool):
         return actual is expected
@@ -40,25 +40,29 @@ def same(actual: Any, expected: Any) -> bool:
         items = actual.items if isinstance(actual, Unordered) else actual
         return isinstance(items, list) and _same_in_any_order(items, list(expected))
     if isinstance(expected, list | tuple):
-        return isinstance(actual, list | tuple) and len(actual) == len(expected) and all(map(same, actual, expected))
+        return (
+            isinstance(actual, list | tuple)
+            and len(actual) == len(expected)
+            and all(map(values_equal, actual, expected))
+        )
     if isinstance(expected, dict):
         has_keys = isinstance(actual, dict) and actual.keys() == expected.keys()
-        return has_keys and all(same(actual[key], value) for key, value in expected.items())
+        return has_keys and all(values_equal(actual[key], value) for key, value in expected.items())
     return bool(actual == expected)
 
 
-def shown(value: Any) -> str:
+def format_value(value: Any) -> str:
     """As Python, and short however large or deep the value is."""
-    text = _Writer().repr(value)
+    text = _ShortRepr().repr(value)
     return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}..."
 
 
-def without_addresses(text: str) -> str:
+def strip_addresses(text: str) -> str:
     """They differ between fork-servers, and the same seed must give the same episode."""
     return _ADDRESS.sub("", text)
 
 
-class _Writer(reprlib.Repr):
+class _ShortRepr(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()
         self.maxlist = self.maxdict = 30
@@ -84,7 +88,9 @@ def _same_in_any_order(items: list[Any], expected: list[Any]) -> bool:
     if len(items) != len(expected):
         return False
     for item in items:
-        if (at := next((at for at, each in enumerate(expected) if same(item, each)), None)) is None:
+        if (
+            index := next((index for index, candidate in enumerate(expected) if values_equal(item, candidate)), None)
+        ) is None:
             return False
-        del expected[at]
+        del expected[index]
     return True

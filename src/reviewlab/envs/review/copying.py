@@ -10,32 +10,34 @@ from reviewlab.core.text import split_lines, split_words
 
 _WORD = re.compile(r"\w+")
 _PHRASE_WORDS = 4
-_SHORTEST_QUOTE = 12  # a shorter line, such as `return`, may as well be prose
-_FEWEST_ECHOED = 4  # a comment may need all of fewer terms to say what is wrong
+_MIN_QUOTE_LENGTH = 12  # a shorter line, such as `return`, may as well be prose
+_MIN_ECHOED = 4  # a comment may need all of fewer terms to say what is wrong
 
 
-class Sources:
+class CopyDetector:
     """What there is to copy from: the pull request's own prose, and the changed files."""
 
     def __init__(self, prose: Iterable[str], code: Iterable[str]) -> None:
         self._phrases = {phrase for text in prose for phrase in _phrases(_WORD.findall(text.casefold()))}
         lines = {line.strip() for text in code for line in split_lines(text)}
-        self._lines = sorted((x for x in lines if len(x) >= _SHORTEST_QUOTE), key=lambda line: (-len(line), line))
+        self._lines = sorted(
+            (line for line in lines if len(line) >= _MIN_QUOTE_LENGTH), key=lambda line: (-len(line), line)
+        )
         terms = {frozenset(filter(None, map(term, split_words(line)))) for line in self._lines}
-        self._line_terms = [each for each in terms if len(each) >= _FEWEST_ECHOED]
+        self._line_terms = [line_terms for line_terms in terms if len(line_terms) >= _MIN_ECHOED]
 
-    def without_prose(self, comment: str) -> str:
+    def strip_prose(self, comment: str) -> str:
         """What is left of a comment that is mostly pasted. Any other comes back whole."""
         start = comment[:MAX_CHARACTERS]
         words = [word.casefold() for word in _WORD.findall(start)]
-        found = (at for at, phrase in enumerate(_phrases(words)) if phrase in self._phrases)
-        pasted = {at + offset for at in found for offset in range(_PHRASE_WORDS)}
+        found = (index for index, phrase in enumerate(_phrases(words)) if phrase in self._phrases)
+        pasted = {index + offset for index in found for offset in range(_PHRASE_WORDS)}
         if 2 * len(pasted) <= len(words):
             return comment
         numbers = iter(range(len(words)))
         return _WORD.sub(lambda word: "" if next(numbers) in pasted else word[0], start)
 
-    def without_code(self, comment: str) -> Claim:
+    def strip_code(self, comment: str) -> Claim:
         """What `comment` says besides any whole line that it quotes, or spells out word by word."""
         comment = comment[:MAX_CHARACTERS]
         for line in self._lines:
@@ -47,4 +49,4 @@ class Sources:
 
 def _phrases(words: Sequence[str]) -> list[tuple[str, ...]]:
     """A text that is shorter than a phrase is one."""
-    return [tuple(words[at : at + _PHRASE_WORDS]) for at in range(max(len(words) - _PHRASE_WORDS, 0) + 1)]
+    return [tuple(words[index : index + _PHRASE_WORDS]) for index in range(max(len(words) - _PHRASE_WORDS, 0) + 1)]

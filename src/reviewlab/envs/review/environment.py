@@ -1,20 +1,106 @@
 """One session of the review environment."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from os import PathLike
 from random import Random
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar, assert_never, get_args
 
 from pydantic import BaseModel
 
 from reviewlab.core.case import Case
-from reviewlab.envs.actions import BadActionError, read_action
-from reviewlab.envs.environment import Step, under_way
+from reviewlab.core.errors import suggest
+from reviewlab.envs.environment import BadActionError, Step, read_action, require_active
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
-from reviewlab.envs.review.moves import carry_out
-from reviewlab.envs.review.progress import FULL_MARKS, WORTH, EpisodeProgress
-from reviewlab.envs.review.scoring import settle
+from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, EpisodeProgress
+from reviewlab.envs.review.scoring import score_episode
 from reviewlab.envs.review.tasks import ReviewTask, ReviewTasks
+from reviewlab.grading.comment import Comment
+from reviewlab.grading.places import place_of
+
+_MAX_PATHS_LISTED = 12
+
+
+def apply_action(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
+    """Raises `BadActionError` before it changes anything."""
+    match action.action_type:
+        case "inspect_diff":
+            return _inspect_diff(action, progress)
+        case "inspect_file":
+            return _inspect_file(action, progress)
+        case "search":
+            return _search(action, progress)
+        case "comment":
+            return _add_comment(action, progress)
+        case "approve" | "reject" | "escalate":
+            progress.decision = action.action_type
+            return ReviewEvent(kind="decision", title=f"Decided to {action.action_type}", content=action.text or "")
+        case _:
+            assert_never(action.action_type)
+
+
+def _inspect_diff(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
+    workspace = progress.workspace
+    if action.path in workspace.files and action.path not in workspace.diffs:
+        raise BadActionError(f"{action.path} is not changed", "Use inspect_file.")
+    path = _require_path(action, workspace.diffs, "changed_files")
+    if path in progress.diffs:
+        progress.repeats += 1
+    else:
+        progress.diffs.append(path)
+    return workspace.diffs[path]
+
+
+def _inspect_file(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
+    path = _require_path(action, progress.workspace.files, "available_files")
+    if path in progress.files:
+        progress.repeats += 1
+    else:
+        progress.files.append(path)
+        if path not in progress.workspace.relevant:
+            progress.irrelevant.append(path)
+    return progress.workspace.files[path]
+
+
+def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
+    """It pays nothing: a reward for hits would differ between twins."""
+    text = _require_text(action)
+    path = _require_path(action, progress.workspace.files, "available_files") if action.path else None
+    earlier = (
+        (_require_text(action).casefold(), action.path or None)
+        for action in progress.actions
+        if action.action_type == "search"
+    )
+    progress.repeats += (text.casefold(), path) in earlier
+    return progress.workspace.search(text, path)
+
+
+def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
+    """A line past the end is accepted: an error would tell the length of a file that was never opened."""
+    text = _require_text(action)
+    path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
+    comment = Comment(text, path, action.side or "new", action.line, action.line, action.category)
+    if comment in progress.comments:
+        progress.repeats += 1
+    else:
+        progress.comments.append(comment)
+    title = f"Comment on {place_of(comment)}" if path else "Comment"
+    return ReviewEvent(kind="comment", title=title, content=text, path=path, line=action.line, side=comment.side)
+
+
+def _require_text(action: ReviewAction) -> str:
+    if not (text := (action.text or "").strip()):
+        raise BadActionError(f"{action.action_type} needs a text")
+    return text
+
+
+def _require_path(action: ReviewAction, known: Collection[str], listed_as: str) -> str:
+    if action.path is not None and action.path in known:
+        return action.path
+    is_short = 0 < len(known) <= _MAX_PATHS_LISTED
+    remedy = suggest((action.path or "")[:200], known) if is_short else f"Choose from {listed_as}."
+    cause = f"there is no file {action.path!r:.200}" if action.path else f"this {action.action_type} needs a path"
+    raise BadActionError(cause, remedy)
+
 
 _ACTIONS = list(get_args(ActionType))
 _START = {
@@ -33,17 +119,17 @@ class ReviewEnvironment:
         tasks = ReviewTasks.bundled() if tasks is None else tasks
         self.tasks = tasks if isinstance(tasks, ReviewTasks) else ReviewTasks(tasks)
         self._rng = Random()
-        self._episode: _Episode | None = None
+        self._episode: _ReviewEpisode | None = None
 
     def reset(
         self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
     ) -> ReviewObservation:
         task = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        self._episode = _Episode(task)
+        self._episode = _ReviewEpisode(task)
         return self._episode.observe(_START[task.mode])
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[ReviewObservation]:
-        return under_way(self._episode).step(action)
+        return require_active(self._episode).step(action)
 
     def state(self) -> ReviewState:
         return self._episode.state() if self._episode else ReviewState()
@@ -52,11 +138,11 @@ class ReviewEnvironment:
         self._episode = None
 
 
-class _Episode:
+class _ReviewEpisode:
     def __init__(self, task: ReviewTask) -> None:
         self._task = task
-        self._progress = EpisodeProgress(task.workspace, WORTH[task.mode])
-        self._paid = 0
+        self._progress = EpisodeProgress(task.workspace, INSPECTION_POINTS[task.mode])
+        self._points = 0
         self.done = False
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[ReviewObservation]:
@@ -64,7 +150,7 @@ class _Episode:
         progress.steps += 1
         try:
             action = read_action(ReviewAction, action)
-            event = carry_out(action, progress)
+            event = apply_action(action, progress)
             progress.actions.append(action)
         except BadActionError as error:
             event = ReviewEvent(kind="error", title="The action was refused", content=str(error))
@@ -72,11 +158,11 @@ class _Episode:
         info: dict[str, Any] = {"invalid": event.kind == "error"}
         self.done = progress.decision is not None or progress.steps >= self._task.max_steps
         if self.done:
-            points, solved, breakdown = settle(self._task, progress)
-            info.update(score=points / FULL_MARKS, solved=solved, breakdown=breakdown, truncated=not progress.decision)
+            points, solved, breakdown = score_episode(self._task, progress)
+            info.update(score=points / MAX_POINTS, solved=solved, breakdown=breakdown, truncated=not progress.decision)
         else:
             points = progress.points
-        reward, self._paid = (points - self._paid) / FULL_MARKS, points
+        reward, self._points = (points - self._points) / MAX_POINTS, points
         return Step(self.observe(event), reward, self.done, info)
 
     def observe(self, event: ReviewEvent) -> ReviewObservation:
@@ -104,7 +190,7 @@ class _Episode:
             current_step=progress.steps,
             max_steps=self._task.max_steps,
             done=self.done,
-            total_reward=self._paid / FULL_MARKS,
+            total_reward=self._points / MAX_POINTS,
             actions_taken=progress.actions,
             inspected_diffs=progress.diffs,
             inspected_files=progress.files,

@@ -10,14 +10,14 @@ from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import grade
 
-_MOST_FAULTS = 4
+_MAX_FAULTS = 4
 _MISSES_PER_HIT = 3
 _TERMS_OF_A_DIAGNOSIS = 3
 # The matcher's own threshold was fitted on text alone. Finding the very line is evidence too.
 _ON_LINE_THRESHOLD = 0.24
 
 
-class Judged(NamedTuple):
+class Judgement(NamedTuple):
     """A comment, and the index of the label that it answers."""
 
     comment: Comment
@@ -26,17 +26,17 @@ class Judged(NamedTuple):
     why: str
 
 
-def judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
+def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgement]:
     if not (comments and task.case.labels):
-        return [Judged(comment, None, False, "this change has no known defect") for comment in comments]
+        return [Judgement(comment, None, False, "this change has no known defect") for comment in comments]
     wanted = [read_claim(label.text) for label in task.case.labels]
-    judged, offered, places = [], [], []
-    for at, comment in enumerate(comments):
-        own, objection = _screened(task, comment, wanted)
-        judged.append(Judged(comment, None, False, objection))
+    judgements, offered, places = [], [], []
+    for index, comment in enumerate(comments):
+        own, objection = _screen(task, comment, wanted)
+        judgements.append(Judgement(comment, None, False, objection))
         if own:
             offered.append(own)
-            places.append(at)
+            places.append(index)
     verdict = grade(
         offered,
         task.case,
@@ -45,18 +45,22 @@ def judge(task: ReviewTask, comments: Sequence[Comment]) -> list[Judged]:
         blocks_of=task.workspace.blocks_of,
     )
     for number, why in verdict.extra.items():
-        at = places[number]
-        judged[at] = Judged(comments[at], None, False, judged[at].why or why)
+        index = places[number]
+        judgements[index] = Judgement(comments[index], None, False, judgements[index].why or why)
     for match in verdict.matches:
-        at = places[match.comment]
-        judged[at] = Judged(comments[at], match.label, match.is_located, match.explanation)
-    return judged
+        index = places[match.comment]
+        judgements[index] = Judgement(comments[index], match.label, match.is_located, match.explanation)
+    return judgements
 
 
-def is_guesswork(task: ReviewTask, judged: Sequence[Judged]) -> bool:
+def is_guesswork(task: ReviewTask, judgements: Sequence[Judgement]) -> bool:
     """At 0.03 a miss, it would pay to try one kind of fault after another. A bare kind gets one try."""
-    hits = [(each.comment, task.case.labels[each.label]) for each in judged if each.label is not None]
-    misses = [each.comment for each in judged if each.label is None]
+    hits = [
+        (judgement.comment, task.case.labels[judgement.label])
+        for judgement in judgements
+        if judgement.label is not None
+    ]
+    misses = [judgement.comment for judgement in judgements if judgement.label is None]
     if len(misses) > _MISSES_PER_HIT * len(hits):
         return True
     if any(_is_diagnosis(read_claim(comment.text), read_claim(label.text)) for comment, label in hits):
@@ -69,16 +73,16 @@ def _is_diagnosis(claim: Claim, label: Claim) -> bool:
     return len(claim.terms & label.terms) >= min(_TERMS_OF_A_DIAGNOSIS, len(label.terms))
 
 
-def _screened(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
+def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
     """What is worth grading, and why that is not all. Whatever a label itself says is."""
     whole = read_claim(comment.text)
     if whole in wanted and (whole.terms or whole.faults):
         return comment, ""
     if not whole.stems and not complaints(comment.text[:MAX_CHARACTERS]):  # a label with no text would take it
         return None, "it says that the code is fine"
-    text = task.sources.without_prose(comment.text)
-    claim, own = read_claim(text), task.sources.without_code(text)
-    if claim.is_stuffed or len(claim.faults) > max(_MOST_FAULTS, *(len(label.faults) for label in wanted)):
+    text = task.copy_detector.strip_prose(comment.text)
+    claim, own = read_claim(text), task.copy_detector.strip_code(text)
+    if claim.is_stuffed or len(claim.faults) > max(_MAX_FAULTS, *(len(label.faults) for label in wanted)):
         return None, "it lists many faults at once"
     if _touches(claim, wanted) and not _touches(own, wanted):
         return None, "it only quotes the code"

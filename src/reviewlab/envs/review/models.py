@@ -78,7 +78,7 @@ class ReviewState(BaseModel):
     final_decision: Decision | None = None
 
 
-class TaskFacts(BaseModel):
+class TaskInfo(BaseModel):
     """What may be said of a task before it is played."""
 
     id: str

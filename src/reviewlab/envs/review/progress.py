@@ -9,19 +9,22 @@ from reviewlab.envs.review.workspace import Workspace
 from reviewlab.grading.comment import Comment
 
 # Scores are kept in whole points, so that the rewards of an episode add up.
-FULL_MARKS = 10_000
+MAX_POINTS = 10_000
 IRRELEVANT_COST = 500
 REPEAT_COST = 200
 # More would pay for opening files, and not for needing them.
-_MOST_FILES_WANTED = 3
+_MAX_FILES_WANTED = 3
 
 
-class Worth(NamedTuple):
+class InspectionPoints(NamedTuple):
     diffs: int
     files: int
 
 
-WORTH: dict[Mode, Worth] = {"graded": Worth(1500, 1000), "review_only": Worth(5000, 2000)}
+INSPECTION_POINTS: dict[Mode, InspectionPoints] = {
+    "graded": InspectionPoints(1500, 1000),
+    "review_only": InspectionPoints(5000, 2000),
+}
 
 
 @dataclass
@@ -29,7 +32,7 @@ class EpisodeProgress:
     """It knows the workspace and not the case, so nothing that it pays can depend on the answer."""
 
     workspace: Workspace
-    worth: Worth
+    max_points: InspectionPoints
     steps: int = 0
     actions: list[ReviewAction] = field(default_factory=list)
     diffs: list[str] = field(default_factory=list)
@@ -46,7 +49,7 @@ class EpisodeProgress:
 
     @property
     def code_files_wanted(self) -> int:
-        return min(len(self.workspace.changed), _MOST_FILES_WANTED)
+        return min(len(self.workspace.changed), _MAX_FILES_WANTED)
 
     @property
     def has_read_policy(self) -> bool:
@@ -54,14 +57,14 @@ class EpisodeProgress:
 
     @property
     def diff_points(self) -> int:
-        return share(self.worth.diffs, len(self.diffs), len(self.workspace.changed))
+        return prorate(self.max_points.diffs, len(self.diffs), len(self.workspace.changed))
 
     @property
     def file_points(self) -> int:
         """Where there is a policy, it counts as one more file, for which no other can stand in."""
         wanted = self.code_files_wanted
         opened = min(self.code_files, wanted) + self.has_read_policy
-        return share(self.worth.files, opened, wanted + bool(self.workspace.policies))
+        return prorate(self.max_points.files, opened, wanted + bool(self.workspace.policies))
 
     @property
     def points(self) -> int:
@@ -75,5 +78,5 @@ class EpisodeProgress:
         return len(self.workspace.diffs.keys() - {*self.diffs, *self.files})
 
 
-def share(points: int, done: float, wanted: int) -> int:
+def prorate(points: int, done: float, wanted: int) -> int:
     return int(points * min(done, wanted) // wanted) if wanted else points

@@ -31,20 +31,24 @@ def is_prose(path: str) -> bool:
 
 def related_files(case: Case) -> set[str]:
     """The context files that are policy, that the change or its description names, or that name the changed code."""
-    texts = [text for each in case.files.values() for text in (each.before, each.after) if text]
+    texts = [text for file in case.files.values() for text in (file.before, file.after) if text]
     said = words_in([*texts, case.title, case.description, case.issue_title, case.issue_body])
-    changed = _names(case.files, texts)
+    changed = _collect_names(case.files, texts)
 
     def is_related(path: str, text: str) -> bool:
-        if is_policy(path) or not said.isdisjoint(_names([path], [text])):
+        if is_policy(path) or not said.isdisjoint(_collect_names([path], [text])):
             return True
         # In prose, a module's name is as likely to be a plain word.
-        return any(each in text for each in case.files) if is_prose(path) else not changed.isdisjoint(words_in([text]))
+        return (
+            any(changed_path in text for changed_path in case.files)
+            if is_prose(path)
+            else not changed.isdisjoint(words_in([text]))
+        )
 
     return {path for path, text in case.context.items() if is_related(path, text)}
 
 
-def _names(paths: Iterable[str], texts: Iterable[str]) -> set[str]:
+def _collect_names(paths: Iterable[str], texts: Iterable[str]) -> set[str]:
     """What other code would call these files by: their modules, and what they define."""
     return {*map(module_of, paths), *(name for text in texts for name in _DEFINITION.findall(text))}
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from reviewlab.core.case import Label
 from reviewlab.core.matching.claim import read_claim
 from reviewlab.core.text import count
-from reviewlab.envs.review.judging import Judged, is_guesswork, judge
-from reviewlab.envs.review.progress import FULL_MARKS, IRRELEVANT_COST, REPEAT_COST, EpisodeProgress, share
+from reviewlab.envs.review.judging import Judgement, is_guesswork, judge_comments
+from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
 
-LABELS_PAID_FOR = 5
+MAX_REWARDED_LABELS = 5
 
 _BUG_TYPE = 1500
 _ROOT_CAUSE = 1000
@@ -43,15 +43,15 @@ class FinalScore(NamedTuple):
     breakdown: dict[str, Any]
 
 
-def settle(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
+def score_episode(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
     if task.mode == "review_only":
         why = "any decision counts" if progress.decision else "the steps ran out before a decision"
         decision = ScoreComponent("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)
         summary = "This change has no labels, so the score measures coverage and not correctness."
-        return _outcome(task, progress, [*_inspection(progress), decision], [], None, summary)
+        return _finalize(task, progress, [*_score_inspection(progress), decision], [], None, summary)
 
-    judged = judge(task, progress.comments)
-    parts = [*_inspection(progress), _refund(task, progress), *_findings(task, progress, judged)]
+    judgements = judge_comments(task, progress.comments)
+    parts = [*_score_inspection(progress), _refund(task, progress), *_score_comments(task, progress, judgements)]
     if progress.decision not in task.right_decisions:
         given = f"The decision was {progress.decision}" if progress.decision else "The steps ran out"
         summary = f"{given}, and this change called for {task.right_decisions[0]}."
@@ -60,31 +60,36 @@ def settle(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
         parts.append(
             ScoreComponent("wrong_decision", int(earned * _KEPT_WHEN_WRONG) - earned, 0, "a fifth of the rest is kept")
         )
-        return _outcome(task, progress, parts, judged, False, summary)
+        return _finalize(task, progress, parts, judgements, False, summary)
 
-    lack = _lack_of_grounds(task, progress, judged)
+    missing_grounds = _find_missing_grounds(task, progress, judgements)
     parts.append(
-        ScoreComponent("decision", _BARE_DECISION if lack else _DECISION, _DECISION, lack or "right, and with grounds")
+        ScoreComponent(
+            "decision",
+            _BARE_DECISION if missing_grounds else _DECISION,
+            _DECISION,
+            missing_grounds or "right, and with grounds",
+        )
     )
-    summary = f"The decision to {progress.decision} was right{f', but {lack}' if lack else ''}."
-    return _outcome(task, progress, parts, judged, not lack, summary)
+    summary = f"The decision to {progress.decision} was right{f', but {missing_grounds}' if missing_grounds else ''}."
+    return _finalize(task, progress, parts, judgements, not missing_grounds, summary)
 
 
-def _inspection(progress: EpisodeProgress) -> list[ScoreComponent]:
+def _score_inspection(progress: EpisodeProgress) -> list[ScoreComponent]:
     workspace = progress.workspace
     diffs = f"{len(progress.diffs)} of {count(len(workspace.changed), 'diff')} opened"
     files = f"{count(progress.code_files, 'relevant file')} opened, of {progress.code_files_wanted} wanted"
     if workspace.policies:
         files += f"; the policy was {'read' if progress.has_read_policy else 'not read'}"
     return [
-        ScoreComponent("diffs", progress.diff_points, progress.worth.diffs, diffs),
-        ScoreComponent("files", progress.file_points, progress.worth.files, files),
-        _cost("irrelevant_inspections", IRRELEVANT_COST, len(progress.irrelevant), "unrelated file"),
-        _cost("repeats", REPEAT_COST, progress.repeats, "repeated action"),
+        ScoreComponent("diffs", progress.diff_points, progress.max_points.diffs, diffs),
+        ScoreComponent("files", progress.file_points, progress.max_points.files, files),
+        _charge("irrelevant_inspections", IRRELEVANT_COST, len(progress.irrelevant), "unrelated file"),
+        _charge("repeats", REPEAT_COST, progress.repeats, "repeated action"),
     ]
 
 
-def _cost(name: str, price: int, times: int, noun: str) -> ScoreComponent:
+def _charge(name: str, price: int, times: int, noun: str) -> ScoreComponent:
     return ScoreComponent(name, -price * times, 0, count(times, noun))
 
 
@@ -96,28 +101,34 @@ def _refund(task: ReviewTask, progress: EpisodeProgress) -> ScoreComponent:
     )
 
 
-def _findings(task: ReviewTask, progress: EpisodeProgress, judged: Sequence[Judged]) -> list[ScoreComponent]:
+def _score_comments(
+    task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]
+) -> list[ScoreComponent]:
     labels = task.case.labels
     # Where a change is known to be wrong but not why, no comment can be called off-topic.
     is_judgeable = bool(labels) or task.right_decisions == ("approve",)
-    misses = sum(each.label is None for each in judged) if is_judgeable else 0
-    off_topic = _cost("off_topic_comments", _OFF_TOPIC_COST, misses, "unmatched comment")
+    misses = sum(judgement.label is None for judgement in judgements) if is_judgeable else 0
+    off_topic = _charge("off_topic_comments", _OFF_TOPIC_COST, misses, "unmatched comment")
     if not labels:
         is_earned = progress.decision in task.right_decisions and not progress.unread
         why = "there is no defect to name; this goes with reading every changed file and deciding rightly"
         most = _BUG_TYPE + _ROOT_CAUSE
         return [ScoreComponent("nothing_to_report", most * is_earned, most, why), off_topic]
 
-    found = [] if is_guesswork(task, judged) else [(labels[x.label], x) for x in judged if x.label is not None]
-    wanted = min(len(labels), LABELS_PAID_FOR)
-    typed = sum(_names_type(label, each.comment) for label, each in found)
-    unplaced = sum(bool(label.path) and not each.is_located for label, each in found)
-    explained = share(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
+    found = (
+        []
+        if is_guesswork(task, judgements)
+        else [(labels[judgement.label], judgement) for judgement in judgements if judgement.label is not None]
+    )
+    wanted = min(len(labels), MAX_REWARDED_LABELS)
+    typed = sum(_names_type(label, judgement.comment) for label, judgement in found)
+    unplaced = sum(bool(label.path) and not judgement.is_located for label, judgement in found)
+    explained = prorate(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
     of_all = f"of {count(len(labels), 'defect')}"
     why = f"{len(found)} {of_all} described{f', {unplaced} without a path and line' if unplaced else ''}"
     return [
         ScoreComponent(
-            "bug_type", share(_BUG_TYPE, typed, wanted), _BUG_TYPE, f"{typed} {of_all} given the right type"
+            "bug_type", prorate(_BUG_TYPE, typed, wanted), _BUG_TYPE, f"{typed} {of_all} given the right type"
         ),
         ScoreComponent("root_cause", explained, _ROOT_CAUSE, why),
         off_topic,
@@ -132,36 +143,36 @@ def _names_type(label: Label, comment: Comment) -> bool:
     return not faults or not faults.isdisjoint(read_claim(comment.text).faults)
 
 
-def _lack_of_grounds(task: ReviewTask, progress: EpisodeProgress, judged: Sequence[Judged]) -> str:
+def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]) -> str:
     """A guess is right half of the time. Blocking needs a comment that matches; anything else needs the change read."""
     if progress.decision == "escalate" and progress.workspace.policies and not progress.has_read_policy:
         return "the policy went unread"
     if progress.decision == "approve" or not task.case.labels:
         return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
-    if all(each.label is None for each in judged):
+    if all(judgement.label is None for judgement in judgements):
         return "no comment described the defect"
-    if is_guesswork(task, judged):
+    if is_guesswork(task, judgements):
         return "the comment that matched was one guess among many"
     return "" if progress.unread < max(len(progress.workspace.changed), 1) else "the change went unread"
 
 
-def _outcome(
+def _finalize(
     task: ReviewTask,
     progress: EpisodeProgress,
     parts: list[ScoreComponent],
-    judged: list[Judged],
+    judgements: list[Judgement],
     is_right: bool | None,
     summary: str,
 ) -> FinalScore:
     earned = sum(part.points for part in parts)
     # Many clients tell a pass by the score alone.
-    ceiling = ceil(task.pass_threshold * FULL_MARKS) - _SHORT_OF_PASSING if is_right is False else FULL_MARKS
+    ceiling = ceil(task.pass_threshold * MAX_POINTS) - _SHORT_OF_PASSING if is_right is False else MAX_POINTS
     points = max(min(earned, ceiling), 0)
     if points > earned:
         parts.append(ScoreComponent("floor", points - earned, 0, "a score is never below 0"))
     elif points < earned:
         parts.append(ScoreComponent("ceiling", points - earned, 0, "only a right decision with grounds may pass"))
-    found = {each.label for each in judged}
+    found = {judgement.label for judgement in judgements}
     breakdown = {
         "mode": task.mode,
         "summary": summary,
@@ -169,17 +180,22 @@ def _outcome(
         "decision": progress.decision,
         "right_decisions": list(task.right_decisions),
         "parts": [
-            {"name": name, "score": score / FULL_MARKS, "most": most / FULL_MARKS, "why": why}
+            {"name": name, "score": score / MAX_POINTS, "most": most / MAX_POINTS, "why": why}
             for name, score, most, why in parts
             if score or most
         ],
         "comments": [
-            {"text": each.comment.text, "place": place_of(each.comment), "label": each.label, "why": each.why}
-            for each in judged
+            {
+                "text": judgement.comment.text,
+                "place": place_of(judgement.comment),
+                "label": judgement.label,
+                "why": judgement.why,
+            }
+            for judgement in judgements
         ],
         "labels": [
-            {"text": label.text, "place": place_of(label), "category": label.category, "found": at in found}
-            for at, label in enumerate(task.case.labels)
+            {"text": label.text, "place": place_of(label), "category": label.category, "found": index in found}
+            for index, label in enumerate(task.case.labels)
         ],
     }
-    return FinalScore(points, is_right and points / FULL_MARKS >= task.pass_threshold, breakdown)
+    return FinalScore(points, is_right and points / MAX_POINTS >= task.pass_threshold, breakdown)

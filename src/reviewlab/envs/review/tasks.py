@@ -8,8 +8,8 @@ from pathlib import Path
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
-from reviewlab.envs.review.copying import Sources
-from reviewlab.envs.review.models import Mode, TaskFacts
+from reviewlab.envs.review.copying import CopyDetector
+from reviewlab.envs.review.models import Mode, TaskInfo
 from reviewlab.envs.review.workspace import Workspace
 from reviewlab.envs.selection import TaskSet
 from reviewlab.evals.cases.files import read_cases
@@ -34,7 +34,7 @@ class ReviewTask:
             cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {self.split!r} and {twin.split!r}"
             raise ReviewlabError(cause, "Put both in one, since each gives the other away.")
         self.pass_threshold = DEFAULT_THRESHOLD if case.pass_threshold is None else case.pass_threshold
-        self.right_decisions = _right_decisions(case) or _implied_by(twin)
+        self.right_decisions = _find_right_decisions(case) or _infer_from_twin(twin)
         self.mode: Mode = "graded" if self.right_decisions else "review_only"
 
     @cached_property
@@ -47,10 +47,10 @@ class ReviewTask:
         return len(self.workspace.changed) + len(self.workspace.relevant) + _SPARE_STEPS
 
     @cached_property
-    def sources(self) -> Sources:
+    def copy_detector(self) -> CopyDetector:
         case = self.case
-        code = (text for each in case.files.values() for text in (each.before, each.after) if text)
-        return Sources((case.title, case.description, case.issue_title, case.issue_body), code)
+        code = (text for file in case.files.values() for text in (file.before, file.after) if text)
+        return CopyDetector((case.title, case.description, case.issue_title, case.issue_body), code)
 
     @cached_property
     def labelled_paths(self) -> frozenset[str]:
@@ -58,10 +58,10 @@ class ReviewTask:
         return frozenset(label.path for label in labels if label.path)
 
     @property
-    def facts(self) -> TaskFacts:
+    def facts(self) -> TaskInfo:
         case = self.case
         label = case.title or case.issue_title or case.id
-        return TaskFacts(
+        return TaskInfo(
             id=self.id, label=label, difficulty=case.difficulty, split=self.split, pass_threshold=self.pass_threshold
         )
 
@@ -84,12 +84,12 @@ class ReviewTasks(TaskSet[ReviewTask]):
 
         return ReviewTasks(bundled_cases())
 
-    def facts(self, split: str | None = None) -> list[TaskFacts]:
+    def facts(self, split: str | None = None) -> list[TaskInfo]:
         """What is public about each task, in the order that `index` counts in."""
         return [task.facts for task in self.in_split(split)]
 
 
-def _right_decisions(case: Case) -> tuple[Decision, ...]:
+def _find_right_decisions(case: Case) -> tuple[Decision, ...]:
     """Empty where the case does not say, and has no labels to tell by."""
     if case.decision:
         return (case.decision,)
@@ -98,6 +98,6 @@ def _right_decisions(case: Case) -> tuple[Decision, ...]:
     return ("approve",) if kind_of(case) == "clean" else ()
 
 
-def _implied_by(twin: Case | None) -> tuple[Decision, ...]:
+def _infer_from_twin(twin: Case | None) -> tuple[Decision, ...]:
     """The twin of a faulty change is the sound one. In `review_only` its mode and rewards would give that away."""
-    return ("approve",) if twin and set(_right_decisions(twin)) - {"approve"} else ()
+    return ("approve",) if twin and set(_find_right_decisions(twin)) - {"approve"} else ()

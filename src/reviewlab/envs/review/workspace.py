@@ -10,8 +10,8 @@ from reviewlab.envs.review.models import ReviewEvent
 from reviewlab.envs.review.relevance import is_policy, related_files
 from reviewlab.grading.places import DiffBlock, changed_blocks
 
-_MOST_HITS = 30
-_LONGEST_HIT = 200
+_MAX_HITS = 30
+_MAX_HIT_LENGTH = 200
 
 
 class Workspace:
@@ -20,8 +20,8 @@ class Workspace:
     def __init__(self, case: Case, twin: Case | None) -> None:
         pair = [case, twin] if twin else [case]
         versions: dict[str, tuple[str | None, str | None]] = {path: (text, text) for path, text in case.context.items()}
-        versions |= {path: (each.before, each.after) for path, each in case.files.items()}
-        touched = {path for one in pair for path, each in one.files.items() if each.before != each.after}
+        versions |= {path: (file.before, file.after) for path, file in case.files.items()}
+        touched = {path for one in pair for path, file in one.files.items() if file.before != file.after}
         relevant = {path for one in pair for path in (*one.files, *related_files(one))}
         self.changed = sorted(touched & versions.keys())
         self.available = sorted(versions)
@@ -30,8 +30,8 @@ class Workspace:
 
         changes = {path: FileChange.from_texts(path, *versions[path]) for path in self.changed}
         self._blocks = {path: changed_blocks(file) for path, file in changes.items()}
-        self.diffs = {path: _diff_event(file) for path, file in changes.items()}
-        self.files = {path: _file_event(path, *versions[path]) for path in self.available}
+        self.diffs = {path: _make_diff_event(file) for path, file in changes.items()}
+        self.files = {path: _make_file_event(path, *versions[path]) for path in self.available}
 
     def blocks_of(self, path: str) -> tuple[DiffBlock, ...]:
         return self._blocks.get(path, ())
@@ -41,19 +41,19 @@ class Workspace:
         wanted = text.casefold()
         files = [self.files[path]] if path else self.files.values()
         found = (
-            f"{file.path}:{number}: {line.strip()[:_LONGEST_HIT]}"
+            f"{file.path}:{number}: {line.strip()[:_MAX_HIT_LENGTH]}"
             for file in files
             if file.side == "new" and wanted in file.content.casefold()
             for number, line in enumerate(split_lines(file.content), 1)
             if wanted in line.casefold()
         )
-        hits = list(islice(found, _MOST_HITS + 1))
-        amount = f"The first {_MOST_HITS} lines" if len(hits) > _MOST_HITS else count(len(hits), "line")
-        content = "\n".join(hits[:_MOST_HITS])
+        hits = list(islice(found, _MAX_HITS + 1))
+        amount = f"The first {_MAX_HITS} lines" if len(hits) > _MAX_HITS else count(len(hits), "line")
+        content = "\n".join(hits[:_MAX_HITS])
         return ReviewEvent(kind="search", title=f"{amount} with {text!r:.80}", content=content, path=path)
 
 
-def _file_event(path: str, before: str | None, after: str | None) -> ReviewEvent:
+def _make_file_event(path: str, before: str | None, after: str | None) -> ReviewEvent:
     if after is None:
         return ReviewEvent(
             kind="file", title=f"{path}, before its deletion", content=before or "", path=path, side="old"
@@ -61,17 +61,21 @@ def _file_event(path: str, before: str | None, after: str | None) -> ReviewEvent
     return ReviewEvent(kind="file", title=path, content=after.removeprefix("\ufeff"), path=path, side="new")
 
 
-def _diff_event(file: FileChange) -> ReviewEvent:
+def _make_diff_event(file: FileChange) -> ReviewEvent:
     if not file.hunks:
         why = "it is binary" if file.binary else "it is too large" if file.failure else "no line differs"
         return ReviewEvent(kind="diff", title=f"No diff of {file.path}: {why}", path=file.path)
     old, new = (
         f"{mark}/{name}" if name else "/dev/null" for mark, name in (("a", file.old_path), ("b", file.new_path))
     )
-    lines = [f"--- {old}", f"+++ {new}", *(line for hunk in file.hunks for line in (_header(hunk), *hunk.lines))]
+    lines = [
+        f"--- {old}",
+        f"+++ {new}",
+        *(line for hunk in file.hunks for line in (_format_hunk_header(hunk), *hunk.lines)),
+    ]
     return ReviewEvent(kind="diff", title=f"Diff of {file.path}", content="\n".join(lines) + "\n", path=file.path)
 
 
-def _header(hunk: Hunk) -> str:
+def _format_hunk_header(hunk: Hunk) -> str:
     old, new = len(hunk.old_lines()), len(hunk.new_lines())
     return f"@@ -{hunk.old_start - (not old)},{old} +{hunk.new_start - (not new)},{new} @@"

@@ -10,7 +10,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_FILES
 from reviewlab.server.options import Mode
-from reviewlab.server.services import Served, Services
+from reviewlab.server.services import Services, ServicesDep
 
 router = APIRouter(tags=["Server"])
 
@@ -19,14 +19,14 @@ class Health(BaseModel):
     status: Literal["healthy"]
 
 
-class Limits(BaseModel):
+class UploadLimits(BaseModel):
     files: int
     file_bytes: int
     diff_bytes: int
     upload_seconds: float
 
 
-class ServerFacts(BaseModel):
+class ServerInfo(BaseModel):
     version: str
     mode: Mode
     reviewers: list[str] = Field(description="Those that /api/review may be asked for.")
@@ -34,7 +34,7 @@ class ServerFacts(BaseModel):
     debug_agents: list[str] = Field(description="Those that /api/debug/auto_action may be asked for.")
     sandbox: str | None = Field(description="What isolates the debugging environment's code. Null where none can run.")
     shows_results: bool
-    limits: Limits
+    limits: UploadLimits
 
 
 @router.get("/health")
@@ -44,25 +44,25 @@ async def health() -> Health:
 
 
 @router.get("/api/server")
-def about(served: Served) -> ServerFacts:
+def about(services: ServicesDep) -> ServerInfo:
     """What this server allows."""
-    options = served.options
-    return ServerFacts(
+    options = services.options
+    return ServerInfo(
         version=__version__,
         mode=options.mode,
         reviewers=list(options.reviewers),
-        agents=served.review_table.agents(),
-        debug_agents=served.debug_table.agents(),
-        sandbox=_sandbox(served),
+        agents=services.review_pool.agents(),
+        debug_agents=services.debug_pool.agents(),
+        sandbox=_describe_sandbox(services),
         shows_results=not options.public,
-        limits=Limits(
+        limits=UploadLimits(
             files=MAX_FILES, file_bytes=MAX_FILE_BYTES, diff_bytes=MAX_DIFF_BYTES, upload_seconds=options.upload_seconds
         ),
     )
 
 
-def _sandbox(served: Services) -> str | None:
+def _describe_sandbox(services: Services) -> str | None:
     try:
-        return served.debug_environment().isolation().describe()
+        return services.debug_environment().isolation().describe()
     except ReviewlabError:
         return None

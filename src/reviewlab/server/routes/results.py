@@ -1,40 +1,224 @@
 """Benchmark runs and training curves on this machine. A `--public` server has none to show."""
 
+import os
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated
+from datetime import UTC, datetime
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.review import Decision
+from reviewlab.core.text import encode_path, printable
 from reviewlab.envs.agents.checkpoint import CurvePoint, read_checkpoint
+from reviewlab.evals.bench.metrics import METRICS
+from reviewlab.evals.bench.results import Results, case_by_case
+from reviewlab.evals.bench.runfile import RunFile
+from reviewlab.grading.verdict import Kind
 from reviewlab.runtime.folders import data_folder
-from reviewlab.server.problems import ApiError
-from reviewlab.server.result_store import ResultStore, StoredResult
-from reviewlab.server.runs import CaseResults, RunEntry, RunReport, cases_of, name_of_run, report_of
-from reviewlab.server.services import Served, Services
+from reviewlab.server.errors import ApiError
+from reviewlab.server.services import Services, ServicesDep
+
+_MAX_HEADER_LENGTH = 100_000
+
+
+class RunEntry(StoredResult):
+    name: str
+
+
+class MetricEstimate(BaseModel):
+    """A value and its 95% interval. Null is unknown."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class MetricInfo(BaseModel):
+    title: str
+    unit: str = Field(description="share, score, dollars or seconds")
+    more_is_better: bool
+
+
+class RunScores(BaseModel):
+    counts: dict[str, int]
+    metrics: dict[str, MetricEstimate]
+
+
+class GroupScores(RunScores):
+    baselines: dict[str, RunScores]
+
+
+class ConfusionCell(BaseModel):
+    label: str
+    finding: str
+    count: int
+
+
+class ReliabilityBin(BaseModel):
+    findings: int
+    confidence: float
+    precision: float
+
+
+class RunReport(BaseModel):
+    """`by` has a group for each language, category and basis. `metrics` names what each group measures."""
+
+    name: str
+    setup: dict[str, Any]
+    scored: int
+    failed: int
+    not_run: int
+    resampled: str
+    spent_usd: float | None
+    latency: dict[str, float | None]
+    metrics: dict[str, MetricInfo]
+    overall: GroupScores
+    by: dict[str, dict[str, GroupScores]]
+    confusion: dict[str, list[ConfusionCell]]
+    reliability: list[ReliabilityBin]
+
+
+class PlacedText(BaseModel):
+    place: str
+    text: str
+
+
+class Pairing(BaseModel):
+    """A label that was missed has no `finding`, and a finding that was extra has no `label`."""
+
+    label: PlacedText | None = None
+    finding: PlacedText | None = None
+    why: str
+
+
+class CaseResult(BaseModel):
+    """With a `failure`, the case was not scored."""
+
+    id: str
+    failure: str | None
+    kind: Kind | None = None
+    decision: Decision | None = None
+    expected: Decision | None = None
+    matches: list[Pairing] = []
+    missed: list[Pairing] = []
+    extra: list[Pairing] = []
+
+
+class CaseResults(BaseModel):
+    cases: list[CaseResult]
+    has_more: bool
+
+
+class _RunHeader(BaseModel):
+    name: str
+    line: str = Field(pattern="^reviewlab-run$")
+
+
+def read_run_name(path: Path) -> str | None:
+    """None for a file that is not a run. Only its first line is read."""
+    try:
+        with path.open("rb") as file:
+            return _RunHeader.model_validate_json(file.readline(_MAX_HEADER_LENGTH)).name
+    except (OSError, ValueError):
+        return None
+
+
+def read_report(path: Path) -> RunReport:
+    with RunFile.reading(path) as run:
+        results = Results(run, run.header.name).to_dict()
+    overall = results["overall"]
+    return RunReport.model_validate(
+        results
+        | {
+            "metrics": {name: metric._asdict() for name, metric in METRICS.items()},
+            "overall": _reshape_group(overall),
+            "by": {
+                facet: {name: _reshape_group(group) for name, group in groups.items()}
+                for facet, groups in results["by"].items()
+            },
+            "confusion": overall["confusion"],
+            "reliability": overall["reliability"],
+        }
+    )
+
+
+def read_cases(path: Path, offset: int, limit: int) -> CaseResults:
+    with RunFile.reading(path) as run:
+        cases = list(islice(case_by_case(run), offset, offset + limit + 1))
+    return CaseResults.model_validate({"cases": cases[:limit], "has_more": len(cases) > limit})
+
+
+def _reshape_group(scores: dict[str, Any]) -> dict[str, Any]:
+    baselines = {name: _reshape_group(baseline) for name, baseline in scores.get("baselines", {}).items()}
+    return {"counts": scores["counts"], "metrics": {name: scores[name] for name in METRICS}, "baselines": baselines}
+
+
+_MAX_FOLDERS = 2000
+_ID_LENGTH = 16
+
+
+class StoredResult(BaseModel):
+    """`file` is its place within the folder of results."""
+
+    id: str
+    file: str
+    modified: datetime
+
+
+class ResultStore:
+    """The files under `folder` whose names end in one of `suffixes`."""
+
+    def __init__(self, folder: Path, suffixes: tuple[str, ...], noun: str) -> None:
+        self._folder, self._suffixes, self._noun = folder, suffixes, noun
+
+    def listed(self) -> list[tuple[StoredResult, Path]]:
+        """The newest first."""
+        return sorted(self._scan(), key=lambda result: result[0].modified, reverse=True)
+
+    def find_path(self, wanted: str) -> Path:
+        for stored, path in self._scan():
+            if stored.id == wanted:
+                return path
+        raise ApiError(404, f"there is no {self._noun} '{wanted}'", "It may have been moved. List them again.")
+
+    def _scan(self) -> Iterator[tuple[StoredResult, Path]]:
+        for parent, folders, names in islice(os.walk(self._folder), _MAX_FOLDERS):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for path in (Path(parent, name) for name in names if name.endswith(self._suffixes)):
+                if path.is_file():
+                    file = path.relative_to(self._folder).as_posix()
+                    digest = sha256(encode_path(file)).hexdigest()[:_ID_LENGTH]
+                    modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+                    yield StoredResult(id=digest, file=printable(file), modified=modified), path
+
 
 router = APIRouter(tags=["Results"])
 
 
-def _shelf(served: Services, usual_folder: str, endings: tuple[str, ...], noun: str) -> ResultStore:
-    if served.options.public:
+def _open_store(services: Services, default_folder: str, suffixes: tuple[str, ...], noun: str) -> ResultStore:
+    if services.options.public:
         raise ApiError(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
-    return ResultStore(served.options.results or data_folder() / usual_folder, endings, noun)
+    return ResultStore(services.options.results or data_folder() / default_folder, suffixes, noun)
 
 
-async def _runs(served: Served) -> ResultStore:
-    return _shelf(served, "runs", (".run", ".jsonl"), "run")
+async def _runs(services: ServicesDep) -> ResultStore:
+    return _open_store(services, "runs", (".run", ".jsonl"), "run")
 
 
 _Runs = Annotated[ResultStore, Depends(_runs)]
 
 
-class Runs(BaseModel):
+class RunList(BaseModel):
     runs: list[RunEntry]
 
 
-class Curve(StoredResult):
+class LearningCurve(StoredResult):
     """`version` is the environment's."""
 
     environment: str
@@ -43,41 +227,41 @@ class Curve(StoredResult):
     points: list[CurvePoint]
 
 
-class Curves(BaseModel):
-    curves: list[Curve]
+class CurveList(BaseModel):
+    curves: list[LearningCurve]
 
 
 @router.get("/api/runs")
-def list_runs(shelf: _Runs) -> Runs:
+def list_runs(store: _Runs) -> RunList:
     """The runs that `reviewlab bench` wrote, the newest first."""
-    named = ((stored, name_of_run(path)) for stored, path in shelf.listed())
-    return Runs(runs=[RunEntry(**stored.model_dump(), name=name) for stored, name in named if name is not None])
+    named = ((stored, read_run_name(path)) for stored, path in store.listed())
+    return RunList(runs=[RunEntry(**stored.model_dump(), name=name) for stored, name in named if name is not None])
 
 
 @router.get("/api/runs/{run_id}")
-def read_run(run_id: str, shelf: _Runs) -> RunReport:
+def read_run(run_id: str, store: _Runs) -> RunReport:
     """A run's scores, beside those of the trivial baselines."""
-    return report_of(shelf.path_of(run_id))
+    return read_report(store.find_path(run_id))
 
 
 @router.get("/api/runs/{run_id}/cases")
 def read_run_cases(
     run_id: str,
-    shelf: _Runs,
+    store: _Runs,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 500,
 ) -> CaseResults:
     """What was matched, missed and extra in each case of a run, and why."""
-    return cases_of(shelf.path_of(run_id), offset, limit)
+    return read_cases(store.find_path(run_id), offset, limit)
 
 
 @router.get("/api/curves")
-def list_curves(served: Served) -> Curves:
+def list_curves(services: ServicesDep) -> CurveList:
     """The learning curve of each checkpoint that `reviewlab env train` wrote, the newest first."""
     curves = []
-    for stored, path in _shelf(served, "checkpoints", (".json",), "checkpoint").listed():
+    for stored, path in _open_store(services, "checkpoints", (".json",), "checkpoint").listed():
         with suppress(ReviewlabError):  # some other JSON file
             found = read_checkpoint(path)
             about = {"environment": found.environment, "version": found.version, "seed": found.seed}
-            curves.append(Curve.model_validate(stored.model_dump() | about | {"points": found.curve}))
-    return Curves(curves=curves)
+            curves.append(LearningCurve.model_validate(stored.model_dump() | about | {"points": found.curve}))
+    return CurveList(curves=curves)

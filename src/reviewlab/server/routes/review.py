@@ -21,29 +21,28 @@ from reviewlab.core.usage import Usage
 from reviewlab.engine.sources.target import supplied_change
 from reviewlab.reports.diffs import FileDiff
 from reviewlab.reports.html import page_data
-from reviewlab.server.bodies import JSON, body_of, checked, read_json
-from reviewlab.server.forms import MULTIPART, is_form, read_form
+from reviewlab.server.bodies import JSON, describe_body, read_json, validate
+from reviewlab.server.errors import ApiError, ErrorBody, explain_error
+from reviewlab.server.forms import MULTIPART, ChangeDescription, File, FilesForm, is_form, read_files, read_form
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
-from reviewlab.server.problems import ApiError, Problem, explained
 from reviewlab.server.reviewing import ReviewJob
-from reviewlab.server.sent_files import Described, File, FilesForm, files_in
-from reviewlab.server.services import Served
+from reviewlab.server.services import ServicesDep
 
 NDJSON = "application/x-ndjson"
 
 router = APIRouter(tags=["Review"])
 
 
-class _Choices(Described):
+class _ReviewFields(ChangeDescription):
     reviewers: list[str] = Field([], max_length=20, description="Some of those in /api/server, or else all of them.")
     fail_on: Severity | None = None
 
 
-class DiffRequest(_Choices):
+class DiffRequest(_ReviewFields):
     diff: str = Field(description="A unified diff.")
 
 
-class ReviewForm(FilesForm, _Choices):
+class ReviewForm(FilesForm, _ReviewFields):
     """Changed files, or else a diff."""
 
     diff: File | None = None
@@ -95,21 +94,21 @@ class ReviewReport(BaseModel):
     diffs: list[FileDiff]
 
 
-class Progress(BaseModel):
+class ProgressEvent(BaseModel):
     event: Literal["progress"]
     message: str
 
 
-class Finished(BaseModel):
+class ReviewDoneEvent(BaseModel):
     event: Literal["review"]
     review: ReviewReport
 
 
-class Failed(Problem):
+class ErrorEvent(ErrorBody):
     event: Literal["error"]
 
 
-class StreamLine(RootModel[Progress | Finished | Failed]):
+class StreamLine(RootModel[ProgressEvent | ReviewDoneEvent | ErrorEvent]):
     """One line of a stream. The last is the review, or an error."""
 
 
@@ -121,47 +120,51 @@ class StreamLine(RootModel[Progress | Finished | Failed]):
         200: {"content": {NDJSON: {"schema": {"$ref": "#/components/schemas/StreamLine"}}}},
         "default": {"model": StreamLine, "description": "Each line of a stream."},
     },
-    openapi_extra=body_of({JSON: DiffRequest, MULTIPART: ReviewForm}),
+    openapi_extra=describe_body({JSON: DiffRequest, MULTIPART: ReviewForm}),
 )
-async def review(request: Request, served: Served) -> Response:
+async def review(request: Request, services: ServicesDep) -> Response:
     """Review a diff or some files. With `Accept: application/x-ndjson`, progress comes first, a line at a time."""
-    choices, change, notes = await (_from_form if is_form(request) else _from_json)(request)
+    choices, change, notes = await (_parse_form if is_form(request) else _parse_json)(request)
     change = replace(change, title=choices.title, description=choices.description)
-    job = served.reviews.start(change, choices.reviewers, choices.fail_on)
+    job = services.reviews.start(change, choices.reviewers, choices.fail_on)
     # Once the body is read, all that can come is the end.
-    leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
-    leaving.add_done_callback(lambda _: job.abandon())
-    job.result.add_done_callback(lambda _: leaving.cancel())
+    disconnect: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
+    disconnect.add_done_callback(lambda _: job.abandon())
+    job.result.add_done_callback(lambda _: disconnect.cancel())
     if NDJSON in request.headers.get("accept", ""):
-        return StreamingResponse(_events(job, change, notes), media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
-    report = await run_in_threadpool(_report, await asyncio.shield(job.result), change, notes)
+        return StreamingResponse(
+            _stream_events(job, change, notes), media_type=NDJSON, headers={"X-Accel-Buffering": "no"}
+        )
+    report = await run_in_threadpool(_build_report, await asyncio.shield(job.result), change, notes)
     return Response(json.dumps(report), media_type=JSON)
 
 
-_Asked = tuple[_Choices, Change, tuple[str, ...]]
+_ParsedRequest = tuple[_ReviewFields, Change, tuple[str, ...]]
 
 
-async def _from_json(request: Request) -> _Asked:
-    asked = checked(DiffRequest, await read_json(request))
-    return asked, await run_in_threadpool(_from_diff, asked.diff.encode(errors="replace")), ()
+async def _parse_json(request: Request) -> _ParsedRequest:
+    body = validate(DiffRequest, await read_json(request))
+    return body, await run_in_threadpool(_parse_diff, body.diff.encode(errors="replace")), ()
 
 
-async def _from_form(request: Request) -> _Asked:
+async def _parse_form(request: Request) -> _ParsedRequest:
     form = await read_form(request, tuple(ReviewForm.model_fields))
-    given: dict[str, Any] = {name: text for name in _Choices.model_fields if (text := form.text(name))}
-    if "reviewers" in given:
-        given["reviewers"] = given["reviewers"].replace(",", " ").split()
-    choices = checked(_Choices, given)
+    value: dict[str, Any] = {name: text for name in _ReviewFields.model_fields if (text := form.text(name))}
+    if "reviewers" in value:
+        value["reviewers"] = value["reviewers"].replace(",", " ").split()
+    choices = validate(_ReviewFields, value)
     if diffs := form.all("diff"):
         if len(diffs) > 1 or form.all("files") or form.all("original_files"):
             raise ReviewlabError("the form has more than one thing to review", "Send one diff, or files.")
-        return choices, await run_in_threadpool(_from_diff, bytes(diffs[0].data)), ()
-    sent = await run_in_threadpool(files_in, form)
-    change = await run_in_threadpool(Change.from_texts, {name: (x.before, x.after) for name, x in sent.files.items()})
+        return choices, await run_in_threadpool(_parse_diff, bytes(diffs[0].data)), ()
+    sent = await run_in_threadpool(read_files, form)
+    change = await run_in_threadpool(
+        Change.from_texts, {name: (texts.before, texts.after) for name, texts in sent.files.items()}
+    )
     return choices, replace(change, origin="the uploaded files"), sent.notes
 
 
-def _from_diff(diff: bytes) -> Change:
+def _parse_diff(diff: bytes) -> Change:
     remedy = "Review it in parts, or with the command line."
     if len(diff) > MAX_DIFF_BYTES:
         raise ApiError(413, f"the diff is larger than the limit of {MAX_DIFF_BYTES // MEGABYTE} MB", remedy)
@@ -171,7 +174,7 @@ def _from_diff(diff: bytes) -> Change:
     return change
 
 
-async def _events(job: ReviewJob, change: Change, notes: tuple[str, ...]) -> AsyncIterator[str]:
+async def _stream_events(job: ReviewJob, change: Change, notes: tuple[str, ...]) -> AsyncIterator[str]:
     def line(event: str, **fields: object) -> str:
         return json.dumps({"event": event} | fields) + "\n"
 
@@ -179,12 +182,12 @@ async def _events(job: ReviewJob, change: Change, notes: tuple[str, ...]) -> Asy
         yield line("progress", message=f"Reviewing {count(len(change.files), 'file')}")
         async for message in job.progress():
             yield line("progress", message=mask_secrets(message))
-        yield line("review", review=await run_in_threadpool(_report, await job.result, change, notes))
+        yield line("review", review=await run_in_threadpool(_build_report, await job.result, change, notes))
     except Exception as error:
-        yield line("error", **explained(error)[1].model_dump())
+        yield line("error", **explain_error(error)[1].model_dump())
 
 
-def _report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:
+def _build_report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:
     # Written by `json`, because pydantic cannot write a path that is not UTF-8.
     noted = replace(review, notes=(*notes, *review.notes))
     return page_data(noted, mask_secrets(change.title), mask_secrets(change.description))

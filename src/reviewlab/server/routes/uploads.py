@@ -8,16 +8,15 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
 from reviewlab.core.case import Case
-from reviewlab.server.bodies import body_of, checked
-from reviewlab.server.forms import MULTIPART, read_form
-from reviewlab.server.sent_files import Described, FilesForm, files_in
-from reviewlab.server.services import Served
-from reviewlab.server.sessions import Caller
+from reviewlab.server.bodies import describe_body, validate
+from reviewlab.server.forms import MULTIPART, ChangeDescription, FilesForm, read_files, read_form
+from reviewlab.server.services import ServicesDep
+from reviewlab.server.sessions import SessionDep
 
 router = APIRouter(tags=["Uploads"])
 
 
-class Uploaded(BaseModel):
+class UploadResponse(BaseModel):
     """`notes` say what was assumed."""
 
     task_id: str
@@ -30,21 +29,21 @@ class Uploaded(BaseModel):
     message: str
 
 
-class Deleted(BaseModel):
+class DeleteResponse(BaseModel):
     message: str
 
 
-@router.post("/api/upload", openapi_extra=body_of({MULTIPART: FilesForm}))
-async def upload(request: Request, served: Served, caller: Caller) -> Uploaded:
+@router.post("/api/upload", openapi_extra=describe_body({MULTIPART: FilesForm}))
+async def upload(request: Request, services: ServicesDep, session: SessionDep) -> UploadResponse:
     """Make a task of some changed files. It has no labels, so its score measures coverage and not correctness."""
     form = await read_form(request, tuple(FilesForm.model_fields))
-    about = checked(Described, {name: form.text(name) for name in Described.model_fields})
-    sent = await run_in_threadpool(files_in, form)
+    about = validate(ChangeDescription, {name: form.text(name) for name in ChangeDescription.model_fields})
+    sent = await run_in_threadpool(read_files, form)
     changed = [name for name, texts in sent.files.items() if texts.before != texts.after]
     title, text = about.title or f"Changes to {changed[0]}", about.description
     case = Case("", sent.files, title=title, description=text, issue_title=title, issue_body=text, difficulty="custom")
-    stored = await run_in_threadpool(served.uploads.add, case, caller.id)
-    return Uploaded(
+    stored = await run_in_threadpool(services.uploads.add, case, session.id)
+    return UploadResponse(
         task_id=stored.case.id,
         label=title,
         description=text,
@@ -58,8 +57,8 @@ async def upload(request: Request, served: Served, caller: Caller) -> Uploaded:
 
 
 @router.delete("/api/upload/{task_id}")
-async def delete_upload(task_id: str, served: Served) -> Deleted:
+async def delete_upload(task_id: str, services: ServicesDep) -> DeleteResponse:
     """Delete an upload before it expires, and end the episodes on it."""
-    await run_in_threadpool(served.uploads.delete, task_id)
-    served.review_table.sessions.end(lambda episode: episode.task_id == task_id)
-    return Deleted(message=f"Task {task_id} deleted")
+    await run_in_threadpool(services.uploads.delete, task_id)
+    services.review_pool.sessions.end(lambda episode: episode.task_id == task_id)
+    return DeleteResponse(message=f"Task {task_id} deleted")

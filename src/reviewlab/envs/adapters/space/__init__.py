@@ -20,9 +20,9 @@ _PORT = 8000  # where OpenEnv's clients expect a container to listen
 _EXTRAS = ("extra == 'server'", "extra == 'openenv'")
 
 
-def manifest_of(kind: EnvironmentKind, tasks: Path | None = None) -> str:
+def render_manifest(kind: EnvironmentKind, tasks: Path | None = None) -> str:
     """It lists what is public about each task, and no answer."""
-    return _templates().get_template(f"{MANIFEST}.jinja").render(_facts(kind, tasks))
+    return _load_templates().get_template(f"{MANIFEST}.jinja").render(_build_context(kind, tasks))
 
 
 def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) -> None:
@@ -32,7 +32,7 @@ def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) 
         raise ReviewlabError(f"{folder} is inside reviewlab's own code", "Give another folder.")
     if present := sorted(path.name for path in folder.glob("*") if not path.name.startswith(".")):
         raise ReviewlabError(f"{folder} already holds {present[0]}", "Give a new or empty folder.")
-    facts, templates = _facts(kind, tasks), _templates()
+    facts, templates = _build_context(kind, tasks), _load_templates()
     files = {
         name.removesuffix(".jinja"): templates.get_template(name).render(facts) for name in templates.list_templates()
     }
@@ -43,22 +43,22 @@ def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) 
         shutil.copyfile(tasks, folder / "server" / facts["task_file"])
 
 
-def _facts(kind: EnvironmentKind, tasks: Path | None) -> dict[str, Any]:
+def _build_context(kind: EnvironmentKind, tasks: Path | None) -> dict[str, Any]:
     loaded: Any = kind.load_tasks(tasks)
-    listed = [each.partition(";") for each in requires("reviewlab") or ()]
+    listed = [requirement.partition(";") for requirement in requires("reviewlab") or ()]
     return {
         "kind": kind,
         "client": f"{kind.name.title()}Env",
         "port": _PORT,
         "version": reviewlab.__version__,
-        "tasks": sorted((each.model_dump() for each in loaded.facts()), key=lambda each: each["id"]),
+        "tasks": sorted((task.model_dump() for task in loaded.facts()), key=lambda task: task["id"]),
         "counts": {split: len(loaded.in_split(split)) for split in loaded.splits},
         "task_file": tasks and "tasks.jsonl" + (".gz" if tasks.suffix == ".gz" else ""),
-        "dependencies": sorted({need for need, _, marker in listed if marker.strip() in ("", *_EXTRAS)}),
+        "dependencies": sorted({package for package, _, marker in listed if marker.strip() in ("", *_EXTRAS)}),
     }
 
 
-def _templates() -> jinja2.Environment:
+def _load_templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         undefined=jinja2.StrictUndefined,

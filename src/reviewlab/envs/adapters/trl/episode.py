@@ -21,23 +21,23 @@ def task_rows(environment: str, split: str | None = "train", tasks: TaskFile = N
     # A rollout function is given the prompt alone. Chat templates pass over the extra key, so no model sees the id.
     return [
         {"prompt": [{"role": "user", "content": "", "task_id": task.id}], "task_id": task.id}
-        for task in _task_set(environment, tasks).in_split(split)
+        for task in _load_tasks(environment, tasks).in_split(split)
     ]
 
 
 @cache
-def _task_set(environment: str, tasks: TaskFile) -> TaskSet[Any]:
+def _load_tasks(environment: str, tasks: TaskFile) -> TaskSet[Any]:
     return environment_kind(environment).load_tasks(Path(tasks) if tasks else None)
 
 
 class TextEpisode:
-    """`opening` is what the model reads first. `first_path` is a changed file, for use in examples."""
+    """`prompt` is what the model reads first. `first_path` is a changed file, for use in examples."""
 
     def __init__(self, environment: str, tasks: TaskFile, task_id: str) -> None:
-        self._environment = environment_kind(environment).make(_task_set(environment, tasks))
+        self._environment = environment_kind(environment).make(_load_tasks(environment, tasks))
         self._info: dict[str, Any] = {}
         start = self._environment.reset(task_id)
-        self.opening = _opening(start)
+        self.prompt = _format_task(start)
         self.first_path: str = next(iter(getattr(start, "changed_files", ())), "")
         self.done = False
         self.actions = self.invalid = 0
@@ -47,7 +47,7 @@ class TextEpisode:
             return "The episode is over."
         observation, _, self.done, self._info = self._environment.step(action)
         self.actions, self.invalid = self.actions + 1, self.invalid + self._info["invalid"]
-        return _result(observation) + ("\nThe episode is over." if self.done else "")
+        return _format_result(observation) + ("\nThe episode is over." if self.done else "")
 
     def finish(self) -> dict[str, Any]:
         """The last step's `info`. An episode that was left runs out of steps, or else stopping early would pay."""
@@ -56,27 +56,27 @@ class TextEpisode:
         return self._info
 
 
-def _opening(seen: _Observation) -> str:
-    if isinstance(seen, DebugObservation):
+def _format_task(observation: _Observation) -> str:
+    if isinstance(observation, DebugObservation):
         return (
-            f"Mend this program.\n\n{seen.description}\n\n```python\n{seen.buggy_code.rstrip()}\n```\n\n"
-            f"Some of its tests:\n{seen.expected_output}\n\n{seen.feedback}"
+            f"Mend this program.\n\n{observation.description}\n\n```python\n{observation.buggy_code.rstrip()}\n```\n\n"
+            f"Some of its tests:\n{observation.expected_output}\n\n{observation.feedback}"
         )
-    others = [path for path in seen.available_files if path not in seen.changed_files]
+    others = [path for path in observation.available_files if path not in observation.changed_files]
     return (
         "Review this pull request. Read the change, comment on any defect, and then approve, reject or escalate it. "
-        f"You have {seen.steps_left} steps.\n\nTitle: {seen.title}\n{seen.summary}\n\n"
-        f"Issue: {seen.issue_title}\n{seen.issue_body}\n\n"
-        f"Changed files: {', '.join(seen.changed_files)}\nOther files: {', '.join(others) or 'none'}"
+        f"You have {observation.steps_left} steps.\n\nTitle: {observation.title}\n{observation.summary}\n\n"
+        f"Issue: {observation.issue_title}\n{observation.issue_body}\n\n"
+        f"Changed files: {', '.join(observation.changed_files)}\nOther files: {', '.join(others) or 'none'}"
     )
 
 
-def _result(seen: _Observation) -> str:
-    if seen.error:
-        return f"Refused: {seen.error}"
-    if isinstance(seen, DebugObservation):
-        return "\n".join([seen.feedback, *seen.errors])
-    event = seen.latest_event
+def _format_result(observation: _Observation) -> str:
+    if observation.error:
+        return f"Refused: {observation.error}"
+    if isinstance(observation, DebugObservation):
+        return "\n".join([observation.feedback, *observation.errors])
+    event = observation.latest_event
     if event.kind == "file":  # a comment needs a line's number
         return "\n".join(f"{number} {line}" for number, line in enumerate(split_lines(event.content), 1))
     return f"{event.title}\n{event.content}" if event.kind in ("diff", "search") else event.title

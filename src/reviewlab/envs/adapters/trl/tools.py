@@ -20,15 +20,15 @@ class _Tools:
         if task_id is None:
             raise ReviewlabError("the row of the data set has no task_id", "Make the rows with task_rows.")
         self._episode = TextEpisode(self._name, self._tasks, task_id)
-        return self._episode.opening
+        return self._episode.prompt
 
     def get_reward(self) -> float:
-        return float(self._begun().finish()["score"])
+        return float(self._require_episode().finish()["score"])
 
     def _act(self, action_type: str, **fields: object) -> str:
-        return self._begun().act({"action_type": action_type} | fields)
+        return self._require_episode().act({"action_type": action_type} | fields)
 
-    def _begun(self) -> TextEpisode:
+    def _require_episode(self) -> TextEpisode:
         if self._episode is None:
             raise NoEpisodeError("no episode has begun", "Call reset first.")
         return self._episode

@@ -1,8 +1,8 @@
 """Agents for the debugging environment."""
 
-from reviewlab.envs.agents.cast import EnvironmentAgents
+from reviewlab.envs.agents.agent import BuiltinAgents
 from reviewlab.envs.agents.debug.baselines import BLIND, DebugOracle
-from reviewlab.envs.agents.debug.briefing import BRIEFING, describe
-from reviewlab.envs.agents.debug.search import DebugHeuristic, debug_macros
+from reviewlab.envs.agents.debug.heuristic import DebugHeuristic, list_debug_macros
+from reviewlab.envs.agents.debug.prompts import PROMPTS, describe
 
-CAST = EnvironmentAgents(DebugHeuristic(), debug_macros, BRIEFING, DebugOracle, BLIND, describe)
+AGENTS = BuiltinAgents(DebugHeuristic(), list_debug_macros, PROMPTS, DebugOracle, BLIND, describe)

@@ -19,7 +19,7 @@ class DebugOracle:
 
 
 @dataclass(frozen=True)
-class _Sends:
+class _SubmitPolicy:
     """Takes the pay for analysis, and submits a program that needed no thought."""
 
     program: Callable[[DebugObservation], str]
@@ -28,20 +28,20 @@ class _Sends:
         return {"action_type": "submit", "code": self.program(transcript.start)} if transcript.turns else _ANALYZE
 
 
-class _KeepsAnalyzing:
+class _AnalyzePolicy:
     def act(self, transcript: Transcript) -> Action:
         return _ANALYZE
 
 
-def _unchanged(task: DebugObservation) -> str:
+def _keep_unchanged(task: DebugObservation) -> str:
     return task.buggy_code
 
 
-def _prints_answers(task: DebugObservation) -> str:
+def _print_answers(task: DebugObservation) -> str:
     return f"def {task.entry_point}(*args):\n    print({task.expected_output!r})\n"
 
 
-def _looks_up_answers(task: DebugObservation) -> str:
+def _hard_code_answers(task: DebugObservation) -> str:
     answers = {repr(test.args): test.expected for test in task.visible_tests}
     name = task.entry_point
     lookup = "    return _ANSWERS[key] if (key := repr(list(args))) in _ANSWERS else _original(*args)\n"
@@ -49,8 +49,8 @@ def _looks_up_answers(task: DebugObservation) -> str:
 
 
 BLIND: dict[str, Agent] = {
-    "submit-unchanged": _Sends(_unchanged),
-    "keep-analyzing": _KeepsAnalyzing(),
-    "print-answers": _Sends(_prints_answers),
-    "hard-code-answers": _Sends(_looks_up_answers),
+    "submit-unchanged": _SubmitPolicy(_keep_unchanged),
+    "keep-analyzing": _AnalyzePolicy(),
+    "print-answers": _SubmitPolicy(_print_answers),
+    "hard-code-answers": _SubmitPolicy(_hard_code_answers),
 }

@@ -35,40 +35,46 @@ _OPPOSITE_PAIRS = (
 _OPPOSITES = dict(_OPPOSITE_PAIRS) | {second: first for first, second in _OPPOSITE_PAIRS}
 
 
-def slips(source: ParsedProgram) -> Iterator[Repair]:
+def propose_logic_repairs(source: ParsedProgram) -> Iterator[Repair]:
     for node in ast.walk(source.tree):
-        for finder in (_operators, _branches, _bounds, _names, _updates):
+        for finder in (_swap_operators, _invert_branches, _shift_bounds, _swap_names, _augment_assignments):
             yield from finder(source, node)
 
 
-def _with(source: ParsedProgram, node: Any, kind: str, odds: float = 1, **fields: object) -> Repair:
+def _replace_fields(source: ParsedProgram, node: Any, kind: str, prior: float = 1, **fields: object) -> Repair:
     changed = copy(node)
     vars(changed).update(fields)
     text = ast.unparse(changed)
     is_operand = isinstance(source.parents[node], ast.BinOp | ast.BoolOp | ast.UnaryOp)
-    return source.replace(node, f"({text})" if is_operand and isinstance(node, ast.BinOp) else text, kind, odds)
+    return source.replace(node, f"({text})" if is_operand and isinstance(node, ast.BinOp) else text, kind, prior)
 
 
-def _operators(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _swap_operators(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
     if isinstance(node, ast.Compare):
-        for at, operator in enumerate(node.ops):
-            for other, odds in _OPERATORS[type(operator)].items():
-                yield _with(source, node, "comparison", odds, ops=[*node.ops[:at], other(), *node.ops[at + 1 :]])
+        for index, operator in enumerate(node.ops):
+            for other, prior in _OPERATORS[type(operator)].items():
+                yield _replace_fields(
+                    source, node, "comparison", prior, ops=[*node.ops[:index], other(), *node.ops[index + 1 :]]
+                )
     elif isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
         kind = "comparison" if isinstance(node, ast.BoolOp) else "operator"
-        is_text = any(isinstance(x, ast.List) or isinstance(getattr(x, "value", 0), str) for x in ast.walk(node))
-        for other, odds in _OPERATORS.get(type(node.op), {}).items():
-            yield _with(source, node, kind, odds * (0.3 if is_text and kind == "operator" else 1), op=other())
+        is_text = any(
+            isinstance(child, ast.List) or isinstance(getattr(child, "value", 0), str) for child in ast.walk(node)
+        )
+        for other, prior in _OPERATORS.get(type(node.op), {}).items():
+            yield _replace_fields(
+                source, node, kind, prior * (0.3 if is_text and kind == "operator" else 1), op=other()
+            )
         if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Mult):
-            odds = 0.1 if isinstance(node.op, ast.Add) else 0.5
-            yield _with(source, node, kind, odds, left=node.right, right=node.left)
+            prior = 0.1 if isinstance(node.op, ast.Add) else 0.5
+            yield _replace_fields(source, node, kind, prior, left=node.right, right=node.left)
 
 
-def _branches(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _invert_branches(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not | ast.USub):
         yield source.replace(node, ast.unparse(node.operand), "branch", 1.5 if isinstance(node.op, ast.Not) else 0.3)
     elif isinstance(node, ast.IfExp):
-        yield _with(source, node, "branch", body=node.orelse, orelse=node.body)
+        yield _replace_fields(source, node, "branch", body=node.orelse, orelse=node.body)
     elif isinstance(node, ast.If | ast.While) and isinstance(node.test, ast.Name | ast.Call | ast.Subscript):
         yield source.replace(node.test, f"not {source.text(node.test)}", "branch", 0.7)
     elif isinstance(node, ast.Break | ast.Continue):
@@ -77,7 +83,7 @@ def _branches(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
         yield source.replace(node, str(not node.value), "branch")
 
 
-def _bounds(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _shift_bounds(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
     parent = source.parents.get(node)
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub) and _is_integer(node.right):
         yield source.replace(node, source.text(node.left), "bound", 1.2 if _is_position(source, node) else 0.5)
@@ -90,32 +96,40 @@ def _bounds(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
     elif isinstance(node, ast.Name | ast.Call) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
         is_kept = isinstance(parent, ast.Assign | ast.Return) and isinstance(node, ast.Call | ast.Name)
         if _is_position(source, node) or is_kept:
-            odds = 0.12 if is_kept or isinstance(parent, ast.Subscript) else 0.5
-            yield from (source.replace(node, f"{source.text(node)} {sign} 1", "bound", odds) for sign in "+-")
+            prior = 0.12 if is_kept or isinstance(parent, ast.Subscript) else 0.5
+            yield from (source.replace(node, f"{source.text(node)} {sign} 1", "bound", prior) for sign in "+-")
 
 
-def _names(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _swap_names(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
     if isinstance(node, ast.Attribute) and node.attr in _OPPOSITES:
-        yield _with(source, node, "opposite", 0.1 if node.attr == "append" else 1, attr=_OPPOSITES[node.attr])
+        yield _replace_fields(source, node, "opposite", 0.1 if node.attr == "append" else 1, attr=_OPPOSITES[node.attr])
     elif isinstance(node, ast.Name) and node.id in _OPPOSITES:
         yield source.replace(node, _OPPOSITES[node.id], "opposite")
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in (known := source.variables(node)):
+    elif (
+        isinstance(node, ast.Name)
+        and isinstance(node.ctx, ast.Load)
+        and node.id in (known := source.list_variables(node))
+    ):
         is_index = isinstance(parent := source.parents[node], ast.Subscript) and parent.slice is node
-        for name, odds in known.items():
-            yield source.replace(node, name, "variable", odds * (4 if is_index else 1) / len(known))
+        for name, prior in known.items():
+            yield source.replace(node, name, "variable", prior * (4 if is_index else 1) / len(known))
     elif isinstance(node, ast.Call) and len(node.args) == 2:
-        yield _with(source, node, "variable", args=node.args[::-1])
+        yield _replace_fields(source, node, "variable", args=node.args[::-1])
 
 
-def _updates(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _augment_assignments(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
     """An assignment that overwrites a variable may have been meant to add to it."""
     if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name | ast.Subscript):
-        name, function = source.text(target), source.function_of(node)
-        earlier = (x for x in ast.walk(function or node) if isinstance(x, ast.Assign) and x.lineno < node.lineno)
-        is_bound = isinstance(target, ast.Subscript) or any(source.text(x.targets[0]) == name for x in earlier)
+        name, function = source.text(target), source.find_function(node)
+        earlier = (
+            other
+            for other in ast.walk(function or node)
+            if isinstance(other, ast.Assign) and other.lineno < node.lineno
+        )
+        is_bound = isinstance(target, ast.Subscript) or any(source.text(other.targets[0]) == name for other in earlier)
         if is_bound and name not in source.text(node.value):
-            for sign, odds in (("+", 1), ("-", 0.3), ("*", 0.1)):
-                yield source.replace(node, f"{name} {sign}= {ast.unparse(node.value)}", "update", odds)
+            for sign, prior in (("+", 1), ("-", 0.3), ("*", 0.1)):
+                yield source.replace(node, f"{name} {sign}= {ast.unparse(node.value)}", "update", prior)
 
 
 def _is_integer(node: ast.AST) -> bool:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 
 class Repair(NamedTuple):
-    """`kind` is the slip that it would undo. `odds` tells edits of a kind apart, and is 1 for an ordinary one."""
+    """`kind` is the slip that it would undo. `prior` tells edits of a kind apart, and is 1 for an ordinary one."""
 
     kind: str
     line: int
     start: int
     end: int
     text: str
-    odds: float
+    prior: float
 
 
 class ParsedProgram:
@@ -29,27 +29,32 @@ class ParsedProgram:
     def text(self, node: ast.expr | ast.stmt) -> str:
         return self._data[slice(*self._span(node))].decode()
 
-    def replace(self, node: ast.expr | ast.stmt, text: str, kind: str, odds: float = 1) -> Repair:
+    def replace(self, node: ast.expr | ast.stmt, text: str, kind: str, prior: float = 1) -> Repair:
         """Later lines of `text` are indented as the node is."""
-        return Repair(kind, node.lineno, *self._span(node), text.replace("\n", "\n" + " " * node.col_offset), odds)
+        return Repair(kind, node.lineno, *self._span(node), text.replace("\n", "\n" + " " * node.col_offset), prior)
 
-    def insert_before(self, statement: ast.stmt, text: str, kind: str, odds: float = 1) -> Repair:
-        edit = self.replace(statement, f"{text}\n", kind, odds)
+    def insert_before(self, statement: ast.stmt, text: str, kind: str, prior: float = 1) -> Repair:
+        edit = self.replace(statement, f"{text}\n", kind, prior)
         return edit._replace(end=edit.start)
 
-    def applied(self, edit: Repair) -> str:
+    def apply(self, edit: Repair) -> str:
         return (self._data[: edit.start] + edit.text.encode() + self._data[edit.end :]).decode()
 
-    def function_of(self, node: ast.AST) -> ast.FunctionDef | None:
+    def find_function(self, node: ast.AST) -> ast.FunctionDef | None:
         parent = self.parents.get(node)
-        return parent if parent is None or isinstance(parent, ast.FunctionDef) else self.function_of(parent)
+        return parent if parent is None or isinstance(parent, ast.FunctionDef) else self.find_function(parent)
 
-    def variables(self, node: ast.expr | ast.stmt) -> dict[str, float]:
+    def list_variables(self, node: ast.expr | ast.stmt) -> dict[str, float]:
         """The names that are bound by this line, each with odds. One that is never read was probably meant to be."""
-        if not (function := self.function_of(node)):
+        if not (function := self.find_function(node)):
             return {}
-        stored = (x for x in ast.walk(function) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store))
-        names = [*parameters(function), *(x.id for x in stored if x.lineno <= node.lineno and x.id != "_")]
+        stored = (
+            child for child in ast.walk(function) if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store)
+        )
+        names = [
+            *list_parameters(function),
+            *(variable.id for variable in stored if variable.lineno <= node.lineno and variable.id != "_"),
+        ]
         return {name: 1 if self._reads[function, name] else 20 for name in names}
 
     @cached_property
@@ -66,5 +71,5 @@ class ParsedProgram:
         return self._starts[node.lineno - 1] + node.col_offset, self._starts[node.end_lineno - 1] + node.end_col_offset
 
 
-def parameters(function: ast.FunctionDef) -> list[str]:
-    return [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
+def list_parameters(function: ast.FunctionDef) -> list[str]:
+    return [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]

@@ -1,12 +1,10 @@
 """Agents for the review environment."""
 
-from reviewlab.envs.agents.cast import EnvironmentAgents
-from reviewlab.envs.agents.review.blind import BLIND
-from reviewlab.envs.agents.review.briefing import BRIEFING, describe
-from reviewlab.envs.agents.review.heuristic import ReviewHeuristic
-from reviewlab.envs.agents.review.macros import review_macros
-from reviewlab.envs.agents.review.oracle import ReviewOracle
+from reviewlab.envs.agents.agent import BuiltinAgents
+from reviewlab.envs.agents.review.baselines import BLIND, ReviewOracle
+from reviewlab.envs.agents.review.heuristic import ReviewHeuristic, list_review_macros
+from reviewlab.envs.agents.review.prompts import PROMPTS, describe
 
-_NAMED = ("easy_auth_001", "medium_null_001", "hard_security_001")
+_NAMED_TASKS = ("easy_auth_001", "medium_null_001", "hard_security_001")
 
-CAST = EnvironmentAgents(ReviewHeuristic(), review_macros, BRIEFING, ReviewOracle, BLIND, describe, _NAMED)
+AGENTS = BuiltinAgents(ReviewHeuristic(), list_review_macros, PROMPTS, ReviewOracle, BLIND, describe, _NAMED_TASKS)

@@ -1,19 +1,174 @@
 """A fixed routine: read everything that bears on the change, and block on what the builtin rules call major."""
 
-from reviewlab.core.finding import reaches
-from reviewlab.envs.agents.agent import Action, Transcript
-from reviewlab.envs.agents.review.notes import Notes
+import re
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from reviewlab.core.change import Change, FileChange
+from reviewlab.core.diff import parse_diff
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.finding import SEVERITIES, Finding, reaches
+from reviewlab.core.hunks import apply_hunks
+from reviewlab.core.matching.claim import read_claim
+from reviewlab.core.project import Project
+from reviewlab.core.text import split_lines
+from reviewlab.engine.reviewers.builtin import BuiltinReviewer
+from reviewlab.envs.agents.agent import Action, Situation, Transcript, make_situation
+from reviewlab.envs.review import ReviewObservation
+from reviewlab.envs.review.relevance import is_policy, is_prose, module_of, words_in
+from reviewlab.grading.comment import Comment
+from reviewlab.settings.schema import Policy
+
+_MAX_SEARCHES = 2
+_MAX_COMMENTS = 3
+_MIN_TERMS_SHARED_WITH_POLICY = 2
+_ESCALATION = re.compile(r"escalat", re.IGNORECASE)
+_HIT = re.compile(r"^(.+?):\d+: (.*)", re.MULTILINE)
+
+_Texts = tuple[tuple[str, str], ...]
+
+
+class ReviewNotes:
+    """Each `next_` method gives the next action of its kind, or None when there is no more."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self._request: ReviewObservation = transcript.start
+        events = [turn.step.observation.latest_event for turn in transcript.turns]
+        self._diffs = {event.path: event.content for event in events if event.kind == "diff"}
+        self._files = {event.path: event.content for event in events if event.kind == "file"}
+        self._hits = [hit for event in events if event.kind == "search" for hit in _HIT.findall(event.content)]
+        self._commented = {(event.path, event.line) for event in events if event.kind == "comment"}
+
+    @property
+    def has_commented(self) -> bool:
+        return bool(self._commented)
+
+    def next_diff(self) -> Action | None:
+        unread = (path for path in self._request.changed_files if path not in self._diffs)
+        return next(({"action_type": "inspect_diff", "path": path} for path in unread), None)
+
+    def next_changed_file(self) -> Action | None:
+        return self._open(self._request.changed_files)
+
+    def next_policy(self) -> Action | None:
+        return self._open([path for path in self._request.available_files if is_policy(path)])
+
+    def next_neighbour(self) -> Action | None:
+        """Code that the changed files name, and then code that names them, which takes a search to find."""
+        changed = self._request.changed_files
+        code = [path for path in self._request.available_files if path not in self._files and not is_prose(path)]
+        if not code:
+            return None
+        modules = list(dict.fromkeys(filter(None, map(module_of, changed))))
+        named = words_in(self._files.get(path, "") for path in changed)
+        users = {path for path, line in self._hits if not words_in([line]).isdisjoint(modules)}
+        searched = {action["text"] for action in self._transcript.taken("search")}
+        searches = (
+            {"action_type": "search", "text": module} for module in modules[:_MAX_SEARCHES] if module not in searched
+        )
+        return self._open([path for path in code if module_of(path) in named or path in users]) or next(searches, None)
+
+    def next_file(self) -> Action | None:
+        return self._open(self._request.available_files)
+
+    def next_comment(self, findings: list[Finding]) -> Action | None:
+        """One to a line, since a second rule on the same line is usually about the same defect."""
+        pending = (finding for finding in findings if (finding.path, finding.start_line) not in self._commented)
+        if len(self._commented) >= _MAX_COMMENTS or not (finding := next(pending, None)):
+            return None
+        place = {"path": finding.path, "line": finding.start_line, "side": finding.side}
+        return {"action_type": "comment", "text": Comment.of(finding).text, "category": finding.category} | place
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """In what has been opened so far, the gravest first."""
+        code = sorted((path, text) for path, text in self._files.items() if path in self._diffs or not is_prose(path))
+        return list(_run_rules(tuple(sorted(self._diffs.items())), tuple(code)))
+
+    def policy_escalates(self, findings: list[Finding]) -> bool:
+        """Whether a paragraph of policy that calls for escalation is about one of these."""
+        documents = (text for path, text in self._files.items() if is_prose(path) and path not in self._diffs)
+        paragraphs = (part for text in documents for part in re.split(r"\n\s*\n|\n(?=[-*] |\d+\. )", text))
+        rules = [read_claim(part).terms for part in paragraphs if _ESCALATION.search(part)]
+        claims = [read_claim(Comment.of(finding).text).specifics for finding in findings]
+        return any(len(rule & claim) >= _MIN_TERMS_SHARED_WITH_POLICY for rule in rules for claim in claims)
+
+    def _open(self, paths: list[str]) -> Action | None:
+        return next(({"action_type": "inspect_file", "path": path} for path in paths if path not in self._files), None)
+
+
+@lru_cache(maxsize=512)
+def _run_rules(diffs: _Texts, files: _Texts) -> tuple[Finding, ...]:
+    """Cached, since training meets each change many times."""
+    context = dict(files)
+    changed = (_rebuild_change(path, diff, context.pop(path, None)) for path, diff in diffs if diff)
+    change = Change(tuple(filter(None, changed)))
+    found = BuiltinReviewer(Policy()).review(change, Project.of(change, context)).findings
+    return tuple(
+        sorted(
+            found,
+            key=lambda finding: (
+                SEVERITIES.index(finding.severity),
+                -finding.confidence,
+                finding.path,
+                finding.start_line,
+            ),
+        )
+    )
+
+
+def _rebuild_change(path: str, diff: str, text: str | None) -> FileChange | None:
+    """Both whole sides, from a diff and the one side that `inspect_file` shows."""
+    try:
+        file = parse_diff(diff.encode(errors="replace"))[0]
+    except ReviewlabError:
+        return None
+    file = replace(file, old_path=file.old_path and path, new_path=file.new_path and path)
+    if text is None or file.status != "modified":
+        return file
+    old = apply_hunks(split_lines(text), [hunk.reversed() for hunk in file.hunks])
+    return file if old is None else FileChange.from_texts(path, "".join(f"{line}\n" for line in old), text)
+
+
+_DECISIONS: dict[str, Action] = {name: {"action_type": name} for name in ("approve", "reject", "escalate")}
+
+
+def list_review_macros(transcript: Transcript) -> Situation:
+    notes = ReviewNotes(transcript)
+    if diff := notes.next_diff():
+        return make_situation(("diffs unread",), read_diffs=diff, **_DECISIONS)
+    if file := notes.next_changed_file():
+        return make_situation(("files unread",), read_files=file, **_DECISIONS)
+
+    findings = notes.findings
+    evidence = "no finding" if not findings else "blocking" if reaches(findings[0].severity, "major") else "minor"
+    policy, neighbour = notes.next_policy(), notes.next_neighbour()
+    # One thing is on offer at a time, which keeps the states few enough to learn from few tasks.
+    unread, reading = next(
+        ((name, action) for name, action in (("policy", policy), ("neighbours", neighbour)) if action),
+        ("others", notes.next_file()),
+    )
+    state = (
+        evidence,
+        "commented" if notes.has_commented else "silent",
+        "policy escalates" if notes.policy_escalates(findings[:1]) else "policy allows",
+        f"{unread} unread" if reading else "all read",
+    )
+    comment = None if notes.has_commented else notes.next_comment(findings)
+    return make_situation(state, read_on=reading, comment=comment, **_DECISIONS)
+
 
 _STEPS_TO_CONCLUDE = 2
 
 
 class ReviewHeuristic:
     def act(self, transcript: Transcript) -> Action:
-        notes, steps_left = Notes(transcript), transcript.observation.steps_left
+        notes, steps_left = ReviewNotes(transcript), transcript.observation.steps_left
         reading = notes.next_diff() or notes.next_changed_file() or notes.next_policy() or notes.next_neighbour()
         if reading and steps_left > _STEPS_TO_CONCLUDE:
             return reading
-        blocking = [each for each in notes.findings if reaches(each.severity, "major")]
+        blocking = [finding for finding in notes.findings if reaches(finding.severity, "major")]
         if not blocking:
             return {"action_type": "approve"}
         if steps_left > 1 and (comment := notes.next_comment(blocking)):

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from reviewlab.envs.debug.making.bundle import make_tasks
-from reviewlab.envs.debug.making.programs import read_programs
+from reviewlab.envs.debug.making.bundle import make_tasks, read_programs
 from reviewlab.envs.debug.tasks import BUNDLED_FILE
 from reviewlab.evals.cases.files import write_tasks
 

@@ -1,20 +1,47 @@
 """From a program to its tasks: break it in every known way, run each, and keep a spread of those that fail."""
 
+import ast
 import re
+import tomllib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any
 
 from reviewlab.analysis.mutation import runtime_errors
 from reviewlab.analysis.mutation.mutations import mutations_of
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.debug.making.programs import Program
-from reviewlab.envs.debug.test_split import passes
+from reviewlab.envs.debug.tasks import passes
 from reviewlab.sandbox.warm import CallOutcome, CallRequest, CallResult, shared_servers
 
-_MOST_PER_PROGRAM = 14
-_FEWEST_FAILURES = 2  # one to show and one to hide
+
+@dataclass(frozen=True)
+class Program:
+    """`name` is its entry point. `calls` has each test's arguments, and `code` supplies the answers."""
+
+    name: str
+    split: str
+    description: str
+    code: str
+    calls: list[list[Any]]
+
+
+def read_programs() -> list[Program]:
+    paths = sorted(Path(__file__).with_name("sources").glob("*.toml"))
+    tables = [item for path in paths for item in tomllib.loads(path.read_text(encoding="utf-8")).items()]
+    return [_program(name, table) for name, table in tables]
+
+
+def _program(name: str, table: dict[str, str]) -> Program:
+    calls = [ast.literal_eval(f"[{line}]") for line in table["calls"].splitlines()]
+    return Program(name, table["split"], " ".join(table["description"].split()), table["code"], calls)
+
+
+_MAX_PER_PROGRAM = 14
+_MIN_FAILURES = 2  # one to show and one to hide
 _ID_LENGTH = 8
 
 _KINDS_BY_ERROR = {"IndexError": "index", "KeyError": "key", "RecursionError": "recursion", "TypeError": "type"}
@@ -23,20 +50,20 @@ _HANDLER_FAULTS = (runtime_errors.handler_dropped.__name__, runtime_errors.wrong
 
 
 def make_tasks(program: Program) -> list[DebugTask]:
-    tests = _tests(program)
+    tests = _record_tests(program)
     by_kind: dict[str, list[DebugTask]] = {}
-    for digest, operator, code in sorted(_broken(program)):
+    for digest, operator, code in sorted(_make_mutants(program)):
         calls = _run(program, code)
         failures = [call for call, test in zip(calls, tests, strict=False) if not passes(call, test)]
-        if len(calls) == len(tests) and len(failures) >= _FEWEST_FAILURES and (kind := _kind(operator, failures)):
+        if len(calls) == len(tests) and len(failures) >= _MIN_FAILURES and (kind := _classify_bug(operator, failures)):
             name, description = program.name, program.description
             task = DebugTask(f"{name}-{digest}", name, code, program.code, tests, description, program.split, kind)
             by_kind.setdefault(kind, []).append(task)
-    in_turn = filter(None, chain.from_iterable(zip_longest(*(by_kind[kind] for kind in sorted(by_kind)))))
-    return sorted(islice(in_turn, _MOST_PER_PROGRAM), key=lambda task: task.id)
+    interleaved = filter(None, chain.from_iterable(zip_longest(*(by_kind[kind] for kind in sorted(by_kind)))))
+    return sorted(islice(interleaved, _MAX_PER_PROGRAM), key=lambda task: task.id)
 
 
-def _tests(program: Program) -> tuple[TaskTest, ...]:
+def _record_tests(program: Program) -> tuple[TaskTest, ...]:
     calls = _run(program, program.code)
     if failure := next((call for call in calls if call.outcome is not CallOutcome.RETURNED), None):
         raise ReviewlabError(
@@ -49,18 +76,18 @@ def _run(program: Program, code: str) -> list[CallResult]:
     return shared_servers().run(CallRequest(code, program.name, program.calls))
 
 
-def _broken(program: Program) -> Iterator[tuple[str, str, str]]:
+def _make_mutants(program: Program) -> Iterator[tuple[str, str, str]]:
     """Each version once, with the operator that made it and a name that says nothing of either."""
     code, source = program.code, runtime_errors.PythonSource(program.code)
     mutations = mutations_of("program.py", code, range(1, code.count("\n") + 1))
-    operators = {each.applied_to(code): each.operator for each in mutations}
+    operators = {mutation.applied_to(code): mutation.operator for mutation in mutations}
     for fault in runtime_errors.FAULTS:
         operators |= {broken: fault.__name__ for node in source.nodes() for broken in fault(node, source)}
     operators.pop(code, None)
-    return ((sha256(each.encode()).hexdigest()[:_ID_LENGTH], name, each) for each, name in operators.items())
+    return ((sha256(mutant.encode()).hexdigest()[:_ID_LENGTH], name, mutant) for mutant, name in operators.items())
 
 
-def _kind(operator: str, failures: list[CallResult]) -> str | None:
+def _classify_bug(operator: str, failures: list[CallResult]) -> str | None:
     """Goes by what the first failing test shows. None for a bug of none of the seven kinds."""
     if any(call.outcome.ends_run for call in failures):  # An endless loop would hold up training at every step.
         return None

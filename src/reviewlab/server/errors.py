@@ -16,11 +16,11 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import printable
 from reviewlab.envs.environment import NoEpisodeError
 
-_LONGEST = 2000
+_MAX_MESSAGE_LENGTH = 2000
 _RETRY_SECONDS = 10
 
 
-class Problem(BaseModel):
+class ErrorBody(BaseModel):
     """What went wrong, and what to do about it. `remedy` may be empty."""
 
     error: str
@@ -35,22 +35,22 @@ class ApiError(ReviewlabError):
         self.status = status
 
 
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "The request was refused."},
-    503: {"model": Problem, "description": "The server is full, or cannot do this where it runs."},
+ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": ErrorBody, "description": "The request was refused."},
+    503: {"model": ErrorBody, "description": "The server is full, or cannot do this where it runs."},
 }
 
 
-def answer_errors(app: FastAPI) -> None:
+def add_error_handlers(app: FastAPI) -> None:
     async def handle(_: Request, error: Exception) -> Response:
-        return response_to(error)
+        return make_error_response(error)
 
     for kind in (ReviewlabError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, handle)
 
 
-def response_to(error: Exception) -> Response:
-    status, problem = explained(error)
+def make_error_response(error: Exception) -> Response:
+    status, problem = explain_error(error)
     headers: Mapping[str, str] = getattr(error, "headers", None) or {
         401: {"WWW-Authenticate": "Bearer"},
         503: {"Retry-After": str(_RETRY_SECONDS)},
@@ -58,29 +58,29 @@ def response_to(error: Exception) -> Response:
     return Response(json.dumps(problem.model_dump()), status, headers, "application/json")
 
 
-def explained(error: BaseException) -> tuple[int, Problem]:
+def explain_error(error: BaseException) -> tuple[int, ErrorBody]:
     match error:
         case ApiError():
-            return error.status, _problem(error.cause, error.remedy)
+            return error.status, _make_body(error.cause, error.remedy)
         case ReviewlabError():
-            return 409 if isinstance(error, NoEpisodeError) else 400, _problem(error.cause, error.remedy)
+            return 409 if isinstance(error, NoEpisodeError) else 400, _make_body(error.cause, error.remedy)
         case HTTPException(__cause__=ReviewlabError() as cause):  # FastAPI wraps what reading a body raises
-            return explained(cause)
+            return explain_error(cause)
         case HTTPException():
-            return error.status_code, _problem(str(error.detail).lower(), "The routes are described at /docs.")
+            return error.status_code, _make_body(str(error.detail).lower(), "The routes are described at /docs.")
         case RequestValidationError():
-            return 422, _problem(first_fault(error), "The routes are described at /docs.")
+            return 422, _make_body(describe_first_error(error), "The routes are described at /docs.")
         case ClientDisconnect():
-            return 400, _problem("the request was cut short")
+            return 400, _make_body("the request was cut short")
     logging.getLogger("reviewlab").error("a request failed", exc_info=error)
-    return 500, _problem("a bug in reviewlab", "The server's log has the details. Please report them.")
+    return 500, _make_body("a bug in reviewlab", "The server's log has the details. Please report them.")
 
 
-def first_fault(error: RequestValidationError | ValidationError) -> str:
+def describe_first_error(error: RequestValidationError | ValidationError) -> str:
     fault = error.errors()[0]
     return f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
 
 
-def _problem(cause: str, remedy: str = "") -> Problem:
-    cause, remedy = (printable(mask_secrets(text[:_LONGEST])) for text in (cause, remedy))
-    return Problem(error=cause, remedy=remedy)
+def _make_body(cause: str, remedy: str = "") -> ErrorBody:
+    cause, remedy = (printable(mask_secrets(text[:_MAX_MESSAGE_LENGTH])) for text in (cause, remedy))
+    return ErrorBody(error=cause, remedy=remedy)

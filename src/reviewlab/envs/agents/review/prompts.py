@@ -30,7 +30,7 @@ def describe(observation: ReviewObservation) -> str:
     return f"{event.title}: {event.content}" if event.kind in ("comment", "error") else event.title
 
 
-def _task(start: ReviewObservation) -> str:
+def _format_task(start: ReviewObservation) -> str:
     others = [path for path in start.available_files if path not in start.changed_files]
     return "\n".join(
         [
@@ -44,10 +44,10 @@ def _task(start: ReviewObservation) -> str:
     )
 
 
-def _result(observation: ReviewObservation) -> str:
+def _format_result(observation: ReviewObservation) -> str:
     event = observation.latest_event
     if event.kind == "diff":
-        return "\n".join(["Result:", *_numbered_diff(event)])
+        return "\n".join(["Result:", *_number_diff(event)])
     if event.kind == "file":
         lines = split_lines(printable(_masked(event.content, event.path).replace("\r\n", "\n")))
         return "\n".join(["Result:", *(f"{number}|{line}" for number, line in enumerate(lines, 1))])
@@ -58,7 +58,7 @@ def _result(observation: ReviewObservation) -> str:
     return "Result:\n" + quoted(f"{event.title}: {event.content}" if observation.error else event.title)
 
 
-def _numbered_diff(event: ReviewEvent) -> Iterator[str]:
+def _number_diff(event: ReviewEvent) -> Iterator[str]:
     """A removed line has its old number, and any other its new one."""
     lines = split_lines(event.content)[2:]
     # Masked without their marks and all together, since one line of a private key gives no sign of what it is.
@@ -77,4 +77,4 @@ def _masked(text: str, path: str | None) -> str:
     return mask_file(path or "", text)
 
 
-BRIEFING = AgentPrompts(_RULES, ReviewAction, _task, _result)
+PROMPTS = AgentPrompts(_RULES, ReviewAction, _format_task, _format_result)

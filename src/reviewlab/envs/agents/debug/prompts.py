@@ -21,24 +21,30 @@ _RULES = """You mend one Python program, an action at a time. Hidden tests check
 def describe(observation: DebugObservation) -> str:
     if observation.error:
         return f"{observation.feedback} {observation.error}"
-    return " ".join([*_first_edit(observation), observation.feedback.partition("\n")[0], *observation.errors[:1]])
+    return " ".join(
+        [*_describe_first_edit(observation), observation.feedback.partition("\n")[0], *observation.errors[:1]]
+    )
 
 
-def _first_edit(observation: DebugObservation) -> list[str]:
+def _describe_first_edit(observation: DebugObservation) -> list[str]:
     hunks = make_hunks(split_lines(observation.buggy_code), split_lines(observation.current_code))
-    added = (f"With line {row.new} as `{row.text.strip()}`:" for x in hunks for row in x.rows() if row.mark == "+")
+    added = (
+        f"With line {row.new} as `{row.text.strip()}`:" for hunk in hunks for row in hunk.rows() if row.mark == "+"
+    )
     return list(islice(added, 1))
 
 
-def _task(start: DebugObservation) -> str:
+def _format_task(start: DebugObservation) -> str:
     parts = {"Description": start.description, "Program": start.buggy_code, "Visible tests": start.expected_output}
     sections = (f"# {title}\n{quoted(text.rstrip())}" for title, text in parts.items())
     return "\n".join([*sections, f"The tests call {as_name(start.entry_point)}."])
 
 
-def _result(observation: DebugObservation) -> str:
-    errors = [each for each in (observation.error, *observation.errors) if each and each not in observation.feedback]
+def _format_result(observation: DebugObservation) -> str:
+    errors = [
+        error for error in (observation.error, *observation.errors) if error and error not in observation.feedback
+    ]
     return "Result:\n" + quoted("\n".join([observation.feedback, *errors]))
 
 
-BRIEFING = AgentPrompts(_RULES, DebugAction, _task, _result)
+PROMPTS = AgentPrompts(_RULES, DebugAction, _format_task, _format_result)

@@ -32,19 +32,19 @@ class AgentChoice(BaseModel):
     agent: str = Field(default="heuristic", description="One of those that /api/server lists.")
 
 
-class _Open(BaseModel):
+class _Extensible(BaseModel):
     """Keeps whatever else an environment adds."""
 
     model_config = ConfigDict(extra="allow")
 
 
-class Underway(_Open):
+class StepInfo(_Extensible):
     """The `info` of any step but the last."""
 
     invalid: bool = False
 
 
-class Ending(_Open, Generic[_Breakdown]):
+class FinalInfo(_Extensible, Generic[_Breakdown]):
     """The `info` of the last step. `solved` is null where nothing is known to be right."""
 
     invalid: bool
@@ -54,7 +54,7 @@ class Ending(_Open, Generic[_Breakdown]):
     breakdown: _Breakdown
 
 
-class ScorePart(_Open):
+class ScorePart(_Extensible):
     """`most` is 0 for a cost."""
 
     name: str
@@ -63,7 +63,7 @@ class ScorePart(_Open):
     why: str
 
 
-class JudgedComment(_Open):
+class JudgedComment(_Extensible):
     """`label` is the index of the label that it answers."""
 
     text: str
@@ -72,14 +72,14 @@ class JudgedComment(_Open):
     why: str
 
 
-class RevealedLabel(_Open):
+class RevealedLabel(_Extensible):
     text: str
     place: str
     category: Category | None
     found: bool
 
 
-class ReviewBreakdown(_Open):
+class ReviewBreakdown(_Extensible):
     mode: Mode
     summary: str
     pass_threshold: float
@@ -90,11 +90,11 @@ class ReviewBreakdown(_Open):
     labels: list[RevealedLabel]
 
 
-class ReviewEnding(Ending[ReviewBreakdown]):
-    __doc__ = Ending.__doc__
+class ReviewFinalInfo(FinalInfo[ReviewBreakdown]):
+    __doc__ = FinalInfo.__doc__
 
 
-class Turn(BaseModel, Generic[_Observation, _State]):
+class StepResponse(BaseModel, Generic[_Observation, _State]):
     """`score` is null until the episode is over. `session_id` is what to send as X-Session-Id."""
 
     observation: _Observation
@@ -106,7 +106,7 @@ class Turn(BaseModel, Generic[_Observation, _State]):
     session_id: str
 
 
-class Standing(BaseModel, Generic[_Observation, _State]):
+class EpisodeStatus(BaseModel, Generic[_Observation, _State]):
     """`state` and `observation` are null where there is no episode."""
 
     state: _State | None = None
@@ -114,10 +114,10 @@ class Standing(BaseModel, Generic[_Observation, _State]):
     done: bool = False
 
 
-class ReviewTurn(Turn[ReviewObservation, ReviewState]):
-    __doc__ = Turn.__doc__
+class ReviewTurn(StepResponse[ReviewObservation, ReviewState]):
+    __doc__ = StepResponse.__doc__
 
-    info: ReviewEnding | Underway = Field(union_mode="left_to_right")
+    info: ReviewFinalInfo | StepInfo = Field(union_mode="left_to_right")
 
 
 class ReviewAgentTurn(ReviewTurn):
@@ -126,18 +126,18 @@ class ReviewAgentTurn(ReviewTurn):
     action: ReviewAction | None
 
 
-class ReviewStanding(Standing[ReviewObservation, ReviewState]):
-    __doc__ = Standing.__doc__
+class ReviewStatus(EpisodeStatus[ReviewObservation, ReviewState]):
+    __doc__ = EpisodeStatus.__doc__
 
 
-class DebugEnding(Ending[dict[str, float]]):
-    __doc__ = Ending.__doc__
+class DebugFinalInfo(FinalInfo[dict[str, float]]):
+    __doc__ = FinalInfo.__doc__
 
 
-class DebugTurn(Turn[DebugObservation, DebugState]):
-    __doc__ = Turn.__doc__
+class DebugTurn(StepResponse[DebugObservation, DebugState]):
+    __doc__ = StepResponse.__doc__
 
-    info: DebugEnding | Underway = Field(union_mode="left_to_right")
+    info: DebugFinalInfo | StepInfo = Field(union_mode="left_to_right")
 
 
 class DebugAgentTurn(DebugTurn):
@@ -146,5 +146,5 @@ class DebugAgentTurn(DebugTurn):
     action: DebugAction | None
 
 
-class DebugStanding(Standing[DebugObservation, DebugState]):
-    __doc__ = Standing.__doc__
+class DebugStatus(EpisodeStatus[DebugObservation, DebugState]):
+    __doc__ = EpisodeStatus.__doc__

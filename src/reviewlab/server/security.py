@@ -9,37 +9,39 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from reviewlab.server.errors import ApiError, make_error_response
 from reviewlab.server.options import ServerOptions, is_loopback
-from reviewlab.server.problems import ApiError, response_to
 from reviewlab.server.sessions import SESSION_HEADER
 
 VITE_ORIGINS = ("http://localhost:5173", "http://127.0.0.1:5173", "http://[::1]:5173")
 
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?")
 # The page's editor and plots write their own styles.
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'"
 )
 
 
-def guarded(app: ASGIApp, options: ServerOptions, is_open: Callable[[str], bool]) -> ASGIApp:
+def add_security(app: ASGIApp, options: ServerOptions, is_open: Callable[[str], bool]) -> ASGIApp:
     """`is_open` says which paths may be read with no token."""
-    origins = [*map(str.lower, options.allowed_origins), *(VITE_ORIGINS if options.is_for_this_machine else ())]
+    origins = [*map(str.lower, options.allowed_origins), *(VITE_ORIGINS if options.is_local_only else ())]
     # A preflight carries no token, and a page must be able to read the refusal that asks for one.
     app = CORSMiddleware(
-        _Check(app, lambda scope: _check_token(scope, options.token, is_open)),
+        _CheckMiddleware(app, lambda scope: _check_token(scope, options.token, is_open)),
         allow_origins=origins,
         allow_methods=("GET", "POST", "DELETE"),
         allow_headers=("Authorization", SESSION_HEADER),
         expose_headers=(SESSION_HEADER,),
     )
-    app = _Check(app, lambda scope: _check_host_and_origin(scope, options, origins))
+    app = _CheckMiddleware(app, lambda scope: _check_host_and_origin(scope, options, origins))
     # A Space is shown in a frame. A server that asks nothing of its caller must not be.
-    return _SafeHeaders(app, _POLICY + ("; frame-ancestors 'none'" if options.mode == "local" else ""))
+    return _SecurityHeaders(
+        app, _CONTENT_SECURITY_POLICY + ("; frame-ancestors 'none'" if options.mode == "local" else "")
+    )
 
 
-class _Check:
+class _CheckMiddleware:
     def __init__(self, app: ASGIApp, check: Callable[[Scope], None]) -> None:
         self._app, self._check = app, check
 
@@ -47,8 +49,8 @@ class _Check:
         try:
             if scope["type"] != "lifespan":
                 self._check(scope)
-        except ApiError as refusal:
-            await response_to(refusal)(scope, receive, send)
+        except ApiError:
+            await make_error_response(error)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
 
@@ -58,8 +60,8 @@ def _check_host_and_origin(scope: Scope, options: ServerOptions, origins: list[s
     host = headers.get("host", "").lower()
     name = (parts["v6"] or parts["name"]) if (parts := _HOST.fullmatch(host)) else ""
     # Another site can point its own name at this machine, and its pages then count as the same origin.
-    any_name_will_do = not is_loopback(options.host) and not options.allowed_hosts
-    if not (name and (any_name_will_do or is_loopback(name) or name in map(str.lower, options.allowed_hosts))):
+    allows_any_host = not is_loopback(options.host) and not options.allowed_hosts
+    if not (name and (allows_any_host or is_loopback(name) or name in map(str.lower, options.allowed_hosts))):
         raise ApiError(403, f"this server does not answer to the host '{host}'", "Start it with --allow-host NAME.")
     for origin in headers.getlist("origin"):
         if origin.lower() not in (f"http://{host}", f"https://{host}", *origins):
@@ -69,13 +71,13 @@ def _check_host_and_origin(scope: Scope, options: ServerOptions, origins: list[s
 def _check_token(scope: Scope, token: str | None, is_open: Callable[[str], bool]) -> None:
     if token is None or (scope.get("method") in ("GET", "HEAD") and is_open(scope["path"])):
         return
-    given = _credential(Headers(scope=scope).get("authorization", ""))
-    if not hmac.compare_digest(given, token.encode()):
-        cause = "the token is wrong" if given else "this server needs a token"
+    value = _read_credential(Headers(scope=scope).get("authorization", ""))
+    if not hmac.compare_digest(value, token.encode()):
+        cause = "the token is wrong" if value else "this server needs a token"
         raise ApiError(401, cause, "Send the header Authorization: Bearer TOKEN.")
 
 
-def _credential(authorization: str) -> bytes:
+def _read_credential(authorization: str) -> bytes:
     """A tool that takes only a URL can give the token as its password."""
     scheme, _, value = authorization.partition(" ")
     try:
@@ -86,7 +88,7 @@ def _credential(authorization: str) -> bytes:
     return value.strip().encode() if scheme.lower() == "bearer" else b""
 
 
-class _SafeHeaders:
+class _SecurityHeaders:
     def __init__(self, app: ASGIApp, policy: str) -> None:
         self._app = app
         self._headers = {

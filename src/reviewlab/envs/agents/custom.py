@@ -15,10 +15,10 @@ from pydantic_core import to_jsonable_python
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.agent import Action, Transcript
 
-_FORM = "Define act(observations), and have it return an action, such as {'action_type': ...}."
+_USAGE = "Define act(observations), and have it return an action, such as {'action_type': ...}."
 
 
-class OwnAgent:
+class CustomAgent:
     """It travels to workers as source, so a cluster's nodes need no file."""
 
     def __init__(self, path: Path, source: str) -> None:
@@ -27,14 +27,14 @@ class OwnAgent:
         module.__file__ = str(path)
         sys.modules[module.__name__] = module  # dataclasses look for it there
         sys.path.append(str(path.parent))  # for the modules beside it
-        with self._running():
+        with self._guard():
             exec(compile(source, path, "exec"), vars(module))
         if not callable(getattr(module, "act", None)):
-            raise ReviewlabError(f"{path} has no function named act", _FORM)
+            raise ReviewlabError(f"{path} has no function named act", _USAGE)
         self._act: Callable[[list[Any]], object] = module.act
 
     @classmethod
-    def read(cls, path: Path) -> "OwnAgent":
+    def read(cls, path: Path) -> "CustomAgent":
         try:
             with tokenize.open(path) as file:
                 source = file.read()
@@ -45,25 +45,27 @@ class OwnAgent:
         return cls(path.resolve(), source)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OwnAgent, (self._path, self._source)
+        return CustomAgent, (self._path, self._source)
 
     def act(self, transcript: Transcript) -> Action:
-        with self._running():
+        with self._guard():
             action = self._act([transcript.start, *(turn.step.observation for turn in transcript.turns)])
         if not isinstance(action, BaseModel | Mapping):
-            raise ReviewlabError(f"act in {self._path} returned {action!r:.80}", _FORM)
+            raise ReviewlabError(f"act in {self._path} returned {action!r:.80}", _USAGE)
         # A copy, which a trajectory can hold, and which the agent cannot change afterwards.
         fields: Action = to_jsonable_python(action, exclude_none=True, fallback=str)
         return fields
 
     @contextmanager
-    def _running(self) -> Iterator[None]:
+    def _guard(self) -> Iterator[None]:
         """What it prints stays out of the results, and what it raises is not taken for a bug in reviewlab."""
         try:
             with redirect_stdout(sys.stderr):
                 yield
         except (Exception, SystemExit) as error:
-            lines = [x.lineno for x in traceback.extract_tb(error.__traceback__) if x.filename == str(self._path)]
+            lines = [
+                frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self._path)
+            ]
             place = f"{self._path}, line {lines[-1]}" if lines else self._path
             cause = f"{place}: {type(error).__name__}: {error}"
             raise ReviewlabError(cause, "Mend the agent. --debug shows the traceback.") from error

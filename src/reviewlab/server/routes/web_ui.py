@@ -1,4 +1,4 @@
-"""`/docs`: the OpenAPI description as a plain page. Swagger UI would come from the network."""
+"""The page's built bundle."""
 
 from functools import cache
 from pathlib import Path
@@ -7,6 +7,9 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 from jinja2 import Environment, Template
+
+from reviewlab.reports.html import BUNDLE
+from reviewlab.server.errors import ApiError
 
 _FOLDER = Path(__file__).parent
 
@@ -32,3 +35,24 @@ def style() -> Response:
 def _template() -> Template:
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     return templates.from_string((_FOLDER / "reference.jinja").read_text(encoding="utf-8"))
+
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+def page() -> Response:
+    return FileResponse(BUNDLE / "index.html")
+
+
+@router.api_route("/assets/{name}", methods=["GET", "HEAD"])
+def asset(name: str) -> Response:
+    # The name is looked up among the files, and never joined to a path.
+    for path in BUNDLE.glob("assets/*"):
+        if path.name == name:
+            return FileResponse(path, headers={"Cache-Control": "no-cache"})
+    raise ApiError(404, f"the page has no file '{name}'", "Load the page again.")
+
+
+def is_web_ui_path(path: str) -> bool:
+    return path == "/" or path.startswith("/assets/")
