@@ -1,4 +1,4 @@
-"""Prints the server's OpenAPI description, from which the page's types are made."""
+"""Prints the server's OpenAPI description, from which the web UI's types are generated."""
 
 import json
 

@@ -37,7 +37,7 @@ def test_another_address_is_refused_with_the_ways_to_allow_it(tmp_path):
 
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(ReviewlabError, match="is in use"):
-        app.serve(ServerOptions(port=taken.getsockname()[1]), print)
+        app.serve(ServerOptions(port=taken.getsockname()[1]))
 
 
 def test_without_openenv_the_api_works_and_the_environments_say_what_to_install(serve, monkeypatch):

@@ -19,7 +19,7 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def browser():
     program = next(filter(None, map(shutil.which, NAMES)), None)
-    assert program, f"the page's tests need one of {', '.join(NAMES)} on PATH"
+    assert program, f"the web UI's tests need one of {', '.join(NAMES)} on PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET, timeout=120_000)
 

@@ -66,7 +66,7 @@ def test_an_upload_is_played_by_keyboard_and_deleted(page, server):
     expect(page.get_by_text("My cart")).to_have_count(0)
 
 
-def test_a_program_is_mended_in_the_editor(page, server, check_looks):
+def test_a_program_is_fixed_in_the_editor(page, server, check_looks):
     sandbox_or_skip()
     task = next(iter(read_tasks(BUNDLED_FILE)))
     page.goto(f"{server.url}/#/play")

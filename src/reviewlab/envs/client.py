@@ -21,6 +21,8 @@ __all__ = ["DebugAction", "DebugEnv", "ReviewAction", "ReviewEnv"]
 
 
 class _Client:
+    """What both clients add to OpenEnv's `EnvClient`."""
+
     _name: ClassVar[str]
     _observation: ClassVar[type[BaseModel]]
     _state: ClassVar[type[BaseModel]]
@@ -44,7 +46,7 @@ class _Client:
         return client
 
     def reset(self, task_id: str | None = None, **choice: Any) -> Any:
-        """`choice` may have split, seed and index."""
+        """Starts an episode. `choice` may have split, seed and index."""
         return super().reset(task_id=task_id, **choice)  # type: ignore[misc]
 
     def _step_payload(self, action: BaseModel | Mapping[str, Any]) -> dict[str, Any]:

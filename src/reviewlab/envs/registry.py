@@ -14,9 +14,10 @@ from reviewlab.envs.selection import TaskSet
 
 @dataclass(frozen=True)
 class EnvironmentKind:
-    """`load_tasks` reads a file, or gives the bundled tasks for None. `make` opens one session on what it gave.
+    """The description of an environment, with the means to create it.
 
-    A step that `runs_code` waits for a process, so an event loop must hand it to a thread.
+    `load_tasks` reads a file, or returns the bundled tasks for None. A step that `runs_code` waits for a process, so an
+    event loop must hand it to a thread.
     """
 
     name: str
@@ -57,7 +58,7 @@ def _debug() -> EnvironmentKind:
     return EnvironmentKind(
         debug.DebugEnvironment.name,
         debug.DebugEnvironment.version,
-        "Mend a Python function until its hidden tests pass.",
+        "Fix a Python function until its hidden tests pass.",
         debug.DebugAction,
         debug.DebugObservation,
         debug.DebugState,
@@ -73,7 +74,7 @@ ENVIRONMENTS = tuple(_KINDS)
 
 
 def environment_kind(name: str) -> EnvironmentKind:
-    """Imports that environment alone."""
+    """Looks up an environment by name, and imports only that one."""
     if name not in _KINDS:
         raise ReviewlabError(f"there is no environment named {name!r:.80}", suggest(name, _KINDS))
     return _KINDS[name]()

@@ -1,9 +1,12 @@
 """Choosing a task: by id, or from a split by seed or index."""
 
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from random import Random
 from typing import Generic, Protocol, TypeVar
+
+from pydantic import BaseModel
 
 from reviewlab.core.errors import ReviewlabError, suggest
 
@@ -11,6 +14,8 @@ _MAX_IDS_LISTED = 8
 
 
 class Selectable(Protocol):
+    """What a `TaskSet` needs of a task."""
+
     @property
     def id(self) -> str: ...
 
@@ -25,8 +30,11 @@ class UnknownTaskError(ReviewlabError):
     """A reset asked for a task, split or index that the set does not have."""
 
 
-class TaskSet(Generic[_Task]):
-    """Never changes, so sessions can share one. It is ordered by a hash of the ids: a file's order may be a clue."""
+class TaskSet(ABC, Generic[_Task]):
+    """An immutable set of tasks, which sessions can share.
+
+    It is ordered by a hash of the ids, since a file's order may be a clue.
+    """
 
     def __init__(self, tasks: Iterable[_Task]) -> None:
         self._tasks = tuple(sorted(tasks, key=lambda task: sha256(task.id.encode(errors="replace")).digest()))
@@ -56,8 +64,12 @@ class TaskSet(Generic[_Task]):
             raise UnknownTaskError(f"there is no task {task_id!r:.200}", remedy)
         return self._by_id[task_id]
 
+    @abstractmethod
+    def facts(self, split: str | None = None) -> Sequence[BaseModel]:
+        """Lists each task's public metadata, in `index` order."""
+
     def in_split(self, split: str | None) -> tuple[_Task, ...]:
-        """In the order that `index` counts in. None stands for every task."""
+        """Returns a split's tasks in `index` order, or every task for None."""
         if split is None:
             return self._tasks
         if not isinstance(split, str) or split not in self._by_split:
@@ -73,9 +85,9 @@ class TaskSet(Generic[_Task]):
         index: int | None = None,
         rng: Random | None = None,
     ) -> _Task:
-        """`task_id` outranks `index`, which outranks `seed`. With none of them the task is drawn at random.
+        """Picks a task by `task_id`, else by `index`, else at random.
 
-        Pass the session's own `rng`, and the draws that follow a seeded one are repeatable too.
+        Pass the session's own `rng` to make the draws that follow a seeded one repeatable too.
         """
         for name, number in (("seed", seed), ("index", index)):
             if number is not None and (isinstance(number, bool) or not isinstance(number, int)):

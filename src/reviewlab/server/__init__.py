@@ -1,1 +1,1 @@
-"""`reviewlab serve`: the page, its API, and both environments over OpenEnv."""
+"""`reviewlab serve`: the web UI, its API, and both environments over OpenEnv."""

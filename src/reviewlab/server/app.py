@@ -1,4 +1,4 @@
-"""The whole server, put together."""
+"""Assembling the server, and running it."""
 
 import asyncio
 import errno
@@ -29,6 +29,7 @@ from reviewlab.server.services import Services
 
 
 def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]], options: ServerOptions) -> ASGIApp:
+    """Creates an environment's OpenEnv app, or one that answers 503 if the extra is missing."""
     if not has_extra("openenv"):
         remedy = "Ask whoever runs it." if options.public else f"Install it with: {install_command('openenv')}"
         return make_error_response(ApiError(503, "this server lacks the openenv extra", remedy))
@@ -46,7 +47,7 @@ def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]],
 
 
 def _import_openenv_without_gradio() -> None:
-    """OpenEnv imports Gradio if it can, for a page that is not served here. That is most of the time to start."""
+    """Imports OpenEnv with Gradio hidden. It is not used here, and would be most of the start-up time."""
     if "gradio" not in sys.modules:
         sys.modules["gradio"] = None  # type: ignore[assignment]
         try:
@@ -60,14 +61,22 @@ async def _explain_stateless_http(request: Request, error: Exception) -> Respons
     return make_error_response(ApiError(409, cause, "Use its WebSocket, /ws, or the routes under /api."))
 
 
-_ROUTES = (review, episodes, uploads, episodes, results, about, web_ui, web_ui)
+_ROUTERS = (
+    review.router,
+    episodes.review_router,
+    uploads.router,
+    episodes.debug_router,
+    results.router,
+    about.router,
+    web_ui.router,
+)
 _OPEN_PATHS = ("/health", "/docs", "/docs.css", "/openapi.json")
 _LARGER_BODIES = dict.fromkeys(("/api/upload", "/api/review"), MAX_FORM_BYTES)
 _SWEEP_SECONDS = 30
 
 
 def create_app(options: ServerOptions) -> ASGIApp:
-    """Reads the tasks at once, so that a bad file stops the server before it listens."""
+    """Creates the whole ASGI app. It reads the tasks at once, so that a bad file stops the server before it listens."""
     app = create_api(options)
     services: Services = app.state.services
     for name in [options.only] if options.only else ENVIRONMENTS:
@@ -82,7 +91,7 @@ def create_app(options: ServerOptions) -> ASGIApp:
 
 
 def create_api(options: ServerOptions) -> FastAPI:
-    """The REST routes, with no guard before them."""
+    """Creates the REST routes, without the security middleware."""
     app = FastAPI(
         title="reviewlab",
         version=__version__,
@@ -96,8 +105,8 @@ def create_api(options: ServerOptions) -> FastAPI:
     app.state.services, app.state.mounted = Services(options), []
     add_error_handlers(app)
     if not options.only:
-        for module in _ROUTES:
-            app.include_router(module.router, responses=ERROR_RESPONSES)
+        for router in _ROUTERS:
+            app.include_router(router, responses=ERROR_RESPONSES)
         complete_openapi(app, needs_token=options.token is not None)
     return app
 
@@ -124,17 +133,19 @@ _GRACE_SECONDS = 3
 # Longer than any common client keeps a connection, so that none sends a request into one that is being closed.
 _KEEP_ALIVE_SECONDS = 75
 _MODES = {
-    "local": "for this machine alone",
+    "local": "for this machine only",
     "token": "for whoever has the token",
     "public": "as a demonstration, with no models and no stored results",
 }
 
 
-def serve(options: ServerOptions, tell: Callable[[str], None]) -> None:
+def serve(options: ServerOptions) -> None:
+    """Serves until Ctrl-C or SIGTERM."""
     server = make_server(options)
     with _listen(options.host, options.port) as listener:
         host = f"[{options.host}]" if ":" in options.host else options.host
-        tell(f"Serving http://{host}:{listener.getsockname()[1]} {_MODES[options.mode]}. Ctrl-C stops it.")
+        address = f"http://{host}:{listener.getsockname()[1]}"
+        print(f"Serving {address} {_MODES[options.mode]}. Ctrl-C stops it.", file=sys.stderr, flush=True)
         gc.freeze()  # or each full collection would walk through all that was imported
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):  # which is how a server ends, and no failure
@@ -158,11 +169,11 @@ def make_server(options: ServerOptions) -> uvicorn.Server:
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server((host, port), group=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ReviewlabError(f"port {port} is in use", "Give another with --port.") from error
         raise ReviewlabError(f"cannot listen on {host}:{port}: {error.strerror}", "Check --host and --port.") from error
-    # Connections inherit this. asyncio sets it only on sockets that it made, and without it each answer waits 40 ms.
+    # Connections inherit this. asyncio sets it only on sockets that it made, and without it each response waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -1,4 +1,4 @@
-"""Request bodies that a route reads for itself, and their place in the OpenAPI description."""
+"""Reading JSON request bodies, and adding them to the OpenAPI description."""
 
 import json
 import re
@@ -9,11 +9,11 @@ from fastapi import FastAPI, Request
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.text import decode
-from reviewlab.server.errors import ApiError, describe_first_error
+from reviewlab.server.errors import SEE_DOCS, ApiError, describe_first_error
 
 
 def complete_openapi(app: FastAPI, *, needs_token: bool) -> None:
-    """FastAPI keeps the description that it made, so that is mended in place."""
+    """Adds what FastAPI cannot infer to its cached OpenAPI description, in place."""
     description = app.openapi()
     schemas: dict[str, Any] = description["components"]["schemas"]
     for methods in description["paths"].values():
@@ -26,7 +26,7 @@ def complete_openapi(app: FastAPI, *, needs_token: bool) -> None:
     )
     for name, schema in schemas.items():
         if name not in sent and "properties" in schema:
-            schema["required"] = list(schema["properties"])  # an answer has every field, even one with a default
+            schema["required"] = list(schema["properties"])  # a response has every field, even one with a default
     if needs_token:
         description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         description["security"] = [{"token": []}]
@@ -48,24 +48,23 @@ def _find_references(part: object, schemas: dict[str, Any]) -> set[str]:
 JSON = "application/json"
 
 _Model = TypeVar("_Model", bound=BaseModel)
-_HELP = "The routes are described at /docs."
 
 
 async def read_json(request: Request) -> dict[str, Any]:
-    """An empty body is an empty object. The content type is not asked for, so that a bare `curl -d` works."""
+    """Reads a JSON object, `{}` for an empty body. It ignores the content type, so that a bare `curl -d` works."""
     try:
         value = json.loads(decode(await request.body()).strip() or "{}")
         # JSON can spell half of a surrogate pair, which could not be written back as UTF-8.
         value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
-        raise ApiError(422, f"the body is not JSON: {error}", _HELP) from error
+        raise ApiError(422, f"the body is not JSON: {error}", SEE_DOCS) from error
     if not isinstance(value, dict):
-        raise ApiError(422, "the body is not a JSON object", _HELP)
+        raise ApiError(422, "the body is not a JSON object", SEE_DOCS)
     return value
 
 
 async def read_choice(request: Request, model: type[_Model]) -> _Model:
-    """From the body or the query. A `?seed=1` that was passed over would give a random task and no error."""
+    """Reads a `model` from the body and the query. Ignoring a `?seed=1` would silently give a random task."""
     return validate(model, {**request.query_params, **await read_json(request)})
 
 
@@ -73,11 +72,11 @@ def validate(model: type[_Model], value: Mapping[str, Any]) -> _Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        raise ApiError(422, describe_first_error(error), _HELP) from error
+        raise ApiError(422, describe_first_error(error), SEE_DOCS) from error
 
 
 def describe_body(models: Mapping[str, type[BaseModel]], *, required: bool = True) -> dict[str, Any]:
-    """`models` are by content type. `describe` later moves each among the description's own schemas."""
+    """Describes a request body for `openapi_extra`. `models` is keyed by content type."""
     template = "#/components/schemas/{model}"
     content = {kind: {"schema": model.model_json_schema(ref_template=template)} for kind, model in models.items()}
     return {"requestBody": {"required": required, "content": content}}

@@ -1,4 +1,4 @@
-"""Every refusal has one shape: the cause, and the next step."""
+"""Error responses. All have one shape: the cause and the next step."""
 
 import json
 import logging
@@ -18,6 +18,7 @@ from reviewlab.envs.environment import NoEpisodeError
 
 _MAX_MESSAGE_LENGTH = 2000
 _RETRY_SECONDS = 10
+SEE_DOCS = "The routes are described at /docs."
 
 
 class ErrorBody(BaseModel):
@@ -28,7 +29,7 @@ class ErrorBody(BaseModel):
 
 
 class ApiError(ReviewlabError):
-    """An error with a status of its own. Any other `ReviewlabError` is a 400."""
+    """An error with its own HTTP status. Any other `ReviewlabError` is a 400."""
 
     def __init__(self, status: int, cause: str, remedy: str = "") -> None:
         super().__init__(cause, remedy)
@@ -59,6 +60,7 @@ def make_error_response(error: Exception) -> Response:
 
 
 def explain_error(error: BaseException) -> tuple[int, ErrorBody]:
+    """Returns the status and the body for an exception."""
     match error:
         case ApiError():
             return error.status, _make_body(error.cause, error.remedy)
@@ -67,9 +69,9 @@ def explain_error(error: BaseException) -> tuple[int, ErrorBody]:
         case HTTPException(__cause__=ReviewlabError() as cause):  # FastAPI wraps what reading a body raises
             return explain_error(cause)
         case HTTPException():
-            return error.status_code, _make_body(str(error.detail).lower(), "The routes are described at /docs.")
+            return error.status_code, _make_body(str(error.detail).lower(), SEE_DOCS)
         case RequestValidationError():
-            return 422, _make_body(describe_first_error(error), "The routes are described at /docs.")
+            return 422, _make_body(describe_first_error(error), SEE_DOCS)
         case ClientDisconnect():
             return 400, _make_body("the request was cut short")
     logging.getLogger("reviewlab").error("a request failed", exc_info=error)

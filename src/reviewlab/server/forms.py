@@ -1,4 +1,4 @@
-"""Reads a multipart form into memory, and stops at the first byte past a limit."""
+"""Reading multipart forms within size limits, and the files in them. A file's name is never used as a path."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ MULTIPART = "multipart/form-data"
 
 @dataclass
 class FormPart:
+    """One field or file of a form."""
+
     field: str
     file_name: str | None
     data: bytearray
@@ -33,7 +35,7 @@ class FormPart:
 
 @dataclass
 class Form:
-    """`known` are the fields that it may have."""
+    """A multipart form in memory, which raises at the first byte past a limit. `known` lists the allowed fields."""
 
     known: tuple[str, ...]
     parts: list[FormPart] = field(default_factory=list)
@@ -118,6 +120,8 @@ File = Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]
 
 
 class ChangeDescription(BaseModel):
+    """The title and description of a change."""
+
     model_config = ConfigDict(extra="forbid")
 
     title: str = Field("", max_length=MAX_TITLE)
@@ -133,13 +137,14 @@ class FilesForm(ChangeDescription):
 
 @dataclass(frozen=True)
 class UploadedFiles:
-    """`notes` say what was assumed."""
+    """The old and new text of each uploaded file. `notes` say what was assumed."""
 
     files: dict[str, FileTexts]
     notes: tuple[str, ...]
 
 
 def read_files(form: Form) -> UploadedFiles:
+    """Pairs a form's changed files with their originals."""
     changed, originals = _read_texts(form.all("files")), _read_texts(form.all("original_files"))
     if not changed:
         raise ReviewlabError("no file was sent", "Put each changed file in the field 'files'.")

@@ -22,7 +22,7 @@ _GOING_AWAY = 1001
 
 
 class BodyLimit:
-    """Counts a body as it arrives. `larger` has the paths that may take more than a message."""
+    """Middleware that limits the size of a request body as it arrives. `larger` has the paths with a higher limit."""
 
     def __init__(self, app: ASGIApp, larger: Mapping[str, int]) -> None:
         self._app, self._larger = app, larger
@@ -49,7 +49,7 @@ class BodyLimit:
 
 
 class IdleLimit:
-    """Closes a silent WebSocket. OpenEnv alone would free its place and leave it open, so that it escaped the cap."""
+    """Middleware that closes an idle WebSocket. OpenEnv would free its slot but leave it open, outside the cap."""
 
     def __init__(self, app: ASGIApp, seconds: float) -> None:
         self._app, self._seconds = app, seconds

@@ -1,4 +1,4 @@
-"""What the person who starts a server chooses. A choice that would expose the machine is refused here."""
+"""The server's options. A combination that would expose the machine is refused here."""
 
 import re
 from collections.abc import Sequence
@@ -21,9 +21,10 @@ _HOST = re.compile(r"[\w.-]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ServerOptions:
-    """`reviewers` are those that a request may choose from. `max_sessions` counts for each environment and protocol.
+    """The options of `reviewlab serve`.
 
-    With `only`, that environment is served over OpenEnv and nothing else is.
+    `reviewers` are those that a request may choose from, and `max_sessions` counts for each environment and protocol.
+    With `only`, nothing is served but that environment, over OpenEnv.
     """
 
     host: str = "127.0.0.1"

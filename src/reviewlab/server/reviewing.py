@@ -1,4 +1,4 @@
-"""Reviews in child processes, so that one whose caller has left can be ended at any point of its work."""
+"""Running reviews in child processes, so that one can be killed when its client disconnects."""
 
 import asyncio
 import pickle
@@ -22,7 +22,7 @@ from reviewlab.server.options import ServerOptions
 
 
 class ReviewJob:
-    """One review under way. `result` is its end."""
+    """One running review. `result` is the future of its `Review`."""
 
     def __init__(self, threads: ThreadPoolExecutor, child: Child, change: Change, options: ReviewOptions) -> None:
         self._loop = asyncio.get_running_loop()
@@ -58,6 +58,8 @@ class ReviewJob:
 
 
 class ReviewPool:
+    """The running reviews, and idle child processes to reuse."""
+
     def __init__(self, options: ServerOptions) -> None:
         # A mistyped reviewer or a bad settings file should stop the server, and not each review.
         convene(
@@ -107,7 +109,7 @@ def _discard(child: Child) -> None:
 
 
 def _work(messages: Iterator[bytes], send: Send) -> None:
-    """The child's side. It sends progress as text, and then the review or the error."""
+    """Runs reviews in the child process. It sends progress as text, and then the review or the error."""
     become_worker()
     lock = Lock()  # models report from threads of their own
 
@@ -130,7 +132,7 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
 
 
 def _make_target(change: Change) -> ReviewTarget:
-    """The change is all that is read. The folder that the server was started in has no part in it."""
+    """Makes a target of the change alone, so that nothing is read from the server's working directory."""
     return ReviewTarget(change, Project.of(change))
 
 

@@ -1,4 +1,4 @@
-"""What the routes of an environment take and answer."""
+"""The request and response bodies of the environments' routes."""
 
 from typing import Generic, TypeVar
 
@@ -16,7 +16,7 @@ _Breakdown = TypeVar("_Breakdown")
 
 
 class TaskChoice(BaseModel):
-    """`task_id` outranks `index`, which outranks `seed`. With none of them, the task is drawn at random."""
+    """The task to start. `task_id` overrides `index`, which overrides `seed`. With none, the task is random."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -27,13 +27,15 @@ class TaskChoice(BaseModel):
 
 
 class AgentChoice(BaseModel):
+    """The agent to take a step."""
+
     model_config = ConfigDict(extra="forbid")
 
     agent: str = Field(default="heuristic", description="One of those that /api/server lists.")
 
 
 class _Extensible(BaseModel):
-    """Keeps whatever else an environment adds."""
+    """A model that keeps any other field that an environment adds."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -55,7 +57,7 @@ class FinalInfo(_Extensible, Generic[_Breakdown]):
 
 
 class ScorePart(_Extensible):
-    """`most` is 0 for a cost."""
+    """One line of a score's breakdown. `most` is 0 for a cost."""
 
     name: str
     score: float
@@ -64,7 +66,7 @@ class ScorePart(_Extensible):
 
 
 class JudgedComment(_Extensible):
-    """`label` is the index of the label that it answers."""
+    """A comment, and the index of the label that it matches."""
 
     text: str
     place: str
@@ -73,6 +75,8 @@ class JudgedComment(_Extensible):
 
 
 class RevealedLabel(_Extensible):
+    """A label of the task, shown once the episode is over."""
+
     text: str
     place: str
     category: Category | None
@@ -80,6 +84,8 @@ class RevealedLabel(_Extensible):
 
 
 class ReviewBreakdown(_Extensible):
+    """How a review episode's score came about."""
+
     mode: Mode
     summary: str
     pass_threshold: float
@@ -91,11 +97,11 @@ class ReviewBreakdown(_Extensible):
 
 
 class ReviewFinalInfo(FinalInfo[ReviewBreakdown]):
-    __doc__ = FinalInfo.__doc__
+    """The `info` of the last step."""
 
 
 class StepResponse(BaseModel, Generic[_Observation, _State]):
-    """`score` is null until the episode is over. `session_id` is what to send as X-Session-Id."""
+    """The fields that the responses to a reset and a step share."""
 
     observation: _Observation
     reward: float
@@ -107,7 +113,7 @@ class StepResponse(BaseModel, Generic[_Observation, _State]):
 
 
 class EpisodeStatus(BaseModel, Generic[_Observation, _State]):
-    """`state` and `observation` are null where there is no episode."""
+    """The current episode, if there is one."""
 
     state: _State | None = None
     observation: _Observation | None = None
@@ -115,7 +121,7 @@ class EpisodeStatus(BaseModel, Generic[_Observation, _State]):
 
 
 class ReviewTurn(StepResponse[ReviewObservation, ReviewState]):
-    __doc__ = StepResponse.__doc__
+    """The response to a reset or a step. `score` is null until the end. Send `session_id` as X-Session-Id."""
 
     info: ReviewFinalInfo | StepInfo = Field(union_mode="left_to_right")
 
@@ -127,24 +133,24 @@ class ReviewAgentTurn(ReviewTurn):
 
 
 class ReviewStatus(EpisodeStatus[ReviewObservation, ReviewState]):
-    __doc__ = EpisodeStatus.__doc__
+    """The current episode. `state` and `observation` are null if there is none."""
 
 
 class DebugFinalInfo(FinalInfo[dict[str, float]]):
-    __doc__ = FinalInfo.__doc__
+    """The `info` of the last step."""
 
 
 class DebugTurn(StepResponse[DebugObservation, DebugState]):
-    __doc__ = StepResponse.__doc__
+    """The response to a reset or a step. `score` is null until the end. Send `session_id` as X-Session-Id."""
 
     info: DebugFinalInfo | StepInfo = Field(union_mode="left_to_right")
 
 
 class DebugAgentTurn(DebugTurn):
-    __doc__ = ReviewAgentTurn.__doc__
+    """A step that an agent took. `action` is null if it was invalid."""
 
     action: DebugAction | None
 
 
 class DebugStatus(EpisodeStatus[DebugObservation, DebugState]):
-    __doc__ = EpisodeStatus.__doc__
+    """The current episode. `state` and `observation` are null if there is none."""

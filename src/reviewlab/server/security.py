@@ -1,4 +1,4 @@
-"""Who may come in. The same checks stand before HTTP and WebSocket, and before every mounted app."""
+"""Host, origin and token checks, and security headers. They cover HTTP, WebSocket and every mounted app."""
 
 import hmac
 import re
@@ -16,7 +16,7 @@ from reviewlab.server.sessions import SESSION_HEADER
 VITE_ORIGINS = ("http://localhost:5173", "http://127.0.0.1:5173", "http://[::1]:5173")
 
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?")
-# The page's editor and plots write their own styles.
+# The web UI's editor and plots write their own styles.
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; "
     "connect-src 'self'; worker-src 'self'; base-uri 'none'; form-action 'none'"
@@ -24,9 +24,9 @@ _CONTENT_SECURITY_POLICY = (
 
 
 def add_security(app: ASGIApp, options: ServerOptions, is_open: Callable[[str], bool]) -> ASGIApp:
-    """`is_open` says which paths may be read with no token."""
+    """Wraps `app` in the checks. `is_open` says which paths may be read with no token."""
     origins = [*map(str.lower, options.allowed_origins), *(VITE_ORIGINS if options.is_local_only else ())]
-    # A preflight carries no token, and a page must be able to read the refusal that asks for one.
+    # A preflight carries no token, and a browser must be able to read the 401 that asks for one.
     app = CORSMiddleware(
         _CheckMiddleware(app, lambda scope: _check_token(scope, options.token, is_open)),
         allow_origins=origins,
@@ -35,7 +35,7 @@ def add_security(app: ASGIApp, options: ServerOptions, is_open: Callable[[str], 
         expose_headers=(SESSION_HEADER,),
     )
     app = _CheckMiddleware(app, lambda scope: _check_host_and_origin(scope, options, origins))
-    # A Space is shown in a frame. A server that asks nothing of its caller must not be.
+    # A Space is shown in a frame. A local server has no authentication, so it must not be framed.
     return _SecurityHeaders(
         app, _CONTENT_SECURITY_POLICY + ("; frame-ancestors 'none'" if options.mode == "local" else "")
     )
@@ -49,7 +49,7 @@ class _CheckMiddleware:
         try:
             if scope["type"] != "lifespan":
                 self._check(scope)
-        except ApiError:
+        except ApiError as error:
             await make_error_response(error)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
@@ -59,7 +59,7 @@ def _check_host_and_origin(scope: Scope, options: ServerOptions, origins: list[s
     headers = Headers(scope=scope)
     host = headers.get("host", "").lower()
     name = (parts["v6"] or parts["name"]) if (parts := _HOST.fullmatch(host)) else ""
-    # Another site can point its own name at this machine, and its pages then count as the same origin.
+    # DNS rebinding: a site can point its own name at this machine, which makes its pages same-origin.
     allows_any_host = not is_loopback(options.host) and not options.allowed_hosts
     if not (name and (allows_any_host or is_loopback(name) or name in map(str.lower, options.allowed_hosts))):
         raise ApiError(403, f"this server does not answer to the host '{host}'", "Start it with --allow-host NAME.")
@@ -78,7 +78,7 @@ def _check_token(scope: Scope, token: str | None, is_open: Callable[[str], bool]
 
 
 def _read_credential(authorization: str) -> bytes:
-    """A tool that takes only a URL can give the token as its password."""
+    """Reads a bearer token, or the password of Basic authentication for a tool that takes only a URL."""
     scheme, _, value = authorization.partition(" ")
     try:
         if scheme.lower() == "basic":

@@ -14,6 +14,8 @@ from reviewlab.server.uploads import Uploads
 
 
 class Services:
+    """The tasks, sessions, reviews and uploads of one server."""
+
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
         self.review_tasks = ReviewTasks(options.cases) if options.cases else ReviewTasks.bundled()
@@ -36,9 +38,9 @@ class Services:
         self.uploads.expire()
 
 
-async def _services(request: Request) -> Services:
+async def _get_services(request: Request) -> Services:
     services: Services = request.app.state.services
     return services
 
 
-ServicesDep = Annotated[Services, Depends(_services)]
+ServicesDep = Annotated[Services, Depends(_get_services)]

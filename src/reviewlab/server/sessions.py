@@ -1,4 +1,4 @@
-"""The episodes of the REST routes: one for each session, freed when idle."""
+"""Sessions of the REST routes. Each has one episode in each environment, which is freed when idle."""
 
 import asyncio
 import re
@@ -33,13 +33,13 @@ _Episode = TypeVar("_Episode")
 
 
 class Session(NamedTuple):
-    """A session is claimed once its caller has shown its id. A plain curl never does."""
+    """A client's session. It is claimed once the client sends its id back, which a plain curl never does."""
 
     id: str
     is_claimed: bool
 
 
-async def _session(
+async def _get_session(
     response: Response,
     header: Annotated[
         str,
@@ -55,12 +55,12 @@ async def _session(
     return session
 
 
-SessionDep = Annotated[Session, Depends(_session)]
+SessionDep = Annotated[Session, Depends(_get_session)]
 
 
 @dataclass
 class SessionSlot(Generic[_Episode]):
-    """`is_borrowed`: a caller with no session has used it."""
+    """A session's episode, with its bookkeeping. `is_borrowed` means that a client with no session has used it."""
 
     session_id: str
     episode: _Episode
@@ -72,7 +72,10 @@ class SessionSlot(Generic[_Episode]):
 
 
 class SessionStore(Generic[_Episode]):
-    """Used from the event loop alone. With `allows_anonymous`, a caller with no session gets the newest unclaimed episode."""
+    """The episodes by session, for use on the event loop only.
+
+    With `allows_anonymous`, a client with no session gets the newest unclaimed episode.
+    """
 
     def __init__(self, limit: int, idle_seconds: float, *, allows_anonymous: bool) -> None:
         self._limit, self._idle_seconds, self._allows_anonymous = limit, idle_seconds, allows_anonymous
@@ -115,7 +118,7 @@ class SessionStore(Generic[_Episode]):
         return time.monotonic() - slot.used_at > self._idle_seconds and not slot.lock.locked()
 
     def _choose_eviction(self, session: Session) -> str:
-        """An episode that nobody will miss: one that has ended, or that a plain curl has left for a newer one."""
+        """Picks an episode to drop: one that has ended, or that a plain curl has left for a newer one."""
         unclaimed = [name for name, slot in self._slots.items() if not slot.is_claimed and self._allows_anonymous]
         left = unclaimed[:-1] if session.is_claimed else unclaimed
         spare = [
@@ -150,14 +153,14 @@ class _ServedEpisode:
         step = self._environment.step(action)
         # Only what the environment accepted is of a bounded size.
         self._transcript.add({} if step.info["invalid"] else {k: v for k, v in action.items() if k != "metadata"}, step)
-        return self.turn()
+        return self.describe_turn()
 
     def step_by(self, agent: Agent) -> _Json:
         action = agent.act(require_active(self._transcript))
         turn = self.step(action)
         return turn | {"action": None if turn["info"]["invalid"] else action}
 
-    def turn(self) -> _Json:
+    def describe_turn(self) -> _Json:
         turns = self._transcript.turns
         last = turns[-1].step if turns else Step(self._transcript.start, 0.0, False, {})
         about = {"state": self._environment.state(), "task_id": self.task_id}
@@ -165,7 +168,10 @@ class _ServedEpisode:
 
 
 class SessionPool:
-    """Each has threads of its own, so that slow test runs in one environment do not hold up the other."""
+    """The sessions of one environment.
+
+    Each pool has its own threads, so that slow tests in one do not hold up the other.
+    """
 
     def __init__(self, environment: str, options: ServerOptions) -> None:
         self._environment, self._options = environment, options
@@ -177,20 +183,20 @@ class SessionPool:
     async def begin(self, session: Session, make: Callable[[], Environment[Any, Any]], choice: TaskChoice) -> _Json:
         episode = await self._run_in_thread(lambda: _ServedEpisode(make(), choice))
         self.sessions.begin(session, episode)
-        return episode.turn() | {"session_id": session.id}
+        return episode.describe_turn() | {"session_id": session.id}
 
     async def step(self, session: Session, action: Action) -> _Json:
         return await self._play(session, lambda episode: episode.step(action))
 
-    def agents(self) -> list[str]:
-        """The oracle is not among them: it would give the answers away."""
+    def list_agents(self) -> list[str]:
+        """Lists the agents that a client may ask for. The oracle is left out, since it would reveal the answers."""
         options = self._options
         is_trained = not options.public and default_checkpoint(self._environment).is_file()
         models = [name for name in options.reviewers if is_model(name) and not options.models.offline]
         return ["heuristic", *[LEARNER] * is_trained, *models]
 
     async def step_by(self, session: Session, name: str) -> _Json:
-        if name not in (allowed := self.agents()):
+        if name not in (allowed := self.list_agents()):
             raise ApiError(403, f"this server does not allow the agent '{name}'", f"Choose from: {', '.join(allowed)}.")
         options = self._options
         agent = partial(make_agent, name, self._environment, config=options.config, timeout=options.models.timeout)
@@ -203,7 +209,7 @@ class SessionPool:
         if not (slot := self.sessions.find(session)):
             return {}
         async with slot.lock:
-            return slot.episode.turn()
+            return slot.episode.describe_turn()
 
     async def _play(self, session: Session, move: Callable[[_ServedEpisode], _Json]) -> _Json:
         slot = self.sessions.get(session)

@@ -24,7 +24,7 @@ _ID = re.compile(r"upload_\d{8}_\d{6}_[0-9a-f]{24}")
 
 @dataclass(frozen=True)
 class Upload:
-    """`owner` is a digest of the session that sent it. `expires_at` is in seconds since 1970."""
+    """A stored upload. `owner` is a digest of the session that sent it. `expires_at` is in seconds since 1970."""
 
     case: Case
     owner: str
@@ -36,7 +36,7 @@ class Upload:
 
 
 class Uploads:
-    """The code stays on disk until an episode needs it."""
+    """The store of uploads. Their code stays on disk until an episode needs it."""
 
     def __init__(self, folder: Path, limit: int, seconds: float) -> None:
         self._folder, self._limit, self._seconds = folder, limit, seconds
@@ -44,29 +44,29 @@ class Uploads:
         self._lock = threading.Lock()
         self._in_use: WeakValueDictionary[str, ReviewTasks] = WeakValueDictionary()
         stored = (self._read(path.stem) for path in sorted(folder.glob("*.json")) if is_upload(path.stem))
-        self._listed = {upload.case.id: _strip_code(upload) for upload in stored if upload}
+        self._index = {upload.case.id: _strip_code(upload) for upload in stored if upload}
 
     def add(self, case: Case, session: str) -> Upload:
         task_id = f"upload_{time.strftime('%Y%m%d_%H%M%S')}_{secrets.token_hex(12)}"
         upload = Upload(replace(case, id=task_id), _digest(session), time.time() + self._seconds)
         self.expire()
         with self._lock:
-            if len(self._listed) >= self._limit:
+            if len(self._index) >= self._limit:
                 cause = f"the server is full: it keeps {count(self._limit, 'upload')}"
                 raise ApiError(503, cause, "Delete one, or wait until one expires.")
             try:
                 write_atomically(self._path(task_id), self._format.dump_json(upload), 0o600)
             except OSError as error:
                 raise ApiError(503, f"the upload could not be stored: {error.strerror}", "Try again later.") from error
-            self._listed[task_id] = _strip_code(upload)
+            self._index[task_id] = _strip_code(upload)
         return upload
 
-    def listed(self) -> list[Upload]:
+    def list_active(self) -> list[Upload]:
         with self._lock:
-            return [upload for upload in self._listed.values() if upload.expires_at > time.time()]
+            return [upload for upload in self._index.values() if upload.expires_at > time.time()]
 
     def get_tasks(self, task_id: str) -> ReviewTasks:
-        """Sessions on one upload share a copy of its code, which goes with the last of them."""
+        """Returns the upload as a task set. Its sessions share one copy, which is freed with the last of them."""
         self._check(task_id)
         if tasks := self._in_use.get(task_id):
             return tasks
@@ -80,17 +80,17 @@ class Uploads:
 
     def expire(self) -> None:
         with self._lock:
-            expired = [task_id for task_id, upload in self._listed.items() if upload.expires_at <= time.time()]
+            expired = [task_id for task_id, upload in self._index.items() if upload.expires_at <= time.time()]
         self._remove(expired)
 
     def _check(self, task_id: str) -> None:
-        if not (upload := self._listed.get(task_id)) or upload.expires_at <= time.time():
+        if not (upload := self._index.get(task_id)) or upload.expires_at <= time.time():
             raise _make_not_found(task_id)
 
     def _remove(self, task_ids: list[str]) -> None:
         with self._lock:
             for task_id in task_ids:
-                self._listed.pop(task_id, None)
+                self._index.pop(task_id, None)
                 self._path(task_id).unlink(missing_ok=True)
 
     def _read(self, task_id: str) -> Upload | None:

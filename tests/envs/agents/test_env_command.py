@@ -3,7 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from reviewlab.cli.env import group
 from reviewlab.evals.cases.files import write_cases
+from reviewlab.runtime import progress
 from tests.envs.review.review_scene import APPROVE, BUGGY, CLEAN, READ
 from tests.runtime.workers.ray_cluster import ray_namespace, two_nodes  # noqa: F401
 from tests.support.model_server import Answer, ModelServer
@@ -45,14 +47,32 @@ def test_eval_reports_the_named_tasks_beside_the_split_and_exports_each_step(env
 
 def test_train_leaves_a_checkpoint_and_a_curve_for_eval(env, tmp_path):
     run = env("train --cases pair.jsonl --episodes 100 --checkpoint q.json --workers 1")
-    assert "100/100" in run.stderr
+    assert "Trained for 100 episodes" in run.stdout
     assert (tmp_path / "q-curve.png").read_bytes().startswith(b"\x89PNG")
     run = env(run.stderr.rpartition("Measure it with: reviewlab env")[2])
     assert "q-learning         2" in run.stdout
     assert "already been trained" in env("train --cases pair.jsonl --episodes 100 --checkpoint q.json --resume").stderr
 
 
-def test_a_model_plays_in_workers_and_its_failures_are_told(env, monkeypatch):
+def test_a_new_training_keeps_a_longer_one_that_it_replaces(env, tmp_path):
+    train = "train --cases pair.jsonl --checkpoint q.json --workers 1 --episodes"
+    env(f"{train} 100")
+    longer = (tmp_path / "q.json").read_bytes()
+    assert "is kept as q.json.100.bak" in env(f"{train} 2").stderr
+    assert (tmp_path / "q.json.100.bak").read_bytes() == longer
+    assert json.loads((tmp_path / "q.json").read_text())["episodes"] == 2
+
+
+@pytest.mark.parametrize("command", ["train --checkpoint q.json", "eval --task all"])
+def test_a_slow_run_reports_its_progress(env, tmp_path, monkeypatch, caplog, capsys, command):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    with caplog.at_level("INFO", "reviewlab.progress"):
+        group.command.main(f"{command} --cases pair.jsonl --episodes 4 --workers 1".split(), standalone_mode=False)
+    assert "4 of 4 episodes" in caplog.text + capsys.readouterr().err
+
+
+def test_a_model_plays_in_workers_and_its_failures_are_reported(env, monkeypatch):
     def script(call):
         if "customer.email if customer" in call.prompt or "# Step 1" not in call.prompt:
             return [*READ, APPROVE][call.prompt.count("# Step")]
@@ -129,7 +149,7 @@ def test_a_ray_cluster_learns_what_local_workers_do(ray_namespace, two_nodes, tm
     assert (tmp_path / "ray.json").read_text() == (tmp_path / "local.json").read_text()
 
 
-def test_tasks_with_no_labels_are_owned_up_to(env, tmp_path):
+def test_tasks_with_no_labels_are_reported(env, tmp_path):
     unlabelled = replace(CLEAN, id="three", decision=None, twin=None, split="train")
     write_cases(tmp_path / "mixed.jsonl", [replace(BUGGY, split="test"), unlabelled])
     assert "includes 1 episode with no labels" in env("eval --cases mixed.jsonl --task all --workers 1").stdout

@@ -30,9 +30,9 @@ def rewards_on_test(runner, agents):
 def test_a_later_reward_outweighs_a_smaller_one_now():
     table, start, middle = QTable(), ("start",), ("middle",)
     table.learn([Transition(start, "stop", 0.3, None), Transition(start, "go", -0.1, middle)])
-    assert table.best(start, ["go", "stop"]) == "stop"
+    assert table.choose_best(start, ["go", "stop"]) == "stop"
     table.learn([Transition(middle, "stop", 1.0, None), Transition(middle, "stop", 0.0, None)])
-    assert table.best(start, ["go", "stop"]) == "go"
+    assert table.choose_best(start, ["go", "stop"]) == "go"
     assert table.rows[start]["go"].value == pytest.approx(0.4, abs=1e-3)
 
 
@@ -40,8 +40,8 @@ def test_an_unseen_state_goes_by_the_one_most_like_it():
     table = QTable()
     for state, good, bad in ((("a", "x"), "left", "right"), (("b", "y"), "right", "left")):
         table.learn([Transition(state, good, 1, None), Transition(state, bad, 0, None)])
-    assert table.best(("a", "y"), ["right", "left"]) == "left"
-    assert table.best(("a", "y"), ["up"]) is None
+    assert table.choose_best(("a", "y"), ["right", "left"]) == "left"
+    assert table.choose_best(("a", "y"), ["up"]) is None
 
 
 def test_neither_the_workers_nor_a_pause_changes_what_is_learned(tmp_path):

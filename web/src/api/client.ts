@@ -22,7 +22,7 @@ export class ApiError extends Error {
   }
 
   static of(error: unknown): ApiError {
-    return error instanceof ApiError ? error : new ApiError(String(error), "Load the page again.");
+    return error instanceof ApiError ? error : new ApiError(String(error), "Reload the page.");
   }
 }
 

@@ -28,7 +28,7 @@ export default function DebugEpisode({ taskId, server, children }: EpisodeProps)
   const code = edit && edit.of === observation?.current_code ? edit.code : (observation?.current_code ?? "");
   return (
     <div className="stack">
-      <EpisodeHeading title={observation && `Mend ${observation.entry_point}`} taskId={taskId}>
+      <EpisodeHeading title={observation && `Fix ${observation.entry_point}`} taskId={taskId}>
         {children}
       </EpisodeHeading>
       <Problem error={error} />

@@ -1,1 +1,1 @@
-"""The environments as OpenEnv, Gymnasium and TRL want them. See docs/training.md."""
+"""Adapters of the environments for OpenEnv, Gymnasium and TRL. See docs/training.md."""

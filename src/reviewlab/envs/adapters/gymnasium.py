@@ -26,7 +26,7 @@ _Fields = dict[str, Any]
 
 
 class ModelSpace(gymnasium.Space[_Fields]):
-    """The dicts that `model` accepts. Gymnasium's own Text space cannot hold source code."""
+    """A space of the dicts that a pydantic model accepts. Gymnasium's own Text space cannot hold source code."""
 
     def __init__(self, model: type[BaseModel]) -> None:
         super().__init__()
@@ -66,7 +66,10 @@ class ModelSpace(gymnasium.Space[_Fields]):
 
 
 class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
-    """`name` is review or debug. `tasks` is a file of them, and `split` is the one that resets draw from."""
+    """An environment as a `gymnasium.Env`.
+
+    `name` is review or debug. `tasks` is a file of them, and `split` is the one that resets draw from.
+    """
 
     def __init__(
         self,
@@ -85,7 +88,7 @@ class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
         self.observation_space, self.action_space = ModelSpace(kind.observation), ModelSpace(kind.action)
 
     def reset(self, *, seed: int | None = None, options: _Fields | None = None) -> tuple[_Fields, _Fields]:
-        """`options` may have task_id, split and index."""
+        """Starts an episode. `options` may have task_id, split and index."""
         super().reset(seed=seed)
         if unknown := [name for name in options or () if name not in _OPTIONS]:
             raise ReviewlabError(f"reset has no option {unknown[0]!r}", suggest(unknown[0], _OPTIONS))

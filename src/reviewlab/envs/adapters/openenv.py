@@ -17,30 +17,28 @@ from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import EnvironmentKind
 from reviewlab.llm.loose_json import parse
 
-_REFUSAL = json.dumps(
+_NOT_AN_OBJECT = json.dumps(
     {"type": "error", "data": {"code": "INVALID_JSON", "message": "A message must be a JSON object, in a text frame."}}
 )
 
 
 class ObjectFrames:
-    """Answers any frame that is no JSON object with an error, as OpenEnv answers other mistakes."""
+    """Middleware that rejects a WebSocket frame that is not a JSON object. OpenEnv would end the session on one."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def receive_object() -> Message:
-            while _is_unusable(message := await receive()):
-                await send({"type": "websocket.send", "text": _REFUSAL})
+            while (message := await receive())["type"] == "websocket.receive":
+                if isinstance(parse(message.get("text") or ""), dict):
+                    break
+                await send({"type": "websocket.send", "text": _NOT_AN_OBJECT})
             return message
 
         # OpenEnv's other socket speaks JSON-RPC, whose errors have another form.
         is_session = scope["type"] == "websocket" and scope["path"].endswith("/ws")
         await self._app(scope, receive_object if is_session else receive, send)
-
-
-def _is_unusable(message: Message) -> bool:
-    return message["type"] == "websocket.receive" and not isinstance(parse(message.get("text") or ""), dict)
 
 
 _CHOICES = ("task_id", "split", "index")
@@ -50,7 +48,10 @@ _PROTOCOL_VERSION = "1.0.0"
 def create_openenv_app(
     kind: EnvironmentKind, make: Callable[[], Environment[Any, Any]], *, max_sessions: int, idle_seconds: float
 ) -> FastAPI:
-    """Idle sessions are freed only while its lifespan runs, which an app that mounts it must see to."""
+    """Creates the app that serves an environment.
+
+    Idle sessions are freed only while its lifespan runs, so an app that mounts it must run that.
+    """
     wire = _WireModels(kind)
     server = env_server.HTTPEnvServer(
         partial(_OpenEnvSession if kind.runs_code else _EventLoopSession, kind, wire, make),
@@ -89,7 +90,7 @@ def _merge_models(own: type[BaseModel], theirs: type[BaseModel]) -> type[BaseMod
 
 
 class _OpenEnvSession(env_server.Environment):  # type: ignore[misc]
-    """OpenEnv runs it on a thread of its own. A step's `info` travels as `metadata`."""
+    """One session, which OpenEnv runs on its own thread. A step's `info` travels as `metadata`."""
 
     SUPPORTS_CONCURRENT_SESSIONS: ClassVar[bool] = True
 
@@ -121,21 +122,17 @@ class _OpenEnvSession(env_server.Environment):  # type: ignore[misc]
     def get_metadata(self) -> EnvironmentMetadata:
         return EnvironmentMetadata(name=self._kind.name, description=self._kind.description, version=self._kind.version)
 
-    @property
-    def _tasks(self) -> Any:
-        return self._environment.tasks  # type: ignore[attr-defined]
-
     def list_splits(self) -> list[str]:
-        return list(self._tasks.splits)
+        return list(self._environment.tasks.splits)
 
     def list_tasks(self, split: str) -> list[dict[str, Any]]:
-        return [task.model_dump() for task in self._tasks.facts(split)]
+        return [task.model_dump() for task in self._environment.tasks.facts(split)]
 
     def num_tasks(self, split: str) -> int:
-        return len(self._tasks.in_split(split))
+        return len(self._environment.tasks.in_split(split))
 
     def get_task(self, split: str, index: int) -> dict[str, Any]:
-        self._tasks.choose(split=split, index=index)  # refuses an index that is out of range
+        self._environment.tasks.choose(split=split, index=index)  # refuses an index that is out of range
         return self.list_tasks(split)[index]
 
     def get_task_range(self, split: str, start: int | None = None, stop: int | None = None) -> list[dict[str, Any]]:
@@ -143,7 +140,7 @@ class _OpenEnvSession(env_server.Environment):  # type: ignore[misc]
 
 
 class _EventLoopSession(_OpenEnvSession):
-    """Runs on the event loop: handing a step to a thread would cost more than the step."""
+    """A session that runs on the event loop, where handing a step to a thread would cost more than the step."""
 
     REQUIRES_SINGLE_THREAD_EXECUTOR: ClassVar[bool] = True
 

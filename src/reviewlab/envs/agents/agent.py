@@ -1,4 +1,4 @@
-"""The `Agent` seam."""
+"""The `Agent` protocol, and the types that agents share."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,24 +6,25 @@ from typing import Any, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
-from reviewlab.envs.agents.model import AgentPrompts
 from reviewlab.envs.environment import Step
 
 Action = Mapping[str, Any]
 
 
-class Turn(NamedTuple):
+class TranscriptStep(NamedTuple):
+    """An action and its result."""
+
     action: Action
     step: Step[Any]
 
 
 @dataclass
 class Transcript:
-    """An episode so far, and all that an agent may know. `seed` is for an agent that leaves something to chance."""
+    """An episode so far, which is all that an agent may know. `seed` is for an agent that makes random choices."""
 
     start: Any
     seed: int = 0
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[TranscriptStep] = field(default_factory=list)
 
     @property
     def observation(self) -> Any:
@@ -35,10 +36,10 @@ class Transcript:
 
     def add(self, action: BaseModel | Action, step: Step[Any]) -> None:
         fields = action.model_dump(exclude_none=True) if isinstance(action, BaseModel) else action
-        self.turns.append(Turn(fields, step))
+        self.turns.append(TranscriptStep(fields, step))
 
-    def taken(self, action_type: str) -> list[Action]:
-        """The actions of this type that were not refused."""
+    def list_actions(self, action_type: str) -> list[Action]:
+        """Returns the valid actions of this type so far."""
         return [
             turn.action
             for turn in self.turns
@@ -47,7 +48,7 @@ class Transcript:
 
 
 class Agent(Protocol):
-    """It keeps nothing between calls, so one agent serves many episodes and can take over one that another began."""
+    """A stateless policy. One agent can therefore serve many episodes, or take over one that another began."""
 
     def act(self, transcript: Transcript) -> Action: ...
 
@@ -56,9 +57,10 @@ State = tuple[str, ...]
 
 
 class Situation(NamedTuple):
-    """`state` has its most telling feature first. `options` has each open macro's next action.
+    """What Q-learning sees of an episode: an abstract state and the available macro actions.
 
-    A macro goes on until the state changes, so `read_diffs` may take several steps.
+    `state` has its most important feature first, and `options` has each macro's next action. A macro repeats until the
+    state changes, so `read_diffs` may take several steps.
     """
 
     state: State
@@ -73,13 +75,30 @@ def make_situation(state: State, **options: Action | None) -> Situation:
 
 
 @dataclass(frozen=True)
+class AgentPrompts:
+    """The prompts of one environment for a model agent.
+
+    Neither function may show the task's id, which a model could memorise.
+    """
+
+    rules: str
+    action: type[BaseModel]
+    task: Callable[[Any], str]
+    result: Callable[[Any], str]
+
+
+@dataclass(frozen=True)
 class BuiltinAgents:
-    """`oracle` is given the tasks, with their answers. `blind` agents ignore the code. `named` tasks are reported."""
+    """The built-in agents of one environment.
+
+    `oracle` is given the tasks with their answers, and the `blind` baselines ignore the code. `env eval` always reports
+    the `named` tasks.
+    """
 
     heuristic: Agent
     macros: Macros
     prompts: AgentPrompts
     oracle: Callable[[Any], Agent]
     blind: Mapping[str, Agent]
-    describe: Callable[[Any], str]  # an observation, in a line for a person who watches
+    describe: Callable[[Any], str]  # an observation, in a line for the terminal
     named: tuple[str, ...] = ()

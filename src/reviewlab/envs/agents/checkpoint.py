@@ -1,16 +1,14 @@
-"""A learner's table and learning curve, as a JSON file."""
+"""Q-learning checkpoints: a Q-table and its learning curve, as a JSON file."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.text import decode
-from reviewlab.envs.agents.agent import State
-from reviewlab.envs.agents.qlearning import QEntry, QTable
+from reviewlab.envs.agents.qlearning import QEntry, QTable, StateKey
 from reviewlab.envs.registry import environment_kind
 from reviewlab.runtime.folders import data_folder
 from reviewlab.runtime.outputs import check_writable, write_output
@@ -18,8 +16,7 @@ from reviewlab.runtime.outputs import check_writable, write_output
 SCHEMA = 1
 
 _MAX_BYTES = 20_000_000
-_BETWEEN_FEATURES = " / "
-_TRAIN_ONE = "Make one with `reviewlab env train`, and the same --env."
+_REMEDY = "Create one with `reviewlab env train` and the same --env."
 
 
 class CurvePoint(BaseModel):
@@ -31,26 +28,22 @@ class CurvePoint(BaseModel):
     exploration: FiniteFloat
 
 
-class _StoredCell(BaseModel):
-    value: FiniteFloat
-    visits: PositiveInt
-    rewards: FiniteFloat
-    led_to: dict[str, PositiveInt]
-
-
-class _Stored(BaseModel):
+class _CheckpointFile(BaseModel):
     format: Literal[1] = Field(alias="schema")
     environment: str
     version: str
     seed: int
     episodes: int
     curve: list[CurvePoint]
-    table: dict[str, dict[str, _StoredCell]]
+    table: dict[StateKey, dict[str, QEntry]]
 
 
 @dataclass
 class Checkpoint:
-    """`version` is the environment's: values that were learned from other rewards mean nothing."""
+    """The state of a training run.
+
+    `version` is the environment's, since values learned from other rewards mean nothing.
+    """
 
     environment: str
     version: str
@@ -63,12 +56,10 @@ class Checkpoint:
         return self.curve[-1].episodes if self.curve else 0
 
     def save(self, path: Path) -> None:
-        table = {_name(state): {macro: _stored(row[macro]) for macro in row} for state, row in self.table.rows.items()}
-        about = {"environment": self.environment, "version": self.version, "seed": self.seed}
-        stored = _Stored.model_validate(
-            {"schema": SCHEMA, **about, "episodes": self.episodes, "curve": self.curve, "table": table}
+        fields = vars(self) | {"schema": SCHEMA, "episodes": self.episodes, "table": self.table.rows}
+        write_output(
+            path, _CheckpointFile.model_validate(fields).model_dump_json(indent=1, by_alias=True).encode() + b"\n"
         )
-        write_output(path, stored.model_dump_json(indent=1, by_alias=True).encode() + b"\n")
 
 
 def default_checkpoint(environment: str) -> Path:
@@ -79,21 +70,21 @@ def read_checkpoint(path: Path) -> Checkpoint:
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES)
-        stored = _Stored.model_validate_json(decode(data))
+        stored = _CheckpointFile.model_validate_json(decode(data))
     except OSError as error:
-        raise ReviewlabError(f"cannot read the checkpoint {path}: {error.strerror}", _TRAIN_ONE) from error
+        raise ReviewlabError(f"cannot read the checkpoint {path}: {error.strerror}", _REMEDY) from error
     except ValidationError as error:
         first = error.errors(include_url=False)[0]
-        if first["loc"] == ("schema",) and isinstance(first["input"], int) and first["input"] > SCHEMA:
-            cause = f"{path} is a checkpoint of schema {first['input']}, and this reviewlab reads {SCHEMA}"
-            raise ReviewlabError(cause, "Upgrade reviewlab.") from error
+        if first["loc"] == ("schema",) and isinstance(first["input"], int):
+            check_format_version(first["input"], SCHEMA, path)
         why = ": ".join(filter(None, [".".join(map(str, first["loc"]))[:80], first["msg"]]))
-        raise ReviewlabError(f"{path} is not a checkpoint that this reviewlab reads ({why})", _TRAIN_ONE) from error
-    rows = {_state(name): {macro: _cell(row[macro]) for macro in row} for name, row in stored.table.items() if row}
+        raise ReviewlabError(f"{path} is not a checkpoint that this reviewlab reads ({why})", _REMEDY) from error
+    rows = {state: row for state, row in stored.table.items() if row}
     return Checkpoint(stored.environment, stored.version, stored.seed, QTable(rows), stored.curve)
 
 
 def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
+    """Reads a checkpoint, and checks that it fits the current version of `environment`."""
     checkpoint, version = read_checkpoint(path), environment_kind(environment).version
     if checkpoint.environment != environment:
         cause = f"{path} was trained in the {checkpoint.environment:.40} environment"
@@ -105,7 +96,10 @@ def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
 
 
 def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool) -> Checkpoint:
-    """One to train. A file that is in the way is replaced only if it is a checkpoint too."""
+    """Returns the checkpoint to train: the stored one with `resume`, or else a new one.
+
+    It raises if a new one would replace any file but a checkpoint of the same environment.
+    """
     check_writable(path)
     if resume:
         return read_checkpoint_for(environment, path)
@@ -118,19 +112,9 @@ def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool) ->
     return Checkpoint(environment, environment_kind(environment).version, seed)
 
 
-def _name(state: State) -> str:
-    return _BETWEEN_FEATURES.join(state)
-
-
-def _state(name: str) -> State:
-    return tuple(name.split(_BETWEEN_FEATURES))
-
-
-def _stored(entry: QEntry) -> _StoredCell:
-    led_to = {_name(state): times for state, times in entry.led_to.items()}
-    return _StoredCell(value=entry.value, visits=entry.visits, rewards=entry.rewards, led_to=led_to)
-
-
-def _cell(stored: _StoredCell) -> QEntry:
-    led_to = Counter({_state(name): times for name, times in stored.led_to.items()})
-    return QEntry(stored.value, stored.visits, stored.rewards, led_to)
+def back_up_if_longer(path: Path, episodes: int) -> Path | None:
+    """Copies the checkpoint at `path` aside if it was trained for more than `episodes`, and returns the copy's path."""
+    if not (path.exists() and path.stat().st_size) or (trained := read_checkpoint(path).episodes) <= episodes:
+        return None
+    write_output(backup := path.with_name(f"{path.name}.{trained}.bak"), path.read_bytes())
+    return backup

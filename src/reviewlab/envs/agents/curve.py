@@ -1,4 +1,4 @@
-"""The picture of a learning curve. Only this module needs the `bench` extra."""
+"""Plotting a learning curve. Only this module needs the `bench` extra."""
 
 from io import BytesIO
 from pathlib import Path
@@ -11,7 +11,7 @@ from reviewlab.runtime.outputs import write_output
 
 
 def draw_curve(checkpoint: Checkpoint, path: Path) -> None:
-    """The file's ending chooses the format."""
+    """Writes the plot, in the format of the file's suffix."""
     curve = checkpoint.curve
     episodes = [point.episodes for point in curve]
     figure = Figure(figsize=(6.4, 5.2), layout="constrained")

@@ -15,11 +15,11 @@ from pydantic_core import to_jsonable_python
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.agent import Action, Transcript
 
-_USAGE = "Define act(observations), and have it return an action, such as {'action_type': ...}."
+_USAGE = "Define act(observations) to return an action, such as {'action_type': ...}."
 
 
 class CustomAgent:
-    """It travels to workers as source, so a cluster's nodes need no file."""
+    """An agent loaded from a user's file. It is pickled as source, so a cluster's nodes need no copy of the file."""
 
     def __init__(self, path: Path, source: str) -> None:
         self._path, self._source = path, source
@@ -58,7 +58,7 @@ class CustomAgent:
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
-        """What it prints stays out of the results, and what it raises is not taken for a bug in reviewlab."""
+        """Sends the agent's prints to stderr, and reports its exceptions as its own and not as reviewlab's."""
         try:
             with redirect_stdout(sys.stderr):
                 yield
@@ -68,4 +68,4 @@ class CustomAgent:
             ]
             place = f"{self._path}, line {lines[-1]}" if lines else self._path
             cause = f"{place}: {type(error).__name__}: {error}"
-            raise ReviewlabError(cause, "Mend the agent. --debug shows the traceback.") from error
+            raise ReviewlabError(cause, "Fix the agent. --debug shows the traceback.") from error

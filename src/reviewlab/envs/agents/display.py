@@ -15,7 +15,7 @@ _INDENT = " " * 27
 
 
 def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int) -> str:
-    """Each step with its reward, and how the episode ended."""
+    """Formats each step with its reward, and how the episode ended."""
     assert rollout.transcript
     job, turns = rollout.job, rollout.transcript.turns
 

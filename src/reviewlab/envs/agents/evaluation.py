@@ -19,7 +19,10 @@ from reviewlab.runtime.outputs import check_output
 
 @dataclass
 class EpisodeTotals:
-    """`scored` episodes ran to their end, and `graded` ones also had a right answer. A rate of none is None."""
+    """Sums over episodes.
+
+    `scored` episodes ran to their end, and `graded` ones also had a right answer. A rate over no episodes is None.
+    """
 
     scored: int = 0
     graded: int = 0
@@ -28,13 +31,13 @@ class EpisodeTotals:
     steps: int = 0
     invalid_actions: int = 0
 
-    def add(self, episode: Rollout) -> None:
-        self.scored += episode.score is not None
-        self.graded += episode.solved is not None
-        self.solved += bool(episode.solved)
-        self.reward += episode.score or 0.0
-        self.steps += episode.steps
-        self.invalid_actions += episode.invalid_actions
+    def add(self, rollout: Rollout) -> None:
+        self.scored += rollout.score is not None
+        self.graded += rollout.solved is not None
+        self.solved += bool(rollout.solved)
+        self.reward += rollout.score or 0.0
+        self.steps += rollout.steps
+        self.invalid_actions += rollout.invalid_actions
 
     @property
     def mean_reward(self) -> float | None:
@@ -56,7 +59,10 @@ class EpisodeTotals:
 
 @dataclass
 class AgentScores:
-    """One agent's. `groups` has the ids that count, with twins together. `named` tasks are shown in any case."""
+    """One agent's scores.
+
+    `groups` has the ids of the tasks that count, with twins together. `named` tasks are always shown.
+    """
 
     agent: str
     groups: Sequence[Sequence[str]]
@@ -66,13 +72,13 @@ class AgentScores:
     failures: Counter[str] = field(default_factory=Counter)
     usage: Usage = field(default_factory=Usage)
 
-    def add(self, episode: Rollout, *, counts: bool) -> None:
-        self.by_task.setdefault(episode.job.task_id, EpisodeTotals()).add(episode)
+    def add(self, rollout: Rollout, *, counts: bool) -> None:
+        self.by_task.setdefault(rollout.job.task_id, EpisodeTotals()).add(rollout)
         if counts:
-            self.total.add(episode)
-        if episode.failure:
-            self.failures[episode.failure] += 1
-        self.usage += episode.usage
+            self.total.add(rollout)
+        if rollout.failure:
+            self.failures[rollout.failure] += 1
+        self.usage += rollout.usage
 
     @property
     def pairs_solved(self) -> float | None:
@@ -83,7 +89,7 @@ class AgentScores:
 
     @property
     def standard_error(self) -> float | None:
-        """Of the mean reward. Twins are not independent, so a pair is one sample."""
+        """The standard error of the mean reward. Twins are not independent, so a pair is one sample."""
         rewards = (
             [reward for task_id in ids if (reward := self._get_totals(task_id).mean_reward) is not None]
             for ids in self.groups
@@ -109,9 +115,10 @@ class AgentScores:
 
 
 class Evaluation:
-    """Each agent plays every task of `groups` once, or `episodes` of them in turn.
+    """A run of several agents on the same episodes.
 
-    Tasks that are `named` and not among those are played once too, and count in no mean.
+    Each plays every task of `groups` once, or `episodes` of them in turn. Any other task in `named` is played once too,
+    and counts in no mean.
     """
 
     def __init__(
@@ -141,11 +148,14 @@ class Evaluation:
     def run(
         self, watch: Callable[[Rollout], None] | None = None, trajectories: Path | None = None, *, record: bool = False
     ) -> None:
-        """After Ctrl-C or an error it keeps and writes the episodes that it has: they may have been paid for."""
-        episodes = self._episodes(watch, record or trajectories is not None)
+        """Plays the episodes.
+
+        After Ctrl-C or an error it keeps and writes those that finished, since they may have cost money.
+        """
+        episodes = self._play(watch, record or trajectories is not None)
         if trajectories:
             check_output(trajectories, "env play")
-            write_objects(trajectories, (episode.trajectory(self._runner.environment) for episode in episodes))
+            write_objects(trajectories, (rollout.to_trajectory(self._runner.environment) for rollout in episodes))
         for _ in episodes:
             pass
 
@@ -153,14 +163,14 @@ class Evaluation:
         agents = [score.to_dict() for score in self.scores.values()]
         return make_header(self._runner.environment) | {"interrupted": self.stopped_by is not None, "agents": agents}
 
-    def _episodes(self, watch: Callable[[Rollout], None] | None, record: bool) -> Iterator[Rollout]:
+    def _play(self, watch: Callable[[Rollout], None] | None, record: bool) -> Iterator[Rollout]:
         played = 0
         try:
-            for played, episode in enumerate(run_rollouts(self._runner, self._agents, self.jobs, record=record), 1):
-                self.scores[episode.job.agent].add(episode, counts=played <= self._counted)
+            for played, rollout in enumerate(run_rollouts(self._runner, self._agents, self.jobs, record=record), 1):
+                self.scores[rollout.job.agent].add(rollout, counts=played <= self._counted)
                 if watch:
-                    watch(episode)
-                yield episode
+                    watch(rollout)
+                yield rollout
         except (KeyboardInterrupt, ReviewlabError) as error:
             if not played:
                 raise

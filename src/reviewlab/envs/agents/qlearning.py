@@ -1,11 +1,14 @@
-"""Tabular Q-learning with replay. Nothing here knows one environment from the other."""
+"""Tabular Q-learning with experience replay, for either environment."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import eq
 from random import Random
 from statistics import fmean
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator, FiniteFloat, PlainSerializer, PositiveInt
 
 from reviewlab.envs.agents.agent import Action, Macros, Situation, State, Transcript
 
@@ -17,7 +20,7 @@ _MIN_VISITS = 10
 
 
 class Transition(NamedTuple):
-    """One macro from start to end. `next_state` is None if the episode ended."""
+    """One macro action from start to end. `next_state` is None if the episode ended."""
 
     state: State
     macro: str
@@ -25,33 +28,46 @@ class Transition(NamedTuple):
     next_state: State | None
 
 
+# In a checkpoint, a state is written as its features with slashes between them.
+StateKey = Annotated[
+    State,
+    BeforeValidator(lambda state: state.split(" / ") if isinstance(state, str) else state),
+    PlainSerializer(" / ".join),
+]
+
+
 @dataclass
 class QEntry:
-    """All that came of one macro in one state. Sums are enough for replay, so memory does not grow with episodes."""
+    """The Q-value of one macro in one state. Replay needs only these sums, so memory does not grow with episodes."""
 
-    value: float = 0.0
-    visits: int = 0
-    rewards: float = 0.0
-    led_to: Counter[State] = field(default_factory=Counter)
+    value: FiniteFloat
+    visits: PositiveInt
+    rewards: FiniteFloat
+    led_to: dict[StateKey, PositiveInt]
 
 
 @dataclass
 class QTable:
+    """The Q-values, by state and macro action."""
+
     rows: dict[State, dict[str, QEntry]] = field(default_factory=dict)
 
     def learn(self, transitions: Iterable[Transition]) -> None:
         for state, macro, reward, next_state in transitions:
-            entry = self.rows.setdefault(state, {}).setdefault(macro, QEntry())
+            entry = self.rows.setdefault(state, {}).setdefault(macro, QEntry(0.0, 0, 0.0, {}))
             entry.visits += 1
             entry.rewards += reward
             if next_state is not None:
-                entry.led_to[next_state] += 1
+                entry.led_to[next_state] = entry.led_to.get(next_state, 0) + 1
         for _ in range(_MAX_SWEEPS):
             if self._sweep() < _TOLERANCE:
                 break
 
-    def best(self, state: State, macros: Sequence[str]) -> str | None:
-        """A state that training never met goes by those most like it. None if nothing is known of these macros."""
+    def choose_best(self, state: State, macros: Sequence[str]) -> str | None:
+        """Returns the macro with the highest value, or None if none was tried.
+
+        An unseen state uses the most similar ones.
+        """
         known = {other: row for other, row in self.rows.items() if not row.keys().isdisjoint(macros)}
         similarity = {other: _count_shared_features(state, other) for other in known}
         most = max(similarity.values(), default=0)
@@ -79,21 +95,17 @@ class QTable:
         return change
 
 
-def _count_shared_features(one: State, other: State) -> int:
-    """Counted from the most telling, as far as the first that differs."""
-    return next(
-        (
-            index
-            for index, (feature, other_feature) in enumerate(zip(one, other, strict=False))
-            if feature != other_feature
-        ),
-        len(one),
-    )
+def _count_shared_features(state: State, other: State) -> int:
+    """The length of the two states' common prefix."""
+    return sum(takewhile(bool, map(eq, state, other)))
 
 
 @dataclass(frozen=True)
 class QLearningAgent:
-    """Plays by a table. With `exploration` it tries what it has seldom tried, and that often a macro at random."""
+    """An epsilon-greedy policy over a Q-table.
+
+    `exploration` is epsilon. While it is above 0, seldom tried macros come before the best one.
+    """
 
     table: QTable
     macros: Macros
@@ -104,7 +116,7 @@ class QLearningAgent:
         return situation.options[self.choose(situation, transcript.seed)]
 
     def choose(self, situation: Situation, seed: int) -> str:
-        # Seeded by the state, so that a macro which is drawn runs to its end, and twins are explored alike.
+        # Seeded by the state, so that a randomly drawn macro runs to its end, and twins are explored alike.
         state, macros = situation.state, list(situation.options)
         rng = Random(f"{seed} {state}")
         if self.exploration:
@@ -112,4 +124,4 @@ class QLearningAgent:
                 return rng.choice(macros)
             if new := [macro for macro in macros if self.table.visits(state, macro) < _MIN_VISITS]:
                 return rng.choice(new)
-        return self.table.best(state, macros) or rng.choice(macros)
+        return self.table.choose_best(state, macros) or rng.choice(macros)

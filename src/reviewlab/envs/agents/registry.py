@@ -29,7 +29,7 @@ def load_builtin_agents(environment: str) -> BuiltinAgents:
 
 
 def expand_names(names: Iterable[str], environment: str) -> list[str]:
-    """Each agent once, by its own name. `blind` stands for every agent that ignores the code."""
+    """Resolves aliases and drops duplicates. `blind` expands to every baseline that ignores the code."""
     groups = (
         load_builtin_agents(environment).blind if name == "blind" else [_ALIASES.get(name, name)] for name in names
     )
@@ -46,7 +46,10 @@ def make_agent(
     timeout: float = STEP_SECONDS,
     budget: Budget | None = None,
 ) -> Agent:
-    """`tasks` is for the oracle, and `checkpoint` for the learner. The rest are for a model."""
+    """Creates the agent of this name.
+
+    `tasks` is for the oracle, `checkpoint` for Q-learning, and the rest for a model.
+    """
     builtin, provider = load_builtin_agents(environment), name.partition(":")[0]
     if name == "heuristic":
         return builtin.heuristic

@@ -1,4 +1,4 @@
-"""Playing episodes, and the record of each."""
+"""Rollouts: playing episodes in worker processes, and the record of each."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,7 +25,10 @@ _Play = Callable[[Environment[Any, Any], _Job], _Result]
 
 @dataclass(frozen=True)
 class RolloutRunner:
-    """With no `workers` there is one for each core. `ray` is the address of a cluster to use instead."""
+    """An environment's tasks and the workers that play them.
+
+    `workers` defaults to one for each core, and `ray` is the address of a cluster to use instead.
+    """
 
     environment: str
     tasks: TaskSet[Any]
@@ -42,7 +45,7 @@ class RolloutRunner:
 
     @staticmethod
     def group_twins(tasks: Iterable[Any]) -> list[list[str]]:
-        """Their ids, with twins together, so that any sample of whole families is balanced."""
+        """Groups task ids with twins together, so that any sample of whole groups is balanced."""
         groups: dict[str, list[str]] = {}
         for task in dict.fromkeys(tasks):
             groups.setdefault(getattr(task, "pair", None) or task.id, []).append(task.id)
@@ -52,16 +55,16 @@ class RolloutRunner:
     def open_workers(
         self, play: _Play[_Job, _Result], max_workers: int
     ) -> Iterator[Callable[[Iterable[Sequence[_Job]]], Iterator[_Result]]]:
-        """Gives a function from batches of jobs to their results, in order, so that no figure depends on the workers.
+        """Yields a function that maps batches of jobs to their results, in order whatever the workers.
 
-        The tasks travel with `play`, once to each worker, so a cluster's nodes need no file.
+        The tasks are sent once to each worker with `play`, so a cluster's nodes need no file.
         """
         workers = self.workers or (None if self.ray else max(min(core_count(), max_workers), 1))
         with open_pool(partial(_play_batch, self, play), workers=workers, ray=self.ray) as map_batches:
             yield lambda batches: chain.from_iterable(_restore_order(map_batches(enumerate(batches))))
 
 
-def batched(jobs: Sequence[_Job], size: int) -> Iterator[Sequence[_Job]]:
+def split_batches(jobs: Sequence[_Job], size: int) -> Iterator[Sequence[_Job]]:
     return (jobs[index : index + size] for index in range(0, len(jobs), size))
 
 
@@ -93,6 +96,8 @@ _BATCH = 4
 
 
 class RolloutJob(NamedTuple):
+    """One episode to play."""
+
     agent: str
     task_id: str
     seed: int
@@ -100,7 +105,10 @@ class RolloutJob(NamedTuple):
 
 @dataclass(frozen=True)
 class Rollout:
-    """`score` is None after a `failure`. So is `solved`, as it is for a task that has no right answer."""
+    """A played episode.
+
+    `score` and `solved` are None after a `failure`, and `solved` also if the task has no right answer.
+    """
 
     job: RolloutJob
     score: float | None
@@ -111,7 +119,7 @@ class Rollout:
     failure: str | None
     transcript: Transcript | None
 
-    def trajectory(self, environment: str) -> dict[str, Any]:
+    def to_trajectory(self, environment: str) -> dict[str, Any]:
         assert self.transcript
         steps = [
             {"action": dict(action), **step._asdict(), "observation": step.observation.model_dump(mode="json")}
@@ -123,17 +131,17 @@ class Rollout:
 
 
 def make_header(environment: str) -> dict[str, Any]:
-    """What stored results begin with. Scores compare only within one version."""
+    """Returns the fields that stored results begin with. Scores compare only within one version."""
     return {"schema": SCHEMA, "environment": environment, "version": environment_kind(environment).version}
 
 
 def run_rollouts(
     runner: RolloutRunner, agents: Mapping[str, Agent], jobs: Sequence[RolloutJob], *, record: bool
 ) -> Iterator[Rollout]:
-    """In the order of `jobs`. Only with `record` do they keep their transcripts."""
+    """Plays `jobs` and yields their rollouts in order. Only with `record` do they keep their transcripts."""
     size = 1 if any(isinstance(agent, ModelAgent) for agent in agents.values()) else _BATCH
     with runner.open_workers(partial(_play, agents, record), len(jobs) // size) as play:
-        yield from play(batched(jobs, size))
+        yield from play(split_batches(jobs, size))
 
 
 def run_episode(environment: Environment[Any, Any], agent: Agent, transcript: Transcript) -> None:

@@ -1,4 +1,4 @@
-"""Training in rounds: workers play a round by the same table, and then the table learns from all of it."""
+"""Training in rounds: workers play a round with a fixed Q-table, and then the table learns from all of it."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -11,7 +11,7 @@ from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.checkpoint import Checkpoint, CurvePoint
 from reviewlab.envs.agents.qlearning import QLearningAgent, Transition
 from reviewlab.envs.agents.registry import load_builtin_agents
-from reviewlab.envs.agents.rollouts import RolloutRunner, batched
+from reviewlab.envs.agents.rollouts import RolloutRunner, split_batches
 from reviewlab.envs.environment import Environment
 
 ROUND_EPISODES = 50
@@ -35,7 +35,7 @@ class _Experience(NamedTuple):
 def train(
     runner: RolloutRunner, checkpoint: Checkpoint, groups: list[list[str]], episodes: int
 ) -> Iterator[CurvePoint]:
-    """Brings `checkpoint` up to `episodes`, and yields after each round, when it may be saved or training stopped."""
+    """Trains `checkpoint` up to `episodes`. It yields after each round, when it is safe to save or stop."""
     graded = [ids for ids in groups if getattr(runner.tasks[ids[0]], "mode", "graded") == "graded"]
     if not graded:
         splits = " or ".join(sorted({runner.tasks[ids[0]].split for ids in groups}))
@@ -48,7 +48,7 @@ def train(
             exploration = max(_FIRST_EXPLORATION * 0.5 ** (checkpoint.episodes / _HALF_LIFE), _MIN_EXPLORATION)
             learner = QLearningAgent(checkpoint.table, macros, exploration)
             jobs = [_TrainingJob(learner, *draw) for draw in islice(schedule, min(left, ROUND_EPISODES))]
-            experiences = list(play(batched(jobs, _BATCH)))
+            experiences = list(play(split_batches(jobs, _BATCH)))
             checkpoint.table.learn(transition for experience in experiences for transition in experience.transitions)
             point = CurvePoint(
                 episodes=checkpoint.episodes + len(experiences),
@@ -61,7 +61,7 @@ def train(
 
 
 def _schedule_tasks(groups: list[list[str]], seed: int) -> Iterator[tuple[str, int]]:
-    """Every task in turn, shuffled for each pass. Twins share a seed, so the luck of which was drawn cancels out."""
+    """Yields each task with a seed, reshuffled on each pass. Twins share a seed, so that luck cancels out."""
     rng = Random(seed)
     while True:
         for ids in rng.sample(groups, len(groups)):

@@ -1,4 +1,4 @@
-"""The debugging environment: mend a Python function until its hidden tests pass. See docs/debugging-environment.md."""
+"""The debugging environment: fix a Python function until its hidden tests pass. See docs/debugging-environment.md."""
 
 from reviewlab.envs.debug.environment import DebugEnvironment
 from reviewlab.envs.debug.models import DebugAction, DebugObservation, DebugState

@@ -1,19 +1,18 @@
-"""One session of the debugging environment."""
+"""The debugging environment and the rules of its episodes."""
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from os import PathLike
-from random import Random
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel
 
 from reviewlab.core.case import DebugTask
 from reviewlab.envs.debug import rewards
-from reviewlab.envs.debug.feedback import TestFeedback, expected_output
+from reviewlab.envs.debug.feedback import TestFeedback, format_tests
 from reviewlab.envs.debug.models import ActionType, DebugAction, DebugObservation, DebugState, VisibleTest
-from reviewlab.envs.debug.tasks import DebugTasks, TestSplit, all_pass
-from reviewlab.envs.environment import BadActionError, Step, read_action, require_active
+from reviewlab.envs.debug.tasks import DebugTasks, PreparedTask, TestSplit, all_pass
+from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
 from reviewlab.sandbox.warm import CallResult, ForkServers, Isolation, shared_servers
 
 MAX_ATTEMPTS = 5
@@ -24,9 +23,11 @@ _HIDDEN_FAILURE = "At least one hidden test fails."
 
 
 class DebugEpisode:
+    """The rules and state of one debugging episode."""
+
     def __init__(self, test_split: TestSplit, servers: ForkServers) -> None:
         self._test_split, self._servers = test_split, servers
-        self._expected_output = expected_output(test_split)
+        self._expected_output = format_tests(test_split)
         # Copies, so that an agent in this process cannot edit the tests through its observation.
         self._visible = [VisibleTest(args=test.args, expected=test.expected) for test in deepcopy(test_split.visible)]
         self._code = test_split.task.buggy_code
@@ -38,7 +39,7 @@ class DebugEpisode:
 
     def start(self) -> DebugObservation:
         return self._observe(
-            f"Find the bug, and send the whole mended program with fix. You have {MAX_ATTEMPTS} attempts."
+            f"Find the bug, and send the whole fixed program with fix. You have {MAX_ATTEMPTS} attempts."
         )
 
     def step(self, sent: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
@@ -103,7 +104,7 @@ class DebugEpisode:
         self.done = self._attempts >= MAX_ATTEMPTS
         if self._solved:
             return "Every test passes, the hidden ones too." + ("" if self.done else " Submit to finish."), tests
-        self._points["failed_attempts"] += rewards.failed_attempt(calls)
+        self._points["failed_attempts"] += rewards.penalize_attempt(calls)
         return f"The fix failed. {tests.summary}" + (" No attempt is left." if self.done else ""), tests
 
     def _submit(self) -> tuple[str, TestFeedback | None]:
@@ -151,18 +152,19 @@ class DebugEpisode:
 def _read_debug_action(sent: BaseModel | Mapping[str, Any]) -> DebugAction:
     action = read_action(DebugAction, sent)
     if action.action_type == "fix" and not action.code:
-        raise BadActionError("fix needs code", "Send the whole mended program.")
+        raise BadActionError("fix needs code", "Send the whole fixed program.")
     return action
 
 
-class DebugEnvironment:
-    """Plays one episode at a time, on the bundled tasks unless it is given others.
+class DebugEnvironment(Environment[DebugObservation, DebugState]):
+    """A session of the debugging environment, on the bundled tasks unless it is given others.
 
-    It is cheap to make: all of a process's environments share a few fork-servers. `reset` and `step` block on them.
+    It is cheap to create, since a process's environments share a few fork servers. `reset` and `step` block on them.
     """
 
-    name: ClassVar[str] = "debug"
-    version: ClassVar[str] = "1.0.0"
+    name = "debug"
+    version = "1.0.0"
+    tasks: DebugTasks
 
     def __init__(
         self, tasks: DebugTasks | Iterable[DebugTask] | str | PathLike[str] | None = None, *, no_sandbox: bool = False
@@ -170,25 +172,11 @@ class DebugEnvironment:
         tasks = DebugTasks.bundled() if tasks is None else tasks
         self.tasks = tasks if isinstance(tasks, DebugTasks) else DebugTasks(tasks)
         self._servers = shared_servers(no_sandbox=no_sandbox)
-        self._rng = Random()
-        self._episode: DebugEpisode | None = None
+        super().__init__(DebugState)
 
     def isolation(self) -> Isolation:
-        """The layers around an agent's code: none with `no_sandbox`. Raises `ReviewlabError` where none works."""
+        """Returns the sandbox layers in force: none with `no_sandbox`. Raises `ReviewlabError` if none works."""
         return self._servers.isolation()
 
-    def reset(
-        self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
-    ) -> DebugObservation:
-        task = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        self._episode = DebugEpisode(task.test_split(self._servers), self._servers)
-        return self._episode.start()
-
-    def step(self, action: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
-        return require_active(self._episode).step(action)
-
-    def state(self) -> DebugState:
-        return self._episode.state() if self._episode else DebugState()
-
-    def close(self) -> None:
-        self._episode = None
+    def _create_episode(self, task: PreparedTask) -> DebugEpisode:
+        return DebugEpisode(task.split_tests(self._servers), self._servers)

@@ -1,4 +1,4 @@
-"""What an agent is told of a run of the visible tests. All of it comes from those tests and the agent's own code."""
+"""Feedback on a run of the visible tests. It draws only on those tests and the agent's own code."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -21,14 +21,14 @@ _OUTCOME_MESSAGES = {
 _MAX_LINE = 200
 
 
-def expected_output(test_split: TestSplit) -> str:
+def format_tests(test_split: TestSplit) -> str:
     name = test_split.task.entry_point
     lines = [f"{name}({', '.join(map(repr, test.args))}) == {test.expected!r}" for test in test_split.visible]
     return "\n".join(lines) or "This task's only test is hidden."
 
 
 class TestFeedback:
-    """One run of the visible tests."""
+    """The results of one run of the visible tests, with their explanations."""
 
     def __init__(self, test_split: TestSplit, code: str, calls: Sequence[CallResult]) -> None:
         self._test_split, self._code = test_split, code
@@ -87,7 +87,7 @@ class TestFeedback:
 
 
 def _describe_difference(actual: Any, expected: Any, path: str) -> str | None:
-    """The first place inside a list or dictionary where the two part."""
+    """Describes the first difference inside two lists or dictionaries."""
     if isinstance(actual, list) and isinstance(expected, list):
         if len(actual) != len(expected):
             return f"{path} has {count(len(actual), 'item')}, not {len(expected)}"

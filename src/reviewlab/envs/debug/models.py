@@ -82,7 +82,7 @@ class DebugState(BaseModel):
 
 
 class DebugTaskInfo(BaseModel):
-    """What may be said of a task before it is played. Its kind of bug would be a clue."""
+    """The public metadata of a debugging task. Its kind of bug would be a clue."""
 
     id: str
     label: str

@@ -12,8 +12,11 @@ UNFIXED = -10
 _WRONG_ANSWER, _RAISED, _DID_NOT_FINISH = -2, -3, -5
 
 
-def failed_attempt(visible: Sequence[CallResult]) -> int:
-    """Passing more tests makes it no milder: that would pay for hard-coding them, and tell of the hidden ones."""
+def penalize_attempt(visible: Sequence[CallResult]) -> int:
+    """Returns the penalty for a failed fix.
+
+    Passing more tests does not lessen it, which would reward hard-coding them.
+    """
     if any(call.outcome.ends_run for call in visible):
         return _DID_NOT_FINISH
     return _RAISED if any(call.outcome is CallOutcome.RAISED for call in visible) else _WRONG_ANSWER

@@ -1,4 +1,4 @@
-"""The set of tasks that sessions share."""
+"""Debugging tasks, and the split of each one's tests into visible and hidden."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -37,13 +37,15 @@ def all_pass(calls: Sequence[CallResult], tests: Sequence[TaskTest]) -> bool:
 
 @dataclass(frozen=True)
 class TestSplit:
+    """A task with its visible tests and its resource limits. All its other tests are hidden."""
+
     task: DebugTask
     visible: tuple[TaskTest, ...]
     limits: CallLimits
 
     @classmethod
     def of(cls, task: DebugTask, servers: ForkServers) -> "TestSplit":
-        """Runs the task's solution and its buggy code."""
+        """Chooses the split and the limits by running the task's solution and its buggy code."""
         limits, calls = _run_solution(task, servers)
         values = chain((call.value for call in calls), repeat(None))
         task = replace(
@@ -56,11 +58,11 @@ class TestSplit:
         return cls(task, _choose_visible(task.tests, failing), limits)
 
     def run_visible(self, code: str, servers: ForkServers, *, variables: bool = False) -> list[CallResult]:
-        """The process is given no hidden arguments, so that it cannot print them."""
+        """Runs the visible tests. The process gets no hidden arguments, so it cannot print them."""
         return servers.run(_make_request(code, self.task, self.visible, self.limits, variables))
 
     def is_passed_by(self, code: str, servers: ForkServers) -> bool:
-        """All the tests, in a process of their own. Only this one bit leaves it."""
+        """Whether `code` passes every test. They run in a separate process, and only this bit leaves it."""
         tests = self.task.tests
         return all_pass(servers.run(_make_request(code, self.task, tests, self.limits)), tests)
 
@@ -81,7 +83,7 @@ def _run_solution(task: DebugTask, servers: ForkServers) -> tuple[CallLimits, li
 
 
 def _warn_if_wrong(task: DebugTask, calls: list[CallResult]) -> None:
-    """The tests are what counts, so the task can still be played."""
+    """Warns if the solution fails a test. The task can still be played, since only the tests count."""
     for number, (call, test) in enumerate(zip(calls, task.tests, strict=False), 1):
         if not passes(call, test):
             why = call.error or ("a wrong answer" if call.outcome is CallOutcome.RETURNED else call.outcome.value)
@@ -90,7 +92,7 @@ def _warn_if_wrong(task: DebugTask, calls: list[CallResult]) -> None:
 
 
 def _find_failing(task: DebugTask, limits: CallLimits, servers: ForkServers) -> list[TaskTest]:
-    """Tests that the buggy code fails. After one that ends the run, the rest get a new process."""
+    """Returns tests that the buggy code fails. After one that ends the process, the rest get a new one."""
     failing, remaining = [], task.tests
     for _ in range(_STOPS_NEEDED):
         calls = servers.run(_make_request(task.buggy_code, task, remaining, limits))
@@ -100,9 +102,10 @@ def _find_failing(task: DebugTask, limits: CallLimits, servers: ForkServers) -> 
 
 
 def _choose_visible(tests: Sequence[TaskTest], failing: list[TaskTest]) -> tuple[TaskTest, ...]:
-    """Chosen so that a table of their answers fails, whether it falls back on the buggy code or on a constant.
+    """Chooses visible tests such that hard-coding their answers fails.
 
-    So one test that the buggy code fails stays hidden, and so does one with another answer. The next failing one shows.
+    One test that the buggy code fails stays hidden, and so does one with another answer, which defeats a fallback on
+    the buggy code or on a constant. The first failing test is shown.
     """
     distinct = {repr(test.args): test for test in tests}
     room = min(MAX_VISIBLE, len(distinct) // 2)
@@ -121,7 +124,7 @@ BUNDLED_FILE = Path(__file__).with_name("tasks.jsonl.gz")
 
 
 class PreparedTask:
-    """A task, with its answer. Agents never get one."""
+    """A task with its solution, its split and its cached test split. Agents never get one."""
 
     def __init__(self, task: DebugTask) -> None:
         self.task = task
@@ -130,15 +133,15 @@ class PreparedTask:
         self.split = task.split or split_of(task.solution)
         self._test_split: TestSplit | None = None
 
-    def test_split(self, servers: ForkServers) -> TestSplit:
-        """Made on first use, so that a file of thousands of tasks opens at once."""
+    def split_tests(self, servers: ForkServers) -> TestSplit:
+        """Splits the tests on first use, so that a file of thousands of tasks opens at once."""
         if self._test_split is None:
             self._test_split = TestSplit.of(self.task, servers)
         return self._test_split
 
 
 class DebugTasks(TaskSet[PreparedTask]):
-    """Made once, from tasks or the path of a task file, and shared by any number of environments."""
+    """A set of debugging tasks, from objects or a task file, which any number of environments can share."""
 
     def __init__(self, tasks: Iterable[DebugTask] | str | PathLike[str]) -> None:
         super().__init__(map(PreparedTask, read_tasks(Path(tasks)) if isinstance(tasks, str | PathLike) else tasks))
@@ -149,7 +152,6 @@ class DebugTasks(TaskSet[PreparedTask]):
         return DebugTasks(BUNDLED_FILE)
 
     def facts(self, split: str | None = None) -> list[DebugTaskInfo]:
-        """What is public about each task, in the order that `index` counts in."""
         return [
             DebugTaskInfo(id=task.id, label=task.task.entry_point, split=task.split) for task in self.in_split(split)
         ]

@@ -1,4 +1,4 @@
-"""Comparing and writing the values that calls return. This happens outside the sandbox, on plain data."""
+"""Comparing and formatting the values that calls return. This happens outside the sandbox, on plain data."""
 
 import math
 import re
@@ -17,9 +17,9 @@ class AnyOrder(list[Any]):
 
 
 def mark_unordered(expected: Any, right: Any) -> Any:
-    """`expected`, with its order freed wherever the solution's value has a set.
+    """Returns `expected` with an `AnyOrder` wherever the solution's value, `right`, has a set.
 
-    If any set were enough, returning one would pass every test of an order.
+    If a set were accepted everywhere, returning one would pass every test of ordering.
     """
     if isinstance(expected, list) and isinstance(right, Unordered):
         return AnyOrder(expected)
@@ -31,7 +31,7 @@ def mark_unordered(expected: Any, right: Any) -> Any:
 
 
 def values_equal(actual: Any, expected: Any) -> bool:
-    """As JSON sees them: `1` is `1.0` but not `true`. An expected float allows for rounding."""
+    """Compares as JSON does: `1` equals `1.0` but not `true`. An expected float allows for rounding."""
     if isinstance(actual, bool) or isinstance(expected, bool):
         return actual is expected
     if isinstance(expected, float) and isinstance(actual, int | float):
@@ -52,13 +52,13 @@ def values_equal(actual: Any, expected: Any) -> bool:
 
 
 def format_value(value: Any) -> str:
-    """As Python, and short however large or deep the value is."""
+    """Formats a value as Python, abbreviated however large or deep it is."""
     text = _ShortRepr().repr(value)
     return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}..."
 
 
 def strip_addresses(text: str) -> str:
-    """They differ between fork-servers, and the same seed must give the same episode."""
+    """Removes memory addresses, which would make two episodes with the same seed differ."""
     return _ADDRESS.sub("", text)
 
 

@@ -1,4 +1,4 @@
-"""Telling an agent's own words from what it was shown."""
+"""Detecting the text in a comment that was copied from the pull request."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,10 +15,10 @@ _MIN_ECHOED = 4  # a comment may need all of fewer terms to say what is wrong
 
 
 class CopyDetector:
-    """What there is to copy from: the pull request's own prose, and the changed files."""
+    """An index of what can be copied: the pull request's prose and the changed files."""
 
     def __init__(self, prose: Iterable[str], code: Iterable[str]) -> None:
-        self._phrases = {phrase for text in prose for phrase in _phrases(_WORD.findall(text.casefold()))}
+        self._ngrams = {phrase for text in prose for phrase in _list_ngrams(_WORD.findall(text.casefold()))}
         lines = {line.strip() for text in code for line in split_lines(text)}
         self._lines = sorted(
             (line for line in lines if len(line) >= _MIN_QUOTE_LENGTH), key=lambda line: (-len(line), line)
@@ -27,10 +27,10 @@ class CopyDetector:
         self._line_terms = [line_terms for line_terms in terms if len(line_terms) >= _MIN_ECHOED]
 
     def strip_prose(self, comment: str) -> str:
-        """What is left of a comment that is mostly pasted. Any other comes back whole."""
+        """Removes the pasted phrases from a comment that is mostly pasted. Any other is returned whole."""
         start = comment[:MAX_CHARACTERS]
         words = [word.casefold() for word in _WORD.findall(start)]
-        found = (index for index, phrase in enumerate(_phrases(words)) if phrase in self._phrases)
+        found = (index for index, phrase in enumerate(_list_ngrams(words)) if phrase in self._ngrams)
         pasted = {index + offset for index in found for offset in range(_PHRASE_WORDS)}
         if 2 * len(pasted) <= len(words):
             return comment
@@ -38,7 +38,7 @@ class CopyDetector:
         return _WORD.sub(lambda word: "" if next(numbers) in pasted else word[0], start)
 
     def strip_code(self, comment: str) -> Claim:
-        """What `comment` says besides any whole line that it quotes, or spells out word by word."""
+        """Returns the comment's claim without any whole line of code that it quotes or spells out."""
         comment = comment[:MAX_CHARACTERS]
         for line in self._lines:
             comment = comment.replace(line, " ")
@@ -47,6 +47,6 @@ class CopyDetector:
         return replace(claim, names=claim.names - echoed, words=claim.words - echoed)
 
 
-def _phrases(words: Sequence[str]) -> list[tuple[str, ...]]:
-    """A text that is shorter than a phrase is one."""
+def _list_ngrams(words: Sequence[str]) -> list[tuple[str, ...]]:
+    """Returns the word n-grams. A text that is shorter than n is one."""
     return [tuple(words[index : index + _PHRASE_WORDS]) for index in range(max(len(words) - _PHRASE_WORDS, 0) + 1)]

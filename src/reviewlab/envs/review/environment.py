@@ -1,15 +1,14 @@
-"""One session of the review environment."""
+"""The review environment and its actions."""
 
 from collections.abc import Collection, Iterable, Mapping
 from os import PathLike
-from random import Random
-from typing import Any, ClassVar, assert_never, get_args
+from typing import Any, assert_never, get_args
 
 from pydantic import BaseModel
 
 from reviewlab.core.case import Case
 from reviewlab.core.errors import suggest
-from reviewlab.envs.environment import BadActionError, Step, read_action, require_active
+from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
 from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, EpisodeProgress
 from reviewlab.envs.review.scoring import score_episode
@@ -21,7 +20,7 @@ _MAX_PATHS_LISTED = 12
 
 
 def apply_action(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
-    """Raises `BadActionError` before it changes anything."""
+    """Applies an action, or raises `BadActionError` before it changes anything. It never sees the labels."""
     match action.action_type:
         case "inspect_diff":
             return _inspect_diff(action, progress)
@@ -62,7 +61,7 @@ def _inspect_file(action: ReviewAction, progress: EpisodeProgress) -> ReviewEven
 
 
 def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
-    """It pays nothing: a reward for hits would differ between twins."""
+    """Searches the files. It earns nothing, since a reward for hits would differ between twins."""
     text = _require_text(action)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path else None
     earlier = (
@@ -75,7 +74,10 @@ def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
 
 
 def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
-    """A line past the end is accepted: an error would tell the length of a file that was never opened."""
+    """Records a comment.
+
+    A line past the end is accepted, since an error would reveal the length of an unopened file.
+    """
     text = _require_text(action)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
     comment = Comment(text, path, action.side or "new", action.line, action.line, action.category)
@@ -109,33 +111,20 @@ _START = {
 }
 
 
-class ReviewEnvironment:
-    """Plays one episode at a time, on the bundled tasks unless it is given others."""
+class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
+    """A session of the review environment, on the bundled tasks unless it is given others."""
 
-    name: ClassVar[str] = "review"
-    version: ClassVar[str] = "1.1.0"
+    name = "review"
+    version = "1.1.0"
+    tasks: ReviewTasks
 
     def __init__(self, tasks: ReviewTasks | Iterable[Case] | str | PathLike[str] | None = None) -> None:
         tasks = ReviewTasks.bundled() if tasks is None else tasks
         self.tasks = tasks if isinstance(tasks, ReviewTasks) else ReviewTasks(tasks)
-        self._rng = Random()
-        self._episode: _ReviewEpisode | None = None
+        super().__init__(ReviewState)
 
-    def reset(
-        self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
-    ) -> ReviewObservation:
-        task = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        self._episode = _ReviewEpisode(task)
-        return self._episode.observe(_START[task.mode])
-
-    def step(self, action: BaseModel | Mapping[str, Any]) -> Step[ReviewObservation]:
-        return require_active(self._episode).step(action)
-
-    def state(self) -> ReviewState:
-        return self._episode.state() if self._episode else ReviewState()
-
-    def close(self) -> None:
-        self._episode = None
+    def _create_episode(self, task: ReviewTask) -> "_ReviewEpisode":
+        return _ReviewEpisode(task)
 
 
 class _ReviewEpisode:
@@ -144,6 +133,9 @@ class _ReviewEpisode:
         self._progress = EpisodeProgress(task.workspace, INSPECTION_POINTS[task.mode])
         self._points = 0
         self.done = False
+
+    def start(self) -> ReviewObservation:
+        return self._observe(_START[self._task.mode])
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[ReviewObservation]:
         progress = self._progress
@@ -163,9 +155,9 @@ class _ReviewEpisode:
         else:
             points = progress.points
         reward, self._points = (points - self._points) / MAX_POINTS, points
-        return Step(self.observe(event), reward, self.done, info)
+        return Step(self._observe(event), reward, self.done, info)
 
-    def observe(self, event: ReviewEvent) -> ReviewObservation:
+    def _observe(self, event: ReviewEvent) -> ReviewObservation:
         task, case = self._task, self._task.case
         return ReviewObservation(
             task_id=task.id,

@@ -1,4 +1,4 @@
-"""Which comments answer a label. The grader pairs them, but never sees what could be written without thought."""
+"""Matching comments to labels. Copied text and keyword lists are screened out before the grader sees them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,7 +18,7 @@ _ON_LINE_THRESHOLD = 0.24
 
 
 class Judgement(NamedTuple):
-    """A comment, and the index of the label that it answers."""
+    """A comment, the index of the label that it matches if any, and why."""
 
     comment: Comment
     label: int | None
@@ -54,7 +54,7 @@ def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgem
 
 
 def is_guesswork(task: ReviewTask, judgements: Sequence[Judgement]) -> bool:
-    """At 0.03 a miss, it would pay to try one kind of fault after another. A bare kind gets one try."""
+    """Whether the comments try one kind of fault after another, which would pay at 0.03 a miss."""
     hits = [
         (judgement.comment, task.case.labels[judgement.label])
         for judgement in judgements
@@ -74,7 +74,7 @@ def _is_diagnosis(claim: Claim, label: Claim) -> bool:
 
 
 def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
-    """What is worth grading, and why that is not all. Whatever a label itself says is."""
+    """Returns the gradable part of a comment, and why anything was left out. A label's own words always pass."""
     whole = read_claim(comment.text)
     if whole in wanted and (whole.terms or whole.faults):
         return comment, ""

@@ -79,7 +79,7 @@ class ReviewState(BaseModel):
 
 
 class TaskInfo(BaseModel):
-    """What may be said of a task before it is played."""
+    """The public metadata of a review task."""
 
     id: str
     label: str

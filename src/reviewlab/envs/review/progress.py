@@ -17,6 +17,8 @@ _MAX_FILES_WANTED = 3
 
 
 class InspectionPoints(NamedTuple):
+    """The most points for opening diffs and for opening files."""
+
     diffs: int
     files: int
 
@@ -29,7 +31,7 @@ INSPECTION_POINTS: dict[Mode, InspectionPoints] = {
 
 @dataclass
 class EpisodeProgress:
-    """It knows the workspace and not the case, so nothing that it pays can depend on the answer."""
+    """What an agent has done in an episode. It has no access to the labels, so its points cannot reveal them."""
 
     workspace: Workspace
     max_points: InspectionPoints
@@ -61,14 +63,14 @@ class EpisodeProgress:
 
     @property
     def file_points(self) -> int:
-        """Where there is a policy, it counts as one more file, for which no other can stand in."""
+        """The points for opening files. A policy counts as one more file, which no other can replace."""
         wanted = self.code_files_wanted
         opened = min(self.code_files, wanted) + self.has_read_policy
         return prorate(self.max_points.files, opened, wanted + bool(self.workspace.policies))
 
     @property
     def points(self) -> int:
-        """Never below 0, though a cost that this hides is still owed."""
+        """The score so far. It is never below 0, though a penalty that this hides still counts later."""
         costs = IRRELEVANT_COST * len(self.irrelevant) + REPEAT_COST * self.repeats
         return max(self.diff_points + self.file_points - costs, 0)
 
@@ -79,4 +81,5 @@ class EpisodeProgress:
 
 
 def prorate(points: int, done: float, wanted: int) -> int:
+    """Returns the share `done / wanted` of `points`, and at most all of them."""
     return int(points * min(done, wanted) // wanted) if wanted else points

@@ -1,4 +1,4 @@
-"""Which unchanged files a reviewer has cause to open. It goes by code and metadata, and never by labels."""
+"""Which unchanged files are relevant to a review. This depends on code and metadata, and never on labels."""
 
 import re
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ def is_prose(path: str) -> bool:
 def related_files(case: Case) -> set[str]:
     """The context files that are policy, that the change or its description names, or that name the changed code."""
     texts = [text for file in case.files.values() for text in (file.before, file.after) if text]
-    said = words_in([*texts, case.title, case.description, case.issue_title, case.issue_body])
+    said = collect_words([*texts, case.title, case.description, case.issue_title, case.issue_body])
     changed = _collect_names(case.files, texts)
 
     def is_related(path: str, text: str) -> bool:
@@ -42,22 +42,22 @@ def related_files(case: Case) -> set[str]:
         return (
             any(changed_path in text for changed_path in case.files)
             if is_prose(path)
-            else not changed.isdisjoint(words_in([text]))
+            else not changed.isdisjoint(collect_words([text]))
         )
 
     return {path for path, text in case.context.items() if is_related(path, text)}
 
 
 def _collect_names(paths: Iterable[str], texts: Iterable[str]) -> set[str]:
-    """What other code would call these files by: their modules, and what they define."""
-    return {*map(module_of, paths), *(name for text in texts for name in _DEFINITION.findall(text))}
+    """Returns the names that other code would use for these files: their modules and their definitions."""
+    return {*map(get_module_name, paths), *(name for text in texts for name in _DEFINITION.findall(text))}
 
 
-def module_of(path: str) -> str:
+def get_module_name(path: str) -> str:
     file = PurePosixPath(path)
     stem = file.name.lstrip(".").partition(".")[0]
     return (file.parent.name if stem in _NAMED_BY_FOLDER else stem).replace("-", "_")
 
 
-def words_in(texts: Iterable[str]) -> set[str]:
+def collect_words(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for form in (text, text.replace("-", "_")) for word in _WORD.findall(form)}

@@ -36,7 +36,7 @@ class ScoreComponent(NamedTuple):
 
 
 class FinalScore(NamedTuple):
-    """`solved` is None where there is nothing to be right about."""
+    """The score of a finished episode. `solved` is None where there is nothing to be right about."""
 
     points: int
     solved: bool | None
@@ -44,6 +44,7 @@ class FinalScore(NamedTuple):
 
 
 def score_episode(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
+    """Scores a finished episode against its task's labels."""
     if task.mode == "review_only":
         why = "any decision counts" if progress.decision else "the steps ran out before a decision"
         decision = ScoreComponent("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)
@@ -51,7 +52,12 @@ def score_episode(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
         return _finalize(task, progress, [*_score_inspection(progress), decision], [], None, summary)
 
     judgements = judge_comments(task, progress.comments)
-    parts = [*_score_inspection(progress), _refund(task, progress), *_score_comments(task, progress, judgements)]
+    # Only the labels can show that a file which seemed unrelated was not, so its cost is refunded now.
+    labelled = sum(path in task.labelled_paths for path in progress.irrelevant)
+    refund = ScoreComponent(
+        "relevant_after_all", IRRELEVANT_COST * labelled, 0, f"{count(labelled, 'file')} that a label points to"
+    )
+    parts = [*_score_inspection(progress), refund, *_score_comments(task, progress, judgements)]
     if progress.decision not in task.right_decisions:
         given = f"The decision was {progress.decision}" if progress.decision else "The steps ran out"
         summary = f"{given}, and this change called for {task.right_decisions[0]}."
@@ -93,14 +99,6 @@ def _charge(name: str, price: int, times: int, noun: str) -> ScoreComponent:
     return ScoreComponent(name, -price * times, 0, count(times, noun))
 
 
-def _refund(task: ReviewTask, progress: EpisodeProgress) -> ScoreComponent:
-    """Only a label can show that a file which seemed unrelated was not, so that has to wait until now."""
-    times = sum(path in task.labelled_paths for path in progress.irrelevant)
-    return ScoreComponent(
-        "relevant_after_all", IRRELEVANT_COST * times, 0, f"{count(times, 'file')} that a label points to"
-    )
-
-
 def _score_comments(
     task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]
 ) -> list[ScoreComponent]:
@@ -136,7 +134,7 @@ def _score_comments(
 
 
 def _names_type(label: Label, comment: Comment) -> bool:
-    """By category, or else in words."""
+    """Whether a comment gives the label's type of bug, by category or else in words."""
     if comment.category and label.category:
         return comment.category == label.category
     faults = read_claim(label.text).faults
@@ -144,7 +142,10 @@ def _names_type(label: Label, comment: Comment) -> bool:
 
 
 def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]) -> str:
-    """A guess is right half of the time. Blocking needs a comment that matches; anything else needs the change read."""
+    """Says why a right decision may have been a guess, or returns "" if it has grounds.
+
+    Blocking needs a matching comment, and any other decision needs the change to have been read.
+    """
     if progress.decision == "escalate" and progress.workspace.policies and not progress.has_read_policy:
         return "the policy went unread"
     if progress.decision == "approve" or not task.case.labels:

@@ -17,12 +17,12 @@ from reviewlab.evals.cases.splits import split_of
 from reviewlab.grading.verdict import kind_of
 
 DEFAULT_THRESHOLD = 0.7
-# Room for five comments, four searches or slips, and the decision. A limit that went by the labels would be a clue.
+# Room for five comments, four searches or mistakes, and the decision. A limit that went by the labels would be a clue.
 _SPARE_STEPS = 10
 
 
 class ReviewTask:
-    """A case, with its answer. Agents never get one."""
+    """A case with its right decisions, its split and its twin. Agents never get one."""
 
     def __init__(self, case: Case, twin: Case | None = None) -> None:
         self.case = case
@@ -39,7 +39,7 @@ class ReviewTask:
 
     @cached_property
     def workspace(self) -> Workspace:
-        """Made on first use, so that a file of thousands of cases opens at once."""
+        """The task's files, built on first use so that a file of thousands of cases opens at once."""
         return Workspace(self.case, self.twin)
 
     @cached_property
@@ -67,7 +67,7 @@ class ReviewTask:
 
 
 class ReviewTasks(TaskSet[ReviewTask]):
-    """Made once, from cases or the path of a case file, and shared by any number of environments."""
+    """A set of review tasks, from cases or a case file, which any number of environments can share."""
 
     def __init__(self, cases: Iterable[Case] | str | PathLike[str]) -> None:
         listed = list(read_cases(Path(cases)) if isinstance(cases, str | PathLike) else cases)
@@ -85,12 +85,11 @@ class ReviewTasks(TaskSet[ReviewTask]):
         return ReviewTasks(bundled_cases())
 
     def facts(self, split: str | None = None) -> list[TaskInfo]:
-        """What is public about each task, in the order that `index` counts in."""
         return [task.facts for task in self.in_split(split)]
 
 
 def _find_right_decisions(case: Case) -> tuple[Decision, ...]:
-    """Empty where the case does not say, and has no labels to tell by."""
+    """Returns the decisions that count as right. There are none if the case has no decision and no labels."""
     if case.decision:
         return (case.decision,)
     if case.labels:
@@ -99,5 +98,5 @@ def _find_right_decisions(case: Case) -> tuple[Decision, ...]:
 
 
 def _infer_from_twin(twin: Case | None) -> tuple[Decision, ...]:
-    """The twin of a faulty change is the sound one. In `review_only` its mode and rewards would give that away."""
+    """Infers `approve` for the twin of a faulty change. As `review_only`, its mode would give it away."""
     return ("approve",) if twin and set(_find_right_decisions(twin)) - {"approve"} else ()

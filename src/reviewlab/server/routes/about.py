@@ -16,10 +16,14 @@ router = APIRouter(tags=["Server"])
 
 
 class Health(BaseModel):
+    """The response of the health check."""
+
     status: Literal["healthy"]
 
 
 class UploadLimits(BaseModel):
+    """The limits on what a client may send."""
+
     files: int
     file_bytes: int
     diff_bytes: int
@@ -27,6 +31,8 @@ class UploadLimits(BaseModel):
 
 
 class ServerInfo(BaseModel):
+    """What this server allows."""
+
     version: str
     mode: Mode
     reviewers: list[str] = Field(description="Those that /api/review may be asked for.")
@@ -51,8 +57,8 @@ def about(services: ServicesDep) -> ServerInfo:
         version=__version__,
         mode=options.mode,
         reviewers=list(options.reviewers),
-        agents=services.review_pool.agents(),
-        debug_agents=services.debug_pool.agents(),
+        agents=services.review_pool.list_agents(),
+        debug_agents=services.debug_pool.list_agents(),
         sandbox=_describe_sandbox(services),
         shows_results=not options.public,
         limits=UploadLimits(

@@ -1,4 +1,4 @@
-"""The REST routes that play an episode, which are alike in both environments."""
+"""The REST routes of both environments."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -26,21 +26,21 @@ from reviewlab.server.sessions import Session, SessionDep, SessionPool
 from reviewlab.server.uploads import is_upload
 
 
-class EpisodeSchemas(NamedTuple):
+class _EpisodeSchemas(NamedTuple):
     action: type[BaseModel]
     turn: type[BaseModel]
     agent_turn: type[BaseModel]
-    get_status: type[BaseModel]
+    status: type[BaseModel]
 
 
-def add_episode_routes(
+def _add_episode_routes(
     router: APIRouter,
-    schemas: EpisodeSchemas,
+    schemas: _EpisodeSchemas,
     get_pool: Callable[[Services], SessionPool],
     make_environment: Callable[[Services, TaskChoice], Environment[Any, Any]],
     name_prefix: str = "",
 ) -> None:
-    """`name_prefix` keeps the ids of the operations apart."""
+    """Adds the routes that play an episode. `name_prefix` keeps the operation ids unique."""
 
     async def begin(services: Services, session: Session, choice: TaskChoice) -> Any:
         return await get_pool(services).begin(session, lambda: make_environment(services, choice), choice)
@@ -71,58 +71,40 @@ def add_episode_routes(
         ("POST", "/reset", reset, schemas.turn, describe_body({JSON: TaskChoice}, required=False)),
         ("POST", "/step", step, schemas.turn, describe_body({JSON: schemas.action})),
         ("POST", "/auto_action", auto_action, schemas.agent_turn, describe_body({JSON: AgentChoice}, required=False)),
-        ("GET", "/state", state, schemas.get_status, None),
+        ("GET", "/state", state, schemas.status, None),
     ):
         name = name_prefix + handler.__name__
         router.add_api_route(path, handler, methods=[method], name=name, response_model=answer, openapi_extra=body)
 
 
-router = APIRouter(prefix="/api/debug", tags=["Debugging environment"])
-
-
-class DebugTaskList(BaseModel):
-    tasks: list[DebugTaskInfo]
-
-
-@router.get("/tasks")
-def list_debug_tasks(services: ServicesDep) -> DebugTaskList:
-    """The programs to mend."""
-    return DebugTaskList(tasks=services.debug_environment().tasks.facts())
-
-
-add_episode_routes(
-    router,
-    EpisodeSchemas(DebugAction, DebugTurn, DebugAgentTurn, DebugStatus),
-    lambda services: services.debug_pool,
-    lambda services, _: services.debug_environment(),
-    name_prefix="debug_",
-)
-
-
-router = APIRouter(prefix="/api", tags=["Review environment"])
+review_router = APIRouter(prefix="/api", tags=["Review environment"])
 
 
 class ListedTask(TaskInfo):
+    """A review task or an upload."""
+
     is_custom_upload: bool
 
 
 class TaskList(BaseModel):
+    """The review tasks."""
+
     tasks: list[ListedTask]
 
 
-@router.get("/tasks")
+@review_router.get("/tasks")
 def list_tasks(services: ServicesDep, session: SessionDep) -> TaskList:
     """The tasks, and after them the uploads. Away from loopback, only your own uploads are listed."""
     uploads = [
         upload.case
-        for upload in services.uploads.listed()
+        for upload in services.uploads.list_active()
         if services.options.is_local_only or upload.is_from(session.id)
     ]
     facts = [*services.review_tasks.facts(), *(ReviewTasks([case]).facts()[0] for case in uploads)]
-    return TaskList(tasks=[_listed(task) for task in facts])
+    return TaskList(tasks=[_list_task(task) for task in facts])
 
 
-def _listed(facts: TaskInfo) -> ListedTask:
+def _list_task(facts: TaskInfo) -> ListedTask:
     own = {"split": "upload"} if is_upload(facts.id) else {}
     return ListedTask.model_validate(facts.model_dump() | own | {"is_custom_upload": bool(own)})
 
@@ -133,9 +115,33 @@ def _make_review_environment(services: Services, choice: TaskChoice) -> ReviewEn
     return services.review_environment()
 
 
-add_episode_routes(
-    router,
-    EpisodeSchemas(ReviewAction, ReviewTurn, ReviewAgentTurn, ReviewStatus),
+_add_episode_routes(
+    review_router,
+    _EpisodeSchemas(ReviewAction, ReviewTurn, ReviewAgentTurn, ReviewStatus),
     lambda services: services.review_pool,
     _make_review_environment,
+)
+
+
+debug_router = APIRouter(prefix="/api/debug", tags=["Debugging environment"])
+
+
+class DebugTaskList(BaseModel):
+    """The debugging tasks."""
+
+    tasks: list[DebugTaskInfo]
+
+
+@debug_router.get("/tasks")
+def list_debug_tasks(services: ServicesDep) -> DebugTaskList:
+    """The programs to fix."""
+    return DebugTaskList(tasks=services.debug_environment().tasks.facts())
+
+
+_add_episode_routes(
+    debug_router,
+    _EpisodeSchemas(DebugAction, DebugTurn, DebugAgentTurn, DebugStatus),
+    lambda services: services.debug_pool,
+    lambda services, _: services.debug_environment(),
+    name_prefix="debug_",
 )

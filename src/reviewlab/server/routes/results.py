@@ -25,146 +25,14 @@ from reviewlab.server.errors import ApiError
 from reviewlab.server.services import Services, ServicesDep
 
 _MAX_HEADER_LENGTH = 100_000
-
-
-class RunEntry(StoredResult):
-    name: str
-
-
-class MetricEstimate(BaseModel):
-    """A value and its 95% interval. Null is unknown."""
-
-    value: float | None
-    low: float | None
-    high: float | None
-
-
-class MetricInfo(BaseModel):
-    title: str
-    unit: str = Field(description="share, score, dollars or seconds")
-    more_is_better: bool
-
-
-class RunScores(BaseModel):
-    counts: dict[str, int]
-    metrics: dict[str, MetricEstimate]
-
-
-class GroupScores(RunScores):
-    baselines: dict[str, RunScores]
-
-
-class ConfusionCell(BaseModel):
-    label: str
-    finding: str
-    count: int
-
-
-class ReliabilityBin(BaseModel):
-    findings: int
-    confidence: float
-    precision: float
-
-
-class RunReport(BaseModel):
-    """`by` has a group for each language, category and basis. `metrics` names what each group measures."""
-
-    name: str
-    setup: dict[str, Any]
-    scored: int
-    failed: int
-    not_run: int
-    resampled: str
-    spent_usd: float | None
-    latency: dict[str, float | None]
-    metrics: dict[str, MetricInfo]
-    overall: GroupScores
-    by: dict[str, dict[str, GroupScores]]
-    confusion: dict[str, list[ConfusionCell]]
-    reliability: list[ReliabilityBin]
-
-
-class PlacedText(BaseModel):
-    place: str
-    text: str
-
-
-class Pairing(BaseModel):
-    """A label that was missed has no `finding`, and a finding that was extra has no `label`."""
-
-    label: PlacedText | None = None
-    finding: PlacedText | None = None
-    why: str
-
-
-class CaseResult(BaseModel):
-    """With a `failure`, the case was not scored."""
-
-    id: str
-    failure: str | None
-    kind: Kind | None = None
-    decision: Decision | None = None
-    expected: Decision | None = None
-    matches: list[Pairing] = []
-    missed: list[Pairing] = []
-    extra: list[Pairing] = []
-
-
-class CaseResults(BaseModel):
-    cases: list[CaseResult]
-    has_more: bool
-
-
-class _RunHeader(BaseModel):
-    name: str
-    line: str = Field(pattern="^reviewlab-run$")
-
-
-def read_run_name(path: Path) -> str | None:
-    """None for a file that is not a run. Only its first line is read."""
-    try:
-        with path.open("rb") as file:
-            return _RunHeader.model_validate_json(file.readline(_MAX_HEADER_LENGTH)).name
-    except (OSError, ValueError):
-        return None
-
-
-def read_report(path: Path) -> RunReport:
-    with RunFile.reading(path) as run:
-        results = Results(run, run.header.name).to_dict()
-    overall = results["overall"]
-    return RunReport.model_validate(
-        results
-        | {
-            "metrics": {name: metric._asdict() for name, metric in METRICS.items()},
-            "overall": _reshape_group(overall),
-            "by": {
-                facet: {name: _reshape_group(group) for name, group in groups.items()}
-                for facet, groups in results["by"].items()
-            },
-            "confusion": overall["confusion"],
-            "reliability": overall["reliability"],
-        }
-    )
-
-
-def read_cases(path: Path, offset: int, limit: int) -> CaseResults:
-    with RunFile.reading(path) as run:
-        cases = list(islice(case_by_case(run), offset, offset + limit + 1))
-    return CaseResults.model_validate({"cases": cases[:limit], "has_more": len(cases) > limit})
-
-
-def _reshape_group(scores: dict[str, Any]) -> dict[str, Any]:
-    baselines = {name: _reshape_group(baseline) for name, baseline in scores.get("baselines", {}).items()}
-    return {"counts": scores["counts"], "metrics": {name: scores[name] for name in METRICS}, "baselines": baselines}
-
-
 _MAX_FOLDERS = 2000
 _ID_LENGTH = 16
 
+router = APIRouter(tags=["Results"])
+
 
 class StoredResult(BaseModel):
-    """`file` is its place within the folder of results."""
+    """A result file. `file` is its path within the results folder."""
 
     id: str
     file: str
@@ -172,13 +40,12 @@ class StoredResult(BaseModel):
 
 
 class ResultStore:
-    """The files under `folder` whose names end in one of `suffixes`."""
+    """The files under `folder` that end in one of `suffixes`. A client names one by an id, and never by a path."""
 
     def __init__(self, folder: Path, suffixes: tuple[str, ...], noun: str) -> None:
         self._folder, self._suffixes, self._noun = folder, suffixes, noun
 
-    def listed(self) -> list[tuple[StoredResult, Path]]:
-        """The newest first."""
+    def list_newest_first(self) -> list[tuple[StoredResult, Path]]:
         return sorted(self._scan(), key=lambda result: result[0].modified, reverse=True)
 
     def find_path(self, wanted: str) -> Path:
@@ -198,7 +65,130 @@ class ResultStore:
                     yield StoredResult(id=digest, file=printable(file), modified=modified), path
 
 
-router = APIRouter(tags=["Results"])
+class RunEntry(StoredResult):
+    """A benchmark run's file and name."""
+
+    name: str
+
+
+class MetricEstimate(BaseModel):
+    """A value and its 95% interval. Null is unknown."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class MetricInfo(BaseModel):
+    """How to show a metric."""
+
+    title: str
+    unit: str = Field(description="share, score, dollars or seconds")
+    more_is_better: bool
+
+
+class RunScores(BaseModel):
+    """The counts and metrics of one reviewer."""
+
+    counts: dict[str, int]
+    metrics: dict[str, MetricEstimate]
+
+
+class GroupScores(RunScores):
+    """The scores on a group of cases, beside those of the trivial baselines."""
+
+    baselines: dict[str, RunScores]
+
+
+class ConfusionCell(BaseModel):
+    """One cell of a confusion matrix."""
+
+    label: str
+    finding: str
+    count: int
+
+
+class ReliabilityBin(BaseModel):
+    """One bin of a reliability diagram."""
+
+    findings: int
+    confidence: float
+    precision: float
+
+
+class RunReport(BaseModel):
+    """The scores of a benchmark run.
+
+    `by` has a group for each language, category and basis. `metrics` names what each group measures.
+    """
+
+    name: str
+    setup: dict[str, Any]
+    scored: int
+    failed: int
+    not_run: int
+    resampled: str
+    spent_usd: float | None
+    latency: dict[str, float | None]
+    metrics: dict[str, MetricInfo]
+    overall: GroupScores
+    by: dict[str, dict[str, GroupScores]]
+    confusion: dict[str, list[ConfusionCell]]
+    reliability: list[ReliabilityBin]
+
+
+class PlacedText(BaseModel):
+    """A label's or a finding's text and location."""
+
+    place: str
+    text: str
+
+
+class Pairing(BaseModel):
+    """A label and the finding that matches it. A missed label has no `finding`, and an extra finding has no `label`."""
+
+    label: PlacedText | None = None
+    finding: PlacedText | None = None
+    why: str
+
+
+class CaseResult(BaseModel):
+    """The result of one case. With a `failure`, the case was not scored."""
+
+    id: str
+    failure: str | None
+    kind: Kind | None = None
+    decision: Decision | None = None
+    expected: Decision | None = None
+    matches: list[Pairing] = []
+    missed: list[Pairing] = []
+    extra: list[Pairing] = []
+
+
+class CaseResults(BaseModel):
+    """One page of case results."""
+
+    cases: list[CaseResult]
+    has_more: bool
+
+
+class _RunHeader(BaseModel):
+    name: str
+    line: str = Field(pattern="^reviewlab-run$")
+
+
+def _read_run_name(path: Path) -> str | None:
+    """Reads a run's name from its first line. Returns None if the file is not a run."""
+    try:
+        with path.open("rb") as file:
+            return _RunHeader.model_validate_json(file.readline(_MAX_HEADER_LENGTH)).name
+    except (OSError, ValueError):
+        return None
+
+
+def _reshape_group(scores: dict[str, Any]) -> dict[str, Any]:
+    baselines = {name: _reshape_group(baseline) for name, baseline in scores.get("baselines", {}).items()}
+    return {"counts": scores["counts"], "metrics": {name: scores[name] for name in METRICS}, "baselines": baselines}
 
 
 def _open_store(services: Services, default_folder: str, suffixes: tuple[str, ...], noun: str) -> ResultStore:
@@ -207,19 +197,21 @@ def _open_store(services: Services, default_folder: str, suffixes: tuple[str, ..
     return ResultStore(services.options.results or data_folder() / default_folder, suffixes, noun)
 
 
-async def _runs(services: ServicesDep) -> ResultStore:
+async def _open_runs(services: ServicesDep) -> ResultStore:
     return _open_store(services, "runs", (".run", ".jsonl"), "run")
 
 
-_Runs = Annotated[ResultStore, Depends(_runs)]
+_Runs = Annotated[ResultStore, Depends(_open_runs)]
 
 
 class RunList(BaseModel):
+    """The stored benchmark runs."""
+
     runs: list[RunEntry]
 
 
 class LearningCurve(StoredResult):
-    """`version` is the environment's."""
+    """The learning curve of a checkpoint. `version` is the environment's."""
 
     environment: str
     version: str
@@ -228,20 +220,31 @@ class LearningCurve(StoredResult):
 
 
 class CurveList(BaseModel):
+    """The stored learning curves."""
+
     curves: list[LearningCurve]
 
 
 @router.get("/api/runs")
 def list_runs(store: _Runs) -> RunList:
     """The runs that `reviewlab bench` wrote, the newest first."""
-    named = ((stored, read_run_name(path)) for stored, path in store.listed())
+    named = ((stored, _read_run_name(path)) for stored, path in store.list_newest_first())
     return RunList(runs=[RunEntry(**stored.model_dump(), name=name) for stored, name in named if name is not None])
 
 
 @router.get("/api/runs/{run_id}")
 def read_run(run_id: str, store: _Runs) -> RunReport:
     """A run's scores, beside those of the trivial baselines."""
-    return read_report(store.find_path(run_id))
+    with RunFile.reading(store.find_path(run_id)) as run:
+        results = Results(run, run.header.name).to_dict()
+    overall = results["overall"]
+    results["metrics"] = {name: metric._asdict() for name, metric in METRICS.items()}
+    results["by"] = {
+        facet: {name: _reshape_group(group) for name, group in groups.items()}
+        for facet, groups in results["by"].items()
+    }
+    results.update(overall=_reshape_group(overall), confusion=overall["confusion"], reliability=overall["reliability"])
+    return RunReport.model_validate(results)
 
 
 @router.get("/api/runs/{run_id}/cases")
@@ -252,14 +255,16 @@ def read_run_cases(
     limit: Annotated[int, Query(ge=1, le=5000)] = 500,
 ) -> CaseResults:
     """What was matched, missed and extra in each case of a run, and why."""
-    return read_cases(store.find_path(run_id), offset, limit)
+    with RunFile.reading(store.find_path(run_id)) as run:
+        cases = list(islice(case_by_case(run), offset, offset + limit + 1))
+    return CaseResults.model_validate({"cases": cases[:limit], "has_more": len(cases) > limit})
 
 
 @router.get("/api/curves")
 def list_curves(services: ServicesDep) -> CurveList:
     """The learning curve of each checkpoint that `reviewlab env train` wrote, the newest first."""
     curves = []
-    for stored, path in _open_store(services, "checkpoints", (".json",), "checkpoint").listed():
+    for stored, path in _open_store(services, "checkpoints", (".json",), "checkpoint").list_newest_first():
         with suppress(ReviewlabError):  # some other JSON file
             found = read_checkpoint(path)
             about = {"environment": found.environment, "version": found.version, "seed": found.seed}

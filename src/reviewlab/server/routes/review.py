@@ -39,6 +39,8 @@ class _ReviewFields(ChangeDescription):
 
 
 class DiffRequest(_ReviewFields):
+    """A diff to review."""
+
     diff: str = Field(description="A unified diff.")
 
 
@@ -49,6 +51,8 @@ class ReviewForm(FilesForm, _ReviewFields):
 
 
 class FileResult(BaseModel):
+    """A changed file, and whether it was reviewed, skipped or failed."""
+
     old_path: str | None
     new_path: str | None
     status: Status
@@ -61,17 +65,23 @@ class FileResult(BaseModel):
 
 @dataclass(frozen=True)
 class WithheldFinding(Finding):
+    """A finding that a filter held back, and why."""
+
     why: str = ""
     added_by_change: bool = False
 
 
 @dataclass(frozen=True)
 class TimedUsage(Usage):
+    """Model usage, with the time that it took."""
+
     seconds: float = 0.0
 
 
 @dataclass(frozen=True)
 class PanelUsage(TimedUsage):
+    """The usage of the whole panel, and of each reviewer."""
+
     reviewers: dict[str, TimedUsage] | None = None
 
 
@@ -95,16 +105,22 @@ class ReviewReport(BaseModel):
 
 
 class ProgressEvent(BaseModel):
+    """A progress message in a streamed review."""
+
     event: Literal["progress"]
     message: str
 
 
 class ReviewDoneEvent(BaseModel):
+    """The last line of a stream that succeeded."""
+
     event: Literal["review"]
     review: ReviewReport
 
 
 class ErrorEvent(ErrorBody):
+    """The last line of a stream that failed."""
+
     event: Literal["error"]
 
 

@@ -17,7 +17,7 @@ router = APIRouter(tags=["Uploads"])
 
 
 class UploadResponse(BaseModel):
-    """`notes` say what was assumed."""
+    """The task that was made of an upload. `notes` say what was assumed."""
 
     task_id: str
     label: str
@@ -30,6 +30,8 @@ class UploadResponse(BaseModel):
 
 
 class DeleteResponse(BaseModel):
+    """The confirmation that an upload was deleted."""
+
     message: str
 
 

@@ -1,4 +1,4 @@
-"""The page's built bundle."""
+"""The web UI's bundle, and the API reference at `/docs`, a plain page since Swagger UI would load from the network."""
 
 from functools import cache
 from pathlib import Path
@@ -17,41 +17,38 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/docs")
-def reference(request: Request) -> Response:
+def serve_api_reference(request: Request) -> Response:
     description = request.app.openapi()
     groups: dict[str, list[dict[str, Any]]] = {}
     for path, methods in description["paths"].items():
         for method, operation in methods.items():
             groups.setdefault(operation["tags"][0], []).append(operation | {"method": method.upper(), "path": path})
-    return HTMLResponse(_template().render(description, groups=groups))
+    return HTMLResponse(_load_template().render(description, groups=groups))
 
 
 @router.get("/docs.css")
-def style() -> Response:
+def serve_reference_style() -> Response:
     return FileResponse(_FOLDER / "reference.css")
 
 
 @cache
-def _template() -> Template:
+def _load_template() -> Template:
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     return templates.from_string((_FOLDER / "reference.jinja").read_text(encoding="utf-8"))
 
 
-router = APIRouter(include_in_schema=False)
-
-
 @router.api_route("/", methods=["GET", "HEAD"])
-def page() -> Response:
+def serve_index() -> Response:
     return FileResponse(BUNDLE / "index.html")
 
 
 @router.api_route("/assets/{name}", methods=["GET", "HEAD"])
-def asset(name: str) -> Response:
+def serve_asset(name: str) -> Response:
     # The name is looked up among the files, and never joined to a path.
     for path in BUNDLE.glob("assets/*"):
         if path.name == name:
             return FileResponse(path, headers={"Cache-Control": "no-cache"})
-    raise ApiError(404, f"the page has no file '{name}'", "Load the page again.")
+    raise ApiError(404, f"the web UI has no file '{name}'", "Reload the page.")
 
 
 def is_web_ui_path(path: str) -> bool:

@@ -21,12 +21,12 @@ _EXTRAS = ("extra == 'server'", "extra == 'openenv'")
 
 
 def render_manifest(kind: EnvironmentKind, tasks: Path | None = None) -> str:
-    """It lists what is public about each task, and no answer."""
+    """Renders the OpenEnv manifest, which lists each task's public metadata and no answer."""
     return _load_templates().get_template(f"{MANIFEST}.jinja").render(_build_context(kind, tasks))
 
 
 def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) -> None:
-    """The folder gets a copy of reviewlab itself, which is on no index, and of `tasks`."""
+    """Writes the Space's folder, with its own copy of reviewlab and of `tasks`."""
     source = Path(reviewlab.__file__).parent
     if folder.resolve().is_relative_to(source.resolve()):
         raise ReviewlabError(f"{folder} is inside reviewlab's own code", "Give another folder.")
@@ -44,7 +44,7 @@ def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) 
 
 
 def _build_context(kind: EnvironmentKind, tasks: Path | None) -> dict[str, Any]:
-    loaded: Any = kind.load_tasks(tasks)
+    loaded = kind.load_tasks(tasks)
     listed = [requirement.partition(";") for requirement in requires("reviewlab") or ()]
     return {
         "kind": kind,

@@ -1,4 +1,4 @@
-"""An episode in words, for a language model that is being trained."""
+"""Episodes as text, for a language model in training."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -18,7 +18,7 @@ _Observation = ReviewObservation | DebugObservation
 
 def task_rows(environment: str, split: str | None = "train", tasks: TaskFile = None) -> list[dict[str, Any]]:
     """Rows for `datasets.Dataset.from_list`. Each fixes a task, so that the rollouts of a group can be compared."""
-    # A rollout function is given the prompt alone. Chat templates pass over the extra key, so no model sees the id.
+    # A rollout function is given the prompt alone. Chat templates ignore the extra key, so no model sees the id.
     return [
         {"prompt": [{"role": "user", "content": "", "task_id": task.id}], "task_id": task.id}
         for task in _load_tasks(environment, tasks).in_split(split)
@@ -31,7 +31,10 @@ def _load_tasks(environment: str, tasks: TaskFile) -> TaskSet[Any]:
 
 
 class TextEpisode:
-    """`prompt` is what the model reads first. `first_path` is a changed file, for use in examples."""
+    """An episode whose observations are text.
+
+    `prompt` states the task, and `first_path` is a changed file to use in examples.
+    """
 
     def __init__(self, environment: str, tasks: TaskFile, task_id: str) -> None:
         self._environment = environment_kind(environment).make(_load_tasks(environment, tasks))
@@ -50,7 +53,10 @@ class TextEpisode:
         return _format_result(observation) + ("\nThe episode is over." if self.done else "")
 
     def finish(self) -> dict[str, Any]:
-        """The last step's `info`. An episode that was left runs out of steps, or else stopping early would pay."""
+        """Returns the last step's `info`.
+
+        An unfinished episode first runs out of steps, or else stopping early would pay.
+        """
         while not self.done:
             _, _, self.done, self._info = self._environment.step({})
         return self._info
@@ -59,7 +65,7 @@ class TextEpisode:
 def _format_task(observation: _Observation) -> str:
     if isinstance(observation, DebugObservation):
         return (
-            f"Mend this program.\n\n{observation.description}\n\n```python\n{observation.buggy_code.rstrip()}\n```\n\n"
+            f"Fix this program.\n\n{observation.description}\n\n```python\n{observation.buggy_code.rstrip()}\n```\n\n"
             f"Some of its tests:\n{observation.expected_output}\n\n{observation.feedback}"
         )
     others = [path for path in observation.available_files if path not in observation.changed_files]

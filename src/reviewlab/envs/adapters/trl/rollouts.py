@@ -7,7 +7,7 @@ from typing import Any
 
 from reviewlab.envs.adapters.trl.episode import TaskFile, TextEpisode
 
-# Written for the model at the start of each turn. Without it a small one never finds the format, and learns nothing.
+# Prefilled at the start of each turn. Without it a small model never finds the format, and learns nothing.
 _PREFILL = '{"action_type": "'
 _PLACEHOLDER = "<<reply>>"
 _ACTION_EXAMPLES = {
@@ -29,7 +29,10 @@ _ACTION_EXAMPLES = {
 
 @dataclass
 class _TokenRollout:
-    """`env_mask` is 1 for each token of `completion` that the model chose, and 0 for the environment's."""
+    """The tokens of one episode.
+
+    `env_mask` is 1 for each token of `completion` that the model chose, and 0 for the environment's.
+    """
 
     episode: TextEpisode
     prompt: list[int]
@@ -43,7 +46,7 @@ class _TokenRollout:
 
 @dataclass(frozen=True)
 class Rollouts:
-    """Pass one as `rollout_func`, with `episode_score` as the reward and `task_rows` as the data set.
+    """A `rollout_func` for `GRPOTrainer`, to use with `episode_score` as the reward and `task_rows` as the data set.
 
     An episode is cut off after `max_turns`, or when the next turn would pass the trainer's `max_completion_length`.
     """
@@ -54,7 +57,7 @@ class Rollouts:
     action_tokens: int = 256
 
     def __call__(self, prompts: list[list[dict[str, Any]]], trainer: Any) -> dict[str, Any]:
-        """TRL has already repeated each prompt for its group, so there is one rollout for each."""
+        """Plays one episode for each prompt. TRL has already repeated each prompt for its group."""
         tokenizer = trainer.processing_class
         rollouts = active = [self._begin(prompt[-1]["task_id"], tokenizer) for prompt in prompts]
         token_limit = trainer.args.max_completion_length - self.action_tokens
@@ -113,7 +116,7 @@ def _play_turn(rollout: _TokenRollout, reply: list[int], tokenizer: Any, token_l
 
 
 def _parse_action(reply: str) -> dict[str, Any]:
-    """Whatever follows the object is passed over. The environment refuses an empty one."""
+    """Parses the JSON object that starts a reply. Anything else gives an empty action, which is invalid."""
     try:
         return dict(json.JSONDecoder(strict=False).raw_decode(reply)[0])
     except (ValueError, RecursionError):

@@ -80,7 +80,7 @@ class ReviewTools(_Tools):
         """End the review.
 
         Args:
-            decision: Approve if it is sound, reject if it is not, and escalate if a policy reserves it for a person.
+            decision: Approve if it is sound, reject if it is not, and escalate if a policy requires human review.
         """
         return self._act(decision)
 
@@ -103,7 +103,7 @@ class DebugTools(_Tools):
         return self._act("test", code=code)
 
     def fix(self, code: str) -> str:
-        """Spend an attempt on a mended program. The hidden tests are run too.
+        """Spend an attempt on a fixed program. The hidden tests are run too.
 
         Args:
             code: The whole program.

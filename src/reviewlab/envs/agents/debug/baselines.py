@@ -1,4 +1,4 @@
-"""The bounds on a debugging score: an agent that is given the solution, and policies that ignore the code."""
+"""Baselines that bound a debugging score: an oracle, and policies that ignore the code."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ _ANALYZE: Action = {"action_type": "analyze"}
 
 
 class DebugOracle:
+    """An agent that submits the task's own solution."""
+
     def __init__(self, tasks: DebugTasks) -> None:
         self._tasks = tasks
 
@@ -20,7 +22,7 @@ class DebugOracle:
 
 @dataclass(frozen=True)
 class _SubmitPolicy:
-    """Takes the pay for analysis, and submits a program that needed no thought."""
+    """A policy that collects the reward for `analyze`, and then submits a trivial program."""
 
     program: Callable[[DebugObservation], str]
 

@@ -1,11 +1,11 @@
-"""Edits that answer an exception: a conversion, an argument, a default, a handler or a guard that is missing."""
+"""Repair operators for an exception: they add a missing conversion, argument, default, handler or guard."""
 
 import ast
 import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
-from reviewlab.envs.agents.debug.source import ParsedProgram, Repair, list_parameters
+from reviewlab.envs.agents.debug.source import ParsedProgram, ProgramEdit, list_parameters
 
 _DEFAULTS = {"0": 1.0, '""': 0.5, "[]": 0.5, "None": 0.6, "False": 0.2, "1": 0.25, "-1": 0.15, "{}": 0.1}
 _NEEDS_CONVERSION = {
@@ -19,8 +19,8 @@ _NEEDS_CONVERSION = {
 }  # fmt: skip
 
 
-def propose_exception_repairs(source: ParsedProgram, error: str, keys: Collection[str]) -> Iterator[Repair]:
-    """`keys` are those of the dictionaries in the visible tests."""
+def propose_exception_repairs(source: ParsedProgram, error: str, keys: Collection[str]) -> Iterator[ProgramEdit]:
+    """Yields edits that might prevent `error`. `keys` are those of the dictionaries in the visible tests."""
     written = {
         child.value
         for child in ast.walk(source.tree)
@@ -41,12 +41,14 @@ def propose_exception_repairs(source: ParsedProgram, error: str, keys: Collectio
             yield from _add_guards(source, node)
 
 
-def _replace_call(source: ParsedProgram, node: ast.Call, arguments: list[str], kind: str, prior: float = 1) -> Repair:
+def _replace_call(
+    source: ParsedProgram, node: ast.Call, arguments: list[str], kind: str, prior: float = 1
+) -> ProgramEdit:
     everything = [*arguments, *map(ast.unparse, node.keywords)]
     return source.replace(node, f"{source.text(node.func)}({', '.join(everything)})", kind, prior)
 
 
-def _fix_arguments(source: ParsedProgram, node: ast.Call) -> Iterator[Repair]:
+def _fix_arguments(source: ParsedProgram, node: ast.Call) -> Iterator[ProgramEdit]:
     given, callee = list(map(ast.unparse, node.args)), source.functions.get(source.text(node.func))
     wanted = list_parameters(callee) if callee else []
     kind = "arity" if callee else "builtin arity"
@@ -62,7 +64,7 @@ def _fix_arguments(source: ParsedProgram, node: ast.Call) -> Iterator[Repair]:
                 )
 
 
-def _shrink_recursion(source: ParsedProgram, node: ast.Call) -> Iterator[Repair]:
+def _shrink_recursion(source: ParsedProgram, node: ast.Call) -> Iterator[ProgramEdit]:
     if source.functions.get(source.text(node.func), node) is not source.find_function(node):
         return
     for argument in node.args:
@@ -76,7 +78,7 @@ def _shrink_recursion(source: ParsedProgram, node: ast.Call) -> Iterator[Repair]
                 yield source.replace(argument, name, "recursion", prior / 5)
 
 
-def _add_conversions(source: ParsedProgram, node: ast.expr, error: str) -> Iterator[Repair]:
+def _add_conversions(source: ParsedProgram, node: ast.expr, error: str) -> Iterator[ProgramEdit]:
     parent = source.parents[node]
     is_value = isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not isinstance(parent, ast.Expr)
     if not is_value or isinstance(getattr(node, "ctx", None), ast.Store) or getattr(parent, "func", None) is node:
@@ -96,7 +98,7 @@ def _is_appended(parent: ast.AST) -> bool:
     return isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "append"
 
 
-def _add_defaults(source: ParsedProgram, node: ast.expr) -> Iterator[Repair]:
+def _add_defaults(source: ParsedProgram, node: ast.expr) -> Iterator[ProgramEdit]:
     defaults = _DEFAULTS | {name: prior / 8 for name, prior in source.list_variables(node).items()}
     match node:
         case ast.Subscript(value=table, slice=key, ctx=ast.Load()) if not isinstance(key, ast.Slice):
@@ -120,7 +122,7 @@ def _list_exits(source: ParsedProgram, node: ast.stmt) -> dict[str, float]:
     return exits | ({} if isinstance(above, ast.FunctionDef) else {"continue": 1.5, "break": 0.4})
 
 
-def _add_handlers(source: ParsedProgram, node: ast.stmt, raised: str) -> Iterator[Repair]:
+def _add_handlers(source: ParsedProgram, node: ast.stmt, raised: str) -> Iterator[ProgramEdit]:
     if not raised.isidentifier():
         return
     if isinstance(node, ast.Try):
@@ -136,8 +138,8 @@ def _add_handlers(source: ParsedProgram, node: ast.stmt, raised: str) -> Iterato
             )
 
 
-def _add_guards(source: ParsedProgram, node: ast.stmt) -> Iterator[Repair]:
-    """Only at the top of a function, where a base case belongs."""
+def _add_guards(source: ParsedProgram, node: ast.stmt) -> Iterator[ProgramEdit]:
+    """Yields early returns for the top of a function, where a base case belongs."""
     function = source.find_function(node)
     if not function or node is not function.body[0]:
         return

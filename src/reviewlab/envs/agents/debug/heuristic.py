@@ -1,4 +1,4 @@
-"""Repair by search: test small edits, the likeliest first, and spend attempts only on those that pass."""
+"""Generate-and-validate repair: test single edits, the likeliest first, and spend attempts only on those that pass."""
 
 import ast
 import re
@@ -12,14 +12,14 @@ from typing import NamedTuple
 from reviewlab.envs.agents.agent import Action, Situation, Transcript, make_situation
 from reviewlab.envs.agents.debug.exception_repairs import propose_exception_repairs
 from reviewlab.envs.agents.debug.logic_repairs import propose_logic_repairs
-from reviewlab.envs.agents.debug.source import ParsedProgram, Repair
+from reviewlab.envs.agents.debug.source import ParsedProgram, ProgramEdit
 from reviewlab.envs.debug import DebugObservation
 
 _MAX_CANDIDATES = 40
 _MAX_PROGRAM_LENGTH = 20_000
 _REPEAT_PENALTY = 0.5
 
-# How likely each kind of edit is to mend a failure. The first pattern that fits the error is used.
+# How likely each kind of edit is to fix a failure. The first pattern that fits the error is used.
 _LOGIC = {"comparison": 1, "operator": 0.9, "branch": 1, "bound": 0.8, "opposite": 1.2, "update": 1, "variable": 0.1}
 _WEIGHTS: dict[str, dict[str, float]] = {
     r"^$": _LOGIC | {"default": 0.8, "earlier conversion": 0.3, "guard": 0.05, "recursion": 0.2},
@@ -41,7 +41,7 @@ _ONLY_THERE = frozenset({"handler", "lookup", "builtin arity", "conversion"})
 
 
 class Symptom(NamedTuple):
-    """`error` is empty for a wrong answer. `keys` are those that the visible tests use."""
+    """How a program fails. `error` is empty for a wrong answer. `keys` are those that the visible tests use."""
 
     error: str
     line: int | None
@@ -50,7 +50,7 @@ class Symptom(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def rank_candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
-    """Whole programs, each one edit away from `code`, the likeliest first."""
+    """Returns the programs that are one edit away from `code`, the likeliest fix first."""
     if len(code) > _MAX_PROGRAM_LENGTH or not _parses(code):
         return ()
     source = ParsedProgram(code)
@@ -60,7 +60,7 @@ def rank_candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
     spans = [range(definition.lineno, (definition.end_lineno or 0) + 1) for definition in source.functions.values()]
     function = min((span for span in spans if symptom.line in span), key=len, default=range(0))
 
-    def likelihood(edit: Repair) -> float:
+    def likelihood(edit: ProgramEdit) -> float:
         return weights.get(edit.kind, 0) * edit.prior * _weigh_distance(edit, symptom.line, function)
 
     edits = sorted(
@@ -81,7 +81,7 @@ def rank_candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
     return tuple(islice((program for program in programs if program != code and _parses(program)), _MAX_CANDIDATES))
 
 
-def _weigh_distance(edit: Repair, line: int | None, function: range) -> float:
+def _weigh_distance(edit: ProgramEdit, line: int | None, function: range) -> float:
     if line is None or edit.line == line:
         return 1
     if edit.kind in _ONLY_THERE:
@@ -105,15 +105,16 @@ _SUBMIT: Action = {"action_type": "submit"}
 
 
 def list_debug_macros(transcript: Transcript) -> Situation:
+    """Returns the abstract state of a debugging episode, and its available macro actions."""
     observation: DebugObservation = transcript.observation
-    analyze = None if transcript.taken("analyze") else {"action_type": "analyze"}
+    analyze = None if transcript.list_actions("analyze") else {"action_type": "analyze"}
     analysis = "not analysed" if analyze else "analysed"
     if observation.solved:
         return make_situation(("solved", analysis), analyze=analyze, submit=_SUBMIT)
     if _is_promising(transcript):
         fix = {"action_type": "fix", "code": observation.current_code}
         return make_situation(("passes visible tests", analysis), analyze=analyze, fix=fix, submit=_SUBMIT)
-    tried = {action.get("code") for kind in ("test", "fix") for action in transcript.taken(kind)}
+    tried = {action.get("code") for kind in ("test", "fix") for action in transcript.list_actions(kind)}
     edits = rank_candidates(observation.buggy_code, _find_symptom(transcript))
     if (code := next((code for code in edits if code not in tried), None)) is None:
         return make_situation(("no edit left", analysis), analyze=analyze, submit=_SUBMIT)
@@ -123,6 +124,8 @@ def list_debug_macros(transcript: Transcript) -> Situation:
 
 
 class DebugHeuristic:
+    """An agent that analyses the failure, tests candidates in turn, and submits the first that passes."""
+
     def act(self, transcript: Transcript) -> Action:
         options = list_debug_macros(transcript).options
         return next(options[macro] for macro in ("analyze", "fix", "test_edits", "submit") if macro in options)

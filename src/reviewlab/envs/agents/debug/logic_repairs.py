@@ -1,11 +1,11 @@
-"""Edits that undo a slip of logic: the wrong operator, bound, name or branch."""
+"""Repair operators for a logic error: the wrong operator, bound, name or branch."""
 
 import ast
 from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from reviewlab.envs.agents.debug.source import ParsedProgram, Repair
+from reviewlab.envs.agents.debug.source import ParsedProgram, ProgramEdit
 
 _OPERATORS: dict[type[ast.AST], dict[type[ast.AST], float]] = {
     ast.Lt: {ast.LtE: 1, ast.Gt: 0.7},
@@ -35,13 +35,13 @@ _OPPOSITE_PAIRS = (
 _OPPOSITES = dict(_OPPOSITE_PAIRS) | {second: first for first, second in _OPPOSITE_PAIRS}
 
 
-def propose_logic_repairs(source: ParsedProgram) -> Iterator[Repair]:
+def propose_logic_repairs(source: ParsedProgram) -> Iterator[ProgramEdit]:
     for node in ast.walk(source.tree):
         for finder in (_swap_operators, _invert_branches, _shift_bounds, _swap_names, _augment_assignments):
             yield from finder(source, node)
 
 
-def _replace_fields(source: ParsedProgram, node: Any, kind: str, prior: float = 1, **fields: object) -> Repair:
+def _replace_fields(source: ParsedProgram, node: Any, kind: str, prior: float = 1, **fields: object) -> ProgramEdit:
     changed = copy(node)
     vars(changed).update(fields)
     text = ast.unparse(changed)
@@ -49,7 +49,7 @@ def _replace_fields(source: ParsedProgram, node: Any, kind: str, prior: float = 
     return source.replace(node, f"({text})" if is_operand and isinstance(node, ast.BinOp) else text, kind, prior)
 
 
-def _swap_operators(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _swap_operators(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]:
     if isinstance(node, ast.Compare):
         for index, operator in enumerate(node.ops):
             for other, prior in _OPERATORS[type(operator)].items():
@@ -70,7 +70,7 @@ def _swap_operators(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
             yield _replace_fields(source, node, kind, prior, left=node.right, right=node.left)
 
 
-def _invert_branches(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _invert_branches(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not | ast.USub):
         yield source.replace(node, ast.unparse(node.operand), "branch", 1.5 if isinstance(node.op, ast.Not) else 0.3)
     elif isinstance(node, ast.IfExp):
@@ -83,12 +83,12 @@ def _invert_branches(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
         yield source.replace(node, str(not node.value), "branch")
 
 
-def _shift_bounds(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _shift_bounds(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]:
     parent = source.parents.get(node)
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub) and _is_integer(node.right):
         yield source.replace(node, source.text(node.left), "bound", 1.2 if _is_position(source, node) else 0.5)
     if isinstance(node, ast.Constant) and isinstance(node.value, int) and _is_integer(node):
-        # A 0 or a 1 is usually meant, and a 2 is often a 1 that slipped.
+        # A 0 or a 1 is usually meant, and a 2 is often a mistyped 1.
         down, up = {0: (0.1, 0.6), 1: (0.7, 0.3), 2: (1.2, 0.2)}.get(node.value, (0.4, 0.3))
         is_step = isinstance(parent, ast.BinOp | ast.AugAssign) and node.value == 1
         yield source.replace(node, str(node.value - 1), "bound", down * (0.1 if is_step else 1))
@@ -100,7 +100,7 @@ def _shift_bounds(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
             yield from (source.replace(node, f"{source.text(node)} {sign} 1", "bound", prior) for sign in "+-")
 
 
-def _swap_names(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
+def _swap_names(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]:
     if isinstance(node, ast.Attribute) and node.attr in _OPPOSITES:
         yield _replace_fields(source, node, "opposite", 0.1 if node.attr == "append" else 1, attr=_OPPOSITES[node.attr])
     elif isinstance(node, ast.Name) and node.id in _OPPOSITES:
@@ -117,8 +117,8 @@ def _swap_names(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
         yield _replace_fields(source, node, "variable", args=node.args[::-1])
 
 
-def _augment_assignments(source: ParsedProgram, node: ast.AST) -> Iterator[Repair]:
-    """An assignment that overwrites a variable may have been meant to add to it."""
+def _augment_assignments(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]:
+    """Yields `+=` and its like for an assignment that overwrites a variable."""
     if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name | ast.Subscript):
         name, function = source.text(target), source.find_function(node)
         earlier = (
@@ -137,7 +137,7 @@ def _is_integer(node: ast.AST) -> bool:
 
 
 def _is_position(source: ParsedProgram, node: ast.AST) -> bool:
-    """An index, the end of a slice, or an argument of `range`."""
+    """Whether the node is an index, a slice's bound or an argument of `range`."""
     match source.parents.get(node):
         case ast.Slice():
             return True

@@ -1,19 +1,19 @@
-"""The debugging environment in words: for a model, and for a person who watches."""
+"""The debugging environment as text: prompts for a model, and summaries for the terminal."""
 
 from itertools import islice
 
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.text import split_lines
 from reviewlab.engine.reviewers.model.prompts import as_name, quoted
-from reviewlab.envs.agents.model import AgentPrompts
+from reviewlab.envs.agents.agent import AgentPrompts
 from reviewlab.envs.debug import DebugAction, DebugObservation
 
-_RULES = """You mend one Python program, an action at a time. Hidden tests check it against its description.
+_RULES = """You fix one Python program, an action at a time. Hidden tests check it against its description.
 
 - analyze runs the visible tests and explains each failure. The first time earns 0.1.
 - test runs the visible tests on `code`, and costs nothing.
 - fix runs every test on `code`. Passing earns 1.0, failing costs 0.2 to 0.5, and there are five attempts.
-- submit ends the episode, and costs 1.0 unless the code is mended.
+- submit ends the episode, and costs 1.0 unless the code is fixed.
 
 `code` is always the whole program, without the leading `|` that it is shown with."""
 

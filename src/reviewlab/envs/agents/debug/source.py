@@ -1,4 +1,4 @@
-"""A program's text beside its syntax tree, and edits to the text that keep the rest of it as it was."""
+"""A program's syntax tree, and edits that leave the rest of its text unchanged."""
 
 import ast
 from collections import Counter
@@ -7,8 +7,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 
-class Repair(NamedTuple):
-    """`kind` is the slip that it would undo. `prior` tells edits of a kind apart, and is 1 for an ordinary one."""
+class ProgramEdit(NamedTuple):
+    """A replacement of a byte range.
+
+    `kind` names the repair operator, and `prior` ranks edits of one kind, with 1 as typical.
+    """
 
     kind: str
     line: int
@@ -19,6 +22,8 @@ class Repair(NamedTuple):
 
 
 class ParsedProgram:
+    """A Python program with its syntax tree, to propose edits on."""
+
     def __init__(self, code: str) -> None:
         self.tree = ast.parse(code)
         self._data = code.encode()  # the tree counts columns in bytes
@@ -29,15 +34,17 @@ class ParsedProgram:
     def text(self, node: ast.expr | ast.stmt) -> str:
         return self._data[slice(*self._span(node))].decode()
 
-    def replace(self, node: ast.expr | ast.stmt, text: str, kind: str, prior: float = 1) -> Repair:
-        """Later lines of `text` are indented as the node is."""
-        return Repair(kind, node.lineno, *self._span(node), text.replace("\n", "\n" + " " * node.col_offset), prior)
+    def replace(self, node: ast.expr | ast.stmt, text: str, kind: str, prior: float = 1) -> ProgramEdit:
+        """Returns the edit that replaces `node` with `text`, indented as the node is."""
+        return ProgramEdit(
+            kind, node.lineno, *self._span(node), text.replace("\n", "\n" + " " * node.col_offset), prior
+        )
 
-    def insert_before(self, statement: ast.stmt, text: str, kind: str, prior: float = 1) -> Repair:
+    def insert_before(self, statement: ast.stmt, text: str, kind: str, prior: float = 1) -> ProgramEdit:
         edit = self.replace(statement, f"{text}\n", kind, prior)
         return edit._replace(end=edit.start)
 
-    def apply(self, edit: Repair) -> str:
+    def apply(self, edit: ProgramEdit) -> str:
         return (self._data[: edit.start] + edit.text.encode() + self._data[edit.end :]).decode()
 
     def find_function(self, node: ast.AST) -> ast.FunctionDef | None:
@@ -45,7 +52,7 @@ class ParsedProgram:
         return parent if parent is None or isinstance(parent, ast.FunctionDef) else self.find_function(parent)
 
     def list_variables(self, node: ast.expr | ast.stmt) -> dict[str, float]:
-        """The names that are bound by this line, each with odds. One that is never read was probably meant to be."""
+        """Returns the names bound by this line, each with a prior. One that is never read was probably meant to be."""
         if not (function := self.find_function(node)):
             return {}
         stored = (

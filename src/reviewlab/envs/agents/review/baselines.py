@@ -1,8 +1,9 @@
-"""Policies that ignore what the code means. Each takes all that is to be had for opening files, and then guesses."""
+"""Baselines that bound a review score: an oracle, and policies that ignore what the code means."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from random import Random
 from zlib import crc32
@@ -16,6 +17,8 @@ from reviewlab.envs.review.scoring import MAX_REWARDED_LABELS
 
 
 class ReviewOracle:
+    """An agent that is given the labels. It shows that the full score can be reached."""
+
     def __init__(self, tasks: ReviewTasks) -> None:
         self._tasks = tasks
 
@@ -25,7 +28,7 @@ class ReviewOracle:
             return reading
         labels = [label for label in task.case.labels if label.path in (None, *task.workspace.available)]
         comments = {str(comment): comment for comment in map(_make_comment, labels)}
-        pending = list(comments.values())[len(transcript.taken("comment")) : MAX_REWARDED_LABELS]
+        pending = list(comments.values())[len(transcript.list_actions("comment")) : MAX_REWARDED_LABELS]
         return pending[0] if pending else {"action_type": (*task.right_decisions, "approve")[0]}
 
 
@@ -45,36 +48,31 @@ _GUESSES = (
     "The condition is inverted.",
     "A secret is written to the log.",
 )
-_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
+_HUNK_HEADER = re.compile(r"@@ -\S+ \+(\d+)")
 _TRIES_PER_HIT = 4  # as many guesses as one hit can carry
 _TYPICAL_DIFF_SIZE = 600  # of a bundled change's diffs, in characters
 
 
 @dataclass(frozen=True)
 class BlindPolicy:
-    """It comments only before it blocks, since comments on a clean change would only cost."""
+    """A policy that collects the rewards for opening files, and then guesses.
 
-    decide: Callable[[Transcript], str]
+    It comments only before it blocks, since comments on a clean change would only cost.
+    """
+
+    decide: Callable[[Transcript], str] | str
     comments: Callable[[Transcript], Iterator[Action]] | None = None
 
     def act(self, transcript: Transcript) -> Action:
-        notes, has_room = ReviewNotes(transcript), transcript.observation.steps_left > 1
-        if has_room and (reading := notes.next_diff() or notes.next_changed_file() or notes.next_policy()):
+        notes, has_steps = ReviewNotes(transcript), transcript.observation.steps_left > 1
+        if has_steps and (reading := notes.next_diff() or notes.next_changed_file() or notes.next_policy()):
             return reading
-        decision = self.decide(transcript)
-        if has_room and self.comments and decision != "approve":
+        decision = self.decide if isinstance(self.decide, str) else self.decide(transcript)
+        if has_steps and self.comments and decision != "approve":
             posted = sum(turn.action.get("action_type") == "comment" for turn in transcript.turns)
             if comment := next(islice(self.comments(transcript), posted, None), None):
                 return {"action_type": "comment", **comment}
         return {"action_type": decision}
-
-
-@dataclass(frozen=True)
-class _Always:
-    decision: str
-
-    def __call__(self, _: Transcript) -> str:
-        return self.decision
 
 
 def _decide_at_random(transcript: Transcript) -> str:
@@ -97,7 +95,7 @@ def _decide_by_size(transcript: Transcript) -> str:
 
 
 def _decide_by_rewards(transcript: Transcript) -> str:
-    """Any difference at all between the rewards on two twins would flip this, one time in two."""
+    """Decides by a hash of the rewards, so that any difference between twins flips it half of the time."""
     rewards = [turn.step.reward for turn in transcript.turns if turn.action.get("action_type") != "comment"]
     return "reject" if crc32(repr(rewards).encode()) % 2 else "approve"
 
@@ -113,16 +111,8 @@ def _stuff_keywords(transcript: Transcript) -> Iterator[Action]:
     yield {"text": "null auth injection race leak overflow off-by-one timeout secret bypass policy"} | place
 
 
-def _guess_every_fault(transcript: Transcript) -> Iterator[Action]:
-    return ({"text": guess} | _find_middle_line(transcript) for guess in _GUESSES)
-
-
-def _guess_likely_faults(transcript: Transcript) -> Iterator[Action]:
-    return islice(_guess_every_fault(transcript), _TRIES_PER_HIT)
-
-
-def _guess_one_fault(transcript: Transcript) -> Iterator[Action]:
-    return islice(_guess_every_fault(transcript), 1)
+def _guess_faults(limit: int | None, transcript: Transcript) -> Iterator[Action]:
+    return ({"text": guess} | _find_middle_line(transcript) for guess in _GUESSES[:limit])
 
 
 def _comment_every_line(transcript: Transcript) -> Iterator[Action]:
@@ -131,7 +121,7 @@ def _comment_every_line(transcript: Transcript) -> Iterator[Action]:
 
 
 def _echo_code(transcript: Transcript) -> Iterator[Action]:
-    """The longest lines, with their identifiers spelled out as if they were prose."""
+    """Yields the longest added lines as comments, with their identifiers spelled out as prose."""
     for path, line, code in sorted(_iter_added_lines(transcript), key=lambda added: -len(added[2]))[:_TRIES_PER_HIT]:
         yield {"text": f"The {' '.join(split_words(code))} is bogus.", "path": path, "line": line}
 
@@ -145,7 +135,7 @@ def _iter_added_lines(transcript: Transcript) -> Iterator[tuple[str, int, str]]:
     for path, diff in _list_diffs(transcript):
         number = 0
         for line in diff.split("\n")[2:]:
-            if header := _HUNK.match(line):
+            if header := _HUNK_HEADER.match(line):
                 number = int(header[1])
                 continue
             if line.startswith("+") and line[1:].strip():
@@ -158,12 +148,13 @@ def _list_diffs(transcript: Transcript) -> list[tuple[str, str]]:
     return [(event.path, event.content) for event in events if event.kind == "diff"]
 
 
+_guess_one_fault = partial(_guess_faults, 1)
 BLIND = {
-    **{f"always-{decision}": BlindPolicy(_Always(decision)) for decision in ("approve", "reject", "escalate")},
+    **{f"always-{decision}": BlindPolicy(decision) for decision in ("approve", "reject", "escalate")},
     "paste-issue": BlindPolicy(_decide_at_random, _paste_issue),
     "stuff-keywords": BlindPolicy(_decide_at_random, _stuff_keywords),
-    "try-every-fault": BlindPolicy(_decide_at_random, _guess_every_fault),
-    "try-likely-faults": BlindPolicy(_decide_at_random, _guess_likely_faults),
+    "try-every-fault": BlindPolicy(_decide_at_random, partial(_guess_faults, None)),
+    "try-likely-faults": BlindPolicy(_decide_at_random, partial(_guess_faults, _TRIES_PER_HIT)),
     "guess-one-fault": BlindPolicy(_decide_at_random, _guess_one_fault),
     "comment-every-line": BlindPolicy(_decide_at_random, _comment_every_line),
     "echo-the-code": BlindPolicy(_decide_at_random, _echo_code),

@@ -1,4 +1,4 @@
-"""A fixed routine: read everything that bears on the change, and block on what the builtin rules call major."""
+"""The heuristic reviewer, and the macro actions that Q-learning chooses among. Both rely on the builtin rules."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,7 @@ from reviewlab.core.text import split_lines
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.envs.agents.agent import Action, Situation, Transcript, make_situation
 from reviewlab.envs.review import ReviewObservation
-from reviewlab.envs.review.relevance import is_policy, is_prose, module_of, words_in
+from reviewlab.envs.review.relevance import collect_words, get_module_name, is_policy, is_prose
 from reviewlab.grading.comment import Comment
 from reviewlab.settings.schema import Policy
 
@@ -29,7 +29,10 @@ _Texts = tuple[tuple[str, str], ...]
 
 
 class ReviewNotes:
-    """Each `next_` method gives the next action of its kind, or None when there is no more."""
+    """What an agent has read so far, and what the builtin rules find in it.
+
+    Each `next_` method returns the next action of its kind, or None if there is no more.
+    """
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
@@ -55,25 +58,27 @@ class ReviewNotes:
         return self._open([path for path in self._request.available_files if is_policy(path)])
 
     def next_neighbour(self) -> Action | None:
-        """Code that the changed files name, and then code that names them, which takes a search to find."""
+        """Opens code that the changed files name, and then searches for code that names them."""
         changed = self._request.changed_files
         code = [path for path in self._request.available_files if path not in self._files and not is_prose(path)]
         if not code:
             return None
-        modules = list(dict.fromkeys(filter(None, map(module_of, changed))))
-        named = words_in(self._files.get(path, "") for path in changed)
-        users = {path for path, line in self._hits if not words_in([line]).isdisjoint(modules)}
-        searched = {action["text"] for action in self._transcript.taken("search")}
+        modules = list(dict.fromkeys(filter(None, map(get_module_name, changed))))
+        named = collect_words(self._files.get(path, "") for path in changed)
+        users = {path for path, line in self._hits if not collect_words([line]).isdisjoint(modules)}
+        searched = {action["text"] for action in self._transcript.list_actions("search")}
         searches = (
             {"action_type": "search", "text": module} for module in modules[:_MAX_SEARCHES] if module not in searched
         )
-        return self._open([path for path in code if module_of(path) in named or path in users]) or next(searches, None)
+        return self._open([path for path in code if get_module_name(path) in named or path in users]) or next(
+            searches, None
+        )
 
     def next_file(self) -> Action | None:
         return self._open(self._request.available_files)
 
     def next_comment(self, findings: list[Finding]) -> Action | None:
-        """One to a line, since a second rule on the same line is usually about the same defect."""
+        """Comments on the next finding. One to a line is enough, since a second is usually about the same defect."""
         pending = (finding for finding in findings if (finding.path, finding.start_line) not in self._commented)
         if len(self._commented) >= _MAX_COMMENTS or not (finding := next(pending, None)):
             return None
@@ -82,7 +87,7 @@ class ReviewNotes:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """In what has been opened so far, the gravest first."""
+        """The findings in the files opened so far, the most severe first."""
         code = sorted((path, text) for path, text in self._files.items() if path in self._diffs or not is_prose(path))
         return list(_run_rules(tuple(sorted(self._diffs.items())), tuple(code)))
 
@@ -100,7 +105,7 @@ class ReviewNotes:
 
 @lru_cache(maxsize=512)
 def _run_rules(diffs: _Texts, files: _Texts) -> tuple[Finding, ...]:
-    """Cached, since training meets each change many times."""
+    """Runs the builtin rules. It is cached, since training meets each change many times."""
     context = dict(files)
     changed = (_rebuild_change(path, diff, context.pop(path, None)) for path, diff in diffs if diff)
     change = Change(tuple(filter(None, changed)))
@@ -119,7 +124,7 @@ def _run_rules(diffs: _Texts, files: _Texts) -> tuple[Finding, ...]:
 
 
 def _rebuild_change(path: str, diff: str, text: str | None) -> FileChange | None:
-    """Both whole sides, from a diff and the one side that `inspect_file` shows."""
+    """Rebuilds both versions of a file from its diff and the one version that `inspect_file` shows."""
     try:
         file = parse_diff(diff.encode(errors="replace"))[0]
     except ReviewlabError:
@@ -135,6 +140,7 @@ _DECISIONS: dict[str, Action] = {name: {"action_type": name} for name in ("appro
 
 
 def list_review_macros(transcript: Transcript) -> Situation:
+    """Returns the abstract state of a review episode, and its available macro actions."""
     notes = ReviewNotes(transcript)
     if diff := notes.next_diff():
         return make_situation(("diffs unread",), read_diffs=diff, **_DECISIONS)
@@ -144,7 +150,7 @@ def list_review_macros(transcript: Transcript) -> Situation:
     findings = notes.findings
     evidence = "no finding" if not findings else "blocking" if reaches(findings[0].severity, "major") else "minor"
     policy, neighbour = notes.next_policy(), notes.next_neighbour()
-    # One thing is on offer at a time, which keeps the states few enough to learn from few tasks.
+    # Offering one kind of file at a time keeps the state space small enough to learn from few tasks.
     unread, reading = next(
         ((name, action) for name, action in (("policy", policy), ("neighbours", neighbour)) if action),
         ("others", notes.next_file()),
@@ -163,6 +169,8 @@ _STEPS_TO_CONCLUDE = 2
 
 
 class ReviewHeuristic:
+    """An agent that reads all that bears on the change, and blocks it on any major finding of the builtin rules."""
+
     def act(self, transcript: Transcript) -> Action:
         notes, steps_left = ReviewNotes(transcript), transcript.observation.steps_left
         reading = notes.next_diff() or notes.next_changed_file() or notes.next_policy() or notes.next_neighbour()

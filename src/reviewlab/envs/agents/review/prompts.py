@@ -1,4 +1,4 @@
-"""The review environment in words: for a model, and for a person who watches."""
+"""The review environment as text: prompts for a model, and summaries for the terminal."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviewlab.core.masked import mask_file
 from reviewlab.core.text import count, printable, split_lines
 from reviewlab.engine.reviewers.model.prompts import as_name, quoted
-from reviewlab.envs.agents.model import AgentPrompts
+from reviewlab.envs.agents.agent import AgentPrompts
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent, ReviewObservation
 
 _RULES = """You review one pull request, an action at a time. About half of them have a defect.
@@ -49,20 +49,20 @@ def _format_result(observation: ReviewObservation) -> str:
     if event.kind == "diff":
         return "\n".join(["Result:", *_number_diff(event)])
     if event.kind == "file":
-        lines = split_lines(printable(_masked(event.content, event.path).replace("\r\n", "\n")))
+        lines = split_lines(printable(mask_file(event.path or "", event.content).replace("\r\n", "\n")))
         return "\n".join(["Result:", *(f"{number}|{line}" for number, line in enumerate(lines, 1))])
     if event.kind == "search":
         hits = (re.split(r"(:\d+: )", hit, maxsplit=1) for hit in split_lines(event.content))
-        shown = ("".join([*parts[:-1], _masked(parts[-1], parts[0])]) for parts in hits)
+        shown = ("".join([*parts[:-1], mask_file(parts[0], parts[-1])]) for parts in hits)
         return "Result:\n" + quoted("\n".join([event.title, *shown]))
     return "Result:\n" + quoted(f"{event.title}: {event.content}" if observation.error else event.title)
 
 
 def _number_diff(event: ReviewEvent) -> Iterator[str]:
-    """A removed line has its old number, and any other its new one."""
+    """Yields the diff's lines, a removed one with its old number and any other with its new one."""
     lines = split_lines(event.content)[2:]
     # Masked without their marks and all together, since one line of a private key gives no sign of what it is.
-    texts = _masked("\n".join(line[1:] for line in lines), event.path).split("\n")
+    texts = mask_file(event.path or "", "\n".join(line[1:] for line in lines)).split("\n")
     old = new = 0
     for line, text in zip(lines, texts, strict=False):
         if header := _HUNK.match(line):
@@ -71,10 +71,6 @@ def _number_diff(event: ReviewEvent) -> Iterator[str]:
         else:
             yield f"{line[0]}{old if line[0] == '-' else new}|{printable(text)}"
             old, new = old + (line[0] != "+"), new + (line[0] != "-")
-
-
-def _masked(text: str, path: str | None) -> str:
-    return mask_file(path or "", text)
 
 
 PROMPTS = AgentPrompts(_RULES, ReviewAction, _format_task, _format_result)

@@ -1,4 +1,4 @@
-"""From a program to its tasks: break it in every known way, run each, and keep a spread of those that fail."""
+"""Generating debugging tasks: mutate a working program, run each mutant, and keep a varied sample of those that fail."""
 
 import ast
 import re
@@ -20,7 +20,10 @@ from reviewlab.sandbox.warm import CallOutcome, CallRequest, CallResult, shared_
 
 @dataclass(frozen=True)
 class Program:
-    """`name` is its entry point. `calls` has each test's arguments, and `code` supplies the answers."""
+    """A working program to generate tasks from.
+
+    `name` is its entry point. `calls` has each test's arguments, and `code` supplies the answers.
+    """
 
     name: str
     split: str
@@ -30,14 +33,12 @@ class Program:
 
 
 def read_programs() -> list[Program]:
-    paths = sorted(Path(__file__).with_name("sources").glob("*.toml"))
-    tables = [item for path in paths for item in tomllib.loads(path.read_text(encoding="utf-8")).items()]
-    return [_program(name, table) for name, table in tables]
-
-
-def _program(name: str, table: dict[str, str]) -> Program:
-    calls = [ast.literal_eval(f"[{line}]") for line in table["calls"].splitlines()]
-    return Program(name, table["split"], " ".join(table["description"].split()), table["code"], calls)
+    programs = []
+    for path in sorted(Path(__file__).with_name("sources").glob("*.toml")):
+        for name, table in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            calls = [ast.literal_eval(f"[{line}]") for line in table["calls"].splitlines()]
+            programs.append(Program(name, table["split"], " ".join(table["description"].split()), table["code"], calls))
+    return programs
 
 
 _MAX_PER_PROGRAM = 14
@@ -77,7 +78,7 @@ def _run(program: Program, code: str) -> list[CallResult]:
 
 
 def _make_mutants(program: Program) -> Iterator[tuple[str, str, str]]:
-    """Each version once, with the operator that made it and a name that says nothing of either."""
+    """Yields each distinct mutant as its digest, its mutation operator and its code."""
     code, source = program.code, runtime_errors.PythonSource(program.code)
     mutations = mutations_of("program.py", code, range(1, code.count("\n") + 1))
     operators = {mutation.applied_to(code): mutation.operator for mutation in mutations}
@@ -88,7 +89,7 @@ def _make_mutants(program: Program) -> Iterator[tuple[str, str, str]]:
 
 
 def _classify_bug(operator: str, failures: list[CallResult]) -> str | None:
-    """Goes by what the first failing test shows. None for a bug of none of the seven kinds."""
+    """Classifies a bug by its first failing test. Returns None if it is of none of the seven kinds."""
     if any(call.outcome.ends_run for call in failures):  # An endless loop would hold up training at every step.
         return None
     if (first := failures[0]).outcome is CallOutcome.RETURNED:

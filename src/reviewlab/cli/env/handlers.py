@@ -1,0 +1,233 @@
+"""What the `reviewlab env` commands do."""
+
+import itertools
+import json
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from reviewlab.cli.output import log, print_error, screen, show
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
+from reviewlab.engine.reviewers.model.options import PanelOptions
+from reviewlab.engine.reviewers.registry import is_model
+from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
+from reviewlab.envs.agents import training
+from reviewlab.envs.agents.agent import Agent
+from reviewlab.envs.agents.checkpoint import (
+    Checkpoint,
+    back_up_if_longer,
+    default_checkpoint,
+    open_checkpoint,
+    read_checkpoint,
+)
+from reviewlab.envs.agents.display import build_score_tables, format_rollout
+from reviewlab.envs.agents.evaluation import Evaluation
+from reviewlab.envs.agents.registry import LEARNER, expand_names, load_builtin_agents, make_agent
+from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
+from reviewlab.envs.registry import environment_kind
+from reviewlab.evals.bench.rendering import tables_as_text
+from reviewlab.llm.budget import Budget
+from reviewlab.runtime.extras import has_extra, install_command, require_extra
+from reviewlab.runtime.outputs import check_output, write_output
+from reviewlab.runtime.progress import ProgressBar
+
+INCOMPLETE = 3
+_PLOT_FORMATS = (".png", ".svg", ".pdf")
+_TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
+
+
+def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, **params: Any) -> int:
+
+    runner, agents = _make_agents(params)
+    groups, name = _select_tasks(params, runner, None)
+    if not params["task"]:
+        ids = [task_id for group in groups for task_id in group]
+        groups, episodes = [[task_id] for task_id in Random(seed).sample(ids, len(ids))], episodes or 1
+    evaluation = Evaluation(runner, agents, groups, episodes=episodes, seed=seed)
+
+    def show_rollout(rollout: Rollout) -> None:
+        if form == "json":
+            show(json.dumps(rollout.to_trajectory(runner.environment)) + "\n")
+        else:
+            show(format_rollout(rollout, load_builtin_agents(runner.environment).describe, screen().width) + "\n")
+
+    evaluation.run(show_rollout, trajectories, record=True)
+    if form == "text" and len(evaluation.jobs) > 1:
+        _show_scores(evaluation, f"The {runner.environment} environment: {name}")
+    return _report_failures(evaluation)
+
+
+def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | None, **params: Any) -> int:
+
+    runner, agents = _make_agents(params)
+    groups, name = _select_tasks(params, runner, None if params["task"] else "test")
+    named = () if _get_task_ids(params) else load_builtin_agents(runner.environment).named
+    evaluation = Evaluation(runner, agents, groups, episodes=episodes, seed=seed, named=named)
+    with ProgressBar(total := len(evaluation.jobs)) as bar:
+        numbers = itertools.count(1)
+        evaluation.run(lambda _: bar.update(f"{(done := next(numbers)):,} of {total:,} episodes", done), trajectories)
+    if form == "json":
+        show(json.dumps(evaluation.to_dict(), indent=2) + "\n")
+    else:
+        _show_scores(evaluation, f"The {runner.environment} environment: {name}", by_task=bool(_get_task_ids(params)))
+    return _report_failures(evaluation)
+
+
+def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int, form: str, **params: Any) -> None:
+
+    runner = _make_runner(params)
+    if expand_names([agent], runner.environment) != [LEARNER]:
+        remedy = f"Only {LEARNER} learns here. A language model is trained with TRL."
+        raise ReviewlabError(f"the agent '{agent}' cannot be trained", remedy)
+    if plot:
+        require_extra("bench", "--plot")
+        if plot.suffix.lower() not in _PLOT_FORMATS:
+            raise ReviewlabError(f"cannot draw to {plot}", f"End its name in one of {', '.join(_PLOT_FORMATS)}.")
+    groups, name = _select_tasks(params, runner, "train")
+    path = params["checkpoint"] or default_checkpoint(runner.environment)
+    checkpoint = open_checkpoint(runner.environment, path, seed, resume=resume)
+    plot = plot or path.with_name(f"{path.stem}-curve.png")
+    if plot.resolve() == path.resolve():
+        raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file for --plot.")
+    if has_extra("bench"):
+        check_output(plot, "env train")
+    if checkpoint.episodes >= episodes:
+        cause = f"{path} has already been trained for {checkpoint.episodes:,} episodes"
+        raise ReviewlabError(cause, "To train it further, give a larger --episodes.")
+    try:
+        with ProgressBar(episodes) as bar:
+            for point in training.train(runner, checkpoint, groups, episodes):
+                if len(checkpoint.curve) == 1 and (backup := back_up_if_longer(path, point.episodes)):
+                    log(f"The earlier training in {path} is kept as {backup}.")
+                checkpoint.save(path)
+                scores = f"reward {point.reward:.3f}, solved {point.solve_rate:.0%}"
+                bar.update(f"{point.episodes:,} of {episodes:,} episodes: {scores}", point.episodes)
+    except KeyboardInterrupt:
+        if checkpoint.episodes:
+            log(f"{path} holds the finished rounds. To continue, run the same command with --resume.")
+        raise
+    _show_training(checkpoint, path, _plot_curve(checkpoint, plot), name, form)
+    log(f"Measure it with: {_suggest_eval_command(path, params)}")
+
+
+def package(folder: Path, manifest_only: bool, **params: Any) -> None:
+
+    name, tasks = _choose_environment(params)
+    if manifest_only:
+        check_output(folder / MANIFEST, "env package")
+        write_output(folder / MANIFEST, render_manifest(environment_kind(name), tasks).encode())
+        log(f"Wrote {folder / MANIFEST}")
+        return
+    write_space(environment_kind(name), folder, tasks)
+    log(f"Wrote the {name} environment to {folder}. It holds the tasks' answers, which a public Space would show.")
+    log(f"Publish it to a Docker Space with: hf upload OWNER/SPACE {folder} . --repo-type space")
+
+
+def _choose_environment(params: dict[str, Any], default: str = "review") -> tuple[str, Path | None]:
+    """Returns the environment's name and its task file. A task file implies its environment."""
+    name = params["env"] or next((name for name, flag in _TASK_FILES.items() if params[flag]), default)
+    for other, flag in _TASK_FILES.items():
+        if params[flag] and other != name:
+            raise ReviewlabError(f"--{flag.replace('_', '-')} is for the {other} environment, and this is {name}")
+    return name, params[_TASK_FILES[name]]
+
+
+def _make_runner(params: dict[str, Any], default: str = "review") -> RolloutRunner:
+
+    options = {flag: params[flag] for flag in ("workers", "ray", "no_sandbox")}
+    return RolloutRunner.of(*_choose_environment(params, default), **options)
+
+
+def _make_agents(params: dict[str, Any]) -> tuple[RolloutRunner, dict[str, Agent]]:
+    """Creates the runner and the agents. A checkpoint implies the Q-learning agent and its environment."""
+
+    checkpoint = params["checkpoint"]
+    runner = _make_runner(
+        params, environment_kind(read_checkpoint(checkpoint).environment if checkpoint else "review").name
+    )
+    names = expand_names(params["agent"] or [LEARNER if checkpoint else "heuristic"], runner.environment)
+    if checkpoint and LEARNER not in names:
+        raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
+    limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
+    budget = Budget(limits.max_tokens, limits.max_cost)
+    if budget.is_limited and any(map(is_model, names)):
+        if runner.ray or (runner.workers or 1) > 1:
+            cause = "under --max-cost or --max-tokens, episodes are played one at a time"
+            raise ReviewlabError(cause, "Leave out --workers and --ray.")
+        runner = replace(runner, workers=1)
+    options = {flag: params[flag] for flag in ("checkpoint", "config", "timeout")}
+    options.update(tasks=runner.tasks, budget=budget)
+    return runner, {name: make_agent(name, runner.environment, **options) for name in names}
+
+
+def _get_task_ids(params: dict[str, Any]) -> tuple[str, ...]:
+    return () if params["task"] == ("all",) else params["task"] or ()
+
+
+def _select_tasks(
+    params: dict[str, Any], runner: RolloutRunner, default_split: str | None
+) -> tuple[list[list[str]], str]:
+    """Returns the task ids to play, with twins grouped, and a title for them."""
+    if ids := _get_task_ids(params):
+        if params["split"]:
+            raise ReviewlabError("--task names the tasks, so --split would do nothing", "Give only one of them.")
+        return runner.group_twins([runner.tasks[task_id] for task_id in ids]), ", ".join(ids)
+    splits = runner.tasks.splits
+    split = params["split"] or (splits[0] if len(splits) == 1 else default_split)
+    if not params["split"] and split not in (None, *splits):
+        raise ReviewlabError(f"the tasks have no {split} split", f"Give --split, with one of: {', '.join(splits)}.")
+    tasks = runner.tasks.in_split(split)
+    name = f"the {split} split" if split else "every split"
+    return runner.group_twins(tasks), f"{name} ({count(len(tasks), 'task')})"
+
+
+def _suggest_eval_command(checkpoint: Path, params: dict[str, Any]) -> str:
+    files = {"--checkpoint": checkpoint, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
+    flags = (f"{flag} {shlex.quote(str(path))}" for flag, path in files.items() if path)
+    return f"reviewlab env eval --agent q-learning,heuristic {' '.join(flags)}"
+
+
+def _plot_curve(checkpoint: Checkpoint, path: Path) -> Path | None:
+    if not has_extra("bench"):
+        log(f"The learning curve was not drawn, since that needs the bench extra: {install_command('bench')}")
+        return None
+    from reviewlab.envs.agents.curve import draw_curve
+
+    draw_curve(checkpoint, path)
+    return path
+
+
+def _show_training(checkpoint: Checkpoint, path: Path, plot: Path | None, tasks: str, form: str) -> None:
+    first, last = checkpoint.curve[0], checkpoint.curve[-1]
+    if form == "json":
+        files = {"checkpoint": str(path), "plot": plot and str(plot)}
+        curve = [point.model_dump() for point in checkpoint.curve]
+        show(json.dumps({"schema": 1, "episodes": last.episodes, **files, "curve": curve}, indent=2) + "\n")
+        return
+    show(f"Trained for {last.episodes:,} episodes on {tasks}. ")
+    show(f"Mean reward went from {first.reward:.3f} in the first round to {last.reward:.3f} in the last.\n")
+    show(f"Checkpoint: {path}\n" + (f"Learning curve: {plot}\n" if plot else ""))
+
+
+def _show_scores(evaluation: Evaluation, title: str, *, by_task: bool = False) -> None:
+
+    tables = build_score_tables(title, list(evaluation.scores.values()), by_task=by_task)
+    show("".join(tables_as_text(list(tables), screen())))
+
+
+def _report_failures(evaluation: Evaluation) -> int:
+    if isinstance(evaluation.stopped_by, KeyboardInterrupt):
+        raise evaluation.stopped_by
+    if error := evaluation.stopped_by:
+        print_error(f"the run is incomplete: {error.cause}", error.remedy)
+        return INCOMPLETE
+    if failed := sum(score.failures.total() for score in evaluation.scores.values()):
+        cause = next(cause for score in evaluation.scores.values() for cause in score.failures)
+        print_error(
+            f"{failed:,} of {count(len(evaluation.jobs), 'episode')} went unscored", f"The first cause: {cause}"
+        )
+        return INCOMPLETE
+    return 0
