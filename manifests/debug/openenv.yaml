@@ -2,7 +2,7 @@
 spec_version: 1
 name: reviewlab_debug
 version: "1.0.0"
-description: "Mend a Python function until its hidden tests pass."
+description: "Fix a Python function until its hidden tests pass."
 type: space
 runtime: fastapi
 app: server.app:app
@@ -25,7 +25,7 @@ grader:
   kind: deterministic
   score: The sum of an episode's rewards. The last step's metadata has its breakdown.
   range: [-3.0, 1.1]
-  entry: reviewlab.envs.debug.tasks:Exam
+  entry: reviewlab.envs.debug.tasks:TestSplit
   solved: The code passes the visible tests and the hidden ones.
 
 schemas:
@@ -40,8 +40,8 @@ schemas:
     type: "object"
   observation:
     $defs:
-      Outcome: {"enum": ["returned", "raised", "unloadable", "exited", "crashed", "out_of_time", "out_of_memory", "too_large", "garbled"], "title": "Outcome", "type": "string"}
-      VisibleResult: {"description": "What came of one visible test.", "properties": {"passed": {"title": "Passed", "type": "boolean"}, "outcome": {"$ref": "#/$defs/Outcome"}, "actual": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "What the call returned, written as Python and shortened.", "title": "Actual"}, "error": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Why it returned nothing, as in `KeyError: 'name'`.", "title": "Error"}, "line": {"anyOf": [{"type": "integer"}, {"type": "null"}], "description": "The line of `current_code` at which it raised or was stopped.", "title": "Line"}, "output": {"description": "The start of what it printed, which is never graded.", "title": "Output", "type": "string"}}, "required": ["passed", "outcome", "actual", "error", "line", "output"], "title": "VisibleResult", "type": "object"}
+      CallOutcome: {"enum": ["returned", "raised", "unloadable", "exited", "crashed", "out_of_time", "out_of_memory", "too_large", "garbled"], "title": "CallOutcome", "type": "string"}
+      VisibleResult: {"description": "What came of one visible test.", "properties": {"passed": {"title": "Passed", "type": "boolean"}, "outcome": {"$ref": "#/$defs/CallOutcome"}, "actual": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "What the call returned, written as Python and shortened.", "title": "Actual"}, "error": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Why it returned nothing, as in `KeyError: 'name'`.", "title": "Error"}, "line": {"anyOf": [{"type": "integer"}, {"type": "null"}], "description": "The line of `current_code` at which it raised or was stopped.", "title": "Line"}, "output": {"description": "The start of what it printed, which is never graded.", "title": "Output", "type": "string"}}, "required": ["passed", "outcome", "actual", "error", "line", "output"], "title": "VisibleResult", "type": "object"}
       VisibleTest: {"description": "The arguments of one call, and what it must return.", "properties": {"args": {"items": {}, "title": "Args", "type": "array"}, "expected": {"title": "Expected"}}, "required": ["args", "expected"], "title": "VisibleTest", "type": "object"}
     description: "The task, and the result of the last action."
     properties:

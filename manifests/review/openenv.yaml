@@ -25,7 +25,7 @@ grader:
   kind: deterministic
   score: The sum of an episode's rewards. The last step's metadata has its breakdown.
   range: [0.0, 1.0]
-  entry: reviewlab.envs.review.scoring:settle
+  entry: reviewlab.envs.review.scoring:score_episode
   solved: The decision is right and has grounds, and the score reaches the task's pass_threshold.
 
 schemas:

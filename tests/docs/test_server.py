@@ -22,7 +22,7 @@ def test_the_server(repo):
 def test_the_page(repo):
     repo.commit({"views.py": GUARDED})
     repo.write({"views.py": UNGUARDED})
-    walk("page.md", repo.root)
+    walk("web-ui.md", repo.root)
     assert "auth-check-removed" in (repo.root / "review.html").read_text()
 
 

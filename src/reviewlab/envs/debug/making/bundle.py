@@ -1,4 +1,4 @@
-"""Generating debugging tasks: mutate a working program, run each mutant, and keep a varied sample of those that fail."""
+"""Generating debugging tasks: mutate a working program, run each mutant, and keep a sample of those that fail."""
 
 import ast
 import re
