@@ -3,15 +3,15 @@
 import argparse
 import gzip
 import json
-import random
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean, quantiles
+from statistics import fmean
 
 from reviewlab.core.matching import MATCH_THRESHOLD, compare_all, compare_claims, pair_matches
+from reviewlab.evals.bootstrap import find_interval, resample
 
 THRESHOLDS = [hundredths / 100 for hundredths in range(24, 50, 2)]
 RESAMPLES = 2000
@@ -83,13 +83,6 @@ def held_out_tallies(prs: list[dict[float, Tally]]) -> list[Tally]:
     return [pr[best_threshold(prs[:index] + prs[index + 1 :])] for index, pr in enumerate(prs)]
 
 
-def bootstrap_interval(tallies: list[Tally]) -> tuple[float, float]:
-    """The middle 95%, resampling whole pull requests: verdicts on one are far from independent."""
-    draw = random.Random(0)
-    cuts = quantiles((kappa(draw.choices(tallies, k=len(tallies))) for _ in range(RESAMPLES)), n=40)
-    return cuts[0], cuts[-1]
-
-
 def empty_credit(form: str, expected: set[str]) -> float:
     """The share of comments credited when `form` is filled with their identifiers, bare and in backticks."""
     credited = []
@@ -106,7 +99,8 @@ def main() -> None:
     reviews = read_reviews(parser.parse_args().reviews)
     prs = list(tally_by_pr(reviews).values())
     held_out = held_out_tallies(prs)
-    low, high = bootstrap_interval(held_out)
+    # Whole pull requests are resampled, since the verdicts on one are far from independent.
+    low, high = find_interval(map(kappa, resample(held_out, RESAMPLES)))
     print(f"{sum(len(review.found) for review in reviews):,} verdicts on {len(prs)} pull requests")
     print(f"kappa {kappa(pr[MATCH_THRESHOLD] for pr in prs):.3f} at the threshold in use, {MATCH_THRESHOLD}")
     print(f"best threshold {best_threshold(prs)}")

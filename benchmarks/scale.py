@@ -32,7 +32,7 @@ class Measure(NamedTuple):
 
 def write_copies(source: Path, count: int, copies: int, target: Path) -> Path:
     """The same cases several times over, so that only their number differs."""
-    chosen = set(Sample(source, max_cases=count).ids())
+    chosen = set(Sample(source, max_cases=count).select_ids())
     cases = (
         replace(case, id=f"{copy}-{case.id}", twin=case.twin and f"{copy}-{case.twin}")
         for copy in range(copies)

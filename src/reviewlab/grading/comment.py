@@ -1,11 +1,11 @@
-"""A comment: what the grader needs of a finding. Other tools and agents may leave out all but the text."""
+"""The comment, which is what the grader needs of a finding."""
 
 from dataclasses import dataclass
 
 from reviewlab.core.change import Side
 from reviewlab.core.finding import Category, Finding, Severity
 
-# A CWE states the kind of fault as surely as words do, and a label says it in words.
+# Labels name a kind of fault in words, so a finding's CWE is spelled out for the matcher.
 _WEAKNESSES = {
     22: "path traversal", 78: "command injection", 79: "cross-site scripting", 89: "SQL injection",
     90: "LDAP injection", 94: "code injection", 190: "overflow", 193: "off by one", 327: "weak cipher",
@@ -16,8 +16,8 @@ _WEAKNESSES = {
 }  # fmt: skip
 
 
-def claim_of(title: str, body: str, cwe: int | None) -> str:
-    """All that a finding says, as the one text that is graded."""
+def format_claim(title: str, body: str, cwe: int | None) -> str:
+    """Joins a finding's title, body and CWE into the one text that is graded."""
     title = title.rstrip(".")
     text = body if body.startswith(title) else f"{title}. {body}".strip()
     return f"{text} ({_WEAKNESSES[cwe]})" if cwe in _WEAKNESSES else text
@@ -25,6 +25,8 @@ def claim_of(title: str, body: str, cwe: int | None) -> str:
 
 @dataclass(frozen=True)
 class Comment:
+    """A finding as it is graded. Other tools and agents may leave out everything but the text."""
+
     text: str
     path: str | None = None
     side: Side = "new"
@@ -41,7 +43,7 @@ class Comment:
         # SARIF has no confidence, so that of its findings is only a placeholder.
         is_unrated = bool(finding.reviewers) and all(name.startswith("sarif:") for name in finding.reviewers)
         return cls(
-            claim_of(finding.title, finding.body, finding.cwe),
+            format_claim(finding.title, finding.body, finding.cwe),
             finding.path,
             finding.side,
             finding.start_line,

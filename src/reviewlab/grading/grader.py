@@ -1,5 +1,6 @@
 """The grader: pairs comments with labels, one to one, on place and claim together."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -7,14 +8,16 @@ from typing import NamedTuple
 from reviewlab.core.case import Case, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
-from reviewlab.core.matching import MATCH_THRESHOLD, ClaimMatch, compare_claims, pair_matches
+from reviewlab.core.matching import MATCH_THRESHOLD, assign, compare_claims
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, changed_blocks, compare_places, place_of
 from reviewlab.grading.verdict import Grade, Match, kind_of
 
 
-class _Pair(NamedTuple):
+class _PairScore(NamedTuple):
+    """How well one comment fits one label. A `score` of 0 is no match."""
+
     score: float
     is_located: bool
     explanation: str
@@ -36,14 +39,14 @@ def grade(
     A reviewer that `abstained` gave no decision where one was due, which counts as a wrong one.
     With `allow_unplaced`, a comment that gives no place may match on its claim alone; a wrong place never matches.
     `on_line_threshold` is the score that a claim needs where it stands on its label's own lines.
-    `blocks_of` stands in for the case's files, where those are not at hand.
+    `blocks_of` gives the changed blocks of a file, for a case whose code has been left out.
     """
     if isinstance(answer, Review):
         decision, abstained, answer = answer.decision, answer.decision is None, answer.findings
-    comments = tuple(each if isinstance(each, Comment) else Comment.of(each) for each in answer)
-    blocks_of = blocks_of or _blocks_in(case)
+    comments = tuple(item if isinstance(item, Comment) else Comment.of(item) for item in answer)
+    blocks_of = blocks_of or _cache_blocks(case)
     compare = partial(_compare, blocks_of=blocks_of, allow_unplaced=allow_unplaced, on_line_threshold=on_line_threshold)
-    pairs = [[compare(label, each) for each in comments] for label in case.labels]
+    pairs = [[compare(label, comment) for comment in comments] for label in case.labels]
     chosen = _assign(case.labels, comments, pairs)
     found, used = {label for label, _ in chosen}, {comment for _, comment in chosen}
     return Grade(
@@ -51,14 +54,14 @@ def grade(
         case.labels,
         comments,
         tuple(Match(i, j, pairs[i][j].is_located, pairs[i][j].explanation) for i, j in chosen),
-        {i: _why_not(row, "comment") for i, row in enumerate(pairs) if i not in found},
-        {j: _why_not([row[j] for row in pairs], "label") for j in range(len(comments)) if j not in used},
+        {i: _explain_unmatched(row, "comment") for i, row in enumerate(pairs) if i not in found},
+        {j: _explain_unmatched([row[j] for row in pairs], "label") for j in range(len(comments)) if j not in used},
         decision == case.decision if (decision or abstained) and case.decision else None,
     )
 
 
-def _blocks_in(case: Case) -> BlocksOf:
-    """Made on demand: most grades need no diff, and a reward is asked for thousands of times a second."""
+def _cache_blocks(case: Case) -> BlocksOf:
+    """Diffs each file on first use: most grades need no diff, and training asks for thousands a second."""
 
     @cache
     def blocks_of(path: str) -> Sequence[DiffBlock]:
@@ -70,16 +73,16 @@ def _blocks_in(case: Case) -> BlocksOf:
 
 def _compare(
     label: Label, comment: Comment, blocks_of: BlocksOf, allow_unplaced: bool, on_line_threshold: float
-) -> _Pair:
+) -> _PairScore:
     place = compare_places(label, comment, blocks_of) if label.path else None
     if place and not place.score:
-        return _Pair(0, False, place.explanation, comment.path != label.path)
+        return _PairScore(0, False, place.explanation, comment.path != label.path)
     if not place and not (label.text and (allow_unplaced or not label.path)):
-        return _Pair(0, False, "without a place to compare")
+        return _PairScore(0, False, "without a place to compare")
     threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
     fits = [fit for fit in (place, _compare_claim(label, comment, threshold) if label.text else None) if fit]
     score = sum(fit.score for fit in fits) / 2 if all(fit.score for fit in fits) else 0
-    return _Pair(score, place is not None, "; ".join(fit.explanation for fit in fits))
+    return _PairScore(score, place is not None, "; ".join(fit.explanation for fit in fits))
 
 
 def _compare_claim(label: Label, comment: Comment, threshold: float) -> Fit:
@@ -90,21 +93,25 @@ def _compare_claim(label: Label, comment: Comment, threshold: float) -> Fit:
 
 
 def _assign(
-    labels: Sequence[Label], comments: Sequence[Comment], pairs: Sequence[Sequence[_Pair]]
+    labels: Sequence[Label], comments: Sequence[Comment], pairs: Sequence[Sequence[_PairScore]]
 ) -> list[tuple[int, int]]:
-    """As many labels with text as can be answered, then as many others, and then the closest fits."""
+    """Matches as many labels with text as possible, then as many other labels, and then the closest fits."""
     step = len(labels) + 1
-    # Equal columns are taken for copies of one comment, so each carries what tells it from the others.
-    identities = [f"{place_of(each)} {each.text}" for each in comments]
+    bonuses = [2 * step * step if label.text else step for label in labels]
+    columns = [
+        tuple(row[index].score and row[index].score + bonus for row, bonus in zip(pairs, bonuses, strict=True))
+        for index in range(len(comments))
+    ]
+    # A repeated comment may match only the labels that it fits best, or its copies would collect the others too.
+    keys = [(place_of(comment), comment.text, column) for comment, column in zip(comments, columns, strict=True)]
+    copies = Counter(keys)
+    for index, column in enumerate(columns):
+        if copies[keys[index]] > 1:
+            columns[index] = tuple(weight if weight == max(column) else 0 for weight in column)
+    return assign(list(zip(*columns, strict=True)))
 
-    def weighed(label: Label, row: Sequence[_Pair]) -> list[ClaimMatch]:
-        worth = 2 * step * step if label.text else step
-        return [ClaimMatch(x.score and x.score + worth, name) for x, name in zip(row, identities, strict=True)]
 
-    return pair_matches(list(map(weighed, labels, pairs)))
-
-
-def _why_not(pairs: Sequence[_Pair], other: str) -> str:
+def _explain_unmatched(pairs: Sequence[_PairScore], other: str) -> str:
     if not pairs:
         return f"there is no {other}"
     nearest = max(pairs, key=lambda pair: (pair.score, pair.is_located, not pair.is_in_another_file))

@@ -1,4 +1,4 @@
-"""Whether a comment stands where a label does, even if one counts old lines and the other new."""
+"""Compares the places of a comment and a label, even if one counts old lines and the other new."""
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
@@ -26,7 +26,7 @@ BlocksOf = Callable[[str], Sequence[DiffBlock]]
 
 
 class Fit(NamedTuple):
-    """`score` runs from 0 to 1, and is 0 for no match."""
+    """How well a place or a claim matches, from 0 for no match to 1."""
 
     score: float
     explanation: str
@@ -44,7 +44,7 @@ def changed_blocks(file: FileChange) -> tuple[DiffBlock, ...]:
 
 
 def compare_places(label: Label, comment: Comment, blocks_of: BlocksOf) -> Fit | None:
-    """None where the comment says too little of its place to agree or to disagree. The label must have a path."""
+    """Scores a comment's place against a label that has a path. None if the comment gives too little to tell."""
     if comment.path is None:
         return None
     if comment.path != label.path:
@@ -53,34 +53,38 @@ def compare_places(label: Label, comment: Comment, blocks_of: BlocksOf) -> Fit |
         return Fit(1, "in the same file")
     if comment.start_line is None:
         return None
-    wanted, given = _lines(label), _lines(comment)
+    wanted, given = _get_lines(label), _get_lines(comment)
     if len(given) > max(WIDEST_COMMENT, len(wanted) + 2 * NEARBY_LINES):
         return Fit(0, f"spread over {len(given):,} lines")
     if label.side != comment.side:
         blocks = blocks_of(comment.path)
-        wanted, given = (_as_new(wanted, blocks), given) if label.side == "old" else (wanted, _as_new(given, blocks))
+        wanted, given = (
+            (_map_to_new_side(wanted, blocks), given)
+            if label.side == "old"
+            else (wanted, _map_to_new_side(given, blocks))
+        )
     gap = max(wanted[0] - given[-1], given[0] - wanted[-1], 0)
     return Fit(max(1 - gap / (NEARBY_LINES + 1), 0), f"{count(gap, 'line')} away" if gap else "on the same lines")
 
 
-def place_of(each: Label | Comment) -> str:
-    if each.path is None or each.start_line is None:
-        return each.path or "no place"
-    lines = _lines(each)
-    return f"{each.path}:{lines[0]}{f'-{lines[-1]}' if len(lines) > 1 else ''}{' (old)' if each.side == 'old' else ''}"
+def place_of(item: Label | Comment) -> str:
+    if item.path is None or item.start_line is None:
+        return item.path or "no place"
+    lines = _get_lines(item)
+    return f"{item.path}:{lines[0]}{f'-{lines[-1]}' if len(lines) > 1 else ''}{' (old)' if item.side == 'old' else ''}"
 
 
-def _lines(each: Label | Comment) -> range:
-    start = each.start_line or 1
-    return range(start, max(each.end_line or start, start) + 1)
+def _get_lines(item: Label | Comment) -> range:
+    start = item.start_line or 1
+    return range(start, max(item.end_line or start, start) + 1)
 
 
-def _as_new(old: range, blocks: Sequence[DiffBlock]) -> range:
-    return range(_replacement(old[0], blocks)[0], _replacement(old[-1], blocks)[-1] + 1)
+def _map_to_new_side(old: range, blocks: Sequence[DiffBlock]) -> range:
+    return range(_map_line(old[0], blocks)[0], _map_line(old[-1], blocks)[-1] + 1)
 
 
-def _replacement(old_line: int, blocks: Sequence[DiffBlock]) -> range:
-    """Where an old line now stands: itself, the lines that took its place, or the line after its removal."""
+def _map_line(old_line: int, blocks: Sequence[DiffBlock]) -> range:
+    """Where an old line is after the change: itself, the lines that replaced it, or the line after its removal."""
     shift = 0
     for block in blocks:
         if old_line < block.old_start:

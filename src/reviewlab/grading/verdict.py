@@ -1,4 +1,4 @@
-"""A grade: which comments answered which labels, why the rest did not, and what that comes to."""
+"""The result of grading: which comments matched which labels, why the rest did not, and the scores."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -10,7 +10,7 @@ Kind = Literal["described", "place-only", "clean", "unlabelled"]
 
 
 def kind_of(case: Case) -> Kind:
-    """A case with no labels is clean only if it says so."""
+    """Classifies a case by its labels. One with none is clean only if it says so."""
     if any(label.text for label in case.labels):
         return "described"
     if any(label.path for label in case.labels):
@@ -20,7 +20,7 @@ def kind_of(case: Case) -> Kind:
 
 
 class Match(NamedTuple):
-    """Indexes into a grade's labels and comments. `is_located`: a place was asked for, given and right."""
+    """A matched label and comment, by index. It `is_located` if the label has a place and the comment gave it."""
 
     label: int
     comment: int
@@ -30,7 +30,10 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True)
 class Grade:
-    """`missed` and `extra` give the reason for each unmatched label and comment, by index. None is undefined."""
+    """The grade of one review. A score is None where it is undefined.
+
+    `missed` and `extra` give the reason for each unmatched label and comment, by index.
+    """
 
     kind: Kind
     labels: tuple[Label, ...]
@@ -48,7 +51,7 @@ class Grade:
 
     @property
     def judged_comments(self) -> list[tuple[Comment, Label | None]]:
-        """Each comment known to be right, with its label, or wrong. A bare place cannot show either."""
+        """Each comment known to be right, with its label, or wrong. A label with no text shows neither."""
         if self.kind not in ("described", "clean"):
             return []
         answered = {match.comment: self.labels[match.label] for match in self.matches}

@@ -3,13 +3,15 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from filelock import lock_descriptor
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.runtime.folders import cache_folder
 
 
 class JournalLine(NamedTuple):
@@ -99,6 +101,13 @@ def open_journal(path: Path, *, busy: ReviewlabError | None = None, fsync: bool 
         finally:
             if journal.is_empty:
                 path.unlink(missing_ok=True)
+
+
+def open_cached_journal(job: str, key: object) -> AbstractContextManager[Journal]:
+    """Opens a journal in the user's cache folder, which only a job with the same `key` finds."""
+    (folder := cache_folder() / job).mkdir(mode=0o700, parents=True, exist_ok=True)
+    busy = ReviewlabError("the same command is already running", "Wait for it to end.")
+    return open_journal(folder / f"{sha256(repr(key).encode()).hexdigest()[:32]}.jsonl", busy=busy)
 
 
 @contextmanager

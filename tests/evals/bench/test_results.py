@@ -57,9 +57,11 @@ def test_a_report_has_three_plots(mixed, tmp_path):
     assert all(f"]({each.name})" in (tmp_path / "out/report.md").read_text() for each in pictures)
 
 
-def test_a_report_without_the_extra_says_how_to_get_it(mixed, tmp_path, monkeypatch):
-    monkeypatch.setattr("reviewlab.evals.bench.report.has_extra", lambda _: False)
-    assert "[bench]" in bench("report", tmp_path / "tool.run", "--report", tmp_path / "out").stderr
+def test_a_report_without_the_extra_says_how_to_get_it(mixed, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("reviewlab.evals.bench.rendering.has_extra", lambda _: False)
+    with caplog.at_level("INFO", "reviewlab"):
+        bench("report", tmp_path / "tool.run", "--report", tmp_path / "out")
+    assert "[bench]" in caplog.text
     assert "## Labels with text" in (tmp_path / "out/report.md").read_text()
 
 

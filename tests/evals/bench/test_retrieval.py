@@ -8,10 +8,10 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.retrieval.benchmark import (
     MIN_QUERIES,
     QueryResult,
+    find_past_queries,
     measure,
-    past_queries,
+    remove_file_names,
     summarise,
-    without_names,
 )
 from reviewlab.git.repository import Repository
 
@@ -43,14 +43,16 @@ def test_queries_come_from_commits_that_edit_a_few_source_files(repo):
     repo.commit(edited("wire.py", 2), "Split long headers lazily")
 
     with Repository(repo.root) as repository:
-        assert len(list(past_queries(repository, "HEAD", 10))) == 3
-        assert list(past_queries(repository, newest, 1)) == [(newest, "Expire stale cookies sooner in", ("jar.py",))]
+        assert len(list(find_past_queries(repository, "HEAD", 10))) == 3
+        assert list(find_past_queries(repository, newest, 1)) == [
+            (newest, "Expire stale cookies sooner in", ("jar.py",))
+        ]
 
 
 def test_a_query_never_names_its_answers():
     paths = ["src/CookieJar.java", "net/retry/client.go", "pkg/wire/__init__.py"]
     subject = "retry: let cookiejar and src/CookieJar.java share client.go with wire, for clients"
-    assert without_names(subject, paths) == ": let and share with , for clients"
+    assert remove_file_names(subject, paths) == ": let and share with , for clients"
 
 
 def test_what_a_commit_wrote_cannot_be_found(repo):
@@ -59,7 +61,7 @@ def test_what_a_commit_wrote_cannot_be_found(repo):
     repo.commit(edited("jar.py", 1), "Check the cookie deadline")
 
     with Repository(repo.root) as repository:
-        fair, leaking = measure(repository, "HEAD", 10, print).trials
+        fair, leaking = measure(repository, "HEAD", 10).trials
     assert list(fair.ranks.values()) == [[1]] * 3
     assert list(leaking.ranks.values()) == [[]] * 3
 

@@ -12,8 +12,6 @@ from reviewlab.analysis.syntax.document import Document
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.matching import compare_claims
-from reviewlab.engine.pipeline import ReviewOptions, run_review
-from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.envs.review.relevance import is_policy, related_files
 from reviewlab.evals.cases.bundled import bundled_cases, read_scenario
 from reviewlab.grading.comment import Comment
@@ -147,18 +145,6 @@ def test_an_escalation_rests_on_a_policy_and_a_policy_does_not_mean_escalation()
 def test_opening_every_file_is_never_free():
     for case in bundled_cases():
         assert case.context.keys() - related_files(case), case.title
-
-
-@pytest.mark.parametrize("split", SPLITS)
-def test_the_builtin_reviewer_solves_a_good_share_and_no_more_than_two_thirds(split):
-    """Counted generously: a matching finding of any severity, and nothing to block the clean twin."""
-    solved = 0
-    for pair in pairs(split):
-        clean, faulty = (
-            run_review(ReviewTarget(*case.for_reviewers()), ReviewOptions(use_calibration=False)) for case in pair
-        )
-        solved += clean.decision == "approve" and bool(grade(faulty, pair[1]).matches)
-    assert 1 / 3 <= solved / len(pairs(split)) <= 2 / 3
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,8 @@ from reviewlab.core.case import FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.cases.files import read_tasks
 from reviewlab.evals.cases.importers.aacr import import_aacr
-from reviewlab.evals.cases.importers.ledger import ImportSummary
 from reviewlab.evals.cases.importers.martian import import_martian
-from reviewlab.evals.cases.importers.sources import find_clone
+from reviewlab.evals.cases.importers.sources import ImportSummary, find_clone
 from reviewlab.evals.cases.splits import split_of
 from tests.support.repo import Repo
 
@@ -50,12 +49,12 @@ def test_aacr_accounts_for_every_row(shop, tmp_path):
         pull("https://github.com/acme/till/pull/1", comment()),
         {"comments": []},
     ]
-    [case] = import_aacr(saved(tmp_path, rows), shop.root.parent, ledger := ImportSummary())
+    [case] = import_aacr(saved(tmp_path, rows), shop.root.parent, summary := ImportSummary())
     assert (case.files, case.basis, case.split) == (PROPOSED, "human", split_of("acme/shop"))
     assert case.labels == (Label("cart.py", "new", 2, 2, "bug", text="The tax is fixed.", basis="human"),)
-    assert ledger.kept == {"pull request": 1, "comment": 1}
+    assert summary.kept == {"pull request": 1, "comment": 1}
     causes = ["not among", "not a range", "repeats", "not in the clone", "no clone of acme/till", "is missing"]
-    assert all(cause in omission.reason for cause, omission in zip(causes, ledger.omissions, strict=True))
+    assert all(cause in reason for cause, (_, reason) in zip(causes, summary.omitted, strict=True))
 
 
 @pytest.mark.parametrize(("human_only", "basis", "labels"), [(False, "model-labelled", 2), (True, "human", 1)])

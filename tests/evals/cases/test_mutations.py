@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewlab.analysis.mutation.mutations import OPERATORS, Mutation, mutations_of, parsed
-from reviewlab.evals.cases.twins.choice import MAX_LEAN, Chooser
+from reviewlab.evals.cases.twins import MAX_LENGTH_BIAS, MutationPicker
 
 PYTHON = "def f(a: int, b: int, s: str, xs, ok):\n    for x in xs:\n        {}\n"
 JAVA = (
@@ -135,12 +135,12 @@ def test_a_java_bug_changes_one_allowed_line_and_still_parses(test, value, lines
 
 
 def test_buggy_twins_are_longer_as_often_as_shorter_whatever_is_on_offer():
-    chooser, growths = Chooser(seed=0), Counter()
+    chooser, growths = MutationPicker(seed=0), Counter()
     for commit in range(60):
         offered = [Mutation("grows", "a.py", commit, "x", 4, "")]
         offered += [Mutation("shrinks", "a.py", commit, "y", -9, "")] * (commit % 3 == 0)
-        for kept in chooser.ranked(offered)[:1]:
-            chooser.note(kept)
+        for kept in chooser.rank(offered)[:1]:
+            chooser.record(kept)
             growths[kept.growth] += 1
     assert growths[-9] >= 19
-    assert abs(growths[4] - growths[-9]) <= MAX_LEAN
+    assert abs(growths[4] - growths[-9]) <= MAX_LENGTH_BIAS

@@ -5,9 +5,9 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.request import RunRequest
+from reviewlab.evals.cases import twins
 from reviewlab.evals.cases.files import read_cases
-from reviewlab.evals.cases.twins import making
-from reviewlab.evals.cases.twins.making import TwinOptions, make_twins
+from reviewlab.evals.cases.twins import TwinOptions, make_twins
 from reviewlab.runtime.folders import cache_folder
 from tests.support.sandboxes import sandbox_or_skip
 
@@ -15,7 +15,7 @@ OLD = "def old(a, b):\n    return a < b\n"
 
 
 @pytest.fixture
-def order(repo, tmp_path):
+def options(repo, tmp_path):
     repo.commit({"README": "x\n", "tests/test_old.py": OLD})
     source = ""
     for number in range(3):
@@ -24,10 +24,10 @@ def order(repo, tmp_path):
     return TwinOptions(repo.root, tmp_path / "twins.jsonl", pairs=5)
 
 
-def test_twins_differ_by_one_added_line_and_nothing_else(order):
-    made = make_twins(order)
-    cases = {case.id: case for case in read_cases(order.output)}
-    assert (made.pairs, made.commits, len(cases)) == (5, 3, 10)
+def test_twins_differ_by_one_added_line_and_nothing_else(options):
+    summary = make_twins(options)
+    cases = {case.id: case for case in read_cases(options.output)}
+    assert (summary.pairs, summary.commits, len(cases)) == (5, 3, 10)
     for buggy in (case for case in cases.values() if case.labels):
         clean, [label] = cases[buggy.twin], buggy.labels
         assert (buggy.decision, buggy.basis, label.path) == ("reject", "injected-untested", "app.py")
@@ -38,18 +38,18 @@ def test_twins_differ_by_one_added_line_and_nothing_else(order):
         assert [line for line in right if right[line] != wrong[line]] == [label.start_line]
 
 
-def test_the_seed_decides_the_file_and_either_twin_may_come_first(order):
+def test_the_seed_decides_the_file_and_either_twin_may_come_first(options):
     files, firsts = [], set()
     for seed in (0, 1, 0):
-        make_twins(replace(order, seed=seed))
-        files.append(order.output.read_bytes())
-        firsts |= {case.decision for case in list(read_cases(order.output))[::2]}
+        make_twins(replace(options, seed=seed))
+        files.append(options.output.read_bytes())
+        firsts |= {case.decision for case in list(read_cases(options.output))[::2]}
     assert files[0] == files[2] != files[1]
     assert firsts == {"approve", "reject"}
 
 
-def test_a_stopped_run_resumes_to_the_same_file(order, monkeypatch):
-    read, real = [], making.read_original
+def test_a_stopped_run_resumes_to_the_same_file(options, monkeypatch):
+    read, real = [], twins.read_clean_commit
 
     def stopping_once(repository, commit):
         read.append(commit)
@@ -57,29 +57,29 @@ def test_a_stopped_run_resumes_to_the_same_file(order, monkeypatch):
             raise KeyboardInterrupt
         return real(repository, commit)
 
-    monkeypatch.setattr(making, "read_original", stopping_once)
+    monkeypatch.setattr(twins, "read_clean_commit", stopping_once)
     with pytest.raises(KeyboardInterrupt):
-        make_twins(order)
+        make_twins(options)
     [journal] = (cache_folder() / "twins").iterdir()
     journal.write_bytes(journal.read_bytes() + b'{"commit": "cut sh')
-    make_twins(order)
-    resumed, read_in_two_runs = order.output.read_bytes(), len(read)
+    make_twins(options)
+    resumed, read_in_two_runs = options.output.read_bytes(), len(read)
     assert not journal.exists()
-    make_twins(order)
+    make_twins(options)
     read_in_one_run = len(read) - read_in_two_runs
-    assert (resumed, read_in_two_runs) == (order.output.read_bytes(), read_in_one_run + 1)
+    assert (resumed, read_in_two_runs) == (options.output.read_bytes(), read_in_one_run + 1)
 
 
-def test_the_command_counts_cases_from_a_revision_back(repo, order):
-    run = repo.run("cases", "twins", "-o", order.output, "--max-cases", 3, "--revision", "HEAD~1")
-    assert [case.title for case in read_cases(order.output)] == ["Add f1", "Add f1"], run.stderr
+def test_the_command_counts_cases_from_a_revision_back(repo, options):
+    run = repo.run("cases", "twins", "-o", options.output, "--max-cases", 3, "--revision", "HEAD~1")
+    assert [case.title for case in read_cases(options.output)] == ["Add f1", "Add f1"], run.stderr
 
 
 def test_a_bug_never_restores_the_old_line(repo, tmp_path):
     repo.commit({"app.py": "def f():\n    return True\n"})
     repo.commit({"app.py": "def f():\n    return False\n"})
-    made = make_twins(TwinOptions(repo.root, tmp_path / "twins.jsonl"))
-    assert (made.pairs, made.barren) == (1, {"no added line takes a bug": 1})
+    summary = make_twins(TwinOptions(repo.root, tmp_path / "twins.jsonl"))
+    assert (summary.pairs, summary.skipped) == (1, {"no added line takes a bug": 1})
 
 
 def test_says_why_there_are_no_twins(repo):
@@ -94,10 +94,10 @@ def test_keeps_only_bugs_that_a_test_catches(repo, tmp_path):
     sandbox_or_skip()
     tests = "import app\n\ndef test_it():\n    assert app.tested()\n\ndef test_broken_anyway():\n    assert False\n"
     repo.commit({"app.py": "def tested():\n    return True\n\ndef other():\n    return True\n", "test_app.py": tests})
-    order = TwinOptions(repo.root, tmp_path / "twins.jsonl", tests=RunRequest(f"{sys.executable} -m pytest -q"))
-    made = make_twins(order)
-    [buggy] = (case for case in read_cases(order.output) if case.labels)
-    assert (buggy.basis, buggy.labels[0].start_line, made.missed) == ("injected", 2, 1)
+    options = TwinOptions(repo.root, tmp_path / "twins.jsonl", tests=RunRequest(f"{sys.executable} -m pytest -q"))
+    summary = make_twins(options)
+    [buggy] = (case for case in read_cases(options.output) if case.labels)
+    assert (buggy.basis, buggy.labels[0].start_line, summary.missed) == ("injected", 2, 1)
 
 
 def test_a_command_that_runs_no_tests_is_an_error(repo, tmp_path):

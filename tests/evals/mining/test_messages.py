@@ -1,6 +1,6 @@
 import pytest
 
-from reviewlab.evals.mining.messages import blamed_ids, is_fix, is_ordinary
+from reviewlab.evals.mining.messages import find_blamed_ids, is_fix, is_ordinary
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_chores_and_features_are_not_fixes(message):
     ],
 )
 def test_a_stated_cause_is_read(message, ids):
-    assert blamed_ids(message) == ids
+    assert find_blamed_ids(message) == ids

@@ -17,18 +17,18 @@ PYTEST = f"{sys.executable} -m pytest -q"
 
 
 @pytest.fixture
-def order(repo, tmp_path):
+def options(repo, tmp_path):
     repo.commit({"README.md": "Statistics\n"})
     for number in range(3):
         repo.commit({f"part{number}.py": f"# Part.\ndef part():\n    return {number}\n"}, f"Write part {number}")
     return HistoryOptions(repo.root, tmp_path / "cases.jsonl")
 
 
-def mined(order, **changes):
+def mined(options, **changes):
     """The faulty cases by their commit, and the commits of the clean ones."""
-    mine_history(replace(order, **changes))
-    commits = [json.loads(line)["origin"]["commit"] for line in order.output.read_text().splitlines()]
-    cases = list(zip(commits, read_cases(order.output), strict=True))
+    mine_history(replace(options, **changes))
+    commits = [json.loads(line)["origin"]["commit"] for line in options.output.read_text().splitlines()]
+    cases = list(zip(commits, read_cases(options.output), strict=True))
     return {commit: x for commit, x in cases if x.labels}, [commit for commit, x in cases if not x.labels]
 
 
@@ -36,47 +36,47 @@ def places(case):
     return [(label.path, label.side, label.start_line, label.end_line) for label in case.labels]
 
 
-def test_a_reversed_fix_gives_nothing_away(repo, order):
+def test_a_reversed_fix_gives_nothing_away(repo, options):
     origin = repo.commit({"stats.py": BARE}, "Write mean")
     explained = GUARDED.replace("    if", '    """Now ZEBRA safe."""\n    # ZEBRA: it crashed\n    if')
     files = {"stats.py": explained, "tests/test_stats.py": "# ZEBRA\n" + TEST, "CHANGES.md": "ZEBRA\n"}
     fix = repo.commit(files, "Fix the ZEBRA crash\n\nZEBRA was empty.")
-    faulty, [clean] = mined(order)
+    faulty, [clean] = mined(options)
     assert list(faulty) == [fix]
     assert clean != origin
     case = faulty[fix]
     assert (case.basis, case.decision, places(case)) == ("reversed-fix", "reject", [("stats.py", "old", 2, 3)])
     assert {path: (x.before, x.after) for path, x in case.files.items()} == {"stats.py": (GUARDED, BARE)}
-    assert not any(word in order.output.read_text() for word in ("ZEBRA", "Write", "# Part"))
+    assert not any(word in options.output.read_text() for word in ("ZEBRA", "Write", "# Part"))
 
 
-def test_a_fixes_link_labels_only_the_line_that_was_mended(repo, order):
+def test_a_fixes_link_labels_only_the_line_that_was_mended(repo, options):
     culprit = repo.commit({"a.py": "def low(x):\n    return x < 0\n\n\ndef high(x):\n    return x < 9\n"}, "Write both")
     moved = "import os\n\n\n" + (repo.root / "a.py").read_text()
     repo.commit({"a.py": moved}, "Use os")
     repo.commit({"a.py": moved.replace("< 9", "> 9")}, f'Turn it round\n\nFixes: {culprit[:12]} ("Write both")')
-    faulty, clean = mined(order)
+    faulty, clean = mined(options)
     assert list(faulty) == [culprit]
     assert (faulty[culprit].basis, places(faulty[culprit]), len(clean)) == ("human", [("a.py", "new", 6, 6)], 1)
 
 
-def test_a_link_is_followed_through_a_rename(repo, order):
+def test_a_link_is_followed_through_a_rename(repo, options):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": GUARDED.replace("not xs", "xs")}, "Shorten mean")
     repo.git("mv", "stats.py", "means.py")
     repo.commit({}, "Move mean")
     repo.commit({"means.py": GUARDED}, f"Turn it round\n\nFixes: {culprit}")
-    case = mined(order)[0][culprit]
+    case = mined(options)[0][culprit]
     assert (case.basis, places(case)) == ("human", [("stats.py", "new", 2, 2)])
 
 
-def test_a_fix_that_moves_its_file_is_reversed_and_traced(repo, order):
+def test_a_fix_that_moves_its_file_is_reversed_and_traced(repo, options):
     rest = "".join(f"\n\ndef times_{n}(x):\n    return x * {n}\n" for n in range(20))
     culprit = repo.commit({"stats.py": GUARDED.replace("not xs", "xs") + rest}, "Write mean")
     fix = repo.commit({"stats.py": None, "maths/means.py": GUARDED + rest, "z.md": "Moved.\n"}, "Fix mean")
     repo.commit({"A.java": "package a;\nclass A {\n" + "  int x;\n" * 9 + "}\n"}, "Write A")
     repo.commit({"A.java": None, "b/A.java": "package b;\nclass A {\n" + "  int x;\n" * 9 + "}\n"}, "Fix A")
-    faulty, clean = mined(order, with_blame=True)
+    faulty, clean = mined(options, with_blame=True)
     assert {commit: places(case) for commit, case in faulty.items()} == {
         fix: [("maths/means.py", "new", 2, 2)],
         culprit: [("stats.py", "new", 2, 2)],
@@ -85,7 +85,7 @@ def test_a_fix_that_moves_its_file_is_reversed_and_traced(repo, order):
     assert culprit not in clean
 
 
-def test_a_fix_that_shrinks_when_undone_gets_a_clean_commit_that_shrinks(repo, order):
+def test_a_fix_that_shrinks_when_undone_gets_a_clean_commit_that_shrinks(repo, options):
     def write(name, value, message):
         return repo.commit({f"{name}.py": f"def {name}(rows):\n    return {value}\n"}, message)
 
@@ -94,68 +94,68 @@ def test_a_fix_that_shrinks_when_undone_gets_a_clean_commit_that_shrinks(repo, o
     shorter = write("part0", "rows", "Skip none")
     write("first", "rows[0]", "Write first")
     write("first", "rows[0] if rows else None", "Fix first")
-    assert mined(order)[1] == [shorter]
+    assert mined(options)[1] == [shorter]
 
 
-def test_a_small_commit_is_labelled_whole_if_its_fix_is_elsewhere(repo, order):
+def test_a_small_commit_is_labelled_whole_if_its_fix_is_elsewhere(repo, options):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
     repo.commit({"part0.py": "def part():\n    return mean([0])\n"}, f"Give it a list\n\nFixes: {culprit}")
-    faulty, _ = mined(order)
+    faulty, _ = mined(options)
     assert {commit: places(case) for commit, case in faulty.items()} == {culprit: [("stats.py", "old", 2, 3)]}
 
 
-def test_a_reverted_commit_is_faulty_until_it_is_put_back(repo, order):
+def test_a_reverted_commit_is_faulty_until_it_is_put_back(repo, options):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Fix the speed of mean")
     repo.git("revert", "--no-edit", "HEAD")
-    faulty, _ = mined(order)
+    faulty, _ = mined(options)
     assert [(x.basis, places(x)) for x in faulty.values()] == [("human", [("stats.py", "old", 2, 3)])]
     assert list(faulty) == [culprit]
     repo.git("revert", "--no-edit", "HEAD")
-    assert [case.basis for case in mined(order)[0].values()] == ["reversed-fix"]
+    assert [case.basis for case in mined(options)[0].values()] == ["reversed-fix"]
 
 
-def test_blame_alone_is_left_out_unless_asked_for_and_is_never_clean(repo, order):
+def test_blame_alone_is_left_out_unless_asked_for_and_is_never_clean(repo, options):
     culprit = repo.commit({"A.java": "class A {\n  int last(int n) {\n    return n + 1;\n  }\n}\n"}, "Write A")
     fix = repo.commit({"A.java": "class A {\n  int last(int n) {\n    return n - 1;\n  }\n}\n"}, "Fix last")
-    faulty, clean = mined(order)
+    faulty, clean = mined(options)
     assert (list(faulty), culprit in clean) == ([fix], False)
-    faulty, clean = mined(order, with_blame=True)
+    faulty, clean = mined(options, with_blame=True)
     assert (faulty[culprit].basis, places(faulty[culprit]), len(clean)) == ("blame-only", [("A.java", "new", 3, 3)], 2)
 
 
-def test_comments_layout_and_tests_are_no_fix_and_nothing_is_overwritten(repo, order):
+def test_comments_layout_and_tests_are_no_fix_and_nothing_is_overwritten(repo, options):
     repo.commit({"part0.py": "# A part.\ndef part( ):\n\n    return 0  # noqa\n__version__ = 2\n"}, "Fix part")
     repo.commit({"tests/test_stats.py": TEST}, "Fix mean")
-    order.output.write_text(earlier := '{"schema": 1, "id": "1", "origin": {"commit": "ab", "fixes": []}}\n')
+    options.output.write_text(earlier := '{"schema": 1, "id": "1", "origin": {"commit": "ab", "fixes": []}}\n')
     with pytest.raises(ReviewlabError, match="2: it changes no code"):
-        mine_history(order)
-    assert order.output.read_text() == earlier
+        mine_history(options)
+    assert options.output.read_text() == earlier
 
 
-def test_the_edge_of_a_shallow_clone_is_no_change(repo, order, tmp_path):
+def test_the_edge_of_a_shallow_clone_is_no_change(repo, options, tmp_path):
     culprit = repo.commit({"stats.py": BARE}, "Write mean")
     repo.commit({"stats.py": GUARDED}, f"Fix mean\n\nFixes: {culprit}")
     repo.git("clone", "-q", "--bare", "--depth=2", f"file://{repo.root}", tmp_path / "shallow")
-    faulty, clean = mined(order, repo=tmp_path / "shallow")
+    faulty, clean = mined(options, repo=tmp_path / "shallow")
     assert ([case.basis for case in faulty.values()], clean) == (["reversed-fix"], [])
 
 
-def test_the_command_leads_to_a_benchmark_and_repeats_itself(repo, order):
+def test_the_command_leads_to_a_benchmark_and_repeats_itself(repo, options):
     for number in range(3):
         repo.commit({f"dir é/s{number}.py": BARE}, "Write mean")
         repo.commit({f"dir é/s{number}.py": GUARDED}, "Fix mean")
-    run = repo.run("mine", "history", "-o", order.output, "--max-cases", 5)
+    run = repo.run("mine", "history", "-o", options.output, "--max-cases", 5)
     assert "2 presumed-clean" in run.stderr
-    written = order.output.read_bytes()
-    mine_history(replace(order, faults=2))
-    assert order.output.read_bytes() == written
-    bench = repo.run("bench", "run", order.output, "--workers", 1, "--format", "json")
+    written = options.output.read_bytes()
+    mine_history(replace(options, faults=2))
+    assert options.output.read_bytes() == written
+    bench = repo.run("bench", "run", options.output, "--workers", 1, "--format", "json")
     assert json.loads(bench.stdout)["overall"]["caught"]["value"] == 1
 
 
-def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, order):
+def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, options):
     sandbox_or_skip()
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
@@ -169,13 +169,13 @@ def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, order):
         steps.append(step)
 
     with pytest.raises(KeyboardInterrupt):
-        mine_history(replace(order, tests=RunRequest(PYTEST, tell=stop_at_the_second_fix)))
-    faulty, _ = mined(order, tests=RunRequest(PYTEST, tell=steps.append))
+        mine_history(replace(options, tests=RunRequest(PYTEST, tell=stop_at_the_second_fix)))
+    faulty, _ = mined(options, tests=RunRequest(PYTEST, tell=steps.append))
     assert {commit: case.basis for commit, case in faulty.items()} == {culprit: "proven-regression"}
     assert sum(each.startswith("Testing") for each in steps) == 2
 
 
-def test_a_command_with_no_report_is_judged_by_its_exit_code(repo, order):
+def test_a_command_with_no_report_is_judged_by_its_exit_code(repo, options):
     sandbox_or_skip()
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
@@ -183,16 +183,16 @@ def test_a_command_with_no_report_is_judged_by_its_exit_code(repo, order):
     repo.commit(
         {"stats.py": GUARDED + "top = max\n", "test_stats.py": "from stats import top\n"}, "Fix the lack of top"
     )
-    faulty, _ = mined(order, tests=RunRequest(f"{sys.executable} -S test_stats.py"))
+    faulty, _ = mined(options, tests=RunRequest(f"{sys.executable} -S test_stats.py"))
     assert {commit: case.basis for commit, case in faulty.items()} == {culprit: "proven-regression"}
 
 
 @pytest.mark.heavy
-def test_a_bug_that_was_always_there_is_a_reversed_fix(repo, order):
+def test_a_bug_that_was_always_there_is_a_reversed_fix(repo, options):
     sandbox_or_skip()
     repo.commit({"stats.py": BARE}, "Write mean")
     fix = repo.commit({"stats.py": GUARDED, "test_stats.py": TEST}, "Fix mean")
-    faulty, _ = mined(order, tests=RunRequest(PYTEST))
+    faulty, _ = mined(options, tests=RunRequest(PYTEST))
     assert {commit: case.basis for commit, case in faulty.items()} == {fix: "reversed-fix"}
     with pytest.raises(ReviewlabError, match="check that the test command works"):
-        mine_history(replace(order, tests=RunRequest("false")))
+        mine_history(replace(options, tests=RunRequest("false")))

@@ -1,4 +1,4 @@
-"""The flags that the `bench` commands share, and what they turn into."""
+"""The flags and helpers that the `bench` commands share."""
 
 import os
 import time
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from reviewlab.cli.options import FOLDER, POSITIVE, Command, Names, config_option, format_option, with_flags
-from reviewlab.cli.output import log, screen, show
+from reviewlab.cli.output import screen, show
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.engine.reviewers.model.options import PanelOptions
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from reviewlab.evals.bench.rendering import Summary
     from reviewlab.evals.bench.running import BenchmarkRunner
 
+INCOMPLETE = 3  # the exit code when cases are left unscored
 
-class _Cases(click.Path):
+
+class _CasesPath(click.Path):
     """A file, or else the name of the bundled Java hunks."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
@@ -32,17 +34,17 @@ class _Cases(click.Path):
         return super().convert(JAVA_HUNKS if is_bundled else value, param, ctx)
 
 
-def running_flags(command: Command) -> Command:
+def run_flags(command: Command) -> Command:
     option = click.option
     flags = (
-        click.argument("cases", type=_Cases(exists=True, dir_okay=False, path_type=Path), required=False),
+        click.argument("cases", type=_CasesPath(exists=True, dir_okay=False, path_type=Path), required=False),
         option("--with", "panel", type=Names(), help="The whole panel, such as builtin,claude.  [default: builtin]"),
         option("--category", type=click.Choice(get_args(Category)), help="Only cases with such a label, and twins."),
         option("--split", metavar="NAME", help="Only the cases of this split."),
         option("--max-cases", type=POSITIVE, metavar="N", help="A sample of N cases, the same each time."),
         option("--require-success", is_flag=True, help="Stop at a failed case, and exit 3 unless all are scored."),
         option("--preflight-timeout", type=click.FloatRange(0, 3600, min_open=True), default=90, metavar="SECONDS",
-               help="Time for each model's trial call.  [default: 90]"),
+               help="Time for each model's preflight review.  [default: 90]"),
         option("--workers", type=POSITIVE, metavar="N", help="Cases at once.  [default: all cores]"),
         option("--ray", metavar="ADDRESS", help="Run on this Ray cluster."),
         option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]"),
@@ -55,12 +57,12 @@ def running_flags(command: Command) -> Command:
         "max_tokens": "Tokens read and written, for each case.",
         "timeout": f"Time for each model on each case.  [default: {PanelOptions.timeout}]",
     }
-    for each in command.__click_params__:  # type: ignore[attr-defined]
-        each.help = helps.get(each.name) or getattr(each, "help", None)
+    for parameter in command.__click_params__:  # type: ignore[attr-defined]
+        parameter.help = helps.get(parameter.name) or getattr(parameter, "help", None)
     return command
 
 
-def showing_flags(command: Command) -> Command:
+def report_flags(command: Command) -> Command:
     about = "Also write Markdown, plots and JSON to this folder."
     return with_flags(
         command, format_option("markdown"), click.option("--report", type=FOLDER, callback=_check_report, help=about)
@@ -74,7 +76,7 @@ def _check_report(context: click.Context, option: click.Parameter, folder: Path 
     return folder
 
 
-def take_run(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptions"]:
+def build_runner(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptions"]:
     from reviewlab.engine.pipeline import ReviewOptions
     from reviewlab.evals.bench.budget import RunBudget
     from reviewlab.evals.bench.running import BenchmarkRunner
@@ -83,24 +85,27 @@ def take_run(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptions"]
     # A line for each batch of each case would bury the run's own progress.
     models = replace(take_panel_options(given), progress=PanelOptions().progress)
     sample = Sample(given["cases"], given["category"], given["split"], given["max_cases"])
-    manner = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
+    execution = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
     panel = ("builtin",) if given["panel"] is None else given["panel"]
     options = ReviewOptions(
         panel, given["fail_on"], config=given["config"] and given["config"].absolute(), models=models
     )
-    return BenchmarkRunner(sample, log, RunBudget(models.max_cost), **manner), options
+    return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), **execution), options
 
 
 def fresh_path(ending: str = "") -> Path:
+    """A new path in the data folder, for a run that was given no --output."""
     return data_folder() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}{ending}"
 
 
-def present(summary: "Summary", form: str, report: Path | None) -> None:
-    from reviewlab.evals.bench.rendering import as_json, as_markdown, as_text
-    from reviewlab.evals.bench.report import write_report
+def show_summary(summary: "Summary", form: str, report: Path | None) -> None:
+    from reviewlab.evals.bench.rendering import render_json, render_markdown, tables_as_text, write_report
 
-    forms = {"text": as_text(summary, screen()), "json": as_json(summary), "markdown": as_markdown(summary, {})}
-    for piece in forms[form]:
+    if form == "text":
+        pieces = tables_as_text(summary.tabulate(), screen())
+    else:
+        pieces = render_json(summary) if form == "json" else render_markdown(summary, {})
+    for piece in pieces:
         show(piece)
     if report:
-        write_report(summary, report, log)
+        write_report(summary, report)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.bench import retrieval, score
-from reviewlab.cli.bench.flags import fresh_path, present, running_flags, showing_flags, take_run
+from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, fresh_path, report_flags, run_flags, show_summary
 from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER
 from reviewlab.cli.output import log, print_error
 from reviewlab.core.errors import ReviewlabError
@@ -17,8 +17,6 @@ from reviewlab.core.errors import ReviewlabError
 if TYPE_CHECKING:
     from reviewlab.evals.bench.results import Results
     from reviewlab.evals.bench.running import BenchmarkRunner, Entrant
-
-INCOMPLETE = 3
 
 _calibration_flag = click.option(
     "--save-calibration", is_flag=True, help="Have later reviews rank findings by the precision measured here."
@@ -35,11 +33,11 @@ command.add_command(score.command)
 
 
 @command.command("run", short_help="Run a panel on cases, or score another tool's results.")
-@running_flags
+@run_flags
 @click.option("--saved", type=click.Path(exists=True, path_type=Path), help="Score this saved SARIF or JSON instead.")
 @click.option("-o", "--output", "out", type=FILE, help="The run file to write, or to resume.")
 @_calibration_flag
-@showing_flags
+@report_flags
 def run(
     saved: Path | None, out: Path | None, save_calibration: bool, form: str, report: Path | None, **given: Any
 ) -> int:
@@ -47,86 +45,87 @@ def run(
 
     With no file, the cases are those that ship with reviewlab. `java-hunks` names its set for classifiers.
     """
-    from reviewlab.evals.bench.results import cannot_calibrate
+    from reviewlab.evals.bench.results import refuse_calibration
     from reviewlab.evals.bench.running import Entrant
 
     if saved and (given["panel"] is not None or save_calibration):
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
-    runner, options = take_run(given)
+    runner, options = build_runner(given)
     if save_calibration and not runner.sample.has_described_case():
-        raise cannot_calibrate()
+        raise refuse_calibration()
     path = out or fresh_path(".run")
     _run(runner, {path: Entrant(saved.resolve().stem if saved else ",".join(options.panel), options, saved)}, path)
-    return _exit_code(_show([path], form, report, save_calibration), runner.require_success)
+    return _choose_exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
 
 @command.command("report", short_help="Score a run again, with no new calls.")
 @click.argument("run_file", type=EXISTING_FILE)
 @_calibration_flag
-@showing_flags
+@report_flags
 def rescore(run_file: Path, save_calibration: bool, form: str, report: Path | None) -> int:
     """Grade the answers in RUN_FILE again, and show the results."""
-    return _exit_code(_show([run_file], form, report, save_calibration))
+    return _choose_exit_code(_show([run_file], form, report, save_calibration))
 
 
 @command.command("compare", short_help="Give the paired differences between runs.")
 @click.argument("first", type=EXISTING_FILE)
 @click.argument("others", type=EXISTING_FILE, nargs=-1, required=True)
-@showing_flags
+@report_flags
 def compare(first: Path, others: tuple[Path, ...], form: str, report: Path | None) -> None:
     """Compare each of the run files OTHERS with FIRST, on the cases that both have answered."""
     _show([first, *others], form, report, needs_common_cases=True)
 
 
 @command.command("ablate", short_help="Rerun a panel without each of its parts.")
-@running_flags
+@run_flags
 @click.option("-o", "--output", "out", type=FOLDER, help="The folder of run files to write, or to resume.")
-@showing_flags
+@report_flags
 def ablate(out: Path | None, form: str, report: Path | None, **given: Any) -> int:
     """Run the panel on CASES, and again without evidence, grounding, debate and each reviewer, where it has them.
 
     The builtin reviewer by itself is run again without each family of its rules.
     """
-    from reviewlab.evals.bench.ablation import ablations
+    from reviewlab.evals.bench.running import plan_ablation
 
-    runner, options = take_run(given)
-    folder, entrants = out or fresh_path(), ablations(options)
-    paths = [folder / f"{at}-{re.sub(r'[^A-Za-z0-9]+', '-', x.name)[:80]}.run" for at, x in enumerate(entrants)]
-    _run(runner, dict(zip(paths, entrants, strict=True)), folder)
-    return _exit_code(_show(paths, form, report), runner.require_success)
+    runner, options = build_runner(given)
+    folder, systems = out or fresh_path(), plan_ablation(options)
+    names = (re.sub(r"[^A-Za-z0-9]+", "-", system.name)[:80] for system in systems)
+    paths = [folder / f"{index}-{name}.run" for index, name in enumerate(names)]
+    _run(runner, dict(zip(paths, systems, strict=True)), folder)
+    return _choose_exit_code(_show(paths, form, report), runner.require_success)
 
 
-def _run(runner: "BenchmarkRunner", entrants: "dict[Path, Entrant]", output: Path) -> None:
+def _run(runner: "BenchmarkRunner", systems: "dict[Path, Entrant]", output: Path) -> None:
     try:
-        runner.run(entrants)
+        runner.run(systems)
     except KeyboardInterrupt:
-        log(f"To go on, run the same command with --output {output}")
+        log(f"To resume, run the same command with --output {output}")
         raise
 
 
 def _show(
     paths: Sequence[Path], form: str, report: Path | None, save: bool = False, needs_common_cases: bool = False
 ) -> "list[Results]":
-    from reviewlab.evals.bench import comparing
+    from reviewlab.evals.bench import comparison as comparing
     from reviewlab.evals.bench.rendering import Summary
     from reviewlab.evals.bench.results import Results
     from reviewlab.evals.bench.runfile import RunFile
 
     with ExitStack() as stack:
         runs = [stack.enter_context(RunFile.reading(path)) for path in paths]
-        results = list(map(Results, runs, comparing.distinct_names(runs)))
-        comparisons = [comparing.compare(results[0], other) for other in results[1:]]
-        if needs_common_cases and not all(each.paired for each in comparisons):
+        results = list(map(Results, runs, comparing.name_runs(runs)))
+        comparisons = [comparing.compare_runs(results[0], other) for other in results[1:]]
+        if needs_common_cases and not all(comparison.paired for comparison in comparisons):
             raise ReviewlabError("the runs have answered no case in common", "Run both on the same cases and labels.")
-        present(Summary(results, comparisons), form, report)
+        show_summary(Summary(results, comparisons), form, report)
     if save:
         log(f"Saved the calibration to {results[0].save_calibration()}")
     return results
 
 
-def _exit_code(runs: "Sequence[Results]", require_success: bool = False) -> int:
-    if any(not each.scored or (require_success and each.failed + each.not_run) for each in runs):
-        failed, not_run = sum(each.failed for each in runs), sum(each.not_run for each in runs)
+def _choose_exit_code(runs: "Sequence[Results]", require_success: bool = False) -> int:
+    if any(not results.scored or (require_success and results.failed + results.not_run) for results in runs):
+        failed, not_run = sum(results.failed for results in runs), sum(results.not_run for results in runs)
         print_error(f"cases are unscored: {failed:,} failed and {not_run:,} were not run")
         return INCOMPLETE
     return 0

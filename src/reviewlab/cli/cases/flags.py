@@ -21,7 +21,7 @@ output_option = click.option(
 )
 
 
-def tests_asked_for(test_command: str | None, no_sandbox: bool) -> RunRequest | None:
+def parse_test_flags(test_command: str | None, no_sandbox: bool) -> RunRequest | None:
     if no_sandbox and test_command is None:
         raise ReviewlabError("--no-sandbox does nothing by itself", "Add --test-command to run the tests.")
     return None if test_command is None else run_request(test_command, no_sandbox)
@@ -29,6 +29,7 @@ def tests_asked_for(test_command: str | None, no_sandbox: bool) -> RunRequest | 
 
 @contextmanager
 def resumable() -> Iterator[None]:
+    """Says how to resume, if the block is interrupted."""
     try:
         yield
     except KeyboardInterrupt:

@@ -30,12 +30,12 @@ def show_command(file: Path, id_: str | None, form: str) -> None:
     from reviewlab.evals.cases import display
 
     if id_ is not None:
-        show(display.details_as_json(file, id_) if form == "json" else display.details(file, id_))
+        show(display.format_item_json(file, id_) if form == "json" else display.format_item(file, id_))
     elif form == "json":
-        show(display.listing_as_json(file))
+        show(display.format_list_json(file))
     else:
         listed = 0
-        for line in display.listing(file):
+        for line in display.format_list(file):
             show(line)
             listed += 1
         log(f"{listed:,} in all.")

@@ -1,6 +1,6 @@
 """`reviewlab cases import`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,7 +14,7 @@ from reviewlab.core.text import count
 from reviewlab.runtime.outputs import check_output
 
 if TYPE_CHECKING:
-    from reviewlab.evals.cases.importers.ledger import ImportSummary
+    from reviewlab.evals.cases.importers.sources import ImportSummary
 
 _Item = TypeVar("_Item")
 
@@ -39,12 +39,12 @@ def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, ver
     """Import AACR-Bench. SOURCE is a clone of alibaba/aacr-bench, or its positive_samples.json."""
     from reviewlab.evals.cases.files import write_cases
     from reviewlab.evals.cases.importers.aacr import CREDIT, import_aacr
-    from reviewlab.evals.cases.importers.ledger import ImportSummary
 
     check_output(output, "cases import aacr")
-    ledger = ImportSummary(log)
-    cases = import_aacr(source, clones, ledger, human_only=human_only)
-    _credit(write_cases(output, _accounted(cases, ledger, verbose)), "case", output, CREDIT)
+    written = write_cases(
+        output, _import(lambda summary: import_aacr(source, clones, summary, human_only=human_only), verbose)
+    )
+    _log_credit(written, "case", output, CREDIT)
 
 
 @command.command("martian", short_help="The expected comments of Martian's benchmark.")
@@ -56,15 +56,13 @@ def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, ver
 def martian_command(source: Path, clones: Path | None, without_code: bool, output: Path, verbose: bool) -> None:
     """Import Martian's expected comments. SOURCE is a clone of withmartian/code-review-benchmark, or one such file."""
     from reviewlab.evals.cases.files import write_cases
-    from reviewlab.evals.cases.importers.ledger import ImportSummary
     from reviewlab.evals.cases.importers.martian import CREDIT, import_martian
 
     if without_code == bool(clones):
         raise ReviewlabError("give either --clones or --without-code", "The data set itself holds no code.")
     check_output(output, "cases import martian")
-    ledger = ImportSummary(log)
-    cases = import_martian(source, clones, ledger)
-    _credit(write_cases(output, _accounted(cases, ledger, verbose)), "case", output, CREDIT)
+    written = write_cases(output, _import(lambda summary: import_martian(source, clones, summary), verbose))
+    _log_credit(written, "case", output, CREDIT)
 
 
 @command.command("quixbugs", short_help="QuixBugs' programs, as debugging tasks.")
@@ -74,25 +72,25 @@ def martian_command(source: Path, clones: Path | None, without_code: bool, outpu
 def quixbugs_command(source: Path, output: Path, verbose: bool) -> None:
     """Import QuixBugs as debugging tasks. SOURCE is a clone of jkoppel/QuixBugs."""
     from reviewlab.evals.cases.files import write_tasks
-    from reviewlab.evals.cases.importers.ledger import ImportSummary
     from reviewlab.evals.cases.importers.quixbugs import CREDIT, import_quixbugs
 
     check_output(output, "cases import quixbugs")
-    ledger = ImportSummary(log)
-    tasks = import_quixbugs(source, ledger)
-    _credit(write_tasks(output, _accounted(tasks, ledger, verbose)), "debugging task", output, CREDIT)
+    written = write_tasks(output, _import(lambda summary: import_quixbugs(source, summary), verbose))
+    _log_credit(written, "debugging task", output, CREDIT)
 
 
-def _accounted(items: Iterator[_Item], ledger: "ImportSummary", verbose: bool) -> Iterator[_Item]:
-    """Fails while the file is still being written, so that an empty import replaces nothing."""
-    is_empty = True
-    for item in items:
+def _import(importer: "Callable[[ImportSummary], Iterator[_Item]]", verbose: bool) -> Iterator[_Item]:
+    """Yields the items and logs a summary. It raises if there are none, so that an empty import replaces no file."""
+    from reviewlab.evals.cases.importers.sources import ImportSummary
+
+    summary, is_empty = ImportSummary(), True
+    for item in importer(summary):
         is_empty = False
         yield item
-    log("\n".join(ledger.account(in_full=verbose)))
+    log("\n".join(summary.describe(verbose=verbose)))
     if is_empty:
         raise ReviewlabError("nothing could be imported", "Any reasons are listed above.")
 
 
-def _credit(number: int, noun: str, output: Path, credit: str) -> None:
+def _log_credit(number: int, noun: str, output: Path, credit: str) -> None:
     log(f"Wrote {count(number, noun)} to {output}.\nCredit: {credit}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.cases.flags import output_option, repo_argument, resumable, revision_option, tests_asked_for
+from reviewlab.cli.cases.flags import output_option, parse_test_flags, repo_argument, resumable, revision_option
 from reviewlab.cli.options import POSITIVE, config_option
 from reviewlab.cli.output import log
 from reviewlab.cli.prove_flags import test_flags
@@ -28,16 +28,16 @@ def command(
 
     With --test-command, only bugs that a test catches are kept. If it is stopped, the same command resumes.
     """
-    from reviewlab.evals.cases.twins.making import TwinOptions, make_twins
+    from reviewlab.evals.cases.twins import TwinOptions, make_twins
 
-    tests, pairs = tests_asked_for(test_command, no_sandbox), max_cases // 2
+    tests, pairs = parse_test_flags(test_command, no_sandbox), max_cases // 2
     with resumable():
-        made = make_twins(TwinOptions(repo, output, revision, pairs, per_commit, seed, tests, config, log))
-    log(f"Wrote {count(made.pairs, 'pair')} of cases from {count(made.commits, 'commit')} to {output}.")
-    log("Bugs: " + ", ".join(f"{number} {name}" for name, number in made.operators.most_common()) + ".")
-    for reason, number in made.barren.most_common():
-        log(f"Passed over {count(number, 'commit')}: {reason}.")
+        summary = make_twins(TwinOptions(repo, output, revision, pairs, per_commit, seed, tests, config))
+    log(f"Wrote {count(summary.pairs, 'pair')} of cases from {count(summary.commits, 'commit')} to {output}.")
+    log("Bugs: " + ", ".join(f"{number} {name}" for name, number in summary.operators.most_common()) + ".")
+    for reason, number in summary.skipped.most_common():
+        log(f"Skipped {count(number, 'commit')}: {reason}.")
     if tests:
-        log(f"Dropped {count(made.missed, 'bug')} that no test caught.")
-    if made.pairs < pairs:
+        log(f"Dropped {count(summary.missed, 'bug')} that no test caught.")
+    if summary.pairs < pairs:
         log(f"That is fewer than the {count(pairs, 'pair')} asked for. A higher --per-commit may give more.")

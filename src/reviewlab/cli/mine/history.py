@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.cases.flags import output_option, repo_argument, resumable, revision_option, tests_asked_for
+from reviewlab.cli.cases.flags import output_option, parse_test_flags, repo_argument, resumable, revision_option
 from reviewlab.cli.options import POSITIVE, config_option
 from reviewlab.cli.output import log
 from reviewlab.cli.prove_flags import test_flags
@@ -18,7 +18,9 @@ from reviewlab.core.text import count
 @click.option("--max-cases", type=click.IntRange(2), metavar="N", help="Stop at N cases, half of them faulty.")
 @click.option("--max-commits", "commits", type=POSITIVE, metavar="N", help="Read only the newest N commits.")
 @revision_option
-@click.option("--include-blame-only", "with_blame", is_flag=True, help="Add the commits that only git blame accuses.")
+@click.option(
+    "--include-blame-only", "with_blame", is_flag=True, help="Also add the commits that SZZ (git blame) finds."
+)
 @test_flags
 @config_option
 def command(
@@ -32,14 +34,14 @@ def command(
     """
     from reviewlab.evals.mining.miner import HistoryOptions, mine_history
 
-    tests, faults = tests_asked_for(test_command, no_sandbox), max_cases and max_cases // 2
+    tests, faults = parse_test_flags(test_command, no_sandbox), max_cases and max_cases // 2
     with resumable() if tests else nullcontext():
-        made = mine_history(HistoryOptions(repo, output, revision, faults, commits, with_blame, tests, config, log))
-    log(f"Wrote {count(made.bases.total(), 'case')} from {count(made.commits, 'commit')} to {output}.")
-    log("By basis: " + ", ".join(f"{number:,} {basis}" for basis, number in made.bases.most_common()) + ".")
-    for reason, number in made.passed_over.most_common():
-        log(f"Passed over {number:,} {'fix' if number == 1 else 'fixes'}: {reason}.")
-    if 2 * made.bases["presumed-clean"] < made.bases.total():
+        summary = mine_history(HistoryOptions(repo, output, revision, faults, commits, with_blame, tests, config))
+    log(f"Wrote {count(summary.bases.total(), 'case')} from {count(summary.commits, 'commit')} to {output}.")
+    log("By basis: " + ", ".join(f"{number:,} {basis}" for basis, number in summary.bases.most_common()) + ".")
+    for reason, number in summary.skipped.most_common():
+        log(f"Skipped {number:,} {'fix' if number == 1 else 'fixes'}: {reason}.")
+    if 2 * summary.bases["presumed-clean"] < summary.bases.total():
         log("There were too few clean commits to match the faulty ones.")
-    if made.is_shallow:
+    if summary.is_shallow:
         log("This clone is shallow. `git fetch --unshallow` may give more.")

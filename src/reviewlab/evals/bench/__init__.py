@@ -1,1 +1,1 @@
-"""Measuring reviewers and retrieval."""
+"""The benchmark: runs reviewers on labelled cases, and scores and compares the runs."""

@@ -1,24 +1,23 @@
-"""Every metric is a ratio of counts, so that cases add up and clusters of them can be resampled."""
+"""The benchmark's metrics and their intervals. Each is a ratio of counts, so that cases can be summed and resampled."""
 
-import random
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from operator import add, itemgetter
 from typing import Literal, NamedTuple
 
 from reviewlab.core.case import Case
-from reviewlab.evals.bench.selection import family
+from reviewlab.evals.bench.selection import get_pair_id
+from reviewlab.evals.bootstrap import TAIL, find_interval, resample
 
 MILLION = 1_000_000
 RESAMPLES = 1000
-FEWEST_REPOSITORIES = 10
-
-_SEED = 0
-_TAIL = 0.025
-_BITS = 64
+MIN_REPOSITORIES = 10
 
 
 class MetricCounts(NamedTuple):
-    """`squared_error`, `cost` and `seconds` are in millionths, so that sums are exact in any order."""
+    """The counts that metrics are computed from, for one case or many.
+
+    `squared_error`, `cost` and `seconds` are in millionths, so that sums are exact in any order.
+    """
 
     cases: int = 0
     labels: int = 0
@@ -43,29 +42,31 @@ class MetricCounts(NamedTuple):
 
 
 class Metric(NamedTuple):
+    """A figure of the benchmark, defined by a numerator and a denominator."""
+
     title: str
     ratio: Callable[[MetricCounts], tuple[float, int]]
     unit: Literal["share", "score", "dollars", "seconds"] = "share"
     more_is_better: bool = True
 
-    def of(self, tally: MetricCounts) -> float | None:
-        amount, among = self.ratio(tally)
-        return amount / among if among else None
+    def compute(self, counts: MetricCounts) -> float | None:
+        numerator, denominator = self.ratio(counts)
+        return numerator / denominator if denominator else None
 
 
 METRICS = {
-    "precision": Metric("precision", lambda x: (x.found, x.comments)),
-    "recall": Metric("recall", lambda x: (x.found, x.labels)),
-    "f1": Metric("F1", lambda x: (2 * x.found, x.labels + x.comments)),
-    "brier": Metric("Brier score", lambda x: (x.squared_error / MILLION, x.rated), "score", False),
-    "caught": Metric("caught", lambda x: (x.caught, x.place_only)),
-    "false_alarms": Metric("false alarms", lambda x: (x.alarmed, x.clean), more_is_better=False),
-    "caught_blocking": Metric("caught as major", lambda x: (x.caught_blocking, x.place_only)),
-    "false_blocks": Metric("false blocks", lambda x: (x.blocked, x.clean), more_is_better=False),
-    "twins_told_apart": Metric("twins told apart", lambda x: (x.told_apart, x.pairs)),
-    "decision_accuracy": Metric("right decisions", lambda x: (x.decided_right, x.decided)),
-    "cost_usd": Metric("cost a case", lambda x: (x.cost / MILLION, x.priced), "dollars", False),
-    "seconds": Metric("time a case", lambda x: (x.seconds / MILLION, x.timed), "seconds", False),
+    "precision": Metric("precision", lambda counts: (counts.found, counts.comments)),
+    "recall": Metric("recall", lambda counts: (counts.found, counts.labels)),
+    "f1": Metric("F1", lambda counts: (2 * counts.found, counts.labels + counts.comments)),
+    "brier": Metric("Brier score", lambda counts: (counts.squared_error / MILLION, counts.rated), "score", False),
+    "caught": Metric("caught", lambda counts: (counts.caught, counts.place_only)),
+    "false_alarms": Metric("false alarms", lambda counts: (counts.alarmed, counts.clean), more_is_better=False),
+    "caught_blocking": Metric("caught as major", lambda counts: (counts.caught_blocking, counts.place_only)),
+    "false_blocks": Metric("false blocks", lambda counts: (counts.blocked, counts.clean), more_is_better=False),
+    "twins_told_apart": Metric("twins told apart", lambda counts: (counts.told_apart, counts.pairs)),
+    "decision_accuracy": Metric("right decisions", lambda counts: (counts.decided_right, counts.decided)),
+    "cost_usd": Metric("cost a case", lambda counts: (counts.cost / MILLION, counts.priced), "dollars", False),
+    "seconds": Metric("time a case", lambda counts: (counts.seconds / MILLION, counts.timed), "seconds", False),
 }
 
 
@@ -78,54 +79,57 @@ class Estimate(NamedTuple):
 
 
 def cluster_of(case: Case, repos: Collection[str]) -> str:
-    """Cases of one repository are alike, and twins more so; what is alike is resampled together."""
-    return f"repo {case.repo}" if case.repo and len(repos) >= FEWEST_REPOSITORIES else family(case)
+    """Names the cluster that a case is resampled with: its repository if there are enough, or else its twin pair."""
+    return f"repo {case.repo}" if case.repo and len(repos) >= MIN_REPOSITORIES else get_pair_id(case)
 
 
 class Clusters:
-    """Tallies of several reviewers on the same cases, added up by cluster.
-
-    A cluster's counts are fields of one integer. That keeps it small, and makes a resample a single `sum`.
-    """
+    """The counts of several reviewers on the same cases, summed by cluster, for a cluster bootstrap."""
 
     def __init__(self, reviewers: int) -> None:
-        self._reviewers = reviewers
-        self._packed: dict[str, int] = defaultdict(int)
+        self._zeros = [MetricCounts()] * reviewers
+        self._sums: dict[str, list[MetricCounts]] = {}
 
-    def add(self, cluster: str, tallies: Sequence[MetricCounts]) -> None:
-        counts = (count for tally in tallies for count in tally)
-        self._packed[cluster] += sum(count << (at * _BITS) for at, count in enumerate(counts) if count)
+    def add(self, cluster: str, counts: Sequence[MetricCounts]) -> None:
+        pairs = zip(self._sums.get(cluster, self._zeros), counts, strict=True)
+        self._sums[cluster] = [MetricCounts(*map(add, earlier, new)) for earlier, new in pairs]
 
     def totals(self) -> list[MetricCounts]:
-        return self._unpacked(sum(self._packed.values()))
+        return [MetricCounts(*map(sum, self._columns(reviewer))) for reviewer in range(len(self._zeros))]
 
-    def resamples(self) -> list[list[MetricCounts]]:
-        packed, chance = list(self._packed.values()), random.Random(_SEED)
-        rounds = RESAMPLES if len(packed) > 1 else 0
-        return [self._unpacked(sum(chance.choices(packed, k=len(packed)))) for _ in range(rounds)]
+    def resamples(self, reviewers: int = 1) -> list[list[MetricCounts]]:
+        """The totals of the first so many reviewers, on each bootstrap sample of the clusters."""
+        if len(self._sums) < 2:
+            return []
+        tables = [self._columns(reviewer) for reviewer in range(reviewers)]
+        picks = (itemgetter(*sample) for sample in resample(range(len(self._sums)), RESAMPLES))
+        return [
+            [MetricCounts(*(sum(pick(column)) if any(column) else 0 for column in columns)) for columns in tables]
+            for pick in picks
+        ]
 
-    def _unpacked(self, packed: int) -> list[MetricCounts]:
-        width, mask = len(MetricCounts._fields), (1 << _BITS) - 1
-        counts = [(packed >> (at * _BITS)) & mask for at in range(width * self._reviewers)]
-        return [MetricCounts(*counts[start : start + width]) for start in range(0, len(counts), width)]
+    def _columns(self, reviewer: int) -> list[tuple[int, ...]]:
+        """For each field of `MetricCounts`, its value in every cluster."""
+        return list(zip(*(sums[reviewer] for sums in self._sums.values()), strict=True))
 
 
-def with_interval(value: float | None, resampled: Sequence[float | None]) -> Estimate:
-    values = sorted(each for each in resampled if each is not None)
-    if value is None or not values:
+def add_interval(value: float | None, resampled: Sequence[float | None]) -> Estimate:
+    known = [statistic for statistic in resampled if statistic is not None]
+    if value is None or not known:
         return Estimate(value)
-    cut = int(len(values) * _TAIL)
-    return Estimate(value, min(values[cut], value), max(values[-1 - cut], value))
+    low, high = find_interval(known)
+    return Estimate(value, min(low, value), max(high, value))
 
 
 def estimate(metric: Metric, total: MetricCounts, resamples: Sequence[MetricCounts]) -> Estimate:
-    value = metric.of(total)
+    """Computes a metric with its 95% interval."""
+    value = metric.compute(total)
     if metric.unit == "share" and value in (0, 1):
         # Every resample of 0 in 5 is 0, which would claim certainty. This is the exact binomial bound.
         is_f1 = metric is METRICS["f1"]
         # F1 counts a match twice. It is 2s / (1 + s), where s is the share of matches among matches and errors.
-        sure = _TAIL ** (1 / min(metric.ratio(total)[1] - is_f1 * total.found, total.cases))
-        share = sure if value else 1 - sure
+        least = TAIL ** (1 / min(metric.ratio(total)[1] - is_f1 * total.found, total.cases))
+        share = least if value else 1 - least
         bound = 2 * share / (1 + share) if is_f1 else share
         return Estimate(value, bound, 1) if value else Estimate(value, 0, bound)
-    return with_interval(value, list(map(metric.of, resamples)))
+    return add_interval(value, list(map(metric.compute, resamples)))

@@ -1,20 +1,24 @@
-"""Results for a terminal, as JSON and as Markdown. Each comes in pieces, since it may hold every case."""
+"""Renders results as text, JSON and Markdown. Output is yielded in pieces, since it may list every case."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
 import click
 
 from reviewlab.core.text import one_line
-from reviewlab.evals.bench.comparing import RunComparison
+from reviewlab.evals.bench.comparison import RunComparison
 from reviewlab.evals.bench.results import Results, case_by_case
 from reviewlab.evals.bench.scoring import BASELINES
-from reviewlab.evals.bench.tables import INDENT, Table, comparison_table, leaderboard, run_tables
+from reviewlab.evals.bench.tables import INDENT, Table, tabulate_comparison, tabulate_leaderboard, tabulate_run
 from reviewlab.reports.registry import Screen
+from reviewlab.runtime.extras import has_extra, install_command
+from reviewlab.runtime.outputs import open_output
+from reviewlab.runtime.progress import log
 from reviewlab.runtime.tables import render_table
 
 SCHEMA = 1
@@ -28,39 +32,36 @@ class Summary:
     runs: Sequence[Results]
     comparisons: Sequence[RunComparison] = ()
 
-    def tables(self) -> list[Table]:
+    def tabulate(self) -> list[Table]:
         if self.comparisons:
-            return [leaderboard(self.runs), *map(comparison_table, self.comparisons)]
-        return list(run_tables(self.runs[0]))
-
-
-def as_text(summary: Summary, screen: Screen) -> Iterator[str]:
-    yield from tables_as_text(summary.tables(), screen)
+            return [tabulate_leaderboard(self.runs), *map(tabulate_comparison, self.comparisons)]
+        return list(tabulate_run(self.runs[0]))
 
 
 def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
-    def styled(lines: Sequence[str], **style: Any) -> str:
+    def join_lines(lines: Sequence[str], **style: Any) -> str:
         return "".join(f"{click.style(line, **style) if screen.colour else line}\n" for line in lines)
 
     for at, table in enumerate(tables):
-        yield "\n" * bool(at) + styled([one_line(table.title)], bold=True)
-        yield styled(wrap(one_line(table.note), screen.width), dim=True)
+        yield "\n" * bool(at) + join_lines([one_line(table.title)], bold=True)
+        yield join_lines(wrap(one_line(table.note), screen.width), dim=True)
         if table.rows:
-            baselines = [index for index, row in enumerate(table.rows) if _is_baseline(row)]
+            baselines = [index for index, row in enumerate(table.rows) if row[0].strip() in BASELINES]
             yield render_table(
                 table.header,
                 table.rows,
                 width=screen.width,
-                text_columns=table.words,
+                text_columns=table.text_columns,
                 colour=screen.colour,
                 dim_rows=baselines,
             )
 
 
-def as_json(summary: Summary) -> Iterator[str]:
+def render_json(summary: Summary) -> Iterator[str]:
     if summary.comparisons:
-        parts = {"comparisons": [x.to_dict() for x in summary.comparisons], "runs": [x.to_dict() for x in summary.runs]}
-        yield json.dumps({"schema": SCHEMA} | parts, indent=2) + "\n"
+        comparisons = [comparison.to_dict() for comparison in summary.comparisons]
+        runs = [run.to_dict() for run in summary.runs]
+        yield json.dumps({"schema": SCHEMA, "comparisons": comparisons, "runs": runs}, indent=2) + "\n"
         return
     [results] = summary.runs
     yield json.dumps({"schema": SCHEMA} | results.to_dict(), indent=2).removesuffix("\n}") + ',\n  "cases": ['
@@ -69,50 +70,65 @@ def as_json(summary: Summary) -> Iterator[str]:
     yield "\n  ]\n}\n"
 
 
-def as_markdown(summary: Summary, plots: Mapping[str, str]) -> Iterator[str]:
-    """`plots` gives each picture's file by its title."""
+def render_markdown(summary: Summary, plots: Mapping[str, str]) -> Iterator[str]:
+    """Renders a report. `plots` maps each plot's title to its file name."""
     yield "# Benchmark\n"
-    yield from map(_markdown_table, summary.tables())
+    yield from map(_render_markdown_table, summary.tabulate())
     if plots:
         yield "\n## Plots\n" + "".join(f"\n![{title}]({name})\n" for title, name in plots.items())
     if not summary.comparisons:
         yield "\n## Cases\n\n"
-        yield from map(_markdown_case, case_by_case(summary.runs[0].run))
+        yield from map(_render_markdown_case, case_by_case(summary.runs[0].run))
 
 
-def _is_baseline(row: Sequence[str]) -> bool:
-    return row[0].strip() in BASELINES
-
-
-def _markdown_table(table: Table) -> str:
-    parts = [f"## {_escaped(table.title)}", _escaped(table.note)]
+def _render_markdown_table(table: Table) -> str:
+    parts = [f"## {_escape_markdown(table.title)}", _escape_markdown(table.note)]
     if table.rows:
-        rule = ["---" if at < table.words else "--:" for at in range(len(table.header))]
-        lines = (table.header, rule, *(map(_markdown_cell, row) for row in table.rows))
+        rule = ["---" if at < table.text_columns else "--:" for at in range(len(table.header))]
+        lines = (table.header, rule, *(map(_render_markdown_cell, row) for row in table.rows))
         parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _markdown_cell(cell: str) -> str:
-    return _escaped(cell).replace(INDENT, "&emsp;", cell.startswith(INDENT))
+def _render_markdown_cell(cell: str) -> str:
+    return _escape_markdown(cell).replace(INDENT, "&emsp;", cell.startswith(INDENT))
 
 
-def _markdown_case(case: dict[str, Any]) -> str:
-    def said(each: dict[str, str]) -> str:
-        text = each["text"][:_MAX_QUOTED] + "..." * (len(each["text"]) > _MAX_QUOTED)
-        return each["place"] + (f' "{text}"' if text else "")
+def _render_markdown_case(case: dict[str, Any]) -> str:
+    def quote(comment: dict[str, str]) -> str:
+        text = comment["text"][:_MAX_QUOTED] + "..." * (len(comment["text"]) > _MAX_QUOTED)
+        return comment["place"] + (f' "{text}"' if text else "")
 
     if case["failure"]:
-        return f"- **{_escaped(case['id'])}** failed: {_escaped(case['failure'])}\n"
-    lines = [f"Matched {said(x['label'])} with {said(x['finding'])} ({x['why']})" for x in case["matches"]]
-    lines += (f"Missed {said(x['label'])} ({x['why']})" for x in case["missed"])
-    lines += (f"Extra: {said(x['finding'])} ({x['why']})" for x in case["extra"])
+        return f"- **{_escape_markdown(case['id'])}** failed: {_escape_markdown(case['failure'])}\n"
+    lines = [f"Matched {quote(hit['label'])} with {quote(hit['finding'])} ({hit['why']})" for hit in case["matches"]]
+    lines += (f"Missed {quote(miss['label'])} ({miss['why']})" for miss in case["missed"])
+    lines += (f"Extra: {quote(extra['finding'])} ({extra['why']})" for extra in case["extra"])
     decision = f"{case['decision'] or 'no decision'}, expected {case['expected'] or 'unknown'}"
-    return f"- **{_escaped(case['id'])}** ({case['kind']}): {decision}\n" + "".join(
-        f"  - {_escaped(x)}\n" for x in lines
-    )
+    heading = f"- **{_escape_markdown(case['id'])}** ({case['kind']}): {decision}\n"
+    return heading + "".join(f"  - {_escape_markdown(line)}\n" for line in lines)
 
 
-def _escaped(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     text = re.sub(r"[\\`*_\[\]<>&|~#!$]", r"\\\g<0>", one_line(text))
     return re.sub(r"@|#(?=\d)|:(?=//)|www(?=\.)", r"\g<0>&#8203;", text)  # or a forge makes a mention or a link of it
+
+
+def write_report(summary: Summary, folder: Path) -> None:
+    """Writes a report to a folder: Markdown, its plots, and the same results as JSON."""
+    folder.mkdir(parents=True, exist_ok=True)
+    plots = {}
+    if has_extra("bench"):
+        from reviewlab.evals.bench.plots import draw_plots
+
+        plots = draw_plots(summary.runs, folder)
+    else:
+        log(f"The report has no plots, since they need the bench extra: {install_command('bench')}")
+    _write(folder / "results.json", render_json(summary))
+    _write(folder / "report.md", render_markdown(summary, plots))
+    log(f"Wrote {folder / 'report.md'}")
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
+    with open_output(path) as file:
+        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

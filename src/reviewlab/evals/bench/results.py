@@ -1,4 +1,4 @@
-"""What a run comes to. Records stream from the file, and only counts are kept."""
+"""The results of a run. Records stream from the file, and only counts are kept."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -12,8 +12,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.calibration_file import ALL_RULES, save_calibration
 from reviewlab.engine.panel.grounding import RULE as MODEL_RULE
 from reviewlab.evals.bench.metrics import (
-    FEWEST_REPOSITORIES,
     METRICS,
+    MIN_REPOSITORIES,
     Clusters,
     Estimate,
     MetricCounts,
@@ -21,7 +21,7 @@ from reviewlab.evals.bench.metrics import (
     estimate,
 )
 from reviewlab.evals.bench.runfile import Record, RunFile
-from reviewlab.evals.bench.scoring import BASELINES, Scored, Scorer, grade_answer
+from reviewlab.evals.bench.scoring import BASELINES, ScoredAnswer, Scorer, grade_answer
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import place_of
 from reviewlab.grading.verdict import Grade
@@ -33,83 +33,101 @@ FACETS = ("language", "category", "basis")
 
 @dataclass(frozen=True)
 class ReviewerScores:
+    """One reviewer's counts and metrics on a group of cases."""
+
     counts: MetricCounts
     metrics: dict[str, Estimate]
 
     def to_dict(self) -> dict[str, Any]:
         hidden = ("squared_error", "cost", "seconds")
         counts = {name: int(value) for name, value in self.counts._asdict().items() if name not in hidden}
-        return {"counts": counts} | {name: each._asdict() for name, each in self.metrics.items()}
+        return {"counts": counts} | {name: value._asdict() for name, value in self.metrics.items()}
 
 
 @dataclass
-class Bin:
+class ReliabilityBin:
+    """The findings in one range of stated confidence, for a reliability diagram."""
+
     findings: int = 0
     right: int = 0
-    confidence: float = 0.0  # summed
+    total_confidence: float = 0.0
+
+    @property
+    def confidence(self) -> float:
+        return self.total_confidence / self.findings
+
+    @property
+    def precision(self) -> float:
+        return self.right / self.findings
 
 
 @dataclass
-class Details:
-    """`confusion` counts each pair of the label's word and the finding's, for category and for severity."""
+class Diagnostics:
+    """One reviewer's reliability bins, and its confusion matrices for category and for severity."""
 
     confusion: dict[str, Counter[tuple[str, str]]] = field(default_factory=lambda: defaultdict(Counter))
-    reliability: dict[int, Bin] = field(default_factory=lambda: defaultdict(Bin))
+    reliability: dict[int, ReliabilityBin] = field(default_factory=lambda: defaultdict(ReliabilityBin))
 
-    def add(self, scored: Scored) -> None:
+    def add(self, scored: ScoredAnswer) -> None:
         judged = scored.grade.judged_comments if scored.is_judged else []
         for aspect in ("category", "severity"):
-            for label, answer in scored.grade.judged_labels or _classed_places(scored.grade):
+            for label, answer in scored.grade.judged_labels or _match_categorised_labels(scored.grade):
                 said = (getattr(answer, aspect) or UNSTATED) if answer else MISSED
                 self.confusion[aspect][getattr(label, aspect) or UNSTATED, said] += 1
-            for comment in (each for each, answered in judged if not answered):
+            for comment in (comment for comment, label in judged if not label):
                 self.confusion[aspect][NO_LABEL, getattr(comment, aspect) or UNSTATED] += 1
         for comment, answered in judged:
             if comment.confidence is not None:
-                each = self.reliability[min(int(comment.confidence * BINS), BINS - 1)]
-                each.findings, each.right = each.findings + 1, each.right + bool(answered)
-                each.confidence += comment.confidence
+                bucket = self.reliability[min(int(comment.confidence * BINS), BINS - 1)]
+                bucket.findings += 1
+                bucket.right += bool(answered)
+                bucket.total_confidence += comment.confidence
 
     def to_dict(self) -> dict[str, Any]:
         confusion = {
-            aspect: [{"label": label, "finding": said, "count": n} for (label, said), n in sorted(counts.items())]
+            aspect: [
+                {"label": label, "finding": said, "count": total} for (label, said), total in sorted(counts.items())
+            ]
             for aspect, counts in self.confusion.items()
         }
         reliability = [
-            {"findings": x.findings, "confidence": x.confidence / x.findings, "precision": x.right / x.findings}
-            for _, x in sorted(self.reliability.items())
+            {"findings": bucket.findings, "confidence": bucket.confidence, "precision": bucket.precision}
+            for _, bucket in sorted(self.reliability.items())
         ]
         return {"confusion": confusion, "reliability": reliability}
 
 
-def _classed_places(grade: Grade) -> list[tuple[Label, Comment | None]]:
-    """A label with no text may still have a class, which is all that a classifier can be asked for."""
+def _match_categorised_labels(grade: Grade) -> list[tuple[Label, Comment | None]]:
+    """Each label that has a category, and its answer. A classifier can be asked for no more than that."""
     answers = {match.label: grade.comments[match.comment] for match in grade.matches}
     return [(label, answers.get(at)) for at, label in enumerate(grade.labels) if label.category]
 
 
 class Results:
-    """Each list has an entry for each of `names`: the run's own, then the baselines'."""
+    """A run's scores. Each list has an entry for each of `names`: the run first, and then the baselines."""
 
     def __init__(self, run: RunFile, name: str) -> None:
         self.run, scorer = run, Scorer(run)
         self.names = [name, *BASELINES]
-        self.resampled = "repositories" if len(scorer.repos) >= FEWEST_REPOSITORIES else "cases"
-        self.details = [Details() for _ in self.names]
+        self.resampled = "repositories" if len(scorer.repos) >= MIN_REPOSITORIES else "cases"
+        self.details = [Diagnostics() for _ in self.names]
         self.failures: dict[str, list[str]] = defaultdict(list)  # ids by cause
-        for record in (each for each in run.records() if each.answer.failure):
+        for record in (record for record in run.records() if record.answer.failure):
             self.failures[record.answer.failure].append(record.case.id)
         self.unlabelled = 0
-        self._right: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+        self._precision: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         self._seconds = array("d")
         groups: dict[tuple[str, str], Clusters] = defaultdict(lambda: Clusters(len(self.names)))
-        for record in scorer.answered():
+        for record in scorer.read_answered():
             scored = [scorer.score(record, baseline) for baseline in (None, *BASELINES)]
-            for group, tallies in _groups(record, scored, sorted(scorer.categories)):
-                groups[group].add(cluster_of(record.case, scorer.repos), tallies)
+            for group, counts in _count_by_group(record, scored, sorted(scorer.categories)):
+                groups[group].add(cluster_of(record.case, scorer.repos), counts)
             self._add(scored)
-        self.overall = _scores(groups["", ""])
-        self.by = {x: {name: _scores(groups[x, name]) for kind, name in sorted(groups) if kind == x} for x in FACETS}
+        self.overall = _score_clusters(groups["", ""])
+        self.by = {
+            facet: {name: _score_clusters(groups[facet, name]) for kind, name in sorted(groups) if kind == facet}
+            for facet in FACETS
+        }
         self.scored, self.failed = self.overall[0].counts.cases, sum(map(len, self.failures.values()))
         self.not_run = len(run.planned) - self.scored - self.failed
 
@@ -117,22 +135,22 @@ class Results:
         setup = self.run.header.setup
         is_whole = setup["evidence"] and setup["grounding"] and not setup["rules-off"]
         if not is_whole or setup["reviewers"][0].startswith("saved:"):
-            raise ReviewlabError("no calibration was saved, since no review is made as this run was")
+            raise ReviewlabError("no calibration was saved, since this run ablates the panel or scores saved results")
         if not self.overall[0].counts.labels:
-            raise cannot_calibrate()
-        if not self._right:
+            raise refuse_calibration()
+        if not self._precision:
             cause = "no calibration was saved, since this run has no finding to judge right or wrong"
             raise ReviewlabError(cause, "Use more cases.")
-        return save_calibration(self._right)
+        return save_calibration(self._precision)
 
     def latency(self, share: float) -> float | None:
         return sorted(self._seconds)[int(share * len(self._seconds))] if self._seconds else None
 
     def to_dict(self) -> dict[str, Any]:
-        def beside_baselines(entries: list[dict[str, Any]]) -> dict[str, Any]:
+        def add_baselines(entries: list[dict[str, Any]]) -> dict[str, Any]:
             return entries[0] | {"baselines": dict(zip(BASELINES, entries[1:], strict=True))}
 
-        overall = [x.to_dict() | y.to_dict() for x, y in zip(self.overall, self.details, strict=True)]
+        overall = [scores.to_dict() | more.to_dict() for scores, more in zip(self.overall, self.details, strict=True)]
         return {
             "name": self.names[0],
             "run": str(self.run.path),
@@ -144,16 +162,18 @@ class Results:
             "resampled": self.resampled,
             "spent_usd": self.run.spent if self.run.spent or self.overall[0].counts.priced else None,
             "latency": {"median": self.latency(0.5), "p95": self.latency(0.95)},
-            "overall": beside_baselines(overall),
+            "overall": add_baselines(overall),
             "by": {
-                facet: {name: beside_baselines([x.to_dict() for x in scores]) for name, scores in groups.items()}
+                facet: {
+                    name: add_baselines(list(map(ReviewerScores.to_dict, scores))) for name, scores in groups.items()
+                }
                 for facet, groups in self.by.items()
             },
         }
 
-    def _add(self, scored: list[Scored]) -> None:
-        for details, each in zip(self.details, scored, strict=True):
-            details.add(each)
+    def _add(self, scored: list[ScoredAnswer]) -> None:
+        for details, answer in zip(self.details, scored, strict=True):
+            details.add(answer)
         own = scored[0]
         self.unlabelled += own.grade.kind == "unlabelled"
         if own.answer.seconds is not None:
@@ -163,11 +183,11 @@ class Results:
             rules = (ALL_RULES,) if comment.rule == MODEL_RULE else (comment.rule, ALL_RULES)
             for reviewer in comment.reviewers:
                 for rule in rules:
-                    right, total = self._right[reviewer].get(rule, (0, 0))
-                    self._right[reviewer][rule] = right + bool(label), total + 1
+                    right, total = self._precision[reviewer].get(rule, (0, 0))
+                    self._precision[reviewer][rule] = right + bool(label), total + 1
 
 
-def cannot_calibrate() -> ReviewlabError:
+def refuse_calibration() -> ReviewlabError:
     return ReviewlabError(
         "no calibration can be saved, since no label of these cases has a text to judge a finding by",
         "Use cases that have one, as those of `reviewlab cases twins` do. Those of `mine history` are only places.",
@@ -175,41 +195,46 @@ def cannot_calibrate() -> ReviewlabError:
 
 
 def case_by_case(run: RunFile) -> Iterator[dict[str, Any]]:
+    """Explains each case: its matches, its missed labels and its extra findings."""
     for record in run.records():
         if record.answer.failure:
             yield {"id": record.case.id, "failure": record.answer.failure}
             continue
-        marks = grade_answer(record.answer, record)
+        graded = grade_answer(record.answer, record)
         labels, comments = (
-            [{"place": place_of(x), "text": x.text} for x in each] for each in (marks.labels, marks.comments)
+            [{"place": place_of(item), "text": item.text} for item in items]
+            for items in (graded.labels, graded.comments)
         )
         yield {
             "id": record.case.id,
             "failure": None,
-            "kind": marks.kind,
+            "kind": graded.kind,
             "decision": record.answer.decision,
             "expected": record.case.decision,
-            "matches": [{"label": labels[i], "finding": comments[j], "why": why} for i, j, _, why in marks.matches],
-            "missed": [{"label": labels[at], "why": why} for at, why in marks.missed.items()],
-            "extra": [{"finding": comments[at], "why": why} for at, why in marks.extra.items()],
+            "matches": [{"label": labels[i], "finding": comments[j], "why": why} for i, j, _, why in graded.matches],
+            "missed": [{"label": labels[at], "why": why} for at, why in graded.missed.items()],
+            "extra": [{"finding": comments[at], "why": why} for at, why in graded.extra.items()],
         }
 
 
-def _groups(
-    record: Record, scored: list[Scored], categories: list[str]
+def _count_by_group(
+    record: Record, scored: list[ScoredAnswer], categories: list[str]
 ) -> Iterator[tuple[tuple[str, str], list[MetricCounts]]]:
-    whole, case = [each.tally() for each in scored], record.case
+    whole, case = [answer.to_counts() for answer in scored], record.case
     for group in (("", ""), ("language", (case.language or UNSTATED).lower()), ("basis", case.basis or UNSTATED)):
         yield group, whole
     for category in categories:
-        yield ("category", category), [each.tally(category) for each in scored]
+        yield ("category", category), [answer.to_counts(category) for answer in scored]
 
 
-def _scores(clusters: Clusters) -> list[ReviewerScores]:
-    """The baselines are reference marks, and get no interval."""
+def _score_clusters(clusters: Clusters) -> list[ReviewerScores]:
+    """Scores a group of cases. The baselines are only for reference, and get no interval."""
     own, *baselines = clusters.totals()
-    resamples = [each[0] for each in clusters.resamples()]
+    resamples = [sample[0] for sample in clusters.resamples()]
     return [
         ReviewerScores(own, {name: estimate(metric, own, resamples) for name, metric in METRICS.items()}),
-        *(ReviewerScores(x, {name: Estimate(metric.of(x)) for name, metric in METRICS.items()}) for x in baselines),
+        *(
+            ReviewerScores(counts, {name: Estimate(metric.compute(counts)) for name, metric in METRICS.items()})
+            for counts in baselines
+        ),
     ]

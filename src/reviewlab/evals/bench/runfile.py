@@ -1,29 +1,28 @@
-"""A run on disk: JSON Lines that are only ever appended. It holds answers and labels, but no scores and no code."""
+"""The run file: a journal of a benchmark run. It holds answers and labels, but no scores and no code."""
 
-import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO, Literal
+from typing import Annotated, Any, Literal
 
-from filelock import lock_descriptor
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, ValidationError
 
 from reviewlab.core.case import Case
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.review import Decision
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import DiffBlock
-from reviewlab.llm.loose_json import parse
+from reviewlab.runtime.checkpoint import DamagedJournalError, Journal, open_journal, read_journal
 
 VERSION = 1
+
+_GIVE_A_RUN = "Give a file that `reviewlab bench run` wrote."
 
 
 @dataclass(frozen=True)
 class Header:
-    """`setup` is all that decides an answer, so a run is resumed only with the same."""
+    """A run's first line. `setup` is everything that affects an answer, and must be the same to resume."""
 
     name: str
     setup: dict[str, Any]
@@ -33,7 +32,10 @@ class Header:
 
 @dataclass(frozen=True)
 class CaseAnswer:
-    """With a `failure`, the case is not scored. None is unknown, but one that `abstained` gave no decision."""
+    """A reviewer's answer to one case, which is not scored if it has a `failure`.
+
+    None means unknown, except that a reviewer that `abstained` chose to give no decision.
+    """
 
     comments: tuple[Comment, ...] = ()
     decision: Decision | None = None
@@ -45,7 +47,10 @@ class CaseAnswer:
 
 @dataclass(frozen=True)
 class Record:
-    """`case` has lost its code; `digest` and `blocks` stand for that. A later record replaces one with its id."""
+    """A case and its answer. A later record replaces an earlier one with the same id.
+
+    The case's code is left out: `digest` detects a change to it, and `blocks` keeps the shape of its diff.
+    """
 
     case: Case
     digest: str
@@ -56,7 +61,7 @@ class Record:
 
 @dataclass(frozen=True)
 class PlannedCases:
-    """The cases that were last asked for."""
+    """The ids of the selected cases. The last such line counts."""
 
     ids: tuple[str, ...] = ()
     line: Literal["plan"] = "plan"
@@ -73,110 +78,94 @@ class Charge:
 Line = Header | Record | PlannedCases | Charge
 
 
-def without_code(case: Case) -> Case:
+def strip_code(case: Case) -> Case:
     return replace(case, files={}, context={}, title="", description="", issue_title="", issue_body="")
 
 
 class RunFile:
-    """Only each record's position is kept in memory."""
+    """An open run file. Only each record's offset is kept in memory."""
 
-    def __init__(self, path: Path, file: BinaryIO) -> None:
-        self.path, self._file = path, file
+    def __init__(self, journal: Journal) -> None:
+        self.path, self._journal = journal.path, journal
         self.header = Header("", {})
         self.planned: tuple[str, ...] = ()
         self.spent = 0.0
         self._offsets: dict[str, int] = {}
-        self._awaited: set[str] = set()
-        self._end = 0
-        self._lines: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="line")])
-        for number, data in enumerate(file, 1):
-            if number > 1 and not data.endswith(b"\n") and parse(data) is None:
-                break  # what a kill cut short
-            self._note(None if number > 1 and data.isspace() else self._parse(data, number), len(data))
+        self._pending: set[str] = set()
+        self._adapter: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="line")])
+        number = 0
+        try:
+            for number, offset, fields in journal:
+                self._index(self._parse(fields, number), offset)
+        except DamagedJournalError as error:
+            raise self._refuse(error.number) from error
+        if not (number or journal.is_empty):
+            raise self._refuse(1)
 
     @classmethod
     @contextmanager
     def reading(cls, path: Path) -> Iterator["RunFile"]:
-        with path.open("rb") as file:
-            run = cls(path, file)
-            if not run._end:
-                raise ReviewlabError(f"{path} is empty", "Give a file that `reviewlab bench run` wrote.")
-            yield run
+        with read_journal(path) as journal:
+            if journal.is_empty:
+                raise ReviewlabError(f"{path} is empty", _GIVE_A_RUN)
+            yield cls(journal)
 
     @classmethod
     @contextmanager
     def writing(cls, path: Path, header: Header) -> Iterator["RunFile"]:
-        """Begins the run, or goes on with it."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as file:
-            if not lock_descriptor(file.fileno(), blocking=False):
-                raise ReviewlabError(f"another run is writing {path}", "Wait for it, or give another --output.")
-            file.seek(0)
-            run = cls(path, file)
-            if not run._end:
+        """Starts the run, or resumes it."""
+        busy = ReviewlabError(f"another run is writing {path}", "Wait for it, or give another --output.")
+        with open_journal(path, busy=busy) as journal:
+            run = cls(journal)
+            if journal.is_empty:
                 run.append(header)
             if changed := [key for key, value in header.setup.items() if run.header.setup.get(key) != value]:
-                cause = f"{path} was begun with another value of: {', '.join(changed)}"
-                raise ReviewlabError(cause, "Resume it as it was begun, or give another --output.")
-            file.truncate(run._end)
-            file.seek(run._end - 1)
-            if file.read(1) != b"\n":  # an editor or a shell took it off
-                run._end += file.write(b"\n")
+                cause = f"{path} was started with another value of: {', '.join(changed)}"
+                raise ReviewlabError(cause, "Resume it with the same options, or give another --output.")
             yield run
-            os.fsync(file.fileno())
 
     def append(self, line: Line) -> None:
-        data = json.dumps(self._lines.dump_python(line), separators=(",", ":")).encode() + b"\n"
-        self._file.seek(self._end)
-        self._file.write(data)
-        self._file.flush()
-        self._note(line, len(data))
+        self._index(line, self._journal.append(self._adapter.dump_python(line)))
 
     def record(self, case_id: str | None) -> Record | None:
         if case_id not in self._offsets:
             return None
-        self._file.seek(self._offsets[case_id])
-        line = self._lines.validate_python(json.loads(self._file.readline()))
+        line = self._adapter.validate_python(self._journal.read(self._offsets[case_id]))
         assert isinstance(line, Record)
         return line
 
     @property
     def recorded(self) -> int:
         """How many of the planned cases have a record."""
-        return len(self.planned) - len(self._awaited)
+        return len(self.planned) - len(self._pending)
 
     def records(self) -> Iterator[Record]:
-        """Of the planned cases, by id, so that the order in which workers finished makes no difference."""
+        """The records of the planned cases, by id, so that the order in which workers finished does not matter."""
         return filter(None, map(self.record, self.planned))
 
-    def _parse(self, data: bytes, number: int) -> Line:
+    def _parse(self, fields: object, number: int) -> Line:
+        match fields:  # checked first, since another version's header may have another shape
+            case {"line": "reviewlab-run", "version": version}:
+                check_format_version(version, VERSION, self.path, "Upgrade reviewlab, or run the benchmark again.")
         try:
-            record = json.loads(data)
-            self._check_version(record)
-            line = self._lines.validate_python(record)
-        except (ValueError, RecursionError) as error:
-            cause = f"{self.path}, line {number}: not a line of a benchmark run"
-            raise ReviewlabError(cause, "Give a file that `reviewlab bench run` wrote.") from error
+            line = self._adapter.validate_python(fields)
+        except ValidationError as error:
+            raise self._refuse(number) from error
         if (number == 1) != isinstance(line, Header):
             raise ReviewlabError(f"{self.path}, line {number}: a run has one header, first", "Keep one run a file.")
         return line
 
-    def _check_version(self, record: object) -> None:
-        """Comes before all else, since another version's header may have another shape."""
-        match record:
-            case {"line": "reviewlab-run", "version": version} if version != VERSION:
-                cause = f"{self.path} is a run of version {version!r:.40}, and this reviewlab reads {VERSION}"
-                raise ReviewlabError(cause, "Upgrade reviewlab, or run the benchmark again.")
+    def _refuse(self, number: int) -> ReviewlabError:
+        return ReviewlabError(f"{self.path}, line {number}: not a line of a benchmark run", _GIVE_A_RUN)
 
-    def _note(self, line: Line | None, size: int) -> None:
+    def _index(self, line: Line, offset: int) -> None:
         match line:
             case Header():
                 self.header = line
             case Record():
-                self._offsets[line.case.id] = self._end
-                self._awaited.discard(line.case.id)
+                self._offsets[line.case.id] = offset
+                self._pending.discard(line.case.id)
             case PlannedCases():
-                self.planned, self._awaited = line.ids, set(line.ids) - self._offsets.keys()
+                self.planned, self._pending = line.ids, set(line.ids) - self._offsets.keys()
             case Charge():
                 self.spent += line.usd
-        self._end += size

@@ -1,6 +1,6 @@
-"""A run, from top to bottom: choose the cases, try the models, and record each answer as it comes."""
+"""Runs a benchmark: selects the cases, checks the models, and records each answer as it arrives."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -12,14 +12,16 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import ReviewOptions
 from reviewlab.engine.policy import settings_in
+from reviewlab.engine.reviewers.model.options import EFFORTS
 from reviewlab.engine.reviewers.registry import is_model, make_panel
 from reviewlab.engine.tracing import recorded
-from reviewlab.evals.bench.answering import AnsweredCase, CaseJob, answer_job, try_model
-from reviewlab.evals.bench.budget import RunBudget, is_starved, within_budget
-from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile, without_code
-from reviewlab.evals.bench.saved_files import ResultOf, open_saved
+from reviewlab.evals.bench.budget import RunBudget, answer_within_budget, is_over_budget
+from reviewlab.evals.bench.jobs import AnsweredCase, CaseJob, answer_job, run_preflight
+from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile, strip_code
+from reviewlab.evals.bench.saved import ResultLookup, open_saved
 from reviewlab.evals.bench.selection import Sample
-from reviewlab.runtime.progress import paced
+from reviewlab.rules.registry import FAMILIES, family
+from reviewlab.runtime.progress import ProgressBar, log
 from reviewlab.runtime.workers.pool import Died, map_unordered
 from reviewlab.settings.schema import Policy
 from reviewlab.telemetry import adopt, span
@@ -27,7 +29,7 @@ from reviewlab.telemetry import adopt, span
 
 @dataclass(frozen=True)
 class Entrant:
-    """What is measured: a panel, or another tool's `saved` results."""
+    """A system under test: a panel of reviewers, or another tool's `saved` results."""
 
     name: str
     options: ReviewOptions
@@ -35,111 +37,114 @@ class Entrant:
 
     @property
     def models(self) -> list[str]:
-        """Those that will be called."""
+        """The models that will be called."""
         is_live = not (self.saved or self.options.models.offline)
         return list(dict.fromkeys(filter(is_model, self.options.panel))) if is_live else []
 
 
 @dataclass
 class BenchmarkRunner:
-    """How runs are carried out. None of it changes an answer."""
+    """Runs systems on the selected cases. None of its options changes an answer."""
 
     sample: Sample
-    tell: Callable[[str], None]
-    purse: RunBudget = field(default_factory=RunBudget)
+    tell: object = None
+    budget: RunBudget = field(default_factory=RunBudget)
     workers: int | None = None
     ray: str | None = None
     require_success: bool = False
     preflight_timeout: float = 90
-    _tried: set[str] = field(default_factory=set)
+    is_temporary: bool = False  # the run files are, so messages do not name them
+    _checked_models: set[str] = field(default_factory=set)
 
-    def run(self, entrants: Mapping[Path, Entrant]) -> None:
-        """Begins or resumes the run in each file. A case that failed, or whose code has changed, is asked again."""
-        ids = self.sample.ids()
-        for path in (each for each in entrants if each.exists() and each.stat().st_size):
-            with RunFile.reading(path) as earlier:
-                self.purse.spent += earlier.spent
-        for path, entrant in entrants.items():
-            with recorded("reviewlab bench", entrant.options.config, {"reviewlab.reviewer": entrant.name}):
-                self._run(entrant, ids, path)
+    def run(self, systems: Mapping[Path, Entrant]) -> None:
+        """Starts or resumes the run in each file. A case that failed, or whose code has changed, is run again."""
+        ids = self.sample.select_ids()
+        for path in systems:
+            if path.exists() and path.stat().st_size:
+                with RunFile.reading(path) as earlier:
+                    self.budget.spent += earlier.spent
+        for path, system in systems.items():
+            with recorded("reviewlab bench", system.options.config, {"reviewlab.reviewer": system.name}):
+                self._run(system, ids, path)
 
-    def _run(self, entrant: Entrant, ids: tuple[str, ...], path: Path) -> None:
-        results = open_saved(entrant.saved) if entrant.saved else nullcontext()
-        with results as saved, RunFile.writing(path, _header(entrant)) as run:
+    def _run(self, system: Entrant, ids: tuple[str, ...], path: Path) -> None:
+        results = open_saved(system.saved) if system.saved else nullcontext()
+        with results as saved, RunFile.writing(path, _make_header(system)) as run:
             run.append(PlannedCases(ids))
+            where = "" if self.is_temporary else f", recorded in {path}"
             resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
-            self.tell(f"{entrant.name}: {count(len(ids), 'case')}, recorded in {path}{resumed}")
-            progress = paced(self.tell)
-            with closing(self._records(entrant, self._pending(run, saved), run)) as records:
+            log(f"{system.name}: {count(len(ids), 'case')}{where}{resumed}")
+            records = self._answer_all(system, self._find_pending(run, saved), run)
+            with closing(records), ProgressBar(len(ids)) as bar:
                 for record in records:
                     run.append(record)
                     if record.answer.failure and self.require_success:
-                        self.tell(f"Stopping, since {record.case.id} failed.")
+                        log(f"Stopping, since {record.case.id} failed.")
                         break
-                    progress(f"{entrant.name}: {run.recorded:,} of {len(ids):,} cases")
+                    bar.update(f"{system.name}: {run.recorded:,} of {len(ids):,} cases", run.recorded)
 
-    def _pending(self, run: RunFile, saved: ResultOf | None) -> Iterator[CaseJob]:
+    def _find_pending(self, run: RunFile, saved: ResultLookup | None) -> Iterator[CaseJob]:
         planned = set(run.planned)
-        for case in (each for each in self.sample.source() if each.id in planned):
+        for case in (case for case in self.sample.read_all() if case.id in planned):
             job, known = CaseJob(case, saved(case.id) if saved else None), run.record(case.id)
             if not known or known.answer.failure:
                 yield job
-            elif known.digest != job.digest():
-                run.append(job.failed("its code has changed since it was answered"))
+            elif known.digest != job.compute_digest():
+                run.append(job.fail("its code has changed since it was answered"))
                 yield job
-            elif known.case != without_code(case):
-                run.append(replace(known, case=without_code(case)))
+            elif known.case != strip_code(case):
+                run.append(replace(known, case=strip_code(case)))
 
-    def _records(self, entrant: Entrant, jobs: Iterator[CaseJob], run: RunFile) -> Generator[Record, None, None]:
-        answer, jobs = partial(self._answer, entrant.options), self._after_preflight(entrant, jobs, run)
-        if self.purse.limit is None or not entrant.models:
+    def _answer_all(self, system: Entrant, jobs: Iterator[CaseJob], run: RunFile) -> Generator[Record, None, None]:
+        answer, jobs = partial(self._answer, system.options), self._preflight(system, jobs, run)
+        if self.budget.limit is None or not system.models:
             for outcome in answer(jobs):
-                self.purse.pay(outcome.paid, None, run)
+                self.budget.charge(outcome.paid, None, run)
                 yield outcome.record
             return
-        yield from within_budget(jobs, answer, self.purse, run)
-        if any(run.record(each) is None for each in run.planned):
-            self.tell(f"Stopping, since another case could pass --max-cost {self.purse.limit:g}. Raise it to go on.")
+        yield from answer_within_budget(jobs, answer, self.budget, run)
+        if any(run.record(case_id) is None for case_id in run.planned):
+            log(f"Stopping, since another case could pass --max-cost {self.budget.limit:g}. Raise it to resume.")
 
     def _answer(self, options: ReviewOptions, jobs: Iterable[CaseJob]) -> Iterator[AnsweredCase]:
         answer = partial(answer_job, options, keeps_content=settings_in(None, options.config).traces.content)
         with closing(map_unordered(answer, jobs, workers=self.workers, ray=self.ray)) as results:
-            for each in results:
-                if isinstance(each, Died):
-                    with span("case", {"reviewlab.case": each.item.case.id}) as lost:
+            for result in results:
+                if isinstance(result, Died):
+                    with span("case", {"reviewlab.case": result.item.case.id}) as lost:
                         lost.fail("worker_died")
-                    yield AnsweredCase(each.item.failed("its worker died twice"), None)
+                    yield AnsweredCase(result.item.fail("its worker died twice"), None)
                 else:
-                    adopt(each.spans)
-                    yield each
+                    adopt(result.spans)
+                    yield result
 
-    def _after_preflight(self, entrant: Entrant, jobs: Iterator[CaseJob], run: RunFile) -> Iterator[CaseJob]:
-        """A finished run calls no model at all."""
+    def _preflight(self, system: Entrant, jobs: Iterator[CaseJob], run: RunFile) -> Iterator[CaseJob]:
+        """Checks each model before the first job is passed on, so that a finished run calls no model."""
         if (first := next(jobs, None)) is None:
             return
-        for name in (each for each in entrant.models if each not in self._tried):
-            if (allowance := self.purse.left) == 0:
+        for name in (name for name in system.models if name not in self._checked_models):
+            if (allowance := self.budget.left) == 0:
                 return
-            answer, paid = try_model(name, entrant.options, self.preflight_timeout, allowance)
-            self.purse.pay(0 if answer.failure and paid is None else paid, allowance, run)
-            if is_starved(answer.failure):
+            answer, paid = run_preflight(name, system.options, self.preflight_timeout, allowance)
+            self.budget.charge(0 if answer.failure and paid is None else paid, allowance, run)
+            if is_over_budget(answer.failure):
                 return
             if answer.failure:
                 cause = answer.failure.replace("--timeout", "--preflight-timeout").rstrip(".")
                 raise ReviewlabError(f"the preflight failed, so no case was sent: {cause}")
-            self._tried.add(name)
+            self._checked_models.add(name)
         yield first
         yield from jobs
 
 
-def _header(entrant: Entrant) -> Header:
-    options, models = entrant.options, entrant.options.models
+def _make_header(system: Entrant) -> Header:
+    options, models = system.options, system.options.models
     settings = settings_in(None, options.config)
     make_panel(options.panel, settings, models)  # a wrong name fails now, and not once for each case
     policy = {name: value for name, value in asdict(settings).items() if name in Policy.__dataclass_fields__}
     setup = {
         "reviewlab": __version__,
-        "reviewers": [f"saved:{entrant.saved.name}"] if entrant.saved else sorted(options.panel),
+        "reviewers": [f"saved:{system.saved.name}"] if system.saved else sorted(options.panel),
         "settings": sha256(repr(policy).encode()).hexdigest()[:16],
         "fail-on": options.fail_on,
         "effort": models.effort,
@@ -149,4 +154,32 @@ def _header(entrant: Entrant) -> Header:
         "grounding": models.grounding,
         "rules-off": sorted(options.rules_off),
     }
-    return Header(entrant.name, setup)
+    return Header(system.name, setup)
+
+
+def plan_ablation(options: ReviewOptions) -> list[Entrant]:
+    """The whole panel, and then the panel without each of its parts.
+
+    The cache is off, since a cached reply has no cost or latency to compare.
+    """
+    options = replace(options, models=replace(options.models, cache=options.models.offline))
+    if not (reduced := [Entrant(f"without {part}", rest) for part, rest in _remove_parts(options)]):
+        raise ReviewlabError("this panel has no part to take away", "Add builtin or a model to --with.")
+    return [Entrant("whole panel", options), *reduced]
+
+
+def _remove_parts(options: ReviewOptions) -> Iterator[tuple[str, ReviewOptions]]:
+    """The name of each part that this panel uses, and the options without it."""
+    panel, models = list(dict.fromkeys(options.panel)), options.models
+    model_count = sum(map(is_model, panel))
+    if model_count and EFFORTS[models.effort].evidence_share:
+        yield "evidence", replace(options, models=replace(models, evidence=False))
+    if model_count:
+        yield "grounding", replace(options, models=replace(models, grounding=False))
+    if model_count > 1 and models.debate_rounds:
+        yield "debate", replace(options, models=replace(models, debate=False))
+    if panel == ["builtin"]:
+        for title in FAMILIES:
+            yield title.lower(), replace(options, rules_off=[rule.name for rule in family(title)])
+    for name in panel if len(panel) > 1 else ():
+        yield name, replace(options, panel=[other for other in panel if other != name])

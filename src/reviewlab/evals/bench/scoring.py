@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from reviewlab.core.change import Side
 from reviewlab.core.finding import reaches
@@ -41,36 +42,43 @@ def grade_answer(answer: CaseAnswer, record: Record) -> Grade:
         record.case,
         decision=answer.decision,
         abstained=answer.abstained,
-        blocks_of=lambda x: record.blocks.get(x, ()),
+        blocks_of=lambda path: record.blocks.get(path, ()),
     )
 
 
 @dataclass(frozen=True)
-class Scored:
-    """`is_judged`: its comments count in precision and calibration. `twin` is the answer on its clean twin."""
+class ScoredAnswer:
+    """A graded answer. If it `is_judged`, its comments count in precision and calibration.
+
+    `twin` is the answer to its clean twin.
+    """
 
     answer: CaseAnswer
     grade: Grade
     is_judged: bool
     twin: CaseAnswer | None
 
-    def tally(self, category: str | None = None) -> MetricCounts:
-        """Within a category, a matched comment goes by its label's, and one that states none counts in each."""
-        marks = self.grade
+    def to_counts(self, category: str | None = None) -> MetricCounts:
+        """Counts it, whole or for one category.
 
-        def within(stated: str | None) -> bool:
+        A matched comment takes its label's category, and a comment with none counts in every category.
+        """
+        graded = self.grade
+
+        def is_in_category(stated: str | None) -> bool:
             return category is None or stated in (category, None)
 
-        labels = [answer for label, answer in marks.judged_labels if within(label.category)]
-        judged = [(x, label) for x, label in marks.judged_comments if self.is_judged and within((label or x).category)]
-        rated = [(x.confidence - bool(label)) ** 2 for x, label in judged if x.confidence is not None]
-        is_placed = marks.kind == "place-only" and any(within(label.category) for label in marks.labels)
-        hits = [
-            marks.comments[x.comment] for x in marks.matches if is_placed and within(marks.labels[x.label].category)
-        ]
-        alarms = [each for each in marks.comments if marks.kind == "clean" and within(each.category)]
+        labels = [answer for label, answer in graded.judged_labels if is_in_category(label.category)]
+        judged = graded.judged_comments if self.is_judged else []
+        judged = [(comment, label) for comment, label in judged if is_in_category((label or comment).category)]
+        rated = [(comment.confidence - bool(label)) ** 2 for comment, label in judged if comment.confidence is not None]
+        has_label = any(is_in_category(label.category) for label in graded.labels)
+        is_placed = graded.kind == "place-only" and has_label
+        matches = (match for match in graded.matches if is_in_category(graded.labels[match.label].category))
+        hits = [graded.comments[match.comment] for match in matches if is_placed]
+        alarms = [comment for comment in graded.comments if graded.kind == "clean" and is_in_category(comment.category)]
         counts = MetricCounts(
-            cases=int(category is None or marks.kind == "clean" or any(within(x.category) for x in marks.labels)),
+            cases=int(category is None or graded.kind == "clean" or has_label),
             labels=len(labels),
             found=sum(map(bool, labels)),
             comments=len(judged),
@@ -78,14 +86,14 @@ class Scored:
             squared_error=round(sum(rated) * MILLION),
             place_only=is_placed,
             caught=bool(hits),
-            caught_blocking=any(map(_blocks, hits)),
-            clean=marks.kind == "clean",
+            caught_blocking=any(map(_is_blocking, hits)),
+            clean=graded.kind == "clean",
             alarmed=bool(alarms),
-            blocked=any(map(_blocks, alarms)),
+            blocked=any(map(_is_blocking, alarms)),
         )
-        return counts if category else self._with_whole_case(counts)
+        return counts if category else self._add_case_counts(counts)
 
-    def _with_whole_case(self, counts: MetricCounts) -> MetricCounts:
+    def _add_case_counts(self, counts: MetricCounts) -> MetricCounts:
         answer, twin = self.answer, self.twin
         is_pair = bool(twin and (twin.decision or twin.abstained) and (answer.decision or answer.abstained))
         return counts._replace(
@@ -101,7 +109,7 @@ class Scored:
 
 
 class Scorer:
-    """Knows what the other cases of a run mean for each one."""
+    """Scores a run's records, each in the context of the run's other cases."""
 
     def __init__(self, run: RunFile) -> None:
         self.run = run
@@ -109,28 +117,28 @@ class Scorer:
         self.kinds: set[Kind] = set()
         self.categories: set[str] = set()
         self.repos: set[str] = set()
-        for case in (record.case for record in self.answered()):
+        for case in (record.case for record in self.read_answered()):
             self.kinds.add(kind_of(case))
             self.categories.update(label.category for label in case.labels if label.category)
             self.repos.update(filter(None, [case.repo]))
 
-    def answered(self) -> Iterator[Record]:
+    def read_answered(self) -> Iterator[Record]:
         return (record for record in self.run.records() if not record.answer.failure)
 
-    def answered_record(self, case_id: str | None) -> Record | None:
+    def find_answered(self, case_id: str | None) -> Record | None:
         record = self.run.record(case_id) if case_id in self._planned else None
         return record if record and not record.answer.failure else None
 
-    def score(self, record: Record, baseline: str | None = None) -> Scored:
-        answer_of = BASELINES[baseline] if baseline else lambda each: each.answer
-        answer, twin = answer_of(record), self.answered_record(record.case.twin)
-        marks = grade_answer(answer, record)
-        scored = Scored(answer, marks, self._is_judged(record, twin), None)
-        has_clean_twin = twin and marks.kind != "clean" and kind_of(twin.case) == "clean"
-        return replace(scored, twin=answer_of(twin)) if twin and has_clean_twin else scored
+    def score(self, record: Record, baseline: str | None = None) -> ScoredAnswer:
+        get_answer = BASELINES[baseline] if baseline else attrgetter("answer")
+        answer, twin = get_answer(record), self.find_answered(record.case.twin)
+        graded = grade_answer(answer, record)
+        scored = ScoredAnswer(answer, graded, self._is_judged(record, twin), None)
+        has_clean_twin = twin and graded.kind != "clean" and kind_of(twin.case) == "clean"
+        return replace(scored, twin=get_answer(twin)) if twin and has_clean_twin else scored
 
     def _is_judged(self, record: Record, twin: Record | None) -> bool:
-        """The clean controls of place-only cases stay out with them, or precision would count only the errors."""
+        """Whether its comments count in precision. Controls for place-only cases do not: they could only lower it."""
         if (kind := kind_of(record.case)) != "clean":
             return kind == "described"
         if twin:
@@ -139,5 +147,5 @@ class Scorer:
         return "described" in self.kinds and not is_control
 
 
-def _blocks(comment: Comment) -> bool:
+def _is_blocking(comment: Comment) -> bool:
     return comment.severity is not None and reaches(comment.severity, "major")

@@ -1,4 +1,4 @@
-"""Which cases a run takes. The whole file is read first, so that a bad line is found before anything is paid for."""
+"""Selects the cases of a run. The whole file is read first, so a bad line is found before anything is paid for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,41 +14,44 @@ from reviewlab.grading.verdict import kind_of
 
 @dataclass(frozen=True)
 class Sample:
-    """With no `path`, of the bundled cases."""
+    """A filter on a file of cases, or with no `path` on the bundled cases."""
 
     path: Path | None = None
     category: str | None = None
     split: str | None = None
     max_cases: int | None = None
 
-    def source(self) -> Iterable[Case]:
-        """Every case that there is to choose from."""
+    def read_all(self) -> Iterable[Case]:
+        """Reads every case, selected or not."""
         return read_cases(self.path) if self.path else bundled_cases()
 
-    def ids(self) -> tuple[str, ...]:
-        """In order. Twins come together, and a smaller sample is a part of a larger one."""
+    def select_ids(self) -> tuple[str, ...]:
+        """The selected ids, sorted. Twins are selected together, and a smaller sample is part of a larger one."""
         if self.path:
             check_rereadable(self.path)
-        families, wanted = {}, set()
-        for case in self.source():
+        pair_ids, wanted = {}, set()
+        for case in self.read_all():
             if self.split in (None, case.split):
-                families[case.id] = family(case)
+                pair_ids[case.id] = get_pair_id(case)
                 if self.category is None or any(label.category == self.category for label in case.labels):
-                    wanted.add(family(case))
-        chosen = [name for name, each in families.items() if each in wanted]
+                    wanted.add(get_pair_id(case))
+        chosen = [name for name, pair_id in pair_ids.items() if pair_id in wanted]
         if not chosen:
-            asked = " and ".join(f"--{x} {value}" for x in ("category", "split") if (value := getattr(self, x)))
+            asked = " and ".join(
+                f"--{flag} {value}" for flag in ("category", "split") if (value := getattr(self, flag))
+            )
             cause = f"{self.path or 'the bundled set'} has no case{f' for {asked}' if asked else ''}"
             raise ReviewlabError(cause, "Choose other cases.")
         if self.max_cases:
             # By hash, since files often hold all their faulty cases first.
-            chosen.sort(key=lambda name: (sha256(families[name].encode(errors="replace")).digest(), name))
+            chosen.sort(key=lambda name: (sha256(pair_ids[name].encode(errors="replace")).digest(), name))
         return tuple(sorted(chosen[: self.max_cases]))
 
     def has_described_case(self) -> bool:
-        chosen = set(self.ids())
-        return any(case.id in chosen and kind_of(case) == "described" for case in self.source())
+        chosen = set(self.select_ids())
+        return any(case.id in chosen and kind_of(case) == "described" for case in self.read_all())
 
 
-def family(case: Case) -> str:
+def get_pair_id(case: Case) -> str:
+    """The id that a case shares with its twin."""
     return min(case.id, case.twin or case.id)

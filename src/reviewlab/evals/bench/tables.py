@@ -1,11 +1,11 @@
-"""Results as tables of words, the same for a terminal and for Markdown."""
+"""Turns results into tables of strings, the same for a terminal and for Markdown."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.core.text import count
-from reviewlab.evals.bench.comparing import FEWEST_CASES, FEWEST_DIFFERING, TOO_FEW, RunComparison
+from reviewlab.evals.bench.comparison import MIN_CASES, MIN_DIFFERING, TOO_FEW, RunComparison
 from reviewlab.evals.bench.metrics import METRICS, Estimate
 from reviewlab.evals.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, ReviewerScores
 from reviewlab.evals.bench.scoring import BASELINES
@@ -15,104 +15,105 @@ INDENT = "  "
 _MAX_CAUSES = 10
 _BROKEN_DOWN = ("precision", "recall", "f1", "caught", "false_alarms", "decision_accuracy")
 _RANKED = ("precision", "recall", "f1", "caught", "false_alarms", "cost_usd")
-_WORDS = {"category": get_args(Category), "severity": SEVERITIES}
-_FORMS = {
+_CLASSES = {"category": get_args(Category), "severity": SEVERITIES}
+_NUMBER_FORMATS = {
     "share": (100, "", ".1f", "%"), "score": (1, "", ".3f", ""), "dollars": (1, "$", ".4f", ""),
     "seconds": (1, "", ".2f", " s"),
 }  # fmt: skip
 
 
 class Table(NamedTuple):
-    """The first `words` columns hold words, and the rest numbers."""
+    """A titled table. Its first `text_columns` hold text, and the rest numbers."""
 
     title: str
     note: str
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
-    words: int = 1
+    text_columns: int = 1
 
 
-def run_tables(results: Results) -> Iterator[Table]:
+def tabulate_run(results: Results) -> Iterator[Table]:
     counts = results.overall[0].counts
-    account = f"{count(results.scored, 'case')} scored, {results.failed:,} failed and {results.not_run:,} not run."
-    yield Table(results.names[0], f"{account} In brackets: 95% intervals, from resampling {results.resampled}.")
+    totals = f"{count(results.scored, 'case')} scored, {results.failed:,} failed and {results.not_run:,} not run."
+    yield Table(results.names[0], f"{totals} In brackets: 95% intervals, from resampling {results.resampled}.")
     if counts.labels:
         note = f"{count(counts.labels, 'label')}. A finding is right only if both its place and its claim are."
-        yield _overall(results, "Labels with text", note, "precision", "recall", "f1", "brier")
+        yield _tabulate_overall(results, "Labels with text", note, "precision", "recall", "f1", "brier")
     elif results.scored:
         yield Table("Labels with text", "There are none, so precision, recall, F1 and calibration are unknown.")
     if counts.place_only:
         note = f"{count(counts.place_only, 'faulty case')} and {counts.clean:,} clean. Any finding at a labelled place "
         note += "is a catch, whatever it says, so read it beside the false alarms."
-        yield _overall(
+        yield _tabulate_overall(
             results, "Labels that are only places", note, "caught", "false_alarms", "caught_blocking", "false_blocks"
         )
     elif counts.clean:
         note = f"{count(counts.clean, 'case')}. Any finding is a false alarm, and a major one a false block."
-        yield _overall(results, "Clean cases", note, "false_alarms", "false_blocks")
+        yield _tabulate_overall(results, "Clean cases", note, "false_alarms", "false_blocks")
     if results.unlabelled:
         note = f"{count(results.unlabelled, 'case')}. No finding there counts as right or as wrong. "
         yield Table("Cases with no labels", note + 'To mark a case as clean, give it "decision": "approve".')
     if counts.decided or counts.pairs:
         twins = ["twins_told_apart"] if counts.pairs else []
         note = f"{count(counts.decided, 'decision')} and {count(counts.pairs, 'pair')} of twins."
-        yield _overall(results, "Decisions", note, "decision_accuracy", *twins)
+        yield _tabulate_overall(results, "Decisions", note, "decision_accuracy", *twins)
     if results.scored:
-        yield _cost(results)
-        yield from filter(None, (_breakdown(results, facet) for facet in results.by))
+        yield _tabulate_cost(results)
+        yield from filter(None, (_tabulate_breakdown(results, facet) for facet in results.by))
     if counts.labels:
-        yield from (_confusion(results, aspect) for aspect in _WORDS)
-        yield _reliability(results)
-    elif any(label in _WORDS["category"] for label, _ in results.details[0].confusion["category"]):
-        yield _confusion(results, "category")
+        yield from (_tabulate_confusion(results, aspect) for aspect in _CLASSES)
+        yield _tabulate_reliability(results)
+    elif any(label in _CLASSES["category"] for label, _ in results.details[0].confusion["category"]):
+        yield _tabulate_confusion(results, "category")
     if results.failed:
-        commonest = sorted(results.failures.items(), key=lambda each: -len(each[1]))[:_MAX_CAUSES]
+        commonest = sorted(results.failures.items(), key=lambda failure: -len(failure[1]))[:_MAX_CAUSES]
         rows = [[cause, ids[0], f"{len(ids):,}"] for cause, ids in commonest]
         yield Table("Failed cases", "They are in none of the figures above.", ["cause", "such as", "cases"], rows, 2)
 
 
-def leaderboard(runs: Sequence[Results]) -> Table:
-    """Ranked by what flagging everything cannot win."""
+def tabulate_leaderboard(runs: Sequence[Results]) -> Table:
+    """Ranks runs by a score that flagging everything cannot win."""
     has_text = any(run.overall[0].counts.labels for run in runs)
 
-    def merit(run: Results) -> float:
-        value = {name: each.value or 0 for name, each in run.overall[0].metrics.items()}
+    def get_rank_score(run: Results) -> float:
+        value = {name: estimate.value or 0 for name, estimate in run.overall[0].metrics.items()}
         return value["f1"] if has_text else value["caught"] - value["false_alarms"]
 
-    ranked = sorted(runs, key=lambda run: (not run.scored, -merit(run)))
+    ranked = sorted(runs, key=lambda run: (not run.scored, -get_rank_score(run)))
     names = [*(run.names[0] for run in ranked), *BASELINES]
     scores = [*(run.overall[0] for run in ranked), *runs[0].overall[1:]]
-    metrics = _known(_RANKED, scores)
-    rows = _rows(names, scores, metrics)
-    rows = [[name, f"{each.counts.cases:,}", *cells] for (name, *cells), each in zip(rows, scores, strict=True)]
+    metrics = _keep_known(_RANKED, scores)
+    rows = _format_rows(names, scores, metrics)
+    rows = [[name, f"{own.counts.cases:,}", *cells] for (name, *cells), own in zip(rows, scores, strict=True)]
     note = f"By {'F1' if has_text else 'caught less false alarms'}, each on the cases that it answered. "
     note += "The paired differences below say which gaps are real."
-    return Table("Leaderboard", note, ["", "cases", *(METRICS[x].title for x in metrics)], rows)
+    return Table("Leaderboard", note, ["", "cases", *_get_titles(metrics)], rows)
 
 
-def comparison_table(comparison: RunComparison) -> Table:
+def tabulate_comparison(comparison: RunComparison) -> Table:
     rows = [
         [
             METRICS[name].title,
-            *(shown(name, Estimate(x)) for x in each.values),
-            shown(name, each.change, "+"),
-            each.verdict,
+            *(shown(name, Estimate(value)) for value in difference.values),
+            shown(name, difference.change, "+"),
+            difference.verdict,
         ]
-        for name, each in comparison.differences.items()
-        if any(value is not None for value in each.values)
+        for name, difference in comparison.differences.items()
+        if any(value is not None for value in difference.values)
     ]
     note = f"A is {comparison.first}, and B is {comparison.second}. Paired on {count(comparison.paired, 'case')}; "
     note += f"{comparison.left_out:,} left out, as failed, missing or different in one run."
     if any(row[-1] == TOO_FEW for row in rows):
-        note += f" A verdict needs {FEWEST_CASES} cases that bear on its figure, and {FEWEST_DIFFERING} that differ."
+        note += f" A verdict needs {MIN_CASES} cases to which the metric applies, and {MIN_DIFFERING} that differ."
     header = ["", "A", "B", *BASELINES, "B - A (95%)", "B is"]
     return Table(f"{comparison.second} against {comparison.first}", note, header, rows)
 
 
 def shown(metric: str, estimate: Estimate, sign: str = "") -> str:
+    """Formats a metric's value with its interval. With `sign` as "+", formats it as a difference."""
     if estimate.value is None:
         return "unknown"
-    scale, before, form, after = _FORMS[METRICS[metric].unit]
+    scale, before, form, after = _NUMBER_FORMATS[METRICS[metric].unit]
     value = f"{estimate.value * scale:{sign}{form}}"
     text = f"{value[0]}{before}{value[1:]}{after}" if sign else f"{before}{value}{after}"
     if estimate.low is None or estimate.high is None or estimate.low == estimate.high:
@@ -121,69 +122,64 @@ def shown(metric: str, estimate: Estimate, sign: str = "") -> str:
     return f"{text} ({estimate.low * scale:{form}}{' to ' if sign else '-'}{estimate.high * scale:{form}})"
 
 
-def _rows(names: Sequence[str], scores: Sequence[ReviewerScores], metrics: Sequence[str]) -> list[list[str]]:
-    return [[name, *(shown(x, each.metrics[x]) for x in metrics)] for name, each in zip(names, scores, strict=True)]
+def _format_rows(names: Sequence[str], scores: Sequence[ReviewerScores], metrics: Sequence[str]) -> list[list[str]]:
+    cells = ([shown(metric, own.metrics[metric]) for metric in metrics] for own in scores)
+    return [[name, *row] for name, row in zip(names, cells, strict=True)]
 
 
-def _overall(results: Results, title: str, note: str, *metrics: str) -> Table:
-    return Table(
-        title, note, ["", *(METRICS[x].title for x in metrics)], _rows(results.names, results.overall, metrics)
-    )
+def _get_titles(metrics: Sequence[str]) -> list[str]:
+    return [METRICS[metric].title for metric in metrics]
 
 
-def _cost(results: Results) -> Table:
+def _tabulate_overall(results: Results, title: str, note: str, *metrics: str) -> Table:
+    return Table(title, note, ["", *_get_titles(metrics)], _format_rows(results.names, results.overall, metrics))
+
+
+def _tabulate_cost(results: Results) -> Table:
     counts, note = results.overall[0].counts, ""
     if unknown := counts.cases - counts.priced:
         note = f"The cost of {count(unknown, 'case')} is unknown: it was not reported, or replies came from the cache."
-    table = _overall(results, "Cost and latency", note, "cost_usd", "seconds")
+    table = _tabulate_overall(results, "Cost and latency", note, "cost_usd", "seconds")
     own = [shown("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
     rows = [[*row, *(["0.00 s"] * 2 if at else own)] for at, row in enumerate(table.rows)]
     return table._replace(header=[*table.header, "median", "95th percentile"], rows=rows)
 
 
-def _breakdown(results: Results, facet: str) -> Table | None:
+def _tabulate_breakdown(results: Results, facet: str) -> Table | None:
     groups, rows = results.by[facet], []
-    if not (metrics := _known(_BROKEN_DOWN, [scores for each in groups.values() for scores in each])):
+    if not (metrics := _keep_known(_BROKEN_DOWN, [own for scores in groups.values() for own in scores])):
         return None
     for group, scores in groups.items():
         rows.append([f"{group} ({scores[0].counts.cases:,})", *[""] * len(metrics)])
-        for name, *cells in _rows(results.names, scores, metrics):
+        for name, *cells in _format_rows(results.names, scores, metrics):
             rows.append([INDENT + name, *("-" if cell == "unknown" else cell for cell in cells)])
     note = "The clean cases count under each." if facet == "category" and results.overall[0].counts.clean else ""
-    return Table(f"By {facet}", note, [f"{facet} (cases)", *(METRICS[x].title for x in metrics)], rows)
+    return Table(f"By {facet}", note, [f"{facet} (cases)", *_get_titles(metrics)], rows)
 
 
-def _known(metrics: Sequence[str], scores: Sequence[ReviewerScores]) -> list[str]:
-    return [name for name in metrics if any(each.metrics[name].value is not None for each in scores)]
+def _keep_known(metrics: Sequence[str], scores: Sequence[ReviewerScores]) -> list[str]:
+    return [name for name in metrics if any(own.metrics[name].value is not None for own in scores)]
 
 
-def _confusion(results: Results, aspect: str) -> Table:
-    columns = [*_WORDS[aspect], UNSTATED, MISSED]
+def _tabulate_confusion(results: Results, aspect: str) -> Table:
+    columns = [*_CLASSES[aspect], UNSTATED, MISSED]
     rows: list[list[str]] = []
     for name, details in zip(results.names, results.details, strict=True):
-        counts = details.confusion[aspect]
-        labels = [x for x in (*_WORDS[aspect], UNSTATED, NO_LABEL) if any(counts[x, each] for each in columns)]
-        rows += (["" if at else name, x, *(f"{counts[x, each]:,}" for each in columns)] for at, x in enumerate(labels))
-    return Table(
-        f"Confusion of {aspect}",
-        "Rows are what the label says, and columns the finding.",
-        ["", "label", *columns],
-        rows,
-        2,
-    )
+        heading = name
+        for label in (*_CLASSES[aspect], UNSTATED, NO_LABEL):
+            if any(counts := [details.confusion[aspect][label, column] for column in columns]):
+                rows.append([heading, label, *(f"{number:,}" for number in counts)])
+                heading = ""
+    note = "Rows are what the label says, and columns the finding."
+    return Table(f"Confusion of {aspect}", note, ["", "label", *columns], rows, 2)
 
 
-def _reliability(results: Results) -> Table:
+def _tabulate_reliability(results: Results) -> Table:
     rows: list[list[str]] = []
     for name, details in zip(results.names, results.details, strict=True):
-        bins = [
-            [
-                f"{at / BINS:.0%} to {(at + 1) / BINS:.0%}",
-                f"{x.findings:,}",
-                f"{x.confidence / x.findings:.0%}",
-                f"{x.right / x.findings:.0%}",
-            ]
-            for at, x in sorted(details.reliability.items())
-        ]
-        rows += (["" if at else name, *row] for at, row in enumerate(bins or [["-", "0", "-", "-"]]))
+        own = []
+        for index, bucket in sorted(details.reliability.items()):
+            bounds = f"{index / BINS:.0%} to {(index + 1) / BINS:.0%}"
+            own.append([bounds, f"{bucket.findings:,}", f"{bucket.confidence:.0%}", f"{bucket.precision:.0%}"])
+        rows += (["" if index else name, *row] for index, row in enumerate(own or [["-", "0", "-", "-"]]))
     return Table("Reliability", "", ["", "confidence", "findings", "on average", "right"], rows, 2)

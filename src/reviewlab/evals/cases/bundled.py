@@ -22,29 +22,32 @@ _Table = dict[str, Any]
 
 @cache
 def bundled_cases() -> tuple[Case, ...]:
-    """In the order of their ids, which says nothing of which twin is which."""
+    """Loads the bundled cases in the order of their ids, which says nothing of which twin is which."""
     paths = Path(__file__).with_name("scenarios").glob("*.toml")
     return tuple(sorted((case for path in paths for case in read_scenario(path)), key=lambda case: case.id))
 
 
 def read_scenario(path: Path) -> list[Case]:
-    """Each pair as its clean twin and then its faulty one. docs/bundled-cases.md gives the format."""
+    """Reads each pair of a scenario, clean twin first. docs/bundled-cases.md gives the format."""
     try:
         scenario = tomllib.loads(path.read_text(encoding="utf-8"))
-        return [case for pair in scenario["pairs"] for case in _twins(path.stem, scenario, pair)]
+        return [case for pair in scenario["pairs"] for case in _build_pair(path.stem, scenario, pair)]
     except KeyError as error:
         raise ReviewlabError(f"{path.name}: {error} is missing or unknown") from error
     except ValueError as error:
         raise ReviewlabError(f"{path.name}: {error}") from error
 
 
-def _twins(name: str, scenario: _Table, pair: _Table) -> tuple[Case, Case]:
+def _build_pair(name: str, scenario: _Table, pair: _Table) -> tuple[Case, Case]:
     before, edits = scenario["files"], pair["edits"]
     good_files, bad_files = (
-        {path: FileTexts(before.get(path), _edited(before.get(path, ""), edit, twin)) for path, edit in edits.items()}
+        {
+            path: FileTexts(before.get(path), _apply_edit(before.get(path, ""), edit, twin))
+            for path, edit in edits.items()
+        }
         for twin in (_GOOD, _BAD)
     )
-    good_id, bad_id = _opaque(good_files), pair.get("id") or _opaque(bad_files)
+    good_id, bad_id = _hash_files(good_files), pair.get("id") or _hash_files(bad_files)
     good = Case(
         good_id,
         good_files,
@@ -62,13 +65,13 @@ def _twins(name: str, scenario: _Table, pair: _Table) -> tuple[Case, Case]:
         twin=bad_id,
         split=scenario["split"],
     )
-    labels = tuple(_label(each, bad_files) for each in pair["labels"])
+    labels = tuple(_build_label(table, bad_files) for table in pair["labels"])
     decision = pair.get("decision", "reject")
     return good, replace(good, id=bad_id, twin=good_id, files=bad_files, decision=decision, labels=labels)
 
 
-def _edited(text: str, edit: str, twin: str) -> str:
-    """A hunk that neither keeps nor removes a line goes at the end of the file."""
+def _apply_edit(text: str, edit: str, twin: str) -> str:
+    """Applies one twin's side of an edit. A hunk that neither keeps nor removes a line goes at the end of the file."""
     for hunk in edit.removesuffix("\n").split(_HUNK_BREAK):
         rows = [(line[:2].ljust(2), line[2:] + "\n") for line in hunk.split("\n")]
         for mark, line in rows:
@@ -76,26 +79,26 @@ def _edited(text: str, edit: str, twin: str) -> str:
                 raise ValueError(f"the line {mark + line!r} has no mark")
         old = "".join(line for mark, line in rows if mark in (_KEPT, _REMOVED))
         new = "".join(line for mark, line in rows if mark in (_KEPT, _ADDED, twin))
-        start = _only_place("\n" + old, "\n" + text) if old else len(text)
+        start = _find_once("\n" + old, "\n" + text) if old else len(text)
         text = text[:start] + new + text[start + len(old) :]
     return text
 
 
-def _label(table: _Table, files: dict[str, FileTexts]) -> Label:
-    """It runs from the line with `quote` to the line with `through`, so that no edit leaves a number stale."""
+def _build_label(table: _Table, files: dict[str, FileTexts]) -> Label:
+    """Builds a label from the line with `quote` to the line with `through`, so that no line number can go stale."""
     path, side = table["path"], table.get("side", "new")
     text = (files[path].before if side == "old" else files[path].after) or ""
     quotes: list[str] = [table["quote"], table.get("through") or table["quote"]]
-    start, end = (text.count("\n", 0, _only_place(quote, text)) + 1 for quote in quotes)
+    start, end = (text.count("\n", 0, _find_once(quote, text)) + 1 for quote in quotes)
     return Label(path, side, start, end, table["category"], table["severity"], table["text"])
 
 
-def _only_place(part: str, text: str) -> int:
+def _find_once(part: str, text: str) -> int:
     if (times := text.count(part)) != 1:
         raise ValueError(f"{part.strip()!r} must occur once, but occurs {times} times")
     return text.index(part)
 
 
-def _opaque(files: dict[str, FileTexts]) -> str:
+def _hash_files(files: dict[str, FileTexts]) -> str:
     content = "\0".join(f"{path}\0{texts.after}" for path, texts in files.items())
     return sha256(content.encode()).hexdigest()[:_ID_LENGTH]

@@ -11,9 +11,9 @@ from reviewlab.git.repository import NotARepository, Repository
 
 def repository_at(folder: Path) -> Repository | None:
     """The repository that is this folder or its `repo`, and never one around it."""
-    for each in (folder, folder / "repo"):
-        if (each / ".git").exists() or ((each / "HEAD").is_file() and (each / "objects").is_dir()):
-            return Repository.containing(each)
+    for candidate in (folder, folder / "repo"):
+        if (candidate / ".git").exists() or ((candidate / "HEAD").is_file() and (candidate / "objects").is_dir()):
+            return Repository.containing(candidate)
     return None
 
 
@@ -27,19 +27,19 @@ def open_clone(folder: Path) -> Repository:
     return repository
 
 
-def commit_named(repository: Repository, revision: str) -> str:
+def resolve_commit(repository: Repository, revision: str) -> str:
     if not (commit := repository.commit_id(revision)):
         raise ReviewlabError(f"there is no commit '{revision}' in {repository.root}", "Name one with --revision.")
     return commit
 
 
-def name_of(repository: Repository) -> str:
+def get_repo_name(repository: Repository) -> str:
     folder = repository.root.parent if repository.root.name in ("repo", ".git") else repository.root
     return folder.name.removesuffix(".git").replace("+", "/")
 
 
-def texts_of(files: Iterable[FileChange]) -> dict[str, FileTexts]:
-    """Only text that changed. A renamed file stands under its new name, with its old text as `before`."""
+def get_changed_texts(files: Iterable[FileChange]) -> dict[str, FileTexts]:
+    """The text files that changed. A renamed file is listed under its new name, with its old text as `before`."""
     return {
         file.path: FileTexts(file.before, file.after)
         for file in files

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewlab.core.case import Case, DebugTask
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.evals.cases.validation import as_case, as_task
 from reviewlab.runtime.jsonl import blaming, read_objects, write_objects
 
@@ -15,8 +15,11 @@ _Item = TypeVar("_Item", bound=Case | DebugTask)
 
 
 def read_cases(path: Path | str) -> Iterator[Case]:
-    """Raises `ReviewlabError` on reaching a bad line. A label that has a `start_line` is given an `end_line`."""
-    return (case for case, _ in _read(Path(path), _as_case_and_no_task))
+    """Streams the cases of a file, and raises `ReviewlabError` on reaching a bad line.
+
+    A label that has a `start_line` is given an `end_line`.
+    """
+    return (case for case, _ in _read(Path(path), _parse_case_only))
 
 
 def read_tasks(path: Path | str) -> Iterator[DebugTask]:
@@ -25,15 +28,15 @@ def read_tasks(path: Path | str) -> Iterator[DebugTask]:
 
 def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
     """Writes all or nothing, gzipped if the name ends in `.gz`, and returns how many there were."""
-    return write_objects(Path(path), _records(cases, as_case))
+    return write_objects(Path(path), _validate_records(cases, as_case))
 
 
 def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
-    return write_objects(Path(path), _records(tasks, as_task))
+    return write_objects(Path(path), _validate_records(tasks, as_task))
 
 
 def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
-    """Each case or task, with its line as it stands, which may hold more."""
+    """Streams each case or task with its raw record, which may hold more keys."""
     return _read(path, lambda record: as_task(record) if _is_task(record) else as_case(record))
 
 
@@ -43,29 +46,29 @@ def check_rereadable(path: Path) -> None:
 
 
 def as_record(item: Case | DebugTask) -> dict[str, Any]:
-    """What a line holds. Fields that say nothing are left out."""
-    record = {key: _plain(value) for key, value in vars(item).items()}
+    """The JSON object for a case or task, without its empty fields."""
+    record = {key: _to_plain(value) for key, value in vars(item).items()}
     optional = ("context", "title", "description", "issue_title", "issue_body")
-    said = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
-    return {"schema": SCHEMA} | said
+    filled = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
+    return {"schema": SCHEMA} | filled
 
 
 def _is_task(record: dict[str, Any]) -> bool:
     return "files" not in record and "entry_point" in record
 
 
-def _as_case_and_no_task(record: dict[str, Any]) -> Case:
+def _parse_case_only(record: dict[str, Any]) -> Case:
     if _is_task(record):
         raise ReviewlabError("it is a debugging task, and not a case", "Give a file of changes to review.")
     return as_case(record)
 
 
-def _plain(value: Any) -> Any:
+def _to_plain(value: Any) -> Any:
     """As `dataclasses.asdict`, which copies everything and is slow."""
     if isinstance(value, tuple):
-        return [dict(vars(each)) for each in value]
+        return [dict(vars(item)) for item in value]
     if isinstance(value, dict):
-        return {key: each if isinstance(each, str) else dict(vars(each)) for key, each in value.items()}
+        return {key: item if isinstance(item, str) else dict(vars(item)) for key, item in value.items()}
     return value
 
 
@@ -73,17 +76,16 @@ def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tupl
     lines_by_id: dict[str, int] = {}
     for number, record in read_objects(path):
         with blaming(path, number):
-            if record.get("schema") not in (None, SCHEMA, str(SCHEMA)):
-                cause = f"its 'schema' is {record['schema']!r:.40}, and this reviewlab reads {SCHEMA}"
-                raise ReviewlabError(cause, "Upgrade reviewlab.")
+            if (schema := record.get("schema")) not in (None, str(SCHEMA)):
+                check_format_version(schema, SCHEMA, "its 'schema'")
             item = build(record)
             if (first := lines_by_id.setdefault(item.id, number)) != number:
                 raise ReviewlabError(f"the id {item.id!r} is already used on line {first}", "Rename or remove one.")
         yield item, record
 
 
-def _records(items: Iterable[_Item], check: Callable[[dict[str, Any]], _Item]) -> Iterator[dict[str, Any]]:
-    """Nothing is written that could not be read back."""
+def _validate_records(items: Iterable[_Item], check: Callable[[dict[str, Any]], _Item]) -> Iterator[dict[str, Any]]:
+    """Turns items into records, and refuses any that could not be read back."""
     seen: set[str] = set()
     for item in items:
         record = as_record(item)

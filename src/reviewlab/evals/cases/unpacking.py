@@ -20,11 +20,11 @@ def unpack(source: Path, folder: Path) -> int:
     for case in read_cases(source):
         root = folder / file_stem(case.id)
         root.mkdir(parents=True)
-        for path, text in (case.context | {path: each.after for path, each in case.files.items()}).items():
+        for path, text in (case.context | {path: texts.after for path, texts in case.files.items()}).items():
             # Git obeys the configuration in such a folder, and many tools run git.
             if text is not None and ".git" not in path.lower().split("/"):
                 _write(root / path, text)
-        _write(folder / f"{root.name}.diff", "".join(_diff(case)))
+        _write(folder / f"{root.name}.diff", "".join(_make_diff(case)))
     return total
 
 
@@ -39,7 +39,7 @@ def _write(path: Path, text: str) -> None:
     path.write_bytes(text.encode(errors="backslashreplace"))
 
 
-def _diff(case: Case) -> Iterable[str]:
+def _make_diff(case: Case) -> Iterable[str]:
     for path, texts in case.files.items():
         sides = (("a", texts.before), ("b", texts.after))
         old, new = (StringIO(text or "", newline="\n").readlines() for _, text in sides)

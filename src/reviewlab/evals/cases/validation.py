@@ -1,4 +1,4 @@
-"""From a JSON object to a case or a debugging task, naming the first thing that does not fit."""
+"""Validates a JSON object as a case or a debugging task, and names the first thing that is wrong."""
 
 import keyword
 from dataclasses import MISSING, fields, replace
@@ -14,12 +14,12 @@ from reviewlab.core.text import count, split_words
 
 _Record = TypeVar("_Record")
 
-_NEAR_ENOUGH = 0.8
+_TYPO_CUTOFF = 0.8
 # Ignoring one of these would quietly lose a label's place, or a side of a file.
-_OTHER_NAMES = {
+_KEY_ALIASES = {
     "file": "path", "filename": "path", "file_path": "path", "line": "start_line", "old": "before", "new": "after",
 }  # fmt: skip
-_WANTED = {
+_EXPECTED_TYPES = {
     "string_type": "a string", "dict_type": "an object", "dataclass_type": "an object", "tuple_type": "a list",
     "list_type": "a list", "int_type": "a whole number", "int_parsing": "a whole number",
     "int_from_float": "a whole number", "float_type": "a number", "float_parsing": "a number",
@@ -27,22 +27,24 @@ _WANTED = {
 
 
 def as_case(record: dict[str, Any]) -> Case:
-    known = _known(Case, record)
+    known = _keep_known_keys(Case, record)
     if isinstance(files := known.get("files"), dict):
-        known["files"] = {path: _known(FileTexts, each, f"files.{path}.") for path, each in files.items()}
+        known["files"] = {path: _keep_known_keys(FileTexts, texts, f"files.{path}.") for path, texts in files.items()}
     if isinstance(labels := known.get("labels"), list):
-        known["labels"] = [_known(Label, each, f"labels[{at}].") for at, each in enumerate(labels)]
+        known["labels"] = [_keep_known_keys(Label, label, f"labels[{at}].") for at, label in enumerate(labels)]
     case = _build(Case, known)
     _check_files(case)
     if case.pass_threshold is not None and not 0 <= case.pass_threshold <= 1:
         raise ReviewlabError(f"'pass_threshold' is {case.pass_threshold}", "Give a number from 0 to 1.")
-    return replace(case, labels=tuple(_placed(each, case, f"labels[{at}]") for at, each in enumerate(case.labels)))
+    return replace(
+        case, labels=tuple(_check_label(label, case, f"labels[{at}]") for at, label in enumerate(case.labels))
+    )
 
 
 def as_task(record: dict[str, Any]) -> DebugTask:
-    known = _known(DebugTask, record)
+    known = _keep_known_keys(DebugTask, record)
     if isinstance(tests := known.get("tests"), list):
-        known["tests"] = [_known(TaskTest, each, f"tests[{at}].") for at, each in enumerate(tests)]
+        known["tests"] = [_keep_known_keys(TaskTest, test, f"tests[{at}].") for at, test in enumerate(tests)]
     task = _build(DebugTask, known)
     if not task.entry_point.isidentifier() or keyword.iskeyword(task.entry_point):
         raise ReviewlabError(f"'entry_point' is {task.entry_point!r}", "Give the name of the function to call.")
@@ -54,19 +56,19 @@ def as_task(record: dict[str, Any]) -> DebugTask:
 def validated(cls: type[_Record], value: object) -> _Record:
     """Builds any dataclass, ignoring keys that it lacks."""
     try:
-        return cast(_Record, _adapter(cast(type, cls)).validate_python(value))
+        return cast(_Record, _get_adapter(cast(type, cls)).validate_python(value))
     except ValidationError as error:
-        raise _explained(error) from error
+        raise _explain(error) from error
 
 
-def _known(cls: type, record: Any, where: str = "") -> Any:
+def _keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
     """`record` without other tools' keys, and without nulls where there is a default."""
     if not isinstance(record, dict):
         return record
-    required = _required_by_field(cls)
+    required = _map_required_fields(cls)
     absent = [name for name in required if name not in record]
     for key in record:
-        if key not in required and (meant := _meant(key, absent)):
+        if key not in required and (meant := _guess_key(key, absent)):
             raise ReviewlabError(f"unknown key '{where}{key}'", f"Did you mean '{meant}'?")
     known = {key: value for key, value in record.items() if key in required and (value is not None or required[key])}
     for key, value in known.items():
@@ -76,19 +78,19 @@ def _known(cls: type, record: Any, where: str = "") -> Any:
 
 
 @cache
-def _required_by_field(cls: type) -> dict[str, bool]:
-    return {each.name: each.default is MISSING and each.default_factory is MISSING for each in fields(cls)}
+def _map_required_fields(cls: type) -> dict[str, bool]:
+    return {field.name: field.default is MISSING and field.default_factory is MISSING for field in fields(cls)}
 
 
-def _meant(key: str, absent: list[str]) -> str | None:
+def _guess_key(key: str, absent: list[str]) -> str | None:
     plain = "_".join(split_words(key))
-    if _OTHER_NAMES.get(plain) in absent:
-        return _OTHER_NAMES[plain]
-    return next(iter(get_close_matches(plain, absent, n=1, cutoff=_NEAR_ENOUGH)), None)
+    if _KEY_ALIASES.get(plain) in absent:
+        return _KEY_ALIASES[plain]
+    return next(iter(get_close_matches(plain, absent, n=1, cutoff=_TYPO_CUTOFF)), None)
 
 
 @cache
-def _adapter(cls: type) -> TypeAdapter[Any]:
+def _get_adapter(cls: type) -> TypeAdapter[Any]:
     return TypeAdapter(cls)
 
 
@@ -98,7 +100,7 @@ def _build(cls: type[_Record], known: dict[str, Any]) -> _Record:
     return validated(cls, known)
 
 
-def _explained(error: ValidationError) -> ReviewlabError:
+def _explain(error: ValidationError) -> ReviewlabError:
     first = error.errors()[0]
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).removeprefix(".")
     if not key:
@@ -108,7 +110,7 @@ def _explained(error: ValidationError) -> ReviewlabError:
     if first["type"] == "literal_error":
         given, choices = str(first["input"])[:40], first["ctx"]["expected"].split("'")[1::2]
         return ReviewlabError(f"'{key}' cannot be {given!r}", suggest(given, choices))
-    wanted = _WANTED.get(first["type"])
+    wanted = _EXPECTED_TYPES.get(first["type"])
     return ReviewlabError(f"'{key}' must be {wanted}" if wanted else f"'{key}' does not fit: {first['msg']}")
 
 
@@ -121,8 +123,8 @@ def _check_files(case: Case) -> None:
             raise ReviewlabError(f"'files.{path}' has neither 'before' nor 'after'", "Give the text of at least one.")
 
 
-def _placed(label: Label, case: Case, key: str) -> Label:
-    """The label, with an end wherever it has a start."""
+def _check_label(label: Label, case: Case, key: str) -> Label:
+    """Checks a label's place, and fills in a missing `end_line`."""
     if label.path is None:
         if label.start_line is not None or label.end_line is not None:
             raise ReviewlabError(f"'{key}' has a line but no 'path'")

@@ -7,74 +7,63 @@ import re
 from collections import Counter
 from functools import cache
 
-LANGUAGES = {
-    "py": "python", "java": "java", "kt": "kotlin", "go": "go", "cs": "c#", "c": "c", "h": "c",
-    **dict.fromkeys(("cc", "cpp", "hpp"), "c++"),
-    **dict.fromkeys(("js", "jsx", "mjs", "cjs"), "javascript"),
-    **dict.fromkeys(("ts", "tsx", "mts", "cts"), "typescript"),
-}  # fmt: skip
+from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.syntax.lexing import QUOTED, TRIPLE_QUOTED, Lexicon
 
+# Unlike Python's lexicon, this leaves a string's prefix out of its token.
+_PYTHON_STRINGS = "|".join([TRIPLE_QUOTED.replace('"', "'"), TRIPLE_QUOTED, QUOTED])
+_PYTHON_TOKENS = re.compile(rf"{_PYTHON_STRINGS}|#[^\r\n]*(?:\r?\n[ \t]*#[^\r\n]*)*", re.DOTALL)
+# After a backslash, a slash belongs to a regular expression.
+_C_COMMENTS = r"/(?<!\\/)/[^\r\n]*(?:\r?\n[ \t]*//[^\r\n]*)*|/(?<!\\/)\*(?:[^*]++|\*(?!/))*+\*/"
 _PRAGMA = re.compile(r"# *(noqa(: *[A-Z\d, ]+)?|nosec|type: *ignore(\[.*\])?|pragma: no \w+) *|#!.*|//go:\w+ .*")
 _NEXT_CODE = re.compile(r"[ \t]*(?:#.*)?\r?(?:\Z|\n(?:[ \t]*(?:#.*)?\r?\n)*([ \t]*))")
 _ENDS_A_HEADER = re.compile(r"(?:class .*|.*\)(?: *->.*)?|\].*) *: *(?:#.*)?")
 _LOOK_BACK = 2000
 
 
-def without_pragma(line: str) -> str:
-    """A word to a linter explains nothing, so it is left in a case. But it is not code."""
+def strip_pragma(line: str) -> str:
+    """Removes a linter's pragma from a line. It gives no bug away, so cases keep it, but it is not code."""
     code, mark, rest = line.partition("#")
     return code if mark and _PRAGMA.fullmatch(mark + rest) else line
 
 
-def without_changed_comments(before: str | None, after: str | None, language: str) -> tuple[str | None, str | None]:
-    """A comment that is reworded goes from both sides. The others stay, as does every string."""
-    tokens = _tokens(language)
+def strip_changed_comments(before: str | None, after: str | None, path: str) -> tuple[str | None, str | None]:
+    """Removes the comments that differ between two versions of a file. Other comments and all strings stay."""
+    language = language_of(path)
+    tokens = _compile_tokens(language.lexicon if language else None)
     old, new = tokens.findall(before or ""), tokens.findall(after or "")
     if old == new:
         return before, after
     differing = Counter(old).items() ^ Counter(new).items()
-    changed = {token for token, _ in differing if _may_be_comment(token, language)}
+    has_docstrings = tokens is _PYTHON_TOKENS
+    changed = {token for token, _ in differing if (token[0] in "#/" or has_docstrings) and not _PRAGMA.fullmatch(token)}
     if not changed:
         return before, after
-    return before and _without(before, changed, tokens), after and _without(after, changed, tokens)
+    return before and _remove_tokens(before, changed, tokens), after and _remove_tokens(after, changed, tokens)
 
 
 @cache
-def _tokens(language: str) -> re.Pattern[str]:
-    """Line comments that follow one another are one token, so that half a sentence is never left."""
-    strings = [_long_string('"'), _string('"'), _string("'")]
-    if language == "python":
-        return re.compile("|".join([_long_string("'"), *strings, r"#[^\r\n]*(?:\r?\n[ \t]*#[^\r\n]*)*"]))
-    if language in ("go", "javascript", "typescript"):
-        strings.append(r"`[^`]*`" if language == "go" else r"`(?:[^`\\]++|\\[\s\S])*+`")
-    # After a backslash, a slash belongs to a regular expression.
-    comments = [r"/(?<!\\/)/[^\r\n]*(?:\r?\n[ \t]*//[^\r\n]*)*", r"/(?<!\\/)\*(?:[^*]++|\*(?!/))*+\*/"]
-    return re.compile("|".join([*strings, *comments]))
+def _compile_tokens(lexicon: Lexicon | None) -> re.Pattern[str]:
+    """Matches strings and comments. Adjacent line comments are one token, so that half a sentence is never left."""
+    if lexicon and lexicon.is_indented:
+        return _PYTHON_TOKENS
+    strings = lexicon.string if lexicon else f"{TRIPLE_QUOTED}|{QUOTED}"
+    if lexicon and lexicon.has_templates_and_regexes:
+        strings += r"|`(?:[^`\\]++|\\.)*+`"
+    return re.compile(f"{strings}|{_C_COMMENTS}", re.DOTALL)
 
 
-def _string(quote: str) -> str:
-    return rf"{quote}(?:[^{quote}\\\n]++|\\\r?[\s\S])*+{quote}"
-
-
-def _long_string(quote: str) -> str:
-    return rf"{quote * 3}(?:[^{quote}\\]++|\\[\s\S]|{quote}(?!{quote * 2}))*+{quote * 3}"
-
-
-def _may_be_comment(token: str, language: str) -> bool:
-    return not _PRAGMA.fullmatch(token) if token[0] in "#/" else language == "python"
-
-
-def _without(text: str, changed: set[str], tokens: re.Pattern[str]) -> str:
+def _remove_tokens(text: str, changed: set[str], tokens: re.Pattern[str]) -> str:
     pieces, done = [], 0
     for found in tokens.finditer(text):
-        if found[0] in changed and (cut := _cut(text, *found.span())):
+        if found[0] in changed and (cut := _plan_cut(text, *found.span())):
             start, end, filler = cut
             pieces += [text[done:start], filler]
             done = end
     return "".join([*pieces, text[done:]])
 
 
-def _cut(text: str, start: int, end: int) -> tuple[int, int, str] | None:
+def _plan_cut(text: str, start: int, end: int) -> tuple[int, int, str] | None:
     """What to take out for this token, and what to put in its place. None for a string that is not a docstring."""
     line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", end) + 1 or len(text)
     lead, rest = text[line_start:start], text[end:line_end]

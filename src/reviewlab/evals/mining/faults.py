@@ -1,27 +1,25 @@
-"""Goes through a history's fixes, newest first, and gives each bug the best basis that it has."""
+"""Finds the bugs that a history fixes, newest first, and gives each the strongest basis that it has."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from reviewlab.core.case import Basis
-from reviewlab.evals.mining.controls import Suspicion
-from reviewlab.evals.mining.edits import Edit, read_edits, size_of
-from reviewlab.evals.mining.log import Footprint, GitLog, LogEntry
+from reviewlab.evals.mining.controls import SuspectIndex
+from reviewlab.evals.mining.edits import CodeChange, count_lines, read_edits
+from reviewlab.evals.mining.log import CommitStat, GitLog, LogEntry
 from reviewlab.evals.mining.messages import is_fix, is_revert
 from reviewlab.evals.mining.szz import (
     Places,
-    all_places,
-    blamed_commits,
-    former_names,
-    places_mended,
-    stated_culprits,
+    blame_fix,
+    find_fixed_places,
+    find_former_names,
+    find_named_culprits,
+    list_places,
 )
-
-if TYPE_CHECKING:
-    from reviewlab.evals.mining.proof import FixVerifier
+from reviewlab.evals.mining.verification import FixVerifier
 
 # In a larger fix, most lines have nothing to do with the bug.
 MAX_FIX_FILES = 3
@@ -30,91 +28,99 @@ MAX_FIX_LINES = 40
 _BATCH = 2000
 
 
-class Fault(NamedTuple):
-    """`edit` is the change to review: the `commit` as it was, or in reverse if that is the `fix` itself."""
+class MinedFault(NamedTuple):
+    """A bug. `edit` is the change to review: the `commit` as it was, or in reverse if that is the `fix` itself."""
 
     basis: Basis
     commit: LogEntry
     fix: LogEntry
-    edit: Edit
+    edit: CodeChange
     places: Places
 
 
 @dataclass
 class FaultFinder:
-    """`passed_over` counts the fixes that gave no case, by reason."""
+    """Turns fixes into faults. `skipped` counts the fixes that gave none, by reason."""
 
     log: GitLog
-    prover: "FixVerifier | None"
+    verifier: FixVerifier | None
     with_blame: bool
-    suspicion: Suspicion = field(default_factory=Suspicion)
-    passed_over: Counter[str] = field(default_factory=Counter)
-    _footprints: dict[str, Footprint] = field(default_factory=dict)
+    suspect_index: SuspectIndex = field(default_factory=SuspectIndex)
+    skipped: Counter[str] = field(default_factory=Counter)
+    _stats: dict[str, CommitStat] = field(default_factory=dict)
 
-    def faults(self, doubtful: Sequence[LogEntry]) -> Iterator[Fault]:
-        stated = stated_culprits(self.log, doubtful)
-        self.suspicion.commits.update(each.id for named in stated.values() for each in named)
-        fixes = [x for x in doubtful if len(x.parents) == 1 and (stated.get(x.id) or is_fix(x.subject, x.message))]
-        reverted = {each.id for x in doubtful if is_revert(x.subject) for each in stated.get(x.id, ())}
-        fixes = [fix for fix in fixes if fix.id not in reverted]
+    def find(self, candidates: Sequence[LogEntry]) -> Iterator[MinedFault]:
+        stated = find_named_culprits(self.log, candidates)
+        self.suspect_index.commits.update(culprit.id for culprits in stated.values() for culprit in culprits)
+        reverts = (entry for entry in candidates if is_revert(entry.subject))
+        reverted = {culprit.id for revert in reverts for culprit in stated.get(revert.id, ())}
+        fixes = [entry for entry in candidates if len(entry.parents) == 1 and entry.id not in reverted]
+        fixes = [entry for entry in fixes if stated.get(entry.id) or is_fix(entry.subject, entry.message)]
         for start in range(0, len(fixes), _BATCH):
             batch = fixes[start : start + _BATCH]
-            self._footprints = self.log.footprints([*batch, *(y for x in batch for y in stated.get(x.id, ()))])
-            footprints = [self._footprints[fix.id] for fix in batch]
-            for footprint, edit in zip(footprints, read_edits(self.log.repository, footprints), strict=True):
-                yield from self._faults_of(footprint, edit, stated.get(footprint.entry.id, []))
+            self._stats = self.log.read_stats(
+                [*batch, *(culprit for fix in batch for culprit in stated.get(fix.id, ()))]
+            )
+            stats = [self._stats[fix.id] for fix in batch]
+            for stat, edit in zip(stats, read_edits(self.log.repository, stats), strict=True):
+                yield from self._find_faults(stat, edit, stated.get(stat.entry.id, []))
 
-    def _faults_of(self, footprint: Footprint, edit: Edit, stated: list[LogEntry]) -> list[Fault]:
-        fix = footprint.entry
-        if footprint.sources and not footprint.is_one_review:
-            return self._pass_over("it is too large")
+    def _find_faults(self, stat: CommitStat, edit: CodeChange, stated: list[LogEntry]) -> list[MinedFault]:
+        fix = stat.entry
+        if stat.sources and not stat.is_reviewable:
+            return self._skip("it is too large")
         if not edit:
-            return self._pass_over("it changes no code outside tests, comments and layout")
-        self.suspicion.note(fix, edit)
-        flaw = _why_not_reversed(fix, edit)
-        if flaw and not stated:
-            return self._pass_over(flaw)
+            return self._skip("it changes no code outside tests, comments and layout")
+        self.suspect_index.add_fix(fix, edit)
+        problem = _explain_irreversible(fix, edit)
+        if problem and not stated:
+            return self._skip(problem)
 
         @cache
         def suspects() -> list[LogEntry]:
-            return stated or blamed_commits(self.log, fix, edit)
+            return stated or blame_fix(self.log, fix, edit)
 
-        faults = self._at_culprits("human", stated, fix, edit)
-        if self.prover:
-            doubt, culprit = self.prover.verdict(footprint, suspects)
+        faults = self._locate("human", stated, fix, edit)
+        if self.verifier:
+            doubt, culprit = self.verifier.verify(stat, suspects)
             proven = [found] if culprit and (found := self.log.find(culprit)) else []
-            faults = self._at_culprits("proven-regression", proven, fix, edit) or faults
-            flaw = doubt or flaw
-        if faults or flaw:
-            return faults or self._pass_over(flaw)
-        backwards = [file.reversed() for file in edit]
-        blamed = self._at_culprits("blame-only", suspects()[:1], fix, edit) if self.with_blame else []
-        return [Fault("reversed-fix", fix, fix, backwards, all_places(backwards)), *blamed]
+            faults = self._locate("proven-regression", proven, fix, edit) or faults
+            problem = doubt or problem
+        if faults or problem:
+            return faults or self._skip(problem)
+        backwards = [file.reverse() for file in edit]
+        blamed = self._locate("blame-only", suspects()[:1], fix, edit) if self.with_blame else []
+        return [MinedFault("reversed-fix", fix, fix, backwards, list_places(backwards)), *blamed]
 
-    def _at_culprits(self, basis: Basis, culprits: list[LogEntry], fix: LogEntry, mend: Edit) -> list[Fault]:
+    def _locate(
+        self, basis: Basis, culprits: list[LogEntry], fix: LogEntry, fix_change: CodeChange
+    ) -> list[MinedFault]:
+        """Finds the lines that the fix changed in each culprit."""
         faults = []
         for culprit in culprits:
-            self.suspicion.commits.add(culprit.id)
-            footprint = self._footprints.get(culprit.id) or self.log.footprints([culprit])[culprit.id]
-            [edit] = read_edits(self.log.repository, [footprint])
-            may_have_moved = edit and {file.old_path for file in mend} - {file.path for file in edit}
-            places = places_mended(edit, mend, former_names(self.log, culprit, fix) if may_have_moved else {})
+            self.suspect_index.commits.add(culprit.id)
+            stat = self._stats.get(culprit.id) or self.log.read_stats([culprit])[culprit.id]
+            [edit] = read_edits(self.log.repository, [stat])
+            may_have_moved = edit and {file.old_path for file in fix_change} - {file.path for file in edit}
+            places = find_fixed_places(
+                edit, fix_change, find_former_names(self.log, culprit, fix) if may_have_moved else {}
+            )
             if not places and basis != "blame-only" and _is_small(edit):
-                places = all_places(edit)  # it is known to be at fault, though the fix was made elsewhere
+                places = list_places(edit)  # it is known to be at fault, though the fix was made elsewhere
             if places:
-                faults.append(Fault(basis, culprit, fix, edit, places))
+                faults.append(MinedFault(basis, culprit, fix, edit, places))
         return faults
 
-    def _pass_over(self, reason: str) -> list[Fault]:
-        self.passed_over[reason] += 1
+    def _skip(self, reason: str) -> list[MinedFault]:
+        self.skipped[reason] += 1
         return []
 
 
-def _is_small(edit: Edit) -> bool:
-    return len(edit) <= MAX_FIX_FILES and sum(size_of(edit)) <= MAX_FIX_LINES
+def _is_small(edit: CodeChange) -> bool:
+    return len(edit) <= MAX_FIX_FILES and sum(count_lines(edit)) <= MAX_FIX_LINES
 
 
-def _why_not_reversed(fix: LogEntry, edit: Edit) -> str:
+def _explain_irreversible(fix: LogEntry, edit: CodeChange) -> str:
     if is_revert(fix.subject):
         return "what it reverts is too large, or has since changed"
     if not _is_small(edit):

@@ -1,4 +1,4 @@
-"""A history's commits and the files that they touch. Git is asked about many commits at once, never one by one."""
+"""Reads a history's commits and the files that they change, many commits to a git process."""
 
 import re
 from bisect import bisect_left
@@ -7,23 +7,25 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from reviewlab.analysis.languages.registry import LANGUAGES
 from reviewlab.core.paths import is_test, suffix
 from reviewlab.core.text import decode_line, decode_path
-from reviewlab.evals.cases.clones import commit_named
-from reviewlab.evals.mining.comments import LANGUAGES
+from reviewlab.evals.cases.clones import resolve_commit
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.workers.pool import core_count
 
 MAX_FILES = 20
 MAX_LINES = 400
 
+_UNPARSED_SUFFIXES = {"kt", "cs", "c", "h", "cc", "cpp", "hpp"}  # no parser here, but C's comments and strings
+_SUFFIXES = {ending for language in LANGUAGES for ending in language.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
     r"|(^|/)(setup|noxfile|_?version)\.py$|\.min\.js$"
 )
 _JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
 _LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "-M", "-l100", "--no-textconv")
-_LEAST_SHARE = 500  # of commits, for a git process to be worth its start
+_MIN_BATCH = 500  # of commits, for a git process to be worth its start
 _FILE_MODES = ("100644", "100755", "000000")
 
 
@@ -37,7 +39,7 @@ class LogEntry(NamedTuple):
     age: int
 
 
-class Touch(NamedTuple):
+class SourceStat(NamedTuple):
     """A changed file of the product's code. `blobs` are the old and the new, with None for an absent side."""
 
     path: str
@@ -47,53 +49,55 @@ class Touch(NamedTuple):
     removed: int
 
 
-class Footprint(NamedTuple):
-    """`tests` are the files of test code that the commit wrote."""
+class CommitStat(NamedTuple):
+    """The files that a commit changed: `sources` of the product, and the `tests` that it wrote."""
 
     entry: LogEntry
-    sources: list[Touch]
+    sources: list[SourceStat]
     tests: list[str]
 
     @property
-    def is_one_review(self) -> bool:
-        lines = sum(each.added + each.removed for each in self.sources)
+    def is_reviewable(self) -> bool:
+        lines = sum(source.added + source.removed for source in self.sources)
         return 0 < len(self.sources) <= MAX_FILES and lines <= MAX_LINES
 
 
 class GitLog:
+    """The commits of a history, newest first."""
+
     def __init__(self, repository: Repository, revision: str, limit: int | None) -> None:
         self.repository = repository
-        head = commit_named(repository, revision)
+        head = resolve_commit(repository, revision)
         listing = repository.run("rev-list", "--format=%P%n%B%x00", f"--max-count={limit or -1}", head, "--")
-        self.entries = [_entry(text, age) for age, text in enumerate(decode_line(listing).split("\0\n")[:-1])]
+        self.entries = [_parse_entry(text, age) for age, text in enumerate(decode_line(listing).split("\0\n")[:-1])]
 
     def find(self, start: str) -> LogEntry | None:
-        """By its id, which may be abbreviated."""
+        """Finds a commit by its id, which may be abbreviated."""
         at = bisect_left(self._by_id, start, key=lambda entry: entry.id)
         found = [entry for entry in self._by_id[at : at + 2] if entry.id.startswith(start)]
         return found[0] if len(found) == 1 else None
 
-    def footprints(self, entries: Sequence[LogEntry]) -> dict[str, Footprint]:
-        """By id. A merge is compared with its first parent, and the edge of a shallow clone with nothing at all."""
-        prints = {entry.id: Footprint(entry, [], []) for entry in entries}
-        known = [each.entry for each in prints.values() if each.entry.parents or not self.repository.is_shallow]
+    def read_stats(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
+        """The files of each commit, by id. A merge is diffed with its first parent; a shallow root has none."""
+        stats = {entry.id: CommitStat(entry, [], []) for entry in entries}
+        known = [stat.entry for stat in stats.values() if stat.entry.parents or not self.repository.is_shallow]
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
-        share = max(len(known) // (cores := core_count()) + 1, _LEAST_SHARE)
+        batch_size = max(len(known) // (cores := core_count()) + 1, _MIN_BATCH)
         with ThreadPoolExecutor(cores) as threads:
-            shares = (known[at : at + share] for at in range(0, len(known), share))
-            listing = "".join(threads.map(self._listing, shares))
-        for commit, old_path, path, raw, counts in _changed_files(listing):
+            batches = (known[at : at + batch_size] for at in range(0, len(known), batch_size))
+            listing = "".join(threads.map(self._list_files, batches))
+        for commit, old_path, path, raw, counts in _parse_listing(listing):
             old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
             if is_product(path) and old_mode in _FILE_MODES and new_mode in _FILE_MODES:
                 # Git gives no counts for a file that an attribute calls binary.
-                added, removed = (int(each.replace("-", "0")) for each in counts.split("\t", 2)[:2])
+                added, removed = (int(number.replace("-", "0")) for number in counts.split("\t", 2)[:2])
                 sides = None if status == "A" else old_blob, None if status == "D" else new_blob
-                prints[commit].sources.append(Touch(path, old_path, sides, added, removed))
-            elif status != "D" and _holds_tests(path):
-                prints[commit].tests.append(path)
-        return prints
+                stats[commit].sources.append(SourceStat(path, old_path, sides, added, removed))
+            elif status != "D" and _is_test_file(path):
+                stats[commit].tests.append(path)
+        return stats
 
-    def _listing(self, entries: Sequence[LogEntry]) -> str:
+    def _list_files(self, entries: Sequence[LogEntry]) -> str:
         asked = "".join(f"{' '.join([entry.id, *entry.parents[:1]])}\n" for entry in entries)
         return decode_path(self.repository.run(*_LISTING, stdin=asked.encode()))
 
@@ -105,24 +109,25 @@ class GitLog:
 @lru_cache(maxsize=1 << 14)
 def is_product(path: str) -> bool:
     # A package may well be called `com.example`.
-    return suffix(path) in LANGUAGES and not (is_test(path) or _NOT_THE_PRODUCT.search(_JAVA_PACKAGE.sub("", path)))
+    return suffix(path) in _SUFFIXES and not (is_test(path) or _NOT_THE_PRODUCT.search(_JAVA_PACKAGE.sub("", path)))
 
 
 @lru_cache(maxsize=1 << 14)
-def _holds_tests(path: str) -> bool:
+def _is_test_file(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return suffix(name) in LANGUAGES and is_test(name) and name != "conftest.py"
+    return suffix(name) in _SUFFIXES and is_test(name) and name != "conftest.py"
 
 
-def _entry(text: str, age: int) -> LogEntry:
+def _parse_entry(text: str, age: int) -> LogEntry:
     heading, parents, message = text.split("\n", 2)
     return LogEntry(heading.removeprefix("commit "), parents.split(), message.partition("\n")[0].strip(), message, age)
 
 
-def _changed_files(listing: str) -> Iterator[tuple[str, str, str, str, str]]:
-    """A commit's id is followed by a raw line and a path for each file, and then by each file's counts.
+def _parse_listing(listing: str) -> Iterator[tuple[str, str, str, str, str]]:
+    """Parses `git diff-tree --stdin --raw --numstat -z`.
 
-    A file that was moved has both its paths after its raw line, and again after its counts.
+    A commit's id is followed by a raw line and a path for each file, and then by each file's counts. A moved file
+    has both its paths after its raw line, and again after its counts.
     """
     fields, at = listing.split("\0"), 0
     while commit := fields[at]:

@@ -1,4 +1,4 @@
-"""What a commit's message says of it: that it fixes a bug, and which commit made that bug."""
+"""Reads commit messages: whether one fixes a bug, and which commit it says made that bug."""
 
 import re
 
@@ -31,7 +31,7 @@ _CHORE = re.compile(
     r"|\bfix\w*:? (?:the |an? |some )?(?:style|formatting|indentation|whitespace|comments?|imports?|types)\W*\d*\W*$"
 )
 _AND_ITS_TEST = re.compile(r"(?:\band|\bwith|[,;+&]) +(?:add\w* |updated? )?(?:an? )?(?:\w+ )?(?:tests?|docs?)\b.*")
-_DOUBT = re.compile(r"fix|\bbug|revert|reappl|regress|crash|broke|\bwip\b|oops|workaround|\bcve-")
+_SUSPICIOUS = re.compile(r"fix|\bbug|revert|reappl|regress|crash|broke|\bwip\b|oops|workaround|\bcve-")
 _RELEASE = re.compile(r"\b(?:bump\w*|releas\w+|(?:update|new|next|development) version|dev(?:elopment)? mode)\b")
 _SECURITY = re.compile(r"\bcve-\d|\bghsa-|vulnerab|\b(?:xss|csrf|ssrf|xxe|redos)\b|(?:sql|command|header) injection")
 
@@ -45,7 +45,7 @@ _REVERTED_SUBJECT = re.compile(r'Revert "(.+)"')
 
 
 def is_fix(subject: str, message: str) -> bool:
-    """A bare "fixes #12" closes features too, so it counts only under a subject that corrects something."""
+    """Whether a commit fixes a bug. "fixes #12" closes features too, so it counts only under a corrective subject."""
     own_words = _AND_ITS_TEST.sub("", _CLOSES_AN_ISSUE.sub("", subject := subject.lower()))
     says_so = (
         _FIX.search(own_words)
@@ -61,7 +61,7 @@ def is_revert(subject: str) -> bool:
 
 def is_ordinary(message: str) -> bool:
     """Whether nothing in it hints at a fault. Most messages are, and need no closer look."""
-    return not _DOUBT.search(lowered := message.lower()) and not any(
+    return not _SUSPICIOUS.search(lowered := message.lower()) and not any(
         word in lowered for word in ("npe", "caused", "introduced", "close", "resolve")
     )
 
@@ -70,15 +70,15 @@ def is_release(subject: str) -> bool:
     return bool(_RELEASE.search(subject.lower()))
 
 
-def blamed_ids(message: str) -> list[str]:
+def find_blamed_ids(message: str) -> list[str]:
     """The commits that it reverts or names as a bug's cause, perhaps abbreviated."""
     lowered = message.lower()
     return _REVERTS.findall(lowered) + _BLAMES.findall(lowered)
 
 
-def reverted_subject(subject: str) -> str | None:
+def find_reverted_subject(subject: str) -> str | None:
     return found[1] if (found := _REVERTED_SUBJECT.match(subject)) else None
 
 
-def category_of(message: str) -> Category:
+def categorise_fix(message: str) -> Category:
     return "vulnerability" if _SECURITY.search(message.lower()) else "bug"

@@ -1,9 +1,8 @@
-"""How well the evidence search finds the files that past commits edited, beside plain BM25."""
+"""The retrieval benchmark: how well the evidence search, and plain BM25, find the files that past commits edited."""
 
-import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
@@ -12,7 +11,8 @@ from typing import NamedTuple
 from reviewlab.analysis.symbols.modules import module_of
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
-from reviewlab.evals.cases.clones import commit_named
+from reviewlab.evals.bootstrap import find_interval, resample
+from reviewlab.evals.cases.clones import resolve_commit
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
@@ -22,15 +22,23 @@ from reviewlab.retrieval.index import consult
 from reviewlab.retrieval.ranking import Query, bm25_share, rarity
 from reviewlab.retrieval.search import MIN_CANDIDATES, rank
 from reviewlab.retrieval.terms import terms
-from reviewlab.runtime.progress import paced
+from reviewlab.runtime.progress import ProgressBar
 
 PRODUCT, BM25_CHUNKS, BM25_FILES = "reviewlab", "bm25-chunks", "bm25-files"
+RECALL_AT = (1, 5, 10)
+DEPTH = max(RECALL_AT)
+RESAMPLES = 2000
+MIN_QUERIES = 20  # with fewer, a bootstrap interval is narrower than the truth
+MAX_ANSWERS = 5  # a commit that edits more is seldom about one thing
+MIN_TERMS = 3
+COMMITS_PER_QUERY = 20  # how far back to look
 
-_MOST_CHUNKS = MIN_CANDIDATES // 2  # asking for more would have the search weigh more candidates than it usually does
+_EDITED = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--no-renames", "--diff-filter=MD")
+_MAX_CHUNKS = MIN_CANDIDATES // 2  # asking for more would have the search weigh more candidates than it usually does
 
 
-def rankings(corpus: Corpus, text: str) -> dict[str, list[str]]:
-    """Each ranker's files, best first. A file stands where its best chunk does. BM25 scores every match."""
+def rank_files(corpus: Corpus, text: str) -> dict[str, list[str]]:
+    """Each ranker's files, best first. A file ranks as its best chunk does. BM25 scores every match."""
     query = Query(corpus, terms(text))
     best_chunks: dict[str, float] = defaultdict(float)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -39,48 +47,43 @@ def rankings(corpus: Corpus, text: str) -> dict[str, list[str]]:
         best_chunks[path] = max(best_chunks[path], query.bm25(found))
         counts[path].update(filter(query.weights.__contains__, found))
     return {
-        PRODUCT: list(dict.fromkeys(each.path for each in rank(corpus, text, _MOST_CHUNKS))),
-        BM25_CHUNKS: _best_first(best_chunks),
-        BM25_FILES: _best_first(_whole_file_scores(corpus, counts)),
+        PRODUCT: list(dict.fromkeys(hit.path for hit in rank(corpus, text, _MAX_CHUNKS))),
+        BM25_CHUNKS: _sort_by_score(best_chunks),
+        BM25_FILES: _sort_by_score(_score_whole_files(corpus, counts)),
     }
 
 
-def _whole_file_scores(corpus: Corpus, counts: Mapping[str, Counter[str]]) -> dict[str, float]:
+def _score_whole_files(corpus: Corpus, counts: Mapping[str, Counter[str]]) -> dict[str, float]:
     files = corpus.files
-    holders = Counter(term for found in counts.values() for term in found)
-    weights = {term: rarity(count, len(files)) for term, count in sorted(holders.items())}
+    document_frequency = Counter(term for found in counts.values() for term in found)
+    weights = {term: rarity(count, len(files)) for term, count in sorted(document_frequency.items())}
     total = sum(file.terms for file in files.values())
     return {path: bm25_share(weights, found, files[path].terms * len(files) / total) for path, found in counts.items()}
 
 
-def _best_first(scores: Mapping[str, float]) -> list[str]:
+def _sort_by_score(scores: Mapping[str, float]) -> list[str]:
     return sorted(scores, key=lambda path: (-scores[path], path))
 
 
-MAX_ANSWERS = 5  # a commit that edits more is seldom about one thing
-MIN_TERMS = 3
-COMMITS_PER_QUERY = 20  # how far back to look
-
-_EDITED = ("diff-tree", "-r", "-z", "--name-only", "--no-commit-id", "--no-renames", "--diff-filter=MD")
-
-
 class PastQuery(NamedTuple):
+    """A commit's subject as a query, whose answers are the files that it edited."""
+
     commit: str
     text: str
     answers: tuple[str, ...]
 
 
 def is_searched(path: str) -> bool:
-    """Only source can be an answer, so no ranker is shown the rest and none gains by knowing that."""
+    """Whether a file is in the corpus. Only source can be an answer, so no ranker gains by knowing that."""
     return is_source(path) and is_eligible(path)
 
 
-def past_queries(repository: Repository, revision: str, wanted: int) -> Iterator[PastQuery]:
-    """Newest first. A file that the commit added is no answer, since it was not there to be found."""
+def find_past_queries(repository: Repository, revision: str, wanted: int) -> Iterator[PastQuery]:
+    """Makes queries of commits, newest first. A file that a commit added is no answer: it was not there to find."""
     seen: set[str] = set()
     for commit in GitHistory(repository, revision).recent(wanted * COMMITS_PER_QUERY):
         answers = tuple(filter(is_searched, repository.paths(*_EDITED, commit.id, "--")))
-        text = without_names(commit.subject, answers)
+        text = remove_file_names(commit.subject, answers)
         if 1 <= len(answers) <= MAX_ANSWERS and len(set(terms(text))) >= MIN_TERMS and text not in seen:
             seen.add(text)
             yield PastQuery(commit.id, text, answers)
@@ -88,28 +91,22 @@ def past_queries(repository: Repository, revision: str, wanted: int) -> Iterator
             return
 
 
-def without_names(subject: str, paths: Collection[str]) -> str:
+def remove_file_names(subject: str, paths: Collection[str]) -> str:
     """The subject without any word that is the name of one of these files, or of the module that it is."""
-    names = {name.lower() for path in paths for name in _names(path) if name}
+    names = {name.lower() for path in paths for name in _list_names(path) if name}
     for name in sorted(names, key=lambda name: (-len(name), name)):
         subject = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", " ", subject)
     return " ".join(subject.split())
 
 
-def _names(path: str) -> tuple[str, ...]:
+def _list_names(path: str) -> tuple[str, ...]:
     name = path.rpartition("/")[2]
     return path, name, name.partition(".")[0], module_of(path).rpartition("/")[2]
 
 
-RECALL_AT = (1, 5, 10)
-DEPTH = max(RECALL_AT)
-RESAMPLES = 2000
-MIN_QUERIES = 20  # with fewer, a bootstrap interval is narrower than the truth
-
-
 @dataclass(frozen=True)
 class QueryResult:
-    """`ranks` gives, by ranker, the places from 1 to `DEPTH` at which it put an answer."""
+    """One query's result. `ranks` gives, by ranker, the ranks up to `DEPTH` at which it put an answer."""
 
     commit: str
     query: str
@@ -127,7 +124,7 @@ class MeanDifference:
 
 @dataclass(frozen=True)
 class Measurement:
-    """`scores` is by ranker and then measure, and `leads` by baseline and then measure."""
+    """The benchmark's results. `scores` is by ranker and then measure, and `leads` by baseline and then measure."""
 
     revision: str
     scores: dict[str, dict[str, float]]
@@ -135,24 +132,25 @@ class Measurement:
     trials: list[QueryResult]
 
 
-def measure(repository: Repository, revision: str, wanted: int, tell: Callable[[str], None]) -> Measurement:
-    commit = commit_named(repository, revision)
-    if not (queries := list(past_queries(repository, commit, wanted))):
+def measure(repository: Repository, revision: str, wanted: int) -> Measurement:
+    commit = resolve_commit(repository, revision)
+    if not (queries := list(find_past_queries(repository, commit, wanted))):
         raise ReviewlabError(
             "no commit in this history makes a query",
-            f"One must edit 1 to {MAX_ANSWERS} source files and have {MIN_TERMS} telling words in its subject."
+            f"One must edit 1 to {MAX_ANSWERS} source files and have {MIN_TERMS} searchable words in its subject."
             + " Fetch the rest of this shallow clone with `git fetch --unshallow`." * repository.is_shallow,
         )
-    trials, progress = [], paced(tell)
-    for done, query in enumerate(queries):
-        progress(f"Searching: {done:,} of {len(queries):,} queries")
-        trials.append(_trial(repository, query))
+    trials = []
+    with ProgressBar(len(queries)) as bar:
+        for done, query in enumerate(queries):
+            bar.update(f"Searching: {done:,} of {len(queries):,} queries", done)
+            trials.append(_run_query(repository, query))
     return summarise(commit, trials)
 
 
-def _trial(repository: Repository, query: PastQuery) -> QueryResult:
+def _run_query(repository: Repository, query: PastQuery) -> QueryResult:
     before = CommitTree(repository, f"{query.commit}^")
-    ranked = consult([before], partial(rankings, text=query.text), lambda path: not is_searched(path))
+    ranked = consult([before], partial(rank_files, text=query.text), lambda path: not is_searched(path))
     ranks = {
         ranker: [place for place, path in enumerate(paths[:DEPTH], 1) if path in query.answers]
         for ranker, paths in ranked.items()
@@ -161,14 +159,16 @@ def _trial(repository: Repository, query: PastQuery) -> QueryResult:
 
 
 def summarise(revision: str, trials: list[QueryResult]) -> Measurement:
-    values = {ranker: _values(trials, ranker) for ranker in trials[0].ranks}
-    scores = {ranker: {name: fmean(each) for name, each in own.items()} for ranker, own in values.items()}
+    values = {ranker: _compute_measures(trials, ranker) for ranker in trials[0].ranks}
+    scores = {ranker: {name: fmean(column) for name, column in own.items()} for ranker, own in values.items()}
     ours = values.pop(PRODUCT)
-    leads = {ranker: {name: _lead(ours[name], theirs[name]) for name in ours} for ranker, theirs in values.items()}
+    leads = {
+        ranker: {name: _compare_paired(ours[name], theirs[name]) for name in ours} for ranker, theirs in values.items()
+    }
     return Measurement(revision, scores, leads, trials)
 
 
-def _values(trials: Sequence[QueryResult], ranker: str) -> dict[str, list[float]]:
+def _compute_measures(trials: Sequence[QueryResult], ranker: str) -> dict[str, list[float]]:
     """Each measure's value on each query."""
     recalls = {
         f"recall@{k}": [sum(rank <= k for rank in trial.ranks[ranker]) / len(trial.answers) for trial in trials]
@@ -177,11 +177,7 @@ def _values(trials: Sequence[QueryResult], ranker: str) -> dict[str, list[float]
     return recalls | {"mrr": [max((1 / rank for rank in trial.ranks[ranker]), default=0) for trial in trials]}
 
 
-def _lead(ours: Sequence[float], theirs: Sequence[float]) -> MeanDifference:
+def _compare_paired(ours: Sequence[float], theirs: Sequence[float]) -> MeanDifference:
     gaps = [one - other for one, other in zip(ours, theirs, strict=True)]
-    if len(gaps) < MIN_QUERIES:
-        return MeanDifference(fmean(gaps), None)
-    dice = random.Random(0)
-    means = sorted(fmean(dice.choices(gaps, k=len(gaps))) for _ in range(RESAMPLES))
-    tail = RESAMPLES // 40
-    return MeanDifference(fmean(gaps), (means[tail], means[-tail - 1]))
+    interval = find_interval(map(fmean, resample(gaps, RESAMPLES))) if len(gaps) >= MIN_QUERIES else None
+    return MeanDifference(fmean(gaps), interval)

@@ -10,10 +10,17 @@ from reviewlab.core.change import Side
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
 from reviewlab.core.text import split_lines
-from reviewlab.evals.cases.importers.ledger import ImportSummary
-from reviewlab.evals.cases.importers.sources import Address, commit_in, find_clone, proposed_texts, read_rows
+from reviewlab.evals.cases.importers.sources import (
+    ChangeUrl,
+    ImportSummary,
+    find_clone,
+    read_change,
+    read_rows,
+    require_commit,
+)
 from reviewlab.evals.cases.splits import split_of
 from reviewlab.evals.cases.validation import validated
+from reviewlab.runtime.progress import log
 
 CREDIT = (
     "AACR-Bench (alibaba/aacr-bench, Apache-2.0), by its authors and annotators. "
@@ -29,7 +36,7 @@ _CATEGORIES: dict[str, Category] = {
 
 
 @dataclass(frozen=True)
-class _Comment:
+class _AacrComment:
     is_ai_comment: bool
     note: str
     path: str
@@ -40,7 +47,7 @@ class _Comment:
 
 
 @dataclass(frozen=True)
-class _Row:
+class _AacrRow:
     githubPrUrl: str
     source_commit: str
     target_commit: str
@@ -48,45 +55,47 @@ class _Row:
     project_main_language: str | None = None
 
 
-def import_aacr(source: Path, clones: Path, ledger: ImportSummary, *, human_only: bool = False) -> Iterator[Case]:
+def import_aacr(source: Path, clones: Path, summary: ImportSummary, *, human_only: bool = False) -> Iterator[Case]:
     if source.name == "negative_samples.json":
         raise ReviewlabError(f"{source.name} holds the comments that were judged wrong", "Use positive_samples.json.")
     seen: set[str] = set()
     for where, given in read_rows(source, "dataset", "positive_samples.json"):
-        with ledger.row("pull request", where):
-            row = validated(_Row, given)
-            if (slug := Address.of(row.githubPrUrl).slug) in seen:
+        with summary.row("pull request", where):
+            row = validated(_AacrRow, given)
+            if (slug := ChangeUrl.of(row.githubPrUrl).slug) in seen:
                 raise ReviewlabError("it repeats an earlier row")
             seen.add(slug)
-            yield _case(row, clones, ledger, human_only)
+            yield _build_case(row, clones, summary, human_only)
 
 
-def _case(row: _Row, clones: Path, ledger: ImportSummary, human_only: bool) -> Case:
-    address = Address.of(row.githubPrUrl)
-    with find_clone(clones, address.repo) as clone:
-        ledger.tell(f"Reading {address.slug}")
-        files, renamed = proposed_texts(clone, commit_in(clone, row.source_commit), commit_in(clone, row.target_commit))
+def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only: bool) -> Case:
+    url = ChangeUrl.of(row.githubPrUrl)
+    with find_clone(clones, url.repo) as clone:
+        log(f"Reading {url.slug}")
+        files, renamed = read_change(
+            clone, require_commit(clone, row.source_commit), require_commit(clone, row.target_commit)
+        )
     labels = []
     for number, given in enumerate(row.comments, 1):
-        with ledger.row("comment", f"comment {number} of {address.slug}"):
-            comment = validated(_Comment, given)
+        with summary.row("comment", f"comment {number} of {url.slug}"):
+            comment = validated(_AacrComment, given)
             if human_only and comment.is_ai_comment:
                 raise ReviewlabError("a model wrote it")
-            labels.append(_label(comment, files, renamed))
+            labels.append(_build_label(comment, files, renamed))
     if not labels:
         raise ReviewlabError("none of its comments is left, and that does not make it clean")
     return Case(
-        f"aacr-{address.slug}",
+        f"aacr-{url.slug}",
         files,
-        repo=address.repo,
+        repo=url.repo,
         language=row.project_main_language and row.project_main_language.lower(),
         basis="model-labelled" if any(label.basis != "human" for label in labels) else "human",
-        split=split_of(address.repo),
+        split=split_of(url.repo),
         labels=tuple(labels),
     )
 
 
-def _label(comment: _Comment, files: dict[str, FileTexts], renamed: dict[str, str]) -> Label:
+def _build_label(comment: _AacrComment, files: dict[str, FileTexts], renamed: dict[str, str]) -> Label:
     path = comment.path if comment.path in files else renamed.get(comment.path, "")
     if path not in files:
         raise ReviewlabError("its file is not among the changed texts")

@@ -7,11 +7,18 @@ from pathlib import Path
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity
-from reviewlab.evals.cases.importers.ledger import ImportSummary
-from reviewlab.evals.cases.importers.sources import Address, commit_in, find_clone, proposed_texts, read_rows
+from reviewlab.evals.cases.importers.sources import (
+    ChangeUrl,
+    ImportSummary,
+    find_clone,
+    read_change,
+    read_rows,
+    require_commit,
+)
 from reviewlab.evals.cases.splits import split_of
 from reviewlab.evals.cases.validation import validated
 from reviewlab.git.repository import Repository
+from reviewlab.runtime.progress import log
 
 CREDIT = "Martian's code review benchmark (withmartian/code-review-benchmark, MIT); comments by Greptile and Augment."
 
@@ -19,14 +26,14 @@ _SEVERITIES: dict[str, Severity] = {"critical": "critical", "high": "major", "me
 
 
 @dataclass(frozen=True)
-class _Comment:
+class _MartianComment:
     comment: str
     severity: str | None = None
 
 
 @dataclass(frozen=True)
-class _Row:
-    """`url` is what was reviewed. Where that is a copy, `original_url` may say of what."""
+class _MartianRow:
+    """A pull request. `url` is what was reviewed; if that is a copy, `original_url` may name the original."""
 
     url: str
     comments: list[object]
@@ -34,19 +41,19 @@ class _Row:
     original_url: str | None = None
 
 
-def import_martian(source: Path, clones: Path | None, ledger: ImportSummary) -> Iterator[Case]:
-    """With no `clones` the cases have no files, and serve only to score comments that were made elsewhere."""
-    seen: set[Address] = set()
+def import_martian(source: Path, clones: Path | None, summary: ImportSummary) -> Iterator[Case]:
+    """Imports the cases. With no `clones` they have no files, and can only score comments that were made elsewhere."""
+    seen: set[ChangeUrl] = set()
     for where, given in read_rows(source, "offline/golden_comments", ".json"):
-        with ledger.row("pull request", where):
-            row = validated(_Row, given)
-            if (address := Address.of(row.url)) in seen:
+        with summary.row("pull request", where):
+            row = validated(_MartianRow, given)
+            if (address := ChangeUrl.of(row.url)) in seen:
                 raise ReviewlabError("it repeats an earlier row")
             seen.add(address)
-            original = Address.of(row.original_url) if row.original_url else address
-            # An original pull request may have been mended after it was copied; a commit cannot have been.
-            files = _texts(clones, original if original.commit else address, ledger) if clones else {}
-            if not (labels := tuple(_labels(row, address, ledger))):
+            original = ChangeUrl.of(row.original_url) if row.original_url else address
+            # An original pull request may have been fixed after it was copied; a commit cannot have been.
+            files = _read_files(clones, original if original.commit else address, summary) if clones else {}
+            if not (labels := tuple(_build_labels(row, address, summary))):
                 raise ReviewlabError("none of its comments is left, and that does not make it clean")
             # A project's copies are in repositories of other names, but in the same file.
             split = split_of(where.rpartition(" of ")[2])
@@ -54,29 +61,29 @@ def import_martian(source: Path, clones: Path | None, ledger: ImportSummary) -> 
             yield Case(name, files, original.repo, title=title, basis="human", split=split, labels=labels)
 
 
-def _labels(row: _Row, address: Address, ledger: ImportSummary) -> Iterator[Label]:
+def _build_labels(row: _MartianRow, address: ChangeUrl, summary: ImportSummary) -> Iterator[Label]:
     for number, given in enumerate(row.comments, 1):
-        with ledger.row("comment", f"comment {number} of {address.slug}"):
-            comment = validated(_Comment, given)
+        with summary.row("comment", f"comment {number} of {address.slug}"):
+            comment = validated(_MartianComment, given)
             if not comment.comment.strip():
                 raise ReviewlabError("it is empty")
             severity = _SEVERITIES.get((comment.severity or "").strip().lower())
             yield Label(severity=severity, text=comment.comment.strip())
 
 
-def _texts(clones: Path, address: Address, ledger: ImportSummary) -> dict[str, FileTexts]:
+def _read_files(clones: Path, address: ChangeUrl, summary: ImportSummary) -> dict[str, FileTexts]:
     with find_clone(clones, address.repo) as clone:
-        ledger.tell(f"Reading {address.slug}")
-        head = commit_in(clone, address.commit or f"refs/pull/{address.number}/head")
-        base = commit_in(clone, f"{head}^") if address.commit else _base_of(clone, address, head)
-        return proposed_texts(clone, base, head)[0]
+        log(f"Reading {address.slug}")
+        head = require_commit(clone, address.commit or f"refs/pull/{address.number}/head")
+        base = require_commit(clone, f"{head}^") if address.commit else _find_base(clone, address, head)
+        return read_change(clone, base, head)[0]
 
 
-def _base_of(clone: Repository, address: Address, head: str) -> str:
-    """The branch that a pull request was aimed at, as it stood before any merge."""
-    if aimed_at := clone.commit_id(f"refs/pull/{address.number}/merge^1"):
-        return aimed_at
+def _find_base(clone: Repository, address: ChangeUrl, head: str) -> str:
+    """The tip of a pull request's target branch, before any merge."""
+    if target := clone.commit_id(f"refs/pull/{address.number}/merge^1"):
+        return target
     descendants = set(clone.run("rev-list", "--ancestry-path", f"{head}..HEAD", "--").split())
     main_line = clone.run("rev-list", "--first-parent", f"{head}..HEAD", "--").split()
-    merge = next((each.decode() for each in reversed(main_line) if each in descendants), None)
-    return commit_in(clone, f"{merge}^1" if merge else "HEAD")
+    merge = next((commit.decode() for commit in reversed(main_line) if commit in descendants), None)
+    return require_commit(clone, f"{merge}^1" if merge else "HEAD")

@@ -1,4 +1,4 @@
-"""Whether a project's own tests catch an injected bug."""
+"""Runs a project's own tests on its past commits, to verify injected bugs and mined fixes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,35 +14,37 @@ from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
 from reviewlab.sandbox import open_sandbox
 
-_PATIENCE = 5  # commits whose tests do not run, before any has, until the command is taken to be wrong
+_MAX_FAILED_BASELINES = 5  # before any has worked; the test command is then taken to be wrong
 _SLOWDOWN, _SPARE_SECONDS = 4, 10
 _MAX_RERUN = 3
 
 
 @dataclass(frozen=True)
-class Baseline:
-    """A commit's passing tests. Its `runner` gives up early, since many an injected bug is an endless loop."""
+class PassingTests:
+    """A commit's passing tests. Its `runner` has a short timeout, since many mutants loop for ever."""
 
     tree: CommitTree
     passing: frozenset[str]
     runner: TestRunner
 
     def catches(self, path: str, text: str) -> bool:
-        """A test must pass without the bug and fail twice with it. A hang or a failure to compile is not a catch."""
-        spoiled = TextTree({path: text}, self.tree)
-        if not (broken := self.broken(self.runner.run("  testing a bug", spoiled))):
+        """Whether a test that passed fails twice with this text. A hang or a compile error does not count."""
+        mutant = TextTree({path: text}, self.tree)
+        if not (broken := self.find_broken(self.runner.run("  testing a bug", mutant))):
             return False
-        return bool(self.broken(self.runner.run("  checking the failure", spoiled, only=broken[:_MAX_RERUN])))
+        return bool(self.find_broken(self.runner.run("  checking the failure", mutant, only=broken[:_MAX_RERUN])))
 
-    def broken(self, run: TestRun) -> list[str]:
+    def find_broken(self, run: TestRun) -> list[str]:
         if run.failed_to_compile or hit_a_limit(run):
             return []
-        failed = (each.id for each in run.results.values() if each.outcome in (TestOutcome.FAILED, TestOutcome.ERROR))
+        failed = (
+            result.id for result in run.results.values() if result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
+        )
         return sorted(self.passing.intersection(failed))
 
 
 class CommitTester:
-    """Refuses at once where there is no sandbox."""
+    """Runs the tests of a repository's commits. Creating one raises if there is no sandbox."""
 
     def __init__(
         self, repository: Repository, request: RunRequest, config: Path | None, *, by_exit_code: bool = False
@@ -54,16 +56,16 @@ class CommitTester:
         self._failures: list[str] = []
         self.has_worked = False
 
-    def baseline(self, commit: str, only: Sequence[str] | None = None) -> Baseline | None:
-        """None where the commit's tests do not run, as those of old commits often do not."""
+    def run_baseline(self, commit: str, only: Sequence[str] | None = None) -> PassingTests | None:
+        """Runs a commit's tests unchanged. None if they do not run, which is common for old commits."""
         tree = CommitTree(self._repository, commit)
         run = self._runner.run(f"Testing commit {commit[:8]} as it was", tree, only=only)
-        passing = frozenset(each.id for each in run.results.values() if each.outcome is TestOutcome.PASSED)
+        passing = frozenset(result.id for result in run.results.values() if result.outcome is TestOutcome.PASSED)
         if passing and not hit_a_limit(run):
             self.has_worked = True
-            return Baseline(tree, passing, self._hurried(run.seconds))
+            return PassingTests(tree, passing, self._limit_time(run.seconds))
         self._failures.append(trouble(run, f"at commit {commit[:8]}"))
-        if len(self._failures) >= _PATIENCE:
+        if len(self._failures) >= _MAX_FAILED_BASELINES:
             self.check_that_tests_ran()
         return None
 
@@ -71,7 +73,7 @@ class CommitTester:
         if self._failures and not self.has_worked:
             raise ReviewlabError(self._failures[0])
 
-    def _hurried(self, seconds: float) -> TestRunner:
+    def _limit_time(self, seconds: float) -> TestRunner:
         options = self._settings.sandbox
         limit = min(options.timeout_seconds, _SLOWDOWN * seconds + _SPARE_SECONDS)
         sandbox = open_sandbox(replace(options, timeout_seconds=limit), no_sandbox=self._request.no_sandbox)

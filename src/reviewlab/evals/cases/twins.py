@@ -1,0 +1,283 @@
+"""Twins: a real commit, and a mutant of it with one bug injected into a line that it added."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+
+from reviewlab import __version__
+from reviewlab.analysis.mutation.mutations import LANGUAGES, Mutation, mutations_of, parsed
+from reviewlab.core.case import Basis, Case, FileTexts
+from reviewlab.core.change import FileChange
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import is_lock_file, suffix
+from reviewlab.core.testcode import TestCode
+from reviewlab.core.text import count
+from reviewlab.engine.prove.request import RunRequest
+from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_clone, resolve_commit
+from reviewlab.evals.cases.commit_tests import CommitTester
+from reviewlab.evals.cases.files import as_record, write_cases
+from reviewlab.evals.cases.splits import split_of
+from reviewlab.evals.cases.validation import as_case, validated
+from reviewlab.git.changes import one_commit
+from reviewlab.git.repository import Repository
+from reviewlab.runtime.checkpoint import Journal, open_cached_journal
+from reviewlab.runtime.jsonl import blaming
+from reviewlab.runtime.outputs import check_output
+from reviewlab.runtime.progress import ProgressBar, log
+
+MAX_LENGTH_BIAS = 2
+
+
+class MutationPicker:
+    """Picks mutations so that the set gives nothing away.
+
+    It balances the operators, and makes the buggy twin the longer one as often as the shorter.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._length_bias = 0
+        self.uses: Counter[str] = Counter()
+
+    def record(self, kept: Mutation) -> None:
+        self.uses[kept.operator] += 1
+        self._length_bias += _get_sign(kept.growth)
+
+    def rank(self, mutations: Iterable[Mutation]) -> list[Mutation]:
+        """Sorts mutations, best first. Every line's best comes before any second best, since tests may miss a line."""
+        allowed = [
+            mutation for mutation in mutations if abs(self._length_bias + _get_sign(mutation.growth)) <= MAX_LENGTH_BIAS
+        ]
+        allowed.sort(key=lambda mutation: (self.uses[mutation.operator], self._draw(mutation)))
+        earlier: Counter[tuple[str, int]] = Counter()
+        turns = {}
+        for mutation in allowed:
+            turns[mutation] = earlier[mutation.path, mutation.line]
+            earlier[mutation.path, mutation.line] += 1
+        return sorted(turns, key=turns.__getitem__)
+
+    def _draw(self, mutation: Mutation) -> bytes:
+        return sha256(f"{self._seed} {mutation.path} {mutation.line} {mutation.text}".encode(errors="replace")).digest()
+
+
+def _get_sign(number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+MAX_FILES = 20
+MAX_CHANGED_LINES = 400
+_ID_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class CleanCommit:
+    """A commit as a clean case, with the `mutations` of the lines that it added outside the tests."""
+
+    commit: str
+    case: Case
+    mutations: list[Mutation]
+
+    def apply(self, mutation: Mutation) -> str:
+        return mutation.applied_to(self.case.files[mutation.path].after or "")
+
+    def is_hidden(self, mutation: Mutation) -> bool:
+        """Whether the mutant parses and its diff keeps its shape, which it would not if the old line came back."""
+        texts, mutant = self.case.files[mutation.path], self.apply(mutation)
+        clean, buggy = (FileChange.from_texts(mutation.path, texts.before, text) for text in (texts.after, mutant))
+        is_alike = clean.added.keys() == buggy.added.keys() and clean.removed.keys() == buggy.removed.keys()
+        return is_alike and mutation.line in buggy.added and parsed(mutation.path, mutant) is not None
+
+    def make_pair(self, mutation: Mutation, basis: Basis, seed: int) -> list[Case]:
+        """Makes the two twins, sorted by their ids, which are hashes that do not say which is which."""
+        texts, mutant = self.case.files[mutation.path], self.apply(mutation)
+        salt = f"{seed}\0{self.commit}\0{mutation.path}\0{mutation.line}\0{mutation.text}"
+        clean_id, buggy_id = (_hash_id(f"{salt}\0{text}") for text in (texts.after, mutant))
+        clean = replace(self.case, id=clean_id, twin=buggy_id, language=LANGUAGES[suffix(mutation.path)])
+        files = clean.files | {mutation.path: FileTexts(texts.before, mutant)}
+        buggy = replace(
+            clean, id=buggy_id, twin=clean_id, files=files, decision="reject", basis=basis, labels=(mutation.label,)
+        )
+        return sorted([clean, buggy], key=lambda case: case.id)
+
+
+def read_clean_commit(repository: Repository, commit: str) -> CleanCommit | None:
+    """Reads a commit, or returns None if it is too large for one review."""
+    names = repository.paths("diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", commit)
+    if len(names) > MAX_FILES:
+        return None
+    change, _ = one_commit(repository, commit, lambda path: not is_lock_file(path))
+    if sum(len(file.added) + len(file.removed) for file in change.files) > MAX_CHANGED_LINES:
+        return None
+    files = get_changed_texts(change.files)
+    case = Case(
+        commit,
+        files,
+        repo=get_repo_name(repository),
+        title=change.title,
+        description=change.description,
+        decision="approve",
+        basis="presumed-clean",
+        split=split_of(change.title),  # which also keeps a commit with its cherry-picks
+    )
+    sources = [
+        file for file in change.files if file.path in files and file.added and not TestCode().includes_change(file)
+    ]
+    mutations = [mutation for file in sources for mutation in mutations_of(file.path, file.after or "", file.added)]
+    return CleanCommit(commit, case, mutations)
+
+
+def _hash_id(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:_ID_LENGTH]
+
+
+_MAX_TESTED = 4  # mutants in one attempt
+
+
+@dataclass(frozen=True)
+class TwinOptions:
+    """The options of `cases twins`. With no `tests`, no code is run."""
+
+    repo: Path
+    output: Path
+    revision: str = "HEAD"
+    pairs: int = 100
+    per_commit: int = 3
+    seed: int = 0
+    tests: RunRequest | None = None
+    config: Path | None = None
+
+
+@dataclass(frozen=True)
+class TwinSummary:
+    """What was made. `skipped` counts the commits that gave no pair, by reason; `missed`, the bugs no test caught."""
+
+    pairs: int
+    commits: int
+    operators: Counter[str]
+    skipped: Counter[str]
+    missed: int
+
+
+@dataclass(frozen=True)
+class _InjectionAttempt:
+    """A line of the journal: a commit, and the bug that was `kept` or why none was. `missed` bugs passed the tests."""
+
+    commit: str
+    kept: Mutation | None = None
+    reason: str = ""
+    missed: tuple[Mutation, ...] = ()
+
+
+def make_twins(options: TwinOptions) -> TwinSummary:
+    """Makes the pairs and writes them. Until then they are in a journal, from which the same options resume."""
+    check_output(options.output, "cases twins")
+    with open_clone(options.repo) as repository:
+        command = options.tests and options.tests.test_command
+        key = [__version__, repository.root, options.revision, options.output.absolute(), options.seed, command]
+        with open_cached_journal("twins", key) as journal:
+            generator = _TwinGenerator(repository, options, journal)
+            try:
+                summary = generator.run()
+            except ReviewlabError:
+                if not generator.pairs:
+                    journal.clear()  # so that the commits are tried again once the cause is fixed
+                raise
+            write_cases(options.output, generator.read_cases())
+            journal.clear()
+    return summary
+
+
+class _TwinGenerator:
+    def __init__(self, repository: Repository, options: TwinOptions, journal: Journal) -> None:
+        self._repository, self._options, self._journal = repository, options, journal
+        self._tester = CommitTester(repository, options.tests, options.config) if options.tests else None
+        self._picker = MutationPicker(options.seed)
+        self._attempts: dict[str, list[_InjectionAttempt]] = defaultdict(list)
+        self._kept: dict[int, tuple[str, Mutation]] = {}  # the commit and the bug, by offset in the journal
+        for number, offset, record in journal:
+            with blaming(journal.path, number):
+                self._index(validated(_InjectionAttempt, record), offset)
+
+    @property
+    def pairs(self) -> int:
+        return len(self._kept)
+
+    def run(self) -> TwinSummary:
+        if self._attempts:
+            log(f"Resuming with {count(self.pairs, 'pair')} from {count(len(self._attempts), 'commit')}")
+        self._generate()
+        skipped = Counter(first.reason for first, *_ in self._attempts.values() if not first.kept)
+        if not (kept := list(self._kept.values())[: self._options.pairs]):
+            if self._tester:
+                self._tester.check_that_tests_ran()
+            reasons = "; ".join(f"{count(number, 'commit')}: {reason}" for reason, number in skipped.most_common())
+            cause = f"no twins can be made from {self._options.repo}" + (f" ({reasons})" if reasons else "")
+            raise ReviewlabError(cause, "Twins need commits that add Python or Java code outside the tests.")
+        commits, operators = {commit for commit, _ in kept}, Counter(bug.operator for _, bug in kept)
+        missed = sum(len(attempt.missed) for attempts in self._attempts.values() for attempt in attempts)
+        return TwinSummary(len(kept), len(commits), operators, skipped, missed)
+
+    def read_cases(self) -> Iterator[Case]:
+        """Reads the pairs back, shuffled: the order in which they were made says a little about their bugs."""
+        offsets = list(self._kept)[: self._options.pairs]
+        for offset in sorted(offsets, key=lambda offset: sha256(b"%d" % offset).digest()):
+            yield from map(as_case, self._journal.read(offset)["pair"])
+
+    def _generate(self) -> None:
+        """Takes a second pair from a commit only when all have given a first, since that repeats its clean twin."""
+        wanted, newest = self._options.pairs, resolve_commit(self._repository, self._options.revision)
+        sources = [f"*.{ending}" for ending in LANGUAGES]
+        commits = self._repository.run("rev-list", "--no-merges", "--full-history", newest, "--", *sources).split()
+        with ProgressBar(wanted) as bar:
+            for turn in range(self._options.per_commit):
+                for number, commit in enumerate(map(bytes.decode, commits), 1):
+                    if self.pairs >= wanted:
+                        return
+                    earlier = self._attempts.get(commit, [])
+                    if len(earlier) == turn and all(attempt.kept for attempt in earlier):
+                        self._attempt(commit)
+                        message = f"{self.pairs:,} of {wanted:,} pairs, at commit {number:,} of {len(commits):,}"
+                        bar.update(message, self.pairs)
+
+    def _index(self, attempt: _InjectionAttempt, offset: int) -> None:
+        self._attempts[attempt.commit].append(attempt)
+        if attempt.kept:
+            self._picker.record(attempt.kept)
+            self._kept[offset] = attempt.commit, attempt.kept
+
+    def _attempt(self, commit: str) -> None:
+        try:
+            clean = read_clean_commit(self._repository, commit)
+            reason = f"more than {MAX_FILES} files or {MAX_CHANGED_LINES} changed lines"
+        except ReviewlabError as error:
+            clean, reason = None, error.cause
+        attempt = self._inject(clean) if clean else _InjectionAttempt(commit, reason=reason)
+        pair = []
+        if clean and attempt.kept:
+            pair = clean.make_pair(
+                attempt.kept, "injected" if self._tester else "injected-untested", self._options.seed
+            )
+        self._index(attempt, self._journal.append(asdict(attempt) | {"pair": list(map(as_record, pair))}))
+
+    def _inject(self, clean: CleanCommit) -> _InjectionAttempt:
+        commit = clean.commit
+        if not (bugs := self._pick_mutations(clean)):
+            return _InjectionAttempt(commit, reason="no added line takes a bug")
+        if not self._tester:
+            return _InjectionAttempt(commit, bugs[0])
+        if not (tests := self._tester.run_baseline(commit)):
+            return _InjectionAttempt(commit, reason="its tests do not run")
+        for index, bug in enumerate(bugs):
+            if tests.catches(bug.path, clean.apply(bug)):
+                return _InjectionAttempt(commit, bug, missed=tuple(bugs[:index]))
+        return _InjectionAttempt(commit, reason="no test caught a bug", missed=tuple(bugs))
+
+    def _pick_mutations(self, clean: CleanCommit) -> list[Mutation]:
+        earlier = self._attempts.get(clean.commit, [])
+        missed = {bug for attempt in earlier for bug in attempt.missed}
+        taken = {(attempt.kept.path, attempt.kept.line) for attempt in earlier if attempt.kept}
+        untried = (bug for bug in clean.mutations if bug not in missed and (bug.path, bug.line) not in taken)
+        return list(islice(filter(clean.is_hidden, self._picker.rank(untried)), _MAX_TESTED if self._tester else 1))
