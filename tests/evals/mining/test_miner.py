@@ -169,8 +169,8 @@ def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, options):
         steps.append(step)
 
     with pytest.raises(KeyboardInterrupt):
-        mine_history(replace(options, tests=RunRequest(PYTEST, tell=stop_at_the_second_fix)))
-    faulty, _ = mined(options, tests=RunRequest(PYTEST, tell=steps.append))
+        mine_history(replace(options, tests=RunRequest(PYTEST, False, stop_at_the_second_fix)))
+    faulty, _ = mined(options, tests=RunRequest(PYTEST, False, steps.append))
     assert {commit: case.basis for commit, case in faulty.items()} == {culprit: "proven-regression"}
     assert sum(each.startswith("Testing") for each in steps) == 2
 

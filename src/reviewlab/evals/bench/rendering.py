@@ -51,7 +51,7 @@ def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
                 table.header,
                 table.rows,
                 width=screen.width,
-                text_columns=table.text_columns,
+                text_columns=table.words,
                 colour=screen.colour,
                 dim_rows=baselines,
             )
@@ -84,7 +84,7 @@ def render_markdown(summary: Summary, plots: Mapping[str, str]) -> Iterator[str]
 def _render_markdown_table(table: Table) -> str:
     parts = [f"## {_escape_markdown(table.title)}", _escape_markdown(table.note)]
     if table.rows:
-        rule = ["---" if at < table.text_columns else "--:" for at in range(len(table.header))]
+        rule = ["---" if at < table.words else "--:" for at in range(len(table.header))]
         lines = (table.header, rule, *(map(_render_markdown_cell, row) for row in table.rows))
         parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"

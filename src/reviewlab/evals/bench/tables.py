@@ -23,13 +23,13 @@ _NUMBER_FORMATS = {
 
 
 class Table(NamedTuple):
-    """A titled table. Its first `text_columns` hold text, and the rest numbers."""
+    """A titled table. Its first `words` hold text, and the rest numbers."""
 
     title: str
     note: str
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
-    text_columns: int = 1
+    words: int = 1
 
 
 def tabulate_run(results: Results) -> Iterator[Table]:
