@@ -12,7 +12,7 @@ from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.masked import mask_file
 from reviewlab.core.text import split_lines
 from reviewlab.retrieval.eligible import is_minified
-from reviewlab.retrieval.terms import defining, spaced_terms
+from reviewlab.retrieval.terms import join_terms
 
 MAX_CHUNK_LINES = 60
 MAX_CHUNKS = 1 << 16  # of one file
@@ -41,21 +41,27 @@ class Symbol(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """What a file defines and imports."""
+
     symbols: Sequence[Symbol] = ()
     imports: Sequence[Import] = ()
 
     def symbol_at(self, line: int) -> Symbol | None:
-        """The innermost one."""
+        """The innermost symbol that holds this line."""
         return next((symbol for symbol in reversed(self.symbols) if symbol.start <= line <= symbol.end), None)
 
 
 class Chunk(NamedTuple):
+    """A range of lines and its search terms."""
+
     start: int
     end: int
     terms: str
 
 
-class Digest(NamedTuple):
+class IndexedFile(NamedTuple):
+    """What the index stores for one file."""
+
     outline: Outline
     chunks: Sequence[Chunk]
 
@@ -63,22 +69,22 @@ class Digest(NamedTuple):
 Batch = Mapping[str, tuple[str, str]]  # a path and its text, by key
 
 
-def digest_batch(batch: Batch) -> dict[str, Digest]:
-    """By the same keys. Going step by step over all of them keeps each step's tables in the CPU's cache."""
+def digest_batch(batch: Batch) -> dict[str, IndexedFile]:
+    """Parses and chunks a batch of files. Running each step over all of them keeps its tables in the CPU's cache."""
     # Masked before it is parsed, so that no name or import can carry a secret into the index either.
     texts = ["" if is_minified(path, text) else mask_file(path, text) for path, text in batch.values()]
     outlines = [_outline(path, text) for (path, _), text in zip(batch.values(), texts, strict=True)]
-    return dict(zip(batch, map(_digest, outlines, texts), strict=True))
+    return dict(zip(batch, map(_chunk_file, outlines, texts), strict=True))
 
 
-def _digest(outline: Outline, text: str) -> Digest:
+def _chunk_file(outline: Outline, text: str) -> IndexedFile:
     lines = split_lines(text)
     spans = list(_spans(outline.symbols, lines))[:MAX_CHUNKS]
     starts = [start for start, _ in spans]
-    terms = [spaced_terms("\n".join(lines[start - 1 : end])) for start, end in spans]
+    terms = [join_terms("\n".join(lines[start - 1 : end])) for start, end in spans]
     for symbol in outline.symbols:
-        terms[bisect_right(starts, symbol.start) - 1] += f"{defining(symbol.name)} "
-    return Digest(outline, [Chunk(*span, found) for span, found in zip(spans, terms, strict=True) if found])
+        terms[bisect_right(starts, symbol.start) - 1] += f"{make_definition_term(symbol.name)} "
+    return IndexedFile(outline, [Chunk(*span, found) for span, found in zip(spans, terms, strict=True) if found])
 
 
 def preamble_start(lines: Sequence[str], start: int) -> int:

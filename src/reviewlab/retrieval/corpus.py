@@ -8,13 +8,16 @@ from reviewlab.core.masked import MaskedTree
 from reviewlab.core.project import Tree
 from reviewlab.core.testcode import TestCode
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
-from reviewlab.retrieval.source import QuotedFile
+from reviewlab.retrieval.excerpts import QuotedFile
 from reviewlab.retrieval.store import IndexDatabase, StoredFile
-from reviewlab.retrieval.terms import defining
+from reviewlab.retrieval.terms import make_definition_term
 
 
 class Corpus:
-    """Chunks are known by ids that differ between indexes, so order them by `place`. Copies of a file count once."""
+    """The indexed files of one tree.
+
+    Chunk ids differ between indexes, so sort by `place`. Copies of a file count once.
+    """
 
     def __init__(self, store: IndexDatabase, tree: Tree, files: Mapping[str, StoredFile]) -> None:
         self._store = store
@@ -36,7 +39,7 @@ class Corpus:
         return self._store.scope(self._paths)
 
     def chunks_with(self, term: str, limit: int = -1) -> list[int]:
-        """Which chunks a `limit` leaves out is arbitrary, so a list that reaches it says only that there are many."""
+        """The ids of the chunks that hold a term. Which ones a `limit` leaves out is arbitrary."""
         if (term, limit) not in self._matches:
             self._matches[term, limit] = self._store.matching(term, self._scope, limit)
         return self._matches[term, limit]
@@ -50,13 +53,13 @@ class Corpus:
         return {self._paths[file][0]: count for file, count in counts.items()}
 
     def paths_defining(self, name: str) -> set[str]:
-        return self.paths_with(defining(name))
+        return self.paths_with(make_definition_term(name))
 
     def symbols_named(self, name: str, path: str) -> list[Symbol]:
         return [symbol for symbol in self.outline(path).symbols if symbol.name == name]
 
     def place(self, chunk: int) -> tuple[str, int]:
-        """Its file, and how many chunks come before it there."""
+        """A chunk's file, and its position among that file's chunks."""
         return self._paths[chunk // MAX_CHUNKS][0], chunk % MAX_CHUNKS
 
     def chunk(self, chunk: int) -> Chunk:

@@ -15,7 +15,7 @@ _BARE_NAMES = frozenset({"Makefile", "Dockerfile", "Containerfile", "Jenkinsfile
 
 
 def is_eligible(path: str) -> bool:
-    """False of secrets, lock files, bundles, and whatever its name does not show to be text."""
+    """Whether a file may be indexed: it is text by its name, and no secret, lock file or bundle."""
     name = path.rpartition("/")[2]
     if holds_secrets(name) or ".min." in name.lower():
         return False
@@ -24,5 +24,5 @@ def is_eligible(path: str) -> bool:
 
 
 def is_minified(path: str, text: str) -> bool:
-    """Prose is often written a paragraph to a line."""
+    """Whether the lines are too long for code. Prose is often written a paragraph to a line."""
     return len(text) > MAX_MEAN_LINE_LENGTH * (text.count("\n") + 5) and not is_prose(path)

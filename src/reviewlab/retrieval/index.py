@@ -1,4 +1,4 @@
-"""Brings the index up to date with some trees and puts a question to it, whatever state the cache is in."""
+"""Keeps the search index up to date and runs queries on it, whatever state the cache is in."""
 
 import hashlib
 import os
@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Tree, blob_id
-from reviewlab.retrieval.chunks import Batch, Digest, digest_batch
+from reviewlab.retrieval.chunks import Batch, IndexedFile, digest_batch
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.eligible import is_eligible
 from reviewlab.retrieval.store import FORMAT, IndexDatabase
@@ -23,7 +23,7 @@ MAX_WORKERS = 6  # one process does all the storing, and could not keep up with 
 
 Progress = Callable[[str], None]  # given a line to show
 
-_Answer = TypeVar("_Answer")
+_Result = TypeVar("_Result")
 
 
 def nothing_excluded(_path: str) -> bool:
@@ -36,37 +36,37 @@ def index_file() -> Path:
 
 def consult(
     trees: Sequence[Tree],
-    question: Callable[..., _Answer],
+    query: Callable[..., _Result],
     is_excluded: Callable[[str], bool] = nothing_excluded,
     progress: Progress | None = None,
-) -> _Answer:
-    """What `question` answers, given a `Corpus` for each tree. Damage found midway has it asked again."""
+) -> _Result:
+    """Indexes the trees and calls `query` with a `Corpus` for each. A damaged index is rebuilt and queried again."""
     listings = [
         {path: _key(id_, path) for path, id_ in tree.blob_ids().items() if is_eligible(path) and not is_excluded(path)}
         for tree in trees
     ]
 
-    def ask(location: str) -> _Answer:
+    def run(location: str) -> _Result:
         with closing(IndexDatabase(location)) as store:
             store.prepare()
-            return question(*_corpora(store, trees, [dict(listing) for listing in listings], progress))
+            return query(*_open_corpora(store, trees, [dict(listing) for listing in listings], progress))
 
     file = index_file()
     for older in range(1, FORMAT):  # masked less thoroughly
         _discard(file.with_name(f"index-{older}.sqlite3"))
     for _ in range(2):
         try:
-            return ask(_created(file))
+            return run(_create(file))
         except OSError:
             break
         except sqlite3.Error as error:
             if not _is_damage(error):
                 break
             _discard(file)
-    return ask(":memory:")
+    return run(":memory:")
 
 
-def _corpora(
+def _open_corpora(
     store: IndexDatabase, trees: Sequence[Tree], listings: Sequence[dict[str, str]], progress: Progress | None
 ) -> Iterator[Corpus]:
     added = sum(_update(store, tree, keys, progress) for tree, keys in zip(trees, listings, strict=True))
@@ -86,7 +86,7 @@ def _update(store: IndexDatabase, tree: Tree, keys: dict[str, str], progress: Pr
     store.mark_used(stored.values())
     missing = [path for path, key in keys.items() if key not in stored]
     starts = range(0, len(missing), BATCH_FILES)
-    batches = (_unstored(store, tree, keys, missing[start : start + BATCH_FILES]) for start in starts)
+    batches = (_read_missing(store, tree, keys, missing[start : start + BATCH_FILES]) for start in starts)
 
     def report(done: int) -> None:
         is_due = done % (len(starts) // MAX_PROGRESS_LINES + 1) == 0
@@ -95,29 +95,29 @@ def _update(store: IndexDatabase, tree: Tree, keys: dict[str, str], progress: Pr
 
     added = 0
     report(0)
-    with closing(_digested(batches, workers=len(missing) // FILES_PER_WORKER)) as digested:
-        for done, digests in enumerate(digested, 1):
-            if digests:
-                store.add(digests)
-                added += len(digests)
+    with closing(_parse_batches(batches, workers=len(missing) // FILES_PER_WORKER)) as parsed:
+        for done, files in enumerate(parsed, 1):
+            if files:
+                store.add(files)
+                added += len(files)
             report(done)
     return added
 
 
-def _unstored(store: IndexDatabase, tree: Tree, keys: dict[str, str], paths: Sequence[str]) -> Batch:
+def _read_missing(store: IndexDatabase, tree: Tree, keys: dict[str, str], paths: Sequence[str]) -> Batch:
     texts = {}
     for path in paths:
         listed = keys.pop(path).partition(".")[0]
         if (text := tree.read(path)) is not None:
-            keys[path] = _key(_true_id(text, listed), path)
+            keys[path] = _key(_find_blob_id(text, listed), path)
             texts[keys[path]] = path, text
     stored = store.files(texts)
     store.mark_used(stored.values())
     return {key: file for key, file in texts.items() if key not in stored}
 
 
-def _digested(batches: Iterable[Batch], workers: int) -> Generator[dict[str, Digest], None, None]:
-    """In any order. While workers parse, this process reads the next files and stores the last."""
+def _parse_batches(batches: Iterable[Batch], workers: int) -> Generator[dict[str, IndexedFile], None, None]:
+    """The parsed batches, in any order. While workers parse, this process reads the next files and stores the last."""
     if workers < 2:
         yield from map(digest_batch, batches)
         return
@@ -128,8 +128,8 @@ def _digested(batches: Iterable[Batch], workers: int) -> Generator[dict[str, Dig
             yield digest_batch(answer.item) if isinstance(answer, Died) else answer
 
 
-def _true_id(text: str, listed: str) -> str:
-    """A file on disk need not be the blob that git lists for it, and must not be stored as that blob if it is not."""
+def _find_blob_id(text: str, listed: str) -> str:
+    """The blob id of the text that was read. A file on disk need not be the blob that git lists for it."""
     data = text.encode(errors="replace")
     algorithm = "sha256" if len(listed) == 64 else "sha1"
     for form in (data, data.replace(b"\r\n", b"\n")):
@@ -139,12 +139,12 @@ def _true_id(text: str, listed: str) -> str:
 
 
 def _key(blob: str, path: str) -> str:
-    """The ending chooses the parser, so it is part of what is stored."""
+    """A file's key in the index. It includes the suffix, which chooses the parser."""
     return f"{blob}.{suffix(path)}"
 
 
-def _created(file: Path) -> str:
-    """SQLite gives its journal the mode of the database."""
+def _create(file: Path) -> str:
+    """Creates the database file for its owner alone. SQLite gives the journal the same mode."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Only a new file is opened: closing any descriptor would drop the locks that other threads hold on it.
     with suppress(FileExistsError):
@@ -153,7 +153,7 @@ def _created(file: Path) -> str:
 
 
 def _is_damage(error: sqlite3.Error) -> bool:
-    """As against a lock, a full disk or a read-only one, which a new file would not cure. A lost table is damage."""
+    """Whether a new file would cure the error, as it would a lost table but not a lock or a full disk."""
     code = getattr(error, "sqlite_errorcode", None)
     return not isinstance(error, sqlite3.OperationalError) or code == sqlite3.SQLITE_ERROR
 

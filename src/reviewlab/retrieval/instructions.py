@@ -1,4 +1,4 @@
-"""What a project tells those who work on it, in the files that coding agents read."""
+"""A project's instructions for coding agents, from AGENTS.md and CLAUDE.md."""
 
 import posixpath
 from collections.abc import Iterable
@@ -19,10 +19,10 @@ def is_instruction_file(path: str) -> bool:
 
 
 def instructions_for(paths: Iterable[str], tree: Tree) -> list[Evidence]:
-    """Those of the root and of each folder above `paths`, outermost first. Give it the base tree."""
+    """The instructions of the root and of each folder above `paths`, outermost first. Give it the base tree."""
     texts: dict[str, tuple[str, str]] = {}
     for name in (folder + name for folder in _folders(paths) for name in NAMES):
-        path, text = _followed(name, MaskedTree(tree))
+        path, text = _follow_links(name, MaskedTree(tree))
         if text := "\n".join(split_lines(text)).rstrip():
             texts.setdefault(text, (path, name.rpartition("/")[0]))
     # The short ones go first and leave what they do not need, so that a long file crowds out no other.
@@ -38,8 +38,8 @@ def _folders(paths: Iterable[str]) -> list[str]:
     return sorted({"", *above}, key=lambda folder: (folder.count("/"), folder))
 
 
-def _followed(path: str, tree: Tree) -> tuple[str, str]:
-    """The file is often a link to another, which git stores as its target, or only an `@` import of one."""
+def _follow_links(path: str, tree: Tree) -> tuple[str, str]:
+    """The path and text after following links: git stores a symlink as its target, and `@file` imports another."""
     for _ in range(_MAX_LINKS):
         text = tree.read(path) or ""
         if len(text.split()) != 1 or not text.strip().endswith(".md"):

@@ -5,13 +5,13 @@ FTS5's `bm25()` counts every row of the table, so its scores would shift as othe
 
 import heapq
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewlab.analysis.symbols.modules import module_of
 from reviewlab.retrieval.corpus import Corpus
-from reviewlab.retrieval.terms import terms
+from reviewlab.retrieval.terms import terms, word_forms
 
 K1, B = 1.2, 0.75
 SYMBOL_BOOST, IMPORT_BOOST, CHANGED_BOOST, HINT_BOOST, FOCUS_BOOST = 0.5, 0.1, 0.1, 0.2, 0.15
@@ -36,7 +36,10 @@ def bm25_share(weights: Mapping[str, float], counts: Counter[str], relative_leng
 
 
 class Query:
-    """With `max_chunks`, a term that is in more chunks than that is left out: it is slow to read and says little."""
+    """Terms weighted by IDF.
+
+    With `max_chunks`, a term in more chunks is left out: it is slow to read and says little.
+    """
 
     def __init__(self, corpus: Corpus, wanted: Iterable[str], max_chunks: int | None = None) -> None:
         self._corpus = corpus
@@ -59,24 +62,27 @@ class Query:
         return sorted(best, key=lambda chunk: (-totals[chunk], self._corpus.place(chunk)))[:count]
 
     def bm25(self, found: Sequence[str]) -> float:
-        """As a share of the most that any text could score."""
+        """The BM25 score of these terms, as a share of the most that any text could score."""
         return bm25_share(self.weights, Counter(found), len(found) / (self._corpus.mean_length or 1))
 
 
 @dataclass(frozen=True)
 class Boosts:
-    """`hints` are the terms of a text that may name files, and `imported` the last words of imported modules."""
+    """What is added to BM25.
+
+    `hints` are the terms of a text that may name files, and `imported` the last words of imported modules.
+    """
 
     hints: Collection[str]
     focus: Sequence[str] = ()
     changed: Collection[str] = ()
     imported: Collection[str] = ()
 
-    def earned(self, path: str, found: Iterable[str]) -> dict[str, float]:
+    def compute(self, path: str, found: Iterable[str]) -> dict[str, float]:
         """Each boost that a text with these terms earns in this file, by its reason."""
         name = module_of(path).rpartition("/")[2]
         stem = path.rpartition("/")[2].partition(".")[0]
-        earned = {
+        boosts = {
             "imported": IMPORT_BOOST * (name in self.imported),
             "changed file": CHANGED_BOOST * (path in self.changed),
             "file hint": HINT_BOOST * (stem.lower() in self.hints or name.lower() in self.hints),
@@ -84,5 +90,49 @@ class Boosts:
         present = {*found, *terms(path)} if self.focus else set()
         for focus in dict.fromkeys(self.focus):
             shared = present.intersection(FOCUS_WORDS[focus].split())
-            earned[f"{focus} focus"] = FOCUS_BOOST * min(len(shared), 2) / 2 / len(set(self.focus))
-        return {reason: boost for reason, boost in earned.items() if boost}
+            boosts[f"{focus} focus"] = FOCUS_BOOST * min(len(shared), 2) / 2 / len(set(self.focus))
+        return {reason: boost for reason, boost in boosts.items() if boost}
+
+
+FILE_BOOST, PATH_BOOST = 0.6, 0.5
+FILE_B = 0.3  # a long file holds more of what is looked for, so its length is held against it less than a chunk's
+
+
+class TextQuery(Query):
+    """A query in natural language.
+
+    Its words match in any inflection, and whole files and their paths are scored too.
+    """
+
+    def __init__(self, corpus: Corpus, text: str) -> None:
+        self._term_for = {form: term for term in sorted(terms(text)) for form in word_forms(term)}
+        super().__init__(corpus, self._term_for.values())
+        # A file's count of a term is how many of its chunks hold it, which the index knows without reading them.
+        self._file_counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._file_weights = {}
+        for term, chunks in self._chunks.items():
+            holders = corpus.count_by_path(chunks)
+            self._file_weights[term] = rarity(len(holders), len(corpus.files))
+            for path, count in holders.items():
+                self._file_counts[path][term] = count
+
+    def _chunks_with(self, term: str, limit: int) -> Collection[int]:
+        return {chunk for form in word_forms(term) for chunk in self._corpus.chunks_with(form, limit)}
+
+    def bm25(self, found: Sequence[str]) -> float:
+        return super().bm25([self._term_for.get(term, term) for term in found])
+
+    def share_of(self, found: Iterable[str]) -> float:
+        """How much of the query's weight these terms hold."""
+        present = set(map(self._term_for.get, found))
+        held = sum(weight for term, weight in self.weights.items() if term in present)
+        return held / (sum(self.weights.values()) or 1)
+
+    def file_boosts(self, path: str) -> dict[str, float]:
+        files = self._corpus.files
+        relative_length = files[path].chunks * len(files) / self._corpus.chunk_count
+        boosts = {
+            "file": FILE_BOOST * bm25_share(self._file_weights, self._file_counts[path], relative_length, FILE_B),
+            "path": PATH_BOOST * self.share_of(terms(path)),
+        }
+        return {reason: boost for reason, boost in boosts.items() if boost}

@@ -10,16 +10,15 @@ from reviewlab.core.project import Tree
 from reviewlab.retrieval.chunks import Chunk
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.index import Progress, consult, nothing_excluded
-from reviewlab.retrieval.phrase import Phrase
-from reviewlab.retrieval.ranking import SYMBOL_BOOST, Boosts, Query
-from reviewlab.retrieval.terms import defining, identifiers, is_distinctive, terms
+from reviewlab.retrieval.ranking import SYMBOL_BOOST, Boosts, Query, TextQuery
+from reviewlab.retrieval.terms import identifiers, is_distinctive, make_definition_term, terms
 
 MIN_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
 class SearchResult:
-    """`score` is the sum of `reasons`: BM25, from 0 to 1, and each boost."""
+    """A chunk that matches a query. `score` is the sum of `reasons`: BM25, from 0 to 1, and each boost."""
 
     evidence: Evidence
     score: float
@@ -27,6 +26,8 @@ class SearchResult:
 
 
 class Ranked(NamedTuple):
+    """A chunk with its score, before its text is read."""
+
     path: str
     chunk: Chunk
     score: float
@@ -34,6 +35,8 @@ class Ranked(NamedTuple):
 
 
 class IndexSize(NamedTuple):
+    """How much of a tree is indexed."""
+
     files: int
     chunks: int
 
@@ -54,11 +57,11 @@ def search(
     is_excluded: Callable[[str], bool] = nothing_excluded,
     progress: Progress | None = None,
 ) -> list[SearchResult]:
-    """The best chunks first. Files that differ from those of `committed` are favoured."""
+    """The chunks that best match `text`, best first. Files that differ from those of `committed` are favoured."""
     changed = {path for path, _ in tree.blob_ids().items() - committed.blob_ids().items()} if committed else set()
 
     def hits(corpus: Corpus) -> list[SearchResult]:
-        return [_hit(corpus, ranked) for ranked in rank(corpus, text, top_k, focus, changed)]
+        return [_make_result(corpus, ranked) for ranked in rank(corpus, text, top_k, focus, changed)]
 
     return consult([tree], hits, is_excluded, progress)
 
@@ -67,7 +70,7 @@ def rank(
     corpus: Corpus, text: str, top_k: int, focus: Sequence[str] = (), changed: Collection[str] = ()
 ) -> list[Ranked]:
     names = {name.decode() for name in identifiers(text)}
-    query, symbols = Phrase(corpus, text), Query(corpus, map(defining, names))
+    query, symbols = TextQuery(corpus, text), Query(corpus, map(make_definition_term, names))
     boosts = Boosts(_file_names(text, names), focus, changed)
     count = max(MIN_CANDIDATES, 2 * top_k)
     ranked = []
@@ -75,23 +78,23 @@ def rank(
         path, chunk = corpus.place(id_)[0], corpus.chunk(id_)
         found = chunk.terms.split()
         reasons = {"BM25": query.bm25(found)} | query.file_boosts(path) | _symbol_boost(query, names, found)
-        reasons = {reason: round(value, 4) for reason, value in (reasons | boosts.earned(path, found)).items()}
+        reasons = {reason: round(value, 4) for reason, value in (reasons | boosts.compute(path, found)).items()}
         ranked.append(Ranked(path, chunk, round(sum(reasons.values()), 4), reasons))
     return sorted(ranked, key=lambda result: (-result.score, result.path, result.chunk.start))[:top_k]
 
 
 def _file_names(text: str, names: Collection[str]) -> set[str]:
-    """`cookie.ts` and `CookieJar` name a file. Plain `cookie` is as likely to be just a word."""
+    """The names in a query that may be a file's: `cookie.ts` and `CookieJar`, but not plain `cookie`."""
     return {name.lower() for name in names if is_distinctive(name) or re.search(rf"{re.escape(name)}\.\w", text)}
 
 
-def _symbol_boost(query: Phrase, names: Collection[str], found: Collection[str]) -> dict[str, float]:
-    """In proportion to the name's share of the query, so that one plain word of a sentence does not decide it."""
-    share = max((query.share_of(terms(name)) for name in names if defining(name) in found), default=0)
+def _symbol_boost(query: TextQuery, names: Collection[str], found: Collection[str]) -> dict[str, float]:
+    """The boost for defining a name in the query, in proportion to that name's share of the query's weight."""
+    share = max((query.share_of(terms(name)) for name in names if make_definition_term(name) in found), default=0)
     return {"symbol": SYMBOL_BOOST * share} if share else {}
 
 
-def _hit(corpus: Corpus, ranked: Ranked) -> SearchResult:
+def _make_result(corpus: Corpus, ranked: Ranked) -> SearchResult:
     path, (start, end, _), score, reasons = ranked
     return SearchResult(corpus.source(path).quote(start, end, _label(corpus, path, end)), score, reasons)
 

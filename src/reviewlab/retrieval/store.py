@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from reviewlab.analysis.syntax.language import Import
-from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Digest, Outline, Symbol
+from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, IndexedFile, Outline, Symbol
 
 FORMAT = 2  # raise it whenever the same file would be stored differently: tables, terms, outlines or masking
 MAX_STORED_CHUNKS = 250_000  # about three million lines
@@ -35,6 +35,8 @@ _LISTED = "(SELECT value FROM json_each(?))"
 
 
 class StoredFile(NamedTuple):
+    """A file's row in the index."""
+
     id: int
     chunks: int
     terms: int
@@ -42,7 +44,7 @@ class StoredFile(NamedTuple):
 
 
 class IndexDatabase:
-    """Every method may raise `sqlite3.Error`."""
+    """The SQLite database behind the index. Every method may raise `sqlite3.Error`."""
 
     def __init__(self, location: str) -> None:
         self._db = sqlite3.connect(location, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
@@ -62,11 +64,11 @@ class IndexDatabase:
         query = f"SELECT key, id, chunks, terms, used FROM files WHERE key IN {_LISTED}"
         return {row[0]: StoredFile(*row[1:]) for row in self._db.execute(query, [json.dumps(list(keys))])}
 
-    def add(self, digests: Mapping[str, Digest]) -> None:
-        """All or none. Another process may have stored some of them meanwhile."""
-        with self._writing():
+    def add(self, files: Mapping[str, IndexedFile]) -> None:
+        """Stores the files in one transaction. Another process may have stored some of them meanwhile."""
+        with self._transaction():
             rows: list[tuple[int, int, int, str]] = []
-            for key, (outline, chunks) in digests.items():
+            for key, (outline, chunks) in files.items():
                 about = key, len(chunks), sum(chunk.terms.count(" ") for chunk in chunks), _today()
                 added = self._db.execute("INSERT OR IGNORE INTO files VALUES (NULL, ?, ?, ?, ?)", about)
                 if added.rowcount and (id_ := added.lastrowid):
@@ -77,14 +79,14 @@ class IndexDatabase:
             self._db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", [(row[0], row[3]) for row in rows])
 
     def mark_used(self, files: Iterable[StoredFile]) -> None:
-        """Counted in days, so that most runs write nothing."""
+        """Records that the files were used today. Counting in days means that most runs write nothing."""
         today = _today()
         if stale := [file.id for file in files if file.used != today]:
             self._db.execute(f"UPDATE files SET used = ? WHERE id IN {_LISTED}", (today, json.dumps(stale)))
 
     def prune(self, keep: Collection[str]) -> None:
         """Drops files that have long been idle, and then the least recently used until the rest fit."""
-        with self._writing():
+        with self._transaction():
             total, oldest = self._db.execute("SELECT total(chunks), coalesce(min(used), 0) FROM files").fetchone()
             cutoff = _today() - MAX_IDLE_DAYS
             if total <= MAX_STORED_CHUNKS and oldest >= cutoff:
@@ -103,7 +105,7 @@ class IndexDatabase:
         self._db.execute("DELETE FROM files WHERE id = ?", [id_])
 
     def freeze(self) -> None:
-        """From here on, reads do not see what other processes add or prune."""
+        """Starts a snapshot, so that later reads do not see what other processes add or prune."""
         self._db.execute("BEGIN")
 
     def scope(self, ids: Iterable[int]) -> str:
@@ -140,7 +142,7 @@ class IndexDatabase:
         return row
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _transaction(self) -> Iterator[None]:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield

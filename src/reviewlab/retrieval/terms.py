@@ -7,7 +7,7 @@ from reviewlab.core.text import split_words
 
 MAX_IDENTIFIER_LENGTH = 80
 
-_MAX_REMEMBERED = 100_000
+_MAX_CACHED = 100_000
 _KEPT = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _SEPARATORS_AS_SPACES = bytes(byte if byte in _KEPT else 32 for byte in range(256))
 _TOO_COMMON = frozenset({
@@ -19,21 +19,24 @@ _TOO_COMMON = frozenset({
 
 
 def identifiers(text: str) -> list[bytes]:
-    """Translating bytes is several times quicker than a pattern, and this runs over every line of a project."""
+    """The identifiers in a text.
+
+    Translating bytes is several times quicker than a pattern, and this reads every line.
+    """
     return text.encode(errors="replace").translate(_SEPARATORS_AS_SPACES).split()
 
 
-def spaced_terms(text: str) -> str:
-    """`parseHeader(x)` gives `parseheader parse header `."""
-    return "".join(map(_REMEMBERED.__getitem__, identifiers(text)))
+def join_terms(text: str) -> str:
+    """A text's terms in one string: `parseHeader(x)` gives `parseheader parse header `."""
+    return "".join(map(_TERM_CACHE.__getitem__, identifiers(text)))
 
 
 def terms(text: str) -> list[str]:
-    return spaced_terms(text).split()
+    return join_terms(text).split()
 
 
-def defining(name: str) -> str:
-    """The term of the chunk in which `name` is defined. No text gives a term with a colon."""
+def make_definition_term(name: str) -> str:
+    """The term that marks the chunk in which `name` is defined. No text gives a term with a colon."""
     return f"def:{name.lower()}"
 
 
@@ -43,7 +46,7 @@ def is_distinctive(name: str) -> bool:
 
 
 def word_forms(term: str) -> frozenset[str]:
-    """`parsing` gives parse, parses, parsed and parsing, among others that no text will hold."""
+    """A term's inflections: `parsing` gives parse, parses, parsed and parsing, among others that no text will hold."""
     stem = re.sub(r"(ing|ed|es|(?<!s)s|e)$", "", term)
     if not term.isalpha() or len(term) < 4 or len(stem) < 3:
         return frozenset({term})
@@ -58,14 +61,14 @@ def _terms_of(identifier: bytes) -> str:
     return "".join([f"{term} " for term in found if len(term) > 1 and term not in _TOO_COMMON and not term.isdigit()])
 
 
-class _Remembered(dict[bytes, str]):
-    """Quicker than `lru_cache`, which matters at one call for each identifier of a project."""
+class _TermCache(dict[bytes, str]):
+    """A cache of each identifier's terms. It is quicker than `lru_cache`, and is called for every identifier."""
 
     def __missing__(self, identifier: bytes) -> str:
-        if len(self) >= _MAX_REMEMBERED:
+        if len(self) >= _MAX_CACHED:
             self.clear()
         self[identifier] = found = _terms_of(identifier)
         return found
 
 
-_REMEMBERED = _Remembered()
+_TERM_CACHE = _TermCache()

@@ -16,7 +16,7 @@ _DEFINITION = Pattern(
 
 
 def words_in(text: str) -> set[str]:
-    """The words that tell one piece of code from another."""
+    """The identifiers that tell one piece of code from another."""
     return set(re.findall(r"[A-Za-z_]\w{2,}", text)) - {"self", "this", "None", "null", "nil", "not", "instanceof"}
 
 
@@ -48,11 +48,11 @@ class LineIndex:
         return bool(lines) and all(_other_than(self._lines.get(line, ()), besides) for line in lines)
 
     def has_word(self, word: str, besides: str = "") -> bool:
-        """Tests and prose do not count."""
+        """Whether the word occurs in a file other than `besides`. Tests and prose do not count."""
         return _other_than(self._words.get(word, ()), besides)
 
     def lines_with(self, word: str) -> list[str]:
-        """Tests and prose do not count."""
+        """The lines that hold the word. Tests and prose do not count."""
         texts = (self._texts[path] for path in sorted(self._words.get(word, ())))
         return [line for text in texts for line in text.split("\n") if word in line]
 
@@ -66,7 +66,10 @@ def _other_than(paths: Iterable[str], besides: str) -> bool:
 
 
 class ChangeIndex:
-    """`tests` are the paths of test code, and `extracts` those given to code taken out of other files."""
+    """The added and removed lines of a whole change.
+
+    `tests` are the paths of test code, and `extracts` those given to code taken out of other files.
+    """
 
     def __init__(
         self, files: Sequence[FileChange], tests: Collection[str] = (), extracts: Collection[str] = ()

@@ -16,16 +16,8 @@ _OPPOSITES = {"!=": "==", "is": "==", "is not": "==", "not in": "in"}
 _NULL_TESTS = {"isNull", "nonNull", "isnull", "notnull", "isPresent", "isNil"}
 _SIZES = {"len", "length", "size", "count"}
 _PRESENCE_TESTS = {
-    "hasattr",
-    "containsKey",
-    "contains",
-    "has",
-    "has_key",
-    "hasOwnProperty",
-    "exists",
-    "isfile",
-    "hasNext",
-}
+    "hasattr", "containsKey", "contains", "has", "has_key", "hasOwnProperty", "exists", "isfile", "hasNext",
+}  # fmt: skip
 _TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance"}
 _LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
 _STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
@@ -37,7 +29,10 @@ _ENVIRONMENT = Pattern(
 
 @dataclass(eq=False)
 class Check:
-    """`holder` is the statement or expression that acts on it, and `condition` the whole of which it is a part."""
+    """One test in a condition.
+
+    `condition` is the whole of which it is a part, and `holder` the node that acts on it.
+    """
 
     node: n.Node
     condition: n.Node
@@ -45,7 +40,7 @@ class Check:
 
     @cached_property
     def form(self) -> str:
-        """The same for a test and its opposite, so that turning an `if` round changes nothing."""
+        """A key that is the same for a test and its negation, so that inverting an `if` changes nothing."""
         if not isinstance(self.node, n.Operation) or len(self.node.operands) != 2:
             return self.node.key
         op, (left, right) = self.node.op, (operand.key for operand in self.node.operands)
@@ -86,7 +81,7 @@ class Check:
 
     @property
     def is_about_the_environment(self) -> bool:
-        """Tests of versions and log levels come and go without protecting anything."""
+        """Whether it tests a version or a log level, and so protects nothing."""
         return _ENVIRONMENT.search(self.node.text) is not None
 
     @property
@@ -96,8 +91,8 @@ class Check:
             return next((operand for operand in self.node.operands if not isinstance(operand, n.Literal)), self.node)
         return self.node.args[0] if isinstance(self.node, n.Call) and self.node.args else self.node
 
-    def likeness(self, other: "Check") -> float:
-        """The share of their words that two checks have in common."""
+    def similarity(self, other: "Check") -> float:
+        """The Jaccard similarity of two checks' words."""
         return len(self._words & other._words) / (len(self._words | other._words) or 1)
 
     @cached_property
@@ -116,7 +111,7 @@ class Check:
 
 
 def may_fail_on_a_value(use: n.Node) -> bool:
-    """True of a division and of a lookup."""
+    """Whether this is a division or a lookup."""
     if isinstance(use, n.Operation):
         return use.op in ("/", "//", "%")
     return isinstance(use, n.Index) or (isinstance(use, n.Call) and use.name in ("charAt", "substring"))
@@ -161,7 +156,7 @@ def is_callee(node: n.Node) -> bool:
 
 
 def way_out(block: n.Block | None) -> n.Node | None:
-    """The statement by which a block always leaves, if it does."""
+    """The statement by which a block always exits, if it does."""
     last = block.statements[-1] if block and block.statements else None
     return last if isinstance(last, n.Jump) or (isinstance(last, n.Call) and last.name in _STOPPING_CALLS) else None
 

@@ -25,7 +25,7 @@ from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.file_context import FileContext
 
-Way = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback", "assertion"]
+LossKind = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback", "assertion"]
 
 _MAX_STATEMENTS = 6
 _CHECKING_CALL = Pattern(
@@ -41,18 +41,19 @@ _NOT_SUPPORTED = Pattern(r"(?i)deprecat|NotImplemented|not (yet )?(supported|imp
 
 @dataclass(eq=False, repr=False)
 class Loss:
-    """`exposed` is the code of the new function that now runs without the check."""
+    """A removed check. `exposed` is the code of the new function that runs without it."""
 
     revision: Revision
     check: Check
-    way: Way
+    kind: LossKind
     exposed: n.Node
+    way = property(lambda self: self.kind)  # ALIAS
 
     @cached_property
     def unchecked_use(self) -> n.Node | None:
-        """Where the new function reaches into the very value that was checked, with no check left on it."""
+        """Where the new function dereferences or indexes with the value that was checked, with no check left on it."""
         check, revision = self.check, self.revision
-        if self.way not in ("exit", "unwrapped", "weakened") or check.kind not in (
+        if self.kind not in ("exit", "unwrapped", "weakened") or check.kind not in (
             "null",
             "empty",
             "bounds",
@@ -76,7 +77,7 @@ def _still_checked(revision: Revision) -> set[tuple[str, str]]:
 
 
 def _surviving_uses(revision: Revision) -> dict[str, list[tuple[int, int, n.Node]]]:
-    """Each with its order and line, by the key of what it reaches into and by the variables that it looks up with."""
+    """The kept uses with their order and line, by the key of what they dereference and by their index variables."""
 
     def list_keys(use: n.Node) -> Iterator[str]:
         if isinstance(use, n.Attribute | n.Index):
@@ -89,10 +90,10 @@ def _surviving_uses(revision: Revision) -> dict[str, list[tuple[int, int, n.Node
 
 
 def losses(edit: FileContext) -> list[Loss]:
-    return edit.shared(_losses)
+    return edit.shared(_find_losses)
 
 
-def _losses(edit: FileContext) -> list[Loss]:
+def _find_losses(edit: FileContext) -> list[Loss]:
     found: list[Loss] = []
     for revision in revisions(edit):
         holders: set[n.Node] = set()
@@ -100,7 +101,9 @@ def _losses(edit: FileContext) -> list[Loss]:
             # One finding speaks for a condition, and for all that was nested in it.
             if not holders.isdisjoint((check.holder, *check.holder.ancestors())) or _is_replaced(revision, check):
                 continue
-            if (loss := next(_ways(revision, check), None)) and (loss.unchecked_use or not _seems_deliberate(loss)):
+            if (loss := next(_find_exposures(revision, check), None)) and (
+                loss.unchecked_use or not _seems_deliberate(loss)
+            ):
                 holders.add(check.holder)
                 found.append(loss)
     return found
@@ -119,17 +122,17 @@ def _is_replaced(revision: Revision, check: Check) -> bool:
 
 
 def _freshly_checked(revision: Revision) -> set[str]:
-    """Shapes and variables."""
+    """The shapes and variables of the new checks."""
     return {key for check in revision.fresh_checks for key in (check.shape, *check.subjects)}
 
 
 def _checked_by_helpers(revision: Revision) -> set[str]:
-    """Shapes and kinds."""
+    """The shapes and kinds of the checks in newly called functions."""
     return {key for helper in revision.new_helpers for check in checks_in(helper) for key in (check.shape, check.kind)}
 
 
 def _seems_deliberate(loss: Loss) -> bool:
-    """Signs of a rewrite or of a feature taken out, in which conditions come and go as a matter of course."""
+    """Whether it looks like a rewrite or the removal of a feature, where conditions are expected to go."""
     revision, holder = loss.revision, loss.check.holder
     if revision.is_reworked or revision.is_stopgap(holder) or holder.grammar_type == "if_clause":
         return True
@@ -141,12 +144,12 @@ def _seems_deliberate(loss: Loss) -> bool:
 
 
 def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
-    """By a checking call, a lookup with a default, `?.`, a handler or a `switch`."""
+    """Whether a checking call, a lookup with a default, `?.`, a handler or a `switch` does the check's job."""
     return (
         not revision.shared(_checked_by_calls).isdisjoint(check.subjects)
         or not revision.shared(_strings_checked_by_calls).isdisjoint(_strings_in(check.node))
-        or revision.shared(_gains_a_safety_net)
-        or _now_starts_with_a_value(revision, check.tested)
+        or revision.shared(_gains_other_handling)
+        or _is_now_initialised(revision, check.tested)
     )
 
 
@@ -160,7 +163,7 @@ def _checked_by_calls(revision: Revision) -> set[str]:
 
 
 def _strings_checked_by_calls(revision: Revision) -> set[str]:
-    """A check of a module or a setting names it in a string, and has no variable to go by."""
+    """The strings given to new checking calls. A check of a module or a setting has no variable to go by."""
     calls = (
         call for call in revision.new_calls if isinstance(call.parent, n.Block) and _CHECKING_CALL.match(call.name)
     )
@@ -171,8 +174,8 @@ def _strings_in(node: n.Node) -> set[str]:
     return {literal.value for literal in node.find(n.Literal) if isinstance(literal.value, str) and literal.value}
 
 
-def _gains_a_safety_net(revision: Revision) -> bool:
-    """`?.`, a default, a declaration, a lookup that raises, a handler or an arm."""
+def _gains_other_handling(revision: Revision) -> bool:
+    """Whether it gains `?.`, a default, a non-null declaration, a lookup that raises, a handler or a case."""
     return (
         any(attribute.optional for attribute in revision.gained(n.Attribute))
         or any(_RULES_OUT.search(node.label) for node in revision.gained(n.Node))
@@ -180,8 +183,8 @@ def _gains_a_safety_net(revision: Revision) -> bool:
     )
 
 
-def _now_starts_with_a_value(revision: Revision, tested: n.Node) -> bool:
-    """True of a field that the change gives a value somewhere in the file."""
+def _is_now_initialised(revision: Revision, tested: n.Node) -> bool:
+    """Whether this is a field that the change initialises somewhere in the file."""
     if not isinstance(tested, n.Name | n.Attribute) or tested.text in revision.shared(_new_locals):
         return False
     name = n.last_name(tested)
@@ -190,7 +193,7 @@ def _now_starts_with_a_value(revision: Revision, tested: n.Node) -> bool:
 
 
 def _added_assignments(edit: FileContext) -> dict[str, list[str]]:
-    """The lines, by each word that may be their target."""
+    """The added lines, by each word that they may assign to."""
     return index_by(edit.file.added.values(), lambda line: set(re.findall(r"(?<![\w#])#?\w+(?=: | = )", line)))
 
 
@@ -207,7 +210,7 @@ def _old_locals(revision: Revision) -> set[str]:
     return assigned | {parameter.name for parameter in revision.before.parameters}
 
 
-def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
+def _find_exposures(revision: Revision, check: Check) -> Iterator[Loss]:
     holder = check.holder
     # In the statement `ready && go()`, the call is what is done and no test.
     is_the_action = (
@@ -219,7 +222,7 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
         if not (semantics_of(revision.edit.path).null_is_empty and f"len({check.tested.text})" in rest.text):
             yield Loss(revision, check, "weakened", rest)
     elif isinstance(holder, n.If):
-        yield from _ways_of_if(revision, check, holder)
+        yield from _find_exposures_of_if(revision, check, holder)
     elif isinstance(holder, n.Conditional):
         for branch in (holder.then, holder.otherwise):
             if not isinstance(branch, n.Literal) and (
@@ -240,16 +243,16 @@ def _ways(revision: Revision, check: Check) -> Iterator[Loss]:
 
 
 def _is_still_meaningful(revision: Revision, check: Check) -> bool:
-    """False where the parameter or local variable that it tested has gone too."""
+    """Whether the parameter or local variable that it tested still exists."""
     tested = check.subjects & revision.shared(_old_locals)
     remains = tested & revision.new_variables or any(
         parameter.name in tested for parameter in revision.after.parameters
     )
-    return not tested or bool(remains) or not tested.isdisjoint(revision.shared(_mere_names))
+    return not tested or bool(remains) or not tested.isdisjoint(revision.shared(_find_aliases))
 
 
-def _mere_names(revision: Revision) -> set[str]:
-    """The locals that merely named a value which the new function still uses."""
+def _find_aliases(revision: Revision) -> set[str]:
+    """The local variables that were only aliases of a value which the new function still uses."""
     kept = (
         assign
         for assign in revision.had(n.Assign)
@@ -276,7 +279,7 @@ def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
     return None
 
 
-def _ways_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss]:
+def _find_exposures_of_if(revision: Revision, check: Check, holder: n.If) -> Iterator[Loss]:
     body, otherwise = holder.then.statements, holder.otherwise.statements if holder.otherwise else []
     if _NOT_SUPPORTED.search(holder.then.text) or (body and all(map(is_logging, body))):
         return

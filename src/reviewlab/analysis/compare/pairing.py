@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.syntax.lowering import block_of
 
-_MIN_LIKENESS = 0.7  # share of words in common, for a function to count as renamed
+_MIN_SIMILARITY = 0.7  # share of words in common, for a function to count as renamed
 _MAX_COMPARISONS = 10_000
 _FOLLOWING = 5
 
@@ -26,40 +26,40 @@ class FunctionPair(NamedTuple):
 
 
 def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[FunctionPair]:
-    """`old` and `new` are whole outlines. What has the same text on both sides has only moved, and is left out."""
+    """Matches the functions of two whole outlines. One with the same text in both has only moved, and is left out."""
     owners = {"", *(definition.qualified_name for definition in new if definition.kind == "class")}
-    old, new = _changed(old, new)
-    gone, come = ([definition for definition in side if definition.kind == "function"] for side in (old, new))
+    old, new = _find_changed(old, new)
+    removed, added = ([definition for definition in side if definition.kind == "function"] for side in (old, new))
     matches: list[tuple[Definition | None, Definition | None]] = []
-    matches += _take_unique(gone, come, _signature)
-    matches += _take_unique(gone, come, lambda definition: definition.qualified_name)
-    matches += _take_alike(gone, come)
-    matches += [*((definition, None) for definition in gone), *((None, definition) for definition in come)]
+    matches += _take_unique(removed, added, _signature)
+    matches += _take_unique(removed, added, lambda definition: definition.qualified_name)
+    matches += _take_similar(removed, added)
+    matches += [*((definition, None) for definition in removed), *((None, definition) for definition in added)]
     pairs = [FunctionPair(either.owner, _function(a), _function(b)) for a, b in matches if (either := b or a)]
-    loose = [_loose_statements(side) for side in (old, new)]
+    loose = [_wrap_loose_statements(side) for side in (old, new)]
     for owner in (loose[0].keys() & owners) - loose[1].keys():
         loose[1][owner] = n.make_empty_function(loose[0][owner])
     return pairs + [FunctionPair(owner, loose[0].get(owner), loose[1].get(owner)) for owner in loose[0] | loose[1]]
 
 
-def _changed(old: Sequence[Definition], new: Sequence[Definition]) -> tuple[list[Definition], list[Definition]]:
-    """A few statements after a changed one are kept as well, since they are what it may have guarded."""
-    old_texts, new_texts = _texts(old), _texts(new)
-    twins = set(old_texts.values()) & set(new_texts.values())
+def _find_changed(old: Sequence[Definition], new: Sequence[Definition]) -> tuple[list[Definition], list[Definition]]:
+    """The definitions that differ, and a few statements after each changed one, since it may have guarded them."""
+    old_texts, new_texts = _index_texts(old), _index_texts(new)
+    unchanged = set(old_texts.values()) & set(new_texts.values())
     following = set()
     for texts in (old_texts, new_texts):
         loose = [(definition, text) for definition, text in texts.items() if definition.kind == "statement"]
         for at, (definition, text) in enumerate(loose):
-            if text not in twins and not definition.name and "import" not in definition.grammar_type:
+            if text not in unchanged and not definition.name and "import" not in definition.grammar_type:
                 following |= {later for _, later in loose[at + 1 : at + 1 + _FOLLOWING]}
-    twins -= following
-    gone, come = (
-        [definition for definition, text in texts.items() if text not in twins] for texts in (old_texts, new_texts)
+    unchanged -= following
+    removed, added = (
+        [definition for definition, text in texts.items() if text not in unchanged] for texts in (old_texts, new_texts)
     )
-    return gone, come
+    return removed, added
 
 
-def _texts(outline: Sequence[Definition]) -> dict[Definition, tuple[str, str]]:
+def _index_texts(outline: Sequence[Definition]) -> dict[Definition, tuple[str, str]]:
     texts, decorators = {}, ""
     for definition in outline:
         # TypeScript's grammar puts a method's decorators beside it.
@@ -75,48 +75,50 @@ def _function(definition: Definition | None) -> n.Function | None:
 
 
 def _signature(definition: Definition) -> object:
-    """Tells overloads apart, and a property's getter from its setter."""
+    """A key that tells overloads apart, and a property's getter from its setter."""
     function = _function(definition)
     return definition.qualified_name, tuple(parameter.type for parameter in function.parameters) if function else ()
 
 
 def _take_unique(
-    gone: list[Definition], come: list[Definition], key: Callable[[Definition], object]
+    removed: list[Definition], added: list[Definition], key: Callable[[Definition], object]
 ) -> list[tuple[Definition, Definition]]:
     groups: dict[object, tuple[list[Definition], list[Definition]]] = defaultdict(lambda: ([], []))
-    for side, definitions in enumerate((gone, come)):
+    for side, definitions in enumerate((removed, added)):
         for definition in definitions:
             groups[key(definition)][side].append(definition)
     found = [(olds[0], news[0]) for olds, news in groups.values() if len(olds) == len(news) == 1]
-    _remove(gone, come, found)
+    _remove(removed, added, found)
     return found
 
 
-def _take_alike(gone: list[Definition], come: list[Definition]) -> list[tuple[Definition, Definition]]:
-    if not 0 < len(gone) * len(come) <= _MAX_COMPARISONS:
+def _take_similar(removed: list[Definition], added: list[Definition]) -> list[tuple[Definition, Definition]]:
+    if not 0 < len(removed) * len(added) <= _MAX_COMPARISONS:
         return []
-    words = {definition: set(re.findall(r"\w+", definition.text)) - {definition.name} for definition in [*gone, *come]}
+    words = {
+        definition: set(re.findall(r"\w+", definition.text)) - {definition.name} for definition in [*removed, *added]
+    }
     scored = [
         (len(words[a] & words[b]) / (len(words[a] | words[b]) or 1) + 0.3 * (a.name == b.name), a, b)
-        for a in gone
-        for b in come
+        for a in removed
+        for b in added
     ]
     found: list[tuple[Definition, Definition]] = []
     taken: set[Definition] = set()
-    for likeness, a, b in sorted(scored, key=lambda score: -score[0]):
-        if likeness >= _MIN_LIKENESS and taken.isdisjoint((a, b)):
+    for similarity, a, b in sorted(scored, key=lambda score: -score[0]):
+        if similarity >= _MIN_SIMILARITY and taken.isdisjoint((a, b)):
             found.append((a, b))
             taken |= {a, b}
-    _remove(gone, come, found)
+    _remove(removed, added, found)
     return found
 
 
-def _remove(gone: list[Definition], come: list[Definition], found: list[tuple[Definition, Definition]]) -> None:
+def _remove(removed: list[Definition], added: list[Definition], found: list[tuple[Definition, Definition]]) -> None:
     taken = {definition for pair in found for definition in pair}
-    gone[:], come[:] = ([definition for definition in side if definition not in taken] for side in (gone, come))
+    removed[:], added[:] = ([definition for definition in side if definition not in taken] for side in (removed, added))
 
 
-def _loose_statements(definitions: Iterable[Definition]) -> dict[str, n.Function]:
+def _wrap_loose_statements(definitions: Iterable[Definition]) -> dict[str, n.Function]:
     by_owner: dict[str, list[Definition]] = defaultdict(list)
     for definition in definitions:
         if definition.kind == "statement":

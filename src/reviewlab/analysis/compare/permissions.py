@@ -1,4 +1,4 @@
-"""Recognises code that decides who may do something."""
+"""Recognises access control: authentication and authorisation checks, decorators and middleware."""
 
 import re
 
@@ -7,18 +7,20 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
-_WHO = (
+_PRINCIPAL = (
     r"(user|principal|caller|actor|account|member|subject|auth|authentication|identity|viewer|requester|session|claims)"
 )
 _TESTS = Pattern(
     r"\b(is (admin\w*|staff|superuser|super user|authenticated|authori[sz]ed|logged in|anonymous|permitted|granted"
     r"|moderator|user in role)|has (any |object )?(perms?|permissions?|roles?"
     r"|authority|privileges?|scopes? for|access to)"
-    rf"|{_WHO} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?"
+    rf"|{_PRINCIPAL} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?"
     r"|permissions|scopes|authenticated)"
-    rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_WHO}|logged in|csrf\w*|xsrf\w*)\b"
+    rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_PRINCIPAL}|logged in|csrf\w*|xsrf\w*)\b"
 )
-_OWNERSHIP = Pattern(rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_WHO})\b)")
+_OWNERSHIP = Pattern(
+    rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_PRINCIPAL})\b)"
+)
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
     r"|AuthorizationE|AuthenticationE|NotAuthenticated|\b40[13]\b"
@@ -48,7 +50,7 @@ def phrase(text: str) -> str:
 
 
 def decides_access(check: Check) -> bool:
-    """By what it asks, or by the refusal that it leads to."""
+    """Whether a check is about access, judged by what it tests or by the refusal that it leads to."""
     words = phrase(
         " ".join(filter(None, map(n.last_name, sorted(check.node.walk(), key=lambda node: node.end_offset))))
     )
@@ -70,7 +72,7 @@ def _refuses(check: Check, pattern: str) -> bool:
 
 
 def enforces_access(node: n.Node) -> bool:
-    """True of a call that refuses by raising, and of a decorator, dependency or middleware that is only named."""
+    """Whether this is a call that denies access by raising, or a decorator, dependency or middleware that does."""
     if isinstance(node, n.Literal):
         return isinstance(node.parent, n.Collection) and str(node.value).endswith(_MIDDLEWARE)
     if not isinstance(node, n.Name | n.Attribute):
@@ -88,12 +90,12 @@ def with_arguments(name: n.Node) -> n.Node:
 
 
 def is_refusal(block: n.Block | None) -> bool:
-    if block is None or (leaving := way_out(block)) is None:
+    if block is None or (exit_ := way_out(block)) is None:
         return False
-    is_grant = isinstance(leaving, n.Jump) and isinstance(leaving.value, n.Literal) and leaving.value.value is True
+    is_grant = isinstance(exit_, n.Jump) and isinstance(exit_.value, n.Literal) and exit_.value.value is True
     parent = block.parent
     asks_positively = isinstance(parent, n.If) and parent.then is block and not is_negative(parent.condition)
-    return not is_grant and not (asks_positively and isinstance(leaving, n.Jump) and leaving.how == "return")
+    return not is_grant and not (asks_positively and isinstance(exit_, n.Jump) and exit_.kind == "return")
 
 
 def is_negative(condition: n.Node) -> bool:
@@ -103,7 +105,7 @@ def is_negative(condition: n.Node) -> bool:
 
 
 def is_required(check: Check) -> bool:
-    """A part of `a or b` that refuses, or of `a and b` that admits; and not one of several ways in."""
+    """Whether access needs this check: it is part of an `or` that denies, or of an `and` that admits."""
     refuses = isinstance(check.holder, n.If) and is_refusal(check.holder.then)
     joined = ""
     for node in check.node.ancestors():

@@ -24,7 +24,7 @@ def guarded_places(edit: FileContext) -> list[Revision]:
 
 
 def _class_headers(edit: FileContext) -> list[Revision]:
-    """A class's decorators and bases protect its methods, so they are compared as a function's decorators are."""
+    """The changed class headers. Decorators and bases protect a class's methods, so they count as its decorators."""
     sides = [
         {definition.qualified_name: definition for definition in version.document.outline if definition.kind == "class"}
         for version in (edit.old, edit.new)
@@ -42,7 +42,7 @@ def _protections(node: n.Node) -> list[n.Node]:
 
 
 def _has_moved_out(revision: Revision, node: n.Node) -> bool:
-    """To a router, a URL table, an alias, a query, a new helper in another file, or the class that it is now in."""
+    """Whether it moved to a router, a URL table, an alias, a query, a new function in another file, or a new class."""
     edit, tested = revision.edit, variables_in(node)
     if edit.shared(_is_applied_widely, n.last_name(node)):
         return True
@@ -73,7 +73,7 @@ def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
 
 
 def _is_guarded_by_another(revision: Revision) -> bool:
-    """By a helper that it now calls, by a caller or a hook, or by its class or methods."""
+    """Whether a newly called function, a caller, a hook, or its class or methods now control access."""
     edit = revision.edit
     if any(_protections(helper) for helper in revision.new_helpers):
         return True
@@ -107,7 +107,7 @@ def _calls(function: n.Function, name: str) -> bool:
 
 
 def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
-    """Something of the same shape stands in its place, under a name that these rules do not know."""
+    """Whether something of the same shape replaces it, under a name that is not recognised."""
     if shapes := {check.shape for check in checks if check.node is node}:
         return any(check.shape in shapes for check in revision.gained_checks)
     if any(node in decorator.walk() for decorator in revision.before.decorators):

@@ -16,14 +16,14 @@ from reviewlab.rules.file_context import FileContext, Memo
 from reviewlab.rules.rule import code
 
 _N = TypeVar("_N", bound=n.Node)
-_MIN_LIKENESS = 0.6
+_MIN_SIMILARITY = 0.6
 _MAX_REWRITTEN = 20
 _MAX_NEW_WORDS = 4  # names and literals
-_STOPGAP = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
+_WORKAROUND = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TODO|FIXME|legacy|older|prior to")
 
 
 class Revision(Memo):
-    """Rules ask their questions once for each lost check, so whatever takes a walk of the function is kept."""
+    """A changed function, before and after. Rules query it once for each lost check, so every walk is cached."""
 
     def __init__(self, edit: FileContext, before: n.Function, after: n.Function) -> None:
         super().__init__()
@@ -86,12 +86,12 @@ class Revision(Memo):
 
     @cached_property
     def assignments(self) -> dict[str, list[n.Assign]]:
-        """Those of the new function, by the key of their target."""
+        """The new function's assignments, by the key of their target."""
         return group_by(self.has(n.Assign), lambda assign: assign.target.key)
 
     @cached_property
     def gained_ifs(self) -> dict[str, list[n.If]]:
-        """By the key of their condition."""
+        """The added `if` statements, by the key of their condition."""
         return group_by(self.gained(n.If), lambda node: node.condition.key)
 
     @cached_property
@@ -113,7 +113,10 @@ class Revision(Memo):
         return None
 
     def survivor_after(self, node: n.Node, reading: Iterable[str] = ("",)) -> n.Node | None:
-        """The `survivor` of the statements after this old node, or of those among them that read some variables."""
+        """The first surviving node after this old one.
+
+        With `reading`, only statements that read those variables count.
+        """
         names = list(reading)
         for block, start in places_after(node):
             readers = (self.shared(_surviving_readers, block).get(name, []) for name in names)
@@ -122,7 +125,7 @@ class Revision(Memo):
         return None
 
     def counterpart(self, node: n.Node) -> n.Node:
-        """Of the nodes like this old one in the new function, the one nearest to where it was."""
+        """The node with this old one's key in the new function, nearest to where it was."""
         alike, line = self.shared(_first_on_each_line, node.key), self.edit.file.new_line_at(node.line)
         at = bisect_left(alike, line, key=lambda other: other.line)
         return min(alike[max(at - 1, 0) : at + 1], key=lambda other: abs(other.line - line))
@@ -167,8 +170,8 @@ class Revision(Memo):
         pairs: dict[Check, Check] = {}
         for new in self.gained_checks[:_MAX_REWRITTEN]:
             free = [old for old in self.lost_checks if old not in pairs.values()]
-            best = max(free, key=new.likeness, default=None)
-            if best and new.likeness(best) >= _MIN_LIKENESS:
+            best = max(free, key=new.similarity, default=None)
+            if best and new.similarity(best) >= _MIN_SIMILARITY:
                 pairs[new] = best
         return pairs
 
@@ -213,11 +216,11 @@ class Revision(Memo):
         return sum(gained[key] for key in leaves) > _MAX_NEW_WORDS or len(self.new_calls) > 1
 
     def is_stopgap(self, node: n.Node) -> bool:
-        """Whether the old code, or a comment on it, said that it was there only for now."""
-        return _STOPGAP.search("\n".join(self.edit.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
+        """Whether the old code, or a comment on it, called it a temporary workaround."""
+        return _WORKAROUND.search("\n".join(self.edit.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
 
     def is_taken_up_elsewhere(self, node: n.Node) -> bool:
-        """Whether lines that the change adds outside this function speak of everything that `node` does."""
+        """Whether lines that the change adds outside this function use every identifier of `node`."""
         words = words_in(node.text)
         own = range(self.after.line, self.after.end_line + 1)
         added = self.edit.shared(_added_by_word)
@@ -260,7 +263,7 @@ class Revision(Memo):
                     yield old, new
 
     def check_has_moved(self, check: Check) -> bool:
-        """A bare name may turn up anywhere, so it must have become a check again."""
+        """Whether the check moved elsewhere. A bare name may turn up anywhere, so it must be a check there too."""
         if isinstance(check.node, n.Name | n.Attribute):
             return check.form in self.edit.shared(_checks_gained) or self._stands_in_another_file(check.node)
         return self.has_moved(check.node)

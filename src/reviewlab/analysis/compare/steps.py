@@ -10,7 +10,10 @@ from reviewlab.rules.file_context import FileContext
 
 
 class SkippedStep(NamedTuple):
-    """`call` and `value` are in the old function; `user` is the code of the new one that takes the bare value."""
+    """A call that a value no longer goes through.
+
+    `call` and `value` are in the old function; `user` is the code of the new one that takes the bare value.
+    """
 
     revision: Revision
     call: n.Call

@@ -22,7 +22,10 @@ _COMMENT_OR_SCRIPT = Pattern(
 
 
 class Code(NamedTuple):
-    """`text` as a file with this `suffix` would hold it. `lines` give each line's place, unless that is the same."""
+    """Extracted code, as a file with this `suffix` would hold it.
+
+    `lines` give each line's original number, if it differs.
+    """
 
     suffix: str
     text: str
@@ -34,7 +37,7 @@ def has_shebang(text: str) -> bool:
 
 
 def extract_code(path: str, text: str) -> Code | None:
-    """None for a file that holds no code, or none in a language that has a parser."""
+    """The code in a file, or None if it holds none in a language that has a parser."""
     if suffix(path) == "ipynb":
         return _read_cells(text)
     if suffix(path) in ("vue", "svelte"):

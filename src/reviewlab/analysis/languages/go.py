@@ -53,12 +53,12 @@ def _for(lower: Lowering, source: Source) -> n.Node:
 
 
 def _switch(lower: Lowering, source: Source) -> n.Node:
-    arms = []
+    cases = []
     for case in parts(source, "expression_case", "type_case", "communication_case", "default_case"):
         labels = [child for child in parts(case) if child.type != "statement_list"]
         values = [value for label in labels for value in (parts(label) if label.type == "expression_list" else [label])]
-        arms.append(n.SwitchCase(case, lower.all(values), lower.statements(case, parts(case, "statement_list"))))
-    return n.Switch(source, lower.maybe(source, "value"), arms)
+        cases.append(n.SwitchCase(case, lower.all(values), lower.statements(case, parts(case, "statement_list"))))
+    return n.Switch(source, lower.maybe(source, "value"), cases)
 
 
 def _function(lower: Lowering, source: Source) -> n.Node:
@@ -98,7 +98,7 @@ _BUILDERS: dict[str, lo.Builder] = {
     **dict.fromkeys(("int_literal", "float_literal"), lo.number),
     **dict.fromkeys(("interpreted_string_literal", "raw_string_literal", "rune_literal"), lo.quoted),
     **dict.fromkeys(("expression_switch_statement", "type_switch_statement"), _with_initializer(_switch)),
-    **dict.fromkeys(("inc_statement", "dec_statement"), lo.step),
+    **dict.fromkeys(("inc_statement", "dec_statement"), lo.increment),
     **dict.fromkeys(("const_spec", "var_spec"), _spec),
     **dict.fromkeys((*_GROUPS, "statement_list"), lo.block),
     **dict.fromkeys(("type_identifier", "package_identifier"), lo.name),
@@ -124,7 +124,7 @@ _BUILDERS: dict[str, lo.Builder] = {
     "short_var_declaration": lambda lower, source: n.Assign(
         source, lower.field(source, "left"), lower.field(source, "right"), "=", "var"
     ),
-    "if_statement": _with_initializer(lo.conditional),
+    "if_statement": _with_initializer(lo.if_statement),
     "for_statement": _for,
     "select_statement": _switch,
     "defer_statement": lo.prefixed("defer"),

@@ -68,7 +68,7 @@ def _find_statement_end(text: str, start: int) -> int:
 
 
 def _define_names(magic: str, arguments: str) -> str:
-    """A magic may set any variable that it names, as `%%capture out` and `%sql rows << ...` do."""
+    """Python that defines what a magic may set: any variable it names, as in `%%capture out`."""
     if magic in _DEFINE_ANY_NAME:
         return "globals().update()"
     words = [] if magic in ("", "pip", "conda") else re.findall(r"(?a)\b[A-Za-z_]\w*", arguments)

@@ -124,15 +124,15 @@ def _resource(lower: Lowering, source: Source) -> n.Node:
 
 
 def _switch(lower: Lowering, source: Source) -> n.Node:
-    arms = []
+    cases = []
     for case in parts(source.child_by_field_name("body")):
         values = lower.all(value for label in parts(case, "switch_label") for value in parts(label))
         body = lower.statements(case, (child for child in parts(case) if child.type != "switch_label"))
-        arms.append(n.SwitchCase(case, values, body, falls=case.type != "switch_rule"))
-    return n.Switch(source, lower.maybe(source, "condition"), arms)
+        cases.append(n.SwitchCase(case, values, body, falls_through=case.type != "switch_rule"))
+    return n.Switch(source, lower.maybe(source, "condition"), cases)
 
 
-def _each(lower: Lowering, source: Source) -> n.Node:
+def _for_each(lower: Lowering, source: Source) -> n.Node:
     target = n.Assign(source, lower.field(source, "name"), None, "=", field_text(source, "type"))
     return n.Loop(source, target, lower.field(source, "value"), None, lower.body(source))
 
@@ -195,7 +195,7 @@ _BUILDERS: dict[str, lo.Builder] = {
     "cast_expression": lambda lower, source: n.Cast(source, field_text(source, "type"), lower.field(source, "value")),
     "instanceof_expression": _instanceof,
     "for_statement": lo.counting_loop("init", "update"),
-    "enhanced_for_statement": _each,
+    "enhanced_for_statement": _for_each,
     "labeled_statement": lambda lower, source: lower.statements(source, parts(source)[1:]),
     "resource": _resource,
     "switch_expression": _switch,

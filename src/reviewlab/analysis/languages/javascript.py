@@ -108,19 +108,19 @@ def _try(lower: Lowering, source: Source) -> n.Node:
         n.Handler(clause, (), field_text(clause, "parameter"), lower.body(clause))
         for clause in parts(source, "catch_clause")
     ]
-    cleanup = lower.optional_body(part(part(source, "finally_clause"), "statement_block"))
-    return n.Try(source, lower.body(source), handlers, None, cleanup)
+    finalizer = lower.optional_body(part(part(source, "finally_clause"), "statement_block"))
+    return n.Try(source, lower.body(source), handlers, None, finalizer)
 
 
 def _switch(lower: Lowering, source: Source) -> n.Node:
-    arms = []
+    cases = []
     for case in parts(source.child_by_field_name("body")):
         body = lower.statements(case, case.children_by_field_name("body"))
-        arms.append(n.SwitchCase(case, lower.all(case.children_by_field_name("value")), body, falls=True))
-    return n.Switch(source, lower.maybe(source, "value"), arms)
+        cases.append(n.SwitchCase(case, lower.all(case.children_by_field_name("value")), body, falls_through=True))
+    return n.Switch(source, lower.maybe(source, "value"), cases)
 
 
-def _each(lower: Lowering, source: Source) -> n.Node:
+def _for_each(lower: Lowering, source: Source) -> n.Node:
     return n.Loop(source, lower.field(source, "left"), lower.field(source, "right"), None, lower.body(source))
 
 
@@ -151,10 +151,10 @@ def _imports(root: Source) -> Iterator[Import]:
                 yield Import(module, name, field_text(specifier, "alias") or name, lo.line(specifier))
     for declaration in parts(root, *_VARIABLES):
         for declarator in parts(declaration):
-            yield from _required(declarator)
+            yield from _find_requires(declarator)
 
 
-def _required(declarator: Source) -> Iterator[Import]:
+def _find_requires(declarator: Source) -> Iterator[Import]:
     value, target = declarator.child_by_field_name("value"), declarator.child_by_field_name("name")
     if value and target and value.type == "call_expression" and field_text(value, "function") == "require":
         module = text(part(value.child_by_field_name("arguments")))[1:-1]
@@ -186,7 +186,7 @@ _BUILDERS: dict[str, lo.Builder] = {
     "spread_element": lo.prefixed("spread"),
     "augmented_assignment_expression": lo.assignment,
     "for_statement": lo.counting_loop("initializer", "increment"),
-    "for_in_statement": _each,
+    "for_in_statement": _for_each,
     "try_statement": _try,
     "switch_statement": _switch,
 }

@@ -43,7 +43,7 @@ def _comparison(lower: Lowering, source: Source) -> n.Node:
     return tests[0] if len(tests) == 1 else n.Operation(source, "and", tests)
 
 
-def _choice(lower: Lowering, source: Source) -> n.Node:
+def _ternary(lower: Lowering, source: Source) -> n.Node:
     if len(children := parts(source)) != 3:
         return lo.other(lower, source)
     then, condition, otherwise = lower.all(children)
@@ -88,8 +88,8 @@ def _loop(lower: Lowering, source: Source) -> n.Node:
 
 def _try(lower: Lowering, source: Source) -> n.Node:
     handlers = [_handler(lower, clause) for clause in parts(source, "except_clause")]
-    cleanup = lower.optional_body(part(part(source, "finally_clause"), "block"))
-    return n.Try(source, lower.body(source), handlers, _else(lower, source), cleanup)
+    finalizer = lower.optional_body(part(part(source, "finally_clause"), "block"))
+    return n.Try(source, lower.body(source), handlers, _else(lower, source), finalizer)
 
 
 def _handler(lower: Lowering, source: Source) -> n.Handler:
@@ -112,7 +112,7 @@ def _named_item(lower: Lowering, source: Source) -> n.Node:
 
 
 def _match(lower: Lowering, source: Source) -> n.Node:
-    arms = []
+    cases = []
     for case in parts(source.child_by_field_name("body"), "case_clause"):
         patterns = [inner for pattern in parts(case, "case_pattern") for inner in parts(pattern)]
         options = [
@@ -121,8 +121,8 @@ def _match(lower: Lowering, source: Source) -> n.Node:
             for option in (parts(pattern) if pattern.type == "union_pattern" else [pattern])
         ]
         values = lower.all([*options, *parts(case, "if_clause")])
-        arms.append(n.SwitchCase(case, values, lower.body(case, "consequence")))
-    return n.Switch(source, lower.maybe(source, "subject"), arms)
+        cases.append(n.SwitchCase(case, values, lower.body(case, "consequence")))
+    return n.Switch(source, lower.maybe(source, "subject"), cases)
 
 
 def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
@@ -216,7 +216,7 @@ _BUILDERS: dict[str, lo.Builder] = {
     "not_operator": lambda lower, source: n.Unary(source, "not", lower.field(source, "argument")),
     "unary_operator": lo.unary("argument"),
     "await": lo.prefixed("await"),
-    "conditional_expression": _choice,
+    "conditional_expression": _ternary,
     "lambda": _lambda,
     "assignment": _assignment,
     "augmented_assignment": lo.assignment,
@@ -229,7 +229,7 @@ _BUILDERS: dict[str, lo.Builder] = {
     "as_pattern": _named_item,
     "as_pattern_target": lo.inner,
     "match_statement": _match,
-    "raise_statement": lo.leaving("raise"),
+    "raise_statement": lo.jump("raise"),
     "pass_statement": lo.nothing,
 }
 

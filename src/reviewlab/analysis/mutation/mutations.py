@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reviewlab.analysis.languages import registry
-from reviewlab.analysis.mutation import conditions, values
-from reviewlab.analysis.mutation.sites import MutationContext, Rewrite, agreed_types
+from reviewlab.analysis.mutation import operators
+from reviewlab.analysis.mutation.context import MutationContext, Rewrite, merge_types
 from reviewlab.analysis.mutation.source import SourceText
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
@@ -19,28 +19,28 @@ LANGUAGES = {language.suffixes[0]: language.family for language in registry.LANG
 MAX_SIZE_DIFFERENCE = 40
 
 _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] = (
-    conditions.boundary_shifted,
-    conditions.comparison_reversed,
-    conditions.equality_inverted,
-    conditions.null_check_inverted,
-    conditions.connective_swapped,
-    conditions.negation_flipped,
-    conditions.clause_dropped,
-    conditions.branches_swapped,
-    conditions.loop_exit_swapped,
-    values.arithmetic_swapped,
-    values.operands_swapped,
-    values.update_reversed,
-    values.accumulation_lost,
-    values.constant_off_by_one,
-    values.boolean_flipped,
-    values.arguments_swapped,
-    values.wrong_variable,
-    values.opposite_call,
+    operators.boundary_shifted,
+    operators.comparison_reversed,
+    operators.equality_inverted,
+    operators.null_check_inverted,
+    operators.connective_swapped,
+    operators.negation_flipped,
+    operators.clause_dropped,
+    operators.branches_swapped,
+    operators.loop_exit_swapped,
+    operators.arithmetic_swapped,
+    operators.operands_swapped,
+    operators.update_reversed,
+    operators.accumulation_lost,
+    operators.constant_off_by_one,
+    operators.boolean_flipped,
+    operators.arguments_swapped,
+    operators.wrong_variable,
+    operators.opposite_call,
 )
 OPERATORS = {operator.__name__.replace("_", "-"): operator for operator in _OPERATORS}
 
-_ANY_RESULT_WILL_DO = ("hashCode", "__hash__")
+_HASH_METHODS = ("hashCode", "__hash__")
 _MESSAGE_WORDS = frozenset({"log", "logger", "logging", "print", "println", "warn", "warnings"})
 _MAX_QUOTED = 100
 _NARROWEST_LIMIT = 79
@@ -48,7 +48,10 @@ _NARROWEST_LIMIT = 79
 
 @dataclass(frozen=True)
 class Mutation:
-    """Line `line` of `path` becomes `text`, which is `growth` characters longer. `claim` says what is then wrong."""
+    """An injected bug.
+
+    Line `line` of `path` becomes `text`, which is `growth` characters longer. `claim` says what is then wrong.
+    """
 
     operator: str
     path: str
@@ -68,18 +71,18 @@ class Mutation:
 
 
 def mutations_of(path: str, content: str, lines: Collection[int]) -> list[Mutation]:
-    """Empty for a file that does not parse, or is in another language."""
+    """Every mutation of these lines. Empty if the file does not parse or its language has no operators."""
     if not (document := parsed(path, content)):
         return []
     found = []
     # A line that outgrows the project's formatter would give the bug away.
     width = max(_NARROWEST_LIMIT, *map(len, content.split("\n")))
     with suppress(Unparsable):
-        for scope in _scopes(document, lines):
-            for name, edit in _edits(scope, lines):
-                mutation = _mutation(name, path, edit, scope)
-                is_discreet = abs(mutation.growth) <= MAX_SIZE_DIFFERENCE and len(mutation.text) <= width
-                if is_discreet and mutation.line in lines:
+        for context in _list_contexts(document, lines):
+            for name, rewrite in _list_rewrites(context, lines):
+                mutation = _make_mutation(name, path, rewrite, context)
+                is_inconspicuous = abs(mutation.growth) <= MAX_SIZE_DIFFERENCE and len(mutation.text) <= width
+                if is_inconspicuous and mutation.line in lines:
                     found.append(mutation)
     return found
 
@@ -92,13 +95,13 @@ def parsed(path: str, content: str) -> Document | None:
     return None
 
 
-def _scopes(document: Document, lines: Collection[int]) -> Iterator[MutationContext]:
+def _list_contexts(document: Document, lines: Collection[int]) -> Iterator[MutationContext]:
     source, semantics, support = SourceText(document.text), document.language.semantics, document.language.mutation
     assert support
-    fields = agreed_types(_fields(document)) if semantics.static_types else {}
+    fields = merge_types(_fields(document)) if semantics.static_types else {}
     for definition in document.outline:
         is_touched = any(definition.line <= line <= definition.end_line for line in lines)
-        if is_touched and definition.name not in _ANY_RESULT_WILL_DO and isinstance(definition.node, n.Function):
+        if is_touched and definition.name not in _HASH_METHODS and isinstance(definition.node, n.Function):
             yield MutationContext(source, definition.node, semantics, support, fields)
 
 
@@ -108,41 +111,38 @@ def _fields(document: Document) -> Iterator[tuple[str, str]]:
             yield from ((n.dotted(field.target), field.type) for field in definition.node.find(n.Assign) if field.type)
 
 
-def _edits(scope: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, Rewrite]]:
-    pending: list[n.Node] = [scope.function.body]
+def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, Rewrite]]:
+    pending: list[n.Node] = [context.function.body]
     while pending:
         if _is_off_limits(node := pending.pop()):
             continue
         pending += reversed(node.children)
         if any(node.line <= line <= node.end_line for line in lines):
             for name, operator in OPERATORS.items():
-                for edit in operator(node, scope):
-                    old = scope.source.read(edit.start, edit.end)
-                    if edit.text != old and "\n" not in old:
-                        yield name, edit
+                for rewrite in operator(node, context):
+                    old = context.source.read(rewrite.start, rewrite.end)
+                    if rewrite.text != old and "\n" not in old:
+                        yield name, rewrite
 
 
 def _is_off_limits(node: n.Node) -> bool:
-    """A change to a message or an assertion is seldom a bug, and one to a `case` may not compile."""
+    """Whether to leave a node alone. Changing a message or an assertion is seldom a bug; a `case` may not compile."""
     if isinstance(node, n.Call):
         return not _MESSAGE_WORDS.isdisjoint(split_words(n.dotted(node.callee)))
     is_case = isinstance(node.parent, n.SwitchCase) and node is not node.parent.body
-    is_raise = isinstance(node, n.Jump) and node.how == "raise"
+    is_raise = isinstance(node, n.Jump) and node.kind == "raise"
     return is_case or is_raise or isinstance(node, n.Assert | n.Template | n.Parameter)
 
 
-def _mutation(operator: str, path: str, edit: Rewrite, scope: MutationContext) -> Mutation:
-    data, read = scope.source.data, scope.source.read
-    start, end = data.rfind(b"\n", 0, edit.start) + 1, (data + b"\n").index(b"\n", edit.end)
-    text = read(start, edit.start) + edit.text + read(edit.end, end)
+def _make_mutation(operator: str, path: str, rewrite: Rewrite, context: MutationContext) -> Mutation:
+    data, read = context.source.data, context.source.read
+    start, end = data.rfind(b"\n", 0, rewrite.start) + 1, (data + b"\n").index(b"\n", rewrite.end)
+    text = read(start, rewrite.start) + rewrite.text + read(rewrite.end, end)
     # Of an expression over several lines, only this line's part is quoted.
-    first, last = max(start, edit.shown.offset), min(end, edit.shown.end_offset)
-    right, wrong = read(first, last), read(first, edit.start) + edit.text + read(edit.end, last)
+    first, last = max(start, rewrite.shown.offset), min(end, rewrite.shown.end_offset)
+    right, wrong = read(first, last), read(first, rewrite.start) + rewrite.text + read(rewrite.end, last)
     if len(right) > _MAX_QUOTED:
-        right, wrong = read(edit.start, edit.end), edit.text
-    claim = f"{edit.fault} in `{scope.function.name}`: `{_bare(wrong)}` should be `{_bare(right)}`; {edit.effect}."
+        right, wrong = read(rewrite.start, rewrite.end), rewrite.text
+    wrong, right = (code.strip().removesuffix(";") for code in (wrong, right))
+    claim = f"{rewrite.fault} in `{context.function.name}`: `{wrong}` should be `{right}`; {rewrite.effect}."
     return Mutation(operator, path, data.count(b"\n", 0, start) + 1, text, len(text) - len(read(start, end)), claim)
-
-
-def _bare(code: str) -> str:
-    return code.strip().removesuffix(";")

@@ -1,1 +1,1 @@
-"""Finds uses that no longer fit a definition, with `git grep` and the parser."""
+"""Name resolution across files: where imports lead, which definitions changed, and what uses them."""

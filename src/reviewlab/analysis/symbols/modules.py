@@ -29,7 +29,7 @@ def module_of(path: str) -> str:
 
 
 def share_a_package(one: str, other: str) -> bool:
-    """Whether each sees the other's names with no import."""
+    """Whether two files see each other's names with no import."""
     package_of = semantics_of(one).package_of
     return package_of is not None and package_of(one) == package_of(other)
 
@@ -56,7 +56,7 @@ def leads_above(imported: Import, importer: str, target: str, paths: Container[s
 
 @lru_cache(maxsize=_CACHE_SIZE)
 def _as_path(module: str, importer: str) -> str:
-    """A relative import gives a path from the root, with a leading slash; any other gives the end of a path."""
+    """An imported module as a path: from the root, with a leading slash, if it is relative; otherwise a path's end."""
     if semantics_of(importer).dotted_imports:
         name = module.lstrip(".")
         dots = len(module) - len(name)

@@ -38,7 +38,10 @@ class Signature(NamedTuple):
 
 
 class ChangedDefinition(NamedTuple):
-    """`path` is where users look for it, and `reported_in` the file of the change. With no `new`, it is gone."""
+    """A definition that was removed, if it has no `new` signatures, or whose signature changed.
+
+    `path` is where its users look for it, and `reported_in` is the file of the change.
+    """
 
     path: str
     reported_in: str
@@ -59,7 +62,7 @@ class ChangedDefinition(NamedTuple):
 
     @property
     def word(self) -> str:
-        """What a use of it is written with."""
+        """The name that a use of it is written with."""
         return self.owner.rpartition(".")[2] if self.is_constructor else self.name
 
 
@@ -101,7 +104,7 @@ def _by_name(document: Document) -> dict[str, list[Definition]]:
 
 
 def _is_really_gone(old: Definition, edit: FileContext, new: dict[str, list[Definition]]) -> bool:
-    """False where the name may still be had: imported, set under a condition, inherited or made on demand."""
+    """Whether the name is gone, and not imported, set under a condition, inherited or generated."""
     semantics = semantics_of(edit.path)
     if semantics.methods_outside_classes:
         return True
@@ -130,7 +133,7 @@ def _listed_names(edit: FileContext) -> set[str]:
 def _may_inherit(
     member: Definition, edit: FileContext, new: dict[str, list[Definition]], *, overloads: bool = False
 ) -> bool:
-    """A Java method that changes its signature may leave an inherited one of the old form in view."""
+    """Whether a base class may supply the member. With `overloads`, whether it may supply the old signature."""
     if member.owner not in new or (overloads and not semantics_of(edit.path).overloads):
         return False
     owner = new[member.owner][0].node
@@ -139,7 +142,7 @@ def _may_inherit(
 
 
 def _signatures(definitions: Sequence[Definition], edit: FileContext) -> tuple[Signature, ...]:
-    """Empty where a decorator or a declared type may change what callers see."""
+    """The signature of each overload. Empty if a decorator or a declared type may change what callers see."""
     functions = [definition.node for definition in definitions if isinstance(definition.node, n.Function)]
     semantics, first = semantics_of(edit.path), definitions[0]
     # As in TypeScript's `const handle: Handler = (event) => ...`.

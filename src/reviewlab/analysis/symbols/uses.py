@@ -46,7 +46,7 @@ class NameIndex:
 
 
 class Uses:
-    """A name counts only when an import, a shared package or a declared type ties it to the symbol."""
+    """One file's uses of a changed definition. A name counts only if an import, a package or a type ties it to that."""
 
     def __init__(self, symbol: ChangedDefinition, path: str, names: NameIndex, paths: Container[str]) -> None:
         self.symbol = symbol
@@ -88,7 +88,7 @@ class Uses:
                 yield f"{imported.alias}.{self.top}"
 
     def _is_the_module(self, imported: Import) -> bool:
-        """In Python, `from shop import cart` may name the file cart.py and not its function `cart`."""
+        """Whether the import names the file: `from shop import cart` may mean cart.py, not its function `cart`."""
         stem = module_of(self.symbol.path).rpartition("/")[2]
         is_named_for_it = imported.name == stem and imported.module.rpartition(".")[2] != stem
         return self.semantics.imports_submodules and is_named_for_it
@@ -101,9 +101,9 @@ class Uses:
             for imported in self.imports
             if imported.name == self.symbol.name and not self._is_the_module(imported)
         )
-        return [imported.line for imported in named if not self._is_attempted(imported.line)]
+        return [imported.line for imported in named if not self._is_in_try(imported.line)]
 
-    def _is_attempted(self, line: int) -> bool:
+    def _is_in_try(self, line: int) -> bool:
         definition = self.document.definition_at(line)
         return definition is not None and any(
             attempt.body.line <= line <= attempt.body.end_line for attempt in definition.node.find(n.Try)
@@ -116,9 +116,9 @@ class Uses:
         if not self.symbol.owner or self.symbol.is_constructor:
             words |= {spelling.rpartition(".")[2] for spelling in self.spellings}
         for word in sorted(words):
-            yield from (node for node, definition in self.names.find(word) if self._means_it(node, definition))
+            yield from (node for node, definition in self.names.find(word) if self._refers_to_symbol(node, definition))
 
-    def _means_it(self, node: n.Name | n.Attribute, definition: Definition) -> bool:
+    def _refers_to_symbol(self, node: n.Name | n.Attribute, definition: Definition) -> bool:
         symbol = self.symbol
         if not symbol.owner or symbol.is_constructor:
             inner = symbol.owner.removeprefix(self.top)
@@ -144,7 +144,7 @@ class Uses:
             return not (self.symbol.new and self.semantics.explicit_self)
         if name in ("self", "cls") or (isinstance(function, n.Function) and name and name == function.receiver):
             is_method = is_inside or (self.semantics.methods_outside_classes and definition.owner in classes)
-            return is_method and not _in_a_class(receiver)
+            return is_method and not _is_in_inner_class(receiver)
         types = set(_declared_types(name, function)) or set(self._field_types(name, definition))
         return bool(types) and types <= classes
 
@@ -164,18 +164,18 @@ def _declared_types(name: str, scope: n.Node) -> Iterator[str]:
     """Each type that a variable is declared with or made by; an empty one where that is not known."""
     for node in scope.walk() if name else ():
         if isinstance(node, n.Parameter) and node.name == name:
-            yield _bare(node.type)
+            yield _strip_type(node.type)
         elif isinstance(node, n.Assign) and n.dotted(node.target) == name:
             value = node.value.operand if isinstance(node.value, n.Unary) and node.value.op == "&" else node.value
             made_by = n.dotted(value.callee) if isinstance(value, n.Call) else ""
-            yield made_by if node.type in ("", "var", "let", "const") else _bare(node.type)
+            yield made_by if node.type in ("", "var", "let", "const") else _strip_type(node.type)
 
 
-def _bare(type_: str) -> str:
+def _strip_type(type_: str) -> str:
     return re.sub(r"<.*>$", "", type_).strip("*\"'")
 
 
-def _in_a_class(node: n.Node) -> bool:
+def _is_in_inner_class(node: n.Node) -> bool:
     return any(
         isinstance(ancestor, n.Class) or (isinstance(ancestor, n.Call) and ancestor.members)
         for ancestor in node.ancestors()

@@ -22,7 +22,7 @@ _PLACEHOLDER = r"\$?\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|<%.{0,300}?%>|[$%#]\{[^{}\
 
 
 class DataError(NamedTuple):
-    """An error that is not certain is one that some readers of the format allow."""
+    """A syntax error in a data file. One that is not certain is allowed by some readers of the format."""
 
     line: int
     message: str
@@ -30,7 +30,7 @@ class DataError(NamedTuple):
 
 
 def find_data_error(path: str, text: str) -> DataError | None:
-    """None also for another kind of file, and for a template that may parse once it is filled in."""
+    """The file's first syntax error. None for other kinds of file, and for a template that may parse once filled in."""
     checks = {"json": _check_json, "jsonc": _check_json, "toml": _check_toml, "yaml": _check_yaml, "yml": _check_yaml}
     if suffix(path) == "ipynb":
         return _parse_json(text) if text.startswith("{") else None  # what else is so named is a pointer or a stub
@@ -64,7 +64,7 @@ def _blank(pattern: str, text: str) -> str:
 
 
 def _parse_json(text: str) -> DataError | None:
-    """Objects or arrays that each begin a line are JSON Lines."""
+    """The first error in JSON. Objects or arrays that each begin a line are JSON Lines."""
     decoder, space = json.JSONDecoder(parse_int=str), re.compile(r"\s*")
     end = 0
     try:
@@ -90,7 +90,10 @@ def _check_toml(_: str, text: str) -> DataError | None:
 
 
 def _check_yaml(_: str, text: str) -> DataError | None:
-    """An error counts only in both YAML 1.1 and 1.2. Nothing is constructed, so any tag will do."""
+    """The first error in YAML.
+
+    An error counts only in both YAML 1.1 and 1.2. Nothing is constructed, so any tag will do.
+    """
     import yaml
 
     try:

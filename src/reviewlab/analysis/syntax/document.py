@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import tree_sitter
 
-from reviewlab.analysis.syntax.faults import find_fault
 from reviewlab.analysis.syntax.language import Import, Language
 from reviewlab.analysis.syntax.lexing import SyntaxFault, tokenize
 from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
 from reviewlab.analysis.syntax.nodes import Block, Class, Function, Name, Node, last_line
-from reviewlab.analysis.syntax.recovery import Recovery, Repair
+from reviewlab.analysis.syntax.recovery import Recovery, Repair, find_fault
 
 MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
 _FRAMES_PER_LEVEL = 12
@@ -68,7 +67,7 @@ class Definition:
 
     @cached_property
     def node(self) -> Node:
-        """Raises `Unparsable` for code that is nested past the limit."""
+        """The definition in the neutral tree. Raises `Unparsable` for code that is nested past the limit."""
         return self.fresh_node()
 
     def make_header(self) -> Function | None:
@@ -85,14 +84,14 @@ class Definition:
 
 
 class Gap(NamedTuple):
-    """Lines that were read only in part. A gap that is not large is a few tokens, such as a modifier."""
+    """Lines that were parsed only in part. A small gap is a few tokens, such as a modifier."""
 
     lines: range
     is_large: bool
 
 
 class Document:
-    """A parsed file. `fault` is set only for a certain mistake. Raises `Unparsable` past the parser's limits."""
+    """A parsed file. `fault` is set only for a certain syntax error. Raises `Unparsable` past the parser's limits."""
 
     def __init__(self, language: Language, content: str) -> None:
         self.language = language
@@ -100,7 +99,7 @@ class Document:
         # Python's default allows for about a third of the nesting that we promise to read.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
         self._data = content.encode(errors="replace")
-        with _passing_interrupts():
+        with _pass_interrupts():
             tree = _parse(language, self._data)
         self._root = tree.root_node
         # The line of the first thing that the grammar cannot read, which may well be valid.
@@ -108,17 +107,17 @@ class Document:
         self.fault: SyntaxFault | None = None
         self._repairs: list[Repair] = []
         if self._root.has_error:
-            with _passing_interrupts():
+            with _pass_interrupts():
                 self._recover(tree)
 
     def _recover(self, tree: tree_sitter.Tree) -> None:
         lexicon = self.language.lexicon
         has_escapes = lexicon.escaped_sign and re.search(lexicon.escaped_sign, self._data)
-        can_judge = lexicon.reports_errors and not has_escapes
+        can_report = lexicon.reports_errors and not has_escapes
         try:
             tokens = tokenize(lexicon, self._data)
         except SyntaxFault as fault:
-            self.fault = fault.with_traceback(None) if can_judge else None
+            self.fault = fault.with_traceback(None) if can_report else None
             return
         recovery = Recovery(tree.copy(), repaired := bytearray(self._data), tokens, lexicon)
         recovery.run(time.thread_time() + MAX_PARSE_SECONDS)
@@ -126,7 +125,7 @@ class Document:
             self._repairs = recovery.repairs
             self._root = _parse(self.language, repaired).root_node
             repaired[:] = self._data  # a tree reads its text from here
-        self.fault = find_fault(recovery, self._root) if can_judge else None
+        self.fault = find_fault(recovery, self._root) if can_report else None
 
     def find_line(self, offset: int) -> int:
         return self._data.count(b"\n", 0, offset) + 1
@@ -143,7 +142,7 @@ class Document:
 
     @cached_property
     def outline(self) -> list[Definition]:
-        """In order; a class comes before its members."""
+        """The file's definitions in order; a class comes before its members."""
         return list(self._outline(parts(self._root), "", 0))
 
     def _outline(self, sources: Iterable[Source], owner: str, depth: int) -> Iterator[Definition]:
@@ -170,7 +169,7 @@ class Document:
         return list(self.language.imports(self._root))
 
     def tokens(self) -> Iterator[tuple[int, str]]:
-        """Each word and sign with its depth: the same for texts that differ only in layout and comments."""
+        """Each token with its depth, which is the same for texts that differ only in layout and comments."""
         pending = [(0, self._root)]
         while pending:
             depth, source = pending.pop()
@@ -192,8 +191,11 @@ class Document:
 
 
 @contextmanager
-def _passing_interrupts() -> Iterator[None]:
-    """Tree-sitter ignores an exception in a callback, so Ctrl-C or a time limit comes out as a `SystemError`."""
+def _pass_interrupts() -> Iterator[None]:
+    """Re-raises what a callback raised.
+
+    Tree-sitter ignores an exception in a callback, so Ctrl-C or a time limit comes out as a `SystemError`.
+    """
     try:
         yield
     except SystemError as error:

@@ -36,7 +36,7 @@ class Lexicon:
 
 
 class Token(NamedTuple):
-    """`kind` is `word`, `literal`, `sign` or, in JSX, `text`. `start` counts bytes."""
+    """A token. `kind` is `word`, `literal`, `sign` or, in JSX, `text`. `start` counts bytes."""
 
     kind: str
     text: str
@@ -61,7 +61,7 @@ class _NotJsx(Exception):
 
 
 def tokenize(lexicon: Lexicon, data: bytes) -> list[Token]:
-    """Raises `SyntaxFault` for a bracket, string or comment that is left open. The brackets returned all pair up."""
+    """The tokens of `data`, whose brackets all pair up. Raises `SyntaxFault` for an open bracket, string or comment."""
     lexer = _Lexer(lexicon, data.decode("latin-1"))
     lexer.read_code(None)
     return lexer.tokens

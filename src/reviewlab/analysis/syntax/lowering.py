@@ -8,14 +8,14 @@ from tree_sitter import Node as Source
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.errors import ReviewlabError
 
-__all__ = ["Source"]
+__all__ = ["Source"]  # a node of tree-sitter's concrete syntax tree
 
 MAX_DEPTH = 400
 
 Builder = Callable[["Lowering", Source], n.Node]
 
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "<>": "!="}
-_RUNS = ("and", "or", "+")
+_CHAINED = ("and", "or", "+")
 
 
 class Unparsable(ReviewlabError):
@@ -27,6 +27,8 @@ def too_deep() -> Unparsable:
 
 
 class Lowering:
+    """Builds the neutral tree with one language's builders, down to `MAX_DEPTH`."""
+
     def __init__(self, builders: Mapping[str, Builder]) -> None:
         self.builders = builders
         self.depth = 0
@@ -47,7 +49,7 @@ class Lowering:
         return self.node(child) if (child := source.child_by_field_name(field)) else None
 
     def field(self, source: Source, field: str) -> n.Node:
-        """Broken code may lack any part, so a missing one is an empty `Other`."""
+        """The node for a named part. Broken code may lack any part, so a missing one is an empty `Other`."""
         return self.maybe(source, field) or n.Other(source, "", [])
 
     def statements(self, source: Source, sources: Iterable[Source]) -> n.Block:
@@ -106,7 +108,7 @@ def other(lower: Lowering, source: Source) -> n.Node:
 
 
 def inner(lower: Lowering, source: Source) -> n.Node:
-    """For wrappers that add nothing, such as parentheses."""
+    """The only child of a wrapper that adds nothing, such as parentheses."""
     children = parts(source)
     return lower.node(children[0]) if len(children) == 1 else other(lower, source)
 
@@ -174,11 +176,11 @@ def operator(source: Source) -> str:
 
 
 def binary(lower: Lowering, source: Source) -> n.Node:
-    """A run such as `a + b + c` is taken in a loop, since real code has runs of thousands."""
+    """A binary operation. A chain such as `a + b + c` is read in a loop, since real code has chains of thousands."""
     op, left = operator(source), source
     operands = [lower.field(source, "right")]
     while (
-        op in _RUNS
+        op in _CHAINED
         and (next_ := left.child_by_field_name("left"))
         and next_.type == source.type
         and operator(next_) == op
@@ -197,7 +199,7 @@ def prefixed(op: str) -> Builder:
     return lambda lower, source: n.Unary(source, op, inner(lower, source))
 
 
-def choice(lower: Lowering, source: Source) -> n.Node:
+def ternary(lower: Lowering, source: Source) -> n.Node:
     return n.Conditional(source, *(lower.field(source, field) for field in ("condition", "consequence", "alternative")))
 
 
@@ -205,11 +207,11 @@ def assignment(lower: Lowering, source: Source) -> n.Node:
     return n.Assign(source, lower.field(source, "left"), lower.field(source, "right"), operator(source) or "=")
 
 
-def step(lower: Lowering, source: Source) -> n.Node:
+def increment(lower: Lowering, source: Source) -> n.Node:
     return n.Assign(source, inner(lower, source), None, "++" if "++" in text(source) else "--")
 
 
-def conditional(lower: Lowering, source: Source) -> n.Node:
+def if_statement(lower: Lowering, source: Source) -> n.Node:
     otherwise = lower.optional_body(source.child_by_field_name("alternative"))
     return n.If(source, lower.field(source, "condition"), lower.body(source, "consequence"), otherwise)
 
@@ -229,10 +231,10 @@ def counting_loop(start: str, advance: str) -> Builder:
     return build
 
 
-def leaving(how: str) -> Builder:
+def jump(kind: str) -> Builder:
     def build(lower: Lowering, source: Source) -> n.Node:
-        value = part(source) if how in ("return", "raise") else None
-        return n.Jump(source, how, lower.node(value) if value else None)
+        value = part(source) if kind in ("return", "raise") else None
+        return n.Jump(source, kind, lower.node(value) if value else None)
 
     return build
 
@@ -251,16 +253,16 @@ COMMON: dict[str, Builder] = {
     "parenthesized_expression": inner,
     "expression_statement": inner,
     "binary_expression": binary,
-    "ternary_expression": choice,
+    "ternary_expression": ternary,
     "assignment_expression": assignment,
-    "update_expression": step,
-    "if_statement": conditional,
+    "update_expression": increment,
+    "if_statement": if_statement,
     "while_statement": while_loop,
     "do_statement": while_loop,
-    "return_statement": leaving("return"),
-    "throw_statement": leaving("raise"),
-    "break_statement": leaving("break"),
-    "continue_statement": leaving("continue"),
+    "return_statement": jump("return"),
+    "throw_statement": jump("raise"),
+    "break_statement": jump("break"),
+    "continue_statement": jump("continue"),
     "assert_statement": assertion,
     "empty_statement": nothing,
     "pair": pair,

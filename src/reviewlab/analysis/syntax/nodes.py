@@ -25,7 +25,7 @@ def _node(cls: type[_N]) -> type[_N]:
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """Nodes compare by identity; compare `key` to ask whether two say the same."""
+    """A node of the neutral tree. Nodes compare by identity; compare `key` for structural equality."""
 
     source: "tree_sitter.Node"
 
@@ -75,7 +75,10 @@ class Node:
 
     @property
     def key(self) -> str:
-        """The same for code that differs only in layout, comments, quotes and parentheses."""
+        """The node's structure as a string, ignoring layout, comments, quotes and parentheses.
+
+        Stored fingerprints hash it, so the order and the values of a node's fields must never change.
+        """
         if not self._key:
             self._key = f"{self.label}({','.join([child.key for child in self.children])})"
         return self._key
@@ -107,7 +110,7 @@ def last_line(source: "tree_sitter.Node") -> int:
 
 @_node
 class Other(Node):
-    """Anything with no class of its own. `kind` is the grammar's name for it, or its text if it has no parts."""
+    """A construct with no class of its own. `kind` is the grammar's name for it, or its text if it has no parts."""
 
     kind: str
     parts: list[Node]
@@ -115,7 +118,7 @@ class Other(Node):
 
 @_node
 class Name(Node):
-    """`this` is named `self`."""
+    """An identifier. `this` is named `self`."""
 
     id: str
 
@@ -136,7 +139,7 @@ class Template(Node):
 
 @_node
 class Attribute(Node):
-    """`optional` is JavaScript's `?.`."""
+    """A member access, `owner.name`. `optional` is JavaScript's `?.`."""
 
     owner: Node
     name: str
@@ -145,19 +148,23 @@ class Attribute(Node):
 
 @_node
 class Index(Node):
+    """A subscript, `owner[index]`."""
+
     owner: Node
     index: Node
 
 
 @_node
 class Keyword(Node):
+    """A named argument."""
+
     name: str
     value: Node
 
 
 @_node
 class Call(Node):
-    """`constructs` is `new`. `members` are the body of an anonymous class."""
+    """A call. `is_new` marks a `new` expression, and `members` are the body of an anonymous class."""
 
     callee: Node
     args: list[Node]
@@ -179,7 +186,10 @@ class Call(Node):
 
 @_node
 class Operation(Node):
-    """Two operands, or more in a run of `and`, `or` or `+`. `&&` is `and`, `||` is `or`, and `===` is `==`."""
+    """A binary operation.
+
+    Two operands, or more in a run of `and`, `or` or `+`. `&&` is `and`, `||` is `or`, and `===` is `==`.
+    """
 
     op: str
     operands: list[Node]
@@ -187,7 +197,7 @@ class Operation(Node):
 
 @_node
 class Unary(Node):
-    """`not`, `await`, `spread`, a sign, and the like."""
+    """A unary operation: `not`, `await`, `spread`, a sign, and the like."""
 
     op: str
     operand: Node
@@ -195,6 +205,8 @@ class Unary(Node):
 
 @_node
 class Cast(Node):
+    """A cast or a type assertion."""
+
     type: str
     value: Node
 
@@ -210,6 +222,8 @@ class Conditional(Node):
 
 @_node
 class KeyValue(Node):
+    """An entry of a dictionary or object."""
+
     name: Node
     value: Node
 
@@ -223,7 +237,7 @@ class Collection(Node):
 
 @_node
 class Block(Node):
-    """An expression stands in a block as it is, with no statement around it."""
+    """A list of statements. An expression stands in it as it is, with no statement around it."""
 
     statements: list[Node]
 
@@ -234,7 +248,10 @@ class Block(Node):
 
 @_node
 class Assign(Node):
-    """`type` is what a declaration states, such as `String`, `var` or `const`. `x++` has the op `++` and no value."""
+    """An assignment or declaration.
+
+    `type` is what a declaration states, such as `String`, `var` or `const`. `x++` has the op `++` and no value.
+    """
 
     target: Node
     value: Node | None
@@ -245,7 +262,10 @@ class Assign(Node):
 
 @_node
 class If(Node):
-    """`elif` and `else if` are an `If` alone in `otherwise`. A comprehension's filter is an `If` too."""
+    """An `if` statement.
+
+    `elif` and `else if` are an `If` alone in `otherwise`. A comprehension's filter is an `If` too.
+    """
 
     condition: Node
     then: Block
@@ -254,7 +274,7 @@ class If(Node):
 
 @_node
 class Loop(Node):
-    """Over `iterable` into `target`, or while `condition`. A comprehension is a loop, used as an expression."""
+    """A loop, over `iterable` into `target` or while `condition`. A comprehension is a loop, used as an expression."""
 
     target: Node | None
     iterable: Node | None
@@ -266,22 +286,25 @@ class Loop(Node):
 
 @_node
 class SwitchCase(Node):
-    """No `values` means the default. An arm that `falls` runs on into the next unless it leaves."""
+    """One case of a `Switch`. The default case has no `values`."""
 
     values: list[Node]
     body: Block
-    falls: bool = False
+    falls_through: bool = False
 
 
 @_node
 class Switch(Node):
+    """A `switch`, `match` or `select`."""
+
     subject: Node | None
-    arms: list[SwitchCase]
+    cases: list[SwitchCase]
+    arms = property(lambda self: self.cases)  # ALIAS
 
 
 @_node
 class Handler(Node):
-    """No `types` means that it catches everything."""
+    """A `catch` or `except` clause. With no `types`, it catches everything."""
 
     types: tuple[str, ...]
     name: str
@@ -290,10 +313,13 @@ class Handler(Node):
 
 @_node
 class Try(Node):
+    """A `try` statement. `otherwise` is Python's `else`."""
+
     body: Block
     handlers: list[Handler]
     otherwise: Block | None = None
-    cleanup: Block | None = None
+    finalizer: Block | None = None
+    cleanup = property(lambda self: self.finalizer)  # ALIAS
 
 
 @_node
@@ -307,21 +333,27 @@ class With(Node):
 
 @_node
 class Jump(Node):
-    """`how` is `return`, `raise`, `break` or `continue`."""
+    """A `return`, `raise`, `break` or `continue`, as `kind` says."""
 
-    how: str
+    kind: str
     value: Node | None = None
+    how = property(lambda self: self.kind)  # ALIAS
 
 
 @_node
 class Assert(Node):
+    """An `assert` statement."""
+
     condition: Node
     message: Node | None = None
 
 
 @_node
 class Parameter(Node):
-    """`kind` is `plain`, `positional` or `keyword` (only), `rest` (`*args`, varargs) or `options` (`**kwargs`)."""
+    """A function's parameter.
+
+    `kind` is `plain`, `positional` or `keyword` (only), `rest` (`*args`, varargs) or `options` (`**kwargs`).
+    """
 
     name: str
     type: str = ""
@@ -349,7 +381,10 @@ class Function(Node):
 
 @_node
 class Class(Node):
-    """Only a class inside a function or statement has its `members` here; a document's outline lists the others'."""
+    """A class.
+
+    Only one inside a function or statement has its `members` here; a document's outline lists the others'.
+    """
 
     name: str
     decorators: list[Node]

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import tree_sitter
 
-from reviewlab.analysis.syntax.lexing import CLOSERS, Lexicon, Token
+from reviewlab.analysis.syntax.lexing import CLOSERS, Lexicon, SyntaxFault, Token
+from reviewlab.analysis.syntax.lowering import text
 
 _MAX_TRIALS = 5000
 _REPAIRS_PER_TREE = 16  # each trial parses again all that was overwritten since the tree was made
@@ -22,7 +23,7 @@ _PROOF = 8  # tokens that must parse after a repair for it to be taken at once
 
 
 class Repair(NamedTuple):
-    """`filler` overwrites the bytes from `start`, at a cost of `lost` tokens, to get past the token `failure`."""
+    """An edit to get past the token `failure`: `filler` overwrites the bytes from `start`, dropping `lost` tokens."""
 
     failure: int
     start: int
@@ -80,7 +81,7 @@ class Recovery:
                 self._forget_errors()
 
     def _ends_statement(self, failure: int, deadline: float) -> bool:
-        """Here a semicolon may take the place of a line end, which a repair must keep."""
+        """Whether a semicolon before the failure would cure it. Unlike a repair, it may overwrite a line end."""
         token = self.tokens[failure]
         space = self.data[self.tokens[failure - 1].end : token.start]
         # Two words on one line may be a new modifier and its subject.
@@ -88,7 +89,7 @@ class Recovery:
         return is_apart and space[-1:].isspace() and self._try(token.start - 1, b";", deadline) > failure + 2
 
     def _forget_errors(self) -> None:
-        """A parse that reuses a node with an error in it would not fail there."""
+        """Marks the nodes with errors as edited, since a parse that reuses one would not fail there."""
         pending, spans = [self.tree.root_node], []
         while pending:
             source = pending.pop()
@@ -190,3 +191,57 @@ class Recovery:
         while last < end and (last == failure or is_joined(last)):
             last = self._partners.get(last, last) + 1
         return first, last
+
+
+_INFIX = frozenset({"=", ":=", "+=", "-=", "*=", "==", "!=", "===", "!==", "<=", "&&", "||", "."})
+_BEFORE_OPERAND = _INFIX | {"+", "-", "/", "=>", "->"}
+_ENDS = frozenset({")", "]", "}", ";", ","})
+_VALUE_LISTS = ("arguments", "argument_list", "array", "array_initializer", "object", "literal_value", "named_imports")
+
+
+def find_fault(recovery: Recovery, root: tree_sitter.Node) -> SyntaxFault | None:
+    """The first failure that is certainly a mistake. `root` is the tree of the repaired text."""
+    tokens, previous = recovery.tokens, 0
+    for at in filter(None, recovery.failures):
+        # Out of its place, `else` passes for a name, and the parse fails a token later.
+        at -= at > 1 and tokens[at - 1].text == "else"
+        before, token, *after = tokens[at - 1 : at + 2]
+        begins_line = b"\n" in recovery.data[before.end : token.start]
+        if _cannot_follow(before, token, after[0].text if after else "", begins_line, recovery.lexicon):
+            return SyntaxFault(before.start, f"{_describe(token)} cannot follow {_describe(before)}")
+        # Failures close together may come from one piece of unknown syntax.
+        is_alone = not previous or any(between.text in (";", "{", "}") for between in tokens[previous:at])
+        if is_alone and (before.kind != "sign" or before.text in (")", "]", "}", "++", "--")):
+            if recovery.lexicon.requires_semicolons and at in recovery.statement_ends:
+                return SyntaxFault(before.end - 1, "`;` is missing")
+            is_apart = begins_line or "literal" in (before.kind, token.kind)
+            if is_apart and token.kind != "text" and _follows_an_inserted_comma(token, root):
+                return SyntaxFault(before.end - 1, "`,` is missing")
+        previous = at
+    return None
+
+
+def _describe(token: Token) -> str:
+    return f"`{token.text}`" if token.kind == "sign" or token.text == "else" else "a value"
+
+
+def _cannot_follow(before: Token, token: Token, after: str, begins_line: bool, lexicon: Lexicon) -> bool:
+    if "text" in (before.kind, token.kind):
+        return False
+    if before.kind == "literal" and not begins_line:
+        return token.kind == "literal" or (token.kind == "word" and after in _ENDS)
+    if token.text == "else":
+        return before.text in (";", "}") and after in ("{", "if")
+    if before.text in ("(", ","):
+        is_trailing = (before.text, token.text) == (",", ")")
+        return token.text in _INFIX or token.text == "," or (is_trailing and not lexicon.allows_trailing_commas)
+    return before.text in _BEFORE_OPERAND and token.text in _ENDS | _INFIX
+
+
+def _follows_an_inserted_comma(token: Token, root: tree_sitter.Node) -> bool:
+    """Whether recovery put a comma before this token, in a list of values.
+
+    The members of a type need no commas, so one there may only satisfy the grammar.
+    """
+    comma = root.descendant_for_byte_range(token.start - 1, token.start)
+    return bool(comma and comma.type == "," != text(comma) and comma.parent and comma.parent.type in _VALUE_LISTS)

@@ -1,1 +1,1 @@
-"""Data flow within one file: runs the changed functions on abstract values, and notes what reaches a sink."""
+"""Taint analysis: an abstract interpreter that follows untrusted input through one file, from sources to sinks."""

@@ -6,7 +6,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.taint import containers
 from reviewlab.analysis.taint.frame import Frame
-from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, any_of
+from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, join_all
 
 _MAX_ASSIGNMENTS = 4
 _HARMLESS_TYPE = re.compile(
@@ -20,22 +20,22 @@ def look_up(frame: Frame, name: str) -> Value:
         return frame.variables[name]
     scope = frame.run.scope
     if _is_field(frame, name):
-        return field(frame, frame.variables.get("self", UNKNOWN), name) or UNKNOWN
+        return read_field(frame, frame.variables.get("self", UNKNOWN), name) or UNKNOWN
     if name in scope.imported:
         return Value(names=(scope.imported[name],))
     if definitions := scope.variables(name, ""):
-        return _initial(frame, definitions)
-    is_builtin = name in frame.semantics.builtins and not scope.helper(name, "", 0)
+        return _read_initial(frame, definitions)
+    is_builtin = name in frame.semantics.builtins and not scope.find_function(name, "", 0)
     return Value(names=(f"builtins.{name}" if is_builtin else name,))
 
 
-def field(frame: Frame, owner: Value, name: str) -> Value | None:
+def read_field(frame: Frame, owner: Value, name: str) -> Value | None:
     """What was stored in a field on the way here, or else what its class in this file starts it with."""
     if (name,) in owner.entries:
         return owner.entries[name,]
     scope = frame.run.scope
     if (home := scope.class_named(owner.names)) and (definitions := scope.variables(name, home)):
-        return _initial(frame, definitions).plus(owner.taints)
+        return _read_initial(frame, definitions).add_taints(owner.taints)
     return None
 
 
@@ -54,16 +54,16 @@ def peek(frame: Frame, node: n.Node) -> Value:
     return frame.evaluate(node) if is_repeatable(node) else UNKNOWN
 
 
-def declared(frame: Frame, value: Value, written: str) -> Value:
+def apply_type(frame: Frame, value: Value, written: str) -> Value:
     """The value as a variable of this type holds it."""
     if not written or written == "var":
         return value
     if _HARMLESS_TYPE.search(written):
-        return value.trusted()
+        return value.untaint()
     name = frame.run.scope.type_name(written)
     if written in ("String", "str", "StringBuilder", "StringBuffer") and value.text is None:
         value = value._replace(text=HOLE)
-    return value.named(name)
+    return value.add_names(name)
 
 
 def store(frame: Frame, target: n.Node, value: Value) -> None:
@@ -71,34 +71,34 @@ def store(frame: Frame, target: n.Node, value: Value) -> None:
         case n.Name(id=name) if name in frame.variables or not _is_field(frame, name):
             frame.bind(name, value)
         case n.Name(id=name):
-            frame.bind("self", containers.put(frame.variables.get("self", UNKNOWN), (name,), value.variable()))
+            frame.bind("self", containers.put(frame.variables.get("self", UNKNOWN), (name,), value.widen()))
         case n.Attribute(owner=owner, name=name) if n.dotted(owner):
-            store(frame, owner, containers.put(frame.evaluate(owner), (name,), value.variable()))
+            store(frame, owner, containers.put(frame.evaluate(owner), (name,), value.widen()))
         case n.Index(owner=owner, index=index) if n.dotted(owner):
-            key = containers.key_of([peek(frame, index)])
+            key = containers.make_key([peek(frame, index)])
             store(frame, owner, containers.put(frame.evaluate(owner), key, value))
         case n.Collection(items=items):
             for at, item in enumerate(items):
                 store(frame, item, containers.read(value, (at,) if len(items) == len(value.items) else None))
         case n.Assign(target=n.Name(id=name)):
-            frame.bind(name, declared(frame, value, target.type))
+            frame.bind(name, apply_type(frame, value, target.type))
 
 
 def _is_field(frame: Frame, name: str) -> bool:
     return frame.semantics.implicit_this and bool(frame.run.scope.variables(name, frame.owner))
 
 
-def _initial(frame: Frame, definitions: list[Definition]) -> Value:
-    return any_of(_assigned(frame, definition) for definition in definitions[-_MAX_ASSIGNMENTS:])
+def _read_initial(frame: Frame, definitions: list[Definition]) -> Value:
+    return join_all(_evaluate_initialiser(frame, definition) for definition in definitions[-_MAX_ASSIGNMENTS:])
 
 
-def _assigned(frame: Frame, definition: Definition) -> Value:
+def _evaluate_initialiser(frame: Frame, definition: Definition) -> Value:
     run, node = frame.run, definition.node
     if definition not in run.globals and isinstance(node, n.Assign):
         run.globals[definition] = Value(names=(definition.name,))  # in case it refers to itself
         if frame.can_enter(holder := n.make_empty_function(node)):
             inner = Frame(run, holder, definition.owner, (*frame.callers, frame.function))
-            value = declared(inner, inner.evaluate(node.value), node.type).named(definition.name)
+            value = apply_type(inner, inner.evaluate(node.value), node.type).add_names(definition.name)
             is_fixed = "final" in node.modifiers or (definition.name.isupper() and value.text is not None)
-            run.globals[definition] = value if is_fixed else value.variable()
+            run.globals[definition] = value if is_fixed else value.widen()
     return run.globals.get(definition, UNKNOWN)

@@ -1,4 +1,4 @@
-"""Runs the functions that a change touches, on one version of a file."""
+"""The entry point of taint analysis: interprets the functions that a change touches, in one version of a file."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
-from reviewlab.analysis.taint import calls, expressions, handlers, statements
-from reviewlab.analysis.taint.frame import Frame, TaintRun, Variables
-from reviewlab.analysis.taint.models import knowledge_of
-from reviewlab.analysis.taint.scope import FileScope, Helper
+from reviewlab.analysis.taint import calls, expressions, frameworks, statements
+from reviewlab.analysis.taint.frame import FileScope, Frame, LocalFunction, TaintRun, Variables
+from reviewlab.analysis.taint.models import load_models
 from reviewlab.core.change import Side
 from reviewlab.rules.file_context import FileContext
 from reviewlab.settings.flow import FlowSettings
@@ -24,61 +23,61 @@ _EVALUATORS = {**expressions.EVALUATORS, **statements.EVALUATORS, n.Call: calls.
 def trace_changes(comparison: FileComparison, side: Side, settings: FlowSettings) -> TaintRun:
     """Analyses one version of the changed functions, and of their callers in the same file."""
     functions = ((pair.after if side == "new" else pair.before, pair.owner) for pair in comparison.pairs)
-    changed = [Helper(function, owner) for function, owner in functions if function]
+    changed = [LocalFunction(function, owner) for function, owner in functions if function]
     return _trace(comparison, (comparison.new if side == "new" else comparison.old).document, changed, settings)
 
 
 def trace_new(edit: FileContext) -> TaintRun:
-    changed = [Helper(pair.after, pair.owner) for pair in edit.pairs if pair.after]
+    changed = [LocalFunction(pair.after, pair.owner) for pair in edit.pairs if pair.after]
     return _trace(edit, edit.new.document, changed, edit.policy.flow)
 
 
 def trace_old(edit: FileContext) -> TaintRun:
-    changed = [Helper(pair.before, pair.owner) for pair in edit.pairs if pair.before]
+    changed = [LocalFunction(pair.before, pair.owner) for pair in edit.pairs if pair.before]
     return _trace(edit, edit.old.document, changed, edit.policy.flow)
 
 
-def _trace(edit: FileComparison, document: Document, changed: list[Helper], settings: FlowSettings) -> TaintRun:
-    run = TaintRun(FileScope(document), knowledge_of(document.language, settings), _EVALUATORS)
+def _trace(edit: FileComparison, document: Document, changed: list[LocalFunction], settings: FlowSettings) -> TaintRun:
+    run = TaintRun(FileScope(document), load_models(document.language, settings), _EVALUATORS)
     offsets = {helper.function.offset for helper in changed}
     callers = [
-        Helper(definition.node, definition.owner)
-        for definition in edit.shared(_affected)[document is edit.new.document]
+        LocalFunction(definition.node, definition.owner)
+        for definition in edit.shared(_find_callers)[document is edit.new.document]
         if definition.offset not in offsets and isinstance(definition.node, n.Function)
     ]
-    pending: list[tuple[Helper, Variables]] = [(helper, {}) for helper in (*changed, *callers)]
+    pending: list[tuple[LocalFunction, Variables]] = [(helper, {}) for helper in (*changed, *callers)]
     spent = 0
     for entry, closure in pending:
         run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_FILE else 0
         frame = _run_function(run, entry, closure)
         spent += allowance - run.fuel
         for function, seen in frame.nested.items():
-            around = {name: value.variable() for name, value in (frame.variables | seen).items()}
-            pending.append((Helper(function, entry.owner), around))
+            around = {name: value.widen() for name, value in (frame.variables | seen).items()}
+            pending.append((LocalFunction(function, entry.owner), around))
     return run
 
 
-def _run_function(run: TaintRun, entry: Helper, closure: Variables) -> Frame:
+def _run_function(run: TaintRun, entry: LocalFunction, closure: Variables) -> Frame:
     frame = Frame(run, entry.function, entry.owner)
     frame.variables |= closure
-    handlers.bind_parameters(frame)
+    frameworks.bind_parameters(frame)
     frame.evaluate(entry.function.body)
     frame.resume(frame.fork() + frame.exits["return"])
-    handlers.check_returns(frame)
+    frameworks.check_returns(frame)
     return frame
 
 
-def _affected(edit: FileComparison) -> tuple[list[Definition], list[Definition]]:
+def _find_callers(edit: FileComparison) -> tuple[list[Definition], list[Definition]]:
     """The untouched functions that use something which changed: the same ones in the old file and in the new."""
     old, new = (
         [definition for definition in version.document.outline if definition.kind == "function"]
         for version in (edit.old, edit.new)
     )
     old_by_text = {(definition.owner, definition.text.replace("\r", "")): definition for definition in old}
-    twins = {
-        definition: twin
+    unchanged = {
+        definition: old_version
         for definition in new
-        if (twin := old_by_text.get((definition.owner, definition.text.replace("\r", ""))))
+        if (old_version := old_by_text.get((definition.owner, definition.text.replace("\r", ""))))
     }
     names = {
         name
@@ -87,8 +86,8 @@ def _affected(edit: FileComparison) -> tuple[list[Definition], list[Definition]]
         if function
         for name in _names(function, pair.owner)
     }
-    users = _users(list(twins), names)
-    return [twins[user] for user in users], users
+    users = _find_users(list(unchanged), names)
+    return [unchanged[user] for user in users], users
 
 
 def _names(function: n.Function, owner: str) -> Iterator[str]:
@@ -101,7 +100,7 @@ def _names(function: n.Function, owner: str) -> Iterator[str]:
         )
 
 
-def _users(functions: list[Definition], names: Iterable[str]) -> list[Definition]:
+def _find_users(functions: list[Definition], names: Iterable[str]) -> list[Definition]:
     unused = {function: set(re.findall(r"\w+", function.text)) for function in functions}
     found: list[Definition] = []
     for _ in range(_CALLER_LEVELS):

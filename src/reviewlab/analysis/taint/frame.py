@@ -1,13 +1,86 @@
-"""The state of one function as it is followed, and of the whole run over a file."""
+"""The interpreter's state: a file's declarations, a run over that file, and one function's variables."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.document import Definition
+from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.taint.models import TaintModels
-from reviewlab.analysis.taint.scope import FileScope
-from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, derived, either
+from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, derive, join
+
+
+class LocalFunction(NamedTuple):
+    """A function of the analysed file, with the classes around it."""
+
+    function: n.Function
+    owner: str
+
+
+class FileScope:
+    """What a file declares outside its functions: imports, classes, functions, fields and constants."""
+
+    def __init__(self, document: Document) -> None:
+        self.semantics = document.language.semantics
+        self._definitions: dict[str, list[Definition]] = defaultdict(list)
+        for definition in document.outline:
+            self._definitions[definition.name].append(definition)
+        self.imported = {
+            imported.alias: ".".join(filter(None, (imported.module, imported.name)))
+            for imported in document.imports
+            if imported.alias
+        }
+        self._packages = {imported.module.partition(".")[0] for imported in document.imports}
+
+    def imports(self, *packages: str) -> bool:
+        return not self._packages.isdisjoint(packages)
+
+    def type_name(self, written: str) -> str:
+        """The full name of a declared type, without its arguments."""
+        first, dot, rest = re.split(r"[^\w.]", written.strip("\"'"), maxsplit=1)[0].partition(".")
+        return self.imported.get(first, first) + dot + rest
+
+    def class_named(self, names: tuple[str, ...]) -> str:
+        """The qualified name of the class in this file that a value belongs to."""
+        found = (definition for name in names for definition in self._definitions.get(name.rpartition(".")[2], ()))
+        return next((definition.qualified_name for definition in found if definition.kind == "class"), "")
+
+    def variables(self, name: str, owner: str) -> list[Definition]:
+        """The assignments to a name in the nearest class, from `owner` outwards, that has any."""
+        return self._nearest(name, "statement", owner)
+
+    def find_function(self, name: str, owner: str, argument_count: int) -> LocalFunction | None:
+        found = [
+            LocalFunction(definition.node, definition.owner)
+            for definition in self._nearest(name, "function", owner)
+            if isinstance(definition.node, n.Function)
+        ]
+        if self.semantics.overloads:
+            found = [
+                helper
+                for helper in found
+                if helper.function.body.statements and _takes(helper.function, argument_count)
+            ]
+        return found[0] if len(found) == 1 else None
+
+    def _nearest(self, name: str, kind: str, owner: str) -> list[Definition]:
+        named = [definition for definition in self._definitions.get(name, ()) if definition.kind == kind]
+        searches_outwards = named and self.semantics.implicit_this
+        while (
+            not (found := [definition for definition in named if definition.owner == owner])
+            and owner
+            and searches_outwards
+        ):
+            owner = owner.rpartition(".")[0]
+        return found
+
+
+def _takes(function: n.Function, count: int) -> bool:
+    if function.parameters and function.parameters[-1].kind == "rest":
+        return count >= len(function.parameters) - 1
+    return count == len(function.parameters)
+
 
 _MAX_VARIABLES = 200
 _MAX_DEPTH = 5
@@ -41,15 +114,15 @@ class Flow(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        return self.blocks and not self.taint.doubt
+        return self.blocks and not self.taint.uncertainty
 
 
 class TaintRun:
-    """Once its `fuel` is spent, a run enters no more helpers and goes round each loop once, so the rest is linear."""
+    """The analysis of one file. Once its `fuel` is spent, it enters no more calls and runs each loop once."""
 
-    def __init__(self, scope: FileScope, knowledge: TaintModels, evaluators: Mapping[type, Evaluator]) -> None:
+    def __init__(self, scope: FileScope, models: TaintModels, evaluators: Mapping[type, Evaluator]) -> None:
         self.scope = scope
-        self.knowledge = knowledge
+        self.models = models
         self.evaluators = evaluators
         self.fuel = 0
         self.flows: list[Flow] = []
@@ -58,12 +131,12 @@ class TaintRun:
 
 
 class Frame:
-    """`callers` are the functions that led here. A key of `variables` that is no name is an expression's `key`."""
+    """One call's state. `callers` is the call stack. A key of `variables` is a name or an expression's `key`."""
 
     def __init__(self, run: TaintRun, function: n.Function, owner: str, callers: tuple[n.Function, ...] = ()) -> None:
         self.run = run
         self.semantics = run.scope.semantics
-        self.libraries = run.knowledge.libraries
+        self.libraries = run.models.libraries
         self.function = function
         self.owner = owner
         self.callers = callers
@@ -80,7 +153,7 @@ class Frame:
         if evaluator := self.run.evaluators.get(type(node)):
             value = evaluator(self, node)
             return self.variables.get(node.key, value) if value.taints and _is_access(node) else value
-        return derived([self.evaluate(child) for child in node.children])
+        return derive([self.evaluate(child) for child in node.children])
 
     def can_enter(self, function: n.Function) -> bool:
         stack = (*self.callers, self.function)
@@ -97,12 +170,12 @@ class Frame:
             del self.variables[next(harmless, next(iter(self.variables)))]
 
     def fork(self) -> list[Variables]:
-        """A copy of the state to come back to, in a list that is empty where this point is never reached."""
+        """A copy of the state, in a list that is empty if this point is unreachable."""
         self.run.fuel -= len(self.variables) // 8
         return [dict(self.variables)] if self.is_reachable else []
 
     def resume(self, states: Iterable[Variables]) -> None:
-        """Goes on from the point where these paths meet."""
+        """Continues from the join of these states."""
         listed = list(states)
         self.is_reachable = bool(listed)
         if listed:
@@ -120,7 +193,7 @@ class Frame:
                     self.bind(name, value)
             elif own is not value:
                 self.run.fuel -= 1
-                self.variables[name] = either(own, value)
+                self.variables[name] = join(own, value)
 
 
 def _is_access(node: n.Node) -> bool:

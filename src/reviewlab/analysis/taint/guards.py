@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, words
+from reviewlab.analysis.taint import access_paths
 from reviewlab.analysis.taint.frame import Frame
+from reviewlab.analysis.taint.models import find_named_kinds, split_name, validates
 from reviewlab.analysis.taint.values import Taint, Value
 
 NORMALISED = "normalised"  # in `Taint.cleared`: the path has no `..` left in it, so its prefix can be trusted
@@ -33,7 +34,7 @@ def assume(frame: Frame, condition: n.Node | None, holds: bool) -> None:
 
 
 def trust(frame: Frame, subject: n.Node) -> None:
-    """The subject is now known to be one of a few harmless values."""
+    """Untaints an expression that is known to be one of a few harmless values."""
     while isinstance(subject, n.Call) and subject.name in _SAME_TEXT and subject.receiver:
         subject = subject.receiver
     if not (value := frame.evaluate(subject)).is_untrusted:
@@ -42,14 +43,14 @@ def trust(frame: Frame, subject: n.Node) -> None:
         _clear(frame, value, ["redirect"])
     if n.last_name(subject) in ("commonpath", "commonprefix", "parent", "getParent", "getParentFile"):
         _clear_if_normalised(frame, value)
-    _replace(frame, subject, value.trusted())
+    _replace(frame, subject, value.untaint())
 
 
-def doubt(frame: Frame, call: n.Call) -> None:
-    """The call may have checked what it was given."""
+def mark_validated(frame: Frame, call: n.Call) -> None:
+    """Marks the arguments of a call that may have validated them."""
     for subject in (*call.args, *(keyword.value for keyword in call.keywords)):
         if (value := access_paths.peek(frame, subject)).all_taints:
-            _replace(frame, subject, value.doubted(f"`{call.name}` may already check it"))
+            _replace(frame, subject, value.mark_uncertain(f"`{call.name}` may already check it"))
 
 
 def kinds_safe_without(text: object) -> tuple[str, ...]:
@@ -81,7 +82,7 @@ def _narrow(frame: Frame, test: n.Node, holds: bool) -> None:
 
 
 def _narrow_to_any(frame: Frame, tests: list[n.Node], holds: bool) -> None:
-    """Only what each of the tests would prove by itself."""
+    """Narrows by a disjunction, keeping only what each of the tests would prove alone."""
     start, ends = frame.fork(), []
     for test in tests:
         frame.resume(start)
@@ -125,11 +126,11 @@ def _predicate(frame: Frame, call: n.Call, holds: bool) -> None:
             _equality(frame, receiver if len(call.args) == 1 else call.args[1], call.args[0])
     elif name in _MATCHING | _CHARACTER_CLASS | {"search", "find"}:
         _pattern(frame, call, holds)
-    elif words.validates(name) or (not receiver and frame.run.scope.helper(name, frame.owner, len(call.args))):
-        doubt(frame, call)
+    elif validates(name) or (not receiver and frame.run.scope.find_function(name, frame.owner, len(call.args))):
+        mark_validated(frame, call)
         # A name such as `is_safe_url` says what it vouches for.
-        if holds and call.args and {"safe", "allow", "allowed"}.intersection(words.words(name)):
-            _clear(frame, frame.evaluate(call.args[0]), words.kinds_named(name))
+        if holds and call.args and {"safe", "allow", "allowed"}.intersection(split_name(name)):
+            _clear(frame, frame.evaluate(call.args[0]), find_named_kinds(name))
 
 
 def _prefix(frame: Frame, subject: Value, prefix: Value, holds: bool) -> None:
@@ -147,7 +148,7 @@ def _prefix(frame: Frame, subject: Value, prefix: Value, holds: bool) -> None:
 
 
 def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
-    """A match lets only the expected through. So does a failed search for what is not expected."""
+    """Narrows by a regular expression: a match proves the input safe, as does a failed search for bad characters."""
     matcher = call.receiver if isinstance(call.receiver, n.Call) and call.receiver.name == "matcher" else call
     subjects = [*filter(None, [matcher.receiver]), *matcher.args]
     patterns = [text for subject in subjects if (text := frame.evaluate(subject).constant) and isinstance(text, str)]
@@ -159,12 +160,12 @@ def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
     else:
         is_proof = holds and not any(re.search(r"(?<!\\)\.[*+]", pattern) for pattern in patterns)
     if is_proof and call.name == "match" and not all(pattern.endswith(("$", "\\Z")) for pattern in patterns):
-        doubt(frame, call)  # it checks only the start
+        mark_validated(frame, call)  # it checks only the start
     elif is_proof:
         for subject in subjects:
             trust(frame, subject)
     elif not patterns and call.name in ("search", "find") and (matcher is not call or call.name == "search"):
-        doubt(frame, matcher)
+        mark_validated(frame, matcher)
 
 
 def _clear_if_normalised(frame: Frame, checked: Value) -> None:
@@ -173,7 +174,7 @@ def _clear_if_normalised(frame: Frame, checked: Value) -> None:
 
 
 def _clear(frame: Frame, checked: Value, kinds: Iterable[str]) -> None:
-    """A check on a URL's host or a path's real place also vouches for what that was worked out from."""
+    """Sanitises a checked value and what it was computed from, as a check of a URL's host covers the URL."""
     added, tested = frozenset(kinds), checked.all_taints
 
     def clear(taint: Taint) -> Taint:
@@ -184,7 +185,7 @@ def _clear(frame: Frame, checked: Value, kinds: Iterable[str]) -> None:
         return taint._replace(cleared=cleared | {"code"} if {_QUOTED, "sql"} <= cleared else cleared)
 
     if added and tested:
-        frame.variables = {name: value.changed(clear) for name, value in frame.variables.items()}
+        frame.variables = {name: value.map_taints(clear) for name, value in frame.variables.items()}
 
 
 def _replace(frame: Frame, subject: n.Node, value: Value) -> None:

@@ -1,10 +1,11 @@
-"""Follows control flow. A statement has a value too, for comprehensions and for Java's `switch` expressions."""
+"""Interprets control flow. A statement has a value too, for comprehensions and for Java's `switch` expressions."""
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, containers, guards, sinks, words
+from reviewlab.analysis.taint import access_paths, containers, guards, sinks
 from reviewlab.analysis.taint.expressions import combine
 from reviewlab.analysis.taint.frame import Evaluator, Frame, Variables
-from reviewlab.analysis.taint.values import UNKNOWN, Value, any_of, constant
+from reviewlab.analysis.taint.models import validates
+from reviewlab.analysis.taint.values import UNKNOWN, Value, constant, join_all
 
 _PARSERS = {"int", "float", "UUID", "ip_address", "parseInt", "parseLong", "fromString"}
 
@@ -24,15 +25,15 @@ def _statement(frame: Frame, node: n.Node) -> Value:
     if isinstance(node, n.Call) and node.args and frame.is_reachable:
         if node.name in _PARSERS and isinstance(node.args[0], n.Name):
             guards.trust(frame, node.args[0])
-        elif words.validates(node.name) and not _is_followed(frame, node):
-            guards.doubt(frame, node)
+        elif validates(node.name) and not _is_followed(frame, node):
+            guards.mark_validated(frame, node)
     return value
 
 
 def _is_followed(frame: Frame, call: n.Call) -> bool:
-    """A helper in this file speaks for itself, unless it checks piece by piece."""
+    """Whether the callee is in this file and so is analysed, unless it validates in a loop."""
     owner = frame.owner if frame.semantics.implicit_this or call.receiver else ""
-    helper = frame.run.scope.helper(call.name, owner, len(call.args))
+    helper = frame.run.scope.find_function(call.name, owner, len(call.args))
     return helper is not None and not any(helper.function.find(n.Loop))
 
 
@@ -44,13 +45,13 @@ def _assign(frame: Frame, node: n.Assign) -> Value:
         frame.evaluate(node.target)
     sinks.check_store(frame, node, value)
     name = n.dotted(node.target) or n.dotted(next(iter(node.target.children), None))
-    value = value.through(node, f"It goes into `{name}`" if name else "It is stored")
+    value = value.add_step(node, f"It goes into `{name}`" if name else "It is stored")
     if isinstance(node.target, n.Name):
         previous = frame.variables.get(node.target.id, UNKNOWN)
         # With static types, a variable keeps its declared type, whatever is assigned to it later.
-        value = value.named(*previous.names[:1]) if frame.semantics.static_types and not node.type else value
-        value = value if value.names or value.text is not None else value.named(node.target.id)
-    value = access_paths.declared(frame, value, node.type)
+        value = value.add_names(*previous.names[:1]) if frame.semantics.static_types and not node.type else value
+        value = value if value.names or value.text is not None else value.add_names(node.target.id)
+    value = access_paths.apply_type(frame, value, node.type)
     access_paths.store(frame, node if node.type and isinstance(node.target, n.Name) else node.target, value)
     return value
 
@@ -65,17 +66,17 @@ def _branch(frame: Frame, node: n.If | n.Conditional) -> Value:
             values += [frame.evaluate(branch)] if branch else []
             ends += frame.fork()
     frame.resume(ends)
-    return any_of(values)
+    return join_all(values)
 
 
 def _loop(frame: Frame, node: n.Loop) -> Value:
-    """Twice round, so that what one turn leaves behind reaches the next."""
-    outer = {how: frame.exits[how] for how in ("break", "continue")}
+    """Runs a loop twice, so that what one iteration leaves behind reaches the next."""
+    outer = {kind: frame.exits[kind] for kind in ("break", "continue")}
     frame.exits |= {"break": [], "continue": []}
-    each = containers.element(frame.evaluate(node.iterable))
-    value = _turn(frame, node, each)
+    element = containers.pick_element(frame.evaluate(node.iterable))
+    value = _iterate(frame, node, element)
     if frame.run.fuel > 0:
-        value = _turn(frame, node, each)
+        value = _iterate(frame, node, element)
     if node.iterable is None and (node.condition is None or access_paths.peek(frame, node.condition).truth):
         frame.resume([])
     guards.assume(frame, node.condition, False)
@@ -83,15 +84,15 @@ def _loop(frame: Frame, node: n.Loop) -> Value:
     frame.exits |= outer
     frame.evaluate(node.otherwise)
     frame.resume(frame.fork() + breaks)
-    return containers.scattered(value)
+    return containers.forget_positions(value)
 
 
-def _turn(frame: Frame, node: n.Loop, each: Value) -> Value:
+def _iterate(frame: Frame, node: n.Loop, element: Value) -> Value:
     frame.evaluate(node.condition)
     skipped = frame.fork()
     guards.assume(frame, node.condition, True)
     if node.target:
-        access_paths.store(frame, node.target, each)
+        access_paths.store(frame, node.target, element)
     value = frame.evaluate(node.body)
     frame.resume(frame.fork() + frame.exits["continue"])
     frame.evaluate(node.step)
@@ -103,37 +104,37 @@ def _switch(frame: Frame, node: n.Switch) -> Value:
     subject = frame.evaluate(node.subject)
     start, ends, values = frame.fork(), [], []
     falling: list[Variables] = []
-    arms, is_exhaustive = _possible_arms(frame, node, subject)
+    cases, is_exhaustive = _find_possible_cases(frame, node, subject)
     outer = frame.exits["break"]
     frame.exits["break"] = [] if frame.semantics.break_leaves_switch else outer
-    for arm in node.arms:
-        frame.resume(start if arm in arms else [])
+    for case in node.cases:
+        frame.resume(start if case in cases else [])
         if (
             isinstance(node.subject, n.Name)
-            and arm.values
-            and all(isinstance(value, n.Literal) for value in arm.values)
+            and case.values
+            and all(isinstance(value, n.Literal) for value in case.values)
         ):
             guards.trust(frame, node.subject)
         frame.resume(frame.fork() + falling)
-        values += [frame.evaluate(arm.body)] if frame.is_reachable else []
-        falling = frame.fork() if arm.falls else []
-        ends += [] if arm.falls else frame.fork()
+        values += [frame.evaluate(case.body)] if frame.is_reachable else []
+        falling = frame.fork() if case.falls_through else []
+        ends += [] if case.falls_through else frame.fork()
     ends += frame.exits["break"] if frame.semantics.break_leaves_switch else []
     frame.exits["break"] = outer
     frame.resume(ends + falling + ([] if is_exhaustive else start))
-    return any_of(values)
+    return join_all(values)
 
 
-def _possible_arms(frame: Frame, node: n.Switch, subject: Value) -> tuple[set[n.SwitchCase], bool]:
-    """The arms at which control may enter, and whether it must enter at one."""
+def _find_possible_cases(frame: Frame, node: n.Switch, subject: Value) -> tuple[set[n.SwitchCase], bool]:
+    """The cases at which control may enter, and whether it must enter at one."""
     possible = set()
-    for arm in node.arms:
-        labels = [frame.evaluate(value) for value in arm.values]
+    for case in node.cases:
+        labels = [frame.evaluate(value) for value in case.values]
         if not (subject.is_constant and all(label.is_constant for label in labels)):
-            possible.add(arm)
+            possible.add(case)
         elif any(label.constant == subject.constant for label in labels):
-            return possible | {arm}, True
-    defaults = {arm for arm in node.arms if not arm.values}
+            return possible | {case}, True
+    defaults = {case for case in node.cases if not case.values}
     return possible | defaults, bool(defaults)
 
 
@@ -156,17 +157,17 @@ def _try(frame: Frame, node: n.Try) -> Value:
         frame.evaluate(handler.body)
         ends += frame.fork()
     frame.resume(ends or raised)
-    frame.evaluate(node.cleanup)
+    frame.evaluate(node.finalizer)
     frame.is_reachable &= bool(ends)
     return UNKNOWN
 
 
-def _exit(frame: Frame, node: n.Jump) -> Value:
+def _jump(frame: Frame, node: n.Jump) -> Value:
     value = frame.evaluate(node.value)
-    if node.how == "return" and frame.is_reachable:
+    if node.kind == "return" and frame.is_reachable:
         frame.returned.append((node, value))
-    if node.how in frame.exits:
-        frame.exits[node.how] += frame.fork()
+    if node.kind in frame.exits:
+        frame.exits[node.kind] += frame.fork()
     frame.is_reachable = False
     return UNKNOWN
 
@@ -197,7 +198,7 @@ EVALUATORS: dict[type, Evaluator] = {
     n.Loop: _loop,
     n.Switch: _switch,
     n.Try: _try,
-    n.Jump: _exit,
+    n.Jump: _jump,
     n.Assert: _assert,
     n.Function: _function,
     n.Class: _class,

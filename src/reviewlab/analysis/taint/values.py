@@ -1,4 +1,4 @@
-"""What is known about a value without running the code. Every part has a size limit, so no input can grow one far."""
+"""The abstract values of taint analysis. Every part has a size limit, so no input can make one large."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
@@ -22,20 +22,24 @@ Origin = Literal["request", "wrapper", "random", "entities"]
 
 
 class TaintStep(NamedTuple):
+    """One step on the path from a source to a sink."""
+
     node: n.Node
     note: str
 
 
 class Taint(NamedTuple):
-    """One way by which a value depends on a source, which is the first of the `steps`.
+    """One path from a source, the first of the `steps`, to a value.
 
-    `cleared` holds the kinds of sink that it is safe for. `doubt` says why it may be safe for the others too.
+    `cleared` holds the kinds of sink that it is sanitised for. `uncertainty` says why it may be safe for the others
+    too.
     """
 
     origin: Origin
     steps: tuple[TaintStep, ...]
     cleared: frozenset[str] = frozenset()
-    doubt: str = ""
+    uncertainty: str = ""
+    doubt = property(lambda self: self.uncertainty)  # ALIAS
 
     @property
     def source(self) -> n.Node:
@@ -47,10 +51,11 @@ class Taint(NamedTuple):
 
 
 class Value(NamedTuple):
-    """`taints` leave out those of `items` (a list's first places) and `entries` (a map's keys, an object's fields).
+    """What is known about a value without running the code.
 
-    `names` are the dotted paths that it goes by, `constants` all that it can be, and `text` its pattern if it is
-    a string. A list is `complete` if it has no more than its `items`.
+    `taints` leave out those of `items` (a list's first elements) and `entries` (a map's keys, an object's fields).
+    `names` are the dotted paths that it goes by, `constants` all that it can be, and `text` its pattern if it is a
+    string. A list is `complete` if it has no more than its `items`.
     """
 
     taints: tuple[Taint, ...] = ()
@@ -79,61 +84,61 @@ class Value(NamedTuple):
     def all_taints(self) -> tuple[Taint, ...]:
         if not (self.items or self.entries):
             return self.taints
-        return distinct(taint for part in (self, *self.items, *self.entries.values()) for taint in part.taints)
+        return deduplicate(taint for part in (self, *self.items, *self.entries.values()) for taint in part.taints)
 
     @property
     def is_untrusted(self) -> bool:
         return any(taint.origin == "request" for taint in self.all_taints)
 
-    def flat(self) -> "Value":
-        """As it is kept inside another value: without places of its own."""
+    def flatten(self) -> "Value":
+        """The value without its items and entries, as it is kept inside another."""
         if not (self.items or self.entries or self.complete):
             return self
         return self._replace(taints=self.all_taints, items=(), entries={}, complete=False)
 
-    def variable(self) -> "Value":
-        """As it is where other code may have changed it."""
+    def widen(self) -> "Value":
+        """The value without what other code may have changed: its constants and its length."""
         return self._replace(constants=frozenset(), complete=False)
 
-    def named(self, *names: str) -> "Value":
+    def add_names(self, *names: str) -> "Value":
         return self._replace(names=tuple(dict.fromkeys((*names, *self.names)))[:_MAX_NAMES])
 
-    def plus(self, taints: Iterable[Taint]) -> "Value":
-        return self._replace(taints=distinct((*self.taints, *taints)))
+    def add_taints(self, taints: Iterable[Taint]) -> "Value":
+        return self._replace(taints=deduplicate((*self.taints, *taints)))
 
-    def changed(self, change: Callable[[Taint], Taint | None]) -> "Value":
-        """With each taint replaced, or dropped where `change` gives None."""
+    def map_taints(self, change: Callable[[Taint], Taint | None]) -> "Value":
+        """The value with each taint replaced, or dropped where `change` gives None."""
         if not (self.taints or self.items or self.entries):
             return self
         return self._replace(
             taints=tuple(filter(None, map(change, self.taints))),
-            items=tuple(item.changed(change) for item in self.items),
-            entries={key: entry.changed(change) for key, entry in self.entries.items()},
+            items=tuple(item.map_taints(change) for item in self.items),
+            entries={key: entry.map_taints(change) for key, entry in self.entries.items()},
         )
 
-    def through(self, node: n.Node, note: str) -> "Value":
+    def add_step(self, node: n.Node, note: str) -> "Value":
         step = TaintStep(node, note)
-        return self.changed(
+        return self.map_taints(
             lambda taint: taint._replace(steps=(*taint.steps, step)) if len(taint.steps) < _MAX_STEPS else taint
         )
 
-    def doubted(self, why: str) -> "Value":
-        return self.changed(lambda taint: taint._replace(doubt=taint.doubt or why))
+    def mark_uncertain(self, why: str) -> "Value":
+        return self.map_taints(lambda taint: taint._replace(uncertainty=taint.uncertainty or why))
 
-    def cleared(self, kinds: Iterable[str]) -> "Value":
+    def sanitise(self, kinds: Iterable[str]) -> "Value":
         added = frozenset(kinds)
-        return self.changed(lambda taint: taint._replace(cleared=taint.cleared | added))
+        return self.map_taints(lambda taint: taint._replace(cleared=taint.cleared | added))
 
-    def trusted(self) -> "Value":
-        """Parsing a number makes input safe, but leaves a random one as easy to guess."""
-        return self.changed(lambda taint: None if taint.origin == "request" else taint)
+    def untaint(self) -> "Value":
+        """The value without request taint. Parsing a number makes input safe, but a random one stays predictable."""
+        return self.map_taints(lambda taint: None if taint.origin == "request" else taint)
 
 
 UNKNOWN = Value()
 
 
-def source(origin: Origin, node: n.Node, note: str, doubt: str = "") -> Value:
-    return Value((Taint(origin, (TaintStep(node, note),), doubt=doubt),))
+def make_source(origin: Origin, node: n.Node, note: str, uncertainty: str = "") -> Value:
+    return Value((Taint(origin, (TaintStep(node, note),), uncertainty=uncertainty),))
 
 
 def constant(value: Constant) -> Value:
@@ -143,47 +148,47 @@ def constant(value: Constant) -> Value:
 
 
 def sequence(items: Iterable[Value]) -> Value:
-    flat = [item.flat() for item in items]
-    rest = derived(flat[MAX_PARTS:]).taints
+    flat = [item.flatten() for item in items]
+    rest = derive(flat[MAX_PARTS:]).taints
     return Value(rest, shape="list", items=tuple(flat[:MAX_PARTS]), complete=len(flat) <= MAX_PARTS)
 
 
-def derived(values: Iterable[Value]) -> Value:
-    """Something unknown that was made from these."""
-    return Value(distinct(taint for value in values for taint in value.all_taints))
+def derive(values: Iterable[Value]) -> Value:
+    """An unknown value that was computed from these."""
+    return Value(deduplicate(taint for value in values for taint in value.all_taints))
 
 
-def concatenation(values: list[Value]) -> Value:
+def concatenate(values: list[Value]) -> Value:
     text = "".join(HOLE if value.text is None else value.text for value in values)
     if HOLE not in text and all(value.is_constant for value in values):
         return constant(text)
-    result = derived(values)._replace(text=_shortened(text))
+    result = derive(values)._replace(text=_shorten(text))
     # After a start that the program worked out, input no longer chooses the site.
     has_own_start = not values[0].all_taints and (values[0].text is None or HOLE in values[0].text)
-    return result.cleared(["redirect"]) if has_own_start else result
+    return result.sanitise(["redirect"]) if has_own_start else result
 
 
-def extended(names: Iterable[str], member: str) -> tuple[str, ...]:
+def extend_names(names: Iterable[str], member: str) -> tuple[str, ...]:
     return tuple(".".join([*name.split(".")[1 - _MAX_PATH :], member]) for name in names) or (member,)
 
 
-def distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
-    """One of each sort. Past the limit, the most dangerous are kept."""
+def deduplicate(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+    """The taints without duplicates. Past the limit, the most dangerous are kept."""
     sorts: dict[object, Taint] = {}
     for taint in taints:
-        sorts.setdefault((taint.source, taint.origin, taint.cleared, bool(taint.doubt)), taint)
+        sorts.setdefault((taint.source, taint.origin, taint.cleared, bool(taint.uncertainty)), taint)
     if len(sorts) <= _MAX_TAINTS:
         return tuple(sorts.values())
-    return tuple(sorted(sorts.values(), key=lambda taint: (len(taint.cleared), bool(taint.doubt)))[:_MAX_TAINTS])
+    return tuple(sorted(sorts.values(), key=lambda taint: (len(taint.cleared), bool(taint.uncertainty)))[:_MAX_TAINTS])
 
 
-def any_of(values: Iterable[Value]) -> Value:
+def join_all(values: Iterable[Value]) -> Value:
     listed = list(values)
-    return reduce(either, listed) if listed else UNKNOWN
+    return reduce(join, listed) if listed else UNKNOWN
 
 
-def either(a: Value, b: Value) -> Value:
-    """A value that is one of the two."""
+def join(a: Value, b: Value) -> Value:
+    """The join: a value that is one of the two."""
     if a is b:
         return a
     constants = a.constants | b.constants if a.constants and b.constants else frozenset()
@@ -193,30 +198,30 @@ def either(a: Value, b: Value) -> Value:
             return other._replace(constants=constants)
     common = min(len(a.items), len(b.items))
     return Value(
-        distinct((*a.taints, *b.taints, *derived((*a.items[common:], *b.items[common:])).taints)),
+        deduplicate((*a.taints, *b.taints, *derive((*a.items[common:], *b.items[common:])).taints)),
         tuple(dict.fromkeys((*a.names, *b.names)))[:_MAX_NAMES],
         constants,
-        _either_text(a.text, b.text),
+        _join_text(a.text, b.text),
         a.shape or b.shape,
-        tuple(map(either, a.items, b.items)),
+        tuple(map(join, a.items, b.items)),
         a.complete and b.complete and len(a.items) == len(b.items),
-        _either_entries(a.entries, b.entries),
+        _join_entries(a.entries, b.entries),
         a.function or b.function,
     )
 
 
-def _either_entries(a: Mapping[Key, Value], b: Mapping[Key, Value]) -> Mapping[Key, Value]:
+def _join_entries(a: Mapping[Key, Value], b: Mapping[Key, Value]) -> Mapping[Key, Value]:
     keys = list({**a, **b})[:MAX_PARTS]
-    return {key: either(a.get(key, UNKNOWN), b.get(key, UNKNOWN)) for key in keys}
+    return {key: join(a.get(key, UNKNOWN), b.get(key, UNKNOWN)) for key in keys}
 
 
-def _either_text(a: str | None, b: str | None) -> str | None:
+def _join_text(a: str | None, b: str | None) -> str | None:
     if a == b:
         return a
     a, b = HOLE if a is None else a, HOLE if b is None else b
-    same = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-    return _shortened(a[:same] + HOLE + a[same:] + b[same:])
+    same = next((at for at, (left, right) in enumerate(zip(a, b, strict=False)) if left != right), min(len(a), len(b)))
+    return _shorten(a[:same] + HOLE + a[same:] + b[same:])
 
 
-def _shortened(text: str) -> str:
+def _shorten(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + HOLE

@@ -26,11 +26,11 @@ class Rewrite:
     effect: str
 
 
-def replacing(node: n.Node, text: str, shown: n.Node, fault: str, effect: str) -> Rewrite:
+def replace_node(node: n.Node, text: str, shown: n.Node, fault: str, effect: str) -> Rewrite:
     return Rewrite(node.offset, node.end_offset, text, shown, fault, effect)
 
 
-def is_whole_number(node: n.Node) -> bool:
+def is_integer(node: n.Node) -> bool:
     return isinstance(node, n.Literal) and type(node.value) is int
 
 
@@ -54,13 +54,13 @@ class MutationContext:
         gap = _OPERATOR.fullmatch(self.source.data, left.end_offset, right.offset)
         return gap.span(1) if gap else None
 
-    def exchanging(self, first: n.Node, second: n.Node, shown: n.Node, fault: str, effect: str) -> Rewrite:
+    def exchange(self, first: n.Node, second: n.Node, shown: n.Node, fault: str, effect: str) -> Rewrite:
         text = second.text + self.source.read(first.end_offset, second.offset) + first.text
         return Rewrite(first.offset, second.end_offset, text, shown, fault, effect)
 
     def type_of(self, node: n.Node) -> str:
         """The declared type; empty where that cannot be told."""
-        if is_whole_number(node):
+        if is_integer(node):
             return "long" if node.text[-1] in "lL" else "int"
         if isinstance(node, n.Name):
             return self._declared.get(node.id, self.fields.get(node.id, ""))
@@ -77,7 +77,7 @@ class MutationContext:
         """Whether a compiler would accept either for the other."""
         return not self.semantics.static_types or self.type_of(first) == self.type_of(second) != ""
 
-    def steers_the_compiler(self, node: n.Node) -> bool:
+    def binds_a_variable(self, node: n.Node) -> bool:
         """Whether the compiler relies on this condition to bind or assign a variable."""
         whole = node
         while isinstance(whole.parent, n.Operation | n.Unary):
@@ -87,10 +87,10 @@ class MutationContext:
 
     @cached_property
     def _declared(self) -> dict[str, str]:
-        return agreed_types(_declarations(self.function))
+        return merge_types(_declarations(self.function))
 
 
-def agreed_types(declarations: Iterator[tuple[str, str]]) -> dict[str, str]:
+def merge_types(declarations: Iterator[tuple[str, str]]) -> dict[str, str]:
     """Each name's type. A name that is declared with two types has none."""
     types: dict[str, str] = {}
     for name, declared in declarations:

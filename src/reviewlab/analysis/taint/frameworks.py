@@ -3,9 +3,10 @@
 import re
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, sinks, words
+from reviewlab.analysis.taint import access_paths, sinks
 from reviewlab.analysis.taint.frame import Frame
-from reviewlab.analysis.taint.values import UNKNOWN, Value, source
+from reviewlab.analysis.taint.models import is_secret
+from reviewlab.analysis.taint.values import UNKNOWN, Value, make_source
 
 _ROUTING = {"route", "api_route", "get", "post", "put", "patch", "delete", "websocket"}
 _TEXT_TYPE = re.compile(r"^$|\b(str|bytes|String|byte|dict|UploadFile|MultipartFile)\b")
@@ -18,10 +19,10 @@ def bind_parameters(frame: Frame) -> None:
     for parameter in frame.function.parameters:
         if parameter.name == "self" and frame.owner:
             continue
-        value = _given(frame, parameter).named(parameter.name)
+        value = _bind_parameter(frame, parameter).add_names(parameter.name)
         if parameter.name == "request" and _is_django(frame):
-            value = value.named("HttpRequest")
-        frame.bind(parameter.name, access_paths.declared(frame, value, parameter.type))
+            value = value.add_names("HttpRequest")
+        frame.bind(parameter.name, access_paths.apply_type(frame, value, parameter.type))
 
 
 def check_returns(frame: Frame) -> None:
@@ -29,12 +30,12 @@ def check_returns(frame: Frame) -> None:
     for node, value in frame.returned:
         if not value.all_taints:
             continue
-        if words.is_secret(name, holds_text=value.text is not None):
+        if is_secret(name, holds_text=value.text is not None):
             sinks.report(frame, "secret", node, name, value, blocks=False)
         if (prefix := frame.libraries.redirect_prefix) and (text := value.text or "").startswith(prefix):
             sinks.report(frame, "redirect", node, "return", value._replace(text=text.removeprefix(prefix)))
         elif _returns_html(frame) and not _OTHER_CONTENT.search(node.text):
-            sinks.report(frame, "html", node, "return", sinks.body_of(value))
+            sinks.report(frame, "html", node, "return", sinks.extract_body(value))
 
 
 def _route(frame: Frame) -> n.Call | None:
@@ -59,15 +60,15 @@ def _returns_html(frame: Frame) -> bool:
     )
 
 
-def _given(frame: Frame, parameter: n.Parameter) -> Value:
+def _bind_parameter(frame: Frame, parameter: n.Parameter) -> Value:
     scope, route = frame.run.scope, _route(frame)
-    if frame.run.knowledge.sources.find(n.last_name(decorator) for decorator in parameter.decorators):
+    if frame.run.models.sources.find(n.last_name(decorator) for decorator in parameter.decorators):
         return _typed(parameter)
     if route and _is_flask(frame):
         return _from_flask_rule(parameter, route.args[0].text)
     if route and scope.imports("fastapi") and not _INJECTED.search(parameter.text):
         is_segment = f"{{{parameter.name}}}" in route.args[0].text
-        return _typed(parameter).cleared(["path"] if is_segment else [])
+        return _typed(parameter).sanitise(["path"] if is_segment else [])
     names = [parameter.name for parameter in frame.function.parameters if parameter.name != "self"]
     if _is_django(frame) and names[:1] == ["request"] and parameter.name in names[1:] and _is_view(frame):
         return _input(parameter, "the URL pattern may restrict it")
@@ -79,9 +80,9 @@ def _is_view(frame: Frame) -> bool:
 
 
 def _from_flask_rule(parameter: n.Parameter, rule: str) -> Value:
-    """Only the `path` converter lets a slash through."""
+    """A parameter of a Flask URL rule. Only the `path` converter lets a slash through."""
     match = re.search(rf"<(?:(string|path):)?{re.escape(parameter.name)}>", rule)
-    return _input(parameter).cleared([] if match[1] == "path" else ["path"]) if match else UNKNOWN
+    return _input(parameter).sanitise([] if match[1] == "path" else ["path"]) if match else UNKNOWN
 
 
 def _typed(parameter: n.Parameter) -> Value:
@@ -90,5 +91,5 @@ def _typed(parameter: n.Parameter) -> Value:
     return _input(parameter, "" if _TEXT_TYPE.search(parameter.type) else f"`{parameter.type}` may restrict it")
 
 
-def _input(parameter: n.Parameter, doubt: str = "") -> Value:
-    return source("request", parameter, f"`{parameter.name}` comes from the request", doubt)
+def _input(parameter: n.Parameter, uncertainty: str = "") -> Value:
+    return make_source("request", parameter, f"`{parameter.name}` comes from the request", uncertainty)

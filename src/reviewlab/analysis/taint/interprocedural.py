@@ -1,10 +1,10 @@
 """Follows a call into a function of the same file."""
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, words
-from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.scope import Helper
-from reviewlab.analysis.taint.values import UNKNOWN, Value, any_of, derived, sequence
+from reviewlab.analysis.taint import access_paths
+from reviewlab.analysis.taint.frame import Frame, Invocation, LocalFunction
+from reviewlab.analysis.taint.models import find_sanitised_kinds
+from reviewlab.analysis.taint.values import UNKNOWN, Value, derive, join_all, sequence
 
 _FUEL_PER_CALL = 20
 
@@ -14,40 +14,40 @@ def follow(frame: Frame, call: Invocation, closure: n.Function | None) -> Value 
     home = frame.run.scope.class_named(call.names)
     if home and (call.node.constructs or frame.semantics.callable_classes):
         return _construct(frame, call, home)
-    helper = Helper(closure, frame.owner) if closure else _resolve(frame, call)
+    helper = LocalFunction(closure, frame.owner) if closure else _resolve(frame, call)
     if not helper or not frame.can_enter(helper.function):
         return None
     instance = call.receiver if call.node.receiver else frame.variables.get("self", UNKNOWN)
     inner = _enter(frame, call, helper, instance, is_closure=closure is not None)
     if helper.owner and "self" in inner.variables and not closure:
         _write_back(frame, call.node.receiver or n.Name(call.node.source, "self"), inner.variables["self"])
-    result = any_of(value.through(node, f"`{call.node.name}` returns it") for node, value in inner.returned)
+    result = join_all(value.add_step(node, f"`{call.node.name}` returns it") for node, value in inner.returned)
     # Escaping one character at a time is more than can be followed, so there the name is believed.
-    if (kinds := words.sanitised_kinds(call.node.name)) is not None and any(helper.function.find(n.Loop)):
-        result = result.cleared(kinds) if kinds else result.trusted()
-    return access_paths.declared(frame, result, helper.function.returns).named(*call.names[:1])
+    if (kinds := find_sanitised_kinds(call.node.name)) is not None and any(helper.function.find(n.Loop)):
+        result = result.sanitise(kinds) if kinds else result.untaint()
+    return access_paths.apply_type(frame, result, helper.function.returns).add_names(*call.names[:1])
 
 
-def _resolve(frame: Frame, call: Invocation) -> Helper | None:
+def _resolve(frame: Frame, call: Invocation) -> LocalFunction | None:
     scope, node = frame.run.scope, call.node
     if not node.receiver:
         is_shadowed = frame.semantics.first_class_functions and node.name in frame.variables
         owner = frame.owner if frame.semantics.implicit_this else ""
-        return None if is_shadowed else scope.helper(node.name, owner, len(node.args))
+        return None if is_shadowed else scope.find_function(node.name, owner, len(node.args))
     home = scope.class_named(call.receiver.names)
-    return scope.helper(node.name, home, len(node.args)) if home else None
+    return scope.find_function(node.name, home, len(node.args)) if home else None
 
 
 def _construct(frame: Frame, call: Invocation, home: str) -> Value:
     scope = frame.run.scope
     instance = Value(names=(home,))
-    helper = scope.helper(frame.semantics.constructor or call.node.name, home, len(call.args))
+    helper = scope.find_function(frame.semantics.constructor or call.node.name, home, len(call.args))
     if helper and frame.can_enter(helper.function):
         return _enter(frame, call, helper, instance).variables.get("self", instance)
-    return instance.plus(derived(call.inputs).doubted(f"`{call.node.name}` may check it").taints)
+    return instance.add_taints(derive(call.inputs).mark_uncertain(f"`{call.node.name}` may check it").taints)
 
 
-def _enter(frame: Frame, call: Invocation, helper: Helper, instance: Value, is_closure: bool = False) -> Frame:
+def _enter(frame: Frame, call: Invocation, helper: LocalFunction, instance: Value, is_closure: bool = False) -> Frame:
     function = helper.function
     inner = Frame(frame.run, function, helper.owner, (*frame.callers, frame.function))
     frame.run.fuel -= _FUEL_PER_CALL
@@ -55,22 +55,22 @@ def _enter(frame: Frame, call: Invocation, helper: Helper, instance: Value, is_c
     if is_closure:
         inner.variables = dict(frame.variables)
     elif helper.owner:
-        inner.variables["self"] = instance.named(helper.owner)
+        inner.variables["self"] = instance.add_names(helper.owner)
         if frame.semantics.explicit_self and all(
             n.last_name(decorator) != "staticmethod" for decorator in function.decorators
         ):
             inner.variables |= {parameter.name: inner.variables["self"] for parameter in parameters[:1]}
             parameters = parameters[1:]
     for at, parameter in enumerate(parameters):
-        value = _argument(inner, call, parameter, at).through(call.node, f"It is passed to `{call.node.name}`")
+        value = _argument(inner, call, parameter, at).add_step(call.node, f"It is passed to `{call.node.name}`")
         inner.bind(
             parameter.name,
-            access_paths.declared(inner, value if value.names else value.named(parameter.name), parameter.type),
+            access_paths.apply_type(inner, value if value.names else value.add_names(parameter.name), parameter.type),
         )
     inner.evaluate(function.body)
     inner.resume(inner.fork() + inner.exits["return"])
     if inner.is_reachable:
-        _hand_back(frame, inner, call, parameters)
+        _propagate_to_caller(frame, inner, call, parameters)
     return inner
 
 
@@ -78,25 +78,25 @@ def _argument(inner: Frame, call: Invocation, parameter: n.Parameter, at: int) -
     if parameter.kind == "rest":
         return sequence(call.args[at:])
     if parameter.kind == "options":
-        return derived(call.keywords.values())
+        return derive(call.keywords.values())
     if at < len(call.args) and parameter.kind != "keyword":
         return call.args[at]
-    return call.keywords.get(parameter.name) or inner.evaluate(parameter.default).variable()
+    return call.keywords.get(parameter.name) or inner.evaluate(parameter.default).widen()
 
 
-def _hand_back(frame: Frame, inner: Frame, call: Invocation, parameters: list[n.Parameter]) -> None:
-    """What a helper adds to an argument, or proves about it, holds for the caller too."""
+def _propagate_to_caller(frame: Frame, inner: Frame, call: Invocation, parameters: list[n.Parameter]) -> None:
+    """Gives the caller what the callee added to an argument, or proved about it."""
     pairs = zip(call.node.args, call.args, parameters, strict=False)
     for argument, before, parameter in pairs:
         after = inner.variables.get(parameter.name, UNKNOWN)
-        if parameter.kind == "rest" or _dangers(before) == _dangers(after):
+        if parameter.kind == "rest" or _summarise_taints(before) == _summarise_taints(after):
             continue
         if all(n.dotted(assign.target) != parameter.name for assign in inner.function.find(n.Assign)):
             _write_back(frame, argument, after)
 
 
-def _dangers(value: Value) -> set[object]:
-    return {(taint.source, taint.cleared, taint.doubt) for taint in value.all_taints}
+def _summarise_taints(value: Value) -> set[object]:
+    return {(taint.source, taint.cleared, taint.uncertainty) for taint in value.all_taints}
 
 
 def _write_back(frame: Frame, target: n.Node, value: Value) -> None:
