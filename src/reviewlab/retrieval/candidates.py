@@ -9,11 +9,30 @@ from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.symbols.modules import family, module_of, share_a_package
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import closeness
-from reviewlab.retrieval import excerpts, resolution
+from reviewlab.retrieval import excerpts
 from reviewlab.retrieval.chunks import Outline, Symbol
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.excerpts import QuotedFile, Reference, Span
 from reviewlab.retrieval.ranking import Query
+from reviewlab.retrieval.resolution import NO, may_use, rate_reference
+
+Role = Literal["body", "definition", "caller", "test", "similar"]
+
+MAX_BODY_LINES = 80  # a longer body comes in parts
+BODY_PART_LINES = 40
+MAX_SIMILAR = 2
+MIN_SIMILARITY = 0.18  # about 40% of the query's weight, each term once
+MIN_SHARED_TERMS = 4
+MENTION = 0.6  # the weight of a function or type that is named but not called
+REPEAT = 0.8  # the weight of each further caller, test or part, against the one before
+
+MAX_NAMES = 24  # looked up for one changed symbol
+MAX_DEFINITIONS = 6  # kept of those
+MAX_DEFINING_FILES = 3  # files considered for one name
+UNCHANGED_USE = 0.5  # the weight of a name that is used only on unchanged lines
+
+# For each role, how many files are read and how many places are kept.
+_LIMITS: dict[Role, tuple[int, int]] = {"caller": (4, 3), "test": (2, 2)}
 
 
 @dataclass(frozen=True)
@@ -71,17 +90,6 @@ def _is_redeclared(file: FileChange, symbol: Symbol | None) -> bool:
     return any(symbol.name in text for text in heading) and any(symbol.name in text for text in file.removed.values())
 
 
-Role = Literal["body", "definition", "caller", "test", "similar"]
-
-MAX_BODY_LINES = 80  # a longer body comes in parts
-BODY_PART_LINES = 40
-MAX_SIMILAR = 2
-MIN_SIMILARITY = 0.18  # about 40% of the query's weight, each term once
-MIN_SHARED_TERMS = 4
-MENTION = 0.6  # the weight of a function or type that is named but not called
-REPEAT = 0.8  # the weight of each further caller, test or part, against the one before
-
-
 class Candidate(NamedTuple):
     """A place that may be worth quoting. `strength` is from 0 to 1, and comparable within a role."""
 
@@ -124,10 +132,8 @@ def find_similar(corpus: Corpus, path: str, symbol: Symbol, query: Query) -> Ite
         )
         if is_itself or family(other) != family(path) or corpus.is_test(other) != corpus.is_test(path):
             continue
-        if (
-            len(query.weights.keys() & terms) >= MIN_SHARED_TERMS
-            and (similarity := query.bm25(terms)) >= MIN_SIMILARITY
-        ):
+        shares_enough = len(query.weights.keys() & terms) >= MIN_SHARED_TERMS
+        if shares_enough and (similarity := query.bm25(terms)) >= MIN_SIMILARITY:
             around = corpus.outline(other).symbol_at(chunk.end)
             if around and around.kind == "function":
                 found.append((-similarity, other, max(chunk.start, around.start), chunk.end))
@@ -135,12 +141,6 @@ def find_similar(corpus: Corpus, path: str, symbol: Symbol, query: Query) -> Ite
         span = excerpts.densest_span(corpus.source(other), (start, end), query.weights)
         strength = min(-negated * 2, 1) * REPEAT**place
         yield Candidate("similar", f"code similar to `{symbol.label}`", other, span, strength)
-
-
-MAX_NAMES = 24  # looked up for one changed symbol
-MAX_DEFINITIONS = 6  # kept of those
-MAX_DEFINING_FILES = 3  # files considered for one name
-UNCHANGED_USE = 0.5  # the weight of a name that is used only on unchanged lines
 
 
 def find_definitions(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol) -> Iterator[Candidate]:
@@ -173,62 +173,52 @@ def _defined_names(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol) -
 
 
 def _original_name(source: QuotedFile, reference: Reference) -> str:
-    renamed = (
-        imported.name
-        for imported in source.outline.imports
-        if imported.alias == reference.name and imported.name not in ("", "default")
-    )
-    return next(renamed, reference.name) if reference.qualifier is None else reference.name
+    """The name of what a reference means, where an import gave it another."""
+    for imported in source.outline.imports if reference.qualifier is None else ():
+        if imported.alias == reference.name and imported.name not in ("", "default"):
+            return imported.name
+    return reference.name
 
 
-def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[tuple[float, str, Symbol]]:
-    """The likeliest definitions: none if there are many, and with a class that is called, its constructor."""
+class _Resolved(NamedTuple):
+    certainty: float
+    path: str
+    symbol: Symbol
+
+
+def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[_Resolved]:
+    """The likeliest definitions: none if there are many, and for a class that is called, its constructor."""
+
+    def order(path: str) -> tuple[bool, int, str]:
+        return module_of(path).rpartition("/")[2] not in source.words, -closeness(source.path, path), path
+
     name = _original_name(source, reference)
-    files = [
-        defined_in for defined_in in corpus.paths_defining(name) if resolution.may_use(corpus, source.path, defined_in)
-    ]
-    files.sort(
-        key=lambda path: (module_of(path).rpartition("/")[2] not in source.words, -closeness(source.path, path), path)
-    )
+    paths = sorted((path for path in corpus.paths_defining(name) if may_use(corpus, source.path, path)), key=order)
     found = [
-        (resolution.rate_reference(corpus, source, reference, defined_in, symbol), defined_in, symbol)
-        for defined_in in dict.fromkeys([source.path] * (source.path in files) + files[:MAX_DEFINING_FILES])
-        for symbol in corpus.symbols_named(name, defined_in)
+        _Resolved(rate_reference(corpus, source, reference, path, symbol), path, symbol)
+        for path in dict.fromkeys([source.path] * (source.path in paths) + paths[:MAX_DEFINING_FILES])
+        for symbol in corpus.symbols_named(name, path)
         if not symbol.is_constructor
     ]
-    best = max((certainty for certainty, _, _ in found), default=resolution.NO)
-    found = _filter_overloads(
-        corpus, source, reference, [meaning for meaning in found if meaning[0] == best > resolution.NO]
-    )
-    if len(found) == 1 and reference.is_call and found[0][2].kind == "class":
-        _, defined_in, symbol = found[0]
-        constructors = [
-            (best, defined_in, member)
-            for member in corpus.outline(defined_in).symbols
-            if member.owner == symbol.label and member.is_constructor
-        ]
+    best = max((match.certainty for match in found), default=NO)
+    found = _filter_overloads(corpus, source, reference, [match for match in found if match.certainty == best > NO])
+    if len(found) == 1 and reference.is_call and found[0].symbol.kind == "class":
+        _, path, cls = found[0]
+        members = (symbol for symbol in corpus.outline(path).symbols if symbol.owner == cls.label)
+        constructors = [_Resolved(best, path, member) for member in members if member.is_constructor]
         return _filter_overloads(corpus, source, reference, constructors)[:1] or found
-    return (
-        [(best / len(found) ** 0.5, defined_in, symbol) for _, defined_in, symbol in found] if len(found) <= 2 else []
-    )
+    return [match._replace(certainty=best / len(found) ** 0.5) for match in found] if len(found) <= 2 else []
 
 
 def _filter_overloads(
-    corpus: Corpus, source: QuotedFile, reference: Reference, found: list[tuple[float, str, Symbol]]
-) -> list[tuple[float, str, Symbol]]:
+    corpus: Corpus, source: QuotedFile, reference: Reference, found: list[_Resolved]
+) -> list[_Resolved]:
     """The overloads that take as many arguments as are given."""
     if len(found) < 2:
         return found
     given = source.argument_count(reference.name, reference.line)
-    return [
-        meaning
-        for meaning in found
-        if corpus.source(meaning[1]).argument_count(meaning[2].name, meaning[2].start) == given
-    ] or found
-
-
-# For each role, how many files are read and how many places are kept.
-_LIMITS: dict[Role, tuple[int, int]] = {"caller": (4, 3), "test": (2, 2)}
+    counts = (corpus.source(path).argument_count(symbol.name, symbol.start) for _, path, symbol in found)
+    return [match for match, count in zip(found, counts, strict=True) if count == given] or found
 
 
 @dataclass(frozen=True)
@@ -245,18 +235,18 @@ def find_users(
     corpus: Corpus, defined_in: str, symbol: Symbol, shown: Collection[int], *, is_removed: bool = False
 ) -> Iterator[Candidate]:
     """The callers and tests of a definition, apart from those on the lines of its file that are already `shown`."""
-    is_overloaded = (
-        not is_removed and sum(other.label == symbol.label for other in corpus.outline(defined_in).symbols) > 1
-    )
+    labels = [] if is_removed else [other.label for other in corpus.outline(defined_in).symbols]
+    is_overloaded = semantics_of(defined_in).overloads and labels.count(symbol.label) > 1
     takes = corpus.source(defined_in).argument_count(symbol.name, symbol.start) if is_overloaded else None
-    target = _Target(defined_in, _as_called(symbol), takes if semantics_of(defined_in).overloads else None, shown)
+    target = _Target(defined_in, _as_called(symbol), takes, shown)
     paths = _paths_mentioning(corpus, defined_in, target.symbol)
     for role, (max_files, max_places) in _LIMITS.items():
         chosen = [path for path in paths if corpus.is_test(path) == (role == "test")][:max_files]
         for place, (strength, source, reference) in enumerate(_best_sites(corpus, chosen, target, max_places)):
             what = "test" if role == "test" else "caller" if reference.is_call else "use"
             span = excerpts.site_span(source, reference.line)
-            note = f"{what} of {'the removed ' * is_removed}`{symbol.label}`{_describe_location(source, reference.line, span)}"
+            location = _describe_location(source, reference.line, span)
+            note = f"{what} of {'the removed ' * is_removed}`{symbol.label}`{location}"
             yield Candidate(role, note, source.path, span, strength * REPEAT**place)
 
 
@@ -276,14 +266,8 @@ def _paths_mentioning(corpus: Corpus, defined_in: str, symbol: Symbol) -> list[s
         is_linked = path == defined_in or path in linked or (not symbol.owner and share_a_package(path, defined_in))
         return not is_linked, stem not in path.rpartition("/")[2].lower(), -closeness(path, defined_in), path
 
-    return sorted(
-        (
-            path
-            for path in corpus.paths_with(symbol.name.strip("$").lower())
-            if resolution.may_use(corpus, path, defined_in)
-        ),
-        key=order,
-    )
+    paths = corpus.paths_with(symbol.name.strip("$").lower())
+    return sorted((path for path in paths if may_use(corpus, path, defined_in)), key=order)
 
 
 def _best_sites(
@@ -310,7 +294,7 @@ def _sites(corpus: Corpus, source: QuotedFile, target: _Target) -> Iterator[tupl
             continue
         if target.takes is not None and source.argument_count(reference.name, reference.line) != target.takes:
             continue
-        if certainty := resolution.rate_reference(corpus, source, reference, target.defined_in, symbol):
+        if certainty := rate_reference(corpus, source, reference, target.defined_in, symbol):
             yield certainty * weigh_reference(reference, symbol), reference
             skipped.update(range(reference.line, excerpts.site_span(source, reference.line)[1] + 4))
 

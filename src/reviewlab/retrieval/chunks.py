@@ -12,7 +12,7 @@ from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.masked import mask_file
 from reviewlab.core.text import split_lines
 from reviewlab.retrieval.eligible import is_minified
-from reviewlab.retrieval.terms import join_terms
+from reviewlab.retrieval.terms import join_terms, make_definition_term
 
 MAX_CHUNK_LINES = 60
 MAX_CHUNKS = 1 << 16  # of one file

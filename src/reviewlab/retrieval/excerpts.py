@@ -24,6 +24,18 @@ _WORD = re.compile(r"[\w$]+")
 _LAST_WORD = re.compile(r"[\w$]++(?!\.)")
 _MAX_LINE_LENGTH = 1000  # a longer line is data
 
+MAX_DEFINITION_LINES = 30
+MAX_CLASS_LINES = 16
+MAX_PREAMBLE_LINES = 6
+MAX_SITE_LINES = 14
+MAX_SIMILAR_LINES = 20
+MAX_SIGNATURE_LINES = 8
+MAX_SIGNATURE_LENGTH = 160
+
+Span = tuple[int, int]
+
+_CLOSERS = (")", "}", "]")
+
 
 class Reference(NamedTuple):
     """A use of a name.
@@ -114,19 +126,6 @@ class QuotedFile:
             beside = " ".join(line for line in lines if not forms.isdisjoint(_WORD.findall(line)))
             self._neighbours[name] = {*_LAST_WORD.findall(beside), name} if beside else set()
         return self._neighbours[name]
-
-
-MAX_DEFINITION_LINES = 30
-MAX_CLASS_LINES = 16
-MAX_PREAMBLE_LINES = 6
-MAX_SITE_LINES = 14
-MAX_SIMILAR_LINES = 20
-MAX_SIGNATURE_LINES = 8
-MAX_SIGNATURE_LENGTH = 160
-
-Span = tuple[int, int]
-
-_CLOSERS = (")", "}", "]")
 
 
 def definition_span(source: QuotedFile, symbol: Symbol) -> Span:

@@ -24,6 +24,9 @@ FOCUS_WORDS = {
     "testing": "test tests assert expect mock fixture spec",
 }
 
+FILE_BOOST, PATH_BOOST = 0.6, 0.5
+FILE_B = 0.3  # a long file holds more of what is looked for, so its length is held against it less than a chunk's
+
 
 def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
@@ -92,10 +95,6 @@ class Boosts:
             shared = present.intersection(FOCUS_WORDS[focus].split())
             boosts[f"{focus} focus"] = FOCUS_BOOST * min(len(shared), 2) / 2 / len(set(self.focus))
         return {reason: boost for reason, boost in boosts.items() if boost}
-
-
-FILE_BOOST, PATH_BOOST = 0.6, 0.5
-FILE_B = 0.3  # a long file holds more of what is looked for, so its length is held against it less than a chunk's
 
 
 class TextQuery(Query):

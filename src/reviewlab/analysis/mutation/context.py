@@ -1,7 +1,7 @@
 """What a mutation operator works with: a function, what is known of its types, and a rewrite of its source."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +24,11 @@ class Rewrite:
     shown: n.Node
     fault: str
     effect: str
+
+
+def make_symmetric(pairs: Mapping[str, str]) -> dict[str, str]:
+    """The table with each pair in both directions."""
+    return {**pairs, **{second: first for first, second in pairs.items()}}
 
 
 def replace_node(node: n.Node, text: str, shown: n.Node, fault: str, effect: str) -> Rewrite:

@@ -2,20 +2,29 @@
 
 from collections.abc import Iterator, Mapping
 
-from reviewlab.analysis.mutation.context import MutationContext, Rewrite, is_integer, is_simple, replace_node
+from reviewlab.analysis.mutation.context import (
+    MutationContext,
+    Rewrite,
+    is_integer,
+    is_simple,
+    make_symmetric,
+    replace_node,
+)
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
-
-
-def make_symmetric(pairs: Mapping[str, str]) -> dict[str, str]:
-    return {**pairs, **{second: first for first, second in pairs.items()}}
-
 
 _BOUNDARIES = make_symmetric({"<": "<=", ">": ">="})
 _DIRECTIONS = make_symmetric({"<": ">", "<=": ">="})
 _OPPOSITES = make_symmetric({"==": "!=", "is": "is not", "in": "not in"})
 _CONNECTIVES = make_symmetric({"and": "or", "&&": "||"})
 _LOOP_EXITS = make_symmetric({"break": "continue"})
+
+_SIGNS = make_symmetric({"+": "-"})
+_UPDATES = make_symmetric({"+=": "-=", "++": "--"})
+_BOOLEANS = make_symmetric({"True": "False", "true": "false"})
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_TAKES_POSITIONS = ("range", "substring", "subList", "charAt", "get", "group")
+_COMMUTATIVE = frozenset({"min", "max", "equal", "equals", "eq", "same", "hash", "gcd", "hypot", "isclose", "union"})
 
 
 def swap_operator(
@@ -104,14 +113,6 @@ def loop_exit_swapped(node: n.Node, context: MutationContext) -> Iterator[Rewrit
             else "the loop stops early, skipping the rest"
         )
         yield replace_node(node, node.text.replace(node.kind, _LOOP_EXITS[node.kind]), node, "Wrong loop exit", effect)
-
-
-_SIGNS = make_symmetric({"+": "-"})
-_UPDATES = make_symmetric({"+=": "-=", "++": "--"})
-_BOOLEANS = make_symmetric({"True": "False", "true": "false"})
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-_TAKES_POSITIONS = ("range", "substring", "subList", "charAt", "get", "group")
-_COMMUTATIVE = frozenset({"min", "max", "equal", "equals", "eq", "same", "hash", "gcd", "hypot", "isclose", "union"})
 
 
 def arithmetic_swapped(node: n.Node, context: MutationContext) -> Iterator[Rewrite]:

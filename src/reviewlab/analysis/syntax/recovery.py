@@ -21,6 +21,11 @@ _REPAIRS_PER_TREE = 16  # each trial parses again all that was overwritten since
 _REACH = 4  # tokens or bracketed groups, on either side of a failure
 _PROOF = 8  # tokens that must parse after a repair for it to be taken at once
 
+_INFIX = frozenset({"=", ":=", "+=", "-=", "*=", "==", "!=", "===", "!==", "<=", "&&", "||", "."})
+_BEFORE_OPERAND = _INFIX | {"+", "-", "/", "=>", "->"}
+_ENDS = frozenset({")", "]", "}", ";", ","})
+_VALUE_LISTS = ("arguments", "argument_list", "array", "array_initializer", "object", "literal_value", "named_imports")
+
 
 class Repair(NamedTuple):
     """An edit to get past the token `failure`: `filler` overwrites the bytes from `start`, dropping `lost` tokens."""
@@ -191,12 +196,6 @@ class Recovery:
         while last < end and (last == failure or is_joined(last)):
             last = self._partners.get(last, last) + 1
         return first, last
-
-
-_INFIX = frozenset({"=", ":=", "+=", "-=", "*=", "==", "!=", "===", "!==", "<=", "&&", "||", "."})
-_BEFORE_OPERAND = _INFIX | {"+", "-", "/", "=>", "->"}
-_ENDS = frozenset({")", "]", "}", ";", ","})
-_VALUE_LISTS = ("arguments", "argument_list", "array", "array_initializer", "object", "literal_value", "named_imports")
 
 
 def find_fault(recovery: Recovery, root: tree_sitter.Node) -> SyntaxFault | None:

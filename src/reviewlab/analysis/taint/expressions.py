@@ -60,6 +60,9 @@ _STRING_METHODS: dict[str, Callable[..., Any]] = {
     "substring": lambda text, start, end=None: text[start:end],
 }
 
+_TESTS = {"==", "!=", "<", "<=", ">", ">=", "is", "is not", "in", "not in", "instanceof"}
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\)|\d+\$)?[-#0-9.]*[a-zA-Z]")
+
 
 def fold(op: str, left: Value, right: Value, truncates: bool) -> Value | None:
     """The result of an operator on two constants. With `truncates`, integer division rounds toward zero."""
@@ -86,10 +89,6 @@ def _apply_to_constants(function: Callable[..., Any], operands: list[Value]) -> 
     except (TypeError, ArithmeticError, IndexError, ValueError):
         return None
     return None if isinstance(result, int | float) and not abs(result) < _MAX_NUMBER else constant(result)
-
-
-_TESTS = {"==", "!=", "<", "<=", ">", ">=", "is", "is not", "in", "not in", "instanceof"}
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\)|\d+\$)?[-#0-9.]*[a-zA-Z]")
 
 
 def from_request(node: n.Node) -> Value:

@@ -10,6 +10,12 @@ from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.taint.models import TaintModels
 from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, derive, join
 
+_MAX_VARIABLES = 200
+_MAX_DEPTH = 5
+
+Variables = dict[str, Value]
+Evaluator = Callable[["Frame", Any], Value]
+
 
 class LocalFunction(NamedTuple):
     """A function of the analysed file, with the classes around it."""
@@ -80,13 +86,6 @@ def _takes(function: n.Function, count: int) -> bool:
     if function.parameters and function.parameters[-1].kind == "rest":
         return count >= len(function.parameters) - 1
     return count == len(function.parameters)
-
-
-_MAX_VARIABLES = 200
-_MAX_DEPTH = 5
-
-Variables = dict[str, Value]
-Evaluator = Callable[["Frame", Any], Value]
 
 
 class Invocation(NamedTuple):

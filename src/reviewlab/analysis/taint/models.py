@@ -34,6 +34,8 @@ _SECRET = re.compile(
     r"|(auth|access|refresh|reset|session|csrf|xsrf|api|bearer|verification|activation|login) (token|code))$"
 )
 
+_Entry = TypeVar("_Entry")
+
 
 @lru_cache(maxsize=4096)
 def split_name(name: str) -> tuple[str, ...]:
@@ -66,9 +68,6 @@ def is_secret(name: str, holds_text: bool) -> bool:
     """Whether a name suggests a secret. A bare `token` may be a lexer's, so it counts only if it holds a string."""
     own = split_name(name)
     return _SECRET.search(" ".join(own)) is not None or (holds_text and own[-1:] == ("token",))
-
-
-_Entry = TypeVar("_Entry")
 
 
 class NameTable(Generic[_Entry]):

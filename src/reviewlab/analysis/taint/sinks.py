@@ -14,6 +14,12 @@ _ENTITIES_NOTE = "This parser resolves external entities"
 _ALLOWS_ENTITIES = re.compile(r"external.(ges|general|entities)|support_?dtd|access_?external_?dtd", re.IGNORECASE)
 _FORBIDS_ENTITIES = re.compile(r"disallow.doctype|secure.processing", re.IGNORECASE)
 
+_INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
+_FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/")
+_NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form)$")
+_PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
+_LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
+
 
 def find_entity_taints(value: Value) -> list[Taint]:
     return [taint for taint in value.taints if taint.origin == "entities"]
@@ -50,13 +56,6 @@ def configure_parser(frame: Frame, call: Invocation) -> None:
         access_paths.store(
             frame, node.receiver, call.receiver.map_taints(lambda taint: None if taint.origin == "entities" else taint)
         )
-
-
-_INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
-_FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/")
-_NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form)$")
-_PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
-_LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
 
 
 def check_call(frame: Frame, call: Invocation) -> bool:

@@ -39,7 +39,10 @@ class Taint(NamedTuple):
     steps: tuple[TaintStep, ...]
     cleared: frozenset[str] = frozenset()
     uncertainty: str = ""
-    doubt = property(lambda self: self.uncertainty)  # ALIAS
+
+    @property  # ALIAS
+    def doubt(self) -> str:  # ALIAS
+        return self.uncertainty  # ALIAS
 
     @property
     def source(self) -> n.Node:
