@@ -30,7 +30,10 @@ CAUSES = {
 
 
 def view(data):
-    rows = [(x.old_path, x.new_path, x.status, x.binary, list(x.added), list(x.removed)) for x in parse_diff(data)]
+    rows = [
+        (file.old_path, file.new_path, file.status, file.binary, list(file.added), list(file.removed))
+        for file in parse_diff(data)
+    ]
     return sorted(rows, key=repr)
 
 
@@ -115,7 +118,7 @@ def test_lost_first_lines_never_drop_a_file_of_which_something_is_left(name, ope
             files = parse_diff(opening + b"\n".join(lines[lost:]))
         except ReviewlabError:
             continue
-        assert [x.hunks for x in files] == [x.hunks for x in parse_diff(b"\n".join(lines[start:]))], lost
+        assert [file.hunks for file in files] == [file.hunks for file in parse_diff(b"\n".join(lines[start:]))], lost
 
 
 @pytest.mark.parametrize(

@@ -254,7 +254,7 @@ def test_diff_is_made_whole_whether_or_not_it_has_been_applied(repo, tmp_path):
     filler = "".join(f"LIMIT_{n} = {n}\n" for n in range(9))
     repo.commit({"app.py": f"import json\n{filler}DATA = json.loads('1')\n"})
     repo.commit({"app.py": f"{filler}DATA = json.loads('1')\n"})
-    diff = b"".join(x for x in repo.git_bytes("show").splitlines(keepends=True) if not x.startswith(b"index "))
+    diff = b"".join(line for line in repo.git_bytes("show").splitlines(keepends=True) if not line.startswith(b"index "))
     for revision in ("main", "main~"):
         repo.git("checkout", revision)
         assert rules(repo.review("--diff", "-", stdin=diff)) == ["undefined-name"]

@@ -64,7 +64,11 @@ def test_large_code_cannot_slip_out_of_an_excluded_place(repo, tmp_path):
 def test_texts_have_the_same_limits():
     texts = {"old.py": (SOURCE, None), "new.py": (None, SOURCE), "rows.csv": ("", TABLE), "big.py": ("", SOURCE)}
     files = reviewlab.review(reviewlab.Change.from_texts(texts)).files
-    assert {x.file.path: x.coverage for x in files} == {"new.py": "skipped", "rows.csv": "skipped", "big.py": "failed"}
+    assert {outcome.file.path: outcome.coverage for outcome in files} == {
+        "new.py": "skipped",
+        "rows.csv": "skipped",
+        "big.py": "failed",
+    }
 
 
 def notebook(code, plot):

@@ -31,7 +31,7 @@ def test_default_file_explains_every_key_with_examples_that_work(tmp_path):
     assert "function-too-long" not in {rule.name for rule in rules_in_force(settings)}
     for record in (settings, settings.sandbox, settings.flow, ModelOptions()):
         assert is_dataclass(record)
-        assert [each.name for each in fields(record) if each.name.replace("_", "-") not in DEFAULTS] == []
+        assert [field.name for field in fields(record) if field.name.replace("_", "-") not in DEFAULTS] == []
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,8 @@ def latest():
 
 
 def lineage(trace, name):
-    by_id = {each.span_id: each for each in trace}
-    found = [next(each for each in trace if each.name.startswith(name))]
+    by_id = {span.span_id: span for span in trace}
+    found = [next(span for span in trace if span.name.startswith(name))]
     while found[0].parent_id:
         found.insert(0, by_id[found[0].parent_id])
     return found
@@ -40,7 +40,7 @@ def test_a_rejection_is_no_failure_and_timings_leave_the_report_alone(repo):
     assert json.loads(run.stdout)["decision"] == "reject"
     assert [line.split("  ")[0] for line in run.stderr.splitlines()][:2] == ["reviewlab review", ""]
     assert "\n    read builtin " in run.stderr
-    assert {each.status for each in latest()} == {"ok"}
+    assert {span.status for span in latest()} == {"ok"}
     assert lineage(latest(), "read")[1].attributes["reviewlab.decision"] == "reject"
 
 
@@ -68,7 +68,7 @@ def test_content_is_kept_on_request_with_secrets_masked(repo):
 
 def test_a_failed_call_fails_each_span_above_it(repo):
     assert review_by_model(repo, Answer(status=401)).returncode == 3
-    assert [each.status for each in lineage(latest(), "chat")] == ["error"] * 5
+    assert [span.status for span in lineage(latest(), "chat")] == ["error"] * 5
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -79,8 +79,8 @@ def test_a_benchmark_holds_the_spans_of_its_workers(tmp_path, monkeypatch, worke
         bench("run", cases, "--with", "openai:m", "--workers", workers, "--output", tmp_path / "run.jsonl")
     assert len(stored_traces()) == 1
     root, case = lineage(latest(), "case")
-    assert sorted(each.attributes["reviewlab.case"] for each in latest() if each.name == "case") == ["bad0", "good0"]
-    assert [each.name for each in latest() if each.parent_id == case.span_id] == ["review"]
+    assert sorted(span.attributes["reviewlab.case"] for span in latest() if span.name == "case") == ["bad0", "good0"]
+    assert [span.name for span in latest() if span.parent_id == case.span_id] == ["review"]
     assert root.attributes["reviewlab.total.calls"] == len(server.calls) == 3
 
 
@@ -91,7 +91,7 @@ def test_a_fix_is_recorded_and_so_is_bad_input(repo):
     repo.write({"a.py": "import requests\n\nrequests.get('https://a.example', verify=False, timeout=1)\n"})
     repo.run("review")
     assert repo.run("fix", "--apply").returncode == 0
-    assert [each.name for each in lineage(latest(), "write fix")] == ["reviewlab fix", "write fix"]
+    assert [span.name for span in lineage(latest(), "write fix")] == ["reviewlab fix", "write fix"]
 
 
 def test_a_store_that_cannot_be_written_fails_no_review(repo):
@@ -116,14 +116,14 @@ def test_the_oldest_go_first(monkeypatch, limit, kept):
         monkeypatch.setattr(time, "time_ns", lambda day=day: (20_000 + day) * 86_400 * 10**9)
         with recorded(name, attributes={"padding": "x" * 1000}):
             pass
-    assert "".join(load(each)[0].name for each in stored_traces()) == kept
+    assert "".join(load(trace)[0].name for trace in stored_traces()) == kept
 
 
 def test_a_run_within_a_run_is_a_step_of_it():
     with recorded("outer"), recorded("inner") as inner:
         inner.fail("incomplete")
     assert len(stored_traces()) == 1
-    assert [(each.name, each.error) for each in latest()] == [("outer", "incomplete"), ("inner", "incomplete")]
+    assert [(span.name, span.error) for span in latest()] == [("outer", "incomplete"), ("inner", "incomplete")]
 
 
 def test_spans_past_the_limit_are_counted_and_give_no_false_total(monkeypatch):

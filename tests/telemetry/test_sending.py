@@ -28,7 +28,9 @@ def check(request, recorded_chat):
     assert (root.parent_span_id, chat.parent_span_id) == (b"", root.span_id)
     assert chat.end_time_unix_nano - chat.start_time_unix_nano == recorded_chat.duration_ns
     assert (chat.kind, chat.status.code) == (chat.SPAN_KIND_CLIENT, chat.status.STATUS_CODE_ERROR)
-    values = {each.key: getattr(each.value, each.value.WhichOneof("value")) for each in chat.attributes}
+    values = {
+        attribute.key: getattr(attribute.value, attribute.value.WhichOneof("value")) for attribute in chat.attributes
+    }
     assert values == ATTRIBUTES | {"error.type": "timeout"}
 
 

@@ -16,8 +16,8 @@ def test_spans_nest_and_siblings_share_a_parent():
         with span("merge") as merge:
             pass
     assert trace.spans == [review, pack, batch, merge]
-    assert [each.parent_id for each in trace.spans] == [None, review.span_id, pack.span_id, review.span_id]
-    assert {each.trace_id for each in trace.spans} == {trace.trace_id}
+    assert [span.parent_id for span in trace.spans] == [None, review.span_id, pack.span_id, review.span_id]
+    assert {span.trace_id for span in trace.spans} == {trace.trace_id}
     assert re.fullmatch("[0-9a-f]{32} [0-9a-f]{16}", f"{trace.trace_id} {review.span_id}")
 
 
@@ -61,7 +61,7 @@ def test_workers_continue_the_span_that_handed_them_the_work():
         results = list(pool.map(handed_over, range(40)))
         list(pool.map(work, range(8)))
     assert all(job.parent_id == panel.span_id and step.parent_id == job.span_id for job, step in results)
-    assert len({each.span_id for each in trace.spans}) == len(trace.spans) == 81
+    assert len({span.span_id for span in trace.spans}) == len(trace.spans) == 81
 
 
 def test_nothing_is_recorded_outside_a_trace():

@@ -1,4 +1,4 @@
-"""A case: a change, and what is known to be wrong with it. And a debugging task."""
+"""Labelled data: review cases and debugging tasks."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -18,7 +18,7 @@ Basis = Literal[
 class Label:
     """One thing that a reviewer should say. It has a place, a text or both.
 
-    `basis` is for a case whose labels differ in what they rest on; the case itself has the weakest.
+    `basis` is the label's provenance, where a case's labels differ in it. The case itself has the weakest.
     """
 
     path: str | None = None
@@ -33,7 +33,7 @@ class Label:
 
 @dataclass(frozen=True)
 class FileTexts:
-    """None for an absent side."""
+    """A file's text before and after a change, with None for an absent side."""
 
     before: str | None = None
     after: str | None = None
@@ -41,7 +41,10 @@ class FileTexts:
 
 @dataclass(frozen=True)
 class Case:
-    """`context` holds unchanged files. `twin` is the id of the case that differs from this one by the bug alone."""
+    """A change with labels that say what is wrong with it.
+
+    `context` holds unchanged files. `twin` is the id of the case that differs from this one by the bug alone.
+    """
 
     id: str
     files: dict[str, FileTexts]
@@ -62,7 +65,7 @@ class Case:
 
     def for_reviewers(self) -> tuple[Change, Project]:
         """All that a reviewer may see. The id, labels, decision, basis and twin are not in it."""
-        texts = {path: (each.before, each.after) for path, each in self.files.items()}
+        texts = {path: (file.before, file.after) for path, file in self.files.items()}
         change = Change.from_texts(texts, self.title, self.description)
         unchanged = {path: new for path, (old, new) in texts.items() if old == new and new is not None}
         return change, Project.of(change, self.context | unchanged)
@@ -70,7 +73,7 @@ class Case:
 
 @dataclass(frozen=True)
 class TaskTest:
-    """JSON values: the arguments of one call, and what it must return."""
+    """One test of a debugging task: a call's arguments and what it must return, as JSON values."""
 
     args: list[Any]
     expected: Any
@@ -78,6 +81,8 @@ class TaskTest:
 
 @dataclass(frozen=True)
 class DebugTask:
+    """A buggy function, its solution, and the tests that tell them apart."""
+
     id: str
     entry_point: str
     buggy_code: str

@@ -1,10 +1,10 @@
-"""A finding: the one shape in which every reviewer speaks."""
+"""A finding, with its evidence, proof and fix. Every reviewer reports in this form."""
 
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
 
-from reviewlab.core.change import Side
+from reviewlab.core.file_change import Side
 
 Category = Literal["bug", "vulnerability", "code_smell"]
 Severity = Literal["critical", "major", "minor"]
@@ -40,7 +40,7 @@ class Proof:
 
 @dataclass(frozen=True)
 class Fix:
-    """Replace `original`, the whole of these lines of the new file, by `replacement`. Neither has a final newline."""
+    """A suggested replacement for whole lines of the new file. Neither text has a final newline."""
 
     start_line: int
     end_line: int
@@ -59,8 +59,9 @@ class Measured:
 
 @dataclass(frozen=True)
 class Finding:
-    """Lines start at 1 and ranges are inclusive. `side` is `old` for a finding about removed lines.
+    """One problem that a reviewer found in a change.
 
+    Lines start at 1 and ranges are inclusive. `side` is `old` for a finding about removed lines.
     `title` says what is wrong, `body` why it matters and `advice` what to do. `quote` is the code at fault.
     """
 

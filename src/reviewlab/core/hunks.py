@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 CONTEXT_LINES = 3
@@ -21,7 +21,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Hunk:
-    """Each of `lines` begins with ' ', '-' or '+'. A side with no lines starts at the line that follows the hunk."""
+    """One hunk of a diff. Each line begins with ' ', '-' or '+'. An empty side starts at the line after the hunk."""
 
     old_start: int
     new_start: int
@@ -42,9 +42,19 @@ class Hunk:
     def new_lines(self) -> list[str]:
         return [line[1:] for line in self.lines if line[0] != "-"]
 
+    def with_text(self, old: Sequence[str], new: Sequence[str]) -> "Hunk":
+        """The same hunk, with each line's text taken from these versions of the two files."""
+        lines = (
+            row.mark + "".join(old[row.old - 1 : row.old] if row.mark == "-" else new[row.new - 1 : row.new])
+            for row in self.rows()
+        )
+        return replace(self, lines=tuple(lines))
+
     def reversed(self) -> "Hunk":
         swapped = {"+": "-", "-": "+", " ": " "}
-        return Hunk(self.new_start, self.old_start, tuple(swapped[x[0]] + x[1:] for x in self.lines), self.heading)
+        return Hunk(
+            self.new_start, self.old_start, tuple(swapped[line[0]] + line[1:] for line in self.lines), self.heading
+        )
 
 
 def apply_hunks(lines: Sequence[str], hunks: Iterable[Hunk]) -> list[str] | None:
@@ -67,7 +77,7 @@ def make_hunks(old: Sequence[str], new: Sequence[str]) -> tuple[Hunk, ...]:
     """A patience diff of two lists of lines."""
     rows: list[Row] = []
     i = j = 0
-    for same_old, same_new in [*_common_lines(old, new), (len(old), len(new))]:
+    for same_old, same_new in [*_match_lines(old, new), (len(old), len(new))]:
         rows += (Row("-", n + 1, j + 1, old[n]) for n in range(i, same_old))
         rows += (Row("+", same_old + 1, n + 1, new[n]) for n in range(j, same_new))
         if same_old < len(old):
@@ -86,7 +96,7 @@ def hunk_of(rows: Sequence[Row]) -> Hunk:
     return Hunk(rows[0].old, rows[0].new, tuple(row.mark + row.text for row in rows))
 
 
-def _common_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+def _match_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     pairs: list[tuple[int, int]] = []
     stretches = [(0, len(old), 0, len(new))]
     while stretches:
@@ -100,7 +110,7 @@ def _common_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int
         if i == i_end or j == j_end:
             continue
         left, right = old[i:i_end], new[j:j_end]
-        if anchors := [(i + a, j + b) for a, b in _unique_lines_in_order(left, right)]:
+        if anchors := [(i + a, j + b) for a, b in _match_unique_lines(left, right)]:
             pairs += anchors
             for a, b in [*anchors, (i_end, j_end)]:
                 stretches.append((i, a, j, b))
@@ -113,7 +123,7 @@ def _common_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int
     return sorted(pairs)
 
 
-def _unique_lines_in_order(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+def _match_unique_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     """The longest run of lines that stand once on each side, in the same order."""
     old_counts, new_counts = Counter(old), Counter(new)
     places = {line: j for j, line in enumerate(new) if new_counts[line] == 1 and old_counts[line] == 1}

@@ -1,19 +1,12 @@
-"""Masked views of a changed file and of a tree. Reports, prompts and the index read these."""
+"""Masks whole files, and takes their secrets out of messages."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from reviewlab.core.change import FileChange, Side
-from reviewlab.core.hunks import Hunk
-from reviewlab.core.project import Tree
 from reviewlab.core.secret_files import mask_values
-from reviewlab.core.secrets import MASK, find_secrets, find_spans, mask_secrets, mask_spans
-from reviewlab.core.text import printable, split_lines
+from reviewlab.core.secrets.masking import MASK, mask_secrets
+from reviewlab.core.text import split_lines
 
-_SIDES: tuple[Side, ...] = ("old", "new")
 _SHORTEST_SCRUBBED = 6  # a shorter value is too likely to stand in a message as an ordinary word
 
 
@@ -24,7 +17,7 @@ def mask_file(path: str, text: str) -> str:
 
 def find_values(path: str, text: str) -> frozenset[str]:
     """What masking hides in a file."""
-    return _find_hidden(text, mask_file(path, text))
+    return find_hidden(text, mask_file(path, text))
 
 
 def scrub(text: str, values: frozenset[str]) -> str:
@@ -47,7 +40,8 @@ def _group_by_start(values: frozenset[str]) -> dict[str, list[str]]:
     return groups
 
 
-def _find_hidden(text: str, masked: str) -> frozenset[str]:
+def find_hidden(text: str, masked: str) -> frozenset[str]:
+    """The values that stand in `text` where `masked` has a mask."""
     values = set()
     for line, shown in zip(split_lines(text), split_lines(masked), strict=False):
         if line != shown:
@@ -62,89 +56,9 @@ def _find_hidden(text: str, masked: str) -> frozenset[str]:
     return frozenset(bare for value in values if len(bare := value.strip(" \t\"',")) >= _SHORTEST_SCRUBBED)
 
 
-@dataclass(frozen=True)
-class MaskedTree:
-    """A tree whose files are read masked."""
+def __getattr__(name: str) -> type:
+    if name != "MaskedTree":
+        raise AttributeError(name)
+    from reviewlab.core.project import MaskedTree
 
-    unmasked: Tree
-
-    def read(self, path: str) -> str | None:
-        text = self.unmasked.read(path)
-        return text and mask_file(path, text)
-
-    def blob_ids(self) -> Mapping[str, str]:
-        return self.unmasked.blob_ids()
-
-    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
-        return self.unmasked.paths_with(words, suffixes)
-
-
-class MaskedFileChange(FileChange):
-    """A changed file with each side masked whole, on first use. Every line keeps its number."""
-
-    unmasked: FileChange
-
-    @classmethod
-    def wrap(cls, file: FileChange) -> "MaskedFileChange":
-        view = object.__new__(cls)  # `__init__` would set the three texts, which are computed lazily instead
-        names = {field.name for field in fields(file)} - {"before", "after", "hunks"}
-        vars(view).update({name: getattr(file, name) for name in names}, unmasked=file, masked=view)
-        return view
-
-    @cached_property
-    def before(self) -> str | None:
-        return self.unmasked.before and self._sides[0]
-
-    @cached_property
-    def after(self) -> str | None:
-        return self.unmasked.after and self._sides[1]
-
-    @cached_property
-    def hunks(self) -> tuple[Hunk, ...]:
-        old, new = map(split_lines, self._sides)
-        in_order = sorted(old)
-        hunks = []
-        for hunk in self.unmasked.hunks:
-            lines = (
-                row.mark + "".join(old[row.old - 1 : row.old] if row.mark == "-" else new[row.new - 1 : row.new])
-                for row in hunk.rows()
-            )
-            hunks.append(replace(hunk, lines=tuple(lines), heading=self._mask_heading(hunk.heading, in_order)))
-        return tuple(hunks)
-
-    @property
-    def whole(self) -> bool:
-        return self.unmasked.whole
-
-    @cached_property
-    def values(self) -> frozenset[str]:
-        """What the masks hide, for `scrub`."""
-        old, new = self._sides
-        return _find_hidden(self.unmasked.text("old"), old) | _find_hidden(self.unmasked.text("new"), new)
-
-    @cached_property
-    def stable_lines(self) -> dict[Side, list[str]]:
-        """The lines that fingerprints are made from, never shown. They must not shift when masking learns a form."""
-        lines = {}
-        for side in _SIDES:
-            text = self.unmasked.text(side)
-            spans = [(secret.start, secret.end) for secret in find_secrets(text)]
-            masked = mask_values(mask_spans(text, spans, {text[start:end] for start, end in spans}), self.paths)
-            lines[side] = list(map(printable, split_lines(masked)))
-        return lines
-
-    @cached_property
-    def _sides(self) -> list[str]:
-        """The old text and the new. A value that either shows to be a secret is masked in both."""
-        texts = self.unmasked.text("old"), self.unmasked.text("new")
-        spans = find_spans(texts[0], self.old_path or ""), find_spans(texts[1], self.path)
-        values = {text[start:end] for text, found in zip(texts, spans, strict=True) for start, end in found}
-        paths = [path for path in (self.old_path, self.new_path) if path]
-        return [mask_values(mask_spans(text, found, values), paths) for text, found in zip(texts, spans, strict=True)]
-
-    def _mask_heading(self, heading: str, sorted_lines: Sequence[str]) -> str:
-        """Git copies a heading from a line above the hunk, which may be any part of a secret."""
-        if self.whole:
-            at = bisect_left(sorted_lines, heading)
-            return heading if "".join(sorted_lines[at : at + 1]).startswith(heading) else ""
-        return mask_file(self.path, heading) if re.search(r"[ (:]", heading) else ""
+    return MaskedTree

@@ -16,7 +16,7 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 
 
 class Notebook(NamedTuple):
-    """`language` is the kernel's, in lower case. Each code cell is a list of (line of the file, line of code)."""
+    """A notebook's kernel language, in lower case, and its code cells as (line of the file, line of code)."""
 
     language: str
     cells: list[list[tuple[int, str]]]
@@ -51,18 +51,18 @@ def _empty_values(text: str, keys: re.Pattern[str]) -> str:
 
 
 def read_notebook(text: str) -> Notebook | None:
-    """None for what is not a notebook of format 4."""
+    """Parses a notebook; None for text that is not one of format 4."""
     try:
-        top = _members(text, text.index("{"))
+        top = _read_members(text, text.index("{"))
         metadata = top["metadata"][0] if "metadata" in top else {}
         language = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name")
         cells, line, counted = [], 1, 0
-        for _, start in _values(text, top["cells"][1]):
-            if (cell := _members(text, start))["cell_type"][0] != "code":
+        for _, start in _read_values(text, top["cells"][1]):
+            if (cell := _read_members(text, start))["cell_type"][0] != "code":
                 continue
             source = cell["source"]
             lines, is_open = list[tuple[int, str]](), False
-            for piece, at in _values(text, source[1]) if isinstance(source[0], list) else [source]:
+            for piece, at in _read_values(text, source[1]) if isinstance(source[0], list) else [source]:
                 line, counted = line + text.count("\n", counted, at), at
                 # A piece is usually one line, but the format lets it be several, or a part of one.
                 first, head = lines.pop() if is_open else (line, "")
@@ -74,7 +74,7 @@ def read_notebook(text: str) -> Notebook | None:
         return None
 
 
-def _values(text: str, start: int) -> Iterator[tuple[Any, int]]:
+def _read_values(text: str, start: int) -> Iterator[tuple[Any, int]]:
     """What the array or object at `start` holds, each with its offset. An object's keys and values alternate."""
     gap, at = re.compile(r"[\s,:]*"), start + 1
     while (found := gap.match(text, at)) and text[found.end()] not in "]}":
@@ -82,6 +82,6 @@ def _values(text: str, start: int) -> Iterator[tuple[Any, int]]:
         yield value, found.end()
 
 
-def _members(text: str, start: int) -> dict[str, tuple[Any, int]]:
-    values = _values(text, start)
+def _read_members(text: str, start: int) -> dict[str, tuple[Any, int]]:
+    values = _read_values(text, start)
     return {key: value for (key, _), value in zip(values, values, strict=True)}

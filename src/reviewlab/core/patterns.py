@@ -6,6 +6,8 @@ from functools import cached_property
 
 
 class Pattern:
+    """A regular expression that is compiled on first use."""
+
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 

@@ -7,6 +7,7 @@ from hashlib import sha1
 from typing import Protocol
 
 from reviewlab.core.change import Change, FileChange
+from reviewlab.core.masked import mask_file
 from reviewlab.core.paths import suffix
 
 
@@ -25,6 +26,8 @@ class Tree(Protocol):
 
 @dataclass(frozen=True)
 class Commit:
+    """A commit in the history. `date` is the author's, as YYYY-MM-DD."""
+
     id: str
     subject: str
     date: str
@@ -45,7 +48,7 @@ class History(Protocol):
 
 @dataclass(frozen=True)
 class Project:
-    """`base` is the project without the change, and `head` with it.
+    """The versions of a project that a review reads. `base` is without the change, and `head` with it.
 
     `committed` is `head` without the user's own uncommitted edits. `working` is the files on their disk, and
     `latest` the commit that they have checked out.
@@ -94,5 +97,23 @@ class TextTree:
         return [path for path in below if path not in self.texts] + found
 
 
+@dataclass(frozen=True)
+class MaskedTree:
+    """A tree whose files are read masked."""
+
+    unmasked: Tree
+
+    def read(self, path: str) -> str | None:
+        text = self.unmasked.read(path)
+        return text and mask_file(path, text)
+
+    def blob_ids(self) -> Mapping[str, str]:
+        return self.unmasked.blob_ids()
+
+    def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
+        return self.unmasked.paths_with(words, suffixes)
+
+
 def blob_id(data: bytes) -> str:
+    """The id that git gives these contents."""
     return sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from reviewlab.core.change import FileChange
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.usage import Spending, Usage
 
@@ -49,7 +49,7 @@ class FileOutcome:
     """What became of one file. For a reviewed one, `reason` names any limit on how well it could be read.
 
     `file` is masked, so every report is.
-    `is_unread` marks a skipped file that someone should have read, which keeps the change from being approved.
+    `is_unread` marks a skipped file that needed review; the change then cannot be approved.
     """
 
     file: FileChange
@@ -116,20 +116,20 @@ class Review:
             "reviewers": list(self.reviewers),
             "notes": list(self.notes),
             "interrupted": self.interrupted,
-            "usage": _timed(self.usage, self.seconds)
-            | {"reviewers": {each.reviewer: _timed(each.usage, each.seconds) for each in self.spending}},
+            "usage": _serialise_usage(self.usage, self.seconds)
+            | {"reviewers": {spent.reviewer: _serialise_usage(spent.usage, spent.seconds) for spent in self.spending}},
             "files": [outcome.to_dict() for outcome in self.files],
-            "findings": [_plain(finding) for finding in self.findings],
+            "findings": [_serialise(finding) for finding in self.findings],
             "withheld": [
-                _plain(held.finding) | {"why": held.why, "added_by_change": held.added_by_change}
+                _serialise(held.finding) | {"why": held.why, "added_by_change": held.added_by_change}
                 for held in self.withheld
             ],
         }
 
 
-def _timed(usage: Usage, seconds: float) -> dict[str, Any]:
-    return _plain(usage) | {"seconds": round(seconds, 3)}
+def _serialise_usage(usage: Usage, seconds: float) -> dict[str, Any]:
+    return _serialise(usage) | {"seconds": round(seconds, 3)}
 
 
-def _plain(record: Finding | Usage) -> dict[str, Any]:
+def _serialise(record: Finding | Usage) -> dict[str, Any]:
     return asdict(record, dict_factory=lambda items: {k: list(v) if isinstance(v, tuple) else v for k, v in items})

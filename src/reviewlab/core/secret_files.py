@@ -1,10 +1,10 @@
-"""Masks every value in a file that is a secret by its name, since no key there can be trusted to tell."""
+"""Masks whole files. In one that is named for credentials, such as `.env`, every value is masked."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
 
 from reviewlab.core.paths import is_source, suffix
-from reviewlab.core.secrets import MASK
+from reviewlab.core.secrets.masking import MASK
 
 _SECRET_NAME = re.compile(
     r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key|p8|ppk|token|pass|passwd|password)$"
@@ -25,7 +25,7 @@ _STRING = re.compile(
 
 
 def holds_secrets(path: str) -> bool:
-    """By its name alone."""
+    """Whether the path names a file of credentials."""
     folder, _, name = path.lower().rpartition("/")
     # Docker and Kubernetes keep each secret in a bare file of its own.
     is_mounted = re.search(r"(^|/)\.?secrets$", folder) and suffix(name) in ("", "txt")
@@ -39,19 +39,19 @@ def hides_all(paths: Iterable[str]) -> bool:
 
 
 def mask_values(text: str, paths: Collection[str]) -> str:
-    """`paths` are the file's names before and after the change. Every line keeps its number."""
+    """Masks every value if any of `paths`, the file's old and new names, is that of a file of credentials."""
     if hides_all(paths):
-        return "\n".join(_masked_lines(text.split("\n")))
-    return _STRING.sub(_masked_string, text) if any(map(holds_secrets, paths)) else text
+        return "\n".join(_mask_lines(text.split("\n")))
+    return _STRING.sub(_mask_string, text) if any(map(holds_secrets, paths)) else text
 
 
-def _masked_string(found: re.Match[str]) -> str:
+def _mask_string(found: re.Match[str]) -> str:
     start, end = found.span(found.lastindex or 0)
     inner = re.sub(r"[^\r\n]+", MASK, found.string[start:end])
     return found.string[found.start() : start] + inner + found.string[end : found.end()]
 
 
-def _masked_lines(lines: Iterable[str]) -> Iterator[str]:
+def _mask_lines(lines: Iterable[str]) -> Iterator[str]:
     open_quote = ""
     for line in lines:
         key = found[0] if not open_quote and (found := _KEY.match(line)) else ""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from reviewlab.core.change import FileChange
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.paths import find_test_folder, is_source, is_test, language_name
 from reviewlab.core.patterns import Pattern
 
@@ -25,11 +25,11 @@ _GO = Pattern(r'"(?:testing|net/http/httptest)"|/(?:testify|ginkgo|gomega|gomock
 _FRAMEWORKS = {"Python": _PYTHON, "JavaScript": _JAVASCRIPT, "TypeScript": _JAVASCRIPT, "Java": _JVM, "Go": _GO}
 _TEST_FUNCTION = Pattern(r"\bdef test")
 _ASSERTION = Pattern(r"(?i)assert|\bexpect\(|raises\b|\bmock")
-_STAND_IN = Pattern(r"\b(?:class|function|func|type|def|const) (?:[Ff]ake|[Mm]ock|[Ss]tub|[Dd]ummy)")
+_TEST_DOUBLE = Pattern(r"\b(?:class|function|func|type|def|const) (?:[Ff]ake|[Mm]ock|[Ss]tub|[Dd]ummy)")
 _HELPER_NAME = Pattern(
     r"(?i)helper|util|fixture|mock|fake|stub|factor(?:y|ies)|support|setup|harness|settings|__init__"
 )
-_BY_THE_BUILD = Pattern(
+_TEST_BY_CONVENTION = Pattern(
     r"^(?:(?:packages|apps|libs|modules|crates)/[^/]+/)?(?:tests?|e2e)/|(?:^|/)(?:__tests__|testdata|src/test)/"
     r"|(?:^|/)src/(?:it|[\w-]*[tT]est\w*)/(?:java|kotlin|scala|groovy|resources)/|_test\.go$|(?:^|/)conftest\.py$"
 )
@@ -37,13 +37,13 @@ _BUILD_FILES = ("package.json", "pyproject.toml", "setup.py", "go.mod", "pom.xml
 
 
 class TestCode:
-    """`list_paths` gives the project's files. It is called, and a file is read, only where a path leaves doubt."""
+    """The set of a project's test files. Files are listed (`list_paths`) and read only where a path is ambiguous."""
 
     def __init__(self, list_paths: Callable[[], Iterable[str]] = tuple) -> None:
         self._list_paths = list_paths
 
     def includes_change(self, file: FileChange) -> bool:
-        """Goes by the old text, so that a change cannot make product code a test by adding an import."""
+        """Whether a changed file is a test. The old text decides, so that adding an import cannot make it one."""
         if file.whole:
             return self.includes(file.path, lambda _: file.before if (file.before or "").strip() else file.after)
         # Hunks seldom show the imports, so any sign of a test has to do.
@@ -56,14 +56,18 @@ class TestCode:
             return False
         folder, name = find_test_folder(path), path.rpartition("/")[2]
         framework = _FRAMEWORKS.get(language_name(path))
-        if _BY_THE_BUILD.search(path) or (folder and is_test(name)) or not (framework or (folder and is_source(path))):
+        if (
+            _TEST_BY_CONVENTION.search(path)
+            or (folder and is_test(name))
+            or not (framework or (folder and is_source(path)))
+        ):
             return True
         if _HELPER_NAME.search(path.removeprefix(folder) if folder else name):
             return True
         text = read(path) or ""
         if (framework and framework.search(text)) or (_TEST_FUNCTION.search(text) and _ASSERTION.search(text)):
             return True
-        return bool(_STAND_IN.search(text)) or (bool(folder) and folder in self._suites)
+        return bool(_TEST_DOUBLE.search(text)) or (bool(folder) and folder in self._suites)
 
     @cached_property
     def _suites(self) -> set[str]:

@@ -42,7 +42,7 @@ def find_encoding(data: bytes, legacy: str = "utf-8") -> str:
         return unicode + ("-le" if data[0] == 0xFF else "-be")
     if unicode.endswith(("-le", "-be")):
         # That went by a NUL in the first two bytes, which a binary file or a script may have too.
-        head = data[:64].decode(unicode, "replace")
+        head = data[:64].decode(unicode, "replace").removesuffix("\ufffd")
         if re.fullmatch("[\t-~\xa0-\xff]{4,}", head) and 4 * sum(letter > "~" for letter in head) <= len(head):
             return unicode
     if unicode == "utf-8-sig" or data.isascii() or data.decode(errors="replace").encode() == data:
@@ -76,7 +76,7 @@ def find_declared_encoding(data: bytes) -> str | None:
 
 
 def is_binary(data: bytes, path: str = "") -> bool:
-    """Git's test is a NUL near the start. UTF-16 has those, and a stray one must not hide a script from review."""
+    """Whether data is binary. Git's test, a NUL near the start, would hide UTF-16 and a script with one stray NUL."""
     head = data[:SNIFFED_BYTES]
     if b"\0" not in head or find_encoding(head).endswith(("-le", "-be")):
         return False
@@ -126,5 +126,6 @@ def count(number: int, noun: str) -> str:
 
 
 def some(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, and how many more there are."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

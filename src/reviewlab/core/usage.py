@@ -1,4 +1,4 @@
-"""What calls to models used up."""
+"""The calls, tokens and money that models used."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -8,7 +8,7 @@ _Amount = TypeVar("_Amount", int, float)
 
 @dataclass(frozen=True)
 class Usage:
-    """An amount that some call did not report is None, in that call and in every sum with it."""
+    """Calls, tokens and cost. An amount that a call did not report is None, as is every sum that includes it."""
 
     calls: int = 0
     cached_calls: int = 0

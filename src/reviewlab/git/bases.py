@@ -14,7 +14,7 @@ _FETCH_ALL = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'
 
 
 class Base(NamedTuple):
-    """`revision` is a commit's id, or the empty tree's where there is no commit to compare with.
+    """What a change is compared with: a commit, or the empty tree where there is none.
 
     A base that `is_guess` may be the remote's copy of the very branch that is being reviewed.
     """
@@ -49,10 +49,10 @@ def merge_base(repository: Repository, branch: str | None, head: str | None = No
     if not repository.head:
         return at_head(repository)
     if not branch:
-        other, is_guess = _default_branch(repository)
+        other, is_guess = _find_default_branch(repository)
         branch = other.removeprefix("refs/heads/").removeprefix("refs/remotes/")
     if commit := repository.line(
-        "merge-base", other, *([head] if head else [repository.head, *merge_heads(repository)])
+        "merge-base", other, *([head] if head else [repository.head, *list_merge_heads(repository)])
     ):
         caveat = ", which may not be the default branch" if is_guess else ""
         return Base(commit, f"{branch} (merge base {commit[:8]}){caveat}", is_guess=is_guess)
@@ -61,7 +61,7 @@ def merge_base(repository: Repository, branch: str | None, head: str | None = No
     raise ReviewlabError(f"HEAD shares no history with {branch}", "Name another base with --base REF.")
 
 
-def merge_heads(repository: Repository) -> list[str]:
+def list_merge_heads(repository: Repository) -> list[str]:
     """The commits that an unfinished merge brings in."""
     file = repository.locate("MERGE_HEAD")
     return file.read_text().split() if file.is_file() else []
@@ -73,7 +73,7 @@ def parents_of(repository: Repository, commit: str) -> list[str]:
     return [line[7:].decode() for line in content.partition(b"\n\n")[0].split(b"\n") if line.startswith(b"parent ")]
 
 
-def parent_of(repository: Repository, commit: str) -> Base:
+def find_parent(repository: Repository, commit: str) -> Base:
     """A merge is compared with its first parent: what it brought to the branch."""
     if not (parents := parents_of(repository, commit)):
         return Base(repository.empty_tree, "nothing (it is a root commit)", is_commit=False)
@@ -84,12 +84,12 @@ def parent_of(repository: Repository, commit: str) -> Base:
     return Base(parents[0], f"its {'first ' if len(parents) > 1 else ''}parent {parents[0][:8]}")
 
 
-def _default_branch(repository: Repository) -> tuple[str, bool]:
-    """Its ref, and whether that is only a guess."""
+def _find_default_branch(repository: Repository) -> tuple[str, bool]:
+    """The default branch's ref, and whether that is only a guess."""
     listing = repository.run("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
     refs = dict(line.split(" ") for line in decode_line(listing).split("\n") if line)
     remotes = sorted(
-        {name.split("/")[2] for name in refs if name.startswith("refs/remotes/")}, key=lambda x: x != "origin"
+        {name.split("/")[2] for name in refs if name.startswith("refs/remotes/")}, key=lambda remote: remote != "origin"
     )
     guesses = []
     for remote in remotes:

@@ -1,20 +1,53 @@
 """The changes that a repository can give: unmerged work, what is staged, one commit, or a supplied diff made whole."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.hunks import apply_hunks
+from reviewlab.core.hunks import apply_hunks, make_hunks
 from reviewlab.core.project import Project, TextTree, Tree
-from reviewlab.core.text import MAX_FILE_BYTES, decode, split_lines
+from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, split_lines
 from reviewlab.git import bases
 from reviewlab.git.files import Wanted, changed_files, exclude_nothing
 from reviewlab.git.history import GitHistory
-from reviewlab.git.merges import drop_merged_edits
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
-from reviewlab.git.untracked import working_tree_files
+from reviewlab.git.untracked import read_working_tree_files
+
+
+def drop_merged_edits(ours: Sequence[FileChange], theirs: Sequence[FileChange]) -> Iterator[FileChange]:
+    """Keeps what differs from both parents, given the same tree compared with each."""
+    others = {file.path: file for file in theirs}
+    for file in ours:
+        if not (other := others.get(file.path)):
+            continue
+        if file.after is None or not (file.whole and other.whole):
+            yield file
+            continue
+        before = list(_undo_own_edits(file, other))
+        if hunks := make_hunks(before, file.lines("new")):
+            status = "modified" if file.status == "added" and before else file.status
+            text = None if status == "added" else "".join(f"{line}\n" for line in before)
+            old_path = file.path if status == "modified" else file.old_path
+            yield replace(file, old_path=old_path, status=status, hunks=hunks, before=text)
+
+
+def _undo_own_edits(file: FileChange, other: FileChange) -> Iterator[str]:
+    """The merged file without the lines that neither parent has, and with those that it takes from both."""
+    lines, removed, at = file.lines("new"), set(other.removed.values()), 0
+    for is_edit, group in groupby(file.rows(), key=lambda row: row.mark != " "):
+        if is_edit:
+            rows = list(group)
+            yield from lines[at : rows[0].new - 1]
+            at = rows[0].new - 1 + sum(row.mark == "+" for row in rows)
+            own = {row.new for row in rows if row.mark == "+" and row.new in other.added}
+            for row in rows:
+                if row.new not in own if row.mark == "+" else own or row.text in removed:
+                    yield row.text
+    yield from lines[at:]
+
 
 # The settings come from the project, so it is opened before any changed file is read.
 Exclusions = Callable[[Project], Wanted]
@@ -27,10 +60,12 @@ def no_exclusions(_project: Project) -> Wanted:
 def unmerged_work(
     repository: Repository, branch: str | None, wanted: Wanted, exclusions: Exclusions = no_exclusions
 ) -> tuple[Change, Project]:
-    working = _working_tree(repository)
+    working = _open_working_tree(repository)
     base = bases.merge_base(repository, branch)
-    project = _project(repository, base, working, CommitTree(repository, bases.at_head(repository).revision), working)
-    files = working_tree_files(working, base.revision, wanted, exclusions(project))
+    project = _open_project(
+        repository, base, working, CommitTree(repository, bases.at_head(repository).revision), working
+    )
+    files = read_working_tree_files(working, base.revision, wanted, exclusions(project))
     if base.is_guess and not files:
         cause = f"cannot tell which branch is the default one: nothing differs from {base.description}"
         raise ReviewlabError(cause, "Fetch the branch that this one came from, or name it with --base REF.")
@@ -38,11 +73,11 @@ def unmerged_work(
 
 
 def staged_work(repository: Repository, wanted: Wanted, exclusions: Exclusions) -> tuple[Change, Project]:
-    working, base = _working_tree(repository), bases.at_head(repository)
-    project = _project(repository, base, IndexTree(repository), CommitTree(repository, base.revision), working)
+    working, base = _open_working_tree(repository), bases.at_head(repository)
+    project = _open_project(repository, base, IndexTree(repository), CommitTree(repository, base.revision), working)
     is_excluded, origin = exclusions(project), f"staged changes against {base.description}"
     files = changed_files(repository, ["--cached", base.revision], wanted, is_excluded)
-    for parent in bases.merge_heads(repository):
+    for parent in bases.list_merge_heads(repository):
         files = list(drop_merged_edits(files, changed_files(repository, ["--cached", parent], wanted, is_excluded)))
         # The old side is no longer a commit's, so its lines cannot be traced.
         project, origin = replace(project, history=None), f"{origin} and {parent[:8]}, which is being merged"
@@ -53,7 +88,7 @@ def all_files(repository: Repository, wanted: Wanted, exclusions: Exclusions) ->
     """Every file of HEAD as if it were new, under HEAD's own policy."""
     head = bases.at_head(repository)
     tree = CommitTree(repository, head.revision)
-    project = Project(tree, tree, tree, _working_tree(repository), tree)
+    project = Project(tree, tree, tree, _open_working_tree(repository), tree)
     files = changed_files(repository, [repository.empty_tree, head.revision], wanted, exclusions(project))
     return Change(tuple(files), origin=f"every file of {head.description}"), project
 
@@ -63,9 +98,9 @@ def one_commit(
 ) -> tuple[Change, Project]:
     """A commit against its parent, or against where it left the revision `since`."""
     commit = bases.resolve(repository, revision)
-    base = bases.merge_base(repository, since, commit) if since else bases.parent_of(repository, commit)
+    base = bases.merge_base(repository, since, commit) if since else bases.find_parent(repository, commit)
     head = CommitTree(repository, commit)
-    project = _project(repository, base, head, head, None if repository.bare else WorkingTree(repository))
+    project = _open_project(repository, base, head, head, None if repository.bare else WorkingTree(repository))
     content, _ = repository.read_object(commit, b"commit") or (b"", 0)
     title, _, description = decode(content).partition("\n\n")[2].partition("\n")
     files = tuple(changed_files(repository, [base.revision, commit], wanted, exclusions(project)))
@@ -79,7 +114,9 @@ def made_whole(repository: Repository, change: Change, is_excluded: Wanted) -> t
     working = None if repository.bare else WorkingTree(repository)
     trees: list[Tree] = [working, IndexTree(repository), at_head] if working else [at_head]
     files = tuple(
-        file if file.whole or all(map(is_excluded, file.paths)) else recovered(file, _versions(repository, trees, file))
+        file
+        if file.whole or all(map(is_excluded, file.paths))
+        else recovered(file, _list_versions(repository, trees, file))
         for file in change.files
     )
     known = [file for file in files if file.whole]
@@ -87,27 +124,32 @@ def made_whole(repository: Repository, change: Change, is_excluded: Wanted) -> t
     after = {path: None for file in known for path in file.paths} | {file.path: file.after for file in known}
     old = TextTree(before | {file.old_path: file.before for file in known if file.old_path}, at_head)
     new = TextTree(after, trees[0])
-    starts_at_head = base.is_commit and all(at_head.read(x.old_path) == x.before for x in known if x.old_path)
+    starts_at_head = base.is_commit and all(
+        at_head.read(file.old_path) == file.before for file in known if file.old_path
+    )
     history = GitHistory(repository, base.revision) if starts_at_head else None
     return replace(change, files=files), Project(old, new, new, working, at_head, history)
 
 
-def _working_tree(repository: Repository) -> WorkingTree:
+def _open_working_tree(repository: Repository) -> WorkingTree:
     if repository.bare:
         raise ReviewlabError("a bare repository has no working tree", "Review one of its commits with --commit REV.")
     return WorkingTree(repository)
 
 
-def _project(repository: Repository, base: bases.Base, head: Tree, committed: Tree, working: Tree | None) -> Project:
+def _open_project(
+    repository: Repository, base: bases.Base, head: Tree, committed: Tree, working: Tree | None
+) -> Project:
     history = GitHistory(repository, base.revision) if base.is_commit else None
     latest = CommitTree(repository, "HEAD")
     return Project(CommitTree(repository, base.revision), head, committed, working, latest, history)
 
 
-def _versions(repository: Repository, trees: list[Tree], file: FileChange) -> Iterator[tuple[str | None, bool]]:
+def _list_versions(repository: Repository, trees: list[Tree], file: FileChange) -> Iterator[tuple[str | None, bool]]:
     """Texts that may be one side of the file, likeliest first, each with whether that side is the new one."""
     if file.old_blob and (blob := repository.read_object(file.old_blob)) and blob[1] <= MAX_FILE_BYTES:
         yield decode(blob[0]), False
+        yield decode_line(blob[0]), False  # as a diff reads a file that declares another encoding
     # Both ways may fit, as with lines added at the end. The side with more lines to match is the better test.
     new_first = len(file.added) > len(file.removed)
     for tree in trees:

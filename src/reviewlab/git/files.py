@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from reviewlab.core.change import EXCLUDED, FileChange, Status, is_program
 from reviewlab.core.diff.parser import kind_of
+from reviewlab.core.file_change import EXCLUDED, FileChange, Status, is_program
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.notebooks import size_limit
 from reviewlab.core.text import decode, decode_path, is_binary
@@ -33,7 +33,7 @@ class TreeEntry:
     is_on_disk: bool = False
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
     """A changed file that has not been read yet."""
 
     old: TreeEntry | None
@@ -56,13 +56,13 @@ def exclude_nothing(_path: str) -> bool:
 def changed_files(
     repository: Repository, sides: Sequence[str], wanted: Wanted, is_excluded: Wanted = exclude_nothing
 ) -> list[FileChange]:
-    """`sides` are what `git diff` compares. An excluded file is listed, and its contents are never asked for."""
+    """The files that differ between `sides`, as `git diff` takes them. An excluded file is listed but not read."""
     listing = [listed for listed in _list(repository, sides) if any(map(wanted, listed.file.paths))]
     return read_files(repository, listing, is_excluded, sides)
 
 
-def _list(repository: Repository, sides: Sequence[str]) -> Iterator[Listed]:
-    """Names come from git's raw listing, which no attribute or quoting alters."""
+def _list(repository: Repository, sides: Sequence[str]) -> Iterator[ListedFile]:
+    """Lists the changed files from git's raw output, which no attribute or quoting alters."""
     listing = repository.run(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--", is_limited=True)
     fields = iter(decode_path(listing).split("\0")[:-1])
     for header in fields:
@@ -72,18 +72,18 @@ def _list(repository: Repository, sides: Sequence[str]) -> Iterator[Listed]:
         old = TreeEntry(old_path, old_mode, old_blob)
         new = TreeEntry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
         status = _STATUSES.get(letter[0], "modified")
-        yield Listed(None if letter == "A" else old, None if letter == "D" else new, status, letter == "U")
+        yield ListedFile(None if letter == "A" else old, None if letter == "D" else new, status, letter == "U")
 
 
-def list_untracked(repository: Repository, path: str) -> Listed:
+def list_untracked(repository: Repository, path: str) -> ListedFile:
     mode = _LINK if (repository.root / path).is_symlink() else "100644"
-    return Listed(None, TreeEntry(path, mode, is_on_disk=True), "added")
+    return ListedFile(None, TreeEntry(path, mode, is_on_disk=True), "added")
 
 
 def read_files(
-    repository: Repository, listing: Sequence[Listed], is_excluded: Wanted, sides: Sequence[str] = ()
+    repository: Repository, listing: Sequence[ListedFile], is_excluded: Wanted, sides: Sequence[str] = ()
 ) -> list[FileChange]:
-    """With `sides`, the hunks are git's own where they fit."""
+    """Reads the listed files. With `sides`, the hunks are git's own where they fit."""
     included = [listed for listed in listing if not all(map(is_excluded, listed.file.paths))]
     filters = find_filters(repository, (listed.file.path for listed in included))
     edited = [listed.file for listed in included if sides and _needs_patch(listed)]
@@ -92,15 +92,18 @@ def read_files(
         names = [literally(path) for file in edited[start : start + _FILES_PER_PATCH] for path in file.paths]
         patch = repository.run(*_DIFF, "-U3", *PATCH_FLAGS, *sides, "--", *names, is_limited=True)
         hunks |= {path: file.hunks for path, file in read_patch(patch).items()}
-    files = {x: _read(repository, x, hunks.get(x.file.path, ()), filters.get(x.file.path, "")) for x in included}
+    files = {
+        listed: _read(repository, listed, hunks.get(listed.file.path, ()), filters.get(listed.file.path, ""))
+        for listed in included
+    }
     return [files.get(listed) or replace(listed.file, left_out=EXCLUDED) for listed in listing]
 
 
-def _needs_patch(listed: Listed) -> bool:
+def _needs_patch(listed: ListedFile) -> bool:
     return listed.old.blob != listed.new.blob if listed.old and listed.new else listed.file.kind == "submodule"
 
 
-def _read(repository: Repository, listed: Listed, hunks: tuple[Hunk, ...], clean_filter: str) -> FileChange:
+def _read(repository: Repository, listed: ListedFile, hunks: tuple[Hunk, ...], clean_filter: str) -> FileChange:
     file, old, new = listed.file, listed.old, listed.new
     if listed.is_unmerged:
         return replace(file, failure="it has a merge conflict that is not resolved")
@@ -110,7 +113,7 @@ def _read(repository: Repository, listed: Listed, hunks: tuple[Hunk, ...], clean
         return replace(file, left_out=IN_LFS, is_filtered=True)
     limit = size_limit(file.path)
     try:
-        contents = [_content(repository, side, limit, clean_filter) if side else None for side in (old, new)]
+        contents = [_read_side(repository, side, limit, clean_filter) if side else None for side in (old, new)]
     except OSError as error:
         return replace(file, failure=f"it cannot be read: {error.strerror or error}")
     # What counts is what the file has become.
@@ -123,8 +126,8 @@ def _read(repository: Repository, listed: Listed, hunks: tuple[Hunk, ...], clean
     if any(content[1] > limit for content in contents if content):
         is_same = bool(old and new and old.blob == (new.blob or hash_file(repository, new.path)))
         return file.as_too_large(decode(last), is_same=is_same)
-    before, after = (decode(content[0]) if content else None for content in contents)
-    return file.with_texts(before, after, hunks)
+    before, after = (content[0] if content else None for content in contents)
+    return file.with_contents(before, after, hunks)
 
 
 def hash_file(repository: Repository, path: str) -> str | None:
@@ -132,7 +135,7 @@ def hash_file(repository: Repository, path: str) -> str | None:
     return repository.line("hash-object", "--", path)
 
 
-def _content(repository: Repository, entry: TreeEntry, limit: int, clean_filter: str) -> tuple[bytes, int]:
+def _read_side(repository: Repository, entry: TreeEntry, limit: int, clean_filter: str) -> tuple[bytes, int]:
     if entry.mode == _SUBMODULE:
         data = f"Subproject commit {entry.blob}\n".encode()
     elif entry.blob and (stored := repository.read_object(entry.blob, limit=limit)):

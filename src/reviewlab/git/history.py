@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from time import gmtime, strftime
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.project import Commit
@@ -13,6 +14,8 @@ _MAX_PATHS = 500  # past this, naming them costs more than it saves
 
 
 class GitHistory:
+    """A `History` that asks git."""
+
     def __init__(self, repository: Repository, base: str) -> None:
         self._repository = repository
         self._base = base
@@ -29,7 +32,7 @@ class GitHistory:
         by_id = {commit.id: commit for commit in commits}
         named = map(literally, paths if len(paths) <= _MAX_PATHS else ())
         arguments = ("diff-tree", "--stdin", "-r", *PATCH_FLAGS, "-U0", "--no-renames", "--diff-filter=M", "--", *named)
-        output = self._ask(*arguments, stdin="".join(f"{commit}\n" for commit in by_id).encode())
+        output = self._query(*arguments, stdin="".join(f"{commit}\n" for commit in by_id).encode())
         _, *parts = re.split(rb"(?m)^([0-9a-f]{40,64})\n", output)
         for commit, patch in zip(parts[::2], parts[1::2], strict=True):
             yield from ((by_id[commit.decode()], file) for file in read_patch(patch).values() if file.path in paths)
@@ -38,17 +41,13 @@ class GitHistory:
         ranges = [f"-L{line},{line}" for line in sorted(set(lines))]
         options = ("--line-porcelain", "-w", "--no-textconv", "--ignore-revs-file=", *ranges)
         try:
-            output = decode_line(self._ask("blame", *options, self._base, "--", path))
+            output = decode_line(self._query("blame", *options, self._base, "--", path))
         except GitError:  # out of time: the lines' origin is unknown, as when git cannot trace them
             return {}
         found = re.finditer(r"(?ms)^([0-9a-f]{40,64}) \d+ (\d+).*?^author-time (\d+)$.*?^summary (.*?)$", output)
-        return {int(each[2]): Commit(each[1], each[4], _date(int(each[3]))) for each in found}
+        return {
+            int(entry[2]): Commit(entry[1], entry[4], strftime("%Y-%m-%d", gmtime(int(entry[3])))) for entry in found
+        }
 
-    def _ask(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _query(self, *arguments: str, stdin: bytes = b"") -> bytes:
         return self._repository.attempt(*arguments, stdin=stdin, is_limited=True).stdout
-
-
-def _date(seconds: int) -> str:
-    from time import gmtime, strftime
-
-    return strftime("%Y-%m-%d", gmtime(seconds))

@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Generator, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from reviewlab.core.errors import ReviewlabError
@@ -23,15 +22,15 @@ _PATH_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE")
 
 
 class GitError(ReviewlabError):
-    pass
+    """A git command failed or ran out of time."""
 
 
 class NotARepository(GitError):
-    pass
+    """The folder is in no repository, or git is not installed."""
 
 
 class Repository:
-    """Use it in `with`, which ends the process that reads objects. A bare repository has no working tree.
+    """A git repository. Use it in `with`, which ends the process that reads objects.
 
     `variables` are added to git's environment.
     """
@@ -51,26 +50,26 @@ class Repository:
         if b"not a git repository" in run.stderr:
             raise NotARepository(f"{folder} is not in a git repository", "Go to one, or give a diff with --diff FILE.")
         if run.returncode:
-            raise _failure("rev-parse", run)
+            raise _make_error("rev-parse", run)
         return cls(Path(answers[2]))
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.stop_reader()
 
     def run(self, *arguments: str, stdin: bytes = b"", is_limited: bool = False) -> bytes:
         run = self.attempt(*arguments, stdin=stdin, is_limited=is_limited)
         if run.returncode:
-            raise _failure(arguments[0], run)
+            raise _make_error(arguments[0], run)
         return run.stdout
 
     def attempt(
         self, *arguments: str, stdin: bytes = b"", is_limited: bool = False
     ) -> subprocess.CompletedProcess[bytes]:
-        """For commands whose failure is an answer. Running out of time is none, and raises."""
-        command, seconds = _command(arguments), MAX_SECONDS if is_limited else None
+        """Runs a command that may fail. Only a timeout raises."""
+        command, seconds = _build_command(arguments), MAX_SECONDS if is_limited else None
         try:
             return subprocess.run(
                 command, input=stdin, capture_output=True, cwd=self.root, env=self._env, timeout=seconds
@@ -86,7 +85,7 @@ class Repository:
         return None if run.returncode else decode_line(run.stdout).strip()
 
     def paths(self, *arguments: str) -> list[str]:
-        """For commands that print paths, each ended by NUL."""
+        """The NUL-terminated paths that a command prints."""
         return decode_path(self.run(*arguments)).split("\0")[:-1]
 
     def locate(self, name: str) -> Path:
@@ -100,7 +99,7 @@ class Repository:
 
     @cached_property
     def head(self) -> str | None:
-        """None before the first commit."""
+        """The id of HEAD; None before the first commit."""
         return self.line("rev-parse", "-q", "--verify", "HEAD^{commit}")
 
     @cached_property
@@ -113,7 +112,7 @@ class Repository:
 
     @cached_property
     def clean_filters(self) -> set[str]:
-        """The names of those that git's settings define."""
+        """The names of the clean filters that git's settings define."""
         keys = self.line("config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$", ".") or ""
         return {key.partition(".")[2].rpartition(".")[0] for key in keys.split("\n") if key}
 
@@ -122,7 +121,7 @@ class Repository:
         if "\n" in name or name.endswith("\r"):
             name = self.line("rev-parse", "-q", "--verify", name) or "missing"
         if self._reader is None:
-            command, pipe = _command(("cat-file", "--batch")), subprocess.PIPE
+            command, pipe = _build_command(("cat-file", "--batch")), subprocess.PIPE
             self._reader = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=self.root, env=self._env
             )
@@ -142,13 +141,13 @@ class Repository:
         return (data, size) if header[1] == kind else None
 
     def read_blobs(self, ids: Iterable[str]) -> Generator[bytes | None, None, None]:
-        """In order, with None for one that is missing or past the size limit. Git reads ahead of the caller."""
+        """Each blob in order, with None for one that is missing or too large. Git reads ahead of the caller."""
         from tempfile import TemporaryFile
 
         with TemporaryFile() as asked:
-            asked.write("".join(f"{each}\n" for each in ids).encode())
+            asked.write("".join(f"{blob}\n" for blob in ids).encode())
             asked.seek(0)
-            command, pipe = _command(("cat-file", "--batch", "--buffer")), subprocess.PIPE
+            command, pipe = _build_command(("cat-file", "--batch", "--buffer")), subprocess.PIPE
             with subprocess.Popen(command, stdin=asked, stdout=pipe, cwd=self.root, env=self._env) as reader:
                 assert reader.stdout
                 while header := reader.stdout.readline().split():
@@ -160,7 +159,7 @@ class Repository:
             raise GitError("git cat-file failed", "Check the repository with `git fsck`.")
 
     def stop_reader(self) -> None:
-        """The next read starts a new one."""
+        """Ends the `cat-file` process. The next read starts a new one."""
         if reader := self._reader:
             self._reader = None
             with reader:
@@ -186,7 +185,7 @@ def literally(path: str) -> str:
     return f":(literal){path}"
 
 
-def _command(arguments: tuple[str, ...]) -> list[str]:
+def _build_command(arguments: tuple[str, ...]) -> list[str]:
     settings = list(_PINNED_SETTINGS)
     # In a container job of GitHub Actions, the job's own checkout belongs to another user.
     if workspace := os.environ.get("GITHUB_WORKSPACE"):
@@ -194,5 +193,5 @@ def _command(arguments: tuple[str, ...]) -> list[str]:
     return ["git", "--no-pager", *(part for setting in settings for part in ("-c", setting)), *arguments]
 
 
-def _failure(command: str, run: subprocess.CompletedProcess[bytes]) -> GitError:
+def _make_error(command: str, run: subprocess.CompletedProcess[bytes]) -> GitError:
     return GitError(f"git {command} failed: {decode_line(run.stderr).strip().removeprefix('fatal: ')}")

@@ -25,10 +25,10 @@ class CommitTree:
         self.revision = revision
 
     def read(self, path: str) -> str | None:
-        return _as_text(self.repository.read_object(f"{self.revision}:{path}")) if is_plain(path) else None
+        return _decode_text(self.repository.read_object(f"{self.revision}:{path}")) if is_plain(path) else None
 
     def blob_ids(self) -> Mapping[str, str]:
-        return _listing(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
+        return _parse_blob_ids(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:
@@ -43,10 +43,10 @@ class IndexTree:
         self.repository = repository
 
     def read(self, path: str) -> str | None:
-        return _as_text(self.repository.read_object(f":0:{path}")) if is_plain(path) else None
+        return _decode_text(self.repository.read_object(f":0:{path}")) if is_plain(path) else None
 
     def blob_ids(self) -> Mapping[str, str]:
-        return _listing(self.repository.paths("ls-files", "--stage", "-z"), id_column=1)
+        return _parse_blob_ids(self.repository.paths("ls-files", "--stage", "-z"), id_column=1)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:
@@ -91,7 +91,7 @@ class WorkingTree:
             if content and path in self._filtered:
                 is_lfs = self._filtered[path] == "lfs"
                 content = None if is_lfs else read_cleaned(self.repository, path, MAX_FILE_BYTES)
-            return _as_text(content)
+            return _decode_text(content)
         except OSError:
             return None
 
@@ -131,11 +131,11 @@ def read_regular_file(root: Path, path: str, limit: int = MAX_FILE_BYTES) -> tup
         return stream.read(SNIFFED_BYTES if status.st_size > limit else -1), status.st_size
 
 
-def _as_text(content: tuple[bytes, int] | None) -> str | None:
+def _decode_text(content: tuple[bytes, int] | None) -> str | None:
     return decode(content[0]) if content and content[1] <= MAX_FILE_BYTES and not is_binary(content[0]) else None
 
 
-def _listing(entries: list[str], id_column: int) -> dict[str, str]:
+def _parse_blob_ids(entries: list[str], id_column: int) -> dict[str, str]:
     split = (entry.partition("\t") for entry in entries)
     return {path: about.split()[id_column] for about, _, path in split if about.startswith(_REGULAR_MODES)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reviewlab.core.change import LARGE_AND_DELETED, TOO_LARGE, FileChange
+from reviewlab.core.file_change import LARGE_AND_DELETED, TOO_LARGE, FileChange
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.paths import is_source
 from reviewlab.core.text import decode_path, encode_path
@@ -12,13 +12,13 @@ from reviewlab.git.repository import Repository, literally
 from reviewlab.git.trees import WorkingTree
 
 MAX_IGNORED_FOLDER_FILES = 100  # more than this is an environment or a build's output
-_MIN_LIKENESS = 0.5  # git's own bar for a rename
+_MIN_SIMILARITY = 0.5  # git's own threshold for a rename
 _MAX_COMPARISONS = 250_000
 _NESTED = "a repository of its own, not added as a submodule"
 _NEWLY_IGNORED = "untracked, and ignored by a line that this change adds to .gitignore"
 
 
-def working_tree_files(tree: WorkingTree, base: str, wanted: Wanted, is_excluded: Wanted) -> list[FileChange]:
+def read_working_tree_files(tree: WorkingTree, base: str, wanted: Wanted, is_excluded: Wanted) -> list[FileChange]:
     def is_listed(path: str) -> bool:
         return wanted(path) or _is_ignore_file(path)
 
@@ -28,23 +28,25 @@ def working_tree_files(tree: WorkingTree, base: str, wanted: Wanted, is_excluded
     staged = set(filter(wanted, repository.paths("diff", "--cached", "--name-only", "-z", "--no-relative")))
     if staged := staged - {path for file in tracked for path in file.paths}:
         tracked += changed_files(repository, ["--cached", base], staged.__contains__, is_excluded)
-    untracked = _added(repository, list(filter(is_listed, tree.untracked)), is_excluded)
-    untracked += _newly_ignored(repository, [*tracked, *untracked], is_excluded)
-    return [file for file in _with_moves(repository, tracked, untracked) if any(map(wanted, file.paths))]
+    untracked = _read_added(repository, list(filter(is_listed, tree.untracked)), is_excluded)
+    untracked += _read_newly_ignored(repository, [*tracked, *untracked], is_excluded)
+    return [file for file in _detect_renames(repository, tracked, untracked) if any(map(wanted, file.paths))]
 
 
 def _is_ignore_file(path: str) -> bool:
     return path.rpartition("/")[2] == ".gitignore"
 
 
-def _added(repository: Repository, paths: Sequence[str], is_excluded: Wanted) -> list[FileChange]:
+def _read_added(repository: Repository, paths: Sequence[str], is_excluded: Wanted) -> list[FileChange]:
     nested = [FileChange(None, path[:-1], "added", left_out=_NESTED) for path in paths if path.endswith("/")]
     listing = [list_untracked(repository, path) for path in paths if not path.endswith("/")]
     return nested + read_files(repository, listing, is_excluded)
 
 
-def _newly_ignored(repository: Repository, files: Sequence[FileChange], is_excluded: Wanted) -> Iterator[FileChange]:
-    """Source is read. Anything else may be the very secret that the user means to keep out, so it is only listed."""
+def _read_newly_ignored(
+    repository: Repository, files: Sequence[FileChange], is_excluded: Wanted
+) -> Iterator[FileChange]:
+    """The files that the change's own ignore rules hide. Only source is read, since the rest may be secrets."""
     new_rules = {
         (file.path, str(line))
         for file in files
@@ -64,13 +66,13 @@ def _newly_ignored(repository: Repository, files: Sequence[FileChange], is_exclu
                 repository.paths("ls-files", "--others", "-z", "--", literally(path)) if path[-1] == "/" else [path]
             )
             sources = list(filter(is_source, inside)) if len(inside) <= MAX_IGNORED_FOLDER_FILES else []
-            yield from _added(repository, sources, is_excluded)
+            yield from _read_added(repository, sources, is_excluded)
             if len(sources) < len(inside):
                 yield FileChange(None, path, "added", left_out=_NEWLY_IGNORED)
 
 
-def _with_moves(repository: Repository, tracked: list[FileChange], untracked: list[FileChange]) -> list[FileChange]:
-    """Git sees a file moved without `git mv` as one deleted and one unknown."""
+def _detect_renames(repository: Repository, tracked: list[FileChange], untracked: list[FileChange]) -> list[FileChange]:
+    """Pairs deleted files with untracked ones, which is how git sees a file moved without `git mv`."""
     deleted = {file.path: file for file in tracked if file.status == "deleted"}
     result = [file for file in tracked if file.status != "deleted"]
     large = {file.old_blob: path for path, file in deleted.items() if file.left_out == LARGE_AND_DELETED}
@@ -87,11 +89,13 @@ def _with_moves(repository: Repository, tracked: list[FileChange], untracked: li
         source = sources[file.path]
         if not source and may_compare and file.after:
             lines = set(file.lines("new")) - {""}
-            likeness = {
-                x: len(old & lines) / (max(len(old), len(lines)) or 1) for x, old in old_lines.items() if x in deleted
+            similarity = {
+                path: len(old & lines) / (max(len(old), len(lines)) or 1)
+                for path, old in old_lines.items()
+                if path in deleted
             }
-            best = max(likeness, key=likeness.__getitem__, default="")
-            source = deleted.pop(best) if likeness.get(best, 0) >= _MIN_LIKENESS else None
+            best = max(similarity, key=similarity.__getitem__, default="")
+            source = deleted.pop(best) if similarity.get(best, 0) >= _MIN_SIMILARITY else None
         if source and file.failure == TOO_LARGE and source.path != file.path:
             result.append(replace(file, old_path=source.path, status="renamed").as_too_large(is_same=True))
         elif not source or source.before is None or file.after is None:

@@ -20,16 +20,16 @@ def open_atomically(path: Path, mode: int = 0o666, *, flush: bool = True) -> Ite
     `mode` is narrowed by the umask, as for any new file. Without `flush`, a power cut may leave the file empty.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with open(aside, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             if flush:
                 file.flush()
                 os.fsync(file.fileno())
-        aside.replace(path)
+        temporary.replace(path)
     finally:
-        aside.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -41,28 +41,32 @@ def open_replacement(path: Path, *folders: Path) -> Iterator[BinaryIO]:
     from tempfile import gettempdir
 
     status = path.stat()
-    usable = (x for x in (*folders, path.parent) if os.access(x, os.W_OK) and x.stat().st_dev == status.st_dev)
-    aside = next(usable, Path(gettempdir())) / f".{path.name[:200]}.{os.urandom(4).hex()}.tmp"
+    usable = (
+        folder
+        for folder in (*folders, path.parent)
+        if os.access(folder, os.W_OK) and folder.stat().st_dev == status.st_dev
+    )
+    temporary = next(usable, Path(gettempdir())) / f".{path.name[:200]}.{os.urandom(4).hex()}.tmp"
     try:
-        with open(aside, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if status.st_nlink == 1:
             with suppress(OSError):  # another's file, or a mounted one, can only be overwritten
                 if hasattr(os, "chown"):
-                    os.chown(aside, status.st_uid, status.st_gid)
-                shutil.copystat(path, aside)
-                os.utime(aside)  # Build tools and git go by the time.
-                aside.replace(path)
+                    os.chown(temporary, status.st_uid, status.st_gid)
+                shutil.copystat(path, temporary)
+                os.utime(temporary)  # Build tools and git go by the time.
+                temporary.replace(path)
                 return
-        _overwrite(path, aside)
+        _overwrite(path, temporary)
     finally:
-        aside.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _overwrite(path: Path, source: Path) -> None:
-    """The file grows first, so that a full disk is met while the old contents are whole."""
+    """Copies `source` over `path` in place. The file grows first, so that a full disk leaves the old contents."""
     size = path.stat().st_size
     with source.open("rb") as new:
         new.seek(size)
@@ -79,7 +83,7 @@ def _overwrite(path: Path, source: Path) -> None:
 
 
 def remove_leftovers(path: Path) -> None:
-    """Of a run that was killed while it wrote this file."""
+    """Deletes the temporary files of a run that was killed while it wrote `path`."""
     for leftover in path.parent.glob(".*.????????.tmp"):
         if leftover.name.rsplit(".", 2)[0] == f".{path.name}":
             leftover.unlink(missing_ok=True)

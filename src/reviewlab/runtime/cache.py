@@ -21,7 +21,7 @@ def digest(*parts: object) -> str:
 
 
 class DiskCache:
-    """One file for each digest, readable by its owner alone. The least recently used go first."""
+    """An LRU cache of JSON values, keyed by `digest`. Each is one file, readable by its owner alone."""
 
     def __init__(self, name: str, max_bytes: int) -> None:
         self._folder = cache_folder() / name

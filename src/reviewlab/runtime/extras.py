@@ -31,7 +31,7 @@ def require_extra(extra: str, purpose: str) -> None:
 
 
 def install_command(extra: str) -> str:
-    """By the place that this copy came from, since reviewlab is on no index."""
+    """The pip command for an extra. It names the place that this copy came from, since reviewlab is on no index."""
     from importlib.metadata import distribution
 
     origin = json.loads(distribution("reviewlab").read_text("direct_url.json") or "{}")

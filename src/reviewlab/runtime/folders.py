@@ -5,22 +5,22 @@ from pathlib import Path
 
 
 def settings_folder() -> Path:
-    return _home() or _platform_folder("config")
+    return _find_home() or _find_platform_folder("config")
 
 
 def cache_folder() -> Path:
-    return home / "cache" if (home := _home()) else _platform_folder("cache")
+    return home / "cache" if (home := _find_home()) else _find_platform_folder("cache")
 
 
 def data_folder() -> Path:
-    return home / "data" if (home := _home()) else _platform_folder("data")
+    return home / "data" if (home := _find_home()) else _find_platform_folder("data")
 
 
-def _home() -> Path | None:
+def _find_home() -> Path | None:
     return Path(home).expanduser().absolute() if (home := os.environ.get("REVIEWLAB_HOME")) else None
 
 
-def _platform_folder(purpose: str) -> Path:
+def _find_platform_folder(purpose: str) -> Path:
     import platformdirs
 
     return Path(getattr(platformdirs.PlatformDirs("reviewlab", appauthor=False), f"user_{purpose}_dir"))

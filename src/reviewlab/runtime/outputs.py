@@ -13,6 +13,7 @@ from typing import BinaryIO, Literal
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.runtime.atomic import open_atomically, open_replacement
 from reviewlab.runtime.cache import DiskCache, digest
+from reviewlab.runtime.inputs import open_input
 
 Kind = Literal[
     "review", "trace export", "mine history", "cases twins", "cases import aacr", "cases import martian",
@@ -77,22 +78,23 @@ def check_output(path: Path, kind: Kind) -> None:
     if is_stream(path):
         return
     check_writable(path)
-    if path.exists() and path.stat().st_size and not _is_output(path, kind):
-        cause = f"{path} is not an earlier output of `reviewlab {kind}`, and would be replaced"
-        raise ReviewlabError(cause, "Remove it, or name another file.")
-    if kind in _LINES and path.exists() and path.stat().st_size and _recall_output(path) not in (None, _hash(path)):
-        cause = f"{path} was edited after reviewlab wrote it, and would be replaced"
-        raise ReviewlabError(cause, "Remove it, or name another file.")
+    if not (path.exists() and path.stat().st_size):
+        return
+    remedy = "Remove it, or name another file."
+    if not _is_output(path, kind):
+        raise ReviewlabError(f"{path} is not an earlier output of `reviewlab {kind}`, and would be replaced", remedy)
+    if kind in _LINES and _open_hashes().get(digest(str(path.resolve()))) not in (None, _hash(path)):
+        raise ReviewlabError(f"{path} was edited after reviewlab wrote it, and would be replaced", remedy)
 
 
 def remember_output(path: Path) -> None:
-    """Lets `check_output` tell a file of cases whose labels were then corrected from one that is as it was written."""
+    """Records the file's hash, so that `check_output` can refuse to replace it once someone has edited it."""
     if not is_stream(path):
-        DiskCache("outputs", _REMEMBERED_BYTES).put(digest(str(path.resolve())), _hash(path))
+        _open_hashes().put(digest(str(path.resolve())), _hash(path))
 
 
 def check_writable(path: Path) -> None:
-    """Makes the file's folder. A long job asks this first, so as not to learn it at the end."""
+    """Makes the file's folder, and raises unless the file can be written. A long job calls this first."""
     if path.exists() and not path.is_file():
         raise ReviewlabError(f"cannot write to {path}: it is not a regular file", "Name a file, such as cases.jsonl.")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -128,8 +130,8 @@ def write_output(path: Path, data: bytes, mode: int = 0o666) -> None:
         file.write(data)
 
 
-def _recall_output(path: Path) -> object:
-    return DiskCache("outputs", _REMEMBERED_BYTES).get(digest(str(path.resolve())))
+def _open_hashes() -> DiskCache:
+    return DiskCache("outputs", _REMEMBERED_BYTES)
 
 
 def _hash(path: Path) -> str:
@@ -138,16 +140,12 @@ def _hash(path: Path) -> str:
 
 
 def _is_output(path: Path, kind: Kind) -> bool:
-    import gzip
-    import zlib
-
     try:
-        with path.open("rb") as raw:
-            file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+        with open_input(path) as file:
             if kind in _LINES and all(re.match(_LINES[kind], line) or line.isspace() for line in file):
                 return True
             file.seek(0)
             ends = file.read(_PIECE_BYTES) + b"".join(deque(iter(partial(file.read, _PIECE_BYTES), b""), 2))
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except ReviewlabError:
         return False
     return any(re.match(pattern, ends, re.DOTALL) for pattern in _FILES.get(kind, ()))

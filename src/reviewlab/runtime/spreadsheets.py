@@ -1,4 +1,4 @@
-"""CSV files as spreadsheets save them: any usual separator and encoding, with titles and blank rows about the table."""
+"""CSV files as spreadsheets save them: any usual separator and encoding, and title rows above the header."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ _FORMULA = re.compile(r"'*\s*(?![-+]\d+(\.\d+)?\Z)[-=+@\uff1d\uff0b\uff0d\uff20]
 
 @dataclass(frozen=True)
 class CsvRow:
-    """`cells` holds every named column, without the spaces about its text. `line` is where the row begins."""
+    """One row: the line where it begins, and the stripped text of every named column."""
 
     line: int
     cells: dict[str, str]
@@ -50,11 +50,11 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
     limit = csv.field_size_limit(MAX_BYTES)
     try:
         separator, header_line, header = _find_header(path, text, separators, columns)
-        names = _names(path, header, [*columns, *optional])
+        names = _name_columns(path, header, [*columns, *optional])
         return [
-            _row(path, line, cells, names, separator)
-            for line, cells in _records(path, text, separator, strict_after=header_line)
-            if line > header_line and _trimmed(cells) != _trimmed(header)  # joined files repeat their header
+            _make_row(path, line, cells, names, separator)
+            for line, cells in _read_records(path, text, separator, strict_after=header_line)
+            if line > header_line and _trim_cells(cells) != _trim_cells(header)  # joined files repeat their header
         ]
     finally:
         csv.field_size_limit(limit)
@@ -71,7 +71,9 @@ def write_rows(rows: Iterable[Iterable[str]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def _records(path: Path, text: str, separator: str, strict_after: int | None = None) -> Iterator[tuple[int, list[str]]]:
+def _read_records(
+    path: Path, text: str, separator: str, strict_after: int | None = None
+) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold anything. A quote left open would swallow every later row, so it is refused."""
     end = "\0end of the file"
     reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
@@ -91,42 +93,44 @@ def _find_header(
     path: Path, text: str, separators: Sequence[str], columns: Sequence[str]
 ) -> tuple[str, int, list[str]]:
     """The earliest row that names the columns; with a lone column, the separator that a sheet would quote."""
-    wanted = {_plain(name) for name in columns}
+    wanted = {_normalise(name) for name in columns}
     heads = {
-        separator: list(islice(_records(path, text[:_SNIFFED_CHARACTERS], separator), MAX_TITLE_ROWS))
+        separator: list(islice(_read_records(path, text[:_SNIFFED_CHARACTERS], separator), MAX_TITLE_ROWS))
         for separator in separators
     }
     rows = [(separator, line, cells) for separator, head in heads.items() for line, cells in head]
     if not rows:
         raise ReviewlabError(f"{path} is empty", f"It needs a header row with: {', '.join(columns)}.")
-    if found := [row for row in rows if wanted <= {_plain(cell) for cell in row[2]}]:
+    if found := [row for row in rows if wanted <= {_normalise(cell) for cell in row[2]}]:
         return min(found, key=lambda row: (row[1], -len(row[2])))
-    _, _, likeliest = max(rows, key=lambda row: (len(wanted & {_plain(cell) for cell in row[2]}), len(row[2]), -row[1]))
-    missing = " or ".join(repr(name) for name in columns if _plain(name) not in map(_plain, likeliest))
+    _, _, likeliest = max(
+        rows, key=lambda row: (len(wanted & {_normalise(cell) for cell in row[2]}), len(row[2]), -row[1])
+    )
+    missing = " or ".join(repr(name) for name in columns if _normalise(name) not in map(_normalise, likeliest))
     seen = one_line(", ".join(filter(None, likeliest)))[:300]
     raise ReviewlabError(f"{path} has no column named {missing}", f"Add it to the header row, which now has: {seen}")
 
 
-def _names(path: Path, header: list[str], asked: list[str]) -> list[str]:
-    spelling = {_plain(name): name for name in asked}
-    names = [spelling.get(_plain(cell), cell) for cell in header]
+def _name_columns(path: Path, header: list[str], asked: list[str]) -> list[str]:
+    spelling = {_normalise(name): name for name in asked}
+    names = [spelling.get(_normalise(cell), cell) for cell in header]
     for name in asked:
         if names.count(name) > 1:
             raise ReviewlabError(f"{path} has more than one column named {name!r}", "Rename or remove the others.")
     return names
 
 
-def _row(path: Path, line: int, cells: list[str], names: list[str], separator: str) -> CsvRow:
+def _make_row(path: Path, line: int, cells: list[str], names: list[str], separator: str) -> CsvRow:
     if len(names) > 1 and any(cells[len(names) :]):
-        cause = f"{path}, line {line}: the row has {len(_trimmed(cells))} cells, and the header has {len(names)}"
+        cause = f"{path}, line {line}: the row has {len(_trim_cells(cells))} cells, and the header has {len(names)}"
         raise ReviewlabError(cause, f"Put quotes around any cell that holds {separator!r}.")
     padded = [*cells, *[""] * len(names)]
     return CsvRow(line, {name: cell for name, cell in zip(names, padded, strict=False) if name})
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def _trim_cells(cells: list[str]) -> list[str]:
     return cells[: max(at for at, cell in enumerate(cells) if cell) + 1]
 
 
-def _plain(name: str) -> str:
+def _normalise(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()

@@ -19,7 +19,7 @@ POLICY_FILES = (OWN_FILE, PYPROJECT)
 
 @dataclass(frozen=True)
 class SettingsFile:
-    """`origin` names the file in messages."""
+    """A parsed settings file. `origin` names it in messages."""
 
     origin: str
     table: dict[str, Any]
@@ -43,16 +43,16 @@ def read_named_file(path: Path) -> SettingsFile:
     if len(data) > MAX_FILE_BYTES:
         raise ReviewlabError(f"{path} is too large to be a settings file", "Check its path.")
     table = parse_toml(decode(data), str(path))
-    return _checked(SettingsFile(str(path), _tool_table(table) if path.name == PYPROJECT else _unwrapped(table)))
+    return _validate(SettingsFile(str(path), _get_tool_table(table) if path.name == PYPROJECT else _unwrap(table)))
 
 
 def read_project_file(tree: Tree, where: str) -> SettingsFile | None:
     """The policy in a tree, unchecked. `reviewlab.toml` takes the place of `[tool.reviewlab]`."""
     if (text := tree.read(OWN_FILE)) is not None:
         table = parse_toml(text, f"{OWN_FILE} {where}")
-        return SettingsFile(f"{OWN_FILE} {where}", _unwrapped(table))
+        return SettingsFile(f"{OWN_FILE} {where}", _unwrap(table))
     if "reviewlab" in (text := tree.read(PYPROJECT) or "") and (
-        table := _tool_table(parse_toml(text, f"{PYPROJECT} {where}"))
+        table := _get_tool_table(parse_toml(text, f"{PYPROJECT} {where}"))
     ):
         return SettingsFile(f"{PYPROJECT} {where}", table)
     return None
@@ -67,14 +67,14 @@ def as_policy(file: SettingsFile) -> SettingsFile:
                 f"{file.origin}: '{key}' can run commands or reach a server, so a project's own files may not set it",
                 f"Move it to {user_settings_path()}, or name the file with --config.",
             )
-    return _checked(file)
+    return _validate(file)
 
 
 def layer(*files: SettingsFile | None) -> Settings:
-    """Later files win, key by key. Tables are merged and lists replaced."""
+    """Merges settings files. Later ones win, key by key: tables are merged and lists replaced."""
     table: dict[str, Any] = {}
     for file in filter(None, files):
-        table = _merged(table, file.table)
+        table = _merge(table, file.table)
     return build(Settings, table) if table else Settings()
 
 
@@ -84,23 +84,23 @@ def parse_toml(text: str, origin: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text if "\n" in text else text.replace("\r", "\n"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        remedy = "Use straight quotes, not curly ones." if "\u201c" in text else "Mend the file."
+        remedy = "Use straight quotes, not curly ones." if "\u201c" in text else "Fix the file."
         raise ReviewlabError(f"{origin} is not valid TOML: {error}", remedy) from error
 
 
-def _tool_table(table: dict[str, Any]) -> dict[str, Any]:
+def _get_tool_table(table: dict[str, Any]) -> dict[str, Any]:
     own = tools.get("reviewlab") if isinstance(tools := table.get("tool"), dict) else None
     return own if isinstance(own, dict) else {}
 
 
-def _unwrapped(table: dict[str, Any]) -> dict[str, Any]:
-    """Settings may be pasted from a pyproject.toml with their heading, but none may be passed over because of it."""
+def _unwrap(table: dict[str, Any]) -> dict[str, Any]:
+    """Takes off a `[tool.reviewlab]` heading pasted from pyproject.toml, unless settings stand outside it too."""
     has_own_keys = any(field.name.replace("_", "-") in table for field in fields(Settings))
     is_wrapped = isinstance(tools := table.get("tool"), dict) and isinstance(tools.get("reviewlab"), dict)
-    return _tool_table(table) if is_wrapped and not has_own_keys else table
+    return _get_tool_table(table) if is_wrapped and not has_own_keys else table
 
 
-def _checked(file: SettingsFile) -> SettingsFile:
+def _validate(file: SettingsFile) -> SettingsFile:
     try:
         settings = build(Settings, file.table)
         Globs(settings.exclude + settings.escalate)
@@ -109,6 +109,6 @@ def _checked(file: SettingsFile) -> SettingsFile:
     return file
 
 
-def _merged(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
-    both = {key: _merged(below[key], x) for key, x in above.items() if isinstance(x, dict) and key in below}
+def _merge(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    both = {key: _merge(below[key], value) for key, value in above.items() if isinstance(value, dict) and key in below}
     return below | above | both

@@ -1,4 +1,4 @@
-"""A project's own sources, sinks and sanitisers. The builtin ones are written in the same form.
+"""A project's own sources, sinks and sanitisers for taint analysis. The builtin ones have the same form.
 
 A name matches the end of a dotted path, once imports and declared types are resolved and with calls left out:
 `Runtime.getRuntime.exec`. Its last part may list alternatives: `os.remove|unlink`.
@@ -13,8 +13,9 @@ SinkKind = Literal[Danger, "program", "session", "secret"]
 
 @dataclass(frozen=True)
 class Sink:
-    """`arguments` are positions from 0, keywords, `self` for the receiver, or `*` for all as one list.
+    """Calls that tainted data must not reach.
 
+    `arguments` are positions from 0, keywords, `self` for the receiver, or `*` for all as one list.
     With `containing`, the argument's fixed text must hold one of those; with `unless`, no other argument may.
     """
 
@@ -28,7 +29,7 @@ class Sink:
 
 @dataclass(frozen=True)
 class Sanitiser:
-    """With no `kinds`, what these calls return is safe everywhere."""
+    """Calls whose result is safe for these `kinds` of sink; with none, for every kind."""
 
     calls: tuple[str, ...]
     kinds: tuple[Danger, ...] = ()
@@ -36,7 +37,7 @@ class Sanitiser:
 
 @dataclass(frozen=True)
 class FlowSettings:
-    """The `[flow]` table. `passes` hand their input on without making it safe; `predictable` are weak generators."""
+    """The `[flow]` table. `passes` are propagators, which keep taint; `predictable` are weak random generators."""
 
     sources: tuple[str, ...] = ()
     sinks: tuple[Sink, ...] = ()

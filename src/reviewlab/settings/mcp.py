@@ -12,7 +12,7 @@ _NAME = r"[A-Za-z][A-Za-z0-9_-]{0,39}"  # every assistant takes this, with its o
 
 @dataclass(frozen=True)
 class ToolParameter:
-    """A `path` must lie within the project."""
+    """One parameter of a command tool. A `path` must lie within the project."""
 
     type: Literal["string", "path", "integer", "number", "boolean"] = "string"
     description: str = ""
@@ -21,7 +21,7 @@ class ToolParameter:
 
 @dataclass(frozen=True)
 class CommandTool:
-    """`{name}` in `command` stands for that parameter. A tool has side effects unless it is said not to."""
+    """A command that the MCP server offers as a tool. `{name}` in `command` stands for that parameter."""
 
     command: tuple[str, ...]
     description: str = ""
@@ -34,6 +34,8 @@ class CommandTool:
 
 @dataclass(frozen=True)
 class McpSettings:
+    """The `[mcp]` table: the server's reviewers, and the further tools that it may run."""
+
     reviewers: tuple[str, ...] = ("builtin",)
     allow: tuple[str, ...] = ()
     approve: tuple[str, ...] = ()
@@ -41,15 +43,21 @@ class McpSettings:
 
     def __post_init__(self) -> None:
         for name, tool in self.tools.items():
-            _check(name, tool)
+            _check_tool(name, tool)
 
 
-def _check(name: str, tool: CommandTool) -> None:
+def _check_tool(name: str, tool: CommandTool) -> None:
     key = f"mcp.tools.{name}"
-    for each in (name, *tool.parameters):
-        if not re.fullmatch(_NAME, each):
-            raise ReviewlabError(f"'{key}' cannot use the name '{each}'", "Use up to 40 letters, digits, _ and -.")
-    if not tool.command or not tool.command[0] or any(f"{{{each}}}" in tool.command[0] for each in tool.parameters):
+    for identifier in (name, *tool.parameters):
+        if not re.fullmatch(_NAME, identifier):
+            raise ReviewlabError(
+                f"'{key}' cannot use the name '{identifier}'", "Use up to 40 letters, digits, _ and -."
+            )
+    if (
+        not tool.command
+        or not tool.command[0]
+        or any(f"{{{parameter}}}" in tool.command[0] for parameter in tool.parameters)
+    ):
         raise ReviewlabError(f"'{key}.command' must begin with a fixed program", "The caller may not choose it.")
     if not (tool.timeout_seconds and tool.output_kb):
         raise ReviewlabError(f"'{key}' has a limit of zero", "Give timeout-seconds and output-kb above zero.")

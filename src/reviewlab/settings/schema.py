@@ -37,7 +37,7 @@ class ClassSeverities:
 
 @dataclass(frozen=True)
 class Policy:
-    """The terms of a review. A project may set these in its own tree."""
+    """The settings that a project may set in its own tree."""
 
     exclude: tuple[str, ...] = ()
     escalate: tuple[str, ...] = ()

@@ -15,10 +15,10 @@ _NAMES = {str: "a string", int: "a whole number", float: "a number", bool: "true
 
 
 def build(cls: type[_Record], table: object, key: str = "") -> _Record:
-    """Keys are the fields' names with hyphens. `key` is where the table stands, for messages."""
+    """Builds `cls` from a table whose keys are its fields, hyphenated. `key` names the table in messages."""
     assert is_dataclass(cls)
     if not isinstance(table, dict):
-        raise _mismatch(key, "a table", table)
+        raise _make_type_error(key, "a table", table)
     known = {field.name.replace("_", "-"): field for field in fields(cls)}
     hints, prefix = get_type_hints(cls), f"{key}." if key else ""
     for name in table:
@@ -27,13 +27,15 @@ def build(cls: type[_Record], table: object, key: str = "") -> _Record:
     for name, field in known.items():
         if name not in table and field.default is MISSING and field.default_factory is MISSING:
             raise ReviewlabError(f"'{key}' lacks the key '{name}'")
-    return cls(**{known[name].name: _convert(hints[known[name].name], x, prefix + name) for name, x in table.items()})
+    return cls(
+        **{known[name].name: _convert(hints[known[name].name], value, prefix + name) for name, value in table.items()}
+    )
 
 
 def _convert(hint: Any, value: object, key: str) -> object:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
-        options = [each for each in arguments if each is not NoneType]
+        options = [option for option in arguments if option is not NoneType]
         return _convert(type(value) if type(value) in options else options[0], value, key)
     if origin is Literal:
         if value not in arguments:
@@ -41,24 +43,24 @@ def _convert(hint: Any, value: object, key: str) -> object:
         return value
     if origin is tuple:
         if not isinstance(value, list):
-            raise _mismatch(key, "a list in [brackets]", value)
+            raise _make_type_error(key, "a list in [brackets]", value)
         return tuple(_convert(arguments[0], item, f"{key}[{at}]") for at, item in enumerate(value))
     if origin is Mapping:
         if not isinstance(value, dict):
-            raise _mismatch(key, "a table", value)
+            raise _make_type_error(key, "a table", value)
         return {name: _convert(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
-    return _scalar(hint, value, key) if hint in _NAMES else build(hint, value, key)
+    return _check_scalar(hint, value, key) if hint in _NAMES else build(hint, value, key)
 
 
-def _scalar(hint: type, value: object, key: str) -> object:
+def _check_scalar(hint: type, value: object, key: str) -> object:
     if type(value) is not hint and not (hint is float and type(value) is int):
-        raise _mismatch(key, _NAMES[hint], value)
+        raise _make_type_error(key, _NAMES[hint], value)
     if isinstance(value, int | float) and not 0 <= value < float("inf"):
-        raise _mismatch(key, "a finite number that is not negative", value)
+        raise _make_type_error(key, "a finite number that is not negative", value)
     return value
 
 
-def _mismatch(key: str, wanted: str, value: object) -> ReviewlabError:
+def _make_type_error(key: str, wanted: str, value: object) -> ReviewlabError:
     # The value itself stays out of the message: it could be a key pasted into the wrong place.
     found = {**_NAMES, list: "a list", dict: "a table"}.get(type(value), "a date or time")
     return ReviewlabError(f"'{key}' must be {wanted}", f"It is {found}.")

@@ -23,7 +23,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.telemetry import otlp
 from reviewlab.telemetry.spans import Span
 
-_USUAL_ENDPOINT = "http://localhost:4318"
+_DEFAULT_ENDPOINT = "http://localhost:4318"
 _PROTOBUF, _JSON = "http/protobuf", "http/json"
 # In our own words, since the library's quote the address and the headers, which may hold a key.
 _CAUSES = (
@@ -38,34 +38,40 @@ _CAUSES = (
 
 @dataclass(frozen=True)
 class Collector:
+    """An OTLP/HTTP endpoint that takes spans."""
+
     url: str
     protocol: str
     timeout_seconds: float
 
     @classmethod
     def chosen(cls, endpoint: str | None = None) -> "Collector":
-        """`endpoint` takes the place of the variables. Like the general one, it is the address before `/v1/traces`."""
-        protocol = _variable("PROTOCOL") or _PROTOBUF
+        """The collector that the variables describe. `endpoint`, the address before `/v1/traces`, overrides them."""
+        protocol = _read_variable("PROTOCOL") or _PROTOBUF
         if protocol not in (_PROTOBUF, _JSON):
             remedy = f"Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL={_PROTOBUF}, and use the collector's HTTP port."
             raise ReviewlabError(f"traces cannot be sent by the protocol '{protocol}'", remedy)
-        return cls(_url(endpoint), protocol, _timeout_seconds())
+        return cls(_resolve_url(endpoint), protocol, _read_timeout())
 
     @property
     def address(self) -> str:
-        """Without the password and query that a URL may hold."""
+        """The URL for messages, without any password or query."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
     def send(self, spans: Sequence[Span]) -> service.ExportTracePartialSuccess:
-        """Returns how many of the spans the collector rejected, and why."""
+        """Sends spans, and returns how many the collector rejected and why."""
         logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)  # its log may quote a key too
         with _Session(json.dumps(otlp.as_otlp_json(spans)).encode() if self.protocol == _JSON else None) as session:
-            OTLPSpanExporter(self.url, timeout=self.timeout_seconds, session=session).export(list(_for_sdk(spans)))
+            OTLPSpanExporter(self.url, timeout=self.timeout_seconds, session=session).export(
+                list(_convert_spans(spans))
+            )
         if not isinstance(outcome := session.outcome, requests.Response):
-            raise self._failure(next((text for kind, text in _CAUSES if isinstance(outcome, kind)), "nothing was sent"))
+            raise self._make_error(
+                next((text for kind, text in _CAUSES if isinstance(outcome, kind)), "nothing was sent")
+            )
         if outcome.status_code >= 300:
-            raise self._failure(f"it answered {outcome.status_code} {outcome.reason}")
+            raise self._make_error(f"it answered {outcome.status_code} {outcome.reason}")
         answer = service.ExportTraceServiceResponse()
         with suppress(message.DecodeError, json_format.ParseError, ValueError):  # many answer with nothing, or a word
             if self.protocol == _JSON:
@@ -74,7 +80,7 @@ class Collector:
                 answer.ParseFromString(outcome.content)
         return answer.partial_success
 
-    def _failure(self, cause: str) -> ReviewlabError:
+    def _make_error(self, cause: str) -> ReviewlabError:
         remedy = "They are kept. Check the collector and the OTEL_EXPORTER_OTLP_* variables, and push again."
         return ReviewlabError(f"{self.address} did not take the traces: {cause}", remedy)
 
@@ -103,14 +109,14 @@ class _Session(requests.Session):
         return self.outcome
 
 
-def _variable(name: str) -> str:
+def _read_variable(name: str) -> str:
     own, general = (os.environ.get(f"OTEL_EXPORTER_OTLP_{scope}{name}", "").strip() for scope in ("TRACES_", ""))
     return own or general
 
 
-def _url(endpoint: str | None) -> str:
+def _resolve_url(endpoint: str | None) -> str:
     if endpoint is not None or not (url := os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "").strip()):
-        base = endpoint if endpoint is not None else _variable("ENDPOINT") or _USUAL_ENDPOINT
+        base = endpoint if endpoint is not None else _read_variable("ENDPOINT") or _DEFAULT_ENDPOINT
         url = base.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
     try:
         parts = urlsplit(url)
@@ -121,27 +127,27 @@ def _url(endpoint: str | None) -> str:
     raise ReviewlabError("the collector's endpoint is not an HTTP address", "Write it as https://HOST:PORT.")
 
 
-def _timeout_seconds() -> float:
-    """The standard says milliseconds. Left to itself, Python's SDK would read seconds."""
-    given = _variable("TIMEOUT") or "10000"
+def _read_timeout() -> float:
+    """The timeout in seconds. The variable is in milliseconds, which Python's SDK would take for seconds."""
+    given = _read_variable("TIMEOUT") or "10000"
     if not given.isdecimal() or not 0 < int(given) < 2**31:
         raise ReviewlabError(f"OTEL_EXPORTER_OTLP_TIMEOUT cannot be '{given}'", "Give milliseconds, such as 10000.")
     return int(given) / 1000
 
 
-def _for_sdk(spans: Sequence[Span]) -> Iterator[ReadableSpan]:
+def _convert_spans(spans: Sequence[Span]) -> Iterator[ReadableSpan]:
 
-    def context(trace_id: str, span_id: str) -> SpanContext:
+    def make_context(trace_id: str, span_id: str) -> SpanContext:
         return SpanContext(int(trace_id, 16), int(span_id, 16), False, TraceFlags(TraceFlags.SAMPLED))
 
-    resource, scope = Resource(otlp.resource()), InstrumentationScope(otlp.SCOPE)
+    resource, scope = Resource(otlp.describe_resource()), InstrumentationScope(otlp.SCOPE)
     for span in spans:
         yield ReadableSpan(
             span.name,
-            context(span.trace_id, span.span_id),
-            context(span.trace_id, span.parent_id) if span.parent_id else None,
+            make_context(span.trace_id, span.span_id),
+            make_context(span.trace_id, span.parent_id) if span.parent_id else None,
             resource,
-            otlp.attributes_of(span),
+            otlp.collect_attributes(span),
             kind=SpanKind.CLIENT if otlp.is_client(span) else SpanKind.INTERNAL,
             status=Status(StatusCode.ERROR, span.error) if span.error else Status(StatusCode.OK),
             start_time=span.start_ns,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TraceOptions:
-    """The oldest traces go first, once any limit is passed. With `keep` at 0, none is stored."""
+    """The `[traces]` table. Past any limit the oldest traces are deleted; with `keep` at 0, none is stored."""
 
     keep: int = 1000
     keep_days: float = 30

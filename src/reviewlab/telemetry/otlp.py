@@ -15,19 +15,18 @@ _OK, _ERROR = 1, 2
 
 def as_otlp_json(spans: Iterable[Span]) -> dict[str, Any]:
     """An ExportTraceServiceRequest. OTLP departs from protobuf's JSON in having hexadecimal ids and numbered enums."""
-    scope = {"scope": {"name": SCOPE}, "spans": [_span(each) for each in spans]}
-    return {"resourceSpans": [{"resource": {"attributes": _attributes(resource())}, "scopeSpans": [scope]}]}
+    scope = {"scope": {"name": SCOPE}, "spans": [_encode_span(span) for span in spans]}
+    return {
+        "resourceSpans": [{"resource": {"attributes": _encode_attributes(describe_resource())}, "scopeSpans": [scope]}]
+    }
 
 
-def resource() -> dict[str, str]:
-    described = {"service.name": SCOPE} | pairs(os.environ.get("OTEL_RESOURCE_ATTRIBUTES", ""))
+def describe_resource() -> dict[str, str]:
+    """The resource's attributes. The standard variable holds `key=value,key=value`, percent-encoded."""
+    pairs = (pair.partition("=") for pair in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "").split(","))
+    given = {unquote(key).strip(): unquote(value).strip() for key, sign, value in pairs if sign and key.strip()}
+    described = {"service.name": SCOPE} | given
     return described | {"service.name": os.environ.get("OTEL_SERVICE_NAME") or described["service.name"]}
-
-
-def pairs(text: str) -> dict[str, str]:
-    """The standard variables' `key=value,key=value`, percent-encoded."""
-    parts = (each.partition("=") for each in text.split(","))
-    return {unquote(key).strip(): unquote(value).strip() for key, sign, value in parts if sign and key.strip()}
 
 
 def is_client(span: Span) -> bool:
@@ -38,13 +37,16 @@ def end_ns(span: Span) -> int:
     return span.start_ns + (span.duration_ns or 0)
 
 
-def attributes_of(span: Span) -> dict[str, Attribute]:
-    """Protobuf takes only valid Unicode, which a name from a file system need not be."""
+def collect_attributes(span: Span) -> dict[str, Attribute]:
+    """A span's attributes and error type, in the valid Unicode that protobuf needs and a file name may lack."""
     known = span.attributes | ({"error.type": span.error} if span.error else {})
-    return {name: x.encode(errors="replace").decode() if isinstance(x, str) else x for name, x in known.items()}
+    return {
+        name: value.encode(errors="replace").decode() if isinstance(value, str) else value
+        for name, value in known.items()
+    }
 
 
-def _span(span: Span) -> dict[str, Any]:
+def _encode_span(span: Span) -> dict[str, Any]:
     return {
         "traceId": span.trace_id,
         "spanId": span.span_id,
@@ -53,16 +55,16 @@ def _span(span: Span) -> dict[str, Any]:
         "kind": _CLIENT if is_client(span) else _INTERNAL,
         "startTimeUnixNano": str(span.start_ns),
         "endTimeUnixNano": str(end_ns(span)),
-        "attributes": _attributes(attributes_of(span)),
+        "attributes": _encode_attributes(collect_attributes(span)),
         "status": {"code": _ERROR, "message": span.error} if span.error else {"code": _OK},
     }
 
 
-def _attributes(attributes: Mapping[str, Attribute]) -> list[dict[str, Any]]:
-    return [{"key": name, "value": _value(value)} for name, value in attributes.items()]
+def _encode_attributes(attributes: Mapping[str, Attribute]) -> list[dict[str, Any]]:
+    return [{"key": name, "value": _encode_value(value)} for name, value in attributes.items()]
 
 
-def _value(value: Attribute) -> dict[str, Attribute]:
+def _encode_value(value: Attribute) -> dict[str, Attribute]:
     if isinstance(value, bool):
         return {"boolValue": value}
     if isinstance(value, int):

@@ -18,27 +18,29 @@ _CHARACTERS_A_SPAN = 500
 
 
 def already_pushed(collector: Collector) -> set[str]:
-    """If this record is damaged, traces are sent again, which is better than never."""
+    """The ids of the traces that a collector has had. If the record is damaged, all are sent again."""
     try:
-        record = json.loads(_ledger(collector).read_bytes())
+        record = json.loads(_locate_pushed_ids(collector).read_bytes())
         return set(record["traces"]) if record["format"] == FORMAT else set()
     except (OSError, ValueError, KeyError, TypeError):
         return set()
 
 
 def push(traces: Iterable[list[Span]], collector: Collector) -> int:
-    """How many were sent. Those that arrived before a failure or Ctrl-C are not sent again."""
+    """Sends traces and returns how many. Those that arrived before a failure or Ctrl-C are not sent again."""
     arrived: set[str] = set()
     rejected, why = 0, "no reason was given"
     try:
-        for spans, completed in _requests(traces):
+        for spans, completed in _split_requests(traces):
             part = collector.send(spans)
             rejected, why = rejected + part.rejected_spans, part.error_message or why
             arrived.update(completed)
     finally:
         if arrived:
-            kept = (already_pushed(collector) | arrived) & {each.trace_id for each in stored_traces()}
-            write_atomically(_ledger(collector), json.dumps({"format": FORMAT, "traces": sorted(kept)}).encode())
+            kept = (already_pushed(collector) | arrived) & {trace.trace_id for trace in stored_traces()}
+            write_atomically(
+                _locate_pushed_ids(collector), json.dumps({"format": FORMAT, "traces": sorted(kept)}).encode()
+            )
     if rejected:
         # The standard forbids trying these again: the rest of their requests would arrive twice.
         cause = f"{collector.address} rejected {count(rejected, 'span')} and took any others: {why}"
@@ -46,7 +48,7 @@ def push(traces: Iterable[list[Span]], collector: Collector) -> int:
     return len(arrived)
 
 
-def _requests(traces: Iterable[list[Span]]) -> Iterator[tuple[list[Span], list[str]]]:
+def _split_requests(traces: Iterable[list[Span]]) -> Iterator[tuple[list[Span], list[str]]]:
     """Batches of spans, each with the ids of the traces that end in it."""
     batch: list[Span] = []
     completed: list[str] = []
@@ -63,5 +65,5 @@ def _requests(traces: Iterable[list[Span]]) -> Iterator[tuple[list[Span], list[s
         yield batch, completed
 
 
-def _ledger(collector: Collector) -> Path:
+def _locate_pushed_ids(collector: Collector) -> Path:
     return trace_folder() / "pushed" / f"{sha256(collector.url.encode(errors='replace')).hexdigest()[:32]}.json"

@@ -49,7 +49,9 @@ class Span:
 
             from reviewlab.core.secrets import map_texts, mask_secrets
 
-            self.attributes[name] = json.dumps(map_texts(content, lambda x: mask_secrets(x)[:MAX_QUOTED_CHARACTERS]))
+            self.attributes[name] = json.dumps(
+                map_texts(content, lambda text: mask_secrets(text)[:MAX_QUOTED_CHARACTERS])
+            )
 
     def fail(self, kind: str) -> None:
         """Marks a failure that no exception announces, or names one better than its exception's class does."""
@@ -79,7 +81,7 @@ _position: ContextVar[tuple[Trace, str | None] | None] = ContextVar("trace and o
 def record(*, keeps_content: bool = False) -> Iterator[Trace]:
     """Collects the spans opened inside it into a new trace."""
     trace = Trace(keeps_content=keeps_content)
-    with _at((trace, None)):
+    with _enter((trace, None)):
         yield trace
 
 
@@ -96,7 +98,7 @@ def span(name: str, attributes: Mapping[str, Attribute | None] | None = None) ->
     opened.start_ns, began = time.time_ns(), time.perf_counter_ns()
     trace.add(opened)
     try:
-        with _at((trace, opened.span_id)):
+        with _enter((trace, opened.span_id)):
             yield opened
     except BaseException as error:
         opened.fail(opened.error or type(error).__name__)
@@ -110,12 +112,12 @@ def is_recording() -> bool:
 
 
 def adopt(spans: Iterable[Span]) -> None:
-    """Hangs what a worker recorded under the span that is open here."""
+    """Adds a worker's spans to this trace, as children of the current span."""
     if position := _position.get():
         trace, parent_id = position
-        for each in spans:
-            each.trace_id, each.parent_id = trace.trace_id, each.parent_id or parent_id
-            trace.add(each)
+        for span in spans:
+            span.trace_id, span.parent_id = trace.trace_id, span.parent_id or parent_id
+            trace.add(span)
 
 
 def in_current_span(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -123,14 +125,14 @@ def in_current_span(work: Callable[_Arguments, _Result]) -> Callable[_Arguments,
     position = _position.get()
 
     def continued(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        with _at(position):
+        with _enter(position):
             return work(*args, **kwargs)
 
     return continued
 
 
 @contextmanager
-def _at(position: tuple[Trace, str | None] | None) -> Iterator[None]:
+def _enter(position: tuple[Trace, str | None] | None) -> Iterator[None]:
     token = _position.set(position)
     try:
         yield

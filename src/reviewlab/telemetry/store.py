@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.runtime.folders import data_folder
 from reviewlab.telemetry.options import TraceOptions
@@ -23,6 +23,8 @@ _NAME = re.compile(r"(\d{20})-([0-9a-f]{32})-(\d+)\.json")
 
 
 class StoredTrace(NamedTuple):
+    """A trace's file, as its name describes it."""
+
     saved_ns: int
     trace_id: str
     size: int
@@ -34,42 +36,42 @@ def trace_folder() -> Path:
 
 
 def save(trace: Trace, options: TraceOptions) -> None:
-    """A store that cannot be written is no reason to fail the work that was traced."""
+    """Stores a trace and deletes expired ones. A failure to write is ignored."""
     with suppress(OSError):
         if options.keep and trace.spans:
             # A thread that Ctrl-C left behind may still be adding spans.
-            data = json.dumps({"format": FORMAT, "spans": [span_as_dict(each) for each in trace.spans[:]]}).encode()
+            data = json.dumps({"format": FORMAT, "spans": [span_as_dict(span) for span in trace.spans[:]]}).encode()
             name = f"{time.time_ns():020}-{trace.trace_id}-{len(data)}.json"
             write_atomically(trace_folder() / name, data, mode=0o600, flush=False)  # no run waits for the disk
-        for stale in _past_the_limits(stored_traces(), options):
+        for stale in _find_expired(stored_traces(), options):
             with suppress(OSError):
                 (trace_folder() / stale.name).unlink()
 
 
 def stored_traces() -> list[StoredTrace]:
-    """Oldest first."""
+    """The stored traces, oldest first."""
     try:
         names = os.listdir(trace_folder())  # noqa: PTH208 (a thousand Paths would cost more than the rest of saving)
     except FileNotFoundError:
         return []
-    return sorted(StoredTrace(int(x[1]), x[2], int(x[3]), x[0]) for x in map(_NAME.fullmatch, names) if x)
+    return sorted(
+        StoredTrace(int(match[1]), match[2], int(match[3]), match[0]) for match in map(_NAME.fullmatch, names) if match
+    )
 
 
 def load(stored: StoredTrace) -> list[Span]:
-    """Raises `ReviewlabError` for one that is damaged, gone, or of a later format."""
+    """A stored trace's spans. Raises `ReviewlabError` if it is damaged, gone, or of a later format."""
     file = trace_folder() / stored.name
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         record = json.loads(file.read_bytes())
-        if record["format"] > FORMAT:
-            cause = f"{file} has format {record['format']}, and this reviewlab reads format {FORMAT}"
-            raise ReviewlabError(cause, "Upgrade reviewlab.")
-        if spans := [_span_from(each, stored.trace_id) for each in record["spans"]]:
+        check_format_version(record["format"], FORMAT, file)
+        if spans := [_parse_span(fields, stored.trace_id) for fields in record["spans"]]:
             return spans
     raise ReviewlabError(f"{file} is damaged or cannot be read", "You can delete it.")
 
 
 def span_as_dict(span: Span) -> dict[str, Any]:
-    """A span that had not ended when its trace did is a failure of unknown length."""
+    """A span as JSON-ready data. One that outlasted its trace is a failure of unknown length."""
     error = span.error or ("unfinished" if span.duration_ns is None else None)
     return {
         "span_id": span.span_id,
@@ -83,13 +85,13 @@ def span_as_dict(span: Span) -> dict[str, Any]:
     }
 
 
-def _span_from(record: dict[str, Any], trace_id: str) -> Span:
+def _parse_span(record: dict[str, Any], trace_id: str) -> Span:
     span = Span(record["name"], trace_id, record["span_id"], record["parent_id"])
     span.start_ns, span.duration_ns, span.error = record["start_ns"], record["duration_ns"], record["error"]
     span.set(record["attributes"])
     if not (
         all(isinstance(text, str) for text in (span.name, span.error or ""))
-        and all(re.fullmatch("[0-9a-f]{16}", each) for each in (span.span_id, span.parent_id or span.span_id))
+        and all(re.fullmatch("[0-9a-f]{16}", span_id) for span_id in (span.span_id, span.parent_id or span.span_id))
         and all(type(time) is int and 0 <= time < 2**63 for time in (span.start_ns, span.duration_ns or 0))
         and all(isinstance(value, str | int | float) for value in span.attributes.values())
     ):
@@ -97,7 +99,7 @@ def _span_from(record: dict[str, Any], trace_id: str) -> Span:
     return span
 
 
-def _past_the_limits(traces: list[StoredTrace], options: TraceOptions) -> Iterator[StoredTrace]:
+def _find_expired(traces: list[StoredTrace], options: TraceOptions) -> Iterator[StoredTrace]:
     earliest, size = time.time_ns() - options.keep_days * _NANOSECONDS_A_DAY, 0
     for number, trace in enumerate(reversed(traces), 1):
         size += trace.size

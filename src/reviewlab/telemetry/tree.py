@@ -15,36 +15,38 @@ def render_tree(spans: Sequence[Span]) -> str:
     for span in spans:
         children[span.parent_id].append(span)
 
-    def branch(parent_id: str | None, depth: int) -> Iterator[tuple[str, Span]]:
+    def walk(parent_id: str | None, depth: int) -> Iterator[tuple[str, Span]]:
         for span in children.pop(parent_id, ()):
             labels = (str(span.attributes[name]) for name in _LABELLING if name in span.attributes)
             yield "  " * depth + one_line(" ".join([span.name, *labels])), span
-            yield from branch(span.span_id, depth + 1)
+            yield from walk(span.span_id, depth + 1)
 
-    rows = list(branch(None, 0))
+    rows = list(walk(None, 0))
     width = max((len(label) for label, _ in rows), default=0)
-    return "\n".join(f"{label:{width}}  {_time(span):>10}  {', '.join(_facts(span))}".rstrip() for label, span in rows)
+    return "\n".join(
+        f"{label:{width}}  {_format_duration(span):>10}  {', '.join(_describe(span))}".rstrip() for label, span in rows
+    )
 
 
-def _time(span: Span) -> str:
+def _format_duration(span: Span) -> str:
     if span.duration_ns is None:
         return "unknown"
     return f"{span.duration_ns / 1e6:.1f} ms" if span.duration_ns < 1e9 else f"{span.duration_ns / 1e9:,.2f} s"
 
 
-def _facts(span: Span) -> Iterator[str]:
+def _describe(span: Span) -> Iterator[str]:
     known = span.attributes
     yield from (one_line(str(known[name])) for name in _OUTCOMES if name in known)
     if known.get("gen_ai.operation.name") == "chat":
-        yield from _spending(span, "gen_ai.usage", "reviewlab.cost_usd")
+        yield from _describe_usage(span, "gen_ai.usage", "reviewlab.cost_usd")
     elif known.get("reviewlab.total.calls"):
-        yield from _spending(span, "reviewlab.total", "reviewlab.total.cost_usd")
+        yield from _describe_usage(span, "reviewlab.total", "reviewlab.total.cost_usd")
     if span.error:
         yield f"failed: {one_line(span.error)}"
 
 
-def _spending(span: Span, prefix: str, cost_name: str) -> Iterator[str]:
+def _describe_usage(span: Span, prefix: str, cost_name: str) -> Iterator[str]:
     amounts = (span.attributes.get(f"{prefix}.{side}_tokens") for side in ("input", "output"))
-    read, written = (f"{each:,}" if isinstance(each, int) else "unknown" for each in amounts)
+    read, written = (f"{amount:,}" if isinstance(amount, int) else "unknown" for amount in amounts)
     yield f"{read} tokens in and {written} out"
     yield f"${cost:.4f}" if isinstance(cost := span.attributes.get(cost_name), int | float) else "cost unknown"

@@ -23,7 +23,7 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
     return bytes([int(escape[1], 8)]) if len(escape[1]) == 3 else _ESCAPES.get(escape[1], escape[1])
 
 
-def labelled_name(label: bytes) -> tuple[str | None, bool]:
+def parse_label(label: bytes) -> tuple[str | None, bool]:
     """The name after `---` or `+++` (None for /dev/null), and whether its stamp is that of an absent file."""
     name, *stamp = re.split(rb"\t|" + _STAMP_AFTER_SPACES, label, maxsplit=1)
     if name.rstrip() in (b"/dev/null", b"nul", b"NUL"):
@@ -40,7 +40,9 @@ def split_pair(pair: bytes, separator: bytes = b" ") -> tuple[str, str] | None:
     splits = [(pair[: found.start()], pair[found.end() :]) for found in re.finditer(separator, pair[:8192])]
     if not splits:
         return None
-    old, new = max(splits, key=lambda names: (len(_shared_ending(*map(decode_path, names))), names[1][1:2] == b"/"))
+    old, new = max(
+        splits, key=lambda names: (len(_find_common_suffix(*map(decode_path, names))), names[1][1:2] == b"/")
+    )
     return decode_path(old), decode_path(new)
 
 
@@ -51,7 +53,7 @@ def strip_prefixes(old: str, new: str, *, from_git: bool) -> tuple[str, str]:
     if old[:2] != new[:2] and old.startswith(_GIT_PREFIXES) and new.startswith(_GIT_PREFIXES):
         return old[2:], new[2:]
     old, new = old.removeprefix("./"), new.removeprefix("./")
-    shared = _shared_ending(old, new)
+    shared = _find_common_suffix(old, new)
     old_prefix, new_prefix = old.removesuffix(shared), new.removesuffix(shared)
     if all(not prefix or prefix.endswith(("/", ":")) for prefix in (old_prefix, new_prefix)) and shared:
         return shared, shared
@@ -63,7 +65,7 @@ def strip_prefixes(old: str, new: str, *, from_git: bool) -> tuple[str, str]:
     return old, new
 
 
-def _shared_ending(old: str, new: str) -> str:
+def _find_common_suffix(old: str, new: str) -> str:
     length = 0
     while length < min(len(old), len(new)) and old[-1 - length] == new[-1 - length]:
         length += 1

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
-from reviewlab.core.change import FileChange, Status
 from reviewlab.core.diff.parser import Sections
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.file_change import FileChange, Status
 from reviewlab.core.hunks import Hunk, hunk_of, make_hunks
 
 _UNKNOWN = "\n"  # begins the stand-in for a line that no hunk shows; no real line holds one
@@ -15,14 +15,14 @@ _UNKNOWN = "\n"  # begins the stand-in for a line that no hunk shows; no real li
 def combine(sections: Sections) -> tuple[FileChange, ...]:
     patches = sections.patches[::-1] if sections.newest_first else sections.patches
     try:
-        return _net_changes(patches)
+        return _fold_patches(patches)
     except ReviewlabError:
         if not sections.newest_first:
             raise
-        return _net_changes(sections.patches)  # `git log --reverse`
+        return _fold_patches(sections.patches)  # `git log --reverse`
 
 
-def _net_changes(patches: Iterable[list[FileChange]]) -> tuple[FileChange, ...]:
+def _fold_patches(patches: Iterable[list[FileChange]]) -> tuple[FileChange, ...]:
     chains: list[list[FileChange]] = []
     latest: dict[str, list[FileChange]] = {}
     for patch in patches:
@@ -45,7 +45,7 @@ def _fold(chain: list[FileChange]) -> FileChange | None:
     first, last = chain[0], chain[-1]
     if first.old_path is None and last.new_path is None:
         return None
-    net = FileChange(first.old_path, last.new_path, _status(first, last), kind=last.kind, old_blob=first.old_blob)
+    net = FileChange(first.old_path, last.new_path, _fold_status(first, last), kind=last.kind, old_blob=first.old_blob)
     failure = next((file.failure for file in chain if file.failure), "")
     if failure or any(file.binary for file in chain):
         return replace(net, binary=not failure, failure=failure)
@@ -53,7 +53,7 @@ def _fold(chain: list[FileChange]) -> FileChange | None:
     if net.status == "type_changed":
         hunks: tuple[Hunk, ...] = (Hunk(1, 1, (*("-" + line for line in old), *("+" + line for line in new))),)
     else:
-        hunks = tuple(part for hunk in make_hunks(old, new) for part in _known_parts(hunk))
+        hunks = tuple(part for hunk in make_hunks(old, new) for part in _split_at_unknown(hunk))
     if not hunks and net.status == "modified" and any(file.hunks for file in chain):
         return None
     if any(file.status in ("added", "deleted") for file in chain) and not any(_UNKNOWN in line for line in old + new):
@@ -62,7 +62,7 @@ def _fold(chain: list[FileChange]) -> FileChange | None:
     return replace(net, hunks=hunks)
 
 
-def _status(first: FileChange, last: FileChange) -> Status:
+def _fold_status(first: FileChange, last: FileChange) -> Status:
     if first.old_path is None or last.new_path is None:
         return "added" if first.old_path is None else "deleted"
     if first.kind != last.kind and first.status == "deleted":
@@ -75,12 +75,12 @@ def _replay(chain: list[FileChange]) -> tuple[list[str], list[str]]:
     old: list[str] = []
     current: list[int | str] = []
     for step, file in enumerate(chain):
-        misfit = ReviewlabError(
+        mismatch = ReviewlabError(
             f"the diff changes {file.path} more than once, and the patches do not follow from one another",
             "Give the series in order, or one diff of the whole range.",
         )
         if step and (file.old_path is None) != (chain[step - 1].new_path is None):
-            raise misfit
+            raise mismatch
         for hunk in reversed(file.hunks):
             start, expected = hunk.old_start - 1, hunk.old_lines()
             while len(current) < start + len(expected):
@@ -90,12 +90,12 @@ def _replay(chain: list[FileChange]) -> tuple[list[str], list[str]]:
                 if isinstance(line, int) and old[line].startswith(_UNKNOWN):
                     old[line] = text
                 elif (old[line] if isinstance(line, int) else line) != text:
-                    raise misfit
+                    raise mismatch
             current[start : start + len(expected)] = hunk.new_lines()
     return old, [old[line] if isinstance(line, int) else line for line in current]
 
 
-def _known_parts(hunk: Hunk) -> Iterable[Hunk]:
+def _split_at_unknown(hunk: Hunk) -> Iterable[Hunk]:
     for unknown, group in groupby(hunk.rows(), key=lambda row: row.text.startswith(_UNKNOWN)):
         rows = list(group)
         if not unknown and any(row.mark != " " for row in rows):

@@ -5,7 +5,7 @@ import re
 import zlib
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import wide_encoding
+from reviewlab.core.text import decode, find_encoding
 
 MAX_DIFF_BYTES = 100_000_000
 
@@ -16,12 +16,13 @@ _ENCODED_MAIL = rb"(?im)^Content-Transfer-Encoding: *(?:quoted-printable|base64)
 
 
 def unwrap(data: bytes) -> bytes:
+    """The diff as its tool wrote it."""
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data)
     if len(data) > MAX_DIFF_BYTES:
         raise ReviewlabError(f"the diff is larger than {MAX_DIFF_BYTES // 1_000_000} MB", "Review it in parts.")
-    if encoding := wide_encoding(data):
-        data = data.decode(encoding, errors="replace").encode()
+    if find_encoding(data[:64]).startswith(("utf-16", "utf-32")):
+        data = decode(data).encode()
     data = data.removeprefix(codecs.BOM_UTF8)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")

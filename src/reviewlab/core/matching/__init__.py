@@ -1,9 +1,9 @@
 """Whether two review comments make the same claim, in different words too. See docs/matching.md."""
 
-from reviewlab.core.matching.assignment import assign
 from reviewlab.core.matching.comparison import (
     MATCH_THRESHOLD,
     ClaimMatch,
+    assign,
     compare_all,
     compare_claims,
     pair_matches,

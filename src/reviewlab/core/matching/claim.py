@@ -8,7 +8,7 @@ from itertools import groupby
 
 from reviewlab.core.matching.faults import take_faults
 from reviewlab.core.matching.reassurance import complaints
-from reviewlab.core.matching.words import is_commonplace, is_grammar, plain_stems, term
+from reviewlab.core.matching.words import is_commonplace, is_grammar, stem_words, term
 from reviewlab.core.text import split_words
 
 # A claim comes early in a comment, and reading no further bounds the work.
@@ -44,8 +44,9 @@ _CONTRACTION = re.compile(r"(?:(?<=can)|(?<!ca)n)['\u2019]t\b")
 
 @dataclass(frozen=True)
 class Claim:
-    """`names` are the terms within identifiers, `words` those of the prose, and `faults` the kinds it alleges.
+    """What a review comment says, as sets of terms to compare.
 
+    `names` are the terms within identifiers, `words` those of the prose, and `faults` the kinds it alleges.
     Of the `exceptions` that it names, `thrown` are those that it says occur. `stems` are all its words as written.
     `contrasts` are the identifiers that it sets against each other, as in "reads `start` instead of `end`".
     """
@@ -75,29 +76,29 @@ def read_claim(comment: str) -> Claim:
 
 @lru_cache(maxsize=1024)  # a label is read for every comment that is held against it
 def _read(comment: str) -> Claim:
-    text = complaints(_in_plain_words(comment))
+    text = complaints(_normalise(comment))
     tokens = _TOKEN.findall(text)
     prose = [_IN_PLACE_OF_CODE if _CODE.search(token) else token.lower() for token in tokens]
     thrown = frozenset(before or after for before, after in _THROWN.findall(text))
     faults, rest = take_faults(" ".join(prose))
-    words = _terms(rest.split())
+    words = _to_terms(rest.split())
     return Claim(
-        names=_terms(word for token in tokens if _CODE.search(token) for word in split_words(token)),
+        names=_to_terms(word for token in tokens if _CODE.search(token) for word in split_words(token)),
         words=words,
         faults=faults | take_faults(" . ".join(" ".join(split_words(name)) for name in sorted(thrown)))[0],
         exceptions=frozenset(_EXCEPTION.findall(text)),
         thrown=thrown,
-        stems=plain_stems(word for token in tokens for word in split_words(token)),
-        contrasts=_mentions(tokens) if _CONTRAST.search(text) else frozenset(),
+        stems=stem_words(word for token in tokens for word in split_words(token)),
+        contrasts=_group_identifiers(tokens) if _CONTRAST.search(text) else frozenset(),
         is_stuffed=_lists_faults(faults, words) or _lacks_grammar(prose),
     )
 
 
-def _mentions(tokens: list[str]) -> frozenset[frozenset[str]]:
+def _group_identifiers(tokens: list[str]) -> frozenset[frozenset[str]]:
     """The terms of each list of identifiers. Only a word that says something ends a list."""
-    telling = (token for token in tokens if _CODE.search(token) or term(token.lower()))
-    runs = groupby(telling, lambda token: bool(_CODE.search(token)))
-    return frozenset(_terms(split_words(" ".join(run))) for is_code, run in runs if is_code)
+    meaningful = (token for token in tokens if _CODE.search(token) or term(token.lower()))
+    runs = groupby(meaningful, lambda token: bool(_CODE.search(token)))
+    return frozenset(_to_terms(split_words(" ".join(run))) for is_code, run in runs if is_code)
 
 
 def _lists_faults(faults: frozenset[str], words: frozenset[str]) -> bool:
@@ -110,11 +111,11 @@ def _lacks_grammar(prose: list[str]) -> bool:
     return len(words) > _LONGEST_HEADLINE and not any(map(is_grammar, words))
 
 
-def _in_plain_words(comment: str) -> str:
+def _normalise(comment: str) -> str:
     """Without folders and line numbers, and with the code that states a fault (null, an operator) spelled as prose."""
     comment = _CONTRACTION.sub(" not", _NULL_LITERAL.sub(r"\1", _LOCATION.sub("", comment)))
     return _OPERATOR.sub(lambda found: f" {_OPERATORS[found[1]]} ", comment)
 
 
-def _terms(words: Iterable[str]) -> frozenset[str]:
+def _to_terms(words: Iterable[str]) -> frozenset[str]:
     return frozenset(filter(None, map(term, words)))

@@ -3,11 +3,57 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import inf, sqrt
 
-from reviewlab.core.matching.assignment import assign
 from reviewlab.core.matching.claim import Claim, read_claim
 from reviewlab.core.matching.faults import ABOUT_ONE_VALUE
+
+
+def assign(scores: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """Pairs of row and column, by row. A pair that scores zero or less is never made."""
+    if not scores or not scores[0]:
+        return []
+    costs = [[-max(score, 0.0) for score in row] for row in scores]
+    if len(costs) <= len(costs[0]):
+        pairs = _minimise_cost(costs)
+    else:
+        pairs = [(row, column) for column, row in _minimise_cost(list(zip(*costs, strict=True)))]
+    return sorted((row, column) for row, column in pairs if scores[row][column] > 0)
+
+
+def _minimise_cost(costs: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """A column for every row. There must be at least as many columns as rows."""
+    row_of: dict[int, int] = {}
+    prices = [0.0] * len(costs[0])
+    for row in range(len(costs)):
+        _augment(row, costs, row_of, prices)
+    return [(row, column) for column, row in row_of.items()]
+
+
+def _augment(row: int, costs: Sequence[Sequence[float]], row_of: dict[int, int], prices: list[float]) -> None:
+    """Give `row` a column, moving assigned rows along the shortest augmenting path."""
+    distance = [inf] * len(prices)
+    came_from: list[int | None] = [None] * len(prices)
+    unvisited = list(range(len(prices)))
+    visited: list[int] = []
+    column, mover, spent = None, row, 0.0
+    while True:
+        for other in unvisited:
+            if (through := spent + costs[mover][other] - prices[other]) < distance[other]:
+                distance[other], came_from[other] = through, column
+        column = min(unvisited, key=distance.__getitem__)
+        if column not in row_of:
+            break
+        unvisited.remove(column)
+        visited.append(column)
+        mover = row_of[column]
+        spent = distance[column] - costs[mover][column] + prices[column]
+    for other in visited:
+        prices[other] += distance[other] - distance[column]
+    while (previous := came_from[column]) is not None:
+        row_of[column], column = row_of[previous], previous
+    row_of[column] = row
+
 
 # Fitted by benchmarks/matching.py.
 MATCH_THRESHOLD = 0.32
@@ -25,7 +71,7 @@ _WORDS_OF_ONE_SUBJECT = 4
 
 @dataclass(frozen=True)
 class ClaimMatch:
-    """`score` runs from 0 to 1, and is 0 where the comments share no complaint."""
+    """How well two comments match, from 0 (no shared complaint) to 1, and why."""
 
     score: float
     explanation: str
@@ -76,11 +122,11 @@ def same_claim(first: str, second: str) -> bool:
         return (
             _share_complaint(one, other)
             and _share_complaint(other, one)
-            and _similarity(one, other) >= _MERGE_THRESHOLD
+            and _score_similarity(one, other) >= _MERGE_THRESHOLD
         )
     if shared <= ABOUT_ONE_VALUE and not _same_subject(one, other):
         return False
-    return one.faults == other.faults or _similarity(one, other) >= MATCH_THRESHOLD
+    return one.faults == other.faults or _score_similarity(one, other) >= MATCH_THRESHOLD
 
 
 def _same_subject(one: Claim, other: Claim) -> bool:
@@ -101,9 +147,9 @@ def _compare(expected: Claim, offered: Claim) -> ClaimMatch:
     if expected.names and offered.names and expected.terms.isdisjoint(offered.terms):
         return ClaimMatch(0.0, "the comments are about different code")
     # Word lists can mislead on a wording that they do not know, so plain overlap may lift a score halfway to its own.
-    similarity = _similarity(expected, offered)
+    similarity = _score_similarity(expected, offered)
     return ClaimMatch(
-        max(similarity, (similarity + _plain_overlap(expected, offered)) / 2), _explain(expected, offered)
+        max(similarity, (similarity + _score_overlap(expected, offered)) / 2), _explain(expected, offered)
     )
 
 
@@ -121,21 +167,21 @@ def _contrasts_its_names(expected: Claim, offered: Claim) -> bool:
     return named > 1 and len(offered.specifics) + len(offered.faults) >= _FEWEST_WORDS_OF_A_CONTRAST
 
 
-def _plain_overlap(one: Claim, other: Claim) -> float:
+def _score_overlap(one: Claim, other: Claim) -> float:
     return len(one.stems & other.stems) / sqrt(len(one.stems) * len(other.stems) or 1)
 
 
-def _similarity(one: Claim, other: Claim) -> float:
+def _score_similarity(one: Claim, other: Claim) -> float:
     """The geometric mean of how much of each is shared, so that padding lowers it."""
     discount = _OTHER_FAULT_DISCOUNT if _allege_other_faults(one, other) else 1.0
-    return discount * sqrt(_covered(one, other) * _covered(other, one))
+    return discount * sqrt(_score_coverage(one, other) * _score_coverage(other, one))
 
 
-def _covered(claim: Claim, by: Claim) -> float:
-    return _weight_within(claim, by) / _weight_within(claim, claim)
+def _score_coverage(claim: Claim, by: Claim) -> float:
+    return _weigh_shared(claim, by) / _weigh_shared(claim, claim)
 
 
-def _weight_within(claim: Claim, other: Claim) -> float:
+def _weigh_shared(claim: Claim, other: Claim) -> float:
     words = len(claim.words & other.terms)
     names = len((claim.names - claim.words) & other.terms)
     return words + _NAME_WEIGHT * names + _FAULT_WEIGHT * len(claim.faults & other.faults)
@@ -148,13 +194,13 @@ def _allege_other_faults(one: Claim, other: Claim) -> bool:
 def _explain(expected: Claim, offered: Claim) -> str:
     parts = []
     if faults := expected.faults & offered.faults:
-        parts.append(f"both report: {_listed(faults)}")
+        parts.append(f"both report: {_join_sorted(faults)}")
     elif _allege_other_faults(expected, offered):
-        parts.append(f"different faults: {_listed(expected.faults)} against {_listed(offered.faults)}")
+        parts.append(f"different faults: {_join_sorted(expected.faults)} against {_join_sorted(offered.faults)}")
     if terms := expected.terms & offered.terms:
-        parts.append(f"shared word stems: {_listed(terms)}")
+        parts.append(f"shared word stems: {_join_sorted(terms)}")
     return "; ".join(parts)
 
 
-def _listed(terms: frozenset[str]) -> str:
+def _join_sorted(terms: frozenset[str]) -> str:
     return ", ".join(sorted(terms))

@@ -74,7 +74,7 @@ ABOUT_ONE_VALUE = frozenset(
 def take_faults(prose: str) -> tuple[frozenset[str], str]:
     """The kinds of fault that `prose` (lower-case words, single spaces) names, and the words that remain."""
     kinds = set()
-    for kind, wording in _patterns().items():
+    for kind, wording in _compile_wordings().items():
         prose, found = wording.subn(".", prose)
         if found:
             kinds.add(kind)
@@ -82,5 +82,5 @@ def take_faults(prose: str) -> tuple[frozenset[str], str]:
 
 
 @cache
-def _patterns() -> dict[str, re.Pattern[str]]:
+def _compile_wordings() -> dict[str, re.Pattern[str]]:
     return {kind: re.compile(rf"\b(?:{wording})\b") for kind, wording in _WORDINGS.items()}

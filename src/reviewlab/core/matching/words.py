@@ -83,26 +83,26 @@ _SHORTEST_STEM = 3
 def term(word: str) -> str | None:
     """What a lower-case word is compared as, or None for one that says nothing."""
     stem = _stem(word)
-    if stem in _synonyms():
-        return _synonyms()[stem]
+    if stem in _index_synonyms():
+        return _index_synonyms()[stem]
     return (
         None
-        if (len(word) < 2 and not word.isdigit()) or stem in _stems(_GRAMMAR) or stem in _stems(_REVIEW_TALK)
+        if (len(word) < 2 and not word.isdigit()) or stem in _stem_list(_GRAMMAR) or stem in _stem_list(_REVIEW_TALK)
         else stem
     )
 
 
 def is_grammar(word: str) -> bool:
-    return _stem(word) in _stems(_GRAMMAR)
+    return _stem(word) in _stem_list(_GRAMMAR)
 
 
-def plain_stems(words: Iterable[str]) -> frozenset[str]:
-    """With no synonym folded, and only grammar left out."""
-    return frozenset(map(_stem, words)) - _stems(_GRAMMAR)
+def stem_words(words: Iterable[str]) -> frozenset[str]:
+    """The stems of the words, with no synonym folded and only stop words left out."""
+    return frozenset(map(_stem, words)) - _stem_list(_GRAMMAR)
 
 
 def is_commonplace(stem: str) -> bool:
-    return stem in _stems(_COMMONPLACE)
+    return stem in _stem_list(_COMMONPLACE)
 
 
 def _stem(word: str) -> str:
@@ -120,10 +120,10 @@ def _stem(word: str) -> str:
 
 
 @cache
-def _stems(words: str) -> frozenset[str]:
+def _stem_list(words: str) -> frozenset[str]:
     return frozenset(map(_stem, words.split()))
 
 
 @cache
-def _synonyms() -> dict[str, str]:
+def _index_synonyms() -> dict[str, str]:
     return {_stem(word): _stem(group.split()[0]) for group in _SYNONYMS for word in group.split()}

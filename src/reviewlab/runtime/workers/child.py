@@ -23,7 +23,7 @@ Send = Callable[[bytes], None]
 
 
 class Child:
-    """The parent's end. `module` calls `serve` when it is run."""
+    """A child interpreter, as its parent sees it. It runs `module`, which must call `serve`."""
 
     def __init__(self, module: str, variables: Mapping[str, str] | None = None) -> None:
         # -P and the filter keep the current folder, which holds the code under review, off the import path.
@@ -39,27 +39,27 @@ class Child:
         )
 
     def send(self, message: bytes) -> None:
-        """That the child has died shows in `receive`."""
+        """Sends a message. If the child has died, `receive` says so."""
         assert self._process.stdin
         with suppress(OSError):
             _write(self._process.stdin, message)
 
     def receive(self) -> bytes | None:
-        """None once the child has died."""
+        """The next message; None once the child has died."""
         assert self._process.stdout
         return _read(self._process.stdout)
 
     def interrupt(self) -> None:
         self._process.terminate()
 
-    def end(self, patience: float = 0) -> None:
+    def end(self, timeout: float = 0) -> None:
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(patience)
+            self._process.wait(timeout)
         _kill_group(self._process.pid)
         self._process.wait()
 
     def close_pipes(self) -> None:
-        """Only once no other thread sends or receives."""
+        """Closes both pipes. No other thread may still be using them."""
         for pipe in filter(None, (self._process.stdin, self._process.stdout)):
             pipe.close()
 
@@ -78,7 +78,7 @@ def end_all(children: Sequence[Child]) -> None:
 
 
 def serve(work: Callable[[Iterator[bytes], Send], None]) -> NoReturn:
-    """The child's end. `work` is interrupted, as by Ctrl-C, when the parent asks or is gone."""
+    """Runs `work` in the child. It is interrupted, as by Ctrl-C, when the parent asks or is gone."""
     # Tasks may print, and start programs that read: neither must touch the messages.
     incoming, outgoing = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -93,7 +93,7 @@ def serve(work: Callable[[Iterator[bytes], Send], None]) -> NoReturn:
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
-        _vanish()
+        _exit_with_group()
 
 
 def _interrupt_once(*_: object) -> None:
@@ -106,10 +106,10 @@ def _listen(incoming: IO[bytes], inbox: SimpleQueue[bytes]) -> None:
         inbox.put(message)
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
-    _vanish()
+    _exit_with_group()
 
 
-def _vanish() -> NoReturn:
+def _exit_with_group() -> NoReturn:
     _kill_group(os.getpid())
     os._exit(1)
 

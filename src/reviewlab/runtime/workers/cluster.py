@@ -22,7 +22,7 @@ _CHECK_THE_CLUSTER = "Check the address with `ray status`, and run this on one o
 
 
 class Cluster:
-    """With no `size`, as many tasks run at once as the cluster has CPUs."""
+    """A pool on a Ray cluster. With no `size`, as many tasks run at once as the cluster has CPUs."""
 
     def __init__(self, function: bytes, size: int | None, address: str) -> None:
         # Given one of these, Ray would start a cluster itself, and a starting cluster asks cloud metadata addresses.
@@ -40,14 +40,14 @@ class Cluster:
             self.close()
             raise
 
-    def submit(self, ticket: int, item: bytes) -> None:
-        self._driver.send(pickle.dumps((ticket, item)))
+    def submit(self, task_id: int, item: bytes) -> None:
+        self._driver.send(pickle.dumps((task_id, item)))
 
     def next_answer(self) -> tuple[int, bytes | None]:
         if (message := self._driver.receive()) is None:
             raise ReviewlabError(f"the Ray cluster at {self._address} was lost", "Run again once it is back.")
-        ticket, answer = pickle.loads(message)
-        return ticket, answer
+        task_id, answer = pickle.loads(message)
+        return task_id, answer
 
     def close(self) -> None:
         end_all([self._driver])

@@ -28,10 +28,10 @@ class Died(Generic[_Item]):
 class _Workers(Protocol):
     size: int
 
-    def submit(self, ticket: int, item: bytes) -> None: ...
+    def submit(self, task_id: int, item: bytes) -> None: ...
 
     def next_answer(self) -> tuple[int, bytes | None]:
-        """Waits for any ticket. Its answer is None if the worker died."""
+        """Waits for any task, and gives its id and answer. The answer is None if the worker died."""
 
     def close(self) -> None: ...
 
@@ -68,34 +68,34 @@ def open_pool(
     pickled = pickle.dumps(function)
     pool: _Workers = Processes(pickled, workers or core_count()) if ray is None else Cluster(pickled, workers, ray)
     with closing(pool):
-        yield lambda items: _results(pool, iter(items))
+        yield lambda items: _run_tasks(pool, iter(items))
 
 
-def _results(pool: _Workers, items: Iterator[_Item]) -> Iterator[Any]:
+def _run_tasks(pool: _Workers, items: Iterator[_Item]) -> Iterator[Any]:
     pending: dict[int, _Item] = {}
     retried: set[int] = set()
     input_errors: list[Exception] = []
-    numbered = enumerate(_until_error(items, input_errors))
+    numbered = enumerate(_take_until_error(items, input_errors))
     while True:
         while len(pending) < ITEMS_PER_WORKER * pool.size and (entry := next(numbered, None)):
             pending[entry[0]] = entry[1]
             pool.submit(entry[0], pickle.dumps(entry[1]))
         if not pending:
             break
-        ticket, answer = pool.next_answer()
-        if answer is None and ticket not in retried:
-            retried.add(ticket)
-            pool.submit(ticket, pickle.dumps(pending[ticket]))
+        task_id, answer = pool.next_answer()
+        if answer is None and task_id not in retried:
+            retried.add(task_id)
+            pool.submit(task_id, pickle.dumps(pending[task_id]))
             continue
-        retried.discard(ticket)
-        item = pending.pop(ticket)
+        retried.discard(task_id)
+        item = pending.pop(task_id)
         yield Died(item) if answer is None else outcome_of(answer)
     if input_errors:
         raise input_errors[0]
 
 
-def _until_error(items: Iterator[_Item], errors: list[Exception]) -> Iterator[_Item]:
-    """Work that has begun may have been paid for, so it is finished first."""
+def _take_until_error(items: Iterator[_Item], errors: list[Exception]) -> Iterator[_Item]:
+    """Yields items and puts off an error from them, since work that has begun may have been paid for."""
     try:
         yield from items
     except Exception as error:

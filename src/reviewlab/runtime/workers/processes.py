@@ -1,13 +1,17 @@
 """Workers on this machine: each is a process, fed by a thread, and replaced when it dies."""
 
+import sys
 import threading
+from collections.abc import Iterator
 from queue import SimpleQueue
 
-from reviewlab.runtime.workers.child import Child, end_all
-from reviewlab.runtime.workers.tasks import failure
+from reviewlab.runtime.workers.child import Child, Send, end_all, serve
+from reviewlab.runtime.workers.tasks import become_worker, failure, perform
 
 
 class Processes:
+    """A pool of up to `size` processes that each run this module."""
+
     def __init__(self, function: bytes, size: int) -> None:
         self.size = size
         self._function = function
@@ -18,8 +22,8 @@ class Processes:
         self._lock = threading.Lock()
         self._is_closed = False
 
-    def submit(self, ticket: int, item: bytes) -> None:
-        self._waiting.put((ticket, item))
+    def submit(self, task_id: int, item: bytes) -> None:
+        self._waiting.put((task_id, item))
         if self._feeders < self.size:
             self._feeders += 1
             # A daemon, so that a caller who drops the results halfway can still exit.
@@ -38,18 +42,18 @@ class Processes:
 
     def _feed(self) -> None:
         child = None
-        for ticket, item in iter(self._waiting.get, None):
+        for task_id, item in iter(self._waiting.get, None):
             try:
                 child = child or self._start()
             except OSError as error:
-                self._answers.put((ticket, failure(error)))
+                self._answers.put((task_id, failure(error)))
             if child is None:
                 return
             child.send(item)
             if (answer := child.receive()) is None:
-                self._bury(child)
+                self._reap(child)
                 child = None
-            self._answers.put((ticket, answer))
+            self._answers.put((task_id, answer))
         if child:
             child.close_pipes()
 
@@ -57,13 +61,27 @@ class Processes:
         with self._lock:
             if self._is_closed:
                 return None
-            child = Child("reviewlab.runtime.workers.worker")
+            child = Child(__name__)
             self._children.add(child)
         child.send(self._function)
         return child
 
-    def _bury(self, child: Child) -> None:
+    def _reap(self, child: Child) -> None:
         child.end()
         child.close_pipes()
         with self._lock:
             self._children.discard(child)
+
+
+def _work(messages: Iterator[bytes], send: Send) -> None:
+    """A worker's main loop. Its first message is the function, and each later one an item."""
+    become_worker()
+    function = next(messages)
+    for item in messages:
+        answer = perform(function, item)
+        sys.stdout.flush()
+        send(answer)
+
+
+if __name__ == "__main__":
+    serve(_work)

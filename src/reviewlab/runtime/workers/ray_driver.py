@@ -24,26 +24,26 @@ _Finished = SimpleQueue[tuple[int, Future[bytes]]]
 def _drive(messages: Iterator[bytes], send: Send) -> None:
     address, function, size = pickle.loads(next(messages))
     try:
-        ray = _connected(address)
-        size = size or _cpu_count(ray)
-        task = partial(ray.remote(max_retries=0)(_on_a_node).remote, reviewlab.__version__, ray.put(function))
+        ray = _connect(address)
+        size = size or _count_cpus(ray)
+        task = partial(ray.remote(max_retries=0)(_run_on_node).remote, reviewlab.__version__, ray.put(function))
     except Exception as error:
         send(failure(error))
         return
     send(success(size))
-    finished, places = _Finished(), threading.Semaphore(size)
+    finished, slots = _Finished(), threading.Semaphore(size)
     threading.Thread(target=_report, args=(ray, finished, send), daemon=True).start()
 
-    def finish(ticket: int, future: Future[bytes]) -> None:
-        finished.put((ticket, future))
-        places.release()
+    def finish(task_id: int, future: Future[bytes]) -> None:
+        finished.put((task_id, future))
+        slots.release()
 
-    for ticket, item in map(pickle.loads, messages):
-        places.acquire()
-        task(item).future().add_done_callback(partial(finish, ticket))
+    for task_id, item in map(pickle.loads, messages):
+        slots.acquire()
+        task(item).future().add_done_callback(partial(finish, task_id))
 
 
-def _connected(address: str) -> Any:
+def _connect(address: str) -> Any:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
     # Ray puts its driver's folder on every worker's import path. The standard library's is there already.
@@ -53,13 +53,13 @@ def _connected(address: str) -> Any:
     return ray
 
 
-def _cpu_count(ray: Any) -> int:
+def _count_cpus(ray: Any) -> int:
     if not (count := int(ray.cluster_resources().get("CPU", 0))):
         raise ReviewlabError("it has no CPUs; if it grows on demand, say how many workers to use")
     return count
 
 
-def _on_a_node(version: str, function: bytes, item: bytes) -> bytes:
+def _run_on_node(version: str, function: bytes, item: bytes) -> bytes:
     if reviewlab.__version__ != version:
         raise RuntimeError(f"it has reviewlab {reviewlab.__version__}")
     become_worker()
@@ -69,7 +69,7 @@ def _on_a_node(version: str, function: bytes, item: bytes) -> bytes:
 def _report(ray: Any, finished: _Finished, send: Send) -> None:
     deaths = tuple(getattr(ray.exceptions, name) for name in _DEATHS)
     while True:
-        ticket, future = finished.get()
+        task_id, future = finished.get()
         try:
             answer = future.result()
         except deaths:
@@ -78,7 +78,7 @@ def _report(ray: Any, finished: _Finished, send: Send) -> None:
             last_line = str(error).strip().rpartition("\n")[2]
             remedy = f"Install reviewlab {reviewlab.__version__} on every node."
             answer = failure(ReviewlabError(f"a node of the Ray cluster cannot run the job: {last_line}", remedy))
-        send(pickle.dumps((ticket, answer)))
+        send(pickle.dumps((task_id, answer)))
 
 
 if __name__ == "__main__":

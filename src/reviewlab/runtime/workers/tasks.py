@@ -21,9 +21,9 @@ def become_worker() -> None:
 
 
 def perform(function: bytes, item: bytes) -> bytes:
-    """The result or the exception, for `outcome_of`."""
+    """Runs one task, and returns its pickled result or exception."""
     try:
-        return success(_loaded(function)(pickle.loads(item)))
+        return success(_load_function(function)(pickle.loads(item)))
     except Exception as error:
         return failure(error)
 
@@ -51,6 +51,6 @@ def outcome_of(answer: bytes) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _loaded(function: bytes) -> Callable[[Any], Any]:
+def _load_function(function: bytes) -> Callable[[Any], Any]:
     loaded: Callable[[Any], Any] = pickle.loads(function)
     return loaded

@@ -1,18 +1,15 @@
-"""Finding credentials in text, and masking them before the text is shown, stored or sent."""
+"""Finds the credentials in a text that are likely enough to report as findings."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
-MASK = "[masked]"
-_MAX_REPEATED = 200
-
 
 class Secret(NamedTuple):
-    """`certain` means that the issuer's own format gives it away, and not merely the name beside it."""
+    """The span of a credential. It is `certain` if its issuer's format identifies it, and not just a name nearby."""
 
     start: int
     end: int
@@ -75,14 +72,12 @@ _PLACEHOLDER = Pattern(
     r"|\$\{.*\}|^\$\(|\{[\w .]*\}|^\$[A-Z_]+$|%s\b|%\(\w+\)"
     r"|^(?:pass(?:word|wd)?|pwd|secret|token|test|none|null|true|false)$"
 )
-# In `"… password='" + password + "'"`, what stands between two quotes is code.
-_BETWEEN_STRINGS = Pattern(r"""["']? ?[+.] ?[$\w.()\[\]]+ ?[+.] ?["']?|\)[.,] ?\w+\(""")
 
 
 def find_secrets(text: str) -> list[Secret]:
     """What is likely enough a credential to be reported, in order and without overlaps."""
     found: list[Secret] = []
-    for secret in sorted(_candidates(text), key=lambda each: (each.start, not each.certain)):
+    for secret in sorted(_find_candidates(text), key=lambda secret: (secret.start, not secret.certain)):
         if found and secret.start < found[-1].end:
             best = secret if secret.certain and not found[-1].certain else found[-1]
             found[-1] = best._replace(start=found[-1].start, end=max(found[-1].end, secret.end))
@@ -91,54 +86,7 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
-def mask_secrets(text: str, path: str = "") -> str:
-    """`text` with all that might be a secret replaced by `MASK`. Every line keeps its number."""
-    spans = find_spans(text, path)
-    return mask_spans(text, spans, {text[start:end] for start, end in spans})
-
-
-def find_spans(text: str, path: str = "") -> list[tuple[int, int]]:
-    """Where the values to mask stand: the credentials, and much that is too doubtful to report."""
-    from reviewlab.core.suspects import find_suspects  # most reviews have nothing to mask
-
-    spans = [*((secret.start, secret.end) for secret in find_secrets(text)), *find_suspects(text, path)]
-    return [(start, end) for start, end in spans if not _BETWEEN_STRINGS.fullmatch(text[start:end])]
-
-
-def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str]) -> str:
-    """Masks `spans`, and `values` wherever else they stand, unless they could be ordinary words."""
-    merged: list[list[int]] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
-    parts, done = [], 0
-    for start, end in merged:
-        parts += [text[done:start], re.sub(r"\S[^\r\n]*", MASK, text[start:end])]
-        done = end
-    masked = "".join(parts) + text[done:]
-    distinctive = (
-        x for x in values if len(x) >= 8 and re.search(r"\d", x) and re.search(r"[A-Za-z]", x) and "\n" not in x
-    )
-    for value in sorted(distinctive, key=lambda value: (-len(value), value))[:_MAX_REPEATED]:
-        is_a_name = value.isidentifier() and any(
-            use in masked for use in (f" {value}(", f" {value}=", f"import {value}")
-        )
-        masked = masked if is_a_name else masked.replace(value, MASK)
-    return masked
-
-
-def map_texts(data: Any, change: Callable[[str], str]) -> Any:
-    """JSON-ready data with each string changed. Masking JSON once it is written would miss what its escapes hide."""
-    if isinstance(data, dict):
-        return {key: map_texts(value, change) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [map_texts(each, change) for each in data]
-    return change(data) if isinstance(data, str) else data
-
-
-def _candidates(text: str) -> Iterator[Secret]:
+def _find_candidates(text: str) -> Iterator[Secret]:
     for kind, hints, pattern in _FORMATS:
         if any(hint in text for hint in hints):
             for found in re.finditer(pattern, text):
@@ -150,31 +98,31 @@ def _candidates(text: str) -> Iterator[Secret]:
                 if not _PLACEHOLDER.search(found[1]):
                     yield Secret(*found.span(1), kind, certain=False)
     if "PRIVATE KEY" in text:
-        yield from _private_keys(text)
-    yield from _named_values(text)
+        yield from _find_private_keys(text)
+    yield from _find_named_values(text)
 
 
-def _private_keys(text: str) -> Iterator[Secret]:
+def _find_private_keys(text: str) -> Iterator[Secret]:
     for block in re.finditer(_KEY_BLOCK, text):
         if re.search(r"[A-Za-z0-9+/]{40}", block[1][:300]):
             for line in re.compile(_KEY_LINE).finditer(text, *block.span(1)):
                 yield Secret(*line.span(), "a private key", certain=True)
 
 
-def _named_values(text: str) -> Iterator[Secret]:
-    for start in _lines_with_a_hint(text):
+def _find_named_values(text: str) -> Iterator[Secret]:
+    for start in _find_hinted_lines(text):
         end = text.find("\n", start)
         # A value in brackets may stand on the next line.
         if end > 0 and text[start:end].rstrip().endswith(("(", "=")):
             end = text.find("\n", end + 1)
         line = text[start : end if end >= 0 else None]
-        for found in (each for sign, form in _NAMED_FORMS if sign in line for each in re.finditer(form, line)):
+        for found in (match for sign, form in _NAMED_FORMS if sign in line for match in re.finditer(form, line)):
             if names_a_secret(found["name"]) and _could_be_secret(found):
                 kind = f"the value of `{found['name']}`"
                 yield Secret(start + found.start("value"), start + found.end("value"), kind, certain=False)
 
 
-def _lines_with_a_hint(text: str) -> set[int]:
+def _find_hinted_lines(text: str) -> set[int]:
     """Where each such line starts. Searching the whole text is several times quicker than going line by line."""
     lowered = text.encode("ascii", errors="replace").lower().decode()  # keeps every offset
     starts = set()

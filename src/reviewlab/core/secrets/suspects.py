@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.paths import is_prose, is_source, suffix
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.secret_names import HINTS, Suspicion, could_be_secret, looks_random, rate_name
+from reviewlab.core.secrets.names import HINTS, Suspicion, could_be_secret, looks_random, rate_name
 
 _REACH = 300  # characters
 _SHELLS = ("sh", "bash", "zsh", "ksh", "fish", "bat", "cmd")
@@ -90,7 +90,7 @@ _Spans = Iterator[tuple[int, int]]
 
 
 def find_suspects(text: str, path: str = "") -> _Spans:
-    """Their spans, in no order, which may overlap. `path` says whether a value without quotes is a literal or code."""
+    """The spans of possible secrets, which may overlap. `path` says whether an unquoted value is a literal or code."""
     reader = _ValueReader(text, path)
     done = swept = 0
     for start, end in _find_names(text):
@@ -141,6 +141,8 @@ def _find_names(text: str) -> _Spans:
 
 
 class _ValueReader:
+    """Reads the value that a name is given, in the syntax of any language or configuration file."""
+
     def __init__(self, text: str, path: str) -> None:
         self._text = text
         self._is_shell, self._is_markup = suffix(path) in _SHELLS, suffix(path) in _MARKUP
@@ -187,7 +189,7 @@ class _ValueReader:
             return
         if literal := _LITERAL.match(text, first):
             is_key = re.match(r"\s*(?::|=>)", text[literal.end() : literal.end() + 4]) and "{" in text[at:first]
-            yield from () if is_key else self.keep(*_span_of(literal), suspicion)
+            yield from () if is_key else self.keep(*_find_contents(literal), suspicion)
             is_list = "[" in text[at:first] and not is_key
             yield from self._read_expression(
                 literal.end(), suspicion, text[at:first].count("(") + ("{" in text[at:first]) + is_list, is_list=is_list
@@ -304,7 +306,7 @@ class _ValueReader:
             start, at = at + step.start(), at + step.end()
             if step["literal"] and (literal := _LITERAL.match(text, start)):
                 is_value = is_list or _FALLBACK.search(text[max(start - 80, 0) : start])
-                yield from self.keep(*_span_of(literal), suspicion if is_value else _weaken(suspicion))
+                yield from self.keep(*_find_contents(literal), suspicion if is_value else _weaken(suspicion))
                 at = literal.end()
             elif step[0] in "([{":
                 depth += 1
@@ -320,7 +322,7 @@ class _ValueReader:
 
     def _read_literal(self, at: int, suspicion: Suspicion) -> _Spans:
         if literal := _LITERAL.match(self._text, at):
-            yield from self.keep(*_span_of(literal), suspicion)
+            yield from self.keep(*_find_contents(literal), suspicion)
 
     def keep(self, start: int, end: int, suspicion: Suspicion) -> _Spans:
         value = self._text[start:end]
@@ -338,7 +340,7 @@ def _weaken(suspicion: Suspicion) -> Suspicion:
     return Suspicion.FAIR if suspicion >= Suspicion.HIGH else Suspicion.SLIGHT
 
 
-def _span_of(literal: re.Match[str]) -> tuple[int, int]:
+def _find_contents(literal: re.Match[str]) -> tuple[int, int]:
     return literal.span("lines" if literal["long"] else "line")
 
 

@@ -1,0 +1,63 @@
+"""Replaces secrets in a text before it is shown, stored or sent."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.secrets.detection import find_secrets
+
+MASK = "[masked]"
+
+_MAX_REPEATED = 200
+# In `"… password='" + password + "'"`, what stands between two quotes is code.
+_BETWEEN_STRINGS = Pattern(r"""["']? ?[+.] ?[$\w.()\[\]]+ ?[+.] ?["']?|\)[.,] ?\w+\(""")
+
+
+def mask_secrets(text: str, path: str = "") -> str:
+    """`text` with all that might be a secret replaced by `MASK`. Every line keeps its number."""
+    spans = find_spans(text, path)
+    return mask_spans(text, spans, {text[start:end] for start, end in spans})
+
+
+def find_spans(text: str, path: str = "") -> list[tuple[int, int]]:
+    """Where the values to mask stand: the credentials, and much that is too doubtful to report."""
+    from reviewlab.core.secrets.suspects import find_suspects  # most reviews have nothing to mask
+
+    spans = [*((secret.start, secret.end) for secret in find_secrets(text)), *find_suspects(text, path)]
+    return [(start, end) for start, end in spans if not _BETWEEN_STRINGS.fullmatch(text[start:end])]
+
+
+def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str]) -> str:
+    """Masks `spans`, and `values` wherever else they stand, unless they could be ordinary words."""
+    merged: list[list[int]] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1][1] = max(merged[-1][1], end)
+        else:
+            merged.append([start, end])
+    parts, done = [], 0
+    for start, end in merged:
+        parts += [text[done:start], re.sub(r"\S[^\r\n]*", MASK, text[start:end])]
+        done = end
+    masked = "".join(parts) + text[done:]
+    distinctive = (
+        value
+        for value in values
+        if len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and "\n" not in value
+    )
+    for value in sorted(distinctive, key=lambda value: (-len(value), value))[:_MAX_REPEATED]:
+        is_a_name = value.isidentifier() and any(
+            use in masked for use in (f" {value}(", f" {value}=", f"import {value}")
+        )
+        masked = masked if is_a_name else masked.replace(value, MASK)
+    return masked
+
+
+def map_texts(data: Any, change: Callable[[str], str]) -> Any:
+    """JSON-ready data with each string changed. Masking JSON once it is written would miss what its escapes hide."""
+    if isinstance(data, dict):
+        return {key: map_texts(value, change) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [map_texts(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
