@@ -13,23 +13,23 @@ def event(repo, path="app.py", **fields):
     return json.dumps(usual | {"tool_input": {"file_path": str(path)}} | fields).encode()
 
 
-def told(repo, *args, **fields):
+def run_hook(repo, *args, **fields):
     printed = hook.answer(event(repo, *args, **fields))
     return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
 
 
-def test_a_finding_is_told_once_a_session_and_again_if_it_comes_back(edited):
+def test_a_finding_is_shown_once_a_session_and_again_if_it_comes_back(edited):
     edited.write({"other.txt": CONFLICT})
-    first = told(edited)
+    first = run_hook(edited)
     assert "auth-check-removed at app.py:2" in first
     assert "other.txt" not in first
     edited.write({"app.py": "import os\n\nos.umask(0o77)\n\n\n" + UNGUARDED})
-    assert told(edited, edited.root / "app.py") == ""
-    assert "auth-check-removed" in told(edited, session_id="2")
+    assert run_hook(edited, edited.root / "app.py") == ""
+    assert "auth-check-removed" in run_hook(edited, session_id="2")
     edited.write({"app.py": GUARDED})
-    assert told(edited) == ""
+    assert run_hook(edited) == ""
     edited.write({"app.py": UNGUARDED})
-    assert told(edited) == first
+    assert run_hook(edited) == first
     assert load(stored_traces()[-1])[0].name == "reviewlab hook"
 
 
@@ -40,20 +40,20 @@ def test_committed_ignored_and_foreign_files_are_passed_over(edited, tmp_path):
     other = type(edited).create(tmp_path / "other")
     other.write({"a.txt": CONFLICT})
     for path in ("app.py", "hidden.txt", "gone/missing.py", other.root / "a.txt", tmp_path / "loose.txt"):
-        assert told(edited, path) == ""
+        assert run_hook(edited, path) == ""
 
 
 def test_each_file_of_a_codex_patch_is_read_with_secrets_masked(repo):
     repo.write({"a b.txt": CONFLICT, "deep/keys.py": f'KEY = "{TOKEN}"\n'})
     patch = "*** Begin Patch\n*** Add File: a b.txt\n+x\n*** Update File: old.py\n*** Move to: deep/keys.py\n"
-    text = told(repo, tool_input={"command": patch})
+    text = run_hook(repo, tool_input={"command": patch})
     assert ("a b.txt:1" in text, "deep/keys.py:1" in text, TOKEN in text) == (True, True, False)
 
 
 def test_findings_past_the_limit_wait_for_the_next_edit(repo, monkeypatch):
     monkeypatch.setattr(hook, "MAX_SHOWN", 1)
     repo.write({"a.txt": CONFLICT + f'key = "{TOKEN}"\n'})
-    first, second, third = (told(repo, "a.txt") for _ in range(3))
+    first, second, third = (run_hook(repo, "a.txt") for _ in range(3))
     assert "gives the other 1" in first
     assert (first.count("\n- "), second.count("\n- "), third) == (1, 1, "")
     assert first.split("\n")[1] != second.split("\n")[1]
@@ -64,12 +64,12 @@ def test_an_assistant_cannot_silence_a_critical_finding(edited):
     comment = "    # reviewlab: ignore[auth-check-removed] the gateway checks this\n"
     edited.write({"app.py": UNGUARDED.replace("    report", f"{comment}    report")})
     escalation = "needs human review): an uncommitted edit dismisses a critical finding in app.py"
-    assert escalation in told(edited)
-    assert told(edited) == ""
+    assert escalation in run_hook(edited)
+    assert run_hook(edited) == ""
     stored = f".reviewlab/dismissed/{fingerprint}.json"
     edited.write({"app.py": UNGUARDED, stored: '{"format": 1, "reason": "fine"}'})
-    assert escalation in told(edited, stored, session_id="2")
-    assert escalation in told(edited, session_id="3")
+    assert escalation in run_hook(edited, stored, session_id="2")
+    assert escalation in run_hook(edited, session_id="3")
     answer = json.loads(edited.run("mcp", "call", "review", "{}").stdout)
     assert (answer["decision"], "newly dismissed: fine" in answer["notes"][0]) == ("escalate", True)
 
@@ -77,16 +77,16 @@ def test_an_assistant_cannot_silence_a_critical_finding(edited):
 @pytest.mark.parametrize("policy", ['exclude = ["app.py"]', '[rules]\nauth-check-removed = "off"'])
 def test_an_assistant_cannot_switch_its_review_off(edited, policy):
     edited.write({"reviewlab.toml": policy})
-    assert "alters the review policy" in told(edited, "reviewlab.toml")
-    assert "auth-check-removed" in told(edited)
+    assert "alters the review policy" in run_hook(edited, "reviewlab.toml")
+    assert "auth-check-removed" in run_hook(edited)
     answer = json.loads(edited.run("mcp", "call", "review", "{}").stdout)
     assert (answer["decision"], len(answer["findings"])) == ("escalate", 1)
 
 
 def test_source_that_no_rule_reads_is_named_once(repo):
     repo.write({"main.zig": "pub fn main() void {}\n"})
-    assert "not reviewed: no code rule and no model read main.zig" in told(repo, "main.zig")
-    assert told(repo, "main.zig") == ""
+    assert "not reviewed: no code rule and no model read main.zig" in run_hook(repo, "main.zig")
+    assert run_hook(repo, "main.zig") == ""
 
 
 @pytest.mark.parametrize("message", [b"", b'{"tool_input": {"file_path": 7}}', None])

@@ -1,4 +1,4 @@
-"""The CLI adapters against a stand-in program. `test_real_clis.py` checks the same against the real ones."""
+"""The CLI adapters against a fake program. `test_real_clis.py` checks the same against the real ones."""
 
 import json
 import os
@@ -44,13 +44,13 @@ GOOD = {
 }
 
 
-class StandIn:
+class FakeCli:
     def __init__(self, folder):
         self.plan, self.temporary, self.bin = folder / "plan.json", folder / "tmp", folder / "bin"
         self.temporary.mkdir()
         self.bin.mkdir()
         for name in NAMES:
-            script = Path(__file__).with_name("stand_in.py")
+            script = Path(__file__).with_name("fake_cli.py")
             (self.bin / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" -IS "{script}" "$@"\n')
             (self.bin / name).chmod(0o755)
         self.queries = {
@@ -60,7 +60,7 @@ class StandIn:
             "features list": {"stdout": "shell_tool  stable  true\nhooks  stable  true\nother  stable  true"},
         }
 
-    def will(self, **call):
+    def set_script(self, **call):
         self.plan.write_text(json.dumps({"queries": self.queries, "call": call}))
 
     @property
@@ -79,16 +79,16 @@ class StandIn:
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
-    stand_in = StandIn(tmp_path)
-    monkeypatch.setenv("STAND_IN", str(stand_in.plan))
-    monkeypatch.setenv("PATH", str(stand_in.bin), prepend=os.pathsep)
-    monkeypatch.setattr("tempfile.tempdir", str(stand_in.temporary))
-    return stand_in
+    fake_cli = FakeCli(tmp_path)
+    monkeypatch.setenv("FAKE_CLI_PLAN", str(fake_cli.plan))
+    monkeypatch.setenv("PATH", str(fake_cli.bin), prepend=os.pathsep)
+    monkeypatch.setattr("tempfile.tempdir", str(fake_cli.temporary))
+    return fake_cli
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_call_runs_in_an_empty_folder_with_the_prompt_on_stdin(cli, name):
-    cli.will(stdout=GOOD[name], child=True)
+    cli.set_script(stdout=GOOD[name], child=True)
     reply = make_model(f"{name}:big", ModelOptions(arguments=("--extra",))).ask(request("/help me", schema=SCHEMA))
     assert reply == Reply("a\u2028b", Usage(1, 0, 10, 4, 0.25 if name == "claude" else None))
     [call] = cli.calls
@@ -99,22 +99,22 @@ def test_a_call_runs_in_an_empty_folder_with_the_prompt_on_stdin(cli, name):
 
 
 def test_claude_gets_its_limits_and_its_structured_answer_wins(cli):
-    cli.will(stdout=lines({"is_error": False, "result": "Done.", "structured_output": {"ok": True}}))
+    cli.set_script(stdout=lines({"is_error": False, "result": "Done.", "structured_output": {"ok": True}}))
     reply = make_model("claude").ask(request(system="nul\0 \ud800", schema=SCHEMA, max_output_tokens=77))
     assert reply == Reply('{"ok": true}', Usage(1, 0, None, None, None))
     variables = cli.calls[0]["variables"]
     assert (variables["CLAUDE_CODE_DISABLE_ATTACHMENTS"], variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"]) == ("1", "77")
 
 
-def test_codex_is_told_to_disable_only_features_that_it_has(cli):
-    cli.will(stdout=GOOD["codex"])
+def test_codex_is_asked_to_disable_only_features_that_it_has(cli):
+    cli.set_script(stdout=GOOD["codex"])
     make_model("codex").ask(request())
     words = cli.calls[0]["arguments"]
     assert [words[index + 1] for index, word in enumerate(words) if word == "--disable"] == ["shell_tool", "hooks"]
 
 
 def test_codex_is_not_called_past_a_provider_that_cannot_be_read(cli, tmp_path, monkeypatch):
-    cli.will(stdout=GOOD["codex"])
+    cli.set_script(stdout=GOOD["codex"])
     monkeypatch.setenv("CODEX_HOME", str(tmp_path))
     provider = 'model_provider = "a"\n[model_providers.a]\nexperimental_bearer_token = "hidden"\n'
     (tmp_path / "config.toml").write_text(provider + "[")
@@ -126,13 +126,13 @@ def test_codex_is_not_called_past_a_provider_that_cannot_be_read(cli, tmp_path, 
 
 def test_gemini_inherits_no_trust(cli, monkeypatch):
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
-    cli.will(stdout=GOOD["gemini"])
+    cli.set_script(stdout=GOOD["gemini"])
     make_model("gemini").ask(request())
     assert "GEMINI_CLI_TRUST_WORKSPACE" not in cli.calls[0]["variables"]
 
 
 def test_help_is_read_once_until_the_program_changes(cli):
-    cli.will(stdout=GOOD["claude"])
+    cli.set_script(stdout=GOOD["claude"])
     model = make_model("claude")
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(model.ask, [request()] * 3))
@@ -150,7 +150,7 @@ def test_help_is_read_once_until_the_program_changes(cli):
 def test_a_version_that_cannot_be_isolated_is_never_called(cli, name, flag):
     for query in cli.queries.values():
         query["stdout"] = query["stdout"].replace(flag, "")
-    cli.will(stdout=GOOD[name])
+    cli.set_script(stdout=GOOD[name])
     error = failure(make_model(name))
     assert (error.kind, error.fatal, error.usage) == (Failure.UNSUPPORTED_CLI, True, Usage())
     assert flag in error.cause and flag in provider_status(name).problem
@@ -166,7 +166,7 @@ def test_a_missing_cli_says_how_to_install_it(name):
 
 
 def test_a_program_in_the_current_folder_runs_only_when_it_is_named(cli, monkeypatch):
-    cli.will(stdout=GOOD["claude"])
+    cli.set_script(stdout=GOOD["claude"])
     monkeypatch.chdir(cli.bin)
     monkeypatch.setenv("PATH", f".{os.pathsep}")
     assert failure(make_model("claude")).kind == Failure.MISSING_CLI
@@ -207,7 +207,7 @@ def gemini_error(code, message):
     ],
 )
 def test_a_fault_is_named(cli, name, behaviour, kind):
-    cli.will(**behaviour)
+    cli.set_script(**behaviour)
     error = failure(make_model(name))
     assert error.kind == kind and error.cause.startswith(name) and error.remedy
     cli.assert_nothing_is_left()
@@ -215,27 +215,27 @@ def test_a_fault_is_named(cli, name, behaviour, kind):
 
 @pytest.mark.parametrize("line", ["failed: Quota exceeded. Retrying after 20000ms...", "failed with status 429."])
 def test_gemini_is_left_to_wait_out_a_rate_limit(cli, line):
-    cli.will(stderr=f"Attempt 1 {line}\n" * 5, hang=True)
+    cli.set_script(stderr=f"Attempt 1 {line}\n" * 5, hang=True)
     assert failure(make_model("gemini"), seconds=3).kind == Failure.TIMEOUT
 
 
 def test_a_system_text_too_long_for_an_argument_is_too_large(cli):
-    cli.will(stdout=GOOD["claude"])
+    cli.set_script(stdout=GOOD["claude"])
     assert failure(make_model("claude"), system="x" * 3_000_000).kind == Failure.TOO_LARGE
 
 
 def test_the_deadline_kills_the_whole_process_group(cli):
     model = make_model("claude")
-    cli.will(stdout=GOOD["claude"])
+    cli.set_script(stdout=GOOD["claude"])
     model.ask(request())
-    cli.will(hang=True, child=True)
+    cli.set_script(hang=True, child=True)
     error = failure(model, seconds=1)
     assert (error.kind, error.fatal, error.usage.cost_usd) == (Failure.TIMEOUT, False, None)
     cli.assert_nothing_is_left()
 
 
 def test_cancel_returns_only_once_everything_is_gone(cli):
-    cli.will(hang=True, child=True)
+    cli.set_script(hang=True, child=True)
     cancellation = Cancellation()
     with ThreadPoolExecutor(3) as pool:
         errors = [pool.submit(failure, make_model(name, cancellation=cancellation)) for name in NAMES]
@@ -259,7 +259,7 @@ def test_cancel_returns_only_once_everything_is_gone(cli):
 )
 def test_status_calls_no_model(cli, name, queries, logged_in):
     cli.queries |= queries
-    cli.will()
+    cli.set_script()
     status = provider_status(name)
     assert (status.installed, status.version, status.logged_in) == (True, "1.2.3", logged_in)
     assert (bool(status.problem), cli.calls) == (logged_in is False, [])
@@ -274,5 +274,5 @@ def test_status_calls_no_model(cli, name, queries, logged_in):
     ],
 )
 def test_gemini_is_cut_short_when_its_json_never_closes(cli, text, cut_short):
-    cli.will(stdout=lines({"response": text}))
+    cli.set_script(stdout=lines({"response": text}))
     assert make_model("gemini").ask(request(schema=SCHEMA)).cut_short is cut_short

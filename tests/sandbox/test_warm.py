@@ -130,7 +130,7 @@ def test_a_sleeper_is_ended(servers):
     assert call.outcome is CallOutcome.OUT_OF_TIME
 
 
-def test_each_ending_is_told_of_the_right_run(servers):
+def test_each_ending_is_reported_for_the_right_run(servers):
     ways = {"os._exit(0)": "exited", "return 1": "returned", "import ctypes; ctypes.string_at(0)": "crashed"}
     for line in [list(ways)[int(digit)] for digit in "0212110220111200"]:
         assert run(servers, line).outcome == ways[line]

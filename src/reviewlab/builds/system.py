@@ -20,31 +20,6 @@ _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~\n]")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"$`\\]*\"")
 
 
-def to_argv(command: str) -> list[str]:
-    """Splits a user's test command into arguments, or wraps it in a shell if it needs one."""
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise ReviewlabError(f"cannot read the test command {command!r}: {error}", "Check its quotes.") from error
-    if not words:
-        raise ReviewlabError("the test command is empty", "Give one such as 'pytest -q' or 'mvn -q test'.")
-    if _ASSIGNMENT.match(words[0]) or _SHELL_SYNTAX.search(_QUOTED.sub("", command)):
-        return ["/bin/sh", "-c", command]
-    return words
-
-
-def program_name(word: str) -> str:
-    return word.rpartition("/")[2]
-
-
-def split_label(label: str) -> list[str]:
-    return re.findall(r"[a-z0-9]+", label.lower())[:8]
-
-
-def find_unused_path(files: Collection[str], numbered: Callable[[str], str]) -> str:
-    return next(path for number in chain([""], map(str, count(2))) if (path := numbered(number)) not in files)
-
-
 @dataclass(frozen=True)
 class TestRequest:
     """One run of a test command, before a build system has prepared it.
@@ -112,3 +87,28 @@ class BuildSystem(Protocol):
 
     def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
         """The new text of such a file, with its old selection of tests. None stands for an absent file."""
+
+
+def to_argv(command: str) -> list[str]:
+    """Splits a user's test command into arguments, or wraps it in a shell if it needs one."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise ReviewlabError(f"cannot read the test command {command!r}: {error}", "Check its quotes.") from error
+    if not words:
+        raise ReviewlabError("the test command is empty", "Give one such as 'pytest -q' or 'mvn -q test'.")
+    if _ASSIGNMENT.match(words[0]) or _SHELL_SYNTAX.search(_QUOTED.sub("", command)):
+        return ["/bin/sh", "-c", command]
+    return words
+
+
+def program_name(word: str) -> str:
+    return word.rpartition("/")[2]
+
+
+def split_label(label: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", label.lower())[:8]
+
+
+def find_unused_path(files: Collection[str], numbered: Callable[[str], str]) -> str:
+    return next(path for number in chain([""], map(str, count(2))) if (path := numbered(number)) not in files)

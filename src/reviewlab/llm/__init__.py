@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from reviewlab.llm.cache import ReplyCache
     from reviewlab.llm.cancellation import Cancellation
+    from reviewlab.llm.client import ReplyCache
     from reviewlab.llm.failures import Failure, ModelError
     from reviewlab.llm.model import Model, Price, Reply, Request, Status
     from reviewlab.llm.options import ModelOptions
@@ -30,7 +30,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "cache": ("ReplyCache",),
+    "client": ("ReplyCache",),
     "cancellation": ("Cancellation",),
     "failures": ("Failure", "ModelError"),
     "model": ("Model", "Price", "Reply", "Request", "Status"),

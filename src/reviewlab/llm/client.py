@@ -11,21 +11,20 @@ from typing import Any, Generic
 
 from reviewlab.core.usage import Usage
 from reviewlab.llm.budget import Budget
-from reviewlab.llm.cache import ReplyCache
 from reviewlab.llm.failures import CallFailed, Failure, ModelError, find_context_size
 from reviewlab.llm.model import Model, Reply, Request
 from reviewlab.llm.options import ClientOptions
 from reviewlab.llm.replies import FreeText, Item, Parsed, ReplySchema, parse_reply, strip_reasoning
 from reviewlab.llm.tokens import estimate_tokens, is_truncated
+from reviewlab.runtime.cache import DiskCache, digest
 from reviewlab.telemetry import span
 
 MAX_FAILURES_IN_A_ROW = 3
 TOO_BIG = (Failure.CUT_SHORT, Failure.TOO_LARGE)
-
+RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
 _REPAIR_TOKENS = 200
 _MAX_PROBLEMS = 3
 _PROBE_OUTPUT_TOKENS = 16
-RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,30 @@ class ParsedAnswer(Generic[Item]):
 
     items: Sequence[Item]
     failure: ModelError | None = None
+
+
+class ReplyCache:
+    """A disk cache of replies, safe across threads and processes. It never raises, and stores no prompt."""
+
+    def __init__(self, max_bytes: int = 64 * 2**20) -> None:
+        self._store = DiskCache("replies", max_bytes)
+
+    def get(self, model: Model, request: Request) -> Reply | None:
+        text = self._store.get(_key(model, request))
+        return Reply(text, Usage(cached_calls=1)) if isinstance(text, str) else None
+
+    def put(self, model: Model, request: Request, reply: Reply) -> None:
+        """Stores a reply unless it was cut short, which is why the output limit is not part of the key."""
+        if not reply.cut_short:
+            self._store.put(_key(model, request), reply.text)
+
+    def get_context(self, model: Model, request: Request) -> int | None:
+        """The context that this request proved too large for, so that a replay can divide it in the same way."""
+        tokens = self._store.get(digest("context", _key(model, request)))
+        return tokens if isinstance(tokens, int) else None
+
+    def put_context(self, model: Model, request: Request, tokens: int) -> None:
+        self._store.put(digest("context", _key(model, request)), tokens)
 
 
 class Stopwatch:
@@ -281,6 +304,10 @@ class ModelClient:
 
     def _make_failure(self, kind: Failure, detail: str = "") -> ModelError:
         return CallFailed(kind, detail).for_user(self.name)
+
+
+def _key(model: Model, request: Request) -> str:
+    return digest(model.identity, request.system, request.prompt, request.schema)
 
 
 def _make_repair(question: Question[Item], problems: Sequence[str]) -> Question[Item]:

@@ -83,10 +83,10 @@ class Model(ABC):
     reports_cost = False  # whether a reply states its cost, even with no price set
     overhead_tokens = 50  # the most that the provider adds to a request: a CLI's preamble, or a chat template
 
-    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation) -> None:
+    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
         self.model = model
         self.options = options
-        self.cancellation = cancellation
+        self.cancellation = cancellation or Cancellation()
         self.name = f"{self.provider}:{model}" if model else self.provider
         self.context_tokens = self._check_size("context-tokens", options.context_tokens, self.default_context_tokens)
         usual_output = min(self.context_tokens // 4, self.default_output_tokens)

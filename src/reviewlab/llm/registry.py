@@ -35,24 +35,20 @@ PROVIDERS = tuple(_CLASS_PATHS)
 
 def make_model(name: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None) -> "Model":
     """Makes the model for a name such as `openai:MODEL`. A missing CLI or login shows only at the first `ask`."""
-    from reviewlab.llm.cancellation import Cancellation
-
     provider, colon, model = name.partition(":")
     model_class = _load_provider(provider)
     if not model and (colon or model_class.needs_model):
         raise ReviewlabError(f"'{name}' names no model", f"Write it as {provider}:MODEL.")
     if model.startswith("-") or model != model.strip() or not model.isprintable():
         raise ReviewlabError(f"{model!r} is not a model's name", f"Write it as {provider}:MODEL.")
-    return model_class(model, options or ModelOptions(), cancellation or Cancellation())
+    return model_class(model, options or ModelOptions(), cancellation)
 
 
 def provider_status(
     provider: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None
 ) -> "Status":
     """Whether a provider is ready, found without calling a model."""
-    from reviewlab.llm.cancellation import Cancellation
-
-    return _load_provider(provider)("", options or ModelOptions(), cancellation or Cancellation()).status()
+    return _load_provider(provider)("", options or ModelOptions(), cancellation).status()
 
 
 def _load_provider(provider: str) -> "type[Model]":

@@ -11,6 +11,26 @@ from typing import Protocol
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.sandbox.scratch import Scratch
 
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
+NOBODY = 65534
+
+
+@dataclass(frozen=True)
+class SandboxJob:
+    """One command, with what it may see and use. `folder` holds the temporary files of this run alone."""
+
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    read_only: Sequence[Path]
+    tools: Sequence[Path]
+    scratch: Scratch
+    folder: Path
+    options: SandboxOptions
+
+    @property
+    def search_path(self) -> str:
+        return ":".join([*map(str, self.tools), SYSTEM_PATH])
+
 
 class Termination(StrEnum):
     """Why a command stopped."""
@@ -33,26 +53,6 @@ class RunResult:
     seconds: float
 
 
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin"
-
-
-@dataclass(frozen=True)
-class SandboxJob:
-    """One command, with what it may see and use. `folder` holds the temporary files of this run alone."""
-
-    argv: Sequence[str]
-    env: Mapping[str, str]
-    read_only: Sequence[Path]
-    tools: Sequence[Path]
-    scratch: Scratch
-    folder: Path
-    options: SandboxOptions
-
-    @property
-    def search_path(self) -> str:
-        return ":".join([*map(str, self.tools), SYSTEM_PATH])
-
-
 class Backend(Protocol):
     """A way to isolate a command."""
 
@@ -61,9 +61,6 @@ class Backend(Protocol):
     def describe(self) -> str: ...
 
     def run(self, job: SandboxJob) -> RunResult: ...
-
-
-NOBODY = 65534
 
 
 def get_account_ids() -> tuple[int, int]:

@@ -16,6 +16,20 @@ _STARTED = b"reviewlab: started\n"
 _EXITED = re.compile(rb"reviewlab: exit (\d+)\n")
 
 
+class Unconfined:
+    """The backend for --no-sandbox: only the scratch copy, a clean environment and the limits."""
+
+    name = "none"
+
+    def describe(self) -> str:
+        return "no sandbox (reviewed code can reach your files and the network)"
+
+    def run(self, job: SandboxJob) -> RunResult:
+        return supervise(
+            job, wrap_in_shell(job), {"PATH": job.search_path, "TMPDIR": str(job.folder / "tmp"), **job.env}
+        )
+
+
 def wrap_in_shell(job: SandboxJob, *, before: str = "", after: str = "") -> list[str]:
     """Wraps the command in a shell that reports its exit on stderr and then waits, for a last measurement."""
     largest_file_blocks = (job.options.disk_mb + 1) * MEGABYTE // 512
@@ -70,17 +84,3 @@ def _read_result(ending: Termination, process: SupervisedProcess, seconds: float
     return RunResult(
         ending, code if ending is Termination.EXITED else None, process.stdout.decode(errors="replace"), seconds
     )
-
-
-class Unconfined:
-    """The backend for --no-sandbox: only the scratch copy, a clean environment and the limits."""
-
-    name = "none"
-
-    def describe(self) -> str:
-        return "no sandbox (reviewed code can reach your files and the network)"
-
-    def run(self, job: SandboxJob) -> RunResult:
-        return supervise(
-            job, wrap_in_shell(job), {"PATH": job.search_path, "TMPDIR": str(job.folder / "tmp"), **job.env}
-        )

@@ -13,6 +13,10 @@ from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
+_LANGUAGES = ("java", "kt", "groovy", "scala")
+_TEST_SOURCES = re.compile(r"(^|/)src/(test\w*|it|\w+Test)/")
+_SOURCE = re.compile(r"(?P<module>(.*/)?)src/\w+/(java|kotlin|groovy|scala)/(?P<package>(.*/)?)(?P<name>[^/]+)\.\w+")
+
 
 @dataclass(frozen=True)
 class BuildTool:
@@ -61,23 +65,6 @@ class BuildTool:
         return next((found for pattern in patterns for found in (user_folder / "wrapper/dists").glob(pattern)), None)
 
 
-def _resolve_launcher(program: Path) -> Path:
-    """Homebrew puts a script in front of the installation, which it keeps in libexec."""
-    inner = program.parent.parent / "libexec/bin" / program.name
-    return inner if inner.exists() else program
-
-
-def _java_home() -> Path | None:
-    named, java = os.environ.get("JAVA_HOME"), shutil.which("java")
-    homes = [*([Path(named).resolve()] if named else []), *([Path(java).resolve().parent.parent] if java else [])]
-    return next((home for home in homes if (home / "release").exists() or (home / "lib/tools.jar").exists()), None)
-
-
-_LANGUAGES = ("java", "kt", "groovy", "scala")
-_TEST_SOURCES = re.compile(r"(^|/)src/(test\w*|it|\w+Test)/")
-_SOURCE = re.compile(r"(?P<module>(.*/)?)src/\w+/(java|kotlin|groovy|scala)/(?P<package>(.*/)?)(?P<name>[^/]+)\.\w+")
-
-
 class JvmBuildSystem:
     """The base of systems that use the layout `[module/]src/SET/LANGUAGE/package/Class.java`."""
 
@@ -119,6 +106,18 @@ def select_classes(only: Sequence[str]) -> list[str]:
     """The classes to run. No filter accepts the reported names of parameterised tests, so whole classes run."""
     classes = (_find_class(choice) for choice in only)
     return sorted({name for name in classes if re.fullmatch(r"[\w.]+", name)}) or ["NoSuchTest"]
+
+
+def _resolve_launcher(program: Path) -> Path:
+    """Homebrew puts a script in front of the installation, which it keeps in libexec."""
+    inner = program.parent.parent / "libexec/bin" / program.name
+    return inner if inner.exists() else program
+
+
+def _java_home() -> Path | None:
+    named, java = os.environ.get("JAVA_HOME"), shutil.which("java")
+    homes = [*([Path(named).resolve()] if named else []), *([Path(java).resolve().parent.parent] if java else [])]
+    return next((home for home in homes if (home / "release").exists() or (home / "lib/tools.jar").exists()), None)
 
 
 def _find_class(choice: str) -> str:

@@ -5,49 +5,11 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, ParseError, SubElement, parse, tostring
 
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, TestRequest
-
-
-def _find_local_repository() -> Path:
-    chosen = _read_user_settings().findtext("{*}localRepository", "").strip()
-    return Path(chosen.replace("${user.home}", str(Path.home()))) if chosen else Path.home() / ".m2/repository"
-
-
-def _build_download_settings() -> bytes:
-    """A settings.xml that copies from the user's repository and downloads through their mirrors, with no password."""
-    settings = Element("settings")
-    mirrors = SubElement(settings, "mirrors")
-    for mirror in _read_user_settings().iterfind("{*}mirrors/{*}mirror"):
-        url, mirrored = (mirror.findtext(f"{{*}}{tag}", "").strip() for tag in ("url", "mirrorOf"))
-        if url and mirrored and "@" not in url:
-            _add(mirrors, "mirror", id=f"mirror-{len(mirrors)}", url=url, mirrorOf=f"!already-here,{mirrored}")
-    if (local := _find_local_repository()).is_dir():
-        profile = _add(SubElement(settings, "profiles"), "profile", id="already-here")
-        for group, tag in (("repositories", "repository"), ("pluginRepositories", "pluginRepository")):
-            repository = _add(SubElement(profile, group), tag, id="already-here", url=local.absolute().as_uri())
-            _add(repository, "releases", checksumPolicy="ignore")
-            _add(repository, "snapshots", enabled="false")
-        _add(settings, "activeProfiles", activeProfile="already-here")
-    return bytes(tostring(settings))
-
-
-def _read_user_settings() -> Element:
-    with suppress(OSError, ParseError):
-        return parse(Path.home() / ".m2/settings.xml").getroot()
-    return Element("settings")
-
-
-def _add(parent: Element, tag: str, **children: str) -> Element:
-    element = SubElement(parent, tag)
-    for name, text in children.items():
-        SubElement(element, name).text = text
-    return element
-
 
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
 _COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
@@ -119,6 +81,42 @@ class Maven(JvmBuildSystem):
         return old if path in _OPTION_FILES else new and _restore_pom_selection(old or "", new)
 
 
+def _find_local_repository() -> Path:
+    chosen = _read_user_settings().findtext("{*}localRepository", "").strip()
+    return Path(chosen.replace("${user.home}", str(Path.home()))) if chosen else Path.home() / ".m2/repository"
+
+
+def _build_download_settings() -> bytes:
+    """A settings.xml that copies from the user's repository and downloads through their mirrors, with no password."""
+    settings = Element("settings")
+    mirrors = SubElement(settings, "mirrors")
+    for mirror in _read_user_settings().iterfind("{*}mirrors/{*}mirror"):
+        url, mirrored = (mirror.findtext(f"{{*}}{tag}", "").strip() for tag in ("url", "mirrorOf"))
+        if url and mirrored and "@" not in url:
+            _add(mirrors, "mirror", id=f"mirror-{len(mirrors)}", url=url, mirrorOf=f"!already-here,{mirrored}")
+    if (local := _find_local_repository()).is_dir():
+        profile = _add(SubElement(settings, "profiles"), "profile", id="already-here")
+        for group, tag in (("repositories", "repository"), ("pluginRepositories", "pluginRepository")):
+            repository = _add(SubElement(profile, group), tag, id="already-here", url=local.absolute().as_uri())
+            _add(repository, "releases", checksumPolicy="ignore")
+            _add(repository, "snapshots", enabled="false")
+        _add(settings, "activeProfiles", activeProfile="already-here")
+    return bytes(tostring(settings))
+
+
+def _read_user_settings() -> Element:
+    with suppress(OSError, ParseError):
+        return parse(Path.home() / ".m2/settings.xml").getroot()
+    return Element("settings")
+
+
+def _add(parent: Element, tag: str, **children: str) -> Element:
+    element = SubElement(parent, tag)
+    for name, text in children.items():
+        SubElement(element, name).text = text
+    return element
+
+
 def _selection(only: Sequence[str] | None) -> list[str]:
     if only is None:
         return []
@@ -128,11 +126,11 @@ def _selection(only: Sequence[str] | None) -> list[str]:
 
 def _build_settings(cache: Path, network: bool) -> bytes:
     """A settings.xml that uses the user's repository offline, or else the writable default in the scratch home."""
-    settings = ElementTree.Element("settings")
+    settings = Element("settings")
     if not network:
-        ElementTree.SubElement(settings, "localRepository").text = str(cache)
-        ElementTree.SubElement(settings, "offline").text = "true"
-    return bytes(ElementTree.tostring(settings))
+        SubElement(settings, "localRepository").text = str(cache)
+        SubElement(settings, "offline").text = "true"
+    return bytes(tostring(settings))
 
 
 def _restore_pom_selection(old: str, new: str) -> str:

@@ -15,6 +15,11 @@ from reviewlab.sandbox.untrusted import UntrustedFolder
 
 PYTHON_PROGRAM = re.compile(r"(python|pypy)[\d.]*|py\.?test(-[\d.]+)?")
 _USUAL_NAMES = (".venv", "venv")
+_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
+_SHELLS = ("sh", "bash", "dash", "zsh")
+_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s;&|()<>"'])+""")
+_PYTHONPATH = re.compile(r"(?<![\w${])PYTHONPATH=")
+_FLAGS = re.compile(r"-[bBdEIOPqsSuv]+")
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,30 @@ def is_python(program: str) -> bool:
     return PYTHON_PROGRAM.fullmatch(program_name(program)) is not None
 
 
+def strip_runner(argv: Sequence[str]) -> list[str]:
+    """Removes `uv run` and the like, which would try to update the read-only environment."""
+    if program_name(argv[0]) in _RUNNERS and "run" in argv:
+        for index in range(argv.index("run") + 1, len(argv)):
+            if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
+                return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
+    return list(argv)
+
+
+def find_interpreter(argv: Sequence[str]) -> str:
+    """The first word that names Python or pytest, or else the program."""
+    words = [word.strip("'\"") for word in _WORD.findall(argv[-1])] if _is_script(argv) else argv
+    return next(filter(is_python, words), argv[0])
+
+
+def keep_hooks(argv: Sequence[str], hooks: str) -> list[str]:
+    """The command, such that Python still finds the folder `hooks` on `PYTHONPATH`."""
+    if not _is_script(argv):
+        return [_PYTHONPATH.sub(lambda match: f"{match[0]}{hooks}:", word) for word in _drop_isolation_flags(argv)]
+    words = iter(_drop_isolation_flags(_WORD.findall(argv[-1])))
+    script = _WORD.sub(lambda _: next(words), argv[-1])
+    return [*argv[:-1], _PYTHONPATH.sub(lambda match: f"{match[0]}{shlex.quote(hooks)}:", script)]
+
+
 def _find_environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
     if program.parent.name == "shims" and not program.resolve().is_relative_to(folder):
         program = _resolve_shim(program, folder)
@@ -93,37 +122,6 @@ def _is_installation(prefix: Path) -> bool:
     with suppress(OSError):
         return any(prefix.glob("lib*/py*/os.py"))
     return False
-
-
-_RUNNERS = ("uv", "poetry", "pdm", "pipenv")
-_SHELLS = ("sh", "bash", "dash", "zsh")
-_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|[^\s;&|()<>"'])+""")
-_PYTHONPATH = re.compile(r"(?<![\w${])PYTHONPATH=")
-_FLAGS = re.compile(r"-[bBdEIOPqsSuv]+")
-
-
-def strip_runner(argv: Sequence[str]) -> list[str]:
-    """Removes `uv run` and the like, which would try to update the read-only environment."""
-    if program_name(argv[0]) in _RUNNERS and "run" in argv:
-        for index in range(argv.index("run") + 1, len(argv)):
-            if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
-                return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
-    return list(argv)
-
-
-def find_interpreter(argv: Sequence[str]) -> str:
-    """The first word that names Python or pytest, or else the program."""
-    words = [word.strip("'\"") for word in _WORD.findall(argv[-1])] if _is_script(argv) else argv
-    return next(filter(is_python, words), argv[0])
-
-
-def keep_hooks(argv: Sequence[str], hooks: str) -> list[str]:
-    """The command, such that Python still finds the folder `hooks` on `PYTHONPATH`."""
-    if not _is_script(argv):
-        return [_PYTHONPATH.sub(lambda match: f"{match[0]}{hooks}:", word) for word in _drop_isolation_flags(argv)]
-    words = iter(_drop_isolation_flags(_WORD.findall(argv[-1])))
-    script = _WORD.sub(lambda _: next(words), argv[-1])
-    return [*argv[:-1], _PYTHONPATH.sub(lambda match: f"{match[0]}{shlex.quote(hooks)}:", script)]
 
 
 def _is_script(argv: Sequence[str]) -> bool:

@@ -20,20 +20,6 @@ _MAX_BYTES = 8000
 _GENERATED = re.compile(rb"#.*(generated|don't track)", re.I)
 
 
-def copy_version_files(scratch: Scratch, files: Sequence[str], site_folders: Sequence[UntrustedFolder]) -> None:
-    """Copies in the version modules that a build backend generated, the only git-ignored files that are copied.
-
-    The check of the header keeps a hand-written module that the change deleted from coming back.
-    """
-    checkout, present = UntrustedFolder(scratch.checkout) if scratch.checkout else None, set(files)
-    for package in [dirname(path) for path in files if path.endswith("/__init__.py")]:
-        for path in {join(package, name) for name in _NAMES} - present:
-            copies = [checkout.read(path, _MAX_BYTES)] if checkout else []
-            copies += [site.read(path.removeprefix("src/"), _MAX_BYTES) for site in site_folders]
-            if data := next((copy for copy in copies if copy and _GENERATED.search(copy[:300])), None):
-                scratch.project.write(path, data)
-
-
 @dataclass
 class ImportPlan:
     """The `roots` to put before the installed packages, and the `removed` modules, which must not import."""
@@ -53,6 +39,20 @@ def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[
         plan.roots.append("src")
     plan.roots = list(dict.fromkeys([*plan.roots, ""]))
     return plan
+
+
+def copy_version_files(scratch: Scratch, files: Sequence[str], site_folders: Sequence[UntrustedFolder]) -> None:
+    """Copies in the version modules that a build backend generated, the only git-ignored files that are copied.
+
+    The check of the header keeps a hand-written module that the change deleted from coming back.
+    """
+    checkout, present = UntrustedFolder(scratch.checkout) if scratch.checkout else None, set(files)
+    for package in [dirname(path) for path in files if path.endswith("/__init__.py")]:
+        for path in {join(package, name) for name in _NAMES} - present:
+            copies = [checkout.read(path, _MAX_BYTES)] if checkout else []
+            copies += [site.read(path.removeprefix("src/"), _MAX_BYTES) for site in site_folders]
+            if data := next((copy for copy in copies if copy and _GENERATED.search(copy[:300])), None):
+                scratch.project.write(path, data)
 
 
 def _editable_roots(checkout: Path, site_folders: Sequence[Path]) -> Iterator[str]:

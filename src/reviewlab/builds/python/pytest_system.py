@@ -19,7 +19,7 @@ from reviewlab.builds.python.environment import (
     strip_runner,
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
-from reviewlab.builds.python.selection import SETTINGS_FILES, with_old_selection
+from reviewlab.builds.python.selection import SETTINGS_FILES, _restore_settings
 from reviewlab.builds.results import Code, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, program_name, split_label
 from reviewlab.core.paths import closeness
@@ -101,7 +101,7 @@ class Pytest:
         return basename(path) in SETTINGS_FILES
 
     def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
-        return with_old_selection(basename(path), old, new)
+        return _restore_settings(basename(path), old, new)
 
 
 def _resolve_program(environment: PythonEnvironment, argv: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ _ANY_HEADING = r"\[+[\w.:\"' -]+\]+[ \t\r]*(?:[#;].*)?$"
 SETTINGS_FILES = (*_OWN_FILES, *_HEADINGS)
 
 
-def with_old_selection(name: str, old: str | None, new: str | None) -> str | None:
+def _restore_settings(name: str, old: str | None, new: str | None) -> str | None:
     if name in _OWN_FILES:
         return old
     section = re.compile(rf"^\[{_HEADINGS[name]}\].*\n?(?:(?!{_ANY_HEADING}).*\n?)*", re.M)

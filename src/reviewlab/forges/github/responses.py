@@ -24,6 +24,7 @@ from reviewlab.forges.github.errors import (
     Unavailable,
 )
 
+MAX_RESPONSE_BYTES = 100 << 20
 _SECONDARY_LIMIT_SECONDS = 60
 _ERRORS: Mapping[int, tuple[type[GitHubError], str]] = {
     401: (BadToken, "Set GITHUB_TOKEN to a token that is valid."),
@@ -34,6 +35,8 @@ _ERRORS: Mapping[int, tuple[type[GitHubError], str]] = {
     422: (Rejected, ""),
     451: (Forbidden, ""),
 }
+_TIMEOUT = httpx2.Timeout(60, connect=15)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
@@ -108,17 +111,6 @@ class ApiResponse:
         return number if 0 <= number < math.inf else None
 
 
-def _format_error(error: object) -> str:
-    if not isinstance(error, dict):
-        return str(error)
-    return " ".join(str(error[key]) for key in ("field", "code", "message") if error.get(key))
-
-
-MAX_RESPONSE_BYTES = 100 << 20
-_TIMEOUT = httpx2.Timeout(60, connect=15)
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
-
 class GitHubTransport:
     """The HTTP connection. It sends the token to the API's own host and nowhere else."""
 
@@ -156,3 +148,9 @@ class GitHubTransport:
             detail = self._access.scrub(str(error)) or type(error).__name__
             cause = f"{self._access.api_url} did not answer {request} ({detail})"
             raise Unavailable(cause, "Check the network and GITHUB_API_URL.") from error
+
+
+def _format_error(error: object) -> str:
+    if not isinstance(error, dict):
+        return str(error)
+    return " ".join(str(error[key]) for key in ("field", "code", "message") if error.get(key))

@@ -31,114 +31,6 @@ from reviewlab.rules.registry import all_rules
 from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
-
-class FixArguments(ToolArguments):
-    """Which fix to apply."""
-
-    fingerprint: str = Field(description="Of a finding in the last review that has a fix.")
-
-
-@dataclass(frozen=True)
-class FixToolResult(ToolResult):
-    """The patch that was applied. `is_tested` says whether the user's test command was run on it."""
-
-    patch: str
-    is_tested: bool
-
-
-def _fix(arguments: FixArguments, context: ToolContext) -> FixToolResult:
-    offer = offer_fixes(context.root, [arguments.fingerprint], RunRequest(), context.config)
-    if context.cancellation.is_cancelled:
-        raise ReviewlabError("the fix was not applied: the call was cancelled")
-    for _, obstacle in (*offer.refused, *apply_offer(offer)):
-        if obstacle:
-            raise ReviewlabError(f"the fix was not applied: {obstacle}")
-    return FixToolResult(readable_patch(offer.drafts), offer.is_tested)
-
-
-APPLY_FIX = McpTool(
-    "apply_fix",
-    "Write a finding's fix to the working tree, after the checks that `reviewlab fix` makes.",
-    FixArguments,
-    FixToolResult,
-    _fix,
-    side_effects=True,
-)
-
-
-class EvidenceArguments(ToolArguments):
-    """What to search for."""
-
-    model_config = ConfigDict(str_strip_whitespace=True)
-
-    query: str = Field(min_length=1, max_length=10_000, description="Words, identifiers or file names.")
-    top_k: int = Field(5, ge=1, le=20, description="How many passages.")
-
-
-@dataclass(frozen=True)
-class EvidenceToolResult(ToolResult):
-    """Passages of code, the best match first."""
-
-    results: tuple[Evidence, ...]
-
-
-class ExplainArguments(ToolArguments):
-    """What to explain."""
-
-    name: str = Field(description="A rule's name, or the fingerprint of a finding that a review gave.")
-
-
-@dataclass(frozen=True)
-class ExplainToolResult(ToolResult):
-    """An explanation. `finding` is null for a rule. For a model's finding, the explanation is its body."""
-
-    explanation: str
-    finding: Finding | None = None
-
-
-def _retrieve(arguments: EvidenceArguments, context: ToolContext) -> EvidenceToolResult:
-    with span("evidence", {"gen_ai.operation.name": "retrieval"}), Repository.containing(context.root) as repository:
-        tree = WorkingTree(repository)
-        excluded = Globs(settings_in(tree, context.config).exclude)
-        committed = CommitTree(repository, repository.head) if repository.head else None
-        hits = search(
-            tree, arguments.query, top_k=arguments.top_k, committed=committed, is_excluded=excluded.__contains__
-        )
-    return EvidenceToolResult(tuple(hit.evidence for hit in hits))
-
-
-def _explain(arguments: ExplainArguments, context: ToolContext) -> ExplainToolResult:
-    name, rules = arguments.name.strip().lower(), all_rules()
-    if name in rules:
-        return ExplainToolResult(explanation(rules[name], Screen()))
-    if not set(name) <= set("0123456789abcdef"):
-        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
-    known = context.reported | {finding.fingerprint: finding for finding in recall(context.root) or ()}
-    finding = finding_named(name, list(known.values()))
-    with Repository.containing(context.root) as repository:  # an older version may have stored it, masked less
-        tree = WorkingTree(repository)
-        finding = Scrubber(Change(()), Project(tree, tree, tree)).scrub_finding(finding)
-    return ExplainToolResult(
-        explanation(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding
-    )
-
-
-EVIDENCE = McpTool(
-    "evidence",
-    "Retrieve the passages of this project's code that best match a query, each with its path and lines.",
-    EvidenceArguments,
-    EvidenceToolResult,
-    _retrieve,
-)
-EXPLAIN = McpTool(
-    "explain",
-    "Explain a rule or a finding: why it matters, what to do, and examples of what is and is not reported.",
-    ExplainArguments,
-    ExplainToolResult,
-    _explain,
-)
-
-
 # Assistants drop a result that is too long for their model.
 MAX_FINDINGS, MAX_FILES = 30, 100
 _COVERAGE_ORDER = ("failed", "skipped", "reviewed")
@@ -235,4 +127,113 @@ REVIEW = McpTool(
     ReviewArguments,
     ReviewToolResult,
     _review,
+)
+
+
+class EvidenceArguments(ToolArguments):
+    """What to search for."""
+
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    query: str = Field(min_length=1, max_length=10_000, description="Words, identifiers or file names.")
+    top_k: int = Field(5, ge=1, le=20, description="How many passages.")
+
+
+@dataclass(frozen=True)
+class EvidenceToolResult(ToolResult):
+    """Passages of code, the best match first."""
+
+    results: tuple[Evidence, ...]
+
+
+def _retrieve(arguments: EvidenceArguments, context: ToolContext) -> EvidenceToolResult:
+    with span("evidence", {"gen_ai.operation.name": "retrieval"}), Repository.containing(context.root) as repository:
+        tree = WorkingTree(repository)
+        excluded = Globs(settings_in(tree, context.config).exclude)
+        committed = CommitTree(repository, repository.head) if repository.head else None
+        hits = search(
+            tree, arguments.query, top_k=arguments.top_k, committed=committed, is_excluded=excluded.__contains__
+        )
+    return EvidenceToolResult(tuple(hit.evidence for hit in hits))
+
+
+EVIDENCE = McpTool(
+    "evidence",
+    "Retrieve the passages of this project's code that best match a query, each with its path and lines.",
+    EvidenceArguments,
+    EvidenceToolResult,
+    _retrieve,
+)
+
+
+class ExplainArguments(ToolArguments):
+    """What to explain."""
+
+    name: str = Field(description="A rule's name, or the fingerprint of a finding that a review gave.")
+
+
+@dataclass(frozen=True)
+class ExplainToolResult(ToolResult):
+    """An explanation. `finding` is null for a rule. For a model's finding, the explanation is its body."""
+
+    explanation: str
+    finding: Finding | None = None
+
+
+def _explain(arguments: ExplainArguments, context: ToolContext) -> ExplainToolResult:
+    name, rules = arguments.name.strip().lower(), all_rules()
+    if name in rules:
+        return ExplainToolResult(explanation(rules[name], Screen()))
+    if not set(name) <= set("0123456789abcdef"):
+        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
+    known = context.reported | {finding.fingerprint: finding for finding in recall(context.root) or ()}
+    finding = finding_named(name, list(known.values()))
+    with Repository.containing(context.root) as repository:  # an older version may have stored it, masked less
+        tree = WorkingTree(repository)
+        finding = Scrubber(Change(()), Project(tree, tree, tree)).scrub_finding(finding)
+    return ExplainToolResult(
+        explanation(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding
+    )
+
+
+EXPLAIN = McpTool(
+    "explain",
+    "Explain a rule or a finding: why it matters, what to do, and examples of what is and is not reported.",
+    ExplainArguments,
+    ExplainToolResult,
+    _explain,
+)
+
+
+class FixArguments(ToolArguments):
+    """Which fix to apply."""
+
+    fingerprint: str = Field(description="Of a finding in the last review that has a fix.")
+
+
+@dataclass(frozen=True)
+class FixToolResult(ToolResult):
+    """The patch that was applied. `is_tested` says whether the user's test command was run on it."""
+
+    patch: str
+    is_tested: bool
+
+
+def _fix(arguments: FixArguments, context: ToolContext) -> FixToolResult:
+    offer = offer_fixes(context.root, [arguments.fingerprint], RunRequest(), context.config)
+    if context.cancellation.is_cancelled:
+        raise ReviewlabError("the fix was not applied: the call was cancelled")
+    for _, obstacle in (*offer.refused, *apply_offer(offer)):
+        if obstacle:
+            raise ReviewlabError(f"the fix was not applied: {obstacle}")
+    return FixToolResult(readable_patch(offer.drafts), offer.is_tested)
+
+
+APPLY_FIX = McpTool(
+    "apply_fix",
+    "Write a finding's fix to the working tree, after the checks that `reviewlab fix` makes.",
+    FixArguments,
+    FixToolResult,
+    _fix,
+    side_effects=True,
 )

@@ -22,6 +22,12 @@ from reviewlab.runtime.cache import DiskCache, digest
 from reviewlab.runtime.process import SupervisedProcess
 
 MAX_OUTPUT_BYTES = 8 * 2**20
+# A prompt that began with `/name` would be run as one of the CLI's own commands.
+_PROMPT_PREFIX = "The request follows.\n\n"
+# With no system text, a CLI falls back to its coding-agent instructions or refuses to start.
+_PLAIN_SYSTEM = "Answer the request."
+_STATUS_SECONDS = 30
+_DAY = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -63,52 +69,6 @@ class CliFolder:
         return str(self.root / name)
 
 
-@contextmanager
-def _make_cli_folder() -> Iterator[CliFolder]:
-    try:
-        with tempfile.TemporaryDirectory(prefix="reviewlab-", ignore_cleanup_errors=True) as root:
-            yield CliFolder(Path(root).resolve())
-    except OSError as error:
-        raise CallFailed(Failure.OTHER, f"its temporary folder is unusable: {error}") from error
-
-
-def run_cli(program: Path, command: Command, scratch: CliFolder, deadline: float, cancellation: Cancellation) -> Output:
-    arguments = [word.replace("\0", "").encode(errors="replace").decode() for word in command.arguments]
-    folders = {"PWD": str(scratch.workdir), "OLDPWD": None, "TMPDIR": str(scratch.temporary)}
-    variables = {**os.environ, **folders, **command.variables}
-    try:
-        process = SupervisedProcess(
-            [str(program), *arguments],
-            cwd=scratch.workdir,
-            env={name: value for name, value in variables.items() if value is not None},
-            stdin=command.stdin.encode(errors="replace"),
-            kept_bytes=MAX_OUTPUT_BYTES,
-            output_folder=scratch.root,  # Node may exit before it has flushed a pipe
-        )
-    except OSError as error:
-        kind = Failure.TOO_LARGE if error.errno == errno.E2BIG else Failure.MISSING_CLI
-        raise CallFailed(kind, f"{program} cannot start: {error.strerror}", NO_USAGE) from error
-
-    def should_stop() -> bool:
-        cancellation.check(deadline)
-        return command.should_abort is not None and command.should_abort(process.stderr.decode(errors="replace"))
-
-    with process:
-        if process.wait(deadline, should_stop) == "timeout":
-            raise CallFailed(Failure.TIMEOUT)
-    if process.overflowed or len(process.stdout) + len(process.stderr) > MAX_OUTPUT_BYTES:
-        raise CallFailed(Failure.UNREADABLE, f"it printed more than {MAX_OUTPUT_BYTES // 2**20} MiB")
-    return Output(process.exit_code, process.stdout.decode(errors="replace"), process.stderr.decode(errors="replace"))
-
-
-# A prompt that began with `/name` would be run as one of the CLI's own commands.
-_PROMPT_PREFIX = "The request follows.\n\n"
-# With no system text, a CLI falls back to its coding-agent instructions or refuses to start.
-_PLAIN_SYSTEM = "Answer the request."
-_STATUS_SECONDS = 30
-_DAY = 24 * 3600
-
-
 def make_remedies(package: str, login: str) -> dict[Failure, str]:
     return {
         Failure.MISSING_CLI: f"Install it with `npm install -g {package}`, or give its path as `executable`.",
@@ -125,7 +85,7 @@ class CliModel(Model):
     help_arguments: ClassVar[tuple[str, ...]] = ("--help",)
     overhead_tokens = 1000
 
-    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation) -> None:
+    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
         super().__init__(model, options, cancellation)
         self._capabilities: frozenset[str] | None = None
         self._probe_lock = threading.Lock()
@@ -171,7 +131,7 @@ class CliModel(Model):
         with _make_cli_folder() as scratch:
             command = self._build_command(request, scratch, capabilities)
             try:
-                output = run_cli(self._find_program(), command, scratch, request.deadline, self.cancellation)
+                output = self._run(command, scratch, request.deadline)
             finally:
                 self._clean_up(scratch)
         return self._read_reply(output, request)
@@ -191,7 +151,7 @@ class CliModel(Model):
         """Runs one of the CLI's commands that call no model."""
         try:
             with _make_cli_folder() as scratch:
-                return run_cli(self._find_program(), Command(arguments), scratch, deadline, self.cancellation)
+                return self._run(Command(arguments), scratch, deadline)
         except CallFailed as failed:
             raise CallFailed(failed.kind, failed.detail, NO_USAGE) from failed
 
@@ -228,3 +188,43 @@ class CliModel(Model):
         if output.exit_code:
             raise CallFailed(Failure.UNSUPPORTED_CLI, f"`{' '.join(arguments)}` gave {output.tail}", NO_USAGE)
         return output.stdout
+
+    def _run(self, command: Command, scratch: CliFolder, deadline: float) -> Output:
+        program = self._find_program()
+        arguments = [word.replace("\0", "").encode(errors="replace").decode() for word in command.arguments]
+        folders = {"PWD": str(scratch.workdir), "OLDPWD": None, "TMPDIR": str(scratch.temporary)}
+        variables = {**os.environ, **folders, **command.variables}
+        try:
+            process = SupervisedProcess(
+                [str(program), *arguments],
+                cwd=scratch.workdir,
+                env={name: value for name, value in variables.items() if value is not None},
+                stdin=command.stdin.encode(errors="replace"),
+                kept_bytes=MAX_OUTPUT_BYTES,
+                output_folder=scratch.root,  # Node may exit before it has flushed a pipe
+            )
+        except OSError as error:
+            kind = Failure.TOO_LARGE if error.errno == errno.E2BIG else Failure.MISSING_CLI
+            raise CallFailed(kind, f"{program} cannot start: {error.strerror}", NO_USAGE) from error
+
+        def should_stop() -> bool:
+            self.cancellation.check(deadline)
+            return command.should_abort is not None and command.should_abort(process.stderr.decode(errors="replace"))
+
+        with process:
+            if process.wait(deadline, should_stop) == "timeout":
+                raise CallFailed(Failure.TIMEOUT)
+        if process.overflowed or len(process.stdout) + len(process.stderr) > MAX_OUTPUT_BYTES:
+            raise CallFailed(Failure.UNREADABLE, f"it printed more than {MAX_OUTPUT_BYTES // 2**20} MiB")
+        return Output(
+            process.exit_code, process.stdout.decode(errors="replace"), process.stderr.decode(errors="replace")
+        )
+
+
+@contextmanager
+def _make_cli_folder() -> Iterator[CliFolder]:
+    try:
+        with tempfile.TemporaryDirectory(prefix="reviewlab-", ignore_cleanup_errors=True) as root:
+            yield CliFolder(Path(root).resolve())
+    except OSError as error:
+        raise CallFailed(Failure.OTHER, f"its temporary folder is unusable: {error}") from error

@@ -41,7 +41,7 @@ class ChatEndpoint(Model):
         Failure.UNREACHABLE: "Check OPENAI_BASE_URL, and that the server is running.",
     }
 
-    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation) -> None:
+    def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
         self._base_url = os.environ.get("OPENAI_BASE_URL", "").strip().rstrip("/") or _OPENAI
         self._address = _parse_address(self._base_url)
         if self._address.hostname == "api.openai.com":
@@ -56,7 +56,9 @@ class ChatEndpoint(Model):
         self._dialect = Dialect()
         self._has_answered = False
         path = self._address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self._transport = Transport(self._address._replace(path=path).geturl(), self._build_headers(), cancellation)
+        self._transport = Transport(
+            self._address._replace(path=path).geturl(), self._build_headers(), self.cancellation
+        )
 
     def status(self) -> Status:
         shown = f"{self._address.scheme}://{self._address.netloc.rpartition('@')[2]}{self._address.path}"

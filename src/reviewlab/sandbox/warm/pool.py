@@ -23,6 +23,8 @@ _REMEDY = (
     "Use Linux with bubblewrap (`apt install bubblewrap`), or with Landlock (5.13 or later), which also works inside "
     "a container. If you trust the code, pass --no-sandbox (in Python, no_sandbox=True)."
 )
+# More than there are cores, so that a few runs that sleep do not hold up the rest.
+_PER_CORE, _MIN_SERVERS, _MAX_SERVERS = 2, 4, 32
 
 
 @dataclass(frozen=True)
@@ -36,55 +38,6 @@ class Isolation:
         if not self.layers:
             return "no sandbox (the code can reach your files, the network and the answers)"
         return "; ".join([" + ".join(self.layers), *self.missing])
-
-
-def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[ForkServer, Isolation]:
-    """Starts a fork-server. It must have every layer of `like`, so that isolation never weakens unnoticed."""
-    if no_sandbox:
-        return _start_server([], confined=False), Isolation(())
-    if sys.platform != "linux":
-        raise ReviewlabError("this system has no sandbox to run an agent's code in", _REMEDY)
-    try:
-        server, layers, missing = _start_server(_in_bubblewrap(), confined=True), ["bubblewrap"], []
-    except (ReviewlabError, OSError) as error:
-        layers, missing = [], [f"no bubblewrap ({error.cause if isinstance(error, ReviewlabError) else error})"]
-        server = _start_server([], confined=True)
-    if server.landlock_error:
-        missing.append(f"no Landlock ({server.landlock_error})")
-    else:
-        layers.append("Landlock")
-    isolation = Isolation((*layers, "seccomp"), tuple(missing))
-    if not layers or (like and not set(like.layers) <= set(isolation.layers)):
-        server.close()
-        raise ReviewlabError(f"there is no sandbox to run an agent's code in: {', '.join(missing)}", _REMEDY)
-    return server, isolation
-
-
-def _start_server(launcher: list[str], *, confined: bool) -> ForkServer:
-    # A fixed hash seed gives sets the same order in every server. Symbols bound at the start are bound only once.
-    env = {"LD_BIND_NOW": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0"}
-    env |= {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    try:
-        return ForkServer([*launcher, str(_interpreter()), "-S", "-P", "-B"], env, confined=confined)
-    except ServerLost as error:
-        raise ReviewlabError(f"the fork-server did not start: {error}", _REMEDY if confined else "") from error
-
-
-def _interpreter() -> Path:
-    """The base interpreter, outside any virtual environment."""
-    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
-
-
-def _in_bubblewrap() -> list[str]:
-    if not (program := shutil.which("bwrap")):
-        raise ReviewlabError("it is not installed")
-    shown = [_interpreter(), Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))]
-    installed = site.getsitepackages([sys.prefix, sys.base_prefix])
-    return Bubblewrap(Path(program)).read_only_launcher(shown, [*map(Path, installed), Path(__file__).parents[2]])
-
-
-# More than there are cores, so that a few runs that sleep do not hold up the rest.
-_PER_CORE, _MIN_SERVERS, _MAX_SERVERS = 2, 4, 32
 
 
 class ForkServers:
@@ -155,12 +108,57 @@ class ForkServers:
         server.close()
 
 
+def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[ForkServer, Isolation]:
+    """Starts a fork-server. It must have every layer of `like`, so that isolation never weakens unnoticed."""
+    if no_sandbox:
+        return _start_server([], confined=False), Isolation(())
+    if sys.platform != "linux":
+        raise ReviewlabError("this system has no sandbox to run an agent's code in", _REMEDY)
+    try:
+        server, layers, missing = _start_server(_in_bubblewrap(), confined=True), ["bubblewrap"], []
+    except (ReviewlabError, OSError) as error:
+        layers, missing = [], [f"no bubblewrap ({error.cause if isinstance(error, ReviewlabError) else error})"]
+        server = _start_server([], confined=True)
+    if server.landlock_error:
+        missing.append(f"no Landlock ({server.landlock_error})")
+    else:
+        layers.append("Landlock")
+    isolation = Isolation((*layers, "seccomp"), tuple(missing))
+    if not layers or (like and not set(like.layers) <= set(isolation.layers)):
+        server.close()
+        raise ReviewlabError(f"there is no sandbox to run an agent's code in: {', '.join(missing)}", _REMEDY)
+    return server, isolation
+
+
 _shared: dict[bool, ForkServers] = {}
 
 
 def shared_servers(*, no_sandbox: bool = False) -> ForkServers:
     """This process's own pool."""
     return _shared.get(no_sandbox) or _shared.setdefault(no_sandbox, ForkServers(no_sandbox=no_sandbox))
+
+
+def _start_server(launcher: list[str], *, confined: bool) -> ForkServer:
+    # A fixed hash seed gives sets the same order in every server. Symbols bound at the start are bound only once.
+    env = {"LD_BIND_NOW": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0"}
+    env |= {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    try:
+        return ForkServer([*launcher, str(_interpreter()), "-S", "-P", "-B"], env, confined=confined)
+    except ServerLost as error:
+        raise ReviewlabError(f"the fork-server did not start: {error}", _REMEDY if confined else "") from error
+
+
+def _interpreter() -> Path:
+    """The base interpreter, outside any virtual environment."""
+    return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+def _in_bubblewrap() -> list[str]:
+    if not (program := shutil.which("bwrap")):
+        raise ReviewlabError("it is not installed")
+    shown = [_interpreter(), Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))]
+    installed = site.getsitepackages([sys.prefix, sys.base_prefix])
+    return Bubblewrap(Path(program)).read_only_launcher(shown, [*map(Path, installed), Path(__file__).parents[2]])
 
 
 @cache

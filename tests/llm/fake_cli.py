@@ -1,4 +1,4 @@
-"""A program that plays an agent CLI, as told by the JSON file that STAND_IN names."""
+"""A program that imitates an agent CLI, as scripted by the JSON file that FAKE_CLI_PLAN names."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-plan_file = Path(os.environ["STAND_IN"])
+plan_file = Path(os.environ["FAKE_CLI_PLAN"])
 plan, arguments = json.loads(plan_file.read_text()), sys.argv[1:]
 query = plan["queries"].get(" ".join(arguments))
 part = query or plan["call"]
