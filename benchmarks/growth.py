@@ -20,7 +20,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import FileOutcome, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.dismissals import apply_dismissals
-from reviewlab.engine.finishing import Scrubber, finished
+from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.panel.merging import merge
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, open_target
@@ -60,7 +60,9 @@ def finish_findings(size: int) -> Step:
     change, findings = flag_lines(size)
     findings += [replace(finding, reviewers=("sarif",)) for finding in findings]
     project = Project.of(change)
-    return lambda: apply_dismissals(finished(merge(findings, change, ()), Scrubber(change, project)), change, project)
+    return lambda: apply_dismissals(
+        finalize_findings(merge(findings, change, ()), Scrubber(change, project)), change, project
+    )
 
 
 def move_package(size: int) -> Step:

@@ -102,7 +102,7 @@ def test_comment_dismisses_only_the_rule_that_it_names(feature):
 def test_noqa_is_a_listed_dismissal_and_a_whole_file_one_hides_nothing(feature):
     feature.commit({"a.py": "print(missing)  # noqa: F821\n", "b.py": "# ruff: noqa\n\nprint(missing)\n"})
     review = feature.review()
-    assert [[each["path"] for each in review[key]] for key in ("findings", "withheld")] == [["b.py"], ["a.py"]]
+    assert [[finding["path"] for finding in review[key]] for key in ("findings", "withheld")] == [["b.py"], ["a.py"]]
 
 
 def test_two_alike_findings_are_dismissed_one_by_one(feature):

@@ -13,14 +13,14 @@ from reviewlab.engine.reviewers.model.options import EFFORTS, FOCUSES, PanelOpti
 def panel_flags(command: Command) -> Command:
     usual, option = PanelOptions(), click.option
     flags = (
-        option("--focus", type=Names(FOCUSES), default=(), help=f"What models look hardest at: {', '.join(FOCUSES)}."),
+        option("--focus", type=Names(FOCUSES), default=(), help=f"What models focus on: {', '.join(FOCUSES)}."),
         option("--effort", type=click.Choice(list(EFFORTS)), help=f"How thorough.  [default: {usual.effort}]"),
-        option("--debate/--no-debate", default=None, help="Have another model challenge lone or doubtful findings."),
+        option("--debate/--no-debate", default=None, help="Have another model challenge uncertain findings."),
         option("--rounds", type=int, metavar="N", help="Rounds of debate.  [default: 0, 1 or 2, by effort]"),
-        option("--max-cost", type=float, metavar="USD", help="Spend no more, and escalate with what is unread."),
-        option("--max-tokens", type=int, metavar="N", help="The same, in tokens read and written."),
-        option("--timeout", type=float, metavar="SECONDS", help=f"Time for each model.  [default: {usual.timeout}]"),
-        option("--concurrency", type=int, metavar="N", help=f"Parallel calls a model.  [default: {usual.concurrency}]"),
+        option("--max-cost", type=float, metavar="USD", help="Cost limit. Files left unread escalate."),
+        option("--max-tokens", type=int, metavar="N", help="Limit on input plus output tokens."),
+        option("--timeout", type=float, metavar="SECONDS", help=f"Timeout per model.  [default: {usual.timeout}]"),
+        option("--concurrency", type=int, metavar="N", help=f"Calls at once, per model.  [default: {usual.concurrency}]"),
         option("--offline", is_flag=True, help="Replay cached replies, and call no model."),
         option("--no-cache", "cache", flag_value=False, default=True, help="Neither use nor keep cached replies."),
     )  # fmt: skip

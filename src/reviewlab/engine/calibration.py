@@ -8,7 +8,7 @@ from reviewlab.core.review import Review
 from reviewlab.engine.calibration_file import ALL_RULES, Calibration, load_calibration
 
 
-def calibrated(review: Review) -> Review:
+def apply_calibration(review: Review) -> Review:
     if not review.findings:
         return review
     try:
@@ -17,12 +17,12 @@ def calibrated(review: Review) -> Review:
         return replace(review, notes=(*review.notes, str(error)))
     if not calibration:
         return review
-    findings = [replace(each, measured=_best_record(each, calibration)) for each in review.findings]
-    findings.sort(key=lambda each: (SEVERITIES.index(each.severity), -_expected_precision(each.measured)))
+    findings = [replace(finding, measured=_find_best_record(finding, calibration)) for finding in review.findings]
+    findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), -_estimate_precision(finding.measured)))
     return replace(review, findings=tuple(findings))
 
 
-def _best_record(finding: Finding, calibration: Calibration) -> Measured | None:
+def _find_best_record(finding: Finding, calibration: Calibration) -> Measured | None:
     """Of each reviewer behind the finding, its record with this rule, or else with all."""
     records = []
     for name in finding.reviewers:
@@ -31,9 +31,9 @@ def _best_record(finding: Finding, calibration: Calibration) -> Measured | None:
             records.append(Measured(finding.rule, *rules[finding.rule]))
         elif ALL_RULES in rules:
             records.append(Measured(name, *rules[ALL_RULES]))
-    return max(records, key=_expected_precision, default=None)
+    return max(records, key=_estimate_precision, default=None)
 
 
-def _expected_precision(measured: Measured | None) -> float:
+def _estimate_precision(measured: Measured | None) -> float:
     """Laplace's rule, so that 1 of 1 ranks below 90 of 100, and the unmeasured stands in the middle."""
     return (measured.right + 1) / (measured.total + 2) if measured else 0.5

@@ -31,7 +31,10 @@ def load_calibration() -> Calibration:
         if (version := record["version"]) != VERSION:
             cause = f"the calibration in {path} is of version {version!r:.40}, and this reviewlab reads {VERSION}"
             raise _OtherVersion(cause, "Upgrade reviewlab, or delete the file.")
-        return {name: {rule: _counts(*x) for rule, x in rules.items()} for name, rules in record["reviewers"].items()}
+        return {
+            name: {rule: _check_counts(*pair) for rule, pair in rules.items()}
+            for name, rules in record["reviewers"].items()
+        }
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -52,7 +55,7 @@ def save_calibration(measured: Calibration) -> Path:
     return path
 
 
-def _counts(right: object, total: object) -> tuple[int, int]:
+def _check_counts(right: object, total: object) -> tuple[int, int]:
     if not (type(right) is int and type(total) is int and 0 <= right <= total and total):
         raise ValueError("a count is impossible")
     return right, total

@@ -18,53 +18,55 @@ def list_reasons(
     dismissed: Sequence[Dismissal],
     failures: Sequence[Reason],
     limits: Sequence[str],
-    terms: EffectiveConfig,
+    config: EffectiveConfig,
     accepted: Collection[Acceptable],
 ) -> tuple[Reason, ...]:
     """Every reason that bears on the decision, the deciding ones first."""
-    for_a_person = list(_need_a_person(files, dismissed, terms))
-    against = [
+    for_human_review = list(_list_human_review_reasons(files, dismissed, config))
+    obstacles = [
         *failures,
-        *_failed_files(files),
-        *(reason for reason in for_a_person if reason.cleared_by not in accepted),
-        *_blocking_findings(findings, terms.settings),
-        *_unread_source(files, limits, terms.settings),
+        *_report_failed_files(files),
+        *(reason for reason in for_human_review if reason.cleared_by not in accepted),
+        *_report_blocking_findings(findings, config.settings),
+        *_report_unread_source(files, limits, config.settings),
     ]
-    cleared = (replace(reason, kind="accepted") for reason in for_a_person if reason.cleared_by in accepted)
-    return (*(against or [_nothing_against(files, terms.settings)]), *cleared)
+    cleared = (replace(reason, kind="accepted") for reason in for_human_review if reason.cleared_by in accepted)
+    return (*(obstacles or [_explain_pass(files, config.settings)]), *cleared)
 
 
-def _failed_files(files: Sequence[FileOutcome]) -> Iterator[Reason]:
+def _report_failed_files(files: Sequence[FileOutcome]) -> Iterator[Reason]:
     if paths := tuple(outcome.file.path for outcome in files if outcome.coverage == "failed"):
         yield Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {some(paths)}", paths)
 
 
-def _need_a_person(
-    files: Sequence[FileOutcome], dismissed: Sequence[Dismissal], terms: EffectiveConfig
+def _list_human_review_reasons(
+    files: Sequence[FileOutcome], dismissed: Sequence[Dismissal], config: EffectiveConfig
 ) -> Iterator[Reason]:
-    yield from terms.policy_changes
+    yield from config.policy_changes
     for dismissal in dismissed:
         finding = dismissal.finding
-        if finding.severity == "critical" and dismissal.is_new and (dismissal.is_committed or not terms.trusts_edits):
+        if finding.severity == "critical" and dismissal.is_new and (dismissal.is_committed or not config.trusts_edits):
             who = "the change" if dismissal.is_committed else "an uncommitted edit"
             text = f"{who} dismisses a critical finding in {finding.path} ({finding.rule})"
             yield Reason("policy", text, (finding.path,), cleared_by="policy")
-    sensitive = Globs(terms.settings.escalate)
+    sensitive = Globs(config.settings.escalate)
     if paths := tuple(path for outcome in files for path in outcome.file.paths if path in sensitive):
-        text = f"the change touches a path that always needs a person: {some(paths)}"
+        text = f"the change touches a path that always needs human review: {some(paths)}"
         yield Reason("sensitive", text, paths, cleared_by="sensitive")
 
 
-def _blocking_findings(findings: Sequence[Finding], policy: Policy) -> Iterator[Reason]:
+def _report_blocking_findings(findings: Sequence[Finding], policy: Policy) -> Iterator[Reason]:
     for finding in findings:
         if finding.severity == "critical" and finding.debate == "disputed":
             yield Reason("dispute", f"reviewers dispute a critical finding in {finding.path}", (finding.path,))
     for severity in SEVERITIES:
-        if reaches(severity, policy.fail_on) and (paths := [x.path for x in findings if x.severity == severity]):
+        if reaches(severity, policy.fail_on) and (
+            paths := [finding.path for finding in findings if finding.severity == severity]
+        ):
             yield Reason("findings", count(len(paths), f"{severity} finding"), tuple(dict.fromkeys(paths)))
 
 
-def _unread_source(files: Sequence[FileOutcome], limits: Sequence[str], policy: Policy) -> Iterator[Reason]:
+def _report_unread_source(files: Sequence[FileOutcome], limits: Sequence[str], policy: Policy) -> Iterator[Reason]:
     kind: ReasonKind = "coverage" if policy.require_coverage else "unread"
     if paths := tuple(outcome.file.path for outcome in files if outcome.is_unread):
         effect = "and require-coverage is set" if policy.require_coverage else "so the change cannot be approved"
@@ -72,7 +74,7 @@ def _unread_source(files: Sequence[FileOutcome], limits: Sequence[str], policy: 
     yield from (Reason(kind, limit) for limit in limits)
 
 
-def _nothing_against(files: Sequence[FileOutcome], policy: Policy) -> Reason:
+def _explain_pass(files: Sequence[FileOutcome], policy: Policy) -> Reason:
     if not any(outcome.coverage == "reviewed" for outcome in files):
         return Reason("empty", "every changed file was skipped" if files else "nothing has changed")
     return Reason("clean", f"no finding is {policy.fail_on}{'' if policy.fail_on == 'critical' else ' or worse'}")

@@ -7,15 +7,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding, Withheld
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
+from reviewlab.engine.last_review import finding_named, recall
+from reviewlab.git.repository import Repository
+from reviewlab.runtime.atomic import write_atomically
 
 FOLDER = ".reviewlab/dismissed"
 FORMAT = 1
@@ -28,7 +32,7 @@ _SAME_STATEMENT = 0.6  # the least similarity at which a line counts as an edit 
 _MOST_COMPARED, _COMPARED_CHARACTERS = 20, 200
 
 # What a comment was in the base: over the same code, over an earlier form of it, in another file, or not there.
-_Past = Literal["same", "edited", "moved", "absent"]
+_Origin = Literal["same", "edited", "moved", "absent"]
 
 
 @dataclass(frozen=True)
@@ -66,26 +70,26 @@ def apply_dismissals(
     findings: Iterable[Finding], change: Change, project: Project
 ) -> tuple[list[Finding], list[Dismissal], list[str]]:
     """The findings that stand, those that do not, and a note on each comment that says too little to count."""
-    standing, dismissed, comments = [], [], _IgnoreComments(change, project)
+    remaining, dismissed, comments = [], [], _IgnoreComments(change, project)
     for finding in findings:
-        if dismissal := _stored(finding, project) or comments.dismiss(finding):
+        if dismissal := _load_dismissal(finding, project) or comments.dismiss(finding):
             dismissed.append(dismissal)
         else:
-            standing.append(finding)
-    return standing, dismissed, list(dict.fromkeys(comments.notes))
+            remaining.append(finding)
+    return remaining, dismissed, list(dict.fromkeys(comments.notes))
 
 
-def _stored(finding: Finding, project: Project) -> Dismissal | None:
+def _load_dismissal(finding: Finding, project: Project) -> Dismissal | None:
     path = dismissal_path(finding.fingerprint)
     # The working tree counts too, so that `dismiss` takes effect on a review of a commit or of the index.
     text = project.head.read(path) or (project.working.read(path) if project.working else None)
     if text is None:
         return None
     is_committed = any(tree is not None and tree.read(path) is not None for tree in (project.committed, project.latest))
-    return Dismissal(finding, f"dismissed: {_reason(text, path)}", project.base.read(path) is None, is_committed)
+    return Dismissal(finding, f"dismissed: {_parse_reason(text, path)}", project.base.read(path) is None, is_committed)
 
 
-def _reason(text: str, path: str) -> str:
+def _parse_reason(text: str, path: str) -> str:
     try:
         record = json.loads(text)
         if record["format"] > FORMAT:
@@ -100,72 +104,74 @@ class _IgnoreComments:
 
     def __init__(self, change: Change, project: Project) -> None:
         self._change, self._project = change, project
-        self._by_path: dict[str, dict[int, tuple[_IgnoreComment, _Past]]] = {}
+        self._by_path: dict[str, dict[int, tuple[_IgnoreComment, _Origin]]] = {}
         self._uncommitted: dict[str, set[int]] = {}
         self.notes: list[str] = []
 
     def dismiss(self, finding: Finding) -> Dismissal | None:
         file = self._change.by_path[finding.path]
         if file.path not in self._by_path:
-            self._by_path[file.path] = self._trace(file)
+            self._by_path[file.path] = self._match_to_base(file)
         comments, notes = self._by_path[file.path], []
-        for line in _lines_that_may_dismiss(finding, file) if comments else ():
-            comment, past = comments.get(line, (None, "absent"))
+        for line in _list_comment_lines(finding, file) if comments else ():
+            comment, origin = comments.get(line, (None, "absent"))
             if not comment or (finding.side == "new" and finding.start_line not in (line, comment.covers)):
                 continue
-            why, lack = _read_comment(comment.text, finding)
+            why, missing = _read_comment(comment.text, finding)
             # Removed code leaves nothing to compare, so a comment that was already at the gap is taken as old.
-            is_old = self._project.is_snapshot or past == "same"
-            is_old = is_old or (line not in file.added and (past == "edited" or finding.side == "old"))
-            if why and lack and not is_old and past == "absent":
-                notes.append(f"The comment at {file.path}:{line} dismisses nothing: a new one needs {lack}.")
+            is_old = self._project.is_snapshot or origin == "same"
+            is_old = is_old or (line not in file.added and (origin == "edited" or finding.side == "old"))
+            if why and missing and not is_old and origin == "absent":
+                notes.append(f"The comment at {file.path}:{line} dismisses nothing: a new one needs {missing}.")
             elif why:
                 return Dismissal(finding, why, not is_old, self._is_committed(comment, file))
         self.notes += notes
         return None
 
-    def _trace(self, file: FileChange) -> dict[int, tuple[_IgnoreComment, _Past]]:
+    def _match_to_base(self, file: FileChange) -> dict[int, tuple[_IgnoreComment, _Origin]]:
         """Each comment of the new file, by its line. One in the base vouches for only one, so a copy is new."""
         if not (new := _find_comments(file.text("new"))):
             return {}
         old = [] if file.status == "copied" else _find_comments(file.text("old"))
         unclaimed = Counter(comment.content for comment in old)
-        traced: dict[int, tuple[_IgnoreComment, _Past]] = {}
-        for comment in sorted(new, key=lambda x: (x.line in file.added) + (x.covers in file.added)):
+        origins: dict[int, tuple[_IgnoreComment, _Origin]] = {}
+        for comment in sorted(new, key=lambda comment: (comment.line in file.added) + (comment.covers in file.added)):
             if unclaimed[comment.content] > 0:
                 unclaimed[comment.content] -= 1
-                traced[comment.line] = comment, "same"
+                origins[comment.line] = comment, "same"
         rewritten = defaultdict(list)
         for comment in old:
             if comment.covers in file.removed and unclaimed[comment.content] > 0:
                 rewritten[comment.content[0]].append(comment.code)
-        for comment in (x for x in new if x.line not in traced):
+        for comment in (comment for comment in new if comment.line not in origins):
             codes = rewritten[comment.content[0]]
             if earlier := next((code for code in codes[:_MOST_COMPARED] if _is_edit_of(comment.code, code)), None):
                 codes.remove(earlier)
-                traced[comment.line] = comment, "edited"
+                origins[comment.line] = comment, "edited"
             else:
-                traced[comment.line] = comment, "moved" if self._balance[comment.content] >= 0 else "absent"
-        return traced
+                origins[comment.line] = comment, "moved" if self._balance[comment.content] >= 0 else "absent"
+        return origins
 
     @cached_property
     def _balance(self) -> Counter[tuple[str, str]]:
         """How many more times the changed files had each comment, over the same code, than they have now."""
         balance: Counter[tuple[str, str]] = Counter()
         for file in self._change.files:
-            balance.update(x.content for x in _find_comments("" if file.status == "copied" else file.text("old")))
-            balance.subtract(x.content for x in _find_comments(file.text("new")))
+            balance.update(
+                comment.content for comment in _find_comments("" if file.status == "copied" else file.text("old"))
+            )
+            balance.subtract(comment.content for comment in _find_comments(file.text("new")))
         return balance
 
     def _is_committed(self, comment: _IgnoreComment, file: FileChange) -> bool:
         if self._project.committed is self._project.head:
             return True
         if file.path not in self._uncommitted:
-            held = {x.content for x in _find_comments(self._project.committed.read(file.path) or "")}
-            before = {x.content for x in _find_comments(file.text("old"))}
-            added_texts = {text for text, _ in held - before}
+            committed = {found.content for found in _find_comments(self._project.committed.read(file.path) or "")}
+            before = {found.content for found in _find_comments(file.text("old"))}
+            added_texts = {text for text, _ in committed - before}
             self._uncommitted[file.path] = {
-                x.line for x, _ in self._by_path[file.path].values() if x.content[0] not in added_texts
+                found.line for found, _ in self._by_path[file.path].values() if found.content[0] not in added_texts
             }
         return comment.line not in self._uncommitted[file.path]
 
@@ -190,16 +196,16 @@ def _read_comment(text: str, finding: Finding) -> tuple[str, str]:
     if (found := _IGNORE.search(text)) and (not found[1] or finding.rule in re.split(r"[,\s]+", found[1])):
         end = _END_OF_REASON.search(found[2])
         reason = found[2][: end.start() if end else None].lstrip(" \t:#-").rstrip()
-        is_whole = found[1] and any(map(str.isalpha, reason))
-        lack = "" if is_whole else f"the rule's name and a reason, as in `reviewlab: ignore[{finding.rule}] why`"
-        return f"dismissed by a comment{f': {reason}' if reason else ''}", lack
+        is_complete = found[1] and any(map(str.isalpha, reason))
+        missing = "" if is_complete else f"the rule's name and a reason, as in `reviewlab: ignore[{finding.rule}] why`"
+        return f"dismissed by a comment{f': {reason}' if reason else ''}", missing
     ruff_code, silenced = re.search(r"\(ruff (\w+)\)$", finding.title), _NOQA.search(text)
     if ruff_code and silenced and (not silenced[1] or ruff_code[1] in re.split(r"[,\s]+", silenced[1])):
         return "dismissed by a noqa comment", "" if silenced[1] else f"the rule's code, as in `noqa: {ruff_code[1]}`"
     return "", ""
 
 
-def _lines_that_may_dismiss(finding: Finding, file: FileChange) -> Iterable[int]:
+def _list_comment_lines(finding: Finding, file: FileChange) -> Iterable[int]:
     """The finding's first line and the one above. For removed code, the lines at the gap."""
     if finding.side == "new":
         return finding.start_line, finding.start_line - 1
@@ -207,3 +213,25 @@ def _lines_that_may_dismiss(finding: Finding, file: FileChange) -> Iterable[int]
     while last + 1 in file.added and last in file.added:
         last += 1
     return range(first - 1, last + 1)
+
+
+def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]:
+    """The whole fingerprint, and its finding if the last review had it. One from a review elsewhere is taken too."""
+    if not reason.strip():
+        raise ReviewlabError("the reason is empty", "Say why this is not a fault.")
+    repository = Repository.containing(folder)
+    root, given = repository.root, given.strip().lower()
+    findings = recall(root) or []
+    if re.fullmatch(f"[0-9a-f]{{{FINGERPRINT_LENGTH}}}", given):
+        finding = next((finding for finding in findings if finding.fingerprint == given), None)
+    else:
+        finding = finding_named(given, findings)
+    fingerprint = finding.fingerprint if finding else given
+    if repository.bare or (root / FOLDER).resolve() != root.resolve() / FOLDER:
+        raise ReviewlabError(f"{FOLDER} cannot be written here", "It must be an ordinary folder in a working tree.")
+    if repository.line("check-ignore", dismissal_path(fingerprint)):
+        raise ReviewlabError(f"git ignores {FOLDER}, so a dismissal would not count", "Take it out of .gitignore.")
+    about = {"rule": finding.rule, "path": finding.path, "title": finding.title} if finding else {}
+    record = json.dumps({"format": FORMAT, "reason": reason.strip(), **about}, indent=2) + "\n"
+    write_atomically(root / dismissal_path(fingerprint), record.encode())
+    return fingerprint, finding

@@ -15,19 +15,15 @@ from reviewlab.core.secret_files import holds_secrets
 _SETTINGS = Pattern(r"(?i)(?:settings|config|conftest|application)[^/]*$|\.(?:properties|ini|cfg)$")
 
 
-def finished(findings: Iterable[Finding], scrubber: "Scrubber") -> list[Finding]:
+def finalize_findings(findings: Iterable[Finding], scrubber: "Scrubber") -> list[Finding]:
     seen: Counter[str] = Counter()
     result = []
-    for finding in sorted(findings, key=lambda each: (each.path, each.start_line, each.side, each.rule)):
+    for finding in sorted(findings, key=lambda finding: (finding.path, finding.start_line, finding.side, finding.rule)):
         seen[finding.fingerprint] += 1
         if (repeat := seen[finding.fingerprint]) > 1:
             finding = replace(finding, fingerprint=fingerprint(finding.fingerprint, str(repeat)))
         result.append(scrubber.scrub_finding(finding))
-    return ranked(result)
-
-
-def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.start_line))
+    return sorted(result, key=lambda finding: (SEVERITIES.index(finding.severity), finding.path, finding.start_line))
 
 
 class Scrubber:
@@ -45,7 +41,7 @@ class Scrubber:
         if fix and any(clean(text) != text for text in (fix.original, fix.replacement)):
             fix = None
         if proof:
-            clean = partial(scrub, values=values | self._find_printable(proof.output))
+            clean = partial(scrub, values=values | self._find_values_in_reach(proof.output))
             proof = replace(proof, test=clean(proof.test), output=clean(proof.output), source=clean(proof.source))
         return replace(
             finding,
@@ -61,9 +57,9 @@ class Scrubber:
         )
 
     def scrub_output(self, output: str) -> str:
-        return scrub(output, self._find_printable(output))
+        return scrub(output, self._find_values_in_reach(output))
 
-    def _find_printable(self, output: str) -> frozenset[str]:
+    def _find_values_in_reach(self, output: str) -> frozenset[str]:
         """A test may print a value from any file: the changed ones, settings, and those in its traceback."""
         paths = (
             path

@@ -34,56 +34,58 @@ def remember(root: Path, review: Review, branch: str | None) -> None:
     files = {outcome.file.path: _list_lines(outcome.file) for outcome in review.files if outcome.file.path in fixable}
     record = {"schema": SCHEMA, "findings": review.to_dict()["findings"], "files": files, "branch": branch}
     with suppress(OSError):
-        write_atomically(_path(root), json.dumps(record).encode(), mode=0o600)
+        write_atomically(_locate_record(root), json.dumps(record).encode(), mode=0o600)
 
 
 def recall(root: Path) -> list[Finding] | None:
     """None where no review is remembered. This is a cache: one that cannot be read is as good as none."""
     try:
-        record = json.loads(_path(root).read_bytes())
+        record = json.loads(_locate_record(root).read_bytes())
         if record["schema"] != SCHEMA:
             return None
         return [
             Finding(
-                **each
+                **entry
                 | {
-                    "reviewers": tuple(each["reviewers"]),
-                    "evidence": tuple(Evidence(**piece) for piece in each["evidence"]),
-                    "proof": each["proof"] and Proof(**each["proof"]),
-                    "fix": each["fix"] and Fix(**each["fix"]),
-                    "measured": Measured(**each["measured"]) if each.get("measured") else None,
+                    "reviewers": tuple(entry["reviewers"]),
+                    "evidence": tuple(Evidence(**piece) for piece in entry["evidence"]),
+                    "proof": entry["proof"] and Proof(**entry["proof"]),
+                    "fix": entry["fix"] and Fix(**entry["fix"]),
+                    "measured": Measured(**entry["measured"]) if entry.get("measured") else None,
                 }
             )
-            for each in record["findings"]
+            for entry in record["findings"]
         ]
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def recall_snapshots(root: Path) -> dict[str, Snapshot]:
+def load_snapshots(root: Path) -> dict[str, Snapshot]:
     """Each file that has a fix, as it was reviewed. A record may have none."""
-    record = json.loads(_path(root).read_bytes())
+    record = json.loads(_locate_record(root).read_bytes())
     return {path: Snapshot(lines, record["branch"]) for path, lines in record.get("files", {}).items()}
 
 
 def is_older_than_review(root: Path, path: str) -> bool:
-    return (root / path).stat().st_ctime_ns <= _path(root).stat().st_mtime_ns
+    return (root / path).stat().st_ctime_ns <= _locate_record(root).stat().st_mtime_ns
 
 
 def finding_named(given: str, findings: Sequence[Finding]) -> Finding:
-    matches = [each for each in findings if len(given) >= _MIN_PREFIX and each.fingerprint.startswith(given.lower())]
+    matches = [
+        finding for finding in findings if len(given) >= _MIN_PREFIX and finding.fingerprint.startswith(given.lower())
+    ]
     if len(matches) != 1:
-        cause = f"{'several findings' if matches else 'no finding'} of the last review can be meant by '{given}'"
+        cause = f"'{given}' matches {'several findings' if matches else 'no finding'} of the last review"
         raise ReviewlabError(cause, "Copy the whole fingerprint from the report.")
     return matches[0]
 
 
-def name_repository(root: Path) -> str:
+def hash_repository_path(root: Path) -> str:
     return sha256(fsencode(root.resolve())).hexdigest()[:32]
 
 
-def _path(root: Path) -> Path:
-    return cache_folder() / "last-review" / f"{name_repository(root)}.json"
+def _locate_record(root: Path) -> Path:
+    return cache_folder() / "last-review" / f"{hash_repository_path(root)}.json"
 
 
 def _list_lines(file: FileChange) -> Sequence[str | None]:

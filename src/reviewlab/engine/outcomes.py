@@ -20,19 +20,19 @@ def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = Fa
     files = [
         file
         for file in change.files
-        if not _set_aside(file, excluded) or (with_lock_files and _is_lock_file(file, excluded))
+        if not _screen_file(file, excluded) or (with_lock_files and _is_lock_file(file, excluded))
     ]
-    return replace(change, files=tuple(_as_given(file, excluded) for file in files))
+    return replace(change, files=tuple(_expand_if_new(file, excluded) for file in files))
 
 
-def account(change: Change, excluded: Globs, opinions: Mapping[str, ReviewerResult]) -> tuple[FileOutcome, ...]:
-    return tuple(_drop_skipped_text(_account_for(file, excluded, opinions)) for file in change.files)
+def list_outcomes(change: Change, excluded: Globs, results: Mapping[str, ReviewerResult]) -> tuple[FileOutcome, ...]:
+    return tuple(_drop_skipped_text(_decide_outcome(file, excluded, results)) for file in change.files)
 
 
-def _account_for(file: FileChange, excluded: Globs, opinions: Mapping[str, ReviewerResult]) -> FileOutcome:
+def _decide_outcome(file: FileChange, excluded: Globs, results: Mapping[str, ReviewerResult]) -> FileOutcome:
     if _is_lock_file(file, excluded):
-        return _lock_file_outcome(file, opinions)
-    outcome = _set_aside(file, excluded) or _outcome(file, opinions)
+        return _decide_lock_file_outcome(file, results)
+    outcome = _screen_file(file, excluded) or _combine_results(file, results)
     is_partial = file.after is None and is_program(file.path) and _was_never_reviewed(file, excluded)
     if outcome.coverage == "reviewed" and is_partial:
         return FileOutcome(file, "skipped", _MOVED_IN, is_unread=True)
@@ -52,16 +52,16 @@ def _is_lock_file(file: FileChange, excluded: Globs) -> bool:
     return all(map(is_lock_file, file.paths)) and not all(path in excluded for path in file.paths)
 
 
-def _lock_file_outcome(file: FileChange, opinions: Mapping[str, ReviewerResult]) -> FileOutcome:
+def _decide_lock_file_outcome(file: FileChange, results: Mapping[str, ReviewerResult]) -> FileOutcome:
     """A lock file is skipped, unless an analyser has a result in it or failed on it."""
-    analysers = {name: opinion for name, opinion in opinions.items() if is_analyser(name)}
-    results = (chain(opinion.findings, (held.finding for held in opinion.withheld)) for opinion in analysers.values())
-    has_results = any(finding.path == file.path for finding in chain.from_iterable(results))
-    outcome = _outcome(file, analysers)
+    analysers = {name: result for name, result in results.items() if is_analyser(name)}
+    found = (chain(result.findings, (held.finding for held in result.withheld)) for result in analysers.values())
+    has_results = any(finding.path == file.path for finding in chain.from_iterable(found))
+    outcome = _combine_results(file, analysers)
     return outcome if has_results or outcome.coverage == "failed" else FileOutcome(file, "skipped", "lock file")
 
 
-def _set_aside(file: FileChange, excluded: Globs) -> FileOutcome | None:
+def _screen_file(file: FileChange, excluded: Globs) -> FileOutcome | None:
     if all(path in excluded for path in file.paths):
         return FileOutcome(file, "skipped", EXCLUDED)
     if file.is_filtered:
@@ -89,21 +89,24 @@ def _was_never_reviewed(file: FileChange, excluded: Globs) -> bool:
     return file.old_path in excluded or is_lock_file(file.old_path) or (is_source(file.path) and not was_source)
 
 
-def _as_given(file: FileChange, excluded: Globs) -> FileChange:
+def _expand_if_new(file: FileChange, excluded: Globs) -> FileChange:
     is_new = file.after is not None and _was_never_reviewed(file, excluded)
     return FileChange.from_texts(file.path, None, file.after) if is_new else file
 
 
-def _outcome(file: FileChange, opinions: Mapping[str, ReviewerResult]) -> FileOutcome:
-    def said(texts: Callable[[ReviewerResult], Mapping[str, str]]) -> list[str]:
-        own = {name: texts(opinion)[file.path] for name, opinion in opinions.items() if file.path in texts(opinion)}
-        return [f"{name}: {x.removeprefix(f'{name} ')}" if len(opinions) > 1 else x for name, x in own.items()]
+def _combine_results(file: FileChange, results: Mapping[str, ReviewerResult]) -> FileOutcome:
+    def collect(texts: Callable[[ReviewerResult], Mapping[str, str]]) -> list[str]:
+        by_reviewer = {name: texts(result)[file.path] for name, result in results.items() if file.path in texts(result)}
+        return [
+            f"{name}: {message.removeprefix(f'{name} ')}" if len(results) > 1 else message
+            for name, message in by_reviewer.items()
+        ]
 
-    if causes := said(lambda opinion: opinion.failed):
+    if causes := collect(lambda result: result.failed):
         return FileOutcome(file, "failed", "; ".join(causes))
-    if len(unread := said(lambda opinion: opinion.unread)) == len(opinions):
+    if len(unread := collect(lambda result: result.unread)) == len(results):
         return FileOutcome(file, "skipped", "; ".join(unread), is_unread=True)
-    limits = [*said(lambda opinion: opinion.limits), *unread]
+    limits = [*collect(lambda result: result.limits), *unread]
     if file.hunks and not file.whole:
         limits.insert(0, ONLY_HUNKS)
     return FileOutcome(file, "reviewed", "; ".join(limits))

@@ -3,28 +3,37 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Severity
 from reviewlab.core.project import Project, TextTree
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
-from reviewlab.engine.calibration import calibrated
+from reviewlab.engine.calibration import apply_calibration
 from reviewlab.engine.decision import list_reasons
 from reviewlab.engine.dismissals import apply_dismissals
-from reviewlab.engine.finishing import Scrubber, finished
-from reviewlab.engine.outcomes import account
-from reviewlab.engine.panel.stages import ReviewDraft, debate_findings, ground_claims, merge_findings, run_reviewers
-from reviewlab.engine.policy import EffectiveConfig, load_config, with_instructions
-from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.prove.stage import Proven, prepare_proof
+from reviewlab.engine.outcomes import list_outcomes
+from reviewlab.engine.panel.stages import (
+    ReviewDraft,
+    debate_findings,
+    finalize_draft,
+    ground_claims,
+    merge_findings,
+    run_reviewers,
+)
+from reviewlab.engine.policy import add_instructions, load_config
+from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.reviewers.model.options import PanelOptions
-from reviewlab.engine.reviewers.registry import Panel, make_panel
+from reviewlab.engine.reviewers.registry import make_panel
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import describe_review
 from reviewlab.settings.files import POLICY_FILES
 from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
+
+if TYPE_CHECKING:
+    from reviewlab.engine.prove.prover import Prover
 
 
 @dataclass(frozen=True)
@@ -46,72 +55,77 @@ class ReviewOptions:
 
     def read_exclusions(self, project: Project) -> Callable[[str], bool]:
         """Which files this review need not load. The policy is never one, nor what a diff must bring to the tests."""
-        terms = load_config(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
+        config = load_config(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
         is_from_diff = isinstance(project.base, TextTree) or isinstance(project.head, TextTree)
-        excluded = Globs(() if self.prove and is_from_diff else terms.settings.exclude)
+        excluded = Globs(() if self.prove and is_from_diff else config.settings.exclude)
         return lambda path: path in excluded and path not in POLICY_FILES
 
 
-def run_review(subject: ReviewTarget, options: ReviewOptions) -> Review:
-    """Reviews a change. After Ctrl-C during the models' part it returns what was found, marked as `interrupted`."""
-    with span("review") as timed:
-        review = conclude(draft_review(subject, options), options)
-        describe_review(timed, review)
+def run_review(target: ReviewTarget, options: ReviewOptions) -> Review:
+    """Reviews a change. After Ctrl-C during the model calls it returns what was found, marked as `interrupted`."""
+    with span("review") as review_span:
+        review = conclude(draft_review(target, options), options)
+        describe_review(review_span, review)
     return review
 
 
-def draft_review(subject: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
-    """Runs the stages that find and check faults, which are the ones that take time or money."""
-    with span("convene"):
-        draft = ReviewDraft(subject, *convene(subject, options))
-    prove = prepare_proof(subject, draft.terms.settings, options.prove)
+def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
+    """Runs the stages that find and verify faults, which are the ones that take time or money."""
+    with span("setup"):
+        draft = convene(target, options)
+    prover = options.prove and _make_prover(draft, options.prove)  # fails before any model is paid
     run_reviewers(draft)
     ground_claims(draft)
     merge_findings(draft)
-    scrubber = Scrubber(subject.change, subject.project)
-    if draft.briefing:  # the debate shows the rules' findings to models
-        draft.findings = list(map(scrubber.scrub_finding, draft.findings))
     debate_findings(draft)
-    draft.strays = finished(draft.strays, scrubber)
-    draft.withheld = [replace(held, finding=scrubber.scrub_finding(held.finding)) for held in draft.withheld]
-    add_proof(draft, prove(finished(draft.findings, scrubber), draft.panel.models))
+    finalize_draft(draft)
+    if prover:
+        add_proof(draft, prover.prove(draft.findings, draft.panel.models))
     return draft
 
 
-def add_proof(draft: ReviewDraft, proven: Proven) -> None:
-    draft.findings = proven.findings
-    draft.notes += proven.notes
-    draft.failures += (Reason("failure", failure) for failure in proven.failures)
-
-
 def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
-    """Applies the dismissals, accounts for every file, and lists the reasons from which the decision follows."""
-    change, terms, panel = draft.subject.change, draft.terms, draft.panel
-    findings, dismissed, hints = apply_dismissals(draft.findings, change, draft.subject.project)
-    findings += draft.strays
-    files = account(change, Globs(terms.settings.exclude), draft.opinions)
-    failures = [*(Reason("failure", gap) for gap in draft.subject.gaps), *draft.failures]
+    """Applies the dismissals, gives every file an outcome, and lists the reasons that make the decision."""
+    target, config, panel = draft.target, draft.config, draft.panel
+    findings, dismissed, hints = apply_dismissals(draft.findings, target.unmasked_change, target.unmasked_project)
+    findings += draft.unplaced
+    files = list_outcomes(target.unmasked_change, Globs(config.settings.exclude), draft.results)
+    failures = [*(Reason("failure", gap) for gap in target.gaps), *draft.failures]
     review = Review(
-        list_reasons(files, findings, dismissed, failures, draft.subject.limits, terms, options.accept),
+        list_reasons(files, findings, dismissed, failures, target.limits, config, options.accept),
         files,
         tuple(findings),
-        (*(x.as_withheld() for x in dismissed), *draft.withheld),
+        (*(dismissal.as_withheld() for dismissal in dismissed), *draft.withheld),
         panel.names,
         sum((spent.usage for spent in panel.spending()), Usage()),
-        change.origin,
-        (*terms.notes, *draft.notes, *hints),
+        target.unmasked_change.origin,
+        (*config.notes, *draft.notes, *hints),
         panel.spending(),
         draft.seconds,
         panel.interrupted,
     )
-    return calibrated(review) if options.use_calibration else review
+    return apply_calibration(review) if options.use_calibration else review
 
 
-def convene(subject: ReviewTarget, options: ReviewOptions) -> tuple[EffectiveConfig, Panel]:
-    terms = load_config(subject.change, subject.project, options.config, trust_uncommitted=options.trust_uncommitted)
-    rules = {**terms.settings.rules, **dict.fromkeys(options.rules_off, False)}
-    settings = replace(terms.settings, rules=rules, fail_on=options.fail_on or terms.settings.fail_on)
-    if subject.project.is_snapshot:
+def convene(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
+    """Loads the settings and builds the reviewers, and returns an empty draft."""
+    change, project = target.unmasked_change, target.unmasked_project
+    config = load_config(change, project, options.config, trust_uncommitted=options.trust_uncommitted)
+    rules = {**config.settings.rules, **dict.fromkeys(options.rules_off, False)}
+    settings = replace(config.settings, rules=rules, fail_on=options.fail_on or config.settings.fail_on)
+    if project.is_snapshot:
         settings = replace(settings, escalate=())
-    terms, panel = replace(terms, settings=settings), make_panel(options.panel, settings, options.models)
-    return with_instructions(terms, subject.change, subject.project) if panel.models else terms, panel
+    config, panel = replace(config, settings=settings), make_panel(options.panel, settings, options.models)
+    return ReviewDraft(target, add_instructions(config, change, project) if panel.models else config, panel)
+
+
+def add_proof(draft: ReviewDraft, result: ProofResult) -> None:
+    draft.findings = result.findings
+    draft.notes += result.notes
+    draft.failures += (Reason("failure", failure) for failure in result.failures)
+
+
+def _make_prover(draft: ReviewDraft, request: RunRequest) -> "Prover":
+    from reviewlab.engine.prove.prover import Prover  # slow to import, and most reviews run no tests
+
+    return Prover(draft.target, draft.config.settings, request)

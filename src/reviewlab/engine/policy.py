@@ -17,14 +17,14 @@ class EffectiveConfig:
     """The settings in force for one review, and how the change would alter them.
 
     With `trusts_edits`, uncommitted edits are the user's own word: they apply, and are no change of policy.
-    `instructed_by` is the tree whose instruction files models are given.
+    `instruction_tree` is the tree whose instruction files models are given.
     """
 
     settings: Settings
     trusts_edits: bool
     policy_changes: tuple[Reason, ...] = ()
     notes: tuple[str, ...] = ()
-    instructed_by: Tree = field(default_factory=lambda: TextTree({}))
+    instruction_tree: Tree = field(default_factory=lambda: TextTree({}))
 
 
 def load_config(
@@ -37,20 +37,20 @@ def load_config(
     notes: tuple[str, ...] = ()
     if config:
         chosen: SettingsFile | None = files.read_named_file(config)
-    elif project.head is project.working and (edited := _with_uncommitted_edits(project)):
+    elif project.head is project.working and (edited := _apply_uncommitted_edits(project)):
         chosen, notes = files.as_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
     else:
-        chosen = _base_policy(project.base)
+        chosen = _read_base_policy(project.base)
     touched = tuple(path for file in change.files for path in file.paths if path in files.POLICY_FILES)
-    changes = (Reason("policy", text, touched, "policy"),) if (text := _policy_change(change, project)) else ()
-    return EffectiveConfig(_over_the_users(chosen), trusts_edits, changes, notes)
+    changes = (Reason("policy", text, touched, "policy"),) if (text := _describe_policy_change(change, project)) else ()
+    return EffectiveConfig(_apply_over_user_settings(chosen), trusts_edits, changes, notes)
 
 
-def with_instructions(terms: EffectiveConfig, change: Change, project: Project) -> EffectiveConfig:
+def add_instructions(config: EffectiveConfig, change: Change, project: Project) -> EffectiveConfig:
     """The terms when a model is on the panel, which makes files such as AGENTS.md part of the policy."""
     from reviewlab.retrieval.instructions import is_instruction_file
 
-    if not terms.trusts_edits:
+    if not config.trusts_edits:
         project = replace(project, committed=project.head)
     touched = {path: file for file in change.files for path in file.paths if is_instruction_file(path)}
     altered = [path for path, file in touched.items() if _is_committed_change(path, file, project)]
@@ -61,11 +61,13 @@ def with_instructions(terms: EffectiveConfig, change: Change, project: Project) 
     }
     if altered:
         text = f"the change alters the instructions to models in {altered[0]}"
-        terms = replace(terms, policy_changes=(*terms.policy_changes, Reason("policy", text, tuple(altered), "policy")))
+        config = replace(
+            config, policy_changes=(*config.policy_changes, Reason("policy", text, tuple(altered), "policy"))
+        )
     return replace(
-        terms,
-        notes=terms.notes + (("Your uncommitted edits to the instruction files were applied.",) if own_edits else ()),
-        instructed_by=TextTree(own_edits, project.base),
+        config,
+        notes=config.notes + (("Your uncommitted edits to the instruction files were applied.",) if own_edits else ()),
+        instruction_tree=TextTree(own_edits, project.base),
     )
 
 
@@ -78,20 +80,20 @@ def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
 def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:
     """The settings for a command that looks at the user's own files, and not at a change."""
     if config:
-        return _over_the_users(files.read_named_file(config))
+        return _apply_over_user_settings(files.read_named_file(config))
     own = files.read_project_file(tree, "in the working tree") if tree else None
-    return _over_the_users(own and files.as_policy(own))
+    return _apply_over_user_settings(own and files.as_policy(own))
 
 
-def _over_the_users(chosen: SettingsFile | None) -> Settings:
-    return files.layer(*(_with_known_rules(file) for file in (files.read_user_file(), chosen) if file))
+def _apply_over_user_settings(chosen: SettingsFile | None) -> Settings:
+    return files.layer(*(_check_rule_names(file) for file in (files.read_user_file(), chosen) if file))
 
 
-def _as_policy(file: SettingsFile) -> SettingsFile:
-    return _with_known_rules(files.as_policy(file))
+def _validate_policy(file: SettingsFile) -> SettingsFile:
+    return _check_rule_names(files.as_policy(file))
 
 
-def _with_known_rules(file: SettingsFile) -> SettingsFile:
+def _check_rule_names(file: SettingsFile) -> SettingsFile:
     for name in file.table.get("rules", ()):
         from reviewlab.rules.registry import rule_named
 
@@ -102,28 +104,28 @@ def _with_known_rules(file: SettingsFile) -> SettingsFile:
     return file
 
 
-def _base_policy(base: Tree) -> SettingsFile | None:
+def _read_base_policy(base: Tree) -> SettingsFile | None:
     try:
         policy = files.read_project_file(base, "of the base revision")
-        return policy and _as_policy(policy)
+        return policy and _validate_policy(policy)
     except ReviewlabError as error:
         remedy = f"{error.remedy} Until that is on the base, name a right file with --config."
         raise ReviewlabError(error.cause, remedy.strip()) from error
 
 
-def _with_uncommitted_edits(project: Project) -> SettingsFile | None:
+def _apply_uncommitted_edits(project: Project) -> SettingsFile | None:
     """The base's policy with just those keys replaced that the user has edited since their last commit."""
     if all(project.head.read(path) == project.committed.read(path) for path in files.POLICY_FILES):
         return None
     working = files.read_project_file(project.head, "in the working tree") or SettingsFile("the working tree", {})
-    committed, base = _table(project.committed), _table(project.base)
+    committed, base = _read_policy_table(project.committed), _read_policy_table(project.base)
     edited = {key for key in {*working.table, *committed} if working.table.get(key) != committed.get(key)}
     kept = {key: value for key, value in base.items() if key not in edited}
     own = {key: value for key, value in working.table.items() if key in edited}
     return SettingsFile(working.origin, kept | own) if edited else None
 
 
-def _table(tree: Tree) -> dict[str, object]:
+def _read_policy_table(tree: Tree) -> dict[str, object]:
     try:
         policy = files.read_project_file(tree, "")
     except ReviewlabError:
@@ -131,7 +133,7 @@ def _table(tree: Tree) -> dict[str, object]:
     return policy.table if policy else {}
 
 
-def _policy_change(change: Change, project: Project) -> str:
+def _describe_policy_change(change: Change, project: Project) -> str:
     touched = [file for file in change.files if set(file.paths) & set(files.POLICY_FILES)]
     for file in touched:
         if not file.whole and project.head is project.committed:
@@ -142,10 +144,10 @@ def _policy_change(change: Change, project: Project) -> str:
         return ""
     try:
         new = files.read_project_file(project.committed, "after the change")
-        if (new.table if new else {}) == _table(project.base):
+        if (new.table if new else {}) == _read_policy_table(project.base):
             return ""
         if new:
-            _as_policy(new)
+            _validate_policy(new)
     except ReviewlabError as error:
         return f"the change breaks the review policy ({error})"
     return f"the change alters the review policy in {touched[0].path}"

@@ -11,7 +11,7 @@ from reviewlab.telemetry import Span, Trace, record, span
 from reviewlab.telemetry.spans import Attribute, is_recording
 from reviewlab.telemetry.store import save
 
-_TOTALS = tuple(f"reviewlab.total.{each}" for each in ("calls", "input_tokens", "output_tokens", "cost_usd"))
+_TOTALS = tuple(f"reviewlab.total.{total}" for total in ("calls", "input_tokens", "output_tokens", "cost_usd"))
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def recorded(
             with span(name, {"reviewlab.version": __version__, **(attributes or {})}) as root:
                 yield root
         finally:
-            _sum_up(trace)
+            _summarize(trace)
             save(trace, options)
             if show_tree:
                 from reviewlab.telemetry.tree import render_tree
@@ -41,22 +41,24 @@ def recorded(
                 show_tree(render_tree(trace.spans))
 
 
-def _sum_up(trace: Trace) -> None:
+def _summarize(trace: Trace) -> None:
     """The root fails with any of its steps, and has the totals of its reviews where all of them are known."""
     for root in trace.spans[:1]:
-        root.error = root.error or next((x.error for x in trace.spans if x.parent_id == root.span_id and x.error), None)
-        reviews = [each.attributes for each in trace.spans if each.name == "review"]
+        root.error = root.error or next(
+            (step.error for step in trace.spans if step.parent_id == root.span_id and step.error), None
+        )
+        reviews = [step.attributes for step in trace.spans if step.name == "review"]
         if trace.dropped:
             root.set({"reviewlab.dropped_spans": trace.dropped})
         elif reviews:
-            known = (name for name in _TOTALS if all(name in each for each in reviews))
-            root.set({name: sum(x for each in reviews if not isinstance(x := each[name], str)) for name in known})
+            known = (name for name in _TOTALS if all(name in review for review in reviews))
+            root.set({name: sum(x for review in reviews if not isinstance(x := review[name], str)) for name in known})
 
 
-def describe_review(reviewing: Span, review: Review) -> None:
+def describe_review(review_span: Span, review: Review) -> None:
     """A rejection is work well done. Totals have names of their own, so that no backend counts a call twice."""
-    usage, failed = review.usage, sum(each.coverage == "failed" for each in review.files)
-    reviewing.set(
+    usage, failed = review.usage, sum(file.coverage == "failed" for file in review.files)
+    review_span.set(
         {
             "gen_ai.operation.name": "invoke_workflow",
             "reviewlab.decision": review.decision,
@@ -71,4 +73,4 @@ def describe_review(reviewing: Span, review: Review) -> None:
         }
     )
     if review.interrupted or review.has_reason("failure"):
-        reviewing.fail("interrupted" if review.interrupted else "incomplete")
+        review_span.fail("interrupted" if review.interrupted else "incomplete")

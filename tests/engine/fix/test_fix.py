@@ -14,7 +14,7 @@ from reviewlab.core.finding import Fix, Proof
 from reviewlab.core.review import FileOutcome, Review
 from reviewlab.core.text import decode
 from reviewlab.core.usage import Usage
-from reviewlab.engine.fix.dropped import describe_loss
+from reviewlab.engine.fix.dropped_code import describe_loss
 from reviewlab.engine.fix.offer import apply_offer, offer_fixes
 from reviewlab.engine.fix.undo import undo_fixes
 from reviewlab.engine.last_review import remember
@@ -126,19 +126,19 @@ def test_an_identical_line_in_other_code_is_left_alone(repo, now):
     reviewed(repo, (4, FETCH, "    return get(url)"))
     repo.write({"app.py": now})
     offer = offer_fixes(repo.root, (), RunRequest())
-    assert offer.drafts == [] and "review again" in offer.refused[0][1]
+    assert offer.fixed_files == [] and "review again" in offer.refused[0][1]
 
 
 def test_an_unchanged_function_is_followed_but_not_to_another_branch(repo):
     repo.commit({"app.py": LOCAL + API})
     reviewed(repo, (4, FETCH, "    return get(url)"))
     repo.git("switch", "-qc", "other")
-    assert offer_fixes(repo.root, (), RunRequest()).drafts
+    assert offer_fixes(repo.root, (), RunRequest()).fixed_files
     repo.write({"app.py": "import os\n" + API + LOCAL})
     assert "on this branch" in offer_fixes(repo.root, (), RunRequest()).refused[0][1]
     repo.git("switch", "-q", "main")
-    [draft] = offer_fixes(repo.root, (), RunRequest()).drafts
-    assert draft.line_of(draft.edits[0]) == 3
+    [fixed_file] = offer_fixes(repo.root, (), RunRequest()).fixed_files
+    assert fixed_file.line_of(fixed_file.edits[0]) == 3
 
 
 def test_a_record_without_the_reviewed_text_serves_until_the_file_changes(repo):
@@ -147,7 +147,7 @@ def test_a_record_without_the_reviewed_text_serves_until_the_file_changes(repo):
     remember(repo.root, Review((), (), (only,), (), ("builtin",), Usage()), None)
     [record] = (cache_folder() / "last-review").iterdir()
     record.write_text(json.dumps({key: json.loads(record.read_text())[key] for key in ("schema", "findings")}))
-    assert offer_fixes(repo.root, (), RunRequest()).drafts
+    assert offer_fixes(repo.root, (), RunRequest()).fixed_files
     os.utime(record, (1, 1))
     assert "has changed" in offer_fixes(repo.root, (), RunRequest()).refused[0][1]
 
@@ -295,7 +295,7 @@ def test_a_fix_must_make_the_findings_own_proof_pass(repo, test):
     for value, is_offered in [(2, False), (0, True)][: 2 if test == "deleted" else 1]:
         reviewed(repo, (3, "        return 1", f"        return {value}"), path="stats.py", proof=proof)
         offer = offer_fixes(repo.root, (), RunRequest(PYTEST))
-        assert (bool(offer.drafts), "still fails" in str(offer.refused)) == (is_offered, not is_offered)
+        assert (bool(offer.fixed_files), "still fails" in str(offer.refused)) == (is_offered, not is_offered)
 
 
 def test_bad_input_is_explained(repo):

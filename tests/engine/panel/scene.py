@@ -59,7 +59,7 @@ def voting(word):
 
     def answer(call):
         numbers = re.findall(r"^# Report (\d+)", call.prompt, re.MULTILINE)
-        return {"verdicts": [{"id": int(each), "reason": f"I {word}.", "verdict": word} for each in numbers]}
+        return {"verdicts": [{"id": int(number), "reason": f"I {word}.", "verdict": word} for number in numbers]}
 
     return answer
 

@@ -35,7 +35,7 @@ def test_usage_has_totals_and_a_share_for_each_model(shop, server):
     server.script = Answer(json.dumps(NOTHING), tokens=(1000, 10))
     usage = shop.review(*panel("builtin", "a", "b"))["usage"]
     assert (usage["calls"], usage["input_tokens"], usage["output_tokens"], usage["cost_usd"]) == (2, 2000, 20, None)
-    assert {name: each["input_tokens"] for name, each in usage["reviewers"].items()} == {
+    assert {name: spent["input_tokens"] for name, spent in usage["reviewers"].items()} == {
         "openai:a": 1000,
         "openai:b": 1000,
     }

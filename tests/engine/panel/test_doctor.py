@@ -1,6 +1,6 @@
 import json
 
-from reviewlab.engine.panel.doctor import check_models, smoke_test
+from reviewlab.integrations.doctor import check_models, smoke_test
 from reviewlab.llm import ModelOptions
 from reviewlab.settings.schema import Providers, Settings
 from tests.engine.panel.scene import NOTHING
@@ -9,7 +9,7 @@ from tests.support.model_server import Answer
 
 def test_only_a_provider_that_was_set_up_can_be_an_error(server):
     settings = Settings(models=Providers(codex=ModelOptions("no-such-program"), gemini=ModelOptions(input_price=1)))
-    rows = {subject: (status, message) for status, subject, message in check_models(settings)}
+    rows = {target: (status, message) for status, target, message in check_models(settings)}
     assert [status for status, _ in rows.values()] == ["warning", "error", "error", "ok"] and server.calls == []
     assert "npm install" in rows["claude"][1] and server.url in rows["openai"][1]
 
@@ -30,7 +30,7 @@ def test_smoke_with_nothing_to_call_says_how_to_name_a_model(server):
 def test_json_has_each_check_and_the_same_exit_code(repo, server):
     server.script = "Hello!"
     run = repo.run("doctor", "--format", "json", "--smoke", "--with", "openai:chatty")
-    checks = {each["subject"]: each for each in json.loads(run.stdout)["checks"]}
+    checks = {check["subject"]: check for check in json.loads(run.stdout)["checks"]}
     assert [checks[name]["status"] for name in ("git", "claude", "openai:chatty")] == ["ok", "warning", "error"]
     assert "not with a review" in checks["openai:chatty"]["message"] and run.returncode == 2
 

@@ -46,7 +46,7 @@ def test_a_fault(shop, server, answer, calls, cause, remedy):
     assert (review["exit"], review["files"][0]["coverage"]) == (3, "failed")
     for text in (review["reasons"][0], review["files"][0]["reason"]):
         assert text.replace("--with openai:bad", "").count("openai:bad") == 1 and cause in text and remedy in text
-    assert [each["reviewers"] for each in review["findings"]] == [["openai:good"]]
+    assert [finding["reviewers"] for finding in review["findings"]] == [["openai:good"]]
     assert sum(call.model == "bad" for call in server.calls) == calls
     server.script = reply(claim())
     again = shop.review(*panel("good", "bad"))
@@ -57,7 +57,7 @@ def test_a_missing_cli(shop, server):
     server.script = reply(claim())
     review = shop.review("--with", "openai:a,claude,codex,gemini")
     assert (review["exit"], len(review["findings"])) == (3, 1)
-    assert sum("is not installed" in each and "npm install" in each for each in review["reasons"]) == 3
+    assert sum("is not installed" in reason and "npm install" in reason for reason in review["reasons"]) == 3
 
 
 @pytest.mark.parametrize(
@@ -94,14 +94,16 @@ def test_a_batch_that_is_too_much_is_halved_and_not_tried_again(repo, server, to
     repo.write(modules(4, lines=5))
     server.script = lambda call: too_much if len(files_in(call)) > 1 else NOTHING
     assert repo.review(*panel("a"))["exit"] == 0
-    assert sorted(files_in(call) for call in server.calls if len(files_in(call)) == 1) == [[x] for x in modules(4)]
+    assert sorted(files_in(call) for call in server.calls if len(files_in(call)) == 1) == [
+        [path] for path in modules(4)
+    ]
     assert repo.review(*panel("a"))["usage"]["calls"] == 0
 
 
 def test_the_whole_findings_of_a_reply_cut_short_are_kept(shop, server):
     server.script = json.dumps(reply(claim(), claim(title="Another")))[:-20]
     review = shop.review(*panel("a"))
-    assert (review["exit"], [each["title"] for each in review["findings"]]) == (3, [claim()["title"]])
+    assert (review["exit"], [finding["title"] for finding in review["findings"]]) == (3, [claim()["title"]])
 
 
 def test_a_context_with_no_room_for_code(shop, server):
@@ -127,5 +129,5 @@ def test_an_interrupt_prints_what_was_found_and_leaves_no_process(shop, server, 
         os.killpg(process.pid, stop)  # as a terminal does, so that git's reader gets it too
         review = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, review["decision"], review["interrupted"]) == (130, "escalate", True)
-    assert {name for each in review["findings"] for name in each["reviewers"]} == {"builtin", "openai:a"}
+    assert {name for finding in review["findings"] for name in finding["reviewers"]} == {"builtin", "openai:a"}
     assert "claude was interrupted" in review["reasons"][0] and not is_running(int(pid_file.read_text()))

@@ -31,7 +31,9 @@ def test_a_finding_rejects_and_carries_its_evidence_and_fix(shop, server):
     result = shop.review(*panel("a"))
     [finding] = result["findings"]
     assert (result["exit"], finding["reviewers"], finding["body"]) == (1, ["openai:a"], "It can be 0 (counting.py:1).")
-    assert [(x["path"], x["start_line"], x["end_line"]) for x in finding["evidence"]][:1] == [("counting.py", 1, 2)]
+    assert [(piece["path"], piece["start_line"], piece["end_line"]) for piece in finding["evidence"]][:1] == [
+        ("counting.py", 1, 2)
+    ]
     assert finding["fix"] == {"start_line": 7, "end_line": 7, "original": FAULTY_LINE, "replacement": MENDED}
     for name in FORMATS:
         run = shop.run("review", *panel("a"), "--format", name)
@@ -82,7 +84,7 @@ def test_a_removal_can_be_reported_on_either_side(checked):
     guarded = CART.format(f"    assert items\n{FAULTY_LINE}")
     [old] = checked(claim(quote="assert items"), before=guarded).findings
     [new] = checked(claim(), before=guarded).findings
-    assert [(each.side, each.start_line) for each in (old, new)] == [("old", 7), ("new", 7)]
+    assert [(finding.side, finding.start_line) for finding in (old, new)] == [("old", 7), ("new", 7)]
 
 
 def test_of_identical_lines_the_stated_one_is_meant_and_a_guess_is_flagged(checked):

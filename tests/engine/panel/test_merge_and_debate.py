@@ -21,7 +21,7 @@ def test_a_paraphrase_merges_and_needs_no_debate(shop, server):
 def test_repeating_itself_is_no_agreement_and_another_fault_stays_apart(shop, server):
     server.script = reply(claim(), PARAPHRASE, OTHER_FAULT)
     findings = shop.review(*panel("a"))["findings"]
-    assert [(each["reviewers"], each["confidence"]) for each in findings] == [(["openai:a"], 0.8)] * 2
+    assert [(finding["reviewers"], finding["confidence"]) for finding in findings] == [(["openai:a"], 0.8)] * 2
     assert findings[0]["fingerprint"] != findings[1]["fingerprint"]
 
 
@@ -30,7 +30,7 @@ def test_the_same_fault_on_two_lines_is_two_findings(repo, server):
     repo.write({"cart.py": "a = x / n\nb = y / n\n"})
     server.script = reply(*(claim(start_line=n, end_line=n, quote=text) for n, text in ((1, "x / n"), (2, "y / n"))))
     findings = repo.review(*panel("a", "b"))["findings"]
-    assert [(each["start_line"], len(each["reviewers"])) for each in findings] == [(1, 2), (2, 2)]
+    assert [(finding["start_line"], len(finding["reviewers"])) for finding in findings] == [(1, 2), (2, 2)]
 
 
 def test_a_rules_finding_keeps_its_fingerprint_and_is_never_debated(repo, server):
@@ -86,7 +86,7 @@ def test_rounds_are_batched_and_bounded(shop, server):
     server.script = script(a=reply(claim(), OTHER_FAULT), challenge=voting("disagree"), defence=voting("maintain"))
     findings = shop.review(*panel("a", "b"), "--effort", "deep")["findings"]
     assert [stage(call) for call in server.calls[2:]] == ["challenge", "defence"] * 2
-    assert [each["debate"] for each in findings] == ["disputed"] * 2 and "|I maintain." in server.calls[4].prompt
+    assert [finding["debate"] for finding in findings] == ["disputed"] * 2 and "|I maintain." in server.calls[4].prompt
 
 
 def test_a_debate_fits_a_small_context(repo, server):
@@ -95,9 +95,11 @@ def test_a_debate_fits_a_small_context(repo, server):
     repo.write({"cart.py": "".join(f"row{n} = [{'1, ' * 900}] / count{n}\n" for n in range(1, 4))})
     said = [claim(start_line=n, end_line=n, quote=f"/ count{n}", body="It may be 0. " * 200) for n in range(1, 4)]
     server.script = script(a=reply(*said), challenge=voting("agree"))
-    assert [each["debate"] for each in repo.review(*panel("a", "b"))["findings"]] == ["upheld"] * 3
+    assert [finding["debate"] for finding in repo.review(*panel("a", "b"))["findings"]] == ["upheld"] * 3
     assert all(estimate_tokens(call.system + call.prompt) + call.body["max_tokens"] <= 6000 for call in server.calls)
-    assert all(any(x["quote"] in call.prompt for call in server.calls if stage(call) == "challenge") for x in said)
+    assert all(
+        any(item["quote"] in call.prompt for call in server.calls if stage(call) == "challenge") for item in said
+    )
 
 
 @pytest.mark.parametrize("flags", [["--no-debate"], ["--effort", "quick"]])

@@ -21,9 +21,9 @@ def test_a_long_wait_names_the_model(shop, server, monkeypatch):
             was_told.set()
 
     server.script = script(slow=lambda _: was_told.wait(30) and NOTHING)
-    with open_target(ChangeSelection(shop.root)) as subject:
+    with open_target(ChangeSelection(shop.root)) as target:
         review = run_review(
-            subject, ReviewOptions(("openai:quick", "openai:slow"), models=PanelOptions(progress=progress))
+            target, ReviewOptions(("openai:quick", "openai:slow"), models=PanelOptions(progress=progress))
         )
     assert review.decision == "approve"
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from reviewlab.engine.panel.doctor import check_models, smoke_test
+from reviewlab.integrations.doctor import check_models, smoke_test
 from reviewlab.settings.schema import Settings
 from tests.engine.panel.scene import FAULTY_LINE, NOTHING, UNPARSABLE, claim, reply, set_user_settings, stage, voting
 from tests.llm.test_real_clis import processes_of
@@ -29,8 +29,10 @@ def test_five_reviewers_give_one_merged_and_debated_review(shop, real_clis):
     run = real_clis.reviewlab(*REVIEW, cwd=shop.root)
     review = json.loads(run.stdout)
     assert run.returncode == 1, review["reasons"]
-    assert [sorted(each["reviewers"]) for each in review["findings"]] == [["claude", "codex", "gemini", "openai:m"]]
-    assert [(each["title"], each["debate"]) for each in review["withheld"]] == [("Rounding is lost", "refuted")]
+    assert [sorted(finding["reviewers"]) for finding in review["findings"]] == [
+        ["claude", "codex", "gemini", "openai:m"]
+    ]
+    assert [(held["title"], held["debate"]) for held in review["withheld"]] == [("Rounding is lost", "refuted")]
     assert len(real_clis.server.calls) == 6 and all(FAULTY_LINE in call.prompt for call in real_clis.server.calls)
     assert review["usage"]["cost_usd"] is None and review["usage"]["reviewers"]["claude"]["cost_usd"] > 0
     assert json.loads(real_clis.reviewlab(*REVIEW, cwd=shop.root).stdout)["usage"]["calls"] == 0
@@ -38,7 +40,9 @@ def test_five_reviewers_give_one_merged_and_debated_review(shop, real_clis):
 
 def test_a_cost_that_the_cli_reports_can_be_limited(shop, real_clis):
     real_clis.server.script = NOTHING
-    runs = [real_clis.reviewlab("review", "--with", "claude", "--max-cost", x, cwd=shop.root) for x in (0.01, 1)]
+    runs = [
+        real_clis.reviewlab("review", "--with", "claude", "--max-cost", limit, cwd=shop.root) for limit in (0.01, 1)
+    ]
     assert [run.returncode for run in runs] == [3, 0] and len(real_clis.server.calls) == 1
 
 
@@ -67,4 +71,7 @@ def test_a_real_model_is_either_understood_or_escalated(shop, small_model):
     assert review["usage"]["input_tokens"] > 500 and review["usage"]["output_tokens"] > 0
     # It may ramble until the output limit, which has to end as a failure.
     assert review["files"][0]["coverage"] == "reviewed" or (review["exit"] == 3 and "cut short" in review["reasons"][0])
-    assert all(each["path"] == "cart.py" and each["start_line"] <= 7 <= each["end_line"] for each in review["findings"])
+    assert all(
+        finding["path"] == "cart.py" and finding["start_line"] <= 7 <= finding["end_line"]
+        for finding in review["findings"]
+    )

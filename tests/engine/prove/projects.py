@@ -3,8 +3,8 @@
 import sys
 
 from reviewlab.core.finding import Finding
+from reviewlab.engine.prove.prover import Prover
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.prove.stage import prepare_proof
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.sandbox import SandboxOptions
 from reviewlab.settings.schema import Settings
@@ -23,16 +23,18 @@ TESTS = IMPORTS + TEST_MEAN + TEST_EMPTY + TEST_DOUBLE
 PROJECT = {"stats.py": STATS, "tests/test_stats.py": TESTS}
 
 
-def prove(repo, findings=(), models=None, command=PYTEST, limits=None, tell=lambda step: None, **selection):
+def prove(repo, findings=(), models=None, command=PYTEST, limits=None, progress=lambda step: None, **selection):
     sandbox_or_skip()
     settings = Settings(sandbox=SandboxOptions(**limits or {}))
-    with open_target(ChangeSelection(repo.root, **selection)) as subject:
-        return prepare_proof(subject, settings, RunRequest(command, tell=tell))(findings, models)
+    with open_target(ChangeSelection(repo.root, **selection)) as target:
+        return Prover(target, settings, RunRequest(command, progress=progress)).prove(findings, models)
 
 
 def verdicts(proven):
     assert not proven.failures, proven.failures
-    return [(each.severity, each.proof.result, each.proof.test.rpartition("::")[2]) for each in proven.findings]
+    return [
+        (finding.severity, finding.proof.result, finding.proof.test.rpartition("::")[2]) for finding in proven.findings
+    ]
 
 
 def finding(line, **fields):

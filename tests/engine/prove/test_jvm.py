@@ -13,7 +13,7 @@ GUARD = "    if (n == 0) return 0;\n"
 TWICE = "  static int twice(int n) {\n    return 2 * n;\n  }\n"
 CHECK = "  @org.junit.Test\n  public void %s() {\n    assert App.%s;\n  }\n"
 WORKS, ZERO, DOUBLES = (
-    CHECK % each for each in (("works", "share(2) == 3"), ("zero", "share(0) == 0"), ("doubles", "twice(1) == 2"))
+    CHECK % check for check in (("works", "share(2) == 3"), ("zero", "share(0) == 0"), ("doubles", "twice(1) == 2"))
 )
 
 
@@ -28,4 +28,4 @@ def test_a_test_that_no_longer_compiles_hides_no_other(repo, command):  # noqa: 
         ("major", "proven", "a:p.AppTest#zero"),
         ("minor", "behaviour_changed", "a:p.AppTest#doubles"),
     ]
-    assert [(each.path, each.start_line) for each in proven.findings] == [(APP, 4), (APP, 7)]
+    assert [(finding.path, finding.start_line) for finding in proven.findings] == [(APP, 4), (APP, 7)]

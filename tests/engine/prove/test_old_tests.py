@@ -32,7 +32,7 @@ def project(repo, monkeypatch):
 
 def test_a_harmless_change_takes_two_runs_and_finds_nothing(repo):
     repo.write({"stats.py": STATS.replace("value * 2", "value + value")})
-    proven = prove(repo, tell=(steps := []).append)
+    proven = prove(repo, progress=(steps := []).append)
     assert (verdicts(proven), len(steps)) == ([], 2)
     assert proven.notes == ["Of 3 tests that passed on the base, 3 passed on the new code."]
 
@@ -125,13 +125,13 @@ def test_tests_with_one_cause_make_one_finding_whose_fingerprint_survives_a_move
     [found] = prove(repo).findings
     assert (found.start_line, found.body[:7], found.reviewers) == (9, "3 tests", ("tests",))
     repo.write({"stats.py": "# Statistics.\n" + broken})
-    assert [each.fingerprint for each in prove(repo).findings] == [found.fingerprint]
+    assert [finding.fingerprint for finding in prove(repo).findings] == [found.fingerprint]
 
 
 @pytest.mark.heavy
 def test_two_causes_are_told_apart_by_the_names_that_the_tests_use(repo):
     repo.write({"stats.py": STATS.replace("return 0", "return 1").replace("* 2", "* 3")})
-    places = [(each.start_line, each.proof.test) for each in prove(repo).findings]
+    places = [(finding.start_line, finding.proof.test) for finding in prove(repo).findings]
     assert places == [(3, f"{FILE}::test_empty"), (8, f"{FILE}::test_double")]
 
 
@@ -142,7 +142,7 @@ def test_the_proof_goes_to_a_finding_that_names_the_place_unless_that_is_dismiss
     assert (found.fingerprint, found.severity, found.proof.result) == (known.fingerprint, "major", "proven")
     assert "x1b" not in found.proof.output
     repo.write({f".reviewlab/dismissed/{known.fingerprint}.json": '{"format": 1, "reason": "no"}'})
-    assert [each.rule for each in prove(repo, [known]).findings] == ["test-regression", "guess"]
+    assert [finding.rule for finding in prove(repo, [known]).findings] == ["test-regression", "guess"]
 
 
 @pytest.mark.heavy

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewlab.engine.prove.parameters import drops_cases
+from reviewlab.engine.prove.triage import drops_cases
 
 TEST = (
     "ROWS = [(1, 1), %s]\n@pytest.mark.parametrize('want, x', ROWS)\ndef test_it(x, want):\n    assert f(x) == want\n"

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.reviewers.classifier.answers import SUGGESTION, VERDICT
-from reviewlab.engine.reviewers.classifier.hunks import hunks_of
+from reviewlab.engine.reviewers.classifier.prompts import SUGGESTION, VERDICT, list_hunks
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.evals.cases.bundled import JAVA_HUNKS
 from reviewlab.evals.cases.files import read_cases
@@ -63,7 +62,7 @@ def test_each_hunk_gets_one_call_and_at_most_one_label(server):
         "BUG. Keep it." if "-gone" in call.prompt else "smell" if "+odd" in call.prompt else "clean"
     )
     result = review(f"gone\n{FILLER}x\n{FILLER}", f'{FILLER}x\nodd\n{FILLER}String password = "Zt7-9Qx-41vLmw";\n')
-    assert [(x.side, x.start_line, x.category, x.severity) for x in result.findings] == [
+    assert [(finding.side, finding.start_line, finding.category, finding.severity) for finding in result.findings] == [
         ("old", 1, "bug", "major"),
         ("new", 11, "code_smell", "minor"),
     ]
@@ -99,7 +98,7 @@ def test_bench_scores_it_on_the_bundled_hunks(server, tmp_path):
     truth = {}
     for case in read_cases(JAVA_HUNKS):
         [file] = case.for_reviewers()[0].files
-        [hunk] = hunks_of(Listing(file))
+        [hunk] = list_hunks(Listing(file))
         truth[hunk.prompt] = case.labels[0].category if case.labels else "clean"
         assert (case.basis, case.language) == ("model-labelled", "java")
     assert Counter(truth.values()) == {"bug": 16, "vulnerability": 16, "code_smell": 16, "clean": 48}
@@ -109,7 +108,7 @@ def test_bench_scores_it_on_the_bundled_hunks(server, tmp_path):
     )
     assert run.returncode == 0, run.stderr
     confusion = json.loads(run.stdout)["overall"]["confusion"]["category"]
-    assert {(each["label"], each["finding"]): each["count"] for each in confusion} == {
+    assert {(cell["label"], cell["finding"]): cell["count"] for cell in confusion} == {
         ("bug", "bug"): 16,
         ("vulnerability", "vulnerability"): 16,
         ("code_smell", "bug"): 16,

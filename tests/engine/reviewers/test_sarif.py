@@ -26,7 +26,7 @@ def test_real_analyser_is_kept_where_the_change_touches(changed, tmp_path):
     command = ["ruff", "check", "--isolated", "--no-cache", "--select=F401", "--output-format=sarif"]
     (tmp_path / "ruff.sarif").write_bytes(subprocess.run(command, cwd=changed.root, capture_output=True).stdout)
     review = changed.review("--with", f"builtin,sarif:{tmp_path / 'ruff.sarif'}")
-    assert [[each["start_line"] for each in review[key]] for key in ("findings", "withheld")] == [[2], [1]]
+    assert [[finding["start_line"] for finding in review[key]] for key in ("findings", "withheld")] == [[2], [1]]
     assert "1 result outside" in review["notes"][0]
 
 
@@ -98,7 +98,9 @@ def test_ruff_blocks_on_faults_and_not_on_style(repo, tmp_path):
         command = ["ruff", "check", "--isolated", "--no-cache", "--select=F,I,S,B", "--output-format=sarif"]
         found = review_with(repo, tmp_path, subprocess.run(command, cwd=repo.root, capture_output=True).stdout.decode())
         assert not any("{name}" in finding["body"] for finding in found["findings"])
-        return found["decision"], {x["rule"]: (x["severity"], x["category"]) for x in found["findings"]}
+        return found["decision"], {
+            finding["rule"]: (finding["severity"], finding["category"]) for finding in found["findings"]
+        }
 
     repo.commit({"a.py": ""})
     smells = dict.fromkeys(["I001", "F541", "S101"], ("minor", "code_smell"))

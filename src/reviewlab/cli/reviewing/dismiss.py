@@ -8,8 +8,7 @@ import click
 from reviewlab.cli.options import format_option
 from reviewlab.cli.output import log, show
 from reviewlab.core.text import one_line
-from reviewlab.engine.dismiss import dismiss
-from reviewlab.engine.dismissals import dismissal_path
+from reviewlab.engine.dismissals import dismiss, dismissal_path
 
 
 @click.command("dismiss", short_help="Silence one finding for good.")

@@ -18,7 +18,7 @@ SCHEMA = 1
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
-@click.command("doctor", short_help="Check the settings and surroundings.")
+@click.command("doctor", short_help="Check the settings and the environment.")
 @config_option
 @click.option("--smoke", is_flag=True, help="Make one small call to each installed model. This may cost money.")
 @click.option("--with", "panel", type=Names(), default=(), help="The models for --smoke to call.")
@@ -27,7 +27,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
     type=click.FloatRange(0, min_open=True),
     default=90,
     metavar="SECONDS",
-    help="For each such call.  [default: 90]",
+    help="Timeout for each --smoke call.  [default: 90]",
 )
 @click.option("--defaults", is_flag=True, help="Print the default settings, each explained, and check nothing.")
 @format_option()
@@ -40,20 +40,20 @@ def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: f
     if defaults:
         show(files("reviewlab.settings").joinpath("default.toml").read_text(encoding="utf-8"))
         return 0
-    from reviewlab.engine.doctor import check_everything
+    from reviewlab.integrations.doctor import run_checks
 
     if smoke:
         log(f"Each model gets one call, of at most {timeout:g} s.")
     checks = []
-    for check in check_everything(Path.cwd(), config, panel if smoke else None, timeout):
+    for check in run_checks(Path.cwd(), config, panel if smoke else None, timeout):
         checks.append(map_texts(check._asdict(), mask_secrets))
         if form == "text":
-            show(_as_text(**checks[-1]))
+            show(_format_check(**checks[-1]))
     if form == "json":
         show(json.dumps({"schema": SCHEMA, "checks": checks}, indent=2) + "\n")
     return BAD_INPUT if any(check["status"] == "error" for check in checks) else 0
 
 
-def _as_text(status: str, subject: str, message: str) -> str:
+def _format_check(status: str, subject: str, message: str) -> str:
     label = click.style(f"{status:<8}", fg=_COLOURS[status]) if screen().colour else f"{status:<8}"
     return f"{label}{one_line(f'{subject}: {message}')}\n"

@@ -34,7 +34,7 @@ def command(
     """Search the working tree for QUERY, which may hold words, identifiers and file names, and say why each ranked."""
     if not (query := " ".join(words).strip()) and not index:
         raise ReviewlabError("there is nothing to search for", "Give a QUERY, or --index to build the index.")
-    with _repository() as repository:
+    with _open_repository() as repository:
         tree = WorkingTree(repository)
         is_excluded = Globs(settings_in(tree, config).exclude).__contains__
         size = build_index(tree, is_excluded=is_excluded, progress=log) if index else None
@@ -50,11 +50,11 @@ def command(
         show(printable(json.dumps(answer, indent=2)) + "\n")
         return
     parts = [f"Indexed {count(size.files, 'file')} in {count(size.chunks, 'chunk')}."] if size else []
-    parts += map(_as_text, hits) if hits else ["Nothing matches."] * bool(query)
+    parts += map(_format_result, hits) if hits else ["Nothing matches."] * bool(query)
     show(printable("\n\n".join(parts)) + "\n")
 
 
-def _repository() -> Repository:
+def _open_repository() -> Repository:
     try:
         repository = Repository.containing(Path.cwd())
     except NotARepository as error:
@@ -64,9 +64,9 @@ def _repository() -> Repository:
     return repository
 
 
-def _as_text(hit: SearchResult) -> str:
+def _format_result(hit: SearchResult) -> str:
     evidence = hit.evidence
     heading = one_line(f"{evidence.path}:{evidence.start_line}-{evidence.end_line}  {evidence.note}".rstrip())
     reasons = " + ".join(f"{reason} {value:.2f}" for reason, value in hit.reasons.items())
     lines = enumerate(textwrap.dedent(evidence.text).split("\n"), evidence.start_line or 1)
-    return "\n".join([heading, f"  {hit.score:.2f} = {reasons}", *(f"{n:>6} | {x}".rstrip() for n, x in lines)])
+    return "\n".join([heading, f"  {hit.score:.2f} = {reasons}", *(f"{n:>6} | {line}".rstrip() for n, line in lines)])

@@ -13,8 +13,8 @@ from reviewlab.cli.prove_flags import run_request, test_flags
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.text import count, one_line
-from reviewlab.engine.fix.offer import Offer, apply_offer, offer_fixes
-from reviewlab.engine.fix.patch import binary_patch, exact_patch, readable_patch
+from reviewlab.engine.fix.offer import FixOffer, apply_offer, offer_fixes
+from reviewlab.engine.fix.patch import format_binary_patch, format_exact_patch, readable_patch
 from reviewlab.engine.fix.undo import undo_fixes
 from reviewlab.engine.tracing import recorded
 
@@ -22,7 +22,7 @@ from reviewlab.engine.tracing import recorded
 @click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
 @click.argument("fingerprints", nargs=-1)
 @click.option("--apply", is_flag=True, help="Write the fixes to the working tree.")
-@click.option("--undo", is_flag=True, help="Take out the fixes that were applied last.")
+@click.option("--undo", is_flag=True, help="Revert the fixes that were applied last.")
 @format_option()
 @test_flags
 @config_option
@@ -35,27 +35,27 @@ def command(
     no_sandbox: bool,
     config: Path | None,
 ) -> int:
-    """Show the fixes of the last review as a patch: all of them, or those whose FINGERPRINTS begin so.
+    """Show the fixes of the last review as a patch: all of them, or those with these FINGERPRINTS (or prefixes).
 
     With a test command, a fix must keep the tests passing. Exit code 1 means that a named fix was not offered, or that
     a file could not be written.
     """
     if undo:
         if apply or fingerprints:
-            raise ReviewlabError("--undo takes out all that the last --apply wrote", "Give it by itself.")
+            raise ReviewlabError("--undo reverts all that the last --apply wrote", "Give it by itself.")
         return _undo(form)
     with recorded("reviewlab fix", config) as root:
         offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
         for finding, reason in offer.refused:
-            log(f"Not offered: {_name(finding, finding.start_line)}: {one_line(reason)}")
-        if not offer.drafts:
+            log(f"Not offered: {_describe(finding, finding.start_line)}: {one_line(reason)}")
+        if not offer.fixed_files:
             log("No fix can be offered." if offer.refused else "The last review has no fixes.")
         written = _apply(offer, announce=form == "text") if apply else set()
         if form == "json":
-            show(json.dumps(_as_data(offer, written), indent=2) + "\n")
+            show(json.dumps(_serialize(offer, written), indent=2) + "\n")
         elif not apply:
             _show(offer)
-        if (apply and len(written) < len(offer.drafts)) or (fingerprints and offer.refused):
+        if (apply and len(written) < len(offer.fixed_files)) or (fingerprints and offer.refused):
             root.fail("incomplete")
             return 1
         return 0
@@ -74,48 +74,48 @@ def _undo(form: str) -> int:
     return int(any(obstacles.values()))
 
 
-def _show(offer: Offer) -> None:
-    patch = exact_patch(offer.drafts)
+def _show(offer: FixOffer) -> None:
+    patch = format_exact_patch(offer.fixed_files)
     if sys.stdout.isatty():
-        show(readable_patch(offer.drafts))
+        show(readable_patch(offer.fixed_files))
     elif escape_commands(text := patch.decode(errors="replace")) != text:
-        show(binary_patch(offer.drafts, offer.repository))
+        show(format_binary_patch(offer.fixed_files, offer.repository))
     else:
         with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
             stream.write(patch)
-    if number := sum(len(draft.edits) for draft in offer.drafts):
+    if number := sum(len(file.edits) for file in offer.fixed_files):
         checked = "the tests still pass" if offer.is_tested else "no tests were run (see --test-command)"
         log(f"Fixes for {count(number, 'finding')}; {checked}. Add --apply to write them.")
 
 
-def _apply(offer: Offer, *, announce: bool) -> set[str]:
+def _apply(offer: FixOffer, *, announce: bool) -> set[str]:
     """The paths that were written."""
     written = set()
-    for draft, obstacle in apply_offer(offer):
+    for file, obstacle in apply_offer(offer):
         if obstacle:
-            log(f"Not written: {one_line(draft.path)}: {obstacle}")
+            log(f"Not written: {one_line(file.path)}: {obstacle}")
             continue
-        written.add(draft.path)
+        written.add(file.path)
         if announce:
-            show("".join(f"Fixed {_name(edit.finding, draft.line_of(edit))}\n" for edit in draft.edits))
+            show("".join(f"Fixed {_describe(edit.finding, file.locate(edit))}\n" for edit in file.edits))
     return written
 
 
-def _as_data(offer: Offer, written: set[str]) -> dict[str, object]:
+def _serialize(offer: FixOffer, written: set[str]) -> dict[str, object]:
     def about(finding: Finding, line: int) -> dict[str, object]:
         return {"fingerprint": finding.fingerprint, "rule": finding.rule, "path": finding.path, "line": line}
 
     return {
         "fixes": [
-            about(edit.finding, draft.line_of(edit)) | {"applied": draft.path in written}
-            for draft in offer.drafts
-            for edit in draft.edits
+            about(edit.finding, file.locate(edit)) | {"applied": file.path in written}
+            for file in offer.fixed_files
+            for edit in file.edits
         ],
         "refused": [about(finding, finding.start_line) | {"reason": reason} for finding, reason in offer.refused],
-        "tested": offer.is_tested and bool(offer.drafts),
-        "patch": readable_patch(offer.drafts),
+        "tested": offer.is_tested and bool(offer.fixed_files),
+        "patch": readable_patch(offer.fixed_files),
     }
 
 
-def _name(finding: Finding, line: int) -> str:
+def _describe(finding: Finding, line: int) -> str:
     return one_line(f"{finding.rule} at {finding.path}:{line} ({finding.fingerprint})")

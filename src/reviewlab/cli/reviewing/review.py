@@ -1,5 +1,6 @@
 """`reviewlab review`."""
 
+import json
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -35,9 +36,9 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @click.option("--diff", metavar="FILE", help="Review a diff; - is standard input.")
 @click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
 @click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
-@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text", help="The report's form.")
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text", help="The report's format.")
 @click.option("-o", "--output", type=FILE, metavar="FILE", help="Write the report here, in place of stdout.")
-@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]")
+@click.option("--fail-on", type=click.Choice(SEVERITIES), help="The lowest severity that rejects.  [default: major]")
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
 @config_option
 @panel_flags
@@ -59,7 +60,7 @@ def command(
 ) -> int:
     """Review everything that is not yet on the default branch: commits, staged, unstaged and untracked files.
 
-    PATHS narrow the change. Exit codes: 0 approve or no decision, 1 reject, 2 bad input, 3 a person must look.
+    PATHS narrow the change. Exit codes: 0 approve or no decision, 1 reject, 2 bad input, 3 needs human review.
     """
     sources = {"--staged": staged or None, "--base": base, "--commit": commit, "--diff": diff, "--pr": pr}
     if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
@@ -72,11 +73,11 @@ def command(
         check_output(output, "review")
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = ReviewOptions(**chosen, models=models, prove=prove)
-    selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read(diff) if diff else None)
+    selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read_diff(diff) if diff else None)
     opening = _open_pull(pr, selection, options) if pr else open_target(selection, options.read_exclusions)
     if estimate:
-        with opening as subject:
-            deliver(_estimate(subject, options, form), output)
+        with opening as target:
+            deliver(_estimate(target, options, form), output)
         return 0
     with recorded("reviewlab review", options.config, show_tree=log if timings else None):
         return _review(opening, options, form, output)
@@ -85,18 +86,18 @@ def command(
 def _open_pull(
     address: str, selection: ChangeSelection, options: ReviewOptions
 ) -> AbstractContextManager[ReviewTarget]:
-    from reviewlab.engine.sources.pull_request.opening import open_address
+    from reviewlab.engine.sources.pull_request.opening import open_pull_url
 
-    return open_address(address, selection.folder, selection.paths, log, options.read_exclusions)
+    return open_pull_url(address, selection.folder, selection.paths, log, options.read_exclusions)
 
 
 def _review(
     opening: AbstractContextManager[ReviewTarget], options: ReviewOptions, form: str, output: Path | None
 ) -> int:
-    with opening as subject:
-        review = run_review(subject, options)
-    if subject.repository:
-        remember(subject.repository.root, review, read_branch(subject.repository))
+    with opening as target:
+        review = run_review(target, options)
+    if target.repository:
+        remember(target.repository.root, review, read_branch(target.repository))
     with span("report"):
         deliver(report_named(form)(review, Screen() if output else screen()), output)
     if output:
@@ -107,16 +108,14 @@ def _review(
     return EXIT_CODES[review.decision]
 
 
-def _estimate(subject: ReviewTarget, options: ReviewOptions, form: str) -> str:
-    import json
-
+def _estimate(target: ReviewTarget, options: ReviewOptions, form: str) -> str:
     from reviewlab.engine.panel.estimate import estimate_review
 
-    estimate = estimate_review(subject, options)
+    estimate = estimate_review(target, options)
     return (json.dumps(estimate.to_dict(), indent=2) if form == "json" else "\n".join(estimate.lines())) + "\n"
 
 
-def _read(name: str) -> bytes:
+def _read_diff(name: str) -> bytes:
     if name == "-":
         return sys.stdin.buffer.read(MAX_DIFF_BYTES + 1)
     try:

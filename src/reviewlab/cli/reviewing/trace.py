@@ -37,14 +37,14 @@ def command() -> None:
     help="A span a line, one OTLP JSON request, or trees.  [default: jsonl]",
 )
 @_last_option
-@click.option("-o", "--output", type=FILE, help="In place of stdout.")
+@click.option("-o", "--output", type=FILE, help="Write to this file instead of stdout.")
 def export(form: str, last: int | None, output: Path | None) -> None:
     """Write the stored traces, oldest first."""
     if output:
         check_output(output, "trace export")
-    if not (chosen := _latest(last)):
+    if not (chosen := _list_latest(last)):
         log(f"There are no traces in {trace_folder()}.")
-    parts = _rendered(_readable(chosen), form)
+    parts = _render(_load_readable(chosen), form)
     if output is None:
         for part in parts:
             show(part)
@@ -53,29 +53,31 @@ def export(form: str, last: int | None, output: Path | None) -> None:
 
 
 @command.command("push")
-@click.option("--endpoint", metavar="URL", help="In place of OTEL_EXPORTER_OTLP_ENDPOINT.")
+@click.option("--endpoint", metavar="URL", help="Overrides OTEL_EXPORTER_OTLP_ENDPOINT.")
 @_last_option
-@click.option("--again", is_flag=True, help="Also send those that this collector has had.")
+@click.option("--again", is_flag=True, help="Also send traces already sent to this collector.")
 @format_option()
 def push(endpoint: str | None, last: int | None, again: bool, form: str) -> None:
-    """Send a collector the traces that it has not had, as the OTEL_EXPORTER_OTLP_* variables say."""
+    """Send new traces to the collector that the OTEL_EXPORTER_OTLP_* variables configure."""
     require_extra("otel", "trace push")
     from reviewlab.telemetry import pushing
     from reviewlab.telemetry.collector import Collector
 
     collector = Collector.chosen(endpoint)
     had = set() if again else pushing.already_pushed(collector)
-    sent = pushing.push(_readable([each for each in _latest(last) if each.trace_id not in had]), collector)
+    sent = pushing.push(
+        _load_readable([stored for stored in _list_latest(last) if stored.trace_id not in had]), collector
+    )
     if form == "json":
         show(json.dumps({"schema": SCHEMA, "collector": collector.address, "sent": sent}, indent=2) + "\n")
     log(f"Sent {count(sent, 'trace')} to {collector.address}." if sent else "There are no new traces to send.")
 
 
-def _latest(last: int | None) -> list[StoredTrace]:
+def _list_latest(last: int | None) -> list[StoredTrace]:
     return stored_traces()[-(last or 0) :]
 
 
-def _readable(chosen: Sequence[StoredTrace]) -> Iterator[list[Span]]:
+def _load_readable(chosen: Sequence[StoredTrace]) -> Iterator[list[Span]]:
     for stored in chosen:
         try:
             yield load(stored)
@@ -83,7 +85,7 @@ def _readable(chosen: Sequence[StoredTrace]) -> Iterator[list[Span]]:
             print_error(f"a trace is left out, since {error.cause}", error.remedy, label="warning")
 
 
-def _rendered(traces: Iterator[list[Span]], form: str) -> Iterator[str]:
+def _render(traces: Iterator[list[Span]], form: str) -> Iterator[str]:
     if form == "otlp":
         yield json.dumps(as_otlp_json(span for spans in traces for span in spans)) + "\n"
         return

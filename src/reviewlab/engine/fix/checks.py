@@ -9,60 +9,60 @@ from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import Finding
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import some
-from reviewlab.engine.fix.drafts import LocatedFix, edited
+from reviewlab.engine.fix.edits import LocatedFix, apply_edits
 from reviewlab.engine.fix.source import FixRefused
-from reviewlab.engine.prove.results import has_failed, has_passed, passed, result_of
+from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
 from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.rules.ruff import SYNTAX_ERROR, run_ruff
 from reviewlab.settings.schema import Settings
 
 
-def check_reading(edit: LocatedFix, accepted: Sequence[LocatedFix], tree: Tree, settings: Settings) -> None:
+def check_statically(edit: LocatedFix, accepted: Sequence[LocatedFix], tree: Tree, settings: Settings) -> None:
     """Raises `FixRefused` for what can be seen without running anything."""
-    if rival := next(filter(edit.overlaps, accepted), None):
-        raise FixRefused(f"it overlaps the fix for {rival.finding.fingerprint}")
-    path, before, after = edit.source.path, edited(tree, accepted), edited(tree, [*accepted, edit])
+    if overlapping := next(filter(edit.overlaps, accepted), None):
+        raise FixRefused(f"it overlaps the fix for {overlapping.finding.fingerprint}")
+    path, before, after = edit.source.path, apply_edits(tree, accepted), apply_edits(tree, [*accepted, edit])
     file = FileChange.from_texts(path, before.read(path), after.read(path))
     # That rule reads JSON and TOML too, and a fix must parse whatever the policy says.
     reviewer = BuiltinReviewer(replace(settings, rules={**settings.rules, "syntax-broken": "on"}))
-    opinion = reviewer.review(Change((file,)), Project(before, after, after))
-    if cause := file.failure or opinion.failed.get(path):
+    result = reviewer.review(Change((file,)), Project(before, after, after))
+    if cause := file.failure or result.failed.get(path):
         raise FixRefused(f"the fixed file cannot be checked: {cause}")
     if not _parses(file):
         raise FixRefused("the file would not parse")
-    if found := opinion.findings:
+    if found := result.findings:
         raise FixRefused(f"it brings a new finding, {found[0].rule}: {found[0].title}")
 
 
 def _parses(file: FileChange) -> bool:
     if lints := run_ruff([file], ()):
-        return not any(each["code"] == SYNTAX_ERROR for lint in lints for each in lint.after)
+        return not any(diagnostic["code"] == SYNTAX_ERROR for lint in lints for diagnostic in lint.after)
     if not (language := language_of(file.path)):
         return True
     # A grammar that could not read the file before says nothing about the fix.
     return not Document(language, file.text("new")).error_line or bool(Document(language, file.text("old")).error_line)
 
 
-def refused_by_tests(
+def check_with_tests(
     edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner, base: Tree
 ) -> Iterator[tuple[LocatedFix, str]]:
     """Fixes may need each other, so after one fails its proof the rest are tested again."""
     while edits:
-        harmful = list(_harmful(edits, tree, runner))
-        yield from harmful
-        edits = _without(edits, harmful)
-        fixed = edited(tree, edits)
-        idle = [(edit, reason) for edit in edits if (reason := _still_proven(edit.finding, fixed, runner, base))]
-        yield from idle
-        edits = _without(edits, idle) if idle else []
+        breaking = list(_find_test_breakers(edits, tree, runner))
+        yield from breaking
+        edits = _drop_refused(edits, breaking)
+        fixed = apply_edits(tree, edits)
+        ineffective = [(edit, reason) for edit in edits if (reason := _rerun_proof(edit.finding, fixed, runner, base))]
+        yield from ineffective
+        edits = _drop_refused(edits, ineffective) if ineffective else []
 
 
-def _without(edits: Sequence[LocatedFix], refused: Sequence[tuple[LocatedFix, str]]) -> list[LocatedFix]:
+def _drop_refused(edits: Sequence[LocatedFix], refused: Sequence[tuple[LocatedFix, str]]) -> list[LocatedFix]:
     return [edit for edit in edits if all(edit is not other for other, _ in refused)]
 
 
-def _still_proven(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) -> str:
+def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) -> str:
     """Why the test that proved the finding speaks against its fix, if it does."""
     if not (proof := finding.proof) or proof.result != "proven":
         return ""
@@ -72,36 +72,42 @@ def _still_proven(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree)
         run = runner.run(step, TextTree({path: proof.source}, fixed), only=[path])
         result = next(filter(has_failed, run.results.values()), None)
     else:
-        result = result_of(proof.test, run := runner.run(step, fixed))
+        result = find_result(proof.test, run := runner.run(step, fixed))
         if not (has_passed(result) or has_failed(result) or hit_a_limit(run)):
             # The change has deleted or skipped it.
-            result = result_of(proof.test, run := runner.run(step, fixed, base, [proof.test]))
+            result = find_result(proof.test, run := runner.run(step, fixed, base, [proof.test]))
     if hit_a_limit(run):
         return trouble(run, "with it")
     return f"the test that proves the finding, {proof.test}, still fails with it" if has_failed(result) else ""
 
 
-def _harmful(edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner) -> Iterator[tuple[LocatedFix, str]]:
+def _find_test_breakers(
+    edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner
+) -> Iterator[tuple[LocatedFix, str]]:
     """All are tried at once, and one by one only if that breaks something."""
     baseline = runner.run("Running the tests without the fixes", tree)
-    before = passed(baseline)
+    before = list_passed(baseline)
     if hit_a_limit(baseline) or not before:
         yield from ((edit, trouble(baseline, "even without it")) for edit in edits)
         return
 
-    def harm(step: str, chosen: Sequence[LocatedFix]) -> str:
-        run = runner.run(step, edited(tree, chosen))
+    def describe_breakage(step: str, chosen: Sequence[LocatedFix]) -> str:
+        run = runner.run(step, apply_edits(tree, chosen))
         if hit_a_limit(run) or not run.results:
             return trouble(run, "with it")
-        lost = sorted(before.keys() - passed(run).keys())
+        lost = sorted(before.keys() - list_passed(run).keys())
         return f"it breaks {some(lost)}" if lost else ""
 
-    if not (reason := harm("Running the tests with the fixes", edits)):
+    if not (reason := describe_breakage("Running the tests with the fixes", edits)):
         return
     kept: list[LocatedFix] = []
     for edit in edits:
         is_known = len(kept) == len(edits) - 1
-        if found := reason if is_known else harm(f"Trying the fix for {edit.finding.fingerprint}", [*kept, edit]):
+        if (
+            found := reason
+            if is_known
+            else describe_breakage(f"Trying the fix for {edit.finding.fingerprint}", [*kept, edit])
+        ):
             yield edit, found
         else:
             kept.append(edit)

@@ -7,13 +7,12 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.engine.dismissals import dismissal_path
-from reviewlab.engine.fix.binding import follow
-from reviewlab.engine.fix.checks import check_reading, refused_by_tests
-from reviewlab.engine.fix.drafts import FixedFile, LocatedFix, drafts_of, make_edit
-from reviewlab.engine.fix.dropped import describe_loss
+from reviewlab.engine.fix.checks import check_statically, check_with_tests
+from reviewlab.engine.fix.dropped_code import describe_loss
+from reviewlab.engine.fix.edits import FixedFile, LocatedFix, group_by_file, make_edit, relocate
 from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
-from reviewlab.engine.fix.undo import write_drafts
-from reviewlab.engine.last_review import Snapshot, finding_named, is_older_than_review, recall, recall_snapshots
+from reviewlab.engine.fix.undo import write_fixes
+from reviewlab.engine.last_review import Snapshot, finding_named, is_older_than_review, load_snapshots, recall
 from reviewlab.engine.policy import settings_in
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
@@ -25,48 +24,54 @@ from reviewlab.telemetry import span
 
 
 @dataclass(frozen=True)
-class Offer:
+class FixOffer:
     repository: Repository
-    drafts: Sequence[FixedFile]
+    fixed_files: Sequence[FixedFile]
     refused: Sequence[tuple[Finding, str]]
     is_tested: bool
 
+    @property
+    def drafts(self) -> Sequence[FixedFile]:
+        return self.fixed_files
 
-def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, config: Path | None = None) -> Offer:
+
+def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, config: Path | None = None) -> FixOffer:
     """Of two fixes that overlap, the graver finding's wins, or the one that was named first."""
-    with span("check fixes") as timed, Repository.containing(folder) as repository:
+    with span("check fixes") as current_span, Repository.containing(folder) as repository:
         if repository.bare:
             raise ReviewlabError("a bare repository has no files to fix", "Go to a working tree.")
         if (findings := recall(repository.root)) is None:
             raise ReviewlabError("there is no review of this repository yet", "Run `reviewlab review` first.")
-        chosen = [finding_named(each, findings) for each in fingerprints] or [each for each in findings if each.fix]
+        chosen = [finding_named(fingerprint, findings) for fingerprint in fingerprints] or [
+            finding for finding in findings if finding.fix
+        ]
         tree = WorkingTree(repository)
         settings = settings_in(tree, config)
-        edits, refused = _sound_edits(list(dict.fromkeys(chosen)), findings, tree, settings)
+        edits, refused = _prepare_edits(list(dict.fromkeys(chosen)), findings, tree, settings)
         is_tested = bool(request.test_command or settings.test_command)
         if edits and is_tested:
             runner = open_runner(repository.root, tree.blob_ids(), settings, request)
-            for edit, reason in list(refused_by_tests(edits, tree, runner, _open_base(repository))):
+            for edit, reason in list(check_with_tests(edits, tree, runner, _open_base(repository))):
                 edits.remove(edit)
                 refused.append((edit.finding, reason))
-        timed.set({"reviewlab.fixes.offered": len(edits), "reviewlab.fixes.refused": len(refused)})
-    return Offer(repository, drafts_of(edits), refused, is_tested)
+        current_span.set({"reviewlab.fixes.offered": len(edits), "reviewlab.fixes.refused": len(refused)})
+    return FixOffer(repository, group_by_file(edits), refused, is_tested)
 
 
-def apply_offer(offer: Offer) -> Iterator[tuple[FixedFile, str]]:
+def apply_offer(offer: FixOffer) -> Iterator[tuple[FixedFile, str]]:
     """Writes one file at a time, and yields each with what kept it from being written, if anything did."""
     with span("write fix"):
-        yield from write_drafts(offer.repository, offer.drafts)
+        yield from write_fixes(offer.repository, offer.fixed_files)
 
 
-def _sound_edits(
+def _prepare_edits(
     chosen: Sequence[Finding], findings: Sequence[Finding], tree: WorkingTree, settings: Settings
 ) -> tuple[list[LocatedFix], list[tuple[Finding, str]]]:
     sources: dict[str, FileBytes] = {}
     edits: list[LocatedFix] = []
     refused = []
     root, branch = tree.repository.root, read_branch(tree.repository)
-    snapshots = recall_snapshots(root)
+    snapshots = load_snapshots(root)
     for finding in chosen:
         try:
             if tree.read(dismissal_path(finding.fingerprint)) is not None:
@@ -79,7 +84,7 @@ def _sound_edits(
             if finding.reviewers != ("builtin",) and (loss := describe_loss(finding)):
                 raise FixRefused(loss)
             edit = make_edit(finding, source, _locate(finding, findings, snapshots.get(finding.path), source, branch))
-            check_reading(edit, edits, tree, settings)
+            check_statically(edit, edits, tree, settings)
             edits.append(edit)
         except FixRefused as refusal:
             refused.append((finding, str(refusal)))
@@ -95,7 +100,7 @@ def _locate(
         raise FixRefused("the file has changed since the review; review again")
     fixes = [other.fix for other in findings if other.fix and other.path == finding.path]
     try:
-        return follow(range(fix.start_line - 1, fix.end_line), snapshot, source, branch, fixes)
+        return relocate(range(fix.start_line - 1, fix.end_line), snapshot, source, branch, fixes)
     except FixRefused as refusal:
         raise FixRefused(f"{refusal}; review again") from None
 

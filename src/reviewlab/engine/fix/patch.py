@@ -9,7 +9,7 @@ from string import ascii_lowercase, ascii_uppercase
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.masked import mask_file
 from reviewlab.core.text import decode, encode_path, printable
-from reviewlab.engine.fix.drafts import FixedFile
+from reviewlab.engine.fix.edits import FixedFile
 from reviewlab.engine.fix.source import LINE
 from reviewlab.git.repository import Repository
 
@@ -17,24 +17,24 @@ _NEEDS_QUOTES = re.compile(r'[^!-~]|["\\]|#(?=#)')
 _LENGTHS = ascii_uppercase + ascii_lowercase
 
 
-def exact_patch(drafts: Sequence[FixedFile]) -> bytes:
+def format_exact_patch(files: Sequence[FixedFile]) -> bytes:
     # Latin-1 carries any bytes through the diff unchanged.
-    sides = ((draft.path, draft.source.data.decode("latin-1"), draft.data.decode("latin-1")) for draft in drafts)
-    return "".join(line for each in sides for line in _section(*each)).encode("latin-1")
+    sides = ((file.path, file.source.data.decode("latin-1"), file.data.decode("latin-1")) for file in files)
+    return "".join(line for sides_of_file in sides for line in _format_file(*sides_of_file)).encode("latin-1")
 
 
-def binary_patch(drafts: Sequence[FixedFile], repository: Repository) -> str:
+def format_binary_patch(files: Sequence[FixedFile], repository: Repository) -> str:
     """As exact, in git's binary form, which holds none of the files' text."""
     lines = []
-    for draft in drafts:
-        ids = (repository.run("hash-object", "--stdin", stdin=data) for data in (draft.source.data, draft.data))
-        lines.append(f"diff --git {_quoted(f'a/{draft.path}')} {_quoted(f'b/{draft.path}')}")
+    for file in files:
+        ids = (repository.run("hash-object", "--stdin", stdin=data) for data in (file.source.data, file.data))
+        lines.append(f"diff --git {_quote_path(f'a/{file.path}')} {_quote_path(f'b/{file.path}')}")
         lines += [
             f"index {b'..'.join(map(bytes.strip, ids)).decode()}",
             "GIT binary patch",
-            f"literal {len(draft.data)}",
+            f"literal {len(file.data)}",
         ]
-        packed = zlib.compress(draft.data)
+        packed = zlib.compress(file.data)
         for start in range(0, len(packed), len(_LENGTHS)):
             piece = packed[start : start + len(_LENGTHS)]
             lines.append(_LENGTHS[len(piece) - 1] + b85encode(piece, pad=True).decode())
@@ -42,31 +42,31 @@ def binary_patch(drafts: Sequence[FixedFile], repository: Repository) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def readable_patch(drafts: Sequence[FixedFile]) -> str:
-    return "".join(readable_section(draft.path, decode(draft.source.data), decode(draft.data)) for draft in drafts)
+def readable_patch(files: Sequence[FixedFile]) -> str:
+    return "".join(readable_section(file.path, decode(file.source.data), decode(file.data)) for file in files)
 
 
 def readable_section(path: str, before: str | None, after: str | None) -> str:
     """None is for a side on which there is no file."""
     sides = (text and printable(mask_file(path, text).replace("\r\n", "\n")) for text in (before, after))
-    return "".join(_section(path, *sides))
+    return "".join(_format_file(path, *sides))
 
 
-def _section(path: str, before: str | None, after: str | None) -> Iterator[str]:
-    old, new = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+def _format_file(path: str, before: str | None, after: str | None) -> Iterator[str]:
+    old, new = _quote_path(f"a/{path}"), _quote_path(f"b/{path}")
     yield f"diff --git {old} {new}\n"
     if before is None or after is None:
         yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
     yield f"--- {'/dev/null' if before is None else old}\n+++ {'/dev/null' if after is None else new}\n"
     for hunk in make_hunks(LINE.findall(before or ""), LINE.findall(after or "")):
-        yield f"@@ -{_range(hunk.old_start, hunk.old_lines())} +{_range(hunk.new_start, hunk.new_lines())} @@\n"
+        yield f"@@ -{_format_range(hunk.old_start, hunk.old_lines())} +{_format_range(hunk.new_start, hunk.new_lines())} @@\n"
         yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in hunk.lines)
 
 
-def _range(start: int, lines: Sequence[str]) -> str:
+def _format_range(start: int, lines: Sequence[str]) -> str:
     return f"{start if lines else start - 1},{len(lines)}"
 
 
-def _quoted(name: str) -> str:
+def _quote_path(name: str) -> str:
     escaped = _NEEDS_QUOTES.sub(lambda found: "".join(f"\\{byte:03o}" for byte in encode_path(found[0])), name)
     return name if escaped == name else '"' + escaped.replace("\\040", " ") + '"'

@@ -59,7 +59,7 @@ class FileBytes:
         except UnicodeError as error:
             raise FixRefused(_UNWRITABLE) from error
 
-    def spell(self, span: range, lines: Sequence[str]) -> list[str]:
+    def encode_lines(self, span: range, lines: Sequence[str]) -> list[str]:
         """`lines` as the raw lines that would replace `span`. A character is written as the file already writes it."""
         old = self.raw_lines[span.start : span.stop]
         if [*map(len, split_lines("".join(old)))] != [*map(len, self.lines[span.start : span.stop])]:
@@ -70,8 +70,8 @@ class FileBytes:
             if not all(char.isascii() or char in spelling.keys() - {"\ufffd"} for char in set("".join(lines))):
                 raise FixRefused(_UNWRITABLE)
             lines = [line.translate(str.maketrans(spelling)) for line in lines]
-        end = _end(old[0]) or _end(self.raw_lines[span.start - 1]) or "\n"
-        return [line + end for line in lines[:-1]] + [line + _end(old[-1]) for line in lines[-1:]]
+        end = _get_line_ending(old[0]) or _get_line_ending(self.raw_lines[span.start - 1]) or "\n"
+        return [line + end for line in lines[:-1]] + [line + _get_line_ending(old[-1]) for line in lines[-1:]]
 
     def splice(self, replacements: Iterable[tuple[range, Sequence[str]]]) -> bytes:
         """The file with raw lines in place of each range, which counts from 0. All other lines keep their bytes."""
@@ -92,5 +92,5 @@ def read_branch(repository: Repository) -> str | None:
     return repository.line("symbolic-ref", "-q", "HEAD")
 
 
-def _end(line: str) -> str:
+def _get_line_ending(line: str) -> str:
     return next((end for end in ("\r\n", "\n") if line.endswith(end)), "")

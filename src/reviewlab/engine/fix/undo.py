@@ -8,10 +8,9 @@ from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode_path
-from reviewlab.engine.fix.binding import follow
-from reviewlab.engine.fix.drafts import FixedFile
+from reviewlab.engine.fix.edits import FixedFile, relocate
 from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
-from reviewlab.engine.last_review import Snapshot, name_repository
+from reviewlab.engine.last_review import Snapshot, hash_repository_path
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.atomic import open_replacement, write_atomically
 from reviewlab.runtime.folders import data_folder
@@ -21,7 +20,7 @@ MAX_RUNS = 50
 
 
 @dataclass(frozen=True)
-class _FixedFile:
+class _UndoRecord:
     """One file of a run. Each edit is a line of the fixed file, the raw lines put there, and those they replaced."""
 
     path: str
@@ -30,22 +29,22 @@ class _FixedFile:
     edits: list[tuple[int, list[str], list[str]]]
 
 
-def write_drafts(repository: Repository, drafts: Sequence[FixedFile]) -> Iterator[tuple[FixedFile, str]]:
+def write_fixes(repository: Repository, fixed_files: Sequence[FixedFile]) -> Iterator[tuple[FixedFile, str]]:
     """Writes one file at a time, and yields each with what kept it from being written, if anything did."""
-    if not drafts:
+    if not fixed_files:
         return
     runs, branch = _load(repository.root)[1 - MAX_RUNS :], read_branch(repository)
-    records = {draft.path: _record(draft, branch) for draft in drafts}
+    records = {fixed_file.path: _make_record(fixed_file, branch) for fixed_file in fixed_files}
     _save(repository.root, [*runs, list(records.values())])
-    for draft in drafts:
+    for fixed_file in fixed_files:
         try:
-            _write(repository, draft.source, draft.data)
+            _write(repository, fixed_file.source, fixed_file.data)
         except FixRefused as refusal:
-            del records[draft.path]
+            del records[fixed_file.path]
             _save(repository.root, [*runs, list(records.values())])
-            yield draft, str(refusal)
+            yield fixed_file, str(refusal)
         else:
-            yield draft, ""
+            yield fixed_file, ""
 
 
 def undo_fixes(folder: Path) -> dict[str, str]:
@@ -64,23 +63,23 @@ def undo_fixes(folder: Path) -> dict[str, str]:
     return obstacles
 
 
-def _record(draft: FixedFile, branch: str | None) -> _FixedFile:
-    old = draft.source.raw_lines
+def _make_record(fixed_file: FixedFile, branch: str | None) -> _UndoRecord:
+    old = fixed_file.source.raw_lines
     edits = [
-        (draft.line_of(edit) - 1, list(edit.lines), old[edit.span.start : edit.span.stop])
-        for edit in sorted(draft.edits, key=lambda edit: edit.span.start)
+        (fixed_file.locate(edit) - 1, list(edit.lines), old[edit.span.start : edit.span.stop])
+        for edit in sorted(fixed_file.edits, key=lambda edit: edit.span.start)
     ]
-    fixed = Snapshot(FileBytes(draft.path, draft.data).masked_lines, branch)
-    return _FixedFile(draft.path, sha256(draft.source.data).hexdigest(), fixed, edits)
+    fixed = Snapshot(FileBytes(fixed_file.path, fixed_file.data).masked_lines, branch)
+    return _UndoRecord(fixed_file.path, sha256(fixed_file.source.data).hexdigest(), fixed, edits)
 
 
-def _restore(repository: Repository, file: _FixedFile, branch: str | None) -> None:
+def _restore(repository: Repository, file: _UndoRecord, branch: str | None) -> None:
     source = FileBytes.read(repository.root, file.path)
     if sha256(source.data).hexdigest() == file.digest_before:
         return
     replacements = []
     for start, written, original in file.edits:
-        span = follow(range(start, start + len(written)), file.fixed, source, branch)
+        span = relocate(range(start, start + len(written)), file.fixed, source, branch)
         if source.raw_lines[span.start : span.stop] != written:
             raise FixRefused("the fixed lines have been edited")
         replacements.append((span, original))
@@ -99,22 +98,22 @@ def _write(repository: Repository, source: FileBytes, data: bytes) -> None:
         raise FixRefused(error.strerror or str(error)) from error
 
 
-def _load(root: Path) -> list[list[_FixedFile]]:
+def _load(root: Path) -> list[list[_UndoRecord]]:
     try:
         record = json.loads((path := _locate_record(root)).read_bytes())
         if record["format"] != FORMAT:
             raise ValueError(f"its format is {record['format']}, and this reviewlab reads {FORMAT}")
-        return [[_FixedFile(**file | {"fixed": Snapshot(**file["fixed"])}) for file in run] for run in record["runs"]]
+        return [[_UndoRecord(**file | {"fixed": Snapshot(**file["fixed"])}) for file in run] for run in record["runs"]]
     except FileNotFoundError:
         return []
     except (ValueError, KeyError, TypeError) as error:
         raise ReviewlabError(f"the record of applied fixes, {path}, cannot be read ({error})", "Delete it.") from error
 
 
-def _save(root: Path, runs: list[list[_FixedFile]]) -> None:
+def _save(root: Path, runs: list[list[_UndoRecord]]) -> None:
     record = {"format": FORMAT, "runs": [[asdict(file) for file in run] for run in runs if run]}
     write_atomically(_locate_record(root), json.dumps(record).encode(), mode=0o600)
 
 
 def _locate_record(root: Path) -> Path:
-    return data_folder() / "fixes" / f"{name_repository(root)}.json"
+    return data_folder() / "fixes" / f"{hash_repository_path(root)}.json"

@@ -1,18 +1,156 @@
 """Another model challenges each lone or doubtful finding, and its author may answer."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reviewlab.core.finding import Evidence, Finding, Withheld
+from reviewlab.core.hunks import Row
+from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
-from reviewlab.engine.panel.verdicts import CHALLENGE, DEFENCE, Debater, DebateVerdict, Role
-from reviewlab.engine.reviewers.model.briefing import PromptContext
+from reviewlab.engine.reviewers.model.batch import DIFF_SHARE, PromptContext, build_batch, truncate
+from reviewlab.engine.reviewers.model.listing import Listing
+from reviewlab.engine.reviewers.model.options import EFFORTS
+from reviewlab.engine.reviewers.model.packing import FilePart
 from reviewlab.engine.reviewers.model.pool import ModelPool
-from reviewlab.llm import ModelError
+from reviewlab.engine.reviewers.model.prompts import as_name, quoted, render
+from reviewlab.llm import ModelError, estimate_tokens
+from reviewlab.llm.client import ModelClient, Question
+from reviewlab.llm.replies import ReplySchema, choice_field, number_field, text_field
 from reviewlab.telemetry import span
+
+MAX_REPORTS_PER_CALL = 8
+
+_LINES_AROUND = 20
+_MAX_REASON = 600
+_HEADING_TOKENS = 50
+
+
+class DebateVerdict(NamedTuple):
+    id: int
+    vote: str
+    reason: str
+
+
+class Role(NamedTuple):
+    template: str
+    votes: tuple[str, ...]
+
+    @property
+    def shape(self) -> ReplySchema[DebateVerdict]:
+        # The reason comes first, so that a model has thought before it votes.
+        votes = {"type": "string", "enum": list(self.votes)}
+        return ReplySchema(
+            "verdicts", {"id": {"type": "integer"}, "reason": {"type": "string"}, "verdict": votes}, self._read
+        )
+
+    def _read(self, item: Mapping[str, object]) -> DebateVerdict:
+        vote = choice_field(item, "verdict", {vote: vote for vote in self.votes})
+        reason = " ".join(mask_secrets(text_field(item, "reason")).split())[:_MAX_REASON]
+        return DebateVerdict(number_field(item, "id"), vote, reason)
+
+
+CHALLENGE = Role("challenge_system", ("agree", "disagree", "unsure"))
+DEFENCE = Role("defence_system", ("maintain", "withdraw"))
+
+
+@dataclass(frozen=True)
+class DebatedFinding:
+    """A finding as it is put to a model. `exchange` has a heading and a text for what was last said about it."""
+
+    finding: Finding
+    text: str
+    exchange: Sequence[tuple[str, str]]
+
+    @property
+    def tokens(self) -> int:
+        statements = "\n".join([self.text, *(text for _, text in self.exchange)])
+        return _HEADING_TOKENS + estimate_tokens(as_name(self.finding.path) + quoted(statements))
+
+
+class Debater:
+    def __init__(self, client: ModelClient, role: Role, pool: ModelPool, context: PromptContext) -> None:
+        self._client, self._role, self._pool, self._context = client, role, pool, context
+        self._system = render(role.template)
+        self._room = client.room(self._system, role.shape)
+
+    def prepare(self, finding: Finding, exchange: Sequence[tuple[str, str]]) -> DebatedFinding:
+        text = truncate(f"{finding.title}\n{finding.body}", self._room // 8)
+        return DebatedFinding(
+            finding, text, [(heading, truncate(statements, self._room // 16)) for heading, statements in exchange]
+        )
+
+    def judge(self, reports: Sequence[DebatedFinding]) -> list[DebateVerdict | ModelError | None]:
+        """For each report in turn, a verdict, the call's failure, or None for an abstention."""
+        jobs = [partial(self._judge_together, group) for group in self._split_into_calls(reports)]
+        return [verdict for group in self._pool.run(jobs, self._pool.options.concurrency) for verdict in group]
+
+    def _split_into_calls(self, reports: Sequence[DebatedFinding]) -> Iterator[list[DebatedFinding]]:
+        group: list[DebatedFinding] = []
+        for prepare in reports:
+            size = sum(member.tokens for member in (*group, prepare)) + sum(
+                part.tokens for part in self._select_parts([*group, prepare])
+            )
+            if group and (len(group) == MAX_REPORTS_PER_CALL or size > self._room * DIFF_SHARE):
+                yield group
+                group = []
+            group.append(prepare)
+        yield group
+
+    def _judge_together(self, reports: Sequence[DebatedFinding]) -> list[DebateVerdict | ModelError | None]:
+        cited = [piece for prepare in reports for piece in prepare.finding.evidence if piece.path]
+        room = self._room - sum(prepare.tokens for prepare in reports)
+        effort = EFFORTS[self._pool.options.effort]
+        batch = build_batch(self._select_parts(reports), self._context, effort, room, cited)
+        numbers = range(1, len(reports) + 1)
+
+        def list_missing(verdicts: Sequence[DebateVerdict]) -> list[str]:
+            return [
+                f"it has no verdict on report {number}"
+                for number in numbers
+                if all(verdict.id != number for verdict in verdicts)
+            ]
+
+        prompt = render("debate", batch=batch, reports=reports)
+        answer = self._client.ask(Question(self._system, prompt, self._role.shape, list_missing, is_optional=True))
+        if answer.failure:
+            return [answer.failure] * len(reports)
+        verdicts = {
+            verdict.id: verdict._replace(reason=batch.expand_citations(verdict.reason)) for verdict in answer.items
+        }
+        return [verdicts.get(number) for number in numbers]
+
+    def _select_parts(self, reports: Sequence[DebatedFinding]) -> list[FilePart]:
+        rows: dict[str, dict[tuple[int, int], Row]] = defaultdict(dict)
+        for finding in (prepare.finding for prepare in reports):
+            rows[finding.path] |= _select_nearby_rows(finding, self._context.listings[finding.path], self._room // 3)
+        return [
+            FilePart(self._context.listings[path], [by_position[at] for at in sorted(by_position)])
+            for path, by_position in rows.items()
+        ]
+
+
+def _select_nearby_rows(finding: Finding, listing: Listing, room: int) -> dict[tuple[int, int], Row]:
+    """The nearest rows of the diff that fit in `room` tokens, by their position in it and their first column."""
+
+    def distance(at: int) -> int:
+        line = listing.rows[at].old if finding.side == "old" else listing.rows[at].new
+        return max(finding.start_line - line, line - finding.end_line, 0)
+
+    chosen = {}
+    for at in sorted((at for at in range(len(listing.rows)) if distance(at) <= _LINES_AROUND), key=distance):
+        row, column = listing.rows[at], 0
+        if not distance(at) and FilePart(listing, [row]).tokens > room:
+            # Of a very long line, what begins at the quote.
+            column = max(row.text.find(finding.quote), 0)
+            row = row._replace(text=truncate(row.text[column:], room // 2))
+        if (room := room - estimate_tokens(f"+{row.new}|{row.text}\n")) < 0:
+            break
+        chosen[at, column] = row
+    return chosen
+
 
 DOUBTFUL_BELOW = 0.7
 
@@ -30,24 +168,24 @@ _HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report'
 class Dispute:
     finding: Finding
     challenger: str
-    said: list[tuple[str, DebateVerdict]] = field(default_factory=list)
+    statements: list[tuple[str, DebateVerdict]] = field(default_factory=list)
     failure: ModelError | None = None
     abstainer: str | None = None
 
     @property
-    def last_word(self) -> str | None:
-        return self.said[-1][1].word if self.said else None
+    def last_vote(self) -> str | None:
+        return self.statements[-1][1].vote if self.statements else None
 
-    def speaker(self, role: Role) -> str:
+    def get_speaker(self, role: Role) -> str:
         return self.challenger if role is CHALLENGE else self.finding.reviewers[0]
 
     def awaits(self, role: Role) -> bool:
         is_open = not (self.failure or self.abstainer)
-        return is_open and self.last_word in ((None, "maintain") if role is CHALLENGE else ("disagree",))
+        return is_open and self.last_vote in ((None, "maintain") if role is CHALLENGE else ("disagree",))
 
-    def outcome(self) -> Finding | Withheld:
-        votes = [_RESULTS[verdict.word] for _, verdict in self.said if verdict.word in _RESULTS]
-        record = [f"{name} {_VERBS[verdict.word]}: {verdict.reason}" for name, verdict in self.said]
+    def resolve(self) -> Finding | Withheld:
+        votes = [_RESULTS[verdict.vote] for _, verdict in self.statements if verdict.vote in _RESULTS]
+        record = [f"{name} {_VERBS[verdict.vote]}: {verdict.reason}" for name, verdict in self.statements]
         record += [f"no vote, since {self.failure.cause}"] if self.failure else []
         if self.abstainer:
             record.append(f"{self.abstainer} abstains from the debate, since its reply held no usable verdict")
@@ -59,25 +197,25 @@ class Dispute:
 
 
 def debate(
-    findings: Sequence[Finding], challengers: Sequence[str], pool: ModelPool, briefing: PromptContext
+    findings: Sequence[Finding], challengers: Sequence[str], pool: ModelPool, context: PromptContext
 ) -> tuple[list[Finding | Withheld], list[str]]:
     """What became of each finding, and a reason to escalate for each kind of call that failed."""
     settled: list[Finding | Withheld] = []
     disputes = []
-    for finding in sorted(findings, key=lambda each: (each.path, each.start_line, each.fingerprint)):
-        if pool.options.debate_rounds and (challenger := _challenger(finding, challengers, pool)):
+    for finding in sorted(findings, key=lambda finding: (finding.path, finding.start_line, finding.fingerprint)):
+        if pool.options.debate_rounds and (challenger := _choose_challenger(finding, challengers, pool)):
             disputes.append(Dispute(finding, challenger))
         else:
             settled.append(finding)
     if disputes:
-        pool.tell(f"Debating {count(len(disputes), 'finding')}")
+        pool.log(f"Debating {count(len(disputes), 'finding')}")
         with span("debate"):
             for role in (CHALLENGE, DEFENCE) * pool.options.debate_rounds:
-                _take_turn([each for each in disputes if each.awaits(role)], role, pool, briefing)
-    return [*settled, *(each.outcome() for each in disputes)], list(_faults(disputes))
+                _take_turn([dispute for dispute in disputes if dispute.awaits(role)], role, pool, context)
+    return [*settled, *(dispute.resolve() for dispute in disputes)], list(_describe_failures(disputes))
 
 
-def _challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -> str | None:
+def _choose_challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -> str | None:
     # What a rule or an analyser found is not for models to argue away.
     if not set(finding.reviewers) <= set(pool.askers):
         return None
@@ -89,26 +227,31 @@ def _challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -
     return min(others, key=lambda name: (name in finding.reviewers, name < author, name), default=None)
 
 
-def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, briefing: PromptContext) -> None:
+def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, context: PromptContext) -> None:
     by_speaker = defaultdict(list)
     for dispute in disputes:
-        by_speaker[dispute.speaker(role)].append(dispute)
-    jurors = {name: Debater(pool.askers[name], role, pool, briefing) for name in by_speaker}
-    pool.run([partial(_hear, name, jurors[name], own) for name, own in by_speaker.items()])
+        by_speaker[dispute.get_speaker(role)].append(dispute)
+    debaters = {name: Debater(pool.askers[name], role, pool, context) for name in by_speaker}
+    pool.run([partial(_collect_verdicts, name, debaters[name], own) for name, own in by_speaker.items()])
 
 
-def _hear(name: str, juror: Debater, disputes: Sequence[Dispute]) -> None:
-    reports = [juror.report(x.finding, [(_HEADINGS[v.word], v.reason) for _, v in x.said[-2:]]) for x in disputes]
-    for dispute, verdict in zip(disputes, juror.judge(reports), strict=True):
+def _collect_verdicts(name: str, debater: Debater, disputes: Sequence[Dispute]) -> None:
+    reports = [
+        debater.prepare(
+            dispute.finding, [(_HEADINGS[verdict.vote], verdict.reason) for _, verdict in dispute.statements[-2:]]
+        )
+        for dispute in disputes
+    ]
+    for dispute, verdict in zip(disputes, debater.judge(reports), strict=True):
         if isinstance(verdict, ModelError):
             dispute.failure = verdict
         elif verdict is None:
             dispute.abstainer = name
         else:
-            dispute.said.append((name, verdict))
+            dispute.statements.append((name, verdict))
 
 
-def _faults(disputes: Sequence[Dispute]) -> Iterator[str]:
-    failures = [str(each.failure) for each in disputes if each.failure]
+def _describe_failures(disputes: Sequence[Dispute]) -> Iterator[str]:
+    failures = [str(dispute.failure) for dispute in disputes if dispute.failure]
     for failure in dict.fromkeys(failures):
         yield f"the debate on {count(failures.count(failure), 'finding')} was not finished: {failure}"

@@ -7,14 +7,12 @@ from typing import Any
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import SCHEMA
 from reviewlab.core.text import count, one_line
-from reviewlab.engine.outcomes import readable_part
-from reviewlab.engine.panel.model_stages import brief_models, make_model_reviewers
+from reviewlab.engine.panel.stages import make_model_reviewers, prepare_context
 from reviewlab.engine.pipeline import ReviewOptions, convene
 from reviewlab.engine.reviewers.classifier.reviewer import Classifier
 from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.llm.client import ModelClient
-from reviewlab.settings.globs import Globs
 
 
 @dataclass(frozen=True)
@@ -54,36 +52,38 @@ class CostEstimate:
                 size = "cached" if batch.cached else count(batch.input_tokens, "token")
                 yield f"  batch {number} ({size}): {one_line(', '.join(batch.files))}"
         debate = f" and up to {count(self.debate_rounds, 'round')} of debate" if self.debate_rounds else ""
-        yield f"Nothing was sent. Token counts err high, and leave out second tries{debate}."
+        yield f"Nothing was sent. Token counts err high, and leave out retries{debate}."
 
 
-def estimate_review(subject: ReviewTarget, options: ReviewOptions) -> CostEstimate:
-    terms, panel = convene(subject, options)
-    if not (pool := panel.models):
+def estimate_review(target: ReviewTarget, options: ReviewOptions) -> CostEstimate:
+    draft = convene(target, options)
+    if not (pool := draft.panel.models):
         raise ReviewlabError("--estimate plans calls to models, and the panel has none", "Name one with --with.")
-    change = readable_part(subject.change, Globs(terms.settings.exclude))
-    briefing = brief_models(pool, change, subject, terms)
+    context = prepare_context(draft.select_files(), draft.config, pool)
     if pool.interrupted:
         raise KeyboardInterrupt
     plans, askers = {}, pool.askers | pool.classifiers
-    for reviewer in make_model_reviewers(pool, briefing, terms):
-        plans[reviewer.name] = _plan(askers[reviewer.name], list(_calls(askers[reviewer.name], reviewer)))
+    for reviewer in make_model_reviewers(pool, context, draft.config):
+        plans[reviewer.name] = _total_calls(askers[reviewer.name], list(_plan_calls(askers[reviewer.name], reviewer)))
     return CostEstimate(plans, pool.options.debate_rounds if len(pool.askers) > 1 else 0)
 
 
-def _calls(asker: ModelClient, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:
+def _plan_calls(client: ModelClient, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:
     if isinstance(reviewer, Classifier):
-        yield from (PlannedCall([path], asker.input_tokens(x), asker.is_cached(x)) for path, x in reviewer.questions())
+        yield from (
+            PlannedCall([path], client.input_tokens(question), client.is_cached(question))
+            for path, question in reviewer.questions()
+        )
         return
     for task in reviewer.plan():
         question, _ = reviewer.question(task)
         files = list(dict.fromkeys(part.path for part in task.parts))
-        yield PlannedCall(files, asker.input_tokens(question), asker.is_cached(question))
+        yield PlannedCall(files, client.input_tokens(question), client.is_cached(question))
 
 
-def _plan(asker: ModelClient, batches: Sequence[PlannedCall]) -> CallPlan:
+def _total_calls(client: ModelClient, batches: Sequence[PlannedCall]) -> CallPlan:
     paid = [batch for batch in batches if not batch.cached]
-    read, written = sum(batch.input_tokens for batch in paid), len(paid) * asker.model.output_tokens
-    price = asker.model.price
+    read, written = sum(batch.input_tokens for batch in paid), len(paid) * client.model.output_tokens
+    price = client.model.price
     least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
     return CallPlan(list(batches), len(paid), read, written, least, most)

@@ -1,19 +1,80 @@
 """Turns a model's claim into a finding only if its file, its quote and a changed line bear it out."""
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence, Finding, Fix, Severity, Withheld, fingerprint
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import printable, split_lines
-from reviewlab.engine.fix.dropped import withhold_lossy_fix
-from reviewlab.engine.panel.quotes import Place, QuoteFinder, squeezed
+from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
 from reviewlab.engine.reviewers.model.batch import Batch
 from reviewlab.engine.reviewers.model.claims import UNSTATED_CONFIDENCE, ModelClaim
 from reviewlab.engine.reviewers.model.listing import Listing
+
+_MARGIN = re.compile(r"^[ \t]*[+-]?\d*\|", re.MULTILINE)
+_DIFF_MARK = re.compile(r"^[+-]", re.MULTILINE)
+_FENCE = re.compile(r"\A\s*(?:```[^\n`]*\n|`+)|`+\s*\Z")
+_ELLIPSIS = re.compile(r"(?:\.{3,}|…)(?:[)\]};:]*\Z)?")
+_SHORTEST_PIECE = 4
+_MAX_ELIDED = 400
+
+
+class QuoteMatch(NamedTuple):
+    """`before` and `after` are what the quote leaves out of its first and last line, squeezed."""
+
+    side: Side
+    start: int
+    end: int
+    before: str
+    after: str
+
+
+def remove_whitespace(text: str) -> str:
+    return "".join(text.split())
+
+
+def _make_elision_pattern(variant: str) -> str:
+    """A pattern for a quote that leaves out its start, its end or one stretch between. Empty if too little is left."""
+    pieces = list(filter(None, _ELLIPSIS.split(variant)))
+    is_specific = len(pieces) <= 2 and all(len(piece) >= _SHORTEST_PIECE for piece in pieces)
+    return f".{{0,{_MAX_ELIDED}}}?".join(map(re.escape, pieces)) if is_specific else ""
+
+
+class QuoteFinder:
+    def __init__(self, lines: Sequence[str], side: Side) -> None:
+        self._side = side
+        compact = [remove_whitespace(line) for line in lines]
+        self._text = "".join(compact)
+        self._starts = [0, *accumulate(map(len, compact))]
+
+    def locations(self, quote: str) -> list[QuoteMatch]:
+        """Wherever the most literal reading of `quote` that occurs at all does."""
+        variants = list(
+            filter(None, map(remove_whitespace, self._list_variants(printable(quote.replace("\r\n", "\n")))))
+        )
+        for pattern in filter(None, [*map(re.escape, variants), *map(_make_elision_pattern, variants)]):
+            if found := [self._make_match(*match.span()) for match in re.finditer(pattern, self._text)]:
+                return found
+        return []
+
+    def _list_variants(self, quote: str) -> Iterator[str]:
+        yield quote
+        yield (quote := _FENCE.sub("", quote))
+        other_side = "-" if self._side == "new" else "+"
+        own = "\n".join(line for line in quote.split("\n") if not line.startswith(other_side))
+        yield _MARGIN.sub("", own)
+        yield _DIFF_MARK.sub("", own)
+
+    def _make_match(self, start: int, end: int) -> QuoteMatch:
+        first, last = bisect_right(self._starts, start), bisect_right(self._starts, end - 1)
+        before, after = self._text[self._starts[first - 1] : start], self._text[end : self._starts[last]]
+        return QuoteMatch(self._side, first, last, before, after)
+
 
 RULE = "model"
 
@@ -24,31 +85,39 @@ _MAX_EVIDENCE = 4
 _SIDES: tuple[Side, ...] = ("new", "old")
 
 
-class Grounds:
+class ClaimGrounder:
     """The change as the models saw it."""
 
     def __init__(self, listings: Mapping[str, Listing]) -> None:
-        self._listings = {x.file.old_path: x for x in listings.values() if x.file.old_path} | dict(listings)
+        self._listings = {
+            listing.file.old_path: listing for listing in listings.values() if listing.file.old_path
+        } | dict(listings)
         self._finders: dict[tuple[str, Side], QuoteFinder] = {}
 
     def check(self, claim: ModelClaim, batch: Batch, reviewer: str) -> Finding | Withheld:
-        stated = _as_stated(claim, batch, reviewer)
-        if not (listing := self._listing(claim.path.strip())):
-            return Withheld(stated, "the file is not among those that were reviewed")
-        stated = replace(stated, path=listing.path)
-        if not (places := list(self._places(claim, listing))):
+        unverified = _make_unverified_finding(claim, batch, reviewer)
+        if not (listing := self._find_listing(claim.path.strip())):
+            return Withheld(unverified, "the file is not among those that were reviewed")
+        unverified = replace(unverified, path=listing.path)
+        if not (locations := list(self._locate_quote(claim, listing))):
             return Withheld(
-                stated, "the quoted code is not in the file" if claim.quote.strip() else "it quotes no code"
+                unverified, "the quoted code is not in the file" if claim.quote.strip() else "it quotes no code"
             )
         # Code that stands where the model says is what it means, even if a changed line elsewhere looks the same.
-        meant = [place for place in places if _is_as_stated(place, claim)] or places
-        if not (touched := [place for place in meant if _changed_lines(listing.file, _extent(place, claim))]):
-            return Withheld(stated, "the change does not touch these lines")
-        place = min(touched, key=lambda each: (each.side != claim.side, abs(each.start - claim.start_line)))
-        is_a_guess = not _is_as_stated(place, claim) and sum(each.side == place.side for each in touched) > 1
-        return withhold_lossy_fix(_anchored(stated, claim, batch, listing, place, is_a_guess=is_a_guess))
+        intended = [location for location in locations if _is_as_stated(location, claim)] or locations
+        if not (
+            touched := [
+                location for location in intended if _list_changed_lines(listing.file, _choose_range(location, claim))
+            ]
+        ):
+            return Withheld(unverified, "the change does not touch these lines")
+        location = min(
+            touched, key=lambda candidate: (candidate.side != claim.side, abs(candidate.start - claim.start_line))
+        )
+        is_a_guess = not _is_as_stated(location, claim) and sum(other.side == location.side for other in touched) > 1
+        return withhold_lossy_fix(_anchor_finding(unverified, claim, batch, listing, location, is_a_guess=is_a_guess))
 
-    def _listing(self, path: str) -> Listing | None:
+    def _find_listing(self, path: str) -> Listing | None:
         names = (path, re.sub(r"^(\./|[ab]/|/)", "", path.strip('"`').replace("\\", "/")))
         shown = (listing for listing in self._listings.values() if printable(listing.path) in names)
         # A model may put an imagined root before the path. The longest ending is the likeliest.
@@ -56,26 +125,26 @@ class Grounds:
         shortened = (self._listings[ending] for ending in endings if ending in self._listings)
         return self._listings.get(names[0]) or self._listings.get(names[1]) or next(chain(shown, shortened), None)
 
-    def _places(self, claim: ModelClaim, listing: Listing) -> Iterator[Place]:
-        can_move = len(squeezed(claim.quote)) >= _SHORTEST_MOVABLE_QUOTE
+    def _locate_quote(self, claim: ModelClaim, listing: Listing) -> Iterator[QuoteMatch]:
+        can_move = len(remove_whitespace(claim.quote)) >= _SHORTEST_MOVABLE_QUOTE
         for side in _SIDES:
             if (listing.path, side) not in self._finders:
                 self._finders[listing.path, side] = QuoteFinder(listing.lines[side], side)
-            found = self._finders[listing.path, side].places(claim.quote)
-            yield from (place for place in found if can_move or _is_as_stated(place, claim))
+            found = self._finders[listing.path, side].locations(claim.quote)
+            yield from (location for location in found if can_move or _is_as_stated(location, claim))
 
 
-def _as_stated(claim: ModelClaim, batch: Batch, reviewer: str) -> Finding:
+def _make_unverified_finding(claim: ModelClaim, batch: Batch, reviewer: str) -> Finding:
     return Finding(
         path=claim.path,
         side=claim.side,
         start_line=max(claim.start_line, 1),
         end_line=max(claim.end_line, 1),
         category=claim.category,
-        severity=_severity(claim),
+        severity=_cap_severity(claim),
         rule=RULE,
-        title=batch.with_places(claim.title),
-        body=batch.with_places(claim.body),
+        title=batch.expand_citations(claim.title),
+        body=batch.expand_citations(claim.body),
         quote=claim.quote,
         confidence=claim.confidence,
         reviewers=(reviewer,),
@@ -83,24 +152,28 @@ def _as_stated(claim: ModelClaim, batch: Batch, reviewer: str) -> Finding:
     )
 
 
-def _severity(claim: ModelClaim) -> Severity:
+def _cap_severity(claim: ModelClaim) -> Severity:
     """What fails nothing yet, or what its own author doubts, may not block."""
     return "minor" if claim.category == "code_smell" or claim.confidence < UNSTATED_CONFIDENCE else claim.severity
 
 
-def _is_as_stated(place: Place, claim: ModelClaim) -> bool:
-    is_narrow = claim.end_line - claim.start_line < max(_MAX_STATED_LINES, place.end - place.start + 1)
-    return is_narrow and place.side == claim.side and claim.start_line <= place.start <= place.end <= claim.end_line
+def _is_as_stated(location: QuoteMatch, claim: ModelClaim) -> bool:
+    is_narrow = claim.end_line - claim.start_line < max(_MAX_STATED_LINES, location.end - location.start + 1)
+    return (
+        is_narrow
+        and location.side == claim.side
+        and claim.start_line <= location.start <= location.end <= claim.end_line
+    )
 
 
-def _extent(place: Place, claim: ModelClaim) -> Place:
-    return place._replace(start=claim.start_line, end=claim.end_line) if _is_as_stated(place, claim) else place
+def _choose_range(location: QuoteMatch, claim: ModelClaim) -> QuoteMatch:
+    return location._replace(start=claim.start_line, end=claim.end_line) if _is_as_stated(location, claim) else location
 
 
-def _changed_lines(file: FileChange, place: Place) -> list[int]:
+def _list_changed_lines(file: FileChange, location: QuoteMatch) -> list[int]:
     """In the new file, the lines on either side of a removal count, where no line is added."""
-    lines = range(place.start, place.end + 1)
-    if place.side == "old":
+    lines = range(location.start, location.end + 1)
+    if location.side == "old":
         return [line for line in lines if line in file.removed]
     if added := [line for line in lines if line in file.added]:
         return added
@@ -108,51 +181,61 @@ def _changed_lines(file: FileChange, place: Place) -> list[int]:
     return [line for line in lines if line in gaps or line + 1 in gaps]
 
 
-def _anchored(
-    stated: Finding, claim: ModelClaim, batch: Batch, listing: Listing, place: Place, *, is_a_guess: bool
+def _anchor_finding(
+    unverified: Finding, claim: ModelClaim, batch: Batch, listing: Listing, location: QuoteMatch, *, is_a_guess: bool
 ) -> Finding:
-    file, lines, extent = listing.file, listing.lines[place.side], _extent(place, claim)
-    quoted = "\n".join(lines[place.start - 1 : place.end]).strip()
+    file, lines, extent = listing.file, listing.lines[location.side], _choose_range(location, claim)
+    quoted = "\n".join(lines[location.start - 1 : location.end]).strip()
     # One whole line, so that the fingerprint holds however much of the code around it a model quotes next time.
-    stable = file.stable_lines[place.side]
-    changed = [stable[line - 1] for line in _changed_lines(file, place)]
-    anchor = next(filter(str.strip, changed), "\n".join(stable[place.start - 1 : place.end]))
-    doubt = [Evidence("the quoted code stands in several changed places, and this is the nearest to the line given")]
+    stable = file.stable_lines[location.side]
+    changed = [stable[line - 1] for line in _list_changed_lines(file, location)]
+    anchor = next(filter(str.strip, changed), "\n".join(stable[location.start - 1 : location.end]))
+    caveat = [Evidence("the quoted code stands in several changed places, and this is the nearest to the line given")]
     return replace(
-        stated,
-        side=place.side,
+        unverified,
+        side=location.side,
         start_line=extent.start,
         end_line=min(extent.end, len(lines)),
         quote=(claim.quote.strip() if claim.quote.strip() in quoted else quoted)[:_MAX_QUOTE],
-        evidence=(*_evidence(claim, batch, listing, place), *(doubt if is_a_guess else ())),
-        fix=None if is_a_guess else _fix(claim, listing, place),
+        evidence=(*_select_evidence(claim, batch, listing, location), *(caveat if is_a_guess else ())),
+        fix=None if is_a_guess else _make_fix(claim, listing, location),
         fingerprint=fingerprint(file.old_path or file.path, anchor, claim.category),
     )
 
 
-def _evidence(claim: ModelClaim, batch: Batch, listing: Listing, place: Place) -> list[Evidence]:
+def _select_evidence(claim: ModelClaim, batch: Batch, listing: Listing, location: QuoteMatch) -> list[Evidence]:
     """What the model cites, or else the pieces about names that it mentions; and the function around the fault."""
-    said = f"{claim.title} {claim.body}"
-    words = set(re.findall(r"\w+", said))
+    text = f"{claim.title} {claim.body}"
+    words = set(re.findall(r"\w+", text))
     named = [piece for piece in batch.evidence if words.intersection(re.findall(r"(\w+)`", piece.note)[-1:])]
-    line = place.start if place.side == "new" else listing.file.new_line_at(place.start)
-    around = [x for x in batch.bodies if x.path == listing.path and (x.start_line or 0) <= line <= (x.end_line or 0)]
-    return list(dict.fromkeys([*(batch.cited_in(said) or named), *around]))[:_MAX_EVIDENCE]
+    line = location.start if location.side == "new" else listing.file.new_line_at(location.start)
+    around = [
+        body
+        for body in batch.bodies
+        if body.path == listing.path and (body.start_line or 0) <= line <= (body.end_line or 0)
+    ]
+    return list(dict.fromkeys([*(batch.list_cited(text) or named), *around]))[:_MAX_EVIDENCE]
 
 
-def _fix(claim: ModelClaim, listing: Listing, place: Place) -> Fix | None:
+def _make_fix(claim: ModelClaim, listing: Listing, location: QuoteMatch) -> Fix | None:
     """None wherever it is unclear which lines the replacement is for: a wrong fix is worse than none."""
-    if not claim.replacement or place.side == "old" or place.end - place.start != claim.end_line - claim.start_line:
+    if (
+        not claim.replacement
+        or location.side == "old"
+        or location.end - location.start != claim.end_line - claim.start_line
+    ):
         return None
-    span = slice(place.start - 1, place.end)
+    span = slice(location.start - 1, location.end)
     original, lines = listing.file.unmasked.lines("new")[span], split_lines(claim.replacement)
-    tight = squeezed(claim.replacement)
-    is_altered = original != listing.lines["new"][span] or MASK in tight or any(printable(x) != x for x in lines)
-    if is_altered or place.before not in tight or place.after not in tight:
+    compact = remove_whitespace(claim.replacement)
+    is_altered = (
+        original != listing.lines["new"][span] or MASK in compact or any(printable(line) != line for line in lines)
+    )
+    if is_altered or location.before not in compact or location.after not in compact:
         return None
     indent = original[0][: len(original[0]) - len(original[0].lstrip())]
     if indent and lines[0][:1].strip():
         if len(lines) > 1:
             return None
         lines = [indent + lines[0]]
-    return Fix(place.start, place.end, "\n".join(original), "\n".join(lines)) if lines != original else None
+    return Fix(location.start, location.end, "\n".join(original), "\n".join(lines)) if lines != original else None

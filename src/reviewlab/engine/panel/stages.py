@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
+from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.project import Project
 from reviewlab.core.review import Reason
 from reviewlab.core.text import count
+from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.outcomes import readable_part
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.reviewers.registry import Panel, is_analyser, is_model
@@ -18,7 +21,10 @@ from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
 if TYPE_CHECKING:
-    from reviewlab.engine.reviewers.model.briefing import PromptContext
+    from reviewlab.engine.reviewers.classifier.reviewer import Classifier
+    from reviewlab.engine.reviewers.model.batch import PromptContext
+    from reviewlab.engine.reviewers.model.pool import ModelPool
+    from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
 
 _Result = TypeVar("_Result")
 
@@ -27,101 +33,153 @@ _Result = TypeVar("_Result")
 class ReviewDraft:
     """A review before its dismissals and its decision. Each stage adds to it.
 
-    `strays` name a file that is not in the change; there are some only when grounding is off.
-    `briefing` is what the models were shown, and `seconds` how long their part took.
+    `unplaced` name a file that is not in the change; there are some only when grounding is off.
+    `context` is what the models were shown, and `seconds` how long their part took.
     """
 
-    subject: ReviewTarget
-    terms: EffectiveConfig
+    target: ReviewTarget
+    config: EffectiveConfig
     panel: Panel
-    briefing: "PromptContext | None" = None
-    opinions: dict[str, ReviewerResult] = field(default_factory=dict)
+    context: "PromptContext | None" = None
+    results: dict[str, ReviewerResult] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
-    strays: list[Finding] = field(default_factory=list)
+    unplaced: list[Finding] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
     failures: list[Reason] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     seconds: float = 0.0
 
+    @cached_property
+    def scrubber(self) -> Scrubber:
+        return Scrubber(self.target.unmasked_change, self.target.unmasked_project)
+
+    def select_files(self, *, with_lock_files: bool = False) -> ReviewTarget:
+        """The target, narrowed to the files that reviewers should read."""
+        excluded = Globs(self.config.settings.exclude)
+        change = readable_part(self.target.unmasked_change, excluded, with_lock_files=with_lock_files)
+        return replace(self.target, unmasked_change=change)
+
 
 def run_reviewers(draft: ReviewDraft) -> None:
-    """Tools go first: they are quick, and bad input to one then costs no call. The models all read at once."""
-    subject, excluded = draft.subject, Globs(draft.terms.settings.exclude)
-
-    def read(reviewer: Reviewer) -> tuple[str, ReviewerResult]:
-        change = readable_part(subject.change, excluded, with_lock_files=is_analyser(reviewer.name))
-        with span("read", {"reviewlab.reviewer": reviewer.name}) as timed:
-            opinion = reviewer.review(change, subject.project)
-            if opinion.failed:
-                timed.fail("incomplete")
-        return reviewer.name, opinion
-
-    draft.opinions.update(map(read, draft.panel.tools))
+    """Runs the local tools, then all the models at once. In that order, bad input to a tool costs no model call."""
+    for tool in draft.panel.tools:
+        # Rules must see a secret to report it. `finalize_draft` masks what they quote.
+        target = draft.select_files(with_lock_files=is_analyser(tool.name))
+        draft.results[tool.name] = _run_reviewer(tool, target.unmasked_change, target.unmasked_project)
     if pool := draft.panel.models:
-        from reviewlab.engine.panel.model_stages import brief_models, make_model_reviewers
-
-        briefing = draft.briefing = brief_models(pool, readable_part(subject.change, excluded), subject, draft.terms)
-        models = _shield(draft, partial(make_model_reviewers, pool, briefing, draft.terms))
-        pool.tell(f"Asking {', '.join(x.name for x in models)} about {count(len(briefing.listings), 'file')}")
-        draft.opinions.update(_shield(draft, partial(pool.run, [partial(read, model) for model in models])))
-    for opinion in draft.opinions.values():
-        draft.findings += opinion.findings
-        draft.withheld += opinion.withheld
-        draft.notes += opinion.notes
-    errors = dict.fromkeys(error for opinion in draft.opinions.values() for error in opinion.errors)
+        target = draft.select_files()
+        context = draft.context = prepare_context(target, draft.config, pool)
+        models = _run_shielded(draft, partial(make_model_reviewers, pool, context, draft.config))
+        names = [model.name for model in models]
+        pool.log(f"Asking {', '.join(names)} about {count(len(context.listings), 'file')}")
+        jobs = [partial(_run_reviewer, model, target.change, target.project) for model in models]
+        draft.results.update(zip(names, _run_shielded(draft, partial(pool.run, jobs)), strict=True))
+    for result in draft.results.values():
+        draft.findings += result.findings
+        draft.withheld += result.withheld
+        draft.notes += result.notes
+    errors = dict.fromkeys(error for result in draft.results.values() for error in result.errors)
     draft.failures += (Reason("failure", error) for error in errors)
 
 
 def ground_claims(draft: ReviewDraft) -> None:
     """A model's claim becomes a finding only if the code that it quotes is at a changed line."""
-    if not (draft.briefing and (pool := draft.panel.models)):
+    if not (draft.context and (pool := draft.panel.models)):
         return
-    from reviewlab.engine.panel.grounding import Grounds
+    from reviewlab.engine.panel.grounding import ClaimGrounder
 
     # Checked against no file, each claim comes back withheld, just as it was stated.
-    grounds = Grounds(draft.briefing.listings if pool.options.grounding else {})
-    claims = [(claim, batch, name) for name, opinion in draft.opinions.items() for claim, batch in opinion.claims]
+    grounder = ClaimGrounder(draft.context.listings if pool.options.grounding else {})
+    claims = [(claim, batch, name) for name, result in draft.results.items() for claim, batch in result.claims]
     with span("ground"):
-        results = _shield(draft, lambda: [grounds.check(*claim) for claim in claims])
+        results = _run_shielded(draft, lambda: [grounder.check(*claim) for claim in claims])
     for result in results:
         if isinstance(result, Finding):
             draft.findings.append(result)
         elif pool.options.grounding:
             draft.withheld.append(replace(result, kind="ungrounded"))
         else:
-            is_in_change = result.finding.path in draft.subject.change.by_path
-            (draft.findings if is_in_change else draft.strays).append(result.finding)
+            is_in_change = result.finding.path in draft.target.change.by_path
+            (draft.findings if is_in_change else draft.unplaced).append(result.finding)
 
 
 def merge_findings(draft: ReviewDraft) -> None:
-    if len(draft.opinions) > 1 or draft.panel.models:
+    if len(draft.results) > 1 or draft.panel.models:
         from reviewlab.engine.panel.merging import merge
 
-        models = list(filter(is_model, draft.opinions))
+        models = list(filter(is_model, draft.results))
         with span("merge"):
-            draft.findings = _shield(draft, partial(merge, draft.findings, draft.subject.change, models))
+            draft.findings = _run_shielded(draft, partial(merge, draft.findings, draft.target.change, models))
 
 
 def debate_findings(draft: ReviewDraft) -> None:
-    if not (draft.briefing and (pool := draft.panel.models)):
+    if not (draft.context and (pool := draft.panel.models)):
         return
     from reviewlab.engine.panel.debate import debate
 
-    challengers = [name for name in pool.askers if not draft.opinions[name].failed]
-    outcomes, errors = _shield(draft, partial(debate, draft.findings, challengers, pool, draft.briefing))
+    findings = list(map(draft.scrubber.scrub_finding, draft.findings))  # models are shown what rules found
+    challengers = [name for name in pool.askers if not draft.results[name].failed]
+    outcomes, errors = _run_shielded(draft, partial(debate, findings, challengers, pool, draft.context))
     draft.findings = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
     draft.withheld[:0] = (outcome for outcome in outcomes if isinstance(outcome, Withheld))
     draft.failures += (Reason("failure", error) for error in errors)
 
 
-def _shield(draft: ReviewDraft, work: Callable[[], _Result]) -> _Result:
+def finalize_draft(draft: ReviewDraft) -> None:
+    """Masks secrets in the findings, sorts them, and makes their fingerprints unique."""
+    draft.findings = finalize_findings(draft.findings, draft.scrubber)
+    draft.unplaced = finalize_findings(draft.unplaced, draft.scrubber)
+    draft.withheld = [replace(held, finding=draft.scrubber.scrub_finding(held.finding)) for held in draft.withheld]
+
+
+def prepare_context(target: ReviewTarget, config: EffectiveConfig, pool: "ModelPool") -> "PromptContext":
+    """Gathers what the models will be shown, once for all of them."""
+    from reviewlab.engine.reviewers.model.batch import PromptContext, gather_context
+    from reviewlab.engine.reviewers.model.listing import Listing
+
+    change = target.change
+    if (chosen := pool.options.files) is not None:
+        change = replace(change, files=tuple(file for file in change.files if file.path in chosen))
+    try:
+        if pool.askers:
+            # The index masks each file itself, as it reads it.
+            return gather_context(
+                change, target.unmasked_project, config.settings, config.instruction_tree, pool.options
+            )
+    except KeyboardInterrupt:
+        pool.interrupt()
+    # Classifiers are shown hunks and nothing else.
+    return PromptContext({file.path: Listing(file) for file in change.files})
+
+
+def make_model_reviewers(
+    pool: "ModelPool", context: "PromptContext", config: EffectiveConfig
+) -> "list[ModelReviewer | Classifier]":
+    from reviewlab.engine.reviewers.classifier.reviewer import Classifier
+    from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
+
+    return [
+        *(ModelReviewer(client, pool, context) for client in pool.askers.values()),
+        *(Classifier(name, pool, context, config.settings.classifier) for name in pool.classifiers),
+    ]
+
+
+def _run_reviewer(reviewer: Reviewer, change: Change, project: Project) -> ReviewerResult:
+    with span("read", {"reviewlab.reviewer": reviewer.name}) as read_span:
+        result = reviewer.review(change, project)
+        if result.failed:
+            read_span.fail("incomplete")
+    return result
+
+
+def _run_shielded(draft: ReviewDraft, work: Callable[[], _Result]) -> _Result:
     """Runs `work` on another thread, so that Ctrl-C ends the models' calls and the stage still gives its result."""
     if not (pool := draft.panel.models):
         return work()
     began = time.monotonic()
     [result] = pool.run([work])
     draft.seconds += time.monotonic() - began
-    if pool.interrupted and draft.subject.repository:
+    if pool.interrupted and draft.target.repository:
         # Ctrl-C also ends git's reader, which starts again when it is next needed.
-        draft.subject.repository.stop_reader()
+        draft.target.repository.stop_reader()
     return result

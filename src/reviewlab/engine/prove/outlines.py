@@ -8,7 +8,7 @@ from reviewlab.analysis.syntax.lowering import Unparsable
 
 
 @lru_cache(maxsize=64)
-def outline(path: str, text: str | None) -> list[Definition]:
+def parse_outline(path: str, text: str | None) -> list[Definition]:
     """Empty for a file that is absent, in an unknown language or past the parser's limits."""
     try:
         return Document(language, text).outline if text and (language := language_of(path)) else []
@@ -16,10 +16,14 @@ def outline(path: str, text: str | None) -> list[Definition]:
         return []
 
 
-def around(path: str, text: str | None, line: int) -> list[Definition]:
+def find_enclosing(path: str, text: str | None, line: int) -> list[Definition]:
     """The definitions that hold a line, the outermost first."""
-    return [each for each in outline(path, text) if each.line <= line <= each.end_line]
+    return [definition for definition in parse_outline(path, text) if definition.line <= line <= definition.end_line]
 
 
-def function_text(path: str, text: str | None, name: str) -> str:
-    return "\n".join(each.text for each in outline(path, text) if each.kind == "function" and each.name == name)
+def read_function(path: str, text: str | None, name: str) -> str:
+    return "\n".join(
+        definition.text
+        for definition in parse_outline(path, text)
+        if definition.kind == "function" and definition.name == name
+    )

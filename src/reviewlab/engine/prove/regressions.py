@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from reviewlab.builds import RunStatus, TestResult, TestRun
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count, some
-from reviewlab.engine.prove.moves import Moves
-from reviewlab.engine.prove.outlines import outline
-from reviewlab.engine.prove.results import family, has_failed, has_passed, passed
+from reviewlab.engine.prove.moves import MovedCode
+from reviewlab.engine.prove.outlines import parse_outline
+from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
+from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, strip_parameters
 from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
-from reviewlab.engine.prove.salvage import Salvaged, run_salvaging
 
 _MAX_RERUNS = 3
 _SECONDS_FOR_RERUNS = 10  # One rerun is always made. More are only worth it while they are quick.
 _MAX_QUOTED = 200
 
 
-class Unsettled(Exception):
+class InconclusiveRun(Exception):
     """A run was neither a pass nor a failure. The message gives the cause and the next step."""
 
 
@@ -47,32 +47,32 @@ class TestComparison:
 def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
     """The whole base is run, since nothing else tells which tests are missing on the new code."""
     baseline = runner.run("Running the tests on the base", project.base)
-    if hit_a_limit(baseline) or not passed(baseline):
-        raise Unsettled(trouble(baseline, "on the base"))
+    if hit_a_limit(baseline) or not list_passed(baseline):
+        raise InconclusiveRun(trouble(baseline, "on the base"))
     failures = [trouble(baseline, "on the base")] if baseline.status is RunStatus.PARTIAL else []
-    return TestComparison(passed(baseline), notes=list(_already_failing(baseline)), failures=failures)
+    return TestComparison(list_passed(baseline), notes=list(_report_base_failures(baseline)), failures=failures)
 
 
-def _already_failing(baseline: TestRun) -> Iterator[str]:
+def _report_base_failures(baseline: TestRun) -> Iterator[str]:
     """A dependency that is not installed can take most of a suite out of the comparison."""
     if failing := [id_ for id_, result in baseline.results.items() if has_failed(result)]:
         cause = baseline.load_errors[0].message if baseline.load_errors else baseline.results[failing[0]].message
-        said = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
-        yield f"These fail on the base already, and so check nothing: {some(failing)}{said}."
+        detail = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
+        yield f"These fail on the base already, and so check nothing: {some(failing)}{detail}."
 
 
-def compare(runner: TestRunner, project: Project, tests: Tree, moves: Moves, comparison: TestComparison) -> None:
-    """Runs `tests`, which are the base's, on the new code. Raises `Unsettled`."""
+def compare(runner: TestRunner, project: Project, tests: Tree, moves: MovedCode, comparison: TestComparison) -> None:
+    """Runs `tests`, which are the base's, on the new code. Raises `InconclusiveRun`."""
     before = comparison.before
     code, files = _with_old_selection(runner, project), {test.file for test in before.values()}
-    crossed = run_salvaging(runner, "Running the base's tests on the new code", code, tests, files)
-    if hit_a_limit(crossed.run) or (crossed.run.status is RunStatus.NO_REPORT and not _is_all_taken_out(crossed)):
-        raise Unsettled(trouble(crossed.run, "on the new code"))
-    if crossed.run.status is RunStatus.PARTIAL:
-        comparison.failures.append(trouble(crossed.run, "on the new code"))
-    still = passed(crossed.run)
-    suspects = [test for test in before.values() if test.id not in still]
-    comparison.failures += _left_uncompilable(project, crossed, {test.file for test in suspects})
+    cross_run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
+    if hit_a_limit(cross_run.run) or (cross_run.run.status is RunStatus.NO_REPORT and not _is_all_pruned(cross_run)):
+        raise InconclusiveRun(trouble(cross_run.run, "on the new code"))
+    if cross_run.run.status is RunStatus.PARTIAL:
+        comparison.failures.append(trouble(cross_run.run, "on the new code"))
+    still_passing = list_passed(cross_run.run)
+    suspects = [test for test in before.values() if test.id not in still_passing]
+    comparison.failures += _report_uncompilable(project, cross_run, {test.file for test in suspects})
     ran = count(len(before), "test")
     comparison.notes.append(
         f"Of {ran} that passed on the base, {len(before) - len(suspects):,} passed on the new code."
@@ -81,37 +81,37 @@ def compare(runner: TestRunner, project: Project, tests: Tree, moves: Moves, com
     gone = [
         test
         for test in suspects
-        if not runner.is_test(test.id.partition("::")[0]) and _is_gone(test, project, moves, still)
+        if not runner.is_test(test.id.partition("::")[0]) and _is_gone(test, project, moves, still_passing)
     ]
     comparison.regressions += (Regression(test, None) for test in gone)
     if suspects := [test for test in suspects if test not in gone]:
-        comparison.regressions += recheck(runner, project.base, code, crossed, suspects, comparison)
+        comparison.regressions += recheck(runner, project.base, code, cross_run, suspects, comparison)
 
 
-def _is_gone(test: TestResult, project: Project, moves: Moves, still: Collection[str]) -> bool:
+def _is_gone(test: TestResult, project: Project, moves: MovedCode, still_passing: Collection[str]) -> bool:
     """Whether a doctest went with the definition that it described, or passes where that is now."""
     path, _, dotted = test.id.partition("::")
     name, text = dotted.rpartition(".")[2], project.head.read(path)
-    was_defined = any(each.name == name for each in outline(path, project.base.read(path)))
-    if not path.endswith(".py") or any(each.name == name for each in outline(path, text)):
+    was_defined = any(definition.name == name for definition in parse_outline(path, project.base.read(path)))
+    if not path.endswith(".py") or any(definition.name == name for definition in parse_outline(path, text)):
         return False
     if not moves.names.isdisjoint(dotted.split(".")):
-        return any(id_.endswith(f".{name}") for id_ in still)
+        return any(id_.endswith(f".{name}") for id_ in still_passing)
     return was_defined or text is None
 
 
-def _left_uncompilable(project: Project, crossed: Salvaged, accounted_for: set[str | None]) -> Iterator[str]:
+def _report_uncompilable(project: Project, cross_run: PrunedRun, accounted_for: set[str | None]) -> Iterator[str]:
     """Taking out an unused import lets every test pass here, while the change as it stands can run none."""
-    for path, (error, *_) in crossed.errors.items():
+    for path, (error, *_) in cross_run.errors.items():
         if path not in accounted_for and project.head.read(path) == project.base.read(path):
-            yield f"{path}:{error.line} no longer compiles ({error.message}); mend that first"
+            yield f"{path}:{error.line} no longer compiles ({error.message}); fix that first"
 
 
-def _is_all_taken_out(crossed: Salvaged) -> bool:
-    return bool(crossed.errors) and not crossed.run.failed_to_compile
+def _is_all_pruned(cross_run: PrunedRun) -> bool:
+    return bool(cross_run.errors) and not cross_run.run.failed_to_compile
 
 
-def changed_selection(runner: TestRunner, project: Project) -> dict[str, str | None]:
+def revert_test_selection(runner: TestRunner, project: Project) -> dict[str, str | None]:
     """The settings files in which the change alters which tests run, each with that undone."""
     if not (system := runner.system):
         return {}
@@ -122,26 +122,26 @@ def changed_selection(runner: TestRunner, project: Project) -> dict[str, str | N
 
 
 def _with_old_selection(runner: TestRunner, project: Project) -> Tree:
-    return TextTree(changed_selection(runner, project), project.head)
+    return TextTree(revert_test_selection(runner, project), project.head)
 
 
 @dataclass
 class _Runs:
     old: list[TestRun]
-    new: list[Salvaged]
+    new: list[PrunedRun]
 
     def passes_on_base(self, test: TestResult) -> bool:
         return all(has_passed(run.results.get(test.id)) for run in self.old)
 
     def failures(self, test: TestResult) -> list[TestResult]:
-        return [result for each in self.new if (result := each.result_of(test)) and has_failed(result)]
+        return [result for run in self.new if (result := run.result_of(test)) and has_failed(result)]
 
     def ever_passes(self, test: TestResult) -> bool:
-        return any(has_passed(each.result_of(test)) for each in self.new)
+        return any(has_passed(run.result_of(test)) for run in self.new)
 
-    def may_lean_on_others(self, test: TestResult) -> bool:
+    def may_be_order_dependent(self, test: TestResult) -> bool:
         """Whether it failed in the full run, and on one side always gave another result without the other files."""
-        passes_alone = all(has_passed(each.result_of(test)) for each in self.new[1:])
+        passes_alone = all(has_passed(run.result_of(test)) for run in self.new[1:])
         needs_others = not any(has_passed(run.results.get(test.id)) for run in self.old)
         return has_failed(self.new[0].result_of(test)) and (passes_alone or needs_others)
 
@@ -150,7 +150,7 @@ def recheck(
     runner: TestRunner,
     base: Tree,
     code: Tree,
-    first: Salvaged,
+    first: PrunedRun,
     suspects: Sequence[TestResult],
     comparison: TestComparison,
 ) -> list[Regression]:
@@ -159,16 +159,16 @@ def recheck(
     only = [id_ for id_, test in comparison.before.items() if test.file in files]
     partial = _rerun(runner, base, code, first, suspects, only)
     runs = dict.fromkeys(suspects, partial)
-    if leaning := [test for test in suspects if partial.may_lean_on_others(test)]:
-        runs |= dict.fromkeys(leaning, _rerun(runner, base, code, first, leaning, None))
-    return _sort_out(runs, first, comparison)
+    if order_dependent := [test for test in suspects if partial.may_be_order_dependent(test)]:
+        runs |= dict.fromkeys(order_dependent, _rerun(runner, base, code, first, order_dependent, None))
+    return _separate_flaky(runs, first, comparison)
 
 
 def _rerun(
     runner: TestRunner,
     base: Tree,
     code: Tree,
-    first: Salvaged,
+    first: PrunedRun,
     suspects: Sequence[TestResult],
     only: Sequence[str] | None,
 ) -> _Runs:
@@ -179,7 +179,7 @@ def _rerun(
         old = runner.run(f"{step} on the base", base, only=only)
         for run, where in ((new, "on the new code"), (old, "on the base")):
             if hit_a_limit(run) or (run is old and run.status is RunStatus.NO_REPORT):
-                raise Unsettled(trouble(run, f"in a rerun {where}"))
+                raise InconclusiveRun(trouble(run, f"in a rerun {where}"))
         runs.new.append(replace(first, run=new))
         runs.old.append(old)
         seconds += new.seconds + old.seconds
@@ -189,18 +189,20 @@ def _rerun(
     return runs
 
 
-def _sort_out(runs: Mapping[TestResult, _Runs], first: Salvaged, comparison: TestComparison) -> list[Regression]:
+def _separate_flaky(runs: Mapping[TestResult, _Runs], first: PrunedRun, comparison: TestComparison) -> list[Regression]:
     regressions, flaky, missing = [], [], []
-    families = {family(id_) for id_ in passed(first.run)}
+    base_ids = {strip_parameters(id_) for id_ in list_passed(first.run)}
     # Among many cases that toss a coin, some fall the same way every time.
-    unsteady = {family(test.id) for test, own in runs.items() if own.ever_passes(test) or not own.passes_on_base(test)}
+    unstable = {
+        strip_parameters(test.id) for test, own in runs.items() if own.ever_passes(test) or not own.passes_on_base(test)
+    }
     for test, own in runs.items():
         failures = own.failures(test)
-        if family(test.id) in unsteady:
+        if strip_parameters(test.id) in unstable:
             flaky.append(test.id)
         elif len(failures) > 1:
-            regressions.append(Regression(test, failures[0], first.was_taken_out(test)))
-        elif not failures and not first.result_of(test) and family(test.id) in families:
+            regressions.append(Regression(test, failures[0], first.was_pruned(test)))
+        elif not failures and not first.result_of(test) and strip_parameters(test.id) in base_ids:
             regressions.append(Regression(test, None))
         else:
             missing.append(test.id)

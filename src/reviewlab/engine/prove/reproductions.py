@@ -1,7 +1,7 @@
 """Has a model write a test for each bug finding, and runs it to see what it shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from posixpath import basename, dirname
@@ -13,46 +13,96 @@ from reviewlab.core.paths import is_source, suffix
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import count
-from reviewlab.engine.fix.drafts import edited, make_edit
-from reviewlab.engine.fix.dropped import withhold_lossy_fix
+from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
+from reviewlab.engine.fix.edits import apply_edits, make_edit
 from reviewlab.engine.fix.source import FileBytes, FixRefused
-from reviewlab.engine.prove.asking import Reproduction, ask_for_test
-from reviewlab.engine.prove.findings import as_proven
-from reviewlab.engine.prove.regressions import Unsettled
-from reviewlab.engine.prove.results import essence, frames, has_failed, has_passed, passed
+from reviewlab.engine.prove.findings import mark_proven
+from reviewlab.engine.prove.regressions import InconclusiveRun
+from reviewlab.engine.prove.request import ProofResult
+from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, parse_traceback, summarize_failure
 from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
-from reviewlab.engine.prove.stage import Proven
+from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.pool import ModelPool
+from reviewlab.engine.reviewers.model.prompts import render
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.llm.client import ParsedAnswer
+from reviewlab.llm import estimate_tokens
+from reviewlab.llm.client import ModelClient, ParsedAnswer, Question
+from reviewlab.llm.replies import InvalidItem, ReplySchema, text_field
+
+_MAX_SOURCE = 20_000
+_MIN_FAILURE = 4
+_HEAD_LINES = 30  # where the imports and the package's name are
+_CONTEXT_SIZES = (120, 40, 10)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """`failure` is what the error will say, and `replacement` mends the finding's lines."""
+
+    source: str
+    failure: str
+    replacement: str | None
+
+
+def _parse_reproduction(item: Mapping[str, object]) -> Reproduction:
+    source, failure = text_field(item, "source"), text_field(item, "failure").strip()
+    if len(source) > _MAX_SOURCE:
+        raise InvalidItem(f'has a "source" of over {_MAX_SOURCE} characters')
+    if len(failure) < _MIN_FAILURE:
+        raise InvalidItem('has a "failure" too short to tell one error from another')
+    replacement = item.get("replacement")
+    return Reproduction(source, failure, replacement if isinstance(replacement, str) else None)
+
+
+_TEXT = {"type": "string"}
+_TESTS = ReplySchema(
+    "tests", {"source": _TEXT, "failure": _TEXT, "replacement": {"type": ["string", "null"]}}, _parse_reproduction
+)
+
+
+def ask_for_test(
+    client: ModelClient, finding: Finding, file: FileChange, path: str, example: str
+) -> ParsedAnswer[Reproduction]:
+    """`path` is where the test will go, and `example` one of the project's own. Less is shown to a small model."""
+    system, listing = render("reproduce_system"), Listing(file)
+    line = file.new_line_at(finding.start_line) if finding.side == "old" else finding.start_line
+    for context_lines in _CONTEXT_SIZES:
+        near = range(line - context_lines, line + finding.end_line - finding.start_line + context_lines)
+        rows = listing.widen([row for row in listing.rows if row.new in near], [*range(_HEAD_LINES), *near])
+        start = "\n".join(example.split("\n")[: context_lines // 2])
+        prompt = render("reproduce", finding=finding, code="".join(listing.number_rows(rows)), path=path, example=start)
+        if estimate_tokens(prompt) <= client.room(system, _TESTS):
+            break
+    return client.ask(Question(system, prompt, _TESTS, is_optional=True))
+
 
 _MISSING = re.compile(r"ImportError|ModuleNotFoundError|NameError|SyntaxError|module '[\w.]+' has no attribute")
 _LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional arguments? but")
 
 
-def reproduce(runner: TestRunner, subject: ReviewTarget, findings: Sequence[Finding], pool: ModelPool) -> Proven:
+def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Finding], pool: ModelPool) -> ProofResult:
     """The same findings, with what was learnt."""
     if not (findings and runner.system):
-        return Proven(list(findings))
-    runner.tell(f"Asking for a test of {count(len(findings), 'finding')}")
-    files = sorted(subject.project.head.blob_ids())
-    paths = [runner.system.reproduction_path(files, each.path, each.title) for each in findings]
-    jobs = [_job(runner.system, subject, pool, files, *each) for each in zip(findings, paths, strict=True)]
+        return ProofResult(list(findings))
+    runner.progress(f"Asking for a test of {count(len(findings), 'finding')}")
+    files = sorted(target.unmasked_project.head.blob_ids())
+    paths = [runner.system.reproduction_path(files, finding.path, finding.title) for finding in findings]
+    jobs = [_prepare_request(runner.system, target, pool, files, *pair) for pair in zip(findings, paths, strict=True)]
     results, failures, abstained = [], [], 0
     for finding, path, answer in zip(findings, paths, pool.run(jobs), strict=True):
         try:
             if pool.interrupted or (answer.failure and not answer.items):
-                raise Unsettled(f"a finding was left without a reproduction: {answer.failure or 'interrupted'}")
+                raise InconclusiveRun(f"a finding was left without a reproduction: {answer.failure or 'interrupted'}")
             if answer.items:
-                finding = _Trial(runner, subject, finding, path, answer.items[0]).outcome()
+                finding = _ReproductionCheck(runner, target, finding, path, answer.items[0]).outcome()
             else:
-                finding = _unproven(finding, "the model could write no test for it")
+                finding = _mark_unproven(finding, "the model could write no test for it")
                 abstained += 1
-        except Unsettled as error:
+        except InconclusiveRun as error:
             failures.append(str(error))
         results.append(finding)
     notes = [f"For {count(abstained, 'finding')}, the model's reply held no usable test."] if abstained else []
-    return Proven(results, notes, list(dict.fromkeys(failures)))
+    return ProofResult(results, notes, list(dict.fromkeys(failures)))
 
 
 def can_reproduce(runner: TestRunner, finding: Finding) -> bool:
@@ -61,73 +111,77 @@ def can_reproduce(runner: TestRunner, finding: Finding) -> bool:
     return suffix(finding.path) in (("py",) if runner.system.name == "pytest" else ("java", "kt", "groovy", "scala"))
 
 
-def _job(
-    system: BuildSystem, subject: ReviewTarget, pool: ModelPool, files: Sequence[str], finding: Finding, path: str
+def _prepare_request(
+    system: BuildSystem, target: ReviewTarget, pool: ModelPool, files: Sequence[str], finding: Finding, path: str
 ) -> partial[ParsedAnswer[Reproduction]]:
     """A finding's author is asked, if that was a model. Git is read here, since its reader serves one thread."""
     author = next(name for name in (*finding.reviewers, *pool.askers) if name in pool.askers)
     stem = basename(finding.path).partition(".")[0]
-    tests = [each for each in files if system.is_test(each) and is_source(each) and "test" in basename(each).lower()]
+    tests = [file for file in files if system.is_test(file) and is_source(file) and "test" in basename(file).lower()]
     nearest = max(
         tests,
-        key=lambda x: (stem in basename(x), dirname(x) == dirname(path), "conftest" not in x, -len(x)),
+        key=lambda test: (stem in basename(test), dirname(test) == dirname(path), "conftest" not in test, -len(test)),
         default="",
     )
-    example = subject.project.head.read(nearest) or ""
-    return partial(ask_for_test, pool.askers[author], finding, subject.change.by_path[finding.path], path, example)
+    example = target.project.head.read(nearest) or ""
+    return partial(ask_for_test, pool.askers[author], finding, target.change.by_path[finding.path], path, example)
 
 
-def _unproven(finding: Finding, why: str) -> Finding:
+def _mark_unproven(finding: Finding, why: str) -> Finding:
     return replace(finding, evidence=(*finding.evidence, Evidence(f"not proven: {why}")))
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _ReproductionCheck:
     runner: TestRunner
-    subject: ReviewTarget
+    target: ReviewTarget
     finding: Finding
     path: str
     test: Reproduction
 
     def outcome(self) -> Finding:
-        new = self._run("on the new code", self.subject.project.head)
+        new = self._run("on the new code", self.target.unmasked_project.head)
         failures = [result for result in new.results.values() if has_failed(result)]
         if real := next(filter(self._is_about_the_code, failures), None):
-            return self._compared_with_base(real)
-        if failures or not (passing := list(passed(new))):
-            return _unproven(self.finding, "the test written for it does not compile, import or run")
+            return self._compare_with_base(real)
+        if failures or not (passing := list(list_passed(new))):
+            return _mark_unproven(self.finding, "the test written for it does not compile, import or run")
         proof = Proof("not_reproduced", passing[0], "The test passes on the new code.", self.test.source)
         return replace(self.finding, proof=proof, confidence=self.finding.confidence / 2)
 
-    def _compared_with_base(self, failure: TestResult) -> Finding:
-        old = self._run("on the base", self.subject.project.base).results.get(failure.id)
+    def _compare_with_base(self, failure: TestResult) -> Finding:
+        old = self._run("on the base", self.target.unmasked_project.base).results.get(failure.id)
         if has_passed(old):
-            return self._confirmed(self.finding, failure, "It passes on the base.")
+            return self._confirm(self.finding, failure, "It passes on the base.")
         if old and self._is_as_stated(old) and self._is_about_the_code(old) and not self._lacks_a_name(old):
-            return _unproven(self.finding, "the test written for it fails on the base too")
+            return _mark_unproven(self.finding, "the test written for it fails on the base too")
         if not self._is_as_stated(failure):
-            return _unproven(self.finding, "the test written for it fails, but not for the stated reason")
+            return _mark_unproven(self.finding, "the test written for it fails, but not for the stated reason")
         fixed = (
-            self.finding if self.finding.fix else withhold_lossy_fix(replace(self.finding, fix=self._suggested_fix()))
+            self.finding
+            if self.finding.fix
+            else withhold_lossy_fix(replace(self.finding, fix=self._make_suggested_fix()))
         )
         if not self._passes_once_fixed(fixed, failure.id):
-            return _unproven(self.finding, "the test written for it fails, but no suggested fix makes it pass")
-        return self._confirmed(fixed, failure, "It passes with the suggested fix.")
+            return _mark_unproven(self.finding, "the test written for it fails, but no suggested fix makes it pass")
+        return self._confirm(fixed, failure, "It passes with the suggested fix.")
 
-    def _confirmed(self, finding: Finding, failure: TestResult, contrast: str) -> Finding:
-        if not has_failed(self._run("again", self.subject.project.head).results.get(failure.id)):
-            return _unproven(self.finding, "the test written for it failed once, and not when rerun")
-        return as_proven(finding, Proof("proven", failure.id, f"{essence(failure)}\n{contrast}", self.test.source))
+    def _confirm(self, finding: Finding, failure: TestResult, contrast: str) -> Finding:
+        if not has_failed(self._run("again", self.target.unmasked_project.head).results.get(failure.id)):
+            return _mark_unproven(self.finding, "the test written for it failed once, and not when rerun")
+        return mark_proven(
+            finding, Proof("proven", failure.id, f"{summarize_failure(failure)}\n{contrast}", self.test.source)
+        )
 
     def _passes_once_fixed(self, finding: Finding, test_id: str) -> bool:
         try:
             edit = make_edit(finding, FileBytes(finding.path, self._file.text("new").encode(errors="replace")))
-            tree = edited(self.subject.project.head, [edit])
+            tree = apply_edits(self.target.unmasked_project.head, [edit])
         except FixRefused:
             return False
         return has_passed(self._run("with the fix", tree).results.get(test_id))
 
-    def _suggested_fix(self) -> Fix | None:
+    def _make_suggested_fix(self) -> Fix | None:
         first, last, replacement = self.finding.start_line, self.finding.end_line, self.test.replacement
         if replacement is None or MASK in replacement or self.finding.side == "old":
             return None
@@ -137,14 +191,16 @@ class _Trial:
         step = f"Running the test for {self.finding.path}:{self.finding.start_line} {where}"
         run = self.runner.run(step, TextTree({self.path: self.test.source}, tree), only=[self.path])
         if hit_a_limit(run):
-            raise Unsettled(trouble(run, f"with the reproduction for {self.finding.path}:{self.finding.start_line}"))
+            raise InconclusiveRun(
+                trouble(run, f"with the reproduction for {self.finding.path}:{self.finding.start_line}")
+            )
         return run
 
     def _is_about_the_code(self, result: TestResult) -> bool:
         """To Surefire any exception is an error; to pytest, only one outside the test's own body."""
         if not self.path.endswith(".py"):
             return not result.id.endswith("#")
-        is_own = all(frame.is_in(self.path) for frame in frames(result.output)[:1])
+        is_own = all(frame.is_in(self.path) for frame in parse_traceback(result.output)[:1])
         return result.outcome is TestOutcome.FAILED and not (is_own and _MISSING.search(result.message))
 
     def _lacks_a_name(self, result: TestResult) -> bool:
@@ -158,4 +214,4 @@ class _Trial:
 
     @property
     def _file(self) -> FileChange:
-        return self.subject.change.by_path[self.finding.path]
+        return self.target.unmasked_change.by_path[self.finding.path]

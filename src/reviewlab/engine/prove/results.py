@@ -7,8 +7,10 @@ from reviewlab.builds import TestOutcome, TestResult, TestRun
 
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
 _JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
-_JVM_MACHINERY = re.compile(r"\s+(at (\S+/)?(java|jdk|sun|junit|org\.(junit|hamcrest|apache\.maven|gradle))\.|\.\.\. )")
-_PYTEST_ESSENCE = re.compile(r"[>E] |[^\s:]+\.py:\d+:")
+_JVM_FRAMEWORK_FRAME = re.compile(
+    r"\s+(at (\S+/)?(java|jdk|sun|junit|org\.(junit|hamcrest|apache\.maven|gradle))\.|\.\.\. )"
+)
+_PYTEST_KEY_LINE = re.compile(r"[>E] |[^\s:]+\.py:\d+:")
 _MAX_LINES = 16
 _MAX_WIDTH = 300
 
@@ -23,7 +25,7 @@ class TracebackFrame(NamedTuple):
         return path == self.path or (path.endswith(f"/{self.path}") and not path.endswith(".py"))
 
 
-def passed(run: TestRun) -> dict[str, TestResult]:
+def list_passed(run: TestRun) -> dict[str, TestResult]:
     return {id_: result for id_, result in run.results.items() if has_passed(result)}
 
 
@@ -35,7 +37,7 @@ def has_failed(result: TestResult | None) -> bool:
     return result is not None and result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
 
 
-def result_of(test_id: str, run: TestRun) -> TestResult | None:
+def find_result(test_id: str, run: TestRun) -> TestResult | None:
     """A test that did not report shares the failure of a class, file or folder around it."""
     if result := run.results.get(test_id):
         return result
@@ -43,16 +45,16 @@ def result_of(test_id: str, run: TestRun) -> TestResult | None:
     return next((result for id_ in reversed(around) if has_failed(result := run.results.get(id_))), None)
 
 
-def family(test_id: str) -> str:
+def strip_parameters(test_id: str) -> str:
     """The id without its parameters, which all cases of one test function share."""
     return re.sub(r"(?s)((?:::|#).*?)[\[({].*", r"\1", test_id, count=1)
 
 
-def function_name(test_id: str) -> str:
-    return re.split("::|#", family(test_id))[-1]
+def get_function_name(test_id: str) -> str:
+    return re.split("::|#", strip_parameters(test_id))[-1]
 
 
-def frames(output: str) -> list[TracebackFrame]:
+def parse_traceback(output: str) -> list[TracebackFrame]:
     """The innermost first."""
     python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
     jvm = [
@@ -62,9 +64,9 @@ def frames(output: str) -> list[TracebackFrame]:
     return [*reversed(python), *jvm]
 
 
-def essence(result: TestResult) -> str:
+def summarize_failure(result: TestResult) -> str:
     """The failing lines and the error, without the test's whole source or the framework's frames."""
     lines = [line.rstrip() for line in (result.output or result.message).split("\n") if line.strip()]
     if any(line.startswith("E ") for line in lines):
-        lines = [line for line in lines if _PYTEST_ESSENCE.match(line)][-_MAX_LINES:]
-    return "\n".join([line[:_MAX_WIDTH] for line in lines if not _JVM_MACHINERY.match(line)][:_MAX_LINES])
+        lines = [line for line in lines if _PYTEST_KEY_LINE.match(line)][-_MAX_LINES:]
+    return "\n".join([line[:_MAX_WIDTH] for line in lines if not _JVM_FRAMEWORK_FRAME.match(line)][:_MAX_LINES])

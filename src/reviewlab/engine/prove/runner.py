@@ -48,19 +48,19 @@ class TestRunner:
     command: str
     system: BuildSystem | None
     checkout: Path
-    tell: Callable[[str], None]
+    progress: Callable[[str], None]
     libraries: tuple[str, ...] = ()
     by_exit_code: bool = False
 
     def run(self, step: str, code: Tree, tests: Tree | None = None, only: Sequence[str] | None = None) -> TestRun:
         """With `tests`, the test files are that tree's, and no others."""
-        self.tell(step)
+        self.progress(step)
         with span("run tests"), scratch_folder(self.checkout) as scratch:
             export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
             if tests is not None:
                 export(tests, scratch.project, self.is_test)
             run = run_tests(self.sandbox, scratch, self.command, None if _WHOLE_COMMAND in (only or ()) else only)
-        return _as_one_test(run) if self.by_exit_code and run.status is RunStatus.NO_REPORT else run
+        return _treat_as_one_test(run) if self.by_exit_code and run.status is RunStatus.NO_REPORT else run
 
     def is_test(self, path: str) -> bool:
         if path.startswith(self.libraries):
@@ -76,18 +76,22 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
         remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
-    return TestRunner(sandbox, command, system_for(command, files), checkout, request.tell, _libraries(files))
+    return TestRunner(
+        sandbox, command, system_for(command, files), checkout, request.progress, _find_test_libraries(files)
+    )
 
 
-def _libraries(files: Collection[str]) -> tuple[str, ...]:
+def _find_test_libraries(files: Collection[str]) -> tuple[str, ...]:
     """Subpackages such as `django/test/`, which are named like a folder of tests and hold none."""
     packages = {path.removesuffix("__init__.py") for path in files if path.endswith("/__init__.py")}
-    named = [each for each in packages if (found := re.fullmatch(r"(.*/)tests?/", each)) and found[1] in packages]
+    named = [
+        package for package in packages if (found := re.fullmatch(r"(.*/)tests?/", package)) and found[1] in packages
+    ]
     tests = [path for path in files if paths.is_test(path.rpartition("/")[2])]
-    return tuple(each for each in named if not any(path.startswith(each) for path in tests))
+    return tuple(package for package in named if not any(path.startswith(package) for path in tests))
 
 
-def _as_one_test(run: TestRun) -> TestRun:
+def _treat_as_one_test(run: TestRun) -> TestRun:
     """Code that does not load has not failed a test."""
     if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
         return run
@@ -106,13 +110,13 @@ def trouble(run: TestRun, where: str) -> str:
         return f"{cause}; look for a runaway test, or raise {setting} under [sandbox] in your settings"
     if run.load_errors:
         error = run.load_errors[0]
-        return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); mend that first"
-    said = f" ({words[:_MAX_QUOTED]})" if (words := _telling_line(run)) else ""
+        return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); fix that first"
+    detail = f" ({words[:_MAX_QUOTED]})" if (words := _find_error_line(run)) else ""
     report = "" if _WHOLE_COMMAND in run.results else " and writes JUnit XML"
-    return f"{cause}{said}; check that the test command works offline in a new clone{report}"
+    return f"{cause}{detail}; check that the test command works offline in a new clone{report}"
 
 
-def _telling_line(run: TestRun) -> str:
+def _find_error_line(run: TestRun) -> str:
     messages = [result.message for result in run.results.values() if result.message]
     lines = [line.strip() for line in run.output_tail.split("\n") if line.strip()]
     errors = [line for line in lines if "error" in line.lower()]

@@ -31,7 +31,7 @@ class Panel:
         return self.models.spending() if self.models else ()
 
 
-def _builtin(name: str, settings: Settings) -> Reviewer:
+def _make_builtin(name: str, settings: Settings) -> Reviewer:
     from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 
     if name != BuiltinReviewer.name:
@@ -39,35 +39,35 @@ def _builtin(name: str, settings: Settings) -> Reviewer:
     return BuiltinReviewer(settings)
 
 
-def _sarif(name: str, _: Settings) -> Reviewer:
+def _make_sarif(name: str, _: Settings) -> Reviewer:
     from reviewlab.engine.reviewers.sarif import SarifReviewer
 
     return SarifReviewer(name)
 
 
-_TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _builtin, "sarif": _sarif}
+_TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _make_builtin, "sarif": _make_sarif}
 _MODELS = (*PROVIDERS, CLASSIFIER)
 
 
 def is_model(name: str) -> bool:
-    return _kind(name) in _MODELS
+    return _get_kind(name) in _MODELS
 
 
 def is_analyser(name: str) -> bool:
-    return _kind(name) == "sarif"
+    return _get_kind(name) == "sarif"
 
 
 def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) -> Panel:
     chosen = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
     if not chosen:
         raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
-    for kind in map(_kind, chosen):
+    for kind in map(_get_kind, chosen):
         if kind not in (known := (*_TOOLS, *_MODELS)):
             remedy = f"{suggest(kind, known)} A model on an endpoint is written openai:MODEL."
             raise ReviewlabError(f"there is no reviewer named '{kind}'", remedy)
-    for warning in _idle_flags(chosen, options):
+    for warning in _list_unused_flags(chosen, options):
         options.progress(warning)
-    tools = [_TOOLS[_kind(name)](name, settings) for name in chosen if not is_model(name)]
+    tools = [_TOOLS[_get_kind(name)](name, settings) for name in chosen if not is_model(name)]
     if not (models := list(filter(is_model, chosen))):
         return Panel(chosen, tools, None)
     from reviewlab.engine.reviewers.model.pool import ModelPool
@@ -75,14 +75,14 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
     return Panel(chosen, tools, ModelPool(models, settings, options))
 
 
-def _idle_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
+def _list_unused_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
     """A warning for each thing asked for that this panel cannot do."""
-    readers = sum(_kind(name) in PROVIDERS for name in names)
+    readers = sum(_get_kind(name) in PROVIDERS for name in names)
     if not readers and (options.focus or options.effort != PanelOptions.effort):
         yield "--focus and --effort only guide a model that reviews, and --with names none."
     if readers < 2 and (options.debate or options.rounds):
         yield "There will be no debate, since it takes two models."
 
 
-def _kind(name: str) -> str:
+def _get_kind(name: str) -> str:
     return name.strip().partition(":")[0]

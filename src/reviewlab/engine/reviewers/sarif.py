@@ -35,16 +35,16 @@ class SarifReviewer:
         self._path = Path(name.partition(":")[2])
         if not self._path.name:
             raise ReviewlabError("'sarif' needs a file", "Write sarif:FILE.")
-        self._runs = _runs_in(_read_log(self._path) if log is None else log, self._path)
+        self._runs = _extract_runs(_read_log(self._path) if log is None else log, self._path)
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
         try:
-            return self._opinion(change, project)
+            return self._collect_results(change, project)
         except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
             cause = f"{self._path} has a result that is not valid SARIF ({type(error).__name__}: {error})"
             raise ReviewlabError(cause, "Have the analyser write SARIF 2.1.0.") from error
 
-    def _opinion(self, change: Change, project: Project) -> ReviewerResult:
+    def _collect_results(self, change: Change, project: Project) -> ReviewerResult:
         findings, withheld, elsewhere, index = [], [], 0, _ChangeIndex(change, project)
         runs = [SarifRun(run) for run in self._runs or [{}]]  # a log with no run has analysed nothing
         for result in (result for run in runs for result in run.results()):
@@ -52,7 +52,7 @@ class SarifReviewer:
             if not (location := touched or next(filter(index.find_file, result.locations), None)):
                 elsewhere += 1
                 continue
-            finding = self._finding(result, location, index)
+            finding = self._make_finding(result, location, index)
             if result.is_suppressed:
                 why = "suppressed in the analyser's own results"
                 withheld.append(Withheld(finding, why, added_by_change=bool(touched)))
@@ -74,7 +74,7 @@ class SarifReviewer:
         unread = {file.path: NOT_NAMED for file in change.files if file.path not in analysed and _is_program(file)}
         return ReviewerResult(findings, withheld, failed=failed, limits=limits, notes=notes, unread=unread)
 
-    def _finding(self, result: SarifResult, location: Location, index: "_ChangeIndex") -> Finding:
+    def _make_finding(self, result: SarifResult, location: Location, index: "_ChangeIndex") -> Finding:
         file, start, evidence = index.find_file(location), max(location.start, 1), []
         assert file
         if result.locations and location not in result.locations:
@@ -150,7 +150,7 @@ def _read_log(path: Path) -> object:
         raise ReviewlabError(f"{path} is not JSON: {error}", "Have the analyser write SARIF 2.1.0.") from error
 
 
-def _runs_in(log: object, path: Path) -> list[Json]:
+def _extract_runs(log: object, path: Path) -> list[Json]:
     if not (isinstance(log, dict) and isinstance(runs := log.get("runs"), list) and str(log.get("version"))[0] != "1"):
         raise ReviewlabError(f"{path} is not a SARIF 2 log", "Have the analyser write SARIF 2.1.0.")
     return runs
@@ -163,7 +163,7 @@ def changed_file_at(uri: str, change: Change, project: Project) -> FileChange | 
 
 def _resolve_path(uri: str, base: str, change: Change, project: Project) -> str:
     """The project's own name for a file, or "". Analysers start from the machine's root, the project's or a folder."""
-    path, folder = _as_path(uri), _as_path(base)
+    path, folder = _parse_uri(uri), _parse_uri(base)
     if folder and not _ABSOLUTE.match(path):
         # Trivy's base is what it was told to scan, which may be the file itself.
         joined = folder.rstrip("/") if folder.endswith(f"/{path}/") else folder + path
@@ -177,6 +177,6 @@ def _resolve_path(uri: str, base: str, change: Change, project: Project) -> str:
     return below[0] if len(below) == 1 else ""
 
 
-def _as_path(uri: str) -> str:
+def _parse_uri(uri: str) -> str:
     uri = uri.replace("\\", "/")
     return unquote(urlsplit(uri).path if uri.startswith("file:") else uri).removeprefix("./")

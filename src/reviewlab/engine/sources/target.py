@@ -4,14 +4,18 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.masked import MaskedTree
+from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project
+from reviewlab.core.secrets import mask_secrets
 from reviewlab.git import changes
 from reviewlab.git.changes import Exclusions, no_exclusions
-from reviewlab.git.repository import GitError, Repository
+from reviewlab.git.repository import GitError, Repository, literally
 from reviewlab.settings.files import POLICY_FILES
 from reviewlab.telemetry import span
 
@@ -42,13 +46,21 @@ class ReviewTarget:
     gaps: tuple[str, ...] = ()
     limits: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def change(self) -> Change:
-        return self.unmasked_change
+        """The change with its secrets masked. A file is masked when its text is first read."""
+        change = self.unmasked_change
+        files = tuple(file.masked for file in change.files)
+        return replace(
+            change, files=files, title=mask_secrets(change.title), description=mask_secrets(change.description)
+        )
 
-    @property
+    @cached_property
     def project(self) -> Project:
-        return self.unmasked_project
+        """The project with its secrets masked. It has no history, whose diffs cannot be masked whole."""
+        project = self.unmasked_project
+        base, head, committed = map(MaskedTree, (project.base, project.head, project.committed))
+        return Project(head if project.is_snapshot else base, head, committed)
 
 
 @contextmanager
@@ -62,8 +74,8 @@ def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusio
             raise
         repository = None
     root = repository.root if repository and not repository.bare else selection.folder
-    prefixes = [_from_root(root, selection.folder, path) for path in selection.paths]
-    wanted = within(prefixes)
+    prefixes = [_make_relative(root, selection.folder, path) for path in selection.paths]
+    wanted = match_prefixes(prefixes)
     if repository is None:
         change = supplied_change(selection.diff or b"", wanted)
         _check_paths(root, prefixes, change)
@@ -71,17 +83,18 @@ def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusio
         return
     with repository:
         with span("change"):
-            change, project = _read(repository, selection, wanted, exclusions)
+            change, project = _read_change(repository, selection, wanted, exclusions)
         _check_paths(root, prefixes, change)
-        yield ReviewTarget(change, project, repository)
+        limits = tuple(_report_unread_folders(repository, change, project, exclusions))
+        yield ReviewTarget(change, project, repository, limits=limits)
 
 
-def within(prefixes: Sequence[str]) -> Callable[[str], bool]:
+def match_prefixes(prefixes: Sequence[str]) -> Callable[[str], bool]:
     """With no prefixes, every path is."""
     return lambda path: not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
 
 
-def _read(
+def _read_change(
     repository: Repository, selection: ChangeSelection, wanted: Callable[[str], bool], exclusions: Exclusions
 ) -> tuple[Change, Project]:
     if selection.diff is not None:
@@ -102,12 +115,25 @@ def _read(
     return changes.staged_work(repository, wanted, exclusions)
 
 
+def _report_unread_folders(
+    repository: Repository, change: Change, project: Project, exclusions: Exclusions
+) -> Iterator[str]:
+    """Names each folder that the change hides with .gitignore, if it holds source that was too much to read."""
+    for folder in (file.path for file in change.files if file.left_out and file.path.endswith("/")):
+        inside, is_excluded = (
+            repository.paths("ls-files", "--others", "-z", "--", literally(folder)),
+            exclusions(project),
+        )
+        if any(is_source(path) and path not in change.by_path and not is_excluded(path) for path in inside):
+            yield f"the change ignores {folder}, whose source was not read; if that is intended, list it under `exclude`"
+
+
 def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
     change = Change.from_diff(diff)
     return replace(change, files=tuple(file for file in change.files if any(map(wanted, file.paths))))
 
 
-def _from_root(root: Path, folder: Path, path: str) -> str:
+def _make_relative(root: Path, folder: Path, path: str) -> str:
     # The last part is not resolved, since a link is reviewed as itself.
     given = Path(os.path.normpath(folder / path))
     for candidate in (given.parent.resolve() / given.name, given.resolve()):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Evidence
 from reviewlab.core.text import printable
-from reviewlab.engine.reviewers.model.briefing import PromptContext
+from reviewlab.engine.reviewers.model.batch import PromptContext
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.options import EFFORTS, PanelOptions
 from reviewlab.engine.reviewers.model.packing import pack
@@ -18,7 +18,7 @@ from reviewlab.retrieval.gather import Piece
 from reviewlab.settings.schema import Providers, Settings
 
 line = st.builds(str.__mul__, st.text("ab 1(|é😀\x0c", max_size=12), st.sampled_from([1, 1, 5, 400]))
-text = st.lists(line, max_size=25).map(lambda lines: "".join(f"{each}\n" for each in lines))
+text = st.lists(line, max_size=25).map(lambda lines: "".join(f"{line}\n" for line in lines))
 paths = st.sampled_from([f"{folder}{name}" for folder in ("", "a/", "a/b/") for name in ("x.py", "test_x.py", "y.md")])
 changes = st.dictionaries(paths, st.tuples(st.none() | text, st.none() | text), max_size=5).map(Change.from_texts)
 
@@ -49,8 +49,8 @@ def test_every_changed_line_is_sent_once_within_the_context(change, extra, conte
     instructions = {file.path: [Evidence(file.path, text=extra)] for file in change.files}
     chosen = Settings(models=Providers(openai=ModelOptions(context_tokens=context)))
     pool = ModelPool(["openai:m"], chosen, PanelOptions(effort=effort, cache=False))
-    asker = pool.askers["openai:m"]
-    reviewer = ModelReviewer(asker, pool, PromptContext(listings(change), extra, evidence, instructions))
+    client = pool.askers["openai:m"]
+    reviewer = ModelReviewer(client, pool, PromptContext(listings(change), extra, evidence, instructions))
     questions = [reviewer.question(task)[0] for task in reviewer.plan()]
     changed = {
         (file.path, mark, number): printable(content)
@@ -58,8 +58,8 @@ def test_every_changed_line_is_sent_once_within_the_context(change, extra, conte
         for mark, lines in (("+", file.added), ("-", file.removed))
         for number, content in lines.items()
     }
-    assert lines_sent(f"\n{each.prompt}" for each in questions) == changed
-    assert all(asker.input_tokens(each) + asker.model.output_tokens <= context for each in questions)
+    assert lines_sent(f"\n{question.prompt}" for question in questions) == changed
+    assert all(client.input_tokens(question) + client.model.output_tokens <= context for question in questions)
 
 
 def groups(sizes):

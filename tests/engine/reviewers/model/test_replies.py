@@ -22,7 +22,7 @@ anything = st.recursive(
 @given(claims.filter(bool), prose, prose, st.sampled_from([None, 2]))
 def test_every_item_is_found_inside_fences_and_prose(items, before, after, indent):
     parsed = parse_reply(f"{before}```json\n{json.dumps(reply(*items), indent=indent)}\n```{after}", CLAIMS)
-    assert ([each.quote for each in parsed.items], parsed.problems) == ([each["quote"] for each in items], [])
+    assert ([item.quote for item in parsed.items], parsed.problems) == ([item["quote"] for item in items], [])
 
 
 @given(claims, st.booleans(), st.data())
@@ -35,7 +35,7 @@ def test_no_beginning_of_a_reply_passes_for_an_answer(items, is_bare, data):
 def test_a_bad_item_costs_only_itself(name, value):
     parsed = parse_reply(json.dumps(reply(claim(**{name: value}), claim())), CLAIMS)
     assert len(parsed.items) + len(parsed.problems) == 2 and parsed.items[-1].title == claim()["title"]
-    assert all(0 <= each.confidence <= 1 and each.start_line <= each.end_line for each in parsed.items)
+    assert all(0 <= item.confidence <= 1 and item.start_line <= item.end_line for item in parsed.items)
 
 
 @given(st.text() | anything.map(json.dumps))
@@ -116,7 +116,7 @@ def test_an_item_whose_meaning_is_plain_is_salvaged():
 
 def test_a_repeated_key_erases_no_finding():
     parsed = parse_reply(f'{{"findings": [{ITEM}], "findings": []}}', CLAIMS)
-    assert ([each.path for each in parsed.items], parsed.problems) == (["cart.py"], [])
+    assert ([item.path for item in parsed.items], parsed.problems) == (["cart.py"], [])
 
 
 @pytest.mark.parametrize("form", ["{}.", "[]{}.", "```{}.", "[{}."])

@@ -1,16 +1,67 @@
 """A batch: parts of the diff, with the instructions and evidence that there is room for."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from reviewlab.core.change import Change
 from reviewlab.core.finding import Evidence
-from reviewlab.engine.reviewers.model.briefing import PromptContext
-from reviewlab.engine.reviewers.model.options import Effort
+from reviewlab.core.project import Project, Tree
+from reviewlab.core.secrets import mask_secrets
+from reviewlab.engine.reviewers.model.listing import Listing
+from reviewlab.engine.reviewers.model.options import EFFORTS, Effort, PanelOptions
 from reviewlab.engine.reviewers.model.packing import FilePart
 from reviewlab.engine.reviewers.model.prompts import as_name, quoted
 from reviewlab.llm import estimate_tokens
-from reviewlab.retrieval.gather import Piece
+from reviewlab.retrieval.gather import Piece, gather_evidence
+from reviewlab.retrieval.instructions import instructions_for
+from reviewlab.settings.globs import Globs
+from reviewlab.settings.schema import Policy
+from reviewlab.telemetry import span
+
+
+@dataclass(frozen=True)
+class PromptContext:
+    """Each mapping is by the changed file's path. `intent` is the author's title and description."""
+
+    listings: Mapping[str, Listing]
+    intent: str = ""
+    evidence: Mapping[str, Sequence[Piece]] = field(default_factory=dict)
+    instructions: Mapping[str, Sequence[Evidence]] = field(default_factory=dict)
+
+
+def gather_context(
+    change: Change, project: Project, policy: Policy, instruction_tree: Tree, options: PanelOptions
+) -> PromptContext:
+    with span("evidence", {"gen_ai.operation.name": "retrieval"}):
+        evidence: Mapping[str, Sequence[Piece]] = {}
+        if options.evidence and EFFORTS[options.effort].evidence_share:
+            is_excluded = Globs(policy.exclude).__contains__
+            evidence = gather_evidence(
+                change, project, focus=options.focus, is_excluded=is_excluded, progress=options.progress
+            )
+        return PromptContext(
+            {file.path: Listing(file) for file in change.files},
+            f"{change.title}\n\n{change.description}".strip(),
+            evidence,
+            _collect_instructions(change, policy, instruction_tree),
+        )
+
+
+def _collect_instructions(change: Change, policy: Policy, tree: Tree) -> dict[str, list[Evidence]]:
+    rules = [
+        (Globs(rule.paths), Evidence(f"instructions for {', '.join(rule.paths)}", text=mask_secrets(rule.text).strip()))
+        for rule in policy.instructions
+    ]
+    by_folder: dict[str, list[Evidence]] = {}
+    found = {}
+    for file in change.files:
+        if (folder := file.path.rpartition("/")[0]) not in by_folder:
+            by_folder[folder] = instructions_for([file.path], tree)
+        found[file.path] = [rule for globs, rule in rules if any(path in globs for path in file.paths)]
+        found[file.path] += by_folder[folder]
+    return found
+
 
 SMALLEST_ROOM = 700  # in tokens, as are the rest
 DIFF_SHARE = 0.55  # of a prompt's room; evidence takes what the diff, the intent and the instructions leave
@@ -33,68 +84,76 @@ class Batch:
     bodies: Sequence[Evidence] = ()
     evidence: Sequence[Evidence] = ()
 
-    def cited_in(self, text: str) -> list[Evidence]:
-        return [piece for found in _CITATION.finditer(text) if (piece := self._numbered(found))]
+    def list_cited(self, text: str) -> list[Evidence]:
+        return [piece for found in _CITATION.finditer(text) if (piece := self._resolve_citation(found))]
 
-    def with_places(self, text: str) -> str:
+    def expand_citations(self, text: str) -> str:
         """A model's text with each citation spelled out, since its number means nothing outside the prompt."""
 
         def place(found: re.Match[str]) -> str:
-            piece = self._numbered(found)
+            piece = self._resolve_citation(found)
             return f"({piece.path}:{piece.start_line})" if piece else ""
 
         return _CITATION.sub(place, text)
 
-    def _numbered(self, citation: re.Match[str]) -> Evidence | None:
+    def _resolve_citation(self, citation: re.Match[str]) -> Evidence | None:
         return self.evidence[int(citation[1]) - 1] if 0 < int(citation[1]) <= len(self.evidence) else None
 
 
-def furnish(
-    parts: Sequence[FilePart], briefing: PromptContext, effort: Effort, room: int, wanted: Sequence[Evidence] = ()
+def build_batch(
+    parts: Sequence[FilePart], context: PromptContext, effort: Effort, room: int, wanted: Sequence[Evidence] = ()
 ) -> Batch:
     """`wanted` goes before all other evidence."""
     paths = list(dict.fromkeys(part.path for part in parts))
-    intent = beginning(briefing.intent, min(int(room * _INTENT_SHARE), _MAX_INTENT))
-    applying = dict.fromkeys(each for path in paths for each in briefing.instructions.get(path, ()))
-    instructions = _shortened(list(applying), int(room * _INSTRUCTIONS_SHARE))
+    intent = truncate(context.intent, min(int(room * _INTENT_SHARE), _MAX_INTENT))
+    applying = dict.fromkeys(instruction for path in paths for instruction in context.instructions.get(path, ()))
+    instructions = _truncate_instructions(list(applying), int(room * _INSTRUCTIONS_SHARE))
     diff = sum(part.tokens for part in parts)
-    left = room - _FRAME_TOKENS - diff - estimate_tokens(quoted(intent)) - sum(map(_tokens, instructions))
+    left = room - _FRAME_TOKENS - diff - estimate_tokens(quoted(intent)) - sum(map(_count_tokens, instructions))
 
-    pieces = sorted((piece for path in paths for piece in briefing.evidence.get(path, ())), key=lambda x: -x.score)
+    pieces = sorted(
+        (piece for path in paths for piece in context.evidence.get(path, ())), key=lambda piece: -piece.score
+    )
     share = int(diff * effort.evidence_share)
-    parts, bodies = _with_bodies(parts, pieces, min(left, max(effort.body_tokens, share)))
+    parts, bodies = _add_function_bodies(parts, pieces, min(left, max(effort.body_tokens, share)))
     widening = sum(part.tokens for part in parts) - diff
-    allowance = max(share - widening, effort.evidence_floor) + sum(map(_tokens, wanted))
+    allowance = max(share - widening, effort.evidence_floor) + sum(map(_count_tokens, wanted))
     others = [*wanted, *(piece.evidence for piece in pieces if piece.role != "body")]
-    return Batch(parts, intent, instructions, bodies, _unseen(others, parts, min(left - widening, allowance)))
+    return Batch(
+        parts, intent, instructions, bodies, _select_new_evidence(others, parts, min(left - widening, allowance))
+    )
 
 
-def beginning(text: str, tokens: int) -> str:
+def truncate(text: str, tokens: int) -> str:
     """As much of `text` as takes `tokens` once it is quoted."""
     while text and (size := estimate_tokens(quoted(text))) > tokens:
         text = text[: max(len(text) * tokens // size - 1, 0)]
     return text
 
 
-def _shortened(instructions: Sequence[Evidence], room: int) -> list[Evidence]:
+def _truncate_instructions(instructions: Sequence[Evidence], room: int) -> list[Evidence]:
     """The short ones go first and leave what they do not need, so that a long one crowds out no other."""
     kept = {}
-    for done, each in enumerate(sorted(instructions, key=_tokens)):
-        if text := beginning(each.text, room // (len(instructions) - done) - _tokens(replace(each, text=""))):
-            kept[each] = replace(each, text=text)
-            room -= _tokens(kept[each])
-    return [kept[each] for each in instructions if each in kept]
+    for done, instruction in enumerate(sorted(instructions, key=_count_tokens)):
+        if text := truncate(
+            instruction.text, room // (len(instructions) - done) - _count_tokens(replace(instruction, text=""))
+        ):
+            kept[instruction] = replace(instruction, text=text)
+            room -= _count_tokens(kept[instruction])
+    return [kept[instruction] for instruction in instructions if instruction in kept]
 
 
-def _with_bodies(
+def _add_function_bodies(
     parts: Sequence[FilePart], pieces: Sequence[Piece], room: int
 ) -> tuple[list[FilePart], list[Evidence]]:
     widened, bodies = list(parts), []
     for body in (piece.evidence for piece in pieces if piece.role == "body"):
-        lines = _lines(body)
+        lines = _list_lines(body)
         for at, part in enumerate(widened):
             if part.path == body.path and any(row.mark != " " and row.new in lines for row in part.rows):
-                wider = FilePart(part.listing, part.listing.widened(part.rows, set(lines) - {x.new for x in part.rows}))
+                wider = FilePart(
+                    part.listing, part.listing.widened(part.rows, set(lines) - {row.new for row in part.rows})
+                )
                 if (cost := wider.tokens - part.tokens) <= room:
                     widened[at], room = wider, room - cost
                     bodies.append(body)
@@ -102,22 +161,22 @@ def _with_bodies(
     return widened, bodies
 
 
-def _unseen(evidence: Iterable[Evidence], parts: Sequence[FilePart], room: int) -> list[Evidence]:
+def _select_new_evidence(evidence: Iterable[Evidence], parts: Sequence[FilePart], room: int) -> list[Evidence]:
     """The pieces that fit, but for those whose lines the prompt mostly has already."""
-    seen: set[tuple[str | None, int]] = {(part.path, x.new) for part in parts for x in part.rows if x.mark != "-"}
+    seen: set[tuple[str | None, int]] = {(part.path, row.new) for part in parts for row in part.rows if row.mark != "-"}
     chosen = []
-    for each in evidence:
-        lines = {(each.path, line) for line in _lines(each)}
-        if room > _HEADING_TOKENS and 2 * len(lines - seen) > len(lines) and (cost := _tokens(each)) <= room:
-            chosen.append(each)
+    for piece in evidence:
+        lines = {(piece.path, line) for line in _list_lines(piece)}
+        if room > _HEADING_TOKENS and 2 * len(lines - seen) > len(lines) and (cost := _count_tokens(piece)) <= room:
+            chosen.append(piece)
             seen |= lines
             room -= cost
     return chosen
 
 
-def _lines(evidence: Evidence) -> range:
+def _list_lines(evidence: Evidence) -> range:
     return range(evidence.start_line or 1, (evidence.end_line or 0) + 1)
 
 
-def _tokens(evidence: Evidence) -> int:
+def _count_tokens(evidence: Evidence) -> int:
     return _HEADING_TOKENS + estimate_tokens(as_name(f"{evidence.path} {evidence.note}") + quoted(evidence.text))

@@ -29,7 +29,7 @@ SEVERITY_WORDS: dict[str, Severity] = {
 }  # fmt: skip
 _CONFIDENCE_WORDS = {"low": 0.3, "medium": 0.6, "high": 0.8}
 # Where a field is missing or blank, the first of these that is not stands in for it.
-_STAND_INS = {
+_FIELD_ALIASES = {
     "path": ("file", "filename"),
     "start_line": ("line", "end_line"),
     "title": ("summary", "body", "message", "description"),
@@ -53,7 +53,7 @@ class ModelClaim:
 
 
 def _read_claim(item: Mapping[str, object]) -> ModelClaim:
-    item = _with_gaps_filled(item)
+    item = _apply_aliases(item)
     start = number_field(item, "start_line")
     end = start if item.get("end_line") is None else number_field(item, "end_line")
     replacement = item.get("replacement")
@@ -68,17 +68,20 @@ def _read_claim(item: Mapping[str, object]) -> ModelClaim:
         severity=choice_field(item, "severity", SEVERITY_WORDS, by_parts=True),
         title=" ".join(mask_secrets(text_field(item, "title")).split())[:_MAX_TITLE],
         body=mask_secrets(text_field(item, "body")).strip()[:_MAX_BODY],
-        confidence=_confidence(item.get("confidence")),
+        confidence=_parse_confidence(item.get("confidence")),
         replacement=replacement if isinstance(replacement, str) and replacement.strip() else None,
     )
 
 
-def _with_gaps_filled(item: Mapping[str, object]) -> dict[str, object]:
+def _apply_aliases(item: Mapping[str, object]) -> dict[str, object]:
     given = {name: value for name, value in item.items() if value is not None and str(value).strip()}
-    return {name: next((given[x] for x in others if x in given), None) for name, others in _STAND_INS.items()} | given
+    return {
+        name: next((given[other] for other in others if other in given), None)
+        for name, others in _FIELD_ALIASES.items()
+    } | given
 
 
-def _confidence(value: object) -> float:
+def _parse_confidence(value: object) -> float:
     """Doubt that is given as text, as in "0.3", "30%" or "low", must not be lost: it keeps a claim from blocking."""
     if isinstance(value, str):
         if found := re.fullmatch(r"(\d*\.?\d+) ?(%?)", value.strip()[:20]):

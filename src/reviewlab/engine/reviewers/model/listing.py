@@ -28,13 +28,13 @@ class Listing:
         """The lines of the new file that the diff shows."""
         return {row.new for row in self.rows if row.mark != "-"}
 
-    def widened(self, rows: Sequence[Row], lines: Iterable[int]) -> list[Row]:
+    def widen(self, rows: Sequence[Row], lines: Iterable[int]) -> list[Row]:
         """`rows` with more unchanged lines of the new file around them."""
         new = self.lines["new"]
         more = [Row(" ", 0, line, new[line - 1]) for line in set(lines) - self.in_hunks if 0 < line <= len(new)]
         return sorted([*rows, *more], key=lambda row: row.new)
 
-    def numbered(self, rows: Iterable[Row]) -> Iterator[str]:
+    def number_rows(self, rows: Iterable[Row]) -> Iterator[str]:
         """The text for each row, which begins with an `@@` line where something was left out."""
         follows = 1
         for row in rows:

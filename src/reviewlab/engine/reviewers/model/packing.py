@@ -32,7 +32,7 @@ class FilePart:
 
     @property
     def text(self) -> str:
-        return "".join(self.listing.numbered(self.rows))
+        return "".join(self.listing.number_rows(self.rows))
 
     @cached_property
     def tokens(self) -> int:
@@ -42,20 +42,36 @@ class FilePart:
 def pack(listings: Iterable[Listing], capacity: int) -> list[list[FilePart]]:
     """Every row is in one group. Source comes first, each test beside its subject, and prose last."""
     listed = list(listings)
-    subjects = {_stem(x.path): x.path for x in sorted(listed, key=lambda x: x.path) if _is_subject(x.path)}
-    homes = {x.path: subjects.get(_stem(x.path), x.path) if is_test(x.path) else x.path for x in listed}
-    listed.sort(key=lambda x: (_rank(homes[x.path]), homes[x.path].rpartition("/"), is_test(x.path), x.path))
+    product_files = {
+        _strip_test_affix(listing.path): listing.path
+        for listing in sorted(listed, key=lambda listing: listing.path)
+        if _is_product_code(listing.path)
+    }
+    anchors = {
+        listing.path: product_files.get(_strip_test_affix(listing.path), listing.path)
+        if is_test(listing.path)
+        else listing.path
+        for listing in listed
+    }
+    listed.sort(
+        key=lambda listing: (
+            _rank(anchors[listing.path]),
+            anchors[listing.path].rpartition("/"),
+            is_test(listing.path),
+            listing.path,
+        )
+    )
     parts = [part for listing in listed for part in _split(FilePart(listing, listing.rows), capacity)]
-    return _groups(parts, [homes[part.path] for part in parts], capacity)
+    return _group_parts(parts, [anchors[part.path] for part in parts], capacity)
 
 
 def repack(parts: Sequence[FilePart], capacity: int) -> list[list[FilePart]]:
     """One group, divided for a smaller context."""
     pieces = [piece for part in parts for piece in _split(part, capacity)]
-    return _groups(pieces, [piece.path for piece in pieces], capacity)
+    return _group_parts(pieces, [piece.path for piece in pieces], capacity)
 
 
-def halves(parts: Sequence[FilePart]) -> list[list[FilePart]]:
+def halve(parts: Sequence[FilePart]) -> list[list[FilePart]]:
     """Two smaller groups, or none where the group is already small."""
     if len(parts) > 1:
         return [list(parts[: len(parts) // 2]), list(parts[len(parts) // 2 :])]
@@ -65,25 +81,25 @@ def halves(parts: Sequence[FilePart]) -> list[list[FilePart]]:
     return [[FilePart(listing, rows[: len(rows) // 2])], [FilePart(listing, rows[len(rows) // 2 :])]]
 
 
-def _groups(parts: list[FilePart], homes: Sequence[str], capacity: int) -> list[list[FilePart]]:
+def _group_parts(parts: list[FilePart], anchors: Sequence[str], capacity: int) -> list[list[FilePart]]:
     """Cuts at the weakest seam until each piece fits.
 
     Seams depend on names alone. Filling each group in turn would let one file's growth shift, and so uncache, all
     that follow.
     """
-    seams = {at: _weakness(homes[at - 1], homes[at], at) for at in range(1, len(parts))}
+    boundaries = {at: _rank_boundary(anchors[at - 1], anchors[at], at) for at in range(1, len(parts))}
     groups, pending = [], [(0, len(parts))] if parts else []
     while pending:
         start, end = pending.pop()
         if end - start == 1 or sum(part.tokens for part in parts[start:end]) <= capacity:
             groups.append(parts[start:end])
         else:
-            cut = max(range(start + 1, end), key=seams.__getitem__)
+            cut = max(range(start + 1, end), key=boundaries.__getitem__)
             pending += [(cut, end), (start, cut)]
     return groups
 
 
-def _weakness(before: str, after: str, position: int) -> tuple[bool, bool, bool, int]:
+def _rank_boundary(before: str, after: str, position: int) -> tuple[bool, bool, bool, int]:
     if before == after:
         return False, False, False, position
     other_folder = before.rpartition("/")[0] != after.rpartition("/")[0]
@@ -96,9 +112,9 @@ def _split(whole: FilePart, capacity: int) -> Iterator[FilePart]:
         return
     listing = whole.listing
     room = max(capacity - FilePart(listing, []).tokens - _GUTTER_TOKENS, 2 * _GUTTER_TOKENS)
-    rows = [piece for row in whole.rows for piece in _pieces(row, room // 2)]
+    rows = [piece for row in whole.rows for piece in _split_row(row, room // 2)]
     start = used = 0
-    for at, text in enumerate(listing.numbered(rows)):
+    for at, text in enumerate(listing.number_rows(rows)):
         if used + (tokens := estimate_tokens(text)) > room and at > start:
             yield FilePart(listing, rows[start:at])
             start, used = at, 0
@@ -106,7 +122,7 @@ def _split(whole: FilePart, capacity: int) -> Iterator[FilePart]:
     yield FilePart(listing, rows[start:])
 
 
-def _pieces(row: Row, tokens: int) -> list[Row]:
+def _split_row(row: Row, tokens: int) -> list[Row]:
     """A line that is too long goes in several rows, each with its number."""
     length = tokens // _MOST_TOKENS_PER_CHARACTER
     if len(row.text) <= length or estimate_tokens(row.text) <= tokens:
@@ -115,12 +131,12 @@ def _pieces(row: Row, tokens: int) -> list[Row]:
 
 
 def _rank(path: str) -> int:
-    return 0 if _is_subject(path) else 1 if is_source(path) else 3 if is_prose(path) else 2
+    return 0 if _is_product_code(path) else 1 if is_source(path) else 3 if is_prose(path) else 2
 
 
-def _is_subject(path: str) -> bool:
+def _is_product_code(path: str) -> bool:
     return is_source(path) and not is_test(path)
 
 
-def _stem(path: str) -> str:
+def _strip_test_affix(path: str) -> str:
     return _TEST_AFFIX.sub("", path.rpartition("/")[2].partition(".")[0])

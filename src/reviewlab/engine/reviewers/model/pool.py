@@ -11,6 +11,7 @@ from reviewlab.engine.reviewers.model.options import PanelOptions, is_classifier
 from reviewlab.llm import Cancellation, ReplyCache, make_model
 from reviewlab.llm.budget import Budget
 from reviewlab.llm.client import ModelClient
+from reviewlab.llm.options import ClientOptions
 from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import in_current_span
 
@@ -30,44 +31,45 @@ class ModelPool:
         self.askers: dict[str, ModelClient] = {}
         self.classifiers: dict[str, ModelClient] = {}
         self._cancellation = Cancellation()
-        self._telling = threading.RLock()
-        self._began = self._last_told = time.monotonic()
+        self._log_lock = threading.RLock()
+        self._began = self._last_logged = time.monotonic()
         cache = ReplyCache() if options.cache else None
+        client_options = ClientOptions(options.timeout, options.concurrency, options.offline)
         for name in names:
-            behind = model_behind(name)
-            model = make_model(behind, settings.models.of(behind.partition(":")[0]), self._cancellation)
+            model_name = model_behind(name)
+            model = make_model(model_name, settings.models.of(model_name.partition(":")[0]), self._cancellation)
             self.budget.admit(model)
-            seats = self.classifiers if is_classifier(name) else self.askers
-            seats[name] = ModelClient(name, model, options, self.budget, cache)
+            group = self.classifiers if is_classifier(name) else self.askers
+            group[name] = ModelClient(name, model, client_options, self.budget, cache)
         options.on_start(self.interrupt)
 
     def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
         """As `run_together`, but after Ctrl-C it still returns: every call then fails at once, so all jobs end."""
-        return run_together(jobs, self._cancellation, at_once, self.interrupt, self._tell_of_waiting)
+        return run_concurrently(jobs, self._cancellation, at_once, self.interrupt, self._log_if_waiting)
 
     def interrupt(self) -> None:
         self.interrupted = True
         self._cancellation.cancel()
 
     def log(self, progress: str) -> None:
-        with self._telling:
-            self._last_told = time.monotonic()
+        with self._log_lock:
+            self._last_logged = time.monotonic()
             self.options.progress(progress)
 
     tell = log
 
     def spending(self) -> tuple[Spending, ...]:
-        everyone = self.askers | self.classifiers
-        return tuple(Spending(name, asker.usage, asker.stopwatch.seconds) for name, asker in everyone.items())
+        all_clients = self.askers | self.classifiers
+        return tuple(Spending(name, client.usage, client.stopwatch.seconds) for name, client in all_clients.items())
 
-    def _tell_of_waiting(self) -> None:
-        busy = [name for name, asker in (self.askers | self.classifiers).items() if asker.stopwatch.is_running]
-        with self._telling:
-            if busy and (now := time.monotonic()) - self._last_told > LONGEST_SILENCE_SECONDS:
+    def _log_if_waiting(self) -> None:
+        busy = [name for name, client in (self.askers | self.classifiers).items() if client.stopwatch.is_running]
+        with self._log_lock:
+            if busy and (now := time.monotonic()) - self._last_logged > LONGEST_SILENCE_SECONDS:
                 self.tell(f"Still waiting for {', '.join(busy)} after {now - self._began:.0f} s")
 
 
-def run_together(
+def run_concurrently(
     jobs: Sequence[Callable[[], _Result]],
     cancellation: Cancellation,
     at_once: int | None = None,

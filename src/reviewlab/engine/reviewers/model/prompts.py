@@ -15,7 +15,7 @@ from reviewlab.core.text import one_line, printable
 
 
 def render(template: str, **values: object) -> str:
-    return _environment().get_template(f"{template}.jinja").render(values)
+    return _load_environment().get_template(f"{template}.jinja").render(values)
 
 
 def quoted(text: str) -> str:
@@ -28,7 +28,7 @@ def as_name(text: str) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _load_environment() -> Environment:
     # HTML escaping would alter the code that a model has to quote back.
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),

@@ -11,11 +11,9 @@ from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree, Tree
-from reviewlab.core.text import count
-from reviewlab.engine.sources.pull_request.checkout import Checkout
-from reviewlab.engine.sources.pull_request.listed import ListedFiles
-from reviewlab.engine.sources.pull_request.remote import Remote, RemoteTree
-from reviewlab.engine.sources.target import ReviewTarget, within
+from reviewlab.core.text import count, decode_path
+from reviewlab.engine.sources.pull_request.remote import ListedFiles, Remote, RemoteTree
+from reviewlab.engine.sources.target import ReviewTarget, match_prefixes
 from reviewlab.forges.github.access import Access
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import MAX_LISTED_FILES, PullRequest, get_pull, list_files, parse_address
@@ -23,14 +21,47 @@ from reviewlab.git.bases import parents_of
 from reviewlab.git.changes import Exclusions, no_exclusions
 from reviewlab.git.files import Wanted, changed_files
 from reviewlab.git.history import GitHistory
-from reviewlab.git.repository import GitError, NotARepository
+from reviewlab.git.repository import GitError, NotARepository, Repository
+from reviewlab.git.trees import CommitTree
 from reviewlab.settings.files import POLICY_FILES
 from reviewlab.telemetry import span
 
+_FETCH_BLOBS = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
+
+
+class Checkout:
+    """The repository that holds `folder`. A partial clone gets the token, since git downloads files as it reads."""
+
+    def __init__(self, folder: Path, access: Access) -> None:
+        found = Repository.containing(folder)
+        promisors = found.line("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$") or ""
+        self._promisor = promisors.partition("\n")[0].removeprefix("remote.").removesuffix(".promisor")
+        variables = access.git_environment() if promisors else {}
+        self.repository = Repository(found.root, bare=found.bare, variables=variables)
+
+    def has_commit(self, commit: str) -> bool:
+        return bool(commit) and self.repository.read_object(commit, b"commit") is not None
+
+    def open_tree(self, commit: str) -> CommitTree | None:
+        """None unless the commit's source and policy can all be read."""
+        tree = CommitTree(self.repository, commit)
+        return tree if self.has_commit(commit) and (not self._promisor or self._fetch_source(tree)) else None
+
+    def _fetch_source(self, tree: CommitTree) -> bool:
+        """In one request, where a search would make one for each file."""
+        try:
+            needed = {blob for path, blob in tree.blob_ids().items() if is_source(path) or path in POLICY_FILES}
+            objects = self.repository.run("rev-list", "--objects", "--no-walk", "--missing=print", tree.revision)
+        except GitError:
+            return False
+        missing = [line[1:] for line in decode_path(objects).split("\n") if line[:1] == "?" and line[1:] in needed]
+        fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_FETCH_BLOBS, "--", self._promisor)
+        return not missing or not self.repository.attempt(*fetch, stdin="\n".join(missing).encode()).returncode
+
 
 @contextmanager
-def open_address(
-    address: str, folder: Path, paths: Sequence[str], tell: Callable[[str], None], exclusions: Exclusions
+def open_pull_url(
+    address: str, folder: Path, paths: Sequence[str], progress: Callable[[str], None], exclusions: Exclusions
 ) -> Iterator[ReviewTarget]:
     """`paths` narrow the change, and are from the repository's root."""
     host, repository, number = parse_address(address)
@@ -40,13 +71,13 @@ def open_address(
         raise ReviewlabError(f"{host} is not github.com", remedy)
     prefixes = [posixpath.normpath(path) for path in paths]
     with (
-        GitHub(Access.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), tell=tell) as github,
-        open_pull(github, get_pull(github, repository, number), folder, within(prefixes), exclusions) as subject,
+        GitHub(Access.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), tell=progress) as github,
+        open_pull(github, get_pull(github, repository, number), folder, match_prefixes(prefixes), exclusions) as target,
     ):
         for prefix in prefixes:
-            if not any(within([prefix])(path) for file in subject.change.files for path in file.paths):
+            if not any(match_prefixes([prefix])(path) for file in target.unmasked_change.files for path in file.paths):
                 raise ReviewlabError(f"the pull request changes nothing at '{prefix}'", "Give paths from its root.")
-        yield subject
+        yield target
 
 
 @contextmanager
@@ -61,19 +92,21 @@ def open_pull(
         obstacle = "there is no checkout" if isinstance(error, NotARepository) else error.cause.partition("\n")[0]
     try:
         with span("change"):
-            local = checkout and _from_history(checkout, pull, wanted, exclusions)
-            subject = local or _from_listing(github, pull, checkout, wanted, exclusions)
-        change = replace(subject.change, title=pull.title, description=pull.description)
+            local = checkout and _read_from_history(checkout, pull, wanted, exclusions)
+            target = local or _read_from_api(github, pull, checkout, wanted, exclusions)
+        change = replace(target.unmasked_change, title=pull.title, description=pull.description)
         # Code that is all new has no callers elsewhere.
-        is_unsearched = not subject.repository and any(is_source(file.old_path or "") for file in change.files)
+        is_unsearched = not target.repository and any(is_source(file.old_path or "") for file in change.files)
         limit = f"callers in unchanged files were not searched ({obstacle}); review it in a clone of {pull.repository}"
-        yield replace(subject, unmasked_change=change, limits=(limit,) if is_unsearched else ())
+        yield replace(target, unmasked_change=change, limits=(limit,) if is_unsearched else ())
     finally:
         if checkout:
             checkout.repository.stop_reader()
 
 
-def _from_history(checkout: Checkout, pull: PullRequest, wanted: Wanted, exclusions: Exclusions) -> ReviewTarget | None:
+def _read_from_history(
+    checkout: Checkout, pull: PullRequest, wanted: Wanted, exclusions: Exclusions
+) -> ReviewTarget | None:
     repository = checkout.repository
     if not (checkout.has_commit(pull.base) and checkout.has_commit(pull.head)):
         return None
@@ -88,16 +121,16 @@ def _from_history(checkout: Checkout, pull: PullRequest, wanted: Wanted, exclusi
     except GitError:  # a partial clone that cannot reach its remote
         return None
     return ReviewTarget(
-        Change(files, origin=f"{_origin(pull)} against its merge base {start[:8]}"), project, repository
+        Change(files, origin=f"{_describe_origin(pull)} against its merge base {start[:8]}"), project, repository
     )
 
 
-def _from_listing(
+def _read_from_api(
     github: GitHub, pull: PullRequest, checkout: Checkout | None, wanted: Wanted, exclusions: Exclusions
 ) -> ReviewTarget:
     records, remote = list_files(github, pull), Remote(github, pull)
-    gaps = list(_unlisted(github, pull, len(records)))
-    after, before = (_tree_after(checkout, pull), checkout.open_tree(pull.base)) if checkout else (None, None)
+    gaps = list(_report_unlisted(github, pull, len(records)))
+    after, before = (_open_head_tree(checkout, pull), checkout.open_tree(pull.base)) if checkout else (None, None)
     repository = checkout.repository if checkout and (before or after) else None
     listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(remote)
 
@@ -114,11 +147,11 @@ def _from_listing(
 
     policy_only = open_project(listed.read(records, lambda path: path not in POLICY_FILES))
     files = listed.read(records, exclusions(policy_only))
-    change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=_origin(pull))
+    change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=_describe_origin(pull))
     return ReviewTarget(change, open_project(files), repository, tuple(gaps))
 
 
-def _unlisted(github: GitHub, pull: PullRequest, listed: int) -> Iterator[str]:
+def _report_unlisted(github: GitHub, pull: PullRequest, listed: int) -> Iterator[str]:
     total = pull.changed_files
     if total is None and listed >= MAX_LISTED_FILES:
         # The record that a push leads to has no count.
@@ -131,12 +164,12 @@ def _unlisted(github: GitHub, pull: PullRequest, listed: int) -> Iterator[str]:
         yield f"GitHub lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"
 
 
-def _tree_after(checkout: Checkout, pull: PullRequest) -> Tree | None:
+def _open_head_tree(checkout: Checkout, pull: PullRequest) -> Tree | None:
     """The head, or the trial merge of it that Actions checks out."""
     if tree := checkout.open_tree(pull.head):
         return tree
     return checkout.open_tree("HEAD") if parents_of(checkout.repository, "HEAD")[1:] == [pull.head] else None
 
 
-def _origin(pull: PullRequest) -> str:
+def _describe_origin(pull: PullRequest) -> str:
     return f"pull request {pull} at {pull.head[:8]}"

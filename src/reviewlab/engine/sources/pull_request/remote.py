@@ -1,12 +1,25 @@
 """The files of a pull request's repository, at one request each."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from mimetypes import guess_type
 
+from reviewlab.core.change import EXCLUDED, FileChange, Status
+from reviewlab.core.diff.parser import parse_patch
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.hunks import Hunk
+from reviewlab.core.paths import is_lock_file, is_source, suffix
+from reviewlab.core.project import Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import GitHubError
 from reviewlab.forges.github.pulls import PullRequest, contents, merge_base, paths_at
+from reviewlab.forges.github.records import number_in, text_in
+from reviewlab.git.changes import recovered
+from reviewlab.git.files import Wanted
+from reviewlab.git.filters import IN_LFS, LFS_POINTER
+from reviewlab.git.repository import Repository
 from reviewlab.git.trees import is_plain
 from reviewlab.settings.files import POLICY_FILES
 
@@ -23,10 +36,10 @@ class Remote:
         self._downloads = 0
         self._policy = cache(self._fetch)  # read first for the exclusions, and again with the rest
 
-    def new_contents(self, path: str) -> bytes | None:
+    def download_new(self, path: str) -> bytes | None:
         return self._download(path, is_new=True)
 
-    def old_contents(self, path: str) -> bytes | None:
+    def download_old(self, path: str) -> bytes | None:
         return self._download(path, is_new=False)
 
     def _download(self, path: str, *, is_new: bool) -> bytes | None:
@@ -81,3 +94,107 @@ class RemoteTree:
     @cached_property
     def _paths(self) -> set[str] | None:
         return paths_at(self._github, self._pull.repository, self._pull.base)
+
+
+_STATUSES: dict[str, Status] = {"added": "added", "removed": "deleted", "renamed": "renamed", "copied": "copied"}
+_MEDIA = ("image/", "audio/", "video/", "font/")
+_ARCHIVES = ("pdf", "zip", "gz", "jar", "class", "woff", "woff2", "ttf", "otf")
+
+
+@dataclass(frozen=True)
+class ListedFiles:
+    """`before` and `after` are what a checkout has of the two sides, which may also hold later work on the base."""
+
+    remote: Remote
+    repository: Repository | None
+    before: Tree | None
+    after: Tree | None
+
+    def read(self, records: Sequence[object], is_excluded: Wanted) -> list[FileChange]:
+        """Downloads are limited, so they go first to the policy, and then to what could not be read without one."""
+
+        def priority(at: int) -> tuple[bool, bool]:
+            return text_in(records[at], "filename") not in POLICY_FILES, bool(text_in(records[at], "patch"))
+
+        files = {at: self._read_file(records[at], is_excluded) for at in sorted(range(len(records)), key=priority)}
+        return [files[at] for at in range(len(records))]
+
+    def _read_file(self, record: object, is_excluded: Wanted) -> FileChange:
+        if not (path := text_in(record, "filename")):
+            raise GitHubError("GitHub's list of changed files has an entry with no name", "Check GITHUB_API_URL.")
+        status = _STATUSES.get(text_in(record, "status"), "modified")
+        old_path = None if status == "added" else text_in(record, "previous_filename") or path
+        file = FileChange(old_path, None if status == "deleted" else path, status)
+        if all(map(is_excluded, file.paths)):
+            return replace(file, left_out=EXCLUDED)
+        hunks = _parse_hunks(text_in(record, "patch"))
+        file = replace(file, hunks=hunks)
+        if all(map(is_lock_file, file.paths)):
+            return file if hunks else replace(file, left_out="lock file")
+        if not hunks:
+            return self._read_without_patch(file, record)
+        if all(row.text.startswith("Subproject commit ") for row in file.rows()) and not is_source(path):
+            return replace(file, kind="submodule")
+        if LFS_POINTER.fullmatch(file.text("new" if file.new_path else "old").encode(errors="replace")):
+            return replace(file, left_out=IN_LFS, is_filtered=True)
+        if status in ("added", "deleted") and hunks[0].old_start == hunks[0].new_start == 1:
+            text = file.text("new" if status == "added" else "old")
+            return FileChange.from_texts(path, *((None, text) if status == "added" else (text, None)))
+        return recovered(file, self._list_versions(file, record))
+
+    def _list_versions(self, file: FileChange, record: object) -> Iterator[tuple[str | None, bool]]:
+        """Texts that may be one side of the file, each with whether that is the new side. A download comes last."""
+        yield _decode_if_small(self._read_stored(record)), True
+        if self.after:
+            yield self.after.read(file.path), True
+        if self.before and file.old_path:
+            yield self.before.read(file.old_path), False
+        # The rules for other files look at the changed lines alone.
+        if is_source(file.path) or file.path in POLICY_FILES:
+            yield _decode_if_small(self.remote.download_new(file.path)), True
+
+    def _read_without_patch(self, file: FileChange, record: object) -> FileChange:
+        """GitHub gives none for a binary file, a large change, an empty file or a mere move."""
+        if _is_named_as_binary(file.path):
+            return replace(file, binary=True)
+        new = (self._read_stored(record) or self.remote.download_new(file.path)) if file.new_path else b""
+        if new is None:
+            return self._mark_unread(file, record)
+        if is_binary(new, file.path):
+            return replace(file, binary=True)
+        old = self.remote.download_old(file.old_path) if file.old_path else b""
+        if old is None:
+            return self._mark_unread(file, record)
+        if not file.new_path and is_binary(old, file.path):
+            return replace(file, binary=True)
+        return file.with_texts(decode(old) if file.old_path else None, decode(new) if file.new_path else None)
+
+    def _read_stored(self, record: object) -> bytes | None:
+        """The new contents, if the checkout has them under any name."""
+        blob = text_in(record, "sha")
+        found = self.repository.read_object(blob) if self.repository and blob.isalnum() else None
+        return found[0] if found and found[1] <= MAX_FILE_BYTES else None
+
+    def _mark_unread(self, file: FileChange, record: object) -> FileChange:
+        if file.status == "renamed" and number_in(record, "changes") == 0:
+            return replace(file, left_out="only moved, according to GitHub")
+        why = f" ({self.remote.obstacle})" if self.remote.obstacle else ""
+        return replace(file, failure=f"GitHub gave no patch for it, and its contents could not be had{why}")
+
+
+def _parse_hunks(patch: str) -> tuple[Hunk, ...]:
+    """A damaged patch counts as a missing one."""
+    try:
+        return parse_patch(patch)
+    except ReviewlabError:
+        return ()
+
+
+def _decode_if_small(data: bytes | None) -> str | None:
+    return None if data is None or len(data) > MAX_FILE_BYTES else decode(data)
+
+
+def _is_named_as_binary(path: str) -> bool:
+    media_type = guess_type(f"it.{suffix(path)}")[0] or ""
+    is_media = media_type.startswith(_MEDIA) and not media_type.endswith("+xml")
+    return not is_source(path) and (is_media or suffix(path) in _ARCHIVES)

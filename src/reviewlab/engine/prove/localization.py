@@ -11,7 +11,7 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Row
 from reviewlab.core.paths import is_prose, is_source
 from reviewlab.core.text import split_words
-from reviewlab.engine.prove.outlines import around
+from reviewlab.engine.prove.outlines import find_enclosing
 from reviewlab.engine.prove.results import TracebackFrame
 
 _NOT_LOGIC = re.compile(r"\s*($|#|//|/?\*|import |from \S+ import |>>> |\"\"\")")
@@ -19,7 +19,7 @@ _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 
 
 @dataclass(frozen=True)
-class Clues:
+class FailureSignals:
     """`names` stand in the test or its error, and `words` make up its id."""
 
     frames: Sequence[TracebackFrame]
@@ -27,7 +27,7 @@ class Clues:
     words: frozenset[str]
 
     @classmethod
-    def of(cls, test_id: str, frames: Sequence[TracebackFrame], text: str) -> "Clues":
+    def of(cls, test_id: str, frames: Sequence[TracebackFrame], text: str) -> "FailureSignals":
         return cls(frames, frozenset(_WORD.findall(text)), frozenset(split_words(test_id)) - {"test", "tests"})
 
 
@@ -60,40 +60,49 @@ class ChangedBlock:
     @cached_property
     def definitions(self) -> list[Definition]:
         text = self.file.text(self.side)
-        return list(dict.fromkeys(each for line in self.lines for each in around(self.file.path, text, line)))
+        return list(
+            dict.fromkeys(
+                definition for line in self.lines for definition in find_enclosing(self.file.path, text, line)
+            )
+        )
 
     @cached_property
     def names(self) -> set[str]:
         return {name for row in self.rows for name in _WORD.findall(row.text)}
 
-    def holds(self, side: Side, first: int, last: int) -> bool:
+    def overlaps(self, side: Side, first: int, last: int) -> bool:
         mark = "+" if side == "new" else "-"
         return any(row.mark == mark and first <= (row.new if mark == "+" else row.old) <= last for row in self.rows)
 
-    def link_to(self, clues: Clues) -> tuple[float, ...]:
+    def score_evidence(self, signals: FailureSignals) -> tuple[float, ...]:
         """How strongly the clues point here, the weightiest kind first. All zeros means that nothing does."""
-        here = [(1 / depth, frame.line) for depth, frame in enumerate(clues.frames, 1) if frame.is_in(self.file.path)]
-        own = {each.name for each in self.definitions if each.name}
-        functions = {each.name for each in self.definitions if each.kind != "class"}
+        here = [(1 / depth, frame.line) for depth, frame in enumerate(signals.frames, 1) if frame.is_in(self.file.path)]
+        own = {definition.name for definition in self.definitions if definition.name}
+        functions = {definition.name for definition in self.definitions if definition.kind != "class"}
         stem = self.file.path.rpartition("/")[2].partition(".")[0]
         return (
-            max((weight for weight, line in here if self.holds("new", line, line)), default=0),
+            max((weight for weight, line in here if self.overlaps("new", line, line)), default=0),
             max((weight for weight, line in here if self.is_logic and self._shares_function(line)), default=0),
-            self.is_logic * len(functions & clues.names),
-            self.is_logic * (bool(here) + len({*own, stem} & clues.names) + len(_words({*own, stem}) & clues.words)),
+            self.is_logic * len(functions & signals.names),
+            self.is_logic
+            * (bool(here) + len({*own, stem} & signals.names) + len(_split_names({*own, stem}) & signals.words)),
         )
 
-    def plausibility(self, clues: Clues) -> tuple[bool, bool, bool, int]:
+    def score_plausibility(self, signals: FailureSignals) -> tuple[bool, bool, bool, int]:
         """Decides between blocks that the clues point at equally."""
-        shared = len(self.names & clues.names) + len(_words(self.names) & clues.words)
+        shared = len(self.names & signals.names) + len(_split_names(self.names) & signals.words)
         return not is_prose(self.file.path), self.is_logic, is_source(self.file.path), shared
 
     def _shares_function(self, line: int) -> bool:
-        functions = [each for each in around(self.file.path, self.file.after, line) if each.kind == "function"]
-        return any(each.line <= self.rows[0].new <= each.end_line + 1 for each in functions)
+        functions = [
+            definition
+            for definition in find_enclosing(self.file.path, self.file.after, line)
+            if definition.kind == "function"
+        ]
+        return any(function.line <= self.rows[0].new <= function.end_line + 1 for function in functions)
 
 
-def blocks_of(file: FileChange) -> Iterator[ChangedBlock]:
+def split_blocks(file: FileChange) -> Iterator[ChangedBlock]:
     if not file.hunks:
         yield ChangedBlock(file, ())
     for hunk in file.hunks:
@@ -102,9 +111,9 @@ def blocks_of(file: FileChange) -> Iterator[ChangedBlock]:
                 yield ChangedBlock(file, tuple(rows))
 
 
-def likeliest(blocks: Sequence[ChangedBlock], clues: Clues) -> ChangedBlock:
-    return max(blocks, key=lambda block: (block.link_to(clues), block.plausibility(clues)))
+def find_likeliest_block(blocks: Sequence[ChangedBlock], signals: FailureSignals) -> ChangedBlock:
+    return max(blocks, key=lambda block: (block.score_evidence(signals), block.score_plausibility(signals)))
 
 
-def _words(names: set[str]) -> set[str]:
+def _split_names(names: set[str]) -> set[str]:
     return {word for name in names for word in split_words(name) if len(word) > 2}

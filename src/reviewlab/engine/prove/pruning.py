@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from reviewlab.builds import LoadError, TestOutcome, TestResult, TestRun
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.engine.prove.outlines import around
-from reviewlab.engine.prove.results import frames, has_failed, result_of
+from reviewlab.engine.prove.outlines import find_enclosing
+from reviewlab.engine.prove.results import find_result, has_failed, parse_traceback
 from reviewlab.engine.prove.runner import TestRunner
 
 _MAX_ROUNDS = 5
@@ -18,7 +18,7 @@ _MISSING_IMPORT = re.compile(r"cannot import name '(\w+)'|No module named '([\w.
 
 
 @dataclass(frozen=True)
-class Salvaged:
+class PrunedRun:
     """`tests` is what could be run, and `errors` say why something was taken out of a file."""
 
     tests: Tree
@@ -26,40 +26,40 @@ class Salvaged:
     errors: Mapping[str, Sequence[LoadError]]
 
     def result_of(self, test: TestResult) -> TestResult | None:
-        if (result := result_of(test.id, self.run)) or not (errors := self.errors.get(test.file or "")):
+        if (result := find_result(test.id, self.run)) or not (errors := self.errors.get(test.file or "")):
             return result
         output = "\n".join(f"{error.path}:{error.line}: {error.message}" for error in errors)
         return replace(test, outcome=TestOutcome.ERROR, message=errors[0].message, output=output)
 
-    def was_taken_out(self, test: TestResult) -> bool:
+    def was_pruned(self, test: TestResult) -> bool:
         return test.file in self.errors and test.id not in self.run.results
 
 
-def run_salvaging(
+def run_with_pruning(
     runner: TestRunner, step: str, code: Tree, tests: Tree, test_files: Collection[str | None]
-) -> Salvaged:
+) -> PrunedRun:
     """A helper, which is any file not in `test_files`, gives way to the version in `code`."""
     edits: dict[str, str | None] = {}
     errors: dict[str, list[LoadError]] = defaultdict(list)
     for _ in range(_MAX_ROUNDS):
         tree = TextTree(dict(edits), tests)
         run = runner.run(step, code, tree)
-        for path, found in _load_errors(runner, run, code, tree).items():
+        for path, found in _collect_load_errors(runner, run, code, tree).items():
             text, newer = tree.read(path), code.read(path)
-            spare = newer if path not in test_files and newer != text else None
-            edits[path] = _pruned(path, text or "", found) or spare
+            fallback = newer if path not in test_files and newer != text else None
+            edits[path] = _prune(path, text or "", found) or fallback
             errors[path] += found
         if all(tree.read(path) == text for path, text in edits.items()):
             break
         step = "Running them again without those that no longer load"
-    return Salvaged(tree, run, dict(errors))
+    return PrunedRun(tree, run, dict(errors))
 
 
-def _load_errors(runner: TestRunner, run: TestRun, code: Tree, tests: Tree) -> dict[str, list[LoadError]]:
+def _collect_load_errors(runner: TestRunner, run: TestRun, code: Tree, tests: Tree) -> dict[str, list[LoadError]]:
     errors = list(run.load_errors)
     for result in run.results.values():
         if result.id == result.file and has_failed(result):
-            errors += (LoadError(*frame, result.message) for frame in frames(result.output)[:1])
+            errors += (LoadError(*frame, result.message) for frame in parse_traceback(result.output)[:1])
     by_path = defaultdict(list)
     for error in errors:
         text = tests.read(error.path) if runner.is_test(error.path) else None
@@ -69,27 +69,29 @@ def _load_errors(runner: TestRunner, run: TestRun, code: Tree, tests: Tree) -> d
     return by_path
 
 
-def _pruned(path: str, text: str, errors: Sequence[LoadError]) -> str | None:
+def _prune(path: str, text: str, errors: Sequence[LoadError]) -> str | None:
     """Without the imports and tests at fault, each line keeping its number. None if the fault is in shared code."""
     lines = text.split("\n")
     for error in errors:
-        if not 0 < error.line <= len(lines) or not (cut := _import_at(text, error) or _test_at(path, text, error)):
+        if not 0 < error.line <= len(lines) or not (cut := _cut_import(text, error) or _cut_test(path, text, error)):
             return None
-        first, last, stand_in = cut
-        lines[first - 1 : last] = [stand_in, *[""] * (last - first)]
+        first, last, replacement = cut
+        lines[first - 1 : last] = [replacement, *[""] * (last - first)]
     return pruned if (pruned := "\n".join(lines)) != text else None
 
 
-def _test_at(path: str, text: str, error: LoadError) -> tuple[int, int, str] | None:
-    functions = [each for each in around(path, text, error.line) if each.kind == "function"]
-    return next(((each.line, each.end_line, "") for each in functions if _TEST_FUNCTION.search(each.text)), None)
+def _cut_test(path: str, text: str, error: LoadError) -> tuple[int, int, str] | None:
+    functions = [definition for definition in find_enclosing(path, text, error.line) if definition.kind == "function"]
+    return next(
+        ((function.line, function.end_line, "") for function in functions if _TEST_FUNCTION.search(function.text)), None
+    )
 
 
-def _import_at(text: str, error: LoadError) -> tuple[int, int, str] | None:
+def _cut_import(text: str, error: LoadError) -> tuple[int, int, str] | None:
     if not error.path.endswith(".py"):
         return (error.line, error.line, "") if text.split("\n")[error.line - 1].startswith("import ") else None
     try:
-        statement = next((each for each in ast.parse(text).body if each.lineno == error.line), None)
+        statement = next((node for node in ast.parse(text).body if node.lineno == error.line), None)
     except (SyntaxError, ValueError, RecursionError):
         return None
     if not (isinstance(statement, ast.Import | ast.ImportFrom) and (missing := _MISSING_IMPORT.search(error.message))):

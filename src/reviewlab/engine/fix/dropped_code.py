@@ -43,23 +43,26 @@ def describe_loss(finding: Finding) -> str:
         return "it has a placeholder where code should be"
     gone, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
     kept_words, added_words = _list_words(*new), _list_words(*added)
-    subject = _list_stems(f"{finding.title} {finding.advice}")
-    mentioned = subject | _list_stems(finding.body)
+    topic = _list_stems(f"{finding.title} {finding.advice}")
+    mentioned = topic | _list_stems(finding.body)
     # Once the statement at fault is mended, other code that the body speaks of is only its setting.
-    is_mended = any(one[0] == other[0] and _is_alike(one, other) for one in gone for other in added)
+    is_fixed = any(one[0] == other[0] and _is_alike(one, other) for one in gone for other in added)
     for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        spare = [statement for statement in new[new_start:new_end] if statement in added and statement != ("pass",)]
-        changed = [x for x in old[start:end] if x in gone and x not in new[new_start:new_end]]
-        for statement in sorted(changed, key=lambda one: -max((_share(one, other) for other in spare), default=0)):
-            words, heir = _list_words(statement), max(spare, key=lambda x: _share(statement, x), default=None)
+        unmatched = [statement for statement in new[new_start:new_end] if statement in added and statement != ("pass",)]
+        changed = [line for line in old[start:end] if line in gone and line not in new[new_start:new_end]]
+        for statement in sorted(changed, key=lambda one: -max((_share(one, other) for other in unmatched), default=0)):
+            words, successor = (
+                _list_words(statement),
+                max(unmatched, key=lambda candidate: _share(statement, candidate), default=None),
+            )
             lost = words - kept_words
             called = lost & {word for word, after in pairwise(statement) if after == "("}
-            is_named = _is_named(called, lost or words, mentioned if heir and not is_mended else subject)
-            if not (heir and heir[0] == statement[0]) and _is_inlined(statement, added_words):
+            is_named = _is_named(called, lost or words, mentioned if successor and not is_fixed else topic)
+            if not (successor and successor[0] == statement[0]) and _is_inlined(statement, added_words):
                 continue
-            if heir and (is_named or len(old) == 1 or _is_alike(statement, heir)):
-                spare.remove(heir)
-                has_fewer_items = statement.count(",") - sum(x.count(",") for x in added) > 1
+            if successor and (is_named or len(old) == 1 or _is_alike(statement, successor)):
+                unmatched.remove(successor)
+                has_fewer_items = statement.count(",") - sum(addition.count(",") for addition in added) > 1
                 if not has_fewer_items or sum(not _list_stems(word) <= mentioned for word in lost) < 2:
                     continue
             elif is_named or (len(old) == 1 and not new and new_notes <= old_notes):
@@ -112,4 +115,6 @@ def _is_inlined(statement: _Statement, words: set[str]) -> bool:
 
 
 def _find_line(text: str, statement: _Statement) -> str:
-    return next((line.strip() for line in text.split("\n") if all(x in line for x in statement)), statement[0])[:80]
+    return next((line.strip() for line in text.split("\n") if all(token in line for token in statement)), statement[0])[
+        :80
+    ]

@@ -1,16 +1,22 @@
-"""Binds a fix to the code that was reviewed, so that it never lands on other code that looks the same."""
+"""A fix as an edit of a file as it is now, and the edits of one file together."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from reviewlab.core.finding import Fix
+from reviewlab.core.finding import Finding, Fix
 from reviewlab.core.hunks import CONTEXT_LINES
+from reviewlab.core.project import TextTree, Tree
+from reviewlab.core.text import decode, split_lines
 from reviewlab.engine.fix.source import FileBytes, FixRefused
 from reviewlab.engine.last_review import Snapshot
-from reviewlab.engine.prove.outlines import around
+from reviewlab.engine.prove.outlines import find_enclosing
 
 
-def follow(span: range, snapshot: Snapshot, source: FileBytes, branch: str | None, fixes: Iterable[Fix] = ()) -> range:
+def relocate(
+    span: range, snapshot: Snapshot, source: FileBytes, branch: str | None, fixes: Iterable[Fix] = ()
+) -> range:
     """Where `span` of the snapshot stands in the file now. Lines count from 0, and any of `fixes` may be applied.
 
     On another branch the whole file must be as it was. On the same branch, the function or the nearby code must.
@@ -24,11 +30,15 @@ def follow(span: range, snapshot: Snapshot, source: FileBytes, branch: str | Non
     if places is None and None not in old:
         owners, scope = _find_scope(source.path, old, span)
         matches = [match for start in range(len(new)) if (match := _align(old, scope, new, start, fixes_at))]
-        twins = [start for start in range(len(old)) if _align(old, scope, old, start, {})]
+        duplicates = [start for start in range(len(old)) if _align(old, scope, old, start, {})]
         if owners:
             matches = [match for match in matches if _is_within(owners, source.path, new, match.get(span.start))]
-            twins = [x for x in twins if _name_owners(source.path, old, x + span.start - scope.start) == owners]
-        if matches and (len(matches) > 1 or len(twins) > 1):
+            duplicates = [
+                start
+                for start in duplicates
+                if _name_owners(source.path, old, start + span.start - scope.start) == owners
+            ]
+        if matches and (len(matches) > 1 or len(duplicates) > 1):
             raise FixRefused("its lines have moved, and several places now match them")
         places = matches[0] if matches else None
     if places is None:
@@ -65,11 +75,11 @@ def _is_applied(fix: Fix, lines: Sequence[str | None], at: int) -> bool:
 
 def _find_scope(path: str, lines: Sequence[str | None], span: range) -> tuple[list[str], range]:
     """The names of the definitions around `span`, and the lines that must be unchanged."""
-    holders = around(path, _join(lines), span.start + 1)
+    enclosing = find_enclosing(path, _join(lines), span.start + 1)
     first, last = span.start, span.stop
-    if holders:
-        first, last = min(first, holders[-1].line - 1), max(last, holders[-1].end_line)
-    margin = 0 if holders and holders[-1].kind == "function" else CONTEXT_LINES
+    if enclosing:
+        first, last = min(first, enclosing[-1].line - 1), max(last, enclosing[-1].end_line)
+    margin = 0 if enclosing and enclosing[-1].kind == "function" else CONTEXT_LINES
     return _name_owners(path, lines, span.start), range(max(first - margin, 0), min(last + margin, len(lines)))
 
 
@@ -78,8 +88,71 @@ def _is_within(owners: list[str], path: str, lines: Sequence[str], line: int | N
 
 
 def _name_owners(path: str, lines: Sequence[str | None], line: int) -> list[str]:
-    return [holder.qualified_name for holder in around(path, _join(lines), line + 1) if holder.kind != "statement"]
+    return [
+        definition.qualified_name
+        for definition in find_enclosing(path, _join(lines), line + 1)
+        if definition.kind != "statement"
+    ]
 
 
 def _join(lines: Sequence[str | None]) -> str:
     return "".join(f"{line}\n" for line in lines)
+
+
+@dataclass(frozen=True)
+class LocatedFix:
+    """Raw `lines` in place of `span`, which counts from 0."""
+
+    finding: Finding
+    source: FileBytes
+    span: range
+    lines: Sequence[str]
+
+    def overlaps(self, other: "LocatedFix") -> bool:
+        return self.source is other.source and self.span.start < other.span.stop and other.span.start < self.span.stop
+
+
+@dataclass(frozen=True)
+class FixedFile:
+    """One file with edits that do not overlap."""
+
+    source: FileBytes
+    edits: Sequence[LocatedFix]
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.source.splice([(edit.span, edit.lines) for edit in self.edits])
+
+    def locate(self, edit: LocatedFix) -> int:
+        """Where the edit begins in the fixed file."""
+        return (
+            edit.span.start
+            + 1
+            + sum(len(other.lines) - len(other.span) for other in self.edits if other.span.start < edit.span.start)
+        )
+
+
+def group_by_file(edits: Sequence[LocatedFix]) -> list[FixedFile]:
+    sources = {edit.source.path: edit.source for edit in edits}
+    return [FixedFile(sources[path], [edit for edit in edits if edit.source.path == path]) for path in sorted(sources)]
+
+
+def apply_edits(tree: Tree, edits: Sequence[LocatedFix]) -> Tree:
+    return TextTree({file.path: decode(file.data) for file in group_by_file(edits)}, tree)
+
+
+def make_edit(finding: Finding, source: FileBytes, span: range | None = None) -> LocatedFix:
+    """The finding's fix at `span`, or else at the lines that it names."""
+    if not (fix := finding.fix):
+        raise FixRefused("the finding has no fix")
+    old, new = split_lines(fix.original + "\n"), list_replacement(fix)
+    span = span or range(fix.start_line - 1, fix.end_line)
+    if old == new:
+        raise FixRefused("it changes nothing")
+    if source.lines[span.start : span.stop] != old:
+        raise FixRefused("its lines have changed since the review; review again")
+    return LocatedFix(finding, source, span, source.encode_lines(span, new))

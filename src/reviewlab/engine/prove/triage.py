@@ -1,0 +1,281 @@
+"""What the change itself did to each old test that now fails. That decides whether the failure was meant."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property
+
+from reviewlab.builds import RunStatus, TestResult
+from reviewlab.core.change import Change
+from reviewlab.core.project import Project
+from reviewlab.core.text import some
+from reviewlab.engine.prove.moves import MovedCode
+from reviewlab.engine.prove.outlines import parse_outline, read_function
+from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
+from reviewlab.engine.prove.regressions import (
+    InconclusiveRun,
+    Regression,
+    TestComparison,
+    recheck,
+    revert_test_selection,
+)
+from reviewlab.engine.prove.results import (
+    get_function_name,
+    has_failed,
+    has_passed,
+    list_passed,
+    parse_traceback,
+    strip_parameters,
+)
+from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
+
+_CHECKS = ("assert", "raises", "approx", "warns")
+
+
+def drops_cases(old_text: str, new_text: str, function: str, failing: int) -> bool:
+    """Whether a case's inputs are gone, and too few were updated to explain the failures. False where unknown."""
+    old, new = _parse_cases(old_text, function), _parse_cases(new_text, function)
+    gone = [inputs for row, inputs in old.items() if row not in new]
+    added = {inputs for row, inputs in new.items() if row not in old}
+    updated = sum(inputs in added for inputs in gone)
+    return bool(new) and updated < min(len(gone), failing)
+
+
+def _parse_cases(text: str, name: str) -> dict[str, str]:
+    """Each case that is written out, with those of its values that the test passes to a call."""
+    try:
+        module = ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError):
+        return {}
+    constants = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
+    cases = {}
+    for function in ast.walk(module):
+        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) and function.name == name:
+            passed = _list_argument_names(function.body)
+            for row in (
+                row for decorator in function.decorator_list for row in _parse_parametrize(decorator, constants)
+            ):
+                inputs = [value for key, value in row.items() if key in passed] or list(row.values())[:1]
+                cases[repr(row)] = repr(inputs)
+    return cases
+
+
+def _parse_parametrize(decorator: ast.expr, constants: dict[str, ast.expr]) -> Iterator[dict[str, str]]:
+    match decorator:
+        case ast.Call(func=ast.Attribute(attr="parametrize"), args=[written, rows, *_]):
+            names = [word.strip("()[]'\" ") for word in ast.unparse(written).split(",")]
+            for row in getattr(constants.get(ast.unparse(rows), rows), "elts", ()):
+                is_param = isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param")
+                values = row.args if is_param else getattr(row, "elts", [row])
+                keys = names if len(values) == len(names) else [f"{names[0]}[{at}]" for at in range(len(values))]
+                yield dict(zip(keys, map(ast.unparse, values), strict=True))
+
+
+def _list_argument_names(body: list[ast.stmt]) -> set[str]:
+    calls = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    used = [
+        node
+        for call in calls
+        if not any(check in ast.unparse(call.func) for check in _CHECKS)
+        for node in ast.walk(call)
+    ]
+    return {ast.unparse(node) for node in used if isinstance(node, ast.Name | ast.Subscript)}
+
+
+def find_broken_by_edits(
+    runner: TestRunner, project: Project, comparison: TestComparison, own: PrunedRun
+) -> Sequence[Regression]:
+    """`own` is the run of the change's own tests."""
+    if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
+        comparison.failures.append(trouble(own.run, "with the change's own tests"))
+    suspects = [
+        test
+        for test in comparison.before.values()
+        if test.id not in comparison.suspected and has_failed(own.result_of(test)) and _is_kept(test, project)
+    ]
+    return recheck(runner, project.base, project.head, own, suspects, comparison) if suspects else []
+
+
+def _is_kept(test: TestResult, project: Project) -> bool:
+    return test.file is None or project.head.read(test.file) is not None
+
+
+_ALWAYS_GONE = re.compile(r"NameError|ImportError|ModuleNotFoundError|unexpected keyword argument")
+_NO_ATTRIBUTE = re.compile(r"(?<!'NoneType' object )(?:has no|does not have the) attribute '(\w+)'")
+_MISSING_NAME = re.compile(r"(?:name|named|attribute) '([\w.]+)'")
+_DEFINED = re.compile(r"\b(?:def|class|import|as) +(\w+)|^\s*(?:self\.)?(\w+) *(?:[:,]|=(?!=))", re.M)
+_FLAG_OR_ROUTE = re.compile(r"""["'](--[\w-]+)["']|@[\w.]+\(["'](/[\w/-]+)""")
+_CALL = re.compile(r"(?<!def )(?<!void )\b(?!assert|raises)\w+\([^()]*\)")
+
+
+class RegressionKind(Enum):
+    STILL_FAILS = auto()
+    DELETED = auto()
+    SKIPPED = auto()
+    UPDATED = auto()
+    FEATURE_REMOVED = auto()
+    NOT_GENERATED = auto()
+    EDITED_TO_FAIL = auto()
+
+    @property
+    def is_intended(self) -> bool:
+        return self in (RegressionKind.UPDATED, RegressionKind.FEATURE_REMOVED, RegressionKind.NOT_GENERATED)
+
+
+def run_own_tests(runner: TestRunner, project: Project, *, are_edited: bool, has_regressions: bool) -> PrunedRun | None:
+    """None where the change's own tests could show nothing more. Raises `InconclusiveRun`."""
+    if not (are_edited or (has_regressions and _tests_differ(runner, project))):
+        return None
+    own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, ())
+    if hit_a_limit(own.run):
+        raise InconclusiveRun(trouble(own.run, "with the change's own tests"))
+    return own
+
+
+def classify_regressions(
+    runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: PrunedRun | None
+) -> dict[Regression, RegressionKind]:
+    if own is None:
+        return {
+            regression: RegressionKind.STILL_FAILS if regression.failure else RegressionKind.NOT_GENERATED
+            for regression in comparison.regressions
+        }
+    classifier = _RegressionClassifier(runner, change, project, comparison, own)
+    kinds = {regression: classifier.kind(regression) for regression in comparison.regressions}
+    if lost := [regression.test.id for regression, kind in kinds.items() if kind is None]:
+        comparison.failures.append(
+            f"the change moves code and drops tests that cannot follow it there ({some(lost)}); "
+            "restore them with the new names"
+        )
+    return {regression: kind for regression, kind in kinds.items() if kind}
+
+
+def _tests_differ(runner: TestRunner, project: Project) -> bool:
+    old, new = (
+        {path: id_ for path, id_ in tree.blob_ids().items() if runner.is_test(path)}
+        for tree in (project.base, project.head)
+    )
+    return old != new or bool(revert_test_selection(runner, project))
+
+
+class _RegressionClassifier:
+    def __init__(
+        self, runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: PrunedRun
+    ) -> None:
+        self.runner, self.project, self.own = runner, project, own
+        self.code = [file for file in change.files if not runner.is_test(file.path)]
+        self.moves = MovedCode(self.code)
+        self.renamed = {file.old_path: file.new_path for file in change.files if file.status == "renamed"}
+        self.added = [test for id_, test in list_passed(own.run).items() if id_ not in comparison.before]
+        self.cases_passing = Counter(map(strip_parameters, list_passed(own.run)))
+        self.cases_lost = Counter(map(strip_parameters, comparison.before)) - self.cases_passing
+        self.cases_failing = Counter(strip_parameters(regression.test.id) for regression in comparison.regressions)
+
+    def kind(self, regression: Regression) -> RegressionKind | None:
+        """None for a test that fails only since it cannot reach code that still exists."""
+        if regression.failure is None:
+            return RegressionKind.NOT_GENERATED
+        result = self.own.result_of(regression.test)
+        if has_failed(result):
+            return RegressionKind.STILL_FAILS
+        if self._was_updated(regression.test, result):
+            return RegressionKind.UPDATED
+        if regression.does_not_load or self._uses_what_is_gone(regression.test, regression.failure):
+            return None if self._misses_what_moved(regression, regression.failure) else RegressionKind.FEATURE_REMOVED
+        is_skipped = (result and not has_passed(result)) or self._is_only_left_out(regression.test)
+        return RegressionKind.SKIPPED if is_skipped else RegressionKind.DELETED
+
+    def _was_updated(self, test: TestResult, result: TestResult | None) -> bool:
+        if result and not has_passed(result):
+            return False
+        if self._lost_cases(test, result):
+            return False
+        # Ids of cases shift when one is deleted, so cases are counted: an updated one leaves their number as it was.
+        base_id = strip_parameters(test.id)
+        if self.cases_lost[base_id] < self.cases_failing[base_id] and (
+            result or any(strip_parameters(other.id) == base_id for other in self.added)
+        ):
+            return True
+        return any(self._replaces(test, other) for other in self.added if strip_parameters(other.id) != base_id)
+
+    def _lost_cases(self, test: TestResult, result: TestResult | None) -> bool:
+        """Whether cases were dropped for unrelated ones. One that a new body makes pass was not."""
+        path, base_id = test.file or "", strip_parameters(test.id)
+        old, new = (self._read_test(test, on_base=on_base).partition("def ")[2] for on_base in (True, False))
+        if not path.endswith(".py") or (result and old != new):
+            return False
+        texts = self.project.base.read(path) or "", self.project.head.read(self.renamed.get(path) or path) or ""
+        return drops_cases(*texts, get_function_name(test.id), self.cases_failing[base_id])
+
+    def _replaces(self, old: TestResult, new: TestResult) -> bool:
+        """Whether `new` is `old` in another file, or under another name with the same calls."""
+        if new.file not in (old.file, self.renamed.get(old.file)):
+            is_moved = get_function_name(old.id) == get_function_name(new.id)
+            return is_moved and not self._read_test(old, on_base=False)
+        calls = set(_CALL.findall(self._read_test(old, on_base=True)))
+        is_same = get_function_name(old.id) == get_function_name(new.id) and new.file != old.file
+        return is_same or (bool(calls) and calls <= set(_CALL.findall(self._read_test(new, on_base=False))))
+
+    def _is_only_left_out(self, test: TestResult) -> bool:
+        is_still_written = self._read_test(test, on_base=False) == self._read_test(test, on_base=True) != ""
+        return is_still_written and not self.cases_passing[strip_parameters(test.id)]
+
+    def _uses_what_is_gone(self, test: TestResult, failure: TestResult) -> bool:
+        """Code that still calls what was removed is a fault. Only the test's own use of it is not."""
+        if any(name in self._read_test(test, on_base=True) for name in self._gone_flags_and_routes):
+            return True
+        inside = [frame for frame in parse_traceback(failure.output) if not frame.path.startswith(("/", ".", "<"))]
+        if not (inside and self.runner.is_test(inside[0].path)):
+            return False
+        if attribute := _NO_ATTRIBUTE.search(failure.message):
+            return attribute[1] in self._removed_names and not self._still_defines(attribute[1], failure.message)
+        return bool(_ALWAYS_GONE.search(failure.message))
+
+    def _still_defines(self, name: str, error: str) -> bool:
+        """Whether the class or module that lacks the attribute has it in the new text. Another's does not count."""
+        owners = set(re.findall(r"\w+", error.partition(" attribute ")[0]))
+        for file in self.code:
+            definitions = parse_outline(file.path, file.text("new"))
+            classes = [
+                definition.text
+                for definition in definitions
+                if definition.kind == "class" and definition.name in owners
+            ]
+            is_global = any(definition.name == name and not definition.owner for definition in definitions)
+            if name in _find_all(_DEFINED, classes) or (is_global and _get_module_name(file.path) in owners):
+                return True
+        return False
+
+    def _misses_what_moved(self, regression: Regression, failure: TestResult) -> bool:
+        if not (regression.test.file or "").endswith(".py"):
+            used = re.findall(r"\w+", self._read_test(regression.test, on_base=True))
+            return any(_get_module_name(path) in used for path in self.moves.files)
+        moved = {*self.moves.names, *map(_get_module_name, self.moves.files)}
+        missing = _MISSING_NAME.search(failure.message)
+        return missing is not None and not moved.isdisjoint(missing[1].split("."))
+
+    @cached_property
+    def _removed_names(self) -> set[str]:
+        modules = {
+            _get_module_name(file.old_path) for file in self.code if file.old_path and file.old_path != file.new_path
+        }
+        return modules | _find_all(_DEFINED, [line for file in self.code for line in file.removed.values()])
+
+    @cached_property
+    def _gone_flags_and_routes(self) -> set[str]:
+        removed = _find_all(_FLAG_OR_ROUTE, [line for file in self.code for line in file.removed.values()])
+        return removed - _find_all(_FLAG_OR_ROUTE, [file.text("new") for file in self.code])
+
+    def _read_test(self, test: TestResult, *, on_base: bool) -> str:
+        tree, path = self.project.base if on_base else self.project.head, test.file or ""
+        return read_function(path, tree.read(path), get_function_name(test.id))
+
+
+def _find_all(pattern: re.Pattern[str], texts: Sequence[str]) -> set[str]:
+    return {"".join(groups) for text in texts for groups in pattern.findall(text)}
+
+
+def _get_module_name(path: str) -> str:
+    return path.removesuffix("/__init__.py").rpartition("/")[2].partition(".")[0]

@@ -1,0 +1,209 @@
+"""What `doctor` checks: the settings and the surroundings that a review depends on."""
+
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from reviewlab.core.change import Change
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import Project
+from reviewlab.core.text import count
+from reviewlab.engine.policy import settings_in
+from reviewlab.engine.reviewers.builtin import BuiltinReviewer
+from reviewlab.engine.reviewers.classifier.prompts import VERDICT, classify, list_hunks
+from reviewlab.engine.reviewers.model.batch import Batch
+from reviewlab.engine.reviewers.model.claims import CLAIMS
+from reviewlab.engine.reviewers.model.listing import Listing
+from reviewlab.engine.reviewers.model.options import is_classifier, model_behind
+from reviewlab.engine.reviewers.model.packing import FilePart
+from reviewlab.engine.reviewers.model.pool import run_concurrently
+from reviewlab.engine.reviewers.model.prompts import render
+from reviewlab.engine.reviewers.registry import is_model
+from reviewlab.git.bases import merge_base
+from reviewlab.git.repository import NotARepository, Repository
+from reviewlab.git.trees import WorkingTree
+from reviewlab.llm import PROVIDERS, Cancellation, ModelOptions, Request, Status, make_model, provider_status
+from reviewlab.llm.replies import FreeText, ReplySchema, parse_reply, strip_reasoning
+from reviewlab.rules.registry import rules_in_force
+from reviewlab.runtime.folders import cache_folder
+from reviewlab.sandbox import open_sandbox
+from reviewlab.settings import files
+from reviewlab.settings.schema import Policy, Settings
+
+_SMOKE_OUTPUT_TOKENS = 2000
+_ENDPOINT = "openai"
+
+
+class Diagnosis(NamedTuple):
+    status: Literal["ok", "warning", "error"]
+    subject: str
+    message: str
+
+
+def check_models(settings: Settings) -> Iterator[Diagnosis]:
+    """What is installed and logged in. No model is called. Models are optional, so only a chosen one is an error."""
+    for provider, status in _query_providers(settings).items():
+        if isinstance(status, ReviewlabError):
+            yield Diagnosis("error", provider, str(status))
+        elif status.problem:
+            yield Diagnosis("error" if _is_configured(provider, settings) else "warning", provider, status.problem)
+        else:
+            login = "logged in" if status.logged_in else "only a call can check its login (--smoke)"
+            yield Diagnosis("ok", provider, f"{' at '.join(filter(None, [status.version, status.location]))}; {login}")
+
+
+def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iterator[Diagnosis]:
+    """One call to each model of `panel`, or else to each installed CLI. It sends none of the user's code."""
+    names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif")]
+    if not panel:
+        installed = [
+            name
+            for name, status in _query_providers(settings).items()
+            if isinstance(status, Status) and status.installed
+        ]
+        names = [name for name in installed if name != _ENDPOINT]
+        if _is_configured(_ENDPOINT, settings):
+            yield Diagnosis("warning", _ENDPOINT, "not called, since it needs a model's name: add --with openai:MODEL")
+    if not names:
+        yield Diagnosis("warning", "models", "there is none to call. Install an agent CLI, or add --with openai:MODEL.")
+    cancellation = Cancellation()
+    yield from run_concurrently(
+        [partial(_call_model, name, settings, timeout, cancellation) for name in names], cancellation
+    )
+
+
+def _query_providers(settings: Settings) -> dict[str, Status | ReviewlabError]:
+    cancellation = Cancellation()
+
+    def status(provider: str) -> Status | ReviewlabError:
+        try:
+            return provider_status(provider, settings.models.of(provider), cancellation)
+        except ReviewlabError as error:
+            return error
+
+    return dict(
+        zip(
+            PROVIDERS,
+            run_concurrently([partial(status, provider) for provider in PROVIDERS], cancellation),
+            strict=True,
+        )
+    )
+
+
+def _is_configured(provider: str, settings: Settings) -> bool:
+    has_variables = provider == _ENDPOINT and any(map(os.environ.get, ("OPENAI_BASE_URL", "OPENAI_API_KEY")))
+    return has_variables or settings.models.of(provider) != ModelOptions()
+
+
+def _call_model(name: str, settings: Settings, timeout: float, cancellation: Cancellation) -> Diagnosis:
+    """A review of a made-up change, so that the real prompt and schema are tried."""
+    listing = Listing(Change.from_texts({"total.py": (None, "def total(prices):\n    return sum(prices)\n")}).files[0])
+    system, prompt = render("review_system", focus=()), render("review", batch=Batch([FilePart(listing, listing.rows)]))
+    schema: ReplySchema[Any] | FreeText[Any] = CLAIMS
+    if is_classifier(name):
+        system, prompt, schema = classify(), list_hunks(listing)[0].prompt, VERDICT
+    began = time.monotonic()
+    try:
+        model_name = model_behind(name)
+        options = settings.models.of(model_name.partition(":")[0]) if is_model(name) else None
+        request = Request(system, prompt, began + timeout, schema.schema, _SMOKE_OUTPUT_TOKENS)
+        model = make_model(model_name, options, cancellation)
+        if (reply := model.ask(request)).cut_short and not strip_reasoning(reply.text).strip():
+            reply = model.ask(replace(request, max_output_tokens=model.reasoning_tokens))
+    except ReviewlabError as error:
+        return Diagnosis("error", name, str(error))
+    answered = f"answered in {time.monotonic() - began:.1f} s"
+    if problems := ["it was cut short"] if reply.cut_short else parse_reply(reply.text, schema).problems:
+        return Diagnosis("error", name, f"{answered}, but not with a review: {problems[0]}. Choose another model.")
+    return Diagnosis("ok", name, answered)
+
+
+OLDEST_GIT = (2, 25)
+
+_BROKEN_SAMPLES = {"a.py": "def f(:", "A.java": "class A {", "a.js": "f((", "a.ts": "f((", "a.go": "func ("}
+
+
+def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, timeout: float) -> Iterator[Diagnosis]:
+    """`smoke` names the models to call once each; it is empty for all that are installed, and None for none."""
+    yield _run_check("git", lambda: _check_git(folder))
+    settings = Settings()
+    with ExitStack() as stack:
+        repository = None
+        try:
+            repository = stack.enter_context(Repository.containing(folder))
+        except ReviewlabError as error:
+            yield Diagnosis("warning" if isinstance(error, NotARepository) else "error", "repository", str(error))
+        if repository:
+            yield _check_base(repository)
+        try:
+            settings, origins = _load_settings(repository, config)
+            yield Diagnosis("ok", "settings", f"{origins}; {count(len(rules_in_force(settings)), 'rule')} in force")
+        except ReviewlabError as error:
+            yield Diagnosis("error", "settings", str(error))
+    yield _run_check("parsers", _check_parsers)
+    yield _run_check("cache", _check_cache, "warning")
+    # Only --prove and fix need a sandbox, so its lack is an error only for one who has set them up.
+    is_needed = settings.test_command or settings.sandbox.image
+    yield _run_check("sandbox", lambda: open_sandbox(settings.sandbox).describe(), "error" if is_needed else "warning")
+    yield from check_models(settings)
+    if smoke is not None:
+        yield from smoke_test(settings, smoke, timeout)
+
+
+def _run_check(subject: str, probe: Callable[[], str], status: str = "error") -> Diagnosis:
+    try:
+        return Diagnosis("ok", subject, probe())
+    except ReviewlabError as error:
+        return Diagnosis("error" if status == "error" else "warning", subject, str(error))
+
+
+def _check_git(folder: Path) -> str:
+    version = Repository(folder).line("--version") or ""
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        raise ReviewlabError(f"{version} is too old", f"Install {'.'.join(map(str, OLDEST_GIT))} or later.")
+    return version
+
+
+def _check_base(repository: Repository) -> Diagnosis:
+    def describe() -> str:
+        return f"{repository.root}; compared with {merge_base(repository, None).description}"
+
+    return _run_check("repository", describe, "warning")
+
+
+def _load_settings(repository: Repository | None, config: Path | None) -> tuple[Settings, str]:
+    tree = WorkingTree(repository) if repository and not repository.bare else None
+    settings = settings_in(tree, config)
+    own = files.read_project_file(tree, "in the working tree") if tree and not config else None
+    origins = [file.origin for file in (files.read_user_file(), own) if file] + ([str(config)] if config else [])
+    return settings, ", then ".join(origins) or f"the defaults (your own would be in {files.user_settings_path()})"
+
+
+def _check_parsers() -> str:
+    """Each parser, and ruff, must notice a file that is broken."""
+    change = Change.from_texts({path: ("\n", text) for path, text in _BROKEN_SAMPLES.items()})
+    try:
+        result = BuiltinReviewer(Policy()).review(change, Project.of(change))
+    except ImportError as error:
+        raise ReviewlabError(f"a grammar is missing ({error})", "Install reviewlab again.") from error
+    if missed := set(_BROKEN_SAMPLES) - {finding.path for finding in result.findings}:
+        cause = next(iter(result.failed.values()), f"the parser for {min(missed)} does not work")
+        raise ReviewlabError(cause, "Install reviewlab again.")
+    return "Python (with ruff), Java, JavaScript, TypeScript and Go"
+
+
+def _check_cache() -> str:
+    folder = cache_folder()
+    if not os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK):
+        raise ReviewlabError(f"{folder} cannot be written", "Set REVIEWLAB_HOME to a folder that can.")
+    with closing(sqlite3.connect(":memory:")) as database:
+        if not database.execute("select sqlite_compileoption_used('ENABLE_FTS5')").fetchone()[0]:
+            raise ReviewlabError("this Python's SQLite lacks FTS5, which evidence for models needs", "Use another.")
+    return str(folder)
