@@ -19,8 +19,8 @@ def panel_flags(command: Command) -> Command:
         option("--rounds", type=int, metavar="N", help="Rounds of debate.  [default: 0, 1 or 2, by effort]"),
         option("--max-cost", type=float, metavar="USD", help="Cost limit. Files left unread escalate."),
         option("--max-tokens", type=int, metavar="N", help="Limit on input plus output tokens."),
-        option("--timeout", type=float, metavar="SECONDS", help=f"Timeout per model.  [default: {usual.timeout}]"),
-        option("--concurrency", type=int, metavar="N", help=f"Calls at once, per model.  [default: {usual.concurrency}]"),
+        option("--timeout", type=float, metavar="SECONDS", help=f"Time per model.  [default: {usual.timeout}]"),
+        option("--concurrency", type=int, metavar="N", help=f"Parallel calls/model.  [default: {usual.concurrency}]"),
         option("--offline", is_flag=True, help="Replay cached replies, and call no model."),
         option("--no-cache", "cache", flag_value=False, default=True, help="Neither use nor keep cached replies."),
     )  # fmt: skip

@@ -1,1 +1,1 @@
-"""Runs a review: chooses the change and its terms, asks the panel, checks what it says, and decides."""
+"""The review pipeline and its stages. Start at `pipeline.py`."""

@@ -1,4 +1,4 @@
-"""`reviewlab.review`: the engine for a change that a program has in hand."""
+"""`reviewlab.review`, the Python entry point."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Ranks a finished review's findings by how often their kind was right. The decision is already made."""
+"""Calibration: the measured precision of each reviewer and rule, which ranks the findings after the decision."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from reviewlab.engine.calibration_file import ALL_RULES, Calibration, load_calib
 
 
 def apply_calibration(review: Review) -> Review:
+    """Attaches its measured precision to each finding, and sorts by it within each severity."""
     if not review.findings:
         return review
     try:
@@ -23,7 +24,7 @@ def apply_calibration(review: Review) -> Review:
 
 
 def _find_best_record(finding: Finding, calibration: Calibration) -> Measured | None:
-    """Of each reviewer behind the finding, its record with this rule, or else with all."""
+    """The best record among the finding's reviewers: for this rule if there is one, else for all rules."""
     records = []
     for name in finding.reviewers:
         rules = calibration.get(name, {})
@@ -35,5 +36,5 @@ def _find_best_record(finding: Finding, calibration: Calibration) -> Measured | 
 
 
 def _estimate_precision(measured: Measured | None) -> float:
-    """Laplace's rule, so that 1 of 1 ranks below 90 of 100, and the unmeasured stands in the middle."""
+    """Laplace smoothing, so that 1 of 1 ranks below 90 of 100, and an unmeasured rule falls in the middle."""
     return (measured.right + 1) / (measured.total + 2) if measured else 0.5

@@ -1,10 +1,10 @@
-"""The measured precision of reviewers and their rules. Any review may read it, so it is one small file."""
+"""The file that stores the calibration."""
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import FormatVersionError, ReviewlabError, check_format_version
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.runtime.folders import data_folder
 
@@ -15,22 +15,16 @@ ALL_RULES = "*"
 Calibration = Mapping[str, Mapping[str, tuple[int, int]]]
 
 
-class _OtherVersion(ReviewlabError):
-    """Unlike a damaged file, this one is worth keeping."""
-
-
 def calibration_path() -> Path:
     return data_folder() / "calibration.json"
 
 
 def load_calibration() -> Calibration:
-    """Empty where none was saved."""
+    """Reads the saved calibration, which is empty if none was saved."""
     path = calibration_path()
     try:
         record = json.loads(path.read_bytes())
-        if (version := record["version"]) != VERSION:
-            cause = f"the calibration in {path} is of version {version!r:.40}, and this reviewlab reads {VERSION}"
-            raise _OtherVersion(cause, "Upgrade reviewlab, or delete the file.")
+        check_format_version(record["version"], VERSION, path, "Upgrade reviewlab, or delete the file.")
         return {
             name: {rule: _check_counts(*pair) for rule, pair in rules.items()}
             for name, rules in record["reviewers"].items()
@@ -46,7 +40,7 @@ def save_calibration(measured: Calibration) -> Path:
     """Replaces what was known of these reviewers, and keeps the others."""
     try:
         known = load_calibration()
-    except _OtherVersion:
+    except FormatVersionError:  # unlike a damaged file, this one is worth keeping
         raise
     except ReviewlabError:
         known = {}

@@ -1,4 +1,4 @@
-"""The reasons for a review's decision. They are worked out here, from facts; no reviewer has a say in them."""
+"""Computes the reasons for a review's decision. No reviewer has a say in them."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ def list_reasons(
     config: EffectiveConfig,
     accepted: Collection[Acceptable],
 ) -> tuple[Reason, ...]:
-    """Every reason that bears on the decision, the deciding ones first."""
+    """Lists every reason that bears on the decision, the deciding ones first."""
     for_human_review = list(_list_human_review_reasons(files, dismissed, config))
     obstacles = [
         *failures,

@@ -1,4 +1,4 @@
-"""Findings that a person has dismissed, by a stored fingerprint or by an ignore comment in the code."""
+"""Dismissed findings: by a stored fingerprint, or by an ignore comment in the code."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reviewlab.core.change import Change, FileChange
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding, Withheld
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
@@ -62,14 +62,14 @@ class _IgnoreComment(NamedTuple):
 
 
 def dismissal_path(fingerprint: str) -> str:
-    """One file each, so that dismissals never conflict in a merge or a rebase."""
+    """The path of a dismissal. Each has its own file, so that they never conflict in a merge."""
     return f"{FOLDER}/{fingerprint}.json"
 
 
 def apply_dismissals(
     findings: Iterable[Finding], change: Change, project: Project
 ) -> tuple[list[Finding], list[Dismissal], list[str]]:
-    """The findings that stand, those that do not, and a note on each comment that says too little to count."""
+    """Returns the remaining findings, the dismissed ones, and a note on each ignore comment that is incomplete."""
     remaining, dismissed, comments = [], [], _IgnoreComments(change, project)
     for finding in findings:
         if dismissal := _load_dismissal(finding, project) or comments.dismiss(finding):
@@ -92,8 +92,7 @@ def _load_dismissal(finding: Finding, project: Project) -> Dismissal | None:
 def _parse_reason(text: str, path: str) -> str:
     try:
         record = json.loads(text)
-        if record["format"] > FORMAT:
-            raise ReviewlabError(f"{path} was written by a later release of reviewlab", "Upgrade reviewlab.")
+        check_format_version(record["format"], FORMAT, path)
         return str(record["reason"])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ReviewlabError(f"{path} is not a dismissal", "Delete it, and run `reviewlab dismiss` again.") from error
@@ -129,7 +128,10 @@ class _IgnoreComments:
         return None
 
     def _match_to_base(self, file: FileChange) -> dict[int, tuple[_IgnoreComment, _Origin]]:
-        """Each comment of the new file, by its line. One in the base vouches for only one, so a copy is new."""
+        """Maps each line with a comment to the comment and its origin.
+
+        A base comment matches once, so a copy is new.
+        """
         if not (new := _find_comments(file.text("new"))):
             return {}
         old = [] if file.status == "copied" else _find_comments(file.text("old"))
@@ -192,7 +194,7 @@ def _is_edit_of(new: str, old: str) -> bool:
 
 
 def _read_comment(text: str, finding: Finding) -> tuple[str, str]:
-    """Why the comment dismisses the finding, if it does, and what it would still need as a new comment."""
+    """Returns why the comment dismisses the finding, if it does, and what it would lack as a new comment."""
     if (found := _IGNORE.search(text)) and (not found[1] or finding.rule in re.split(r"[,\s]+", found[1])):
         end = _END_OF_REASON.search(found[2])
         reason = found[2][: end.start() if end else None].lstrip(" \t:#-").rstrip()
@@ -216,7 +218,7 @@ def _list_comment_lines(finding: Finding, file: FileChange) -> Iterable[int]:
 
 
 def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]:
-    """The whole fingerprint, and its finding if the last review had it. One from a review elsewhere is taken too."""
+    """Stores a dismissal. Returns the full fingerprint, and its finding if the last review had it."""
     if not reason.strip():
         raise ReviewlabError("the reason is empty", "Say why this is not a fault.")
     repository = Repository.containing(folder)

@@ -1,4 +1,4 @@
-"""Makes findings fit to leave the engine: masked, in order, and each with a fingerprint of its own."""
+"""Prepares findings for output: masked, sorted, and with unique fingerprints."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ def finalize_findings(findings: Iterable[Finding], scrubber: "Scrubber") -> list
 
 
 class Scrubber:
-    """Takes the project's secrets out of what was made from its unmasked text: rules' findings and tests' output."""
+    """Removes the project's secrets from whatever was derived from unmasked text: rules' findings and test output."""
 
     def __init__(self, change: Change, project: Project) -> None:
         self._change, self._tree = change, project.head
@@ -60,7 +60,7 @@ class Scrubber:
         return scrub(output, self._find_values_in_reach(output))
 
     def _find_values_in_reach(self, output: str) -> frozenset[str]:
-        """A test may print a value from any file: the changed ones, settings, and those in its traceback."""
+        """The secrets that a test may print: those of changed files, settings files, and files in its traceback."""
         paths = (
             path
             for path in self._tree.blob_ids()

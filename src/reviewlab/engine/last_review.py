@@ -1,4 +1,4 @@
-"""The findings of the latest review in each repository, which `dismiss` and `fix` work from."""
+"""Stores the findings of each repository's latest review, for `dismiss` and `fix`."""
 
 import json
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class Snapshot:
 
 
 def remember(root: Path, review: Review, branch: str | None) -> None:
-    """A home folder that cannot be written is no reason to fail a review."""
+    """Saves the review. A cache folder that cannot be written is ignored."""
     fixable = {finding.path for finding in review.findings if finding.fix}
     files = {outcome.file.path: _list_lines(outcome.file) for outcome in review.files if outcome.file.path in fixable}
     record = {"schema": SCHEMA, "findings": review.to_dict()["findings"], "files": files, "branch": branch}
@@ -38,7 +38,7 @@ def remember(root: Path, review: Review, branch: str | None) -> None:
 
 
 def recall(root: Path) -> list[Finding] | None:
-    """None where no review is remembered. This is a cache: one that cannot be read is as good as none."""
+    """Loads the last review's findings. Returns None if there is no readable record."""
     try:
         record = json.loads(_locate_record(root).read_bytes())
         if record["schema"] != SCHEMA:
@@ -61,7 +61,7 @@ def recall(root: Path) -> list[Finding] | None:
 
 
 def load_snapshots(root: Path) -> dict[str, Snapshot]:
-    """Each file that has a fix, as it was reviewed. A record may have none."""
+    """Loads each file that has a fix, as it was reviewed. Old records have none."""
     record = json.loads(_locate_record(root).read_bytes())
     return {path: Snapshot(lines, record["branch"]) for path, lines in record.get("files", {}).items()}
 

@@ -1,4 +1,4 @@
-"""Accounts for every file: reviewed, skipped for a reason, or failed with a cause."""
+"""Gives every changed file an outcome: reviewed, skipped with a reason, or failed with a cause."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -16,7 +16,7 @@ _MOVED_IN = "it comes from an unreviewed file, and the diff lacks its text"
 
 
 def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
-    """What the reviewers are given. Only analysers get lock files, since dependency scanners report there."""
+    """Selects the files for the reviewers. Only analysers get lock files, since dependency scanners report there."""
     files = [
         file
         for file in change.files
@@ -62,6 +62,7 @@ def _decide_lock_file_outcome(file: FileChange, results: Mapping[str, ReviewerRe
 
 
 def _screen_file(file: FileChange, excluded: Globs) -> FileOutcome | None:
+    """The outcome of a file that no reviewer gets, or None for one that they do."""
     if all(path in excluded for path in file.paths):
         return FileOutcome(file, "skipped", EXCLUDED)
     if file.is_filtered:

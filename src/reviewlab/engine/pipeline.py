@@ -1,4 +1,4 @@
-"""A review, from top to bottom: reviewers, ground, merge, debate, prove, dismiss, decide."""
+"""The review pipeline: run the reviewers, ground, merge, debate, prove, dismiss, decide."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -38,9 +38,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReviewOptions:
-    """What the caller chose for this one review. What is None comes from the settings.
+    """The caller's choices for one review. What is None comes from the settings.
 
-    Without `trust_uncommitted`, uncommitted dismissals and policy edits are part of the change, not the user's word.
+    Without `trust_uncommitted`, uncommitted dismissals and policy edits count as part of the change.
     """
 
     panel: Sequence[str] = ("builtin",)
@@ -54,7 +54,10 @@ class ReviewOptions:
     trust_uncommitted: bool = True
 
     def read_exclusions(self, project: Project) -> Callable[[str], bool]:
-        """Which files this review need not load. The policy is never one, nor what a diff must bring to the tests."""
+        """Returns a predicate for the files not to load.
+
+        Policy files always load, as does a diff that will be tested.
+        """
         config = load_config(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
         is_from_diff = isinstance(project.base, TextTree) or isinstance(project.head, TextTree)
         excluded = Globs(() if self.prove and is_from_diff else config.settings.exclude)

@@ -1,4 +1,4 @@
-"""The terms of a review. They come from the base, so that a change cannot set its own."""
+"""Loads a review's settings from the base revision, so that a change cannot configure its own review."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,8 +16,8 @@ from reviewlab.settings.schema import Settings
 class EffectiveConfig:
     """The settings in force for one review, and how the change would alter them.
 
-    With `trusts_edits`, uncommitted edits are the user's own word: they apply, and are no change of policy.
-    `instruction_tree` is the tree whose instruction files models are given.
+    With `trusts_edits`, the user's uncommitted edits apply and do not count as a change of policy. Models get their
+    instruction files from `instruction_tree`.
     """
 
     settings: Settings
@@ -47,7 +47,7 @@ def load_config(
 
 
 def add_instructions(config: EffectiveConfig, change: Change, project: Project) -> EffectiveConfig:
-    """The terms when a model is on the panel, which makes files such as AGENTS.md part of the policy."""
+    """Adds instruction files such as AGENTS.md, which are part of the policy when a model reviews."""
     from reviewlab.retrieval.instructions import is_instruction_file
 
     if not config.trusts_edits:
@@ -78,7 +78,7 @@ def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
 
 
 def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:
-    """The settings for a command that looks at the user's own files, and not at a change."""
+    """Loads the settings for a command that works on the user's own files, not on a change."""
     if config:
         return _apply_over_user_settings(files.read_named_file(config))
     own = files.read_project_file(tree, "in the working tree") if tree else None

@@ -1,4 +1,4 @@
-"""Keeps a trace of one run, and says in it how a review went."""
+"""Records a trace of one run, with the review's totals."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ def recorded(
     attributes: Mapping[str, Attribute | None] | None = None,
     show_tree: Callable[[str], None] | None = None,
 ) -> Iterator[Span]:
-    """For a front door. The trace is stored however the block ends, on the terms in the user's own settings."""
+    """Traces the block, and stores the trace however the block ends, as the user's settings say."""
     if is_recording():  # one command is a step of another
         with span(name, attributes) as step:
             yield step
@@ -42,7 +42,7 @@ def recorded(
 
 
 def _summarize(trace: Trace) -> None:
-    """The root fails with any of its steps, and has the totals of its reviews where all of them are known."""
+    """Marks the root span as failed if a child failed, and gives it the totals that every review reported."""
     for root in trace.spans[:1]:
         root.error = root.error or next(
             (step.error for step in trace.spans if step.parent_id == root.span_id and step.error), None
@@ -56,7 +56,7 @@ def _summarize(trace: Trace) -> None:
 
 
 def describe_review(review_span: Span, review: Review) -> None:
-    """A rejection is work well done. Totals have names of their own, so that no backend counts a call twice."""
+    """Sets the review's span attributes. Totals have their own names, so that no backend counts a call twice."""
     usage, failed = review.usage, sum(file.coverage == "failed" for file in review.files)
     review_span.set(
         {

@@ -138,7 +138,7 @@ def test_an_unchanged_function_is_followed_but_not_to_another_branch(repo):
     assert "on this branch" in offer_fixes(repo.root, (), RunRequest()).refused[0][1]
     repo.git("switch", "-q", "main")
     [fixed_file] = offer_fixes(repo.root, (), RunRequest()).fixed_files
-    assert fixed_file.line_of(fixed_file.edits[0]) == 3
+    assert fixed_file.locate(fixed_file.edits[0]) == 3
 
 
 def test_a_record_without_the_reviewed_text_serves_until_the_file_changes(repo):

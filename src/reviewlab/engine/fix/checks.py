@@ -19,7 +19,7 @@ from reviewlab.settings.schema import Settings
 
 
 def check_statically(edit: LocatedFix, accepted: Sequence[LocatedFix], tree: Tree, settings: Settings) -> None:
-    """Raises `FixRefused` for what can be seen without running anything."""
+    """Raises `FixRefused` if the edit overlaps another, does not parse or adds a finding."""
     if overlapping := next(filter(edit.overlaps, accepted), None):
         raise FixRefused(f"it overlaps the fix for {overlapping.finding.fingerprint}")
     path, before, after = edit.source.path, apply_edits(tree, accepted), apply_edits(tree, [*accepted, edit])
@@ -47,7 +47,7 @@ def _parses(file: FileChange) -> bool:
 def check_with_tests(
     edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner, base: Tree
 ) -> Iterator[tuple[LocatedFix, str]]:
-    """Fixes may need each other, so after one fails its proof the rest are tested again."""
+    """Yields each edit that the tests refuse, with why. Fixes may need each other, so the rest are then retested."""
     while edits:
         breaking = list(_find_test_breakers(edits, tree, runner))
         yield from breaking
@@ -63,7 +63,7 @@ def _drop_refused(edits: Sequence[LocatedFix], refused: Sequence[tuple[LocatedFi
 
 
 def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) -> str:
-    """Why the test that proved the finding speaks against its fix, if it does."""
+    """Reruns the test that proved the finding, and says why it rules out the fix, if it does."""
     if not (proof := finding.proof) or proof.result != "proven":
         return ""
     step = f"Running the proof of {finding.fingerprint}"
@@ -84,7 +84,7 @@ def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) 
 def _find_test_breakers(
     edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner
 ) -> Iterator[tuple[LocatedFix, str]]:
-    """All are tried at once, and one by one only if that breaks something."""
+    """Yields the edits that break a test. All are tried at once, and one by one only if that fails."""
     baseline = runner.run("Running the tests without the fixes", tree)
     before = list_passed(baseline)
     if hit_a_limit(baseline) or not before:

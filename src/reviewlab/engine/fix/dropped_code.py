@@ -45,7 +45,7 @@ def describe_loss(finding: Finding) -> str:
     kept_words, added_words = _list_words(*new), _list_words(*added)
     topic = _list_stems(f"{finding.title} {finding.advice}")
     mentioned = topic | _list_stems(finding.body)
-    # Once the statement at fault is mended, other code that the body speaks of is only its setting.
+    # Once the statement at fault is fixed, other code that the body speaks of is only its setting.
     is_fixed = any(one[0] == other[0] and _is_alike(one, other) for one in gone for other in added)
     for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         unmatched = [statement for statement in new[new_start:new_end] if statement in added and statement != ("pass",)]

@@ -1,4 +1,4 @@
-"""A fix as an edit of a file as it is now, and the edits of one file together."""
+"""Turns fixes into edits of the current files, and only where the code is still what was reviewed."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,9 +17,9 @@ from reviewlab.engine.prove.outlines import find_enclosing
 def relocate(
     span: range, snapshot: Snapshot, source: FileBytes, branch: str | None, fixes: Iterable[Fix] = ()
 ) -> range:
-    """Where `span` of the snapshot stands in the file now. Lines count from 0, and any of `fixes` may be applied.
+    """Finds where `span` of the snapshot is in the file now. Lines count from 0, and any of `fixes` may be applied.
 
-    On another branch the whole file must be as it was. On the same branch, the function or the nearby code must.
+    On another branch the whole file must be unchanged. On the same branch, the function or the nearby code must be.
     """
     old, new, fixes_at = snapshot.lines, source.masked_lines, defaultdict(list)
     for fix in fixes:
@@ -68,7 +68,7 @@ def list_replacement(fix: Fix) -> list[str]:
 
 
 def _is_applied(fix: Fix, lines: Sequence[str | None], at: int) -> bool:
-    """Where one of the two texts begins with the other, the longer decides."""
+    """Whether the fix is applied at this line. If one text is a prefix of the other, the longer decides."""
     old, new = fix.original.split("\n"), list_replacement(fix)
     return lines[at : at + len(new)] == new and (len(new) > len(old) or lines[at : at + len(old)] != old)
 
@@ -101,7 +101,7 @@ def _join(lines: Sequence[str | None]) -> str:
 
 @dataclass(frozen=True)
 class LocatedFix:
-    """Raw `lines` in place of `span`, which counts from 0."""
+    """A fix at its current position: raw `lines` replace `span`, which counts from 0."""
 
     finding: Finding
     source: FileBytes

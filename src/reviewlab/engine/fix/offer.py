@@ -25,6 +25,8 @@ from reviewlab.telemetry import span
 
 @dataclass(frozen=True)
 class FixOffer:
+    """The fixes that passed every check, by file, and each refused finding with the reason."""
+
     repository: Repository
     fixed_files: Sequence[FixedFile]
     refused: Sequence[tuple[Finding, str]]
@@ -36,7 +38,7 @@ class FixOffer:
 
 
 def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, config: Path | None = None) -> FixOffer:
-    """Of two fixes that overlap, the graver finding's wins, or the one that was named first."""
+    """Checks the last review's fixes. Of two that overlap, the one named first wins, or else the more severe."""
     with span("check fixes") as current_span, Repository.containing(folder) as repository:
         if repository.bare:
             raise ReviewlabError("a bare repository has no files to fix", "Go to a working tree.")

@@ -1,4 +1,4 @@
-"""Drafts as a patch: byte for byte for `git apply`, or safe to show on a terminal."""
+"""Formats fixes as a patch: byte for byte for `git apply`, or masked for display."""
 
 import re
 import zlib
@@ -24,7 +24,7 @@ def format_exact_patch(files: Sequence[FixedFile]) -> bytes:
 
 
 def format_binary_patch(files: Sequence[FixedFile], repository: Repository) -> str:
-    """As exact, in git's binary form, which holds none of the files' text."""
+    """Formats an exact patch in git's binary form, which shows none of the files' text."""
     lines = []
     for file in files:
         ids = (repository.run("hash-object", "--stdin", stdin=data) for data in (file.source.data, file.data))
@@ -47,7 +47,7 @@ def readable_patch(files: Sequence[FixedFile]) -> str:
 
 
 def readable_section(path: str, before: str | None, after: str | None) -> str:
-    """None is for a side on which there is no file."""
+    """Formats one file's masked diff. None stands for a side with no file."""
     sides = (text and printable(mask_file(path, text).replace("\r\n", "\n")) for text in (before, after))
     return "".join(_format_file(path, *sides))
 

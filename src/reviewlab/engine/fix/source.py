@@ -1,6 +1,5 @@
-"""A file as lines that turn back into exactly its bytes."""
+"""Edits a file's lines while keeping every other byte."""
 
-import codecs
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,26 +7,24 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewlab.core.masked import mask_file
-from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary, split_lines
+from reviewlab.core.text import MAX_FILE_BYTES, decode, find_encoding, is_binary, split_lines
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import read_regular_file
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be", codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF8: "utf-8", b"": "utf-8",
-}  # fmt: skip
 _NOT_UTF8 = re.compile(r"[\udc80-\udcff]|\A(?:.*\n)?.*coding[:=][ \t\"']*(?!utf[-_]?8)\w", re.I)
 _UNWRITABLE = "it cannot be written in the file's encoding"
+_BOM = "\ufeff"
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class FixRefused(Exception):
-    """Why a fix is not offered."""
+    """A fix cannot be offered or written. The message says why."""
 
 
 @dataclass(frozen=True)
 class FileBytes:
+    """A file's bytes, and its lines."""
+
     path: str
     data: bytes
 
@@ -53,11 +50,8 @@ class FileBytes:
 
     @cached_property
     def raw_lines(self) -> list[str]:
-        """With their ends, and with an escape for each byte that is not text."""
-        try:
-            return LINE.findall(self.data.removeprefix(self._mark).decode(_MARKS[self._mark], "surrogateescape"))
-        except UnicodeError as error:
-            raise FixRefused(_UNWRITABLE) from error
+        """The lines with their endings, and with an escape for each undecodable byte."""
+        return LINE.findall(self._raw_text.removeprefix(_BOM))
 
     def encode_lines(self, span: range, lines: Sequence[str]) -> list[str]:
         """`lines` as the raw lines that would replace `span`. A character is written as the file already writes it."""
@@ -78,14 +72,22 @@ class FileBytes:
         lines = list(self.raw_lines)
         for span, new in sorted(replacements, key=lambda pair: (pair[0].start, pair[0].stop))[::-1]:
             lines[span.start : span.stop] = new
+        mark = _BOM if self._raw_text.startswith(_BOM) else ""
         try:
-            return self._mark + "".join(lines).encode(_MARKS[self._mark], "surrogateescape")
+            return (mark + "".join(lines)).encode(self._encoding, "surrogateescape")
         except UnicodeError as error:
             raise FixRefused(_UNWRITABLE) from error
 
     @cached_property
-    def _mark(self) -> bytes:
-        return next(filter(self.data.startswith, _MARKS))
+    def _encoding(self) -> str:
+        return find_encoding(self.data)
+
+    @cached_property
+    def _raw_text(self) -> str:
+        try:
+            return self.data.decode(self._encoding, "surrogateescape")
+        except UnicodeError as error:
+            raise FixRefused(_UNWRITABLE) from error
 
 
 def read_branch(repository: Repository) -> str | None:

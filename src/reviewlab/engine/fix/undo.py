@@ -1,4 +1,4 @@
-"""Writes fixes to the working tree, with a record of the replaced lines, and takes them out again."""
+"""Writes fixes to the working tree, and reverts them from a record of the replaced lines."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.text import decode_path
 from reviewlab.engine.fix.edits import FixedFile, relocate
 from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
@@ -48,7 +48,7 @@ def write_fixes(repository: Repository, fixed_files: Sequence[FixedFile]) -> Ite
 
 
 def undo_fixes(folder: Path) -> dict[str, str]:
-    """Takes out the fixes that were applied last. Gives each file, with any reason why it was left alone."""
+    """Reverts the fixes that were applied last. Maps each file to why it was left alone, or to ""."""
     with Repository.containing(folder) as repository:
         if not (runs := _load(repository.root)):
             raise ReviewlabError("there are no fixes to undo", "Only what `reviewlab fix --apply` wrote can be undone.")
@@ -87,7 +87,7 @@ def _restore(repository: Repository, file: _UndoRecord, branch: str | None) -> N
 
 
 def _write(repository: Repository, source: FileBytes, data: bytes) -> None:
-    """The new file is made in git's own folder, so that a kill leaves nothing in the working tree."""
+    """Replaces the file. The temporary copy is in git's folder, so that a kill leaves nothing in the working tree."""
     git_folder = Path(decode_path(repository.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
     try:
         with open_replacement(repository.root / source.path, git_folder) as file:
@@ -101,8 +101,7 @@ def _write(repository: Repository, source: FileBytes, data: bytes) -> None:
 def _load(root: Path) -> list[list[_UndoRecord]]:
     try:
         record = json.loads((path := _locate_record(root)).read_bytes())
-        if record["format"] != FORMAT:
-            raise ValueError(f"its format is {record['format']}, and this reviewlab reads {FORMAT}")
+        check_format_version(record["format"], FORMAT, path)
         return [[_UndoRecord(**file | {"fixed": Snapshot(**file["fixed"])}) for file in run] for run in record["runs"]]
     except FileNotFoundError:
         return []

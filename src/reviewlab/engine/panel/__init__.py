@@ -1,1 +1,1 @@
-"""Several reviewers as one: hearing them, grounding what models claim, merging, and debate. See docs/panel.md."""
+"""The stages that combine several reviewers: run, ground, merge and debate. See docs/panel.md."""

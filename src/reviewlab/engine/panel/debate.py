@@ -1,4 +1,4 @@
-"""Another model challenges each lone or doubtful finding, and its author may answer."""
+"""Debate: a second model challenges each unconfirmed or low-confidence finding, and its author may answer."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,12 +29,16 @@ _HEADING_TOKENS = 50
 
 
 class DebateVerdict(NamedTuple):
+    """A model's vote on the finding with this number in its prompt."""
+
     id: int
     vote: str
     reason: str
 
 
 class Role(NamedTuple):
+    """A side in the debate: its system prompt's template, and the votes that it may cast."""
+
     template: str
     votes: tuple[str, ...]
 
@@ -58,7 +62,7 @@ DEFENCE = Role("defence_system", ("maintain", "withdraw"))
 
 @dataclass(frozen=True)
 class DebatedFinding:
-    """A finding as it is put to a model. `exchange` has a heading and a text for what was last said about it."""
+    """A finding as it is shown to a model. `exchange` has a heading and a text for the latest statements."""
 
     finding: Finding
     text: str
@@ -71,6 +75,8 @@ class DebatedFinding:
 
 
 class Debater:
+    """One model in one role, which votes on several findings in each call."""
+
     def __init__(self, client: ModelClient, role: Role, pool: ModelPool, context: PromptContext) -> None:
         self._client, self._role, self._pool, self._context = client, role, pool, context
         self._system = render(role.template)
@@ -83,7 +89,7 @@ class Debater:
         )
 
     def judge(self, reports: Sequence[DebatedFinding]) -> list[DebateVerdict | ModelError | None]:
-        """For each report in turn, a verdict, the call's failure, or None for an abstention."""
+        """Returns for each report a verdict, the call's failure, or None for an abstention."""
         jobs = [partial(self._judge_together, group) for group in self._split_into_calls(reports)]
         return [verdict for group in self._pool.run(jobs, self._pool.options.concurrency) for verdict in group]
 
@@ -166,6 +172,8 @@ _HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report'
 
 @dataclass
 class Dispute:
+    """The state of the debate on one finding."""
+
     finding: Finding
     challenger: str
     statements: list[tuple[str, DebateVerdict]] = field(default_factory=list)
@@ -199,7 +207,7 @@ class Dispute:
 def debate(
     findings: Sequence[Finding], challengers: Sequence[str], pool: ModelPool, context: PromptContext
 ) -> tuple[list[Finding | Withheld], list[str]]:
-    """What became of each finding, and a reason to escalate for each kind of call that failed."""
+    """Debates the findings. Returns each one's outcome, and a reason to escalate for each kind of failed call."""
     settled: list[Finding | Withheld] = []
     disputes = []
     for finding in sorted(findings, key=lambda finding: (finding.path, finding.start_line, finding.fingerprint)):
@@ -222,7 +230,7 @@ def _choose_challenger(finding: Finding, challengers: Sequence[str], pool: Model
     if len(finding.reviewers) > 1 and finding.confidence >= DOUBTFUL_BELOW:
         return None
     author = finding.reviewers[0]
-    # Each model's findings go to the next by name, which spreads the calls; one with no stake goes first.
+    # Each model's findings go to the next by name, which spreads the calls; one that did not report it goes first.
     others = (name for name in challengers if name != author)
     return min(others, key=lambda name: (name in finding.reviewers, name < author, name), default=None)
 

@@ -1,4 +1,4 @@
-"""What a review would send to each model. Working it out sends nothing."""
+"""`review --estimate`: what a review would send to each model, computed without sending it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -17,6 +17,8 @@ from reviewlab.llm.client import ModelClient
 
 @dataclass(frozen=True)
 class PlannedCall:
+    """One call that a review would make."""
+
     files: list[str]
     input_tokens: int
     cached: bool
@@ -24,7 +26,7 @@ class PlannedCall:
 
 @dataclass(frozen=True)
 class CallPlan:
-    """The totals leave out what is cached. `max_cost_usd` is with every reply at its longest."""
+    """One model's calls. The totals leave out cached calls, and `max_cost_usd` assumes the longest replies."""
 
     batches: list[PlannedCall]
     calls: int
@@ -36,6 +38,8 @@ class CallPlan:
 
 @dataclass(frozen=True)
 class CostEstimate:
+    """The call plan of each model."""
+
     reviewers: dict[str, CallPlan]
     debate_rounds: int
 

@@ -1,4 +1,4 @@
-"""Turns a model's claim into a finding only if its file, its quote and a changed line bear it out."""
+"""Grounding: a model's claim becomes a finding only if the code that it quotes is at a changed line."""
 
 import re
 from bisect import bisect_right
@@ -25,7 +25,7 @@ _MAX_ELIDED = 400
 
 
 class QuoteMatch(NamedTuple):
-    """`before` and `after` are what the quote leaves out of its first and last line, squeezed."""
+    """Where a quote occurs. `before` and `after` are the rest of its first and last line, without whitespace."""
 
     side: Side
     start: int
@@ -46,6 +46,8 @@ def _make_elision_pattern(variant: str) -> str:
 
 
 class QuoteFinder:
+    """Finds quotes in one side of a file, ignoring whitespace and copied line numbers."""
+
     def __init__(self, lines: Sequence[str], side: Side) -> None:
         self._side = side
         compact = [remove_whitespace(line) for line in lines]
@@ -53,7 +55,7 @@ class QuoteFinder:
         self._starts = [0, *accumulate(map(len, compact))]
 
     def locations(self, quote: str) -> list[QuoteMatch]:
-        """Wherever the most literal reading of `quote` that occurs at all does."""
+        """Returns every occurrence of the most literal variant of `quote` that occurs at all."""
         variants = list(
             filter(None, map(remove_whitespace, self._list_variants(printable(quote.replace("\r\n", "\n")))))
         )
@@ -86,7 +88,7 @@ _SIDES: tuple[Side, ...] = ("new", "old")
 
 
 class ClaimGrounder:
-    """The change as the models saw it."""
+    """Checks claims against the change as the models saw it."""
 
     def __init__(self, listings: Mapping[str, Listing]) -> None:
         self._listings = {
@@ -153,7 +155,7 @@ def _make_unverified_finding(claim: ModelClaim, batch: Batch, reviewer: str) -> 
 
 
 def _cap_severity(claim: ModelClaim) -> Severity:
-    """What fails nothing yet, or what its own author doubts, may not block."""
+    """Lowers a code smell or a low-confidence claim to `minor`, so that it cannot block."""
     return "minor" if claim.category == "code_smell" or claim.confidence < UNSTATED_CONFIDENCE else claim.severity
 
 
@@ -171,7 +173,7 @@ def _choose_range(location: QuoteMatch, claim: ModelClaim) -> QuoteMatch:
 
 
 def _list_changed_lines(file: FileChange, location: QuoteMatch) -> list[int]:
-    """In the new file, the lines on either side of a removal count, where no line is added."""
+    """The changed lines in a range. With none added, the lines next to a removal count."""
     lines = range(location.start, location.end + 1)
     if location.side == "old":
         return [line for line in lines if line in file.removed]
@@ -218,7 +220,7 @@ def _select_evidence(claim: ModelClaim, batch: Batch, listing: Listing, location
 
 
 def _make_fix(claim: ModelClaim, listing: Listing, location: QuoteMatch) -> Fix | None:
-    """None wherever it is unclear which lines the replacement is for: a wrong fix is worse than none."""
+    """Turns the replacement into a fix, unless it is unclear which lines it replaces."""
     if (
         not claim.replacement
         or location.side == "old"

@@ -20,7 +20,10 @@ _Bucket = tuple[str, str, str, int]
 
 
 def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) -> list[Finding]:
-    """Each of `findings` has one reviewer. Those not among `models` are tools, which never repeat themselves."""
+    """Merges duplicates.
+
+    Each finding has one reviewer; those not in `models` are tools, which never repeat themselves.
+    """
     groups: list[list[Finding]] = []
     # The groups that have a finding in each stretch of a file, by their first reviewer.
     nearby: dict[_Bucket, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
@@ -68,7 +71,7 @@ def _is_same_claim(one: Finding, other: Finding) -> bool:
 
 
 def _measure_distance(one: Finding, other: Finding, file: FileChange) -> int:
-    """In lines; 0 where they overlap."""
+    """The lines between two findings, or 0 if they overlap."""
 
     def span(finding: Finding) -> tuple[int, int]:
         if one.side == other.side or finding.side == "new":
@@ -112,7 +115,7 @@ def _merge_group(group: Sequence[Finding], models: Collection[str]) -> Finding:
 
 
 def _summarize(finding: Finding, primary: Finding) -> str:
-    """One that raises the severity has to show why."""
+    """A finding's title, with its body if it raises the severity of the merged finding."""
     is_more_severe = SEVERITIES.index(finding.severity) < SEVERITIES.index(primary.severity)
     return f"{finding.title.rstrip('.')}. {finding.body}" if is_more_severe else finding.title
 

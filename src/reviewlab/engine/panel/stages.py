@@ -1,4 +1,4 @@
-"""The panel's stages: reviewers, ground, merge and debate. Without a model, nothing that models need is imported."""
+"""The stages that build a review's draft. Model code is imported only when the panel has a model."""
 
 import time
 from collections.abc import Callable
@@ -33,8 +33,8 @@ _Result = TypeVar("_Result")
 class ReviewDraft:
     """A review before its dismissals and its decision. Each stage adds to it.
 
-    `unplaced` name a file that is not in the change; there are some only when grounding is off.
-    `context` is what the models were shown, and `seconds` how long their part took.
+    `unplaced` findings name a file outside the change, which happens only with grounding off. `context` is what the
+    models were shown, and `seconds` how long their part took.
     """
 
     target: ReviewTarget
@@ -83,7 +83,7 @@ def run_reviewers(draft: ReviewDraft) -> None:
 
 
 def ground_claims(draft: ReviewDraft) -> None:
-    """A model's claim becomes a finding only if the code that it quotes is at a changed line."""
+    """Keeps a model's claim as a finding only if the code that it quotes is at a changed line."""
     if not (draft.context and (pool := draft.panel.models)):
         return
     from reviewlab.engine.panel.grounding import ClaimGrounder
@@ -104,6 +104,7 @@ def ground_claims(draft: ReviewDraft) -> None:
 
 
 def merge_findings(draft: ReviewDraft) -> None:
+    """Merges the findings that make the same claim about the same lines."""
     if len(draft.results) > 1 or draft.panel.models:
         from reviewlab.engine.panel.merging import merge
 
@@ -113,6 +114,7 @@ def merge_findings(draft: ReviewDraft) -> None:
 
 
 def debate_findings(draft: ReviewDraft) -> None:
+    """Has models challenge each other's uncertain findings."""
     if not (draft.context and (pool := draft.panel.models)):
         return
     from reviewlab.engine.panel.debate import debate

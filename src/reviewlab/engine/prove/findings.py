@@ -30,6 +30,8 @@ _WHAT_THE_CHANGE_DID = {
 
 @dataclass(frozen=True)
 class ClassifiedRegression:
+    """A regression, with its kind and the signals that locate its cause."""
+
     regression: Regression
     kind: RegressionKind
     signals: FailureSignals
@@ -37,7 +39,7 @@ class ClassifiedRegression:
 
 @dataclass(frozen=True)
 class RootCause:
-    """`is_traced`: a traceback or a name leads from one of the tests to the block."""
+    """A changed block and the regressions blamed on it. With `is_traced`, a traceback or a name leads there."""
 
     block: ChangedBlock
     cases: Sequence[ClassifiedRegression]
@@ -68,7 +70,7 @@ class RootCause:
 def group_by_cause(
     kinds: Mapping[Regression, RegressionKind], blocks: Sequence[ChangedBlock], base: Tree
 ) -> list[RootCause]:
-    """Tests that point nowhere join those that do, since one cause is likelier than two."""
+    """Groups regressions by block. Those that point nowhere join the likeliest, as one cause is likelier than two."""
     texts = {path: base.read(path) for path in {regression.test.file or "" for regression in kinds}}
     cases = [
         ClassifiedRegression(regression, kind, _extract_signals(regression, texts[regression.test.file or ""]))
@@ -95,7 +97,10 @@ def _extract_signals(regression: Regression, text: str | None) -> FailureSignals
 
 
 def find_matching_finding(cause: RootCause, findings: Sequence[Finding]) -> Finding | None:
-    """The one gravest fault on these lines. In a long block, the traceback must pass through it as well."""
+    """Finds the single most severe finding on the cause's lines.
+
+    In a long block, the traceback must pass through it.
+    """
     block = cause.block
     lines = {frame.line for case in cause.cases for frame in case.signals.frames if frame.is_in(block.file.path)}
     candidates = [

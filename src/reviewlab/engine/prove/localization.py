@@ -1,4 +1,4 @@
-"""Which changed lines most likely made a test fail: by its traceback, or else by the names that it uses."""
+"""Fault localization: finds the changed lines that most likely broke a test, by its traceback or the names it uses."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 
 @dataclass(frozen=True)
 class FailureSignals:
-    """`names` stand in the test or its error, and `words` make up its id."""
+    """What a failure points at. `names` occur in the test or its error, and `words` in its id."""
 
     frames: Sequence[TracebackFrame]
     names: frozenset[str]
@@ -75,7 +75,7 @@ class ChangedBlock:
         return any(row.mark == mark and first <= (row.new if mark == "+" else row.old) <= last for row in self.rows)
 
     def score_evidence(self, signals: FailureSignals) -> tuple[float, ...]:
-        """How strongly the clues point here, the weightiest kind first. All zeros means that nothing does."""
+        """Scores how strongly the signals point here, strongest kind first. All zeros means not at all."""
         here = [(1 / depth, frame.line) for depth, frame in enumerate(signals.frames, 1) if frame.is_in(self.file.path)]
         own = {definition.name for definition in self.definitions if definition.name}
         functions = {definition.name for definition in self.definitions if definition.kind != "class"}
@@ -89,7 +89,7 @@ class ChangedBlock:
         )
 
     def score_plausibility(self, signals: FailureSignals) -> tuple[bool, bool, bool, int]:
-        """Decides between blocks that the clues point at equally."""
+        """Breaks a tie between blocks that the signals point at equally."""
         shared = len(self.names & signals.names) + len(_split_names(self.names) & signals.words)
         return not is_prose(self.file.path), self.is_logic, is_source(self.file.path), shared
 

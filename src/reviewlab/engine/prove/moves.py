@@ -9,7 +9,7 @@ from reviewlab.engine.prove.outlines import parse_outline
 
 
 class MovedCode:
-    """`code` is the change without its tests."""
+    """The modules and definitions that a change moves. `code` is the change without its tests."""
 
     def __init__(self, code: Sequence[FileChange]) -> None:
         lost = [

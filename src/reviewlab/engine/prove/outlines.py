@@ -1,4 +1,4 @@
-"""The definitions in a file, for code that can do without them."""
+"""Looks up the definitions in a file, treating one that cannot be parsed as empty."""
 
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax.lowering import Unparsable
 
 @lru_cache(maxsize=64)
 def parse_outline(path: str, text: str | None) -> list[Definition]:
-    """Empty for a file that is absent, in an unknown language or past the parser's limits."""
+    """Lists a file's definitions: none if it is absent, in an unknown language or past the parser's limits."""
     try:
         return Document(language, text).outline if text and (language := language_of(path)) else []
     except Unparsable:

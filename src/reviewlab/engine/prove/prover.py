@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 
 class Prover:
+    """Runs the tests for one review. Creating it fails if there is no repository, test command or sandbox."""
+
     def __init__(self, target: ReviewTarget, settings: Settings, request: RunRequest) -> None:
         if target.repository is None:
             raise ReviewlabError(
@@ -37,7 +39,7 @@ class Prover:
         self._runner = open_runner(target.repository.root, files, settings, request)
 
     def prove(self, findings: Sequence[Finding], models: "ModelPool | None") -> ProofResult:
-        """`findings` have been through `finished`, and so have those that come back."""
+        """Adds proofs and regressions to finalized findings, and finalizes the result."""
         # A proof on a dismissed finding would be dismissed with it.
         remaining, dismissed, _ = apply_dismissals(
             findings, self._target.unmasked_change, self._target.unmasked_project
@@ -66,7 +68,7 @@ class Prover:
         )
 
     def _explain_partial_diff(self) -> str:
-        """Without all of a supplied diff, something other than the change would be tested."""
+        """Says why a supplied diff cannot be tested, if it does not give every changed file whole."""
         paths = [file.path for file in self._target.unmasked_change.files if not file.whole or file.kind != "file"]
         if not (paths and isinstance(self._target.unmasked_project.head, TextTree)):
             return ""

@@ -1,4 +1,4 @@
-"""Keeps tests that no longer compile or import from hiding the others, by taking out as little as will do."""
+"""Prunes the tests and imports that no longer load, so that the rest of their files still run."""
 
 import ast
 import re
@@ -19,7 +19,7 @@ _MISSING_IMPORT = re.compile(r"cannot import name '(\w+)'|No module named '([\w.
 
 @dataclass(frozen=True)
 class PrunedRun:
-    """`tests` is what could be run, and `errors` say why something was taken out of a file."""
+    """A run of pruned tests. `tests` is the tree that ran, and `errors` say why each file was pruned."""
 
     tests: Tree
     run: TestRun
@@ -38,7 +38,7 @@ class PrunedRun:
 def run_with_pruning(
     runner: TestRunner, step: str, code: Tree, tests: Tree, test_files: Collection[str | None]
 ) -> PrunedRun:
-    """A helper, which is any file not in `test_files`, gives way to the version in `code`."""
+    """Runs `tests` on `code`, pruning until they load. A broken helper is replaced by its version in `code`."""
     edits: dict[str, str | None] = {}
     errors: dict[str, list[LoadError]] = defaultdict(list)
     for _ in range(_MAX_ROUNDS):
@@ -70,7 +70,7 @@ def _collect_load_errors(runner: TestRunner, run: TestRun, code: Tree, tests: Tr
 
 
 def _prune(path: str, text: str, errors: Sequence[LoadError]) -> str | None:
-    """Without the imports and tests at fault, each line keeping its number. None if the fault is in shared code."""
+    """Removes the failing imports and tests, keeping line numbers. Returns None if the fault is in shared code."""
     lines = text.split("\n")
     for error in errors:
         if not 0 < error.line <= len(lines) or not (cut := _cut_import(text, error) or _cut_test(path, text, error)):

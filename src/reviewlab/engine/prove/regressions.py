@@ -23,7 +23,7 @@ class InconclusiveRun(Exception):
 
 @dataclass(frozen=True)
 class Regression:
-    """`test` is the result on the base. `failure` is None for a case that the new code no longer generates."""
+    """A test that passed on the base and no longer does. `failure` is None for a case that is no longer generated."""
 
     test: TestResult
     failure: TestResult | None
@@ -32,9 +32,10 @@ class Regression:
 
 @dataclass
 class TestComparison:
-    """`before` holds the tests that pass on the base, and `suspected` those of them that did not on the new code.
+    """The comparison of two revisions' test results.
 
-    A failure is something that could not be settled.
+    `before` holds the tests that pass on the base, and `suspected` those that did not pass on the new code. `failures`
+    are inconclusive results.
     """
 
     before: dict[str, TestResult] = field(default_factory=dict)
@@ -45,7 +46,7 @@ class TestComparison:
 
 
 def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
-    """The whole base is run, since nothing else tells which tests are missing on the new code."""
+    """Runs all of the base's tests, since only that shows which are missing on the new code."""
     baseline = runner.run("Running the tests on the base", project.base)
     if hit_a_limit(baseline) or not list_passed(baseline):
         raise InconclusiveRun(trouble(baseline, "on the base"))
@@ -54,7 +55,7 @@ def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
 
 
 def _report_base_failures(baseline: TestRun) -> Iterator[str]:
-    """A dependency that is not installed can take most of a suite out of the comparison."""
+    """Notes the tests that already fail. A missing dependency can take most of a suite out of the comparison."""
     if failing := [id_ for id_, result in baseline.results.items() if has_failed(result)]:
         cause = baseline.load_errors[0].message if baseline.load_errors else baseline.results[failing[0]].message
         detail = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
@@ -101,7 +102,7 @@ def _is_gone(test: TestResult, project: Project, moves: MovedCode, still_passing
 
 
 def _report_uncompilable(project: Project, cross_run: PrunedRun, accounted_for: set[str | None]) -> Iterator[str]:
-    """Taking out an unused import lets every test pass here, while the change as it stands can run none."""
+    """Reports test files that compile here only because an unused import was pruned."""
     for path, (error, *_) in cross_run.errors.items():
         if path not in accounted_for and project.head.read(path) == project.base.read(path):
             yield f"{path}:{error.line} no longer compiles ({error.message}); fix that first"
@@ -112,7 +113,7 @@ def _is_all_pruned(cross_run: PrunedRun) -> bool:
 
 
 def revert_test_selection(runner: TestRunner, project: Project) -> dict[str, str | None]:
-    """The settings files in which the change alters which tests run, each with that undone."""
+    """Returns the config files in which the change alters which tests run, each with that edit reverted."""
     if not (system := runner.system):
         return {}
     paths = {path for tree in (project.base, project.head) for path in tree.blob_ids() if system.configures_tests(path)}
@@ -154,7 +155,7 @@ def recheck(
     suspects: Sequence[TestResult],
     comparison: TestComparison,
 ) -> list[Regression]:
-    """The suspects of the run `first` that hold up. Tests may lean on others in their file, so those are rerun too."""
+    """Reruns the suspects from `first`, with the rest of their files, and returns the confirmed regressions."""
     files = {test.file for test in suspects}
     only = [id_ for id_, test in comparison.before.items() if test.file in files]
     partial = _rerun(runner, base, code, first, suspects, only)

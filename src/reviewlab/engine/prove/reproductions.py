@@ -1,4 +1,4 @@
-"""Has a model write a test for each bug finding, and runs it to see what it shows."""
+"""Has a model write a failing test for each bug finding, and runs it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -37,7 +37,7 @@ _CONTEXT_SIZES = (120, 40, 10)
 
 @dataclass(frozen=True)
 class Reproduction:
-    """`failure` is what the error will say, and `replacement` mends the finding's lines."""
+    """A model's test. `failure` is the expected error text, and `replacement` fixes the finding's lines."""
 
     source: str
     failure: str
@@ -63,7 +63,7 @@ _TESTS = ReplySchema(
 def ask_for_test(
     client: ModelClient, finding: Finding, file: FileChange, path: str, example: str
 ) -> ParsedAnswer[Reproduction]:
-    """`path` is where the test will go, and `example` one of the project's own. Less is shown to a small model."""
+    """Asks for a test to be saved at `path`, showing `example` from the project. A small context gets less code."""
     system, listing = render("reproduce_system"), Listing(file)
     line = file.new_line_at(finding.start_line) if finding.side == "old" else finding.start_line
     for context_lines in _CONTEXT_SIZES:
@@ -81,7 +81,7 @@ _LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional 
 
 
 def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Finding], pool: ModelPool) -> ProofResult:
-    """The same findings, with what was learnt."""
+    """Tries to reproduce each finding, and returns them all with the outcomes."""
     if not (findings and runner.system):
         return ProofResult(list(findings))
     runner.progress(f"Asking for a test of {count(len(findings), 'finding')}")
@@ -114,7 +114,7 @@ def can_reproduce(runner: TestRunner, finding: Finding) -> bool:
 def _prepare_request(
     system: BuildSystem, target: ReviewTarget, pool: ModelPool, files: Sequence[str], finding: Finding, path: str
 ) -> partial[ParsedAnswer[Reproduction]]:
-    """A finding's author is asked, if that was a model. Git is read here, since its reader serves one thread."""
+    """Prepares the call to the finding's author, or else to any model. Git is read here, on one thread."""
     author = next(name for name in (*finding.reviewers, *pool.askers) if name in pool.askers)
     stem = basename(finding.path).partition(".")[0]
     tests = [file for file in files if system.is_test(file) and is_source(file) and "test" in basename(file).lower()]
@@ -133,6 +133,8 @@ def _mark_unproven(finding: Finding, why: str) -> Finding:
 
 @dataclass(frozen=True)
 class _ReproductionCheck:
+    """Runs one model-written test on the new code, on the base, and with the fix."""
+
     runner: TestRunner
     target: ReviewTarget
     finding: Finding
@@ -197,7 +199,7 @@ class _ReproductionCheck:
         return run
 
     def _is_about_the_code(self, result: TestResult) -> bool:
-        """To Surefire any exception is an error; to pytest, only one outside the test's own body."""
+        """Whether the failure comes from the code under test, not from a test that does not load."""
         if not self.path.endswith(".py"):
             return not result.id.endswith("#")
         is_own = all(frame.is_in(self.path) for frame in parse_traceback(result.output)[:1])
@@ -207,7 +209,7 @@ class _ReproductionCheck:
         return bool(_LACKING.search(result.message)) and not _LACKING.search(self.test.failure)
 
     def _is_as_stated(self, result: TestResult) -> bool:
-        """pytest's output quotes the test's source, in which the stated words stand whatever went wrong."""
+        """Whether the error has the expected text. pytest also quotes the test's source, which must not count."""
         error = [line for line in result.output.split("\n") if line.startswith(("E ", "Caused by"))]
         first = [] if self.path.endswith(".py") else result.output.split("\n")[:1]
         return self.test.failure in "\n".join([result.message, *first, *error])

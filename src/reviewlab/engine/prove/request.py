@@ -1,4 +1,4 @@
-"""What the user asked for on the command line. Every review imports this, so it imports nothing."""
+"""The input and the result of proving. Every review imports this, so it imports nothing that runs tests."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from reviewlab.core.finding import Finding
 
 @dataclass(frozen=True)
 class RunRequest:
-    """With no `test_command`, the one in the user's settings is taken. `progress` is given each step as it begins."""
+    """How to run the tests. `test_command` defaults to the user's setting. `progress` is told of each step."""
 
     test_command: str | None = None
     no_sandbox: bool = False

@@ -1,4 +1,4 @@
-"""Reading test results: what became of a test, where it failed, and the part of its output worth showing."""
+"""Reads test results: the outcome, the traceback, and the output worth showing."""
 
 import re
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _MAX_WIDTH = 300
 
 
 class TracebackFrame(NamedTuple):
-    """A JVM trace gives only the end of a path: the package and the file."""
+    """A file and line in a traceback. A JVM trace gives only the package and file name."""
 
     path: str
     line: int
@@ -38,7 +38,7 @@ def has_failed(result: TestResult | None) -> bool:
 
 
 def find_result(test_id: str, run: TestRun) -> TestResult | None:
-    """A test that did not report shares the failure of a class, file or folder around it."""
+    """Finds a test's result. One that did not report inherits the failure of its class, file or folder."""
     if result := run.results.get(test_id):
         return result
     around = [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]
@@ -55,7 +55,7 @@ def get_function_name(test_id: str) -> str:
 
 
 def parse_traceback(output: str) -> list[TracebackFrame]:
-    """The innermost first."""
+    """Lists the frames in a test's output, innermost first."""
     python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
     jvm = [
         TracebackFrame(package.replace(".", "/") + file, int(line))

@@ -39,9 +39,10 @@ _DID_NOT_LOAD = re.compile(r"\b(ImportError|ModuleNotFoundError|SyntaxError): |\
 
 @dataclass(frozen=True)
 class TestRunner:
-    """`system` is None for a tool that reviewlab does not know. `libraries` are product code in a test's place.
+    """Runs the test command in the sandbox.
 
-    With `by_exit_code`, a command that writes no report counts as one test.
+    `system` is None for an unknown build tool. `libraries` are product packages named like test folders. With
+    `by_exit_code`, a command that writes no report counts as one test.
     """
 
     sandbox: Sandbox
@@ -53,7 +54,7 @@ class TestRunner:
     by_exit_code: bool = False
 
     def run(self, step: str, code: Tree, tests: Tree | None = None, only: Sequence[str] | None = None) -> TestRun:
-        """With `tests`, the test files are that tree's, and no others."""
+        """Runs the tests on `code`. With `tests`, the test files come from that tree instead."""
         self.progress(step)
         with span("run tests"), scratch_folder(self.checkout) as scratch:
             export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
@@ -69,7 +70,7 @@ class TestRunner:
 
 
 def open_runner(checkout: Path, files: Collection[str], settings: Settings, request: RunRequest) -> TestRunner:
-    """Refuses where there is no command or no sandbox. `files` only suggest a command; they never give one."""
+    """Creates a runner, or raises if there is no command or sandbox. `files` serve only to suggest a command."""
     command = settings.test_command if request.test_command is None else request.test_command
     if not command:
         suggestion = suggest_command(files) or "COMMAND THAT WRITES JUNIT XML"
@@ -92,7 +93,7 @@ def _find_test_libraries(files: Collection[str]) -> tuple[str, ...]:
 
 
 def _treat_as_one_test(run: TestRun) -> TestRun:
-    """Code that does not load has not failed a test."""
+    """Turns the exit code into one test result, unless the code did not load."""
     if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
         return run
     result = TestResult(_WHOLE_COMMAND, None, TestOutcome.FAILED if run.exit_code else TestOutcome.PASSED)
@@ -104,7 +105,7 @@ def hit_a_limit(run: TestRun) -> bool:
 
 
 def trouble(run: TestRun, where: str) -> str:
-    """Why a run settled nothing, and the next step."""
+    """Explains why a run was inconclusive, and what to do next."""
     cause = f"{where}, {run.problem[:1].lower()}{run.problem[1:] or 'no test passed'}"
     if setting := _LIMIT_SETTINGS.get(run.status):
         return f"{cause}; look for a runaway test, or raise {setting} under [sandbox] in your settings"

@@ -1,4 +1,4 @@
-"""What the change itself did to each old test that now fails. That decides whether the failure was meant."""
+"""Classifies each regression by what the change did to its test, which shows whether the failure was intended."""
 
 import ast
 import re
@@ -87,7 +87,7 @@ def _list_argument_names(body: list[ast.stmt]) -> set[str]:
 def find_broken_by_edits(
     runner: TestRunner, project: Project, comparison: TestComparison, own: PrunedRun
 ) -> Sequence[Regression]:
-    """`own` is the run of the change's own tests."""
+    """Finds the tests that fail only as the change edited them. `own` is the run of the change's own tests."""
     if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
         comparison.failures.append(trouble(own.run, "with the change's own tests"))
     suspects = [
@@ -111,6 +111,8 @@ _CALL = re.compile(r"(?<!def )(?<!void )\b(?!assert|raises)\w+\([^()]*\)")
 
 
 class RegressionKind(Enum):
+    """What the change did to a test that passed on the base and fails on the new code."""
+
     STILL_FAILS = auto()
     DELETED = auto()
     SKIPPED = auto()
@@ -125,7 +127,7 @@ class RegressionKind(Enum):
 
 
 def run_own_tests(runner: TestRunner, project: Project, *, are_edited: bool, has_regressions: bool) -> PrunedRun | None:
-    """None where the change's own tests could show nothing more. Raises `InconclusiveRun`."""
+    """Runs the change's own tests, unless they could show nothing new. Raises `InconclusiveRun`."""
     if not (are_edited or (has_regressions and _tests_differ(runner, project))):
         return None
     own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, ())
@@ -143,7 +145,7 @@ def classify_regressions(
             for regression in comparison.regressions
         }
     classifier = _RegressionClassifier(runner, change, project, comparison, own)
-    kinds = {regression: classifier.kind(regression) for regression in comparison.regressions}
+    kinds = {regression: classifier.classify(regression) for regression in comparison.regressions}
     if lost := [regression.test.id for regression, kind in kinds.items() if kind is None]:
         comparison.failures.append(
             f"the change moves code and drops tests that cannot follow it there ({some(lost)}); "
@@ -161,6 +163,8 @@ def _tests_differ(runner: TestRunner, project: Project) -> bool:
 
 
 class _RegressionClassifier:
+    """Compares a regression with the change's own version of its test."""
+
     def __init__(
         self, runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: PrunedRun
     ) -> None:
@@ -173,8 +177,8 @@ class _RegressionClassifier:
         self.cases_lost = Counter(map(strip_parameters, comparison.before)) - self.cases_passing
         self.cases_failing = Counter(strip_parameters(regression.test.id) for regression in comparison.regressions)
 
-    def kind(self, regression: Regression) -> RegressionKind | None:
-        """None for a test that fails only since it cannot reach code that still exists."""
+    def classify(self, regression: Regression) -> RegressionKind | None:
+        """Classifies a regression. Returns None if the test fails only because it cannot reach code that moved."""
         if regression.failure is None:
             return RegressionKind.NOT_GENERATED
         result = self.own.result_of(regression.test)
@@ -201,7 +205,7 @@ class _RegressionClassifier:
         return any(self._replaces(test, other) for other in self.added if strip_parameters(other.id) != base_id)
 
     def _lost_cases(self, test: TestResult, result: TestResult | None) -> bool:
-        """Whether cases were dropped for unrelated ones. One that a new body makes pass was not."""
+        """Whether parameter cases were replaced by unrelated ones. A case that a new body makes pass was not."""
         path, base_id = test.file or "", strip_parameters(test.id)
         old, new = (self._read_test(test, on_base=on_base).partition("def ")[2] for on_base in (True, False))
         if not path.endswith(".py") or (result and old != new):
@@ -223,7 +227,7 @@ class _RegressionClassifier:
         return is_still_written and not self.cases_passing[strip_parameters(test.id)]
 
     def _uses_what_is_gone(self, test: TestResult, failure: TestResult) -> bool:
-        """Code that still calls what was removed is a fault. Only the test's own use of it is not."""
+        """Whether the test itself uses something removed. Product code that still does is a real fault."""
         if any(name in self._read_test(test, on_base=True) for name in self._gone_flags_and_routes):
             return True
         inside = [frame for frame in parse_traceback(failure.output) if not frame.path.startswith(("/", ".", "<"))]

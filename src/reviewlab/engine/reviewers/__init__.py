@@ -1,1 +1,1 @@
-"""Those who read a change and offer findings. None of them decides anything."""
+"""Reviewers read a change and report findings. None of them makes the decision."""

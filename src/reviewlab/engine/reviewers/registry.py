@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Panel:
-    """The reviewers of one review. `models` become reviewers once they are briefed, and is None where there is none."""
+    """The reviewers of one review. `models` is None if it has no model."""
 
     names: tuple[str, ...]
     tools: Sequence[Reviewer]
@@ -76,7 +76,7 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
 
 
 def _list_unused_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
-    """A warning for each thing asked for that this panel cannot do."""
+    """Yields a warning for each flag that has no effect with this panel."""
     readers = sum(_get_kind(name) in PROVIDERS for name in names)
     if not readers and (options.focus or options.effort != PanelOptions.effort):
         yield "--focus and --effort only guide a model that reviews, and --with names none."

@@ -1,4 +1,4 @@
-"""The `Reviewer` seam."""
+"""The `Reviewer` protocol."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,11 +15,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ReviewerResult:
-    """What one reviewer has to say. `failed` and `limits` map a path to why it was not read, or not in full depth.
+    """One reviewer's result. `failed` and `limits` map a path to why it was not read, or not in full depth.
 
-    `unread` maps a file of program source to why this reviewer could not read it as code, through no failure.
-    `claims` are a model's findings before grounding, each with the batch that it was shown.
-    Each of `errors` gives the cause of a failure and its remedy.
+    `unread` maps a source file to why this reviewer cannot read it as code, which is not a failure. `claims` are a
+    model's findings before grounding, each with the batch that it saw. Each of `errors` gives a cause and a remedy.
     """
 
     findings: Sequence[Finding] = ()

@@ -29,6 +29,8 @@ _GAVE_UP = re.compile(r"(?i)time[d ]*out|out of memory|stack overflow")
 
 
 class SarifReviewer:
+    """The reviewer `sarif:FILE`."""
+
     def __init__(self, name: str, log: object = None) -> None:
         """`log` is the file's JSON, where the caller has already read it."""
         self.name = name

@@ -1,4 +1,4 @@
-"""What one run in a SARIF log says: its results, where they lie, and its tool's own errors."""
+"""Parses one run of a SARIF log: its results, their locations, and the tool's own errors."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _GRADES: dict[str, tuple[tuple[str, Category, Severity], ...]] = {
 
 
 class Location(NamedTuple):
-    """`uri` is as the tool wrote it, and `base` the folder that it starts from. A `start` of 0 is the whole file."""
+    """A range of lines. `uri` is as the tool wrote it, relative to `base`. A `start` of 0 means the whole file."""
 
     uri: str
     base: str
@@ -38,6 +38,8 @@ class Location(NamedTuple):
 
 
 class Notification(NamedTuple):
+    """An error or warning from the tool about its own run."""
+
     is_error: bool
     text: str
     locations: list[Location]
@@ -45,6 +47,8 @@ class Notification(NamedTuple):
 
 @dataclass(frozen=True)
 class SarifResult:
+    """One result, with its rule."""
+
     record: Json
     rule: Json
     run: "SarifRun"
@@ -90,7 +94,7 @@ class SarifResult:
         return title, summary if summary and message == title else message
 
     def grade(self) -> tuple[Category, Severity]:
-        """Only what the analyser itself calls an error, or scores as high risk, can block."""
+        """Returns the category and severity. Only an error or a high security score can block."""
         level = self.record.get("level") or (self.rule.get("defaultConfiguration") or {}).get("level") or "warning"
         level = level.strip().lower()
         properties = (self.rule.get("properties") or {}) | (self.record.get("properties") or {})
@@ -112,6 +116,8 @@ class SarifResult:
 
 
 class SarifRun:
+    """One run of one tool."""
+
     def __init__(self, record: Json) -> None:
         self.record = record
         tool = record.get("tool") or {}

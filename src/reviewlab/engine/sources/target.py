@@ -22,7 +22,10 @@ from reviewlab.telemetry import span
 
 @dataclass(frozen=True)
 class ChangeSelection:
-    """With nothing set, everything that is not yet on the default branch. `paths` are relative to `folder`."""
+    """Which change to review.
+
+    The default is all that is not on the default branch. `paths` are relative to `folder`.
+    """
 
     folder: Path
     paths: Sequence[str] = ()
@@ -34,10 +37,11 @@ class ChangeSelection:
 
 @dataclass(frozen=True)
 class ReviewTarget:
-    """`repository` is None for texts, and for a diff that is read outside one.
+    """A change and the project around it. `change` and `project` give masked text.
 
-    Each of `gaps` names a part of the change that could not even be listed, and escalates. Each of `limits` names
-    something around the change that could not be looked at, and rules out an approval.
+    Only code that must see the true text uses the `unmasked_` fields: rules, policy, dismissals and test runs.
+    `repository` is None for texts, and for a diff read outside one. Each of `gaps` names a part of the change that
+    could not be listed, and escalates. Each of `limits` names something that could not be read, and prevents approval.
     """
 
     unmasked_change: Change
@@ -65,7 +69,7 @@ class ReviewTarget:
 
 @contextmanager
 def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusions) -> Iterator[ReviewTarget]:
-    """The files that `exclusions` name are listed, and not loaded."""
+    """Opens the selected change. Files that `exclusions` name are listed but not loaded."""
     try:
         repository = Repository.containing(selection.folder)
     except GitError:
@@ -90,7 +94,7 @@ def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusio
 
 
 def match_prefixes(prefixes: Sequence[str]) -> Callable[[str], bool]:
-    """With no prefixes, every path is."""
+    """Returns a predicate for the paths under any of `prefixes`, or for all paths if there are none."""
     return lambda path: not prefixes or any(_lies_under(path, prefix) for prefix in prefixes)
 
 
@@ -125,7 +129,7 @@ def _report_unread_folders(
             exclusions(project),
         )
         if any(is_source(path) and path not in change.by_path and not is_excluded(path) for path in inside):
-            yield f"the change ignores {folder}, whose source was not read; if that is intended, list it under `exclude`"
+            yield f"the change ignores {folder}, whose source was not read; to allow that, list it under `exclude`"
 
 
 def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
@@ -147,7 +151,7 @@ def _lies_under(path: str, prefix: str) -> bool:
 
 
 def _check_paths(root: Path, prefixes: Sequence[str], change: Change) -> None:
-    """A mistyped path would otherwise pass as one with nothing to review."""
+    """Rejects a mistyped path, which would otherwise look like one with no changes."""
     for prefix in prefixes:
         changed = (path for file in change.files for path in file.paths)
         if not os.path.lexists(root / prefix) and not any(_lies_under(path, prefix) for path in changed):

@@ -1,4 +1,4 @@
-"""What a tuned model is asked. The chats that `cases export` writes to tune one are in these same words."""
+"""A classifier's prompts, and the parsing of its replies. `cases export` writes the same prompts for tuning."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -55,7 +55,7 @@ _LIST_MARK = re.compile(r"(?m)^\s*(?:[-*]|\d{1,2}[.)]) +")
 
 
 class Classification(NamedTuple):
-    """`category` is None for a clean hunk. `suggestion` may be empty."""
+    """A hunk's label. `category` is None for a clean hunk, and `suggestion` may be empty."""
 
     category: Category | None
     suggestion: str = ""
@@ -82,7 +82,7 @@ def _read_suggestion(reply: str) -> str:
 
 
 def _take_sentences(text: str) -> str:
-    """The first few, on one line, and without any patch."""
+    """Returns the first few sentences on one line, without any code block."""
     prose = " ".join(_LIST_MARK.sub("", _FENCE.sub(" ", mask_secrets(text[:_MAX_READ]))).split())
     stops = [found.end() for found in _CODE_OR_STOP.finditer(prose) if found["stop"]]
     kept = prose[: stops[MAX_SENTENCES - 1]] if len(stops) >= MAX_SENTENCES else prose
@@ -107,6 +107,8 @@ MAX_TOKENS = 4000  # tuned models are often small ones
 
 @dataclass(frozen=True)
 class PromptHunk:
+    """A masked hunk, or part of one, as a classifier sees it."""
+
     listing: Listing
     rows: Sequence[Row]
 
@@ -125,7 +127,7 @@ class PromptHunk:
         return ("new", added) if added else ("old", [row for row in self.rows if row.mark == "-"])
 
     def split(self, tokens: int) -> Iterator["PromptHunk"]:
-        """Itself, or else stretches of it that fit."""
+        """Yields the hunk, in pieces if it takes more than `tokens`."""
         if not self.changed[1]:
             return
         if len(self.rows) == 1 or estimate_tokens(self.prompt) <= tokens:

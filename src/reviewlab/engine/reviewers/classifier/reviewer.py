@@ -1,4 +1,4 @@
-"""One call and at most one label for each hunk."""
+"""The classifier reviewer, which makes one call and gives at most one label per hunk."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -36,6 +36,8 @@ _DEFAULT_ADVICE: dict[Category, str] = {
 
 
 class Classifier:
+    """The reviewer `classifier:MODEL`."""
+
     def __init__(self, name: str, pool: ModelPool, context: PromptContext, severities: ClassSeverities) -> None:
         self.name, self._context = name, context
         self._client, self._pool, self._severities = pool.classifiers[name], pool, severities
@@ -43,7 +45,7 @@ class Classifier:
         self._room = self._measure_room()
 
     def questions(self) -> list[tuple[str, Question[Classification]]]:
-        """Each with its file's path."""
+        """Lists the questions to ask, each with its file's path."""
         return [(hunk.listing.path, _make_question(piece)) for hunk in self._hunks for piece in hunk.split(self._room)]
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
@@ -56,7 +58,7 @@ class Classifier:
         return replace(report_coverage(change, self._context, failed), findings=findings)
 
     def _label(self, hunk: PromptHunk) -> tuple[Finding | None, ModelError | None]:
-        """A hunk that is too long for one call gets the gravest label of its pieces."""
+        """Labels a hunk. One that is too long for a call gets the most severe label of its pieces."""
         answers = list(self._ask_about(hunk, self._room))
         findings = [
             self._make_finding(piece, category, suggestion)

@@ -17,7 +17,7 @@ from reviewlab.llm.client import ModelClient, Question
 def suggest(
     findings: Sequence[Finding], change: Change, client: ModelClient, pool: ModelPool
 ) -> tuple[list[Finding], list[str]]:
-    """The findings in order, with the model's advice where it gave some; and each way in which it failed."""
+    """Asks a model for advice on each finding. Returns the findings in order, and the distinct failures."""
     listings = {path: Listing(change.by_path[path]) for path in {finding.path for finding in findings}}
     jobs = [partial(_request_advice, finding, listings[finding.path], client) for finding in findings]
     results = pool.run(jobs, pool.options.concurrency)

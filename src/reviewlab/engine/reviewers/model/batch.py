@@ -1,4 +1,4 @@
-"""A batch: parts of the diff, with the instructions and evidence that there is room for."""
+"""Builds batches: parts of the diff, with the instructions and evidence that fit in one prompt."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ from reviewlab.telemetry import span
 
 @dataclass(frozen=True)
 class PromptContext:
-    """Each mapping is by the changed file's path. `intent` is the author's title and description."""
+    """All that models may be shown, keyed by changed file. `intent` is the author's title and description."""
 
     listings: Mapping[str, Listing]
     intent: str = ""
@@ -76,7 +76,7 @@ _CITATION = re.compile(r"\[E(\d{1,4})\]")
 
 @dataclass(frozen=True)
 class Batch:
-    """`bodies` are the changed functions, which `parts` now show whole. Models cite `evidence[0]` as [E1]."""
+    """The contents of one prompt. `bodies` are the changed functions shown whole. Models cite `evidence[0]` as [E1]."""
 
     parts: Sequence[FilePart]
     intent: str = ""
@@ -88,7 +88,7 @@ class Batch:
         return [piece for found in _CITATION.finditer(text) if (piece := self._resolve_citation(found))]
 
     def expand_citations(self, text: str) -> str:
-        """A model's text with each citation spelled out, since its number means nothing outside the prompt."""
+        """Replaces each citation in a model's text with its path and line."""
 
         def place(found: re.Match[str]) -> str:
             piece = self._resolve_citation(found)
@@ -103,7 +103,7 @@ class Batch:
 def build_batch(
     parts: Sequence[FilePart], context: PromptContext, effort: Effort, room: int, wanted: Sequence[Evidence] = ()
 ) -> Batch:
-    """`wanted` goes before all other evidence."""
+    """Fills a batch up to `room` tokens. `wanted` goes before all other evidence."""
     paths = list(dict.fromkeys(part.path for part in parts))
     intent = truncate(context.intent, min(int(room * _INTENT_SHARE), _MAX_INTENT))
     applying = dict.fromkeys(instruction for path in paths for instruction in context.instructions.get(path, ()))
@@ -125,14 +125,14 @@ def build_batch(
 
 
 def truncate(text: str, tokens: int) -> str:
-    """As much of `text` as takes `tokens` once it is quoted."""
+    """Cuts `text` so that it takes at most `tokens` once it is quoted."""
     while text and (size := estimate_tokens(quoted(text))) > tokens:
         text = text[: max(len(text) * tokens // size - 1, 0)]
     return text
 
 
 def _truncate_instructions(instructions: Sequence[Evidence], room: int) -> list[Evidence]:
-    """The short ones go first and leave what they do not need, so that a long one crowds out no other."""
+    """Shares `room` among the instructions, shortest first, so that a long one crowds out no other."""
     kept = {}
     for done, instruction in enumerate(sorted(instructions, key=_count_tokens)):
         if text := truncate(
@@ -162,7 +162,7 @@ def _add_function_bodies(
 
 
 def _select_new_evidence(evidence: Iterable[Evidence], parts: Sequence[FilePart], room: int) -> list[Evidence]:
-    """The pieces that fit, but for those whose lines the prompt mostly has already."""
+    """Selects the pieces that fit, skipping those whose lines are mostly in the prompt already."""
     seen: set[tuple[str | None, int]] = {(part.path, row.new) for part in parts for row in part.rows if row.mark != "-"}
     chosen = []
     for piece in evidence:

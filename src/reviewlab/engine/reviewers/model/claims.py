@@ -1,4 +1,4 @@
-"""A claim: a finding as a model gives it, before anything in it has been checked against the change."""
+"""Parses claims: findings as a model states them, before they are checked against the change."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ SEVERITY_WORDS: dict[str, Severity] = {
     "trivial": "minor", "suggestion": "minor",
 }  # fmt: skip
 _CONFIDENCE_WORDS = {"low": 0.3, "medium": 0.6, "high": 0.8}
-# Where a field is missing or blank, the first of these that is not stands in for it.
+# Where a field is missing or blank, the first of these that is not is used.
 _FIELD_ALIASES = {
     "path": ("file", "filename"),
     "start_line": ("line", "end_line"),
@@ -39,6 +39,8 @@ _FIELD_ALIASES = {
 
 @dataclass(frozen=True)
 class ModelClaim:
+    """A finding as a model stated it."""
+
     path: str
     side: Side
     start_line: int
@@ -82,7 +84,7 @@ def _apply_aliases(item: Mapping[str, object]) -> dict[str, object]:
 
 
 def _parse_confidence(value: object) -> float:
-    """Doubt that is given as text, as in "0.3", "30%" or "low", must not be lost: it keeps a claim from blocking."""
+    """Reads a confidence, also from text such as "0.3", "30%" or "low"."""
     if isinstance(value, str):
         if found := re.fullmatch(r"(\d*\.?\d+) ?(%?)", value.strip()[:20]):
             value = float(found[1]) / (100 if found[2] else 1)

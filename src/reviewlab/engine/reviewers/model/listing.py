@@ -12,7 +12,7 @@ _SIDES: tuple[Side, ...] = ("old", "new")
 
 
 class Listing:
-    """Quotes are grounded in these same lines, so one that holds the mask is still found."""
+    """A changed file as models see it. Grounding uses the same lines, so a quote of masked text is still found."""
 
     def __init__(self, file: FileChange) -> None:
         self.file = file.masked
@@ -29,13 +29,13 @@ class Listing:
         return {row.new for row in self.rows if row.mark != "-"}
 
     def widen(self, rows: Sequence[Row], lines: Iterable[int]) -> list[Row]:
-        """`rows` with more unchanged lines of the new file around them."""
+        """Adds these unchanged lines of the new file to `rows`."""
         new = self.lines["new"]
         more = [Row(" ", 0, line, new[line - 1]) for line in set(lines) - self.in_hunks if 0 < line <= len(new)]
         return sorted([*rows, *more], key=lambda row: row.new)
 
     def number_rows(self, rows: Iterable[Row]) -> Iterator[str]:
-        """The text for each row, which begins with an `@@` line where something was left out."""
+        """Yields each row with its line number, and an `@@` line wherever rows were left out."""
         follows = 1
         for row in rows:
             gap = f"@@ {self._headings.get((row.old, row.new), '')}".rstrip() + "\n" if row.new > follows else ""

@@ -1,4 +1,4 @@
-"""What the user may choose about a review by models. Every review imports this, so it imports no model."""
+"""The user's options for a review by models. Every review imports this, so it imports no model."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ FOCUSES = ("security", "bugs", "performance", "architecture", "testing")
 
 
 class Effort(NamedTuple):
-    """Sizes are in tokens, for one batch. Evidence gets `evidence_share` of the diff's size, or else its floor."""
+    """The token sizes of one batch. Evidence gets `evidence_share` times the diff's size, and at least its floor."""
 
     diff_tokens: int
     body_tokens: int
@@ -47,10 +47,9 @@ def _ignore(_: object) -> None:
 
 @dataclass(frozen=True)
 class PanelOptions:
-    """The limits on cost and tokens are for the whole panel; `timeout` and `concurrency` are for each model.
+    """Options for the models. Cost and token limits are for the panel; `timeout` and `concurrency` are per model.
 
-    Only an ablation turns off `evidence` or `grounding`, to measure what they are worth. With `files`, models
-    review only the files at those paths.
+    Only an ablation turns off `evidence` or `grounding`. With `files`, models review only those paths.
     """
 
     focus: Sequence[str] = ()

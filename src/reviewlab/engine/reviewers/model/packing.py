@@ -40,7 +40,7 @@ class FilePart:
 
 
 def pack(listings: Iterable[Listing], capacity: int) -> list[list[FilePart]]:
-    """Every row is in one group. Source comes first, each test beside its subject, and prose last."""
+    """Groups the rows into prompts: source first, each test beside the code that it tests, and prose last."""
     listed = list(listings)
     product_files = {
         _strip_test_affix(listing.path): listing.path
@@ -66,13 +66,13 @@ def pack(listings: Iterable[Listing], capacity: int) -> list[list[FilePart]]:
 
 
 def repack(parts: Sequence[FilePart], capacity: int) -> list[list[FilePart]]:
-    """One group, divided for a smaller context."""
+    """Divides one group for a smaller context."""
     pieces = [piece for part in parts for piece in _split(part, capacity)]
     return _group_parts(pieces, [piece.path for piece in pieces], capacity)
 
 
 def halve(parts: Sequence[FilePart]) -> list[list[FilePart]]:
-    """Two smaller groups, or none where the group is already small."""
+    """Splits a group in two, or returns nothing if it is already small."""
     if len(parts) > 1:
         return [list(parts[: len(parts) // 2]), list(parts[len(parts) // 2 :])]
     listing, rows = parts[0].listing, parts[0].rows
@@ -82,10 +82,10 @@ def halve(parts: Sequence[FilePart]) -> list[list[FilePart]]:
 
 
 def _group_parts(parts: list[FilePart], anchors: Sequence[str], capacity: int) -> list[list[FilePart]]:
-    """Cuts at the weakest seam until each piece fits.
+    """Cuts at the weakest boundary until each group fits.
 
-    Seams depend on names alone. Filling each group in turn would let one file's growth shift, and so uncache, all
-    that follow.
+    Boundaries depend on names alone. Filling each group in turn would let one file's growth shift all later groups, and
+    so miss the cache.
     """
     boundaries = {at: _rank_boundary(anchors[at - 1], anchors[at], at) for at in range(1, len(parts))}
     groups, pending = [], [(0, len(parts))] if parts else []
@@ -123,7 +123,7 @@ def _split(whole: FilePart, capacity: int) -> Iterator[FilePart]:
 
 
 def _split_row(row: Row, tokens: int) -> list[Row]:
-    """A line that is too long goes in several rows, each with its number."""
+    """Splits a line that is too long into several rows with the same number."""
     length = tokens // _MOST_TOKENS_PER_CHARACTER
     if len(row.text) <= length or estimate_tokens(row.text) <= tokens:
         return [row]

@@ -22,7 +22,7 @@ _WAKE_SECONDS = 0.2  # Windows does not break a wait for Ctrl-C
 
 
 class ModelPool:
-    """Making one starts and sends nothing. `classifiers` stand apart from `askers`, since they can only label."""
+    """The clients of one review's models. Creating it sends nothing. `classifiers` are apart, as they only label."""
 
     def __init__(self, names: Sequence[str], settings: Settings, options: PanelOptions) -> None:
         self.options = options
@@ -44,7 +44,7 @@ class ModelPool:
         options.on_start(self.interrupt)
 
     def run(self, jobs: Sequence[Callable[[], _Result]], at_once: int | None = None) -> list[_Result]:
-        """As `run_together`, but after Ctrl-C it still returns: every call then fails at once, so all jobs end."""
+        """Runs jobs concurrently. It returns even after Ctrl-C, which makes every call fail at once."""
         return run_concurrently(jobs, self._cancellation, at_once, self.interrupt, self._log_if_waiting)
 
     def interrupt(self) -> None:
@@ -76,7 +76,7 @@ def run_concurrently(
     on_interrupt: Callable[[], None] | None = None,
     while_waiting: Callable[[], None] = lambda: None,
 ) -> list[_Result]:
-    """Each job's result, from threads started in order. Whatever is raised cancels the calls under way."""
+    """Runs jobs on threads and returns their results in order. An exception cancels the calls under way."""
     with ThreadPoolExecutor(at_once or len(jobs) or 1) as threads:
         try:
             futures = [threads.submit(in_current_span(job)) for job in jobs]

@@ -29,7 +29,7 @@ MASKED = "no model could read it: its name says that it holds secrets, so every 
 
 
 class BatchTask(NamedTuple):
-    """Parts to be read in one call, the tokens that they were packed for, and how often they were halved since."""
+    """The parts for one call, the token budget that they were packed for, and how often they were halved since."""
 
     parts: Sequence[FilePart]
     room: int
@@ -42,7 +42,7 @@ class BatchTask(NamedTuple):
 
 @dataclass
 class BatchResult:
-    """Each claim comes with the batch that the model had before it. `failed` is by path."""
+    """The claims from some batches, each with its batch, and the failures by path."""
 
     claims: list[tuple[ModelClaim, Batch]] = field(default_factory=list)
     failed: dict[str, ModelError] = field(default_factory=dict)
@@ -53,6 +53,8 @@ class BatchResult:
 
 
 class ModelReviewer:
+    """A reviewer that sends the change to one model in batches."""
+
     def __init__(self, client: ModelClient, pool: ModelPool, context: PromptContext) -> None:
         self.name = client.name
         self._client, self._pool, self._context = client, pool, context
@@ -60,7 +62,7 @@ class ModelReviewer:
         self._system = render("review_system", focus=[focus for focus in FOCUSES if focus in pool.options.focus])
 
     def plan(self) -> list[BatchTask]:
-        """Raises `ModelError` for a context that has no room for code."""
+        """Packs the change into tasks. Raises `ModelError` if the context has no room for code."""
         room = self._measure_room()
         with span("pack"):
             groups = pack(self._context.listings.values(), self._diff_tokens(room))
@@ -122,7 +124,10 @@ class ModelReviewer:
         return min(self._effort.diff_tokens, int(room * DIFF_SHARE))
 
     def _split_as_cached(self, task: BatchTask) -> list[BatchTask]:
-        """The task, divided as it was last time. No failure is cached, so the sign of that is a cached first half."""
+        """Splits the task as an earlier run did.
+
+        Failures are not cached, so a cached first half is the sign of that.
+        """
         smaller = task.halve()
         if not smaller or self._is_cached(task):
             return [task]
@@ -134,7 +139,7 @@ class ModelReviewer:
 
 
 def report_coverage(change: Change, context: PromptContext, failed: Mapping[str, ModelError]) -> ReviewerResult:
-    """An opinion that says only which files a model failed on, and which it was not shown."""
+    """Returns a result that lists only the files that a model failed on or was not shown."""
     causes = {path: str(failure) for path, failure in failed.items()}
     unread = {file.path: UNSEEN for file in change.files if file.hunks and file.path not in context.listings}
     unread |= {file.path: MASKED for file in change.files if file.hunks and hides_all(file.paths)}

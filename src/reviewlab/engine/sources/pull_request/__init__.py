@@ -1,1 +1,1 @@
-"""A pull request as the subject of a review, from a checkout where there is one and from the API where not."""
+"""Loads a pull request for review, from a checkout if there is one and otherwise from the API."""

@@ -1,4 +1,4 @@
-"""Chooses the cheapest source that has all of a pull request."""
+"""Loads a pull request from the cheapest source that has all of it."""
 
 import os
 import posixpath
@@ -43,12 +43,12 @@ class Checkout:
         return bool(commit) and self.repository.read_object(commit, b"commit") is not None
 
     def open_tree(self, commit: str) -> CommitTree | None:
-        """None unless the commit's source and policy can all be read."""
+        """Opens a commit's tree, or returns None if its source and policy cannot all be read."""
         tree = CommitTree(self.repository, commit)
         return tree if self.has_commit(commit) and (not self._promisor or self._fetch_source(tree)) else None
 
     def _fetch_source(self, tree: CommitTree) -> bool:
-        """In one request, where a search would make one for each file."""
+        """Fetches a partial clone's missing source in one request. A search would make one per file."""
         try:
             needed = {blob for path, blob in tree.blob_ids().items() if is_source(path) or path in POLICY_FILES}
             objects = self.repository.run("rev-list", "--objects", "--no-walk", "--missing=print", tree.revision)
@@ -63,7 +63,7 @@ class Checkout:
 def open_pull_url(
     address: str, folder: Path, paths: Sequence[str], progress: Callable[[str], None], exclusions: Exclusions
 ) -> Iterator[ReviewTarget]:
-    """`paths` narrow the change, and are from the repository's root."""
+    """Opens the pull request at `address`. `paths` narrow the change, and are relative to the repository's root."""
     host, repository, number = parse_address(address)
     if host not in (None, "github.com", "www.github.com") and not os.environ.get("GITHUB_API_URL", "").strip():
         # The token goes only where the environment says, never where a pasted link does.
@@ -84,7 +84,7 @@ def open_pull_url(
 def open_pull(
     github: GitHub, pull: PullRequest, folder: Path, wanted: Wanted = bool, exclusions: Exclusions = no_exclusions
 ) -> Iterator[ReviewTarget]:
-    """A repository at `folder` is read by commit, never from disk. Only a partial clone gains objects."""
+    """Opens a pull request. A repository at `folder` is read by commit, never from its working tree."""
     try:
         checkout, obstacle = Checkout(folder, github.access), "the checkout lacks this pull request's files"
     except GitError as error:

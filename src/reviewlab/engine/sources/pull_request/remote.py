@@ -1,4 +1,4 @@
-"""The files of a pull request's repository, at one request each."""
+"""Reads a pull request's files through GitHub's API, using a checkout where it can."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ _MAX_GUESSES = 50  # at paths, in a repository that is too large to list
 
 
 class Remote:
-    """Changed files are asked for until `MAX_DOWNLOADS` or the first failure. `obstacle` then says which."""
+    """Downloads changed files until `MAX_DOWNLOADS` or the first failure. `obstacle` then says which it was."""
 
     def __init__(self, github: GitHub, pull: PullRequest) -> None:
         self.github, self.pull = github, pull
@@ -63,7 +63,7 @@ class Remote:
 
 
 class RemoteTree:
-    """The base, for its policy, dismissals and instructions. It is too costly to list for a search, and has none."""
+    """The base revision, read by download for its policy, dismissals and instructions. It cannot be searched."""
 
     def __init__(self, remote: Remote) -> None:
         self._github, self._pull = remote.github, remote.pull
@@ -103,7 +103,7 @@ _ARCHIVES = ("pdf", "zip", "gz", "jar", "class", "woff", "woff2", "ttf", "otf")
 
 @dataclass(frozen=True)
 class ListedFiles:
-    """`before` and `after` are what a checkout has of the two sides, which may also hold later work on the base."""
+    """Builds changed files from GitHub's file list. `before` and `after` are a checkout's trees, if any."""
 
     remote: Remote
     repository: Repository | None
@@ -111,7 +111,7 @@ class ListedFiles:
     after: Tree | None
 
     def read(self, records: Sequence[object], is_excluded: Wanted) -> list[FileChange]:
-        """Downloads are limited, so they go first to the policy, and then to what could not be read without one."""
+        """Reads the files. Downloads are limited, so policy files go first, and then files with no patch."""
 
         def priority(at: int) -> tuple[bool, bool]:
             return text_in(records[at], "filename") not in POLICY_FILES, bool(text_in(records[at], "patch"))
@@ -154,7 +154,7 @@ class ListedFiles:
             yield _decode_if_small(self.remote.download_new(file.path)), True
 
     def _read_without_patch(self, file: FileChange, record: object) -> FileChange:
-        """GitHub gives none for a binary file, a large change, an empty file or a mere move."""
+        """Reads a file for which GitHub gives no patch: a binary, a large change, an empty file or a rename."""
         if _is_named_as_binary(file.path):
             return replace(file, binary=True)
         new = (self._read_stored(record) or self.remote.download_new(file.path)) if file.new_path else b""
