@@ -1,4 +1,4 @@
-"""What `doctor` checks: the settings and the surroundings that a review depends on."""
+"""The checks of `reviewlab doctor`: the settings, the environment and the models."""
 
 import os
 import re
@@ -42,13 +42,15 @@ _ENDPOINT = "openai"
 
 
 class Diagnosis(NamedTuple):
+    """The result of one check."""
+
     status: Literal["ok", "warning", "error"]
     subject: str
     message: str
 
 
 def check_models(settings: Settings) -> Iterator[Diagnosis]:
-    """What is installed and logged in. No model is called. Models are optional, so only a chosen one is an error."""
+    """Checks which models are installed and logged in, calling none. Only a configured one can be an error."""
     for provider, status in _query_providers(settings).items():
         if isinstance(status, ReviewlabError):
             yield Diagnosis("error", provider, str(status))
@@ -131,7 +133,7 @@ _BROKEN_SAMPLES = {"a.py": "def f(:", "A.java": "class A {", "a.js": "f((", "a.t
 
 
 def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, timeout: float) -> Iterator[Diagnosis]:
-    """`smoke` names the models to call once each; it is empty for all that are installed, and None for none."""
+    """Runs every check. `smoke` names the models to call: empty for all that are installed, None for none."""
     yield _run_check("git", lambda: _check_git(folder))
     settings = Settings()
     with ExitStack() as stack:

@@ -59,7 +59,9 @@ def _format_file(path: str, before: str | None, after: str | None) -> Iterator[s
         yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
     yield f"--- {'/dev/null' if before is None else old}\n+++ {'/dev/null' if after is None else new}\n"
     for hunk in make_hunks(LINE.findall(before or ""), LINE.findall(after or "")):
-        yield f"@@ -{_format_range(hunk.old_start, hunk.old_lines())} +{_format_range(hunk.new_start, hunk.new_lines())} @@\n"
+        old_range = _format_range(hunk.old_start, hunk.old_lines())
+        new_range = _format_range(hunk.new_start, hunk.new_lines())
+        yield f"@@ -{old_range} +{new_range} @@\n"
         yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in hunk.lines)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -84,10 +85,11 @@ class FileBytes:
 
     @cached_property
     def _raw_text(self) -> str:
-        try:
-            return self.data.decode(self._encoding, "surrogateescape")
-        except UnicodeError as error:
-            raise FixRefused(_UNWRITABLE) from error
+        with suppress(UnicodeError):
+            text = self.data.decode(self._encoding, "surrogateescape")
+            if text.encode(self._encoding, "surrogateescape") == self.data:  # cp932 spells some characters two ways
+                return text
+        raise FixRefused(_UNWRITABLE)
 
 
 def read_branch(repository: Repository) -> str | None:

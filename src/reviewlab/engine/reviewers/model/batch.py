@@ -152,7 +152,7 @@ def _add_function_bodies(
         for at, part in enumerate(widened):
             if part.path == body.path and any(row.mark != " " and row.new in lines for row in part.rows):
                 wider = FilePart(
-                    part.listing, part.listing.widened(part.rows, set(lines) - {row.new for row in part.rows})
+                    part.listing, part.listing.widen(part.rows, set(lines) - {row.new for row in part.rows})
                 )
                 if (cost := wider.tokens - part.tokens) <= room:
                     widened[at], room = wider, room - cost
