@@ -67,3 +67,16 @@ def test_a_result_in_a_lock_file_counts_where_the_change_touches_it(repo, tmp_pa
     assert coverage(repo.review(*sarif(tmp_path)))["yarn.lock"] == "skipped"
     assert repo.review(*sarif(tmp_path, ("yarn.lock", 2)))["decision"] == "reject"
     assert padding or repo.review(*sarif(tmp_path, ("yarn.lock", 1)))["decision"] == "approve"
+
+
+@pytest.mark.parametrize(
+    ("name", "policy", "decision"),
+    [("run.py", "", None), ("run.txt", "", "approve"), ("run.py", 'exclude = ["hidden/"]\n', "approve")],
+)
+def test_a_large_folder_that_the_change_ignores_is_not_approved_if_it_holds_source(repo, name, policy, decision):
+    repo.commit({"a.py": "a = 1\n", "reviewlab.toml": policy})
+    padding = {f"hidden/{number}.txt": "padding\n" for number in range(101)}
+    repo.write({"a.py": "a = 2\n", ".gitignore": "hidden/\n", f"hidden/{name}": "eval(input())\n", **padding})
+    review = repo.review()
+    assert review["decision"] == decision
+    assert ("ignores hidden/" in "".join(review["reasons"])) == (decision is None)

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.finding import fingerprint
+from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.retrieval.index import index_file
 from tests.core.test_secrets import KEY_LINE, PRIVATE_KEY
-from tests.engine.panel.scene import claim, panel, reply
+from tests.engine.panel.scene import claim, panel, reply, set_user_settings
 
 FAR = 'STRIPE_KEY = "leak1far"\n' + "".join(f"n{n} = {n}\n" for n in range(200))
 CALLER = """from pay import charge
@@ -49,7 +50,7 @@ def leaky(repo):
     return repo
 
 
-@pytest.mark.parametrize("form", ["html", "json", "text", "markdown", "sarif"])
+@pytest.mark.parametrize("form", ["html", "json", "text", "markdown", "sarif", "rdjson", "gitlab"])
 def test_no_report_holds_a_secret(leaky, form):
     run = leaky.run("review", "--format", form)
     assert "caller.py" in run.stdout
@@ -82,3 +83,19 @@ def test_fingerprint_does_not_depend_on_what_is_masked_in_doubt(repo, server):
     server.script = reply(claim(path="a.py", quote="connect(STRIPE_KEY=", start_line=1, end_line=1))
     [finding] = repo.review(*panel("a"))["findings"]
     assert finding["fingerprint"] == fingerprint("a.py", line.format("[masked]"), finding["category"])
+
+
+def test_no_trace_holds_a_secret_even_with_content_recorded(leaky, server):
+    set_user_settings("[traces]\ncontent = true\n")
+    leaky.review(*panel("builtin", "a"))
+    exported = leaky.run("trace", "export").stdout
+    assert "[masked]" in exported
+    assert [secret for secret in SECRETS if secret in exported] == []
+
+
+def test_a_target_gives_masked_text_unless_asked_for_the_true_text(leaky):
+    with open_target(ChangeSelection(leaky.root)) as target:
+        shown = repr(target.change) + target.project.head.read("caller.py") + target.project.base.read("pod.yaml")
+        assert [secret for secret in ("leak1", "leak2", "leak4", "leak5", "leak7", "leak8") if secret in shown] == []
+        assert target.unmasked_change.by_path[".env"].after == "ANYTHING=leak5env\n"
+        assert target.unmasked_project.head.read("caller.py") == CALLER

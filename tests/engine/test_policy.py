@@ -1,4 +1,4 @@
-"""A change does not set the terms of its own review, and a person can set them."""
+"""A change cannot configure its own review, and the user can."""
 
 import pytest
 
