@@ -43,7 +43,7 @@ def test_a_query_needs_no_quotes(repo):
 def test_excluded_files_are_not_searched(repo):
     repo.commit(FILES | {"pyproject.toml": "[tool.reviewlab]\nexclude = ['wire.py']\n"})
 
-    assert [each["path"] for each in results(repo, "parseHeader")] == ["client.py"]
+    assert [result["path"] for result in results(repo, "parseHeader")] == ["client.py"]
 
 
 def test_text_is_numbered_and_cannot_drive_the_terminal(repo):

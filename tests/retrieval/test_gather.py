@@ -119,14 +119,19 @@ def test_a_long_body_comes_whole_in_parts_with_the_nearest_first(repo):
     before = f"def long(total):\n{STEPS * 20}    return 1\n"
     pieces = gathered(repo, {"a.py": before}, {"a.py": before.replace("return 1", "return 2")})["a.py"]
 
-    assert [(x.evidence.start_line, x.evidence.end_line) for x in pieces] == [(121, 160), (81, 120), (41, 80), (1, 40)]
+    assert [(piece.evidence.start_line, piece.evidence.end_line) for piece in pieces] == [
+        (121, 160),
+        (81, 120),
+        (41, 80),
+        (1, 40),
+    ]
 
 
 @pytest.mark.parametrize("after", [None, "RATE = 1\n"])
 def test_what_still_calls_a_removed_function_is_found(repo, after):
     pieces = gathered(repo, SHOP, {"shop/tax.py": after})["shop/tax.py"]
 
-    assert [(x.evidence.path, x.evidence.note) for x in pieces] == [
+    assert [(piece.evidence.path, piece.evidence.note) for piece in pieces] == [
         ("shop/prices.py", "caller of the removed `tax_rate`")
     ]
 

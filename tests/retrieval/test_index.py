@@ -141,7 +141,7 @@ def test_workers_build_the_same_index(monkeypatch, workers_die):
     monkeypatch.setattr(index, "FILES_PER_WORKER", 100)
     monkeypatch.setattr(pool, "core_count", lambda: 2)
     if workers_die:
-        monkeypatch.setattr(pool, "map_unordered", lambda _, items, workers: (pool.Died(each) for each in items))
+        monkeypatch.setattr(pool, "map_unordered", lambda _, items, workers: (pool.Died(item) for item in items))
 
     assert search(TextTree(MANY), "walrus step7", top_k=250) == expected
     assert stored_files() == 250

@@ -18,7 +18,7 @@ def test_instructions_come_from_the_folders_above_once_each_and_masked(repo):
     with Repository(repo.root) as repository:
         found = instructions_for(["api/v1/a.py", "api/b.py"], CommitTree(repository, "HEAD"))
 
-    assert [(each.path, each.end_line, each.text) for each in found] == [
+    assert [(evidence.path, evidence.end_line, evidence.text) for evidence in found] == [
         ("AGENTS.md", 2, "Be exact.\npassword = '[masked]'"),
         ("api/AGENTS.md", 1, "Check input."),
     ]
@@ -29,8 +29,8 @@ def test_long_instructions_are_cut_at_a_line_and_crowd_out_no_short_one():
     *cut, short = instructions_for(["a/b/c.py"], TextTree(long | {"a/b/AGENTS.md": "Short.\n"}))
 
     assert short.text == "Short."
-    assert [each.text.endswith(".md.") and "cut short" in each.note for each in cut] == [True] * 3
-    assert sum(len(each.text) for each in cut) <= MAX_TOTAL_LENGTH
+    assert [evidence.text.endswith(".md.") and "cut short" in evidence.note for evidence in cut] == [True] * 3
+    assert sum(len(evidence.text) for evidence in cut) <= MAX_TOTAL_LENGTH
 
 
 def test_instruction_files_are_known_by_their_whole_name():
@@ -46,6 +46,6 @@ def test_links_are_followed_inside_the_tree_only(repo):
     repo.commit({"docs/a.md": "Be exact.\n"})
     with Repository(repo.root) as repository:
         found = instructions_for(["api/a.py"], CommitTree(repository, "HEAD"))
-    assert [(each.path, each.text, each.note) for each in found] == [
+    assert [(evidence.path, evidence.text, evidence.note) for evidence in found] == [
         ("docs/a.md", "Be exact.", "instructions for the whole project")
     ]

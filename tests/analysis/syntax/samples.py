@@ -67,9 +67,9 @@ _JAVA = "class A {\n%s\nint last(int value) {\n  return check(value);\n}\n}\n"
 _GO = "package a\nfunc last(value int) int {\n\t%s\n\treturn check(value)\n}\n"
 _SCRIPT = "%s\nfunction last(value) {\n  return check(value);\n}\n"
 VALID = [
-    *(("A.java", _JAVA % x) for x in JAVA_MEMBERS),
+    *(("A.java", _JAVA % member) for member in JAVA_MEMBERS),
     ("A.java", "import module java.base;\nint last(int value) {\n  return check(value);\n}\n"),
-    *(("a.go", _GO % x) for x in GO_STATEMENTS),
+    *(("a.go", _GO % statement) for statement in GO_STATEMENTS),
     *((path, _SCRIPT % sample) for sample in TYPESCRIPT_STATEMENTS for path in ("a.ts", "a.tsx")),
     *((path, _SCRIPT % f"const a = {sample};") for sample in JSX_ELEMENTS for path in ("a.jsx", "a.tsx")),
     ("a.py", "lazy import json\nlazy from os import path\ndef last(value):\n    return check(value)\n"),

@@ -5,9 +5,8 @@ from textwrap import dedent, indent
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.core.change import Change
-from reviewlab.rules.file_context import FileContext
 from reviewlab.rules.registry import family
-from reviewlab.rules.rule import FileRule, Hit
+from reviewlab.rules.rule import FileContext, FileRule, Hit
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.schema import Policy
 
@@ -15,11 +14,11 @@ from reviewlab.settings.schema import Policy
 def hits(after: str, before: str | None = None, flow: FlowSettings | None = None) -> list[tuple[FileRule, Hit]]:
     path = "Shop.java" if after.rstrip().endswith("\n}") else "shop.py"
     change = Change.from_texts({path: (before, after)})
-    edit = FileContext(
+    context = FileContext(
         change.files[0], language_of(path), ChangeIndex(change.files), Policy(flow=flow or FlowSettings())
     )
-    assert edit.new.document.error_line is None
-    return [(rule, hit) for rule in family("Vulnerabilities") for hit in rule.check(edit)]
+    assert context.new.document.error_line is None
+    return [(rule, hit) for rule in family("Vulnerabilities") for hit in rule.check(context)]
 
 
 def verdict(after: str, before: str | None = None, flow: FlowSettings | None = None) -> str:

@@ -156,7 +156,7 @@ def test_each_framework_has_its_own_inputs(package, handler, expected):
 def test_the_evidence_leads_from_source_to_sink():
     ((_, hit),) = hits(view("line = 'cat ' + q\nrun(line)", "def run(text):\n    os.system(text)"))
 
-    assert [each.text for each in hit.evidence] == [
+    assert [step.text for step in hit.evidence] == [
         'q = request.args["q"]',
         "line = 'cat ' + q",
         "run(line)",

@@ -18,12 +18,12 @@ from reviewlab.analysis.compare.checks import (
     variables_in,
     way_out,
 )
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext
 
 LossKind = Literal["exit", "unwrapped", "weakened", "adjustment", "branch", "fallback", "assertion"]
 
@@ -65,7 +65,7 @@ class Loss:
         # A variable that is now given another value is no longer the one that was checked.
         if check.tested.key in revision.gained_targets:
             return None
-        first = min(revision.edit.file.new_line_at(check.node.line), self.exposed.line)
+        first = min(revision.comparison.file.new_line_at(check.node.line), self.exposed.line)
         about = (revision.shared(_surviving_uses).get(key, ()) for key in (check.tested.key, *check.subjects))
         return next(
             (use for _, line, use in merge(*about, key=itemgetter(0)) if line >= first and check.protects(use)), None
@@ -89,13 +89,13 @@ def _surviving_uses(revision: Revision) -> dict[str, list[tuple[int, int, n.Node
     return index_by(uses, lambda entry: list_keys(entry[2]))
 
 
-def losses(edit: FileContext) -> list[Loss]:
-    return edit.shared(_find_losses)
+def losses(comparison: FileComparison) -> list[Loss]:
+    return comparison.shared(_find_losses)
 
 
-def _find_losses(edit: FileContext) -> list[Loss]:
+def _find_losses(comparison: FileComparison) -> list[Loss]:
     found: list[Loss] = []
-    for revision in revisions(edit):
+    for revision in revisions(comparison):
         holders: set[n.Node] = set()
         for check in revision.lost_checks:
             # One finding speaks for a condition, and for all that was nested in it.
@@ -189,12 +189,12 @@ def _is_now_initialised(revision: Revision, tested: n.Node) -> bool:
         return False
     name = n.last_name(tested)
     starts = rf"\b{re.escape(name)}(: [^=]+)? = (?!None|null|nil)"
-    return any(re.search(starts, line) for line in revision.edit.shared(_added_assignments).get(name, ()))
+    return any(re.search(starts, line) for line in revision.comparison.shared(_added_assignments).get(name, ()))
 
 
-def _added_assignments(edit: FileContext) -> dict[str, list[str]]:
+def _added_assignments(comparison: FileComparison) -> dict[str, list[str]]:
     """The added lines, by each word that they may assign to."""
-    return index_by(edit.file.added.values(), lambda line: set(re.findall(r"(?<![\w#])#?\w+(?=: | = )", line)))
+    return index_by(comparison.file.added.values(), lambda line: set(re.findall(r"(?<![\w#])#?\w+(?=: | = )", line)))
 
 
 def _new_locals(revision: Revision) -> set[str]:
@@ -219,7 +219,7 @@ def _find_exposures(revision: Revision, check: Check) -> Iterator[Loss]:
     if is_the_action or not _is_still_meaningful(revision, check):
         return
     if rest := _rest_of_condition(revision, check):
-        if not (semantics_of(revision.edit.path).null_is_empty and f"len({check.tested.text})" in rest.text):
+        if not (semantics_of(revision.comparison.path).null_is_empty and f"len({check.tested.text})" in rest.text):
             yield Loss(revision, check, "weakened", rest)
     elif isinstance(holder, n.If):
         yield from _find_exposures_of_if(revision, check, holder)
@@ -264,7 +264,7 @@ def _find_aliases(revision: Revision) -> set[str]:
 def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
     """What is left of a condition that has lost one of its parts."""
     others = revision.parts_beside(check)
-    line = revision.edit.file.new_line_at(check.condition.line)
+    line = revision.comparison.file.new_line_at(check.condition.line)
     alike = (new for old in others if revision.keeps(old) for new in revision.new_by_form.get(old.form, ()))
     near = sorted((new.condition for new in alike if abs(new.node.line - line) < 10), key=lambda node: node.offset)
     if near:

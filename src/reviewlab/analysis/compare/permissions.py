@@ -118,12 +118,6 @@ def is_required(check: Check) -> bool:
     return joined == ("or" if refuses else "and")
 
 
-def about_csrf(text: str) -> dict[str, object]:
-    """The details of a hit that differ where the protection is against forged requests."""
-    consequence = "Another site can now make a signed-in user's browser send this request."
-    return {"cwe": 352, "consequence": consequence} if re.search(r"(?i)[cx]su?rf", text) else {}
-
-
 def exempts(node: n.Node) -> bool:
     return isinstance(node, n.Name | n.Attribute) and _EXEMPTIONS.match(phrase(n.last_name(node))) is not None
 

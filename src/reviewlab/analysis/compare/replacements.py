@@ -1,11 +1,11 @@
 """Whether access control that a function lost is now done somewhere else, or under another name."""
 
 from reviewlab.analysis.compare.checks import Check, checks_in, variables_in
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.permissions import decides_access, enforces_access, exempts, phrase
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext
 
 OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_id)?$")
 _APPLIES_WIDELY = Pattern(r"\.[uU]se\(|Annotated\[|dependencies *=|\bpath\(|\burl\(|add_url_rule|decorators *=")
@@ -19,21 +19,21 @@ def has_a_stand_in(revision: Revision, lost: n.Node, lost_checks: list[Check]) -
     )
 
 
-def guarded_places(edit: FileContext) -> list[Revision]:
-    return [*revisions(edit), *edit.shared(_class_headers)]
+def guarded_places(comparison: FileComparison) -> list[Revision]:
+    return [*revisions(comparison), *comparison.shared(_class_headers)]
 
 
-def _class_headers(edit: FileContext) -> list[Revision]:
+def _class_headers(comparison: FileComparison) -> list[Revision]:
     """The changed class headers. Decorators and bases protect a class's methods, so they count as its decorators."""
     sides = [
         {definition.qualified_name: definition for definition in version.document.outline if definition.kind == "class"}
-        for version in (edit.old, edit.new)
+        for version in (comparison.old, comparison.new)
     ]
     headers = []
     for name in sorted(sides[0].keys() & sides[1].keys()):
         before, after = (side[name].make_header() for side in sides)
         if before and after and sides[0][name].node.key != sides[1][name].node.key:
-            headers.append(Revision(edit, before, after))
+            headers.append(Revision(comparison, before, after))
     return headers
 
 
@@ -43,26 +43,26 @@ def _protections(node: n.Node) -> list[n.Node]:
 
 def _has_moved_out(revision: Revision, node: n.Node) -> bool:
     """Whether it moved to a router, a URL table, an alias, a query, a new function in another file, or a new class."""
-    edit, tested = revision.edit, variables_in(node)
-    if edit.shared(_is_applied_widely, n.last_name(node)):
+    comparison, tested = revision.comparison, variables_in(node)
+    if comparison.shared(_is_applied_widely, n.last_name(node)):
         return True
     if isinstance(node, n.Operation) and any(OWNER.match(keyword.name) for keyword in revision.gained(n.Keyword)):
         return True
     given = {name for call in revision.new_calls for arg in call.args for name in variables_in(arg)}
     if revision.calls_new_code_elsewhere and tested and tested <= given:
         return True
-    return any(revision.after.line in lines for lines in edit.shared(_new_protected_classes))
+    return any(revision.after.line in lines for lines in comparison.shared(_new_protected_classes))
 
 
-def _is_applied_widely(edit: FileContext, name: str) -> bool:
-    return any(map(_APPLIES_WIDELY.search, edit.elsewhere.added.lines_with(name)))
+def _is_applied_widely(comparison: FileComparison, name: str) -> bool:
+    return any(map(_APPLIES_WIDELY.search, comparison.change_index.added.lines_with(name)))
 
 
-def _new_protected_classes(edit: FileContext) -> list[range]:
-    known = {definition.qualified_name for definition in edit.old.document.outline}
+def _new_protected_classes(comparison: FileComparison) -> list[range]:
+    known = {definition.qualified_name for definition in comparison.old.document.outline}
     return [
         range(definition.line, definition.end_line + 1)
-        for definition in edit.new.document.outline
+        for definition in comparison.new.document.outline
         if definition.kind == "class" and definition.qualified_name not in known
         if (header := definition.make_header()) and _protections(header)
     ]
@@ -74,16 +74,16 @@ def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
 
 def _is_guarded_by_another(revision: Revision) -> bool:
     """Whether a newly called function, a caller, a hook, or its class or methods now control access."""
-    edit = revision.edit
+    comparison = revision.comparison
     if any(_protections(helper) for helper in revision.new_helpers):
         return True
-    for other in edit.shared(_better_protected):
+    for other in comparison.shared(_better_protected):
         if other.after.key != revision.after.key:
             is_outer = not (other.after.name and other.after.body.statements and revision.after.body.statements)
             if is_outer or _calls(other.after, revision.after.name):
                 return True
-    for owner, fresh in edit.shared(_new_protected_functions):
-        is_a_new_base = owner and any(owner in header.after.key for header in edit.shared(_class_headers))
+    for owner, fresh in comparison.shared(_new_protected_functions):
+        is_a_new_base = owner and any(owner in header.after.key for header in comparison.shared(_class_headers))
         is_hook = any(
             word in phrase(decorator.text)
             for decorator in fresh.decorators
@@ -94,12 +94,16 @@ def _is_guarded_by_another(revision: Revision) -> bool:
     return False
 
 
-def _better_protected(edit: FileContext) -> list[Revision]:
-    return [place for place in guarded_places(edit) if len(_protections(place.after)) > len(_protections(place.before))]
+def _better_protected(comparison: FileComparison) -> list[Revision]:
+    return [
+        place
+        for place in guarded_places(comparison)
+        if len(_protections(place.after)) > len(_protections(place.before))
+    ]
 
 
-def _new_protected_functions(edit: FileContext) -> list[tuple[str, n.Function]]:
-    return [(owner, after) for owner, before, after in edit.pairs if after and not before and _protections(after)]
+def _new_protected_functions(comparison: FileComparison) -> list[tuple[str, n.Function]]:
+    return [(owner, after) for owner, before, after in comparison.pairs if after and not before and _protections(after)]
 
 
 def _calls(function: n.Function, name: str) -> bool:

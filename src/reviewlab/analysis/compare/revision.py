@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 
 from reviewlab.analysis.compare.change_index import words_in
 from reviewlab.analysis.compare.checks import Check, checks_in, places_after, variables_in
+from reviewlab.analysis.compare.comparison import FileComparison, Memo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by, index_by
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.file_context import FileContext, Memo
-from reviewlab.rules.rule import code
 
 _N = TypeVar("_N", bound=n.Node)
 _MIN_SIMILARITY = 0.6
@@ -25,9 +24,9 @@ _WORKAROUND = Pattern(r"(?i)workaround|python ?[<23]|\bpy[23]|deprecat|compat|TO
 class Revision(Memo):
     """A changed function, before and after. Rules query it once for each lost check, so every walk is cached."""
 
-    def __init__(self, edit: FileContext, before: n.Function, after: n.Function) -> None:
+    def __init__(self, comparison: FileComparison, before: n.Function, after: n.Function) -> None:
         super().__init__()
-        self.edit = self.comparison = edit
+        self.comparison = comparison
         self.before = before
         self.after = after
         self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
@@ -40,22 +39,13 @@ class Revision(Memo):
         names = {self.after.name} if self.after.name else {lost.name for lost in self.lost(n.Function) if lost.name}
         return names.pop() if len(names) == 1 else ""
 
-    @cached_property
-    def subject(self) -> str:
-        """The function, as the subject of a sentence."""
-        named = (
-            (function for function in self.lost(n.Function) if function.name) if not self.after.name else [self.after]
-        )
-        names = [function.name for function in named]
-        return code(names[0]) if len(set(names)) == 1 else "This code"
-
     def is_lost(self, node: n.Node) -> bool:
         """Whether the new function lacks this node. Of several alike, the diff says which ones went."""
         left = self.new_keys[node.key]
         return left < self.old_keys[node.key] and (not left or self.is_on_removed_lines(node))
 
     def is_on_removed_lines(self, node: n.Node) -> bool:
-        return any(line in self.edit.file.removed for line in range(node.line, node.end_line + 1))
+        return any(line in self.comparison.file.removed for line in range(node.line, node.end_line + 1))
 
     def is_gained(self, node: n.Node) -> bool:
         return self.new_keys[node.key] > self.old_keys[node.key]
@@ -126,7 +116,7 @@ class Revision(Memo):
 
     def counterpart(self, node: n.Node) -> n.Node:
         """The node with this old one's key in the new function, nearest to where it was."""
-        alike, line = self.shared(_first_on_each_line, node.key), self.edit.file.new_line_at(node.line)
+        alike, line = self.shared(_first_on_each_line, node.key), self.comparison.file.new_line_at(node.line)
         at = bisect_left(alike, line, key=lambda other: other.line)
         return min(alike[max(at - 1, 0) : at + 1], key=lambda other: abs(other.line - line))
 
@@ -191,13 +181,13 @@ class Revision(Memo):
         names = {call.name for call in self.new_calls} | {
             n.last_name(decorator) for decorator in self.after.decorators if self.is_gained(decorator)
         }
-        return [helper.node for name in sorted(names) for helper in self.edit.new.named(name, "function")]
+        return [helper.node for name in sorted(names) for helper in self.comparison.new.named(name, "function")]
 
     @cached_property
     def calls_new_code_elsewhere(self) -> bool:
         """Whether it newly calls something that this change writes in another file."""
-        added = self.edit.elsewhere.added
-        return any(added.defines(call.name, besides=self.edit.path) for call in self.new_calls)
+        added = self.comparison.change_index.added
+        return any(added.defines(call.name, besides=self.comparison.path) for call in self.new_calls)
 
     @cached_property
     def is_reworked(self) -> bool:
@@ -217,19 +207,23 @@ class Revision(Memo):
 
     def is_stopgap(self, node: n.Node) -> bool:
         """Whether the old code, or a comment on it, called it a temporary workaround."""
-        return _WORKAROUND.search("\n".join(self.edit.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
+        return (
+            _WORKAROUND.search("\n".join(self.comparison.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
+        )
 
     def is_taken_up_elsewhere(self, node: n.Node) -> bool:
         """Whether lines that the change adds outside this function use every identifier of `node`."""
         words = words_in(node.text)
         own = range(self.after.line, self.after.end_line + 1)
-        added = self.edit.shared(_added_by_word)
+        added = self.comparison.shared(_added_by_word)
         rarest = min((added.get(word, []) for word in words), key=len, default=[])
         # They are in order, so those before the function and those after it are at the two ends.
         start, stop = (bisect_left(rarest, line, key=lambda row: row[0]) for line in (own.start, own.stop))
         if any(words <= others for _, others in chain(rarest[:start], rarest[stop:])):
             return True
-        return bool(words) and all(self.edit.elsewhere.added.has_word(word, self.edit.path) for word in words)
+        return bool(words) and all(
+            self.comparison.change_index.added.has_word(word, self.comparison.path) for word in words
+        )
 
     def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
         """Whether the new function has `part` alone where the old one had `whole`."""
@@ -243,7 +237,7 @@ class Revision(Memo):
 
     def is_called_more_elsewhere(self, name: str) -> bool:
         """Whether another function of this file gained a call of it, as when a step moves to the caller."""
-        return name in self.edit.shared(_calls_gained)
+        return name in self.comparison.shared(_calls_gained)
 
     def dropped_options(self, names: Collection[str]) -> Iterator[tuple[n.Keyword, n.Call]]:
         """Keyword arguments with these names that a surviving call has lost, with that call as it is now."""
@@ -265,33 +259,35 @@ class Revision(Memo):
     def check_has_moved(self, check: Check) -> bool:
         """Whether the check moved elsewhere. A bare name may turn up anywhere, so it must be a check there too."""
         if isinstance(check.node, n.Name | n.Attribute):
-            return check.form in self.edit.shared(_checks_gained) or self._stands_in_another_file(check.node)
+            return check.form in self.comparison.shared(_checks_gained) or self._stands_in_another_file(check.node)
         return self.has_moved(check.node)
 
     def has_moved(self, node: n.Node) -> bool:
         """Whether the change adds the same code to another function of this file, or the same lines to another file."""
-        return self.edit.shared(_gains)[node.key] > 0 or self._stands_in_another_file(node)
+        return self.comparison.shared(_gains)[node.key] > 0 or self._stands_in_another_file(node)
 
     def _stands_in_another_file(self, node: n.Node) -> bool:
-        return self.edit.shared(_are_added_elsewhere, node.line, node.end_line)
+        return self.comparison.shared(_are_added_elsewhere, node.line, node.end_line)
 
 
-def _are_added_elsewhere(edit: FileContext, first: int, last: int) -> bool:
-    return edit.elsewhere.added.has_lines("\n".join(edit.old.lines[first - 1 : last]), besides=edit.path)
+def _are_added_elsewhere(comparison: FileComparison, first: int, last: int) -> bool:
+    return comparison.change_index.added.has_lines(
+        "\n".join(comparison.old.lines[first - 1 : last]), besides=comparison.path
+    )
 
 
-def revisions(edit: FileContext) -> list[Revision]:
-    return edit.shared(_revisions)
+def revisions(comparison: FileComparison) -> list[Revision]:
+    return comparison.shared(_revisions)
 
 
-def _revisions(edit: FileContext) -> list[Revision]:
-    pairs = [(pair.before, pair.after) for pair in edit.pairs if pair.before and pair.after]
-    return [Revision(edit, before, after) for before, after in pairs if before.key != after.key]
+def _revisions(comparison: FileComparison) -> list[Revision]:
+    pairs = [(pair.before, pair.after) for pair in comparison.pairs if pair.before and pair.after]
+    return [Revision(comparison, before, after) for before, after in pairs if before.key != after.key]
 
 
-def _checks_gained(edit: FileContext) -> set[str]:
-    fresh = (pair.after for pair in edit.pairs if pair.after and not pair.before)
-    gained = [check for revision in revisions(edit) for check in revision.gained_checks]
+def _checks_gained(comparison: FileComparison) -> set[str]:
+    fresh = (pair.after for pair in comparison.pairs if pair.after and not pair.before)
+    gained = [check for revision in revisions(comparison) for check in revision.gained_checks]
     return {check.form for check in [*gained, *(check for function in fresh for check in checks_in(function))]}
 
 
@@ -318,8 +314,8 @@ def _lost_set(revision: Revision) -> set[Check]:
     return set(revision.lost_checks)
 
 
-def _added_by_word(edit: FileContext) -> dict[str, list[tuple[int, set[str]]]]:
-    return index_by(((line, words_in(text)) for line, text in edit.file.added.items()), lambda row: row[1])
+def _added_by_word(comparison: FileComparison) -> dict[str, list[tuple[int, set[str]]]]:
+    return index_by(((line, words_in(text)) for line, text in comparison.file.added.items()), lambda row: row[1])
 
 
 def _gained_by_callee(revision: Revision) -> dict[str, list[n.Call]]:
@@ -338,9 +334,9 @@ def _calls_lost(revision: Revision) -> Counter[str]:
     return Counter(call.name for call in revision.had(n.Call)) - Counter(call.name for call in revision.has(n.Call))
 
 
-def _calls_gained(edit: FileContext) -> set[str]:
+def _calls_gained(comparison: FileComparison) -> set[str]:
     gained: set[str] = set()
-    for pair in edit.pairs:
+    for pair in comparison.pairs:
         old, new = (
             Counter(call.name for call in side.find(n.Call)) if side else Counter[str]()
             for side in (pair.before, pair.after)
@@ -349,9 +345,11 @@ def _calls_gained(edit: FileContext) -> set[str]:
     return gained
 
 
-def _gains(edit: FileContext) -> Counter[str]:
+def _gains(comparison: FileComparison) -> Counter[str]:
     """How many more of each node the file's functions have, counting only those that gained."""
-    gains = Counter(node.key for pair in edit.pairs if pair.after and not pair.before for node in pair.after.walk())
-    for revision in revisions(edit):
+    gains = Counter(
+        node.key for pair in comparison.pairs if pair.after and not pair.before for node in pair.after.walk()
+    )
+    for revision in revisions(comparison):
         gains.update(revision.new_keys - revision.old_keys)
     return gains

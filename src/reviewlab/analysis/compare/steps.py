@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.compare.checks import variables_in
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.file_context import FileContext
 
 
 class SkippedStep(NamedTuple):
@@ -21,13 +21,13 @@ class SkippedStep(NamedTuple):
     user: n.Node
 
 
-def skipped_steps(edit: FileContext) -> list[SkippedStep]:
-    return edit.shared(_skipped_steps)
+def skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
+    return comparison.shared(_skipped_steps)
 
 
-def _skipped_steps(edit: FileContext) -> list[SkippedStep]:
+def _skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
     found = []
-    for revision in revisions(edit):
+    for revision in revisions(comparison):
         for call in revision.lost(n.Call):
             if revision.has_fewer_calls_of(call.name) and not _is_done_elsewhere(revision, call):
                 found += [*_unwrapped(revision, call), *_no_longer_reassigned(revision, call)][:1]

@@ -4,8 +4,6 @@ from reviewlab.analysis.languages import go, java, javascript, python
 from reviewlab.analysis.syntax.language import Language, Semantics
 from reviewlab.core.paths import suffix
 
-__all__ = ["Language"]
-
 LANGUAGES = (python.PYTHON, java.JAVA, javascript.JAVASCRIPT, javascript.TYPESCRIPT, javascript.TSX, go.GO)
 LANGUAGE_NAMES = tuple(dict.fromkeys(language.name for language in LANGUAGES))
 CONSTRUCTOR_NAMES = frozenset(language.semantics.constructor for language in LANGUAGES) - {""}

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES, semantics_of
 from reviewlab.analysis.symbols.modules import module_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
-from reviewlab.rules.file_context import FileContext
 
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "abstractmethod", "override", "cache", "lru_cache"}
 _PLAIN_BASES = {"object", "ABC", "abc.ABC", "Serializable", "Cloneable"}
@@ -66,29 +66,29 @@ class ChangedDefinition(NamedTuple):
         return self.owner.rpartition(".")[2] if self.is_constructor else self.name
 
 
-def altered_symbols(edit: FileContext) -> Iterator[ChangedDefinition]:
-    file = edit.file
+def altered_symbols(comparison: FileComparison) -> Iterator[ChangedDefinition]:
+    file = comparison.file
     if not file.old_path or file.status == "copied":
         return
-    old, new = _by_name(edit.old.document), _by_name(edit.new.document)
+    old, new = _by_name(comparison.old.document), _by_name(comparison.new.document)
     has_left = file.new_path is not None and module_of(file.old_path) != module_of(file.new_path)
     for name, (first, *_) in old.items():
         symbol = ChangedDefinition(file.old_path, file.path, first.owner, first.name, first.line)
-        if edit.is_test and first.name.lower().startswith("test"):
+        if comparison.is_test and first.name.lower().startswith("test"):
             continue
         if has_left:
             yield from [symbol] * (not first.owner)
         elif name not in new:
-            yield from [symbol] * _is_really_gone(first, edit, new)
+            yield from [symbol] * _is_really_gone(first, comparison, new)
         elif first.kind == "function" and [definition.text for definition in old[name]] != [
             definition.text for definition in new[name]
         ]:
-            before, after = (_signatures(side, edit) for side in (old[name], new[name]))
+            before, after = (_signatures(side, comparison) for side in (old[name], new[name]))
             if (
                 before
                 and after
                 and not set(before) <= set(after)
-                and not _may_inherit(first, edit, new, overloads=True)
+                and not _may_inherit(first, comparison, new, overloads=True)
             ):
                 yield ChangedDefinition(
                     file.old_path, file.path, first.owner, first.name, new[name][0].line, before, after
@@ -103,48 +103,50 @@ def _by_name(document: Document) -> dict[str, list[Definition]]:
     return groups
 
 
-def _is_really_gone(old: Definition, edit: FileContext, new: dict[str, list[Definition]]) -> bool:
+def _is_really_gone(old: Definition, comparison: FileComparison, new: dict[str, list[Definition]]) -> bool:
     """Whether the name is gone, and not imported, set under a condition, inherited or generated."""
-    semantics = semantics_of(edit.path)
+    semantics = semantics_of(comparison.path)
     if semantics.methods_outside_classes:
         return True
     if old.owner in new and new[old.owner][0].grammar_type == "record_declaration":
         return False
-    if old.owner and (old.owner not in new or old.name in CONSTRUCTOR_NAMES or _may_inherit(old, edit, new)):
+    if old.owner and (old.owner not in new or old.name in CONSTRUCTOR_NAMES or _may_inherit(old, comparison, new)):
         return False
-    imports = edit.new.document.imports
+    imports = comparison.new.document.imports
     if any(imported.alias == old.name or (imported.name == "*" and semantics.package_file) for imported in imports):
         return False
-    name, lines = re.escape(old.name), edit.new.lines_by_word.get(max(re.split(r"\W", old.name), key=len), ())
+    name, lines = re.escape(old.name), comparison.new.lines_by_word.get(max(re.split(r"\W", old.name), key=len), ())
     bound = rf"\b(def|class|as|function) {name}\b|\b{name}\b[\w ,]*(=(?!=)|:)|, *{name} *[,;]"
     is_bound = any(re.search(bound, line) for line in lines)
-    return not (is_bound or edit.shared(_makes_names) or old.name in edit.shared(_listed_names))
+    return not (is_bound or comparison.shared(_makes_names) or old.name in comparison.shared(_listed_names))
 
 
-def _makes_names(edit: FileContext) -> bool:
-    return bool(re.search(r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b", edit.new.document.text))
+def _makes_names(comparison: FileComparison) -> bool:
+    return bool(
+        re.search(r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b", comparison.new.document.text)
+    )
 
 
-def _listed_names(edit: FileContext) -> set[str]:
-    lists = re.findall(r"export \{([^}]*)|record \w+\(([^)]*)", edit.new.document.text)
+def _listed_names(comparison: FileComparison) -> set[str]:
+    lists = re.findall(r"export \{([^}]*)|record \w+\(([^)]*)", comparison.new.document.text)
     return {name for exported, components in lists for name in re.findall(r"[\w$]+", exported + components)}
 
 
 def _may_inherit(
-    member: Definition, edit: FileContext, new: dict[str, list[Definition]], *, overloads: bool = False
+    member: Definition, comparison: FileComparison, new: dict[str, list[Definition]], *, overloads: bool = False
 ) -> bool:
     """Whether a base class may supply the member. With `overloads`, whether it may supply the old signature."""
-    if member.owner not in new or (overloads and not semantics_of(edit.path).overloads):
+    if member.owner not in new or (overloads and not semantics_of(comparison.path).overloads):
         return False
     owner = new[member.owner][0].node
     is_constructor = member.name == member.owner.rpartition(".")[2]
     return isinstance(owner, n.Class) and not set(owner.bases) <= _PLAIN_BASES and not is_constructor
 
 
-def _signatures(definitions: Sequence[Definition], edit: FileContext) -> tuple[Signature, ...]:
+def _signatures(definitions: Sequence[Definition], comparison: FileComparison) -> tuple[Signature, ...]:
     """The signature of each overload. Empty if a decorator or a declared type may change what callers see."""
     functions = [definition.node for definition in definitions if isinstance(definition.node, n.Function)]
-    semantics, first = semantics_of(edit.path), definitions[0]
+    semantics, first = semantics_of(comparison.path), definitions[0]
     # As in TypeScript's `const handle: Handler = (event) => ...`.
     if semantics.static_types and re.search(rf"\b{re.escape(first.name)}\s*:", first.text.partition("(")[0]):
         return ()

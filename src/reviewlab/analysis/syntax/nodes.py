@@ -63,6 +63,11 @@ class Node:
         return self.source.end_byte
 
     @property
+    def columns(self) -> tuple[int, int]:
+        """Where it starts on its first line and ends on its last, in bytes from 0."""
+        return self.source.start_point[1], self.source.end_point[1]
+
+    @property
     def grammar_type(self) -> str:
         """The grammar's name for it, which tells apart what the neutral tree does not, such as a comprehension."""
         return self.source.type

@@ -34,7 +34,7 @@ def read_field(frame: Frame, owner: Value, name: str) -> Value | None:
     if (name,) in owner.entries:
         return owner.entries[name,]
     scope = frame.run.scope
-    if (home := scope.class_named(owner.names)) and (definitions := scope.variables(name, home)):
+    if (class_name := scope.class_named(owner.names)) and (definitions := scope.variables(name, class_name)):
         return _read_initial(frame, definitions).add_taints(owner.taints)
     return None
 

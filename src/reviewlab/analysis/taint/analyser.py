@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.taint import calls, expressions, frameworks, statements
 from reviewlab.analysis.taint.frame import FileScope, Frame, LocalFunction, TaintRun, Variables
 from reviewlab.analysis.taint.models import load_models
 from reviewlab.core.change import Side
-from reviewlab.rules.file_context import FileContext
 from reviewlab.settings.flow import FlowSettings
 
 _FUEL_PER_FUNCTION = 10_000  # in nodes visited; a long handler takes about a thousand
@@ -24,28 +23,15 @@ def trace_changes(comparison: FileComparison, side: Side, settings: FlowSettings
     """Analyses one version of the changed functions, and of their callers in the same file."""
     functions = ((pair.after if side == "new" else pair.before, pair.owner) for pair in comparison.pairs)
     changed = [LocalFunction(function, owner) for function, owner in functions if function]
-    return _trace(comparison, (comparison.new if side == "new" else comparison.old).document, changed, settings)
-
-
-def trace_new(edit: FileContext) -> TaintRun:
-    changed = [LocalFunction(pair.after, pair.owner) for pair in edit.pairs if pair.after]
-    return _trace(edit, edit.new.document, changed, edit.policy.flow)
-
-
-def trace_old(edit: FileContext) -> TaintRun:
-    changed = [LocalFunction(pair.before, pair.owner) for pair in edit.pairs if pair.before]
-    return _trace(edit, edit.old.document, changed, edit.policy.flow)
-
-
-def _trace(edit: FileComparison, document: Document, changed: list[LocalFunction], settings: FlowSettings) -> TaintRun:
+    document = (comparison.new if side == "new" else comparison.old).document
     run = TaintRun(FileScope(document), load_models(document.language, settings), _EVALUATORS)
-    offsets = {helper.function.offset for helper in changed}
+    offsets = {entry.function.offset for entry in changed}
     callers = [
         LocalFunction(definition.node, definition.owner)
-        for definition in edit.shared(_find_callers)[document is edit.new.document]
+        for definition in comparison.shared(_find_callers)[side]
         if definition.offset not in offsets and isinstance(definition.node, n.Function)
     ]
-    pending: list[tuple[LocalFunction, Variables]] = [(helper, {}) for helper in (*changed, *callers)]
+    pending: list[tuple[LocalFunction, Variables]] = [(entry, {}) for entry in (*changed, *callers)]
     spent = 0
     for entry, closure in pending:
         run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_FILE else 0
@@ -67,37 +53,33 @@ def _run_function(run: TaintRun, entry: LocalFunction, closure: Variables) -> Fr
     return frame
 
 
-def _find_callers(edit: FileComparison) -> tuple[list[Definition], list[Definition]]:
+def _find_callers(comparison: FileComparison) -> dict[Side, list[Definition]]:
     """The untouched functions that use something which changed: the same ones in the old file and in the new."""
     old, new = (
         [definition for definition in version.document.outline if definition.kind == "function"]
-        for version in (edit.old, edit.new)
+        for version in (comparison.old, comparison.new)
     )
-    old_by_text = {(definition.owner, definition.text.replace("\r", "")): definition for definition in old}
-    unchanged = {
-        definition: old_version
-        for definition in new
-        if (old_version := old_by_text.get((definition.owner, definition.text.replace("\r", ""))))
-    }
-    names = {
-        name
-        for pair in edit.pairs
-        for function in (pair.before, pair.after)
-        if function
-        for name in _names(function, pair.owner)
-    }
+    old_by_text = {_identify(definition): definition for definition in old}
+    unchanged = {definition: same for definition in new if (same := old_by_text.get(_identify(definition)))}
+    constructor = comparison.new.document.language.semantics.constructor
+    changed = (
+        (function, pair.owner) for pair in comparison.pairs for function in (pair.before, pair.after) if function
+    )
+    names = {name for function, owner in changed for name in _list_names(function, owner, constructor)}
     users = _find_users(list(unchanged), names)
-    return [unchanged[user] for user in users], users
+    return {"old": [unchanged[user] for user in users], "new": users}
 
 
-def _names(function: n.Function, owner: str) -> Iterator[str]:
+def _identify(definition: Definition) -> tuple[str, str]:
+    return definition.owner, definition.text.replace("\r", "")
+
+
+def _list_names(function: n.Function, owner: str, constructor: str) -> Iterator[str]:
     """The names by which other code reaches this function, or these loose statements."""
     if function.name:
-        yield owner.rpartition(".")[2] if function.name == "__init__" else function.name
+        yield owner.rpartition(".")[2] if function.name == constructor else function.name
     else:
-        yield from (
-            n.last_name(statement.target) for statement in function.body.statements if isinstance(statement, n.Assign)
-        )
+        yield from (n.last_name(node.target) for node in function.body.statements if isinstance(node, n.Assign))
 
 
 def _find_users(functions: list[Definition], names: Iterable[str]) -> list[Definition]:

@@ -17,7 +17,7 @@ _NORMALISE = {
 
 
 def evaluate(frame: Frame, node: n.Call) -> Value:
-    callee = _callee(frame, node)
+    callee = _evaluate_callee(frame, node)
     args = [frame.evaluate(arg) for arg in node.args]
     keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in node.keywords}
     names = extend_names(callee.names, node.name) if node.receiver else callee.names
@@ -25,10 +25,8 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
     frame.run.calls.append(call)
     frame.defer(node.members)
     is_sink = sinks.check_call(frame, call)
-    value = _call_modelled(frame, call) or interprocedural.follow(
-        frame, call, None if node.receiver else callee.function
-    )
-    if value:
+    closure = None if node.receiver else callee.function
+    if value := _call_modelled(frame, call) or interprocedural.follow(frame, call, closure):
         return value
     if _NEVER_RETURN.find(names) and (not node.receiver or node.name == "exit" or "flask.abort" in names):
         frame.is_reachable = False
@@ -36,7 +34,7 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
     return Value(names=names) if is_sink else _call_container_method(frame, call) or _call_external(frame, call)
 
 
-def _callee(frame: Frame, node: n.Call) -> Value:
+def _evaluate_callee(frame: Frame, node: n.Call) -> Value:
     """The receiver of a method, and otherwise the function itself."""
     if node.receiver:
         return frame.evaluate(node.receiver)
@@ -59,18 +57,15 @@ def _call_modelled(frame: Frame, call: Invocation) -> Value | None:
     if folded := fold_string(call.node.name, operands):
         return folded
     if sanitisers := models.sanitisers.find(call.names):
-        value = _result(call, derive([call.receiver, *call.inputs]))
-        return (
-            value.sanitise(kind for sanitiser in sanitisers for kind in sanitiser.kinds)
-            if all(sanitiser.kinds for sanitiser in sanitisers)
-            else value.untaint()
-        )
+        value = _make_result(call, derive([call.receiver, *call.inputs]))
+        kinds = [kind for sanitiser in sanitisers for kind in sanitiser.kinds]
+        return value.sanitise(kinds) if all(sanitiser.kinds for sanitiser in sanitisers) else value.untaint()
     converter = call.keywords.get("type", UNKNOWN)
     return UNKNOWN if converter.names and models.sanitisers.find(converter.names) else None
 
 
 def _call_container_method(frame: Frame, call: Invocation) -> Value | None:
-    if made := next(filter(None, (containers.create(name, call.args, call.keywords) for name in call.names[:1])), None):
+    if call.names and (made := containers.create(call.names[0], call.args, call.keywords)):
         return made
     target = call.node.receiver
     if not target or not (outcome := containers.apply(call.receiver, call.node.name, call.args)):
@@ -90,28 +85,27 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
     own = Value(call.receiver.all_taints if call.receiver.shape else call.receiver.taints)
     if own.taints and name in _FILL_ARGUMENT and call.args:
         access_paths.store(frame, call.node.args[0], call.args[0].flatten().add_taints(own.taints))
-    if name in ("format", "formatted", "format_map") and (template := _template(call)):
+    if name in ("format", "formatted", "format_map") and (template := _find_template(call)):
         return apply_format(template, call.inputs)
     given = derive(call.inputs)
     if models.passes.find(call.names) or call.receiver.text is not None:
         return _propagate(frame, call, derive([own, given]))
     if (kinds := find_sanitised_kinds(name)) is not None:
         value = derive([own, given.mark_uncertain(f"`{name}` may make it safe")])
-        return _result(call, value.sanitise(kinds) if kinds else value.untaint())
+        return _make_result(call, value.sanitise(kinds) if kinds else value.untaint())
     if any(taint.origin == "wrapper" for taint in own.taints) and call.args and call.args[0].text:
         uncertainty = f"`{name}` is only assumed to return request data"
-        return make_source(
-            "request", call.node, "This reads from an object that was built from the request", uncertainty
-        )
+        note = "This reads from an object that was built from the request"
+        return make_source("request", call.node, note, uncertainty)
     if any(models.requests.find(value.names) for value in call.inputs):
-        return _result(call, make_source("wrapper", call.node, ""))
+        return _make_result(call, make_source("wrapper", call.node, ""))
     if call.node.receiver and not call.node.constructs and looks_up(name):
-        return _result(call, derive([own, *call.args[1:2]]) if name == "get" and own.taints else own)
+        return _make_result(call, derive([own, *call.args[1:2]]) if name == "get" and own.taints else own)
     value = derive([own, given.mark_uncertain(f"`{name}` may make it safe")])
-    return _result(call, value).add_taints(sinks.mark_parser(frame, call))
+    return _make_result(call, value).add_taints(sinks.mark_parser(frame, call))
 
 
-def _template(call: Invocation) -> Value | None:
+def _find_template(call: Invocation) -> Value | None:
     if call.receiver.text is not None:
         return call.receiver
     return next((arg for arg in call.args[:2] if arg.text is not None), None)
@@ -120,11 +114,8 @@ def _template(call: Invocation) -> Value | None:
 def _propagate(frame: Frame, call: Invocation, value: Value) -> Value:
     name, args = call.node.name, call.args
     if name == "join" and call.receiver.text is not None and args:
-        return (
-            concatenate([*(args[0].items[:1] or [UNKNOWN]), call.receiver, *args[0].items[1:]])
-            .widen()
-            .add_taints(value.taints)
-        )
+        first, *rest = args[0].items or [UNKNOWN]
+        return concatenate([first, call.receiver, *rest]).widen().add_taints(value.taints)
     if name == "concat":
         return concatenate([call.receiver, *args])
     if name in ("replace", "replaceAll", "sub") and len(args) > 1:
@@ -132,7 +123,7 @@ def _propagate(frame: Frame, call: Invocation, value: Value) -> Value:
     if name in _NORMALISE and not (frame.libraries.resolve_joins_paths and args and name == "resolve"):
         value = value.sanitise([guards.NORMALISED])
     # A path's methods mostly give a path again.
-    return _result(call, value).add_names(*call.receiver.names[:2])
+    return _make_result(call, value).add_names(*call.receiver.names[:2])
 
 
 def _apply_replacement(value: Value, call: Invocation) -> Value:
@@ -149,7 +140,7 @@ def _kinds_left_safe(removed: object) -> tuple[str, ...]:
     return () if removed in ("../", "/..") else guards.kinds_safe_without(removed)
 
 
-def _result(call: Invocation, value: Value) -> Value:
+def _make_result(call: Invocation, value: Value) -> Value:
     name, text = call.node.name, None
     if name in _KEEP_TEXT:
         text = next((value.text for value in (call.receiver, *call.args[:1]) if value.text is not None), HOLE)
