@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.options import POSITIVE, Command, config_option, with_flags
-from reviewlab.cli.output import log
 from reviewlab.core.errors import ReviewlabError
 
 if TYPE_CHECKING:
-    from reviewlab.evals.crab.mining.building import SnapshotBuilder
+    from reviewlab.evals.crab.mining.snapshots import SnapshotBuilder
 
 
 _HOUR = 3600
@@ -28,9 +27,9 @@ def build_flags(command: Command) -> Command:
     return with_flags(command, *flags)
 
 
-def yard_for(given: dict[str, Any]) -> "SnapshotBuilder":
-    """Fails now if there is no sandbox, unless the builds are to run on other machines."""
-    from reviewlab.evals.crab.mining.building import SnapshotBuilder
+def make_builder(given: dict[str, Any]) -> "SnapshotBuilder":
+    """The builder that the flags ask for. It fails at once if there is no sandbox, unless builds run on Ray."""
+    from reviewlab.evals.crab.mining.snapshots import SnapshotBuilder
     from reviewlab.settings.files import layer, read_named_file, read_user_file
     from reviewlab.settings.schema import Settings
 
@@ -39,7 +38,7 @@ def yard_for(given: dict[str, Any]) -> "SnapshotBuilder":
     options = layer(read_user_file(), given["config"] and read_named_file(given["config"])).sandbox
     if given["build_timeout"] or options.timeout_seconds == Settings().sandbox.timeout_seconds:
         options = replace(options, timeout_seconds=given["build_timeout"] or _HOUR)
-    yard = SnapshotBuilder(options, log, given["no_sandbox"], given["docker"], wrappers=not given["no_wrapper"])
+    builder = SnapshotBuilder(options, given["no_sandbox"], given["docker"], wrappers=not given["no_wrapper"])
     if given.get("ray") is None:
-        yard.check_sandbox()
-    return yard
+        builder.check_sandbox()
+    return builder

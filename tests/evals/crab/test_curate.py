@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from reviewlab.cli.cases.curate import command
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.crab.curation import store
+from reviewlab.evals.crab.curation import session
 from tests.support.triplets import Triplets, selection
 
 BY_HUNK = ("-m", "refinement", "--check-diff-relevance")
@@ -33,7 +33,7 @@ def curate(answers, *flags):
 
 
 def saved():
-    entries = store.read_curated(Path("out.json")).entries
+    entries = session.read_curated(Path("out.json")).entries
     chosen = (entry.metadata.selection for entry in entries)
     return [x and (x.comment_suggests_change, x.diff_after_address_change) for x in chosen]
 
@@ -137,7 +137,7 @@ def test_single_keys_in_a_terminal(triplets):
 
 
 def test_a_kill_loses_no_answer_even_of_a_large_dataset(triplets):
-    triplets.entries[0]["files"]["stats.py"]["content_after_pr"] = "x" * store.SMALL_BYTES
+    triplets.entries[0]["files"]["stats.py"]["content_after_pr"] = "x" * session.SMALL_BYTES
     triplets.save()
     with terminal() as (_, press):
         press("", until="suggest a change?")

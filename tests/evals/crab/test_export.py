@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from reviewlab.cli.cases.group import command
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.cases.files import read_cases
-from reviewlab.evals.crab.exports.inputs import zip_path
+from reviewlab.evals.crab.exports.formats import zip_path
 from tests.support.triplets import ASKED, BASE, REVIEWED, REVISED, Triplets, selection
 
 COMMENT = {"body": ASKED, "file": "stats.py", "from_": None, "to": 6}

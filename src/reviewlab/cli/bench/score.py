@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.bench.flags import fresh_path
-from reviewlab.cli.build_flags import build_flags, yard_for
+from reviewlab.cli.bench.flags import INCOMPLETE, fresh_path
+from reviewlab.cli.build_flags import build_flags, make_builder
 from reviewlab.cli.cases.flags import resumable
 from reviewlab.cli.options import POSITIVE, Names, format_option
-from reviewlab.cli.output import deliver, log, print_error, screen, show
+from reviewlab.cli.output import deliver, print_error, screen, show
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_flags import run_request
 from reviewlab.core.errors import ReviewlabError
@@ -19,8 +19,8 @@ from reviewlab.core.text import count
 from reviewlab.runtime.outputs import check_output
 
 if TYPE_CHECKING:
-    from reviewlab.evals.crab.scoring.building import BuildConfig
-    from reviewlab.evals.crab.scoring.reading import Task
+    from reviewlab.evals.crab.scoring.builder import BuildConfig
+    from reviewlab.evals.crab.scoring.submissions import Task
 
 _PATH = click.Path(path_type=Path)
 _TASKS: "dict[str, Task]" = {
@@ -50,11 +50,10 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
 
     Refinements are compiled and tested in the sandbox. If it is stopped, the same command resumes.
     """
-    from reviewlab.cli.bench.group import INCOMPLETE
     from reviewlab.engine.pipeline import ReviewOptions
     from reviewlab.engine.tracing import recorded
     from reviewlab.evals.bench.rendering import tables_as_text
-    from reviewlab.evals.crab.scoring.scoring import Scoring
+    from reviewlab.evals.crab.scoring.run import Scoring
 
     if bool(submission) == bool(given["panel"]):
         raise ReviewlabError("give either a submission or --with", "--with names who is to make one.")
@@ -67,7 +66,7 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     options = ReviewOptions(given["panel"] or (), config=config, models=take_panel_options(given))
     path, task = submission or save or fresh_path(".json"), _TASKS.get(given["task"])
     scoring = Scoring(
-        dataset, path, task, options, partial(_workshop, given), log, given["archives"], given["workers"],
+        dataset, path, task, options, partial(_load_build_config, given), given["archives"], given["workers"],
         given["max_cases"],
     )  # fmt: skip
     with resumable(), recorded("reviewlab bench score", config) as root:
@@ -85,11 +84,11 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     return INCOMPLETE if unscored else 0
 
 
-def _workshop(given: dict[str, Any]) -> "BuildConfig":
-    from reviewlab.evals.crab.scoring.building import BuildConfig
+def _load_build_config(given: dict[str, Any]) -> "BuildConfig":
+    from reviewlab.evals.crab.scoring.builder import BuildConfig
 
     request = run_request(given["test_command"], given["no_sandbox"])
-    return BuildConfig(yard_for(given), request.test_command)
+    return BuildConfig(make_builder(given), request.test_command)
 
 
 def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:

@@ -25,25 +25,24 @@ def command(dataset: Path, output: Path, **given: Any) -> None:
 
     Every answer is saved at once, and the same command resumes. From a pipe, each line is one answer.
     """
-    from reviewlab.evals.crab.curation.curators import open_curator
     from reviewlab.evals.crab.curation.questions import CurationOptions
-    from reviewlab.evals.crab.curation.session import CurationSummary, sit
-    from reviewlab.evals.crab.curation.store import open_store
+    from reviewlab.evals.crab.curation.session import CurationSummary, curate, open_store
+    from reviewlab.evals.crab.curation.terminal import open_curator
 
-    plan = CurationOptions(**given)
+    options = CurationOptions(**given)
     with open_store(dataset, output) as store:
         try:
             with open_curator() as curator:
-                sit(store, plan, curator)
+                curate(store, options, curator)
         except KeyboardInterrupt:
             log("Your answers are saved. Run the same command to resume.")
             raise
-    tally = CurationSummary.of(store.entries, plan)
-    addressed = f", {tally.addressed:,} addressed" if plan.mode == "refinement" else ""
-    judged = f"{tally.total - tally.left:,} of {tally.total:,} judged"
-    log(f"Saved {output}: {judged}, {tally.suggesting:,} suggesting a change{addressed}.")
-    if passed_over := len(store.entries) - tally.total:
-        why = "no comment, or no test that covers it" if plan.mode == "refinement" else "no comment"
+    summary = CurationSummary.of(store.entries, options)
+    addressed = f", {summary.addressed:,} addressed" if options.mode == "refinement" else ""
+    judged = f"{summary.total - summary.left:,} of {summary.total:,} judged"
+    log(f"Saved {output}: {judged}, {summary.suggesting:,} suggesting a change{addressed}.")
+    if passed_over := len(store.entries) - summary.total:
+        why = "no comment, or no test that covers it" if options.mode == "refinement" else "no comment"
         log(f"Passed over {passed_over:,} with {why}.")
-    if tally.left:
-        log(f"Run the same command for the {tally.left:,} left.")
+    if summary.left:
+        log(f"Run the same command for the {summary.left:,} left.")

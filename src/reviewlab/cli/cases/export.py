@@ -53,8 +53,8 @@ def command(near_copies: str, **given: Any) -> None:
     """
     from reviewlab.evals.crab.exports.registry import Export
 
-    keeps = _ask if near_copies == "ask" else lambda *_: near_copies == "keep"
-    written = Export(**given).run(keeps, log)
+    keep_near_copy = _ask if near_copies == "ask" else lambda *_: near_copies == "keep"
+    written = Export(**given).run(keep_near_copy)
     log(f"Wrote {count(written.number, written.noun)} to {written.path}.")
     if not written.number:
         log("A task needs a comment that `cases curate` did not rule out, and a refinement needs tests that cover it.")

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.build_flags import build_flags, yard_for
+from reviewlab.cli.build_flags import build_flags, make_builder
 from reviewlab.cli.cases.flags import resumable
 from reviewlab.cli.mine import flags
 from reviewlab.cli.options import FILE, FOLDER, POSITIVE, format_option
-from reviewlab.cli.output import log, print_error, show
+from reviewlab.cli.output import print_error, show
 from reviewlab.core.text import count
 
 if TYPE_CHECKING:
-    from reviewlab.evals.crab.mining.mining import MiningSummary
+    from reviewlab.evals.crab.mining.miner import MiningSummary
 
 
 @click.command("github", short_help="Mine review triplets from GitHub's pull requests.")
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     "-a", "--archives", "--archive-destination", "archives", type=FOLDER, default="dataset/archives",
     show_default=True, help="For the archives.",
 )  # fmt: skip
-@click.option("-s", "--sort-by", metavar="COLUMN", help="Take the repositories in falling order of this column.")
+@click.option("-s", "--sort-by", metavar="COLUMN", help="Take the repositories in descending order of this column.")
 @click.option("--only-repo", metavar="OWNER/NAME", help="Take just this one from the list.")
 @click.option("--cache-requests", is_flag=True, help="Reuse GitHub's earlier answers unchecked. They may be stale.")
 @click.option(
@@ -48,34 +48,34 @@ def command(csv_file: Path, output: Path, clones: Path, archives: Path, cache: P
     from GITHUB_AUTH_TOKEN_CRAB or GITHUB_TOKEN. If it is stopped, the same command resumes.
     """
     from reviewlab.evals.crab.mining.listing import Criteria
-    from reviewlab.evals.crab.mining.mining import MiningOptions, mine
-    from reviewlab.evals.crab.mining.repos import chosen_repos
+    from reviewlab.evals.crab.mining.miner import MiningOptions, mine
+    from reviewlab.evals.crab.mining.repos import choose_repos
 
-    repos = chosen_repos(csv_file, given["sort_by"], given["only_repo"], log)
+    repos = choose_repos(csv_file, given["sort_by"], given["only_repo"])
     criteria = Criteria(given["max_comments"], given["include_bots"])
-    yard = None if given["no_build"] else yard_for(given)
-    order = MiningOptions(
-        output, clones, archives, cache, criteria, yard, given["retry_failed"], given["max_cases"],
+    builder = None if given["no_build"] else make_builder(given)
+    options = MiningOptions(
+        output, clones, archives, cache, criteria, builder, given["retry_failed"], given["max_cases"],
         **flags.workers_for(given),
     )  # fmt: skip
     with resumable(), flags.open_github(trusts_cache=given["cache_requests"]) as github:
-        tally = mine(github, repos, order, log)
-    show(_as_json(tally, output) if given["form"] == "json" else _as_text(tally, output))
-    for repo, why in tally.unread.items():
+        summary = mine(github, repos, options)
+    show(_as_json(summary, output) if given["form"] == "json" else _as_text(summary, output))
+    for repo, why in summary.unread.items():
         print_error(f"{repo} could not be read: {why}", label="warning")
-    if tally.unfinished:
+    if summary.unfinished:
         print_error(
-            f"{tally.unfinished:,} failed for a reason that may pass",
+            f"{summary.unfinished:,} failed for a transient reason",
             "Run the same command to try them again.",
             "warning",
         )
 
 
-def _as_text(tally: "MiningSummary", output: Path) -> str:
-    reused = f", {tally.reused:,} of them mined earlier" if tally.reused else ""
-    seen = f"{count(tally.reasons.total(), 'closed pull request')}{reused}:\n{flags.by_reason(tally.reasons)}"
-    return f"{seen}Wrote {count(tally.triplets, 'triplet')} and {count(tally.failures, 'failure')} to {output}.\n"
+def _as_text(summary: "MiningSummary", output: Path) -> str:
+    reused = f", {summary.reused:,} of them mined earlier" if summary.reused else ""
+    seen = f"{count(summary.reasons.total(), 'closed pull request')}{reused}:\n{flags.by_reason(summary.reasons)}"
+    return f"{seen}Wrote {count(summary.triplets, 'triplet')} and {count(summary.failures, 'failure')} to {output}.\n"
 
 
-def _as_json(tally: "MiningSummary", output: Path) -> str:
-    return json.dumps({"schema": 1, "output": str(output), **vars(tally)}, indent=2) + "\n"
+def _as_json(summary: "MiningSummary", output: Path) -> str:
+    return json.dumps({"schema": 1, "output": str(output), **vars(summary)}, indent=2) + "\n"

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from reviewlab.cli.build_flags import build_flags, yard_for
+from reviewlab.cli.build_flags import build_flags, make_builder
 from reviewlab.cli.cases.flags import resumable
 from reviewlab.cli.mine import flags
 from reviewlab.cli.options import FILE, format_option
-from reviewlab.cli.output import log, show
+from reviewlab.cli.output import show
 
 
 @click.command("repos", short_help="Find the repositories in a list that build and pass their tests.")
@@ -29,13 +29,12 @@ def command(csv_file: Path, output: Path, clones: Path, retry_failed: bool, refr
     REPOS.csv needs a column `name`, holding owner/name or an address. If it is stopped, the same command resumes.
     """
     from reviewlab.evals.crab.mining.repos import read_repos
-    from reviewlab.evals.crab.mining.screening import ScreeningOptions, screen
-    from reviewlab.evals.crab.mining.screens import GOOD
+    from reviewlab.evals.crab.mining.screening import GOOD, ScreeningOptions, screen
 
-    repos = read_repos(csv_file, log)
-    order = ScreeningOptions(output, clones, yard_for(given), retry_failed, refresh, **flags.workers_for(given))
+    repos = read_repos(csv_file)
+    options = ScreeningOptions(output, clones, make_builder(given), retry_failed, refresh, **flags.workers_for(given))
     with resumable(), flags.open_github() as github:
-        reasons = screen(github, repos, order, log)
+        reasons = screen(github, repos, options)
     if given["form"] == "json":
         counts = {"repositories": len(repos), "fit": reasons[GOOD], "reasons": reasons}
         show(json.dumps({"schema": 1, "output": str(output), **counts}, indent=2) + "\n")

@@ -1,1 +1,1 @@
-"""Review triplets (submitted code, a comment on it, the revised code) in the formats of the CRAB benchmark."""
+"""The CRAB benchmark: mining, curating, exporting and scoring triplets of submitted code, comment and revised code."""

@@ -1,4 +1,4 @@
-"""The archives of a pull request's tracked files. Their contents are someone else's, so they are read with care."""
+"""The archives of a pull request's tracked files, which are untrusted input."""
 
 import gzip
 import tarfile
@@ -24,22 +24,22 @@ def archive_path(folder: Path, metadata: Metadata, state: State) -> Path:
 
 
 def read_members(archive: Path, paths: Collection[str]) -> dict[str, bytes]:
-    """The regular files that have exactly these paths."""
-    with _opened(archive) as tar:
+    """Reads the regular files that have exactly these paths."""
+    with _open_archive(archive) as tar:
         return {
             member.name: file.read()
-            for member in _members(archive, tar)
+            for member in _iter_members(archive, tar)
             if member.isfile() and member.name in paths and (file := tar.extractfile(member))
         }
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Nothing lands outside `folder`. Devices, hard links and links that lead out of it are left out."""
+    """Unpacks an archive into `folder` and nowhere else. Devices, hard links and links that lead out are left out."""
     folder.mkdir(parents=True, exist_ok=True)
     root = folder.resolve()
     links: list[tarfile.TarInfo] = []
-    with _opened(archive) as tar:
-        for member in _members(archive, tar):
+    with _open_archive(archive) as tar:
+        for member in _iter_members(archive, tar):
             if member.isdir():
                 (root / member.name).mkdir(parents=True, exist_ok=True)
             elif member.issym():
@@ -50,7 +50,7 @@ def unpack(archive: Path, folder: Path) -> None:
                     while piece := source.read(1 << 20):
                         file.write(piece)
                 target.chmod(0o755 if member.mode & 0o100 else 0o644)
-        _link(root, links)
+        _create_links(root, links)
 
 
 def is_plain_path(path: str) -> bool:
@@ -58,7 +58,7 @@ def is_plain_path(path: str) -> bool:
     return "\0" not in path and {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/"))
 
 
-def _link(root: Path, links: list[tarfile.TarInfo]) -> None:
+def _create_links(root: Path, links: list[tarfile.TarInfo]) -> None:
     names = {member.name for member in links}
     made = []
     for member in links:
@@ -80,7 +80,7 @@ def _stays_inside(link: Path, root: Path) -> bool:
         return False
 
 
-def _members(archive: Path, tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+def _iter_members(archive: Path, tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
     size = 0
     for number, member in enumerate(tar, 1):
         size += member.size
@@ -96,7 +96,7 @@ def _members(archive: Path, tar: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
 
 
 @contextmanager
-def _opened(archive: Path) -> Iterator[tarfile.TarFile]:
+def _open_archive(archive: Path) -> Iterator[tarfile.TarFile]:
     if not archive.is_file():
         raise ReviewlabError(f"there is no archive {archive}", "Give --archives the folder that `mine github` filled.")
     try:

@@ -16,7 +16,7 @@ Patches = dict[str, str | None]  # as GitHub gives them: from the first `@@`, an
 BINARY_FROM_API = "Binary content (from API), to be ignored"
 BINARY_FROM_DISK = "Binary file (from filesystem), to be ignored"
 SUBMODULE = "File listed in PR is a directory (likely a submodule), to be ignored"
-STAND_INS = frozenset({BINARY_FROM_API, BINARY_FROM_DISK, SUBMODULE})
+PLACEHOLDERS = frozenset({BINARY_FROM_API, BINARY_FROM_DISK, SUBMODULE})
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,10 @@ class Selection:
 
 @dataclass(frozen=True)
 class Metadata:
-    """`reason_for_failure` is filled for successes too: see `reasons.Reason`."""
+    """What is known of the pull request as a whole.
+
+    `reason_for_failure`, a `FailureReason`, is set for successes too.
+    """
 
     id: str
     repo: str
@@ -50,7 +53,10 @@ class Metadata:
 
 @dataclass(frozen=True)
 class File:
-    """An absent side is "". `coverage` maps a report's path to a percentage, for the commented file alone."""
+    """A changed file.
+
+    An absent side is "". `coverage` maps a report's path to a percentage, for the commented file alone.
+    """
 
     is_code_related: bool = False
     coverage: dict[str, float] = field(default_factory=dict)
@@ -61,7 +67,7 @@ class File:
 
 @dataclass(frozen=True)
 class CrabComment:
-    """`from_` is None for a comment on one line."""
+    """A review comment. `from_` is None for a comment on one line."""
 
     body: str
     file: str
@@ -72,7 +78,7 @@ class CrabComment:
 
     @property
     def lines(self) -> tuple[int, int] | None:
-        """The first and the last."""
+        """The first and last commented lines."""
         given = [line for line in (self.from_, self.to) if line is not None]
         return (min(given), max(given)) if given else None
 
@@ -106,7 +112,10 @@ class Facts:
 
 @dataclass(frozen=True)
 class DatasetEntry:
-    """`diffs_before` leads from the base to the code that was reviewed, and `diffs_after` on to the revised code."""
+    """One pull request.
+
+    `diffs_before` leads from the base to the code that was reviewed, and `diffs_after` on to the revised code.
+    """
 
     metadata: Metadata
     files: dict[str, File] = field(default_factory=dict)
@@ -144,16 +153,18 @@ class DatasetEntry:
 
     @property
     def whole_diffs_after(self) -> Patches:
-        """With the hunks that a curator dropped."""
+        """`diffs_after`, with the hunks that a curator dropped."""
         return self.diffs_after if self.facts.uncurated_diffs_after is None else self.facts.uncurated_diffs_after
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The entries of a dataset file, and its other top-level keys."""
+
     entries: list[DatasetEntry]
     extra: dict[str, Any] = field(default_factory=dict)
 
 
 def stable_id(repo: str, pr_number: int) -> str:
-    """32 hex digits, as CRAB's ids have, but the same on every run."""
+    """A pull request's id: 32 hex digits as in CRAB, but the same on every run."""
     return hashlib.sha256(f"{repo.lower()}#{pr_number}".encode()).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Other wordings of the comments, added from a CSV file."""
+"""BLEU, and paraphrases of the comments, which are added from a CSV file."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,41 +6,47 @@ from dataclasses import replace
 from pathlib import Path
 
 from reviewlab.core.text import count
-from reviewlab.evals.crab.bleu import bleu
 from reviewlab.evals.crab.entry import CrabComment, DatasetEntry
-from reviewlab.runtime.progress import Logger
+from reviewlab.runtime.extras import require_extra
+from reviewlab.runtime.progress import log
 from reviewlab.runtime.spreadsheets import read_rows
 
 NEAR_COPY_BLEU = 90
-
 _PREFIX = re.compile(r"^[\s*-]*paraphrase\s*#?\s*\d+[\s*]*:(\*\*)?", re.IGNORECASE)
+NearCopyFilter = Callable[[str, str, float], bool]  # given the comment, a near copy of it, and their BLEU
 
-Keeps = Callable[[str, str, float], bool]  # given the comment, a near copy of it, and their BLEU
+
+def compute_bleu(hypothesis: str, reference: str) -> float:
+    """BLEU from 0 to 100, as CRAB computes it: sacreBLEU's sentence score, with its defaults."""
+    require_extra("bench", "BLEU")
+    from sacrebleu import sentence_bleu
+
+    return float(sentence_bleu(hypothesis, [reference]).score)
 
 
-def with_paraphrases(entries: Sequence[DatasetEntry], path: Path, keeps: Keeps, tell: Logger) -> list[DatasetEntry]:
-    """Copies of a comment, or of a paraphrase that it already has, are dropped."""
+def add_paraphrases(entries: Sequence[DatasetEntry], path: Path, keep_near_copy: NearCopyFilter) -> list[DatasetEntry]:
+    """Adds the file's paraphrases, except copies of a comment or of a paraphrase that it already has."""
     by_id = {entry.id: entry for entry in entries}
     offered = added = 0
     for row in read_rows(path, ["id", "paraphrases"]):
         entry = by_id.get(row["id"])
         if entry is None or not entry.comments:
-            tell(f"warning: {path}, line {row.line}: the dataset has no comment with the id {row['id']!r:.80}")
+            log(f"warning: {path}, line {row.line}: the dataset has no comment with the id {row['id']!r:.80}")
             continue
         texts = [text for line in row["paraphrases"].split("\n") if (text := _PREFIX.sub("", line).strip())]
         first, *others = entry.comments
-        new = _new(first, texts, keeps)
+        new = _filter_new(first, texts, keep_near_copy)
         by_id[entry.id] = replace(entry, comments=[replace(first, paraphrases=[*first.paraphrases, *new]), *others])
         offered, added = offered + len(texts), added + len(new)
-    tell(f"Added {count(added, 'paraphrase')}, and dropped {offered - added:,} as too close to what was there.")
+    log(f"Added {count(added, 'paraphrase')}, and dropped {offered - added:,} as too close to what was there.")
     return list(by_id.values())
 
 
-def _new(comment: CrabComment, texts: Sequence[str], keeps: Keeps) -> list[str]:
+def _filter_new(comment: CrabComment, texts: Sequence[str], keep_near_copy: NearCopyFilter) -> list[str]:
     known = [text.split() for text in (comment.body, *comment.paraphrases)]
     fresh = [text for text in dict.fromkeys(texts) if text.split() not in known]
     return [
         text
         for text in fresh
-        if (score := bleu(comment.body, text)) <= NEAR_COPY_BLEU or keeps(comment.body, text, score)
+        if (score := compute_bleu(comment.body, text)) <= NEAR_COPY_BLEU or keep_near_copy(comment.body, text, score)
     ]

@@ -9,7 +9,7 @@ from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk, apply_hunks
 from reviewlab.core.text import split_lines
-from reviewlab.evals.crab.entry import STAND_INS, DatasetEntry, File
+from reviewlab.evals.crab.entry import PLACEHOLDERS, DatasetEntry, File
 
 _HEADER = re.compile(r"^(?=@@ -\d)", re.MULTILINE)
 
@@ -25,14 +25,14 @@ def apply_patch(text: str, patch: str) -> str | None:
     exact = [_with_line_ends(hunk, raw) for hunk, raw in zip(hunks, split_patch(patch), strict=False)]
     if (lines := apply_hunks(re.findall(r"[^\n]*\n|[^\n]+", text), exact)) is not None:
         return "".join(lines)
-    # A file that was read in text mode has lost the line endings and the mark that its patch still has.
+    # A file that was read in text mode has lost the line endings and the BOM that its patch still has.
     if (lines := apply_hunks(split_lines(text.removeprefix("\ufeff")), hunks)) is None:
         return None
     return "".join(line + ("\r\n" if "\r\n" in text else "\n") for line in lines)
 
 
 def reviewed_paths(entry: DatasetEntry) -> list[str]:
-    """`files` would not do: it also names what was added after the review."""
+    """The changed files that the reviewer saw. `entry.files` also names those added after the review."""
     return list(entry.diffs_before) if entry.facts.reviewed_paths is None else entry.facts.reviewed_paths
 
 
@@ -43,7 +43,7 @@ def reviewed_file(entry: DatasetEntry, path: str) -> FileTexts | None:
     if patch is None or (file is None and not is_added):
         return None
     before = (file or File()).content_before_pr
-    if before in STAND_INS or re.match(r"@@ .*\n[-+]Subproject commit ", patch):
+    if before in PLACEHOLDERS or re.match(r"@@ .*\n[-+]Subproject commit ", patch):
         return None
     try:
         after = apply_patch("" if is_added else before, patch)
@@ -61,7 +61,10 @@ def reviewed_files(entry: DatasetEntry) -> dict[str, FileTexts]:
 
 
 def comment_side(entry: DatasetEntry) -> Side:
-    """CRAB does not store it. A comment is then on the new side, unless only the old side of the patch has its line."""
+    """The side of the diff that the comment is on.
+
+    CRAB does not store it, so there it is new unless only the old side has the line.
+    """
     if entry.facts.side:
         return entry.facts.side
     comment = entry.comments[0]
@@ -75,7 +78,7 @@ def comment_side(entry: DatasetEntry) -> Side:
 
 
 def _with_line_ends(hunk: Hunk, raw: str) -> Hunk:
-    """The parser drops carriage returns and git's note of a missing last newline. This puts their effect back."""
+    """Restores the carriage returns and the missing last newline, which the diff parser drops."""
     lines: list[str] = []
     for line in raw.split("\n")[1:]:
         if not line.startswith("\\"):

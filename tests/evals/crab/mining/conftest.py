@@ -12,7 +12,7 @@ __all__ = ["ray_namespace", "two_nodes"]
 
 
 @dataclass
-class Desk:
+class MiningWorkspace:
     """A folder with a list of repositories in it, from which the commands are run against the fake."""
 
     folder: Path
@@ -43,8 +43,8 @@ def github(tmp_path):
 
 
 @pytest.fixture
-def desk(tmp_path, github):
-    (tmp_path / "desk").mkdir()
-    desk = Desk(tmp_path / "desk", github)
-    desk.list("name\nacme/shop\n")
-    return desk
+def workspace(tmp_path, github):
+    (tmp_path / "workspace").mkdir()
+    workspace = MiningWorkspace(tmp_path / "workspace", github)
+    workspace.list("name\nacme/shop\n")
+    return workspace

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewlab.evals.crab.mining.anchors import Anchor, follow
+from reviewlab.evals.crab.mining.anchors import Anchor, track_lines
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,9 @@ from reviewlab.evals.crab.mining.anchors import Anchor, follow
     ids=["moved down", "rewritten", "one of several rewritten", "deleted", "added between", "indented"],
 )
 def test_where_commented_lines_go(first, last, new, expected):
-    assert follow(Anchor("new", first, last), list("abcd"), [x.replace("_", "  ") for x in new.split()]) == expected
+    assert (
+        track_lines(Anchor("new", first, last), list("abcd"), [x.replace("_", "  ") for x in new.split()]) == expected
+    )
 
 
 @given(st.lists(st.sampled_from(["keep", "keep", "drop", "add"]), max_size=60))
@@ -27,4 +29,4 @@ def test_a_line_that_stays_is_found_again(fates):
     new = [f"line {at}" for at, fate in enumerate(fates) if fate != "drop"]
     for number, line in enumerate(old, 1):
         if line in new:
-            assert follow(Anchor("new", None, number), old, new) == [new.index(line) + 1]
+            assert track_lines(Anchor("new", None, number), old, new) == [new.index(line) + 1]

@@ -37,16 +37,16 @@ def needs_a_sandbox():
 def review(project, path, line, submitted, revised):
     """Each pull request starts from the first commit, and is marked as merged without changing `main`."""
     pull = project.open_pull(submitted)
-    pull.comment(path, line, "Mend this")
+    pull.comment(path, line, "Fix this")
     pull.state, pull.merge_commit = "closed", pull.push(revised)
 
 
-def endings(desk):
-    return [(x["metadata"]["reason_for_failure"], x["reviewlab"]["coverage"]) for x in desk.entries()]
+def outcomes(workspace):
+    return [(x["metadata"]["reason_for_failure"], x["reviewlab"]["coverage"]) for x in workspace.entries()]
 
 
 @pytest.mark.heavy
-def test_maven(desk, github, monkeypatch):
+def test_maven(workspace, github, monkeypatch):
     require("mvn", monkeypatch)
     pom = MAVEN["pom.xml"].replace("</plugins>", OWN_JACOCO).replace("-Xmx64m", "${argLine} -Xmx64m")
     wrapper = '#!/bin/sh\r\nexport BY_WRAPPER=1\r\nexec mvn "$@"\r\n'
@@ -58,22 +58,22 @@ def test_maven(desk, github, monkeypatch):
     review(shop, PRICES, 6, submitted, {PRICES: prices("missing")})
     review(shop, PRICES, 6, submitted, {PRICES: prices("-1")})
     review(shop, PRICES, 6, submitted, {TEST: checking('System.getenv("JAVA_TOOL_OPTIONS") == null')})
-    desk.mine("--max-workers", "2")
-    assert endings(desk) == [
+    workspace.mine("--max-workers", "2")
+    assert outcomes(workspace) == [
         ("Valid PR! But not covered :(", "missed"),
         ("Valid PR! But not covered :(", "not executable"),
         ("Failed to compile", "unknown"),
         ("Failed to test", "unknown"),
         ("No coverage report was found", "unknown"),
     ]
-    entries = desk.entries()
+    entries = workspace.entries()
     assert entries[0]["reviewlab"]["builds"]["reviewed"]["result"] == "Failed to compile"
     assert entries[2]["metadata"]["last_cmd_error_msg"].startswith(f"{PRICES}:6: cannot find symbol")
     assert [entry["metadata"]["is_covered"] for entry in entries] == [False, False, None, None, None]
 
 
 @pytest.mark.heavy
-def test_a_real_gradle_wrapper(desk, github, monkeypatch, tmp_path):
+def test_a_real_gradle_wrapper(workspace, github, monkeypatch, tmp_path):
     """Its distribution is served by the fake, and no other Gradle is on PATH."""
     with monkeypatch.context() as patch:
         require("gradle", patch)
@@ -86,12 +86,12 @@ def test_a_real_gradle_wrapper(desk, github, monkeypatch, tmp_path):
     subprocess.run([gradle, "--offline", "wrapper", *options], cwd=shop.root, env=env, check=True)
     shop.commit()
     review(shop, PRICES, 10, {PRICES: prices("2")}, {PRICES: prices("3")})
-    desk.mine()
-    assert endings(desk) == [("Valid PR! But not covered :(", "missed")]
+    workspace.mine()
+    assert outcomes(workspace) == [("Valid PR! But not covered :(", "missed")]
 
 
 @pytest.mark.heavy
-def test_python(desk, github):
+def test_python(workspace, github):
     settings = """[build-system]\nrequires = ["setuptools"]\n[project]\nname = "cart"\nversion = "1"
 [project.optional-dependencies]\ntest = ["six"]\n[tool.pytest.ini_options]\naddopts = "--cov=cart"\n"""
     test = "import six\nfrom cart import total\n\ndef test_total():\n    assert total([1]) == 1\n"
@@ -100,24 +100,24 @@ def test_python(desk, github):
     review(shop, "src/cart.py", 3, {"src/cart.py": CART % 2}, {"src/cart.py": CART % 3})
     review(shop, "src/cart.py", 8, {"src/cart.py": CART % 2}, {"src/cart.py": CART % 3})
     review(shop, "src/extra.py", 1, {"src/extra.py": "x = 1\n"}, {"src/extra.py": None, "src/spare.py": "x = 1\n"})
-    desk.mine("--max-workers", "2")
-    assert endings(desk) == [("Valid PR!", "covered"), *[("Valid PR! But not covered :(", "missed")] * 2]
+    workspace.mine("--max-workers", "2")
+    assert outcomes(workspace) == [("Valid PR!", "covered"), *[("Valid PR! But not covered :(", "missed")] * 2]
 
 
-def test_projects_that_cannot_be_built(desk, github):
+def test_projects_that_cannot_be_built(workspace, github):
     shop = github.create("acme/shop", {"README": ""})
     review(shop, "A.java", 1, {"A.java": "class A {}\n"}, {"A.java": "final class A {}\n"})
     review(shop, "a.py", 1, {"a.py": "x = 1\n"}, {"a.py": "x = 2\n"})
-    desk.mine("--no-build")
-    assert endings(desk) == [("Valid PR! But wasn't built.", "unknown")] * 2
-    desk.mine("--max-workers", "2")
-    assert endings(desk) == [
+    workspace.mine("--no-build")
+    assert outcomes(workspace) == [("Valid PR! But wasn't built.", "unknown")] * 2
+    workspace.mine("--max-workers", "2")
+    assert outcomes(workspace) == [
         ("Couldn't find the build file in the directory", "unknown"),
         ("No tests found", "unknown"),
     ]
 
 
-def test_in_an_image_only_the_downloads_have_a_network(desk, github, tmp_path):
+def test_in_an_image_only_the_downloads_have_a_network(workspace, github, tmp_path):
     """No engine is run: a stand-in notes how it was called."""
     (engine := tmp_path / "bin/docker").parent.mkdir()
     engine.write_text(
@@ -128,7 +128,7 @@ def test_in_an_image_only_the_downloads_have_a_network(desk, github, tmp_path):
     (settings := tmp_path / "settings.toml").write_text('[sandbox]\nengine = "docker"\nnetwork = true\n')
     shop = github.create("acme/shop", MAVEN | {PRICES: prices("1")})
     review(shop, PRICES, 6, {PRICES: prices("2")}, {PRICES: prices("3")})
-    desk.mine("--docker", "--config", settings, env={"PATH": f"{engine.parent}:{os.environ['PATH']}"})
+    workspace.mine("--docker", "--config", settings, env={"PATH": f"{engine.parent}:{os.environ['PATH']}"})
     calls = (tmp_path / "calls").read_text().splitlines()
     assert all(" reviewlab-maven " in call and github.token not in call for call in calls)
     tests = [call for call in calls if "-Djacoco.skip=true test" in call]
@@ -152,49 +152,49 @@ with FakeGitHub(here := pathlib.Path.cwd()) as github:
 
 
 @pytest.mark.heavy
-def test_on_ray(desk, ray_namespace, two_nodes):
+def test_on_ray(workspace, ray_namespace, two_nodes):
     """There is no network to install pytest from, so the nodes' own Python serves."""
     (python := ray_namespace.home / "bin/python3").write_text(f"#!{sys.executable}\n")
     python.chmod(0o755)
-    run = ray_namespace.run("-c", ON_RAY, two_nodes.address, cwd=desk.folder)
+    run = ray_namespace.run("-c", ON_RAY, two_nodes.address, cwd=workspace.folder)
     assert "acme/shop#1: Valid PR! [0 left]" in run.stdout, run.stdout + run.stderr
 
 
-def table(desk):
-    with (desk.folder / "repos.csv").open(newline="") as file:
+def table(workspace):
+    with (workspace.folder / "repos.csv").open(newline="") as file:
         return list(csv.DictReader(file))
 
 
-def test_screening_removes_only_its_own_clones_and_resumes(desk, github):
-    desk.list("name;stars\nacme/shop;3\nacme/mine;2\nacme/gone;1\n")
+def test_screening_removes_only_its_own_clones_and_resumes(workspace, github):
+    workspace.list("name;stars\nacme/shop;3\nacme/mine;2\nacme/gone;1\n")
     github.create("acme/shop", {"README": ""})
     (mine := github.create("acme/mine", {"README": ""})).git(
-        "clone", "-q", mine.root, desk.folder / "results/acme/mine"
+        "clone", "-q", mine.root, workspace.folder / "results/acme/mine"
     )
-    assert "0 of 3 fit to mine" in desk.run("mine", "repos", "list.csv").stdout
-    assert [(row["stars"], row["cloned_successfully"], row["error_msg"][:22]) for row in table(desk)] == [
+    assert "0 of 3 fit to mine" in workspace.run("mine", "repos", "list.csv").stdout
+    assert [(row["stars"], row["cloned_successfully"], row["error_msg"][:22]) for row in table(workspace)] == [
         ("3", "True", "Couldn't find the buil"),
         ("2", "True", "Couldn't find the buil"),
         ("1", "False", "The repository is gone"),
     ]
-    assert [path.name for path in (desk.folder / "results/acme").iterdir()] == ["mine"]
-    first = table(desk)
+    assert [path.name for path in (workspace.folder / "results/acme").iterdir()] == ["mine"]
+    first = table(workspace)
     github.requests.clear()
-    counts = json.loads(desk.run("mine", "repos", "list.csv", "--format", "json").stdout)
-    assert (table(desk), github.requests, counts["repositories"], counts["fit"]) == (first, [], 3, 0)
+    counts = json.loads(workspace.run("mine", "repos", "list.csv", "--format", "json").stdout)
+    assert (table(workspace), github.requests, counts["repositories"], counts["fit"]) == (first, [], 3, 0)
     github.create("acme/gone", {"README": ""})
-    progress = desk.run("mine", "repos", "list.csv", "--retry-failed").stderr
+    progress = workspace.run("mine", "repos", "list.csv", "--retry-failed").stderr
     assert "acme/gone: cloning\n[3/3] acme/gone: Couldn't find the build file" in progress
-    assert "cannot be added to" in desk.run("mine", "repos", "list.csv", "-o", "list.csv", code=2).stderr
+    assert "cannot be added to" in workspace.run("mine", "repos", "list.csv", "-o", "list.csv", code=2).stderr
 
 
 @pytest.mark.heavy
-def test_screening_builds_the_newest_commit(desk, github, monkeypatch):
+def test_screening_builds_the_newest_commit(workspace, github, monkeypatch):
     require("mvn", monkeypatch)
     shop = github.create("acme/shop", MAVEN | {PRICES: prices("1"), TEST: REACHING})
     columns = ("build_system", "detected_source_of_tests", "n_tests_with_grep", "n_tests_failed", "good_repo_for_crab")
-    desk.run("mine", "repos", "list.csv")
-    assert [table(desk)[0][column] for column in columns] == ["maven", "./app/src/test", "1", "0", "True"]
+    workspace.run("mine", "repos", "list.csv")
+    assert [table(workspace)[0][column] for column in columns] == ["maven", "./app/src/test", "1", "0", "True"]
     shop.commit({TEST: checking("true", "false")})
-    desk.run("mine", "repos", "list.csv", "--refresh")
-    assert [table(desk)[0][column] for column in columns] == ["maven", "./app/src/test", "2", "1", "False"]
+    workspace.run("mine", "repos", "list.csv", "--refresh")
+    assert [table(workspace)[0][column] for column in columns] == ["maven", "./app/src/test", "2", "1", "False"]

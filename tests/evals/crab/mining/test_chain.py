@@ -20,7 +20,7 @@ IS_CUT_OFF = (
     [("maven", MAVEN), pytest.param("gradle", GRADLE, marks=pytest.mark.heavy)],
     ids=["maven", "gradle"],
 )
-def test_from_pull_request_to_score(desk, github, monkeypatch, system, build):
+def test_from_pull_request_to_score(workspace, github, monkeypatch, system, build):
     sandbox_or_skip()
     require(system, monkeypatch)
     shop = github.create("acme/shop", build | {PRICES: prices("price"), TEST: checking("true")}, private=True)
@@ -31,22 +31,22 @@ def test_from_pull_request_to_score(desk, github, monkeypatch, system, build):
     shop.commit({"NOTES": "Upstream moved on.\n"})
     pull.merge("squash")
 
-    assert "acme/shop#1, as revised: running the tests" in desk.mine().stderr
-    [entry] = desk.entries()
+    assert "acme/shop#1, as revised: running the tests" in workspace.mine().stderr
+    [entry] = workspace.entries()
     about, facts = entry["metadata"], entry["reviewlab"]
     assert (about["reason_for_failure"], about["last_cmd_error_msg"]) == ("Valid PR!", "")
     assert (about["build_system"], about["is_covered"], facts["revised_lines"]) == (system, True, {"7": "covered"})
     assert entry["files"][PRICES]["coverage"] == {"jacoco.xml": 33.33}
     assert [facts["builds"][state]["tests"] for state in ("reviewed", "revised")] == [{"passed": 1}, {"passed": 2}]
 
-    desk.run("cases", "curate", "-o", "curated.json", "-m", "refinement", stdin=b"y\ny\n")
-    desk.run("cases", "export", "curated.json", "-t", "code_refinement", "-a", "dataset/archives")
-    with zipfile.ZipFile(desk.folder / "output_with_context.zip") as tasks:
+    workspace.run("cases", "curate", "-o", "curated.json", "-m", "refinement", stdin=b"y\ny\n")
+    workspace.run("cases", "export", "curated.json", "-t", "code_refinement", "-a", "dataset/archives")
+    with zipfile.ZipFile(workspace.folder / "output_with_context.zip") as tasks:
         assert set(tasks.namelist()) == {"code_refinement_input.json", f"context/{about['id']}.tar.gz"}
 
     def score(task):
-        desk.run("cases", "export", "curated.json", "-t", task, "--references", "-o", "answers.json")
-        return json.loads(desk.run("bench", "score", "curated.json", "answers.json", "--format", "json").stdout)
+        workspace.run("cases", "export", "curated.json", "-t", task, "--references", "-o", "answers.json")
+        return json.loads(workspace.run("bench", "score", "curated.json", "answers.json", "--format", "json").stdout)
 
     comment, refinement = (score(task)["results"][about["id"]] for task in ("comment_gen", "code_refinement"))
     assert (comment["max_bleu_score"], comment["distance"], comment["solved"]) == (100, 0, True)

@@ -1,16 +1,17 @@
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.crab.mining.repos import chosen_repos, repo_name
+from reviewlab.evals.crab.mining.repos import choose_repos, repo_name
 
 
 @pytest.fixture
-def chosen(tmp_path):
+def chosen(tmp_path, monkeypatch):
     def read(text, sort_by=None, only=None, encoding="utf-8"):
         (path := tmp_path / "list.csv").write_text(text, encoding)
-        return chosen_repos(path, sort_by, only, read.told.append)
+        return choose_repos(path, sort_by, only)
 
-    read.told = []
+    read.logged = []
+    monkeypatch.setattr("reviewlab.evals.crab.mining.repos.log", read.logged.append)
     return read
 
 
@@ -40,7 +41,7 @@ def test_what_names_none(text):
 def test_a_sheet_reads_like_a_clean_list(chosen):
     text = "Our projects;\r\n;\r\nName;Stars\r\nhttps://github.com/a/small;900\r\nA/Small;1\r\na/big;1.200\r\nTotal;2.101\r\n"
     assert chosen(text, "stars", encoding="utf-8-sig") == ["a/big", "a/small"]
-    assert "line 7: 'Total' is not owner/name" in chosen.told[0]
+    assert "line 7: 'Total' is not owner/name" in chosen.logged[0]
 
 
 @pytest.mark.parametrize(

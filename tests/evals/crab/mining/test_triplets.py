@@ -6,7 +6,7 @@ import pytest
 
 from reviewlab.evals.crab.dataset import read_dataset
 from reviewlab.evals.crab.mining.listing import Criteria
-from reviewlab.evals.crab.mining.mining import MiningOptions, mine
+from reviewlab.evals.crab.mining.miner import MiningOptions, mine
 from reviewlab.evals.crab.patches import apply_patch, reviewed_files
 from reviewlab.forges.github.access import Access
 from reviewlab.forges.github.client import GitHub
@@ -35,12 +35,12 @@ def pull(shop):
 @pytest.fixture
 def mined(github, tmp_path):
     def run(**criteria):
-        order = MiningOptions(
+        options = MiningOptions(
             tmp_path / "out.json", tmp_path / "clones", tmp_path / "tars", criteria=Criteria(**criteria)
         )
         with GitHub(Access(github.api_url, github.token), sleep=lambda _: None) as client:
-            run.tally = mine(client, ["acme/shop"], order, lambda _: None)
-        return read_dataset(order.output).entries
+            run.summary = mine(client, ["acme/shop"], options)
+        return read_dataset(options.output).entries
 
     return run
 
@@ -145,7 +145,7 @@ def test_which_pull_requests_are_taken(github, shop, mined):
     make("reviewer", revised=False)
     github.page_size = 3
     assert [entry.metadata.pr_number for entry in mined()] == [1]
-    assert len(mined.tally.reasons) == mined.tally.reasons.total() == 8
+    assert len(mined.summary.reasons) == mined.summary.reasons.total() == 8
     assert len(github.requests) == 1 + 3 + 3
     taken = {entry.metadata.pr_number: entry.comments[0].body for entry in mined(max_comments=2, include_bots=True)}
     assert taken == {1: "By None", 3: "By reviewer", 5: "By reviewer", 7: "By lint[bot]"}
@@ -205,7 +205,7 @@ def test_only_what_may_pass_is_tried_again(github, pull, mined):
     assert mined()[0].metadata.reason_for_failure == "Couldn't clone the repository"
     assert mined()[0].metadata.successful
     github.fetches.clear()
-    assert (mined()[0].metadata.successful, mined.tally.reused, github.fetches) == (True, 1, [])
+    assert (mined()[0].metadata.successful, mined.summary.reused, github.fetches) == (True, 1, [])
 
 
 def test_a_shallow_clone_is_deepened_and_otherwise_left_alone(shop, pull, mined, tmp_path):

@@ -6,9 +6,9 @@ import pytest
 from reviewlab.builds import BUILD_SYSTEMS
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.crab.dataset import read_dataset
-from reviewlab.evals.crab.scoring import building
-from reviewlab.evals.crab.scoring.edits import is_protected
-from reviewlab.evals.crab.scoring.trees import reviewed_tree, revision
+from reviewlab.evals.crab.scoring import builder
+from reviewlab.evals.crab.scoring.refinements import is_protected
+from reviewlab.evals.crab.scoring.trees import open_reviewed_tree, read_revision
 from tests.support.model_server import ModelServer
 from tests.support.sandboxes import sandbox_or_skip
 from tests.support.triplets import BASE, REVIEWED, REVISED
@@ -37,7 +37,7 @@ def test_a_right_refinement_is_solved_without_upstream_work_and_is_built_once(tr
     [mark] = marks(own)
     assert (mark["solved"], mark["compilation"], mark["test"], mark["proven"]) == (True, True, True, True)
     assert (mark["fail_to_pass"], mark["same_as_revision"]) == (["test_stats.py::test_empty"], False)
-    monkeypatch.delattr(building, "run_tests")
+    monkeypatch.delattr(builder, "run_tests")
     assert marks(own) == [mark]
 
 
@@ -106,8 +106,8 @@ def test_a_python_project_gets_an_environment_of_its_own(triplets, score):
 
 def trees():
     [entry] = read_dataset(Path("dataset.json")).entries
-    with reviewed_tree(entry, Path("archives")) as tree:
-        return {path: tree.read(path).decode() for path in tree.files()}, revision(entry, tree, Path("archives"))
+    with open_reviewed_tree(entry, Path("archives")) as tree:
+        return {path: tree.read(path).decode() for path in tree.files()}, read_revision(entry, tree, Path("archives"))
 
 
 def test_the_reviewed_tree_and_the_revision(triplets):

@@ -1,18 +1,23 @@
-"""One fresh build, whatever the build system."""
+"""One build from scratch, whatever the build system."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from reviewlab.builds.results import RunStatus, TestOutcome, TestRun
 from reviewlab.builds.system import BuildSystem
-from reviewlab.evals.crab.builds.gradle import GradleToolkit
-from reviewlab.evals.crab.builds.maven import MavenToolkit
+from reviewlab.evals.crab.builds.jvm import GradleToolkit, MavenToolkit
 from reviewlab.evals.crab.builds.python import PythonToolkit
-from reviewlab.evals.crab.builds.site import CannotMeasure, Lines, Site, Toolkit
-from reviewlab.evals.crab.builds.store import DependencyStore
+from reviewlab.evals.crab.builds.workspace import (
+    CoverageError,
+    DependencyStore,
+    LineHits,
+    MissingToolError,
+    Toolkit,
+    Workspace,
+)
 from reviewlab.sandbox import Sandbox, Scratch
 
-_TOOLKITS: Mapping[str, Callable[[Site], Toolkit]] = {
+_TOOLKITS: Mapping[str, Callable[[Workspace], Toolkit]] = {
     "maven": MavenToolkit,
     "gradle": GradleToolkit,
     "pytest": PythonToolkit,
@@ -20,18 +25,16 @@ _TOOLKITS: Mapping[str, Callable[[Site], Toolkit]] = {
 
 
 @dataclass(frozen=True)
-class Tested:
-    """`breakage` is what the tool said of a failure outside the tests, if there was one.
+class BuildResult:
+    """The result of building and testing a project. `build_error` describes any failure outside the tests.
 
-    `lines` is None where coverage is unknown. `unmeasured` then says why, unless the file is just no part of the build.
+    `lines` is None where coverage is unknown. `coverage_error` then says why, unless the file is not in the build.
     """
 
-    __test__ = False
-
     run: TestRun
-    breakage: str = ""
-    lines: Lines | None = None
-    unmeasured: str = ""
+    build_error: str = ""
+    lines: LineHits | None = None
+    coverage_error: str = ""
 
     @property
     def failures(self) -> list[str]:
@@ -40,8 +43,8 @@ class Tested:
         )
 
     @property
-    def is_green(self) -> bool:
-        return self.run.status is RunStatus.COMPLETED and not (self.failures or self.breakage)
+    def has_passed(self) -> bool:
+        return self.run.status is RunStatus.COMPLETED and not (self.failures or self.build_error)
 
     @property
     def was_stopped(self) -> bool:
@@ -49,39 +52,44 @@ class Tested:
 
 
 class FreshBuild:
-    """The caller has filled `scratch.project`. Builds that name the same `project` share their downloads."""
+    """A build of the files in `scratch.project`. Builds that name the same `project` share their downloads."""
 
     def __init__(
         self, sandbox: Sandbox, scratch: Scratch, system: BuildSystem, project: str, *, wrappers: bool = True
     ) -> None:
+        if system.name not in _TOOLKITS:
+            raise MissingToolError(f"CRAB cannot build {system.name} projects", f"It supports {', '.join(_TOOLKITS)}.")
         store = DependencyStore(project, system.name)
-        self._site = Site(sandbox, scratch, system, scratch.project.files(), store, wrappers)
-        self._toolkit = _TOOLKITS[system.name](self._site)
+        self._workspace = Workspace(sandbox, scratch, system, scratch.project.files(), store, wrappers)
+        self._toolkit = _TOOLKITS[system.name](self._workspace)
 
     def fetch(self) -> None:
-        """The only step with a network. Raises `NoTool` or `CannotFetch`. The code may be edited after it."""
+        """Downloads the dependencies, in the only step with a network. Raises `MissingToolError` or `FetchError`."""
         self._toolkit.fetch()
 
-    def test(self, measured: str | None = None) -> Tested:
+    def test(self, measured: str | None = None) -> BuildResult:
         """Runs all the tests, and finds which lines of the file `measured` they reach."""
         if measured is None:
-            return self._judged(self._toolkit.test())
+            return self._to_result(self._toolkit.test())
         try:
-            tested = self._judged(self._toolkit.test_measuring(measured))
-        except CannotMeasure as error:
-            return replace(self.test(), unmeasured=error.cause)
-        if tested.is_green:
+            tested = self._to_result(self._toolkit.test_with_coverage(measured))
+        except CoverageError as error:
+            return replace(self.test(), coverage_error=error.cause)
+        if tested.has_passed:
             return self._with_lines(tested, measured)
-        if tested.was_stopped or tested.run.failed_to_compile or not (tested.run.results or tested.breakage):
+        if tested.was_stopped or tested.run.failed_to_compile or not (tested.run.results or tested.build_error):
             return tested
         # Measuring can itself break tests: by a second agent, a member that reflection finds, or a line on stderr.
-        return replace(self.test(), unmeasured="the tests do not pass while they are measured")
+        return replace(self.test(), coverage_error="the tests do not pass while they are measured")
 
-    def _judged(self, run: TestRun) -> Tested:
-        return Tested(run, self._site.gist(run.output_tail) if self._toolkit.broke(run.output_tail) else "")
+    def _to_result(self, run: TestRun) -> BuildResult:
+        return BuildResult(
+            run,
+            self._workspace.summarize_errors(run.output_tail) if self._toolkit.has_build_error(run.output_tail) else "",
+        )
 
-    def _with_lines(self, tested: Tested, path: str) -> Tested:
+    def _with_lines(self, tested: BuildResult, path: str) -> BuildResult:
         try:
-            return replace(tested, lines=self._toolkit.lines(path))
-        except CannotMeasure as error:
-            return replace(tested, unmeasured=error.cause)
+            return replace(tested, lines=self._toolkit.read_lines(path))
+        except CoverageError as error:
+            return replace(tested, coverage_error=error.cause)

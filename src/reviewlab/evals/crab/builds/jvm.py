@@ -1,4 +1,4 @@
-"""What Maven's and Gradle's fresh builds have in common."""
+"""Building with Maven and Gradle."""
 
 import re
 from abc import ABC, abstractmethod
@@ -7,50 +7,79 @@ from hashlib import sha256
 
 from reviewlab.builds.results import TestRun
 from reviewlab.evals.crab.builds import jacoco
-from reviewlab.evals.crab.builds.site import CannotFetch, Lines, NoTool, Site
+from reviewlab.evals.crab.builds.workspace import FetchError, LineHits, MissingToolError, Workspace
 from reviewlab.sandbox import RunResult, Termination
 
 _NOT_FOUND = (126, 127)
 _NAMES_DEPENDENCIES = re.compile(r"(^|/)(\.mvn|gradle|buildSrc|build-logic)/|(^|/)gradle\.properties$|\.lockfile$")
 _SOURCE_SET = re.compile(r"(.*/)?src/\w+/\w+/")
+_JACOCO_POM = ".reviewlab/fetch-jacoco/pom.xml"
+_DEPENDENCY = """<dependency><groupId>org.jacoco</groupId><artifactId>{}</artifactId><version>{}</version>
+<classifier>{}</classifier><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+</exclusions></dependency>"""
+_POM = """<project><modelVersion>4.0.0</modelVersion><groupId>reviewlab</groupId><artifactId>jacoco</artifactId>
+<version>1</version><dependencies>{}</dependencies></project>"""
+_OPTIONS = ("-q", "-Djacoco.skip=true")
+# Surefire downloads its runner only once it has test classes in hand. This gives it all of them, and no method.
+_NO_TEST = ("-Dtest=*#reviewlabRunsNoTest", "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false")
+_JACOCO_PROJECT = ".reviewlab/fetch-jacoco"
+_JACOCO_BUILD = """repositories { mavenCentral() }
+configurations { jars { transitive = false } }
+dependencies { jars %s }
+task fetch(type: Copy) { from configurations.jars; into 'jars' }
+"""
+_INIT_SCRIPT = b"""\
+gradle.taskGraph.whenReady { graph ->
+    graph.allTasks.findAll { it instanceof Test }.each { task ->
+        task.extensions.findByName('jacoco')?.enabled = false
+        if (System.getenv('REVIEWLAB_AGENT')) task.jvmArgs(System.getenv('REVIEWLAB_AGENT'))
+        if (System.getenv('REVIEWLAB_FETCH')) {
+            task.actions = []
+            task.doLast { task.classpath.files }
+        }
+    }
+}
+"""
 
 
 class JvmToolkit(ABC):
+    """The steps that Maven and Gradle share."""
+
     program: str
     downloads: tuple[str, ...]  # folders of the home
-    breakage: re.Pattern[str]
-    unresolved: re.Pattern[str]
+    failure_pattern: re.Pattern[str]
+    unresolved_pattern: re.Pattern[str]
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._launcher = self.program
         self._no_jacoco = ""
 
     def fetch(self) -> None:
-        """Where the same build files have been fetched for before, the network is not used at all."""
-        site, stamp = self._site, self._stamp()
-        notes = site.store.restore(site.scratch.home)
-        wrapper = self._wrapper()
-        if is_known := notes.get(stamp) in (wrapper, self.program) and stamp in notes:
-            self._launcher = notes[stamp]
-        elif wrapper and site.run([wrapper, "--version"], network=True).exit_code == 0:
+        """Downloads dependencies, unless those of the same build files are cached."""
+        workspace, key = self._workspace, self._hash_build_files()
+        notes = workspace.store.restore(workspace.scratch.home)
+        wrapper = self._prepare_wrapper()
+        if is_known := notes.get(key) in (wrapper, self.program) and key in notes:
+            self._launcher = notes[key]
+        elif wrapper and workspace.run([wrapper, "--version"], network=True).exit_code == 0:
             self._launcher = wrapper
-        if not jacoco.is_at_hand():
-            self._no_jacoco = jacoco.take_from(site, self._checked(self._fetch_jacoco()).output)
+        if not jacoco.is_cached():
+            self._no_jacoco = jacoco.cache_jars(workspace, self._require_tool(self._fetch_jacoco()).output)
         if not is_known:
-            self._fetch_and_keep(notes, stamp)
+            self._fetch_and_save(notes, key)
 
     def test(self) -> TestRun:
         return self._test(None)
 
-    def test_measuring(self, path: str) -> TestRun:
-        return self._test(jacoco.agent_option(self._site, path, self._no_jacoco))
+    def test_with_coverage(self, path: str) -> TestRun:
+        return self._test(jacoco.agent_option(self._workspace, path, self._no_jacoco))
 
-    def lines(self, path: str) -> Lines | None:
-        return jacoco.lines(self._site, path)
+    def read_lines(self, path: str) -> LineHits | None:
+        return jacoco.read_lines(self._workspace, path)
 
-    def broke(self, output: str) -> bool:
-        return self.breakage.search(output) is not None
+    def has_build_error(self, output: str) -> bool:
+        return self.failure_pattern.search(output) is not None
 
     @abstractmethod
     def _fetch_dependencies(self) -> RunResult: ...
@@ -61,40 +90,115 @@ class JvmToolkit(ABC):
 
     @abstractmethod
     def _test(self, agent: str | None) -> TestRun:
-        """`agent` is an option for each JVM that runs tests. The project's own JaCoCo is always off."""
+        """Runs the tests. `agent` is an option for each JVM that runs tests. The project's own JaCoCo is always off."""
 
-    def _fetch_and_keep(self, notes: Mapping[str, str], stamp: str) -> None:
-        site = self._site
-        run = self._checked(self._fetch_dependencies())
-        is_whole = run.exit_code == 0 and not self.broke(run.output)
-        site.store.keep(site.scratch.home, self.downloads, {**notes, **({stamp: self._launcher} if is_whole else {})})
+    def _fetch_and_save(self, notes: Mapping[str, str], key: str) -> None:
+        workspace = self._workspace
+        run = self._require_tool(self._fetch_dependencies())
+        is_whole = run.exit_code == 0 and not self.has_build_error(run.output)
+        workspace.store.save(
+            workspace.scratch.home, self.downloads, {**notes, **({key: self._launcher} if is_whole else {})}
+        )
         if run.ending is not Termination.EXITED:
-            raise CannotFetch(f"The download was stopped ({run.ending.replace('_', ' ')})")
+            raise FetchError(f"The download was stopped ({run.ending.replace('_', ' ')})")
         # A module that does not compile is also a missing dependency, to the others.
-        if not is_whole and self.unresolved.search(run.output) and not site.system.failed_to_compile(run.output):
-            raise site.fetch_failure(run.output)
+        if (
+            not is_whole
+            and self.unresolved_pattern.search(run.output)
+            and not workspace.system.failed_to_compile(run.output)
+        ):
+            raise workspace.fetch_failure(run.output)
         # The tests start from the same files whether or not this step was needed.
-        for name in set(site.scratch.project.files()).difference(site.files):
-            site.scratch.project.remove(name)
+        for name in set(workspace.scratch.project.files()).difference(workspace.files):
+            workspace.scratch.project.remove(name)
 
-    def _checked(self, run: RunResult) -> RunResult:
+    def _require_tool(self, run: RunResult) -> RunResult:
         if run.exit_code in _NOT_FOUND or (run.exit_code and re.search(r"JAVA_HOME.* (not|invalid)", run.output[:500])):
             remedy = "Install it and a JDK, or build in the images with --docker."
-            raise NoTool(f"{self.program} cannot be run here", remedy)
+            raise MissingToolError(f"{self.program} cannot be run here", remedy)
         return run
 
-    def _wrapper(self) -> str | None:
-        """One that was committed on Windows is not executable, and may have its line ends."""
-        name, project = f"{self.program}w", self._site.scratch.project
-        if not self._site.uses_wrappers or (script := project.read(name)) is None:
+    def _prepare_wrapper(self) -> str | None:
+        """Makes the project's wrapper runnable, and returns it.
+
+        One from Windows is not executable, and may have CRLF.
+        """
+        name, project = f"{self.program}w", self._workspace.scratch.project
+        if not self._workspace.uses_wrappers or (script := project.read(name)) is None:
             return None
         project.write(name, script.replace(b"\r\n", b"\n"), executable=True)
         return f"./{name}"
 
-    def _stamp(self) -> str:
-        """Of all that decides what is downloaded. A module needs a test runner only once it has tests."""
-        site = self._site
-        named = [path for path in site.files if site.system.configures_tests(path) or _NAMES_DEPENDENCIES.search(path)]
-        source_sets = sorted({found[0] for path in site.files if (found := _SOURCE_SET.match(path))})
-        facts = [site.uses_wrappers, site.sandbox.options.image, source_sets]
-        return sha256(repr([facts, [(path, site.scratch.project.read(path)) for path in named]]).encode()).hexdigest()
+    def _hash_build_files(self) -> str:
+        """A digest of all that decides what is downloaded. A module needs a test runner only once it has tests."""
+        workspace = self._workspace
+        named = [
+            path
+            for path in workspace.files
+            if workspace.system.configures_tests(path) or _NAMES_DEPENDENCIES.search(path)
+        ]
+        source_sets = sorted({found[0] for path in workspace.files if (found := _SOURCE_SET.match(path))})
+        facts = [workspace.uses_wrappers, workspace.sandbox.options.image, source_sets]
+        return sha256(
+            repr([facts, [(path, workspace.scratch.project.read(path)) for path in named]]).encode()
+        ).hexdigest()
+
+
+class MavenToolkit(JvmToolkit):
+    """Builds with Maven."""
+
+    program = "mvn"
+    downloads = (".m2/repository", ".m2/wrapper")
+    failure_pattern = re.compile(r"(?m)^\[ERROR\] .*(Failed to execute goal|forked VM terminated|\[Help \d+\])")
+    unresolved_pattern = re.compile(r"(?i)could not (be )?resolve|non-resolvable|unresolve?able|could not transfer")
+
+    def _fetch_dependencies(self) -> RunResult:
+        return self._workspace.run([self._launcher, *_OPTIONS, *_NO_TEST, "test"], network=True)
+
+    def _fetch_jacoco(self) -> RunResult:
+        wanted = "".join(_DEPENDENCY.format(jar.artifact, jacoco.VERSION, jar.classifier) for jar in jacoco.JARS)
+        self._workspace.scratch.home.write(_JACOCO_POM, _POM.format(wanted).encode())
+        return self._workspace.run(
+            [self._launcher, "-q", "-f", self._workspace.home_path(_JACOCO_POM), "compile"], network=True
+        )
+
+    def _test(self, agent: str | None) -> TestRun:
+        """A POM's own `<argLine>` or `forkCount` would drop an agent that was given in any other way."""
+        env = {"JAVA_TOOL_OPTIONS": f'"{agent}"'} if agent else {}
+        return self._workspace.test(" ".join([self._launcher, *_OPTIONS, "test"]), env)
+
+
+class GradleToolkit(JvmToolkit):
+    """Builds with Gradle, which an init script configures."""
+
+    program = "gradle"
+    # The generated jars are no download, but Gradle would make their 180 MB anew in every home.
+    downloads = (
+        ".gradle/caches/modules-2",
+        ".gradle/caches/*/generated-gradle-jars",
+        ".gradle/wrapper",
+        ".gradle/jdks",
+    )
+    failure_pattern = re.compile(r"(?m)^BUILD FAILED")
+    unresolved_pattern = re.compile(r"Could not (resolve|download)|Plugin \[id: .* was not found")
+
+    def _fetch_dependencies(self) -> RunResult:
+        self._write_init_script()
+        return self._workspace.run(
+            [self._launcher, "--console=plain", "test"], network=True, env={"REVIEWLAB_FETCH": "1"}
+        )
+
+    def _fetch_jacoco(self) -> RunResult:
+        wanted = ", ".join(f"'org.jacoco:{jar.artifact}:{jacoco.VERSION}:{jar.classifier}'" for jar in jacoco.JARS)
+        self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/settings.gradle", b"")
+        self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/build.gradle", (_JACOCO_BUILD % wanted).encode())
+        return self._workspace.run(
+            [self._launcher, "-p", self._workspace.home_path(_JACOCO_PROJECT), "fetch"], network=True
+        )
+
+    def _test(self, agent: str | None) -> TestRun:
+        self._write_init_script()
+        return self._workspace.test(f"{self._launcher} --console=plain test", {"REVIEWLAB_AGENT": agent or ""})
+
+    def _write_init_script(self) -> None:
+        self._workspace.scratch.home.write(".gradle/init.d/reviewlab-fresh.gradle", _INIT_SCRIPT)

@@ -1,4 +1,4 @@
-"""A fresh build of a Python project: a new virtual environment, pytest and coverage.py."""
+"""Building a Python project, with a new virtual environment, pytest and coverage.py."""
 
 import ast
 import json
@@ -15,7 +15,7 @@ from reviewlab.builds.junit import MAX_REPORT_BYTES
 from reviewlab.builds.python.selection import SETTINGS_FILES
 from reviewlab.builds.results import TestRun
 from reviewlab.core.text import decode
-from reviewlab.evals.crab.builds.site import CannotMeasure, Lines, NoTool, Site
+from reviewlab.evals.crab.builds.workspace import CoverageError, LineHits, MissingToolError, Workspace
 from reviewlab.sandbox import RunResult
 
 _ENVIRONMENT, _FOLDER = ".reviewlab/venv", ".reviewlab/coverage"
@@ -41,91 +41,100 @@ exclude_lines = (?!)
 
 
 class PythonToolkit:
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    """Builds with pip and pytest."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._python = "python3"
-        self._settings = site.at_home(f"{_FOLDER}/settings")
-        texts = (site.scratch.project.read(path) for path in site.files if basename(path) in SETTINGS_FILES)
+        self._settings = workspace.home_path(f"{_FOLDER}/settings")
+        texts = (workspace.scratch.project.read(path) for path in workspace.files if basename(path) in SETTINGS_FILES)
         self._has_own_coverage = any(b"--cov" in (text or b"") for text in texts)
 
     def fetch(self) -> None:
-        """Where no environment can be made or filled, the machine's own serves, if it has pytest."""
-        site = self._site
-        site.store.restore(site.scratch.home)
-        made = site.run(["python3", "-m", "venv", site.at_home(_ENVIRONMENT)])
-        python = site.at_home(f"{_ENVIRONMENT}/bin/python")
+        """Creates and fills a virtual environment. If that fails, the machine's own Python is used if it has pytest."""
+        workspace = self._workspace
+        workspace.store.restore(workspace.scratch.home)
+        made = workspace.run(["python3", "-m", "venv", workspace.home_path(_ENVIRONMENT)])
+        python = workspace.home_path(f"{_ENVIRONMENT}/bin/python")
         tools = ["pytest", "coverage", *["pytest-cov"] * self._has_own_coverage]
         run = self._install(python, tools) if made.exit_code == 0 else made
         if run.exit_code != 0:
-            if site.run(["python3", "-c", "import pytest"]).exit_code == 0:
+            if workspace.run(["python3", "-c", "import pytest"]).exit_code == 0:
                 return
             if run is made:
-                raise NoTool("python3 cannot make a virtual environment here", "Install it with its venv module.")
-            raise site.fetch_failure(run.output)
+                raise MissingToolError(
+                    "python3 cannot make a virtual environment here", "Install it with its venv module."
+                )
+            raise workspace.fetch_failure(run.output)
         self._python = python
-        for wanted in self._requirements():
+        for wanted in self._list_requirements():
             if not wanted or (run := self._install(python, wanted)).exit_code == 0:
                 break
         else:
-            raise site.fetch_failure(run.output)
-        site.store.keep(site.scratch.home, [".cache/pip"], {})
+            raise workspace.fetch_failure(run.output)
+        workspace.store.save(workspace.scratch.home, [".cache/pip"], {})
 
     def test(self) -> TestRun:
-        return self._pytest()
+        return self._run_pytest()
 
-    def test_measuring(self, path: str) -> TestRun:
-        site = self._site
-        if self._python == "python3" and site.run(["python3", "-c", "import coverage"]).exit_code != 0:
-            raise CannotMeasure("coverage.py could not be installed")
-        pattern = re.sub(r"[\[\],$\n]", "?", str(site.scratch.project.path / path))
-        settings = _COVERAGE_SETTINGS.format(folder=site.at_home(_FOLDER), file=pattern)
-        site.scratch.home.write(f"{_FOLDER}/settings", settings.encode(errors="replace"))
-        return self._pytest("-m", "coverage", "run", f"--rcfile={self._settings}")
+    def test_with_coverage(self, path: str) -> TestRun:
+        workspace = self._workspace
+        if self._python == "python3" and workspace.run(["python3", "-c", "import coverage"]).exit_code != 0:
+            raise CoverageError("coverage.py could not be installed")
+        pattern = re.sub(r"[\[\],$\n]", "?", str(workspace.scratch.project.path / path))
+        settings = _COVERAGE_SETTINGS.format(folder=workspace.home_path(_FOLDER), file=pattern)
+        workspace.scratch.home.write(f"{_FOLDER}/settings", settings.encode(errors="replace"))
+        return self._run_pytest("-m", "coverage", "run", f"--rcfile={self._settings}")
 
-    def lines(self, path: str) -> Lines | None:
-        site, report = self._site, f"{_FOLDER}/report.json"
+    def read_lines(self, path: str) -> LineHits | None:
+        workspace, report = self._workspace, f"{_FOLDER}/report.json"
         coverage = [self._python, "-m", "coverage"]
-        site.run([*coverage, "combine", f"--rcfile={self._settings}"])
-        run = site.run([*coverage, "json", f"--rcfile={self._settings}", "-o", site.at_home(report), f"./{path}"])
+        workspace.run([*coverage, "combine", f"--rcfile={self._settings}"])
+        run = workspace.run(
+            [*coverage, "json", f"--rcfile={self._settings}", "-o", workspace.home_path(report), f"./{path}"]
+        )
         try:
-            [file] = json.loads(site.scratch.home.read(report, MAX_REPORT_BYTES) or b"")["files"].values()
+            [file] = json.loads(workspace.scratch.home.read(report, MAX_REPORT_BYTES) or b"")["files"].values()
             ran = dict.fromkeys(map(int, file["missing_lines"]), False) | dict.fromkeys(
                 map(int, file["executed_lines"]), True
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise CannotMeasure(f"coverage.py wrote no report: {site.gist(run.output)}") from error
-        return _with_continuations(ran, decode(site.scratch.project.read(path) or b""))
+            raise CoverageError(f"coverage.py wrote no report: {workspace.summarize_errors(run.output)}") from error
+        return _with_continuations(ran, decode(workspace.scratch.project.read(path) or b""))
 
-    def broke(self, output: str) -> bool:
+    def has_build_error(self, output: str) -> bool:
         return re.search(r"(?m)^(INTERNALERROR>|ERROR: usage: |\S+: No module named )", output) is not None
 
-    def _pytest(self, *before: str) -> TestRun:
-        """pytest-cov would displace our tracer, and every line would seem to be missed."""
+    def _run_pytest(self, *before: str) -> TestRun:
+        """Runs pytest without pytest-cov.
+
+        pytest-cov would displace our tracer, and every line would seem to be missed.
+        """
         own_off = ["--no-cov"] * self._has_own_coverage
-        return self._site.test(shlex.join([self._python, *before, "-m", "pytest", "-q", *own_off]))
+        return self._workspace.test(shlex.join([self._python, *before, "-m", "pytest", "-q", *own_off]))
 
     def _install(self, python: str, wanted: list[str]) -> RunResult:
-        """An address with a password in it is not passed on. With no `.git`, a version must be made up."""
+        """Runs pip, without any address that holds a password. There is no `.git`, so a version is made up."""
         env = {name: os.environ[name] for name in _PIP_VARIABLES if "@" not in os.environ.get(name, "@")}
         env |= {"SETUPTOOLS_SCM_PRETEND_VERSION": "999", "PDM_BUILD_SCM_VERSION": "999"}
         options = ("-q", "--no-input", "--no-compile", "--disable-pip-version-check", "--retries=2")
-        return self._site.run([python, "-m", "pip", "install", *options, *wanted], network=True, env=env)
+        return self._workspace.run([python, "-m", "pip", "install", *options, *wanted], network=True, env=env)
 
-    def _requirements(self) -> Iterator[list[str]]:
-        """With the project itself; then, for one that declares its needs but is no sound package, without it."""
-        files, settings = self._site.files, dict[str, Any]()
+    def _list_requirements(self) -> Iterator[list[str]]:
+        """pip's arguments to try in turn: with the project itself, and then only its dependencies."""
+        files, settings = self._workspace.files, dict[str, Any]()
         with suppress(ValueError):
-            settings = tomllib.loads(decode(self._site.scratch.project.read("pyproject.toml") or b""))
+            settings = tomllib.loads(decode(self._workspace.scratch.project.read("pyproject.toml") or b""))
         wanted = [f"--requirement={path}" for path in files if _REQUIREMENTS.fullmatch(path)]
-        wanted += _listed_for_tests(settings)
+        wanted += _find_test_requirements(settings)
         if is_package := "setup.py" in files or "build-system" in settings:
             yield [*wanted, "--editable=.[test,tests,testing]"]
         if "project" in settings or not is_package:
             yield [*wanted, *_requirement_list(settings, "project", "dependencies")]
 
 
-def _listed_for_tests(settings: dict[str, Any]) -> list[str]:
-    """The first group that there is. `dev` comes last, since it mostly holds much else."""
+def _find_test_requirements(settings: dict[str, Any]) -> list[str]:
+    """The first dependency group for tests. `dev` comes last, since it mostly holds much else."""
     tables = (("dependency-groups",), ("project", "optional-dependencies"))
     return next(
         filter(None, (_requirement_list(settings, *table, group) for group in _TEST_GROUPS for table in tables)), []
@@ -138,8 +147,8 @@ def _requirement_list(table: Any, *keys: str) -> list[str]:
     return [item for item in table if isinstance(item, str) and item[:1].isalnum()] if isinstance(table, list) else []
 
 
-def _with_continuations(ran: dict[int, bool], source: str) -> Lines:
-    """coverage.py names only the first line of a statement, and a comment may be on any."""
+def _with_continuations(ran: dict[int, bool], source: str) -> LineHits:
+    """Extends coverage to every line of a statement, since coverage.py names only the first."""
     spread = dict(ran)
     with suppress(SyntaxError, ValueError, RecursionError):
         for node in ast.walk(ast.parse(source)):

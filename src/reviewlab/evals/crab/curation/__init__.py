@@ -1,1 +1,1 @@
-"""A person's judgement of each triplet: the questions, where the answers are kept, and the screen."""
+"""Curation by hand of each triplet: the questions, the saved answers, and the terminal screen."""

@@ -20,6 +20,8 @@ CATEGORIES: Mapping[str, Category] = {"b": "bug", "v": "vulnerability", "c": "co
 
 @dataclass(frozen=True)
 class CurationOptions:
+    """Which questions to ask."""
+
     mode: Mode = "comment"
     overwrite: bool = False
     check_diff_relevance: bool = False
@@ -29,20 +31,25 @@ class CurationOptions:
         if self.check_diff_relevance and self.mode != "refinement":
             raise ReviewlabError("--check-diff-relevance does nothing in comment mode", "Add --mode refinement.")
 
-    def covers(self, entry: DatasetEntry) -> bool:
+    def includes(self, entry: DatasetEntry) -> bool:
         if not entry.comments or entry.metadata.reason_for_failure == FailureReason.IN_PROGRESS:
             return False
         return self.mode == "comment" or bool(entry.metadata.is_covered)
 
 
 class FileHunk(NamedTuple):
+    """One hunk of a file's patch."""
+
     path: str
     text: str
 
 
 @dataclass(frozen=True)
 class CurationQuestion:
-    """`entry` holds every reply so far. `hunks` are those of the revision to show, and `place` is one's number."""
+    """One question to the curator.
+
+    `entry` holds every reply so far. `hunks` are those of the revision to show, and `place` is one's number.
+    """
 
     topic: Topic
     entry: DatasetEntry
@@ -50,27 +57,27 @@ class CurationQuestion:
     place: tuple[int, int] | None = None
 
 
-_Asking = Generator[CurationQuestion, str, DatasetEntry]
+_Dialogue = Generator[CurationQuestion, str, DatasetEntry]
 
 
 def replay(
-    entry: DatasetEntry, plan: CurationOptions, replies: Sequence[str]
+    entry: DatasetEntry, options: CurationOptions, replies: Sequence[str]
 ) -> tuple[DatasetEntry, CurationQuestion | None]:
     """The entry after these replies, and what to ask next. A reply is a key, or an edited hunk."""
-    asking = _ask(entry, plan)
+    dialogue = _ask(entry, options)
     try:
-        question = next(asking)
+        question = next(dialogue)
         for reply in replies:
             if reply == SKIP:
                 return question.entry, None
-            question = asking.send(reply)
+            question = dialogue.send(reply)
     except StopIteration as end:
         return end.value, None
     return question.entry, question
 
 
-def recounted(edited: str) -> str:
-    """An edited hunk, with its header's counts put right."""
+def recount_hunk(edited: str) -> str:
+    """An edited hunk, with its header's line counts corrected."""
     header, *lines = edited.rstrip("\n").split("\n")
     lines = [line or " " for line in lines]
     found = re.fullmatch(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@(.*)", header)
@@ -80,28 +87,28 @@ def recounted(edited: str) -> str:
     return "\n".join([f"@@ -{found[1]},{old} +{found[2]},{new} @@{found[3]}", *lines])
 
 
-def _ask(entry: DatasetEntry, plan: CurationOptions) -> _Asking:
+def _ask(entry: DatasetEntry, options: CurationOptions) -> _Dialogue:
     is_redone = False
-    if plan.overwrite and entry.metadata.selection:
+    if options.overwrite and entry.metadata.selection:
         is_redone = (yield CurationQuestion("redo", entry)) == YES
     if is_redone or not entry.metadata.selection:
-        entry = _with_first_answer(entry, plan, (yield CurationQuestion("suggests", entry)) == YES)
+        entry = _with_first_answer(entry, options, (yield CurationQuestion("suggests", entry)) == YES)
     if not entry.suggests_change:
         return entry
-    if plan.categorize and (is_redone or not entry.facts.category):
+    if options.categorize and (is_redone or not entry.facts.category):
         entry = _with_facts(entry, category=CATEGORIES[(yield CurationQuestion("category", entry))])
-    if plan.mode == "comment" or _selection(entry).diff_after_address_change is not None:
+    if options.mode == "comment" or _selection(entry).diff_after_address_change is not None:
         return entry
-    if plan.check_diff_relevance:
-        entry = yield from _ask_of_hunks(entry)
-    hunks = _hunks(entry.diffs_after)
+    if options.check_diff_relevance:
+        entry = yield from _ask_about_hunks(entry)
+    hunks = _list_hunks(entry.diffs_after)
     is_addressed = bool(hunks) and (yield CurationQuestion("addressed", entry, hunks)) == YES
     return _with_facts(_with_selection(entry, diff_after_address_change=is_addressed), judged_hunks=None)
 
 
-def _ask_of_hunks(entry: DatasetEntry) -> _Asking:
+def _ask_about_hunks(entry: DatasetEntry) -> _Dialogue:
     whole = entry.whole_diffs_after
-    hunks, judged = _hunks(whole), entry.facts.judged_hunks or []
+    hunks, judged = _list_hunks(whole), entry.facts.judged_hunks or []
     for hunk in hunks[len(judged) :]:
         reply = yield CurationQuestion("hunk", entry, [hunk], (len(judged) + 1, len(hunks)))
         judged = [*judged, {YES: hunk.text, NO: ""}.get(reply, reply)]
@@ -114,17 +121,20 @@ def _ask_of_hunks(entry: DatasetEntry) -> _Asking:
     return _with_facts(replace(entry, diffs_after=diffs), uncurated_diffs_after=None if diffs == whole else whole)
 
 
-def _with_first_answer(entry: DatasetEntry, plan: CurationOptions, suggests: bool) -> DatasetEntry:
-    """A yes in comment mode keeps an earlier second answer. Anything else takes it back, and its choice of hunks."""
+def _with_first_answer(entry: DatasetEntry, options: CurationOptions, suggests: bool) -> DatasetEntry:
+    """Records whether the comment suggests a change.
+
+    Except for a yes in comment mode, this resets the later answers.
+    """
     entry = _with_selection(entry, comment_suggests_change=suggests)
-    if suggests and plan.mode == "comment":
+    if suggests and options.mode == "comment":
         return entry
     entry = replace(_with_selection(entry, diff_after_address_change=None), diffs_after=entry.whole_diffs_after)
     category = entry.facts.category if suggests else None
     return _with_facts(entry, uncurated_diffs_after=None, judged_hunks=None, category=category)
 
 
-def _hunks(patches: Patches) -> list[FileHunk]:
+def _list_hunks(patches: Patches) -> list[FileHunk]:
     return [FileHunk(path, text) for path, patch in patches.items() for text in split_patch(patch or "")]
 
 
@@ -137,6 +147,6 @@ def _with_selection(entry: DatasetEntry, **answers: Any) -> DatasetEntry:
 
 
 def _with_facts(entry: DatasetEntry, **changes: Any) -> DatasetEntry:
-    """An entry of CRAB's gains our key only when there is something to put in it."""
+    """Updates the entry's `reviewlab` key, which an entry of CRAB's gains only when there is something to put in it."""
     facts = replace(entry.facts, **changes)
     return replace(entry, reviewlab=None if facts == Facts() else facts)

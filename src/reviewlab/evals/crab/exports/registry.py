@@ -1,4 +1,4 @@
-"""The kinds of export, and carrying one out."""
+"""The types of export, and running one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -6,41 +6,43 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.crab.curation.store import read_curated
+from reviewlab.evals.crab.curation.session import read_curated
+from reviewlab.evals.crab.dataset import drop_unfinished
 from reviewlab.evals.crab.entry import Dataset, DatasetEntry
-from reviewlab.evals.crab.exports import as_cases, chats, inputs, references
-from reviewlab.evals.crab.exports.order import ExportOptions, Written
-from reviewlab.evals.crab.paraphrases import Keeps, with_paraphrases
-from reviewlab.evals.crab.tasks import finished
+from reviewlab.evals.crab.exports import formats, training
+from reviewlab.evals.crab.exports.formats import ExportOptions, ExportResult
+from reviewlab.evals.crab.paraphrases import NearCopyFilter, add_paraphrases
 from reviewlab.runtime.outputs import check_output
-from reviewlab.runtime.progress import Logger
+from reviewlab.runtime.progress import log
 
 
-class Kind(NamedTuple):
-    write: Callable[[ExportOptions], Written]
+class ExportType(NamedTuple):
+    """An export's writer, and its default file name."""
+
+    write: Callable[[ExportOptions], ExportResult]
     default_name: str = "output.json"
 
 
-_EXPORTS: Mapping[str, Kind] = {
-    "full": Kind(inputs.full),
-    "comment_gen": Kind(inputs.comment_gen),
-    "code_refinement": Kind(inputs.code_refinement),
-    "webapp": Kind(inputs.webapp),
-    "paraphrases": Kind(references.for_paraphrases, "exact_predictions_paraphrases.json"),
-    "cases": Kind(as_cases.cases, "cases.jsonl"),
-    "classifier": Kind(chats.classifier, "classifier.jsonl"),
-    "suggester": Kind(chats.suggester, "suggester.jsonl"),
+_EXPORTS: Mapping[str, ExportType] = {
+    "full": ExportType(formats.export_full),
+    "comment_gen": ExportType(formats.export_comment_inputs),
+    "code_refinement": ExportType(formats.export_refinement_inputs),
+    "webapp": ExportType(formats.export_webapp),
+    "paraphrases": ExportType(formats.export_paraphrase_inputs, "exact_predictions_paraphrases.json"),
+    "cases": ExportType(training.export_cases, "cases.jsonl"),
+    "classifier": ExportType(training.export_classifier, "classifier.jsonl"),
+    "suggester": ExportType(training.export_suggester, "suggester.jsonl"),
 }
-_REFERENCES: Mapping[str, Kind] = {
-    "comment_gen": Kind(references.comments, "exact_predictions_comment_gen.json"),
-    "code_refinement": Kind(references.refinements, "exact_predictions_code_refinement.json"),
+_REFERENCES: Mapping[str, ExportType] = {
+    "comment_gen": ExportType(formats.export_comment_references, "exact_predictions_comment_gen.json"),
+    "code_refinement": ExportType(formats.export_refinement_references, "exact_predictions_code_refinement.json"),
     "paraphrases": _EXPORTS["paraphrases"],
 }
 
 
 @dataclass(frozen=True)
 class Export:
-    """The command's arguments."""
+    """One run of `cases export`, with the command's arguments."""
 
     dataset: Path
     output: Path | None = None
@@ -50,36 +52,36 @@ class Export:
     paraphrases: Path | None = None
     remove_non_suggesting: bool = False
 
-    def run(self, keeps: Keeps, tell: Logger) -> Written:
-        kind, dataset = self._kind(), read_curated(self.dataset)
+    def run(self, keep_near_copy: NearCopyFilter) -> ExportResult:
+        kind, dataset = self._choose_type(), read_curated(self.dataset)
         output = self.output or Path(kind.default_name)
         self._check_nothing_is_lost(kind, output, dataset)
-        entries = list(map(_without_legacy_key, finished(dataset.entries)))
+        entries = list(map(_without_legacy_key, drop_unfinished(dataset.entries)))
         if unfinished := len(dataset.entries) - len(entries):
-            tell(f"Left out {unfinished:,} that mining had not finished.")
+            log(f"Left out {unfinished:,} that mining had not finished.")
         if self.paraphrases:
-            entries = with_paraphrases(entries, self.paraphrases, keeps, tell)
+            entries = add_paraphrases(entries, self.paraphrases, keep_near_copy)
         if self.remove_non_suggesting:
             entries = [entry for entry in entries if entry.suggests_change]
-        return kind.write(ExportOptions(replace(dataset, entries=entries), output, self.archives, tell))
+        return kind.write(ExportOptions(replace(dataset, entries=entries), output, self.archives))
 
-    def _kind(self) -> Kind:
+    def _choose_type(self) -> ExportType:
         kinds = _REFERENCES if self.references else _EXPORTS
         name = self.output_type or next(iter(kinds))
         if name not in kinds:
             raise ReviewlabError(f"the type {name} has no references", f"Choose from: {', '.join(kinds)}.")
         return kinds[name]
 
-    def _check_nothing_is_lost(self, kind: Kind, output: Path, dataset: Dataset) -> None:
-        if kind.write in (inputs.comment_gen, inputs.code_refinement):
-            output = inputs.zip_path(output, has_context=self.archives is not None)
+    def _check_nothing_is_lost(self, kind: ExportType, output: Path, dataset: Dataset) -> None:
+        if kind.write in (formats.export_comment_inputs, formats.export_refinement_inputs):
+            output = formats.zip_path(output, has_context=self.archives is not None)
         if output.exists() and output.samefile(self.dataset):
-            if kind.write is not inputs.full or self.remove_non_suggesting:
+            if kind.write is not formats.export_full or self.remove_non_suggesting:
                 raise ReviewlabError(
                     f"{output} is the dataset, and this export holds less", "Name another file with -o."
                 )
             return
-        check_output(output, "cases export -t cases" if kind.write is as_cases.cases else "cases export")
+        check_output(output, "cases export -t cases" if kind.write is training.export_cases else "cases export")
         # A full export looks like any other dataset, so what tells them apart is whether it holds more.
         try:
             present = read_curated(output).entries if output.is_file() else []
@@ -92,7 +94,7 @@ class Export:
 
 
 def _without_legacy_key(entry: DatasetEntry) -> DatasetEntry:
-    """Early datasets kept `is_code_related` in the selection, where the schema no longer has it."""
+    """Drops `is_code_related` from the selection, where CRAB's early datasets kept it."""
     if (selection := entry.metadata.selection) is None:
         return entry
     extra = {key: value for key, value in selection.extra.items() if key != "is_code_related"}

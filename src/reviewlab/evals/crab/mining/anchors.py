@@ -9,13 +9,15 @@ from reviewlab.core.change import Side
 from reviewlab.core.hunks import Row, make_hunks
 from reviewlab.core.text import split_lines
 from reviewlab.evals.crab.mining.listing import ReviewComment
-from reviewlab.evals.crab.mining.outcomes import MiningError
-from reviewlab.evals.crab.reasons import FailureReason
+from reviewlab.evals.crab.reasons import FailureReason, MiningError
 
 
 @dataclass(frozen=True)
 class Anchor:
-    """`first` is None for one line. The old side is the base, and the new one the reviewed commit."""
+    """The commented lines.
+
+    `first` is None for one line. The old side is the base, and the new one the reviewed commit.
+    """
 
     side: Side
     first: int | None
@@ -27,7 +29,10 @@ def side_of(comment: ReviewComment) -> Side:
 
 
 def find_anchor(comment: ReviewComment, lines: Sequence[str]) -> Anchor:
-    """`lines` are those of the comment's side. A range that begins on the other side is cut to its last line."""
+    """Locates a comment in `lines`, the text of its side.
+
+    A range that begins on the other side is cut to its last line.
+    """
     first, last = comment.original_start_line, comment.original_line or _end_of_hunk(comment, lines)
     if last is None and comment.commit_id in ("", comment.original_commit_id):
         first, last = comment.start_line, comment.line
@@ -39,28 +44,28 @@ def find_anchor(comment: ReviewComment, lines: Sequence[str]) -> Anchor:
     return Anchor(side_of(comment), first if is_range else None, last)
 
 
-def follow(anchor: Anchor, old: Sequence[str], new: Sequence[str]) -> list[int]:
-    """What became of the lines, and any put between them. None are left of lines that were only deleted."""
+def track_lines(anchor: Anchor, old: Sequence[str], new: Sequence[str]) -> list[int]:
+    """The new numbers of the commented lines, and of any inserted between them. Deleted lines have none."""
     commented = range(anchor.first or anchor.last, anchor.last + 1)
-    reached = [line for origin, line in _descent(old, new) if origin in commented]
+    reached = [line for origin, line in _map_lines(old, new) if origin in commented]
     return list(range(min(reached), max(reached) + 1)) if reached else []
 
 
-def _descent(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Pairs of an old line and a new one that stands for it."""
+def _map_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Pairs each old line with the new lines that correspond to it."""
     done = shift = 0
     for hunk in make_hunks(old, new):
         yield from ((line, line + shift) for line in range(done + 1, hunk.old_start))
         for is_kept, group in groupby(hunk.rows(), lambda row: row.mark == " "):
             rows = list(group)
-            yield from ((row.old, row.new) for row in rows) if is_kept else _replaced(rows)
+            yield from ((row.old, row.new) for row in rows) if is_kept else _map_replaced_lines(rows)
         done = hunk.old_start + len(hunk.old_lines()) - 1
         shift += len(hunk.new_lines()) - len(hunk.old_lines())
     yield from ((line, line + shift) for line in range(done + 1, len(old) + 1))
 
 
-def _replaced(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
-    """A line that was only indented is itself. Else line for line if they are as many, and else each stands for all."""
+def _map_replaced_lines(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
+    """Pairs replaced lines: by text if only reindented, else one to one if they are as many, else each with all."""
     removed, added = [row for row in rows if row.mark == "-"], [row for row in rows if row.mark == "+"]
     places: dict[str, list[int]] = {}
     for row in added:
@@ -75,7 +80,7 @@ def _replaced(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
 
 
 def _end_of_hunk(comment: ReviewComment, lines: Sequence[str]) -> int | None:
-    """Comments from before GitHub gave lines have a position, and a hunk that is cut off at the commented line."""
+    """The last line of the comment's hunk, which is the commented line in comments from before GitHub gave lines."""
     header, *rows = split_lines(comment.diff_hunk or "") or [""]
     starts = re.match(r"@@ -(\d+)(?:,\d+)? \+(\d+)", header)
     if not (comment.original_position and starts and rows):

@@ -8,19 +8,19 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from reviewlab.evals.crab.mining.outcomes import Skip
+from reviewlab.evals.crab.reasons import SkipReason
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import GitHubError, NotFound, Unavailable
-from reviewlab.runtime.progress import Logger
+from reviewlab.runtime.progress import log
 
-_TOLD_EVERY = 500
+_LOG_EVERY = 500
 
 _Item = TypeVar("_Item")
 _Record = TypeVar("_Record", bound=BaseModel)
 
 
 def _id_or_nothing(value: object) -> str:
-    """Ids are given to git. One that is missing or odd fails its own pull request, and not the whole list."""
+    """A commit id that is safe to give to git, or "". An odd one fails its own pull request, not the whole list."""
     return value if isinstance(value, str) and re.fullmatch(r"[0-9a-f]{40,64}", value) else ""
 
 
@@ -28,7 +28,7 @@ _CommitId = Annotated[str, BeforeValidator(_id_or_nothing)]
 
 
 class _Authored(BaseModel):
-    """A deleted account is null in some answers, and the user `ghost` in others."""
+    """A record with an author. A deleted account is null in some answers, and the user `ghost` in others."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -44,6 +44,8 @@ class _Authored(BaseModel):
 
 
 class ClosedPullRequest(_Authored):
+    """A pull request in GitHub's listing."""
+
     number: int
     title: str = ""
     body: str | None = None
@@ -54,7 +56,10 @@ class ClosedPullRequest(_Authored):
 
 
 class ReviewComment(_Authored):
-    """The `original_` fields give its place when it was made. The others move with the branch, or turn null."""
+    """A review comment.
+
+    The `original_` fields give its place when made; the others move with the branch, or turn null.
+    """
 
     id: int
     pull_request_url: str = ""
@@ -74,23 +79,25 @@ class ReviewComment(_Authored):
 
 @dataclass(frozen=True)
 class Criteria:
+    """Which pull requests are mined."""
+
     max_comments: int = 1
     include_bots: bool = False
 
-    def choose(self, pull: ClosedPullRequest, comments: Sequence[ReviewComment]) -> ReviewComment | Skip:
-        """The first comment that a reviewer made."""
+    def choose(self, pull: ClosedPullRequest, comments: Sequence[ReviewComment]) -> ReviewComment | SkipReason:
+        """The first comment that a reviewer made, or else why the pull request is skipped."""
         if not pull.merged_at:
-            return Skip.NOT_MERGED
+            return SkipReason.NOT_MERGED
         if pull.is_by_bot and not self.include_bots:
-            return Skip.BY_BOT
+            return SkipReason.BY_BOT
         if not 0 < len(comments) <= self.max_comments:
-            return Skip.MANY_COMMENTS if comments else Skip.NO_COMMENT
+            return SkipReason.MANY_COMMENTS if comments else SkipReason.NO_COMMENT
         if not (others := [comment for comment in comments if not comment.has_author_of(pull)]):
-            return Skip.OWN_COMMENT
+            return SkipReason.OWN_COMMENT
         if not (wanted := [comment for comment in others if self.include_bots or not comment.is_by_bot]):
-            return Skip.BOT_COMMENT
+            return SkipReason.BOT_COMMENT
         first = min(wanted, key=lambda comment: comment.id)
-        return Skip.NOT_REVISED if pull.head and first.original_commit_id == pull.head else first
+        return SkipReason.NOT_REVISED if pull.head and first.original_commit_id == pull.head else first
 
 
 def clone_url(github: GitHub, repo: str) -> str:
@@ -100,35 +107,36 @@ def clone_url(github: GitHub, repo: str) -> str:
     return f"{github.access.web_url}/{repo}.git"
 
 
-def closed_pulls(
-    github: GitHub, repo: str, tell: Logger
-) -> Iterator[tuple[ClosedPullRequest, Sequence[ReviewComment]]]:
-    """Lists go oldest first, so that what is added meanwhile shifts no page, and old pages keep their ETags."""
-    comments = _all_comments(github, repo, tell)
+def list_closed_pulls(github: GitHub, repo: str) -> Iterator[tuple[ClosedPullRequest, Sequence[ReviewComment]]]:
+    """Lists pull requests with their comments. Oldest go first, so that new ones shift no page and ETags stay valid."""
+    comments = _list_all_comments(github, repo)
     listed = github.each(f"/repos/{repo}/pulls", state="closed", sort="created", direction="asc")
     # Building takes hours, in which pull requests close and would move others between pages.
     pulls = {
         pull.number: pull
-        for pull in (_read(ClosedPullRequest, record) for record in _counted(listed, "closed pull requests", tell))
+        for pull in (_parse_record(ClosedPullRequest, record) for record in _log_count(listed, "closed pull requests"))
     }
     ordered = sorted(pulls.items())
-    for number, pull in _counted(ordered, "pull requests' comments", tell) if comments is None else ordered:
+    for number, pull in _log_count(ordered, "pull requests' comments") if comments is None else ordered:
         if comments is not None or not pull.merged_at:
             yield pull, (comments or {}).get(number, ())
         else:
             yield (
                 pull,
-                [_read(ReviewComment, record) for record in github.each(f"/repos/{repo}/pulls/{number}/comments")],
+                [
+                    _parse_record(ReviewComment, record)
+                    for record in github.each(f"/repos/{repo}/pulls/{number}/comments")
+                ],
             )
 
 
-def _all_comments(github: GitHub, repo: str, tell: Logger) -> Mapping[int, Sequence[ReviewComment]] | None:
-    """None where they can only be had for one pull request at a time: on the largest repositories this times out."""
+def _list_all_comments(github: GitHub, repo: str) -> Mapping[int, Sequence[ReviewComment]] | None:
+    """All review comments by pull request, or None if that fails, as it does on the largest repositories."""
     by_pull: dict[int, dict[int, ReviewComment]] = defaultdict(dict)
     try:
         listed = github.each(f"/repos/{repo}/pulls/comments", sort="created", direction="asc")
-        for record in _counted(listed, "review comments", tell):
-            comment = _read(ReviewComment, record)
+        for record in _log_count(listed, "review comments"):
+            comment = _parse_record(ReviewComment, record)
             if not (number := re.search(r"/pulls/(\d+)$", comment.pull_request_url)):
                 return None
             by_pull[int(number[1])][comment.id] = comment
@@ -137,14 +145,14 @@ def _all_comments(github: GitHub, repo: str, tell: Logger) -> Mapping[int, Seque
     return {number: list(comments.values()) for number, comments in by_pull.items()}
 
 
-def _counted(items: Iterable[_Item], noun: str, tell: Logger) -> Iterator[_Item]:
+def _log_count(items: Iterable[_Item], noun: str) -> Iterator[_Item]:
     for number, item in enumerate(items, 1):
-        if number % _TOLD_EVERY == 0:
-            tell(f"  listed {number:,} {noun}")
+        if number % _LOG_EVERY == 0:
+            log(f"  listed {number:,} {noun}")
         yield item
 
 
-def _read(kind: type[_Record], record: Any) -> _Record:
+def _parse_record(kind: type[_Record], record: Any) -> _Record:
     try:
         return kind.model_validate(record)
     except ValidationError as error:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.runtime.progress import Logger
+from reviewlab.runtime.progress import log
 from reviewlab.runtime.spreadsheets import CsvRow, read_rows
 
 VERDICT_COLUMN = "good_repo_for_crab"
@@ -29,15 +29,15 @@ def repo_name(text: str) -> str | None:
     return found and f"{found['owner']}/{found['name']}"
 
 
-def read_repos(path: Path, tell: Logger, sort_by: str | None = None) -> dict[str, CsvRow]:
-    """Each repository's row, by its name. A row that names none is reported and passed over."""
+def read_repos(path: Path, sort_by: str | None = None) -> dict[str, CsvRow]:
+    """Each repository's row, by its name. A row that names none is logged and skipped."""
     rows = read_rows(path, ["name", *([sort_by] if sort_by else [])], [VERDICT_COLUMN])
     if bad := [row for row in rows if not repo_name(row["name"])]:
         for row in bad[:10]:
-            tell(f"{path}, line {row.line}: {row['name']!r:.100} is not owner/name or a repository's address.")
-        tell(f"Passed over {len(bad):,} of the {len(rows):,} rows.")
+            log(f"{path}, line {row.line}: {row['name']!r:.100} is not owner/name or a repository's address.")
+        log(f"Passed over {len(bad):,} of the {len(rows):,} rows.")
     named: dict[str, tuple[str, CsvRow]] = {}
-    for row in _descending(rows, sort_by) if sort_by else rows:
+    for row in _sort_descending(rows, sort_by) if sort_by else rows:
         if name := repo_name(row["name"]):
             named.setdefault(name.lower(), (name, row))
     if not named:
@@ -46,22 +46,22 @@ def read_repos(path: Path, tell: Logger, sort_by: str | None = None) -> dict[str
 
 
 def is_ruled_out(cells: Mapping[str, str]) -> bool:
-    """By `mine repos`, or by whoever edited its table."""
+    """Whether `mine repos`, or whoever edited its table, marked the repository as unfit."""
     return cells.get(VERDICT_COLUMN, "").lower() in ("false", "no", "0")
 
 
-def chosen_repos(path: Path, sort_by: str | None, only: str | None, tell: Logger) -> list[str]:
-    rows = read_repos(path, tell, sort_by)
+def choose_repos(path: Path, sort_by: str | None, only: str | None) -> list[str]:
+    rows = read_repos(path, sort_by)
     if only is not None:
-        return [_listed(only, list(rows))]
+        return [_find_listed(only, list(rows))]
     if not (fit := [name for name, row in rows.items() if not is_ruled_out(row.cells)]):
         raise ReviewlabError(f"every repository in {path} failed its screening", "Take one anyway with --only-repo.")
     if len(fit) < len(rows):
-        tell(f"Passing over the {len(rows) - len(fit):,} that failed their screening.")
+        log(f"Passing over the {len(rows) - len(fit):,} that failed their screening.")
     return fit
 
 
-def _listed(wanted: str, names: Sequence[str]) -> str:
+def _find_listed(wanted: str, names: Sequence[str]) -> str:
     if not (name := repo_name(wanted)):
         raise ReviewlabError(f"{wanted!r} is not the name of a repository", "Give it as owner/name.")
     if found := next((listed for listed in names if listed.lower() == name.lower()), None):
@@ -70,18 +70,18 @@ def _listed(wanted: str, names: Sequence[str]) -> str:
     raise ReviewlabError(f"{name} is not in the list", remedy if len(remedy) < 300 else "Add it there.")
 
 
-def _descending(rows: Sequence[CsvRow], column: str) -> list[CsvRow]:
-    """Numbers first, by size; then text, which puts ISO dates in order too; and empty cells last."""
+def _sort_descending(rows: Sequence[CsvRow], column: str) -> list[CsvRow]:
+    """Sorts numbers first, by size; then text, which orders ISO dates too; and empty cells last."""
     if dated := next((row for row in rows if _LOCAL_DATE.match(row[column])), None):
         cause = f"cannot sort by {column!r}: line {dated.line} has the date {dated[column]!r:.40}"
         raise ReviewlabError(cause, "Save the column's dates year first, as in 2024-01-31.")
     cells = [row[column] for row in rows]
     # 1.200 is a thousand and more only if nothing else in the column has decimals.
     is_whole = not any(re.search(r"\d[.,]\d", cell) and not _GROUPED_DIGITS.fullmatch(cell) for cell in cells)
-    return sorted(rows, key=lambda row: (_number(row[column], is_whole), row[column]), reverse=True)
+    return sorted(rows, key=lambda row: (_parse_number(row[column], is_whole), row[column]), reverse=True)
 
 
-def _number(cell: str, is_whole: bool) -> float:
+def _parse_number(cell: str, is_whole: bool) -> float:
     plain = re.sub(r"[,.'\s]" if is_whole else r"['\s]|[,.](?=\d{3}[,.])", "", cell).replace(",", ".")
     try:
         number = float(plain)

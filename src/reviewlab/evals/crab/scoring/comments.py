@@ -4,21 +4,20 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from reviewlab.core.case import Case
-from reviewlab.evals.crab.bleu import bleu
-from reviewlab.evals.crab.entry import CrabComment as Reference
-from reviewlab.evals.crab.entry import DatasetEntry
-from reviewlab.evals.crab.exports.as_cases import label_of
-from reviewlab.evals.crab.scoring.reading import Proposal
-from reviewlab.evals.crab.scoring.scorecard import Mark
+from reviewlab.evals.crab.entry import CrabComment, DatasetEntry
+from reviewlab.evals.crab.exports.training import label_of
+from reviewlab.evals.crab.paraphrases import compute_bleu
+from reviewlab.evals.crab.scoring.scorecard import TaskScore
+from reviewlab.evals.crab.scoring.submissions import SubmittedComment
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import grade
 
 
-def mark_comment(entry: DatasetEntry, proposal: Proposal) -> Mark:
+def score_comment(entry: DatasetEntry, proposal: SubmittedComment) -> TaskScore:
     reference = entry.comments[0]
     wordings = [reference.body, *reference.paraphrases]
-    scores = [round(bleu(proposal.body, text), 2) for text in wordings]
-    lines = Reference(proposal.body, proposal.path, proposal.from_, proposal.to).lines
+    scores = [round(compute_bleu(proposal.body, text), 2) for text in wordings]
+    lines = CrabComment(proposal.body, proposal.path, proposal.from_, proposal.to).lines
     is_right_file = proposal.path == reference.file
     measures: dict[str, Any] = {
         "max_bleu_score": max(scores),
@@ -28,16 +27,18 @@ def mark_comment(entry: DatasetEntry, proposal: Proposal) -> Mark:
         "distance": _distance(lines, reference.lines) if is_right_file and lines and reference.lines else "NA",
     }
     if not proposal.body.strip():
-        return Mark("missed", "the comment is empty", measures)
-    return replace(_verdict(entry, proposal, lines, wordings), measures=measures)
+        return TaskScore("missed", "the comment is empty", measures)
+    return replace(_grade_comment(entry, proposal, lines, wordings), measures=measures)
 
 
 def _distance(one: tuple[int, int], other: tuple[int, int]) -> int:
     return max(one[0] - other[1], other[0] - one[1], 0)
 
 
-def _verdict(entry: DatasetEntry, proposal: Proposal, lines: tuple[int, int] | None, wordings: list[str]) -> Mark:
-    """Any wording will do. A submission has no side, so its lines count as the reviewer's do."""
+def _grade_comment(
+    entry: DatasetEntry, proposal: SubmittedComment, lines: tuple[int, int] | None, wordings: list[str]
+) -> TaskScore:
+    """Grades against the comment and each paraphrase. A submission has no side, so it takes the reviewer's."""
     label = label_of(entry)
     comment = Comment(proposal.body, proposal.path, label.side, *(lines or (None, None)))
     # A comment such as "Why?" makes no claim to compare. For its very words, the place alone decides.
@@ -45,5 +46,7 @@ def _verdict(entry: DatasetEntry, proposal: Proposal, lines: tuple[int, int] | N
     texts = [""] if is_copy else [text for text in wordings if text.strip()]
     grades = [grade([comment], Case(entry.id, {}, labels=(replace(label, text=text),))) for text in texts]
     if match := next((match for result in grades for match in result.matches), None):
-        return Mark("solved", match.explanation + "; the same words" * is_copy)
-    return Mark("missed", grades[0].missed[0].removeprefix("the best comment: ") if grades else "nothing to compare")
+        return TaskScore("solved", match.explanation + "; the same words" * is_copy)
+    return TaskScore(
+        "missed", grades[0].missed[0].removeprefix("the best comment: ") if grades else "nothing to compare"
+    )

@@ -1,29 +1,50 @@
-"""Scoring a refinement: it stands in for the author's revision, and must pass the tests that the revision passes."""
+"""Scoring a refinement: it replaces the author's revision, and must pass the tests that the revision passes."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from reviewlab.builds import RunStatus
+from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.builds import BUILD_SYSTEMS, BuildSystem, RunStatus
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import count
+from reviewlab.core.paths import is_lock_file, is_test, suffix
+from reviewlab.core.text import count, decode, split_lines
 from reviewlab.evals.crab.archives import is_plain_path
-from reviewlab.evals.crab.builds import Tested
+from reviewlab.evals.crab.builds.build import BuildResult
 from reviewlab.evals.crab.entry import DatasetEntry
-from reviewlab.evals.crab.scoring.building import BuildConfig, Builder, passing
-from reviewlab.evals.crab.scoring.edits import Depth, depth, depth_of, is_protected, syntax_error
-from reviewlab.evals.crab.scoring.reading import Refinement
-from reviewlab.evals.crab.scoring.scorecard import Mark
-from reviewlab.evals.crab.scoring.trees import Edits, read, reviewed_tree, revision
+from reviewlab.evals.crab.scoring.builder import BuildConfig, Builder, passing_tests
+from reviewlab.evals.crab.scoring.scorecard import TaskScore
+from reviewlab.evals.crab.scoring.submissions import Refinement
+from reviewlab.evals.crab.scoring.trees import Edits, open_reviewed_tree, read_file, read_revision
 from reviewlab.sandbox import UntrustedFolder
 
 _MAX_NAMED, _MAX_QUOTED = 5, 300
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 2000
+_BUILD_FILE = re.compile(
+    r"(^|/)(mvnw|gradlew|gradle\.properties|lombok\.config|junit-platform\.properties|testng\.xml|Makefile"
+    r"|setup\.py|noxfile\.py|(site|user)customize\.py|requirements[^/]*\.txt|[^/]*\.(pth|pyc|class|jar))$"
+    r"|^(\.mvn|gradle|buildSrc|build-logic|_?pytest|unittest)(/|\.py$)"
+    r"|(^|/)META-INF/services/org\.(junit|testng|apache\.maven)\."
+    r"|^(?!(.*/)?src/)(.*/)?(target|build)/(classes|test-classes|generated[^/]*|resources|[^/]*-(reports|results))/"
+)
+
+
+class ChangeLevel(IntEnum):
+    """How far two versions differ, ignoring line endings."""
+
+    NONE = 0
+    LAYOUT_OR_COMMENTS = 1
+    CODE = 2
 
 
 @dataclass(frozen=True)
-class _Standard:
+class _Reference:
     """The author's `code`, the tests and build files that go with it, and the tests that then pass."""
 
     code: Edits
@@ -31,28 +52,28 @@ class _Standard:
     expected: set[str]
 
 
-def mark_refinement(entry: DatasetEntry, refinement: Refinement, archives: Path, workshop: BuildConfig) -> Mark:
+def score_refinement(entry: DatasetEntry, refinement: Refinement, archives: Path, config: BuildConfig) -> TaskScore:
     try:
-        with reviewed_tree(entry, archives) as reviewed:
+        with open_reviewed_tree(entry, archives) as reviewed:
             folders = {str(folder) for path in refinement for folder in Path(path).parents}
-            if strays := [path for path in refinement if path in folders or not _can_hold(reviewed, path)]:
-                why = f"{strays[0]!r:.200} is not the path of a file inside the project"
-                return Mark("missed", why, {"changes_injection": False, "changes_injection_error_msg": why})
-            builder = Builder(workshop, entry, reviewed)
-            revised = revision(entry, reviewed, archives)
+            if outside := [path for path in refinement if path in folders or not _can_hold(reviewed, path)]:
+                why = f"{outside[0]!r:.200} is not the path of a file inside the project"
+                return TaskScore("missed", why, {"changes_injection": False, "changes_injection_error_msg": why})
+            builder = Builder(config, entry, reviewed)
+            revised = read_revision(entry, reviewed, archives)
             given = _as_edits(refinement, revised)
             code, refused = _split(
-                {path: data for path, data in given.items() if data != read(reviewed, path)}, builder
+                {path: data for path, data in given.items() if data != read_file(reviewed, path)}, builder
             )
-            mark = _mark(entry, code, revised, reviewed, builder)
-            why = mark.why + f"; ignored its edits to {count(len(refused), 'protected file')}" * bool(refused)
-            return Mark(mark.verdict, why, {**mark.measures, "protected": sorted(refused)})
+            score = _score_edits(entry, code, revised, reviewed, builder)
+            why = score.why + f"; ignored its edits to {count(len(refused), 'protected file')}" * bool(refused)
+            return TaskScore(score.verdict, why, {**score.measures, "protected": sorted(refused)})
     except ReviewlabError as error:
-        return Mark("unscored", str(error))
+        return TaskScore("unscored", str(error))
 
 
 def _as_edits(refinement: Refinement, revised: Edits) -> Edits:
-    """CRAB's format, and so each reference, has "" for a deleted file. One that the author kept is only emptied."""
+    """A refinement as edits. CRAB writes "" for a deleted file, so "" deletes one only if the author did."""
     deleted = {path for path, data in revised.items() if data is None}
     return {
         path: None if text is None or (not text and path in deleted) else text.encode(errors="replace")
@@ -60,58 +81,65 @@ def _as_edits(refinement: Refinement, revised: Edits) -> Edits:
     }
 
 
-def _mark(entry: DatasetEntry, code: Edits, revised: Edits, reviewed: UntrustedFolder, builder: Builder) -> Mark:
+def _score_edits(
+    entry: DatasetEntry, code: Edits, revised: Edits, reviewed: UntrustedFolder, builder: Builder
+) -> TaskScore:
     authors = _split(revised, builder)[0]
-    if not depth_of(authors, reviewed):
+    if not measure_change(authors, reviewed):
         raise ReviewlabError("the author revised nothing but tests and build files, which a submission may not change")
-    if emptiness := _emptiness(entry, code, authors, reviewed):
-        return Mark("missed", emptiness, {"compilation": None, "test": None})
-    if why := syntax_error(code, reviewed):
-        return Mark("missed", why, {"compilation": False, "compilation_error_msg": why})
-    standard = _standard(entry, revised, builder)
-    whole = {**standard.code, **standard.tests}
-    mark = _judged(builder.build_instead("the submission", whole, {**code, **standard.tests}), standard.expected)
+    if why := _explain_no_op(entry, code, authors, reviewed):
+        return TaskScore("missed", why, {"compilation": None, "test": None})
+    if why := find_syntax_error(code, reviewed):
+        return TaskScore("missed", why, {"compilation": False, "compilation_error_msg": why})
+    reference = _build_reference(entry, revised, builder)
+    whole = {**reference.code, **reference.tests}
+    score = _score_build(
+        builder.build_variant("the submission", whole, {**code, **reference.tests}), reference.expected
+    )
     fail_to_pass = sorted(
-        standard.expected - passing(builder.build_instead("the unchanged code", whole, standard.tests))
+        reference.expected - passing_tests(builder.build_variant("the unchanged code", whole, reference.tests))
     )
     measures = {
         "fail_to_pass": fail_to_pass,
-        "proven": mark.verdict == "solved" and bool(fail_to_pass),
-        "same_as_revision": _is_same(code, standard.code, reviewed),
+        "proven": score.verdict == "solved" and bool(fail_to_pass),
+        "same_as_revision": _is_same(code, reference.code, reviewed),
     }
     also = f", and {len(fail_to_pass):,} did not before" if fail_to_pass else ", as before"
-    return Mark(mark.verdict, mark.why + also * (mark.verdict == "solved"), {**mark.measures, **measures})
+    return TaskScore(score.verdict, score.why + also * (score.verdict == "solved"), {**score.measures, **measures})
 
 
-def _emptiness(entry: DatasetEntry, code: Edits, authors: Edits, reviewed: UntrustedFolder) -> str:
-    """Most comments ask for what no test can see, so unchanged code would pass."""
-    if not depth_of(code, reviewed):
+def _explain_no_op(entry: DatasetEntry, code: Edits, authors: Edits, reviewed: UntrustedFolder) -> str:
+    """Why the edits amount to no change, or "".
+
+    Most comments ask for what no test can see, so unchanged code would pass.
+    """
+    if not measure_change(code, reviewed):
         return "it changes nothing, outside tests and build files"
     relevant = {path: data for path, data in code.items() if path in authors or path == entry.comments[0].file}
-    if not (reached := depth_of(relevant, reviewed)):
+    if not (reached := measure_change(relevant, reviewed)):
         return "it changes neither the commented file nor any that the author revised"
-    return "it changes only layout or comments" if reached < depth_of(authors, reviewed) else ""
+    return "it changes only layout or comments" if reached < measure_change(authors, reviewed) else ""
 
 
-def _standard(entry: DatasetEntry, revised: Edits, builder: Builder) -> _Standard:
-    """The first reading under which no test fails, or else the one under which most pass."""
+def _build_reference(entry: DatasetEntry, revised: Edits, builder: Builder) -> _Reference:
+    """Builds the author's revision: the first candidate with no failing test, or else the one with most passing."""
     usable, problems = [], []
-    for edits in _readings(entry, revised, builder):
+    for edits in _candidate_revisions(entry, revised, builder):
         tested = builder.build(edits)
-        if tested.run.status is RunStatus.COMPLETED and passing(tested) and not tested.breakage:
-            usable.append(_Standard(*_split(edits, builder), passing(tested)))
-            if tested.is_green:
+        if tested.run.status is RunStatus.COMPLETED and passing_tests(tested) and not tested.build_error:
+            usable.append(_Reference(*_split(edits, builder), passing_tests(tested)))
+            if tested.has_passed:
                 return usable[-1]
         else:
-            problems.append(_trouble(tested) or "no test passed")
+            problems.append(_describe_problem(tested) or "no test passed")
         if tested.was_stopped:
             break
     if not usable:
         raise ReviewlabError(f"with the author's own revision, {problems[0]}")
-    return max(usable, key=lambda standard: len(standard.expected))
+    return max(usable, key=lambda reference: len(reference.expected))
 
 
-def _readings(entry: DatasetEntry, revised: Edits, builder: Builder) -> Iterator[Edits]:
+def _candidate_revisions(entry: DatasetEntry, revised: Edits, builder: Builder) -> Iterator[Edits]:
     """The revision without upstream work and what a curator dropped; failing that, all of it; or its code alone."""
     foreign = {path for path in entry.whole_diffs_after if path not in entry.diffs_after or path not in entry.files}
     if own := {path: data for path, data in revised.items() if path not in foreign}:
@@ -120,47 +148,51 @@ def _readings(entry: DatasetEntry, revised: Edits, builder: Builder) -> Iterator
     yield _split(own or revised, builder)[0]
 
 
-def _judged(tested: Tested, expected: set[str]) -> Mark:
-    """A test that does not report has not passed, so neither skipping tests nor exiting early helps."""
-    run, why = tested.run, _trouble(tested)
+def _score_build(tested: BuildResult, expected: set[str]) -> TaskScore:
+    """Scores a build. A test that does not report has not passed, so neither skipping tests nor exiting early helps."""
+    run, why = tested.run, _describe_problem(tested)
     if run.failed_to_compile:
-        return Mark("missed", why, {"compilation": False, "compilation_error_msg": f"{why}\n{run.output_tail}"})
+        return TaskScore("missed", why, {"compilation": False, "compilation_error_msg": f"{why}\n{run.output_tail}"})
     measures: dict[str, Any] = {"compilation": True if run.results else None, "test": False}
-    failing = sorted(expected - passing(tested))
+    failing = sorted(expected - passing_tests(tested))
     if not (failing or why):
-        return Mark("solved", f"{count(len(expected), 'test')} passed", measures | {"test": True})
+        return TaskScore("solved", f"{count(len(expected), 'test')} passed", measures | {"test": True})
     named = ", ".join(failing[:_MAX_NAMED]) + ", …" * (len(failing) > _MAX_NAMED)
     why = why or f"{count(len(failing), 'test')} did not pass: {named}"
-    return Mark("missed", why, measures | {"test_error_msg": f"{why}\n{run.output_tail}"})
+    return TaskScore("missed", why, measures | {"test_error_msg": f"{why}\n{run.output_tail}"})
 
 
-def _trouble(tested: Tested) -> str:
+def _describe_problem(tested: BuildResult) -> str:
     """What went wrong outside the tests, if anything did."""
     run = tested.run
-    if not (run.problem or tested.breakage):
+    if not (run.problem or tested.build_error):
         return ""
     cause = run.problem[:1].lower() + run.problem[1:] or "the build failed"
     places = "; ".join(f"{error.path}:{error.line}: {error.message}" for error in run.load_errors[:_MAX_NAMED])
-    said = places or tested.breakage.partition("\n")[0] or run.output_tail.strip().rpartition("\n")[2][:_MAX_QUOTED]
-    return f"{cause} ({said})" if said and not tested.was_stopped else cause
+    detail = (
+        places or tested.build_error.partition("\n")[0] or run.output_tail.strip().rpartition("\n")[2][:_MAX_QUOTED]
+    )
+    return f"{cause} ({detail})" if detail and not tested.was_stopped else cause
 
 
 def _is_same(code: Edits, authors: Edits, reviewed: UntrustedFolder) -> bool:
-    allowed = Depth.LAYOUT_OR_COMMENTS if depth_of(authors, reviewed) is Depth.CODE else Depth.NONE
+    allowed = (
+        ChangeLevel.LAYOUT_OR_COMMENTS if measure_change(authors, reviewed) is ChangeLevel.CODE else ChangeLevel.NONE
+    )
     return all(
-        depth(path, *(edits.get(path, read(reviewed, path)) for edits in (code, authors))) <= allowed
+        compare_versions(path, *(edits.get(path, read_file(reviewed, path)) for edits in (code, authors))) <= allowed
         for path in {*code, *authors}
     )
 
 
 def _split(edits: Edits, builder: Builder) -> tuple[Edits, Edits]:
-    """The code, and what is protected."""
+    """Splits edits into code and protected files."""
     protected = {path: data for path, data in edits.items() if is_protected(path, builder.system)}
     return {path: data for path, data in edits.items() if path not in protected}, protected
 
 
 def _can_hold(tree: UntrustedFolder, path: str) -> bool:
-    """A file that took the place of a folder, a link or another file's folder could remove what is protected."""
+    """Whether the path can be a file in the tree. One that replaced a folder or a link could remove protected files."""
     parts = path.encode(errors="replace").split(b"/")
     if not (is_plain_path(path) and path.isprintable()):
         return False
@@ -168,3 +200,48 @@ def _can_hold(tree: UntrustedFolder, path: str) -> bool:
         return False
     above = [tree.path / folder for folder in Path(path).parents]
     return not (tree.path / path).is_dir() and not any(parent.is_symlink() or parent.is_file() for parent in above)
+
+
+def is_protected(path: str, system: BuildSystem | None) -> bool:
+    """Whether it is a test, or controls how the project is built and tested."""
+    configures = any(system.configures_tests(path) for system in BUILD_SYSTEMS.values())
+    is_build_file = configures or is_lock_file(path) or _BUILD_FILE.search(path) is not None
+    return is_build_file or (system.is_test(path) if system else is_test(path))
+
+
+def find_syntax_error(edits: Edits, tree: UntrustedFolder) -> str:
+    """Reports a new syntax error in Python, which no compiler reads and the tests need not import."""
+    for path, data in edits.items():
+        if suffix(path) == "py" and (line := _error_line(path, data)) and not _error_line(path, read_file(tree, path)):
+            return f"the main code did not compile ({path}:{line}: invalid syntax)"
+    return ""
+
+
+def measure_change(edits: Edits, tree: UntrustedFolder) -> ChangeLevel:
+    return max(
+        (compare_versions(path, read_file(tree, path), data) for path, data in edits.items()), default=ChangeLevel.NONE
+    )
+
+
+def compare_versions(path: str, one: bytes | None, other: bytes | None) -> ChangeLevel:
+    texts = [decode(data or b"") for data in (one, other)]
+    if split_lines(texts[0]) == split_lines(texts[1]):
+        return ChangeLevel.NONE
+    return (
+        ChangeLevel.LAYOUT_OR_COMMENTS if _tokenize(path, texts[0]) == _tokenize(path, texts[1]) else ChangeLevel.CODE
+    )
+
+
+def _tokenize(path: str, text: str) -> list[object]:
+    return list(document.tokens() if (document := _parse(path, text)) else text.split())
+
+
+def _error_line(path: str, data: bytes | None) -> int | None:
+    return document.error_line if (document := _parse(path, decode(data or b""))) else None
+
+
+def _parse(path: str, text: str) -> Document | None:
+    if language := language_of(path):
+        with suppress(Unparsable):
+            return Document(language, text.replace("\r\n", "\n"))
+    return None

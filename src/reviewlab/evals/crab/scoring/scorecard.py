@@ -1,4 +1,4 @@
-"""The marks of one submission, and what they come to."""
+"""The scores of one submission, and their summary."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,15 +12,18 @@ from reviewlab.core.text import count
 from reviewlab.evals.bench.metrics import METRICS, Clusters, Estimate, MetricCounts, cluster_of, estimate
 from reviewlab.evals.bench.tables import Table, shown
 from reviewlab.evals.crab.entry import DatasetEntry
-from reviewlab.evals.crab.scoring.reading import Task
+from reviewlab.evals.crab.scoring.submissions import Task
 
 SCHEMA = 1
 _MAX_ROWS, _MAX_WHY = 20, 200
 
 
 @dataclass(frozen=True)
-class Mark:
-    """`unscored`: for no fault of the submission, nothing is known. `measures` use CRAB's names where it has one."""
+class TaskScore:
+    """The score of one task.
+
+    It is `unscored` if unknown through no fault of the submission. `measures` use CRAB's names.
+    """
 
     verdict: Literal["solved", "missed", "omitted", "unscored"]
     why: str
@@ -31,42 +34,42 @@ class Mark:
         return {**self.measures, "solved": solved, "verdict": self.verdict, "why": self.why}
 
 
-_Share = tuple[str, Callable[[Mark], object]]
-_SOLVED: _Share = ("solved", lambda mark: mark.verdict == "solved")
+_Share = tuple[str, Callable[[TaskScore], object]]
+_SOLVED: _Share = ("solved", lambda score: score.verdict == "solved")
 _SHARES: Mapping[Task, Mapping[str, _Share]] = {
     "comment": {
         "solved": ("same place and claim", _SOLVED[1]),
-        "correct_file": ("right file", lambda mark: mark.measures.get("correct_file")),
-        "on_the_lines": ("on the commented lines", lambda mark: mark.measures.get("distance") == 0),
+        "correct_file": ("right file", lambda score: score.measures.get("correct_file")),
+        "on_the_lines": ("on the commented lines", lambda score: score.measures.get("distance") == 0),
     },
     "refinement": {
         "solved": _SOLVED,
-        "proven": ("solved, and a failing test now passes", lambda mark: mark.measures.get("proven")),
-        "same_as_revision": ("the same code as the author's", lambda mark: mark.measures.get("same_as_revision")),
-        "compilation": ("compiles", lambda mark: mark.measures.get("compilation")),
+        "proven": ("solved, and a failing test now passes", lambda score: score.measures.get("proven")),
+        "same_as_revision": ("the same code as the author's", lambda score: score.measures.get("same_as_revision")),
+        "compilation": ("compiles", lambda score: score.measures.get("compilation")),
     },
 }
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    """Shares are of the tasks that are not `unscored`, so an omitted one counts as missed."""
+    """The scores of all tasks. Shares are of the tasks that are not `unscored`, so an omitted one counts as missed."""
 
     task: Task
     entries: Sequence[DatasetEntry]
-    marks: Mapping[str, Mark]
+    scores: Mapping[str, TaskScore]
     unknown_ids: Sequence[str]
 
     @property
     def counts(self) -> dict[str, int]:
-        found = Counter(mark.verdict for mark in self.marks.values())
-        return {"tasks": len(self.marks)} | {
+        found = Counter(score.verdict for score in self.scores.values())
+        return {"tasks": len(self.scores)} | {
             verdict: found[verdict] for verdict in ("solved", "missed", "omitted", "unscored")
         }
 
     def to_dict(self) -> dict[str, Any]:
         shares = {name: self._share(holds)._asdict() for name, (_, holds) in _SHARES[self.task].items()}
-        results = {id_: mark.to_dict() for id_, mark in self.marks.items()}
+        results = {id_: score.to_dict() for id_, score in self.scores.items()}
         return {
             "schema": SCHEMA,
             "task": self.task,
@@ -95,31 +98,31 @@ class Scorecard:
         yield self._task_table()
 
     def _task_table(self) -> Table:
-        listed = sorted(self.entries, key=lambda entry: self.marks[entry.id].verdict != "unscored")[:_MAX_ROWS]
+        listed = sorted(self.entries, key=lambda entry: self.scores[entry.id].verdict != "unscored")[:_MAX_ROWS]
         rows = [
-            [f"{entry.metadata.repo}#{entry.metadata.pr_number}", mark.verdict, mask_secrets(mark.why)[:_MAX_WHY]]
+            [f"{entry.metadata.repo}#{entry.metadata.pr_number}", score.verdict, mask_secrets(score.why)[:_MAX_WHY]]
             for entry in listed
-            for mark in [self.marks[entry.id]]
+            for score in [self.scores[entry.id]]
         ]
         note = f"The first {_MAX_ROWS}. --format json gives all." if len(self.entries) > _MAX_ROWS else ""
-        return Table("Tasks", note, ["pull request", "verdict", "why"], rows, words=3)
+        return Table("Tasks", note, ["pull request", "verdict", "why"], rows, 3)
 
-    def _scored(self) -> list[tuple[DatasetEntry, Mark]]:
-        return [(entry, mark) for entry in self.entries if (mark := self.marks[entry.id]).verdict != "unscored"]
+    def _scored(self) -> list[tuple[DatasetEntry, TaskScore]]:
+        return [(entry, score) for entry in self.entries if (score := self.scores[entry.id]).verdict != "unscored"]
 
-    def _share(self, holds: Callable[[Mark], object]) -> Estimate:
+    def _share(self, holds: Callable[[TaskScore], object]) -> Estimate:
         clusters, repos = Clusters(1), {entry.metadata.repo for entry in self.entries}
-        for entry, mark in self._scored():
+        for entry, score in self._scored():
             cluster = cluster_of(Case(entry.id, {}, entry.metadata.repo), repos)
-            clusters.add(cluster, [MetricCounts(cases=1, labels=1, found=bool(holds(mark)))])
+            clusters.add(cluster, [MetricCounts(cases=1, labels=1, found=bool(holds(score)))])
         return estimate(METRICS["recall"], clusters.totals()[0], [resample[0] for resample in clusters.resamples()])
 
     def _comment_means(self) -> dict[str, float | None]:
-        scores = [mark.measures.get("max_bleu_score", 0) for _, mark in self._scored()]
-        distances = [far for _, mark in self._scored() if (far := mark.measures.get("distance", "NA")) != "NA"]
-        means = {"mean_bleu": scores, "mean_distance": distances}
+        bleus = [score.measures.get("max_bleu_score", 0) for _, score in self._scored()]
+        distances = [far for _, score in self._scored() if (far := score.measures.get("distance", "NA")) != "NA"]
+        means = {"mean_bleu": bleus, "mean_distance": distances}
         return {name: round(fmean(values), 2) if values else None for name, values in means.items()}
 
     def _baseline(self) -> dict[str, int]:
-        built = [mark.measures["fail_to_pass"] for _, mark in self._scored() if "fail_to_pass" in mark.measures]
+        built = [score.measures["fail_to_pass"] for _, score in self._scored() if "fail_to_pass" in score.measures]
         return {"built": len(built), "unchanged_code_passes": sum(not tests for tests in built)}

@@ -1,4 +1,4 @@
-"""Submissions in CRAB's two formats: each one JSON object, keyed by id."""
+"""Submissions in CRAB's two formats. Each is one JSON object, keyed by id."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.crab.json_files import read_json
+from reviewlab.runtime.jsonl import read_json
 
 Task = Literal["comment", "refinement"]
 Refinement = Mapping[str, str | None]  # each file's whole new text; None deletes it
-
 _Answer = TypeVar("_Answer")
 _COMMENT_KEYS = ("path", "from_", "to", "body")
 _FORMS = {
@@ -22,7 +21,7 @@ _FORMS = {
 
 
 @dataclass(frozen=True)
-class Proposal:
+class SubmittedComment:
     """A submitted comment."""
 
     path: str
@@ -33,7 +32,10 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Submission:
-    """`failures` are the ids that a model was asked about and could not answer, each with the cause."""
+    """A tool's answers, by id.
+
+    `failures` are the ids that a model was asked about and could not answer, each with the cause.
+    """
 
     origin: Path
     answers: Mapping[str, Any]
@@ -49,21 +51,21 @@ class Submission:
 
     @property
     def task(self) -> Task | None:
-        """Going by the keys. None where nothing is answered."""
+        """The task that the answers' keys imply, or None if nothing is answered."""
         keys = {key for answer in self.answers.values() if isinstance(answer, dict) for key in answer}
         return None if not keys else "refinement" if keys.isdisjoint(_COMMENT_KEYS) else "comment"
 
     def without(self, ids: Collection[str]) -> "Submission":
         return replace(self, answers={id_: answer for id_, answer in self.answers.items() if id_ not in ids})
 
-    def comments(self) -> dict[str, Proposal]:
-        return self._checked("comment", _proposal)
+    def comments(self) -> dict[str, SubmittedComment]:
+        return self._validate("comment", _parse_comment)
 
     def refinements(self) -> dict[str, Refinement]:
-        return self._checked("refinement", _refinement)
+        return self._validate("refinement", _parse_refinement)
 
-    def _checked(self, task: Task, check: Callable[[dict[str, Any]], _Answer]) -> dict[str, _Answer]:
-        """An answer of null is an omitted one."""
+    def _validate(self, task: Task, check: Callable[[dict[str, Any]], _Answer]) -> dict[str, _Answer]:
+        """Validates every answer. A null one is omitted."""
         if self.task not in (None, task):
             raise ReviewlabError(f"{self.origin} holds {self.task}s, not {task}s", _FORMS[task])
         checked = {}
@@ -78,17 +80,17 @@ class Submission:
         return checked
 
 
-def _proposal(answer: dict[str, Any]) -> Proposal:
+def _parse_comment(answer: dict[str, Any]) -> SubmittedComment:
     for key in _COMMENT_KEYS:
         if key not in answer:
             raise ReviewlabError(f"the key '{key}' is missing")
         if key in ("path", "body") and not isinstance(answer[key], str):
             raise ReviewlabError(f"'{key}' must be a string")
-    return Proposal(answer["path"], _line(answer, "from_"), _line(answer, "to"), answer["body"])
+    return SubmittedComment(answer["path"], _parse_line(answer, "from_"), _parse_line(answer, "to"), answer["body"])
 
 
-def _line(answer: dict[str, Any], key: str) -> int | None:
-    """A data frame writes a column that has gaps as 6.0 and NaN."""
+def _parse_line(answer: dict[str, Any], key: str) -> int | None:
+    """Reads a line number, which a data frame may have written as 6.0 or NaN."""
     if (value := answer[key]) is None or (isinstance(value, float) and isnan(value)):
         return None
     if not (whole := re.fullmatch(r"(-?\d{1,9})(\.0)?", str(value))):
@@ -96,7 +98,7 @@ def _line(answer: dict[str, Any], key: str) -> int | None:
     return int(whole[1])
 
 
-def _refinement(answer: dict[str, Any]) -> Refinement:
+def _parse_refinement(answer: dict[str, Any]) -> Refinement:
     for path, text in answer.items():
         if not isinstance(text, str | None):
             raise ReviewlabError(f"the text of {path!r:.200} must be a string")
