@@ -9,7 +9,7 @@ from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.agents.rollouts import run_episode
 from reviewlab.envs.environment import NoEpisodeError
-from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.envs.selection import UnknownTaskError
 
 BAD_ACTIONS = [{}, {"action_type": "dance"}, {"action_type": None}, {"action_type": "submit", 1: 2}, "approve", None]
@@ -21,7 +21,7 @@ ANSWERS = {
 
 @pytest.fixture(params=ENVIRONMENTS)
 def kind(request):
-    return environment_kind(request.param)
+    return load_environment(request.param)
 
 
 @pytest.fixture
@@ -54,9 +54,9 @@ def test_rewards_add_up_to_the_score_which_only_the_last_step_tells(kind, enviro
 
 def test_the_models_are_those_of_the_registry_and_survive_json(kind, environment):
     transcript = played(environment, "oracle", seed=0)
-    for model, value in ((kind.observation, transcript.observation), (kind.state, environment.state())):
+    for model, value in ((kind.observation_model, transcript.observation), (kind.state_model, environment.state())):
         assert model.model_validate_json(value.model_dump_json()) == value
-    assert all(kind.action.model_validate(turn.action) for turn in transcript.turns)
+    assert all(kind.action_model.model_validate(turn.action) for turn in transcript.turns)
 
 
 def test_a_bad_action_gets_an_error_and_the_episode_goes_on(kind, environment):
@@ -100,8 +100,8 @@ def test_nothing_that_is_shown_at_the_start_holds_the_answer(kind, environment):
 def test_no_environment_imports_a_framework():
     program = """
 import sys
-from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
-kinds = list(map(environment_kind, ENVIRONMENTS))
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
+kinds = list(map(load_environment, ENVIRONMENTS))
 print(sorted({"openenv", "gymnasium", "trl", "fastapi"} & sys.modules.keys()))
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from pathlib import Path
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -43,10 +44,7 @@ _State_co = TypeVar("_State_co", bound=BaseModel, covariant=True)
 
 
 class Step(NamedTuple, Generic[_Observation_co]):
-    """The result of one action.
-
-    `info` has `invalid` on every step. On the last it also has `score`, `solved` and `breakdown`.
-    """
+    """The result of an action. `info` always has `invalid`, and on the last step `score`, `solved` and `breakdown`."""
 
     observation: _Observation_co
     reward: float
@@ -56,23 +54,6 @@ class Step(NamedTuple, Generic[_Observation_co]):
 
 class NoEpisodeError(ReviewlabError):
     """A step before the first reset, or after the episode has ended."""
-
-
-class _HasDone(Protocol):
-    @property
-    def done(self) -> bool: ...
-
-
-_Episode = TypeVar("_Episode", bound=_HasDone)
-
-
-def require_active(episode: _Episode | None) -> _Episode:
-    """Returns `episode`, or raises if it has not begun or is over."""
-    if episode is None:
-        raise NoEpisodeError("no episode has begun", "Call reset first.")
-    if episode.done:
-        raise NoEpisodeError("the episode is over", "Call reset to begin another.")
-    return episode
 
 
 class Episode(Protocol[_Observation_co, _State_co]):
@@ -92,11 +73,26 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
 
     name: ClassVar[str]
     version: ClassVar[str]
-    tasks: TaskSet[Any]
+    description: ClassVar[str]
+    score_range: ClassVar[tuple[float, float]]
+    runs_code: ClassVar[bool] = False  # if so, a step blocks on a process, and an event loop must hand it to a thread
+    action_model: ClassVar[type[BaseModel]]
+    observation_model: ClassVar[type[BaseModel]]
+    state_model: ClassVar[type[BaseModel]]
 
-    def __init__(self, state_type: type[_State_co]) -> None:
-        self._state_type, self._rng = state_type, Random()
+    def __init__(self, tasks: TaskSet[Any]) -> None:
+        self.tasks, self._rng = tasks, Random()
         self._episode: Episode[_Observation_co, _State_co] | None = None
+
+    @staticmethod
+    @abstractmethod
+    def load_tasks(source: str | Path | None) -> TaskSet[Any]:
+        """Reads a task file, or returns the bundled tasks for None."""
+
+    @classmethod
+    def make(cls, tasks: TaskSet[Any], *, no_sandbox: bool = False) -> Self:
+        """Creates a session. `no_sandbox` is ignored by an environment that runs no code."""
+        return cls(tasks, **({"no_sandbox": no_sandbox} if cls.runs_code else {}))
 
     def reset(
         self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
@@ -109,13 +105,24 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[_Observation_co]:
         """Takes an action. An invalid one raises nothing: it costs a step and sets the observation's `error`."""
-        return require_active(self._episode).step(action)
+        return self.require_episode().step(action)
+
+    def require_episode(self) -> Episode[_Observation_co, _State_co]:
+        """Returns the current episode, or raises if it has not begun or is over."""
+        if self._episode is None:
+            raise NoEpisodeError("no episode has begun", "Call reset first.")
+        if self._episode.done:
+            raise NoEpisodeError("the episode is over", "Call reset to begin another.")
+        return self._episode
 
     def state(self) -> _State_co:
-        return self._episode.state() if self._episode else self._state_type()
+        return self._episode.state() if self._episode else cast(_State_co, self.state_model())
 
     def close(self) -> None:
         self._episode = None
 
     @abstractmethod
     def _create_episode(self, task: Any) -> Episode[_Observation_co, _State_co]: ...
+
+
+EnvironmentClass = type[Environment[Any, Any]]

@@ -31,10 +31,7 @@ class UnknownTaskError(ReviewlabError):
 
 
 class TaskSet(ABC, Generic[_Task]):
-    """An immutable set of tasks, which sessions can share.
-
-    It is ordered by a hash of the ids, since a file's order may be a clue.
-    """
+    """A read-only set of tasks that sessions share. It is ordered by hashed id, since file order may be a clue."""
 
     def __init__(self, tasks: Iterable[_Task]) -> None:
         self._tasks = tuple(sorted(tasks, key=lambda task: sha256(task.id.encode(errors="replace")).digest()))
@@ -85,10 +82,7 @@ class TaskSet(ABC, Generic[_Task]):
         index: int | None = None,
         rng: Random | None = None,
     ) -> _Task:
-        """Picks a task by `task_id`, else by `index`, else at random.
-
-        Pass the session's own `rng` to make the draws that follow a seeded one repeatable too.
-        """
+        """Picks by `task_id`, else by `index`, else at random. The session's own `rng` makes later draws repeatable."""
         for name, number in (("seed", seed), ("index", index)):
             if number is not None and (isinstance(number, bool) or not isinstance(number, int)):
                 raise UnknownTaskError(f"the {name} {number!r:.40} is not a whole number")

@@ -8,6 +8,7 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -17,7 +18,7 @@ from starlette.types import ASGIApp
 from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.environment import Environment, NoEpisodeError
-from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.runtime.extras import has_extra, install_command
 from reviewlab.server.bodies import complete_openapi
 from reviewlab.server.errors import ERROR_RESPONSES, ApiError, add_error_handlers, make_error_response
@@ -39,7 +40,7 @@ def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]],
     # `IdleLimit` ends a silent socket first. This is for the sessions that OpenEnv lets a caller open over HTTP.
     idle_seconds = 2 * options.idle_seconds
     app: FastAPI = create_openenv_app(
-        environment_kind(name), make, max_sessions=options.max_sessions, idle_seconds=idle_seconds
+        load_environment(name), make, max_sessions=options.max_sessions, idle_seconds=idle_seconds
     )
     add_error_handlers(app)
     app.add_exception_handler(NoEpisodeError, _explain_stateless_http)
@@ -80,8 +81,7 @@ def create_app(options: ServerOptions) -> ASGIApp:
     app = create_api(options)
     services: Services = app.state.services
     for name in [options.only] if options.only else ENVIRONMENTS:
-        make = services.debug_environment if name == "debug" else services.review_environment
-        environment = create_environment_app(name, make, options)
+        environment = create_environment_app(name, partial(services.make_environment, name), options)
         app.state.mounted.append(environment)
         app.mount(f"/envs/{name}", environment)
         if options.only:

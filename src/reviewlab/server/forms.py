@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Request
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, Field, WithJsonSchema
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
@@ -119,10 +119,8 @@ class _FormReader:
 File = Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]
 
 
-class ChangeDescription(BaseModel):
+class ChangeDescription(BaseModel, extra="forbid"):
     """The title and description of a change."""
-
-    model_config = ConfigDict(extra="forbid")
 
     title: str = Field("", max_length=MAX_TITLE)
     description: str = Field("", max_length=MAX_DESCRIPTION)

@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from reviewlab.core.finding import Category
 from reviewlab.core.review import Decision
@@ -15,10 +15,8 @@ _State = TypeVar("_State", bound=BaseModel)
 _Breakdown = TypeVar("_Breakdown")
 
 
-class TaskChoice(BaseModel):
+class TaskChoice(BaseModel, extra="forbid"):
     """The task to start. `task_id` overrides `index`, which overrides `seed`. With none, the task is random."""
-
-    model_config = ConfigDict(extra="forbid")
 
     task_id: str | None = None
     split: str | None = None
@@ -26,27 +24,19 @@ class TaskChoice(BaseModel):
     index: int | None = Field(default=None, ge=0)
 
 
-class AgentChoice(BaseModel):
+class AgentChoice(BaseModel, extra="forbid"):
     """The agent to take a step."""
-
-    model_config = ConfigDict(extra="forbid")
 
     agent: str = Field(default="heuristic", description="One of those that /api/server lists.")
 
 
-class _Extensible(BaseModel):
-    """A model that keeps any other field that an environment adds."""
-
-    model_config = ConfigDict(extra="allow")
-
-
-class StepInfo(_Extensible):
+class StepInfo(BaseModel, extra="allow"):
     """The `info` of any step but the last."""
 
     invalid: bool = False
 
 
-class FinalInfo(_Extensible, Generic[_Breakdown]):
+class FinalInfo(BaseModel, Generic[_Breakdown], extra="allow"):
     """The `info` of the last step. `solved` is null where nothing is known to be right."""
 
     invalid: bool
@@ -56,7 +46,7 @@ class FinalInfo(_Extensible, Generic[_Breakdown]):
     breakdown: _Breakdown
 
 
-class ScorePart(_Extensible):
+class ScorePart(BaseModel, extra="allow"):
     """One line of a score's breakdown. `most` is 0 for a cost."""
 
     name: str
@@ -65,7 +55,7 @@ class ScorePart(_Extensible):
     why: str
 
 
-class JudgedComment(_Extensible):
+class JudgedComment(BaseModel, extra="allow"):
     """A comment, and the index of the label that it matches."""
 
     text: str
@@ -74,7 +64,7 @@ class JudgedComment(_Extensible):
     why: str
 
 
-class RevealedLabel(_Extensible):
+class RevealedLabel(BaseModel, extra="allow"):
     """A label of the task, shown once the episode is over."""
 
     text: str
@@ -83,7 +73,7 @@ class RevealedLabel(_Extensible):
     found: bool
 
 
-class ReviewBreakdown(_Extensible):
+class ReviewBreakdown(BaseModel, extra="allow"):
     """How a review episode's score came about."""
 
     mode: Mode
@@ -127,7 +117,7 @@ class ReviewTurn(StepResponse[ReviewObservation, ReviewState]):
 
 
 class ReviewAgentTurn(ReviewTurn):
-    """`action` is what the agent did. It is null where that was refused."""
+    """A step that an agent took. `action` is null if it was invalid."""
 
     action: ReviewAction | None
 

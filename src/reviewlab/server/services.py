@@ -1,16 +1,18 @@
 """What the routes share for as long as the server runs."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from reviewlab.envs.debug import DebugEnvironment, DebugTasks
-from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
+from reviewlab.envs.debug import DebugEnvironment
+from reviewlab.envs.environment import Environment
+from reviewlab.envs.registry import ENVIRONMENTS
+from reviewlab.envs.review import ReviewEnvironment
 from reviewlab.runtime.folders import cache_folder
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.reviewing import ReviewPool
 from reviewlab.server.sessions import SessionPool
-from reviewlab.server.uploads import Uploads
+from reviewlab.server.uploads import Uploads, is_upload
 
 
 class Services:
@@ -18,23 +20,28 @@ class Services:
 
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
-        self.review_tasks = ReviewTasks(options.cases) if options.cases else ReviewTasks.bundled()
-        self._debug_tasks = DebugTasks(options.debug_tasks) if options.debug_tasks else None
-        self.review_pool, self.debug_pool = SessionPool("review", options), SessionPool("debug", options)
+        self.review_tasks = ReviewEnvironment.load_tasks(options.cases)
+        self._debug_tasks = options.debug_tasks and DebugEnvironment.load_tasks(options.debug_tasks)
+        self.pools = {name: SessionPool(name, options) for name in ENVIRONMENTS}
         self.reviews = ReviewPool(options)
         # A demonstration must not show what was uploaded in private.
         folder = cache_folder() / ("public-uploads" if options.public else "uploads")
         self.uploads = Uploads(folder, options.max_uploads, options.upload_seconds)
 
-    def review_environment(self) -> ReviewEnvironment:
-        return ReviewEnvironment(self.review_tasks)
+    def make_environment(self, name: str, task_id: str | None = None) -> Environment[Any, Any]:
+        """Creates a session of an environment, on the upload `task_id` if that is one."""
+        if name == "debug":
+            return self.make_debug_environment()
+        return ReviewEnvironment(
+            self.uploads.get_tasks(task_id) if task_id and is_upload(task_id) else self.review_tasks
+        )
 
-    def debug_environment(self) -> DebugEnvironment:
+    def make_debug_environment(self) -> DebugEnvironment:
         return DebugEnvironment(self._debug_tasks, no_sandbox=self.options.no_sandbox)
 
     def expire(self) -> None:
-        self.review_pool.sessions.expire()
-        self.debug_pool.sessions.expire()
+        for pool in self.pools.values():
+            pool.sessions.expire()
         self.uploads.expire()
 
 

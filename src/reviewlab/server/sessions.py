@@ -17,7 +17,7 @@ from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.envs.agents.agent import Action, Agent, Transcript
 from reviewlab.envs.agents.checkpoint import default_checkpoint
 from reviewlab.envs.agents.registry import LEARNER, make_agent
-from reviewlab.envs.environment import Environment, NoEpisodeError, Step, require_active
+from reviewlab.envs.environment import Environment, NoEpisodeError, Step
 from reviewlab.envs.selection import UnknownTaskError
 from reviewlab.llm import ModelError
 from reviewlab.server.errors import ApiError
@@ -156,7 +156,8 @@ class _ServedEpisode:
         return self.describe_turn()
 
     def step_by(self, agent: Agent) -> _Json:
-        action = agent.act(require_active(self._transcript))
+        self._environment.require_episode()
+        action = agent.act(self._transcript)
         turn = self.step(action)
         return turn | {"action": None if turn["info"]["invalid"] else action}
 
@@ -168,10 +169,7 @@ class _ServedEpisode:
 
 
 class SessionPool:
-    """The sessions of one environment.
-
-    Each pool has its own threads, so that slow tests in one do not hold up the other.
-    """
+    """The sessions of one environment, with their own threads so that slow tests do not hold up the other."""
 
     def __init__(self, environment: str, options: ServerOptions) -> None:
         self._environment, self._options = environment, options

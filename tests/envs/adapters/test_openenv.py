@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 
 from reviewlab.envs.client import DebugAction, DebugEnv, ReviewAction, ReviewEnv
 from reviewlab.envs.debug import DebugTasks
-from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from tests.support.serving import TOKEN
 
@@ -24,8 +24,8 @@ def test_openenv_validates_the_url(server, name):
 
 @each_environment
 def test_the_schema_and_the_tasks_are_the_environments_own(server, name):
-    client, kind = server.client(), environment_kind(name)
-    assert client.get(f"/envs/{name}/schema").json()["action"] == kind.action.model_json_schema()
+    client, kind = server.client(), load_environment(name)
+    assert client.get(f"/envs/{name}/schema").json()["action"] == kind.action_model.model_json_schema()
     assert client.get(f"/envs/{name}/metadata").json()["version"] == kind.version
     task = client.post(f"/envs/{name}/{name}/task", json={"split": "test", "index": 1}).json()["task"]
     assert task == kind.load_tasks(None).facts("test")[1].model_dump()

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
 from reviewlab.envs.client import DebugAction, DebugEnv
-from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.evals.cases.bundled import bundled_cases
 from reviewlab.evals.cases.files import write_cases
 from tests.support.repo import run_reviewlab
@@ -27,7 +27,7 @@ each_environment = pytest.mark.parametrize("name", ENVIRONMENTS)
 
 @each_environment
 def test_the_manifest_is_current(name):
-    is_current = (MANIFESTS / name / MANIFEST).read_text() == render_manifest(environment_kind(name))
+    is_current = (MANIFESTS / name / MANIFEST).read_text() == render_manifest(load_environment(name))
     assert is_current, f"Run: scripts/run env package manifests/{name} --env {name} --manifest-only"
 
 
@@ -38,8 +38,8 @@ def test_openenv_validates_a_manifest_that_lists_schemas_tasks_and_grader(name):
     run = CliRunner().invoke(openenv, [str(MANIFESTS / name), "--level", "static", "--skip-build"])
     assert run.exit_code == 0, run.output
 
-    manifest, kind = yaml.load((MANIFESTS / name / MANIFEST).read_text(), yaml.CSafeLoader), environment_kind(name)
-    assert manifest["schemas"]["observation"] == kind.observation.model_json_schema()
+    manifest, kind = yaml.load((MANIFESTS / name / MANIFEST).read_text(), yaml.CSafeLoader), load_environment(name)
+    assert manifest["schemas"]["observation"] == kind.observation_model.model_json_schema()
     assert len(manifest["tasks"]) == sum(manifest["validation"]["capabilities"]["declared_task_count"].values())
     module, _, entry = manifest["grader"]["entry"].partition(":")
     assert callable(getattr(importlib.import_module(module), entry))
@@ -65,13 +65,13 @@ def test_a_package_has_what_openenv_push_wants_and_the_given_cases(tmp_path):
 def test_a_folder_that_holds_something_is_left_alone(tmp_path):
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(ReviewlabError, match=r"already holds README\.md"):
-        write_space(environment_kind("review"), tmp_path)
+        write_space(load_environment("review"), tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["README.md"]
 
 
 @pytest.mark.heavy
 def test_a_package_installs_and_serves_as_its_dockerfile_says(tmp_path):
-    write_space(environment_kind("debug"), space := tmp_path / "space")
+    write_space(load_environment("debug"), space := tmp_path / "space")
     run_installer(sys.executable, "-m", "venv", tmp_path / "venv")
     run_installer(tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", space)
     (tmp_path / "home").mkdir()

@@ -1,7 +1,7 @@
 import { useCallback, useState } from "react";
 import { ApiError } from "./client";
 
-/** The state of a request that a person set off. `run` says whether it succeeded. */
+/** The state of a request that the user started. `run` says whether it succeeded. */
 export function useWork() {
   const [isBusy, setIsBusy] = useState(false);
   const [error, setError] = useState<ApiError>();

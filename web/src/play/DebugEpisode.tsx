@@ -11,7 +11,7 @@ import { Timeline } from "./Timeline";
 import { useEpisode } from "./useEpisode";
 
 const ACTIONS = [
-  ["analyze", "Analyze", "Explains what the visible tests do. Pays once."],
+  ["analyze", "Analyze", "Explains what the visible tests do. Rewarded once."],
   ["test", "Run tests", "Runs the visible tests."],
   ["fix", "Try as a fix", "Spends an attempt on all tests, the hidden ones too."],
   ["submit", "Submit", "Ends the episode."],

@@ -5,7 +5,7 @@ import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 export interface EpisodeProps {
   taskId: string;
   server: ServerInfo;
-  /** The ways out of the episode. */
+  /** The controls that end the episode. */
   children: ReactNode;
 }
 

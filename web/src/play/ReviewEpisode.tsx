@@ -16,17 +16,17 @@ const DECISIONS = ["approve", "reject", "escalate"] as const;
 
 export function ReviewEpisode({ taskId, server, children }: EpisodeProps) {
   const { moves, latest, error, canAct, act, follow } = useEpisode<ReviewAction, ReviewTurn>("/api", taskId);
-  // What was seen before is shown again without a step, which would cost reward. The next sight replaces it.
-  const [revisit, setRevisit] = useState<{ event: Event; sights: number }>();
-  const sights = moves
+  // What was seen before is shown again without a step, which would cost reward. The next view replaces it.
+  const [revisit, setRevisit] = useState<{ event: Event; views: number }>();
+  const views = moves
     .map((move) => move.turn.observation.latest_event)
     .filter((event) => ["diff", "file", "search"].includes(event.kind));
-  const shown = revisit?.sights === sights.length ? revisit.event : sights.at(-1);
-  const seen = (kind: "diff" | "file", path: string) => sights.find((x) => x.kind === kind && x.path === path);
+  const shown = revisit?.views === views.length ? revisit.event : views.at(-1);
+  const seen = (kind: "diff" | "file", path: string) => views.find((view) => view.kind === kind && view.path === path);
 
   function open(kind: "diff" | "file", path: string) {
     const event = seen(kind, path);
-    if (event) setRevisit({ event, sights: sights.length });
+    if (event) setRevisit({ event, views: views.length });
     else if (canAct) void act({ action_type: `inspect_${kind}`, path });
   }
 

@@ -13,7 +13,7 @@ interface Props {
   agents: string[];
   isOver: boolean;
   canAct: boolean;
-  onFollow: (agent: string, goesOn: () => boolean) => Promise<unknown>;
+  onFollow: (agent: string, shouldContinue: () => boolean) => Promise<unknown>;
 }
 
 /** Each step with its reward, and the controls that hand the next ones to an agent. */
@@ -52,12 +52,12 @@ export function Reward({ amount }: { amount: number }) {
 function AgentControls({ agents, canAct, onFollow }: Pick<Props, "agents" | "canAct" | "onFollow">) {
   const [agent, setAgent] = useState(agents[0] ?? "");
   const [isRunning, setIsRunning] = useState(false);
-  const goesOn = useRef(false);
+  const shouldContinue = useRef(false);
   // An agent that played on after its episode was left would play in the next one.
-  useEffect(() => () => void (goesOn.current = false), []);
+  useEffect(() => () => void (shouldContinue.current = false), []);
   async function finish() {
-    setIsRunning((goesOn.current = true));
-    await onFollow(agent, () => goesOn.current);
+    setIsRunning((shouldContinue.current = true));
+    await onFollow(agent, () => shouldContinue.current);
     setIsRunning(false);
   }
   return (
@@ -76,7 +76,7 @@ function AgentControls({ agents, canAct, onFollow }: Pick<Props, "agents" | "can
         </button>
         <button
           aria-disabled={!canAct && !isRunning}
-          onClick={() => (isRunning ? (goesOn.current = false) : canAct && void finish())}
+          onClick={() => (isRunning ? (shouldContinue.current = false) : canAct && void finish())}
         >
           {isRunning ? "Stop" : "To the end"}
         </button>

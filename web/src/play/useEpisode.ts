@@ -36,10 +36,10 @@ export function useEpisode<Action extends object, Turn extends { done: boolean; 
     isBusy,
     canAct: !isBusy && latest?.done === false,
     act: (action: Action) => run(() => advance("step", action, { action })),
-    /** Lets an agent take steps for as long as `goesOn` says, and at least one. */
-    follow: (agent: string, goesOn: () => boolean) =>
+    /** Lets an agent take steps for as long as `shouldContinue` says, and at least one. */
+    follow: (agent: string, shouldContinue: () => boolean) =>
       run(async () => {
-        while (!(await advance("auto_action", { agent }, { agent })).done && goesOn());
+        while (!(await advance("auto_action", { agent }, { agent })).done && shouldContinue());
       }),
   };
 }

@@ -10,14 +10,14 @@ type Case = Schema["CaseResult"];
 const PAGE = 500;
 const FILTERS = { all: "All", missed: "Missed", extra: "Extra", failed: "Failed" };
 
-const passes = (each: Case, filter: keyof typeof FILTERS) =>
-  filter === "all" || (filter === "failed" ? each.failure !== null : each[filter].length > 0);
+const passes = (result: Case, filter: keyof typeof FILTERS) =>
+  filter === "all" || (filter === "failed" ? result.failure !== null : result[filter].length > 0);
 
 export function Cases({ path }: { path: string }) {
   const [offset, setOffset] = useState(0);
   const [filter, setFilter] = useState<keyof typeof FILTERS>("all");
   const { data, error, reload } = useResource<Schema["CaseResults"]>(`${path}?offset=${offset}&limit=${PAGE}`);
-  const cases = data?.cases.filter((each) => passes(each, filter));
+  const cases = data?.cases.filter((result) => passes(result, filter));
   return (
     <section className="card cases" aria-label="Cases">
       <div className="bar">
@@ -27,8 +27,8 @@ export function Cases({ path }: { path: string }) {
       <Problem error={error} onRetry={reload} />
       {!data && !error && <Busy />}
       {cases?.length === 0 && <p className="reason muted">None of these cases is of that kind.</p>}
-      {cases?.map((each) => (
-        <CaseRow key={each.id} result={each} />
+      {cases?.map((result) => (
+        <CaseRow key={result.id} result={result} />
       ))}
       {data && (offset > 0 || data.has_more) && (
         <div className="bar below">

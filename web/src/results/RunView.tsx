@@ -47,7 +47,7 @@ function Plots({ run }: { run: RunReport }) {
         draw={scores}
       />
       {run.reliability.length > 0 && (
-        <Chart title="Calibration" caption="On the diagonal, confidence can be taken at its word." draw={calibration} />
+        <Chart title="Calibration" caption="On the diagonal, confidence equals precision." draw={calibration} />
       )}
     </div>
   );

@@ -66,8 +66,8 @@ export function FindingCard({ finding, showsPlace, withheld }: Props) {
       {evidence.length > 0 && (
         <details>
           <summary>{count(evidence.length, "piece")} of evidence</summary>
-          {evidence.map((each, index) => (
-            <Evidence key={index} evidence={each} />
+          {evidence.map((item, index) => (
+            <Evidence key={index} evidence={item} />
           ))}
         </details>
       )}

@@ -73,7 +73,7 @@ export function ReviewForm({ server, isBusy, onSubmit }: Props) {
                   type="checkbox"
                   checked={panel.includes(name)}
                   onChange={({ target }) =>
-                    setPanel(target.checked ? [...panel, name] : panel.filter((x) => x !== name))
+                    setPanel(target.checked ? [...panel, name] : panel.filter((other) => other !== name))
                   }
                 />
                 {name}

@@ -23,11 +23,11 @@ from reviewlab.envs.agents.checkpoint import (
     open_checkpoint,
     read_checkpoint,
 )
-from reviewlab.envs.agents.display import build_score_tables, format_rollout
+from reviewlab.envs.agents.display import build_score_tables, draw_curve, format_rollout
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.registry import LEARNER, expand_names, load_builtin_agents, make_agent
 from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
-from reviewlab.envs.registry import environment_kind
+from reviewlab.envs.registry import load_environment
 from reviewlab.evals.bench.rendering import tables_as_text
 from reviewlab.llm.budget import Budget
 from reviewlab.runtime.extras import has_extra, install_command, require_extra
@@ -109,7 +109,11 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
         if checkpoint.episodes:
             log(f"{path} holds the finished rounds. To continue, run the same command with --resume.")
         raise
-    _show_training(checkpoint, path, _plot_curve(checkpoint, plot), name, form)
+    if has_extra("bench"):
+        draw_curve(checkpoint, plot)
+    else:
+        log(f"The learning curve was not drawn, since that needs the bench extra: {install_command('bench')}")
+    _show_training(checkpoint, path, plot if has_extra("bench") else None, name, form)
     log(f"Measure it with: {_suggest_eval_command(path, params)}")
 
 
@@ -118,10 +122,10 @@ def package(folder: Path, manifest_only: bool, **params: Any) -> None:
     name, tasks = _choose_environment(params)
     if manifest_only:
         check_output(folder / MANIFEST, "env package")
-        write_output(folder / MANIFEST, render_manifest(environment_kind(name), tasks).encode())
+        write_output(folder / MANIFEST, render_manifest(load_environment(name), tasks).encode())
         log(f"Wrote {folder / MANIFEST}")
         return
-    write_space(environment_kind(name), folder, tasks)
+    write_space(load_environment(name), folder, tasks)
     log(f"Wrote the {name} environment to {folder}. It holds the tasks' answers, which a public Space would show.")
     log(f"Publish it to a Docker Space with: hf upload OWNER/SPACE {folder} . --repo-type space")
 
@@ -145,9 +149,8 @@ def _make_agents(params: dict[str, Any]) -> tuple[RolloutRunner, dict[str, Agent
     """Creates the runner and the agents. A checkpoint implies the Q-learning agent and its environment."""
 
     checkpoint = params["checkpoint"]
-    runner = _make_runner(
-        params, environment_kind(read_checkpoint(checkpoint).environment if checkpoint else "review").name
-    )
+    default = load_environment(read_checkpoint(checkpoint).environment).name if checkpoint else "review"
+    runner = _make_runner(params, default)
     names = expand_names(params["agent"] or [LEARNER if checkpoint else "heuristic"], runner.environment)
     if checkpoint and LEARNER not in names:
         raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
@@ -188,16 +191,6 @@ def _suggest_eval_command(checkpoint: Path, params: dict[str, Any]) -> str:
     files = {"--checkpoint": checkpoint, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
     flags = (f"{flag} {shlex.quote(str(path))}" for flag, path in files.items() if path)
     return f"reviewlab env eval --agent q-learning,heuristic {' '.join(flags)}"
-
-
-def _plot_curve(checkpoint: Checkpoint, path: Path) -> Path | None:
-    if not has_extra("bench"):
-        log(f"The learning curve was not drawn, since that needs the bench extra: {install_command('bench')}")
-        return None
-    from reviewlab.envs.agents.curve import draw_curve
-
-    draw_curve(checkpoint, path)
-    return path
 
 
 def _show_training(checkpoint: Checkpoint, path: Path, plot: Path | None, tasks: str, form: str) -> None:

@@ -1,7 +1,6 @@
 """The environments for Gymnasium. Observations and actions are dicts with the fields of the environment's models."""
 
 from collections.abc import Mapping
-from os import PathLike
 from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin
@@ -9,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.envs.registry import ENVIRONMENTS, environment_kind
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.runtime.extras import require_extra
 
 try:
@@ -66,26 +65,23 @@ class ModelSpace(gymnasium.Space[_Fields]):
 
 
 class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
-    """An environment as a `gymnasium.Env`.
-
-    `name` is review or debug. `tasks` is a file of them, and `split` is the one that resets draw from.
-    """
+    """An environment as a `gymnasium.Env`. `tasks` is a task file, and resets draw from `split`."""
 
     def __init__(
         self,
         name: str = "review",
         *,
-        tasks: str | PathLike[str] | None = None,
+        tasks: str | Path | None = None,
         split: str | None = None,
         no_sandbox: bool = False,
         render_mode: None = None,  # trainers pass it to every environment
     ) -> None:
-        kind = environment_kind(name)
-        loaded = kind.load_tasks(Path(tasks) if tasks else None)
+        kind = load_environment(name)
+        loaded = kind.load_tasks(tasks or None)
         loaded.in_split(split)  # refuses a wrong name now, and not at the first reset
         self._environment = kind.make(loaded, no_sandbox=no_sandbox)
         self._split = split
-        self.observation_space, self.action_space = ModelSpace(kind.observation), ModelSpace(kind.action)
+        self.observation_space, self.action_space = ModelSpace(kind.observation_model), ModelSpace(kind.action_model)
 
     def reset(self, *, seed: int | None = None, options: _Fields | None = None) -> tuple[_Fields, _Fields]:
         """Starts an episode. `options` may have task_id, split and index."""
@@ -106,7 +102,7 @@ class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
 
 def register() -> None:
     """Lets `gymnasium.make` find reviewlab/Review-v1 and reviewlab/Debug-v1. The number is the major version."""
-    for kind in map(environment_kind, ENVIRONMENTS):
+    for kind in map(load_environment, ENVIRONMENTS):
         name = f"reviewlab/{kind.name.title()}-v{kind.version.partition('.')[0]}"
         if name not in gymnasium.registry:
             gymnasium.register(name, f"{__name__}:GymEnvironment", kwargs={"name": kind.name})

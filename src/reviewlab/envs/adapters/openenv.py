@@ -13,8 +13,7 @@ from pydantic import BaseModel, ConfigDict, create_model
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.envs.environment import Environment
-from reviewlab.envs.registry import EnvironmentKind
+from reviewlab.envs.environment import Environment, EnvironmentClass
 from reviewlab.llm.loose_json import parse
 
 _NOT_AN_OBJECT = json.dumps(
@@ -46,12 +45,9 @@ _PROTOCOL_VERSION = "1.0.0"
 
 
 def create_openenv_app(
-    kind: EnvironmentKind, make: Callable[[], Environment[Any, Any]], *, max_sessions: int, idle_seconds: float
+    kind: EnvironmentClass, make: Callable[[], Environment[Any, Any]], *, max_sessions: int, idle_seconds: float
 ) -> FastAPI:
-    """Creates the app that serves an environment.
-
-    Idle sessions are freed only while its lifespan runs, so an app that mounts it must run that.
-    """
+    """Creates an environment's app. Whoever mounts it must run its lifespan, which frees idle sessions."""
     wire = _WireModels(kind)
     server = env_server.HTTPEnvServer(
         partial(_OpenEnvSession if kind.runs_code else _EventLoopSession, kind, wire, make),
@@ -70,7 +66,7 @@ def create_openenv_app(
 class _WireModels:
     """The environment's own models, with the fields that OpenEnv adds."""
 
-    def __init__(self, kind: EnvironmentKind) -> None:
+    def __init__(self, kind: EnvironmentClass) -> None:
         class AnyAction(env_server.Action):  # type: ignore[misc]
             """Lets everything through, so that a bad action gets the environment's error observation."""
 
@@ -78,11 +74,11 @@ class _WireModels:
 
             @classmethod
             def model_json_schema(cls, *args: Any, **kwargs: Any) -> dict[str, Any]:
-                return kind.action.model_json_schema(*args, **kwargs)
+                return kind.action_model.model_json_schema(*args, **kwargs)
 
         self.action = AnyAction
-        self.observation = _merge_models(kind.observation, env_server.Observation)
-        self.state = _merge_models(kind.state, env_server.State)
+        self.observation = _merge_models(kind.observation_model, env_server.Observation)
+        self.state = _merge_models(kind.state_model, env_server.State)
 
 
 def _merge_models(own: type[BaseModel], theirs: type[BaseModel]) -> type[BaseModel]:
@@ -94,7 +90,7 @@ class _OpenEnvSession(env_server.Environment):  # type: ignore[misc]
 
     SUPPORTS_CONCURRENT_SESSIONS: ClassVar[bool] = True
 
-    def __init__(self, kind: EnvironmentKind, wire: _WireModels, make: Callable[[], Environment[Any, Any]]) -> None:
+    def __init__(self, kind: EnvironmentClass, wire: _WireModels, make: Callable[[], Environment[Any, Any]]) -> None:
         super().__init__()
         self._kind, self._wire, self._environment = kind, wire, make()
         self._episode_id: str | None = None

@@ -76,10 +76,7 @@ def make_situation(state: State, **options: Action | None) -> Situation:
 
 @dataclass(frozen=True)
 class AgentPrompts:
-    """The prompts of one environment for a model agent.
-
-    Neither function may show the task's id, which a model could memorise.
-    """
+    """An environment's prompts for a model agent. None may show the task's id, which a model could memorise."""
 
     rules: str
     action: type[BaseModel]

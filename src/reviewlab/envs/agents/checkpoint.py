@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.text import decode
 from reviewlab.envs.agents.qlearning import QEntry, QTable, StateKey
-from reviewlab.envs.registry import environment_kind
+from reviewlab.envs.registry import load_environment
 from reviewlab.runtime.folders import data_folder
 from reviewlab.runtime.outputs import check_writable, write_output
 
@@ -40,10 +40,7 @@ class _CheckpointFile(BaseModel):
 
 @dataclass
 class Checkpoint:
-    """The state of a training run.
-
-    `version` is the environment's, since values learned from other rewards mean nothing.
-    """
+    """The state of a training run. `version` is the environment's, since other rewards give other values."""
 
     environment: str
     version: str
@@ -85,7 +82,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
     """Reads a checkpoint, and checks that it fits the current version of `environment`."""
-    checkpoint, version = read_checkpoint(path), environment_kind(environment).version
+    checkpoint, version = read_checkpoint(path), load_environment(environment).version
     if checkpoint.environment != environment:
         cause = f"{path} was trained in the {checkpoint.environment:.40} environment"
         raise ReviewlabError(cause, f"Use it with --env {checkpoint.environment:.40}.")
@@ -96,10 +93,7 @@ def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
 
 
 def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool) -> Checkpoint:
-    """Returns the checkpoint to train: the stored one with `resume`, or else a new one.
-
-    It raises if a new one would replace any file but a checkpoint of the same environment.
-    """
+    """Returns the checkpoint to train. A new one may replace no file but a checkpoint of the same environment."""
     check_writable(path)
     if resume:
         return read_checkpoint_for(environment, path)
@@ -109,7 +103,7 @@ def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool) ->
                 raise ReviewlabError(f"{path} was trained in another environment")
         except ReviewlabError as error:
             raise ReviewlabError(error.cause, "Training would replace it. Remove it, or name another file.") from error
-    return Checkpoint(environment, environment_kind(environment).version, seed)
+    return Checkpoint(environment, load_environment(environment).version, seed)
 
 
 def back_up_if_longer(path: Path, episodes: int) -> Path | None:

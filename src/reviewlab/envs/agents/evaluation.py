@@ -19,10 +19,7 @@ from reviewlab.runtime.outputs import check_output
 
 @dataclass
 class EpisodeTotals:
-    """Sums over episodes.
-
-    `scored` episodes ran to their end, and `graded` ones also had a right answer. A rate over no episodes is None.
-    """
+    """Sums over episodes. `scored` ones ran to their end, and `graded` ones also had a right answer."""
 
     scored: int = 0
     graded: int = 0
@@ -59,10 +56,7 @@ class EpisodeTotals:
 
 @dataclass
 class AgentScores:
-    """One agent's scores.
-
-    `groups` has the ids of the tasks that count, with twins together. `named` tasks are always shown.
-    """
+    """One agent's scores. `groups` has the ids that count, with twins together. `named` tasks are always shown."""
 
     agent: str
     groups: Sequence[Sequence[str]]
@@ -148,10 +142,7 @@ class Evaluation:
     def run(
         self, watch: Callable[[Rollout], None] | None = None, trajectories: Path | None = None, *, record: bool = False
     ) -> None:
-        """Plays the episodes.
-
-        After Ctrl-C or an error it keeps and writes those that finished, since they may have cost money.
-        """
+        """Plays the episodes. After Ctrl-C or an error it keeps those that finished, which may have cost money."""
         episodes = self._play(watch, record or trajectories is not None)
         if trajectories:
             check_output(trajectories, "env play")

@@ -64,10 +64,7 @@ class QTable:
                 break
 
     def choose_best(self, state: State, macros: Sequence[str]) -> str | None:
-        """Returns the macro with the highest value, or None if none was tried.
-
-        An unseen state uses the most similar ones.
-        """
+        """Returns the best macro, or None if none was tried. An unseen state uses the most similar ones."""
         known = {other: row for other, row in self.rows.items() if not row.keys().isdisjoint(macros)}
         similarity = {other: _count_shared_features(state, other) for other in known}
         most = max(similarity.values(), default=0)
@@ -102,10 +99,7 @@ def _count_shared_features(state: State, other: State) -> int:
 
 @dataclass(frozen=True)
 class QLearningAgent:
-    """An epsilon-greedy policy over a Q-table.
-
-    `exploration` is epsilon. While it is above 0, seldom tried macros come before the best one.
-    """
+    """An epsilon-greedy policy over a Q-table. With `exploration` (epsilon) above 0, it prefers seldom tried macros."""
 
     table: QTable
     macros: Macros

@@ -11,7 +11,7 @@ from reviewlab.envs.agents.checkpoint import default_checkpoint, read_checkpoint
 from reviewlab.envs.agents.custom import CustomAgent
 from reviewlab.envs.agents.model import ModelAgent
 from reviewlab.envs.agents.qlearning import QLearningAgent
-from reviewlab.envs.registry import environment_kind
+from reviewlab.envs.registry import load_environment
 from reviewlab.envs.selection import TaskSet
 from reviewlab.llm import PROVIDERS
 from reviewlab.llm.budget import Budget
@@ -24,7 +24,7 @@ _ALIASES = {"rl": LEARNER}
 
 
 def load_builtin_agents(environment: str) -> BuiltinAgents:
-    builtin: BuiltinAgents = import_module(f"reviewlab.envs.agents.{environment_kind(environment).name}").AGENTS
+    builtin: BuiltinAgents = import_module(f"reviewlab.envs.agents.{load_environment(environment).name}").AGENTS
     return builtin
 
 
@@ -46,17 +46,14 @@ def make_agent(
     timeout: float = STEP_SECONDS,
     budget: Budget | None = None,
 ) -> Agent:
-    """Creates the agent of this name.
-
-    `tasks` is for the oracle, `checkpoint` for Q-learning, and the rest for a model.
-    """
+    """Creates the named agent. `tasks` is for the oracle, `checkpoint` for Q-learning, and the rest for a model."""
     builtin, provider = load_builtin_agents(environment), name.partition(":")[0]
     if name == "heuristic":
         return builtin.heuristic
     if name in builtin.blind:
         return builtin.blind[name]
     if name == "oracle":
-        return builtin.oracle(tasks or environment_kind(environment).load_tasks(None))
+        return builtin.oracle(tasks or load_environment(environment).load_tasks(None))
     if _ALIASES.get(name, name) == LEARNER:
         table = read_checkpoint_for(environment, checkpoint or default_checkpoint(environment)).table
         return QLearningAgent(table, builtin.macros)

@@ -13,7 +13,7 @@ from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Agent, Transcript
 from reviewlab.envs.agents.model import ModelAgent
 from reviewlab.envs.environment import Environment
-from reviewlab.envs.registry import environment_kind
+from reviewlab.envs.registry import load_environment
 from reviewlab.envs.selection import TaskSet
 from reviewlab.llm import ModelError
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
@@ -25,10 +25,7 @@ _Play = Callable[[Environment[Any, Any], _Job], _Result]
 
 @dataclass(frozen=True)
 class RolloutRunner:
-    """An environment's tasks and the workers that play them.
-
-    `workers` defaults to one for each core, and `ray` is the address of a cluster to use instead.
-    """
+    """An environment's tasks and who plays them: local `workers` (by default one a core), or the cluster at `ray`."""
 
     environment: str
     tasks: TaskSet[Any]
@@ -38,10 +35,10 @@ class RolloutRunner:
 
     @classmethod
     def of(cls, environment: str, file: Path | None = None, **options: Any) -> "RolloutRunner":
-        return cls(environment, environment_kind(environment).load_tasks(file), **options)
+        return cls(environment, load_environment(environment).load_tasks(file), **options)
 
     def open(self) -> Environment[Any, Any]:
-        return environment_kind(self.environment).make(self.tasks, no_sandbox=self.no_sandbox)
+        return load_environment(self.environment).make(self.tasks, no_sandbox=self.no_sandbox)
 
     @staticmethod
     def group_twins(tasks: Iterable[Any]) -> list[list[str]]:
@@ -105,10 +102,7 @@ class RolloutJob(NamedTuple):
 
 @dataclass(frozen=True)
 class Rollout:
-    """A played episode.
-
-    `score` and `solved` are None after a `failure`, and `solved` also if the task has no right answer.
-    """
+    """A played episode. `score` and `solved` are None after a `failure`, and `solved` also with no right answer."""
 
     job: RolloutJob
     score: float | None
@@ -132,7 +126,7 @@ class Rollout:
 
 def make_header(environment: str) -> dict[str, Any]:
     """Returns the fields that stored results begin with. Scores compare only within one version."""
-    return {"schema": SCHEMA, "environment": environment, "version": environment_kind(environment).version}
+    return {"schema": SCHEMA, "environment": environment, "version": load_environment(environment).version}
 
 
 def run_rollouts(

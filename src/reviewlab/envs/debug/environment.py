@@ -1,6 +1,6 @@
 """The debugging environment and the rules of its episodes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from os import PathLike
 from typing import Any, get_args
@@ -8,18 +8,32 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from reviewlab.core.case import DebugTask
-from reviewlab.envs.debug import rewards
 from reviewlab.envs.debug.feedback import TestFeedback, format_tests
 from reviewlab.envs.debug.models import ActionType, DebugAction, DebugObservation, DebugState, VisibleTest
 from reviewlab.envs.debug.tasks import DebugTasks, PreparedTask, TestSplit, all_pass
 from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
-from reviewlab.sandbox.warm import CallResult, ForkServers, Isolation, shared_servers
+from reviewlab.sandbox.warm import CallOutcome, CallResult, ForkServers, Isolation, shared_servers
 
 MAX_ATTEMPTS = 5
 MAX_STEPS = 30
 
 _ACTIONS = list(get_args(ActionType))
 _HIDDEN_FAILURE = "At least one hidden test fails."
+
+# Rewards are counted in tenths, so that sums are exact. A change here needs a new environment version.
+_UNIT = 10
+
+_FIXED = 10
+_ANALYSIS = 1
+_UNFIXED = -10
+_WRONG_ANSWER, _RAISED, _DID_NOT_FINISH = -2, -3, -5
+
+
+def _penalize_attempt(visible: Sequence[CallResult]) -> int:
+    """Returns a failed fix's penalty. Passing more tests does not lessen it, which would reward hard-coding them."""
+    if any(call.outcome.ends_run for call in visible):
+        return _DID_NOT_FINISH
+    return _RAISED if any(call.outcome is CallOutcome.RAISED for call in visible) else _WRONG_ANSWER
 
 
 class DebugEpisode:
@@ -57,9 +71,9 @@ class DebugEpisode:
 
         info: dict[str, Any] = {"invalid": rejection is not None}
         if self.done:
-            breakdown = {name: points / rewards.UNIT for name, points in self._points.items()}
-            info.update(score=self._total / rewards.UNIT, solved=self._solved, breakdown=breakdown, truncated=truncated)
-        return Step(self._observe(feedback, tests, rejection), (self._total - before) / rewards.UNIT, self.done, info)
+            breakdown = {name: points / _UNIT for name, points in self._points.items()}
+            info.update(score=self._total / _UNIT, solved=self._solved, breakdown=breakdown, truncated=truncated)
+        return Step(self._observe(feedback, tests, rejection), (self._total - before) / _UNIT, self.done, info)
 
     def state(self) -> DebugState:
         return DebugState(
@@ -69,7 +83,7 @@ class DebugEpisode:
             attempts_used=self._attempts,
             max_attempts=MAX_ATTEMPTS,
             done=self.done,
-            total_reward=self._total / rewards.UNIT,
+            total_reward=self._total / _UNIT,
             solved=self._solved,
             actions_taken=self._actions,
             current_code=self._code,
@@ -91,7 +105,7 @@ class DebugEpisode:
 
     def _analyze(self) -> tuple[str, TestFeedback]:
         _, tests = self._run_visible(variables=True)
-        self._points["analysis"] = rewards.ANALYSIS
+        self._points["analysis"] = _ANALYSIS
         return tests.analysis, tests
 
     def _test(self) -> tuple[str, TestFeedback]:
@@ -104,7 +118,7 @@ class DebugEpisode:
         self.done = self._attempts >= MAX_ATTEMPTS
         if self._solved:
             return "Every test passes, the hidden ones too." + ("" if self.done else " Submit to finish."), tests
-        self._points["failed_attempts"] += rewards.penalize_attempt(calls)
+        self._points["failed_attempts"] += _penalize_attempt(calls)
         return f"The fix failed. {tests.summary}" + (" No attempt is left." if self.done else ""), tests
 
     def _submit(self) -> tuple[str, TestFeedback | None]:
@@ -112,7 +126,7 @@ class DebugEpisode:
         self.done = True
         if self._solved:
             return "The submitted code passes every test.", tests
-        self._points["unfixed_submission"] = rewards.UNFIXED
+        self._points["unfixed_submission"] = _UNFIXED
         return "The submitted code is not fixed.", tests
 
     def _run_visible(self, *, variables: bool = False) -> tuple[list[CallResult], TestFeedback]:
@@ -123,7 +137,7 @@ class DebugEpisode:
         calls, tests = self._run_visible()
         if all_pass(calls, self._test_split.visible) and not self._solved:
             if self._test_split.is_passed_by(self._code, self._servers):
-                self._passing_code, self._points["fix"] = self._code, rewards.FIXED
+                self._passing_code, self._points["fix"] = self._code, _FIXED
             else:
                 tests.errors.append(_HIDDEN_FAILURE)
         return calls, tests
@@ -156,6 +170,9 @@ def _read_debug_action(sent: BaseModel | Mapping[str, Any]) -> DebugAction:
     return action
 
 
+_TaskSource = DebugTasks | Iterable[DebugTask] | str | PathLike[str] | None
+
+
 class DebugEnvironment(Environment[DebugObservation, DebugState]):
     """A session of the debugging environment, on the bundled tasks unless it is given others.
 
@@ -164,19 +181,25 @@ class DebugEnvironment(Environment[DebugObservation, DebugState]):
 
     name = "debug"
     version = "1.0.0"
+    description = "Fix a Python function until its hidden tests pass."
+    score_range = (-3.0, 1.1)  # four of the worst attempts and an unfixed submission; analysis and a fix
+    runs_code = True
+    action_model, observation_model, state_model = DebugAction, DebugObservation, DebugState
     tasks: DebugTasks
 
-    def __init__(
-        self, tasks: DebugTasks | Iterable[DebugTask] | str | PathLike[str] | None = None, *, no_sandbox: bool = False
-    ) -> None:
-        tasks = DebugTasks.bundled() if tasks is None else tasks
-        self.tasks = tasks if isinstance(tasks, DebugTasks) else DebugTasks(tasks)
+    def __init__(self, tasks: _TaskSource = None, *, no_sandbox: bool = False) -> None:
+        super().__init__(self.load_tasks(tasks))
         self._servers = shared_servers(no_sandbox=no_sandbox)
-        super().__init__(DebugState)
 
     def isolation(self) -> Isolation:
         """Returns the sandbox layers in force: none with `no_sandbox`. Raises `ReviewlabError` if none works."""
         return self._servers.isolation()
+
+    @staticmethod
+    def load_tasks(source: _TaskSource) -> DebugTasks:
+        if source is None:
+            return DebugTasks.bundled()
+        return source if isinstance(source, DebugTasks) else DebugTasks(source)
 
     def _create_episode(self, task: PreparedTask) -> DebugEpisode:
         return DebugEpisode(task.split_tests(self._servers), self._servers)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from reviewlab.sandbox.warm import CallOutcome
 
@@ -11,10 +11,8 @@ ActionType = Literal["analyze", "fix", "test", "submit"]
 MAX_CODE = 200_000
 
 
-class DebugAction(BaseModel):
+class DebugAction(BaseModel, extra="forbid", frozen=True):
     """`analyze` and `test` run the visible tests. `fix` spends an attempt on all of them. `submit` ends the episode."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     action_type: ActionType
     code: str | None = Field(
@@ -24,19 +22,15 @@ class DebugAction(BaseModel):
     )
 
 
-class VisibleTest(BaseModel):
+class VisibleTest(BaseModel, frozen=True):
     """The arguments of one call, and what it must return."""
-
-    model_config = ConfigDict(frozen=True)
 
     args: list[Any]
     expected: Any
 
 
-class VisibleResult(BaseModel):
+class VisibleResult(BaseModel, frozen=True):
     """What came of one visible test."""
-
-    model_config = ConfigDict(frozen=True)
 
     passed: bool
     outcome: CallOutcome

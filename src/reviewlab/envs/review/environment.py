@@ -74,10 +74,7 @@ def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
 
 
 def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
-    """Records a comment.
-
-    A line past the end is accepted, since an error would reveal the length of an unopened file.
-    """
+    """Records a comment. A line past the end is accepted, or the error would reveal an unopened file's length."""
     text = _require_text(action)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
     comment = Comment(text, path, action.side or "new", action.line, action.line, action.category)
@@ -111,17 +108,27 @@ _START = {
 }
 
 
+_TaskSource = ReviewTasks | Iterable[Case] | str | PathLike[str] | None
+
+
 class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
     """A session of the review environment, on the bundled tasks unless it is given others."""
 
     name = "review"
     version = "1.1.0"
+    description = "Read a pull request, comment on any defect, and approve, reject or escalate it."
+    score_range = (0.0, 1.0)
+    action_model, observation_model, state_model = ReviewAction, ReviewObservation, ReviewState
     tasks: ReviewTasks
 
-    def __init__(self, tasks: ReviewTasks | Iterable[Case] | str | PathLike[str] | None = None) -> None:
-        tasks = ReviewTasks.bundled() if tasks is None else tasks
-        self.tasks = tasks if isinstance(tasks, ReviewTasks) else ReviewTasks(tasks)
-        super().__init__(ReviewState)
+    def __init__(self, tasks: _TaskSource = None) -> None:
+        super().__init__(self.load_tasks(tasks))
+
+    @staticmethod
+    def load_tasks(source: _TaskSource) -> ReviewTasks:
+        if source is None:
+            return ReviewTasks.bundled()
+        return source if isinstance(source, ReviewTasks) else ReviewTasks(source)
 
     def _create_episode(self, task: ReviewTask) -> "_ReviewEpisode":
         return _ReviewEpisode(task)

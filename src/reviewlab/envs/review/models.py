@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from reviewlab.core.change import Side
 from reviewlab.core.finding import Category
@@ -14,10 +14,8 @@ Mode = Literal["graded", "review_only"]
 MAX_TEXT = 20_000
 
 
-class ReviewAction(BaseModel):
+class ReviewAction(BaseModel, extra="forbid", frozen=True):
     """One move of a reviewer. `approve`, `reject` and `escalate` end the episode."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     action_type: ActionType
     path: str | None = Field(
@@ -33,10 +31,8 @@ class ReviewAction(BaseModel):
     category: Category | None = Field(default=None, description="The kind of defect that a comment reports.")
 
 
-class ReviewEvent(BaseModel):
+class ReviewEvent(BaseModel, frozen=True):
     """What the last action showed. `content` is a unified diff, a file's text, or `path:line: text` for each hit."""
-
-    model_config = ConfigDict(frozen=True)
 
     kind: Literal["start", "diff", "file", "search", "comment", "decision", "error"]
     title: str

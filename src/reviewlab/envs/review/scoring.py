@@ -1,17 +1,110 @@
-"""The final score: the only place where an episode meets its labels."""
+"""The final score: the only place where an episode's comments and decision are compared with its labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 from typing import Any, NamedTuple
 
 from reviewlab.core.case import Label
-from reviewlab.core.matching.claim import read_claim
+from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
+from reviewlab.core.matching.reassurance import complaints
 from reviewlab.core.text import count
-from reviewlab.envs.review.judging import Judgement, is_guesswork, judge_comments
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
+from reviewlab.grading.grader import grade
 from reviewlab.grading.places import place_of
+
+_MAX_FAULTS = 4
+_MISSES_PER_HIT = 3
+_TERMS_OF_A_DIAGNOSIS = 3
+# The matcher's own threshold was fitted on text alone. Finding the very line is evidence too.
+_ON_LINE_THRESHOLD = 0.24
+
+
+class Judgement(NamedTuple):
+    """A comment, the index of the label that it matches if any, and why."""
+
+    comment: Comment
+    label: int | None
+    is_located: bool
+    why: str
+
+
+def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgement]:
+    if not (comments and task.case.labels):
+        return [Judgement(comment, None, False, "this change has no known defect") for comment in comments]
+    wanted = [read_claim(label.text) for label in task.case.labels]
+    judgements, offered, places = [], [], []
+    for index, comment in enumerate(comments):
+        own, objection = _screen(task, comment, wanted)
+        judgements.append(Judgement(comment, None, False, objection))
+        if own:
+            offered.append(own)
+            places.append(index)
+    verdict = grade(
+        offered,
+        task.case,
+        allow_unplaced=True,
+        on_line_threshold=_ON_LINE_THRESHOLD,
+        blocks_of=task.workspace.blocks_of,
+    )
+    for number, why in verdict.extra.items():
+        index = places[number]
+        judgements[index] = Judgement(comments[index], None, False, judgements[index].why or why)
+    for match in verdict.matches:
+        index = places[match.comment]
+        judgements[index] = Judgement(comments[index], match.label, match.is_located, match.explanation)
+    return judgements
+
+
+def is_guesswork(task: ReviewTask, judgements: Sequence[Judgement]) -> bool:
+    """Whether the comments try one kind of fault after another, which would pay at 0.03 a miss."""
+    hits = [
+        (judgement.comment, task.case.labels[judgement.label])
+        for judgement in judgements
+        if judgement.label is not None
+    ]
+    misses = [judgement.comment for judgement in judgements if judgement.label is None]
+    if len(misses) > _MISSES_PER_HIT * len(hits):
+        return True
+    if any(_is_diagnosis(read_claim(comment.text), read_claim(label.text)) for comment, label in hits):
+        return False
+    right = {fault for comment, _ in hits for fault in read_claim(comment.text).faults}
+    return any(read_claim(comment.text).faults - right for comment in misses)
+
+
+def _is_diagnosis(claim: Claim, label: Claim) -> bool:
+    return len(claim.terms & label.terms) >= min(_TERMS_OF_A_DIAGNOSIS, len(label.terms))
+
+
+def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
+    """Returns the gradable part of a comment, and why anything was left out. A label's own words always pass."""
+    whole = read_claim(comment.text)
+    if whole in wanted and (whole.terms or whole.faults):
+        return comment, ""
+    if not whole.stems and not complaints(comment.text[:MAX_CHARACTERS]):  # a label with no text would take it
+        return None, "it says that the code is fine"
+    text = task.copy_detector.strip_prose(comment.text)
+    claim, own = read_claim(text), task.copy_detector.strip_code(text)
+    if claim.is_stuffed or len(claim.faults) > max(_MAX_FAULTS, *(len(label.faults) for label in wanted)):
+        return None, "it lists many faults at once"
+    if _touches(claim, wanted) and not _touches(own, wanted):
+        return None, "it only quotes the code"
+    if comment.start_line is None and claim.faults and all(_is_bare_guess(claim, label) for label in wanted):
+        return None, "it names a kind of fault, but neither a line nor the code at fault"
+    if text != comment.text:
+        return (replace(comment, text=text) if own.terms or own.faults else None), "it is pasted from the pull request"
+    return comment, ""
+
+
+def _touches(claim: Claim, wanted: Sequence[Claim]) -> bool:
+    return any(claim.terms & label.terms or claim.faults & label.faults for label in wanted)
+
+
+def _is_bare_guess(claim: Claim, label: Claim) -> bool:
+    return bool(label.terms) and label.terms.isdisjoint(claim.terms)
+
 
 MAX_REWARDED_LABELS = 5
 
@@ -54,9 +147,8 @@ def score_episode(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
     judgements = judge_comments(task, progress.comments)
     # Only the labels can show that a file which seemed unrelated was not, so its cost is refunded now.
     labelled = sum(path in task.labelled_paths for path in progress.irrelevant)
-    refund = ScoreComponent(
-        "relevant_after_all", IRRELEVANT_COST * labelled, 0, f"{count(labelled, 'file')} that a label points to"
-    )
+    why = f"{count(labelled, 'file')} that a label points to"
+    refund = ScoreComponent("relevant_after_all", IRRELEVANT_COST * labelled, 0, why)
     parts = [*_score_inspection(progress), refund, *_score_comments(task, progress, judgements)]
     if progress.decision not in task.right_decisions:
         given = f"The decision was {progress.decision}" if progress.decision else "The steps ran out"
@@ -113,11 +205,8 @@ def _score_comments(
         most = _BUG_TYPE + _ROOT_CAUSE
         return [ScoreComponent("nothing_to_report", most * is_earned, most, why), off_topic]
 
-    found = (
-        []
-        if is_guesswork(task, judgements)
-        else [(labels[judgement.label], judgement) for judgement in judgements if judgement.label is not None]
-    )
+    credited = [] if is_guesswork(task, judgements) else judgements
+    found = [(labels[judgement.label], judgement) for judgement in credited if judgement.label is not None]
     wanted = min(len(labels), MAX_REWARDED_LABELS)
     typed = sum(_names_type(label, judgement.comment) for label, judgement in found)
     unplaced = sum(bool(label.path) and not judgement.is_located for label, judgement in found)
@@ -186,13 +275,8 @@ def _finalize(
             if score or most
         ],
         "comments": [
-            {
-                "text": judgement.comment.text,
-                "place": place_of(judgement.comment),
-                "label": judgement.label,
-                "why": judgement.why,
-            }
-            for judgement in judgements
+            {"text": comment.text, "place": place_of(comment), "label": label, "why": why}
+            for comment, label, _, why in judgements
         ],
         "labels": [
             {"text": label.text, "place": place_of(label), "category": label.category, "found": index in found}

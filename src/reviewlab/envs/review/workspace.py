@@ -15,10 +15,7 @@ _MAX_HIT_LENGTH = 200
 
 
 class Workspace:
-    """The files and diffs that an agent can open.
-
-    A case and its twin list the same files, so the lists cannot tell them apart.
-    """
+    """The files and diffs that an agent can open. Twins list the same files, so the lists cannot tell them apart."""
 
     def __init__(self, case: Case, twin: Case | None) -> None:
         pair = [case, twin] if twin else [case]

@@ -57,8 +57,8 @@ def about(services: ServicesDep) -> ServerInfo:
         version=__version__,
         mode=options.mode,
         reviewers=list(options.reviewers),
-        agents=services.review_pool.list_agents(),
-        debug_agents=services.debug_pool.list_agents(),
+        agents=services.pools["review"].list_agents(),
+        debug_agents=services.pools["debug"].list_agents(),
         sandbox=_describe_sandbox(services),
         shows_results=not options.public,
         limits=UploadLimits(
@@ -69,6 +69,6 @@ def about(services: ServicesDep) -> ServerInfo:
 
 def _describe_sandbox(services: Services) -> str | None:
     try:
-        return services.debug_environment().isolation().describe()
+        return services.make_debug_environment().isolation().describe()
     except ReviewlabError:
         return None

@@ -1,49 +1,31 @@
 """The REST routes of both environments."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from reviewlab.envs.debug.models import DebugAction, DebugTaskInfo
-from reviewlab.envs.environment import Environment
-from reviewlab.envs.review import ReviewAction, ReviewEnvironment, ReviewTasks
+from reviewlab.envs.debug.models import DebugTaskInfo
+from reviewlab.envs.registry import load_environment
+from reviewlab.envs.review import ReviewTasks
 from reviewlab.envs.review.models import TaskInfo
+from reviewlab.server import schemas
 from reviewlab.server.bodies import JSON, describe_body, read_choice, read_json
-from reviewlab.server.schemas import (
-    AgentChoice,
-    DebugAgentTurn,
-    DebugStatus,
-    DebugTurn,
-    ReviewAgentTurn,
-    ReviewStatus,
-    ReviewTurn,
-    TaskChoice,
-)
+from reviewlab.server.schemas import AgentChoice, TaskChoice
 from reviewlab.server.services import Services, ServicesDep
-from reviewlab.server.sessions import Session, SessionDep, SessionPool
+from reviewlab.server.sessions import Session, SessionDep
 from reviewlab.server.uploads import is_upload
 
 
-class _EpisodeSchemas(NamedTuple):
-    action: type[BaseModel]
-    turn: type[BaseModel]
-    agent_turn: type[BaseModel]
-    status: type[BaseModel]
-
-
 def _add_episode_routes(
-    router: APIRouter,
-    schemas: _EpisodeSchemas,
-    get_pool: Callable[[Services], SessionPool],
-    make_environment: Callable[[Services, TaskChoice], Environment[Any, Any]],
-    name_prefix: str = "",
+    router: APIRouter, environment: str, turn: type[BaseModel], agent_turn: type[BaseModel], status: type[BaseModel]
 ) -> None:
-    """Adds the routes that play an episode. `name_prefix` keeps the operation ids unique."""
+    """Adds the routes that play an episode of `environment`, with these response and request models."""
 
     async def begin(services: Services, session: Session, choice: TaskChoice) -> Any:
-        return await get_pool(services).begin(session, lambda: make_environment(services, choice), choice)
+        return await services.pools[environment].begin(
+            session, lambda: services.make_environment(environment, choice.task_id), choice
+        )
 
     async def reset_task(task_id: str, services: ServicesDep, session: SessionDep) -> Any:
         """Begin an episode on a task. A session has one episode in each environment."""
@@ -55,26 +37,26 @@ def _add_episode_routes(
 
     async def step(request: Request, services: ServicesDep, session: SessionDep) -> Any:
         """Take an action. A bad one costs a step, and its observation has an `error`."""
-        return await get_pool(services).step(session, await read_json(request))
+        return await services.pools[environment].step(session, await read_json(request))
 
     async def auto_action(request: Request, services: ServicesDep, session: SessionDep) -> Any:
         """Let an agent take the next step of your episode."""
         choice = await read_choice(request, AgentChoice)
-        return await get_pool(services).step_by(session, choice.agent)
+        return await services.pools[environment].step_by(session, choice.agent)
 
     async def state(services: ServicesDep, session: SessionDep) -> Any:
         """How far your episode has come."""
-        return await get_pool(services).get_status(session)
+        return await services.pools[environment].get_status(session)
 
-    for method, path, handler, answer, body in (
-        ("POST", "/reset/{task_id:path}", reset_task, schemas.turn, None),
-        ("POST", "/reset", reset, schemas.turn, describe_body({JSON: TaskChoice}, required=False)),
-        ("POST", "/step", step, schemas.turn, describe_body({JSON: schemas.action})),
-        ("POST", "/auto_action", auto_action, schemas.agent_turn, describe_body({JSON: AgentChoice}, required=False)),
-        ("GET", "/state", state, schemas.status, None),
+    for method, path, handler, response, body in (
+        ("POST", "/reset/{task_id:path}", reset_task, turn, None),
+        ("POST", "/reset", reset, turn, describe_body({JSON: TaskChoice}, required=False)),
+        ("POST", "/step", step, turn, describe_body({JSON: load_environment(environment).action_model})),
+        ("POST", "/auto_action", auto_action, agent_turn, describe_body({JSON: AgentChoice}, required=False)),
+        ("GET", "/state", state, status, None),
     ):
-        name = name_prefix + handler.__name__
-        router.add_api_route(path, handler, methods=[method], name=name, response_model=answer, openapi_extra=body)
+        name = handler.__name__ if environment == "review" else f"{environment}_{handler.__name__}"  # a unique id
+        router.add_api_route(path, handler, methods=[method], name=name, response_model=response, openapi_extra=body)
 
 
 review_router = APIRouter(prefix="/api", tags=["Review environment"])
@@ -109,18 +91,7 @@ def _list_task(facts: TaskInfo) -> ListedTask:
     return ListedTask.model_validate(facts.model_dump() | own | {"is_custom_upload": bool(own)})
 
 
-def _make_review_environment(services: Services, choice: TaskChoice) -> ReviewEnvironment:
-    if choice.task_id and is_upload(choice.task_id):
-        return ReviewEnvironment(services.uploads.get_tasks(choice.task_id))
-    return services.review_environment()
-
-
-_add_episode_routes(
-    review_router,
-    _EpisodeSchemas(ReviewAction, ReviewTurn, ReviewAgentTurn, ReviewStatus),
-    lambda services: services.review_pool,
-    _make_review_environment,
-)
+_add_episode_routes(review_router, "review", schemas.ReviewTurn, schemas.ReviewAgentTurn, schemas.ReviewStatus)
 
 
 debug_router = APIRouter(prefix="/api/debug", tags=["Debugging environment"])
@@ -135,13 +106,7 @@ class DebugTaskList(BaseModel):
 @debug_router.get("/tasks")
 def list_debug_tasks(services: ServicesDep) -> DebugTaskList:
     """The programs to fix."""
-    return DebugTaskList(tasks=services.debug_environment().tasks.facts())
+    return DebugTaskList(tasks=services.make_debug_environment().tasks.facts())
 
 
-_add_episode_routes(
-    debug_router,
-    _EpisodeSchemas(DebugAction, DebugTurn, DebugAgentTurn, DebugStatus),
-    lambda services: services.debug_pool,
-    lambda services, _: services.debug_environment(),
-    name_prefix="debug_",
-)
+_add_episode_routes(debug_router, "debug", schemas.DebugTurn, schemas.DebugAgentTurn, schemas.DebugStatus)

@@ -117,10 +117,7 @@ class ReliabilityBin(BaseModel):
 
 
 class RunReport(BaseModel):
-    """The scores of a benchmark run.
-
-    `by` has a group for each language, category and basis. `metrics` names what each group measures.
-    """
+    """The scores of a benchmark run. `by` has a group for each language, category and basis."""
 
     name: str
     setup: dict[str, Any]

@@ -62,5 +62,5 @@ async def upload(request: Request, services: ServicesDep, session: SessionDep) -
 async def delete_upload(task_id: str, services: ServicesDep) -> DeleteResponse:
     """Delete an upload before it expires, and end the episodes on it."""
     await run_in_threadpool(services.uploads.delete, task_id)
-    services.review_pool.sessions.end(lambda episode: episode.task_id == task_id)
+    services.pools["review"].sessions.end(lambda episode: episode.task_id == task_id)
     return DeleteResponse(message=f"Task {task_id} deleted")

@@ -10,7 +10,7 @@ import jinja2
 
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.registry import EnvironmentKind
+from reviewlab.envs.environment import EnvironmentClass
 from reviewlab.runtime.atomic import write_atomically
 
 MANIFEST = "openenv.yaml"
@@ -20,12 +20,12 @@ _PORT = 8000  # where OpenEnv's clients expect a container to listen
 _EXTRAS = ("extra == 'server'", "extra == 'openenv'")
 
 
-def render_manifest(kind: EnvironmentKind, tasks: Path | None = None) -> str:
+def render_manifest(kind: EnvironmentClass, tasks: Path | None = None) -> str:
     """Renders the OpenEnv manifest, which lists each task's public metadata and no answer."""
     return _load_templates().get_template(f"{MANIFEST}.jinja").render(_build_context(kind, tasks))
 
 
-def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) -> None:
+def write_space(kind: EnvironmentClass, folder: Path, tasks: Path | None = None) -> None:
     """Writes the Space's folder, with its own copy of reviewlab and of `tasks`."""
     source = Path(reviewlab.__file__).parent
     if folder.resolve().is_relative_to(source.resolve()):
@@ -43,7 +43,7 @@ def write_space(kind: EnvironmentKind, folder: Path, tasks: Path | None = None) 
         shutil.copyfile(tasks, folder / "server" / facts["task_file"])
 
 
-def _build_context(kind: EnvironmentKind, tasks: Path | None) -> dict[str, Any]:
+def _build_context(kind: EnvironmentClass, tasks: Path | None) -> dict[str, Any]:
     loaded = kind.load_tasks(tasks)
     listed = [requirement.partition(";") for requirement in requires("reviewlab") or ()]
     return {

@@ -1,7 +1,6 @@
 """The environments for TRL's `GRPOTrainer`: as tools for a model that calls them, or as rollouts for any chat model."""
 
-from reviewlab.envs.adapters.trl.episode import task_rows
 from reviewlab.envs.adapters.trl.rollouts import Rollouts, episode_score
-from reviewlab.envs.adapters.trl.tools import DebugTools, ReviewTools
+from reviewlab.envs.adapters.trl.tools import DebugTools, ReviewTools, task_rows
 
 __all__ = ["DebugTools", "ReviewTools", "Rollouts", "episode_score", "task_rows"]

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from reviewlab.envs.adapters.trl.episode import TaskFile, TextEpisode
+from reviewlab.envs.adapters.trl.tools import TaskFile, TextEpisode
 
 # Prefilled at the start of each turn. Without it a small model never finds the format, and learns nothing.
 _PREFILL = '{"action_type": "'
@@ -29,10 +29,7 @@ _ACTION_EXAMPLES = {
 
 @dataclass
 class _TokenRollout:
-    """The tokens of one episode.
-
-    `env_mask` is 1 for each token of `completion` that the model chose, and 0 for the environment's.
-    """
+    """The tokens of an episode. `env_mask` is 1 for the model's tokens in `completion`, and 0 for the environment's."""
 
     episode: TextEpisode
     prompt: list[int]

@@ -77,7 +77,8 @@ def rank_candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
     for edit in edits:
         scores[edit] = likelihood(edit) / (1 + _REPEAT_PENALTY * tries[edit.kind])
         tries[edit.kind] += 1
-    programs = dict.fromkeys(map(source.apply, nlargest(3 * _MAX_CANDIDATES, scores, key=scores.__getitem__)))
+    best = nlargest(3 * _MAX_CANDIDATES, scores, key=scores.__getitem__)
+    programs = dict.fromkeys(source.splice(edit.start, edit.end, edit.text) for edit in best)
     return tuple(islice((program for program in programs if program != code and _parses(program)), _MAX_CANDIDATES))
 
 

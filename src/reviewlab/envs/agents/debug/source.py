@@ -3,15 +3,13 @@
 import ast
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
+
+from reviewlab.analysis.mutation.source import PythonSource
 
 
 class ProgramEdit(NamedTuple):
-    """A replacement of a byte range.
-
-    `kind` names the repair operator, and `prior` ranks edits of one kind, with 1 as typical.
-    """
+    """A replacement of a byte range. `kind` is the repair operator, and `prior` (typically 1) ranks its edits."""
 
     kind: str
     line: int
@@ -21,31 +19,21 @@ class ProgramEdit(NamedTuple):
     prior: float
 
 
-class ParsedProgram:
+class ParsedProgram(PythonSource):
     """A Python program with its syntax tree, to propose edits on."""
 
     def __init__(self, code: str) -> None:
-        self.tree = ast.parse(code)
-        self._data = code.encode()  # the tree counts columns in bytes
-        self._starts = [0, *accumulate(map(len, self._data.splitlines(keepends=True)))]
+        super().__init__(code)
         self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
-        self.functions = {node.name: node for node in ast.walk(self.tree) if isinstance(node, ast.FunctionDef)}
-
-    def text(self, node: ast.expr | ast.stmt) -> str:
-        return self._data[slice(*self._span(node))].decode()
 
     def replace(self, node: ast.expr | ast.stmt, text: str, kind: str, prior: float = 1) -> ProgramEdit:
         """Returns the edit that replaces `node` with `text`, indented as the node is."""
-        return ProgramEdit(
-            kind, node.lineno, *self._span(node), text.replace("\n", "\n" + " " * node.col_offset), prior
-        )
+        indented = text.replace("\n", "\n" + " " * node.col_offset)
+        return ProgramEdit(kind, node.lineno, *self.span(node), indented, prior)
 
     def insert_before(self, statement: ast.stmt, text: str, kind: str, prior: float = 1) -> ProgramEdit:
         edit = self.replace(statement, f"{text}\n", kind, prior)
         return edit._replace(end=edit.start)
-
-    def apply(self, edit: ProgramEdit) -> str:
-        return (self._data[: edit.start] + edit.text.encode() + self._data[edit.end :]).decode()
 
     def find_function(self, node: ast.AST) -> ast.FunctionDef | None:
         parent = self.parents.get(node)
@@ -72,10 +60,6 @@ class ParsedProgram:
             for node in ast.walk(function)
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
         )
-
-    def _span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
-        assert node.end_lineno and node.end_col_offset is not None
-        return self._starts[node.lineno - 1] + node.col_offset, self._starts[node.end_lineno - 1] + node.end_col_offset
 
 
 def list_parameters(function: ast.FunctionDef) -> list[str]:

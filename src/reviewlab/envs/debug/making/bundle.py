@@ -20,10 +20,7 @@ from reviewlab.sandbox.warm import CallOutcome, CallRequest, CallResult, shared_
 
 @dataclass(frozen=True)
 class Program:
-    """A working program to generate tasks from.
-
-    `name` is its entry point. `calls` has each test's arguments, and `code` supplies the answers.
-    """
+    """A working program to mutate. `name` is its entry point, and `calls` has each test's arguments."""
 
     name: str
     split: str
