@@ -10,6 +10,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
+from reviewlab.analysis.mutation.source import PythonSource
 from reviewlab.analysis.mutation import runtime_errors
 from reviewlab.analysis.mutation.mutations import mutations_of
 from reviewlab.core.case import DebugTask, TaskTest
@@ -76,7 +77,7 @@ def _run(program: Program, code: str) -> list[CallResult]:
 
 def _make_mutants(program: Program) -> Iterator[tuple[str, str, str]]:
     """Yields each distinct mutant as its digest, its mutation operator and its code."""
-    code, source = program.code, runtime_errors.PythonSource(program.code)
+    code, source = program.code, PythonSource(program.code)
     mutations = mutations_of("program.py", code, range(1, code.count("\n") + 1))
     operators = {mutation.applied_to(code): mutation.operator for mutation in mutations}
     for fault in runtime_errors.FAULTS:
