@@ -101,15 +101,15 @@ lines = st.sampled_from([18, 20, 22, 90, 150])
 texts = st.sampled_from([LEAK.text, DIVISION.text, SAYS_LEAK, SAYS_DIVISION, ""])
 comment_lists = st.lists(st.builds(at, lines, texts, side=st.sampled_from(["old", "new"])), max_size=5)
 labels = st.builds(Label, st.just("mail.py"), start_line=lines, text=texts)
-cases = st.lists(labels, max_size=4, unique=True).map(lambda each: replace(CASE, labels=tuple(each)))
+cases = st.lists(labels, max_size=4, unique=True).map(lambda ordering: replace(CASE, labels=tuple(ordering)))
 
 
 @given(comment_lists, cases)
 def test_everything_is_matched_once_or_explained(comments, case):
     marks = grade(comments, case)
-    assert sorted([*marks.missed, *(x.label for x in marks.matches)]) == list(range(len(case.labels)))
-    assert sorted([*marks.extra, *(x.comment for x in marks.matches)]) == list(range(len(comments)))
-    assert all([*marks.missed.values(), *marks.extra.values(), *(x.explanation for x in marks.matches)])
+    assert sorted([*marks.missed, *(match.label for match in marks.matches)]) == list(range(len(case.labels)))
+    assert sorted([*marks.extra, *(match.comment for match in marks.matches)]) == list(range(len(comments)))
+    assert all([*marks.missed.values(), *marks.extra.values(), *(match.explanation for match in marks.matches)])
 
 
 @given(comment_lists, cases)
@@ -126,7 +126,7 @@ def test_an_extra_finding_costs_precision_and_gains_nothing(comments, case):
 
 @given(cases)
 def test_the_labels_themselves_score_in_full(case):
-    marks = grade([at(each.start_line, each.text) for each in case.labels], case)
+    marks = grade([at(label.start_line, label.text) for label in case.labels], case)
     assert not marks.missed
     assert marks.f1 in (1, None)
 

@@ -47,7 +47,7 @@ class Grade:
     def judged_labels(self) -> list[tuple[Label, Comment | None]]:
         """Each label with text, and its answer."""
         answers = {match.label: self.comments[match.comment] for match in self.matches}
-        return [(label, answers.get(at)) for at, label in enumerate(self.labels) if label.text]
+        return [(label, answers.get(index)) for index, label in enumerate(self.labels) if label.text]
 
     @property
     def judged_comments(self) -> list[tuple[Comment, Label | None]]:
@@ -55,7 +55,7 @@ class Grade:
         if self.kind not in ("described", "clean"):
             return []
         answered = {match.comment: self.labels[match.label] for match in self.matches}
-        pairs = ((comment, answered.get(at)) for at, comment in enumerate(self.comments))
+        pairs = ((comment, answered.get(index)) for index, comment in enumerate(self.comments))
         return [(comment, label) for comment, label in pairs if label is None or label.text]
 
     @property

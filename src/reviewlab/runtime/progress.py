@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 SECONDS_BETWEEN_LINES = 5
 _SECONDS_BETWEEN_FRAMES = 0.1
 
-Logger = Callable[[str], None]
-
 _sanitize: Callable[[str], str] | None = None
 
 
@@ -77,16 +75,3 @@ def _start_bar(total: int | None) -> "Progress | None":
     bar.add_task("", total=total)
     bar.start()
     return bar
-
-
-def paced(tell: Logger) -> Logger:
-    """Passes a message on only if a few seconds have gone by since the last."""
-    told = time.monotonic()
-
-    def tell_in_time(message: str) -> None:
-        nonlocal told
-        if time.monotonic() - told >= SECONDS_BETWEEN_LINES:
-            told = time.monotonic()
-            tell(message)
-
-    return tell_in_time

@@ -43,7 +43,7 @@ def sharp_model(call):
 
 
 def write_lines(path, records):
-    path.write_text("".join(f"{json.dumps(each)}\n" for each in records))
+    path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
     return path
 
 
@@ -57,11 +57,13 @@ def results(*args):
 
 
 def untimed(results):
-    return [results["cases"], {name: each for name, each in results["overall"].items() if name != "seconds"}]
+    return [results["cases"], {name: value for name, value in results["overall"].items() if name != "seconds"}]
 
 
 def saved_run(folder, name, cases, answers, *flags):
     """Scores `answers`, a list of findings by case id."""
-    saved = write_lines(folder / f"{name}.jsonl", [{"id": key, "findings": each} for key, each in answers.items()])
+    saved = write_lines(
+        folder / f"{name}.jsonl", [{"id": key, "findings": findings} for key, findings in answers.items()]
+    )
     path = write_lines(folder / "cases.jsonl", cases)
     return results("run", path, "--saved", saved, "-o", folder / f"{name}.run", "--workers", 1, *flags)

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from tests.evals.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 
 import reviewlab
 from reviewlab.core.case import Case, FileTexts
@@ -9,7 +10,6 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.bench.saved import read_saved
 from reviewlab.evals.cases.bundled import bundled_cases
 from reviewlab.grading.comment import Comment
-from tests.evals.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 from tests.support.samples import GUARDED, UNGUARDED
 
 
@@ -36,7 +36,7 @@ def test_the_metrics_of_a_small_run(mixed):
     assert values(overall, "false_alarms", "decision_accuracy", "brier") == pytest.approx([1 / 3, 0.6, 0.185])
     assert values(overall, "cost_usd", "seconds", "caught") == [None] * 3
     assert {"label": "bug", "finding": "vulnerability", "count": 1} in overall["confusion"]["category"]
-    assert [each["precision"] for each in overall["reliability"]] == [0, 1]
+    assert [bucket["precision"] for bucket in overall["reliability"]] == [0, 1]
     assert values(overall["baselines"]["flag everything"], "f1", "false_alarms", "twins_told_apart") == [0, 1, 0]
     assert values(mixed["by"]["basis"]["injected"], "precision", "recall") == [1, 0.5]
     assert values(mixed["by"]["category"]["bug"], "precision", "recall") == [0.5, 0.5]
@@ -44,9 +44,9 @@ def test_the_metrics_of_a_small_run(mixed):
 
 def test_baselines_stand_in_every_table_of_scores(mixed, tmp_path):
     sections = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout.split("\n## ")
-    tables = [each for each in sections if "\n| " in each and not each.startswith("Failed")]
+    tables = [section for section in sections if "\n| " in section and not section.startswith("Failed")]
     assert len(tables) == 10
-    assert all("say nothing |" in each and "flag everything |" in each for each in tables)
+    assert all("say nothing |" in table and "flag everything |" in table for table in tables)
     assert "Matched mean.py:2" in sections[-1]
 
 
@@ -54,7 +54,7 @@ def test_a_report_has_three_plots(mixed, tmp_path):
     bench("report", tmp_path / "tool.run", "--report", tmp_path / "out")
     pictures = list((tmp_path / "out").glob("*.png"))
     assert len(pictures) == 3
-    assert all(f"]({each.name})" in (tmp_path / "out/report.md").read_text() for each in pictures)
+    assert all(f"]({picture.name})" in (tmp_path / "out/report.md").read_text() for picture in pictures)
 
 
 def test_a_report_without_the_extra_says_how_to_get_it(mixed, tmp_path, monkeypatch, caplog):
@@ -141,7 +141,9 @@ def test_cases_that_count_for_nothing_are_pointed_out(tmp_path):
 
 
 def test_a_perfect_f1_is_no_surer_than_its_matches_allow(tmp_path):
-    run = saved_run(tmp_path, "tool", pairs(4), answers(pairs(4), **{f"bad{x}": [finding()] for x in range(4)}))
+    run = saved_run(
+        tmp_path, "tool", pairs(4), answers(pairs(4), **{f"bad{number}": [finding()] for number in range(4)})
+    )
     recall = run["overall"]["recall"]["low"]
     assert run["overall"]["f1"]["low"] == pytest.approx(2 * recall / (1 + recall))
 
@@ -152,7 +154,9 @@ def test_a_perfect_f1_is_no_surer_than_its_matches_allow(tmp_path):
 def test_compare_needs_enough_cases(tmp_path, count, verdict, resampled):
     cases = pairs(count)
     saved_run(tmp_path, "mute", cases, answers(cases))
-    run = saved_run(tmp_path, "keen", cases, answers(cases, **{f"bad{x}": [finding()] for x in range(0, count, 2)}))
+    run = saved_run(
+        tmp_path, "keen", cases, answers(cases, **{f"bad{number}": [finding()] for number in range(0, count, 2)})
+    )
     recall = results("compare", tmp_path / "mute.run", tmp_path / "keen.run")["comparisons"][0]["differences"]["recall"]
     assert (recall["verdict"], run["resampled"]) == (verdict, resampled)
     assert recall["difference"] == run["overall"]["recall"]
@@ -171,14 +175,14 @@ def test_a_leaderboard_ranks_the_runs_and_fits_a_narrow_terminal(tmp_path, monke
 
 def test_with_no_file_the_bundled_cases_are_run():
     run = results("run", "--max-cases", 4, "--workers", 1)
-    assert {each["id"] for each in run["cases"]} < {case.id for case in bundled_cases()}
+    assert {case["id"] for case in run["cases"]} < {case.id for case in bundled_cases()}
     assert (run["scored"], run["overall"]["counts"]["pairs"]) == (4, 2)
 
 
 def test_text_from_a_tool_stays_text(tmp_path):
     saved_run(tmp_path, "tool", pairs(1), {"bad0": [finding(title="<b>\x1b[2J\n# @all")]})
     page = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout
-    assert not any(each in page for each in ("<b>", "\x1b", "\n# @", "@all"))
+    assert not any(raw in page for raw in ("<b>", "\x1b", "\n# @", "@all"))
 
 
 def test_bad_input_is_named(tmp_path):

@@ -2,12 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+from tests.evals.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.calibration_file import calibration_path, save_calibration
 from reviewlab.reports.registry import Screen, report_named
-from tests.evals.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 from tests.support.model_server import Answer, ModelServer
 
 
@@ -73,7 +73,7 @@ def test_a_run_is_not_resumed_with_another_panel(live):
 def test_a_sample_keeps_twins_together(live):
     cases = pairs(4)
     cases[4]["labels"][0]["category"] = "vulnerability"
-    assert [each["id"] for each in live("--category", "vulnerability", cases=cases)["cases"]] == ["bad2", "good2"]
+    assert [case["id"] for case in live("--category", "vulnerability", cases=cases)["cases"]] == ["bad2", "good2"]
     assert live("--max-cases", 4, cases=cases)["overall"]["counts"]["pairs"] == 2
 
 
@@ -131,7 +131,9 @@ def test_an_ablation_reruns_without_each_part(live, server):
     del said["without grounding"]
     expected = {"whole panel": 0, "without evidence": 0, "without debate": 1, "without openai:a": 0}
     assert said == expected | {"without openai:b": 1}
-    assert any("def mean" in x.prompt and "caller.py" not in x.prompt for x in server.calls if x.model == "b")
+    assert any(
+        "def mean" in call.prompt and "caller.py" not in call.prompt for call in server.calls if call.model == "b"
+    )
 
 
 def test_a_saved_calibration_is_shown_by_later_reviews(live, server):
@@ -165,14 +167,18 @@ def test_a_calibration_ranks_but_decides_nothing_and_stays_out_of_runs(tmp_path)
     files = {"a.js": ("f();\n", "f((\n"), "b.txt": ("", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n")}
     change = reviewlab.Change.from_texts(files)
     cases = [
-        {"id": "x", "decision": "approve", "files": {path: {"before": x, "after": y} for path, (x, y) in files.items()}}
+        {
+            "id": "x",
+            "decision": "approve",
+            "files": {path: {"before": before, "after": after} for path, (before, after) in files.items()},
+        }
     ]
     run = ("run", write_lines(tmp_path / "cases.jsonl", cases), "--workers", 1)
     plain, measured = reviewlab.review(change), results(*run)
     first, second = plain.findings
     save_calibration({"builtin": {first.rule: (0, 9), second.rule: (9, 9)}})
     ranked = reviewlab.review(change)
-    assert [each.rule for each in ranked.findings] == [second.rule, first.rule]
+    assert [finding.rule for finding in ranked.findings] == [second.rule, first.rule]
     assert (ranked.decision, ranked.reasons) == (plain.decision, plain.reasons)
     assert untimed(results(*run)) == untimed(measured)
     with pytest.raises(ReviewlabError, match="no calibration can be saved"):

@@ -38,8 +38,8 @@ def changed_lines(case, side):
 CLUES = {
     "id": lambda case: case.id,
     "position": lambda case: list(by_id()).index(case.id),
-    "characters": lambda case: sum(len(each.after) for each in case.files.values()),
-    "lines": lambda case: sum(each.after.count("\n") for each in case.files.values()),
+    "characters": lambda case: sum(len(texts.after) for texts in case.files.values()),
+    "lines": lambda case: sum(texts.after.count("\n") for texts in case.files.values()),
     "added lines": lambda case: changed_lines(case, "added"),
     "removed lines": lambda case: changed_lines(case, "removed"),
     "changed lines": lambda case: changed_lines(case, "added") + changed_lines(case, "removed"),
@@ -83,11 +83,13 @@ def test_twins_differ_in_their_new_code_alone():
         assert clean.files != faulty.files
         hidden = {"id": "", "twin": None, "decision": None, "labels": ()}
         one, other = (
-            replace(case, files={path: FileTexts(each.before) for path, each in case.files.items()}, **hidden)
+            replace(case, files={path: FileTexts(texts.before) for path, texts in case.files.items()}, **hidden)
             for case in (clean, faulty)
         )
         assert one == other
-        assert all(each.before != each.after for case in (clean, faulty) for each in case.files.values()), clean.title
+        assert all(texts.before != texts.after for case in (clean, faulty) for texts in case.files.values()), (
+            clean.title
+        )
 
 
 def test_only_the_named_tasks_have_an_id_that_says_anything():
@@ -105,7 +107,7 @@ def test_comparing_twins_without_reading_them_is_little_better_than_a_coin(clue,
 def test_every_source_file_parses():
     versions = {(path, text) for case in bundled_cases() for path, text in case.context.items()}
     for case in bundled_cases():
-        versions |= {(path, text) for path, each in case.files.items() for text in (each.before, each.after) if text}
+        versions |= {(path, text) for path, texts in case.files.items() for text in (texts.before, texts.after) if text}
     for path, text in versions:
         if path.endswith(".py"):
             compile(text, path, "exec")
@@ -116,7 +118,7 @@ def test_every_source_file_parses():
 def test_each_label_is_a_sentence_on_a_few_lines_beside_the_change():
     for _, case in pairs():
         (label,) = case.labels
-        (file,) = [each for each in case.for_reviewers()[0].files if each.path == label.path]
+        (file,) = [file for file in case.for_reviewers()[0].files if file.path == label.path]
         touched = file.removed if label.side == "old" else [*file.added, *map(file.new_line_at, file.removed)]
         assert 0 <= label.end_line - label.start_line < 12, case.title
         assert any(label.start_line - 1 <= line <= label.end_line + 1 for line in touched), case.title

@@ -32,7 +32,7 @@ def test_shows_no_secret_and_no_control_character(path):
         format_item_json(path, "abc"),
         format_list_json(path),
     ):
-        assert not any(each in shown for each in (TOKEN[4:20], "\x1b", "\x07"))
+        assert not any(raw in shown for raw in (TOKEN[4:20], "\x1b", "\x07"))
     assert [line.count("\n") for line in format_list(path)] == [1, 1]
 
 
@@ -44,7 +44,7 @@ def test_an_id_must_name_one_case(path, wanted, words):
 
 def test_json_lists_the_cases_and_gives_one_whole(path):
     listed = json.loads(format_list_json(path))["items"]
-    assert [(each["id"], each["files"], each["labels"]) for each in listed] == [("abc", 1, 1), ("abd", 1, 0)]
+    assert [(item["id"], item["files"], item["labels"]) for item in listed] == [("abc", 1, 1), ("abd", 1, 0)]
     assert json.loads(format_item_json(path, "abd"))["files"]["app.py"]["before"] == "a = 1\n"
 
 

@@ -111,7 +111,7 @@ def test_a_failed_write_leaves_the_old_file_alone(tmp_path, second):
     (path := tmp_path / "cases.jsonl").write_text("old")
     with pytest.raises(ReviewlabError, match="cannot write"):
         write_cases(path, [PLAIN, second])
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_tasks_come_back_from_a_gzipped_file(tmp_path):

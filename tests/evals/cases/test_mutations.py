@@ -40,7 +40,7 @@ EXAMPLES = {
 
 def spoiled(path, template, code, operator=None):
     found = mutations_of(path, template.format(code), {3})
-    return [each.text.strip() for each in found if operator in (None, each.operator)]
+    return [mutation.text.strip() for mutation in found if operator in (None, mutation.operator)]
 
 
 @pytest.mark.parametrize("operator", OPERATORS)
@@ -75,7 +75,7 @@ def test_leaves_alone_what_would_not_compile_or_not_matter(operator, code):
 
 def test_the_label_says_where_and_what():
     found = mutations_of("a.py", PYTHON.format("ok = a < b"), {3})
-    label = next(each.label for each in found if each.operator == "boundary-shifted")
+    label = next(mutation.label for mutation in found if mutation.operator == "boundary-shifted")
     assert (label.path, label.start_line, label.end_line, label.category) == ("a.py", 3, 3, "bug")
     assert "in `f`: `a <= b` should be `a < b`" in label.text
 
@@ -85,7 +85,7 @@ def test_the_label_says_where_and_what():
 def test_every_java_bug_compiles(tmp_path):
     source = JAVA.format("\n".join(example[2] for example in EXAMPLES.values()))
     found = mutations_of("A.java", source, range(100))
-    classes = (each.applied_to(source).replace("class A", f"class A{at}") for at, each in enumerate(found))
+    classes = (mutation.applied_to(source).replace("class A", f"class A{at}") for at, mutation in enumerate(found))
     (tmp_path / "All.java").write_text("".join(classes))
     run = subprocess.run(["javac", "All.java"], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")

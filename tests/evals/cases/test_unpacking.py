@@ -1,12 +1,12 @@
 import json
 
 import pytest
+from tests.evals.bench.bench_scene import results
 
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.cases.files import write_cases
 from reviewlab.evals.cases.unpacking import unpack
-from tests.evals.bench.bench_scene import results
 
 FILES = {
     "src/my app.py": FileTexts("a = 1\r\nb = '\f'", "a = 2\r\nb = '\f'"),
@@ -16,8 +16,8 @@ FILES = {
 
 
 def texts_in(folder):
-    files = (each for each in folder.rglob("*") if each.is_file())
-    return {each.relative_to(folder).as_posix(): each.read_bytes().decode() for each in files}
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in files}
 
 
 def test_the_diff_turns_the_old_files_into_the_folder(repo, tmp_path):
@@ -36,7 +36,7 @@ def test_a_result_saved_beside_a_folder_answers_its_case(tmp_path, name):
     cases, out = tmp_path / "cases.jsonl", tmp_path / "out"
     write_cases(cases, [Case(name, FILES, context={".git/config": "[core]\n"}, labels=(label,))])
     unpack(cases, out)
-    [folder] = (each for each in out.iterdir() if each.is_dir())
+    [folder] = (path for path in out.iterdir() if path.is_dir())
     assert not any("ZEBRA" in text or "[core]" in text for text in texts_in(out).values())
     (out / f"{folder.name}.json").write_text(json.dumps([{"path": "new.py", "line": 1, "text": label.text}]))
     assert results("run", cases, "--saved", out, "--workers", 1)["overall"]["recall"]["value"] == 1

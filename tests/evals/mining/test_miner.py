@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.files import read_cases
 from reviewlab.evals.mining.miner import HistoryOptions, mine_history
+from reviewlab.runtime.checkpoint import open_cached_journal
 from tests.support.sandboxes import sandbox_or_skip
 
 GUARDED = "def mean(xs):\n    if not xs:\n        return 0\n    return sum(xs) / len(xs)\n"
@@ -24,12 +26,14 @@ def options(repo, tmp_path):
     return HistoryOptions(repo.root, tmp_path / "cases.jsonl")
 
 
-def mined(options, **changes):
+def mine(options, **changes):
     """The faulty cases by their commit, and the commits of the clean ones."""
     mine_history(replace(options, **changes))
     commits = [json.loads(line)["origin"]["commit"] for line in options.output.read_text().splitlines()]
     cases = list(zip(commits, read_cases(options.output), strict=True))
-    return {commit: x for commit, x in cases if x.labels}, [commit for commit, x in cases if not x.labels]
+    return {commit: case for commit, case in cases if case.labels}, [
+        commit for commit, case in cases if not case.labels
+    ]
 
 
 def places(case):
@@ -41,12 +45,12 @@ def test_a_reversed_fix_gives_nothing_away(repo, options):
     explained = GUARDED.replace("    if", '    """Now ZEBRA safe."""\n    # ZEBRA: it crashed\n    if')
     files = {"stats.py": explained, "tests/test_stats.py": "# ZEBRA\n" + TEST, "CHANGES.md": "ZEBRA\n"}
     fix = repo.commit(files, "Fix the ZEBRA crash\n\nZEBRA was empty.")
-    faulty, [clean] = mined(options)
+    faulty, [clean] = mine(options)
     assert list(faulty) == [fix]
     assert clean != origin
     case = faulty[fix]
     assert (case.basis, case.decision, places(case)) == ("reversed-fix", "reject", [("stats.py", "old", 2, 3)])
-    assert {path: (x.before, x.after) for path, x in case.files.items()} == {"stats.py": (GUARDED, BARE)}
+    assert {path: (texts.before, texts.after) for path, texts in case.files.items()} == {"stats.py": (GUARDED, BARE)}
     assert not any(word in options.output.read_text() for word in ("ZEBRA", "Write", "# Part"))
 
 
@@ -55,7 +59,7 @@ def test_a_fixes_link_labels_only_the_line_that_was_mended(repo, options):
     moved = "import os\n\n\n" + (repo.root / "a.py").read_text()
     repo.commit({"a.py": moved}, "Use os")
     repo.commit({"a.py": moved.replace("< 9", "> 9")}, f'Turn it round\n\nFixes: {culprit[:12]} ("Write both")')
-    faulty, clean = mined(options)
+    faulty, clean = mine(options)
     assert list(faulty) == [culprit]
     assert (faulty[culprit].basis, places(faulty[culprit]), len(clean)) == ("human", [("a.py", "new", 6, 6)], 1)
 
@@ -66,7 +70,7 @@ def test_a_link_is_followed_through_a_rename(repo, options):
     repo.git("mv", "stats.py", "means.py")
     repo.commit({}, "Move mean")
     repo.commit({"means.py": GUARDED}, f"Turn it round\n\nFixes: {culprit}")
-    case = mined(options)[0][culprit]
+    case = mine(options)[0][culprit]
     assert (case.basis, places(case)) == ("human", [("stats.py", "new", 2, 2)])
 
 
@@ -76,7 +80,7 @@ def test_a_fix_that_moves_its_file_is_reversed_and_traced(repo, options):
     fix = repo.commit({"stats.py": None, "maths/means.py": GUARDED + rest, "z.md": "Moved.\n"}, "Fix mean")
     repo.commit({"A.java": "package a;\nclass A {\n" + "  int x;\n" * 9 + "}\n"}, "Write A")
     repo.commit({"A.java": None, "b/A.java": "package b;\nclass A {\n" + "  int x;\n" * 9 + "}\n"}, "Fix A")
-    faulty, clean = mined(options, with_blame=True)
+    faulty, clean = mine(options, with_blame=True)
     assert {commit: places(case) for commit, case in faulty.items()} == {
         fix: [("maths/means.py", "new", 2, 2)],
         culprit: [("stats.py", "new", 2, 2)],
@@ -94,14 +98,14 @@ def test_a_fix_that_shrinks_when_undone_gets_a_clean_commit_that_shrinks(repo, o
     shorter = write("part0", "rows", "Skip none")
     write("first", "rows[0]", "Write first")
     write("first", "rows[0] if rows else None", "Fix first")
-    assert mined(options)[1] == [shorter]
+    assert mine(options)[1] == [shorter]
 
 
 def test_a_small_commit_is_labelled_whole_if_its_fix_is_elsewhere(repo, options):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Shorten mean")
     repo.commit({"part0.py": "def part():\n    return mean([0])\n"}, f"Give it a list\n\nFixes: {culprit}")
-    faulty, _ = mined(options)
+    faulty, _ = mine(options)
     assert {commit: places(case) for commit, case in faulty.items()} == {culprit: [("stats.py", "old", 2, 3)]}
 
 
@@ -109,19 +113,19 @@ def test_a_reverted_commit_is_faulty_until_it_is_put_back(repo, options):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Fix the speed of mean")
     repo.git("revert", "--no-edit", "HEAD")
-    faulty, _ = mined(options)
-    assert [(x.basis, places(x)) for x in faulty.values()] == [("human", [("stats.py", "old", 2, 3)])]
+    faulty, _ = mine(options)
+    assert [(case.basis, places(case)) for case in faulty.values()] == [("human", [("stats.py", "old", 2, 3)])]
     assert list(faulty) == [culprit]
     repo.git("revert", "--no-edit", "HEAD")
-    assert [case.basis for case in mined(options)[0].values()] == ["reversed-fix"]
+    assert [case.basis for case in mine(options)[0].values()] == ["reversed-fix"]
 
 
 def test_blame_alone_is_left_out_unless_asked_for_and_is_never_clean(repo, options):
     culprit = repo.commit({"A.java": "class A {\n  int last(int n) {\n    return n + 1;\n  }\n}\n"}, "Write A")
     fix = repo.commit({"A.java": "class A {\n  int last(int n) {\n    return n - 1;\n  }\n}\n"}, "Fix last")
-    faulty, clean = mined(options)
+    faulty, clean = mine(options)
     assert (list(faulty), culprit in clean) == ([fix], False)
-    faulty, clean = mined(options, with_blame=True)
+    faulty, clean = mine(options, with_blame=True)
     assert (faulty[culprit].basis, places(faulty[culprit]), len(clean)) == ("blame-only", [("A.java", "new", 3, 3)], 2)
 
 
@@ -138,7 +142,7 @@ def test_the_edge_of_a_shallow_clone_is_no_change(repo, options, tmp_path):
     culprit = repo.commit({"stats.py": BARE}, "Write mean")
     repo.commit({"stats.py": GUARDED}, f"Fix mean\n\nFixes: {culprit}")
     repo.git("clone", "-q", "--bare", "--depth=2", f"file://{repo.root}", tmp_path / "shallow")
-    faulty, clean = mined(options, repo=tmp_path / "shallow")
+    faulty, clean = mine(options, repo=tmp_path / "shallow")
     assert ([case.basis for case in faulty.values()], clean) == (["reversed-fix"], [])
 
 
@@ -164,15 +168,25 @@ def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, options):
     steps = []
 
     def stop_at_the_second_fix(step):
-        if sum(each.startswith("Testing") for each in [*steps, step]) == 2:
+        if sum(text.startswith("Testing") for text in [*steps, step]) == 2:
             raise KeyboardInterrupt
         steps.append(step)
 
     with pytest.raises(KeyboardInterrupt):
         mine_history(replace(options, tests=RunRequest(PYTEST, False, stop_at_the_second_fix)))
-    faulty, _ = mined(options, tests=RunRequest(PYTEST, False, steps.append))
+    faulty, _ = mine(options, tests=RunRequest(PYTEST, False, steps.append))
     assert {commit: case.basis for commit, case in faulty.items()} == {culprit: "proven-regression"}
-    assert sum(each.startswith("Testing") for each in steps) == 2
+    assert sum(text.startswith("Testing") for text in steps) == 2
+
+
+def test_results_saved_as_a_file_for_each_fix_are_resumed(repo, options):
+    repo.commit({"stats.py": BARE}, "Write mean")
+    fix = repo.commit({"stats.py": GUARDED}, "Fix mean")
+    with open_cached_journal("history", [reviewlab.__version__, repo.root, "false"]) as journal:
+        (folder := journal.path.with_suffix("")).mkdir()
+    (folder / f"{fix}.json").write_text('{"doubt": "", "culprit": null}')
+    faulty, _ = mine(options, tests=RunRequest("false", no_sandbox=True))
+    assert (list(faulty), list(folder.parent.iterdir())) == ([fix], [])
 
 
 def test_a_command_with_no_report_is_judged_by_its_exit_code(repo, options):
@@ -183,7 +197,7 @@ def test_a_command_with_no_report_is_judged_by_its_exit_code(repo, options):
     repo.commit(
         {"stats.py": GUARDED + "top = max\n", "test_stats.py": "from stats import top\n"}, "Fix the lack of top"
     )
-    faulty, _ = mined(options, tests=RunRequest(f"{sys.executable} -S test_stats.py"))
+    faulty, _ = mine(options, tests=RunRequest(f"{sys.executable} -S test_stats.py"))
     assert {commit: case.basis for commit, case in faulty.items()} == {culprit: "proven-regression"}
 
 
@@ -192,7 +206,7 @@ def test_a_bug_that_was_always_there_is_a_reversed_fix(repo, options):
     sandbox_or_skip()
     repo.commit({"stats.py": BARE}, "Write mean")
     fix = repo.commit({"stats.py": GUARDED, "test_stats.py": TEST}, "Fix mean")
-    faulty, _ = mined(options, tests=RunRequest(PYTEST))
+    faulty, _ = mine(options, tests=RunRequest(PYTEST))
     assert {commit: case.basis for commit, case in faulty.items()} == {fix: "reversed-fix"}
     with pytest.raises(ReviewlabError, match="check that the test command works"):
         mine_history(replace(options, tests=RunRequest("false")))

@@ -99,7 +99,7 @@ def run_preflight(
 
 
 def _describe_failure(review: Review) -> str:
-    causes = [each.reason for each in review.files if each.coverage == "failed"]
+    causes = [file.reason for file in review.files if file.coverage == "failed"]
     causes = causes or [reason.text for reason in review.rationale if reason.kind == "failure"]
     causes += [f"there was nothing to read: {reason}" for reason in review.rationale if reason.kind == "empty"]
     return "; ".join(dict.fromkeys(causes))

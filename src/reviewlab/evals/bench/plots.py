@@ -59,7 +59,7 @@ def _draw_scatter(runs: Sequence[Results], x_name: str, y_name: str) -> Axes:
     x_metric, y_metric = METRICS[x_name], METRICS[y_name]
     unit = "" if x_metric.unit == "share" else f", in {x_metric.unit}"
     axes = _make_axes(f"{y_metric.title} against {x_metric.title}", x_metric.title + unit, y_metric.title)
-    points = [(run.names[0], run.overall[0], "o", f"C{at}") for at, run in enumerate(runs)]
+    points = [(run.names[0], run.overall[0], "o", f"C{index}") for index, run in enumerate(runs)]
     baselines = zip(runs[0].names[1:], runs[0].overall[1:], _BASELINE_MARKERS, strict=True)
     for name, scores, marker, colour in [*points, *((*baseline, "0.55") for baseline in baselines)]:
         x, y = scores.metrics[x_name], scores.metrics[y_name]

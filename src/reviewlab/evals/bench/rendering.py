@@ -42,8 +42,8 @@ def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
     def join_lines(lines: Sequence[str], **style: Any) -> str:
         return "".join(f"{click.style(line, **style) if screen.colour else line}\n" for line in lines)
 
-    for at, table in enumerate(tables):
-        yield "\n" * bool(at) + join_lines([one_line(table.title)], bold=True)
+    for index, table in enumerate(tables):
+        yield "\n" * bool(index) + join_lines([one_line(table.title)], bold=True)
         yield join_lines(wrap(one_line(table.note), screen.width), dim=True)
         if table.rows:
             baselines = [index for index, row in enumerate(table.rows) if row[0].strip() in BASELINES]
@@ -51,7 +51,7 @@ def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
                 table.header,
                 table.rows,
                 width=screen.width,
-                text_columns=table.words,
+                text_columns=table.text_columns,
                 colour=screen.colour,
                 dim_rows=baselines,
             )
@@ -65,8 +65,8 @@ def render_json(summary: Summary) -> Iterator[str]:
         return
     [results] = summary.runs
     yield json.dumps({"schema": SCHEMA} | results.to_dict(), indent=2).removesuffix("\n}") + ',\n  "cases": ['
-    for at, case in enumerate(case_by_case(results.run)):
-        yield f"{',' if at else ''}\n    {json.dumps(case)}"
+    for index, case in enumerate(case_by_case(results.run)):
+        yield f"{',' if index else ''}\n    {json.dumps(case)}"
     yield "\n  ]\n}\n"
 
 
@@ -84,7 +84,7 @@ def render_markdown(summary: Summary, plots: Mapping[str, str]) -> Iterator[str]
 def _render_markdown_table(table: Table) -> str:
     parts = [f"## {_escape_markdown(table.title)}", _escape_markdown(table.note)]
     if table.rows:
-        rule = ["---" if at < table.words else "--:" for at in range(len(table.header))]
+        rule = ["---" if index < table.text_columns else "--:" for index in range(len(table.header))]
         lines = (table.header, rule, *(map(_render_markdown_cell, row) for row in table.rows))
         parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"

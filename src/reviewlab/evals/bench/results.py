@@ -100,7 +100,7 @@ class Diagnostics:
 def _match_categorised_labels(grade: Grade) -> list[tuple[Label, Comment | None]]:
     """Each label that has a category, and its answer. A classifier can be asked for no more than that."""
     answers = {match.label: grade.comments[match.comment] for match in grade.matches}
-    return [(label, answers.get(at)) for at, label in enumerate(grade.labels) if label.category]
+    return [(label, answers.get(index)) for index, label in enumerate(grade.labels) if label.category]
 
 
 class Results:
@@ -212,8 +212,8 @@ def case_by_case(run: RunFile) -> Iterator[dict[str, Any]]:
             "decision": record.answer.decision,
             "expected": record.case.decision,
             "matches": [{"label": labels[i], "finding": comments[j], "why": why} for i, j, _, why in graded.matches],
-            "missed": [{"label": labels[at], "why": why} for at, why in graded.missed.items()],
-            "extra": [{"finding": comments[at], "why": why} for at, why in graded.extra.items()],
+            "missed": [{"label": labels[index], "why": why} for index, why in graded.missed.items()],
+            "extra": [{"finding": comments[index], "why": why} for index, why in graded.extra.items()],
         }
 
 

@@ -47,13 +47,12 @@ class BenchmarkRunner:
     """Runs systems on the selected cases. None of its options changes an answer."""
 
     sample: Sample
-    tell: object = None
     budget: RunBudget = field(default_factory=RunBudget)
     workers: int | None = None
     ray: str | None = None
     require_success: bool = False
     preflight_timeout: float = 90
-    is_temporary: bool = False  # the run files are, so messages do not name them
+    is_temporary: bool = False  # for run files that messages should not name
     _checked_models: set[str] = field(default_factory=set)
 
     def run(self, systems: Mapping[Path, Entrant]) -> None:

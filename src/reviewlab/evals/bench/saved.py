@@ -26,6 +26,16 @@ from reviewlab.runtime.jsonl import read_json, read_objects
 
 _SUFFIXES = ("sarif", "json", "sarif.json")
 
+# Other tools' names for each key. One that was ignored would silently score the tool at zero.
+_KEY_ALIASES = {
+    "path": ("path", "file", "filename", "file_path"),
+    "start_line": ("start_line", "line", "line_number"),
+    "title": ("title", "summary"),
+    "body": ("text", "body", "message", "description", "comment"),
+}
+_VALUE_ALIASES: dict[str, Mapping[str, str]] = {"category": CATEGORY_WORDS, "severity": SEVERITY_WORDS}
+
+_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 ResultLookup = Callable[[str], bytes]  # from a case's id to its saved result, which is empty if there is none
 
 
@@ -96,18 +106,6 @@ def _check_id(result: Any, known: Container[str], where: str) -> str:
     if (case_id := str(result["id"])) in known:
         raise ReviewlabError(f"{where}: a second result for {case_id!r}", "Remove one.")
     return case_id
-
-
-# Other tools' names for each key. One that was ignored would silently score the tool at zero.
-_KEY_ALIASES = {
-    "path": ("path", "file", "filename", "file_path"),
-    "start_line": ("start_line", "line", "line_number"),
-    "title": ("title", "summary"),
-    "body": ("text", "body", "message", "description", "comment"),
-}
-_VALUE_ALIASES: dict[str, Mapping[str, str]] = {"category": CATEGORY_WORDS, "severity": SEVERITY_WORDS}
-
-_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 @dataclass(frozen=True)

@@ -23,13 +23,13 @@ _NUMBER_FORMATS = {
 
 
 class Table(NamedTuple):
-    """A titled table. Its first `words` hold text, and the rest numbers."""
+    """A titled table. Its first `text_columns` hold text, and the rest numbers."""
 
     title: str
     note: str
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
-    words: int = 1
+    text_columns: int = 1
 
 
 def tabulate_run(results: Results) -> Iterator[Table]:
@@ -141,7 +141,7 @@ def _tabulate_cost(results: Results) -> Table:
         note = f"The cost of {count(unknown, 'case')} is unknown: it was not reported, or replies came from the cache."
     table = _tabulate_overall(results, "Cost and latency", note, "cost_usd", "seconds")
     own = [shown("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
-    rows = [[*row, *(["0.00 s"] * 2 if at else own)] for at, row in enumerate(table.rows)]
+    rows = [[*row, *(["0.00 s"] * 2 if index else own)] for index, row in enumerate(table.rows)]
     return table._replace(header=[*table.header, "median", "95th percentile"], rows=rows)
 
 

@@ -118,8 +118,8 @@ def _format_diff(path: str, texts: FileTexts, labels: tuple[Label, ...]) -> Iter
     if not file.hunks:
         yield f"    ({file.failure or ('binary' if file.binary else 'no difference to show')})"
     labelled = [(label.side, label.start_line or 0, label.end_line or 0) for label in labels if label.path == path]
-    for at, hunk in enumerate(file.hunks):
-        if at:
+    for index, hunk in enumerate(file.hunks):
+        if index:
             yield "    ..."
         for row in hunk.rows():
             side, number = ("old", row.old) if row.mark == "-" else ("new", row.new)

@@ -28,7 +28,11 @@ from reviewlab.runtime.jsonl import blaming
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar, log
 
-MAX_LENGTH_BIAS = 2
+MAX_FILES = 20
+MAX_CHANGED_LINES = 400
+_ID_LENGTH = 16
+_MAX_TESTED = 4  # mutants in one attempt
+MAX_LENGTH_BIAS = 2  # how many more buggy twins may be longer than shorter, or the reverse
 
 
 class MutationPicker:
@@ -65,11 +69,6 @@ class MutationPicker:
 
 def _get_sign(number: int) -> int:
     return (number > 0) - (number < 0)
-
-
-MAX_FILES = 20
-MAX_CHANGED_LINES = 400
-_ID_LENGTH = 16
 
 
 @dataclass(frozen=True)
@@ -131,9 +130,6 @@ def read_clean_commit(repository: Repository, commit: str) -> CleanCommit | None
 
 def _hash_id(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:_ID_LENGTH]
-
-
-_MAX_TESTED = 4  # mutants in one attempt
 
 
 @dataclass(frozen=True)

@@ -31,20 +31,20 @@ def as_case(record: dict[str, Any]) -> Case:
     if isinstance(files := known.get("files"), dict):
         known["files"] = {path: _keep_known_keys(FileTexts, texts, f"files.{path}.") for path, texts in files.items()}
     if isinstance(labels := known.get("labels"), list):
-        known["labels"] = [_keep_known_keys(Label, label, f"labels[{at}].") for at, label in enumerate(labels)]
+        known["labels"] = [_keep_known_keys(Label, label, f"labels[{index}].") for index, label in enumerate(labels)]
     case = _build(Case, known)
     _check_files(case)
     if case.pass_threshold is not None and not 0 <= case.pass_threshold <= 1:
         raise ReviewlabError(f"'pass_threshold' is {case.pass_threshold}", "Give a number from 0 to 1.")
     return replace(
-        case, labels=tuple(_check_label(label, case, f"labels[{at}]") for at, label in enumerate(case.labels))
+        case, labels=tuple(_check_label(label, case, f"labels[{index}]") for index, label in enumerate(case.labels))
     )
 
 
 def as_task(record: dict[str, Any]) -> DebugTask:
     known = _keep_known_keys(DebugTask, record)
     if isinstance(tests := known.get("tests"), list):
-        known["tests"] = [_keep_known_keys(TaskTest, test, f"tests[{at}].") for at, test in enumerate(tests)]
+        known["tests"] = [_keep_known_keys(TaskTest, test, f"tests[{index}].") for index, test in enumerate(tests)]
     task = _build(DebugTask, known)
     if not task.entry_point.isidentifier() or keyword.iskeyword(task.entry_point):
         raise ReviewlabError(f"'entry_point' is {task.entry_point!r}", "Give the name of the function to call.")

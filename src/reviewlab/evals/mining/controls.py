@@ -44,7 +44,7 @@ class SuspectIndex:
 
     def add_fix(self, fix: LogEntry, edit: CodeChange) -> None:
         for file in edit:
-            keys = [_hash_line(file.old_path, "+", file.old[at - 1]) for at in file.find_faulty_lines()]
+            keys = [_hash_line(file.old_path, "+", file.old[number - 1]) for number in file.find_faulty_lines()]
             added = (line for block in file.blocks for line in file.added(block))
             keys += (_hash_line(file.old_path, "-", line) for line in added if is_traceable(line))
             for key in keys:

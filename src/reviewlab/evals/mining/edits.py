@@ -59,7 +59,9 @@ class FileEdit(NamedTuple):
         for block in self.blocks:
             lines = range(block.old_start, block.old_end) or (block.old_start - 1, block.old_start)
             if not self.is_imports(block):
-                yield from (at for at in lines if 0 < at <= len(self.old) and is_traceable(self.old[at - 1]))
+                yield from (
+                    number for number in lines if 0 < number <= len(self.old) and is_traceable(self.old[number - 1])
+                )
 
     def _is_layout(self, block: DiffBlock) -> bool:
         old, new = (
@@ -114,7 +116,10 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffBlock]:
     if (removed or added) and set(removed).isdisjoint(added):
         return [DiffBlock(head + 1, head + 1 + len(removed), head + 1, head + 1 + len(added))]
     hunks = make_hunks(removed, added)
-    return [DiffBlock(*(at + head for at in block)) for block in changed_blocks(FileChange("", "", "modified", hunks))]
+    return [
+        DiffBlock(*(number + head for number in block))
+        for block in changed_blocks(FileChange("", "", "modified", hunks))
+    ]
 
 
 def _count_common_prefix(old: list[str], new: list[str]) -> int:
@@ -127,4 +132,4 @@ def _measure_indent(text: str) -> int:
 
 def _strip_spaces(code: str) -> list[str]:
     """Without the spaces that are outside strings."""
-    return [part if at % 2 else "".join(part.split()) for at, part in enumerate(re.split("[\"']", code))]
+    return [part if number % 2 else "".join(part.split()) for number, part in enumerate(re.split("[\"']", code))]

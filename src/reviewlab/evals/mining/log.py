@@ -73,8 +73,8 @@ class GitLog:
 
     def find(self, start: str) -> LogEntry | None:
         """Finds a commit by its id, which may be abbreviated."""
-        at = bisect_left(self._by_id, start, key=lambda entry: entry.id)
-        found = [entry for entry in self._by_id[at : at + 2] if entry.id.startswith(start)]
+        index = bisect_left(self._by_id, start, key=lambda entry: entry.id)
+        found = [entry for entry in self._by_id[index : index + 2] if entry.id.startswith(start)]
         return found[0] if len(found) == 1 else None
 
     def read_stats(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
@@ -84,7 +84,7 @@ class GitLog:
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
         batch_size = max(len(known) // (cores := core_count()) + 1, _MIN_BATCH)
         with ThreadPoolExecutor(cores) as threads:
-            batches = (known[at : at + batch_size] for at in range(0, len(known), batch_size))
+            batches = (known[index : index + batch_size] for index in range(0, len(known), batch_size))
             listing = "".join(threads.map(self._list_files, batches))
         for commit, old_path, path, raw, counts in _parse_listing(listing):
             old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
@@ -129,13 +129,13 @@ def _parse_listing(listing: str) -> Iterator[tuple[str, str, str, str, str]]:
     A commit's id is followed by a raw line and a path for each file, and then by each file's counts. A moved file
     has both its paths after its raw line, and again after its counts.
     """
-    fields, at = listing.split("\0"), 0
-    while commit := fields[at]:
-        at, files = at + 1, []
-        while (raw := fields[at]).startswith(":"):
+    fields, index = listing.split("\0"), 0
+    while commit := fields[index]:
+        index, files = index + 1, []
+        while (raw := fields[index]).startswith(":"):
             is_moved = " R" in raw
-            files.append((fields[at + 1], fields[at + 1 + is_moved], raw))
-            at += 2 + is_moved
+            files.append((fields[index + 1], fields[index + 1 + is_moved], raw))
+            index += 2 + is_moved
         for old_path, path, raw in files:
-            yield commit, old_path, path, raw, fields[at]
-            at += 1 if old_path == path else 3
+            yield commit, old_path, path, raw, fields[index]
+            index += 1 if old_path == path else 3

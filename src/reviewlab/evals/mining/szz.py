@@ -78,10 +78,10 @@ def _find_fixed_blocks(culprit: FileEdit, fix: FileEdit) -> Iterator[DiffBlock]:
     since = diff_lines(culprit.new, fix.old)
     for fixed_block in (block for block in fix.blocks if not fix.is_imports(block)):
         lines = range(fixed_block.old_start, fixed_block.old_end) or (fixed_block.old_start - 1, fixed_block.old_start)
-        if not (then := [at for line in lines if (at := _map_line_back(line, since)) is not None]):
+        if not (then := [number for line in lines if (number := _map_line_back(line, since)) is not None]):
             continue
         for block in culprit.blocks:
-            if own := [at for at in then if block.new_start <= at < block.new_end]:
+            if own := [number for number in then if block.new_start <= number < block.new_end]:
                 yield block._replace(new_start=own[0], new_end=own[-1] + 1)
             elif block.new_start == block.new_end and then[0] <= block.new_start <= then[-1] + 1:
                 yield block

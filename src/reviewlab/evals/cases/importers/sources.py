@@ -16,6 +16,9 @@ from reviewlab.evals.cases.clones import get_changed_texts, repository_at
 from reviewlab.git.files import changed_files
 from reviewlab.git.repository import Repository
 
+MAX_CHANGED_FILES = 300
+
+_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(?:pull/(\d+)|commit/([0-9a-f]{7,64}))(?:[/#?].*)?")
 _MAX_NAMED = 3
 
 
@@ -42,11 +45,6 @@ class ImportSummary:
             named = rows if verbose or len(rows) <= _MAX_NAMED else [*rows[:_MAX_NAMED], "..."]
             lines.append(one_line(f"Left out {count(len(rows), unit)}: {reason} ({', '.join(named)})"))
         return lines
-
-
-MAX_CHANGED_FILES = 300
-
-_URL = re.compile(r"https?://[^/]+/([\w.-]+/[\w.-]+)/(?:pull/(\d+)|commit/([0-9a-f]{7,64}))(?:[/#?].*)?")
 
 
 class ChangeUrl(NamedTuple):
