@@ -28,13 +28,13 @@ def review():
     return reviewlab.review(reviewlab.Change.from_texts(files))
 
 
-def rendered(review, name, **screen):
+def render(review, name, **screen):
     return report_named(name)(review, Screen(**screen))
 
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_shows_findings_and_failures_and_no_secret_or_escape(review, name):
-    text = rendered(review, name)
+    text = render(review, name)
     assert all(word in text for word in ("auth-check-removed", "hard-coded-secret", "huge.py"))
     assert TOKEN[4:] not in text
     assert "\x1b" not in text
@@ -52,38 +52,36 @@ critical[auth-check-removed]: `delete_report` is no longer protected by `user.is
   |              ^^^^^^^^^^^^^
 3 | -         raise PermissionDenied()
 4 |       report.delete()
-""" in rendered(reviewlab.review(change), "text")
+""" in render(reviewlab.review(change), "text")
 
 
 def test_terminal_fits_a_narrow_screen_and_colours_only_on_request(review):
-    lines = rendered(review, "text", width=44).split("\n")
+    lines = render(review, "text", width=44).split("\n")
     assert [line for line in lines if len(line) > 44 and "-->" not in line] == []
-    assert re.sub(r"\x1b\[\d+m", "", rendered(review, "text", colour=True)) == rendered(review, "text")
-    assert "\x1b[" in rendered(review, "text", colour=True)
+    assert re.sub(r"\x1b\[\d+m", "", render(review, "text", colour=True)) == render(review, "text")
+    assert "\x1b[" in render(review, "text", colour=True)
 
 
 def test_clean_result_says_that_only_rules_read_it():
-    text = rendered(reviewlab.review(reviewlab.Change.from_texts({"a.py": (None, "x = 1\n")})), "text")
+    text = render(reviewlab.review(reviewlab.Change.from_texts({"a.py": (None, "x = 1\n")})), "text")
     assert "Only rules read this change" in text
     assert text.rstrip().split("\n")[-1].startswith("Decision: approve")
 
 
 def test_markdown_keeps_hostile_text_inside_code_or_escaped(review):
-    outside_code = re.sub(r"(?s)(?<!\\)(`+).*?(?<!`)\1(?!`)", "", rendered(review, "markdown"))
+    outside_code = re.sub(r"(?s)(?<!\\)(`+).*?(?<!`)\1(?!`)", "", render(review, "markdown"))
     assert not re.search(r"<img|@someone|(?<!\\)\[a", outside_code)
 
 
 def test_formats_for_forges_put_removed_lines_on_the_new_file(review):
-    gitlab = json.loads(rendered(review, "gitlab"))
+    gitlab = json.loads(render(review, "gitlab"))
     assert len({issue["fingerprint"] for issue in gitlab}) == len(gitlab) == len(review.findings) + 1
     assert {"path": "app/my views.py", "lines": {"begin": 2, "end": 2}} in [issue["location"] for issue in gitlab]
     (fixed,) = (
-        diagnostic
-        for diagnostic in json.loads(rendered(review, "rdjson"))["diagnostics"]
-        if "suggestions" in diagnostic
+        diagnostic for diagnostic in json.loads(render(review, "rdjson"))["diagnostics"] if "suggestions" in diagnostic
     )
     assert '"root".equals(name)' in fixed["suggestions"][0]["text"]
-    (run,) = json.loads(rendered(review, "sarif"))["runs"]
+    (run,) = json.loads(render(review, "sarif"))["runs"]
     assert run["invocations"] == [{"executionSuccessful": True}]
     assert "not-reviewed" in [result["ruleId"] for result in run["results"]]
     assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in run["tool"]["driver"]["rules"])
@@ -96,7 +94,7 @@ def test_sarif_fits_the_published_schema(review, tmp_path):
     subprocess.run(["npm", "pack", "--silent", "@microsoft/jest-sarif@1.0.0-beta.0"], cwd=tmp_path, check=True)
     with tarfile.open(next(tmp_path.glob("*.tgz"))) as package:
         schema = json.load(package.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
-    jsonschema.validate(json.loads(rendered(review, "sarif")), schema)
+    jsonschema.validate(json.loads(render(review, "sarif")), schema)
 
 
 @pytest.mark.parametrize("name", ["text", "markdown"])

@@ -35,32 +35,32 @@ def test_a_rule_that_never_ends_is_stopped_and_escalates(monkeypatch, name, run,
 
 
 def test_code_cannot_hide_behind_a_lone_carriage_return():
-    def decision(ending):
+    def decide(ending):
         return reviewlab.review(
             reviewlab.Change.from_texts({"a.py": (None, f"# note{ending}print(absent)\n")})
         ).decision
 
-    assert [decision(ending) for ending in ("\n", "\r\n", "\r")] == ["reject", "reject", "escalate"]
+    assert [decide(ending) for ending in ("\n", "\r\n", "\r")] == ["reject", "reject", "escalate"]
 
 
 def test_a_minified_line_gets_no_minor_findings_and_says_so():
-    def reviewed(padding):
+    def review_line(padding):
         text = f"function f(){{try{{g('{'x' * padding}')}}catch(e){{}}}}\n"
         return reviewlab.review(reviewlab.Change.from_texts({"a.js": (None, text)}))
 
-    assert [finding.rule for finding in reviewed(10).findings] == ["exception-swallowed"]
-    assert (reviewed(1000).findings, "minified" in reviewed(1000).files[0].reason) == ((), True)
+    assert [finding.rule for finding in review_line(10).findings] == ["exception-swallowed"]
+    assert (review_line(1000).findings, "minified" in review_line(1000).files[0].reason) == ((), True)
 
 
 def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch):
-    def steps(number):
-        def counting(node):
+    def count_visits(number):
+        def count_walk(node):
             for descendant in walk(node):
                 visited.append(descendant)
                 yield descendant
 
         visited = []
-        monkeypatch.setattr(Node, "walk", counting)
+        monkeypatch.setattr(Node, "walk", count_walk)
         before = "".join(f"    if a{i} is None:\n        return {i}\n    use(a{i}.x)\n" for i in range(number))
         after = "".join(f"    use(a{i}.x)\n" for i in range(number))
         change = reviewlab.Change.from_texts({"a.py": (f"def f():\n{before}", f"def f():\n{after}")})
@@ -68,4 +68,4 @@ def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch)
         return len(visited)
 
     walk = Node.walk
-    assert steps(80) < 4.5 * steps(20)
+    assert count_visits(80) < 4.5 * count_visits(20)

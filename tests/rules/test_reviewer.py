@@ -18,24 +18,30 @@ def load(path, basket=[]):
 """
 
 
-def findings(files):
+def find(files):
     return reviewlab.review(reviewlab.Change.from_texts(files)).to_dict()["findings"]
 
 
 def test_old_faults_stay_silent_when_moved_or_reformatted():
-    assert len(findings({"a.py": (None, FAULTY)})) == 5
-    assert findings({"a.py": (FAULTY, "import os\n\n" + FAULTY.replace("    ", "\t") + "\tos.sync()\n")}) == []
+    assert len(find({"a.py": (None, FAULTY)})) == 5
+    assert find({"a.py": (FAULTY, "import os\n\n" + FAULTY.replace("    ", "\t") + "\tos.sync()\n")}) == []
 
 
 def test_guard_that_moves_to_another_file_is_not_lost():
     helper = "def only_admins(user):\n    if not user.is_admin:\n        raise PermissionError()\n"
     moved = "from auth import only_admins\n" + UNGUARDED.replace("    report", "    only_admins(user)\n    report")
-    assert findings({"views.py": (GUARDED, moved), "auth.py": (None, helper)}) == []
+    assert find({"views.py": (GUARDED, moved), "auth.py": (None, helper)}) == []
+
+
+def test_a_removed_base_class_is_named_in_the_title():
+    text = "class Reports({}ListView):\n    model = 1\n"
+    (finding,) = find({"views.py": (text.format("LoginRequiredMixin, "), text.format(""))})
+    assert finding["title"] == "`Reports` is no longer protected by `LoginRequiredMixin`"
 
 
 def test_same_check_in_a_new_function_does_not_excuse_its_loss():
     other = GUARDED.replace("delete_report", "archive").replace("delete", "archive")
-    assert [finding["rule"] for finding in findings({"v.py": (GUARDED, UNGUARDED + other)})].count(
+    assert [finding["rule"] for finding in find({"v.py": (GUARDED, UNGUARDED + other)})].count(
         "auth-check-removed"
     ) == 1
 
@@ -43,7 +49,7 @@ def test_same_check_in_a_new_function_does_not_excuse_its_loss():
 @pytest.mark.parametrize(("source", "severity"), [("users.get(key)", "major"), ("load(key)", "minor")])
 def test_lost_null_check_blocks_only_where_the_value_can_be_null(source, severity):
     head, tail = f"def name(users, load, key):\n    user = {source}\n", "    return user.name\n"
-    (finding,) = findings({"a.py": (head + "    if user is None:\n        return ''\n" + tail, head + tail)})
+    (finding,) = find({"a.py": (head + "    if user is None:\n        return ''\n" + tail, head + tail)})
     assert (finding["rule"], finding["severity"], finding["side"]) == ("guard-removed", severity, "old")
 
 
@@ -112,11 +118,11 @@ def test_history_strengthens_a_finding_and_is_quoted(repo):
 
 def test_several_processes_find_what_one_does(monkeypatch, tmp_path):
     files = {f"app/v{n}.py": (GUARDED, UNGUARDED) for n in range(6)} | {"c.txt": (None, CONFLICT)}
-    alone = findings(files)
+    alone = find(files)
     # Code under review is never imported, even where it shadows the standard library.
     (tmp_path / "subprocess.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(builtin, "_WORK_PER_PROCESS", 1)
-    assert findings(files) == alone
+    assert find(files) == alone
     assert len(alone) == 7

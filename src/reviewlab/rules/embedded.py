@@ -10,9 +10,7 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.rules.rule import (
-    Hit,
-)
+from reviewlab.rules.rule import Hit
 from reviewlab.rules.scan import Scan
 
 _CONTAINERS = {"ipynb": "py", "vue": "js", "svelte": "js"}

@@ -14,13 +14,7 @@ from reviewlab.analysis.syntax.lowering import Unparsable, too_deep
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import language_name
 from reviewlab.rules.registry import rules_in_force
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    ProjectRule,
-    Rule,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectRule, Rule
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.schema import Policy
 
@@ -98,7 +92,7 @@ def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
         scan.unread[context.path] = f"text rules only: {reason}"
     elif not context.language:
         scan.limits[context.path] = NO_PARSER
-    # Asking for the pairs meets the nesting limit even where no rule is in force, as in a test file.
+    # Reading `pairs` enforces the nesting limit even where no rule applies, as in a test file.
     elif context.pairs and context.file.whole:
         for gap in context.new.document.gaps:
             is_new = not context.old.document.error_line

@@ -16,13 +16,7 @@ from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode
 from reviewlab.rules.registry import rules_in_force
-from reviewlab.rules.rule import (
-    FileRule,
-    Hit,
-    ProjectContext,
-    ProjectRule,
-    Rule,
-)
+from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.globs import Globs
@@ -68,7 +62,7 @@ class BuiltinReviewer:
     def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex) -> Scan:
         wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))
         is_main = threading.current_thread() is threading.main_thread()
-        # A worker's timer can stop even a regular expression, which nothing can on one of the server's threads.
+        # Only a main thread's timer can interrupt a regular expression, so the server's threads use workers sooner.
         if wanted < (2 if is_main else 1):
             return scan_files(files, change_index, self._policy)
         from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
@@ -89,7 +83,7 @@ class BuiltinReviewer:
     def _build_finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
         chosen = next((severity for severity in SEVERITIES if self._policy.rules.get(rule.name) == severity), None)
         # The old name, so that a dismissal still holds when the change renames the file.
-        first_path = change.by_path[hit.path].old_path or hit.path
+        stable_path = change.by_path[hit.path].old_path or hit.path
         return Finding(
             path=hit.path,
             side=hit.side,
@@ -107,7 +101,7 @@ class BuiltinReviewer:
             reviewers=(self.name,),
             evidence=hit.evidence,
             fix=hit.fix,
-            fingerprint=fingerprint(rule.name, first_path, hit.identity),
+            fingerprint=fingerprint(rule.name, stable_path, hit.identity),
         )
 
 
@@ -132,5 +126,5 @@ def _scan_batch(change_index: ChangeIndex, policy: Policy, batch: tuple[int, Seq
 
 
 def _estimate_work(file: FileChange) -> int:
-    """A changed line costs about as much as parsing 400 characters."""
+    """The cost of scanning a file, in characters parsed. A changed line costs about 400."""
     return len(file.before or "") + len(file.after or "") + 400 * (len(file.added) + len(file.removed))

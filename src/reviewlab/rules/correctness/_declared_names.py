@@ -28,7 +28,7 @@ _INSTALLS = r"builtins?_*(?:\.__dict__)?(?:\.|\[[\"']|, *[\"']|\.setdefault\([\"
 
 
 class DeclaredNames:
-    """Linters' settings come from the base revision, so that a change cannot excuse itself. Code counts as it is."""
+    """A project's declared names. Linter settings come from the base revision, so a change cannot excuse itself."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -9,13 +9,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    cite,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -63,7 +57,7 @@ def _find_null_variable(test: n.Node, *, holds: bool) -> str:
 
 
 def _check_first_use(name: str, statements: list[n.Node], origin: n.Node, version: ParsedFile) -> Iterator[Hit]:
-    """Follows straight-line code. One `if` with no `else` may set the variable, leaving it null on the other path."""
+    """Follows straight-line code to the first use. One `if` with no `else` may set the variable on the way."""
     is_certain = True
     for statement in statements:
         if use := _find_unconditional_use(name, statement):

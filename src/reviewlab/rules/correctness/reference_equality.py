@@ -8,12 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.finding import Fix
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 _COMPARED_BY_VALUE = {"String", "Integer", "Long", "Short", "Double", "Float", "Character", "BigDecimal", "BigInteger"}
 _GIVES_A_STRING = {"toString", "trim", "substring", "toLowerCase", "toUpperCase", "getParameter", "readLine"}

@@ -6,12 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:

@@ -7,12 +7,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 _RESOURCES = Pattern(
     r"(File(In|Out)putStream|FileReader|FileWriter|RandomAccessFile|(Server)?Socket|(Zip|Jar)File"

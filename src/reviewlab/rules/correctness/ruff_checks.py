@@ -15,11 +15,7 @@ from reviewlab.core.text import split_lines
 from reviewlab.rules.correctness._declared_names import DeclaredNames
 from reviewlab.rules.example import Example
 from reviewlab.rules.ruff import SYNTAX_ERROR, Lint
-from reviewlab.rules.rule import (
-    Hit,
-    ProjectContext,
-    ProjectRule,
-)
+from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
 
 _PYTHON_2_NAMES = Pattern(
     r"`(unicode|basestring|long|xrange|unichr|raw_input|reduce|file|cmp|reload|execfile|buffer|_)`"
@@ -27,7 +23,7 @@ _PYTHON_2_NAMES = Pattern(
 
 
 def _find_new(lint: Lint, codes: Sequence[str], context: ProjectContext, names: DeclaredNames) -> Iterator[Hit]:
-    """Diagnostics are told apart by code and message, so one that only moved or was reformatted is old."""
+    """The new diagnostics. They are matched by code and message, so one that only moved or was reformatted is old."""
     if any(found["code"] == SYNTAX_ERROR for found in [*lint.before, *lint.after]):
         return
     # Python 3.14 reads Python 2's `except Error, name:` as two types.
@@ -51,7 +47,7 @@ def _find_new(lint: Lint, codes: Sequence[str], context: ProjectContext, names: 
 def _is_false_alarm(
     diagnostic: dict[str, Any], lint: Lint, lines: list[str], context: ProjectContext, names: DeclaredNames
 ) -> bool:
-    """A star import or `exec` may supply any name, and code that also runs elsewhere has names of its own."""
+    """Whether the file's context explains the diagnostic, as a star import explains an undefined name."""
     text, code = lint.file.after or "", diagnostic["code"]
     if code in ("PLE1205", "PLE1206"):
         # Ruff takes any name that looks like a logger's for one.
@@ -81,7 +77,7 @@ def _is_top_level(diagnostic: dict[str, Any], lines: list[str]) -> bool:
 
 
 def _is_mutated(place: dict[str, int], lines: list[str]) -> bool:
-    """A shared default does no harm until something changes it or keeps it."""
+    """Whether the function changes the parameter whose default is at `place`."""
     parameter = re.search(
         r"(\w+)\s*(?::[^=]*)?=\s*$",
         re.sub(r"\[[^][]*\]", "", lines[place["row"] - 1][: place["column"] - 1]).rpartition(",")[2],

@@ -6,18 +6,14 @@ from collections.abc import Iterator
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 _MARKER = Pattern(r"(<{7}|>{7})( \S.*)?")
 _HEREDOC = r"(?<!<)<<[<~-]? ?[\"']?(?P<tag>[A-Za-z_]\w*+)[^\n]*\n.*?^[ \t]*(?P=tag)\b"
 _TRIPLE_QUOTED = r"(?P<quotes>\"{3,}+|''').*?(?P=quotes)"
 _QUOTED = r"\"(?:\\.|[^\"\\])*+\""
 _SHORT = r"\"(?:\\.|[^\"\\\n])*+\"|'(?:\\.|[^'\\\n])'|/\*.*?\*/|//[^\n]*"
-# Strings and code blocks that span lines, where there is no parser. What follows them is there to be stepped over.
+# Multi-line strings and code blocks in files with no parser. The other alternatives skip comments and short strings.
 _STRINGS = (
     ("sh bash zsh rb php pl pm tf hcl", rf"(?ms)(?P<quoted>{_HEREDOC}|{_QUOTED}|'[^']*')|(?:#|//|\\)[^\n]*"),
     ("kt kts scala swift groovy gradle dart cs", rf"(?s)(?P<quoted>{_TRIPLE_QUOTED}|@\"[^\"]*\")|{_SHORT}"),

@@ -13,11 +13,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.core.secrets import Secret, find_secrets, names_a_secret
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"

@@ -10,12 +10,7 @@ from reviewlab.core.finding import Severity
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.ruff import SYNTAX_ERROR
-from reviewlab.rules.rule import (
-    FileContext,
-    Hit,
-    ProjectContext,
-    ProjectRule,
-)
+from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule
 
 _FIXTURE = Pattern(
     r"(^|/)(test[-_]?data|(__|test[-_]?)?fixtures?(__)?|templates?|archetype-resources|tests?/(.*/)?(data|resources))/"
@@ -44,7 +39,7 @@ def collect(context: FileContext) -> Iterator[Hit]:
 
 
 def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
-    """Python has a parser that is exact and up to date, in ruff."""
+    """Adds the errors in Python files, from ruff's parser, which is exact and up to date."""
     yield from facts
     for lint in context.lint:
         before, after = (

@@ -4,12 +4,7 @@ from collections.abc import Callable, Iterator
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 MAX_STATEMENTS = 60
 MAX_NESTING = 5
@@ -20,7 +15,7 @@ def _count_statements(function: n.Function) -> int:
 
 
 def _measure_nesting(node: n.Node) -> int:
-    """An `else if` is no deeper than its `if`, and a comprehension does not count."""
+    """The nesting depth. An `else if` is no deeper than its `if`, and a comprehension does not count."""
     block = node.parent
     is_chained = (
         isinstance(block, n.Block)

@@ -7,11 +7,7 @@ from reviewlab.analysis.compare.change_index import squeezed
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 MIN_PASTED_LINES = 12
 
@@ -52,7 +48,7 @@ def _list_changed_bodies(context: FileContext) -> list[range]:
 
 
 def _is_logic(context: FileContext, numbers: list[int]) -> bool:
-    """Lists of arguments and documentation repeat for good reasons."""
+    """Whether the lines hold control flow. Argument lists and documentation repeat for good reasons."""
     return sum(bool(re.match(r"\W*(if|for|while|switch|try)\b", context.file.added[at])) for at in numbers) >= 2
 
 

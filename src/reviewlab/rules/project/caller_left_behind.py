@@ -18,12 +18,7 @@ from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.finding import Evidence
 from reviewlab.core.text import count, find_words, split_lines
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    Hit,
-    ProjectContext,
-    ProjectRule,
-    quote,
-)
+from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule, quote
 
 _MAX_SHOWN = 5
 _MAX_COUNTED = 10  # finding every use of a much-used name would mean parsing the whole project
@@ -45,7 +40,7 @@ class _Candidates:
         for path, text in self.texts.items():
             for word in find_words(text) & words:
                 self._by_word[word].add(path)
-            self._by_folder[_package(path)].add(path)
+            self._by_folder[_find_package(path)].add(path)
             self._by_name[posixpath.basename(path)].add(path)
         self._documents: dict[str, NameIndex] = {}
         self.lines = cache(lambda path: split_lines(self.texts[path]))
@@ -63,11 +58,11 @@ class _Candidates:
 
     def find_beside(self, symbol: ChangedDefinition) -> set[str]:
         """The files of its own package that name it."""
-        return self._by_word[symbol.top] & self._by_folder[_package(symbol.path)]
+        return self._by_word[symbol.top] & self._by_folder[_find_package(symbol.path)]
 
     def find_below(self, symbol: ChangedDefinition) -> set[str]:
         """The files that name it in a folder that has its module's name."""
-        return self._by_word[symbol.top] & self._by_folder[_package(symbol.path.rpartition(".")[0] + "/")]
+        return self._by_word[symbol.top] & self._by_folder[symbol.path.rpartition(".")[0]]
 
     def find_namesakes(self, symbol: ChangedDefinition) -> set[str]:
         """The Java files that name it and have its file's name, as in another source tree."""
@@ -92,12 +87,13 @@ class _Candidates:
 def _pick_module_word(symbol: ChangedDefinition) -> str:
     """A word that every import of the symbol's module holds, if there is one."""
     module = module_of(symbol.path).rpartition("/")[2]
-    return "" if module in ("index", "__init__") else max(sorted(find_words(module)), key=len, default="")
+    return (
+        "" if module == semantics_of(symbol.path).package_file else max(sorted(find_words(module)), key=len, default="")
+    )
 
 
-def _package(path: str) -> str:
-    """Java spreads a package over several source trees."""
-    return posixpath.dirname(path).replace("src/test/", "src/main/")
+def _find_package(path: str) -> str:
+    return (semantics_of(path).package_of or posixpath.dirname)(path)
 
 
 def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator[Hit]:

@@ -11,11 +11,7 @@ from reviewlab.core.paths import is_source
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit, History
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    Hit,
-    ProjectContext,
-    ProjectRule,
-)
+from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
 
 _RECENT_COMMITS = 500
 _MAX_BLAMED_FILES = 3

@@ -12,14 +12,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    Hit,
-    ProjectContext,
-    ProjectRule,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, describe, quote
 
 _ASSERTS = Pattern(r"(^|\.)(assert|expect|verify|raises)|^(assert|require)\.|^t\.(Error|Fatal)")
 _LOOSE = Pattern(
@@ -32,7 +25,7 @@ _SKIPS = Pattern(
 
 
 class Weakening(NamedTuple):
-    """`words` are those of the test, and `needs` those of the lost assertion, which must all still exist."""
+    """A weakened test. `words` are its identifiers, and `needs` the lost assertion's, which must all still exist."""
 
     hit: Hit
     words: set[str]
@@ -86,7 +79,7 @@ def _name_tested_module(path: str) -> set[str]:
 
 
 def _list_assertions(function: n.Node) -> list[n.Node]:
-    """Whole statements, so that `expect(a).toBe(b)` is one."""
+    """The assertions as whole statements, so that `expect(a).toBe(b)` is one."""
     return [
         node
         for node in function.walk()

@@ -10,12 +10,7 @@ from reviewlab.analysis.compare.permissions import decides_access
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence
-from reviewlab.rules.rule import (
-    FileContext,
-    Hit,
-    cite,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, Hit, cite, quote
 
 CWES = {"null": 476, "bounds": 1284, "empty": 754, "presence": 754}
 

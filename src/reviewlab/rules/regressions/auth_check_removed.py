@@ -17,13 +17,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _CURRENT_USER = Pattern(r"^(request\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
 
@@ -50,18 +44,20 @@ def _find_removed_checks(revision: Revision) -> Iterator[Hit]:
     for node in lost:
         if (gained and asks_only_for_a_login(node.text)) or has_a_stand_in(revision, node, checks):
             continue
+        # A base class is placed on its subclass's name, so its text is not its own.
+        name = quote(node.id if isinstance(node, n.Name) and node.id not in node.text else node)
         if not gained:
-            title = f"{describe(revision)} is no longer protected by {quote(node)}"
+            title = f"{describe(revision)} is no longer protected by {name}"
             yield Hit.at(revision.comparison.old, node, title, **describe_csrf(node.text))
         else:
-            title = f"{describe(revision)} now requires only {quote(gained[0])}, not {quote(node)}"
+            title = f"{describe(revision)} now requires only {quote(gained[0])}, not {name}"
             yield Hit.at(
                 revision.comparison.old, node, title, consequence="Anyone who is signed in can now do this.", cwe=863
             )
 
 
 def _find_removed_owner_filters(revision: Revision) -> Iterator[Hit]:
-    """A lookup that found only the caller's own rows."""
+    """Finds lookups that are no longer limited to the current user's records."""
     if any(map(decides_access, revision.gained_checks)) or revision.new_calls:
         return
     names = {

@@ -7,12 +7,7 @@ from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -37,7 +32,7 @@ def _awaits_something_new(revision: Revision) -> bool:
 
 
 def _is_async(context: FileComparison, name: str) -> bool | None:
-    """None where this file does not define it, and the change does not either."""
+    """Whether the function is async; None if neither this file nor the change defines it."""
     own = [definition.node for definition in context.new.named(name, "function")]
     if own:
         return all(isinstance(node, n.Function) and "async" in node.modifiers for node in own)
@@ -45,7 +40,7 @@ def _is_async(context: FileComparison, name: str) -> bool | None:
 
 
 def _needs_its_result(call: n.Node, revision: Revision) -> bool:
-    """False where it is handed on: to `gather`, or in JavaScript to the caller."""
+    """Whether the call must be awaited here. It need not be if it is handed on: to `gather`, or in JavaScript to the caller."""
     parent = call.parent
     if isinstance(parent, n.Jump):
         return revision.comparison.new.document.language is PYTHON

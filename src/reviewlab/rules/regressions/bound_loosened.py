@@ -8,13 +8,7 @@ from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _WIDER = {"<": "<=", ">": ">="}
 _TINY = Pattern(r"(?i)eps|tiny|\de-\d")

@@ -8,14 +8,7 @@ from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._lost_checks import add_null_evidence, find_lost_checks
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-    quote_start,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
 
 def check(context: FileContext) -> Iterator[Hit]:

@@ -8,13 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _RELEASES = {
     "close", "Close", "aclose", "release", "unlock", "Unlock", "RUnlock", "shutdown", "dispose", "closeQuietly",

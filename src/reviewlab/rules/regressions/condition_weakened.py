@@ -4,13 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._lost_checks import CWES, add_null_evidence, find_lost_checks
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:

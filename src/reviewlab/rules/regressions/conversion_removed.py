@@ -7,13 +7,7 @@ from reviewlab.analysis.compare.revision import revisions
 from reviewlab.analysis.languages.java import JAVA
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._skipped_steps import find_skipped
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _OPTIONS = {
     "encoding": "The text is now read or written in a default encoding, which may differ from machine to machine.",

@@ -6,13 +6,7 @@ from reviewlab.analysis.compare.revision import revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._skipped_steps import find_skipped
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:

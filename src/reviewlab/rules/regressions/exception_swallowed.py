@@ -11,12 +11,7 @@ from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 _EVERYTHING = {"Exception", "BaseException", "Throwable", "RuntimeException"}
 _BEST_EFFORT = Pattern(r"(?i)close|shutdown|clean|dispose|unlink|remove|delete|kill|terminate|cancel|sleep|__del__")

@@ -8,14 +8,7 @@ from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-    quote_start,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
 _NOT_A_FAILURE = Pattern("NotImplemented|Unsupported|StopIteration|Return")
 
@@ -48,7 +41,7 @@ def _find_replacing_return(revision: Revision, old: n.Jump) -> n.Jump | None:
 
 
 def _index_new_constant_returns(revision: Revision) -> dict[int, n.Jump]:
-    """The first on each line."""
+    """The first added `return` of a constant on each line."""
     returns = (
         jump for jump in revision.has(n.Jump) if jump.how == "return" and jump.line in revision.comparison.file.added
     )

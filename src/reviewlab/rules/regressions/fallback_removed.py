@@ -6,13 +6,7 @@ from reviewlab.analysis.compare.revision import revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 # The number of arguments with which each lookup has a default.
 _WITH_DEFAULT = {"get": 2, "pop": 2, "getattr": 3, "next": 2, "getenv": 2, "getOrDefault": 2, "getProperty": 2}
@@ -22,7 +16,7 @@ def check(context: FileContext) -> Iterator[Hit]:
     for revision in revisions(context):
         if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
             continue
-        gained = group_by(revision.gained(n.Node), _describe)
+        gained = group_by(revision.gained(n.Node), _make_key)
         for old in (*revision.lost(n.Call), *revision.lost(n.Attribute)):
             candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
             new = next(filter(_is_strict, candidates), None)
@@ -44,8 +38,8 @@ def check(context: FileContext) -> Iterator[Hit]:
                 )
 
 
-def _describe(node: n.Node) -> tuple[object, ...]:
-    """What a lookup looks in, and for what."""
+def _make_key(node: n.Node) -> tuple[object, ...]:
+    """A lookup's kind, container and key."""
     if isinstance(node, n.Attribute):
         return ".", node.owner.key, node.name
     if isinstance(node, n.Index):
@@ -54,9 +48,9 @@ def _describe(node: n.Node) -> tuple[object, ...]:
 
 
 def _list_strict_forms(old: n.Node) -> Iterator[tuple[object, ...]]:
-    """As `_describe` gives them."""
+    """The lookups that would be `old` without its fallback, in the form of `_make_key`."""
     if isinstance(old, n.Attribute):
-        yield from [_describe(old)] if old.optional else []
+        yield from [_make_key(old)] if old.optional else []
     elif isinstance(old, n.Call) and old.args:
         # `client.get(url, {timeout: 5})` passes options, and no default.
         is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)

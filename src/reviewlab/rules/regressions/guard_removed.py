@@ -10,14 +10,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._lost_checks import CWES, add_null_evidence, find_lost_checks
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-    quote_start,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
 _NAMES = {"null": "null check", "bounds": "bounds check", "type": "type check"}
 _VALIDATOR = Pattern(r"(?i)^_*(validate|verify|check|ensure|require|assert)|^(Validate|Preconditions|Assert)\.")

@@ -9,14 +9,7 @@ from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-    quote_start,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
 _FOR_OLD_VERSIONS = {"ImportError", "ModuleNotFoundError", "NameError"}
 

@@ -7,13 +7,7 @@ from reviewlab.analysis.compare.revision import revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _LOCK = Pattern(r"(?i)(?<![a-z])r?lock|Lock|mutex|semaphore|atomic|transaction|synchroni[sz]ed|Concurrent")
 _CONCURRENT = Pattern(r"Concurrent|Atomic|atomic\.|volatile")

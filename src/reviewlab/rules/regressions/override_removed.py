@@ -4,13 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-    quote_start,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, quote_start
 
 
 def check(context: FileContext) -> Iterator[Hit]:

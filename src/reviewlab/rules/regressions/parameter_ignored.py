@@ -8,13 +8,7 @@ from reviewlab.analysis.compare.permissions import enforces_access
 from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -35,7 +29,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 
 def _was_in_a_removed_check(use: n.Name, revision: Revision) -> bool:
-    """Another rule then has more to say."""
+    """Whether this use was part of a check or a timeout, whose loss another rule reports."""
     holders = {check.holder for check in revision.lost_checks}
     return "timeout" in use.id.lower() or any(
         ancestor in holders

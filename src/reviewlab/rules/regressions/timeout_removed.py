@@ -9,13 +9,7 @@ from reviewlab.analysis.compare.revision import Revision, revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
 _TIMEOUT = Pattern(r"(?i)time_?out|deadline|wait_for")
@@ -33,7 +27,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 
 def _sets_new_timeout(revision: Revision) -> bool:
-    """Here or, for a shared client or session, anywhere in the file."""
+    """Whether the change sets a timeout here or, as for a shared client, anywhere in the file."""
     return revision.comparison.shared(_adds_timeout) or any(
         _TIMEOUT.search(helper.text) for helper in revision.new_helpers
     )

@@ -7,13 +7,7 @@ from reviewlab.analysis.languages.go import GO
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    describe,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _UNORDERED = "Its items no longer keep their order, so whatever goes through them sees an arbitrary one."
 _UNSHARED = "It is no longer safe to use from two threads at once."

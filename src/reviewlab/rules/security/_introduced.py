@@ -8,10 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint.analyser import trace_changes
 from reviewlab.analysis.taint.frame import Flow, Invocation, TaintRun
 from reviewlab.core.change import Side
-from reviewlab.rules.rule import (
-    FileContext,
-    Hit,
-)
+from reviewlab.rules.rule import FileContext, Hit
 
 
 def trace(context: FileContext, side: Side) -> TaintRun:

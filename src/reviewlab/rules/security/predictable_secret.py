@@ -4,9 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from reviewlab.rules.example import new_file, new_method
-from reviewlab.rules.rule import (
-    FileContext,
-)
+from reviewlab.rules.rule import FileContext
 from reviewlab.rules.security.traced import join_changed_code, list_last_names, make_taint_rule, mentions
 
 if TYPE_CHECKING:

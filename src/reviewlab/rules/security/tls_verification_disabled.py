@@ -6,13 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-    replace_node,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
 from reviewlab.rules.security.traced import LANGUAGES, is_literal, is_opt_in, mentions
 
 _HTTP_CALLS = {"get", "post", "put", "patch", "delete", "head", "options", "request", "stream", "Client", "AsyncClient"}
@@ -59,7 +53,7 @@ def _trusts_anyone(node: n.Node) -> bool:
 
 
 def _is_http(call: n.Call, switch: n.Keyword) -> bool:
-    """Tokens and archives have a `verify` too."""
+    """Whether the call is an HTTP request: tokens and archives have a `verify` option too."""
     hints = r"(?i)requests|httpx|session|client|url|https:"
     return switch.name == "verify_ssl" or (call.name in _HTTP_CALLS and re.search(hints, call.text) is not None)
 
@@ -94,8 +88,7 @@ RULE = FileRule(
             "        context.verify_mode = ssl.CERT_NONE",
         ),
         new_method(
-            "void prepare(HttpsURLConnection link)",
-            "link.setHostnameVerifier((host, session) -> HOST.equals(host));",
+            "void prepare(HttpsURLConnection link)", "link.setHostnameVerifier((host, session) -> HOST.equals(host));"
         ),
     ],
 )

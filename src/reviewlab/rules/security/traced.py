@@ -8,20 +8,14 @@ from reviewlab.analysis.languages.registry import LANGUAGES as ALL_LANGUAGES
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence, Fix
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    cite,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote
 
 if TYPE_CHECKING:
     from reviewlab.analysis.taint.frame import Flow, Invocation
 
 LANGUAGES = tuple(language.name for language in ALL_LANGUAGES if language.taint)
 
-# A file with none of these has no builtin source.
+# A file that contains none of these has no builtin taint source.
 REQUEST_SIGNS = (
     "from flask", "import flask", "from quart", "import quart", "from django", "import django", "rest_framework",
     "from fastapi", "import fastapi", "from starlette", "HttpRequest",

@@ -8,12 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 from reviewlab.rules.security.traced import LANGUAGES, mentions, reads_requests
 
 _SIGNS = ("execute", "Query", "query", "prepareStatement", "system(", "popen(", "shell", "eval(", "exec(")
@@ -173,11 +168,7 @@ RULE = FileRule(
         new_file("files.py", "import os", "def run(command):", "    os.system(command)"),
         new_file("files.py", "import os, shlex", "def pack(folder):", '    os.system("tar c " + shlex.quote(folder))'),
         new_file(
-            "files.py",
-            "import os",
-            "def start(unit):",
-            "    assert unit in UNITS",
-            '    os.system("start " + unit)',
+            "files.py", "import os", "def start(unit):", "    assert unit in UNITS", '    os.system("start " + unit)'
         ),
     ],
 )

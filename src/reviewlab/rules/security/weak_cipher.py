@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-    quote,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 from reviewlab.rules.security.traced import LANGUAGES, list_algorithms, mentions
 
 if TYPE_CHECKING:

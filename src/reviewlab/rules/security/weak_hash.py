@@ -7,11 +7,7 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
-from reviewlab.rules.rule import (
-    FileContext,
-    FileRule,
-    Hit,
-)
+from reviewlab.rules.rule import FileContext, FileRule, Hit
 from reviewlab.rules.security.traced import LANGUAGES, join_changed_code, list_algorithms, mentions
 
 if TYPE_CHECKING:
@@ -57,7 +53,7 @@ def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
 
 
 def _is_stored(call: n.Call) -> bool:
-    """Old protocols prescribe MD5 over a password, so only a result kept as the password is surely wrong."""
+    """Whether the hash is stored as the password. Other uses may be prescribed by an old protocol."""
     assignment = call.enclosing(n.Assign)
     return assignment is not None and re.search(_PASSWORD, assignment.target.text) is not None
 

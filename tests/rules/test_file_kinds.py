@@ -50,12 +50,12 @@ GO = "package a\nfunc Drop(user User) error {\n@\tif !user.IsAdmin { return ErrF
 GUARDED = {"py": PYTHON, "ts": SCRIPT, "js": SCRIPT, "java": JAVA, "go": GO}
 
 
-def sides(text):
+def split_sides(text):
     """Before and after the lines marked with `@` are removed."""
     return text.replace("\n@", "\n"), "".join(line for line in text.splitlines(True) if line[0] != "@")
 
 
-def lost_checks(path, texts, context=None):
+def find_lost_checks(path, texts, context=None):
     result = review({path: texts}, context)
     assert not result.unread | result.failed
     assert all(finding.path == path for finding in result.findings)
@@ -74,7 +74,7 @@ PRODUCT = """src/main/java/lab/BloodTest.java core/src/main/java/com/acme/test/R
 
 @pytest.mark.parametrize("path", PRODUCT.split())
 def test_product_code_with_a_name_like_a_test_gets_the_rules(path):
-    assert lost_checks(path, sides(GUARDED[path.rpartition(".")[2]]))
+    assert find_lost_checks(path, split_sides(GUARDED[path.rpartition(".")[2]]))
 
 
 @pytest.mark.parametrize(
@@ -101,12 +101,12 @@ def test_product_code_with_a_name_like_a_test_gets_the_rules(path):
     ],
 )
 def test_tests_and_their_helpers_do_not(path, head, beside):
-    assert not lost_checks(path, sides(head + GUARDED[path.rpartition(".")[2]]), {beside: ""})
+    assert not find_lost_checks(path, split_sides(head + GUARDED[path.rpartition(".")[2]]), {beside: ""})
 
 
 def test_a_change_cannot_make_product_code_a_test():
-    before, after = sides(PYTHON)
-    assert lost_checks("views/ab_test.py", (before, f"import pytest\n{after}"))
+    before, after = split_sides(PYTHON)
+    assert find_lost_checks("views/ab_test.py", (before, f"import pytest\n{after}"))
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_a_change_cannot_make_product_code_a_test():
     ],
 )
 def test_embedded_code_gets_its_rules_on_the_real_lines(path, text):
-    (line,) = lost_checks(path, sides(text))
+    (line,) = find_lost_checks(path, split_sides(text))
     assert "admin" in line.lower()
 
 
@@ -137,7 +137,9 @@ def notebook(*cells, indent=1, split=True, language="python", outputs=()):
 
 @pytest.mark.parametrize("layout", [{}, {"split": False}, {"indent": None}])
 def test_a_notebook_gets_its_rules_on_the_real_lines(layout):
-    (line,) = lost_checks("a.ipynb", tuple(notebook("%matplotlib inline", text, **layout) for text in sides(PYTHON)))
+    (line,) = find_lost_checks(
+        "a.ipynb", tuple(notebook("%matplotlib inline", text, **layout) for text in split_sides(PYTHON))
+    )
     assert "is_admin" in line
 
 
@@ -167,8 +169,8 @@ def test_magics_bring_no_findings_and_hide_none():
 
 def test_a_notebook_with_a_plot_of_megabytes_is_reviewed():
     plot = [{"output_type": "display_data", "data": {"image/png": "iVBO" * 700_000, "text/html": ["<p>\n"] * 9}}]
-    texts = tuple(notebook(text, outputs=plot) for text in sides(PYTHON))
-    (line,) = lost_checks("a.ipynb", texts)
+    texts = tuple(notebook(text, outputs=plot) for text in split_sides(PYTHON))
+    (line,) = find_lost_checks("a.ipynb", texts)
     assert "is_admin" in line
 
 
@@ -191,9 +193,12 @@ def test_hunks_that_may_be_embedded_code_are_unread(path, is_unread):
 
 
 def test_any_cell_keeps_its_number_of_lines():
-    chance, pieces = random.Random(1), ["%", "%%", "!", "time ", "a", " = ", "\n", "\\", "(", ")", "'", "'''", "?", " "]
+    generator, pieces = (
+        random.Random(1),
+        ["%", "%%", "!", "time ", "a", " = ", "\n", "\\", "(", ")", "'", "'''", "?", " "],
+    )
     for _ in range(3000):
-        cell = "".join(chance.choices(pieces, k=10)).split("\n")
+        cell = "".join(generator.choices(pieces, k=10)).split("\n")
         assert len(to_python(cell)) == len(cell), cell
 
 
