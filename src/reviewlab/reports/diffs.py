@@ -21,7 +21,7 @@ class FileDiff:
     after: str | None
 
 
-def diff_of(outcome: FileOutcome) -> FileDiff:
+def build_diff(outcome: FileOutcome) -> FileDiff:
     file = outcome.file
     hunks = file.hunks if outcome.coverage != "skipped" or outcome.is_unread else ()
     return FileDiff(file.path, file.old_path, file.new_path, file.status, file.binary, hunks, file.before, file.after)

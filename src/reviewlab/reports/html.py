@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.core.review import Review
-from reviewlab.reports.diffs import diff_of
+from reviewlab.reports.diffs import build_diff
 from reviewlab.reports.registry import Screen
 
 BUNDLE = Path(__file__).with_name("page")
@@ -31,7 +31,7 @@ _DOCUMENT = """\
 
 def page_data(review: Review, title: str = "", description: str = "") -> dict[str, Any]:
     """The data that the web UI shows: the review and its change."""
-    diffs = [asdict(diff_of(outcome)) for outcome in review.files]
+    diffs = [asdict(build_diff(outcome)) for outcome in review.files]
     return review.to_dict() | {"title": title, "description": description, "diffs": diffs}
 
 

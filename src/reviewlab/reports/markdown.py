@@ -9,7 +9,7 @@ from reviewlab.core.review import Review
 from reviewlab.core.text import one_line, printable
 from reviewlab.reports.excerpt import Excerpts
 from reviewlab.reports.registry import Screen
-from reviewlab.reports.summary import cited, closing_lines, place, standing
+from reviewlab.reports.summary import cited, closing_lines, describe_support, place
 
 _MAX_LINE = 200
 # An underscore within a word means nothing, and names stay searchable if it is left alone.
@@ -24,7 +24,7 @@ def render(review: Review, screen: Screen) -> str:
     ]
     blocks.append("\n".join(f"- {prose(reason)}" for reason in review.reasons))
     for finding in review.findings:
-        blocks += _render_finding(finding, excerpts.rows(finding), standing(finding, review))
+        blocks += _render_finding(finding, excerpts.rows(finding), describe_support(finding, review))
     facts = [("Change", review.origin)] if review.origin else []
     blocks += ["---", "\n".join(f"- **{label}:** {prose(text)}" for label, text in [*facts, *closing_lines(review)])]
     return "\n\n".join(blocks) + "\n"

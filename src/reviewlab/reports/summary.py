@@ -26,7 +26,7 @@ def cited(evidence: Evidence) -> str:
     return f"{evidence.note} ({evidence.path}{f':{evidence.start_line}{span}' if evidence.start_line else ''})"
 
 
-def standing(finding: Finding, review: Review) -> str:
+def describe_support(finding: Finding, review: Review) -> str:
     """Which reviewers reported a finding, if the review had several, and their measured precision."""
     if len(review.reviewers) == 1 and not finding.measured:
         return ""
@@ -51,9 +51,9 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             yield label, f"{some(paths, _MAX_NAMED)} ({_drop_repeated_reasons(reason, review)})"
     yield from _summarise_withheld(review)
     if review.usage != Usage():
-        yield "Used", f"{spending(review.usage)}, {review.seconds:.1f} s"
+        yield "Used", f"{format_usage(review.usage)}, {review.seconds:.1f} s"
         for spent in review.spending if len(review.spending) > 1 else ():
-            yield "Used", f"by {spent.reviewer}, {spending(spent.usage)}, {spent.seconds:.1f} s"
+            yield "Used", f"by {spent.reviewer}, {format_usage(spent.usage)}, {spent.seconds:.1f} s"
     yield from (("Note", note) for note in review.notes)
     has_model = any(name.partition(":")[0] not in ("builtin", "sarif") for name in review.reviewers)
     if (review.decision == "approve" or review.has_reason("unread")) and not has_model:
@@ -67,7 +67,7 @@ def _drop_repeated_reasons(cause: str, review: Review) -> str:
     return cause
 
 
-def spending(usage: Usage) -> str:
+def format_usage(usage: Usage) -> str:
     tokens = [
         f"{amount:,}" if amount is not None else "unknown" for amount in (usage.input_tokens, usage.output_tokens)
     ]

@@ -12,7 +12,7 @@ from reviewlab.core.review import Review
 from reviewlab.core.text import one_line, printable
 from reviewlab.reports.excerpt import Excerpts, is_at
 from reviewlab.reports.registry import Screen
-from reviewlab.reports.summary import cited, closing_lines, place, standing
+from reviewlab.reports.summary import cited, closing_lines, describe_support, place
 
 _COLOURS = {
     "critical": "bright_red", "major": "red", "minor": "yellow", "approve": "green", "reject": "red",
@@ -28,7 +28,7 @@ def render(review: Review, screen: Screen) -> str:
     printer, excerpts = _Printer(screen), Excerpts(review)
     lines = [*printer.wrap("Reviewing ", review.origin), ""] if review.origin else []
     for finding in review.findings:
-        lines += [*printer.render_finding(finding, excerpts.rows(finding), standing(finding, review)), ""]
+        lines += [*printer.render_finding(finding, excerpts.rows(finding), describe_support(finding, review)), ""]
     for label, text in closing_lines(review):
         lines += printer.wrap(f"{label}: ", text, label)
     decision = f"Decision: {review.decision or 'none'}"

@@ -78,9 +78,8 @@ def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
     if not context.file.hunks and context.file.status != "renamed":
         return
     # Code after a lone carriage return can run although git and the parser take it for part of a comment.
-    if context.language and (
-        line := next((at for at, text in context.file.added.items() if "\r" in text.strip()), None)
-    ):
+    lone_returns = (at for at, text in context.file.added.items() if "\r" in text.strip())
+    if context.language and (line := next(lone_returns, None)):
         raise Unparsable(LONE_RETURN.format(line))
     rules = [rule for rule in rules if _applies(rule, context)]
     for rule in rules:

@@ -9,10 +9,8 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    if not any(
-        "equals" in text or "hashCode" in text
-        for text in [*context.file.added.values(), *context.file.removed.values()]
-    ):
+    changed = [*context.file.added.values(), *context.file.removed.values()]
+    if not any("equals" in line or "hashCode" in line for line in changed):
         return
     known = {hit.identity for hit in _find_missing_hash_code(context.old)}
     yield from (hit for hit in _find_missing_hash_code(context.new) if hit.identity not in known)
@@ -25,14 +23,13 @@ def _find_missing_hash_code(version: ParsedFile) -> Iterator[Hit]:
     plain = {
         definition.qualified_name
         for definition in outline
-        if definition.construct == "class_declaration" and not definition.has_part("superclass")
+        if definition.grammar_type == "class_declaration" and not definition.has_part("superclass")
     }
     for definition in outline:
         method = definition.node if definition.name == "equals" and definition.owner in plain - hashed else None
-        if isinstance(method, n.Function) and [
-            parameter.type.rpartition(".")[2] for parameter in method.parameters
-        ] == ["Object"]:
-            line, title = method.parameters[0].line, f"{quote(definition.owner)} defines `equals` but not `hashCode`"
+        parameters = method.parameters if isinstance(method, n.Function) else []
+        if [parameter.type.rpartition(".")[2] for parameter in parameters] == ["Object"]:
+            line, title = parameters[0].line, f"{quote(definition.owner)} defines `equals` but not `hashCode`"
             yield Hit(version.path, "new", line, line, title, identity=definition.owner, quote="equals")
 
 

@@ -9,11 +9,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote
-
-
-def check(context: FileContext) -> Iterator[Hit]:
-    return context.find_new(_find_dereferences)
+from reviewlab.rules.rule import FileRule, Hit, cite, quote
 
 
 def _find_dereferences(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -113,7 +109,7 @@ RULE = FileRule(
     confidence=0.9,
     cwe=476,
     languages=("Python", "Java"),
-    check=check,
+    check=lambda context: context.find_new(_find_dereferences),
     bad=[
         Example({"Names.java": """
              class Names {

@@ -8,25 +8,17 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.finding import Fix
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.rule import FileRule, Hit, quote
 
 _COMPARED_BY_VALUE = {"String", "Integer", "Long", "Short", "Double", "Float", "Character", "BigDecimal", "BigInteger"}
+_INTERNING = ("intern", "interned", "interning", "internCache")
 _GIVES_A_STRING = {"toString", "trim", "substring", "toLowerCase", "toUpperCase", "getParameter", "readLine"}
 
 
-def check(context: FileContext) -> Iterator[Hit]:
-    return context.find_new(_find_comparisons)
-
-
 def _find_comparisons(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    declared = group_by(
-        (
-            node
-            for node in function.walk()
-            if isinstance(node, n.Parameter) or (isinstance(node, n.Assign) and node.type)
-        ),
-        lambda node: n.dotted(node.target) if isinstance(node, n.Assign) else node.name,
-    )
+    typed: list[n.Parameter | n.Assign] = [assign for assign in function.find(n.Assign) if assign.type]
+    typed += function.find(n.Parameter)
+    declared = group_by(typed, lambda node: n.dotted(node.target) if isinstance(node, n.Assign) else node.name)
     assigned = {assign.target.key for assign in function.find(n.Assign)}
     for test in function.find(n.Operation):
         if test.op not in ("==", "!=") or len(test.operands) != 2 or any(map(n.is_null, test.operands)):
@@ -40,9 +32,7 @@ def _find_comparisons(function: n.Function, version: ParsedFile) -> Iterator[Hit
         if not (has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE):
             continue
         # Interned strings are compared so on purpose.
-        if not version.lines_by_word.keys().isdisjoint(
-            ("intern", "interned", "interning", "internCache")
-        ) or _is_fast_path(test, version):
+        if any(word in version.lines_by_word for word in _INTERNING) or _is_fast_path(test, version):
             continue
         type_ = "String" if has_literal or is_with_a_result else types[0]
         # Two variables may be compared to ask whether a call gave its argument back.
@@ -86,11 +76,8 @@ def _build_fix(test: n.Operation, version: ParsedFile) -> Fix | None:
     if line.count(test.text) != 1:
         return None
     left, right = sorted(test.operands, key=lambda operand: not isinstance(operand, n.Literal))
-    call = (
-        f"{left.text}.equals({right.text})"
-        if isinstance(left, n.Literal)
-        else f"java.util.Objects.equals({left.text}, {right.text})"
-    )
+    is_literal = isinstance(left, n.Literal)
+    call = f"{left.text}.equals({right.text})" if is_literal else f"java.util.Objects.equals({left.text}, {right.text})"
     return Fix(test.line, test.line, line, line.replace(test.text, "!" * (test.op == "!=") + call))
 
 
@@ -103,7 +90,7 @@ RULE = FileRule(
     confidence=0.9,
     cwe=597,
     languages=("Java",),
-    check=check,
+    check=lambda context: context.find_new(_find_comparisons),
     bad=[
         Example({"Roles.java": """
              class Roles {

@@ -6,11 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-
-
-def check(context: FileContext) -> Iterator[Hit]:
-    return context.find_new(_find_repeats)
+from reviewlab.rules.rule import FileRule, Hit, quote
 
 
 def _find_repeats(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -41,7 +37,7 @@ RULE = FileRule(
     advice="Correct the duplicate, or delete it.",
     confidence=0.8,
     cwe=571,
-    check=check,
+    check=lambda context: context.find_new(_find_repeats),
     bad=[Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.width == 0  <- minor"})],
     near_misses=[
         Example({"box.py": " def is_empty(box):\n+    return box.width == 0 or box.height == 0"}),

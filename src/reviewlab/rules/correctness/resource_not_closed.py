@@ -7,16 +7,12 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.rule import FileRule, Hit, quote
 
 _RESOURCES = Pattern(
     r"(File(In|Out)putStream|FileReader|FileWriter|RandomAccessFile|(Server)?Socket|(Zip|Jar)File"
     r"|getConnection|new(In|Out)putStream|newBuffered(Reader|Writer)|openStream)$"
 )
-
-
-def check(context: FileContext) -> Iterator[Hit]:
-    return context.find_new(_find_unclosed)
 
 
 def _find_unclosed(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -46,7 +42,7 @@ RULE = FileRule(
     cwe=772,
     languages=("Java",),
     needs_whole_file=True,
-    check=check,
+    check=lambda context: context.find_new(_find_unclosed),
     bad=[
         Example({"Notes.java": """
              class Notes {

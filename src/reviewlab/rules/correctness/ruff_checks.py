@@ -59,9 +59,8 @@ def _is_false_alarm(
     if code not in ("F821", "F822"):
         return code == "B015" and (lint.is_notebook or lint.file.path in context.change_index.tests)
     is_dynamic = _mentions(r"import \*|globals\(\)|builtins|def __getattr__|(?m:^(# (MAGIC )?)?%run )", text)
-    is_for_python_2 = _PYTHON_2_NAMES.search(diagnostic["message"]) and _mentions(
-        r"PY[23]|version_info|six|__future__|gettext", text
-    )
+    is_python_2_name = _PYTHON_2_NAMES.search(diagnostic["message"])
+    is_for_python_2 = is_python_2_name and _mentions(r"PY[23]|version_info|six|__future__|gettext", text)
     name = diagnostic["message"].split("`")[1]
     return bool(is_dynamic or is_for_python_2 or names.includes(name, lint))
 
@@ -78,10 +77,8 @@ def _is_top_level(diagnostic: dict[str, Any], lines: list[str]) -> bool:
 
 def _is_mutated(place: dict[str, int], lines: list[str]) -> bool:
     """Whether the function changes the parameter whose default is at `place`."""
-    parameter = re.search(
-        r"(\w+)\s*(?::[^=]*)?=\s*$",
-        re.sub(r"\[[^][]*\]", "", lines[place["row"] - 1][: place["column"] - 1]).rpartition(",")[2],
-    )
+    head = re.sub(r"\[[^][]*\]", "", lines[place["row"] - 1][: place["column"] - 1]).rpartition(",")[2]
+    parameter = re.search(r"(\w+)\s*(?::[^=]*)?=\s*$", head)
     body = "\n".join(takewhile(lambda line: not re.match(r"\s*(async )?def ", line), lines[place["row"] :]))
     name = parameter[1] if parameter else r"\w+"
     changes = rf"(?<![.\w]){name}(\.(append|extend|insert|add|update|setdefault|pop)\(|\[[^]]*\] *[+-]?=(?!=)| \+=)"

@@ -96,9 +96,8 @@ def _is_for_clients(secret: Secret, line: str, path: str, *, in_config: bool) ->
     if (secret.certain and "Google" not in secret.kind) or re.search(r"(?i)secret|pass|private|admin|Token$", name):
         return False
     is_key = "key" in secret.kind.lower() and in_config
-    return (
-        is_key or bool(_PUBLIC_NAME.search(name)) or path.endswith(("google-services.json", "GoogleService-Info.plist"))
-    )
+    is_app_config = path.endswith(("google-services.json", "GoogleService-Info.plist"))
+    return is_key or is_app_config or bool(_PUBLIC_NAME.search(name))
 
 
 def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:

@@ -31,9 +31,8 @@ def collect(context: FileContext) -> Iterator[Hit]:
     elif error := find_data_error(file.path, file.after):
         if not file.before:
             # What a new file is for is not known, and a test's may be meant to fail.
-            yield _build_hit(
-                file, error.line, error.message, "major" if error.is_certain and not context.is_test else "minor"
-            )
+            is_certain = error.is_certain and not context.is_test
+            yield _build_hit(file, error.line, error.message, "major" if is_certain else "minor")
         elif not find_data_error(file.old_path or file.path, file.before):
             yield _build_hit(file, error.line, error.message, "major")
 
@@ -42,14 +41,11 @@ def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
     """Adds the errors in Python files, from ruff's parser, which is exact and up to date."""
     yield from facts
     for lint in context.lint:
-        before, after = (
-            [found for found in side if found["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after)
-        )
+        before, after = ([item for item in side if item["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after))
         if after and not before and not _is_fixture(lint.file, lint.file.path in context.change_index.tests):
             is_python_2 = lint.file.before is None and re.search(r"(?m)^[ \t]*print [\"'\w]", lint.file.after or "")
-            yield _build_hit(
-                lint.file, after[0]["location"]["row"], after[0]["message"], "minor" if is_python_2 else "major"
-            )
+            line, message = after[0]["location"]["row"], after[0]["message"]
+            yield _build_hit(lint.file, line, message, "minor" if is_python_2 else "major")
 
 
 def _is_fixture(file: FileChange, is_test: bool) -> bool:

@@ -25,7 +25,7 @@ def _measure_nesting(node: n.Node) -> int:
     )
     is_level = (
         isinstance(node, n.If | n.Loop | n.Switch)
-        and node.construct.endswith(("statement", "switch_expression"))
+        and node.grammar_type.endswith(("statement", "switch_expression"))
         and not is_chained
     )
     return is_level + max(map(_measure_nesting, node.children), default=0)
@@ -39,9 +39,7 @@ def _make_check(measure: Callable[[n.Function], int], limit: int, words: str) ->
                 continue
             was_past_it = measure(old) > limit if old else context.change_index.removed.defines(new.name)
             if not was_past_it:
-                line = next(
-                    number for number in range(new.line, new.end_line + 1) if new.name in context.new.lines[number - 1]
-                )
+                line = next(at for at in range(new.line, new.end_line + 1) if new.name in context.new.lines[at - 1])
                 title = f"{quote(new.name)} now {words.format(size)}, past the limit of {limit}"
                 yield Hit(context.path, "new", line, line, title, identity=new.name, quote=new.name)
 

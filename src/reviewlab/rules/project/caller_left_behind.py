@@ -87,9 +87,8 @@ class _Candidates:
 def _pick_module_word(symbol: ChangedDefinition) -> str:
     """A word that every import of the symbol's module holds, if there is one."""
     module = module_of(symbol.path).rpartition("/")[2]
-    return (
-        "" if module == semantics_of(symbol.path).package_file else max(sorted(find_words(module)), key=len, default="")
-    )
+    is_package = module == semantics_of(symbol.path).package_file
+    return "" if is_package else max(sorted(find_words(module)), key=len, default="")
 
 
 def _find_package(path: str) -> str:
@@ -123,9 +122,8 @@ def _is_still_defined(symbol: ChangedDefinition, candidates: _Candidates) -> boo
         if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):
             return True
         is_twin = language_of(path) is JAVA and path.endswith(stem.rpartition("/java/")[2] + ".java")
-        may_define = (is_twin or share_a_package(path, symbol.path)) and (
-            not symbol.owner or is_twin or semantics_of(path).methods_outside_classes
-        )
+        fits_any_file = not symbol.owner or semantics_of(path).methods_outside_classes
+        may_define = is_twin or (fits_any_file and share_a_package(path, symbol.path))
         outline = candidates[path].document.outline if may_define else []
         if any((definition.owner, definition.name) == (symbol.owner, symbol.name) for definition in outline):
             return True

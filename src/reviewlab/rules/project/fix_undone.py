@@ -7,6 +7,7 @@ from dataclasses import replace
 from reviewlab.analysis.compare.change_index import squeezed
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence
+from reviewlab.core.hunks import Hunk
 from reviewlab.core.paths import is_source
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit, History
@@ -28,9 +29,8 @@ _TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(el
 
 
 def _is_bug_fix(commit: Commit) -> bool:
-    is_labelled = re.match(r"(?i)(bug|hot)?fix\b", commit.subject) and not _NOT_A_BUG.search(
-        re.sub(r"(?i)\badd\w*", "", commit.subject)
-    )
+    without_add = re.sub(r"(?i)\badd\w*", "", commit.subject)
+    is_labelled = re.match(r"(?i)(bug|hot)?fix\b", commit.subject) and not _NOT_A_BUG.search(without_add)
     return bool(is_labelled or (_FIX.search(commit.subject) and not _NOT_A_BUG.search(commit.subject)))
 
 
@@ -50,11 +50,8 @@ def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
     }
     if not files:
         return
-    fixes = [
-        commit
-        for commit in {commit.id: commit for commit in [*blamed, *history.recent(_RECENT_COMMITS)]}.values()
-        if _is_bug_fix(commit)
-    ]
+    commits = {commit.id: commit for commit in [*blamed, *history.recent(_RECENT_COMMITS)]}
+    fixes = list(filter(_is_bug_fix, commits.values()))
     reported = set()
     for commit, fix in history.edits(fixes, files):
         file = files[fix.path]
@@ -73,6 +70,10 @@ def _keep_meaningful(lines: Iterable[str]) -> set[str]:
     return {squeezed(line) for line in lines if not _TRIVIAL_LINE.match(line)}
 
 
+def _read_hunks(hunks: Iterable[Hunk], mark: str) -> set[str]:
+    return _keep_meaningful(line[1:] for hunk in hunks for line in hunk.lines if line[0] == mark)
+
+
 def _subtract_lines(lines: dict[int, str], others: dict[int, str]) -> set[str]:
     return _keep_meaningful(lines.values()) - _keep_meaningful(others.values())
 
@@ -86,14 +87,8 @@ def _find_reverted_lines(fix: FileChange, file: FileChange, context: ProjectCont
         or not replaced <= _keep_meaningful(file.added.values())
     ):
         return []
-    hunks = [
-        hunk
-        for hunk in file.hunks
-        if not written.isdisjoint(_keep_meaningful(line[1:] for line in hunk.lines if line[0] == "-"))
-    ]
-    removed, added = (
-        _keep_meaningful(line[1:] for hunk in hunks for line in hunk.lines if line[0] == mark) for mark in "-+"
-    )
+    hunks = [hunk for hunk in file.hunks if written & _read_hunks([hunk], "-")]
+    removed, added = _read_hunks(hunks, "-"), _read_hunks(hunks, "+")
     if removed - added != written or added - removed != replaced:
         return []
     lines = [number for number, text in file.removed.items() if squeezed(text) in written]

@@ -43,14 +43,10 @@ class ChangedCode(NamedTuple):
 def collect(context: FileContext) -> Iterator[Weakening | ChangedCode]:
     if not context.is_test:
         stem = context.path.rpartition("/")[2].partition(".")[0]
-        yield from (
-            ChangedCode(context.path, {revision.after.name, stem}, revision.after.line)
-            for revision in revisions(context)
-            if revision.after.name
-        )
-        names = {definition.name for definition in context.old.document.outline} - {
-            definition.name for definition in context.new.document.outline
-        }
+        for function in (revision.after for revision in revisions(context) if revision.after.name):
+            yield ChangedCode(context.path, {function.name, stem}, function.line)
+        names = {definition.name for definition in context.old.document.outline}
+        names -= {definition.name for definition in context.new.document.outline}
         yield from [ChangedCode(context.path, names, None)] if names else []
         return
     for revision in revisions(context):
@@ -99,11 +95,7 @@ def _has_moved(context: FileComparison, node: n.Node) -> bool:
 def _find_deleted(revision: Revision) -> Iterator[Hit]:
     before, after = _list_assertions(revision.before), _list_assertions(revision.after)
     if len(after) < len(before) and not any(map(revision.is_gained, after)) and not revision.new_calls:
-        lost = [
-            assertion
-            for assertion in before
-            if revision.is_lost(assertion) and not _has_moved(revision.comparison, assertion)
-        ]
+        lost = [node for node in before if revision.is_lost(node) and not _has_moved(revision.comparison, node)]
         for first in lost[:1]:
             more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
             yield Hit.at(revision.comparison.old, first, f"{describe(revision)} no longer checks {quote(first)}{more}")
@@ -111,22 +103,13 @@ def _find_deleted(revision: Revision) -> Iterator[Hit]:
 
 def _find_loosened(revision: Revision) -> Iterator[Hit]:
     gained = [assertion for assertion in _list_assertions(revision.after) if revision.is_gained(assertion)]
-    lost = [
-        assertion
-        for assertion in _list_assertions(revision.before)
-        if revision.is_lost(assertion) and _rate_strictness(assertion) == "exact"
-    ]
+    lost = filter(revision.is_lost, _list_assertions(revision.before))
     if any(_rate_strictness(assertion) == "exact" for assertion in gained):
         return
     gained = [assertion for assertion in gained if _rate_strictness(assertion) == "loose"]
-    for old in lost:
-        looked_at = {
-            node.key
-            for node in old.walk()
-            if isinstance(node, n.Call | n.Name | n.Attribute)
-            and not _ASSERTS.search(node.text)
-            and node.text != "self"
-        }
+    for old in (assertion for assertion in lost if _rate_strictness(assertion) == "exact"):
+        values = (node for node in old.walk() if isinstance(node, n.Call | n.Name | n.Attribute))
+        looked_at = {value.key for value in values if not _ASSERTS.search(value.text) and value.text != "self"}
         for new in gained:
             if any(node.key in looked_at for node in new.walk()):
                 yield Hit.at(revision.comparison.new, new, f"{quote(old)} was loosened to {quote(new)}")
@@ -145,16 +128,13 @@ def _find_skips(revision: Revision) -> Iterator[Hit]:
     for node in revision.gained(n.Node):
         use = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else node
         is_marked = isinstance(use.parent, n.Assign) and use.parent.target.text == "pytestmark"
-        is_applied = (
-            is_marked or isinstance(use.parent, n.Function) or (use is not node and isinstance(use.parent, n.Block))
-        )
+        is_statement = use is not node and isinstance(use.parent, n.Block)
+        is_applied = is_marked or is_statement or isinstance(use.parent, n.Function)
         # A skip under a condition is about a platform. One around a new test takes nothing away.
         is_new_test = isinstance(use, n.Call) and len(use.args) > 1 and revision.is_gained(use.args[0])
         if is_applied and _SKIPS.match(n.dotted(node)) and not use.enclosing(n.If) and not is_new_test:
-            yield replace(
-                Hit.at(revision.comparison.new, node, f"{describe(revision)} is now skipped by {quote(node)}"),
-                end_line=node.line,
-            )
+            title = f"{describe(revision)} is now skipped by {quote(node)}"
+            yield replace(Hit.at(revision.comparison.new, node, title), end_line=node.line)
 
 
 def check(facts: list[Weakening | ChangedCode], context: ProjectContext) -> Iterator[Hit]:
@@ -162,12 +142,8 @@ def check(facts: list[Weakening | ChangedCode], context: ProjectContext) -> Iter
     removed = {name for item in changed if item.line is None for name in item.names}
     covering = {name: item for item in changed if item.line is not None for name in item.names}
     for fact in facts:
-        if (
-            isinstance(fact, Weakening)
-            and removed.isdisjoint(fact.needs)
-            and (names := sorted(fact.words & set(covering)))
-        ):
-            covered = covering[names[0]]
+        if isinstance(fact, Weakening) and removed.isdisjoint(fact.needs) and (names := fact.words & covering.keys()):
+            covered = covering[min(names)]
             evidence = Evidence("the same change alters code that it covers", covered.path, covered.line, covered.line)
             yield replace(fact.hit, evidence=(evidence,))
 

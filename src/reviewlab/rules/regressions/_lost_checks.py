@@ -20,9 +20,9 @@ _MAY_GIVE_NULL = {
 }  # fmt: skip
 
 
-def find_lost_checks(context: FileContext, *ways: str) -> Iterator[Loss]:
-    """The checks lost in one of these ways, except access checks, which have rules of their own."""
-    return (loss for loss in losses(context) if loss.way in ways and not decides_access(loss.check))
+def find_lost_checks(context: FileContext, *kinds: str) -> Iterator[Loss]:
+    """The checks lost in one of these kinds, except access checks, which have rules of their own."""
+    return (loss for loss in losses(context) if loss.kind in kinds and not decides_access(loss.check))
 
 
 def add_null_evidence(hit: Hit, loss: Loss) -> Hit:
@@ -47,20 +47,14 @@ def _find_null_origin(revision: Revision, value: n.Node, use: n.Node) -> n.Node 
     assigned = [assign for assign in revision.assignments.get(value.key, ()) if assign.offset < use.offset]
     if assigned:
         given = assigned[-1].value
-        has_default = (
-            isinstance(given, n.Call) and given.name in ("get", "getenv", "getProperty") and len(given.args) > 1
-        )
-        is_lookup = (
-            isinstance(given, n.Call)
-            and given.receiver is not None
-            and given.name in _MAY_GIVE_NULL
-            and not has_default
-        )
-        return assigned[-1] if is_lookup or n.is_null(given) else None
+        if not isinstance(given, n.Call):
+            return assigned[-1] if n.is_null(given) else None
+        has_default = given.name in ("get", "getenv", "getProperty") and len(given.args) > 1
+        is_lookup = given.receiver is not None and given.name in _MAY_GIVE_NULL and not has_default
+        return assigned[-1] if is_lookup else None
     for parameter in revision.after.parameters:
         declared = " ".join([parameter.type, *(decorator.text for decorator in parameter.decorators)])
-        if parameter.name == n.dotted(value) and (
-            n.is_null(parameter.default) or re.search(r"Optional\[|None|Nullable|null", declared)
-        ):
+        is_nullable = n.is_null(parameter.default) or re.search(r"Optional\[|None|Nullable|null", declared)
+        if is_nullable and parameter.name == n.dotted(value):
             return parameter
     return None

@@ -31,10 +31,8 @@ def check(context: FileContext) -> Iterator[Hit]:
 def _find_removed_checks(revision: Revision) -> Iterator[Hit]:
     checks = [check for check in revision.lost_checks if decides_access(check) and _still_runs(revision, check)]
     named = [node for node in revision.old_nodes if enforces_access(node) and revision.is_lost(node)]
-    lost = [
-        *(check.node for check in checks),
-        *(with_arguments(node) for node in named if _target_remains(revision, node)),
-    ]
+    lost = [check.node for check in checks]
+    lost += (with_arguments(node) for node in named if _target_remains(revision, node))
     if not lost:
         return
     gained = [check.node for check in revision.gained_checks if decides_access(check)]
@@ -51,30 +49,21 @@ def _find_removed_checks(revision: Revision) -> Iterator[Hit]:
             yield Hit.at(revision.comparison.old, node, title, **describe_csrf(node.text))
         else:
             title = f"{describe(revision)} now requires only {quote(gained[0])}, not {name}"
-            yield Hit.at(
-                revision.comparison.old, node, title, consequence="Anyone who is signed in can now do this.", cwe=863
-            )
+            consequence = "Anyone who is signed in can now do this."
+            yield Hit.at(revision.comparison.old, node, title, consequence=consequence, cwe=863)
 
 
 def _find_removed_owner_filters(revision: Revision) -> Iterator[Hit]:
     """Finds lookups that are no longer limited to the current user's records."""
     if any(map(decides_access, revision.gained_checks)) or revision.new_calls:
         return
-    names = {
-        keyword.name
-        for keyword in revision.lost(n.Keyword)
-        if OWNER.match(keyword.name) and _CURRENT_USER.match(keyword.value.text)
-    }
+    keywords = (keyword for keyword in revision.lost(n.Keyword) if _CURRENT_USER.match(keyword.value.text))
+    names = {keyword.name for keyword in keywords if OWNER.match(keyword.name)}
     for keyword, call in revision.dropped_options(names):
         if call.name.startswith(("get", "filter")):
             title = f"In {describe(revision)}, {quote(call.name)} is no longer limited by {quote(keyword)}"
-            yield Hit.at(
-                revision.comparison.old,
-                keyword,
-                title,
-                consequence="Any user can now access another user's records.",
-                cwe=639,
-            )
+            consequence = "Any user can now access another user's records."
+            yield Hit.at(revision.comparison.old, keyword, title, consequence=consequence, cwe=639)
 
 
 def _still_runs(revision: Revision, check: Check) -> bool:

@@ -33,9 +33,8 @@ def _find_disabled_checks(revision: Revision) -> Iterator[Hit]:
         kept = revision.new_by_form.get(old.form, [])
         is_only = len(kept) == forms[old.form] == 1
         if is_only and (fault := _compare_conditions(old, kept[0]) or _compare_effects(old, kept[0], revision)):
-            yield Hit.at(
-                revision.comparison.new, kept[0].condition, f"In {describe(revision)}, {quote(old.node)} {fault}"
-            )
+            title = f"In {describe(revision)}, {quote(old.node)} {fault}"
+            yield Hit.at(revision.comparison.new, kept[0].condition, title)
 
 
 def _compare_conditions(old: Check, new: Check) -> str:
@@ -66,24 +65,18 @@ def _compare_effects(old: Check, new: Check, revision: Revision) -> str:
     if not way_out(after.then):
         is_bare = all(is_logging(statement) or not revision.is_gained(statement) for statement in after.then.statements)
         return "no longer stops the request" if is_bare and any(statements_after(after)) else ""
-    protected = {statement.key for statement in statements_after(before)} - {
-        statement.key for statement in statements_after(after)
-    }
+    protected = {statement.key for statement in statements_after(before)}
+    protected -= {statement.key for statement in statements_after(after)}
     earlier = after.parent.children[: after.parent.children.index(after)] if after.parent else []
-    moved = next(
-        (node for node in earlier if node.key in protected and isinstance(node, n.Call) and not is_logging(node)), None
-    )
+    calls = (node for node in earlier if isinstance(node, n.Call) and not is_logging(node))
+    moved = next((call for call in calls if call.key in protected), None)
     return f"is now tested only after {quote_start(moved)}" if moved and revision.old_keys[moved.key] == 1 else ""
 
 
 def _find_exemptions(revision: Revision) -> Iterator[Hit]:
     for node in revision.gained(n.Node):
         is_decorator = exempts(node) and any(node in decorator.walk() for decorator in revision.after.decorators)
-        is_switch = (
-            isinstance(node, n.Call | n.Assign)
-            and node.line in revision.comparison.file.added
-            and _turns_csrf_off(node)
-        )
+        is_switch = _turns_csrf_off(node) and node.line in revision.comparison.file.added
         if is_decorator or (is_switch and not any(map(_turns_csrf_off, revision.old_nodes))):
             title = f"{describe(revision)} is now exempt through {quote(node)}"
             yield Hit.at(revision.comparison.new, node, title, **describe_csrf(node.text))
@@ -106,11 +99,8 @@ def _find_lowered_requirements(revision: Revision) -> Iterator[Hit]:
         before, after = (" ".join(arg.text for arg in call.args) for call in (old, new or old))
         asks_little = (asks_only_for_a_login(after) and "has" not in after) or "permitAll" in after
         if new and asks_little and "has" in before:
-            yield Hit.at(
-                revision.comparison.new,
-                new,
-                f"{describe(revision)} now requires only {quote(after)}, not {quote(before)}",
-            )
+            title = f"{describe(revision)} now requires only {quote(after)}, not {quote(before)}"
+            yield Hit.at(revision.comparison.new, new, title)
 
 
 RULE = FileRule(

@@ -21,9 +21,8 @@ def check(context: FileContext) -> Iterator[Hit]:
             now, is_async = revision.counterpart(call), _is_async(context, call.name)
             caller = now.enclosing(n.Function) or revision.after
             if is_async is not False and "async" in caller.modifiers and _needs_its_result(now, revision):
-                yield Hit.at(
-                    context.new, now, f"{quote(now)} is no longer awaited", severity="major" if is_async else None
-                )
+                title = f"{quote(now)} is no longer awaited"
+                yield Hit.at(context.new, now, title, severity="major" if is_async else None)
 
 
 def _awaits_something_new(revision: Revision) -> bool:
@@ -40,7 +39,7 @@ def _is_async(context: FileComparison, name: str) -> bool | None:
 
 
 def _needs_its_result(call: n.Node, revision: Revision) -> bool:
-    """Whether the call must be awaited here. It need not be if it is handed on: to `gather`, or in JavaScript to the caller."""
+    """Whether the call must be awaited here, and is not handed on to `gather` or, in JavaScript, to the caller."""
     parent = call.parent
     if isinstance(parent, n.Jump):
         return revision.comparison.new.document.language is PYTHON

@@ -37,11 +37,9 @@ def _list_operands(check: Check) -> tuple[str, ...]:
 
 def _admits_one_more(old: Check, new: Check) -> bool:
     before, after = old.node, new.node
-    if not (
-        isinstance(before, n.Operation) and isinstance(after, n.Operation) and type(old.holder) is type(new.holder)
-    ):
+    if not (isinstance(before, n.Operation) and isinstance(after, n.Operation)):
         return False
-    if isinstance(after.parent, n.Unary):
+    if type(old.holder) is not type(new.holder) or isinstance(after.parent, n.Unary):
         return False
     if isinstance(new.holder, n.If) and way_out(new.holder.then) and not any(map(new.protects, new.holder.then.walk())):
         return _WIDER.get(after.op) == before.op
@@ -56,12 +54,8 @@ def _find_unguarded_divisions(revision: Revision) -> Iterator[Hit]:
     for old in revision.lost(n.Operation):
         parent = old.parent
         divides = isinstance(parent, n.Operation | n.Assign) and parent.op in ("/", "/=") and parent.children[-1] is old
-        if (
-            divides
-            and old.op == "+"
-            and _TINY.search(old.operands[-1].text)
-            and revision.is_reduced(old, old.operands[0])
-        ):
+        has_epsilon = old.op == "+" and _TINY.search(old.operands[-1].text)
+        if divides and has_epsilon and revision.is_reduced(old, old.operands[0]):
             title = f"In {describe(revision)}, a divisor lost its {quote(old.operands[-1])}"
             consequence = f"When {quote(old.operands[0])} is zero, this now divides by zero."
             yield Hit.at(revision.comparison.old, old, title, consequence=consequence, cwe=369)

@@ -16,11 +16,8 @@ def check(context: FileContext) -> Iterator[Hit]:
         holder, condition = loss.check.holder, quote(loss.check.condition)
         first = next(iter(holder.then.statements), holder) if isinstance(holder, n.If) else holder.parent or holder
         did = quote_start(first)
-        then = (
-            "does nothing for it"
-            if loss.exposed is loss.revision.after
-            else f"goes straight to {quote_start(loss.exposed)}"
-        )
+        is_last = loss.exposed is loss.revision.after
+        then = "does nothing for it" if is_last else f"goes straight to {quote_start(loss.exposed)}"
         consequence = f"In that case it used to run {did}. Now it {then}."
         title = f"{describe(loss.revision)} no longer handles the case {condition}"
         yield add_null_evidence(Hit.at(context.old, loss.check.condition, title, consequence=consequence), loss)
@@ -41,17 +38,11 @@ def _find_lost_values(revision: Revision) -> Iterator[Hit]:
         before, after = _list_values(old.node), {value.key for value in _list_values(new.node)}
         gone = [value for value in before if value.key not in after and _is_dropped(value, revision)]
         is_same_test = old.subjects == new.subjects
-        if (
-            gone
-            and after
-            and not old.is_about_the_environment
-            and len(after) + len(gone) == len(before)
-            and is_same_test
-        ):
+        is_subset = gone and after and len(after) + len(gone) == len(before)
+        if is_subset and is_same_test and not old.is_about_the_environment:
             title = f"{describe(revision)} no longer handles the case {quote(gone[0])}"
-            yield Hit.at(
-                revision.comparison.old, gone[0], title, consequence=f"That one no longer counts in {quote(new.node)}."
-            )
+            consequence = f"That value no longer counts in {quote(new.node)}."
+            yield Hit.at(revision.comparison.old, gone[0], title, consequence=consequence)
 
 
 def _is_dropped(value: n.Node, revision: Revision) -> bool:
@@ -86,21 +77,16 @@ def _find_lost_else_branches(revision: Revision) -> Iterator[Hit]:
             title, consequence = f"no longer handles the case that {condition} is false", f"It used to run {did} then."
         else:
             continue
-        yield Hit.at(
-            revision.comparison.old,
-            first,
-            f"{describe(revision)} {title}",
-            consequence=consequence,
-            identity=old.condition.key,
-        )
+        title = f"{describe(revision)} {title}"
+        yield Hit.at(revision.comparison.old, first, title, consequence=consequence, identity=old.condition.key)
 
 
 def _find_lost_switch_cases(revision: Revision) -> Iterator[Hit]:
-    if any(revision.is_gained(value) for arm in revision.after.find(n.SwitchCase) for value in arm.values):
+    if any(revision.is_gained(value) for case in revision.after.find(n.SwitchCase) for value in case.values):
         return
     remaining = {switch.subject.key for switch in revision.after.find(n.Switch) if switch.subject}
     for switch in revision.lost(n.Switch):
-        lost = [value for arm in switch.arms for value in arm.values if _is_dropped(value, revision)]
+        lost = [value for case in switch.cases for value in case.values if _is_dropped(value, revision)]
         if lost and switch.subject and switch.subject.key in remaining and not revision.new_helpers:
             title = f"{describe(revision)} no longer handles the case {quote(lost[0])}"
             consequence = f"When {quote(switch.subject)} has that value, it now takes the default path."

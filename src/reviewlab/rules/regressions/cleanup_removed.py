@@ -37,9 +37,8 @@ def _find_lost_with_blocks(revision: Revision) -> Iterator[Hit]:
             opened = item.value if isinstance(item, n.Assign) else None
             if isinstance(opened, n.Call) and _OPENERS.search(opened.name) and not revision.is_lost(opened):
                 now = revision.counterpart(opened)
-                if not any(
-                    isinstance(node.parent, n.With) and node in node.parent.items for node in (now, *now.ancestors())
-                ):
+                outward = (now, *now.ancestors())
+                if not any(isinstance(node.parent, n.With) and node in node.parent.items for node in outward):
                     title = f"{describe(revision)} no longer closes {quote(opened)}"
                     yield Hit.at(revision.comparison.old, opened, title)
 
@@ -55,24 +54,17 @@ def _find_lost_releases(revision: Revision) -> Iterator[Hit]:
             if taken := locks.get(call.receiver.key):
                 consequence = f"{quote(taken[0])} still takes the lock, so the next caller blocks forever."
                 title = f"{describe(revision)} no longer calls {quote(call)}"
-                is_only = call.name not in called
-                yield Hit.at(
-                    revision.comparison.old,
-                    call,
-                    title,
-                    consequence=consequence,
-                    cwe=667,
-                    severity="major" if is_only else None,
-                )
+                severity = None if call.name in called else "major"
+                yield Hit.at(revision.comparison.old, call, title, consequence=consequence, cwe=667, severity=severity)
             elif names & assigned and not names & returned and call.name.lower() not in ("unlock", "runlock"):
                 yield Hit.at(revision.comparison.old, call, f"{describe(revision)} no longer calls {quote(call)}")
 
 
 def _find_lost_finally(revision: Revision) -> Iterator[Hit]:
-    if any(attempt.cleanup for attempt in revision.after.find(n.Try)) or any(revision.gained(n.With)):
+    if any(attempt.finalizer for attempt in revision.after.find(n.Try)) or any(revision.gained(n.With)):
         return
     for attempt in revision.lost(n.Try):
-        for call in attempt.cleanup.find(n.Call) if attempt.cleanup else ():
+        for call in attempt.finalizer.find(n.Call) if attempt.finalizer else ():
             if call.name in _RELEASES and not revision.is_lost(call):
                 title = f"In {describe(revision)}, {quote(call)} is no longer in a `finally`"
                 yield Hit.at(revision.comparison.old, call, title, consequence="An error before it now skips it.")

@@ -16,9 +16,8 @@ def check(context: FileContext) -> Iterator[Hit]:
         for old in revision.lost(n.Node):
             if (value := _find_copied(old)) and revision.is_reduced(old, value):
                 title = f"In {describe(revision)}, {quote(old)} is now {quote(value)} itself"
-                yield Hit.at(
-                    context.old, old, title, consequence=consequence.format(user="The code", value=quote(value))
-                )
+                filled = consequence.format(user="The code", value=quote(value))
+                yield Hit.at(context.old, old, title, consequence=filled)
 
 
 def _find_copied(node: n.Node) -> n.Node | None:

@@ -49,7 +49,7 @@ def _raised_before(context: FileContext, hit: Hit) -> bool:
             raising = (
                 handler
                 for handler in revision.lost(n.Handler)
-                if any(jump.how == "raise" for jump in handler.find(n.Jump))
+                if any(jump.kind == "raise" for jump in handler.find(n.Jump))
             )
             return any(" ".join(caught_types(handler)) == hit.identity for handler in raising)
     return False

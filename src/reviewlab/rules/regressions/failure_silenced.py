@@ -15,14 +15,14 @@ _NOT_A_FAILURE = Pattern("NotImplemented|Unsupported|StopIteration|Return")
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in revisions(context):
-        if revision.is_reworked or revision.new_calls or any(jump.how == "raise" for jump in revision.gained(n.Jump)):
+        if revision.is_reworked or revision.new_calls or any(jump.kind == "raise" for jump in revision.gained(n.Jump)):
             continue
         for old in revision.lost(n.Jump):
             holder = old.parent.parent if old.parent else None
             is_branch = isinstance(holder, n.If) and not revision.is_lost(holder.condition)
             if now := _find_replacing_return(revision, old):
                 if (
-                    old.how == "raise"
+                    old.kind == "raise"
                     and (is_branch or isinstance(holder, n.Function))
                     and not _NOT_A_FAILURE.search(old.text)
                 ):
@@ -43,7 +43,7 @@ def _find_replacing_return(revision: Revision, old: n.Jump) -> n.Jump | None:
 def _index_new_constant_returns(revision: Revision) -> dict[int, n.Jump]:
     """The first added `return` of a constant on each line."""
     returns = (
-        jump for jump in revision.has(n.Jump) if jump.how == "return" and jump.line in revision.comparison.file.added
+        jump for jump in revision.has(n.Jump) if jump.kind == "return" and jump.line in revision.comparison.file.added
     )
     return {
         jump.line: jump for jump in reversed(list(returns)) if jump.value is None or isinstance(jump.value, n.Literal)

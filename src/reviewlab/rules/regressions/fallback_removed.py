@@ -21,21 +21,12 @@ def check(context: FileContext) -> Iterator[Hit]:
             candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
             new = next(filter(_is_strict, candidates), None)
             is_checked = new and any(new not in check.node.walk() for check in revision.gained_checks)
-            if (
-                new
-                and not is_checked
-                and not revision.is_taken_up_elsewhere(old.children[-1])
-                and not any(
-                    isinstance(ancestor, n.Call) and ancestor.name == n.last_name(old) for ancestor in new.ancestors()
-                )
-            ):
+            if not new or is_checked or revision.is_taken_up_elsewhere(old.children[-1]):
+                continue
+            if not any(isinstance(outer, n.Call) and outer.name == n.last_name(old) for outer in new.ancestors()):
                 consequence = f"{quote(old)} handled a missing value. {quote(new)} fails on one, or passes on a null."
-                yield Hit.at(
-                    context.old,
-                    old,
-                    f"In {describe(revision)}, {quote(new)} has lost its fallback",
-                    consequence=consequence,
-                )
+                title = f"In {describe(revision)}, {quote(new)} has lost its fallback"
+                yield Hit.at(context.old, old, title, consequence=consequence)
 
 
 def _make_key(node: n.Node) -> tuple[object, ...]:

@@ -26,7 +26,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 def _report_guard(loss: Loss) -> Hit:
     check, context, holder = loss.check, loss.revision.comparison, loss.check.holder
     condition, exposed = quote(check.condition), quote_start(loss.unchecked_use or loss.exposed)
-    if loss.way == "exit" and isinstance(holder, n.If) and (leaving := way_out(holder.then)):
+    if loss.kind == "exit" and isinstance(holder, n.If) and (leaving := way_out(holder.then)):
         consequence = f"When {condition}, it used to stop with {quote(leaving)}. Now it goes on to {exposed}."
     else:
         consequence = f"{exposed} used to depend on {condition}. Now it runs either way."
@@ -47,13 +47,8 @@ def _find_lost_validations(revision: Revision) -> Iterator[Hit]:
         is_set_anew = any(not names.isdisjoint(variables_in(assign.target)) for assign in revision.gained(n.Assign))
         if is_gone and not is_set_anew and (user := revision.survivor_after(call, names)):
             consequence = f"Values that it used to refuse now reach {quote_start(user)}."
-            yield Hit.at(
-                revision.comparison.old,
-                call,
-                f"{describe(revision)} lost the check {quote(call)}",
-                consequence=consequence,
-                cwe=20,
-            )
+            title = f"{describe(revision)} lost the check {quote(call)}"
+            yield Hit.at(revision.comparison.old, call, title, consequence=consequence, cwe=20)
 
 
 RULE = FileRule(

@@ -47,10 +47,8 @@ def _find_lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]
     risky = revision.survivor(kept) or (not revision.new_calls and revision.survivor(attempt.body.statements))
     for handler in attempt.handlers:
         lost = [name for name in caught_types(handler) if name in lost_types]
-        only_reraises = [statement.key for statement in handler.body.statements] in (
-            ["Exit 'raise'()"],
-            [f"Exit 'raise'(Name {handler.name!r}())"],
-        )
+        body = [statement.key for statement in handler.body.statements]
+        only_reraises = body in (["Exit 'raise'()"], [f"Exit 'raise'(Name {handler.name!r}())"])
         if (
             risky
             and lost
@@ -61,20 +59,15 @@ def _find_lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]
         ):
             what = quote(lost[0]) if handler.types else "errors"
             consequence = f"If {quote_start(risky)} fails in that way, the error now reaches the caller."
-            hit = Hit.at(
-                revision.comparison.old,
-                handler,
-                f"{describe(revision)} no longer catches {what}",
-                consequence=consequence,
-            )
+            title = f"{describe(revision)} no longer catches {what}"
+            hit = Hit.at(revision.comparison.old, handler, title, consequence=consequence)
             yield replace(hit, end_line=hit.line, identity=lost[0] + risky.key)
 
 
 def _is_caught_elsewhere(context: FileComparison, name: str) -> bool:
     def count_handlers(functions: list[n.Function | None]) -> int:
-        return sum(
-            name in caught_types(handler) for function in functions if function for handler in function.find(n.Handler)
-        )
+        handlers = (handler for function in functions if function for handler in function.find(n.Handler))
+        return sum(name in caught_types(handler) for handler in handlers)
 
     pairs = context.pairs
     return count_handlers([pair.after for pair in pairs]) >= count_handlers([pair.before for pair in pairs])

@@ -36,12 +36,9 @@ def check(context: FileContext) -> Iterator[Hit]:
             )
             held = lock.items[0] if isinstance(lock, n.With) and lock.items else lock
             if revision.is_lost(held) and exposed:
-                consequence = (
-                    f"{quote(exposed)} can now run in two threads or tasks at once, and they can overwrite each other."
-                )
-                yield Hit.at(
-                    context.old, held, f"{describe(revision)} no longer holds {quote(held)}", consequence=consequence
-                )
+                consequence = f"{quote(exposed)} can now run in two threads or tasks at once, which is a race."
+                title = f"{describe(revision)} no longer holds {quote(held)}"
+                yield Hit.at(context.old, held, title, consequence=consequence)
 
 
 RULE = FileRule(

@@ -16,9 +16,8 @@ def check(context: FileContext) -> Iterator[Hit]:
         if not (old and old.name and pair.owner in classes and _extends_its_parent(old)) or pair.after:
             continue
         # The same method added or removed in another file means that the hierarchy is being rearranged.
-        if not any(
-            side.defines(old.name, context.path) for side in (context.change_index.added, context.change_index.removed)
-        ):
+        index = context.change_index
+        if not any(side.defines(old.name, context.path) for side in (index.added, index.removed)):
             title = f"{quote(pair.owner)} no longer overrides {quote(old.name)}"
             extra = next(statement for statement in old.body.statements if not _is_inherited_part(statement, old.name))
             consequence = f"Callers now get the inherited version, without {quote_start(extra)}."

@@ -42,7 +42,7 @@ def _was_in_a_removed_check(use: n.Name, revision: Revision) -> bool:
 def _is_a_stub(revision: Revision) -> bool:
     statements = [statement for statement in revision.after.body.statements if not isinstance(statement, n.Literal)]
     leaving = way_out(revision.after.body)
-    return not statements or (len(statements) == 1 and isinstance(leaving, n.Jump) and leaving.how == "raise")
+    return not statements or (len(statements) == 1 and isinstance(leaving, n.Jump) and leaving.kind == "raise")
 
 
 RULE = FileRule(

@@ -21,16 +21,14 @@ _SETS_TIMEOUT = Pattern(
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in revisions(context):
         if not _sets_new_timeout(revision):
-            yield from {
-                hit.line: hit for hit in [*_find_lost_settings(revision), *_find_lost_arguments(revision)]
-            }.values()
+            hits = [*_find_lost_settings(revision), *_find_lost_arguments(revision)]
+            yield from {hit.line: hit for hit in hits}.values()
 
 
 def _sets_new_timeout(revision: Revision) -> bool:
     """Whether the change sets a timeout here or, as for a shared client, anywhere in the file."""
-    return revision.comparison.shared(_adds_timeout) or any(
-        _TIMEOUT.search(helper.text) for helper in revision.new_helpers
-    )
+    in_helper = any(_TIMEOUT.search(helper.text) for helper in revision.new_helpers)
+    return in_helper or revision.comparison.shared(_adds_timeout)
 
 
 def _adds_timeout(context: FileComparison) -> bool:
@@ -40,11 +38,8 @@ def _adds_timeout(context: FileComparison) -> bool:
 
 def _find_lost_arguments(revision: Revision) -> Iterator[Hit]:
     context = revision.comparison
-    names = {
-        keyword.name
-        for keyword in revision.lost(n.Keyword)
-        if _TIMEOUT.search(keyword.name) and not n.is_null(keyword.value)
-    }
+    keywords = (keyword for keyword in revision.lost(n.Keyword) if not n.is_null(keyword.value))
+    names = {keyword.name for keyword in keywords if _TIMEOUT.search(keyword.name)}
     for keyword, call in revision.dropped_options(names):
         yield Hit.at(context.old, keyword, f"In {describe(revision)}, {quote(call.name)} no longer has a timeout")
     for keyword in revision.gained(n.Keyword):
@@ -52,9 +47,8 @@ def _find_lost_arguments(revision: Revision) -> Iterator[Hit]:
             yield Hit.at(context.new, keyword, f"In {describe(revision)}, the timeout is now {quote(keyword.value)}")
     for old, new in revision.shortened_calls():
         dropped = " ".join(arg.text for arg in old.args[len(new.args) :])
-        if (old.name in _WAITS and re.match(r"[\d.]+$", dropped)) or re.search(
-            r"(?i)time_?out|TimeUnit|SECONDS", dropped
-        ):
+        is_wait = old.name in _WAITS and re.match(r"[\d.]+$", dropped)
+        if is_wait or re.search(r"(?i)time_?out|TimeUnit|SECONDS", dropped):
             yield Hit.at(context.old, old, f"In {describe(revision)}, {quote(new)} no longer has a timeout")
 
 
@@ -66,9 +60,8 @@ def _find_lost_settings(revision: Revision) -> Iterator[Hit]:
             user = node.enclosing(n.Call)
             is_used = user and not revision.has_fewer_calls_of(user.name)
             if is_used or revision.survivor(node.children[1:]) or revision.survivor_after(node):
-                yield Hit.at(
-                    revision.comparison.old, node, f"{describe(revision)} no longer sets the timeout {quote(node)}"
-                )
+                title = f"{describe(revision)} no longer sets the timeout {quote(node)}"
+                yield Hit.at(revision.comparison.old, node, title)
 
 
 def _is_passed_on_elsewhere(revision: Revision, node: n.Node) -> bool:

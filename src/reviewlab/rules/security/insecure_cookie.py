@@ -26,9 +26,8 @@ def _find_insecure_cookies(function: n.Function, version: ParsedFile) -> Iterato
         title = f"The cookie {quote(cookie)} is also sent over plain HTTP"
         if flag and is_literal(flag, False):
             fix = replace_node(version, flag, "True" if flag.text == "False" else "true")
-            yield Hit.at(
-                version, call, title, identity=cookie.key, fix=fix, severity="major" if is_credential else None
-            )
+            severity = "major" if is_credential else None
+            yield Hit.at(version, call, title, identity=cookie.key, fix=fix, severity=severity)
         elif not flag and is_credential and _lacks_options(call):
             yield Hit.at(version, call, title, identity=cookie.key)
 
@@ -48,16 +47,9 @@ def _find_cookie_and_flag(function: n.Function, call: n.Call) -> tuple[n.Node | 
 def _find_cookie_name(function: n.Function, cookie: n.Node) -> n.Node | None:
     """The name that a Java cookie is made with; None where this is some other thing with a `secure` switch."""
     variable = n.dotted(cookie)
-    makers = [
-        cookie,
-        *(assign for assign in function.find(n.Assign) if variable and n.dotted(assign.target) == variable),
-    ]
-    made = (
-        call
-        for maker in makers
-        for call in maker.find(n.Call)
-        if n.dotted(call.callee).endswith(("Cookie", "Cookie.from"))
-    )
+    assigns = [assign for assign in function.find(n.Assign) if variable and n.dotted(assign.target) == variable]
+    calls = (call for node in (cookie, *assigns) for call in node.find(n.Call))
+    made = (call for call in calls if n.dotted(call.callee).endswith(("Cookie", "Cookie.from")))
     return next((call.args[0] for call in made if call.args), cookie if "cookie" in variable.lower() else None)
 
 

@@ -29,9 +29,8 @@ def _find_unverified(function: n.Function, version: ParsedFile) -> Iterator[Hit]
             is_switch = isinstance(node, n.Keyword) and is_literal(node.value, False)
             culprit = node.name if isinstance(node, n.Function) and node.name else node
             title = f"{quote(culprit)} accepts any server's certificate"
-            yield Hit.at(
-                version, node, title, fix=replace_node(version, node.children[0], "True") if is_switch else None
-            )
+            fix = replace_node(version, node.children[0], "True") if is_switch else None
+            yield Hit.at(version, node, title, fix=fix)
 
 
 def _trusts_anyone(node: n.Node) -> bool:
@@ -43,7 +42,7 @@ def _trusts_anyone(node: n.Node) -> bool:
         case n.Assign(target=n.Attribute(name="verify", owner=owner), value=value):
             return is_literal(value, False) and "session" in owner.text.lower()
         case n.Function(name="checkServerTrusted", body=body):
-            return not body.statements and body.construct == "block"
+            return not body.statements and body.grammar_type == "block"
         case n.Function(body=n.Block(statements=[n.Jump(value=value)])) if is_literal(value, True):
             is_verifier = node.name == "verify" and any(parameter.type == "SSLSession" for parameter in node.parameters)
             return is_verifier or n.last_name(node.parent).endswith("ostnameVerifier")

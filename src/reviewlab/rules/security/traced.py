@@ -81,7 +81,7 @@ def make_taint_rule(
 
         for flow in context.shared(find_new_flows):
             if flow.kind == sink:
-                caveat = f" This is not certain: {flow.taint.doubt}." if flow.taint.doubt else ""
+                caveat = f" This is not certain: {flow.taint.uncertainty}." if flow.taint.uncertainty else ""
                 yield Hit.at(
                     context.new,
                     flow.node,

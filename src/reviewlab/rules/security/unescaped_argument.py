@@ -17,7 +17,7 @@ _SQL_CALL = Pattern(r"^(execute(many|script|Query|Update)?|query(For\w+)?|prepar
 _SQL_VALUE = Pattern(r"(?is)^\s*(select|insert|update|delete)\b.*(=|<|>|\blike|\bvalues\s*\(|[(,]\s*(?='))\s*('%?)?$")
 _PLACEHOLDER = Pattern(r"%s|\{\d?\}")
 _NOT_TEXT = Pattern(r"(?i)^(int|integer|long|float|double|bool|boolean|uuid|decimal|\w*date\w*)$")
-_NOT_INPUT = ("self", "cls", "request")
+_NOT_INPUT = {"self", "cls", "request"}
 
 _KINDS = {
     89: ("is interpolated into the SQL for", "it is SQL injection: a quote in the value rewrites the statement"),
@@ -68,7 +68,7 @@ def _classify_sink(call: n.Call) -> int | None:
     if call.name == "exec" and n.last_name(call.receiver) == "getRuntime":
         return 78
     # One that is given a namespace was written to run code.
-    if name in ("eval", "exec") and len(call.args) == 1 and call.construct == "call":
+    if name in ("eval", "exec") and len(call.args) == 1 and call.grammar_type == "call":
         return 94
     return 89 if _SQL_CALL.match(call.name) else None
 
@@ -111,23 +111,13 @@ def _is_user_input(value: n.Node) -> bool:
 
 
 def _find_unchecked_arguments(function: n.Function) -> set[str]:
-    given = {
-        parameter.name
-        for parameter in function.parameters
-        if not _NOT_TEXT.match(parameter.type) and parameter.name not in _NOT_INPUT
-    }
+    given = {parameter.name for parameter in function.parameters if not _NOT_TEXT.match(parameter.type)} - _NOT_INPUT
     if "private" in function.modifiers:
         return set()
     tests = [node.condition for node in function.walk() if isinstance(node, n.If | n.Assert)]
-    checked = [
-        *(assign.target for assign in function.find(n.Assign)),
-        *(
-            node
-            for test in tests
-            for node in test.walk()
-            if isinstance(node, n.Call) or getattr(node, "op", "") in ("in", "not in")
-        ),
-    ]
+    tested = (node for test in tests for node in test.walk())
+    checked = [node for node in tested if isinstance(node, n.Call) or getattr(node, "op", "") in ("in", "not in")]
+    checked += (assign.target for assign in function.find(n.Assign))
     return given - {name.id for node in checked for name in node.find(n.Name)}
 
 

@@ -33,9 +33,8 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
     named = [match[1] for name in call.names if (match := re.search(_HASH_BY_NAME, name))]
-    algorithm = next(
-        (name for name in named or list_algorithms(call, _HASH_BY_ARGUMENT) if re.fullmatch(_WEAK_HASH, name)), None
-    )
+    candidates = named or list_algorithms(call, _HASH_BY_ARGUMENT)
+    algorithm = next((name.upper() for name in candidates if re.fullmatch(_WEAK_HASH, name)), None)
     if not algorithm or call.node.keyword("usedforsecurity"):
         return None
     # A checksum or a cache key is as good with MD5 as with anything, so there must be a sign of another use.
@@ -43,13 +42,9 @@ def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
     is_password = any(re.search(_PASSWORD, name.id) for arg in call.node.args for name in arg.find(n.Name))
     if not is_password and (re.search(_OTHER_USE, context.text) or not re.search(_SECURITY_USE, context.text)):
         return None
-    return Hit.at(
-        version,
-        call.node,
-        f"A password is hashed with {algorithm.upper()}" if is_password else f"{algorithm.upper()} is a broken hash",
-        identity=algorithm.upper().replace("-", ""),
-        severity="major" if is_password and _is_stored(call.node) else None,
-    )
+    title = f"A password is hashed with {algorithm}" if is_password else f"{algorithm} is a broken hash"
+    severity = "major" if is_password and _is_stored(call.node) else None
+    return Hit.at(version, call.node, title, identity=algorithm.replace("-", ""), severity=severity)
 
 
 def _is_stored(call: n.Call) -> bool:
