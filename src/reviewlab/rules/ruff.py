@@ -16,7 +16,7 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.text import decode, decode_line
+from reviewlab.core.text import decode, decode_line, find_encoding
 
 SYNTAX_ERROR = "invalid-syntax"
 NOTEBOOK_SCRIPT = Pattern(r"(?m)^# ?(Databricks notebook source|Fabric notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
@@ -88,7 +88,7 @@ def _apply_declared_encoding(text: str) -> str:
     if not re.search(r"[\x80-\xff]\\", text):
         return text
     data = b"".join(character.encode("latin-1" if character <= "\xff" else "utf-8", "replace") for character in text)
-    return decode(data)
+    return text if find_encoding(data).startswith("utf") else decode(data)
 
 
 def _mask_magics(text: str) -> str:

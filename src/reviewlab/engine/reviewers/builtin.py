@@ -82,8 +82,9 @@ class BuiltinReviewer:
 
     def _build_finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
         chosen = next((severity for severity in SEVERITIES if self._policy.rules.get(rule.name) == severity), None)
+        file = change.by_path[hit.path]
         # The old name, so that a dismissal still holds when the change renames the file.
-        stable_path = change.by_path[hit.path].old_path or hit.path
+        stable_path = file.old_path or hit.path
         return Finding(
             path=hit.path,
             side=hit.side,
@@ -101,7 +102,7 @@ class BuiltinReviewer:
             reviewers=(self.name,),
             evidence=hit.evidence,
             fix=hit.fix,
-            fingerprint=fingerprint(rule.name, stable_path, hit.identity),
+            fingerprint=fingerprint(rule.name, stable_path, file.stabilise(hit.identity)),
         )
 
 

@@ -21,7 +21,7 @@ _MAY_GIVE_NULL = {
 
 
 def find_lost_checks(context: FileContext, *kinds: str) -> Iterator[Loss]:
-    """The checks lost in one of these kinds, except access checks, which have rules of their own."""
+    """The losses of these kinds, except those of access checks, which have rules of their own."""
     return (loss for loss in losses(context) if loss.kind in kinds and not decides_access(loss.check))
 
 
