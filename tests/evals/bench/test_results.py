@@ -2,7 +2,6 @@ import json
 import re
 
 import pytest
-from tests.evals.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 
 import reviewlab
 from reviewlab.core.case import Case, FileTexts
@@ -10,6 +9,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.bench.saved import read_saved
 from reviewlab.evals.cases.bundled import bundled_cases
 from reviewlab.grading.comment import Comment
+from tests.evals.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 from tests.support.samples import GUARDED, UNGUARDED
 
 

@@ -2,12 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
-from tests.evals.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.calibration_file import calibration_path, save_calibration
 from reviewlab.reports.registry import Screen, report_named
+from tests.evals.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 from tests.support.model_server import Answer, ModelServer
 
 

@@ -1,12 +1,12 @@
 import json
 
 import pytest
-from tests.evals.bench.bench_scene import results
 
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.cases.files import write_cases
 from reviewlab.evals.cases.unpacking import unpack
+from tests.evals.bench.bench_scene import results
 
 FILES = {
     "src/my app.py": FileTexts("a = 1\r\nb = '\f'", "a = 2\r\nb = '\f'"),

@@ -20,7 +20,7 @@ from reviewlab.core.text import decode
 from reviewlab.engine.reviewers.model.claims import CATEGORY_WORDS, SEVERITY_WORDS
 from reviewlab.engine.reviewers.sarif import SarifReviewer, changed_file_at
 from reviewlab.evals.bench.runfile import CaseAnswer
-from reviewlab.evals.cases.unpacking import file_stem
+from reviewlab.evals.cases.unpacking import make_file_stem
 from reviewlab.grading.comment import Comment, format_claim
 from reviewlab.runtime.jsonl import read_json, read_objects
 
@@ -62,7 +62,7 @@ def open_saved(path: Path) -> Iterator[ResultLookup]:
 
 
 def _read_from_folder(folder: Path, case_id: str) -> bytes:
-    stem = file_stem(case_id)
+    stem = make_file_stem(case_id)
     stems = (stem,) if "/" in case_id else (stem, case_id)
     paths = (folder / f"{name}.{ending}" for name in stems for ending in _SUFFIXES)
     return next((path.read_bytes() for path in paths if path.is_file()), b"")

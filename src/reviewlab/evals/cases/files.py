@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from reviewlab.core.case import Case, DebugTask
 from reviewlab.core.errors import ReviewlabError, check_format_version
-from reviewlab.evals.cases.validation import as_case, as_task
+from reviewlab.evals.cases.validation import as_case, parse_task
 from reviewlab.runtime.jsonl import blaming, read_objects, write_objects
 
 SCHEMA = 1
@@ -23,7 +23,7 @@ def read_cases(path: Path | str) -> Iterator[Case]:
 
 
 def read_tasks(path: Path | str) -> Iterator[DebugTask]:
-    return (task for task, _ in _read(Path(path), as_task))
+    return (task for task, _ in _read(Path(path), parse_task))
 
 
 def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
@@ -32,12 +32,12 @@ def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
 
 
 def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
-    return write_objects(Path(path), _validate_records(tasks, as_task))
+    return write_objects(Path(path), _validate_records(tasks, parse_task))
 
 
 def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
     """Streams each case or task with its raw record, which may hold more keys."""
-    return _read(path, lambda record: as_task(record) if _is_task(record) else as_case(record))
+    return _read(path, lambda record: parse_task(record) if _is_task(record) else as_case(record))
 
 
 def check_rereadable(path: Path) -> None:

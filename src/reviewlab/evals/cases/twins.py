@@ -20,7 +20,7 @@ from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_
 from reviewlab.evals.cases.commit_tests import CommitTester
 from reviewlab.evals.cases.files import as_record, write_cases
 from reviewlab.evals.cases.splits import split_of
-from reviewlab.evals.cases.validation import as_case, validated
+from reviewlab.evals.cases.validation import as_case, validate_as
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.checkpoint import Journal, open_cached_journal
@@ -195,7 +195,7 @@ class _TwinGenerator:
         self._kept: dict[int, tuple[str, Mutation]] = {}  # the commit and the bug, by offset in the journal
         for number, offset, record in journal:
             with blaming(journal.path, number):
-                self._index(validated(_InjectionAttempt, record), offset)
+                self._index(validate_as(_InjectionAttempt, record), offset)
 
     @property
     def pairs(self) -> int:

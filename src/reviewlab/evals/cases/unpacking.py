@@ -18,7 +18,7 @@ def unpack(source: Path, folder: Path) -> int:
         raise ReviewlabError(f"{folder} is not empty", "Name a new folder.")
     total = sum(1 for _ in read_cases(source))  # a bad line is found before the folder is begun
     for case in read_cases(source):
-        root = folder / file_stem(case.id)
+        root = folder / make_file_stem(case.id)
         root.mkdir(parents=True)
         for path, text in (case.context | {path: texts.after for path, texts in case.files.items()}).items():
             # Git obeys the configuration in such a folder, and many tools run git.
@@ -28,7 +28,7 @@ def unpack(source: Path, folder: Path) -> int:
     return total
 
 
-def file_stem(case_id: str) -> str:
+def make_file_stem(case_id: str) -> str:
     """The id as the name of one visible file."""
     stem = quote(case_id, safe="", errors="backslashreplace")
     return f"%2E{stem[1:]}" if stem.startswith(".") else stem

@@ -41,7 +41,7 @@ def as_case(record: dict[str, Any]) -> Case:
     )
 
 
-def as_task(record: dict[str, Any]) -> DebugTask:
+def parse_task(record: dict[str, Any]) -> DebugTask:
     known = _keep_known_keys(DebugTask, record)
     if isinstance(tests := known.get("tests"), list):
         known["tests"] = [_keep_known_keys(TaskTest, test, f"tests[{index}].") for index, test in enumerate(tests)]
@@ -53,7 +53,7 @@ def as_task(record: dict[str, Any]) -> DebugTask:
     return task
 
 
-def validated(cls: type[_Record], value: object) -> _Record:
+def validate_as(cls: type[_Record], value: object) -> _Record:
     """Builds any dataclass, ignoring keys that it lacks."""
     try:
         return cast(_Record, _get_adapter(cast(type, cls)).validate_python(value))
@@ -97,7 +97,7 @@ def _get_adapter(cls: type) -> TypeAdapter[Any]:
 def _build(cls: type[_Record], known: dict[str, Any]) -> _Record:
     if isinstance(name := known.get("id"), str) and not name.strip():
         raise ReviewlabError("'id' is empty", "Give each line an id of its own.")
-    return validated(cls, known)
+    return validate_as(cls, known)
 
 
 def _explain(error: ValidationError) -> ReviewlabError:

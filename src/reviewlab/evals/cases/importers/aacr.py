@@ -19,7 +19,7 @@ from reviewlab.evals.cases.importers.sources import (
     require_commit,
 )
 from reviewlab.evals.cases.splits import split_of
-from reviewlab.evals.cases.validation import validated
+from reviewlab.evals.cases.validation import validate_as
 from reviewlab.runtime.progress import log
 
 CREDIT = (
@@ -61,7 +61,7 @@ def import_aacr(source: Path, clones: Path, summary: ImportSummary, *, human_onl
     seen: set[str] = set()
     for where, given in read_rows(source, "dataset", "positive_samples.json"):
         with summary.row("pull request", where):
-            row = validated(_AacrRow, given)
+            row = validate_as(_AacrRow, given)
             if (slug := ChangeUrl.of(row.githubPrUrl).slug) in seen:
                 raise ReviewlabError("it repeats an earlier row")
             seen.add(slug)
@@ -78,7 +78,7 @@ def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only:
     labels = []
     for number, given in enumerate(row.comments, 1):
         with summary.row("comment", f"comment {number} of {url.slug}"):
-            comment = validated(_AacrComment, given)
+            comment = validate_as(_AacrComment, given)
             if human_only and comment.is_ai_comment:
                 raise ReviewlabError("a model wrote it")
             labels.append(_build_label(comment, files, renamed))

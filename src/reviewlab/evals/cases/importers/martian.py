@@ -16,7 +16,7 @@ from reviewlab.evals.cases.importers.sources import (
     require_commit,
 )
 from reviewlab.evals.cases.splits import split_of
-from reviewlab.evals.cases.validation import validated
+from reviewlab.evals.cases.validation import validate_as
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.progress import log
 
@@ -46,7 +46,7 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
     seen: set[ChangeUrl] = set()
     for where, given in read_rows(source, "offline/golden_comments", ".json"):
         with summary.row("pull request", where):
-            row = validated(_MartianRow, given)
+            row = validate_as(_MartianRow, given)
             if (address := ChangeUrl.of(row.url)) in seen:
                 raise ReviewlabError("it repeats an earlier row")
             seen.add(address)
@@ -64,7 +64,7 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
 def _build_labels(row: _MartianRow, address: ChangeUrl, summary: ImportSummary) -> Iterator[Label]:
     for number, given in enumerate(row.comments, 1):
         with summary.row("comment", f"comment {number} of {address.slug}"):
-            comment = validated(_MartianComment, given)
+            comment = validate_as(_MartianComment, given)
             if not comment.comment.strip():
                 raise ReviewlabError("it is empty")
             severity = _SEVERITIES.get((comment.severity or "").strip().lower())
