@@ -1,14 +1,14 @@
 """Running a project's tests in the sandbox, and reading what became of each."""
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect, suggest_command, system_for
-from reviewlab.builds.results import Code, LoadError, RunStatus, TestOutcome, TestResult, TestRun
+from reviewlab.builds.results import CodeKind, LoadError, RunStatus, TestOutcome, TestResult, TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem
 
 __all__ = [
     "BUILD_SYSTEMS",
     "BuildSystem",
-    "Code",
+    "CodeKind",
     "LoadError",
     "RunStatus",
     "TestOutcome",

@@ -27,7 +27,7 @@ class RunStatus(StrEnum):
     OUTPUT_LIMIT = "output_limit"
 
 
-class Code(StrEnum):
+class CodeKind(StrEnum):
     """Main code or test code."""
 
     MAIN = "main"
@@ -65,7 +65,7 @@ class TestRun:
     status: RunStatus
     results: Mapping[str, TestResult]
     problem: str
-    failed_to_compile: Code | None
+    failed_to_compile: CodeKind | None
     output_tail: str
     seconds: float
     load_errors: tuple[LoadError, ...] = ()

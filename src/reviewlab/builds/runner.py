@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect
 from reviewlab.builds.reports import ReportSet, read_new_xml, read_reports, remove_reports, stat_xml_files
-from reviewlab.builds.results import Code, RunStatus, TestResult, TestRun
+from reviewlab.builds.results import CodeKind, RunStatus, TestResult, TestRun
 from reviewlab.builds.system import BuildSystem, Launch, TestRequest, to_argv
 from reviewlab.sandbox.job import RunResult, Termination
 from reviewlab.sandbox.options import SandboxOptions
@@ -82,7 +82,7 @@ def _is_selected(result: TestResult, only: Collection[str]) -> bool:
 
 
 def _decide_status(
-    run: RunResult, reports: ReportSet, uncompiled: Code | None, options: SandboxOptions
+    run: RunResult, reports: ReportSet, uncompiled: CodeKind | None, options: SandboxOptions
 ) -> tuple[RunStatus, str]:
     if run.ending is not Termination.EXITED:
         return RunStatus(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.results import Code, LoadError
+from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.runner import Sandbox
 from reviewlab.sandbox.scratch import Scratch
@@ -76,7 +76,7 @@ class BuildSystem(Protocol):
     def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
         """A test's id, and its file where that is known."""
 
-    def failed_to_compile(self, output: str) -> Code | None:
+    def failed_to_compile(self, output: str) -> CodeKind | None:
         """Which code failed to compile, if any. This only explains missing results, and never decides one."""
 
     def load_errors(self, output: str) -> list[LoadError]:

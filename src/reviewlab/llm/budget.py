@@ -62,9 +62,9 @@ class Budget:
         price = model.price or ASSUMED_PRICE
         with self._changed:
             self._changed.wait_for(
-                lambda: not self._open_calls or self._max_output(price, input_tokens) >= output_tokens
+                lambda: not self._open_calls or self._compute_max_output(price, input_tokens) >= output_tokens
             )
-            granted = min(self._max_output(price, input_tokens), output_tokens)
+            granted = min(self._compute_max_output(price, input_tokens), output_tokens)
             if self._refusal or granted < min(_MIN_REPLY_TOKENS, output_tokens):
                 self._refusal = self._refusal or self._describe_limit(input_tokens)
                 raise CallFailed(Failure.OVER_BUDGET, self._refusal).for_user(model.name)
@@ -83,7 +83,7 @@ class Budget:
         """Reserves one more attempt at a call that is under way, if there is room for it."""
         price, read, written = reservation.price, reservation.input_tokens, reservation.output_tokens
         with self._changed:
-            if has_room := self._max_output(price, read) >= written:
+            if has_room := self._compute_max_output(price, read) >= written:
                 reservation.attempts += 1
                 self._charge(read + written, price.cost(read, written), calls=0)
             return has_room
@@ -93,7 +93,7 @@ class Budget:
         self._cost_left -= cost
         self._open_calls += calls
 
-    def _max_output(self, price: Price, input_tokens: int) -> float:
+    def _compute_max_output(self, price: Price, input_tokens: int) -> float:
         """The longest reply that both limits allow."""
         if (money := self._cost_left - price.cost(input_tokens, 0)) < 0:
             return 0

@@ -58,21 +58,21 @@ class ReplyCache:
         self._store = DiskCache("replies", max_bytes)
 
     def get(self, model: Model, request: Request) -> Reply | None:
-        text = self._store.get(_key(model, request))
+        text = self._store.get(_make_key(model, request))
         return Reply(text, Usage(cached_calls=1)) if isinstance(text, str) else None
 
     def put(self, model: Model, request: Request, reply: Reply) -> None:
         """Stores a reply unless it was cut short, which is why the output limit is not part of the key."""
         if not reply.cut_short:
-            self._store.put(_key(model, request), reply.text)
+            self._store.put(_make_key(model, request), reply.text)
 
     def get_context(self, model: Model, request: Request) -> int | None:
         """The context that this request proved too large for, so that a replay can divide it in the same way."""
-        tokens = self._store.get(digest("context", _key(model, request)))
+        tokens = self._store.get(digest("context", _make_key(model, request)))
         return tokens if isinstance(tokens, int) else None
 
     def put_context(self, model: Model, request: Request, tokens: int) -> None:
-        self._store.put(digest("context", _key(model, request)), tokens)
+        self._store.put(digest("context", _make_key(model, request)), tokens)
 
 
 class Stopwatch:
@@ -126,7 +126,7 @@ class ModelClient:
 
     def room(self, system: str, shape: ReplySchema[Any] | FreeText[Any]) -> int:
         """How many tokens a prompt may have."""
-        taken = self.input_tokens(Question(system, "", shape)) + self._reply_room() + _REPAIR_TOKENS
+        taken = self.input_tokens(Question(system, "", shape)) + self._get_reply_room() + _REPAIR_TOKENS
         return self.context_tokens - taken
 
     def input_tokens(self, question: Question[Any]) -> int:
@@ -157,7 +157,7 @@ class ModelClient:
             if self._is_too_large(question):
                 detail = f"its context holds about {self.context_tokens:,} tokens"
                 raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
-            limit = self._output_limit(question)
+            limit = self._get_output_limit(question)
             reply, granted = self._send(question, limit, deadline)
             read, count = reply.prompt_tokens, partial(self._count_tokens, question, deadline)
             if read and is_truncated(question.system, question.prompt, read, count):
@@ -215,11 +215,11 @@ class ModelClient:
 
     def _fetch_reply(self, question: Question[Any]) -> Reply:
         """Calls the model, and again with a higher output limit if its reasoning took the whole reply."""
-        limit, reply = self._output_limit(question), self.complete(question)
+        limit, reply = self._get_output_limit(question), self.complete(question)
         can_reason_longer = self.model.reasoning_tokens > self.model.output_tokens
         if reply.cut_short and can_reason_longer and not strip_reasoning(reply.text).strip():
             self._needs_reasoning_room = True
-            if self._output_limit(question) > limit:
+            if self._get_output_limit(question) > limit:
                 return self._fetch_reply(question)
             spent = CallFailed(Failure.EMPTY, f"its reasoning took all {limit:,} tokens")
             raise spent.for_user(self.name, "Raise output-tokens or lower reasoning-effort in the settings.")
@@ -268,18 +268,18 @@ class ModelClient:
         with self._lock:
             self._found_context = min(tokens, self._found_context or tokens)
 
-    def _reply_room(self) -> int:
+    def _get_reply_room(self) -> int:
         """The part of the context that is kept for the reply."""
         is_smaller = self.context_tokens < self.model.context_tokens
         return min(self.model.output_tokens, self.context_tokens // 4) if is_smaller else self.model.output_tokens
 
-    def _output_limit(self, question: Question[Any]) -> int:
+    def _get_output_limit(self, question: Question[Any]) -> int:
         limit = self.model.reasoning_tokens if self._needs_reasoning_room else self.model.output_tokens
         return min(limit, self._found_context - self.input_tokens(question)) if self._found_context else limit
 
     def _is_too_large(self, question: Question[Any]) -> bool:
         """Whether the question is known not to fit."""
-        needed = self.input_tokens(question) + self._reply_room()
+        needed = self.input_tokens(question) + self._get_reply_room()
         return self._found_context is not None and needed > self._found_context
 
     def _get_cached(self, question: Question[Any]) -> Reply | None:
@@ -306,7 +306,7 @@ class ModelClient:
         return CallFailed(kind, detail).for_user(self.name)
 
 
-def _key(model: Model, request: Request) -> str:
+def _make_key(model: Model, request: Request) -> str:
     return digest(model.identity, request.system, request.prompt, request.schema)
 
 

@@ -101,20 +101,20 @@ class Model(ABC):
 
     def ask(self, request: Request) -> Reply:
         """Blocks until the reply, or raises `ModelError`. Any number of threads may call it at once."""
-        with telemetry.span(f"chat {self.name}", self._request_attributes(request)) as span:
-            span.quote("gen_ai.system_instructions", _parts(request.system))
-            span.quote("gen_ai.input.messages", [{"role": "user", "parts": _parts(request.prompt)}])
+        with telemetry.span(f"chat {self.name}", self._describe_request(request)) as span:
+            span.quote("gen_ai.system_instructions", _make_parts(request.system))
+            span.quote("gen_ai.input.messages", [{"role": "user", "parts": _make_parts(request.prompt)}])
             try:
                 reply = self._call_checked(request)
             except CallFailed as failed:
                 failed.usage = self._add_cost(failed.usage)
                 span.fail(failed.kind.value)
-                span.set(_usage_attributes(failed.usage))
+                span.set(_describe_usage(failed.usage))
                 raise failed.for_user(self.name, self.remedies.get(failed.kind, "")) from None
             reply = replace(reply, usage=self._add_cost(reply.usage))
-            span.set(_usage_attributes(reply.usage))
+            span.set(_describe_usage(reply.usage))
             ending = {"finish_reason": "length" if reply.cut_short else "stop"}
-            span.quote("gen_ai.output.messages", [{"role": "assistant", "parts": _parts(reply.text), **ending}])
+            span.quote("gen_ai.output.messages", [{"role": "assistant", "parts": _make_parts(reply.text), **ending}])
             if reply.cut_short:
                 span.fail("cut_short")
             return reply
@@ -163,7 +163,7 @@ class Model(ABC):
             )
         return Price(reading, writing)
 
-    def _request_attributes(self, request: Request) -> dict[str, str | int | None]:
+    def _describe_request(self, request: Request) -> dict[str, str | int | None]:
         return {
             "gen_ai.operation.name": "chat",
             "gen_ai.provider.name": self.traced_provider,
@@ -172,11 +172,11 @@ class Model(ABC):
         }
 
 
-def _parts(text: str) -> list[dict[str, str]]:
+def _make_parts(text: str) -> list[dict[str, str]]:
     return [{"type": "text", "content": text}]
 
 
-def _usage_attributes(usage: Usage) -> dict[str, float | None]:
+def _describe_usage(usage: Usage) -> dict[str, float | None]:
     return {
         "gen_ai.usage.input_tokens": usage.input_tokens,
         "gen_ai.usage.output_tokens": usage.output_tokens,

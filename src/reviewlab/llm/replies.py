@@ -48,7 +48,7 @@ class ReplySchema(Generic[Item]):
 
     @property
     def schema(self) -> dict[str, object]:
-        return _strict_object({self.key: {"type": "array", "items": _strict_object(self.fields)}})
+        return _make_object_schema({self.key: {"type": "array", "items": _make_object_schema(self.fields)}})
 
 
 @dataclass(frozen=True)
@@ -151,13 +151,13 @@ def choice_field(
     return meanings[word]
 
 
-def _strict_object(properties: Mapping[str, object]) -> dict[str, object]:
+def _make_object_schema(properties: Mapping[str, object]) -> dict[str, object]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def _scan_json(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Iterator[tuple[object, slice]]:
     """Each JSON value and its place. A broken answer becomes a problem of `parsed`, and gives its whole items."""
-    decoder, position, false_starts = json.JSONDecoder(strict=False, object_pairs_hook=_as_object), 0, 0
+    decoder, position, false_starts = json.JSONDecoder(strict=False, object_pairs_hook=_join_pairs), 0, 0
     while opening := _OPENING.search(text, position):
         try:
             value, position = decoder.raw_decode(text, opening.start())
@@ -174,7 +174,7 @@ def _scan_json(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Ite
             yield value, slice(opening.start(), position)
 
 
-def _as_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _join_pairs(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """Builds an object, joining lists under a repeated key so that a later empty one cannot erase the findings."""
     joined: dict[str, object] = {}
     for key, value in pairs:
@@ -194,7 +194,7 @@ def _find_ambiguities(
     values: Sequence[object], prose: str, shape: ReplySchema[Item], *, is_empty: bool
 ) -> Iterator[str]:
     """Lists reasons to distrust a reply. An empty list can approve a change, so it must be the whole answer."""
-    fields = [(key, member) for value in values for key, member in _fields(value, shape)]
+    fields = [(key, member) for value in values for key, member in _list_fields(value, shape)]
     if any(member and key.lower() in _ERROR_KEYS for key, member in fields):
         yield "it reports an error"
     elif not is_empty:
@@ -210,12 +210,12 @@ def _is_filler(prose: str) -> bool:
     return is_short and not any(pattern.search(prose) for pattern in (_BRACE, _OPENING, _EXCUSE, _ECHO))
 
 
-def _fields(value: object, shape: ReplySchema[Item], wrappers: int = 0) -> Iterator[tuple[str, object]]:
+def _list_fields(value: object, shape: ReplySchema[Item], wrappers: int = 0) -> Iterator[tuple[str, object]]:
     """Yields the fields of the objects that wrap the items."""
     if isinstance(value, dict) and wrappers <= _MAX_WRAPPERS and not _is_item(value, shape):
         for key, member in value.items():
             yield key, member
-            yield from _fields(member, shape, wrappers + 1)
+            yield from _list_fields(member, shape, wrappers + 1)
 
 
 def _has_object_list(value: object, wrappers: int = 0) -> bool:

@@ -51,7 +51,7 @@ class Bubblewrap:
             *self._unshare_user(),
             *(word for name, value in env.items() for word in ("--setenv", name, value)),
             *("--chdir", str(job.scratch.project.path), "--"),
-            *wrap_in_shell(job, before=_process_limit(job)),
+            *wrap_in_shell(job, before=_limit_processes(job)),
         ]
         return supervise(job, launcher, {})
 
@@ -73,7 +73,7 @@ class Bubblewrap:
                 "--dir",
                 "/tmp",
             ),
-            *_mount_options(plan),
+            *_make_mount_flags(plan),
             *_remount_read_only(plan),
             *self._drop_root(),
             *self._unshare_user(),
@@ -99,7 +99,7 @@ class Bubblewrap:
         plan = plan_mounts([*map(Path, _SYSTEM), *etc, self._program, *job.read_only], job.scratch.hidden)
         yield from ("--proc", "/proc", "--dev", "/dev")
         yield from ("--bind", str(job.folder / "tmp"), "/tmp", "--bind", str(job.folder / "shm"), "/dev/shm")
-        yield from _mount_options(plan)
+        yield from _make_mount_flags(plan)
         for file in _write_etc(job):
             yield from ("--ro-bind", str(file), f"/etc/{file.name}")
         for folder in (job.scratch.project.path, job.scratch.home.path):
@@ -110,7 +110,7 @@ class Bubblewrap:
         return subprocess.run([self._program, option], capture_output=True, text=True, errors="replace").stdout
 
 
-def _mount_options(plan: MountPlan) -> Iterator[str]:
+def _make_mount_flags(plan: MountPlan) -> Iterator[str]:
     for path, is_shown in plan.mounts.items():
         # Without --dir, the folders on the way are made for their owner alone.
         yield from ("--dir", str(path.parent))
@@ -137,7 +137,7 @@ def _write_etc(job: SandboxJob) -> Iterator[Path]:
         yield file
 
 
-def _process_limit(job: SandboxJob) -> str:
+def _limit_processes(job: SandboxJob) -> str:
     """Returns the `ulimit` command. Before Linux 5.14 it would count the user's processes outside the sandbox too."""
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 14):
         return ""

@@ -38,9 +38,9 @@ class Container:
         shell, *arguments = wrap_in_shell(job, after=_RECORD_PID_LIMIT)
         launcher = [
             *(self._program, "run", "--name", container, "--interactive", "--init", "--pull=never"),
-            *self._isolation_flags(job),
-            *_mounts(job),
-            *_environment(job),
+            *self._make_isolation_flags(job),
+            *_make_mount_flags(job),
+            *_make_env_flags(job),
             *(f"--workdir={job.scratch.project.path}", f"--entrypoint={shell}", self._image, *arguments),
         ]
         with run_on_exit('"$1" kill "$2"; "$1" rm --force --volumes "$2"', self._program, container):
@@ -48,7 +48,7 @@ class Container:
             ending = self._find_exceeded_limit(job, container)
         return replace(result, ending=ending, exit_code=None) if ending else result
 
-    def _isolation_flags(self, job: SandboxJob) -> Iterator[str]:
+    def _make_isolation_flags(self, job: SandboxJob) -> Iterator[str]:
         options, (user, group) = job.options, get_account_ids()
         yield from ("--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--log-driver=none")
         yield from (f"--memory={options.memory_mb}m", f"--memory-swap={options.memory_mb}m")
@@ -65,22 +65,22 @@ class Container:
         return Termination.PROCESS_LIMIT if os.path.lexists(job.folder / "tmp" / _PID_LIMIT_MARKER) else None
 
 
-def _mounts(job: SandboxJob) -> Iterator[str]:
-    yield _mount("type=bind", f"source={job.folder / 'tmp'}", "target=/tmp")
+def _make_mount_flags(job: SandboxJob) -> Iterator[str]:
+    yield _format_mount("type=bind", f"source={job.folder / 'tmp'}", "target=/tmp")
     for folder in (job.scratch.project.path, job.scratch.home.path):
-        yield _mount("type=bind", f"source={folder}", f"target={folder}")
+        yield _format_mount("type=bind", f"source={folder}", f"target={folder}")
     for path, is_shown in plan_mounts(job.read_only, job.scratch.hidden).mounts.items():
         source = ("type=bind", f"source={path}") if is_shown else ("type=tmpfs",)
-        yield _mount(*source, f"target={path}", "readonly")
+        yield _format_mount(*source, f"target={path}", "readonly")
 
 
-def _mount(*fields: str) -> str:
+def _format_mount(*fields: str) -> str:
     """Formats a --mount flag. The engines read it as CSV, so a comma in a path must be quoted."""
     line = io.StringIO()
     csv.writer(line).writerow(fields)
     return "--mount=" + line.getvalue().removesuffix("\r\n")
 
 
-def _environment(job: SandboxJob) -> Iterator[str]:
+def _make_env_flags(job: SandboxJob) -> Iterator[str]:
     cleared = {name: "" for proxy in _PROXIES for name in (proxy, proxy.upper())}
     return (f"--env={name}={value}" for name, value in {**cleared, "TMPDIR": "/tmp", **job.env}.items())

@@ -26,7 +26,7 @@ class ResourceMonitor:
         self._used_at_walk = 0
         self._next_walk = 0.0
 
-    def exceeded(self, leader: int, *, final: bool) -> Termination | None:
+    def find_exceeded(self, leader: int, *, final: bool) -> Termination | None:
         tree = list_process_tree(leader)
         if sum(process.threads for process in tree) > self._options.processes:
             return Termination.PROCESS_LIMIT

@@ -26,7 +26,7 @@ class MountPlan:
 def plan_mounts(shown: Iterable[Path], hidden: Iterable[Path]) -> MountPlan:
     """Plans the mounts. The deeper path wins, so a virtualenv shows in a hidden checkout; on a tie, hiding wins."""
     links: dict[Path, Path] = {}
-    private = [*_private_folders(), *hidden]
+    private = [*_list_private_folders(), *hidden]
     requested = {_resolve(path.absolute(), links): True for path in shown if os.path.exists(path)}  # noqa: PTH110
     requested |= {Path(os.path.realpath(path)): False for path in private if os.path.isdir(path)}  # noqa: PTH112
     plan = MountPlan()
@@ -37,7 +37,7 @@ def plan_mounts(shown: Iterable[Path], hidden: Iterable[Path]) -> MountPlan:
     return plan
 
 
-def _private_folders() -> list[Path]:
+def _list_private_folders() -> list[Path]:
     import pwd
 
     folders = [Path("/"), Path.home(), Path(tempfile.gettempdir()), settings_folder(), cache_folder(), data_folder()]

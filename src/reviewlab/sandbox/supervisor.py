@@ -58,7 +58,7 @@ def supervise(job: SandboxJob, launcher: Sequence[str], env: Mapping[str, str]) 
             return Termination.OUTPUT_LIMIT
         if time.monotonic() < next_check:
             return None
-        exceeded = monitor.exceeded(process.pid, final=False)
+        exceeded = monitor.find_exceeded(process.pid, final=False)
         next_check = time.monotonic() + _SECONDS_BETWEEN_CHECKS
         return exceeded
 
@@ -66,7 +66,7 @@ def supervise(job: SandboxJob, launcher: Sequence[str], env: Mapping[str, str]) 
     with SupervisedProcess(launcher, cwd=job.scratch.project.path, env=env, kept_bytes=output_limit) as process:
         ending = Termination(process.wait(started + job.options.timeout_seconds, check))
         if ending is Termination.EXITED:
-            ending = monitor.exceeded(process.pid, final=True) or ending
+            ending = monitor.find_exceeded(process.pid, final=True) or ending
     return _read_result(ending, process, time.monotonic() - started)
 
 

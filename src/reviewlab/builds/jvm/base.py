@@ -32,7 +32,7 @@ class BuildTool:
             is_stuck = self.is_wrapper(argv[0]) and not (request.sandbox.options.network or request.own_dependencies)
             return Launch([self.program, *argv[1:]] if is_stuck else argv, env)
         keeps_wrapper = request.own_dependencies and self.is_wrapper(argv[0])
-        program, jdk = self._find(request, self.program if keeps_wrapper else argv[0], user_folder), _java_home()
+        program, jdk = self._find(request, self.program if keeps_wrapper else argv[0], user_folder), _find_java_home()
         homes = [program.parent.parent] if program else []
         shown = [*(home / part for home in homes for part in self.parts), *([jdk] if jdk else [])]
         if program and self.is_named_by(argv[0]) and not keeps_wrapper:
@@ -114,7 +114,7 @@ def _resolve_launcher(program: Path) -> Path:
     return inner if inner.exists() else program
 
 
-def _java_home() -> Path | None:
+def _find_java_home() -> Path | None:
     named, java = os.environ.get("JAVA_HOME"), shutil.which("java")
     homes = [*([Path(named).resolve()] if named else []), *([Path(java).resolve().parent.parent] if java else [])]
     return next((home for home in homes if (home / "release").exists() or (home / "lib/tools.jar").exists()), None)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
-from reviewlab.builds.results import Code, LoadError
+from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.builds.system import Launch, TestRequest
 
 _BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
@@ -75,10 +75,10 @@ class Gradle(JvmBuildSystem):
         launch = self.tool.launch(request, argv, env, user_folder)
         return replace(launch, read_only=[*launch.read_only, cache])
 
-    def failed_to_compile(self, output: str) -> Code | None:
+    def failed_to_compile(self, output: str) -> CodeKind | None:
         if not (tasks := _COMPILE_TASK.findall(output)):
             return None
-        return Code.TEST if all("Test" in task for task in tasks) else Code.MAIN
+        return CodeKind.TEST if all("Test" in task for task in tasks) else CodeKind.MAIN
 
     def load_errors(self, output: str) -> list[LoadError]:
         return [

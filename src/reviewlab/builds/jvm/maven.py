@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, parse, tostring
 
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
-from reviewlab.builds.results import Code, LoadError
+from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.builds.system import Launch, TestRequest
 
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
@@ -22,11 +22,11 @@ _PROPERTIES = (
     # Maven distrusts a cached file from a mirror that is no longer configured, and the user's settings are hidden.
     "-Daether.enhancedLocalRepository.trackingFilename=_untracked",
 )
-_ANYWHERE = (
+_SELECTION_TAGS = (
     r"skipTests|skipITs|maven\.test\.skip(?:\.exec)?|test|groups|excludedGroups|testExcludes|testIncludes"
     r"|surefire\.(?:excludes|includes)\w*"
 )
-_IN_TEST_PLUGIN = r"skip|skipExec|excludes|includes|excludesFile|includesFile"
+_PLUGIN_SELECTION_TAGS = r"skip|skipExec|excludes|includes|excludesFile|includesFile"
 _TEST_PLUGIN = re.compile(r"<artifactId>\s*maven-(?:surefire|failsafe)-plugin\s*</artifactId>.*?</plugin>", re.S)
 
 
@@ -48,7 +48,7 @@ class Maven(JvmBuildSystem):
 
     def prepare(self, request: TestRequest) -> Launch:
         cache, home, argv = _find_local_repository(), request.scratch.home, list(request.argv)
-        properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_selection(request.only)]
+        properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_make_selection_flags(request.only)]
         if request.own_dependencies:
             home.write(".m2/settings.xml", _build_download_settings())
             properties.append(_QUICK_START)
@@ -64,9 +64,9 @@ class Maven(JvmBuildSystem):
         launch = self.tool.launch(request, argv, env, Path.home() / ".m2")
         return replace(launch, read_only=[*launch.read_only, cache])
 
-    def failed_to_compile(self, output: str) -> Code | None:
+    def failed_to_compile(self, output: str) -> CodeKind | None:
         goals = _COMPILE_GOAL.findall(output)
-        return Code.MAIN if "compile" in goals else Code.TEST if goals else None
+        return CodeKind.MAIN if "compile" in goals else CodeKind.TEST if goals else None
 
     def load_errors(self, output: str) -> list[LoadError]:
         return [
@@ -117,7 +117,7 @@ def _add(parent: Element, tag: str, **children: str) -> Element:
     return element
 
 
-def _selection(only: Sequence[str] | None) -> list[str]:
+def _make_selection_flags(only: Sequence[str] | None) -> list[str]:
     if only is None:
         return []
     patterns = ",".join(name.replace(".", "/") for name in select_classes(only))
@@ -135,8 +135,8 @@ def _build_settings(cache: Path, network: bool) -> bytes:
 
 def _restore_pom_selection(old: str, new: str) -> str:
     old_plugins = "".join(_TEST_PLUGIN.findall(old))
-    new = _TEST_PLUGIN.sub(lambda plugin: _restore_elements(_IN_TEST_PLUGIN, old_plugins, plugin[0]), new)
-    return _restore_elements(_ANYWHERE, old, new)
+    new = _TEST_PLUGIN.sub(lambda plugin: _restore_elements(_PLUGIN_SELECTION_TAGS, old_plugins, plugin[0]), new)
+    return _restore_elements(_SELECTION_TAGS, old, new)
 
 
 def _restore_elements(tags: str, old: str, new: str) -> str:

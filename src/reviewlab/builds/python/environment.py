@@ -33,12 +33,12 @@ class PythonEnvironment:
         return (self.prefix / "pyvenv.cfg").is_file()
 
     def site_folders(self) -> list[Path]:
-        return [*self.prefix.glob("lib/*/site-packages"), *self._user_site()]
+        return [*self.prefix.glob("lib/*/site-packages"), *self._find_user_site()]
 
     def needed_paths(self) -> list[Path]:
         """The paths to show. A committed `.venv` could point anywhere, so its base must be a real installation."""
         if not self.is_virtual:
-            return [self.prefix, *self._user_site()]
+            return [self.prefix, *self._find_user_site()]
         config = UntrustedFolder(self.prefix).read_text("pyvenv.cfg")
         homes = [Path(home.strip()).parent for home in re.findall(r"^home *= *(/[^\0\n]*)", config, re.M)]
         python = self.prefix / "bin/python"
@@ -48,7 +48,7 @@ class PythonEnvironment:
     def variables(self) -> dict[str, str]:
         return {"VIRTUAL_ENV": str(self.prefix)} if self.is_virtual else {"PYTHONUSERBASE": str(Path.home() / ".local")}
 
-    def _user_site(self) -> list[Path]:
+    def _find_user_site(self) -> list[Path]:
         return [] if self.is_virtual else list(Path.home().glob(".local/lib/python*/site-packages"))
 
 
@@ -96,7 +96,7 @@ def keep_hooks(argv: Sequence[str], hooks: str) -> list[str]:
 def _find_environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
     if program.parent.name == "shims" and not program.resolve().is_relative_to(folder):
         program = _resolve_shim(program, folder)
-    for place in (program, _interpreter_of_script(program), program.resolve()):
+    for place in (program, _read_shebang(program), program.resolve()):
         environment = PythonEnvironment(Path(os.path.normpath(place.parent.parent)))
         if environment.is_virtual or _is_installation(environment.prefix):
             return environment
@@ -113,7 +113,7 @@ def _resolve_shim(shim: Path, folder: Path) -> Path:
     return shim
 
 
-def _interpreter_of_script(program: Path) -> Path:
+def _read_shebang(program: Path) -> Path:
     script = UntrustedFolder(program.resolve().parent).read(program.resolve().name, 10_000) or b""
     return Path(os.fsdecode(line[1])) if (line := re.match(rb"#! *(/[^\s\0]*python[\d.]*)\s", script)) else program
 

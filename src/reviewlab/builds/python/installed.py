@@ -29,8 +29,8 @@ class ImportPlan:
 
 
 def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[Path]) -> ImportPlan:
-    plan = ImportPlan(list(_editable_roots(scratch.checkout, site_folders)) if scratch.checkout else [])
-    for name, paths in _installed_copies(scratch, site_folders):
+    plan = ImportPlan(list(_find_editable_roots(scratch.checkout, site_folders)) if scratch.checkout else [])
+    for name, paths in _find_installed_copies(scratch, site_folders):
         if (root := _find_root(name, paths, files)) is not None:
             plan.roots.append(root)
         elif not name.startswith("_") and (f"{name}/__init__.py" in paths or f"{name}.py" in paths):
@@ -55,7 +55,7 @@ def copy_version_files(scratch: Scratch, files: Sequence[str], site_folders: Seq
                 scratch.project.write(path, data)
 
 
-def _editable_roots(checkout: Path, site_folders: Sequence[Path]) -> Iterator[str]:
+def _find_editable_roots(checkout: Path, site_folders: Sequence[Path]) -> Iterator[str]:
     """The folders of the checkout that .pth files name. Python drops those lines, as the checkout is hidden."""
     for site in site_folders:
         for file in sorted(site.glob("*.pth")):
@@ -66,9 +66,9 @@ def _editable_roots(checkout: Path, site_folders: Sequence[Path]) -> Iterator[st
                     yield folder.relative_to(checkout).as_posix()
 
 
-def _installed_copies(scratch: Scratch, site_folders: Sequence[Path]) -> Iterator[tuple[str, list[str]]]:
+def _find_installed_copies(scratch: Scratch, site_folders: Sequence[Path]) -> Iterator[tuple[str, list[str]]]:
     """Each top-level name that came from this project, with its installed source files."""
-    project_name = _project_name(scratch.project)
+    project_name = _read_project_name(scratch.project)
     for info in (UntrustedFolder(path) for site in site_folders for path in site.glob("*.dist-info")):
         if _normalise_name(info.path.name.partition("-")[0]) == project_name or _came_from(info, scratch.checkout):
             record = info.read_text("RECORD", 1 << 24)
@@ -104,7 +104,7 @@ def _came_from(info: UntrustedFolder, checkout: Path | None) -> bool:
     return source.suffix not in (".whl", ".gz", ".zip") and source.resolve().is_relative_to(checkout)
 
 
-def _project_name(project: UntrustedFolder) -> str | None:
+def _read_project_name(project: UntrustedFolder) -> str | None:
     with suppress(ValueError, KeyError, TypeError):
         settings = tomllib.loads(project.read_text("pyproject.toml"))
         return _normalise_name(

@@ -20,7 +20,7 @@ from reviewlab.builds.python.environment import (
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
 from reviewlab.builds.python.selection import SETTINGS_FILES, _restore_settings
-from reviewlab.builds.results import Code, LoadError
+from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, program_name, split_label
 from reviewlab.core.paths import closeness
 from reviewlab.sandbox.scratch import Scratch
@@ -86,12 +86,12 @@ class Pytest:
         is_inside = test.file and {"", ".", ".."}.isdisjoint(test.file.split("/"))
         return test.name, test.file if is_inside else None
 
-    def failed_to_compile(self, output: str) -> Code | None:
+    def failed_to_compile(self, output: str) -> CodeKind | None:
         """Only a conftest.py that cannot load stops the whole run. The last frame of its trace is at fault."""
         if not (trace := _CONFTEST_FAILED.search(output)):
             return None
         frames = re.findall(r'^(?:E +File ".*?/project/)?(\S+?\.py)(?::\d+: in|", line)', trace[0], re.M)
-        return (Code.TEST if self.is_test(frames[-1]) else Code.MAIN) if frames else None
+        return (CodeKind.TEST if self.is_test(frames[-1]) else CodeKind.MAIN) if frames else None
 
     def load_errors(self, output: str) -> list[LoadError]:
         frames, messages = re.findall(r"^(\S+\.py):(\d+): in ", output, re.M), re.findall(r"^E +(.*)", output, re.M)

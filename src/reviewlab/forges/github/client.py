@@ -53,15 +53,15 @@ class GitHub:
         self._transport.close()
 
     def get(self, path: str, **query: str | int) -> Any:
-        return self._read(self._url(path, query), JSON).json()
+        return self._read(self._make_url(path, query), JSON).json()
 
     def download(self, path: str, accept: str, **query: str | int) -> bytes:
         """Gets a resource in another media type, such as `RAW`."""
-        return self._read(self._url(path, query), accept).body
+        return self._read(self._make_url(path, query), accept).body
 
     def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
         """Yields the items of a list, fetching each page when it is reached. `under` is the list's key, if any."""
-        url: str | None = self._url(path, {"per_page": _PAGE_SIZE, **query})
+        url: str | None = self._make_url(path, {"per_page": _PAGE_SIZE, **query})
         seen = set()
         while url:
             if url in seen:
@@ -80,7 +80,7 @@ class GitHub:
 
         `find_result` returns what the write made, or None to retry. For an idempotent write, give `lambda: None`.
         """
-        url, data = self._url(path, {}), json.dumps(body).encode()
+        url, data = self._make_url(path, {}), json.dumps(body).encode()
         headers = {"accept": JSON, "content-type": "application/json"}
         self._writes += 1
         if self._writes > _UNPAUSED_WRITES:
@@ -94,7 +94,7 @@ class GitHub:
                     return made
         return self._send(method, url, headers, data).json()
 
-    def _url(self, path: str, query: Mapping[str, str | int]) -> str:
+    def _make_url(self, path: str, query: Mapping[str, str | int]) -> str:
         return f"{self.access.api_url}{path}" + (f"?{urlencode(query)}" if query else "")
 
     def _read(self, url: str, accept: str) -> ApiResponse:

@@ -63,7 +63,7 @@ def _choose_type(name: str, settings: CommandTool) -> object:
     may_be_option = any(word.startswith(f"{{{name}}}") for word in takewhile("--".__ne__, settings.command))
     return {
         "string": Annotated[ArgvText, AfterValidator(_reject_option)] if may_be_option else ArgvText,
-        "path": Annotated[ProjectPath, AfterValidator(_plain_path)],
+        "path": Annotated[ProjectPath, AfterValidator(_prefix_path)],
         "integer": int,
         "number": float,
         "boolean": bool,
@@ -76,7 +76,7 @@ def _reject_option(value: str) -> str:
     return value
 
 
-def _plain_path(path: str) -> str:
+def _prefix_path(path: str) -> str:
     return path if re.match(r"[\w.]", path) else f"./{path}"
 
 

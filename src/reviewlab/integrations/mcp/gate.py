@@ -40,7 +40,7 @@ class Gate:
         approved: Collection[str] = (),
         models: PanelOptions | None = None,
     ) -> None:
-        self.root = _project_root(root)
+        self.root = _find_project_root(root)
         self._config, self._models = config, models or PanelOptions()
         self._settings = settings = settings_in(None, config).mcp
         self._tools = {tool.name: tool for tool in (*_ALWAYS_ALLOWED, APPLY_FIX)}
@@ -122,7 +122,7 @@ def _validate(tool: McpTool, arguments: Mapping[str, object], root: Path) -> Too
         raise Refused("bad_arguments", cause, f"Its parameters: {known}.") from error
 
 
-def _project_root(named: Path | None) -> Path:
+def _find_project_root(named: Path | None) -> Path:
     """The root of the checkout. A review reads all of it, so a subfolder cannot be the root."""
     folder = (named or Path.cwd()).resolve()
     try:

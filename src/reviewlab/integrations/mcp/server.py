@@ -57,15 +57,15 @@ class _Dispatcher:
                 self._threads.submit(self._gate.call, name, arguments or {}, cancellation)
             )
         except (ReviewlabError, OSError) as error:
-            return _error(str(error))
+            return _make_error(str(error))
         except Exception as error:
-            return _error(f"a bug in reviewlab: {type(error).__name__}: {error}")
+            return _make_error(f"a bug in reviewlab: {type(error).__name__}: {error}")
         except asyncio.CancelledError:
             cancellation.cancel()
             raise
         finally:
             self._running.remove(cancellation)
-        return _result(
+        return _make_result(
             json.dumps(response.data, ensure_ascii=False), structuredContent=response.data, isError=response.failed
         )
 
@@ -109,9 +109,9 @@ def _describe(tool: McpTool) -> types.Tool:
     )
 
 
-def _result(text: str, **fields: object) -> types.CallToolResult:
+def _make_result(text: str, **fields: object) -> types.CallToolResult:
     return types.CallToolResult.model_validate({"content": [{"type": "text", "text": text}], **fields})
 
 
-def _error(message: str) -> types.CallToolResult:
-    return _result(printable(mask_secrets(message)), isError=True)
+def _make_error(message: str) -> types.CallToolResult:
+    return _make_result(printable(mask_secrets(message)), isError=True)

@@ -66,7 +66,7 @@ class Codex(CliModel):
         routing, variables = _read_routing()
         settings = routing | _SETTINGS | {"model_instructions_file": scratch.write("system.md", request.system)}
         for name, value in settings.items():
-            arguments += ["--config", f"{name}={_as_toml(value)}"]
+            arguments += ["--config", f"{name}={_format_toml(value)}"]
         for feature in _UNWANTED_FEATURES:
             if feature in capabilities:
                 arguments += ["--disable", feature]
@@ -122,7 +122,7 @@ def _read_routing() -> tuple[dict[str, object], dict[str, str]]:
     return routing, variables
 
 
-def _as_toml(value: object) -> str:
+def _format_toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{" + ",".join(f"{_as_toml(key)}={_as_toml(item)}" for key, item in value.items()) + "}"
+        return "{" + ",".join(f"{_format_toml(key)}={_format_toml(item)}" for key, item in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False, default=str)

@@ -36,7 +36,7 @@ def read_reply(response: Response, request: Request) -> Reply:
     # A word takes a token at the least. A smaller cut takes a second call to prove, which is the caller's to make.
     if _SMALLEST_CONTEXT <= (usage.input_tokens or 0) < 0.8 * len(request.prompt.split()):
         raise CallFailed(Failure.TOO_LARGE, f"the server read only {usage.input_tokens} tokens of it", usage)
-    return Reply(_text(message.get("content")), usage, bool(re.search(_CUT_SHORT, ending)), usage.input_tokens)
+    return Reply(_read_text(message.get("content")), usage, bool(re.search(_CUT_SHORT, ending)), usage.input_tokens)
 
 
 def read_delay(response: Response) -> float | None:
@@ -81,7 +81,7 @@ def _read_usage(reported: object) -> Usage:
     return Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=cost)
 
 
-def _text(content: object) -> str:
+def _read_text(content: object) -> str:
     if isinstance(content, list):
         return "".join(text_at(part, "text") for part in content if at(part, "type") == "text")
     return text_at(content)

@@ -103,16 +103,16 @@ def read_call(line: bytes | bytearray) -> CallResult:
         return CallResult(
             CallOutcome(record["outcome"]),
             record.get("value"),
-            _text(record.get("error", "")),
+            _read_text(record.get("error", "")),
             number if type(number) is int and 0 < number < 1 << 31 else None,
-            _text(record.get("output", ""), MAX_OUTPUT),
-            {_text(name): _text(value) for name, value in variables},
+            _read_text(record.get("output", ""), MAX_OUTPUT),
+            {_read_text(name): _read_text(value) for name, value in variables},
         )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return CallResult(CallOutcome.GARBLED)
 
 
-def _text(value: object, most: int = _MAX_TEXT) -> str:
+def _read_text(value: object, most: int = _MAX_TEXT) -> str:
     if not isinstance(value, str):
         raise TypeError
     return value[:most]

@@ -48,7 +48,7 @@ class ForkServers:
         self._no_sandbox = no_sandbox
         self._isolation: Isolation | None = None
         self._reset()
-        _pools().add(self)
+        _get_pools().add(self)
 
     def isolation(self) -> Isolation:
         """Starts a server to find out. Where nothing isolates, the error names the remedy."""
@@ -115,7 +115,7 @@ def launch(*, no_sandbox: bool, like: Isolation | None = None) -> tuple[ForkServ
     if sys.platform != "linux":
         raise ReviewlabError("this system has no sandbox to run an agent's code in", _REMEDY)
     try:
-        server, layers, missing = _start_server(_in_bubblewrap(), confined=True), ["bubblewrap"], []
+        server, layers, missing = _start_server(_make_bubblewrap_launcher(), confined=True), ["bubblewrap"], []
     except (ReviewlabError, OSError) as error:
         layers, missing = [], [f"no bubblewrap ({error.cause if isinstance(error, ReviewlabError) else error})"]
         server = _start_server([], confined=True)
@@ -143,26 +143,26 @@ def _start_server(launcher: list[str], *, confined: bool) -> ForkServer:
     env = {"LD_BIND_NOW": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0"}
     env |= {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
     try:
-        return ForkServer([*launcher, str(_interpreter()), "-S", "-P", "-B"], env, confined=confined)
+        return ForkServer([*launcher, str(_find_interpreter()), "-S", "-P", "-B"], env, confined=confined)
     except ServerLost as error:
         raise ReviewlabError(f"the fork-server did not start: {error}", _REMEDY if confined else "") from error
 
 
-def _interpreter() -> Path:
+def _find_interpreter() -> Path:
     """The base interpreter, outside any virtual environment."""
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
-def _in_bubblewrap() -> list[str]:
+def _make_bubblewrap_launcher() -> list[str]:
     if not (program := shutil.which("bwrap")):
         raise ReviewlabError("it is not installed")
-    shown = [_interpreter(), Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))]
+    shown = [_find_interpreter(), Path(sys.base_prefix, "lib"), Path(sysconfig.get_path("stdlib"))]
     installed = site.getsitepackages([sys.prefix, sys.base_prefix])
     return Bubblewrap(Path(program)).read_only_launcher(shown, [*map(Path, installed), Path(__file__).parents[2]])
 
 
 @cache
-def _pools() -> WeakSet[ForkServers]:
+def _get_pools() -> WeakSet[ForkServers]:
     """Every pool, to be closed at exit and not to be shared with a fork of this process."""
     pools: WeakSet[ForkServers] = WeakSet()
 

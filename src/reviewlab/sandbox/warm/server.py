@@ -102,7 +102,7 @@ class ForkServer:
             end.close()
 
     def _handshake(self, confined: bool) -> str:
-        self._control.sendall(marshal.dumps((_guest_code(), confined)))
+        self._control.sendall(marshal.dumps((_compile_guest(), confined)))
         handshake = self._control.recv(HANDSHAKE_BYTES, socket.MSG_WAITALL)
         if self.run(_PROBE)[0].value != 1:
             raise ServerLost("its children cannot run, as where the kernel lacks seccomp")
@@ -119,7 +119,7 @@ class ForkServer:
 
 
 @cache
-def _guest_code() -> list[tuple[str, object]]:
+def _compile_guest() -> list[tuple[str, object]]:
     sources = {name: (files(guest) / f"{name}.py").read_bytes() for name in _GUEST_MODULES}
     return [(f"{guest.__name__}.{name}", compile(text, f"<{name}>", "exec")) for name, text in sources.items()]
 

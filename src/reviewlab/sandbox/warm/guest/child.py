@@ -74,7 +74,7 @@ class CallRunner:
         What Python sets up on first use, such as the classes of `ast`, would otherwise double the cost of each child.
         """
         sys.stdout = sys.stderr = self._output
-        signal.signal(signal.SIGPROF, self._out_of_time)
+        signal.signal(signal.SIGPROF, self._handle_timeout)
         for _ in range(_WARM_UP_RUNS):
             self._answer("def f(x): return [x + 1]", "f", [[1], [""]])
 
@@ -108,10 +108,10 @@ class CallRunner:
             self._stop("exited", line)
         message = error.msg if isinstance(error, SyntaxError) else str(error)
         report = {"outcome": outcome, "error": f"{type(error).__name__}: {message}"[:_MAX_MESSAGE], "line": line}
-        variables = _variables(frame) if frame and self._shows_variables else {}
+        variables = _format_locals(frame) if frame and self._shows_variables else {}
         _send(_encode({**report, "variables": variables, "output": self._output.text}))
 
-    def _out_of_time(self, _: int, frame: FrameType | None) -> NoReturn:
+    def _handle_timeout(self, _: int, frame: FrameType | None) -> NoReturn:
         while frame and frame.f_code.co_filename != _FILE:
             frame = frame.f_back
         self._stop("out_of_time", frame.f_lineno if frame else None)
@@ -129,7 +129,7 @@ def _limit(seconds: float, memory: int) -> None:
             resource.setrlimit(kind, (most, most))
 
 
-def _variables(frame: FrameType) -> dict[str, str]:
+def _format_locals(frame: FrameType) -> dict[str, str]:
     named = [(name, value) for name, value in frame.f_locals.items() if name.isidentifier() and name[:2] != "__"]
     return {name: reprlib.repr(value) for name, value in named[:_MAX_VARIABLES] if not callable(value)}
 

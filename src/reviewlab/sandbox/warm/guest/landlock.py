@@ -21,7 +21,7 @@ def restrict_files() -> None:
     version = min(call("syscall", _CREATE_RULESET, 0, 0, _ASK_VERSION), max(_RIGHTS_BY_VERSION))
     handled = struct.pack("Q", (1 << _RIGHTS_BY_VERSION[version]) - 1)
     ruleset = call("syscall", _CREATE_RULESET, handled, len(handled), 0)
-    for path, right in _readable():
+    for path, right in _list_readable():
         with suppress(FileNotFoundError, PermissionError):
             target = os.open(path, os.O_PATH)
             call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", right, target), 0)
@@ -30,17 +30,17 @@ def restrict_files() -> None:
     os.close(ruleset)
 
 
-def _readable() -> Iterator[tuple[str, int]]:
+def _list_readable() -> Iterator[tuple[str, int]]:
     """Lists the readable paths one by one, since a rule for their folder would also cover site-packages."""
     yield "/etc/ld.so.cache", _READ_FILE
     for folder in filter(os.path.isdir, sys.path):
         yield folder, _READ_FOLDER
         yield from ((entry.path, _READ_FILE) for entry in os.scandir(folder) if entry.name not in _INSTALLED_PACKAGES)
-    for folder in filter(os.path.isdir, _library_folders()):
+    for folder in filter(os.path.isdir, _find_library_folders()):
         yield from ((entry.path, _READ_FILE) for entry in os.scandir(folder) if ".so" in entry.name and entry.is_file())
 
 
-def _library_folders() -> set[str]:
+def _find_library_folders() -> set[str]:
     """Where the libraries loaded so far came from. An extension module imported later finds its own there."""
     folders = {f"{sys.base_prefix}/lib"}
     with suppress(OSError), open("/proc/self/maps") as maps:  # noqa: PTH123 (pathlib would slow each fork)

@@ -40,7 +40,7 @@ class SeccompFilter:
     def __init__(self) -> None:
         if (machine := os.uname().machine) not in _MACHINES or sys.maxsize < 1 << 32:
             raise OSError(errno.ENOSYS, f"there is no filter for this Python on {machine}")
-        steps = _program(*_MACHINES[machine])
+        steps = _assemble(*_MACHINES[machine])
         self._steps = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
         header = struct.pack("HP", len(steps), ctypes.addressof(self._steps))
         self._die_with_server = prepare_call("prctl", PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
@@ -52,7 +52,7 @@ class SeccompFilter:
             raise OSError(ctypes.get_errno(), "the kernel refused the filter")
 
 
-def _program(column: int, convention: int) -> list[tuple[int, int, int, int]]:
+def _assemble(column: int, convention: int) -> list[tuple[int, int, int, int]]:
     """Assembles the BPF program. An instruction is an opcode, the jumps if true and if false, and an operand."""
     numbers = {name: number for name, row in NUMBERS.items() if (number := row[column]) is not None}
     steps = [(_LOAD, 0, 0, _MACHINE_AT), (_IF_EQUAL, 1, 0, convention), _REFUSE, (_LOAD, 0, 0, _NUMBER_AT)]
