@@ -226,7 +226,7 @@ def _fix(arguments: FixArguments, context: ToolContext) -> FixToolResult:
     for _, obstacle in (*offer.refused, *apply_offer(offer)):
         if obstacle:
             raise ReviewlabError(f"the fix was not applied: {obstacle}")
-    return FixToolResult(readable_patch(offer.drafts), offer.is_tested)
+    return FixToolResult(readable_patch(offer.fixed_files), offer.is_tested)
 
 
 APPLY_FIX = McpTool(
