@@ -25,7 +25,7 @@ _MAX_REDIRECTS = 5
 class GitHub:
     """A client for the REST API, to be used in `with`. Paths begin with a slash and are already quoted.
 
-    One request waits at most `max_wait` seconds for rate limits to lift, and each wait is reported to `log`.
+    One request waits at most `max_wait` seconds for rate limits to lift, and each wait is reported to `tell`.
     """
 
     def __init__(
