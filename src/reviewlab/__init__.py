@@ -1,8 +1,7 @@
 """Review a code change: `review(Change.from_texts({"app.py": (before, after)}))`."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
-
-from reviewlab.core.lazy import export_lazily
 
 if TYPE_CHECKING:
     from reviewlab import grading
@@ -20,7 +19,14 @@ _MODULES = {
     "Finding": "core.finding",
     "Review": "core.review",
     "ReviewlabError": "core.errors",
-    "grading": "grading",
     "review": "engine.api",
 }
-__getattr__ = export_lazily(__name__, _MODULES)
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that each command pays only for what it needs.
+    if name in _MODULES:
+        return getattr(import_module(f"reviewlab.{_MODULES[name]}"), name)
+    if name == "grading":
+        return import_module("reviewlab.grading")
+    raise AttributeError(f"module 'reviewlab' has no attribute {name!r}")

@@ -105,3 +105,9 @@ def test_scrub_masks_a_value_that_was_cut_short():
     assert (
         scrub("`run(marlin-harb...` and marlin-harbour", frozenset({"marlin-harbour"})) == f"`run({MASK}...` and {MASK}"
     )
+
+
+def test_a_markdown_list_of_names_is_not_a_key_and_its_value():
+    text = "| Tasks | `easy_auth_001`, `medium_null_001` |\n"
+    assert mask_file("a.md", text) == text
+    assert mask_file("a.md", "`admin_password`, `hunter2abc`") == f"`admin_password`, `{MASK}`"

@@ -164,7 +164,9 @@ class _ValueReader:
             yield from self._read_arguments(end + 1, text[start:end], suspicion)
         elif left.endswith(("'", '"', "`", "(:", " :")) and (comma := _NEXT_ARGUMENT.match(text, end)):
             is_key = text[start] == "-" or re.search(rf"\w ?\(\s*{_Q}?$", above[-40:].removesuffix(":"))
-            yield from self._read_literal(comma.end(), suspicion if is_key else min(suspicion, Suspicion.FAIR))
+            is_code_span = left[-1] == "`" and suspicion < Suspicion.STRONG  # Markdown lists names in this way
+            in_a_list = Suspicion.SLIGHT if is_code_span else min(suspicion, Suspicion.FAIR)
+            yield from self._read_literal(comma.end(), suspicion if is_key else in_a_list)
             yield from self._read_expression(end + 1, suspicion, depth=1) if is_key and left[-1] != ":" else ()
         elif gap := re.match(r"[ \t]+", text[end : end + 80]):
             yield from self._read_spaced(end + gap.end(), left, text[start:end], suspicion)
