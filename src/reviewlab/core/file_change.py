@@ -216,7 +216,8 @@ class MaskedFileChange(FileChange):
         for side in _SIDES:
             text = self.stabilise(self.unmasked.text(side))
             spans = [(secret.start, secret.end) for secret in find_secrets(text)]
-            masked = mask_values(mask_spans(text, spans, {text[start:end] for start, end in spans}), self.paths)
+            values = {text[start:end] for start, end in spans}
+            masked = mask_values(mask_spans(text, spans, values, spare_names=False), self.paths)
             lines[side] = list(map(printable, split_lines(masked)))
         return lines
 

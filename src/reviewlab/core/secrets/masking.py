@@ -28,8 +28,8 @@ def find_spans(text: str, path: str = "") -> list[tuple[int, int]]:
     return [(start, end) for start, end in spans if not _BETWEEN_STRINGS.fullmatch(text[start:end])]
 
 
-def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str]) -> str:
-    """Masks `spans`, and `values` wherever else they stand, unless they could be ordinary words."""
+def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str], *, spare_names: bool = True) -> str:
+    """Masks `spans`, and `values` wherever else they stand, unless they could be words or are used as names."""
     merged: list[list[int]] = []
     for start, end in sorted(spans):
         if merged and start < merged[-1][1]:
@@ -47,8 +47,10 @@ def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str
         if len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and "\n" not in value
     )
     for value in sorted(distinctive, key=lambda value: (-len(value), value))[:_MAX_REPEATED]:
-        is_a_name = value.isidentifier() and any(
-            use in masked for use in (f" {value}(", f" {value}=", f"import {value}")
+        is_a_name = (
+            spare_names
+            and value.isidentifier()
+            and any(use in masked for use in (f" {value}(", f" {value}=", f"import {value}"))
         )
         masked = masked if is_a_name else masked.replace(value, MASK)
     return masked
