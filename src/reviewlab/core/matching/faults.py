@@ -60,7 +60,7 @@ _WORDINGS = {
     "slowness": r"slow\w*|quadratic|n 1 quer\w+|inefficien\w+|expensive|performance",
     "no timeout": rf"{_NOT} (?:timeout|deadline)s?",
     "does not compile": r"compil(?:e|ation)(?: time)? (?:error|failure)s?|(?:not|fails? to) compile|syntax error"
-    r"|invalid syntax",
+    r"|invalid syntax|(?:file|code) does not parse",
     "no test": r"untested|test coverage|(?:no|missing|lacks?|without) (?:\w+ )?tests",
 }
 

@@ -1,7 +1,7 @@
 """English words as terms to compare: stemmed, with synonyms folded and the empty ones left out."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 _GRAMMAR = """
 a about above across after again against all almost along already also although am among an and another any anything
@@ -72,12 +72,6 @@ _SYNONYMS = (
     "write written wrote",
     "zero 0",
 )
-_SUFFIXES = (
-    ("ization", "iz"), ("isation", "iz"), ("ised", "iz"), ("ising", "iz"), ("ise", "iz"), ("ation", "at"),
-    ("ility", "le"), ("ction", "ct"), ("etion", "et"), ("ently", "ent"), ("ency", "ent"), ("ence", "ent"),
-    ("ment", ""), ("ness", ""), ("ied", "y"), ("ing", ""), ("ed", ""), ("ly", ""),
-)  # fmt: skip
-_SHORTEST_STEM = 3
 
 
 def term(word: str) -> str | None:
@@ -85,11 +79,8 @@ def term(word: str) -> str | None:
     stem = _stem(word)
     if stem in _index_synonyms():
         return _index_synonyms()[stem]
-    return (
-        None
-        if (len(word) < 2 and not word.isdigit()) or stem in _stem_list(_GRAMMAR) or stem in _stem_list(_REVIEW_TALK)
-        else stem
-    )
+    is_stop_word = stem in _stem_list(_GRAMMAR) or stem in _stem_list(_REVIEW_TALK)
+    return None if is_stop_word or (len(word) < 2 and not word.isdigit()) else stem
 
 
 def is_grammar(word: str) -> bool:
@@ -105,18 +96,11 @@ def is_commonplace(stem: str) -> bool:
     return stem in _stem_list(_COMMONPLACE)
 
 
+@lru_cache(maxsize=16_384)
 def _stem(word: str) -> str:
-    if word.endswith("ies") and len(word) > 4:
-        word = word[:-3] + "y"
-    elif word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > _SHORTEST_STEM:
-        word = word[:-1]
-    for suffix, ending in _SUFFIXES:
-        if word.endswith(suffix) and len(word) - len(suffix) + len(ending) >= _SHORTEST_STEM:
-            word = word.removesuffix(suffix) + ending
-            break
-    if len(word) > _SHORTEST_STEM:
-        word = word.removesuffix("e")
-    return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] and word.isalpha() else word
+    import snowballstemmer
+
+    return str(snowballstemmer.stemmer("english").stemWord(word))  # a stemmer has state, so threads cannot share one
 
 
 @cache
