@@ -46,7 +46,7 @@ def test_its_states_and_macros_still_mean_what_they_did(played):
 
 def test_a_later_checkpoint_is_refused(tmp_path):
     (later := tmp_path / "later.json").write_text(json.dumps({"schema": 2, "weights": []}))
-    with pytest.raises(ReviewlabError, match=r"schema 2.*Upgrade reviewlab"):
+    with pytest.raises(ReviewlabError, match=r"format 2.*Upgrade reviewlab"):
         read_checkpoint(later)
 
 

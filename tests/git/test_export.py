@@ -12,8 +12,8 @@ from tests.support.repo import Repo
 def exported(repo, tmp_path_factory):
     def run(side="head", **selection):
         folder = tmp_path_factory.mktemp("copy")
-        with open_target(ChangeSelection(repo.root, **selection)) as subject:
-            export(getattr(subject.project, side), UntrustedFolder(folder))
+        with open_target(ChangeSelection(repo.root, **selection)) as target:
+            export(getattr(target.unmasked_project, side), UntrustedFolder(folder))
         return folder
 
     return run

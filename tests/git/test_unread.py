@@ -92,8 +92,8 @@ def test_excluded_file_is_listed_without_being_loaded(repo, selection):
         repo.git("add", "-A")
     if "commit" in selection:
         repo.commit()
-    with open_target(ChangeSelection(repo.root, **selection), ReviewOptions().read_exclusions) as subject:
-        loaded = {file.path: (file.before, file.after, file.hunks) for file in subject.change.files}
+    with open_target(ChangeSelection(repo.root, **selection), ReviewOptions().read_exclusions) as target:
+        loaded = {file.path: (file.before, file.after, file.hunks) for file in target.unmasked_change.files}
     assert loaded == dict.fromkeys(["vendor/lib.py", "vendor/new.py"], (None, None, ()))
 
 
@@ -102,9 +102,9 @@ def test_encrypted_file_is_never_read_in_the_clear(repo):
     repo.commit({".gitattributes": "private/* filter=crypt\n", "private/a.py": "x = 1\n", "private/same.py": "y = 1\n"})
     repo.write({"private/a.py": "x = 22\n", "private/new.yml": "z: 1\n"})
     objects = repo.git("count-objects")
-    with open_target(ChangeSelection(repo.root)) as subject:
-        assert [file.after for file in subject.change.files] == [None, None]
-        assert subject.project.head.read("private/same.py") is None
+    with open_target(ChangeSelection(repo.root)) as target:
+        assert [file.after for file in target.unmasked_change.files] == [None, None]
+        assert target.unmasked_project.head.read("private/same.py") is None
     review = repo.review()
     assert (set(coverage(review).values()), review["exit"], repo.git("count-objects")) == ({"skipped"}, 0, objects)
 

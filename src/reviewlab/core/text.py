@@ -66,15 +66,6 @@ def _read_stray_bytes(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_STRAY_AS_LATIN1, _read_stray_bytes)
 
 
-def wide_encoding(data: bytes) -> str | None:
-    encoding = json.detect_encoding(data)
-    return encoding if find_encoding(data).endswith(("-le", "-be")) else None
-
-
-def find_declared_encoding(data: bytes) -> str | None:
-    return None if (encoding := find_encoding(data)).startswith("utf") else encoding
-
-
 def is_binary(data: bytes, path: str = "") -> bool:
     """Whether data is binary. Git's test, a NUL near the start, would hide UTF-16 and a script with one stray NUL."""
     head = data[:SNIFFED_BYTES]
