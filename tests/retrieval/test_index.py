@@ -10,7 +10,7 @@ from reviewlab.core.project import TextTree
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.retrieval import index, store
-from reviewlab.retrieval.chunks import digest_batch
+from reviewlab.retrieval.chunks import parse_batch
 from reviewlab.retrieval.index import index_file
 from reviewlab.retrieval.search import build_index, search
 from reviewlab.runtime.workers import pool
@@ -32,7 +32,7 @@ def stored_files():
 def test_chunks_follow_functions_with_their_comments_and_other_text_comes_in_windows():
     code = "import os\n\n# Why.\ndef one():\n  pass\n\n\nclass Two:\n  size = 1\n\n  def three(self):\n    pass\n"
 
-    digests = digest_batch({"code": ("a.py", code), "prose": ("a.md", "word\n" * 100)})
+    digests = parse_batch({"code": ("a.py", code), "prose": ("a.md", "word\n" * 100)})
 
     assert [chunk[:2] for chunk in digests["code"].chunks] == [(1, 1), (3, 5), (8, 9), (11, 12)]
     assert [chunk[:2] for chunk in digests["prose"].chunks] == [(1, 50), (51, 100)]
@@ -41,7 +41,7 @@ def test_chunks_follow_functions_with_their_comments_and_other_text_comes_in_win
 def test_only_new_contents_are_parsed_and_only_the_trees_own_are_returned(monkeypatch):
     build_index(TREE)
     parsed = []
-    monkeypatch.setattr(index, "digest_batch", lambda batch: parsed.extend(dict(batch.values())) or digest_batch(batch))
+    monkeypatch.setattr(index, "parse_batch", lambda batch: parsed.extend(dict(batch.values())) or parse_batch(batch))
     later = TextTree({"moved.py": TREE.texts["a.py"], "notes.md": "Cherries.\n"})
 
     assert paths(later, "header bananas") == ["moved.py"]

@@ -69,7 +69,7 @@ class IndexedFile(NamedTuple):
 Batch = Mapping[str, tuple[str, str]]  # a path and its text, by key
 
 
-def digest_batch(batch: Batch) -> dict[str, IndexedFile]:
+def parse_batch(batch: Batch) -> dict[str, IndexedFile]:
     """Parses and chunks a batch of files. Running each step over all of them keeps its tables in the CPU's cache."""
     # Masked before it is parsed, so that no name or import can carry a secret into the index either.
     texts = ["" if is_minified(path, text) else mask_file(path, text) for path, text in batch.values()]

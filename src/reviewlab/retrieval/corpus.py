@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, partial
 
-from reviewlab.core.masked import MaskedTree
-from reviewlab.core.project import Tree
+from reviewlab.core.project import MaskedTree, Tree
 from reviewlab.core.testcode import TestCode
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
 from reviewlab.retrieval.excerpts import QuotedFile

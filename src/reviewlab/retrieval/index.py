@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Tree, blob_id
-from reviewlab.retrieval.chunks import Batch, IndexedFile, digest_batch
+from reviewlab.retrieval.chunks import Batch, IndexedFile, parse_batch
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.eligible import is_eligible
 from reviewlab.retrieval.store import FORMAT, IndexDatabase
@@ -119,13 +119,13 @@ def _read_missing(store: IndexDatabase, tree: Tree, keys: dict[str, str], paths:
 def _parse_batches(batches: Iterable[Batch], workers: int) -> Generator[dict[str, IndexedFile], None, None]:
     """The parsed batches, in any order. While workers parse, this process reads the next files and stores the last."""
     if workers < 2:
-        yield from map(digest_batch, batches)
+        yield from map(parse_batch, batches)
         return
     from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
 
-    with closing(map_unordered(digest_batch, batches, workers=min(workers, core_count(), MAX_WORKERS))) as answers:
+    with closing(map_unordered(parse_batch, batches, workers=min(workers, core_count(), MAX_WORKERS))) as answers:
         for answer in answers:
-            yield digest_batch(answer.item) if isinstance(answer, Died) else answer
+            yield parse_batch(answer.item) if isinstance(answer, Died) else answer
 
 
 def _find_blob_id(text: str, listed: str) -> str:

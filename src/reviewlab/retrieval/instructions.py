@@ -4,8 +4,7 @@ import posixpath
 from collections.abc import Iterable
 
 from reviewlab.core.finding import Evidence
-from reviewlab.core.masked import MaskedTree
-from reviewlab.core.project import Tree
+from reviewlab.core.project import MaskedTree, Tree
 from reviewlab.core.text import split_lines
 
 NAMES = ("AGENTS.md", "CLAUDE.md")

@@ -163,10 +163,14 @@ def way_out(block: n.Block | None) -> n.Node | None:
 
 def statements_after(node: n.Node) -> Iterator[n.Node]:
     """What runs next, in the node's own block and in those around it."""
-    return (block.statements[at] for block, start in places_after(node) for at in range(start, len(block.statements)))
+    return (
+        block.statements[at]
+        for block, start in list_positions_after(node)
+        for at in range(start, len(block.statements))
+    )
 
 
-def places_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
+def list_positions_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
     """Each block of the function that holds the node, innermost first, with the position at which it goes on."""
     for inner in (node, *node.ancestors()):
         if isinstance(inner, n.Function):

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self, TypeVar, TypeVarTuple
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
-from reviewlab.analysis.compare.pairing import FunctionPair, pair_up
+from reviewlab.analysis.compare.pairing import FunctionPair, pair_functions
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.indexes import group_by, index_lines
 from reviewlab.analysis.syntax.language import Language
@@ -84,7 +84,7 @@ class FileComparison(Memo):
         """The functions that were changed, added or removed."""
         if self.file.new_path is None:
             return []
-        return pair_up(self.old.document.outline, self.new.document.outline)
+        return pair_functions(self.old.document.outline, self.new.document.outline)
 
     def adds_any(self, lines: Iterable[int]) -> bool:
         return any(line in self.file.added for line in lines)

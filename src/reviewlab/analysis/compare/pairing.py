@@ -25,7 +25,7 @@ class FunctionPair(NamedTuple):
     after: n.Function | None
 
 
-def pair_up(old: Sequence[Definition], new: Sequence[Definition]) -> list[FunctionPair]:
+def pair_functions(old: Sequence[Definition], new: Sequence[Definition]) -> list[FunctionPair]:
     """Matches the functions of two whole outlines. One with the same text in both has only moved, and is left out."""
     owners = {"", *(definition.qualified_name for definition in new if definition.kind == "class")}
     old, new = _find_changed(old, new)

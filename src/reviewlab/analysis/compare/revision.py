@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from reviewlab.analysis.compare.change_index import words_in
-from reviewlab.analysis.compare.checks import Check, checks_in, places_after, variables_in
+from reviewlab.analysis.compare.checks import Check, checks_in, list_positions_after, variables_in
 from reviewlab.analysis.compare.comparison import FileComparison, Memo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by, index_by
@@ -108,7 +108,7 @@ class Revision(Memo):
         With `reading`, only statements that read those variables count.
         """
         names = list(reading)
-        for block, start in places_after(node):
+        for block, start in list_positions_after(node):
             readers = (self.shared(_surviving_readers, block).get(name, []) for name in names)
             if later := [places[bisect_left(places, start)] for places in readers if places and places[-1] >= start]:
                 return self.survivor([block.statements[min(later)]])

@@ -68,17 +68,17 @@ class Definition:
     @cached_property
     def node(self) -> Node:
         """The definition in the neutral tree. Raises `Unparsable` for code that is nested past the limit."""
-        return self.fresh_node()
+        return self.build_node()
 
     def make_header(self) -> Function | None:
         """A class as a function with no body, whose decorators are the class's decorators and bases."""
-        if not isinstance(node := self.fresh_node(), Class):
+        if not isinstance(node := self.build_node(), Class):
             return None
         source = self.source.child_by_field_name("name") or self.source
         bases = [Name(source, base.rpartition(".")[2]) for base in node.bases]
         return Function(source, node.name, [*node.decorators, *bases], [], Block(source, []))
 
-    def fresh_node(self) -> Node:
+    def build_node(self) -> Node:
         """A tree of the caller's own, whose parts it may put under other parents."""
         return Lowering(self.language.builders).node(self.source)
 
