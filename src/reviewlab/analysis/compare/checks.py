@@ -21,6 +21,8 @@ _PRESENCE_TESTS = {
 _TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance"}
 _LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
 _STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
+_LOCK = Pattern(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(")
+_LOGGER = Pattern(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?)\b")
 _ENVIRONMENT = Pattern(
     r"(?i)\bPY\d|py\d_?(plus|or)|version_info|__version__|version\(|sys\.version|__name__ *[=!]|"
     r"TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
@@ -62,9 +64,8 @@ class Check:
                 return "null"
             if node.op in ("<", "<=", ">", ">=") or any(n.last_name(operand) in _SIZES for operand in node.operands):
                 return "bounds"
-            if node.op == "instanceof" or any(
-                isinstance(operand, n.Unary) and operand.op == "typeof" for operand in node.operands
-            ):
+            asks_typeof = any(isinstance(operand, n.Unary) and operand.op == "typeof" for operand in node.operands)
+            if node.op == "instanceof" or asks_typeof:
                 return "type"
             return "presence" if node.op in ("in", "not in") else "other"
         if isinstance(node, n.Call):
@@ -163,11 +164,8 @@ def way_out(block: n.Block | None) -> n.Node | None:
 
 def statements_after(node: n.Node) -> Iterator[n.Node]:
     """What runs next, in the node's own block and in those around it."""
-    return (
-        block.statements[at]
-        for block, start in list_positions_after(node)
-        for at in range(start, len(block.statements))
-    )
+    for block, start in list_positions_after(node):
+        yield from map(block.statements.__getitem__, range(start, len(block.statements)))
 
 
 def list_positions_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
@@ -181,9 +179,7 @@ def list_positions_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
 
 def takes_a_lock(node: n.Node) -> bool:
     if isinstance(node, n.With):
-        return node.locks or any(
-            re.search(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(", item.text) for item in node.items
-        )
+        return node.locks or any(_LOCK.search(item.text) for item in node.items)
     is_statement = isinstance(node.parent, n.Block | n.Unary)
     return isinstance(node, n.Call) and node.name in _LOCKING_CALLS and node.receiver is not None and is_statement
 
@@ -194,6 +190,4 @@ def caught_types(handler: n.Handler) -> list[str]:
 
 
 def is_logging(node: n.Node) -> bool:
-    return isinstance(node, n.Call) and bool(
-        re.search(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?)\b", node.callee.text)
-    )
+    return isinstance(node, n.Call) and _LOGGER.search(node.callee.text) is not None

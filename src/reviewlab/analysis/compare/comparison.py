@@ -10,6 +10,7 @@ from reviewlab.analysis.compare.pairing import FunctionPair, pair_functions
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.indexes import group_by, index_lines
 from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.syntax.nodes import Function
 from reviewlab.core.change import FileChange, Side
 
 _Result = TypeVar("_Result")
@@ -85,6 +86,10 @@ class FileComparison(Memo):
         if self.file.new_path is None:
             return []
         return pair_functions(self.old.document.outline, self.new.document.outline)
+
+    @cached_property
+    def added_functions(self) -> list[Function]:
+        return [pair.after for pair in self.pairs if pair.after and not pair.before]
 
     def adds_any(self, lines: Iterable[int]) -> bool:
         return any(line in self.file.added for line in lines)

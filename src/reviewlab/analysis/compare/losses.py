@@ -53,12 +53,8 @@ class Loss:
     def unchecked_use(self) -> n.Node | None:
         """Where the new function dereferences or indexes with the value that was checked, with no check left on it."""
         check, revision = self.check, self.revision
-        if self.kind not in ("exit", "unwrapped", "weakened") or check.kind not in (
-            "null",
-            "empty",
-            "bounds",
-            "presence",
-        ):
+        guards_a_use = check.kind in ("null", "empty", "bounds", "presence")
+        if not guards_a_use or self.kind not in ("exit", "unwrapped", "weakened"):
             return None
         if any((check.kind, name) in revision.shared(_still_checked) for name in check.subjects):
             return None
@@ -67,9 +63,8 @@ class Loss:
             return None
         first = min(revision.comparison.file.new_line_at(check.node.line), self.exposed.line)
         about = (revision.shared(_surviving_uses).get(key, ()) for key in (check.tested.key, *check.subjects))
-        return next(
-            (use for _, line, use in merge(*about, key=itemgetter(0)) if line >= first and check.protects(use)), None
-        )
+        later = (use for _, line, use in merge(*about, key=itemgetter(0)) if line >= first)
+        return next(filter(check.protects, later), None)
 
 
 def _still_checked(revision: Revision) -> set[tuple[str, str]]:
@@ -101,9 +96,8 @@ def _find_losses(comparison: FileComparison) -> list[Loss]:
             # One finding speaks for a condition, and for all that was nested in it.
             if not holders.isdisjoint((check.holder, *check.holder.ancestors())) or _is_replaced(revision, check):
                 continue
-            if (loss := next(_find_exposures(revision, check), None)) and (
-                loss.unchecked_use or not _seems_deliberate(loss)
-            ):
+            loss = next(_find_exposures(revision, check), None)
+            if loss and (loss.unchecked_use or not _seems_deliberate(loss)):
                 holders.add(check.holder)
                 found.append(loss)
     return found
@@ -164,10 +158,8 @@ def _checked_by_calls(revision: Revision) -> set[str]:
 
 def _strings_checked_by_calls(revision: Revision) -> set[str]:
     """The strings given to new checking calls. A check of a module or a setting has no variable to go by."""
-    calls = (
-        call for call in revision.new_calls if isinstance(call.parent, n.Block) and _CHECKING_CALL.match(call.name)
-    )
-    return {text for call in calls for text in _strings_in(call)}
+    statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
+    return {text for call in statements if _CHECKING_CALL.match(call.name) for text in _strings_in(call)}
 
 
 def _strings_in(node: n.Node) -> set[str]:
@@ -198,16 +190,12 @@ def _added_assignments(comparison: FileComparison) -> dict[str, list[str]]:
 
 
 def _new_locals(revision: Revision) -> set[str]:
-    return {parameter.name for parameter in revision.after.parameters} | {
-        assign.target.text for assign in revision.has(n.Assign)
-    }
+    return {*revision.after.parameter_names, *(assign.target.text for assign in revision.has(n.Assign))}
 
 
 def _old_locals(revision: Revision) -> set[str]:
-    assigned = {
-        name.id for assign in revision.had(n.Assign) for name in assign.target.find(n.Name) if name.id != "self"
-    }
-    return assigned | {parameter.name for parameter in revision.before.parameters}
+    assigned = {name.id for assign in revision.had(n.Assign) for name in assign.target.find(n.Name)} - {"self"}
+    return assigned.union(revision.before.parameter_names)
 
 
 def _find_exposures(revision: Revision, check: Check) -> Iterator[Loss]:
@@ -245,19 +233,14 @@ def _find_exposures(revision: Revision, check: Check) -> Iterator[Loss]:
 def _is_still_meaningful(revision: Revision, check: Check) -> bool:
     """Whether the parameter or local variable that it tested still exists."""
     tested = check.subjects & revision.shared(_old_locals)
-    remains = tested & revision.new_variables or any(
-        parameter.name in tested for parameter in revision.after.parameters
-    )
+    remains = tested & revision.new_variables or tested.intersection(revision.after.parameter_names)
     return not tested or bool(remains) or not tested.isdisjoint(revision.shared(_find_aliases))
 
 
 def _find_aliases(revision: Revision) -> set[str]:
     """The local variables that were only aliases of a value which the new function still uses."""
-    kept = (
-        assign
-        for assign in revision.had(n.Assign)
-        if assign.value and variables_in(assign.value) & revision.new_variables
-    )
+    used = revision.new_variables
+    kept = (assign for assign in revision.had(n.Assign) if assign.value and variables_in(assign.value) & used)
     return {name for assign in kept for name in variables_in(assign.target)}
 
 
@@ -272,10 +255,8 @@ def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
     # All that is left of `a and b` as a value is `b`, which is no condition any more.
     if check.holder is check.condition:
         rest = [other.node for other in others] or [check.node]
-        return next(
-            (revision.counterpart(node) for node in rest if revision.new_keys[node.key] >= revision.old_keys[node.key]),
-            None,
-        )
+        kept = (node for node in rest if revision.new_keys[node.key] >= revision.old_keys[node.key])
+        return next(map(revision.counterpart, kept), None)
     return None
 
 
@@ -302,20 +283,11 @@ def _find_exposures_of_if(revision: Revision, check: Check, holder: n.If) -> Ite
 def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
     """Whether it only set variables that are now set by a further statement, or are no longer there at all."""
     body = holder.then.statements if isinstance(holder, n.If) else [holder]
-    targets = [
-        statement.target
-        for statement in body
-        if isinstance(statement, n.Assign) and isinstance(statement.target, n.Name)
-    ]
-    (old, new), own = (
-        revision.shared(_count_assignments),
-        Counter(assign.target.key for assign in holder.find(n.Assign)),
-    )
-    is_set_anew = (
-        new[target.key] > max(old[target.key] - own[target.key], 0) or not revision.new_keys[target.key]
-        for target in targets
-    )
-    return len(targets) == len(body) and all(is_set_anew)
+    keys = [node.target.key for node in body if isinstance(node, n.Assign) and isinstance(node.target, n.Name)]
+    old, new = revision.shared(_count_assignments)
+    own = Counter(assign.target.key for assign in holder.find(n.Assign))
+    is_set_anew = (new[key] > max(old[key] - own[key], 0) or not revision.new_keys[key] for key in keys)
+    return len(keys) == len(body) and all(is_set_anew)
 
 
 def _count_assignments(revision: Revision) -> list[Counter[str]]:

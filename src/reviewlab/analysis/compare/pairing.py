@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.lowering import block_of
 
 _MIN_SIMILARITY = 0.7  # share of words in common, for a function to count as renamed
@@ -95,9 +96,7 @@ def _take_unique(
 def _take_similar(removed: list[Definition], added: list[Definition]) -> list[tuple[Definition, Definition]]:
     if not 0 < len(removed) * len(added) <= _MAX_COMPARISONS:
         return []
-    words = {
-        definition: set(re.findall(r"\w+", definition.text)) - {definition.name} for definition in [*removed, *added]
-    }
+    words = {found: set(re.findall(r"\w+", found.text)) - {found.name} for found in [*removed, *added]}
     scored = [
         (len(words[a] & words[b]) / (len(words[a] | words[b]) or 1) + 0.3 * (a.name == b.name), a, b)
         for a in removed
@@ -119,13 +118,9 @@ def _remove(removed: list[Definition], added: list[Definition], found: list[tupl
 
 
 def _wrap_loose_statements(definitions: Iterable[Definition]) -> dict[str, n.Function]:
-    by_owner: dict[str, list[Definition]] = defaultdict(list)
-    for definition in definitions:
-        if definition.kind == "statement":
-            by_owner[definition.owner].append(definition)
-    return {
-        owner: n.Function(
-            group[0].source, "", [], [], block_of(group[0].source, (definition.node for definition in group))
-        )
-        for owner, group in by_owner.items()
-    }
+    loose = (definition for definition in definitions if definition.kind == "statement")
+    functions = {}
+    for owner, group in group_by(loose, lambda statement: statement.owner).items():
+        body = block_of(group[0].source, (statement.node for statement in group))
+        functions[owner] = n.Function(body.source, "", [], [], body)
+    return functions

@@ -51,9 +51,8 @@ def phrase(text: str) -> str:
 
 def decides_access(check: Check) -> bool:
     """Whether a check is about access, judged by what it tests or by the refusal that it leads to."""
-    words = phrase(
-        " ".join(filter(None, map(n.last_name, sorted(check.node.walk(), key=lambda node: node.end_offset))))
-    )
+    in_order = sorted(check.node.walk(), key=lambda node: node.end_offset)
+    words = phrase(" ".join(filter(None, map(n.last_name, in_order))))
     is_comparison = isinstance(check.node, n.Operation) and check.kind == "other"
     if _TESTS.search(phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
         return True

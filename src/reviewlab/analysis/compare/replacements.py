@@ -8,6 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 
 OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_id)?$")
+_HOOK = Pattern("before request|middleware")
 _APPLIES_WIDELY = Pattern(r"\.[uU]se\(|Annotated\[|dependencies *=|\bpath\(|\burl\(|add_url_rule|decorators *=")
 
 
@@ -26,7 +27,7 @@ def guarded_places(comparison: FileComparison) -> list[Revision]:
 def _class_headers(comparison: FileComparison) -> list[Revision]:
     """The changed class headers. Decorators and bases protect a class's methods, so they count as its decorators."""
     sides = [
-        {definition.qualified_name: definition for definition in version.document.outline if definition.kind == "class"}
+        {definition.qualified_name: definition for definition in version.document.list_definitions("class")}
         for version in (comparison.old, comparison.new)
     ]
     headers = []
@@ -62,9 +63,8 @@ def _new_protected_classes(comparison: FileComparison) -> list[range]:
     known = {definition.qualified_name for definition in comparison.old.document.outline}
     return [
         range(definition.line, definition.end_line + 1)
-        for definition in comparison.new.document.outline
-        if definition.kind == "class" and definition.qualified_name not in known
-        if (header := definition.make_header()) and _protections(header)
+        for definition in comparison.new.document.list_definitions("class")
+        if definition.qualified_name not in known and (header := definition.make_header()) and _protections(header)
     ]
 
 
@@ -84,22 +84,15 @@ def _is_guarded_by_another(revision: Revision) -> bool:
                 return True
     for owner, fresh in comparison.shared(_new_protected_functions):
         is_a_new_base = owner and any(owner in header.after.key for header in comparison.shared(_class_headers))
-        is_hook = any(
-            word in phrase(decorator.text)
-            for decorator in fresh.decorators
-            for word in ("before request", "middleware")
-        )
+        is_hook = any(_HOOK.search(phrase(decorator.text)) for decorator in fresh.decorators)
         if is_a_new_base or is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name):
             return True
     return False
 
 
 def _better_protected(comparison: FileComparison) -> list[Revision]:
-    return [
-        place
-        for place in guarded_places(comparison)
-        if len(_protections(place.after)) > len(_protections(place.before))
-    ]
+    places = guarded_places(comparison)
+    return [place for place in places if len(_protections(place.after)) > len(_protections(place.before))]
 
 
 def _new_protected_functions(comparison: FileComparison) -> list[tuple[str, n.Function]]:
@@ -115,28 +108,20 @@ def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
     if shapes := {check.shape for check in checks if check.node is node}:
         return any(check.shape in shapes for check in revision.gained_checks)
     if any(node in decorator.walk() for decorator in revision.before.decorators):
-        fresh = [decorator for decorator in revision.after.decorators if revision.is_gained(decorator)]
-        known = {n.last_name(decorator) for decorator in revision.before.decorators}
-        unknown = (
-            decorator
-            for decorator in fresh
-            if not any(exempts(part) or enforces_access(part) for part in decorator.walk())
-        )
-        kept = {n.last_name(decorator) for decorator in revision.after.decorators}
-        # A new decorator stands for only one that went, and sooner for one that was no protection.
-        others = (
-            decorator
-            for decorator in revision.before.decorators
-            if n.last_name(decorator) not in kept and not _protections(decorator)
-        )
-        return sum(n.last_name(decorator) not in known for decorator in unknown) > sum(1 for _ in others)
+        return _has_unknown_decorator(revision)
     if isinstance(route := node.parent, n.Call):
-        alike = (
-            call
-            for call in revision.gained(n.Call)
-            if call.callee.key == route.callee.key and len(call.args) == len(route.args)
-        )
+        calls = (call for call in revision.gained(n.Call) if call.callee.key == route.callee.key)
+        alike = (call for call in calls if len(call.args) == len(route.args))
         places = [at for at, argument in enumerate(route.args) if argument is node] or range(len(route.args))
         return any(not revision.old_keys[call.args[at].key] for call in alike for at in places)
     statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
     return isinstance(node.parent, n.Block) and any(not exempts(call.callee) for call in statements)
+
+
+def _has_unknown_decorator(revision: Revision) -> bool:
+    """Whether a new decorator may replace the lost one. Each replaces only one, and first one that was no guard."""
+    old, new = revision.before.decorators, revision.after.decorators
+    old_names, new_names = set(map(n.last_name, old)), set(map(n.last_name, new))
+    added = [decorator for decorator in filter(revision.is_gained, new) if n.last_name(decorator) not in old_names]
+    unknown = sum(not any(exempts(part) or enforces_access(part) for part in decorator.walk()) for decorator in added)
+    return unknown > sum(n.last_name(decorator) not in new_names and not _protections(decorator) for decorator in old)

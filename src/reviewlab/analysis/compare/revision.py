@@ -132,11 +132,8 @@ class Revision(Memo):
     def lost_checks(self) -> list[Check]:
         left = Counter(check.form for check in self.new_checks)
         fewer = Counter(check.form for check in self.old_checks) - left
-        return [
-            check
-            for check in self.old_checks
-            if check.form in fewer and (not left[check.form] or self.is_on_removed_lines(check.node))
-        ]
+        lost = (check for check in self.old_checks if check.form in fewer)
+        return [check for check in lost if not left[check.form] or self.is_on_removed_lines(check.node)]
 
     @cached_property
     def new_by_form(self) -> dict[str, list[Check]]:
@@ -146,8 +143,12 @@ class Revision(Memo):
         """The other tests in an old check's condition."""
         return [other for other in self.shared(_old_by_condition)[check.condition] if other is not check]
 
+    @cached_property
+    def _lost_set(self) -> set[Check]:
+        return set(self.lost_checks)
+
     def keeps(self, check: Check) -> bool:
-        return check not in self.shared(_lost_set)
+        return check not in self._lost_set
 
     @cached_property
     def gained_checks(self) -> list[Check]:
@@ -178,9 +179,7 @@ class Revision(Memo):
     @cached_property
     def new_helpers(self) -> list[n.Node]:
         """This file's functions that are newly called or applied as decorators. They may do what was done here."""
-        names = {call.name for call in self.new_calls} | {
-            n.last_name(decorator) for decorator in self.after.decorators if self.is_gained(decorator)
-        }
+        names = set(map(n.last_name, [*self.new_calls, *filter(self.is_gained, self.after.decorators)]))
         return [helper.node for name in sorted(names) for helper in self.comparison.new.named(name, "function")]
 
     @cached_property
@@ -195,9 +194,8 @@ class Revision(Memo):
         before, after = self.before, self.after
         if self.fresh_checks or len(after.decorators) > len(before.decorators) or self.new_helpers:
             return True
-        if sum(1 for _ in after.find(n.Loop)) > sum(1 for _ in before.find(n.Loop)) and any(
-            loop.grammar_type.endswith("statement") for loop in self.gained(n.Loop)
-        ):
+        has_more_loops = len(self.has(n.Loop)) > len(self.had(n.Loop))
+        if has_more_loops and any(loop.grammar_type.endswith("statement") for loop in self.gained(n.Loop)):
             return True
         if not {parameter.key for parameter in after.parameters} <= {parameter.key for parameter in before.parameters}:
             return True
@@ -207,9 +205,8 @@ class Revision(Memo):
 
     def is_stopgap(self, node: n.Node) -> bool:
         """Whether the old code, or a comment on it, called it a temporary workaround."""
-        return (
-            _WORKAROUND.search("\n".join(self.comparison.old.lines[max(node.line - 3, 0) : node.end_line])) is not None
-        )
+        lines = self.comparison.old.lines[max(node.line - 3, 0) : node.end_line]
+        return _WORKAROUND.search("\n".join(lines)) is not None
 
     def is_taken_up_elsewhere(self, node: n.Node) -> bool:
         """Whether lines that the change adds outside this function use every identifier of `node`."""
@@ -221,9 +218,8 @@ class Revision(Memo):
         start, stop = (bisect_left(rarest, line, key=lambda row: row[0]) for line in (own.start, own.stop))
         if any(words <= others for _, others in chain(rarest[:start], rarest[stop:])):
             return True
-        return bool(words) and all(
-            self.comparison.change_index.added.has_word(word, self.comparison.path) for word in words
-        )
+        index = self.comparison.change_index
+        return bool(words) and all(index.added.has_word(word, self.comparison.path) for word in words)
 
     def is_reduced(self, whole: n.Node, part: n.Node) -> bool:
         """Whether the new function has `part` alone where the old one had `whole`."""
@@ -271,9 +267,8 @@ class Revision(Memo):
 
 
 def _are_added_elsewhere(comparison: FileComparison, first: int, last: int) -> bool:
-    return comparison.change_index.added.has_lines(
-        "\n".join(comparison.old.lines[first - 1 : last]), besides=comparison.path
-    )
+    text = "\n".join(comparison.old.lines[first - 1 : last])
+    return comparison.change_index.added.has_lines(text, besides=comparison.path)
 
 
 def revisions(comparison: FileComparison) -> list[Revision]:
@@ -286,9 +281,8 @@ def _revisions(comparison: FileComparison) -> list[Revision]:
 
 
 def _checks_gained(comparison: FileComparison) -> set[str]:
-    fresh = (pair.after for pair in comparison.pairs if pair.after and not pair.before)
-    gained = [check for revision in revisions(comparison) for check in revision.gained_checks]
-    return {check.form for check in [*gained, *(check for function in fresh for check in checks_in(function))]}
+    gained = {check.form for revision in revisions(comparison) for check in revision.gained_checks}
+    return gained | {check.form for function in comparison.added_functions for check in checks_in(function)}
 
 
 def _select(revision: Revision, nodes: str, kind: type[Any]) -> list[Any]:
@@ -310,10 +304,6 @@ def _old_by_condition(revision: Revision) -> dict[n.Node, list[Check]]:
     return group_by(revision.old_checks, lambda check: check.condition)
 
 
-def _lost_set(revision: Revision) -> set[Check]:
-    return set(revision.lost_checks)
-
-
 def _added_by_word(comparison: FileComparison) -> dict[str, list[tuple[int, set[str]]]]:
     return index_by(((line, words_in(text)) for line, text in comparison.file.added.items()), lambda row: row[1])
 
@@ -330,26 +320,21 @@ def _find_call_without(revision: Revision, option: str, callee: str, most_argume
     return None
 
 
+def _count_calls(function: n.Function | None) -> Counter[str]:
+    return Counter(call.name for call in function.find(n.Call)) if function else Counter()
+
+
 def _calls_lost(revision: Revision) -> Counter[str]:
-    return Counter(call.name for call in revision.had(n.Call)) - Counter(call.name for call in revision.has(n.Call))
+    return _count_calls(revision.before) - _count_calls(revision.after)
 
 
 def _calls_gained(comparison: FileComparison) -> set[str]:
-    gained: set[str] = set()
-    for pair in comparison.pairs:
-        old, new = (
-            Counter(call.name for call in side.find(n.Call)) if side else Counter[str]()
-            for side in (pair.before, pair.after)
-        )
-        gained |= set(new - old)
-    return gained
+    return {name for pair in comparison.pairs for name in _count_calls(pair.after) - _count_calls(pair.before)}
 
 
 def _gains(comparison: FileComparison) -> Counter[str]:
     """How many more of each node the file's functions have, counting only those that gained."""
-    gains = Counter(
-        node.key for pair in comparison.pairs if pair.after and not pair.before for node in pair.after.walk()
-    )
+    gains = Counter(node.key for function in comparison.added_functions for node in function.walk())
     for revision in revisions(comparison):
         gains.update(revision.new_keys - revision.old_keys)
     return gains

@@ -57,11 +57,8 @@ def _unwrapped(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
         if revision.new_keys[bare] > revision.old_keys[bare] and not _is_prepared_anew(revision, value):
             user = revision.new_by_key[bare][0]
             # `f(x).y` to `x.y` is an unwrapping, but not if the result is then wrapped in something else.
-            if not any(
-                ancestor in revision.new_calls and ancestor.args
-                for ancestor in user.ancestors()
-                if isinstance(ancestor, n.Call)
-            ):
+            outer_calls = (node for node in user.ancestors() if isinstance(node, n.Call) and node.args)
+            if not any(outer in revision.new_calls for outer in outer_calls):
                 yield SkippedStep(revision, call, value, user)
 
 

@@ -56,7 +56,7 @@ def _switch(lower: Lowering, source: Source) -> n.Node:
     cases = []
     for case in parts(source, "expression_case", "type_case", "communication_case", "default_case"):
         labels = [child for child in parts(case) if child.type != "statement_list"]
-        values = [value for label in labels for value in (parts(label) if label.type == "expression_list" else [label])]
+        values = lo.flatten(labels, "expression_list")
         cases.append(n.SwitchCase(case, lower.all(values), lower.statements(case, parts(case, "statement_list"))))
     return n.Switch(source, lower.maybe(source, "value"), cases)
 

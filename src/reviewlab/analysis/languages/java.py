@@ -44,28 +44,16 @@ def _annotations(lower: Lowering, source: Source) -> list[n.Node]:
     result: list[n.Node] = []
     for annotation in parts(part(source, "modifiers"), "annotation", "marker_annotation"):
         name, given = _path(annotation, field_text(annotation, "name")), _arguments(lower, annotation)
-        keywords = [arg for arg in given if isinstance(arg, n.Keyword)]
-        result.append(
-            n.Call(annotation, name, [arg for arg in given if not isinstance(arg, n.Keyword)], keywords)
-            if given
-            else name
-        )
+        result.append(lo.make_call(annotation, name, given) if given else name)
     return result
 
 
 def _variables(lower: Lowering, source: Source) -> n.Node:
     type_, modifiers = field_text(source, "type"), lo.words(part(source, "modifiers"))
-    declared: list[n.Node] = [
-        n.Assign(
-            source,
-            lower.field(declarator, "name"),
-            lower.maybe(declarator, "value"),
-            "=",
-            type_ + field_text(declarator, "dimensions"),
-            modifiers,
-        )
-        for declarator in source.children_by_field_name("declarator") or [source]
-    ]
+    declared: list[n.Node] = []
+    for declarator in source.children_by_field_name("declarator") or [source]:
+        target, value = lower.field(declarator, "name"), lower.maybe(declarator, "value")
+        declared.append(n.Assign(source, target, value, "=", type_ + field_text(declarator, "dimensions"), modifiers))
     return declared[0] if len(declared) == 1 else n.Block(source, declared)
 
 
@@ -101,10 +89,7 @@ def _class(lower: Lowering, source: Source) -> n.Node:
 
 
 def _members(source: Source) -> list[Source]:
-    listed = parts(source.child_by_field_name("body"))
-    return [
-        member for child in listed for member in (parts(child) if child.type == "enum_body_declarations" else [child])
-    ]
+    return lo.flatten(parts(source.child_by_field_name("body")), "enum_body_declarations")
 
 
 def _try(lower: Lowering, source: Source) -> n.Node:

@@ -28,10 +28,7 @@ def _string(lower: Lowering, source: Source) -> n.Node:
 def _call(lower: Lowering, source: Source) -> n.Node:
     arguments = source.child_by_field_name("arguments")
     given = lower.all([arguments] if arguments and arguments.type != "argument_list" else parts(arguments))
-    keywords = [arg for arg in given if isinstance(arg, n.Keyword)]
-    return n.Call(
-        source, lower.field(source, "function"), [arg for arg in given if not isinstance(arg, n.Keyword)], keywords
-    )
+    return lo.make_call(source, lower.field(source, "function"), given)
 
 
 def _comparison(lower: Lowering, source: Source) -> n.Node:
@@ -115,11 +112,7 @@ def _match(lower: Lowering, source: Source) -> n.Node:
     cases = []
     for case in parts(source.child_by_field_name("body"), "case_clause"):
         patterns = [inner for pattern in parts(case, "case_pattern") for inner in parts(pattern)]
-        options = [
-            option
-            for pattern in patterns
-            for option in (parts(pattern) if pattern.type == "union_pattern" else [pattern])
-        ]
+        options = lo.flatten(patterns, "union_pattern")
         values = lower.all([*options, *parts(case, "if_clause")])
         cases.append(n.SwitchCase(case, values, lower.body(case, "consequence")))
     return n.Switch(source, lower.maybe(source, "subject"), cases)

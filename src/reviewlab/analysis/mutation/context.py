@@ -106,6 +106,6 @@ def merge_types(declarations: Iterator[tuple[str, str]]) -> dict[str, str]:
 def _declarations(function: n.Function) -> Iterator[tuple[str, str]]:
     for node in function.walk():
         if isinstance(node, n.Parameter):
-            yield node.name, "" if node.kind in ("rest", "options") else node.type
+            yield node.name, "" if node.is_variadic else node.type
         elif isinstance(node, n.Assign) and node.type and isinstance(node.target, n.Name):
             yield node.target.id, node.type

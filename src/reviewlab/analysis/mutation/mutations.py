@@ -106,9 +106,8 @@ def _list_contexts(document: Document, lines: Collection[int]) -> Iterator[Mutat
 
 
 def _fields(document: Document) -> Iterator[tuple[str, str]]:
-    for definition in document.outline:
-        if definition.kind == "statement":
-            yield from ((n.dotted(field.target), field.type) for field in definition.node.find(n.Assign) if field.type)
+    for definition in document.list_definitions("statement"):
+        yield from ((n.dotted(field.target), field.type) for field in definition.node.find(n.Assign) if field.type)
 
 
 def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, Rewrite]]:

@@ -18,6 +18,10 @@ _DIRECTIONS = make_symmetric({"<": ">", "<=": ">="})
 _OPPOSITES = make_symmetric({"==": "!=", "is": "is not", "in": "not in"})
 _CONNECTIVES = make_symmetric({"and": "or", "&&": "||"})
 _LOOP_EXITS = make_symmetric({"break": "continue"})
+_LOOP_EXIT_EFFECTS = {
+    "break": "the loop goes on when it should stop",
+    "continue": "the loop stops early, skipping the rest",
+}
 
 _SIGNS = make_symmetric({"+": "-"})
 _UPDATES = make_symmetric({"+=": "-=", "++": "--"})
@@ -107,11 +111,7 @@ def loop_exit_swapped(node: n.Node, context: MutationContext) -> Iterator[Rewrit
     loop = next((ancestor for ancestor in node.ancestors() if isinstance(ancestor, n.Loop | n.Switch)), None)
     # In Java, the exits of an endless loop decide whether the code after it may exist.
     if isinstance(loop, n.Loop) and (loop.iterable or not isinstance(loop.condition, n.Literal | None)):
-        effect = (
-            "the loop goes on when it should stop"
-            if node.kind == "break"
-            else "the loop stops early, skipping the rest"
-        )
+        effect = _LOOP_EXIT_EFFECTS[node.kind]
         yield replace_node(node, node.text.replace(node.kind, _LOOP_EXITS[node.kind]), node, "Wrong loop exit", effect)
 
 
@@ -196,11 +196,7 @@ def wrong_variable(node: n.Node, context: MutationContext) -> Iterator[Rewrite]:
     """Puts one parameter for another, since a parameter has a value everywhere in its function."""
     if not (isinstance(node, n.Name) and (parent := node.parent) and _is_read(node, parent)):
         return
-    plain = {
-        parameter.name: parameter
-        for parameter in context.function.parameters
-        if parameter.kind not in ("rest", "options")
-    }
+    plain = {parameter.name: parameter for parameter in context.function.parameters if not parameter.is_variadic}
     if node.id in plain and node.enclosing(n.Function) is context.function:
         beside = {name.id for name in parent.find(n.Name)}
         for name, other in plain.items():

@@ -68,10 +68,9 @@ def bound_overrun(node: ast.AST, source: PythonSource) -> Iterator[str]:
 def loop_variable_mistaken(node: ast.AST, source: PythonSource) -> Iterator[str]:
     """An inner loop uses the outer loop's variable for its own."""
     if isinstance(node, ast.For) and isinstance(outer := node.target, ast.Name):
-        for inner in (
-            nested for statement in node.body for nested in ast.walk(statement) if isinstance(nested, ast.For)
-        ):
-            for name in (nested for nested in ast.walk(inner) if isinstance(nested, ast.Name)):
+        nested = (part for statement in node.body for part in ast.walk(statement))
+        for inner in (part for part in nested if isinstance(part, ast.For)):
+            for name in (part for part in ast.walk(inner) if isinstance(part, ast.Name)):
                 if name.id == source.text(inner.target) and name is not inner.target and name in source.nodes():
                     yield source.replace_node(name, outer.id)
 

@@ -1,7 +1,6 @@
 """The definitions that a change removes or gives another signature."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,8 +9,11 @@ from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES, semantics_o
 from reviewlab.analysis.symbols.modules import module_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.core.patterns import Pattern
 
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "abstractmethod", "override", "cache", "lru_cache"}
+_GENERATES_NAMES = Pattern(r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b")
 _PLAIN_BASES = {"object", "ABC", "abc.ABC", "Serializable", "Cloneable"}
 
 
@@ -80,27 +82,16 @@ def altered_symbols(comparison: FileComparison) -> Iterator[ChangedDefinition]:
             yield from [symbol] * (not first.owner)
         elif name not in new:
             yield from [symbol] * _is_really_gone(first, comparison, new)
-        elif first.kind == "function" and [definition.text for definition in old[name]] != [
-            definition.text for definition in new[name]
-        ]:
+        elif first.kind == "function" and [form.text for form in old[name]] != [form.text for form in new[name]]:
             before, after = (_signatures(side, comparison) for side in (old[name], new[name]))
-            if (
-                before
-                and after
-                and not set(before) <= set(after)
-                and not _may_inherit(first, comparison, new, overloads=True)
-            ):
-                yield ChangedDefinition(
-                    file.old_path, file.path, first.owner, first.name, new[name][0].line, before, after
-                )
+            is_incompatible = before and after and not set(before) <= set(after)
+            if is_incompatible and not _may_inherit(first, comparison, new, overloads=True):
+                yield symbol._replace(line=new[name][0].line, old=before, new=after)
 
 
 def _by_name(document: Document) -> dict[str, list[Definition]]:
-    groups = defaultdict(list)
-    for definition in document.outline:
-        if definition.name:
-            groups[definition.qualified_name].append(definition)
-    return groups
+    named = (definition for definition in document.outline if definition.name)
+    return group_by(named, lambda definition: definition.qualified_name)
 
 
 def _is_really_gone(old: Definition, comparison: FileComparison, new: dict[str, list[Definition]]) -> bool:
@@ -122,9 +113,7 @@ def _is_really_gone(old: Definition, comparison: FileComparison, new: dict[str, 
 
 
 def _makes_names(comparison: FileComparison) -> bool:
-    return bool(
-        re.search(r"__getattr__|globals\(\)|@(Data|Getter|Setter|Value|Builder)\b", comparison.new.document.text)
-    )
+    return _GENERATES_NAMES.search(comparison.new.document.text) is not None
 
 
 def _listed_names(comparison: FileComparison) -> set[str]:
@@ -158,18 +147,12 @@ def _signatures(definitions: Sequence[Definition], comparison: FileComparison) -
         has_receiver = semantics.explicit_self and first.owner and "staticmethod" not in decorators
         parameters = function.parameters[1:] if has_receiver else function.parameters
         kinds = {parameter.kind for parameter in parameters}
-        result.append(
-            Signature(
-                tuple(parameter.name for parameter in parameters if parameter.kind in ("plain", "positional")),
-                # JavaScript lets a call leave out or add arguments, so only a destructured one is needed.
-                tuple(
-                    parameter.name
-                    for parameter in parameters
-                    if parameter.required and (semantics.checks_arity or parameter.name[:1] in "{[")
-                ),
-                frozenset(parameter.name for parameter in parameters if parameter.kind in ("plain", "keyword")),
-                "rest" in kinds or (not semantics.checks_arity and "arguments" in function.text),
-                "options" in kinds,
-            )
-        )
+        positional = tuple(parameter.name for parameter in parameters if parameter.kind in ("plain", "positional"))
+        named = frozenset(parameter.name for parameter in parameters if parameter.kind in ("plain", "keyword"))
+        required = tuple(parameter.name for parameter in parameters if parameter.required)
+        takes_more = "rest" in kinds
+        if not semantics.checks_arity:  # a call may leave out any argument that is not destructured
+            required = tuple(name for name in required if name[:1] in "{[")
+            takes_more |= "arguments" in function.text
+        result.append(Signature(positional, required, named, takes_more, "options" in kinds))
     return tuple(result)

@@ -10,6 +10,7 @@ from reviewlab.analysis.symbols.modules import leads_above, leads_to, module_of,
 from reviewlab.analysis.symbols.signatures import ChangedDefinition
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.indexes import group_by, index_by
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.core.text import find_words
 
@@ -19,10 +20,7 @@ class NameIndex:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.imports: dict[str, list[Import]] = defaultdict(list)
-        for imported in document.imports:
-            for name in {imported.name, imported.alias}:
-                self.imports[name].append(imported)
+        self.imports = index_by(document.imports, lambda imported: {imported.name, imported.alias})
         self.bound_names = cache(_bound_names)
         self._nodes = cache(_nodes_by_name)
 
@@ -104,10 +102,8 @@ class Uses:
         return [imported.line for imported in named if not self._is_in_try(imported.line)]
 
     def _is_in_try(self, line: int) -> bool:
-        definition = self.document.definition_at(line)
-        return definition is not None and any(
-            attempt.body.line <= line <= attempt.body.end_line for attempt in definition.node.find(n.Try)
-        )
+        attempts = definition.node.find(n.Try) if (definition := self.document.definition_at(line)) else ()
+        return any(attempt.body.line <= line <= attempt.body.end_line for attempt in attempts)
 
     def references(self) -> Iterator[n.Node]:
         if not self.spellings:
@@ -149,14 +145,10 @@ class Uses:
         return bool(types) and types <= classes
 
     def _field_types(self, name: str, definition: Definition) -> Iterator[str]:
-        for member in self.document.outline:
-            if (
-                member.owner == definition.owner
-                and member.name == name.removeprefix("self.")
-                and member.kind == "statement"
-            ):
+        for member in (other for other in self.document.outline if other.owner == definition.owner):
+            if member.name == name.removeprefix("self.") and member.kind == "statement":
                 yield from _declared_types(member.name, member.node)
-            elif member.owner == definition.owner and member.name in CONSTRUCTOR_NAMES and name.startswith("self."):
+            elif member.name in CONSTRUCTOR_NAMES and name.startswith("self."):
                 yield from _declared_types(name, member.node)
 
 
@@ -176,18 +168,12 @@ def _strip_type(type_: str) -> str:
 
 
 def _is_in_inner_class(node: n.Node) -> bool:
-    return any(
-        isinstance(ancestor, n.Class) or (isinstance(ancestor, n.Call) and ancestor.members)
-        for ancestor in node.ancestors()
-    )
+    outer = node.ancestors()
+    return any(isinstance(parent, n.Class) or (isinstance(parent, n.Call) and parent.members) for parent in outer)
 
 
 def _nodes_by_name(definition: Definition) -> dict[str, list[n.Name | n.Attribute]]:
-    nodes = defaultdict(list)
-    for node in definition.node.walk():
-        if isinstance(node, n.Name | n.Attribute):
-            nodes[n.last_name(node)].append(node)
-    return nodes
+    return group_by((node for node in definition.node.walk() if isinstance(node, n.Name | n.Attribute)), n.last_name)
 
 
 def _bound_names(definition: Definition) -> set[str]:

@@ -156,6 +156,9 @@ class Document:
                 yield (definition := Definition(entry.kind, entry.name, entry.owner or owner, source, self.language))
                 yield from self._outline(entry.members, definition.qualified_name, depth + 1)
 
+    def list_definitions(self, kind: str) -> list[Definition]:
+        return [definition for definition in self.outline if definition.kind == kind]
+
     def definition_at(self, number: int) -> Definition | None:
         """The innermost definition of the outline that holds this line."""
         return self._definitions_by_line.get(number)

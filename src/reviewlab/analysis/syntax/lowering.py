@@ -83,6 +83,11 @@ def part(source: Source | None, *kinds: str) -> Source | None:
     return next(iter(parts(source, *kinds)), None)
 
 
+def flatten(sources: Iterable[Source], group: str) -> list[Source]:
+    """The nodes, with each of the type `group` replaced by its parts."""
+    return [inner for source in sources for inner in (parts(source) if source.type == group else [source])]
+
+
 def text(source: Source | None) -> str:
     return (source.text or b"").decode(errors="replace") if source else ""
 
@@ -201,6 +206,12 @@ def prefixed(op: str) -> Builder:
 
 def ternary(lower: Lowering, source: Source) -> n.Node:
     return n.Conditional(source, *(lower.field(source, field) for field in ("condition", "consequence", "alternative")))
+
+
+def make_call(source: Source, callee: n.Node, given: list[n.Node]) -> n.Call:
+    """A call whose arguments are split into positional and named ones."""
+    keywords = [arg for arg in given if isinstance(arg, n.Keyword)]
+    return n.Call(source, callee, [arg for arg in given if not isinstance(arg, n.Keyword)], keywords)
 
 
 def assignment(lower: Lowering, source: Source) -> n.Node:

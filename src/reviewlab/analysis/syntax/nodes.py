@@ -367,8 +367,12 @@ class Parameter(Node):
     decorators: list[Node] = field(default_factory=list)
 
     @property
+    def is_variadic(self) -> bool:
+        return self.kind in ("rest", "options")
+
+    @property
     def required(self) -> bool:
-        return self.default is None and self.kind not in ("rest", "options")
+        return self.default is None and not self.is_variadic
 
 
 @_node
@@ -382,6 +386,10 @@ class Function(Node):
     modifiers: tuple[str, ...] = ()
     returns: str = ""
     receiver: str = ""
+
+    @property
+    def parameter_names(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters]
 
 
 @_node

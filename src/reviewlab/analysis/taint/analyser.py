@@ -7,7 +7,7 @@ from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.taint import calls, expressions, frameworks, statements
-from reviewlab.analysis.taint.frame import FileScope, Frame, LocalFunction, TaintRun, Variables
+from reviewlab.analysis.taint.frame import FileScope, Frame, LocalFunction, TaintRun, Variables, list_functions
 from reviewlab.analysis.taint.models import load_models
 from reviewlab.core.change import Side
 from reviewlab.settings.flow import FlowSettings
@@ -26,11 +26,7 @@ def trace_changes(comparison: FileComparison, side: Side, settings: FlowSettings
     document = (comparison.new if side == "new" else comparison.old).document
     run = TaintRun(FileScope(document), load_models(document.language, settings), _EVALUATORS)
     offsets = {entry.function.offset for entry in changed}
-    callers = [
-        LocalFunction(definition.node, definition.owner)
-        for definition in comparison.shared(_find_callers)[side]
-        if definition.offset not in offsets and isinstance(definition.node, n.Function)
-    ]
+    callers = list_functions(user for user in comparison.shared(_find_callers)[side] if user.offset not in offsets)
     pending: list[tuple[LocalFunction, Variables]] = [(entry, {}) for entry in (*changed, *callers)]
     spent = 0
     for entry, closure in pending:
@@ -55,10 +51,7 @@ def _run_function(run: TaintRun, entry: LocalFunction, closure: Variables) -> Fr
 
 def _find_callers(comparison: FileComparison) -> dict[Side, list[Definition]]:
     """The untouched functions that use something which changed: the same ones in the old file and in the new."""
-    old, new = (
-        [definition for definition in version.document.outline if definition.kind == "function"]
-        for version in (comparison.old, comparison.new)
-    )
+    old, new = (version.document.list_definitions("function") for version in (comparison.old, comparison.new))
     old_by_text = {_identify(definition): definition for definition in old}
     unchanged = {definition: same for definition in new if (same := old_by_text.get(_identify(definition)))}
     constructor = comparison.new.document.language.semantics.constructor

@@ -126,9 +126,8 @@ def _on_list(owner: Value, method: str, args: list[Value]) -> tuple[Value, Value
     if at is not None and method == "set":
         return put(owner, (at,), args[-1]), owner.items[at]
     if at is not None and method in ("insert", "add"):
-        return concatenate_lists(
-            sequence([*owner.items[:at], args[-1]]), owner._replace(items=owner.items[at:])
-        ), UNKNOWN
+        head = sequence([*owner.items[:at], args[-1]])
+        return concatenate_lists(head, owner._replace(items=owner.items[at:])), UNKNOWN
     return (forget_positions(derive([owner, *args])), derive([owner])) if method in _REORDERS else None
 
 

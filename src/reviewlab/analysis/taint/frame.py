@@ -1,12 +1,12 @@
 """The interpreter's state: a file's declarations, a run over that file, and one function's variables."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.taint.models import TaintModels
 from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, derive, join
 
@@ -24,14 +24,16 @@ class LocalFunction(NamedTuple):
     owner: str
 
 
+def list_functions(definitions: Iterable[Definition]) -> list[LocalFunction]:
+    return [LocalFunction(found.node, found.owner) for found in definitions if isinstance(found.node, n.Function)]
+
+
 class FileScope:
     """What a file declares outside its functions: imports, classes, functions, fields and constants."""
 
     def __init__(self, document: Document) -> None:
         self.semantics = document.language.semantics
-        self._definitions: dict[str, list[Definition]] = defaultdict(list)
-        for definition in document.outline:
-            self._definitions[definition.name].append(definition)
+        self._definitions = group_by(document.outline, lambda definition: definition.name)
         self.imported = {
             imported.alias: ".".join(filter(None, (imported.module, imported.name)))
             for imported in document.imports
@@ -57,32 +59,23 @@ class FileScope:
         return self._nearest(name, "statement", owner)
 
     def find_function(self, name: str, owner: str, argument_count: int) -> LocalFunction | None:
-        found = [
-            LocalFunction(definition.node, definition.owner)
-            for definition in self._nearest(name, "function", owner)
-            if isinstance(definition.node, n.Function)
-        ]
+        found = list_functions(self._nearest(name, "function", owner))
         if self.semantics.overloads:
-            found = [
-                helper
-                for helper in found
-                if helper.function.body.statements and _takes(helper.function, argument_count)
-            ]
+            found = [overload for overload in found if _accepts(overload.function, argument_count)]
         return found[0] if len(found) == 1 else None
 
     def _nearest(self, name: str, kind: str, owner: str) -> list[Definition]:
         named = [definition for definition in self._definitions.get(name, ()) if definition.kind == kind]
-        searches_outwards = named and self.semantics.implicit_this
-        while (
-            not (found := [definition for definition in named if definition.owner == owner])
-            and owner
-            and searches_outwards
-        ):
+        while True:
+            found = [definition for definition in named if definition.owner == owner]
+            if found or not (named and owner and self.semantics.implicit_this):
+                return found
             owner = owner.rpartition(".")[0]
-        return found
 
 
-def _takes(function: n.Function, count: int) -> bool:
+def _accepts(function: n.Function, count: int) -> bool:
+    if not function.body.statements:
+        return False
     if function.parameters and function.parameters[-1].kind == "rest":
         return count >= len(function.parameters) - 1
     return count == len(function.parameters)

@@ -69,7 +69,7 @@ def _bind_parameter(frame: Frame, parameter: n.Parameter) -> Value:
     if route and scope.imports("fastapi") and not _INJECTED.search(parameter.text):
         is_segment = f"{{{parameter.name}}}" in route.args[0].text
         return _typed(parameter).sanitise(["path"] if is_segment else [])
-    names = [parameter.name for parameter in frame.function.parameters if parameter.name != "self"]
+    names = [name for name in frame.function.parameter_names if name != "self"]
     if _is_django(frame) and names[:1] == ["request"] and parameter.name in names[1:] and _is_view(frame):
         return _input(parameter, "the URL pattern may restrict it")
     return UNKNOWN

@@ -67,9 +67,7 @@ def _narrow(frame: Frame, test: n.Node, holds: bool) -> None:
                 _narrow(frame, operand, holds)
         case n.Operation(op="and" | "or", operands=operands):
             _narrow_to_any(frame, operands, holds)
-        case n.Operation(op="is" | "==" | "is not" | "!=" as op, operands=[n.Call() as call, other]) if n.is_null(
-            other
-        ):
+        case n.Operation(op="is" | "==" | "is not" | "!=" as op, operands=[n.Call() as call, n.Literal(value=None)]):
             _narrow(frame, call, holds == (op in ("is not", "!=")))
         case n.Assign(value=n.Node() as value):
             _narrow(frame, value, holds)
@@ -153,10 +151,7 @@ def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
     subjects = [*filter(None, [matcher.receiver]), *matcher.args]
     patterns = [text for subject in subjects if (text := frame.evaluate(subject).constant) and isinstance(text, str)]
     if call.name in ("search", "find"):
-        is_proof = any(
-            pattern.startswith("^") and pattern.endswith("$") if holds else pattern.startswith("[")
-            for pattern in patterns
-        )
+        is_proof = any(text[0] + text[-1] == "^$" if holds else text[0] == "[" for text in patterns)
     else:
         is_proof = holds and not any(re.search(r"(?<!\\)\.[*+]", pattern) for pattern in patterns)
     if is_proof and call.name == "match" and not all(pattern.endswith(("$", "\\Z")) for pattern in patterns):

@@ -36,26 +36,21 @@ def configure_parser(frame: Frame, call: Invocation) -> None:
     """Marks or unmarks an XML parser whose features this call sets."""
     node = call.node
     if frame.libraries.unsafe_xml_factories:
+        note = f"`{node.name}` may turn external entities off"
         for argument, value in zip(node.args, call.args, strict=True):
             if find_entity_taints(value):
-                access_paths.store(
-                    frame, argument, value.mark_uncertain(f"`{node.name}` may turn external entities off")
-                )
+                access_paths.store(frame, argument, value.mark_uncertain(note))
     if not node.receiver or node.name not in ("setFeature", "setProperty", "setAttribute", "setEntityResolver"):
         return
     feature, setting = (f"{call.args[0].text} {node.args[0].text}", call.args[-1]) if call.args else ("", UNKNOWN)
-    if _ALLOWS_ENTITIES.search(feature) and setting.truth:
-        access_paths.store(
-            frame, node.receiver, call.receiver.add_taints(make_source("entities", node, _ENTITIES_NOTE).taints)
-        )
-    elif (
-        _ALLOWS_ENTITIES.search(feature)
-        or len(call.args) == 1
-        or (_FORBIDS_ENTITIES.search(feature) and setting.truth is not False)
-    ):
-        access_paths.store(
-            frame, node.receiver, call.receiver.map_taints(lambda taint: None if taint.origin == "entities" else taint)
-        )
+    allows, forbids = _ALLOWS_ENTITIES.search(feature), _FORBIDS_ENTITIES.search(feature)
+    if allows and setting.truth:
+        parser = call.receiver.add_taints(make_source("entities", node, _ENTITIES_NOTE).taints)
+    elif allows or len(call.args) == 1 or (forbids and setting.truth is not False):
+        parser = call.receiver.map_taints(lambda taint: None if taint.origin == "entities" else taint)
+    else:
+        return
+    access_paths.store(frame, node.receiver, parser)
 
 
 def check_call(frame: Frame, call: Invocation) -> bool:

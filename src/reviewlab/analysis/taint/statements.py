@@ -109,11 +109,8 @@ def _switch(frame: Frame, node: n.Switch) -> Value:
     frame.exits["break"] = [] if frame.semantics.break_leaves_switch else outer
     for case in node.cases:
         frame.resume(start if case in cases else [])
-        if (
-            isinstance(node.subject, n.Name)
-            and case.values
-            and all(isinstance(value, n.Literal) for value in case.values)
-        ):
+        is_literal = case.values and all(isinstance(value, n.Literal) for value in case.values)
+        if is_literal and isinstance(node.subject, n.Name):
             guards.trust(frame, node.subject)
         frame.resume(frame.fork() + falling)
         values += [frame.evaluate(case.body)] if frame.is_reachable else []
