@@ -30,10 +30,10 @@ def test_valid_code_has_no_fault_and_what_follows_it_is_read(path, text):
 @pytest.mark.parametrize(
     ("path", "template", "statement", "message"),
     [
-        ("A.java", JAVA, "a.trim(.size();", "`(` is never closed"),
+        ("A.java", JAVA, "a.trim(.size();", "`(` is unmatched"),
         ("A.java", JAVA, "a.size());", "`)` closes nothing"),
-        ("A.java", JAVA, 'log("done);', "a string is never closed"),
-        ("A.java", JAVA, "/* later", "a comment is never closed"),
+        ("A.java", JAVA, 'log("done);', "a string is unterminated"),
+        ("A.java", JAVA, "/* later", "a comment is unterminated"),
         ("A.java", JAVA, "int size = 1", "`;` is missing"),
         ("A.java", JAVA, "open()\n    close();", "`;` is missing"),
         ("A.java", JAVA, "int a = b // why\n    return;", "`;` is missing"),
@@ -42,14 +42,14 @@ def test_valid_code_has_no_fault_and_what_follows_it_is_read(path, text):
         ("A.java", JAVA, 'log("a" name);', "a value cannot follow a value"),
         ("A.java", JAVA, "if (a && ) { b(); }", "`)` cannot follow `&&`"),
         ("A.java", JAVA, "a(); else { b(); }", "`else` cannot follow `;`"),
-        ("a.go", GO, "a := b[1", "`[` is never closed"),
-        ("a.go", GO, "a := `text", "a string is never closed"),
+        ("a.go", GO, "a := b[1", "`[` is unmatched"),
+        ("a.go", GO, "a := `text", "a string is unterminated"),
         ("a.go", GO, "log(a,, b)", "`,` cannot follow `,`"),
         ("a.go", GO, 'log("a", b "c", d)', "`,` is missing"),
-        ("a.ts", SCRIPT, "log(`a ${b}, /[(]/);", "a string is never closed"),
+        ("a.ts", SCRIPT, "log(`a ${b}, /[(]/);", "a string is unterminated"),
         ("a.ts", SCRIPT, "log({ a: 1\n    b: 2 });", "`,` is missing"),
         ("a.ts", SCRIPT, "const a = b + ;", "`;` cannot follow `+`"),
-        ("a.tsx", SCRIPT, "return <p>it's <b>bold</p>;", "`<b>` is never closed"),
+        ("a.tsx", SCRIPT, "return <p>it's <b>bold</p>;", "`<b>` is unmatched"),
     ],
 )
 def test_a_mistake_below_a_gap_in_the_grammar_is_found(path, template, statement, message):

@@ -47,7 +47,6 @@ class Loss:
     check: Check
     kind: LossKind
     exposed: n.Node
-    way = property(lambda self: self.kind)  # ALIAS
 
     @cached_property
     def unchecked_use(self) -> n.Node | None:

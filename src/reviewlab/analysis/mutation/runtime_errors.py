@@ -6,8 +6,6 @@ from textwrap import dedent, indent
 
 from reviewlab.analysis.mutation.source import PythonSource
 
-__all__ = ["PythonSource"]
-
 _CONVERSIONS = ("str", "int", "float", "list", "tuple", "len")
 _OTHER_EXCEPTIONS = {
     "ValueError": "TypeError", "KeyError": "IndexError", "IndexError": "KeyError", "TypeError": "ValueError",

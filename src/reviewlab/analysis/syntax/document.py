@@ -59,8 +59,6 @@ class Definition:
         """The grammar's name for it, such as `record_declaration`."""
         return self.source.type
 
-    construct = grammar_type
-
     def has_part(self, field: str) -> bool:
         """Whether it has the part that the grammar calls `field`, such as `superclass`."""
         return self.source.child_by_field_name(field) is not None

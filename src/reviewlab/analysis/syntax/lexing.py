@@ -98,14 +98,14 @@ class _Lexer:
             self.skip_space()
             if not (found := self.token.match(self.text, self.at)):
                 if opener:
-                    raise SyntaxFault(opener.start, f"`{opener.text}` is never closed", opener.text)
+                    raise SyntaxFault(opener.start, f"`{opener.text}` is unmatched", opener.text)
                 return None
             may_be_literal = self.lexicon.has_templates_and_regexes and found[0][0] in "`/<" and found[0] != "/*"
             if may_be_literal and self.read_operand(wants_operand):
                 wants_operand = False
                 continue
             if found.lastgroup == "open":
-                raise SyntaxFault(self.at, f"a {'comment' if found[0] == '/*' else 'string'} is never closed")
+                raise SyntaxFault(self.at, f"a {'comment' if found[0] == '/*' else 'string'} is unterminated")
             before = self.tokens[-1].text if self.tokens else ""
             self.tokens.append(token := Token(found.lastgroup or "", found[0], self.at))
             self.at = found.end()
@@ -126,7 +126,7 @@ class _Lexer:
             while self.take(r"(?s)(?:\\.|\$(?!\{)|[^\\`$])*+\$?", "text").endswith("$") and self.read_braces():
                 pass
             if not self.take("`", "sign"):
-                raise SyntaxFault(start, "a string is never closed")
+                raise SyntaxFault(start, "a string is unterminated")
             return True
         may_be_jsx = is_wanted and self.lexicon.has_jsx and start not in self.not_jsx
         if may_be_jsx and not self.text.endswith(("<", "?."), 0, start):
@@ -170,12 +170,12 @@ class _Lexer:
             if not self.read_braces():
                 self.read_element()
         if end == ">":
-            raise _NotJsx if generic else SyntaxFault(start, f"`<{name}>` is never closed")
+            raise _NotJsx if generic else SyntaxFault(start, f"`<{name}>` is unmatched")
 
 
 def _check_pair(opener: Token | None, closer: Token) -> None:
     if opener and CLOSERS[opener.text] == closer.text:
         return
     if opener and (opener.text != "{" or closer.text == "}"):
-        raise SyntaxFault(opener.start, f"`{opener.text}` is never closed", opener.text)
+        raise SyntaxFault(opener.start, f"`{opener.text}` is unmatched", opener.text)
     raise SyntaxFault(closer.start, f"`{closer.text}` closes nothing", "([{"[")]}".index(closer.text)])

@@ -72,8 +72,6 @@ class Node:
         """The grammar's name for it, which tells apart what the neutral tree does not, such as a comprehension."""
         return self.source.type
 
-    construct = grammar_type
-
     @property
     def text(self) -> str:
         return (self.source.text or b"").decode(errors="replace")
@@ -304,7 +302,6 @@ class Switch(Node):
 
     subject: Node | None
     cases: list[SwitchCase]
-    arms = property(lambda self: self.cases)  # ALIAS
 
 
 @_node
@@ -324,7 +321,6 @@ class Try(Node):
     handlers: list[Handler]
     otherwise: Block | None = None
     finalizer: Block | None = None
-    cleanup = property(lambda self: self.finalizer)  # ALIAS
 
 
 @_node
@@ -342,7 +338,6 @@ class Jump(Node):
 
     kind: str
     value: Node | None = None
-    how = property(lambda self: self.kind)  # ALIAS
 
 
 @_node

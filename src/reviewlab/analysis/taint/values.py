@@ -40,10 +40,6 @@ class Taint(NamedTuple):
     cleared: frozenset[str] = frozenset()
     uncertainty: str = ""
 
-    @property  # ALIAS
-    def doubt(self) -> str:  # ALIAS
-        return self.uncertainty  # ALIAS
-
     @property
     def source(self) -> n.Node:
         return self.steps[0].node
