@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
+from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.languages.registry import LANGUAGE_NAMES
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function, Node
@@ -18,9 +19,6 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.rules.example import Example
 from reviewlab.rules.ruff import Lint, run_ruff
 from reviewlab.settings.schema import Policy
-
-if TYPE_CHECKING:
-    from reviewlab.analysis.compare.revision import Revision
 
 _MAX_SNIPPET = 70
 
@@ -62,7 +60,6 @@ class FileContext(FileComparison):
     def __init__(self, file: FileChange, language: Language | None, change_index: ChangeIndex, policy: Policy) -> None:
         super().__init__(file, language, change_index)
         self.policy = policy
-        self.elsewhere = change_index
 
     def find_new(self, find: Callable[[Function, ParsedFile], Iterable[Hit]]) -> Iterator[Hit]:
         """The hits of `find` in the changed functions, except those that were there before or moved in with code."""
@@ -142,7 +139,7 @@ def replace_node(version: ParsedFile, node: Node, replacement: str) -> Fix | Non
         return None
     original = version.lines[node.line - 1].removesuffix("\r")
     line = original.encode(errors="replace")
-    start, end = node.source.start_point[1], node.source.end_point[1]
+    start, end = node.columns
     return Fix(node.line, node.line, original, line[:start].decode() + replacement + line[end:].decode())
 
 
@@ -152,14 +149,11 @@ def quote(code: str | Node) -> str:
     return f"`{flat if len(flat) <= _MAX_SNIPPET else flat[: _MAX_SNIPPET - 3] + '...'}`"
 
 
-code = quote
-
-
 def quote_start(node: Node) -> str:
     """The quoted first line of a statement."""
     return quote(node.text.partition("\n")[0])
 
 
-def describe(revision: "Revision") -> str:
+def describe(revision: Revision) -> str:
     """The changed function, as the subject of a sentence."""
     return quote(revision.name) if revision.name else "This code"
