@@ -90,7 +90,7 @@ class SarifReviewer:
             cwe=result.cwe,
             reviewers=(self.name,),
             evidence=tuple(evidence),
-            fingerprint=fingerprint(result.rule_id, file.old_path or file.path, line),
+            fingerprint=fingerprint(result.rule_id, file.old_path or file.path, file.stabilise(line)),
         )  # fmt: skip
 
 

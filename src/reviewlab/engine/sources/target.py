@@ -9,9 +9,8 @@ from pathlib import Path
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.masked import MaskedTree
 from reviewlab.core.paths import is_source
-from reviewlab.core.project import Project
+from reviewlab.core.project import MaskedTree, Project
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.git import changes
 from reviewlab.git.changes import Exclusions, no_exclusions

@@ -167,7 +167,7 @@ class ListedFiles:
             return self._mark_unread(file, record)
         if not file.new_path and is_binary(old, file.path):
             return replace(file, binary=True)
-        return file.with_texts(decode(old) if file.old_path else None, decode(new) if file.new_path else None)
+        return file.with_contents(old if file.old_path else None, new if file.new_path else None)
 
     def _read_stored(self, record: object) -> bytes | None:
         """The new contents, if the checkout has them under any name."""
