@@ -60,9 +60,8 @@ def _report_blocking_findings(findings: Sequence[Finding], policy: Policy) -> It
         if finding.severity == "critical" and finding.debate == "disputed":
             yield Reason("dispute", f"reviewers dispute a critical finding in {finding.path}", (finding.path,))
     for severity in SEVERITIES:
-        if reaches(severity, policy.fail_on) and (
-            paths := [finding.path for finding in findings if finding.severity == severity]
-        ):
+        paths = [finding.path for finding in findings if finding.severity == severity]
+        if paths and reaches(severity, policy.fail_on):
             yield Reason("findings", count(len(paths), f"{severity} finding"), tuple(dict.fromkeys(paths)))
 
 

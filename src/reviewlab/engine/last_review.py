@@ -21,7 +21,7 @@ _MIN_PREFIX = 4
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class FileSnapshot:
     """A file's masked lines at one time, and the branch that was checked out. A line that a diff left out is None."""
 
     lines: Sequence[str | None]
@@ -60,10 +60,10 @@ def recall(root: Path) -> list[Finding] | None:
         return None
 
 
-def load_snapshots(root: Path) -> dict[str, Snapshot]:
+def load_snapshots(root: Path) -> dict[str, FileSnapshot]:
     """Loads each file that has a fix, as it was reviewed. Old records have none."""
     record = json.loads(_locate_record(root).read_bytes())
-    return {path: Snapshot(lines, record["branch"]) for path, lines in record.get("files", {}).items()}
+    return {path: FileSnapshot(lines, record["branch"]) for path, lines in record.get("files", {}).items()}
 
 
 def is_older_than_review(root: Path, path: str) -> bool:

@@ -97,11 +97,8 @@ def _expand_if_new(file: FileChange, excluded: Globs) -> FileChange:
 
 def _combine_results(file: FileChange, results: Mapping[str, ReviewerResult]) -> FileOutcome:
     def collect(texts: Callable[[ReviewerResult], Mapping[str, str]]) -> list[str]:
-        by_reviewer = {name: texts(result)[file.path] for name, result in results.items() if file.path in texts(result)}
-        return [
-            f"{name}: {message.removeprefix(f'{name} ')}" if len(results) > 1 else message
-            for name, message in by_reviewer.items()
-        ]
+        own = {name: texts(result)[file.path] for name, result in results.items() if file.path in texts(result)}
+        return [f"{name}: {why.removeprefix(f'{name} ')}" if len(results) > 1 else why for name, why in own.items()]
 
     if causes := collect(lambda result: result.failed):
         return FileOutcome(file, "failed", "; ".join(causes))

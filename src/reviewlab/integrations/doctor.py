@@ -39,6 +39,8 @@ from reviewlab.settings.schema import Policy, Settings
 
 _SMOKE_OUTPUT_TOKENS = 2000
 _ENDPOINT = "openai"
+OLDEST_GIT = (2, 25)
+_BROKEN_SAMPLES = {"a.py": "def f(:", "A.java": "class A {", "a.js": "f((", "a.ts": "f((", "a.go": "func ("}
 
 
 class Diagnosis(NamedTuple):
@@ -125,11 +127,6 @@ def _call_model(name: str, settings: Settings, timeout: float, cancellation: Can
     if problems := ["it was cut short"] if reply.cut_short else parse_reply(reply.text, schema).problems:
         return Diagnosis("error", name, f"{answered}, but not with a review: {problems[0]}. Choose another model.")
     return Diagnosis("ok", name, answered)
-
-
-OLDEST_GIT = (2, 25)
-
-_BROKEN_SAMPLES = {"a.py": "def f(:", "A.java": "class A {", "a.js": "f((", "a.ts": "f((", "a.go": "func ("}
 
 
 def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, timeout: float) -> Iterator[Diagnosis]:

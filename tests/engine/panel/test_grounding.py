@@ -9,7 +9,7 @@ from reviewlab.core.finding import Fix
 from reviewlab.reports.registry import FORMATS
 from tests.engine.panel.scene import AFTER, BEFORE, CART, FAULTY_LINE, claim, panel, reply
 
-MENDED = "    return total / (count_paid(items) or 1)"
+FIXED_LINE = "    return total / (count_paid(items) or 1)"
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def checked(server):
 def test_a_finding_rejects_and_carries_its_evidence_and_fix(shop, server):
     def citing(call):
         number = call.prompt.partition('] from "counting.py"')[0].rpartition("[E")[2]
-        said = reply(claim(body=f"It can be 0 [E{number}].", replacement=MENDED), claim(path="no\ud800"))
+        said = reply(claim(body=f"It can be 0 [E{number}].", replacement=FIXED_LINE), claim(path="no\ud800"))
         return f"Here it is:\n```json\n{json.dumps(said)}\n```"
 
     server.script = citing
@@ -34,7 +34,7 @@ def test_a_finding_rejects_and_carries_its_evidence_and_fix(shop, server):
     assert [(piece["path"], piece["start_line"], piece["end_line"]) for piece in finding["evidence"]][:1] == [
         ("counting.py", 1, 2)
     ]
-    assert finding["fix"] == {"start_line": 7, "end_line": 7, "original": FAULTY_LINE, "replacement": MENDED}
+    assert finding["fix"] == {"start_line": 7, "end_line": 7, "original": FAULTY_LINE, "replacement": FIXED_LINE}
     for name in FORMATS:
         run = shop.run("review", *panel("a"), "--format", name)
         assert run.returncode == 1 and "Division by zero" in run.stdout, run.stderr
@@ -99,15 +99,15 @@ def test_of_identical_lines_the_stated_one_is_meant_and_a_guess_is_flagged(check
     ("changes", "is_offered"),
     [
         ({"start_line": 9, "end_line": 9}, True),
-        ({"replacement": MENDED.strip()}, True),
+        ({"replacement": FIXED_LINE.strip()}, True),
         ({"start_line": 6}, False),
         ({"quote": "count_paid(items)", "replacement": "(count_paid(items) or 1)"}, False),
         ({"replacement": FAULTY_LINE}, False),
     ],
 )
 def test_a_fix_is_offered_only_where_its_lines_are_clear(checked, changes, is_offered):
-    [finding] = checked(claim(**{"replacement": MENDED} | changes)).findings
-    assert finding.fix == (Fix(7, 7, FAULTY_LINE, MENDED) if is_offered else None)
+    [finding] = checked(claim(**{"replacement": FIXED_LINE} | changes)).findings
+    assert finding.fix == (Fix(7, 7, FAULTY_LINE, FIXED_LINE) if is_offered else None)
 
 
 def test_a_fix_that_drops_other_code_gives_way_to_a_note(checked):

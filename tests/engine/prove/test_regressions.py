@@ -184,7 +184,7 @@ def test_an_old_test_follows_a_renamed_module(repo):
 
 
 @pytest.mark.heavy
-def test_a_dropped_test_that_cannot_follow_a_rename_is_left_to_a_person(repo):
+def test_a_dropped_test_that_cannot_follow_a_rename_escalates(repo):
     kept = "def test_nothing():\n    assert True\n"
     repo.commit({FILE: f"{kept}def test_empty():\n    assert __import__('stats').mean([]) == 0\n"})
     repo.write({"stats.py": None, "sums.py": UNGUARDED, FILE: kept})
@@ -216,7 +216,7 @@ def test_a_doctest_that_goes_with_its_function_is_minor(repo):
         ("__import__('time').sleep(600)", {"timeout_seconds": 8}, "raise timeout-seconds"),
     ],
 )
-def test_what_is_neither_a_pass_nor_a_failure_is_left_to_a_person(repo, fault, limits, told):
+def test_what_is_neither_a_pass_nor_a_failure_escalates(repo, fault, limits, told):
     repo.write({"stats.py": STATS.replace("return 0", f"return {fault}")})
     proven = prove(repo, limits=limits)
     assert proven.findings == []

@@ -75,7 +75,7 @@ def test_json_without_a_test_is_an_abstention_and_is_cached(repo, server):
     assert tried(repo, server, Answer(status=400)) == proven
 
 
-def test_a_model_that_fails_is_left_to_a_person(repo, server):
+def test_a_model_that_fails_escalates(repo, server):
     proven = tried(repo, server, Answer(status=401))
     assert proven.findings == [finding(2)]
     assert "left without a reproduction" in proven.failures[0]

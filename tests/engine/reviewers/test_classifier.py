@@ -70,7 +70,7 @@ def test_each_hunk_gets_one_call_and_at_most_one_label(server):
     assert not any("Zt7" in call.prompt or call.schema for call in server.calls)
 
 
-def test_a_long_hunk_is_read_in_full_and_gets_its_gravest_label(server):
+def test_a_long_hunk_is_read_in_full_and_gets_its_most_severe_label(server):
     server.script = lambda call: "vulnerability" if "v2999;" in call.prompt else "bug"
     [finding] = review(None, "".join(f"int v{n};\n" for n in range(3000))).findings
     assert (finding.category, finding.severity, finding.end_line) == ("vulnerability", "critical", 3000)

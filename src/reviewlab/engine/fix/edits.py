@@ -10,12 +10,12 @@ from reviewlab.core.hunks import CONTEXT_LINES
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import decode, split_lines
 from reviewlab.engine.fix.source import FileBytes, FixRefused
-from reviewlab.engine.last_review import Snapshot
+from reviewlab.engine.last_review import FileSnapshot
 from reviewlab.engine.prove.outlines import find_enclosing
 
 
 def relocate(
-    span: range, snapshot: Snapshot, source: FileBytes, branch: str | None, fixes: Iterable[Fix] = ()
+    span: range, snapshot: FileSnapshot, source: FileBytes, branch: str | None, fixes: Iterable[Fix] = ()
 ) -> range:
     """Finds where `span` of the snapshot is in the file now. Lines count from 0, and any of `fixes` may be applied.
 

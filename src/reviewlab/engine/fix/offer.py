@@ -12,7 +12,7 @@ from reviewlab.engine.fix.dropped_code import describe_loss
 from reviewlab.engine.fix.edits import FixedFile, LocatedFix, group_by_file, make_edit, relocate
 from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
 from reviewlab.engine.fix.undo import write_fixes
-from reviewlab.engine.last_review import Snapshot, finding_named, is_older_than_review, load_snapshots, recall
+from reviewlab.engine.last_review import FileSnapshot, finding_named, is_older_than_review, load_snapshots, recall
 from reviewlab.engine.policy import settings_in
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
@@ -82,7 +82,7 @@ def _prepare_edits(
                 sources[finding.path] = FileBytes.read(root, finding.path)
             source = sources[finding.path]
             if finding.path not in snapshots and is_older_than_review(root, finding.path):
-                snapshots[finding.path] = Snapshot(source.masked_lines, branch)
+                snapshots[finding.path] = FileSnapshot(source.masked_lines, branch)
             if finding.reviewers != ("builtin",) and (loss := describe_loss(finding)):
                 raise FixRefused(loss)
             edit = make_edit(finding, source, _locate(finding, findings, snapshots.get(finding.path), source, branch))
@@ -94,7 +94,7 @@ def _prepare_edits(
 
 
 def _locate(
-    finding: Finding, findings: Sequence[Finding], snapshot: Snapshot | None, source: FileBytes, branch: str | None
+    finding: Finding, findings: Sequence[Finding], snapshot: FileSnapshot | None, source: FileBytes, branch: str | None
 ) -> range:
     if not (fix := finding.fix):
         raise FixRefused("the finding has no fix")

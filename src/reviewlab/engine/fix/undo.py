@@ -10,7 +10,7 @@ from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.text import decode_path
 from reviewlab.engine.fix.edits import FixedFile, relocate
 from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
-from reviewlab.engine.last_review import Snapshot, hash_repository_path
+from reviewlab.engine.last_review import FileSnapshot, hash_repository_path
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.atomic import open_replacement, write_atomically
 from reviewlab.runtime.folders import data_folder
@@ -25,7 +25,7 @@ class _UndoRecord:
 
     path: str
     digest_before: str
-    fixed: Snapshot
+    fixed: FileSnapshot
     edits: list[tuple[int, list[str], list[str]]]
 
 
@@ -69,7 +69,7 @@ def _make_record(fixed_file: FixedFile, branch: str | None) -> _UndoRecord:
         (fixed_file.locate(edit) - 1, list(edit.lines), old[edit.span.start : edit.span.stop])
         for edit in sorted(fixed_file.edits, key=lambda edit: edit.span.start)
     ]
-    fixed = Snapshot(FileBytes(fixed_file.path, fixed_file.data).masked_lines, branch)
+    fixed = FileSnapshot(FileBytes(fixed_file.path, fixed_file.data).masked_lines, branch)
     return _UndoRecord(fixed_file.path, sha256(fixed_file.source.data).hexdigest(), fixed, edits)
 
 
@@ -102,7 +102,9 @@ def _load(root: Path) -> list[list[_UndoRecord]]:
     try:
         record = json.loads((path := _locate_record(root)).read_bytes())
         check_format_version(record["format"], FORMAT, path)
-        return [[_UndoRecord(**file | {"fixed": Snapshot(**file["fixed"])}) for file in run] for run in record["runs"]]
+        return [
+            [_UndoRecord(**file | {"fixed": FileSnapshot(**file["fixed"])}) for file in run] for run in record["runs"]
+        ]
     except FileNotFoundError:
         return []
     except (ValueError, KeyError, TypeError) as error:

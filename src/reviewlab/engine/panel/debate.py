@@ -26,6 +26,15 @@ MAX_REPORTS_PER_CALL = 8
 _LINES_AROUND = 20
 _MAX_REASON = 600
 _HEADING_TOKENS = 50
+DOUBTFUL_BELOW = 0.7
+# A refutation takes both sides: an objection alone leaves a finding disputed.
+_RESULTS: dict[str, Literal["upheld", "disputed", "refuted"]] = {
+    "agree": "upheld", "disagree": "disputed", "maintain": "disputed", "withdraw": "refuted",
+}  # fmt: skip
+_VERBS = {
+    "agree": "agrees", "disagree": "objects", "unsure": "cannot tell", "maintain": "answers", "withdraw": "withdraws",
+}  # fmt: skip
+_HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report's author"}
 
 
 class DebateVerdict(NamedTuple):
@@ -46,9 +55,8 @@ class Role(NamedTuple):
     def shape(self) -> ReplySchema[DebateVerdict]:
         # The reason comes first, so that a model has thought before it votes.
         votes = {"type": "string", "enum": list(self.votes)}
-        return ReplySchema(
-            "verdicts", {"id": {"type": "integer"}, "reason": {"type": "string"}, "verdict": votes}, self._read
-        )
+        fields = {"id": {"type": "integer"}, "reason": {"type": "string"}, "verdict": votes}
+        return ReplySchema("verdicts", fields, self._read)
 
     def _read(self, item: Mapping[str, object]) -> DebateVerdict:
         vote = choice_field(item, "verdict", {vote: vote for vote in self.votes})
@@ -84,9 +92,8 @@ class Debater:
 
     def prepare(self, finding: Finding, exchange: Sequence[tuple[str, str]]) -> DebatedFinding:
         text = truncate(f"{finding.title}\n{finding.body}", self._room // 8)
-        return DebatedFinding(
-            finding, text, [(heading, truncate(statements, self._room // 16)) for heading, statements in exchange]
-        )
+        exchange = [(heading, truncate(statement, self._room // 16)) for heading, statement in exchange]
+        return DebatedFinding(finding, text, exchange)
 
     def judge(self, reports: Sequence[DebatedFinding]) -> list[DebateVerdict | ModelError | None]:
         """Returns for each report a verdict, the call's failure, or None for an abstention."""
@@ -95,47 +102,38 @@ class Debater:
 
     def _split_into_calls(self, reports: Sequence[DebatedFinding]) -> Iterator[list[DebatedFinding]]:
         group: list[DebatedFinding] = []
-        for prepare in reports:
-            size = sum(member.tokens for member in (*group, prepare)) + sum(
-                part.tokens for part in self._select_parts([*group, prepare])
-            )
+        for report in reports:
+            larger = [*group, report]
+            size = sum(member.tokens for member in larger) + sum(part.tokens for part in self._select_parts(larger))
             if group and (len(group) == MAX_REPORTS_PER_CALL or size > self._room * DIFF_SHARE):
                 yield group
                 group = []
-            group.append(prepare)
+            group.append(report)
         yield group
 
     def _judge_together(self, reports: Sequence[DebatedFinding]) -> list[DebateVerdict | ModelError | None]:
-        cited = [piece for prepare in reports for piece in prepare.finding.evidence if piece.path]
-        room = self._room - sum(prepare.tokens for prepare in reports)
+        cited = [piece for report in reports for piece in report.finding.evidence if piece.path]
+        room = self._room - sum(report.tokens for report in reports)
         effort = EFFORTS[self._pool.options.effort]
         batch = build_batch(self._select_parts(reports), self._context, effort, room, cited)
         numbers = range(1, len(reports) + 1)
 
         def list_missing(verdicts: Sequence[DebateVerdict]) -> list[str]:
-            return [
-                f"it has no verdict on report {number}"
-                for number in numbers
-                if all(verdict.id != number for verdict in verdicts)
-            ]
+            answered = {verdict.id for verdict in verdicts}
+            return [f"it has no verdict on report {number}" for number in numbers if number not in answered]
 
         prompt = render("debate", batch=batch, reports=reports)
         answer = self._client.ask(Question(self._system, prompt, self._role.shape, list_missing, is_optional=True))
         if answer.failure:
             return [answer.failure] * len(reports)
-        verdicts = {
-            verdict.id: verdict._replace(reason=batch.expand_citations(verdict.reason)) for verdict in answer.items
-        }
+        verdicts = {item.id: item._replace(reason=batch.expand_citations(item.reason)) for item in answer.items}
         return [verdicts.get(number) for number in numbers]
 
     def _select_parts(self, reports: Sequence[DebatedFinding]) -> list[FilePart]:
         rows: dict[str, dict[tuple[int, int], Row]] = defaultdict(dict)
-        for finding in (prepare.finding for prepare in reports):
+        for finding in (report.finding for report in reports):
             rows[finding.path] |= _select_nearby_rows(finding, self._context.listings[finding.path], self._room // 3)
-        return [
-            FilePart(self._context.listings[path], [by_position[at] for at in sorted(by_position)])
-            for path, by_position in rows.items()
-        ]
+        return [FilePart(self._context.listings[path], [own[at] for at in sorted(own)]) for path, own in rows.items()]
 
 
 def _select_nearby_rows(finding: Finding, listing: Listing, room: int) -> dict[tuple[int, int], Row]:
@@ -158,18 +156,6 @@ def _select_nearby_rows(finding: Finding, listing: Listing, room: int) -> dict[t
     return chosen
 
 
-DOUBTFUL_BELOW = 0.7
-
-# A refutation takes both sides: an objection alone leaves a finding disputed.
-_RESULTS: dict[str, Literal["upheld", "disputed", "refuted"]] = {
-    "agree": "upheld", "disagree": "disputed", "maintain": "disputed", "withdraw": "refuted",
-}  # fmt: skip
-_VERBS = {
-    "agree": "agrees", "disagree": "objects", "unsure": "cannot tell", "maintain": "answers", "withdraw": "withdraws",
-}  # fmt: skip
-_HEADINGS = {"disagree": "The objection", "maintain": "The answer of the report's author"}
-
-
 @dataclass
 class Dispute:
     """The state of the debate on one finding."""
@@ -183,6 +169,10 @@ class Dispute:
     @property
     def last_vote(self) -> str | None:
         return self.statements[-1][1].vote if self.statements else None
+
+    @property
+    def last_exchange(self) -> list[tuple[str, str]]:
+        return [(_HEADINGS[verdict.vote], verdict.reason) for _, verdict in self.statements[-2:]]
 
     def get_speaker(self, role: Role) -> str:
         return self.challenger if role is CHALLENGE else self.finding.reviewers[0]
@@ -244,12 +234,7 @@ def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, context
 
 
 def _collect_verdicts(name: str, debater: Debater, disputes: Sequence[Dispute]) -> None:
-    reports = [
-        debater.prepare(
-            dispute.finding, [(_HEADINGS[verdict.vote], verdict.reason) for _, verdict in dispute.statements[-2:]]
-        )
-        for dispute in disputes
-    ]
+    reports = [debater.prepare(dispute.finding, dispute.last_exchange) for dispute in disputes]
     for dispute, verdict in zip(disputes, debater.judge(reports), strict=True):
         if isinstance(verdict, ModelError):
             dispute.failure = verdict

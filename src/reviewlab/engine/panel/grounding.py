@@ -22,6 +22,12 @@ _FENCE = re.compile(r"\A\s*(?:```[^\n`]*\n|`+)|`+\s*\Z")
 _ELLIPSIS = re.compile(r"(?:\.{3,}|…)(?:[)\]};:]*\Z)?")
 _SHORTEST_PIECE = 4
 _MAX_ELIDED = 400
+RULE = "model"
+_MAX_STATED_LINES = 30  # beyond which a range says nothing of where the fault is
+_SHORTEST_MOVABLE_QUOTE = 4
+_MAX_QUOTE = 1000
+_MAX_EVIDENCE = 4
+_SIDES: tuple[Side, ...] = ("new", "old")
 
 
 class QuoteMatch(NamedTuple):
@@ -56,9 +62,8 @@ class QuoteFinder:
 
     def locations(self, quote: str) -> list[QuoteMatch]:
         """Returns every occurrence of the most literal variant of `quote` that occurs at all."""
-        variants = list(
-            filter(None, map(remove_whitespace, self._list_variants(printable(quote.replace("\r\n", "\n")))))
-        )
+        quote = printable(quote.replace("\r\n", "\n"))
+        variants = list(filter(None, map(remove_whitespace, self._list_variants(quote))))
         for pattern in filter(None, [*map(re.escape, variants), *map(_make_elision_pattern, variants)]):
             if found := [self._make_match(*match.span()) for match in re.finditer(pattern, self._text)]:
                 return found
@@ -78,22 +83,12 @@ class QuoteFinder:
         return QuoteMatch(self._side, first, last, before, after)
 
 
-RULE = "model"
-
-_MAX_STATED_LINES = 30  # beyond which a range says nothing of where the fault is
-_SHORTEST_MOVABLE_QUOTE = 4
-_MAX_QUOTE = 1000
-_MAX_EVIDENCE = 4
-_SIDES: tuple[Side, ...] = ("new", "old")
-
-
 class ClaimGrounder:
     """Checks claims against the change as the models saw it."""
 
     def __init__(self, listings: Mapping[str, Listing]) -> None:
-        self._listings = {
-            listing.file.old_path: listing for listing in listings.values() if listing.file.old_path
-        } | dict(listings)
+        by_old_path = {listing.file.old_path: listing for listing in listings.values() if listing.file.old_path}
+        self._listings = by_old_path | dict(listings)
         self._finders: dict[tuple[str, Side], QuoteFinder] = {}
 
     def check(self, claim: ModelClaim, batch: Batch, reviewer: str) -> Finding | Withheld:
@@ -102,20 +97,14 @@ class ClaimGrounder:
             return Withheld(unverified, "the file is not among those that were reviewed")
         unverified = replace(unverified, path=listing.path)
         if not (locations := list(self._locate_quote(claim, listing))):
-            return Withheld(
-                unverified, "the quoted code is not in the file" if claim.quote.strip() else "it quotes no code"
-            )
+            why = "the quoted code is not in the file" if claim.quote.strip() else "it quotes no code"
+            return Withheld(unverified, why)
         # Code that stands where the model says is what it means, even if a changed line elsewhere looks the same.
         intended = [location for location in locations if _is_as_stated(location, claim)] or locations
-        if not (
-            touched := [
-                location for location in intended if _list_changed_lines(listing.file, _choose_range(location, claim))
-            ]
-        ):
+        touched = [match for match in intended if _list_changed_lines(listing.file, _choose_range(match, claim))]
+        if not touched:
             return Withheld(unverified, "the change does not touch these lines")
-        location = min(
-            touched, key=lambda candidate: (candidate.side != claim.side, abs(candidate.start - claim.start_line))
-        )
+        location = min(touched, key=lambda match: (match.side != claim.side, abs(match.start - claim.start_line)))
         is_a_guess = not _is_as_stated(location, claim) and sum(other.side == location.side for other in touched) > 1
         return withhold_lossy_fix(_anchor_finding(unverified, claim, batch, listing, location, is_a_guess=is_a_guess))
 
@@ -161,11 +150,8 @@ def _cap_severity(claim: ModelClaim) -> Severity:
 
 def _is_as_stated(location: QuoteMatch, claim: ModelClaim) -> bool:
     is_narrow = claim.end_line - claim.start_line < max(_MAX_STATED_LINES, location.end - location.start + 1)
-    return (
-        is_narrow
-        and location.side == claim.side
-        and claim.start_line <= location.start <= location.end <= claim.end_line
-    )
+    is_inside = claim.start_line <= location.start <= location.end <= claim.end_line
+    return is_narrow and is_inside and location.side == claim.side
 
 
 def _choose_range(location: QuoteMatch, claim: ModelClaim) -> QuoteMatch:
@@ -211,28 +197,20 @@ def _select_evidence(claim: ModelClaim, batch: Batch, listing: Listing, location
     words = set(re.findall(r"\w+", text))
     named = [piece for piece in batch.evidence if words.intersection(re.findall(r"(\w+)`", piece.note)[-1:])]
     line = location.start if location.side == "new" else listing.file.new_line_at(location.start)
-    around = [
-        body
-        for body in batch.bodies
-        if body.path == listing.path and (body.start_line or 0) <= line <= (body.end_line or 0)
-    ]
+    bodies = (body for body in batch.bodies if body.path == listing.path)
+    around = [body for body in bodies if (body.start_line or 0) <= line <= (body.end_line or 0)]
     return list(dict.fromkeys([*(batch.list_cited(text) or named), *around]))[:_MAX_EVIDENCE]
 
 
 def _make_fix(claim: ModelClaim, listing: Listing, location: QuoteMatch) -> Fix | None:
     """Turns the replacement into a fix, unless it is unclear which lines it replaces."""
-    if (
-        not claim.replacement
-        or location.side == "old"
-        or location.end - location.start != claim.end_line - claim.start_line
-    ):
+    is_same_length = location.end - location.start == claim.end_line - claim.start_line
+    if not claim.replacement or location.side == "old" or not is_same_length:
         return None
     span = slice(location.start - 1, location.end)
     original, lines = listing.file.unmasked.lines("new")[span], split_lines(claim.replacement)
     compact = remove_whitespace(claim.replacement)
-    is_altered = (
-        original != listing.lines["new"][span] or MASK in compact or any(printable(line) != line for line in lines)
-    )
+    is_altered = original != listing.lines["new"][span] or MASK in compact or list(map(printable, lines)) != lines
     if is_altered or location.before not in compact or location.after not in compact:
         return None
     indent = original[0][: len(original[0]) - len(original[0].lstrip())]

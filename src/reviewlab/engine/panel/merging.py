@@ -27,9 +27,7 @@ def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) 
     groups: list[list[Finding]] = []
     # The groups that have a finding in each stretch of a file, by their first reviewer.
     nearby: dict[_Bucket, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for finding in sorted(
-        findings, key=lambda finding: (_get_author(finding) in models, _get_author(finding), finding.start_line)
-    ):
+    for finding in sorted(findings, key=lambda one: (_get_author(one) in models, _get_author(one), one.start_line)):
         file, author = change.by_path[finding.path], _get_author(finding)
         own = list(_list_buckets(finding, file))
         buckets = [nearby[path, other, side, at] for path, side, other, at in own]
@@ -61,9 +59,8 @@ def _belongs(finding: Finding, group: Sequence[Finding], file: FileChange, model
     # One reviewer that says the same of two neighbouring lines means two faults.
     if own and (_get_author(finding) not in models or all(_measure_distance(finding, member, file) for member in own)):
         return False
-    return any(
-        _measure_distance(finding, member, file) <= NEARBY_LINES and _is_same_claim(finding, member) for member in group
-    )
+    near = (member for member in group if _measure_distance(finding, member, file) <= NEARBY_LINES)
+    return any(_is_same_claim(finding, member) for member in near)
 
 
 def _is_same_claim(one: Finding, other: Finding) -> bool:
@@ -86,25 +83,17 @@ def _merge_group(group: Sequence[Finding], models: Collection[str]) -> Finding:
     if len(group) == 1:
         return group[0]
     by_severity = sorted(group, key=lambda finding: (SEVERITIES.index(finding.severity), -finding.confidence))
-    tools = sorted(
-        (finding for finding in group if _get_author(finding) not in models),
-        key=lambda finding: _get_author(finding) != "builtin",
-    )
-    primary = (tools or by_severity)[0]
-    others = {
-        _get_author(finding): finding for finding in reversed(by_severity) if finding.reviewers != primary.reviewers
-    }
-    confidences = [
-        max(finding.confidence for finding in group if _get_author(finding) == name)
-        for name in (_get_author(primary), *others)
-    ]
+    tools = [finding for finding in group if _get_author(finding) not in models]
+    primary = min(tools, key=lambda finding: _get_author(finding) != "builtin", default=by_severity[0])
+    others = {_get_author(other): other for other in reversed(by_severity) if other.reviewers != primary.reviewers}
+    names = _get_author(primary), *others
+    confidences = [max(finding.confidence for finding in group if _get_author(finding) == name) for name in names]
+    combined = round(min(1 - prod(1 - confidence for confidence in confidences), _MAX_CONFIDENCE), 3)
     remarks = [Evidence(f"{name} says: {_summarize(finding, primary)}") for name, finding in sorted(others.items())]
     return replace(
         primary,
         severity=by_severity[0].severity,
-        confidence=max(
-            *confidences, round(min(1 - prod(1 - confidence for confidence in confidences), _MAX_CONFIDENCE), 3)
-        ),
+        confidence=max(*confidences, combined),
         reviewers=(_get_author(primary), *sorted(others)),
         evidence=(*dict.fromkeys(piece for finding in (primary, *group) for piece in finding.evidence), *remarks),
         fix=next((finding.fix for finding in (primary, *by_severity) if finding.fix), None),

@@ -56,11 +56,8 @@ class RootCause:
     @property
     def proof(self) -> Proof:
         failure = self.cases[0].regression.failure
-        return Proof(
-            "behaviour_changed" if self.is_intended else "proven",
-            self.tests[0],
-            summarize_failure(failure) if failure else "",
-        )
+        output = summarize_failure(failure) if failure else ""
+        return Proof("behaviour_changed" if self.is_intended else "proven", self.tests[0], output)
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -89,11 +86,8 @@ def group_by_cause(
 def _extract_signals(regression: Regression, text: str | None) -> FailureSignals:
     test, failure = regression.test, regression.failure
     source = read_function(test.file or "", text, get_function_name(test.id))
-    return FailureSignals.of(
-        strip_parameters(test.id),
-        parse_traceback(failure.output) if failure else [],
-        source + (failure.message if failure else ""),
-    )
+    frames, message = (parse_traceback(failure.output), failure.message) if failure else ([], "")
+    return FailureSignals.of(strip_parameters(test.id), frames, source + message)
 
 
 def find_matching_finding(cause: RootCause, findings: Sequence[Finding]) -> Finding | None:
@@ -131,11 +125,9 @@ def attach_proof(finding: Finding, cause: RootCause) -> Finding:
 def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
     block, rule = cause.block, "behaviour-changed" if cause.is_intended else "test-regression"
     first, last = _narrow_lines(cause)
-    guess = (
-        ""
-        if cause.is_traced or is_only_block
-        else " Nothing in the failure points at a line, so this place is a guess."
-    )
+    is_certain = cause.is_traced or is_only_block
+    guess = "" if is_certain else " Nothing in the failure points at a line, so this place is a guess."
+    identity = strip_parameters(min(cause.tests)), *(row.mark + row.text for row in block.rows)
     return Finding(
         path=block.file.path,
         side=block.side,
@@ -152,12 +144,7 @@ def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
         reviewers=(REVIEWER,),
         evidence=cause.evidence,
         proof=cause.proof,
-        fingerprint=fingerprint(
-            rule,
-            block.file.old_path or block.file.path,
-            strip_parameters(min(cause.tests)),
-            *(row.mark + row.text for row in block.rows),
-        ),
+        fingerprint=fingerprint(rule, block.file.old_path or block.file.path, *identity),
     )
 
 

@@ -60,11 +60,8 @@ class ChangedBlock:
     @cached_property
     def definitions(self) -> list[Definition]:
         text = self.file.text(self.side)
-        return list(
-            dict.fromkeys(
-                definition for line in self.lines for definition in find_enclosing(self.file.path, text, line)
-            )
-        )
+        found = (definition for line in self.lines for definition in find_enclosing(self.file.path, text, line))
+        return list(dict.fromkeys(found))
 
     @cached_property
     def names(self) -> set[str]:
@@ -79,13 +76,12 @@ class ChangedBlock:
         here = [(1 / depth, frame.line) for depth, frame in enumerate(signals.frames, 1) if frame.is_in(self.file.path)]
         own = {definition.name for definition in self.definitions if definition.name}
         functions = {definition.name for definition in self.definitions if definition.kind != "class"}
-        stem = self.file.path.rpartition("/")[2].partition(".")[0]
+        names = {*own, self.file.path.rpartition("/")[2].partition(".")[0]}
         return (
             max((weight for weight, line in here if self.overlaps("new", line, line)), default=0),
             max((weight for weight, line in here if self.is_logic and self._shares_function(line)), default=0),
             self.is_logic * len(functions & signals.names),
-            self.is_logic
-            * (bool(here) + len({*own, stem} & signals.names) + len(_split_names({*own, stem}) & signals.words)),
+            self.is_logic * (bool(here) + len(names & signals.names) + len(_split_names(names) & signals.words)),
         )
 
     def score_plausibility(self, signals: FailureSignals) -> tuple[bool, bool, bool, int]:
@@ -94,11 +90,8 @@ class ChangedBlock:
         return not is_prose(self.file.path), self.is_logic, is_source(self.file.path), shared
 
     def _shares_function(self, line: int) -> bool:
-        functions = [
-            definition
-            for definition in find_enclosing(self.file.path, self.file.after, line)
-            if definition.kind == "function"
-        ]
+        enclosing = find_enclosing(self.file.path, self.file.after, line)
+        functions = (definition for definition in enclosing if definition.kind == "function")
         return any(function.line <= self.rows[0].new <= function.end_line + 1 for function in functions)
 
 

@@ -12,26 +12,13 @@ class MovedCode:
     """The modules and definitions that a change moves. `code` is the change without its tests."""
 
     def __init__(self, code: Sequence[FileChange]) -> None:
-        lost = [
-            (file.old_path, name)
-            for file in code
-            if file.old_path
-            for name in _list_names(file, "old") - _list_kept_names(file)
-        ]
-        gained = [
-            (file.new_path, name)
-            for file in code
-            if file.new_path
-            for name in _list_names(file, "new") - _list_kept_names(file)
-        ]
+        lost = [(file.old_path, name) for file in code if file.old_path for name in _list_changed_names(file, "old")]
+        gained = [(file.new_path, name) for file in code if file.new_path for name in _list_changed_names(file, "new")]
         destinations = {name: [path for path, gained_name in gained if gained_name == name] for _, name in lost}
         self.names = {name for name, paths in destinations.items() if paths}
         self._definitions = {(path, name): destinations[name][0] for path, name in lost if len(destinations[name]) == 1}
-        self.files = {
-            file.old_path: file.new_path
-            for file in code
-            if file.status == "renamed" and file.old_path and file.new_path
-        }
+        renamed = (file for file in code if file.status == "renamed")
+        self.files = {file.old_path: file.new_path for file in renamed if file.old_path and file.new_path}
         # Git sees no rename in a file that was also much edited.
         for path in (file.old_path for file in code if file.old_path and not file.new_path):
             if len(targets := {new for (old, _), new in self._definitions.items() if old == path}) == 1:
@@ -40,9 +27,8 @@ class MovedCode:
     def update_old_tests(self, project: Project, paths: Sequence[str]) -> Tree:
         """The base, with the imports in `paths` brought up to date. Each line keeps its number."""
         texts = {path: project.base.read(path) for path in paths if path.endswith(".py")}
-        updated = {
-            path: self._update_imports(text) for path, text in texts.items() if text and (self.files or self.names)
-        }
+        has_moves = self.files or self.names
+        updated = {path: self._update_imports(text) for path, text in texts.items() if text and has_moves}
         return TextTree({path: text for path, text in updated.items() if text != texts[path]}, project.base)
 
     def _update_imports(self, text: str) -> str:
@@ -69,38 +55,31 @@ class MovedCode:
         for alias in statement.names:
             bound = alias.asname or alias.name
             if isinstance(statement, ast.Import):
-                new = self._find_new_module(alias.name)
+                new = self._find_module(alias.name)
                 yield f"import {new} as {bound}" if new and "." not in bound else ""
             elif statement.level or not statement.module:
                 yield ""
-            elif destination := self._find_new_definition(statement.module, alias.name) or self._find_new_module(
-                statement.module
-            ):
-                yield f"from {destination} import {ast.unparse(alias)}"
+            elif module := self._find_definition(statement.module, alias.name) or self._find_module(statement.module):
+                yield f"from {module} import {ast.unparse(alias)}"
             else:
-                new = self._find_new_module(f"{statement.module}.{alias.name}")
+                new = self._find_module(f"{statement.module}.{alias.name}")
                 yield f"import {new} as {bound}" if new else ""
 
-    def _find_new_module(self, module: str) -> str:
+    def _find_module(self, module: str) -> str:
         return next(filter(None, (_rename_module(module, old, new) for old, new in self.files.items())), "")
 
-    def _find_new_definition(self, module: str, name: str) -> str:
+    def _find_definition(self, module: str, name: str) -> str:
         destinations = (
             _rename_module(module, old, new) for (old, moved), new in self._definitions.items() if moved == name
         )
         return next(filter(None, destinations), "")
 
 
-def _list_names(file: FileChange, side: Side) -> set[str]:
-    return {
-        definition.name
-        for definition in parse_outline(file.path, file.text(side))
-        if definition.name and not definition.owner
-    }
-
-
-def _list_kept_names(file: FileChange) -> set[str]:
-    return _list_names(file, "old") & _list_names(file, "new") if file.old_path == file.new_path else set()
+def _list_changed_names(file: FileChange, side: Side) -> set[str]:
+    """The top-level names on one side of a file, without those that it keeps in place."""
+    outlines = (parse_outline(file.path, file.text("old")), parse_outline(file.path, file.text("new")))
+    old, new = ({entry.name for entry in outline if entry.name and not entry.owner} for outline in outlines)
+    return (old if side == "old" else new) - (old & new if file.old_path == file.new_path else set())
 
 
 def _format_single_import(statement: ast.Import | ast.ImportFrom, alias: ast.alias) -> str:

@@ -1,13 +1,13 @@
-"""`review --prove`, from top to bottom."""
+"""The prove stage: runs the base's tests on the new code, then tries to reproduce each bug finding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.paths import is_source
-from reviewlab.core.project import TextTree, Tree
+from reviewlab.core.project import TextTree
 from reviewlab.core.text import count, some, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
@@ -34,23 +34,18 @@ class Prover:
             raise ReviewlabError(
                 "--prove needs the whole project, not only a diff", "Run it in the project's repository."
             )
-        self._target = target
-        files = {*target.unmasked_project.base.blob_ids(), *target.unmasked_project.head.blob_ids()}
+        self._target, self._change, self._project = target, target.unmasked_change, target.unmasked_project
+        files = {*self._project.base.blob_ids(), *self._project.head.blob_ids()}
         self._runner = open_runner(target.repository.root, files, settings, request)
 
     def prove(self, findings: Sequence[Finding], models: "ModelPool | None") -> ProofResult:
         """Adds proofs and regressions to finalized findings, and finalizes the result."""
         # A proof on a dismissed finding would be dismissed with it.
-        remaining, dismissed, _ = apply_dismissals(
-            findings, self._target.unmasked_change, self._target.unmasked_project
-        )
+        remaining, dismissed, _ = apply_dismissals(findings, self._change, self._project)
         result = ProofResult(remaining)
         with span("prove") as current_span:
-            if (
-                obstacle := "the review was interrupted"
-                if models and models.interrupted
-                else self._explain_partial_diff()
-            ):
+            is_interrupted = models and models.interrupted
+            if obstacle := "the review was interrupted" if is_interrupted else self._explain_partial_diff():
                 result.failures.append(f"no test was run: {obstacle}")
             else:
                 self._run_old_tests(result)
@@ -60,7 +55,7 @@ class Prover:
                 current_span.fail("incomplete")
         if not self._runner.sandbox.is_isolated:
             result.notes.append("The tests ran with no sandbox.")
-        scrubber = Scrubber(self._target.unmasked_change, self._target.unmasked_project)
+        scrubber = Scrubber(self._change, self._project)
         return ProofResult(
             finalize_findings([*result.findings, *(dismissal.finding for dismissal in dismissed)], scrubber),
             list(map(scrubber.scrub_output, result.notes)),
@@ -69,21 +64,21 @@ class Prover:
 
     def _explain_partial_diff(self) -> str:
         """Says why a supplied diff cannot be tested, if it does not give every changed file whole."""
-        paths = [file.path for file in self._target.unmasked_change.files if not file.whole or file.kind != "file"]
-        if not (paths and isinstance(self._target.unmasked_project.head, TextTree)):
+        paths = [file.path for file in self._change.files if not file.whole or file.kind != "file"]
+        if not (paths and isinstance(self._project.head, TextTree)):
             return ""
         return f"the diff does not give all of {some(paths)} here; apply it, and review the working tree"
 
     def _run_old_tests(self, result: ProofResult) -> None:
-        files = self._target.unmasked_change.files
+        files = self._change.files
         code = [file for file in files if not all(map(self._runner.is_test, file.paths))]
         tests = [file for file in files if any(map(self._runner.is_test, file.paths))]
         if not files:
             result.notes.append("No test was run, since nothing has changed.")
             return
-        comparison = TestComparison()
+        comparison = TestComparison(self._runner, self._project)
         try:
-            comparison = run_baseline(self._runner, self._target.unmasked_project)
+            run_baseline(comparison)
             self._compare_and_report(result, comparison, code, tests)
         except InconclusiveRun as error:
             comparison.failures.append(str(error))
@@ -91,26 +86,23 @@ class Prover:
         result.failures += comparison.failures
 
     def _compare_and_report(
-        self, result: ProofResult, comparison: TestComparison, code: Sequence[FileChange], tests: Sequence[FileChange]
+        self, result: ProofResult, comparison: TestComparison, code: list[FileChange], tests: list[FileChange]
     ) -> None:
-        runner, change, project = self._runner, self._target.unmasked_change, self._target.unmasked_project
         if code:
             # A test that the change keeps as it is must still import what it did.
             moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
-            compare(runner, project, moves.update_old_tests(project, edited), moves, comparison)
+            compare(comparison, moves.update_old_tests(self._project, edited), moves)
         else:
             comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
-        own = run_own_tests(runner, project, are_edited=bool(tests), has_regressions=bool(comparison.regressions))
-        self._report(result, classify_regressions(runner, change, project, comparison, own), code)
+        own = run_own_tests(comparison, are_edited=bool(tests))
+        self._report(result, classify_regressions(comparison, self._change, own), code)
         if own and tests:
-            broken = find_broken_by_edits(runner, project, comparison, own)
+            broken = find_broken_by_edits(comparison, own)
             self._report(result, dict.fromkeys(broken, RegressionKind.EDITED_TO_FAIL), tests)
 
-    def _report(
-        self, result: ProofResult, kinds: Mapping[Regression, RegressionKind], files: Sequence[FileChange]
-    ) -> None:
+    def _report(self, result: ProofResult, kinds: dict[Regression, RegressionKind], files: list[FileChange]) -> None:
         blocks = [block for file in files for block in split_blocks(file)]
-        for cause in group_by_cause(kinds, blocks, self._target.unmasked_project.base):
+        for cause in group_by_cause(kinds, blocks, self._project.base):
             if not cause.is_traced and (others := self._list_other_changes()):
                 if not cause.is_intended:
                     result.failures.append(
@@ -124,14 +116,11 @@ class Prover:
 
     def _list_other_changes(self) -> list[str]:
         """The source that differs between the two copies and is not under review, as when paths narrow a change."""
-        old, new = self._target.unmasked_project.base, self._target.unmasked_project.head
-        reviewed = {path for file in self._target.unmasked_change.files for path in file.paths}
+        old, new = self._project.base, self._project.head
+        reviewed = {path for file in self._change.files for path in file.paths}
         differing = {path for path, _ in old.blob_ids().items() ^ new.blob_ids().items()} - reviewed
-        return [
-            path
-            for path in sorted(differing)
-            if is_source(path) and not self._runner.is_test(path) and _read_lines(old, path) != _read_lines(new, path)
-        ]
+        code = (path for path in sorted(differing) if is_source(path) and not self._runner.is_test(path))
+        return [path for path in code if split_lines(old.read(path) or "") != split_lines(new.read(path) or "")]
 
     def _reproduce(self, result: ProofResult, models: "ModelPool") -> None:
         from reviewlab.engine.prove.reproductions import can_reproduce, reproduce
@@ -146,7 +135,3 @@ class Prover:
         result.findings = others + tried.findings
         result.notes += tried.notes
         result.failures += tried.failures
-
-
-def _read_lines(tree: Tree, path: str) -> list[str]:
-    return split_lines(tree.read(path) or "")

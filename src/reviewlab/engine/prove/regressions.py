@@ -1,6 +1,6 @@
 """Runs the base revision's tests against the new code, and confirms each failure on both sides."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
 from reviewlab.builds import RunStatus, TestResult, TestRun
@@ -38,6 +38,8 @@ class TestComparison:
     are inconclusive results.
     """
 
+    runner: TestRunner
+    project: Project
     before: dict[str, TestResult] = field(default_factory=dict)
     suspected: set[str] = field(default_factory=set)
     regressions: list[Regression] = field(default_factory=list)
@@ -45,48 +47,43 @@ class TestComparison:
     failures: list[str] = field(default_factory=list)
 
 
-def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
+def run_baseline(comparison: TestComparison) -> None:
     """Runs all of the base's tests, since only that shows which are missing on the new code."""
-    baseline = runner.run("Running the tests on the base", project.base)
+    baseline = comparison.runner.run("Running the tests on the base", comparison.project.base)
     if hit_a_limit(baseline) or not list_passed(baseline):
         raise InconclusiveRun(trouble(baseline, "on the base"))
-    failures = [trouble(baseline, "on the base")] if baseline.status is RunStatus.PARTIAL else []
-    return TestComparison(list_passed(baseline), notes=list(_report_base_failures(baseline)), failures=failures)
-
-
-def _report_base_failures(baseline: TestRun) -> Iterator[str]:
-    """Notes the tests that already fail. A missing dependency can take most of a suite out of the comparison."""
+    if baseline.status is RunStatus.PARTIAL:
+        comparison.failures.append(trouble(baseline, "on the base"))
+    comparison.before = list_passed(baseline)
+    # A missing dependency can take most of a suite out of the comparison.
     if failing := [id_ for id_, result in baseline.results.items() if has_failed(result)]:
         cause = baseline.load_errors[0].message if baseline.load_errors else baseline.results[failing[0]].message
         detail = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
-        yield f"These fail on the base already, and so check nothing: {some(failing)}{detail}."
+        comparison.notes.append(f"These fail on the base already, and so check nothing: {some(failing)}{detail}.")
 
 
-def compare(runner: TestRunner, project: Project, tests: Tree, moves: MovedCode, comparison: TestComparison) -> None:
+def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> None:
     """Runs `tests`, which are the base's, on the new code. Raises `InconclusiveRun`."""
-    before = comparison.before
-    code, files = _with_old_selection(runner, project), {test.file for test in before.values()}
+    runner, project, before = comparison.runner, comparison.project, comparison.before
+    code = TextTree(revert_test_selection(runner, project), project.head)
+    files = {test.file for test in before.values()}
     cross_run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
-    if hit_a_limit(cross_run.run) or (cross_run.run.status is RunStatus.NO_REPORT and not _is_all_pruned(cross_run)):
+    is_all_pruned = cross_run.errors and not cross_run.run.failed_to_compile
+    if hit_a_limit(cross_run.run) or (cross_run.run.status is RunStatus.NO_REPORT and not is_all_pruned):
         raise InconclusiveRun(trouble(cross_run.run, "on the new code"))
     if cross_run.run.status is RunStatus.PARTIAL:
         comparison.failures.append(trouble(cross_run.run, "on the new code"))
     still_passing = list_passed(cross_run.run)
     suspects = [test for test in before.values() if test.id not in still_passing]
     comparison.failures += _report_uncompilable(project, cross_run, {test.file for test in suspects})
-    ran = count(len(before), "test")
-    comparison.notes.append(
-        f"Of {ran} that passed on the base, {len(before) - len(suspects):,} passed on the new code."
-    )
+    ran, passing = count(len(before), "test"), len(before) - len(suspects)
+    comparison.notes.append(f"Of {ran} that passed on the base, {passing:,} passed on the new code.")
     comparison.suspected = {test.id for test in suspects}
-    gone = [
-        test
-        for test in suspects
-        if not runner.is_test(test.id.partition("::")[0]) and _is_gone(test, project, moves, still_passing)
-    ]
+    doctests = (test for test in suspects if not runner.is_test(test.id.partition("::")[0]))
+    gone = [test for test in doctests if _is_gone(test, project, moves, still_passing)]
     comparison.regressions += (Regression(test, None) for test in gone)
     if suspects := [test for test in suspects if test not in gone]:
-        comparison.regressions += recheck(runner, project.base, code, cross_run, suspects, comparison)
+        comparison.regressions += recheck(comparison, code, cross_run, suspects)
 
 
 def _is_gone(test: TestResult, project: Project, moves: MovedCode, still_passing: Collection[str]) -> bool:
@@ -108,10 +105,6 @@ def _report_uncompilable(project: Project, cross_run: PrunedRun, accounted_for: 
             yield f"{path}:{error.line} no longer compiles ({error.message}); fix that first"
 
 
-def _is_all_pruned(cross_run: PrunedRun) -> bool:
-    return bool(cross_run.errors) and not cross_run.run.failed_to_compile
-
-
 def revert_test_selection(runner: TestRunner, project: Project) -> dict[str, str | None]:
     """Returns the config files in which the change alters which tests run, each with that edit reverted."""
     if not (system := runner.system):
@@ -122,12 +115,10 @@ def revert_test_selection(runner: TestRunner, project: Project) -> dict[str, str
     return {path: text for path, text in undone.items() if text != texts[path][1]}
 
 
-def _with_old_selection(runner: TestRunner, project: Project) -> Tree:
-    return TextTree(revert_test_selection(runner, project), project.head)
-
-
 @dataclass
-class _Runs:
+class _Reruns:
+    """The repeated runs of the suspects on the base and on the new code."""
+
     old: list[TestRun]
     new: list[PrunedRun]
 
@@ -147,33 +138,21 @@ class _Runs:
         return has_failed(self.new[0].result_of(test)) and (passes_alone or needs_others)
 
 
-def recheck(
-    runner: TestRunner,
-    base: Tree,
-    code: Tree,
-    first: PrunedRun,
-    suspects: Sequence[TestResult],
-    comparison: TestComparison,
-) -> list[Regression]:
+def recheck(comparison: TestComparison, code: Tree, first: PrunedRun, suspects: list[TestResult]) -> list[Regression]:
     """Reruns the suspects from `first`, with the rest of their files, and returns the confirmed regressions."""
     files = {test.file for test in suspects}
     only = [id_ for id_, test in comparison.before.items() if test.file in files]
-    partial = _rerun(runner, base, code, first, suspects, only)
+    partial = _rerun(comparison, code, first, suspects, only)
     runs = dict.fromkeys(suspects, partial)
     if order_dependent := [test for test in suspects if partial.may_be_order_dependent(test)]:
-        runs |= dict.fromkeys(order_dependent, _rerun(runner, base, code, first, order_dependent, None))
+        runs |= dict.fromkeys(order_dependent, _rerun(comparison, code, first, order_dependent, None))
     return _separate_flaky(runs, first, comparison)
 
 
 def _rerun(
-    runner: TestRunner,
-    base: Tree,
-    code: Tree,
-    first: PrunedRun,
-    suspects: Sequence[TestResult],
-    only: Sequence[str] | None,
-) -> _Runs:
-    runs, seconds = _Runs([], [first]), 0.0
+    comparison: TestComparison, code: Tree, first: PrunedRun, suspects: list[TestResult], only: list[str] | None
+) -> _Reruns:
+    runner, base, runs, seconds = comparison.runner, comparison.project.base, _Reruns([], [first]), 0.0
     for number in range(1, _MAX_RERUNS + 1):
         step = f"Checking {count(len(suspects), 'test')} again{'' if only else ' in a full run'} (round {number})"
         new = runner.run(f"{step} on the new code", code, first.tests, only)
@@ -190,10 +169,10 @@ def _rerun(
     return runs
 
 
-def _separate_flaky(runs: Mapping[TestResult, _Runs], first: PrunedRun, comparison: TestComparison) -> list[Regression]:
+def _separate_flaky(runs: dict[TestResult, _Reruns], first: PrunedRun, comparison: TestComparison) -> list[Regression]:
     regressions, flaky, missing = [], [], []
     base_ids = {strip_parameters(id_) for id_ in list_passed(first.run)}
-    # Among many cases that toss a coin, some fall the same way every time.
+    # One flaky case marks its whole test: among many random cases, some fail every time by chance.
     unstable = {
         strip_parameters(test.id) for test, own in runs.items() if own.ever_passes(test) or not own.passes_on_base(test)
     }

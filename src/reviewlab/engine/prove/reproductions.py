@@ -33,6 +33,9 @@ _MAX_SOURCE = 20_000
 _MIN_FAILURE = 4
 _HEAD_LINES = 30  # where the imports and the package's name are
 _CONTEXT_SIZES = (120, 40, 10)
+_TEXT = {"type": "string"}
+_MISSING = re.compile(r"ImportError|ModuleNotFoundError|NameError|SyntaxError|module '[\w.]+' has no attribute")
+_LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional arguments? but")
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,6 @@ def _parse_reproduction(item: Mapping[str, object]) -> Reproduction:
     return Reproduction(source, failure, replacement if isinstance(replacement, str) else None)
 
 
-_TEXT = {"type": "string"}
 _TESTS = ReplySchema(
     "tests", {"source": _TEXT, "failure": _TEXT, "replacement": {"type": ["string", "null"]}}, _parse_reproduction
 )
@@ -76,10 +78,6 @@ def ask_for_test(
     return client.ask(Question(system, prompt, _TESTS, is_optional=True))
 
 
-_MISSING = re.compile(r"ImportError|ModuleNotFoundError|NameError|SyntaxError|module '[\w.]+' has no attribute")
-_LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional arguments? but")
-
-
 def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Finding], pool: ModelPool) -> ProofResult:
     """Tries to reproduce each finding, and returns them all with the outcomes."""
     if not (findings and runner.system):
@@ -94,7 +92,7 @@ def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Findi
             if pool.interrupted or (answer.failure and not answer.items):
                 raise InconclusiveRun(f"a finding was left without a reproduction: {answer.failure or 'interrupted'}")
             if answer.items:
-                finding = _ReproductionCheck(runner, target, finding, path, answer.items[0]).outcome()
+                finding = _ReproductionCheck(runner, target, finding, path, answer.items[0]).check()
             else:
                 finding = _mark_unproven(finding, "the model could write no test for it")
                 abstained += 1
@@ -141,7 +139,7 @@ class _ReproductionCheck:
     path: str
     test: Reproduction
 
-    def outcome(self) -> Finding:
+    def check(self) -> Finding:
         new = self._run("on the new code", self.target.unmasked_project.head)
         failures = [result for result in new.results.values() if has_failed(result)]
         if real := next(filter(self._is_about_the_code, failures), None):
@@ -159,11 +157,9 @@ class _ReproductionCheck:
             return _mark_unproven(self.finding, "the test written for it fails on the base too")
         if not self._is_as_stated(failure):
             return _mark_unproven(self.finding, "the test written for it fails, but not for the stated reason")
-        fixed = (
-            self.finding
-            if self.finding.fix
-            else withhold_lossy_fix(replace(self.finding, fix=self._make_suggested_fix()))
-        )
+        fixed = self.finding
+        if not fixed.fix:
+            fixed = withhold_lossy_fix(replace(fixed, fix=self._make_suggested_fix()))
         if not self._passes_once_fixed(fixed, failure.id):
             return _mark_unproven(self.finding, "the test written for it fails, but no suggested fix makes it pass")
         return self._confirm(fixed, failure, "It passes with the suggested fix.")
@@ -171,9 +167,8 @@ class _ReproductionCheck:
     def _confirm(self, finding: Finding, failure: TestResult, contrast: str) -> Finding:
         if not has_failed(self._run("again", self.target.unmasked_project.head).results.get(failure.id)):
             return _mark_unproven(self.finding, "the test written for it failed once, and not when rerun")
-        return mark_proven(
-            finding, Proof("proven", failure.id, f"{summarize_failure(failure)}\n{contrast}", self.test.source)
-        )
+        proof = Proof("proven", failure.id, f"{summarize_failure(failure)}\n{contrast}", self.test.source)
+        return mark_proven(finding, proof)
 
     def _passes_once_fixed(self, finding: Finding, test_id: str) -> bool:
         try:
@@ -190,12 +185,11 @@ class _ReproductionCheck:
         return Fix(first, last, "\n".join(self._file.lines("new")[first - 1 : last]), replacement.removesuffix("\n"))
 
     def _run(self, where: str, tree: Tree) -> TestRun:
-        step = f"Running the test for {self.finding.path}:{self.finding.start_line} {where}"
-        run = self.runner.run(step, TextTree({self.path: self.test.source}, tree), only=[self.path])
+        location = f"{self.finding.path}:{self.finding.start_line}"
+        tree = TextTree({self.path: self.test.source}, tree)
+        run = self.runner.run(f"Running the test for {location} {where}", tree, only=[self.path])
         if hit_a_limit(run):
-            raise InconclusiveRun(
-                trouble(run, f"with the reproduction for {self.finding.path}:{self.finding.start_line}")
-            )
+            raise InconclusiveRun(trouble(run, f"with the reproduction for {location}"))
         return run
 
     def _is_about_the_code(self, result: TestResult) -> bool:

@@ -34,74 +34,6 @@ from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
 _CHECKS = ("assert", "raises", "approx", "warns")
 
 
-def drops_cases(old_text: str, new_text: str, function: str, failing: int) -> bool:
-    """Whether a case's inputs are gone, and too few were updated to explain the failures. False where unknown."""
-    old, new = _parse_cases(old_text, function), _parse_cases(new_text, function)
-    gone = [inputs for row, inputs in old.items() if row not in new]
-    added = {inputs for row, inputs in new.items() if row not in old}
-    updated = sum(inputs in added for inputs in gone)
-    return bool(new) and updated < min(len(gone), failing)
-
-
-def _parse_cases(text: str, name: str) -> dict[str, str]:
-    """Each case that is written out, with those of its values that the test passes to a call."""
-    try:
-        module = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return {}
-    constants = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
-    cases = {}
-    for function in ast.walk(module):
-        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) and function.name == name:
-            passed = _list_argument_names(function.body)
-            for row in (
-                row for decorator in function.decorator_list for row in _parse_parametrize(decorator, constants)
-            ):
-                inputs = [value for key, value in row.items() if key in passed] or list(row.values())[:1]
-                cases[repr(row)] = repr(inputs)
-    return cases
-
-
-def _parse_parametrize(decorator: ast.expr, constants: dict[str, ast.expr]) -> Iterator[dict[str, str]]:
-    match decorator:
-        case ast.Call(func=ast.Attribute(attr="parametrize"), args=[written, rows, *_]):
-            names = [word.strip("()[]'\" ") for word in ast.unparse(written).split(",")]
-            for row in getattr(constants.get(ast.unparse(rows), rows), "elts", ()):
-                is_param = isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param")
-                values = row.args if is_param else getattr(row, "elts", [row])
-                keys = names if len(values) == len(names) else [f"{names[0]}[{at}]" for at in range(len(values))]
-                yield dict(zip(keys, map(ast.unparse, values), strict=True))
-
-
-def _list_argument_names(body: list[ast.stmt]) -> set[str]:
-    calls = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Call)]
-    used = [
-        node
-        for call in calls
-        if not any(check in ast.unparse(call.func) for check in _CHECKS)
-        for node in ast.walk(call)
-    ]
-    return {ast.unparse(node) for node in used if isinstance(node, ast.Name | ast.Subscript)}
-
-
-def find_broken_by_edits(
-    runner: TestRunner, project: Project, comparison: TestComparison, own: PrunedRun
-) -> Sequence[Regression]:
-    """Finds the tests that fail only as the change edited them. `own` is the run of the change's own tests."""
-    if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
-        comparison.failures.append(trouble(own.run, "with the change's own tests"))
-    suspects = [
-        test
-        for test in comparison.before.values()
-        if test.id not in comparison.suspected and has_failed(own.result_of(test)) and _is_kept(test, project)
-    ]
-    return recheck(runner, project.base, project.head, own, suspects, comparison) if suspects else []
-
-
-def _is_kept(test: TestResult, project: Project) -> bool:
-    return test.file is None or project.head.read(test.file) is not None
-
-
 _ALWAYS_GONE = re.compile(r"NameError|ImportError|ModuleNotFoundError|unexpected keyword argument")
 _NO_ATTRIBUTE = re.compile(r"(?<!'NoneType' object )(?:has no|does not have the) attribute '(\w+)'")
 _MISSING_NAME = re.compile(r"(?:name|named|attribute) '([\w.]+)'")
@@ -126,9 +58,10 @@ class RegressionKind(Enum):
         return self in (RegressionKind.UPDATED, RegressionKind.FEATURE_REMOVED, RegressionKind.NOT_GENERATED)
 
 
-def run_own_tests(runner: TestRunner, project: Project, *, are_edited: bool, has_regressions: bool) -> PrunedRun | None:
+def run_own_tests(comparison: TestComparison, *, are_edited: bool) -> PrunedRun | None:
     """Runs the change's own tests, unless they could show nothing new. Raises `InconclusiveRun`."""
-    if not (are_edited or (has_regressions and _tests_differ(runner, project))):
+    runner, project = comparison.runner, comparison.project
+    if not (are_edited or (comparison.regressions and _tests_differ(runner, project))):
         return None
     own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, ())
     if hit_a_limit(own.run):
@@ -136,15 +69,26 @@ def run_own_tests(runner: TestRunner, project: Project, *, are_edited: bool, has
     return own
 
 
+def find_broken_by_edits(comparison: TestComparison, own: PrunedRun) -> list[Regression]:
+    """Finds the tests that fail only as the change edited them. `own` is the run of the change's own tests."""
+    if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
+        comparison.failures.append(trouble(own.run, "with the change's own tests"))
+    head = comparison.project.head
+    others = (test for test in comparison.before.values() if test.id not in comparison.suspected)
+    failing = (test for test in others if has_failed(own.result_of(test)))
+    suspects = [test for test in failing if test.file is None or head.read(test.file) is not None]
+    return recheck(comparison, head, own, suspects) if suspects else []
+
+
 def classify_regressions(
-    runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: PrunedRun | None
+    comparison: TestComparison, change: Change, own: PrunedRun | None
 ) -> dict[Regression, RegressionKind]:
     if own is None:
         return {
             regression: RegressionKind.STILL_FAILS if regression.failure else RegressionKind.NOT_GENERATED
             for regression in comparison.regressions
         }
-    classifier = _RegressionClassifier(runner, change, project, comparison, own)
+    classifier = _RegressionClassifier(comparison, change, own)
     kinds = {regression: classifier.classify(regression) for regression in comparison.regressions}
     if lost := [regression.test.id for regression, kind in kinds.items() if kind is None]:
         comparison.failures.append(
@@ -165,11 +109,9 @@ def _tests_differ(runner: TestRunner, project: Project) -> bool:
 class _RegressionClassifier:
     """Compares a regression with the change's own version of its test."""
 
-    def __init__(
-        self, runner: TestRunner, change: Change, project: Project, comparison: TestComparison, own: PrunedRun
-    ) -> None:
-        self.runner, self.project, self.own = runner, project, own
-        self.code = [file for file in change.files if not runner.is_test(file.path)]
+    def __init__(self, comparison: TestComparison, change: Change, own: PrunedRun) -> None:
+        self.runner, self.project, self.own = comparison.runner, comparison.project, own
+        self.code = [file for file in change.files if not self.runner.is_test(file.path)]
         self.moves = MovedCode(self.code)
         self.renamed = {file.old_path: file.new_path for file in change.files if file.status == "renamed"}
         self.added = [test for id_, test in list_passed(own.run).items() if id_ not in comparison.before]
@@ -192,15 +134,12 @@ class _RegressionClassifier:
         return RegressionKind.SKIPPED if is_skipped else RegressionKind.DELETED
 
     def _was_updated(self, test: TestResult, result: TestResult | None) -> bool:
-        if result and not has_passed(result):
-            return False
-        if self._lost_cases(test, result):
+        if (result and not has_passed(result)) or self._lost_cases(test, result):
             return False
         # Ids of cases shift when one is deleted, so cases are counted: an updated one leaves their number as it was.
         base_id = strip_parameters(test.id)
-        if self.cases_lost[base_id] < self.cases_failing[base_id] and (
-            result or any(strip_parameters(other.id) == base_id for other in self.added)
-        ):
+        has_cases = result or any(strip_parameters(other.id) == base_id for other in self.added)
+        if has_cases and self.cases_lost[base_id] < self.cases_failing[base_id]:
             return True
         return any(self._replaces(test, other) for other in self.added if strip_parameters(other.id) != base_id)
 
@@ -242,11 +181,8 @@ class _RegressionClassifier:
         owners = set(re.findall(r"\w+", error.partition(" attribute ")[0]))
         for file in self.code:
             definitions = parse_outline(file.path, file.text("new"))
-            classes = [
-                definition.text
-                for definition in definitions
-                if definition.kind == "class" and definition.name in owners
-            ]
+            named = (definition for definition in definitions if definition.name in owners)
+            classes = [definition.text for definition in named if definition.kind == "class"]
             is_global = any(definition.name == name and not definition.owner for definition in definitions)
             if name in _find_all(_DEFINED, classes) or (is_global and _get_module_name(file.path) in owners):
                 return True
@@ -262,9 +198,8 @@ class _RegressionClassifier:
 
     @cached_property
     def _removed_names(self) -> set[str]:
-        modules = {
-            _get_module_name(file.old_path) for file in self.code if file.old_path and file.old_path != file.new_path
-        }
+        vacated = (file.old_path for file in self.code if file.old_path and file.old_path != file.new_path)
+        modules = set(map(_get_module_name, vacated))
         return modules | _find_all(_DEFINED, [line for file in self.code for line in file.removed.values()])
 
     @cached_property
@@ -283,3 +218,48 @@ def _find_all(pattern: re.Pattern[str], texts: Sequence[str]) -> set[str]:
 
 def _get_module_name(path: str) -> str:
     return path.removesuffix("/__init__.py").rpartition("/")[2].partition(".")[0]
+
+
+def drops_cases(old_text: str, new_text: str, function: str, failing: int) -> bool:
+    """Whether a case's inputs are gone, and too few were updated to explain the failures. False where unknown."""
+    old, new = _parse_cases(old_text, function), _parse_cases(new_text, function)
+    gone = [inputs for row, inputs in old.items() if row not in new]
+    added = {inputs for row, inputs in new.items() if row not in old}
+    updated = sum(inputs in added for inputs in gone)
+    return bool(new) and updated < min(len(gone), failing)
+
+
+def _parse_cases(text: str, name: str) -> dict[str, str]:
+    """Each case that is written out, with those of its values that the test passes to a call."""
+    try:
+        module = ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError):
+        return {}
+    constants = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
+    cases = {}
+    for function in ast.walk(module):
+        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) and function.name == name:
+            passed = _list_argument_names(function.body)
+            rows = (row for decorator in function.decorator_list for row in _parse_parametrize(decorator, constants))
+            for row in rows:
+                inputs = [value for key, value in row.items() if key in passed] or list(row.values())[:1]
+                cases[repr(row)] = repr(inputs)
+    return cases
+
+
+def _parse_parametrize(decorator: ast.expr, constants: dict[str, ast.expr]) -> Iterator[dict[str, str]]:
+    match decorator:
+        case ast.Call(func=ast.Attribute(attr="parametrize"), args=[written, rows, *_]):
+            names = [word.strip("()[]'\" ") for word in ast.unparse(written).split(",")]
+            for row in getattr(constants.get(ast.unparse(rows), rows), "elts", ()):
+                is_param = isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param")
+                values = row.args if is_param else getattr(row, "elts", [row])
+                keys = names if len(values) == len(names) else [f"{names[0]}[{at}]" for at in range(len(values))]
+                yield dict(zip(keys, map(ast.unparse, values), strict=True))
+
+
+def _list_argument_names(body: list[ast.stmt]) -> set[str]:
+    calls = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    actions = (call for call in calls if not any(check in ast.unparse(call.func) for check in _CHECKS))
+    used = (node for call in actions for node in ast.walk(call))
+    return {ast.unparse(node) for node in used if isinstance(node, ast.Name | ast.Subscript)}

@@ -20,6 +20,7 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, decode, one_line
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.engine.reviewers.sarif_log import Json, Location, Notification, SarifResult, SarifRun
+from reviewlab.runtime.inputs import read_input
 
 MAX_SARIF_BYTES = 100_000_000
 NOT_NAMED = "the analyser's log does not show that it read this file"
@@ -141,13 +142,7 @@ def _is_program(file: FileChange) -> bool:
 
 def _read_log(path: Path) -> object:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SARIF_BYTES + 1)
-        if len(data) > MAX_SARIF_BYTES:
-            raise ReviewlabError(f"{path} is larger than {MAX_SARIF_BYTES // 1_000_000} MB", "Analyse fewer files.")
-        return json.loads(decode(data))
-    except OSError as error:
-        raise ReviewlabError(f"cannot read {path}: {error.strerror}", "Run the analyser first.") from error
+        return json.loads(decode(read_input(path, MAX_SARIF_BYTES)))
     except (ValueError, RecursionError) as error:
         raise ReviewlabError(f"{path} is not JSON: {error}", "Have the analyser write SARIF 2.1.0.") from error
 

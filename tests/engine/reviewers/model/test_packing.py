@@ -74,6 +74,6 @@ def test_a_file_that_grows_disturbs_only_its_own_group(lengths, data):
     assert {group for group in groups(sizes) if grown not in group} <= groups(sizes | {grown: sizes[grown] + 30})
 
 
-def test_a_test_goes_with_its_subject():
+def test_a_test_goes_with_the_code_that_it_tests():
     sizes = dict.fromkeys(["src/a.py", "src/b.py", "tests/test_a.py", "tests/test_b.py"], 40)
     assert groups(sizes) == {("src/a.py", "tests/test_a.py"), ("src/b.py", "tests/test_b.py")}

@@ -108,7 +108,7 @@ def test_a_pleasantry_around_an_empty_list_is_tolerated(text):
     assert parse_reply(text, CLAIMS).problems == []
 
 
-def test_an_item_whose_meaning_is_plain_is_salvaged():
+def test_an_item_whose_meaning_is_plain_is_accepted():
     [read] = parse_reply(json.dumps(reply(claim(severity="severe", category="logic_error", body=""))), CLAIMS).items
     assert (read.severity, read.category, read.body) == ("major", "bug", claim()["title"])
     assert parse_reply(json.dumps(reply(claim(severity="not critical"))), CLAIMS).problems

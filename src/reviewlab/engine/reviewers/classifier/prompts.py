@@ -22,21 +22,7 @@ SUGGEST = (
     "Review this hunk of a code change. Reply with the one change that you would ask its author to make, "
     "in one to three sentences and with no patch."
 )
-
-
-def classify(labels: Iterable[str] = LABELS) -> str:
-    return (
-        f"Classify this hunk of a code change. Begin your reply with one of these words: {', '.join(labels)}. "
-        f"Unless it is {CLEAN}, you may add one to three sentences on what to change and why."
-    )
-
-
-def about_hunk(path: str, hunk: str) -> str:
-    return f"File: {path}\n{hunk}"
-
-
 MAX_SENTENCES = 3
-
 _MAX_SUGGESTION = 700
 _MAX_READ = 20_000
 _LABEL_KEYS = ("label", "category", "class", "classification", "type")
@@ -52,6 +38,18 @@ _OPENING_LABEL = re.compile(
 _FENCE = re.compile(r"```.*?(```|\Z)", re.DOTALL)
 _CODE_OR_STOP = re.compile(r"`[^`]*`|\b(?:e\.g|i\.e|vs)\.|(?P<stop>(?<! )[.!?][\"')]*)(?= |$)")
 _LIST_MARK = re.compile(r"(?m)^\s*(?:[-*]|\d{1,2}[.)]) +")
+MAX_TOKENS = 4000  # tuned models are often small ones
+
+
+def classify(labels: Iterable[str] = LABELS) -> str:
+    return (
+        f"Classify this hunk of a code change. Begin your reply with one of these words: {', '.join(labels)}. "
+        f"Unless it is {CLEAN}, you may add one to three sentences on what to change and why."
+    )
+
+
+def about_hunk(path: str, hunk: str) -> str:
+    return f"File: {path}\n{hunk}"
 
 
 class Classification(NamedTuple):
@@ -100,9 +98,6 @@ def _find_text(record: dict[str, object], keys: tuple[str, ...]) -> str:
 
 VERDICT = FreeText(_read_verdict)
 SUGGESTION = FreeText(_read_suggestion)
-
-
-MAX_TOKENS = 4000  # tuned models are often small ones
 
 
 @dataclass(frozen=True)

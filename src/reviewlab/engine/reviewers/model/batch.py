@@ -19,6 +19,15 @@ from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
 from reviewlab.telemetry import span
 
+SMALLEST_ROOM = 700  # in tokens, as are the rest
+DIFF_SHARE = 0.55  # of a prompt's room; evidence takes what the diff, the intent and the instructions leave
+_INTENT_SHARE = 0.05
+_INSTRUCTIONS_SHARE = 0.15
+_MAX_INTENT = 600
+_FRAME_TOKENS = 150
+_HEADING_TOKENS = 15
+_CITATION = re.compile(r"\[E(\d{1,4})\]")
+
 
 @dataclass(frozen=True)
 class PromptContext:
@@ -63,17 +72,6 @@ def _collect_instructions(change: Change, policy: Policy, tree: Tree) -> dict[st
     return found
 
 
-SMALLEST_ROOM = 700  # in tokens, as are the rest
-DIFF_SHARE = 0.55  # of a prompt's room; evidence takes what the diff, the intent and the instructions leave
-
-_INTENT_SHARE = 0.05
-_INSTRUCTIONS_SHARE = 0.15
-_MAX_INTENT = 600
-_FRAME_TOKENS = 150
-_HEADING_TOKENS = 15
-_CITATION = re.compile(r"\[E(\d{1,4})\]")
-
-
 @dataclass(frozen=True)
 class Batch:
     """The contents of one prompt. `bodies` are the changed functions shown whole. Models cite `evidence[0]` as [E1]."""
@@ -111,17 +109,15 @@ def build_batch(
     diff = sum(part.tokens for part in parts)
     left = room - _FRAME_TOKENS - diff - estimate_tokens(quoted(intent)) - sum(map(_count_tokens, instructions))
 
-    pieces = sorted(
-        (piece for path in paths for piece in context.evidence.get(path, ())), key=lambda piece: -piece.score
-    )
+    pieces = [piece for path in paths for piece in context.evidence.get(path, ())]
+    pieces.sort(key=lambda piece: -piece.score)
     share = int(diff * effort.evidence_share)
     parts, bodies = _add_function_bodies(parts, pieces, min(left, max(effort.body_tokens, share)))
     widening = sum(part.tokens for part in parts) - diff
     allowance = max(share - widening, effort.evidence_floor) + sum(map(_count_tokens, wanted))
     others = [*wanted, *(piece.evidence for piece in pieces if piece.role != "body")]
-    return Batch(
-        parts, intent, instructions, bodies, _select_new_evidence(others, parts, min(left - widening, allowance))
-    )
+    evidence = _select_new_evidence(others, parts, min(left - widening, allowance))
+    return Batch(parts, intent, instructions, bodies, evidence)
 
 
 def truncate(text: str, tokens: int) -> str:
@@ -135,9 +131,8 @@ def _truncate_instructions(instructions: Sequence[Evidence], room: int) -> list[
     """Shares `room` among the instructions, shortest first, so that a long one crowds out no other."""
     kept = {}
     for done, instruction in enumerate(sorted(instructions, key=_count_tokens)):
-        if text := truncate(
-            instruction.text, room // (len(instructions) - done) - _count_tokens(replace(instruction, text=""))
-        ):
+        share = room // (len(instructions) - done) - _count_tokens(replace(instruction, text=""))
+        if text := truncate(instruction.text, share):
             kept[instruction] = replace(instruction, text=text)
             room -= _count_tokens(kept[instruction])
     return [kept[instruction] for instruction in instructions if instruction in kept]
@@ -151,9 +146,8 @@ def _add_function_bodies(
         lines = _list_lines(body)
         for at, part in enumerate(widened):
             if part.path == body.path and any(row.mark != " " and row.new in lines for row in part.rows):
-                wider = FilePart(
-                    part.listing, part.listing.widen(part.rows, set(lines) - {row.new for row in part.rows})
-                )
+                missing = set(lines) - {row.new for row in part.rows}
+                wider = FilePart(part.listing, part.listing.widen(part.rows, missing))
                 if (cost := wider.tokens - part.tokens) <= room:
                     widened[at], room = wider, room - cost
                     bodies.append(body)

@@ -41,27 +41,11 @@ class FilePart:
 
 def pack(listings: Iterable[Listing], capacity: int) -> list[list[FilePart]]:
     """Groups the rows into prompts: source first, each test beside the code that it tests, and prose last."""
-    listed = list(listings)
-    product_files = {
-        _strip_test_affix(listing.path): listing.path
-        for listing in sorted(listed, key=lambda listing: listing.path)
-        if _is_product_code(listing.path)
-    }
-    anchors = {
-        listing.path: product_files.get(_strip_test_affix(listing.path), listing.path)
-        if is_test(listing.path)
-        else listing.path
-        for listing in listed
-    }
-    listed.sort(
-        key=lambda listing: (
-            _rank(anchors[listing.path]),
-            anchors[listing.path].rpartition("/"),
-            is_test(listing.path),
-            listing.path,
-        )
-    )
-    parts = [part for listing in listed for part in _split(FilePart(listing, listing.rows), capacity)]
+    by_path = {listing.path: listing for listing in listings}
+    product_files = {_strip_test_affix(path): path for path in sorted(by_path) if _is_product_code(path)}
+    anchors = {path: product_files.get(_strip_test_affix(path), path) if is_test(path) else path for path in by_path}
+    paths = sorted(by_path, key=lambda path: (_rank(anchors[path]), anchors[path].rpartition("/"), is_test(path), path))
+    parts = [part for path in paths for part in _split(FilePart(by_path[path], by_path[path].rows), capacity)]
     return _group_parts(parts, [anchors[part.path] for part in parts], capacity)
 
 

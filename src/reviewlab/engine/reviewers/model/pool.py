@@ -66,7 +66,7 @@ class ModelPool:
         busy = [name for name, client in (self.askers | self.classifiers).items() if client.stopwatch.is_running]
         with self._log_lock:
             if busy and (now := time.monotonic()) - self._last_logged > LONGEST_SILENCE_SECONDS:
-                self.tell(f"Still waiting for {', '.join(busy)} after {now - self._began:.0f} s")
+                self.log(f"Still waiting for {', '.join(busy)} after {now - self._began:.0f} s")
 
 
 def run_concurrently(

@@ -25,6 +25,9 @@ from reviewlab.settings.files import POLICY_FILES
 
 MAX_DOWNLOADS = 300  # a workflow's token has 1,000 requests an hour for the whole repository
 _MAX_GUESSES = 50  # at paths, in a repository that is too large to list
+_STATUSES: dict[str, Status] = {"added": "added", "removed": "deleted", "renamed": "renamed", "copied": "copied"}
+_MEDIA = ("image/", "audio/", "video/", "font/")
+_ARCHIVES = ("pdf", "zip", "gz", "jar", "class", "woff", "woff2", "ttf", "otf")
 
 
 class Remote:
@@ -94,11 +97,6 @@ class RemoteTree:
     @cached_property
     def _paths(self) -> set[str] | None:
         return paths_at(self._github, self._pull.repository, self._pull.base)
-
-
-_STATUSES: dict[str, Status] = {"added": "added", "removed": "deleted", "renamed": "renamed", "copied": "copied"}
-_MEDIA = ("image/", "audio/", "video/", "font/")
-_ARCHIVES = ("pdf", "zip", "gz", "jar", "class", "woff", "woff2", "ttf", "otf")
 
 
 @dataclass(frozen=True)
