@@ -54,9 +54,8 @@ class Role(NamedTuple):
     @property
     def shape(self) -> ReplySchema[DebateVerdict]:
         # The reason comes first, so that a model has thought before it votes.
-        votes = {"type": "string", "enum": list(self.votes)}
-        fields = {"id": {"type": "integer"}, "reason": {"type": "string"}, "verdict": votes}
-        return ReplySchema("verdicts", fields, self._read)
+        number, text, vote = {"type": "integer"}, {"type": "string"}, {"type": "string", "enum": list(self.votes)}
+        return ReplySchema("verdicts", {"id": number, "reason": text, "verdict": vote}, self._read)
 
     def _read(self, item: Mapping[str, object]) -> DebateVerdict:
         vote = choice_field(item, "verdict", {vote: vote for vote in self.votes})

@@ -41,5 +41,3 @@ class Listing:
             gap = f"@@ {self._headings.get((row.old, row.new), '')}".rstrip() + "\n" if row.new > follows else ""
             yield f"{gap}{row.mark}{row.old if row.mark == '-' else row.new}|{row.text}\n"
             follows = row.new + (row.mark != "-")
-
-    numbered, widened = number_rows, widen

@@ -56,8 +56,6 @@ class ModelPool:
             self._last_logged = time.monotonic()
             self.options.progress(progress)
 
-    tell = log
-
     def spending(self) -> tuple[Spending, ...]:
         all_clients = self.askers | self.classifiers
         return tuple(Spending(name, client.usage, client.stopwatch.seconds) for name, client in all_clients.items())
