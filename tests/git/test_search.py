@@ -8,8 +8,7 @@ import pytest
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git import repository as git
-from reviewlab.git.search import MAX_GREP_WORDS
-from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
+from reviewlab.git.trees import MAX_GREP_WORDS, CommitTree, IndexTree, WorkingTree
 from tests.support.samples import rules
 
 PROJECT = {"lib/prices.py": "def total(items):\n    return 0\n", "app/cart.py": "from lib.prices import total\n"}
@@ -49,9 +48,9 @@ def test_search_that_runs_out_of_time_escalates(repo, tmp_path, monkeypatch):
     slow.parent.mkdir()
     slow.write_text(f'#!/bin/sh\ncase "$*" in *" grep "*) exec sleep 600;; esac\nexec {shutil.which("git")} "$@"\n')
     slow.chmod(0o755)
-    with open_target(ChangeSelection(repo.root)) as subject:
+    with open_target(ChangeSelection(repo.root)) as target:
         monkeypatch.setenv("PATH", f"{slow.parent}{os.pathsep}{os.environ['PATH']}")
         monkeypatch.setattr(git, "MAX_SECONDS", 1)
-        del subject.repository._env
-        review = run_review(subject, ReviewOptions())
+        del target.repository._env
+        review = run_review(target, ReviewOptions())
     assert (review.decision, "took more than 1 s" in review.files[0].reason) == ("escalate", True)

@@ -1,4 +1,4 @@
-"""The changes that a repository can give: unmerged work, what is staged, one commit, or a supplied diff made whole."""
+"""The changes that a repository can give: unmerged work, what is staged, one commit, or a supplied diff."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -15,39 +15,6 @@ from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
 from reviewlab.git.untracked import read_working_tree_files
-
-
-def drop_merged_edits(ours: Sequence[FileChange], theirs: Sequence[FileChange]) -> Iterator[FileChange]:
-    """Keeps what differs from both parents, given the same tree compared with each."""
-    others = {file.path: file for file in theirs}
-    for file in ours:
-        if not (other := others.get(file.path)):
-            continue
-        if file.after is None or not (file.whole and other.whole):
-            yield file
-            continue
-        before = list(_undo_own_edits(file, other))
-        if hunks := make_hunks(before, file.lines("new")):
-            status = "modified" if file.status == "added" and before else file.status
-            text = None if status == "added" else "".join(f"{line}\n" for line in before)
-            old_path = file.path if status == "modified" else file.old_path
-            yield replace(file, old_path=old_path, status=status, hunks=hunks, before=text)
-
-
-def _undo_own_edits(file: FileChange, other: FileChange) -> Iterator[str]:
-    """The merged file without the lines that neither parent has, and with those that it takes from both."""
-    lines, removed, at = file.lines("new"), set(other.removed.values()), 0
-    for is_edit, group in groupby(file.rows(), key=lambda row: row.mark != " "):
-        if is_edit:
-            rows = list(group)
-            yield from lines[at : rows[0].new - 1]
-            at = rows[0].new - 1 + sum(row.mark == "+" for row in rows)
-            own = {row.new for row in rows if row.mark == "+" and row.new in other.added}
-            for row in rows:
-                if row.new not in own if row.mark == "+" else own or row.text in removed:
-                    yield row.text
-    yield from lines[at:]
-
 
 # The settings come from the project, so it is opened before any changed file is read.
 Exclusions = Callable[[Project], Wanted]
@@ -78,7 +45,7 @@ def staged_work(repository: Repository, wanted: Wanted, exclusions: Exclusions) 
     is_excluded, origin = exclusions(project), f"staged changes against {base.description}"
     files = changed_files(repository, ["--cached", base.revision], wanted, is_excluded)
     for parent in bases.list_merge_heads(repository):
-        files = list(drop_merged_edits(files, changed_files(repository, ["--cached", parent], wanted, is_excluded)))
+        files = list(_drop_merged_edits(files, changed_files(repository, ["--cached", parent], wanted, is_excluded)))
         # The old side is no longer a commit's, so its lines cannot be traced.
         project, origin = replace(project, history=None), f"{origin} and {parent[:8]}, which is being merged"
     return Change(tuple(files), origin=origin), project
@@ -168,3 +135,35 @@ def recovered(file: FileChange, versions: Iterator[tuple[str | None, bool]]) -> 
             other = "".join(f"{line}\n" for line in lines)
             return replace(file, before=other if is_new else text, after=text if is_new else other)
     return file
+
+
+def _drop_merged_edits(ours: Sequence[FileChange], theirs: Sequence[FileChange]) -> Iterator[FileChange]:
+    """What an unfinished merge does by itself: the edits that differ from both of its parents."""
+    others = {file.path: file for file in theirs}
+    for file in ours:
+        if not (other := others.get(file.path)):
+            continue
+        if file.after is None or not (file.whole and other.whole):
+            yield file
+            continue
+        before = list(_undo_own_edits(file, other))
+        if hunks := make_hunks(before, file.lines("new")):
+            status = "modified" if file.status == "added" and before else file.status
+            text = None if status == "added" else "".join(f"{line}\n" for line in before)
+            old_path = file.path if status == "modified" else file.old_path
+            yield replace(file, old_path=old_path, status=status, hunks=hunks, before=text)
+
+
+def _undo_own_edits(file: FileChange, other: FileChange) -> Iterator[str]:
+    """The merged file without the lines that neither parent has, and with those that it takes from both."""
+    lines, removed, at = file.lines("new"), set(other.removed.values()), 0
+    for is_edit, group in groupby(file.rows(), key=lambda row: row.mark != " "):
+        if is_edit:
+            rows = list(group)
+            yield from lines[at : rows[0].new - 1]
+            at = rows[0].new - 1 + sum(row.mark == "+" for row in rows)
+            own = {row.new for row in rows if row.mark == "+" and row.new in other.added}
+            for row in rows:
+                if row.new not in own if row.mark == "+" else own or row.text in removed:
+                    yield row.text
+    yield from lines[at:]

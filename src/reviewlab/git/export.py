@@ -2,7 +2,9 @@
 
 import os
 import stat
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import NamedTuple, Protocol
 
 from reviewlab.core.project import TextTree, Tree
@@ -12,7 +14,6 @@ from reviewlab.git.repository import GitError, Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree, is_plain
 
 _FILE, _PROGRAM, _LINK, _SUBMODULE = "100644", "100755", "120000", "160000"
-_BATCH_BYTES = 32 << 20
 
 
 class Folder(Protocol):
@@ -108,40 +109,15 @@ def _is_direct(repository: Repository, folder: str) -> bool:
 
 
 def _read_stored(repository: Repository, entries: Sequence[_Entry], wanted: Wanted) -> Iterator[_File]:
-    for batch in _split_batches(
-        repository, [entry for entry in entries if entry.mode != _SUBMODULE and wanted(entry.path)]
-    ):
-        output, at = repository.run("cat-file", "--batch", stdin=_join_ids(batch)), 0
-        for entry in batch:
-            start = output.index(b"\n", at) + 1
-            end = start + int(output[at:start].split()[2])
-            yield _File(entry.path, entry.mode, output[start:end])
-            at = end + 1
+    files = [entry for entry in entries if entry.mode != _SUBMODULE and wanted(entry.path)]
+    with closing(repository.read_blobs((entry.id for entry in files), limit=sys.maxsize)) as blobs:
+        for entry, data in zip(files, blobs, strict=True):
+            if data is None:
+                raise GitError(f"git lacks the contents of {entry.path}", "Fetch the rest of this clone.")
+            yield _File(entry.path, entry.mode, data)
     for entry in entries:
         if entry.mode == _SUBMODULE:
             yield from _read_submodule(repository, entry, wanted)
-
-
-def _split_batches(repository: Repository, entries: Sequence[_Entry]) -> Iterator[list[_Entry]]:
-    """Groups entries by size, so that a large project is never in memory all at once."""
-    if not entries:
-        return
-    sizes = repository.run("cat-file", "--batch-check=%(objectsize)", stdin=_join_ids(entries)).splitlines()
-    batch: list[_Entry] = []
-    total = 0
-    for entry, size in zip(entries, sizes, strict=True):
-        if not size.isdigit():
-            raise GitError(f"git lacks the contents of {entry.path}", "Fetch the rest of this clone.")
-        if batch and total + int(size) > _BATCH_BYTES:
-            yield batch
-            batch, total = [], 0
-        batch.append(entry)
-        total += int(size)
-    yield batch
-
-
-def _join_ids(entries: Sequence[_Entry]) -> bytes:
-    return "".join(f"{entry.id}\n" for entry in entries).encode()
 
 
 def _read_submodule(repository: Repository, entry: _Entry, wanted: Wanted) -> Iterator[_File]:

@@ -140,7 +140,7 @@ class Repository:
             data = self._reader.stdout.read(size + 1)[:-1]
         return (data, size) if header[1] == kind else None
 
-    def read_blobs(self, ids: Iterable[str]) -> Generator[bytes | None, None, None]:
+    def read_blobs(self, ids: Iterable[str], limit: int = MAX_FILE_BYTES) -> Generator[bytes | None, None, None]:
         """Each blob in order, with None for one that is missing or too large. Git reads ahead of the caller."""
         from tempfile import TemporaryFile
 
@@ -152,9 +152,9 @@ class Repository:
                 assert reader.stdout
                 while header := reader.stdout.readline().split():
                     size = int(header[2]) + 1 if len(header) == 3 else 0
-                    for start in range(0, size, MAX_FILE_BYTES + 1):
-                        data = reader.stdout.read(min(size - start, MAX_FILE_BYTES + 1))
-                    yield data[:-1] if 0 < size <= MAX_FILE_BYTES + 1 else None
+                    for start in range(0, size, limit + 1):
+                        data = reader.stdout.read(min(size - start, limit + 1))
+                    yield data[:-1] if 0 < size <= limit + 1 else None
         if reader.returncode:
             raise GitError("git cat-file failed", "Check the repository with `git fsck`.")
 

@@ -2,17 +2,19 @@
 
 import os
 import stat
-from collections.abc import Collection, Mapping
+import time
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import blob_id
-from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, is_binary
+from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, decode_path, find_words, is_binary
 from reviewlab.git.filters import find_filters, read_cleaned
-from reviewlab.git.repository import Repository
-from reviewlab.git.search import MAX_GREP_WORDS, grep, scan
+from reviewlab.git.repository import MAX_SECONDS, GitError, Repository
+
+MAX_GREP_WORDS = 16  # `git grep` passes over every file once for each word
 
 _REGULAR_MODES = ("100644", "100755")
 
@@ -33,7 +35,7 @@ class CommitTree:
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:
             return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
-        return [name.partition(":")[2] for name in grep(self.repository, words, suffixes, self.revision)]
+        return [name.partition(":")[2] for name in _grep(self.repository, words, suffixes, self.revision)]
 
 
 class IndexTree:
@@ -51,7 +53,7 @@ class IndexTree:
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:
             return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
-        return grep(self.repository, words, suffixes, "--cached")
+        return _grep(self.repository, words, suffixes, "--cached")
 
 
 class WorkingTree:
@@ -108,11 +110,11 @@ class WorkingTree:
         found = []
         if len(words) <= MAX_GREP_WORDS:
             # With `--untracked`, git would leave out the tracked files that an ignore file names.
-            found = grep(self.repository, words, suffixes)
+            found = _grep(self.repository, words, suffixes)
             if sparse := set(filter(self._is_sparse, paths)):
-                found += sparse.intersection(grep(self.repository, words, suffixes, "--cached"))
+                found += sparse.intersection(_grep(self.repository, words, suffixes, "--cached"))
             paths = [path for path in paths if self._tags[path] == "?"]
-        return found + scan(words, ((path, self.read(path)) for path in paths))
+        return found + _scan(words, ((path, self.read(path)) for path in paths))
 
 
 def is_plain(path: str) -> bool:
@@ -145,4 +147,28 @@ def _scan_blobs(
 ) -> list[str]:
     paths = [path for path in ids if suffix(path) in suffixes]
     with closing(repository.read_blobs(ids[path] for path in paths)) as blobs:
-        return scan(words, zip(paths, (decode(blob or b"") for blob in blobs), strict=True))
+        return _scan(words, zip(paths, (decode(blob or b"") for blob in blobs), strict=True))
+
+
+def _grep(repository: Repository, words: Collection[str], suffixes: Collection[str], *where: str) -> list[str]:
+    if not words:
+        return []
+    options = ("-l", "-z", "-w", "-F", "--text", "--no-textconv", "--full-name", "--no-color", "-f", "-")
+    files = [f"*.{ending}" for ending in suffixes]
+    patterns = "\n".join(words).encode(errors="replace")
+    run = repository.attempt("grep", *options, *where, "--", *files, stdin=patterns, is_limited=True)
+    # Git goes on past a file that it cannot read, and only says so.
+    if run.returncode not in (0, 1) or b"unable to read" in run.stderr:
+        raise GitError(f"git grep failed: {decode(run.stderr).strip()}")
+    return decode_path(run.stdout).split("\0")[:-1]
+
+
+def _scan(words: Collection[str], files: Iterable[tuple[str, str | None]]) -> list[str]:
+    """The files that hold any of `words`, in time that does not grow with the number of words."""
+    deadline, wanted, found = time.monotonic() + MAX_SECONDS, set(words), []
+    for path, text in files:
+        if time.monotonic() > deadline:
+            raise GitError(f"searching the project took more than {MAX_SECONDS} s")
+        if text and not wanted.isdisjoint(find_words(text)):
+            found.append(path)
+    return found

@@ -8,53 +8,6 @@ from math import inf, sqrt
 from reviewlab.core.matching.claim import Claim, read_claim
 from reviewlab.core.matching.faults import ABOUT_ONE_VALUE
 
-
-def assign(scores: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
-    """Pairs of row and column, by row. A pair that scores zero or less is never made."""
-    if not scores or not scores[0]:
-        return []
-    costs = [[-max(score, 0.0) for score in row] for row in scores]
-    if len(costs) <= len(costs[0]):
-        pairs = _minimise_cost(costs)
-    else:
-        pairs = [(row, column) for column, row in _minimise_cost(list(zip(*costs, strict=True)))]
-    return sorted((row, column) for row, column in pairs if scores[row][column] > 0)
-
-
-def _minimise_cost(costs: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
-    """A column for every row. There must be at least as many columns as rows."""
-    row_of: dict[int, int] = {}
-    prices = [0.0] * len(costs[0])
-    for row in range(len(costs)):
-        _augment(row, costs, row_of, prices)
-    return [(row, column) for column, row in row_of.items()]
-
-
-def _augment(row: int, costs: Sequence[Sequence[float]], row_of: dict[int, int], prices: list[float]) -> None:
-    """Give `row` a column, moving assigned rows along the shortest augmenting path."""
-    distance = [inf] * len(prices)
-    came_from: list[int | None] = [None] * len(prices)
-    unvisited = list(range(len(prices)))
-    visited: list[int] = []
-    column, mover, spent = None, row, 0.0
-    while True:
-        for other in unvisited:
-            if (through := spent + costs[mover][other] - prices[other]) < distance[other]:
-                distance[other], came_from[other] = through, column
-        column = min(unvisited, key=distance.__getitem__)
-        if column not in row_of:
-            break
-        unvisited.remove(column)
-        visited.append(column)
-        mover = row_of[column]
-        spent = distance[column] - costs[mover][column] + prices[column]
-    for other in visited:
-        prices[other] += distance[other] - distance[column]
-    while (previous := came_from[column]) is not None:
-        row_of[column], column = row_of[previous], previous
-    row_of[column] = row
-
-
 # Fitted by benchmarks/matching.py.
 MATCH_THRESHOLD = 0.32
 
@@ -204,3 +157,49 @@ def _explain(expected: Claim, offered: Claim) -> str:
 
 def _join_sorted(terms: frozenset[str]) -> str:
     return ", ".join(sorted(terms))
+
+
+def assign(scores: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """The (row, column) pairs with the highest total score, by the Hungarian method. None scores zero or less."""
+    if not scores or not scores[0]:
+        return []
+    costs = [[-max(score, 0.0) for score in row] for row in scores]
+    if len(costs) <= len(costs[0]):
+        pairs = _minimise_cost(costs)
+    else:
+        pairs = [(row, column) for column, row in _minimise_cost(list(zip(*costs, strict=True)))]
+    return sorted((row, column) for row, column in pairs if scores[row][column] > 0)
+
+
+def _minimise_cost(costs: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
+    """A column for every row. There must be at least as many columns as rows."""
+    row_of: dict[int, int] = {}
+    prices = [0.0] * len(costs[0])
+    for row in range(len(costs)):
+        _augment(row, costs, row_of, prices)
+    return [(row, column) for column, row in row_of.items()]
+
+
+def _augment(row: int, costs: Sequence[Sequence[float]], row_of: dict[int, int], prices: list[float]) -> None:
+    """Give `row` a column, moving assigned rows along the shortest augmenting path."""
+    distance = [inf] * len(prices)
+    came_from: list[int | None] = [None] * len(prices)
+    unvisited = list(range(len(prices)))
+    visited: list[int] = []
+    column, mover, spent = None, row, 0.0
+    while True:
+        for other in unvisited:
+            if (through := spent + costs[mover][other] - prices[other]) < distance[other]:
+                distance[other], came_from[other] = through, column
+        column = min(unvisited, key=distance.__getitem__)
+        if column not in row_of:
+            break
+        unvisited.remove(column)
+        visited.append(column)
+        mover = row_of[column]
+        spent = distance[column] - costs[mover][column] + prices[column]
+    for other in visited:
+        prices[other] += distance[other] - distance[column]
+    while (previous := came_from[column]) is not None:
+        row_of[column], column = row_of[previous], previous
+    row_of[column] = row
