@@ -54,11 +54,3 @@ def find_hidden(text: str, masked: str) -> frozenset[str]:
                     at = end + len(part)
             values.add(rest[at:])
     return frozenset(bare for value in values if len(bare := value.strip(" \t\"',")) >= _SHORTEST_SCRUBBED)
-
-
-def __getattr__(name: str) -> type:
-    if name != "MaskedTree":
-        raise AttributeError(name)
-    from reviewlab.core.project import MaskedTree
-
-    return MaskedTree

@@ -2,9 +2,9 @@
 
 import re
 
-from reviewlab.core.change import FileChange
 from reviewlab.core.diff.parser import parse_sections
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.file_change import FileChange
 
 PATCH_FLAGS = (
     "--patch", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/",

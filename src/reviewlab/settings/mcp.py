@@ -48,16 +48,11 @@ class McpSettings:
 
 def _check_tool(name: str, tool: CommandTool) -> None:
     key = f"mcp.tools.{name}"
-    for identifier in (name, *tool.parameters):
-        if not re.fullmatch(_NAME, identifier):
-            raise ReviewlabError(
-                f"'{key}' cannot use the name '{identifier}'", "Use up to 40 letters, digits, _ and -."
-            )
-    if (
-        not tool.command
-        or not tool.command[0]
-        or any(f"{{{parameter}}}" in tool.command[0] for parameter in tool.parameters)
-    ):
+    for word in (name, *tool.parameters):
+        if not re.fullmatch(_NAME, word):
+            raise ReviewlabError(f"'{key}' cannot use the name '{word}'", "Use up to 40 letters, digits, _ and -.")
+    program = tool.command[0] if tool.command else ""
+    if not program or any(f"{{{parameter}}}" in program for parameter in tool.parameters):
         raise ReviewlabError(f"'{key}.command' must begin with a fixed program", "The caller may not choose it.")
     if not (tool.timeout_seconds and tool.output_kb):
         raise ReviewlabError(f"'{key}' has a limit of zero", "Give timeout-seconds and output-kb above zero.")
