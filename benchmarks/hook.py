@@ -10,7 +10,7 @@ from pathlib import Path
 from speed import REVIEWLAB, cpu_medians, git, typical_commits
 
 from reviewlab.integrations.install.plan import this_program
-from reviewlab.telemetry.options import TraceOptions
+from reviewlab.telemetry.store import TraceOptions
 
 
 def fill_store(home: Path) -> None:

@@ -10,7 +10,7 @@ from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.mcp import McpSettings
-from reviewlab.telemetry.options import TraceOptions
+from reviewlab.telemetry.store import TraceOptions
 
 RuleSwitch = Literal["on", "off", "critical", "major", "minor"]
 

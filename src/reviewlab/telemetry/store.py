@@ -6,13 +6,13 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.runtime.folders import data_folder
-from reviewlab.telemetry.options import TraceOptions
 from reviewlab.telemetry.spans import Span, Trace
 
 FORMAT = 1
@@ -20,6 +20,16 @@ FORMAT = 1
 _NANOSECONDS_A_DAY = 86_400 * 10**9
 # The name says all that pruning needs, so it opens no file.
 _NAME = re.compile(r"(\d{20})-([0-9a-f]{32})-(\d+)\.json")
+
+
+@dataclass(frozen=True)
+class TraceOptions:
+    """The `[traces]` table. Past any limit the oldest traces are deleted; with `keep` at 0, none is stored."""
+
+    keep: int = 1000
+    keep_days: float = 30
+    keep_mb: float = 100
+    content: bool = False
 
 
 class StoredTrace(NamedTuple):
