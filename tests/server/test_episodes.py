@@ -85,7 +85,7 @@ def test_a_caller_cannot_name_an_agent_that_was_not_allowed(server):
         assert client.post("/api/auto_action", json={"agent": agent}).status_code == 403
 
 
-def test_a_program_is_mended_over_rest(server):
+def test_a_program_is_fixed_over_rest(server):
     client = server.client()
     task_id = client.get("/api/debug/tasks").json()["tasks"][0]["id"]
     task = DebugTasks.bundled()[task_id].task

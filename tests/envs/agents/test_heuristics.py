@@ -77,7 +77,7 @@ def test_the_reviewer_takes_over_an_episode_and_concludes_in_time():
         ('["name"]', '["names"]'),
     ],
 )
-def test_the_debugger_mends_a_program_that_it_has_never_seen(right, wrong):
+def test_the_debugger_fixes_a_program_that_it_has_never_seen(right, wrong):
     assert played(debugging(right, wrong)).step.info["score"] == 1.1
 
 

@@ -35,6 +35,6 @@ def test_it_may_be_saved_on_windows(first_action):
         ("def act(seen): pass".encode("utf-16"), "not UTF-8"),
     ],
 )
-def test_its_mistakes_are_told_as_its_own(first_action, source, message):
+def test_its_mistakes_are_reported_as_its_own(first_action, source, message):
     with pytest.raises(ReviewlabError, match=message):
         first_action(source)

@@ -25,7 +25,7 @@ def test_a_fix_is_paid_once(env):
     assert (steps[-1].info["score"], steps[-1].info["solved"]) == (1.0, True)
 
 
-def test_breaking_and_mending_again_is_not_paid_again(env):
+def test_breaking_and_fixing_again_is_not_rewarded_again(env):
     assert [act(env, "fix", code).reward for code in (SOLUTION, BUGGY, SOLUTION)] == [1.0, -0.2, 0]
 
 

@@ -72,7 +72,9 @@ function Lines({ block, layout, notes, tokensOf, onPick }: LinesProps) {
   const tokens = useMemo(() => tokensOf(block), [tokensOf, block]);
   const hunks = useMemo(() => [layout === "split" ? paired(block.hunk) : block.hunk], [block, layout]);
   const { changes } = block.hunk;
-  const under = Map.groupBy(notes, (note) => getChangeKey(changes.findLast((change) => covers(note, change)) as ChangeData));
+  const under = Map.groupBy(notes, (note) =>
+    getChangeKey(changes.findLast((change) => covers(note, change)) as ChangeData),
+  );
   const events = onPick && {
     // Letting go of a selection is a click too.
     onClick: ({ change }: { change: ChangeData | null }) =>

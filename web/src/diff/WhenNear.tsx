@@ -12,9 +12,12 @@ export function WhenNear({ lines, meanwhile, children }: Props) {
   const [isNear, setIsNear] = useState(false);
   useEffect(() => {
     if (!room.current) return;
-    const watch = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && setIsNear(true), {
-      rootMargin: "100% 0px",
-    });
+    const watch = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && setIsNear(true),
+      {
+        rootMargin: "100% 0px",
+      },
+    );
     watch.observe(room.current);
     return () => watch.disconnect();
   }, [isNear]);

@@ -29,8 +29,8 @@ export function scoresPlot(run: RunReport, width: number) {
   });
 }
 
-export function calibrationPlot(bins: Schema["ReliabilityBin"][], width: number) {
-  const title = (bin: Schema["ReliabilityBin"]) =>
+export function calibrationPlot(bins: Schema["ReliabilityPoint"][], width: number) {
+  const title = (bin: Schema["ReliabilityPoint"]) =>
     `${count(bin.findings, "finding")} at ${percent(bin.confidence)}: ${percent(bin.precision)} right`;
   return plot({
     width,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewlab.core.review import Decision
 from reviewlab.envs.review.models import Mode, ReviewAction
-from reviewlab.envs.review.workspace import Workspace
+from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.grading.comment import Comment
 
 # Scores are kept in whole points, so that the rewards of an episode add up.
@@ -33,7 +33,7 @@ INSPECTION_POINTS: dict[Mode, InspectionPoints] = {
 class EpisodeProgress:
     """What an agent has done in an episode. It has no access to the labels, so its points cannot reveal them."""
 
-    workspace: Workspace
+    workspace: TaskWorkspace
     max_points: InspectionPoints
     steps: int = 0
     actions: list[ReviewAction] = field(default_factory=list)

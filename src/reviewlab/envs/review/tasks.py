@@ -10,7 +10,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
 from reviewlab.envs.review.copying import CopyDetector
 from reviewlab.envs.review.models import Mode, TaskInfo
-from reviewlab.envs.review.workspace import Workspace
+from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.envs.selection import TaskSet
 from reviewlab.evals.cases.files import read_cases
 from reviewlab.evals.cases.splits import split_of
@@ -38,9 +38,9 @@ class ReviewTask:
         self.mode: Mode = "graded" if self.right_decisions else "review_only"
 
     @cached_property
-    def workspace(self) -> Workspace:
+    def workspace(self) -> TaskWorkspace:
         """The task's files, built on first use so that a file of thousands of cases opens at once."""
-        return Workspace(self.case, self.twin)
+        return TaskWorkspace(self.case, self.twin)
 
     @cached_property
     def max_steps(self) -> int:

@@ -14,7 +14,7 @@ _MAX_HITS = 30
 _MAX_HIT_LENGTH = 200
 
 
-class Workspace:
+class TaskWorkspace:
     """The files and diffs that an agent can open. Twins list the same files, so the lists cannot tell them apart."""
 
     def __init__(self, case: Case, twin: Case | None) -> None:

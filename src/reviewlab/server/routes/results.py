@@ -108,7 +108,7 @@ class ConfusionCell(BaseModel):
     count: int
 
 
-class ReliabilityBin(BaseModel):
+class ReliabilityPoint(BaseModel):
     """One bin of a reliability diagram."""
 
     findings: int
@@ -131,7 +131,7 @@ class RunReport(BaseModel):
     overall: GroupScores
     by: dict[str, dict[str, GroupScores]]
     confusion: dict[str, list[ConfusionCell]]
-    reliability: list[ReliabilityBin]
+    reliability: list[ReliabilityPoint]
 
 
 class PlacedText(BaseModel):

@@ -10,9 +10,9 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from reviewlab.analysis.mutation.source import PythonSource
 from reviewlab.analysis.mutation import runtime_errors
 from reviewlab.analysis.mutation.mutations import mutations_of
+from reviewlab.analysis.mutation.source import PythonSource
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug.tasks import passes

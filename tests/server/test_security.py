@@ -33,14 +33,14 @@ def test_a_foreign_origin_is_refused_everywhere(server, origin):
             connect(server.socket_url(path), origin=origin, proxy=None)
 
 
-def test_the_servers_own_page_and_vites_are_let_in(server):
+def test_the_servers_own_web_ui_and_vites_are_let_in(server):
     assert handshake(server, SOCKETS[0], Origin=server.url) == 101
     assert server.plain("GET", "/health", headers={"Host": "localhost:9"}).status_code == 200
     answer = server.plain("GET", "/api/tasks", headers={"Origin": "http://localhost:5173"})
     assert answer.headers["access-control-allow-origin"] == "http://localhost:5173"
 
 
-def test_a_token_is_needed_for_all_but_the_page_and_health(serve):
+def test_a_token_is_needed_for_all_but_the_web_ui_and_health(serve):
     server = serve(host="0.0.0.0", token=TOKEN)
     for path in ("/api/tasks", "/api/runs", "/envs/review/schema", "/assets/../api/tasks"):
         assert server.plain("GET", path).status_code == 401
