@@ -40,7 +40,7 @@ schemas:
     type: "object"
   observation:
     $defs:
-      CallOutcome: {"enum": ["returned", "raised", "unloadable", "exited", "crashed", "out_of_time", "out_of_memory", "too_large", "garbled"], "title": "CallOutcome", "type": "string"}
+      CallOutcome: {"description": "How a call ended.", "enum": ["returned", "raised", "unloadable", "exited", "crashed", "out_of_time", "out_of_memory", "too_large", "garbled"], "title": "CallOutcome", "type": "string"}
       VisibleResult: {"description": "What came of one visible test.", "properties": {"passed": {"title": "Passed", "type": "boolean"}, "outcome": {"$ref": "#/$defs/CallOutcome"}, "actual": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "What the call returned, written as Python and shortened.", "title": "Actual"}, "error": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Why it returned nothing, as in `KeyError: 'name'`.", "title": "Error"}, "line": {"anyOf": [{"type": "integer"}, {"type": "null"}], "description": "The line of `current_code` at which it raised or was stopped.", "title": "Line"}, "output": {"description": "The start of what it printed, which is never graded.", "title": "Output", "type": "string"}}, "required": ["passed", "outcome", "actual", "error", "line", "output"], "title": "VisibleResult", "type": "object"}
       VisibleTest: {"description": "The arguments of one call, and what it must return.", "properties": {"args": {"items": {}, "title": "Args", "type": "array"}, "expected": {"title": "Expected"}}, "required": ["args", "expected"], "title": "VisibleTest", "type": "object"}
     description: "The task, and the result of the last action."
