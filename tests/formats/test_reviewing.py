@@ -46,7 +46,7 @@ def test_a_dismissal_still_holds_and_the_report_keeps_its_fields(repo):
     assert holds(review, json.loads((SAMPLES / "review-v1/review.json").read_bytes()))
 
 
-@pytest.mark.parametrize(("version", "message"), [(2, "a later release"), ("one", "is not a dismissal")])
+@pytest.mark.parametrize(("version", "message"), [(2, "has format 2"), ("one", "has format 'one'")])
 def test_a_dismissal_of_another_version_is_refused(repo, version, message):
     run = with_dismissal(repo, format=version).run("review")
     assert (run.returncode, message in run.stderr, DISMISSAL.name in run.stderr) == (2, True, True)
