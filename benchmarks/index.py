@@ -86,7 +86,7 @@ def cold_round(root: Path, texts: dict[str, str]) -> tuple[float, ...]:
 
     def both(work: Callable[[Tree], object]) -> tuple[float, float]:
         shutil.rmtree(index_file().parent, ignore_errors=True)
-        terms._REMEMBERED.clear()  # or a later round would begin with the identifiers of the first
+        terms._TERM_CACHE.clear()  # or a later round would begin with the identifiers of the first
         start = time.perf_counter()
         return timed(root, work), time.perf_counter() - start
 
