@@ -74,7 +74,7 @@ def test_maven(workspace, github, monkeypatch):
 
 @pytest.mark.heavy
 def test_a_real_gradle_wrapper(workspace, github, monkeypatch, tmp_path):
-    """Its distribution is served by the fake, and no other Gradle is on PATH."""
+    """Its distribution is served by the fake, which counts as a mirror, and no other Gradle is on PATH."""
     with monkeypatch.context() as patch:
         require("gradle", patch)
         gradle = Path(shutil.which("gradle")).resolve()
@@ -86,7 +86,7 @@ def test_a_real_gradle_wrapper(workspace, github, monkeypatch, tmp_path):
     subprocess.run([gradle, "--offline", "wrapper", *options], cwd=shop.root, env=env, check=True)
     shop.commit()
     review(shop, PRICES, 10, {PRICES: prices("2")}, {PRICES: prices("3")})
-    workspace.mine()
+    workspace.mine(env={"PIP_INDEX_URL": github.url})
     assert outcomes(workspace) == [("Valid PR! But not covered :(", "missed")]
 
 

@@ -1,14 +1,17 @@
 """The sandboxed workspace of one build, its cached dependencies, and the `Toolkit` that each build system supplies."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Protocol
 from urllib.parse import quote
+from xml.etree.ElementTree import ParseError, parse
 
 from filelock import FileLock
 
@@ -16,6 +19,7 @@ from reviewlab.builds.results import TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem, TestRequest
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.evals.crab.builds.proxy import open_proxy
 from reviewlab.runtime.folders import cache_folder
 from reviewlab.sandbox import RunResult, Sandbox, Scratch, UntrustedFolder
 
@@ -26,7 +30,7 @@ _TRANSIENT = re.compile(r"(\.lock|\.lck|\.part|\.lastUpdated|/_untracked|/resolv
 LineHits = Mapping[int, bool]  # whether each executable line of a file ran
 _NETWORK_FAILURE = re.compile(
     r"(?i)unknown ?host|name resolution|connect\w* (to \S+ .*)?(refused|reset|timed out)|read timed out"
-    r"|network is unreachable|status(?: code)?:? (429|5\d\d)"
+    r"|network is unreachable|status(?: code)?:? (429|5\d\d)|502 Bad Gateway"
 )
 _PLAIN_ERROR = re.compile(
     r"(?m)^(?:\[ERROR\]|ERROR:|error:|\s*>) +(?!To see the full|Re-run Maven|Run with|Get more help)(\S.*)"
@@ -108,11 +112,17 @@ class Workspace:
     uses_wrappers: bool
 
     def run(self, argv: Sequence[str], *, network: bool = False, env: Mapping[str, str] | None = None) -> RunResult:
-        """Runs any command, with the build system's tools visible."""
+        """Runs any command, with the build system's tools visible. `network` lets it download."""
         sandbox = self._sandbox(network)
         launch = self.system.prepare(TestRequest(sandbox, self.scratch, argv, self.files, None, own_dependencies=True))
-        variables = {**launch.env, **(env or {})}
-        return sandbox.run(self.scratch, launch.argv, env=variables, read_only=launch.read_only, tools=launch.tools)
+        launch = replace(launch, env={**launch.env, **(env or {})})
+        with ExitStack() as stack:
+            # A container has a loopback of its own, and `network = true` asks for the host's.
+            if network and sandbox.is_isolated and sandbox.uses_host_programs and not self.sandbox.options.network:
+                sandbox, launch = self.sandbox, stack.enter_context(open_proxy(launch, _list_mirrors()))
+            return sandbox.run(
+                self.scratch, launch.argv, env=launch.env, read_only=launch.read_only, tools=launch.tools
+            )
 
     def test(self, command: str, env: Mapping[str, str] | None = None) -> TestRun:
         return run_tests(self._sandbox(network=False), self.scratch, command, env=env, own_dependencies=True)
@@ -149,3 +159,12 @@ class Toolkit(Protocol):
 
     def has_build_error(self, output: str) -> bool:
         """Whether the build failed in a way that its test reports need not show."""
+
+
+def _list_mirrors() -> list[str]:
+    """The package indexes and Maven mirrors that the user has configured."""
+    urls = " ".join(os.environ.get(name, "") for name in ("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL")).split()
+    with suppress(OSError, ParseError):
+        settings = parse(Path.home() / ".m2/settings.xml")
+        urls += [(url.text or "").strip() for url in settings.iterfind("{*}mirrors/{*}mirror/{*}url")]
+    return [url for url in urls if "@" not in url]
