@@ -18,6 +18,7 @@ BEFORE = {"stats.py": BASE["stats.py"], "test_stats.py": ""}
 @pytest.fixture
 def triplets(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("reviewlab.runtime.progress._sanitize", str)  # shows progress, as main() does
     made = Triplets(tmp_path)
     made.add()
     made.copy(is_covered=False)
