@@ -68,6 +68,6 @@ def test_a_later_version_is_refused_and_left_alone(sample, later, read):
     text = json.dumps(json.loads(sample.read_text().splitlines()[0]) | later)
     (path := calibration_path()).parent.mkdir(parents=True)
     path.write_text(text)
-    with pytest.raises(ReviewlabError, match=r"2, and this reviewlab reads 1\. Upgrade"):
+    with pytest.raises(ReviewlabError, match=r"2, and this reviewlab reads format 1\. Upgrade"):
         read(path)
     assert path.read_text() == text
