@@ -27,15 +27,15 @@ def server(monkeypatch):
         yield server
 
 
-def scores_of(runner, task_id, episodes=None, **manner):
-    agents = {MODEL: make_agent(MODEL, runner.environment, **manner)}
+def scores_of(runner, task_id, episodes=None, **options):
+    agents = {MODEL: make_agent(MODEL, runner.environment, **options)}
     evaluation = Evaluation(runner, agents, [[task_id]], episodes=episodes)
     evaluation.run()
     return evaluation.scores[MODEL]
 
 
-def reviewing(case=BUGGY, **manner):
-    return scores_of(RolloutRunner("review", ReviewTasks([case]), workers=1), case.id, **manner)
+def reviewing(case=BUGGY, **options):
+    return scores_of(RolloutRunner("review", ReviewTasks([case]), workers=1), case.id, **options)
 
 
 def test_a_model_reviews_from_numbered_code_and_is_never_shown_the_answer(server):
@@ -76,6 +76,22 @@ def test_the_oldest_steps_make_room_for_the_latest(server, tmp_path):
     server.script = [*(act("inspect_file", path=path) for path in context), REJECT]
     reviewing(replace(BUGGY, context=context), config=config)
     assert "later later" in server.calls[-1].prompt
+    assert "first first" not in server.calls[-1].prompt
+
+
+def test_a_prompt_that_the_server_truncates_is_sent_again_without_the_oldest_steps(server):
+    context = {"first.txt": "first " * 3000, "later.txt": "later\n"}
+    actions = [*(act("inspect_file", path=path) for path in context), REJECT]
+
+    def script(call):
+        tokens = (len(call.system) + len(call.prompt)) // 3
+        limit = 2050 if "# Step 2" in call.prompt else tokens
+        return Answer(json.dumps(actions[call.prompt.count("# Step")]), tokens=(min(tokens, limit), 10))
+
+    server.script = script
+    scores = reviewing(replace(BUGGY, context=context))
+    assert (scores.total.scored, scores.total.steps) == (1, 3)
+    assert "1|later" in server.calls[-1].prompt
     assert "first first" not in server.calls[-1].prompt
 
 

@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,10 +10,12 @@ from pydantic import BaseModel
 from reviewlab.core.usage import Usage
 from reviewlab.engine.reviewers.model.prompts import quoted
 from reviewlab.envs.agents.agent import Action, AgentPrompts, Transcript
-from reviewlab.llm import Model, ModelError, ModelOptions, Request, estimate_tokens, make_model
+from reviewlab.llm import ModelError, ModelOptions, estimate_tokens, make_model
 from reviewlab.llm.budget import Budget
-from reviewlab.llm.failures import CallFailed, Failure
-from reviewlab.llm.replies import strip_reasoning
+from reviewlab.llm.client import ModelClient, Question
+from reviewlab.llm.failures import Failure
+from reviewlab.llm.options import ClientOptions
+from reviewlab.llm.replies import FreeText, strip_reasoning
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_OBJECTS = 200
@@ -31,38 +32,31 @@ class ModelAgent:
         self, name: str, options: ModelOptions, prompts: AgentPrompts, timeout: float, budget: Budget | None = None
     ) -> None:
         self._name, self._options, self._prompts, self._timeout = name, options, prompts, timeout
-        self._usage = Usage()
-        self._model: Model = make_model(name, options)
         self._budget = budget or Budget()
-        self._budget.admit(self._model)
+        self._client = ModelClient(name, make_model(name, options), ClientOptions(), self._budget, cache=None)
+        self._budget.admit(self._client.model)
 
     def __reduce__(self) -> tuple[Any, ...]:
         assert not self._budget.is_limited, "a limit holds only within one process"
         return ModelAgent, (self._name, self._options, self._prompts, self._timeout)
 
     def act(self, transcript: Transcript) -> Action:
-        system, schema = f"{self._prompts.rules}\n\n{_REPLY_FORMAT}", _make_strict_schema(self._prompts.action)
-        model = self._model
-        fixed = model.overhead_tokens + estimate_tokens(system + json.dumps(schema))
-        prompt = self._build_prompt(transcript, model.context_tokens - model.output_tokens - fixed)
-        with self._budget.reserve(model, fixed + estimate_tokens(prompt), model.output_tokens) as granted:
+        system = f"{self._prompts.rules}\n\n{_REPLY_FORMAT}"
+        shape = FreeText(str, _make_strict_schema(self._prompts.action))
+        deadline = time.monotonic() + self._timeout
+        while True:
+            token_limit = self._client.room(system, shape)
+            question = Question(system, self._build_prompt(transcript, token_limit), shape)
             try:
-                deadline, may_resend = time.monotonic() + self._timeout, partial(self._budget.extend, granted)
-                reply = model.ask(Request(system, prompt, deadline, schema, granted.output_tokens, may_resend))
+                return parse_action(self._client.complete(question, deadline).text)
             except ModelError as error:
-                granted.used = error.usage
-                self._usage += error.usage
-                raise
-            granted.used = reply.usage
-        self._usage += reply.usage
-        if reply.cut_short and granted.output_tokens < model.output_tokens:
-            # Not the model's fault, so it must not count as an invalid action.
-            raise CallFailed(Failure.OVER_BUDGET, "too little was left for a whole reply").for_user(self._name)
-        return parse_action(reply.text)
+                # A prompt that was too large is worth another try only if the client has learned a smaller limit.
+                if error.kind is not Failure.TOO_LARGE or self._client.room(system, shape) >= token_limit:
+                    raise
 
     def take_usage(self) -> Usage:
         """Returns the usage since the previous call, and resets it."""
-        usage, self._usage = self._usage, Usage()
+        usage, self._client.usage = self._client.usage, Usage()
         return usage
 
     def _build_prompt(self, transcript: Transcript, token_limit: int) -> str:
