@@ -210,8 +210,8 @@ TYPESCRIPT = replace(
     suffixes=("ts", "mts", "cts"),
     interpreters=("deno", "bun", "ts-node", "tsx"),
     grammar="tree_sitter_typescript:language_typescript",
-    lexicon=replace(JAVASCRIPT.lexicon, has_jsx=False),
-    semantics=replace(JAVASCRIPT.semantics, checks_arity=True, static_types=True),
+    lexicon=JAVASCRIPT.lexicon._replace(has_jsx=False),
+    semantics=JAVASCRIPT.semantics._replace(checks_arity=True, static_types=True),
 )
 TSX = replace(
     TYPESCRIPT,

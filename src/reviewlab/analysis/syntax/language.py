@@ -1,7 +1,7 @@
 """What the analysis needs to know about a programming language. The instances are in `analysis.languages`."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from reviewlab.analysis.syntax.lexing import Lexicon
@@ -26,8 +26,7 @@ class Import(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Semantics:
+class Semantics(NamedTuple):
     """A language's rules for modules, names, calls and values."""
 
     package_file: str = ""  # the stem of the file that stands for its folder and may re-export names
@@ -59,8 +58,7 @@ class Semantics:
     break_leaves_switch: bool = True
 
 
-@dataclass(frozen=True, kw_only=True)
-class TaintSupport:
+class TaintSupport(NamedTuple):
     """What taint analysis needs to know about a language's libraries."""
 
     models: str  # the file in `analysis/languages` that lists its sources, sinks and sanitisers
@@ -72,16 +70,15 @@ class TaintSupport:
     unsafe_xml_factories: tuple[str, ...] = ()  # calls whose parsers resolve external entities by default
 
 
-@dataclass(frozen=True, kw_only=True)
-class MutationSupport:
+class MutationSupport(NamedTuple):
     """What the mutation operators need to know about a language. Each table lists a pair of opposites once."""
 
-    opposite_functions: Mapping[str, str] = field(default_factory=dict)
     opposite_methods: Mapping[str, Mapping[str, str]]  # by the receiver's type, which is "" without static types
+    opposite_functions: Mapping[str, str] = {}
     binding_test: str = ""  # a pattern for a condition that declares a variable
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Language:
     """A language that reviewlab parses. Code elsewhere reads these fields and never tests the name or a suffix."""
 

@@ -19,8 +19,7 @@ _TAG_NAME = r"[\w$\x80-\xff.:-]"
 _TYPE_ARGUMENTS = r"<(?:=>|[^<>]|<(?:=>|[^<>]|<[^<>]*+>)*+>)*+>"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Lexicon:
+class Lexicon(NamedTuple):
     """A language's lexical rules. `comment` and `string` are regular expressions."""
 
     comment: str
