@@ -99,3 +99,23 @@ def test_a_target_gives_masked_text_unless_asked_for_the_true_text(leaky):
         assert [secret for secret in ("leak1", "leak2", "leak4", "leak5", "leak7", "leak8") if secret in shown] == []
         assert target.unmasked_change.by_path[".env"].after == "ANYTHING=leak5env\n"
         assert target.unmasked_project.head.read("caller.py") == CALLER
+
+
+# Each file's second line, a model's quote of it, and the fingerprint that release 0.1.0 stored for that finding.
+DISMISSED = {
+    "plain.py": ("total = share(count) / parts", "share(count)", "117b1c1144de1a7c"),
+    "pw.py": ('connect(host, password="hunter22abc")', "connect(host", "29c69dcca9213ca1"),
+    "new_form.py": ('db.setPassword("marlin77xy")', "db.setPassword(", "4fb0ada4f20c38cb"),
+    "secrets.py": ('value = fetch("name", "other")', "value = fetch(", "4674502236050c67"),
+    "cls.py": ('def token12345(): return login(password="token12345")', "return login(", "bf7736d047a67dea"),
+}
+
+
+def test_a_stored_dismissal_of_a_models_finding_holds(repo, server):
+    record = json.dumps({"format": 1, "reason": "fine"})
+    repo.commit({f".reviewlab/dismissed/{stored}.json": record for _, _, stored in DISMISSED.values()})
+    repo.write({path: f"\n{line}\n" for path, (line, _, _) in DISMISSED.items()})
+    claims = (claim(path=path, quote=quote, start_line=2, end_line=2) for path, (_, quote, _) in DISMISSED.items())
+    server.script = reply(*claims)
+    review = repo.review(*panel("a"))
+    assert {held["path"]: held["why"] for held in review["withheld"]} == dict.fromkeys(DISMISSED, "dismissed: fine")

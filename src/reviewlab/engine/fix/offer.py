@@ -32,10 +32,6 @@ class FixOffer:
     refused: Sequence[tuple[Finding, str]]
     is_tested: bool
 
-    @property
-    def drafts(self) -> Sequence[FixedFile]:
-        return self.fixed_files
-
 
 def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, config: Path | None = None) -> FixOffer:
     """Checks the last review's fixes. Of two that overlap, the one named first wins, or else the more severe."""
