@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import decode
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import REPOSITORY_NAME, PullRequest, pulls_with_commit
 from reviewlab.forges.github.records import field_at, number_in, text_in
-from reviewlab.integrations.bot.options import read_text, read_variable
+from reviewlab.integrations.bot.options import MAX_INPUT_BYTES, read_variable
+from reviewlab.runtime.inputs import read_input
 
 TARGET_EVENT = "pull_request_target"
 _EVENTS = ("pull_request", TARGET_EVENT, "push")
@@ -92,7 +94,7 @@ def _has_label(labels: Iterable[str], wanted: str | None) -> bool:
 def _read_payload(path: Path) -> dict[str, object]:
     remedy = "GITHUB_EVENT_PATH must name the event's payload."
     try:
-        payload = json.loads(read_text(path, remedy))
+        payload = json.loads(decode(read_input(path, MAX_INPUT_BYTES)))
     except (ValueError, RecursionError) as error:
         raise ReviewlabError(f"{path} is not JSON ({error})", remedy) from error
     if not isinstance(payload, dict):

@@ -12,12 +12,13 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 from reviewlab.engine.pipeline import ReviewOptions
 from reviewlab.engine.prove.request import RunRequest
+from reviewlab.runtime.inputs import read_input
 
 CHECK_NAME = "reviewlab"
 MAX_STEPS = 6
 _TD_LABEL = "td-agent"
 _TD_MAX_FILES = 10
-_MAX_BYTES = 30_000_000  # GitHub sends no payload above 25 MB
+MAX_INPUT_BYTES = 30_000_000  # GitHub sends no payload above 25 MB
 _COMMAND = re.compile(r"""(?:export\s+)?(\w+)\s*=\s*((["']).*\3.*?)(?:\s+#.*)?""")
 _CURLY_QUOTES = ("\u201c", "\u2018")
 
@@ -69,7 +70,7 @@ def read_variable(name: str) -> str:
 def load_variables(path: Path) -> None:
     """Loads a .env file into the environment. What is already set wins, and nothing in a value is expanded or run."""
     found = {}
-    for name, value, (text, line), is_refused in parse_stream(StringIO(read_text(path, "Check --env-file."))):
+    for name, value, (text, line), is_refused in parse_stream(StringIO(decode(read_input(path, MAX_INPUT_BYTES)))):
         # A command whose first word alone is quoted, which python-dotenv refuses, is taken as it stands.
         if is_refused and (command := _COMMAND.fullmatch(text.strip())):
             name, value = command[1], command[2]
@@ -82,14 +83,3 @@ def load_variables(path: Path) -> None:
         # The locale may lack its characters.
         found[name] = os.fsdecode(value.replace("\xa0", " ").encode(errors="replace"))
     os.environ.update({name: value for name, value in found.items() if value and not os.environ.get(name)})
-
-
-def read_text(path: Path, remedy: str) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise ReviewlabError(f"cannot read {path}: {error.strerror}", remedy) from error
-    if len(data) > _MAX_BYTES:
-        raise ReviewlabError(f"{path} is larger than {_MAX_BYTES // 1_000_000} MB", remedy)
-    return decode(data)

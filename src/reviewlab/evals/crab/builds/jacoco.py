@@ -100,19 +100,11 @@ def read_lines(workspace: Workspace, path: str) -> LineHits | None:
 def read_report(report: bytes, package: str, name: str) -> LineHits | None:
     """Reads one file's coverage from JaCoCo's XML. A line ran if any of its instructions did."""
     try:
-        packages = [
-            element
-            for element in parse_xml(_DOCTYPE.sub(b"", report, 1)).iter("package")
-            if element.get("name") == package
-        ]
-        sources = [
-            source for element in packages for source in element.iter("sourcefile") if source.get("name") == name
-        ]
-        return (
-            {int(line.attrib["nr"]): int(line.attrib["ci"]) > 0 for line in sources[0].iter("line")}
-            if sources
-            else None
-        )
+        for element in parse_xml(_DOCTYPE.sub(b"", report, 1)).iter("package"):
+            for source in element.iter("sourcefile"):
+                if (element.get("name"), source.get("name")) == (package, name):
+                    return {int(line.attrib["nr"]): int(line.attrib["ci"]) > 0 for line in source.iter("line")}
+        return None
     except (BadReport, KeyError, ValueError) as error:
         raise CoverageError(f"JaCoCo's report cannot be read ({error})") from error
 
