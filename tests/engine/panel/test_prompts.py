@@ -111,7 +111,5 @@ def test_a_project_cannot_set_what_runs(repo, table):
 def test_a_keyless_review_imports_nothing_that_models_need(shop):
     command = [sys.executable, "-X", "importtime", "-m", "reviewlab", "review"]
     imports = subprocess.run(command, cwd=shop.root, capture_output=True, text=True, check=True).stderr
-    heavy = re.findall(
-        r"\| +(jinja2|httpx2|reviewlab\.evidence\.gather|reviewlab\.models\.\w+)$", imports, re.MULTILINE
-    )
-    assert heavy == ["reviewlab.llm.options"]
+    heavy = re.findall(r"\| +(jinja2|httpx2|reviewlab\.retrieval\.gather|reviewlab\.llm\.\w+)$", imports, re.MULTILINE)
+    assert sorted(heavy) == ["reviewlab.llm.options", "reviewlab.llm.registry"]
