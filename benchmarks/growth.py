@@ -24,7 +24,7 @@ from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.panel.merging import merge
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, open_target
-from reviewlab.reports.registry import FORMATS, Screen, report_named
+from reviewlab.reports.registry import FORMATS, Screen, load_report
 
 GROWTH = 10
 MOST_TIME = 20.0
@@ -52,7 +52,7 @@ def flag_lines(size: int) -> tuple[reviewlab.Change, list[Finding]]:
 def report(form: str, size: int) -> Step:
     change, findings = flag_lines(size)
     result = Review((), (FileOutcome(change.files[0].masked, "reviewed"),), tuple(findings), (), ("builtin",), Usage())
-    return lambda: report_named(form)(result, Screen())
+    return lambda: load_report(form)(result, Screen())
 
 
 def finish_findings(size: int) -> Step:

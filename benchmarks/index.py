@@ -22,7 +22,7 @@ from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
 from reviewlab.retrieval import terms
-from reviewlab.retrieval.eligible import is_eligible
+from reviewlab.retrieval.chunks import is_eligible
 from reviewlab.retrieval.index import index_file
 from reviewlab.retrieval.search import build_index, search
 from reviewlab.runtime.workers.pool import core_count

@@ -153,7 +153,7 @@ def compare(label: str, pairs: list[list[float]]) -> None:
 
 def token_counter(name: str | None) -> Callable[[str], int]:
     if name is None:
-        from reviewlab.llm import estimate_tokens
+        from reviewlab.llm.tokens import estimate_tokens
 
         return estimate_tokens
     tokenizer = import_module("tokenizers").Tokenizer.from_pretrained(name).compile()

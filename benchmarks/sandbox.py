@@ -11,7 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from reviewlab.builds import RunStatus, run_tests
-from reviewlab.sandbox import SandboxOptions, Scratch, open_sandbox, scratch_folder
+from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.sandbox.runner import open_sandbox
+from reviewlab.sandbox.scratch import Scratch, scratch_folder
 
 
 def run_bare(scratch: Scratch, command: str) -> None:

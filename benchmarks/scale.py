@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from reviewlab.evals.bench.selection import Sample
+from reviewlab.evals.bench.selection import CaseSelection
 from reviewlab.evals.cases.files import read_cases, write_cases
 
 GROWTH = 10
@@ -32,7 +32,7 @@ class Measure(NamedTuple):
 
 def write_copies(source: Path, count: int, copies: int, target: Path) -> Path:
     """The same cases several times over, so that only their number differs."""
-    chosen = set(Sample(source, max_cases=count).select_ids())
+    chosen = set(CaseSelection(source, max_cases=count).select_ids())
     cases = (
         replace(case, id=f"{copy}-{case.id}", twin=case.twin and f"{copy}-{case.twin}")
         for copy in range(copies)

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewlab.builds import BUILD_SYSTEMS, suggest_command, system_for
+from reviewlab.builds import BUILD_SYSTEMS, choose_system, suggest_command
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,7 @@ from reviewlab.builds import BUILD_SYSTEMS, suggest_command, system_for
     ],
 )
 def test_a_command_names_its_system(name, commands):
-    assert {system_for(command, []) for command in commands} == {BUILD_SYSTEMS.get(name)}
+    assert {choose_system(command, []) for command in commands} == {BUILD_SYSTEMS.get(name)}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def test_a_command_names_its_system(name, commands):
     ],
 )
 def test_each_system_knows_its_layout(files, subject, reproduction):
-    system = system_for(suggest_command(files), [])
+    system = choose_system(suggest_command(files), [])
     assert system.detects(files)
     assert system.reproduction_path(files, subject, "../Off by 1") == reproduction
     assert system.reproduction_path([*files, reproduction], subject, "off by 1") != reproduction

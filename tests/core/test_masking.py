@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewlab.core.change import Change, FileChange
-from reviewlab.core.masked import mask_file, scrub
 from reviewlab.core.secrets import MASK
+from reviewlab.core.secrets.files import mask_file, scrub
 from tests.core.test_secrets import KEY_LINE, PRIVATE_KEY
 
 ROWS = Path(__file__).with_name("secret_forms.txt").read_text(encoding="utf-8").splitlines()[1:]

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewlab.sandbox import SandboxOptions
+from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.validation import build
 from tests.support.github import FakeGitHub
 from tests.support.java_projects import MAVEN, PRICES, TEST, checking, prices, require

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from reviewlab.engine.calibration_file import load_calibration
+from reviewlab.engine.calibration import load_calibration
 from reviewlab.evals.cases.files import read_cases, read_tasks
-from reviewlab.evals.cases.validation import as_case
+from reviewlab.evals.cases.validation import parse_case
 from tests.evals.bench.bench_scene import finding, results, write_lines
 from tests.support.manual import blocks, walk
 from tests.support.model_server import ModelServer
@@ -75,7 +75,7 @@ def test_bench(clone, tmp_path, home):
 
 
 def test_the_example_result_answers_the_example_case(tmp_path):
-    assert as_case(example("cases.md")).labels[0].end_line == 2
+    assert parse_case(example("cases.md")).labels[0].end_line == 2
     cases, saved = (write_lines(tmp_path / page, [example(page)]) for page in ("cases.md", "bench.md"))
     assert results("run", cases, "--saved", saved, "--workers", 1)["overall"]["f1"]["value"] == 1
 

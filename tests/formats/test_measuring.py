@@ -7,7 +7,7 @@ import pytest
 
 from reviewlab.core.case import FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.calibration_file import calibration_path, load_calibration, save_calibration
+from reviewlab.engine.calibration import calibration_path, load_calibration, save_calibration
 from reviewlab.evals.cases.files import read_cases, read_tasks
 from tests.evals.bench.bench_scene import results
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab.telemetry.collector import Collector
-from reviewlab.telemetry.pushing import already_pushed
+from reviewlab.telemetry.pushing import load_pushed_ids
 from reviewlab.telemetry.store import trace_folder
 from tests.telemetry.collecting import exported
 
@@ -46,7 +46,7 @@ def test_a_trace_is_exported(repo, trace):
 
 def test_a_collector_is_known_to_have_had_a_trace(trace):
 
-    assert already_pushed(Collector.chosen(PUSHED_TO)) == {"99bf5f1c605a320e661946829fa6c7f4"}
+    assert load_pushed_ids(Collector.chosen(PUSHED_TO)) == {"99bf5f1c605a320e661946829fa6c7f4"}
 
 
 def test_a_later_trace_is_left_out_and_kept(repo, trace):

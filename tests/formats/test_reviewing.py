@@ -69,7 +69,7 @@ def test_a_stored_dismissal_of_any_rule_still_withholds_its_finding(stored, repo
 
 
 def test_settings_open():
-    settings = files.layer(files.read_named_file(SAMPLES / "settings-v1/settings.toml"))
+    settings = files.merge_settings(files.read_named_file(SAMPLES / "settings-v1/settings.toml"))
     assert (settings.exclude, settings.test_command) == (("vendor/", "*.min.js"), "pytest -q")
     assert settings.rules == {"function-too-long": "off", "guard-removed": "major"}
     assert (settings.flow.sinks[0].kind, settings.instructions[0].paths) == ("sql", ("billing/",))

@@ -4,7 +4,7 @@ import pytest
 
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git.export import export
-from reviewlab.sandbox import UntrustedFolder
+from reviewlab.sandbox.untrusted import UntrustedFolder
 from tests.support.repo import Repo
 
 

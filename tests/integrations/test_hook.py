@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from reviewlab.integrations import hook
-from reviewlab.telemetry.store import load, stored_traces
+from reviewlab.telemetry.store import list_traces, load
 from tests.support.samples import CONFLICT, GUARDED, TOKEN, UNGUARDED
 
 
@@ -14,7 +14,7 @@ def event(repo, path="app.py", **fields):
 
 
 def run_hook(repo, *args, **fields):
-    printed = hook.answer(event(repo, *args, **fields))
+    printed = hook.handle_event(event(repo, *args, **fields))
     return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
 
 
@@ -30,7 +30,7 @@ def test_a_finding_is_shown_once_a_session_and_again_if_it_comes_back(edited):
     assert run_hook(edited) == ""
     edited.write({"app.py": UNGUARDED})
     assert run_hook(edited) == first
-    assert load(stored_traces()[-1])[0].name == "reviewlab hook"
+    assert load(list_traces()[-1])[0].name == "reviewlab hook"
 
 
 def test_committed_ignored_and_foreign_files_are_passed_over(edited, tmp_path):

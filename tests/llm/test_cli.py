@@ -16,7 +16,7 @@ from reviewlab.llm.cli.gemini import Gemini
 from reviewlab.llm.failures import Failure
 from reviewlab.llm.model import Reply, Status
 from reviewlab.llm.options import ModelOptions
-from reviewlab.llm.registry import make_model, provider_status
+from reviewlab.llm.registry import check_provider, make_model
 from tests.llm.asking import SCHEMA, failure, is_running, request, wait_until
 
 NAMES = ["claude", "codex", "gemini"]
@@ -153,7 +153,7 @@ def test_a_version_that_cannot_be_isolated_is_never_called(cli, name, flag):
     cli.set_script(stdout=GOOD[name])
     error = failure(make_model(name))
     assert (error.kind, error.fatal, error.usage) == (Failure.UNSUPPORTED_CLI, True, Usage())
-    assert flag in error.cause and flag in provider_status(name).problem
+    assert flag in error.cause and flag in check_provider(name).problem
     assert cli.calls == []
 
 
@@ -162,7 +162,7 @@ def test_a_missing_cli_says_how_to_install_it(name):
     error = failure(make_model(name))
     assert (error.kind, error.fatal, error.usage) == (Failure.MISSING_CLI, True, Usage())
     assert "npm install -g @" in error.remedy
-    assert provider_status(name) == Status(installed=False, problem=str(error))
+    assert check_provider(name) == Status(installed=False, problem=str(error))
 
 
 def test_a_program_in_the_current_folder_runs_only_when_it_is_named(cli, monkeypatch):
@@ -260,7 +260,7 @@ def test_cancel_returns_only_once_everything_is_gone(cli):
 def test_status_calls_no_model(cli, name, queries, logged_in):
     cli.queries |= queries
     cli.set_script()
-    status = provider_status(name)
+    status = check_provider(name)
     assert (status.installed, status.version, status.logged_in) == (True, "1.2.3", logged_in)
     assert (bool(status.problem), cli.calls) == (logged_in is False, [])
 

@@ -18,7 +18,7 @@ from reviewlab.llm.model import Reply
 from reviewlab.llm.openai.chat import RATE_LIMIT_PAUSES
 from reviewlab.llm.openai.transport import MAX_RESPONSE_BYTES, Transport
 from reviewlab.llm.options import ModelOptions
-from reviewlab.llm.registry import make_model, provider_status
+from reviewlab.llm.registry import check_provider, make_model
 from tests.llm.asking import SCHEMA, failure, request
 from tests.support.model_server import Answer, ModelServer
 
@@ -70,12 +70,12 @@ def test_nothing_is_sent_with_neither_a_key_nor_an_address(monkeypatch):
     monkeypatch.setattr(Transport, "post", lambda *_: pytest.fail("it was sent"))
     error = failure(make_model("openai:m"))
     assert (error.kind, error.usage) == (Failure.LOGIN, Usage())
-    assert provider_status("openai").logged_in is False
+    assert check_provider("openai").logged_in is False
 
 
 def test_status_shows_the_address_without_its_secrets_and_sends_nothing(server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url.replace("//", "//me:hunter2@") + "/v1?key=hunter2")
-    status = provider_status("openai")
+    status = check_provider("openai")
     assert (status.location, status.logged_in, status.problem, server.calls) == (f"{server.url}/v1", None, "", [])
 
 

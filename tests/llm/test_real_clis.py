@@ -14,7 +14,7 @@ import pytest
 from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.failures import Failure
 from reviewlab.llm.options import ModelOptions
-from reviewlab.llm.registry import make_model, provider_status
+from reviewlab.llm.registry import check_provider, make_model
 from tests.llm.asking import SCHEMA, failure, request, wait_until
 from tests.support.model_server import Answer
 from tests.support.real_clis import VERSIONS
@@ -218,7 +218,7 @@ def test_no_login_fails_before_any_request(clis, name, monkeypatch):
 def test_status_calls_no_model(clis, provider, logged_in, monkeypatch):
     for name in [name for name in os.environ if name.endswith("_API_KEY")]:
         monkeypatch.delenv(name)
-    status = provider_status(provider)
+    status = check_provider(provider)
     assert (status.version, status.logged_in, clis.server.calls) == (VERSIONS[provider], logged_in, [])
 
 

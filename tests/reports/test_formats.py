@@ -10,7 +10,7 @@ import reviewlab
 from reviewlab.core.change import FileChange
 from reviewlab.core.review import FileOutcome, Reason, Review
 from reviewlab.core.usage import Usage
-from reviewlab.reports.registry import FORMATS, Screen, report_named
+from reviewlab.reports.registry import FORMATS, Screen, load_report
 from tests.support.samples import GUARDED, TOKEN, UNGUARDED
 
 HOSTILE = "x\n::error::<img src=x> @someone [a](b) `\x1b[31m.txt"
@@ -29,7 +29,7 @@ def review():
 
 
 def render(review, name, **screen):
-    return report_named(name)(review, Screen(**screen))
+    return load_report(name)(review, Screen(**screen))
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -102,4 +102,4 @@ def test_a_failure_that_decides_is_spelled_out_once(name):
     cause = "the endpoint refused the key"
     failed = FileOutcome(FileChange.from_texts("a.py", None, "x = 1\n"), "failed", f"openai:m: {cause}")
     review = Review((Reason("failure", cause),), (failed,), (), (), ("openai:m",), Usage())
-    assert report_named(name)(review, Screen()).count(cause) == 1
+    assert load_report(name)(review, Screen()).count(cause) == 1

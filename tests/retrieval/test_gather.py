@@ -3,7 +3,7 @@ import pytest
 from reviewlab.core.change import Change
 from reviewlab.core.diff import parse_diff
 from reviewlab.core.project import Project
-from reviewlab.git.changes import one_commit, unmerged_work
+from reviewlab.git.changes import one_commit, read_unmerged_work
 from reviewlab.git.repository import Repository
 from reviewlab.retrieval.gather import gather_evidence
 
@@ -157,7 +157,7 @@ def test_excluded_and_ignored_files_give_nothing_and_secrets_are_masked(repo):
     repo.commit(SHOP | {"shop/rounding.py": rounding, ".gitignore": "local.py\n"})
     repo.write({"shop/prices.py": EDITED, "shop/local.py": SHOP["shop/cart.py"]})
     with Repository(repo.root) as repository:
-        change, project = unmerged_work(repository, None, lambda _: True)
+        change, project = read_unmerged_work(repository, None, lambda _: True)
         pieces = gather_evidence(change, project, is_excluded=lambda path: path == "shop/cart.py")["shop/prices.py"]
 
     assert "caller" not in [piece.role for piece in pieces]

@@ -1,7 +1,7 @@
 from reviewlab.core.project import TextTree
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
-from reviewlab.retrieval.instructions import MAX_TOTAL_LENGTH, instructions_for, is_instruction_file
+from reviewlab.retrieval.instructions import MAX_TOTAL_LENGTH, is_instruction_file, read_instructions
 
 
 def test_instructions_come_from_the_folders_above_once_each_and_masked(repo):
@@ -16,7 +16,7 @@ def test_instructions_come_from_the_folders_above_once_each_and_masked(repo):
         }
     )
     with Repository(repo.root) as repository:
-        found = instructions_for(["api/v1/a.py", "api/b.py"], CommitTree(repository, "HEAD"))
+        found = read_instructions(["api/v1/a.py", "api/b.py"], CommitTree(repository, "HEAD"))
 
     assert [(evidence.path, evidence.end_line, evidence.text) for evidence in found] == [
         ("AGENTS.md", 2, "Be exact.\npassword = '[masked]'"),
@@ -26,7 +26,7 @@ def test_instructions_come_from_the_folders_above_once_each_and_masked(repo):
 
 def test_long_instructions_are_cut_at_a_line_and_crowd_out_no_short_one():
     long = {path: f"Rule of {path}.\n" * 2000 for path in ("AGENTS.md", "CLAUDE.md", "a/AGENTS.md")}
-    *cut, short = instructions_for(["a/b/c.py"], TextTree(long | {"a/b/AGENTS.md": "Short.\n"}))
+    *cut, short = read_instructions(["a/b/c.py"], TextTree(long | {"a/b/AGENTS.md": "Short.\n"}))
 
     assert short.text == "Short."
     assert [evidence.text.endswith(".md.") and "cut short" in evidence.note for evidence in cut] == [True] * 3
@@ -45,7 +45,7 @@ def test_links_are_followed_inside_the_tree_only(repo):
         (repo.root / link).symlink_to(target)
     repo.commit({"docs/a.md": "Be exact.\n"})
     with Repository(repo.root) as repository:
-        found = instructions_for(["api/a.py"], CommitTree(repository, "HEAD"))
+        found = read_instructions(["api/a.py"], CommitTree(repository, "HEAD"))
     assert [(evidence.path, evidence.text, evidence.note) for evidence in found] == [
         ("docs/a.md", "Be exact.", "instructions for the whole project")
     ]

@@ -10,11 +10,11 @@ from reviewlab.core.project import Project
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.rules import registry
-from reviewlab.rules.registry import FAMILIES, all_rules
+from reviewlab.rules.registry import FAMILIES, load_rules
 from reviewlab.rules.rule import Rule
 from reviewlab.settings.schema import Policy
 
-RULES = all_rules().values()
+RULES = load_rules().values()
 
 
 def list_rows(diff, side):

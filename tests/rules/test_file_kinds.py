@@ -9,7 +9,7 @@ from reviewlab.analysis.languages.ipython import to_python
 from reviewlab.core.change import Change
 from reviewlab.core.project import Project
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
-from reviewlab.rules.registry import all_rules
+from reviewlab.rules.registry import load_rules
 from reviewlab.settings.schema import Policy
 
 
@@ -33,7 +33,7 @@ def test_docs_data_configuration_and_parsed_code_are_not_unread(path):
 
 
 def test_a_parsed_language_is_unread_when_its_rules_are_off():
-    off = {name: "off" for name, rule in all_rules().items() if rule.languages}
+    off = {name: "off" for name, rule in load_rules().items() if rule.languages}
     assert "is off" in review({"a.py": ("x = 1\n", "x = 2\n")}, rules=off).unread["a.py"]
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import reviewlab
 from reviewlab.analysis.syntax.nodes import Node
-from reviewlab.rules.registry import rule_named
+from reviewlab.rules.registry import get_rule
 
 
 def spin(*_):
@@ -28,7 +28,7 @@ def on_a_thread(function, *arguments):
 def test_a_rule_that_never_ends_is_stopped_and_escalates(monkeypatch, name, run, endless):
     for module in ("rules.scan", "engine.reviewers.builtin"):
         monkeypatch.setattr(f"reviewlab.{module}.MAX_RULE_SECONDS", 0.3)
-    monkeypatch.setattr(rule_named(name), "check", endless)
+    monkeypatch.setattr(get_rule(name), "check", endless)
     review = run(reviewlab.review, reviewlab.Change.from_texts({"a.py": ("x = 1\n", "x = 2\n")}))
     assert (review.decision, review.files[0].coverage) == ("escalate", "failed")
     assert "needed over" in review.files[0].reason

@@ -7,16 +7,16 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.llm.options import ModelOptions
-from reviewlab.rules.registry import rules_in_force
+from reviewlab.rules.registry import select_rules
 from reviewlab.settings.schema import Settings
 
 DEFAULTS = files("reviewlab.settings").joinpath("default.toml").read_text()
 
 
 def from_project(text):
-    return settings_in(TextTree({"reviewlab.toml": text}))
+    return load_settings(TextTree({"reviewlab.toml": text}))
 
 
 def test_default_file_holds_the_defaults_and_a_project_may_copy_it():
@@ -26,9 +26,9 @@ def test_default_file_holds_the_defaults_and_a_project_may_copy_it():
 def test_default_file_explains_every_key_with_examples_that_work(tmp_path):
     examples = re.sub(r"(?m)^#> ", "", re.sub(r"(?m)^(exclude|escalate) = .*", "", DEFAULTS))
     (tmp_path / "all.toml").write_text(examples)
-    settings = settings_in(None, tmp_path / "all.toml")
+    settings = load_settings(None, tmp_path / "all.toml")
     assert tomllib.loads(examples)["models"]
-    assert "function-too-long" not in {rule.name for rule in rules_in_force(settings)}
+    assert "function-too-long" not in {rule.name for rule in select_rules(settings)}
     for record in (settings, settings.sandbox, settings.flow, ModelOptions()):
         assert is_dataclass(record)
         assert [field.name for field in fields(record) if field.name.replace("_", "-") not in DEFAULTS] == []
@@ -51,13 +51,13 @@ def test_default_file_explains_every_key_with_examples_that_work(tmp_path):
 )
 def test_mistake_is_named(text, message):
     with pytest.raises(ReviewlabError, match=message):
-        rules_in_force(from_project(text))
+        select_rules(from_project(text))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_file_as_editors_save_it(tmp_path, encoding):
     (tmp_path / "own.toml").write_bytes('# café\r\nexclude = ["menü/"]\r\n'.encode(encoding))
-    assert settings_in(None, tmp_path / "own.toml").exclude == ("menü/",)
+    assert load_settings(None, tmp_path / "own.toml").exclude == ("menü/",)
 
 
 def test_project_wins_over_the_user_key_by_key(home):

@@ -9,7 +9,9 @@ import pytest
 
 from reviewlab.builds import run_tests
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.sandbox import SandboxOptions, open_sandbox, scratch_folder
+from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.sandbox.runner import open_sandbox
+from reviewlab.sandbox.scratch import scratch_folder
 
 
 def sandbox_or_skip(no_sandbox=False, **options):

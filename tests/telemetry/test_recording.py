@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 from reviewlab.telemetry import span, spans
-from reviewlab.telemetry.store import load, stored_traces, trace_folder
+from reviewlab.telemetry.store import list_traces, load, trace_folder
 from tests.engine.panel.scene import AFTER, BEFORE, PRICED, claim, reply, set_user_settings
 from tests.evals.bench.bench_scene import bench, pairs, sharp_model, write_lines
 from tests.support.model_server import Answer, ModelServer
@@ -15,7 +15,7 @@ from tests.support.samples import GUARDED, TOKEN, UNGUARDED
 
 
 def latest():
-    return load(stored_traces()[-1])
+    return load(list_traces()[-1])
 
 
 def lineage(trace, name):
@@ -52,7 +52,7 @@ def test_a_call_has_its_tokens_and_cost_and_no_text(repo):
     assert chat.attributes["gen_ai.usage.input_tokens"] == 900
     assert chat.attributes["reviewlab.cost_usd"] == root.attributes["reviewlab.total.cost_usd"] == pytest.approx(0.01)
     assert "900 tokens in and 100 out, $0.0100" in run.stderr
-    stored = (trace_folder() / stored_traces()[-1].name).read_text()
+    stored = (trace_folder() / list_traces()[-1].name).read_text()
     assert [text for text in ("count_paid", "cart.py", "Division", TOKEN) if text in stored] == []
 
 
@@ -77,7 +77,7 @@ def test_a_benchmark_holds_the_spans_of_its_workers(tmp_path, monkeypatch, worke
     with ModelServer(sharp_model) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
         bench("run", cases, "--with", "openai:m", "--workers", workers, "--output", tmp_path / "run.jsonl")
-    assert len(stored_traces()) == 1
+    assert len(list_traces()) == 1
     root, case = lineage(latest(), "case")
     assert sorted(span.attributes["reviewlab.case"] for span in latest() if span.name == "case") == ["bad0", "good0"]
     assert [span.name for span in latest() if span.parent_id == case.span_id] == ["review"]
@@ -114,21 +114,21 @@ def test_the_oldest_go_first(monkeypatch, limit, kept):
     set_user_settings(f"[traces]\n{limit}")
     for day, name in enumerate("abcd"):
         monkeypatch.setattr(time, "time_ns", lambda day=day: (20_000 + day) * 86_400 * 10**9)
-        with recorded(name, attributes={"padding": "x" * 1000}):
+        with record_trace(name, attributes={"padding": "x" * 1000}):
             pass
-    assert "".join(load(trace)[0].name for trace in stored_traces()) == kept
+    assert "".join(load(trace)[0].name for trace in list_traces()) == kept
 
 
 def test_a_run_within_a_run_is_a_step_of_it():
-    with recorded("outer"), recorded("inner") as inner:
+    with record_trace("outer"), record_trace("inner") as inner:
         inner.fail("incomplete")
-    assert len(stored_traces()) == 1
+    assert len(list_traces()) == 1
     assert [(span.name, span.error) for span in latest()] == [("outer", "incomplete"), ("inner", "incomplete")]
 
 
 def test_spans_past_the_limit_are_counted_and_give_no_false_total(monkeypatch):
     monkeypatch.setattr(spans, "MAX_SPANS", 3)
-    with recorded("run") as root:
+    with record_trace("run") as root:
         for _ in range(5):
             with span("review", {"reviewlab.total.calls": 1}):
                 pass

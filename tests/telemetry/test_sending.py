@@ -6,10 +6,10 @@ import socket
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 from reviewlab.telemetry import pushing, span
 from reviewlab.telemetry.collector import Collector
-from reviewlab.telemetry.store import load, stored_traces, trace_folder
+from reviewlab.telemetry.store import list_traces, load, trace_folder
 from tests.telemetry.collecting import collecting, exported, parse_otlp_json, spans_of
 
 ATTRIBUTES = {"gen_ai.operation.name": "chat", "tokens": 7, "cost": 0.5, "cached": False}
@@ -17,7 +17,7 @@ each_protocol = pytest.mark.parametrize("protocol", ["http/protobuf", "http/json
 
 
 def leave_trace():
-    with recorded("run"), span("chat m", ATTRIBUTES) as chat:
+    with record_trace("run"), span("chat m", ATTRIBUTES) as chat:
         chat.fail("timeout")
     return chat
 
@@ -36,7 +36,7 @@ def check(request, recorded_chat):
 
 def test_export_gives_lines_otlp_or_trees_and_passes_over_a_damaged_trace(repo):
     leave_trace()
-    (trace_folder() / stored_traces()[0].name).write_text('{"format": 1, "spa')
+    (trace_folder() / list_traces()[0].name).write_text('{"format": 1, "spa')
     chat = leave_trace()
     root, line = exported(repo)
     assert (line["parent_id"], line["status"], line["attributes"]) == (root["span_id"], "error", ATTRIBUTES)
@@ -70,10 +70,10 @@ def test_refused_traces_are_sent_next_time(monkeypatch, protocol, status):
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", f"{server.url}/exact?key=hidden")
         collector, server.statuses = Collector.chosen(), [status]
         with pytest.raises(ReviewlabError, match=str(status)) as refusal:
-            pushing.push(map(load, stored_traces()), collector)
+            pushing.push(map(load, list_traces()), collector)
         assert "hidden" not in str(refusal.value)
-        assert pushing.already_pushed(collector) == set()
-        assert pushing.push(map(load, stored_traces()), collector) == 1
+        assert pushing.load_pushed_ids(collector) == set()
+        assert pushing.push(map(load, list_traces()), collector) == 1
     assert server.received[-1][0] == "/exact?key=hidden"
 
 
@@ -84,8 +84,8 @@ def test_rejected_spans_are_reported_and_not_sent_again(monkeypatch, protocol):
     with collecting() as server:
         server.answer.partial_success.rejected_spans, server.answer.partial_success.error_message = 1, "too old"
         with pytest.raises(ReviewlabError, match=r"rejected 1 span.*too old"):
-            pushing.push(map(load, stored_traces()), collector := Collector.chosen(server.url))
-    assert len(pushing.already_pushed(collector)) == 1
+            pushing.push(map(load, list_traces()), collector := Collector.chosen(server.url))
+    assert len(pushing.load_pushed_ids(collector)) == 1
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_busy_collector_is_tried_again():
     leave_trace()
     with collecting() as server:
         server.statuses = [503]
-        assert pushing.push(map(load, stored_traces()), Collector.chosen(server.url)) == 1
+        assert pushing.push(map(load, list_traces()), Collector.chosen(server.url)) == 1
     assert len(server.received) == 2
 
 

@@ -3,7 +3,7 @@ import threading
 from playwright.sync_api import expect
 
 import reviewlab
-from reviewlab.reports.registry import Screen, report_named
+from reviewlab.reports.registry import Screen, load_report
 from tests.support.model_server import ModelServer
 from tests.support.samples import GUARDED, HOSTILE_MARKUP, UNGUARDED
 from tests.support.serving import TOKEN
@@ -75,7 +75,7 @@ def test_the_one_file_report_draws_a_long_diff_only_where_it_is_read(page, tmp_p
         "quiet.py": (None, "print(absent)  # reviewlab: ignore[undefined-name] set by the host\n"),
     }
     report = tmp_path / "review.html"
-    report.write_text(report_named("html")(reviewlab.review(reviewlab.Change.from_texts(files)), Screen()), "utf-8")
+    report.write_text(load_report("html")(reviewlab.review(reviewlab.Change.from_texts(files)), Screen()), "utf-8")
     page.goto(report.as_uri())
     expect(page.get_by_label("Decision")).to_contain_text("3 of 4 files reviewed, by builtin; 1 skipped")
     page.get_by_label("Files and findings").get_by_role("button", name="missing").click()

@@ -1,6 +1,6 @@
 """Running a project's tests in the sandbox, and reading what became of each."""
 
-from reviewlab.builds.registry import BUILD_SYSTEMS, detect, suggest_command, system_for
+from reviewlab.builds.registry import BUILD_SYSTEMS, choose_system, detect, suggest_command
 from reviewlab.builds.results import CodeKind, LoadError, RunStatus, TestOutcome, TestResult, TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem
@@ -14,8 +14,8 @@ __all__ = [
     "TestOutcome",
     "TestResult",
     "TestRun",
+    "choose_system",
     "detect",
     "run_tests",
     "suggest_command",
-    "system_for",
 ]

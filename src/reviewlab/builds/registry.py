@@ -20,7 +20,7 @@ def suggest_command(files: Collection[str]) -> str | None:
     return next((system.suggest_command(files) for system in detect(files)), None)
 
 
-def system_for(command: str, files: Collection[str]) -> BuildSystem | None:
+def choose_system(command: str, files: Collection[str]) -> BuildSystem | None:
     """The system that the command names; for a script, the project's likeliest."""
     argv = to_argv(command)
     named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]

@@ -85,7 +85,7 @@ class BuildSystem(Protocol):
     def configures_tests(self, path: str) -> bool:
         """Whether this file, though not a test, affects which tests run."""
 
-    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+    def restore_test_selection(self, path: str, old: str | None, new: str | None) -> str | None:
         """The new text of such a file, with its old selection of tests. None stands for an absent file."""
 
 

@@ -30,12 +30,12 @@ def build_flags(command: Command) -> Command:
 def make_builder(given: dict[str, Any]) -> "SnapshotBuilder":
     """The builder that the flags ask for. It fails at once if there is no sandbox, unless builds run on Ray."""
     from reviewlab.evals.crab.mining.snapshots import SnapshotBuilder
-    from reviewlab.settings.files import layer, read_named_file, read_user_file
+    from reviewlab.settings.files import merge_settings, read_named_file, read_user_file
     from reviewlab.settings.schema import Settings
 
     if given["docker"] and given["no_sandbox"]:
         raise ReviewlabError("--docker and --no-sandbox exclude each other", "Give one of them.")
-    options = layer(read_user_file(), given["config"] and read_named_file(given["config"])).sandbox
+    options = merge_settings(read_user_file(), given["config"] and read_named_file(given["config"])).sandbox
     if given["build_timeout"] or options.timeout_seconds == Settings().sandbox.timeout_seconds:
         options = replace(options, timeout_seconds=given["build_timeout"] or _HOUR)
     builder = SnapshotBuilder(options, given["no_sandbox"], given["docker"], wrappers=not given["no_wrapper"])

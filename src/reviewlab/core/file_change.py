@@ -8,11 +8,10 @@ from functools import cached_property
 from typing import Literal
 
 from reviewlab.core.hunks import Hunk, Row, apply_hunks, make_hunks
-from reviewlab.core.masked import find_hidden, mask_file
 from reviewlab.core.notebooks import drop_outputs, size_limit
 from reviewlab.core.paths import is_source, suffix
-from reviewlab.core.secret_files import mask_values
 from reviewlab.core.secrets.detection import find_secrets
+from reviewlab.core.secrets.files import find_hidden, mask_file, mask_values
 from reviewlab.core.secrets.masking import find_spans, mask_spans
 from reviewlab.core.text import (
     MAX_FILE_BYTES,

@@ -76,7 +76,7 @@ def is_test(path: str) -> bool:
     return bool(folder or _TEST_NAME.search(path))
 
 
-def closeness(one: str, other: str) -> int:
+def count_shared_folders(one: str, other: str) -> int:
     """How many leading folders two paths share."""
     shared = 0
     for ours, theirs in zip(one.split("/")[:-1], other.split("/")[:-1], strict=False):

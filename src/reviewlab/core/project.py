@@ -7,8 +7,8 @@ from hashlib import sha1
 from typing import Protocol
 
 from reviewlab.core.change import Change, FileChange
-from reviewlab.core.masked import mask_file
 from reviewlab.core.paths import suffix
+from reviewlab.core.secrets.files import mask_file
 
 
 class Tree(Protocol):

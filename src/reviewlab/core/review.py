@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Finding, Withheld
-from reviewlab.core.usage import Spending, Usage
+from reviewlab.core.usage import ReviewerUsage, Usage
 
 SCHEMA = 1
 
@@ -89,7 +89,7 @@ class Review:
     usage: Usage
     origin: str = ""
     notes: tuple[str, ...] = ()
-    spending: tuple[Spending, ...] = ()
+    spending: tuple[ReviewerUsage, ...] = ()
     seconds: float = 0.0
     interrupted: bool = False
 

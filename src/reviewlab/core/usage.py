@@ -27,7 +27,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Spending:
+class ReviewerUsage:
     """What one reviewer used. `seconds` is the time during which any of its calls was under way."""
 
     reviewer: str

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reviewlab.core.finding import SEVERITIES, Finding, reaches
 from reviewlab.core.review import Acceptable, FileOutcome, Reason, ReasonKind
-from reviewlab.core.text import count, some
+from reviewlab.core.text import abridge, count
 from reviewlab.engine.dismissals import Dismissal
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.settings.globs import Globs
@@ -36,7 +36,7 @@ def list_reasons(
 
 def _report_failed_files(files: Sequence[FileOutcome]) -> Iterator[Reason]:
     if paths := tuple(outcome.file.path for outcome in files if outcome.coverage == "failed"):
-        yield Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {some(paths)}", paths)
+        yield Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {abridge(paths)}", paths)
 
 
 def _list_human_review_reasons(
@@ -51,7 +51,7 @@ def _list_human_review_reasons(
             yield Reason("policy", text, (finding.path,), cleared_by="policy")
     sensitive = Globs(config.settings.escalate)
     if paths := tuple(path for outcome in files for path in outcome.file.paths if path in sensitive):
-        text = f"the change touches a path that always needs human review: {some(paths)}"
+        text = f"the change touches a path that always needs human review: {abridge(paths)}"
         yield Reason("sensitive", text, paths, cleared_by="sensitive")
 
 
@@ -69,7 +69,7 @@ def _report_unread_source(files: Sequence[FileOutcome], limits: Sequence[str], p
     kind: ReasonKind = "coverage" if policy.require_coverage else "unread"
     if paths := tuple(outcome.file.path for outcome in files if outcome.is_unread):
         effect = "and require-coverage is set" if policy.require_coverage else "so the change cannot be approved"
-        yield Reason(kind, f"no code rule and no model read {some(paths)}, {effect}", paths)
+        yield Reason(kind, f"no code rule and no model read {abridge(paths)}, {effect}", paths)
     yield from (Reason(kind, limit) for limit in limits)
 
 

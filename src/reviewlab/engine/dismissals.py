@@ -17,7 +17,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
-from reviewlab.engine.last_review import finding_named, recall
+from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.atomic import write_atomically
 
@@ -223,11 +223,11 @@ def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]
         raise ReviewlabError("the reason is empty", "Say why this is not a fault.")
     repository = Repository.containing(folder)
     root, given = repository.root, given.strip().lower()
-    findings = recall(root) or []
+    findings = load_last_findings(root) or []
     if re.fullmatch(f"[0-9a-f]{{{FINGERPRINT_LENGTH}}}", given):
         finding = next((finding for finding in findings if finding.fingerprint == given), None)
     else:
-        finding = finding_named(given, findings)
+        finding = find_by_fingerprint(given, findings)
     fingerprint = finding.fingerprint if finding else given
     if repository.bare or (root / FOLDER).resolve() != root.resolve() / FOLDER:
         raise ReviewlabError(f"{FOLDER} cannot be written here", "It must be an ordinary folder in a working tree.")

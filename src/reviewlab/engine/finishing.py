@@ -7,10 +7,9 @@ from functools import partial
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
-from reviewlab.core.masked import find_values, scrub
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
-from reviewlab.core.secret_files import holds_secrets
+from reviewlab.core.secrets.files import find_values, holds_secrets, scrub
 
 _SETTINGS = Pattern(r"(?i)(?:settings|config|conftest|application)[^/]*$|\.(?:properties|ini|cfg)$")
 

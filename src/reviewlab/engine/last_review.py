@@ -11,8 +11,8 @@ from pathlib import Path
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
-from reviewlab.core.masked import mask_file
 from reviewlab.core.review import SCHEMA, Review
+from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import split_lines
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.runtime.folders import cache_folder
@@ -28,7 +28,7 @@ class FileSnapshot:
     branch: str | None
 
 
-def remember(root: Path, review: Review, branch: str | None) -> None:
+def save_last_review(root: Path, review: Review, branch: str | None) -> None:
     """Saves the review. A cache folder that cannot be written is ignored."""
     fixable = {finding.path for finding in review.findings if finding.fix}
     files = {outcome.file.path: _list_lines(outcome.file) for outcome in review.files if outcome.file.path in fixable}
@@ -37,7 +37,7 @@ def remember(root: Path, review: Review, branch: str | None) -> None:
         write_atomically(_locate_record(root), json.dumps(record).encode(), mode=0o600)
 
 
-def recall(root: Path) -> list[Finding] | None:
+def load_last_findings(root: Path) -> list[Finding] | None:
     """Loads the last review's findings. Returns None if there is no readable record."""
     try:
         record = json.loads(_locate_record(root).read_bytes())
@@ -70,7 +70,7 @@ def is_older_than_review(root: Path, path: str) -> bool:
     return (root / path).stat().st_ctime_ns <= _locate_record(root).stat().st_mtime_ns
 
 
-def finding_named(given: str, findings: Sequence[Finding]) -> Finding:
+def find_by_fingerprint(given: str, findings: Sequence[Finding]) -> Finding:
     matches = [
         finding for finding in findings if len(given) >= _MIN_PREFIX and finding.fingerprint.startswith(given.lower())
     ]

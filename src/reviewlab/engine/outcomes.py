@@ -15,7 +15,7 @@ ONLY_HUNKS = "only the diff's hunks are known, not the whole file"
 _MOVED_IN = "it comes from an unreviewed file, and the diff lacks its text"
 
 
-def readable_part(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
+def select_reviewable(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
     """Selects the files for the reviewers. Only analysers get lock files, since dependency scanners report there."""
     files = [
         file

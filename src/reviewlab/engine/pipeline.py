@@ -75,7 +75,7 @@ def run_review(target: ReviewTarget, options: ReviewOptions) -> Review:
 def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     """Runs the stages that find and verify faults, which are the ones that take time or money."""
     with span("setup"):
-        draft = convene(target, options)
+        draft = start_review(target, options)
     prover = options.prove and _make_prover(draft, options.prove)  # fails before any model is paid
     run_reviewers(draft)
     ground_claims(draft)
@@ -110,7 +110,7 @@ def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
     return apply_calibration(review) if options.use_calibration else review
 
 
-def convene(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
+def start_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     """Loads the settings and builds the reviewers, and returns an empty draft."""
     change, project = target.unmasked_change, target.unmasked_project
     config = load_config(change, project, options.config, trust_uncommitted=options.trust_uncommitted)

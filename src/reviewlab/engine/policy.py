@@ -38,7 +38,7 @@ def load_config(
     if config:
         chosen: SettingsFile | None = files.read_named_file(config)
     elif project.head is project.working and (edited := _apply_uncommitted_edits(project)):
-        chosen, notes = files.as_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
+        chosen, notes = files.check_policy(edited), ("Your uncommitted edits to the review policy were applied.",)
     else:
         chosen = _read_base_policy(project.base)
     touched = tuple(path for file in change.files for path in file.paths if path in files.POLICY_FILES)
@@ -77,28 +77,28 @@ def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
     return project.base.read(path) != project.committed.read(path)
 
 
-def settings_in(tree: Tree | None, config: Path | None = None) -> Settings:
+def load_settings(tree: Tree | None, config: Path | None = None) -> Settings:
     """Loads the settings for a command that works on the user's own files, not on a change."""
     if config:
         return _apply_over_user_settings(files.read_named_file(config))
     own = files.read_project_file(tree, "in the working tree") if tree else None
-    return _apply_over_user_settings(own and files.as_policy(own))
+    return _apply_over_user_settings(own and files.check_policy(own))
 
 
 def _apply_over_user_settings(chosen: SettingsFile | None) -> Settings:
-    return files.layer(*(_check_rule_names(file) for file in (files.read_user_file(), chosen) if file))
+    return files.merge_settings(*(_check_rule_names(file) for file in (files.read_user_file(), chosen) if file))
 
 
 def _validate_policy(file: SettingsFile) -> SettingsFile:
-    return _check_rule_names(files.as_policy(file))
+    return _check_rule_names(files.check_policy(file))
 
 
 def _check_rule_names(file: SettingsFile) -> SettingsFile:
     for name in file.table.get("rules", ()):
-        from reviewlab.rules.registry import rule_named
+        from reviewlab.rules.registry import get_rule
 
         try:
-            rule_named(name)
+            get_rule(name)
         except ReviewlabError as error:
             raise ReviewlabError(f"{file.origin}: {error.cause}", error.remedy) from error
     return file

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reviewlab import __version__
 from reviewlab.core.review import Review
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.telemetry import Span, Trace, record, span
 from reviewlab.telemetry.spans import Attribute, is_recording
 from reviewlab.telemetry.store import save
@@ -15,7 +15,7 @@ _TOTALS = tuple(f"reviewlab.total.{total}" for total in ("calls", "input_tokens"
 
 
 @contextmanager
-def recorded(
+def record_trace(
     name: str,
     config: Path | None = None,
     attributes: Mapping[str, Attribute | None] | None = None,
@@ -27,7 +27,7 @@ def recorded(
             yield step
         return
     # A pipe can be read only once, and the work itself needs it.
-    options = settings_in(None, config if config and config.is_file() else None).traces
+    options = load_settings(None, config if config and config.is_file() else None).traces
     with record(keeps_content=options.content) as trace:
         try:
             with span(name, {"reviewlab.version": __version__, **(attributes or {})}) as root:

@@ -43,7 +43,7 @@ def at_head(repository: Repository) -> Base:
     return Base(repository.empty_tree, "nothing (there are no commits yet)", is_commit=False)
 
 
-def merge_base(repository: Repository, branch: str | None, head: str | None = None) -> Base:
+def find_merge_base(repository: Repository, branch: str | None, head: str | None = None) -> Base:
     """Where `head` left `branch`, or the default branch. By default, that is HEAD with an unfinished merge."""
     other, is_guess = resolve(repository, branch) if branch else "", False
     if not repository.head:
@@ -67,7 +67,7 @@ def list_merge_heads(repository: Repository) -> list[str]:
     return file.read_text().split() if file.is_file() else []
 
 
-def parents_of(repository: Repository, commit: str) -> list[str]:
+def list_parents(repository: Repository, commit: str) -> list[str]:
     # The commit itself is asked, since a shallow clone makes its oldest commit look like a root.
     content, _ = repository.read_object(commit, b"commit") or (b"", 0)
     return [line[7:].decode() for line in content.partition(b"\n\n")[0].split(b"\n") if line.startswith(b"parent ")]
@@ -75,7 +75,7 @@ def parents_of(repository: Repository, commit: str) -> list[str]:
 
 def find_parent(repository: Repository, commit: str) -> Base:
     """A merge is compared with its first parent: what it brought to the branch."""
-    if not (parents := parents_of(repository, commit)):
+    if not (parents := list_parents(repository, commit)):
         return Base(repository.empty_tree, "nothing (it is a root commit)", is_commit=False)
     if not repository.read_object(parents[0], b"commit"):
         raise ReviewlabError(

@@ -10,25 +10,25 @@ from reviewlab.core.hunks import apply_hunks, make_hunks
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, split_lines
 from reviewlab.git import bases
-from reviewlab.git.files import Wanted, changed_files, exclude_nothing
+from reviewlab.git.files import PathFilter, exclude_nothing, read_changed_files
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
 from reviewlab.git.untracked import read_working_tree_files
 
 # The settings come from the project, so it is opened before any changed file is read.
-Exclusions = Callable[[Project], Wanted]
+Exclusions = Callable[[Project], PathFilter]
 
 
-def no_exclusions(_project: Project) -> Wanted:
+def no_exclusions(_project: Project) -> PathFilter:
     return exclude_nothing
 
 
-def unmerged_work(
-    repository: Repository, branch: str | None, wanted: Wanted, exclusions: Exclusions = no_exclusions
+def read_unmerged_work(
+    repository: Repository, branch: str | None, wanted: PathFilter, exclusions: Exclusions = no_exclusions
 ) -> tuple[Change, Project]:
     working = _open_working_tree(repository)
-    base = bases.merge_base(repository, branch)
+    base = bases.find_merge_base(repository, branch)
     project = _open_project(
         repository, base, working, CommitTree(repository, bases.at_head(repository).revision), working
     )
@@ -39,42 +39,44 @@ def unmerged_work(
     return Change(tuple(files), origin=f"the working tree against {base.description}"), project
 
 
-def staged_work(repository: Repository, wanted: Wanted, exclusions: Exclusions) -> tuple[Change, Project]:
+def read_staged_work(repository: Repository, wanted: PathFilter, exclusions: Exclusions) -> tuple[Change, Project]:
     working, base = _open_working_tree(repository), bases.at_head(repository)
     project = _open_project(repository, base, IndexTree(repository), CommitTree(repository, base.revision), working)
     is_excluded, origin = exclusions(project), f"staged changes against {base.description}"
-    files = changed_files(repository, ["--cached", base.revision], wanted, is_excluded)
+    files = read_changed_files(repository, ["--cached", base.revision], wanted, is_excluded)
     for parent in bases.list_merge_heads(repository):
-        files = list(_drop_merged_edits(files, changed_files(repository, ["--cached", parent], wanted, is_excluded)))
+        files = list(
+            _drop_merged_edits(files, read_changed_files(repository, ["--cached", parent], wanted, is_excluded))
+        )
         # The old side is no longer a commit's, so its lines cannot be traced.
         project, origin = replace(project, history=None), f"{origin} and {parent[:8]}, which is being merged"
     return Change(tuple(files), origin=origin), project
 
 
-def all_files(repository: Repository, wanted: Wanted, exclusions: Exclusions) -> tuple[Change, Project]:
+def read_all_files(repository: Repository, wanted: PathFilter, exclusions: Exclusions) -> tuple[Change, Project]:
     """Every file of HEAD as if it were new, under HEAD's own policy."""
     head = bases.at_head(repository)
     tree = CommitTree(repository, head.revision)
     project = Project(tree, tree, tree, _open_working_tree(repository), tree)
-    files = changed_files(repository, [repository.empty_tree, head.revision], wanted, exclusions(project))
+    files = read_changed_files(repository, [repository.empty_tree, head.revision], wanted, exclusions(project))
     return Change(tuple(files), origin=f"every file of {head.description}"), project
 
 
 def one_commit(
-    repository: Repository, revision: str, wanted: Wanted, exclusions: Exclusions = no_exclusions, since: str = ""
+    repository: Repository, revision: str, wanted: PathFilter, exclusions: Exclusions = no_exclusions, since: str = ""
 ) -> tuple[Change, Project]:
     """A commit against its parent, or against where it left the revision `since`."""
     commit = bases.resolve(repository, revision)
-    base = bases.merge_base(repository, since, commit) if since else bases.find_parent(repository, commit)
+    base = bases.find_merge_base(repository, since, commit) if since else bases.find_parent(repository, commit)
     head = CommitTree(repository, commit)
     project = _open_project(repository, base, head, head, None if repository.bare else WorkingTree(repository))
     content, _ = repository.read_object(commit, b"commit") or (b"", 0)
     title, _, description = decode(content).partition("\n\n")[2].partition("\n")
-    files = tuple(changed_files(repository, [base.revision, commit], wanted, exclusions(project)))
+    files = tuple(read_changed_files(repository, [base.revision, commit], wanted, exclusions(project)))
     return Change(files, title, description.strip(), f"commit {commit[:8]} against {base.description}"), project
 
 
-def made_whole(repository: Repository, change: Change, is_excluded: Wanted) -> tuple[Change, Project]:
+def expand_diff(repository: Repository, change: Change, is_excluded: PathFilter) -> tuple[Change, Project]:
     """A supplied diff, with whole texts for each file, unless excluded, to which it applies or has been applied."""
     base = bases.at_head(repository)
     at_head = CommitTree(repository, base.revision)
@@ -83,7 +85,7 @@ def made_whole(repository: Repository, change: Change, is_excluded: Wanted) -> t
     files = tuple(
         file
         if file.whole or all(map(is_excluded, file.paths))
-        else recovered(file, _list_versions(repository, trees, file))
+        else recover_texts(file, _list_versions(repository, trees, file))
         for file in change.files
     )
     known = [file for file in files if file.whole]
@@ -125,7 +127,7 @@ def _list_versions(repository: Repository, trees: list[Tree], file: FileChange) 
                 yield tree.read(path), is_new
 
 
-def recovered(file: FileChange, versions: Iterator[tuple[str | None, bool]]) -> FileChange:
+def recover_texts(file: FileChange, versions: Iterator[tuple[str | None, bool]]) -> FileChange:
     """The file with both its texts, from the first of `versions` that its hunks fit."""
     if file.binary or file.failure or (file.left_out and file.hunks) or file.kind != "file":
         return file

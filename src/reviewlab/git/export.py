@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import decode, decode_path, find_encoding, split_lines
-from reviewlab.git.files import Wanted
+from reviewlab.git.files import PathFilter
 from reviewlab.git.repository import GitError, Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree, is_plain
 
@@ -36,7 +36,7 @@ class _File(NamedTuple):
     data: bytes
 
 
-def export(tree: Tree, folder: Folder, wanted: Wanted = lambda path: True) -> None:
+def export(tree: Tree, folder: Folder, wanted: PathFilter = lambda path: True) -> None:
     """Writes the wanted files. A submodule is included if the user's own copy of it has the commit."""
     for path, mode, data in _read_tree(tree, lambda path: is_plain(path.lower()) and wanted(path)):
         if mode == _LINK:
@@ -45,7 +45,7 @@ def export(tree: Tree, folder: Folder, wanted: Wanted = lambda path: True) -> No
             folder.write(path, data, executable=mode == _PROGRAM)
 
 
-def _read_tree(tree: Tree, wanted: Wanted) -> Iterator[_File]:
+def _read_tree(tree: Tree, wanted: PathFilter) -> Iterator[_File]:
     if isinstance(tree, TextTree):
         return _read_overlay(tree, wanted)
     if isinstance(tree, WorkingTree):
@@ -57,7 +57,7 @@ def _read_tree(tree: Tree, wanted: Wanted) -> Iterator[_File]:
     return _read_stored(tree.repository, [_Entry(path, *about.split()[::2]) for about, _, path in rows], wanted)
 
 
-def _read_overlay(tree: TextTree, wanted: Wanted) -> Iterator[_File]:
+def _read_overlay(tree: TextTree, wanted: PathFilter) -> Iterator[_File]:
     covered = {}
     for file in _read_tree(tree.below, wanted) if tree.below else ():
         if file.path not in tree.texts:
@@ -88,7 +88,7 @@ def _list_index(repository: Repository) -> Iterator[tuple[str, _Entry]]:
         yield tag, _Entry(path, mode, id_)
 
 
-def _read_working_tree(tree: WorkingTree, wanted: Wanted) -> Iterator[_File]:
+def _read_working_tree(tree: WorkingTree, wanted: PathFilter) -> Iterator[_File]:
     repository, index = tree.repository, list(_list_index(tree.repository))
     # What a sparse checkout leaves off the disk has not been deleted.
     stored = [entry for tag, entry in index if tag == "S" and not os.path.lexists(repository.root / entry.path)]
@@ -108,7 +108,7 @@ def _is_direct(repository: Repository, folder: str) -> bool:
     return (repository.root / folder).resolve() == repository.root.resolve() / folder
 
 
-def _read_stored(repository: Repository, entries: Sequence[_Entry], wanted: Wanted) -> Iterator[_File]:
+def _read_stored(repository: Repository, entries: Sequence[_Entry], wanted: PathFilter) -> Iterator[_File]:
     files = [entry for entry in entries if entry.mode != _SUBMODULE and wanted(entry.path)]
     with closing(repository.read_blobs((entry.id for entry in files), limit=sys.maxsize)) as blobs:
         for entry, data in zip(files, blobs, strict=True):
@@ -120,7 +120,7 @@ def _read_stored(repository: Repository, entries: Sequence[_Entry], wanted: Want
             yield from _read_submodule(repository, entry, wanted)
 
 
-def _read_submodule(repository: Repository, entry: _Entry, wanted: Wanted) -> Iterator[_File]:
+def _read_submodule(repository: Repository, entry: _Entry, wanted: PathFilter) -> Iterator[_File]:
     inner = Repository(repository.root / entry.path)
     is_there = is_plain(entry.path) and _is_direct(repository, entry.path) and (inner.root / ".git").exists()
     if is_there and inner.commit_id(entry.id):

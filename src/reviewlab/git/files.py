@@ -1,21 +1,40 @@
 """Reads the changed files between a base and a commit, the index or the working tree."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from reviewlab.core.diff.parser import kind_of
+from reviewlab.core.diff.parser import kind_of, parse_sections
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.file_change import EXCLUDED, FileChange, Status, is_program
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.notebooks import size_limit
 from reviewlab.core.text import decode, decode_path, is_binary
 from reviewlab.git.filters import IN_LFS, LFS_POINTER, find_filters, read_cleaned
-from reviewlab.git.patches import PATCH_FLAGS, read_patch
-from reviewlab.git.repository import Repository, literally
+from reviewlab.git.repository import Repository, quote_pathspec
 from reviewlab.git.trees import read_regular_file
 
-Wanted = Callable[[str], bool]
+PATCH_FLAGS = (
+    "--patch", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/",
+    "--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0", "--submodule=short",
+    "--ignore-submodules=dirty",
+)  # fmt: skip
+
+
+def read_patch(patch: bytes) -> dict[str, FileChange]:
+    """Each file's section by path. Nothing relies on one being there: a file that is missing is compared afresh."""
+    files: dict[str, FileChange] = {}
+    for section in re.split(rb"(?m)^(?=diff --git )", patch):
+        try:
+            files |= {file.path: file for group in parse_sections(section).patches for file in group}
+        except ReviewlabError:
+            continue
+    return files
+
+
+PathFilter = Callable[[str], bool]
 
 _DIFF = ("diff", "-M", "-l2000", "--no-relative", f"-O{os.devnull}", "--ignore-submodules=dirty")
 _FILES_PER_PATCH = 100  # their names must fit on a command line
@@ -53,8 +72,8 @@ def exclude_nothing(_path: str) -> bool:
     return False
 
 
-def changed_files(
-    repository: Repository, sides: Sequence[str], wanted: Wanted, is_excluded: Wanted = exclude_nothing
+def read_changed_files(
+    repository: Repository, sides: Sequence[str], wanted: PathFilter, is_excluded: PathFilter = exclude_nothing
 ) -> list[FileChange]:
     """The files that differ between `sides`, as `git diff` takes them. An excluded file is listed but not read."""
     listing = [listed for listed in _list(repository, sides) if any(map(wanted, listed.file.paths))]
@@ -81,7 +100,7 @@ def list_untracked(repository: Repository, path: str) -> ListedFile:
 
 
 def read_files(
-    repository: Repository, listing: Sequence[ListedFile], is_excluded: Wanted, sides: Sequence[str] = ()
+    repository: Repository, listing: Sequence[ListedFile], is_excluded: PathFilter, sides: Sequence[str] = ()
 ) -> list[FileChange]:
     """Reads the listed files. With `sides`, the hunks are git's own where they fit."""
     included = [listed for listed in listing if not all(map(is_excluded, listed.file.paths))]
@@ -89,7 +108,7 @@ def read_files(
     edited = [listed.file for listed in included if sides and _needs_patch(listed)]
     hunks: dict[str, tuple[Hunk, ...]] = {}
     for start in range(0, len(edited), _FILES_PER_PATCH):
-        names = [literally(path) for file in edited[start : start + _FILES_PER_PATCH] for path in file.paths]
+        names = [quote_pathspec(path) for file in edited[start : start + _FILES_PER_PATCH] for path in file.paths]
         patch = repository.run(*_DIFF, "-U3", *PATCH_FLAGS, *sides, "--", *names, is_limited=True)
         hunks |= {path: file.hunks for path, file in read_patch(patch).items()}
     files = {

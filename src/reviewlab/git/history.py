@@ -7,8 +7,8 @@ from time import gmtime, strftime
 from reviewlab.core.change import FileChange
 from reviewlab.core.project import Commit
 from reviewlab.core.text import decode_line
-from reviewlab.git.patches import PATCH_FLAGS, read_patch
-from reviewlab.git.repository import GitError, Repository, literally
+from reviewlab.git.files import PATCH_FLAGS, read_patch
+from reviewlab.git.repository import GitError, Repository, quote_pathspec
 
 _MAX_PATHS = 500  # past this, naming them costs more than it saves
 
@@ -30,7 +30,7 @@ class GitHistory:
         if not commits or not paths:
             return
         by_id = {commit.id: commit for commit in commits}
-        named = map(literally, paths if len(paths) <= _MAX_PATHS else ())
+        named = map(quote_pathspec, paths if len(paths) <= _MAX_PATHS else ())
         arguments = ("diff-tree", "--stdin", "-r", *PATCH_FLAGS, "-U0", "--no-renames", "--diff-filter=M", "--", *named)
         output = self._query(*arguments, stdin="".join(f"{commit}\n" for commit in by_id).encode())
         _, *parts = re.split(rb"(?m)^([0-9a-f]{40,64})\n", output)

@@ -180,7 +180,7 @@ class Repository:
         }
 
 
-def literally(path: str) -> str:
+def quote_pathspec(path: str) -> str:
     """A pathspec for exactly this path."""
     return f":(literal){path}"
 

@@ -7,8 +7,8 @@ from reviewlab.core.file_change import LARGE_AND_DELETED, TOO_LARGE, FileChange
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.paths import is_source
 from reviewlab.core.text import decode_path, encode_path
-from reviewlab.git.files import Wanted, changed_files, hash_file, list_untracked, read_files
-from reviewlab.git.repository import Repository, literally
+from reviewlab.git.files import PathFilter, hash_file, list_untracked, read_changed_files, read_files
+from reviewlab.git.repository import Repository, quote_pathspec
 from reviewlab.git.trees import WorkingTree
 
 MAX_IGNORED_FOLDER_FILES = 100  # more than this is an environment or a build's output
@@ -18,16 +18,20 @@ _NESTED = "a repository of its own, not added as a submodule"
 _NEWLY_IGNORED = "untracked, and ignored by a line that this change adds to .gitignore"
 
 
-def read_working_tree_files(tree: WorkingTree, base: str, wanted: Wanted, is_excluded: Wanted) -> list[FileChange]:
+def read_working_tree_files(
+    tree: WorkingTree, base: str, wanted: PathFilter, is_excluded: PathFilter
+) -> list[FileChange]:
     def is_listed(path: str) -> bool:
         return wanted(path) or _is_ignore_file(path)
 
     repository = tree.repository
-    tracked = changed_files(repository, [base], is_listed, lambda path: is_excluded(path) and not _is_ignore_file(path))
+    tracked = read_changed_files(
+        repository, [base], is_listed, lambda path: is_excluded(path) and not _is_ignore_file(path)
+    )
     # Edits that were staged and then undone on disk. The next commit would still take them.
     staged = set(filter(wanted, repository.paths("diff", "--cached", "--name-only", "-z", "--no-relative")))
     if staged := staged - {path for file in tracked for path in file.paths}:
-        tracked += changed_files(repository, ["--cached", base], staged.__contains__, is_excluded)
+        tracked += read_changed_files(repository, ["--cached", base], staged.__contains__, is_excluded)
     untracked = _read_added(repository, list(filter(is_listed, tree.untracked)), is_excluded)
     untracked += _read_newly_ignored(repository, [*tracked, *untracked], is_excluded)
     return [file for file in _detect_renames(repository, tracked, untracked) if any(map(wanted, file.paths))]
@@ -37,14 +41,14 @@ def _is_ignore_file(path: str) -> bool:
     return path.rpartition("/")[2] == ".gitignore"
 
 
-def _read_added(repository: Repository, paths: Sequence[str], is_excluded: Wanted) -> list[FileChange]:
+def _read_added(repository: Repository, paths: Sequence[str], is_excluded: PathFilter) -> list[FileChange]:
     nested = [FileChange(None, path[:-1], "added", left_out=_NESTED) for path in paths if path.endswith("/")]
     listing = [list_untracked(repository, path) for path in paths if not path.endswith("/")]
     return nested + read_files(repository, listing, is_excluded)
 
 
 def _read_newly_ignored(
-    repository: Repository, files: Sequence[FileChange], is_excluded: Wanted
+    repository: Repository, files: Sequence[FileChange], is_excluded: PathFilter
 ) -> Iterator[FileChange]:
     """The files that the change's own ignore rules hide. Only source is read, since the rest may be secrets."""
     new_rules = {
@@ -63,7 +67,9 @@ def _read_newly_ignored(
         if (source, line) in new_rules:
             path = name.removeprefix("./")
             inside = (
-                repository.paths("ls-files", "--others", "-z", "--", literally(path)) if path[-1] == "/" else [path]
+                repository.paths("ls-files", "--others", "-z", "--", quote_pathspec(path))
+                if path[-1] == "/"
+                else [path]
             )
             sources = list(filter(is_source, inside)) if len(inside) <= MAX_IGNORED_FOLDER_FILES else []
             yield from _read_added(repository, sources, is_excluded)

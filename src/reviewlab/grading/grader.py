@@ -11,8 +11,8 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.matching import MATCH_THRESHOLD, assign, compare_claims
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, changed_blocks, compare_places, place_of
-from reviewlab.grading.verdict import Grade, Match, kind_of
+from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, compare_places, find_changed_blocks, format_place
+from reviewlab.grading.verdict import Grade, Match, classify_case
 
 
 class _PairScore(NamedTuple):
@@ -50,7 +50,7 @@ def grade(
     chosen = _assign(case.labels, comments, pairs)
     found, used = {label for label, _ in chosen}, {comment for _, comment in chosen}
     return Grade(
-        kind_of(case),
+        classify_case(case),
         case.labels,
         comments,
         tuple(Match(i, j, pairs[i][j].is_located, pairs[i][j].explanation) for i, j in chosen),
@@ -66,7 +66,7 @@ def _cache_blocks(case: Case) -> BlocksOf:
     @cache
     def blocks_of(path: str) -> Sequence[DiffBlock]:
         texts = case.files.get(path)
-        return changed_blocks(FileChange.from_texts(path, texts.before, texts.after)) if texts else ()
+        return find_changed_blocks(FileChange.from_texts(path, texts.before, texts.after)) if texts else ()
 
     return blocks_of
 
@@ -103,7 +103,7 @@ def _assign(
         for index in range(len(comments))
     ]
     # A repeated comment may match only the labels that it fits best, or its copies would collect the others too.
-    keys = [(place_of(comment), comment.text, column) for comment, column in zip(comments, columns, strict=True)]
+    keys = [(format_place(comment), comment.text, column) for comment, column in zip(comments, columns, strict=True)]
     copies = Counter(keys)
     for index, column in enumerate(columns):
         if copies[keys[index]] > 1:

@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     explanation: str
 
 
-def changed_blocks(file: FileChange) -> tuple[DiffBlock, ...]:
+def find_changed_blocks(file: FileChange) -> tuple[DiffBlock, ...]:
     blocks = []
     for hunk in file.hunks:
         for is_changed, run in groupby(hunk.rows(), lambda row: row.mark != " "):
@@ -67,7 +67,7 @@ def compare_places(label: Label, comment: Comment, blocks_of: BlocksOf) -> Fit |
     return Fit(max(1 - gap / (NEARBY_LINES + 1), 0), f"{count(gap, 'line')} away" if gap else "on the same lines")
 
 
-def place_of(item: Label | Comment) -> str:
+def format_place(item: Label | Comment) -> str:
     if item.path is None or item.start_line is None:
         return item.path or "no place"
     lines = _get_lines(item)

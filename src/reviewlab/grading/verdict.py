@@ -9,7 +9,7 @@ from reviewlab.grading.comment import Comment
 Kind = Literal["described", "place-only", "clean", "unlabelled"]
 
 
-def kind_of(case: Case) -> Kind:
+def classify_case(case: Case) -> Kind:
     """Classifies a case by its labels. One with none is clean only if it says so."""
     if any(label.text for label in case.labels):
         return "described"

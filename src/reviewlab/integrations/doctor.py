@@ -15,25 +15,28 @@ from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project
 from reviewlab.core.text import count
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.engine.reviewers.classifier.prompts import VERDICT, classify, list_hunks
 from reviewlab.engine.reviewers.model.batch import Batch
 from reviewlab.engine.reviewers.model.claims import CLAIMS
 from reviewlab.engine.reviewers.model.listing import Listing
-from reviewlab.engine.reviewers.model.options import is_classifier, model_behind
+from reviewlab.engine.reviewers.model.options import is_classifier, resolve_model
 from reviewlab.engine.reviewers.model.packing import FilePart
 from reviewlab.engine.reviewers.model.pool import run_concurrently
 from reviewlab.engine.reviewers.model.prompts import render
 from reviewlab.engine.reviewers.registry import is_model
-from reviewlab.git.bases import merge_base
+from reviewlab.git.bases import find_merge_base
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import WorkingTree
-from reviewlab.llm import PROVIDERS, Cancellation, ModelOptions, Request, Status, make_model, provider_status
+from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.model import Request, Status
+from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.registry import PROVIDERS, check_provider, make_model
 from reviewlab.llm.replies import FreeText, ReplySchema, parse_reply, strip_reasoning
-from reviewlab.rules.registry import rules_in_force
+from reviewlab.rules.registry import select_rules
 from reviewlab.runtime.folders import cache_folder
-from reviewlab.sandbox import open_sandbox
+from reviewlab.sandbox.runner import open_sandbox
 from reviewlab.settings import files
 from reviewlab.settings.schema import Policy, Settings
 
@@ -88,7 +91,7 @@ def _query_providers(settings: Settings) -> dict[str, Status | ReviewlabError]:
 
     def status(provider: str) -> Status | ReviewlabError:
         try:
-            return provider_status(provider, settings.models.of(provider), cancellation)
+            return check_provider(provider, settings.models.of(provider), cancellation)
         except ReviewlabError as error:
             return error
 
@@ -115,7 +118,7 @@ def _call_model(name: str, settings: Settings, timeout: float, cancellation: Can
         system, prompt, schema = classify(), list_hunks(listing)[0].prompt, VERDICT
     began = time.monotonic()
     try:
-        model_name = model_behind(name)
+        model_name = resolve_model(name)
         options = settings.models.of(model_name.partition(":")[0]) if is_model(name) else None
         request = Request(system, prompt, began + timeout, schema.schema, _SMOKE_OUTPUT_TOKENS)
         model = make_model(model_name, options, cancellation)
@@ -143,7 +146,7 @@ def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, t
             yield _check_base(repository)
         try:
             settings, origins = _load_settings(repository, config)
-            yield Diagnosis("ok", "settings", f"{origins}; {count(len(rules_in_force(settings)), 'rule')} in force")
+            yield Diagnosis("ok", "settings", f"{origins}; {count(len(select_rules(settings)), 'rule')} in force")
         except ReviewlabError as error:
             yield Diagnosis("error", "settings", str(error))
     yield _run_check("parsers", _check_parsers)
@@ -172,14 +175,14 @@ def _check_git(folder: Path) -> str:
 
 def _check_base(repository: Repository) -> Diagnosis:
     def describe() -> str:
-        return f"{repository.root}; compared with {merge_base(repository, None).description}"
+        return f"{repository.root}; compared with {find_merge_base(repository, None).description}"
 
     return _run_check("repository", describe, "warning")
 
 
 def _load_settings(repository: Repository | None, config: Path | None) -> tuple[Settings, str]:
     tree = WorkingTree(repository) if repository and not repository.bare else None
-    settings = settings_in(tree, config)
+    settings = load_settings(tree, config)
     own = files.read_project_file(tree, "in the working tree") if tree and not config else None
     origins = [file.origin for file in (files.read_user_file(), own) if file] + ([str(config)] if config else [])
     return settings, ", then ".join(origins) or f"the defaults (your own would be in {files.user_settings_path()})"

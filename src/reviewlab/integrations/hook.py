@@ -13,10 +13,10 @@ from reviewlab.core.text import count, decode, one_line
 from reviewlab.engine.dismissals import FOLDER
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.engine.tracing import recorded
-from reviewlab.git.changes import unmerged_work
+from reviewlab.engine.tracing import record_trace
+from reviewlab.git.changes import read_unmerged_work
 from reviewlab.git.repository import NotARepository, Repository
-from reviewlab.reports.summary import cited, place
+from reviewlab.reports.summary import format_evidence, format_place
 from reviewlab.runtime.cache import DiskCache, digest
 
 # Claude Code cuts a hook's text at 10,000 characters.
@@ -34,7 +34,7 @@ class Notice(NamedTuple):
     text: str
 
 
-def answer(message: bytes) -> str:
+def handle_event(message: bytes) -> str:
     """Returns what to print for an assistant's event, which is empty unless there are new results."""
     event = json.loads(decode(message))
     folder = Path(event.get("cwd") or Path.cwd())
@@ -49,11 +49,11 @@ def answer(message: bytes) -> str:
     if not (root.is_relative_to(project) or project.is_relative_to(root)):
         return ""
     paths = {file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)}
-    with recorded("reviewlab hook"), repository:
+    with record_trace("reviewlab hook"), repository:
         # A stored dismissal is about a finding in some other file.
         is_dismissal = any(path.startswith(f"{FOLDER}/") for path in paths)
         options, wanted = ReviewOptions(trust_uncommitted=False), bool if is_dismissal else paths.__contains__
-        change, surroundings = unmerged_work(repository, repository.head, wanted, options.read_exclusions)
+        change, surroundings = read_unmerged_work(repository, repository.head, wanted, options.read_exclusions)
         review = run_review(ReviewTarget(change, surroundings, repository), options)
         # A subagent shares the session, but has not read what the others were told.
         session = f"{root}\0{event.get('session_id')}\0{event.get('agent_id')}"
@@ -107,9 +107,9 @@ def _format_report(notices: Sequence[Notice]) -> str:
 
 
 def _describe(finding: Finding) -> Iterator[str]:
-    where = place(finding) + (" (before the change)" if finding.side == "old" else "")
+    where = format_place(finding) + (" (before the change)" if finding.side == "old" else "")
     yield f"- {finding.severity} {finding.rule} at {where}: {finding.title}"
     yield f"  Why: {finding.body}"
     if finding.advice:
         yield f"  What to do: {finding.advice}"
-    yield from (f"  See: {cited(evidence)}" for evidence in finding.evidence)
+    yield from (f"  See: {format_evidence(evidence)}" for evidence in finding.evidence)

@@ -44,7 +44,7 @@ def make_model(name: str, options: ModelOptions | None = None, cancellation: "Ca
     return model_class(model, options or ModelOptions(), cancellation)
 
 
-def provider_status(
+def check_provider(
     provider: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None
 ) -> "Status":
     """Whether a provider is ready, found without calling a model."""

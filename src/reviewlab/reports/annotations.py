@@ -8,7 +8,7 @@ from reviewlab.core.finding import Finding, fingerprint
 from reviewlab.core.review import Review
 
 
-def annotations(review: Review) -> Iterator[Finding]:
+def list_annotations(review: Review) -> Iterator[Finding]:
     """Each finding, and each file that failed or was not read, so that an incomplete review never looks clean."""
     files = {outcome.file.path: outcome.file for outcome in review.files}
     count_lines = cache(lambda path: len(files[path].lines("new")))
@@ -33,5 +33,5 @@ def _annotate_file(path: str, rule: str, title: str, cause: str) -> Finding:
     return Finding(path, "new", 1, 1, "bug", "major", rule, title, cause, fingerprint=fingerprint(rule, path))
 
 
-def message(finding: Finding) -> str:
+def format_message(finding: Finding) -> str:
     return "\n\n".join(filter(None, [finding.title, finding.body, finding.advice]))

@@ -3,7 +3,7 @@
 import json
 
 from reviewlab.core.review import Review
-from reviewlab.reports.annotations import annotations
+from reviewlab.reports.annotations import list_annotations
 from reviewlab.reports.registry import Screen
 
 
@@ -16,6 +16,6 @@ def render(review: Review, screen: Screen) -> str:
             "severity": finding.severity,
             "location": {"path": finding.path, "lines": {"begin": finding.start_line, "end": finding.end_line}},
         }
-        for finding in annotations(review)
+        for finding in list_annotations(review)
     ]
     return json.dumps(issues, indent=2) + "\n"

@@ -2,14 +2,36 @@
 
 import json
 from base64 import b64encode
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from reviewlab.core.review import Review
-from reviewlab.reports.diffs import build_diff
+from reviewlab.core.change import Status
+from reviewlab.core.hunks import Hunk
+from reviewlab.core.review import FileOutcome, Review
 from reviewlab.reports.registry import Screen
+
+
+@dataclass(frozen=True)
+class FileDiff:
+    """One changed file. `before` and `after` are whole texts: null for a missing side, or if only hunks are known."""
+
+    path: str
+    old_path: str | None
+    new_path: str | None
+    status: Status
+    binary: bool
+    hunks: tuple[Hunk, ...]
+    before: str | None
+    after: str | None
+
+
+def build_diff(outcome: FileOutcome) -> FileDiff:
+    file = outcome.file
+    hunks = file.hunks if outcome.coverage != "skipped" or outcome.is_unread else ()
+    return FileDiff(file.path, file.old_path, file.new_path, file.status, file.binary, hunks, file.before, file.after)
+
 
 BUNDLE = Path(__file__).with_name("page")
 
@@ -29,7 +51,7 @@ _DOCUMENT = """\
 """
 
 
-def page_data(review: Review, title: str = "", description: str = "") -> dict[str, Any]:
+def build_page_data(review: Review, title: str = "", description: str = "") -> dict[str, Any]:
     """The data that the web UI shows: the review and its change."""
     diffs = [asdict(build_diff(outcome)) for outcome in review.files]
     return review.to_dict() | {"title": title, "description": description, "diffs": diffs}
@@ -42,7 +64,7 @@ def render(review: Review, screen: Screen) -> str:
         hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
         decision=review.decision or "no decision",
         style=_read_asset("style.css"),
-        review=json.dumps(page_data(review)).replace("<", r"\u003c"),
+        review=json.dumps(build_page_data(review)).replace("<", r"\u003c"),
         script=script,
     )
 

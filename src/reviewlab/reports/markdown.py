@@ -9,7 +9,7 @@ from reviewlab.core.review import Review
 from reviewlab.core.text import one_line, printable
 from reviewlab.reports.excerpt import Excerpts
 from reviewlab.reports.registry import Screen
-from reviewlab.reports.summary import cited, closing_lines, describe_support, place
+from reviewlab.reports.summary import describe_support, format_evidence, format_place, summarise
 
 _MAX_LINE = 200
 # An underscore within a word means nothing, and names stay searchable if it is left alone.
@@ -22,38 +22,41 @@ def render(review: Review, screen: Screen) -> str:
     blocks = [
         f"## reviewlab: {review.decision or ('no decision' if review.has_reason('unread') else 'nothing to review')}"
     ]
-    blocks.append("\n".join(f"- {prose(reason)}" for reason in review.reasons))
+    blocks.append("\n".join(f"- {escape_prose(reason)}" for reason in review.reasons))
     for finding in review.findings:
         blocks += _render_finding(finding, excerpts.rows(finding), describe_support(finding, review))
     facts = [("Change", review.origin)] if review.origin else []
-    blocks += ["---", "\n".join(f"- **{label}:** {prose(text)}" for label, text in [*facts, *closing_lines(review)])]
+    blocks += ["---", "\n".join(f"- **{label}:** {escape_prose(text)}" for label, text in [*facts, *summarise(review)])]
     return "\n\n".join(blocks) + "\n"
 
 
 def _render_finding(finding: Finding, rows: list[Row], support: str) -> Iterator[str]:
-    yield f"### {finding.severity.capitalize()}: {prose(finding.title)}"
-    about = [span(place(finding)) + (" (before the change)" if finding.side == "old" else ""), span(finding.rule)]
-    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", prose(support)]))
+    yield f"### {finding.severity.capitalize()}: {escape_prose(finding.title)}"
+    about = [
+        format_span(format_place(finding)) + (" (before the change)" if finding.side == "old" else ""),
+        format_span(finding.rule),
+    ]
+    yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", escape_prose(support)]))
     if rows:
-        yield fenced("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
-    yield f"**Why:** {prose(finding.body)}"
+        yield format_block("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")
+    yield f"**Why:** {escape_prose(finding.body)}"
     if finding.evidence:
-        yield "\n".join(f"- See: {prose(cited(evidence))}" for evidence in finding.evidence)
+        yield "\n".join(f"- See: {escape_prose(format_evidence(evidence))}" for evidence in finding.evidence)
     if proof := finding.proof:
-        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {span(proof.test)}"
-        yield from (fenced(text) for text in (proof.source, proof.output) if text)
+        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {format_span(proof.test)}"
+        yield from (format_block(text) for text in (proof.source, proof.output) if text)
     if finding.advice:
-        yield f"**What to do:** {prose(finding.advice)}"
+        yield f"**What to do:** {escape_prose(finding.advice)}"
     if finding.fix:
         yield "**Fix:** `reviewlab fix` offers this."
-        yield fenced(finding.fix.replacement)
+        yield format_block(finding.fix.replacement)
     yield f'False positive? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
 
 
-def prose(text: str) -> str:
+def escape_prose(text: str) -> str:
     """Escapes text as one line of Markdown, in which only code spans keep their meaning."""
     parts = re.split(r"`([^`]+)`", printable(text).replace("\n", " "))
-    return "".join(span(part) if at % 2 else _escape(part) for at, part in enumerate(parts))
+    return "".join(format_span(part) if at % 2 else _escape(part) for at, part in enumerate(parts))
 
 
 def _escape(text: str) -> str:
@@ -62,13 +65,13 @@ def _escape(text: str) -> str:
     return re.sub(r"(@|#(?=\d)|:(?=//)|www(?=\.))", r"\1&#8203;", text)
 
 
-def span(text: str) -> str:
+def format_span(text: str) -> str:
     text = one_line(text)
     ticks = "`" * (_count_backticks(text) + 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
-def fenced(text: str, language: str = "") -> str:
+def format_block(text: str, language: str = "") -> str:
     fence = "`" * max(_count_backticks(text) + 1, 3)
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 

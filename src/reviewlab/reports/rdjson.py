@@ -5,20 +5,20 @@ from typing import Any
 
 from reviewlab.core.finding import Finding
 from reviewlab.core.review import Review
-from reviewlab.reports.annotations import annotations, message
+from reviewlab.reports.annotations import format_message, list_annotations
 from reviewlab.reports.registry import Screen
 
 _SEVERITIES = {"critical": "ERROR", "major": "ERROR", "minor": "WARNING"}
 
 
 def render(review: Review, screen: Screen) -> str:
-    diagnostics = [_build_diagnostic(finding) for finding in annotations(review)]
+    diagnostics = [_build_diagnostic(finding) for finding in list_annotations(review)]
     return json.dumps({"source": {"name": "reviewlab"}, "diagnostics": diagnostics}, indent=2) + "\n"
 
 
 def _build_diagnostic(finding: Finding) -> dict[str, Any]:
     diagnostic: dict[str, Any] = {
-        "message": message(finding),
+        "message": format_message(finding),
         "severity": _SEVERITIES[finding.severity],
         "code": {"value": finding.rule},
         "location": {"path": finding.path, "range": _build_range(finding.start_line, finding.end_line)},

@@ -30,6 +30,6 @@ class Report(Protocol):
     def __call__(self, review: "Review", screen: Screen) -> str: ...
 
 
-def report_named(name: str) -> Report:
+def load_report(name: str) -> Report:
     render: Report = import_module(f"{__package__}.{FORMATS[name]}").render
     return render

@@ -6,7 +6,7 @@ from typing import Any
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.reports.registry import Screen
 from reviewlab.rules.example import Example
-from reviewlab.rules.registry import FAMILIES, all_rules, family
+from reviewlab.rules.registry import FAMILIES, load_family, load_rules
 from reviewlab.rules.rule import Rule
 
 _PAGE_HEAD = """\
@@ -20,12 +20,12 @@ shows all of a rule's examples, and the near misses that it does not report.
 """
 
 
-def listing(screen: Screen) -> str:
-    column = max(map(len, all_rules())) + 4
+def format_list(screen: Screen) -> str:
+    column = max(map(len, load_rules())) + 4
     lines = []
     for title in FAMILIES:
         lines.append(title)
-        for rule in family(title):
+        for rule in load_family(title):
             summary = rule.summary + ("" if rule.on_by_default else " (Off by default.)")
             head = f"  {rule.name}".ljust(column)
             lines += textwrap.wrap(head + summary, max(screen.width, column + 20), subsequent_indent=" " * column)
@@ -33,7 +33,7 @@ def listing(screen: Screen) -> str:
     return "\n".join([*lines, "`reviewlab rules NAME` explains one.\n"])
 
 
-def explanation(rule: Rule, screen: Screen) -> str:
+def explain_rule(rule: Rule, screen: Screen) -> str:
     prose = [f"{rule.name}: {rule.summary}", _format_facts(rule), f"Why: {rule.reason}", f"What to do: {rule.advice}"]
     blocks = [textwrap.fill(text, min(screen.width, 100)) for text in prose]
     for heading, examples in (("Reported:", rule.bad), ("Not reported:", rule.near_misses)):
@@ -41,21 +41,21 @@ def explanation(rule: Rule, screen: Screen) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def as_markdown(rule: Rule) -> str:
+def format_markdown(rule: Rule) -> str:
     prose = textwrap.fill(f"{rule.summary} {rule.reason} {rule.advice}", 120, break_on_hyphens=False)
     return f"### {rule.name}\n\n*{_format_facts(rule)}*\n\n{prose}\n\n```diff\n{_format_example(rule.bad[0])}\n```\n"
 
 
-def catalogue_page() -> str:
+def format_docs_page() -> str:
     blocks = [_PAGE_HEAD]
     for title in FAMILIES:
-        blocks += [f"## {title}\n", *map(as_markdown, family(title))]
+        blocks += [f"## {title}\n", *map(format_markdown, load_family(title))]
     return "\n".join(blocks)
 
 
-def as_data(name: str | None = None) -> list[dict[str, Any]]:
+def describe_rules(name: str | None = None) -> list[dict[str, Any]]:
     """Every rule, or the one of this name."""
-    return [_to_dict(rule, title) for title in FAMILIES for rule in family(title) if name in (None, rule.name)]
+    return [_to_dict(rule, title) for title in FAMILIES for rule in load_family(title) if name in (None, rule.name)]
 
 
 def _to_dict(rule: Rule, title: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from reviewlab import __version__
 from reviewlab.core.finding import Finding
 from reviewlab.core.review import Review
 from reviewlab.core.text import encode_path
-from reviewlab.reports.annotations import annotations, message
+from reviewlab.reports.annotations import format_message, list_annotations
 from reviewlab.reports.registry import Screen
 
 _LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
@@ -17,7 +17,7 @@ _SECURITY_SCORES = {"critical": "9.5", "major": "7.5", "minor": "4.0"}
 
 
 def render(review: Review, screen: Screen) -> str:
-    findings = list(annotations(review))
+    findings = list(list_annotations(review))
     # Findings come worst first, so each rule is described by its worst.
     rules = {finding.rule: _build_rule(finding) for finding in reversed(findings)}
     run = {
@@ -57,7 +57,7 @@ def _build_result(finding: Finding) -> dict[str, Any]:
     result = {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],
-        "message": {"text": message(finding)},
+        "message": {"text": format_message(finding)},
         "locations": [_build_location(finding.path, finding.start_line, finding.end_line)],
         # `upload-sarif` works out `primaryLocationLineHash` itself, and warns of any other value.
         "partialFingerprints": {"reviewlab/v1": finding.fingerprint},

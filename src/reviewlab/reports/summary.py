@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reviewlab.core.finding import Evidence, Finding
 from reviewlab.core.review import Review
-from reviewlab.core.text import count, some
+from reviewlab.core.text import abridge, count
 from reviewlab.core.usage import Usage
 
 _MAX_NAMED = 8
@@ -15,11 +15,11 @@ _RULES_ONLY = (
 )
 
 
-def place(finding: Finding) -> str:
+def format_place(finding: Finding) -> str:
     return f"{finding.path}:{finding.start_line}"
 
 
-def cited(evidence: Evidence) -> str:
+def format_evidence(evidence: Evidence) -> str:
     if not evidence.path:
         return evidence.note
     span = f"-{evidence.end_line}" if evidence.end_line and evidence.end_line != evidence.start_line else ""
@@ -37,7 +37,7 @@ def describe_support(finding: Finding, review: Review) -> str:
     return "; ".join(filter(None, parts))
 
 
-def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
+def summarise(review: Review) -> Iterator[tuple[str, str]]:
     """The summary of a review's coverage, cost and notes, as pairs of a label and a sentence."""
     if review.files:
         reviewed = sum(outcome.coverage == "reviewed" for outcome in review.files)
@@ -48,7 +48,7 @@ def closing_lines(review: Review) -> Iterator[tuple[str, str]]:
             if outcome.coverage == coverage and outcome.reason:
                 by_reason[outcome.reason].append(outcome.file.path)
         for reason, paths in by_reason.items():
-            yield label, f"{some(paths, _MAX_NAMED)} ({_drop_repeated_reasons(reason, review)})"
+            yield label, f"{abridge(paths, _MAX_NAMED)} ({_drop_repeated_reasons(reason, review)})"
     yield from _summarise_withheld(review)
     if review.usage != Usage():
         yield "Used", f"{format_usage(review.usage)}, {review.seconds:.1f} s"
@@ -80,6 +80,6 @@ def _summarise_withheld(review: Review) -> Iterator[tuple[str, str]]:
     for held in review.withheld:
         if held.added_by_change:
             finding, why = held.finding, held.why.removeprefix("dismissed").lstrip(": ")
-            yield "Dismissed", f"{finding.severity} {finding.rule} at {place(finding)}, by this change ({why})"
+            yield "Dismissed", f"{finding.severity} {finding.rule} at {format_place(finding)}, by this change ({why})"
     if others := sum(not held.added_by_change for held in review.withheld):
         yield "Withheld", f"{count(others, 'finding')}; --format json gives each with its reason"

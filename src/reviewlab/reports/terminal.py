@@ -12,7 +12,7 @@ from reviewlab.core.review import Review
 from reviewlab.core.text import one_line, printable
 from reviewlab.reports.excerpt import Excerpts, is_at
 from reviewlab.reports.registry import Screen
-from reviewlab.reports.summary import cited, closing_lines, describe_support, place
+from reviewlab.reports.summary import describe_support, format_evidence, format_place, summarise
 
 _COLOURS = {
     "critical": "bright_red", "major": "red", "minor": "yellow", "approve": "green", "reject": "red",
@@ -29,7 +29,7 @@ def render(review: Review, screen: Screen) -> str:
     lines = [*printer.wrap("Reviewing ", review.origin), ""] if review.origin else []
     for finding in review.findings:
         lines += [*printer.render_finding(finding, excerpts.rows(finding), describe_support(finding, review)), ""]
-    for label, text in closing_lines(review):
+    for label, text in summarise(review):
         lines += printer.wrap(f"{label}: ", text, label)
     decision = f"Decision: {review.decision or 'none'}"
     if len(review.reasons) == 1:
@@ -61,7 +61,7 @@ class _Printer:
     def render_finding(self, finding: Finding, rows: list[Row], support: str) -> Iterator[str]:
         margin = " " * max((len(str(row.old if finding.side == "old" else row.new)) for row in rows), default=1)
         yield from self.wrap(f"{finding.severity}[{one_line(finding.rule)}]: ", finding.title, finding.severity, 4)
-        where = one_line(place(finding)) + (" (before the change)" if finding.side == "old" else "")
+        where = one_line(format_place(finding)) + (" (before the change)" if finding.side == "old" else "")
         yield f"{margin}{self.paint('-->', 'frame')} {where}"
         if rows:
             yield self.paint(f"{margin} |", "frame")
@@ -82,7 +82,7 @@ class _Printer:
 
         yield from wrap_note("why", finding.body + (f" (CWE-{finding.cwe})" if finding.cwe else ""))
         for evidence in finding.evidence:
-            yield from wrap_note("see", cited(evidence))
+            yield from wrap_note("see", format_evidence(evidence))
             yield from quote_lines(
                 evidence.text if evidence.text.count("\n") < _MAX_QUOTED_LINES else "", _MAX_QUOTED_LINES
             )

@@ -6,9 +6,9 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from reviewlab.analysis.languages.registry import semantics_of
-from reviewlab.analysis.symbols.modules import family, module_of, share_a_package
+from reviewlab.analysis.symbols.modules import family_of, module_of, share_a_package
 from reviewlab.core.change import FileChange
-from reviewlab.core.paths import closeness
+from reviewlab.core.paths import count_shared_folders
 from reviewlab.retrieval import excerpts
 from reviewlab.retrieval.chunks import Outline, Symbol
 from reviewlab.retrieval.corpus import Corpus
@@ -130,7 +130,7 @@ def find_similar(corpus: Corpus, path: str, symbol: Symbol, query: Query) -> Ite
         is_itself = (
             corpus.files[other] == corpus.files[path] and chunk.start <= symbol.end and symbol.start <= chunk.end
         )
-        if is_itself or family(other) != family(path) or corpus.is_test(other) != corpus.is_test(path):
+        if is_itself or family_of(other) != family_of(path) or corpus.is_test(other) != corpus.is_test(path):
             continue
         shares_enough = len(query.weights.keys() & terms) >= MIN_SHARED_TERMS
         if shares_enough and (similarity := query.bm25(terms)) >= MIN_SIMILARITY:
@@ -190,7 +190,7 @@ def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[_
     """The likeliest definitions: none if there are many, and for a class that is called, its constructor."""
 
     def order(path: str) -> tuple[bool, int, str]:
-        return module_of(path).rpartition("/")[2] not in source.words, -closeness(source.path, path), path
+        return module_of(path).rpartition("/")[2] not in source.words, -count_shared_folders(source.path, path), path
 
     name = _original_name(source, reference)
     paths = sorted((path for path in corpus.paths_defining(name) if may_use(corpus, source.path, path)), key=order)
@@ -264,7 +264,7 @@ def _paths_mentioning(corpus: Corpus, defined_in: str, symbol: Symbol) -> list[s
 
     def order(path: str) -> tuple[bool, bool, int, str]:
         is_linked = path == defined_in or path in linked or (not symbol.owner and share_a_package(path, defined_in))
-        return not is_linked, stem not in path.rpartition("/")[2].lower(), -closeness(path, defined_in), path
+        return not is_linked, stem not in path.rpartition("/")[2].lower(), -count_shared_folders(path, defined_in), path
 
     paths = corpus.paths_with(symbol.name.strip("$").lower())
     return sorted((path for path in paths if may_use(corpus, path, defined_in)), key=order)

@@ -9,10 +9,35 @@ from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES, language_of
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.analysis.syntax.lowering import Unparsable
-from reviewlab.core.masked import mask_file
+from reviewlab.core.paths import is_lock_file, is_prose, is_source, suffix
+from reviewlab.core.secrets.files import holds_secrets, mask_file
 from reviewlab.core.text import split_lines
-from reviewlab.retrieval.eligible import is_minified
 from reviewlab.retrieval.terms import join_terms, make_definition_term
+
+MAX_MEAN_LINE_LENGTH = 200
+
+_OTHER_TEXT = frozenset({
+    "toml", "yaml", "yml", "json", "jsonc", "ini", "cfg", "conf", "properties", "xml", "html", "htm", "css", "scss",
+    "less", "jinja", "jinja2", "j2", "tmpl", "proto", "graphql", "gql", "prisma", "mod", "cmake", "mk", "pyx", "pxd",
+    "dart", "ex", "exs", "erl", "hs", "ml", "clj", "r", "jl", "zig", "nix", "m", "mm", "cxx", "hh", "fs", "zsh", "bat",
+    "hcl", "erb", "jsp", "astro", "sol",
+})  # fmt: skip
+_BARE_NAMES = frozenset({"Makefile", "Dockerfile", "Containerfile", "Jenkinsfile", "Gemfile", "Rakefile", "README"})
+
+
+def is_eligible(path: str) -> bool:
+    """Whether a file may be indexed: it is text by its name, and no secret, lock file or bundle."""
+    name = path.rpartition("/")[2]
+    if holds_secrets(name) or ".min." in name.lower():
+        return False
+    is_text = is_prose(name) or suffix(name) in _OTHER_TEXT or name in _BARE_NAMES
+    return is_source(name) or (is_text and not is_lock_file(name))
+
+
+def is_minified(path: str, text: str) -> bool:
+    """Whether the lines are too long for code. Prose is often written a paragraph to a line."""
+    return len(text) > MAX_MEAN_LINE_LENGTH * (text.count("\n") + 5) and not is_prose(path)
+
 
 MAX_CHUNK_LINES = 60
 MAX_CHUNKS = 1 << 16  # of one file

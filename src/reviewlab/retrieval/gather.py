@@ -18,11 +18,10 @@ from reviewlab.retrieval.candidates import (
     find_similar,
     find_users,
 )
-from reviewlab.retrieval.chunks import Outline
+from reviewlab.retrieval.chunks import Outline, is_eligible
 from reviewlab.retrieval.corpus import Corpus
-from reviewlab.retrieval.eligible import is_eligible
 from reviewlab.retrieval.excerpts import QuotedFile
-from reviewlab.retrieval.index import Progress, consult, nothing_excluded
+from reviewlab.retrieval.index import Progress, nothing_excluded, query_index
 from reviewlab.retrieval.ranking import Boosts, Query
 from reviewlab.retrieval.terms import terms
 
@@ -67,7 +66,7 @@ def gather_evidence(
         finder = _EvidenceFinder(change, head, base, focus)
         return {file.path: finder.pieces(file) for file in files}
 
-    return found | consult([project.head, before], gather, is_excluded, progress)
+    return found | query_index([project.head, before], gather, is_excluded, progress)
 
 
 def _is_code(file: FileChange) -> bool:

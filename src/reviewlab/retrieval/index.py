@@ -10,9 +10,8 @@ from typing import TypeVar
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Tree, blob_id
-from reviewlab.retrieval.chunks import Batch, IndexedFile, parse_batch
+from reviewlab.retrieval.chunks import Batch, IndexedFile, is_eligible, parse_batch
 from reviewlab.retrieval.corpus import Corpus
-from reviewlab.retrieval.eligible import is_eligible
 from reviewlab.retrieval.store import FORMAT, IndexDatabase
 from reviewlab.runtime.folders import cache_folder
 
@@ -34,7 +33,7 @@ def index_file() -> Path:
     return cache_folder() / "evidence" / f"index-{FORMAT}.sqlite3"
 
 
-def consult(
+def query_index(
     trees: Sequence[Tree],
     query: Callable[..., _Result],
     is_excluded: Callable[[str], bool] = nothing_excluded,

@@ -17,7 +17,7 @@ def is_instruction_file(path: str) -> bool:
     return path.rpartition("/")[2] in NAMES
 
 
-def instructions_for(paths: Iterable[str], tree: Tree) -> list[Evidence]:
+def read_instructions(paths: Iterable[str], tree: Tree) -> list[Evidence]:
     """The instructions of the root and of each folder above `paths`, outermost first. Give it the base tree."""
     texts: dict[str, tuple[str, str]] = {}
     for name in (folder + name for folder in _folders(paths) for name in NAMES):

@@ -28,11 +28,11 @@ FILE_BOOST, PATH_BOOST = 0.6, 0.5
 FILE_B = 0.3  # a long file holds more of what is looked for, so its length is held against it less than a chunk's
 
 
-def rarity(holders: int, total: int) -> float:
+def compute_idf(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def bm25_share(weights: Mapping[str, float], counts: Counter[str], relative_length: float, b: float = B) -> float:
+def compute_bm25(weights: Mapping[str, float], counts: Counter[str], relative_length: float, b: float = B) -> float:
     damping = K1 * (1 - b + b * relative_length)
     score = sum(weight * counts[term] / (counts[term] + damping) for term, weight in weights.items())
     return score / (sum(weights.values()) or 1)
@@ -49,7 +49,7 @@ class Query:
         limit = -1 if max_chunks is None else max_chunks + 1
         found = {term: self._chunks_with(term, limit) for term in sorted(set(wanted))}
         self._chunks = {term: chunks for term, chunks in found.items() if 0 < len(chunks) != limit}
-        self.weights = {term: rarity(len(chunks), corpus.chunk_count) for term, chunks in self._chunks.items()}
+        self.weights = {term: compute_idf(len(chunks), corpus.chunk_count) for term, chunks in self._chunks.items()}
 
     def _chunks_with(self, term: str, limit: int) -> Collection[int]:
         return self._corpus.chunks_with(term, limit)
@@ -66,7 +66,7 @@ class Query:
 
     def bm25(self, found: Sequence[str]) -> float:
         """The BM25 score of these terms, as a share of the most that any text could score."""
-        return bm25_share(self.weights, Counter(found), len(found) / (self._corpus.mean_length or 1))
+        return compute_bm25(self.weights, Counter(found), len(found) / (self._corpus.mean_length or 1))
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class TextQuery(Query):
         self._file_weights = {}
         for term, chunks in self._chunks.items():
             holders = corpus.count_by_path(chunks)
-            self._file_weights[term] = rarity(len(holders), len(corpus.files))
+            self._file_weights[term] = compute_idf(len(holders), len(corpus.files))
             for path, count in holders.items():
                 self._file_counts[path][term] = count
 
@@ -131,7 +131,7 @@ class TextQuery(Query):
         files = self._corpus.files
         relative_length = files[path].chunks * len(files) / self._corpus.chunk_count
         boosts = {
-            "file": FILE_BOOST * bm25_share(self._file_weights, self._file_counts[path], relative_length, FILE_B),
+            "file": FILE_BOOST * compute_bm25(self._file_weights, self._file_counts[path], relative_length, FILE_B),
             "path": PATH_BOOST * self.share_of(terms(path)),
         }
         return {reason: boost for reason, boost in boosts.items() if boost}

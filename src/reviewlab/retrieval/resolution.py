@@ -1,7 +1,7 @@
 """Name resolution: how certain it is that a name in one file means a definition in another, from imports and owners."""
 
 from reviewlab.analysis.languages.registry import semantics_of
-from reviewlab.analysis.symbols.modules import family, leads_above, leads_to, share_a_package
+from reviewlab.analysis.symbols.modules import family_of, leads_above, leads_to, share_a_package
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
@@ -14,7 +14,7 @@ _ITSELF = ("self", "this", "cls")
 
 
 def may_use(corpus: Corpus, user: str, defined_in: str) -> bool:
-    return family(user) == family(defined_in) and (not corpus.is_test(defined_in) or corpus.is_test(user))
+    return family_of(user) == family_of(defined_in) and (not corpus.is_test(defined_in) or corpus.is_test(user))
 
 
 def rate_reference(corpus: Corpus, user: QuotedFile, reference: Reference, defined_in: str, symbol: Symbol) -> float:

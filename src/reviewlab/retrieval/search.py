@@ -9,7 +9,7 @@ from reviewlab.core.finding import Evidence
 from reviewlab.core.project import Tree
 from reviewlab.retrieval.chunks import Chunk
 from reviewlab.retrieval.corpus import Corpus
-from reviewlab.retrieval.index import Progress, consult, nothing_excluded
+from reviewlab.retrieval.index import Progress, nothing_excluded, query_index
 from reviewlab.retrieval.ranking import SYMBOL_BOOST, Boosts, Query, TextQuery
 from reviewlab.retrieval.terms import identifiers, is_distinctive, make_definition_term, terms
 
@@ -44,7 +44,7 @@ class IndexSize(NamedTuple):
 def build_index(
     tree: Tree, *, is_excluded: Callable[[str], bool] = nothing_excluded, progress: Progress | None = None
 ) -> IndexSize:
-    return consult([tree], lambda corpus: IndexSize(len(corpus.files), corpus.chunk_count), is_excluded, progress)
+    return query_index([tree], lambda corpus: IndexSize(len(corpus.files), corpus.chunk_count), is_excluded, progress)
 
 
 def search(
@@ -63,7 +63,7 @@ def search(
     def hits(corpus: Corpus) -> list[SearchResult]:
         return [_make_result(corpus, ranked) for ranked in rank(corpus, text, top_k, focus, changed)]
 
-    return consult([tree], hits, is_excluded, progress)
+    return query_index([tree], hits, is_excluded, progress)
 
 
 def rank(

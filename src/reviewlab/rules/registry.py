@@ -64,24 +64,24 @@ FAMILIES = {
 
 
 @cache
-def family(title: str) -> tuple[Rule, ...]:
+def load_family(title: str) -> tuple[Rule, ...]:
     modules = (import_module(f"{__package__}.{name}") for name in FAMILIES[title])
     return tuple(value for module in modules for value in vars(module).values() if isinstance(value, Rule))
 
 
-def all_rules() -> dict[str, Rule]:
-    return {rule.name: rule for title in FAMILIES for rule in family(title)}
+def load_rules() -> dict[str, Rule]:
+    return {rule.name: rule for title in FAMILIES for rule in load_family(title)}
 
 
-def rule_named(name: str) -> Rule:
-    if name not in (rules := all_rules()):
+def get_rule(name: str) -> Rule:
+    if name not in (rules := load_rules()):
         raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
     return rules[name]
 
 
-def rules_in_force(policy: Policy) -> list[Rule]:
+def select_rules(policy: Policy) -> list[Rule]:
     """The rules that the policy enables. A name in it that no rule has is an error."""
     for name in policy.rules:
-        rule_named(name)
+        get_rule(name)
     switches = {name: switch not in ("off", False) for name, switch in policy.rules.items()}
-    return [rule for name, rule in all_rules().items() if switches.get(name, rule.on_by_default)]
+    return [rule for name, rule in load_rules().items() if switches.get(name, rule.on_by_default)]

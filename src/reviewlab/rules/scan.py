@@ -13,7 +13,7 @@ from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.lowering import Unparsable, too_deep
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import language_name
-from reviewlab.rules.registry import rules_in_force
+from reviewlab.rules.registry import select_rules
 from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectRule, Rule
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.schema import Policy
@@ -52,7 +52,7 @@ class Scan:
 
 
 def scan_files(files: Sequence[FileChange], change_index: ChangeIndex, policy: Policy) -> Scan:
-    rules = rules_in_force(policy)
+    rules = select_rules(policy)
     scan = Scan()
     parsed = 0
     for file in files:

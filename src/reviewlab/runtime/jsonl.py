@@ -55,7 +55,7 @@ def write_json(path: Path, value: Any) -> None:
 def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON Lines file, with the number of its line."""
     for number, line in _read_lines(path):
-        with blaming(path, number):
+        with locate_errors(path, number):
             record = _parse_line(line)
         yield number, record
 
@@ -74,7 +74,7 @@ def write_objects(path: Path, records: Iterable[dict[str, Any]]) -> int:
 
 
 @contextmanager
-def blaming(path: Path, number: int) -> Iterator[None]:
+def locate_errors(path: Path, number: int) -> Iterator[None]:
     """Puts the file and the line in front of any error's cause."""
     try:
         yield

@@ -12,11 +12,11 @@ from reviewlab.core.finding import Severity
 from reviewlab.core.project import Project
 from reviewlab.core.review import Review
 from reviewlab.core.text import count
-from reviewlab.engine.pipeline import ReviewOptions, convene, run_review
+from reviewlab.engine.pipeline import ReviewOptions, run_review, start_review
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 from reviewlab.runtime.workers.child import Child, Send, end_all, serve
-from reviewlab.runtime.workers.tasks import become_worker, failure, outcome_of, success
+from reviewlab.runtime.workers.tasks import become_worker, pack_error, pack_result, unpack_outcome
 from reviewlab.server.errors import ApiError
 from reviewlab.server.options import ServerOptions
 
@@ -50,7 +50,7 @@ class ReviewJob:
     def _wait(self, change: Change, options: ReviewOptions) -> Review:
         self.child.send(pickle.dumps((change, options)))
         while message := self.child.receive():
-            if isinstance(outcome := outcome_of(message), Review):
+            if isinstance(outcome := unpack_outcome(message), Review):
                 self._is_reusable = True
                 return outcome
             self._loop.call_soon_threadsafe(self._messages.put_nowait, outcome)
@@ -62,7 +62,7 @@ class ReviewPool:
 
     def __init__(self, options: ServerOptions) -> None:
         # A mistyped reviewer or a bad settings file should stop the server, and not each review.
-        convene(
+        start_review(
             _make_target(Change(())), ReviewOptions(options.reviewers, config=options.config, models=options.models)
         )
         self._options = options
@@ -115,18 +115,18 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
 
     def report_progress(text: str) -> None:
         with lock:
-            send(success(text))
+            send(pack_result(text))
 
     for change, options in map(pickle.loads, messages):
         try:
-            with recorded("reviewlab serve", options.config):
-                answer = success(
+            with record_trace("reviewlab serve", options.config):
+                answer = pack_result(
                     run_review(
                         _make_target(change), replace(options, models=replace(options.models, progress=report_progress))
                     )
                 )
         except Exception as error:
-            answer = failure(error)
+            answer = pack_error(error)
         with lock:
             send(answer)
 

@@ -19,7 +19,7 @@ from reviewlab.envs.agents.checkpoint import default_checkpoint
 from reviewlab.envs.agents.registry import LEARNER, make_agent
 from reviewlab.envs.environment import Environment, NoEpisodeError, Step
 from reviewlab.envs.selection import UnknownTaskError
-from reviewlab.llm import ModelError
+from reviewlab.llm.failures import ModelError
 from reviewlab.server.errors import ApiError
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.schemas import TaskChoice

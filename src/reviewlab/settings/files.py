@@ -58,7 +58,7 @@ def read_project_file(tree: Tree, where: str) -> SettingsFile | None:
     return None
 
 
-def as_policy(file: SettingsFile) -> SettingsFile:
+def check_policy(file: SettingsFile) -> SettingsFile:
     """Checks a file that came from the reviewed tree."""
     reserved = {field.name for field in fields(Settings)} - {field.name for field in fields(Policy)}
     for key in file.table:
@@ -70,7 +70,7 @@ def as_policy(file: SettingsFile) -> SettingsFile:
     return _validate(file)
 
 
-def layer(*files: SettingsFile | None) -> Settings:
+def merge_settings(*files: SettingsFile | None) -> Settings:
     """Merges settings files. Later ones win, key by key: tables are merged and lists replaced."""
     table: dict[str, Any] = {}
     for file in filter(None, files):

@@ -10,14 +10,14 @@ from reviewlab.core.text import count
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.telemetry.collector import Collector
 from reviewlab.telemetry.spans import Span
-from reviewlab.telemetry.store import FORMAT, stored_traces, trace_folder
+from reviewlab.telemetry.store import FORMAT, list_traces, trace_folder
 
 # Well under the 4 MB that collectors commonly accept.
 _REQUEST_CHARACTERS = 1_000_000
 _CHARACTERS_A_SPAN = 500
 
 
-def already_pushed(collector: Collector) -> set[str]:
+def load_pushed_ids(collector: Collector) -> set[str]:
     """The ids of the traces that a collector has had. If the record is damaged, all are sent again."""
     try:
         record = json.loads(_locate_pushed_ids(collector).read_bytes())
@@ -37,7 +37,7 @@ def push(traces: Iterable[list[Span]], collector: Collector) -> int:
             arrived.update(completed)
     finally:
         if arrived:
-            kept = (already_pushed(collector) | arrived) & {trace.trace_id for trace in stored_traces()}
+            kept = (load_pushed_ids(collector) | arrived) & {trace.trace_id for trace in list_traces()}
             write_atomically(
                 _locate_pushed_ids(collector), json.dumps({"format": FORMAT, "traces": sorted(kept)}).encode()
             )

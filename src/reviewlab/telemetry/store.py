@@ -53,12 +53,12 @@ def save(trace: Trace, options: TraceOptions) -> None:
             data = json.dumps({"format": FORMAT, "spans": [span_as_dict(span) for span in trace.spans[:]]}).encode()
             name = f"{time.time_ns():020}-{trace.trace_id}-{len(data)}.json"
             write_atomically(trace_folder() / name, data, mode=0o600, flush=False)  # no run waits for the disk
-        for stale in _find_expired(stored_traces(), options):
+        for stale in _find_expired(list_traces(), options):
             with suppress(OSError):
                 (trace_folder() / stale.name).unlink()
 
 
-def stored_traces() -> list[StoredTrace]:
+def list_traces() -> list[StoredTrace]:
     """The stored traces, oldest first."""
     try:
         names = os.listdir(trace_folder())  # noqa: PTH208 (a thousand Paths would cost more than the rest of saving)

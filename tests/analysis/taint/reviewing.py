@@ -5,7 +5,7 @@ from textwrap import dedent, indent
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.core.change import Change
-from reviewlab.rules.registry import family
+from reviewlab.rules.registry import load_family
 from reviewlab.rules.rule import FileContext, FileRule, Hit
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.schema import Policy
@@ -18,7 +18,7 @@ def hits(after: str, before: str | None = None, flow: FlowSettings | None = None
         change.files[0], language_of(path), ChangeIndex(change.files), Policy(flow=flow or FlowSettings())
     )
     assert context.new.document.error_line is None
-    return [(rule, hit) for rule in family("Vulnerabilities") for hit in rule.check(context)]
+    return [(rule, hit) for rule in load_family("Vulnerabilities") for hit in rule.check(context)]
 
 
 def verdict(after: str, before: str | None = None, flow: FlowSettings | None = None) -> str:

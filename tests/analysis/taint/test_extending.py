@@ -5,7 +5,7 @@ import pytest
 
 from reviewlab.analysis import languages
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.rules.security.traced import REQUEST_SIGNS
+from reviewlab.rules.security._shared import REQUEST_SIGNS
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.validation import build
 from tests.analysis.taint.reviewing import verdict

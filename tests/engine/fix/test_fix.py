@@ -17,7 +17,7 @@ from reviewlab.core.usage import Usage
 from reviewlab.engine.fix.dropped_code import describe_loss
 from reviewlab.engine.fix.offer import apply_offer, offer_fixes
 from reviewlab.engine.fix.undo import undo_fixes
-from reviewlab.engine.last_review import remember
+from reviewlab.engine.last_review import save_last_review
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.runtime.folders import cache_folder
 from tests.engine.prove.projects import PROJECT, PYTEST, STATS, TEST_EMPTY, TESTS, finding
@@ -47,7 +47,7 @@ def reviewed(repo, *fixes, path="app.py", text=None, **fields):
     )
     file = FileChange.from_texts(path, None, text or decode((repo.root / path).read_bytes()))
     review = Review((), (FileOutcome(file, "reviewed"),), findings, (), ("builtin",), Usage())
-    remember(repo.root, review, repo.git("symbolic-ref", "HEAD"))
+    save_last_review(repo.root, review, repo.git("symbolic-ref", "HEAD"))
 
 
 def text_of(repo, path="app.py"):
@@ -144,7 +144,7 @@ def test_an_unchanged_function_is_followed_but_not_to_another_branch(repo):
 def test_a_record_without_the_reviewed_text_serves_until_the_file_changes(repo):
     repo.commit({"app.py": API})
     only = finding(2, path="app.py", fix=Fix(2, 2, FETCH, "    return get(url)"))
-    remember(repo.root, Review((), (), (only,), (), ("builtin",), Usage()), None)
+    save_last_review(repo.root, Review((), (), (only,), (), ("builtin",), Usage()), None)
     [record] = (cache_folder() / "last-review").iterdir()
     record.write_text(json.dumps({key: json.loads(record.read_text())[key] for key in ("schema", "findings")}))
     assert offer_fixes(repo.root, (), RunRequest()).fixed_files

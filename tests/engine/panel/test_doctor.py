@@ -1,7 +1,7 @@
 import json
 
 from reviewlab.integrations.doctor import check_models, smoke_test
-from reviewlab.llm import ModelOptions
+from reviewlab.llm.options import ModelOptions
 from reviewlab.settings.schema import Providers, Settings
 from tests.engine.panel.scene import NOTHING
 from tests.support.model_server import Answer

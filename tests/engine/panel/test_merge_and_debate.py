@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reviewlab.llm import estimate_tokens
+from reviewlab.llm.tokens import estimate_tokens
 from tests.engine.panel.scene import UNPARSABLE, claim, panel, reply, script, set_user_settings, stage, voting
 from tests.support.model_server import Answer
 

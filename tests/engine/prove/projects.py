@@ -6,7 +6,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.engine.prove.prover import Prover
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.sources.target import ChangeSelection, open_target
-from reviewlab.sandbox import SandboxOptions
+from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.schema import Settings
 from tests.support.sandboxes import sandbox_or_skip
 

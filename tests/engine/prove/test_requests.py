@@ -4,7 +4,7 @@ import pytest
 
 from reviewlab.cli.prove_flags import take_prove_request
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.settings.files import layer, read_named_file
+from reviewlab.settings.files import merge_settings, read_named_file
 from tests.engine.prove.projects import PROJECT, prove
 
 
@@ -17,7 +17,7 @@ def test_with_no_command_one_is_suggested_and_none_is_run(repo):
 def test_no_settings_file_can_turn_isolation_off(tmp_path):
     (file := tmp_path / "settings.toml").write_text("[sandbox]\nno_sandbox = true\n")
     with pytest.raises(ReviewlabError, match="no_sandbox"):
-        layer(read_named_file(file))
+        merge_settings(read_named_file(file))
 
 
 def test_code_is_run_only_under_prove():

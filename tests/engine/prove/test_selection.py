@@ -9,7 +9,9 @@ PLUGIN = "<plugin><artifactId>maven-%s-plugin</artifactId><configuration>%s</con
 
 def test_only_pytests_table_is_put_back():
     text = '[tool.pytest.ini_options]\naddopts = [\n  "%s",\n]\n[project]\nversion = "%s"\n'
-    undone = BUILD_SYSTEMS["pytest"].with_old_selection("pyproject.toml", text % ("-q", 1), text % ("--ignore=a", 2))
+    undone = BUILD_SYSTEMS["pytest"].restore_test_selection(
+        "pyproject.toml", text % ("-q", 1), text % ("--ignore=a", 2)
+    )
     assert tomllib.loads(undone) == tomllib.loads(text % ("-q", 2))
 
 
@@ -17,10 +19,12 @@ def test_a_pom_keeps_what_the_new_code_needs():
     needed = PLUGIN % ("jar", "<excludes>x</excludes>") + "<dependency>new</dependency>"
     old = PLUGIN % ("surefire", "<excludes>Slow</excludes>")
     new = PLUGIN % ("surefire", "<excludes>Slow, Guard</excludes><skip>true</skip>") + "<skipTests>true</skipTests>"
-    assert BUILD_SYSTEMS["maven"].with_old_selection("pom.xml", old, new + needed) == old + needed
+    assert BUILD_SYSTEMS["maven"].restore_test_selection("pom.xml", old, new + needed) == old + needed
 
 
 def test_a_gradle_script_loses_only_added_filters():
     kept = "test {\n  exclude '**/Slow*'\n%s}\nimplementation('a:b:1') {\n  exclude group: 'c'\n}\n"
     added = "  exclude '**/GuardTest.class'\n  filter.excludeTestsMatching('*Guard')\n  enabled = false\n"
-    assert BUILD_SYSTEMS["gradle"].with_old_selection("build.gradle", "exclude '**/Slow*'", kept % added) == kept % ""
+    assert (
+        BUILD_SYSTEMS["gradle"].restore_test_selection("build.gradle", "exclude '**/Slow*'", kept % added) == kept % ""
+    )

@@ -14,7 +14,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
 from reviewlab.envs.client import DebugAction, DebugEnv
 from reviewlab.envs.registry import ENVIRONMENTS, load_environment
-from reviewlab.evals.cases.bundled import bundled_cases
+from reviewlab.evals.cases.bundled import load_bundled_cases
 from reviewlab.evals.cases.files import write_cases
 from tests.support.repo import run_reviewlab
 from tests.support.serving import started
@@ -46,7 +46,7 @@ def test_openenv_validates_a_manifest_that_lists_schemas_tasks_and_grader(name):
 
 
 def test_a_package_has_what_openenv_push_wants_and_the_given_cases(tmp_path):
-    write_cases(tmp_path / "mine.jsonl.gz", bundled_cases()[:2])
+    write_cases(tmp_path / "mine.jsonl.gz", load_bundled_cases()[:2])
     run = run_reviewlab("env", "package", "space", "--cases", "mine.jsonl.gz", cwd=tmp_path)
     assert run.returncode == 0, run.stderr
     space = tmp_path / "space"
@@ -56,8 +56,10 @@ def test_a_package_has_what_openenv_push_wants_and_the_given_cases(tmp_path):
     assert "openenv>=0.10" in tomllib.loads((space / "pyproject.toml").read_text())["project"]["dependencies"]
 
     with started([sys.executable, "-m", "server.app"], cwd=space, REVIEWLAB_HOST="127.0.0.1", PORT="0") as server:
-        tasks = server.plain("POST", "/review/task_range", json={"split": bundled_cases()[0].split}).json()["tasks"]
-        assert bundled_cases()[0].id in [task["id"] for task in tasks]
+        tasks = server.plain("POST", "/review/task_range", json={"split": load_bundled_cases()[0].split}).json()[
+            "tasks"
+        ]
+        assert load_bundled_cases()[0].id in [task["id"] for task in tasks]
         assert len(tasks) <= 2
         assert server.plain("POST", "/api/review").status_code == 404
 

@@ -11,8 +11,8 @@ from reviewlab.envs.agents.model import parse_action
 from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.agents.rollouts import RolloutRunner
 from reviewlab.envs.review import ReviewTasks
-from reviewlab.llm import ModelError
 from reviewlab.llm.budget import Budget
+from reviewlab.llm.failures import ModelError
 from tests.envs.review.review_scene import BEFORE, BUGGY, DEFECT, FAULTY, PATH, READ, REJECT, act, comment
 from tests.support.model_server import Answer, ModelServer
 from tests.support.samples import TOKEN

@@ -7,7 +7,7 @@ import reviewlab
 from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.bench.saved import read_saved
-from reviewlab.evals.cases.bundled import bundled_cases
+from reviewlab.evals.cases.bundled import load_bundled_cases
 from reviewlab.grading.comment import Comment
 from tests.evals.bench.bench_scene import SAID, bench, finding, pairs, results, saved_run, twins, write_lines
 from tests.support.samples import GUARDED, UNGUARDED
@@ -175,7 +175,7 @@ def test_a_leaderboard_ranks_the_runs_and_fits_a_narrow_terminal(tmp_path, monke
 
 def test_with_no_file_the_bundled_cases_are_run():
     run = results("run", "--max-cases", 4, "--workers", 1)
-    assert {case["id"] for case in run["cases"]} < {case.id for case in bundled_cases()}
+    assert {case["id"] for case in run["cases"]} < {case.id for case in load_bundled_cases()}
     assert (run["scored"], run["overall"]["counts"]["pairs"]) == (4, 2)
 
 

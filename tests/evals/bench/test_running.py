@@ -5,8 +5,8 @@ import pytest
 
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.calibration_file import calibration_path, save_calibration
-from reviewlab.reports.registry import Screen, report_named
+from reviewlab.engine.calibration import calibration_path, save_calibration
+from reviewlab.reports.registry import Screen, load_report
 from tests.evals.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 from tests.support.model_server import Answer, ModelServer
 
@@ -142,7 +142,7 @@ def test_a_saved_calibration_is_shown_by_later_reviews(live, server):
     review = reviewlab.review(
         reviewlab.Change.from_texts({"mean.py": ("", "\nreturn sum(x)\n")}), reviewers=["openai:a"]
     )
-    assert "measured precision 50% (2 of 4 by openai:a)" in report_named("text")(review, Screen())
+    assert "measured precision 50% (2 of 4 by openai:a)" in load_report("text")(review, Screen())
 
 
 def test_cases_that_cannot_calibrate_are_refused_before_any_call(live, server, tmp_path):

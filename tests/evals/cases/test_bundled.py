@@ -12,8 +12,8 @@ from reviewlab.analysis.syntax.document import Document
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.matching import compare_claims
-from reviewlab.envs.review.relevance import is_policy, related_files
-from reviewlab.evals.cases.bundled import bundled_cases, read_scenario
+from reviewlab.envs.review.workspace import is_policy, related_files
+from reviewlab.evals.cases.bundled import load_bundled_cases, read_scenario
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import grade
 
@@ -23,12 +23,12 @@ NAMED = {"easy_auth_001", "medium_null_001", "hard_security_001"}
 
 @cache
 def by_id():
-    return {case.id: case for case in bundled_cases()}
+    return {case.id: case for case in load_bundled_cases()}
 
 
 def pairs(split=None):
     """Each as (clean, faulty)."""
-    return [(by_id()[case.twin], case) for case in bundled_cases() if case.labels and split in (None, case.split)]
+    return [(by_id()[case.twin], case) for case in load_bundled_cases() if case.labels and split in (None, case.split)]
 
 
 def changed_lines(case, side):
@@ -47,18 +47,18 @@ CLUES = {
 
 
 def test_there_are_enough_pairs_and_half_of_the_cases_want_approval():
-    assert len(by_id()) == len(bundled_cases()) == 2 * len(pairs())
+    assert len(by_id()) == len(load_bundled_cases()) == 2 * len(pairs())
     assert len(pairs()) >= 64
     assert len(pairs("test")) >= 24
-    assert len({case.repo for case in bundled_cases()}) >= 36
+    assert len({case.repo for case in load_bundled_cases()}) >= 36
     for clean, faulty in pairs():
         assert (clean.decision, clean.labels, clean.twin) == ("approve", (), faulty.id)
         assert faulty.decision in ("reject", "escalate")
-    assert {case.basis for case in bundled_cases()} == {"model-labelled"}
+    assert {case.basis for case in load_bundled_cases()} == {"model-labelled"}
 
 
 def test_the_splits_share_no_scenario_and_no_file():
-    assert {case.split for case in bundled_cases()} == set(SPLITS)
+    assert {case.split for case in load_bundled_cases()} == set(SPLITS)
     train, test = (
         {part for _, case in pairs(split) for part in (case.repo, *case.context.values(), *case.files.values())}
         for split in SPLITS
@@ -105,8 +105,8 @@ def test_comparing_twins_without_reading_them_is_little_better_than_a_coin(clue,
 
 
 def test_every_source_file_parses():
-    versions = {(path, text) for case in bundled_cases() for path, text in case.context.items()}
-    for case in bundled_cases():
+    versions = {(path, text) for case in load_bundled_cases() for path, text in case.context.items()}
+    for case in load_bundled_cases():
         versions |= {(path, text) for path, texts in case.files.items() for text in (texts.before, texts.after) if text}
     for path, text in versions:
         if path.endswith(".py"):
@@ -145,7 +145,7 @@ def test_an_escalation_rests_on_a_policy_and_a_policy_does_not_mean_escalation()
 
 
 def test_opening_every_file_is_never_free():
-    for case in bundled_cases():
+    for case in load_bundled_cases():
         assert case.context.keys() - related_files(case), case.title
 
 

@@ -4,11 +4,10 @@ import pytest
 
 from reviewlab.core.case import FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.cases.files import read_tasks
+from reviewlab.evals.cases.files import assign_split, read_tasks
 from reviewlab.evals.cases.importers.aacr import import_aacr
 from reviewlab.evals.cases.importers.martian import import_martian
 from reviewlab.evals.cases.importers.sources import ImportSummary, find_clone
-from reviewlab.evals.cases.splits import split_of
 from tests.support.repo import Repo
 
 PULL = "https://github.com/acme/shop/pull/"
@@ -50,7 +49,7 @@ def test_aacr_accounts_for_every_row(shop, tmp_path):
         {"comments": []},
     ]
     [case] = import_aacr(saved(tmp_path, rows), shop.root.parent, summary := ImportSummary())
-    assert (case.files, case.basis, case.split) == (PROPOSED, "human", split_of("acme/shop"))
+    assert (case.files, case.basis, case.split) == (PROPOSED, "human", assign_split("acme/shop"))
     assert case.labels == (Label("cart.py", "new", 2, 2, "bug", text="The tax is fixed.", basis="human"),)
     assert summary.kept == {"pull request": 1, "comment": 1}
     causes = ["not among", "not a range", "repeats", "not in the clone", "no clone of acme/till", "is missing"]
@@ -128,4 +127,8 @@ def test_an_empty_import_replaces_nothing(repo, tmp_path):
 
 
 def test_a_family_never_moves_between_splits():
-    assert [split_of(name) for name in ("gofr-dev/gofr", "GoFr-dev/gofr", "cline/cline")] == ["test", "test", "train"]
+    assert [assign_split(name) for name in ("gofr-dev/gofr", "GoFr-dev/gofr", "cline/cline")] == [
+        "test",
+        "test",
+        "train",
+    ]

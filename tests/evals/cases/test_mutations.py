@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewlab.analysis.mutation.mutations import OPERATORS, Mutation, mutations_of, parsed
+from reviewlab.analysis.mutation.mutations import OPERATORS, Mutation, find_mutations, parse_mutable
 from reviewlab.evals.cases.twins import MAX_LENGTH_BIAS, MutationPicker
 
 PYTHON = "def f(a: int, b: int, s: str, xs, ok):\n    for x in xs:\n        {}\n"
@@ -39,7 +39,7 @@ EXAMPLES = {
 
 
 def spoiled(path, template, code, operator=None):
-    found = mutations_of(path, template.format(code), {3})
+    found = find_mutations(path, template.format(code), {3})
     return [mutation.text.strip() for mutation in found if operator in (None, mutation.operator)]
 
 
@@ -74,7 +74,7 @@ def test_leaves_alone_what_would_not_compile_or_not_matter(operator, code):
 
 
 def test_the_label_says_where_and_what():
-    found = mutations_of("a.py", PYTHON.format("ok = a < b"), {3})
+    found = find_mutations("a.py", PYTHON.format("ok = a < b"), {3})
     label = next(mutation.label for mutation in found if mutation.operator == "boundary-shifted")
     assert (label.path, label.start_line, label.end_line, label.category) == ("a.py", 3, 3, "bug")
     assert "in `f`: `a <= b` should be `a < b`" in label.text
@@ -84,8 +84,8 @@ def test_the_label_says_where_and_what():
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
 def test_every_java_bug_compiles(tmp_path):
     source = JAVA.format("\n".join(example[2] for example in EXAMPLES.values()))
-    found = mutations_of("A.java", source, range(100))
-    classes = (mutation.applied_to(source).replace("class A", f"class A{at}") for at, mutation in enumerate(found))
+    found = find_mutations("A.java", source, range(100))
+    classes = (mutation.apply_to(source).replace("class A", f"class A{at}") for at, mutation in enumerate(found))
     (tmp_path / "All.java").write_text("".join(classes))
     run = subprocess.run(["javac", "All.java"], cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
@@ -110,8 +110,8 @@ java_code = expressions(
 
 
 def check_one_line_changes(path, source, lines):
-    for mutation in mutations_of(path, source, lines):
-        after = mutation.applied_to(source)
+    for mutation in find_mutations(path, source, lines):
+        after = mutation.apply_to(source)
         pairs = enumerate(zip(source.split("\n"), after.split("\n"), strict=True), 1)
         assert [number for number, (old, new) in pairs if old != new] == [mutation.line]
         assert mutation.line in lines
@@ -131,7 +131,7 @@ def test_a_python_bug_changes_one_allowed_line_and_its_meaning(test, value, endi
 @given(java_code, java_code, st.sets(st.integers(3, 5), min_size=1))
 def test_a_java_bug_changes_one_allowed_line_and_still_parses(test, value, lines):
     for after in check_one_line_changes("A.java", JAVA.format(f"if ({test})\n      x += {value};"), lines):
-        assert parsed("A.java", after)
+        assert parse_mutable("A.java", after)
 
 
 def test_buggy_twins_are_longer_as_often_as_shorter_whatever_is_on_offer():

@@ -10,7 +10,7 @@ import pytest
 
 from reviewlab.builds import BUILD_SYSTEMS
 from reviewlab.evals.crab.builds.workspace import DependencyStore, Workspace
-from reviewlab.sandbox import scratch_folder
+from reviewlab.sandbox.scratch import scratch_folder
 from tests.support.sandboxes import sandbox_or_skip
 
 GET = "import urllib.request as r; print(r.urlopen('http://127.0.0.1:{}/simple?q=1').read().decode())"

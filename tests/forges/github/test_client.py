@@ -9,9 +9,8 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.forges.github import errors
-from reviewlab.forges.github.access import Access
-from reviewlab.forges.github.cache import AnswerCache
-from reviewlab.forges.github.client import GitHub
+from reviewlab.forges.github.access import GitHubAccess
+from reviewlab.forges.github.client import GitHub, ResponseCache
 from tests.support.github import FakeGitHub, Reply, Routes, description, refusal
 
 SHOP = "/repos/acme/shop"
@@ -38,7 +37,7 @@ def waits():
 
 @pytest.fixture
 def client(github, waits):
-    with GitHub(Access.from_environment(environment=github.environment), sleep=waits.append) as client:
+    with GitHub(GitHubAccess.from_environment(environment=github.environment), sleep=waits.append) as client:
         yield client
 
 
@@ -50,7 +49,7 @@ def test_pages_are_fetched_as_they_are_reached(github, client):
     for number in range(5):
         github.pull.comment("a", 1, str(number))
     github.page_size = 2
-    comments = client.each(f"{SHOP}/pulls/comments")
+    comments = client.paginate(f"{SHOP}/pulls/comments")
     assert (next(comments)["body"], len(github.requests)) == ("0", 1)
     assert ([comment["body"] for comment in comments], len(github.requests)) == (["1", "2", "3", "4"], 3)
 
@@ -59,7 +58,7 @@ def test_the_token_follows_no_link_off_the_host(github, client, tmp_path):
     with FakeGitHub(tmp_path) as other:
         github.fail("pulls", Reply(200, [], {"Link": f'<{other.api_url}{SHOP}/pulls>; rel="next"'}))
         github.fail("shop$", Reply(301, None, {"Location": other.api_url + SHOP}))
-        for ask in (lambda: list(client.each(f"{SHOP}/pulls")), lambda: client.get(SHOP)):
+        for ask in (lambda: list(client.paginate(f"{SHOP}/pulls")), lambda: client.get(SHOP)):
             with pytest.raises(errors.GitHubError, match="not on its own host"):
                 ask()
         assert not other.requests
@@ -68,7 +67,7 @@ def test_the_token_follows_no_link_off_the_host(github, client, tmp_path):
 def test_pages_that_never_end_are_refused(github, client):
     github.fail("pulls", Reply(200, [], {"Link": f'<{github.api_url}{SHOP}/pulls>; rel="next"'}), times=9)
     with pytest.raises(errors.GitHubError, match="circle"):
-        list(client.each(f"{SHOP}/pulls"))
+        list(client.paginate(f"{SHOP}/pulls"))
 
 
 def test_a_renamed_repository_is_followed(github, client):
@@ -90,13 +89,13 @@ def test_a_renamed_repository_is_followed(github, client):
 )
 def test_limits_and_failures_are_waited_out(github, waits, reply, expected):
     github.fail("GET", reply, times=2)
-    with GitHub(Access(github.api_url, github.token), patience=600, sleep=waits.append) as client:
+    with GitHub(GitHubAccess(github.api_url, github.token), max_wait=600, sleep=waits.append) as client:
         assert (client.get(SHOP)["name"], waits) == ("shop", expected)
 
 
 def test_a_spent_limit_is_waited_out_without_being_run_into(github):
     github.limit_rate(1, 100)
-    with GitHub(Access(github.api_url, github.token), sleep=lambda _: github.limit_rate(1, 100)) as client:
+    with GitHub(GitHubAccess(github.api_url, github.token), sleep=lambda _: github.limit_rate(1, 100)) as client:
         client.get(SHOP)
         client.get(SHOP)
     assert statuses(github) == [200, 200]
@@ -131,11 +130,11 @@ def test_a_refusal_says_why_without_the_token(github, client, status, kind, trie
 
 @pytest.mark.parametrize("carried_out", [True, False])
 def test_a_write_whose_answer_is_lost_happens_once(github, client, carried_out):
-    def landed():
+    def find_result():
         return {} if client.get(f"{SHOP}/pulls/1")["title"] != "T" else None
 
     github.fail("PATCH", Reply(None), carried_out=carried_out)
-    assert client.write("PATCH", f"{SHOP}/pulls/1", {"title": "!"}, landed=landed) == {}
+    assert client.write("PATCH", f"{SHOP}/pulls/1", {"title": "!"}, find_result=find_result) == {}
     assert github.pull.title == "T!"
 
 
@@ -149,8 +148,8 @@ def test_a_write_that_cannot_be_checked_is_repeated_only_after_a_rate_limit(gith
 
 def test_etags_spare_the_limit_and_hide_no_change(github):
     def bodies(token=github.token, **options):
-        with GitHub(Access(github.api_url, token), cache=AnswerCache(**options)) as client:
-            return [comment["body"] for comment in client.each(f"{SHOP}/pulls/comments")]
+        with GitHub(GitHubAccess(github.api_url, token), cache=ResponseCache(**options)) as client:
+            return [comment["body"] for comment in client.paginate(f"{SHOP}/pulls/comments")]
 
     github.page_size = 1
     github.pull.comment("a", 1, "é")
@@ -165,8 +164,8 @@ def test_etags_spare_the_limit_and_hide_no_change(github):
 
 def test_a_full_last_page_is_not_taken_to_be_the_last_for_ever(github):
     def listed():
-        with GitHub(Access(github.api_url, github.token), cache=AnswerCache()) as client:
-            return len(list(client.each(f"{SHOP}/pulls/comments")))
+        with GitHub(GitHubAccess(github.api_url, github.token), cache=ResponseCache()) as client:
+            return len(list(client.paginate(f"{SHOP}/pulls/comments")))
 
     github.pull.comment("a", 1, "The next page")
     github.fail("pulls/comments", Reply(200, [{}] * 100, {"ETag": '"1"'}))
@@ -188,12 +187,12 @@ def test_git_gets_the_token_and_the_clone_does_not(github, client, tmp_path):
 
 
 def test_access_comes_from_the_environment():
-    access = Access.from_environment(("A", "B"), {"A": " ", "B": "secret\n"})
+    access = GitHubAccess.from_environment(("A", "B"), {"A": " ", "B": "secret\n"})
     assert (access.token, urlsplit(access.web_url).hostname) == ("secret", "github.com")
     assert "secret" not in repr(access)
     for variables in ({"GITHUB_API_URL": "example.invalid"}, {"GITHUB_TOKEN": "two words"}):
         with pytest.raises(ReviewlabError, match=next(iter(variables))):
-            Access.from_environment(environment=variables)
+            GitHubAccess.from_environment(environment=variables)
 
 
 @pytest.mark.skipif(not description.is_available(), reason="GitHub's description is installed with npm")
@@ -211,6 +210,6 @@ def test_the_fake_is_held_to_the_description(tmp_path, template, query, problem)
     with (
         pytest.raises(AssertionError, match=problem),
         FakeGitHub(tmp_path, routes=[routes]) as github,
-        GitHub(Access(github.api_url)) as client,
+        GitHub(GitHubAccess(github.api_url)) as client,
     ):
         client.get(template.format(owner="acme", repo="shop"), **query)

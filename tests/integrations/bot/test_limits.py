@@ -3,7 +3,7 @@
 import pytest
 
 from reviewlab.forges.github import client
-from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.access import GitHubAccess
 from tests.integrations.bot.scene import CLEAN, faulty
 from tests.support.github import Reply, changes, refusal
 
@@ -21,7 +21,7 @@ def test_more_than_300_files_are_read_page_by_page(scene):
 @pytest.mark.parametrize("limit", [5, pytest.param(3000, marks=pytest.mark.heavy)])
 def test_files_past_the_listing_make_the_review_incomplete_unless_the_clone_has_them(scene, monkeypatch, limit):
     monkeypatch.setattr(changes, "MAX_FILES", limit)
-    monkeypatch.setattr("reviewlab.engine.sources.pull_request.opening.MAX_LISTED_FILES", limit)
+    monkeypatch.setattr("reviewlab.engine.sources.pull_request.loader.MAX_LISTED_FILES", limit)
     scene.open({f"docs/{n:04}.txt": f"{n}\n" for n in range(limit + 1)} | {"z/Roles.java": faulty("a")})
     for name, event in (("pull_request", None), ("push", scene.push_event())):
         scene.bot(name=name, event=event)
@@ -138,7 +138,7 @@ def test_a_refused_review_is_split_only_for_an_anchor_and_not_without_end(scene,
 def test_a_long_series_of_writes_is_spaced_out(scene, monkeypatch):
     monkeypatch.setattr(client, "_WRITE_PAUSE", 1)
     pauses, pull = [], scene.open({"Roles.java": faulty("a")})
-    with client.GitHub(Access(scene.github.api_url, scene.github.token), sleep=pauses.append) as github:
+    with client.GitHub(GitHubAccess(scene.github.api_url, scene.github.token), sleep=pauses.append) as github:
         for _ in range(5):
             github.write("POST", f"/repos/acme/shop/issues/{pull.number}/comments", {"body": "Words."})
     assert pauses == [1, 1]

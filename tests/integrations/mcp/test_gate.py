@@ -10,7 +10,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.integrations.mcp import builtin_tools, commands
 from reviewlab.integrations.mcp.gate import Gate
 from reviewlab.integrations.mcp.tool import Refused
-from reviewlab.telemetry.store import load, span_as_dict, stored_traces
+from reviewlab.telemetry.store import list_traces, load, span_as_dict
 from tests.engine.panel.scene import set_user_settings
 from tests.support.samples import CONFLICT, TOKEN
 
@@ -29,7 +29,7 @@ def gate_with(repo, command, more="", allow='allow = ["t"]\napprove = ["t"]', ap
 
 
 def latest_spans():
-    return {span.name: span for span in load(stored_traces()[-1])}
+    return {span.name: span for span in load(list_traces()[-1])}
 
 
 def is_running(pid):

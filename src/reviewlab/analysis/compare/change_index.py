@@ -15,12 +15,12 @@ _DEFINITION = Pattern(
 )
 
 
-def words_in(text: str) -> set[str]:
+def find_identifiers(text: str) -> set[str]:
     """The identifiers that tell one piece of code from another."""
     return set(re.findall(r"[A-Za-z_]\w{2,}", text)) - {"self", "this", "None", "null", "nil", "not", "instanceof"}
 
 
-def squeezed(line: str) -> str:
+def strip_whitespace(line: str) -> str:
     return "".join(line.split())
 
 
@@ -35,16 +35,16 @@ class LineIndex:
         for path, lines in lines_by_path:
             self._texts[path] = "\n".join(lines)
             for line in lines:
-                self._lines[squeezed(line)].add(path)
+                self._lines[strip_whitespace(line)].add(path)
             if not is_prose(path) and path not in tests:
-                for word in words_in("\n".join(lines)):
+                for word in find_identifiers("\n".join(lines)):
                     self._words[word].add(path)
                 for found in _DEFINITION.finditer("\n".join(line[:200] for line in lines)):
                     self._defined[found[found.lastindex or 0]].add(path)
 
     def has_lines(self, text: str, besides: str = "") -> bool:
         """Whether each line of `text` that says anything is there, in a file other than `besides`."""
-        lines = [squeezed(line) for line in text.split("\n") if re.search(r"\w", line)]
+        lines = [strip_whitespace(line) for line in text.split("\n") if re.search(r"\w", line)]
         return bool(lines) and all(_other_than(self._lines.get(line, ()), besides) for line in lines)
 
     def has_word(self, word: str, besides: str = "") -> bool:

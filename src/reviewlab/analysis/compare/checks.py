@@ -78,7 +78,7 @@ class Check:
 
     @cached_property
     def subjects(self) -> set[str]:
-        return variables_in(self.node)
+        return find_variables(self.node)
 
     @property
     def is_about_the_environment(self) -> bool:
@@ -107,8 +107,8 @@ class Check:
         if not may_fail_on_a_value(use):
             return False
         if isinstance(use, n.Operation):
-            return not variables_in(use.operands[-1]).isdisjoint(self.subjects)
-        return bool(self.subjects) and self.subjects <= variables_in(use)
+            return not find_variables(use.operands[-1]).isdisjoint(self.subjects)
+        return bool(self.subjects) and self.subjects <= find_variables(use)
 
 
 def may_fail_on_a_value(use: n.Node) -> bool:
@@ -118,7 +118,7 @@ def may_fail_on_a_value(use: n.Node) -> bool:
     return isinstance(use, n.Index) or (isinstance(use, n.Call) and use.name in ("charAt", "substring"))
 
 
-def checks_in(function: n.Node) -> Iterator[Check]:
+def find_checks(function: n.Node) -> Iterator[Check]:
     inside: set[n.Node] = set()
     for node in function.walk():
         condition = node.condition if isinstance(node, n.If | n.Conditional | n.Loop | n.Assert) else None
@@ -139,7 +139,7 @@ def _split(node: n.Node, condition: n.Node, holder: n.Node, inside: set[n.Node])
         yield Check(node, condition, holder)
 
 
-def variables_in(node: n.Node) -> set[str]:
+def find_variables(node: n.Node) -> set[str]:
     """The variables and fields that an expression reads: `a` of `a.b(1)`, and `self.c` of `len(self.c.d)`."""
     found = set()
     for name in node.find(n.Name):
@@ -156,13 +156,13 @@ def is_callee(node: n.Node) -> bool:
     return isinstance(node.parent, n.Call) and node.parent.callee is node
 
 
-def way_out(block: n.Block | None) -> n.Node | None:
+def find_exit(block: n.Block | None) -> n.Node | None:
     """The statement by which a block always exits, if it does."""
     last = block.statements[-1] if block and block.statements else None
     return last if isinstance(last, n.Jump) or (isinstance(last, n.Call) and last.name in _STOPPING_CALLS) else None
 
 
-def statements_after(node: n.Node) -> Iterator[n.Node]:
+def list_statements_after(node: n.Node) -> Iterator[n.Node]:
     """What runs next, in the node's own block and in those around it."""
     for block, start in list_positions_after(node):
         yield from map(block.statements.__getitem__, range(start, len(block.statements)))
@@ -184,7 +184,7 @@ def takes_a_lock(node: n.Node) -> bool:
     return isinstance(node, n.Call) and node.name in _LOCKING_CALLS and node.receiver is not None and is_statement
 
 
-def caught_types(handler: n.Handler) -> list[str]:
+def list_caught_types(handler: n.Handler) -> list[str]:
     names = [name.rpartition(".")[2] for name in handler.types] or ["Exception"]
     return ["OSError" if name in ("IOError", "EnvironmentError", "error") else name for name in names]
 

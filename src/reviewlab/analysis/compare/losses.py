@@ -11,15 +11,15 @@ from typing import Literal
 
 from reviewlab.analysis.compare.checks import (
     Check,
-    checks_in,
+    find_checks,
+    find_exit,
+    find_variables,
     is_logging,
+    list_statements_after,
     may_fail_on_a_value,
-    statements_after,
-    variables_in,
-    way_out,
 )
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
@@ -77,19 +77,19 @@ def _surviving_uses(revision: Revision) -> dict[str, list[tuple[int, int, n.Node
         if isinstance(use, n.Attribute | n.Index):
             yield use.owner.key
         if may_fail_on_a_value(use):
-            yield from variables_in(use)
+            yield from find_variables(use)
 
     uses = ((at, node.line, node) for at, node in enumerate(revision.new_nodes) if revision.old_keys[node.key])
     return index_by(uses, lambda entry: list_keys(entry[2]))
 
 
-def losses(comparison: FileComparison) -> list[Loss]:
+def find_losses(comparison: FileComparison) -> list[Loss]:
     return comparison.shared(_find_losses)
 
 
 def _find_losses(comparison: FileComparison) -> list[Loss]:
     found: list[Loss] = []
-    for revision in revisions(comparison):
+    for revision in list_revisions(comparison):
         holders: set[n.Node] = set()
         for check in revision.lost_checks:
             # One finding speaks for a condition, and for all that was nested in it.
@@ -121,19 +121,21 @@ def _freshly_checked(revision: Revision) -> set[str]:
 
 def _checked_by_helpers(revision: Revision) -> set[str]:
     """The shapes and kinds of the checks in newly called functions."""
-    return {key for helper in revision.new_helpers for check in checks_in(helper) for key in (check.shape, check.kind)}
+    return {
+        key for helper in revision.new_helpers for check in find_checks(helper) for key in (check.shape, check.kind)
+    }
 
 
 def _seems_deliberate(loss: Loss) -> bool:
     """Whether it looks like a rewrite or the removal of a feature, where conditions are expected to go."""
     revision, holder = loss.revision, loss.check.holder
-    if revision.is_reworked or revision.is_stopgap(holder) or holder.grammar_type == "if_clause":
+    if revision.is_reworked or revision.is_workaround(holder) or holder.grammar_type == "if_clause":
         return True
     if any(call.name in _TESTING_CALLS for call in revision.new_calls):
         return True
     if sum(isinstance(node.parent, n.Block) and revision.is_lost(node) for node in holder.walk()) > _MAX_STATEMENTS:
         return True
-    return revision.is_taken_up_elsewhere(loss.check.node)
+    return revision.is_reimplemented_elsewhere(loss.check.node)
 
 
 def _is_handled_otherwise(revision: Revision, check: Check) -> bool:
@@ -151,7 +153,7 @@ def _checked_by_calls(revision: Revision) -> set[str]:
     for call in revision.gained(n.Call):
         is_lenient = call.name in _LENIENT_CALLS and (call in new or len(call.args) > 1)
         if is_lenient or (call in new and _CHECKING_CALL.search(call.name)):
-            checked |= variables_in(call)
+            checked |= find_variables(call)
     return checked
 
 
@@ -224,7 +226,7 @@ def _find_exposures(revision: Revision, check: Check) -> Iterator[Loss]:
     elif (
         isinstance(holder, n.Assert)
         and check.kind in ("bounds", "presence", "other")
-        and (exposed := revision.survivor_after(holder))
+        and (exposed := revision.find_surviving_after(holder))
     ):
         yield Loss(revision, check, "assertion", exposed)
 
@@ -239,8 +241,8 @@ def _is_still_meaningful(revision: Revision, check: Check) -> bool:
 def _find_aliases(revision: Revision) -> set[str]:
     """The local variables that were only aliases of a value which the new function still uses."""
     used = revision.new_variables
-    kept = (assign for assign in revision.had(n.Assign) if assign.value and variables_in(assign.value) & used)
-    return {name for assign in kept for name in variables_in(assign.target)}
+    kept = (assign for assign in revision.had(n.Assign) if assign.value and find_variables(assign.value) & used)
+    return {name for assign in kept for name in find_variables(assign.target)}
 
 
 def _rest_of_condition(revision: Revision, check: Check) -> n.Node | None:
@@ -263,20 +265,22 @@ def _find_exposures_of_if(revision: Revision, check: Check, holder: n.If) -> Ite
     body, otherwise = holder.then.statements, holder.otherwise.statements if holder.otherwise else []
     if _NOT_SUPPORTED.search(holder.then.text) or (body and all(map(is_logging, body))):
         return
-    if exposed := revision.survivor(statement for statement in body if not revision.is_lost(statement)):
+    if exposed := revision.find_surviving(statement for statement in body if not revision.is_lost(statement)):
         yield Loss(revision, check, "unwrapped", exposed)
-    elif way_out(holder.then) and (exposed := revision.survivor(otherwise) or revision.survivor_after(holder)):
+    elif find_exit(holder.then) and (
+        exposed := revision.find_surviving(otherwise) or revision.find_surviving_after(holder)
+    ):
         yield Loss(revision, check, "exit", exposed)
-    elif exposed := revision.survivor(body):
+    elif exposed := revision.find_surviving(body):
         yield Loss(revision, check, "unwrapped", exposed)
-    elif exposed := revision.survivor(otherwise):
+    elif exposed := revision.find_surviving(otherwise):
         yield Loss(revision, check, "branch", exposed)
     elif _is_set_another_way(revision, holder):
         return
     elif exposed := _reader_of_adjusted(revision, holder):
         yield Loss(revision, check, "adjustment", exposed)
-    elif revision.after.name or any(statements_after(holder)):
-        yield Loss(revision, check, "fallback", revision.survivor_after(holder) or revision.after)
+    elif revision.after.name or any(list_statements_after(holder)):
+        yield Loss(revision, check, "fallback", revision.find_surviving_after(holder) or revision.after)
 
 
 def _is_set_another_way(revision: Revision, holder: n.Node) -> bool:
@@ -295,5 +299,5 @@ def _count_assignments(revision: Revision) -> list[Counter[str]]:
 
 def _reader_of_adjusted(revision: Revision, holder: n.Node) -> n.Node | None:
     """Surviving code that reads a variable which the lost branch used to set."""
-    adjusted = {name for assign in holder.find(n.Assign) if not assign.type for name in variables_in(assign.target)}
-    return revision.survivor_after(holder, adjusted)
+    adjusted = {name for assign in holder.find(n.Assign) if not assign.type for name in find_variables(assign.target)}
+    return revision.find_surviving_after(holder, adjusted)

@@ -2,7 +2,7 @@
 
 import re
 
-from reviewlab.analysis.compare.checks import Check, way_out
+from reviewlab.analysis.compare.checks import Check, find_exit
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
@@ -45,16 +45,16 @@ _EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login
 _ONLY_SIGNED_IN = Pattern(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
 
 
-def phrase(text: str) -> str:
+def to_phrase(text: str) -> str:
     return " ".join(split_words(text))
 
 
 def decides_access(check: Check) -> bool:
     """Whether a check is about access, judged by what it tests or by the refusal that it leads to."""
     in_order = sorted(check.node.walk(), key=lambda node: node.end_offset)
-    words = phrase(" ".join(filter(None, map(n.last_name, in_order))))
+    words = to_phrase(" ".join(filter(None, map(n.last_name, in_order))))
     is_comparison = isinstance(check.node, n.Operation) and check.kind == "other"
-    if _TESTS.search(phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
+    if _TESTS.search(to_phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
         return True
     if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse"):
         return True
@@ -66,7 +66,7 @@ def decides_access(check: Check) -> bool:
 def _refuses(check: Check, pattern: str) -> bool:
     blocks = (check.holder.then, check.holder.otherwise) if isinstance(check.holder, n.If) else ()
     return any(
-        block and way_out(block) and len(block.statements) <= 3 and re.search(pattern, block.text) for block in blocks
+        block and find_exit(block) and len(block.statements) <= 3 and re.search(pattern, block.text) for block in blocks
     )
 
 
@@ -76,7 +76,7 @@ def enforces_access(node: n.Node) -> bool:
         return isinstance(node.parent, n.Collection) and str(node.value).endswith(_MIDDLEWARE)
     if not isinstance(node, n.Name | n.Attribute):
         return False
-    words, use = phrase(n.last_name(node)), with_arguments(node)
+    words, use = to_phrase(n.last_name(node)), with_arguments(node)
     if words.startswith("csrf protect"):
         return use is not node or _is_attached(use)
     if _ENFORCERS.match(words):
@@ -89,7 +89,7 @@ def with_arguments(name: n.Node) -> n.Node:
 
 
 def is_refusal(block: n.Block | None) -> bool:
-    if block is None or (exit_ := way_out(block)) is None:
+    if block is None or (exit_ := find_exit(block)) is None:
         return False
     is_grant = isinstance(exit_, n.Jump) and isinstance(exit_.value, n.Literal) and exit_.value.value is True
     parent = block.parent
@@ -118,11 +118,11 @@ def is_required(check: Check) -> bool:
 
 
 def exempts(node: n.Node) -> bool:
-    return isinstance(node, n.Name | n.Attribute) and _EXEMPTIONS.match(phrase(n.last_name(node))) is not None
+    return isinstance(node, n.Name | n.Attribute) and _EXEMPTIONS.match(to_phrase(n.last_name(node))) is not None
 
 
 def asks_only_for_a_login(text: str) -> bool:
-    return _ONLY_SIGNED_IN.search(phrase(text)) is not None
+    return _ONLY_SIGNED_IN.search(to_phrase(text)) is not None
 
 
 def _is_attached(use: n.Node) -> bool:

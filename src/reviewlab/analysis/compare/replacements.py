@@ -1,9 +1,9 @@
 """Whether access control that a function lost is now done somewhere else, or under another name."""
 
-from reviewlab.analysis.compare.checks import Check, checks_in, variables_in
+from reviewlab.analysis.compare.checks import Check, find_checks, find_variables
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.permissions import decides_access, enforces_access, exempts, phrase
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.permissions import decides_access, enforces_access, exempts, to_phrase
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 
@@ -12,7 +12,7 @@ _HOOK = Pattern("before request|middleware")
 _APPLIES_WIDELY = Pattern(r"\.[uU]se\(|Annotated\[|dependencies *=|\bpath\(|\burl\(|add_url_rule|decorators *=")
 
 
-def has_a_stand_in(revision: Revision, lost: n.Node, lost_checks: list[Check]) -> bool:
+def is_replaced(revision: Revision, lost: n.Node, lost_checks: list[Check]) -> bool:
     return (
         _is_enforced_elsewhere(revision, lost)
         or _has_moved_out(revision, lost)
@@ -20,8 +20,8 @@ def has_a_stand_in(revision: Revision, lost: n.Node, lost_checks: list[Check]) -
     )
 
 
-def guarded_places(comparison: FileComparison) -> list[Revision]:
-    return [*revisions(comparison), *comparison.shared(_class_headers)]
+def list_guardable_revisions(comparison: FileComparison) -> list[Revision]:
+    return [*list_revisions(comparison), *comparison.shared(_class_headers)]
 
 
 def _class_headers(comparison: FileComparison) -> list[Revision]:
@@ -39,17 +39,20 @@ def _class_headers(comparison: FileComparison) -> list[Revision]:
 
 
 def _protections(node: n.Node) -> list[n.Node]:
-    return [*(check.node for check in checks_in(node) if decides_access(check)), *filter(enforces_access, node.walk())]
+    return [
+        *(check.node for check in find_checks(node) if decides_access(check)),
+        *filter(enforces_access, node.walk()),
+    ]
 
 
 def _has_moved_out(revision: Revision, node: n.Node) -> bool:
     """Whether it moved to a router, a URL table, an alias, a query, a new function in another file, or a new class."""
-    comparison, tested = revision.comparison, variables_in(node)
+    comparison, tested = revision.comparison, find_variables(node)
     if comparison.shared(_is_applied_widely, n.last_name(node)):
         return True
     if isinstance(node, n.Operation) and any(OWNER.match(keyword.name) for keyword in revision.gained(n.Keyword)):
         return True
-    given = {name for call in revision.new_calls for arg in call.args for name in variables_in(arg)}
+    given = {name for call in revision.new_calls for arg in call.args for name in find_variables(arg)}
     if revision.calls_new_code_elsewhere and tested and tested <= given:
         return True
     return any(revision.after.line in lines for lines in comparison.shared(_new_protected_classes))
@@ -84,14 +87,14 @@ def _is_guarded_by_another(revision: Revision) -> bool:
                 return True
     for owner, fresh in comparison.shared(_new_protected_functions):
         is_a_new_base = owner and any(owner in header.after.key for header in comparison.shared(_class_headers))
-        is_hook = any(_HOOK.search(phrase(decorator.text)) for decorator in fresh.decorators)
+        is_hook = any(_HOOK.search(to_phrase(decorator.text)) for decorator in fresh.decorators)
         if is_a_new_base or is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name):
             return True
     return False
 
 
 def _better_protected(comparison: FileComparison) -> list[Revision]:
-    places = guarded_places(comparison)
+    places = list_guardable_revisions(comparison)
     return [place for place in places if len(_protections(place.after)) > len(_protections(place.before))]
 
 

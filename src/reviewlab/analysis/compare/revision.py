@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
-from reviewlab.analysis.compare.change_index import words_in
-from reviewlab.analysis.compare.checks import Check, checks_in, list_positions_after, variables_in
+from reviewlab.analysis.compare.change_index import find_identifiers
+from reviewlab.analysis.compare.checks import Check, find_checks, find_variables, list_positions_after
 from reviewlab.analysis.compare.comparison import FileComparison, Memo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by, index_by
@@ -91,9 +91,9 @@ class Revision(Memo):
 
     @cached_property
     def new_variables(self) -> set[str]:
-        return variables_in(self.after)
+        return find_variables(self.after)
 
-    def survivor(self, statements: Iterable[n.Node]) -> n.Node | None:
+    def find_surviving(self, statements: Iterable[n.Node]) -> n.Node | None:
         """The first of these statements, or of the calls and lookups in them, that the new function still has."""
         for statement in statements:
             for node in statement.walk():
@@ -102,7 +102,7 @@ class Revision(Memo):
                     return self.counterpart(node)
         return None
 
-    def survivor_after(self, node: n.Node, reading: Iterable[str] = ("",)) -> n.Node | None:
+    def find_surviving_after(self, node: n.Node, reading: Iterable[str] = ("",)) -> n.Node | None:
         """The first surviving node after this old one.
 
         With `reading`, only statements that read those variables count.
@@ -111,7 +111,7 @@ class Revision(Memo):
         for block, start in list_positions_after(node):
             readers = (self.shared(_surviving_readers, block).get(name, []) for name in names)
             if later := [places[bisect_left(places, start)] for places in readers if places and places[-1] >= start]:
-                return self.survivor([block.statements[min(later)]])
+                return self.find_surviving([block.statements[min(later)]])
         return None
 
     def counterpart(self, node: n.Node) -> n.Node:
@@ -122,11 +122,11 @@ class Revision(Memo):
 
     @cached_property
     def old_checks(self) -> list[Check]:
-        return list(checks_in(self.before))
+        return list(find_checks(self.before))
 
     @cached_property
     def new_checks(self) -> list[Check]:
-        return list(checks_in(self.after))
+        return list(find_checks(self.after))
 
     @cached_property
     def lost_checks(self) -> list[Check]:
@@ -203,14 +203,14 @@ class Revision(Memo):
         gained = self.new_keys - self.old_keys
         return sum(gained[key] for key in leaves) > _MAX_NEW_WORDS or len(self.new_calls) > 1
 
-    def is_stopgap(self, node: n.Node) -> bool:
+    def is_workaround(self, node: n.Node) -> bool:
         """Whether the old code, or a comment on it, called it a temporary workaround."""
         lines = self.comparison.old.lines[max(node.line - 3, 0) : node.end_line]
         return _WORKAROUND.search("\n".join(lines)) is not None
 
-    def is_taken_up_elsewhere(self, node: n.Node) -> bool:
+    def is_reimplemented_elsewhere(self, node: n.Node) -> bool:
         """Whether lines that the change adds outside this function use every identifier of `node`."""
-        words = words_in(node.text)
+        words = find_identifiers(node.text)
         own = range(self.after.line, self.after.end_line + 1)
         added = self.comparison.shared(_added_by_word)
         rarest = min((added.get(word, []) for word in words), key=len, default=[])
@@ -271,7 +271,7 @@ def _are_added_elsewhere(comparison: FileComparison, first: int, last: int) -> b
     return comparison.change_index.added.has_lines(text, besides=comparison.path)
 
 
-def revisions(comparison: FileComparison) -> list[Revision]:
+def list_revisions(comparison: FileComparison) -> list[Revision]:
     return comparison.shared(_revisions)
 
 
@@ -281,8 +281,8 @@ def _revisions(comparison: FileComparison) -> list[Revision]:
 
 
 def _checks_gained(comparison: FileComparison) -> set[str]:
-    gained = {check.form for revision in revisions(comparison) for check in revision.gained_checks}
-    return gained | {check.form for function in comparison.added_functions for check in checks_in(function)}
+    gained = {check.form for revision in list_revisions(comparison) for check in revision.gained_checks}
+    return gained | {check.form for function in comparison.added_functions for check in find_checks(function)}
 
 
 def _select(revision: Revision, nodes: str, kind: type[Any]) -> list[Any]:
@@ -296,8 +296,8 @@ def _first_on_each_line(revision: Revision, key: str) -> list[n.Node]:
 
 def _surviving_readers(revision: Revision, block: n.Block) -> dict[str, list[int]]:
     """The positions of the statements that have a survivor, by each variable in them. All are under the empty name."""
-    places = (at for at, statement in enumerate(block.statements) if revision.survivor([statement]))
-    return index_by(places, lambda at: {"", *variables_in(block.statements[at])})
+    places = (at for at, statement in enumerate(block.statements) if revision.find_surviving([statement]))
+    return index_by(places, lambda at: {"", *find_variables(block.statements[at])})
 
 
 def _old_by_condition(revision: Revision) -> dict[n.Node, list[Check]]:
@@ -305,7 +305,9 @@ def _old_by_condition(revision: Revision) -> dict[n.Node, list[Check]]:
 
 
 def _added_by_word(comparison: FileComparison) -> dict[str, list[tuple[int, set[str]]]]:
-    return index_by(((line, words_in(text)) for line, text in comparison.file.added.items()), lambda row: row[1])
+    return index_by(
+        ((line, find_identifiers(text)) for line, text in comparison.file.added.items()), lambda row: row[1]
+    )
 
 
 def _gained_by_callee(revision: Revision) -> dict[str, list[n.Call]]:
@@ -335,6 +337,6 @@ def _calls_gained(comparison: FileComparison) -> set[str]:
 def _gains(comparison: FileComparison) -> Counter[str]:
     """How many more of each node the file's functions have, counting only those that gained."""
     gains = Counter(node.key for function in comparison.added_functions for node in function.walk())
-    for revision in revisions(comparison):
+    for revision in list_revisions(comparison):
         gains.update(revision.new_keys - revision.old_keys)
     return gains

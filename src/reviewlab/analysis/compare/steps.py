@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.checks import variables_in
+from reviewlab.analysis.compare.checks import find_variables
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 
 
@@ -21,13 +21,13 @@ class SkippedStep(NamedTuple):
     user: n.Node
 
 
-def skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
+def find_skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
     return comparison.shared(_skipped_steps)
 
 
 def _skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
     found = []
-    for revision in revisions(comparison):
+    for revision in list_revisions(comparison):
         for call in revision.lost(n.Call):
             if revision.has_fewer_calls_of(call.name) and not _is_done_elsewhere(revision, call):
                 found += [*_unwrapped(revision, call), *_no_longer_reassigned(revision, call)][:1]
@@ -64,7 +64,7 @@ def _unwrapped(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
 
 def _is_prepared_anew(revision: Revision, value: n.Node) -> bool:
     """Whether the value is now checked or made in another way, which may make the step needless."""
-    names = variables_in(value)
+    names = find_variables(value)
     if any(
         not names.isdisjoint(check.subjects) and check.node.key != value.key and check.kind != "other"
         for check in revision.gained_checks
@@ -77,16 +77,16 @@ def _is_prepared_anew(revision: Revision, value: n.Node) -> bool:
 
 
 def _passed_to_new_calls(revision: Revision) -> set[str]:
-    return {name for call in revision.new_calls for name in variables_in(call)}
+    return {name for call in revision.new_calls for name in find_variables(call)}
 
 
 def _no_longer_reassigned(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
     assign = call.parent
     if not (isinstance(assign, n.Assign) and assign.op == "=" and isinstance(assign.parent, n.Block)):
         return
-    names = variables_in(assign.target)
+    names = find_variables(assign.target)
     is_set_anew = assign.target.key in revision.gained_targets
     is_passed_anew = not names.isdisjoint(revision.shared(_passed_to_new_calls))
     is_reassigned = any(value.key == assign.target.key for value in _inputs(call))
-    if is_reassigned and not (is_set_anew or is_passed_anew) and (user := revision.survivor_after(assign, names)):
+    if is_reassigned and not (is_set_anew or is_passed_anew) and (user := revision.find_surviving_after(assign, names)):
         yield SkippedStep(revision, call, assign.target, user)

@@ -28,7 +28,7 @@ def _composite(lower: Lowering, source: Source) -> n.Node:
     items = lower.all(parts(source.child_by_field_name("body")))
     fields = [n.Keyword(item.source, item.name.text, item.value) for item in items if isinstance(item, n.KeyValue)]
     others = [item for item in items if not isinstance(item, n.KeyValue)]
-    return n.Call(source, lower.field(source, "type"), others, fields, constructs=True)
+    return n.Call(source, lower.field(source, "type"), others, fields, is_new=True)
 
 
 def _spec(lower: Lowering, source: Source) -> n.Node:

@@ -15,7 +15,7 @@ from reviewlab.core.case import Label
 from reviewlab.core.paths import suffix
 from reviewlab.core.text import split_words
 
-LANGUAGES = {language.suffixes[0]: language.family for language in registry.LANGUAGES if language.mutation}
+FAMILY_BY_SUFFIX = {language.suffixes[0]: language.family for language in registry.LANGUAGES if language.mutation}
 MAX_SIZE_DIFFERENCE = 40
 
 _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] = (
@@ -64,15 +64,15 @@ class Mutation:
     def label(self) -> Label:
         return Label(self.path, "new", self.line, self.line, "bug", "major", self.claim)
 
-    def applied_to(self, content: str) -> str:
+    def apply_to(self, content: str) -> str:
         lines = content.split("\n")
         lines[self.line - 1] = self.text
         return "\n".join(lines)
 
 
-def mutations_of(path: str, content: str, lines: Collection[int]) -> list[Mutation]:
+def find_mutations(path: str, content: str, lines: Collection[int]) -> list[Mutation]:
     """Every mutation of these lines. Empty if the file does not parse or its language has no operators."""
-    if not (document := parsed(path, content)):
+    if not (document := parse_mutable(path, content)):
         return []
     found = []
     # A line that outgrows the project's formatter would give the bug away.
@@ -87,8 +87,8 @@ def mutations_of(path: str, content: str, lines: Collection[int]) -> list[Mutati
     return found
 
 
-def parsed(path: str, content: str) -> Document | None:
-    if suffix(path) in LANGUAGES and (language := registry.language_of(path)):
+def parse_mutable(path: str, content: str) -> Document | None:
+    if suffix(path) in FAMILY_BY_SUFFIX and (language := registry.language_of(path)):
         with suppress(Unparsable):
             document = Document(language, content)
             return None if document.error_line else document

@@ -217,7 +217,7 @@ def _are_alike(first: n.Parameter, second: n.Parameter) -> bool:
 
 
 def opposite_call(node: n.Node, context: MutationContext) -> Iterator[Rewrite]:
-    if not isinstance(node, n.Call) or node.constructs:
+    if not isinstance(node, n.Call) or node.is_new:
         return
     if not node.receiver:
         opposites = context.support.opposite_functions

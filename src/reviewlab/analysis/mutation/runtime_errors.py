@@ -97,7 +97,7 @@ def _called(node: ast.AST) -> str | None:
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None
 
 
-FAULTS: tuple[Callable[[ast.AST, PythonSource], Iterator[str]], ...] = (
+RUNTIME_OPERATORS: tuple[Callable[[ast.AST, PythonSource], Iterator[str]], ...] = (
     argument_dropped,
     argument_added,
     conversion_dropped,

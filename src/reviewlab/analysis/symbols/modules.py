@@ -17,7 +17,7 @@ _MODULE_ENDING = re.compile(rf"(/({_PACKAGE_FILES}))?(\.d)?\.({_SUFFIXES})$|/ind
 
 
 @lru_cache(maxsize=_CACHE_SIZE)
-def family(path: str) -> str:
+def family_of(path: str) -> str:
     """The file's language family, which is the same for files that can import each other."""
     return language.family if (language := language_of(path)) else suffix(path)
 

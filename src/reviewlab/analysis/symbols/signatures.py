@@ -26,7 +26,7 @@ class Signature(NamedTuple):
     takes_more: bool
     takes_any_name: bool
 
-    def misfit(self, call: n.Call) -> str:
+    def explain_mismatch(self, call: n.Call) -> str:
         """Why this call does not fit, or nothing if it does or may."""
         names = [keyword.name for keyword in call.keywords]
         if unknown := [name for name in names if name not in self.named and not self.takes_any_name]:
@@ -68,7 +68,7 @@ class ChangedDefinition(NamedTuple):
         return self.owner.rpartition(".")[2] if self.is_constructor else self.name
 
 
-def altered_symbols(comparison: FileComparison) -> Iterator[ChangedDefinition]:
+def find_changed_definitions(comparison: FileComparison) -> Iterator[ChangedDefinition]:
     file = comparison.file
     if not file.old_path or file.status == "copied":
         return

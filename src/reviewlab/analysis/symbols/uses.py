@@ -91,7 +91,7 @@ class Uses:
         is_named_for_it = imported.name == stem and imported.module.rpartition(".")[2] != stem
         return self.semantics.imports_submodules and is_named_for_it
 
-    def stale_imports(self) -> list[int]:
+    def find_stale_imports(self) -> list[int]:
         if self.symbol.new or (self.symbol.owner and not self.semantics.imports_members):
             return []
         named = (
@@ -126,7 +126,7 @@ class Uses:
         is_inside = self.path == symbol.path and definition.owner == symbol.owner
         if isinstance(node, n.Name):
             is_imported = any(imported.name == symbol.name for imported in self.imports)
-            is_call = isinstance(node.parent, n.Call) and node.parent.callee is node and not node.parent.constructs
+            is_call = isinstance(node.parent, n.Call) and node.parent.callee is node and not node.parent.is_new
             return self.semantics.implicit_this and (is_inside or is_imported) and is_call
         return self._is_of_the_class(node.owner, definition, is_inside=is_inside)
 

@@ -172,7 +172,7 @@ class Call(Node):
     callee: Node
     args: list[Node]
     keywords: list[Keyword] = field(default_factory=list)
-    constructs: bool = False
+    is_new: bool = False
     members: list[Node] = field(default_factory=list)
 
     @property

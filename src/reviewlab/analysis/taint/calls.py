@@ -99,7 +99,7 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
         return make_source("request", call.node, note, uncertainty)
     if any(models.requests.find(value.names) for value in call.inputs):
         return _make_result(call, make_source("wrapper", call.node, ""))
-    if call.node.receiver and not call.node.constructs and looks_up(name):
+    if call.node.receiver and not call.node.is_new and looks_up(name):
         return _make_result(call, derive([own, *call.args[1:2]]) if name == "get" and own.taints else own)
     value = derive([own, given.mark_uncertain(f"`{name}` may make it safe")])
     return _make_result(call, value).add_taints(sinks.mark_parser(frame, call))

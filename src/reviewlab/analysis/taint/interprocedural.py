@@ -12,7 +12,7 @@ _FUEL_PER_CALL = 20
 def follow(frame: Frame, call: Invocation, closure: n.Function | None) -> Value | None:
     """What the call returns, or None where it cannot be followed."""
     class_name = frame.run.scope.class_named(call.names)
-    if class_name and (call.node.constructs or frame.semantics.callable_classes):
+    if class_name and (call.node.is_new or frame.semantics.callable_classes):
         return _construct(frame, call, class_name)
     callee = LocalFunction(closure, frame.owner) if closure else _resolve(frame, call)
     if not callee or not frame.can_enter(callee.function):

@@ -89,7 +89,7 @@ class Gradle(JvmBuildSystem):
     def configures_tests(self, path: str) -> bool:
         return path.endswith((".gradle", ".gradle.kts"))
 
-    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+    def restore_test_selection(self, path: str, old: str | None, new: str | None) -> str | None:
         """Removes only added lines that are one whole filter, since a Gradle script is a program."""
         known = {line.strip() for line in (old or "").split("\n")}
         return new and "\n".join(

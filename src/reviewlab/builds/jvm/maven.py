@@ -77,7 +77,7 @@ class Maven(JvmBuildSystem):
     def configures_tests(self, path: str) -> bool:
         return path in _OPTION_FILES or path.rpartition("/")[2] == "pom.xml"
 
-    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+    def restore_test_selection(self, path: str, old: str | None, new: str | None) -> str | None:
         return old if path in _OPTION_FILES else new and _restore_pom_selection(old or "", new)
 
 

@@ -19,12 +19,28 @@ from reviewlab.builds.python.environment import (
     strip_runner,
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
-from reviewlab.builds.python.selection import SETTINGS_FILES, _restore_settings
 from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, program_name, split_label
-from reviewlab.core.paths import closeness
+from reviewlab.core.paths import count_shared_folders
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
+
+_OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml")
+_HEADINGS = {"pyproject.toml": r"tool\.pytest(?:\.ini_options)?", "setup.cfg": "tool:pytest", "tox.ini": "pytest"}
+_ANY_HEADING = r"\[+[\w.:\"' -]+\]+[ \t\r]*(?:[#;].*)?$"
+
+SETTINGS_FILES = (*_OWN_FILES, *_HEADINGS)
+
+
+def _restore_settings(name: str, old: str | None, new: str | None) -> str | None:
+    if name in _OWN_FILES:
+        return old
+    section = re.compile(rf"^\[{_HEADINGS[name]}\].*\n?(?:(?!{_ANY_HEADING}).*\n?)*", re.M)
+    before = section.findall(old or "")
+    if before == section.findall(new or ""):
+        return new
+    return "\n".join([section.sub("", new or ""), *before])
+
 
 _HOOKS = ".reviewlab/pytest"
 _TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
@@ -57,7 +73,7 @@ class Pytest:
         sizes = Counter(map(dirname, own or tests))
 
         def fitness(folder: str) -> tuple[int, int]:
-            return closeness(f"{folder}/", source_path), sizes[folder]
+            return count_shared_folders(f"{folder}/", source_path), sizes[folder]
 
         folder, stem = max(sorted(sizes), key=fitness, default="tests"), "_".join(["test_repro", *split_label(label)])
         return find_unused_path(files, lambda number: join(folder, f"{stem}{number}.py"))
@@ -100,7 +116,7 @@ class Pytest:
     def configures_tests(self, path: str) -> bool:
         return basename(path) in SETTINGS_FILES
 
-    def with_old_selection(self, path: str, old: str | None, new: str | None) -> str | None:
+    def restore_test_selection(self, path: str, old: str | None, new: str | None) -> str | None:
         return _restore_settings(basename(path), old, new)
 
 

@@ -19,7 +19,7 @@ from reviewlab.runtime.outputs import check_output
 if TYPE_CHECKING:
     from reviewlab.engine.pipeline import ReviewOptions
     from reviewlab.evals.bench.rendering import Summary
-    from reviewlab.evals.bench.running import BenchmarkRunner
+    from reviewlab.evals.bench.runner import BenchmarkRunner
 
 INCOMPLETE = 3  # the exit code when cases are left unscored
 
@@ -79,12 +79,12 @@ def _check_report(context: click.Context, option: click.Parameter, folder: Path 
 def build_runner(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptions"]:
     from reviewlab.engine.pipeline import ReviewOptions
     from reviewlab.evals.bench.budget import RunBudget
-    from reviewlab.evals.bench.running import BenchmarkRunner
-    from reviewlab.evals.bench.selection import Sample
+    from reviewlab.evals.bench.runner import BenchmarkRunner
+    from reviewlab.evals.bench.selection import CaseSelection
 
     # A line for each batch of each case would bury the run's own progress.
     models = replace(take_panel_options(given), progress=PanelOptions().progress)
-    sample = Sample(given["cases"], given["category"], given["split"], given["max_cases"])
+    sample = CaseSelection(given["cases"], given["category"], given["split"], given["max_cases"])
     execution = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
     panel = ("builtin",) if given["panel"] is None else given["panel"]
     options = ReviewOptions(
@@ -93,16 +93,16 @@ def build_runner(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptio
     return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), **execution), options
 
 
-def fresh_path(ending: str = "") -> Path:
+def make_run_path(ending: str = "") -> Path:
     """A new path in the data folder, for a run that was given no --output."""
     return data_folder() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}{ending}"
 
 
 def show_summary(summary: "Summary", form: str, report: Path | None) -> None:
-    from reviewlab.evals.bench.rendering import render_json, render_markdown, tables_as_text, write_report
+    from reviewlab.evals.bench.rendering import render_json, render_markdown, render_tables, write_report
 
     if form == "text":
-        pieces = tables_as_text(summary.tabulate(), screen())
+        pieces = render_tables(summary.tabulate(), screen())
     else:
         pieces = render_json(summary) if form == "json" else render_markdown(summary, {})
     for piece in pieces:

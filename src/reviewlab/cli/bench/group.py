@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.bench import retrieval, score
-from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, fresh_path, report_flags, run_flags, show_summary
+from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, make_run_path, report_flags, run_flags, show_summary
 from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER
 from reviewlab.cli.output import log, print_error
 from reviewlab.core.errors import ReviewlabError
 
 if TYPE_CHECKING:
     from reviewlab.evals.bench.results import Results
-    from reviewlab.evals.bench.running import BenchmarkRunner, Entrant
+    from reviewlab.evals.bench.runner import BenchmarkRunner, SystemUnderTest
 
 _calibration_flag = click.option(
     "--save-calibration", is_flag=True, help="Have later reviews rank findings by the precision measured here."
@@ -46,15 +46,19 @@ def run(
     With no file, the cases are those that ship with reviewlab. `java-hunks` names its set for classifiers.
     """
     from reviewlab.evals.bench.results import refuse_calibration
-    from reviewlab.evals.bench.running import Entrant
+    from reviewlab.evals.bench.runner import SystemUnderTest
 
     if saved and (given["panel"] is not None or save_calibration):
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
     runner, options = build_runner(given)
     if save_calibration and not runner.sample.has_described_case():
         raise refuse_calibration()
-    path = out or fresh_path(".run")
-    _run(runner, {path: Entrant(saved.resolve().stem if saved else ",".join(options.panel), options, saved)}, path)
+    path = out or make_run_path(".run")
+    _run(
+        runner,
+        {path: SystemUnderTest(saved.resolve().stem if saved else ",".join(options.panel), options, saved)},
+        path,
+    )
     return _choose_exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
 
@@ -85,17 +89,17 @@ def ablate(out: Path | None, form: str, report: Path | None, **given: Any) -> in
 
     The builtin reviewer by itself is run again without each family of its rules.
     """
-    from reviewlab.evals.bench.running import plan_ablation
+    from reviewlab.evals.bench.runner import plan_ablation
 
     runner, options = build_runner(given)
-    folder, systems = out or fresh_path(), plan_ablation(options)
+    folder, systems = out or make_run_path(), plan_ablation(options)
     names = (re.sub(r"[^A-Za-z0-9]+", "-", system.name)[:80] for system in systems)
     paths = [folder / f"{index}-{name}.run" for index, name in enumerate(names)]
     _run(runner, dict(zip(paths, systems, strict=True)), folder)
     return _choose_exit_code(_show(paths, form, report), runner.require_success)
 
 
-def _run(runner: "BenchmarkRunner", systems: "dict[Path, Entrant]", output: Path) -> None:
+def _run(runner: "BenchmarkRunner", systems: "dict[Path, SystemUnderTest]", output: Path) -> None:
     try:
         runner.run(systems)
     except KeyboardInterrupt:

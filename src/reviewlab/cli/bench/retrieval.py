@@ -10,7 +10,7 @@ from reviewlab.cli.cases.flags import repo_argument, revision_option
 from reviewlab.cli.options import POSITIVE, format_option
 from reviewlab.cli.output import screen, show
 from reviewlab.core.secrets import mask_secrets
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 from reviewlab.evals.cases.clones import open_clone
 from reviewlab.evals.retrieval.benchmark import MIN_QUERIES, PRODUCT, MeanDifference, Measurement, measure
 from reviewlab.telemetry import span
@@ -29,7 +29,7 @@ def command(repo: Path, max_cases: int, revision: str, form: str) -> None:
     Gives recall@k and MRR for the ranking of `reviewlab evidence` and for plain BM25.
     """
     repository = open_clone(repo)
-    with recorded("reviewlab bench retrieval"), repository, span("measure"):
+    with record_trace("reviewlab bench retrieval"), repository, span("measure"):
         measurement = measure(repository, revision, max_cases)
     show(_render_json(measurement) if form == "json" else _render_text(measurement))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.bench.flags import INCOMPLETE, fresh_path
+from reviewlab.cli.bench.flags import INCOMPLETE, make_run_path
 from reviewlab.cli.build_flags import build_flags, make_builder
 from reviewlab.cli.cases.flags import resumable
 from reviewlab.cli.options import POSITIVE, Names, format_option
@@ -51,8 +51,8 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     Refinements are compiled and tested in the sandbox. If it is stopped, the same command resumes.
     """
     from reviewlab.engine.pipeline import ReviewOptions
-    from reviewlab.engine.tracing import recorded
-    from reviewlab.evals.bench.rendering import tables_as_text
+    from reviewlab.engine.tracing import record_trace
+    from reviewlab.evals.bench.rendering import render_tables
     from reviewlab.evals.crab.scoring.run import Scoring
 
     if bool(submission) == bool(given["panel"]):
@@ -64,12 +64,12 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
         check_output(output, "bench score")
     config = given["config"] and given["config"].absolute()
     options = ReviewOptions(given["panel"] or (), config=config, models=take_panel_options(given))
-    path, task = submission or save or fresh_path(".json"), _TASKS.get(given["task"])
+    path, task = submission or save or make_run_path(".json"), _TASKS.get(given["task"])
     scoring = Scoring(
         dataset, path, task, options, partial(_load_build_config, given), given["archives"], given["workers"],
         given["max_cases"],
     )  # fmt: skip
-    with resumable(), recorded("reviewlab bench score", config) as root:
+    with resumable(), record_trace("reviewlab bench score", config) as root:
         card = scoring.run()
         if card.counts["unscored"]:
             root.fail("unscored")
@@ -78,7 +78,7 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     if given["form"] == "json":
         show(json.dumps(card.to_dict(), indent=2) + "\n")
     else:
-        show("".join(tables_as_text(list(card.tables()), screen())))
+        show("".join(render_tables(list(card.tables()), screen())))
     if unscored := card.counts["unscored"]:
         print_error(f"{count(unscored, 'task')} could not be scored", "The results say why, and leave those out.")
     return INCOMPLETE if unscored else 0

@@ -28,7 +28,7 @@ from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.registry import LEARNER, expand_names, load_builtin_agents, make_agent
 from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
 from reviewlab.envs.registry import load_environment
-from reviewlab.evals.bench.rendering import tables_as_text
+from reviewlab.evals.bench.rendering import render_tables
 from reviewlab.llm.budget import Budget
 from reviewlab.runtime.extras import has_extra, install_command, require_extra
 from reviewlab.runtime.outputs import check_output, write_output
@@ -208,7 +208,7 @@ def _show_training(checkpoint: Checkpoint, path: Path, plot: Path | None, tasks:
 def _show_scores(evaluation: Evaluation, title: str, *, by_task: bool = False) -> None:
 
     tables = build_score_tables(title, list(evaluation.scores.values()), by_task=by_task)
-    show("".join(tables_as_text(list(tables), screen())))
+    show("".join(render_tables(list(tables), screen())))
 
 
 def _report_failures(evaluation: Evaluation) -> int:

@@ -14,9 +14,9 @@ def command() -> None:
     `reviewlab install` sets this up. It always exits with 0, since an assistant takes other codes as an order to stop.
     """
     try:
-        from reviewlab.integrations.hook import answer
+        from reviewlab.integrations.hook import handle_event
 
-        show(answer(sys.stdin.buffer.read()))
+        show(handle_event(sys.stdin.buffer.read()))
     except Exception as error:
         if "--debug" in sys.argv:
             raise

@@ -31,13 +31,12 @@ def workers_for(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def open_github(*, trusts_cache: bool = False) -> "GitHub":
-    from reviewlab.forges.github.access import Access
-    from reviewlab.forges.github.cache import AnswerCache
-    from reviewlab.forges.github.client import GitHub
+    from reviewlab.forges.github.access import GitHubAccess
+    from reviewlab.forges.github.client import GitHub, ResponseCache
 
-    if not (access := Access.from_environment(_TOKEN_VARIABLES)).token:
+    if not (access := GitHubAccess.from_environment(_TOKEN_VARIABLES)).token:
         log("With no GITHUB_TOKEN, GitHub allows only 60 requests an hour.")
-    return GitHub(access, cache=AnswerCache(trusted=trusts_cache), patience=_RATE_LIMIT_PATIENCE, tell=log)
+    return GitHub(access, cache=ResponseCache(trusted=trusts_cache), max_wait=_RATE_LIMIT_PATIENCE, on_wait=log)
 
 
 def by_reason(reasons: Counter[str]) -> str:

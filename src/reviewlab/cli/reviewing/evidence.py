@@ -11,7 +11,7 @@ from reviewlab.cli.options import POSITIVE, Names, config_option, format_option
 from reviewlab.cli.output import log, show
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line, printable
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.retrieval.ranking import FOCUS_WORDS
@@ -36,7 +36,7 @@ def command(
         raise ReviewlabError("there is nothing to search for", "Give a QUERY, or --index to build the index.")
     with _open_repository() as repository:
         tree = WorkingTree(repository)
-        is_excluded = Globs(settings_in(tree, config).exclude).__contains__
+        is_excluded = Globs(load_settings(tree, config).exclude).__contains__
         size = build_index(tree, is_excluded=is_excluded, progress=log) if index else None
         committed = CommitTree(repository, repository.head) if repository.head else None
         hits = []

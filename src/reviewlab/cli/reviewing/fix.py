@@ -14,9 +14,9 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.text import count, one_line
 from reviewlab.engine.fix.offer import FixOffer, apply_offer, offer_fixes
-from reviewlab.engine.fix.patch import format_binary_patch, format_exact_patch, readable_patch
+from reviewlab.engine.fix.patch import format_binary_patch, format_exact_patch, format_masked_patch
 from reviewlab.engine.fix.undo import undo_fixes
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 
 
 @click.command("fix", short_help="Show the last review's fixes as a patch, or apply them.")
@@ -44,7 +44,7 @@ def command(
         if apply or fingerprints:
             raise ReviewlabError("--undo reverts all that the last --apply wrote", "Give it by itself.")
         return _undo(form)
-    with recorded("reviewlab fix", config) as root:
+    with record_trace("reviewlab fix", config) as root:
         offer = offer_fixes(Path.cwd(), fingerprints, run_request(test_command, no_sandbox), config)
         for finding, reason in offer.refused:
             log(f"Not offered: {_describe(finding, finding.start_line)}: {one_line(reason)}")
@@ -77,7 +77,7 @@ def _undo(form: str) -> int:
 def _show(offer: FixOffer) -> None:
     patch = format_exact_patch(offer.fixed_files)
     if sys.stdout.isatty():
-        show(readable_patch(offer.fixed_files))
+        show(format_masked_patch(offer.fixed_files))
     elif escape_commands(text := patch.decode(errors="replace")) != text:
         show(format_binary_patch(offer.fixed_files, offer.repository))
     else:
@@ -113,7 +113,7 @@ def _serialize(offer: FixOffer, written: set[str]) -> dict[str, object]:
         ],
         "refused": [about(finding, finding.start_line) | {"reason": reason} for finding, reason in offer.refused],
         "tested": offer.is_tested and bool(offer.fixed_files),
-        "patch": readable_patch(offer.fixed_files),
+        "patch": format_masked_patch(offer.fixed_files),
     }
 
 

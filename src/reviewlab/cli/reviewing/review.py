@@ -16,12 +16,12 @@ from reviewlab.cli.prove_flags import prove_flags, take_prove_request
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
-from reviewlab.engine.fix.source import read_branch
-from reviewlab.engine.last_review import remember
+from reviewlab.engine.fix.file_bytes import read_branch
+from reviewlab.engine.last_review import save_last_review
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, ReviewTarget, open_target
-from reviewlab.engine.tracing import recorded
-from reviewlab.reports.registry import FORMATS, Screen, report_named
+from reviewlab.engine.tracing import record_trace
+from reviewlab.reports.registry import FORMATS, Screen, load_report
 from reviewlab.runtime.outputs import check_output
 from reviewlab.telemetry import span
 
@@ -79,14 +79,14 @@ def command(
         with opening as target:
             deliver(_estimate(target, options, form), output)
         return 0
-    with recorded("reviewlab review", options.config, show_tree=log if timings else None):
+    with record_trace("reviewlab review", options.config, show_tree=log if timings else None):
         return _review(opening, options, form, output)
 
 
 def _open_pull(
     address: str, selection: ChangeSelection, options: ReviewOptions
 ) -> AbstractContextManager[ReviewTarget]:
-    from reviewlab.engine.sources.pull_request.opening import open_pull_url
+    from reviewlab.engine.sources.pull_request.loader import open_pull_url
 
     return open_pull_url(address, selection.folder, selection.paths, log, options.read_exclusions)
 
@@ -97,9 +97,9 @@ def _review(
     with opening as target:
         review = run_review(target, options)
     if target.repository:
-        remember(target.repository.root, review, read_branch(target.repository))
+        save_last_review(target.repository.root, review, read_branch(target.repository))
     with span("report"):
-        deliver(report_named(form)(review, Screen() if output else screen()), output)
+        deliver(load_report(form)(review, Screen() if output else screen()), output)
     if output:
         log(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
     if review.interrupted:

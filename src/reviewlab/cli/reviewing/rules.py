@@ -7,7 +7,7 @@ import click
 from reviewlab.cli.options import format_option
 from reviewlab.cli.output import screen, show
 from reviewlab.reports import rule_pages
-from reviewlab.rules.registry import rule_named
+from reviewlab.rules.registry import get_rule
 
 
 @click.command("rules", short_help="List the builtin rules, or explain one.")
@@ -16,8 +16,8 @@ from reviewlab.rules.registry import rule_named
 def command(name: str | None, form: str) -> None:
     """List the builtin rules, or explain the one called NAME, with examples."""
     if form == "json":
-        show(json.dumps({"rules": rule_pages.as_data(rule_named(name).name if name else None)}, indent=2) + "\n")
+        show(json.dumps({"rules": rule_pages.describe_rules(get_rule(name).name if name else None)}, indent=2) + "\n")
     elif form == "markdown":
-        show(rule_pages.as_markdown(rule_named(name)) if name else rule_pages.catalogue_page())
+        show(rule_pages.format_markdown(get_rule(name)) if name else rule_pages.format_docs_page())
     else:
-        show(rule_pages.explanation(rule_named(name), screen()) if name else rule_pages.listing(screen()))
+        show(rule_pages.explain_rule(get_rule(name), screen()) if name else rule_pages.format_list(screen()))

@@ -15,7 +15,7 @@ from reviewlab.runtime.extras import require_extra
 from reviewlab.runtime.outputs import check_output
 from reviewlab.telemetry import Span
 from reviewlab.telemetry.otlp import as_otlp_json
-from reviewlab.telemetry.store import FORMAT, StoredTrace, load, span_as_dict, stored_traces, trace_folder
+from reviewlab.telemetry.store import FORMAT, StoredTrace, list_traces, load, span_as_dict, trace_folder
 from reviewlab.telemetry.tree import render_tree
 
 SCHEMA = 1
@@ -64,7 +64,7 @@ def push(endpoint: str | None, last: int | None, again: bool, form: str) -> None
     from reviewlab.telemetry.collector import Collector
 
     collector = Collector.chosen(endpoint)
-    had = set() if again else pushing.already_pushed(collector)
+    had = set() if again else pushing.load_pushed_ids(collector)
     sent = pushing.push(
         _load_readable([stored for stored in _list_latest(last) if stored.trace_id not in had]), collector
     )
@@ -74,7 +74,7 @@ def push(endpoint: str | None, last: int | None, again: bool, form: str) -> None
 
 
 def _list_latest(last: int | None) -> list[StoredTrace]:
-    return stored_traces()[-(last or 0) :]
+    return list_traces()[-(last or 0) :]
 
 
 def _load_readable(chosen: Sequence[StoredTrace]) -> Iterator[list[Span]]:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import groupby
 
 from reviewlab.core.matching.faults import take_faults
-from reviewlab.core.matching.reassurance import complaints
-from reviewlab.core.matching.words import is_commonplace, is_grammar, stem_words, term
+from reviewlab.core.matching.reassurance import drop_reassurance
+from reviewlab.core.matching.words import is_commonplace, is_grammar, stem_words, to_term
 from reviewlab.core.text import split_words
 
 # A claim comes early in a comment, and reading no further bounds the work.
@@ -76,7 +76,7 @@ def read_claim(comment: str) -> Claim:
 
 @lru_cache(maxsize=1024)  # a label is read for every comment that is held against it
 def _read(comment: str) -> Claim:
-    text = complaints(_normalise(comment))
+    text = drop_reassurance(_normalise(comment))
     tokens = _TOKEN.findall(text)
     prose = [_IN_PLACE_OF_CODE if _CODE.search(token) else token.lower() for token in tokens]
     thrown = frozenset(before or after for before, after in _THROWN.findall(text))
@@ -96,7 +96,7 @@ def _read(comment: str) -> Claim:
 
 def _group_identifiers(tokens: list[str]) -> frozenset[frozenset[str]]:
     """The terms of each list of identifiers. Only a word that says something ends a list."""
-    meaningful = (token for token in tokens if _CODE.search(token) or term(token.lower()))
+    meaningful = (token for token in tokens if _CODE.search(token) or to_term(token.lower()))
     runs = groupby(meaningful, lambda token: bool(_CODE.search(token)))
     return frozenset(_to_terms(split_words(" ".join(run))) for is_code, run in runs if is_code)
 
@@ -118,4 +118,4 @@ def _normalise(comment: str) -> str:
 
 
 def _to_terms(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(filter(None, map(term, words)))
+    return frozenset(filter(None, map(to_term, words)))

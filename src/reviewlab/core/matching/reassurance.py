@@ -37,7 +37,7 @@ _RETRACTION = re.compile(
 _LONGEST_RETRACTION = 6
 
 
-def complaints(comment: str) -> str:
+def drop_reassurance(comment: str) -> str:
     """`comment` without its reassuring clauses; nothing at all where it ends by taking the complaint back."""
     clauses = [clause for clause in _CLAUSE_END.split(comment) if clause.strip()]
     if clauses and _retracts(clauses[-1]):

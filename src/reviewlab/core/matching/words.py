@@ -74,7 +74,7 @@ _SYNONYMS = (
 )
 
 
-def term(word: str) -> str | None:
+def to_term(word: str) -> str | None:
     """What a lower-case word is compared as, or None for one that says nothing."""
     stem = _stem(word)
     if stem in _index_synonyms():

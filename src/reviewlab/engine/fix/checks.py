@@ -8,11 +8,11 @@ from reviewlab.analysis.syntax.document import Document
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import Finding
 from reviewlab.core.project import Project, TextTree, Tree
-from reviewlab.core.text import some
+from reviewlab.core.text import abridge
 from reviewlab.engine.fix.edits import LocatedFix, apply_edits
-from reviewlab.engine.fix.source import FixRefused
+from reviewlab.engine.fix.file_bytes import FixRefused
 from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
-from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.rules.ruff import SYNTAX_ERROR, run_ruff
 from reviewlab.settings.schema import Settings
@@ -77,7 +77,7 @@ def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) 
             # The change has deleted or skipped it.
             result = find_result(proof.test, run := runner.run(step, fixed, base, [proof.test]))
     if hit_a_limit(run):
-        return trouble(run, "with it")
+        return explain_inconclusive(run, "with it")
     return f"the test that proves the finding, {proof.test}, still fails with it" if has_failed(result) else ""
 
 
@@ -88,15 +88,15 @@ def _find_test_breakers(
     baseline = runner.run("Running the tests without the fixes", tree)
     before = list_passed(baseline)
     if hit_a_limit(baseline) or not before:
-        yield from ((edit, trouble(baseline, "even without it")) for edit in edits)
+        yield from ((edit, explain_inconclusive(baseline, "even without it")) for edit in edits)
         return
 
     def describe_breakage(step: str, chosen: Sequence[LocatedFix]) -> str:
         run = runner.run(step, apply_edits(tree, chosen))
         if hit_a_limit(run) or not run.results:
-            return trouble(run, "with it")
+            return explain_inconclusive(run, "with it")
         lost = sorted(before.keys() - list_passed(run).keys())
-        return f"it breaks {some(lost)}" if lost else ""
+        return f"it breaks {abridge(lost)}" if lost else ""
 
     if not (reason := describe_breakage("Running the tests with the fixes", edits)):
         return

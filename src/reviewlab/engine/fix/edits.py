@@ -9,7 +9,7 @@ from reviewlab.core.finding import Finding, Fix
 from reviewlab.core.hunks import CONTEXT_LINES
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import decode, split_lines
-from reviewlab.engine.fix.source import FileBytes, FixRefused
+from reviewlab.engine.fix.file_bytes import FileBytes, FixRefused
 from reviewlab.engine.last_review import FileSnapshot
 from reviewlab.engine.prove.outlines import find_enclosing
 

@@ -10,13 +10,19 @@ from reviewlab.engine.dismissals import dismissal_path
 from reviewlab.engine.fix.checks import check_statically, check_with_tests
 from reviewlab.engine.fix.dropped_code import describe_loss
 from reviewlab.engine.fix.edits import FixedFile, LocatedFix, group_by_file, make_edit, relocate
-from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
+from reviewlab.engine.fix.file_bytes import FileBytes, FixRefused, read_branch
 from reviewlab.engine.fix.undo import write_fixes
-from reviewlab.engine.last_review import FileSnapshot, finding_named, is_older_than_review, load_snapshots, recall
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.last_review import (
+    FileSnapshot,
+    find_by_fingerprint,
+    is_older_than_review,
+    load_last_findings,
+    load_snapshots,
+)
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
-from reviewlab.git.bases import at_head, merge_base
+from reviewlab.git.bases import at_head, find_merge_base
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.settings.schema import Settings
@@ -38,13 +44,13 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
     with span("check fixes") as current_span, Repository.containing(folder) as repository:
         if repository.bare:
             raise ReviewlabError("a bare repository has no files to fix", "Go to a working tree.")
-        if (findings := recall(repository.root)) is None:
+        if (findings := load_last_findings(repository.root)) is None:
             raise ReviewlabError("there is no review of this repository yet", "Run `reviewlab review` first.")
-        chosen = [finding_named(fingerprint, findings) for fingerprint in fingerprints] or [
+        chosen = [find_by_fingerprint(fingerprint, findings) for fingerprint in fingerprints] or [
             finding for finding in findings if finding.fix
         ]
         tree = WorkingTree(repository)
-        settings = settings_in(tree, config)
+        settings = load_settings(tree, config)
         edits, refused = _prepare_edits(list(dict.fromkeys(chosen)), findings, tree, settings)
         is_tested = bool(request.test_command or settings.test_command)
         if edits and is_tested:
@@ -106,6 +112,6 @@ def _locate(
 def _open_base(repository: Repository) -> CommitTree:
     """The base that a plain review would take."""
     try:
-        return CommitTree(repository, merge_base(repository, None).revision)
+        return CommitTree(repository, find_merge_base(repository, None).revision)
     except ReviewlabError:
         return CommitTree(repository, at_head(repository).revision)

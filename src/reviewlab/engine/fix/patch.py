@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
 
 from reviewlab.core.hunks import make_hunks
-from reviewlab.core.masked import mask_file
+from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import decode, encode_path, printable
 from reviewlab.engine.fix.edits import FixedFile
-from reviewlab.engine.fix.source import LINE
+from reviewlab.engine.fix.file_bytes import LINE
 from reviewlab.git.repository import Repository
 
 _NEEDS_QUOTES = re.compile(r'[^!-~]|["\\]|#(?=#)')
@@ -42,11 +42,11 @@ def format_binary_patch(files: Sequence[FixedFile], repository: Repository) -> s
     return "".join(f"{line}\n" for line in lines)
 
 
-def readable_patch(files: Sequence[FixedFile]) -> str:
-    return "".join(readable_section(file.path, decode(file.source.data), decode(file.data)) for file in files)
+def format_masked_patch(files: Sequence[FixedFile]) -> str:
+    return "".join(format_masked_file(file.path, decode(file.source.data), decode(file.data)) for file in files)
 
 
-def readable_section(path: str, before: str | None, after: str | None) -> str:
+def format_masked_file(path: str, before: str | None, after: str | None) -> str:
     """Formats one file's masked diff. None stands for a side with no file."""
     sides = (text and printable(mask_file(path, text).replace("\r\n", "\n")) for text in (before, after))
     return "".join(_format_file(path, *sides))

@@ -9,7 +9,7 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.text import decode_path
 from reviewlab.engine.fix.edits import FixedFile, relocate
-from reviewlab.engine.fix.source import FileBytes, FixRefused, read_branch
+from reviewlab.engine.fix.file_bytes import FileBytes, FixRefused, read_branch
 from reviewlab.engine.last_review import FileSnapshot, hash_repository_path
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.atomic import open_replacement, write_atomically

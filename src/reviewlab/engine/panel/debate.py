@@ -15,10 +15,11 @@ from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.options import EFFORTS
 from reviewlab.engine.reviewers.model.packing import FilePart
 from reviewlab.engine.reviewers.model.pool import ModelPool
-from reviewlab.engine.reviewers.model.prompts import as_name, quoted, render
-from reviewlab.llm import ModelError, estimate_tokens
+from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text, render
 from reviewlab.llm.client import ModelClient, Question
+from reviewlab.llm.failures import ModelError
 from reviewlab.llm.replies import ReplySchema, choice_field, number_field, text_field
+from reviewlab.llm.tokens import estimate_tokens
 from reviewlab.telemetry import span
 
 MAX_REPORTS_PER_CALL = 8
@@ -78,7 +79,7 @@ class DebatedFinding:
     @property
     def tokens(self) -> int:
         statements = "\n".join([self.text, *(text for _, text in self.exchange)])
-        return _HEADING_TOKENS + estimate_tokens(as_name(self.finding.path) + quoted(statements))
+        return _HEADING_TOKENS + estimate_tokens(quote_name(self.finding.path) + quote_text(statements))
 
 
 class Debater:
@@ -214,7 +215,7 @@ def debate(
 
 def _choose_challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -> str | None:
     # What a rule or an analyser found is not for models to argue away.
-    if not set(finding.reviewers) <= set(pool.askers):
+    if not set(finding.reviewers) <= set(pool.clients):
         return None
     if len(finding.reviewers) > 1 and finding.confidence >= DOUBTFUL_BELOW:
         return None
@@ -228,7 +229,7 @@ def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, context
     by_speaker = defaultdict(list)
     for dispute in disputes:
         by_speaker[dispute.get_speaker(role)].append(dispute)
-    debaters = {name: Debater(pool.askers[name], role, pool, context) for name in by_speaker}
+    debaters = {name: Debater(pool.clients[name], role, pool, context) for name in by_speaker}
     pool.run([partial(_collect_verdicts, name, debaters[name], own) for name, own in by_speaker.items()])
 
 

@@ -8,7 +8,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import SCHEMA
 from reviewlab.core.text import count, one_line
 from reviewlab.engine.panel.stages import make_model_reviewers, prepare_context
-from reviewlab.engine.pipeline import ReviewOptions, convene
+from reviewlab.engine.pipeline import ReviewOptions, start_review
 from reviewlab.engine.reviewers.classifier.reviewer import Classifier
 from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
 from reviewlab.engine.sources.target import ReviewTarget
@@ -60,16 +60,16 @@ class CostEstimate:
 
 
 def estimate_review(target: ReviewTarget, options: ReviewOptions) -> CostEstimate:
-    draft = convene(target, options)
+    draft = start_review(target, options)
     if not (pool := draft.panel.models):
         raise ReviewlabError("--estimate plans calls to models, and the panel has none", "Name one with --with.")
     context = prepare_context(draft.select_files(), draft.config, pool)
     if pool.interrupted:
         raise KeyboardInterrupt
-    plans, askers = {}, pool.askers | pool.classifiers
+    plans, clients = {}, pool.clients | pool.classifiers
     for reviewer in make_model_reviewers(pool, context, draft.config):
-        plans[reviewer.name] = _total_calls(askers[reviewer.name], list(_plan_calls(askers[reviewer.name], reviewer)))
-    return CostEstimate(plans, pool.options.debate_rounds if len(pool.askers) > 1 else 0)
+        plans[reviewer.name] = _total_calls(clients[reviewer.name], list(_plan_calls(clients[reviewer.name], reviewer)))
+    return CostEstimate(plans, pool.options.debate_rounds if len(pool.clients) > 1 else 0)
 
 
 def _plan_calls(client: ModelClient, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:

@@ -12,7 +12,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import Reason
 from reviewlab.core.text import count
 from reviewlab.engine.finishing import Scrubber, finalize_findings
-from reviewlab.engine.outcomes import readable_part
+from reviewlab.engine.outcomes import select_reviewable
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.reviewers.registry import Panel, is_analyser, is_model
 from reviewlab.engine.reviewers.reviewer import Reviewer, ReviewerResult
@@ -56,7 +56,7 @@ class ReviewDraft:
     def select_files(self, *, with_lock_files: bool = False) -> ReviewTarget:
         """The target, narrowed to the files that reviewers should read."""
         excluded = Globs(self.config.settings.exclude)
-        change = readable_part(self.target.unmasked_change, excluded, with_lock_files=with_lock_files)
+        change = select_reviewable(self.target.unmasked_change, excluded, with_lock_files=with_lock_files)
         return replace(self.target, unmasked_change=change)
 
 
@@ -120,7 +120,7 @@ def debate_findings(draft: ReviewDraft) -> None:
     from reviewlab.engine.panel.debate import debate
 
     findings = list(map(draft.scrubber.scrub_finding, draft.findings))  # models are shown what rules found
-    challengers = [name for name in pool.askers if not draft.results[name].failed]
+    challengers = [name for name in pool.clients if not draft.results[name].failed]
     outcomes, errors = _run_shielded(draft, partial(debate, findings, challengers, pool, draft.context))
     draft.findings = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
     draft.withheld[:0] = (outcome for outcome in outcomes if isinstance(outcome, Withheld))
@@ -143,7 +143,7 @@ def prepare_context(target: ReviewTarget, config: EffectiveConfig, pool: "ModelP
     if (chosen := pool.options.files) is not None:
         change = replace(change, files=tuple(file for file in change.files if file.path in chosen))
     try:
-        if pool.askers:
+        if pool.clients:
             # The index masks each file itself, as it reads it.
             return gather_context(
                 change, target.unmasked_project, config.settings, config.instruction_tree, pool.options
@@ -161,7 +161,7 @@ def make_model_reviewers(
     from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
 
     return [
-        *(ModelReviewer(client, pool, context) for client in pool.askers.values()),
+        *(ModelReviewer(client, pool, context) for client in pool.clients.values()),
         *(Classifier(name, pool, context, config.settings.classifier) for name in pool.classifiers),
     ]
 

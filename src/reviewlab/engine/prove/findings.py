@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint, reaches
 from reviewlab.core.project import Tree
-from reviewlab.core.text import some
+from reviewlab.core.text import abridge
 from reviewlab.engine.prove.localization import ChangedBlock, FailureSignals, find_likeliest_block
 from reviewlab.engine.prove.outlines import read_function
 from reviewlab.engine.prove.regressions import Regression
@@ -61,7 +61,7 @@ class RootCause:
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
-        return (Evidence(f"other tests with the same cause: {some(self.tests[1:])}"),) if len(self.tests) > 1 else ()
+        return (Evidence(f"other tests with the same cause: {abridge(self.tests[1:])}"),) if len(self.tests) > 1 else ()
 
 
 def group_by_cause(

@@ -8,7 +8,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import TextTree
-from reviewlab.core.text import count, some, split_lines
+from reviewlab.core.text import abridge, count, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding
@@ -49,7 +49,7 @@ class Prover:
                 result.failures.append(f"no test was run: {obstacle}")
             else:
                 self._run_old_tests(result)
-                if models and models.askers:
+                if models and models.clients:
                     self._reproduce(result, models)
             if result.failures:
                 current_span.fail("incomplete")
@@ -67,7 +67,7 @@ class Prover:
         paths = [file.path for file in self._change.files if not file.whole or file.kind != "file"]
         if not (paths and isinstance(self._project.head, TextTree)):
             return ""
-        return f"the diff does not give all of {some(paths)} here; apply it, and review the working tree"
+        return f"the diff does not give all of {abridge(paths)} here; apply it, and review the working tree"
 
     def _run_old_tests(self, result: ProofResult) -> None:
         files = self._change.files
@@ -106,8 +106,8 @@ class Prover:
             if not cause.is_traced and (others := self._list_other_changes()):
                 if not cause.is_intended:
                     result.failures.append(
-                        f"{some(cause.tests)} passed on the base and failed on the new code, perhaps because of "
-                        f"{some(others)}, outside what was reviewed; review the whole change"
+                        f"{abridge(cause.tests)} passed on the base and failed on the new code, perhaps because of "
+                        f"{abridge(others)}, outside what was reviewed; review the whole change"
                     )
             elif known := find_matching_finding(cause, result.findings):
                 result.findings[result.findings.index(known)] = attach_proof(known, cause)

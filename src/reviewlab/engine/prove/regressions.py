@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from reviewlab.builds import RunStatus, TestResult, TestRun
 from reviewlab.core.project import Project, TextTree, Tree
-from reviewlab.core.text import count, some
+from reviewlab.core.text import abridge, count
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
 from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, strip_parameters
-from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 
 _MAX_RERUNS = 3
 _SECONDS_FOR_RERUNS = 10  # One rerun is always made. More are only worth it while they are quick.
@@ -51,15 +51,15 @@ def run_baseline(comparison: TestComparison) -> None:
     """Runs all of the base's tests, since only that shows which are missing on the new code."""
     baseline = comparison.runner.run("Running the tests on the base", comparison.project.base)
     if hit_a_limit(baseline) or not list_passed(baseline):
-        raise InconclusiveRun(trouble(baseline, "on the base"))
+        raise InconclusiveRun(explain_inconclusive(baseline, "on the base"))
     if baseline.status is RunStatus.PARTIAL:
-        comparison.failures.append(trouble(baseline, "on the base"))
+        comparison.failures.append(explain_inconclusive(baseline, "on the base"))
     comparison.before = list_passed(baseline)
     # A missing dependency can take most of a suite out of the comparison.
     if failing := [id_ for id_, result in baseline.results.items() if has_failed(result)]:
         cause = baseline.load_errors[0].message if baseline.load_errors else baseline.results[failing[0]].message
         detail = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
-        comparison.notes.append(f"These fail on the base already, and so check nothing: {some(failing)}{detail}.")
+        comparison.notes.append(f"These fail on the base already, and so check nothing: {abridge(failing)}{detail}.")
 
 
 def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> None:
@@ -70,9 +70,9 @@ def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> None:
     cross_run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
     is_all_pruned = cross_run.errors and not cross_run.run.failed_to_compile
     if hit_a_limit(cross_run.run) or (cross_run.run.status is RunStatus.NO_REPORT and not is_all_pruned):
-        raise InconclusiveRun(trouble(cross_run.run, "on the new code"))
+        raise InconclusiveRun(explain_inconclusive(cross_run.run, "on the new code"))
     if cross_run.run.status is RunStatus.PARTIAL:
-        comparison.failures.append(trouble(cross_run.run, "on the new code"))
+        comparison.failures.append(explain_inconclusive(cross_run.run, "on the new code"))
     still_passing = list_passed(cross_run.run)
     suspects = [test for test in before.values() if test.id not in still_passing]
     comparison.failures += _report_uncompilable(project, cross_run, {test.file for test in suspects})
@@ -111,7 +111,7 @@ def revert_test_selection(runner: TestRunner, project: Project) -> dict[str, str
         return {}
     paths = {path for tree in (project.base, project.head) for path in tree.blob_ids() if system.configures_tests(path)}
     texts = {path: (project.base.read(path), project.head.read(path)) for path in sorted(paths)}
-    undone = {path: system.with_old_selection(path, old, new) for path, (old, new) in texts.items() if old != new}
+    undone = {path: system.restore_test_selection(path, old, new) for path, (old, new) in texts.items() if old != new}
     return {path: text for path, text in undone.items() if text != texts[path][1]}
 
 
@@ -159,7 +159,7 @@ def _rerun(
         old = runner.run(f"{step} on the base", base, only=only)
         for run, where in ((new, "on the new code"), (old, "on the base")):
             if hit_a_limit(run) or (run is old and run.status is RunStatus.NO_REPORT):
-                raise InconclusiveRun(trouble(run, f"in a rerun {where}"))
+                raise InconclusiveRun(explain_inconclusive(run, f"in a rerun {where}"))
         runs.new.append(replace(first, run=new))
         runs.old.append(old)
         seconds += new.seconds + old.seconds
@@ -188,11 +188,11 @@ def _separate_flaky(runs: dict[TestResult, _Reruns], first: PrunedRun, compariso
             missing.append(test.id)
     if flaky:
         comparison.notes.append(
-            f"Not counted, since a rerun gave another result for the test or one of its cases: {some(flaky)}."
+            f"Not counted, since a rerun gave another result for the test or one of its cases: {abridge(flaky)}."
         )
     if missing:
         comparison.failures.append(
-            f"{count(len(missing), 'test')} that passed on the base did not run on the new code ({some(missing)}); "
+            f"{count(len(missing), 'test')} that passed on the base did not run on the new code ({abridge(missing)}); "
             "find what skips, deselects or stops them"
         )
     return regressions

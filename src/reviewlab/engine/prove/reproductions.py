@@ -15,19 +15,19 @@ from reviewlab.core.secrets import MASK
 from reviewlab.core.text import count
 from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
 from reviewlab.engine.fix.edits import apply_edits, make_edit
-from reviewlab.engine.fix.source import FileBytes, FixRefused
+from reviewlab.engine.fix.file_bytes import FileBytes, FixRefused
 from reviewlab.engine.prove.findings import mark_proven
 from reviewlab.engine.prove.regressions import InconclusiveRun
 from reviewlab.engine.prove.request import ProofResult
 from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, parse_traceback, summarize_failure
-from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.model.prompts import render
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.llm import estimate_tokens
 from reviewlab.llm.client import ModelClient, ParsedAnswer, Question
 from reviewlab.llm.replies import InvalidItem, ReplySchema, text_field
+from reviewlab.llm.tokens import estimate_tokens
 
 _MAX_SOURCE = 20_000
 _MIN_FAILURE = 4
@@ -113,7 +113,7 @@ def _prepare_request(
     system: BuildSystem, target: ReviewTarget, pool: ModelPool, files: Sequence[str], finding: Finding, path: str
 ) -> partial[ParsedAnswer[Reproduction]]:
     """Prepares the call to the finding's author, or else to any model. Git is read here, on one thread."""
-    author = next(name for name in (*finding.reviewers, *pool.askers) if name in pool.askers)
+    author = next(name for name in (*finding.reviewers, *pool.clients) if name in pool.clients)
     stem = basename(finding.path).partition(".")[0]
     tests = [file for file in files if system.is_test(file) and is_source(file) and "test" in basename(file).lower()]
     nearest = max(
@@ -122,7 +122,7 @@ def _prepare_request(
         default="",
     )
     example = target.project.head.read(nearest) or ""
-    return partial(ask_for_test, pool.askers[author], finding, target.change.by_path[finding.path], path, example)
+    return partial(ask_for_test, pool.clients[author], finding, target.change.by_path[finding.path], path, example)
 
 
 def _mark_unproven(finding: Finding, why: str) -> Finding:
@@ -189,7 +189,7 @@ class _ReproductionCheck:
         tree = TextTree({self.path: self.test.source}, tree)
         run = self.runner.run(f"Running the test for {location} {where}", tree, only=[self.path])
         if hit_a_limit(run):
-            raise InconclusiveRun(trouble(run, f"with the reproduction for {location}"))
+            raise InconclusiveRun(explain_inconclusive(run, f"with the reproduction for {location}"))
         return run
 
     def _is_about_the_code(self, result: TestResult) -> bool:

@@ -11,16 +11,17 @@ from reviewlab.builds import (
     TestOutcome,
     TestResult,
     TestRun,
+    choose_system,
     run_tests,
     suggest_command,
-    system_for,
 )
 from reviewlab.core import paths
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Tree
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.git.export import export
-from reviewlab.sandbox import Sandbox, open_sandbox, scratch_folder
+from reviewlab.sandbox.runner import Sandbox, open_sandbox
+from reviewlab.sandbox.scratch import scratch_folder
 from reviewlab.settings.files import user_settings_path
 from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import span
@@ -78,7 +79,7 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
     return TestRunner(
-        sandbox, command, system_for(command, files), checkout, request.progress, _find_test_libraries(files)
+        sandbox, command, choose_system(command, files), checkout, request.progress, _find_test_libraries(files)
     )
 
 
@@ -104,7 +105,7 @@ def hit_a_limit(run: TestRun) -> bool:
     return run.status in _LIMIT_SETTINGS
 
 
-def trouble(run: TestRun, where: str) -> str:
+def explain_inconclusive(run: TestRun, where: str) -> str:
     """Explains why a run was inconclusive, and what to do next."""
     cause = f"{where}, {run.problem[:1].lower()}{run.problem[1:] or 'no test passed'}"
     if setting := _LIMIT_SETTINGS.get(run.status):

@@ -10,7 +10,7 @@ from functools import cached_property
 from reviewlab.builds import RunStatus, TestResult
 from reviewlab.core.change import Change
 from reviewlab.core.project import Project
-from reviewlab.core.text import some
+from reviewlab.core.text import abridge
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline, read_function
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
@@ -29,7 +29,7 @@ from reviewlab.engine.prove.results import (
     parse_traceback,
     strip_parameters,
 )
-from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, trouble
+from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 
 _CHECKS = ("assert", "raises", "approx", "warns")
 
@@ -65,14 +65,14 @@ def run_own_tests(comparison: TestComparison, *, are_edited: bool) -> PrunedRun 
         return None
     own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, ())
     if hit_a_limit(own.run):
-        raise InconclusiveRun(trouble(own.run, "with the change's own tests"))
+        raise InconclusiveRun(explain_inconclusive(own.run, "with the change's own tests"))
     return own
 
 
 def find_broken_by_edits(comparison: TestComparison, own: PrunedRun) -> list[Regression]:
     """Finds the tests that fail only as the change edited them. `own` is the run of the change's own tests."""
     if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
-        comparison.failures.append(trouble(own.run, "with the change's own tests"))
+        comparison.failures.append(explain_inconclusive(own.run, "with the change's own tests"))
     head = comparison.project.head
     others = (test for test in comparison.before.values() if test.id not in comparison.suspected)
     failing = (test for test in others if has_failed(own.result_of(test)))
@@ -92,7 +92,7 @@ def classify_regressions(
     kinds = {regression: classifier.classify(regression) for regression in comparison.regressions}
     if lost := [regression.test.id for regression, kind in kinds.items() if kind is None]:
         comparison.failures.append(
-            f"the change moves code and drops tests that cannot follow it there ({some(lost)}); "
+            f"the change moves code and drops tests that cannot follow it there ({abridge(lost)}); "
             "restore them with the new names"
         )
     return {regression: kind for regression, kind in kinds.items() if kind}

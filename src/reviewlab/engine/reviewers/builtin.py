@@ -15,7 +15,7 @@ from reviewlab.core.testcode import TestCode
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode
-from reviewlab.rules.registry import rules_in_force
+from reviewlab.rules.registry import select_rules
 from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
@@ -33,7 +33,7 @@ class BuiltinReviewer:
 
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._rules = rules_in_force(policy)
+        self._rules = select_rules(policy)
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
         excluded = Globs(self._policy.exclude)

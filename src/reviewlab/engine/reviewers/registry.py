@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.usage import Spending
+from reviewlab.core.usage import ReviewerUsage
 from reviewlab.engine.reviewers.model.options import CLASSIFIER, PanelOptions
 from reviewlab.engine.reviewers.reviewer import Reviewer
 from reviewlab.llm.registry import PROVIDERS
@@ -27,7 +27,7 @@ class Panel:
     def interrupted(self) -> bool:
         return self.models is not None and self.models.interrupted
 
-    def spending(self) -> tuple[Spending, ...]:
+    def spending(self) -> tuple[ReviewerUsage, ...]:
         return self.models.spending() if self.models else ()
 
 

@@ -153,7 +153,7 @@ def _extract_runs(log: object, path: Path) -> list[Json]:
     return runs
 
 
-def changed_file_at(uri: str, change: Change, project: Project) -> FileChange | None:
+def find_changed_file(uri: str, change: Change, project: Project) -> FileChange | None:
     file = change.by_path.get(_resolve_path(uri, "", change, project))
     return file if file and file.new_path else None
 

@@ -14,7 +14,7 @@ from reviewlab.core.project import MaskedTree, Project
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.git import changes
 from reviewlab.git.changes import Exclusions, no_exclusions
-from reviewlab.git.repository import GitError, Repository, literally
+from reviewlab.git.repository import GitError, Repository, quote_pathspec
 from reviewlab.settings.files import POLICY_FILES
 from reviewlab.telemetry import span
 
@@ -80,7 +80,7 @@ def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusio
     prefixes = [_make_relative(root, selection.folder, path) for path in selection.paths]
     wanted = match_prefixes(prefixes)
     if repository is None:
-        change = supplied_change(selection.diff or b"", wanted)
+        change = parse_supplied_diff(selection.diff or b"", wanted)
         _check_paths(root, prefixes, change)
         yield ReviewTarget(change, Project.of(change))
         return
@@ -101,21 +101,21 @@ def _read_change(
     repository: Repository, selection: ChangeSelection, wanted: Callable[[str], bool], exclusions: Exclusions
 ) -> tuple[Change, Project]:
     if selection.diff is not None:
-        change = supplied_change(selection.diff, wanted)
-        _, policy_only = changes.made_whole(repository, change, lambda path: path not in POLICY_FILES)
-        return changes.made_whole(repository, change, exclusions(policy_only))
+        change = parse_supplied_diff(selection.diff, wanted)
+        _, policy_only = changes.expand_diff(repository, change, lambda path: path not in POLICY_FILES)
+        return changes.expand_diff(repository, change, exclusions(policy_only))
     if selection.commit is not None:
         return changes.one_commit(repository, selection.commit, wanted, exclusions)
     if not selection.staged:
-        return changes.unmerged_work(repository, selection.base, wanted, exclusions)
+        return changes.read_unmerged_work(repository, selection.base, wanted, exclusions)
     # pre-commit stages nothing for `--from-ref` or `--all-files`. Git sets GIT_INDEX_FILE only for a real commit.
     since, until = (os.environ.get(f"PRE_COMMIT_{end}_REF") for end in ("FROM", "TO"))
     if since and until:
         return changes.one_commit(repository, until, wanted, exclusions, since)
     is_run_by_hand = os.environ.get("PRE_COMMIT") and not os.environ.get("GIT_INDEX_FILE")
     if is_run_by_hand and not repository.paths("diff", "--cached", "--name-only", "-z"):
-        return changes.all_files(repository, wanted, exclusions)
-    return changes.staged_work(repository, wanted, exclusions)
+        return changes.read_all_files(repository, wanted, exclusions)
+    return changes.read_staged_work(repository, wanted, exclusions)
 
 
 def _report_unread_folders(
@@ -124,14 +124,14 @@ def _report_unread_folders(
     """Names each folder that the change hides with .gitignore, if it holds source that was too much to read."""
     for folder in (file.path for file in change.files if file.left_out and file.path.endswith("/")):
         inside, is_excluded = (
-            repository.paths("ls-files", "--others", "-z", "--", literally(folder)),
+            repository.paths("ls-files", "--others", "-z", "--", quote_pathspec(folder)),
             exclusions(project),
         )
         if any(is_source(path) and path not in change.by_path and not is_excluded(path) for path in inside):
             yield f"the change ignores {folder}, whose source was not read; to allow that, list it under `exclude`"
 
 
-def supplied_change(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
+def parse_supplied_diff(diff: bytes, wanted: Callable[[str], bool] = bool) -> Change:
     change = Change.from_diff(diff)
     return replace(change, files=tuple(file for file in change.files if any(map(wanted, file.paths))))
 

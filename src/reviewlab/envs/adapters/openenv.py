@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.envs.environment import Environment, EnvironmentClass
-from reviewlab.llm.loose_json import parse
+from reviewlab.runtime.loose_json import parse
 
 _NOT_AN_OBJECT = json.dumps(
     {"type": "error", "data": {"code": "INVALID_JSON", "message": "A message must be a JSON object, in a text frame."}}

@@ -8,14 +8,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from reviewlab.core.usage import Usage
-from reviewlab.engine.reviewers.model.prompts import quoted
+from reviewlab.engine.reviewers.model.prompts import quote_text
 from reviewlab.envs.agents.agent import Action, AgentPrompts, Transcript
-from reviewlab.llm import ModelError, ModelOptions, estimate_tokens, make_model
 from reviewlab.llm.budget import Budget
 from reviewlab.llm.client import ModelClient, Question
-from reviewlab.llm.failures import Failure
-from reviewlab.llm.options import ClientOptions
+from reviewlab.llm.failures import Failure, ModelError
+from reviewlab.llm.options import ClientOptions, ModelOptions
+from reviewlab.llm.registry import make_model
 from reviewlab.llm.replies import FreeText, strip_reasoning
+from reviewlab.llm.tokens import estimate_tokens
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_OBJECTS = 200
@@ -63,7 +64,7 @@ class ModelAgent:
         """Builds the prompt for the next step, dropping the oldest steps if it does not fit."""
         task = self._prompts.task(transcript.start)
         steps = [
-            f"You sent:\n{quoted(json.dumps(action, ensure_ascii=False))}\n{self._prompts.result(step.observation)}"
+            f"You sent:\n{quote_text(json.dumps(action, ensure_ascii=False))}\n{self._prompts.result(step.observation)}"
             for action, step in transcript.turns
         ]
         excess = sum(map(estimate_tokens, [task, *steps])) - token_limit

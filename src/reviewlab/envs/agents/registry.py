@@ -13,8 +13,8 @@ from reviewlab.envs.agents.model import ModelAgent
 from reviewlab.envs.agents.qlearning import QLearningAgent
 from reviewlab.envs.registry import load_environment
 from reviewlab.envs.selection import TaskSet
-from reviewlab.llm import PROVIDERS
 from reviewlab.llm.budget import Budget
+from reviewlab.llm.registry import PROVIDERS
 from reviewlab.settings import files
 
 LEARNER = "q-learning"
@@ -58,7 +58,7 @@ def make_agent(
         table = read_checkpoint_for(environment, checkpoint or default_checkpoint(environment)).table
         return QLearningAgent(table, builtin.macros)
     if provider in PROVIDERS:
-        settings = files.layer(files.read_user_file(), files.read_named_file(config) if config else None)
+        settings = files.merge_settings(files.read_user_file(), files.read_named_file(config) if config else None)
         return ModelAgent(name, settings.models.of(provider), builtin.prompts, timeout, budget)
     if name.endswith(".py"):
         return CustomAgent.read(Path(name))

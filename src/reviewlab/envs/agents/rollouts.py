@@ -15,7 +15,7 @@ from reviewlab.envs.agents.model import ModelAgent
 from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import load_environment
 from reviewlab.envs.selection import TaskSet
-from reviewlab.llm import ModelError
+from reviewlab.llm.failures import ModelError
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
 
 _Job = TypeVar("_Job")

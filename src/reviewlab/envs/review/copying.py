@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
-from reviewlab.core.matching.words import term
+from reviewlab.core.matching.words import to_term
 from reviewlab.core.text import split_lines, split_words
 
 _WORD = re.compile(r"\w+")
@@ -23,7 +23,7 @@ class CopyDetector:
         self._lines = sorted(
             (line for line in lines if len(line) >= _MIN_QUOTE_LENGTH), key=lambda line: (-len(line), line)
         )
-        terms = {frozenset(filter(None, map(term, split_words(line)))) for line in self._lines}
+        terms = {frozenset(filter(None, map(to_term, split_words(line)))) for line in self._lines}
         self._line_terms = [line_terms for line_terms in terms if len(line_terms) >= _MIN_ECHOED]
 
     def strip_prose(self, comment: str) -> str:

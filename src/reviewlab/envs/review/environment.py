@@ -14,7 +14,7 @@ from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, Episod
 from reviewlab.envs.review.scoring import score_episode
 from reviewlab.envs.review.tasks import ReviewTask, ReviewTasks
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import place_of
+from reviewlab.grading.places import format_place
 
 _MAX_PATHS_LISTED = 12
 
@@ -82,7 +82,7 @@ def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
         progress.repeats += 1
     else:
         progress.comments.append(comment)
-    title = f"Comment on {place_of(comment)}" if path else "Comment"
+    title = f"Comment on {format_place(comment)}" if path else "Comment"
     return ReviewEvent(kind="comment", title=title, content=text, path=path, line=action.line, side=comment.side)
 
 

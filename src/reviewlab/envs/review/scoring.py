@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from reviewlab.core.case import Label
 from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
-from reviewlab.core.matching.reassurance import complaints
+from reviewlab.core.matching.reassurance import drop_reassurance
 from reviewlab.core.text import count
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import grade
-from reviewlab.grading.places import place_of
+from reviewlab.grading.places import format_place
 
 _MAX_FAULTS = 4
 _MISSES_PER_HIT = 3
@@ -83,7 +83,7 @@ def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tupl
     whole = read_claim(comment.text)
     if whole in wanted and (whole.terms or whole.faults):
         return comment, ""
-    if not whole.stems and not complaints(comment.text[:MAX_CHARACTERS]):  # a label with no text would take it
+    if not whole.stems and not drop_reassurance(comment.text[:MAX_CHARACTERS]):  # a label with no text would take it
         return None, "it says that the code is fine"
     text = task.copy_detector.strip_prose(comment.text)
     claim, own = read_claim(text), task.copy_detector.strip_code(text)
@@ -275,11 +275,11 @@ def _finalize(
             if score or most
         ],
         "comments": [
-            {"text": comment.text, "place": place_of(comment), "label": label, "why": why}
+            {"text": comment.text, "place": format_place(comment), "label": label, "why": why}
             for comment, label, _, why in judgements
         ],
         "labels": [
-            {"text": label.text, "place": place_of(label), "category": label.category, "found": index in found}
+            {"text": label.text, "place": format_place(label), "category": label.category, "found": index in found}
             for index, label in enumerate(task.case.labels)
         ],
     }

@@ -12,9 +12,8 @@ from reviewlab.envs.review.copying import CopyDetector
 from reviewlab.envs.review.models import Mode, TaskInfo
 from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.envs.selection import TaskSet
-from reviewlab.evals.cases.files import read_cases
-from reviewlab.evals.cases.splits import split_of
-from reviewlab.grading.verdict import kind_of
+from reviewlab.evals.cases.files import assign_split, read_cases
+from reviewlab.grading.verdict import classify_case
 
 DEFAULT_THRESHOLD = 0.7
 # Room for five comments, four searches or mistakes, and the decision. A limit that went by the labels would be a clue.
@@ -29,7 +28,7 @@ class ReviewTask:
         self.twin = twin
         self.id = case.id
         self.pair = min(case.id, twin.id) if twin else None
-        self.split = case.split or (twin and twin.split) or split_of(self.pair or case.id)
+        self.split = case.split or (twin and twin.split) or assign_split(self.pair or case.id)
         if twin and twin.split not in (None, self.split):
             cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {self.split!r} and {twin.split!r}"
             raise ReviewlabError(cause, "Put both in one, since each gives the other away.")
@@ -80,9 +79,9 @@ class ReviewTasks(TaskSet[ReviewTask]):
     @staticmethod
     @cache
     def bundled() -> "ReviewTasks":
-        from reviewlab.evals.cases.bundled import bundled_cases
+        from reviewlab.evals.cases.bundled import load_bundled_cases
 
-        return ReviewTasks(bundled_cases())
+        return ReviewTasks(load_bundled_cases())
 
     def facts(self, split: str | None = None) -> list[TaskInfo]:
         return [task.facts for task in self.in_split(split)]
@@ -94,7 +93,7 @@ def _find_right_decisions(case: Case) -> tuple[Decision, ...]:
         return (case.decision,)
     if case.labels:
         return ("reject", "approve") if all(label.severity == "minor" for label in case.labels) else ("reject",)
-    return ("approve",) if kind_of(case) == "clean" else ()
+    return ("approve",) if classify_case(case) == "clean" else ()
 
 
 def _infer_from_twin(twin: Case | None) -> tuple[Decision, ...]:

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from reviewlab.evals.bench.metrics import METRICS, Clusters, Estimate, Metric, MetricCounts, add_interval, cluster_of
+from reviewlab.evals.bench.metrics import (
+    METRICS,
+    Clusters,
+    Estimate,
+    Metric,
+    MetricCounts,
+    add_interval,
+    choose_cluster,
+)
 from reviewlab.evals.bench.results import Results
 from reviewlab.evals.bench.runfile import RunFile
 from reviewlab.evals.bench.scoring import BASELINES, Scorer
@@ -53,7 +61,7 @@ def compare_runs(first_results: Results, second_results: Results) -> RunComparis
             continue
         scored = [one.score(record), other.score(match), *(one.score(record, name) for name in BASELINES)]
         counts = _drop_unpaired([answer.to_counts() for answer in scored])
-        clusters.add(cluster_of(record.case, one.repos), counts)
+        clusters.add(choose_cluster(record.case, one.repos), counts)
         for name, metric in METRICS.items():
             ratios = metric.ratio(counts[0]), metric.ratio(counts[1])
             relevant[name] += any(denominator for _, denominator in ratios)

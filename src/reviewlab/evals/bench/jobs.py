@@ -14,7 +14,7 @@ from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, strip_code
 from reviewlab.evals.bench.saved import read_saved
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import changed_blocks
+from reviewlab.grading.places import find_changed_blocks
 from reviewlab.telemetry import Span, record, span
 
 
@@ -71,7 +71,7 @@ def _answer(options: ReviewOptions, job: CaseJob) -> AnsweredCase:
     except Exception as error:
         # One odd case must not end a run of hours.
         return AnsweredCase(job.fail(f"a bug in reviewlab: {type(error).__name__}: {error}"), None)
-    blocks = {file.path: changed_blocks(file) for file in change.files}
+    blocks = {file.path: find_changed_blocks(file) for file in change.files}
     return AnsweredCase(Record(strip_code(job.case), job.compute_digest(), blocks, answer), paid)
 
 

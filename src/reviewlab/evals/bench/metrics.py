@@ -78,7 +78,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-def cluster_of(case: Case, repos: Collection[str]) -> str:
+def choose_cluster(case: Case, repos: Collection[str]) -> str:
     """Names the cluster that a case is resampled with: its repository if there are enough, or else its twin pair."""
     return f"repo {case.repo}" if case.repo and len(repos) >= MIN_REPOSITORIES else get_pair_id(case)
 

@@ -12,7 +12,7 @@ import click
 
 from reviewlab.core.text import one_line
 from reviewlab.evals.bench.comparison import RunComparison
-from reviewlab.evals.bench.results import Results, case_by_case
+from reviewlab.evals.bench.results import Results, explain_cases
 from reviewlab.evals.bench.scoring import BASELINES
 from reviewlab.evals.bench.tables import INDENT, Table, tabulate_comparison, tabulate_leaderboard, tabulate_run
 from reviewlab.reports.registry import Screen
@@ -38,7 +38,7 @@ class Summary:
         return list(tabulate_run(self.runs[0]))
 
 
-def tables_as_text(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
+def render_tables(tables: Sequence[Table], screen: Screen) -> Iterator[str]:
     def join_lines(lines: Sequence[str], **style: Any) -> str:
         return "".join(f"{click.style(line, **style) if screen.colour else line}\n" for line in lines)
 
@@ -65,7 +65,7 @@ def render_json(summary: Summary) -> Iterator[str]:
         return
     [results] = summary.runs
     yield json.dumps({"schema": SCHEMA} | results.to_dict(), indent=2).removesuffix("\n}") + ',\n  "cases": ['
-    for index, case in enumerate(case_by_case(results.run)):
+    for index, case in enumerate(explain_cases(results.run)):
         yield f"{',' if index else ''}\n    {json.dumps(case)}"
     yield "\n  ]\n}\n"
 
@@ -78,7 +78,7 @@ def render_markdown(summary: Summary, plots: Mapping[str, str]) -> Iterator[str]
         yield "\n## Plots\n" + "".join(f"\n![{title}]({name})\n" for title, name in plots.items())
     if not summary.comparisons:
         yield "\n## Cases\n\n"
-        yield from map(_render_markdown_case, case_by_case(summary.runs[0].run))
+        yield from map(_render_markdown_case, explain_cases(summary.runs[0].run))
 
 
 def _render_markdown_table(table: Table) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from reviewlab.core.case import Label
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.calibration_file import ALL_RULES, save_calibration
+from reviewlab.engine.calibration import ALL_RULES, save_calibration
 from reviewlab.engine.panel.grounding import RULE as MODEL_RULE
 from reviewlab.evals.bench.metrics import (
     METRICS,
@@ -17,13 +17,13 @@ from reviewlab.evals.bench.metrics import (
     Clusters,
     Estimate,
     MetricCounts,
-    cluster_of,
+    choose_cluster,
     estimate,
 )
 from reviewlab.evals.bench.runfile import Record, RunFile
 from reviewlab.evals.bench.scoring import BASELINES, ScoredAnswer, Scorer, grade_answer
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import place_of
+from reviewlab.grading.places import format_place
 from reviewlab.grading.verdict import Grade
 
 BINS = 5
@@ -121,7 +121,7 @@ class Results:
         for record in scorer.read_answered():
             scored = [scorer.score(record, baseline) for baseline in (None, *BASELINES)]
             for group, counts in _count_by_group(record, scored, sorted(scorer.categories)):
-                groups[group].add(cluster_of(record.case, scorer.repos), counts)
+                groups[group].add(choose_cluster(record.case, scorer.repos), counts)
             self._add(scored)
         self.overall = _score_clusters(groups["", ""])
         self.by = {
@@ -194,7 +194,7 @@ def refuse_calibration() -> ReviewlabError:
     )
 
 
-def case_by_case(run: RunFile) -> Iterator[dict[str, Any]]:
+def explain_cases(run: RunFile) -> Iterator[dict[str, Any]]:
     """Explains each case: its matches, its missed labels and its extra findings."""
     for record in run.records():
         if record.answer.failure:
@@ -202,7 +202,7 @@ def case_by_case(run: RunFile) -> Iterator[dict[str, Any]]:
             continue
         graded = grade_answer(record.answer, record)
         labels, comments = (
-            [{"place": place_of(item), "text": item.text} for item in items]
+            [{"place": format_place(item), "text": item.text} for item in items]
             for items in (graded.labels, graded.comments)
         )
         yield {

@@ -18,7 +18,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import Decision
 from reviewlab.core.text import decode
 from reviewlab.engine.reviewers.model.claims import CATEGORY_WORDS, SEVERITY_WORDS
-from reviewlab.engine.reviewers.sarif import SarifReviewer, changed_file_at
+from reviewlab.engine.reviewers.sarif import SarifReviewer, find_changed_file
 from reviewlab.evals.bench.runfile import CaseAnswer
 from reviewlab.evals.cases.unpacking import make_file_stem
 from reviewlab.grading.comment import Comment, format_claim
@@ -175,7 +175,7 @@ def _normalise_finding(finding: dict[str, Any]) -> dict[str, Any]:
 def _resolve_path(comment: Comment, change: Change, project: Project) -> Comment:
     if comment.path is None or comment.path in change.by_path:
         return comment
-    file = changed_file_at(comment.path.strip(), change, project)
+    file = find_changed_file(comment.path.strip(), change, project)
     return replace(comment, path=file.path) if file else comment
 
 

@@ -11,7 +11,7 @@ from reviewlab.evals.bench.runfile import CaseAnswer, Record, RunFile
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import grade
 from reviewlab.grading.places import WIDEST_COMMENT
-from reviewlab.grading.verdict import Grade, Kind, kind_of
+from reviewlab.grading.verdict import Grade, Kind, classify_case
 
 
 def _say_nothing(_: Record) -> CaseAnswer:
@@ -118,7 +118,7 @@ class Scorer:
         self.categories: set[str] = set()
         self.repos: set[str] = set()
         for case in (record.case for record in self.read_answered()):
-            self.kinds.add(kind_of(case))
+            self.kinds.add(classify_case(case))
             self.categories.update(label.category for label in case.labels if label.category)
             self.repos.update(filter(None, [case.repo]))
 
@@ -134,15 +134,15 @@ class Scorer:
         answer, twin = get_answer(record), self.find_answered(record.case.twin)
         graded = grade_answer(answer, record)
         scored = ScoredAnswer(answer, graded, self._is_judged(record, twin), None)
-        has_clean_twin = twin and graded.kind != "clean" and kind_of(twin.case) == "clean"
+        has_clean_twin = twin and graded.kind != "clean" and classify_case(twin.case) == "clean"
         return replace(scored, twin=get_answer(twin)) if twin and has_clean_twin else scored
 
     def _is_judged(self, record: Record, twin: Record | None) -> bool:
         """Whether its comments count in precision. Controls for place-only cases do not: they could only lower it."""
-        if (kind := kind_of(record.case)) != "clean":
+        if (kind := classify_case(record.case)) != "clean":
             return kind == "described"
         if twin:
-            return kind_of(twin.case) == "described"
+            return classify_case(twin.case) == "described"
         is_control = "place-only" in self.kinds and record.case.basis == "presumed-clean"
         return "described" in self.kinds and not is_control
 

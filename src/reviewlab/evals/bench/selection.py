@@ -7,13 +7,13 @@ from pathlib import Path
 
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.cases.bundled import bundled_cases
+from reviewlab.evals.cases.bundled import load_bundled_cases
 from reviewlab.evals.cases.files import check_rereadable, read_cases
-from reviewlab.grading.verdict import kind_of
+from reviewlab.grading.verdict import classify_case
 
 
 @dataclass(frozen=True)
-class Sample:
+class CaseSelection:
     """A filter on a file of cases, or with no `path` on the bundled cases."""
 
     path: Path | None = None
@@ -23,7 +23,7 @@ class Sample:
 
     def read_all(self) -> Iterable[Case]:
         """Reads every case, selected or not."""
-        return read_cases(self.path) if self.path else bundled_cases()
+        return read_cases(self.path) if self.path else load_bundled_cases()
 
     def select_ids(self) -> tuple[str, ...]:
         """The selected ids, sorted. Twins are selected together, and a smaller sample is part of a larger one."""
@@ -49,7 +49,7 @@ class Sample:
 
     def has_described_case(self) -> bool:
         chosen = set(self.select_ids())
-        return any(case.id in chosen and kind_of(case) == "described" for case in self.read_all())
+        return any(case.id in chosen and classify_case(case) == "described" for case in self.read_all())
 
 
 def get_pair_id(case: Case) -> str:

@@ -94,8 +94,8 @@ def tabulate_comparison(comparison: RunComparison) -> Table:
     rows = [
         [
             METRICS[name].title,
-            *(shown(name, Estimate(value)) for value in difference.values),
-            shown(name, difference.change, "+"),
+            *(format_estimate(name, Estimate(value)) for value in difference.values),
+            format_estimate(name, difference.change, "+"),
             difference.verdict,
         ]
         for name, difference in comparison.differences.items()
@@ -109,7 +109,7 @@ def tabulate_comparison(comparison: RunComparison) -> Table:
     return Table(f"{comparison.second} against {comparison.first}", note, header, rows)
 
 
-def shown(metric: str, estimate: Estimate, sign: str = "") -> str:
+def format_estimate(metric: str, estimate: Estimate, sign: str = "") -> str:
     """Formats a metric's value with its interval. With `sign` as "+", formats it as a difference."""
     if estimate.value is None:
         return "unknown"
@@ -123,7 +123,7 @@ def shown(metric: str, estimate: Estimate, sign: str = "") -> str:
 
 
 def _format_rows(names: Sequence[str], scores: Sequence[ReviewerScores], metrics: Sequence[str]) -> list[list[str]]:
-    cells = ([shown(metric, own.metrics[metric]) for metric in metrics] for own in scores)
+    cells = ([format_estimate(metric, own.metrics[metric]) for metric in metrics] for own in scores)
     return [[name, *row] for name, row in zip(names, cells, strict=True)]
 
 
@@ -140,7 +140,7 @@ def _tabulate_cost(results: Results) -> Table:
     if unknown := counts.cases - counts.priced:
         note = f"The cost of {count(unknown, 'case')} is unknown: it was not reported, or replies came from the cache."
     table = _tabulate_overall(results, "Cost and latency", note, "cost_usd", "seconds")
-    own = [shown("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
+    own = [format_estimate("seconds", Estimate(results.latency(share))) for share in (0.5, 0.95)]
     rows = [[*row, *(["0.00 s"] * 2 if index else own)] for index, row in enumerate(table.rows)]
     return table._replace(header=[*table.header, "median", "95th percentile"], rows=rows)
 

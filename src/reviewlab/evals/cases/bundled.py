@@ -21,7 +21,7 @@ _Table = dict[str, Any]
 
 
 @cache
-def bundled_cases() -> tuple[Case, ...]:
+def load_bundled_cases() -> tuple[Case, ...]:
     """Loads the bundled cases in the order of their ids, which says nothing of which twin is which."""
     paths = Path(__file__).with_name("scenarios").glob("*.toml")
     return tuple(sorted((case for path in paths for case in read_scenario(path)), key=lambda case: case.id))

@@ -9,7 +9,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.git.repository import NotARepository, Repository
 
 
-def repository_at(folder: Path) -> Repository | None:
+def find_repository(folder: Path) -> Repository | None:
     """The repository that is this folder or its `repo`, and never one around it."""
     for candidate in (folder, folder / "repo"):
         if (candidate / ".git").exists() or ((candidate / "HEAD").is_file() and (candidate / "objects").is_dir()):
@@ -19,7 +19,7 @@ def repository_at(folder: Path) -> Repository | None:
 
 def open_clone(folder: Path) -> Repository:
     try:
-        repository = repository_at(folder) or Repository.containing(folder)
+        repository = find_repository(folder) or Repository.containing(folder)
     except NotARepository as error:
         raise ReviewlabError(error.cause, "Name a local clone.") from error
     if not repository.head:

@@ -7,12 +7,12 @@ from pathlib import Path
 from reviewlab.builds import TestOutcome, TestRun
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.prove.runner import TestRunner, hit_a_limit, open_runner, trouble
+from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit, open_runner
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
-from reviewlab.sandbox import open_sandbox
+from reviewlab.sandbox.runner import open_sandbox
 
 _MAX_FAILED_BASELINES = 5  # before any has worked; the test command is then taken to be wrong
 _SLOWDOWN, _SPARE_SECONDS = 4, 10
@@ -50,7 +50,7 @@ class CommitTester:
         self, repository: Repository, request: RunRequest, config: Path | None, *, by_exit_code: bool = False
     ) -> None:
         self._repository, self._request = repository, request
-        self._settings = settings_in(None, config)
+        self._settings = load_settings(None, config)
         runner = open_runner(repository.root, CommitTree(repository, "HEAD").blob_ids(), self._settings, request)
         self._runner = replace(runner, by_exit_code=by_exit_code)
         self._failures: list[str] = []
@@ -64,7 +64,7 @@ class CommitTester:
         if passing and not hit_a_limit(run):
             self.has_worked = True
             return PassingTests(tree, passing, self._limit_time(run.seconds))
-        self._failures.append(trouble(run, f"at commit {commit[:8]}"))
+        self._failures.append(explain_inconclusive(run, f"at commit {commit[:8]}"))
         if len(self._failures) >= _MAX_FAILED_BASELINES:
             self.check_that_tests_ran()
         return None

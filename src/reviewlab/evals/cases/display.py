@@ -12,7 +12,7 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.text import count, one_line, printable
-from reviewlab.evals.cases.files import SCHEMA, as_record, read_either
+from reviewlab.evals.cases.files import SCHEMA, read_either, to_record
 
 _MAX_LISTED_TITLE = 60
 _MAX_SHOWN_TESTS = 10
@@ -43,7 +43,7 @@ def format_list_json(path: Path) -> str:
 
 def format_item_json(path: Path, wanted: str) -> str:
     item, origin = _find(path, wanted)
-    return _dump_masked(as_record(item) | ({"origin": origin} if origin else {}))
+    return _dump_masked(to_record(item) | ({"origin": origin} if origin else {}))
 
 
 def _summarise(item: Case | DebugTask) -> dict[str, Any]:

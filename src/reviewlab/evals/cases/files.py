@@ -1,13 +1,23 @@
 """Files of cases and of debugging tasks: JSON Lines, optionally gzipped, read and written as streams."""
 
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewlab.core.case import Case, DebugTask
 from reviewlab.core.errors import ReviewlabError, check_format_version
-from reviewlab.evals.cases.validation import as_case, parse_task
-from reviewlab.runtime.jsonl import blaming, read_objects, write_objects
+from reviewlab.evals.cases.validation import parse_case, parse_task
+from reviewlab.runtime.jsonl import locate_errors, read_objects, write_objects
+
+_ONE_TEST_FAMILY_IN = 5
+
+
+def assign_split(family: str) -> str:
+    """`train` or `test`, from the name alone: no seed, order or other case can move a family."""
+    digest = sha256(family.casefold().encode(errors="replace")).digest()
+    return "test" if int.from_bytes(digest[:8]) % _ONE_TEST_FAMILY_IN == 0 else "train"
+
 
 SCHEMA = 1
 
@@ -28,7 +38,7 @@ def read_tasks(path: Path | str) -> Iterator[DebugTask]:
 
 def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
     """Writes all or nothing, gzipped if the name ends in `.gz`, and returns how many there were."""
-    return write_objects(Path(path), _validate_records(cases, as_case))
+    return write_objects(Path(path), _validate_records(cases, parse_case))
 
 
 def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
@@ -37,7 +47,7 @@ def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
 
 def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
     """Streams each case or task with its raw record, which may hold more keys."""
-    return _read(path, lambda record: parse_task(record) if _is_task(record) else as_case(record))
+    return _read(path, lambda record: parse_task(record) if _is_task(record) else parse_case(record))
 
 
 def check_rereadable(path: Path) -> None:
@@ -45,7 +55,7 @@ def check_rereadable(path: Path) -> None:
         raise ReviewlabError(f"{path} is a pipe, and cases are read twice", "Save them to a file first.")
 
 
-def as_record(item: Case | DebugTask) -> dict[str, Any]:
+def to_record(item: Case | DebugTask) -> dict[str, Any]:
     """The JSON object for a case or task, without its empty fields."""
     record = {key: _to_plain(value) for key, value in vars(item).items()}
     optional = ("context", "title", "description", "issue_title", "issue_body")
@@ -60,7 +70,7 @@ def _is_task(record: dict[str, Any]) -> bool:
 def _parse_case_only(record: dict[str, Any]) -> Case:
     if _is_task(record):
         raise ReviewlabError("it is a debugging task, and not a case", "Give a file of changes to review.")
-    return as_case(record)
+    return parse_case(record)
 
 
 def _to_plain(value: Any) -> Any:
@@ -75,7 +85,7 @@ def _to_plain(value: Any) -> Any:
 def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tuple[_Item, dict[str, Any]]]:
     lines_by_id: dict[str, int] = {}
     for number, record in read_objects(path):
-        with blaming(path, number):
+        with locate_errors(path, number):
             if (schema := record.get("schema")) not in (None, str(SCHEMA)):
                 check_format_version(schema, SCHEMA, "its 'schema'")
             item = build(record)
@@ -88,7 +98,7 @@ def _validate_records(items: Iterable[_Item], check: Callable[[dict[str, Any]], 
     """Turns items into records, and refuses any that could not be read back."""
     seen: set[str] = set()
     for item in items:
-        record = as_record(item)
+        record = to_record(item)
         try:
             check(record)
         except ReviewlabError as error:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from reviewlab import __version__
-from reviewlab.analysis.mutation.mutations import LANGUAGES, Mutation, mutations_of, parsed
+from reviewlab.analysis.mutation.mutations import FAMILY_BY_SUFFIX, Mutation, find_mutations, parse_mutable
 from reviewlab.core.case import Basis, Case, FileTexts
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
@@ -18,13 +18,12 @@ from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_clone, resolve_commit
 from reviewlab.evals.cases.commit_tests import CommitTester
-from reviewlab.evals.cases.files import as_record, write_cases
-from reviewlab.evals.cases.splits import split_of
-from reviewlab.evals.cases.validation import as_case, validate_as
+from reviewlab.evals.cases.files import assign_split, to_record, write_cases
+from reviewlab.evals.cases.validation import parse_case, validate_as
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.checkpoint import Journal, open_cached_journal
-from reviewlab.runtime.jsonl import blaming
+from reviewlab.runtime.jsonl import locate_errors
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar, log
 
@@ -80,21 +79,21 @@ class CleanCommit:
     mutations: list[Mutation]
 
     def apply(self, mutation: Mutation) -> str:
-        return mutation.applied_to(self.case.files[mutation.path].after or "")
+        return mutation.apply_to(self.case.files[mutation.path].after or "")
 
     def is_hidden(self, mutation: Mutation) -> bool:
         """Whether the mutant parses and its diff keeps its shape, which it would not if the old line came back."""
         texts, mutant = self.case.files[mutation.path], self.apply(mutation)
         clean, buggy = (FileChange.from_texts(mutation.path, texts.before, text) for text in (texts.after, mutant))
         is_alike = clean.added.keys() == buggy.added.keys() and clean.removed.keys() == buggy.removed.keys()
-        return is_alike and mutation.line in buggy.added and parsed(mutation.path, mutant) is not None
+        return is_alike and mutation.line in buggy.added and parse_mutable(mutation.path, mutant) is not None
 
     def make_pair(self, mutation: Mutation, basis: Basis, seed: int) -> list[Case]:
         """Makes the two twins, sorted by their ids, which are hashes that do not say which is which."""
         texts, mutant = self.case.files[mutation.path], self.apply(mutation)
         salt = f"{seed}\0{self.commit}\0{mutation.path}\0{mutation.line}\0{mutation.text}"
         clean_id, buggy_id = (_hash_id(f"{salt}\0{text}") for text in (texts.after, mutant))
-        clean = replace(self.case, id=clean_id, twin=buggy_id, language=LANGUAGES[suffix(mutation.path)])
+        clean = replace(self.case, id=clean_id, twin=buggy_id, language=FAMILY_BY_SUFFIX[suffix(mutation.path)])
         files = clean.files | {mutation.path: FileTexts(texts.before, mutant)}
         buggy = replace(
             clean, id=buggy_id, twin=clean_id, files=files, decision="reject", basis=basis, labels=(mutation.label,)
@@ -119,12 +118,12 @@ def read_clean_commit(repository: Repository, commit: str) -> CleanCommit | None
         description=change.description,
         decision="approve",
         basis="presumed-clean",
-        split=split_of(change.title),  # which also keeps a commit with its cherry-picks
+        split=assign_split(change.title),  # which also keeps a commit with its cherry-picks
     )
     sources = [
         file for file in change.files if file.path in files and file.added and not TestCode().includes_change(file)
     ]
-    mutations = [mutation for file in sources for mutation in mutations_of(file.path, file.after or "", file.added)]
+    mutations = [mutation for file in sources for mutation in find_mutations(file.path, file.after or "", file.added)]
     return CleanCommit(commit, case, mutations)
 
 
@@ -194,7 +193,7 @@ class _TwinGenerator:
         self._attempts: dict[str, list[_InjectionAttempt]] = defaultdict(list)
         self._kept: dict[int, tuple[str, Mutation]] = {}  # the commit and the bug, by offset in the journal
         for number, offset, record in journal:
-            with blaming(journal.path, number):
+            with locate_errors(journal.path, number):
                 self._index(validate_as(_InjectionAttempt, record), offset)
 
     @property
@@ -220,12 +219,12 @@ class _TwinGenerator:
         """Reads the pairs back, shuffled: the order in which they were made says a little about their bugs."""
         offsets = list(self._kept)[: self._options.pairs]
         for offset in sorted(offsets, key=lambda offset: sha256(b"%d" % offset).digest()):
-            yield from map(as_case, self._journal.read(offset)["pair"])
+            yield from map(parse_case, self._journal.read(offset)["pair"])
 
     def _generate(self) -> None:
         """Takes a second pair from a commit only when all have given a first, since that repeats its clean twin."""
         wanted, newest = self._options.pairs, resolve_commit(self._repository, self._options.revision)
-        sources = [f"*.{ending}" for ending in LANGUAGES]
+        sources = [f"*.{ending}" for ending in FAMILY_BY_SUFFIX]
         commits = self._repository.run("rev-list", "--no-merges", "--full-history", newest, "--", *sources).split()
         with ProgressBar(wanted) as bar:
             for turn in range(self._options.per_commit):
@@ -256,7 +255,7 @@ class _TwinGenerator:
             pair = clean.make_pair(
                 attempt.kept, "injected" if self._tester else "injected-untested", self._options.seed
             )
-        self._index(attempt, self._journal.append(asdict(attempt) | {"pair": list(map(as_record, pair))}))
+        self._index(attempt, self._journal.append(asdict(attempt) | {"pair": list(map(to_record, pair))}))
 
     def _inject(self, clean: CleanCommit) -> _InjectionAttempt:
         commit = clean.commit

@@ -26,7 +26,7 @@ _EXPECTED_TYPES = {
 }  # fmt: skip
 
 
-def as_case(record: dict[str, Any]) -> Case:
+def parse_case(record: dict[str, Any]) -> Case:
     known = _keep_known_keys(Case, record)
     if isinstance(files := known.get("files"), dict):
         known["files"] = {path: _keep_known_keys(FileTexts, texts, f"files.{path}.") for path, texts in files.items()}

@@ -14,7 +14,7 @@ from reviewlab.core.text import decode, is_binary, split_lines
 from reviewlab.evals.mining.comments import strip_changed_comments, strip_pragma
 from reviewlab.evals.mining.log import CommitStat, SourceStat
 from reviewlab.git.repository import Repository
-from reviewlab.grading.places import DiffBlock, changed_blocks
+from reviewlab.grading.places import DiffBlock, find_changed_blocks
 
 _IMPORT = re.compile(r"\s*(import |from \S+ import |#include\b|using [\w.]+;|$)")
 _NOT_CODE = re.compile(r"\s*$|package [\w.]+;?\s*$|__(version|date|author|licen[sc]e|copyright)__ = ")
@@ -118,7 +118,7 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffBlock]:
     hunks = make_hunks(removed, added)
     return [
         DiffBlock(*(number + head for number in block))
-        for block in changed_blocks(FileChange("", "", "modified", hunks))
+        for block in find_changed_blocks(FileChange("", "", "modified", hunks))
     ]
 
 

@@ -19,8 +19,7 @@ from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_repo_name, open_clone
 from reviewlab.evals.cases.commit_tests import CommitTester
-from reviewlab.evals.cases.files import as_record
-from reviewlab.evals.cases.splits import split_of
+from reviewlab.evals.cases.files import assign_split, to_record
 from reviewlab.evals.mining.controls import CommitSize, choose_controls, measure_size
 from reviewlab.evals.mining.edits import CodeChange
 from reviewlab.evals.mining.faults import FaultFinder, MinedFault
@@ -94,7 +93,7 @@ class CaseSpool:
         for item in sorted(self._items.values(), key=lambda item: item.case.id):
             self._spool.seek(item.offset)
             origin = {"commit": item.commit.id, "fixes": item.fixes}
-            yield as_record(item.case) | {"files": pickle.load(self._spool), "origin": origin}
+            yield to_record(item.case) | {"files": pickle.load(self._spool), "origin": origin}
 
     def _get_or_add(self, commit: LogEntry, edit: CodeChange, *, is_reversed: bool) -> _SpooledCase:
         """The case for a commit. A cherry-pick, with the same subject and changed lines, shares its original's."""
@@ -102,7 +101,7 @@ class CaseSpool:
         lines = (line for file, block in blocks for line in (*file.removed(block), file.path, *file.added(block)))
         if (key := hash((commit.subject, *lines))) not in self._items:
             name = sha256(f"{commit.id} {is_reversed}".encode()).hexdigest()[:_ID_LENGTH]
-            case = Case(name, {}, self._repo, language_name(edit[0].path).lower(), split=split_of(edit[0].path))
+            case = Case(name, {}, self._repo, language_name(edit[0].path).lower(), split=assign_split(edit[0].path))
             self._items[key] = _SpooledCase(case, commit, measure_size(edit), self._spool.tell())
             pickle.dump({file.path: {"before": file.before, "after": file.after} for file in edit}, self._spool)
         return self._items[key]

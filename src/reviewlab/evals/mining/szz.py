@@ -7,7 +7,7 @@ from reviewlab.evals.mining.edits import CodeChange, FileEdit, diff_lines, is_tr
 from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import find_blamed_ids, find_reverted_subject
 from reviewlab.git.history import GitHistory
-from reviewlab.git.repository import literally
+from reviewlab.git.repository import quote_pathspec
 from reviewlab.git.trees import CommitTree
 from reviewlab.grading.places import DiffBlock
 
@@ -46,7 +46,7 @@ def blame_fix(log: GitLog, fix: LogEntry, edit: CodeChange) -> list[LogEntry]:
         fresh = [line.strip() for block in file.blocks for line in file.added(block) if is_traceable(line)]
         if restored := max((line for line in fresh if line not in (file.before or "")), key=len, default=""):
             search = ("log", "-1", "--format=%H", "--no-textconv", f"-S{restored}", parent)
-            ids.add(repository.line(*search, "--", literally(file.old_path)) or "")
+            ids.add(repository.line(*search, "--", quote_pathspec(file.old_path)) or "")
     return sorted(filter(None, map(log.find, filter(None, ids))), key=lambda entry: entry.age)
 
 

@@ -16,10 +16,10 @@ from reviewlab.evals.cases.clones import resolve_commit
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
+from reviewlab.retrieval.chunks import is_eligible
 from reviewlab.retrieval.corpus import Corpus
-from reviewlab.retrieval.eligible import is_eligible
-from reviewlab.retrieval.index import consult
-from reviewlab.retrieval.ranking import Query, bm25_share, rarity
+from reviewlab.retrieval.index import query_index
+from reviewlab.retrieval.ranking import Query, compute_bm25, compute_idf
 from reviewlab.retrieval.search import MIN_CANDIDATES, rank
 from reviewlab.retrieval.terms import terms
 from reviewlab.runtime.progress import ProgressBar
@@ -56,9 +56,11 @@ def rank_files(corpus: Corpus, text: str) -> dict[str, list[str]]:
 def _score_whole_files(corpus: Corpus, counts: Mapping[str, Counter[str]]) -> dict[str, float]:
     files = corpus.files
     document_frequency = Counter(term for found in counts.values() for term in found)
-    weights = {term: rarity(count, len(files)) for term, count in sorted(document_frequency.items())}
+    weights = {term: compute_idf(count, len(files)) for term, count in sorted(document_frequency.items())}
     total = sum(file.terms for file in files.values())
-    return {path: bm25_share(weights, found, files[path].terms * len(files) / total) for path, found in counts.items()}
+    return {
+        path: compute_bm25(weights, found, files[path].terms * len(files) / total) for path, found in counts.items()
+    }
 
 
 def _sort_by_score(scores: Mapping[str, float]) -> list[str]:
@@ -150,7 +152,7 @@ def measure(repository: Repository, revision: str, wanted: int) -> Measurement:
 
 def _run_query(repository: Repository, query: PastQuery) -> QueryResult:
     before = CommitTree(repository, f"{query.commit}^")
-    ranked = consult([before], partial(rank_files, text=query.text), lambda path: not is_searched(path))
+    ranked = query_index([before], partial(rank_files, text=query.text), lambda path: not is_searched(path))
     ranks = {
         ranker: [place for place, path in enumerate(paths[:DEPTH], 1) if path in query.answers]
         for ranker, paths in ranked.items()

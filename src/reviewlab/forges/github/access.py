@@ -13,7 +13,7 @@ PUBLIC_API = "https://api.github.com"
 
 
 @dataclass(frozen=True)
-class Access:
+class GitHubAccess:
     """The API's URL, which on Enterprise Server ends in `/api/v3`, and a token. With none, requests are anonymous."""
 
     api_url: str
@@ -22,7 +22,7 @@ class Access:
     @classmethod
     def from_environment(
         cls, token_variables: Sequence[str] = ("GITHUB_TOKEN",), environment: Mapping[str, str] = os.environ
-    ) -> "Access":
+    ) -> "GitHubAccess":
         url = environment.get("GITHUB_API_URL", "").strip().rstrip("/") or PUBLIC_API
         if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?(/[^\s?#]*)?", url):
             raise ReviewlabError("GITHUB_API_URL is not the address of an API", f"Give one like {PUBLIC_API}.")

@@ -6,10 +6,32 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 from urllib.parse import urlencode, urljoin
 
-from reviewlab.forges.github.access import Access
-from reviewlab.forges.github.cache import AnswerCache
+from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.errors import GitHubError, Unavailable
 from reviewlab.forges.github.responses import ApiResponse, GitHubTransport
+from reviewlab.runtime.cache import DiskCache, digest
+
+_MAX_BYTES = 1 << 30
+_KEPT_HEADERS = ("etag", "link")
+
+
+class ResponseCache:
+    """A response cache, separate for each token. A `trusted` one is used without revalidation."""
+
+    def __init__(self, *, trusted: bool = False) -> None:
+        self.trusted = trusted
+        self._store = DiskCache("github", _MAX_BYTES)
+
+    def get(self, access: GitHubAccess, url: str, accept: str) -> ApiResponse | None:
+        match self._store.get(digest(access.token, url, accept)):
+            case [str(request), dict(headers), str(body)]:
+                return ApiResponse(request, 200, headers, body.encode("latin-1", errors="replace"))
+        return None
+
+    def put(self, access: GitHubAccess, url: str, accept: str, response: ApiResponse) -> None:
+        headers = {name: response.headers[name] for name in _KEPT_HEADERS if name in response.headers}
+        self._store.put(digest(access.token, url, accept), [response.request, headers, response.body.decode("latin-1")])
+
 
 JSON = "application/vnd.github+json"
 RAW = "application/vnd.github.raw"
@@ -25,22 +47,22 @@ _MAX_REDIRECTS = 5
 class GitHub:
     """A client for the REST API, to be used in `with`. Paths begin with a slash and are already quoted.
 
-    One request waits at most `max_wait` seconds for rate limits to lift, and each wait is reported to `tell`.
+    One request waits at most `max_wait` seconds for rate limits to lift, and each wait is reported to `on_wait`.
     """
 
     def __init__(
         self,
-        access: Access,
+        access: GitHubAccess,
         *,
-        cache: AnswerCache | None = None,
-        patience: float = 120,
-        tell: Callable[[str], None] = lambda text: None,
+        cache: ResponseCache | None = None,
+        max_wait: float = 120,
+        on_wait: Callable[[str], None] = lambda text: None,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
         self.access = access
         self._cache = cache
-        self._patience = patience
-        self._tell = tell
+        self._max_wait = max_wait
+        self._on_wait = on_wait
         self._sleep = sleep
         self._transport = GitHubTransport(access)
         self._limited_until = 0.0
@@ -59,7 +81,7 @@ class GitHub:
         """Gets a resource in another media type, such as `RAW`."""
         return self._read(self._make_url(path, query), accept).body
 
-    def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+    def paginate(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
         """Yields the items of a list, fetching each page when it is reached. `under` is the list's key, if any."""
         url: str | None = self._make_url(path, {"per_page": _PAGE_SIZE, **query})
         seen = set()
@@ -75,7 +97,7 @@ class GitHub:
             yield from items
             url = response.next_page and urljoin(url, response.next_page)
 
-    def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
+    def write(self, method: str, path: str, body: object, *, find_result: Callable[[], Any] | None = None) -> Any:
         """Sends a write. One with no clear response may have been applied, so only `find_result` allows a retry.
 
         `find_result` returns what the write made, or None to retry. For an idempotent write, give `lambda: None`.
@@ -85,12 +107,12 @@ class GitHub:
         self._writes += 1
         if self._writes > _UNPAUSED_WRITES:
             self._sleep(_WRITE_PAUSE)
-        for pause in _PAUSES if landed else ():
+        for pause in _PAUSES if find_result else ():
             try:
                 return self._send(method, url, headers, data).json()
             except Unavailable:
                 self._sleep(pause)
-                if landed and (made := landed()) is not None:
+                if find_result and (made := find_result()) is not None:
                     return made
         return self._send(method, url, headers, data).json()
 
@@ -125,7 +147,7 @@ class GitHub:
         """Sends a request, and again after a rate limit or redirect, which mean that it was not carried out."""
         waits: list[float] = []
         redirects = 0
-        if 0 < (rest := self._limited_until - time.monotonic()) <= self._patience:
+        if 0 < (rest := self._limited_until - time.monotonic()) <= self._max_wait:
             self._wait(rest)
         while True:
             response = self._transport.exchange(method, url, headers, body)
@@ -139,14 +161,14 @@ class GitHub:
                 return response
             elif response.is_rate_limited and len(waits) < _MAX_WAITS:
                 waits.append(response.seconds_to_wait(len(waits)))
-                if sum(waits) > self._patience:
+                if sum(waits) > self._max_wait:
                     raise response.to_error(self.access)
                 self._wait(waits[-1])
             else:
                 raise response.to_error(self.access)
 
     def _wait(self, seconds: float) -> None:
-        self._tell(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")
+        self._on_wait(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")
         self._sleep(seconds)
 
 

@@ -76,8 +76,8 @@ def get_pull(github: GitHub, repository: str, number: int) -> PullRequest:
     return PullRequest.from_record(repository, {"number": number, **record} if isinstance(record, dict) else None)
 
 
-def pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[PullRequest]:
-    records = github.each(f"/repos/{repository}/commits/{commit}/pulls")
+def list_pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[PullRequest]:
+    records = github.paginate(f"/repos/{repository}/commits/{commit}/pulls")
     return [
         # A record that is too sparse to go by is asked for in full.
         PullRequest.from_record(repository, record)
@@ -89,10 +89,10 @@ def pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[Pull
 
 def list_files(github: GitHub, pull: PullRequest) -> list[Any]:
     """Lists the changed files page by page, since a diff or a comparison stops at 300."""
-    return list(github.each(f"{pull.api_path}/files"))
+    return list(github.paginate(f"{pull.api_path}/files"))
 
 
-def merge_base(github: GitHub, pull: PullRequest) -> str:
+def fetch_merge_base(github: GitHub, pull: PullRequest) -> str:
     """The merge base's commit id, or an empty string if GitHub does not give it."""
     try:
         comparison = github.get(f"/repos/{pull.repository}/compare/{pull.base}...{pull.head}", per_page=1)
@@ -101,7 +101,7 @@ def merge_base(github: GitHub, pull: PullRequest) -> str:
     return _read_commit(comparison, "merge_base_commit")
 
 
-def paths_at(github: GitHub, repository: str, commit: str) -> set[str] | None:
+def list_paths(github: GitHub, repository: str, commit: str) -> set[str] | None:
     """The paths of all files in a commit, or None if GitHub does not list them in full."""
     try:
         listing = github.get(f"/repos/{repository}/git/trees/{commit}", recursive=1)
@@ -112,7 +112,7 @@ def paths_at(github: GitHub, repository: str, commit: str) -> set[str] | None:
     return {text_at(entry, "path") for entry in entries if text_at(entry, "type") != "tree"}
 
 
-def contents(github: GitHub, repository: str, commit: str, path: str) -> bytes | None:
+def fetch_file(github: GitHub, repository: str, commit: str, path: str) -> bytes | None:
     """A file's bytes at a commit, or None if it is not there."""
     try:
         data = github.download(f"/repos/{repository}/contents/{quote(encode_path(path))}", RAW, ref=commit)

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from reviewlab.core.text import one_line
-from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.errors import (
     BadToken,
     Forbidden,
@@ -80,7 +80,7 @@ class ApiResponse:
         date = parsedate_tz(self.headers.get("date", ""))
         return max(reset - (mktime_tz(date) if date else time.time()), 0) + 1
 
-    def to_error(self, access: Access) -> GitHubError:
+    def to_error(self, access: GitHubAccess) -> GitHubError:
         kind, remedy = _ERRORS.get(self.status, (GitHubError, ""))
         if self.is_rate_limited:
             kind, remedy = RateLimited, "Try again later" + ("." if access.token else ", or set GITHUB_TOKEN.")
@@ -114,7 +114,7 @@ class ApiResponse:
 class GitHubTransport:
     """The HTTP connection. It sends the token to the API's own host and nowhere else."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: GitHubAccess) -> None:
         self._access = access
         address = urlsplit(access.api_url)
         headers = {"user-agent": "reviewlab", "x-github-api-version": "2022-11-28"}

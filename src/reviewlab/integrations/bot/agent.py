@@ -12,9 +12,9 @@ from reviewlab.core.text import count
 from reviewlab.forges.github.errors import Forbidden
 from reviewlab.integrations.bot import publishing, reviewing
 from reviewlab.integrations.bot.job import BotRun, describe_error
-from reviewlab.llm import loose_json
 from reviewlab.llm.client import Question
 from reviewlab.llm.replies import FreeText
+from reviewlab.runtime import loose_json
 from reviewlab.telemetry import span
 
 _MAX_PATHS = 40
@@ -141,7 +141,7 @@ class ModelPlanner:
 
     def __init__(self, job: BotRun, model: str) -> None:
         self._job = job
-        self._client = job.create_pool(model).askers[model]
+        self._client = job.create_pool(model).clients[model]
 
     def choose(self, observations: dict[str, str]) -> ToolChoice:
         """Asks for the next tool.

@@ -10,10 +10,10 @@ from reviewlab.core.text import printable
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import Forbidden, NotFound, Rejected
 from reviewlab.forges.github.pulls import PullRequest
-from reviewlab.forges.github.records import field_at, number_in, text_in
 from reviewlab.integrations.bot.job import describe_error
 from reviewlab.integrations.bot.markdown import describe_kind, escape_html_comments
-from reviewlab.reports.annotations import message
+from reviewlab.reports.annotations import format_message
+from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_ANNOTATIONS = 1000
 _PER_REQUEST = 50
@@ -59,38 +59,42 @@ class CheckRun:
     def _send(self, run: _Record | None, body: _Record, notes: Sequence[_Record]) -> _Record:
         if run is None:
             path, body = f"{self._repository}/check-runs", body | {"head_sha": self._head}
-            return dict(self._github.write("POST", path, body, landed=self._find) or {})
+            return dict(self._github.write("POST", path, body, find_result=self._find) or {})
 
-        def landed() -> _Record | None:
+        def find_result() -> _Record | None:
             batch = body["output"].get("annotations")
             return run if batch and batch[0] not in self._filter_unsent(self._find() or run, notes) else None
 
-        self._github.write("PATCH", f"{self._repository}/check-runs/{run.get('id', 'ID')}", body, landed=landed)
+        self._github.write(
+            "PATCH", f"{self._repository}/check-runs/{run.get('id', 'ID')}", body, find_result=find_result
+        )
         return run
 
     def _find(self) -> _Record | None:
         """The newest run that reviewlab made."""
         runs = (run for run in self._list() if run.get("id") not in self._foreign)
-        return max(runs, key=lambda run: number_in(run, "id") or 0, default=None)
+        return max(runs, key=lambda run: count_at(run, "id") or 0, default=None)
 
     def _list(self) -> list[_Record]:
         path = f"{self._repository}/commits/{self._head}/check-runs"
         try:
-            runs = self._github.each(path, under="check_runs", check_name=self._name)
+            runs = self._github.paginate(path, under="check_runs", check_name=self._name)
             return [
                 run
                 for run in runs
-                if text_in(run, "name") == self._name and run.get("external_id", _EXTERNAL_ID) == _EXTERNAL_ID
+                if text_at(run, "name") == self._name and run.get("external_id", _EXTERNAL_ID) == _EXTERNAL_ID
             ]
         except (Forbidden, NotFound):
             return []
 
     def _filter_unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:
-        if (sent := number_in(run, "output", "annotations_count")) == 0:
+        if (sent := count_at(run, "output", "annotations_count")) == 0:
             return list(notes)
         try:
             there = set(
-                map(_annotation_key, self._github.each(f"{self._repository}/check-runs/{run.get('id')}/annotations"))
+                map(
+                    _annotation_key, self._github.paginate(f"{self._repository}/check-runs/{run.get('id')}/annotations")
+                )
             )
         except NotFound:
             return [] if sent is None else list(notes[sent:])
@@ -111,7 +115,7 @@ def _build_annotation(fail_on: Severity | None, finding: Finding) -> _Record:
         "end_line": finding.end_line,
         "annotation_level": "failure" if is_red else "notice" if finding.severity == "minor" else "warning",
         "title": _neutralize(title)[:_MAX_TITLE],
-        "message": _neutralize(message(finding))[:_MAX_MESSAGE],
+        "message": _neutralize(format_message(finding))[:_MAX_MESSAGE],
     }
 
 
@@ -121,4 +125,4 @@ def _neutralize(text: str) -> str:
 
 
 def _annotation_key(note: object) -> tuple[object, ...]:
-    return tuple(field_at(note, name) for name in ("path", "start_line", "end_line", "title"))
+    return tuple(at(note, name) for name in ("path", "start_line", "end_line", "title"))

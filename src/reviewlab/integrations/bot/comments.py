@@ -12,10 +12,10 @@ from reviewlab.core.text import count, printable
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import BadToken, Forbidden, NotFound, Rejected
 from reviewlab.forges.github.pulls import PullRequest
-from reviewlab.forges.github.records import number_in, text_in
 from reviewlab.integrations.bot.markdown import describe_kind, escape_html_comments, escape_text, explain
 from reviewlab.integrations.bot.options import CHECK_NAME
-from reviewlab.reports.markdown import fenced
+from reviewlab.reports.markdown import format_block
+from reviewlab.runtime.loose_json import count_at, text_at
 
 _ACTIONS = "github-actions[bot]"
 MAX_PER_RUN = 30
@@ -36,16 +36,16 @@ class Author:
     def login(self) -> str:
         """The account's login. Only a personal token can be asked for it; an app other than Actions must be named."""
         try:
-            return self._given or text_in(self._github.get("/user"), "login") or _ACTIONS
+            return self._given or text_at(self._github.get("/user"), "login") or _ACTIONS
         except (BadToken, Forbidden, NotFound):
             return _ACTIONS
 
     def wrote(self, record: object) -> bool:
-        return text_in(record, "user", "login").lower() == self.login.lower()
+        return text_at(record, "user", "login").lower() == self.login.lower()
 
     def is_another_app(self, posted: object) -> bool:
         """Whether what was just posted came out under a name that the next run would not know."""
-        login = text_in(posted, "user", "login")
+        login = text_at(posted, "user", "login")
         return login.endswith("[bot]") and login.lower() != (self._given or _ACTIONS).lower()
 
 
@@ -64,25 +64,27 @@ class SummaryComment:
 
     @property
     def body(self) -> str:
-        return text_in(self._record, "body")
+        return text_at(self._record, "body")
 
     def write(self, body: str) -> Any:
         """Creates or edits the comment, and returns GitHub's record of it."""
-        if (id_ := number_in(self._record, "id")) is not None:
+        if (id_ := count_at(self._record, "id")) is not None:
             if body == self.body:
                 return self._record
             try:
                 return self._github.write(
-                    "PATCH", f"{self._issues}/comments/{id_}", {"body": body}, landed=lambda: None
+                    "PATCH", f"{self._issues}/comments/{id_}", {"body": body}, find_result=lambda: None
                 )
             except NotFound:
                 pass  # Someone has just deleted it.
-        return self._github.write("POST", self._comments, {"body": body}, landed=self._find)
+        return self._github.write("POST", self._comments, {"body": body}, find_result=self._find)
 
     def _find(self) -> Any:
         # Only at the very start: other workflows share the author, and may quote anything.
         marked = (
-            comment for comment in self._github.each(self._comments) if text_in(comment, "body").startswith(self.marker)
+            comment
+            for comment in self._github.paginate(self._comments)
+            if text_at(comment, "body").startswith(self.marker)
         )
         return next(filter(self._author.wrote, marked), None)
 
@@ -121,7 +123,7 @@ class InlineComments:
         }
         try:
             path = f"{self._pull.api_path}/reviews"
-            self._github.write("POST", path, review, landed=lambda: pending[0][0] in self._list_posted() or None)
+            self._github.write("POST", path, review, find_result=lambda: pending[0][0] in self._list_posted() or None)
         except Rejected as error:
             if not any(map(_BAD_ANCHOR.search, error.details)):
                 raise
@@ -135,11 +137,11 @@ class InlineComments:
             self.posted.update(fingerprint for fingerprint, _ in pending)
 
     def _list_posted(self) -> set[str]:
-        comments = self._github.each(f"{self._pull.api_path}/comments")
+        comments = self._github.paginate(f"{self._pull.api_path}/comments")
         return {
             marker[1]
             for comment in comments
-            if (marker := _MARKER.match(text_in(comment, "body"))) and self._author.wrote(comment)
+            if (marker := _MARKER.match(text_at(comment, "body"))) and self._author.wrote(comment)
         }
 
 
@@ -150,7 +152,7 @@ def _build_comment(finding: Finding, file: FileChange) -> dict[str, Any] | None:
     anchor = fix and _is_postable(fix.replacement) and _find_anchor(file, "new", fix.start_line, fix.end_line)
     if fix and anchor:
         # An empty block deletes the lines, where one with a blank line would leave that.
-        blocks.append(fenced(fix.replacement, "suggestion") if fix.replacement else "```suggestion\n```")
+        blocks.append(format_block(fix.replacement, "suggestion") if fix.replacement else "```suggestion\n```")
     else:
         start, end = finding.start_line, finding.end_line
         anchor = _find_anchor(file, finding.side, start, end) or _find_anchor(file, finding.side, start, start)

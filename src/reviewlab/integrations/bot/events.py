@@ -9,10 +9,10 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import REPOSITORY_NAME, PullRequest, pulls_with_commit
-from reviewlab.forges.github.records import field_at, number_in, text_in
+from reviewlab.forges.github.pulls import REPOSITORY_NAME, PullRequest, list_pulls_with_commit
 from reviewlab.integrations.bot.options import MAX_INPUT_BYTES, read_variable
 from reviewlab.runtime.inputs import read_input
+from reviewlab.runtime.loose_json import at, count_at, text_at
 
 TARGET_EVENT = "pull_request_target"
 _EVENTS = ("pull_request", TARGET_EVENT, "push")
@@ -40,8 +40,8 @@ class Event:
             raise ReviewlabError(f"the bot does not run on {name!r:.80}", f"Use one of: {', '.join(_EVENTS)}.")
         payload = _read_payload(Path(read_variable("GITHUB_EVENT_PATH")))
         repository = (
-            text_in(payload, "repository", "full_name")
-            or text_in(payload, "pull_request", "base", "repo", "full_name")
+            text_at(payload, "repository", "full_name")
+            or text_at(payload, "pull_request", "base", "repo", "full_name")
             or read_variable("GITHUB_REPOSITORY")
         )
         if not re.fullmatch(REPOSITORY_NAME, repository, re.ASCII):
@@ -55,18 +55,18 @@ class Event:
     def _pull_from_payload(self, label: str | None) -> PullRequest:
         if not isinstance(record := self.payload.get("pull_request"), dict):
             raise ReviewlabError(f"the payload of this {self.name} event holds no pull request", "Check its path.")
-        pull = PullRequest.from_record(self.repository, {"number": number_in(self.payload, "number"), **record})
-        action = text_in(self.payload, "action")
+        pull = PullRequest.from_record(self.repository, {"number": count_at(self.payload, "number"), **record})
+        action = text_at(self.payload, "action")
         if action == "closed" or not pull.is_open:
             raise NothingToDo(f"{pull} is closed")
-        added = [text_in(self.payload, "label", "name")] if action == "labeled" else []
+        added = [text_at(self.payload, "label", "name")] if action == "labeled" else []
         if not _has_label([*pull.labels, *added], label):
             raise NothingToDo(f"{pull} lacks the label '{label}'")
         return pull
 
     def _pull_from_push(self, github: GitHub, label: str | None) -> PullRequest:
-        ref, after = text_in(self.payload, "ref"), text_in(self.payload, "after")
-        if ref.startswith("refs/tags/") or field_at(self.payload, "deleted") or re.fullmatch("0+", after):
+        ref, after = text_at(self.payload, "ref"), text_at(self.payload, "after")
+        if ref.startswith("refs/tags/") or at(self.payload, "deleted") or re.fullmatch("0+", after):
             raise NothingToDo("the push is of a tag, or deletes its branch")
         if not (commit := read_variable("GITHUB_SHA") or after).isalnum():
             raise ReviewlabError("the push names no commit", "Set GITHUB_SHA.")
@@ -74,7 +74,7 @@ class Event:
         # A pull request that is stacked on this branch holds the commit too, but it was not pushed to.
         pulls = [
             pull
-            for pull in pulls_with_commit(github, self.repository, commit)
+            for pull in list_pulls_with_commit(github, self.repository, commit)
             if pull.is_open and (pull.head == commit or pull.branch == branch)
         ]
         if not pulls:

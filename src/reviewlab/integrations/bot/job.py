@@ -12,9 +12,9 @@ from reviewlab.core.secrets import MASK, mask_secrets
 from reviewlab.core.text import one_line
 from reviewlab.core.usage import Usage
 from reviewlab.engine.panel.stages import ReviewDraft
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.findings import REVIEWER as TESTS
-from reviewlab.engine.reviewers.model.options import is_classifier, model_behind
+from reviewlab.engine.reviewers.model.options import is_classifier, resolve_model
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.engine.sources.target import ReviewTarget
@@ -119,7 +119,7 @@ class BotRun:
     def create_pool(self, model: str) -> ModelPool:
         """Creates the client pool of a model outside the panel, with the user's settings and never the project's."""
         if is_classifier(model):
-            raise ReviewlabError(f"{model} can only label hunks", f"Write it as {model_behind(model)}.")
+            raise ReviewlabError(f"{model} can only label hunks", f"Write it as {resolve_model(model)}.")
         if not is_model(model):
             remedy = f"{suggest(model.partition(':')[0], PROVIDERS)} A model's id is written as openai:ID."
             raise ReviewlabError(f"there is no model named '{model}'", remedy)
@@ -164,4 +164,4 @@ class BotRun:
 
     @cached_property
     def _user_settings(self) -> Settings:
-        return settings_in(None, self.options.review.config)
+        return load_settings(None, self.options.review.config)

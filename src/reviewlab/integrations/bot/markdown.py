@@ -19,8 +19,8 @@ from reviewlab.engine.reviewers.model.reviewer import UNSEEN
 from reviewlab.integrations.bot.history import FindingHistory, PastFinding, Status
 from reviewlab.integrations.bot.job import BotRun
 from reviewlab.reports.excerpt import Excerpts
-from reviewlab.reports.markdown import fenced, prose, span
-from reviewlab.reports.summary import cited, closing_lines, place
+from reviewlab.reports.markdown import escape_prose, format_block, format_span
+from reviewlab.reports.summary import format_evidence, format_place, summarise
 
 # Sizes are taken in bytes, which are never fewer than characters however GitHub counts those.
 MAX_COMMENT = 65_536
@@ -61,7 +61,7 @@ def render_job_summary(job: BotRun) -> str:
 
 
 def render_failure(cause: str) -> str:
-    return escape_html_comments(f"## reviewlab: the review failed\n\nNothing was reviewed.\n\n{fenced(cause)}\n")
+    return escape_html_comments(f"## reviewlab: the review failed\n\nNothing was reviewed.\n\n{format_block(cause)}\n")
 
 
 def render_headline(job: BotRun) -> str:
@@ -97,7 +97,7 @@ def _render_blocks(job: BotRun, history: FindingHistory, excerpts: Excerpts, lim
     yield from _render_earlier("Fixed", "✅", history.with_status("fixed"), limits)
     yield from _render_earlier("Not checked again", "❔", history.with_status("unchecked"), limits)
     if job.test_output.strip():
-        output = fenced(job.test_output[-_MAX_OUTPUT:].strip())
+        output = format_block(job.test_output[-_MAX_OUTPUT:].strip())
         yield f"<details><summary>The end of the tests' output</summary>\n\n{output}\n\n</details>"
     if facts := _truncate(list(_render_facts(job, limits)), limits.items):
         yield from ("---", "\n".join(facts))
@@ -112,10 +112,12 @@ def _render_alert(opening: Sequence[str], causes: Sequence[str], limits: _Limits
 
 def _render_status(history: FindingHistory) -> str:
     if not history.since:
-        return f"At commit {span(history.head[:8])}."
+        return f"At commit {format_span(history.head[:8])}."
     counts = {word: len(history.with_status(status)) for status, word in _STATUSES.items()}
     changes = ", ".join(f"**{number:,} {word}**" for word, number in counts.items() if number)
-    return f"At commit {span(history.head[:8])}." + (f" Since {span(history.since[:8])}: {changes}." if changes else "")
+    return f"At commit {format_span(history.head[:8])}." + (
+        f" Since {format_span(history.since[:8])}: {changes}." if changes else ""
+    )
 
 
 def _render_findings(job: BotRun, findings: Sequence[Finding], excerpts: Excerpts, limits: _Limits) -> Iterator[str]:
@@ -131,7 +133,8 @@ def _render_earlier(title: str, mark: str, entries: Sequence[PastFinding], limit
     if entries:
         yield f"### {title} ({len(entries):,})"
         lines = [
-            " · ".join(filter(None, [f"- {mark} {span(entry.path)}", escape_text(entry.title)])) for entry in entries
+            " · ".join(filter(None, [f"- {mark} {format_span(entry.path)}", escape_text(entry.title)]))
+            for entry in entries
         ]
         yield "\n".join(_truncate(lines, limits.brief))
 
@@ -139,9 +142,7 @@ def _render_earlier(title: str, mark: str, entries: Sequence[PastFinding], limit
 def _render_facts(job: BotRun, limits: _Limits) -> Iterator[str]:
     spending = (*job.review.spending, *(spent for pool in job.model_pools for spent in pool.spending()))
     review = replace(job.review, spending=(), usage=sum((spent.usage for spent in spending), Usage()))
-    lines = [
-        f"- **{label}:** {escape_text(words)}" for label, words in closing_lines(review) if label not in _OWN_LISTS
-    ]
+    lines = [f"- **{label}:** {escape_text(words)}" for label, words in summarise(review) if label not in _OWN_LISTS]
     yield from lines[:1]
     limit = f"the limit is {count(job.options.max_files or 0, 'file')}"
     groups = defaultdict(list, {("Not seen by a model", limit): job.unseen})
@@ -150,7 +151,7 @@ def _render_facts(job: BotRun, limits: _Limits) -> Iterator[str]:
             groups[_COVERAGE[outcome.coverage], reason].append(outcome.file.path)
     for (label, reason), paths in groups.items():
         if paths:
-            named = ", ".join(_truncate(list(map(span, paths)), limits.items, lead=""))
+            named = ", ".join(_truncate(list(map(format_span, paths)), limits.items, lead=""))
             yield f"- **{label}** ({escape_text(reason)}): {named}"
     if job.tests:
         yield f"- **Tests:** {escape_text(job.tests)}"
@@ -166,15 +167,15 @@ def render_in_full(finding: Finding, rows: Sequence[Row], files_url: str) -> Ite
     facts = [
         describe_kind(finding),
         _render_location(finding, files_url),
-        span(finding.rule),
+        format_span(finding.rule),
         f"CWE-{finding.cwe}" if finding.cwe else "",
     ]
     yield " · ".join(filter(None, facts))
     if rows:
-        yield fenced("\n".join(_number_rows(rows)), "diff")
+        yield format_block("\n".join(_number_rows(rows)), "diff")
     yield from explain(finding)
     if finding.fix and 0 < len(finding.fix.replacement) <= _MAX_TEXT:
-        yield fenced(dedent(finding.fix.replacement))
+        yield format_block(dedent(finding.fix.replacement))
 
 
 def render_in_brief(finding: Finding, files_url: str) -> str:
@@ -188,9 +189,11 @@ def explain(finding: Finding) -> Iterator[str]:
     if why:
         yield f"**Why:** {escape_text(why)}"
     if finding.evidence:
-        yield "\n".join(f"- See: {escape_text(cited(evidence))}" for evidence in finding.evidence[:_MAX_EVIDENCE])
+        yield "\n".join(
+            f"- See: {escape_text(format_evidence(evidence))}" for evidence in finding.evidence[:_MAX_EVIDENCE]
+        )
     if proof := finding.proof:
-        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {span(proof.test[:_MAX_LINE])}"
+        yield f"**{proof.result.replace('_', ' ').capitalize()}:** {format_span(proof.test[:_MAX_LINE])}"
     if advice:
         yield f"**Suggestion:** {escape_text(advice)}"
 
@@ -200,7 +203,7 @@ def describe_kind(finding: Finding) -> str:
 
 
 def escape_text(words: str) -> str:
-    return prose(words if len(words) <= _MAX_TEXT else f"{words[:_MAX_TEXT]}…")
+    return escape_prose(words if len(words) <= _MAX_TEXT else f"{words[:_MAX_TEXT]}…")
 
 
 def escape_html_comments(markdown: str) -> str:
@@ -216,6 +219,6 @@ def _number_rows(rows: Sequence[Row]) -> Iterator[str]:
 
 def _render_location(finding: Finding, files_url: str) -> str:
     if finding.side == "old":
-        return f"{span(place(finding))} (removed)"
+        return f"{format_span(format_place(finding))} (removed)"
     lines = f"L{finding.start_line}" + (f"-L{finding.end_line}" if finding.end_line > finding.start_line else "")
-    return f"[{span(place(finding))}]({files_url}/{quote(encode_path(finding.path))}#{lines})"
+    return f"[{format_span(format_place(finding))}]({files_url}/{quote(encode_path(finding.path))}#{lines})"

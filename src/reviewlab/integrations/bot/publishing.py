@@ -6,7 +6,6 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.forges.github.errors import GitHubError, NotFound
 from reviewlab.forges.github.pulls import PullRequest, get_pull
-from reviewlab.forges.github.records import text_in
 from reviewlab.integrations.bot.check_run import CheckRun
 from reviewlab.integrations.bot.comments import Author, InlineComments, SummaryComment
 from reviewlab.integrations.bot.history import FindingHistory
@@ -17,7 +16,8 @@ from reviewlab.integrations.bot.markdown import (
     render_comment,
     render_headline,
 )
-from reviewlab.reports.annotations import annotations
+from reviewlab.reports.annotations import list_annotations
+from reviewlab.runtime.loose_json import text_at
 
 
 def post_comment(job: BotRun) -> str:
@@ -35,7 +35,7 @@ def post_comment(job: BotRun) -> str:
     posted = comment.write(hidden + render_comment(job, max_bytes=MAX_COMMENT - len(hidden)))
     job.is_posted = True
     if author.is_another_app(posted):
-        login = text_in(posted, "user", "login")
+        login = text_at(posted, "user", "login")
         job.warn(f"the token posts as {login}; pass --author '{login}', or each run will comment anew")
     return "only printed" if job.options.dry_run else "edited" if comment.body else "posted"
 
@@ -45,7 +45,7 @@ def update_check(job: BotRun) -> str:
     fail_on = job.options.review.fail_on
     is_red = fail_on and job.decision in ("reject", "escalate")
     conclusion = "failure" if is_red else "neutral" if job.review_reasons else "success"
-    notes = [note for note in annotations(job.review) if note.rule != "needs-a-person"] if job.review.files else []
+    notes = [note for note in list_annotations(job.review) if note.rule != "needs-a-person"] if job.review.files else []
     check = CheckRun(job.publisher, job.pull, job.options.check_name)
     for problem in check.write(conclusion, render_headline(job), render_check_summary(job), notes, fail_on):
         job.warn(problem)

@@ -9,15 +9,15 @@ from reviewlab.core.paths import is_prose, is_source, is_test
 from reviewlab.core.project import TextTree
 from reviewlab.core.text import count
 from reviewlab.engine.finishing import Scrubber
-from reviewlab.engine.outcomes import readable_part
+from reviewlab.engine.outcomes import select_reviewable
 from reviewlab.engine.panel.stages import ReviewDraft
 from reviewlab.engine.pipeline import add_proof, conclude, draft_review
 from reviewlab.engine.policy import load_config
 from reviewlab.engine.prove.prover import Prover
-from reviewlab.engine.prove.runner import hit_a_limit, open_runner, trouble
-from reviewlab.engine.reviewers.classifier.suggesting import suggest
+from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit, open_runner
+from reviewlab.engine.reviewers.classifier.reviewer import suggest
 from reviewlab.engine.reviewers.registry import is_model
-from reviewlab.engine.sources.pull_request.opening import open_pull
+from reviewlab.engine.sources.pull_request.loader import open_pull
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import describe_review
 from reviewlab.integrations.bot.job import BotRun
@@ -30,7 +30,7 @@ def inspect_diff(job: BotRun) -> str:
     target = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
     job.settings = load_config(target.unmasked_change, target.unmasked_project, job.options.review.config).settings
     paths = [
-        file.path for file in readable_part(target.unmasked_change, Globs(job.settings.exclude)).files if file.hunks
+        file.path for file in select_reviewable(target.unmasked_change, Globs(job.settings.exclude)).files if file.hunks
     ]
     job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))
     job.target = target
@@ -56,7 +56,7 @@ def suggest_refactors(job: BotRun) -> str:
         return "there is no model for it, so each finding keeps its own advice"
     pool, unseen = job.create_pool(model), set(job.unseen)
     findings = [finding for finding in job.review.findings if finding.path not in unseen]
-    advised, failures = suggest(findings, _target(job).change, pool.askers[model], pool)
+    advised, failures = suggest(findings, _target(job).change, pool.clients[model], pool)
     if pool.interrupted:
         raise KeyboardInterrupt
     for failure in failures:
@@ -87,7 +87,7 @@ def run_tests(job: BotRun) -> str:
     if failed or run.exit_code != 0:
         job.test_output = Scrubber(target.unmasked_change, target.unmasked_project).scrub_output(run.output_tail)
     if hit_a_limit(run):
-        job.mark_incomplete(trouble(run, "on the new code"))
+        job.mark_incomplete(explain_inconclusive(run, "on the new code"))
     elif failed:
         add_proof(_draft(job), Prover(target, job.settings, job.options.tests).prove(_draft(job).findings, None))
         _conclude(job)

@@ -8,8 +8,8 @@ from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
-from reviewlab.engine.tracing import recorded
-from reviewlab.forges.github.access import Access
+from reviewlab.engine.tracing import record_trace
+from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import GitHubError, NotFound
 from reviewlab.integrations.bot.agent import run_agent_loop
@@ -47,8 +47,8 @@ def run_bot(options: BotOptions, log: JobLog, env_file: Path | None = None) -> D
 
 
 def _start(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
-    event, access = Event.from_environment(), Access.from_environment()
-    github = resources.enter_context(GitHub(access, tell=log.step))
+    event, access = Event.from_environment(), GitHubAccess.from_environment()
+    github = resources.enter_context(GitHub(access, on_wait=log.step))
     publisher = resources.enter_context(DryRunClient(access, log)) if options.dry_run else github
     pull = event.pull(github, options.label)
     job = BotRun(options, github, publisher, pull, log, resources, may_run_code=event.name != TARGET_EVENT)
@@ -59,7 +59,7 @@ def _start(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
     if not options.dry_run:
         # Bad settings are met again when the diff is read, and are published from there.
         with suppress(ReviewlabError):
-            resources.enter_context(recorded("reviewlab bot", options.review.config))
+            resources.enter_context(record_trace("reviewlab bot", options.review.config))
     return job
 
 
@@ -87,22 +87,22 @@ def _write_summary(job: BotRun) -> None:
 class DryRunClient(GitHub):
     """A GitHub client that prints what it would write, and carries on if GitHub cannot be read."""
 
-    def __init__(self, access: Access, log: JobLog) -> None:
-        super().__init__(access, tell=log.step)
+    def __init__(self, access: GitHubAccess, log: JobLog) -> None:
+        super().__init__(access, on_wait=log.step)
         self._log = log
         self._is_offline = False
 
-    def each(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+    def paginate(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
         """What was posted before. Where that cannot be seen, there is taken to be nothing."""
         try:
-            yield from () if self._is_offline else super().each(path, under=under, **query)
+            yield from () if self._is_offline else super().paginate(path, under=under, **query)
         except NotFound:
             return
         except GitHubError as error:
             self._is_offline = True
             self._log.warn(f"this is shown as a first run, since earlier ones cannot be read: {describe_error(error)}")
 
-    def write(self, method: str, path: str, body: object, *, landed: Callable[[], Any] | None = None) -> Any:
+    def write(self, method: str, path: str, body: object, *, find_result: Callable[[], Any] | None = None) -> Any:
         self._log.print("\n".join([f"=== Would {method} {path}", *_format_record(body), ""]))
         return {}
 

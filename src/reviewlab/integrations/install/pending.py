@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES, find_encoding
-from reviewlab.engine.fix.patch import readable_section
+from reviewlab.engine.fix.patch import format_masked_file
 from reviewlab.runtime.outputs import write_output
 
 _BOM = "\ufeff"
@@ -40,7 +40,7 @@ class PendingFile:
         return "removed" if self.text is None else "created" if self.original is None else "updated"
 
     def diff(self) -> str:
-        return readable_section(self.path, self.original, self.text)
+        return format_masked_file(self.path, self.original, self.text)
 
     def check_writable(self) -> None:
         folder = next(parent for parent in self._file.parents if parent.exists())

@@ -15,7 +15,7 @@ from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import is_plain
 from reviewlab.integrations.install.layouts import LAYOUTS, Addition
 from reviewlab.integrations.install.pending import PendingFile
-from reviewlab.llm import loose_json
+from reviewlab.runtime import loose_json
 
 FORMAT: Final = 1
 RECEIPT = "reviewlab-install.json"

@@ -12,22 +12,22 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import Coverage, Decision, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.finishing import Scrubber
+from reviewlab.engine.fix.file_bytes import read_branch
 from reviewlab.engine.fix.offer import apply_offer, offer_fixes
-from reviewlab.engine.fix.patch import readable_patch
-from reviewlab.engine.fix.source import read_branch
-from reviewlab.engine.last_review import finding_named, recall, remember
+from reviewlab.engine.fix.patch import format_masked_patch
+from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings, save_last_review
 from reviewlab.engine.pipeline import ReviewOptions, run_review
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.integrations.mcp.tool import ArgvText, McpTool, ProjectPath, ToolArguments, ToolContext, ToolResult
 from reviewlab.reports.registry import Screen
-from reviewlab.reports.rule_pages import explanation
-from reviewlab.reports.summary import place
+from reviewlab.reports.rule_pages import explain_rule
+from reviewlab.reports.summary import format_place
 from reviewlab.retrieval.search import search
-from reviewlab.rules.registry import all_rules
+from reviewlab.rules.registry import load_rules
 from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
@@ -89,7 +89,7 @@ def _review(arguments: ReviewArguments, context: ToolContext) -> ReviewToolResul
     with open_target(selection, options.read_exclusions) as target:
         review = run_review(target, options)
     if target.repository:
-        remember(target.repository.root, review, read_branch(target.repository))
+        save_last_review(target.repository.root, review, read_branch(target.repository))
     context.reported.update({finding.fingerprint: finding for finding in review.findings[:MAX_FINDINGS]})
     return _summarise(review)
 
@@ -102,7 +102,7 @@ def _summarise(review: Review) -> ReviewToolResult:
     )
     dismissals = [held for held in review.withheld if held.added_by_change][:MAX_FINDINGS]
     dismissed = (
-        f"The {held.finding.severity} {held.finding.rule} at {place(held.finding)} is newly {held.why}"
+        f"The {held.finding.severity} {held.finding.rule} at {format_place(held.finding)} is newly {held.why}"
         for held in dismissals
     )
     return ReviewToolResult(
@@ -149,7 +149,7 @@ class EvidenceToolResult(ToolResult):
 def _retrieve(arguments: EvidenceArguments, context: ToolContext) -> EvidenceToolResult:
     with span("evidence", {"gen_ai.operation.name": "retrieval"}), Repository.containing(context.root) as repository:
         tree = WorkingTree(repository)
-        excluded = Globs(settings_in(tree, context.config).exclude)
+        excluded = Globs(load_settings(tree, context.config).exclude)
         committed = CommitTree(repository, repository.head) if repository.head else None
         hits = search(
             tree, arguments.query, top_k=arguments.top_k, committed=committed, is_excluded=excluded.__contains__
@@ -181,18 +181,18 @@ class ExplainToolResult(ToolResult):
 
 
 def _explain(arguments: ExplainArguments, context: ToolContext) -> ExplainToolResult:
-    name, rules = arguments.name.strip().lower(), all_rules()
+    name, rules = arguments.name.strip().lower(), load_rules()
     if name in rules:
-        return ExplainToolResult(explanation(rules[name], Screen()))
+        return ExplainToolResult(explain_rule(rules[name], Screen()))
     if not set(name) <= set("0123456789abcdef"):
         raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
-    known = context.reported | {finding.fingerprint: finding for finding in recall(context.root) or ()}
-    finding = finding_named(name, list(known.values()))
+    known = context.reported | {finding.fingerprint: finding for finding in load_last_findings(context.root) or ()}
+    finding = find_by_fingerprint(name, list(known.values()))
     with Repository.containing(context.root) as repository:  # an older version may have stored it, masked less
         tree = WorkingTree(repository)
         finding = Scrubber(Change(()), Project(tree, tree, tree)).scrub_finding(finding)
     return ExplainToolResult(
-        explanation(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding
+        explain_rule(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding
     )
 
 
@@ -226,7 +226,7 @@ def _fix(arguments: FixArguments, context: ToolContext) -> FixToolResult:
     for _, obstacle in (*offer.refused, *apply_offer(offer)):
         if obstacle:
             raise ReviewlabError(f"the fix was not applied: {obstacle}")
-    return FixToolResult(readable_patch(offer.fixed_files), offer.is_tested)
+    return FixToolResult(format_masked_patch(offer.fixed_files), offer.is_tested)
 
 
 APPLY_FIX = McpTool(

@@ -17,7 +17,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import MASK, mask_secrets
 from reviewlab.integrations.mcp.tool import ArgvText, McpTool, ProjectPath, ToolArguments, ToolContext, ToolResult
 from reviewlab.runtime.process import SupervisedProcess
-from reviewlab.settings.mcp import CommandTool
+from reviewlab.settings.schema import CommandTool
 from reviewlab.telemetry import span
 
 # Output past the cap is dropped and the command goes on, since it may be halfway through a change. A runaway does not.

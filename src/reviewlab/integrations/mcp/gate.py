@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.finding import Finding
 from reviewlab.core.secrets import map_texts
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.reviewers.model.options import PanelOptions
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.integrations.mcp.builtin_tools import APPLY_FIX, EVIDENCE, EXPLAIN, REVIEW
 from reviewlab.integrations.mcp.commands import make_command_tool
@@ -42,7 +42,7 @@ class Gate:
     ) -> None:
         self.root = _find_project_root(root)
         self._config, self._models = config, models or PanelOptions()
-        self._settings = settings = settings_in(None, config).mcp
+        self._settings = settings = load_settings(None, config).mcp
         self._tools = {tool.name: tool for tool in (*_ALWAYS_ALLOWED, APPLY_FIX)}
         for name, command in settings.tools.items():
             if name in self._tools:
@@ -61,7 +61,7 @@ class Gate:
         """Runs a tool. Raises `Refused` if the call is not allowed, and `ReviewlabError` if the tool cannot work."""
         traced_name = name if name in self._tools else "unknown"
         attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": traced_name}
-        with recorded(f"execute_tool {traced_name}", self._config, attributes) as root:
+        with record_trace(f"execute_tool {traced_name}", self._config, attributes) as root:
             root.quote("gen_ai.tool.call.arguments", dict(arguments))
             try:
                 admitted = self._admit(name, arguments)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from reviewlab.analysis.compare.checks import checks_in
+from reviewlab.analysis.compare.checks import find_checks
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
@@ -61,7 +61,7 @@ def _check_first_use(name: str, statements: list[n.Node], origin: n.Node, versio
             hit = Hit.at(version, use, title, evidence=(cite(version, origin, "it is null from here"),))
             yield hit if is_certain else replace(hit, severity="minor")
             return
-        if any(name in check.subjects for check in checks_in(statement)):
+        if any(name in check.subjects for check in find_checks(statement)):
             return
         if _may_set(name, statement):
             sets_alone = isinstance(statement, n.If) and not statement.otherwise and not any(statement.find(n.Loop))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from reviewlab.analysis.compare.checks import statements_after, way_out
+from reviewlab.analysis.compare.checks import find_exit, list_statements_after
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
@@ -48,8 +48,8 @@ def _is_fast_path(test: n.Operation, version: ParsedFile) -> bool:
     holder = test.parent
     if isinstance(holder, n.Operation) and holder.op == ("or" if test.op == "==" else "and"):
         later = holder.operands[holder.operands.index(test) + 1 :]
-    elif isinstance(holder, n.If) and test.op == "==" and way_out(holder.then):
-        later = [*(holder.otherwise.statements if holder.otherwise else ()), *statements_after(holder)]
+    elif isinstance(holder, n.If) and test.op == "==" and find_exit(holder.then):
+        later = [*(holder.otherwise.statements if holder.otherwise else ()), *list_statements_after(holder)]
     else:
         return False
     calls = [call for node in later for call in node.find(n.Call)]
@@ -62,7 +62,7 @@ def _infer_type(value: n.Node, locals_: Mapping[str, Sequence[n.Parameter | n.As
         own = (definition.node for definition in version.named(value.name, "function"))
         returned = {node.returns for node in own if isinstance(node, n.Function)}
         known = returned.pop() if len(returned) == 1 else "String" if value.name in _GIVES_A_STRING else ""
-        return value.name if value.constructs else known
+        return value.name if value.is_new else known
     name = n.dotted(value)
     declared = {variable.type for variable in locals_.get(name, ())}
     if name and not declared:

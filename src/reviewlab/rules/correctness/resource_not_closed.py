@@ -30,7 +30,7 @@ def _find_unclosed(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
 def _opens(call: n.Call, type_: str = "") -> bool:
     if _RESOURCES.match(call.name):
         return call.name != "getConnection" or (type_ in ("Connection", "var") and call.receiver is not None)
-    return call.constructs and any(isinstance(arg, n.Call) and _opens(arg) for arg in call.args[:1])
+    return call.is_new and any(isinstance(arg, n.Call) and _opens(arg) for arg in call.args[:1])
 
 
 RULE = FileRule(

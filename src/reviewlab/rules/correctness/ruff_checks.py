@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
-from reviewlab.analysis.compare.change_index import squeezed
+from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_lines
@@ -91,7 +91,7 @@ def _build_hit(lint: Lint, diagnostic: dict[str, Any], lines: list[str]) -> Hit:
     code = line[start["column"] - 1 : end["column"] - 1 if end["row"] == start["row"] else None]
     title = f"{diagnostic['message'].rstrip('.')} (ruff {diagnostic['code']})"
     # Not the message: a dismissal must outlive a release of ruff that rewords it.
-    identity = f"{diagnostic['code']} {code} {squeezed(line)}"
+    identity = f"{diagnostic['code']} {code} {strip_whitespace(line)}"
     # Ruff saw the line without its magic, so the columns of its fix may be off.
     fix = None if lint.is_notebook and "%" in line else _build_fix(diagnostic, lines)
     hit = Hit(lint.file.path, "new", start["row"], start["row"], title, identity, code, fix=fix)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.change_index import squeezed
+from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -17,11 +17,11 @@ _NOT_CODE = Pattern(r"\s*(#|//|/\*|\*|import\b|from\b|@|\W*$)")
 def check(context: FileContext) -> Iterator[Hit]:
     if len(context.file.added) < MIN_PASTED_LINES or not (spans := _list_changed_bodies(context)):
         return
-    lines = [(at, squeezed(text)) for at, text in enumerate(context.new.lines, 1) if not _NOT_CODE.match(text)]
+    lines = [(at, strip_whitespace(text)) for at, text in enumerate(context.new.lines, 1) if not _NOT_CODE.match(text)]
     windows: dict[tuple[str, ...], list[int]] = {}
     for start in range(len(lines) - MIN_PASTED_LINES + 1):
         windows.setdefault(tuple(text for _, text in lines[start : start + MIN_PASTED_LINES]), []).append(start)
-    moved, reported = {squeezed(text) for text in context.file.removed.values()}, set()
+    moved, reported = {strip_whitespace(text) for text in context.file.removed.values()}, set()
     for window, starts in windows.items():
         if starts[-1] - starts[0] < MIN_PASTED_LINES or len(set(window) - moved) < MIN_PASTED_LINES - 2:
             continue

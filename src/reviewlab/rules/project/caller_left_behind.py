@@ -9,8 +9,8 @@ from itertools import islice
 from reviewlab.analysis.languages.java import JAVA
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.languages.registry import language_of, semantics_of, suffixes_like
-from reviewlab.analysis.symbols.modules import family, module_of, share_a_package
-from reviewlab.analysis.symbols.signatures import ChangedDefinition, Signature, altered_symbols
+from reviewlab.analysis.symbols.modules import family_of, module_of, share_a_package
+from reviewlab.analysis.symbols.signatures import ChangedDefinition, Signature, find_changed_definitions
 from reviewlab.analysis.symbols.uses import NameIndex, Uses
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
@@ -81,7 +81,7 @@ class _Candidates:
             inside = {path for path in paths if path.startswith(f"{module}/")} if is_package else set()
             beside = {path for path in self.find_beside(symbol) if share_a_package(path, symbol.path)}
             paths = paths & self._by_word[word] | inside | beside if (word := _pick_module_word(symbol)) else paths
-        return sorted(path for path in paths if family(path) == family(symbol.path))
+        return sorted(path for path in paths if family_of(path) == family_of(symbol.path))
 
 
 def _pick_module_word(symbol: ChangedDefinition) -> str:
@@ -135,7 +135,7 @@ def _find_stale_uses(symbol: ChangedDefinition, path: str, candidates: _Candidat
     if path == symbol.path and not (symbol.new or symbol.owner) and language_of(path) is PYTHON:
         return
     uses = Uses(symbol, path, candidates[path], candidates)
-    faults = dict.fromkeys(uses.stale_imports(), "still imports it")
+    faults = dict.fromkeys(uses.find_stale_imports(), "still imports it")
     # The import of a module that has moved fails, and says all there is to say about this file.
     has_moved = symbol.path != symbol.reported_in
     for node in () if faults and has_moved else uses.references():
@@ -143,19 +143,19 @@ def _find_stale_uses(symbol: ChangedDefinition, path: str, candidates: _Candidat
         if not symbol.new:
             faults.setdefault(node.line, "still uses it")
         elif call and not _spreads_results(call, path) and _fits(call, symbol.old) and not _fits(call, symbol.new):
-            faults.setdefault(call.line, symbol.new[0].misfit(call))
+            faults.setdefault(call.line, symbol.new[0].explain_mismatch(call))
     lines = candidates.lines(path) if faults else []
     yield from (Evidence(note, path, line, line, lines[line - 1].strip()) for line, note in sorted(faults.items()))
 
 
 def _fits(call: n.Call, overloads: Sequence[Signature]) -> bool:
-    return not all(overload.misfit(call) for overload in overloads)
+    return not all(overload.explain_mismatch(call) for overload in overloads)
 
 
 def _spreads_results(call: n.Call, path: str) -> bool:
     """Go lets one call's several results be another's arguments. A struct's literal is no call at all."""
     has_one_call = len(call.args) == 1 and isinstance(call.args[0], n.Call)
-    return semantics_of(path).spreads_results and (call.constructs or has_one_call)
+    return semantics_of(path).spreads_results and (call.is_new or has_one_call)
 
 
 def _is_harmless(symbol: ChangedDefinition, stale: Sequence[Evidence]) -> bool:
@@ -185,7 +185,7 @@ RULE = ProjectRule(
     cwe=628,
     reads_tests=True,
     needs_whole_file=True,
-    collect=altered_symbols,
+    collect=find_changed_definitions,
     check=check,
     bad=[
         Example({

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from reviewlab.analysis.compare.change_index import squeezed
+from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence
 from reviewlab.core.hunks import Hunk
@@ -67,7 +67,7 @@ def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
 
 
 def _keep_meaningful(lines: Iterable[str]) -> set[str]:
-    return {squeezed(line) for line in lines if not _TRIVIAL_LINE.match(line)}
+    return {strip_whitespace(line) for line in lines if not _TRIVIAL_LINE.match(line)}
 
 
 def _read_hunks(hunks: Iterable[Hunk], mark: str) -> set[str]:
@@ -91,7 +91,7 @@ def _find_reverted_lines(fix: FileChange, file: FileChange, context: ProjectCont
     removed, added = _read_hunks(hunks, "-"), _read_hunks(hunks, "+")
     if removed - added != written or added - removed != replaced:
         return []
-    lines = [number for number, text in file.removed.items() if squeezed(text) in written]
+    lines = [number for number, text in file.removed.items() if strip_whitespace(text) in written]
     return [] if context.change_index.added.has_lines("\n".join(file.removed[line] for line in lines)) else lines
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.change_index import words_in
+from reviewlab.analysis.compare.change_index import find_identifiers
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
@@ -43,20 +43,20 @@ class ChangedCode(NamedTuple):
 def collect(context: FileContext) -> Iterator[Weakening | ChangedCode]:
     if not context.is_test:
         stem = context.path.rpartition("/")[2].partition(".")[0]
-        for function in (revision.after for revision in revisions(context) if revision.after.name):
+        for function in (revision.after for revision in list_revisions(context) if revision.after.name):
             yield ChangedCode(context.path, {function.name, stem}, function.line)
         names = {definition.name for definition in context.old.document.outline}
         names -= {definition.name for definition in context.new.document.outline}
         yield from [ChangedCode(context.path, names, None)] if names else []
         return
-    for revision in revisions(context):
-        words = words_in(f"{revision.before.text} {context.path}") | _name_tested_module(context.path)
+    for revision in list_revisions(context):
+        words = find_identifiers(f"{revision.before.text} {context.path}") | _name_tested_module(context.path)
         yield from (Weakening(hit, words, set()) for hit in [*_find_skips(revision), *_find_loosened(revision)])
-        yield from (Weakening(hit, words, words_in(hit.quote)) for hit in _find_deleted(revision))
+        yield from (Weakening(hit, words, find_identifiers(hit.quote)) for hit in _find_deleted(revision))
     for pair in context.pairs:
         if pair.after and not pair.after.name and not pair.before:
             nothing = n.make_empty_function(at=pair.after)
-            words = words_in(context.new.document.text) | _name_tested_module(context.path)
+            words = find_identifiers(context.new.document.text) | _name_tested_module(context.path)
             hits = _find_skips(Revision(context, nothing, pair.after)) if context.file.old_path else ()
             yield from (Weakening(hit, words, set()) for hit in hits)
     if not any(pair.after and not pair.before for pair in context.pairs):
@@ -67,7 +67,7 @@ def collect(context: FileContext) -> Iterator[Weakening | ChangedCode]:
                 and not _has_moved(context, checks[0])
             ):
                 hit = Hit(context.path, "old", old.line, old.line, f"The test {quote(old.name)} was deleted", old.name)
-                yield Weakening(hit, words_in(old.text), words_in(old.text))
+                yield Weakening(hit, find_identifiers(old.text), find_identifiers(old.text))
 
 
 def _name_tested_module(path: str) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from reviewlab.analysis.compare.losses import Loss, losses
+from reviewlab.analysis.compare.losses import Loss, find_losses
 from reviewlab.analysis.compare.permissions import decides_access
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
@@ -22,7 +22,7 @@ _MAY_GIVE_NULL = {
 
 def find_lost_checks(context: FileContext, *kinds: str) -> Iterator[Loss]:
     """The losses of these kinds, except those of access checks, which have rules of their own."""
-    return (loss for loss in losses(context) if loss.kind in kinds and not decides_access(loss.check))
+    return (loss for loss in find_losses(context) if loss.kind in kinds and not decides_access(loss.check))
 
 
 def add_null_evidence(hit: Hit, loss: Loss) -> Hit:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.permissions import phrase
-from reviewlab.analysis.compare.steps import skipped_steps
+from reviewlab.analysis.compare.permissions import to_phrase
+from reviewlab.analysis.compare.steps import find_skipped_steps
 from reviewlab.rules.rule import FileContext, Hit, describe, quote, quote_start
 
 # By the words in the call's name. The first match decides.
@@ -24,9 +24,9 @@ _KINDS = {
 
 def find_skipped(context: FileContext, kind: str, consequence: str) -> Iterator[Hit]:
     """The skipped calls of one kind. `consequence` may hold `{value}`, and `{user}` for the code that receives it."""
-    for step in skipped_steps(context):
-        found = next((name for name, pattern in _KINDS.items() if re.search(pattern, phrase(step.call.name))), None)
-        if found == kind and (kind == "escape" or not step.revision.is_stopgap(step.call)):
+    for step in find_skipped_steps(context):
+        found = next((name for name, pattern in _KINDS.items() if re.search(pattern, to_phrase(step.call.name))), None)
+        if found == kind and (kind == "escape" or not step.revision.is_workaround(step.call)):
             value, user = quote(step.value), quote_start(step.user)
             title = f"In {describe(step.revision)}, {value} no longer goes through {quote(step.call.name)}"
             yield Hit.at(context.old, step.call, title, consequence=consequence.format(value=value, user=user))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import Check, statements_after
+from reviewlab.analysis.compare.checks import Check, list_statements_after
 from reviewlab.analysis.compare.permissions import (
     asks_only_for_a_login,
     decides_access,
@@ -11,7 +11,7 @@ from reviewlab.analysis.compare.permissions import (
     is_required,
     with_arguments,
 )
-from reviewlab.analysis.compare.replacements import OWNER, guarded_places, has_a_stand_in
+from reviewlab.analysis.compare.replacements import OWNER, is_replaced, list_guardable_revisions
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
@@ -23,7 +23,7 @@ _CURRENT_USER = Pattern(r"^(request\.user|current_user|user|g\.user|self\.reques
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in guarded_places(context):
+    for revision in list_guardable_revisions(context):
         hits = [*_find_removed_checks(revision), *_find_removed_owner_filters(revision)]
         yield from {hit.line: hit for hit in reversed(hits)}.values()
 
@@ -40,7 +40,7 @@ def _find_removed_checks(revision: Revision) -> Iterator[Hit]:
     if not all(asks_only_for_a_login(node.text) for node in gained):
         return
     for node in lost:
-        if (gained and asks_only_for_a_login(node.text)) or has_a_stand_in(revision, node, checks):
+        if (gained and asks_only_for_a_login(node.text)) or is_replaced(revision, node, checks):
             continue
         # A base class is placed on its subclass's name, so its text is not its own.
         name = quote(node.id if isinstance(node, n.Name) and node.id not in node.text else node)
@@ -72,12 +72,12 @@ def _still_runs(revision: Revision, check: Check) -> bool:
     if any(map(revision.keeps, revision.parts_beside(check))):
         return is_required(check)
     if isinstance(holder, n.If) and not is_refusal(holder.then):
-        return revision.survivor(holder.then.statements) is not None or (
-            is_refusal(holder.otherwise) and revision.survivor_after(holder) is not None
+        return revision.find_surviving(holder.then.statements) is not None or (
+            is_refusal(holder.otherwise) and revision.find_surviving_after(holder) is not None
         )
     if isinstance(holder, n.If | n.Assert):
         # A diff with no context shows nothing after the check, and so nothing that went with it.
-        is_all_that_went = not revision.comparison.file.whole and not any(statements_after(holder))
+        is_all_that_went = not revision.comparison.file.whole and not any(list_statements_after(holder))
         return is_all_that_went or bool(revision.after.body.statements)
     return False
 
@@ -94,7 +94,7 @@ def _target_remains(revision: Revision, name: n.Node) -> bool:
     if isinstance(route, n.Call) and isinstance(route.args[0] if route.args else None, n.Literal):
         return revision.new_keys[route.args[0].key] >= revision.old_keys[route.args[0].key]
     is_outside_functions = not revision.after.name and function is revision.before
-    return not isinstance(route, n.Block) or is_outside_functions or revision.survivor_after(use) is not None
+    return not isinstance(route, n.Block) or is_outside_functions or revision.find_surviving_after(use) is not None
 
 
 RULE = FileRule(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import Check, checks_in, is_logging, statements_after, way_out
+from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging, list_statements_after
 from reviewlab.analysis.compare.permissions import (
     asks_only_for_a_login,
     decides_access,
@@ -14,7 +14,7 @@ from reviewlab.analysis.compare.permissions import (
     is_refusal,
     is_required,
 )
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._lost_checks import describe_csrf
@@ -22,7 +22,7 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, qu
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         hits = [*_find_disabled_checks(revision), *_find_exemptions(revision), *_find_lowered_requirements(revision)]
         yield from {hit.line: hit for hit in reversed(hits)}.values()
 
@@ -47,7 +47,7 @@ def _compare_conditions(old: Check, new: Check) -> str:
     if any(isinstance(part, n.Literal) and isinstance(part.value, bool) for part in parts):
         return "is overridden by a constant"
     old_forms, new_forms = (
-        [check.form for check in checks_in(branch) if check.holder is branch] for branch in (before, after)
+        [check.form for check in find_checks(branch) if check.holder is branch] for branch in (before, after)
     )
     if old_forms != new_forms:
         return ""
@@ -62,11 +62,11 @@ def _compare_effects(old: Check, new: Check, revision: Revision) -> str:
         return ""
     if old.condition.key != new.condition.key or after.otherwise:
         return ""
-    if not way_out(after.then):
+    if not find_exit(after.then):
         is_bare = all(is_logging(statement) or not revision.is_gained(statement) for statement in after.then.statements)
-        return "no longer stops the request" if is_bare and any(statements_after(after)) else ""
-    protected = {statement.key for statement in statements_after(before)}
-    protected -= {statement.key for statement in statements_after(after)}
+        return "no longer stops the request" if is_bare and any(list_statements_after(after)) else ""
+    protected = {statement.key for statement in list_statements_after(before)}
+    protected -= {statement.key for statement in list_statements_after(after)}
     earlier = after.parent.children[: after.parent.children.index(after)] if after.parent else []
     calls = (node for node in earlier if isinstance(node, n.Call) and not is_logging(node))
     moved = next((call for call in calls if call.key in protected), None)

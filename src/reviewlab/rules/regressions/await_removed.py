@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
@@ -11,7 +11,7 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         if _awaits_something_new(revision):
             continue
         for waiting in revision.lost(n.Unary):

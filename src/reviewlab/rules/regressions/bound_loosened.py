@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import Check, variables_in, way_out
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.checks import Check, find_exit, find_variables
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -15,7 +15,7 @@ _TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         for old, new in _pair_by_operands(revision):
             if _admits_one_more(old, new):
                 title = f"In {describe(revision)}, {quote(old.node)} became {quote(new.node)}"
@@ -41,13 +41,17 @@ def _admits_one_more(old: Check, new: Check) -> bool:
         return False
     if type(old.holder) is not type(new.holder) or isinstance(after.parent, n.Unary):
         return False
-    if isinstance(new.holder, n.If) and way_out(new.holder.then) and not any(map(new.protects, new.holder.then.walk())):
+    if (
+        isinstance(new.holder, n.If)
+        and find_exit(new.holder.then)
+        and not any(map(new.protects, new.holder.then.walk()))
+    ):
         return _WIDER.get(after.op) == before.op
     names = new.subjects
     indexes = (
         node for node in new.holder.walk() if isinstance(node, n.Index) or n.last_name(node) in ("charAt", "get")
     )
-    return _WIDER.get(before.op) == after.op and any(not names.isdisjoint(variables_in(index)) for index in indexes)
+    return _WIDER.get(before.op) == after.op and any(not names.isdisjoint(find_variables(index)) for index in indexes)
 
 
 def _find_unguarded_divisions(revision: Revision) -> Iterator[Hit]:

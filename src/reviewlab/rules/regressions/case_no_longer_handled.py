@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import product
 
-from reviewlab.analysis.compare.checks import is_logging, way_out
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.checks import find_exit, is_logging
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._lost_checks import add_null_evidence, find_lost_checks
@@ -21,7 +21,7 @@ def check(context: FileContext) -> Iterator[Hit]:
         consequence = f"In that case it used to run {did}. Now it {then}."
         title = f"{describe(loss.revision)} no longer handles the case {condition}"
         yield add_null_evidence(Hit.at(context.old, loss.check.condition, title, consequence=consequence), loss)
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         yield from _find_lost_values(revision)
         if not revision.is_reworked:
             yield from [*_find_lost_switch_cases(revision), *_find_lost_else_branches(revision)]
@@ -64,7 +64,7 @@ def _list_values(test: n.Node) -> list[n.Node]:
 
 def _find_lost_else_branches(revision: Revision) -> Iterator[Hit]:
     for old in revision.lost(n.If):
-        if not old.otherwise or not old.otherwise.statements or way_out(old.then) or revision.is_stopgap(old):
+        if not old.otherwise or not old.otherwise.statements or find_exit(old.then) or revision.is_workaround(old):
             continue
         first = old.otherwise.statements[0]
         same = (branch for branch in revision.gained_ifs.get(old.condition.key, ()) if branch.then.key == old.then.key)

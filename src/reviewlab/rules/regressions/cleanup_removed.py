@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import takes_a_lock, variables_in
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.checks import find_variables, takes_a_lock
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
@@ -23,7 +23,7 @@ def _count_releases(function: n.Node) -> int:
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         is_delegated = revision.calls_new_code_elsewhere or any(map(_count_releases, revision.new_helpers))
         if _count_releases(revision.after) < _count_releases(revision.before) and not is_delegated:
             yield from [*_find_lost_with_blocks(revision), *_find_lost_releases(revision)]
@@ -44,13 +44,13 @@ def _find_lost_with_blocks(revision: Revision) -> Iterator[Hit]:
 
 
 def _find_lost_releases(revision: Revision) -> Iterator[Hit]:
-    assigned = {name for assign in revision.has(n.Assign) if assign.value for name in variables_in(assign.target)}
+    assigned = {name for assign in revision.has(n.Assign) if assign.value for name in find_variables(assign.target)}
     locks = group_by(filter(takes_a_lock, revision.has(n.Call)), lambda call: call.receiver and call.receiver.key)
     returned = {n.dotted(leaving.value) for leaving in revision.has(n.Jump)}
     called = {call.name for call in revision.has(n.Call)}
     for call in revision.lost(n.Call):
         if call.name in _RELEASES and call.receiver and not revision.is_called_more_elsewhere(call.name):
-            names = variables_in(call.receiver)
+            names = find_variables(call.receiver)
             if taken := locks.get(call.receiver.key):
                 consequence = f"{quote(taken[0])} still takes the lock, so the next caller blocks forever."
                 title = f"{describe(revision)} no longer calls {quote(call)}"

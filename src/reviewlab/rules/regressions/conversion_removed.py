@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.revision import revisions
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.languages.java import JAVA
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._skipped_steps import find_skipped
@@ -17,7 +17,7 @@ _OPTIONS = {
 
 def check(context: FileContext) -> Iterator[Hit]:
     yield from find_skipped(context, "conversion", "{user} now gets {value} in whatever form it arrives.")
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         for keyword, call in revision.dropped_options(_OPTIONS):
             title = f"In {describe(revision)}, {quote(call.name)} is no longer given {quote(keyword)}"
             yield Hit.at(context.old, keyword, title, consequence=_OPTIONS[keyword.name])

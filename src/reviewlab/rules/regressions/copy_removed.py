@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.revision import revisions
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._skipped_steps import find_skipped
@@ -12,7 +12,7 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 def check(context: FileContext) -> Iterator[Hit]:
     consequence = "{user} now works on {value} itself, so a change to one is a change to both."
     yield from find_skipped(context, "copy", consequence)
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         for old in revision.lost(n.Node):
             if (value := _find_copied(old)) and revision.is_reduced(old, value):
                 title = f"In {describe(revision)}, {quote(old)} is now {quote(value)} itself"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reviewlab.analysis.compare.checks import caught_types
+from reviewlab.analysis.compare.checks import list_caught_types
 from reviewlab.analysis.compare.comparison import ParsedFile
-from reviewlab.analysis.compare.revision import revisions
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
@@ -27,14 +27,14 @@ def _find_empty_handlers(function: n.Function, version: ParsedFile) -> Iterator[
     for attempt in function.find(n.Try):
         calls = [call.name for call in attempt.body.find(n.Call)]
         for handler in attempt.handlers:
-            is_broad = not _EVERYTHING.isdisjoint(caught_types(handler))
+            is_broad = not _EVERYTHING.isdisjoint(list_caught_types(handler))
             # In Python, passing over one named error is the usual way to ask. A name or a comment shows intent too.
             is_intended = (is_python and not is_broad) or re.search(r"(?i)^(_|ignore|expected|unused)", handler.name)
             is_explained = re.search(r"(#|//|/\*)(?!\s*(TODO|FIXME|noqa|pragma|reviewlab))\s*\w+\W+\w+", handler.text)
             is_cleanup = _BEST_EFFORT.search(function.name) or (calls and all(map(_BEST_EFFORT.search, calls)))
             if _does_nothing(handler) and not (is_intended or is_explained or is_cleanup):
                 what = quote(handler.types[0]) if handler.types else "Every error"
-                identity = " ".join(caught_types(handler))
+                identity = " ".join(list_caught_types(handler))
                 yield Hit.at(version, handler, f"{what} is caught and silently ignored", identity=identity)
 
 
@@ -44,14 +44,14 @@ def _does_nothing(handler: n.Handler) -> bool:
 
 def _raised_before(context: FileContext, hit: Hit) -> bool:
     """The same handler raised before the change."""
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         if revision.after.line <= hit.line <= revision.after.end_line:
             raising = (
                 handler
                 for handler in revision.lost(n.Handler)
                 if any(jump.kind == "raise" for jump in handler.find(n.Jump))
             )
-            return any(" ".join(caught_types(handler)) == hit.identity for handler in raising)
+            return any(" ".join(list_caught_types(handler)) == hit.identity for handler in raising)
     return False
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import statements_after, way_out
+from reviewlab.analysis.compare.checks import find_exit, list_statements_after
 from reviewlab.analysis.compare.permissions import decides_access
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -14,7 +14,7 @@ _NOT_A_FAILURE = Pattern("NotImplemented|Unsupported|StopIteration|Return")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         if revision.is_reworked or revision.new_calls or any(jump.kind == "raise" for jump in revision.gained(n.Jump)):
             continue
         for old in revision.lost(n.Jump):
@@ -52,11 +52,11 @@ def _index_new_constant_returns(revision: Revision) -> dict[int, n.Jump]:
 
 def _find_lost_exit(revision: Revision, old: n.Jump, holder: n.If) -> Iterator[Hit]:
     same = revision.gained_ifs.get(holder.condition.key, [])
-    if old.parent is not holder.then or len(same) != 1 or same[0].otherwise or way_out(same[0].then):
+    if old.parent is not holder.then or len(same) != 1 or same[0].otherwise or find_exit(same[0].then):
         return
     if any(decides_access(check) for check in revision.old_checks if check.holder is holder):
         return
-    if following := next(statements_after(same[0]), None):
+    if following := next(list_statements_after(same[0]), None):
         title = f"{describe(revision)} no longer stops when {quote(holder.condition)}"
         yield Hit.at(revision.comparison.old, old, title, consequence=f"It now goes on to {quote_start(following)}.")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.revision import revisions
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.rules.example import Example
@@ -13,7 +13,7 @@ _WITH_DEFAULT = {"get": 2, "pop": 2, "getattr": 3, "next": 2, "getenv": 2, "getO
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
             continue
         gained = group_by(revision.gained(n.Node), _make_key)
@@ -21,7 +21,7 @@ def check(context: FileContext) -> Iterator[Hit]:
             candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
             new = next(filter(_is_strict, candidates), None)
             is_checked = new and any(new not in check.node.walk() for check in revision.gained_checks)
-            if not new or is_checked or revision.is_taken_up_elsewhere(old.children[-1]):
+            if not new or is_checked or revision.is_reimplemented_elsewhere(old.children[-1]):
                 continue
             if not any(isinstance(outer, n.Call) and outer.name == n.last_name(old) for outer in new.ancestors()):
                 consequence = f"{quote(old)} handled a missing value. {quote(new)} fails on one, or passes on a null."

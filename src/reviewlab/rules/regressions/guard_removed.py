@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import variables_in, way_out
+from reviewlab.analysis.compare.checks import find_exit, find_variables
 from reviewlab.analysis.compare.losses import Loss
 from reviewlab.analysis.compare.permissions import enforces_access
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -19,14 +19,14 @@ _VALIDATOR = Pattern(r"(?i)^_*(validate|verify|check|ensure|require|assert)|^(Va
 def check(context: FileContext) -> Iterator[Hit]:
     for loss in find_lost_checks(context, "exit", "unwrapped", "assertion"):
         yield _report_guard(loss)
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         yield from _find_lost_validations(revision)
 
 
 def _report_guard(loss: Loss) -> Hit:
     check, context, holder = loss.check, loss.revision.comparison, loss.check.holder
     condition, exposed = quote(check.condition), quote_start(loss.unchecked_use or loss.exposed)
-    if loss.kind == "exit" and isinstance(holder, n.If) and (leaving := way_out(holder.then)):
+    if loss.kind == "exit" and isinstance(holder, n.If) and (leaving := find_exit(holder.then)):
         consequence = f"When {condition}, it used to stop with {quote(leaving)}. Now it goes on to {exposed}."
     else:
         consequence = f"{exposed} used to depend on {condition}. Now it runs either way."
@@ -42,10 +42,10 @@ def _find_lost_validations(revision: Revision) -> Iterator[Hit]:
         is_validator = _VALIDATOR.search(call.name) or _VALIDATOR.search(n.dotted(call.callee))
         if not (is_validator and isinstance(call.parent, n.Block) and revision.has_fewer_calls_of(call.name)):
             continue
-        names = {name for arg in call.args for name in variables_in(arg)}
+        names = {name for arg in call.args for name in find_variables(arg)}
         is_gone = not (revision.is_called_more_elsewhere(call.name) or enforces_access(call.callee))
-        is_set_anew = any(not names.isdisjoint(variables_in(assign.target)) for assign in revision.gained(n.Assign))
-        if is_gone and not is_set_anew and (user := revision.survivor_after(call, names)):
+        is_set_anew = any(not names.isdisjoint(find_variables(assign.target)) for assign in revision.gained(n.Assign))
+        if is_gone and not is_set_anew and (user := revision.find_surviving_after(call, names)):
             consequence = f"Values that it used to refuse now reach {quote_start(user)}."
             title = f"{describe(revision)} lost the check {quote(call)}"
             yield Hit.at(revision.comparison.old, call, title, consequence=consequence, cwe=20)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reviewlab.analysis.compare.checks import caught_types
+from reviewlab.analysis.compare.checks import list_caught_types
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
@@ -15,9 +15,9 @@ _FOR_OLD_VERSIONS = {"ImportError", "ModuleNotFoundError", "NameError"}
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         old, new = (
-            Counter(name for handler in side.find(n.Handler) for name in caught_types(handler))
+            Counter(name for handler in side.find(n.Handler) for name in list_caught_types(handler))
             for side in (revision.before, revision.after)
         )
         # Another type in its place is a choice, and often a better one.
@@ -44,16 +44,18 @@ def _has_handler(function: n.Node) -> bool:
 
 def _find_lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]) -> Iterator[Hit]:
     kept = (statement for statement in attempt.body.statements if not revision.is_lost(statement))
-    risky = revision.survivor(kept) or (not revision.new_calls and revision.survivor(attempt.body.statements))
+    risky = revision.find_surviving(kept) or (
+        not revision.new_calls and revision.find_surviving(attempt.body.statements)
+    )
     for handler in attempt.handlers:
-        lost = [name for name in caught_types(handler) if name in lost_types]
+        lost = [name for name in list_caught_types(handler) if name in lost_types]
         body = [statement.key for statement in handler.body.statements]
         only_reraises = body in (["Exit 'raise'()"], [f"Exit 'raise'(Name {handler.name!r}())"])
         if (
             risky
             and lost
             and revision.is_lost(handler)
-            and not revision.is_stopgap(handler)
+            and not revision.is_workaround(handler)
             and not only_reraises
             and not revision.comparison.shared(_is_caught_elsewhere, lost[0])
         ):
@@ -67,7 +69,7 @@ def _find_lost_handlers(revision: Revision, attempt: n.Try, lost_types: set[str]
 def _is_caught_elsewhere(context: FileComparison, name: str) -> bool:
     def count_handlers(functions: list[n.Function | None]) -> int:
         handlers = (handler for function in functions if function for handler in function.find(n.Handler))
-        return sum(name in caught_types(handler) for handler in handlers)
+        return sum(name in list_caught_types(handler) for handler in handlers)
 
     pairs = context.pairs
     return count_handlers([pair.after for pair in pairs]) >= count_handlers([pair.before for pair in pairs])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import takes_a_lock
-from reviewlab.analysis.compare.revision import revisions
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -23,7 +23,7 @@ def check(context: FileContext) -> Iterator[Hit]:
     after = sum(_count_locks(pair.after) for pair in context.pairs if pair.after)
     if after >= before or any(map(_CONCURRENT.search, context.file.added.values())):
         return
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         locks_otherwise = any(_LOCK.search(call.name) for call in revision.new_calls)
         if locks_otherwise or _count_locks(revision.after) >= _count_locks(revision.before):
             continue
@@ -32,7 +32,9 @@ def check(context: FileContext) -> Iterator[Hit]:
             yield Hit(context.path, "old", line, line, title, identity="synchronized", quote="synchronized")
         for lock in filter(takes_a_lock, revision.lost(n.Node)):
             exposed = (
-                revision.survivor(lock.body.statements) if isinstance(lock, n.With) else revision.survivor_after(lock)
+                revision.find_surviving(lock.body.statements)
+                if isinstance(lock, n.With)
+                else revision.find_surviving_after(lock)
             )
             held = lock.items[0] if isinstance(lock, n.With) and lock.items else lock
             if revision.is_lost(held) and exposed:

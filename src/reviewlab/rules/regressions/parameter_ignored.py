@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import way_out
+from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.permissions import enforces_access
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         if _is_a_stub(revision) or revision.new_calls or re.search(r"(?i)deprecat|locals\(\)", revision.after.text):
             continue
         known = {parameter.name for parameter in revision.before.parameters} - {"self", "cls"}
@@ -41,7 +41,7 @@ def _was_in_a_removed_check(use: n.Name, revision: Revision) -> bool:
 
 def _is_a_stub(revision: Revision) -> bool:
     statements = [statement for statement in revision.after.body.statements if not isinstance(statement, n.Literal)]
-    leaving = way_out(revision.after.body)
+    leaving = find_exit(revision.after.body)
     return not statements or (len(statements) == 1 and isinstance(leaving, n.Jump) and leaving.kind == "raise")
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.change_index import words_in
+from reviewlab.analysis.compare.change_index import find_identifiers
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -19,7 +19,7 @@ _SETS_TIMEOUT = Pattern(
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         if not _sets_new_timeout(revision):
             hits = [*_find_lost_settings(revision), *_find_lost_arguments(revision)]
             yield from {hit.line: hit for hit in hits}.values()
@@ -59,14 +59,14 @@ def _find_lost_settings(revision: Revision) -> Iterator[Hit]:
         if (is_pair or is_call) and not _is_passed_on_elsewhere(revision, node):
             user = node.enclosing(n.Call)
             is_used = user and not revision.has_fewer_calls_of(user.name)
-            if is_used or revision.survivor(node.children[1:]) or revision.survivor_after(node):
+            if is_used or revision.find_surviving(node.children[1:]) or revision.find_surviving_after(node):
                 title = f"{describe(revision)} no longer sets the timeout {quote(node)}"
                 yield Hit.at(revision.comparison.old, node, title)
 
 
 def _is_passed_on_elsewhere(revision: Revision, node: n.Node) -> bool:
     """Whether the change now sets a time limit from this entry's own value, in other words or another file."""
-    if not isinstance(node, n.KeyValue) or not (words := words_in(node.value.text)):
+    if not isinstance(node, n.KeyValue) or not (words := find_identifiers(node.value.text)):
         return False
     sets = rf"(?i:time_?out|deadline)\w*[\"']? *[=:(] *{re.escape(node.value.text)}(?![\w.\[])"
     return any(re.search(sets, line) for line in revision.comparison.change_index.added.lines_with(min(words)))

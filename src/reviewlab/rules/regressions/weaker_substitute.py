@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.revision import Revision, revisions
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.go import GO
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
@@ -31,7 +31,7 @@ _LOCKS = {
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in revisions(context):
+    for revision in list_revisions(context):
         gained = {call.name: call for call in revision.gained(n.Call)}
         lost = {call.name for call in revision.lost(n.Call)}
         for (old, new), consequence in (_SUBSTITUTES | _LOCKS.get(context.new.document.language, {})).items():

@@ -1,7 +1,7 @@
 """The rule `ldap-injection`."""
 
 from reviewlab.rules.example import new_method, new_view
-from reviewlab.rules.security.traced import make_taint_rule
+from reviewlab.rules.security._shared import make_taint_rule
 
 RULE = make_taint_rule(
     name="ldap-injection",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileContext
-from reviewlab.rules.security.traced import join_changed_code, list_last_names, make_taint_rule, mentions
+from reviewlab.rules.security._shared import join_changed_code, list_last_names, make_taint_rule, mentions
 
 if TYPE_CHECKING:
     pass

@@ -7,7 +7,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
-from reviewlab.rules.security.traced import LANGUAGES, is_literal, is_opt_in, mentions
+from reviewlab.rules.security._shared import LANGUAGES, is_literal, is_opt_in, mentions
 
 _HTTP_CALLS = {"get", "post", "put", "patch", "delete", "head", "options", "request", "stream", "Client", "AsyncClient"}
 _TRUST_ANYONE = {

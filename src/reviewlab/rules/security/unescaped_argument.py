@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-from reviewlab.rules.security.traced import LANGUAGES, mentions, reads_requests
+from reviewlab.rules.security._shared import LANGUAGES, mentions, reads_requests
 
 _SIGNS = ("execute", "Query", "query", "prepareStatement", "system(", "popen(", "shell", "eval(", "exec(")
 _SQL_CALL = Pattern(r"^(execute(many|script|Query|Update)?|query(For\w+)?|prepareStatement|create(Native)?Query)$")

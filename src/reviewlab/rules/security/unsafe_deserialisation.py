@@ -5,7 +5,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.rules.example import new_servlet, new_view
 from reviewlab.rules.rule import replace_node
-from reviewlab.rules.security.traced import make_taint_rule
+from reviewlab.rules.security._shared import make_taint_rule
 
 
 def _load_safely(call: n.Node, version: ParsedFile) -> Fix | None:

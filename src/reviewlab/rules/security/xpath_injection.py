@@ -1,7 +1,7 @@
 """The rule `xpath-injection`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security.traced import make_taint_rule
+from reviewlab.rules.security._shared import make_taint_rule
 
 RULE = make_taint_rule(
     name="xpath-injection",

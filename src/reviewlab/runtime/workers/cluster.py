@@ -10,7 +10,7 @@ import threading
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.runtime.extras import require_extra
 from reviewlab.runtime.workers.child import Child, end_all
-from reviewlab.runtime.workers.tasks import outcome_of
+from reviewlab.runtime.workers.tasks import unpack_outcome
 
 CONNECT_SECONDS = 30.0
 
@@ -65,7 +65,7 @@ class Cluster:
             cause = f"no Ray cluster answered at {self._address} within {CONNECT_SECONDS:g} s"
             raise ReviewlabError(cause, _CHECK_THE_CLUSTER)
         try:
-            return int(outcome_of(answer))
+            return int(unpack_outcome(answer))
         except Exception as error:
             cause = f"the Ray cluster at {self._address} cannot be used: {error}"
             raise ReviewlabError(cause, _CHECK_THE_CLUSTER) from error

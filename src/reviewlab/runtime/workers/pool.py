@@ -10,7 +10,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.runtime.workers.cluster import Cluster
 from reviewlab.runtime.workers.processes import Processes
-from reviewlab.runtime.workers.tasks import is_worker, outcome_of
+from reviewlab.runtime.workers.tasks import is_worker, unpack_outcome
 
 ITEMS_PER_WORKER = 2  # one in hand and one waiting, so that no worker waits for the caller
 
@@ -89,7 +89,7 @@ def _run_tasks(pool: _Workers, items: Iterator[_Item]) -> Iterator[Any]:
             continue
         retried.discard(task_id)
         item = pending.pop(task_id)
-        yield Died(item) if answer is None else outcome_of(answer)
+        yield Died(item) if answer is None else unpack_outcome(answer)
     if input_errors:
         raise input_errors[0]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from queue import SimpleQueue
 
 from reviewlab.runtime.workers.child import Child, Send, end_all, serve
-from reviewlab.runtime.workers.tasks import become_worker, failure, perform
+from reviewlab.runtime.workers.tasks import become_worker, pack_error, perform
 
 
 class Processes:
@@ -46,7 +46,7 @@ class Processes:
             try:
                 child = child or self._start()
             except OSError as error:
-                self._answers.put((task_id, failure(error)))
+                self._answers.put((task_id, pack_error(error)))
             if child is None:
                 return
             child.send(item)

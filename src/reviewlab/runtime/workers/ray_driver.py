@@ -14,7 +14,7 @@ from typing import Any
 import reviewlab
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.runtime.workers.child import Send, serve
-from reviewlab.runtime.workers.tasks import become_worker, failure, perform, success
+from reviewlab.runtime.workers.tasks import become_worker, pack_error, pack_result, perform
 
 _DEATHS = ("WorkerCrashedError", "NodeDiedError", "LocalRayletDiedError", "OutOfMemoryError", "ObjectLostError")
 
@@ -28,9 +28,9 @@ def _drive(messages: Iterator[bytes], send: Send) -> None:
         size = size or _count_cpus(ray)
         task = partial(ray.remote(max_retries=0)(_run_on_node).remote, reviewlab.__version__, ray.put(function))
     except Exception as error:
-        send(failure(error))
+        send(pack_error(error))
         return
-    send(success(size))
+    send(pack_result(size))
     finished, slots = _Finished(), threading.Semaphore(size)
     threading.Thread(target=_report, args=(ray, finished, send), daemon=True).start()
 
@@ -77,7 +77,7 @@ def _report(ray: Any, finished: _Finished, send: Send) -> None:
         except Exception as error:
             last_line = str(error).strip().rpartition("\n")[2]
             remedy = f"Install reviewlab {reviewlab.__version__} on every node."
-            answer = failure(ReviewlabError(f"a node of the Ray cluster cannot run the job: {last_line}", remedy))
+            answer = pack_error(ReviewlabError(f"a node of the Ray cluster cannot run the job: {last_line}", remedy))
         send(pickle.dumps((task_id, answer)))
 
 

@@ -23,16 +23,16 @@ def become_worker() -> None:
 def perform(function: bytes, item: bytes) -> bytes:
     """Runs one task, and returns its pickled result or exception."""
     try:
-        return success(_load_function(function)(pickle.loads(item)))
+        return pack_result(_load_function(function)(pickle.loads(item)))
     except Exception as error:
-        return failure(error)
+        return pack_error(error)
 
 
-def success(result: object) -> bytes:
+def pack_result(result: object) -> bytes:
     return pickle.dumps((result, None))
 
 
-def failure(error: Exception) -> bytes:
+def pack_error(error: Exception) -> bytes:
     trace = "".join(traceback.format_exception(error))
     try:
         error = pickle.loads(pickle.dumps(error))
@@ -42,7 +42,7 @@ def failure(error: Exception) -> bytes:
     return pickle.dumps((None, error))
 
 
-def outcome_of(answer: bytes) -> Any:
+def unpack_outcome(answer: bytes) -> Any:
     """Returns what the task returned, or raises what it raised."""
     result, error = pickle.loads(answer)
     if error is not None:

@@ -17,7 +17,7 @@ from reviewlab.core.review import Decision
 from reviewlab.core.text import encode_path, printable
 from reviewlab.envs.agents.checkpoint import CurvePoint, read_checkpoint
 from reviewlab.evals.bench.metrics import METRICS
-from reviewlab.evals.bench.results import Results, case_by_case
+from reviewlab.evals.bench.results import Results, explain_cases
 from reviewlab.evals.bench.runfile import RunFile
 from reviewlab.grading.verdict import Kind
 from reviewlab.runtime.folders import data_folder
@@ -253,7 +253,7 @@ def read_run_cases(
 ) -> CaseResults:
     """What was matched, missed and extra in each case of a run, and why."""
     with RunFile.reading(store.find_path(run_id)) as run:
-        cases = list(islice(case_by_case(run), offset, offset + limit + 1))
+        cases = list(islice(explain_cases(run), offset, offset + limit + 1))
     return CaseResults.model_validate({"cases": cases[:limit], "has_more": len(cases) > limit})
 
 

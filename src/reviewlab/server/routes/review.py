@@ -18,9 +18,8 @@ from reviewlab.core.review import Coverage, Decision, Review
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
-from reviewlab.engine.sources.target import supplied_change
-from reviewlab.reports.diffs import FileDiff
-from reviewlab.reports.html import page_data
+from reviewlab.engine.sources.target import parse_supplied_diff
+from reviewlab.reports.html import FileDiff, build_page_data
 from reviewlab.server.bodies import JSON, describe_body, read_json, validate
 from reviewlab.server.errors import ApiError, ErrorBody, explain_error
 from reviewlab.server.forms import MULTIPART, ChangeDescription, File, FilesForm, is_form, read_files, read_form
@@ -184,7 +183,7 @@ def _parse_diff(diff: bytes) -> Change:
     remedy = "Review it in parts, or with the command line."
     if len(diff) > MAX_DIFF_BYTES:
         raise ApiError(413, f"the diff is larger than the limit of {MAX_DIFF_BYTES // MEGABYTE} MB", remedy)
-    change = supplied_change(diff)
+    change = parse_supplied_diff(diff)
     if len(change.files) > MAX_DIFF_FILES:
         raise ApiError(413, f"the diff has more than {count(MAX_DIFF_FILES, 'file')}", remedy)
     return change
@@ -206,4 +205,4 @@ async def _stream_events(job: ReviewJob, change: Change, notes: tuple[str, ...])
 def _build_report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:
     # Written by `json`, because pydantic cannot write a path that is not UTF-8.
     noted = replace(review, notes=(*notes, *review.notes))
-    return page_data(noted, mask_secrets(change.title), mask_secrets(change.description))
+    return build_page_data(noted, mask_secrets(change.title), mask_secrets(change.description))

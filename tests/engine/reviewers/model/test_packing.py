@@ -13,7 +13,7 @@ from reviewlab.engine.reviewers.model.options import EFFORTS, PanelOptions
 from reviewlab.engine.reviewers.model.packing import pack
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
-from reviewlab.llm import ModelOptions
+from reviewlab.llm.options import ModelOptions
 from reviewlab.retrieval.gather import Piece
 from reviewlab.settings.schema import Providers, Settings
 
@@ -49,7 +49,7 @@ def test_every_changed_line_is_sent_once_within_the_context(change, extra, conte
     instructions = {file.path: [Evidence(file.path, text=extra)] for file in change.files}
     chosen = Settings(models=Providers(openai=ModelOptions(context_tokens=context)))
     pool = ModelPool(["openai:m"], chosen, PanelOptions(effort=effort, cache=False))
-    client = pool.askers["openai:m"]
+    client = pool.clients["openai:m"]
     reviewer = ModelReviewer(client, pool, PromptContext(listings(change), extra, evidence, instructions))
     questions = [reviewer.question(task)[0] for task in reviewer.plan()]
     changed = {

@@ -8,7 +8,7 @@ from reviewlab.evals.crab.dataset import read_dataset
 from reviewlab.evals.crab.mining.listing import Criteria
 from reviewlab.evals.crab.mining.miner import MiningOptions, mine
 from reviewlab.evals.crab.patches import apply_patch, reviewed_files
-from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
 from tests.support.github import Reply, payloads, refusal
 
@@ -38,7 +38,7 @@ def mined(github, tmp_path):
         options = MiningOptions(
             tmp_path / "out.json", tmp_path / "clones", tmp_path / "tars", criteria=Criteria(**criteria)
         )
-        with GitHub(Access(github.api_url, github.token), sleep=lambda _: None) as client:
+        with GitHub(GitHubAccess(github.api_url, github.token), sleep=lambda _: None) as client:
             run.summary = mine(client, ["acme/shop"], options)
         return read_dataset(options.output).entries
 

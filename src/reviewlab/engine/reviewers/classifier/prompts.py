@@ -12,8 +12,9 @@ from reviewlab.core.hunks import Row
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import one_line
 from reviewlab.engine.reviewers.model.listing import Listing
-from reviewlab.llm import estimate_tokens, loose_json
 from reviewlab.llm.replies import FreeText, InvalidItem
+from reviewlab.llm.tokens import estimate_tokens
+from reviewlab.runtime import loose_json
 
 CLEAN = "clean"
 LABELS = ("bug", "vulnerability", "code_smell", CLEAN)

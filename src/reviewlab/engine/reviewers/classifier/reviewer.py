@@ -1,6 +1,6 @@
 """The classifier reviewer, which makes one call and gives at most one label per hunk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +10,8 @@ from reviewlab.core.project import Project
 from reviewlab.core.text import count
 from reviewlab.engine.reviewers.classifier.prompts import (
     MAX_TOKENS,
+    SUGGEST,
+    SUGGESTION,
     VERDICT,
     Classification,
     PromptHunk,
@@ -17,11 +19,13 @@ from reviewlab.engine.reviewers.classifier.prompts import (
     list_hunks,
 )
 from reviewlab.engine.reviewers.model.batch import PromptContext
+from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.pool import ModelPool
+from reviewlab.engine.reviewers.model.prompts import quote_name
 from reviewlab.engine.reviewers.model.reviewer import report_coverage
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
-from reviewlab.llm import Failure, ModelError
-from reviewlab.llm.client import ParsedAnswer, Question
+from reviewlab.llm.client import ModelClient, ParsedAnswer, Question
+from reviewlab.llm.failures import Failure, ModelError
 from reviewlab.settings.schema import ClassSeverities
 
 RULE = "classifier"
@@ -105,3 +109,23 @@ class Classifier:
 
 def _make_question(hunk: PromptHunk) -> Question[Classification]:
     return Question(classify(), hunk.prompt, VERDICT)
+
+
+def suggest(
+    findings: Sequence[Finding], change: Change, client: ModelClient, pool: ModelPool
+) -> tuple[list[Finding], list[str]]:
+    """Asks a model for advice on each finding. Returns the findings in order, and the distinct failures."""
+    listings = {path: Listing(change.by_path[path]) for path in {finding.path for finding in findings}}
+    jobs = [partial(_request_advice, finding, listings[finding.path], client) for finding in findings]
+    results = pool.run(jobs, pool.options.concurrency)
+    return [finding for finding, _ in results], list(dict.fromkeys(failure for _, failure in results if failure))
+
+
+def _request_advice(finding: Finding, listing: Listing, client: ModelClient) -> tuple[Finding, str]:
+    room = min(client.room(SUGGEST, SUGGESTION), MAX_TOKENS)
+    for piece in (piece for hunk in list_hunks(listing) for piece in hunk.split(room)):
+        if any(finding.start_line == (row.new if finding.side == "new" else row.old) for row in piece.rows):
+            issue = "" if finding.rule == RULE else f" on line {finding.start_line}, {quote_name(finding.title)}"
+            answer = client.ask(Question(SUGGEST, f"{piece.prompt}\nIssue: {finding.category}{issue}", SUGGESTION))
+            return replace(finding, advice=next(iter(answer.items), finding.advice)), str(answer.failure or "")
+    return finding, ""

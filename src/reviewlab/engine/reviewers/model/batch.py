@@ -11,10 +11,10 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.options import EFFORTS, Effort, PanelOptions
 from reviewlab.engine.reviewers.model.packing import FilePart
-from reviewlab.engine.reviewers.model.prompts import as_name, quoted
-from reviewlab.llm import estimate_tokens
+from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text
+from reviewlab.llm.tokens import estimate_tokens
 from reviewlab.retrieval.gather import Piece, gather_evidence
-from reviewlab.retrieval.instructions import instructions_for
+from reviewlab.retrieval.instructions import read_instructions
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
 from reviewlab.telemetry import span
@@ -66,7 +66,7 @@ def _collect_instructions(change: Change, policy: Policy, tree: Tree) -> dict[st
     found = {}
     for file in change.files:
         if (folder := file.path.rpartition("/")[0]) not in by_folder:
-            by_folder[folder] = instructions_for([file.path], tree)
+            by_folder[folder] = read_instructions([file.path], tree)
         found[file.path] = [rule for globs, rule in rules if any(path in globs for path in file.paths)]
         found[file.path] += by_folder[folder]
     return found
@@ -107,7 +107,7 @@ def build_batch(
     applying = dict.fromkeys(instruction for path in paths for instruction in context.instructions.get(path, ()))
     instructions = _truncate_instructions(list(applying), int(room * _INSTRUCTIONS_SHARE))
     diff = sum(part.tokens for part in parts)
-    left = room - _FRAME_TOKENS - diff - estimate_tokens(quoted(intent)) - sum(map(_count_tokens, instructions))
+    left = room - _FRAME_TOKENS - diff - estimate_tokens(quote_text(intent)) - sum(map(_count_tokens, instructions))
 
     pieces = [piece for path in paths for piece in context.evidence.get(path, ())]
     pieces.sort(key=lambda piece: -piece.score)
@@ -122,7 +122,7 @@ def build_batch(
 
 def truncate(text: str, tokens: int) -> str:
     """Cuts `text` so that it takes at most `tokens` once it is quoted."""
-    while text and (size := estimate_tokens(quoted(text))) > tokens:
+    while text and (size := estimate_tokens(quote_text(text))) > tokens:
         text = text[: max(len(text) * tokens // size - 1, 0)]
     return text
 
@@ -173,4 +173,4 @@ def _list_lines(evidence: Evidence) -> range:
 
 
 def _count_tokens(evidence: Evidence) -> int:
-    return _HEADING_TOKENS + estimate_tokens(as_name(f"{evidence.path} {evidence.note}") + quoted(evidence.text))
+    return _HEADING_TOKENS + estimate_tokens(quote_name(f"{evidence.path} {evidence.note}") + quote_text(evidence.text))

@@ -32,7 +32,7 @@ def is_classifier(name: str) -> bool:
     return name.partition(":")[0] == CLASSIFIER
 
 
-def model_behind(name: str) -> str:
+def resolve_model(name: str) -> str:
     """The model that answers for a reviewer. A classifier is one on an OpenAI-compatible endpoint."""
     if not is_classifier(name):
         return name

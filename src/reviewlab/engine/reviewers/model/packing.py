@@ -9,8 +9,8 @@ from zlib import crc32
 from reviewlab.core.hunks import Row
 from reviewlab.core.paths import is_prose, is_source, is_test
 from reviewlab.engine.reviewers.model.listing import Listing
-from reviewlab.engine.reviewers.model.prompts import as_name
-from reviewlab.llm import estimate_tokens
+from reviewlab.engine.reviewers.model.prompts import quote_name
+from reviewlab.llm.tokens import estimate_tokens
 
 _HEADER_TOKENS = 30
 _GUTTER_TOKENS = 20
@@ -36,7 +36,7 @@ class FilePart:
 
     @cached_property
     def tokens(self) -> int:
-        return _HEADER_TOKENS + estimate_tokens(as_name(f"{self.path} {self.listing.file.old_path}") + self.text)
+        return _HEADER_TOKENS + estimate_tokens(quote_name(f"{self.path} {self.listing.file.old_path}") + self.text)
 
 
 def pack(listings: Iterable[Listing], capacity: int) -> list[list[FilePart]]:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from reviewlab.core.usage import Spending
-from reviewlab.engine.reviewers.model.options import PanelOptions, is_classifier, model_behind
-from reviewlab.llm import Cancellation, ReplyCache, make_model
+from reviewlab.core.usage import ReviewerUsage
+from reviewlab.engine.reviewers.model.options import PanelOptions, is_classifier, resolve_model
 from reviewlab.llm.budget import Budget
-from reviewlab.llm.client import ModelClient
+from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.client import ModelClient, ReplyCache
 from reviewlab.llm.options import ClientOptions
+from reviewlab.llm.registry import make_model
 from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import in_current_span
 
@@ -28,7 +29,7 @@ class ModelPool:
         self.options = options
         self.budget = Budget(options.max_tokens, options.max_cost)
         self.interrupted = False
-        self.askers: dict[str, ModelClient] = {}
+        self.clients: dict[str, ModelClient] = {}
         self.classifiers: dict[str, ModelClient] = {}
         self._cancellation = Cancellation()
         self._log_lock = threading.RLock()
@@ -36,10 +37,10 @@ class ModelPool:
         cache = ReplyCache() if options.cache else None
         client_options = ClientOptions(options.timeout, options.concurrency, options.offline)
         for name in names:
-            model_name = model_behind(name)
+            model_name = resolve_model(name)
             model = make_model(model_name, settings.models.of(model_name.partition(":")[0]), self._cancellation)
             self.budget.admit(model)
-            group = self.classifiers if is_classifier(name) else self.askers
+            group = self.classifiers if is_classifier(name) else self.clients
             group[name] = ModelClient(name, model, client_options, self.budget, cache)
         options.on_start(self.interrupt)
 
@@ -56,12 +57,14 @@ class ModelPool:
             self._last_logged = time.monotonic()
             self.options.progress(progress)
 
-    def spending(self) -> tuple[Spending, ...]:
-        all_clients = self.askers | self.classifiers
-        return tuple(Spending(name, client.usage, client.stopwatch.seconds) for name, client in all_clients.items())
+    def spending(self) -> tuple[ReviewerUsage, ...]:
+        all_clients = self.clients | self.classifiers
+        return tuple(
+            ReviewerUsage(name, client.usage, client.stopwatch.seconds) for name, client in all_clients.items()
+        )
 
     def _log_if_waiting(self) -> None:
-        busy = [name for name, client in (self.askers | self.classifiers).items() if client.stopwatch.is_running]
+        busy = [name for name, client in (self.clients | self.classifiers).items() if client.stopwatch.is_running]
         with self._log_lock:
             if busy and (now := time.monotonic()) - self._last_logged > LONGEST_SILENCE_SECONDS:
                 self.log(f"Still waiting for {', '.join(busy)} after {now - self._began:.0f} s")

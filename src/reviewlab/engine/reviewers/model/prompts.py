@@ -18,11 +18,11 @@ def render(template: str, **values: object) -> str:
     return _load_environment().get_template(f"{template}.jinja").render(values)
 
 
-def quoted(text: str) -> str:
+def quote_text(text: str) -> str:
     return "\n".join(f"|{line}" for line in printable(mask_secrets(text)).split("\n"))
 
 
-def as_name(text: str) -> str:
+def quote_name(text: str) -> str:
     """A path or a label, in double quotes, on one line."""
     return json.dumps(one_line(mask_secrets(text)), ensure_ascii=False)
 
@@ -37,5 +37,5 @@ def _load_environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(quoted=quoted, as_name=as_name)
+    environment.filters.update(quoted=quote_text, as_name=quote_name)
     return environment

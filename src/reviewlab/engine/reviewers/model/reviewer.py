@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reviewlab.core.change import Change
 from reviewlab.core.paths import is_prose
 from reviewlab.core.project import Project
-from reviewlab.core.secret_files import hides_all
+from reviewlab.core.secrets.files import hides_all
 from reviewlab.core.text import count
 from reviewlab.engine.reviewers.model.batch import DIFF_SHARE, SMALLEST_ROOM, Batch, PromptContext, build_batch
 from reviewlab.engine.reviewers.model.claims import CLAIMS, ModelClaim
@@ -18,9 +18,8 @@ from reviewlab.engine.reviewers.model.packing import FilePart, halve, pack, repa
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.model.prompts import render
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
-from reviewlab.llm import Failure, ModelError
 from reviewlab.llm.client import RAISE_CONTEXT, TOO_BIG, ModelClient, Question
-from reviewlab.llm.failures import CallFailed
+from reviewlab.llm.failures import CallFailed, Failure, ModelError
 from reviewlab.telemetry import span
 
 MAX_HALVINGS = 3

@@ -14,13 +14,13 @@ from reviewlab.core.project import Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import GitHubError
-from reviewlab.forges.github.pulls import PullRequest, contents, merge_base, paths_at
-from reviewlab.forges.github.records import number_in, text_in
-from reviewlab.git.changes import recovered
-from reviewlab.git.files import Wanted
+from reviewlab.forges.github.pulls import PullRequest, fetch_file, fetch_merge_base, list_paths
+from reviewlab.git.changes import recover_texts
+from reviewlab.git.files import PathFilter
 from reviewlab.git.filters import IN_LFS, LFS_POINTER
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import is_plain
+from reviewlab.runtime.loose_json import count_at, text_at
 from reviewlab.settings.files import POLICY_FILES
 
 MAX_DOWNLOADS = 300  # a workflow's token has 1,000 requests an hour for the whole repository
@@ -55,14 +55,14 @@ class Remote:
             return None
         self._downloads += 1
         try:
-            return contents(self.github, self.pull.repository, self.pull.head if is_new else self._start, path)
+            return fetch_file(self.github, self.pull.repository, self.pull.head if is_new else self._start, path)
         except GitHubError as error:
             self.obstacle = error.cause
             return None
 
     @cached_property
     def _start(self) -> str:
-        return merge_base(self.github, self.pull) or self.pull.base
+        return fetch_merge_base(self.github, self.pull) or self.pull.base
 
 
 class RemoteTree:
@@ -76,7 +76,7 @@ class RemoteTree:
     def read(self, path: str) -> str | None:
         if path not in self._texts:
             may_exist = self._pull.base and is_plain(path) and self._may_have(path)
-            data = contents(self._github, self._pull.repository, self._pull.base, path) if may_exist else None
+            data = fetch_file(self._github, self._pull.repository, self._pull.base, path) if may_exist else None
             is_text = data is not None and len(data) <= MAX_FILE_BYTES and not is_binary(data)
             self._texts[path] = decode(data or b"") if is_text else None
         return self._texts[path]
@@ -96,7 +96,7 @@ class RemoteTree:
 
     @cached_property
     def _paths(self) -> set[str] | None:
-        return paths_at(self._github, self._pull.repository, self._pull.base)
+        return list_paths(self._github, self._pull.repository, self._pull.base)
 
 
 @dataclass(frozen=True)
@@ -108,24 +108,24 @@ class ListedFiles:
     before: Tree | None
     after: Tree | None
 
-    def read(self, records: Sequence[object], is_excluded: Wanted) -> list[FileChange]:
+    def read(self, records: Sequence[object], is_excluded: PathFilter) -> list[FileChange]:
         """Reads the files. Downloads are limited, so policy files go first, and then files with no patch."""
 
         def priority(at: int) -> tuple[bool, bool]:
-            return text_in(records[at], "filename") not in POLICY_FILES, bool(text_in(records[at], "patch"))
+            return text_at(records[at], "filename") not in POLICY_FILES, bool(text_at(records[at], "patch"))
 
         files = {at: self._read_file(records[at], is_excluded) for at in sorted(range(len(records)), key=priority)}
         return [files[at] for at in range(len(records))]
 
-    def _read_file(self, record: object, is_excluded: Wanted) -> FileChange:
-        if not (path := text_in(record, "filename")):
+    def _read_file(self, record: object, is_excluded: PathFilter) -> FileChange:
+        if not (path := text_at(record, "filename")):
             raise GitHubError("GitHub's list of changed files has an entry with no name", "Check GITHUB_API_URL.")
-        status = _STATUSES.get(text_in(record, "status"), "modified")
-        old_path = None if status == "added" else text_in(record, "previous_filename") or path
+        status = _STATUSES.get(text_at(record, "status"), "modified")
+        old_path = None if status == "added" else text_at(record, "previous_filename") or path
         file = FileChange(old_path, None if status == "deleted" else path, status)
         if all(map(is_excluded, file.paths)):
             return replace(file, left_out=EXCLUDED)
-        hunks = _parse_hunks(text_in(record, "patch"))
+        hunks = _parse_hunks(text_at(record, "patch"))
         file = replace(file, hunks=hunks)
         if all(map(is_lock_file, file.paths)):
             return file if hunks else replace(file, left_out="lock file")
@@ -138,7 +138,7 @@ class ListedFiles:
         if status in ("added", "deleted") and hunks[0].old_start == hunks[0].new_start == 1:
             text = file.text("new" if status == "added" else "old")
             return FileChange.from_texts(path, *((None, text) if status == "added" else (text, None)))
-        return recovered(file, self._list_versions(file, record))
+        return recover_texts(file, self._list_versions(file, record))
 
     def _list_versions(self, file: FileChange, record: object) -> Iterator[tuple[str | None, bool]]:
         """Texts that may be one side of the file, each with whether that is the new side. A download comes last."""
@@ -169,12 +169,12 @@ class ListedFiles:
 
     def _read_stored(self, record: object) -> bytes | None:
         """The new contents, if the checkout has them under any name."""
-        blob = text_in(record, "sha")
+        blob = text_at(record, "sha")
         found = self.repository.read_object(blob) if self.repository and blob.isalnum() else None
         return found[0] if found and found[1] <= MAX_FILE_BYTES else None
 
     def _mark_unread(self, file: FileChange, record: object) -> FileChange:
-        if file.status == "renamed" and number_in(record, "changes") == 0:
+        if file.status == "renamed" and count_at(record, "changes") == 0:
             return replace(file, left_out="only moved, according to GitHub")
         why = f" ({self.remote.obstacle})" if self.remote.obstacle else ""
         return replace(file, failure=f"GitHub gave no patch for it, and its contents could not be had{why}")

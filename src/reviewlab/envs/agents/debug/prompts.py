@@ -4,7 +4,7 @@ from itertools import islice
 
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.text import split_lines
-from reviewlab.engine.reviewers.model.prompts import as_name, quoted
+from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text
 from reviewlab.envs.agents.agent import AgentPrompts
 from reviewlab.envs.debug import DebugAction, DebugObservation
 
@@ -36,15 +36,15 @@ def _describe_first_edit(observation: DebugObservation) -> list[str]:
 
 def _format_task(start: DebugObservation) -> str:
     parts = {"Description": start.description, "Program": start.buggy_code, "Visible tests": start.expected_output}
-    sections = (f"# {title}\n{quoted(text.rstrip())}" for title, text in parts.items())
-    return "\n".join([*sections, f"The tests call {as_name(start.entry_point)}."])
+    sections = (f"# {title}\n{quote_text(text.rstrip())}" for title, text in parts.items())
+    return "\n".join([*sections, f"The tests call {quote_name(start.entry_point)}."])
 
 
 def _format_result(observation: DebugObservation) -> str:
     errors = [
         error for error in (observation.error, *observation.errors) if error and error not in observation.feedback
     ]
-    return "Result:\n" + quoted("\n".join([observation.feedback, *errors]))
+    return "Result:\n" + quote_text("\n".join([observation.feedback, *errors]))
 
 
 PROMPTS = AgentPrompts(_RULES, DebugAction, _format_task, _format_result)

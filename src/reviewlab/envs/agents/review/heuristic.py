@@ -15,7 +15,7 @@ from reviewlab.core.text import split_lines
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.envs.agents.agent import Action, Situation, Transcript, make_situation
 from reviewlab.envs.review import ReviewObservation
-from reviewlab.envs.review.relevance import collect_words, get_module_name, is_policy, is_prose
+from reviewlab.envs.review.workspace import collect_words, get_module_name, is_policy, is_prose
 from reviewlab.grading.comment import Comment
 from reviewlab.settings.schema import Policy
 

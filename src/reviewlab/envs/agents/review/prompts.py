@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.core.masked import mask_file
+from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import count, printable, split_lines
-from reviewlab.engine.reviewers.model.prompts import as_name, quoted
+from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text
 from reviewlab.envs.agents.agent import AgentPrompts
 from reviewlab.envs.review.models import ReviewAction, ReviewEvent, ReviewObservation
 
@@ -35,11 +35,11 @@ def _format_task(start: ReviewObservation) -> str:
     return "\n".join(
         [
             "# Pull request",
-            quoted("\n".join(dict.fromkeys([start.title, start.summary]))),
+            quote_text("\n".join(dict.fromkeys([start.title, start.summary]))),
             "# Issue",
-            quoted(f"{start.issue_title}\n{start.issue_body}"),
-            f"Changed files: {', '.join(map(as_name, start.changed_files))}",
-            f"Other files: {', '.join(map(as_name, others)) or 'none'}",
+            quote_text(f"{start.issue_title}\n{start.issue_body}"),
+            f"Changed files: {', '.join(map(quote_name, start.changed_files))}",
+            f"Other files: {', '.join(map(quote_name, others)) or 'none'}",
         ]
     )
 
@@ -54,8 +54,8 @@ def _format_result(observation: ReviewObservation) -> str:
     if event.kind == "search":
         hits = (re.split(r"(:\d+: )", hit, maxsplit=1) for hit in split_lines(event.content))
         shown = ("".join([*parts[:-1], mask_file(parts[0], parts[-1])]) for parts in hits)
-        return "Result:\n" + quoted("\n".join([event.title, *shown]))
-    return "Result:\n" + quoted(f"{event.title}: {event.content}" if observation.error else event.title)
+        return "Result:\n" + quote_text("\n".join([event.title, *shown]))
+    return "Result:\n" + quote_text(f"{event.title}: {event.content}" if observation.error else event.title)
 
 
 def _number_diff(event: ReviewEvent) -> Iterator[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.analysis.mutation import runtime_errors
-from reviewlab.analysis.mutation.mutations import mutations_of
+from reviewlab.analysis.mutation.mutations import find_mutations
 from reviewlab.analysis.mutation.source import PythonSource
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
@@ -78,9 +78,9 @@ def _run(program: Program, code: str) -> list[CallResult]:
 def _make_mutants(program: Program) -> Iterator[tuple[str, str, str]]:
     """Yields each distinct mutant as its digest, its mutation operator and its code."""
     code, source = program.code, PythonSource(program.code)
-    mutations = mutations_of("program.py", code, range(1, code.count("\n") + 1))
-    operators = {mutation.applied_to(code): mutation.operator for mutation in mutations}
-    for fault in runtime_errors.FAULTS:
+    mutations = find_mutations("program.py", code, range(1, code.count("\n") + 1))
+    operators = {mutation.apply_to(code): mutation.operator for mutation in mutations}
+    for fault in runtime_errors.RUNTIME_OPERATORS:
         operators |= {broken: fault.__name__ for node in source.nodes() for broken in fault(node, source)}
     operators.pop(code, None)
     return ((sha256(mutant.encode()).hexdigest()[:_ID_LENGTH], name, mutant) for mutant, name in operators.items())

@@ -7,6 +7,7 @@ from pathlib import Path
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity
+from reviewlab.evals.cases.files import assign_split
 from reviewlab.evals.cases.importers.sources import (
     ChangeUrl,
     ImportSummary,
@@ -15,7 +16,6 @@ from reviewlab.evals.cases.importers.sources import (
     read_rows,
     require_commit,
 )
-from reviewlab.evals.cases.splits import split_of
 from reviewlab.evals.cases.validation import validate_as
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.progress import log
@@ -56,7 +56,7 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             if not (labels := tuple(_build_labels(row, address, summary))):
                 raise ReviewlabError("none of its comments is left, and that does not make it clean")
             # A project's copies are in repositories of other names, but in the same file.
-            split = split_of(where.rpartition(" of ")[2])
+            split = assign_split(where.rpartition(" of ")[2])
             name, title = f"martian-{address.slug}", row.pr_title or ""
             yield Case(name, files, original.repo, title=title, basis="human", split=split, labels=labels)
 

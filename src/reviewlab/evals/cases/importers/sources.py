@@ -12,8 +12,8 @@ from typing import NamedTuple
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, decode, one_line
-from reviewlab.evals.cases.clones import get_changed_texts, repository_at
-from reviewlab.git.files import changed_files
+from reviewlab.evals.cases.clones import find_repository, get_changed_texts
+from reviewlab.git.files import read_changed_files
 from reviewlab.git.repository import Repository
 
 MAX_CHANGED_FILES = 300
@@ -70,7 +70,7 @@ class DataSetFiles:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        repository = repository_at(folder)
+        repository = find_repository(folder)
         self._bare = repository if repository and repository.bare else None
         self._root = repository.root if repository else folder
 
@@ -121,7 +121,7 @@ def find_clone(clones: Path, repo: str) -> Repository:
     places = [(clones, f"{owner}+{name}"), *((folder, name) for folder in _find_folders(clones, owner)), (clones, name)]
     for parent, wanted in places:
         for folder in _find_folders(parent, wanted):
-            if repository := repository_at(folder):
+            if repository := find_repository(folder):
                 return repository
     raise ReviewlabError(f"there is no clone of {repo}")
 
@@ -143,7 +143,7 @@ def read_change(clone: Repository, base: str, head: str) -> tuple[dict[str, File
         raise ReviewlabError("its commits share no history in the clone, which may be shallow")
     if len(clone.paths("diff", "--name-only", "-z", "-M", start, head, "--")) > MAX_CHANGED_FILES:
         raise ReviewlabError(f"it changes more than {MAX_CHANGED_FILES} files")
-    files = list(changed_files(clone, [start, head], lambda path: True))
+    files = list(read_changed_files(clone, [start, head], lambda path: True))
     if not (texts := get_changed_texts(files)):
         raise ReviewlabError("it changes no text")
     return texts, {file.old_path: file.path for file in files if file.old_path and file.status == "renamed"}

@@ -15,7 +15,8 @@ from reviewlab.evals.crab.builds.workspace import (
     Toolkit,
     Workspace,
 )
-from reviewlab.sandbox import Sandbox, Scratch
+from reviewlab.sandbox.runner import Sandbox
+from reviewlab.sandbox.scratch import Scratch
 
 _TOOLKITS: Mapping[str, Callable[[Workspace], Toolkit]] = {
     "maven": MavenToolkit,

@@ -7,7 +7,7 @@ from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
 
 from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, parse_xml
-from reviewlab.core.paths import closeness
+from reviewlab.core.paths import count_shared_folders
 from reviewlab.core.text import decode
 from reviewlab.evals.crab.builds.workspace import CoverageError, LineHits, Workspace
 from reviewlab.runtime.atomic import write_atomically
@@ -129,7 +129,7 @@ def _find_class_folder(workspace: Workspace, path: str, package: str) -> str | N
     def rank(name: str) -> tuple[int, bool, int]:
         output = name.removesuffix(ending)
         is_alike = ("test" in basename(output).lower()) == workspace.system.is_test(path)
-        return closeness(name, path), is_alike, -len(name)
+        return count_shared_folders(name, path), is_alike, -len(name)
 
     named = sorted(name for name in built if name.endswith(ending))
     # A class of this name in another module is not this file's, unless the build sends all its output elsewhere.

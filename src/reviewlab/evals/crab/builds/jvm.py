@@ -8,7 +8,7 @@ from hashlib import sha256
 from reviewlab.builds.results import TestRun
 from reviewlab.evals.crab.builds import jacoco
 from reviewlab.evals.crab.builds.workspace import FetchError, LineHits, MissingToolError, Workspace
-from reviewlab.sandbox import RunResult, Termination
+from reviewlab.sandbox.job import RunResult, Termination
 
 _NOT_FOUND = (126, 127)
 _NAMES_DEPENDENCIES = re.compile(r"(^|/)(\.mvn|gradle|buildSrc|build-logic)/|(^|/)gradle\.properties$|\.lockfile$")

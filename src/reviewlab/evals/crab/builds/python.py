@@ -12,11 +12,11 @@ from posixpath import basename
 from typing import Any
 
 from reviewlab.builds.junit import MAX_REPORT_BYTES
-from reviewlab.builds.python.selection import SETTINGS_FILES
+from reviewlab.builds.python.pytest_system import SETTINGS_FILES
 from reviewlab.builds.results import TestRun
 from reviewlab.core.text import decode
 from reviewlab.evals.crab.builds.workspace import CoverageError, LineHits, MissingToolError, Workspace
-from reviewlab.sandbox import RunResult
+from reviewlab.sandbox.job import RunResult
 
 _ENVIRONMENT, _FOLDER = ".reviewlab/venv", ".reviewlab/coverage"
 _TEST_GROUPS = ("test", "tests", "testing", "dev")

@@ -21,7 +21,10 @@ from reviewlab.builds.system import BuildSystem, TestRequest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.crab.builds.proxy import open_proxy
 from reviewlab.runtime.folders import cache_folder
-from reviewlab.sandbox import RunResult, Sandbox, Scratch, UntrustedFolder
+from reviewlab.sandbox.job import RunResult
+from reviewlab.sandbox.runner import Sandbox
+from reviewlab.sandbox.scratch import Scratch
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _FORMAT = 1
 _NOTES = "notes.json"

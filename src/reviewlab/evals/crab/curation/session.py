@@ -17,7 +17,7 @@ from reviewlab.evals.crab.curation.questions import CurationOptions, CurationQue
 from reviewlab.evals.crab.dataset import as_record, from_record, read_dataset, write_dataset
 from reviewlab.evals.crab.entry import Dataset, DatasetEntry, Facts, Patches, Selection
 from reviewlab.runtime.checkpoint import Journal, open_journal, read_journal
-from reviewlab.runtime.jsonl import blaming
+from reviewlab.runtime.jsonl import locate_errors
 from reviewlab.runtime.outputs import check_writable
 
 UNDO, QUIT = "u", "q"
@@ -175,7 +175,7 @@ def read_curated(path: Path) -> Dataset:
     if _journal_path(path).is_file():
         with read_journal(_journal_path(path)) as journal:
             for number, _, record in journal:
-                with blaming(journal.path, number):
+                with locate_errors(journal.path, number):
                     if isinstance(record, dict):
                         check_format_version(record.get("format", FORMAT), FORMAT, "it")
                     answers.append(from_record(_Answers, record))

@@ -10,9 +10,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.reviewers.classifier.prompts import CLEAN, SUGGEST, about_hunk, classify
-from reviewlab.evals.cases.files import as_record, write_cases
-from reviewlab.evals.cases.splits import split_of
-from reviewlab.evals.cases.validation import as_case
+from reviewlab.evals.cases.files import assign_split, to_record, write_cases
+from reviewlab.evals.cases.validation import parse_case
 from reviewlab.evals.crab.dataset import comment_tasks
 from reviewlab.evals.crab.entry import DatasetEntry
 from reviewlab.evals.crab.exports.formats import ExportOptions, ExportResult, convert_entries
@@ -43,10 +42,10 @@ def case_of(entry: DatasetEntry) -> Case:
         title=metadata.pr_title,
         description=metadata.pr_body or "",
         basis="human",
-        split=split_of(metadata.repo),
+        split=assign_split(metadata.repo),
         labels=(label,),
     )
-    return as_case(as_record(case))
+    return parse_case(to_record(case))
 
 
 def label_of(entry: DatasetEntry) -> Label:

@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 from reviewlab.core.text import decode_line
-from reviewlab.evals.cases.clones import repository_at
+from reviewlab.evals.cases.clones import find_repository
 from reviewlab.evals.crab.reasons import FailureReason, MiningError
-from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.progress import log
 
@@ -26,7 +26,7 @@ _NOT_THERE = re.compile(r"not our ref|couldn't find remote ref|unadvertised obje
 class Clone:
     """A local clone, made on first use. One that already exists only gains objects."""
 
-    def __init__(self, folder: Path, url: str, access: Access) -> None:
+    def __init__(self, folder: Path, url: str, access: GitHubAccess) -> None:
         self._folder, self._url, self._access = folder.absolute(), url, access
         self._repository: Repository | None = None
         self._failure: MiningError | None = None
@@ -37,7 +37,7 @@ class Clone:
             raise self._failure
         if self._repository is None:
             try:
-                self._repository = self._unshallow(repository_at(self._folder) or self.make())
+                self._repository = self._unshallow(find_repository(self._folder) or self.make())
             except MiningError as failure:
                 self._failure = failure
                 raise

@@ -110,7 +110,7 @@ def clone_url(github: GitHub, repo: str) -> str:
 def list_closed_pulls(github: GitHub, repo: str) -> Iterator[tuple[ClosedPullRequest, Sequence[ReviewComment]]]:
     """Lists pull requests with their comments. Oldest go first, so that new ones shift no page and ETags stay valid."""
     comments = _list_all_comments(github, repo)
-    listed = github.each(f"/repos/{repo}/pulls", state="closed", sort="created", direction="asc")
+    listed = github.paginate(f"/repos/{repo}/pulls", state="closed", sort="created", direction="asc")
     # Building takes hours, in which pull requests close and would move others between pages.
     pulls = {
         pull.number: pull
@@ -125,7 +125,7 @@ def list_closed_pulls(github: GitHub, repo: str) -> Iterator[tuple[ClosedPullReq
                 pull,
                 [
                     _parse_record(ReviewComment, record)
-                    for record in github.each(f"/repos/{repo}/pulls/{number}/comments")
+                    for record in github.paginate(f"/repos/{repo}/pulls/{number}/comments")
                 ],
             )
 
@@ -134,7 +134,7 @@ def _list_all_comments(github: GitHub, repo: str) -> Mapping[int, Sequence[Revie
     """All review comments by pull request, or None if that fails, as it does on the largest repositories."""
     by_pull: dict[int, dict[int, ReviewComment]] = defaultdict(dict)
     try:
-        listed = github.each(f"/repos/{repo}/pulls/comments", sort="created", direction="asc")
+        listed = github.paginate(f"/repos/{repo}/pulls/comments", sort="created", direction="asc")
         for record in _log_count(listed, "review comments"):
             comment = _parse_record(ReviewComment, record)
             if not (number := re.search(r"/pulls/(\d+)$", comment.pull_request_url)):

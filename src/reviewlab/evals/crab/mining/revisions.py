@@ -8,7 +8,7 @@ from reviewlab.evals.crab.entry import BINARY_FROM_DISK, PLACEHOLDERS, SUBMODULE
 from reviewlab.evals.crab.mining.clones import Clone
 from reviewlab.evals.crab.mining.listing import ClosedPullRequest
 from reviewlab.evals.crab.reasons import FailureReason, MiningError
-from reviewlab.git.patches import PATCH_FLAGS
+from reviewlab.git.files import PATCH_FLAGS
 from reviewlab.git.repository import Repository
 
 _IDENTITY = ("-c", "user.name=reviewlab", "-c", "user.email=reviewlab@localhost", "-c", "commit.gpgSign=false")

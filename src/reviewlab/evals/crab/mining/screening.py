@@ -12,7 +12,7 @@ from pathlib import Path
 from reviewlab.builds import BuildSystem, TestOutcome
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line
-from reviewlab.evals.cases.clones import repository_at
+from reviewlab.evals.cases.clones import find_repository
 from reviewlab.evals.crab.builds.build import BuildResult
 from reviewlab.evals.crab.mining.checkpoint import open_checkpoint, read_results, save_result
 from reviewlab.evals.crab.mining.clones import Clone
@@ -201,7 +201,7 @@ class _Screener:
     def _snapshot_head(self, name: str) -> Snapshot:
         folder = self._options.clones / name
         try:
-            repository = repository_at(folder)
+            repository = find_repository(folder)
             if repository is None:
                 repository = self._clone(name).make("--depth=1")
                 self._cloned.add(name)

@@ -20,7 +20,9 @@ from reviewlab.git.trees import CommitTree
 from reviewlab.runtime.atomic import remove_leftovers
 from reviewlab.runtime.outputs import open_output
 from reviewlab.runtime.progress import log
-from reviewlab.sandbox import Sandbox, SandboxOptions, open_sandbox, scratch_folder
+from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.sandbox.runner import Sandbox, open_sandbox
+from reviewlab.sandbox.scratch import scratch_folder
 
 MAX_BYTES = 500_000_000
 _LINK = 0o777

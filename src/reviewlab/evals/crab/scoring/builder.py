@@ -4,7 +4,7 @@ import shutil
 import time
 from dataclasses import dataclass, replace
 
-from reviewlab.builds import BuildSystem, TestOutcome, run_tests, system_for
+from reviewlab.builds import BuildSystem, TestOutcome, choose_system, run_tests
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.crab.builds.build import BuildResult, FreshBuild
 from reviewlab.evals.crab.entry import DatasetEntry
@@ -12,7 +12,9 @@ from reviewlab.evals.crab.mining.snapshots import SnapshotBuilder, detect_system
 from reviewlab.evals.crab.reasons import MiningError
 from reviewlab.evals.crab.scoring.trees import Edits, apply_edits, read_file
 from reviewlab.runtime.progress import log
-from reviewlab.sandbox import Sandbox, Scratch, UntrustedFolder, scratch_folder
+from reviewlab.sandbox.runner import Sandbox
+from reviewlab.sandbox.scratch import Scratch, scratch_folder
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _SLOWDOWN, _SPARE_SECONDS = 5, 60
 
@@ -34,7 +36,7 @@ class Builder:
         self._built: list[tuple[Edits, BuildResult]] = []
         self._slowest = 0.0
         files = [*reviewed.files(), *entry.whole_diffs_after]  # the revision may bring the first test
-        self.system = system_for(config.command, files) if config.command else _detect_system(entry, files)
+        self.system = choose_system(config.command, files) if config.command else _detect_system(entry, files)
 
     def build(self, edits: Edits) -> BuildResult:
         """Builds with the author's own edits, and times that."""

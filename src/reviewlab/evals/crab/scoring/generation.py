@@ -14,15 +14,15 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
 from reviewlab.core.text import split_lines
 from reviewlab.engine.pipeline import ReviewOptions
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.model.prompts import render
 from reviewlab.engine.reviewers.registry import make_panel
 from reviewlab.evals.bench.budget import RunBudget
 from reviewlab.evals.bench.runfile import RunFile
-from reviewlab.evals.bench.running import BenchmarkRunner, Entrant
-from reviewlab.evals.bench.selection import Sample
+from reviewlab.evals.bench.runner import BenchmarkRunner, SystemUnderTest
+from reviewlab.evals.bench.selection import CaseSelection
 from reviewlab.evals.cases.files import write_cases
 from reviewlab.evals.crab.archives import is_plain_path
 from reviewlab.evals.crab.entry import DatasetEntry
@@ -30,9 +30,10 @@ from reviewlab.evals.crab.exports.training import case_of
 from reviewlab.evals.crab.patches import comment_side, reviewed_files
 from reviewlab.evals.crab.scoring.submissions import Refinement, Submission, SubmittedComment
 from reviewlab.grading.comment import Comment
-from reviewlab.llm import Failure, estimate_tokens
 from reviewlab.llm.client import ModelClient, Question
+from reviewlab.llm.failures import Failure
 from reviewlab.llm.replies import InvalidItem, ReplySchema, number_field, text_field
+from reviewlab.llm.tokens import estimate_tokens
 
 
 def produce_comments(
@@ -46,8 +47,8 @@ def produce_comments(
         cases, record = Path(folder, "cases.jsonl"), Path(folder, "run.jsonl")
         if write_cases(cases, _make_cases(entries, failures)):
             budget = RunBudget(options.models.max_cost)
-            runner = BenchmarkRunner(Sample(cases), budget=budget, workers=workers, is_temporary=True)
-            runner.run({record: Entrant(",".join(options.panel), quiet)})
+            runner = BenchmarkRunner(CaseSelection(cases), budget=budget, workers=workers, is_temporary=True)
+            runner.run({record: SystemUnderTest(",".join(options.panel), quiet)})
             with RunFile.reading(record) as run:
                 for id_ in run.planned:
                     if (made := run.record(id_)) is None or made.answer.failure:
@@ -82,10 +83,10 @@ class _LineEdit(NamedTuple):
 
 
 def produce_refinements(entries: Sequence[DatasetEntry], options: ReviewOptions, path: Path) -> Submission:
-    panel = make_panel(options.panel, settings_in(None, options.config), options.models)
+    panel = make_panel(options.panel, load_settings(None, options.config), options.models)
     if (pool := panel.models) is None or pool.classifiers or len(panel.names) > 1:
         raise ReviewlabError("a refinement is written by one model", "Name one, such as --with claude or openai:MODEL.")
-    [client] = pool.askers.values()
+    [client] = pool.clients.values()
     answers: dict[str, Refinement] = {}
     failures: dict[str, str] = {}
 

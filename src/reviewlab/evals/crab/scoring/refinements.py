@@ -22,7 +22,7 @@ from reviewlab.evals.crab.scoring.builder import BuildConfig, Builder, passing_t
 from reviewlab.evals.crab.scoring.scorecard import TaskScore
 from reviewlab.evals.crab.scoring.submissions import Refinement
 from reviewlab.evals.crab.scoring.trees import Edits, open_reviewed_tree, read_file, read_revision
-from reviewlab.sandbox import UntrustedFolder
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _MAX_NAMED, _MAX_QUOTED = 5, 300
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 2000

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from reviewlab.core.case import Case
 from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.text import count
-from reviewlab.evals.bench.metrics import METRICS, Clusters, Estimate, MetricCounts, cluster_of, estimate
-from reviewlab.evals.bench.tables import Table, shown
+from reviewlab.evals.bench.metrics import METRICS, Clusters, Estimate, MetricCounts, choose_cluster, estimate
+from reviewlab.evals.bench.tables import Table, format_estimate
 from reviewlab.evals.crab.entry import DatasetEntry
 from reviewlab.evals.crab.scoring.submissions import Task
 
@@ -83,7 +83,7 @@ class Scorecard:
     def tables(self) -> Iterator[Table]:
         counts = self.counts
         note = ", ".join(f"{number:,} {name}" for name, number in counts.items() if name != "tasks")
-        rows = [[title, shown("recall", self._share(holds))] for title, holds in _SHARES[self.task].values()]
+        rows = [[title, format_estimate("recall", self._share(holds))] for title, holds in _SHARES[self.task].values()]
         if self.task == "comment":
             titles = ("mean best BLEU", "mean distance in lines, in the right file")
             means = zip(titles, self._comment_means().values(), strict=True)
@@ -113,7 +113,7 @@ class Scorecard:
     def _share(self, holds: Callable[[TaskScore], object]) -> Estimate:
         clusters, repos = Clusters(1), {entry.metadata.repo for entry in self.entries}
         for entry, score in self._scored():
-            cluster = cluster_of(Case(entry.id, {}, entry.metadata.repo), repos)
+            cluster = choose_cluster(Case(entry.id, {}, entry.metadata.repo), repos)
             clusters.add(cluster, [MetricCounts(cases=1, labels=1, found=bool(holds(score)))])
         return estimate(METRICS["recall"], clusters.totals()[0], [resample[0] for resample in clusters.resamples()])
 

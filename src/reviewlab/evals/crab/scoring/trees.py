@@ -13,7 +13,8 @@ from reviewlab.core.text import decode_line, split_lines
 from reviewlab.evals.crab.archives import State, archive_path, is_plain_path, read_members, unpack
 from reviewlab.evals.crab.entry import DatasetEntry
 from reviewlab.evals.crab.patches import apply_patch, reviewed_paths
-from reviewlab.sandbox import UntrustedFolder, scratch_folder
+from reviewlab.sandbox.scratch import scratch_folder
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 Edits = Mapping[str, bytes | None]  # None removes a file
 

@@ -11,16 +11,16 @@ from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import ReviewOptions
-from reviewlab.engine.policy import settings_in
+from reviewlab.engine.policy import load_settings
 from reviewlab.engine.reviewers.model.options import EFFORTS
 from reviewlab.engine.reviewers.registry import is_model, make_panel
-from reviewlab.engine.tracing import recorded
+from reviewlab.engine.tracing import record_trace
 from reviewlab.evals.bench.budget import RunBudget, answer_within_budget, is_over_budget
 from reviewlab.evals.bench.jobs import AnsweredCase, CaseJob, answer_job, run_preflight
 from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile, strip_code
 from reviewlab.evals.bench.saved import ResultLookup, open_saved
-from reviewlab.evals.bench.selection import Sample
-from reviewlab.rules.registry import FAMILIES, family
+from reviewlab.evals.bench.selection import CaseSelection
+from reviewlab.rules.registry import FAMILIES, load_family
 from reviewlab.runtime.progress import ProgressBar, log
 from reviewlab.runtime.workers.pool import Died, map_unordered
 from reviewlab.settings.schema import Policy
@@ -28,7 +28,7 @@ from reviewlab.telemetry import adopt, span
 
 
 @dataclass(frozen=True)
-class Entrant:
+class SystemUnderTest:
     """A system under test: a panel of reviewers, or another tool's `saved` results."""
 
     name: str
@@ -46,7 +46,7 @@ class Entrant:
 class BenchmarkRunner:
     """Runs systems on the selected cases. None of its options changes an answer."""
 
-    sample: Sample
+    sample: CaseSelection
     budget: RunBudget = field(default_factory=RunBudget)
     workers: int | None = None
     ray: str | None = None
@@ -55,7 +55,7 @@ class BenchmarkRunner:
     is_temporary: bool = False  # for run files that messages should not name
     _checked_models: set[str] = field(default_factory=set)
 
-    def run(self, systems: Mapping[Path, Entrant]) -> None:
+    def run(self, systems: Mapping[Path, SystemUnderTest]) -> None:
         """Starts or resumes the run in each file. A case that failed, or whose code has changed, is run again."""
         ids = self.sample.select_ids()
         for path in systems:
@@ -63,10 +63,10 @@ class BenchmarkRunner:
                 with RunFile.reading(path) as earlier:
                     self.budget.spent += earlier.spent
         for path, system in systems.items():
-            with recorded("reviewlab bench", system.options.config, {"reviewlab.reviewer": system.name}):
+            with record_trace("reviewlab bench", system.options.config, {"reviewlab.reviewer": system.name}):
                 self._run(system, ids, path)
 
-    def _run(self, system: Entrant, ids: tuple[str, ...], path: Path) -> None:
+    def _run(self, system: SystemUnderTest, ids: tuple[str, ...], path: Path) -> None:
         results = open_saved(system.saved) if system.saved else nullcontext()
         with results as saved, RunFile.writing(path, _make_header(system)) as run:
             run.append(PlannedCases(ids))
@@ -94,7 +94,9 @@ class BenchmarkRunner:
             elif known.case != strip_code(case):
                 run.append(replace(known, case=strip_code(case)))
 
-    def _answer_all(self, system: Entrant, jobs: Iterator[CaseJob], run: RunFile) -> Generator[Record, None, None]:
+    def _answer_all(
+        self, system: SystemUnderTest, jobs: Iterator[CaseJob], run: RunFile
+    ) -> Generator[Record, None, None]:
         answer, jobs = partial(self._answer, system.options), self._preflight(system, jobs, run)
         if self.budget.limit is None or not system.models:
             for outcome in answer(jobs):
@@ -106,7 +108,7 @@ class BenchmarkRunner:
             log(f"Stopping, since another case could pass --max-cost {self.budget.limit:g}. Raise it to resume.")
 
     def _answer(self, options: ReviewOptions, jobs: Iterable[CaseJob]) -> Iterator[AnsweredCase]:
-        answer = partial(answer_job, options, keeps_content=settings_in(None, options.config).traces.content)
+        answer = partial(answer_job, options, keeps_content=load_settings(None, options.config).traces.content)
         with closing(map_unordered(answer, jobs, workers=self.workers, ray=self.ray)) as results:
             for result in results:
                 if isinstance(result, Died):
@@ -117,7 +119,7 @@ class BenchmarkRunner:
                     adopt(result.spans)
                     yield result
 
-    def _preflight(self, system: Entrant, jobs: Iterator[CaseJob], run: RunFile) -> Iterator[CaseJob]:
+    def _preflight(self, system: SystemUnderTest, jobs: Iterator[CaseJob], run: RunFile) -> Iterator[CaseJob]:
         """Checks each model before the first job is passed on, so that a finished run calls no model."""
         if (first := next(jobs, None)) is None:
             return
@@ -136,9 +138,9 @@ class BenchmarkRunner:
         yield from jobs
 
 
-def _make_header(system: Entrant) -> Header:
+def _make_header(system: SystemUnderTest) -> Header:
     options, models = system.options, system.options.models
-    settings = settings_in(None, options.config)
+    settings = load_settings(None, options.config)
     make_panel(options.panel, settings, models)  # a wrong name fails now, and not once for each case
     policy = {name: value for name, value in asdict(settings).items() if name in Policy.__dataclass_fields__}
     setup = {
@@ -156,15 +158,15 @@ def _make_header(system: Entrant) -> Header:
     return Header(system.name, setup)
 
 
-def plan_ablation(options: ReviewOptions) -> list[Entrant]:
+def plan_ablation(options: ReviewOptions) -> list[SystemUnderTest]:
     """The whole panel, and then the panel without each of its parts.
 
     The cache is off, since a cached reply has no cost or latency to compare.
     """
     options = replace(options, models=replace(options.models, cache=options.models.offline))
-    if not (reduced := [Entrant(f"without {part}", rest) for part, rest in _remove_parts(options)]):
+    if not (reduced := [SystemUnderTest(f"without {part}", rest) for part, rest in _remove_parts(options)]):
         raise ReviewlabError("this panel has no part to take away", "Add builtin or a model to --with.")
-    return [Entrant("whole panel", options), *reduced]
+    return [SystemUnderTest("whole panel", options), *reduced]
 
 
 def _remove_parts(options: ReviewOptions) -> Iterator[tuple[str, ReviewOptions]]:
@@ -179,6 +181,6 @@ def _remove_parts(options: ReviewOptions) -> Iterator[tuple[str, ReviewOptions]]
         yield "debate", replace(options, models=replace(models, debate=False))
     if panel == ["builtin"]:
         for title in FAMILIES:
-            yield title.lower(), replace(options, rules_off=[rule.name for rule in family(title)])
+            yield title.lower(), replace(options, rules_off=[rule.name for rule in load_family(title)])
     for name in panel if len(panel) > 1 else ():
         yield name, replace(options, panel=[other for other in panel if other != name])

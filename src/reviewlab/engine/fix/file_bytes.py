@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from reviewlab.core.masked import mask_file
+from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import MAX_FILE_BYTES, decode, find_encoding, is_binary, split_lines
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import read_regular_file

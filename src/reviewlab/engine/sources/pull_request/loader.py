@@ -14,12 +14,12 @@ from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count, decode_path
 from reviewlab.engine.sources.pull_request.remote import ListedFiles, Remote, RemoteTree
 from reviewlab.engine.sources.target import ReviewTarget, match_prefixes
-from reviewlab.forges.github.access import Access
+from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import MAX_LISTED_FILES, PullRequest, get_pull, list_files, parse_address
-from reviewlab.git.bases import parents_of
+from reviewlab.git.bases import list_parents
 from reviewlab.git.changes import Exclusions, no_exclusions
-from reviewlab.git.files import Wanted, changed_files
+from reviewlab.git.files import PathFilter, read_changed_files
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import GitError, NotARepository, Repository
 from reviewlab.git.trees import CommitTree
@@ -32,7 +32,7 @@ _FETCH_BLOBS = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no",
 class Checkout:
     """The repository that holds `folder`. A partial clone gets the token, since git downloads files as it reads."""
 
-    def __init__(self, folder: Path, access: Access) -> None:
+    def __init__(self, folder: Path, access: GitHubAccess) -> None:
         found = Repository.containing(folder)
         promisors = found.line("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$") or ""
         self._promisor = promisors.partition("\n")[0].removeprefix("remote.").removesuffix(".promisor")
@@ -71,7 +71,7 @@ def open_pull_url(
         raise ReviewlabError(f"{host} is not github.com", remedy)
     prefixes = [posixpath.normpath(path) for path in paths]
     with (
-        GitHub(Access.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), tell=progress) as github,
+        GitHub(GitHubAccess.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), on_wait=progress) as github,
         open_pull(github, get_pull(github, repository, number), folder, match_prefixes(prefixes), exclusions) as target,
     ):
         for prefix in prefixes:
@@ -82,7 +82,7 @@ def open_pull_url(
 
 @contextmanager
 def open_pull(
-    github: GitHub, pull: PullRequest, folder: Path, wanted: Wanted = bool, exclusions: Exclusions = no_exclusions
+    github: GitHub, pull: PullRequest, folder: Path, wanted: PathFilter = bool, exclusions: Exclusions = no_exclusions
 ) -> Iterator[ReviewTarget]:
     """Opens a pull request. A repository at `folder` is read by commit, never from its working tree."""
     try:
@@ -105,7 +105,7 @@ def open_pull(
 
 
 def _read_from_history(
-    checkout: Checkout, pull: PullRequest, wanted: Wanted, exclusions: Exclusions
+    checkout: Checkout, pull: PullRequest, wanted: PathFilter, exclusions: Exclusions
 ) -> ReviewTarget | None:
     repository = checkout.repository
     if not (checkout.has_commit(pull.base) and checkout.has_commit(pull.head)):
@@ -117,7 +117,7 @@ def _read_from_history(
         return None
     project = Project(base, head, head, history=GitHistory(repository, start))
     try:
-        files = tuple(changed_files(repository, [start, pull.head], wanted, exclusions(project)))
+        files = tuple(read_changed_files(repository, [start, pull.head], wanted, exclusions(project)))
     except GitError:  # a partial clone that cannot reach its remote
         return None
     return ReviewTarget(
@@ -126,7 +126,7 @@ def _read_from_history(
 
 
 def _read_from_api(
-    github: GitHub, pull: PullRequest, checkout: Checkout | None, wanted: Wanted, exclusions: Exclusions
+    github: GitHub, pull: PullRequest, checkout: Checkout | None, wanted: PathFilter, exclusions: Exclusions
 ) -> ReviewTarget:
     records, remote = list_files(github, pull), Remote(github, pull)
     gaps = list(_report_unlisted(github, pull, len(records)))
@@ -168,7 +168,7 @@ def _open_head_tree(checkout: Checkout, pull: PullRequest) -> Tree | None:
     """The head, or the trial merge of it that Actions checks out."""
     if tree := checkout.open_tree(pull.head):
         return tree
-    return checkout.open_tree("HEAD") if parents_of(checkout.repository, "HEAD")[1:] == [pull.head] else None
+    return checkout.open_tree("HEAD") if list_parents(checkout.repository, "HEAD")[1:] == [pull.head] else None
 
 
 def _describe_origin(pull: PullRequest) -> str:
