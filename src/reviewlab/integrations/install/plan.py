@@ -13,7 +13,8 @@ from pydantic import Field, TypeAdapter
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import is_plain
-from reviewlab.integrations.install.layouts import LAYOUTS, Addition
+from reviewlab.integrations.install.additions import Addition
+from reviewlab.integrations.install.layouts import LAYOUTS
 from reviewlab.integrations.install.pending import PendingFile
 from reviewlab.runtime import loose_json
 
