@@ -39,13 +39,10 @@ def read_junit(data: bytes) -> list[ReportedTest]:
 def _read_test(case: Element) -> ReportedTest:
     verdicts = [element for tag in _OUTCOME_TAGS for element in case.findall(tag)]
     texts = [element.text for element in (*verdicts, *case.findall("system-out"), *case.findall("system-err"))]
+    outcome = TestOutcome.SKIPPED if case.get("status") in ("notrun", "disabled") else TestOutcome.PASSED
+    message = ""
     if verdicts:
         outcome, message = _OUTCOME_TAGS[verdicts[0].tag], verdicts[0].get("message") or verdicts[0].get("type", "")
-    else:
-        outcome, message = (
-            TestOutcome.SKIPPED if case.get("status") in ("notrun", "disabled") else TestOutcome.PASSED,
-            "",
-        )
     output = "\n".join(filter(None, texts))
     return ReportedTest(
         case.get("classname", ""), case.get("name", ""), case.get("file"), outcome, _clip(message), _clip(output)

@@ -43,24 +43,16 @@ def run_tests(
     uncompiled = next(filter(None, (system.failed_to_compile(run.output) for system in systems)), None)
     status, problem = _decide_status(run, reports, uncompiled, sandbox.options)
     chosen = set(only or ())
+    root = f"{scratch.project.path}/"  # means nothing to a reader, and differs at each run
     results = {
-        id_: replace(
-            result,
-            message=_strip_scratch_path(result.message, scratch),
-            output=_strip_scratch_path(result.output, scratch),
-        )
+        id_: replace(result, message=result.message.replace(root, ""), output=result.output.replace(root, ""))
         for id_, result in reports.results.items()
         if only is None or _is_selected(result, chosen)
     }
-    output = _strip_scratch_path(_COLOUR.sub("", run.output), scratch)
+    output = _COLOUR.sub("", run.output).replace(root, "")
     errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
     tail = output[-_TAIL_CHARACTERS:]
     return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code)
-
-
-def _strip_scratch_path(text: str, scratch: Scratch) -> str:
-    """Removes the scratch folder's path, which means nothing to a reader and differs at each run."""
-    return text.replace(f"{scratch.project.path}/", "")
 
 
 def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
@@ -85,20 +77,15 @@ def _decide_status(
     run: RunResult, reports: ReportSet, uncompiled: CodeKind | None, options: SandboxOptions
 ) -> tuple[RunStatus, str]:
     if run.ending is not Termination.EXITED:
-        return RunStatus(
-            run.ending.value
-        ), f"The tests were stopped at the limit of {_describe_limit(run.ending, options)}"
+        limit = {
+            Termination.TIMEOUT: f"{options.timeout_seconds:g} seconds",
+            Termination.MEMORY_LIMIT: f"{options.memory_mb} MB of memory",
+            Termination.PROCESS_LIMIT: f"{options.processes} processes and threads",
+            Termination.DISK_LIMIT: f"{options.disk_mb} MB of disk",
+            Termination.OUTPUT_LIMIT: f"{options.output_mb} MB of output",
+        }[run.ending]
+        return RunStatus(run.ending.value), f"The tests were stopped at the limit of {limit}"
     problems = [*([f"The {uncompiled} code did not compile"] if uncompiled else []), *reports.refusals]
     if not reports.reports_read:
         return RunStatus.NO_REPORT, problems[0] if problems else "The test command wrote no JUnit report"
     return (RunStatus.PARTIAL, problems[0]) if problems else (RunStatus.COMPLETED, "")
-
-
-def _describe_limit(ending: Termination, options: SandboxOptions) -> str:
-    return {
-        Termination.TIMEOUT: f"{options.timeout_seconds:g} seconds",
-        Termination.MEMORY_LIMIT: f"{options.memory_mb} MB of memory",
-        Termination.PROCESS_LIMIT: f"{options.processes} processes and threads",
-        Termination.DISK_LIMIT: f"{options.disk_mb} MB of disk",
-        Termination.OUTPUT_LIMIT: f"{options.output_mb} MB of output",
-    }[ending]

@@ -102,10 +102,6 @@ def to_argv(command: str) -> list[str]:
     return words
 
 
-def program_name(word: str) -> str:
-    return word.rpartition("/")[2]
-
-
 def split_label(label: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", label.lower())[:8]
 

@@ -53,7 +53,11 @@ class BuildTool:
                 return downloaded
         is_exact = Path(word).is_absolute() and Path(word).name == self.program
         found = shutil.which(word if is_exact else self.program)
-        return _resolve_launcher(Path(found).resolve()) if found else None
+        if not found:
+            return None
+        program = Path(found).resolve()
+        inner = program.parent.parent / "libexec/bin" / program.name  # where Homebrew keeps it, behind a script
+        return inner if inner.exists() else program
 
     def _find_downloaded(self, request: TestRequest, user_folder: Path) -> Path | None:
         properties = request.scratch.project.read_text(self.wrapper_properties)
@@ -104,24 +108,16 @@ class JvmBuildSystem:
 
 def select_classes(only: Sequence[str]) -> list[str]:
     """The classes to run. No filter accepts the reported names of parameterised tests, so whole classes run."""
-    classes = (_find_class(choice) for choice in only)
-    return sorted({name for name in classes if re.fullmatch(r"[\w.]+", name)}) or ["NoSuchTest"]
-
-
-def _resolve_launcher(program: Path) -> Path:
-    """Homebrew puts a script in front of the installation, which it keeps in libexec."""
-    inner = program.parent.parent / "libexec/bin" / program.name
-    return inner if inner.exists() else program
+    classes = set()
+    for choice in only:
+        if "#" in choice:
+            classes.add(choice.partition("#")[0].rpartition(":")[2].partition("$")[0])
+        elif source := _SOURCE.fullmatch(choice):
+            classes.add((source["package"] + source["name"]).replace("/", "."))
+    return sorted(name for name in classes if re.fullmatch(r"[\w.]+", name)) or ["NoSuchTest"]
 
 
 def _find_java_home() -> Path | None:
     named, java = os.environ.get("JAVA_HOME"), shutil.which("java")
     homes = [*([Path(named).resolve()] if named else []), *([Path(java).resolve().parent.parent] if java else [])]
     return next((home for home in homes if (home / "release").exists() or (home / "lib/tools.jar").exists()), None)
-
-
-def _find_class(choice: str) -> str:
-    if "#" in choice:
-        return choice.partition("#")[0].rpartition(":")[2].partition("$")[0]
-    source = _SOURCE.fullmatch(choice)
-    return (source["package"] + source["name"]).replace("/", ".") if source else ""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
@@ -71,7 +72,9 @@ class Gradle(JvmBuildSystem):
             **({"GRADLE_RO_DEP_CACHE": str(cache.parent)} if cache.is_dir() else {}),
         }
         if self.recognises(argv) and request.only is not None:
-            argv = _strip_filters(argv)
+            # Gradle would run only what passes both the user's --tests filters and ours.
+            pairs = pairwise(["", *argv])
+            argv = [word for before, word in pairs if before != "--tests" and word.partition("=")[0] != "--tests"]
         launch = self.tool.launch(request, argv, env, user_folder)
         return replace(launch, read_only=[*launch.read_only, cache])
 
@@ -95,9 +98,3 @@ class Gradle(JvmBuildSystem):
         return new and "\n".join(
             line for line in new.split("\n") if line.strip() in known or not _GRADLE_FILTER.fullmatch(line)
         )
-
-
-def _strip_filters(argv: list[str]) -> list[str]:
-    """Removes the user's --tests filters, since Gradle would run only what passes both those and ours."""
-    pairs = zip(["", *argv], argv, strict=False)
-    return [word for before, word in pairs if before != "--tests" and word.partition("=")[0] != "--tests"]

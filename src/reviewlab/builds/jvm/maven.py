@@ -1,7 +1,7 @@
 """Maven, with Surefire and Failsafe."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -48,14 +48,21 @@ class Maven(JvmBuildSystem):
 
     def prepare(self, request: TestRequest) -> Launch:
         cache, home, argv = _find_local_repository(), request.scratch.home, list(request.argv)
-        properties = [*_PROPERTIES, f"-Duser.home={home.path}", *_make_selection_flags(request.only)]
+        properties = [*_PROPERTIES, f"-Duser.home={home.path}"]
+        if request.only is not None:
+            patterns = ",".join(name.replace(".", "/") for name in select_classes(request.only))
+            properties += [f"-Dtest={patterns}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
         if request.own_dependencies:
             home.write(".m2/settings.xml", _build_download_settings())
             properties.append(_QUICK_START)
-        else:
-            home.write(".m2/settings.xml", _build_settings(cache, request.sandbox.options.network))
-        if request.sandbox.options.network and not request.own_dependencies:
+        elif request.sandbox.options.network:  # downloads go to the writable default in the scratch home
+            home.write(".m2/settings.xml", tostring(Element("settings")))
             properties.append(f"-Dmaven.repo.local.tail={cache}")
+        else:
+            settings = Element("settings")
+            SubElement(settings, "localRepository").text = str(cache)
+            SubElement(settings, "offline").text = "true"
+            home.write(".m2/settings.xml", tostring(settings))
         if self.recognises(argv):
             overridden = ("-Dtest=",) if request.only is not None else ()
             argv = [word for word in argv if word not in _STOP_EARLY and not word.startswith(overridden)]
@@ -78,7 +85,13 @@ class Maven(JvmBuildSystem):
         return path in _OPTION_FILES or path.rpartition("/")[2] == "pom.xml"
 
     def restore_test_selection(self, path: str, old: str | None, new: str | None) -> str | None:
-        return old if path in _OPTION_FILES else new and _restore_pom_selection(old or "", new)
+        if path in _OPTION_FILES:
+            return old
+        if not new:
+            return new
+        old_plugins = "".join(_TEST_PLUGIN.findall(old or ""))
+        new = _TEST_PLUGIN.sub(lambda plugin: _restore_elements(_PLUGIN_SELECTION_TAGS, old_plugins, plugin[0]), new)
+        return _restore_elements(_SELECTION_TAGS, old or "", new)
 
 
 def _find_local_repository() -> Path:
@@ -115,28 +128,6 @@ def _add(parent: Element, tag: str, **children: str) -> Element:
     for name, text in children.items():
         SubElement(element, name).text = text
     return element
-
-
-def _make_selection_flags(only: Sequence[str] | None) -> list[str]:
-    if only is None:
-        return []
-    patterns = ",".join(name.replace(".", "/") for name in select_classes(only))
-    return [f"-Dtest={patterns}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
-
-
-def _build_settings(cache: Path, network: bool) -> bytes:
-    """A settings.xml that uses the user's repository offline, or else the writable default in the scratch home."""
-    settings = Element("settings")
-    if not network:
-        SubElement(settings, "localRepository").text = str(cache)
-        SubElement(settings, "offline").text = "true"
-    return bytes(tostring(settings))
-
-
-def _restore_pom_selection(old: str, new: str) -> str:
-    old_plugins = "".join(_TEST_PLUGIN.findall(old))
-    new = _TEST_PLUGIN.sub(lambda plugin: _restore_elements(_PLUGIN_SELECTION_TAGS, old_plugins, plugin[0]), new)
-    return _restore_elements(_SELECTION_TAGS, old, new)
 
 
 def _restore_elements(tags: str, old: str, new: str) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import basename
 
-from reviewlab.builds.system import program_name
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
 PYTHON_PROGRAM = re.compile(r"(python|pypy)[\d.]*|py\.?test(-[\d.]+)?")
@@ -66,12 +66,12 @@ def find_environment(program: str, checkout: Path | None) -> PythonEnvironment |
 
 
 def is_python(program: str) -> bool:
-    return PYTHON_PROGRAM.fullmatch(program_name(program)) is not None
+    return PYTHON_PROGRAM.fullmatch(basename(program)) is not None
 
 
 def strip_runner(argv: Sequence[str]) -> list[str]:
     """Removes `uv run` and the like, which would try to update the read-only environment."""
-    if program_name(argv[0]) in _RUNNERS and "run" in argv:
+    if basename(argv[0]) in _RUNNERS and "run" in argv:
         for index in range(argv.index("run") + 1, len(argv)):
             if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
                 return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
@@ -95,22 +95,17 @@ def keep_hooks(argv: Sequence[str], hooks: str) -> list[str]:
 
 def _find_environment_of(program: Path, folder: Path) -> PythonEnvironment | None:
     if program.parent.name == "shims" and not program.resolve().is_relative_to(folder):
-        program = _resolve_shim(program, folder)
+        # A pyenv, asdf or mise shim is asked which interpreter it chooses in this folder.
+        python = program if program.name.startswith(("python", "pypy")) else program.with_name("python3")
+        question = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
+        with suppress(OSError, subprocess.SubprocessError):
+            answer = subprocess.run(question, cwd=folder, capture_output=True, check=True, timeout=30)
+            program = Path(os.fsdecode(answer.stdout.strip()))
     for place in (program, _read_shebang(program), program.resolve()):
         environment = PythonEnvironment(Path(os.path.normpath(place.parent.parent)))
         if environment.is_virtual or _is_installation(environment.prefix):
             return environment
     return None
-
-
-def _resolve_shim(shim: Path, folder: Path) -> Path:
-    """Asks a pyenv, asdf or mise shim which interpreter it chooses in this folder."""
-    python = shim if shim.name.startswith(("python", "pypy")) else shim.with_name("python3")
-    question = [str(python), "-I", "-S", "-c", "import sys; print(sys.executable)"]
-    with suppress(OSError, subprocess.SubprocessError):
-        answer = subprocess.run(question, cwd=folder, capture_output=True, check=True, timeout=30)
-        return Path(os.fsdecode(answer.stdout.strip()))
-    return shim
 
 
 def _read_shebang(program: Path) -> Path:
@@ -125,7 +120,7 @@ def _is_installation(prefix: Path) -> bool:
 
 
 def _is_script(argv: Sequence[str]) -> bool:
-    return len(argv) > 2 and program_name(argv[-3]) in _SHELLS and argv[-2].endswith("c")
+    return len(argv) > 2 and basename(argv[-3]) in _SHELLS and argv[-2].endswith("c")
 
 
 def _drop_isolation_flags(words: Sequence[str]) -> list[str]:
@@ -134,5 +129,5 @@ def _drop_isolation_flags(words: Sequence[str]) -> list[str]:
     for word in words:
         is_flag = follows_python and bool(_FLAGS.fullmatch(word))
         kept.append(word.replace("I", "s").replace("E", "B") if is_flag else word)
-        follows_python = is_flag or (is_python(word.strip("'\"")) and "test" not in program_name(word))
+        follows_python = is_flag or (is_python(word.strip("'\"")) and "test" not in basename(word))
     return kept

@@ -6,7 +6,6 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import dirname, join
 from urllib.parse import unquote
@@ -20,25 +19,18 @@ _MAX_BYTES = 8000
 _GENERATED = re.compile(rb"#.*(generated|don't track)", re.I)
 
 
-@dataclass
-class ImportPlan:
-    """The `roots` to put before the installed packages, and the `removed` modules, which must not import."""
-
-    roots: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-
-
-def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[Path]) -> ImportPlan:
-    plan = ImportPlan(list(_find_editable_roots(scratch.checkout, site_folders)) if scratch.checkout else [])
+def plan_imports(scratch: Scratch, files: Sequence[str], site_folders: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """Returns the roots to put before the installed packages, and the removed modules, which must not import."""
+    roots = list(_find_editable_roots(scratch.checkout, site_folders)) if scratch.checkout else []
+    removed = []
     for name, paths in _find_installed_copies(scratch, site_folders):
         if (root := _find_root(name, paths, files)) is not None:
-            plan.roots.append(root)
+            roots.append(root)
         elif not name.startswith("_") and (f"{name}/__init__.py" in paths or f"{name}.py" in paths):
-            plan.removed.append(name)
+            removed.append(name)
     if "src/__init__.py" not in files and any(path.startswith("src/") and path.endswith(".py") for path in files):
-        plan.roots.append("src")
-    plan.roots = list(dict.fromkeys([*plan.roots, ""]))
-    return plan
+        roots.append("src")
+    return list(dict.fromkeys([*roots, ""])), removed
 
 
 def copy_version_files(scratch: Scratch, files: Sequence[str], site_folders: Sequence[UntrustedFolder]) -> None:
@@ -75,12 +67,9 @@ def _find_installed_copies(scratch: Scratch, site_folders: Sequence[Path]) -> It
             packages: dict[str, list[str]] = {}
             for path in re.findall(r"^([^,\n]+\.py),", record, re.M):
                 packages.setdefault(path.partition("/")[0].removesuffix(".py"), []).append(path)
-            yield from ((name, paths) for name, paths in packages.items() if _is_package_name(name))
-
-
-def _is_package_name(name: str) -> bool:
-    """An editable install lists only its import hook."""
-    return name.isidentifier() and "editable" not in name
+            for name, paths in packages.items():
+                if name.isidentifier() and "editable" not in name:  # an editable install lists only its import hook
+                    yield name, paths
 
 
 def _find_root(name: str, installed: Sequence[str], files: Sequence[str]) -> str | None:
@@ -107,9 +96,8 @@ def _came_from(info: UntrustedFolder, checkout: Path | None) -> bool:
 def _read_project_name(project: UntrustedFolder) -> str | None:
     with suppress(ValueError, KeyError, TypeError):
         settings = tomllib.loads(project.read_text("pyproject.toml"))
-        return _normalise_name(
-            settings["project"]["name"] if "project" in settings else settings["tool"]["poetry"]["name"]
-        )
+        table = settings["project"] if "project" in settings else settings["tool"]["poetry"]
+        return _normalise_name(table["name"])
     with suppress(ValueError, KeyError, configparser.Error):
         parser = configparser.ConfigParser()
         parser.read_string(project.read_text("setup.cfg"))

@@ -20,7 +20,7 @@ from reviewlab.builds.python.environment import (
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
 from reviewlab.builds.results import CodeKind, LoadError
-from reviewlab.builds.system import Launch, TestRequest, find_unused_path, program_name, split_label
+from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
@@ -30,18 +30,6 @@ _HEADINGS = {"pyproject.toml": r"tool\.pytest(?:\.ini_options)?", "setup.cfg": "
 _ANY_HEADING = r"\[+[\w.:\"' -]+\]+[ \t\r]*(?:[#;].*)?$"
 
 SETTINGS_FILES = (*_OWN_FILES, *_HEADINGS)
-
-
-def _restore_settings(name: str, old: str | None, new: str | None) -> str | None:
-    if name in _OWN_FILES:
-        return old
-    section = re.compile(rf"^\[{_HEADINGS[name]}\].*\n?(?:(?!{_ANY_HEADING}).*\n?)*", re.M)
-    before = section.findall(old or "")
-    if before == section.findall(new or ""):
-        return new
-    return "\n".join([section.sub("", new or ""), *before])
-
-
 _HOOKS = ".reviewlab/pytest"
 _TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _TEST_SUPPORT = re.compile(r"(^|/)(tests?|testdata)/|^testing/|(^|/)(conftest|tests)\.py$")
@@ -61,7 +49,7 @@ class Pytest:
 
     def recognises(self, argv: Sequence[str]) -> bool:
         program, *arguments = strip_runner(argv)
-        return is_python(program) and ("test" in program_name(program) or "-m pytest " in " ".join([*arguments, ""]))
+        return is_python(program) and ("test" in basename(program) or "-m pytest " in " ".join([*arguments, ""]))
 
     def is_test(self, path: str) -> bool:
         return bool(_TEST_MODULE.search(path) or _TEST_SUPPORT.search(path))
@@ -86,7 +74,11 @@ class Pytest:
         variables = _install_hooks(request, environment.site_folders() if environment else [])
         if environment is None:
             return Launch(argv, variables)
-        _link_environment(scratch, environment)
+        # Scripts call `.venv/bin/pytest` by its relative path.
+        if scratch.checkout and scratch.checkout in environment.prefix.parents:
+            name = environment.prefix.relative_to(scratch.checkout).as_posix()
+            if not os.path.lexists(scratch.project.path / name):
+                scratch.project.link(name, str(environment.prefix))
         argv = _resolve_program(environment, argv)
         return Launch(
             argv, variables | environment.variables(), environment.needed_paths(), [environment.prefix / "bin"]
@@ -117,14 +109,18 @@ class Pytest:
         return basename(path) in SETTINGS_FILES
 
     def restore_test_selection(self, path: str, old: str | None, new: str | None) -> str | None:
-        return _restore_settings(basename(path), old, new)
+        if (name := basename(path)) in _OWN_FILES:
+            return old
+        section = re.compile(rf"^\[{_HEADINGS[name]}\].*\n?(?:(?!{_ANY_HEADING}).*\n?)*", re.M)
+        before = section.findall(old or "")
+        return new if before == section.findall(new or "") else "\n".join([section.sub("", new or ""), *before])
 
 
 def _resolve_program(environment: PythonEnvironment, argv: list[str]) -> list[str]:
     """Uses the environment's own program, or `-m pytest` if the script is elsewhere, as after `pip install --user`."""
     if not is_python(argv[0]):
         return argv
-    name, folder = program_name(argv[0]), environment.prefix / "bin"
+    name, folder = basename(argv[0]), environment.prefix / "bin"
     if "test" in name and not (folder / name).exists():
         return [str(folder / "python3"), "-m", "pytest", *argv[1:]]
     return [str(folder / name), *argv[1:]] if (folder / name).exists() else argv
@@ -141,7 +137,7 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
         if path.endswith(".pyc") and basename(dirname(path)) == "__pycache__":
             project.remove(path)
     copy_version_files(scratch, request.files, [UntrustedFolder(folder) for folder in site_folders])
-    plan = plan_imports(scratch, request.files, site_folders)
+    roots, removed = plan_imports(scratch, request.files, site_folders)
     return {
         "PYTHONPATH": str(scratch.home.path / _HOOKS),
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -150,14 +146,6 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
         "REVIEWLAB_PYTEST": str(scratch.home.path / _HOOKS),
         "REVIEWLAB_CHECKOUT": str(scratch.checkout or ""),
         "REVIEWLAB_COPY": str(project.path),
-        "REVIEWLAB_ROOTS": os.pathsep.join(str(project.path / root) for root in plan.roots),
-        "REVIEWLAB_REMOVED": " ".join(plan.removed),
+        "REVIEWLAB_ROOTS": os.pathsep.join(str(project.path / root) for root in roots),
+        "REVIEWLAB_REMOVED": " ".join(removed),
     }
-
-
-def _link_environment(scratch: Scratch, environment: PythonEnvironment) -> None:
-    """Links the environment into the copy, since scripts call `.venv/bin/pytest` by its relative path."""
-    if scratch.checkout and scratch.checkout in environment.prefix.parents:
-        name = environment.prefix.relative_to(scratch.checkout).as_posix()
-        if not os.path.lexists(scratch.project.path / name):
-            scratch.project.link(name, str(environment.prefix))

@@ -1,6 +1,7 @@
 """The archives of a pull request's tracked files, which are untrusted input."""
 
 import gzip
+import shutil
 import tarfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -47,8 +48,7 @@ def unpack(archive: Path, folder: Path) -> None:
             elif member.isfile() and (source := tar.extractfile(member)):
                 (target := root / member.name).parent.mkdir(parents=True, exist_ok=True)
                 with target.open("wb") as file:
-                    while piece := source.read(1 << 20):
-                        file.write(piece)
+                    shutil.copyfileobj(source, file)
                 target.chmod(0o755 if member.mode & 0o100 else 0o644)
         _create_links(root, links)
 

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -48,8 +48,15 @@ def write_dataset(path: Path, entries: Iterable[DatasetEntry], extra: Mapping[st
     with open_output(path) as file:
         packing = gzip.GzipFile("", "wb", 6, file, 0) if path.suffix == ".gz" else nullcontext(file)
         with packing as stream:
-            for piece in _serialize(entries, extra or {}):
-                stream.write(piece.encode())
+            # This is the text of `json.dumps(..., indent=4)`.
+            stream.write(b'{\n    "entries": [')
+            comma = ""
+            for entry in entries:
+                text = f"{comma}\n{json.dumps(as_record(entry), indent=4)}"
+                stream.write(text.replace("\n", "\n        ").encode())
+                comma = ","
+            stream.write(b"\n    ]" if comma else b"]")
+            stream.write(("," + json.dumps(dict(extra), indent=4)[1:]).encode() if extra else b"\n}")
 
 
 def as_entry(record: Any) -> DatasetEntry:
@@ -78,22 +85,8 @@ def as_record(value: Any) -> Any:
 
 
 def from_record(cls: type[_Record], record: Any, where: str = "") -> _Record:
-    """Builds a dataclass from JSON.
-
-    It checks types and converts nothing, so that what is read is what is written back.
-    """
+    """Builds a dataclass from JSON. It checks types and converts nothing, so what is read is what is written back."""
     return cast(_Record, _read_value(cls, record, where))
-
-
-def _serialize(entries: Iterable[DatasetEntry], extra: Mapping[str, Any]) -> Iterator[str]:
-    """The text of `json.dumps(..., indent=4)`."""
-    yield '{\n    "entries": ['
-    is_first = True
-    for entry in entries:
-        yield ("" if is_first else ",") + f"\n{json.dumps(as_record(entry), indent=4)}".replace("\n", "\n        ")
-        is_first = False
-    yield "]" if is_first else "\n    ]"
-    yield "," + json.dumps(dict(extra), indent=4)[1:] if extra else "\n}"
 
 
 def _read_value(hint: Any, value: Any, where: str) -> Any:
@@ -109,21 +102,18 @@ def _read_value(hint: Any, value: Any, where: str) -> Any:
         name = f"'{where}'" if where else "it"
         raise ReviewlabError(f"{name} must be {_TYPE_NAMES[kind]}, not {json.dumps(value)[:40]}")
     if is_dataclass(hint):
-        return _read_dataclass(hint, value, f"{where}." if where else "")
+        cls: Any = hint
+        hints, required = _describe_fields(cls)
+        prefix = f"{where}." if where else ""
+        if missing := [name for name in required if name not in value]:
+            raise ReviewlabError(f"the key '{prefix}{missing[0]}' is missing")
+        known = {key: _read_value(hints[key], item, prefix + key) for key, item in value.items() if key in hints}
+        return cls(**known, extra={key: item for key, item in value.items() if key not in hints})
     if kind is dict:
         return {key: _read_value(arguments[1], item, f"{where}.{key}") for key, item in value.items()}
     if kind is list:
         return [_read_value(arguments[0], item, f"{where}[{at}]") for at, item in enumerate(value)]
     return value
-
-
-def _read_dataclass(cls: Any, record: dict[str, Any], prefix: str) -> Any:
-    hints, required = _describe_fields(cls)
-    for name in required:
-        if name not in record:
-            raise ReviewlabError(f"the key '{prefix}{name}' is missing")
-    known = {key: _read_value(hints[key], value, prefix + key) for key, value in record.items() if key in hints}
-    return cls(**known, extra={key: value for key, value in record.items() if key not in hints})
 
 
 @cache
@@ -155,15 +145,15 @@ def refinement_tasks(entries: Sequence[DatasetEntry]) -> list[DatasetEntry]:
     """The covered entries whose revision addresses the comment. If none is curated for that, all are taken to."""
     covered = [entry for entry in drop_unfinished(entries) if entry.comments and entry.metadata.is_covered]
     possible = [entry for entry in covered if entry.suggests_change or not entry.metadata.selection]
-    if any(map(_is_revision_judged, covered)):
-        _log_unjudged(sum(not _is_revision_judged(entry) for entry in possible), "refinement")
+    if any(map(is_revision_judged, covered)):
+        _log_unjudged(sum(not is_revision_judged(entry) for entry in possible), "refinement")
         return [entry for entry in covered if entry.is_refinement_task]
     if possible:
         log("The revisions are not curated, so every covered one is taken to address its comment.")
     return possible
 
 
-def _is_revision_judged(entry: DatasetEntry) -> bool:
+def is_revision_judged(entry: DatasetEntry) -> bool:
     selection = entry.metadata.selection
     return selection is not None and selection.diff_after_address_change is not None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reviewlab.core.text import count
-from reviewlab.evals.crab.entry import CrabComment, DatasetEntry
+from reviewlab.evals.crab.entry import DatasetEntry
 from reviewlab.runtime.extras import require_extra
 from reviewlab.runtime.progress import log
 from reviewlab.runtime.spreadsheets import read_rows
@@ -35,18 +35,12 @@ def add_paraphrases(entries: Sequence[DatasetEntry], path: Path, keep_near_copy:
             continue
         texts = [text for line in row["paraphrases"].split("\n") if (text := _PREFIX.sub("", line).strip())]
         first, *others = entry.comments
-        new = _filter_new(first, texts, keep_near_copy)
+        known = [text.split() for text in (first.body, *first.paraphrases)]
+        scores = {text: compute_bleu(first.body, text) for text in texts if text.split() not in known}
+        new = [
+            text for text, bleu in scores.items() if bleu <= NEAR_COPY_BLEU or keep_near_copy(first.body, text, bleu)
+        ]
         by_id[entry.id] = replace(entry, comments=[replace(first, paraphrases=[*first.paraphrases, *new]), *others])
         offered, added = offered + len(texts), added + len(new)
     log(f"Added {count(added, 'paraphrase')}, and dropped {offered - added:,} as too close to what was there.")
     return list(by_id.values())
-
-
-def _filter_new(comment: CrabComment, texts: Sequence[str], keep_near_copy: NearCopyFilter) -> list[str]:
-    known = [text.split() for text in (comment.body, *comment.paraphrases)]
-    fresh = [text for text in dict.fromkeys(texts) if text.split() not in known]
-    return [
-        text
-        for text in fresh
-        if (score := compute_bleu(comment.body, text)) <= NEAR_COPY_BLEU or keep_near_copy(comment.body, text, score)
-    ]

@@ -22,7 +22,7 @@ def split_patch(patch: str) -> list[str]:
 def apply_patch(text: str, patch: str) -> str | None:
     """The text after the patch, line endings and all, or None unless every hunk fits where it says."""
     hunks = parse_patch(patch)
-    exact = [_with_line_ends(hunk, raw) for hunk, raw in zip(hunks, split_patch(patch), strict=False)]
+    exact = [_restore_line_ends(hunk, raw) for hunk, raw in zip(hunks, split_patch(patch), strict=False)]
     if (lines := apply_hunks(re.findall(r"[^\n]*\n|[^\n]+", text), exact)) is not None:
         return "".join(lines)
     # A file that was read in text mode has lost the line endings and the BOM that its patch still has.
@@ -61,10 +61,7 @@ def reviewed_files(entry: DatasetEntry) -> dict[str, FileTexts]:
 
 
 def comment_side(entry: DatasetEntry) -> Side:
-    """The side of the diff that the comment is on.
-
-    CRAB does not store it, so there it is new unless only the old side has the line.
-    """
+    """The side of the diff that the comment is on. CRAB stores none, so it is new unless only the old has the line."""
     if entry.facts.side:
         return entry.facts.side
     comment = entry.comments[0]
@@ -77,7 +74,7 @@ def comment_side(entry: DatasetEntry) -> Side:
     return "old" if is_old and not any(row.new == last and row.mark != "-" for row in rows) else "new"
 
 
-def _with_line_ends(hunk: Hunk, raw: str) -> Hunk:
+def _restore_line_ends(hunk: Hunk, raw: str) -> Hunk:
     """Restores the carriage returns and the missing last newline, which the diff parser drops."""
     lines: list[str] = []
     for line in raw.split("\n")[1:]:

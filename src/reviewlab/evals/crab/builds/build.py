@@ -39,9 +39,12 @@ class BuildResult:
 
     @property
     def failures(self) -> list[str]:
-        return sorted(
-            id_ for id_, result in self.run.results.items() if result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
-        )
+        failed = (TestOutcome.FAILED, TestOutcome.ERROR)
+        return sorted(id_ for id_, result in self.run.results.items() if result.outcome in failed)
+
+    @property
+    def passing_tests(self) -> set[str]:
+        return {id_ for id_, result in self.run.results.items() if result.outcome is TestOutcome.PASSED}
 
     @property
     def has_passed(self) -> bool:
@@ -77,20 +80,16 @@ class FreshBuild:
         except CoverageError as error:
             return replace(self.test(), coverage_error=error.cause)
         if tested.has_passed:
-            return self._with_lines(tested, measured)
+            try:
+                return replace(tested, lines=self._toolkit.read_lines(measured))
+            except CoverageError as error:
+                return replace(tested, coverage_error=error.cause)
         if tested.was_stopped or tested.run.failed_to_compile or not (tested.run.results or tested.build_error):
             return tested
         # Measuring can itself break tests: by a second agent, a member that reflection finds, or a line on stderr.
         return replace(self.test(), coverage_error="the tests do not pass while they are measured")
 
     def _to_result(self, run: TestRun) -> BuildResult:
-        return BuildResult(
-            run,
-            self._workspace.summarize_errors(run.output_tail) if self._toolkit.has_build_error(run.output_tail) else "",
-        )
-
-    def _with_lines(self, tested: BuildResult, path: str) -> BuildResult:
-        try:
-            return replace(tested, lines=self._toolkit.read_lines(path))
-        except CoverageError as error:
-            return replace(tested, coverage_error=error.cause)
+        if self._toolkit.has_build_error(run.output_tail):
+            return BuildResult(run, self._workspace.summarize_errors(run.output_tail))
+        return BuildResult(run)

@@ -59,11 +59,8 @@ def cache_jars(workspace: Workspace, output: str) -> str:
     return "" if is_cached() else f"JaCoCo {VERSION} could not be downloaded: {workspace.summarize_errors(output)}"
 
 
-def agent_option(workspace: Workspace, path: str, why_missing: str) -> str:
-    """The JVM option that attaches the agent.
-
-    Only the file's package is instrumented, which disturbs the build least.
-    """
+def make_agent_option(workspace: Workspace, path: str, why_missing: str) -> str:
+    """The JVM option that attaches the agent, to the file's package alone, which disturbs the build least."""
     if not is_cached():
         raise CoverageError(why_missing)
     workspace.scratch.home.remove(_DATA)
@@ -79,14 +76,8 @@ def read_lines(workspace: Workspace, path: str) -> LineHits | None:
     if not home.read(_DATA, MAX_REPORT_BYTES):
         raise CoverageError("JaCoCo's agent wrote no data")
     home.remove(_REPORT)
-    reporter = [
-        "java",
-        "-XX:TieredStopAtLevel=1",
-        "-jar",
-        _copy_jar(workspace, _REPORTER),
-        "report",
-        workspace.home_path(_DATA),
-    ]
+    jar = _copy_jar(workspace, _REPORTER)
+    reporter = ["java", "-XX:TieredStopAtLevel=1", "-jar", jar, "report", workspace.home_path(_DATA)]
     own = [name for name in workspace.scratch.project.files() if dirname(name) == folder and name.endswith(".class")]
     classes = [word for name in own for word in ("--classfiles", f"./{name}")]
     run = workspace.run([*reporter, *classes, "--xml", workspace.home_path(_REPORT)])

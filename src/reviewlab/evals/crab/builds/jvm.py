@@ -2,7 +2,6 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from hashlib import sha256
 
 from reviewlab.builds.results import TestRun
@@ -66,14 +65,27 @@ class JvmToolkit(ABC):
             self._launcher = wrapper
         if not jacoco.is_cached():
             self._no_jacoco = jacoco.cache_jars(workspace, self._require_tool(self._fetch_jacoco()).output)
-        if not is_known:
-            self._fetch_and_save(notes, key)
+        if is_known:
+            return
+        run = self._require_tool(self._fetch_dependencies())
+        if is_whole := run.exit_code == 0 and not self.has_build_error(run.output):
+            notes[key] = self._launcher
+        workspace.store.save(workspace.scratch.home, self.downloads, notes)
+        if run.ending is not Termination.EXITED:
+            raise FetchError(f"The download was stopped ({run.ending.replace('_', ' ')})")
+        # A module that does not compile is also a missing dependency, to the others.
+        is_unresolved = not is_whole and self.unresolved_pattern.search(run.output)
+        if is_unresolved and not workspace.system.failed_to_compile(run.output):
+            raise workspace.fetch_failure(run.output)
+        # The tests start from the same files whether or not this step was needed.
+        for name in set(workspace.scratch.project.files()).difference(workspace.files):
+            workspace.scratch.project.remove(name)
 
     def test(self) -> TestRun:
         return self._test(None)
 
     def test_with_coverage(self, path: str) -> TestRun:
-        return self._test(jacoco.agent_option(self._workspace, path, self._no_jacoco))
+        return self._test(jacoco.make_agent_option(self._workspace, path, self._no_jacoco))
 
     def read_lines(self, path: str) -> LineHits | None:
         return jacoco.read_lines(self._workspace, path)
@@ -92,26 +104,6 @@ class JvmToolkit(ABC):
     def _test(self, agent: str | None) -> TestRun:
         """Runs the tests. `agent` is an option for each JVM that runs tests. The project's own JaCoCo is always off."""
 
-    def _fetch_and_save(self, notes: Mapping[str, str], key: str) -> None:
-        workspace = self._workspace
-        run = self._require_tool(self._fetch_dependencies())
-        is_whole = run.exit_code == 0 and not self.has_build_error(run.output)
-        workspace.store.save(
-            workspace.scratch.home, self.downloads, {**notes, **({key: self._launcher} if is_whole else {})}
-        )
-        if run.ending is not Termination.EXITED:
-            raise FetchError(f"The download was stopped ({run.ending.replace('_', ' ')})")
-        # A module that does not compile is also a missing dependency, to the others.
-        if (
-            not is_whole
-            and self.unresolved_pattern.search(run.output)
-            and not workspace.system.failed_to_compile(run.output)
-        ):
-            raise workspace.fetch_failure(run.output)
-        # The tests start from the same files whether or not this step was needed.
-        for name in set(workspace.scratch.project.files()).difference(workspace.files):
-            workspace.scratch.project.remove(name)
-
     def _require_tool(self, run: RunResult) -> RunResult:
         if run.exit_code in _NOT_FOUND or (run.exit_code and re.search(r"JAVA_HOME.* (not|invalid)", run.output[:500])):
             remedy = "Install it and a JDK, or build in the images with --docker."
@@ -119,10 +111,7 @@ class JvmToolkit(ABC):
         return run
 
     def _prepare_wrapper(self) -> str | None:
-        """Makes the project's wrapper runnable, and returns it.
-
-        One from Windows is not executable, and may have CRLF.
-        """
+        """Makes the project's wrapper runnable, and returns it. One from Windows lacks the mode, and may have CRLF."""
         name, project = f"{self.program}w", self._workspace.scratch.project
         if not self._workspace.uses_wrappers or (script := project.read(name)) is None:
             return None
@@ -132,16 +121,12 @@ class JvmToolkit(ABC):
     def _hash_build_files(self) -> str:
         """A digest of all that decides what is downloaded. A module needs a test runner only once it has tests."""
         workspace = self._workspace
-        named = [
-            path
-            for path in workspace.files
-            if workspace.system.configures_tests(path) or _NAMES_DEPENDENCIES.search(path)
-        ]
+        configures = workspace.system.configures_tests
+        named = [path for path in workspace.files if configures(path) or _NAMES_DEPENDENCIES.search(path)]
         source_sets = sorted({found[0] for path in workspace.files if (found := _SOURCE_SET.match(path))})
         facts = [workspace.uses_wrappers, workspace.sandbox.options.image, source_sets]
-        return sha256(
-            repr([facts, [(path, workspace.scratch.project.read(path)) for path in named]]).encode()
-        ).hexdigest()
+        contents = [(path, workspace.scratch.project.read(path)) for path in named]
+        return sha256(repr([facts, contents]).encode()).hexdigest()
 
 
 class MavenToolkit(JvmToolkit):
@@ -158,9 +143,8 @@ class MavenToolkit(JvmToolkit):
     def _fetch_jacoco(self) -> RunResult:
         wanted = "".join(_DEPENDENCY.format(jar.artifact, jacoco.VERSION, jar.classifier) for jar in jacoco.JARS)
         self._workspace.scratch.home.write(_JACOCO_POM, _POM.format(wanted).encode())
-        return self._workspace.run(
-            [self._launcher, "-q", "-f", self._workspace.home_path(_JACOCO_POM), "compile"], network=True
-        )
+        pom = self._workspace.home_path(_JACOCO_POM)
+        return self._workspace.run([self._launcher, "-q", "-f", pom, "compile"], network=True)
 
     def _test(self, agent: str | None) -> TestRun:
         """A POM's own `<argLine>` or `forkCount` would drop an agent that was given in any other way."""
@@ -192,9 +176,8 @@ class GradleToolkit(JvmToolkit):
         wanted = ", ".join(f"'org.jacoco:{jar.artifact}:{jacoco.VERSION}:{jar.classifier}'" for jar in jacoco.JARS)
         self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/settings.gradle", b"")
         self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/build.gradle", (_JACOCO_BUILD % wanted).encode())
-        return self._workspace.run(
-            [self._launcher, "-p", self._workspace.home_path(_JACOCO_PROJECT), "fetch"], network=True
-        )
+        project = self._workspace.home_path(_JACOCO_PROJECT)
+        return self._workspace.run([self._launcher, "-p", project, "fetch"], network=True)
 
     def _test(self, agent: str | None) -> TestRun:
         self._write_init_script()

@@ -95,21 +95,17 @@ class PythonToolkit:
         )
         try:
             [file] = json.loads(workspace.scratch.home.read(report, MAX_REPORT_BYTES) or b"")["files"].values()
-            ran = dict.fromkeys(map(int, file["missing_lines"]), False) | dict.fromkeys(
-                map(int, file["executed_lines"]), True
-            )
+            ran = dict.fromkeys(map(int, file["missing_lines"]), False)
+            ran |= dict.fromkeys(map(int, file["executed_lines"]), True)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise CoverageError(f"coverage.py wrote no report: {workspace.summarize_errors(run.output)}") from error
-        return _with_continuations(ran, decode(workspace.scratch.project.read(path) or b""))
+        return _add_continuations(ran, decode(workspace.scratch.project.read(path) or b""))
 
     def has_build_error(self, output: str) -> bool:
         return re.search(r"(?m)^(INTERNALERROR>|ERROR: usage: |\S+: No module named )", output) is not None
 
     def _run_pytest(self, *before: str) -> TestRun:
-        """Runs pytest without pytest-cov.
-
-        pytest-cov would displace our tracer, and every line would seem to be missed.
-        """
+        """Runs pytest without pytest-cov, which would displace our tracer so that every line seemed missed."""
         own_off = ["--no-cov"] * self._has_own_coverage
         return self._workspace.test(shlex.join([self._python, *before, "-m", "pytest", "-q", *own_off]))
 
@@ -126,28 +122,23 @@ class PythonToolkit:
         with suppress(ValueError):
             settings = tomllib.loads(decode(self._workspace.scratch.project.read("pyproject.toml") or b""))
         wanted = [f"--requirement={path}" for path in files if _REQUIREMENTS.fullmatch(path)]
-        wanted += _find_test_requirements(settings)
+        # Only the first group for tests is taken. `dev` comes last, since it mostly holds much else.
+        tables = (("dependency-groups",), ("project", "optional-dependencies"))
+        groups = (_read_requirements(settings, *table, group) for group in _TEST_GROUPS for table in tables)
+        wanted += next(filter(None, groups), [])
         if is_package := "setup.py" in files or "build-system" in settings:
             yield [*wanted, "--editable=.[test,tests,testing]"]
         if "project" in settings or not is_package:
-            yield [*wanted, *_requirement_list(settings, "project", "dependencies")]
+            yield [*wanted, *_read_requirements(settings, "project", "dependencies")]
 
 
-def _find_test_requirements(settings: dict[str, Any]) -> list[str]:
-    """The first dependency group for tests. `dev` comes last, since it mostly holds much else."""
-    tables = (("dependency-groups",), ("project", "optional-dependencies"))
-    return next(
-        filter(None, (_requirement_list(settings, *table, group) for group in _TEST_GROUPS for table in tables)), []
-    )
-
-
-def _requirement_list(table: Any, *keys: str) -> list[str]:
+def _read_requirements(table: Any, *keys: str) -> list[str]:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return [item for item in table if isinstance(item, str) and item[:1].isalnum()] if isinstance(table, list) else []
 
 
-def _with_continuations(ran: dict[int, bool], source: str) -> LineHits:
+def _add_continuations(ran: dict[int, bool], source: str) -> LineHits:
     """Extends coverage to every line of a statement, since coverage.py names only the first."""
     spread = dict(ran)
     with suppress(SyntaxError, ValueError, RecursionError):

@@ -60,10 +60,7 @@ class DependencyStore:
         return {}
 
     def save(self, home: UntrustedFolder, folders: Sequence[str], notes: dict[str, str]) -> None:
-        """Caches the files under `folders`, which are patterns, and deletes transient ones.
-
-        Nothing may be running in `home`.
-        """
+        """Caches the files under `folders`, which are patterns, and deletes transient ones. `home` must be idle."""
         names = [name for name in home.files() if any(fnmatchcase(name, f"{folder}/*") for folder in folders)]
         for name in filter(_TRANSIENT.search, names):
             home.remove(name)
@@ -116,7 +113,7 @@ class Workspace:
 
     def run(self, argv: Sequence[str], *, network: bool = False, env: Mapping[str, str] | None = None) -> RunResult:
         """Runs any command, with the build system's tools visible. `network` lets it download."""
-        sandbox = self._sandbox(network)
+        sandbox = replace(self.sandbox, options=replace(self.sandbox.options, network=network))
         launch = self.system.prepare(TestRequest(sandbox, self.scratch, argv, self.files, None, own_dependencies=True))
         launch = replace(launch, env={**launch.env, **(env or {})})
         with ExitStack() as stack:
@@ -128,7 +125,8 @@ class Workspace:
             )
 
     def test(self, command: str, env: Mapping[str, str] | None = None) -> TestRun:
-        return run_tests(self._sandbox(network=False), self.scratch, command, env=env, own_dependencies=True)
+        offline = replace(self.sandbox, options=replace(self.sandbox.options, network=False))
+        return run_tests(offline, self.scratch, command, env=env, own_dependencies=True)
 
     def home_path(self, name: str) -> str:
         return str(self.scratch.home.path / name)
@@ -141,9 +139,6 @@ class Workspace:
 
     def fetch_failure(self, output: str) -> FetchError:
         return FetchError(self.summarize_errors(output), was_down=bool(_NETWORK_FAILURE.search(output)))
-
-    def _sandbox(self, network: bool) -> Sandbox:
-        return replace(self.sandbox, options=replace(self.sandbox.options, network=network))
 
 
 class Toolkit(Protocol):

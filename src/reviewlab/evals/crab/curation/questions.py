@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
+from reviewlab.evals.crab.dataset import is_revision_judged
 from reviewlab.evals.crab.entry import DatasetEntry, Facts, Patches, Selection
 from reviewlab.evals.crab.patches import split_patch
 from reviewlab.evals.crab.reasons import FailureReason
@@ -92,12 +93,17 @@ def _ask(entry: DatasetEntry, options: CurationOptions) -> _Dialogue:
     if options.overwrite and entry.metadata.selection:
         is_redone = (yield CurationQuestion("redo", entry)) == YES
     if is_redone or not entry.metadata.selection:
-        entry = _with_first_answer(entry, options, (yield CurationQuestion("suggests", entry)) == YES)
+        suggests = (yield CurationQuestion("suggests", entry)) == YES
+        entry = _with_selection(entry, comment_suggests_change=suggests)
+        if not suggests or options.mode != "comment":  # the later answers are reset
+            entry = replace(_with_selection(entry, diff_after_address_change=None), diffs_after=entry.whole_diffs_after)
+            category = entry.facts.category if suggests else None
+            entry = _with_facts(entry, uncurated_diffs_after=None, judged_hunks=None, category=category)
     if not entry.suggests_change:
         return entry
     if options.categorize and (is_redone or not entry.facts.category):
         entry = _with_facts(entry, category=CATEGORIES[(yield CurationQuestion("category", entry))])
-    if options.mode == "comment" or _selection(entry).diff_after_address_change is not None:
+    if options.mode == "comment" or is_revision_judged(entry):
         return entry
     if options.check_diff_relevance:
         entry = yield from _ask_about_hunks(entry)
@@ -121,29 +127,13 @@ def _ask_about_hunks(entry: DatasetEntry) -> _Dialogue:
     return _with_facts(replace(entry, diffs_after=diffs), uncurated_diffs_after=None if diffs == whole else whole)
 
 
-def _with_first_answer(entry: DatasetEntry, options: CurationOptions, suggests: bool) -> DatasetEntry:
-    """Records whether the comment suggests a change.
-
-    Except for a yes in comment mode, this resets the later answers.
-    """
-    entry = _with_selection(entry, comment_suggests_change=suggests)
-    if suggests and options.mode == "comment":
-        return entry
-    entry = replace(_with_selection(entry, diff_after_address_change=None), diffs_after=entry.whole_diffs_after)
-    category = entry.facts.category if suggests else None
-    return _with_facts(entry, uncurated_diffs_after=None, judged_hunks=None, category=category)
-
-
 def _list_hunks(patches: Patches) -> list[FileHunk]:
     return [FileHunk(path, text) for path, patch in patches.items() for text in split_patch(patch or "")]
 
 
-def _selection(entry: DatasetEntry) -> Selection:
-    return entry.metadata.selection or Selection(False)
-
-
 def _with_selection(entry: DatasetEntry, **answers: Any) -> DatasetEntry:
-    return replace(entry, metadata=replace(entry.metadata, selection=replace(_selection(entry), **answers)))
+    selection = replace(entry.metadata.selection or Selection(False), **answers)
+    return replace(entry, metadata=replace(entry.metadata, selection=selection))
 
 
 def _with_facts(entry: DatasetEntry, **changes: Any) -> DatasetEntry:

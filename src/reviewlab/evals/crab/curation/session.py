@@ -140,9 +140,8 @@ def curate(store: CurationStore, options: CurationOptions, curator: Curator) -> 
         if question is None:
             at, replies = at + 1, ()
             continue
-        reply = curator.ask(
-            question, CurationProgress(len(originals) - len(waiting) + at, len(originals), bool(history))
-        )
+        done = len(originals) - len(waiting) + at
+        reply = curator.ask(question, CurationProgress(done, len(originals), bool(history)))
         if reply == QUIT:
             return
         if reply != UNDO:
@@ -160,7 +159,11 @@ def open_store(source: Path, output: Path) -> Iterator[CurationStore]:
     busy = ReviewlabError(f"{output} is being curated in another terminal", "Quit there first.")
     with open_journal(_journal_path(output), busy=busy, fsync=True) as journal:
         if output.exists() and output.stat().st_size and not output.samefile(source):
-            dataset = _merge_answers(output, dataset, source)
+            earlier = read_curated(output).entries
+            if lost := {entry.id for entry in earlier} - {entry.id for entry in dataset.entries}:
+                cause = f"{output} holds {count(len(lost), 'pull request')} that {source} lacks, which would be lost"
+                raise ReviewlabError(cause, "Name another file with -o.")
+            dataset = _apply_answers(dataset, (_Answers.of(entry) for entry in earlier if entry.metadata.selection))
         store = CurationStore(dataset, output, journal)
         store.write()
         try:
@@ -186,14 +189,6 @@ def _apply_answers(dataset: Dataset, answers: Iterable[_Answers]) -> Dataset:
     latest = {answer.id: answer for answer in answers}
     entries = [latest[entry.id].apply_to(entry) if entry.id in latest else entry for entry in dataset.entries]
     return replace(dataset, entries=entries)
-
-
-def _merge_answers(output: Path, dataset: Dataset, source: Path) -> Dataset:
-    earlier = {entry.id: entry for entry in read_curated(output).entries}
-    if lost := earlier.keys() - {entry.id for entry in dataset.entries}:
-        cause = f"{output} holds {count(len(lost), 'pull request')} that {source} lacks, which would be lost"
-        raise ReviewlabError(cause, "Name another file with -o.")
-    return _apply_answers(dataset, (_Answers.of(entry) for entry in earlier.values() if entry.metadata.selection))
 
 
 def _journal_path(path: Path) -> Path:

@@ -23,16 +23,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import Hunk, Row
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import one_line, printable, split_lines
-from reviewlab.evals.crab.curation.questions import (
-    CATEGORIES,
-    NO,
-    SKIP,
-    YES,
-    CurationQuestion,
-    FileHunk,
-    Topic,
-    recount_hunk,
-)
+from reviewlab.evals.crab.curation.questions import CATEGORIES, NO, SKIP, YES, CurationQuestion, Topic, recount_hunk
 from reviewlab.evals.crab.curation.session import QUIT, UNDO, CurationProgress, Curator
 from reviewlab.evals.crab.entry import DatasetEntry
 from reviewlab.evals.crab.patches import comment_side, split_patch
@@ -58,8 +49,16 @@ _MAX_LINE_CHARACTERS = 2000
 def open_curator() -> Iterator[Curator]:
     console = Console(highlight=False, markup=False, emoji=False)
     if os.name == "posix" and sys.stdin.isatty() and sys.stdout.isatty() and not console.is_dumb_terminal:
-        with console.screen(), _single_keys():
-            yield KeyboardCurator(console)
+        import termios
+        import tty
+
+        with console.screen():
+            before = termios.tcgetattr(sys.stdin)
+            tty.setcbreak(sys.stdin)
+            try:
+                yield KeyboardCurator(console)
+            finally:
+                termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
     else:
         yield LineCurator(console)
 
@@ -117,10 +116,14 @@ class KeyboardCurator:
             top, page = self._draw(render_heading(question.entry, progress), drawn[shape], foot, top)
             key, notice = self._read_key(), ""
             if key == EDIT and key in keys:
+                self._console.show_cursor(True)
                 try:
-                    return self._edit(question)
+                    return _edit_hunk(question)
                 except ReviewlabError as error:
                     notice = str(error)
+                finally:
+                    self._console.set_alt_screen(True)  # the editor has left it
+                    self._console.show_cursor(False)
             elif key in keys:
                 return key
             elif key == _MORE:
@@ -155,14 +158,6 @@ class KeyboardCurator:
         key = self._typed.popleft()
         return key.lower() if len(key) == 1 else key
 
-    def _edit(self, question: CurationQuestion) -> str:
-        self._console.show_cursor(True)
-        try:
-            return _edit_hunk(question)
-        finally:
-            self._console.set_alt_screen(True)  # the editor has left it
-            self._console.show_cursor(False)
-
 
 def _edit_hunk(question: CurationQuestion) -> str:
     text = question.hunks[0].text
@@ -171,19 +166,6 @@ def _edit_hunk(question: CurationQuestion) -> str:
     except click.ClickException as error:
         raise ReviewlabError(f"the editor failed ({error.message})", "Set EDITOR to one that works.") from error
     return text if edited is None else recount_hunk(edited.decode(errors="replace"))
-
-
-@contextmanager
-def _single_keys() -> Iterator[None]:
-    import termios
-    import tty
-
-    before = termios.tcgetattr(sys.stdin)
-    tty.setcbreak(sys.stdin)
-    try:
-        yield
-    finally:
-        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
 
 
 def list_choices(question: CurationQuestion) -> dict[str, str]:
@@ -206,17 +188,17 @@ def render_heading(entry: DatasetEntry, progress: CurationProgress) -> Renderabl
 
 
 def render_body(question: CurationQuestion, in_full: bool = False) -> RenderableType:
-    """The comment and its code.
-
-    Unless `in_full`, only the reviewed code near the comment is shown, or else the hunks.
-    """
+    """The comment and its code: unless `in_full`, only the reviewed code near the comment, or else the hunks."""
     parts = [_render_comment(question.entry)]
     if in_full or not question.hunks:
         parts += _render_reviewed(question.entry, in_full)
     commented = question.entry.comments[0].file
     for path, hunks in groupby(sorted(question.hunks, key=lambda hunk: hunk.path != commented), lambda hunk: hunk.path):
         place = " (hunk {} of {})".format(*question.place) if question.place else ""
-        parts += [_render_rule("Revised", path + place), *(_render_code(path, _parse_rows(hunk)) for hunk in hunks)]
+        parts += [
+            _render_rule("Revised", path + place),
+            *(_render_code(path, _parse_rows(hunk.text)) for hunk in hunks),
+        ]
     return Group(*parts)
 
 
@@ -253,9 +235,7 @@ def _render_reviewed(entry: DatasetEntry, in_full: bool) -> Iterator[RenderableT
         return row.mark != absent and first <= line <= last
 
     yield _render_rule("Reviewed", comment.file)
-    hunks = [
-        _parse_rows(FileHunk(comment.file, text)) for text in split_patch(entry.diffs_before.get(comment.file) or "")
-    ]
+    hunks = [_parse_rows(text) for text in split_patch(entry.diffs_before.get(comment.file) or "")]
     if not hunks:
         yield Text("The dataset has no patch of this file. The link above leads to it.", "dim")
     is_found = any(is_commented(row) for rows in hunks for row in rows)
@@ -272,10 +252,10 @@ def _render_rule(label: str, path: str) -> Rule:
     return Rule(Text.assemble(f"{label} ", (one_line(path), "bold")), align="left", style="dim")
 
 
-def _parse_rows(hunk: FileHunk) -> list[Row]:
+def _parse_rows(hunk: str) -> list[Row]:
     """A hunk's rows, read leniently: one that the diff parser would refuse must still be shown."""
-    lines = split_lines(mask_secrets(hunk.text))
-    header = re.match(r"@@ -(\d{1,9})\S* \+(\d{1,9})", hunk.text)
+    lines = split_lines(mask_secrets(hunk))
+    header = re.match(r"@@ -(\d{1,9})\S* \+(\d{1,9})", hunk)
     marked = [
         line if line[:1] in _MARK_STYLES else f" {line}" for line in lines[bool(header) :] if not line.startswith("\\")
     ]

@@ -68,22 +68,22 @@ def export_webapp(options: ExportOptions) -> ExportResult:
 
 def export_comment_inputs(options: ExportOptions) -> ExportResult:
     entries = comment_tasks(options.dataset.entries)
-    return _write_zip(options, "comment_gen_input.json", entries, list(map(_task_record, entries)))
+    return _write_zip(options, "comment_gen_input.json", entries, list(map(_make_task, entries)))
 
 
 def export_refinement_inputs(options: ExportOptions) -> ExportResult:
     entries = refinement_tasks(options.dataset.entries)
-    tasks = [_task_record(entry) | {"comments": list(map(bare_comment, entry.comments))} for entry in entries]
+    tasks = [_make_task(entry) | {"comments": list(map(_strip_comment, entry.comments))} for entry in entries]
     return _write_zip(options, "code_refinement_input.json", entries, tasks)
 
 
-def files_before(entry: DatasetEntry) -> dict[str, str]:
+def _read_base_files(entry: DatasetEntry) -> dict[str, str]:
     """The reviewed files as at the base. The name of one that was added later would give the answer away."""
     seen = set(reviewed_paths(entry))
     return {path: file.content_before_pr for path, file in entry.files.items() if path in seen}
 
 
-def bare_comment(comment: CrabComment) -> dict[str, Any]:
+def _strip_comment(comment: CrabComment) -> dict[str, Any]:
     return {"body": comment.body, "file": comment.file, "from_": comment.from_, "to": comment.to}
 
 
@@ -93,8 +93,8 @@ def zip_path(output: Path, has_context: bool) -> Path:
     return output.parent / ".".join([f"{stem}_{'with' if has_context else 'no'}_context", *endings[:-1], "zip"])
 
 
-def _task_record(entry: DatasetEntry) -> dict[str, Any]:
-    return {"id": entry.id, "files": files_before(entry), "diffs": entry.diffs_before}
+def _make_task(entry: DatasetEntry) -> dict[str, Any]:
+    return {"id": entry.id, "files": _read_base_files(entry), "diffs": entry.diffs_before}
 
 
 def _write_zip(
@@ -102,24 +102,22 @@ def _write_zip(
 ) -> ExportResult:
     path = zip_path(options.output, has_context=options.archives is not None)
     with open_output(path) as file, ZipFile(file, "w") as bundle:
-        bundle.writestr(_zip_member(name), json.dumps(tasks, indent=4))
+        bundle.writestr(_make_member(name), json.dumps(tasks, indent=4))
         for entry in entries if options.archives else ():
-            _add_context(bundle, entry, options)
+            archive = archive_path(options.archives or Path(), entry.metadata, "base")
+            member = f"context/{entry.id}.tar.gz"
+            if not is_plain_path(member) or "\\" in member:
+                cause = f"the id {entry.id!r:.80} cannot be the name of a file"
+                raise ReviewlabError(cause, "Give that entry another.")
+            if not archive.is_file():
+                log(f"warning: {entry.id} has no context, since there is no archive {archive}")
+                continue
+            with archive.open("rb") as source, bundle.open(_make_member(member, archive.stat().st_size), "w") as target:
+                shutil.copyfileobj(source, target)
     return ExportResult(path, len(tasks))
 
 
-def _add_context(bundle: ZipFile, entry: DatasetEntry, options: ExportOptions) -> None:
-    archive, name = archive_path(options.archives or Path(), entry.metadata, "base"), f"context/{entry.id}.tar.gz"
-    if not is_plain_path(name) or "\\" in name:
-        raise ReviewlabError(f"the id {entry.id!r:.80} cannot be the name of a file", "Give that entry another.")
-    if not archive.is_file():
-        log(f"warning: {entry.id} has no context, since there is no archive {archive}")
-        return
-    with archive.open("rb") as source, bundle.open(_zip_member(name, archive.stat().st_size), "w") as target:
-        shutil.copyfileobj(source, target)
-
-
-def _zip_member(name: str, size: int = 0) -> ZipInfo:
+def _make_member(name: str, size: int = 0) -> ZipInfo:
     """An undated member, so that the same dataset gives the same bytes."""
     member = ZipInfo(name)
     member.file_size, member.external_attr = size, 0o644 << 16
@@ -131,40 +129,29 @@ def export_comment_references(options: ExportOptions) -> ExportResult:
         comment = entry.comments[0]
         return {"path": comment.file, "from_": comment.from_, "to": comment.to, "body": comment.body}
 
-    return _write_by_id(options, comment_tasks, answer)
+    return _write_by_id(options, comment_tasks(options.dataset.entries), answer)
 
 
 def export_refinement_references(options: ExportOptions) -> ExportResult:
-    return _write_by_id(
-        options, refinement_tasks, lambda entry: _revised_texts(entry, options.archives or DEFAULT_FOLDER)
-    )
+    entries, archives = refinement_tasks(options.dataset.entries), options.archives or DEFAULT_FOLDER
+    return _write_by_id(options, entries, lambda entry: _read_revised(entry, archives))
 
 
 def export_paraphrase_inputs(options: ExportOptions) -> ExportResult:
-    def material(entry: DatasetEntry) -> dict[str, Any]:
-        comment = bare_comment(entry.comments[0])
-        return {
-            "link": entry.link,
-            "comment": comment,
-            "files": files_before(entry),
-            "diffs_before": entry.diffs_before,
-        }
+    def describe(entry: DatasetEntry) -> dict[str, Any]:
+        comment, files = _strip_comment(entry.comments[0]), _read_base_files(entry)
+        return {"link": entry.link, "comment": comment, "files": files, "diffs_before": entry.diffs_before}
 
-    return _write_by_id(options, comment_tasks, material)
+    return _write_by_id(options, comment_tasks(options.dataset.entries), describe)
 
 
-def _write_by_id(
-    options: ExportOptions,
-    choose: Callable[[list[DatasetEntry]], list[DatasetEntry]],
-    make: Callable[[DatasetEntry], Any],
-) -> ExportResult:
-    kept = choose(options.dataset.entries)
+def _write_by_id(options: ExportOptions, kept: list[DatasetEntry], make: Callable[[DatasetEntry], Any]) -> ExportResult:
     answers = dict(convert_entries(kept, lambda entry: (entry.id, make(entry))))
     write_json(options.output, answers)
     return ExportResult(options.output, len(answers))
 
 
-def _revised_texts(entry: DatasetEntry, archives: Path) -> dict[str, str]:
+def _read_revised(entry: DatasetEntry, archives: Path) -> dict[str, str]:
     """The revised files, with "" for a deleted one. A submission cannot hold a binary file."""
     if entry.facts.reviewed_commit:
         # We mined it, so these texts are without the upstream work that the merge may hold in the same files.

@@ -53,10 +53,14 @@ class Export:
     remove_non_suggesting: bool = False
 
     def run(self, keep_near_copy: NearCopyFilter) -> ExportResult:
-        kind, dataset = self._choose_type(), read_curated(self.dataset)
+        kinds = _REFERENCES if self.references else _EXPORTS
+        name = self.output_type or next(iter(kinds))
+        if name not in kinds:
+            raise ReviewlabError(f"the type {name} has no references", f"Choose from: {', '.join(kinds)}.")
+        kind, dataset = kinds[name], read_curated(self.dataset)
         output = self.output or Path(kind.default_name)
         self._check_nothing_is_lost(kind, output, dataset)
-        entries = list(map(_without_legacy_key, drop_unfinished(dataset.entries)))
+        entries = list(map(_drop_legacy_key, drop_unfinished(dataset.entries)))
         if unfinished := len(dataset.entries) - len(entries):
             log(f"Left out {unfinished:,} that mining had not finished.")
         if self.paraphrases:
@@ -65,21 +69,13 @@ class Export:
             entries = [entry for entry in entries if entry.suggests_change]
         return kind.write(ExportOptions(replace(dataset, entries=entries), output, self.archives))
 
-    def _choose_type(self) -> ExportType:
-        kinds = _REFERENCES if self.references else _EXPORTS
-        name = self.output_type or next(iter(kinds))
-        if name not in kinds:
-            raise ReviewlabError(f"the type {name} has no references", f"Choose from: {', '.join(kinds)}.")
-        return kinds[name]
-
     def _check_nothing_is_lost(self, kind: ExportType, output: Path, dataset: Dataset) -> None:
         if kind.write in (formats.export_comment_inputs, formats.export_refinement_inputs):
             output = formats.zip_path(output, has_context=self.archives is not None)
         if output.exists() and output.samefile(self.dataset):
             if kind.write is not formats.export_full or self.remove_non_suggesting:
-                raise ReviewlabError(
-                    f"{output} is the dataset, and this export holds less", "Name another file with -o."
-                )
+                cause = f"{output} is the dataset, and this export holds less"
+                raise ReviewlabError(cause, "Name another file with -o.")
             return
         check_output(output, "cases export -t cases" if kind.write is training.export_cases else "cases export")
         # A full export looks like any other dataset, so what tells them apart is whether it holds more.
@@ -93,7 +89,7 @@ class Export:
             raise ReviewlabError(cause, "Remove it, or name another file with -o.")
 
 
-def _without_legacy_key(entry: DatasetEntry) -> DatasetEntry:
+def _drop_legacy_key(entry: DatasetEntry) -> DatasetEntry:
     """Drops `is_code_related` from the selection, where CRAB's early datasets kept it."""
     if (selection := entry.metadata.selection) is None:
         return entry

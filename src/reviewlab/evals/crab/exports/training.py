@@ -1,6 +1,6 @@
 """Exports for other uses: cases for `bench run`, and chats for fine-tuning, in which secrets are masked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from reviewlab.analysis.languages.registry import language_of
@@ -67,29 +67,26 @@ def export_classifier(options: ExportOptions) -> ExportResult:
 
     def make_chats(entry: DatasetEntry) -> list[_Chat]:
         if entry.id not in tasks:
-            return [_make_chat(system, *_commented_hunk(entry), CLEAN)]
+            return [_make_chat(system, *_find_commented_hunk(entry), CLEAN)]
         if has_kinds and not entry.facts.category:
             raise ReviewlabError("it has no category, as others have", "Give it one with `cases curate --categorize`.")
-        faulty = _make_chat(system, *_commented_hunk(entry), entry.facts.category or _ISSUE)
-        passed = next(_uncommented_hunks(entry), None)
-        return [faulty, _make_chat(system, *passed, CLEAN)] if passed else [faulty]
+        faulty = _make_chat(system, *_find_commented_hunk(entry), entry.facts.category or _ISSUE)
+        for path, patch in entry.diffs_before.items():
+            is_untouched = path != entry.comments[0].file and path not in entry.whole_diffs_after
+            if is_untouched and is_source(path) and (hunks := split_patch(patch or "")):
+                return [faulty, _make_chat(system, path, hunks[0], CLEAN)]
+        return [faulty]
 
-    return _write_chats(
-        options,
-        [
-            entry
-            for entry in options.dataset.entries
-            if entry.id in tasks or (entry.comments and entry.metadata.selection)
-        ],
-        make_chats,
-    )
+    entries = options.dataset.entries
+    judged = [entry for entry in entries if entry.id in tasks or (entry.comments and entry.metadata.selection)]
+    return _write_chats(options, judged, make_chats)
 
 
 def export_suggester(options: ExportOptions) -> ExportResult:
     """Writes chats that comment on hunks: one for the comment, and one for each paraphrase."""
 
     def make_chats(entry: DatasetEntry) -> list[_Chat]:
-        comment, hunk = entry.comments[0], _commented_hunk(entry)
+        comment, hunk = entry.comments[0], _find_commented_hunk(entry)
         return [_make_chat(SUGGEST, *hunk, text) for text in (comment.body, *comment.paraphrases) if text.strip()]
 
     return _write_chats(options, comment_tasks(options.dataset.entries), make_chats)
@@ -107,7 +104,7 @@ def _make_chat(system: str, path: str, hunk: str, reply: str) -> _Chat:
     return {"messages": [{"role": role, "content": content} for role, content in turns.items()]}
 
 
-def _commented_hunk(entry: DatasetEntry) -> tuple[str, str]:
+def _find_commented_hunk(entry: DatasetEntry) -> tuple[str, str]:
     comment, is_old = entry.comments[0], comment_side(entry) == "old"
     patch = entry.diffs_before.get(comment.file) or ""
     first, last = comment.lines or (0, -1)
@@ -115,9 +112,3 @@ def _commented_hunk(entry: DatasetEntry) -> tuple[str, str]:
         if any(first <= (row.old if is_old else row.new) <= last for row in hunk.rows()):
             return comment.file, text
     raise ReviewlabError("no hunk holds the commented lines")
-
-
-def _uncommented_hunks(entry: DatasetEntry) -> Iterator[tuple[str, str]]:
-    for path, patch in entry.diffs_before.items():
-        if is_source(path) and path != entry.comments[0].file and path not in entry.whole_diffs_after:
-            yield from ((path, text) for text in split_patch(patch or ""))

@@ -14,10 +14,7 @@ from reviewlab.evals.crab.reasons import FailureReason, MiningError
 
 @dataclass(frozen=True)
 class Anchor:
-    """The commented lines.
-
-    `first` is None for one line. The old side is the base, and the new one the reviewed commit.
-    """
+    """The commented lines. `first` is None for one line. The old side is the base, the new the reviewed commit."""
 
     side: Side
     first: int | None
@@ -29,11 +26,8 @@ def side_of(comment: ReviewComment) -> Side:
 
 
 def find_anchor(comment: ReviewComment, lines: Sequence[str]) -> Anchor:
-    """Locates a comment in `lines`, the text of its side.
-
-    A range that begins on the other side is cut to its last line.
-    """
-    first, last = comment.original_start_line, comment.original_line or _end_of_hunk(comment, lines)
+    """Locates a comment in `lines`, the text of its side. A range from the other side is cut to its last line."""
+    first, last = comment.original_start_line, comment.original_line or _find_hunk_end(comment, lines)
     if last is None and comment.commit_id in ("", comment.original_commit_id):
         first, last = comment.start_line, comment.line
     if last is None:
@@ -79,7 +73,7 @@ def _map_replaced_lines(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
             yield from ((row.old, end.new) for end in added[:1] + added[-1:])
 
 
-def _end_of_hunk(comment: ReviewComment, lines: Sequence[str]) -> int | None:
+def _find_hunk_end(comment: ReviewComment, lines: Sequence[str]) -> int | None:
     """The last line of the comment's hunk, which is the commented line in comments from before GitHub gave lines."""
     header, *rows = split_lines(comment.diff_hunk or "") or [""]
     starts = re.match(r"@@ -(\d+)(?:,\d+)? \+(\d+)", header)

@@ -37,7 +37,12 @@ class Clone:
             raise self._failure
         if self._repository is None:
             try:
-                self._repository = self._unshallow(find_repository(self._folder) or self.make())
+                repository = find_repository(self._folder) or self.make()
+                if repository.is_shallow:
+                    log(f"  {self._folder.parent.name}/{self._folder.name}: fetching the whole history")
+                    if problem := self._fetch(repository, "HEAD", "--unshallow"):
+                        raise MiningError(FailureReason.CANNOT_UNSHALLOW, problem)
+                self._repository = repository
             except MiningError as failure:
                 self._failure = failure
                 raise
@@ -87,13 +92,6 @@ class Clone:
 
     def _has_commit(self, commit: str) -> bool:
         return self.open().attempt("cat-file", "-e", f"{commit}^{{commit}}").returncode == 0
-
-    def _unshallow(self, repository: Repository) -> Repository:
-        if repository.is_shallow:
-            log(f"  {self._folder.parent.name}/{self._folder.name}: fetching the whole history")
-            if problem := self._fetch(repository, "HEAD", "--unshallow"):
-                raise MiningError(FailureReason.CANNOT_UNSHALLOW, problem)
-        return repository
 
     def _fetch(self, repository: Repository, wanted: str, *options: str) -> str:
         """Fetches from the clone's own remote, which its owner can reach but may be a fork, and else from GitHub."""

@@ -19,12 +19,12 @@ _Item = TypeVar("_Item")
 _Record = TypeVar("_Record", bound=BaseModel)
 
 
-def _id_or_nothing(value: object) -> str:
+def _check_commit_id(value: object) -> str:
     """A commit id that is safe to give to git, or "". An odd one fails its own pull request, not the whole list."""
     return value if isinstance(value, str) and re.fullmatch(r"[0-9a-f]{40,64}", value) else ""
 
 
-_CommitId = Annotated[str, BeforeValidator(_id_or_nothing)]
+_CommitId = Annotated[str, BeforeValidator(_check_commit_id)]
 
 
 class _Authored(BaseModel):
@@ -112,22 +112,14 @@ def list_closed_pulls(github: GitHub, repo: str) -> Iterator[tuple[ClosedPullReq
     comments = _list_all_comments(github, repo)
     listed = github.paginate(f"/repos/{repo}/pulls", state="closed", sort="created", direction="asc")
     # Building takes hours, in which pull requests close and would move others between pages.
-    pulls = {
-        pull.number: pull
-        for pull in (_parse_record(ClosedPullRequest, record) for record in _log_count(listed, "closed pull requests"))
-    }
-    ordered = sorted(pulls.items())
+    pulls = [_parse_record(ClosedPullRequest, record) for record in _log_count(listed, "closed pull requests")]
+    ordered = sorted({pull.number: pull for pull in pulls}.items())
     for number, pull in _log_count(ordered, "pull requests' comments") if comments is None else ordered:
         if comments is not None or not pull.merged_at:
             yield pull, (comments or {}).get(number, ())
         else:
-            yield (
-                pull,
-                [
-                    _parse_record(ReviewComment, record)
-                    for record in github.paginate(f"/repos/{repo}/pulls/{number}/comments")
-                ],
-            )
+            records = github.paginate(f"/repos/{repo}/pulls/{number}/comments")
+            yield pull, [_parse_record(ReviewComment, record) for record in records]
 
 
 def _list_all_comments(github: GitHub, repo: str) -> Mapping[int, Sequence[ReviewComment]] | None:

@@ -60,7 +60,12 @@ class MinedEntries:
 def open_mined_entries(output: Path, cache: Path | None, repos: Sequence[str]) -> Iterator[MinedEntries]:
     """Loads `cache`, `output` and the checkpoint, and writes `output` when the block ends, even by an error."""
     with open_checkpoint(output) as journal:
-        present = _read_existing(output)
+        try:
+            present = read_dataset(output) if output.exists() and output.stat().st_size else Dataset([])
+        except ReviewlabError as error:
+            raise ReviewlabError(
+                f"{error.cause}, so it cannot be added to", "Move it, or name another output."
+            ) from error
         mined = MinedEntries(journal, [*(read_dataset(cache).entries if cache else ()), *present.entries])
         is_finished = False
         try:
@@ -70,13 +75,6 @@ def open_mined_entries(output: Path, cache: Path | None, repos: Sequence[str]) -
             if (entries := mined.in_order(repos)) or is_finished:
                 write_dataset(output, entries, present.extra)
             journal.clear()
-
-
-def _read_existing(output: Path) -> Dataset:
-    try:
-        return read_dataset(output) if output.exists() and output.stat().st_size else Dataset([])
-    except ReviewlabError as error:
-        raise ReviewlabError(f"{error.cause}, so it cannot be added to", "Move it, or name another output.") from error
 
 
 @dataclass
@@ -118,19 +116,16 @@ def mine(github: GitHub, repos: Sequence[str], options: MiningOptions) -> Mining
     with open_mined_entries(options.output, options.cache, repos) as mined:
         miner = _Miner(github, options, mined)
         if options.builder is None:
-            for triplet in miner.triplets(repos):
+            for triplet in miner.extract_triplets(repos):
                 miner.finish(with_outcome(triplet.entry, FailureReason.NOT_BUILT))
         else:
             build = partial(build_triplet, options.builder)
-            with closing(
-                map_unordered(build, miner.triplets(repos), workers=options.workers, ray=options.ray)
-            ) as results:
+            results = map_unordered(build, miner.extract_triplets(repos), workers=options.workers, ray=options.ray)
+            with closing(results):
                 for result in results:
-                    miner.finish(
-                        with_outcome(result.item.entry, FailureReason.WORKER_DIED)
-                        if isinstance(result, Died)
-                        else result
-                    )
+                    if isinstance(result, Died):
+                        result = with_outcome(result.item.entry, FailureReason.WORKER_DIED)
+                    miner.finish(result)
         if len(miner.summary.unread) == len(repos):
             raise ReviewlabError("no repository could be read", miner.summary.unread[repos[0]])
         entries = mined.in_order(repos)
@@ -146,7 +141,7 @@ class _Miner:
         self._taken = 0
         self.summary = MiningSummary()
 
-    def triplets(self, repos: Sequence[str]) -> Iterator[Triplet]:
+    def extract_triplets(self, repos: Sequence[str]) -> Iterator[Triplet]:
         """Yields the triplets to build, and records the entries that need no build."""
         for number, repo in enumerate(repos, 1):
             if self._taken == self._options.max_cases:
@@ -198,7 +193,5 @@ class _Miner:
     def _is_final(self, entry: DatasetEntry) -> bool:
         metadata = entry.metadata
         is_unbuilt = metadata.reason_for_failure == FailureReason.NOT_BUILT and self._options.builder is not None
-        is_retried = metadata.reason_for_failure in TRANSIENT or (
-            self._options.retry_failed and not metadata.successful
-        )
-        return bool(metadata.selection) or not (is_unbuilt or is_retried)
+        is_retried = self._options.retry_failed and not metadata.successful
+        return bool(metadata.selection) or not (is_unbuilt or is_retried or metadata.reason_for_failure in TRANSIENT)

@@ -53,21 +53,17 @@ def is_ruled_out(cells: Mapping[str, str]) -> bool:
 def choose_repos(path: Path, sort_by: str | None, only: str | None) -> list[str]:
     rows = read_repos(path, sort_by)
     if only is not None:
-        return [_find_listed(only, list(rows))]
+        if not (wanted := repo_name(only)):
+            raise ReviewlabError(f"{only!r} is not the name of a repository", "Give it as owner/name.")
+        if found := [name for name in rows if name.lower() == wanted.lower()]:
+            return found
+        remedy = suggest(wanted, list(rows))
+        raise ReviewlabError(f"{wanted} is not in the list", remedy if len(remedy) < 300 else "Add it there.")
     if not (fit := [name for name, row in rows.items() if not is_ruled_out(row.cells)]):
         raise ReviewlabError(f"every repository in {path} failed its screening", "Take one anyway with --only-repo.")
     if len(fit) < len(rows):
         log(f"Passing over the {len(rows) - len(fit):,} that failed their screening.")
     return fit
-
-
-def _find_listed(wanted: str, names: Sequence[str]) -> str:
-    if not (name := repo_name(wanted)):
-        raise ReviewlabError(f"{wanted!r} is not the name of a repository", "Give it as owner/name.")
-    if found := next((listed for listed in names if listed.lower() == name.lower()), None):
-        return found
-    remedy = suggest(name, names)
-    raise ReviewlabError(f"{name} is not in the list", remedy if len(remedy) < 300 else "Add it there.")
 
 
 def _sort_descending(rows: Sequence[CsvRow], column: str) -> list[CsvRow]:

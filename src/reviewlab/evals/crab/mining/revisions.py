@@ -1,6 +1,5 @@
 """The revisions of a pull request (base, reviewed, revised and merged), and byte-exact diffs between them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reviewlab.core.text import MAX_FILE_BYTES, decode_line, decode_path
@@ -17,10 +16,7 @@ _ABSENT, _FILE, _SUBMODULE = "000000", "100644", "160000"
 
 @dataclass(frozen=True)
 class Revisions:
-    """A pull request's commit ids.
-
-    `revised` may be a tree's, and `merged` is the head if the merge cannot be fetched.
-    """
+    """A pull request's commit ids. `revised` may be a tree's, and `merged` is the head if the merge is out of reach."""
 
     base: str
     reviewed: str
@@ -39,7 +35,7 @@ def find_revisions(clone: Clone, pull: ClosedPullRequest, reviewed: str) -> Revi
     base, final_base = (repository.line("merge-base", target, commit) for commit in (reviewed, pull.head))
     if not (base and final_base) or base == reviewed:
         raise MiningError(FailureReason.NO_DIFFS_BEFORE, "The reviewed commit does not branch off from the target")
-    revised = pull.head if base == final_base else _without_upstream(repository, pull.head, final_base, base)
+    revised = pull.head if base == final_base else _undo_upstream(repository, pull.head, final_base, base)
     if repository.attempt("diff-tree", "--quiet", reviewed, revised).returncode == 0:
         raise MiningError(FailureReason.NO_CHANGE)
     return Revisions(base, reviewed, revised, merged)
@@ -61,7 +57,7 @@ def _find_target(clone: Clone, pull: ClosedPullRequest, reviewed: str, merged: s
     return pull.base
 
 
-def _without_upstream(repository: Repository, head: str, new_base: str, old_base: str) -> str:
+def _undo_upstream(repository: Repository, head: str, new_base: str, old_base: str) -> str:
     """The head's changes, moved back onto the base that was reviewed: a merge with a commit that undoes upstream's."""
     undoing = repository.run(*_IDENTITY, "commit-tree", "-p", new_base, "-m", "Undo", f"{old_base}^{{tree}}")
     run = repository.attempt(
@@ -72,9 +68,8 @@ def _without_upstream(repository: Repository, head: str, new_base: str, old_base
         return tree
     if not conflicts:
         raise MiningError(FailureReason.TANGLED, "A branch that moved to a new base needs git 2.38 or later")
-    raise MiningError(
-        FailureReason.TANGLED, f"Both changed the same lines of {', '.join(conflicts.split(chr(10))[:5])}"
-    )
+    named = ", ".join(conflicts.split("\n")[:5])
+    raise MiningError(FailureReason.TANGLED, f"Both changed the same lines of {named}")
 
 
 @dataclass(frozen=True)
@@ -93,12 +88,9 @@ class ChangedFile:
 
 
 def diff_revisions(repository: Repository, old: str, new: str, *, renames: bool) -> dict[str, ChangedFile]:
-    return {file.path: file for file in _iter_changes(repository, old, new, "-M" if renames else "--no-renames")}
-
-
-def _iter_changes(repository: Repository, old: str, new: str, renames: str) -> Iterator[ChangedFile]:
-    listing = repository.run("diff-tree", "-r", "-z", "--raw", "--no-abbrev", renames, old, new)
-    fields = iter(decode_path(listing).split("\0")[:-1])
+    flag = "-M" if renames else "--no-renames"
+    listing = repository.run("diff-tree", "-r", "-z", "--raw", "--no-abbrev", flag, old, new)
+    fields, files = iter(decode_path(listing).split("\0")[:-1]), {}
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, letter = header[1:].split()
         old_path = next(fields)
@@ -107,7 +99,8 @@ def _iter_changes(repository: Repository, old: str, new: str, renames: str) -> I
         after, is_utf8 = _read_content(repository, new_mode, new_blob)
         patch = _diff_blobs(repository, old_blob, new_blob) if PLACEHOLDERS.isdisjoint({before, after}) else None
         is_exact = bool(patch) and was_utf8 and is_utf8 and {old_mode, new_mode} <= {_ABSENT, _FILE}
-        yield ChangedFile(path, old_path, before, after, patch, is_exact)
+        files[path] = ChangedFile(path, old_path, before, after, patch, is_exact)
+    return files
 
 
 def _read_content(repository: Repository, mode: str, blob: str) -> tuple[str | None, bool]:

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -55,10 +55,9 @@ def screen_head(builder: SnapshotBuilder, head: tuple[str, Snapshot]) -> Screeni
         row |= _describe_tests(tested)
         require_passing(tested)
     except MiningError as failure:
-        return with_failure(
-            row | _to_cells(compiled_successfully=False) if failure.reason is FailureReason.COMPILE_FAILED else row,
-            failure,
-        )
+        if failure.reason is FailureReason.COMPILE_FAILED:
+            row |= _to_cells(compiled_successfully=False)
+        return with_failure(row, failure)
     return row | _to_cells(processed=True, **{VERDICT_COLUMN: True})
 
 
@@ -84,13 +83,6 @@ def read_table(path: Path) -> list[ScreeningRow]:
     except ReviewlabError as error:
         raise ReviewlabError(f"{error.cause}, so it cannot be added to", "Name another file with -o.") from error
     return [row.cells for row in rows]
-
-
-def as_table(results: Iterable[Mapping[str, str]]) -> bytes:
-    """The rows as CSV. The user's own columns follow CRAB's, so that the table can still be sorted by them."""
-    rows = list(results)
-    columns = list(dict.fromkeys([*COLUMNS, *(column for row in rows for column in row)]))
-    return write_rows([columns, *([row.get(column, "") for column in columns] for row in rows)])
 
 
 def _describe_files(snapshot: Snapshot, system: BuildSystem) -> ScreeningRow:
@@ -141,16 +133,20 @@ def screen(github: GitHub, repos: Mapping[str, CsvRow], options: ScreeningOption
         run = _Screener(github, repos, options, kept, journal)
         try:
             build = partial(screen_head, options.builder)
-            with closing(map_unordered(build, run.heads(), workers=options.workers, ray=options.ray)) as outcomes:
+            with closing(
+                map_unordered(build, run.snapshot_heads(), workers=options.workers, ray=options.ray)
+            ) as outcomes:
                 for outcome in outcomes:
-                    run.finish(
-                        with_failure({"name": outcome.item[0]}, MiningError(FailureReason.WORKER_DIED))
-                        if isinstance(outcome, Died)
-                        else outcome
-                    )
+                    if isinstance(outcome, Died):
+                        outcome = with_failure({"name": outcome.item[0]}, MiningError(FailureReason.WORKER_DIED))
+                    run.finish(outcome)
         finally:
             if run.results:
-                write_output(options.output, as_table(run.rows()))
+                # The user's own columns follow CRAB's, so that the table can still be sorted by them.
+                rows = list(run.rows())
+                columns = list(dict.fromkeys([*COLUMNS, *(column for row in rows for column in row)]))
+                cells = [[row.get(column, "") for column in columns] for row in rows]
+                write_output(options.output, write_rows([columns, *cells]))
         journal.clear()
     return Counter(outcome_of(run.results[name])[0] for name in repos)
 
@@ -175,7 +171,7 @@ class _Screener:
         if self._done:
             log(f"Keeping {count(self._done, 'earlier verdict')}.")
 
-    def heads(self) -> Iterator[tuple[str, Snapshot]]:
+    def snapshot_heads(self) -> Iterator[tuple[str, Snapshot]]:
         for name in self._due:
             try:
                 yield name, self._snapshot_head(name)

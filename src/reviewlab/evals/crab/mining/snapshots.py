@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reviewlab.builds import BuildSystem, TestOutcome, detect
+from reviewlab.builds import BuildSystem, detect
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode_path, encode_path
 from reviewlab.evals.crab.builds.build import BuildResult, FreshBuild
@@ -34,10 +34,7 @@ _TEST_STEP = re.compile("surefire|forked VM|Test Executor|pytest")
 
 @dataclass
 class Snapshot:
-    """A revision's files in memory, to archive or to send to a worker.
-
-    Each has a mode, and its contents or link target.
-    """
+    """A revision's files in memory, to archive or to send to a worker: each one's mode, and data or link target."""
 
     files: dict[str, tuple[int, bytes]] = field(default_factory=dict)
     size: int = 0
@@ -116,10 +113,7 @@ class SnapshotBuilder:
     def build(
         self, repo: str, label: str, snapshot: Snapshot, system: BuildSystem, measured: str | None = None
     ) -> BuildResult:
-        """Builds and tests a snapshot, logged as `label`.
-
-        Raises `MiningError` if it does not get as far as the tests.
-        """
+        """Builds and tests a snapshot, logged as `label`. Raises `MiningError` if it does not reach the tests."""
         try:
             sandbox = self.sandbox(system.name)
         except ReviewlabError as error:
@@ -135,9 +129,8 @@ class SnapshotBuilder:
             except MissingToolError as error:
                 raise MiningError(FailureReason.NO_TOOL, str(error)) from error
             except FetchError as error:
-                raise MiningError(
-                    FailureReason.NO_NETWORK if error.was_down else FailureReason.NO_DEPENDENCIES, error.cause
-                ) from error
+                reason = FailureReason.NO_NETWORK if error.was_down else FailureReason.NO_DEPENDENCIES
+                raise MiningError(reason, error.cause) from error
             except ReviewlabError as error:
                 raise MiningError(FailureReason.CANNOT_BUILD, str(error)) from error
 
@@ -163,10 +156,9 @@ def require_passing(tested: BuildResult) -> None:
         raise MiningError(FailureReason.TESTS_FAILED, "\n".join(messages))
     if tested.build_error:
         is_testing = run.results or _TEST_STEP.search(tested.build_error)
-        raise MiningError(
-            FailureReason.TESTS_FAILED if is_testing else FailureReason.COMPILE_FAILED, tested.build_error
-        )
-    if not any(result.outcome is TestOutcome.PASSED for result in run.results.values()):
+        reason = FailureReason.TESTS_FAILED if is_testing else FailureReason.COMPILE_FAILED
+        raise MiningError(reason, tested.build_error)
+    if not tested.passing_tests:
         raise MiningError(FailureReason.NO_TESTS)
     if not tested.has_passed:
         raise MiningError(FailureReason.NO_TEST_RESULTS, run.problem)

@@ -1,7 +1,6 @@
 """From a pull request and its comment to a dataset entry: its files, archives, builds and coverage."""
 
 from collections import Counter
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -96,7 +95,10 @@ def _extract(
         return with_outcome(entry, FailureReason.VALID_NOT_CODE)
     reviewed, revised = (Snapshot.of(repository, revision) for revision in (revisions.reviewed, revisions.revised))
     reviewed.share_with(revised)
-    path = file.path if file.path in revised.files else _find_new_name(repository, revisions, file.path)
+    path: str | None = file.path
+    if path not in revised.files:
+        moved = diff_revisions(repository, revisions.reviewed, revisions.revised, renames=True).values()
+        path = next((changed.path for changed in moved if changed.old_path == file.path != changed.path), None)
     followed = track_lines(anchor, lines, split_lines(entry.files[path].content_after_pr)) if path else []
     return Triplet(entry, reviewed, revised, path, followed)
 
@@ -124,11 +126,6 @@ def _fill_entry(
     )
 
 
-def _find_new_name(repository: Repository, revisions: Revisions, path: str) -> str | None:
-    moved = diff_revisions(repository, revisions.reviewed, revisions.revised, renames=True).values()
-    return next((file.path for file in moved if file.old_path == path != file.path), None)
-
-
 def build_triplet(builder: SnapshotBuilder, triplet: Triplet) -> DatasetEntry:
     """Builds both snapshots. Only the revised one must pass, since the comment may be about the other's failure."""
     entry = triplet.entry
@@ -145,12 +142,7 @@ def build_triplet(builder: SnapshotBuilder, triplet: Triplet) -> DatasetEntry:
     if after:
         return with_outcome(entry, after.reason, after.detail)
     assert revised
-    return _with_coverage(entry, triplet, revised)
-
-
-def combine_coverage(verdicts: Collection[LineCoverage]) -> LineCoverage:
-    """The coverage of several lines: covered if any ran, else missed if any is executable."""
-    return "covered" if "covered" in verdicts else "missed" if "missed" in verdicts else "not executable"
+    return _record_coverage(entry, triplet, revised)
 
 
 def _build(
@@ -159,9 +151,8 @@ def _build(
     tested, metadata = None, entry.metadata
     try:
         system = detect_system(snapshot.files, entry.comments[0].file)
-        tested = builder.build(
-            metadata.repo, f"{metadata.repo}#{metadata.pr_number}, as {state}", snapshot, system, measured
-        )
+        label = f"{metadata.repo}#{metadata.pr_number}, as {state}"
+        tested = builder.build(metadata.repo, label, snapshot, system, measured)
         require_passing(tested)
     except MiningError as failure:
         return tested, failure
@@ -173,20 +164,20 @@ def _summarize_build(tested: BuildResult | None, failure: MiningError | None) ->
     return {"result": str(failure.reason) if failure else "passed", "tests": dict(sorted(outcomes.items()))}
 
 
-def _with_coverage(entry: DatasetEntry, triplet: Triplet, tested: BuildResult) -> DatasetEntry:
+def _record_coverage(entry: DatasetEntry, triplet: Triplet, tested: BuildResult) -> DatasetEntry:
     if triplet.path is None:
         return with_outcome(entry, FailureReason.FILE_GONE)
     if (ran := tested.lines) is None:
-        return with_outcome(
-            entry,
-            FailureReason.NO_COVERAGE_REPORT if tested.coverage_error else FailureReason.FILE_NOT_IN_REPORT,
-            tested.coverage_error,
-        )
+        reason = FailureReason.NO_COVERAGE_REPORT if tested.coverage_error else FailureReason.FILE_NOT_IN_REPORT
+        return with_outcome(entry, reason, tested.coverage_error)
     by_line: dict[str, LineCoverage] = {
         str(line): "not executable" if line not in ran else "covered" if ran[line] else "missed"
         for line in triplet.lines
     }
-    coverage, commented = combine_coverage(by_line.values()), entry.comments[0].file
+    verdicts, commented = by_line.values(), entry.comments[0].file
+    coverage: LineCoverage = (
+        "covered" if "covered" in verdicts else "missed" if "missed" in verdicts else "not executable"
+    )
     report = "coverage.json" if commented.endswith(".py") else "jacoco.xml"
     share = {report: round(100 * sum(ran.values()) / len(ran), 2)} if ran else {}
     entry = replace(

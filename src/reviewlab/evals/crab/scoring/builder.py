@@ -4,7 +4,7 @@ import shutil
 import time
 from dataclasses import dataclass, replace
 
-from reviewlab.builds import BuildSystem, TestOutcome, choose_system, run_tests
+from reviewlab.builds import choose_system, run_tests
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.crab.builds.build import BuildResult, FreshBuild
 from reviewlab.evals.crab.entry import DatasetEntry
@@ -36,12 +36,19 @@ class Builder:
         self._built: list[tuple[Edits, BuildResult]] = []
         self._slowest = 0.0
         files = [*reviewed.files(), *entry.whole_diffs_after]  # the revision may bring the first test
-        self.system = choose_system(config.command, files) if config.command else _detect_system(entry, files)
+        try:
+            if config.command:
+                self.system = choose_system(config.command, files)
+            else:
+                self.system = detect_system(files, entry.comments[0].file)
+        except MiningError as failure:
+            remedy = "Say how to run its tests with --test-command."
+            raise ReviewlabError("the project has no Maven, Gradle or pytest build", remedy) from failure
 
     def build(self, edits: Edits) -> BuildResult:
         """Builds with the author's own edits, and times that."""
         began = time.monotonic()
-        tested = self._build("the author's revision", edits, edits, self._sandbox())
+        tested = self._build("the author's revision", edits, edits, self._open_sandbox())
         self._slowest = max(self._slowest, time.monotonic() - began)
         return tested
 
@@ -50,12 +57,12 @@ class Builder:
 
         Dependencies are fetched for `authors`, so `edits` get no network.
         """
-        sandbox = self._sandbox()
+        sandbox = self._open_sandbox()
         limit = min(sandbox.options.timeout_seconds, round(_SLOWDOWN * self._slowest) + _SPARE_SECONDS)
         limited = replace(sandbox, options=replace(sandbox.options, timeout_seconds=limit))
         return self._build(name, authors, edits, limited)
 
-    def _sandbox(self) -> Sandbox:
+    def _open_sandbox(self) -> Sandbox:
         return self._config.builder.sandbox(self.system.name if self.system else "")
 
     def _build(self, name: str, authors: Edits, edits: Edits, sandbox: Sandbox) -> BuildResult:
@@ -76,20 +83,6 @@ class Builder:
         build = FreshBuild(sandbox, scratch, self.system, self._repo, wrappers=self._config.builder.wrappers)
         build.fetch()
         wanted = {**{path: read_file(self._reviewed, path) for path in authors}, **edits}
-        apply_edits(
-            {path: data for path, data in wanted.items() if path not in authors or authors[path] != data},
-            scratch.project,
-        )
+        changed = {path: data for path, data in wanted.items() if path not in authors or authors[path] != data}
+        apply_edits(changed, scratch.project)
         return build.test()
-
-
-def passing_tests(tested: BuildResult) -> set[str]:
-    return {id_ for id_, result in tested.run.results.items() if result.outcome is TestOutcome.PASSED}
-
-
-def _detect_system(entry: DatasetEntry, files: list[str]) -> BuildSystem:
-    try:
-        return detect_system(files, entry.comments[0].file)
-    except MiningError as failure:
-        remedy = "Say how to run its tests with --test-command."
-        raise ReviewlabError("the project has no Maven, Gradle or pytest build", remedy) from failure

@@ -1,7 +1,6 @@
 """Scoring a comment: CRAB's three measures, and the grader's verdict."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 from reviewlab.core.case import Case
 from reviewlab.evals.crab.entry import CrabComment, DatasetEntry
@@ -19,34 +18,25 @@ def score_comment(entry: DatasetEntry, proposal: SubmittedComment) -> TaskScore:
     scores = [round(compute_bleu(proposal.body, text), 2) for text in wordings]
     lines = CrabComment(proposal.body, proposal.path, proposal.from_, proposal.to).lines
     is_right_file = proposal.path == reference.file
-    measures: dict[str, Any] = {
+    distance: int | str = "NA"
+    if is_right_file and lines and reference.lines:
+        distance = max(lines[0] - reference.lines[1], reference.lines[0] - lines[1], 0)
+    measures = {
         "max_bleu_score": max(scores),
         "bleu_scores": scores,
         "proposed_comment": asdict(proposal),
         "correct_file": is_right_file,
-        "distance": _distance(lines, reference.lines) if is_right_file and lines and reference.lines else "NA",
+        "distance": distance,
     }
     if not proposal.body.strip():
         return TaskScore("missed", "the comment is empty", measures)
-    return replace(_grade_comment(entry, proposal, lines, wordings), measures=measures)
-
-
-def _distance(one: tuple[int, int], other: tuple[int, int]) -> int:
-    return max(one[0] - other[1], other[0] - one[1], 0)
-
-
-def _grade_comment(
-    entry: DatasetEntry, proposal: SubmittedComment, lines: tuple[int, int] | None, wordings: list[str]
-) -> TaskScore:
-    """Grades against the comment and each paraphrase. A submission has no side, so it takes the reviewer's."""
-    label = label_of(entry)
+    label = label_of(entry)  # a submission has no side, so it takes the reviewer's
     comment = Comment(proposal.body, proposal.path, label.side, *(lines or (None, None)))
     # A comment such as "Why?" makes no claim to compare. For its very words, the place alone decides.
     is_copy = proposal.body.split() in [text.split() for text in wordings]
     texts = [""] if is_copy else [text for text in wordings if text.strip()]
     grades = [grade([comment], Case(entry.id, {}, labels=(replace(label, text=text),))) for text in texts]
     if match := next((match for result in grades for match in result.matches), None):
-        return TaskScore("solved", match.explanation + "; the same words" * is_copy)
-    return TaskScore(
-        "missed", grades[0].missed[0].removeprefix("the best comment: ") if grades else "nothing to compare"
-    )
+        return TaskScore("solved", match.explanation + "; the same words" * is_copy, measures)
+    why = grades[0].missed[0].removeprefix("the best comment: ") if grades else "nothing to compare"
+    return TaskScore("missed", why, measures)

@@ -54,7 +54,8 @@ def produce_comments(
                     if (made := run.record(id_)) is None or made.answer.failure:
                         failures[id_] = made.answer.failure if made else "it was not run, because of --max-cost"
                     elif made.answer.comments:
-                        answers[id_] = asdict(_to_submitted(min(made.answer.comments, key=_rank)))
+                        top = min(made.answer.comments, key=_rank_comment)
+                        answers[id_] = asdict(SubmittedComment(top.path or "", top.start_line, top.end_line, top.text))
     return Submission(path, answers, failures)
 
 
@@ -67,12 +68,8 @@ def _make_cases(entries: Sequence[DatasetEntry], failures: dict[str, str]) -> It
             failures[entry.id] = str(error)
 
 
-def _rank(comment: Comment) -> tuple[int, float]:
+def _rank_comment(comment: Comment) -> tuple[int, float]:
     return SEVERITIES.index(comment.severity or "minor"), -(comment.confidence or 0)
-
-
-def _to_submitted(comment: Comment) -> SubmittedComment:
-    return SubmittedComment(comment.path or "", comment.start_line, comment.end_line, comment.text)
 
 
 class _LineEdit(NamedTuple):
@@ -115,11 +112,15 @@ def _request_refinement(entry: DatasetEntry, client: ModelClient) -> Refinement:
         raise ReviewlabError(answer.failure.cause, answer.failure.remedy)
     if answer.failure or _find_overlaps(answer.items):
         return {}
-    paths = dict.fromkeys(edit.path for edit in answer.items)
-    return {
-        path: _apply_line_edits(texts.get(path, ""), [edit for edit in answer.items if edit.path == path])
-        for path in paths
-    }
+    refinement = {}
+    for path in dict.fromkeys(edit.path for edit in answer.items):
+        text = texts.get(path, "")
+        lines, ending = split_lines(text), "\r\n" if "\r\n" in text else "\n"
+        edits = [edit for edit in answer.items if edit.path == path]
+        for edit in sorted(edits, key=lambda edit: (edit.start_line, edit.end_line))[::-1]:
+            lines[edit.start_line - 1 : edit.end_line] = split_lines(edit.replacement)
+        refinement[path] = "".join(line + ending for line in lines)
+    return refinement
 
 
 def _build_prompt(entry: DatasetEntry, files: Mapping[str, FileTexts], room: int) -> str:
@@ -157,11 +158,3 @@ def _parse_edit(texts: Mapping[str, str], item: Mapping[str, object]) -> _LineEd
 def _find_overlaps(edits: Sequence[_LineEdit]) -> list[str]:
     pairs = pairwise(sorted(edits))
     return ["two edits overlap"] if any(a.path == b.path and b.start_line <= a.end_line for a, b in pairs) else []
-
-
-def _apply_line_edits(text: str, edits: Sequence[_LineEdit]) -> str:
-    ending = "\r\n" if "\r\n" in text else "\n"
-    lines = split_lines(text)
-    for edit in sorted(edits, key=lambda edit: (edit.start_line, edit.end_line))[::-1]:
-        lines[edit.start_line - 1 : edit.end_line] = split_lines(edit.replacement)
-    return "".join(line + ending for line in lines)

@@ -18,7 +18,7 @@ from reviewlab.core.text import count, decode, split_lines
 from reviewlab.evals.crab.archives import is_plain_path
 from reviewlab.evals.crab.builds.build import BuildResult
 from reviewlab.evals.crab.entry import DatasetEntry
-from reviewlab.evals.crab.scoring.builder import BuildConfig, Builder, passing_tests
+from reviewlab.evals.crab.scoring.builder import BuildConfig, Builder
 from reviewlab.evals.crab.scoring.scorecard import TaskScore
 from reviewlab.evals.crab.scoring.submissions import Refinement
 from reviewlab.evals.crab.scoring.trees import Edits, open_reviewed_tree, read_file, read_revision
@@ -61,24 +61,19 @@ def score_refinement(entry: DatasetEntry, refinement: Refinement, archives: Path
                 return TaskScore("missed", why, {"changes_injection": False, "changes_injection_error_msg": why})
             builder = Builder(config, entry, reviewed)
             revised = read_revision(entry, reviewed, archives)
-            given = _as_edits(refinement, revised)
-            code, refused = _split(
-                {path: data for path, data in given.items() if data != read_file(reviewed, path)}, builder
-            )
+            # CRAB writes "" for a deleted file, so "" deletes one only if the author did.
+            deleted = {path for path, data in revised.items() if data is None}
+            given = {
+                path: None if text is None or (not text and path in deleted) else text.encode(errors="replace")
+                for path, text in refinement.items()
+            }
+            changed = {path: data for path, data in given.items() if data != read_file(reviewed, path)}
+            code, refused = _split(changed, builder)
             score = _score_edits(entry, code, revised, reviewed, builder)
             why = score.why + f"; ignored its edits to {count(len(refused), 'protected file')}" * bool(refused)
             return TaskScore(score.verdict, why, {**score.measures, "protected": sorted(refused)})
     except ReviewlabError as error:
         return TaskScore("unscored", str(error))
-
-
-def _as_edits(refinement: Refinement, revised: Edits) -> Edits:
-    """A refinement as edits. CRAB writes "" for a deleted file, so "" deletes one only if the author did."""
-    deleted = {path for path, data in revised.items() if data is None}
-    return {
-        path: None if text is None or (not text and path in deleted) else text.encode(errors="replace")
-        for path, text in refinement.items()
-    }
 
 
 def _score_edits(
@@ -93,12 +88,10 @@ def _score_edits(
         return TaskScore("missed", why, {"compilation": False, "compilation_error_msg": why})
     reference = _build_reference(entry, revised, builder)
     whole = {**reference.code, **reference.tests}
-    score = _score_build(
-        builder.build_variant("the submission", whole, {**code, **reference.tests}), reference.expected
-    )
-    fail_to_pass = sorted(
-        reference.expected - passing_tests(builder.build_variant("the unchanged code", whole, reference.tests))
-    )
+    submitted = builder.build_variant("the submission", whole, {**code, **reference.tests})
+    unchanged = builder.build_variant("the unchanged code", whole, reference.tests)
+    score = _score_build(submitted, reference.expected)
+    fail_to_pass = sorted(reference.expected - unchanged.passing_tests)
     measures = {
         "fail_to_pass": fail_to_pass,
         "proven": score.verdict == "solved" and bool(fail_to_pass),
@@ -109,10 +102,7 @@ def _score_edits(
 
 
 def _explain_no_op(entry: DatasetEntry, code: Edits, authors: Edits, reviewed: UntrustedFolder) -> str:
-    """Why the edits amount to no change, or "".
-
-    Most comments ask for what no test can see, so unchanged code would pass.
-    """
+    """Why the edits amount to no change, or "". Most comments ask for what no test sees, so that would pass."""
     if not measure_change(code, reviewed):
         return "it changes nothing, outside tests and build files"
     relevant = {path: data for path, data in code.items() if path in authors or path == entry.comments[0].file}
@@ -124,10 +114,10 @@ def _explain_no_op(entry: DatasetEntry, code: Edits, authors: Edits, reviewed: U
 def _build_reference(entry: DatasetEntry, revised: Edits, builder: Builder) -> _Reference:
     """Builds the author's revision: the first candidate with no failing test, or else the one with most passing."""
     usable, problems = [], []
-    for edits in _candidate_revisions(entry, revised, builder):
+    for edits in _list_candidates(entry, revised, builder):
         tested = builder.build(edits)
-        if tested.run.status is RunStatus.COMPLETED and passing_tests(tested) and not tested.build_error:
-            usable.append(_Reference(*_split(edits, builder), passing_tests(tested)))
+        if tested.run.status is RunStatus.COMPLETED and tested.passing_tests and not tested.build_error:
+            usable.append(_Reference(*_split(edits, builder), tested.passing_tests))
             if tested.has_passed:
                 return usable[-1]
         else:
@@ -139,7 +129,7 @@ def _build_reference(entry: DatasetEntry, revised: Edits, builder: Builder) -> _
     return max(usable, key=lambda reference: len(reference.expected))
 
 
-def _candidate_revisions(entry: DatasetEntry, revised: Edits, builder: Builder) -> Iterator[Edits]:
+def _list_candidates(entry: DatasetEntry, revised: Edits, builder: Builder) -> Iterator[Edits]:
     """The revision without upstream work and what a curator dropped; failing that, all of it; or its code alone."""
     foreign = {path for path in entry.whole_diffs_after if path not in entry.diffs_after or path not in entry.files}
     if own := {path: data for path, data in revised.items() if path not in foreign}:
@@ -154,7 +144,7 @@ def _score_build(tested: BuildResult, expected: set[str]) -> TaskScore:
     if run.failed_to_compile:
         return TaskScore("missed", why, {"compilation": False, "compilation_error_msg": f"{why}\n{run.output_tail}"})
     measures: dict[str, Any] = {"compilation": True if run.results else None, "test": False}
-    failing = sorted(expected - passing_tests(tested))
+    failing = sorted(expected - tested.passing_tests)
     if not (failing or why):
         return TaskScore("solved", f"{count(len(expected), 'test')} passed", measures | {"test": True})
     named = ", ".join(failing[:_MAX_NAMED]) + ", …" * (len(failing) > _MAX_NAMED)
@@ -176,9 +166,8 @@ def _describe_problem(tested: BuildResult) -> str:
 
 
 def _is_same(code: Edits, authors: Edits, reviewed: UntrustedFolder) -> bool:
-    allowed = (
-        ChangeLevel.LAYOUT_OR_COMMENTS if measure_change(authors, reviewed) is ChangeLevel.CODE else ChangeLevel.NONE
-    )
+    is_code = measure_change(authors, reviewed) is ChangeLevel.CODE
+    allowed = ChangeLevel.LAYOUT_OR_COMMENTS if is_code else ChangeLevel.NONE
     return all(
         compare_versions(path, *(edits.get(path, read_file(reviewed, path)) for edits in (code, authors))) <= allowed
         for path in {*code, *authors}
@@ -212,32 +201,24 @@ def is_protected(path: str, system: BuildSystem | None) -> bool:
 def find_syntax_error(edits: Edits, tree: UntrustedFolder) -> str:
     """Reports a new syntax error in Python, which no compiler reads and the tests need not import."""
     for path, data in edits.items():
-        if suffix(path) == "py" and (line := _error_line(path, data)) and not _error_line(path, read_file(tree, path)):
-            return f"the main code did not compile ({path}:{line}: invalid syntax)"
+        if suffix(path) == "py" and (new := _parse(path, decode(data or b""))) and new.error_line:
+            old = _parse(path, decode(read_file(tree, path) or b""))
+            if not (old and old.error_line):
+                return f"the main code did not compile ({path}:{new.error_line}: invalid syntax)"
     return ""
 
 
 def measure_change(edits: Edits, tree: UntrustedFolder) -> ChangeLevel:
-    return max(
-        (compare_versions(path, read_file(tree, path), data) for path, data in edits.items()), default=ChangeLevel.NONE
-    )
+    levels = (compare_versions(path, read_file(tree, path), data) for path, data in edits.items())
+    return max(levels, default=ChangeLevel.NONE)
 
 
 def compare_versions(path: str, one: bytes | None, other: bytes | None) -> ChangeLevel:
     texts = [decode(data or b"") for data in (one, other)]
     if split_lines(texts[0]) == split_lines(texts[1]):
         return ChangeLevel.NONE
-    return (
-        ChangeLevel.LAYOUT_OR_COMMENTS if _tokenize(path, texts[0]) == _tokenize(path, texts[1]) else ChangeLevel.CODE
-    )
-
-
-def _tokenize(path: str, text: str) -> list[object]:
-    return list(document.tokens() if (document := _parse(path, text)) else text.split())
-
-
-def _error_line(path: str, data: bytes | None) -> int | None:
-    return document.error_line if (document := _parse(path, decode(data or b""))) else None
+    tokens = [list(document.tokens() if (document := _parse(path, text)) else text.split()) for text in texts]
+    return ChangeLevel.LAYOUT_OR_COMMENTS if tokens[0] == tokens[1] else ChangeLevel.CODE
 
 
 def _parse(path: str, text: str) -> Document | None:

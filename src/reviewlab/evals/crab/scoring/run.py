@@ -1,8 +1,8 @@
 """A run of `bench score`. The scores of built refinements are cached, so a stopped run resumes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import get_args
 
@@ -31,12 +31,6 @@ _CACHE_BYTES = 256_000_000
 _Job = tuple[DatasetEntry, Refinement]
 
 
-def score_comments(entries: Sequence[DatasetEntry], submission: Submission) -> Scorecard:
-    answers = submission.comments()
-    scores = {entry.id: score_comment(entry, answers[entry.id]) for entry in entries if entry.id in answers}
-    return _build_scorecard("comment", entries, submission, scores)
-
-
 @dataclass(frozen=True)
 class RefinementScorer:
     """Builds and scores refinements in a pool of workers."""
@@ -52,23 +46,23 @@ class RefinementScorer:
         scores = {}
         if jobs:
             log(f"Building {count(len(jobs), 'refinement')}")
-        for entry, score in self._score_all(jobs):
-            scores[entry.id] = score
-            log(f"{len(scores):,} of {len(jobs):,}: {entry.metadata.repo}#{entry.metadata.pr_number} {score.verdict}")
-        return _build_scorecard("refinement", entries, submission, scores)
-
-    def _score_all(self, jobs: Sequence[_Job]) -> Iterator[tuple[DatasetEntry, TaskScore]]:
         with closing(map_unordered(self._score_one, jobs, workers=self.workers if len(jobs) > 1 else 1)) as results:
             for result in results:
-                yield (
-                    (result.item[0], TaskScore("unscored", "its worker died twice"))
-                    if isinstance(result, Died)
-                    else result
-                )
+                if isinstance(result, Died):
+                    result = result.item[0], TaskScore("unscored", "its worker died twice")
+                entry, score = result
+                scores[entry.id] = score
+                label = f"{entry.metadata.repo}#{entry.metadata.pr_number}"
+                log(f"{len(scores):,} of {len(jobs):,}: {label} {score.verdict}")
+        return _build_scorecard("refinement", entries, submission, scores)
 
     def _score_one(self, job: _Job) -> tuple[DatasetEntry, TaskScore]:
         entry, refinement = job
-        cache, key = DiskCache("refinements", _CACHE_BYTES), self._cache_key(entry, refinement)
+        paths = [archive_path(self.archives, entry.metadata, state).resolve() for state in get_args(State)]
+        stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
+        # The key covers all that the score depends on, except the installed build tools.
+        key = digest(__version__, SCHEMA, as_record(entry), sorted(refinement.items()), stamps, asdict(self.config))
+        cache = DiskCache("refinements", _CACHE_BYTES)
         if self.cache and isinstance(cached := cache.get(key), dict):
             with suppress(TypeError):
                 return entry, TaskScore(**cached)
@@ -77,12 +71,6 @@ class RefinementScorer:
         if self.cache and score.measures.get("compilation") is not None:
             cache.put(key, asdict(score))
         return entry, score
-
-    def _cache_key(self, entry: DatasetEntry, refinement: Refinement) -> str:
-        """A digest of all that the score depends on, except the installed build tools."""
-        paths = [archive_path(self.archives, entry.metadata, state).resolve() for state in get_args(State)]
-        stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
-        return digest(__version__, SCHEMA, as_record(entry), sorted(refinement.items()), stamps, asdict(self.config))
 
 
 def _build_scorecard(
@@ -115,33 +103,29 @@ class Scoring:
         """Scores the submission. Every input is checked before a model is called."""
         given = None if self.options.panel else Submission.read(self.submission)
         task = self.task or (given and given.task) or ("refinement" if self.archives else "comment")
-        entries = self._select_tasks(task)
-        entries, beyond = entries[: self.max_cases], entries[self.max_cases or len(entries) :]
+        choose = comment_tasks if task == "comment" else refinement_tasks
+        if not (entries := choose(read_curated(self.dataset).entries)):
+            needed = "suggests a change" if task == "comment" else "is covered by tests and was addressed"
+            remedy = f"One needs a comment that {needed}; `cases curate --mode {task}` records that."
+            raise ReviewlabError(f"{self.dataset} holds no {task} task", remedy)
+        beyond = {entry.id for entry in entries[self.max_cases or len(entries) :]}
+        entries = entries[: self.max_cases]
         if given:
-            given = given.without({entry.id for entry in beyond})
+            given = replace(given, answers={id_: answer for id_, answer in given.answers.items() if id_ not in beyond})
         else:
             check_output(self.submission, "bench score --save")
         if task == "comment":
             require_extra("bench", "BLEU")
             made = given or self._save(produce_comments(entries, self.options, self.workers, self.submission))
-            return score_comments(entries, made)
-        scorer = self._make_scorer()
-        made = given or self._save(produce_refinements(entries, self.options, self.submission))
-        return scorer.score(entries, made)
-
-    def _select_tasks(self, task: Task) -> list[DatasetEntry]:
-        choose = comment_tasks if task == "comment" else refinement_tasks
-        if entries := choose(read_curated(self.dataset).entries):
-            return entries
-        needed = "suggests a change" if task == "comment" else "is covered by tests and was addressed"
-        remedy = f"One needs a comment that {needed}; `cases curate --mode {task}` records that."
-        raise ReviewlabError(f"{self.dataset} holds no {task} task", remedy)
-
-    def _make_scorer(self) -> RefinementScorer:
+            answers = made.comments()
+            scores = {entry.id: score_comment(entry, answers[entry.id]) for entry in entries if entry.id in answers}
+            return _build_scorecard(task, entries, made, scores)
         if not (archives := self.archives or DEFAULT_FOLDER).is_dir():
             remedy = "Give --archives the folder that `mine github` filled."
             raise ReviewlabError(f"refinements are built from archives, and there is no folder {archives}", remedy)
-        return RefinementScorer(archives.absolute(), self.load_config(), self.workers, self.options.models.cache)
+        scorer = RefinementScorer(archives.absolute(), self.load_config(), self.workers, self.options.models.cache)
+        made = given or self._save(produce_refinements(entries, self.options, self.submission))
+        return scorer.score(entries, made)
 
     def _save(self, submission: Submission) -> Submission:
         write_json(self.submission, submission.answers)

@@ -20,10 +20,7 @@ _MAX_ROWS, _MAX_WHY = 20, 200
 
 @dataclass(frozen=True)
 class TaskScore:
-    """The score of one task.
-
-    It is `unscored` if unknown through no fault of the submission. `measures` use CRAB's names.
-    """
+    """The score of one task: `unscored` if unknown through no fault of the submission. `measures` use CRAB's names."""
 
     verdict: Literal["solved", "missed", "omitted", "unscored"]
     why: str
@@ -62,20 +59,19 @@ class Scorecard:
 
     @property
     def counts(self) -> dict[str, int]:
-        found = Counter(score.verdict for score in self.scores.values())
-        return {"tasks": len(self.scores)} | {
-            verdict: found[verdict] for verdict in ("solved", "missed", "omitted", "unscored")
-        }
+        found = Counter[str](score.verdict for score in self.scores.values())
+        verdicts = ("solved", "missed", "omitted", "unscored")
+        return {"tasks": len(self.scores)} | {verdict: found[verdict] for verdict in verdicts}
 
     def to_dict(self) -> dict[str, Any]:
-        shares = {name: self._share(holds)._asdict() for name, (_, holds) in _SHARES[self.task].items()}
+        shares = {name: self._estimate_share(holds)._asdict() for name, (_, holds) in _SHARES[self.task].items()}
         results = {id_: score.to_dict() for id_, score in self.scores.items()}
         return {
             "schema": SCHEMA,
             "task": self.task,
             "counts": self.counts,
             "shares": shares,
-            **(self._comment_means() if self.task == "comment" else self._baseline()),
+            **(self._compute_means() if self.task == "comment" else self._count_baseline()),
             "results": map_texts(results, mask_secrets),
             "unknown_ids": list(self.unknown_ids),
         }
@@ -83,21 +79,22 @@ class Scorecard:
     def tables(self) -> Iterator[Table]:
         counts = self.counts
         note = ", ".join(f"{number:,} {name}" for name, number in counts.items() if name != "tasks")
-        rows = [[title, format_estimate("recall", self._share(holds))] for title, holds in _SHARES[self.task].values()]
+        rows = [
+            [title, format_estimate("recall", self._estimate_share(holds))]
+            for title, holds in _SHARES[self.task].values()
+        ]
         if self.task == "comment":
             titles = ("mean best BLEU", "mean distance in lines, in the right file")
-            means = zip(titles, self._comment_means().values(), strict=True)
+            means = zip(titles, self._compute_means().values(), strict=True)
             rows += ([title, "unknown" if mean is None else f"{mean:.2f}"] for title, mean in means)
         title = f"{self.task.capitalize()}s: {count(counts['tasks'], 'task')}"
         yield Table(title, f"{note}. Omitted counts as missed. In brackets: 95% intervals.", ["measure", "score"], rows)
-        if self.task == "refinement" and (easy := self._baseline())["unchanged_code_passes"]:
+        if self.task == "refinement" and (easy := self._count_baseline())["unchanged_code_passes"]:
             note = (
-                f"In {easy['unchanged_code_passes']:,} of the {easy['built']:,} built, the unchanged code passes too. "
+                f"In {easy['unchanged_code_passes']:,} of the {easy['built']:,} built, the unchanged code passes too."
             )
-            yield Table("Baseline", note + "There the tests show only that a change broke nothing.")
-        yield self._task_table()
+            yield Table("Baseline", note + " There the tests show only that a change broke nothing.")
 
-    def _task_table(self) -> Table:
         listed = sorted(self.entries, key=lambda entry: self.scores[entry.id].verdict != "unscored")[:_MAX_ROWS]
         rows = [
             [f"{entry.metadata.repo}#{entry.metadata.pr_number}", score.verdict, mask_secrets(score.why)[:_MAX_WHY]]
@@ -105,24 +102,24 @@ class Scorecard:
             for score in [self.scores[entry.id]]
         ]
         note = f"The first {_MAX_ROWS}. --format json gives all." if len(self.entries) > _MAX_ROWS else ""
-        return Table("Tasks", note, ["pull request", "verdict", "why"], rows, 3)
+        yield Table("Tasks", note, ["pull request", "verdict", "why"], rows, 3)
 
-    def _scored(self) -> list[tuple[DatasetEntry, TaskScore]]:
+    def _list_scored(self) -> list[tuple[DatasetEntry, TaskScore]]:
         return [(entry, score) for entry in self.entries if (score := self.scores[entry.id]).verdict != "unscored"]
 
-    def _share(self, holds: Callable[[TaskScore], object]) -> Estimate:
+    def _estimate_share(self, holds: Callable[[TaskScore], object]) -> Estimate:
         clusters, repos = Clusters(1), {entry.metadata.repo for entry in self.entries}
-        for entry, score in self._scored():
+        for entry, score in self._list_scored():
             cluster = choose_cluster(Case(entry.id, {}, entry.metadata.repo), repos)
             clusters.add(cluster, [MetricCounts(cases=1, labels=1, found=bool(holds(score)))])
         return estimate(METRICS["recall"], clusters.totals()[0], [resample[0] for resample in clusters.resamples()])
 
-    def _comment_means(self) -> dict[str, float | None]:
-        bleus = [score.measures.get("max_bleu_score", 0) for _, score in self._scored()]
-        distances = [far for _, score in self._scored() if (far := score.measures.get("distance", "NA")) != "NA"]
+    def _compute_means(self) -> dict[str, float | None]:
+        bleus = [score.measures.get("max_bleu_score", 0) for _, score in self._list_scored()]
+        distances = [far for _, score in self._list_scored() if (far := score.measures.get("distance", "NA")) != "NA"]
         means = {"mean_bleu": bleus, "mean_distance": distances}
         return {name: round(fmean(values), 2) if values else None for name, values in means.items()}
 
-    def _baseline(self) -> dict[str, int]:
-        built = [score.measures["fail_to_pass"] for _, score in self._scored() if "fail_to_pass" in score.measures]
+    def _count_baseline(self) -> dict[str, int]:
+        built = [score.measures["fail_to_pass"] for _, score in self._list_scored() if "fail_to_pass" in score.measures]
         return {"built": len(built), "unchanged_code_passes": sum(not tests for tests in built)}

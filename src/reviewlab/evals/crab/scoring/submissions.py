@@ -1,8 +1,8 @@
 """Submissions in CRAB's two formats. Each is one JSON object, keyed by id."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from math import isnan
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -54,9 +54,6 @@ class Submission:
         """The task that the answers' keys imply, or None if nothing is answered."""
         keys = {key for answer in self.answers.values() if isinstance(answer, dict) for key in answer}
         return None if not keys else "refinement" if keys.isdisjoint(_COMMENT_KEYS) else "comment"
-
-    def without(self, ids: Collection[str]) -> "Submission":
-        return replace(self, answers={id_: answer for id_, answer in self.answers.items() if id_ not in ids})
 
     def comments(self) -> dict[str, SubmittedComment]:
         return self._validate("comment", _parse_comment)

@@ -83,20 +83,14 @@ def _patch_base(entry: DatasetEntry, base: UntrustedFolder, archives: Path) -> E
             raise ReviewlabError(f"the patch of {path} does not fit the base", _NO_TOP_FOLDER)
         else:
             edits[path] = None if facts.deleted is None and before and not after else after
-    return {**edits, **_read_from_merge(entry, unpatched, archives)}
-
-
-def _read_from_merge(entry: DatasetEntry, unpatched: list[str], archives: Path) -> Edits:
-    """Reads from the merge the unrevised files that have no patch: binary, empty, moved or very large ones."""
-    renamed = entry.facts.renamed or {}
-    if lost := [
-        path for path in unpatched if path in entry.whole_diffs_after and is_source(path) and path not in renamed
-    ]:
+    revised = entry.whole_diffs_after
+    if lost := [path for path in unpatched if path in revised and is_source(path) and path not in renamed]:
         raise ReviewlabError(f"the dataset has no patch of {lost[0]}")
-    if not (kept := [path for path in unpatched if path not in entry.whole_diffs_after]):
-        return {}
-    merged = read_members(archive_path(archives, entry.metadata, "merged"), kept)
-    return {path: merged.get(path) for path in kept}
+    # The merge has the unrevised files that have no patch: binary, empty, moved or very large ones.
+    if kept := [path for path in unpatched if path not in revised]:
+        merged = read_members(archive_path(archives, entry.metadata, "merged"), kept)
+        edits |= {path: merged.get(path) for path in kept}
+    return edits
 
 
 def _unpatch_merge(entry: DatasetEntry, merged: UntrustedFolder, _: Path) -> Edits:
