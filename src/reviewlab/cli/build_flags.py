@@ -17,14 +17,14 @@ _HOUR = 3600
 
 def build_flags(command: Command) -> Command:
     option = click.option
-    flags = (
+    return with_flags(
+        command,
         option("--build-timeout", type=POSITIVE, metavar="SECONDS", help=f"For each build step.  [default: {_HOUR}]"),
         option("--docker", is_flag=True, help="Build in the images reviewlab-maven and reviewlab-gradle."),
         option("--no-wrapper", is_flag=True, help="Use the installed Maven or Gradle, never the project's wrapper."),
         option("--no-sandbox", is_flag=True, help="Build with no isolation. Only for code you trust."),
         config_option,
     )
-    return with_flags(command, *flags)
 
 
 def make_builder(given: dict[str, Any]) -> "SnapshotBuilder":

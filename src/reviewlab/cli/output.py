@@ -1,6 +1,7 @@
 """Results go to stdout; progress and errors go to stderr."""
 
 import io
+import json
 import os
 import re
 import sys
@@ -70,6 +71,10 @@ def show(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def show_json(value: object) -> None:
+    show(json.dumps(value, indent=2) + "\n")
+
+
 def deliver(text: str, output: Path | None, mode: int = 0o666) -> None:
     """Writes a result to the file that the user named, or else to stdout."""
     from reviewlab.runtime.outputs import is_stream, write_output
@@ -77,9 +82,8 @@ def deliver(text: str, output: Path | None, mode: int = 0o666) -> None:
     if output is None:
         show(text)
     else:
-        write_output(
-            output, (escape_commands(text) if is_stream(output) else text).encode(errors="backslashreplace"), mode
-        )
+        text = escape_commands(text) if is_stream(output) else text
+        write_output(output, text.encode(errors="backslashreplace"), mode)
 
 
 def sanitize(text: str) -> str:

@@ -57,12 +57,10 @@ def compare_places(label: Label, comment: Comment, blocks_of: BlocksOf) -> Fit |
     if len(given) > max(WIDEST_COMMENT, len(wanted) + 2 * NEARBY_LINES):
         return Fit(0, f"spread over {len(given):,} lines")
     if label.side != comment.side:
-        blocks = blocks_of(comment.path)
-        wanted, given = (
-            (_map_to_new_side(wanted, blocks), given)
-            if label.side == "old"
-            else (wanted, _map_to_new_side(given, blocks))
-        )
+        if label.side == "old":
+            wanted = _map_to_new_side(wanted, blocks_of(comment.path))
+        else:
+            given = _map_to_new_side(given, blocks_of(comment.path))
     gap = max(wanted[0] - given[-1], given[0] - wanted[-1], 0)
     return Fit(max(1 - gap / (NEARBY_LINES + 1), 0), f"{count(gap, 'line')} away" if gap else "on the same lines")
 

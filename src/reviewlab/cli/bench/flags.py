@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from reviewlab.cli.options import FOLDER, POSITIVE, Command, Names, config_option, format_option, with_flags
-from reviewlab.cli.output import screen, show
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.engine.reviewers.model.options import PanelOptions
@@ -18,7 +17,6 @@ from reviewlab.runtime.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.engine.pipeline import ReviewOptions
-    from reviewlab.evals.bench.rendering import Summary
     from reviewlab.evals.bench.runner import BenchmarkRunner
 
 INCOMPLETE = 3  # the exit code when cases are left unscored
@@ -87,25 +85,11 @@ def build_runner(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptio
     sample = CaseSelection(given["cases"], given["category"], given["split"], given["max_cases"])
     execution = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
     panel = ("builtin",) if given["panel"] is None else given["panel"]
-    options = ReviewOptions(
-        panel, given["fail_on"], config=given["config"] and given["config"].absolute(), models=models
-    )
+    config = given["config"] and given["config"].absolute()
+    options = ReviewOptions(panel, given["fail_on"], config=config, models=models)
     return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), **execution), options
 
 
 def make_run_path(ending: str = "") -> Path:
     """A new path in the data folder, for a run that was given no --output."""
     return data_folder() / "runs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}{ending}"
-
-
-def show_summary(summary: "Summary", form: str, report: Path | None) -> None:
-    from reviewlab.evals.bench.rendering import render_json, render_markdown, render_tables, write_report
-
-    if form == "text":
-        pieces = render_tables(summary.tabulate(), screen())
-    else:
-        pieces = render_json(summary) if form == "json" else render_markdown(summary, {})
-    for piece in pieces:
-        show(piece)
-    if report:
-        write_report(summary, report)

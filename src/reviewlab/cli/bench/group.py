@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.bench import retrieval, score
-from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, make_run_path, report_flags, run_flags, show_summary
+from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, make_run_path, report_flags, run_flags
 from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER
-from reviewlab.cli.output import log, print_error
+from reviewlab.cli.output import log, print_error, screen, show
 from reviewlab.core.errors import ReviewlabError
 
 if TYPE_CHECKING:
@@ -53,12 +53,8 @@ def run(
     runner, options = build_runner(given)
     if save_calibration and not runner.sample.has_described_case():
         raise refuse_calibration()
-    path = out or make_run_path(".run")
-    _run(
-        runner,
-        {path: SystemUnderTest(saved.resolve().stem if saved else ",".join(options.panel), options, saved)},
-        path,
-    )
+    path, name = out or make_run_path(".run"), saved.resolve().stem if saved else ",".join(options.panel)
+    _run(runner, {path: SystemUnderTest(name, options, saved)}, path)
     return _choose_exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
 
@@ -111,7 +107,7 @@ def _show(
     paths: Sequence[Path], form: str, report: Path | None, save: bool = False, needs_common_cases: bool = False
 ) -> "list[Results]":
     from reviewlab.evals.bench import comparison as comparing
-    from reviewlab.evals.bench.rendering import Summary
+    from reviewlab.evals.bench.rendering import Summary, render_json, render_markdown, render_tables, write_report
     from reviewlab.evals.bench.results import Results
     from reviewlab.evals.bench.runfile import RunFile
 
@@ -121,7 +117,15 @@ def _show(
         comparisons = [comparing.compare_runs(results[0], other) for other in results[1:]]
         if needs_common_cases and not all(comparison.paired for comparison in comparisons):
             raise ReviewlabError("the runs have answered no case in common", "Run both on the same cases and labels.")
-        show_summary(Summary(results, comparisons), form, report)
+        summary = Summary(results, comparisons)
+        if form == "text":
+            pieces = render_tables(summary.tabulate(), screen())
+        else:
+            pieces = render_json(summary) if form == "json" else render_markdown(summary, {})
+        for piece in pieces:
+            show(piece)
+        if report:
+            write_report(summary, report)
     if save:
         log(f"Saved the calibration to {results[0].save_calibration()}")
     return results

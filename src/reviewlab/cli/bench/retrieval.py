@@ -1,6 +1,5 @@
 """`reviewlab bench retrieval`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,14 +7,12 @@ import click
 
 from reviewlab.cli.cases.flags import repo_argument, revision_option
 from reviewlab.cli.options import POSITIVE, format_option
-from reviewlab.cli.output import screen, show
+from reviewlab.cli.output import screen, show, show_json
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.tracing import record_trace
 from reviewlab.evals.cases.clones import open_clone
 from reviewlab.evals.retrieval.benchmark import MIN_QUERIES, PRODUCT, MeanDifference, Measurement, measure
 from reviewlab.telemetry import span
-
-SCHEMA = 1
 
 
 @click.command("retrieval", short_help="Measure the evidence search on a repository's history.")
@@ -31,12 +28,11 @@ def command(repo: Path, max_cases: int, revision: str, form: str) -> None:
     repository = open_clone(repo)
     with record_trace("reviewlab bench retrieval"), repository, span("measure"):
         measurement = measure(repository, revision, max_cases)
-    show(_render_json(measurement) if form == "json" else _render_text(measurement))
-
-
-def _render_json(measurement: Measurement) -> str:
-    trials = [asdict(trial) | {"query": mask_secrets(trial.query)} for trial in measurement.trials]
-    return json.dumps({"schema": SCHEMA} | asdict(measurement) | {"trials": trials}, indent=2) + "\n"
+    if form == "json":
+        trials = [asdict(trial) | {"query": mask_secrets(trial.query)} for trial in measurement.trials]
+        show_json({"schema": 1} | asdict(measurement) | {"trials": trials})
+    else:
+        show(_render_text(measurement))
 
 
 def _render_text(measurement: Measurement) -> str:

@@ -11,7 +11,7 @@ from reviewlab.cli.bench.flags import INCOMPLETE, make_run_path
 from reviewlab.cli.build_flags import build_flags, make_builder
 from reviewlab.cli.cases.flags import resumable
 from reviewlab.cli.options import POSITIVE, Names, format_option
-from reviewlab.cli.output import deliver, print_error, screen, show
+from reviewlab.cli.output import deliver, print_error, screen, show, show_json
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_flags import run_request
 from reviewlab.core.errors import ReviewlabError
@@ -59,7 +59,11 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
         raise ReviewlabError("give either a submission or --with", "--with names who is to make one.")
     if save and submission:
         raise ReviewlabError("--save does nothing without --with", "For the results, use --output.")
-    _check_outputs([dataset, submission], [save, output])
+    taken = [path.resolve() for path in (dataset, submission) if path]
+    for path in filter(None, (save, output)):
+        if path.resolve() in taken:
+            raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file to write.")
+        taken.append(path.resolve())
     if output:
         check_output(output, "bench score")
     config = given["config"] and given["config"].absolute()
@@ -76,7 +80,7 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
     if output:
         deliver(json.dumps(card.to_dict(), indent=4), output)
     if given["form"] == "json":
-        show(json.dumps(card.to_dict(), indent=2) + "\n")
+        show_json(card.to_dict())
     else:
         show("".join(render_tables(list(card.tables()), screen())))
     if unscored := card.counts["unscored"]:
@@ -89,11 +93,3 @@ def _load_build_config(given: dict[str, Any]) -> "BuildConfig":
 
     request = run_request(given["test_command"], given["no_sandbox"])
     return BuildConfig(make_builder(given), request.test_command)
-
-
-def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    taken = [path.resolve() for path in inputs if path]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file to write.")
-        taken.append(path.resolve())

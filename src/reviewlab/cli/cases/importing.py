@@ -41,10 +41,9 @@ def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, ver
     from reviewlab.evals.cases.importers.aacr import CREDIT, import_aacr
 
     check_output(output, "cases import aacr")
-    written = write_cases(
-        output, _import(lambda summary: import_aacr(source, clones, summary, human_only=human_only), verbose)
-    )
-    _log_credit(written, "case", output, CREDIT)
+    cases = _import(lambda summary: import_aacr(source, clones, summary, human_only=human_only), verbose)
+    written = write_cases(output, cases)
+    log(f"Wrote {count(written, 'case')} to {output}.\nCredit: {CREDIT}")
 
 
 @command.command("martian", short_help="The expected comments of Martian's benchmark.")
@@ -62,7 +61,7 @@ def martian_command(source: Path, clones: Path | None, without_code: bool, outpu
         raise ReviewlabError("give either --clones or --without-code", "The data set itself holds no code.")
     check_output(output, "cases import martian")
     written = write_cases(output, _import(lambda summary: import_martian(source, clones, summary), verbose))
-    _log_credit(written, "case", output, CREDIT)
+    log(f"Wrote {count(written, 'case')} to {output}.\nCredit: {CREDIT}")
 
 
 @command.command("quixbugs", short_help="QuixBugs' programs, as debugging tasks.")
@@ -76,7 +75,7 @@ def quixbugs_command(source: Path, output: Path, verbose: bool) -> None:
 
     check_output(output, "cases import quixbugs")
     written = write_tasks(output, _import(lambda summary: import_quixbugs(source, summary), verbose))
-    _log_credit(written, "debugging task", output, CREDIT)
+    log(f"Wrote {count(written, 'debugging task')} to {output}.\nCredit: {CREDIT}")
 
 
 def _import(importer: "Callable[[ImportSummary], Iterator[_Item]]", verbose: bool) -> Iterator[_Item]:
@@ -90,7 +89,3 @@ def _import(importer: "Callable[[ImportSummary], Iterator[_Item]]", verbose: boo
     log("\n".join(summary.describe(verbose=verbose)))
     if is_empty:
         raise ReviewlabError("nothing could be imported", "Any reasons are listed above.")
-
-
-def _log_credit(number: int, noun: str, output: Path, credit: str) -> None:
-    log(f"Wrote {count(number, noun)} to {output}.\nCredit: {credit}")

@@ -29,17 +29,12 @@ def runner_flags(command: Command) -> Command:
 def agent_flags(command: Command) -> Command:
     option, seconds = click.option, click.FloatRange(0, 86_400, min_open=True)
     agents = "heuristic, q-learning, oracle, blind, your own FILE.py, or a model such as claude or openai:MODEL."
+    timeout = "Time limit for each model call.  [default: 300]"
     return with_flags(
         command,
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
         option("--trajectories", type=FILE, help="Write every step of every episode here, as JSON Lines."),
-        option(
-            "--timeout",
-            type=seconds,
-            default=300,
-            metavar="SECONDS",
-            help="Time limit for each model call.  [default: 300]",
-        ),
+        option("--timeout", type=seconds, default=300, metavar="SECONDS", help=timeout),
         option("--max-cost", type=float, metavar="USD", help="Cost limit for the whole run."),
         option("--max-tokens", type=int, metavar="N", help="Token limit for the whole run, input plus output."),
         option("--config", type=EXISTING_FILE, help="Take a model's settings from this file."),

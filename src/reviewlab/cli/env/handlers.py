@@ -8,7 +8,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from reviewlab.cli.output import log, print_error, screen, show
+from reviewlab.cli.output import log, print_error, screen, show, show_json
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.engine.reviewers.model.options import PanelOptions
@@ -17,7 +17,6 @@ from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
 from reviewlab.envs.agents import training
 from reviewlab.envs.agents.agent import Agent
 from reviewlab.envs.agents.checkpoint import (
-    Checkpoint,
     back_up_if_longer,
     default_checkpoint,
     open_checkpoint,
@@ -40,7 +39,6 @@ _TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
 
 
 def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, **params: Any) -> int:
-
     runner, agents = _make_agents(params)
     groups, name = _select_tasks(params, runner, None)
     if not params["task"]:
@@ -61,7 +59,6 @@ def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, 
 
 
 def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | None, **params: Any) -> int:
-
     runner, agents = _make_agents(params)
     groups, name = _select_tasks(params, runner, None if params["task"] else "test")
     named = () if _get_task_ids(params) else load_builtin_agents(runner.environment).named
@@ -70,14 +67,13 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
         numbers = itertools.count(1)
         evaluation.run(lambda _: bar.update(f"{(done := next(numbers)):,} of {total:,} episodes", done), trajectories)
     if form == "json":
-        show(json.dumps(evaluation.to_dict(), indent=2) + "\n")
+        show_json(evaluation.to_dict())
     else:
         _show_scores(evaluation, f"The {runner.environment} environment: {name}", by_task=bool(_get_task_ids(params)))
     return _report_failures(evaluation)
 
 
 def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int, form: str, **params: Any) -> None:
-
     runner = _make_runner(params)
     if expand_names([agent], runner.environment) != [LEARNER]:
         remedy = f"Only {LEARNER} learns here. A language model is trained with TRL."
@@ -113,12 +109,20 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
         draw_curve(checkpoint, plot)
     else:
         log(f"The learning curve was not drawn, since that needs the bench extra: {install_command('bench')}")
-    _show_training(checkpoint, path, plot if has_extra("bench") else None, name, form)
-    log(f"Measure it with: {_suggest_eval_command(path, params)}")
+    first, last, drawn = checkpoint.curve[0], checkpoint.curve[-1], str(plot) if has_extra("bench") else None
+    if form == "json":
+        curve = [point.model_dump() for point in checkpoint.curve]
+        show_json({"schema": 1, "episodes": last.episodes, "checkpoint": str(path), "plot": drawn, "curve": curve})
+    else:
+        show(f"Trained for {last.episodes:,} episodes on {name}. ")
+        show(f"Mean reward went from {first.reward:.3f} in the first round to {last.reward:.3f} in the last.\n")
+        show(f"Checkpoint: {path}\n" + (f"Learning curve: {drawn}\n" if drawn else ""))
+    files = {"--checkpoint": path, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
+    flags = " ".join(f"{flag} {shlex.quote(str(file))}" for flag, file in files.items() if file)
+    log(f"Measure it with: reviewlab env eval --agent q-learning,heuristic {flags}")
 
 
 def package(folder: Path, manifest_only: bool, **params: Any) -> None:
-
     name, tasks = _choose_environment(params)
     if manifest_only:
         check_output(folder / MANIFEST, "env package")
@@ -140,14 +144,12 @@ def _choose_environment(params: dict[str, Any], default: str = "review") -> tupl
 
 
 def _make_runner(params: dict[str, Any], default: str = "review") -> RolloutRunner:
-
     options = {flag: params[flag] for flag in ("workers", "ray", "no_sandbox")}
     return RolloutRunner.of(*_choose_environment(params, default), **options)
 
 
 def _make_agents(params: dict[str, Any]) -> tuple[RolloutRunner, dict[str, Agent]]:
     """Creates the runner and the agents. A checkpoint implies the Q-learning agent and its environment."""
-
     checkpoint = params["checkpoint"]
     default = load_environment(read_checkpoint(checkpoint).environment).name if checkpoint else "review"
     runner = _make_runner(params, default)
@@ -187,26 +189,7 @@ def _select_tasks(
     return runner.group_twins(tasks), f"{name} ({count(len(tasks), 'task')})"
 
 
-def _suggest_eval_command(checkpoint: Path, params: dict[str, Any]) -> str:
-    files = {"--checkpoint": checkpoint, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
-    flags = (f"{flag} {shlex.quote(str(path))}" for flag, path in files.items() if path)
-    return f"reviewlab env eval --agent q-learning,heuristic {' '.join(flags)}"
-
-
-def _show_training(checkpoint: Checkpoint, path: Path, plot: Path | None, tasks: str, form: str) -> None:
-    first, last = checkpoint.curve[0], checkpoint.curve[-1]
-    if form == "json":
-        files = {"checkpoint": str(path), "plot": plot and str(plot)}
-        curve = [point.model_dump() for point in checkpoint.curve]
-        show(json.dumps({"schema": 1, "episodes": last.episodes, **files, "curve": curve}, indent=2) + "\n")
-        return
-    show(f"Trained for {last.episodes:,} episodes on {tasks}. ")
-    show(f"Mean reward went from {first.reward:.3f} in the first round to {last.reward:.3f} in the last.\n")
-    show(f"Checkpoint: {path}\n" + (f"Learning curve: {plot}\n" if plot else ""))
-
-
 def _show_scores(evaluation: Evaluation, title: str, *, by_task: bool = False) -> None:
-
     tables = build_score_tables(title, list(evaluation.scores.values()), by_task=by_task)
     show("".join(render_tables(list(tables), screen())))
 
@@ -219,8 +202,7 @@ def _report_failures(evaluation: Evaluation) -> int:
         return INCOMPLETE
     if failed := sum(score.failures.total() for score in evaluation.scores.values()):
         cause = next(cause for score in evaluation.scores.values() for cause in score.failures)
-        print_error(
-            f"{failed:,} of {count(len(evaluation.jobs), 'episode')} went unscored", f"The first cause: {cause}"
-        )
+        episodes = count(len(evaluation.jobs), "episode")
+        print_error(f"{failed:,} of {episodes} went unscored", f"The first cause: {cause}")
         return INCOMPLETE
     return 0

@@ -46,10 +46,7 @@ def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, *
 
     job_log = JobLog(show, log, send_command, given["dry_run"])
     models = replace(take_panel_options(given), progress=job_log.step)
-    review = ReviewOptions(
-        **{name: given.pop(name) for name in ("panel", "fail_on", "accept", "config")}, models=models
-    )
-    decision = run_bot(
-        BotOptions(review, RunRequest(test_command, no_sandbox, job_log.step), **given), job_log, env_file
-    )
+    chosen = {name: given.pop(name) for name in ("panel", "fail_on", "accept", "config")}
+    review, tests = ReviewOptions(**chosen, models=models), RunRequest(test_command, no_sandbox, job_log.step)
+    decision = run_bot(BotOptions(review, tests, **given), job_log, env_file)
     return EXIT_CODES[decision] if review.fail_on else 0

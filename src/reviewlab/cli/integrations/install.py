@@ -1,14 +1,14 @@
 """`reviewlab install`."""
 
-import json
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from reviewlab.cli.options import FOLDER, Command, format_option, with_flags
-from reviewlab.cli.output import log, show
+from reviewlab.cli.output import log, show, show_json
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import one_line
 from reviewlab.runtime.extras import has_extra, install_command
@@ -16,18 +16,12 @@ from reviewlab.runtime.extras import has_extra, install_command
 if TYPE_CHECKING:
     from reviewlab.integrations.install.plan import InstallPlan
 
-SCHEMA = 1
-
 
 def shared_flags(command: Command) -> Command:
     """Adds the flags that `install` and `uninstall` share."""
-    option = click.option
-    flags = (
-        click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"])),
-        option("--dry-run", is_flag=True, help="Show the diff, and write nothing."),
-        format_option(),
-    )
-    return with_flags(command, *flags)
+    assistant = click.argument("assistant", type=click.Choice(["claude", "codex", "gemini"]))
+    dry_run = click.option("--dry-run", is_flag=True, help="Show the diff, and write nothing.")
+    return with_flags(command, assistant, dry_run, format_option())
 
 
 @click.command("install", short_help="Plug reviewlab into a coding assistant, in this project.")
@@ -61,8 +55,8 @@ def run_plan(plan: "InstallPlan", dry_run: bool, form: str) -> bool:
     if form == "json":
         files = [{"path": file.path, "action": file.action} for file in changes]
         kept = [{"path": addition.path, "kind": addition.kind} for addition in plan.kept]
-        answer = {"schema": SCHEMA, "root": str(plan.root), "dry_run": dry_run, "files": files, "left": kept}
-        show(json.dumps(answer, indent=2) + "\n")
+        answer = {"schema": 1, "root": str(plan.root), "dry_run": dry_run, "files": files, "left": kept}
+        show_json(answer)
     else:
         for file in changes:
             show(file.diff() if dry_run else f"{file.action.capitalize()} {_display_path(plan, file.path)}\n")
@@ -81,9 +75,7 @@ def _display_path(plan: "InstallPlan", path: str) -> str:
 
 
 def _split_command(program: str) -> list[str]:
-    try:
+    with suppress(ValueError):
         if words := shlex.split(program):
             return words
-    except ValueError:
-        pass
     raise ReviewlabError("--command is empty, or has an unclosed quote", "Write it as --command 'uv run reviewlab'.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.options import EXISTING_FOLDER, Names, config_option
-from reviewlab.cli.output import show
+from reviewlab.cli.output import show_json
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
@@ -52,10 +52,16 @@ def call(tool: str, arguments: str, **given: Any) -> int:
     TOOL is review, evidence, explain, or one that your settings allow under [mcp].
     ARGUMENTS is a JSON object; - is standard input. Exit codes: 1 the tool failed, 2 it was refused or could not run.
     """
-    answer = _open_gate(**given).call(
-        tool, _parse_arguments(decode(sys.stdin.buffer.read()) if arguments == "-" else arguments)
-    )
-    show(json.dumps(answer.data, indent=2) + "\n")
+    gate, remedy = _open_gate(**given), """Give an object, such as '{"query": "retry"}'."""
+    text = decode(sys.stdin.buffer.read()) if arguments == "-" else arguments
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ReviewlabError(f"the arguments are not JSON: {error}", remedy) from error
+    if not isinstance(parsed, dict):
+        raise ReviewlabError("the arguments are not a JSON object", remedy)
+    answer = gate.call(tool, parsed)
+    show_json(answer.data)
     return int(answer.failed)
 
 
@@ -63,14 +69,3 @@ def _open_gate(root: Path | None, approve: tuple[tuple[str, ...], ...], config: 
     from reviewlab.integrations.mcp.gate import Gate
 
     return Gate(root, config, [name for names in approve for name in names], take_panel_options(given))
-
-
-def _parse_arguments(text: str) -> dict[str, object]:
-    remedy = """Give an object, such as '{"query": "retry"}'."""
-    try:
-        arguments = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ReviewlabError(f"the arguments are not JSON: {error}", remedy) from error
-    if not isinstance(arguments, dict):
-        raise ReviewlabError("the arguments are not a JSON object", remedy)
-    return arguments

@@ -1,12 +1,11 @@
 """`reviewlab dismiss`."""
 
-import json
 from pathlib import Path
 
 import click
 
 from reviewlab.cli.options import format_option
-from reviewlab.cli.output import log, show
+from reviewlab.cli.output import log, show, show_json
 from reviewlab.core.text import one_line
 from reviewlab.engine.dismissals import dismiss, dismissal_path
 
@@ -22,7 +21,7 @@ def command(fingerprint: str, reason: str, form: str) -> None:
         log("warning: the last review here had no finding with this fingerprint; it is stored all the same")
     if form == "json":
         about = {"rule": finding and finding.rule, "path": finding and finding.path}
-        show(json.dumps({"fingerprint": fingerprint, **about, "file": dismissal_path(fingerprint)}, indent=2) + "\n")
+        show_json({"fingerprint": fingerprint, **about, "file": dismissal_path(fingerprint)})
         return
     what = one_line(f"{finding.rule} in {finding.path}") if finding else fingerprint
     show(f"Dismissed {what}. Commit {dismissal_path(fingerprint)} to share that; delete it to undo.\n")

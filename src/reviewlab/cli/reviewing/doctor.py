@@ -1,6 +1,5 @@
 """`reviewlab doctor`."""
 
-import json
 from importlib.resources import files
 from pathlib import Path
 
@@ -8,12 +7,10 @@ import click
 
 from reviewlab.cli import BAD_INPUT
 from reviewlab.cli.options import Names, config_option, format_option
-from reviewlab.cli.output import log, screen, show
+from reviewlab.cli.output import log, screen, show, show_json
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.text import one_line
-
-SCHEMA = 1
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
@@ -48,12 +45,9 @@ def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: f
     for check in run_checks(Path.cwd(), config, panel if smoke else None, timeout):
         checks.append(map_texts(check._asdict(), mask_secrets))
         if form == "text":
-            show(_format_check(**checks[-1]))
+            status, line = checks[-1]["status"], "{subject}: {message}".format_map(checks[-1])
+            label = click.style(f"{status:<8}", fg=_COLOURS[status]) if screen().colour else f"{status:<8}"
+            show(f"{label}{one_line(line)}\n")
     if form == "json":
-        show(json.dumps({"schema": SCHEMA, "checks": checks}, indent=2) + "\n")
+        show_json({"schema": 1, "checks": checks})
     return BAD_INPUT if any(check["status"] == "error" for check in checks) else 0
-
-
-def _format_check(status: str, subject: str, message: str) -> str:
-    label = click.style(f"{status:<8}", fg=_COLOURS[status]) if screen().colour else f"{status:<8}"
-    return f"{label}{one_line(f'{subject}: {message}')}\n"

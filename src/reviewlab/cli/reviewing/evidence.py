@@ -34,7 +34,13 @@ def command(
     """Search the working tree for QUERY, which may hold words, identifiers and file names, and say why each ranked."""
     if not (query := " ".join(words).strip()) and not index:
         raise ReviewlabError("there is nothing to search for", "Give a QUERY, or --index to build the index.")
-    with _open_repository() as repository:
+    try:
+        repository = Repository.containing(Path.cwd())
+    except NotARepository as error:
+        raise ReviewlabError(error.cause, "Run this in a git checkout.") from error
+    if repository.bare:
+        raise ReviewlabError("a bare repository has no working tree", "Run this in a git checkout.")
+    with repository:
         tree = WorkingTree(repository)
         is_excluded = Globs(load_settings(tree, config).exclude).__contains__
         size = build_index(tree, is_excluded=is_excluded, progress=log) if index else None
@@ -52,16 +58,6 @@ def command(
     parts = [f"Indexed {count(size.files, 'file')} in {count(size.chunks, 'chunk')}."] if size else []
     parts += map(_format_result, hits) if hits else ["Nothing matches."] * bool(query)
     show(printable("\n\n".join(parts)) + "\n")
-
-
-def _open_repository() -> Repository:
-    try:
-        repository = Repository.containing(Path.cwd())
-    except NotARepository as error:
-        raise ReviewlabError(error.cause, "Run this in a git checkout.") from error
-    if repository.bare:
-        raise ReviewlabError("a bare repository has no working tree", "Run this in a git checkout.")
-    return repository
 
 
 def _format_result(hit: SearchResult) -> str:

@@ -1,6 +1,5 @@
 """`reviewlab fix`."""
 
-import json
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.options import config_option, format_option
-from reviewlab.cli.output import escape_commands, log, show
+from reviewlab.cli.output import escape_commands, log, show, show_json
 from reviewlab.cli.prove_flags import run_request, test_flags
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
@@ -50,9 +49,16 @@ def command(
             log(f"Not offered: {_describe(finding, finding.start_line)}: {one_line(reason)}")
         if not offer.fixed_files:
             log("No fix can be offered." if offer.refused else "The last review has no fixes.")
-        written = _apply(offer, announce=form == "text") if apply else set()
+        written = set()
+        for file, obstacle in apply_offer(offer) if apply else ():
+            if obstacle:
+                log(f"Not written: {one_line(file.path)}: {obstacle}")
+                continue
+            written.add(file.path)
+            if form == "text":
+                show("".join(f"Fixed {_describe(edit.finding, file.locate(edit))}\n" for edit in file.edits))
         if form == "json":
-            show(json.dumps(_serialize(offer, written), indent=2) + "\n")
+            show_json(_serialize(offer, written))
         elif not apply:
             _show(offer)
         if (apply and len(written) < len(offer.fixed_files)) or (fingerprints and offer.refused):
@@ -70,7 +76,7 @@ def _undo(form: str) -> int:
             show(f"Restored {one_line(path)}\n")
     if form == "json":
         files = [{"path": path, "restored": not why, "reason": why or None} for path, why in obstacles.items()]
-        show(json.dumps({"files": files}, indent=2) + "\n")
+        show_json({"files": files})
     return int(any(obstacles.values()))
 
 
@@ -86,19 +92,6 @@ def _show(offer: FixOffer) -> None:
     if number := sum(len(file.edits) for file in offer.fixed_files):
         checked = "the tests still pass" if offer.is_tested else "no tests were run (see --test-command)"
         log(f"Fixes for {count(number, 'finding')}; {checked}. Add --apply to write them.")
-
-
-def _apply(offer: FixOffer, *, announce: bool) -> set[str]:
-    """The paths that were written."""
-    written = set()
-    for file, obstacle in apply_offer(offer):
-        if obstacle:
-            log(f"Not written: {one_line(file.path)}: {obstacle}")
-            continue
-        written.add(file.path)
-        if announce:
-            show("".join(f"Fixed {_describe(edit.finding, file.locate(edit))}\n" for edit in file.edits))
-    return written
 
 
 def _serialize(offer: FixOffer, written: set[str]) -> dict[str, object]:

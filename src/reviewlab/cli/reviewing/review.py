@@ -74,45 +74,34 @@ def command(
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = ReviewOptions(**chosen, models=models, prove=prove)
     selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read_diff(diff) if diff else None)
-    opening = _open_pull(pr, selection, options) if pr else open_target(selection, options.read_exclusions)
+    opening: AbstractContextManager[ReviewTarget]
+    if pr:
+        from reviewlab.engine.sources.pull_request.loader import open_pull_url
+
+        opening = open_pull_url(pr, selection.folder, selection.paths, log, options.read_exclusions)
+    else:
+        opening = open_target(selection, options.read_exclusions)
     if estimate:
+        from reviewlab.engine.panel.estimate import estimate_review
+
         with opening as target:
-            deliver(_estimate(target, options, form), output)
+            cost = estimate_review(target, options)
+            text = json.dumps(cost.to_dict(), indent=2) if form == "json" else "\n".join(cost.lines())
+            deliver(text + "\n", output)
         return 0
     with record_trace("reviewlab review", options.config, show_tree=log if timings else None):
-        return _review(opening, options, form, output)
-
-
-def _open_pull(
-    address: str, selection: ChangeSelection, options: ReviewOptions
-) -> AbstractContextManager[ReviewTarget]:
-    from reviewlab.engine.sources.pull_request.loader import open_pull_url
-
-    return open_pull_url(address, selection.folder, selection.paths, log, options.read_exclusions)
-
-
-def _review(
-    opening: AbstractContextManager[ReviewTarget], options: ReviewOptions, form: str, output: Path | None
-) -> int:
-    with opening as target:
-        review = run_review(target, options)
-    if target.repository:
-        save_last_review(target.repository.root, review, read_branch(target.repository))
-    with span("report"):
-        deliver(load_report(form)(review, Screen() if output else screen()), output)
-    if output:
-        log(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
-    if review.interrupted:
-        print_error("interrupted")
-        return INTERRUPTED
-    return EXIT_CODES[review.decision]
-
-
-def _estimate(target: ReviewTarget, options: ReviewOptions, form: str) -> str:
-    from reviewlab.engine.panel.estimate import estimate_review
-
-    estimate = estimate_review(target, options)
-    return (json.dumps(estimate.to_dict(), indent=2) if form == "json" else "\n".join(estimate.lines())) + "\n"
+        with opening as target:
+            review = run_review(target, options)
+        if target.repository:
+            save_last_review(target.repository.root, review, read_branch(target.repository))
+        with span("report"):
+            deliver(load_report(form)(review, Screen() if output else screen()), output)
+        if output:
+            log(f"Decision: {review.decision or 'none'} ({'; '.join(review.reasons)}). The report is in {output}.")
+        if review.interrupted:
+            print_error("interrupted")
+            return INTERRUPTED
+        return EXIT_CODES[review.decision]
 
 
 def _read_diff(name: str) -> bytes:

@@ -1,11 +1,9 @@
 """`reviewlab rules`."""
 
-import json
-
 import click
 
 from reviewlab.cli.options import format_option
-from reviewlab.cli.output import screen, show
+from reviewlab.cli.output import screen, show, show_json
 from reviewlab.reports import rule_pages
 from reviewlab.rules.registry import get_rule
 
@@ -16,7 +14,7 @@ from reviewlab.rules.registry import get_rule
 def command(name: str | None, form: str) -> None:
     """List the builtin rules, or explain the one called NAME, with examples."""
     if form == "json":
-        show(json.dumps({"rules": rule_pages.describe_rules(get_rule(name).name if name else None)}, indent=2) + "\n")
+        show_json({"rules": rule_pages.describe_rules(get_rule(name).name if name else None)})
     elif form == "markdown":
         show(rule_pages.format_markdown(get_rule(name)) if name else rule_pages.format_docs_page())
     else:

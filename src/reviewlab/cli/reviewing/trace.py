@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from reviewlab.cli.options import FILE, POSITIVE, format_option
-from reviewlab.cli.output import deliver, log, print_error, show
+from reviewlab.cli.output import deliver, log, print_error, show, show_json
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.runtime.extras import require_extra
@@ -17,8 +17,6 @@ from reviewlab.telemetry import Span
 from reviewlab.telemetry.otlp import as_otlp_json
 from reviewlab.telemetry.store import FORMAT, StoredTrace, list_traces, load, span_as_dict, trace_folder
 from reviewlab.telemetry.tree import render_tree
-
-SCHEMA = 1
 
 _last_option = click.option("--last", type=POSITIVE, metavar="N", help="Only the latest N traces.")
 
@@ -65,11 +63,10 @@ def push(endpoint: str | None, last: int | None, again: bool, form: str) -> None
 
     collector = Collector.chosen(endpoint)
     had = set() if again else pushing.load_pushed_ids(collector)
-    sent = pushing.push(
-        _load_readable([stored for stored in _list_latest(last) if stored.trace_id not in had]), collector
-    )
+    unsent = [stored for stored in _list_latest(last) if stored.trace_id not in had]
+    sent = pushing.push(_load_readable(unsent), collector)
     if form == "json":
-        show(json.dumps({"schema": SCHEMA, "collector": collector.address, "sent": sent}, indent=2) + "\n")
+        show_json({"schema": 1, "collector": collector.address, "sent": sent})
     log(f"Sent {count(sent, 'trace')} to {collector.address}." if sent else "There are no new traces to send.")
 
 

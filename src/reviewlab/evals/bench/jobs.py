@@ -8,7 +8,6 @@ from hashlib import sha256
 
 from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.review import Review
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, strip_code
@@ -84,9 +83,11 @@ def _review(target: ReviewTarget, options: ReviewOptions, allowance: float | Non
     usage, is_live = review.usage, not review.usage.cached_calls
     cost, seconds = (usage.cost_usd, round(time.monotonic() - started, 4)) if is_live else (None, None)
     comments = tuple(map(Comment.of, review.findings))
-    return CaseAnswer(
-        comments, review.decision, cost, seconds, _describe_failure(review), review.decision is None
-    ), usage.cost_usd
+    causes = [file.reason for file in review.files if file.coverage == "failed"]
+    causes = causes or [reason.text for reason in review.rationale if reason.kind == "failure"]
+    causes += [f"there was nothing to read: {reason}" for reason in review.rationale if reason.kind == "empty"]
+    failure = "; ".join(dict.fromkeys(causes))
+    return CaseAnswer(comments, review.decision, cost, seconds, failure, review.decision is None), usage.cost_usd
 
 
 def run_preflight(
@@ -96,10 +97,3 @@ def run_preflight(
     case = Case("preflight", {"area.py": FileTexts(after="def area(width, height):\n    return width * height\n")})
     models = replace(options.models, timeout=timeout, cache=False, effort="quick")
     return _review(ReviewTarget(*case.for_reviewers()), replace(options, panel=[name], models=models), allowance)
-
-
-def _describe_failure(review: Review) -> str:
-    causes = [file.reason for file in review.files if file.coverage == "failed"]
-    causes = causes or [reason.text for reason in review.rationale if reason.kind == "failure"]
-    causes += [f"there was nothing to read: {reason}" for reason in review.rationale if reason.kind == "empty"]
-    return "; ".join(dict.fromkeys(causes))

@@ -62,23 +62,13 @@ def _draw_scatter(runs: Sequence[Results], x_name: str, y_name: str) -> Axes:
     points = [(run.names[0], run.overall[0], "o", f"C{index}") for index, run in enumerate(runs)]
     baselines = zip(runs[0].names[1:], runs[0].overall[1:], _BASELINE_MARKERS, strict=True)
     for name, scores, marker, colour in [*points, *((*baseline, "0.55") for baseline in baselines)]:
-        x, y = scores.metrics[x_name], scores.metrics[y_name]
+        x, y, label = scores.metrics[x_name], scores.metrics[y_name], _escape_label(name)
         if x.value is None or y.value is None:
             unknown = x_metric if x.value is None else y_metric
-            axes.errorbar(
-                [], [], fmt=marker, color=colour, mfc="none", label=f"{_escape_label(name)} ({unknown.title} unknown)"
-            )
+            axes.errorbar([], [], fmt=marker, color=colour, mfc="none", label=f"{label} ({unknown.title} unknown)")
         else:
-            axes.errorbar(
-                x.value,
-                y.value,
-                _get_error_bars(y),
-                _get_error_bars(x),
-                fmt=marker,
-                color=colour,
-                capsize=3,
-                label=_escape_label(name),
-            )
+            y_bars, x_bars = _get_error_bars(y), _get_error_bars(x)
+            axes.errorbar(x.value, y.value, y_bars, x_bars, fmt=marker, color=colour, capsize=3, label=label)
     if not unit:
         _use_percent_x(axes)
     return axes

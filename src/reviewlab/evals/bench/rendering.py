@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import wrap
@@ -85,13 +85,11 @@ def _render_markdown_table(table: Table) -> str:
     parts = [f"## {_escape_markdown(table.title)}", _escape_markdown(table.note)]
     if table.rows:
         rule = ["---" if index < table.text_columns else "--:" for index in range(len(table.header))]
-        lines = (table.header, rule, *(map(_render_markdown_cell, row) for row in table.rows))
+        lines = [table.header, rule]
+        for row in table.rows:
+            lines.append([_escape_markdown(cell).replace(INDENT, "&emsp;", cell.startswith(INDENT)) for cell in row])
         parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _render_markdown_cell(cell: str) -> str:
-    return _escape_markdown(cell).replace(INDENT, "&emsp;", cell.startswith(INDENT))
 
 
 def _render_markdown_case(case: dict[str, Any]) -> str:
@@ -124,11 +122,7 @@ def write_report(summary: Summary, folder: Path) -> None:
         plots = draw_plots(summary.runs, folder)
     else:
         log(f"The report has no plots, since they need the bench extra: {install_command('bench')}")
-    _write(folder / "results.json", render_json(summary))
-    _write(folder / "report.md", render_markdown(summary, plots))
+    for name, pieces in (("results.json", render_json(summary)), ("report.md", render_markdown(summary, plots))):
+        with open_output(folder / name) as file:
+            file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
     log(f"Wrote {folder / 'report.md'}")
-
-
-def _write(path: Path, pieces: Iterable[str]) -> None:
-    with open_output(path) as file:
-        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

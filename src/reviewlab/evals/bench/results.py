@@ -20,7 +20,7 @@ from reviewlab.evals.bench.metrics import (
     choose_cluster,
     estimate,
 )
-from reviewlab.evals.bench.runfile import Record, RunFile
+from reviewlab.evals.bench.runfile import RunFile
 from reviewlab.evals.bench.scoring import BASELINES, ScoredAnswer, Scorer, grade_answer
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import format_place
@@ -120,8 +120,12 @@ class Results:
         groups: dict[tuple[str, str], Clusters] = defaultdict(lambda: Clusters(len(self.names)))
         for record in scorer.read_answered():
             scored = [scorer.score(record, baseline) for baseline in (None, *BASELINES)]
-            for group, counts in _count_by_group(record, scored, sorted(scorer.categories)):
-                groups[group].add(choose_cluster(record.case, scorer.repos), counts)
+            case, whole = record.case, [answer.to_counts() for answer in scored]
+            cluster, language = choose_cluster(case, scorer.repos), (case.language or UNSTATED).lower()
+            for group in (("", ""), ("language", language), ("basis", case.basis or UNSTATED)):
+                groups[group].add(cluster, whole)
+            for category in scorer.categories:
+                groups["category", category].add(cluster, [answer.to_counts(category) for answer in scored])
             self._add(scored)
         self.overall = _score_clusters(groups["", ""])
         self.by = {
@@ -151,6 +155,10 @@ class Results:
             return entries[0] | {"baselines": dict(zip(BASELINES, entries[1:], strict=True))}
 
         overall = [scores.to_dict() | more.to_dict() for scores, more in zip(self.overall, self.details, strict=True)]
+        by = {
+            facet: {name: add_baselines([own.to_dict() for own in scores]) for name, scores in groups.items()}
+            for facet, groups in self.by.items()
+        }
         return {
             "name": self.names[0],
             "run": str(self.run.path),
@@ -163,12 +171,7 @@ class Results:
             "spent_usd": self.run.spent if self.run.spent or self.overall[0].counts.priced else None,
             "latency": {"median": self.latency(0.5), "p95": self.latency(0.95)},
             "overall": add_baselines(overall),
-            "by": {
-                facet: {
-                    name: add_baselines(list(map(ReviewerScores.to_dict, scores))) for name, scores in groups.items()
-                }
-                for facet, groups in self.by.items()
-            },
+            "by": by,
         }
 
     def _add(self, scored: list[ScoredAnswer]) -> None:
@@ -217,24 +220,12 @@ def explain_cases(run: RunFile) -> Iterator[dict[str, Any]]:
         }
 
 
-def _count_by_group(
-    record: Record, scored: list[ScoredAnswer], categories: list[str]
-) -> Iterator[tuple[tuple[str, str], list[MetricCounts]]]:
-    whole, case = [answer.to_counts() for answer in scored], record.case
-    for group in (("", ""), ("language", (case.language or UNSTATED).lower()), ("basis", case.basis or UNSTATED)):
-        yield group, whole
-    for category in categories:
-        yield ("category", category), [answer.to_counts(category) for answer in scored]
-
-
 def _score_clusters(clusters: Clusters) -> list[ReviewerScores]:
     """Scores a group of cases. The baselines are only for reference, and get no interval."""
     own, *baselines = clusters.totals()
     resamples = [sample[0] for sample in clusters.resamples()]
-    return [
-        ReviewerScores(own, {name: estimate(metric, own, resamples) for name, metric in METRICS.items()}),
-        *(
-            ReviewerScores(counts, {name: Estimate(metric.compute(counts)) for name, metric in METRICS.items()})
-            for counts in baselines
-        ),
-    ]
+    scores = [ReviewerScores(own, {name: estimate(metric, own, resamples) for name, metric in METRICS.items()})]
+    for counts in baselines:
+        estimates = {name: Estimate(metric.compute(counts)) for name, metric in METRICS.items()}
+        scores.append(ReviewerScores(counts, estimates))
+    return scores

@@ -164,23 +164,21 @@ def plan_ablation(options: ReviewOptions) -> list[SystemUnderTest]:
     The cache is off, since a cached reply has no cost or latency to compare.
     """
     options = replace(options, models=replace(options.models, cache=options.models.offline))
-    if not (reduced := [SystemUnderTest(f"without {part}", rest) for part, rest in _remove_parts(options)]):
-        raise ReviewlabError("this panel has no part to take away", "Add builtin or a model to --with.")
-    return [SystemUnderTest("whole panel", options), *reduced]
-
-
-def _remove_parts(options: ReviewOptions) -> Iterator[tuple[str, ReviewOptions]]:
-    """The name of each part that this panel uses, and the options without it."""
     panel, models = list(dict.fromkeys(options.panel)), options.models
     model_count = sum(map(is_model, panel))
+    without: list[tuple[str, ReviewOptions]] = []
     if model_count and EFFORTS[models.effort].evidence_share:
-        yield "evidence", replace(options, models=replace(models, evidence=False))
+        without.append(("evidence", replace(options, models=replace(models, evidence=False))))
     if model_count:
-        yield "grounding", replace(options, models=replace(models, grounding=False))
+        without.append(("grounding", replace(options, models=replace(models, grounding=False))))
     if model_count > 1 and models.debate_rounds:
-        yield "debate", replace(options, models=replace(models, debate=False))
+        without.append(("debate", replace(options, models=replace(models, debate=False))))
     if panel == ["builtin"]:
         for title in FAMILIES:
-            yield title.lower(), replace(options, rules_off=[rule.name for rule in load_family(title)])
+            without.append((title.lower(), replace(options, rules_off=[rule.name for rule in load_family(title)])))
     for name in panel if len(panel) > 1 else ():
-        yield name, replace(options, panel=[other for other in panel if other != name])
+        without.append((name, replace(options, panel=[other for other in panel if other != name])))
+    if not without:
+        raise ReviewlabError("this panel has no part to take away", "Add builtin or a model to --with.")
+    reduced = [SystemUnderTest(f"without {part}", rest) for part, rest in without]
+    return [SystemUnderTest("whole panel", options), *reduced]

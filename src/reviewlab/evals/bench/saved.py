@@ -1,15 +1,15 @@
 """Reads another tool's saved results: for each case a SARIF log, or findings as JSON."""
 
 import json
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, ValidationError
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
@@ -21,6 +21,7 @@ from reviewlab.engine.reviewers.model.claims import CATEGORY_WORDS, SEVERITY_WOR
 from reviewlab.engine.reviewers.sarif import SarifReviewer, find_changed_file
 from reviewlab.evals.bench.runfile import CaseAnswer
 from reviewlab.evals.cases.unpacking import make_file_stem
+from reviewlab.evals.cases.validation import get_adapter
 from reviewlab.grading.comment import Comment, format_claim
 from reviewlab.runtime.jsonl import read_json, read_objects
 
@@ -49,7 +50,12 @@ def open_saved(path: Path) -> Iterator[ResultLookup]:
     with TemporaryFile() as copy:
         offsets: dict[str, int] = {}
         for where, result in _read_results(path):
-            offsets[_check_id(result, offsets, where)] = copy.tell()
+            if not isinstance(result, dict) or result.get("id") is None:
+                remedy = "Give each result its case's id, or a folder of ID.sarif or ID.json files."
+                raise ReviewlabError(f"{where}: it has no 'id' to say which case it answers", remedy)
+            if (case_id := str(result["id"])) in offsets:
+                raise ReviewlabError(f"{where}: a second result for {case_id!r}", "Remove one.")
+            offsets[case_id] = copy.tell()
             copy.write(json.dumps(result).encode() + b"\n")
 
         def look_up(case_id: str) -> bytes:
@@ -99,15 +105,6 @@ def _read_document(path: Path) -> object:
     return None
 
 
-def _check_id(result: Any, known: Container[str], where: str) -> str:
-    if not isinstance(result, dict) or result.get("id") is None:
-        remedy = "Give each result its case's id, or a folder of ID.sarif or ID.json files."
-        raise ReviewlabError(f"{where}: it has no 'id' to say which case it answers", remedy)
-    if (case_id := str(result["id"])) in known:
-        raise ReviewlabError(f"{where}: a second result for {case_id!r}", "Remove one.")
-    return case_id
-
-
 @dataclass(frozen=True)
 class _Usage:
     cost_usd: _Amount | None = None
@@ -145,11 +142,10 @@ def read_saved(data: bytes, change: Change, project: Project, fail_on: Severity)
 
 def _validate(saved: dict[str, Any]) -> _Result:
     if isinstance(findings := saved.get("findings"), list):
-        saved = saved | {
-            "findings": [_normalise_finding(item) if isinstance(item, dict) else item for item in findings]
-        }
+        findings = [_normalise_finding(item) if isinstance(item, dict) else item for item in findings]
+        saved = saved | {"findings": findings}
     try:
-        result = _get_adapter().validate_python(saved)
+        result: _Result = get_adapter(_Result).validate_python(saved)
     except ValidationError as error:
         first = error.errors()[0]
         raise ReviewlabError(f"in the saved result, {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
@@ -163,11 +159,9 @@ def _validate(saved: dict[str, Any]) -> _Result:
 def _normalise_finding(finding: dict[str, Any]) -> dict[str, Any]:
     given = {key: value for key, value in finding.items() if value not in (None, "")}
     given |= {name: given[key] for name, keys in _KEY_ALIASES.items() for key in reversed(keys) if key in given}
-    given |= {
-        name: words.get(str(given[name]).lower(), given[name])
-        for name, words in _VALUE_ALIASES.items()
-        if name in given
-    }
+    for name, words in _VALUE_ALIASES.items():
+        if name in given:
+            given[name] = words.get(str(given[name]).lower(), given[name])
     cwe = given["cwe"] if isinstance(given.get("cwe"), int) else None
     return given | {"text": format_claim(str(given.get("title", "")), str(given.get("body", "")), cwe)}
 
@@ -177,11 +171,6 @@ def _resolve_path(comment: Comment, change: Change, project: Project) -> Comment
         return comment
     file = find_changed_file(comment.path.strip(), change, project)
     return replace(comment, path=file.path) if file else comment
-
-
-@cache
-def _get_adapter() -> TypeAdapter[_Result]:
-    return TypeAdapter(_Result)
 
 
 def _decide(comments: tuple[Comment, ...], fail_on: Severity) -> Decision | None:

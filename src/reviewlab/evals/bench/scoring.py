@@ -14,10 +14,6 @@ from reviewlab.grading.places import WIDEST_COMMENT
 from reviewlab.grading.verdict import Grade, Kind, classify_case
 
 
-def _say_nothing(_: Record) -> CaseAnswer:
-    return CaseAnswer((), "approve", 0, 0)
-
-
 def _flag_everything(record: Record) -> CaseAnswer:
     comments = []
     for path, blocks in record.blocks.items():
@@ -31,7 +27,7 @@ def _flag_everything(record: Record) -> CaseAnswer:
 
 
 BASELINES: dict[str, Callable[[Record], CaseAnswer]] = {
-    "say nothing": _say_nothing,
+    "say nothing": lambda _: CaseAnswer((), "approve", 0, 0),
     "flag everything": _flag_everything,
 }
 
@@ -91,9 +87,8 @@ class ScoredAnswer:
             alarmed=bool(alarms),
             blocked=any(map(_is_blocking, alarms)),
         )
-        return counts if category else self._add_case_counts(counts)
-
-    def _add_case_counts(self, counts: MetricCounts) -> MetricCounts:
+        if category:
+            return counts
         answer, twin = self.answer, self.twin
         is_pair = bool(twin and (twin.decision or twin.abstained) and (answer.decision or answer.abstained))
         return counts._replace(

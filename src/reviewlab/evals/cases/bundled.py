@@ -13,7 +13,6 @@ from reviewlab.core.errors import ReviewlabError
 JAVA_HUNKS = Path(__file__).with_name("java-hunks.jsonl")  # one hunk a case, for measuring a classifier
 
 _THRESHOLDS = {"easy": 0.7, "medium": 0.6, "hard": 0.5}
-_ID_LENGTH = 16
 _HUNK_BREAK = "\n@@\n"
 _KEPT, _REMOVED, _ADDED, _GOOD, _BAD = "  ", "- ", "+ ", "G ", "B "
 
@@ -101,4 +100,4 @@ def _find_once(part: str, text: str) -> int:
 
 def _hash_files(files: dict[str, FileTexts]) -> str:
     content = "\0".join(f"{path}\0{texts.after}" for path, texts in files.items())
-    return sha256(content.encode()).hexdigest()[:_ID_LENGTH]
+    return sha256(content.encode()).hexdigest()[:16]

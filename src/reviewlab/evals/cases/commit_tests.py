@@ -37,9 +37,8 @@ class PassingTests:
     def find_broken(self, run: TestRun) -> list[str]:
         if run.failed_to_compile or hit_a_limit(run):
             return []
-        failed = (
-            result.id for result in run.results.values() if result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
-        )
+        bad = (TestOutcome.FAILED, TestOutcome.ERROR)
+        failed = (result.id for result in run.results.values() if result.outcome in bad)
         return sorted(self.passing.intersection(failed))
 
 
@@ -63,7 +62,10 @@ class CommitTester:
         passing = frozenset(result.id for result in run.results.values() if result.outcome is TestOutcome.PASSED)
         if passing and not hit_a_limit(run):
             self.has_worked = True
-            return PassingTests(tree, passing, self._limit_time(run.seconds))
+            options = self._settings.sandbox
+            limit = min(options.timeout_seconds, _SLOWDOWN * run.seconds + _SPARE_SECONDS)
+            sandbox = open_sandbox(replace(options, timeout_seconds=limit), no_sandbox=self._request.no_sandbox)
+            return PassingTests(tree, passing, replace(self._runner, sandbox=sandbox))
         self._failures.append(explain_inconclusive(run, f"at commit {commit[:8]}"))
         if len(self._failures) >= _MAX_FAILED_BASELINES:
             self.check_that_tests_ran()
@@ -72,9 +74,3 @@ class CommitTester:
     def check_that_tests_ran(self) -> None:
         if self._failures and not self.has_worked:
             raise ReviewlabError(self._failures[0])
-
-    def _limit_time(self, seconds: float) -> TestRunner:
-        options = self._settings.sandbox
-        limit = min(options.timeout_seconds, _SLOWDOWN * seconds + _SPARE_SECONDS)
-        sandbox = open_sandbox(replace(options, timeout_seconds=limit), no_sandbox=self._request.no_sandbox)
-        return replace(self._runner, sandbox=sandbox)

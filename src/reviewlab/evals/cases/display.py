@@ -85,7 +85,11 @@ def _format_case(case: Case, origin: dict[str, Any]) -> Iterator[str]:
         yield from ("", f"File {_mask_line(path)}", *_format_diff(path, texts, case.labels))
     yield from ("", count(len(case.labels), "label"))
     for label in case.labels:
-        yield f"- {_format_label(label)}"
+        place = label.path or "no place"
+        if label.start_line:
+            place += f":{label.start_line}" + (f"-{label.end_line}" if label.end_line != label.start_line else "")
+        notes = ["before the change" if label.side == "old" else None, label.category, label.severity, label.basis]
+        yield "- " + _mask_line(", ".join(filter(None, [place, *notes])))
         if label.text:
             yield _indent_masked(label.text)
 
@@ -125,14 +129,6 @@ def _format_diff(path: str, texts: FileTexts, labels: tuple[Label, ...]) -> Iter
             side, number = ("old", row.old) if row.mark == "-" else ("new", row.new)
             marked = any(side == label_side and start <= number <= end for label_side, start, end in labelled)
             yield f"{'>' if marked else ' '}{number:>6} {row.mark} {printable(row.text)}"
-
-
-def _format_label(label: Label) -> str:
-    place = label.path or "no place"
-    if label.start_line:
-        place += f":{label.start_line}" + (f"-{label.end_line}" if label.end_line != label.start_line else "")
-    notes = ["before the change" if label.side == "old" else None, label.category, label.severity, label.basis]
-    return _mask_line(", ".join(filter(None, [place, *notes])))
 
 
 def _indent_masked(text: str) -> str:

@@ -10,18 +10,16 @@ from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.evals.cases.validation import parse_case, parse_task
 from reviewlab.runtime.jsonl import locate_errors, read_objects, write_objects
 
+SCHEMA = 1
+
 _ONE_TEST_FAMILY_IN = 5
+_Item = TypeVar("_Item", bound=Case | DebugTask)
 
 
 def assign_split(family: str) -> str:
     """`train` or `test`, from the name alone: no seed, order or other case can move a family."""
     digest = sha256(family.casefold().encode(errors="replace")).digest()
     return "test" if int.from_bytes(digest[:8]) % _ONE_TEST_FAMILY_IN == 0 else "train"
-
-
-SCHEMA = 1
-
-_Item = TypeVar("_Item", bound=Case | DebugTask)
 
 
 def read_cases(path: Path | str) -> Iterator[Case]:

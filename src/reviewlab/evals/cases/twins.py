@@ -29,7 +29,6 @@ from reviewlab.runtime.progress import ProgressBar, log
 
 MAX_FILES = 20
 MAX_CHANGED_LINES = 400
-_ID_LENGTH = 16
 _MAX_TESTED = 4  # mutants in one attempt
 MAX_LENGTH_BIAS = 2  # how many more buggy twins may be longer than shorter, or the reverse
 
@@ -51,9 +50,7 @@ class MutationPicker:
 
     def rank(self, mutations: Iterable[Mutation]) -> list[Mutation]:
         """Sorts mutations, best first. Every line's best comes before any second best, since tests may miss a line."""
-        allowed = [
-            mutation for mutation in mutations if abs(self._length_bias + _get_sign(mutation.growth)) <= MAX_LENGTH_BIAS
-        ]
+        allowed = [bug for bug in mutations if abs(self._length_bias + _get_sign(bug.growth)) <= MAX_LENGTH_BIAS]
         allowed.sort(key=lambda mutation: (self.uses[mutation.operator], self._draw(mutation)))
         earlier: Counter[tuple[str, int]] = Counter()
         turns = {}
@@ -92,7 +89,8 @@ class CleanCommit:
         """Makes the two twins, sorted by their ids, which are hashes that do not say which is which."""
         texts, mutant = self.case.files[mutation.path], self.apply(mutation)
         salt = f"{seed}\0{self.commit}\0{mutation.path}\0{mutation.line}\0{mutation.text}"
-        clean_id, buggy_id = (_hash_id(f"{salt}\0{text}") for text in (texts.after, mutant))
+        salted = (f"{salt}\0{text}".encode(errors="replace") for text in (texts.after, mutant))
+        clean_id, buggy_id = (sha256(data).hexdigest()[:16] for data in salted)
         clean = replace(self.case, id=clean_id, twin=buggy_id, language=FAMILY_BY_SUFFIX[suffix(mutation.path)])
         files = clean.files | {mutation.path: FileTexts(texts.before, mutant)}
         buggy = replace(
@@ -120,15 +118,10 @@ def read_clean_commit(repository: Repository, commit: str) -> CleanCommit | None
         basis="presumed-clean",
         split=assign_split(change.title),  # which also keeps a commit with its cherry-picks
     )
-    sources = [
-        file for file in change.files if file.path in files and file.added and not TestCode().includes_change(file)
-    ]
+    grown = (file for file in change.files if file.path in files and file.added)
+    sources = [file for file in grown if not TestCode().includes_change(file)]
     mutations = [mutation for file in sources for mutation in find_mutations(file.path, file.after or "", file.added)]
     return CleanCommit(commit, case, mutations)
-
-
-def _hash_id(text: str) -> str:
-    return sha256(text.encode(errors="replace")).hexdigest()[:_ID_LENGTH]
 
 
 @dataclass(frozen=True)
@@ -250,16 +243,18 @@ class _TwinGenerator:
         except ReviewlabError as error:
             clean, reason = None, error.cause
         attempt = self._inject(clean) if clean else _InjectionAttempt(commit, reason=reason)
-        pair = []
-        if clean and attempt.kept:
-            pair = clean.make_pair(
-                attempt.kept, "injected" if self._tester else "injected-untested", self._options.seed
-            )
+        basis: Basis = "injected" if self._tester else "injected-untested"
+        pair = clean.make_pair(attempt.kept, basis, self._options.seed) if clean and attempt.kept else []
         self._index(attempt, self._journal.append(asdict(attempt) | {"pair": list(map(to_record, pair))}))
 
     def _inject(self, clean: CleanCommit) -> _InjectionAttempt:
         commit = clean.commit
-        if not (bugs := self._pick_mutations(clean)):
+        earlier = self._attempts.get(commit, [])
+        missed = {bug for attempt in earlier for bug in attempt.missed}
+        taken = {(attempt.kept.path, attempt.kept.line) for attempt in earlier if attempt.kept}
+        untried = (bug for bug in clean.mutations if bug not in missed and (bug.path, bug.line) not in taken)
+        hidden = filter(clean.is_hidden, self._picker.rank(untried))
+        if not (bugs := list(islice(hidden, _MAX_TESTED if self._tester else 1))):
             return _InjectionAttempt(commit, reason="no added line takes a bug")
         if not self._tester:
             return _InjectionAttempt(commit, bugs[0])
@@ -269,10 +264,3 @@ class _TwinGenerator:
             if tests.catches(bug.path, clean.apply(bug)):
                 return _InjectionAttempt(commit, bug, missed=tuple(bugs[:index]))
         return _InjectionAttempt(commit, reason="no test caught a bug", missed=tuple(bugs))
-
-    def _pick_mutations(self, clean: CleanCommit) -> list[Mutation]:
-        earlier = self._attempts.get(clean.commit, [])
-        missed = {bug for attempt in earlier for bug in attempt.missed}
-        taken = {(attempt.kept.path, attempt.kept.line) for attempt in earlier if attempt.kept}
-        untried = (bug for bug in clean.mutations if bug not in missed and (bug.path, bug.line) not in taken)
-        return list(islice(filter(clean.is_hidden, self._picker.rank(untried)), _MAX_TESTED if self._tester else 1))

@@ -33,12 +33,16 @@ def parse_case(record: dict[str, Any]) -> Case:
     if isinstance(labels := known.get("labels"), list):
         known["labels"] = [_keep_known_keys(Label, label, f"labels[{index}].") for index, label in enumerate(labels)]
     case = _build(Case, known)
-    _check_files(case)
+    for path in (*case.files, *case.context):
+        if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
+            raise ReviewlabError(f"{path!r} is not a plain path", "Give it from the project's root, as in src/app.py.")
+    for path, texts in case.files.items():
+        if texts.before is None and texts.after is None:
+            raise ReviewlabError(f"'files.{path}' has neither 'before' nor 'after'", "Give the text of at least one.")
     if case.pass_threshold is not None and not 0 <= case.pass_threshold <= 1:
         raise ReviewlabError(f"'pass_threshold' is {case.pass_threshold}", "Give a number from 0 to 1.")
-    return replace(
-        case, labels=tuple(_check_label(label, case, f"labels[{index}]") for index, label in enumerate(case.labels))
-    )
+    checked = (_check_label(label, case, f"labels[{index}]") for index, label in enumerate(case.labels))
+    return replace(case, labels=tuple(checked))
 
 
 def parse_task(record: dict[str, Any]) -> DebugTask:
@@ -56,7 +60,7 @@ def parse_task(record: dict[str, Any]) -> DebugTask:
 def validate_as(cls: type[_Record], value: object) -> _Record:
     """Builds any dataclass, ignoring keys that it lacks."""
     try:
-        return cast(_Record, _get_adapter(cast(type, cls)).validate_python(value))
+        return cast(_Record, get_adapter(cast(type, cls)).validate_python(value))
     except ValidationError as error:
         raise _explain(error) from error
 
@@ -90,7 +94,7 @@ def _guess_key(key: str, absent: list[str]) -> str | None:
 
 
 @cache
-def _get_adapter(cls: type) -> TypeAdapter[Any]:
+def get_adapter(cls: type) -> TypeAdapter[Any]:
     return TypeAdapter(cls)
 
 
@@ -114,15 +118,6 @@ def _explain(error: ValidationError) -> ReviewlabError:
     return ReviewlabError(f"'{key}' must be {wanted}" if wanted else f"'{key}' does not fit: {first['msg']}")
 
 
-def _check_files(case: Case) -> None:
-    for path in (*case.files, *case.context):
-        if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
-            raise ReviewlabError(f"{path!r} is not a plain path", "Give it from the project's root, as in src/app.py.")
-    for path, texts in case.files.items():
-        if texts.before is None and texts.after is None:
-            raise ReviewlabError(f"'files.{path}' has neither 'before' nor 'after'", "Give the text of at least one.")
-
-
 def _check_label(label: Label, case: Case, key: str) -> Label:
     """Checks a label's place, and fills in a missing `end_line`."""
     if label.path is None:
@@ -138,19 +133,14 @@ def _check_label(label: Label, case: Case, key: str) -> Label:
         if label.end_line is not None:
             raise ReviewlabError(f"'{key}' has an 'end_line' but no 'start_line'")
         return label
-    end = label.start_line if label.end_line is None else label.end_line
-    _check_range(label.start_line, end, case.files[label.path], label, key)
-    return replace(label, end_line=end)
-
-
-def _check_range(start: int, end: int, texts: FileTexts, label: Label, key: str) -> None:
+    start, end = label.start_line, label.start_line if label.end_line is None else label.end_line
     if not 1 <= start <= end:
         raise ReviewlabError(f"'{key}' runs from line {start} to line {end}", "Count from 1, with the start first.")
+    texts, side = case.files[label.path], f"the {label.side} side of {label.path!r}"
     if (text := texts.before if label.side == "old" else texts.after) is None:
-        raise ReviewlabError(
-            f"'{key}' points to the {label.side} side of {label.path!r}, which has none", "Set 'side'."
-        )
+        raise ReviewlabError(f"'{key}' points to {side}, which has none", "Set 'side'.")
     # The place after the last newline counts: it is where something that is missing at the end belongs.
     if end > text.count("\n") + 1:
         length = count(text.count("\n") + (not text.endswith("\n")), "line")
-        raise ReviewlabError(f"'{key}' points to line {end}, but the {label.side} side of {label.path!r} has {length}")
+        raise ReviewlabError(f"'{key}' points to line {end}, but {side} has {length}")
+    return replace(label, end_line=end)

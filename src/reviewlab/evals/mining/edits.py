@@ -59,9 +59,8 @@ class FileEdit(NamedTuple):
         for block in self.blocks:
             lines = range(block.old_start, block.old_end) or (block.old_start - 1, block.old_start)
             if not self.is_imports(block):
-                yield from (
-                    number for number in lines if 0 < number <= len(self.old) and is_traceable(self.old[number - 1])
-                )
+                inside = (number for number in lines if 0 < number <= len(self.old))
+                yield from (number for number in inside if is_traceable(self.old[number - 1]))
 
     def _is_layout(self, block: DiffBlock) -> bool:
         old, new = (
@@ -69,7 +68,8 @@ class FileEdit(NamedTuple):
             for side in (self.removed(block), self.added(block))
         )
         language = language_of(self.path)
-        is_reindented = language and language.lexicon.is_indented and _measure_indent(old) != _measure_indent(new)
+        old_indent, new_indent = (len(text) - len(text.lstrip()) for text in (old, new))
+        is_reindented = language and language.lexicon.is_indented and old_indent != new_indent
         return _strip_spaces(old) == _strip_spaces(new) and not is_reindented
 
 
@@ -115,19 +115,12 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffBlock]:
     removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
     if (removed or added) and set(removed).isdisjoint(added):
         return [DiffBlock(head + 1, head + 1 + len(removed), head + 1, head + 1 + len(added))]
-    hunks = make_hunks(removed, added)
-    return [
-        DiffBlock(*(number + head for number in block))
-        for block in find_changed_blocks(FileChange("", "", "modified", hunks))
-    ]
+    blocks = find_changed_blocks(FileChange("", "", "modified", make_hunks(removed, added)))
+    return [DiffBlock(*(number + head for number in block)) for block in blocks]
 
 
 def _count_common_prefix(old: list[str], new: list[str]) -> int:
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
-
-
-def _measure_indent(text: str) -> int:
-    return len(text) - len(text.lstrip())
 
 
 def _strip_spaces(code: str) -> list[str]:

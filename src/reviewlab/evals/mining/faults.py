@@ -58,9 +58,8 @@ class FaultFinder:
         fixes = [entry for entry in fixes if stated.get(entry.id) or is_fix(entry.subject, entry.message)]
         for start in range(0, len(fixes), _BATCH):
             batch = fixes[start : start + _BATCH]
-            self._stats = self.log.read_stats(
-                [*batch, *(culprit for fix in batch for culprit in stated.get(fix.id, ()))]
-            )
+            culprits = [culprit for fix in batch for culprit in stated.get(fix.id, ())]
+            self._stats = self.log.read_stats([*batch, *culprits])
             stats = [self._stats[fix.id] for fix in batch]
             for stat, edit in zip(stats, read_edits(self.log.repository, stats), strict=True):
                 yield from self._find_faults(stat, edit, stated.get(stat.entry.id, []))
@@ -102,9 +101,8 @@ class FaultFinder:
             stat = self._stats.get(culprit.id) or self.log.read_stats([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [stat])
             may_have_moved = edit and {file.old_path for file in fix_change} - {file.path for file in edit}
-            places = find_fixed_places(
-                edit, fix_change, find_former_names(self.log, culprit, fix) if may_have_moved else {}
-            )
+            former_names = find_former_names(self.log, culprit, fix) if may_have_moved else {}
+            places = find_fixed_places(edit, fix_change, former_names)
             if not places and basis != "blame-only" and _is_small(edit):
                 places = list_places(edit)  # it is known to be at fault, though the fix was made elsewhere
             if places:

@@ -69,7 +69,11 @@ class GitLog:
         self.repository = repository
         head = resolve_commit(repository, revision)
         listing = repository.run("rev-list", "--format=%P%n%B%x00", f"--max-count={limit or -1}", head, "--")
-        self.entries = [_parse_entry(text, age) for age, text in enumerate(decode_line(listing).split("\0\n")[:-1])]
+        self.entries: list[LogEntry] = []
+        for age, text in enumerate(decode_line(listing).split("\0\n")[:-1]):
+            heading, parents, message = text.split("\n", 2)
+            subject = message.partition("\n")[0].strip()
+            self.entries.append(LogEntry(heading.removeprefix("commit "), parents.split(), subject, message, age))
 
     def find(self, start: str) -> LogEntry | None:
         """Finds a commit by its id, which may be abbreviated."""
@@ -116,11 +120,6 @@ def is_product(path: str) -> bool:
 def _is_test_file(path: str) -> bool:
     name = path.rpartition("/")[2]
     return suffix(name) in _SUFFIXES and is_test(name) and name != "conftest.py"
-
-
-def _parse_entry(text: str, age: int) -> LogEntry:
-    heading, parents, message = text.split("\n", 2)
-    return LogEntry(heading.removeprefix("commit "), parents.split(), message.partition("\n")[0].strip(), message, age)
 
 
 def _parse_listing(listing: str) -> Iterator[tuple[str, str, str, str, str]]:

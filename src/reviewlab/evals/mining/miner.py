@@ -33,8 +33,6 @@ from reviewlab.runtime.jsonl import write_objects
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar
 
-_ID_LENGTH = 16
-
 
 @dataclass
 class _SpooledCase:
@@ -100,7 +98,7 @@ class CaseSpool:
         blocks = ((file, block) for file in edit for block in file.blocks)
         lines = (line for file, block in blocks for line in (*file.removed(block), file.path, *file.added(block)))
         if (key := hash((commit.subject, *lines))) not in self._items:
-            name = sha256(f"{commit.id} {is_reversed}".encode()).hexdigest()[:_ID_LENGTH]
+            name = sha256(f"{commit.id} {is_reversed}".encode()).hexdigest()[:16]
             case = Case(name, {}, self._repo, language_name(edit[0].path).lower(), split=assign_split(edit[0].path))
             self._items[key] = _SpooledCase(case, commit, measure_size(edit), self._spool.tell())
             pickle.dump({file.path: {"before": file.before, "after": file.after} for file in edit}, self._spool)
@@ -155,9 +153,14 @@ def mine_history(options: HistoryOptions) -> HistorySummary:
             if not cases:
                 verifier.tester.check_that_tests_ran()
         summary = HistorySummary(len(log.entries), cases.bases, finder.skipped, repository.is_shallow)
-    if not cases:
-        raise _explain_no_cases(options.repo, summary)
-    return summary
+    if cases:
+        return summary
+    reasons = "; ".join(f"{number:,}: {reason}" for reason, number in summary.skipped.most_common())
+    cause = f"no fix in {count(summary.commits, 'commit')} of {options.repo} makes a case"
+    cause += f" ({reasons})" if reasons else ""
+    if summary.is_shallow:
+        raise ReviewlabError(cause, "Fetch the rest of this shallow clone with `git fetch --unshallow`.")
+    raise ReviewlabError(cause, "`reviewlab cases twins` makes cases from commits of any kind.")
 
 
 def _collect_cases(cases: CaseSpool, finder: FaultFinder, max_faults: int | None) -> None:
@@ -187,11 +190,3 @@ def _open_verifier(repository: Repository, options: HistoryOptions) -> Iterator[
     tester = CommitTester(repository, options.tests, options.config, by_exit_code=True)
     with open_cached_journal("history", [__version__, repository.root, options.tests.test_command]) as journal:
         yield FixVerifier(repository, tester, journal)
-
-
-def _explain_no_cases(repo: Path, summary: HistorySummary) -> ReviewlabError:
-    reasons = "; ".join(f"{number:,}: {reason}" for reason, number in summary.skipped.most_common())
-    cause = f"no fix in {count(summary.commits, 'commit')} of {repo} makes a case" + f" ({reasons})" * bool(reasons)
-    if summary.is_shallow:
-        return ReviewlabError(cause, "Fetch the rest of this shallow clone with `git fetch --unshallow`.")
-    return ReviewlabError(cause, "`reviewlab cases twins` makes cases from commits of any kind.")

@@ -66,12 +66,8 @@ def find_former_names(log: GitLog, culprit: LogEntry, fix: LogEntry) -> dict[str
 def find_fixed_places(culprit: CodeChange, fix: CodeChange, former: Mapping[str, str]) -> Places:
     """The parts of the culprit's own change that the fix went on to change."""
     fixed = {former.get(file.old_path, file.old_path): file for file in fix}
-    return [
-        (file.path, block)
-        for file in culprit
-        if file.path in fixed
-        for block in _find_fixed_blocks(file, fixed[file.path])
-    ]
+    shared = (file for file in culprit if file.path in fixed)
+    return [(file.path, block) for file in shared for block in _find_fixed_blocks(file, fixed[file.path])]
 
 
 def _find_fixed_blocks(culprit: FileEdit, fix: FileEdit) -> Iterator[DiffBlock]:

@@ -95,15 +95,13 @@ def find_past_queries(repository: Repository, revision: str, wanted: int) -> Ite
 
 def remove_file_names(subject: str, paths: Collection[str]) -> str:
     """The subject without any word that is the name of one of these files, or of the module that it is."""
-    names = {name.lower() for path in paths for name in _list_names(path) if name}
+    names: set[str] = set()
+    for path in paths:
+        file_name, module = path.rpartition("/")[2], module_of(path).rpartition("/")[2]
+        names.update(name.lower() for name in (path, file_name, file_name.partition(".")[0], module) if name)
     for name in sorted(names, key=lambda name: (-len(name), name)):
         subject = re.sub(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", " ", subject)
     return " ".join(subject.split())
-
-
-def _list_names(path: str) -> tuple[str, ...]:
-    name = path.rpartition("/")[2]
-    return path, name, name.partition(".")[0], module_of(path).rpartition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -146,18 +144,14 @@ def measure(repository: Repository, revision: str, wanted: int) -> Measurement:
     with ProgressBar(len(queries)) as bar:
         for done, query in enumerate(queries):
             bar.update(f"Searching: {done:,} of {len(queries):,} queries", done)
-            trials.append(_run_query(repository, query))
+            before = CommitTree(repository, f"{query.commit}^")
+            ranked = query_index([before], partial(rank_files, text=query.text), lambda path: not is_searched(path))
+            ranks = {
+                ranker: [place for place, path in enumerate(paths[:DEPTH], 1) if path in query.answers]
+                for ranker, paths in ranked.items()
+            }
+            trials.append(QueryResult(query.commit, query.text, query.answers, ranks))
     return summarise(commit, trials)
-
-
-def _run_query(repository: Repository, query: PastQuery) -> QueryResult:
-    before = CommitTree(repository, f"{query.commit}^")
-    ranked = query_index([before], partial(rank_files, text=query.text), lambda path: not is_searched(path))
-    ranks = {
-        ranker: [place for place, path in enumerate(paths[:DEPTH], 1) if path in query.answers]
-        for ranker, paths in ranked.items()
-    }
-    return QueryResult(query.commit, query.text, query.answers, ranks)
 
 
 def summarise(revision: str, trials: list[QueryResult]) -> Measurement:

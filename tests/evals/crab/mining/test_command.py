@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewlab.cli.mine.flags import open_github
+from reviewlab.cli.mine.github import open_github
 from reviewlab.evals.crab.mining import listing
 
 

@@ -11,14 +11,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
 from reviewlab.core.text import split_lines
 from reviewlab.evals.cases.files import assign_split
-from reviewlab.evals.cases.importers.sources import (
-    ChangeUrl,
-    ImportSummary,
-    find_clone,
-    read_change,
-    read_rows,
-    require_commit,
-)
+from reviewlab.evals.cases.importers import sources
+from reviewlab.evals.cases.importers.sources import ChangeUrl, ImportSummary, require_commit
 from reviewlab.evals.cases.validation import validate_as
 from reviewlab.runtime.progress import log
 
@@ -59,7 +53,7 @@ def import_aacr(source: Path, clones: Path, summary: ImportSummary, *, human_onl
     if source.name == "negative_samples.json":
         raise ReviewlabError(f"{source.name} holds the comments that were judged wrong", "Use positive_samples.json.")
     seen: set[str] = set()
-    for where, given in read_rows(source, "dataset", "positive_samples.json"):
+    for where, given in sources.read_rows(source, "dataset", "positive_samples.json"):
         with summary.row("pull request", where):
             row = validate_as(_AacrRow, given)
             if (slug := ChangeUrl.of(row.githubPrUrl).slug) in seen:
@@ -70,11 +64,10 @@ def import_aacr(source: Path, clones: Path, summary: ImportSummary, *, human_onl
 
 def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only: bool) -> Case:
     url = ChangeUrl.of(row.githubPrUrl)
-    with find_clone(clones, url.repo) as clone:
+    with sources.find_clone(clones, url.repo) as clone:
         log(f"Reading {url.slug}")
-        files, renamed = read_change(
-            clone, require_commit(clone, row.source_commit), require_commit(clone, row.target_commit)
-        )
+        base, head = require_commit(clone, row.source_commit), require_commit(clone, row.target_commit)
+        files, renamed = sources.read_change(clone, base, head)
     labels = []
     for number, given in enumerate(row.comments, 1):
         with summary.row("comment", f"comment {number} of {url.slug}"):

@@ -8,14 +8,8 @@ from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity
 from reviewlab.evals.cases.files import assign_split
-from reviewlab.evals.cases.importers.sources import (
-    ChangeUrl,
-    ImportSummary,
-    find_clone,
-    read_change,
-    read_rows,
-    require_commit,
-)
+from reviewlab.evals.cases.importers import sources
+from reviewlab.evals.cases.importers.sources import ChangeUrl, ImportSummary, require_commit
 from reviewlab.evals.cases.validation import validate_as
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.progress import log
@@ -44,7 +38,7 @@ class _MartianRow:
 def import_martian(source: Path, clones: Path | None, summary: ImportSummary) -> Iterator[Case]:
     """Imports the cases. With no `clones` they have no files, and can only score comments that were made elsewhere."""
     seen: set[ChangeUrl] = set()
-    for where, given in read_rows(source, "offline/golden_comments", ".json"):
+    for where, given in sources.read_rows(source, "offline/golden_comments", ".json"):
         with summary.row("pull request", where):
             row = validate_as(_MartianRow, given)
             if (address := ChangeUrl.of(row.url)) in seen:
@@ -72,11 +66,11 @@ def _build_labels(row: _MartianRow, address: ChangeUrl, summary: ImportSummary) 
 
 
 def _read_files(clones: Path, address: ChangeUrl, summary: ImportSummary) -> dict[str, FileTexts]:
-    with find_clone(clones, address.repo) as clone:
+    with sources.find_clone(clones, address.repo) as clone:
         log(f"Reading {address.slug}")
         head = require_commit(clone, address.commit or f"refs/pull/{address.number}/head")
         base = require_commit(clone, f"{head}^") if address.commit else _find_base(clone, address, head)
-        return read_change(clone, base, head)[0]
+        return sources.read_change(clone, base, head)[0]
 
 
 def _find_base(clone: Repository, address: ChangeUrl, head: str) -> str:

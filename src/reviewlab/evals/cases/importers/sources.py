@@ -95,24 +95,19 @@ def read_rows(source: Path, inside: str, ending: str) -> Iterator[tuple[str, obj
         texts = {source.name: decode(source.read_bytes())}
     else:
         data = DataSetFiles(source)
-        texts = {
-            name: data.read(name) or "" for name in data.list_files(inside, ending) or data.list_files(".", ending)
-        }
+        names = data.list_files(inside, ending) or data.list_files(".", ending)
+        texts = {name: data.read(name) or "" for name in names}
     if not texts:
         raise ReviewlabError(f"{source} has no {inside}/*{ending}", "Name a clone of the data set, or one such file.")
     for name, text in texts.items():
-        for number, row in enumerate(_parse_list(name, text), 1):
+        try:
+            rows = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise ReviewlabError(f"{name} is not valid JSON: {error}", "Get the file again.") from error
+        if not isinstance(rows, list):
+            raise ReviewlabError(f"{name} is not a JSON list", "Check that it is the data set's own file.")
+        for number, row in enumerate(rows, 1):
             yield f"row {number} of {PurePosixPath(name).name}", row
-
-
-def _parse_list(name: str, text: str) -> list[object]:
-    try:
-        rows = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise ReviewlabError(f"{name} is not valid JSON: {error}", "Get the file again.") from error
-    if not isinstance(rows, list):
-        raise ReviewlabError(f"{name} is not a JSON list", "Check that it is the data set's own file.")
-    return rows
 
 
 def find_clone(clones: Path, repo: str) -> Repository:
