@@ -12,7 +12,8 @@ from reviewlab.engine.reviewers.model.options import EFFORTS, FOCUSES, PanelOpti
 
 def panel_flags(command: Command) -> Command:
     usual, option = PanelOptions(), click.option
-    flags = (
+    return with_flags(
+        command,
         option("--focus", type=Names(FOCUSES), default=(), help=f"What models focus on: {', '.join(FOCUSES)}."),
         option("--effort", type=click.Choice(list(EFFORTS)), help=f"How thorough.  [default: {usual.effort}]"),
         option("--debate/--no-debate", default=None, help="Have another model challenge uncertain findings."),
@@ -24,7 +25,6 @@ def panel_flags(command: Command) -> Command:
         option("--offline", is_flag=True, help="Replay cached replies, and call no model."),
         option("--no-cache", "cache", flag_value=False, default=True, help="Neither use nor keep cached replies."),
     )  # fmt: skip
-    return with_flags(command, *flags)
 
 
 def take_panel_options(given: dict[str, Any]) -> PanelOptions:

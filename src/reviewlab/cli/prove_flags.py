@@ -9,17 +9,11 @@ from reviewlab.cli.output import log
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.request import RunRequest
 
-_prove = click.option("--prove", is_flag=True, help="Run tests in a sandbox to prove findings.")
-_test_command = click.option("--test-command", metavar="COMMAND", help="How to run the tests, such as 'pytest -q'.")
-_no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run them with no isolation. Only for code you trust.")
-
 
 def test_flags(command: Command) -> Command:
-    return _test_command(_no_sandbox(command))
-
-
-def prove_flags(command: Command) -> Command:
-    return _prove(test_flags(command))
+    test_command = click.option("--test-command", metavar="COMMAND", help="How to run the tests, such as 'pytest -q'.")
+    no_sandbox = click.option("--no-sandbox", is_flag=True, help="Run them with no isolation. Only for code you trust.")
+    return test_command(no_sandbox(command))
 
 
 def run_request(test_command: str | None, no_sandbox: bool) -> RunRequest:
@@ -29,7 +23,7 @@ def run_request(test_command: str | None, no_sandbox: bool) -> RunRequest:
 
 
 def take_prove_request(given: dict[str, Any]) -> RunRequest | None:
-    """Removes what `prove_flags` added from a command's arguments. None means that no code may be run."""
+    """Removes `--prove` and what `test_flags` added from a command's arguments. None means that no code may be run."""
     request = run_request(given.pop("test_command"), given.pop("no_sandbox"))
     if given.pop("prove"):
         return request

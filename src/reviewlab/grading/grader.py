@@ -80,16 +80,15 @@ def _compare(
     if not place and not (label.text and (allow_unplaced or not label.path)):
         return _PairScore(0, False, "without a place to compare")
     threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
-    fits = [fit for fit in (place, _compare_claim(label, comment, threshold) if label.text else None) if fit]
+    fits = [place] if place else []
+    if label.text:
+        claim = compare_claims(label.text, comment.text)
+        if 0 < claim.score < threshold:
+            fits.append(Fit(0, f"too little in common ({claim.explanation})"))
+        else:
+            fits.append(Fit(claim.score, claim.explanation))
     score = sum(fit.score for fit in fits) / 2 if all(fit.score for fit in fits) else 0
     return _PairScore(score, place is not None, "; ".join(fit.explanation for fit in fits))
-
-
-def _compare_claim(label: Label, comment: Comment, threshold: float) -> Fit:
-    claim = compare_claims(label.text, comment.text)
-    if 0 < claim.score < threshold:
-        return Fit(0, f"too little in common ({claim.explanation})")
-    return Fit(claim.score, claim.explanation)
 
 
 def _assign(

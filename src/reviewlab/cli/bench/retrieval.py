@@ -11,7 +11,7 @@ from reviewlab.cli.output import screen, show, show_json
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.tracing import record_trace
 from reviewlab.evals.cases.clones import open_clone
-from reviewlab.evals.retrieval.benchmark import MIN_QUERIES, PRODUCT, MeanDifference, Measurement, measure
+from reviewlab.evals.retrieval.benchmark import MIN_QUERIES, PRODUCT, Measurement, measure
 from reviewlab.telemetry import span
 
 
@@ -43,14 +43,13 @@ def _render_text(measurement: Measurement) -> str:
     rows = [[ranker, *(f"{value:.3f}" for value in own.values())] for ranker, own in scores.items()]
     text += render_table(["", *scores[PRODUCT]], rows, width=width)
     for baseline, leads in measurement.leads.items():
-        rows = [[name, *_describe_lead(lead)] for name, lead in leads.items()]
+        rows = []
+        for name, lead in leads.items():
+            if lead.interval is None:
+                rows.append([name, f"{lead.mean:+.3f}", f"too few queries to tell; it takes {MIN_QUERIES}"])
+            else:
+                low, high = lead.interval
+                verdict = "better" if low > 0 else "worse" if high < 0 else "not clearly different"
+                rows.append([name, f"{lead.mean:+.3f} ({low:+.3f} to {high:+.3f})", verdict])
         text += "\n" + render_table([f"against {baseline}", "difference (95%)", f"{PRODUCT} is"], rows, width=width)
     return text
-
-
-def _describe_lead(lead: MeanDifference) -> tuple[str, str]:
-    if lead.interval is None:
-        return f"{lead.mean:+.3f}", f"too few queries to tell; it takes {MIN_QUERIES}"
-    low, high = lead.interval
-    verdict = "better" if low > 0 else "worse" if high < 0 else "not clearly different"
-    return f"{lead.mean:+.3f} ({low:+.3f} to {high:+.3f})", verdict

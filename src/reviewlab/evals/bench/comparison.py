@@ -22,6 +22,8 @@ TOO_FEW = "too few cases to tell"
 MIN_CASES = 20
 MIN_DIFFERING = 6  # with fewer, even all in one direction could be chance
 
+_OPTIONAL_COUNTS = {"priced": "cost", "timed": "seconds", "decided": "decided_right", "pairs": "told_apart"}
+
 
 class Difference(NamedTuple):
     """One metric in two runs. `values` are the first's, the second's and the baselines'; `change` is second - first."""
@@ -60,7 +62,10 @@ def compare_runs(first_results: Results, second_results: Results) -> RunComparis
         if not match or (match.case, match.blocks) != (record.case, record.blocks):
             continue
         scored = [one.score(record), other.score(match), *(one.score(record, name) for name in BASELINES)]
-        counts = _drop_unpaired([answer.to_counts() for answer in scored])
+        counts = [answer.to_counts() for answer in scored]
+        for known, amount in _OPTIONAL_COUNTS.items():  # what is unknown for any one run is left out for all
+            if not all(getattr(own, known) for own in counts):
+                counts = [own._replace(**{known: 0, amount: 0}) for own in counts]
         clusters.add(choose_cluster(record.case, one.repos), counts)
         for name, metric in METRICS.items():
             ratios = metric.ratio(counts[0]), metric.ratio(counts[1])
@@ -75,19 +80,6 @@ def compare_runs(first_results: Results, second_results: Results) -> RunComparis
     paired = totals[0].cases
     left_out = len({*first.planned, *second.planned}) - paired
     return RunComparison(first_results.names[0], second_results.names[0], paired, left_out, differences)
-
-
-def _drop_unpaired(counts: list[MetricCounts]) -> list[MetricCounts]:
-    """Leaves out for all runs what is unknown on this case for any one."""
-    for known, amount in (
-        ("priced", "cost"),
-        ("timed", "seconds"),
-        ("decided", "decided_right"),
-        ("pairs", "told_apart"),
-    ):
-        if not all(getattr(own, known) for own in counts):
-            counts = [own._replace(**{known: 0, amount: 0}) for own in counts]
-    return counts
 
 
 def _subtract(metric: Metric, counts: Sequence[MetricCounts]) -> float | None:

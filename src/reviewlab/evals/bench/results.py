@@ -84,12 +84,10 @@ class Diagnostics:
                 bucket.total_confidence += comment.confidence
 
     def to_dict(self) -> dict[str, Any]:
-        confusion = {
-            aspect: [
-                {"label": label, "finding": said, "count": total} for (label, said), total in sorted(counts.items())
-            ]
-            for aspect, counts in self.confusion.items()
-        }
+        confusion: dict[str, list[dict[str, Any]]] = {}
+        for aspect, counts in self.confusion.items():
+            cells = sorted(counts.items())
+            confusion[aspect] = [{"label": label, "finding": said, "count": total} for (label, said), total in cells]
         reliability = [
             {"findings": bucket.findings, "confidence": bucket.confidence, "precision": bucket.precision}
             for _, bucket in sorted(self.reliability.items())

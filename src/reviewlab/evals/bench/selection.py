@@ -37,9 +37,8 @@ class CaseSelection:
                     wanted.add(get_pair_id(case))
         chosen = [name for name, pair_id in pair_ids.items() if pair_id in wanted]
         if not chosen:
-            asked = " and ".join(
-                f"--{flag} {value}" for flag in ("category", "split") if (value := getattr(self, flag))
-            )
+            given = (f"--{flag} {value}" for flag in ("category", "split") if (value := getattr(self, flag)))
+            asked = " and ".join(given)
             cause = f"{self.path or 'the bundled set'} has no case{f' for {asked}' if asked else ''}"
             raise ReviewlabError(cause, "Choose other cases.")
         if self.max_cases:

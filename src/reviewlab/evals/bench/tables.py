@@ -44,9 +44,8 @@ def tabulate_run(results: Results) -> Iterator[Table]:
     if counts.place_only:
         note = f"{count(counts.place_only, 'faulty case')} and {counts.clean:,} clean. Any finding at a labelled place "
         note += "is a catch, whatever it says, so read it beside the false alarms."
-        yield _tabulate_overall(
-            results, "Labels that are only places", note, "caught", "false_alarms", "caught_blocking", "false_blocks"
-        )
+        metrics = ("caught", "false_alarms", "caught_blocking", "false_blocks")
+        yield _tabulate_overall(results, "Labels that are only places", note, *metrics)
     elif counts.clean:
         note = f"{count(counts.clean, 'case')}. Any finding is a false alarm, and a major one a false block."
         yield _tabulate_overall(results, "Clean cases", note, "false_alarms", "false_blocks")

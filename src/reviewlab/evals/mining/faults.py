@@ -71,7 +71,13 @@ class FaultFinder:
         if not edit:
             return self._skip("it changes no code outside tests, comments and layout")
         self.suspect_index.add_fix(fix, edit)
-        problem = _explain_irreversible(fix, edit)
+        problem = ""  # why the fix cannot be reversed
+        if is_revert(fix.subject):
+            problem = "what it reverts is too large, or has since changed"
+        elif not _is_small(edit):
+            problem = "it is too large"
+        elif any(file.before is None or file.after is None for file in edit):
+            problem = "it adds or deletes a file"
         if problem and not stated:
             return self._skip(problem)
 
@@ -116,13 +122,3 @@ class FaultFinder:
 
 def _is_small(edit: CodeChange) -> bool:
     return len(edit) <= MAX_FIX_FILES and sum(count_lines(edit)) <= MAX_FIX_LINES
-
-
-def _explain_irreversible(fix: LogEntry, edit: CodeChange) -> str:
-    if is_revert(fix.subject):
-        return "what it reverts is too large, or has since changed"
-    if not _is_small(edit):
-        return "it is too large"
-    if any(file.before is None or file.after is None for file in edit):
-        return "it adds or deletes a file"
-    return ""

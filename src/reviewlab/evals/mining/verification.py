@@ -51,14 +51,12 @@ class FixVerifier:
         broken = fixed.find_broken(self._run(fixed, "before the fix", parent, only))[:_MAX_RERUN]
         if not (broken := broken and fixed.find_broken(self._run(fixed, "again", parent, broken))):
             return Verification("no test fails before it and passes with it")
-        candidates = (suspect for suspect in suspects()[:_MAX_SUSPECTS] if suspect.parents)
-        proven = (suspect.id for suspect in candidates if self._has_broken(suspect, fixed, broken))
-        return Verification(culprit=next(proven, None))
-
-    def _has_broken(self, suspect: LogEntry, fixed: PassingTests, tests: Sequence[str]) -> bool:
-        earlier = self._run(fixed, f"before {suspect.id[:8]}", suspect.parents[0], tests)
-        passed = [result.id for result in earlier.results.values() if result.outcome is TestOutcome.PASSED]
-        return bool(passed and fixed.find_broken(self._run(fixed, f"at {suspect.id[:8]}", suspect.id, passed)))
+        for suspect in (suspect for suspect in suspects()[:_MAX_SUSPECTS] if suspect.parents):
+            earlier = self._run(fixed, f"before {suspect.id[:8]}", suspect.parents[0], broken)
+            passed = [result.id for result in earlier.results.values() if result.outcome is TestOutcome.PASSED]
+            if passed and fixed.find_broken(self._run(fixed, f"at {suspect.id[:8]}", suspect.id, passed)):
+                return Verification(culprit=suspect.id)
+        return Verification()
 
     def _run(self, fixed: PassingTests, when: str, commit: str, only: Sequence[str] | None) -> TestRun:
         """Runs the fix's tests on another commit's code."""

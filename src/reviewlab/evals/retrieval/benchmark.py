@@ -46,20 +46,15 @@ def rank_files(corpus: Corpus, text: str) -> dict[str, list[str]]:
         path, found = corpus.place(chunk)[0], corpus.chunk(chunk).terms.split()
         best_chunks[path] = max(best_chunks[path], query.bm25(found))
         counts[path].update(filter(query.weights.__contains__, found))
+    files = corpus.files
+    document_frequency = Counter(term for held in counts.values() for term in held)
+    weights = {term: compute_idf(count, len(files)) for term, count in sorted(document_frequency.items())}
+    total = sum(file.terms for file in files.values())
+    whole = {path: compute_bm25(weights, held, files[path].terms * len(files) / total) for path, held in counts.items()}
     return {
         PRODUCT: list(dict.fromkeys(hit.path for hit in rank(corpus, text, _MAX_CHUNKS))),
         BM25_CHUNKS: _sort_by_score(best_chunks),
-        BM25_FILES: _sort_by_score(_score_whole_files(corpus, counts)),
-    }
-
-
-def _score_whole_files(corpus: Corpus, counts: Mapping[str, Counter[str]]) -> dict[str, float]:
-    files = corpus.files
-    document_frequency = Counter(term for found in counts.values() for term in found)
-    weights = {term: compute_idf(count, len(files)) for term, count in sorted(document_frequency.items())}
-    total = sum(file.terms for file in files.values())
-    return {
-        path: compute_bm25(weights, found, files[path].terms * len(files) / total) for path, found in counts.items()
+        BM25_FILES: _sort_by_score(whole),
     }
 
 
@@ -158,9 +153,12 @@ def summarise(revision: str, trials: list[QueryResult]) -> Measurement:
     values = {ranker: _compute_measures(trials, ranker) for ranker in trials[0].ranks}
     scores = {ranker: {name: fmean(column) for name, column in own.items()} for ranker, own in values.items()}
     ours = values.pop(PRODUCT)
-    leads = {
-        ranker: {name: _compare_paired(ours[name], theirs[name]) for name in ours} for ranker, theirs in values.items()
-    }
+    leads: dict[str, dict[str, MeanDifference]] = {ranker: {} for ranker in values}
+    for ranker, theirs in values.items():
+        for name in ours:
+            gaps = [one - other for one, other in zip(ours[name], theirs[name], strict=True)]
+            interval = find_interval(map(fmean, resample(gaps, RESAMPLES))) if len(gaps) >= MIN_QUERIES else None
+            leads[ranker][name] = MeanDifference(fmean(gaps), interval)
     return Measurement(revision, scores, leads, trials)
 
 
@@ -171,9 +169,3 @@ def _compute_measures(trials: Sequence[QueryResult], ranker: str) -> dict[str, l
         for k in RECALL_AT
     }
     return recalls | {"mrr": [max((1 / rank for rank in trial.ranks[ranker]), default=0) for trial in trials]}
-
-
-def _compare_paired(ours: Sequence[float], theirs: Sequence[float]) -> MeanDifference:
-    gaps = [one - other for one, other in zip(ours, theirs, strict=True)]
-    interval = find_interval(map(fmean, resample(gaps, RESAMPLES))) if len(gaps) >= MIN_QUERIES else None
-    return MeanDifference(fmean(gaps), interval)

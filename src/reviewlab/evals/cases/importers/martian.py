@@ -47,22 +47,20 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             original = ChangeUrl.of(row.original_url) if row.original_url else address
             # An original pull request may have been fixed after it was copied; a commit cannot have been.
             files = _read_files(clones, original if original.commit else address, summary) if clones else {}
-            if not (labels := tuple(_build_labels(row, address, summary))):
+            labels = []
+            for number, entry in enumerate(row.comments, 1):
+                with summary.row("comment", f"comment {number} of {address.slug}"):
+                    comment = validate_as(_MartianComment, entry)
+                    if not comment.comment.strip():
+                        raise ReviewlabError("it is empty")
+                    severity = _SEVERITIES.get((comment.severity or "").strip().lower())
+                    labels.append(Label(severity=severity, text=comment.comment.strip()))
+            if not labels:
                 raise ReviewlabError("none of its comments is left, and that does not make it clean")
             # A project's copies are in repositories of other names, but in the same file.
             split = assign_split(where.rpartition(" of ")[2])
             name, title = f"martian-{address.slug}", row.pr_title or ""
-            yield Case(name, files, original.repo, title=title, basis="human", split=split, labels=labels)
-
-
-def _build_labels(row: _MartianRow, address: ChangeUrl, summary: ImportSummary) -> Iterator[Label]:
-    for number, given in enumerate(row.comments, 1):
-        with summary.row("comment", f"comment {number} of {address.slug}"):
-            comment = validate_as(_MartianComment, given)
-            if not comment.comment.strip():
-                raise ReviewlabError("it is empty")
-            severity = _SEVERITIES.get((comment.severity or "").strip().lower())
-            yield Label(severity=severity, text=comment.comment.strip())
+            yield Case(name, files, original.repo, title=title, basis="human", split=split, labels=tuple(labels))
 
 
 def _read_files(clones: Path, address: ChangeUrl, summary: ImportSummary) -> dict[str, FileTexts]:
