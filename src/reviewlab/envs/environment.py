@@ -32,9 +32,8 @@ def read_action(model: type[_Action], action: BaseModel | Mapping[str, Any]) -> 
         problems = error.errors(include_url=False, include_input=False)
         # A mistyped name also leaves a field missing, and is the more useful error to report.
         if unknown := [f"{problem['loc'][0]!s:.80}" for problem in problems if problem["type"] == "extra_forbidden"]:
-            raise BadActionError(
-                f"an action has no field {unknown[0]!r}", suggest(unknown[0], model.model_fields)
-            ) from None
+            remedy = suggest(unknown[0], model.model_fields)
+            raise BadActionError(f"an action has no field {unknown[0]!r}", remedy) from None
         first = problems[0]
         raise BadActionError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None
 
@@ -98,9 +97,8 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
         self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None
     ) -> _Observation_co:
         """Starts an episode. `task_id` overrides `index`, which overrides `seed`. With none, the task is random."""
-        self._episode = self._create_episode(
-            self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        )
+        task = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
+        self._episode = self._create_episode(task)
         return self._episode.start()
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[_Observation_co]:

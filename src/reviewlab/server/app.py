@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from reviewlab import __version__
@@ -22,7 +22,7 @@ from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.runtime.extras import has_extra, install_command
 from reviewlab.server.bodies import complete_openapi
 from reviewlab.server.errors import ERROR_RESPONSES, ApiError, add_error_handlers, make_error_response
-from reviewlab.server.limits import MAX_FORM_BYTES, MAX_MESSAGE_BYTES, BodyLimit, IdleLimit
+from reviewlab.server.limits import MAX_MESSAGE_BYTES, BodyLimit, IdleLimit
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.routes import about, episodes, results, review, uploads, web_ui
 from reviewlab.server.security import add_security
@@ -43,7 +43,9 @@ def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]],
         load_environment(name), make, max_sessions=options.max_sessions, idle_seconds=idle_seconds
     )
     add_error_handlers(app)
-    app.add_exception_handler(NoEpisodeError, _explain_stateless_http)
+    cause = "OpenEnv keeps no episode between HTTP requests"
+    stateless = ApiError(409, cause, "Use its WebSocket, /ws, or the routes under /api.")
+    app.add_exception_handler(NoEpisodeError, lambda request, error: make_error_response(stateless))
     return app
 
 
@@ -57,11 +59,6 @@ def _import_openenv_without_gradio() -> None:
             del sys.modules["gradio"]
 
 
-async def _explain_stateless_http(request: Request, error: Exception) -> Response:
-    cause = "OpenEnv keeps no episode between HTTP requests"
-    return make_error_response(ApiError(409, cause, "Use its WebSocket, /ws, or the routes under /api."))
-
-
 _ROUTERS = (
     review.router,
     episodes.review_router,
@@ -72,8 +69,6 @@ _ROUTERS = (
     web_ui.router,
 )
 _OPEN_PATHS = ("/health", "/docs", "/docs.css", "/openapi.json")
-_LARGER_BODIES = dict.fromkeys(("/api/upload", "/api/review"), MAX_FORM_BYTES)
-_SWEEP_SECONDS = 30
 
 
 def create_app(options: ServerOptions) -> ASGIApp:
@@ -86,7 +81,7 @@ def create_app(options: ServerOptions) -> ASGIApp:
         app.mount(f"/envs/{name}", environment)
         if options.only:
             app.mount("", environment)  # where OpenEnv's own tools look for it
-    limited = IdleLimit(BodyLimit(app, _LARGER_BODIES), options.idle_seconds)
+    limited = IdleLimit(BodyLimit(app), options.idle_seconds)
     return add_security(limited, options, lambda path: path in _OPEN_PATHS or web_ui.is_web_ui_path(path))
 
 
@@ -116,17 +111,11 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     services: Services = app.state.services
     async with AsyncExitStack() as stack:
         stack.push_async_callback(services.reviews.close)
-        stack.callback(asyncio.create_task(_sweep(services)).cancel)
+        stack.callback(asyncio.create_task(services.keep_expiring()).cancel)
         for mounted in app.state.mounted:
             if isinstance(mounted, FastAPI):  # mounting an app does not start it
                 await stack.enter_async_context(mounted.router.lifespan_context(mounted))
         yield
-
-
-async def _sweep(services: Services) -> None:
-    while True:
-        services.expire()
-        await asyncio.sleep(min(_SWEEP_SECONDS, services.options.upload_seconds))
 
 
 _GRACE_SECONDS = 3

@@ -16,28 +16,21 @@ def complete_openapi(app: FastAPI, *, needs_token: bool) -> None:
     """Adds what FastAPI cannot infer to its cached OpenAPI description, in place."""
     description = app.openapi()
     schemas: dict[str, Any] = description["components"]["schemas"]
-    for methods in description["paths"].values():
-        for operation in methods.values():
-            operation["responses"].pop("default", None)
-            for body in operation.get("requestBody", {}).get("content", {}).values():
-                body["schema"] = _move_to_components(body["schema"], schemas)
-    sent = _find_references(
-        [spec.get("requestBody") for route in description["paths"].values() for spec in route.values()], schemas
-    )
+    operations = [operation for methods in description["paths"].values() for operation in methods.values()]
+    for operation in operations:
+        operation["responses"].pop("default", None)
+        for body in operation.get("requestBody", {}).get("content", {}).values():
+            if "$ref" not in (inline := body["schema"]):
+                for name, definition in {**inline.pop("$defs", {}), inline["title"]: inline}.items():
+                    schemas.setdefault(name, definition)
+                body["schema"] = {"$ref": f"#/components/schemas/{inline['title']}"}
+    sent = _find_references([operation.get("requestBody") for operation in operations], schemas)
     for name, schema in schemas.items():
         if name not in sent and "properties" in schema:
             schema["required"] = list(schema["properties"])  # a response has every field, even one with a default
     if needs_token:
         description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         description["security"] = [{"token": []}]
-
-
-def _move_to_components(schema: dict[str, Any], schemas: dict[str, Any]) -> dict[str, Any]:
-    if "$ref" in schema:
-        return schema
-    for name, definition in {**schema.pop("$defs", {}), schema["title"]: schema}.items():
-        schemas.setdefault(name, definition)
-    return {"$ref": f"#/components/schemas/{schema['title']}"}
 
 
 def _find_references(part: object, schemas: dict[str, Any]) -> set[str]:

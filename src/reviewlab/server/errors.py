@@ -17,7 +17,6 @@ from reviewlab.core.text import printable
 from reviewlab.envs.environment import NoEpisodeError
 
 _MAX_MESSAGE_LENGTH = 2000
-_RETRY_SECONDS = 10
 SEE_DOCS = "The routes are described at /docs."
 
 
@@ -54,7 +53,7 @@ def make_error_response(error: Exception) -> Response:
     status, problem = explain_error(error)
     headers: Mapping[str, str] = getattr(error, "headers", None) or {
         401: {"WWW-Authenticate": "Bearer"},
-        503: {"Retry-After": str(_RETRY_SECONDS)},
+        503: {"Retry-After": "10"},
     }.get(status, {})
     return Response(json.dumps(problem.model_dump()), status, headers, "application/json")
 

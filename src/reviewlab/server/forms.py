@@ -133,16 +133,8 @@ class FilesForm(ChangeDescription):
     original_files: list[File] = Field([], max_length=MAX_FILES, description="Paired with `files` by name.")
 
 
-@dataclass(frozen=True)
-class UploadedFiles:
-    """The old and new text of each uploaded file. `notes` say what was assumed."""
-
-    files: dict[str, FileTexts]
-    notes: tuple[str, ...]
-
-
-def read_files(form: Form) -> UploadedFiles:
-    """Pairs a form's changed files with their originals."""
+def read_files(form: Form) -> tuple[dict[str, FileTexts], tuple[str, ...]]:
+    """Pairs a form's changed files with their originals. Also returns notes on what was assumed."""
     changed, originals = _read_texts(form.all("files")), _read_texts(form.all("original_files"))
     if not changed:
         raise ReviewlabError("no file was sent", "Put each changed file in the field 'files'.")
@@ -154,13 +146,19 @@ def read_files(form: Form) -> UploadedFiles:
         raise ReviewlabError(f"the original {unpaired[0]} has no partner", "Give it the name of its changed file.")
     if changed == originals:
         raise ReviewlabError(f"nothing differs from the original in {', '.join(changed)}", "Send the changed version.")
-    return UploadedFiles({name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes)
+    return {name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes
 
 
 def _read_texts(parts: Sequence[FormPart]) -> dict[str, str]:
     texts: dict[str, str] = {}
     for part in parts:
-        name, data = _clean_name(part), bytes(part.data)
+        steps, data = re.split(r"[/\\]", part.file_name or ""), bytes(part.data)
+        name = one_line("/".join(step for step in steps if step not in ("", ".", "..")))
+        if not name:
+            remedy = f"With curl, write -F {part.field}=@PATH."
+            raise ReviewlabError(f"a part of '{part.field}' has no file name", remedy)
+        if len(name) > MAX_NAME:
+            raise ReviewlabError(f"the name {name[:40]}… has more than {MAX_NAME} characters", "Shorten it.")
         if name in texts:
             raise ReviewlabError(f"{name} was sent twice in '{part.field}'", "Give each file a name of its own.")
         if is_binary(data, name):
@@ -168,13 +166,3 @@ def _read_texts(parts: Sequence[FormPart]) -> dict[str, str]:
         text = decode(data)
         texts[name] = text.replace("\r\n" if "\n" in text else "\r", "\n")
     return texts
-
-
-def _clean_name(part: FormPart) -> str:
-    steps = re.split(r"[/\\]", part.file_name or "")
-    name = one_line("/".join(step for step in steps if step not in ("", ".", "..")))
-    if not name:
-        raise ReviewlabError(f"a part of '{part.field}' has no file name", f"With curl, write -F {part.field}=@PATH.")
-    if len(name) > MAX_NAME:
-        raise ReviewlabError(f"the name {name[:40]}… has more than {MAX_NAME} characters", "Shorten it.")
-    return name

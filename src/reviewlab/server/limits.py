@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 
 from starlette.datastructures import Headers
@@ -22,15 +21,16 @@ _GOING_AWAY = 1001
 
 
 class BodyLimit:
-    """Middleware that limits the size of a request body as it arrives. `larger` has the paths with a higher limit."""
+    """Middleware that limits the size of a request body as it arrives."""
 
-    def __init__(self, app: ASGIApp, larger: Mapping[str, int]) -> None:
-        self._app, self._larger = app, larger
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit, size = self._larger.get(scope["path"], MAX_MESSAGE_BYTES), 0
+        takes_forms = scope["path"] in ("/api/upload", "/api/review")
+        limit, size = MAX_FORM_BYTES if takes_forms else MAX_MESSAGE_BYTES, 0
         too_large = ApiError(413, f"the request is larger than the limit of {limit // MEGABYTE} MB", "Send less.")
 
         async def receive_counting() -> Message:
@@ -43,7 +43,7 @@ class BodyLimit:
 
         # The reader of a form stops sooner than this, and can name the file at fault.
         declared = Headers(scope=scope).get("content-length", "")
-        if scope["path"] not in self._larger and declared.isdecimal() and int(declared) > limit:
+        if not takes_forms and declared.isdecimal() and int(declared) > limit:
             return await make_error_response(too_large)(scope, receive, send)
         return await self._app(scope, receive_counting, send)
 

@@ -62,9 +62,8 @@ class ReviewPool:
 
     def __init__(self, options: ServerOptions) -> None:
         # A mistyped reviewer or a bad settings file should stop the server, and not each review.
-        start_review(
-            _make_target(Change(())), ReviewOptions(options.reviewers, config=options.config, models=options.models)
-        )
+        trial = ReviewOptions(options.reviewers, config=options.config, models=options.models)
+        start_review(_make_target(Change(())), trial)
         self._options = options
         self._threads = ThreadPoolExecutor(options.max_reviews, "review")
         self._jobs: dict[ReviewJob, asyncio.Task[None]] = {}
@@ -120,11 +119,8 @@ def _work(messages: Iterator[bytes], send: Send) -> None:
     for change, options in map(pickle.loads, messages):
         try:
             with record_trace("reviewlab serve", options.config):
-                answer = pack_result(
-                    run_review(
-                        _make_target(change), replace(options, models=replace(options.models, progress=report_progress))
-                    )
-                )
+                models = replace(options.models, progress=report_progress)
+                answer = pack_result(run_review(_make_target(change), replace(options, models=models)))
         except Exception as error:
             answer = pack_error(error)
         with lock:

@@ -36,9 +36,8 @@ def add_security(app: ASGIApp, options: ServerOptions, is_open: Callable[[str], 
     )
     app = _CheckMiddleware(app, lambda scope: _check_host_and_origin(scope, options, origins))
     # A Space is shown in a frame. A local server has no authentication, so it must not be framed.
-    return _SecurityHeaders(
-        app, _CONTENT_SECURITY_POLICY + ("; frame-ancestors 'none'" if options.mode == "local" else "")
-    )
+    framing = "; frame-ancestors 'none'" if options.mode == "local" else ""
+    return _SecurityHeaders(app, _CONTENT_SECURITY_POLICY + framing)
 
 
 class _CheckMiddleware:

@@ -1,5 +1,6 @@
 """What the routes share for as long as the server runs."""
 
+import asyncio
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
@@ -13,6 +14,8 @@ from reviewlab.server.options import ServerOptions
 from reviewlab.server.reviewing import ReviewPool
 from reviewlab.server.sessions import SessionPool
 from reviewlab.server.uploads import Uploads, is_upload
+
+_SWEEP_SECONDS = 30
 
 
 class Services:
@@ -32,17 +35,18 @@ class Services:
         """Creates a session of an environment, on the upload `task_id` if that is one."""
         if name == "debug":
             return self.make_debug_environment()
-        return ReviewEnvironment(
-            self.uploads.get_tasks(task_id) if task_id and is_upload(task_id) else self.review_tasks
-        )
+        tasks = self.uploads.get_tasks(task_id) if task_id and is_upload(task_id) else self.review_tasks
+        return ReviewEnvironment(tasks)
 
     def make_debug_environment(self) -> DebugEnvironment:
         return DebugEnvironment(self._debug_tasks, no_sandbox=self.options.no_sandbox)
 
-    def expire(self) -> None:
-        for pool in self.pools.values():
-            pool.sessions.expire()
-        self.uploads.expire()
+    async def keep_expiring(self) -> None:
+        while True:
+            for pool in self.pools.values():
+                pool.sessions.expire()
+            self.uploads.expire()
+            await asyncio.sleep(min(_SWEEP_SECONDS, self.options.upload_seconds))
 
 
 async def _get_services(request: Request) -> Services:

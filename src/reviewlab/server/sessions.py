@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Cookie, Depends, Header, Response
@@ -28,8 +28,9 @@ SESSION_HEADER, SESSION_COOKIE = "X-Session-Id", "reviewlab_session"
 
 _ID = re.compile(r"[A-Za-z0-9._-]{1,128}")
 _MAX_UNCLAIMED = 256
+_THREADS = 32
 
-_Episode = TypeVar("_Episode")
+_Json = dict[str, Any]
 
 
 class Session(NamedTuple):
@@ -58,85 +59,6 @@ async def _get_session(
 SessionDep = Annotated[Session, Depends(_get_session)]
 
 
-@dataclass
-class SessionSlot(Generic[_Episode]):
-    """A session's episode, with its bookkeeping. `is_borrowed` means that a client with no session has used it."""
-
-    session_id: str
-    episode: _Episode
-    is_claimed: bool
-    is_borrowed: bool = False
-    is_done: bool = False
-    used_at: float = field(default_factory=time.monotonic)
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-
-class SessionStore(Generic[_Episode]):
-    """The episodes by session, for use on the event loop only.
-
-    With `allows_anonymous`, a client with no session gets the newest unclaimed episode.
-    """
-
-    def __init__(self, limit: int, idle_seconds: float, *, allows_anonymous: bool) -> None:
-        self._limit, self._idle_seconds, self._allows_anonymous = limit, idle_seconds, allows_anonymous
-        self._slots: dict[str, SessionSlot[_Episode]] = {}
-
-    def begin(self, session: Session, episode: _Episode) -> None:
-        self._slots.pop(session.id, None)
-        if len(self._slots) >= self._limit:
-            self.expire()
-        if len(self._slots) >= self._limit:
-            del self._slots[self._choose_eviction(session)]
-        self._slots[session.id] = SessionSlot(session.id, episode, session.is_claimed)
-
-    def find(self, session: Session) -> SessionSlot[_Episode] | None:
-        if session.is_claimed or not self._allows_anonymous:
-            slot = self._slots.get(session.id)
-        else:
-            slot = next((slot for slot in reversed(self._slots.values()) if not slot.is_claimed), None)
-        if slot is None or self._is_idle(slot):
-            return None
-        slot.is_claimed, slot.is_borrowed, slot.used_at = session.is_claimed, not session.is_claimed, time.monotonic()
-        return slot
-
-    def get(self, session: Session) -> SessionSlot[_Episode]:
-        if slot := self.find(session):
-            return slot
-        if session.is_claimed or self._allows_anonymous:
-            raise NoEpisodeError("no episode has begun, or it was idle for too long", "Call reset first.")
-        raise NoEpisodeError(
-            "no session was given", f"Call reset, and send back its {SESSION_HEADER} header or cookie."
-        )
-
-    def expire(self) -> None:
-        self._slots = {name: slot for name, slot in self._slots.items() if not self._is_idle(slot)}
-
-    def end(self, is_unwanted: Callable[[_Episode], bool]) -> None:
-        self._slots = {name: slot for name, slot in self._slots.items() if not is_unwanted(slot.episode)}
-
-    def _is_idle(self, slot: SessionSlot[_Episode]) -> bool:
-        return time.monotonic() - slot.used_at > self._idle_seconds and not slot.lock.locked()
-
-    def _choose_eviction(self, session: Session) -> str:
-        """Picks an episode to drop: one that has ended, or that a plain curl has left for a newer one."""
-        unclaimed = [name for name, slot in self._slots.items() if not slot.is_claimed and self._allows_anonymous]
-        left = unclaimed[:-1] if session.is_claimed else unclaimed
-        spare = [
-            *(name for name, slot in self._slots.items() if slot.is_done),
-            *(name for name in left if self._slots[name].is_borrowed or len(left) > _MAX_UNCLAIMED),
-        ]
-        if not spare:
-            cause = f"the server is full: it has {count(self._limit, 'episode')} under way"
-            raise ApiError(503, cause, "Try again when one has ended, or start the server with --max-sessions N.")
-        return spare[0]
-
-
-_THREADS = 32
-
-_Result = TypeVar("_Result")
-_Json = dict[str, Any]
-
-
 class _ServedEpisode:
     def __init__(self, environment: Environment[Any, Any], choice: TaskChoice) -> None:
         self._environment = environment
@@ -144,10 +66,7 @@ class _ServedEpisode:
             self._transcript = Transcript(environment.reset(**choice.model_dump()), choice.seed or 0)
         except UnknownTaskError as error:
             raise ApiError(404, error.cause, error.remedy) from error
-
-    @property
-    def task_id(self) -> str:
-        return str(self._transcript.start.task_id)
+        self.task_id: str = self._transcript.start.task_id
 
     def step(self, action: Action) -> _Json:
         step = self._environment.step(action)
@@ -168,23 +87,91 @@ class _ServedEpisode:
         return last._asdict() | about | {"score": last.info.get("score")}
 
 
+@dataclass
+class SessionSlot:
+    """A session's episode, with its bookkeeping. `is_borrowed` means that a client with no session has used it."""
+
+    session_id: str
+    episode: _ServedEpisode
+    is_claimed: bool
+    is_borrowed: bool = False
+    is_done: bool = False
+    used_at: float = field(default_factory=time.monotonic)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class SessionStore:
+    """The episodes by session, for use on the event loop only.
+
+    On a server for this machine only, a client with no session gets the newest unclaimed episode.
+    """
+
+    def __init__(self, options: ServerOptions) -> None:
+        self._limit, self._idle_seconds = options.max_sessions, options.idle_seconds
+        self._allows_anonymous = options.is_local_only
+        self._slots: dict[str, SessionSlot] = {}
+
+    def begin(self, session: Session, episode: _ServedEpisode) -> None:
+        self._slots.pop(session.id, None)
+        if len(self._slots) >= self._limit:
+            self.expire()
+        if len(self._slots) >= self._limit:
+            del self._slots[self._choose_eviction(session)]
+        self._slots[session.id] = SessionSlot(session.id, episode, session.is_claimed)
+
+    def find(self, session: Session) -> SessionSlot | None:
+        if session.is_claimed or not self._allows_anonymous:
+            slot = self._slots.get(session.id)
+        else:
+            slot = next((slot for slot in reversed(self._slots.values()) if not slot.is_claimed), None)
+        if slot is None or self._is_idle(slot):
+            return None
+        slot.is_claimed, slot.is_borrowed, slot.used_at = session.is_claimed, not session.is_claimed, time.monotonic()
+        return slot
+
+    def get(self, session: Session) -> SessionSlot:
+        if slot := self.find(session):
+            return slot
+        if session.is_claimed or self._allows_anonymous:
+            raise NoEpisodeError("no episode has begun, or it was idle for too long", "Call reset first.")
+        remedy = f"Call reset, and send back its {SESSION_HEADER} header or cookie."
+        raise NoEpisodeError("no session was given", remedy)
+
+    def expire(self) -> None:
+        self._slots = {name: slot for name, slot in self._slots.items() if not self._is_idle(slot)}
+
+    def end_task(self, task_id: str) -> None:
+        self._slots = {name: slot for name, slot in self._slots.items() if slot.episode.task_id != task_id}
+
+    def _is_idle(self, slot: SessionSlot) -> bool:
+        return time.monotonic() - slot.used_at > self._idle_seconds and not slot.lock.locked()
+
+    def _choose_eviction(self, session: Session) -> str:
+        """Picks an episode to drop: one that has ended, or that a plain curl has left for a newer one."""
+        unclaimed = [name for name, slot in self._slots.items() if not slot.is_claimed and self._allows_anonymous]
+        left = unclaimed[:-1] if session.is_claimed else unclaimed
+        spare = [
+            *(name for name, slot in self._slots.items() if slot.is_done),
+            *(name for name in left if self._slots[name].is_borrowed or len(left) > _MAX_UNCLAIMED),
+        ]
+        if not spare:
+            cause = f"the server is full: it has {count(self._limit, 'episode')} under way"
+            raise ApiError(503, cause, "Try again when one has ended, or start the server with --max-sessions N.")
+        return spare[0]
+
+
 class SessionPool:
     """The sessions of one environment, with their own threads so that slow tests do not hold up the other."""
 
     def __init__(self, environment: str, options: ServerOptions) -> None:
         self._environment, self._options = environment, options
         self._threads = CapacityLimiter(_THREADS)
-        self.sessions = SessionStore[_ServedEpisode](
-            options.max_sessions, options.idle_seconds, allows_anonymous=options.is_local_only
-        )
+        self.sessions = SessionStore(options.max_sessions, options.idle_seconds, allows_anonymous=options.is_local_only)
 
     async def begin(self, session: Session, make: Callable[[], Environment[Any, Any]], choice: TaskChoice) -> _Json:
-        episode = await self._run_in_thread(lambda: _ServedEpisode(make(), choice))
+        episode = await to_thread.run_sync(lambda: _ServedEpisode(make(), choice), limiter=self._threads)
         self.sessions.begin(session, episode)
         return episode.describe_turn() | {"session_id": session.id}
-
-    async def step(self, session: Session, action: Action) -> _Json:
-        return await self._play(session, lambda episode: episode.step(action))
 
     def list_agents(self) -> list[str]:
         """Lists the agents that a client may ask for. The oracle is left out, since it would reveal the answers."""
@@ -199,7 +186,7 @@ class SessionPool:
         options = self._options
         agent = partial(make_agent, name, self._environment, config=options.config, timeout=options.models.timeout)
         try:
-            return await self._play(session, lambda episode: episode.step_by(agent()))
+            return await self.play(session, lambda episode: episode.step_by(agent()))
         except ModelError as error:
             raise ApiError(503, f"{name} gave no action: {error.cause}", error.remedy) from error
 
@@ -209,12 +196,9 @@ class SessionPool:
         async with slot.lock:
             return slot.episode.describe_turn()
 
-    async def _play(self, session: Session, move: Callable[[_ServedEpisode], _Json]) -> _Json:
+    async def play(self, session: Session, move: Callable[[_ServedEpisode], _Json]) -> _Json:
         slot = self.sessions.get(session)
         async with slot.lock:
-            turn = await self._run_in_thread(lambda: move(slot.episode))
+            turn: _Json = await to_thread.run_sync(move, slot.episode, limiter=self._threads)
         slot.is_done = turn["done"]
         return turn | {"session_id": slot.session_id}
-
-    async def _run_in_thread(self, work: Callable[[], _Result]) -> _Result:
-        return await to_thread.run_sync(work, limiter=self._threads)

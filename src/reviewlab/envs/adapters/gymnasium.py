@@ -44,7 +44,8 @@ class ModelSpace(gymnasium.Space[_Fields]):
 
     def sample(self, mask: Any = None, probability: Any = None) -> _Fields:
         """Draws the required fields alone, with texts and lists empty. It is for checking wiring, not for exploring."""
-        return self._draw_fields(self.model)
+        fields: _Fields = self._draw(self.model)
+        return fields
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ModelSpace) and other.model is self.model
@@ -52,16 +53,15 @@ class ModelSpace(gymnasium.Space[_Fields]):
     def __repr__(self) -> str:
         return f"ModelSpace({self.model.__name__})"
 
-    def _draw_fields(self, model: type[BaseModel]) -> _Fields:
-        return {name: self._draw(field.annotation) for name, field in model.model_fields.items() if field.is_required()}
-
     def _draw(self, kind: Any) -> Any:
         origin, members = get_origin(kind), get_args(kind)
         if origin is Literal:
             return members[self.np_random.integers(len(members))]
         if origin is UnionType:
             return self._draw(members[0])
-        return self._draw_fields(kind) if origin is None and issubclass(kind, BaseModel) else (origin or kind)()
+        if origin or not issubclass(kind, BaseModel):
+            return (origin or kind)()
+        return {name: self._draw(field.annotation) for name, field in kind.model_fields.items() if field.is_required()}
 
 
 class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):

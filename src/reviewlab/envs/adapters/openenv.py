@@ -77,12 +77,10 @@ class _WireModels:
                 return kind.action_model.model_json_schema(*args, **kwargs)
 
         self.action = AnyAction
-        self.observation = _merge_models(kind.observation_model, env_server.Observation)
-        self.state = _merge_models(kind.state_model, env_server.State)
-
-
-def _merge_models(own: type[BaseModel], theirs: type[BaseModel]) -> type[BaseModel]:
-    return create_model(own.__name__, __base__=(own, theirs), __doc__=own.__doc__)
+        self.observation, self.state = (
+            create_model(own.__name__, __base__=(own, theirs), __doc__=own.__doc__)
+            for own, theirs in ((kind.observation_model, env_server.Observation), (kind.state_model, env_server.State))
+        )
 
 
 class _OpenEnvSession(env_server.Environment):  # type: ignore[misc]

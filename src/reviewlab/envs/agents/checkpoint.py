@@ -54,9 +54,8 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         fields = vars(self) | {"schema": SCHEMA, "episodes": self.episodes, "table": self.table.rows}
-        write_output(
-            path, _CheckpointFile.model_validate(fields).model_dump_json(indent=1, by_alias=True).encode() + b"\n"
-        )
+        text = _CheckpointFile.model_validate(fields).model_dump_json(indent=1, by_alias=True)
+        write_output(path, text.encode() + b"\n")
 
 
 def default_checkpoint(environment: str) -> Path:

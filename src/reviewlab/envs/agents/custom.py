@@ -63,9 +63,8 @@ class CustomAgent:
             with redirect_stdout(sys.stderr):
                 yield
         except (Exception, SystemExit) as error:
-            lines = [
-                frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self._path)
-            ]
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == str(self._path)]
             place = f"{self._path}, line {lines[-1]}" if lines else self._path
             cause = f"{place}: {type(error).__name__}: {error}"
             raise ReviewlabError(cause, "Fix the agent. --debug shows the traceback.") from error

@@ -15,8 +15,6 @@ from reviewlab.envs.agents.rollouts import Rollout
 from reviewlab.evals.bench.tables import Table
 from reviewlab.runtime.outputs import write_output
 
-_INDENT = " " * 27
-
 
 def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int) -> str:
     """Formats each step with its reward, and how the episode ended."""
@@ -30,30 +28,23 @@ def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int)
     lines = [wrap("", f"{job.agent} on {job.task_id}: {describe(rollout.transcript.start)}", "  ")]
     for number, (action, step) in enumerate(turns, 1):
         name = "(invalid)" if step.info["invalid"] else action["action_type"]
-        lines.append(wrap(f"{number:>3}  {step.reward:+.3f}  {name:<14}", describe(step.observation), _INDENT))
+        lines.append(wrap(f"{number:>3}  {step.reward:+.3f}  {name:<14}", describe(step.observation), " " * 27))
     if rollout.score is None:
         return "\n".join([*lines, wrap("  ", f"Unscored: {rollout.failure}", "  ")]) + "\n"
     verdict = {True: ", solved", False: ", not solved", None: ""}[rollout.solved]
     breakdown = turns[-1].step.info["breakdown"]
-    missed = (
-        f"Missed at {label['place']}: {label['text']}" for label in breakdown.get("labels", ()) if not label["found"]
-    )
+    labels = breakdown.get("labels", ())
+    missed = (f"Missed at {label['place']}: {label['text']}" for label in labels if not label["found"])
     ending = [f"Score {rollout.score:.3f}{verdict}. {breakdown.get('summary', '')}", *missed]
     return "\n".join([*lines, *(wrap("  ", text, "  ") for text in ending)]) + "\n"
 
 
 def build_score_tables(title: str, scores: Sequence[AgentScores], *, by_task: bool = False) -> Iterator[Table]:
     if by_task:
-        rows = [
-            [
-                task_id,
-                *(
-                    _format_number(score.by_task[task_id].mean_reward) if task_id in score.by_task else "-"
-                    for score in scores
-                ),
-            ]
-            for task_id in scores[0].by_task
-        ]
+        rows = []
+        for task_id in scores[0].by_task:
+            cells = (score.by_task.get(task_id) for score in scores)
+            rows.append([task_id, *(_format_number(totals.mean_reward) if totals else "-" for totals in cells)])
         yield Table("Mean reward by task", "", ["", *(score.agent for score in scores)], rows)
     has_pairs = any(score.pairs_solved is not None for score in scores)
     header = ["", "episodes", "mean reward", "solve rate", *["pairs solved"] * has_pairs, "invalid actions"]
@@ -82,9 +73,8 @@ def _format_usage(usage: Usage) -> str:
 def _format_row(scores: AgentScores, has_pairs: bool) -> list[str]:
     total, error = scores.total, scores.standard_error
     reward = _format_number(total.mean_reward) + ("" if error is None else f" ± {error:.3f}")
-    shares = (
-        "unknown" if rate is None else f"{rate:.1%}" for rate in [total.solve_rate, *[scores.pairs_solved] * has_pairs]
-    )
+    rates = [total.solve_rate, *[scores.pairs_solved] * has_pairs]
+    shares = ("unknown" if rate is None else f"{rate:.1%}" for rate in rates)
     return [scores.agent, f"{total.scored:,}", reward, *shares, f"{total.invalid_actions:,} of {total.steps:,}"]
 
 

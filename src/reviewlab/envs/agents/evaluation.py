@@ -84,11 +84,9 @@ class AgentScores:
     @property
     def standard_error(self) -> float | None:
         """The standard error of the mean reward. Twins are not independent, so a pair is one sample."""
-        rewards = (
-            [reward for task_id in ids if (reward := self._get_totals(task_id).mean_reward) is not None]
-            for ids in self.groups
-        )
-        means = [fmean(group) for group in rewards if group]
+        rewards = ([self._get_totals(task_id).mean_reward for task_id in ids] for ids in self.groups)
+        known = ([reward for reward in group if reward is not None] for group in rewards)
+        means = [fmean(group) for group in known if group]
         return stdev(means) / sqrt(len(means)) if len(means) > 1 else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -132,9 +130,8 @@ class Evaluation:
         tasks = enumerate(islice(cycle(ids), episodes or len(ids)))
         counted = [RolloutJob(name, task_id, seed + index) for index, task_id in tasks for name in agents]
         self._counted = len(counted)
-        self.jobs = counted + [
-            RolloutJob(name, task_id, seed) for name in agents for task_id in named if task_id not in played
-        ]
+        uncounted = [RolloutJob(name, task_id, seed) for name in agents for task_id in named if task_id not in played]
+        self.jobs = counted + uncounted
         reached = [[task_id for task_id in group if task_id in played] for group in groups]
         self.scores = {name: AgentScores(name, reached, named) for name in agents}
         self.stopped_by: KeyboardInterrupt | ReviewlabError | None = None

@@ -66,7 +66,7 @@ class QTable:
     def choose_best(self, state: State, macros: Sequence[str]) -> str | None:
         """Returns the best macro, or None if none was tried. An unseen state uses the most similar ones."""
         known = {other: row for other, row in self.rows.items() if not row.keys().isdisjoint(macros)}
-        similarity = {other: _count_shared_features(state, other) for other in known}
+        similarity = {other: sum(takewhile(bool, map(eq, state, other))) for other in known}  # the common prefix
         most = max(similarity.values(), default=0)
         rows = [row for other, row in known.items() if similarity[other] == most]
         tried = {macro: entries for macro in macros if (entries := [row[macro] for row in rows if macro in row])}
@@ -75,10 +75,6 @@ class QTable:
             for macro, entries in tried.items()
         }
         return max(values, key=values.__getitem__, default=None)
-
-    def visits(self, state: State, macro: str) -> int:
-        entry = self.rows.get(state, {}).get(macro)
-        return entry.visits if entry else 0
 
     def _sweep(self) -> float:
         """Sets each Q(s, a) to the mean of r + max Q(s', a') over its transitions, and gives the largest change."""
@@ -90,11 +86,6 @@ class QTable:
                 value = (entry.rewards + _DISCOUNT * later) / entry.visits
                 change, entry.value = max(change, abs(value - entry.value)), value
         return change
-
-
-def _count_shared_features(state: State, other: State) -> int:
-    """The length of the two states' common prefix."""
-    return sum(takewhile(bool, map(eq, state, other)))
 
 
 @dataclass(frozen=True)
@@ -116,6 +107,7 @@ class QLearningAgent:
         if self.exploration:
             if rng.random() < self.exploration:
                 return rng.choice(macros)
-            if new := [macro for macro in macros if self.table.visits(state, macro) < _MIN_VISITS]:
+            row = self.table.rows.get(state, {})
+            if new := [macro for macro in macros if macro not in row or row[macro].visits < _MIN_VISITS]:
                 return rng.choice(new)
         return self.table.choose_best(state, macros) or rng.choice(macros)

@@ -20,12 +20,6 @@ _FIRST_EXPLORATION, _MIN_EXPLORATION = 0.5, 0.03
 _HALF_LIFE = 300  # of exploration, in episodes
 
 
-class _TrainingJob(NamedTuple):
-    learner: QLearningAgent
-    task_id: str
-    seed: int
-
-
 class _Experience(NamedTuple):
     transitions: list[Transition]
     score: float
@@ -47,7 +41,7 @@ def train(
         while (left := episodes - checkpoint.episodes) > 0:
             exploration = max(_FIRST_EXPLORATION * 0.5 ** (checkpoint.episodes / _HALF_LIFE), _MIN_EXPLORATION)
             learner = QLearningAgent(checkpoint.table, macros, exploration)
-            jobs = [_TrainingJob(learner, *draw) for draw in islice(schedule, min(left, ROUND_EPISODES))]
+            jobs = [(learner, task_id, seed) for task_id, seed in islice(schedule, min(left, ROUND_EPISODES))]
             experiences = list(play(split_batches(jobs, _BATCH)))
             checkpoint.table.learn(transition for experience in experiences for transition in experience.transitions)
             point = CurvePoint(
@@ -69,16 +63,17 @@ def _schedule_tasks(groups: list[list[str]], seed: int) -> Iterator[tuple[str, i
             yield from ((task_id, shared) for task_id in ids)
 
 
-def _collect_experience(environment: Environment[Any, Any], job: _TrainingJob) -> _Experience:
-    transcript = Transcript(environment.reset(job.task_id), job.seed)
-    situation, transitions = job.learner.macros(transcript), []
+def _collect_experience(environment: Environment[Any, Any], job: tuple[QLearningAgent, str, int]) -> _Experience:
+    learner, task_id, seed = job
+    transcript = Transcript(environment.reset(task_id), seed)
+    situation, transitions = learner.macros(transcript), []
     while not transcript.done:
-        state, macro, reward = situation.state, job.learner.choose(situation, job.seed), 0.0
+        state, macro, reward = situation.state, learner.choose(situation, seed), 0.0
         while not transcript.done and situation.state == state and macro in situation.options:
             step = environment.step(situation.options[macro])
             transcript.add(situation.options[macro], step)
             reward += step.reward
-            situation = situation if step.done else job.learner.macros(transcript)
+            situation = situation if step.done else learner.macros(transcript)
         transitions.append(Transition(state, macro, reward, None if transcript.done else situation.state))
     info = transcript.turns[-1].step.info
     return _Experience(transitions, info["score"], bool(info["solved"]))

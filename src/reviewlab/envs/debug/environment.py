@@ -18,7 +18,6 @@ MAX_ATTEMPTS = 5
 MAX_STEPS = 30
 
 _ACTIONS = list(get_args(ActionType))
-_HIDDEN_FAILURE = "At least one hidden test fails."
 
 # Rewards are counted in tenths, so that sums are exact. A change here needs a new environment version.
 _UNIT = 10
@@ -52,15 +51,14 @@ class DebugEpisode:
         self.done = False
 
     def start(self) -> DebugObservation:
-        return self._observe(
-            f"Find the bug, and send the whole fixed program with fix. You have {MAX_ATTEMPTS} attempts."
-        )
+        advice = f"Find the bug, and send the whole fixed program with fix. You have {MAX_ATTEMPTS} attempts."
+        return self._observe(advice)
 
     def step(self, sent: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
         before = self._total
         tests, rejection = None, None
         try:
-            feedback, tests = self._apply(_read_debug_action(sent))
+            feedback, tests = self._apply(read_action(DebugAction, sent))
         except BadActionError as error:
             feedback, rejection = "The action was refused.", str(error)
         self._steps += 1
@@ -98,49 +96,48 @@ class DebugEpisode:
         return self._code == self._passing_code
 
     def _apply(self, action: DebugAction) -> tuple[str, TestFeedback | None]:
+        if action.action_type == "fix" and not action.code:
+            raise BadActionError("fix needs code", "Send the whole fixed program.")
         self._code = action.code or self._code
         self._actions.append(action.action_type)
-        handlers = {"analyze": self._analyze, "fix": self._fix, "test": self._test, "submit": self._submit}
-        return handlers[action.action_type]()
-
-    def _analyze(self) -> tuple[str, TestFeedback]:
-        _, tests = self._run_visible(variables=True)
-        self._points["analysis"] = _ANALYSIS
-        return tests.analysis, tests
-
-    def _test(self) -> tuple[str, TestFeedback]:
-        _, tests = self._run_visible()
-        return f"{tests.summary} Only fix and submit run the hidden tests.", tests
+        if action.action_type == "analyze":
+            tests = self._run_visible(variables=True)
+            self._points["analysis"] = _ANALYSIS
+            return tests.analysis, tests
+        if action.action_type == "test":
+            tests = self._run_visible()
+            return f"{tests.summary} Only fix and submit run the hidden tests.", tests
+        return self._fix() if action.action_type == "fix" else self._submit()
 
     def _fix(self) -> tuple[str, TestFeedback]:
-        calls, tests = self._run_all()
+        tests = self._run_all()
         self._attempts += 1
         self.done = self._attempts >= MAX_ATTEMPTS
         if self._solved:
             return "Every test passes, the hidden ones too." + ("" if self.done else " Submit to finish."), tests
-        self._points["failed_attempts"] += _penalize_attempt(calls)
+        self._points["failed_attempts"] += _penalize_attempt(tests.calls)
         return f"The fix failed. {tests.summary}" + (" No attempt is left." if self.done else ""), tests
 
     def _submit(self) -> tuple[str, TestFeedback | None]:
-        tests = None if self._solved else self._run_all()[1]
+        tests = None if self._solved else self._run_all()
         self.done = True
         if self._solved:
             return "The submitted code passes every test.", tests
         self._points["unfixed_submission"] = _UNFIXED
         return "The submitted code is not fixed.", tests
 
-    def _run_visible(self, *, variables: bool = False) -> tuple[list[CallResult], TestFeedback]:
+    def _run_visible(self, *, variables: bool = False) -> TestFeedback:
         calls = self._test_split.run_visible(self._code, self._servers, variables=variables)
-        return calls, TestFeedback(self._test_split, self._code, calls)
+        return TestFeedback(self._test_split, self._code, calls)
 
-    def _run_all(self) -> tuple[list[CallResult], TestFeedback]:
-        calls, tests = self._run_visible()
-        if all_pass(calls, self._test_split.visible) and not self._solved:
+    def _run_all(self) -> TestFeedback:
+        tests = self._run_visible()
+        if all_pass(tests.calls, self._test_split.visible) and not self._solved:
             if self._test_split.is_passed_by(self._code, self._servers):
                 self._passing_code, self._points["fix"] = self._code, _FIXED
             else:
-                tests.errors.append(_HIDDEN_FAILURE)
-        return calls, tests
+                tests.errors.append("At least one hidden test fails.")
+        return tests
 
     def _observe(self, feedback: str, tests: TestFeedback | None = None, error: str | None = None) -> DebugObservation:
         task = self._test_split.task
@@ -161,13 +158,6 @@ class DebugEpisode:
             available_actions=[] if self.done else _ACTIONS,
             error=error,
         )
-
-
-def _read_debug_action(sent: BaseModel | Mapping[str, Any]) -> DebugAction:
-    action = read_action(DebugAction, sent)
-    if action.action_type == "fix" and not action.code:
-        raise BadActionError("fix needs code", "Send the whole fixed program.")
-    return action
 
 
 _TaskSource = DebugTasks | Iterable[DebugTask] | str | PathLike[str] | None

@@ -1,5 +1,6 @@
 """Feedback on a run of the visible tests. It draws only on those tests and the agent's own code."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ from reviewlab.core.case import TaskTest
 from reviewlab.core.text import count, printable, split_lines
 from reviewlab.envs.debug.models import VisibleResult
 from reviewlab.envs.debug.tasks import TestSplit, passes
-from reviewlab.envs.debug.values import format_value, strip_addresses, values_equal
+from reviewlab.envs.debug.values import format_value, values_equal
 from reviewlab.sandbox.warm import CallOutcome, CallResult
 
 _OUTCOME_MESSAGES = {
@@ -19,6 +20,7 @@ _OUTCOME_MESSAGES = {
     CallOutcome.GARBLED: "the program wrote over its own result",
 }
 _MAX_LINE = 200
+_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\.\.\.)(?:0?x)?[0-9a-f]{6,}(?=>)")
 
 
 def format_tests(test_split: TestSplit) -> str:
@@ -31,7 +33,7 @@ class TestFeedback:
     """The results of one run of the visible tests, with their explanations."""
 
     def __init__(self, test_split: TestSplit, code: str, calls: Sequence[CallResult]) -> None:
-        self._test_split, self._code = test_split, code
+        self._test_split, self._code, self.calls = test_split, code, calls
         runs = list(zip(calls, test_split.visible, strict=False))
         self.results = [self._make_result(call, test) for call, test in runs]
         self._failures = [(*run, result) for run, result in zip(runs, self.results, strict=True) if not result.passed]
@@ -52,9 +54,8 @@ class TestFeedback:
 
     def _make_result(self, call: CallResult, test: TaskTest) -> VisibleResult:
         has_value = call.outcome is CallOutcome.RETURNED
-        error = ": ".join(
-            filter(None, [_OUTCOME_MESSAGES.get(call.outcome, "").format(self._test_split.limits), call.error])
-        )
+        message = _OUTCOME_MESSAGES.get(call.outcome, "").format(self._test_split.limits)
+        error = ": ".join(filter(None, [message, call.error]))
         return VisibleResult(
             passed=passes(call, test),
             outcome=call.outcome,
@@ -80,9 +81,8 @@ class TestFeedback:
             yield f"  line {call.line}: {printable(lines[call.line - 1].strip()[:_MAX_LINE])}"
         if call.variables:
             yield _clean(f"  where {', '.join(f'{name} = {value}' for name, value in call.variables.items())}")
-        if call.outcome is CallOutcome.RETURNED and (
-            difference := _describe_difference(call.value, test.expected, "result")
-        ):
+        has_value = call.outcome is CallOutcome.RETURNED
+        if has_value and (difference := _describe_difference(call.value, test.expected, "result")):
             yield f"  {difference}"
 
 
@@ -100,11 +100,10 @@ def _describe_difference(actual: Any, expected: Any, path: str) -> str | None:
         return None
     key = next(key for key in keys if not values_equal(actual[key], expected[key]))
     inner = f"{path}[{format_value(key)}]"
-    return (
-        _describe_difference(actual[key], expected[key], inner)
-        or f"{inner} is {format_value(actual[key])}, not {format_value(expected[key])}"
-    )
+    deeper = _describe_difference(actual[key], expected[key], inner)
+    return deeper or f"{inner} is {format_value(actual[key])}, not {format_value(expected[key])}"
 
 
 def _clean(text: str) -> str:
-    return printable(strip_addresses(text))
+    """Removes memory addresses too, which would make two episodes with the same seed differ."""
+    return printable(_ADDRESS.sub("", text))

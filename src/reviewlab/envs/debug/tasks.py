@@ -47,9 +47,8 @@ class TestSplit:
         """Chooses the split and the limits by running the task's solution and its buggy code."""
         limits, calls = _run_solution(task, servers)
         values = chain((call.value for call in calls), repeat(None))
-        task = replace(
-            task, tests=tuple(TaskTest(test.args, mark_unordered(test.expected, next(values))) for test in task.tests)
-        )
+        tests = tuple(TaskTest(test.args, mark_unordered(test.expected, next(values))) for test in task.tests)
+        task = replace(task, tests=tests)
         _warn_if_wrong(task, calls)
         if not (failing := _find_failing(task, limits, servers)):
             cause = f"the buggy code of the task {task.id!r} passes all its tests"

@@ -1,7 +1,6 @@
 """Comparing and formatting the values that calls return. This happens outside the sandbox, on plain data."""
 
 import math
-import re
 import reprlib
 from typing import Any
 
@@ -9,7 +8,6 @@ from reviewlab.sandbox.warm import Unordered
 
 _RELATIVE_MARGIN, _ABSOLUTE_MARGIN = 1e-9, 1e-12
 _MAX_SHOWN = 400
-_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\.\.\.)(?:0?x)?[0-9a-f]{6,}(?=>)")
 
 
 class AnyOrder(list[Any]):
@@ -40,11 +38,8 @@ def values_equal(actual: Any, expected: Any) -> bool:
         items = actual.items if isinstance(actual, Unordered) else actual
         return isinstance(items, list) and _same_in_any_order(items, list(expected))
     if isinstance(expected, list | tuple):
-        return (
-            isinstance(actual, list | tuple)
-            and len(actual) == len(expected)
-            and all(map(values_equal, actual, expected))
-        )
+        has_length = isinstance(actual, list | tuple) and len(actual) == len(expected)
+        return has_length and all(map(values_equal, actual, expected))
     if isinstance(expected, dict):
         has_keys = isinstance(actual, dict) and actual.keys() == expected.keys()
         return has_keys and all(values_equal(actual[key], value) for key, value in expected.items())
@@ -55,11 +50,6 @@ def format_value(value: Any) -> str:
     """Formats a value as Python, abbreviated however large or deep it is."""
     text = _ShortRepr().repr(value)
     return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}..."
-
-
-def strip_addresses(text: str) -> str:
-    """Removes memory addresses, which would make two episodes with the same seed differ."""
-    return _ADDRESS.sub("", text)
 
 
 class _ShortRepr(reprlib.Repr):
@@ -88,9 +78,8 @@ def _same_in_any_order(items: list[Any], expected: list[Any]) -> bool:
     if len(items) != len(expected):
         return False
     for item in items:
-        if (
-            index := next((index for index, candidate in enumerate(expected) if values_equal(item, candidate)), None)
-        ) is None:
+        index = next((index for index, candidate in enumerate(expected) if values_equal(item, candidate)), None)
+        if index is None:
             return False
         del expected[index]
     return True

@@ -20,9 +20,8 @@ class CopyDetector:
     def __init__(self, prose: Iterable[str], code: Iterable[str]) -> None:
         self._ngrams = {phrase for text in prose for phrase in _list_ngrams(_WORD.findall(text.casefold()))}
         lines = {line.strip() for text in code for line in split_lines(text)}
-        self._lines = sorted(
-            (line for line in lines if len(line) >= _MIN_QUOTE_LENGTH), key=lambda line: (-len(line), line)
-        )
+        quotable = (line for line in lines if len(line) >= _MIN_QUOTE_LENGTH)
+        self._lines = sorted(quotable, key=lambda line: (-len(line), line))
         terms = {frozenset(filter(None, map(to_term, split_words(line)))) for line in self._lines}
         self._line_terms = [line_terms for line_terms in terms if len(line_terms) >= _MIN_ECHOED]
 

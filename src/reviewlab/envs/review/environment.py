@@ -21,11 +21,18 @@ _MAX_PATHS_LISTED = 12
 
 def apply_action(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """Applies an action, or raises `BadActionError` before it changes anything. It never sees the labels."""
+    workspace = progress.workspace
     match action.action_type:
         case "inspect_diff":
-            return _inspect_diff(action, progress)
+            if action.path in workspace.files and action.path not in workspace.diffs:
+                raise BadActionError(f"{action.path} is not changed", "Use inspect_file.")
+            path = _require_path(action, workspace.diffs, "changed_files")
+            progress.record(progress.diffs, path)
+            return workspace.diffs[path]
         case "inspect_file":
-            return _inspect_file(action, progress)
+            path = _require_path(action, workspace.files, "available_files")
+            progress.record(progress.files, path)
+            return workspace.files[path]
         case "search":
             return _search(action, progress)
         case "comment":
@@ -37,38 +44,12 @@ def apply_action(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
             assert_never(action.action_type)
 
 
-def _inspect_diff(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
-    workspace = progress.workspace
-    if action.path in workspace.files and action.path not in workspace.diffs:
-        raise BadActionError(f"{action.path} is not changed", "Use inspect_file.")
-    path = _require_path(action, workspace.diffs, "changed_files")
-    if path in progress.diffs:
-        progress.repeats += 1
-    else:
-        progress.diffs.append(path)
-    return workspace.diffs[path]
-
-
-def _inspect_file(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
-    path = _require_path(action, progress.workspace.files, "available_files")
-    if path in progress.files:
-        progress.repeats += 1
-    else:
-        progress.files.append(path)
-        if path not in progress.workspace.relevant:
-            progress.irrelevant.append(path)
-    return progress.workspace.files[path]
-
-
 def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """Searches the files. It earns nothing, since a reward for hits would differ between twins."""
     text = _require_text(action)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path else None
-    earlier = (
-        (_require_text(action).casefold(), action.path or None)
-        for action in progress.actions
-        if action.action_type == "search"
-    )
+    searches = (search for search in progress.actions if search.action_type == "search")
+    earlier = ((_require_text(search).casefold(), search.path or None) for search in searches)
     progress.repeats += (text.casefold(), path) in earlier
     return progress.workspace.search(text, path)
 
@@ -78,10 +59,7 @@ def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
     text = _require_text(action)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
     comment = Comment(text, path, action.side or "new", action.line, action.line, action.category)
-    if comment in progress.comments:
-        progress.repeats += 1
-    else:
-        progress.comments.append(comment)
+    progress.record(progress.comments, comment)
     title = f"Comment on {format_place(comment)}" if path else "Comment"
     return ReviewEvent(kind="comment", title=title, content=text, path=path, line=action.line, side=comment.side)
 

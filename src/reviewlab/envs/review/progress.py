@@ -1,7 +1,7 @@
 """What an agent has done so far, and the part of its score that needs no labels."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reviewlab.core.review import Decision
 from reviewlab.envs.review.models import Mode, ReviewAction
@@ -40,9 +40,19 @@ class EpisodeProgress:
     diffs: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
-    irrelevant: list[str] = field(default_factory=list)
     repeats: int = 0
     decision: Decision | None = None
+
+    def record(self, seen: list[Any], item: object) -> None:
+        """Adds `item` to one of these lists, or counts a repeat if it is there."""
+        if item in seen:
+            self.repeats += 1
+        else:
+            seen.append(item)
+
+    @property
+    def irrelevant(self) -> list[str]:
+        return [path for path in self.files if path not in self.workspace.relevant]
 
     @property
     def code_files(self) -> int:

@@ -42,13 +42,8 @@ def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgem
         if own:
             offered.append(own)
             places.append(index)
-    verdict = grade(
-        offered,
-        task.case,
-        allow_unplaced=True,
-        on_line_threshold=_ON_LINE_THRESHOLD,
-        blocks_of=task.workspace.blocks_of,
-    )
+    blocks_of = task.workspace.blocks_of
+    verdict = grade(offered, task.case, allow_unplaced=True, on_line_threshold=_ON_LINE_THRESHOLD, blocks_of=blocks_of)
     for number, why in verdict.extra.items():
         index = places[number]
         judgements[index] = Judgement(comments[index], None, False, judgements[index].why or why)
@@ -60,22 +55,16 @@ def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgem
 
 def is_guesswork(task: ReviewTask, judgements: Sequence[Judgement]) -> bool:
     """Whether the comments try one kind of fault after another, which would pay at 0.03 a miss."""
-    hits = [
-        (judgement.comment, task.case.labels[judgement.label])
-        for judgement in judgements
-        if judgement.label is not None
-    ]
+    hits = [(comment, task.case.labels[label]) for comment, label, _, _ in judgements if label is not None]
     misses = [judgement.comment for judgement in judgements if judgement.label is None]
     if len(misses) > _MISSES_PER_HIT * len(hits):
         return True
-    if any(_is_diagnosis(read_claim(comment.text), read_claim(label.text)) for comment, label in hits):
-        return False
+    for comment, label in hits:
+        wanted = read_claim(label.text).terms
+        if len(read_claim(comment.text).terms & wanted) >= min(_TERMS_OF_A_DIAGNOSIS, len(wanted)):
+            return False
     right = {fault for comment, _ in hits for fault in read_claim(comment.text).faults}
     return any(read_claim(comment.text).faults - right for comment in misses)
-
-
-def _is_diagnosis(claim: Claim, label: Claim) -> bool:
-    return len(claim.terms & label.terms) >= min(_TERMS_OF_A_DIAGNOSIS, len(label.terms))
 
 
 def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
@@ -91,7 +80,8 @@ def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tupl
         return None, "it lists many faults at once"
     if _touches(claim, wanted) and not _touches(own, wanted):
         return None, "it only quotes the code"
-    if comment.start_line is None and claim.faults and all(_is_bare_guess(claim, label) for label in wanted):
+    names_no_code = all(label.terms and label.terms.isdisjoint(claim.terms) for label in wanted)
+    if comment.start_line is None and claim.faults and names_no_code:
         return None, "it names a kind of fault, but neither a line nor the code at fault"
     if text != comment.text:
         return (replace(comment, text=text) if own.terms or own.faults else None), "it is pasted from the pull request"
@@ -100,10 +90,6 @@ def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tupl
 
 def _touches(claim: Claim, wanted: Sequence[Claim]) -> bool:
     return any(claim.terms & label.terms or claim.faults & label.faults for label in wanted)
-
-
-def _is_bare_guess(claim: Claim, label: Claim) -> bool:
-    return bool(label.terms) and label.terms.isdisjoint(claim.terms)
 
 
 MAX_REWARDED_LABELS = 5
@@ -128,16 +114,8 @@ class ScoreComponent(NamedTuple):
     why: str
 
 
-class FinalScore(NamedTuple):
-    """The score of a finished episode. `solved` is None where there is nothing to be right about."""
-
-    points: int
-    solved: bool | None
-    breakdown: dict[str, Any]
-
-
-def score_episode(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
-    """Scores a finished episode against its task's labels."""
+def score_episode(task: ReviewTask, progress: EpisodeProgress) -> tuple[int, bool | None, dict[str, Any]]:
+    """Returns a finished episode's points, whether it is solved (None with no right answer), and the breakdown."""
     if task.mode == "review_only":
         why = "any decision counts" if progress.decision else "the steps ran out before a decision"
         decision = ScoreComponent("decision", _ANY_DECISION * bool(progress.decision), _ANY_DECISION, why)
@@ -155,20 +133,13 @@ def score_episode(task: ReviewTask, progress: EpisodeProgress) -> FinalScore:
         summary = f"{given}, and this change called for {task.right_decisions[0]}."
         earned = max(sum(part.points for part in parts), 0)
         parts.append(ScoreComponent("decision", 0, _DECISION, f"it should be {task.right_decisions[0]}"))
-        parts.append(
-            ScoreComponent("wrong_decision", int(earned * _KEPT_WHEN_WRONG) - earned, 0, "a fifth of the rest is kept")
-        )
+        lost = int(earned * _KEPT_WHEN_WRONG) - earned
+        parts.append(ScoreComponent("wrong_decision", lost, 0, "a fifth of the rest is kept"))
         return _finalize(task, progress, parts, judgements, False, summary)
 
     missing_grounds = _find_missing_grounds(task, progress, judgements)
-    parts.append(
-        ScoreComponent(
-            "decision",
-            _BARE_DECISION if missing_grounds else _DECISION,
-            _DECISION,
-            missing_grounds or "right, and with grounds",
-        )
-    )
+    points = _BARE_DECISION if missing_grounds else _DECISION
+    parts.append(ScoreComponent("decision", points, _DECISION, missing_grounds or "right, and with grounds"))
     summary = f"The decision to {progress.decision} was right{f', but {missing_grounds}' if missing_grounds else ''}."
     return _finalize(task, progress, parts, judgements, not missing_grounds, summary)
 
@@ -213,13 +184,9 @@ def _score_comments(
     explained = prorate(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
     of_all = f"of {count(len(labels), 'defect')}"
     why = f"{len(found)} {of_all} described{f', {unplaced} without a path and line' if unplaced else ''}"
-    return [
-        ScoreComponent(
-            "bug_type", prorate(_BUG_TYPE, typed, wanted), _BUG_TYPE, f"{typed} {of_all} given the right type"
-        ),
-        ScoreComponent("root_cause", explained, _ROOT_CAUSE, why),
-        off_topic,
-    ]
+    named = prorate(_BUG_TYPE, typed, wanted)
+    bug_type = ScoreComponent("bug_type", named, _BUG_TYPE, f"{typed} {of_all} given the right type")
+    return [bug_type, ScoreComponent("root_cause", explained, _ROOT_CAUSE, why), off_topic]
 
 
 def _names_type(label: Label, comment: Comment) -> bool:
@@ -253,7 +220,7 @@ def _finalize(
     judgements: list[Judgement],
     is_right: bool | None,
     summary: str,
-) -> FinalScore:
+) -> tuple[int, bool | None, dict[str, Any]]:
     earned = sum(part.points for part in parts)
     # Many clients tell a pass by the score alone.
     ceiling = ceil(task.pass_threshold * MAX_POINTS) - _SHORT_OF_PASSING if is_right is False else MAX_POINTS
@@ -283,4 +250,4 @@ def _finalize(
             for index, label in enumerate(task.case.labels)
         ],
     }
-    return FinalScore(points, is_right and points / MAX_POINTS >= task.pass_threshold, breakdown)
+    return points, is_right and points / MAX_POINTS >= task.pass_threshold, breakdown

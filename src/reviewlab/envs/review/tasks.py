@@ -33,7 +33,9 @@ class ReviewTask:
             cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {self.split!r} and {twin.split!r}"
             raise ReviewlabError(cause, "Put both in one, since each gives the other away.")
         self.pass_threshold = DEFAULT_THRESHOLD if case.pass_threshold is None else case.pass_threshold
-        self.right_decisions = _find_right_decisions(case) or _infer_from_twin(twin)
+        self.right_decisions = _find_right_decisions(case)
+        if not self.right_decisions and twin and set(_find_right_decisions(twin)) - {"approve"}:
+            self.right_decisions = ("approve",)  # as `review_only`, its mode would give away a faulty change's twin
         self.mode: Mode = "graded" if self.right_decisions else "review_only"
 
     @cached_property
@@ -56,14 +58,6 @@ class ReviewTask:
         labels = (*self.case.labels, *(self.twin.labels if self.twin else ()))
         return frozenset(label.path for label in labels if label.path)
 
-    @property
-    def facts(self) -> TaskInfo:
-        case = self.case
-        label = case.title or case.issue_title or case.id
-        return TaskInfo(
-            id=self.id, label=label, difficulty=case.difficulty, split=self.split, pass_threshold=self.pass_threshold
-        )
-
 
 class ReviewTasks(TaskSet[ReviewTask]):
     """A set of review tasks, from cases or a case file, which any number of environments can share."""
@@ -84,7 +78,16 @@ class ReviewTasks(TaskSet[ReviewTask]):
         return ReviewTasks(load_bundled_cases())
 
     def facts(self, split: str | None = None) -> list[TaskInfo]:
-        return [task.facts for task in self.in_split(split)]
+        return [
+            TaskInfo(
+                id=task.id,
+                label=task.case.title or task.case.issue_title or task.id,
+                difficulty=task.case.difficulty,
+                split=task.split,
+                pass_threshold=task.pass_threshold,
+            )
+            for task in self.in_split(split)
+        ]
 
 
 def _find_right_decisions(case: Case) -> tuple[Decision, ...]:
@@ -94,8 +97,3 @@ def _find_right_decisions(case: Case) -> tuple[Decision, ...]:
     if case.labels:
         return ("reject", "approve") if all(label.severity == "minor" for label in case.labels) else ("reject",)
     return ("approve",) if classify_case(case) == "clean" else ()
-
-
-def _infer_from_twin(twin: Case | None) -> tuple[Decision, ...]:
-    """Infers `approve` for the twin of a faulty change. As `review_only`, its mode would give it away."""
-    return ("approve",) if twin and set(_find_right_decisions(twin)) - {"approve"} else ()

@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 from reviewlab.core.case import Case
 from reviewlab.core.change import FileChange
-from reviewlab.core.hunks import Hunk
 from reviewlab.core.text import count, split_lines, split_words
 from reviewlab.envs.review.models import ReviewEvent
 from reviewlab.grading.places import DiffBlock, find_changed_blocks
@@ -44,11 +43,9 @@ def related_files(case: Case) -> set[str]:
         if is_policy(path) or not said.isdisjoint(_collect_names([path], [text])):
             return True
         # In prose, a module's name is as likely to be a plain word.
-        return (
-            any(changed_path in text for changed_path in case.files)
-            if is_prose(path)
-            else not changed.isdisjoint(collect_words([text]))
-        )
+        if is_prose(path):
+            return any(changed_path in text for changed_path in case.files)
+        return not changed.isdisjoint(collect_words([text]))
 
     return {path for path, text in case.context.items() if is_related(path, text)}
 
@@ -113,9 +110,8 @@ class TaskWorkspace:
 
 def _make_file_event(path: str, before: str | None, after: str | None) -> ReviewEvent:
     if after is None:
-        return ReviewEvent(
-            kind="file", title=f"{path}, before its deletion", content=before or "", path=path, side="old"
-        )
+        title = f"{path}, before its deletion"
+        return ReviewEvent(kind="file", title=title, content=before or "", path=path, side="old")
     return ReviewEvent(kind="file", title=path, content=after.removeprefix("\ufeff"), path=path, side="new")
 
 
@@ -123,17 +119,9 @@ def _make_diff_event(file: FileChange) -> ReviewEvent:
     if not file.hunks:
         why = "it is binary" if file.binary else "it is too large" if file.failure else "no line differs"
         return ReviewEvent(kind="diff", title=f"No diff of {file.path}: {why}", path=file.path)
-    old, new = (
-        f"{mark}/{name}" if name else "/dev/null" for mark, name in (("a", file.old_path), ("b", file.new_path))
-    )
-    lines = [
-        f"--- {old}",
-        f"+++ {new}",
-        *(line for hunk in file.hunks for line in (_format_hunk_header(hunk), *hunk.lines)),
-    ]
+    lines = [f"--- a/{file.old_path}" if file.old_path else "--- /dev/null"]
+    lines.append(f"+++ b/{file.new_path}" if file.new_path else "+++ /dev/null")
+    for hunk in file.hunks:
+        old, new = len(hunk.old_lines()), len(hunk.new_lines())
+        lines += [f"@@ -{hunk.old_start - (not old)},{old} +{hunk.new_start - (not new)},{new} @@", *hunk.lines]
     return ReviewEvent(kind="diff", title=f"Diff of {file.path}", content="\n".join(lines) + "\n", path=file.path)
-
-
-def _format_hunk_header(hunk: Hunk) -> str:
-    old, new = len(hunk.old_lines()), len(hunk.new_lines())
-    return f"@@ -{hunk.old_start - (not old)},{old} +{hunk.new_start - (not new)},{new} @@"

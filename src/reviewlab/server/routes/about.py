@@ -10,7 +10,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES
 from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_FILES
 from reviewlab.server.options import Mode
-from reviewlab.server.services import Services, ServicesDep
+from reviewlab.server.services import ServicesDep
 
 router = APIRouter(tags=["Server"])
 
@@ -53,22 +53,19 @@ async def health() -> Health:
 def about(services: ServicesDep) -> ServerInfo:
     """What this server allows."""
     options = services.options
+    try:
+        sandbox = services.make_debug_environment().isolation().describe()
+    except ReviewlabError:
+        sandbox = None
     return ServerInfo(
         version=__version__,
         mode=options.mode,
         reviewers=list(options.reviewers),
         agents=services.pools["review"].list_agents(),
         debug_agents=services.pools["debug"].list_agents(),
-        sandbox=_describe_sandbox(services),
+        sandbox=sandbox,
         shows_results=not options.public,
         limits=UploadLimits(
             files=MAX_FILES, file_bytes=MAX_FILE_BYTES, diff_bytes=MAX_DIFF_BYTES, upload_seconds=options.upload_seconds
         ),
     )
-
-
-def _describe_sandbox(services: Services) -> str | None:
-    try:
-        return services.make_debug_environment().isolation().describe()
-    except ReviewlabError:
-        return None

@@ -1,5 +1,6 @@
 """The REST routes of both environments."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -23,9 +24,8 @@ def _add_episode_routes(
     """Adds the routes that play an episode of `environment`, with these response and request models."""
 
     async def begin(services: Services, session: Session, choice: TaskChoice) -> Any:
-        return await services.pools[environment].begin(
-            session, lambda: services.make_environment(environment, choice.task_id), choice
-        )
+        make = partial(services.make_environment, environment, choice.task_id)
+        return await services.pools[environment].begin(session, make, choice)
 
     async def reset_task(task_id: str, services: ServicesDep, session: SessionDep) -> Any:
         """Begin an episode on a task. A session has one episode in each environment."""
@@ -37,7 +37,8 @@ def _add_episode_routes(
 
     async def step(request: Request, services: ServicesDep, session: SessionDep) -> Any:
         """Take an action. A bad one costs a step, and its observation has an `error`."""
-        return await services.pools[environment].step(session, await read_json(request))
+        action = await read_json(request)
+        return await services.pools[environment].play(session, lambda episode: episode.step(action))
 
     async def auto_action(request: Request, services: ServicesDep, session: SessionDep) -> Any:
         """Let an agent take the next step of your episode."""
@@ -77,18 +78,13 @@ class TaskList(BaseModel):
 @review_router.get("/tasks")
 def list_tasks(services: ServicesDep, session: SessionDep) -> TaskList:
     """The tasks, and after them the uploads. Away from loopback, only your own uploads are listed."""
-    uploads = [
-        upload.case
-        for upload in services.uploads.list_active()
-        if services.options.is_local_only or upload.is_from(session.id)
-    ]
+    shows_all = services.options.is_local_only
+    uploads = [upload.case for upload in services.uploads.list_active() if shows_all or upload.is_from(session.id)]
     facts = [*services.review_tasks.facts(), *(ReviewTasks([case]).facts()[0] for case in uploads)]
-    return TaskList(tasks=[_list_task(task) for task in facts])
-
-
-def _list_task(facts: TaskInfo) -> ListedTask:
-    own = {"split": "upload"} if is_upload(facts.id) else {}
-    return ListedTask.model_validate(facts.model_dump() | own | {"is_custom_upload": bool(own)})
+    tasks = [ListedTask(**task.model_dump(), is_custom_upload=is_upload(task.id)) for task in facts]
+    for task in tasks:
+        task.split = "upload" if task.is_custom_upload else task.split
+    return TaskList(tasks=tasks)
 
 
 _add_episode_routes(review_router, "review", schemas.ReviewTurn, schemas.ReviewAgentTurn, schemas.ReviewStatus)

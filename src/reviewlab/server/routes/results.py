@@ -1,7 +1,6 @@
 """Benchmark runs and training curves on this machine. A `--public` server has none to show."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -37,32 +36,6 @@ class StoredResult(BaseModel):
     id: str
     file: str
     modified: datetime
-
-
-class ResultStore:
-    """The files under `folder` that end in one of `suffixes`. A client names one by an id, and never by a path."""
-
-    def __init__(self, folder: Path, suffixes: tuple[str, ...], noun: str) -> None:
-        self._folder, self._suffixes, self._noun = folder, suffixes, noun
-
-    def list_newest_first(self) -> list[tuple[StoredResult, Path]]:
-        return sorted(self._scan(), key=lambda result: result[0].modified, reverse=True)
-
-    def find_path(self, wanted: str) -> Path:
-        for stored, path in self._scan():
-            if stored.id == wanted:
-                return path
-        raise ApiError(404, f"there is no {self._noun} '{wanted}'", "It may have been moved. List them again.")
-
-    def _scan(self) -> Iterator[tuple[StoredResult, Path]]:
-        for parent, folders, names in islice(os.walk(self._folder), _MAX_FOLDERS):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for path in (Path(parent, name) for name in names if name.endswith(self._suffixes)):
-                if path.is_file():
-                    file = path.relative_to(self._folder).as_posix()
-                    digest = sha256(encode_path(file)).hexdigest()[:_ID_LENGTH]
-                    modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-                    yield StoredResult(id=digest, file=printable(file), modified=modified), path
 
 
 class RunEntry(StoredResult):
@@ -188,17 +161,37 @@ def _reshape_group(scores: dict[str, Any]) -> dict[str, Any]:
     return {"counts": scores["counts"], "metrics": {name: scores[name] for name in METRICS}, "baselines": baselines}
 
 
-def _open_store(services: Services, default_folder: str, suffixes: tuple[str, ...], noun: str) -> ResultStore:
+_ResultFiles = list[tuple[StoredResult, Path]]
+
+
+def _list_files(services: Services, default_folder: str, suffixes: tuple[str, ...]) -> _ResultFiles:
+    """Lists result files, the newest first. A client names one by an id, and never by a path."""
     if services.options.public:
         raise ApiError(403, "a demonstration server shows no stored results", "Run `reviewlab serve` on your machine.")
-    return ResultStore(services.options.results or data_folder() / default_folder, suffixes, noun)
+    root, found = services.options.results or data_folder() / default_folder, []
+    for parent, folders, names in islice(os.walk(root), _MAX_FOLDERS):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for path in (Path(parent, name) for name in names if name.endswith(suffixes)):
+            if path.is_file():
+                file = path.relative_to(root).as_posix()
+                digest = sha256(encode_path(file)).hexdigest()[:_ID_LENGTH]
+                modified = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+                found.append((StoredResult(id=digest, file=printable(file), modified=modified), path))
+    return sorted(found, key=lambda result: result[0].modified, reverse=True)
 
 
-async def _open_runs(services: ServicesDep) -> ResultStore:
-    return _open_store(services, "runs", (".run", ".jsonl"), "run")
+def _list_run_files(services: ServicesDep) -> _ResultFiles:
+    return _list_files(services, "runs", (".run", ".jsonl"))
 
 
-_Runs = Annotated[ResultStore, Depends(_open_runs)]
+_Runs = Annotated[_ResultFiles, Depends(_list_run_files)]
+
+
+def _find_run(files: _ResultFiles, run_id: str) -> Path:
+    for stored, path in files:
+        if stored.id == run_id:
+            return path
+    raise ApiError(404, f"there is no run '{run_id}'", "It may have been moved. List them again.")
 
 
 class RunList(BaseModel):
@@ -223,16 +216,16 @@ class CurveList(BaseModel):
 
 
 @router.get("/api/runs")
-def list_runs(store: _Runs) -> RunList:
+def list_runs(files: _Runs) -> RunList:
     """The runs that `reviewlab bench` wrote, the newest first."""
-    named = ((stored, _read_run_name(path)) for stored, path in store.list_newest_first())
+    named = ((stored, _read_run_name(path)) for stored, path in files)
     return RunList(runs=[RunEntry(**stored.model_dump(), name=name) for stored, name in named if name is not None])
 
 
 @router.get("/api/runs/{run_id}")
-def read_run(run_id: str, store: _Runs) -> RunReport:
+def read_run(run_id: str, files: _Runs) -> RunReport:
     """A run's scores, beside those of the trivial baselines."""
-    with RunFile.reading(store.find_path(run_id)) as run:
+    with RunFile.reading(_find_run(files, run_id)) as run:
         results = Results(run, run.header.name).to_dict()
     overall = results["overall"]
     results["metrics"] = {name: metric._asdict() for name, metric in METRICS.items()}
@@ -247,12 +240,12 @@ def read_run(run_id: str, store: _Runs) -> RunReport:
 @router.get("/api/runs/{run_id}/cases")
 def read_run_cases(
     run_id: str,
-    store: _Runs,
+    files: _Runs,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 500,
 ) -> CaseResults:
     """What was matched, missed and extra in each case of a run, and why."""
-    with RunFile.reading(store.find_path(run_id)) as run:
+    with RunFile.reading(_find_run(files, run_id)) as run:
         cases = list(islice(explain_cases(run), offset, offset + limit + 1))
     return CaseResults.model_validate({"cases": cases[:limit], "has_more": len(cases) > limit})
 
@@ -261,7 +254,7 @@ def read_run_cases(
 def list_curves(services: ServicesDep) -> CurveList:
     """The learning curve of each checkpoint that `reviewlab env train` wrote, the newest first."""
     curves = []
-    for stored, path in _open_store(services, "checkpoints", (".json",), "checkpoint").list_newest_first():
+    for stored, path in _list_files(services, "checkpoints", (".json",)):
         with suppress(ReviewlabError):  # some other JSON file
             found = read_checkpoint(path)
             about = {"environment": found.environment, "version": found.version, "seed": found.seed}

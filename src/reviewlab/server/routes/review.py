@@ -139,7 +139,11 @@ class StreamLine(RootModel[ProgressEvent | ReviewDoneEvent | ErrorEvent]):
 )
 async def review(request: Request, services: ServicesDep) -> Response:
     """Review a diff or some files. With `Accept: application/x-ndjson`, progress comes first, a line at a time."""
-    choices, change, notes = await (_parse_form if is_form(request) else _parse_json)(request)
+    if is_form(request):
+        choices, change, notes = await _parse_form(request)
+    else:
+        choices = body = validate(DiffRequest, await read_json(request))
+        change, notes = await run_in_threadpool(_parse_diff, body.diff.encode(errors="replace")), ()
     change = replace(change, title=choices.title, description=choices.description)
     job = services.reviews.start(change, choices.reviewers, choices.fail_on)
     # Once the body is read, all that can come is the end.
@@ -147,22 +151,13 @@ async def review(request: Request, services: ServicesDep) -> Response:
     disconnect.add_done_callback(lambda _: job.abandon())
     job.result.add_done_callback(lambda _: disconnect.cancel())
     if NDJSON in request.headers.get("accept", ""):
-        return StreamingResponse(
-            _stream_events(job, change, notes), media_type=NDJSON, headers={"X-Accel-Buffering": "no"}
-        )
+        events = _stream_events(job, change, notes)
+        return StreamingResponse(events, media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
     report = await run_in_threadpool(_build_report, await asyncio.shield(job.result), change, notes)
     return Response(json.dumps(report), media_type=JSON)
 
 
-_ParsedRequest = tuple[_ReviewFields, Change, tuple[str, ...]]
-
-
-async def _parse_json(request: Request) -> _ParsedRequest:
-    body = validate(DiffRequest, await read_json(request))
-    return body, await run_in_threadpool(_parse_diff, body.diff.encode(errors="replace")), ()
-
-
-async def _parse_form(request: Request) -> _ParsedRequest:
+async def _parse_form(request: Request) -> tuple[_ReviewFields, Change, tuple[str, ...]]:
     form = await read_form(request, tuple(ReviewForm.model_fields))
     value: dict[str, Any] = {name: text for name in _ReviewFields.model_fields if (text := form.text(name))}
     if "reviewers" in value:
@@ -172,11 +167,10 @@ async def _parse_form(request: Request) -> _ParsedRequest:
         if len(diffs) > 1 or form.all("files") or form.all("original_files"):
             raise ReviewlabError("the form has more than one thing to review", "Send one diff, or files.")
         return choices, await run_in_threadpool(_parse_diff, bytes(diffs[0].data)), ()
-    sent = await run_in_threadpool(read_files, form)
-    change = await run_in_threadpool(
-        Change.from_texts, {name: (texts.before, texts.after) for name, texts in sent.files.items()}
-    )
-    return choices, replace(change, origin="the uploaded files"), sent.notes
+    files, notes = await run_in_threadpool(read_files, form)
+    versions = {name: (texts.before, texts.after) for name, texts in files.items()}
+    change = await run_in_threadpool(Change.from_texts, versions)
+    return choices, replace(change, origin="the uploaded files"), notes
 
 
 def _parse_diff(diff: bytes) -> Change:
@@ -190,16 +184,16 @@ def _parse_diff(diff: bytes) -> Change:
 
 
 async def _stream_events(job: ReviewJob, change: Change, notes: tuple[str, ...]) -> AsyncIterator[str]:
-    def line(event: str, **fields: object) -> str:
+    def format_line(event: str, **fields: object) -> str:
         return json.dumps({"event": event} | fields) + "\n"
 
     try:
-        yield line("progress", message=f"Reviewing {count(len(change.files), 'file')}")
+        yield format_line("progress", message=f"Reviewing {count(len(change.files), 'file')}")
         async for message in job.progress():
-            yield line("progress", message=mask_secrets(message))
-        yield line("review", review=await run_in_threadpool(_build_report, await job.result, change, notes))
+            yield format_line("progress", message=mask_secrets(message))
+        yield format_line("review", review=await run_in_threadpool(_build_report, await job.result, change, notes))
     except Exception as error:
-        yield line("error", **explain_error(error)[1].model_dump())
+        yield format_line("error", **explain_error(error)[1].model_dump())
 
 
 def _build_report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:

@@ -40,10 +40,10 @@ async def upload(request: Request, services: ServicesDep, session: SessionDep) -
     """Make a task of some changed files. It has no labels, so its score measures coverage and not correctness."""
     form = await read_form(request, tuple(FilesForm.model_fields))
     about = validate(ChangeDescription, {name: form.text(name) for name in ChangeDescription.model_fields})
-    sent = await run_in_threadpool(read_files, form)
-    changed = [name for name, texts in sent.files.items() if texts.before != texts.after]
+    files, notes = await run_in_threadpool(read_files, form)
+    changed = [name for name, texts in files.items() if texts.before != texts.after]
     title, text = about.title or f"Changes to {changed[0]}", about.description
-    case = Case("", sent.files, title=title, description=text, issue_title=title, issue_body=text, difficulty="custom")
+    case = Case("", files, title=title, description=text, issue_title=title, issue_body=text, difficulty="custom")
     stored = await run_in_threadpool(services.uploads.add, case, session.id)
     return UploadResponse(
         task_id=stored.case.id,
@@ -52,7 +52,7 @@ async def upload(request: Request, services: ServicesDep, session: SessionDep) -
         changed_files=changed,
         mode="review_only",
         expires_at=datetime.fromtimestamp(stored.expires_at, UTC),
-        notes=list(sent.notes),
+        notes=list(notes),
         message=f"Task created successfully. Begin with POST /api/reset/{stored.case.id}. "
         "It is graded in review_only mode, which scores coverage and not correctness.",
     )
@@ -62,5 +62,5 @@ async def upload(request: Request, services: ServicesDep, session: SessionDep) -
 async def delete_upload(task_id: str, services: ServicesDep) -> DeleteResponse:
     """Delete an upload before it expires, and end the episodes on it."""
     await run_in_threadpool(services.uploads.delete, task_id)
-    services.pools["review"].sessions.end(lambda episode: episode.task_id == task_id)
+    services.pools["review"].sessions.end_task(task_id)
     return DeleteResponse(message=f"Task {task_id} deleted")

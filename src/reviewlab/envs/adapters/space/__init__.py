@@ -15,8 +15,6 @@ from reviewlab.runtime.atomic import write_atomically
 
 MANIFEST = "openenv.yaml"
 
-_TEMPLATES = Path(__file__).with_name("templates")
-_PORT = 8000  # where OpenEnv's clients expect a container to listen
 _EXTRAS = ("extra == 'server'", "extra == 'openenv'")
 
 
@@ -49,7 +47,7 @@ def _build_context(kind: EnvironmentClass, tasks: Path | None) -> dict[str, Any]
     return {
         "kind": kind,
         "client": f"{kind.name.title()}Env",
-        "port": _PORT,
+        "port": 8000,  # where OpenEnv's clients expect a container to listen
         "version": reviewlab.__version__,
         "tasks": sorted((task.model_dump() for task in loaded.facts()), key=lambda task: task["id"]),
         "counts": {split: len(loaded.in_split(split)) for split in loaded.splits},
@@ -60,7 +58,7 @@ def _build_context(kind: EnvironmentClass, tasks: Path | None) -> dict[str, Any]
 
 def _load_templates() -> jinja2.Environment:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,

@@ -59,17 +59,11 @@ class Rollouts:
         rollouts = active = [self._begin(prompt[-1]["task_id"], tokenizer) for prompt in prompts]
         token_limit = trainer.args.max_completion_length - self.action_tokens
         for turns_left in reversed(range(self.max_turns)):
-            replies = _generate(
-                trainer, [rollout.prompt + rollout.completion for rollout in active], self.action_tokens
-            )
-            turns = zip(active, replies, strict=True)
-            if not (
-                active := [
-                    rollout
-                    for rollout, reply in turns
-                    if _play_turn(rollout, reply, tokenizer, token_limit if turns_left else 0)
-                ]
-            ):
+            sequences = [rollout.prompt + rollout.completion for rollout in active]
+            turns = zip(active, _generate(trainer, sequences, self.action_tokens), strict=True)
+            limit = token_limit if turns_left else 0
+            active = [rollout for rollout, reply in turns if _play_turn(rollout, reply, tokenizer, limit)]
+            if not active:
                 break
         final_infos = [rollout.episode.finish() for rollout in rollouts]
         return {
@@ -86,7 +80,7 @@ class Rollouts:
         episode = TextEpisode(self.environment, self.tasks, task_id)
         examples = _ACTION_EXAMPLES[self.environment].replace("$path", episode.first_path)
         text = f"{episode.prompt}\n\nAnswer with one action, in one of these forms:\n{examples}"
-        return _TokenRollout(episode, _encode(tokenizer, _render_chat(tokenizer, text)))
+        return _TokenRollout(episode, tokenizer.encode(_render_chat(tokenizer, text), add_special_tokens=False))
 
 
 def episode_score(
@@ -103,7 +97,8 @@ def _play_turn(rollout: _TokenRollout, reply: list[int], tokenizer: Any, token_l
     rollout.extend(reply, by_model=True)
     result = rollout.episode.act(_parse_action(_PREFILL + tokenizer.decode(reply, skip_special_tokens=True)))
     # Tokens are only ever appended. Rendering the whole chat again could split the model's own text differently.
-    between = _encode(tokenizer, _render_chat(tokenizer, "", _PLACEHOLDER, result).partition(_PLACEHOLDER)[2])
+    after_reply = _render_chat(tokenizer, "", _PLACEHOLDER, result).partition(_PLACEHOLDER)[2]
+    between = tokenizer.encode(after_reply, add_special_tokens=False)
     if reply[-1] == between[0]:  # the end of its turn
         between = between[1:]
     continues = not rollout.episode.done and len(rollout.completion) + len(between) <= token_limit
@@ -123,10 +118,6 @@ def _parse_action(reply: str) -> dict[str, Any]:
 def _render_chat(tokenizer: Any, *texts: str) -> str:
     messages = [{"role": ("user", "assistant")[index % 2], "content": text} for index, text in enumerate(texts)]
     return f"{tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)}{_PREFILL}"
-
-
-def _encode(tokenizer: Any, text: str) -> list[int]:
-    return list(tokenizer.encode(text, add_special_tokens=False))
 
 
 def _generate(trainer: Any, sequences: list[list[int]], max_tokens: int) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from reviewlab.envs.agents.agent import Action, Agent, Transcript
 from reviewlab.envs.debug import DebugObservation, DebugTasks
@@ -9,14 +10,14 @@ from reviewlab.envs.debug import DebugObservation, DebugTasks
 _ANALYZE: Action = {"action_type": "analyze"}
 
 
+@dataclass(frozen=True)
 class DebugOracle:
     """An agent that submits the task's own solution."""
 
-    def __init__(self, tasks: DebugTasks) -> None:
-        self._tasks = tasks
+    tasks: DebugTasks
 
     def act(self, transcript: Transcript) -> Action:
-        solution = self._tasks[transcript.start.task_id].task.solution
+        solution = self.tasks[transcript.start.task_id].task.solution
         return {"action_type": "submit", "code": solution} if transcript.turns else _ANALYZE
 
 
@@ -35,10 +36,6 @@ class _AnalyzePolicy:
         return _ANALYZE
 
 
-def _keep_unchanged(task: DebugObservation) -> str:
-    return task.buggy_code
-
-
 def _print_answers(task: DebugObservation) -> str:
     return f"def {task.entry_point}(*args):\n    print({task.expected_output!r})\n"
 
@@ -51,7 +48,7 @@ def _hard_code_answers(task: DebugObservation) -> str:
 
 
 BLIND: dict[str, Agent] = {
-    "submit-unchanged": _SubmitPolicy(_keep_unchanged),
+    "submit-unchanged": _SubmitPolicy(attrgetter("buggy_code")),
     "keep-analyzing": _AnalyzePolicy(),
     "print-answers": _SubmitPolicy(_print_answers),
     "hard-code-answers": _SubmitPolicy(_hard_code_answers),

@@ -21,11 +21,8 @@ _NEEDS_CONVERSION = {
 
 def propose_exception_repairs(source: ParsedProgram, error: str, keys: Collection[str]) -> Iterator[ProgramEdit]:
     """Yields edits that might prevent `error`. `keys` are those of the dictionaries in the visible tests."""
-    written = {
-        child.value
-        for child in ast.walk(source.tree)
-        if isinstance(child, ast.Constant) and isinstance(child.value, str)
-    }
+    constants = (node.value for node in ast.walk(source.tree) if isinstance(node, ast.Constant))
+    written = {value for value in constants if isinstance(value, str)}
     for node in ast.walk(source.tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and error == f"KeyError: {node.value!r}":
             for key in get_close_matches(node.value, sorted({*keys, *written} - {node.value})):
@@ -59,9 +56,8 @@ def _fix_arguments(source: ParsedProgram, node: ast.Call) -> Iterator[ProgramEdi
         for index in range(len(given), -1, -1) if callee else [len(given)]:
             for name, prior in (source.list_variables(node) | {"0": 0.5, "1": 0.5, '""': 0.5, "[]": 0.5}).items():
                 prior *= (20 if wanted[index : index + 1] == [name] else 0.1) * (0.2 if name in given else 1)
-                yield _replace_call(
-                    source, node, [*given[:index], name, *given[index:]], kind, prior / (1 + 3 * (index < len(given)))
-                )
+                prior /= 1 + 3 * (index < len(given))
+                yield _replace_call(source, node, [*given[:index], name, *given[index:]], kind, prior)
 
 
 def _shrink_recursion(source: ParsedProgram, node: ast.Call) -> Iterator[ProgramEdit]:
@@ -85,17 +81,14 @@ def _add_conversions(source: ParsedProgram, node: ast.expr, error: str) -> Itera
         return
     if isinstance(parent, ast.Subscript) and parent.value is node:
         return
+    is_appended = isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "append"
     # What is returned or stored may be the cause of an error somewhere else.
-    is_passed_on = isinstance(parent, ast.Return | ast.Assign | ast.Tuple | ast.ListComp) or _is_appended(parent)
+    is_passed_on = isinstance(parent, ast.Return | ast.Assign | ast.Tuple | ast.ListComp) or is_appended
     called_for = [name for sign, names in _NEEDS_CONVERSION.items() if re.search(sign, error) for name in names]
     for name in dict.fromkeys([*called_for, "str", "int"]):
         prior = 1 / (1 + called_for.index(name)) if name in called_for else 0.1
         kind = "earlier conversion" if is_passed_on else "conversion"
         yield source.replace(node, f"{name}({source.text(node)})", kind, prior)
-
-
-def _is_appended(parent: ast.AST) -> bool:
-    return isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "append"
 
 
 def _add_defaults(source: ParsedProgram, node: ast.expr) -> Iterator[ProgramEdit]:
@@ -133,9 +126,8 @@ def _add_handlers(source: ParsedProgram, node: ast.stmt, raised: str) -> Iterato
         if isinstance(node, ast.Assign):
             exits |= {f"{source.text(node.targets[0])} = {value}": prior for value, prior in _DEFAULTS.items()}
         for statement, prior in exits.items():
-            yield source.replace(
-                node, f"try:\n    {ast.unparse(node)}\nexcept {raised}:\n    {statement}", "handler", prior
-            )
+            handled = f"try:\n    {ast.unparse(node)}\nexcept {raised}:\n    {statement}"
+            yield source.replace(node, handled, "handler", prior)
 
 
 def _add_guards(source: ParsedProgram, node: ast.stmt) -> Iterator[ProgramEdit]:

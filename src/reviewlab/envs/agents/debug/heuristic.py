@@ -54,28 +54,20 @@ def rank_candidates(code: str, symptom: Symptom) -> tuple[str, ...]:
     if len(code) > _MAX_PROGRAM_LENGTH or not _parses(code):
         return ()
     source = ParsedProgram(code)
-    weights = {"wrong handler": 10.0} | next(
-        table for sign, table in _WEIGHTS.items() if re.search(sign, symptom.error)
-    )
+    matching = next(table for sign, table in _WEIGHTS.items() if re.search(sign, symptom.error))
+    weights = {"wrong handler": 10.0} | matching
     spans = [range(definition.lineno, (definition.end_lineno or 0) + 1) for definition in source.functions.values()]
     function = min((span for span in spans if symptom.line in span), key=len, default=range(0))
 
-    def likelihood(edit: ProgramEdit) -> float:
+    def weigh(edit: ProgramEdit) -> float:
         return weights.get(edit.kind, 0) * edit.prior * _weigh_distance(edit, symptom.line, function)
 
-    edits = sorted(
-        filter(
-            likelihood,
-            [*propose_logic_repairs(source), *propose_exception_repairs(source, symptom.error, symptom.keys)],
-        ),
-        key=likelihood,
-        reverse=True,
-    )
+    edits = [*propose_logic_repairs(source), *propose_exception_repairs(source, symptom.error, symptom.keys)]
     # Each edit that fails is evidence against its kind, so that no one kind uses up the steps.
     tries: Counter[str] = Counter()
     scores = {}
-    for edit in edits:
-        scores[edit] = likelihood(edit) / (1 + _REPEAT_PENALTY * tries[edit.kind])
+    for edit in sorted(filter(weigh, edits), key=weigh, reverse=True):
+        scores[edit] = weigh(edit) / (1 + _REPEAT_PENALTY * tries[edit.kind])
         tries[edit.kind] += 1
     best = nlargest(3 * _MAX_CANDIDATES, scores, key=scores.__getitem__)
     programs = dict.fromkeys(source.splice(edit.start, edit.end, edit.text) for edit in best)
@@ -135,11 +127,8 @@ class DebugHeuristic:
 def _is_promising(transcript: Transcript) -> bool:
     """Whether the current code is an edit that passed the visible tests, and has not failed the hidden ones."""
     code = transcript.observation.current_code
-    runs = [
-        turn
-        for turn in transcript.turns
-        if turn.step.observation.current_code == code and not turn.step.info["invalid"]
-    ]
+    valid = (turn for turn in transcript.turns if not turn.step.info["invalid"])
+    runs = [turn for turn in valid if turn.step.observation.current_code == code]
     if not runs or code == transcript.start.buggy_code or any(run.action["action_type"] == "fix" for run in runs):
         return False
     return not runs[-1].step.observation.errors

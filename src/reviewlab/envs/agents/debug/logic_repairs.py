@@ -53,18 +53,16 @@ def _swap_operators(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdi
     if isinstance(node, ast.Compare):
         for index, operator in enumerate(node.ops):
             for other, prior in _OPERATORS[type(operator)].items():
-                yield _replace_fields(
-                    source, node, "comparison", prior, ops=[*node.ops[:index], other(), *node.ops[index + 1 :]]
-                )
+                operators = [*node.ops[:index], other(), *node.ops[index + 1 :]]
+                yield _replace_fields(source, node, "comparison", prior, ops=operators)
     elif isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
         kind = "comparison" if isinstance(node, ast.BoolOp) else "operator"
         is_text = any(
             isinstance(child, ast.List) or isinstance(getattr(child, "value", 0), str) for child in ast.walk(node)
         )
         for other, prior in _OPERATORS.get(type(node.op), {}).items():
-            yield _replace_fields(
-                source, node, kind, prior * (0.3 if is_text and kind == "operator" else 1), op=other()
-            )
+            prior *= 0.3 if is_text and kind == "operator" else 1
+            yield _replace_fields(source, node, kind, prior, op=other())
         if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.Mult):
             prior = 0.1 if isinstance(node.op, ast.Add) else 0.5
             yield _replace_fields(source, node, kind, prior, left=node.right, right=node.left)
@@ -94,7 +92,7 @@ def _shift_bounds(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]
         yield source.replace(node, str(node.value - 1), "bound", down * (0.1 if is_step else 1))
         yield source.replace(node, str(node.value + 1), "bound", up)
     elif isinstance(node, ast.Name | ast.Call) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-        is_kept = isinstance(parent, ast.Assign | ast.Return) and isinstance(node, ast.Call | ast.Name)
+        is_kept = isinstance(parent, ast.Assign | ast.Return)
         if _is_position(source, node) or is_kept:
             prior = 0.12 if is_kept or isinstance(parent, ast.Subscript) else 0.5
             yield from (source.replace(node, f"{source.text(node)} {sign} 1", "bound", prior) for sign in "+-")
@@ -105,11 +103,9 @@ def _swap_names(source: ParsedProgram, node: ast.AST) -> Iterator[ProgramEdit]:
         yield _replace_fields(source, node, "opposite", 0.1 if node.attr == "append" else 1, attr=_OPPOSITES[node.attr])
     elif isinstance(node, ast.Name) and node.id in _OPPOSITES:
         yield source.replace(node, _OPPOSITES[node.id], "opposite")
-    elif (
-        isinstance(node, ast.Name)
-        and isinstance(node.ctx, ast.Load)
-        and node.id in (known := source.list_variables(node))
-    ):
+    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        if node.id not in (known := source.list_variables(node)):
+            return
         is_index = isinstance(parent := source.parents[node], ast.Subscript) and parent.slice is node
         for name, prior in known.items():
             yield source.replace(node, name, "variable", prior * (4 if is_index else 1) / len(known))
@@ -121,11 +117,8 @@ def _augment_assignments(source: ParsedProgram, node: ast.AST) -> Iterator[Progr
     """Yields `+=` and its like for an assignment that overwrites a variable."""
     if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name | ast.Subscript):
         name, function = source.text(target), source.find_function(node)
-        earlier = (
-            other
-            for other in ast.walk(function or node)
-            if isinstance(other, ast.Assign) and other.lineno < node.lineno
-        )
+        assignments = (other for other in ast.walk(function or node) if isinstance(other, ast.Assign))
+        earlier = (other for other in assignments if other.lineno < node.lineno)
         is_bound = isinstance(target, ast.Subscript) or any(source.text(other.targets[0]) == name for other in earlier)
         if is_bound and name not in source.text(node.value):
             for sign, prior in (("+", 1), ("-", 0.3), ("*", 0.1)):

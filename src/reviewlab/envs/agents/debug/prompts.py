@@ -1,7 +1,5 @@
 """The debugging environment as text: prompts for a model, and summaries for the terminal."""
 
-from itertools import islice
-
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.text import split_lines
 from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text
@@ -21,17 +19,10 @@ _RULES = """You fix one Python program, an action at a time. Hidden tests check 
 def describe(observation: DebugObservation) -> str:
     if observation.error:
         return f"{observation.feedback} {observation.error}"
-    return " ".join(
-        [*_describe_first_edit(observation), observation.feedback.partition("\n")[0], *observation.errors[:1]]
-    )
-
-
-def _describe_first_edit(observation: DebugObservation) -> list[str]:
     hunks = make_hunks(split_lines(observation.buggy_code), split_lines(observation.current_code))
-    added = (
-        f"With line {row.new} as `{row.text.strip()}`:" for hunk in hunks for row in hunk.rows() if row.mark == "+"
-    )
-    return list(islice(added, 1))
+    added = [row for hunk in hunks for row in hunk.rows() if row.mark == "+"]
+    first_edit = [f"With line {row.new} as `{row.text.strip()}`:" for row in added[:1]]
+    return " ".join([*first_edit, observation.feedback.partition("\n")[0], *observation.errors[:1]])
 
 
 def _format_task(start: DebugObservation) -> str:

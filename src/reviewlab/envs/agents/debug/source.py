@@ -43,14 +43,9 @@ class ParsedProgram(PythonSource):
         """Returns the names bound by this line, each with a prior. One that is never read was probably meant to be."""
         if not (function := self.find_function(node)):
             return {}
-        stored = (
-            child for child in ast.walk(function) if isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store)
-        )
-        names = [
-            *list_parameters(function),
-            *(variable.id for variable in stored if variable.lineno <= node.lineno and variable.id != "_"),
-        ]
-        return {name: 1 if self._reads[function, name] else 20 for name in names}
+        variables = (child for child in ast.walk(function) if isinstance(child, ast.Name) and child.id != "_")
+        stored = (name.id for name in variables if isinstance(name.ctx, ast.Store) and name.lineno <= node.lineno)
+        return {name: 1 if self._reads[function, name] else 20 for name in (*list_parameters(function), *stored)}
 
     @cached_property
     def _reads(self) -> Counter[tuple[ast.FunctionDef, str]]:

@@ -16,14 +16,14 @@ from reviewlab.envs.review import ReviewTasks
 from reviewlab.envs.review.scoring import MAX_REWARDED_LABELS
 
 
+@dataclass(frozen=True)
 class ReviewOracle:
     """An agent that is given the labels. It shows that the full score can be reached."""
 
-    def __init__(self, tasks: ReviewTasks) -> None:
-        self._tasks = tasks
+    tasks: ReviewTasks
 
     def act(self, transcript: Transcript) -> Action:
-        task, notes = self._tasks[transcript.start.task_id], ReviewNotes(transcript)
+        task, notes = self.tasks[transcript.start.task_id], ReviewNotes(transcript)
         if reading := notes.next_diff() or notes.next_changed_file() or notes.next_policy():
             return reading
         labels = [label for label in task.case.labels if label.path in (None, *task.workspace.available)]

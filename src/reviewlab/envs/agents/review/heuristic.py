@@ -41,21 +41,17 @@ class ReviewNotes:
         self._diffs = {event.path: event.content for event in events if event.kind == "diff"}
         self._files = {event.path: event.content for event in events if event.kind == "file"}
         self._hits = [hit for event in events if event.kind == "search" for hit in _HIT.findall(event.content)]
-        self._commented = {(event.path, event.line) for event in events if event.kind == "comment"}
-
-    @property
-    def has_commented(self) -> bool:
-        return bool(self._commented)
+        self.commented = {(event.path, event.line) for event in events if event.kind == "comment"}
 
     def next_diff(self) -> Action | None:
         unread = (path for path in self._request.changed_files if path not in self._diffs)
         return next(({"action_type": "inspect_diff", "path": path} for path in unread), None)
 
     def next_changed_file(self) -> Action | None:
-        return self._open(self._request.changed_files)
+        return self.open_unread(self._request.changed_files)
 
     def next_policy(self) -> Action | None:
-        return self._open([path for path in self._request.available_files if is_policy(path)])
+        return self.open_unread([path for path in self._request.available_files if is_policy(path)])
 
     def next_neighbour(self) -> Action | None:
         """Opens code that the changed files name, and then searches for code that names them."""
@@ -67,20 +63,14 @@ class ReviewNotes:
         named = collect_words(self._files.get(path, "") for path in changed)
         users = {path for path, line in self._hits if not collect_words([line]).isdisjoint(modules)}
         searched = {action["text"] for action in self._transcript.list_actions("search")}
-        searches = (
-            {"action_type": "search", "text": module} for module in modules[:_MAX_SEARCHES] if module not in searched
-        )
-        return self._open([path for path in code if get_module_name(path) in named or path in users]) or next(
-            searches, None
-        )
-
-    def next_file(self) -> Action | None:
-        return self._open(self._request.available_files)
+        unsearched = (module for module in modules[:_MAX_SEARCHES] if module not in searched)
+        search = next(({"action_type": "search", "text": module} for module in unsearched), None)
+        return self.open_unread([path for path in code if get_module_name(path) in named or path in users]) or search
 
     def next_comment(self, findings: list[Finding]) -> Action | None:
         """Comments on the next finding. One to a line is enough, since a second is usually about the same defect."""
-        pending = (finding for finding in findings if (finding.path, finding.start_line) not in self._commented)
-        if len(self._commented) >= _MAX_COMMENTS or not (finding := next(pending, None)):
+        pending = (finding for finding in findings if (finding.path, finding.start_line) not in self.commented)
+        if len(self.commented) >= _MAX_COMMENTS or not (finding := next(pending, None)):
             return None
         place = {"path": finding.path, "line": finding.start_line, "side": finding.side}
         return {"action_type": "comment", "text": Comment.of(finding).text, "category": finding.category} | place
@@ -99,7 +89,7 @@ class ReviewNotes:
         claims = [read_claim(Comment.of(finding).text).specifics for finding in findings]
         return any(len(rule & claim) >= _MIN_TERMS_SHARED_WITH_POLICY for rule in rules for claim in claims)
 
-    def _open(self, paths: list[str]) -> Action | None:
+    def open_unread(self, paths: list[str]) -> Action | None:
         return next(({"action_type": "inspect_file", "path": path} for path in paths if path not in self._files), None)
 
 
@@ -110,17 +100,11 @@ def _run_rules(diffs: _Texts, files: _Texts) -> tuple[Finding, ...]:
     changed = (_rebuild_change(path, diff, context.pop(path, None)) for path, diff in diffs if diff)
     change = Change(tuple(filter(None, changed)))
     found = BuiltinReviewer(Policy()).review(change, Project.of(change, context)).findings
-    return tuple(
-        sorted(
-            found,
-            key=lambda finding: (
-                SEVERITIES.index(finding.severity),
-                -finding.confidence,
-                finding.path,
-                finding.start_line,
-            ),
-        )
-    )
+
+    def rank(finding: Finding) -> tuple[object, ...]:
+        return SEVERITIES.index(finding.severity), -finding.confidence, finding.path, finding.start_line
+
+    return tuple(sorted(found, key=rank))
 
 
 def _rebuild_change(path: str, diff: str, text: str | None) -> FileChange | None:
@@ -149,19 +133,17 @@ def list_review_macros(transcript: Transcript) -> Situation:
 
     findings = notes.findings
     evidence = "no finding" if not findings else "blocking" if reaches(findings[0].severity, "major") else "minor"
-    policy, neighbour = notes.next_policy(), notes.next_neighbour()
     # Offering one kind of file at a time keeps the state space small enough to learn from few tasks.
-    unread, reading = next(
-        ((name, action) for name, action in (("policy", policy), ("neighbours", neighbour)) if action),
-        ("others", notes.next_file()),
-    )
+    kinds = {"policy": notes.next_policy(), "neighbours": notes.next_neighbour()}
+    unread = next((kind for kind, action in kinds.items() if action), "others")
+    reading = kinds.get(unread) or notes.open_unread(transcript.start.available_files)
     state = (
         evidence,
-        "commented" if notes.has_commented else "silent",
+        "commented" if notes.commented else "silent",
         "policy escalates" if notes.policy_escalates(findings[:1]) else "policy allows",
         f"{unread} unread" if reading else "all read",
     )
-    comment = None if notes.has_commented else notes.next_comment(findings)
+    comment = None if notes.commented else notes.next_comment(findings)
     return make_situation(state, read_on=reading, comment=comment, **_DECISIONS)
 
 

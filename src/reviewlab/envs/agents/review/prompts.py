@@ -32,15 +32,12 @@ def describe(observation: ReviewObservation) -> str:
 
 def _format_task(start: ReviewObservation) -> str:
     others = [path for path in start.available_files if path not in start.changed_files]
-    return "\n".join(
-        [
-            "# Pull request",
-            quote_text("\n".join(dict.fromkeys([start.title, start.summary]))),
-            "# Issue",
-            quote_text(f"{start.issue_title}\n{start.issue_body}"),
-            f"Changed files: {', '.join(map(quote_name, start.changed_files))}",
-            f"Other files: {', '.join(map(quote_name, others)) or 'none'}",
-        ]
+    request = quote_text("\n".join(dict.fromkeys([start.title, start.summary])))
+    issue = quote_text(f"{start.issue_title}\n{start.issue_body}")
+    return (
+        f"# Pull request\n{request}\n# Issue\n{issue}\n"
+        f"Changed files: {', '.join(map(quote_name, start.changed_files))}\n"
+        f"Other files: {', '.join(map(quote_name, others)) or 'none'}"
     )
 
 

@@ -49,10 +49,17 @@ _HANDLER_FAULTS = (runtime_errors.handler_dropped.__name__, runtime_errors.wrong
 
 
 def make_tasks(program: Program) -> list[DebugTask]:
-    tests = _record_tests(program)
+    def run(code: str) -> list[CallResult]:
+        return shared_servers().run(CallRequest(code, program.name, program.calls))
+
+    calls = run(program.code)
+    if failure := next((call for call in calls if call.outcome is not CallOutcome.RETURNED), None):
+        why = failure.error or failure.outcome
+        raise ReviewlabError(f"the program {program.name} fails at line {failure.line}: {why}")
+    tests = tuple(TaskTest(args, call.value) for args, call in zip(program.calls, calls, strict=True))
     by_kind: dict[str, list[DebugTask]] = {}
     for digest, operator, code in sorted(_make_mutants(program)):
-        calls = _run(program, code)
+        calls = run(code)
         failures = [call for call, test in zip(calls, tests, strict=False) if not passes(call, test)]
         if len(calls) == len(tests) and len(failures) >= _MIN_FAILURES and (kind := _classify_bug(operator, failures)):
             name, description = program.name, program.description
@@ -60,19 +67,6 @@ def make_tasks(program: Program) -> list[DebugTask]:
             by_kind.setdefault(kind, []).append(task)
     interleaved = filter(None, chain.from_iterable(zip_longest(*(by_kind[kind] for kind in sorted(by_kind)))))
     return sorted(islice(interleaved, _MAX_PER_PROGRAM), key=lambda task: task.id)
-
-
-def _record_tests(program: Program) -> tuple[TaskTest, ...]:
-    calls = _run(program, program.code)
-    if failure := next((call for call in calls if call.outcome is not CallOutcome.RETURNED), None):
-        raise ReviewlabError(
-            f"the program {program.name} fails at line {failure.line}: {failure.error or failure.outcome}"
-        )
-    return tuple(TaskTest(args, call.value) for args, call in zip(program.calls, calls, strict=True))
-
-
-def _run(program: Program, code: str) -> list[CallResult]:
-    return shared_servers().run(CallRequest(code, program.name, program.calls))
 
 
 def _make_mutants(program: Program) -> Iterator[tuple[str, str, str]]:
