@@ -23,20 +23,26 @@ def list_reasons(
 ) -> tuple[Reason, ...]:
     """Lists every reason that bears on the decision, the deciding ones first."""
     for_human_review = list(_list_human_review_reasons(files, dismissed, config))
-    obstacles = [
-        *failures,
-        *_report_failed_files(files),
-        *(reason for reason in for_human_review if reason.cleared_by not in accepted),
-        *_report_blocking_findings(findings, config.settings),
-        *_report_unread_source(files, limits, config.settings),
-    ]
-    cleared = (replace(reason, kind="accepted") for reason in for_human_review if reason.cleared_by in accepted)
-    return (*(obstacles or [_explain_pass(files, config.settings)]), *cleared)
-
-
-def _report_failed_files(files: Sequence[FileOutcome]) -> Iterator[Reason]:
+    policy, obstacles = config.settings, list(failures)
     if paths := tuple(outcome.file.path for outcome in files if outcome.coverage == "failed"):
-        yield Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {abridge(paths)}", paths)
+        obstacles.append(
+            Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {abridge(paths)}", paths)
+        )
+    obstacles += (reason for reason in for_human_review if reason.cleared_by not in accepted)
+    obstacles += _report_blocking_findings(findings, policy)
+    kind: ReasonKind = "coverage" if policy.require_coverage else "unread"
+    if paths := tuple(outcome.file.path for outcome in files if outcome.is_unread):
+        effect = "and require-coverage is set" if policy.require_coverage else "so the change cannot be approved"
+        obstacles.append(Reason(kind, f"no code rule and no model read {abridge(paths)}, {effect}", paths))
+    obstacles += (Reason(kind, limit) for limit in limits)
+
+    cleared = (replace(reason, kind="accepted") for reason in for_human_review if reason.cleared_by in accepted)
+    if obstacles:
+        return *obstacles, *cleared
+    if not any(outcome.coverage == "reviewed" for outcome in files):
+        return Reason("empty", "every changed file was skipped" if files else "nothing has changed"), *cleared
+    or_worse = "" if policy.fail_on == "critical" else " or worse"
+    return Reason("clean", f"no finding is {policy.fail_on}{or_worse}"), *cleared
 
 
 def _list_human_review_reasons(
@@ -63,17 +69,3 @@ def _report_blocking_findings(findings: Sequence[Finding], policy: Policy) -> It
         paths = [finding.path for finding in findings if finding.severity == severity]
         if paths and reaches(severity, policy.fail_on):
             yield Reason("findings", count(len(paths), f"{severity} finding"), tuple(dict.fromkeys(paths)))
-
-
-def _report_unread_source(files: Sequence[FileOutcome], limits: Sequence[str], policy: Policy) -> Iterator[Reason]:
-    kind: ReasonKind = "coverage" if policy.require_coverage else "unread"
-    if paths := tuple(outcome.file.path for outcome in files if outcome.is_unread):
-        effect = "and require-coverage is set" if policy.require_coverage else "so the change cannot be approved"
-        yield Reason(kind, f"no code rule and no model read {abridge(paths)}, {effect}", paths)
-    yield from (Reason(kind, limit) for limit in limits)
-
-
-def _explain_pass(files: Sequence[FileOutcome], policy: Policy) -> Reason:
-    if not any(outcome.coverage == "reviewed" for outcome in files):
-        return Reason("empty", "every changed file was skipped" if files else "nothing has changed")
-    return Reason("clean", f"no finding is {policy.fail_on}{'' if policy.fail_on == 'critical' else ' or worse'}")

@@ -86,16 +86,13 @@ def _load_dismissal(finding: Finding, project: Project) -> Dismissal | None:
     if text is None:
         return None
     is_committed = any(tree is not None and tree.read(path) is not None for tree in (project.committed, project.latest))
-    return Dismissal(finding, f"dismissed: {_parse_reason(text, path)}", project.base.read(path) is None, is_committed)
-
-
-def _parse_reason(text: str, path: str) -> str:
     try:
         record = json.loads(text)
         check_format_version(record["format"], FORMAT, path)
-        return str(record["reason"])
+        why = f"dismissed: {record['reason']}"
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ReviewlabError(f"{path} is not a dismissal", "Delete it, and run `reviewlab dismiss` again.") from error
+    return Dismissal(finding, why, project.base.read(path) is None, is_committed)
 
 
 class _IgnoreComments:
@@ -159,9 +156,8 @@ class _IgnoreComments:
         """How many more times the changed files had each comment, over the same code, than they have now."""
         balance: Counter[tuple[str, str]] = Counter()
         for file in self._change.files:
-            balance.update(
-                comment.content for comment in _find_comments("" if file.status == "copied" else file.text("old"))
-            )
+            if file.status != "copied":
+                balance.update(comment.content for comment in _find_comments(file.text("old")))
             balance.subtract(comment.content for comment in _find_comments(file.text("new")))
         return balance
 

@@ -42,15 +42,14 @@ class Scrubber:
         if proof:
             clean = partial(scrub, values=values | self._find_values_in_reach(proof.output))
             proof = replace(proof, test=clean(proof.test), output=clean(proof.output), source=clean(proof.source))
+        evidence = (replace(piece, note=clean(piece.note), text=clean(piece.text)) for piece in finding.evidence)
         return replace(
             finding,
             title=clean(finding.title),
             body=clean(finding.body),
             advice=clean(finding.advice),
             quote=clean(finding.quote),
-            evidence=tuple(
-                replace(piece, note=clean(piece.note), text=clean(piece.text)) for piece in finding.evidence
-            ),
+            evidence=tuple(evidence),
             proof=proof,
             fix=fix,
         )

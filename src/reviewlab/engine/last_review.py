@@ -43,19 +43,13 @@ def load_last_findings(root: Path) -> list[Finding] | None:
         record = json.loads(_locate_record(root).read_bytes())
         if record["schema"] != SCHEMA:
             return None
-        return [
-            Finding(
-                **entry
-                | {
-                    "reviewers": tuple(entry["reviewers"]),
-                    "evidence": tuple(Evidence(**piece) for piece in entry["evidence"]),
-                    "proof": entry["proof"] and Proof(**entry["proof"]),
-                    "fix": entry["fix"] and Fix(**entry["fix"]),
-                    "measured": Measured(**entry["measured"]) if entry.get("measured") else None,
-                }
-            )
-            for entry in record["findings"]
-        ]
+        for entry in record["findings"]:
+            entry["reviewers"] = tuple(entry["reviewers"])
+            entry["evidence"] = tuple(Evidence(**piece) for piece in entry["evidence"])
+            entry["proof"] = entry["proof"] and Proof(**entry["proof"])
+            entry["fix"] = entry["fix"] and Fix(**entry["fix"])
+            entry["measured"] = Measured(**entry["measured"]) if entry.get("measured") else None
+        return [Finding(**entry) for entry in record["findings"]]
     except (OSError, ValueError, KeyError, TypeError):
         return None
 

@@ -17,12 +17,12 @@ _MOVED_IN = "it comes from an unreviewed file, and the diff lacks its text"
 
 def select_reviewable(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
     """Selects the files for the reviewers. Only analysers get lock files, since dependency scanners report there."""
-    files = [
-        file
-        for file in change.files
-        if not _screen_file(file, excluded) or (with_lock_files and _is_lock_file(file, excluded))
-    ]
-    return replace(change, files=tuple(_expand_if_new(file, excluded) for file in files))
+    files = []
+    for file in change.files:
+        if not _screen_file(file, excluded) or (with_lock_files and _is_lock_file(file, excluded)):
+            is_new = file.after is not None and _was_never_reviewed(file, excluded)
+            files.append(FileChange.from_texts(file.path, None, file.after) if is_new else file)
+    return replace(change, files=tuple(files))
 
 
 def list_outcomes(change: Change, excluded: Globs, results: Mapping[str, ReviewerResult]) -> tuple[FileOutcome, ...]:
@@ -31,7 +31,12 @@ def list_outcomes(change: Change, excluded: Globs, results: Mapping[str, Reviewe
 
 def _decide_outcome(file: FileChange, excluded: Globs, results: Mapping[str, ReviewerResult]) -> FileOutcome:
     if _is_lock_file(file, excluded):
-        return _decide_lock_file_outcome(file, results)
+        # A lock file is skipped, unless an analyser has a result in it or failed on it.
+        analysers = {name: result for name, result in results.items() if is_analyser(name)}
+        found = (chain(result.findings, (held.finding for held in result.withheld)) for result in analysers.values())
+        has_results = any(finding.path == file.path for finding in chain.from_iterable(found))
+        outcome = _combine_results(file, analysers)
+        return outcome if has_results or outcome.coverage == "failed" else FileOutcome(file, "skipped", "lock file")
     outcome = _screen_file(file, excluded) or _combine_results(file, results)
     is_partial = file.after is None and is_program(file.path) and _was_never_reviewed(file, excluded)
     if outcome.coverage == "reviewed" and is_partial:
@@ -50,15 +55,6 @@ def _drop_skipped_text(outcome: FileOutcome) -> FileOutcome:
 
 def _is_lock_file(file: FileChange, excluded: Globs) -> bool:
     return all(map(is_lock_file, file.paths)) and not all(path in excluded for path in file.paths)
-
-
-def _decide_lock_file_outcome(file: FileChange, results: Mapping[str, ReviewerResult]) -> FileOutcome:
-    """A lock file is skipped, unless an analyser has a result in it or failed on it."""
-    analysers = {name: result for name, result in results.items() if is_analyser(name)}
-    found = (chain(result.findings, (held.finding for held in result.withheld)) for result in analysers.values())
-    has_results = any(finding.path == file.path for finding in chain.from_iterable(found))
-    outcome = _combine_results(file, analysers)
-    return outcome if has_results or outcome.coverage == "failed" else FileOutcome(file, "skipped", "lock file")
 
 
 def _screen_file(file: FileChange, excluded: Globs) -> FileOutcome | None:
@@ -88,11 +84,6 @@ def _was_never_reviewed(file: FileChange, excluded: Globs) -> bool:
         return False
     was_source = is_source(file.old_path) or file.text("old").startswith("#!")
     return file.old_path in excluded or is_lock_file(file.old_path) or (is_source(file.path) and not was_source)
-
-
-def _expand_if_new(file: FileChange, excluded: Globs) -> FileChange:
-    is_new = file.after is not None and _was_never_reviewed(file, excluded)
-    return FileChange.from_texts(file.path, None, file.after) if is_new else file
 
 
 def _combine_results(file: FileChange, results: Mapping[str, ReviewerResult]) -> FileOutcome:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Severity
@@ -14,14 +13,8 @@ from reviewlab.engine.calibration import apply_calibration
 from reviewlab.engine.decision import list_reasons
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.outcomes import list_outcomes
-from reviewlab.engine.panel.stages import (
-    ReviewDraft,
-    debate_findings,
-    finalize_draft,
-    ground_claims,
-    merge_findings,
-    run_reviewers,
-)
+from reviewlab.engine.panel import stages
+from reviewlab.engine.panel.stages import ReviewDraft
 from reviewlab.engine.policy import add_instructions, load_config
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.reviewers.model.options import PanelOptions
@@ -31,9 +24,6 @@ from reviewlab.engine.tracing import describe_review
 from reviewlab.settings.files import POLICY_FILES
 from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
-
-if TYPE_CHECKING:
-    from reviewlab.engine.prove.prover import Prover
 
 
 @dataclass(frozen=True)
@@ -76,12 +66,16 @@ def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     """Runs the stages that find and verify faults, which are the ones that take time or money."""
     with span("setup"):
         draft = start_review(target, options)
-    prover = options.prove and _make_prover(draft, options.prove)  # fails before any model is paid
-    run_reviewers(draft)
-    ground_claims(draft)
-    merge_findings(draft)
-    debate_findings(draft)
-    finalize_draft(draft)
+    prover = None
+    if options.prove:
+        from reviewlab.engine.prove.prover import Prover  # slow to import, and most reviews run no tests
+
+        prover = Prover(draft.target, draft.config.settings, options.prove)  # fails before any model is paid
+    stages.run_reviewers(draft)
+    stages.ground_claims(draft)
+    stages.merge_findings(draft)
+    stages.debate_findings(draft)
+    stages.finalize_draft(draft)
     if prover:
         add_proof(draft, prover.prove(draft.findings, draft.panel.models))
     return draft
@@ -126,9 +120,3 @@ def add_proof(draft: ReviewDraft, result: ProofResult) -> None:
     draft.findings = result.findings
     draft.notes += result.notes
     draft.failures += (Reason("failure", failure) for failure in result.failures)
-
-
-def _make_prover(draft: ReviewDraft, request: RunRequest) -> "Prover":
-    from reviewlab.engine.prove.prover import Prover  # slow to import, and most reviews run no tests
-
-    return Prover(draft.target, draft.config.settings, request)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reviewlab.core.change import Change, FileChange
+from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.review import Reason
@@ -53,28 +53,24 @@ def add_instructions(config: EffectiveConfig, change: Change, project: Project) 
     if not config.trusts_edits:
         project = replace(project, committed=project.head)
     touched = {path: file for file in change.files for path in file.paths if is_instruction_file(path)}
-    altered = [path for path, file in touched.items() if _is_committed_change(path, file, project)]
+    altered = [
+        path
+        for path, file in touched.items()
+        if (project.head is project.committed and not file.whole)
+        or project.base.read(path) != project.committed.read(path)
+    ]
     own_edits = {
         path: text
         for path in touched
         if project.head is project.working and (text := project.head.read(path)) != project.committed.read(path)
     }
+    changes, notes = config.policy_changes, config.notes
     if altered:
         text = f"the change alters the instructions to models in {altered[0]}"
-        config = replace(
-            config, policy_changes=(*config.policy_changes, Reason("policy", text, tuple(altered), "policy"))
-        )
-    return replace(
-        config,
-        notes=config.notes + (("Your uncommitted edits to the instruction files were applied.",) if own_edits else ()),
-        instruction_tree=TextTree(own_edits, project.base),
-    )
-
-
-def _is_committed_change(path: str, file: FileChange, project: Project) -> bool:
-    if project.head is project.committed and not file.whole:
-        return True
-    return project.base.read(path) != project.committed.read(path)
+        changes += (Reason("policy", text, tuple(altered), "policy"),)
+    if own_edits:
+        notes += ("Your uncommitted edits to the instruction files were applied.",)
+    return replace(config, policy_changes=changes, notes=notes, instruction_tree=TextTree(own_edits, project.base))
 
 
 def load_settings(tree: Tree | None, config: Path | None = None) -> Settings:
@@ -87,10 +83,6 @@ def load_settings(tree: Tree | None, config: Path | None = None) -> Settings:
 
 def _apply_over_user_settings(chosen: SettingsFile | None) -> Settings:
     return files.merge_settings(*(_check_rule_names(file) for file in (files.read_user_file(), chosen) if file))
-
-
-def _validate_policy(file: SettingsFile) -> SettingsFile:
-    return _check_rule_names(files.check_policy(file))
 
 
 def _check_rule_names(file: SettingsFile) -> SettingsFile:
@@ -107,7 +99,7 @@ def _check_rule_names(file: SettingsFile) -> SettingsFile:
 def _read_base_policy(base: Tree) -> SettingsFile | None:
     try:
         policy = files.read_project_file(base, "of the base revision")
-        return policy and _validate_policy(policy)
+        return policy and _check_rule_names(files.check_policy(policy))
     except ReviewlabError as error:
         remedy = f"{error.remedy} Until that is on the base, name a right file with --config."
         raise ReviewlabError(error.cause, remedy.strip()) from error
@@ -147,7 +139,7 @@ def _describe_policy_change(change: Change, project: Project) -> str:
         if (new.table if new else {}) == _read_policy_table(project.base):
             return ""
         if new:
-            _validate_policy(new)
+            _check_rule_names(files.check_policy(new))
     except ReviewlabError as error:
         return f"the change breaks the review policy ({error})"
     return f"the change alters the review policy in {touched[0].path}"

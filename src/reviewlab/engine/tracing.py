@@ -44,9 +44,8 @@ def record_trace(
 def _summarize(trace: Trace) -> None:
     """Marks the root span as failed if a child failed, and gives it the totals that every review reported."""
     for root in trace.spans[:1]:
-        root.error = root.error or next(
-            (step.error for step in trace.spans if step.parent_id == root.span_id and step.error), None
-        )
+        errors = (step.error for step in trace.spans if step.parent_id == root.span_id and step.error)
+        root.error = root.error or next(errors, None)
         reviews = [step.attributes for step in trace.spans if step.name == "review"]
         if trace.dropped:
             root.set({"reviewlab.dropped_spans": trace.dropped})

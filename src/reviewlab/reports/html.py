@@ -58,16 +58,13 @@ def build_page_data(review: Review, title: str = "", description: str = "") -> d
 
 
 def render(review: Review, screen: Screen) -> str:
+    script, style = ((BUNDLE / "assets" / name).read_text(encoding="utf-8") for name in ("index.js", "style.css"))
     # Either of these would change where the browser takes the script to end.
-    script = _read_asset("index.js").replace("</script", r"\x3C/script").replace("<!--", r"\x3C!--")
+    script = script.replace("</script", r"\x3C/script").replace("<!--", r"\x3C!--")
     return _DOCUMENT.format(
         hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
         decision=review.decision or "no decision",
-        style=_read_asset("style.css"),
+        style=style,
         review=json.dumps(build_page_data(review)).replace("<", r"\u003c"),
         script=script,
     )
-
-
-def _read_asset(name: str) -> str:
-    return (BUNDLE / "assets" / name).read_text(encoding="utf-8")

@@ -19,10 +19,8 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 def render(review: Review, screen: Screen) -> str:
     excerpts = Excerpts(review)
-    blocks = [
-        f"## reviewlab: {review.decision or ('no decision' if review.has_reason('unread') else 'nothing to review')}"
-    ]
-    blocks.append("\n".join(f"- {escape_prose(reason)}" for reason in review.reasons))
+    decision = review.decision or ("no decision" if review.has_reason("unread") else "nothing to review")
+    blocks = [f"## reviewlab: {decision}", "\n".join(f"- {escape_prose(reason)}" for reason in review.reasons)]
     for finding in review.findings:
         blocks += _render_finding(finding, excerpts.rows(finding), describe_support(finding, review))
     facts = [("Change", review.origin)] if review.origin else []
@@ -32,10 +30,8 @@ def render(review: Review, screen: Screen) -> str:
 
 def _render_finding(finding: Finding, rows: list[Row], support: str) -> Iterator[str]:
     yield f"### {finding.severity.capitalize()}: {escape_prose(finding.title)}"
-    about = [
-        format_span(format_place(finding)) + (" (before the change)" if finding.side == "old" else ""),
-        format_span(finding.rule),
-    ]
+    place = format_span(format_place(finding)) + (" (before the change)" if finding.side == "old" else "")
+    about = [place, format_span(finding.rule)]
     yield " · ".join(filter(None, [*about, f"CWE-{finding.cwe}" if finding.cwe else "", escape_prose(support)]))
     if rows:
         yield format_block("\n".join(f"{row.mark} {row.text[:_MAX_LINE]}" for row in rows), "diff")

@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from reviewlab.core.finding import Finding
 from reviewlab.core.review import Review
 from reviewlab.reports.annotations import format_message, list_annotations
 from reviewlab.reports.registry import Screen
@@ -12,20 +11,18 @@ _SEVERITIES = {"critical": "ERROR", "major": "ERROR", "minor": "WARNING"}
 
 
 def render(review: Review, screen: Screen) -> str:
-    diagnostics = [_build_diagnostic(finding) for finding in list_annotations(review)]
+    diagnostics = []
+    for finding in list_annotations(review):
+        diagnostic: dict[str, Any] = {
+            "message": format_message(finding),
+            "severity": _SEVERITIES[finding.severity],
+            "code": {"value": finding.rule},
+            "location": {"path": finding.path, "range": _build_range(finding.start_line, finding.end_line)},
+        }
+        if fix := finding.fix:
+            diagnostic["suggestions"] = [{"range": _build_range(fix.start_line, fix.end_line), "text": fix.replacement}]
+        diagnostics.append(diagnostic)
     return json.dumps({"source": {"name": "reviewlab"}, "diagnostics": diagnostics}, indent=2) + "\n"
-
-
-def _build_diagnostic(finding: Finding) -> dict[str, Any]:
-    diagnostic: dict[str, Any] = {
-        "message": format_message(finding),
-        "severity": _SEVERITIES[finding.severity],
-        "code": {"value": finding.rule},
-        "location": {"path": finding.path, "range": _build_range(finding.start_line, finding.end_line)},
-    }
-    if fix := finding.fix:
-        diagnostic["suggestions"] = [{"range": _build_range(fix.start_line, fix.end_line), "text": fix.replacement}]
-    return diagnostic
 
 
 def _build_range(start: int, end: int) -> dict[str, Any]:

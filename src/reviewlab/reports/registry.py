@@ -1,7 +1,8 @@
 """The report formats. To add one, write a module with a `render` function and list it in `FORMATS`."""
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from reviewlab.core.review import Review
@@ -24,10 +25,7 @@ class Screen(NamedTuple):
     colour: bool = False
 
 
-class Report(Protocol):
-    """A format's `render` function."""
-
-    def __call__(self, review: "Review", screen: Screen) -> str: ...
+Report = Callable[["Review", Screen], str]  # a format's `render` function
 
 
 def load_report(name: str) -> Report:

@@ -47,9 +47,16 @@ def summarise(review: Review) -> Iterator[tuple[str, str]]:
         for outcome in review.files:
             if outcome.coverage == coverage and outcome.reason:
                 by_reason[outcome.reason].append(outcome.file.path)
-        for reason, paths in by_reason.items():
-            yield label, f"{abridge(paths, _MAX_NAMED)} ({_drop_repeated_reasons(reason, review)})"
-    yield from _summarise_withheld(review)
+        for cause, paths in by_reason.items():
+            for reason in review.reasons:
+                cause = cause.replace(reason, "see the decision")
+            yield label, f"{abridge(paths, _MAX_NAMED)} ({cause})"
+    for held in review.withheld:
+        if held.added_by_change:
+            finding, why = held.finding, held.why.removeprefix("dismissed").lstrip(": ")
+            yield "Dismissed", f"{finding.severity} {finding.rule} at {format_place(finding)}, by this change ({why})"
+    if others := sum(not held.added_by_change for held in review.withheld):
+        yield "Withheld", f"{count(others, 'finding')}; --format json gives each with its reason"
     if review.usage != Usage():
         yield "Used", f"{format_usage(review.usage)}, {review.seconds:.1f} s"
         for spent in review.spending if len(review.spending) > 1 else ():
@@ -60,26 +67,8 @@ def summarise(review: Review) -> Iterator[tuple[str, str]]:
         yield "Note", _RULES_ONLY
 
 
-def _drop_repeated_reasons(cause: str, review: Review) -> str:
-    """Shortens a file's failure cause if the decision's reasons already give it."""
-    for reason in review.reasons:
-        cause = cause.replace(reason, "see the decision")
-    return cause
-
-
 def format_usage(usage: Usage) -> str:
-    tokens = [
-        f"{amount:,}" if amount is not None else "unknown" for amount in (usage.input_tokens, usage.output_tokens)
-    ]
+    read, written = ("unknown" if n is None else f"{n:,}" for n in (usage.input_tokens, usage.output_tokens))
     cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     cached = f" and {usage.cached_calls:,} from the cache" if usage.cached_calls else ""
-    return f"{count(usage.calls, 'call')}{cached}, {tokens[0]} tokens in and {tokens[1]} out, {cost}"
-
-
-def _summarise_withheld(review: Review) -> Iterator[tuple[str, str]]:
-    for held in review.withheld:
-        if held.added_by_change:
-            finding, why = held.finding, held.why.removeprefix("dismissed").lstrip(": ")
-            yield "Dismissed", f"{finding.severity} {finding.rule} at {format_place(finding)}, by this change ({why})"
-    if others := sum(not held.added_by_change for held in review.withheld):
-        yield "Withheld", f"{count(others, 'finding')}; --format json gives each with its reason"
+    return f"{count(usage.calls, 'call')}{cached}, {read} tokens in and {written} out, {cost}"

@@ -76,16 +76,14 @@ class _Printer:
         def quote_lines(text: str, most: int, mark: str = " ") -> Iterator[str]:
             lines = textwrap.dedent(text).strip("\n").split("\n") if text else []
             for line in lines[:most] + ["..."] * (len(lines) > most):
-                yield self.paint(
-                    self.fit(f"{margin}   {mark} {_make_printable(line)}", self.width), mark.strip(), bold=False
-                )
+                shown = self.fit(f"{margin}   {mark} {_make_printable(line)}", self.width)
+                yield self.paint(shown, mark.strip(), bold=False)
 
         yield from wrap_note("why", finding.body + (f" (CWE-{finding.cwe})" if finding.cwe else ""))
         for evidence in finding.evidence:
             yield from wrap_note("see", format_evidence(evidence))
-            yield from quote_lines(
-                evidence.text if evidence.text.count("\n") < _MAX_QUOTED_LINES else "", _MAX_QUOTED_LINES
-            )
+            if evidence.text.count("\n") < _MAX_QUOTED_LINES:
+                yield from quote_lines(evidence.text, _MAX_QUOTED_LINES)
         if proof := finding.proof:
             yield from wrap_note(proof.result.replace("_", " "), proof.test)
             yield from quote_lines(proof.source, _MAX_PROOF_LINES)

@@ -51,15 +51,13 @@ def check_with_tests(
     while edits:
         breaking = list(_find_test_breakers(edits, tree, runner))
         yield from breaking
-        edits = _drop_refused(edits, breaking)
-        fixed = apply_edits(tree, edits)
-        ineffective = [(edit, reason) for edit in edits if (reason := _rerun_proof(edit.finding, fixed, runner, base))]
-        yield from ineffective
-        edits = _drop_refused(edits, ineffective) if ineffective else []
-
-
-def _drop_refused(edits: Sequence[LocatedFix], refused: Sequence[tuple[LocatedFix, str]]) -> list[LocatedFix]:
-    return [edit for edit in edits if all(edit is not other for other, _ in refused)]
+        kept = [edit for edit in edits if all(edit is not other for other, _ in breaking)]
+        fixed = apply_edits(tree, kept)
+        reasons = [(edit, _rerun_proof(edit.finding, fixed, runner, base)) for edit in kept]
+        yield from ((edit, reason) for edit, reason in reasons if reason)
+        edits = [edit for edit, reason in reasons if not reason]
+        if len(edits) == len(kept):
+            return
 
 
 def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) -> str:
@@ -103,11 +101,8 @@ def _find_test_breakers(
     kept: list[LocatedFix] = []
     for edit in edits:
         is_known = len(kept) == len(edits) - 1
-        if (
-            found := reason
-            if is_known
-            else describe_breakage(f"Trying the fix for {edit.finding.fingerprint}", [*kept, edit])
-        ):
+        step = f"Trying the fix for {edit.finding.fingerprint}"
+        if found := reason if is_known else describe_breakage(step, [*kept, edit]):
             yield edit, found
         else:
             kept.append(edit)

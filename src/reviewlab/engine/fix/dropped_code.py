@@ -50,11 +50,11 @@ def describe_loss(finding: Finding) -> str:
     for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         unmatched = [statement for statement in new[new_start:new_end] if statement in added and statement != ("pass",)]
         changed = [line for line in old[start:end] if line in gone and line not in new[new_start:new_end]]
-        for statement in sorted(changed, key=lambda one: -max((_share(one, other) for other in unmatched), default=0)):
-            words, successor = (
-                _list_words(statement),
-                max(unmatched, key=lambda candidate: _share(statement, candidate), default=None),
-            )
+        for statement in sorted(
+            changed, key=lambda one: -max((_measure_overlap(one, other) for other in unmatched), default=0)
+        ):
+            words = _list_words(statement)
+            successor = max(unmatched, key=lambda candidate: _measure_overlap(statement, candidate), default=None)
             lost = words - kept_words
             called = lost & {word for word, after in pairwise(statement) if after == "("}
             is_named = _is_named(called, lost or words, mentioned if successor and not is_fixed else topic)
@@ -67,7 +67,8 @@ def describe_loss(finding: Finding) -> str:
                     continue
             elif is_named or (len(old) == 1 and not new and new_notes <= old_notes):
                 continue
-            return f"it drops code that the finding is not about: `{_find_line(fix.original, statement)}`"
+            lines = (line.strip() for line in fix.original.split("\n") if all(token in line for token in statement))
+            return f"it drops code that the finding is not about: `{next(lines, statement[0])[:80]}`"
     return ""
 
 
@@ -99,22 +100,16 @@ def _is_named(called: set[str], words: set[str], stems: set[str]) -> bool:
     return (all if called else any)(bool(own := _list_stems(word)) and own <= stems for word in called or words)
 
 
-def _share(statement: _Statement, other: _Statement) -> float:
+def _measure_overlap(statement: _Statement, other: _Statement) -> float:
     return len((words := _list_words(statement)) & _list_words(other)) / len(words)
 
 
 def _is_alike(statement: _Statement, other: _Statement) -> bool:
     """`save(order)` and `if order is None` share half their words, and yet one is no rewrite of the other."""
-    return (share := _share(statement, other)) > 0.5 or (share == 0.5 and statement[0] == other[0])
+    return (share := _measure_overlap(statement, other)) > 0.5 or (share == 0.5 and statement[0] == other[0])
 
 
 def _is_inlined(statement: _Statement, words: set[str]) -> bool:
     """Whether new statements hold all of it, but for the plain name that it assigns."""
     value = statement[statement.index("=") + 1 :] if "=" in statement[1:3] and statement[1] not in "+-*/|&" else ()
     return _list_words(statement) <= words or (len(_list_words(value)) > 1 and _list_words(value) <= words)
-
-
-def _find_line(text: str, statement: _Statement) -> str:
-    return next((line.strip() for line in text.split("\n") if all(token in line for token in statement)), statement[0])[
-        :80
-    ]

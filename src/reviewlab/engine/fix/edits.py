@@ -32,12 +32,13 @@ def relocate(
         matches = [match for start in range(len(new)) if (match := _align(old, scope, new, start, fixes_at))]
         duplicates = [start for start in range(len(old)) if _align(old, scope, old, start, {})]
         if owners:
-            matches = [match for match in matches if _is_within(owners, source.path, new, match.get(span.start))]
-            duplicates = [
-                start
-                for start in duplicates
-                if _name_owners(source.path, old, start + span.start - scope.start) == owners
+            matches = [
+                match
+                for match in matches
+                if span.start not in match or _name_owners(source.path, new, match[span.start]) == owners
             ]
+            offset = span.start - scope.start
+            duplicates = [start for start in duplicates if _name_owners(source.path, old, start + offset) == owners]
         if matches and (len(matches) > 1 or len(duplicates) > 1):
             raise FixRefused("its lines have moved, and several places now match them")
         places = matches[0] if matches else None
@@ -75,7 +76,7 @@ def _is_applied(fix: Fix, lines: Sequence[str | None], at: int) -> bool:
 
 def _find_scope(path: str, lines: Sequence[str | None], span: range) -> tuple[list[str], range]:
     """The names of the definitions around `span`, and the lines that must be unchanged."""
-    enclosing = find_enclosing(path, _join(lines), span.start + 1)
+    enclosing = find_enclosing(path, "".join(f"{line}\n" for line in lines), span.start + 1)
     first, last = span.start, span.stop
     if enclosing:
         first, last = min(first, enclosing[-1].line - 1), max(last, enclosing[-1].end_line)
@@ -83,20 +84,9 @@ def _find_scope(path: str, lines: Sequence[str | None], span: range) -> tuple[li
     return _name_owners(path, lines, span.start), range(max(first - margin, 0), min(last + margin, len(lines)))
 
 
-def _is_within(owners: list[str], path: str, lines: Sequence[str], line: int | None) -> bool:
-    return line is None or _name_owners(path, lines, line) == owners
-
-
 def _name_owners(path: str, lines: Sequence[str | None], line: int) -> list[str]:
-    return [
-        definition.qualified_name
-        for definition in find_enclosing(path, _join(lines), line + 1)
-        if definition.kind != "statement"
-    ]
-
-
-def _join(lines: Sequence[str | None]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+    enclosing = find_enclosing(path, "".join(f"{text}\n" for text in lines), line + 1)
+    return [definition.qualified_name for definition in enclosing if definition.kind != "statement"]
 
 
 @dataclass(frozen=True)
@@ -129,11 +119,8 @@ class FixedFile:
 
     def locate(self, edit: LocatedFix) -> int:
         """Where the edit begins in the fixed file."""
-        return (
-            edit.span.start
-            + 1
-            + sum(len(other.lines) - len(other.span) for other in self.edits if other.span.start < edit.span.start)
-        )
+        earlier = (other for other in self.edits if other.span.start < edit.span.start)
+        return edit.span.start + 1 + sum(len(other.lines) - len(other.span) for other in earlier)
 
 
 def group_by_file(edits: Sequence[LocatedFix]) -> list[FixedFile]:

@@ -46,16 +46,19 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
             raise ReviewlabError("a bare repository has no files to fix", "Go to a working tree.")
         if (findings := load_last_findings(repository.root)) is None:
             raise ReviewlabError("there is no review of this repository yet", "Run `reviewlab review` first.")
-        chosen = [find_by_fingerprint(fingerprint, findings) for fingerprint in fingerprints] or [
-            finding for finding in findings if finding.fix
-        ]
+        named = [find_by_fingerprint(fingerprint, findings) for fingerprint in fingerprints]
+        chosen = named or [finding for finding in findings if finding.fix]
         tree = WorkingTree(repository)
         settings = load_settings(tree, config)
         edits, refused = _prepare_edits(list(dict.fromkeys(chosen)), findings, tree, settings)
         is_tested = bool(request.test_command or settings.test_command)
         if edits and is_tested:
             runner = open_runner(repository.root, tree.blob_ids(), settings, request)
-            for edit, reason in list(check_with_tests(edits, tree, runner, _open_base(repository))):
+            try:  # the base that a plain review would take
+                base = CommitTree(repository, find_merge_base(repository, None).revision)
+            except ReviewlabError:
+                base = CommitTree(repository, at_head(repository).revision)
+            for edit, reason in list(check_with_tests(edits, tree, runner, base)):
                 edits.remove(edit)
                 refused.append((edit.finding, reason))
         current_span.set({"reviewlab.fixes.offered": len(edits), "reviewlab.fixes.refused": len(refused)})
@@ -107,11 +110,3 @@ def _locate(
         return relocate(range(fix.start_line - 1, fix.end_line), snapshot, source, branch, fixes)
     except FixRefused as refusal:
         raise FixRefused(f"{refusal}; review again") from None
-
-
-def _open_base(repository: Repository) -> CommitTree:
-    """The base that a plain review would take."""
-    try:
-        return CommitTree(repository, find_merge_base(repository, None).revision)
-    except ReviewlabError:
-        return CommitTree(repository, at_head(repository).revision)

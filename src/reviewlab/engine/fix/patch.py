@@ -59,14 +59,10 @@ def _format_file(path: str, before: str | None, after: str | None) -> Iterator[s
         yield f"{'new' if before is None else 'deleted'} file mode 100644\n"
     yield f"--- {'/dev/null' if before is None else old}\n+++ {'/dev/null' if after is None else new}\n"
     for hunk in make_hunks(LINE.findall(before or ""), LINE.findall(after or "")):
-        old_range = _format_range(hunk.old_start, hunk.old_lines())
-        new_range = _format_range(hunk.new_start, hunk.new_lines())
-        yield f"@@ -{old_range} +{new_range} @@\n"
+        removed, added = len(hunk.old_lines()), len(hunk.new_lines())
+        # An empty range names the line before it.
+        yield f"@@ -{hunk.old_start - (not removed)},{removed} +{hunk.new_start - (not added)},{added} @@\n"
         yield from (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in hunk.lines)
-
-
-def _format_range(start: int, lines: Sequence[str]) -> str:
-    return f"{start if lines else start - 1},{len(lines)}"
 
 
 def _quote_path(name: str) -> str:

@@ -102,9 +102,8 @@ def _load(root: Path) -> list[list[_UndoRecord]]:
     try:
         record = json.loads((path := _locate_record(root)).read_bytes())
         check_format_version(record["format"], FORMAT, path)
-        return [
-            [_UndoRecord(**file | {"fixed": FileSnapshot(**file["fixed"])}) for file in run] for run in record["runs"]
-        ]
+        runs = record["runs"]
+        return [[_UndoRecord(**file | {"fixed": FileSnapshot(**file["fixed"])}) for file in run] for run in runs]
     except FileNotFoundError:
         return []
     except (ValueError, KeyError, TypeError) as error:

@@ -1,6 +1,6 @@
 """Debate: a second model challenges each unconfirmed or low-confidence finding, and its author may answer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -90,15 +90,23 @@ class Debater:
         self._system = render(role.template)
         self._room = client.room(self._system, role.shape)
 
-    def prepare(self, finding: Finding, exchange: Sequence[tuple[str, str]]) -> DebatedFinding:
-        text = truncate(f"{finding.title}\n{finding.body}", self._room // 8)
-        exchange = [(heading, truncate(statement, self._room // 16)) for heading, statement in exchange]
-        return DebatedFinding(finding, text, exchange)
-
-    def judge(self, reports: Sequence[DebatedFinding]) -> list[DebateVerdict | ModelError | None]:
-        """Returns for each report a verdict, the call's failure, or None for an abstention."""
+    def judge(self, disputes: "Sequence[Dispute]") -> None:
+        """Records in each dispute a verdict, the call's failure, or an abstention."""
+        reports = []
+        for dispute in disputes:
+            text = truncate(f"{dispute.finding.title}\n{dispute.finding.body}", self._room // 8)
+            latest = (verdict for _, verdict in dispute.statements[-2:])
+            exchange = [(_HEADINGS[verdict.vote], truncate(verdict.reason, self._room // 16)) for verdict in latest]
+            reports.append(DebatedFinding(dispute.finding, text, exchange))
         jobs = [partial(self._judge_together, group) for group in self._split_into_calls(reports)]
-        return [verdict for group in self._pool.run(jobs, self._pool.options.concurrency) for verdict in group]
+        verdicts = [verdict for group in self._pool.run(jobs, self._pool.options.concurrency) for verdict in group]
+        for dispute, verdict in zip(disputes, verdicts, strict=True):
+            if isinstance(verdict, ModelError):
+                dispute.failure = verdict
+            elif verdict is None:
+                dispute.abstainer = self._client.name
+            else:
+                dispute.statements.append((self._client.name, verdict))
 
     def _split_into_calls(self, reports: Sequence[DebatedFinding]) -> Iterator[list[DebatedFinding]]:
         group: list[DebatedFinding] = []
@@ -139,14 +147,16 @@ class Debater:
 def _select_nearby_rows(finding: Finding, listing: Listing, room: int) -> dict[tuple[int, int], Row]:
     """The nearest rows of the diff that fit in `room` tokens, by their position in it and their first column."""
 
-    def distance(at: int) -> int:
+    def measure_distance(at: int) -> int:
         line = listing.rows[at].old if finding.side == "old" else listing.rows[at].new
         return max(finding.start_line - line, line - finding.end_line, 0)
 
     chosen = {}
-    for at in sorted((at for at in range(len(listing.rows)) if distance(at) <= _LINES_AROUND), key=distance):
+    for at in sorted(
+        (at for at in range(len(listing.rows)) if measure_distance(at) <= _LINES_AROUND), key=measure_distance
+    ):
         row, column = listing.rows[at], 0
-        if not distance(at) and FilePart(listing, [row]).tokens > room:
+        if not measure_distance(at) and FilePart(listing, [row]).tokens > room:
             # Of a very long line, what begins at the quote.
             column = max(row.text.find(finding.quote), 0)
             row = row._replace(text=truncate(row.text[column:], room // 2))
@@ -166,20 +176,10 @@ class Dispute:
     failure: ModelError | None = None
     abstainer: str | None = None
 
-    @property
-    def last_vote(self) -> str | None:
-        return self.statements[-1][1].vote if self.statements else None
-
-    @property
-    def last_exchange(self) -> list[tuple[str, str]]:
-        return [(_HEADINGS[verdict.vote], verdict.reason) for _, verdict in self.statements[-2:]]
-
-    def get_speaker(self, role: Role) -> str:
-        return self.challenger if role is CHALLENGE else self.finding.reviewers[0]
-
     def awaits(self, role: Role) -> bool:
         is_open = not (self.failure or self.abstainer)
-        return is_open and self.last_vote in ((None, "maintain") if role is CHALLENGE else ("disagree",))
+        last_vote = self.statements[-1][1].vote if self.statements else None
+        return is_open and last_vote in ((None, "maintain") if role is CHALLENGE else ("disagree",))
 
     def resolve(self) -> Finding | Withheld:
         votes = [_RESULTS[verdict.vote] for _, verdict in self.statements if verdict.vote in _RESULTS]
@@ -209,8 +209,16 @@ def debate(
         pool.log(f"Debating {count(len(disputes), 'finding')}")
         with span("debate"):
             for role in (CHALLENGE, DEFENCE) * pool.options.debate_rounds:
-                _take_turn([dispute for dispute in disputes if dispute.awaits(role)], role, pool, context)
-    return [*settled, *(dispute.resolve() for dispute in disputes)], list(_describe_failures(disputes))
+                by_speaker = defaultdict(list)
+                for dispute in disputes:
+                    if dispute.awaits(role):
+                        speaker = dispute.challenger if role is CHALLENGE else dispute.finding.reviewers[0]
+                        by_speaker[speaker].append(dispute)
+                debaters = {name: Debater(pool.clients[name], role, pool, context) for name in by_speaker}
+                pool.run([partial(debaters[name].judge, own) for name, own in by_speaker.items()])
+    failures = Counter(str(dispute.failure) for dispute in disputes if dispute.failure)
+    errors = [f"the debate on {count(times, 'finding')} was not finished: {why}" for why, times in failures.items()]
+    return [*settled, *(dispute.resolve() for dispute in disputes)], errors
 
 
 def _choose_challenger(finding: Finding, challengers: Sequence[str], pool: ModelPool) -> str | None:
@@ -223,28 +231,3 @@ def _choose_challenger(finding: Finding, challengers: Sequence[str], pool: Model
     # Each model's findings go to the next by name, which spreads the calls; one that did not report it goes first.
     others = (name for name in challengers if name != author)
     return min(others, key=lambda name: (name in finding.reviewers, name < author, name), default=None)
-
-
-def _take_turn(disputes: Sequence[Dispute], role: Role, pool: ModelPool, context: PromptContext) -> None:
-    by_speaker = defaultdict(list)
-    for dispute in disputes:
-        by_speaker[dispute.get_speaker(role)].append(dispute)
-    debaters = {name: Debater(pool.clients[name], role, pool, context) for name in by_speaker}
-    pool.run([partial(_collect_verdicts, name, debaters[name], own) for name, own in by_speaker.items()])
-
-
-def _collect_verdicts(name: str, debater: Debater, disputes: Sequence[Dispute]) -> None:
-    reports = [debater.prepare(dispute.finding, dispute.last_exchange) for dispute in disputes]
-    for dispute, verdict in zip(disputes, debater.judge(reports), strict=True):
-        if isinstance(verdict, ModelError):
-            dispute.failure = verdict
-        elif verdict is None:
-            dispute.abstainer = name
-        else:
-            dispute.statements.append((name, verdict))
-
-
-def _describe_failures(disputes: Sequence[Dispute]) -> Iterator[str]:
-    failures = [str(dispute.failure) for dispute in disputes if dispute.failure]
-    for failure in dict.fromkeys(failures):
-        yield f"the debate on {count(failures.count(failure), 'finding')} was not finished: {failure}"

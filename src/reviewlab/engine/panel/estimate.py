@@ -1,6 +1,6 @@
 """`review --estimate`: what a review would send to each model, computed without sending it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -68,26 +68,22 @@ def estimate_review(target: ReviewTarget, options: ReviewOptions) -> CostEstimat
         raise KeyboardInterrupt
     plans, clients = {}, pool.clients | pool.classifiers
     for reviewer in make_model_reviewers(pool, context, draft.config):
-        plans[reviewer.name] = _total_calls(clients[reviewer.name], list(_plan_calls(clients[reviewer.name], reviewer)))
+        client = clients[reviewer.name]
+        batches = list(_plan_calls(client, reviewer))
+        paid = [batch for batch in batches if not batch.cached]
+        read, written = sum(batch.input_tokens for batch in paid), len(paid) * client.model.output_tokens
+        price = client.model.price
+        least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
+        plans[reviewer.name] = CallPlan(batches, len(paid), read, written, least, most)
     return CostEstimate(plans, pool.options.debate_rounds if len(pool.clients) > 1 else 0)
 
 
 def _plan_calls(client: ModelClient, reviewer: ModelReviewer | Classifier) -> Iterator[PlannedCall]:
     if isinstance(reviewer, Classifier):
-        yield from (
-            PlannedCall([path], client.input_tokens(question), client.is_cached(question))
-            for path, question in reviewer.questions()
-        )
+        for path, question in reviewer.questions():
+            yield PlannedCall([path], client.input_tokens(question), client.is_cached(question))
         return
     for task in reviewer.plan():
         question, _ = reviewer.question(task)
         files = list(dict.fromkeys(part.path for part in task.parts))
         yield PlannedCall(files, client.input_tokens(question), client.is_cached(question))
-
-
-def _total_calls(client: ModelClient, batches: Sequence[PlannedCall]) -> CallPlan:
-    paid = [batch for batch in batches if not batch.cached]
-    read, written = sum(batch.input_tokens for batch in paid), len(paid) * client.model.output_tokens
-    price = client.model.price
-    least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
-    return CallPlan(list(batches), len(paid), read, written, least, most)

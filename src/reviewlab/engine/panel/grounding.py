@@ -8,7 +8,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from reviewlab.core.change import FileChange, Side
-from reviewlab.core.finding import Evidence, Finding, Fix, Severity, Withheld, fingerprint
+from reviewlab.core.finding import Evidence, Finding, Fix, Withheld, fingerprint
 from reviewlab.core.secrets import MASK
 from reviewlab.core.text import printable, split_lines
 from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
@@ -63,19 +63,14 @@ class QuoteFinder:
     def locations(self, quote: str) -> list[QuoteMatch]:
         """Returns every occurrence of the most literal variant of `quote` that occurs at all."""
         quote = printable(quote.replace("\r\n", "\n"))
-        variants = list(filter(None, map(remove_whitespace, self._list_variants(quote))))
+        unfenced, other_side = _FENCE.sub("", quote), "-" if self._side == "new" else "+"
+        own = "\n".join(line for line in unfenced.split("\n") if not line.startswith(other_side))
+        spellings = (quote, unfenced, _MARGIN.sub("", own), _DIFF_MARK.sub("", own))
+        variants = list(filter(None, map(remove_whitespace, spellings)))
         for pattern in filter(None, [*map(re.escape, variants), *map(_make_elision_pattern, variants)]):
             if found := [self._make_match(*match.span()) for match in re.finditer(pattern, self._text)]:
                 return found
         return []
-
-    def _list_variants(self, quote: str) -> Iterator[str]:
-        yield quote
-        yield (quote := _FENCE.sub("", quote))
-        other_side = "-" if self._side == "new" else "+"
-        own = "\n".join(line for line in quote.split("\n") if not line.startswith(other_side))
-        yield _MARGIN.sub("", own)
-        yield _DIFF_MARK.sub("", own)
 
     def _make_match(self, start: int, end: int) -> QuoteMatch:
         first, last = bisect_right(self._starts, start), bisect_right(self._starts, end - 1)
@@ -126,13 +121,15 @@ class ClaimGrounder:
 
 
 def _make_unverified_finding(claim: ModelClaim, batch: Batch, reviewer: str) -> Finding:
+    # A code smell or a low-confidence claim must not block.
+    is_minor = claim.category == "code_smell" or claim.confidence < UNSTATED_CONFIDENCE
     return Finding(
         path=claim.path,
         side=claim.side,
         start_line=max(claim.start_line, 1),
         end_line=max(claim.end_line, 1),
         category=claim.category,
-        severity=_cap_severity(claim),
+        severity="minor" if is_minor else claim.severity,
         rule=RULE,
         title=batch.expand_citations(claim.title),
         body=batch.expand_citations(claim.body),
@@ -141,11 +138,6 @@ def _make_unverified_finding(claim: ModelClaim, batch: Batch, reviewer: str) -> 
         reviewers=(reviewer,),
         fingerprint=fingerprint(claim.path, claim.quote, claim.category),
     )
-
-
-def _cap_severity(claim: ModelClaim) -> Severity:
-    """Lowers a code smell or a low-confidence claim to `minor`, so that it cannot block."""
-    return "minor" if claim.category == "code_smell" or claim.confidence < UNSTATED_CONFIDENCE else claim.severity
 
 
 def _is_as_stated(location: QuoteMatch, claim: ModelClaim) -> bool:

@@ -20,10 +20,7 @@ _Bucket = tuple[str, str, str, int]
 
 
 def merge(findings: Iterable[Finding], change: Change, models: Collection[str]) -> list[Finding]:
-    """Merges duplicates.
-
-    Each finding has one reviewer; those not in `models` are tools, which never repeat themselves.
-    """
+    """Merges duplicates. Each finding has one reviewer; those not in `models` are tools, which never repeat one."""
     groups: list[list[Finding]] = []
     # The groups that have a finding in each stretch of a file, by their first reviewer.
     nearby: dict[_Bucket, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
@@ -60,11 +57,11 @@ def _belongs(finding: Finding, group: Sequence[Finding], file: FileChange, model
     if own and (_get_author(finding) not in models or all(_measure_distance(finding, member, file) for member in own)):
         return False
     near = (member for member in group if _measure_distance(finding, member, file) <= NEARBY_LINES)
-    return any(_is_same_claim(finding, member) for member in near)
-
-
-def _is_same_claim(one: Finding, other: Finding) -> bool:
-    return same_claim(one.title, other.title) or same_claim(f"{one.title}. {one.body}", f"{other.title}. {other.body}")
+    return any(
+        same_claim(finding.title, member.title)
+        or same_claim(f"{finding.title}. {finding.body}", f"{member.title}. {member.body}")
+        for member in near
+    )
 
 
 def _measure_distance(one: Finding, other: Finding, file: FileChange) -> int:
@@ -89,7 +86,12 @@ def _merge_group(group: Sequence[Finding], models: Collection[str]) -> Finding:
     names = _get_author(primary), *others
     confidences = [max(finding.confidence for finding in group if _get_author(finding) == name) for name in names]
     combined = round(min(1 - prod(1 - confidence for confidence in confidences), _MAX_CONFIDENCE), 3)
-    remarks = [Evidence(f"{name} says: {_summarize(finding, primary)}") for name, finding in sorted(others.items())]
+    remarks = []
+    for name, other in sorted(others.items()):
+        # A finding that raises the severity must say why.
+        is_more_severe = SEVERITIES.index(other.severity) < SEVERITIES.index(primary.severity)
+        summary = f"{other.title.rstrip('.')}. {other.body}" if is_more_severe else other.title
+        remarks.append(Evidence(f"{name} says: {summary}"))
     return replace(
         primary,
         severity=by_severity[0].severity,
@@ -101,12 +103,6 @@ def _merge_group(group: Sequence[Finding], models: Collection[str]) -> Finding:
         # Chosen by content, so that it does not depend on which model was the surer this time.
         fingerprint=primary.fingerprint if tools else min(finding.fingerprint for finding in group),
     )
-
-
-def _summarize(finding: Finding, primary: Finding) -> str:
-    """A finding's title, with its body if it raises the severity of the merged finding."""
-    is_more_severe = SEVERITIES.index(finding.severity) < SEVERITIES.index(primary.severity)
-    return f"{finding.title.rstrip('.')}. {finding.body}" if is_more_severe else finding.title
 
 
 def _get_author(finding: Finding) -> str:

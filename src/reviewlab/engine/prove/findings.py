@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint, reaches
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge
-from reviewlab.engine.prove.localization import ChangedBlock, FailureSignals, find_likeliest_block
+from reviewlab.engine.prove.localization import ChangedBlock, FailureSignals
 from reviewlab.engine.prove.outlines import read_function
 from reviewlab.engine.prove.regressions import Regression
 from reviewlab.engine.prove.results import get_function_name, parse_traceback, strip_parameters, summarize_failure
@@ -69,11 +69,14 @@ def group_by_cause(
 ) -> list[RootCause]:
     """Groups regressions by block. Those that point nowhere join the likeliest, as one cause is likelier than two."""
     texts = {path: base.read(path) for path in {regression.test.file or "" for regression in kinds}}
-    cases = [
-        ClassifiedRegression(regression, kind, _extract_signals(regression, texts[regression.test.file or ""]))
-        for regression, kind in kinds.items()
-    ]
-    guesses = [find_likeliest_block(blocks, case.signals) for case in cases]
+    cases = []
+    for regression, kind in kinds.items():
+        test, failure = regression.test, regression.failure
+        source = read_function(test.file or "", texts[test.file or ""], get_function_name(test.id))
+        frames, message = (parse_traceback(failure.output), failure.message) if failure else ([], "")
+        signals = FailureSignals.of(strip_parameters(test.id), frames, source + message)
+        cases.append(ClassifiedRegression(regression, kind, signals))
+    guesses = [max(blocks, key=lambda block: block.rank(case.signals)) for case in cases]
     traced = [any(block.score_evidence(case.signals)) for block, case in zip(guesses, cases, strict=True)]
     votes = Counter(block for block, is_traced in zip(guesses, traced, strict=True) if is_traced)
     favourite = (votes or Counter(guesses)).most_common(1)
@@ -83,18 +86,8 @@ def group_by_cause(
     return [RootCause(block, group, block in votes) for (block, _), group in groups.items()]
 
 
-def _extract_signals(regression: Regression, text: str | None) -> FailureSignals:
-    test, failure = regression.test, regression.failure
-    source = read_function(test.file or "", text, get_function_name(test.id))
-    frames, message = (parse_traceback(failure.output), failure.message) if failure else ([], "")
-    return FailureSignals.of(strip_parameters(test.id), frames, source + message)
-
-
 def find_matching_finding(cause: RootCause, findings: Sequence[Finding]) -> Finding | None:
-    """Finds the single most severe finding on the cause's lines.
-
-    In a long block, the traceback must pass through it.
-    """
+    """Finds the single most severe finding on the cause's lines. In a long block, the traceback must reach it."""
     block = cause.block
     lines = {frame.line for case in cause.cases for frame in case.signals.frames if frame.is_in(block.file.path)}
     candidates = [
@@ -124,7 +117,20 @@ def attach_proof(finding: Finding, cause: RootCause) -> Finding:
 
 def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
     block, rule = cause.block, "behaviour-changed" if cause.is_intended else "test-regression"
-    first, last = _narrow_lines(cause)
+    traced = (
+        frame.line for frame in cause.cases[0].signals.frames if block.side == "new" and frame.is_in(block.file.path)
+    )
+    first, last = next(((line, line) for line in traced if block.overlaps("new", line, line)), block.lines)
+    names = list(dict.fromkeys(map(get_function_name, cause.tests)))
+    tests = f"`{names[0]}`" + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    title = f"The change breaks {tests}"
+    if cause.is_intended:
+        title = f"Behaviour changed: what {tests} checked no longer holds"
+        advice = "Check that this is intended, and that no caller relies on the old behaviour."
+    elif cause.cases[0].kind is RegressionKind.EDITED_TO_FAIL:
+        advice = "Fix the test, or the code if the test is now right."
+    else:
+        advice = "Restore the behaviour. If the new one is intended, update the test to expect it."
     is_certain = cause.is_traced or is_only_block
     guess = "" if is_certain else " Nothing in the failure points at a line, so this place is a guess."
     identity = strip_parameters(min(cause.tests)), *(row.mark + row.text for row in block.rows)
@@ -136,9 +142,9 @@ def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
         category="bug",
         severity="minor" if cause.is_intended else "major",
         rule=rule,
-        title=_write_title(cause),
+        title=title,
         body=_write_body(cause) + guess,
-        advice=_write_advice(cause),
+        advice=advice,
         quote="".join(block.file.lines(block.side)[first - 1 : first]).strip(),
         confidence=0.5 if cause.is_intended else PROVEN_CONFIDENCE,
         reviewers=(REVIEWER,),
@@ -146,30 +152,6 @@ def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
         proof=cause.proof,
         fingerprint=fingerprint(rule, block.file.old_path or block.file.path, *identity),
     )
-
-
-def _write_advice(cause: RootCause) -> str:
-    if cause.is_intended:
-        return "Check that this is intended, and that no caller relies on the old behaviour."
-    if cause.cases[0].kind is RegressionKind.EDITED_TO_FAIL:
-        return "Fix the test, or the code if the test is now right."
-    return "Restore the behaviour. If the new one is intended, update the test to expect it."
-
-
-def _narrow_lines(cause: RootCause) -> tuple[int, int]:
-    block = cause.block
-    for frame in cause.cases[0].signals.frames:
-        if block.side == "new" and frame.is_in(block.file.path) and block.overlaps("new", frame.line, frame.line):
-            return frame.line, frame.line
-    return block.lines
-
-
-def _write_title(cause: RootCause) -> str:
-    names = list(dict.fromkeys(map(get_function_name, cause.tests)))
-    others = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
-    if cause.is_intended:
-        return f"Behaviour changed: what `{names[0]}`{others} checked no longer holds"
-    return f"The change breaks `{names[0]}`{others}"
 
 
 def _write_body(cause: RootCause) -> str:

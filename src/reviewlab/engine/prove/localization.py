@@ -84,10 +84,11 @@ class ChangedBlock:
             self.is_logic * (bool(here) + len(names & signals.names) + len(_split_names(names) & signals.words)),
         )
 
-    def score_plausibility(self, signals: FailureSignals) -> tuple[bool, bool, bool, int]:
-        """Breaks a tie between blocks that the signals point at equally."""
+    def rank(self, signals: FailureSignals) -> tuple[float, ...]:
+        """The evidence, and then what breaks a tie between blocks that the signals point at equally."""
         shared = len(self.names & signals.names) + len(_split_names(self.names) & signals.words)
-        return not is_prose(self.file.path), self.is_logic, is_source(self.file.path), shared
+        path = self.file.path
+        return *self.score_evidence(signals), not is_prose(path), self.is_logic, is_source(path), shared
 
     def _shares_function(self, line: int) -> bool:
         enclosing = find_enclosing(self.file.path, self.file.after, line)
@@ -102,10 +103,6 @@ def split_blocks(file: FileChange) -> Iterator[ChangedBlock]:
         for is_changed, rows in groupby(hunk.rows(), key=lambda row: row.mark != " "):
             if is_changed:
                 yield ChangedBlock(file, tuple(rows))
-
-
-def find_likeliest_block(blocks: Sequence[ChangedBlock], signals: FailureSignals) -> ChangedBlock:
-    return max(blocks, key=lambda block: (block.score_evidence(signals), block.score_plausibility(signals)))
 
 
 def _split_names(names: set[str]) -> set[str]:

@@ -43,10 +43,8 @@ class MovedCode:
                 continue
             indent, rest = lines[first - 1][: node.col_offset], lines[last - 1][node.end_col_offset :]
             if not (indent.strip() or ";" in rest):
-                statements = [
-                    rewritten or _format_single_import(node, alias)
-                    for rewritten, alias in zip(new, node.names, strict=True)
-                ]
+                pairs = zip(new, node.names, strict=True)
+                statements = [rewritten or _format_single_import(node, alias) for rewritten, alias in pairs]
                 lines[first - 1 : last] = [indent + "; ".join(statements), *[""] * (last - first)]
         return "\n".join(lines)
 
@@ -69,10 +67,8 @@ class MovedCode:
         return next(filter(None, (_rename_module(module, old, new) for old, new in self.files.items())), "")
 
     def _find_definition(self, module: str, name: str) -> str:
-        destinations = (
-            _rename_module(module, old, new) for (old, moved), new in self._definitions.items() if moved == name
-        )
-        return next(filter(None, destinations), "")
+        moves = ((old, new) for (old, moved), new in self._definitions.items() if moved == name)
+        return next(filter(None, (_rename_module(module, old, new) for old, new in moves)), "")
 
 
 def _list_changed_names(file: FileChange, side: Side) -> set[str]:

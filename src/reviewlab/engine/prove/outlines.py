@@ -22,8 +22,5 @@ def find_enclosing(path: str, text: str | None, line: int) -> list[Definition]:
 
 
 def read_function(path: str, text: str | None, name: str) -> str:
-    return "\n".join(
-        definition.text
-        for definition in parse_outline(path, text)
-        if definition.kind == "function" and definition.name == name
-    )
+    functions = (definition for definition in parse_outline(path, text) if definition.kind == "function")
+    return "\n".join(function.text for function in functions if function.name == name)

@@ -31,9 +31,8 @@ class Prover:
 
     def __init__(self, target: ReviewTarget, settings: Settings, request: RunRequest) -> None:
         if target.repository is None:
-            raise ReviewlabError(
-                "--prove needs the whole project, not only a diff", "Run it in the project's repository."
-            )
+            remedy = "Run it in the project's repository."
+            raise ReviewlabError("--prove needs the whole project, not only a diff", remedy)
         self._target, self._change, self._project = target, target.unmasked_change, target.unmasked_project
         files = {*self._project.base.blob_ids(), *self._project.head.blob_ids()}
         self._runner = open_runner(target.repository.root, files, settings, request)
@@ -44,9 +43,12 @@ class Prover:
         remaining, dismissed, _ = apply_dismissals(findings, self._change, self._project)
         result = ProofResult(remaining)
         with span("prove") as current_span:
-            is_interrupted = models and models.interrupted
-            if obstacle := "the review was interrupted" if is_interrupted else self._explain_partial_diff():
-                result.failures.append(f"no test was run: {obstacle}")
+            incomplete = [file.path for file in self._change.files if not file.whole or file.kind != "file"]
+            if models and models.interrupted:
+                result.failures.append("no test was run: the review was interrupted")
+            elif incomplete and isinstance(self._project.head, TextTree):
+                cause = f"the diff does not give all of {abridge(incomplete)} here"
+                result.failures.append(f"no test was run: {cause}; apply it, and review the working tree")
             else:
                 self._run_old_tests(result)
                 if models and models.clients:
@@ -62,13 +64,6 @@ class Prover:
             list(map(scrubber.scrub_output, result.failures)),
         )
 
-    def _explain_partial_diff(self) -> str:
-        """Says why a supplied diff cannot be tested, if it does not give every changed file whole."""
-        paths = [file.path for file in self._change.files if not file.whole or file.kind != "file"]
-        if not (paths and isinstance(self._project.head, TextTree)):
-            return ""
-        return f"the diff does not give all of {abridge(paths)} here; apply it, and review the working tree"
-
     def _run_old_tests(self, result: ProofResult) -> None:
         files = self._change.files
         code = [file for file in files if not all(map(self._runner.is_test, file.paths))]
@@ -79,26 +74,21 @@ class Prover:
         comparison = TestComparison(self._runner, self._project)
         try:
             run_baseline(comparison)
-            self._compare_and_report(result, comparison, code, tests)
+            if code:
+                # A test that the change keeps as it is must still import what it did.
+                moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
+                compare(comparison, moves.update_old_tests(self._project, edited), moves)
+            else:
+                comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
+            own = run_own_tests(comparison, are_edited=bool(tests))
+            self._report(result, classify_regressions(comparison, self._change, own), code)
+            if own and tests:
+                broken = find_broken_by_edits(comparison, own)
+                self._report(result, dict.fromkeys(broken, RegressionKind.EDITED_TO_FAIL), tests)
         except InconclusiveRun as error:
             comparison.failures.append(str(error))
         result.notes += comparison.notes
         result.failures += comparison.failures
-
-    def _compare_and_report(
-        self, result: ProofResult, comparison: TestComparison, code: list[FileChange], tests: list[FileChange]
-    ) -> None:
-        if code:
-            # A test that the change keeps as it is must still import what it did.
-            moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
-            compare(comparison, moves.update_old_tests(self._project, edited), moves)
-        else:
-            comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
-        own = run_own_tests(comparison, are_edited=bool(tests))
-        self._report(result, classify_regressions(comparison, self._change, own), code)
-        if own and tests:
-            broken = find_broken_by_edits(comparison, own)
-            self._report(result, dict.fromkeys(broken, RegressionKind.EDITED_TO_FAIL), tests)
 
     def _report(self, result: ProofResult, kinds: dict[Regression, RegressionKind], files: list[FileChange]) -> None:
         blocks = [block for file in files for block in split_blocks(file)]
@@ -128,9 +118,8 @@ class Prover:
         chosen = [finding for finding in result.findings if can_reproduce(self._runner, finding)]
         others = [finding for finding in result.findings if finding not in chosen]
         if left := [finding for finding in others if finding.category == "bug" and not finding.proof]:
-            result.notes.append(
-                f"No reproduction was asked for {count(len(left), 'bug finding')} outside the tested code."
-            )
+            untested = count(len(left), "bug finding")
+            result.notes.append(f"No reproduction was asked for {untested} outside the tested code.")
         tried = reproduce(self._runner, self._target, chosen, models)
         result.findings = others + tried.findings
         result.notes += tried.notes

@@ -81,10 +81,10 @@ def _prune(path: str, text: str, errors: Sequence[LoadError]) -> str | None:
 
 
 def _cut_test(path: str, text: str, error: LoadError) -> tuple[int, int, str] | None:
-    functions = [definition for definition in find_enclosing(path, text, error.line) if definition.kind == "function"]
-    return next(
-        ((function.line, function.end_line, "") for function in functions if _TEST_FUNCTION.search(function.text)), None
-    )
+    for definition in find_enclosing(path, text, error.line):
+        if definition.kind == "function" and _TEST_FUNCTION.search(definition.text):
+            return definition.line, definition.end_line, ""
+    return None
 
 
 def _cut_import(text: str, error: LoadError) -> tuple[int, int, str] | None:

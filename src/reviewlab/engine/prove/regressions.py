@@ -1,6 +1,6 @@
 """Runs the base revision's tests against the new code, and confirms each failure on both sides."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from reviewlab.builds import RunStatus, TestResult, TestRun
@@ -75,7 +75,11 @@ def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> None:
         comparison.failures.append(explain_inconclusive(cross_run.run, "on the new code"))
     still_passing = list_passed(cross_run.run)
     suspects = [test for test in before.values() if test.id not in still_passing]
-    comparison.failures += _report_uncompilable(project, cross_run, {test.file for test in suspects})
+    # Other test files may compile here only because an unused import was pruned.
+    accounted_for = {test.file for test in suspects}
+    for path, (error, *_) in cross_run.errors.items():
+        if path not in accounted_for and project.head.read(path) == project.base.read(path):
+            comparison.failures.append(f"{path}:{error.line} no longer compiles ({error.message}); fix that first")
     ran, passing = count(len(before), "test"), len(before) - len(suspects)
     comparison.notes.append(f"Of {ran} that passed on the base, {passing:,} passed on the new code.")
     comparison.suspected = {test.id for test in suspects}
@@ -98,13 +102,6 @@ def _is_gone(test: TestResult, project: Project, moves: MovedCode, still_passing
     return was_defined or text is None
 
 
-def _report_uncompilable(project: Project, cross_run: PrunedRun, accounted_for: set[str | None]) -> Iterator[str]:
-    """Reports test files that compile here only because an unused import was pruned."""
-    for path, (error, *_) in cross_run.errors.items():
-        if path not in accounted_for and project.head.read(path) == project.base.read(path):
-            yield f"{path}:{error.line} no longer compiles ({error.message}); fix that first"
-
-
 def revert_test_selection(runner: TestRunner, project: Project) -> dict[str, str | None]:
     """Returns the config files in which the change alters which tests run, each with that edit reverted."""
     if not (system := runner.system):
@@ -125,7 +122,7 @@ class _Reruns:
     def passes_on_base(self, test: TestResult) -> bool:
         return all(has_passed(run.results.get(test.id)) for run in self.old)
 
-    def failures(self, test: TestResult) -> list[TestResult]:
+    def list_failures(self, test: TestResult) -> list[TestResult]:
         return [result for run in self.new if (result := run.result_of(test)) and has_failed(result)]
 
     def ever_passes(self, test: TestResult) -> bool:
@@ -146,30 +143,7 @@ def recheck(comparison: TestComparison, code: Tree, first: PrunedRun, suspects: 
     runs = dict.fromkeys(suspects, partial)
     if order_dependent := [test for test in suspects if partial.may_be_order_dependent(test)]:
         runs |= dict.fromkeys(order_dependent, _rerun(comparison, code, first, order_dependent, None))
-    return _separate_flaky(runs, first, comparison)
 
-
-def _rerun(
-    comparison: TestComparison, code: Tree, first: PrunedRun, suspects: list[TestResult], only: list[str] | None
-) -> _Reruns:
-    runner, base, runs, seconds = comparison.runner, comparison.project.base, _Reruns([], [first]), 0.0
-    for number in range(1, _MAX_RERUNS + 1):
-        step = f"Checking {count(len(suspects), 'test')} again{'' if only else ' in a full run'} (round {number})"
-        new = runner.run(f"{step} on the new code", code, first.tests, only)
-        old = runner.run(f"{step} on the base", base, only=only)
-        for run, where in ((new, "on the new code"), (old, "on the base")):
-            if hit_a_limit(run) or (run is old and run.status is RunStatus.NO_REPORT):
-                raise InconclusiveRun(explain_inconclusive(run, f"in a rerun {where}"))
-        runs.new.append(replace(first, run=new))
-        runs.old.append(old)
-        seconds += new.seconds + old.seconds
-        counts = {len(runs.failures(test)) for test in suspects if not runs.ever_passes(test)}
-        if not any(counts) or (seconds > _SECONDS_FOR_RERUNS and 1 not in counts):
-            break
-    return runs
-
-
-def _separate_flaky(runs: dict[TestResult, _Reruns], first: PrunedRun, comparison: TestComparison) -> list[Regression]:
     regressions, flaky, missing = [], [], []
     base_ids = {strip_parameters(id_) for id_ in list_passed(first.run)}
     # One flaky case marks its whole test: among many random cases, some fail every time by chance.
@@ -177,7 +151,7 @@ def _separate_flaky(runs: dict[TestResult, _Reruns], first: PrunedRun, compariso
         strip_parameters(test.id) for test, own in runs.items() if own.ever_passes(test) or not own.passes_on_base(test)
     }
     for test, own in runs.items():
-        failures = own.failures(test)
+        failures = own.list_failures(test)
         if strip_parameters(test.id) in unstable:
             flaky.append(test.id)
         elif len(failures) > 1:
@@ -196,3 +170,23 @@ def _separate_flaky(runs: dict[TestResult, _Reruns], first: PrunedRun, compariso
             "find what skips, deselects or stops them"
         )
     return regressions
+
+
+def _rerun(
+    comparison: TestComparison, code: Tree, first: PrunedRun, suspects: list[TestResult], only: list[str] | None
+) -> _Reruns:
+    runner, base, runs, seconds = comparison.runner, comparison.project.base, _Reruns([], [first]), 0.0
+    for number in range(1, _MAX_RERUNS + 1):
+        step = f"Checking {count(len(suspects), 'test')} again{'' if only else ' in a full run'} (round {number})"
+        new = runner.run(f"{step} on the new code", code, first.tests, only)
+        old = runner.run(f"{step} on the base", base, only=only)
+        for run, where in ((new, "on the new code"), (old, "on the base")):
+            if hit_a_limit(run) or (run is old and run.status is RunStatus.NO_REPORT):
+                raise InconclusiveRun(explain_inconclusive(run, f"in a rerun {where}"))
+        runs.new.append(replace(first, run=new))
+        runs.old.append(old)
+        seconds += new.seconds + old.seconds
+        counts = {len(runs.list_failures(test)) for test in suspects if not runs.ever_passes(test)}
+        if not any(counts) or (seconds > _SECONDS_FOR_RERUNS and 1 not in counts):
+            break
+    return runs

@@ -153,13 +153,16 @@ class _ReproductionCheck:
         old = self._run("on the base", self.target.unmasked_project.base).results.get(failure.id)
         if has_passed(old):
             return self._confirm(self.finding, failure, "It passes on the base.")
-        if old and self._is_as_stated(old) and self._is_about_the_code(old) and not self._lacks_a_name(old):
+        lacks_a_name = old and _LACKING.search(old.message) and not _LACKING.search(self.test.failure)
+        if old and self._is_as_stated(old) and self._is_about_the_code(old) and not lacks_a_name:
             return _mark_unproven(self.finding, "the test written for it fails on the base too")
         if not self._is_as_stated(failure):
             return _mark_unproven(self.finding, "the test written for it fails, but not for the stated reason")
-        fixed = self.finding
-        if not fixed.fix:
-            fixed = withhold_lossy_fix(replace(fixed, fix=self._make_suggested_fix()))
+        fixed, replacement = self.finding, self.test.replacement
+        if not fixed.fix and fixed.side == "new" and replacement is not None and MASK not in replacement:
+            original = "\n".join(self._file.lines("new")[fixed.start_line - 1 : fixed.end_line])
+            fix = Fix(fixed.start_line, fixed.end_line, original, replacement.removesuffix("\n"))
+            fixed = withhold_lossy_fix(replace(fixed, fix=fix))
         if not self._passes_once_fixed(fixed, failure.id):
             return _mark_unproven(self.finding, "the test written for it fails, but no suggested fix makes it pass")
         return self._confirm(fixed, failure, "It passes with the suggested fix.")
@@ -178,12 +181,6 @@ class _ReproductionCheck:
             return False
         return has_passed(self._run("with the fix", tree).results.get(test_id))
 
-    def _make_suggested_fix(self) -> Fix | None:
-        first, last, replacement = self.finding.start_line, self.finding.end_line, self.test.replacement
-        if replacement is None or MASK in replacement or self.finding.side == "old":
-            return None
-        return Fix(first, last, "\n".join(self._file.lines("new")[first - 1 : last]), replacement.removesuffix("\n"))
-
     def _run(self, where: str, tree: Tree) -> TestRun:
         location = f"{self.finding.path}:{self.finding.start_line}"
         tree = TextTree({self.path: self.test.source}, tree)
@@ -198,9 +195,6 @@ class _ReproductionCheck:
             return not result.id.endswith("#")
         is_own = all(frame.is_in(self.path) for frame in parse_traceback(result.output)[:1])
         return result.outcome is TestOutcome.FAILED and not (is_own and _MISSING.search(result.message))
-
-    def _lacks_a_name(self, result: TestResult) -> bool:
-        return bool(_LACKING.search(result.message)) and not _LACKING.search(self.test.failure)
 
     def _is_as_stated(self, result: TestResult) -> bool:
         """Whether the error has the expected text. pytest also quotes the test's source, which must not count."""

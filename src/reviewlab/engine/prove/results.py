@@ -57,10 +57,8 @@ def get_function_name(test_id: str) -> str:
 def parse_traceback(output: str) -> list[TracebackFrame]:
     """Lists the frames in a test's output, innermost first."""
     python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
-    jvm = [
-        TracebackFrame(package.replace(".", "/") + file, int(line))
-        for package, file, line in _JVM_FRAME.findall(output)
-    ]
+    matches = _JVM_FRAME.findall(output)
+    jvm = [TracebackFrame(package.replace(".", "/") + file, int(line)) for package, file, line in matches]
     return [*reversed(python), *jvm]
 
 

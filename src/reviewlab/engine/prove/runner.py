@@ -62,7 +62,13 @@ class TestRunner:
             if tests is not None:
                 export(tests, scratch.project, self.is_test)
             run = run_tests(self.sandbox, scratch, self.command, None if _WHOLE_COMMAND in (only or ()) else only)
-        return _treat_as_one_test(run) if self.by_exit_code and run.status is RunStatus.NO_REPORT else run
+        if not (self.by_exit_code and run.status is RunStatus.NO_REPORT):
+            return run
+        # The exit code becomes one test's result, unless the code did not load.
+        if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
+            return run
+        result = TestResult(_WHOLE_COMMAND, None, TestOutcome.FAILED if run.exit_code else TestOutcome.PASSED)
+        return replace(run, results={result.id: result}, problem=f"The test command exited with {run.exit_code}")
 
     def is_test(self, path: str) -> bool:
         if path.startswith(self.libraries):
@@ -78,27 +84,17 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
         remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
-    return TestRunner(
-        sandbox, command, choose_system(command, files), checkout, request.progress, _find_test_libraries(files)
-    )
+    system, libraries = choose_system(command, files), _find_test_libraries(files)
+    return TestRunner(sandbox, command, system, checkout, request.progress, libraries)
 
 
 def _find_test_libraries(files: Collection[str]) -> tuple[str, ...]:
     """Subpackages such as `django/test/`, which are named like a folder of tests and hold none."""
     packages = {path.removesuffix("__init__.py") for path in files if path.endswith("/__init__.py")}
-    named = [
-        package for package in packages if (found := re.fullmatch(r"(.*/)tests?/", package)) and found[1] in packages
-    ]
+    matches = (re.fullmatch(r"(.*/)tests?/", package) for package in packages)
+    named = [found[0] for found in matches if found and found[1] in packages]
     tests = [path for path in files if paths.is_test(path.rpartition("/")[2])]
     return tuple(package for package in named if not any(path.startswith(package) for path in tests))
-
-
-def _treat_as_one_test(run: TestRun) -> TestRun:
-    """Turns the exit code into one test result, unless the code did not load."""
-    if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
-        return run
-    result = TestResult(_WHOLE_COMMAND, None, TestOutcome.FAILED if run.exit_code else TestOutcome.PASSED)
-    return replace(run, results={result.id: result}, problem=f"The test command exited with {run.exit_code}")
 
 
 def hit_a_limit(run: TestRun) -> bool:
@@ -113,13 +109,10 @@ def explain_inconclusive(run: TestRun, where: str) -> str:
     if run.load_errors:
         error = run.load_errors[0]
         return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); fix that first"
-    detail = f" ({words[:_MAX_QUOTED]})" if (words := _find_error_line(run)) else ""
-    report = "" if _WHOLE_COMMAND in run.results else " and writes JUnit XML"
-    return f"{cause}{detail}; check that the test command works offline in a new clone{report}"
-
-
-def _find_error_line(run: TestRun) -> str:
     messages = [result.message for result in run.results.values() if result.message]
     lines = [line.strip() for line in run.output_tail.split("\n") if line.strip()]
     errors = [line for line in lines if "error" in line.lower()]
-    return next(iter(messages or errors or lines[-1:]), "").partition("\n")[0]
+    words = next(iter(messages or errors or lines[-1:]), "").partition("\n")[0]
+    detail = f" ({words[:_MAX_QUOTED]})" if words else ""
+    report = "" if _WHOLE_COMMAND in run.results else " and writes JUnit XML"
+    return f"{cause}{detail}; check that the test command works offline in a new clone{report}"

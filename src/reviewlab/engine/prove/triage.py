@@ -32,8 +32,6 @@ from reviewlab.engine.prove.results import (
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 
 _CHECKS = ("assert", "raises", "approx", "warns")
-
-
 _ALWAYS_GONE = re.compile(r"NameError|ImportError|ModuleNotFoundError|unexpected keyword argument")
 _NO_ATTRIBUTE = re.compile(r"(?<!'NoneType' object )(?:has no|does not have the) attribute '(\w+)'")
 _MISSING_NAME = re.compile(r"(?:name|named|attribute) '([\w.]+)'")
@@ -130,8 +128,11 @@ class _RegressionClassifier:
             return RegressionKind.UPDATED
         if regression.does_not_load or self._uses_what_is_gone(regression.test, regression.failure):
             return None if self._misses_what_moved(regression, regression.failure) else RegressionKind.FEATURE_REMOVED
-        is_skipped = (result and not has_passed(result)) or self._is_only_left_out(regression.test)
-        return RegressionKind.SKIPPED if is_skipped else RegressionKind.DELETED
+        if result and not has_passed(result):
+            return RegressionKind.SKIPPED
+        old, new = (self._read_test(regression.test, on_base=on_base) for on_base in (True, False))
+        is_left_out = old and old == new and not self.cases_passing[strip_parameters(regression.test.id)]
+        return RegressionKind.SKIPPED if is_left_out else RegressionKind.DELETED
 
     def _was_updated(self, test: TestResult, result: TestResult | None) -> bool:
         if (result and not has_passed(result)) or self._lost_cases(test, result):
@@ -160,10 +161,6 @@ class _RegressionClassifier:
         calls = set(_CALL.findall(self._read_test(old, on_base=True)))
         is_same = get_function_name(old.id) == get_function_name(new.id) and new.file != old.file
         return is_same or (bool(calls) and calls <= set(_CALL.findall(self._read_test(new, on_base=False))))
-
-    def _is_only_left_out(self, test: TestResult) -> bool:
-        is_still_written = self._read_test(test, on_base=False) == self._read_test(test, on_base=True) != ""
-        return is_still_written and not self.cases_passing[strip_parameters(test.id)]
 
     def _uses_what_is_gone(self, test: TestResult, failure: TestResult) -> bool:
         """Whether the test itself uses something removed. Product code that still does is a real fault."""
@@ -239,7 +236,10 @@ def _parse_cases(text: str, name: str) -> dict[str, str]:
     cases = {}
     for function in ast.walk(module):
         if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) and function.name == name:
-            passed = _list_argument_names(function.body)
+            calls = [node for statement in function.body for node in ast.walk(statement) if isinstance(node, ast.Call)]
+            actions = (call for call in calls if not any(check in ast.unparse(call.func) for check in _CHECKS))
+            used = (node for call in actions for node in ast.walk(call))
+            passed = {ast.unparse(node) for node in used if isinstance(node, ast.Name | ast.Subscript)}
             rows = (row for decorator in function.decorator_list for row in _parse_parametrize(decorator, constants))
             for row in rows:
                 inputs = [value for key, value in row.items() if key in passed] or list(row.values())[:1]
@@ -256,10 +256,3 @@ def _parse_parametrize(decorator: ast.expr, constants: dict[str, ast.expr]) -> I
                 values = row.args if is_param else getattr(row, "elts", [row])
                 keys = names if len(values) == len(names) else [f"{names[0]}[{at}]" for at in range(len(values))]
                 yield dict(zip(keys, map(ast.unparse, values), strict=True))
-
-
-def _list_argument_names(body: list[ast.stmt]) -> set[str]:
-    calls = [node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Call)]
-    actions = (call for call in calls if not any(check in ast.unparse(call.func) for check in _CHECKS))
-    used = (node for call in actions for node in ast.walk(call))
-    return {ast.unparse(node) for node in used if isinstance(node, ast.Name | ast.Subscript)}

@@ -1,6 +1,6 @@
 """The registry of reviewers: from the names given to `--with` to a panel."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -65,23 +65,17 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
         if kind not in (known := (*_TOOLS, *_MODELS)):
             remedy = f"{suggest(kind, known)} A model on an endpoint is written openai:MODEL."
             raise ReviewlabError(f"there is no reviewer named '{kind}'", remedy)
-    for warning in _list_unused_flags(chosen, options):
-        options.progress(warning)
+    readers = sum(_get_kind(name) in PROVIDERS for name in chosen)
+    if not readers and (options.focus or options.effort != PanelOptions.effort):
+        options.progress("--focus and --effort only guide a model that reviews, and --with names none.")
+    if readers < 2 and (options.debate or options.rounds):
+        options.progress("There will be no debate, since it takes two models.")
     tools = [_TOOLS[_get_kind(name)](name, settings) for name in chosen if not is_model(name)]
     if not (models := list(filter(is_model, chosen))):
         return Panel(chosen, tools, None)
     from reviewlab.engine.reviewers.model.pool import ModelPool
 
     return Panel(chosen, tools, ModelPool(models, settings, options))
-
-
-def _list_unused_flags(names: Sequence[str], options: PanelOptions) -> Iterator[str]:
-    """Yields a warning for each flag that has no effect with this panel."""
-    readers = sum(_get_kind(name) in PROVIDERS for name in names)
-    if not readers and (options.focus or options.effort != PanelOptions.effort):
-        yield "--focus and --effort only guide a model that reviews, and --with names none."
-    if readers < 2 and (options.debate or options.rounds):
-        yield "There will be no debate, since it takes two models."
 
 
 def _get_kind(name: str) -> str:

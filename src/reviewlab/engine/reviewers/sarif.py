@@ -24,6 +24,7 @@ from reviewlab.runtime.inputs import read_input
 
 MAX_SARIF_BYTES = 100_000_000
 NOT_NAMED = "the analyser's log does not show that it read this file"
+_REMEDY = "Have the analyser write SARIF 2.1.0."
 _MAX_CAUSE = 200
 _ABSOLUTE = re.compile("/|.:")
 _GAVE_UP = re.compile(r"(?i)time[d ]*out|out of memory|stack overflow")
@@ -38,14 +39,20 @@ class SarifReviewer:
         self._path = Path(name.partition(":")[2])
         if not self._path.name:
             raise ReviewlabError("'sarif' needs a file", "Write sarif:FILE.")
-        self._runs = _extract_runs(_read_log(self._path) if log is None else log, self._path)
+        try:
+            log = json.loads(decode(read_input(self._path, MAX_SARIF_BYTES))) if log is None else log
+        except (ValueError, RecursionError) as error:
+            raise ReviewlabError(f"{self._path} is not JSON: {error}", _REMEDY) from error
+        if not (isinstance(log, dict) and isinstance(log.get("runs"), list) and str(log.get("version"))[0] != "1"):
+            raise ReviewlabError(f"{self._path} is not a SARIF 2 log", _REMEDY)
+        self._runs: list[Json] = log["runs"]
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
         try:
             return self._collect_results(change, project)
         except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
             cause = f"{self._path} has a result that is not valid SARIF ({type(error).__name__}: {error})"
-            raise ReviewlabError(cause, "Have the analyser write SARIF 2.1.0.") from error
+            raise ReviewlabError(cause, _REMEDY) from error
 
     def _collect_results(self, change: Change, project: Project) -> ReviewerResult:
         findings, withheld, elsewhere, index = [], [], 0, _ChangeIndex(change, project)
@@ -74,7 +81,11 @@ class SarifReviewer:
                     limits.setdefault(path, f"the analyser warns: {cause}")
         notes = [f"{self.name} has {count(elsewhere, 'result')} outside the reviewed files."] if elsewhere else []
         analysed = {index.find_path(location) for run in runs for location in run.analysed()}
-        unread = {file.path: NOT_NAMED for file in change.files if file.path not in analysed and _is_program(file)}
+        others = (file for file in change.files if file.path not in analysed and file.hunks)
+        programs = (
+            file for file in others if is_source(file.path) or has_shebang(file.text("new") or file.text("old"))
+        )
+        unread = {file.path: NOT_NAMED for file in programs}
         return ReviewerResult(findings, withheld, failed=failed, limits=limits, notes=notes, unread=unread)
 
     def _make_finding(self, result: SarifResult, location: Location, index: "_ChangeIndex") -> Finding:
@@ -134,23 +145,6 @@ class _ChangeIndex:
         # A file that is not source may be the analyser's own settings.
         is_general = notification.is_error and not any(map(is_source, named))
         return (path for path in self._paths if is_general or path in named)
-
-
-def _is_program(file: FileChange) -> bool:
-    return bool(file.hunks) and (is_source(file.path) or has_shebang(file.text("new") or file.text("old")))
-
-
-def _read_log(path: Path) -> object:
-    try:
-        return json.loads(decode(read_input(path, MAX_SARIF_BYTES)))
-    except (ValueError, RecursionError) as error:
-        raise ReviewlabError(f"{path} is not JSON: {error}", "Have the analyser write SARIF 2.1.0.") from error
-
-
-def _extract_runs(log: object, path: Path) -> list[Json]:
-    if not (isinstance(log, dict) and isinstance(runs := log.get("runs"), list) and str(log.get("version"))[0] != "1"):
-        raise ReviewlabError(f"{path} is not a SARIF 2 log", "Have the analyser write SARIF 2.1.0.")
-    return runs
 
 
 def find_changed_file(uri: str, change: Change, project: Project) -> FileChange | None:

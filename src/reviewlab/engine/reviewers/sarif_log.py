@@ -183,9 +183,6 @@ def _format_message(message: Json, rule: Json) -> str:
     for number, argument in enumerate(message.get("arguments") or []):
         text = text.replace(f"{{{number}}}", str(argument))
     # An embedded link leads to a related location, by its number, or to a page.
-    text = re.sub(r"(?<![\w\]\\])\[((?:[^][\\]|\\.){1,500})\]\((?:\d+|(https?://[^\s)]+))\)", _unlink, text)
+    link = r"(?<![\w\]\\])\[((?:[^][\\]|\\.){1,500})\]\((?:\d+|(https?://[^\s)]+))\)"
+    text = re.sub(link, lambda found: f"{found[1]} ({found[2]})" if found[2] else found[1], text)
     return re.sub(r"\\([][])", r"\1", text).strip()
-
-
-def _unlink(link: re.Match[str]) -> str:
-    return f"{link[1]} ({link[2]})" if link[2] else link[1]

@@ -21,10 +21,7 @@ from reviewlab.telemetry import span
 
 @dataclass(frozen=True)
 class ChangeSelection:
-    """Which change to review.
-
-    The default is all that is not on the default branch. `paths` are relative to `folder`.
-    """
+    """Which change to review: by default, all that is not on the default branch. `paths` are relative to `folder`."""
 
     folder: Path
     paths: Sequence[str] = ()
@@ -54,9 +51,8 @@ class ReviewTarget:
         """The change with its secrets masked. A file is masked when its text is first read."""
         change = self.unmasked_change
         files = tuple(file.masked for file in change.files)
-        return replace(
-            change, files=files, title=mask_secrets(change.title), description=mask_secrets(change.description)
-        )
+        title, description = mask_secrets(change.title), mask_secrets(change.description)
+        return replace(change, files=files, title=title, description=description)
 
     @cached_property
     def project(self) -> Project:
@@ -123,10 +119,8 @@ def _report_unread_folders(
 ) -> Iterator[str]:
     """Names each folder that the change hides with .gitignore, if it holds source that was too much to read."""
     for folder in (file.path for file in change.files if file.left_out and file.path.endswith("/")):
-        inside, is_excluded = (
-            repository.paths("ls-files", "--others", "-z", "--", quote_pathspec(folder)),
-            exclusions(project),
-        )
+        inside = repository.paths("ls-files", "--others", "-z", "--", quote_pathspec(folder))
+        is_excluded = exclusions(project)
         if any(is_source(path) and path not in change.by_path and not is_excluded(path) for path in inside):
             yield f"the change ignores {folder}, whose source was not read; to allow that, list it under `exclude`"
 

@@ -68,9 +68,8 @@ def _read_verdict(reply: str) -> Classification:
     if not found.lastgroup:
         return Classification(None)
     rest = re.sub(r"^[^\w`]*(?i:suggestion\W+)?", "", text[found.end() :], count=1)
-    return Classification(
-        _CATEGORIES[found.lastgroup], _take_sentences(_find_text(record, _SUGGESTION_KEYS) if record else rest)
-    )
+    suggestion = _take_sentences(_find_text(record, _SUGGESTION_KEYS) if record else rest)
+    return Classification(_CATEGORIES[found.lastgroup], suggestion)
 
 
 def _read_suggestion(reply: str) -> str:

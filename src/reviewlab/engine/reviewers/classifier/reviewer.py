@@ -8,16 +8,8 @@ from reviewlab.core.change import Change
 from reviewlab.core.finding import SEVERITIES, Category, Finding, fingerprint
 from reviewlab.core.project import Project
 from reviewlab.core.text import count
-from reviewlab.engine.reviewers.classifier.prompts import (
-    MAX_TOKENS,
-    SUGGEST,
-    SUGGESTION,
-    VERDICT,
-    Classification,
-    PromptHunk,
-    classify,
-    list_hunks,
-)
+from reviewlab.engine.reviewers.classifier import prompts
+from reviewlab.engine.reviewers.classifier.prompts import Classification, PromptHunk
 from reviewlab.engine.reviewers.model.batch import PromptContext
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.pool import ModelPool
@@ -45,12 +37,13 @@ class Classifier:
     def __init__(self, name: str, pool: ModelPool, context: PromptContext, severities: ClassSeverities) -> None:
         self.name, self._context = name, context
         self._client, self._pool, self._severities = pool.classifiers[name], pool, severities
-        self._hunks = [hunk for listing in context.listings.values() for hunk in list_hunks(listing)]
+        self._hunks = [hunk for listing in context.listings.values() for hunk in prompts.list_hunks(listing)]
         self._room = self._measure_room()
 
     def questions(self) -> list[tuple[str, Question[Classification]]]:
         """Lists the questions to ask, each with its file's path."""
-        return [(hunk.listing.path, _make_question(piece)) for hunk in self._hunks for piece in hunk.split(self._room)]
+        pieces = (piece for hunk in self._hunks for piece in hunk.split(self._room))
+        return [(piece.listing.path, Question(prompts.classify(), piece.prompt, prompts.VERDICT)) for piece in pieces]
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
         jobs = [partial(self._label, hunk) for hunk in self._hunks]
@@ -75,7 +68,7 @@ class Classifier:
 
     def _ask_about(self, hunk: PromptHunk, room: int) -> Iterator[tuple[PromptHunk, ParsedAnswer[Classification]]]:
         for piece in hunk.split(room):
-            answer = self._client.ask(_make_question(piece))
+            answer = self._client.ask(Question(prompts.classify(), piece.prompt, prompts.VERDICT))
             is_too_large = answer.failure and answer.failure.kind is Failure.TOO_LARGE
             if is_too_large and 0 < (smaller := self._measure_room()) < room:
                 yield from self._ask_about(piece, smaller)
@@ -83,7 +76,7 @@ class Classifier:
                 yield piece, answer
 
     def _measure_room(self) -> int:
-        return min(self._client.room(classify(), VERDICT), MAX_TOKENS)
+        return min(self._client.room(prompts.classify(), prompts.VERDICT), prompts.MAX_TOKENS)
 
     def _make_finding(self, hunk: PromptHunk, category: Category, suggestion: str) -> Finding:
         file, (side, rows), noun = hunk.listing.file, hunk.changed, category.replace("_", " ")
@@ -107,10 +100,6 @@ class Classifier:
         )
 
 
-def _make_question(hunk: PromptHunk) -> Question[Classification]:
-    return Question(classify(), hunk.prompt, VERDICT)
-
-
 def suggest(
     findings: Sequence[Finding], change: Change, client: ModelClient, pool: ModelPool
 ) -> tuple[list[Finding], list[str]]:
@@ -122,10 +111,11 @@ def suggest(
 
 
 def _request_advice(finding: Finding, listing: Listing, client: ModelClient) -> tuple[Finding, str]:
-    room = min(client.room(SUGGEST, SUGGESTION), MAX_TOKENS)
-    for piece in (piece for hunk in list_hunks(listing) for piece in hunk.split(room)):
+    room = min(client.room(prompts.SUGGEST, prompts.SUGGESTION), prompts.MAX_TOKENS)
+    for piece in (piece for hunk in prompts.list_hunks(listing) for piece in hunk.split(room)):
         if any(finding.start_line == (row.new if finding.side == "new" else row.old) for row in piece.rows):
             issue = "" if finding.rule == RULE else f" on line {finding.start_line}, {quote_name(finding.title)}"
-            answer = client.ask(Question(SUGGEST, f"{piece.prompt}\nIssue: {finding.category}{issue}", SUGGESTION))
+            prompt = f"{piece.prompt}\nIssue: {finding.category}{issue}"
+            answer = client.ask(Question(prompts.SUGGEST, prompt, prompts.SUGGESTION))
             return replace(finding, advice=next(iter(answer.items), finding.advice)), str(answer.failure or "")
     return finding, ""

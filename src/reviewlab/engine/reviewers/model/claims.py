@@ -55,7 +55,9 @@ class ModelClaim:
 
 
 def _read_claim(item: Mapping[str, object]) -> ModelClaim:
-    item = _apply_aliases(item)
+    given = {name: value for name, value in item.items() if value is not None and str(value).strip()}
+    aliased = {name: next((given[key] for key in keys if key in given), None) for name, keys in _FIELD_ALIASES.items()}
+    item = aliased | given
     start = number_field(item, "start_line")
     end = start if item.get("end_line") is None else number_field(item, "end_line")
     replacement = item.get("replacement")
@@ -73,14 +75,6 @@ def _read_claim(item: Mapping[str, object]) -> ModelClaim:
         confidence=_parse_confidence(item.get("confidence")),
         replacement=replacement if isinstance(replacement, str) and replacement.strip() else None,
     )
-
-
-def _apply_aliases(item: Mapping[str, object]) -> dict[str, object]:
-    given = {name: value for name, value in item.items() if value is not None and str(value).strip()}
-    return {
-        name: next((given[other] for other in others if other in given), None)
-        for name, others in _FIELD_ALIASES.items()
-    } | given
 
 
 def _parse_confidence(value: object) -> float:

@@ -58,10 +58,8 @@ class ModelPool:
             self.options.progress(progress)
 
     def spending(self) -> tuple[ReviewerUsage, ...]:
-        all_clients = self.clients | self.classifiers
-        return tuple(
-            ReviewerUsage(name, client.usage, client.stopwatch.seconds) for name, client in all_clients.items()
-        )
+        clients = self.clients | self.classifiers
+        return tuple(ReviewerUsage(name, client.usage, client.stopwatch.seconds) for name, client in clients.items())
 
     def _log_if_waiting(self) -> None:
         busy = [name for name, client in (self.clients | self.classifiers).items() if client.stopwatch.is_running]

@@ -64,7 +64,7 @@ class ModelReviewer:
         """Packs the change into tasks. Raises `ModelError` if the context has no room for code."""
         room = self._measure_room()
         with span("pack"):
-            groups = pack(self._context.listings.values(), self._diff_tokens(room))
+            groups = pack(self._context.listings.values(), self._limit_diff(room))
             return [task for parts in groups for task in self._split_as_cached(BatchTask(parts, room))]
 
     def question(self, task: BatchTask) -> tuple[Question[ModelClaim], Batch]:
@@ -78,7 +78,9 @@ class ModelReviewer:
             return report_coverage(change, self._context, dict.fromkeys(self._context.listings, failure))
         result = BatchResult()
         # Under a budget prose waits, so that it cannot take what source needs.
-        for _, wave in groupby(enumerate(tasks, 1), lambda entry: self._pool.budget.is_limited and _is_prose(entry[1])):
+        is_limited = self._pool.budget.is_limited
+        waits = [is_limited and all(is_prose(part.path) for part in task.parts) for task in tasks]
+        for _, wave in groupby(enumerate(tasks, 1), lambda entry: waits[entry[0] - 1]):
             jobs = [partial(self._read_and_log, task, f"batch {number} of {len(tasks)}") for number, task in wave]
             for part in self._pool.run(jobs, self._pool.options.concurrency):
                 result.merge(part)
@@ -110,7 +112,7 @@ class ModelReviewer:
     def _divide(self, task: BatchTask) -> list[BatchTask]:
         """The task packed anew if the context has proved smaller than was assumed, or else halved."""
         if (room := self._measure_room()) < task.room:
-            return [BatchTask(parts, room) for parts in repack(task.parts, self._diff_tokens(room))]
+            return [BatchTask(parts, room) for parts in repack(task.parts, self._limit_diff(room))]
         return task.halve()
 
     def _measure_room(self) -> int:
@@ -119,14 +121,11 @@ class ModelReviewer:
             raise CallFailed(Failure.TOO_LARGE, detail).for_user(self.name, RAISE_CONTEXT)
         return room
 
-    def _diff_tokens(self, room: int) -> int:
+    def _limit_diff(self, room: int) -> int:
         return min(self._effort.diff_tokens, int(room * DIFF_SHARE))
 
     def _split_as_cached(self, task: BatchTask) -> list[BatchTask]:
-        """Splits the task as an earlier run did.
-
-        Failures are not cached, so a cached first half is the sign of that.
-        """
+        """Splits the task as an earlier run did. Failures are not cached, so a cached first half is the sign."""
         smaller = task.halve()
         if not smaller or self._is_cached(task):
             return [task]
@@ -143,7 +142,3 @@ def report_coverage(change: Change, context: PromptContext, failed: Mapping[str,
     unread = {file.path: UNSEEN for file in change.files if file.hunks and file.path not in context.listings}
     unread |= {file.path: MASKED for file in change.files if file.hunks and hides_all(file.paths)}
     return ReviewerResult(failed=causes, unread=unread, errors=list(causes.values()))
-
-
-def _is_prose(task: BatchTask) -> bool:
-    return all(is_prose(part.path) for part in task.parts)

@@ -10,7 +10,7 @@ from pathlib import Path
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
-from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.project import Project, TextTree
 from reviewlab.core.text import count, decode_path
 from reviewlab.engine.sources.pull_request.remote import ListedFiles, Remote, RemoteTree
 from reviewlab.engine.sources.target import ReviewTarget, match_prefixes
@@ -120,9 +120,8 @@ def _read_from_history(
         files = tuple(read_changed_files(repository, [start, pull.head], wanted, exclusions(project)))
     except GitError:  # a partial clone that cannot reach its remote
         return None
-    return ReviewTarget(
-        Change(files, origin=f"{_describe_origin(pull)} against its merge base {start[:8]}"), project, repository
-    )
+    origin = f"pull request {pull} at {pull.head[:8]} against its merge base {start[:8]}"
+    return ReviewTarget(Change(files, origin=origin), project, repository)
 
 
 def _read_from_api(
@@ -130,7 +129,10 @@ def _read_from_api(
 ) -> ReviewTarget:
     records, remote = list_files(github, pull), Remote(github, pull)
     gaps = list(_report_unlisted(github, pull, len(records)))
-    after, before = (_open_head_tree(checkout, pull), checkout.open_tree(pull.base)) if checkout else (None, None)
+    after = checkout.open_tree(pull.head) if checkout else None
+    if checkout and not after and list_parents(checkout.repository, "HEAD")[1:] == [pull.head]:
+        after = checkout.open_tree("HEAD")  # the trial merge that Actions checks out
+    before = checkout.open_tree(pull.base) if checkout else None
     repository = checkout.repository if checkout and (before or after) else None
     listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(remote)
 
@@ -147,7 +149,8 @@ def _read_from_api(
 
     policy_only = open_project(listed.read(records, lambda path: path not in POLICY_FILES))
     files = listed.read(records, exclusions(policy_only))
-    change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=_describe_origin(pull))
+    origin = f"pull request {pull} at {pull.head[:8]}"
+    change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=origin)
     return ReviewTarget(change, open_project(files), repository, tuple(gaps))
 
 
@@ -162,14 +165,3 @@ def _report_unlisted(github: GitHub, pull: PullRequest, listed: int) -> Iterator
     elif total and listed < total:
         unread = count(total - listed, "file")
         yield f"GitHub lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"
-
-
-def _open_head_tree(checkout: Checkout, pull: PullRequest) -> Tree | None:
-    """The head, or the trial merge of it that Actions checks out."""
-    if tree := checkout.open_tree(pull.head):
-        return tree
-    return checkout.open_tree("HEAD") if list_parents(checkout.repository, "HEAD")[1:] == [pull.head] else None
-
-
-def _describe_origin(pull: PullRequest) -> str:
-    return f"pull request {pull} at {pull.head[:8]}"

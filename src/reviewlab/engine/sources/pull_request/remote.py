@@ -8,7 +8,6 @@ from mimetypes import guess_type
 from reviewlab.core.change import EXCLUDED, FileChange, Status
 from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.hunks import Hunk
 from reviewlab.core.paths import is_lock_file, is_source, suffix
 from reviewlab.core.project import Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
@@ -39,13 +38,7 @@ class Remote:
         self._downloads = 0
         self._policy = cache(self._fetch)  # read first for the exclusions, and again with the rest
 
-    def download_new(self, path: str) -> bytes | None:
-        return self._download(path, is_new=True)
-
-    def download_old(self, path: str) -> bytes | None:
-        return self._download(path, is_new=False)
-
-    def _download(self, path: str, *, is_new: bool) -> bytes | None:
+    def download(self, path: str, *, is_new: bool) -> bytes | None:
         return self._policy(path, is_new) if path in POLICY_FILES else self._fetch(path, is_new)
 
     def _fetch(self, path: str, is_new: bool) -> bytes | None:
@@ -111,10 +104,10 @@ class ListedFiles:
     def read(self, records: Sequence[object], is_excluded: PathFilter) -> list[FileChange]:
         """Reads the files. Downloads are limited, so policy files go first, and then files with no patch."""
 
-        def priority(at: int) -> tuple[bool, bool]:
+        def rank(at: int) -> tuple[bool, bool]:
             return text_at(records[at], "filename") not in POLICY_FILES, bool(text_at(records[at], "patch"))
 
-        files = {at: self._read_file(records[at], is_excluded) for at in sorted(range(len(records)), key=priority)}
+        files = {at: self._read_file(records[at], is_excluded) for at in sorted(range(len(records)), key=rank)}
         return [files[at] for at in range(len(records))]
 
     def _read_file(self, record: object, is_excluded: PathFilter) -> FileChange:
@@ -125,7 +118,10 @@ class ListedFiles:
         file = FileChange(old_path, None if status == "deleted" else path, status)
         if all(map(is_excluded, file.paths)):
             return replace(file, left_out=EXCLUDED)
-        hunks = _parse_hunks(text_at(record, "patch"))
+        try:
+            hunks = parse_patch(text_at(record, "patch"))
+        except ReviewlabError:  # a damaged patch counts as a missing one
+            hunks = ()
         file = replace(file, hunks=hunks)
         if all(map(is_lock_file, file.paths)):
             return file if hunks else replace(file, left_out="lock file")
@@ -149,18 +145,20 @@ class ListedFiles:
             yield self.before.read(file.old_path), False
         # The rules for other files look at the changed lines alone.
         if is_source(file.path) or file.path in POLICY_FILES:
-            yield _decode_if_small(self.remote.download_new(file.path)), True
+            yield _decode_if_small(self.remote.download(file.path, is_new=True)), True
 
     def _read_without_patch(self, file: FileChange, record: object) -> FileChange:
         """Reads a file for which GitHub gives no patch: a binary, a large change, an empty file or a rename."""
-        if _is_named_as_binary(file.path):
+        media_type = guess_type(f"it.{suffix(file.path)}")[0] or ""
+        is_media = media_type.startswith(_MEDIA) and not media_type.endswith("+xml")
+        if not is_source(file.path) and (is_media or suffix(file.path) in _ARCHIVES):
             return replace(file, binary=True)
-        new = (self._read_stored(record) or self.remote.download_new(file.path)) if file.new_path else b""
+        new = (self._read_stored(record) or self.remote.download(file.path, is_new=True)) if file.new_path else b""
         if new is None:
             return self._mark_unread(file, record)
         if is_binary(new, file.path):
             return replace(file, binary=True)
-        old = self.remote.download_old(file.old_path) if file.old_path else b""
+        old = self.remote.download(file.old_path, is_new=False) if file.old_path else b""
         if old is None:
             return self._mark_unread(file, record)
         if not file.new_path and is_binary(old, file.path):
@@ -180,19 +178,5 @@ class ListedFiles:
         return replace(file, failure=f"GitHub gave no patch for it, and its contents could not be had{why}")
 
 
-def _parse_hunks(patch: str) -> tuple[Hunk, ...]:
-    """A damaged patch counts as a missing one."""
-    try:
-        return parse_patch(patch)
-    except ReviewlabError:
-        return ()
-
-
 def _decode_if_small(data: bytes | None) -> str | None:
     return None if data is None or len(data) > MAX_FILE_BYTES else decode(data)
-
-
-def _is_named_as_binary(path: str) -> bool:
-    media_type = guess_type(f"it.{suffix(path)}")[0] or ""
-    is_media = media_type.startswith(_MEDIA) and not media_type.endswith("+xml")
-    return not is_source(path) and (is_media or suffix(path) in _ARCHIVES)
