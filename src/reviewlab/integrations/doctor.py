@@ -70,38 +70,29 @@ def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iter
     """One call to each model of `panel`, or else to each installed CLI. It sends none of the user's code."""
     names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif")]
     if not panel:
-        installed = [
-            name
-            for name, status in _query_providers(settings).items()
-            if isinstance(status, Status) and status.installed
-        ]
+        statuses = _query_providers(settings).items()
+        installed = [name for name, status in statuses if isinstance(status, Status) and status.installed]
         names = [name for name in installed if name != _ENDPOINT]
         if _is_configured(_ENDPOINT, settings):
             yield Diagnosis("warning", _ENDPOINT, "not called, since it needs a model's name: add --with openai:MODEL")
     if not names:
         yield Diagnosis("warning", "models", "there is none to call. Install an agent CLI, or add --with openai:MODEL.")
     cancellation = Cancellation()
-    yield from run_concurrently(
-        [partial(_call_model, name, settings, timeout, cancellation) for name in names], cancellation
-    )
+    calls = [partial(_call_model, name, settings, timeout, cancellation) for name in names]
+    yield from run_concurrently(calls, cancellation)
 
 
 def _query_providers(settings: Settings) -> dict[str, Status | ReviewlabError]:
     cancellation = Cancellation()
 
-    def status(provider: str) -> Status | ReviewlabError:
+    def query(provider: str) -> Status | ReviewlabError:
         try:
             return check_provider(provider, settings.models.of(provider), cancellation)
         except ReviewlabError as error:
             return error
 
-    return dict(
-        zip(
-            PROVIDERS,
-            run_concurrently([partial(status, provider) for provider in PROVIDERS], cancellation),
-            strict=True,
-        )
-    )
+    statuses = run_concurrently([partial(query, provider) for provider in PROVIDERS], cancellation)
+    return dict(zip(PROVIDERS, statuses, strict=True))
 
 
 def _is_configured(provider: str, settings: Settings) -> bool:
@@ -143,7 +134,7 @@ def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, t
         except ReviewlabError as error:
             yield Diagnosis("warning" if isinstance(error, NotARepository) else "error", "repository", str(error))
         if repository:
-            yield _check_base(repository)
+            yield _run_check("repository", partial(_check_base, repository), "warning")
         try:
             settings, origins = _load_settings(repository, config)
             yield Diagnosis("ok", "settings", f"{origins}; {count(len(select_rules(settings)), 'rule')} in force")
@@ -159,11 +150,11 @@ def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, t
         yield from smoke_test(settings, smoke, timeout)
 
 
-def _run_check(subject: str, probe: Callable[[], str], status: str = "error") -> Diagnosis:
+def _run_check(subject: str, probe: Callable[[], str], status: Literal["warning", "error"] = "error") -> Diagnosis:
     try:
         return Diagnosis("ok", subject, probe())
     except ReviewlabError as error:
-        return Diagnosis("error" if status == "error" else "warning", subject, str(error))
+        return Diagnosis(status, subject, str(error))
 
 
 def _check_git(folder: Path) -> str:
@@ -173,11 +164,8 @@ def _check_git(folder: Path) -> str:
     return version
 
 
-def _check_base(repository: Repository) -> Diagnosis:
-    def describe() -> str:
-        return f"{repository.root}; compared with {find_merge_base(repository, None).description}"
-
-    return _run_check("repository", describe, "warning")
+def _check_base(repository: Repository) -> str:
+    return f"{repository.root}; compared with {find_merge_base(repository, None).description}"
 
 
 def _load_settings(repository: Repository | None, config: Path | None) -> tuple[Settings, str]:

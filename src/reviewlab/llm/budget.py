@@ -66,7 +66,9 @@ class Budget:
             )
             granted = min(self._compute_max_output(price, input_tokens), output_tokens)
             if self._refusal or granted < min(_MIN_REPLY_TOKENS, output_tokens):
-                self._refusal = self._refusal or self._describe_limit(input_tokens)
+                lacks_tokens = self._max_cost is None or self._tokens_left < input_tokens + _MIN_REPLY_TOKENS
+                limit = f"--max-tokens {self._max_tokens}" if lacks_tokens else f"--max-cost {self._max_cost:g}"
+                self._refusal = self._refusal or f"another call could pass {limit}"
                 raise CallFailed(Failure.OVER_BUDGET, self._refusal).for_user(model.name)
             reservation = Reservation(price, input_tokens, int(granted))
             tokens, cost = reservation.charge
@@ -98,8 +100,3 @@ class Budget:
         if (money := self._cost_left - price.cost(input_tokens, 0)) < 0:
             return 0
         return min(self._tokens_left - input_tokens, money / price.cost(0, 1) if price.output else inf)
-
-    def _describe_limit(self, input_tokens: int) -> str:
-        if self._max_cost is None or self._tokens_left < input_tokens + _MIN_REPLY_TOKENS:
-            return f"another call could pass --max-tokens {self._max_tokens}"
-        return f"another call could pass --max-cost {self._max_cost:g}"

@@ -22,6 +22,10 @@ from reviewlab.telemetry import span
 MAX_FAILURES_IN_A_ROW = 3
 TOO_BIG = (Failure.CUT_SHORT, Failure.TOO_LARGE)
 RAISE_CONTEXT = "Give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose another model."
+_REPAIR_JSON = (
+    "Give your whole answer again, as one JSON object in the form that was described, with nothing around it. "
+    "Keep every item that you gave."
+)
 _REPAIR_TOKENS = 200
 _MAX_PROBLEMS = 3
 _PROBE_OUTPUT_TOKENS = 16
@@ -144,7 +148,12 @@ class ModelClient:
                 self._ask_and_repair(question, items)
             except ModelError as failure:
                 asking.fail(failure.kind.value)
-                self._count_failure(failure, question)
+                if failure.kind in TOO_BIG and (question.can_shrink or self._is_too_large(question)):
+                    return ParsedAnswer(items, failure)
+                with self._lock:
+                    self._failures_in_a_row += 1
+                    if failure.fatal or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+                        self._fatal_error = self._fatal_error or failure
                 return ParsedAnswer(items, failure)
             return ParsedAnswer(items)
 
@@ -164,8 +173,15 @@ class ModelClient:
                 detail = f"the server read only {read} tokens of it"
                 raise CallFailed(Failure.TOO_LARGE, detail, Usage(input_tokens=read)).for_user(self.name, RAISE_CONTEXT)
         except ModelError as failure:
-            if failure.kind is Failure.TOO_LARGE:
-                self._learn_context(question, failure)
+            if failure.kind is not Failure.TOO_LARGE:
+                raise
+            if read := failure.usage.input_tokens:
+                # Ollama keeps half of its context. Where a server keeps it all, the next cut lowers the guess again.
+                self._lower_context(min(2 * read, self.input_tokens(question)))
+            elif stated := find_context_size(failure.cause):
+                self._lower_context(stated)
+            if self._cache and self._found_context:
+                self._cache.put_context(self.model, _make_request(question), self._found_context)
             raise
         if reply.cut_short and granted < limit:
             raise self._make_failure(Failure.OVER_BUDGET, "what was left of it was too little for a whole reply")
@@ -175,9 +191,18 @@ class ModelClient:
         exchanges = [(question, self._get_reply(question))]
         first = self._collect_items(*exchanges[0], items)
         if first.problems:
-            repair = _make_repair(question, first.problems)
+            # Cached replies are keyed on this wording.
+            complaint = f"Your first reply to this could not be used: {'; '.join(first.problems)}."
+            instruction = _REPAIR_JSON if question.shape.schema else "Answer again, in the form that was described."
+            repair = replace(question, prompt=f"{question.prompt}\n\n# A second try\n{complaint}\n{instruction}")
             exchanges.append((repair, self._get_reply(repair)))
-            self._check_repair(question, first, self._collect_items(*exchanges[1], items))
+            second = self._collect_items(*exchanges[1], items)
+            if second.problems and not (question.is_optional and second.is_json):
+                raise self._make_failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(second.problems)}")
+            # What was valid the first time is kept anyway. What was not would be lost without a trace.
+            if not question.is_optional and max(len(first.items), len(second.items)) < first.reported:
+                detail = f"{'; '.join(first.problems)}, and the second try left out some of what the first reported"
+                raise self._make_failure(Failure.UNREADABLE, detail)
         # Kept only now, so that no failure is replayed. A repair is replayed as it happened.
         for asked, reply in exchanges:
             if self._cache and not reply.usage.cached_calls:
@@ -193,14 +218,6 @@ class ModelClient:
             raise self._make_failure(Failure.CUT_SHORT)
         problems = parsed.problems or (question.gaps(items) if question.gaps else [])
         return replace(parsed, problems=problems[:_MAX_PROBLEMS])
-
-    def _check_repair(self, question: Question[Item], first: Parsed[Item], second: Parsed[Item]) -> None:
-        if second.problems and not (question.is_optional and second.is_json):
-            raise self._make_failure(Failure.UNREADABLE, f"even at the second try, {'; '.join(second.problems)}")
-        # What was valid the first time is kept anyway. What was not would be lost without a trace.
-        if not question.is_optional and max(len(first.items), len(second.items)) < first.reported:
-            detail = f"{'; '.join(first.problems)}, and the second try left out some of what the first reported"
-            raise self._make_failure(Failure.UNREADABLE, detail)
 
     def _get_reply(self, question: Question[Any]) -> Reply:
         if reply := self._get_cached(question):
@@ -255,15 +272,6 @@ class ModelClient:
                 raise
             return failure.usage.input_tokens
 
-    def _learn_context(self, question: Question[Any], failure: ModelError) -> None:
-        if read := failure.usage.input_tokens:
-            # Ollama keeps half of its context. Where a server keeps it all, the next cut lowers the guess again.
-            self._lower_context(min(2 * read, self.input_tokens(question)))
-        elif stated := find_context_size(failure.cause):
-            self._lower_context(stated)
-        if self._cache and self._found_context:
-            self._cache.put_context(self.model, _make_request(question), self._found_context)
-
     def _lower_context(self, tokens: int) -> None:
         with self._lock:
             self._found_context = min(tokens, self._found_context or tokens)
@@ -294,32 +302,12 @@ class ModelClient:
             # A copy without its usage, which has been counted.
             raise ModelError(failure.kind, failure.cause, failure.remedy)
 
-    def _count_failure(self, failure: ModelError, question: Question[Any]) -> None:
-        if failure.kind in TOO_BIG and (question.can_shrink or self._is_too_large(question)):
-            return
-        with self._lock:
-            self._failures_in_a_row += 1
-            if failure.fatal or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-                self._fatal_error = self._fatal_error or failure
-
     def _make_failure(self, kind: Failure, detail: str = "") -> ModelError:
         return CallFailed(kind, detail).for_user(self.name)
 
 
 def _make_key(model: Model, request: Request) -> str:
     return digest(model.identity, request.system, request.prompt, request.schema)
-
-
-def _make_repair(question: Question[Item], problems: Sequence[str]) -> Question[Item]:
-    """The question again, with what was wrong. Cached replies are keyed on this wording."""
-    instruction = (
-        "Give your whole answer again, as one JSON object in the form that was described, with nothing around it. "
-        "Keep every item that you gave."
-        if question.shape.schema
-        else "Answer again, in the form that was described."
-    )
-    complaint = f"Your first reply to this could not be used: {'; '.join(problems)}."
-    return replace(question, prompt=f"{question.prompt}\n\n# A second try\n{complaint}\n{instruction}")
 
 
 def _make_request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:

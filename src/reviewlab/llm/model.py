@@ -92,7 +92,13 @@ class Model(ABC):
         usual_output = min(self.context_tokens // 4, self.default_output_tokens)
         self.output_tokens = self._check_size("output-tokens", options.output_tokens, usual_output)
         self.reasoning_tokens = self.output_tokens
-        self.price = self._read_price()
+        self.price: Price | None = None
+        reading, writing = options.input_price, options.output_price
+        if reading is not None and writing is not None and reading >= 0 and writing >= 0:
+            self.price = Price(reading, writing)
+        elif reading is not None or writing is not None:
+            remedy = "Set both input-price and output-price, in US dollars for a million tokens."
+            raise ReviewlabError(f"the price of {self.provider} is incomplete or negative", remedy)
 
     @property
     def identity(self) -> str:
@@ -101,11 +107,21 @@ class Model(ABC):
 
     def ask(self, request: Request) -> Reply:
         """Blocks until the reply, or raises `ModelError`. Any number of threads may call it at once."""
-        with telemetry.span(f"chat {self.name}", self._describe_request(request)) as span:
+        attributes: dict[str, str | int | None] = {
+            "gen_ai.operation.name": "chat",
+            "gen_ai.provider.name": self.traced_provider,
+            "gen_ai.request.model": self.model or None,
+            "gen_ai.request.max_tokens": request.max_output_tokens,
+        }
+        with telemetry.span(f"chat {self.name}", attributes) as span:
             span.quote("gen_ai.system_instructions", _make_parts(request.system))
             span.quote("gen_ai.input.messages", [{"role": "user", "parts": _make_parts(request.prompt)}])
             try:
-                reply = self._call_checked(request)
+                with self.cancellation.call():
+                    self.cancellation.check(request.deadline, NO_USAGE)
+                    reply = self._call(request)
+                if not reply.text.strip() and not reply.cut_short:
+                    raise CallFailed(Failure.EMPTY, usage=reply.usage)
             except CallFailed as failed:
                 failed.usage = self._add_cost(failed.usage)
                 span.fail(failed.kind.value)
@@ -131,14 +147,6 @@ class Model(ABC):
     def _call(self, request: Request) -> Reply:
         """Sends the request to the provider. Raises `CallFailed`."""
 
-    def _call_checked(self, request: Request) -> Reply:
-        with self.cancellation.call():
-            self.cancellation.check(request.deadline, NO_USAGE)
-            reply = self._call(request)
-        if not reply.text.strip() and not reply.cut_short:
-            raise CallFailed(Failure.EMPTY, usage=reply.usage)
-        return reply
-
     def _describe_failure(self, failed: CallFailed) -> str:
         return str(failed.for_user(self.name, self.remedies.get(failed.kind, "")))
 
@@ -151,25 +159,6 @@ class Model(ABC):
         if chosen is not None and chosen < 1:
             raise ReviewlabError(f"{key} of {self.provider} is {chosen}", "Give a positive number.")
         return chosen or usual
-
-    def _read_price(self) -> Price | None:
-        reading, writing = self.options.input_price, self.options.output_price
-        if reading is None and writing is None:
-            return None
-        if reading is None or writing is None or not (reading >= 0 and writing >= 0):
-            raise ReviewlabError(
-                f"the price of {self.provider} is incomplete or negative",
-                "Set both input-price and output-price, in US dollars for a million tokens.",
-            )
-        return Price(reading, writing)
-
-    def _describe_request(self, request: Request) -> dict[str, str | int | None]:
-        return {
-            "gen_ai.operation.name": "chat",
-            "gen_ai.provider.name": self.traced_provider,
-            "gen_ai.request.model": self.model or None,
-            "gen_ai.request.max_tokens": request.max_output_tokens,
-        }
 
 
 def _make_parts(text: str) -> list[dict[str, str]]:

@@ -106,11 +106,14 @@ def _parse_list(text: str, shape: ReplySchema[Item]) -> Parsed[Item]:
     parsed: Parsed[Item] = Parsed()
     # Every list counts: a model may echo the empty example before it gives its answer.
     spans = list(_scan_json(text, shape, parsed))
-    values, prose = [value for value, _ in spans], _cut_spans(text, [span for _, span in spans])
+    values = [value for value, _ in spans]
+    starts, stops = [0, *(span.stop for _, span in spans)], [*(span.start for _, span in spans), len(text)]
+    prose = " ".join(text[start:stop] for start, stop in zip(starts, stops, strict=True))
     lists = [found for value in values if (found := _find_list(value, shape)) is not None]
     entries = [entry for found in lists for entry in found]
     parsed.is_json = not parsed.problems and bool(_is_filler(prose) if values else _EMPTY_VALUE.fullmatch(text))
-    parsed.reported = len(entries) or int(any(map(_has_object_list, values)) or _begins_an_item(prose, shape))
+    begins_an_item = any(key in shape.fields for key in re.findall(r"""\{\s*["'](\w+)""", prose))
+    parsed.reported = len(entries) or int(any(map(_has_object_list, values)) or begins_an_item)
     if not (lists or parsed.problems or _EMPTY_LIST.fullmatch(text)):
         parsed.problems.append(f'it holds no JSON object with a "{shape.key}" list')
     if lists and not parsed.problems:
@@ -185,11 +188,6 @@ def _join_pairs(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return joined
 
 
-def _cut_spans(text: str, spans: Sequence[slice]) -> str:
-    starts, stops = [0, *(span.stop for span in spans)], [*(span.start for span in spans), len(text)]
-    return " ".join(text[start:stop] for start, stop in zip(starts, stops, strict=True))
-
-
 def _find_ambiguities(
     values: Sequence[object], prose: str, shape: ReplySchema[Item], *, is_empty: bool
 ) -> Iterator[str]:
@@ -222,10 +220,6 @@ def _has_object_list(value: object, wrappers: int = 0) -> bool:
     if isinstance(value, dict) and wrappers <= _MAX_WRAPPERS:
         return any(_has_object_list(member, wrappers + 1) for member in value.values())
     return isinstance(value, list) and any(isinstance(entry, dict) for entry in value)
-
-
-def _begins_an_item(prose: str, shape: ReplySchema[Item]) -> bool:
-    return any(key in shape.fields for key in re.findall(r"""\{\s*["'](\w+)""", prose))
 
 
 def _is_closed(text: str, start: int) -> bool:

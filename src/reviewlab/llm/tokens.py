@@ -36,16 +36,9 @@ def is_truncated(system: str, prompt: str, counted: int, count_tokens: Callable[
     def is_counted_alike(system: str, prompt: str) -> bool:
         return abs((count_tokens(system, prompt) or 0) - counted) <= _SLACK
 
+    # Suspicious is a count that is low for the text, or a round number, as a context size or half of one is.
+    text = system + prompt
+    is_low = _SMALLEST_LIMIT <= counted < min(0.6 * estimate_tokens(text), len(text.encode(errors="replace")) / 4.5)
+    is_round = counted >= _SMALLEST_ROUND_LIMIT and any((counted + 4) % step <= 8 for step in (500, 512))
     # A server that gives even one word this count does not count at all.
-    return (
-        _is_suspicious(system + prompt, counted)
-        and is_counted_alike(system, prompt + _PADDING)
-        and not is_counted_alike("", "Hello")
-    )
-
-
-def _is_suspicious(text: str, counted: int) -> bool:
-    """Whether the count is low for the text, or is a round number, as a context size or half of one is."""
-    fewest = min(0.6 * estimate_tokens(text), len(text.encode(errors="replace")) / 4.5)
-    is_round = any((counted + 4) % step <= 8 for step in (500, 512))
-    return _SMALLEST_LIMIT <= counted < fewest or (is_round and counted >= _SMALLEST_ROUND_LIMIT)
+    return (is_low or is_round) and is_counted_alike(system, prompt + _PADDING) and not is_counted_alike("", "Hello")

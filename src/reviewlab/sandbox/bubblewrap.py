@@ -62,17 +62,8 @@ class Bubblewrap:
         """
         plan = plan_mounts([*map(Path, _SYSTEM), Path("/etc/ld.so.cache"), self._program, *shown], hidden)
         return [
-            *(
-                str(self._program),
-                *_NAMESPACE_FLAGS,
-                "--unshare-net",
-                "--proc",
-                "/proc",
-                "--dev",
-                "/dev",
-                "--dir",
-                "/tmp",
-            ),
+            *(str(self._program), *_NAMESPACE_FLAGS, "--unshare-net"),
+            *("--proc", "/proc", "--dev", "/dev", "--dir", "/tmp"),
             *_make_mount_flags(plan),
             *_remount_read_only(plan),
             *self._drop_root(),

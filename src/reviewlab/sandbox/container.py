@@ -36,17 +36,22 @@ class Container:
         chown_scratch(job)
         container = f"reviewlab-{os.urandom(6).hex()}"
         shell, *arguments = wrap_in_shell(job, after=_RECORD_PID_LIMIT)
+        cleared = {name: "" for proxy in _PROXIES for name in (proxy, proxy.upper())}
         launcher = [
             *(self._program, "run", "--name", container, "--interactive", "--init", "--pull=never"),
             *self._make_isolation_flags(job),
             *_make_mount_flags(job),
-            *_make_env_flags(job),
+            *(f"--env={name}={value}" for name, value in {**cleared, "TMPDIR": "/tmp", **job.env}.items()),
             *(f"--workdir={job.scratch.project.path}", f"--entrypoint={shell}", self._image, *arguments),
         ]
         with run_on_exit('"$1" kill "$2"; "$1" rm --force --volumes "$2"', self._program, container):
             result = supervise(job, launcher, os.environ)
-            ending = self._find_exceeded_limit(job, container)
-        return replace(result, ending=ending, exit_code=None) if ending else result
+            question = [self._program, "inspect", "--format={{.State.OOMKilled}}", container]
+            if subprocess.run(question, capture_output=True).stdout.strip() == b"true":
+                return replace(result, ending=Termination.MEMORY_LIMIT, exit_code=None)
+            if os.path.lexists(job.folder / "tmp" / _PID_LIMIT_MARKER):
+                return replace(result, ending=Termination.PROCESS_LIMIT, exit_code=None)
+        return result
 
     def _make_isolation_flags(self, job: SandboxJob) -> Iterator[str]:
         options, (user, group) = job.options, get_account_ids()
@@ -57,12 +62,6 @@ class Container:
             yield "--network=none"
         if self.name == "podman" and os.geteuid() != 0:
             yield "--userns=keep-id"
-
-    def _find_exceeded_limit(self, job: SandboxJob, container: str) -> Termination | None:
-        question = [self._program, "inspect", "--format={{.State.OOMKilled}}", container]
-        if subprocess.run(question, capture_output=True).stdout.strip() == b"true":
-            return Termination.MEMORY_LIMIT
-        return Termination.PROCESS_LIMIT if os.path.lexists(job.folder / "tmp" / _PID_LIMIT_MARKER) else None
 
 
 def _make_mount_flags(job: SandboxJob) -> Iterator[str]:
@@ -79,8 +78,3 @@ def _format_mount(*fields: str) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(fields)
     return "--mount=" + line.getvalue().removesuffix("\r\n")
-
-
-def _make_env_flags(job: SandboxJob) -> Iterator[str]:
-    cleared = {name: "" for proxy in _PROXIES for name in (proxy, proxy.upper())}
-    return (f"--env={name}={value}" for name, value in {**cleared, "TMPDIR": "/tmp", **job.env}.items())

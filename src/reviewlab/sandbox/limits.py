@@ -30,7 +30,9 @@ class ResourceMonitor:
         tree = list_process_tree(leader)
         if sum(process.threads for process in tree) > self._options.processes:
             return Termination.PROCESS_LIMIT
-        if _is_over_memory(tree, self._options.memory_mb * MEGABYTE):
+        limit, resident = self._options.memory_mb * MEGABYTE, sum(process.resident_bytes for process in tree)
+        # The slower PSS, which counts a shared page only once, is read only to confirm.
+        if resident > limit and sum(map(_read_proportional_size, tree)) > limit:
             return Termination.MEMORY_LIMIT
         return Termination.DISK_LIMIT if self._is_over_disk(tree, final) else None
 
@@ -70,11 +72,6 @@ def _measure_entry(entry: os.DirEntry[str]) -> int:
     except FileNotFoundError:
         return 0
     return max(status.st_blocks * 512, status.st_size, _BLOCK_BYTES)
-
-
-def _is_over_memory(tree: list[ProcessInfo], limit: int) -> bool:
-    """Compares resident sizes first, and confirms with the slower PSS, which counts a shared page only once."""
-    return sum(process.resident_bytes for process in tree) > limit and sum(map(_read_proportional_size, tree)) > limit
 
 
 def _measure_deleted_files(tree: list[ProcessInfo]) -> int:

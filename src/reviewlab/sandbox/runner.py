@@ -77,9 +77,8 @@ def open_sandbox(options: SandboxOptions, *, no_sandbox: bool = False) -> Sandbo
             raise ReviewlabError(f"the sandbox's read-only folder {folder} does not exist", "Correct the setting.")
     if no_sandbox:
         return Sandbox(Unconfined(), options)
-    return Sandbox(
-        _open_container(options.image, options.engine) if options.image else _open_bubblewrap(options), options
-    )
+    backend = _open_container(options.image, options.engine) if options.image else _open_bubblewrap(options)
+    return Sandbox(backend, options)
 
 
 def _list_read_only(options: SandboxOptions) -> list[Path]:
@@ -124,17 +123,11 @@ def _open_container(image: str, engine: str | None) -> Backend:
     programs = [Path(program) for name in names if (program := shutil.which(name))]
     if not programs:
         raise ReviewlabError(f"there is no container engine to run {image}", f"Install {' or '.join(names)}.")
-    if working := next((program for program in programs if _has_image(program, image)), None):
-        return Container(working, image)
+    for candidate in programs:
+        question = [str(candidate), "image", "inspect", image]
+        with suppress(subprocess.TimeoutExpired):
+            if subprocess.run(question, capture_output=True, timeout=_PROBE_SECONDS).returncode == 0:
+                return Container(candidate, image)
     name = programs[0].name
-    raise ReviewlabError(
-        f"{name} is not running or lacks the image {image}", f"Start it and run `{name} pull {image}`."
-    )
-
-
-def _has_image(program: Path, image: str) -> bool:
-    try:
-        question = [str(program), "image", "inspect", image]
-        return subprocess.run(question, capture_output=True, timeout=_PROBE_SECONDS).returncode == 0
-    except subprocess.TimeoutExpired:
-        return False
+    remedy = f"Start it and run `{name} pull {image}`."
+    raise ReviewlabError(f"{name} is not running or lacks the image {image}", remedy)

@@ -25,9 +25,8 @@ class Unconfined:
         return "no sandbox (reviewed code can reach your files and the network)"
 
     def run(self, job: SandboxJob) -> RunResult:
-        return supervise(
-            job, wrap_in_shell(job), {"PATH": job.search_path, "TMPDIR": str(job.folder / "tmp"), **job.env}
-        )
+        env = {"PATH": job.search_path, "TMPDIR": str(job.folder / "tmp"), **job.env}
+        return supervise(job, wrap_in_shell(job), env)
 
 
 def wrap_in_shell(job: SandboxJob, *, before: str = "", after: str = "") -> list[str]:
@@ -67,11 +66,8 @@ def supervise(job: SandboxJob, launcher: Sequence[str], env: Mapping[str, str]) 
         ending = Termination(process.wait(started + job.options.timeout_seconds, check))
         if ending is Termination.EXITED:
             ending = monitor.find_exceeded(process.pid, final=True) or ending
-    return _read_result(ending, process, time.monotonic() - started)
-
-
-def _read_result(ending: Termination, process: SupervisedProcess, seconds: float) -> RunResult:
-    """Reads the command's output from stdout, and the reports of the shell and the launcher from stderr."""
+    seconds = time.monotonic() - started
+    # stdout has the command's output, and stderr the reports of the shell and the launcher.
     if ending is Termination.EXITED and _STARTED not in process.stderr:
         cause = process.stderr.decode(errors="replace").strip().rstrip(".") or "no reason given"
         raise ReviewlabError(f"the sandbox did not start: {cause[-500:]}", "`reviewlab doctor` checks the setup.")
@@ -81,6 +77,5 @@ def _read_result(ending: Termination, process: SupervisedProcess, seconds: float
         ending = Termination.OUTPUT_LIMIT
     elif ending is Termination.EXITED and code == 128 + signal.SIGXFSZ:
         ending = Termination.DISK_LIMIT
-    return RunResult(
-        ending, code if ending is Termination.EXITED else None, process.stdout.decode(errors="replace"), seconds
-    )
+    output = process.stdout.decode(errors="replace")
+    return RunResult(ending, code if ending is Termination.EXITED else None, output, seconds)

@@ -11,7 +11,6 @@ from reviewlab.forges.github.errors import GitHubError, Unavailable
 from reviewlab.forges.github.responses import ApiResponse, GitHubTransport
 from reviewlab.runtime.cache import DiskCache, digest
 
-_MAX_BYTES = 1 << 30
 _KEPT_HEADERS = ("etag", "link")
 
 
@@ -20,7 +19,7 @@ class ResponseCache:
 
     def __init__(self, *, trusted: bool = False) -> None:
         self.trusted = trusted
-        self._store = DiskCache("github", _MAX_BYTES)
+        self._store = DiskCache("github", max_bytes=1 << 30)
 
     def get(self, access: GitHubAccess, url: str, accept: str) -> ApiResponse | None:
         match self._store.get(digest(access.token, url, accept)):
@@ -128,7 +127,8 @@ class GitHub:
         if response.status == 304 and cached:
             same = ApiResponse(cached.request, 200, {**cached.headers, **response.headers}, cached.body)
             # An ETag stands for the body alone, and a 304 need not say that a full last page now has a next one.
-            if accept != JSON or same.next_page or not _is_full(same.json()):
+            page = same.json() if accept == JSON and not same.next_page else None
+            if not isinstance(page, list) or len(page) < _PAGE_SIZE:
                 return same
             response = self._get_with_retries(url, {"accept": accept})
         if self._cache:
@@ -170,7 +170,3 @@ class GitHub:
     def _wait(self, seconds: float) -> None:
         self._on_wait(f"Waiting {seconds:,.0f} s for GitHub's rate limit to lift.")
         self._sleep(seconds)
-
-
-def _is_full(page: object) -> bool:
-    return isinstance(page, list) and len(page) >= _PAGE_SIZE

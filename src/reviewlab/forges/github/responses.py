@@ -13,29 +13,20 @@ from urllib.parse import urlsplit
 import httpx2
 
 from reviewlab.core.text import one_line
+from reviewlab.forges.github import errors
 from reviewlab.forges.github.access import GitHubAccess
-from reviewlab.forges.github.errors import (
-    BadToken,
-    Forbidden,
-    GitHubError,
-    NotFound,
-    RateLimited,
-    Rejected,
-    Unavailable,
-)
 
 MAX_RESPONSE_BYTES = 100 << 20
 _SECONDARY_LIMIT_SECONDS = 60
-_ERRORS: Mapping[int, tuple[type[GitHubError], str]] = {
-    401: (BadToken, "Set GITHUB_TOKEN to a token that is valid."),
-    403: (Forbidden, "Check the token's permissions."),
-    404: (NotFound, "Check the name, and that the token may see it."),
-    406: (Rejected, ""),
-    410: (NotFound, ""),
-    422: (Rejected, ""),
-    451: (Forbidden, ""),
+_ERRORS: Mapping[int, tuple[type[errors.GitHubError], str]] = {
+    401: (errors.BadToken, "Set GITHUB_TOKEN to a token that is valid."),
+    403: (errors.Forbidden, "Check the token's permissions."),
+    404: (errors.NotFound, "Check the name, and that the token may see it."),
+    406: (errors.Rejected, ""),
+    410: (errors.NotFound, ""),
+    422: (errors.Rejected, ""),
+    451: (errors.Forbidden, ""),
 }
-_TIMEOUT = httpx2.Timeout(60, connect=15)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -54,7 +45,7 @@ class ApiResponse:
             return json.loads(self.body) if self.body else None
         except (ValueError, RecursionError) as error:
             cause = f"the answer to {self.request} is not JSON"
-            raise Unavailable(cause, "Check GITHUB_API_URL and any proxy.", self.status) from error
+            raise errors.Unavailable(cause, "Check GITHUB_API_URL and any proxy.", self.status) from error
 
     @property
     def next_page(self) -> str | None:
@@ -80,24 +71,21 @@ class ApiResponse:
         date = parsedate_tz(self.headers.get("date", ""))
         return max(reset - (mktime_tz(date) if date else time.time()), 0) + 1
 
-    def to_error(self, access: GitHubAccess) -> GitHubError:
-        kind, remedy = _ERRORS.get(self.status, (GitHubError, ""))
+    def to_error(self, access: GitHubAccess) -> errors.GitHubError:
+        kind, remedy = _ERRORS.get(self.status, (errors.GitHubError, ""))
         if self.is_rate_limited:
-            kind, remedy = RateLimited, "Try again later" + ("." if access.token else ", or set GITHUB_TOKEN.")
+            kind, remedy = errors.RateLimited, "Try again later" + ("." if access.token else ", or set GITHUB_TOKEN.")
         elif self.status >= 500:
-            kind, remedy = Unavailable, "Try again later."
-        message, *details = (one_line(access.scrub(text))[:300] for text in self._list_messages())
+            kind, remedy = errors.Unavailable, "Try again later."
+        try:
+            record = self.json()
+            texts = [str(record.get("message", "")), *map(_format_error, record.get("errors") or ())]
+        except (errors.Unavailable, AttributeError, TypeError):
+            texts = [""]
+        message, *details = (one_line(access.scrub(text))[:300] for text in texts)
         messages = "; ".join(filter(None, [message, *details[:5]]))
         cause = f"GitHub answered {self.status} to {self.request}" + (f" ({messages})" if messages else "")
         return kind(cause, remedy, self.status, tuple(details))
-
-    def _list_messages(self) -> list[str]:
-        """The message, then each of `errors`, which are strings in some answers and objects in others."""
-        try:
-            record = self.json()
-            return [str(record.get("message", "")), *map(_format_error, record.get("errors") or ())]
-        except (Unavailable, AttributeError, TypeError):
-            return [""]
 
     @property
     def _is_exhausted(self) -> bool:
@@ -121,12 +109,12 @@ class GitHubTransport:
         try:
             self._client = httpx2.Client(
                 headers=headers | ({"authorization": f"Bearer {access.token}"} if access.token else {}),
-                timeout=_TIMEOUT,
+                timeout=httpx2.Timeout(60, connect=15),
                 verify=address.scheme == "https",  # certificates are slow to load
                 trust_env=address.scheme == "https" or address.hostname not in _LOOPBACK,
             )
         except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
-            raise GitHubError(f"the proxy or certificate settings are unusable ({error})") from error
+            raise errors.GitHubError(f"the proxy or certificate settings are unusable ({error})") from error
 
     def close(self) -> None:
         self._client.close()
@@ -134,7 +122,7 @@ class GitHubTransport:
     def exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> ApiResponse:
         if not self._access.owns(url):
             cause = f"GitHub pointed to {self._access.scrub(url)!r:.200}, which is not on its own host"
-            raise GitHubError(cause, "The token is sent nowhere else. Check GITHUB_API_URL.")
+            raise errors.GitHubError(cause, "The token is sent nowhere else. Check GITHUB_API_URL.")
         request = f"{method} {urlsplit(url).path}"
         try:
             with self._client.stream(method, url, headers=headers, content=body) as response:
@@ -142,15 +130,16 @@ class GitHubTransport:
                 for piece in response.iter_bytes():
                     data += piece
                     if len(data) > MAX_RESPONSE_BYTES:
-                        raise Rejected(f"the answer to {request} is larger than {MAX_RESPONSE_BYTES >> 20} MB")
+                        raise errors.Rejected(f"the answer to {request} is larger than {MAX_RESPONSE_BYTES >> 20} MB")
                 return ApiResponse(request, response.status_code, dict(response.headers), bytes(data))
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             detail = self._access.scrub(str(error)) or type(error).__name__
             cause = f"{self._access.api_url} did not answer {request} ({detail})"
-            raise Unavailable(cause, "Check the network and GITHUB_API_URL.") from error
+            raise errors.Unavailable(cause, "Check the network and GITHUB_API_URL.") from error
 
 
 def _format_error(error: object) -> str:
+    """Formats one of `errors`, which are strings in some answers and objects in others."""
     if not isinstance(error, dict):
         return str(error)
     return " ".join(str(error[key]) for key in ("field", "code", "message") if error.get(key))

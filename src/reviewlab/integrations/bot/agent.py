@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
@@ -12,7 +11,7 @@ from reviewlab.core.text import count
 from reviewlab.forges.github.errors import Forbidden
 from reviewlab.integrations.bot import publishing, reviewing
 from reviewlab.integrations.bot.job import BotRun, describe_error
-from reviewlab.llm.client import Question
+from reviewlab.llm.client import ModelClient, Question
 from reviewlab.llm.replies import FreeText
 from reviewlab.runtime import loose_json
 from reviewlab.telemetry import span
@@ -125,59 +124,33 @@ _SYSTEM_PROMPT = (
 ) + "\n".join(f"- {tool.name}: {tool.purpose}" for tool in TOOLS)
 
 
-class ToolChoice(NamedTuple):
-    """The next tool, and the files that the planner wants a model to read first."""
+def _ask_planner(planner: ModelClient, job: BotRun, observations: dict[str, str]) -> tuple[BotTool, set[str]]:
+    """Asks a model for the next tool, and the files to read first. It sees no code and none of the author's words.
 
-    tool: BotTool
-    files: tuple[str, ...] = ()
-
-
-class InvalidChoice(ReviewlabError):
-    """The model's answer cannot be followed."""
-
-
-class ModelPlanner:
-    """A model that picks the next tool. It is shown counts and paths, never code or the author's words."""
-
-    def __init__(self, job: BotRun, model: str) -> None:
-        self._job = job
-        self._client = job.create_pool(model).clients[model]
-
-    def choose(self, observations: dict[str, str]) -> ToolChoice:
-        """Asks for the next tool.
-
-        Raises `ReviewlabError` if the model fails, or its answer is malformed, a repetition or an early end.
-        """
-        # A reply is taken whatever it says, since falling back is cheaper than asking again.
-        answer = self._client.ask(Question(_SYSTEM_PROMPT, self._describe_state(observations), FreeText(str)))
-        if answer.failure:
-            raise answer.failure
-        choice = _parse_choice(answer.items[0])
-        if why := check_choice(choice.tool, self._job):
-            raise InvalidChoice(why)
-        return choice
-
-    def _describe_state(self, observations: dict[str, str]) -> str:
-        job = self._job
-        state = {
-            "observed": observations,
-            "due": [tool.name for tool in list_due_tools(job)],
-            "steps_left": job.options.max_steps - len(job.done),
-        }
-        if job.options.max_files and len(job.candidates) > job.options.max_files and not job.review.files:
-            state["files"] = [mask_secrets(path)[-_MAX_PATH:] for path in job.candidates[:_MAX_PATHS]]
-            state["files_for_a_model"] = job.options.max_files
-        return json.dumps(state)
-
-
-def _parse_choice(reply: str) -> ToolChoice:
+    Raises `ReviewlabError` if the model fails, or its answer is malformed, a repetition or an early end.
+    """
+    state = {
+        "observed": observations,
+        "due": [tool.name for tool in list_due_tools(job)],
+        "steps_left": job.options.max_steps - len(job.done),
+    }
+    if job.options.max_files and len(job.candidates) > job.options.max_files and not job.review.files:
+        state["files"] = [mask_secrets(path)[-_MAX_PATH:] for path in job.candidates[:_MAX_PATHS]]
+        state["files_for_a_model"] = job.options.max_files
+    # A reply is taken whatever it says, since falling back is cheaper than asking again.
+    answer = planner.ask(Question(_SYSTEM_PROMPT, json.dumps(state), FreeText(str)))
+    if answer.failure:
+        raise answer.failure
+    reply = answer.items[0]
     record = loose_json.parse(reply[reply.find("{") : reply.rfind("}") + 1])
     names = [_normalize(loose_json.text_at(record, key)) for key in _TOOL_KEYS] if record else [_normalize(reply)]
     for tool in TOOLS:
         if _normalize(tool.name) in names or _normalize(tool.legacy_name) in names:
+            if why := check_choice(tool, job):
+                raise ReviewlabError(why)
             files = loose_json.at(record, "files")
-            return ToolChoice(tool, tuple(map(str, files)) if isinstance(files, list) else ())
-    raise InvalidChoice("it would stop early" if set(names) & set(_STOPS) else "its answer names no tool")
+            return tool, set(map(str, files if isinstance(files, list) else ()))
+    raise ReviewlabError("it would stop early" if set(names) & set(_STOPS) else "its answer names no tool")
 
 
 def _normalize(name: str) -> str:
@@ -189,15 +162,15 @@ def run_agent_loop(job: BotRun) -> None:
     observations: dict[str, str] = {}
     planner, model = None, job.options.planner
     while tools := list_due_tools(job):
-        choice, has_steps = ToolChoice(tools[0]), len(job.done) < job.options.max_steps
+        named: set[str] = set()
+        tool, has_steps = tools[0], len(job.done) < job.options.max_steps
         if model and has_steps:
             try:
-                planner = planner or ModelPlanner(job, model)
-                choice = planner.choose(observations)
+                planner = planner or job.create_pool(model).clients[model]
+                tool, named = _ask_planner(planner, job, observations)
             except Exception as error:
                 job.warn(f"the deterministic planner took over from the model: {describe_error(error)}")
                 model = None
-        tool, named = choice.tool, set(choice.files)
         job.candidates.sort(key=lambda path: path not in named)
         job.done.append(tool.name)
         if tool.is_optional and not has_steps:

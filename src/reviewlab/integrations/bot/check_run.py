@@ -1,8 +1,7 @@
 """The check run on the head commit. GitHub appends annotations and never replaces them, so none is sent twice."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from reviewlab.core.finding import Finding, Severity, reaches
@@ -35,13 +34,15 @@ class CheckRun:
         self, conclusion: str, title: str, summary: str, findings: Sequence[Finding], fail_on: Severity | None
     ) -> list[str]:
         """Creates or updates the run, and returns the problems that kept annotations off it."""
-        notes = list(
-            {_annotation_key(note): note for note in map(partial(_build_annotation, fail_on), findings)}.values()
-        )
+        built = (_build_annotation(fail_on, finding) for finding in findings)
+        notes = list({_identify_annotation(note): note for note in built}.values())
         problems = [f"only the first {MAX_ANNOTATIONS:,} findings are annotated"] * (len(notes) > MAX_ANNOTATIONS)
         state = {"name": self._name, "status": "completed", "conclusion": conclusion, "external_id": _EXTERNAL_ID}
         run, notes = self._find(), notes[:MAX_ANNOTATIONS]
-        for batch in _batch(self._filter_unsent(run, notes) if run else notes):
+        unsent = self._filter_unsent(run, notes) if run else notes
+        # There is always one request, since it carries the conclusion.
+        for start in range(0, len(unsent) or 1, _PER_REQUEST):
+            batch = unsent[start : start + _PER_REQUEST]
             output: _Record = {"title": title, "summary": summary}
             try:
                 run = self._send(run, state | {"output": output | {"annotations": batch}}, notes)
@@ -65,9 +66,8 @@ class CheckRun:
             batch = body["output"].get("annotations")
             return run if batch and batch[0] not in self._filter_unsent(self._find() or run, notes) else None
 
-        self._github.write(
-            "PATCH", f"{self._repository}/check-runs/{run.get('id', 'ID')}", body, find_result=find_result
-        )
+        path = f"{self._repository}/check-runs/{run.get('id', 'ID')}"
+        self._github.write("PATCH", path, body, find_result=find_result)
         return run
 
     def _find(self) -> _Record | None:
@@ -90,20 +90,12 @@ class CheckRun:
     def _filter_unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:
         if (sent := count_at(run, "output", "annotations_count")) == 0:
             return list(notes)
+        path = f"{self._repository}/check-runs/{run.get('id')}/annotations"
         try:
-            there = set(
-                map(
-                    _annotation_key, self._github.paginate(f"{self._repository}/check-runs/{run.get('id')}/annotations")
-                )
-            )
+            there = set(map(_identify_annotation, self._github.paginate(path)))
         except NotFound:
             return [] if sent is None else list(notes[sent:])
-        return [note for note in notes if _annotation_key(note) not in there]
-
-
-def _batch(notes: Sequence[_Record]) -> Iterator[list[_Record]]:
-    """Splits annotations into requests. There is always one, since it carries the conclusion."""
-    return (list(notes[at : at + _PER_REQUEST]) for at in range(0, len(notes) or 1, _PER_REQUEST))
+        return [note for note in notes if _identify_annotation(note) not in there]
 
 
 def _build_annotation(fail_on: Severity | None, finding: Finding) -> _Record:
@@ -124,5 +116,5 @@ def _neutralize(text: str) -> str:
     return re.sub(r"(@(?=\w)|!(?=\[)|<(?=\w))", "\\1\u200b", escape_html_comments(printable(text)))
 
 
-def _annotation_key(note: object) -> tuple[object, ...]:
+def _identify_annotation(note: object) -> tuple[object, ...]:
     return tuple(at(note, name) for name in ("path", "start_line", "end_line", "title"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -71,21 +72,15 @@ class SummaryComment:
         if (id_ := count_at(self._record, "id")) is not None:
             if body == self.body:
                 return self._record
-            try:
-                return self._github.write(
-                    "PATCH", f"{self._issues}/comments/{id_}", {"body": body}, find_result=lambda: None
-                )
-            except NotFound:
-                pass  # Someone has just deleted it.
+            path = f"{self._issues}/comments/{id_}"
+            with suppress(NotFound):  # someone has just deleted it
+                return self._github.write("PATCH", path, {"body": body}, find_result=lambda: None)
         return self._github.write("POST", self._comments, {"body": body}, find_result=self._find)
 
     def _find(self) -> Any:
         # Only at the very start: other workflows share the author, and may quote anything.
-        marked = (
-            comment
-            for comment in self._github.paginate(self._comments)
-            if text_at(comment, "body").startswith(self.marker)
-        )
+        comments = self._github.paginate(self._comments)
+        marked = (comment for comment in comments if text_at(comment, "body").startswith(self.marker))
         return next(filter(self._author.wrote, marked), None)
 
 
@@ -149,10 +144,12 @@ def _build_comment(finding: Finding, file: FileChange) -> dict[str, Any] | None:
     """A finding's inline comment, or None if the diff does not show its lines."""
     blocks = [f"**{describe_kind(finding)}:** {escape_text(finding.title)}", *explain(finding)]
     fix = finding.fix
-    anchor = fix and _is_postable(fix.replacement) and _find_anchor(file, "new", fix.start_line, fix.end_line)
-    if fix and anchor:
+    code = fix.replacement if fix else ""
+    # A suggestion gets committed as it stands, so one that would have to be altered is left out.
+    is_postable = len(code) <= _MAX_SUGGESTION and escape_html_comments(printable(code)) == code
+    if fix and is_postable and (anchor := _find_anchor(file, "new", fix.start_line, fix.end_line)):
         # An empty block deletes the lines, where one with a blank line would leave that.
-        blocks.append(format_block(fix.replacement, "suggestion") if fix.replacement else "```suggestion\n```")
+        blocks.append(format_block(code, "suggestion") if code else "```suggestion\n```")
     else:
         start, end = finding.start_line, finding.end_line
         anchor = _find_anchor(file, finding.side, start, end) or _find_anchor(file, finding.side, start, start)
@@ -160,11 +157,6 @@ def _build_comment(finding: Finding, file: FileChange) -> dict[str, Any] | None:
         return None
     body = f"<!-- reviewlab finding {finding.fingerprint} -->\n\n" + escape_html_comments("\n\n".join(blocks))
     return {"path": finding.path, "body": body, **anchor}
-
-
-def _is_postable(code: str) -> bool:
-    """A suggestion gets committed as it stands, so one that would have to be altered is left out."""
-    return len(code) <= _MAX_SUGGESTION and escape_html_comments(printable(code)) == code
 
 
 def _find_anchor(file: FileChange, side: Side, start: int, end: int) -> dict[str, Any] | None:

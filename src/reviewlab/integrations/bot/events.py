@@ -38,7 +38,14 @@ class Event:
                 raise ReviewlabError(f"{required} is not set", remedy)
         if (name := read_variable("GITHUB_EVENT_NAME")) not in _EVENTS:
             raise ReviewlabError(f"the bot does not run on {name!r:.80}", f"Use one of: {', '.join(_EVENTS)}.")
-        payload = _read_payload(Path(read_variable("GITHUB_EVENT_PATH")))
+        path = Path(read_variable("GITHUB_EVENT_PATH"))
+        remedy = "GITHUB_EVENT_PATH must name the event's payload."
+        try:
+            payload = json.loads(decode(read_input(path, MAX_INPUT_BYTES)))
+        except (ValueError, RecursionError) as error:
+            raise ReviewlabError(f"{path} is not JSON ({error})", remedy) from error
+        if not isinstance(payload, dict):
+            raise ReviewlabError(f"{path} holds no JSON object", remedy)
         repository = (
             text_at(payload, "repository", "full_name")
             or text_at(payload, "pull_request", "base", "repo", "full_name")
@@ -89,14 +96,3 @@ class Event:
 
 def _has_label(labels: Iterable[str], wanted: str | None) -> bool:
     return not wanted or wanted.casefold() in map(str.casefold, labels)
-
-
-def _read_payload(path: Path) -> dict[str, object]:
-    remedy = "GITHUB_EVENT_PATH must name the event's payload."
-    try:
-        payload = json.loads(decode(read_input(path, MAX_INPUT_BYTES)))
-    except (ValueError, RecursionError) as error:
-        raise ReviewlabError(f"{path} is not JSON ({error})", remedy) from error
-    if not isinstance(payload, dict):
-        raise ReviewlabError(f"{path} holds no JSON object", remedy)
-    return payload

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -62,8 +62,13 @@ class FindingHistory:
             return cls()
 
     def to_html_comment(self) -> str:
-        encoded = (self._encode(entries) for entries in self._shrink())
-        return f"<!-- history {next(text for text in encoded if len(text) <= _MAX_ENCODED)} -->"
+        """Encodes the history. To fit, it drops the titles first, and then entries from the end."""
+        entries: Sequence[PastFinding] = self.entries
+        if len(encoded := self._encode(entries)) > _MAX_ENCODED:
+            entries = [entry._replace(title="") for entry in entries]
+            while len(encoded := self._encode(entries)) > _MAX_ENCODED:
+                entries = entries[: len(entries) * 3 // 4]
+        return f"<!-- history {encoded} -->"
 
     def advance(
         self, head: str, findings: Sequence[Finding], classify_absent: Callable[[PastFinding], Status]
@@ -89,18 +94,10 @@ class FindingHistory:
             for entry in absent
             if entry.status == "unchecked" or (entry.status == "fixed" and entry.fingerprint in known)
         ]
-        entries = (*now, *kept)
-        return replace(self, head=head, since=self.since if is_rerun else self.head, entries=entries)
+        return replace(self, head=head, since=self.since if is_rerun else self.head, entries=(*now, *kept))
 
     def with_status(self, status: Status) -> list[PastFinding]:
         return [entry for entry in self.entries if entry.status == status]
-
-    def _shrink(self) -> Iterator[Sequence[PastFinding]]:
-        yield self.entries
-        entries = [entry._replace(title="") for entry in self.entries]
-        while True:
-            yield entries
-            entries = entries[: len(entries) * 3 // 4]
 
     def _encode(self, entries: Sequence[PastFinding]) -> str:
         inlined = sorted(self.inlined.intersection(entry.fingerprint for entry in entries))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.review import Decision, Reason, Review
+from reviewlab.core.review import Reason, Review
 from reviewlab.core.secrets import MASK, mask_secrets
 from reviewlab.core.text import one_line
 from reviewlab.core.usage import Usage
@@ -47,9 +47,6 @@ class JobLog:
             self.send_command("warning title=reviewlab", one_line(mask_secrets(text)).replace("%", "%25"))
         else:
             self.show_progress(f"warning: {one_line(text)}")
-
-    def print(self, text: str) -> None:
-        self.show(f"{text}\n")
 
     def summarise(self, markdown: str) -> bool:
         """Appends to the job summary, and returns whether there was one to write to."""
@@ -130,10 +127,6 @@ class BotRun:
     def review(self) -> Review:
         """The pipeline's review, with the bot's own failures among its reasons."""
         return replace(self.concluded, rationale=(*self.concluded.rationale, *self.failures))
-
-    @property
-    def decision(self) -> Decision | None:
-        return self.review.decision
 
     @property
     def review_reasons(self) -> list[str]:

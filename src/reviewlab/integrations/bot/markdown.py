@@ -69,10 +69,12 @@ def render_headline(job: BotRun) -> str:
     split = ", ".join(f"{severities[severity]:,} {severity}" for severity in SEVERITIES if severities[severity])
     found = f"{count(severities.total(), 'finding')} ({split})" if severities else "No findings"
     if job.review_reasons:
-        state = "Needs human review" if job.decision == "escalate" else "Not all code was read"
-        state = "Incomplete review" if job.review.has_reason("failure") else state if job.decision else "No decision"
+        state = "Needs human review" if job.review.decision == "escalate" else "Not all code was read"
+        state = (
+            "Incomplete review" if job.review.has_reason("failure") else state if job.review.decision else "No decision"
+        )
         return f"{state}, with {found.lower()}" if job.review.files else state
-    return found if job.decision else "Nothing to review"
+    return found if job.review.decision else "Nothing to review"
 
 
 def _render_to_fit(job: BotRun, max_bytes: int, limits: _Limits) -> str:
@@ -86,7 +88,10 @@ def _render_to_fit(job: BotRun, max_bytes: int, limits: _Limits) -> str:
 
 def _render_blocks(job: BotRun, history: FindingHistory, excerpts: Excerpts, limits: _Limits) -> Iterator[str]:
     yield f"## {escape_text(job.options.check_name)}: {render_headline(job)}"
-    yield _render_status(history)
+    counts = {word: len(history.with_status(status)) for status, word in _STATUSES.items()}
+    changes = ", ".join(f"**{number:,} {word}**" for word, number in counts.items() if number)
+    since = f" Since {format_span(history.since[:8])}: {changes}." if history.since and changes else ""
+    yield f"At commit {format_span(history.head[:8])}.{since}"
     yield from _render_alert(["[!WARNING]", "**Needs human review, because:**"], job.review_reasons, limits)
     yield from _render_alert(["[!NOTE]"], job.warnings, limits)
     statuses = {entry.fingerprint: entry.status for entry in history.entries}
@@ -108,16 +113,6 @@ def _render_alert(opening: Sequence[str], causes: Sequence[str], limits: _Limits
     if causes:
         lines = [*opening, *_truncate([f"- {escape_text(cause)}" for cause in causes], limits.items)]
         yield "\n".join(f"> {line}" for line in lines)
-
-
-def _render_status(history: FindingHistory) -> str:
-    if not history.since:
-        return f"At commit {format_span(history.head[:8])}."
-    counts = {word: len(history.with_status(status)) for status, word in _STATUSES.items()}
-    changes = ", ".join(f"**{number:,} {word}**" for word, number in counts.items() if number)
-    return f"At commit {format_span(history.head[:8])}." + (
-        f" Since {format_span(history.since[:8])}: {changes}." if changes else ""
-    )
 
 
 def _render_findings(job: BotRun, findings: Sequence[Finding], excerpts: Excerpts, limits: _Limits) -> Iterator[str]:
@@ -164,15 +159,14 @@ def _truncate(items: Sequence[str], most: int, lead: str = "- ") -> list[str]:
 
 def render_in_full(finding: Finding, rows: Sequence[Row], files_url: str) -> Iterator[str]:
     yield f"#### {_MARKS[finding.severity]} {escape_text(finding.title)}"
-    facts = [
-        describe_kind(finding),
-        _render_location(finding, files_url),
-        format_span(finding.rule),
-        f"CWE-{finding.cwe}" if finding.cwe else "",
-    ]
+    cwe = f"CWE-{finding.cwe}" if finding.cwe else ""
+    facts = [describe_kind(finding), _render_location(finding, files_url), format_span(finding.rule), cwe]
     yield " · ".join(filter(None, facts))
     if rows:
-        yield format_block("\n".join(_number_rows(rows)), "diff")
+        numbered = [(row, str(row.old if row.mark == "-" else row.new)) for row in rows]
+        width = max(len(number) for _, number in numbered)
+        lines = (f"{row.mark} {number:>{width}}  {row.text[:_MAX_LINE]}".rstrip() for row, number in numbered)
+        yield format_block("\n".join(lines), "diff")
     yield from explain(finding)
     if finding.fix and 0 < len(finding.fix.replacement) <= _MAX_TEXT:
         yield format_block(dedent(finding.fix.replacement))
@@ -189,9 +183,8 @@ def explain(finding: Finding) -> Iterator[str]:
     if why:
         yield f"**Why:** {escape_text(why)}"
     if finding.evidence:
-        yield "\n".join(
-            f"- See: {escape_text(format_evidence(evidence))}" for evidence in finding.evidence[:_MAX_EVIDENCE]
-        )
+        shown = finding.evidence[:_MAX_EVIDENCE]
+        yield "\n".join(f"- See: {escape_text(format_evidence(evidence))}" for evidence in shown)
     if proof := finding.proof:
         yield f"**{proof.result.replace('_', ' ').capitalize()}:** {format_span(proof.test[:_MAX_LINE])}"
     if advice:
@@ -209,12 +202,6 @@ def escape_text(words: str) -> str:
 def escape_html_comments(markdown: str) -> str:
     """Breaks up `<!--`, so that quoted code cannot forge one of the bot's markers."""
     return markdown.replace("<!--", "<\u200b!--")
-
-
-def _number_rows(rows: Sequence[Row]) -> Iterator[str]:
-    numbers = [str(row.old if row.mark == "-" else row.new) for row in rows]
-    for row, number in zip(rows, numbers, strict=True):
-        yield f"{row.mark} {number.rjust(max(map(len, numbers)))}  {row.text[:_MAX_LINE]}".rstrip()
 
 
 def _render_location(finding: Finding, files_url: str) -> str:

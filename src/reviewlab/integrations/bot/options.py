@@ -49,12 +49,11 @@ class BotOptions:
         classifier, suggester, planner = models
         label, max_files = (_TD_LABEL, _TD_MAX_FILES) if any(models) else ("", 0)
         panel = self.review.panel or ["builtin", *([f"classifier:{classifier}"] if classifier else [])]
+        test_command = self.tests.test_command or read_variable("TD_AGENT_TEST_COMMAND") or None
         return replace(
             self,
             review=replace(self.review, panel=panel),
-            tests=replace(
-                self.tests, test_command=self.tests.test_command or read_variable("TD_AGENT_TEST_COMMAND") or None
-            ),
+            tests=replace(self.tests, test_command=test_command),
             label=label if self.label is None else self.label.strip(),
             max_files=max_files if self.max_files is None else self.max_files,
             planner=self.planner or (f"openai:{planner}" if planner else None),

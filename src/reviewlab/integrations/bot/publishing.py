@@ -10,12 +10,7 @@ from reviewlab.integrations.bot.check_run import CheckRun
 from reviewlab.integrations.bot.comments import Author, InlineComments, SummaryComment
 from reviewlab.integrations.bot.history import FindingHistory
 from reviewlab.integrations.bot.job import BotRun, describe_error
-from reviewlab.integrations.bot.markdown import (
-    MAX_COMMENT,
-    render_check_summary,
-    render_comment,
-    render_headline,
-)
+from reviewlab.integrations.bot.markdown import MAX_COMMENT, render_check_summary, render_comment, render_headline
 from reviewlab.reports.annotations import list_annotations
 from reviewlab.runtime.loose_json import text_at
 
@@ -30,7 +25,14 @@ def post_comment(job: BotRun) -> str:
     except ReviewlabError as error:
         job.warn(f"{error.cause}, so every finding counts as new")
     if job.options.inline:
-        _post_inline(job, author)
+        inline = InlineComments(job.publisher, job.pull, author, job.review)
+        try:
+            inline.post(skipping=job.earlier.inlined)
+        except GitHubError as error:  # only a warning, since the summary comment has every finding
+            job.warn(f"the inline comments were not all posted: {describe_error(error)}")
+        if inline.refused:
+            job.warn(f"GitHub refused the lines of {count(inline.refused, 'inline comment')}")
+        job.earlier = replace(job.earlier, inlined=job.earlier.inlined | inline.posted)
     hidden = f"{comment.marker}\n{job.history.to_html_comment()}\n\n"
     posted = comment.write(hidden + render_comment(job, max_bytes=MAX_COMMENT - len(hidden)))
     job.is_posted = True
@@ -43,7 +45,7 @@ def post_comment(job: BotRun) -> str:
 def update_check(job: BotRun) -> str:
     _is_superseded(job)
     fail_on = job.options.review.fail_on
-    is_red = fail_on and job.decision in ("reject", "escalate")
+    is_red = fail_on and job.review.decision in ("reject", "escalate")
     conclusion = "failure" if is_red else "neutral" if job.review_reasons else "success"
     notes = [note for note in list_annotations(job.review) if note.rule != "needs-a-person"] if job.review.files else []
     check = CheckRun(job.publisher, job.pull, job.options.check_name)
@@ -76,15 +78,3 @@ def _is_superseded(job: BotRun) -> bool:
         job.is_head_checked = True
         fetch_current_pull(job)
     return job.is_superseded
-
-
-def _post_inline(job: BotRun, author: Author) -> None:
-    """Posts the inline comments. A failure is only a warning, since the summary comment has every finding."""
-    inline = InlineComments(job.publisher, job.pull, author, job.review)
-    try:
-        inline.post(skipping=job.earlier.inlined)
-    except GitHubError as error:
-        job.warn(f"the inline comments were not all posted: {describe_error(error)}")
-    if inline.refused:
-        job.warn(f"GitHub refused the lines of {count(inline.refused, 'inline comment')}")
-    job.earlier = replace(job.earlier, inlined=job.earlier.inlined | inline.posted)

@@ -29,9 +29,8 @@ def inspect_diff(job: BotRun) -> str:
     exclusions = job.options.review.read_exclusions
     target = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
     job.settings = load_config(target.unmasked_change, target.unmasked_project, job.options.review.config).settings
-    paths = [
-        file.path for file in select_reviewable(target.unmasked_change, Globs(job.settings.exclude)).files if file.hunks
-    ]
+    files = select_reviewable(target.unmasked_change, Globs(job.settings.exclude)).files
+    paths = [file.path for file in files if file.hunks]
     job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))
     job.target = target
     return f"{count(len(target.change.files), 'file')} changed, {len(paths):,} with lines to read"
@@ -43,7 +42,7 @@ def analyse(job: BotRun) -> str:
         job.unseen = sorted(job.candidates[limit:])
         options = replace(options, models=replace(options.models, files=job.candidates[:limit]))
     with span("review") as timed:
-        job.draft = draft_review(_target(job), options)
+        job.draft = draft_review(_get_target(job), options)
         _conclude(job)
         describe_review(timed, job.review)
     if job.review.interrupted:
@@ -56,13 +55,13 @@ def suggest_refactors(job: BotRun) -> str:
         return "there is no model for it, so each finding keeps its own advice"
     pool, unseen = job.create_pool(model), set(job.unseen)
     findings = [finding for finding in job.review.findings if finding.path not in unseen]
-    advised, failures = suggest(findings, _target(job).change, pool.clients[model], pool)
+    advised, failures = suggest(findings, _get_target(job).change, pool.clients[model], pool)
     if pool.interrupted:
         raise KeyboardInterrupt
     for failure in failures:
         job.mark_incomplete(f"not every finding got a suggestion: {failure}")
     better = {finding.fingerprint: finding for finding in advised}
-    _draft(job).findings = [better.get(finding.fingerprint, finding) for finding in _draft(job).findings]
+    _get_draft(job).findings = [better.get(finding.fingerprint, finding) for finding in _get_draft(job).findings]
     _conclude(job)
     return f"asked about {count(len(findings), 'finding')}"
 
@@ -74,13 +73,12 @@ def run_tests(job: BotRun) -> str:
     if not job.may_run_code:
         job.tests = "not run, since nothing from a pull request is run under pull_request_target"
         return job.tests
-    target = _target(job)
-    if not target.repository or isinstance(target.unmasked_project.head, TextTree):
+    target = _get_target(job)
+    head = target.unmasked_project.head
+    if not target.repository or isinstance(head, TextTree):
         raise ReviewlabError("there is no checkout of this pull request", "Add actions/checkout before the bot.")
-    runner = open_runner(
-        target.repository.root, target.unmasked_project.head.blob_ids(), job.settings, job.options.tests
-    )
-    run = runner.run("Running the tests", target.unmasked_project.head)
+    runner = open_runner(target.repository.root, head.blob_ids(), job.settings, job.options.tests)
+    run = runner.run("Running the tests", head)
     job.has_run_tests = not hit_a_limit(run)
     failed = sum(result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR) for result in run.results.values())
     job.tests = _describe_tests(run, failed)
@@ -89,7 +87,9 @@ def run_tests(job: BotRun) -> str:
     if hit_a_limit(run):
         job.mark_incomplete(explain_inconclusive(run, "on the new code"))
     elif failed:
-        add_proof(_draft(job), Prover(target, job.settings, job.options.tests).prove(_draft(job).findings, None))
+        add_proof(
+            _get_draft(job), Prover(target, job.settings, job.options.tests).prove(_get_draft(job).findings, None)
+        )
         _conclude(job)
     elif run.exit_code:
         job.mark_incomplete(
@@ -112,17 +112,17 @@ def _describe_tests(run: TestRun, failed: int) -> str:
 def _conclude(job: BotRun) -> None:
     """Brings the review up to date with its draft, and logs what is new among the reasons for human review."""
     logged = job.review_reasons
-    job.concluded = conclude(_draft(job), job.options.review)
+    job.concluded = conclude(_get_draft(job), job.options.review)
     for reason in job.review_reasons:
         if reason not in logged:
             job.log.warn(reason)
 
 
-def _draft(job: BotRun) -> ReviewDraft:
+def _get_draft(job: BotRun) -> ReviewDraft:
     assert job.draft, "the planner may not get here before the analysis"
     return job.draft
 
 
-def _target(job: BotRun) -> ReviewTarget:
+def _get_target(job: BotRun) -> ReviewTarget:
     assert job.target, "the planner may not get here before the diff is read"
     return job.target

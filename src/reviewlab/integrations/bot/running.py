@@ -15,11 +15,7 @@ from reviewlab.forges.github.errors import GitHubError, NotFound
 from reviewlab.integrations.bot.agent import run_agent_loop
 from reviewlab.integrations.bot.events import TARGET_EVENT, Event, NothingToDo
 from reviewlab.integrations.bot.job import BotRun, JobLog, describe_error
-from reviewlab.integrations.bot.markdown import (
-    render_failure,
-    render_headline,
-    render_job_summary,
-)
+from reviewlab.integrations.bot.markdown import render_failure, render_headline, render_job_summary
 from reviewlab.integrations.bot.options import BotOptions, load_variables
 from reviewlab.integrations.bot.publishing import fetch_current_pull
 
@@ -35,8 +31,14 @@ def run_bot(options: BotOptions, log: JobLog, env_file: Path | None = None) -> D
         with ExitStack() as resources:
             job = _start(options.with_environment(), log, resources)
             run_agent_loop(job)
-            _write_summary(job)
-            return job.decision
+            summary = render_job_summary(job)
+            is_summarised = log.summarise(summary)
+            if is_summarised and not job.is_posted:
+                log.step("the review is in the job's summary")
+            elif not job.is_posted:
+                log.show(f"{summary}\n")
+            log.step(render_headline(job))
+            return job.review.decision
     except NothingToDo as why:
         log.step(f"nothing to do: {why}")
         return None
@@ -55,33 +57,17 @@ def _start(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
     if not (access.token or options.dry_run):
         raise ReviewlabError("GITHUB_TOKEN is not set", "Set it, or pass --dry-run to see what would be posted.")
     if event.name != "push":
-        _refresh_pull(job)
+        # A job may be run again days after its event.
+        current = fetch_current_pull(job)
+        if not current.is_open:
+            raise NothingToDo(f"{current} is closed")
+        if not job.is_superseded:
+            job.pull = replace(current, base=current.base or job.pull.base)
     if not options.dry_run:
         # Bad settings are met again when the diff is read, and are published from there.
         with suppress(ReviewlabError):
             resources.enter_context(record_trace("reviewlab bot", options.review.config))
     return job
-
-
-def _refresh_pull(job: BotRun) -> None:
-    """Reloads the pull request, since a job may be run again days after its event."""
-    current = fetch_current_pull(job)
-    if not current.is_open:
-        raise NothingToDo(f"{current} is closed")
-    if not job.is_superseded:
-        job.pull = replace(current, base=current.base or job.pull.base)
-
-
-def _write_summary(job: BotRun) -> None:
-    """Writes the job summary, and logs the review if it was published nowhere else."""
-    summary = render_job_summary(job)
-    is_summarised = job.log.summarise(summary)
-    if not job.is_posted:
-        if is_summarised:
-            job.log.step("the review is in the job's summary")
-        else:
-            job.log.print(summary)
-    job.log.step(render_headline(job))
 
 
 class DryRunClient(GitHub):
@@ -103,7 +89,7 @@ class DryRunClient(GitHub):
             self._log.warn(f"this is shown as a first run, since earlier ones cannot be read: {describe_error(error)}")
 
     def write(self, method: str, path: str, body: object, *, find_result: Callable[[], Any] | None = None) -> Any:
-        self._log.print("\n".join([f"=== Would {method} {path}", *_format_record(body), ""]))
+        self._log.show("\n".join([f"=== Would {method} {path}", *_format_record(body)]) + "\n\n")
         return {}
 
 

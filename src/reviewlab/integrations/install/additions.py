@@ -74,7 +74,7 @@ class Hook:
     kind: Literal["hook"] = "hook"
 
     def presence(self, file: PendingFile) -> Presence:
-        handlers = [handler for _, handler in self._handlers(file)]
+        handlers = [handler for _, handler in self._list_handlers(file)]
         if self.handler in handlers:
             return "same"
         commands = (str(handler.get("command")) for handler in handlers)
@@ -87,9 +87,9 @@ class Hook:
         add_entry(file, ["hooks", self.event], None, {"matcher": self.matcher, "hooks": [self.handler]})
 
     def remove(self, file: PendingFile) -> None:
-        remove_entry(file, next(keys for keys, handler in self._handlers(file) if handler == self.handler))
+        remove_entry(file, next(keys for keys, handler in self._list_handlers(file) if handler == self.handler))
 
-    def _handlers(self, file: PendingFile) -> Iterator[tuple[Keys, dict[str, Any]]]:
+    def _list_handlers(self, file: PendingFile) -> Iterator[tuple[Keys, dict[str, Any]]]:
         """Each handler, with the keys to remove: those of its whole group, unless the user has put others in that."""
         for at, group in enumerate(value_at(file, ["hooks", self.event], list) or ()):
             if isinstance(group, dict) and isinstance(handlers := group.get("hooks"), list):

@@ -40,7 +40,7 @@ def add_entry(file: PendingFile, keys: Sequence[str], name: str | None, value: A
     text = file.text or ""
     start, end = _find_span(text, keys) if keys else (0, len(text))
     if file.text is not None and _EMPTY.fullmatch(text[start:end]):
-        file.was_empty[_json_pointer(keys)] = text[start:end]
+        file.was_empty[_format_pointer(keys)] = text[start:end]
     file.text = _insert_entry(text if text.strip() else "{}\n", keys, name, value)
 
 
@@ -51,7 +51,7 @@ def remove_entry(file: PendingFile, keys: Keys) -> None:
     start, end = _find_span(text, parent) if parent else (0, len(text))
     if not _EMPTY.fullmatch(text[start:end]):
         return
-    if (original := file.was_empty.pop(_json_pointer(parent), None)) is not None and _EMPTY.fullmatch(original):
+    if (original := file.was_empty.pop(_format_pointer(parent), None)) is not None and _EMPTY.fullmatch(original):
         file.text = text[:start] + original + text[end:]
     elif parent:
         remove_entry(file, parent)
@@ -59,7 +59,7 @@ def remove_entry(file: PendingFile, keys: Keys) -> None:
         file.text = None
 
 
-def _json_pointer(keys: Keys) -> str:
+def _format_pointer(keys: Keys) -> str:
     return "".join(f"/{key}" for key in keys)
 
 
@@ -99,8 +99,8 @@ def _insert_entry(text: str, keys: Keys, name: str | None, value: Any) -> str:
         added = f" {label}{json.dumps(value)}"
     else:
         unit = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
-        outer = _indent_at(text, start)
-        inner = _indent_at(text, entries[-1].start) if entries else outer + unit
+        outer = _get_indent(text, start)
+        inner = _get_indent(text, entries[-1].start) if entries else outer + unit
         added = f"\n{label}{json.dumps(value, indent=unit)}".replace("\n", newline + inner)
         added += "" if entries or "\n" in text[at:end] else newline + outer
     comma = entries[-1].end if entries else at
@@ -127,20 +127,20 @@ def _parse_entries(bare: str, start: int) -> list[_Entry]:
     """The entries of the container that opens at `start`, in JSON that is known to be valid."""
     read, end = json.JSONDecoder().raw_decode, start + 1
     entries: list[_Entry] = []
-    while bare[begin := _next_token(bare, end)] not in "]}":
+    while bare[begin := _find_next_token(bare, end)] not in "]}":
         key, after_key = read(bare, begin) if bare[start] == "{" else (len(entries), begin)
-        value = _next_token(bare, after_key)
+        value = _find_next_token(bare, after_key)
         end = read(bare, value)[1]
         entries.append(_Entry(key, begin, value, end))
     return entries
 
 
-def _next_token(bare: str, offset: int) -> int:
+def _find_next_token(bare: str, offset: int) -> int:
     found = _NEXT.search(bare, offset)
     assert found
     return found.start()
 
 
-def _indent_at(text: str, offset: int) -> str:
+def _get_indent(text: str, offset: int) -> str:
     line = text[:offset].rpartition("\n")[2]
     return line[: len(line) - len(line.lstrip(" \t"))]

@@ -38,45 +38,45 @@ class Layout(NamedTuple):
     next_step: str
 
 
-def _claude(program: Sequence[str]) -> list[Addition]:
+def _lay_out_claude(program: Sequence[str]) -> list[Addition]:
     tools = ["Read", "Grep", "Glob", *(f"mcp__{NAME}__{tool}" for tool in _TOOLS)]
     return [
-        JsonServer(".mcp.json", {"type": "stdio", **_server(program)}),
-        OwnFile(f".claude/agents/{NAME}.md", _markdown_agent(", ".join(tools))),
-        Hook(".claude/settings.json", "PostToolUse", "Write|Edit", _handler(program, _HOOK_SECONDS)),
+        JsonServer(".mcp.json", {"type": "stdio", **_make_server(program)}),
+        OwnFile(f".claude/agents/{NAME}.md", _make_markdown_agent(", ".join(tools))),
+        Hook(".claude/settings.json", "PostToolUse", "Write|Edit", _make_handler(program, _HOOK_SECONDS)),
     ]
 
 
-def _codex(program: Sequence[str]) -> list[Addition]:
+def _lay_out_codex(program: Sequence[str]) -> list[Addition]:
     agent = f'name = "{NAME}"\ndescription = "{_DESCRIPTION}"\ndeveloper_instructions = """\n{_PROMPT}"""\n'
     # Codex gives a server only the variables that are named.
-    server = _server(program) | {"env_vars": ["REVIEWLAB_HOME"], "startup_timeout_sec": 30}
+    server = _make_server(program) | {"env_vars": ["REVIEWLAB_HOME"], "startup_timeout_sec": 30}
     return [
         # Codex would begin without the tools after a second. `required` also waits, but stops Codex if they are gone.
         TomlSetting(".codex/config.toml", "mcp_optional_startup_grace_ms", 10_000),
         TomlServer(".codex/config.toml", server),
         OwnFile(f".codex/agents/{NAME}.toml", agent),
-        Hook(".codex/hooks.json", "PostToolUse", "apply_patch", _handler(program, _HOOK_SECONDS)),
+        Hook(".codex/hooks.json", "PostToolUse", "apply_patch", _make_handler(program, _HOOK_SECONDS)),
     ]
 
 
-def _gemini(program: Sequence[str]) -> list[Addition]:
+def _lay_out_gemini(program: Sequence[str]) -> list[Addition]:
     tools = ["read_file", "grep_search", "glob", *(f"mcp_{NAME}_{tool}" for tool in _TOOLS)]
     command = f'description = "Review the current change."\nprompt = """\n{_PROMPT}\n{{{{args}}}}\n"""\n'
-    handler = {"name": NAME, **_handler(program, _HOOK_SECONDS * 1000, in_powershell=sys.platform == "win32")}
+    handler = {"name": NAME, **_make_handler(program, _HOOK_SECONDS * 1000, in_powershell=sys.platform == "win32")}
     return [
-        JsonServer(".gemini/settings.json", _server(program)),
-        OwnFile(f".gemini/agents/{NAME}.md", _markdown_agent(f"[{', '.join(tools)}]")),
+        JsonServer(".gemini/settings.json", _make_server(program)),
+        OwnFile(f".gemini/agents/{NAME}.md", _make_markdown_agent(f"[{', '.join(tools)}]")),
         OwnFile(f".gemini/commands/{NAME}.toml", command),
         Hook(".gemini/settings.json", "AfterTool", "write_file|replace", handler),
     ]
 
 
-def _server(program: Sequence[str]) -> dict[str, object]:
+def _make_server(program: Sequence[str]) -> dict[str, object]:
     return {"command": program[0], "args": [*program[1:], "mcp", "serve"]}
 
 
-def _handler(program: Sequence[str], timeout: int, *, in_powershell: bool = False) -> dict[str, object]:
+def _make_handler(program: Sequence[str], timeout: int, *, in_powershell: bool = False) -> dict[str, object]:
     """The hook's command, which succeeds even if reviewlab is gone."""
     command = f"{shlex.join([*program, 'hook'])} || true"
     if in_powershell:
@@ -85,12 +85,12 @@ def _handler(program: Sequence[str], timeout: int, *, in_powershell: bool = Fals
     return {"type": "command", "command": command, "timeout": timeout}
 
 
-def _markdown_agent(tools: str) -> str:
+def _make_markdown_agent(tools: str) -> str:
     return f"---\nname: {NAME}\ndescription: {_DESCRIPTION}\ntools: {tools}\n---\n\n{_PROMPT}"
 
 
 LAYOUTS = {
-    "claude": Layout(".claude", _claude, "Claude Code", "accept the reviewlab server when it asks"),
-    "codex": Layout(".codex", _codex, "Codex", "trust both the project and, under /hooks, the hook"),
-    "gemini": Layout(".gemini", _gemini, "Gemini CLI", "accept the folder and the agent when it asks"),
+    "claude": Layout(".claude", _lay_out_claude, "Claude Code", "accept the reviewlab server when it asks"),
+    "codex": Layout(".codex", _lay_out_codex, "Codex", "trust both the project and, under /hooks, the hook"),
+    "gemini": Layout(".gemini", _lay_out_gemini, "Gemini CLI", "accept the folder and the agent when it asks"),
 }

@@ -101,7 +101,8 @@ class InstallPlan:
             else:
                 receipt.additions += [old for old in earlier if (old.path, old.kind) == (addition.path, addition.kind)]
                 self.kept += [addition] * (presence == "other")
-        empty = (folder for folder in self._folders() if (self.root / folder).is_dir() and self._is_empty(folder))
+        folders = (folder for folder in self._list_folders() if (self.root / folder).is_dir())
+        empty = (folder for folder in folders if not any((self.root / folder).iterdir()))
         receipt.empty_folders = sorted({*receipt.empty_folders, *empty})
         if receipt.as_text() != (self._receipt_file.text or "").replace("\r\n", "\n"):
             self._receipt_file.text = receipt.as_text()
@@ -131,7 +132,7 @@ class InstallPlan:
         for file in changes:
             file.write()
         if changes and self._receipt_file.text is None:
-            for folder in sorted(self._folders() - set(self._receipt.empty_folders), reverse=True):
+            for folder in sorted(self._list_folders() - set(self._receipt.empty_folders), reverse=True):
                 with suppress(OSError):  # it holds something of the user's
                     (self.root / folder).rmdir()
 
@@ -145,12 +146,6 @@ class InstallPlan:
             self._files[path] = PendingFile(self.root, path, self._receipt.was_empty.setdefault(path, {}))
         return self._files[path]
 
-    def _folders(self) -> set[str]:
-        return {
-            str(folder)
-            for path in (self._receipt_file.path, *self._files)
-            for folder in PurePosixPath(path).parents[:-1]
-        }
-
-    def _is_empty(self, folder: str) -> bool:
-        return not any((self.root / folder).iterdir())
+    def _list_folders(self) -> set[str]:
+        paths = (self._receipt_file.path, *self._files)
+        return {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}

@@ -9,7 +9,7 @@ from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.finding import Evidence, Finding
 from reviewlab.core.project import Project
-from reviewlab.core.review import Coverage, Decision, Review
+from reviewlab.core.review import Coverage, Decision
 from reviewlab.core.usage import Usage
 from reviewlab.engine.finishing import Scrubber
 from reviewlab.engine.fix.file_bytes import read_branch
@@ -91,10 +91,6 @@ def _review(arguments: ReviewArguments, context: ToolContext) -> ReviewToolResul
     if target.repository:
         save_last_review(target.repository.root, review, read_branch(target.repository))
     context.reported.update({finding.fingerprint: finding for finding in review.findings[:MAX_FINDINGS]})
-    return _summarise(review)
-
-
-def _summarise(review: Review) -> ReviewToolResult:
     files = sorted(review.files, key=lambda outcome: _COVERAGE_ORDER.index(outcome.coverage))
     sizes = (("findings", len(review.findings), MAX_FINDINGS), ("files", len(files), MAX_FILES))
     cuts = (
@@ -191,9 +187,8 @@ def _explain(arguments: ExplainArguments, context: ToolContext) -> ExplainToolRe
     with Repository.containing(context.root) as repository:  # an older version may have stored it, masked less
         tree = WorkingTree(repository)
         finding = Scrubber(Change(()), Project(tree, tree, tree)).scrub_finding(finding)
-    return ExplainToolResult(
-        explain_rule(rules[finding.rule], Screen()) if finding.rule in rules else finding.body, finding
-    )
+    explanation = explain_rule(rules[finding.rule], Screen()) if finding.rule in rules else finding.body
+    return ExplainToolResult(explanation, finding)
 
 
 EXPLAIN = McpTool(

@@ -99,9 +99,8 @@ def _run(settings: CommandTool, arguments: ToolArguments, context: ToolContext) 
         except OSError as error:
             raise ReviewlabError(f"{argv[0]} cannot start: {error.strerror}", "Check the tool's command.") from error
         with process:
-            reason = process.wait(
-                time.monotonic() + settings.timeout_seconds, lambda: context.cancellation.is_cancelled
-            )
+            deadline = time.monotonic() + settings.timeout_seconds
+            reason = process.wait(deadline, lambda: context.cancellation.is_cancelled)
         code = process.exit_code if reason == "exited" else None
         output = _truncate([bytes(process.stdout), bytes(process.stderr)], cap)
         result = CommandToolResult("cancelled" if isinstance(reason, bool) else reason, code, *output)

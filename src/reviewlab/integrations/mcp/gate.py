@@ -63,36 +63,24 @@ class Gate:
         attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": traced_name}
         with record_trace(f"execute_tool {traced_name}", self._config, attributes) as root:
             root.quote("gen_ai.tool.call.arguments", dict(arguments))
-            try:
-                admitted = self._admit(name, arguments)
-            except Refused as refusal:
-                root.fail(refusal.kind)
-                raise
-            context = ToolContext(
-                self.root,
-                self._config,
-                self._settings.reviewers,
-                self._models,
-                cancellation or CancelToken(),
-                self._reported,
-            )
+            with span("gate", {"reviewlab.gate.decision": "allowed"}) as decision:
+                try:
+                    if refusal := self._find_refusal(name):
+                        raise refusal
+                    admitted = _validate(self._tools[name], arguments, self.root)
+                except Refused as refused:
+                    decision.set({"reviewlab.gate.decision": "refused"})
+                    decision.fail(refused.kind)
+                    root.fail(refused.kind)
+                    raise
+            token, reviewers = cancellation or CancelToken(), self._settings.reviewers
+            context = ToolContext(self.root, self._config, reviewers, self._models, token, self._reported)
             result = self._tools[name].run(admitted, context)
             assert is_dataclass(result)
             # A file's name need not be valid Unicode, and the protocol's text must be.
             data = map_texts(asdict(result), lambda text: text.encode(errors="backslashreplace").decode())
             root.quote("gen_ai.tool.call.result", data)
         return ToolResponse(data, result.failure is not None)
-
-    def _admit(self, name: str, arguments: Mapping[str, object]) -> ToolArguments:
-        with span("gate", {"reviewlab.gate.decision": "allowed"}) as decision:
-            try:
-                if refusal := self._find_refusal(name):
-                    raise refusal
-                return _validate(self._tools[name], arguments, self.root)
-            except Refused as refusal:
-                decision.set({"reviewlab.gate.decision": "refused"})
-                decision.fail(refusal.kind)
-                raise
 
     def _find_refusal(self, name: str) -> Refused | None:
         if name not in self._tools:

@@ -53,9 +53,8 @@ class _Dispatcher:
     async def call_tool(self, name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
         self._running.add(cancellation := CancelToken())
         try:
-            response = await asyncio.wrap_future(
-                self._threads.submit(self._gate.call, name, arguments or {}, cancellation)
-            )
+            call = self._threads.submit(self._gate.call, name, arguments or {}, cancellation)
+            response = await asyncio.wrap_future(call)
         except (ReviewlabError, OSError) as error:
             return _make_error(str(error))
         except Exception as error:
@@ -65,9 +64,8 @@ class _Dispatcher:
             raise
         finally:
             self._running.remove(cancellation)
-        return _make_result(
-            json.dumps(response.data, ensure_ascii=False), structuredContent=response.data, isError=response.failed
-        )
+        text = json.dumps(response.data, ensure_ascii=False)
+        return _make_result(text, structuredContent=response.data, isError=response.failed)
 
     def end_process(self, code: int) -> NoReturn:
         """Exits at once. An ordinary exit would wait for the SDK's thread, which is blocked on standard input."""

@@ -96,8 +96,9 @@ class CliModel(Model):
     @abstractmethod
     def _read_reply(self, output: Output, request: Request) -> Reply: ...
 
-    @abstractmethod
-    def _check_login(self, deadline: float) -> bool | None: ...
+    def _check_login(self, deadline: float) -> bool | None:
+        """Whether the user is logged in, or None if the CLI cannot tell."""
+        return None
 
     def _clean_up(self, scratch: CliFolder) -> None:
         """Removes what the CLI kept of a call outside the scratch folder."""
@@ -114,20 +115,17 @@ class CliModel(Model):
                 status = replace(status, logged_in=self._check_login(deadline))
         except CallFailed as failed:
             return replace(status, problem=self._describe_failure(failed))
-        return (
-            replace(status, problem=self._describe_failure(CallFailed(Failure.LOGIN)))
-            if status.logged_in is False
-            else status
-        )
+        if status.logged_in is False:
+            return replace(status, problem=self._describe_failure(CallFailed(Failure.LOGIN)))
+        return status
 
     def _list_routing(self) -> list[object]:
         return [self.options.executable, self.options.arguments, *map(os.environ.get, self.routing_variables)]
 
     def _call(self, request: Request) -> Reply:
         capabilities = self._check_capabilities(request.deadline)
-        request = replace(
-            request, system=request.system.strip() or _PLAIN_SYSTEM, prompt=_PROMPT_PREFIX + request.prompt
-        )
+        system = request.system.strip() or _PLAIN_SYSTEM
+        request = replace(request, system=system, prompt=_PROMPT_PREFIX + request.prompt)
         with _make_cli_folder() as scratch:
             command = self._build_command(request, scratch, capabilities)
             try:
@@ -216,9 +214,8 @@ class CliModel(Model):
                 raise CallFailed(Failure.TIMEOUT)
         if process.overflowed or len(process.stdout) + len(process.stderr) > MAX_OUTPUT_BYTES:
             raise CallFailed(Failure.UNREADABLE, f"it printed more than {MAX_OUTPUT_BYTES // 2**20} MiB")
-        return Output(
-            process.exit_code, process.stdout.decode(errors="replace"), process.stderr.decode(errors="replace")
-        )
+        stdout, stderr = process.stdout.decode(errors="replace"), process.stderr.decode(errors="replace")
+        return Output(process.exit_code, stdout, stderr)
 
 
 @contextmanager

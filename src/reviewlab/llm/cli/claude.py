@@ -48,7 +48,10 @@ class Claude(CliModel):
         result = parse(output.stdout)
         if at(result, "is_error") is None:
             raise CallFailed(classify(output.stderr) if output.exit_code else Failure.UNREADABLE, output.tail)
-        text, usage = text_at(result, "result"), _read_usage(result)
+        read, written = count_at(result, "usage", "input_tokens"), count_at(result, "usage", "output_tokens")
+        if read is not None:
+            read += sum(count_at(result, "usage", f"cache_{use}_input_tokens") or 0 for use in ("read", "creation"))
+        usage = Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=amount_at(result, "total_cost_usd"))
         # `subtype` says "success" even when the API call failed.
         if at(result, "is_error") or output.exit_code:
             if at(result, "api_error") == "max_output_tokens":
@@ -56,17 +59,14 @@ class Claude(CliModel):
             raise _make_failure(result, usage)
         if (structured := at(result, "structured_output")) is not None:
             return Reply(json.dumps(structured, ensure_ascii=False), usage)
-        return Reply(text, usage, cut_short=bool(text) and _is_last_part_only(result, request))
+        text = text_at(result, "result")
+        # A reply that reaches the output limit goes on in more turns, and only the last is printed.
+        usual_turns = 1 if request.schema is None else 2  # one may be a reminder of the schema
+        return Reply(text, usage, cut_short=bool(text) and (count_at(result, "num_turns") or 1) > usual_turns)
 
     def _check_login(self, deadline: float) -> bool | None:
         answer = at(parse(self._query(deadline, "auth", "status").stdout), "loggedIn")
         return answer if isinstance(answer, bool) else None
-
-
-def _is_last_part_only(result: object, request: Request) -> bool:
-    """Whether the reply reached the output limit: it then goes on in more turns, and only the last is printed."""
-    reminders_of_the_schema = 0 if request.schema is None else 1
-    return (count_at(result, "num_turns") or 1) > 1 + reminders_of_the_schema
 
 
 def _make_failure(result: object, usage: Usage) -> CallFailed:
@@ -76,11 +76,3 @@ def _make_failure(result: object, usage: Usage) -> CallFailed:
     if at(result, "stop_reason") == "refusal":
         return CallFailed(Failure.REFUSED, message, usage)
     return CallFailed(classify(message, count_at(result, "api_error_status")), message, usage)
-
-
-def _read_usage(result: object) -> Usage:
-    read = count_at(result, "usage", "input_tokens")
-    if read is not None:
-        read += sum(count_at(result, "usage", f"cache_{use}_input_tokens") or 0 for use in ("read", "creation"))
-    written = count_at(result, "usage", "output_tokens")
-    return Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=amount_at(result, "total_cost_usd"))

@@ -60,15 +60,17 @@ class Gemini(CliModel):
         result = parse(output.stdout)
         if not isinstance(result, dict):
             raise CallFailed(Failure.UNREADABLE, output.tail)
-        text, usage = text_at(result, "response"), _read_usage(result)
+        # With no model named, a second one is asked to choose it, and is paid for too.
+        models = at(result, "stats", "models")
+        spent = [at(model, "tokens") for model in models.values()] if isinstance(models, dict) else []
+        read = total(count_at(tokens, "prompt") for tokens in spent)
+        written = total(count_at(tokens, part) for tokens in spent for part in ("candidates", "thoughts"))
+        usage = Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=None)
         if message := text_at(result, "error", "message"):
             empty = at(result, "error", "type") == "INVALID_STREAM"
             raise CallFailed(Failure.EMPTY if empty else classify(message), message, usage)
+        text = text_at(result, "response")
         return Reply(text, usage, cut_short=request.schema is not None and _is_unfinished_json(text))
-
-    def _check_login(self, deadline: float) -> bool | None:
-        """Unknown: the CLI has no command that tells."""
-        return None
 
     def _clean_up(self, scratch: CliFolder) -> None:
         # It saves every chat, source text included, under the working folder's name. No flag turns that off.
@@ -93,7 +95,10 @@ def _is_unfinished_json(text: str) -> bool:
 
 
 def _make_failure(output: Output) -> CallFailed:
-    error = at(_parse_final_report(output.stderr), "error")
+    error = None
+    with suppress(ValueError):  # a JSON report may follow the warnings and stack traces
+        start = f"\n{output.stderr}".rindex("\n{")
+        error = at(json.JSONDecoder().raw_decode(output.stderr, start)[0], "error")
     attempts = re.findall(_FAILED_ATTEMPT, output.stderr)
     message = text_at(error, "message") or (attempts[-1] if attempts else output.tail)
     if output.exit_code == _NO_LOGIN_EXIT_CODE:
@@ -102,19 +107,3 @@ def _make_failure(output: Output) -> CallFailed:
         return CallFailed(Failure.UNKNOWN_MODEL, message)
     code = count_at(error, "code")
     return CallFailed(classify(message, code if code and code >= 400 else None), message)
-
-
-def _parse_final_report(stderr: str) -> object:
-    """The JSON object that follows the warnings and stack traces."""
-    with suppress(ValueError):
-        return json.JSONDecoder().raw_decode(stderr, f"\n{stderr}".rindex("\n{"))[0]
-    return None
-
-
-def _read_usage(result: object) -> Usage:
-    # With no model named, a second one is asked to choose it, and is paid for too.
-    models = at(result, "stats", "models")
-    spent = [at(model, "tokens") for model in models.values()] if isinstance(models, dict) else []
-    read = total(count_at(tokens, "prompt") for tokens in spent)
-    written = total(count_at(tokens, part) for tokens in spent for part in ("candidates", "thoughts"))
-    return Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=None)

@@ -56,9 +56,12 @@ class ChatEndpoint(Model):
         self._dialect = Dialect()
         self._has_answered = False
         path = self._address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self._transport = Transport(
-            self._address._replace(path=path).geturl(), self._build_headers(), self.cancellation
-        )
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
+        is_azure = str(self._address.hostname).endswith(_AZURE_HOSTS) or "/openai/deployments/" in self._address.path
+        # Azure takes a key in a header of its own, and as the bearer only an Entra ID token, which is a JWT.
+        if is_azure and self._key and not self._key.startswith("eyJ"):
+            headers["api-key"] = self._key
+        self._transport = Transport(self._address._replace(path=path).geturl(), headers, self.cancellation)
 
     def status(self) -> Status:
         shown = f"{self._address.scheme}://{self._address.netloc.rpartition('@')[2]}{self._address.path}"
@@ -70,12 +73,6 @@ class ChatEndpoint(Model):
 
     def _list_routing(self) -> list[object]:
         return [self._base_url, *filter(None, [self.options.reasoning_effort])]
-
-    def _build_headers(self) -> dict[str, str]:
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
-        is_azure = str(self._address.hostname).endswith(_AZURE_HOSTS) or "/openai/deployments/" in self._address.path
-        # Azure takes a key in a header of its own, and as the bearer only an Entra ID token, which is a JWT.
-        return headers | ({"api-key": self._key} if is_azure and self._key and not self._key.startswith("eyJ") else {})
 
     def _check_key(self) -> None:
         if not self._key and self._base_url == _OPENAI:

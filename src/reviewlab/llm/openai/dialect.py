@@ -28,7 +28,12 @@ class Dialect:
     max_reply_tokens: int | None = None
 
     def build_body(self, model: str, request: Request, reasoning_effort: str | None) -> bytes:
-        body: dict[str, object] = {"model": model, "messages": self._build_messages(request)}
+        system = request.system if self.output == "json_schema" else add_schema_to_system(request)
+        if system and self.has_system_role:
+            messages = [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}]
+        else:
+            messages = [{"role": "user", "content": f"{system}\n\n{request.prompt}" if system else request.prompt}]
+        body: dict[str, object] = {"model": model, "messages": messages}
         if request.max_output_tokens and self.limit_field:
             body[self.limit_field] = min(request.max_output_tokens, self.max_reply_tokens or request.max_output_tokens)
         if reasoning_effort:
@@ -63,9 +68,3 @@ class Dialect:
         if request.schema is not None and self.output in _PLAINER_OUTPUT and suspected:
             return replace(self, output=_PLAINER_OUTPUT[self.output])
         return None
-
-    def _build_messages(self, request: Request) -> list[dict[str, str]]:
-        system = request.system if self.output == "json_schema" else add_schema_to_system(request)
-        if system and self.has_system_role:
-            return [{"role": "system", "content": system}, {"role": "user", "content": request.prompt}]
-        return [{"role": "user", "content": f"{system}\n\n{request.prompt}" if system else request.prompt}]

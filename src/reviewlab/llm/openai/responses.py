@@ -23,7 +23,11 @@ def read_reply(response: Response, request: Request) -> Reply:
     answer = parse(response.body)
     # Gateways send their status before the model has answered, and so report its errors under a 200.
     if response.status != 200 or at(answer, "error"):
-        raise _make_failure(response, answer)
+        whole = response.body.decode(errors="replace")
+        places = (("error", "message"), ("error",), ("message",), ("detail",), (0, "error", "message"))
+        detail = next(filter(None, (text_at(answer, *place) for place in places)), whole)
+        status = count_at(answer, "error", "code") if response.status == 200 else response.status
+        raise CallFailed(classify(whole, status), f"HTTP {status or response.status} {detail}")
     choice, usage = at(answer, "choices", 0), _read_usage(at(answer, "usage"))
     message, ending = at(choice, "message"), text_at(choice, "finish_reason").lower()
     if re.search(_FILTERED, ending) or text_at(message, "refusal"):
@@ -36,7 +40,9 @@ def read_reply(response: Response, request: Request) -> Reply:
     # A word takes a token at the least. A smaller cut takes a second call to prove, which is the caller's to make.
     if _SMALLEST_CONTEXT <= (usage.input_tokens or 0) < 0.8 * len(request.prompt.split()):
         raise CallFailed(Failure.TOO_LARGE, f"the server read only {usage.input_tokens} tokens of it", usage)
-    return Reply(_read_text(message.get("content")), usage, bool(re.search(_CUT_SHORT, ending)), usage.input_tokens)
+    if isinstance(content := message.get("content"), list):
+        content = "".join(text_at(part, "text") for part in content if at(part, "type") == "text")
+    return Reply(text_at(content), usage, bool(re.search(_CUT_SHORT, ending)), usage.input_tokens)
 
 
 def read_delay(response: Response) -> float | None:
@@ -55,14 +61,6 @@ def read_delay(response: Response) -> float | None:
     return None
 
 
-def _make_failure(response: Response, answer: object) -> CallFailed:
-    whole = response.body.decode(errors="replace")
-    places = (("error", "message"), ("error",), ("message",), ("detail",), (0, "error", "message"))
-    message = next(filter(None, (text_at(answer, *place) for place in places)), whole)
-    status = count_at(answer, "error", "code") if response.status == 200 else response.status
-    return CallFailed(classify(whole, status), f"HTTP {status or response.status} {message}")
-
-
 def _read_usage(reported: object) -> Usage:
     read, written = count_at(reported, "prompt_tokens"), count_at(reported, "completion_tokens")
     cached = sum(count_at(reported, f"cache_{use}_input_tokens") or 0 for use in ("read", "creation"))
@@ -79,9 +77,3 @@ def _read_usage(reported: object) -> Usage:
     if cost is not None and at(reported, "is_byok"):
         cost += amount_at(reported, "cost_details", "upstream_inference_cost") or 0
     return Usage(calls=1, input_tokens=read, output_tokens=written, cost_usd=cost)
-
-
-def _read_text(content: object) -> str:
-    if isinstance(content, list):
-        return "".join(text_at(part, "text") for part in content if at(part, "type") == "text")
-    return text_at(content)
