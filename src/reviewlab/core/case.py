@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from reviewlab.core.change import Change, Side
+from reviewlab.core.change import Change
+from reviewlab.core.file_change import Side
 from reviewlab.core.finding import Category, Severity
 from reviewlab.core.project import Project
 from reviewlab.core.review import Decision

@@ -52,9 +52,8 @@ class Hunk:
 
     def reversed(self) -> "Hunk":
         swapped = {"+": "-", "-": "+", " ": " "}
-        return Hunk(
-            self.new_start, self.old_start, tuple(swapped[line[0]] + line[1:] for line in self.lines), self.heading
-        )
+        lines = tuple(swapped[line[0]] + line[1:] for line in self.lines)
+        return Hunk(self.new_start, self.old_start, lines, self.heading)
 
 
 def apply_hunks(lines: Sequence[str], hunks: Iterable[Hunk]) -> list[str] | None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha1
 from typing import Protocol
 
-from reviewlab.core.change import Change, FileChange
+from reviewlab.core.change import Change
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.paths import suffix
 from reviewlab.core.secrets.files import mask_file
 

@@ -56,11 +56,8 @@ class TestCode:
             return False
         folder, name = find_test_folder(path), path.rpartition("/")[2]
         framework = _FRAMEWORKS.get(language_name(path))
-        if (
-            _TEST_BY_CONVENTION.search(path)
-            or (folder and is_test(name))
-            or not (framework or (folder and is_source(path)))
-        ):
+        needs_reading = framework or (folder and is_source(path))
+        if _TEST_BY_CONVENTION.search(path) or (folder and is_test(name)) or not needs_reading:
             return True
         if _HELPER_NAME.search(path.removeprefix(folder) if folder else name):
             return True

@@ -51,9 +51,8 @@ def find_merge_base(repository: Repository, branch: str | None, head: str | None
     if not branch:
         other, is_guess = _find_default_branch(repository)
         branch = other.removeprefix("refs/heads/").removeprefix("refs/remotes/")
-    if commit := repository.line(
-        "merge-base", other, *([head] if head else [repository.head, *list_merge_heads(repository)])
-    ):
+    heads = [head] if head else [repository.head, *list_merge_heads(repository)]
+    if commit := repository.line("merge-base", other, *heads):
         caveat = ", which may not be the default branch" if is_guess else ""
         return Base(commit, f"{branch} (merge base {commit[:8]}){caveat}", is_guess=is_guess)
     if repository.is_shallow:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from reviewlab.core.change import Change, FileChange
+from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.hunks import apply_hunks, make_hunks
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, split_lines
@@ -29,9 +30,8 @@ def read_unmerged_work(
 ) -> tuple[Change, Project]:
     working = _open_working_tree(repository)
     base = bases.find_merge_base(repository, branch)
-    project = _open_project(
-        repository, base, working, CommitTree(repository, bases.at_head(repository).revision), working
-    )
+    committed = CommitTree(repository, bases.at_head(repository).revision)
+    project = _open_project(repository, base, working, committed, working)
     files = read_working_tree_files(working, base.revision, wanted, exclusions(project))
     if base.is_guess and not files:
         cause = f"cannot tell which branch is the default one: nothing differs from {base.description}"
@@ -45,9 +45,8 @@ def read_staged_work(repository: Repository, wanted: PathFilter, exclusions: Exc
     is_excluded, origin = exclusions(project), f"staged changes against {base.description}"
     files = read_changed_files(repository, ["--cached", base.revision], wanted, is_excluded)
     for parent in bases.list_merge_heads(repository):
-        files = list(
-            _drop_merged_edits(files, read_changed_files(repository, ["--cached", parent], wanted, is_excluded))
-        )
+        theirs = read_changed_files(repository, ["--cached", parent], wanted, is_excluded)
+        files = list(_drop_merged_edits(files, theirs))
         # The old side is no longer a commit's, so its lines cannot be traced.
         project, origin = replace(project, history=None), f"{origin} and {parent[:8]}, which is being merged"
     return Change(tuple(files), origin=origin), project

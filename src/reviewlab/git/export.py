@@ -116,13 +116,11 @@ def _read_stored(repository: Repository, entries: Sequence[_Entry], wanted: Path
                 raise GitError(f"git lacks the contents of {entry.path}", "Fetch the rest of this clone.")
             yield _File(entry.path, entry.mode, data)
     for entry in entries:
-        if entry.mode == _SUBMODULE:
-            yield from _read_submodule(repository, entry, wanted)
+        if entry.mode == _SUBMODULE and is_plain(entry.path) and _is_direct(repository, entry.path):
+            yield from _read_submodule(Repository(repository.root / entry.path), entry, wanted)
 
 
-def _read_submodule(repository: Repository, entry: _Entry, wanted: PathFilter) -> Iterator[_File]:
-    inner = Repository(repository.root / entry.path)
-    is_there = is_plain(entry.path) and _is_direct(repository, entry.path) and (inner.root / ".git").exists()
-    if is_there and inner.commit_id(entry.id):
+def _read_submodule(inner: Repository, entry: _Entry, wanted: PathFilter) -> Iterator[_File]:
+    if (inner.root / ".git").exists() and inner.commit_id(entry.id):
         for file in _read_tree(CommitTree(inner, entry.id), lambda path: wanted(f"{entry.path}/{path}")):
             yield file._replace(path=f"{entry.path}/{file.path}")

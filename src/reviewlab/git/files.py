@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -67,6 +67,10 @@ class ListedFile(NamedTuple):
         paths = old.path if old else None, new.path if new else None
         return FileChange(*paths, self.status, kind=kind, old_blob=old.blob if old else "")
 
+    @property
+    def needs_patch(self) -> bool:
+        return self.old.blob != self.new.blob if self.old and self.new else self.file.kind == "submodule"
+
 
 def exclude_nothing(_path: str) -> bool:
     return False
@@ -76,14 +80,9 @@ def read_changed_files(
     repository: Repository, sides: Sequence[str], wanted: PathFilter, is_excluded: PathFilter = exclude_nothing
 ) -> list[FileChange]:
     """The files that differ between `sides`, as `git diff` takes them. An excluded file is listed but not read."""
-    listing = [listed for listed in _list(repository, sides) if any(map(wanted, listed.file.paths))]
-    return read_files(repository, listing, is_excluded, sides)
-
-
-def _list(repository: Repository, sides: Sequence[str]) -> Iterator[ListedFile]:
-    """Lists the changed files from git's raw output, which no attribute or quoting alters."""
-    listing = repository.run(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--", is_limited=True)
-    fields = iter(decode_path(listing).split("\0")[:-1])
+    # No attribute or quoting alters git's raw output.
+    raw = repository.run(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--", is_limited=True)
+    fields, listing = iter(decode_path(raw).split("\0")[:-1]), []
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, letter = header[1:].split()
         old_path = next(fields)
@@ -91,7 +90,10 @@ def _list(repository: Repository, sides: Sequence[str]) -> Iterator[ListedFile]:
         old = TreeEntry(old_path, old_mode, old_blob)
         new = TreeEntry(new_path, new_mode, new_blob if new_blob.strip("0") else "", len(sides) == 1)
         status = _STATUSES.get(letter[0], "modified")
-        yield ListedFile(None if letter == "A" else old, None if letter == "D" else new, status, letter == "U")
+        listed = ListedFile(None if letter == "A" else old, None if letter == "D" else new, status, letter == "U")
+        if any(map(wanted, listed.file.paths)):
+            listing.append(listed)
+    return read_files(repository, listing, is_excluded, sides)
 
 
 def list_untracked(repository: Repository, path: str) -> ListedFile:
@@ -105,7 +107,7 @@ def read_files(
     """Reads the listed files. With `sides`, the hunks are git's own where they fit."""
     included = [listed for listed in listing if not all(map(is_excluded, listed.file.paths))]
     filters = find_filters(repository, (listed.file.path for listed in included))
-    edited = [listed.file for listed in included if sides and _needs_patch(listed)]
+    edited = [listed.file for listed in included if sides and listed.needs_patch]
     hunks: dict[str, tuple[Hunk, ...]] = {}
     for start in range(0, len(edited), _FILES_PER_PATCH):
         names = [quote_pathspec(path) for file in edited[start : start + _FILES_PER_PATCH] for path in file.paths]
@@ -116,10 +118,6 @@ def read_files(
         for listed in included
     }
     return [files.get(listed) or replace(listed.file, left_out=EXCLUDED) for listed in listing]
-
-
-def _needs_patch(listed: ListedFile) -> bool:
-    return listed.old.blob != listed.new.blob if listed.old and listed.new else listed.file.kind == "submodule"
 
 
 def _read(repository: Repository, listed: ListedFile, hunks: tuple[Hunk, ...], clean_filter: str) -> FileChange:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from time import gmtime, strftime
 
-from reviewlab.core.change import FileChange
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.project import Commit
 from reviewlab.core.text import decode_line
 from reviewlab.git.files import PATCH_FLAGS, read_patch
@@ -30,24 +30,22 @@ class GitHistory:
         if not commits or not paths:
             return
         by_id = {commit.id: commit for commit in commits}
+        ids = "".join(f"{commit}\n" for commit in by_id).encode()
         named = map(quote_pathspec, paths if len(paths) <= _MAX_PATHS else ())
         arguments = ("diff-tree", "--stdin", "-r", *PATCH_FLAGS, "-U0", "--no-renames", "--diff-filter=M", "--", *named)
-        output = self._query(*arguments, stdin="".join(f"{commit}\n" for commit in by_id).encode())
+        output = self._repository.attempt(*arguments, stdin=ids, is_limited=True).stdout
         _, *parts = re.split(rb"(?m)^([0-9a-f]{40,64})\n", output)
         for commit, patch in zip(parts[::2], parts[1::2], strict=True):
             yield from ((by_id[commit.decode()], file) for file in read_patch(patch).values() if file.path in paths)
 
     def blame(self, path: str, lines: Iterable[int]) -> dict[int, Commit]:
         ranges = [f"-L{line},{line}" for line in sorted(set(lines))]
-        options = ("--line-porcelain", "-w", "--no-textconv", "--ignore-revs-file=", *ranges)
+        options = ("--line-porcelain", "-w", "--no-textconv", "--ignore-revs-file=", *ranges, self._base)
         try:
-            output = decode_line(self._query("blame", *options, self._base, "--", path))
+            output = decode_line(self._repository.attempt("blame", *options, "--", path, is_limited=True).stdout)
         except GitError:  # out of time: the lines' origin is unknown, as when git cannot trace them
             return {}
         found = re.finditer(r"(?ms)^([0-9a-f]{40,64}) \d+ (\d+).*?^author-time (\d+)$.*?^summary (.*?)$", output)
         return {
             int(entry[2]): Commit(entry[1], entry[4], strftime("%Y-%m-%d", gmtime(int(entry[3])))) for entry in found
         }
-
-    def _query(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        return self._repository.attempt(*arguments, stdin=stdin, is_limited=True).stdout

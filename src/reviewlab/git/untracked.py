@@ -66,11 +66,9 @@ def _read_newly_ignored(
     for source, line, name in zip(fields[::4], fields[1::4], fields[3::4], strict=False):
         if (source, line) in new_rules:
             path = name.removeprefix("./")
-            inside = (
-                repository.paths("ls-files", "--others", "-z", "--", quote_pathspec(path))
-                if path[-1] == "/"
-                else [path]
-            )
+            inside = [path]
+            if path.endswith("/"):
+                inside = repository.paths("ls-files", "--others", "-z", "--", quote_pathspec(path))
             sources = list(filter(is_source, inside)) if len(inside) <= MAX_IGNORED_FOLDER_FILES else []
             yield from _read_added(repository, sources, is_excluded)
             if len(sources) < len(inside):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.symbols.modules import family_of, module_of, share_a_package
-from reviewlab.core.change import FileChange
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.retrieval import excerpts
 from reviewlab.retrieval.chunks import Outline, Symbol
@@ -51,7 +51,7 @@ class ChangedSymbol:
 def find_edited(file: FileChange, outline: Outline) -> list[ChangedSymbol]:
     """The definitions that a file's change edits, the most changed first."""
     lines: dict[Symbol | None, dict[int, None]] = {}
-    symbols = _by_line(outline)
+    symbols = {line: symbol for symbol in outline.symbols for line in range(symbol.start, symbol.end + 1)}
     for row in file.rows():
         if row.mark == " " or not row.text.strip():
             continue
@@ -61,26 +61,11 @@ def find_edited(file: FileChange, outline: Outline) -> list[ChangedSymbol]:
             above = symbols.get(row.new - 1)
             is_its_tail = above is not None and row.text[0].isspace() and above.kind == "function"
             symbol, line = (above if is_its_tail else None), max(row.new - 1, 1)
-        elif row.mark == "+" and symbol is None and _is_import(outline, line):
+        elif row.mark == "+" and symbol is None and any(imported.line == line for imported in outline.imports):
             continue
         lines.setdefault(symbol, {})[line] = None
     edited = [ChangedSymbol(symbol, tuple(own), _is_redeclared(file, symbol)) for symbol, own in lines.items()]
     return sorted(edited, key=lambda changed: -len(changed.lines))
-
-
-def find_removed(before: Outline, after: Outline) -> Iterator[Symbol]:
-    """The outermost definitions that are gone."""
-    kept = {symbol.label for symbol in after.symbols}
-    removed = {symbol.label: symbol for symbol in before.symbols if symbol.label not in kept}
-    return (symbol for symbol in removed.values() if symbol.owner not in removed)
-
-
-def _by_line(outline: Outline) -> dict[int, Symbol]:
-    return {line: symbol for symbol in outline.symbols for line in range(symbol.start, symbol.end + 1)}
-
-
-def _is_import(outline: Outline, line: int) -> bool:
-    return any(imported.line == line for imported in outline.imports)
 
 
 def _is_redeclared(file: FileChange, symbol: Symbol | None) -> bool:
@@ -88,6 +73,13 @@ def _is_redeclared(file: FileChange, symbol: Symbol | None) -> bool:
         return False
     heading = (file.added.get(line, "") for line in range(symbol.start, symbol.start + 3))
     return any(symbol.name in text for text in heading) and any(symbol.name in text for text in file.removed.values())
+
+
+def find_removed(before: Outline, after: Outline) -> Iterator[Symbol]:
+    """The outermost definitions that are gone."""
+    kept = {symbol.label for symbol in after.symbols}
+    removed = {symbol.label: symbol for symbol in before.symbols if symbol.label not in kept}
+    return (symbol for symbol in removed.values() if symbol.owner not in removed)
 
 
 class Candidate(NamedTuple):
@@ -127,9 +119,8 @@ def find_similar(corpus: Corpus, path: str, symbol: Symbol, query: Query) -> Ite
     for id_ in query.candidates(4 * MAX_SIMILAR):
         other, chunk = corpus.place(id_)[0], corpus.chunk(id_)
         terms = chunk.terms.split()
-        is_itself = (
-            corpus.files[other] == corpus.files[path] and chunk.start <= symbol.end and symbol.start <= chunk.end
-        )
+        overlaps = chunk.start <= symbol.end and symbol.start <= chunk.end
+        is_itself = overlaps and corpus.files[other] == corpus.files[path]
         if is_itself or family_of(other) != family_of(path) or corpus.is_test(other) != corpus.is_test(path):
             continue
         shares_enough = len(query.weights.keys() & terms) >= MIN_SHARED_TERMS
@@ -145,7 +136,7 @@ def find_similar(corpus: Corpus, path: str, symbol: Symbol, query: Query) -> Ite
 
 def find_definitions(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol) -> Iterator[Candidate]:
     strengths: dict[tuple[str, Symbol], float] = {}
-    for reference in islice(_defined_names(corpus, source, changed), MAX_NAMES):
+    for reference in islice(_find_defined_names(corpus, source, changed), MAX_NAMES):
         nearness = 1 if reference.line in changed.lines else UNCHANGED_USE
         for certainty, defined_in, target in _resolve(corpus, source, reference):
             is_around = defined_in == source.path and target.start <= reference.line <= target.end
@@ -157,7 +148,7 @@ def find_definitions(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol)
         yield Candidate("definition", f"definition of `{target.label}`", defined_in, span, strength)
 
 
-def _defined_names(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol) -> Iterator[Reference]:
+def _find_defined_names(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol) -> Iterator[Reference]:
     """The references on changed lines and then, unless this is a test, the calls in the rest of the function."""
     symbol = changed.symbol
     is_function = symbol and symbol.kind == "function" and not corpus.is_test(source.path)
@@ -168,11 +159,11 @@ def _defined_names(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol) -
     for reference in chain(on_changed_lines, called):
         if len(reference.name) > 1 and (key := (reference.name, reference.qualifier)) not in seen:
             seen.add(key)
-            if corpus.paths_defining(_original_name(source, reference)):
+            if corpus.paths_defining(_resolve_alias(source, reference)):
                 yield reference
 
 
-def _original_name(source: QuotedFile, reference: Reference) -> str:
+def _resolve_alias(source: QuotedFile, reference: Reference) -> str:
     """The name of what a reference means, where an import gave it another."""
     for imported in source.outline.imports if reference.qualifier is None else ():
         if imported.alias == reference.name and imported.name not in ("", "default"):
@@ -192,7 +183,7 @@ def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[_
     def order(path: str) -> tuple[bool, int, str]:
         return module_of(path).rpartition("/")[2] not in source.words, -count_shared_folders(source.path, path), path
 
-    name = _original_name(source, reference)
+    name = _resolve_alias(source, reference)
     paths = sorted((path for path in corpus.paths_defining(name) if may_use(corpus, source.path, path)), key=order)
     found = [
         _Resolved(rate_reference(corpus, source, reference, path, symbol), path, symbol)
@@ -232,31 +223,42 @@ class _Target:
 
 
 def find_users(
-    corpus: Corpus, defined_in: str, symbol: Symbol, shown: Collection[int], *, is_removed: bool = False
+    corpus: Corpus,
+    defined_in: str,
+    symbol: Symbol,
+    shown: Collection[int],
+    weight: float = 1,
+    *,
+    is_removed: bool = False,
 ) -> Iterator[Candidate]:
     """The callers and tests of a definition, apart from those on the lines of its file that are already `shown`."""
     labels = [] if is_removed else [other.label for other in corpus.outline(defined_in).symbols]
     is_overloaded = semantics_of(defined_in).overloads and labels.count(symbol.label) > 1
     takes = corpus.source(defined_in).argument_count(symbol.name, symbol.start) if is_overloaded else None
-    target = _Target(defined_in, _as_called(symbol), takes, shown)
-    paths = _paths_mentioning(corpus, defined_in, target.symbol)
+    owner, _, name = symbol.owner.rpartition(".")
+    # Callers name a constructor by its class.
+    called = symbol._replace(kind="class", name=name, owner=owner) if symbol.is_constructor else symbol
+    target = _Target(defined_in, called, takes, shown)
+    paths = _list_mentioning_paths(corpus, defined_in, target.symbol)
     for role, (max_files, max_places) in _LIMITS.items():
         chosen = [path for path in paths if corpus.is_test(path) == (role == "test")][:max_files]
-        for place, (strength, source, reference) in enumerate(_best_sites(corpus, chosen, target, max_places)):
+        sites = [
+            (strength, turn, source, reference)
+            for source in map(corpus.source, chosen)
+            for turn, (strength, reference) in enumerate(islice(_find_sites(corpus, source, target), max_places))
+        ]
+        sites.sort(key=lambda site: (-site[0], site[1]))  # one from each file before a second from any
+        for place, (strength, _turn, source, reference) in enumerate(sites[:max_places]):
             what = "test" if role == "test" else "caller" if reference.is_call else "use"
             span = excerpts.site_span(source, reference.line)
-            location = _describe_location(source, reference.line, span)
-            note = f"{what} of {'the removed ' * is_removed}`{symbol.label}`{location}"
-            yield Candidate(role, note, source.path, span, strength * REPEAT**place)
+            note = f"{what} of {'the removed ' * is_removed}`{symbol.label}`"
+            around = source.outline.symbol_at(reference.line)
+            if around and around.kind == "function" and around.start < span[0]:
+                note += f", in `{excerpts.signature(source, around)}`"
+            yield Candidate(role, note, source.path, span, strength * REPEAT**place * weight)
 
 
-def _as_called(symbol: Symbol) -> Symbol:
-    """The symbol as callers name it: a constructor goes by its class."""
-    owner, _, name = symbol.owner.rpartition(".")
-    return symbol._replace(kind="class", name=name, owner=owner) if symbol.is_constructor else symbol
-
-
-def _paths_mentioning(corpus: Corpus, defined_in: str, symbol: Symbol) -> list[str]:
+def _list_mentioning_paths(corpus: Corpus, defined_in: str, symbol: Symbol) -> list[str]:
     """The files that name the symbol, starting with those that also name its class or module."""
     module = module_of(defined_in).rpartition("/")[2].partition("-")[0].lower()
     stem = defined_in.rpartition("/")[2].partition(".")[0].lower()
@@ -270,19 +272,7 @@ def _paths_mentioning(corpus: Corpus, defined_in: str, symbol: Symbol) -> list[s
     return sorted((path for path in paths if may_use(corpus, path, defined_in)), key=order)
 
 
-def _best_sites(
-    corpus: Corpus, paths: list[str], target: _Target, count: int
-) -> list[tuple[float, QuotedFile, Reference]]:
-    """The most certain call sites, taking one from each file before a second from any."""
-    found = [
-        (turn, (strength, source, reference))
-        for source in map(corpus.source, paths)
-        for turn, (strength, reference) in enumerate(islice(_sites(corpus, source, target), count))
-    ]
-    return [site for _, site in sorted(found, key=lambda entry: (-entry[1][0], entry[0]))[:count]]
-
-
-def _sites(corpus: Corpus, source: QuotedFile, target: _Target) -> Iterator[tuple[float, Reference]]:
+def _find_sites(corpus: Corpus, source: QuotedFile, target: _Target) -> Iterator[tuple[float, Reference]]:
     """One file's uses of the target, far enough apart that their excerpts do not overlap."""
     symbol, imports = target.symbol, source.outline.imports
     names = dict.fromkeys([symbol.name, *(imported.alias for imported in imports if imported.name == symbol.name)])
@@ -297,11 +287,3 @@ def _sites(corpus: Corpus, source: QuotedFile, target: _Target) -> Iterator[tupl
         if certainty := rate_reference(corpus, source, reference, target.defined_in, symbol):
             yield certainty * weigh_reference(reference, symbol), reference
             skipped.update(range(reference.line, excerpts.site_span(source, reference.line)[1] + 4))
-
-
-def _describe_location(source: QuotedFile, line: int, span: Span) -> str:
-    """The signature of the function around a line, where the lines shown do not reach it."""
-    around = source.outline.symbol_at(line)
-    if around and around.kind == "function" and around.start < span[0]:
-        return f", in `{excerpts.signature(source, around)}`"
-    return ""

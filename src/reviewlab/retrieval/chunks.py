@@ -15,7 +15,11 @@ from reviewlab.core.text import split_lines
 from reviewlab.retrieval.terms import join_terms, make_definition_term
 
 MAX_MEAN_LINE_LENGTH = 200
+MAX_CHUNK_LINES = 60
+MAX_CHUNKS = 1 << 16  # of one file
 
+_CONSTRUCTORS = (*CONSTRUCTOR_NAMES, "__new__", "__post_init__")
+_PREAMBLE = ("#", "//", "/*", "*", "@")
 _OTHER_TEXT = frozenset({
     "toml", "yaml", "yml", "json", "jsonc", "ini", "cfg", "conf", "properties", "xml", "html", "htm", "css", "scss",
     "less", "jinja", "jinja2", "j2", "tmpl", "proto", "graphql", "gql", "prisma", "mod", "cmake", "mk", "pyx", "pxd",
@@ -37,13 +41,6 @@ def is_eligible(path: str) -> bool:
 def is_minified(path: str, text: str) -> bool:
     """Whether the lines are too long for code. Prose is often written a paragraph to a line."""
     return len(text) > MAX_MEAN_LINE_LENGTH * (text.count("\n") + 5) and not is_prose(path)
-
-
-MAX_CHUNK_LINES = 60
-MAX_CHUNKS = 1 << 16  # of one file
-
-_CONSTRUCTORS = (*CONSTRUCTOR_NAMES, "__new__", "__post_init__")
-_PREAMBLE = ("#", "//", "/*", "*", "@")
 
 
 class Symbol(NamedTuple):
@@ -98,13 +95,13 @@ def parse_batch(batch: Batch) -> dict[str, IndexedFile]:
     """Parses and chunks a batch of files. Running each step over all of them keeps its tables in the CPU's cache."""
     # Masked before it is parsed, so that no name or import can carry a secret into the index either.
     texts = ["" if is_minified(path, text) else mask_file(path, text) for path, text in batch.values()]
-    outlines = [_outline(path, text) for (path, _), text in zip(batch.values(), texts, strict=True)]
+    outlines = [_read_outline(path, text) for (path, _), text in zip(batch.values(), texts, strict=True)]
     return dict(zip(batch, map(_chunk_file, outlines, texts), strict=True))
 
 
 def _chunk_file(outline: Outline, text: str) -> IndexedFile:
     lines = split_lines(text)
-    spans = list(_spans(outline.symbols, lines))[:MAX_CHUNKS]
+    spans = list(_split_spans(outline.symbols, lines))[:MAX_CHUNKS]
     starts = [start for start, _ in spans]
     terms = [join_terms("\n".join(lines[start - 1 : end])) for start, end in spans]
     for symbol in outline.symbols:
@@ -119,7 +116,7 @@ def preamble_start(lines: Sequence[str], start: int) -> int:
     return start
 
 
-def _outline(path: str, text: str) -> Outline:
+def _read_outline(path: str, text: str) -> Outline:
     if not (language := language_of(path)):
         return Outline()
     try:
@@ -134,7 +131,7 @@ def _outline(path: str, text: str) -> Outline:
         return Outline()
 
 
-def _spans(symbols: Sequence[Symbol], lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _split_spans(symbols: Sequence[Symbol], lines: Sequence[str]) -> Iterator[tuple[int, int]]:
     cuts = {1, len(lines) + 1}
     for symbol in symbols:
         if symbol.kind != "statement" or symbol.end - symbol.start > 3:

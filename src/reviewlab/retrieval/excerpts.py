@@ -169,12 +169,12 @@ def densest_span(source: QuotedFile, span: Span, weights: Mapping[str, float]) -
 
 def block_around(lines: Sequence[str], line: int, limit: int) -> Span | None:
     """The widest indented block of at most `limit` lines, with its heading. Tests in callbacks have no outline."""
-    found, depth = None, _indent(lines[line - 1]) if line <= len(lines) else 0
+    found, depth = None, _measure_indent(lines[line - 1]) if line <= len(lines) else 0
     for start in range(min(line, len(lines)) - 1, max(line - limit, 0), -1):
         heading = lines[start - 1]
-        if heading.strip() and _indent(heading) < depth and not heading.lstrip().startswith(_CLOSERS):
-            depth = _indent(heading)
-            end = _block_end(lines, line, depth, start + limit)
+        if heading.strip() and _measure_indent(heading) < depth and not heading.lstrip().startswith(_CLOSERS):
+            depth = _measure_indent(heading)
+            end = _find_block_end(lines, line, depth, start + limit)
             if end - start >= limit:
                 break
             found = trim(lines, start, end)
@@ -203,13 +203,13 @@ def trim(lines: Sequence[str], start: int, end: int) -> Span:
     return start, end
 
 
-def _block_end(lines: Sequence[str], line: int, depth: int, limit: int) -> int:
+def _find_block_end(lines: Sequence[str], line: int, depth: int, limit: int) -> int:
     for number in range(line + 1, min(limit, len(lines)) + 1):
         text = lines[number - 1]
-        if text.strip() and _indent(text) <= depth:
+        if text.strip() and _measure_indent(text) <= depth:
             return number if text.lstrip().startswith(_CLOSERS) else number - 1
     return min(limit, len(lines))
 
 
-def _indent(line: str) -> int:
+def _measure_indent(line: str) -> int:
     return len(line) - len(line.lstrip())

@@ -1,15 +1,15 @@
 """The evidence for each file of a change, best first."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reviewlab.core.change import Change, FileChange
+from reviewlab.core.change import Change
+from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree
 from reviewlab.retrieval.candidates import (
     Candidate,
-    ChangedSymbol,
     Role,
     find_body,
     find_definitions,
@@ -57,24 +57,18 @@ def gather_evidence(
 ) -> dict[str, list[Piece]]:
     """The evidence for each changed file, by path. A file's pieces neither overlap nor only repeat its own hunks."""
     found: dict[str, list[Piece]] = {file.path: [] for file in change.files}
-    files = [file for file in change.files if _is_code(file) and not is_excluded(file.path)]
+    # For a file known only by its hunks, the tree may hold another version.
+    whole = (file for file in change.files if file.hunks and file.whole and file.kind == "file")
+    files = [file for file in whole if is_source(file.path) and is_eligible(file.path) and not is_excluded(file.path)]
     if not files:
         return found
     before = TextTree({file.path: file.before for file in files if file.removed})
 
     def gather(head: Corpus, base: Corpus) -> dict[str, list[Piece]]:
         finder = _EvidenceFinder(change, head, base, focus)
-        return {file.path: finder.pieces(file) for file in files}
+        return {file.path: finder.find_pieces(file) for file in files}
 
     return found | query_index([project.head, before], gather, is_excluded, progress)
-
-
-def _is_code(file: FileChange) -> bool:
-    """Whether it is source that is known whole.
-
-    For a file known only by its hunks, the tree may hold another version.
-    """
-    return bool(file.hunks) and file.whole and file.kind == "file" and is_source(file.path) and is_eligible(file.path)
 
 
 class _EvidenceFinder:
@@ -83,7 +77,7 @@ class _EvidenceFinder:
         self.hints = set(terms(change.title))
         self.shown = {file.path: {row.new for row in file.rows() if row.mark != "-"} for file in change.files}
 
-    def pieces(self, file: FileChange) -> list[Piece]:
+    def find_pieces(self, file: FileChange) -> list[Piece]:
         is_there = file.path in self.head.files
         source = self.head.source(file.path) if is_there else QuotedFile(file.path, "", Outline())
         imported = {
@@ -92,9 +86,8 @@ class _EvidenceFinder:
             for name in (entry.name, *entry.module.replace("/", ".").split("."))
         }
         boosts = Boosts(self.hints, self.focus, self.shown, imported)
-        scored = (
-            self._piece(file, candidate, query, boosts) for candidate, query in self._find_candidates(file, source)
-        )
+        candidates = self._find_candidates(file, source)
+        scored = (self._score(file, candidate, query, boosts) for candidate, query in candidates)
         return _select_best([piece for piece in scored if piece])
 
     def _find_candidates(self, file: FileChange, source: QuotedFile) -> Iterator[tuple[Candidate, Query]]:
@@ -103,26 +96,22 @@ class _EvidenceFinder:
             yield from ((candidate, unranked) for candidate in find_body(source, changed))
             if rank >= MAX_CHANGED_SYMBOLS:
                 continue
-            query = unranked if self.head.is_test(file.path) else self._query(file, changed)
+            written = {term for line in changed.lines for term in terms(file.added.get(line, ""))}
+            longest = sorted(written, key=lambda term: (-len(term), term))[:MAX_QUERY_TERMS]  # these tend to be rarest
+            query = unranked if head.is_test(file.path) else Query(head, longest, MAX_TERM_CHUNKS)
             found = list(find_definitions(head, source, changed))
             if (symbol := changed.symbol) and symbol.kind != "class":
                 weight = REDECLARED if changed.is_redeclared else 1
-                found += _weigh(find_users(head, file.path, symbol, shown), weight)
+                found += find_users(head, file.path, symbol, shown, weight)
                 if symbol.kind == "function" and not self.head.is_test(file.path):
                     found += find_similar(head, file.path, symbol, query)
             yield from ((candidate, query) for candidate in found)
         if file.path in self.base.files:
             for symbol in list(find_removed(self.base.outline(file.path), source.outline))[:MAX_CHANGED_SYMBOLS]:
-                found = list(find_users(head, file.old_path or file.path, symbol, shown, is_removed=True))
-                yield from ((candidate, unranked) for candidate in _weigh(found, REDECLARED))
+                users = find_users(head, file.old_path or file.path, symbol, shown, REDECLARED, is_removed=True)
+                yield from ((candidate, unranked) for candidate in users)
 
-    def _query(self, file: FileChange, changed: ChangedSymbol) -> Query:
-        """The longest terms of the changed lines, which tend to be the rarest."""
-        written = {term for line in changed.lines for term in terms(file.added.get(line, ""))}
-        longest = sorted(written, key=lambda term: (-len(term), term))[:MAX_QUERY_TERMS]
-        return Query(self.head, longest, MAX_TERM_CHUNKS)
-
-    def _piece(self, file: FileChange, candidate: Candidate, query: Query, boosts: Boosts) -> Piece | None:
+    def _score(self, file: FileChange, candidate: Candidate, query: Query, boosts: Boosts) -> Piece | None:
         start, end = candidate.span
         is_shown = self.shown.get(candidate.path, set()).issuperset(range(start, end + 1))
         if start > end or (is_shown and candidate.path == file.path):
@@ -137,10 +126,6 @@ class _EvidenceFinder:
         score = ROLE_WEIGHTS[candidate.role] * candidate.strength * (1 + RELEVANCE_SHARE * relevance)
         score *= (IN_A_TEST if self.head.is_test(file.path) else 1) * (IN_THE_DIFF if is_shown else 1)
         return Piece(evidence, candidate.role, round(score, 4))
-
-
-def _weigh(found: Iterable[Candidate], weight: float) -> list[Candidate]:
-    return [candidate._replace(strength=candidate.strength * weight) for candidate in found]
 
 
 def _select_best(pieces: Sequence[Piece]) -> list[Piece]:

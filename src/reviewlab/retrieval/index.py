@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -41,42 +41,48 @@ def query_index(
 ) -> _Result:
     """Indexes the trees and calls `query` with a `Corpus` for each. A damaged index is rebuilt and queried again."""
     listings = [
-        {path: _key(id_, path) for path, id_ in tree.blob_ids().items() if is_eligible(path) and not is_excluded(path)}
+        {
+            path: _make_key(id_, path)
+            for path, id_ in tree.blob_ids().items()
+            if is_eligible(path) and not is_excluded(path)
+        }
         for tree in trees
     ]
 
     def run(location: str) -> _Result:
         with closing(IndexDatabase(location)) as store:
             store.prepare()
-            return query(*_open_corpora(store, trees, [dict(listing) for listing in listings], progress))
+            keyed = [(tree, dict(listing)) for tree, listing in zip(trees, listings, strict=True)]
+            added = sum(_update(store, tree, keys, progress) for tree, keys in keyed)
+            wanted = {key for _, keys in keyed for key in keys.values()}
+            if added:
+                store.prune(keep=wanted)
+            store.freeze()
+            if len(stored := store.files(wanted)) < len(wanted):
+                raise sqlite3.OperationalError("another process pruned these files")
+            corpora = [Corpus(store, tree, {path: stored[key] for path, key in keys.items()}) for tree, keys in keyed]
+            return query(*corpora)
 
     file = index_file()
     for older in range(1, FORMAT):  # masked less thoroughly
         _discard(file.with_name(f"index-{older}.sqlite3"))
     for _ in range(2):
         try:
-            return run(_create(file))
+            # The file is its owner's alone, and SQLite gives the journal the same mode.
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Only a new file is opened: closing any descriptor would drop the locks that other threads hold on it.
+            with suppress(FileExistsError):
+                os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+            return run(str(file))
         except OSError:
             break
         except sqlite3.Error as error:
-            if not _is_damage(error):
+            # A new file would cure a lost table, but not a lock or a full disk.
+            code = getattr(error, "sqlite_errorcode", None)
+            if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
                 break
             _discard(file)
     return run(":memory:")
-
-
-def _open_corpora(
-    store: IndexDatabase, trees: Sequence[Tree], listings: Sequence[dict[str, str]], progress: Progress | None
-) -> Iterator[Corpus]:
-    added = sum(_update(store, tree, keys, progress) for tree, keys in zip(trees, listings, strict=True))
-    wanted = {key for keys in listings for key in keys.values()}
-    if added:
-        store.prune(keep=wanted)
-    store.freeze()
-    if len(stored := store.files(wanted)) < len(wanted):
-        raise sqlite3.OperationalError("another process pruned these files")
-    for tree, keys in zip(trees, listings, strict=True):
-        yield Corpus(store, tree, {path: stored[key] for path, key in keys.items()})
 
 
 def _update(store: IndexDatabase, tree: Tree, keys: dict[str, str], progress: Progress | None) -> int:
@@ -108,7 +114,7 @@ def _read_missing(store: IndexDatabase, tree: Tree, keys: dict[str, str], paths:
     for path in paths:
         listed = keys.pop(path).partition(".")[0]
         if (text := tree.read(path)) is not None:
-            keys[path] = _key(_find_blob_id(text, listed), path)
+            keys[path] = _make_key(_find_blob_id(text, listed), path)
             texts[keys[path]] = path, text
     stored = store.files(texts)
     store.mark_used(stored.values())
@@ -137,24 +143,9 @@ def _find_blob_id(text: str, listed: str) -> str:
     return blob_id(data)
 
 
-def _key(blob: str, path: str) -> str:
+def _make_key(blob: str, path: str) -> str:
     """A file's key in the index. It includes the suffix, which chooses the parser."""
     return f"{blob}.{suffix(path)}"
-
-
-def _create(file: Path) -> str:
-    """Creates the database file for its owner alone. SQLite gives the journal the same mode."""
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Only a new file is opened: closing any descriptor would drop the locks that other threads hold on it.
-    with suppress(FileExistsError):
-        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
-    return str(file)
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    """Whether a new file would cure the error, as it would a lost table but not a lock or a full disk."""
-    code = getattr(error, "sqlite_errorcode", None)
-    return not isinstance(error, sqlite3.OperationalError) or code == sqlite3.SQLITE_ERROR
 
 
 def _discard(file: Path) -> None:

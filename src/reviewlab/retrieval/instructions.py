@@ -20,21 +20,22 @@ def is_instruction_file(path: str) -> bool:
 def read_instructions(paths: Iterable[str], tree: Tree) -> list[Evidence]:
     """The instructions of the root and of each folder above `paths`, outermost first. Give it the base tree."""
     texts: dict[str, tuple[str, str]] = {}
-    for name in (folder + name for folder in _folders(paths) for name in NAMES):
+    above = {path[: at + 1] for path in paths for at, character in enumerate(path) if character == "/"}
+    folders = sorted({"", *above}, key=lambda folder: (folder.count("/"), folder))
+    for name in (folder + name for folder in folders for name in NAMES):
         path, text = _follow_links(name, MaskedTree(tree))
         if text := "\n".join(split_lines(text)).rstrip():
             texts.setdefault(text, (path, name.rpartition("/")[0]))
     # The short ones go first and leave what they do not need, so that a long file crowds out no other.
     room, found = MAX_TOTAL_LENGTH, {}
     for done, text in enumerate(sorted(texts, key=len)):
-        found[text] = _whole_lines(text, min(MAX_FILE_LENGTH, room // (len(texts) - done)))
-        room -= len(found[text])
-    return [_evidence(*at, found[text], is_cut=found[text] != text) for text, at in texts.items() if found[text]]
-
-
-def _folders(paths: Iterable[str]) -> list[str]:
-    above = {path[: at + 1] for path in paths for at, character in enumerate(path) if character == "/"}
-    return sorted({"", *above}, key=lambda folder: (folder.count("/"), folder))
+        length = min(MAX_FILE_LENGTH, room // (len(texts) - done))
+        kept = text if len(text) <= length else text[: length + 1].rpartition("\n")[0].rstrip()
+        room -= len(kept)
+        path, folder = texts[text]
+        note = f"instructions for {f'{folder}/' if folder else 'the whole project'}{' (cut short)' * (kept != text)}"
+        found[text] = Evidence(note, path, 1, kept.count("\n") + 1, kept)
+    return [found[text] for text in texts if found[text].text]
 
 
 def _follow_links(path: str, tree: Tree) -> tuple[str, str]:
@@ -45,12 +46,3 @@ def _follow_links(path: str, tree: Tree) -> tuple[str, str]:
             return path, text
         path = posixpath.normpath(posixpath.join(posixpath.dirname(path), text.strip().removeprefix("@")))
     return path, ""
-
-
-def _whole_lines(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length + 1].rpartition("\n")[0].rstrip()
-
-
-def _evidence(path: str, folder: str, text: str, *, is_cut: bool) -> Evidence:
-    note = f"instructions for {f'{folder}/' if folder else 'the whole project'}{' (cut short)' * is_cut}"
-    return Evidence(note, path, 1, text.count("\n") + 1, text)

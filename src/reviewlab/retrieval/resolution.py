@@ -22,16 +22,15 @@ def rate_reference(corpus: Corpus, user: QuotedFile, reference: Reference, defin
     if symbol.owner:
         return _rate_member(corpus, user, reference, defined_in, symbol)
     if reference.qualifier is not None:
-        return _rate_imports(corpus, user, _imports_as(user, reference.qualifier), defined_in)
-    if imports := _imports_as(user, reference.name):
+        return _rate_imports(corpus, user, _find_imports_as(user, reference.qualifier), defined_in)
+    if imports := _find_imports_as(user, reference.name):
         return _rate_imports(corpus, user, imports, defined_in)
     if reference.name.islower() and not reference.is_call and not is_distinctive(reference.name):
         return POSSIBLE if user.path == defined_in else NO  # as likely a local variable
     if user.path == defined_in or share_a_package(user.path, defined_in):
         return CERTAIN
-    return _rate_imports(
-        corpus, user, [imported for imported in user.outline.imports if imported.name == "*"], defined_in
-    )
+    wildcards = [imported for imported in user.outline.imports if imported.name == "*"]
+    return _rate_imports(corpus, user, wildcards, defined_in)
 
 
 def _rate_member(corpus: Corpus, user: QuotedFile, reference: Reference, defined_in: str, symbol: Symbol) -> float:
@@ -41,7 +40,7 @@ def _rate_member(corpus: Corpus, user: QuotedFile, reference: Reference, defined
         return NO
     if qualifier is None or qualifier in (*_ITSELF, "super"):
         return _rate_own_member(corpus, user, reference, defined_in, symbol)
-    if imports := _imports_as(user, qualifier):
+    if imports := _find_imports_as(user, qualifier):
         # In Go, what follows a package's name is never a method.
         return NO if semantics.imports_folders else _rate_imports(corpus, user, imports, defined_in)
     if symbol.kind == "function" and not reference.is_call and not is_distinctive(symbol.name):
@@ -58,7 +57,7 @@ def _rate_member(corpus: Corpus, user: QuotedFile, reference: Reference, defined
 
 def _rate_own_member(corpus: Corpus, user: QuotedFile, reference: Reference, defined_in: str, symbol: Symbol) -> float:
     """The certainty for a member of the reference's own class, of one around it, or of one that it extends."""
-    if reference.qualifier is None and (imports := _imports_as(user, reference.name)):
+    if reference.qualifier is None and (imports := _find_imports_as(user, reference.name)):
         return _rate_imports(corpus, user, imports, defined_in)
     if symbol.kind == "function" and not semantics_of(defined_in).first_class_functions and not reference.is_call:
         return NO
@@ -73,10 +72,10 @@ def _rate_own_member(corpus: Corpus, user: QuotedFile, reference: Reference, def
 def _sees(corpus: Corpus, user: QuotedFile, defined_in: str, owner: str) -> bool:
     if user.path == defined_in or share_a_package(user.path, defined_in):
         return True
-    return _rate_imports(corpus, user, _imports_as(user, owner) or list(user.outline.imports), defined_in) > NO
+    return _rate_imports(corpus, user, _find_imports_as(user, owner) or list(user.outline.imports), defined_in) > NO
 
 
-def _imports_as(user: QuotedFile, name: str) -> list[Import]:
+def _find_imports_as(user: QuotedFile, name: str) -> list[Import]:
     return [imported for imported in user.outline.imports if name and imported.alias.rpartition(".")[2] == name]
 
 

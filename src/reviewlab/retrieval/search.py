@@ -60,10 +60,15 @@ def search(
     """The chunks that best match `text`, best first. Files that differ from those of `committed` are favoured."""
     changed = {path for path, _ in tree.blob_ids().items() - committed.blob_ids().items()} if committed else set()
 
-    def hits(corpus: Corpus) -> list[SearchResult]:
-        return [_make_result(corpus, ranked) for ranked in rank(corpus, text, top_k, focus, changed)]
+    def quote_hits(corpus: Corpus) -> list[SearchResult]:
+        results = []
+        for path, (start, end, _), score, reasons in rank(corpus, text, top_k, focus, changed):
+            symbol = corpus.outline(path).symbol_at(end)
+            label = "" if symbol is None else symbol.label if symbol.kind != "statement" else symbol.owner
+            results.append(SearchResult(corpus.source(path).quote(start, end, label), score, reasons))
+        return results
 
-    return query_index([tree], hits, is_excluded, progress)
+    return query_index([tree], quote_hits, is_excluded, progress)
 
 
 def rank(
@@ -71,34 +76,18 @@ def rank(
 ) -> list[Ranked]:
     names = {name.decode() for name in identifiers(text)}
     query, symbols = TextQuery(corpus, text), Query(corpus, map(make_definition_term, names))
-    boosts = Boosts(_file_names(text, names), focus, changed)
+    # These may be a file's name: `cookie.ts` and `CookieJar`, but not plain `cookie`.
+    hints = {name.lower() for name in names if is_distinctive(name) or re.search(rf"{re.escape(name)}\.\w", text)}
+    boosts = Boosts(hints, focus, changed)
     count = max(MIN_CANDIDATES, 2 * top_k)
     ranked = []
     for id_ in {*query.candidates(count), *symbols.candidates(count)}:
         path, chunk = corpus.place(id_)[0], corpus.chunk(id_)
         found = chunk.terms.split()
-        reasons = {"BM25": query.bm25(found)} | query.file_boosts(path) | _symbol_boost(query, names, found)
+        reasons = {"BM25": query.bm25(found)} | query.file_boosts(path)
+        defined = (name for name in names if make_definition_term(name) in found)
+        if share := max((query.share_of(terms(name)) for name in defined), default=0):
+            reasons["symbol"] = SYMBOL_BOOST * share
         reasons = {reason: round(value, 4) for reason, value in (reasons | boosts.compute(path, found)).items()}
         ranked.append(Ranked(path, chunk, round(sum(reasons.values()), 4), reasons))
     return sorted(ranked, key=lambda result: (-result.score, result.path, result.chunk.start))[:top_k]
-
-
-def _file_names(text: str, names: Collection[str]) -> set[str]:
-    """The names in a query that may be a file's: `cookie.ts` and `CookieJar`, but not plain `cookie`."""
-    return {name.lower() for name in names if is_distinctive(name) or re.search(rf"{re.escape(name)}\.\w", text)}
-
-
-def _symbol_boost(query: TextQuery, names: Collection[str], found: Collection[str]) -> dict[str, float]:
-    """The boost for defining a name in the query, in proportion to that name's share of the query's weight."""
-    share = max((query.share_of(terms(name)) for name in names if make_definition_term(name) in found), default=0)
-    return {"symbol": SYMBOL_BOOST * share} if share else {}
-
-
-def _make_result(corpus: Corpus, ranked: Ranked) -> SearchResult:
-    path, (start, end, _), score, reasons = ranked
-    return SearchResult(corpus.source(path).quote(start, end, _label(corpus, path, end)), score, reasons)
-
-
-def _label(corpus: Corpus, path: str, line: int) -> str:
-    symbol = corpus.outline(path).symbol_at(line)
-    return "" if symbol is None else symbol.label if symbol.kind != "statement" else symbol.owner

@@ -69,7 +69,7 @@ class IndexDatabase:
         with self._transaction():
             rows: list[tuple[int, int, int, str]] = []
             for key, (outline, chunks) in files.items():
-                about = key, len(chunks), sum(chunk.terms.count(" ") for chunk in chunks), _today()
+                about = key, len(chunks), sum(chunk.terms.count(" ") for chunk in chunks), _count_days()
                 added = self._db.execute("INSERT OR IGNORE INTO files VALUES (NULL, ?, ?, ?, ?)", about)
                 if added.rowcount and (id_ := added.lastrowid):
                     encoded = json.dumps(outline, check_circular=False)
@@ -80,7 +80,7 @@ class IndexDatabase:
 
     def mark_used(self, files: Iterable[StoredFile]) -> None:
         """Records that the files were used today. Counting in days means that most runs write nothing."""
-        today = _today()
+        today = _count_days()
         if stale := [file.id for file in files if file.used != today]:
             self._db.execute(f"UPDATE files SET used = ? WHERE id IN {_LISTED}", (today, json.dumps(stale)))
 
@@ -88,7 +88,7 @@ class IndexDatabase:
         """Drops files that have long been idle, and then the least recently used until the rest fit."""
         with self._transaction():
             total, oldest = self._db.execute("SELECT total(chunks), coalesce(min(used), 0) FROM files").fetchone()
-            cutoff = _today() - MAX_IDLE_DAYS
+            cutoff = _count_days() - MAX_IDLE_DAYS
             if total <= MAX_STORED_CHUNKS and oldest >= cutoff:
                 return
             listing = self._db.execute("SELECT id, key, chunks, used FROM files ORDER BY used, id").fetchall()
@@ -120,22 +120,21 @@ class IndexDatabase:
         if not term or _NOT_IN_A_TERM.search(term):
             return []
         found = f"SELECT rowid AS id FROM search WHERE search MATCH ? AND rowid / {MAX_CHUNKS} IN {scope} LIMIT ?"
-        ids: list[int] = json.loads(
-            self._db.execute(f"SELECT json_group_array(id) FROM ({found})", (f'"{term}"', limit)).fetchone()[0]
-        )
+        row = self._db.execute(f"SELECT json_group_array(id) FROM ({found})", (f'"{term}"', limit)).fetchone()
+        ids: list[int] = json.loads(row[0])
         return ids
 
     def chunk(self, id_: int) -> Chunk:
-        return Chunk(*self._row("SELECT start, end, terms FROM chunks WHERE id = ?", id_))
+        return Chunk(*self._fetch_row("SELECT start, end, terms FROM chunks WHERE id = ?", id_))
 
     def outline(self, id_: int) -> Outline:
         try:
-            symbols, imports = json.loads(self._row("SELECT outline FROM outlines WHERE id = ?", id_)[0])
+            symbols, imports = json.loads(self._fetch_row("SELECT outline FROM outlines WHERE id = ?", id_)[0])
             return Outline(list(map(Symbol._make, symbols)), list(map(Import._make, imports)))
         except (ValueError, TypeError) as error:
             raise sqlite3.DatabaseError("an outline is damaged") from error
 
-    def _row(self, query: str, id_: int) -> sqlite3.Row:
+    def _fetch_row(self, query: str, id_: int) -> sqlite3.Row:
         row: sqlite3.Row | None = self._db.execute(query, [id_]).fetchone()
         if row is None:
             raise sqlite3.DatabaseError("a row is missing")
@@ -148,5 +147,5 @@ class IndexDatabase:
             yield
 
 
-def _today() -> int:
+def _count_days() -> int:
     return int(time.time() // 86_400)

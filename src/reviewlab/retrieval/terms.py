@@ -53,21 +53,17 @@ def word_forms(term: str) -> frozenset[str]:
     return frozenset(stem + ending for ending in ("", "e", "s", "es", "ed", "ing"))
 
 
-def _terms_of(identifier: bytes) -> str:
-    name = identifier.decode()
-    if len(name) > MAX_IDENTIFIER_LENGTH or name[0].isdigit():
-        return ""
-    found = dict.fromkeys([name.lower(), *split_words(name)])
-    return "".join([f"{term} " for term in found if len(term) > 1 and term not in _TOO_COMMON and not term.isdigit()])
-
-
 class _TermCache(dict[bytes, str]):
     """A cache of each identifier's terms. It is quicker than `lru_cache`, and is called for every identifier."""
 
     def __missing__(self, identifier: bytes) -> str:
         if len(self) >= _MAX_CACHED:
             self.clear()
-        self[identifier] = found = _terms_of(identifier)
+        name = identifier.decode()
+        is_name = len(name) <= MAX_IDENTIFIER_LENGTH and not name[0].isdigit()
+        words = dict.fromkeys([name.lower(), *split_words(name)] if is_name else ())
+        kept = [f"{term} " for term in words if len(term) > 1 and term not in _TOO_COMMON and not term.isdigit()]
+        self[identifier] = found = "".join(kept)
         return found
 
 

@@ -60,8 +60,14 @@ class Journal:
 
     def append(self, record: object) -> int:
         """Writes a record, and returns its offset."""
-        if not self._is_repaired:
-            self._repair()
+        if not self._is_repaired:  # not on opening, so that a file which the caller refuses stays as it was
+            self._file.seek(0)
+            for line in self._file:
+                if _is_cut_short(line):
+                    self._file.truncate(self._file.tell() - len(line))
+                elif not line.endswith(b"\n"):  # an editor or a shell took it off
+                    self._file.write(b"\n")
+            self._is_repaired = True
         offset = self._file.seek(0, os.SEEK_END)
         self._file.write(json.dumps(record).encode() + b"\n")
         self._file.flush()
@@ -72,16 +78,6 @@ class Journal:
     def clear(self) -> None:
         """Drops every record, once the job's output holds them. An empty journal is deleted when it is closed."""
         self._file.truncate(0)
-
-    def _repair(self) -> None:
-        """Waits for the first append, so that a file which the caller refuses stays as it was."""
-        self._file.seek(0)
-        for line in self._file:
-            if _is_cut_short(line):
-                self._file.truncate(self._file.tell() - len(line))
-            elif not line.endswith(b"\n"):  # an editor or a shell took it off
-                self._file.write(b"\n")
-        self._is_repaired = True
 
 
 @contextmanager

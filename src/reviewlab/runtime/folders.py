@@ -5,22 +5,20 @@ from pathlib import Path
 
 
 def settings_folder() -> Path:
-    return _find_home() or _find_platform_folder("config")
+    return _find_folder("config", "")
 
 
 def cache_folder() -> Path:
-    return home / "cache" if (home := _find_home()) else _find_platform_folder("cache")
+    return _find_folder("cache", "cache")
 
 
 def data_folder() -> Path:
-    return home / "data" if (home := _find_home()) else _find_platform_folder("data")
+    return _find_folder("data", "data")
 
 
-def _find_home() -> Path | None:
-    return Path(home).expanduser().absolute() if (home := os.environ.get("REVIEWLAB_HOME")) else None
-
-
-def _find_platform_folder(purpose: str) -> Path:
+def _find_folder(purpose: str, under_home: str) -> Path:
+    if home := os.environ.get("REVIEWLAB_HOME"):
+        return Path(home).expanduser().absolute() / under_home
     import platformdirs
 
     return Path(getattr(platformdirs.PlatformDirs("reviewlab", appauthor=False), f"user_{purpose}_dir"))

@@ -158,7 +158,14 @@ class ProcessInfo(NamedTuple):
 
 def list_process_tree(leader: int) -> list[ProcessInfo]:
     """Lists the leader's process group and all its descendants."""
-    table = list(_read_proc() if sys.platform == "linux" else _run_ps())
+    if sys.platform == "linux":
+        with os.scandir("/proc") as entries:
+            table = [process for entry in entries if entry.name.isdigit() and (process := _read_stat(int(entry.name)))]
+    else:
+        columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss="]
+        listing = subprocess.run(["/bin/ps", "-A", *columns], capture_output=True).stdout
+        rows = (map(int, line.split()) for line in listing.splitlines())
+        table = [ProcessInfo(pid, parent, group, 1, kb * 1024, is_dead=False) for pid, parent, group, kb in rows]
     children = defaultdict(list)
     for process in table:
         if process.group != leader:
@@ -184,11 +191,6 @@ def kill_process_tree(leader: int) -> None:
         time.sleep(0.001)
 
 
-def _read_proc() -> Iterator[ProcessInfo]:
-    with os.scandir("/proc") as entries:
-        yield from filter(None, (_read_stat(int(entry.name)) for entry in entries if entry.name.isdigit()))
-
-
 def _read_stat(pid: int) -> ProcessInfo | None:
     try:
         with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:  # noqa: PTH123 (a Path would double the cost)
@@ -197,10 +199,3 @@ def _read_stat(pid: int) -> ProcessInfo | None:
         return ProcessInfo(pid, int(fields[1]), int(fields[2]), int(fields[17]), resident, fields[0] in b"ZX")
     except (OSError, IndexError):
         return None
-
-
-def _run_ps() -> Iterator[ProcessInfo]:
-    columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss="]
-    for line in subprocess.run(["/bin/ps", "-A", *columns], capture_output=True).stdout.splitlines():
-        pid, parent, group, kilobytes = map(int, line.split())
-        yield ProcessInfo(pid, parent, group, 1, kilobytes * 1024, is_dead=False)

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
@@ -50,12 +50,21 @@ def read_rows(path: Path, columns: Sequence[str], optional: Sequence[str] = ()) 
     limit = csv.field_size_limit(MAX_BYTES)
     try:
         separator, header_line, header = _find_header(path, text, separators, columns)
-        names = _name_columns(path, header, [*columns, *optional])
-        return [
-            _make_row(path, line, cells, names, separator)
-            for line, cells in _read_records(path, text, separator, strict_after=header_line)
-            if line > header_line and _trim_cells(cells) != _trim_cells(header)  # joined files repeat their header
-        ]
+        spelling = {_normalise(name): name for name in (*columns, *optional)}
+        names = [spelling.get(_normalise(cell), cell) for cell in header]
+        for name in (*columns, *optional):
+            if names.count(name) > 1:
+                raise ReviewlabError(f"{path} has more than one column named {name!r}", "Rename or remove the others.")
+        rows = []
+        for line, record in _read_records(path, text, separator, is_strict=True):
+            cells = _trim_cells(record)
+            if line <= header_line or cells == _trim_cells(header):  # joined files repeat their header
+                continue
+            if 1 < len(names) < len(cells):
+                cause = f"{path}, line {line}: the row has {len(cells)} cells, and the header has {len(names)}"
+                raise ReviewlabError(cause, f"Put quotes around any cell that holds {separator!r}.")
+            rows.append(CsvRow(line, {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}))
+        return rows
     finally:
         csv.field_size_limit(limit)
 
@@ -71,16 +80,14 @@ def write_rows(rows: Iterable[Iterable[str]]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def _read_records(
-    path: Path, text: str, separator: str, strict_after: int | None = None
-) -> Iterator[tuple[int, list[str]]]:
+def _read_records(path: Path, text: str, separator: str, *, is_strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold anything. A quote left open would swallow every later row, so it is refused."""
     end = "\0end of the file"
     reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
         if cells and cells[-1].endswith(end):
-            if cells != [end] and strict_after is not None:
+            if cells != [end] and is_strict:
                 raise ReviewlabError(f"{path}, line {line}: a quote is never closed", "Close or remove it.")
             return
         if any(cleaned := [cell.strip().strip("\ufeff\u200b") for cell in cells]):
@@ -109,23 +116,6 @@ def _find_header(
     missing = " or ".join(repr(name) for name in columns if _normalise(name) not in map(_normalise, likeliest))
     seen = one_line(", ".join(filter(None, likeliest)))[:300]
     raise ReviewlabError(f"{path} has no column named {missing}", f"Add it to the header row, which now has: {seen}")
-
-
-def _name_columns(path: Path, header: list[str], asked: list[str]) -> list[str]:
-    spelling = {_normalise(name): name for name in asked}
-    names = [spelling.get(_normalise(cell), cell) for cell in header]
-    for name in asked:
-        if names.count(name) > 1:
-            raise ReviewlabError(f"{path} has more than one column named {name!r}", "Rename or remove the others.")
-    return names
-
-
-def _make_row(path: Path, line: int, cells: list[str], names: list[str], separator: str) -> CsvRow:
-    if len(names) > 1 and any(cells[len(names) :]):
-        cause = f"{path}, line {line}: the row has {len(_trim_cells(cells))} cells, and the header has {len(names)}"
-        raise ReviewlabError(cause, f"Put quotes around any cell that holds {separator!r}.")
-    padded = [*cells, *[""] * len(names)]
-    return CsvRow(line, {name: cell for name, cell in zip(names, padded, strict=False) if name})
 
 
 def _trim_cells(cells: list[str]) -> list[str]:

@@ -27,9 +27,8 @@ def build(cls: type[_Record], table: object, key: str = "") -> _Record:
     for name, field in known.items():
         if name not in table and field.default is MISSING and field.default_factory is MISSING:
             raise ReviewlabError(f"'{key}' lacks the key '{name}'")
-    return cls(
-        **{known[name].name: _convert(hints[known[name].name], value, prefix + name) for name, value in table.items()}
-    )
+    given = {known[name].name: _convert(hints[known[name].name], value, prefix + name) for name, value in table.items()}
+    return cls(**given)
 
 
 def _convert(hint: Any, value: object, key: str) -> object:
@@ -49,10 +48,8 @@ def _convert(hint: Any, value: object, key: str) -> object:
         if not isinstance(value, dict):
             raise _make_type_error(key, "a table", value)
         return {name: _convert(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
-    return _check_scalar(hint, value, key) if hint in _NAMES else build(hint, value, key)
-
-
-def _check_scalar(hint: type, value: object, key: str) -> object:
+    if hint not in _NAMES:
+        return build(hint, value, key)
     if type(value) is not hint and not (hint is float and type(value) is int):
         raise _make_type_error(key, _NAMES[hint], value)
     if isinstance(value, int | float) and not 0 <= value < float("inf"):

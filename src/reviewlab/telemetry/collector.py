@@ -51,7 +51,11 @@ class Collector:
         if protocol not in (_PROTOBUF, _JSON):
             remedy = f"Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL={_PROTOBUF}, and use the collector's HTTP port."
             raise ReviewlabError(f"traces cannot be sent by the protocol '{protocol}'", remedy)
-        return cls(_resolve_url(endpoint), protocol, _read_timeout())
+        url = _resolve_url(endpoint)
+        given = _read_variable("TIMEOUT") or "10000"  # in milliseconds, which Python's SDK would take for seconds
+        if not given.isdecimal() or not 0 < int(given) < 2**31:
+            raise ReviewlabError(f"OTEL_EXPORTER_OTLP_TIMEOUT cannot be '{given}'", "Give milliseconds, such as 10000.")
+        return cls(url, protocol, int(given) / 1000)
 
     @property
     def address(self) -> str:
@@ -63,15 +67,15 @@ class Collector:
         """Sends spans, and returns how many the collector rejected and why."""
         logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)  # its log may quote a key too
         with _Session(json.dumps(otlp.as_otlp_json(spans)).encode() if self.protocol == _JSON else None) as session:
-            OTLPSpanExporter(self.url, timeout=self.timeout_seconds, session=session).export(
-                list(_convert_spans(spans))
-            )
+            exporter = OTLPSpanExporter(self.url, timeout=self.timeout_seconds, session=session)
+            exporter.export(list(_convert_spans(spans)))
+        remedy = "They are kept. Check the collector and the OTEL_EXPORTER_OTLP_* variables, and push again."
+        failure = f"{self.address} did not take the traces"
         if not isinstance(outcome := session.outcome, requests.Response):
-            raise self._make_error(
-                next((text for kind, text in _CAUSES if isinstance(outcome, kind)), "nothing was sent")
-            )
+            cause = next((text for kind, text in _CAUSES if isinstance(outcome, kind)), "nothing was sent")
+            raise ReviewlabError(f"{failure}: {cause}", remedy)
         if outcome.status_code >= 300:
-            raise self._make_error(f"it answered {outcome.status_code} {outcome.reason}")
+            raise ReviewlabError(f"{failure}: it answered {outcome.status_code} {outcome.reason}", remedy)
         answer = service.ExportTraceServiceResponse()
         with suppress(message.DecodeError, json_format.ParseError, ValueError):  # many answer with nothing, or a word
             if self.protocol == _JSON:
@@ -79,10 +83,6 @@ class Collector:
             else:
                 answer.ParseFromString(outcome.content)
         return answer.partial_success
-
-    def _make_error(self, cause: str) -> ReviewlabError:
-        remedy = "They are kept. Check the collector and the OTEL_EXPORTER_OTLP_* variables, and push again."
-        return ReviewlabError(f"{self.address} did not take the traces: {cause}", remedy)
 
 
 class _Session(requests.Session):
@@ -118,25 +118,14 @@ def _resolve_url(endpoint: str | None) -> str:
     if endpoint is not None or not (url := os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "").strip()):
         base = endpoint if endpoint is not None else _read_variable("ENDPOINT") or _DEFAULT_ENDPOINT
         url = base.rstrip("/").removesuffix("/v1/traces") + "/v1/traces"
-    try:
+    with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             return url
-    except ValueError:
-        pass
     raise ReviewlabError("the collector's endpoint is not an HTTP address", "Write it as https://HOST:PORT.")
 
 
-def _read_timeout() -> float:
-    """The timeout in seconds. The variable is in milliseconds, which Python's SDK would take for seconds."""
-    given = _read_variable("TIMEOUT") or "10000"
-    if not given.isdecimal() or not 0 < int(given) < 2**31:
-        raise ReviewlabError(f"OTEL_EXPORTER_OTLP_TIMEOUT cannot be '{given}'", "Give milliseconds, such as 10000.")
-    return int(given) / 1000
-
-
 def _convert_spans(spans: Sequence[Span]) -> Iterator[ReadableSpan]:
-
     def make_context(trace_id: str, span_id: str) -> SpanContext:
         return SpanContext(int(trace_id, 16), int(span_id, 16), False, TraceFlags(TraceFlags.SAMPLED))
 

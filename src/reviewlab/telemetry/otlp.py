@@ -16,9 +16,8 @@ _OK, _ERROR = 1, 2
 def as_otlp_json(spans: Iterable[Span]) -> dict[str, Any]:
     """An ExportTraceServiceRequest. OTLP departs from protobuf's JSON in having hexadecimal ids and numbered enums."""
     scope = {"scope": {"name": SCOPE}, "spans": [_encode_span(span) for span in spans]}
-    return {
-        "resourceSpans": [{"resource": {"attributes": _encode_attributes(describe_resource())}, "scopeSpans": [scope]}]
-    }
+    resource = {"attributes": _encode_attributes(describe_resource())}
+    return {"resourceSpans": [{"resource": resource, "scopeSpans": [scope]}]}
 
 
 def describe_resource() -> dict[str, str]:

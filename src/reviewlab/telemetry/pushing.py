@@ -38,9 +38,8 @@ def push(traces: Iterable[list[Span]], collector: Collector) -> int:
     finally:
         if arrived:
             kept = (load_pushed_ids(collector) | arrived) & {trace.trace_id for trace in list_traces()}
-            write_atomically(
-                _locate_pushed_ids(collector), json.dumps({"format": FORMAT, "traces": sorted(kept)}).encode()
-            )
+            record = {"format": FORMAT, "traces": sorted(kept)}
+            write_atomically(_locate_pushed_ids(collector), json.dumps(record).encode())
     if rejected:
         # The standard forbids trying these again: the rest of their requests would arrive twice.
         cause = f"{collector.address} rejected {count(rejected, 'span')} and took any others: {why}"

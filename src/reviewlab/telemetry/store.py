@@ -4,7 +4,6 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,9 +52,12 @@ def save(trace: Trace, options: TraceOptions) -> None:
             data = json.dumps({"format": FORMAT, "spans": [span_as_dict(span) for span in trace.spans[:]]}).encode()
             name = f"{time.time_ns():020}-{trace.trace_id}-{len(data)}.json"
             write_atomically(trace_folder() / name, data, mode=0o600, flush=False)  # no run waits for the disk
-        for stale in _find_expired(list_traces(), options):
-            with suppress(OSError):
-                (trace_folder() / stale.name).unlink()
+        earliest, size = time.time_ns() - options.keep_days * _NANOSECONDS_A_DAY, 0
+        for number, stored in enumerate(reversed(list_traces()), 1):
+            size += stored.size
+            if number > options.keep or size > options.keep_mb * 10**6 or stored.saved_ns < earliest:
+                with suppress(OSError):
+                    (trace_folder() / stored.name).unlink()
 
 
 def list_traces() -> list[StoredTrace]:
@@ -107,11 +109,3 @@ def _parse_span(record: dict[str, Any], trace_id: str) -> Span:
     ):
         raise ValueError("not a span")
     return span
-
-
-def _find_expired(traces: list[StoredTrace], options: TraceOptions) -> Iterator[StoredTrace]:
-    earliest, size = time.time_ns() - options.keep_days * _NANOSECONDS_A_DAY, 0
-    for number, trace in enumerate(reversed(traces), 1):
-        size += trace.size
-        if number > options.keep or size > options.keep_mb * 10**6 or trace.saved_ns < earliest:
-            yield trace

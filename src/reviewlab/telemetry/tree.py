@@ -37,16 +37,13 @@ def _format_duration(span: Span) -> str:
 def _describe(span: Span) -> Iterator[str]:
     known = span.attributes
     yield from (one_line(str(known[name])) for name in _OUTCOMES if name in known)
-    if known.get("gen_ai.operation.name") == "chat":
-        yield from _describe_usage(span, "gen_ai.usage", "reviewlab.cost_usd")
-    elif known.get("reviewlab.total.calls"):
-        yield from _describe_usage(span, "reviewlab.total", "reviewlab.total.cost_usd")
+    is_call = known.get("gen_ai.operation.name") == "chat"
+    if is_call or known.get("reviewlab.total.calls"):
+        prefix = "gen_ai.usage" if is_call else "reviewlab.total"
+        amounts = (known.get(f"{prefix}.{side}_tokens") for side in ("input", "output"))
+        read, written = (f"{amount:,}" if isinstance(amount, int) else "unknown" for amount in amounts)
+        yield f"{read} tokens in and {written} out"
+        cost = known.get("reviewlab.cost_usd" if is_call else "reviewlab.total.cost_usd")
+        yield f"${cost:.4f}" if isinstance(cost, int | float) else "cost unknown"
     if span.error:
         yield f"failed: {one_line(span.error)}"
-
-
-def _describe_usage(span: Span, prefix: str, cost_name: str) -> Iterator[str]:
-    amounts = (span.attributes.get(f"{prefix}.{side}_tokens") for side in ("input", "output"))
-    read, written = (f"{amount:,}" if isinstance(amount, int) else "unknown" for amount in amounts)
-    yield f"{read} tokens in and {written} out"
-    yield f"${cost:.4f}" if isinstance(cost := span.attributes.get(cost_name), int | float) else "cost unknown"

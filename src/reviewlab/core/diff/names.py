@@ -1,6 +1,7 @@
 """File names in a diff's headers: quoting, time stamps and prefixes."""
 
 import re
+from os.path import commonprefix
 
 from reviewlab.core.text import decode_path
 
@@ -66,7 +67,4 @@ def strip_prefixes(old: str, new: str, *, from_git: bool) -> tuple[str, str]:
 
 
 def _find_common_suffix(old: str, new: str) -> str:
-    length = 0
-    while length < min(len(old), len(new)) and old[-1 - length] == new[-1 - length]:
-        length += 1
-    return old[len(old) - length :]
+    return commonprefix([old[::-1], new[::-1]])[::-1]  # noqa: RUF071 (characters are meant, not folders)

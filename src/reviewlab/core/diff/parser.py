@@ -125,21 +125,22 @@ class _Parser:
             self.sections.newest_first = not line.startswith(b"From")
             self.sections.patches.append([])
         elif (found := re.fullmatch(rb"Binary files (.+) differ", line)) and (pair := split_pair(found[1], b" and ")):
-            return _make_file(
-                *_strip_plain_prefixes(*(None if name == "/dev/null" else name for name in pair)), binary=True
-            )
+            old, new = _strip_plain_prefixes(*(None if name == "/dev/null" else name for name in pair))
+            return _make_file(old, new, binary=True)
         elif found := re.fullmatch(rb"Binary file (.+) has changed", line):  # Mercurial
             return _make_file(decode_path(found[1]), decode_path(found[1]), binary=True)
         elif line.startswith(b"Index: ") and self.peek(2).startswith(b"Cannot display: "):  # Subversion
             return _make_file(decode_path(line[7:]), decode_path(line[7:]), binary=True)
         elif found := re.match(rb"Submodule (.+) ([0-9a-f]{7,})\.\.\.?([0-9a-f]{7,})", line):
-            return _make_submodule(decode_path(found[1]), found[2].decode(), found[3].decode())
+            commits = {"-": found[2].decode(), "+": found[3].decode()}
+            lines = tuple(f"{mark}Subproject commit {commit}" for mark, commit in commits.items() if commit.strip("0"))
+            old, new = (decode_path(found[1]) if commit.strip("0") else None for commit in commits.values())
+            return _make_file(old, new, (Hunk(1, 1, lines),), kind="submodule")
         elif found := re.fullmatch(rb"Only in ([^/:]+)/?([^:]*): (.+)", line):
             path = decode_path(b"/".join(filter(None, [found[2].rstrip(b"/"), found[3]])))
             old, new = (path, None) if found[1] == self.old_root else (None, path)
-            return _make_file(
-                old, new, failure="the diff names it but leaves out its text; make the diff with `diff -ruN`"
-            )
+            failure = "the diff names it but leaves out its text; make the diff with `diff -ruN`"
+            return _make_file(old, new, failure=failure)
         return None
 
     def parse_plain_section(self) -> FileChange:
@@ -175,7 +176,11 @@ class _Parser:
         self.at += binary
         hunks = self.parse_hunks(path) if labels else ()
         blobs, _, mode = fields.get(b"index", b"").partition(b" ")
-        if not (hunks or binary) and (labels or _promises_text(blobs, status) or not fields):
+        old_id, _, new_id = blobs.partition(b"..")
+        # `git diff -D` leaves out a deleted file's text.
+        may_lack_text = status == "deleted" or (status == "added" and new_id.startswith(_EMPTY_BLOBS))
+        promises_text = old_id != new_id and not may_lack_text
+        if not (hunks or binary) and (labels or promises_text or not fields):
             raise self.make_error(f"the section for {path} ends before its first hunk")
         mode = fields.get(b"new file mode") or fields.get(b"deleted file mode") or fields.get(b"new mode") or mode
         file = _make_file(old, new, hunks, status=status, binary=binary, kind=kind_of(mode.strip()))
@@ -271,22 +276,10 @@ def _count_missing_context(lines: list[str], start: int) -> int:
     return 0 if leading == len(lines) else max(leading, _DEFAULT_CONTEXT if start == 1 else 0) - trailing
 
 
-def _promises_text(blobs: bytes, status: Status) -> bool:
-    """Whether an `index` line says that the contents changed. `git diff -D` leaves out a deleted file's."""
-    old, _, new = blobs.partition(b"..")
-    return old != new and status != "deleted" and not (status == "added" and new.startswith(_EMPTY_BLOBS))
-
-
 def _strip_plain_prefixes(old: str | None, new: str | None) -> tuple[str | None, str | None]:
     if old and new:
         return strip_prefixes(old, new, from_git=False)
     return old and old.removeprefix("a/"), new and new.removeprefix("b/")
-
-
-def _make_submodule(path: str, old: str, new: str) -> FileChange:
-    lines = [f"{mark}Subproject commit {commit}" for mark, commit in (("-", old), ("+", new)) if commit.strip("0")]
-    hunk = Hunk(1, 1, tuple(lines))
-    return _make_file(path if old.strip("0") else None, path if new.strip("0") else None, (hunk,), kind="submodule")
 
 
 def _make_file(

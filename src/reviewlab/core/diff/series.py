@@ -45,7 +45,13 @@ def _fold(chain: list[FileChange]) -> FileChange | None:
     first, last = chain[0], chain[-1]
     if first.old_path is None and last.new_path is None:
         return None
-    net = FileChange(first.old_path, last.new_path, _fold_status(first, last), kind=last.kind, old_blob=first.old_blob)
+    if first.old_path is None or last.new_path is None:
+        status: Status = "added" if first.old_path is None else "deleted"
+    elif first.kind != last.kind and first.status == "deleted":
+        status = "type_changed"
+    else:
+        status = "copied" if first.status == "copied" else "modified" if first.old_path == last.new_path else "renamed"
+    net = FileChange(first.old_path, last.new_path, status, kind=last.kind, old_blob=first.old_blob)
     failure = next((file.failure for file in chain if file.failure), "")
     if failure or any(file.binary for file in chain):
         return replace(net, binary=not failure, failure=failure)
@@ -60,14 +66,6 @@ def _fold(chain: list[FileChange]) -> FileChange | None:
         before, after = ("".join(f"{line}\n" for line in lines) for lines in (old, new))
         net = replace(net, before=before if net.old_path else None, after=after if net.new_path else None)
     return replace(net, hunks=hunks)
-
-
-def _fold_status(first: FileChange, last: FileChange) -> Status:
-    if first.old_path is None or last.new_path is None:
-        return "added" if first.old_path is None else "deleted"
-    if first.kind != last.kind and first.status == "deleted":
-        return "type_changed"
-    return "copied" if first.status == "copied" else "modified" if first.old_path == last.new_path else "renamed"
 
 
 def _replay(chain: list[FileChange]) -> tuple[list[str], list[str]]:

@@ -31,7 +31,12 @@ def unwrap(data: bytes) -> bytes:
         data = re.sub(_COLOUR, b"", data)
     if re.match(rb"From |[\w-]+: ", data) and re.search(_ENCODED_MAIL, data):
         data = b"".join(map(_decode_mail, re.split(_MAIL_START, data)))
-    return _unquote(data)
+    if re.search(rb"(?m)^(?:diff --git |@@ -\d)", data):
+        return data
+    # A chat window or a reply may have put indentation or `> ` before every line.
+    if found := re.search(rb"(?m)^([ \t>]{1,40})(?:diff --git |@@ -\d)", data):
+        return re.sub(rb"(?m)^(?:%s|%s(?=\r?$))" % (found[1], found[1].rstrip()), b"", data)
+    return data
 
 
 def _gunzip(data: bytes) -> bytes:
@@ -50,12 +55,3 @@ def _decode_mail(mail: bytes) -> bytes:
 
     bodies = [part.get_payload(decode=True) for part in message_from_bytes(mail).walk()]
     return b"\n".join([b"From mail", *(body for body in bodies if isinstance(body, bytes)), b""])
-
-
-def _unquote(data: bytes) -> bytes:
-    """Takes off the indentation or `> ` that a chat window or a reply put before every line."""
-    if re.search(rb"(?m)^(?:diff --git |@@ -\d)", data):
-        return data
-    if not (found := re.search(rb"(?m)^([ \t>]{1,40})(?:diff --git |@@ -\d)", data)):
-        return data
-    return re.sub(rb"(?m)^(?:%s|%s(?=\r?$))" % (found[1], found[1].rstrip()), b"", data)

@@ -76,12 +76,18 @@ def read_claim(comment: str) -> Claim:
 
 @lru_cache(maxsize=1024)  # a label is read for every comment that is held against it
 def _read(comment: str) -> Claim:
-    text = drop_reassurance(_normalise(comment))
+    # Folders and line numbers go, and code that states a fault (null, an operator) is spelled as prose.
+    text = _CONTRACTION.sub(" not", _NULL_LITERAL.sub(r"\1", _LOCATION.sub("", comment)))
+    text = drop_reassurance(_OPERATOR.sub(lambda found: f" {_OPERATORS[found[1]]} ", text))
     tokens = _TOKEN.findall(text)
     prose = [_IN_PLACE_OF_CODE if _CODE.search(token) else token.lower() for token in tokens]
     thrown = frozenset(before or after for before, after in _THROWN.findall(text))
     faults, rest = take_faults(" ".join(prose))
     words = _to_terms(rest.split())
+    # A real comment that alleges several faults spends some words on each.
+    lists_faults = len(faults) > _MOST_BARE_FAULTS and len(words) < _WORDS_PER_FAULT * len(faults)
+    plain = [word for word in prose if word.isalpha()]
+    lacks_grammar = len(plain) > _LONGEST_HEADLINE and not any(map(is_grammar, plain))
     return Claim(
         names=_to_terms(word for token in tokens if _CODE.search(token) for word in split_words(token)),
         words=words,
@@ -90,7 +96,7 @@ def _read(comment: str) -> Claim:
         thrown=thrown,
         stems=stem_words(word for token in tokens for word in split_words(token)),
         contrasts=_group_identifiers(tokens) if _CONTRAST.search(text) else frozenset(),
-        is_stuffed=_lists_faults(faults, words) or _lacks_grammar(prose),
+        is_stuffed=lists_faults or lacks_grammar,
     )
 
 
@@ -99,22 +105,6 @@ def _group_identifiers(tokens: list[str]) -> frozenset[frozenset[str]]:
     meaningful = (token for token in tokens if _CODE.search(token) or to_term(token.lower()))
     runs = groupby(meaningful, lambda token: bool(_CODE.search(token)))
     return frozenset(_to_terms(split_words(" ".join(run))) for is_code, run in runs if is_code)
-
-
-def _lists_faults(faults: frozenset[str], words: frozenset[str]) -> bool:
-    """A real comment that alleges several faults spends some words on each."""
-    return len(faults) > _MOST_BARE_FAULTS and len(words) < _WORDS_PER_FAULT * len(faults)
-
-
-def _lacks_grammar(prose: list[str]) -> bool:
-    words = [word for word in prose if word.isalpha()]
-    return len(words) > _LONGEST_HEADLINE and not any(map(is_grammar, words))
-
-
-def _normalise(comment: str) -> str:
-    """Without folders and line numbers, and with the code that states a fault (null, an operator) spelled as prose."""
-    comment = _CONTRACTION.sub(" not", _NULL_LITERAL.sub(r"\1", _LOCATION.sub("", comment)))
-    return _OPERATOR.sub(lambda found: f" {_OPERATORS[found[1]]} ", comment)
 
 
 def _to_terms(words: Iterable[str]) -> frozenset[str]:

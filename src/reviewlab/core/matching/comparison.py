@@ -55,12 +55,8 @@ def pair_matches(
     floors = [
         max(threshold, *(pair.score for pair in column)) if copies[column] > 1 else threshold for column in columns
     ]
-    return assign(
-        [
-            [pair.score if pair.score >= floor else 0.0 for pair, floor in zip(row, floors, strict=True)]
-            for row in comparisons
-        ]
-    )
+    rows = (zip(row, floors, strict=True) for row in comparisons)
+    return assign([[pair.score if pair.score >= floor else 0.0 for pair, floor in row] for row in rows])
 
 
 def same_claim(first: str, second: str) -> bool:
@@ -72,17 +68,14 @@ def same_claim(first: str, second: str) -> bool:
         return False
     shared = one.faults & other.faults
     if not shared:
-        return (
-            _share_complaint(one, other)
-            and _share_complaint(other, one)
-            and _score_similarity(one, other) >= _MERGE_THRESHOLD
-        )
-    if shared <= ABOUT_ONE_VALUE and not _same_subject(one, other):
+        is_mutual = _share_complaint(one, other) and _share_complaint(other, one)
+        return is_mutual and _score_similarity(one, other) >= _MERGE_THRESHOLD
+    if shared <= ABOUT_ONE_VALUE and not _share_subject(one, other):
         return False
     return one.faults == other.faults or _score_similarity(one, other) >= MATCH_THRESHOLD
 
 
-def _same_subject(one: Claim, other: Claim) -> bool:
+def _share_subject(one: Claim, other: Claim) -> bool:
     """Whether most of what the terser comment is about also comes up in the other, or the two have much in common."""
     if not one.terms or not other.terms or len(one.words & other.words) >= _WORDS_OF_ONE_SUBJECT:
         return True
@@ -95,15 +88,16 @@ def _compare(expected: Claim, offered: Claim) -> ClaimMatch:
         return ClaimMatch(1.0, _explain(expected, offered))
     if offered.is_stuffed:
         return ClaimMatch(0.0, "the comment is a list of keywords")
-    if not (_share_complaint(expected, offered) or _contrasts_its_names(expected, offered)):
+    named = sum(not names.isdisjoint(expected.terms) for names in offered.contrasts)
+    is_contrast = named > 1 and len(offered.specifics) + len(offered.faults) >= _FEWEST_WORDS_OF_A_CONTRAST
+    if not (is_contrast or _share_complaint(expected, offered)):
         return ClaimMatch(0.0, "the comments share no statement of what goes wrong")
     if expected.names and offered.names and expected.terms.isdisjoint(offered.terms):
         return ClaimMatch(0.0, "the comments are about different code")
     # Word lists can mislead on a wording that they do not know, so plain overlap may lift a score halfway to its own.
     similarity = _score_similarity(expected, offered)
-    return ClaimMatch(
-        max(similarity, (similarity + _score_overlap(expected, offered)) / 2), _explain(expected, offered)
-    )
+    overlap = len(expected.stems & offered.stems) / sqrt(len(expected.stems) * len(offered.stems) or 1)
+    return ClaimMatch(max(similarity, (similarity + overlap) / 2), _explain(expected, offered))
 
 
 def _share_complaint(expected: Claim, offered: Claim) -> bool:
@@ -115,23 +109,12 @@ def _share_complaint(expected: Claim, offered: Claim) -> bool:
     return not is_vaguer and len((expected.words & offered.words) - expected.names) >= _FEWEST_COMMONPLACE_WORDS
 
 
-def _contrasts_its_names(expected: Claim, offered: Claim) -> bool:
-    named = sum(not names.isdisjoint(expected.terms) for names in offered.contrasts)
-    return named > 1 and len(offered.specifics) + len(offered.faults) >= _FEWEST_WORDS_OF_A_CONTRAST
-
-
-def _score_overlap(one: Claim, other: Claim) -> float:
-    return len(one.stems & other.stems) / sqrt(len(one.stems) * len(other.stems) or 1)
-
-
 def _score_similarity(one: Claim, other: Claim) -> float:
     """The geometric mean of how much of each is shared, so that padding lowers it."""
     discount = _OTHER_FAULT_DISCOUNT if _allege_other_faults(one, other) else 1.0
-    return discount * sqrt(_score_coverage(one, other) * _score_coverage(other, one))
-
-
-def _score_coverage(claim: Claim, by: Claim) -> float:
-    return _weigh_shared(claim, by) / _weigh_shared(claim, claim)
+    first = _weigh_shared(one, other) / _weigh_shared(one, one)
+    second = _weigh_shared(other, one) / _weigh_shared(other, other)
+    return discount * sqrt(first * second)
 
 
 def _weigh_shared(claim: Claim, other: Claim) -> float:
@@ -163,21 +146,14 @@ def assign(scores: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
     """The (row, column) pairs with the highest total score, by the Hungarian method. None scores zero or less."""
     if not scores or not scores[0]:
         return []
+    if len(scores) > len(scores[0]):  # the method needs a column for every row
+        return sorted((row, column) for column, row in assign(list(zip(*scores, strict=True))))
     costs = [[-max(score, 0.0) for score in row] for row in scores]
-    if len(costs) <= len(costs[0]):
-        pairs = _minimise_cost(costs)
-    else:
-        pairs = [(row, column) for column, row in _minimise_cost(list(zip(*costs, strict=True)))]
-    return sorted((row, column) for row, column in pairs if scores[row][column] > 0)
-
-
-def _minimise_cost(costs: Sequence[Sequence[float]]) -> list[tuple[int, int]]:
-    """A column for every row. There must be at least as many columns as rows."""
     row_of: dict[int, int] = {}
     prices = [0.0] * len(costs[0])
     for row in range(len(costs)):
         _augment(row, costs, row_of, prices)
-    return [(row, column) for column, row in row_of.items()]
+    return sorted((row, column) for column, row in row_of.items() if scores[row][column] > 0)
 
 
 def _augment(row: int, costs: Sequence[Sequence[float]], row_of: dict[int, int], prices: list[float]) -> None:

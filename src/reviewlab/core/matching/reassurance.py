@@ -40,7 +40,8 @@ _LONGEST_RETRACTION = 6
 def drop_reassurance(comment: str) -> str:
     """`comment` without its reassuring clauses; nothing at all where it ends by taking the complaint back."""
     clauses = [clause for clause in _CLAUSE_END.split(comment) if clause.strip()]
-    if clauses and _retracts(clauses[-1]):
+    last = clauses[-1] if clauses else ""
+    if len(last.split()) <= _LONGEST_RETRACTION and _RETRACTION.match(last) and _reassures(last):
         return ""
     return " . ".join(clause for clause in clauses if not _reassures(clause))
 
@@ -48,7 +49,3 @@ def drop_reassurance(comment: str) -> str:
 def _reassures(clause: str) -> bool:
     found = _REASSURANCE.search(clause)
     return found is not None and not _NOT_A_VERDICT.search(clause, 0, found.start())
-
-
-def _retracts(clause: str) -> bool:
-    return len(clause.split()) <= _LONGEST_RETRACTION and bool(_RETRACTION.match(clause)) and _reassures(clause)

@@ -97,16 +97,11 @@ def _find_candidates(text: str) -> Iterator[Secret]:
             for found in re.finditer(pattern, text):
                 if not _PLACEHOLDER.search(found[1]):
                     yield Secret(*found.span(1), kind, certain=False)
-    if "PRIVATE KEY" in text:
-        yield from _find_private_keys(text)
-    yield from _find_named_values(text)
-
-
-def _find_private_keys(text: str) -> Iterator[Secret]:
-    for block in re.finditer(_KEY_BLOCK, text):
+    for block in re.finditer(_KEY_BLOCK, text) if "PRIVATE KEY" in text else ():
         if re.search(r"[A-Za-z0-9+/]{40}", block[1][:300]):
             for line in re.compile(_KEY_LINE).finditer(text, *block.span(1)):
                 yield Secret(*line.span(), "a private key", certain=True)
+    yield from _find_named_values(text)
 
 
 def _find_named_values(text: str) -> Iterator[Secret]:

@@ -47,12 +47,9 @@ def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str
         if len(value) >= 8 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and "\n" not in value
     )
     for value in sorted(distinctive, key=lambda value: (-len(value), value))[:_MAX_REPEATED]:
-        is_a_name = (
-            spare_names
-            and value.isidentifier()
-            and any(use in masked for use in (f" {value}(", f" {value}=", f"import {value}"))
-        )
-        masked = masked if is_a_name else masked.replace(value, MASK)
+        uses = f" {value}(", f" {value}=", f"import {value}"
+        if not (spare_names and value.isidentifier() and any(use in masked for use in uses)):
+            masked = masked.replace(value, MASK)
     return masked
 
 

@@ -131,9 +131,5 @@ def _is_jumbled(value: str) -> bool:
     in_real_words = sum(len(word) for word in re.findall(r"[A-Z]?[a-z]{3,}", value))
     is_mixed = not (value.islower() or value.isupper())
     longest_mean = 8 if len(value) >= 60 and not re.search(r"[_-]", value) else 3  # a key's padding is long runs of A
-    return (
-        is_mixed
-        and letters < longest_mean * len(words)
-        and in_real_words < letters / 2
-        and 5 * letters >= 4 * len(value)
-    )
+    is_choppy = letters < longest_mean * len(words) and in_real_words < letters / 2
+    return is_mixed and is_choppy and 5 * letters >= 4 * len(value)

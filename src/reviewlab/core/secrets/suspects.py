@@ -193,9 +193,8 @@ class _ValueReader:
             is_key = re.match(r"\s*(?::|=>)", text[literal.end() : literal.end() + 4]) and "{" in text[at:first]
             yield from () if is_key else self.keep(*_find_contents(literal), suspicion)
             is_list = "[" in text[at:first] and not is_key
-            yield from self._read_expression(
-                literal.end(), suspicion, text[at:first].count("(") + ("{" in text[at:first]) + is_list, is_list=is_list
-            )
+            depth = text[at:first].count("(") + ("{" in text[at:first]) + is_list
+            yield from self._read_expression(literal.end(), suspicion, depth, is_list=is_list)
             return
         if sign in ("=", ":", ":=", "?=", "=>"):
             is_setting = is_tight and (in_string or name.startswith("-") or left.endswith((";", "?", "&")))
@@ -223,9 +222,8 @@ class _ValueReader:
         if not (bare := whole.match(text, at) or _BARE.match(text, at)):
             return
         if not (self._is_config or is_literal):
-            if _EXPRESSION.fullmatch(bare[0]) and not (
-                bare[0].isalnum() and could_be_secret(bare[0], Suspicion.SLIGHT)
-            ):
+            looks_generated = bare[0].isalnum() and could_be_secret(bare[0], Suspicion.SLIGHT)
+            if _EXPRESSION.fullmatch(bare[0]) and not looks_generated:
                 return
             suspicion = min(suspicion, Suspicion.FAIR)
         elif owns_line and suspicion < Suspicion.STRONG:
@@ -245,11 +243,8 @@ class _ValueReader:
                 self._is_config and ends_line and re.fullmatch(r"\s*(?:ENV |ARG |set (?:-\w+ )?|setenv )?", left)
             )
             is_set = self._is_shell and ends_line and "_" in name and " set " in left
-            if (
-                is_directive
-                or is_set
-                or (name.startswith("-") and not re.fullmatch(r"[A-Z_]+|and|or|is|to|options?|flag", bare[0]))
-            ):
+            is_flag = name.startswith("-") and not re.fullmatch(r"[A-Z_]+|and|or|is|to|options?|flag", bare[0])
+            if is_directive or is_set or is_flag:
                 yield from self.keep(*bare.span(), suspicion)
             elif not bare[0].isalpha() and (self._is_config or bare[0].isalnum() or not _EXPRESSION.fullmatch(bare[0])):
                 yield from self.keep(*bare.span(), _weaken(suspicion))

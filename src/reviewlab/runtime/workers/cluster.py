@@ -27,10 +27,8 @@ class Cluster:
     def __init__(self, function: bytes, size: int | None, address: str) -> None:
         # Given one of these, Ray would start a cluster itself, and a starting cluster asks cloud metadata addresses.
         if address.strip() in ("", "local"):
-            raise ReviewlabError(
-                f"'{address}' is not the address of a Ray cluster",
-                "Give HOST:PORT, or leave it out to use local cores.",
-            )
+            remedy = "Give HOST:PORT, or leave it out to use local cores."
+            raise ReviewlabError(f"'{address}' is not the address of a Ray cluster", remedy)
         require_extra("ray", "--ray")
         self._address = address
         self._driver = Child("reviewlab.runtime.workers.ray_driver", _RAY_SWITCHES)

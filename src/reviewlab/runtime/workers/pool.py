@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.runtime.workers.cluster import Cluster
@@ -23,17 +23,6 @@ class Died(Generic[_Item]):
     """Stands for the result of an item whose worker died, on the second try too."""
 
     item: _Item
-
-
-class _Workers(Protocol):
-    size: int
-
-    def submit(self, task_id: int, item: bytes) -> None: ...
-
-    def next_answer(self) -> tuple[int, bytes | None]:
-        """Waits for any task, and gives its id and answer. The answer is None if the worker died."""
-
-    def close(self) -> None: ...
 
 
 def core_count() -> int:
@@ -66,12 +55,12 @@ def open_pool(
         yield lambda items: (function(item) for item in items)
         return
     pickled = pickle.dumps(function)
-    pool: _Workers = Processes(pickled, workers or core_count()) if ray is None else Cluster(pickled, workers, ray)
+    pool = Processes(pickled, workers or core_count()) if ray is None else Cluster(pickled, workers, ray)
     with closing(pool):
         yield lambda items: _run_tasks(pool, iter(items))
 
 
-def _run_tasks(pool: _Workers, items: Iterator[_Item]) -> Iterator[Any]:
+def _run_tasks(pool: Processes | Cluster, items: Iterator[_Item]) -> Iterator[Any]:
     pending: dict[int, _Item] = {}
     retried: set[int] = set()
     input_errors: list[Exception] = []

@@ -30,6 +30,7 @@ class Processes:
             threading.Thread(target=self._feed, daemon=True).start()
 
     def next_answer(self) -> tuple[int, bytes | None]:
+        """Waits for any task, and gives its id and answer. The answer is None if the worker died."""
         return self._answers.get()
 
     def close(self) -> None:
@@ -51,7 +52,10 @@ class Processes:
                 return
             child.send(item)
             if (answer := child.receive()) is None:
-                self._reap(child)
+                child.end()
+                child.close_pipes()
+                with self._lock:
+                    self._children.discard(child)
                 child = None
             self._answers.put((task_id, answer))
         if child:
@@ -65,12 +69,6 @@ class Processes:
             self._children.add(child)
         child.send(self._function)
         return child
-
-    def _reap(self, child: Child) -> None:
-        child.end()
-        child.close_pipes()
-        with self._lock:
-            self._children.discard(child)
 
 
 def _work(messages: Iterator[bytes], send: Send) -> None:

@@ -24,8 +24,15 @@ _Finished = SimpleQueue[tuple[int, Future[bytes]]]
 def _drive(messages: Iterator[bytes], send: Send) -> None:
     address, function, size = pickle.loads(next(messages))
     try:
-        ray = _connect(address)
-        size = size or _count_cpus(ray)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        os.dup2(1, 2)
+        # Ray puts its driver's folder on every worker's import path. The standard library's is there already.
+        os.chdir(Path(os.__file__).parent)
+        ray = import_module("ray")
+        ray.init(address=address, log_to_driver=False)
+        size = size or int(ray.cluster_resources().get("CPU", 0))
+        if not size:
+            raise ReviewlabError("it has no CPUs; if it grows on demand, say how many workers to use")
         task = partial(ray.remote(max_retries=0)(_run_on_node).remote, reviewlab.__version__, ray.put(function))
     except Exception as error:
         send(pack_error(error))
@@ -41,22 +48,6 @@ def _drive(messages: Iterator[bytes], send: Send) -> None:
     for task_id, item in map(pickle.loads, messages):
         slots.acquire()
         task(item).future().add_done_callback(partial(finish, task_id))
-
-
-def _connect(address: str) -> Any:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    os.dup2(1, 2)
-    # Ray puts its driver's folder on every worker's import path. The standard library's is there already.
-    os.chdir(Path(os.__file__).parent)
-    ray = import_module("ray")
-    ray.init(address=address, log_to_driver=False)
-    return ray
-
-
-def _count_cpus(ray: Any) -> int:
-    if not (count := int(ray.cluster_resources().get("CPU", 0))):
-        raise ReviewlabError("it has no CPUs; if it grows on demand, say how many workers to use")
-    return count
 
 
 def _run_on_node(version: str, function: bytes, item: bytes) -> bytes:

@@ -3,11 +3,11 @@
 import gc
 import pickle
 import traceback
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 _is_worker = False
+_load_function = lru_cache(maxsize=1)(pickle.loads)
 
 
 def is_worker() -> bool:
@@ -48,9 +48,3 @@ def unpack_outcome(answer: bytes) -> Any:
     if error is not None:
         raise error
     return result
-
-
-@lru_cache(maxsize=1)
-def _load_function(function: bytes) -> Callable[[Any], Any]:
-    loaded: Callable[[Any], Any] = pickle.loads(function)
-    return loaded

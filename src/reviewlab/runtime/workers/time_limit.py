@@ -3,8 +3,9 @@
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 _CHECKS_PER_LIMIT = 40
 
@@ -13,15 +14,13 @@ class OutOfTime(BaseException):
     """The time limit has passed. Like `KeyboardInterrupt`, it is not caught by `except Exception`."""
 
 
-@contextmanager
-def limit_time(seconds: float) -> Iterator[None]:
+def limit_time(seconds: float) -> AbstractContextManager[None]:
     """Raises `OutOfTime` in the body. Only the thread's own time counts, so a busy machine gives the same result.
 
     Off the main thread, one call of C code, such as a regular expression's search, runs to its end first.
     """
     has_timer = threading.current_thread() is threading.main_thread() and hasattr(signal, "setitimer")
-    with (_limit_by_signal if has_timer else _limit_by_watchdog)(seconds):
-        yield
+    return _limit_by_signal(seconds) if has_timer else _limit_by_watchdog(seconds)
 
 
 @contextmanager
@@ -53,7 +52,10 @@ def _limit_by_watchdog(seconds: float) -> Iterator[None]:
                     return
 
     raise_in_thread, thread = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.c_ulong(threading.get_ident())
-    clock, done, lock = _make_thread_clock(), threading.Event(), threading.Lock()
+    done, lock = threading.Event(), threading.Lock()
+    clock = time.process_time  # macOS and Windows let no other thread read this one's time
+    if hasattr(time, "pthread_getcpuclockid"):
+        clock = partial(time.clock_gettime, time.pthread_getcpuclockid(threading.get_ident()))
     deadline = clock() + seconds
     threading.Thread(target=watch, daemon=True).start()
     try:
@@ -61,11 +63,3 @@ def _limit_by_watchdog(seconds: float) -> Iterator[None]:
     finally:
         with lock:
             done.set()
-
-
-def _make_thread_clock() -> Callable[[], float]:
-    """This thread's processor time, for another to read. macOS and Windows give only the whole process's."""
-    if not hasattr(time, "pthread_getcpuclockid"):
-        return time.process_time
-    clock = time.pthread_getcpuclockid(threading.get_ident())
-    return lambda: time.clock_gettime(clock)
