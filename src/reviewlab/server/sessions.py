@@ -166,7 +166,7 @@ class SessionPool:
     def __init__(self, environment: str, options: ServerOptions) -> None:
         self._environment, self._options = environment, options
         self._threads = CapacityLimiter(_THREADS)
-        self.sessions = SessionStore(options.max_sessions, options.idle_seconds, allows_anonymous=options.is_local_only)
+        self.sessions = SessionStore(options)
 
     async def begin(self, session: Session, make: Callable[[], Environment[Any, Any]], choice: TaskChoice) -> _Json:
         episode = await to_thread.run_sync(lambda: _ServedEpisode(make(), choice), limiter=self._threads)

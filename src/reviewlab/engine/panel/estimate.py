@@ -84,6 +84,6 @@ def _plan_calls(client: ModelClient, reviewer: ModelReviewer | Classifier) -> It
             yield PlannedCall([path], client.input_tokens(question), client.is_cached(question))
         return
     for task in reviewer.plan():
-        question, _ = reviewer.question(task)
+        prompt, _ = reviewer.question(task)
         files = list(dict.fromkeys(part.path for part in task.parts))
-        yield PlannedCall(files, client.input_tokens(question), client.is_cached(question))
+        yield PlannedCall(files, client.input_tokens(prompt), client.is_cached(prompt))
