@@ -68,7 +68,7 @@ def test_colour_follows_the_environment(repo, variables, has_colour):
 def test_keyless_review_imports_nothing_that_it_does_not_use(repo):
     repo.write({"a.py": "x = 1\n"})
     imported = {
-        line.split("|")[-1].strip()
+        line.split("|")[-1].strip().partition(".")[0]
         for line in repo.run("review", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split("\n")
     }
     assert "tree_sitter_python" in imported

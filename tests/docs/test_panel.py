@@ -45,7 +45,7 @@ def test_assistants(shop):
     set_user_settings(fence("assistants.md", "toml"))
     printed = walk("assistants.md", shop.root)
     assert all(each in printed for each in ("+++ b/.mcp.json", "Created .mcp.json", "Removed .mcp.json", '"approve"'))
-    assert {"lint", "apply_fix"} <= {tool.name for tool in Gate(shop.root).offered()}
+    assert {"lint", "apply_fix"} <= {tool.name for tool in Gate(shop.root).list_tools()}
 
 
 def test_tracing(shop):

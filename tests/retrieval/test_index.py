@@ -112,8 +112,8 @@ def test_other_trees_are_pruned_to_fit_and_this_one_never_is(monkeypatch):
 
 def test_files_that_have_long_been_idle_are_pruned(monkeypatch):
     build_index(TextTree(MANY, TREE))
-    later = store._today() + store.MAX_IDLE_DAYS + 1
-    monkeypatch.setattr(store, "_today", lambda: later)
+    later = store._count_days() + store.MAX_IDLE_DAYS + 1
+    monkeypatch.setattr(store, "_count_days", lambda: later)
     build_index(TREE)
     build_index(TextTree({"b.py": "b = 1\n"}))
 

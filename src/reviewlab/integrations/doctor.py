@@ -32,7 +32,7 @@ from reviewlab.git.trees import WorkingTree
 from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.model import Request, Status
 from reviewlab.llm.options import ModelOptions
-from reviewlab.llm.registry import PROVIDERS, check_provider, make_model
+from reviewlab.llm.registry import PROVIDERS, check_provider, load_provider, make_model
 from reviewlab.llm.replies import FreeText, ReplySchema, parse_reply, strip_reasoning
 from reviewlab.rules.registry import select_rules
 from reviewlab.runtime.folders import cache_folder
@@ -41,7 +41,6 @@ from reviewlab.settings import files
 from reviewlab.settings.schema import Policy, Settings
 
 _SMOKE_OUTPUT_TOKENS = 2000
-_ENDPOINT = "openai"
 OLDEST_GIT = (2, 25)
 _BROKEN_SAMPLES = {"a.py": "def f(:", "A.java": "class A {", "a.js": "f((", "a.ts": "f((", "a.go": "func ("}
 
@@ -72,9 +71,10 @@ def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iter
     if not panel:
         statuses = _query_providers(settings).items()
         installed = [name for name, status in statuses if isinstance(status, Status) and status.installed]
-        names = [name for name in installed if name != _ENDPOINT]
-        if _is_configured(_ENDPOINT, settings):
-            yield Diagnosis("warning", _ENDPOINT, "not called, since it needs a model's name: add --with openai:MODEL")
+        names = [name for name in installed if not load_provider(name).needs_model]
+        for name in PROVIDERS:
+            if load_provider(name).needs_model and _is_configured(name, settings):
+                yield Diagnosis("warning", name, f"not called, since it needs a model's name: add --with {name}:MODEL")
     if not names:
         yield Diagnosis("warning", "models", "there is none to call. Install an agent CLI, or add --with openai:MODEL.")
     cancellation = Cancellation()
@@ -96,7 +96,7 @@ def _query_providers(settings: Settings) -> dict[str, Status | ReviewlabError]:
 
 
 def _is_configured(provider: str, settings: Settings) -> bool:
-    has_variables = provider == _ENDPOINT and any(map(os.environ.get, ("OPENAI_BASE_URL", "OPENAI_API_KEY")))
+    has_variables = provider == "openai" and any(map(os.environ.get, ("OPENAI_BASE_URL", "OPENAI_API_KEY")))
     return has_variables or settings.models.of(provider) != ModelOptions()
 
 

@@ -36,7 +36,7 @@ PROVIDERS = tuple(_CLASS_PATHS)
 def make_model(name: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None) -> "Model":
     """Makes the model for a name such as `openai:MODEL`. A missing CLI or login shows only at the first `ask`."""
     provider, colon, model = name.partition(":")
-    model_class = _load_provider(provider)
+    model_class = load_provider(provider)
     if not model and (colon or model_class.needs_model):
         raise ReviewlabError(f"'{name}' names no model", f"Write it as {provider}:MODEL.")
     if model.startswith("-") or model != model.strip() or not model.isprintable():
@@ -48,10 +48,10 @@ def check_provider(
     provider: str, options: ModelOptions | None = None, cancellation: "Cancellation | None" = None
 ) -> "Status":
     """Whether a provider is ready, found without calling a model."""
-    return _load_provider(provider)("", options or ModelOptions(), cancellation).status()
+    return load_provider(provider)("", options or ModelOptions(), cancellation).status()
 
 
-def _load_provider(provider: str) -> "type[Model]":
+def load_provider(provider: str) -> "type[Model]":
     if provider not in _CLASS_PATHS:
         raise ReviewlabError(f"there is no model provider named {provider!r}", suggest(provider, PROVIDERS))
     module, name = _CLASS_PATHS[provider].split(":")

@@ -8,6 +8,7 @@ import pytest
 
 from reviewlab.core.finding import fingerprint
 from reviewlab.engine.sources.target import ChangeSelection, open_target
+from reviewlab.reports.registry import FORMATS
 from reviewlab.retrieval.index import index_file
 from tests.core.test_secrets import KEY_LINE, PRIVATE_KEY
 from tests.engine.panel.scene import claim, panel, reply, set_user_settings
@@ -50,10 +51,10 @@ def leaky(repo):
     return repo
 
 
-@pytest.mark.parametrize("form", ["html", "json", "text", "markdown", "sarif", "rdjson", "gitlab"])
+@pytest.mark.parametrize("form", FORMATS)
 def test_no_report_holds_a_secret(leaky, form):
     run = leaky.run("review", "--format", form)
-    assert "caller.py" in run.stdout
+    assert ("pay.py" if form in ("rdjson", "gitlab") else "caller.py") in run.stdout  # those two have no evidence
     assert [secret for secret in SECRETS if secret in run.stdout + run.stderr] == []
 
 

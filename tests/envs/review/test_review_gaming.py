@@ -79,7 +79,7 @@ def test_bundled_twins_differ_in_nothing_but_their_code():
         looks = [act("inspect_diff", path=path) for path in start.changed_files]
         looks += [act("inspect_file", path=path) for path in start.available_files]
         steps = [environment.step(look)[1:] for look in looks]
-        facts = tasks[task_id].facts.model_dump(exclude={"id"})
+        facts = next(info for info in tasks.facts() if info.id == task_id).model_dump(exclude={"id"})
         return start.model_dump(exclude={"task_id"}), steps, environment.state().model_dump(exclude={"task_id"}), facts
 
     faulty = [task for task in tasks if task.case.labels]
