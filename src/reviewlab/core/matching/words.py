@@ -96,7 +96,7 @@ def is_commonplace(stem: str) -> bool:
     return stem in _stem_list(_COMMONPLACE)
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=2048)
 def _stem(word: str) -> str:
     import snowballstemmer
 
