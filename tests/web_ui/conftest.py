@@ -19,7 +19,8 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def browser():
     program = next(filter(None, map(shutil.which, NAMES)), None)
-    assert program, f"the web UI's tests need one of {', '.join(NAMES)} on PATH"
+    if not program:
+        pytest.skip("the web UI's tests need Chromium or Chrome on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET, timeout=120_000)
 
@@ -46,6 +47,8 @@ def page(browser):
 @pytest.fixture
 def check_looks(page):
     """No serious axe finding in either theme, and nothing wider than a phone's screen."""
+    if not AXE.exists():
+        pytest.skip("the web UI's accessibility checks need axe-core, which `scripts/web check` installs")
 
     def check():
         page.evaluate(AXE.read_text(encoding="utf-8"))

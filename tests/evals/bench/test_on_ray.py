@@ -23,7 +23,7 @@ def test_a_run_on_two_nodes_with_one_killed_equals_a_local_one(ray_namespace, tw
     command = ("-m", "reviewlab", "bench", "run", cases, "--ray", two_nodes.address, "-o", run, "--format", "json")
 
     def answered():
-        return run.read_bytes().count(b'"line":"case"') if run.exists() else 0
+        return run.read_bytes().count(b'"line": "case"') if run.exists() else 0
 
     with ray_namespace.python(*command) as job:
         assert eventually(lambda: answered() >= CASES // 5 or job.poll() is not None)
