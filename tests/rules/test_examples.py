@@ -29,11 +29,12 @@ def build_files(example, side):
     }
 
 
-def review(rule, example, request):
+def run_rule(rule, example, request):
     before, after = build_files(example, "old"), build_files(example, "new")
     reviewer = BuiltinReviewer(Policy(rules={rule.name: "on"}))
     if example.undoes:
         repo = request.getfixturevalue("repo")
+        repo.commit(dict.fromkeys(before, "\n"), "Clear")  # an example may be run twice
         repo.commit(after, "Start")
         repo.commit(before, example.undoes)
         repo.write(after)
@@ -46,7 +47,13 @@ def review(rule, example, request):
     assert not result.failed
     if rule.languages:
         assert all("no parser" in limit for limit in result.limits.values())
-    return [finding for finding in result.findings if finding.rule == rule.name]
+    withheld = {held.why.partition(":")[0] for held in result.withheld if held.finding.rule == rule.name}
+    assert withheld <= {"duplicate", *(exemption.name for exemption in rule.exemptions)}
+    return [finding for finding in result.findings if finding.rule == rule.name], withheld
+
+
+def review(rule, example, request):
+    return run_rule(rule, example, request)[0]
 
 
 def list_examples(kind):
@@ -79,10 +86,25 @@ def test_near_miss_is_not_reported(rule, example, request):
     assert review(rule, example, request) == []
 
 
+@pytest.mark.parametrize(
+    "exemption",
+    dict.fromkeys(exemption for rule in RULES for exemption in rule.exemptions),
+    ids=lambda exemption: exemption.name,
+)
+def test_exemption_alone_withholds_its_near_miss(exemption, request, monkeypatch):
+    rules = [rule for rule in RULES if exemption in rule.exemptions]
+    results = [run_rule(rule, exemption.near_miss, request) for rule in rules]
+    assert [findings for findings, _ in results if findings] == []
+    assert any(exemption.name in withheld for _, withheld in results)
+    monkeypatch.setattr(exemption, "applies", lambda _: False)
+    assert any(review(rule, exemption.near_miss, request) for rule in rules)
+
+
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_rule_explains_itself(rule):
     assert rule.bad
-    assert rule.near_misses
+    assert rule.near_misses or rule.exemptions
+    assert set(rule.defers_to) <= set(load_rules())
     assert all(text.endswith(".") for text in (rule.summary, rule.reason, rule.advice))
 
 

@@ -93,7 +93,7 @@ class Withheld:
 
     finding: Finding
     why: str
-    kind: Literal["filtered", "ungrounded", "refuted", "dismissed"] = "filtered"
+    kind: Literal["filtered", "exempt", "ungrounded", "refuted", "dismissed"] = "filtered"
     added_by_change: bool = False
 
 

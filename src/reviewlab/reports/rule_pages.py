@@ -16,7 +16,7 @@ _PAGE_HEAD = """\
 
 Each rule is listed with its usual severity. A finding is more severe if the rule has concrete evidence, and less if it
 is uncertain. In the examples, `<- major` marks the reported line and the finding's severity. `reviewlab rules NAME`
-shows all of a rule's examples, and the near misses that it does not report.
+shows all of a rule's examples, the near misses that it does not report, and its exemptions.
 """
 
 
@@ -38,6 +38,9 @@ def explain_rule(rule: Rule, screen: Screen) -> str:
     blocks = [textwrap.fill(text, min(screen.width, 100)) for text in prose]
     for heading, examples in (("Reported:", rule.bad), ("Not reported:", rule.near_misses)):
         blocks += [heading, *(textwrap.indent(_format_example(example), "    ") for example in examples)]
+    for exemption in rule.exemptions:
+        heading = textwrap.fill(f"Withheld as {exemption.name}, because {exemption.why}:", min(screen.width, 100))
+        blocks += [heading, textwrap.indent(_format_example(exemption.near_miss), "    ")]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -72,6 +75,7 @@ def _to_dict(rule: Rule, title: str) -> dict[str, Any]:
         "on_by_default": rule.on_by_default,
         "examples": [_format_example(example, markers=False) for example in rule.bad],
         "near_misses": list(map(_format_example, rule.near_misses)),
+        "exemptions": {exemption.name: exemption.why for exemption in rule.exemptions},
     }
 
 

@@ -17,6 +17,7 @@ from reviewlab.core.finding import Category, Evidence, Fix, Severity
 from reviewlab.core.project import Project
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.ruff import Lint, run_ruff
 from reviewlab.settings.schema import Policy
 
@@ -31,6 +32,7 @@ class Hit:
 
     `identity` goes into the finding's fingerprint: it holds no line number, and changing it undoes users' dismissals.
     `consequence` says what will go wrong here, if the rule can be more exact than its general reason.
+    A hit with an `exemption`, from `find_exemption`, is withheld.
     """
 
     path: str
@@ -46,6 +48,7 @@ class Hit:
     evidence: tuple[Evidence, ...] = ()
     fix: Fix | None = None
     is_backed_by_history: bool = False
+    exemption: str = ""
 
     @classmethod
     def at(cls, version: ParsedFile, node: Node, title: str, **details: Any) -> "Hit":
@@ -66,12 +69,14 @@ class FileContext(FileComparison):
         hits = [hit for pair in self.pairs if pair.after for hit in find(pair.after, self.new)]
         if not hits:
             return
-        known = Counter(hit.identity for pair in self.pairs if pair.before for hit in find(pair.before, self.old))
+        old = (hit for pair in self.pairs if pair.before for hit in find(pair.before, self.old))
+        # A hit that has lost its exemption is new.
+        known = Counter((hit.identity, bool(hit.exemption)) for hit in old)
         # Of several equal hits, those on untouched lines are the old ones.
         for hit in sorted(hits, key=lambda hit: self.adds_any(range(hit.line, hit.end_line + 1))):
-            known[hit.identity] -= 1
+            known[key := (hit.identity, bool(hit.exemption))] -= 1
             lines = [*range(hit.line, hit.end_line + 1), *(step.start_line for step in hit.evidence if step.start_line)]
-            if known[hit.identity] < 0 and not self.has_moved_here(lines):
+            if known[key] < 0 and not self.has_moved_here(lines):
                 yield hit
 
 
@@ -84,7 +89,7 @@ class ProjectContext:
     change_index: ChangeIndex
     excluded: Container[str]
     ruff_codes: Sequence[str]  # of all the enabled rules
-    file_hits: Mapping[str, list[Hit]]  # by file rule; a project rule may add evidence to them in place
+    file_hits: Mapping[str, list[Hit]]  # by file rule, less the exempt ones; a project rule may add evidence in place
 
     @cached_property
     def lint(self) -> list[Lint]:
@@ -94,14 +99,19 @@ class ProjectContext:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Rule:
-    """A rule's description and examples. A heuristic is `minor`; a hit with concrete evidence may raise its own."""
+    """A rule's description and examples. A heuristic is `minor`; a hit with concrete evidence may raise its own.
+
+    A hit is withheld as a duplicate where one of the rules in `defers_to` reports or cites the same line.
+    """
 
     name: str
     summary: str
     reason: str  # why the fault matters
     advice: str
     bad: Sequence[Example]
-    near_misses: Sequence[Example]
+    near_misses: Sequence[Example] = ()
+    exemptions: Sequence[Exemption[Any]] = ()
+    defers_to: Sequence[str] = ()
     category: Category = "bug"
     severity: Severity = "minor"
     confidence: float = 0.5

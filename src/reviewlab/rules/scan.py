@@ -3,7 +3,7 @@
 import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,14 +36,19 @@ class Scan:
     """The results of a scan: hits and facts by rule name, and the reasons for incomplete coverage by path."""
 
     hits: dict[str, list[Hit]] = field(default_factory=lambda: defaultdict(list))
+    exempt: dict[str, list[Hit]] = field(default_factory=lambda: defaultdict(list))
     facts: dict[str, list[Any]] = field(default_factory=lambda: defaultdict(list))
     failed: dict[str, str] = field(default_factory=dict)
     limits: dict[str, str] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
 
+    def add_hits(self, rule_name: str, hits: Iterable[Hit]) -> None:
+        for hit in hits:
+            (self.exempt if hit.exemption else self.hits)[rule_name].append(hit)
+
     def merge(self, other: "Scan") -> None:
-        for name, hits in other.hits.items():
-            self.hits[name] += hits
+        for name, hits in (*other.hits.items(), *other.exempt.items()):
+            self.add_hits(name, hits)
         for name, facts in other.facts.items():
             self.facts[name] += facts
         self.failed |= other.failed
@@ -84,7 +89,7 @@ def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
     rules = [rule for rule in rules if _applies(rule, context)]
     for rule in rules:
         if isinstance(rule, FileRule):
-            scan.hits[rule.name] += _run_rule(rule, context, scan)
+            scan.add_hits(rule.name, _run_rule(rule, context, scan))
         elif isinstance(rule, ProjectRule):
             scan.facts[rule.name] += rule.collect(context)
     if not any(rule.languages for rule in rules) and (reason := _explain_unread(context)):

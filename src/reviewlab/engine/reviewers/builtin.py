@@ -8,8 +8,8 @@ from typing import Any
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import suffixes_like
-from reviewlab.core.change import Change, FileChange
-from reviewlab.core.finding import SEVERITIES, Finding, fingerprint
+from reviewlab.core.change import Change, FileChange, Side
+from reviewlab.core.finding import SEVERITIES, Finding, Withheld, fingerprint
 from reviewlab.core.project import Project
 from reviewlab.core.testcode import TestCode
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
@@ -45,7 +45,7 @@ class BuiltinReviewer:
         files = [*change.files, *code.values()]
         scan = self._scan(files, change_index)
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
-        for hits in scan.hits.values():
+        for hits in (*scan.hits.values(), *scan.exempt.values()):
             hits[:] = map(embedded.restore_hit, hits)
         ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
         file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
@@ -54,10 +54,13 @@ class BuiltinReviewer:
         scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
-                scan.hits[rule.name] += map(embedded.restore_hit, _run_project_rule(rule, scan, context))
+                scan.add_hits(rule.name, map(embedded.restore_hit, _run_project_rule(rule, scan, context)))
         embedded.restore_scan(scan)
+        _withhold_duplicates(self._rules, scan)
         findings = [self._build_finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
-        return ReviewerResult(findings, failed=scan.failed, limits=scan.limits, unread=scan.unread)
+        exempt = ((rule, hit) for rule in self._rules for hit in scan.exempt[rule.name])
+        withheld = [Withheld(self._build_finding(rule, hit, change), hit.exemption, "exempt") for rule, hit in exempt]
+        return ReviewerResult(findings, withheld, failed=scan.failed, limits=scan.limits, unread=scan.unread)
 
     def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex) -> Scan:
         wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))
@@ -119,6 +122,18 @@ def _run_project_rule(rule: ProjectRule[Any], scan: Scan, context: ProjectContex
         cause = f"{rule.name} could not search the project: {error.cause}"
     scan.failed |= {file.path: cause for file in files if not rule.languages or suffixes_like(file.path)}
     return []
+
+
+def _withhold_duplicates(rules: Sequence[Rule], scan: Scan) -> None:
+    for rule in (rule for rule in rules if rule.defers_to and scan.hits[rule.name]):
+        reported: dict[tuple[str | None, Side, int | None], str] = {}
+        for name in rule.defers_to:
+            for hit in scan.hits[name]:
+                reported[hit.path, hit.side, hit.line] = name
+                reported |= {(cited.path, "new", cited.start_line): name for cited in hit.evidence}
+        for hit in scan.hits.pop(rule.name):
+            other = reported.get((hit.path, hit.side, hit.line))
+            scan.add_hits(rule.name, [replace(hit, exemption=f"duplicate: {other} reports it") if other else hit])
 
 
 def _scan_batch(change_index: ChangeIndex, policy: Policy, batch: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:

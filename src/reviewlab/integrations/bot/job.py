@@ -144,7 +144,9 @@ class BotRun:
         """
         if not self.review.reviewers:
             return "unchecked"
-        is_withheld = any(held.finding.fingerprint == entry.fingerprint for held in self.review.withheld)
+        # A finding that is now exempt has been dealt with, as by moving a check to the callee.
+        withheld = (held.finding for held in self.review.withheld if held.kind != "exempt")
+        is_withheld = any(finding.fingerprint == entry.fingerprint for finding in withheld)
         if is_withheld or entry.by not in (*self.review.reviewers, TESTS):
             return "gone"
         outcome = next((file for file in self.review.files if entry.path in file.file.paths), None)
