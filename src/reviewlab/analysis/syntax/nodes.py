@@ -386,6 +386,14 @@ class Function(Node):
     def parameter_names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
 
+    def find(self, kind: type[_N]) -> Iterator[_N]:
+        return (node for node in self._nodes if isinstance(node, kind))
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        """Dozens of rules search each changed function, so it is walked once."""
+        return list(self.walk())
+
 
 @_node
 class Class(Node):
