@@ -131,3 +131,14 @@ def test_lfs_file_is_skipped_and_the_attribute_hides_no_code(repo):
     review = repo.review()
     assert [coverage(review)[path] for path in ("rows.csv", "model.bin")] == ["skipped", "skipped"]
     assert rules(review) == ["auth-check-removed"]
+
+
+@pytest.mark.parametrize("new_name", ["big.py", "moved.py"])
+def test_file_whose_blob_is_missing_fails_alone(repo, new_name):
+    repo.commit({"big.py": "a = 1\nb = 2\n", "users.py": GUARDED})
+    blob = repo.git("rev-parse", "HEAD:big.py").strip()
+    repo.commit({"big.py": None} | {new_name: "a = 1\nb = 2\nc = 3\n", "users.py": UNGUARDED})
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    review = repo.review("--commit", "HEAD")
+    assert (coverage(review)["big.py"], coverage(review)["users.py"]) == ("failed", "reviewed")
+    assert review["findings"]

@@ -81,7 +81,10 @@ def read_changed_files(
 ) -> list[FileChange]:
     """The files that differ between `sides`, as `git diff` takes them. An excluded file is listed but not read."""
     # No attribute or quoting alters git's raw output.
-    raw = repository.run(*_DIFF, "--raw", "-z", "--no-abbrev", *sides, "--", is_limited=True)
+    arguments = ("--raw", "-z", "--no-abbrev", *sides, "--")
+    run = repository.attempt(*_DIFF, *arguments, is_limited=True)
+    # Finding inexact renames reads blobs, which a clone may lack.
+    raw = repository.run(*_DIFF, "-M100%", *arguments, is_limited=True) if run.returncode else run.stdout
     fields, listing = iter(decode_path(raw).split("\0")[:-1]), []
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, letter = header[1:].split()
@@ -111,7 +114,8 @@ def read_files(
     hunks: dict[str, tuple[Hunk, ...]] = {}
     for start in range(0, len(edited), _FILES_PER_PATCH):
         names = [quote_pathspec(path) for file in edited[start : start + _FILES_PER_PATCH] for path in file.paths]
-        patch = repository.run(*_DIFF, "-U3", *PATCH_FLAGS, *sides, "--", *names, is_limited=True)
+        # Git stops at a blob that it lacks. That file then fails alone, and the others are compared afresh.
+        patch = repository.attempt(*_DIFF, "-U3", *PATCH_FLAGS, *sides, "--", *names, is_limited=True).stdout
         hunks |= {path: file.hunks for path, file in read_patch(patch).items()}
     files = {
         listed: _read(repository, listed, hunks.get(listed.file.path, ()), filters.get(listed.file.path, ""))
