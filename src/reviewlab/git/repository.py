@@ -53,6 +53,10 @@ class Repository:
             raise _make_error("rev-parse", run)
         return cls(Path(answers[2]))
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy in another process starts its own reader, and takes that process's environment."""
+        return {name: value for name, value in self.__dict__.items() if name != "_env"} | {"_reader": None}
+
     def __enter__(self) -> Self:
         return self
 

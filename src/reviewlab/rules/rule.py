@@ -10,6 +10,7 @@ from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.languages.registry import LANGUAGE_NAMES
+from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function, Node
 from reviewlab.core.change import Change, FileChange, Side
@@ -60,8 +61,15 @@ class Hit:
 class FileContext(FileComparison):
     """One changed file, as a rule sees it."""
 
-    def __init__(self, file: FileChange, language: Language | None, change_index: ChangeIndex, policy: Policy) -> None:
-        super().__init__(file, language, change_index)
+    def __init__(
+        self,
+        file: FileChange,
+        language: Language | None,
+        change_index: ChangeIndex,
+        policy: Policy,
+        sources: Sources | None = None,
+    ) -> None:
+        super().__init__(file, language, change_index, sources)
         self.policy = policy
 
     def find_new(self, find: Callable[[Function, ParsedFile], Iterable[Hit]]) -> Iterator[Hit]:
@@ -90,6 +98,7 @@ class ProjectContext:
     excluded: Container[str]
     ruff_codes: Sequence[str]  # of all the enabled rules
     file_hits: Mapping[str, list[Hit]]  # by file rule, less the exempt ones; a project rule may add evidence in place
+    sources: Sources  # `sources.symbols(side)` resolves names in either revision
 
     @cached_property
     def lint(self) -> list[Lint]:

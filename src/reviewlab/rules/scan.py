@@ -10,6 +10,7 @@ from typing import Any
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.embedded import has_shebang
 from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.lowering import Unparsable, too_deep
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import language_name
@@ -28,7 +29,7 @@ MINIFIED = "minor findings on minified lines are left out"
 
 _LONGEST_WRITTEN_LINE = 1000
 _CALLS_IN_A_BUNDLE = 5000
-_CHARACTERS_PER_COLLECTION = 500_000
+_CHARACTERS_PER_COLLECTION = 1_000_000
 
 
 @dataclass(eq=False, repr=False)
@@ -56,20 +57,18 @@ class Scan:
         self.unread |= other.unread
 
 
-def scan_files(files: Sequence[FileChange], change_index: ChangeIndex, policy: Policy) -> Scan:
+def scan_files(files: Sequence[FileChange], change_index: ChangeIndex, policy: Policy, sources: Sources) -> Scan:
     rules = select_rules(policy)
     scan = Scan()
-    parsed = 0
     for file in files:
         # Trees are cyclic, and the collector cannot see the parser's memory that they hold.
-        if parsed > _CHARACTERS_PER_COLLECTION:
+        if sources.size > _CHARACTERS_PER_COLLECTION:
+            sources.release()
             gc.collect(1)
-            parsed = 0
-        parsed += len(file.before or "") + len(file.after or "")
         language = language_of(file.path) if file.kind == "file" and not _is_a_bundle(file) else None
         try:
             with limit_time(MAX_RULE_SECONDS):
-                _scan_file(FileContext(file, language, change_index, policy), rules, scan)
+                _scan_file(FileContext(file, language, change_index, policy, sources), rules, scan)
         except OutOfTime:
             scan.failed[file.path] = TOO_SLOW
         except Unparsable as error:

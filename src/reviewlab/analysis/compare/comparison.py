@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, Self, TypeVar, TypeVarTuple
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.pairing import FunctionPair, pair_functions
+from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.indexes import group_by, index_lines
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function
-from reviewlab.core.change import FileChange, Side
+from reviewlab.core.change import Change, FileChange, Side
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.file import FileSymbols
 
 _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
@@ -24,6 +28,15 @@ class ParsedFile:
     path: str
     side: Side
     document: Document
+    file: FileChange
+    sources: Sources
+
+    @cached_property
+    def symbols(self) -> "FileSymbols":
+        """What its names mean, in its own revision of the project."""
+        path = self.file.old_path if self.side == "old" else self.file.new_path
+        is_whole = self.file.whole and path is not None
+        return self.sources.symbols(self.side).open(path or self.path, self.document, is_whole=is_whole)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -59,8 +72,11 @@ class Memo:
 class FileComparison(Memo):
     """A changed file. `old`, `new` and `pairs` need a language; an absent side is an empty document."""
 
-    def __init__(self, file: FileChange, language: Language | None, change_index: ChangeIndex) -> None:
+    def __init__(
+        self, file: FileChange, language: Language | None, change_index: ChangeIndex, sources: Sources | None = None
+    ) -> None:
         super().__init__()
+        self.sources = sources or Sources.of(Change((file,)))
         self.file = file
         self.path = file.path
         self.language = language
@@ -69,16 +85,17 @@ class FileComparison(Memo):
 
     @cached_property
     def old(self) -> ParsedFile:
-        return ParsedFile(self.path, "old", self.parse("old"))
+        return ParsedFile(self.path, "old", self.parse("old"), self.file, self.sources)
 
     @cached_property
     def new(self) -> ParsedFile:
-        return ParsedFile(self.path, "new", self.parse("new"))
+        return ParsedFile(self.path, "new", self.parse("new"), self.file, self.sources)
 
     def parse(self, side: Side) -> Document:
         assert self.language
         text = self.file.text(side)
-        return Document(self.language, text if self.file.whole else self.language.complete(text))
+        path = (self.file.old_path if side == "old" else None) or self.path
+        return self.sources.parse(path, self.language, text if self.file.whole else self.language.complete(text))
 
     @cached_property
     def pairs(self) -> list[FunctionPair]:

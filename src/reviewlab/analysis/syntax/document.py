@@ -125,6 +125,11 @@ class Document:
             repaired[:] = self._data  # a tree reads its text from here
         self.fault = find_fault(recovery, self._root) if can_report else None
 
+    @property
+    def root(self) -> Source:
+        """The grammar's own tree."""
+        return self._root
+
     def find_line(self, offset: int) -> int:
         return self._data.count(b"\n", 0, offset) + 1
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.finding import SEVERITIES, Finding, Withheld, fingerprint
 from reviewlab.core.project import Project
@@ -43,14 +44,15 @@ class BuiltinReviewer:
         tests |= {code[path].path for path in tests & code.keys()}
         change_index = ChangeIndex([code.get(file.path, file) for file in change.files], tests, set(embedded.changed))
         files = [*change.files, *code.values()]
-        scan = self._scan(files, change_index)
+        sources = Sources(project, files, excluded)
+        scan = self._scan(files, change_index, sources)
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
         for hits in (*scan.hits.values(), *scan.exempt.values()):
             hits[:] = map(embedded.restore_hit, hits)
         ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
         file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
         project = replace(project, head=embedded)
-        context = ProjectContext(readable, project, change_index, excluded, ruff_codes, file_hits)
+        context = ProjectContext(readable, project, change_index, excluded, ruff_codes, file_hits, sources)
         scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
@@ -62,19 +64,19 @@ class BuiltinReviewer:
         withheld = [Withheld(self._build_finding(rule, hit, change), hit.exemption, "exempt") for rule, hit in exempt]
         return ReviewerResult(findings, withheld, failed=scan.failed, limits=scan.limits, unread=scan.unread)
 
-    def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex) -> Scan:
+    def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex, sources: Sources) -> Scan:
         wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))
         is_main = threading.current_thread() is threading.main_thread()
         # Only a main thread's timer can interrupt a regular expression, so the server's threads use workers sooner.
         if wanted < (2 if is_main else 1):
-            return scan_files(files, change_index, self._policy)
+            return scan_files(files, change_index, self._policy, sources)
         from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
 
         count = min(wanted, core_count())
         workers = count if is_main else max(count, 2)  # a pool of one would run it on this thread
         largest_first = sorted(files, key=_estimate_work, reverse=True)
         batches = [largest_first[start::count] for start in range(count)]
-        scanning = partial(_scan_batch, change_index, self._policy)
+        scanning = partial(_scan_batch, change_index, self._policy, sources)
         answers = map_unordered(scanning, enumerate(batches), workers=workers)
         parts = dict(answer for answer in answers if not isinstance(answer, Died))
         scan = Scan()
@@ -136,9 +138,11 @@ def _withhold_duplicates(rules: Sequence[Rule], scan: Scan) -> None:
             scan.add_hits(rule.name, [replace(hit, exemption=f"duplicate: {other} reports it") if other else hit])
 
 
-def _scan_batch(change_index: ChangeIndex, policy: Policy, batch: tuple[int, Sequence[FileChange]]) -> tuple[int, Scan]:
+def _scan_batch(
+    change_index: ChangeIndex, policy: Policy, sources: Sources, batch: tuple[int, Sequence[FileChange]]
+) -> tuple[int, Scan]:
     number, files = batch
-    return number, scan_files(files, change_index, policy)
+    return number, scan_files(files, change_index, policy, sources)
 
 
 def _estimate_work(file: FileChange) -> int:

@@ -9,7 +9,7 @@ from reviewlab.core.change import EXCLUDED, FileChange, Status
 from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_lock_file, is_source, suffix
-from reviewlab.core.project import Tree
+from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import GitHubError
@@ -65,6 +65,10 @@ class RemoteTree:
         self._github, self._pull = remote.github, remote.pull
         self._texts: dict[str, str | None] = {}
         self._guesses = 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker process gets no token and downloads nothing."""
+        return TextTree, ({},)
 
     def read(self, path: str) -> str | None:
         if path not in self._texts:

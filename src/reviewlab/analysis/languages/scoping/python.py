@@ -1,0 +1,299 @@
+"""Python's scopes and classes."""
+
+import builtins
+import re
+from collections.abc import Iterable, Iterator
+from typing import ClassVar, Literal
+
+from reviewlab.analysis.languages.scoping.python_modules import PythonModules
+from reviewlab.analysis.symbols.scoping import Binding, ClassShape, TypeSyntax, find_words, walk
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.lowering import Source, field_text, part, parts, text
+
+_COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
+_DEFINITIONS = ("function_definition", "class_definition")
+_GROUPS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
+_WRAPPERS = ("list_splat_pattern", "list_splat", "parenthesized_expression", "as_pattern_target")
+# A walrus is the only binding in an expression, and is searched for apart.
+_LEAVES = frozenset((
+    *_DEFINITIONS, *_COMPREHENSIONS, "lambda", "call", "string", "dictionary", "list", "attribute", "subscript",
+    "return_statement", "raise_statement", "assert_statement", "comparison_operator", "binary_operator", "decorator",
+    "boolean_operator", "import_statement", "import_from_statement",
+))  # fmt: skip
+_OBJECT = frozenset((*dir(type), "__weakref__", "__annotations__", "__slots__", "__orig_bases__", "__class_getitem__"))
+_MAKES_MEMBERS = rb"__getattr(ibute)?__|\bsetattr\(|__setattr__|__dict__|\bvars\(|\blocals\(|__class__ *=[^=]"
+_MAKES_GLOBALS = (
+    rb"(?m)def __getattr__\((?!self|cls)|^__getattr__\b|\b(globals|locals|vars)\(\)"
+    rb"|\bexec\(|sys\.modules\[|\b__builtins__\b"
+)
+
+
+def _in_typing(*names: str) -> list[str]:
+    return [f"{module}.{name}" for name in names for module in ("typing", "typing_extensions", "collections.abc")]
+
+
+def _unpack(target: Source | None) -> Iterator[tuple[Source, int | None]]:
+    """The names, attributes and subscripts in a target, each with its position if it is directly in a flat group."""
+    pending: list[tuple[Source, int | None]] = [(target, -1)] if target else []
+    while pending:
+        source, at = pending.pop()
+        if source.type in _GROUPS:
+            is_flat = at == -1 and not part(source, "list_splat_pattern", "list_splat")
+            pending += reversed([(inner, place if is_flat else None) for place, inner in enumerate(parts(source))])
+        elif source.type in _WRAPPERS:
+            pending += [(inner, at) for inner in parts(source)]
+        else:
+            yield source, at
+
+
+def _bind_targets(source: Source) -> Iterator[tuple[Source, Binding]]:
+    """What a statement or clause assigns: each target with its binding, which has no name yet."""
+    target, value = source.child_by_field_name("left"), source.child_by_field_name("right")
+    step: Literal["", "item", "enter"] = ""
+    if source.type == "as_pattern":
+        target, value, step = source.child_by_field_name("alias") or parts(source)[-1], part(source), "enter"
+        value = value if source.parent and source.parent.type == "with_item" else None
+    elif source.type in ("for_statement", "for_in_clause"):
+        step = "item"
+    elif source.type == "augmented_assignment":
+        value = None
+    while value and value.type == "assignment":
+        value = value.child_by_field_name("right")
+    for inner, at in _unpack(target):
+        binding = Binding("", "variable", source, field_text(source, "type"), value, step)
+        if at != -1:
+            binding = binding._replace(value=None) if at is None or step else binding._replace(step=at)
+        yield inner, binding
+
+
+_ASSIGNING = ("assignment", "augmented_assignment", "for_statement", "as_pattern")
+
+
+def _bind_imports(source: Source) -> Iterator[Binding]:
+    module = "__future__" if source.type.startswith("future") else "".join(field_text(source, "module_name").split())
+    if part(source, "wildcard_import"):
+        yield Binding("*", "import", source, module=module)
+    for imported in source.children_by_field_name("name"):
+        name, alias = field_text(imported, "name") or text(imported), field_text(imported, "alias")
+        if module:
+            yield Binding(alias or name, "import", imported, module=module, imported=name)
+        else:
+            top = name.partition(".")[0]
+            yield Binding(alias or top, "import", imported, module=name if alias else top)
+
+
+def _bind_statement(source: Source) -> Iterator[Binding]:
+    kind = source.type
+    if kind in _DEFINITIONS:
+        whole = source.parent if source.parent and source.parent.type == "decorated_definition" else source
+        yield Binding(field_text(source, "name"), "class" if kind[0] == "c" else "function", whole, value=source)
+    elif kind in _ASSIGNING:
+        yield from (one._replace(name=text(name)) for name, one in _bind_targets(source) if name.type == "identifier")
+    elif kind.endswith("_statement") and "import" in kind:
+        yield from _bind_imports(source)
+    elif kind in ("global_statement", "nonlocal_statement"):
+        yield from (Binding(text(name), "global" if kind[0] == "g" else "nonlocal", source) for name in parts(source))
+    elif kind == "type_alias_statement":
+        yield Binding(field_text(source, "left").partition("[")[0], "alias", source, field_text(source, "right"))
+    elif kind in ("case_pattern", "keyword_pattern", "union_pattern"):
+        names = (name for name in parts(source, "dotted_name") if name.named_child_count == 1)
+        yield from (Binding(text(name), "variable", source) for name in names)
+    elif kind == "splat_pattern":
+        yield Binding(text(source).lstrip("*"), "variable", source)
+
+
+def _bind_parameters(function: Source) -> Iterator[Binding]:
+    whole = function.parent if function.parent and function.parent.type == "decorated_definition" else function
+    outer = whole.parent and whole.parent.parent
+    decorators = {text(decorator) for decorator in parts(whole, "decorator")}
+    is_method = outer and outer.type == "class_definition" and "@staticmethod" not in decorators
+    for at, parameter in enumerate(parts(function.child_by_field_name("parameters"))):
+        named = parameter.child_by_field_name("name") or part(parameter) or parameter
+        written = field_text(parameter, "type") if named.type == "identifier" and "*" not in text(parameter)[:1] else ""
+        is_receiver = is_method and not at and text(parameter)[:1] != "*"
+        yield Binding(text(named).lstrip("*"), "receiver" if is_receiver else "parameter", parameter, written)
+
+
+def _find_scope(source: Source) -> Source:
+    """The function, class or module around a node."""
+    while source.parent:
+        source = source.parent
+        if source.type in (*_DEFINITIONS, "lambda"):
+            break
+    return source
+
+
+class Python(PythonModules):
+    """Python. An assignment anywhere in a function makes the name local to all of it."""
+
+    scopes: ClassVar = {
+        **dict.fromkeys(_COMPREHENSIONS, "block"),
+        "function_definition": "function",
+        "lambda": "function",
+        "class_definition": "class",
+    }
+    builtins: ClassVar = {
+        name: name
+        for name in (*dir(builtins), "WindowsError", "PythonFinalizationError", "reveal_type", "exit", "quit")
+        if name not in ("_", "__name__", "__doc__", "__package__", "__spec__", "__loader__")
+    }
+    module_attributes = frozenset((
+        *dir(type(re)), "__name__", "__file__", "__path__", "__package__", "__spec__", "__loader__", "__builtins__",
+        "__cached__", "__annotations__", "__qualname__", "__module__",
+    ))  # fmt: skip
+    literal_types: ClassVar = {
+        **dict.fromkeys(("string", "concatenated_string"), "str"),
+        **dict.fromkeys(("true", "false"), "bool"),
+        **{kind: kind for kind in ("list", "set", "tuple", "float")},
+        "list_comprehension": "list",
+        "set_comprehension": "set",
+        "integer": "int",
+        **dict.fromkeys(("dictionary", "dictionary_comprehension"), "dict"),
+    }
+    null_types = frozenset(("None",))
+    top_types = frozenset(("object", "type", *_in_typing("Any", "Type", "Literal", "Callable", "TypeAlias")))
+    transparent_types = frozenset(_in_typing("Annotated", "ClassVar", "Final", "Required", "NotRequired"))
+    sequence_types = frozenset((
+        "list", "set", "frozenset", "collections.deque",
+        *_in_typing("List", "Set", "Sequence", "Iterable", "Iterator", "Collection", "Generator", "AsyncIterator"),
+    ))  # fmt: skip
+    mapping_types = frozenset(("dict", "collections.defaultdict", *_in_typing("Dict", "Mapping", "MutableMapping")))
+    future_types = (*_in_typing("Coroutine", "Awaitable"), "asyncio.Task", "asyncio.Future")
+    plain_bases = frozenset(("object", "abc.ABC", *_in_typing("Generic", "Protocol")))
+    enum_bases = frozenset((
+        *(f"enum.{name}" for name in ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag")),
+        *(f"django.db.models.{name}Choices" for name in ("", "Text", "Integer")),
+    ))  # fmt: skip
+    property_decorators = frozenset((
+        "property", "functools.cached_property", "abc.abstractproperty", "django.utils.functional.cached_property",
+    ))  # fmt: skip
+    plain_decorators = frozenset((
+        "staticmethod", "classmethod", "abc.abstractmethod", "functools.cache", "functools.lru_cache", "enum.unique",
+        "functools.total_ordering", "dataclasses.dataclass",
+        *_in_typing("overload", "override", "final", "runtime_checkable"),
+    ))  # fmt: skip
+    record_makers = frozenset(("dataclasses.dataclass", *_in_typing("NamedTuple")))
+    is_dynamic = True
+    knows_all_globals = True
+
+    def bind(self, scope: Source) -> Iterator[Binding]:
+        if scope.type in _COMPREHENSIONS:
+            targets = (target for clause in parts(scope, "for_in_clause") for target in _bind_targets(clause))
+            yield from (binding._replace(name=text(name)) for name, binding in targets)
+            return
+        if self.scopes.get(scope.type) == "function":
+            yield from _bind_parameters(scope)
+        for parameter in parts(scope.child_by_field_name("type_parameters")):
+            yield Binding(re.split(r"[:=\s]", text(parameter).lstrip("*"))[0], "variable", parameter)
+        body, is_class = scope.child_by_field_name("body") or scope, scope.type == "class_definition"
+        for source in walk(body, _LEAVES):
+            # A class's body reads the outer name until it has bound its own.
+            for binding in _bind_statement(source):
+                yield binding._replace(start=source.end_byte) if is_class else binding
+        for source in find_words(body, b":="):
+            if source.type == "named_expression" and _find_scope(source) == scope:
+                yield Binding(field_text(source, "name"), "variable", source, value=source.child_by_field_name("value"))
+        # Inner functions may assign this scope's names.
+        for source in () if is_class else find_words(body, rb"nonlocal " if scope.parent else rb"global "):
+            if source.type in ("global_statement", "nonlocal_statement") and _find_scope(source) != scope:
+                yield from (Binding(text(name), "variable", source) for name in self._list_rebound(source, scope))
+
+    def _list_rebound(self, statement: Source, scope: Source) -> list[Source]:
+        """The names of a `global` or `nonlocal` statement that may be this scope's."""
+        if not scope.parent:
+            return parts(statement)
+        statements = walk(scope.child_by_field_name("body") or scope, _LEAVES)
+        own = {binding.name for source in statements for binding in _bind_statement(source)}
+        own |= {binding.name for binding in _bind_parameters(scope)}
+        return [name for name in parts(statement) if text(name) in own]
+
+    def encloses(self, scope: Source, inner: Source) -> bool:
+        if scope.type in _COMPREHENSIONS:
+            clause = part(scope, "for_in_clause")
+            first = clause and clause.child_by_field_name("right")
+            return not (first and first.start_byte <= inner.start_byte < first.end_byte)
+        body = scope.child_by_field_name("body")
+        return body is not None and inner.start_byte >= body.start_byte
+
+    def bind_fields(self, cls: Source) -> Iterator[Binding]:
+        methods = (source for source in walk(cls, _LEAVES) if source.type == "function_definition")
+        for method in methods:
+            receiver = next((one.name for one in _bind_parameters(method)), "")
+            for name in find_words(method, rb"\b%b(?=\.\w+\s*[-+*/|&:,)\]=i])" % re.escape(receiver).encode()):
+                attribute = statement = name.parent
+                while statement and (statement == attribute or statement.type in (*_GROUPS, *_WRAPPERS)):
+                    statement = statement.parent
+                if attribute and statement and statement.type in _ASSIGNING and statement.type[:3] != "aug":
+                    found = (binding for target, binding in _bind_targets(statement) if target == attribute)
+                    yield from (binding._replace(name=field_text(attribute, "attribute")) for binding in found)
+        for slots in re.findall(r"__slots__\s*=\s*[(\[{]([^)\]}]*)", text(cls)):
+            yield from (Binding(name, "variable", cls) for name in re.findall(r"\w+", slots))
+
+    def describe_class(self, cls: Source) -> ClassShape:
+        listed = parts(cls.child_by_field_name("superclasses"))
+        bases = tuple(text(base) for base in listed if base.type != "keyword_argument")
+        has_metaclass = any(re.match(r"metaclass\s*=(?!\s*(abc\.)?ABCMeta$)", text(base)) for base in listed)
+        code = cls.text or b""
+        is_open = has_metaclass or re.search(_MAKES_MEMBERS + rb"|__init_subclass__|__new__", code) is not None
+        return ClassShape("class", bases, is_open, _OBJECT, has_metaclass or b"def __new__" in code)
+
+    def is_enum_member(self, binding: Binding, enum: str) -> bool:
+        is_value = binding.kind == "variable" and binding.value is not None and binding.value.type != "lambda"
+        return is_value and not binding.name.startswith("_")
+
+    def make_parameters(self, cls: n.Class, members: Iterable[Binding]) -> list[n.Parameter] | None:
+        options = "".join(decorator.text for decorator in cls.decorators).replace(" ", "")
+        if "init=" in options:
+            return None
+        kind, parameters = "keyword" if "kw_only=True" in options else "plain", []
+        for member in (member for member in members if member.type and "ClassVar" not in member.type):
+            value = "".join(text(member.value).split())
+            field = value if re.match(r"(dataclasses\.)?field\(", value) else ""
+            if member.type.endswith("KW_ONLY"):
+                kind = "keyword"
+            elif "init=False" not in field:
+                has_default = "default" in field if field else value
+                default = n.Other(member.value, value, []) if member.value and has_default else None
+                own_kind = "keyword" if "kw_only=True" in field else kind
+                parameters.append(n.Parameter(member.source, member.name, member.type, default, own_kind))
+        return parameters
+
+    def is_reference(self, name: n.Name) -> bool:
+        parent = name.source.parent
+        if not parent or parent.type not in ("dotted_name", "aliased_import", "keyword_pattern", "member_type"):
+            return True
+        outer = parent.parent
+        return parent.type == "dotted_name" and part(parent) == name.source and bool(outer and "pattern" in outer.type)
+
+    def names_a_class(self, external: str) -> bool:
+        name = external.rpartition(".")[2]
+        return isinstance(getattr(builtins, external, None), type) or bool(re.fullmatch(r"[A-Z]\w*[a-z]\w*", name))
+
+    def may_narrow(self, node: n.Attribute) -> bool:
+        owner = re.escape(node.owner.text)
+        tests = rf"\b(isinstance|hasattr|type|issubclass|is_?\w+)\({owner}\b|\bmatch {owner}\b"
+        return re.search(tests, text(_find_scope(node.source))) is not None
+
+    def is_public(self, root: Source, name: str) -> bool:
+        code = text(root)
+        lists = re.findall(r"(?m)^__all__\b[^=\n]*= *[(\[]([^()\[\]]*)[)\]] *$", code)
+        if len(lists) == 1 == code.count("__all__") and "*" not in lists[0] and " for " not in lists[0]:
+            return re.search(rf"""["']{re.escape(name)}["']""", lists[0]) is not None
+        return not name.startswith("_") or "__all__" in code
+
+    def is_open(self, root: Source) -> bool:
+        return any("string" not in one.type and one.type != "comment" for one in find_words(root, _MAKES_GLOBALS))
+
+    def split_type(self, written: str) -> TypeSyntax:
+        if written[:1] in "\"'" and written[-1:] == written[:1] and written.count(written[0]) == 2:
+            return TypeSyntax("|", (written[1:-1].strip(),))
+        name, arguments = found = super().split_type(written)
+        last = name.rpartition(".")[2]
+        if last in ("Optional", "Union"):
+            return TypeSyntax("|", (*arguments, "None") if last == "Optional" else arguments)
+        if last == "Literal":
+            return TypeSyntax(name)
+        return TypeSyntax("tuple", arguments) if last == "Tuple" else found
+
+
+SCOPING = Python()

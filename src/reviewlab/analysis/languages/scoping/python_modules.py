@@ -1,0 +1,107 @@
+"""Where Python's imports lead."""
+
+import posixpath
+import re
+import sys
+
+from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
+from reviewlab.analysis.symbols.scoping import Location, Scoping
+
+_USUAL_ROOTS = ("", "src", "lib")
+_GENERATED = r"_?version|.*_pb2(_grpc)?|_build\w*|local_\w+|\w+_local"
+
+
+class PythonModules(Scoping):
+    """The part of Python's rules that reads the project's layout."""
+
+    def locate(self, layout: Layout, module: str, importer: str) -> Location:
+        name = module.lstrip(".")
+        names, ancestors = name.split(".") if name else [], list_ancestors(importer)
+        if dots := len(module) - len(name):
+            if dots > len(ancestors):
+                return Location("unknown")
+            return self._descend(_locate_folder(layout, ancestors[dots - 1]), names, module, layout)
+        if not names:
+            return Location("unknown")
+        if names[0] in sys.stdlib_module_names and f"{names[0]}.py" not in layout.changed:
+            return Location("external", module)
+        for root in layout.shared(_list_roots, ancestors[0], names[0]):
+            top = _locate_in(layout, root, names[0])
+            if not top or (top.paths == (importer,) and top.folder is None and root):
+                continue
+            found = self._descend(top, names[1:], module, layout)
+            # A folder with no `__init__.py` loses to an installed package, and may be one part of many.
+            if top.paths or (found.status == "project" and (found.paths or _holds_code(layout, found))):
+                return found
+        return Location("external", module)
+
+    def _descend(self, location: Location, names: list[str], module: str, layout: Layout) -> Location:
+        for name in names:
+            location = self.locate_submodule(location, name, layout) or Location("unknown")
+            if location.status != "project":
+                break
+        return location._replace(name=module)
+
+    def locate_file(self, path: str) -> Location:
+        is_package = posixpath.basename(path).startswith("__init__.")
+        return Location("project", path, (path,), posixpath.dirname(path) if is_package else None)
+
+    def locate_submodule(self, package: Location, name: str, layout: Layout) -> Location | None:
+        if package.folder is None:
+            return None
+        if found := _locate_in(layout, package.folder, name):
+            return found
+        # It may be compiled, generated, or found through a changed `__path__`.
+        stem = join(package.folder, name)
+        has_source = any(path.startswith(f"{stem}.") for path in layout.folders.get(package.folder, ()))
+        is_sure = layout.is_whole and not has_source and not re.fullmatch(_GENERATED, name)
+        texts = (layout.read(path) for path in package.paths)
+        if not is_sure or any(text is None or re.search(r"__path__|sys\.(modules|meta_path)", text) for text in texts):
+            return Location("unknown")
+        ignored = "\n".join(layout.read(join(folder, ".gitignore")) or "" for folder in list_ancestors(stem))
+        return Location("unknown" if re.search(rf"\b{re.escape(name)}\b", ignored) else "missing", name)
+
+    def is_closed(self, package: Location, layout: Layout) -> bool:
+        return bool(package.paths) and not package.paths[0].endswith(".pyi")
+
+    def name_module(self, path: str, layout: Layout) -> str:
+        module = re.sub(r"(/__init__)?\.py\w?$", "", path)
+        packages = [folder for folder in list_ancestors(path) if folder and f"{folder}/__init__.py" in layout]
+        root = posixpath.dirname(packages[-1]) if packages else "src" if path.startswith("src/") else ""
+        return module.removeprefix(f"{root}/").replace("/", ".")
+
+
+def _list_roots(layout: Layout, folder: str, top: str) -> list[str]:
+    """The folders that may be on the path of code in `folder`, likeliest first."""
+    ancestors = [folder, *list_ancestors(folder)]
+    packages = [at for at, one in enumerate(ancestors) if one and f"{one}/__init__.py" in layout]
+    outside = ancestors[packages[-1] + 1 :] if packages else ancestors
+    elsewhere = [
+        root
+        for package in layout.find_folders(top)
+        if f"{package}/__init__.py" in layout
+        and not any(f"{one}/__init__.py" in layout or "test" in one for one in list_ancestors(package))
+        for root in [posixpath.dirname(package)]
+    ]
+    nearby = [join(one, usual) for one in outside for usual in _USUAL_ROOTS]
+    return list(dict.fromkeys([*nearby, *elsewhere[: len(elsewhere) == 1]]))
+
+
+def _locate_folder(layout: Layout, folder: str) -> Location:
+    paths = [path for ending in ("py", "pyi") if (path := join(folder, f"__init__.{ending}")) in layout]
+    return Location("project", folder.replace("/", "."), tuple(paths[:1]), folder)
+
+
+def _locate_in(layout: Layout, folder: str, name: str) -> Location | None:
+    stem = join(folder, name)
+    if (package := _locate_folder(layout, stem)).paths:
+        return package
+    if path := next(filter(layout.__contains__, (f"{stem}.py", f"{stem}.pyw", f"{stem}.pyi")), None):
+        return Location("project", name, (path,))
+    return package if stem in layout.folders else None
+
+
+def _holds_code(layout: Layout, package: Location) -> bool:
+    prefix = f"{package.folder}/"
+    inside = (paths for folder, paths in layout.folders.items() if f"{folder}/".startswith(prefix))
+    return any(path.endswith(".py") for paths in inside for path in paths)

@@ -1,0 +1,117 @@
+"""Lexical scopes: the names that a file, class, function or block binds, and the symbols that they stand for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.declarations import FunctionSymbol, TypeAlias, Variable
+from reviewlab.analysis.symbols.scoping import Binding, walk
+from reviewlab.analysis.symbols.symbol import UNKNOWN, Symbol, Usage
+from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.lowering import Source, text
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.file import FileSymbols
+
+_TYPE_KINDS = ("class", "alias", "import")
+
+
+class Scope:
+    """A scope, whose `kind` is `module`, `class`, `function` or `block`. `given` replaces its own bindings."""
+
+    def __init__(
+        self, file: "FileSymbols", source: Source, parent: "Scope | None", given: Iterable[Binding] | None = None
+    ) -> None:
+        self.file = file
+        self.source = source
+        self.parent = parent
+        self.kind = file.scoping.scopes[source.type] if parent else "module"
+        self._given = given
+        self._symbols: dict[tuple[Binding, ...], Symbol] = {}
+
+    def chain(self) -> Iterator["Scope"]:
+        """This scope and those around it."""
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    @cached_property
+    def bindings(self) -> dict[str, list[Binding]]:
+        found = self.file.scoping.bind(self.source) if self._given is None else self._given
+        return group_by(found, lambda binding: binding.name)
+
+    @cached_property
+    def writes(self) -> dict[str, list[Source]]:
+        """The assignments anywhere below it that do not declare, by each word of a target that is not a member."""
+        fields, writes = self.file.scoping.assignments, dict[str, list[Source]]()
+        for source in walk(self.source) if fields else ():
+            if source.type in fields and (target := source.child_by_field_name(fields[source.type]) or source):
+                for name in self.file.scoping.list_targets(target):
+                    writes.setdefault(text(name), []).append(source)
+        return writes
+
+    @cached_property
+    def cls(self) -> ClassSymbol | None:
+        """The class whose body this is."""
+        if self.kind != "class" or not self.parent:
+            return None
+        declared = self.parent.find_declared(self.source)
+        if isinstance(declared, ClassSymbol):
+            return declared
+        return ClassSymbol(self.parent, [Binding("", "class", self.source)])
+
+    def find(self, name: str, usage: Usage, offset: int | None = None) -> Symbol | None:
+        """The symbol that this scope binds to a name, at `offset` if the order matters; None if it binds none."""
+        bindings = self.bindings.get(name, [])
+        if offset is not None:
+            visible = [binding for binding in bindings if binding.start <= offset]
+            # Java's patterns may declare one name several times in a block, each with a type of its own.
+            is_redeclared = visible and visible[-1].start and visible[-1].type and self.kind != "class"
+            bindings = visible[-1:] if is_redeclared or not visible else bindings
+        if not (bindings := self._select(bindings, usage)):
+            return None
+        if all(binding.kind == "import" for binding in bindings):
+            first, *others = (self.file.resolve_binding(binding, usage) for binding in bindings[:8])
+            return first if all(other == first for other in others) else UNKNOWN
+        if (key := tuple(bindings)) not in self._symbols:
+            self._symbols[key] = self._build(bindings)
+        return self._symbols[key]
+
+    def find_declared(self, source: Source) -> Symbol | None:
+        """The function or class that `source` declares in this scope."""
+        declared = self._declared.get(source.id)
+        return self.find(*declared) if declared else None
+
+    @cached_property
+    def _declared(self) -> dict[int, tuple[str, Usage]]:
+        return {
+            source.id: (name, "call" if binding.kind == "function" else "type")
+            for name, bindings in self.bindings.items()
+            for binding in bindings
+            if binding.kind in ("function", "class")
+            for source in (binding.source, binding.value)
+            if source
+        }
+
+    def _select(self, bindings: list[Binding], usage: Usage) -> list[Binding]:
+        semantics = self.file.semantics
+        if not semantics.first_class_functions:
+            is_call = usage == "call"
+            bindings = [one for one in bindings if one.kind == "import" or (one.kind == "function") == is_call]
+        if not semantics.static_types:
+            return bindings
+        if usage == "type":
+            return [binding for binding in bindings if binding.kind in _TYPE_KINDS]
+        return [binding for binding in bindings if binding.kind not in ("class", "alias")] or bindings
+
+    def _build(self, bindings: Sequence[Binding]) -> Symbol:
+        kinds = {binding.kind for binding in bindings}
+        if kinds == {"function"}:
+            return FunctionSymbol(self, bindings)
+        if kinds == {"class"} and len(bindings) == 1:
+            return ClassSymbol(self, bindings)
+        if kinds == {"alias"}:
+            return TypeAlias(self, bindings)
+        return Variable(self, bindings)
