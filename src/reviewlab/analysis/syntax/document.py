@@ -130,6 +130,10 @@ class Document:
         """The grammar's own tree."""
         return self._root
 
+    def find_source(self, start: int, end: int) -> Source:
+        """The smallest named part of the grammar's tree that holds these bytes."""
+        return self._root.named_descendant_for_byte_range(start, end) or self._root
+
     def find_line(self, offset: int) -> int:
         return self._data.count(b"\n", 0, offset) + 1
 
