@@ -58,6 +58,7 @@ FAMILIES = {
         "correctness.equals_without_hash_code",
         "correctness.repeated_operand",
         "correctness.ruff_checks",
+        "correctness.type_checks",
     ),
     "Debt": ("maintainability.function_size", "maintainability.pasted_block"),
 }

@@ -4,8 +4,8 @@ import json
 import os
 import re
 import subprocess
-import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import decode, decode_line, find_encoding
+from reviewlab.runtime.background import BackgroundRun
 
 SYNTAX_ERROR = "invalid-syntax"
 NOTEBOOK_SCRIPT = Pattern(r"(?m)^# ?(Databricks notebook source|Fabric notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
@@ -49,38 +50,64 @@ def _is_linted(file: FileChange) -> bool:
     return file.after is not None and "\r" not in file.after.replace("\r\n", "")
 
 
-def run_ruff(files: Iterable[FileChange], codes: Sequence[str]) -> list[Lint]:
-    lints = [Lint(file) for file in files if _is_linted(file)]
-    pending = [lints] if lints else []
-    while pending:
-        group = pending.pop()
+class RuffRun:
+    """Starts ruff at once, so that it runs beside the rules. It must be closed."""
+
+    def __init__(self, files: Iterable[FileChange], codes: Sequence[str]) -> None:
+        self._lints = [Lint(file) for file in files if _is_linted(file)]
+        self._codes = codes
+        self._run = BackgroundRun() if self._lints else None
         try:
-            _lint(group, codes)
+            if self._run:
+                _start(self._run, self._lints, codes)
+        except OSError as error:
+            self.close()
+            for lint in self._lints:
+                lint.failure = f"ruff could not be run ({error}). Install reviewlab again."
+
+    def wait(self, unreadable: Container[str] = ()) -> list[Lint]:
+        """The diagnostics of all but the `unreadable` files, which may well hang ruff too."""
+        files = [lint.file for lint in self._lints if lint.file.path not in unreadable]
+        if len(files) < len(self._lints):
+            self.close()
+            return run_ruff(files, self._codes)
+        try:
+            for diagnostic in _read_diagnostics(self._run) if self._run else ():
+                side, _, index = Path(diagnostic["filename"]).parent.name.partition("-")
+                getattr(self._lints[int(index)], side).append(diagnostic)
         except _RuffCrash as error:
+            self.close()
             # Bisect to find the file that crashes ruff, so that the rest are still checked.
-            if len(group) > 1:
-                pending += [group[: len(group) // 2], group[len(group) // 2 :]]
-            else:
-                group[0].failure = str(error)
-        except ReviewlabError as error:
-            for lint in group:
-                lint.failure = str(error)
-    return lints
+            if half := len(files) // 2:
+                return run_ruff(files[:half], self._codes) + run_ruff(files[half:], self._codes)
+            self._lints[0].failure = str(error)
+        return self._lints
+
+    def close(self) -> None:
+        if self._run:
+            self._run.close()
+            self._run = None
 
 
-def _lint(lints: Sequence[Lint], codes: Sequence[str]) -> None:
-    with tempfile.TemporaryDirectory(prefix="reviewlab-") as scratch:
-        for number, lint in enumerate(lints):
-            # Ruff treats a package's __init__ differently. No other part of a file's name is used as a path.
-            name = "__init__.py" if lint.file.path.endswith("__init__.py") else "module.py"
-            for side, text in (("before", lint.file.before), ("after", lint.file.after)):
-                if text is not None:
-                    (folder := Path(scratch, f"{side}-{number}")).mkdir()
-                    source = _mask_magics(_apply_declared_encoding(text))
-                    (folder / name).write_bytes(source.encode(errors="replace"))
-        for diagnostic in _check(scratch, codes):
-            side, _, index = Path(diagnostic["filename"]).parent.name.partition("-")
-            getattr(lints[int(index)], side).append(diagnostic)
+def run_ruff(files: Iterable[FileChange], codes: Sequence[str]) -> list[Lint]:
+    with closing(RuffRun(files, codes)) as run:
+        return run.wait()
+
+
+def _start(run: BackgroundRun, lints: Sequence[Lint], codes: Sequence[str]) -> None:
+    from ruff import find_ruff_bin  # type: ignore[import-untyped]
+
+    for number, lint in enumerate(lints):
+        # Ruff treats a package's __init__ differently. No other part of a file's name is used as a path.
+        name = "__init__.py" if lint.file.path.endswith("__init__.py") else "module.py"
+        for side, text in (("before", lint.file.before), ("after", lint.file.after)):
+            if text is not None:
+                (folder := run.folder / f"{side}-{number}").mkdir()
+                (folder / name).write_bytes(_mask_magics(_apply_declared_encoding(text)).encode(errors="replace"))
+    options = ["--isolated", "--no-cache", "--exit-zero", "--ignore-noqa", "--no-respect-gitignore", "--no-fix"]
+    options += ["--output-format=json", f"--target-version={_NEWEST_PYTHON}", f"--select={','.join(codes) or 'E902'}"]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+    run.start([find_ruff_bin(), "check", *options, "."], environment)
 
 
 def _apply_declared_encoding(text: str) -> str:
@@ -96,20 +123,12 @@ def _mask_magics(text: str) -> str:
     return replace_magics(text.replace("\r\n", "\n") + "\n") if NOTEBOOK_SCRIPT.search(text) else text
 
 
-def _check(folder: str, codes: Sequence[str]) -> list[dict[str, Any]]:
-    from ruff import find_ruff_bin  # type: ignore[import-untyped]
-
-    options = ["--isolated", "--no-cache", "--exit-zero", "--ignore-noqa", "--no-respect-gitignore", "--no-fix"]
-    options += ["--output-format=json", f"--target-version={_NEWEST_PYTHON}", f"--select={','.join(codes) or 'E902'}"]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
+def _read_diagnostics(run: BackgroundRun) -> list[dict[str, Any]]:
     try:
-        command = [find_ruff_bin(), "check", *options, "."]
-        run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_TIMEOUT_SECONDS)
+        result = run.wait(_TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired as error:
         raise _RuffCrash(f"ruff needed over {_TIMEOUT_SECONDS} s; split it, or list it under `exclude`") from error
-    except OSError as error:
-        raise ReviewlabError(f"ruff could not be run ({error})", "Install reviewlab again.") from error
-    if run.returncode != 0:
-        raise _RuffCrash(f"ruff could not read it: {' '.join(decode_line(run.stderr).split())[:200]}")
-    diagnostics: list[dict[str, Any]] = json.loads(run.stdout)
+    if result.returncode != 0:
+        raise _RuffCrash(f"ruff could not read it: {' '.join(decode_line(result.stderr).split())[:200]}")
+    diagnostics: list[dict[str, Any]] = json.loads(result.stdout)
     return diagnostics

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
@@ -19,8 +18,11 @@ from reviewlab.core.project import Project
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
-from reviewlab.rules.ruff import Lint, run_ruff
+from reviewlab.rules.ruff import Lint
 from reviewlab.settings.schema import Policy
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.types.faults import NewFault
 
 _MAX_SNIPPET = 70
 
@@ -96,14 +98,10 @@ class ProjectContext:
     project: Project
     change_index: ChangeIndex
     excluded: Container[str]
-    ruff_codes: Sequence[str]  # of all the enabled rules
     file_hits: Mapping[str, list[Hit]]  # by file rule, less the exempt ones; a project rule may add evidence in place
     sources: Sources  # `sources.symbols(side)` resolves names in either revision
-
-    @cached_property
-    def lint(self) -> list[Lint]:
-        """Ruff's diagnostics for each changed Python file."""
-        return run_ruff(self.change.files, self.ruff_codes)
+    lint: Sequence[Lint]  # ruff's diagnostics for each changed Python file
+    type_faults: Sequence["NewFault"]  # what the type checker finds that the change introduced
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -130,6 +128,7 @@ class Rule:
     needs_whole_file: bool = False
     on_by_default: bool = True
     ruff_codes: Sequence[str] = ()
+    needs_types: bool = False
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

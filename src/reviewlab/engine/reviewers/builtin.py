@@ -2,26 +2,32 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.finding import SEVERITIES, Finding, Withheld, fingerprint
+from reviewlab.core.paths import suffix
 from reviewlab.core.project import Project
 from reviewlab.core.testcode import TestCode
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode
 from reviewlab.rules.registry import select_rules
+from reviewlab.rules.ruff import RuffRun
 from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.types.introduced import TypeCheck
 
 _WORK_PER_PROCESS = 1_000_000  # about what starting one costs, in the units of `_estimate_work`
 _FILES_PER_LIMIT = 500
@@ -45,14 +51,22 @@ class BuiltinReviewer:
         change_index = ChangeIndex([code.get(file.path, file) for file in change.files], tests, set(embedded.changed))
         files = [*change.files, *code.values()]
         sources = Sources(project, files, excluded)
-        scan = self._scan(files, change_index, sources)
+        with ExitStack() as checkers:
+            # Both are other programs, which work while the files are scanned.
+            ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
+            ruff = checkers.enter_context(closing(RuffRun(files, ruff_codes)))
+            types = self._start_type_check(change, project, tests, excluded, checkers)
+            scan = self._scan(files, change_index, sources)
+            lint, type_faults = ruff.wait(scan.failed), types.wait(scan.failed) if types else []
+            if types and types.failure:
+                # The other rules have read these files, so the checker's trouble is shown but stops nothing.
+                scan.limits |= dict.fromkeys(types.checked, f"the type check is incomplete: {types.failure}")
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
         for hits in (*scan.hits.values(), *scan.exempt.values()):
             hits[:] = map(embedded.restore_hit, hits)
-        ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
         file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
         project = replace(project, head=embedded)
-        context = ProjectContext(readable, project, change_index, excluded, ruff_codes, file_hits, sources)
+        context = ProjectContext(readable, project, change_index, excluded, file_hits, sources, lint, type_faults)
         scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
         for rule in self._rules:
             if isinstance(rule, ProjectRule):
@@ -63,6 +77,16 @@ class BuiltinReviewer:
         exempt = ((rule, hit) for rule in self._rules for hit in scan.exempt[rule.name])
         withheld = [Withheld(self._build_finding(rule, hit, change), hit.exemption, "exempt") for rule, hit in exempt]
         return ReviewerResult(findings, withheld, failed=scan.failed, limits=scan.limits, unread=scan.unread)
+
+    def _start_type_check(
+        self, change: Change, project: Project, tests: set[str], excluded: Globs, cleanup: ExitStack
+    ) -> "TypeCheck | None":
+        checked = [file for file in change.files if suffix(file.path) == "py" and file.path not in tests]
+        if not checked or not any(rule.needs_types for rule in self._rules):
+            return None
+        from reviewlab.analysis.types.introduced import TypeCheck
+
+        return TypeCheck(checked, change.files, project, excluded, cleanup)
 
     def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex, sources: Sources) -> Scan:
         wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))

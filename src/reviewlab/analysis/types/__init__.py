@@ -1,0 +1,1 @@
+"""Type checking of Python, by ty. `introduced` has the entry point."""

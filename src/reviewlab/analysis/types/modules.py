@@ -1,0 +1,206 @@
+"""The Python modules of one revision: which file an import leads to, and which files the checker needs."""
+
+import posixpath
+import re
+import sys
+from collections import defaultdict, deque
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from reviewlab.analysis.types.checker import UNKNOWN_MODULE, Program
+from reviewlab.core.patterns import Pattern
+from reviewlab.core.project import Tree
+from reviewlab.git.offline import find_repository
+from reviewlab.git.repository import GitError
+from reviewlab.git.trees import is_plain
+
+MAX_DEPTH = 3  # imports between a changed file and one that is loaded for it
+MAX_FILES, MAX_CHARACTERS = 200, 2_000_000  # of unchanged files
+
+# Not a parser: an import too many costs a file's loading, and one too few leaves a type unknown.
+_IMPORT = Pattern(r"\n[ \t]*(?:from +([.\w]+) +import\b *(\([^()]*\)|(?:.*\\\r?\n)*.*)|import +([\w., ]+))")
+_BUILD_FILES = (
+    ".gitignore", ".gitmodules", "setup.py", "pyproject.toml", "Cargo.toml", "Makefile", "CMakeLists.txt",
+    "meson.build",
+)  # fmt: skip
+
+
+class Import(NamedTuple):
+    """`module` as it is written, with any leading dots, and the names taken from it."""
+
+    module: str
+    names: list[str]
+
+
+def list_imports(text: str) -> Iterator[Import]:
+    for found in _IMPORT.finditer(f"\n{text}"):
+        if found[1]:
+            yield Import(found[1], re.findall(r"\w+|\*", re.sub("#.*", "", found[2])))
+        else:
+            yield from (Import(part.split()[0], []) for part in found[3].split(",") if part.strip())
+
+
+def is_standard(module: str) -> bool:
+    top = module.partition(".")[0]
+    return top in sys.stdlib_module_names or top in ("annotationlib", "compression")  # newer than our own Python may be
+
+
+def is_portable(path: str) -> bool:
+    """Whether a path is safe to write under a scratch folder on any system."""
+    return is_plain(path) and path.isprintable() and not re.search(r"[\\:]", path)
+
+
+def list_parents(path: str) -> Iterator[str]:
+    """The folders around a path, nearest first. The last is the root, which is empty."""
+    while path:
+        yield (path := posixpath.dirname(path))
+
+
+class Modules:
+    """The modules of `tree`, with the `changed` texts over them. A text of None is not known.
+
+    A module's stem is its path without the suffix; a package's is its folder.
+    """
+
+    def __init__(self, tree: Tree, changed: Mapping[str, str | None], excluded: Container[str]) -> None:
+        self.is_complete = find_repository(tree) is not None
+        self.paths = {*tree.blob_ids(), *changed}
+        self._tree = tree
+        self._excluded = excluded
+        self._texts = dict(changed)
+        self._sources = {path for path in self.paths if path.endswith((".py", ".pyi")) and is_portable(path)}
+        parents = {posixpath.dirname(path) for path in self._sources}
+        self._folders = parents | {folder for parent in parents for folder in list_parents(parent)}
+
+    def read(self, path: str) -> str | None:
+        if path not in self._texts:
+            self._texts[path] = self._tree.read(path) if path in self.paths and path not in self._excluded else None
+        return self._texts[path]
+
+    def list_read(self) -> list[str]:
+        return [text for text in self._texts.values() if text]
+
+    def search(self, words: Collection[str], suffixes: Collection[str] = ("py", "pyi")) -> dict[str, str]:
+        """The texts that hold any of the words, by path. In a clone that lacks blobs, only those already read."""
+        try:
+            paths = self._tree.paths_with(words, suffixes)
+        except GitError:
+            paths = list(self._texts)
+        return {path: text for path in paths if (text := self.read(path)) and any(word in text for word in words)}
+
+    def find_file(self, stem: str) -> str | None:
+        """A module's source. A stub may be out of date, so it counts only where there is no other."""
+        names = (f"{stem}/__init__.py".lstrip("/"), f"{stem}.py", f"{stem}/__init__.pyi", f"{stem}.pyi")
+        return next((name for name in names if name in self._sources), None)
+
+    def is_package(self, folder: str) -> bool:
+        return f"{folder}/__init__.py" in self._sources
+
+    def exists(self, stem: str) -> bool:
+        return stem in self._folders or self.find_file(stem) is not None
+
+    def may_be_built(self, stem: str) -> bool:
+        """Whether a missing module is a link, or a file that says what is built, ignored or a submodule names it."""
+        name = re.escape(posixpath.basename(stem))
+        if any(self._tree.read(path) is not None for path in (stem, f"{stem}.py") if path not in self._excluded):
+            return True
+        for folder in list_parents(stem):
+            for file in (posixpath.join(folder, file) for file in _BUILD_FILES):
+                mention = rf"(?m)^/?{name}\b|[./]{name}\b|\b{name}\.py|['\"]{name}['\"]"
+                if re.search(mention, self.read(file) or ""):
+                    return True
+        return False
+
+    def find_stem(self, module: str, importer: str) -> str | None:
+        """Where the project would have a module, whether or not it does. None for one from outside the project."""
+        name = module.lstrip(".")
+        if dots := len(module) - len(name):
+            root = next(iter(list(list_parents(importer))[dots - 1 :]), None)
+        else:
+            root = self._find_root(name.partition(".")[0], importer)
+        return None if root is None else posixpath.join(root, *filter(None, name.split(".")))
+
+    def _find_root(self, top: str, importer: str) -> str | None:
+        """The folder from which a top-level name is imported: one around the importer, or else the only one."""
+        if is_standard(top):
+            return None
+        folders = [folder for folder in list_parents(importer) if not self.is_package(folder)]
+        for root in (*folders, *(posixpath.join(folder, "src") for folder in folders)):
+            stem = posixpath.join(root, top)
+            if self.exists(stem):
+                return root
+        roots = self.top_packages.get(top, [])
+        return roots[0] if len(roots) == 1 else None
+
+    @cached_property
+    def top_packages(self) -> dict[str, list[str]]:
+        """The folders that hold a package which is in no other, by the package's name."""
+        roots = defaultdict(list)
+        for folder in filter(self.is_package, self._folders):
+            if not any(map(self.is_package, list_parents(folder))):
+                roots[posixpath.basename(folder)].append(posixpath.dirname(folder))
+        return roots
+
+    @cached_property
+    def top_names(self) -> set[str]:
+        """The names under which some folder on the search path would supply a module."""
+        outside = (path for path in self._sources if not self.is_package(posixpath.dirname(path)))
+        return {*self.top_packages, *(posixpath.basename(path).partition(".")[0] for path in outside)}
+
+    def has_unknown_names(self, path: str, seen: tuple[str, ...] = ()) -> bool:
+        """Whether a module, or one from which it imports `*`, could not be read."""
+        if (text := self.read(path)) is None or len(seen) >= MAX_DEPTH:
+            return True
+        stems = (self.find_stem(module, path) for module, names in list_imports(text) if "*" in names)
+        files = [stem and self.find_file(stem) for stem in stems]
+        return any(not file or self.has_unknown_names(file, (*seen, path)) for file in files if file not in seen)
+
+    def gather(self, paths: Collection[str], also: Iterable[str] = ()) -> Program:
+        """The files at `paths` and `also`, and what they import, nearest first. Past the limits, all is unknown."""
+        texts: dict[str, str] = {}
+        roots_by_name: dict[str, set[str | None]] = defaultdict(set)
+        pending = deque([*((path, 0) for path in paths), *((path, MAX_DEPTH) for path in also)])
+        depths: dict[str, int] = {}
+        files, characters = 0, 0
+        while pending:
+            path, depth = pending.popleft()
+            if depths.get(path, depth + 1) <= depth or path not in self._sources:
+                continue
+            depths[path] = depth
+            has_room = path in texts or (depth <= MAX_DEPTH and files < MAX_FILES and characters < MAX_CHARACTERS)
+            if (text := self.read(path) if has_room or not depth else None) is None:
+                continue
+            if depth and path not in texts:
+                files, characters = files + 1, characters + len(text)
+            texts[path] = text
+            pending += ((f"{folder}/__init__.py", depth + 1) for folder in list_parents(path))
+            pending += ((file, depth + 1) for file in self._follow_imports(path, text, roots_by_name))
+        texts |= {path: UNKNOWN_MODULE for path in depths if path not in texts}
+        return self._make_program(texts, paths, roots_by_name)
+
+    def _follow_imports(self, path: str, text: str, roots_by_name: dict[str, set[str | None]]) -> Iterator[str]:
+        for module, names in list_imports(text):
+            if (top := module.partition(".")[0]) and not is_standard(top):
+                roots_by_name[top].add(root := self._find_root(top, path))
+                if root is not None and (package := self.find_file(posixpath.join(root, top))):
+                    yield package
+            if (stem := self.find_stem(module, path)) is not None:
+                yield from filter(None, (self.find_file(f"{stem}/{name}".strip("/")) for name in ("", *names)))
+
+    def _make_program(
+        self, texts: dict[str, str], paths: Collection[str], roots_by_name: dict[str, set[str | None]]
+    ) -> Program:
+        written = {folder for path in texts for folder in list_parents(path)}
+        used = {root for roots in roots_by_name.values() for root in roots if root is not None}
+        for path in paths:
+            used.update([posixpath.dirname(folder) for folder in list_parents(path) if self.is_package(folder)][-1:])
+        roots = sorted((used & written) | {""}, key=lambda root: (-len(root), root))
+        # The checker has one search path, and a monorepo may have one for each service.
+        ambiguous = []
+        for name, found in sorted(roots_by_name.items()):
+            stems = {root: posixpath.join(root, name) for root in roots}
+            suppliers = {root for root, stem in stems.items() if stem in written or self.find_file(stem) in texts}
+            if len(found) > 1 or suppliers - found:
+                ambiguous.append(name)
+        return Program(texts, roots, ambiguous)

@@ -1,0 +1,84 @@
+"""Whether a fault stands, or ty only lacked something: a dependency, a file that was not read, an argument's length."""
+
+import posixpath
+
+from reviewlab.analysis.syntax.lowering import parts
+from reviewlab.analysis.types.faults import NewFault
+from reviewlab.analysis.types.modules import Modules, is_standard, list_parents
+
+_SHORTEST_NAME = 5  # below this, many packages' names are a letter apart
+
+
+def is_certain(fault: NewFault) -> bool:
+    if fault.kind == "module":
+        return _is_missing_module(fault)
+    if fault.module:
+        return _is_missing_member(fault)
+    if fault.kind == "argument type":
+        return fault.is_of_builtins and fault.classes[0] not in ("None", "float", "bool")
+    if fault.call and not fault.name:
+        return not parts(fault.call.child_by_field_name("arguments"), "list_splat", "dictionary_splat")
+    return True
+
+
+def is_standard_import(fault: NewFault) -> bool:
+    """A module that no version's stubs have may still exist, since they leave out the internal ones."""
+    return fault.kind == "module" and is_standard(fault.name)
+
+
+def _is_missing_module(fault: NewFault) -> bool:
+    modules, importer = fault.modules, fault.change.path
+    if (stem := modules.find_stem(fault.name, importer)) is None:
+        if is_standard(fault.name):
+            return fault.minimum is not None and fault.name.partition(".")[0] not in modules.top_names
+        return fault.diagnostic.line in fault.change.added and bool(find_intended_package(fault))
+    if not _is_absent(modules, stem):
+        return False
+    # Anybody may add modules to a folder that is no package, and a top-level name may also be a dependency's.
+    holder = next(filter(modules.exists, list_parents(stem)), "")
+    is_own = fault.name.startswith(".") or modules.is_package(holder)
+    return is_own and not _is_open(modules, holder)
+
+
+def _is_missing_member(fault: NewFault) -> bool:
+    modules, importer = fault.modules, fault.change.path
+    if (stem := modules.find_stem(fault.module, importer)) is None:
+        # It is installed, unless ty found a file of the project by a path that we do not take.
+        top = fault.module.partition(".")[0]
+        return (is_standard(top) or fault.has_dependencies) and top not in modules.top_names
+    file = modules.find_file(stem)
+    if not file or modules.has_unknown_names(file) or (file == importer and "." not in fault.module):
+        return False
+    is_package = posixpath.dirname(file) == stem
+    return not is_package or (_is_absent(modules, f"{stem}/{fault.name}") and not _is_open(modules, stem))
+
+
+def _is_absent(modules: Modules, stem: str) -> bool:
+    """Whether nothing could be imported from here: no source, and no file from which a module is compiled."""
+    if not modules.is_complete or modules.exists(stem):
+        return False
+    return not any(path.startswith((f"{stem}.", f"{stem}/")) for path in modules.paths)
+
+
+def _is_open(modules: Modules, stem: str) -> bool:
+    """Whether a package takes modules from elsewhere too."""
+    text = modules.read(file) if (file := modules.find_file(stem)) else ""
+    return text is None or any(word in text for word in ("__path__", "declare_namespace", "sys.modules", "meta_path"))
+
+
+def find_intended_package(fault: NewFault) -> str:
+    """The project's own package that an import misspells, if no other file knows the name as a dependency's."""
+    modules, (top, dot, _) = fault.modules, fault.name.partition(".")
+    near = [name for name in modules.top_packages if len(name) >= _SHORTEST_NAME and _is_one_slip_from(top, name)]
+    if not (near and modules.is_complete and (dot or not fault.has_dependencies)):
+        return ""
+    return near[0] if modules.search([top], ("py", "toml", "txt", "cfg", "in")).keys() <= {fault.change.path} else ""
+
+
+def _is_one_slip_from(typed: str, name: str) -> bool:
+    """Whether one letter is wrong, missing or extra, or two are swapped. A prefix or suffix makes another name."""
+    start = len(posixpath.commonprefix([typed, name]))
+    end = len(posixpath.commonprefix([typed[start:][::-1], name[start:][::-1]]))
+    wrong, right = typed[start : len(typed) - end], name[start : len(name) - end]
+    is_swap = len(wrong) == 2 and wrong == right[::-1]
+    return bool(start and end) and (is_swap or max(len(wrong), len(right)) == 1)

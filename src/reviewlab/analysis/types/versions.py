@@ -1,0 +1,59 @@
+"""The oldest Python that a project says it supports."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from reviewlab.analysis.types.checker import Version
+from reviewlab.analysis.types.modules import Modules, list_parents
+
+_QUOTED = r"""[ \t]*[=:][ \t]*["']([^"'\n]*)"""
+# By the name of a file: where it gives the supported versions. The last is Poetry's.
+_DECLARATIONS = (
+    ("pyproject.toml", rf"(?m)^[ \t]*requires-python{_QUOTED}"),
+    ("setup.cfg", r"(?m)^python[-_]requires[ \t]*[=:]\s*(.*)"),
+    ("setup.py", rf"""(?m)^[^#\n]*?\bpython_requires["']?{_QUOTED}"""),
+    ("pyproject.toml", rf"(?m)^\[tool\.poetry\.dependencies\].*\n(?:(?!\[).*\n)*?python{_QUOTED}"),
+)
+_SCRIPT = rf"(?m)^# requires-python{_QUOTED}"
+
+
+class Minimum(NamedTuple):
+    """A minimum version, and the file and line that declare it."""
+
+    version: Version
+    path: str
+    line: int
+
+
+def find_minimum(modules: Modules, path: str) -> Minimum | None:
+    """What a script's own metadata declares, or else the nearest package around it."""
+    if "# /// script" in (text := modules.read(path) or ""):
+        return _search(_SCRIPT, path, text)
+    for folder in list_parents(path):
+        files = [(posixpath.join(folder, name), pattern) for name, pattern in _DECLARATIONS]
+        for file, pattern in files:
+            if (text := modules.read(file) or "") and (minimum := _search(pattern, file, text)):
+                return minimum
+        if any(file in modules.paths for file, _ in files):
+            return None
+    return None
+
+
+def _search(pattern: str, path: str, text: str) -> Minimum | None:
+    found = re.search(pattern, text) if "python" in text else None
+    if found and (version := parse_lower_bound(found[1])):
+        return Minimum(version, path, text.count("\n", 0, found.start(1)) + 1)
+    return None
+
+
+def parse_lower_bound(specifier: str) -> Version | None:
+    """The oldest Python 3 that a specifier such as `>=3.9,<4` or `^3.9 || ^3.12` allows, if it names one."""
+    bounds = []
+    for alternative in specifier.split("||"):
+        # `>3.8` allows 3.8.1.
+        minors = re.findall(r"(?:^|[,\s])(?:>=?|~=?|\^|===?|(?<![<=!\s]\s)) *3\.(\d{1,2})\b", alternative.strip())
+        if not minors:
+            return None
+        bounds.append(max(map(int, minors)))
+    return 3, min(bounds)

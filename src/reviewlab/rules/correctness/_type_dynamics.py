@@ -1,0 +1,188 @@
+"""Exemptions for a type checker's fault where a value may have another class, or its class more than it declares."""
+
+import re
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.syntax.lowering import Source, field_text, text
+from reviewlab.analysis.types.places import get_last_name
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.types.faults import NewFault
+
+_PLAIN_DECORATORS = r"@(\w+\.)*(dataclass|final|total_ordering|unique|runtime_checkable|define|frozen|s)\b"
+_SETS_BY_NAME = (
+    r"""\bsetattr\([^,]+,\s*(?!["']\w+["'],)|__dict__(\.update|\[| =)|\bvars\(\w+\)(\.update|\[)|def __getattr"""
+)
+
+
+def _has_it_in_a_subclass(fault: "NewFault") -> bool:
+    if fault.kind != "attribute" and (fault.kind != "operation" or fault.is_of_builtins or not fault.owner):
+        return False
+    if fault.is_of_builtins:
+        return False
+    family = fault.members.find_family(fault.owner)
+    if fault.kind == "operation":
+        return bool(family.descendants)
+    owners = {binding.owner for binding in fault.members.list_bindings(fault.name)}
+    return family.is_open or any(found.name in owners for found in (*family.descendants, *family.ancestors))
+
+
+def _is_unused_mixin(fault: "NewFault") -> bool:
+    if fault.classes != ["Self"] or fault.members.find_family(fault.owner).descendants:
+        return False
+    bodies = [text(found.source) for found in fault.members.find_classes(fault.owner)]
+    is_partial = any(re.search(r"\Aclass \w*Mix[iI]n|abstractmethod|NotImplementedError", body) for body in bodies)
+    return (is_partial or fault.types[0].startswith("<super")) and not fault.members.is_instantiated(fault.owner)
+
+
+def _sets_attributes_by_name(fault: "NewFault") -> bool:
+    if fault.kind != "attribute" or fault.is_of_builtins:
+        return False
+    family = fault.members.find_family(fault.owner)
+    for found in (*family.ancestors, *family.descendants):
+        holder = found.source.parent
+        decorators = [text(part) for part in holder.named_children if part.type == "decorator"] if holder else []
+        has_metaclass = re.search(r"metaclass=(?!(abc\.)?ABCMeta)", field_text(found.source, "superclasses"))
+        if has_metaclass or re.search(_SETS_BY_NAME, text(found.source)):
+            return True
+        if not all(re.match(_PLAIN_DECORATORS, decorator) for decorator in decorators):
+            return True
+    names = "|".join([*(found.name for found in family.ancestors), *(re.escape(text(part)) for part in fault.operands)])
+    texts = [fault.file.text, *(fault.members.open(found.path).text for found in family.ancestors)]
+    outside = rf"""\bsetattr\((?!self\b)({names}),\s*(?!["']\w+["'],)"""
+    return any(re.search(outside, content) for content in texts)
+
+
+def _is_assigned_from_outside(fault: "NewFault") -> bool:
+    if fault.is_of_builtins or fault.kind == "module":
+        return False
+    bindings = fault.members.list_bindings(fault.name)
+    # A name that other classes have may be assigned on one of those.
+    is_shared = any(binding.owner for binding in bindings)
+    holder = fault.owner or fault.module.rpartition(".")[2]
+    outside = (binding.path for binding in bindings if not binding.owner)
+    return any(
+        not is_shared or path == fault.change.path or holder in fault.members.open(path).text for path in outside
+    )
+
+
+def _may_be_replaced(fault: "NewFault") -> bool:
+    """Whether the method that is called has an override with other parameters, or is assigned somewhere."""
+    name = fault.called_name
+    if name != fault.callee.rpartition(".")[2]:
+        # Calling a variable: ty knows one of the things that it may hold.
+        return name != (fault.owner or fault.callee) and name not in ("cls", "") and not _is_imported(name, fault)
+    if not fault.owner:
+        return any(not binding.owner for binding in fault.members.list_bindings(name)) and fault.is_callee_own
+    family = fault.members.find_family(fault.owner)
+    relatives = {fault.owner, *(found.name for found in family.descendants)}
+    bindings = [binding for binding in fault.members.list_bindings(name) if binding.owner in relatives]
+    if name == "__init__" or "super(" in text(fault.call).partition(name)[0]:
+        return bool(family.descendants) and fault.owner == "object"
+    return len({_describe_parameters(binding.source) for binding in bindings}) > 1
+
+
+def _is_imported(name: str, fault: "NewFault") -> bool:
+    return bool(re.search(rf"\bas {name}\b", fault.file.text))
+
+
+def _describe_parameters(name: Source) -> str:
+    return "".join(field_text(name.parent, "parameters").split()) if name.parent else ""
+
+
+def _rests_on_a_first_value(fault: "NewFault") -> bool:
+    """Whether an operand is stored where other code may put another kind of value, and ty saw only some of it."""
+    if fault.kind == "attribute" and fault.classes != ["None"] and not _is_a_known_attribute(fault):
+        return False
+    return any(_may_hold_another(origin, fault) for origin in fault.origins)
+
+
+def _is_a_known_attribute(fault: "NewFault") -> bool:
+    """Whether any other class is known to have the attribute. If none does, no other value would help."""
+    is_builtin = any(hasattr(kind, fault.name) for kind in (str, bytes, list, dict, set, float))
+    return is_builtin or bool(fault.members.list_bindings(fault.name))
+
+
+def _may_hold_another(origin: Source, fault: "NewFault") -> bool:
+    name, is_none = get_last_name(origin), "None" in fault.classes
+    if origin.type == "subscript" or (origin.type == "call" and name in ("get", "pop", "items", "values", "getattr")):
+        return True
+    if origin.type == "identifier":
+        if name in ("self", "cls"):
+            return False
+        return is_none or len(re.findall(rf"\b{name} *=(?!=)", fault.file.text)) > 1
+    if origin.type == "call":
+        is_method = origin.named_children[0].type == "attribute"
+        return is_method and len({binding.owner for binding in fault.members.list_bindings(name)}) > 1 and is_none
+    if origin.type != "attribute":
+        return False
+    bindings = fault.members.list_bindings(name)
+    receiver = field_text(origin, "object")
+    if receiver in ("self", "cls") and (holder := fault.enclosing_class):
+        family = fault.members.find_family(holder)
+        relatives = {"", *(found.name for found in (*family.ancestors, *family.descendants))}
+        bindings = [binding for binding in bindings if binding.owner in relatives]
+    return is_none or len({binding.owner for binding in bindings}) > 1 or any(not found.owner for found in bindings)
+
+
+def _rests_on_an_annotation(fault: "NewFault") -> bool:
+    if fault.kind == "argument type" and (fault.is_callee_own or fault.has_dependencies):
+        return True
+    return fault.is_declared and (fault.kind != "attribute" or _is_a_known_attribute(fault))
+
+
+_ORDER = ["class Order:", "    def __init__(self):", "        self.size = 1", "    def label(self):"]
+
+SUBCLASS: Exemption["NewFault"] = Exemption(
+    "supplied-by-subclass",
+    "a subclass, or a class that is mixed in beside this one, may supply it",
+    _has_it_in_a_subclass,
+    new_file("app.py", *_ORDER, "        return self.kind", "class Refund(Order):", '    kind = "refund"'),
+)
+MIXIN: Exemption["NewFault"] = Exemption(
+    "mixin",
+    "the class is never instantiated, and leaves parts of itself to subclasses outside the project",
+    _is_unused_mixin,
+    new_file("app.py", "class LabelMixin:", "    def label(self):", "        return self.kind"),
+)
+DYNAMIC_ATTRIBUTES: Exemption["NewFault"] = Exemption(
+    "dynamic-attributes",
+    "the class gets attributes as it runs, through `setattr`, `__dict__`, a decorator or a metaclass",
+    _sets_attributes_by_name,
+    new_file(
+        "app.py", *_ORDER, "        return self.kind", "    def load(self, row):", "        vars(self).update(row)"
+    ),
+)
+ASSIGNED_FROM_OUTSIDE: Exemption["NewFault"] = Exemption(
+    "assigned-from-outside",
+    "other code assigns this attribute",
+    _is_assigned_from_outside,
+    new_file("app.py", *_ORDER, "        return self.kind", "def classify(order):", '    order.kind = "sale"'),
+)
+REPLACED: Exemption["NewFault"] = Exemption(
+    "callee-replaced",
+    "an override or an assignment may put something else in the callee's place",
+    _may_be_replaced,
+    new_file(
+        "app.py",
+        *_ORDER,
+        "        return self.tax(2)",
+        "    def tax(self): ...",
+        "class Export(Order):",
+        "    def tax(self, rate): ...",
+    ),
+)
+FIRST_VALUE: Exemption["NewFault"] = Exemption(
+    "placeholder-value",
+    "the type is that of a value which other code may replace, in an attribute, a global or a container",
+    _rests_on_a_first_value,
+    Example({"app.py": "+class Job:\n+    steps = None\n+    def run(self):\n+        return list(Job.steps[1:])"}),
+)
+ANNOTATION: Exemption["NewFault"] = Exemption(
+    "annotation-may-be-wrong",
+    "the type comes from an annotation, which Python does not enforce and which may be what is wrong",
+    _rests_on_an_annotation,
+    new_file("app.py", "def parse(data: str):", "    return data.decode()"),
+)

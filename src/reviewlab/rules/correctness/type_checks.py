@@ -1,0 +1,247 @@
+"""The rules that report what the type checker finds in Python. `analysis.types` says which diagnostics count."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from reviewlab.analysis.compare.change_index import strip_whitespace
+from reviewlab.analysis.syntax.lowering import line as first_line
+from reviewlab.analysis.syntax.nodes import last_line
+from reviewlab.core.finding import Evidence
+from reviewlab.rules.correctness import _type_dynamics as dynamics
+from reviewlab.rules.correctness import _type_guards as guards
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule, quote
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.types.faults import NewFault
+
+_LONGEST_SPAN = 10
+_MAX_CITED = 5
+
+
+class _Verdict(NamedTuple):
+    """A fault in words. It `is_certain` if the line fails whatever the declared types and installed versions."""
+
+    title: str
+    is_certain: bool
+    evidence: tuple[Evidence, ...] = ()
+
+
+def _judge_attribute(fault: "NewFault") -> _Verdict:
+    if fault.module:
+        return _Verdict(f"Module {quote(fault.module)} has no attribute {quote(fault.name)}", fault.is_module_known)
+    classes = fault.members.find_classes(fault.owner)
+    evidence = [Evidence("the class", found.path, line := first_line(found.source), line) for found in classes[:1]]
+    # Any other class of a library may have subclasses that we cannot see.
+    is_certain = (fault.is_of_builtins or bool(classes)) and not fault.is_declared
+    subject = f"The bases of {quote(fault.owner)} have" if "<super" in fault.types[0] else f"{quote(fault.owner)} has"
+    return _Verdict(f"{subject} no attribute {quote(fault.name)}", is_certain, tuple(evidence))
+
+
+def _judge_import(fault: "NewFault") -> _Verdict:
+    if fault.module:
+        return _Verdict(f"Module {quote(fault.module)} has no {quote(fault.name)} to import", fault.is_module_known)
+    if fault.modules.find_stem(fault.name, fault.change.path) is None:
+        return _Verdict(f"{quote(fault.name)} seems to misspell the project's own package", False)
+    return _Verdict(f"The project has no module {quote(fault.name)}", True)
+
+
+def _judge_call(fault: "NewFault") -> _Verdict:
+    title = fault.diagnostic.message
+    if fault.kind == "overloads":
+        title = f"No form of {quote(fault.callee)} takes this number of arguments, or these keywords"
+    is_known = fault.is_callee_own or not fault.has_dependencies
+    return _Verdict(re.sub("bound method |function ", "", title), is_known and fault.kind != "argument type")
+
+
+def _judge_operation(fault: "NewFault") -> _Verdict:
+    title = fault.diagnostic.message
+    for written, name in zip(fault.types, fault.classes, strict=True):
+        title = title.replace(f"`{written}`", quote(fault.owner if name == "Self" else name))
+    return _Verdict(re.split(r": Attempted| `tuple\[", title)[0], fault.is_of_builtins and not fault.is_declared)
+
+
+def _judge_version(fault: "NewFault") -> _Verdict:
+    minimum = fault.minimum
+    assert minimum
+    syntax = re.match("Cannot use (.*) on Python", fault.diagnostic.message)
+    subject = syntax[1] if syntax else quote(".".join(filter(None, [fault.module, fault.name])) or fault.text)
+    needed = f"Python {fault.needed_version}" if fault.needed_version else "a newer Python"
+    title = "The use of {} needs {}, but the project supports {}.{}".format(subject, needed, *minimum.version)
+    # A script beside the package may be meant for its developers' newer Python. A method is known only by name.
+    is_certain = fault.is_in_package and not (fault.kind == "later addition" and fault.name.startswith("."))
+    return _Verdict(title, is_certain, (Evidence("the minimum version", minimum.path, minimum.line, minimum.line),))
+
+
+def _judge_uncalled(fault: "NewFault") -> _Verdict:
+    return _Verdict(f"{quote(fault.text)} is not called, so this condition is always true", False)
+
+
+def _build_hit(faults: Sequence["NewFault"], verdict: _Verdict, exemption: str) -> Hit:
+    """One hit for all of a file's reports of a fault. It is on the first that the change wrote."""
+    fault, *others = sorted(faults, key=lambda fault: fault.diagnostic.line not in fault.change.added)
+    path, start, end = fault.change.path, fault.diagnostic.line, fault.diagnostic.line
+    if fault.call and last_line(fault.call) - first_line(fault.call) <= _LONGEST_SPAN:
+        start, end = first_line(fault.call), last_line(fault.call)
+    lines = sorted({other.diagnostic.line for other in others} - set(range(start, end + 1)))[:_MAX_CITED]
+    cited = (Evidence("the same fault", path, line, line, fault.file.lines[line - 1].strip()) for line in lines)
+    definition = fault.file.document.definition_at(start)
+    # Not ty's message or code: a dismissal must outlive a release that rewords them.
+    identity = f"{definition.name if definition else ''} {fault.name} {strip_whitespace(fault.text)}"
+    severity, evidence = "major" if verdict.is_certain else "minor", (*verdict.evidence, *cited)
+    details: dict[str, Any] = {"severity": severity, "evidence": evidence, "exemption": exemption}
+    return Hit(path, "new", start, end, verdict.title, identity, fault.text, **details)
+
+
+def _make_rule(
+    kinds: Sequence[str],
+    judge: Callable[["NewFault"], _Verdict],
+    exemptions: Sequence[Exemption["NewFault"]],
+    **fields: Any,
+) -> ProjectRule[None]:
+    def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
+        groups: dict[tuple[object, ...], list[NewFault]] = defaultdict(list)
+        calls = set()
+        for fault in context.type_faults:
+            # A misspelt keyword is both unknown and missing.
+            if ("too new" if fault.is_too_new else fault.kind) in kinds and (fault.call or fault) not in calls:
+                calls.add(fault.call or fault)
+                groups[find_exemption(exemptions, fault), fault.change.path, fault.owner, fault.key].append(fault)
+        for (exemption, *_place), faults in groups.items():
+            yield _build_hit(faults, judge(faults[0]), str(exemption))
+
+    fields = {"severity": "major", "confidence": 0.9, "languages": ("Python",), **fields}
+    return ProjectRule(needs_types=True, needs_whole_file=True, exemptions=exemptions, check=check, **fields)
+
+
+_ORDER = " class Order:\n     def __init__(self):\n         self.tags = []\n"
+_DATES = {"shop/__init__.py": '"""A shop."""', "shop/dates.py": "def months(count, zone):\n    return [zone] * count"}
+_SUPPORTS_3_8 = {"pyproject.toml": '[project]\nrequires-python = ">=3.8"', "shop/__init__.py": '"""A shop."""'}
+
+MISSING_ATTRIBUTE = _make_rule(
+    ["attribute", "module attribute"],
+    _judge_attribute,
+    [
+        *guards.GUARDS,
+        guards.LEFT_OUT_OF_STUBS,
+        guards.GENERATED,
+        dynamics.SUBCLASS,
+        dynamics.MIXIN,
+        dynamics.DYNAMIC_ATTRIBUTES,
+        dynamics.ASSIGNED_FROM_OUTSIDE,
+        dynamics.FIRST_VALUE,
+        dynamics.ANNOTATION,
+    ],
+    name="missing-attribute",
+    summary="Code uses an attribute that its object, class or module does not have.",
+    reason="Python raises `AttributeError` as soon as this line runs.",
+    advice="Fix the attribute's name, or define it.",
+    defers_to=["caller-left-behind", "null-dereference"],
+    bad=[
+        Example({"app.py": f"{_ORDER}+    def label(self):\n+        return self.tag  <- major"}),
+        Example({"app.py": f"{_ORDER}+    def add(self, tag):\n+        self.tags.push(tag)  <- major"}),
+        Example(
+            {"app.py": f"{_ORDER}-        self.size = 1\n     def weigh(self):\n         return self.size  <- major"}
+        ),
+        new_file("app.py", "import datetime", "started = datetime.now()  # type: ignore  <- major"),
+        new_file("app.py", "def shout(name: str):", "    return name.uppercase()  <- minor"),
+    ],
+    near_misses=[
+        Example({"app.py": f"{_ORDER}-    def label(self):\n+    def title(self):\n         return self.tag"}),
+        new_file("app.py", "from orm import Model", "class Order(Model):", "    def tag(self):", "        self.save()"),
+    ],
+)
+
+BROKEN_IMPORT = _make_rule(
+    ["module", "imported name"],
+    _judge_import,
+    [*guards.GUARDS, guards.LEFT_OUT_OF_STUBS, guards.GENERATED, dynamics.ASSIGNED_FROM_OUTSIDE],
+    name="broken-import",
+    summary="An import names a module of the project, or a name in a module, that does not exist.",
+    reason="Python raises `ImportError` as soon as this line runs, which is most often when the program starts.",
+    advice="Fix the name, or add the file that is missing.",
+    defers_to=["caller-left-behind"],
+    bad=[Example({**_DATES, "shop/ages.py": "+from shop.dates import years  <- major"})],
+    near_misses=[
+        new_file("app.py", "from a_dependency import anything"),
+        Example({"compat.py": "from a_dependency import *", "app.py": "+from compat import anything"}),
+    ],
+)
+
+WRONG_ARGUMENTS = _make_rule(
+    ["arguments", "overloads", "argument type"],
+    _judge_call,
+    [*guards.GUARDS, dynamics.REPLACED, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
+    name="wrong-arguments",
+    summary="A call does not fit the signature of what it calls.",
+    reason="Python raises `TypeError` as soon as this call runs.",
+    advice="Pass what the signature asks for.",
+    cwe=628,
+    defers_to=["caller-left-behind"],
+    bad=[
+        Example({**_DATES, "shop/ages.py": "+from shop.dates import months\n+year = months(12)  <- major"}),
+        Example({**_DATES, "shop/ages.py": "+from .dates import months\n+year = months(12, tz=0)  <- major"}),
+        new_file("app.py", "def label(first, last):", '    return " ".join(first, last)  <- major'),
+        new_file("app.py", "import json", 'settings = json.loads({"debug": True})  <- minor'),
+    ],
+    near_misses=[Example({**_DATES, "shop/ages.py": "+from shop.dates import months\n+year = months(*[12, 0])"})],
+)
+
+UNSUPPORTED_OPERATION = _make_rule(
+    ["operation"],
+    _judge_operation,
+    [*guards.GUARDS, dynamics.SUBCLASS, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
+    name="unsupported-operation",
+    summary="A value is called, iterated, unpacked, indexed or combined in a way that its type does not allow.",
+    reason="Python raises an error, most often `TypeError`, as soon as this line runs.",
+    advice="Convert the value, or use the one that was meant.",
+    cwe=704,
+    defers_to=["caller-left-behind", "null-dereference", "broken-format"],
+    bad=[
+        new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
+        new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
+        new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
+    ],
+    near_misses=[new_file("app.py", "def label(count):", '    return "Items: " + count')],
+)
+
+NEEDS_NEWER_PYTHON = _make_rule(
+    ["too new"],
+    _judge_version,
+    guards.GUARDS[:-1],
+    name="needs-newer-python",
+    summary="Code uses syntax or a part of the standard library that the project's oldest supported Python lacks.",
+    reason="On that version, the module fails to import, or this line fails when it runs.",
+    advice="Use the older form, or raise the project's minimum version.",
+    cwe=1103,
+    bad=[
+        Example({**_SUPPORTS_3_8, "shop/config.py": "+import tomllib  <- major"}),
+        Example({**_SUPPORTS_3_8, "shop/config.py": "+def load() -> list[dict]: ...  <- major"}),
+        Example({**_SUPPORTS_3_8, "shop/config.py": "+def load(path: str | None): ...  <- major"}),
+        Example({**_SUPPORTS_3_8, "shop/config.py": "+match input():  <- major\n+    case _: ..."}),
+        Example({**_SUPPORTS_3_8, "release.py": '+tag = input().removeprefix("v")  <- minor'}),
+    ],
+    near_misses=[
+        new_file("app.py", "import tomllib"),
+        Example({**_SUPPORTS_3_8, "shop/config.py": "+from __future__ import annotations\n+sizes: list[int] = []"}),
+        Example({**_SUPPORTS_3_8, "app.py": "+import sys\n+if sys.version_info >= (3, 11):\n+    import tomllib"}),
+    ],
+)
+
+FUNCTION_NOT_CALLED = _make_rule(
+    ["uncalled"],
+    _judge_uncalled,
+    [guards.IGNORED_BEFORE, dynamics.REPLACED],
+    name="function-not-called",
+    summary="A condition tests a function or method itself, and not what it returns.",
+    reason="A function is always true, so the condition decides nothing.",
+    advice="Call it, or test the attribute that was meant.",
+    severity="minor",
+    confidence=0.8,
+    cwe=480,
+    bad=[new_file("app.py", "from pathlib import Path", 'if Path("a.txt").exists:  <- minor', "    print(1)")],
+    near_misses=[new_file("app.py", "def run(hook=None):", "    if hook:", "        hook()")],
+)
