@@ -42,6 +42,7 @@ class Signature:
         self.parameters = parameters
         self.function = function
         self.symbol = symbol
+        self.is_unbound = False
 
     @classmethod
     def of(cls, symbol: "FunctionSymbol", function: n.Function) -> "Signature":
@@ -58,7 +59,9 @@ class Signature:
             return self
         is_outside = self.file.semantics.methods_outside_classes
         receiver = [n.Parameter(function.source, function.receiver or "_", kind="positional")] if is_outside else []
-        return Signature(self.file, [*receiver, *function.parameters], function, self.symbol)
+        unbound = Signature(self.file, [*receiver, *function.parameters], function, self.symbol)
+        unbound.is_unbound = True
+        return unbound
 
     @property
     def is_async(self) -> bool:

@@ -116,24 +116,27 @@ class ClassSymbol(Declared):
         fields = list(self.file.scoping.bind_fields(self.body.source))
         names = dict.fromkeys(field.name for field in fields)
         declared = [binding for name in names for binding in self.body.bindings.get(name, ())]
-        scope = type(self.body)(self.file, self.body.source, self.scope, [*declared, *fields])
+        scope = self.scope.nest(self.body.source, [*declared, *fields])
         scope.cls = self
         return scope
 
+    def lacks(self, name: str) -> bool:
+        return isinstance(self.member(name), Missing)
+
     def _search(self, classes: list[Symbol], name: str, usage: Usage) -> Symbol:
-        foreign: list[Symbol] = []
+        scoping, foreign = self.file.scoping, list[Symbol]()
         for cls in classes:
             if not isinstance(cls, ClassSymbol):
-                foreign += [] if self._is_plain(cls) else [cls]
+                foreign += [] if scoping.has_member(cls.external_name, name) is False else [cls]
             elif (found := cls.find_own(name, usage)) is not None:
                 # In Python, a base that we cannot read may come first and have the member too.
-                return UNKNOWN if foreign and self.file.scoping.is_dynamic else found or UNKNOWN
+                return UNKNOWN if foreign and scoping.is_dynamic else found or UNKNOWN
         own = [cls for cls in classes if isinstance(cls, ClassSymbol)]
-        if any(self._is_opaque(cls) or name in cls.shape.implicit for cls in own) or name in self.shape.implicit:
+        if any(cls.has_hidden_members for cls in own):
             return UNKNOWN
         if foreign:
             return foreign[0].member(name) if len(foreign) == 1 else UNKNOWN
-        return Missing(name, self)
+        return UNKNOWN if any(name in cls.shape.implicit for cls in (self, *own)) else Missing(name, self)
 
     def _is_plain(self, base: Symbol) -> bool:
         return base.external_name in self.file.scoping.plain_bases
@@ -141,10 +144,11 @@ class ClassSymbol(Declared):
     def _is_opaque(self, cls: Symbol) -> bool:
         if not isinstance(cls, ClassSymbol):
             return not self._is_plain(cls)
-        return cls._has_hidden_members
+        return cls.has_hidden_members
 
     @cached_property
-    def _has_hidden_members(self) -> bool:
+    def has_hidden_members(self) -> bool:
+        """Whether it may have members of its own that we cannot see."""
         if self.shape.is_open or not self.file.is_whole or self.body.source.has_error:
             return True
         if self.file.semantics.methods_outside_classes:
@@ -182,9 +186,7 @@ class ClassSymbol(Declared):
             return []
         if not semantics.constructor:
             found = self.body.find(self.name, "call")
-            is_known = (
-                isinstance(found, FunctionSymbol) and not self._has_hidden_members and self.shape.kind != "record"
-            )
+            is_known = isinstance(found, FunctionSymbol) and not self.has_hidden_members and self.shape.kind != "record"
             return found.signatures if isinstance(found, FunctionSymbol) and is_known else []
         for cls in self.hierarchy:
             if not isinstance(cls, ClassSymbol):

@@ -1,43 +1,48 @@
-"""Whether code elsewhere may give an object a member that its class lacks. This searches the project."""
+"""Whether code elsewhere may supply a member that a class or module lacks. These questions search the project."""
 
 import re
+from typing import TYPE_CHECKING
 
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.classes import ClassSymbol
 
-_MAX_FILES = 12
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.file import FileSymbols
+
+_MAX_SUBCLASSES = 12
 
 
-def may_be_added(cls: ClassSymbol, name: str, *, is_exact: bool) -> bool:
-    """Whether something assigns the member from outside, or, unless the class `is_exact`, a subclass may have it."""
-    if not cls.file.scoping.is_dynamic:
-        # A test or a cast narrows a type, but the compiler sees no more of a value than its declared type.
-        return False
-    project = cls.file.project
-    return project.answer((cls, name, is_exact), lambda: _search(cls, name, is_exact=is_exact), True)
+def may_be_set(file: "FileSymbols", owner: str, name: str) -> bool:
+    """Whether some code assigns or asks for a member of this name from outside, or patches what is called `owner`."""
+    member, word = re.escape(name), re.escape(owner)
+    stored = rf"""(?<!\bself)(?<!\bthis)\.{member}\s*(=(?!=)|:.*=|,[\w\s.,]*=(?!=))|["']{member}["']"""
+    patched = rf"\b{word}\.(prototype\b|\w+\.(bind|call|apply)\()|(setattr|assign|defineProperty)\(\s*{word}\b"
+    return _is_written(file, name, stored) or _is_written(file, owner, patched)
 
 
-def _search(cls: ClassSymbol, name: str, *, is_exact: bool) -> bool:
-    layout, suffixes, word = cls.file.project.layout, suffixes_like(cls.path), re.escape(name)
-    if (paths := layout.search(name, suffixes)) is None:
-        return True
-    stored = rf"""(?<!\bself)(?<!\bthis)\.{word}\s*(=(?!=)|:.*=|,.*[^=!<>]=[^=])|["']{word}["']"""
-    if any((text := layout.read(path)) is None or re.search(stored, text) for path in paths):
-        return True
-    if is_exact:
-        return False
-    family, seen = [cls], {cls}
+def may_be_in_subclass(cls: ClassSymbol, name: str) -> bool:
+    """Whether a subclass in the project has the member, or may have."""
+    project, family = cls.file.project, [cls]
     for parent in family:
-        paths = layout.search(parent.name, suffixes) if parent.name else None
-        if paths is None or len(family) > _MAX_FILES:
+        paths = project.layout.search(parent.name, suffixes_like(cls.path)) if parent.name else None
+        if paths is None or len(family) > _MAX_SUBCLASSES:
             return True
-        heads = rf"\bclass\s[^:{{]*\b{re.escape(parent.name)}\b|\b{re.escape(parent.name)}\s+as\b"
-        for path in (path for path in paths if re.search(heads, layout.read(path) or f"class A {parent.name}")):
-            if not (file := cls.file.project.file(path)):
+        word = re.escape(parent.name)
+        heading = rf"\bclass\s[^:{{]*\b{word}\b|\b{word}\s+as\b"
+        for path in paths:
+            if (text := project.layout.read(path)) is not None and not re.search(heading, text):
+                continue
+            if not (file := project.file(path)):
                 return True
-            heirs = [heir for heir in file.list_classes() if heir not in seen and parent in heir.bases]
-            if any(heir.member(name) or not heir.is_complete for heir in heirs):
+            heirs = [heir for heir in file.list_classes() if heir not in family and parent in heir.bases]
+            if not all(heir.lacks(name) for heir in heirs):
                 return True
             family += heirs
-            seen.update(heirs)
     return False
+
+
+def _is_written(file: "FileSymbols", word: str, pattern: str) -> bool:
+    """Whether a file that holds `word` matches a pattern, or cannot be read."""
+    layout = file.project.layout
+    paths = layout.search(word, suffixes_like(file.path)) if word else []
+    return paths is None or any((text := layout.read(path)) is None or re.search(pattern, text) for path in paths)

@@ -60,6 +60,9 @@ class FileSymbols:
 
     def callee(self, call: n.Call) -> Symbol:
         """What a call invokes, through any aliases. For a constructor, that is the class."""
+        if isinstance(call.callee, n.Name) and call.callee.id in ("super", "this") and not self.semantics.explicit_self:
+            cls = self.enclosing_class(call)
+            return (cls if call.callee.id == "this" else next(iter(cls.bases), UNKNOWN)) if cls else UNKNOWN
         return self.resolve(call.callee).follow()
 
     def signatures(self, call: n.Call) -> list[Signature]:
@@ -72,12 +75,12 @@ class FileSymbols:
         if self.semantics.overloads:
             cls = self._find_searched_class(call) or callee.owner
             return cls.list_overloads(callee.name) if cls else callee.signatures
-        if callee.owner and (self.semantics.explicit_self or self.semantics.methods_outside_classes):
-            if callee is not self.resolve(call.callee):
-                return []  # an alias of a method may be bound or not
-            if not call.receiver or isinstance(self.resolve(call.receiver).follow(), ClassSymbol):
-                return [signature.unbind() for signature in callee.signatures]
-        return callee.signatures
+        if not (self.semantics.explicit_self or self.semantics.methods_outside_classes):
+            return callee.signatures
+        if (written := self.resolve(call.callee)) is not callee and (callee.owner or getattr(written, "owner", None)):
+            return []  # an alias of a method, or one in a class, may be bound or not
+        is_unbound = callee.owner and (not call.receiver or self._is_class(call.receiver))
+        return [signature.unbind() for signature in callee.signatures] if is_unbound else callee.signatures
 
     def target(self, call: n.Call) -> Signature | None:
         """The signature that a call invokes: the only one, or the only one that fits. A subclass may override it."""
@@ -252,6 +255,13 @@ class FileSymbols:
         if isinstance(found, Missing) and not self.semantics.first_class_functions:
             return symbol.member(name, "value" if usage == "call" else "call")
         return found
+
+    def _is_class(self, node: n.Node) -> bool:
+        """Whether an expression is a class, as the receiver of a class method is, and not an instance."""
+        found = self.resolve(node).follow()
+        if isinstance(found, Variable) and found.bindings[0].kind == "receiver":
+            return self.scoping.takes_class(found.scope.source)
+        return isinstance(found, ClassSymbol)
 
     def _find_searched_class(self, call: n.Call) -> ClassSymbol | None:
         if not call.receiver or call.receiver.text == "super":

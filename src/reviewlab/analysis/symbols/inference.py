@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, TypeAlias, Variable
-from reviewlab.analysis.symbols.extensions import may_be_added
+from reviewlab.analysis.symbols.extensions import may_be_in_subclass
 from reviewlab.analysis.symbols.scoping import Binding
 from reviewlab.analysis.symbols.symbol import NO_TYPE, UNKNOWN, External, Missing, Symbol, Type, Usage
 from reviewlab.analysis.syntax import nodes as n
@@ -42,7 +42,7 @@ class Types:
     def _parse(self, written: str, scope: "Scope") -> Type:
         if written in self._scoping.null_types:
             return _NULL
-        if len(written) > _MAX_TYPE_LENGTH:
+        if not 0 < len(written) <= _MAX_TYPE_LENGTH:
             return NO_TYPE
         name, given = self._scoping.split_type(written)
         arguments = tuple(self._parse(argument, scope) for argument in given)
@@ -132,16 +132,32 @@ class Types:
         bindings = variable.bindings
         if variable.owner and variable.name in variable.owner.enum_members:
             return Type(variable.owner, is_exact=True)
-        if declared := next((binding for binding in bindings if binding.type), None):
-            # An annotation in a function is read there, and a parameter's is read outside.
-            return self.parse(declared.type, declared.source)
         is_fixed = self._file.semantics.static_types  # a variable keeps the type that it starts with
-        if len(bindings) > _MAX_ASSIGNMENTS or (len(bindings) == 1 and variable.is_reassigned and not is_fixed):
+        if declared := next((binding for binding in bindings if binding.type), None):
+            found = self.parse(declared.type, declared.source)
+            # Python lets `path: str` be rebound to `Path(path)`.
+            rebound = (self._of_binding(one) for one in bindings[:_MAX_ASSIGNMENTS] if not (one.type or is_fixed))
+            if variable.is_local and any(other and not _is_kind_of(other, found) for other in rebound):
+                return NO_TYPE
+        elif is_fixed and bindings[0].value and variable.is_local:
+            found = self._of_binding(bindings[0])
+        elif len(bindings) > _MAX_ASSIGNMENTS or (not is_fixed and variable.name in variable.scope.writes):
             return NO_TYPE
-        found = _join(self._of_binding(binding, variable) for binding in bindings)
+        else:
+            found = _join(map(self._of_binding, bindings))
+        if variable.owner and self._scoping.descriptor_method and self._may_be_descriptor(variable, found):
+            return NO_TYPE
         return found._replace(is_exact=False) if found.is_exact and variable.is_reassigned else found
 
-    def _of_binding(self, binding: Binding, variable: Variable) -> Type:
+    def _may_be_descriptor(self, field: Variable, type_: Type) -> bool:
+        """Whether reading a field of the class's body may give something other than the value that it was set to."""
+        if name := type_.symbol.external_name:
+            first = field.bindings[0]
+            is_in_body = self._file.scope_at(first.source).kind == "class"
+            return is_in_body and not first.type and not self._scoping.is_standard(name)
+        return isinstance(type_.symbol.member(self._scoping.descriptor_method), FunctionSymbol)
+
+    def _of_binding(self, binding: Binding) -> Type:
         if binding.kind == "receiver":
             return Type(self._file.enclosing_class(binding.source) or UNKNOWN)
         if binding.kind != "variable" or not binding.value or not (value := self._file.lower(binding.value)):
@@ -161,11 +177,18 @@ class Types:
         return whole
 
     def find_member(self, type_: Type, name: str, usage: Usage) -> Symbol:
-        """A member of a value. It is missing only if no subclass or other code can have added it."""
-        found = type_.symbol.member(name, usage)
-        if isinstance(found, Missing) and isinstance(type_.symbol, ClassSymbol):
-            return UNKNOWN if may_be_added(type_.symbol, name, is_exact=type_.is_exact) else found
-        return found
+        """A member of a value. In a dynamic language, it is missing only if no subclass can have it."""
+        cls, found = type_.symbol, type_.symbol.member(name, usage)
+        if (
+            not (isinstance(found, Missing) and isinstance(cls, ClassSymbol))
+            or type_.is_exact
+            or not self._scoping.is_dynamic
+        ):
+            return found
+        is_open = cls.shape.is_abstract or self._file.project.answer(
+            (cls, name), lambda: may_be_in_subclass(cls, name), True
+        )
+        return UNKNOWN if is_open else found
 
 
 def _infer_result(signature: "Signature") -> Type:
@@ -176,6 +199,12 @@ def _infer_result(signature: "Signature") -> Type:
     jumps = (jump for jump in function.find(n.Jump) if jump.kind == "return" and jump.enclosing(n.Function) is function)
     found = _join(signature.file.type_of(jump.value) if jump.value else _NULL for jump in jumps)
     return found._replace(is_exact=False, is_nullable=False) if found else NO_TYPE
+
+
+def _is_kind_of(one: Type, other: Type) -> bool:
+    return one.symbol == other.symbol or (
+        isinstance(one.symbol, ClassSymbol) and bool(one.symbol.inherits(other.symbol))
+    )
 
 
 def _unite(types: Iterable[Type]) -> Type:

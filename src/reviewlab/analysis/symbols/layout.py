@@ -1,6 +1,7 @@
 """The files of one revision, as import resolution needs them. The tree is listed at the first question about it."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Container, Mapping
 from functools import cached_property
 from typing import Any, TypeVar, TypeVarTuple
@@ -71,12 +72,25 @@ class Layout:
                 self._texts[path] = None
         return self._texts[path]
 
-    def search(self, word: str, suffixes: Collection[str]) -> list[str] | None:
+    def search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
         """The files that hold a word; None if the search failed."""
+        return self.shared(Layout._search, word, suffixes)
+
+    def _search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
         try:
             return sorted(self._tree.paths_with([word], suffixes))
         except ReviewlabError:
             return None
+
+    def may_ignore(self, path: str) -> bool:
+        """Whether a `.gitignore` names this path's stem or one of its folders, so that a build may put a file there."""
+        for folder in list_ancestors(path):
+            ignored = re.findall(
+                r"(?m)^(?![#!])(?:.*/)?([\w-]+)[^/\n]*(?:/\**)?\s*$", self.read(join(folder, ".gitignore")) or ""
+            )
+            if any(name.partition(".")[0] in ignored for name in path.removeprefix(folder).split("/")):
+                return True
+        return False
 
     def shared(self, compute: Callable[["Layout", *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
         """The result of `compute(self, *arguments)`, computed once."""

@@ -1,11 +1,12 @@
 """Name lookup: through the scopes around a name, then its package, wildcard imports and builtins."""
 
+import re
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.symbols.classes import ClassSymbol
-from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
-from reviewlab.analysis.symbols.extensions import may_be_added
-from reviewlab.analysis.symbols.module import ModuleSymbol, search_wildcards
+from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol
+from reviewlab.analysis.symbols.extensions import may_be_set
+from reviewlab.analysis.symbols.module import search_wildcards
 from reviewlab.analysis.symbols.scopes import Scope
 from reviewlab.analysis.symbols.symbol import UNKNOWN, External, Missing, Symbol, Usage
 from reviewlab.analysis.syntax import nodes as n
@@ -27,13 +28,15 @@ def find_name(start: Scope, name: str, usage: Usage, offset: int | None = None) 
                     inherited = found
                 continue
         elif scope.kind == "class" and not (scope is start and file.semantics.explicit_self):
+            if any(binding.kind == "alias" for binding in scope.bindings.get(name, ())):
+                return UNKNOWN  # a type parameter, which its methods do see
             continue
         elif redirects := {binding.kind for binding in scope.bindings.get(name, ())} & {"global", "nonlocal"}:
             if "global" in redirects:
                 return find_name(file.scope, name, usage)
             continue
         else:
-            found = scope.find(name, usage, None if scope.kind == "module" else offset)
+            found = scope.find(name, usage, offset)
         if found is not None:
             return found
     return _find_global(file, name, usage, inherited)
@@ -41,28 +44,31 @@ def find_name(start: Scope, name: str, usage: Usage, offset: int | None = None) 
 
 def _find_global(file: "FileSymbols", name: str, usage: Usage, inherited: Symbol | None) -> Symbol:
     scoping = file.scoping
-    builtin = scoping.builtins.get(name)
-    may_be_shared = not builtin and (usage != "call" or file.semantics.first_class_functions)
-    if may_be_shared and (found := file.package.member(name, usage)):
+    if name in scoping.reserved:
+        return External(scoping.builtins[name])
+    if (usage != "call" or file.semantics.first_class_functions) and (found := file.package.member(name, usage)):
         return found
     wildcards = file.wildcards
     if imported := search_wildcards(iter(wildcards), name, usage):
         return imported
-    if builtin:
+    if builtin := scoping.builtins.get(name):
         return External(builtin)
-    foreign = [module for module in wildcards if not isinstance(module, ModuleSymbol | ClassSymbol)]
-    if file.semantics.implicit_this and usage == "call" and not foreign:
-        return inherited or UNKNOWN
-    if imported is None and scoping.knows_all_globals and not file.is_open:
-        return UNKNOWN if name in scoping.module_attributes else Missing(name)
-    return UNKNOWN
+    origin = scoping.pick_wildcard([module.external_name for module in wildcards if module.external_name], name, usage)
+    if origin and file.is_whole and (inherited is None or name[:1].isupper()):
+        return External(f"{origin}.{name}")
+    if inherited and usage == "call" and not origin:
+        return inherited
+    is_certain = imported is None and scoping.knows_all_globals and name not in scoping.module_attributes
+    return Missing(name) if is_certain and not file.is_open else UNKNOWN
 
 
 def find_attribute(file: "FileSymbols", node: n.Attribute, usage: Usage) -> Symbol:
+    """What `owner.name` means, where the owner is a module, a class or a value."""
     owner, name = node.owner, node.name
     if n.dotted(owner.callee if isinstance(owner, n.Call) else owner) == "super":
         cls = file.enclosing_class(node)
-        found = cls.inherited_member(name, usage) if cls and not (isinstance(owner, n.Call) and owner.args) else UNKNOWN
+        names_another = cls and isinstance(owner, n.Call) and owner.args and owner.args[0].text != cls.name
+        found = cls.inherited_member(name, usage) if cls and not names_another else UNKNOWN
         # In Python, the next class depends on the instance's.
         return (found or UNKNOWN) if file.semantics.explicit_self else found
     symbol = file.resolve(owner)
@@ -75,6 +81,8 @@ def find_attribute(file: "FileSymbols", node: n.Attribute, usage: Usage) -> Symb
     if not isinstance(found, Missing) or not file.scoping.is_dynamic:
         return found
     is_stored = isinstance(node.parent, n.Assign) and node.parent.target is node and node.parent.op == "="
-    if is_stored or (isinstance(symbol, Variable) and file.scoping.may_narrow(node)):
+    if is_stored or file.scoping.may_narrow(node):
         return UNKNOWN
-    return UNKNOWN if isinstance(symbol, ClassSymbol) and may_be_added(symbol, name, is_exact=True) else found
+    holders = found.owner.hierarchy if isinstance(found.owner, ClassSymbol) else [found.owner]
+    names = (re.split(r"[./]", holder.name)[-1] for holder in holders if not holder.external_name)
+    return UNKNOWN if any(may_be_set(file, holder, name) for holder in names) else found

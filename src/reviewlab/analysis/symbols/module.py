@@ -63,6 +63,11 @@ class ModuleSymbol(Symbol):
 
         return self.project.answer((self, "names"), collect, [])
 
+    def may_declare(self, name: str) -> bool:
+        """Whether one of its files declares a name, or may although it cannot be read."""
+        files = map(self.project.file, self._scoping.select_files(self._location, name, self.project.layout))
+        return any(not file or name in file.exports.bindings for file in files)
+
     def shares(self, name: str) -> bool:
         """Whether a wildcard import of this module would take `name`."""
         file = self.file if self._scoping.is_dynamic else None

@@ -1,5 +1,6 @@
 """Lexical scopes: the names that a file, class, function or block binds, and the symbols that they stand for."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
 
 _TYPE_KINDS = ("class", "alias", "import")
+_MAX_IMPORTS = 64  # of one name
 
 
 class Scope:
@@ -26,9 +28,13 @@ class Scope:
         self.file = file
         self.source = source
         self.parent = parent
-        self.kind = file.scoping.scopes[source.type] if parent else "module"
+        self.kind = file.scoping.scopes.get(source.type, "block") if parent else "module"
         self._given = given
         self._symbols: dict[tuple[Binding, ...], Symbol] = {}
+        self._found: dict[tuple[str, Usage, int | None], Symbol | None] = {}
+
+    def nest(self, source: Source, bindings: Iterable[Binding]) -> "Scope":
+        return Scope(self.file, source, self, bindings)
 
     def chain(self) -> Iterator["Scope"]:
         """This scope and those around it."""
@@ -40,7 +46,7 @@ class Scope:
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
         found = self.file.scoping.bind(self.source) if self._given is None else self._given
-        return group_by(found, lambda binding: binding.name)
+        return group_by(sorted(found, key=lambda binding: binding.start), lambda binding: binding.name)
 
     @cached_property
     def writes(self) -> dict[str, list[Source]]:
@@ -64,20 +70,31 @@ class Scope:
 
     def find(self, name: str, usage: Usage, offset: int | None = None) -> Symbol | None:
         """The symbol that this scope binds to a name, at `offset` if the order matters; None if it binds none."""
-        bindings = self.bindings.get(name, [])
-        if offset is not None:
-            visible = [binding for binding in bindings if binding.start <= offset]
-            # Java's patterns may declare one name several times in a block, each with a type of its own.
-            is_redeclared = visible and visible[-1].start and visible[-1].type and self.kind != "class"
-            bindings = visible[-1:] if is_redeclared or not visible else bindings
-        if not (bindings := self._select(bindings, usage)):
+        if not (bindings := self.bindings.get(name)):
             return None
-        if all(binding.kind == "import" for binding in bindings):
-            first, *others = (self.file.resolve_binding(binding, usage) for binding in bindings[:8])
-            return first if all(other == first for other in others) else UNKNOWN
-        if (key := tuple(bindings)) not in self._symbols:
-            self._symbols[key] = self._build(bindings)
-        return self._symbols[key]
+        only = None
+        if offset is not None and self.kind != "module":
+            if not (visible := bisect_right(bindings, offset, key=lambda binding: binding.start)):
+                return None
+            # Java's patterns may declare one name several times in a block, each with a type of its own.
+            last = bindings[visible - 1]
+            only = visible - 1 if last.start and last.type and self.kind != "class" else None
+        if (name, usage, only) not in self._found:
+            chosen = self._select(bindings if only is None else [bindings[only]], usage)
+            null = self.file.semantics.null
+            # `except ImportError: yaml = None` leaves the name meaning the module.
+            imports = (
+                [one for one in chosen if one.kind != "variable" or text(one.value) != null]
+                if len(chosen) <= _MAX_IMPORTS
+                else []
+            )
+            if imports and all(binding.kind == "import" for binding in imports):
+                first, *others = (self.file.resolve_binding(binding, usage) for binding in imports)
+                return first if all(other == first for other in others) else UNKNOWN
+            self._found[name, usage, only] = (
+                self._symbols.setdefault(tuple(chosen), self._build(chosen)) if chosen else None
+            )
+        return self._found[name, usage, only]
 
     def find_declared(self, source: Source) -> Symbol | None:
         """The function or class that `source` declares in this scope."""

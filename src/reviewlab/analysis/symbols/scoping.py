@@ -4,7 +4,7 @@ They read the grammar's own tree, since the neutral one leaves out types, patter
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import ClassVar, Literal, NamedTuple
@@ -43,6 +43,7 @@ class ClassShape(NamedTuple):
     bases: tuple[str, ...] = ()
     is_open: bool = False
     implicit: frozenset[str] = frozenset()  # members that it has without declaring them
+    is_abstract: bool = False  # it may count on members that only subclasses elsewhere have
     builds_itself: bool = False  # something other than its constructor takes a call's arguments
 
 
@@ -82,6 +83,8 @@ class Scoping:
     plain_decorators: frozenset[str] = frozenset()  # they keep a function's signature and a class's members
     property_decorators: frozenset[str] = frozenset()
     record_makers: frozenset[str] = frozenset()  # decorators and bases that make a constructor from a class's fields
+    reserved: frozenset[str] = frozenset()  # builtins that no other file of a package redeclares
+    descriptor_method = ""
     default_export: str | None = None
     is_dynamic = False  # any code may add a member to an object
     knows_all_globals = False  # a name that nothing binds is certainly missing
@@ -103,6 +106,22 @@ class Scoping:
         """The members that a class's methods assign to their receiver."""
         return ()
 
+    def bind_entries(self, value: Source) -> Iterable[Binding]:
+        """The members of an object literal."""
+        return ()
+
+    def has_member(self, external: str, name: str) -> bool | None:
+        """Whether an external class has a member; None if that is not known."""
+        return False if external in self.plain_bases else None
+
+    def is_standard(self, external: str) -> bool:
+        """Whether an external name is from the standard library."""
+        return False
+
+    def pick_wildcard(self, modules: Sequence[str], name: str, usage: str) -> str:
+        """Which of the external modules that are imported whole must give a name that nothing else gives, if any."""
+        return ""
+
     def describe_class(self, cls: Source) -> ClassShape:
         raise NotImplementedError
 
@@ -119,6 +138,10 @@ class Scoping:
 
     def rebinds_this(self, scope: Source) -> bool:
         """Whether a function has a `this` of its own, which is not an instance of the class around it."""
+        return False
+
+    def takes_class(self, method: Source) -> bool:
+        """Whether a method's receiver is its class."""
         return False
 
     def is_reference(self, name: n.Name) -> bool:

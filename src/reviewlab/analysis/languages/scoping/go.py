@@ -96,6 +96,7 @@ class Go(Scoping):
     assignments: ClassVar = {"assignment_statement": "left", "inc_statement": "", "dec_statement": ""}
     builtins: ClassVar = {name: name for name in (*_BASIC, *_BUILTINS)}
     literal_types: ClassVar = dict.fromkeys(("interpreted_string_literal", "raw_string_literal"), "string")
+    reserved = frozenset((*_BASIC, "any", "error", "append", "len", "make", "panic", "iota"))
     top_types = frozenset(("any",))
     sequence_types = frozenset(("[]",))
     mapping_types = frozenset(("map",))
@@ -145,6 +146,10 @@ class Go(Scoping):
     def is_enum_member(self, binding: Binding, enum: str) -> bool:
         is_typed = binding.type == enum or text(binding.value).startswith(f"{enum}(")
         return binding.is_final and is_typed and binding.name != "_"
+
+    def is_reference(self, name: n.Name) -> bool:
+        is_key = isinstance(name.parent, n.KeyValue) and name.parent.name is name  # most often a struct's field
+        return not is_key and name.id != "_"
 
     def list_exports(self, root: Source) -> Iterator[Binding]:
         names = {one.name: None for source in parts(root) for one in _bind_statement(source, is_local=False)}

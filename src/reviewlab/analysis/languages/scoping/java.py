@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.symbols.scoping import Binding, ClassShape, Location, Scoping, TypeSyntax, walk
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.analysis.syntax.lowering import Source, field_text, flatten, part, parts, text, words
 
 _CLASSES = tuple(f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
@@ -33,6 +34,15 @@ _LANG = """
     NumberFormatException InterruptedException ClassCastException ArithmeticException SecurityException Override
     ClassNotFoundException Deprecated SuppressWarnings FunctionalInterface SafeVarargs
 """
+_WELL_KNOWN = {
+    "java.util": "List ArrayList LinkedList Map HashMap LinkedHashMap TreeMap Set HashSet TreeSet Collection "
+    "Collections Arrays Optional Objects Iterator Deque ArrayDeque Queue Random Scanner Properties UUID Base64 Locale",
+    "java.io": "File InputStream OutputStream Reader Writer FileInputStream FileOutputStream FileReader FileWriter "
+    "BufferedReader BufferedWriter InputStreamReader ObjectInputStream PrintWriter IOException Serializable Closeable",
+    "java.nio.file": "Path Paths Files",
+    "java.net": "URL URI Socket ServerSocket HttpURLConnection URLDecoder URLEncoder",
+    "java.sql": "Connection DriverManager Statement PreparedStatement ResultSet SQLException",
+}
 _GENERATES = (
     rb"@(lombok\.)?(Data|Getter|Setter|Value|\w*Builder|With|\w+Constructor|Slf4j|Log\w*|Delegate|UtilityClass)\b"
 )
@@ -98,6 +108,7 @@ class Java(Scoping):
         "character_literal": "char",
         **dict.fromkeys(("true", "false"), "boolean"),
     }
+    reserved = frozenset((*_PRIMITIVES, "String", "Object", "Override", "Integer", "Long", "System", "Math"))
     sequence_types = frozenset((
         "[]", "java.lang.Iterable", *(f"java.util.{name}" for name in ("List", "ArrayList", "Set", "Collection")),
     ))  # fmt: skip
@@ -144,6 +155,14 @@ class Java(Scoping):
         is_open = cls.type in ("enum_constant", "annotation_type_declaration") or re.search(_GENERATES, cls.text or b"")
         return ClassShape(kind, tuple(map(text, bases)), bool(is_open), implicit)
 
+    def pick_wildcard(self, modules: Sequence[str], name: str, usage: str) -> str:
+        if known := [module for module in modules if name in _WELL_KNOWN.get(module, "").split()]:
+            return known[0]
+        # A class gives methods and constants, and a package gives classes.
+        is_member = usage == "call" or name.isupper()
+        fitting = [module for module in modules if module.rpartition(".")[2][:1].isupper() == is_member]
+        return fitting[0] if len(fitting) == 1 and is_member and len(name) > 1 else ""
+
     def keeps_members(self, decorator: str) -> bool:
         return not decorator.startswith("lombok.")
 
@@ -171,13 +190,16 @@ class Java(Scoping):
 
     def locate_package(self, path: str, root: Source, layout: Layout) -> Location:
         name = text(part(part(root, "package_declaration"), "scoped_identifier", "identifier"))
-        if name and path in (package := layout.shared(_locate_package, name)).paths:
-            return package
+        if name and f"/{posixpath.dirname(path)}".endswith("/" + name.replace(".", "/")):
+            return layout.shared(_locate_package, name)
         beside = layout.folders.get(posixpath.dirname(path), ())
         return Location("project", name, tuple(other for other in beside if other.endswith(".java")))
 
     def select_files(self, package: Location, name: str, layout: Layout) -> list[str]:
-        return [path for path in package.paths if f"/{path}".endswith(f"/{name}.java")]
+        named = [path for path in package.paths if f"/{path}".endswith(f"/{name}.java")]
+        if named or name in self.builtins or not name[:1].isupper():
+            return named
+        return layout.shared(_index_classes, package.paths).get(name, [])
 
     def list_exports(self, root: Source) -> Iterator[Binding]:
         names = (field_text(source, "name") for source in parts(root, *_CLASSES))
@@ -191,6 +213,12 @@ class Java(Scoping):
 
     def split_type(self, written: str) -> TypeSyntax:
         return super().split_type(re.sub(r"^(@[\w.]+\s+|\? extends )+", "", written))
+
+
+def _index_classes(layout: Layout, paths: tuple[str, ...]) -> dict[str, list[str]]:
+    """The files by their top-level classes that are not public, and so need not have the file's name."""
+    heading = r"(?m)^(?:final |abstract |sealed )*(?:class|interface|enum|record) (\w+)"
+    return index_by(paths, lambda path: re.findall(heading, layout.read(path) or ""))
 
 
 def _locate_package(layout: Layout, name: str) -> Location:

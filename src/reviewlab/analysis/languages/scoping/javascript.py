@@ -36,7 +36,8 @@ _GLOBALS = """
     Array ArrayBuffer BigInt Boolean Buffer Date Error Function Intl JSON Map Math Number Object Promise Proxy Reflect
     RegExp Set String Symbol TypeError RangeError URL URLSearchParams Uint8Array WeakMap WeakSet Request Response
     Headers
-    AbortController console process window document globalThis navigator localStorage fetch require eval parseInt
+    TextEncoder TextDecoder FormData Blob AbortController
+    console process window document globalThis navigator localStorage fetch require eval parseInt
     parseFloat isNaN setTimeout setInterval clearTimeout clearInterval structuredClone encodeURIComponent
     decodeURIComponent string number boolean bigint Record Readonly ReadonlyArray PromiseLike Iterable
 """
@@ -167,22 +168,26 @@ def _export_value(name: str, source: Source, value: Source | None) -> Binding:
     return _bind_value(name, source, value)._replace(is_final=True)
 
 
+def _bind_entry(entry: Source) -> Binding:
+    name = (field_text(entry, "key") or field_text(entry, "name") or text(entry)).strip("\"'")
+    if entry.type == "method_definition":
+        return Binding(name, "function", entry)
+    return _bind_value(name, entry, entry.child_by_field_name("value") or entry)._replace(is_final=True)
+
+
 def _export_assignment(source: Source) -> Iterator[Binding]:
     """What a CommonJS assignment exports."""
     target, value = field_text(source, "left"), source.child_by_field_name("right")
     if found := re.fullmatch(r"(?:module\.)?exports\.([\w$]+)", target):
         yield _export_value(found[1], source, value)
     elif target == "module.exports" and value:
-        entries = parts(value)
-        keys = [entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry for entry in entries]
-        if value.type != "object" or not all(key.type.endswith("identifier") for key in keys):
+        entries = [_bind_entry(entry) for entry in parts(value)] if value.type == "object" else None
+        if entries is None or not all(entry.name.replace("$", "_").isidentifier() for entry in entries):
             yield _export_value(WHOLE_EXPORT, source, value)
-            return
-        for key, entry in zip(keys, entries, strict=True):
-            if entry.type == "method_definition":
-                yield Binding(text(key), "function", entry)
-            else:
-                yield _export_value(text(key), entry, entry.child_by_field_name("value") or entry)
+        else:
+            yield from (
+                _export_value(one.name, one.source, one.value) if one.kind == "variable" else one for one in entries
+            )
 
 
 def _export_statement(source: Source) -> Iterator[Binding]:
@@ -278,6 +283,11 @@ class JavaScript(Scoping):
                 value = assignment.child_by_field_name("right")
                 yield Binding(field_text(member, "property"), "variable", assignment, value=value)
 
+    def bind_entries(self, value: Source) -> Iterator[Binding]:
+        literal = part(value) if value.type in ("as_expression", "satisfies_expression") else value
+        if literal and literal.type == "object" and not part(literal, "spread_element"):
+            yield from (_bind_entry(entry) for entry in parts(literal))
+
     def describe_class(self, cls: Source) -> ClassShape:
         heritage = parts(part(cls, "class_heritage"))
         # What a class implements gives it no members.
@@ -285,7 +295,7 @@ class JavaScript(Scoping):
         bases = (*extended, *map(text, parts(part(cls, "extends_type_clause"))))
         kind = cls.type.removesuffix("_declaration") if cls.type in _CLASSES[3:] else "class"
         is_open = kind == "interface" or re.search(
-            rb"\(\s*this\s*[,)]|\bthis\[|\n\s*(static )?\[|= this\b[^.]", cls.text or b""
+            rb"\(\s*this\s*[,)]|\bthis\[|\n\s*(static )?\[|= this\b(?![.?!])", cls.text or b""
         )
         return ClassShape(kind, bases, bool(is_open), _OBJECT)
 
@@ -294,7 +304,7 @@ class JavaScript(Scoping):
         return self.scopes[scope.type] == "function" and scope.type != "arrow_function" and not is_method
 
     def is_reference(self, name: n.Name) -> bool:
-        return super().is_reference(name) and name.grammar_type != "property_identifier"
+        return super().is_reference(name) and name.grammar_type not in ("property_identifier", *_FIELDS)
 
     def may_narrow(self, node: n.Attribute) -> bool:
         return node.optional
@@ -320,7 +330,9 @@ class JavaScript(Scoping):
         return not plain or len(plain) != len(re.findall(r"\bexports\b(?!\.[\w$]+\()", code))
 
     def is_closed(self, package: Location, layout: Layout) -> bool:
-        return not package.paths[0].endswith(".d.ts")
+        path = package.paths[0]
+        has_types = f"{path.rpartition('.')[0]}.d.ts" in layout or "@typedef" in (layout.read(path) or "")
+        return not (path.endswith(".d.ts") or has_types)
 
     def locate(self, layout: Layout, module: str, importer: str) -> Location:
         return locate_module(layout, module, importer)

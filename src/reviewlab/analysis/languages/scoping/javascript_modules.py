@@ -26,7 +26,8 @@ def locate_module(layout: Layout, module: str, importer: str) -> Location:
         if (found := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)", 1), module))
         for target in targets
     ]
-    is_local = bool(stems) or module.startswith(("@/", "~/", "#", "$", "/"))
+    is_local = any(pattern != "*" and module.startswith(pattern.partition("*")[0]) and stems for pattern, _ in aliases)
+    is_local = is_local or module.startswith(("@/", "~/", "#", "$", "/"))
     if not stems and module.startswith(("@/", "~/")):
         stems = [join(root, usual, module[2:]) for root in list_ancestors(importer) for usual in ("src", "")]
     stems += [] if base is None else [join(base, module)]
@@ -55,8 +56,7 @@ def _is_absent(layout: Layout, stem: str) -> bool:
     word = name.partition(".")[0]
     if any(posixpath.basename(path).startswith(f"{word}.") for path in layout.folders[folder]):
         return False
-    ignored = "\n".join(layout.read(join(one, ".gitignore")) or "" for one in list_ancestors(stem))
-    return not re.search(rf"\b{re.escape(word)}\b", ignored) and not re.search(r"\.(?![cm]?[jt]sx?$)|generated", name)
+    return not layout.may_ignore(stem) and not re.search(r"\.(?![cm]?[jt]sx?$)", name) and "generated" not in stem
 
 
 def _read_json(layout: Layout, path: str) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """Python's scopes and classes."""
 
 import builtins
+import enum
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, Literal
 
@@ -130,6 +132,7 @@ class Python(PythonModules):
         **dict.fromkeys(_COMPREHENSIONS, "block"),
         "function_definition": "function",
         "lambda": "function",
+        "type_alias_statement": "block",
         "class_definition": "class",
     }
     builtins: ClassVar = {
@@ -139,7 +142,7 @@ class Python(PythonModules):
     }
     module_attributes = frozenset((
         *dir(type(re)), "__name__", "__file__", "__path__", "__package__", "__spec__", "__loader__", "__builtins__",
-        "__cached__", "__annotations__", "__qualname__", "__module__",
+        "__cached__", "__annotations__", "__qualname__", "__module__", "_", "get_ipython", "display",
     ))  # fmt: skip
     literal_types: ClassVar = {
         **dict.fromkeys(("string", "concatenated_string"), "str"),
@@ -173,6 +176,7 @@ class Python(PythonModules):
         *_in_typing("overload", "override", "final", "runtime_checkable"),
     ))  # fmt: skip
     record_makers = frozenset(("dataclasses.dataclass", *_in_typing("NamedTuple")))
+    descriptor_method = "__get__"
     is_dynamic = True
     knows_all_globals = True
 
@@ -181,10 +185,14 @@ class Python(PythonModules):
             targets = (target for clause in parts(scope, "for_in_clause") for target in _bind_targets(clause))
             yield from (binding._replace(name=text(name)) for name, binding in targets)
             return
+        if scope.type == "type_alias_statement":
+            names = re.findall(r"[\[,]\s*\**(\w+)", field_text(scope, "left"))
+            yield from (Binding(name, "alias", scope) for name in names)
+            return
         if self.scopes.get(scope.type) == "function":
             yield from _bind_parameters(scope)
         for parameter in parts(scope.child_by_field_name("type_parameters")):
-            yield Binding(re.split(r"[:=\s]", text(parameter).lstrip("*"))[0], "variable", parameter)
+            yield Binding(re.split(r"[:=\s]", text(parameter).lstrip("*"))[0], "alias", parameter)
         body, is_class = scope.child_by_field_name("body") or scope, scope.type == "class_definition"
         for source in walk(body, _LEAVES):
             # A class's body reads the outer name until it has bound its own.
@@ -213,7 +221,7 @@ class Python(PythonModules):
             first = clause and clause.child_by_field_name("right")
             return not (first and first.start_byte <= inner.start_byte < first.end_byte)
         body = scope.child_by_field_name("body")
-        return body is not None and inner.start_byte >= body.start_byte
+        return body is None or inner.start_byte >= body.start_byte
 
     def bind_fields(self, cls: Source) -> Iterator[Binding]:
         methods = (source for source in walk(cls, _LEAVES) if source.type == "function_definition")
@@ -235,7 +243,27 @@ class Python(PythonModules):
         has_metaclass = any(re.match(r"metaclass\s*=(?!\s*(abc\.)?ABCMeta$)", text(base)) for base in listed)
         code = cls.text or b""
         is_open = has_metaclass or re.search(_MAKES_MEMBERS + rb"|__init_subclass__|__new__", code) is not None
-        return ClassShape("class", bases, is_open, _OBJECT, has_metaclass or b"def __new__" in code)
+        is_abstract = re.search(r"Mixin|Protocol|\bABC", field_text(cls, "name") + field_text(cls, "superclasses"))
+        private = re.findall(r"\b__\w+", text(cls))
+        implicit = _OBJECT.union(f"_{field_text(cls, 'name').lstrip('_')}{name}" for name in private)
+        return ClassShape("class", bases, is_open, implicit, bool(is_abstract), has_metaclass or b"def __new__" in code)
+
+    def has_member(self, external: str, name: str) -> bool | None:
+        module, _, last = external.rpartition(".")
+        cls = getattr(enum if module == "enum" else builtins, last, None) if module in ("", "enum") else None
+        if not isinstance(cls, type) or external in self.plain_bases:
+            return super().has_member(external, name)
+        # Other versions of Python differ in their private members. A metaclass's are its classes'.
+        if name.startswith("_") or cls is type or name in ("name", "value"):
+            return None
+        return hasattr(cls, name)
+
+    def is_standard(self, external: str) -> bool:
+        return "." not in external or external.partition(".")[0] in sys.stdlib_module_names
+
+    def takes_class(self, method: Source) -> bool:
+        is_marked = any(text(decorator) == "@classmethod" for decorator in parts(method.parent, "decorator"))
+        return is_marked or field_text(method, "name") in ("__new__", "__init_subclass__", "__class_getitem__")
 
     def is_enum_member(self, binding: Binding, enum: str) -> bool:
         is_value = binding.kind == "variable" and binding.value is not None and binding.value.type != "lambda"
@@ -285,7 +313,7 @@ class Python(PythonModules):
         return any("string" not in one.type and one.type != "comment" for one in find_words(root, _MAKES_GLOBALS))
 
     def split_type(self, written: str) -> TypeSyntax:
-        if written[:1] in "\"'" and written[-1:] == written[:1] and written.count(written[0]) == 2:
+        if written[:1] in "\"'" and written[-1:] == written[:1] and written.count(written[:1]) == 2:
             return TypeSyntax("|", (written[1:-1].strip(),))
         name, arguments = found = super().split_type(written)
         last = name.rpartition(".")[2]

@@ -8,6 +8,7 @@ from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
 from reviewlab.analysis.symbols.scoping import Location, Scoping
 
 _USUAL_ROOTS = ("", "src", "lib")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
 _GENERATED = r"_?version|.*_pb2(_grpc)?|_build\w*|local_\w+|\w+_local"
 
 
@@ -25,7 +26,7 @@ class PythonModules(Scoping):
             return Location("unknown")
         if names[0] in sys.stdlib_module_names and f"{names[0]}.py" not in layout.changed:
             return Location("external", module)
-        for root in layout.shared(_list_roots, ancestors[0], names[0]):
+        for root in [*layout.shared(_list_roots, importer), *layout.shared(_find_sibling_root, names[0])]:
             top = _locate_in(layout, root, names[0])
             if not top or (top.paths == (importer,) and top.folder is None and root):
                 continue
@@ -58,8 +59,7 @@ class PythonModules(Scoping):
         texts = (layout.read(path) for path in package.paths)
         if not is_sure or any(text is None or re.search(r"__path__|sys\.(modules|meta_path)", text) for text in texts):
             return Location("unknown")
-        ignored = "\n".join(layout.read(join(folder, ".gitignore")) or "" for folder in list_ancestors(stem))
-        return Location("unknown" if re.search(rf"\b{re.escape(name)}\b", ignored) else "missing", name)
+        return Location("unknown" if layout.may_ignore(stem) else "missing", name)
 
     def is_closed(self, package: Location, layout: Layout) -> bool:
         return bool(package.paths) and not package.paths[0].endswith(".pyi")
@@ -71,20 +71,33 @@ class PythonModules(Scoping):
         return module.removeprefix(f"{root}/").replace("/", ".")
 
 
-def _list_roots(layout: Layout, folder: str, top: str) -> list[str]:
-    """The folders that may be on the path of code in `folder`, likeliest first."""
-    ancestors = [folder, *list_ancestors(folder)]
-    packages = [at for at, one in enumerate(ancestors) if one and f"{one}/__init__.py" in layout]
-    outside = ancestors[packages[-1] + 1 :] if packages else ancestors
-    elsewhere = [
+def _list_roots(layout: Layout, importer: str) -> list[str]:
+    """The folders that may be on a file's path, likeliest first."""
+    ancestors, code = list_ancestors(importer), layout.read(importer) or ""
+    packages = [at for at, folder in enumerate(ancestors) if folder and f"{folder}/__init__.py" in layout]
+    # The file's own imports show a package that has no `__init__.py`.
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+|\.)", code))
+    for name in imported:
+        named = (at for at, folder in enumerate(ancestors[:-1]) if name in (".", posixpath.basename(folder)))
+        at = next(named, None)
+        if at is not None and (
+            name == "." or not any(_locate_in(layout, join(ancestors[at], usual), name) for usual in _USUAL_ROOTS)
+        ):
+            packages.append(at)
+    outside = ancestors[max(packages, default=-1) + 1 :]
+    return list(dict.fromkeys(join(folder, usual) for folder in outside for usual in _USUAL_ROOTS))
+
+
+def _find_sibling_root(layout: Layout, top: str) -> list[str]:
+    """The root of the one other project of a monorepo that has this package."""
+    roots = [
         root
         for package in layout.find_folders(top)
         if f"{package}/__init__.py" in layout
-        and not any(f"{one}/__init__.py" in layout or "test" in one for one in list_ancestors(package))
-        for root in [posixpath.dirname(package)]
+        and not re.search("test|example|doc|vendor", root := posixpath.dirname(package))
+        if root.endswith("/src") or any(join(root, marker) in layout for marker in _PROJECT_FILES)
     ]
-    nearby = [join(one, usual) for one in outside for usual in _USUAL_ROOTS]
-    return list(dict.fromkeys([*nearby, *elsewhere[: len(elsewhere) == 1]]))
+    return roots if len(roots) == 1 else []
 
 
 def _locate_folder(layout: Layout, folder: str) -> Location:
