@@ -59,7 +59,8 @@ def test_a_stored_dismissal_of_any_rule_still_withholds_its_finding(stored, repo
     if "undoes" in stored:
         repo.commit(after)
     dismissal = {f".reviewlab/dismissed/{stored['fingerprint']}.json": '{"format": 1, "reason": "Intended."}'}
-    repo.commit(before | dismissal, stored.get("undoes", "Start"))
+    settings = {"reviewlab.toml": f'[rules]\n{stored["rule"]} = "on"\n'}  # it may be off by default
+    repo.commit(before | dismissal | settings, stored.get("undoes", "Start"))
     repo.write(after)
     with open_target(ChangeSelection(repo.root)) as target:
         withheld = run_review(target, ReviewOptions(["builtin"])).to_dict()["withheld"]

@@ -65,6 +65,7 @@ RULE = FileRule(
     cwe=1041,
     languages=("Python", "Java"),
     needs_whole_file=True,
+    on_by_default=False,
     check=check,
     bad=[Example({"ship.py": f" def post(order):\n{_BLOCK.format(' ')}\n+def courier(order):\n{_COPY}"})],
     near_misses=[Example({"ship.py": f"-def post(order):\n+def send(order):\n{_BLOCK.format(' ')}"})],
