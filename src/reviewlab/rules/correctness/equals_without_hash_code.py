@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.example import Example
+from reviewlab.analysis.syntax.document import Definition
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
@@ -12,26 +14,32 @@ def check(context: FileContext) -> Iterator[Hit]:
     changed = [*context.file.added.values(), *context.file.removed.values()]
     if not any("equals" in line or "hashCode" in line for line in changed):
         return
-    known = {hit.identity for hit in _find_missing_hash_code(context.old)}
-    yield from (hit for hit in _find_missing_hash_code(context.new) if hit.identity not in known)
+    known = {(hit.identity, hit.exemption) for hit in _find_missing_hash_code(context.old)}
+    yield from (hit for hit in _find_missing_hash_code(context.new) if (hit.identity, hit.exemption) not in known)
 
 
 def _find_missing_hash_code(version: ParsedFile) -> Iterator[Hit]:
     outline = version.document.outline
     hashed = {definition.owner for definition in outline if definition.name == "hashCode"}
-    # A class that extends another may inherit a fitting one.
-    plain = {
-        definition.qualified_name
-        for definition in outline
-        if definition.grammar_type == "class_declaration" and not definition.has_part("superclass")
-    }
+    classes = {found.qualified_name: found for found in outline if found.grammar_type == "class_declaration"}
+    unhashed = classes.keys() - hashed
     for definition in outline:
-        method = definition.node if definition.name == "equals" and definition.owner in plain - hashed else None
+        method = definition.node if definition.name == "equals" and definition.owner in unhashed else None
         parameters = method.parameters if isinstance(method, n.Function) else []
         if [parameter.type.rpartition(".")[2] for parameter in parameters] == ["Object"]:
             line, title = parameters[0].line, f"{quote(definition.owner)} defines `equals` but not `hashCode`"
-            yield Hit(version.path, "new", line, line, title, identity=definition.owner, quote="equals")
+            exemption = find_exemption(_EXEMPTIONS, classes[definition.owner])
+            yield Hit(version.path, "new", line, line, title, definition.owner, "equals", exemption=exemption)
 
+
+_EXEMPTIONS: list[Exemption[Definition]] = [
+    Exemption(
+        "hash-may-be-inherited",
+        "the class extends another, whose `hashCode` may fit",
+        lambda cls: cls.has_part("superclass"),
+        new_file("Id.java", "class Id extends Key {", "    public boolean equals(Object o) { return o == this; }", "}"),
+    )
+]
 
 RULE = FileRule(
     name="equals-without-hash-code",
@@ -42,6 +50,7 @@ RULE = FileRule(
     cwe=581,
     languages=("Java",),
     needs_whole_file=True,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[Example({"Id.java": """
          class Id {

@@ -7,7 +7,8 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.finding import Fix
-from reviewlab.rules.example import Example
+from reviewlab.rules.example import Example, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
 
 _COMPARED_BY_VALUE = {"String", "Integer", "Long", "Short", "Double", "Float", "Character", "BigDecimal", "BigInteger"}
@@ -31,14 +32,14 @@ def _find_comparisons(function: n.Function, version: ParsedFile) -> Iterator[Hit
         )
         if not (has_literal or is_with_a_result or set(types) <= _COMPARED_BY_VALUE):
             continue
-        # Interned strings are compared so on purpose.
-        if any(word in version.lines_by_word for word in _INTERNING) or _is_fast_path(test, version):
-            continue
         type_ = "String" if has_literal or is_with_a_result else types[0]
         # Two variables may be compared to ask whether a call gave its argument back.
         is_certain = has_literal or type_ != "String" or all(operand.key not in assigned for operand in test.operands)
+        # Boxing shares one object for each ASCII character, so most comparisons of those work.
+        severity = None if is_certain and type_ != "Character" else "minor"
         title = f"{quote(test)} compares two {quote(type_)} objects, not their values"
-        yield Hit.at(version, test, title, fix=_build_fix(test, version), severity=None if is_certain else "minor")
+        exemption = find_exemption(_EXEMPTIONS, (test, version))
+        yield Hit.at(version, test, title, fix=_build_fix(test, version), severity=severity, exemption=exemption)
 
 
 def _is_fast_path(test: n.Operation, version: ParsedFile) -> bool:
@@ -81,6 +82,21 @@ def _build_fix(test: n.Operation, version: ParsedFile) -> Fix | None:
     return Fix(test.line, test.line, line, line.replace(test.text, "!" * (test.op == "!=") + call))
 
 
+_EXEMPTIONS: list[Exemption[tuple[n.Operation, ParsedFile]]] = [
+    Exemption(
+        "strings-are-interned",
+        "the file interns its strings, so equal ones are one object",
+        lambda found: any(word in found[1].lines_by_word for word in _INTERNING),
+        new_method("boolean isRoot(String name)", "name = name.intern();", 'return name == "root";'),
+    ),
+    Exemption(
+        "identity-as-a-fast-path",
+        "the values are compared too, when they are not one object",
+        lambda found: _is_fast_path(*found),
+        new_method("boolean same(Long one, Long other)", "return one == other || one.equals(other);"),
+    ),
+]
+
 RULE = FileRule(
     name="reference-equality",
     summary="Strings or boxed numbers are compared with `==`.",
@@ -90,6 +106,7 @@ RULE = FileRule(
     confidence=0.9,
     cwe=597,
     languages=("Java",),
+    exemptions=_EXEMPTIONS,
     check=lambda context: context.find_new(_find_comparisons),
     bad=[
         Example({"Roles.java": """

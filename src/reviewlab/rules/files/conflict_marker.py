@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 _MARKER = Pattern(r"(<{7}|>{7})( \S.*)?")
@@ -26,22 +28,27 @@ _STRINGS = (
 )
 
 
+class _Marker(NamedTuple):
+    path: str
+    is_quoted: bool
+
+
 def check(context: FileContext) -> Iterator[Hit]:
-    if suffix(context.path) in ("diff", "patch", "rej", "snap", "golden"):
-        return
     old = set(context.file.removed.values())
     markers = [(line, text) for line, text in context.file.added.items() if _MARKER.fullmatch(text) and text not in old]
     quoted = _find_quoted(context, [line for line, _ in markers]) if markers else set()
     is_open = False
     for line, text in markers:
         # A conflict is reported once, at its first marker. A bare row of arrows alone may be decoration.
-        if not (is_open and text[0] == ">") and (" " in text or len(markers) > 1) and line not in quoted:
-            yield Hit(context.path, "new", line, line, "A merge conflict is not resolved", identity=text, quote=text)
+        if not (is_open and text[0] == ">") and (" " in text or len(markers) > 1):
+            exemption = find_exemption(_EXEMPTIONS, _Marker(context.path, line in quoted))
+            title = "A merge conflict is not resolved"
+            yield Hit(context.path, "new", line, line, title, identity=text, quote=text, exemption=exemption)
         is_open = text[0] == "<"
 
 
 def _find_quoted(context: FileContext, lines: list[int]) -> set[int]:
-    """The lines in a string or a code block, where documents and programs about git show markers on purpose."""
+    """The lines in a string or a code block."""
     if context.language:
         document = context.new.document
         return {at for at in lines if document.is_in_string(at) or (context.is_test and not document.is_code(at, 0))}
@@ -56,6 +63,21 @@ def _find_quoted(context: FileContext, lines: list[int]) -> set[int]:
     return quoted
 
 
+_EXEMPTIONS: list[Exemption[_Marker]] = [
+    Exemption(
+        "recorded-output",
+        "the file is a patch or a snapshot, which records other text as it is",
+        lambda marker: suffix(marker.path) in ("diff", "patch", "rej", "snap", "golden"),
+        Example({"merge.golden": "+<<<<<<< ours\n+=======\n+>>>>>>> theirs"}),
+    ),
+    Exemption(
+        "quoted-marker",
+        "it is in a string or a code block, where text about git shows markers on purpose",
+        lambda marker: marker.is_quoted,
+        Example({"git.md": " A conflict looks like this:\n+```\n+<<<<<<< HEAD\n+=======\n+>>>>>>> other\n+```"}),
+    ),
+]
+
 RULE = FileRule(
     name="conflict-marker",
     summary="A merge conflict's markers were left in a file.",
@@ -65,11 +87,11 @@ RULE = FileRule(
     confidence=0.99,
     languages=(),
     reads_tests=True,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[Example({"app.yml": "+<<<<<<< HEAD  <- major\n port: 80\n+=======\n+port: 8080\n+>>>>>>> feature"})],
     near_misses=[
         Example({"guide.rst": "+Install\n+=======\n Run it."}),
-        Example({"git.md": " A conflict looks like this:\n+```\n+<<<<<<< HEAD\n+=======\n+>>>>>>> other\n+```"}),
         Example({"merge.py": '+HELP = """\n+<<<<<<< ours\n+=======\n+>>>>>>> theirs\n+"""'}),
     ],
 )

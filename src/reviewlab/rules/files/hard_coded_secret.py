@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from reviewlab.core.finding import Severity
 from reviewlab.core.paths import is_prose, is_source, suffix
@@ -13,6 +14,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.core.secrets import Secret, find_secrets, names_a_secret
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 _SAMPLE_PATH = Pattern(
@@ -34,6 +36,11 @@ _CLIENT_CONFIG = Pattern(
     r"|maps/embed|geo\.API_KEY|google_?maps|docsearch|indexName"
 )
 _NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
+
+
+class _Credential(NamedTuple):
+    value: str
+    is_guess_in_sample: bool
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -60,20 +67,21 @@ def check(context: FileContext) -> Iterator[Hit]:
             is_continuation, last_key_line = line - last_key_line <= 1, line
             if is_continuation:
                 continue
-        if value in old or is_moved(at) or _is_publishable(value):
+        if value in old or is_moved(at):
             continue
         if secret.certain:
             # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
             is_throwaway = is_sample and secret.kind == "a private key"
             severity: Severity = "minor" if is_throwaway else "critical"
-        elif not is_sample and _looks_real(secret, value, text, context.path):
+        elif _looks_real(secret, value, text, context.path):
             severity = "critical" if _looks_generated(value) else "minor"
         else:
             continue
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
-        yield Hit(context.path, "new", line, line, title, identity=value, severity=severity)
+        exemption = find_exemption(_EXEMPTIONS, _Credential(value, is_sample and not secret.certain))
+        yield Hit(context.path, "new", line, line, title, identity=value, severity=severity, exemption=exemption)
 
 
 def _find_pairs(text: str, known: set[int]) -> Iterator[Secret]:
@@ -126,6 +134,21 @@ def _looks_generated(value: str) -> bool:
     return len(value) >= 20 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and len(set(value)) >= 12
 
 
+_EXEMPTIONS: list[Exemption[_Credential]] = [
+    Exemption(
+        "publishable-key",
+        "the key itself says that it is meant to be public",
+        lambda credential: _is_publishable(credential.value),
+        Example({"app.py": '+API_KEY = "phc_' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1"'}),
+    ),
+    Exemption(
+        "sample-credential",
+        "it is in a test, a sample or a document, and has the form of no provider's keys",
+        lambda credential: credential.is_guess_in_sample,
+        Example({"docs/settings.py": '+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+    ),
+]
+
 RULE = FileRule(
     name="hard-coded-secret",
     summary="A key, token or password is hard-coded.",
@@ -137,6 +160,7 @@ RULE = FileRule(
     cwe=798,
     languages=(),
     reads_tests=True,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"settings.py": ' DEBUG = False\n+DB_PASSWORD = "' + 'tulip-47-Harbour"  <- minor'}),

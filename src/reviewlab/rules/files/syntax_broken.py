@@ -7,8 +7,10 @@ from reviewlab.analysis.syntax.data_files import find_data_error
 from reviewlab.analysis.syntax.lexing import CLOSERS
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Severity
+from reviewlab.core.paths import language_name
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.ruff import SYNTAX_ERROR
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule
 
@@ -21,20 +23,20 @@ _BROKEN_ON_PURPOSE = Pattern(r"(?i)(^|[/_.-])(invalid|malformed|broken|bad|corru
 
 def collect(context: FileContext) -> Iterator[Hit]:
     file = context.file
-    if file.after is None or _is_fixture(file, context.is_test):
+    if file.after is None:
         return
     if context.language:
         fault = context.new.document.fault
-        if fault and not context.old.document.fault and "@flow" not in file.after[:1000]:
+        if fault and not context.old.document.fault:
             line = _find_unpaired(file, fault.bracket) or context.new.document.find_line(fault.offset)
-            yield _build_hit(file, line, fault.message, "major")
+            yield _build_hit(file, line, fault.message, "major", context.is_test)
     elif error := find_data_error(file.path, file.after):
         if not file.before:
             # What a new file is for is not known, and a test's may be meant to fail.
             is_certain = error.is_certain and not context.is_test
-            yield _build_hit(file, error.line, error.message, "major" if is_certain else "minor")
+            yield _build_hit(file, error.line, error.message, "major" if is_certain else "minor", context.is_test)
         elif not find_data_error(file.old_path or file.path, file.before):
-            yield _build_hit(file, error.line, error.message, "major")
+            yield _build_hit(file, error.line, error.message, "major", context.is_test)
 
 
 def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
@@ -42,10 +44,11 @@ def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
     yield from facts
     for lint in context.lint:
         before, after = ([item for item in side if item["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after))
-        if after and not before and not _is_fixture(lint.file, lint.file.path in context.change_index.tests):
+        if after and not before:
             is_python_2 = lint.file.before is None and re.search(r"(?m)^[ \t]*print [\"'\w]", lint.file.after or "")
             line, message = after[0]["location"]["row"], after[0]["message"]
-            yield _build_hit(lint.file, line, message, "minor" if is_python_2 else "major")
+            is_test = lint.file.path in context.change_index.tests
+            yield _build_hit(lint.file, line, message, "minor" if is_python_2 else "major", is_test)
 
 
 def _is_fixture(file: FileChange, is_test: bool) -> bool:
@@ -62,12 +65,28 @@ def _find_unpaired(file: FileChange, bracket: str) -> int | None:
     return None
 
 
-def _build_hit(file: FileChange, line: int, message: str, severity: Severity) -> Hit:
+def _build_hit(file: FileChange, line: int, message: str, severity: Severity, is_test: bool) -> Hit:
     lines = file.lines("new")
     line = max(min(line, len(lines)), 1)
     title = f"The file does not parse: {message}"
-    return Hit(file.path, "new", line, line, title, identity="".join(lines[line - 1 : line]), severity=severity)
+    identity, exemption = "".join(lines[line - 1 : line]), find_exemption(_EXEMPTIONS, (file, is_test))
+    return Hit(file.path, "new", line, line, title, identity, severity=severity, exemption=exemption)
 
+
+_EXEMPTIONS: list[Exemption[tuple[FileChange, bool]]] = [
+    Exemption(
+        "fixture-or-template",
+        "the file is a template or a test's input, which need not parse",
+        lambda found: _is_fixture(*found),
+        Example({"testdata/cut.json": '+{"name": '}),
+    ),
+    Exemption(
+        "flow-types",
+        "the file is written for Flow, whose types the parser does not know",
+        lambda found: "@flow" in (found[0].after or "")[:1000] and language_name(found[0].path) == "JavaScript",
+        Example({"app.js": " // @flow\n+const size = (1"}),
+    ),
+]
 
 RULE = ProjectRule(
     name="syntax-broken",
@@ -79,6 +98,7 @@ RULE = ProjectRule(
     languages=(),
     reads_tests=True,
     needs_whole_file=True,
+    exemptions=_EXEMPTIONS,
     collect=collect,
     check=check,
     bad=[
