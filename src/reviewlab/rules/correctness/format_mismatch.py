@@ -1,0 +1,118 @@
+"""The rule `format-mismatch`."""
+
+import re
+from collections.abc import Iterator
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.languages.formats import PLACEHOLDER, Format, count_percent_slots, read_constant, read_format
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.example import Example, new_file, new_method
+from reviewlab.rules.rule import FileRule, Hit, quote
+
+_PLAIN_GETTER = Pattern(r"get\w*(Name|Message|Id)|toString|size|length")
+_PLAIN_TYPE = Pattern(r"String|int|long|boolean|double|float|char|Integer|Long|Path|File|UUID|(List|Set|Map)<.*>")
+
+
+def _find_mismatches(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    for call in function.find(n.Call):
+        if title := _describe_loose_values(call):
+            yield Hit.at(version, call, title)
+        elif found := read_format(call, version.document.language):
+            is_short = len(found.arguments) < len(found.slots)
+            if title := _describe_mismatch(call, found, version):
+                yield Hit.at(version, call, title, severity="major" if is_short and found.formatter.fails else None)
+
+
+def _describe_loose_values(call: n.Call) -> str:
+    """In `print("%s of %s" % done, total)`, only the first value goes to the format."""
+    for at, arg in enumerate(call.args[:-1]):
+        if isinstance(arg, n.Operation) and arg.op == "%" and not isinstance(arg.operands[1], n.Collection):
+            slots = count_percent_slots(read_constant(arg.operands[0]) or "")
+            if slots == len(call.args) - at and not isinstance(call.args[-1], n.Literal | n.Unary):
+                return f"Only {quote(arg.operands[1])} goes to a format that needs {slots} values: add parentheses"
+    return ""
+
+
+def _describe_mismatch(call: n.Call, found: Format, version: ParsedFile) -> str:
+    formatter, slots, arguments = found.formatter, found.slots, found.arguments
+    callee = quote(n.dotted(call.callee) or call.name)
+    foreign = next((match[0] for match in PLACEHOLDER.finditer(found.text) if match[0] not in slots), "")
+    if not formatter.style:
+        return f"{callee} does not format, so {quote(foreign)} is shown as it is" if foreign and arguments else ""
+    if "%w" in slots and not re.search("Errorf|Wrapf", call.name):
+        return f"{callee} does not support `%w`"
+    spare = len(arguments) - len(slots)
+    if spare == 0 or _is_left_to_ruff(found) or (spare > 0 and formatter.takes_extras):
+        return ""
+    if spare == 1 and formatter.takes_cause and not _is_plain_value(arguments[-1], version):
+        return ""
+    # Java spreads an array that is the only argument.
+    if spare < 0 and formatter.spreads_arrays and len(arguments) == 1 and not _is_plain_value(arguments[0], version):
+        return ""
+    if spare > 0 and formatter.takes_cause and not slots and not re.search("(?i)slf4j|log4j", version.document.text):
+        return ""  # other Java loggers have the same methods, and other placeholders
+    if spare > 0 and foreign and not slots:
+        return f"{callee} does not take {quote(foreign)} as a placeholder"
+    return f"The format of {callee} has {_count(len(slots), 'placeholder')} but {_count(len(arguments), 'argument')}"
+
+
+def _is_left_to_ruff(found: Format) -> bool:
+    """Ruff's checks cover all of Python but spare arguments of `format`, and a log message with no arguments."""
+    if not found.formatter.is_linted:
+        return False
+    if found.formatter.position < 0:
+        return len(found.arguments) < len(found.slots)
+    return bool(found.arguments) or not PLACEHOLDER.search(found.text)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def _is_plain_value(value: n.Node, version: ParsedFile) -> bool:
+    """Whether it is surely neither an exception nor an array."""
+    if isinstance(value, n.Literal | n.Operation) or (
+        isinstance(value, n.Call) and _PLAIN_GETTER.fullmatch(value.name)
+    ):
+        return True
+    return bool(_PLAIN_TYPE.fullmatch(version.symbols.type_of(value).text))
+
+
+def _new_go(statement: str) -> Example:
+    return new_file("job.go", "package job", "func report(name string, err error) {", f"\t{statement}", "}")
+
+
+RULE = FileRule(
+    name="format-mismatch",
+    summary="The placeholders of a message do not match its arguments, or are in a style that the call does not read.",
+    reason="The message comes out with a placeholder in it or without a value, or formatting it throws.",
+    advice="Give each value one placeholder, in the style of this call.",
+    confidence=0.9,
+    cwe=628,
+    defers_to=("broken-format",),
+    check=lambda context: context.find_new(_find_mismatches),
+    bad=[
+        new_file("job.py", "def fail(name):", '    raise ValueError("no job named %s", name)  <- minor'),
+        new_file("job.py", "def label(name):", '    return "job %s".format(name)  <- minor'),
+        new_file("job.py", "def warn(name):", '    logger.warning("job %s is late")  <- minor'),
+        new_file("job.py", "def show(done, total):", '    print("%d of %d" % done, total)  <- minor'),
+        new_method("String label(String name)", 'return String.format("%s of %d", name);  <- major'),
+        new_method("String label(String name)", 'return String.format("job {}", name);  <- minor'),
+        new_method("void warn(String name, int days)", 'log.warn("{} is late", name, days);  <- minor'),
+        new_file("job.js", "console.log('%s of %s', done)  <- minor"),
+        _new_go('log.Printf("%s failed: %v", name)  <- minor'),
+        _new_go('log.Println("%s failed", name)  <- minor'),
+        _new_go('log.Printf("%s failed: %w", name, err)  <- minor'),
+    ],
+    near_misses=[
+        new_file("job.py", "def show(pair, out):", '    print("%d of %d" % pair, file=out)'),
+        new_file("job.py", "def show(share):", '    logger.info("100% done")', '    print("50%", share)'),
+        new_method("String label(Object[] values)", 'return String.format("%s of %d%n", values);'),
+        new_method("String label(String... values)", 'return String.format("%s of %s", values);'),
+        new_method("String label(String name)", 'return String.format("%1$s or %1$s", name);'),
+        new_method("void warn(String name, Exception cause)", 'log.warn("{} is late", name, cause);'),
+        new_file("job.js", "console.log('%s is done', name, result)"),
+        _new_go('log.Printf("%-*s is 100%% done", 8, name)'),
+    ],
+)

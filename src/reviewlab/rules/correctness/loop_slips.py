@@ -1,0 +1,142 @@
+"""The rules `loop-never-ends` and `resized-while-iterated`."""
+
+from collections.abc import Iterator
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.languages.library import library_of
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.rules.correctness._expressions import is_reference, list_header, list_targets
+from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import FileRule, Hit, cite, quote
+
+_DIRECTIONS = {"<": "++", "<=": "++", ">": "--", ">=": "--"}
+
+
+def _find_wrong_steps(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    for loop in function.find(n.Loop):
+        test, steps = loop.condition, loop.step.statements if loop.step else []
+        if not (isinstance(test, n.Operation) and test.op in _DIRECTIONS and len(steps) == 1):
+            continue
+        counter, step = test.operands[0], steps[0]
+        if not (isinstance(step, n.Assign) and step.op in ("++", "--") and isinstance(counter, n.Name)):
+            continue
+        stored = {target.key for store in loop.body.find(n.Assign) for target in list_targets(store.target)}
+        started = {store.target.key for store in list_header(loop)}
+        if counter.key in stored:
+            continue
+        if (
+            step.target.key == counter.key
+            and step.op != _DIRECTIONS[test.op]
+            and counter.key not in _list_keys(test.operands[1])
+        ):
+            yield Hit.at(version, test, f"{quote(step)} moves away from the bound in {quote(test)}")
+        elif step.target.key not in _list_keys(test) and started & {counter.key, step.target.key}:
+            yield Hit.at(version, test, f"The loop tests {quote(counter)}, but counts with {quote(step)}")
+
+
+def _list_keys(node: n.Node) -> set[str]:
+    return {inner.key for inner in node.walk()}
+
+
+_Resize = tuple[n.Node, ParsedFile]
+
+
+def _find_resizes(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    resizers = library_of(version.document.language).resizers
+    changes: list[tuple[n.Node, n.Node]] = [
+        (call, call.receiver) for call in function.find(n.Call) if call.name in resizers and call.receiver
+    ]
+    deleted = (
+        item for item in function.find(n.Index) if item.parent and item.parent.grammar_type == "delete_statement"
+    )
+    changes += [(item, item.owner) for item in deleted]
+    for change, collection in changes:
+        for loop in change.ancestors():
+            if (
+                isinstance(loop, n.Loop)
+                and _iterates_over(loop, collection)
+                and _goes_on(change, loop, function, version)
+            ):
+                title = f"{quote(change)} changes the size of {quote(collection)} while the loop runs over it"
+                exemption = find_exemption(_EXEMPTIONS, (collection, version))
+                yield Hit.at(version, change, title, evidence=(cite(version, loop, "the loop"),), exemption=exemption)
+
+
+def _iterates_over(loop: n.Loop, collection: n.Node) -> bool:
+    source = loop.iterable
+    if isinstance(source, n.Call) and source.name in ("items", "keys", "values", "keySet", "entrySet"):
+        source = source.receiver
+    elif isinstance(source, n.Call) and source.name == "enumerate" and source.args:
+        source = source.args[0]
+    return source is not None and source.key == collection.key and is_reference(collection)
+
+
+def _goes_on(change: n.Node, loop: n.Loop, function: n.Function, version: ParsedFile) -> bool:
+    """Whether the same run of the loop takes another item after the change."""
+    from reviewlab.analysis.cfg.flow import analyse_flow
+
+    if change.enclosing(n.Function) is not loop.enclosing(n.Function) or not (loop.iterable and loop.body.statements):
+        return False
+    flow = analyse_flow(function, version.document.language).flow_around(change)
+    return loop.body in change.ancestors() and flow.reaches(change, change, avoiding=[loop.iterable])
+
+
+def _allows_changes(resize: _Resize) -> bool:
+    collection, version = resize
+    lines = version.lines_by_word.get(n.last_name(collection), [])
+    return any(word in text for text in lines for word in ("Concurrent", "CopyOnWrite"))
+
+
+_EXEMPTIONS: list[Exemption[_Resize]] = [
+    Exemption(
+        "concurrent-collection",
+        "the collection is of a kind that may change during a loop",
+        _allows_changes,
+        new_method("void drop(CopyOnWriteArrayList<Job> jobs)", "for (Job job : jobs) jobs.remove(job);"),
+    )
+]
+
+LOOP_NEVER_ENDS = FileRule(
+    name="loop-never-ends",
+    summary="A loop counts away from its bound, or counts with another variable than it tests.",
+    reason="The loop either never runs, or runs until an index or the counter overflows.",
+    advice="Make the test and the step agree.",
+    confidence=0.9,
+    cwe=835,
+    languages=("Java", "JavaScript", "TypeScript", "Go"),
+    check=lambda context: context.find_new(_find_wrong_steps),
+    bad=[
+        new_method("void show(int n)", "for (int i = n; i >= 0; i++) print(i);  <- minor"),
+        new_file(
+            "grid.js", "for (let i = 0; i < rows; i++)", "  for (let j = 0; j < columns; i++) show(i, j)  <- minor"
+        ),
+    ],
+    near_misses=[new_method("void show(int n)", "for (int tries = 0; n > 0; tries++) n = send(n);")],
+)
+
+RESIZED_WHILE_ITERATED = FileRule(
+    name="resized-while-iterated",
+    summary="A loop adds to or removes from the collection that it runs over.",
+    reason="A Python list skips the next item. Its dictionaries and sets, and Java's collections, raise an error.",
+    advice="Loop over a copy, or collect the changes and apply them afterwards.",
+    confidence=0.85,
+    languages=("Python", "Java"),
+    needs_whole_file=True,
+    exemptions=_EXEMPTIONS,
+    check=lambda context: context.find_new(_find_resizes),
+    bad=[
+        new_file(
+            "jobs.py",
+            "def prune(jobs):",
+            "    for name, job in jobs.items():",
+            "        if job.done:",
+            "            del jobs[name]  <- minor",
+        ),
+        new_method("void prune(List<Job> jobs)", "for (Job job : jobs) if (job.done) jobs.remove(job);  <- minor"),
+    ],
+    near_misses=[
+        new_file("jobs.py", "def prune(jobs):", "    for job in list(jobs):", "        jobs.remove(job)"),
+        new_method("void prune(List<Job> jobs)", "for (Job job : jobs) if (job.done) { jobs.remove(job); break; }"),
+    ],
+)

@@ -1,0 +1,223 @@
+"""The rules `repeated-condition` and `identical-branches`."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.compare.checks import Check, find_checks, find_exit
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.languages.control_flow import is_case_guard
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.correctness._expressions import make_exact_key
+from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.rule import FileRule, Hit, cite, quote
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.cfg.flow import Flow
+    from reviewlab.analysis.cfg.graph import Step, Test
+
+_QUERY = Pattern(
+    r"(?i)len|length|size|get|lower|upper|strip|trim|equal\w*|contains\w*|includes|(starts|ends)with|is\w+|has\w*"
+)
+_OPPOSITES = {"!=": "==", "is not": "is", "not in": "in"}
+_MAX_SUSPECTS = 40  # in a function; each costs a pass over its graph
+
+
+def _find_repeats(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    yield from _find_repeated_cases(function, version)
+    if not (repeats := list(_list_repeats(function))):
+        return
+    from reviewlab.analysis.cfg.flow import analyse_flow
+
+    flow = analyse_flow(function, version.document.language)
+    suspects = (
+        (check, test) for check in repeats if (test := _find_settling_test(check, flow.flow_around(check.node)))
+    )
+    reported = set()
+    for check, test in islice(suspects, _MAX_SUSPECTS):
+        if check.holder not in reported and not _may_change(test, check.node, flow.flow_around(check.node)):
+            reported.add(check.holder)
+            title = f"{quote(check.node)} was settled on line {test.node.line}, so this branch can never run"
+            evidence = (cite(version, test.node, "the same test"),)
+            yield Hit.at(version, check.node, title, identity=check.condition.key, evidence=evidence)
+
+
+def _list_repeats(function: n.Function) -> Iterator[Check]:
+    """The tests that lie inside a like test's statement, or after one that may leave. Few do, so few need a graph."""
+    scopes: dict[str, set[n.Node | None]] = {}
+    for check in find_checks(function):
+        holder, earlier = check.holder, scopes.setdefault(check.form, set())
+        # A choice between two values deep in a branch is only idle, and hides no check.
+        is_branch = isinstance(holder, n.If) or (isinstance(holder, n.Conditional) and holder.parent in earlier)
+        if earlier and is_branch and not earlier.isdisjoint(check.node.ancestors()):
+            yield check
+        may_leave = isinstance(holder, n.If) and (find_exit(holder.then) or find_exit(holder.otherwise))
+        earlier.add(holder.parent if may_leave else holder)
+
+
+def _find_repeated_cases(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    for switch in function.find(n.Switch):
+        seen: dict[str, n.Node] = {}
+        for case in (case for case in switch.cases if not any(map(is_case_guard, case.values))):
+            for value in case.values:
+                if (first := seen.setdefault(make_exact_key(value), value)) is not value and _is_query(value):
+                    title = f"The case {quote(value)} is already taken on line {first.line}"
+                    yield Hit.at(version, value, title, evidence=(cite(version, first, "the same case"),))
+
+
+def _find_settling_test(check: Check, flow: "Flow") -> "Test | None":
+    """An earlier test that makes the whole condition false, whatever its other parts give."""
+    needed = _find_needed_outcome(check)
+    if needed is None or not _is_query(check.node):
+        return None
+    form, is_positive = _normalise(check.node)
+    for test in flow.tests_at(check.node):
+        if test.kind == "truth" and test.node is not check.node and test.node.offset < check.node.offset:
+            other, was_positive = _normalise(test.node)
+            if other == form and (test.outcome == was_positive) != (needed == is_positive):
+                return test
+    return None
+
+
+def _find_needed_outcome(check: Check) -> bool | None:
+    """What the test must give for its condition to hold. None if an alternative can make up for it."""
+    node, needed, ops = check.node, True, []
+    while node is not check.condition and node.parent:
+        node = node.parent
+        if isinstance(node, n.Operation):
+            ops.append((node.op, needed))
+        else:
+            needed = not needed
+    # Under an odd number of negations, `or` acts as `and`.
+    return needed if all(op == ("and" if inner == needed else "or") for op, inner in ops) else None
+
+
+def _normalise(test: n.Node) -> tuple[str, bool]:
+    """A form that a test shares with its negation, and whether the test is that form itself."""
+    written = "".join(test.text.replace("'", '"').split())
+    if isinstance(test, n.Operation) and test.op in (*_OPPOSITES, *_OPPOSITES.values()):
+        is_strict = bool(re.search("[=!]==", written))
+        operands = map(make_exact_key, test.operands)
+        return f"{_OPPOSITES.get(test.op, test.op)} {is_strict} {' '.join(operands)}", test.op not in _OPPOSITES
+    return written, True
+
+
+def _is_query(test: n.Node) -> bool:
+    """Whether evaluating it twice in a row gives one answer."""
+    return all(
+        _QUERY.fullmatch(node.name) if isinstance(node, n.Call) else not _has_effect(node) for node in test.walk()
+    )
+
+
+def _has_effect(node: n.Node) -> bool:
+    if isinstance(node, n.Unary):
+        return node.op in ("await", "<-", "delete", "go")
+    if isinstance(node, n.Other):
+        return node.kind.startswith(("yield", "delete", "send"))
+    return isinstance(node, n.Call | n.Assign | n.With)
+
+
+def _may_change(test: "Test", second: n.Node, flow: "Flow") -> bool:
+    """Whether something on a path between the two tests may change what they read."""
+    from reviewlab.analysis.cfg.graph import find_reachable
+
+    names = {name.id for name in second.find(n.Name)} - flow.language.semantics.builtins - {"len"}
+    is_private = names <= flow.private - {"self"}
+    # Only the truth of a variable, or what is inside it, can change with no assignment to it.
+    is_comparison = isinstance(second, n.Operation) and second.op not in ("in", "not in")
+    if is_private and is_comparison and all(isinstance(operand, n.Name | n.Literal) for operand in second.children):
+        return False
+    is_shallow = is_private and isinstance(second, n.Name)
+
+    def interferes(step: "Step") -> bool:
+        node = step.node
+        if not _has_effect(node) or _is_query(node):
+            return False
+        if isinstance(node, n.Assign) and isinstance(node.target, n.Name):
+            return False
+        return not is_shallow or any(name.id in names for name in node.find(n.Name))
+
+    first = set(flow.steps_of(test.node))
+    after = find_reachable([step for step in flow.graph.steps if step.test == test], first.__contains__)
+    tainted = find_reachable(filter(interferes, after - first), first.__contains__)
+    return not tainted.isdisjoint(flow.steps_of(second))
+
+
+def _find_twins(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    choices: list[n.If | n.Conditional] = [*function.find(n.If), *function.find(n.Conditional)]
+    for choice in choices:
+        then, otherwise = choice.then, choice.otherwise
+        # The last cases of a chain are often spelt out although they match its default.
+        is_chained = choice.grammar_type == "elif_clause" or any(
+            isinstance(outer, n.If | n.Conditional) and outer.otherwise in (choice, choice.parent)
+            for outer in islice(choice.ancestors(), 2)
+        )
+        if otherwise and not is_chained and _list_keys(then) == _list_keys(otherwise) != []:
+            yield Hit.at(
+                version, choice.condition, f"The code is the same whether or not {quote(choice.condition)} holds"
+            )
+
+
+def _list_keys(branch: n.Node) -> list[str]:
+    return [make_exact_key(node) for node in (branch.statements if isinstance(branch, n.Block) else [branch])]
+
+
+REPEATED_CONDITION = FileRule(
+    name="repeated-condition",
+    summary="A branch can never run, since an earlier test or case has already settled its condition.",
+    reason="The test was most likely copied and meant for another value, which now goes unchecked.",
+    advice="Test the value that was meant, or delete the branch.",
+    confidence=0.85,
+    cwe=570,
+    needs_whole_file=True,
+    defers_to=("repeated-operand", "constant-condition"),
+    check=lambda context: context.find_new(_find_repeats),
+    bad=[
+        new_file(
+            "job.go",
+            "package job",
+            "func run(job *Job) error {",
+            "\terr := job.Start()",
+            "\tif err != nil { return err }",
+            "\tjob.Wait()",
+            "\tif err != nil { return err }  <- minor",
+            "\treturn nil",
+            "}",
+        ),
+        new_file(
+            "job.py",
+            "def run(job):",
+            '    if job.state == "new":',
+            "        start(job)",
+            '    elif job.state == "new" and job.is_late:  <- minor',
+            "        hurry(job)",
+        ),
+        new_file("job.py", "def run(tags):", '    if "a" in tags and "a" not in tags:  <- minor', "        start()"),
+        new_method("void fit(Box box)", "if (box.isEmpty()) return;", "if (box.isEmpty()) return;  <- minor"),
+        new_file("job.js", "switch (state) {", "  case 'new': start(); break", "  case 'new': stop()  <- minor", "}"),
+    ],
+    near_misses=[
+        new_file("job.py", "def run(job):", "    if job.done: return", "    wait()", "    if job.done: return"),
+        new_file("job.py", "def run(jobs):", "    if jobs: return", "    fill(jobs)", "    if jobs: return"),
+        new_file("job.py", "def run(a, b):", "    if a: return", "    if a or b: return"),
+        new_file("job.js", "function run(a) {", "  if (a === null) return", "  if (a == null) return", "}"),
+        new_method("void fit()", "if (box != null) return;", "synchronized (this) { if (box != null) return; }"),
+    ],
+)
+
+IDENTICAL_BRANCHES = FileRule(
+    name="identical-branches",
+    summary="Both branches of a condition hold the same code.",
+    reason="The condition decides nothing. One branch was most likely copied from the other and not adapted.",
+    advice="Correct one branch, or drop the condition.",
+    confidence=0.8,
+    needs_whole_file=True,
+    check=lambda context: context.find_new(_find_twins),
+    bad=[
+        new_file("box.py", "def side(box, is_tall):", "    return box.width if is_tall else box.width  <- minor"),
+        new_method("void move(boolean up)", "if (up) { y += 1; } else { y += 1; }  <- minor"),
+    ],
+    near_misses=[new_method("void move(int way)", "if (way == 1) { y--; } else if (way == 2) { y++; } else { y++; }")],
+)
