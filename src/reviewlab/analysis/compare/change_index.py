@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import is_prose
@@ -13,6 +14,7 @@ _DEFINITION = Pattern(
     r"(?m)\b(?:def|function|class|func(?: \([^)\n]*\))?) +(\w+)|\bconst (\w+) = (?:async )?\("
     r"|^[ \t]*(?:public|protected|private|static|async) [^=(\n]*?(\w+)\("
 )
+_ASIDE = Pattern(r"(?i)\s*(#|//|/?\*|(\w+\.)*(_?s?log|logger|logging|console|System\.out)\.\w+\(|(fmt\.)?print\w*\()")
 
 
 def find_identifiers(text: str) -> set[str]:
@@ -31,9 +33,9 @@ class LineIndex:
         self._lines: dict[str, set[str]] = defaultdict(set)
         self._words: dict[str, set[str]] = defaultdict(set)
         self._defined: dict[str, set[str]] = defaultdict(set)
-        self._texts: dict[str, str] = {}
+        self.texts: dict[str, str] = {}
         for path, lines in lines_by_path:
-            self._texts[path] = "\n".join(lines)
+            self.texts[path] = "\n".join(lines)
             for line in lines:
                 self._lines[strip_whitespace(line)].add(path)
             if not is_prose(path) and path not in tests:
@@ -53,7 +55,7 @@ class LineIndex:
 
     def lines_with(self, word: str) -> list[str]:
         """The lines that hold the word. Tests and prose do not count."""
-        texts = (self._texts[path] for path in sorted(self._words.get(word, ())))
+        texts = (self.texts[path] for path in sorted(self._words.get(word, ())))
         return [line for text in texts for line in text.split("\n") if word in line]
 
     def defines(self, name: str, besides: str = "") -> bool:
@@ -78,3 +80,13 @@ class ChangeIndex:
         self.extracts = extracts
         self.added = LineIndex(((file.path, file.added.values()) for file in files), tests)
         self.removed = LineIndex(((file.path, file.removed.values()) for file in files), tests)
+
+    @cached_property
+    def written(self) -> dict[str, int]:
+        """How many added lines of each file hold a word that its removed lines lack, comments and logging aside."""
+        counts = {}
+        for path, text in self.added.texts.items():
+            known = set(re.findall(r"\w+", self.removed.texts[path]))
+            lines = (line for line in text.split("\n") if not _ASIDE.match(line))
+            counts[path] = sum(not known.issuperset(re.findall(r"\w+", line)) for line in lines)
+        return counts
