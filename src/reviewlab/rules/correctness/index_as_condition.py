@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.rules.correctness._expressions import is_tested
 from reviewlab.rules.example import new_file
 from reviewlab.rules.rule import FileRule, Hit, quote
@@ -15,10 +16,15 @@ _TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "split", "
 
 def _find_tests(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     searches = library_of(version.document.language).searches
-    for call in function.find(n.Call):
-        if call.name in searches and call.receiver and call.args and is_tested(call) and _gives_index(call, function):
-            title = f"{quote(call)} gives -1, which is true, when nothing is found, and 0, which is false, at the start"
-            yield Hit.at(version, call, title)
+    calls = (call for call in function.find(n.Call) if call.name in searches and call.receiver and call.args)
+    tested = (call for call in calls if is_tested(call) and _gives_index(call, function))
+    for call, *_ in group_by(tested, _find_condition).values():
+        title = f"{quote(call)} gives -1, which is true, when nothing is found, and 0, which is false, at the start"
+        yield Hit.at(version, call, title)
+
+
+def _find_condition(test: n.Node) -> n.Node:
+    return _find_condition(test.parent) if isinstance(test.parent, n.Operation | n.Unary) else test
 
 
 def _gives_index(call: n.Call, function: n.Function) -> bool:

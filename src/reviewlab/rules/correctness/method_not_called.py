@@ -48,6 +48,9 @@ def _is_method(member: n.Attribute, version: ParsedFile) -> bool:
 
 
 def _is_tested_before_use(member: n.Attribute) -> bool:
+    # A parameter of the same name is what was more likely meant.
+    if (function := member.enclosing(n.Function)) and member.name in function.parameter_names:
+        return False
     holder = next((outer for outer in member.ancestors() if isinstance(outer.parent, n.Block)), member)
     return any(other is not member and other.key == member.key for other in holder.find(n.Attribute))
 
@@ -73,14 +76,7 @@ RULE = FileRule(
     defers_to=("function-not-called",),
     check=lambda context: context.find_new(_find_references),
     bad=[
-        new_file(
-            "job.py",
-            "class Job:",
-            "    def is_done(self): ...",
-            "    def end(self):",
-            "        if self.is_done:  <- minor",
-            "            stop()",
-        ),
+        new_file("job.js", "class Job {", "  isDone() {}", "  end() { if (this.isDone) stop() }  <- minor", "}"),
         new_file("job.py", "def end(log):", "    log.close  <- minor"),
         new_file("job.py", "def parse(text):", "    return int(text) if text.isdigit else 0  <- minor"),
     ],
