@@ -53,6 +53,7 @@ FAMILIES = {
     ),
     "Plain bugs": (
         "correctness.null_dereference",
+        "correctness.nullable_result_unchecked",
         "correctness.reference_equality",
         "correctness.resource_not_closed",
         "correctness.equals_without_hash_code",

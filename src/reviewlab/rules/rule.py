@@ -85,7 +85,8 @@ class FileContext(FileComparison):
         # Of several equal hits, those on untouched lines are the old ones.
         for hit in sorted(hits, key=lambda hit: self.adds_any(range(hit.line, hit.end_line + 1))):
             known[key := (hit.identity, bool(hit.exemption))] -= 1
-            lines = [*range(hit.line, hit.end_line + 1), *(step.start_line for step in hit.evidence if step.start_line)]
+            cited = (step.start_line for step in hit.evidence if step.start_line and step.path == hit.path)
+            lines = [*range(hit.line, hit.end_line + 1), *cited]
             if known[key] < 0 and not self.has_moved_here(lines):
                 yield hit
 

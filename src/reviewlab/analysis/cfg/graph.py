@@ -1,6 +1,7 @@
 """The control-flow graph of one function. Each step evaluates one node of the neutral tree."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
@@ -80,6 +81,15 @@ class Graph:
         self.entry, self.exit, self.unwind = Step("entry", function), Step("exit", function), Step("unwind", function)
         self.steps: list[Step] = []
         self.by_node: dict[n.Node, list[Step]] = {}
+
+    @cached_property
+    def predecessors(self) -> dict[Step, list[Step]]:
+        """For each step, those that lead to it by a normal edge."""
+        found: dict[Step, list[Step]] = {step: [] for step in self.steps}
+        for step in self.steps:
+            for target in step.successors:
+                found[target].append(step)
+        return found
 
     def steps_of(self, node: n.Node) -> list[Step]:
         """Where a node runs, or else the nearest node around it. Code in a `finally` has a step for each way in."""

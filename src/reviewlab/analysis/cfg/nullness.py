@@ -10,7 +10,7 @@ from reviewlab.analysis.languages.control_flow import ControlFlow, is_optional_l
 from reviewlab.analysis.syntax import nodes as n
 
 Nullness = Literal["null", "not-null", "maybe", "unknown"]
-# What holds on every path, and on some path. A fact is a path with "null", "not-null", or the step that it came from.
+# What holds on every path, and on some path. A fact is a path with "null", "not-null", "falsy", or an origin.
 _State = tuple[int, int]
 
 _NEVER_NULL = (n.Literal, n.Template, n.Collection, n.Function, n.Class, n.Handler, n.Loop)
@@ -78,8 +78,12 @@ class NullAnalysis:
             return "null"
         return "maybe" if any(map(is_null_origin, self.list_origins(path, step))) else "unknown"
 
+    def is_falsy(self, path: str, step: Step) -> bool:
+        """Whether every path here has found the value to be false, empty or null."""
+        return bool(self._states.get(step, (0, 0))[0] & self._facts.bit((path, "falsy")))
+
     def list_origins(self, path: str, step: Step) -> list[Step]:
-        """The steps that gave `path` a null or a call's result, which gets here with no test or dereference."""
+        """The steps that gave `path` a null or a call's result, or found it null or falsy, with no check since."""
         return self._list_origins(path, self._states.get(step, (0, 0)))
 
     def _list_origins(self, path: str, state: _State) -> list[Step]:
@@ -91,6 +95,8 @@ class NullAnalysis:
             yield from (f"={path}", path)
             if isinstance(node, n.Attribute | n.Index | n.Call):
                 yield from list_paths(node)
+            if isinstance(fact, Step):
+                yield f"@{fact.index}"
             if fact != "not-null" and path not in self._private:
                 yield _SHARED
 
@@ -113,7 +119,8 @@ class NullAnalysis:
                 known = read_test(Test(argument, True), self._control)
                 state = self._mark_present(known[0], state) if known and known[1] == "not-null" else state
                 state = self._mark_checked(argument, state)
-        if isinstance(node, n.Call | n.Other) or (isinstance(node, n.Unary) and node.op in ("await", "<-")):
+        waits = isinstance(node, n.Unary) and node.op in ("await", "<-")
+        if waits or isinstance(node, n.Call | n.Other) or (owner and isinstance(node.parent, n.Block)):
             return _remove(state, self._facts.mask(_SHARED))
         return state
 
@@ -121,9 +128,13 @@ class NullAnalysis:
         if test.is_compound or test.kind == "iteration":
             return state
         if not (known := read_test(test, self._control)):
-            # A falsy value may still be null. Any other test may be a null test in disguise.
-            is_bare = test.kind == "truth" and not isinstance(unwrap(test.node), n.Call | n.Operation)
-            return state if is_bare else self._mark_checked(test.subject, state)
+            # Any test but of a bare value may be a null test in disguise.
+            node = unwrap(test.node)
+            if test.kind != "truth" or isinstance(node, n.Call | n.Operation):
+                return self._mark_checked(test.subject, state)
+            if not (path := access_path(node)) or state[0] & self._facts.bit((path, "not-null")):
+                return state
+            return state[0] | self._add(path, node, "falsy"), state[1] | self._add(path, node, step)
         node, nullness = known
         path = access_path(node)
         opposite = "null" if nullness == "not-null" else "not-null"
@@ -152,6 +163,8 @@ class NullAnalysis:
     def _mark_checked(self, test: n.Node, state: _State) -> _State:
         """Drops the suspicion on each value that a test compares or hands to a function."""
         for path in list_paths(test):
+            for origin in self._list_origins(path, state):  # its copies are checked too
+                state = _remove(state, self._facts.mask(f"@{origin.index}"))
             state = _remove(state, self._facts.mask(f"={path}") & ~self._facts.bit((path, "not-null")))
         return state
 
@@ -161,7 +174,11 @@ class NullAnalysis:
         declared = holder.type if step.kind == "bind" and isinstance(holder, n.Assign) and not holder.value else ""
         if self._control.starts_null.fullmatch(declared):
             nullness, origins = "null", [step]
-        certain, possible = _remove(state, self._facts.mask(step.path))
+        if isinstance(step.value, n.Operation) or (isinstance(step.value, n.Unary) and step.value.op == "not"):
+            state = self._mark_checked(step.value, state)  # a flag may be tested in the value's place
+        # A member may have other names, or a setter.
+        aliased = 0 if step.path in self._private else self._facts.mask(_SHARED)
+        certain, possible = _remove(state, self._facts.mask(step.path) | aliased)
         if nullness in ("null", "not-null"):
             certain |= self._add(step.path, step.node, nullness)
         for origin in origins:
@@ -203,7 +220,9 @@ def find_result(value: n.Node | None) -> n.Node | None:
 
 
 def is_null_origin(origin: Step) -> bool:
-    """Whether the function's own code shows that an origin gives null, as against a call that might."""
+    """Whether the function's own code shows that an origin gives null, as against a call or a falsy value."""
+    if origin.test and origin.test.kind == "truth":
+        return isinstance(unwrap(origin.test.node), n.Operation | n.Call)
     value = find_result(origin.value)
     if isinstance(value, n.Conditional):
         return n.is_null(value.then) or n.is_null(value.otherwise)

@@ -1,115 +1,83 @@
 """The rule `null-dereference`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
+from typing import TYPE_CHECKING
 
-from reviewlab.analysis.compare.checks import find_checks
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.indexes import index_by
+from reviewlab.rules.correctness._null_uses import NULL_EXEMPTIONS
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileRule, Hit, cite, quote
+from reviewlab.rules.exemption import find_exemption
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.cfg.null_uses import NullUse
 
 
-def _find_dereferences(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    mentions = cache(_index_statements)
-    for node in function.walk():
-        if isinstance(node, n.If) and (name := _find_null_variable(node.condition, holds=True)):
-            yield from _check_first_use(name, node.then.statements, node.condition, version)
-        elif isinstance(node, n.Operation) and node.op in ("and", "or"):
-            for at, operand in enumerate(node.operands):
-                if name := _find_null_variable(operand, holds=node.op == "and"):
-                    yield from _check_first_use(name, node.operands[at + 1 :][:1], operand, version)
-        elif isinstance(node, n.Assign) and n.is_null(node.value) and isinstance(node.target, n.Name):
-            is_local = node.type or not version.document.language.semantics.declares_variables
-            if is_local and function.name and isinstance(node.parent, n.Block):
-                block, index = node.parent, mentions(node.parent)
-                # What comes before the next mention or after the last cannot matter.
-                later = [at for key in (node.target.id, "") for at in index.get(key, ()) if at > block.positions[node]]
-                following = block.statements[min(later) : max(later) + 1] if later else []
-                yield from _check_first_use(node.target.id, following, node, version)
+def check(context: FileContext) -> Iterator[Hit]:
+    def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+        from reviewlab.analysis.cfg.null_uses import find_null_uses
+
+        for found in find_null_uses(function, version.document.language):
+            if _is_all_in_view(found, function, version, context):
+                yield _describe(found, version)
+
+    return context.find_new(find)
 
 
-def _index_statements(block: n.Block) -> dict[str, list[int]]:
-    """Positions by the names in each statement. Those with a `global` or `nonlocal` are under the empty name."""
-    names = [
-        {name.id for name in statement.find(n.Name)} | ({""} if _rebinds(statement) else set())
-        for statement in block.statements
-    ]
-    return index_by(range(len(names)), names.__getitem__)
+def _is_all_in_view(found: "NullUse", function: n.Function, version: ParsedFile, context: FileContext) -> bool:
+    """Whether the tree holds all the code that can run between the null and its use."""
+    use, origin = found.use.node, found.origin
+    if not found.use.is_in_view_of(origin, function):
+        return False
+    if context.file.whole:
+        return True
+    loop = use.enclosing(n.Loop)
+    shown = {row.old if version.side == "old" else row.new for row in context.file.rows()}
+    first, last = sorted((origin.line, use.line))
+    return shown.issuperset(range(first, last + 1)) and not (loop and loop.line > origin.line)
 
 
-def _rebinds(statement: n.Node) -> bool:
-    return any(node.kind.endswith(("nonlocal_statement", "global_statement")) for node in statement.find(n.Other))
-
-
-def _find_null_variable(test: n.Node, *, holds: bool) -> str:
-    """The variable that is null when `test` comes out this way."""
-    if isinstance(test, n.Operation) and test.op in (("==", "is") if holds else ("!=", "is not")):
-        left, right = test.operands
-        return left.id if isinstance(left, n.Name) and n.is_null(right) else ""
-    return ""
-
-
-def _check_first_use(name: str, statements: list[n.Node], origin: n.Node, version: ParsedFile) -> Iterator[Hit]:
-    """Follows straight-line code to the first use. One `if` with no `else` may set the variable on the way."""
-    is_certain = True
-    for statement in statements:
-        if use := _find_unconditional_use(name, statement):
-            title = f"{quote(name)} {'is' if is_certain else 'can be'} null where {quote(use)} uses it"
-            hit = Hit.at(version, use, title, evidence=(cite(version, origin, "it is null from here"),))
-            yield hit if is_certain else replace(hit, severity="minor")
-            return
-        if any(name in check.subjects for check in find_checks(statement)):
-            return
-        if _may_set(name, statement):
-            sets_alone = isinstance(statement, n.If) and not statement.otherwise and not any(statement.find(n.Loop))
-            if not (is_certain and sets_alone and isinstance(origin, n.Assign)):
-                return
-            is_certain = False
-        elif not is_certain and any(statement.find(n.Jump)):
-            return
-
-
-def _may_set(name: str, statement: n.Node) -> bool:
-    targets = (node.target for node in statement.walk() if isinstance(node, n.Assign | n.Loop) and node.target)
-    return _rebinds(statement) or any(
-        found.id == name and not isinstance(found.parent, n.Attribute | n.Index)
-        for target in targets
-        for found in target.find(n.Name)
+def _describe(found: "NullUse", version: ParsedFile) -> Hit:
+    use, null = found.use, version.document.language.semantics.null
+    value, place = quote(use.operand), use.operand if isinstance(use.node, n.Loop | n.Assign) else use.node
+    if found.kind == "late":
+        title = f"{quote(use.node)} uses {value} before {quote(found.origin)} checks it"
+        note = "the check comes too late"
+    else:
+        is_null = n.is_null(use.operand) or use.flow.nullness_of(use.operand) in ("null", "maybe")
+        state = null if is_null else f"{null} or empty"
+        title = f"{value} {'is' if found.is_certain else 'can be'} {state} where {quote_start(use.node)} uses it"
+        note = f"it is {state} from here"
+    return Hit.at(
+        version,
+        place,
+        title,
+        consequence=f"This {use.nulls.failure} whenever {value} is {null}.",
+        severity=None if _always_fails(found) else "minor",
+        evidence=(cite(version, found.origin, note),),
+        exemption=find_exemption(NULL_EXEMPTIONS, found),
     )
 
 
-def _find_unconditional_use(name: str, statement: n.Node) -> n.Node | None:
-    pending = [statement]
-    while pending:
-        node = pending.pop()
-        if (
-            isinstance(node, n.Attribute | n.Index)
-            and n.dotted(node.owner) == name
-            and not n.last_name(node).startswith("__")
-        ):
-            return node
-        if isinstance(node, n.If | n.Conditional):
-            pending.append(node.condition)
-        elif isinstance(node, n.Operation) and node.op in ("and", "or"):
-            pending.append(node.operands[0])
-        elif not isinstance(node, n.Function | n.Class | n.Loop | n.Try | n.Switch | n.With):
-            pending += node.children
-    return None
+def _always_fails(found: "NullUse") -> bool:
+    use = found.use
+    # A setter may store something else in place of the null.
+    is_stored = isinstance(found.origin, n.Assign) and not isinstance(use.operand, n.Name)
+    may_succeed = use.is_method_call and not use.nulls.failing_methods.fullmatch(n.last_name(use.node))
+    return found.is_certain and not is_stored and not may_succeed
 
 
 RULE = FileRule(
     name="null-dereference",
-    summary="A variable is dereferenced where the code shows that it is null.",
-    reason="This throws `NullPointerException` or `AttributeError` whenever that path runs.",
+    summary="A value is dereferenced where the function's own code shows that it is null.",
+    reason="This fails whenever that path runs.",
     advice="Give it a value first, or correct the null check.",
     severity="major",
     confidence=0.9,
     cwe=476,
-    languages=("Python", "Java"),
-    check=lambda context: context.find_new(_find_dereferences),
+    check=check,
+    exemptions=NULL_EXEMPTIONS,
     bad=[
         Example({"Names.java": """
              class Names {
@@ -131,6 +99,53 @@ RULE = FileRule(
             +        name = user.name
             +    return name.title()  <- minor
         """}),
+        Example({"sizes.py": """
+            +def area(shape, lock):
+            +    size = shape.measure()
+            +    with lock:
+            +        if not size:
+            +            width, height = size  <- major
+            +            return width * height
+        """}),
+        Example({"routes.js": """
+            +function show(user, res) {
+            +  if (!user) {
+            +    res.status(404).send()
+            +  }
+            +  res.json(user.profile)  <- minor
+            +}
+        """}),
+        Example({"Store.java": """
+             class Store {
+            +    void save(Order order) throws SQLException {
+            +        Session session = null;
+            +        try {
+            +            session = sessions.open();
+            +            session.save(order);
+            +        } finally {
+            +            session.close();  <- minor
+            +        }
+            +    }
+             }
+        """}),
+        Example({"title.ts": """
+             function title(page?: Page) {
+            +  const slug = page.slug  <- minor
+               if (!page) return ""
+               return page.title
+             }
+        """}),
+        Example({"count.go": """
+            +package count
+            +
+            +func tally(words []string) map[string]int {
+            +    var counts map[string]int
+            +    for _, word := range words {
+            +        counts[word] = 1  <- major
+            +    }
+            +    return counts
+            +}
+        """}),
     ],
     near_misses=[
         Example({"Names.java": """
@@ -142,6 +157,31 @@ RULE = FileRule(
             +    }
             +    boolean blank(String name) { return name == null || name.isEmpty(); }
              }
+        """}),
+        Example({"report.py": """
+            +def write(rows, path):
+            +    out = None
+            +    if path:
+            +        out = start(path)
+            +    if path:
+            +        out.write(rows)
+        """}),
+        Example({"Lazy.java": """
+             class Lazy {
+            +    void add(Item spare) {
+            +        if (item == null) {
+            +            this.item = spare;
+            +            item.start();
+            +        }
+            +    }
+             }
+        """}),
+        Example({"timer.ts": """
+            +function measure(run: Runner) {
+            +  let timer = null
+            +  run(() => { timer = start() })
+            +  return timer.elapsed
+            +}
         """}),
     ],
 )  # fmt: skip

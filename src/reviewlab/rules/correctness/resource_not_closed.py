@@ -1,48 +1,69 @@
 """The rule `resource-not-closed`."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.indexes import group_by
-from reviewlab.core.patterns import Pattern
-from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileRule, Hit, quote
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import FileRule, Hit, cite, quote, quote_start
 
-_RESOURCES = Pattern(
-    r"(File(In|Out)putStream|FileReader|FileWriter|RandomAccessFile|(Server)?Socket|(Zip|Jar)File"
-    r"|getConnection|new(In|Out)putStream|newBuffered(Reader|Writer)|openStream)$"
-)
+if TYPE_CHECKING:
+    from reviewlab.analysis.cfg.leaks import Leak
 
 
 def _find_unclosed(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    names = group_by(function.find(n.Name), lambda name: name.id)
-    for assign in function.find(n.Assign):
-        is_local = assign.type and function.name and isinstance(assign.parent, n.Block)
-        if is_local and isinstance(assign.value, n.Call) and _opens(assign.value, assign.type):
-            name = n.dotted(assign.target)
-            uses = [use for use in names.get(name, ()) if use is not assign.target]
-            # Whatever is passed on, returned or stored may be closed by its new owner.
-            if all(isinstance(use.parent, n.Attribute) and use.parent.name != "close" for use in uses):
-                yield Hit.at(version, assign.value, f"{quote(name)} is opened and never closed")
+    from reviewlab.analysis.cfg.leaks import find_leaks
+
+    for leak in find_leaks(function, version.document.language):
+        # What a module or a field holds lives as long as they do.
+        if function.name or leak.function is not function:
+            yield _describe(leak, version)
 
 
-def _opens(call: n.Call, type_: str = "") -> bool:
-    if _RESOURCES.match(call.name):
-        return call.name != "getConnection" or (type_ in ("Connection", "var") and call.receiver is not None)
-    return call.is_new and any(isinstance(arg, n.Call) and _opens(arg) for arg in call.args[:1])
+def _describe(leak: "Leak", version: ParsedFile) -> Hit:
+    details = {"identity": leak.acquisition.key, "exemption": find_exemption(EXEMPTIONS, leak)}
+    if not leak.exit:
+        return Hit.at(version, leak.acquisition, f"{quote(leak.name)} is opened and never closed", **details)
+    state = "locked" if leak.is_lock else "open"
+    return Hit.at(
+        version,
+        leak.exit,
+        f"{quote_start(leak.exit)} leaves {quote(leak.name)} {state}",
+        evidence=(cite(version, leak.acquisition, f"it is {state} from here"),),
+        consequence="The next attempt to take the lock blocks forever." if leak.is_lock else "",
+        cwe=667 if leak.is_lock else None,
+        **details,
+    )
 
+
+EXEMPTIONS: list[Exemption["Leak"]] = [
+    Exemption(
+        "process-ends",
+        "the process ends with `main`, which releases what is left",
+        lambda leak: leak.function.name == "main" and leak.exit,
+        new_file(
+            "tool.py",
+            "def main(path):",
+            "    log = open(path)",
+            "    if not log.read(1):",
+            "        return 1",
+            "    log.close()",
+        ),
+    ),
+]
 
 RULE = FileRule(
     name="resource-not-closed",
-    summary="A file, socket or connection is opened and never closed.",
+    summary="A file, socket, connection, response or lock is acquired, and on some path never released.",
     reason="Each call leaks a handle, and what was written may never be flushed.",
-    advice="Open it in a try-with-resources statement.",
+    advice="Release it in a `with`, `finally`, try-with-resources or `defer`.",
     confidence=0.8,
     cwe=772,
-    languages=("Java",),
     needs_whole_file=True,
     check=lambda context: context.find_new(_find_unclosed),
+    exemptions=EXEMPTIONS,
     bad=[
         Example({"Notes.java": """
              class Notes {
@@ -51,6 +72,50 @@ RULE = FileRule(
             +        return in.readLine();
             +    }
              }
+        """}),
+        Example({"notes.py": """
+             def append(path, note):
+                 out = open(path, "a")
+            +    if not note:
+            +        raise ValueError("empty note")  <- minor
+                 out.write(note)
+                 out.close()
+        """}),
+        Example({"fetch.go": """
+            +package fetch
+            +
+            +func body(url string) ([]byte, error) {
+            +    resp, err := http.Get(url)
+            +    if err != nil {
+            +        return nil, err
+            +    }
+            +    if resp.StatusCode != 200 {
+            +        return nil, errStatus  <- minor
+            +    }
+            +    defer resp.Body.Close()
+            +    return io.ReadAll(resp.Body)
+            +}
+        """}),
+        Example({"cache.go": """
+             package cache
+
+             func (c *Cache) Put(key, value string) {
+                 c.mu.Lock()
+            +    if c.closed {
+            +        return  <- minor
+            +    }
+                 c.items[key] = value
+                 c.mu.Unlock()
+             }
+        """}),
+        Example({"users.js": """
+            +async function load(id) {
+            +  const client = await pool.connect()
+            +  const { rows } = await client.query(BY_ID, [id])
+            +  if (!rows.length) return null  <- minor
+            +  client.release()
+            +  return rows[0]
+            +}
         """}),
     ],
     near_misses=[
@@ -62,6 +127,28 @@ RULE = FileRule(
             +        }
             +    }
              }
+        """}),
+        Example({"dial.py": """
+            +def dial(address):
+            +    link = socket.create_connection(address)
+            +    if not greet(link):
+            +        link.close()
+            +        return None
+            +    return Client(link)
+        """}),
+        Example({"names.go": """
+            +package names
+            +
+            +func count(db *sql.DB) (total int, err error) {
+            +    rows, err := db.Query(all)
+            +    if err != nil {
+            +        return 0, err
+            +    }
+            +    for rows.Next() {
+            +        total++
+            +    }
+            +    return total, rows.Err()
+            +}
         """}),
     ],
 )  # fmt: skip

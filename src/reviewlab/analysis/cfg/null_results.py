@@ -1,0 +1,145 @@
+"""Which calls can give null, from tables of library calls and summaries of the project's own functions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewlab.analysis.cfg.flow import Flow, analyse_flow
+from reviewlab.analysis.cfg.graph import Step, Test, find_reachable
+from reviewlab.analysis.cfg.null_uses import ends_a_case_analysis
+from reviewlab.analysis.cfg.nullness import find_result, read_test
+from reviewlab.analysis.cfg.paths import access_path
+from reviewlab.analysis.languages.nulls import (
+    Nulls,
+    is_generator,
+    list_result_types,
+    nulls_of,
+    spell_call,
+    spell_callee,
+)
+from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.syntax import nodes as n
+
+_MAX_DEPTH = 2  # of functions that only pass a result on
+
+
+class NullResult(NamedTuple):
+    """Why a call can give null: `when` a library says so, or at the `node` of a project `file`."""
+
+    when: str = ""
+    needs_error: bool = False
+    file: FileSymbols | None = None
+    node: n.Node | None = None
+
+
+def find_null_result(call: n.Call, file: FileSymbols, position: int | None = None, depth: int = 0) -> NullResult | None:
+    """Whether a call's result, or the one at `position` among several, can be null."""
+    nulls = nulls_of(file.document.language)
+    if call.is_new or (position is not None and not nulls.returns_errors):
+        return None
+    callee = file.callee(call)
+    if not isinstance(callee, FunctionSymbol):
+        return None if position or _reads_a_known_key(call, file) else _look_up(call, callee.external_name, nulls)
+    target = file.target(call)
+    if not target or not target.function or target.is_wrapped or any(one.is_overload for one in callee.signatures):
+        return None
+    if target.is_async and not (isinstance(call.parent, n.Unary) and call.parent.op == "await"):
+        return None
+    question = (target.function, target.file, position or 0, depth)
+    return file.project.answer((_summarise, *question), lambda: _summarise(*question), None)
+
+
+def _look_up(call: n.Call, resolved: str, nulls: Nulls) -> NullResult | None:
+    spellings = {spell_call(call), spell_call(call, resolved)}
+    for known in nulls.calls:
+        if any(map(known.callee.fullmatch, spellings)) and known.applies(call):
+            return NullResult(known.when, known.needs_error)
+    return None
+
+
+def _reads_a_known_key(call: n.Call, file: FileSymbols) -> bool:
+    """Whether a call looks up a key that is written in the dictionary's own literal."""
+    if not call.receiver or len(call.args) != 1 or not isinstance(call.args[0], n.Literal):
+        return False
+    table = file.resolve(call.receiver)
+    items = table.value.children if isinstance(table, Variable) and table.value else []
+    return any(isinstance(item, n.KeyValue) and item.name.key == call.args[0].key for item in items)
+
+
+def _summarise(function: n.Function, file: FileSymbols, position: int, depth: int) -> NullResult | None:
+    language = file.document.language
+    nulls, types = nulls_of(language), list_result_types(function)
+    if position >= len(types) or not nulls.result_type.fullmatch(types[position]) or is_generator(function):
+        return None
+    flow = analyse_flow(function, language)
+    is_declared = any(nulls.nullable_annotations.fullmatch(n.last_name(one)) for one in function.decorators)
+    is_declared = is_declared or file.parse_type(function.returns, function).is_nullable
+    with_error = None
+    for exit_, values in _list_returns(flow):
+        value = find_result(values[position if len(values) > position else 0])
+        found = None
+        if value is None or n.is_null(value):
+            found = NullResult(needs_error=len(values) > 1 and not n.is_null(values[-1]), file=file, node=exit_)
+        elif isinstance(value, n.Call) and depth < _MAX_DEPTH:
+            found = find_null_result(value, file, position if len(values) < len(types) else None, depth + 1)
+            found = found if found and found.node else None
+        if found and found.needs_error:
+            with_error = found if types[-1] == "error" else None
+        elif found and not _echoes_an_argument(flow, exit_):
+            return found
+        elif found:
+            is_declared = False
+    return NullResult(file=file, node=function) if is_declared else with_error
+
+
+def _list_returns(flow: Flow) -> Iterator[tuple[n.Node, list[n.Node | None]]]:
+    """Each way to return, with its values. None is the null that a function gives in place of no value."""
+    nulls = nulls_of(flow.language)
+    returns = {
+        step: step.node
+        for step in flow.graph.steps
+        if isinstance(step.node, n.Jump) and step.node.kind == "return" and step in flow.reachable
+    }
+    # A function that only gives null is there to be overridden.
+    if all(jump.value is None or n.is_null(jump.value) for jump in returns.values()):
+        if nulls.returns_null_at_end and any(flow.function.body.find(n.Assign)) and flow.can_return():
+            yield flow.function, [None]
+        return
+    for jump in dict.fromkeys(returns.values()):
+        if nulls.returns_errors and isinstance(jump.value, n.Collection):
+            yield jump, [*jump.value.items]
+        elif jump.value or nulls.returns_null_at_end:
+            yield jump, [jump.value]
+    if nulls.returns_null_at_end and not flow.function.returns:
+        reached = find_reachable([flow.graph.entry], lambda step: step in returns or _may_be_impossible(step, flow))
+        if flow.graph.exit in reached:
+            yield flow.function, [None]
+
+
+def _may_be_impossible(step: Step, flow: Flow) -> bool:
+    """Whether the author may know that control never gets past this step: the last case, retry or call."""
+    node, holder = step.node, step.node.parent
+    if step.test:
+        # A loop that searches tests its item before it returns. One that retries returns from a `try`.
+        is_retry = isinstance(holder, n.Loop) and (not holder.iterable or any(holder.body.find(n.Try)))
+        is_last = is_retry or ends_a_case_analysis(step)
+        return (is_last and not step.test.outcome) or _tests_a_parameter(step.test, flow)
+    if isinstance(node, n.Call) and isinstance(holder, n.Block) and holder.statements[-1] is node:
+        return not nulls_of(flow.language).returning_calls.fullmatch(spell_callee(node.callee))
+    return False
+
+
+def _echoes_an_argument(flow: Flow, exit_: n.Node) -> bool:
+    """Whether a return is for an argument that is null, false or a set flag, which its caller can rule out."""
+    branch = exit_.enclosing(n.If)
+    if not branch:
+        return False
+    operands = set(branch.condition.walk())
+    return any(_tests_a_parameter(step.test, flow) for step in flow.graph.steps if step.test and step.node in operands)
+
+
+def _tests_a_parameter(test: Test, flow: Flow) -> bool:
+    known = read_test(test, flow.control)
+    if not known or (isinstance(test.node, n.Operation) and not any(map(n.is_null, test.node.operands))):
+        return False
+    return access_path(known[0]) in flow.function.parameter_names

@@ -1,0 +1,236 @@
+"""For each language, the library calls that can give null and the operations that fail on it."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.syntax.lowering import field_text, parts, words
+from reviewlab.core.patterns import Pattern
+
+_NOTHING = Pattern(r"(?!)")
+
+
+class NullableCall(NamedTuple):
+    """A library call that can give null. `callee` matches it as written or as resolved, and `when` ends a sentence."""
+
+    callee: Pattern
+    when: str
+    needs_error: bool = False  # null only together with an error
+    applies: Callable[[n.Call], bool] = lambda _: True
+
+
+class Nulls(NamedTuple):
+    """What null does in a language. Patterns for calls match the whole dotted name of the callee."""
+
+    failure: str  # what a dereference does
+    calls: tuple[NullableCall, ...] = ()
+    list_operands: Callable[[n.Node], Iterator[n.Node]] = lambda _: iter(())  # that must not be null, besides owners
+    handlers: Pattern = _NOTHING  # the exception types that catch the failure
+    specific_handlers: Pattern = _NOTHING  # those that show that it is expected
+    returning_calls: Pattern = _NOTHING  # known never to raise on purpose
+    nullable_annotations: Pattern = _NOTHING
+    result_type: Pattern = Pattern(r"(?s).*")  # the declared types on which a null fails
+    returns_null_at_end: bool = False
+    returns_errors: bool = False  # a function's last result may be an error
+    falsy_members: Pattern | None = None  # all that a falsy value has, if objects are never falsy
+    failing_methods: Pattern = Pattern(r".*")  # certainly fail on null
+    safe_methods: Pattern = _NOTHING  # by convention, may be called on null
+
+
+def spell_call(call: n.Call, callee: str = "") -> str:
+    """A call as the tables match it, such as `a.b().get(s)`. An argument is `s` (a key), `f` (a function) or `x`."""
+    kinds = ["f" if isinstance(given, n.Function) else "s" if _is_a_key(given) else "x" for given in call.args]
+    return f"{callee or spell_callee(call.callee)}({','.join([*kinds, *(f'{one.name}=' for one in call.keywords)])})"
+
+
+def _is_a_key(node: n.Node) -> bool:
+    return isinstance(node, n.Literal) and isinstance(node.value, str) and "/" not in node.value
+
+
+def spell_callee(node: n.Node) -> str:
+    if isinstance(node, n.Attribute):
+        return f"{spell_callee(node.owner)}.{node.name}"
+    return (
+        f"{spell_callee(node.callee)}()" if isinstance(node, n.Call) else node.id if isinstance(node, n.Name) else "_"
+    )
+
+
+_PYTHON_CONSUMERS = Pattern(
+    r"len|int|float|set|frozenset|list|tuple|dict|sorted|reversed|enumerate|sum|any|all|iter|next|abs|round|open|Path"
+    r"|json\.loads|os\.(unlink|remove|makedirs|path\.(join|exists|isfile|isdir|basename|dirname|abspath|expanduser))"
+)
+
+
+def _list_python_operands(node: n.Node) -> Iterator[n.Node]:
+    match node:
+        case n.Call(args=[first, *_]) if _PYTHON_CONSUMERS.fullmatch(n.dotted(node.callee)):
+            yield first
+        case n.Call(callee=n.Attribute(owner=n.Literal(), name="join"), args=[first]):
+            yield first
+        case n.Operation(op="in" | "not in"):
+            yield node.operands[-1]
+        case n.Operation(op="+" | "-" | "*" | "/" | "//" | "<" | "<=" | ">" | ">="):
+            yield from node.operands
+        case n.Assign(op="+=" | "-="):
+            yield node.target
+        case n.Assign(target=n.Collection(), value=n.Node() as value) | n.Loop(iterable=n.Node() as value):
+            yield value
+        case n.Unary(op="spread"):
+            yield node.operand
+
+
+def _list_java_operands(node: n.Node) -> Iterator[n.Node]:
+    match node:
+        case n.Loop(iterable=n.Node() as value):
+            yield value
+        case n.Assign(type="int" | "long" | "double" | "float" | "boolean", value=n.Node() as value):
+            yield value
+
+
+def _list_javascript_operands(node: n.Node) -> Iterator[n.Node]:
+    match node:
+        case n.Loop(iterable=n.Node() as value) if "of" in words(node.source):
+            yield value
+        case n.Assign(target=n.Collection(), value=n.Node() as value):
+            yield value
+        case n.Call(args=[first]) if n.dotted(node.callee) in ("Object.keys", "Object.values", "Object.entries"):
+            yield first
+        case n.Operation(op="in"):
+            yield node.operands[-1]
+        case n.Unary(op="spread") if node.parent and node.parent.grammar_type != "object":
+            yield node.operand
+
+
+def _list_go_operands(node: n.Node) -> Iterator[n.Node]:
+    match node:
+        case n.Unary(op="*"):
+            yield node.operand
+        case n.Index() if isinstance(node.parent, n.Assign) and node.parent.target is node:
+            yield node.owner
+        case n.Attribute() if isinstance(node.parent, n.Call) and node.parent.callee is node:
+            yield node.owner
+
+
+def list_result_types(function: n.Function) -> list[str]:
+    """The declared type of each result. Only Go has several."""
+    listed = function.source.child_by_field_name("result")
+    if not listed or listed.type != "parameter_list":
+        return [function.returns]
+    return [
+        field_text(result, "type")
+        for result in parts(listed)
+        for _ in [name for name in result.children_by_field_name("name") if name.is_named] or [result]
+    ]
+
+
+def is_generator(function: n.Function) -> bool:
+    return any(node.grammar_type in ("yield", "yield_expression") for node in function.find(n.Other))
+
+
+def _takes_input(call: n.Call) -> bool:
+    """Whether the key is a literal or the caller's. One that the function works out is mostly known to be there."""
+    functions = [outer for outer in call.ancestors() if isinstance(outer, n.Function) and outer.name]
+    parameters = {name for function in functions for name in function.parameter_names} - {"self", "cls"}
+    return any(_is_a_key(key) or any(name.id in parameters for name in key.find(n.Name)) for key in call.args)
+
+
+def _may_select_nothing(call: n.Call) -> bool:
+    """Whether the last query before a fetch has a condition, and no aggregate, which always gives a row."""
+    function = call.enclosing(n.Function)
+    texts = (node for node in function.find(n.Node) if isinstance(node, n.Literal | n.Template)) if function else ()
+    queries = [node.text for node in texts if node.offset < call.end_offset and _SELECT.search(node.text)]
+    return bool(queries and _WHERE.search(queries[-1]) and not _ONE_ROW.search(queries[-1]))
+
+
+def _selects_rows(call: n.Call) -> bool:
+    return not _ONE_ROW.search(call.text)
+
+
+_SELECT, _WHERE = Pattern(r"(?i)\bselect\s"), Pattern(r"(?i)\swhere\s")
+_ONE_ROW = Pattern(r"(?i)\b(count|sum|min|max|avg|exists) *\(")
+_QUERY = "(objects|query|filter|filter_by|order_by|scalars)"
+_NO_MATCH = "when nothing matches"
+_NO_KEY = "when the key is missing"
+_NO_ROW = "when there is no such row"
+_UNSET = "when the variable is not set"
+_LOGGING = r"(\w+\.)*_?(?i:s?log|logger|logging|console)\.(?i:debug|info|warn|warning|error|exception|print)(f|ln)?"
+
+_BY_FAMILY = {
+    "python": Nulls(
+        failure="raises `AttributeError` or `TypeError`",
+        calls=(
+            NullableCall(Pattern(r"(os\.)?(getenv|environ\.get)\([sx]\)"), _UNSET),
+            NullableCall(Pattern(r"re\.(compile\(\)\.|Pattern\.)?(match|search|fullmatch)\([^(]*"), _NO_MATCH),
+            NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_rows),
+            NullableCall(Pattern(r".*\.(one_or_none|scalar_one_or_none|find_one)\([^(]*"), _NO_ROW),
+            NullableCall(Pattern(r".*\.fetchone\(\)"), _NO_ROW, applies=_may_select_nothing),
+            NullableCall(Pattern(r"shutil\.which\([^(]*"), "when the program is not installed"),
+            NullableCall(Pattern(r".*\.get\(s\)"), _NO_KEY),
+            NullableCall(Pattern(r"(\w+\.)*([dD]ict|(Mutable)?Mapping)\.get\(x\)"), _NO_KEY, applies=_takes_input),
+        ),
+        list_operands=_list_python_operands,
+        handlers=Pattern(r"(Base)?Exception|AttributeError|TypeError"),
+        specific_handlers=Pattern(r"AttributeError|TypeError"),
+        returning_calls=Pattern(rf"print|warnings\.warn|flash|{_LOGGING}"),
+        returns_null_at_end=True,
+    ),
+    "java": Nulls(
+        failure="throws `NullPointerException`",
+        calls=(
+            NullableCall(Pattern(r"System\.getenv\([sx]\)"), _UNSET),
+            NullableCall(Pattern(r"java\.util\.(\w+\.)?\w*Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r"java\.io\.File\.list(Files)?\([^(]*"), "when the folder cannot be read"),
+            NullableCall(Pattern(r"java\.io\.BufferedReader\.readLine\(\)"), "at the end of the input"),
+            NullableCall(Pattern(r".*\.HttpServletRequest\.get(Header|Parameter)\([sx]\)"), _NO_KEY),
+        ),
+        list_operands=_list_java_operands,
+        handlers=Pattern(r"(NullPointer|Runtime)?Exception|Throwable"),
+        specific_handlers=Pattern(r"NullPointerException"),
+        returning_calls=Pattern(rf"System\.(out|err)\.print\w*|\w+\.(printStackTrace|sendError|setStatus)|{_LOGGING}"),
+        nullable_annotations=Pattern(r"Nullable|CheckForNull"),
+    ),
+    "javascript": Nulls(
+        failure="throws `TypeError`",
+        calls=(
+            NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), _NO_MATCH, applies=_takes_input),
+            NullableCall(Pattern(r".*\.match\(x\)"), _NO_MATCH),
+            NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), _NO_ROW),
+            NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r"(.*\.)?(local|session)Storage\.getItem\([sx]\)"), _NO_KEY),
+            NullableCall(Pattern(r"(.*\.)?(headers|searchParams)\.get\([sx]\)"), _NO_KEY),
+        ),
+        list_operands=_list_javascript_operands,
+        returning_calls=Pattern(rf"(res|response|reply)\..*|next|reject|resolve|{_LOGGING}"),
+        returns_null_at_end=True,
+        falsy_members=Pattern(
+            r"length|to[A-Z]\w*|valueOf|constructor|trim\w*|pad(Start|End)|(starts|ends)With|replace(All)?|split|slice"
+            r"|substr(ing)?|includes|(lastI|i)ndexOf|match(All)?|char(Code)?At|at|concat|repeat|localeCompare|normalize"
+        ),
+    ),
+    "go": Nulls(
+        failure="panics",
+        calls=(
+            NullableCall(
+                Pattern(
+                    r"(http\.(Get|Head|Post|PostForm|NewRequest(WithContext)?)|.*[cC]lient\.Do|url\.Parse(RequestURI)?"
+                    r"|os\.(Stat|Lstat)|net\.(Dial|DialTimeout|Listen)|regexp\.Compile|sql\.Open"
+                    r"|.*(db|DB|tx)\.(Query|QueryContext|Begin|BeginTx|Prepare))\([^(]*"
+                ),
+                "with an error",
+                needs_error=True,
+            ),
+            NullableCall(Pattern(r"pem\.Decode\(x\)"), "when it finds no block"),
+        ),
+        list_operands=_list_go_operands,
+        returning_calls=Pattern(rf"fmt\.F?[pP]rint\w*|http\.(Error|NotFound)|\w+\.(JSON|WriteHeader)|{_LOGGING}"),
+        result_type=Pattern(r"\*.*"),
+        returns_errors=True,
+        failing_methods=Pattern(r"Error"),
+        safe_methods=Pattern(r"Get[A-Z]\w*|String"),
+    ),
+}  # fmt: skip
+
+
+def nulls_of(language: Language) -> Nulls:
+    return _BY_FAMILY.get(language.family) or Nulls("fails")

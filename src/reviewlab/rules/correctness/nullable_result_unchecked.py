@@ -1,0 +1,222 @@
+"""The rule `nullable-result-unchecked`."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.finding import Evidence
+from reviewlab.rules.correctness._null_uses import NULL_EXEMPTIONS
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.cfg.unchecked import UncheckedUse
+
+_PRECEDENTS = 3
+
+
+def check(context: FileContext) -> Iterator[Hit]:
+    def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+        from reviewlab.analysis.cfg.unchecked import find_unchecked_uses
+
+        # Where both lines are old, a check was removed, which is for `guard-removed`.
+        changed = context.file.added if version.side == "new" else context.file.removed
+        said = set()
+        for found in find_unchecked_uses(function, version.symbols, lambda node: node.line in changed):
+            if found.call.name not in said and found.use.is_in_view_of(found.call, function):
+                yield (hit := _describe(found, version, context))
+                said |= set() if hit.exemption else {found.call.name}
+
+    return context.find_new(find)
+
+
+def _describe(found: "UncheckedUse", version: ParsedFile, context: FileContext) -> Hit:
+    use, result, language = found.use, found.result, version.document.language
+    null, callee = language.semantics.null, quote(f"{found.call.name}()")
+    when = "with an error" if result.needs_error else result.when
+    evidence = [cite(version, found.call, "the value comes from here")] * (found.call.line != use.operand.line)
+    if result.file and result.node:
+        line = result.node.line
+        text = result.file.document.text.split("\n")[line - 1].strip()
+        evidence.append(Evidence(f"this can give {null}", result.file.path, line, line, text))
+    return Hit.at(
+        version,
+        use.operand,
+        f"{callee} can return {null}, and {quote_start(use.node)} uses its result unchecked",
+        identity=found.call.callee.key,
+        consequence=f"{callee} gives {null} {when or 'on some paths'}, and then this {use.nulls.failure}.",
+        evidence=tuple(evidence),
+        exemption=find_exemption(EXEMPTIONS, found) or find_exemption([_CUSTOMARY], (found, context)),
+    )
+
+
+def _follows_a_related_test(found: "UncheckedUse") -> bool:
+    call, flow = found.call, found.use.flow
+    # A lookup depends on its key, and a call with no arguments on its receiver.
+    inputs = {given.key for given in call.args} or {call.receiver.key if call.receiver else ""}
+    inputs |= {keyword.value.key for keyword in call.keywords}
+    tests = [test for node in (call, found.use.operand) for test in flow.tests_at(node, compound=True)]
+    if found.result.node and n.dotted(call.receiver or call.callee).partition(".")[0] in ("self", call.name):
+        # A method's result may depend on the state that another method reports.
+        others = (other for test in tests for other in test.subject.find(n.Call) if not other.args)
+        if any(not other.receiver or n.dotted(other.receiver) == "self" for other in others):
+            return True
+    return not found.result.needs_error and any(read.key in inputs for test in tests for read in test.subject.walk())
+
+
+def _follows_a_store(found: "UncheckedUse") -> bool:
+    call = found.call
+    if not call.receiver or found.result.node or len(call.args) != 1:
+        return False
+    earlier = [node for node in found.use.flow.function.find(n.Node) if node.offset < call.offset]
+    entries = [(node.owner, node.index) for node in earlier if isinstance(node, n.Index)]
+    others = (node for node in earlier if isinstance(node, n.Call) and node.name != call.name)
+    entries += [(other.receiver, other.args[0]) for other in others if other.receiver and other.args]
+    return any((table.key, key.key) == (call.receiver.key, call.args[0].key) for table, key in entries)
+
+
+def _is_customary(candidate: tuple["UncheckedUse", FileContext]) -> bool:
+    from reviewlab.analysis.cfg.unchecked import list_precedents
+
+    found, context = candidate
+    precedents = list_precedents(found, context.old.symbols.project)
+    return not found.result.needs_error and len([*islice(precedents, _PRECEDENTS)]) == _PRECEDENTS
+
+
+def _is_passed_to_a_check(found: "UncheckedUse") -> bool:
+    use = found.use
+    statements = (call for call in use.flow.function.find(n.Call) if isinstance(call.parent, n.Block))
+    return any(
+        use.path in map(n.dotted, call.args) and use.flow.dominates(call, use.operand)
+        for call in statements
+        if use.path
+    )
+
+
+EXEMPTIONS: list[Exemption["UncheckedUse"]] = [
+    *NULL_EXEMPTIONS,
+    Exemption(
+        "input-was-tested",
+        "a test of the call's receiver or arguments may rule the null out",
+        _follows_a_related_test,
+        new_file("a.py", "def port(config):", "    if 'port' in config:", "        return config.get('port').strip()"),
+    ),
+    Exemption(
+        "key-was-stored",
+        "the function has already stored or asked for that key",
+        _follows_a_store,
+        new_file("a.py", "def tag(item):", "    item.setdefault('tags', [])", "    item.get('tags').append(1)"),
+    ),
+    Exemption(
+        "passed-to-a-check",
+        "the value is first passed to a function that may reject a null",
+        _is_passed_to_a_check,
+        new_file("a.py", "def home():", "    path = os.getenv('HOME')", "    require(path)", "    return path.strip()"),
+    ),
+]
+_CUSTOMARY: Exemption[tuple["UncheckedUse", FileContext]] = Exemption(
+    "callers-never-check",
+    "the project already uses this function's result unchecked in several places, so something else rules the null out",
+    _is_customary,
+    Example({"views.py": """
+         def current_user(request):
+             if request.is_anonymous:
+                 return None
+             return request.account
+         def name(request): return current_user(request).name
+         def email(request): return current_user(request).email
+         def theme(request): return current_user(request).theme
+        +def locale(request): return current_user(request).locale
+    """}),
+)  # fmt: skip
+
+RULE = FileRule(
+    name="nullable-result-unchecked",
+    summary="A result that can be None, nil or null is used before any check.",
+    reason="This fails whenever the call finds nothing.",
+    advice="Handle the missing value first, or use a call that reports it.",
+    confidence=0.7,
+    cwe=690,
+    needs_whole_file=True,
+    defers_to=("null-dereference", "guard-removed"),
+    check=check,
+    exemptions=[*EXEMPTIONS, _CUSTOMARY],
+    bad=[
+        new_file("settings.py", "import os", "", "def hosts():", "    return os.getenv('HOSTS').split(',')  <- minor"),
+        Example({
+            "people.py": """
+                def find(name):
+                    for person in PEOPLE:
+                        if person.name == name:
+                            return person
+            """,
+            "cards.py": """
+                +from people import find
+                +
+                +def card(name):
+                +    person = find(name)
+                +    return person.address  <- minor
+            """,
+        }),
+        Example({"Prices.java": """
+             import java.util.Map;
+
+             class Prices {
+                 Map<String, Price> prices;
+            +    long cents(String sku) {
+            +        return prices.get(sku).cents();  <- minor
+            +    }
+             }
+        """}),
+        Example({"shelf.go": """
+             package shelf
+
+             func find(id int) (*Book, error) {
+                 book, err := scan(id)
+                 if err == sql.ErrNoRows {
+                     return nil, nil
+                 }
+                 return book, err
+             }
+
+            +func title(id int) (string, error) {
+            +    book, err := find(id)
+            +    if err != nil {
+            +        return "", err
+            +    }
+            +    return book.Title, nil  <- minor
+            +}
+        """}),
+        Example({"ping.go": """
+            +package ping
+            +
+            +func ping(url string) error {
+            +    resp, err := http.Get(url)
+            +    defer resp.Body.Close()  <- minor
+            +    if err != nil {
+            +        return err
+            +    }
+            +    return nil
+            +}
+        """}),
+    ],
+    near_misses=[
+        Example({"names.py": """
+             def clean(name):
+                 if name is None:
+                     return None
+                 return name.strip()
+
+            +def shout(name):
+            +    return clean(name).upper()
+        """}),
+        Example({"plans.ts": """
+            +function limit(plans: Plan[], id: string) {
+            +  return plans.find((one) => one.id === id)?.limit
+            +}
+        """}),
+    ],
+)  # fmt: skip
