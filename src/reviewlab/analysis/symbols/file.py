@@ -222,7 +222,9 @@ class FileSymbols:
         """The scopes whose nodes hold `source`, even if it is evaluated outside them, as a parameter is."""
         outer = source.parent
         while outer:
-            if outer.type in self.scoping.scopes:
+            # The arguments of Java's `new` are outside the anonymous class that it may declare.
+            kind = self.scoping.scopes.get(outer.type)
+            if kind and (kind != "class" or self.scoping.encloses(outer, source)):
                 yield self.open_scope(outer, self.scope_at(outer))
             outer = outer.parent
 
