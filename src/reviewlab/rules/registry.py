@@ -52,6 +52,13 @@ FAMILIES = {
         "security.tls_verification_disabled",
     ),
     "Plain bugs": (
+        "correctness.unresolved_reference",
+        "correctness.wrong_argument_count",
+        "correctness.swapped_arguments",
+        "correctness.missing_await",
+        "correctness.import_cycle",
+        "correctness.unhandled_enum_member",
+        "correctness.needs_newer_runtime",
         "correctness.null_dereference",
         "correctness.nullable_result_unchecked",
         "correctness.reference_equality",

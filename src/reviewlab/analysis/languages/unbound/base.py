@@ -1,0 +1,28 @@
+"""The questions that the modules of this package answer."""
+
+from importlib import import_module
+
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.language import Import
+
+
+class Unbound:
+    """A language's other sources of names: generated code, globals and the like."""
+
+    def is_undefined(self, name: n.Name, file: FileSymbols) -> bool:
+        """Whether this is a use of a name that nothing can supply, given that no scope binds it."""
+        raise NotImplementedError
+
+    def may_be_global(self, name: str, file: FileSymbols) -> bool:
+        """Whether an undefined name could still be a global of a library or host that we do not know."""
+        return False
+
+    def is_absent(self, imported: Import, file: FileSymbols) -> bool:
+        """Whether an import of the project's own names something that no build can supply."""
+        return False
+
+
+def load_unbound(file: FileSymbols) -> Unbound:
+    unbound: Unbound = import_module(f"{__package__}.{file.document.language.family}").UNBOUND
+    return unbound

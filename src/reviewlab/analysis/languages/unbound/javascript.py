@@ -1,0 +1,104 @@
+"""The unbound names of JavaScript and TypeScript."""
+
+import re
+
+from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.languages.unbound.base import Unbound
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
+
+_MAX_FILES = 30
+# The globals of browsers, workers and Node.js that do not begin with a capital.
+_HOST = """
+    addEventListener alert arguments atob blur btoa caches cancelAnimationFrame cancelIdleCallback clearImmediate
+    clients close confirm cookieStore createImageBitmap crossOriginIsolated crypto customElements decodeURI define
+    devicePixelRatio dispatchEvent encodeURI escape event exports focus frames gc getComputedStyle getSelection global
+    history importScripts indexedDB innerHeight innerWidth isFinite isSecureContext location matchMedia module open
+    opener origin outerHeight outerWidth pageXOffset pageYOffset parent performance postMessage print prompt
+    queueMicrotask registerProcessor registration removeEventListener reportError requestAnimationFrame
+    requestIdleCallback sampleRate scheduler screen screenX screenY scroll scrollBy scrollTo scrollX scrollY self
+    sessionStorage setImmediate showDirectoryPicker showOpenFilePicker showSaveFilePicker skipWaiting speechSynthesis
+    stop top trustedTypes unescape visualViewport
+"""
+_HOST_CLASSES = (
+    r"(?:HTML|SVG|DOM|CSS|IDB|RTC|XML|Web|Media|Audio|Text|File|Image|Abort|Performance|Readable|Writable)\w*"
+    r"|\w*(?:Event|Observer|Stream|Array|Worker|Channel|Exception|(?:Syntax|Reference|URI|Eval|Aggregate)Error)"
+    r"|Animation|Attr|Blob|Bun|Cache|Clipboard\w*|Comment|Crypto\w*|Data\w+|Deno|Document\w*|Element|EventSource"
+    r"|EventTarget|FontFace|FormData|History|Iterator|Location|Lock|Navigator|Node\w*|Notification|Option|Path2D|Plugin"
+    r"|Range|Report|Screen|Selection|Storage|Touch|Window"
+)
+_MODULE = Pattern(r"(?m)^(import|export)\b|\brequire\(|\bmodule\.exports\b")
+_NODE_MODULES = ("fs", "path", "os", "url", "util", "http", "https", "zlib", "assert", "stream")
+_AUTO_IMPORTS = r'"(nuxt|nitropack|wxt|zx|unplugin-auto-import|unimport|meteor[\w-]*)"\s*:'
+_GLOBAL_SETTINGS = ("html", "json", "yml", "yaml", "ejs", "hbs", "php")
+
+
+class JavaScript(Unbound):
+    """A name may be the host's, ambient, put on the global object, or imported by a build tool."""
+
+    def is_undefined(self, name: n.Name, file: FileSymbols) -> bool:
+        layout, code, word = file.project.layout, file.document.text, re.escape(name.id)
+        if not _is_evaluated(name) or name.id in file.scope.bindings or name.id in _HOST.split():
+            return False
+        is_module = _MODULE.search(code)
+        if not is_module or not layout.is_whole or file.document.error_line or not re.match(r"[A-Za-z]\w", name.id):
+            return False
+        if any(name.id in scope.bindings for scope in file.scope_at(name.source).chain() if scope.kind != "class"):
+            return False
+        declares = (
+            rf"typeof {word}\b|/\* *globals?\b[^*]*\b{word}\b|\bwith \(|(?:function\*?|class) {word}\b|@ts-nocheck"
+        )
+        manifests = (layout.read(join(folder, "package.json")) or "" for folder in list_ancestors(file.path))
+        if re.search(declares, code) or any(re.search(_AUTO_IMPORTS, manifest) for manifest in manifests):
+            return False
+        # Hosts have hundreds of classes, so such a name counts only if the project exports it.
+        if re.match(r"[A-Z]+[a-z]|[A-Z]{1,4}$", name.id) and not layout.shared(_is_exported, name.id, file.path):
+            return False
+        return not layout.shared(_may_be_supplied, name.id, file.path)
+
+    def may_be_global(self, name: str, file: FileSymbols) -> bool:
+        layout, word = file.project.layout, re.escape(name)
+        declares = rf"\b(?:const|let|var|function|import) (?:\{{[^}}]*)?\b{word}\b"
+        paths = layout.search(name, suffixes_like(file.path)) or []
+        is_ours = any(re.search(declares, layout.read(path) or "") for path in paths[:_MAX_FILES])
+        return not is_ours and name not in _NODE_MODULES
+
+
+def _is_evaluated(name: n.Name) -> bool:
+    outer = name.source.parent
+    if name.grammar_type not in ("identifier", "shorthand_property_identifier") or not outer:
+        return False
+    is_tag = outer.type.startswith("jsx_") and outer.type != "jsx_expression"
+    others = (node.grammar_type for node in name.ancestors() if isinstance(node, n.Other))
+    return not is_tag and all(kind.startswith(("jsx_", "yield", "sequence", "computed")) for kind in others)
+
+
+def _is_exported(layout: Layout, name: str, user: str) -> bool:
+    """Whether a module exports a value of this name, which is too particular to be a host's class as well."""
+    word = re.escape(name)
+    exports = rf"\bexport (?:default )?(?:abstract )?(?:class|const|enum|function) {word}\b|module\.exports = {word}\b"
+    paths = [] if re.fullmatch(_HOST_CLASSES, name) else layout.search(name, suffixes_like(user)) or []
+    return any(re.search(exports, layout.read(path) or "") for path in paths[:_MAX_FILES])
+
+
+def _may_be_supplied(layout: Layout, name: str, user: str) -> bool:
+    """Whether some file declares it as a global."""
+    paths = layout.search(name, (*suffixes_like(user), *_GLOBAL_SETTINGS))
+    if paths is None:
+        return True
+    word = re.escape(name)
+    stored = rf"\b(?:window|global|globalThis|self)(?:\.|\[['\"]){word}\b|\bdeclare (?:global|\w+ {word}\b)"
+    for path in paths:
+        code = layout.read(path) or ""
+        if not suffixes_like(path):
+            is_setting = re.search(r"eslint|jshint|biome|package\.json", path)
+            if is_setting or re.search(rf"\b(?:var|let|const|function) {word}\b|{stored}", code):
+                return True
+        elif re.search(stored, code) or re.search(r"\.d\.ts$|\.config\.|eslintrc", path) or (re.search(rf"(?m)^(?:var|let|const|function) {word}\b", code) and not _MODULE.search(code)):
+            return True
+    return False
+
+
+UNBOUND = JavaScript()

@@ -1,0 +1,122 @@
+"""Which calls give a promise or coroutine, and which uses of one mistake it for its result."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewlab.analysis.languages.promises import PROMISES
+from reviewlab.analysis.symbols.calls import Signature
+from reviewlab.analysis.symbols.declarations import FunctionSymbol
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.syntax import nodes as n
+
+_BY_OPERATOR = {"await": "awaited", "not": "tested", "spread": "read", "-": "read"}
+
+
+class Use(NamedTuple):
+    """What is done with a value: it is `tested`, `compared`, `read`, `dropped`, `returned`, `awaited` or `kept`."""
+
+    kind: str
+    node: n.Node
+
+
+class PromiseUses:
+    """The promises of one file."""
+
+    def __init__(self, file: FileSymbols) -> None:
+        self._file = file
+        self.rules = PROMISES[file.document.language.family]
+
+    def is_promise(self, call: n.Call) -> bool:
+        if name := self._file.callee(call).external_name:
+            return self.rules.producers.fullmatch(name) is not None
+        signatures = [] if call.is_new else self._file.signatures(call)
+        return bool(signatures) and all(map(self._gives_promise, signatures))
+
+    def is_async_callback(self, argument: n.Node) -> bool:
+        """Whether an argument is a function that gives a promise."""
+        if isinstance(argument, n.Function):
+            returned = (jump.value for jump in argument.body.statements if isinstance(jump, n.Jump))
+            return "async" in argument.modifiers or any(
+                isinstance(one, n.Call) and self.is_promise(one) for one in returned
+            )
+        symbol = self._file.resolve(argument).follow()
+        return isinstance(symbol, FunctionSymbol) and all(map(self._gives_promise, symbol.signatures))
+
+    def _gives_promise(self, signature: Signature) -> bool:
+        function = signature.function
+        if not function or signature.is_wrapped or "yield" in function.text:
+            return False
+        if signature.is_async:
+            # A stub may stand for an asynchronous generator.
+            return "Async" not in function.returns.partition("[")[0].partition("<")[0]
+        result = signature.returns
+        return bool(result) and result.symbol.external_name == self.rules.declared_type != "" and not result.is_nullable
+
+    def classify(self, node: n.Node) -> Use:
+        """What the code around an expression does with its value."""
+        match parent := node.parent:
+            case n.Unary(op=op):
+                kind = _BY_OPERATOR.get(op, "kept")
+            case n.If() | n.Loop() | n.Conditional() | n.Assert() if parent.condition is node:
+                kind = "tested"
+            case n.Operation(op="and" | "or" | "??") if parent.operands[-1] is not node:
+                kind = "tested"
+            case n.Operation(op="and" | "or" | "??") | n.Conditional() | n.Cast(type=""):
+                return self.classify(parent)
+            case n.Operation(op=op) if op not in ("instanceof", "in", "not in") or parent.operands[1] is node:
+                kind = "compared" if op in ("==", "!=", "is", "is not") else "read"
+            case n.Attribute():
+                kind = (
+                    "awaited" if self.rules.members.fullmatch(parent.name) else "kept" if _is_stored(parent) else "read"
+                )
+            case n.Index(owner=used) | n.Loop(iterable=used) | n.Switch(subject=used) if used is node:
+                kind = "read"
+            case n.Template(parent=n.Call() as tag) if tag.end_offset == parent.end_offset:
+                kind = "kept"  # a template's tag may await its values
+            case n.Template() | n.With():
+                kind = "read"
+            case n.Assign() if parent.value is node:
+                is_read = isinstance(parent.target, n.Collection) or isinstance(parent.parent, n.With)
+                kind = "read" if is_read else "kept"
+            case n.Call() if parent.args[:1] == [node]:
+                kind = "read" if self.rules.consumers.fullmatch(self._file.callee(parent).external_name) else "kept"
+            case n.Jump(kind="return"):
+                kind = "returned"
+            case n.Block() if _is_statement(node):
+                kind = "dropped"
+            case _:
+                kind = "kept"
+        return Use(kind, node)
+
+    def follow(self, use: Use) -> Iterator[Use]:
+        """The uses of the local variable in which a value is kept, where it can hold nothing else."""
+        assign = use.node.parent
+        if not isinstance(assign, n.Assign) or assign.op != "=" or not isinstance(target := assign.target, n.Name):
+            return
+        function = assign.enclosing(n.Function)
+        if not function:
+            return
+        from reviewlab.analysis.cfg.flow import analyse_flow
+
+        flow = analyse_flow(function, self._file.document.language)
+        for name in function.find(n.Name):
+            if name.id != target.id or name is target or _is_stored(name):
+                continue
+            is_only_value = name.enclosing(n.Function) is function and (
+                [step.value for step in flow.definitions_of(name)] == [use.node]
+            )
+            found = self.classify(name)
+            if is_only_value or found.kind == "awaited":
+                yield found
+
+
+def _is_stored(node: n.Node) -> bool:
+    return isinstance(node.parent, n.Assign) and node.parent.target is node
+
+
+def _is_statement(node: n.Node) -> bool:
+    """The element of a comprehension stands in a block too."""
+    outer = node.source.parent
+    while outer and outer.type == "parenthesized_expression":
+        outer = outer.parent
+    return outer is not None and outer.type == "expression_statement"

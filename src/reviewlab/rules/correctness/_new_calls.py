@@ -1,0 +1,38 @@
+"""The calls that a change writes. Resolving a call may open other files, so the others are left alone."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.finding import Evidence
+from reviewlab.rules.rule import FileContext, Hit
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.calls import Signature
+
+
+def check_new_calls(context: FileContext, check: Callable[[n.Call, ParsedFile], Iterable[Hit]]) -> Iterator[Hit]:
+    """The hits of `check` on the calls with a changed line, except those that were there before."""
+
+    def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+        for call in function.find(n.Call):
+            lines = range(call.line, call.end_line + 1)
+            if version.side == "old" or context.adds_any(lines):
+                yield from check(call, version)
+
+    return context.find_new(find)
+
+
+def cite_signature(signature: "Signature", note: str) -> tuple[Evidence, ...]:
+    """Evidence that quotes the line on which the parameters begin."""
+    if not (node := signature.parameters[0] if signature.parameters else signature.function):
+        return ()
+    text = signature.file.document.text.split("\n")[node.line - 1 : node.line]
+    return (Evidence(note, signature.file.path, node.line, node.line, "".join(text).strip()),)
+
+
+def find_name_line(call: n.Call) -> int:
+    """The line of the called name, which in a chain of calls is not the first."""
+    name = call.callee.source.child_by_field_name("name")
+    return name.start_point[0] + 1 if name else call.line if call.is_new else call.callee.end_line

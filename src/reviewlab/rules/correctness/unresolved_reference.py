@@ -1,0 +1,195 @@
+"""The rule `unresolved-reference`."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.finding import Severity
+from reviewlab.core.text import find_words
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.references import Reference
+
+_Candidate = tuple["Reference", ParsedFile]
+
+
+def check(context: FileContext) -> Iterator[Hit]:
+    # A component's markup and compiler supply names too.
+    if not context.file.new_path or context.path in context.change_index.extracts:
+        return
+    if not (found := list(_find_in_new_code(context))):
+        return
+    known = set(map(_identify, _find_in_old_code(context, {reference.name for reference in found})))
+    for reference in sorted(found, key=lambda reference: reference.line):
+        if (identity := _identify(reference)) not in known and (severity := _rate(reference, context.new)):
+            known.add(identity)
+            yield _build_hit(reference, identity, severity, context.new)
+
+
+def _find_in_new_code(context: FileContext) -> Iterator["Reference"]:
+    """What the added lines refer to, and the uses of any name that a removed line may have declared."""
+    from reviewlab.analysis.references import find_broken_imports, find_broken_references
+
+    added, new = context.file.added, context.new
+    yield from find_broken_imports(new.symbols, (one for one in new.document.imports if one.line in added))
+    removed = find_words("\n".join(context.file.removed.values()))
+
+    def is_chosen(node: n.Node) -> bool:
+        return node.line in added or node.end_line in added or (isinstance(node, n.Name) and node.id in removed)
+
+    for function in (pair.after for pair in context.pairs if pair.after):
+        yield from find_broken_references(new.symbols, function, is_chosen)
+    unimported = {one.alias for one in context.old.document.imports} - {one.alias for one in new.document.imports}
+    yield from _find_named(new, unimported - {""})
+
+
+def _find_in_old_code(context: FileContext, names: set[str]) -> Iterator["Reference"]:
+    from reviewlab.analysis.references import find_broken_imports
+
+    if context.file.old_path:
+        yield from find_broken_imports(context.old.symbols, context.old.document.imports)
+        yield from _find_named(context.old, names)
+
+
+def _find_named(version: ParsedFile, names: set[str]) -> Iterator["Reference"]:
+    from reviewlab.analysis.references import find_broken_references
+
+    def is_chosen(node: n.Node) -> bool:
+        return (node.name if isinstance(node, n.Keyword) else n.last_name(node)) in names
+
+    for definition in version.document.outline if names & find_words(version.document.text) else ():
+        if definition.kind != "class" and names & find_words(definition.text):
+            yield from find_broken_references(version.symbols, definition.node, is_chosen)
+
+
+def _identify(reference: "Reference") -> str:
+    return f"{reference.kind} {reference.owner.qualified_name} {reference.name}"
+
+
+def _rate(reference: "Reference", version: ParsedFile) -> Severity | None:
+    """Without static types, a missing member is only undefined, which fails when it is used in turn."""
+    from reviewlab.analysis.languages.unbound.base import load_unbound
+
+    file, node = version.symbols, reference.node
+    if reference.kind == "name":
+        return "minor" if load_unbound(file).may_be_global(reference.name, file) else "major"
+    if file.semantics.static_types or reference.kind == "module":
+        return "major"
+    if not node:
+        return "major" if version.lines[reference.line - 1].lstrip().startswith(("import", "export")) else "minor"
+    is_called = isinstance(node.parent, n.Call) and node.parent.callee is node
+    is_opened = isinstance(node.parent, n.Attribute | n.Index) and node.parent.owner is node
+    return "major" if is_called or is_opened else None
+
+
+def _build_hit(reference: "Reference", identity: str, severity: Severity, version: ParsedFile) -> Hit:
+    name, owner = quote(reference.name), reference.owner
+    title = f"{name} is not defined or imported" if reference.kind == "name" else f"The project has no {name}"
+    if reference.kind == "member":
+        title = f"{quote(owner.name)} has no {name}"
+        if meant := _find_similar(reference):
+            title += f"; did you mean {quote(meant)}?"
+    return Hit(
+        version.path, "new", reference.line, reference.line, title, identity,
+        quote=reference.name.rpartition(".")[2],
+        severity=severity,
+        exemption=find_exemption(_EXEMPTIONS, (reference, version)),
+    )  # fmt: skip
+
+
+def _find_similar(reference: "Reference") -> str:
+    from difflib import get_close_matches
+
+    from reviewlab.analysis.symbols.classes import ClassSymbol
+    from reviewlab.analysis.symbols.module import ModuleSymbol
+
+    names = reference.owner.members() if isinstance(reference.owner, ClassSymbol | ModuleSymbol) else {}
+    return "".join(get_close_matches(reference.name, names, n=1, cutoff=0.75))
+
+
+def _is_tested(candidate: _Candidate) -> bool:
+    reference, version = candidate
+    if not (node := reference.node) or not version.symbols.scoping.is_dynamic or not node.parent:
+        return False
+    if node.parent.text.startswith(f"{node.text}?."):
+        return True
+    from reviewlab.analysis.cfg.flow import analyse_flow
+
+    function = node.enclosing(n.Function)
+    tests = analyse_flow(function, version.document.language).tests_at(node) if function else []
+    mentions = (part for test in tests for part in test.node.walk())
+    return any(
+        part.key == node.key or (isinstance(part, n.Literal) and part.value == reference.name) for part in mentions
+    )
+
+
+def _is_suppressed(candidate: _Candidate) -> bool:
+    reference, version = candidate
+    nearby = "\n".join(version.lines[max(reference.line - 2, 0) : reference.line])
+    return re.search(r"@ts-(expect-error|ignore)|eslint-disable.*no-undef", nearby) is not None
+
+
+_EXEMPTIONS: list[Exemption[_Candidate]] = [
+    Exemption(
+        "member-tested-first",
+        "the code first tests whether it is there",
+        _is_tested,
+        new_file("job.js", "class Job {", "  stop() { if (this.onStop) this.onStop(); }", "}"),
+    ),
+    Exemption(
+        "known-to-the-author",
+        "a comment tells the compiler or linter that it exists at run time",
+        _is_suppressed,
+        new_file("job.ts", "class Job {", "  // @ts-expect-error", "  stop() { this.onStop(); }", "}"),
+    ),
+]
+
+RULE = FileRule(
+    name="unresolved-reference",
+    summary="New code uses a name, a member or a module of the project that does not exist.",
+    reason="The code does not compile, or fails as soon as the line runs.",
+    advice="Correct the name, or add the definition or import that is missing.",
+    severity="major",
+    confidence=0.9,
+    languages=("Java", "JavaScript", "TypeScript", "Go"),
+    defers_to=["caller-left-behind"],
+    needs_whole_file=True,
+    check=check,
+    exemptions=_EXEMPTIONS,
+    bad=[
+        Example({"cart.js": """
+             class Cart {
+               listItems() { return []; }
+            +  count() { return this.getItems().length; }  <- major
+             }
+        """}),
+        Example({
+            "dates.ts": "export const formatDate = (day: Date) => day.toISOString();",
+            "row.ts": '+import { formatDay } from "./dates";  <- major',
+        }),
+        Example({"Cart.java": """
+             class Cart {
+                 private int total;
+            +    int owed() { return subtotal() + total; }  <- major
+             }
+        """}),
+        Example({"Cart.java": """
+             class Cart {
+                 enum State { OPEN, PAID }
+            +    State close() { return State.CLOSED; }  <- major
+             }
+        """}),
+    ],
+    near_misses=[
+        new_file("Cart.java", "class Cart {", "    int due;", "    Bill bill() { return new Bill(this.due); }", "}"),
+        new_file("cart.js", "class Cart extends Store {", "  count() { return this.getItems().length; }", "}"),
+        new_file("Cart.java", "@lombok.Data class Cart {", "    int due;", "    int owed() { return getDue(); }", "}"),
+        new_file("Point.java", "record Point(int x) {", "    int twice() { return 2 * x(); }", "}"),
+        new_file("Cart.java", "import static shop.Prices.*;", "class Cart {", "    int owed() { return due(); }", "}"),
+    ],
+)  # fmt: skip

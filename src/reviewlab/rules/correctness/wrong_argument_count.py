@@ -1,0 +1,128 @@
+"""The rule `wrong-argument-count`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.text import count
+from reviewlab.rules.correctness._new_calls import check_new_calls, cite_signature, find_name_line
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.rule import FileRule, Hit, quote
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.calls import Signature
+
+
+def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
+    # A tagged template passes its pieces, and a literal with fields is no call.
+    if call.keywords or not call.text.endswith(")") or call.source.has_error:
+        return
+    signatures = version.symbols.signatures(call)
+    if not signatures or not all(_rejects(signature, call, version) for signature in signatures):
+        return
+    if version.symbols.semantics.overloads and not call.is_new and not _knows_every_overload(call, version):
+        return
+    nearest = min(signatures, key=lambda signature: abs(len(signature.parameters) - len(call.args)))
+    missing, name = nearest.bind(call).missing, quote(call.name)
+    if missing:
+        title = f"{name} is called without {quote(missing[0].name)}, which it needs"
+    else:
+        title = f"{name} takes {count(len(nearest.parameters), 'argument')}, but is given {len(call.args)}"
+    line, evidence = find_name_line(call), cite_signature(nearest, "declares the parameters")
+    identity = f"{call.callee.key} {len(call.args)}"
+    yield Hit(version.path, version.side, line, line, title, identity, quote=call.name, evidence=evidence)
+
+
+def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
+    arguments, function = signature.bind(call), signature.function
+    if (
+        arguments.fits
+        or signature.is_wrapped
+        or not signature.file.is_whole
+        or (function and function.source.has_error)
+    ):
+        return False
+    if version.symbols.semantics.checks_arity and signature.file.semantics.checks_arity:
+        # TypeScript lets a call leave out a parameter whose type may be `void`.
+        types = (signature.file.parse_type(one.type, one).text or one.type for one in arguments.missing)
+        return bool(arguments.surplus) or any("void" not in map(str.strip, type_.split("|")) for type_ in types)
+    return any(_fails_without(parameter, signature) for parameter in arguments.missing)
+
+
+def _fails_without(parameter: n.Parameter, signature: "Signature") -> bool:
+    """Whether a function, in a language that leaves a missing argument undefined, always looks inside this one."""
+    from reviewlab.analysis.cfg.flow import analyse_flow
+    from reviewlab.analysis.cfg.nullness import find_dereferenced
+
+    if not (function := signature.function) or parameter.name[:1] in "{[":
+        return function is not None
+    flow = analyse_flow(function, signature.file.document.language)
+    return any(
+        n.dotted(owner := find_dereferenced(node, flow.control)) == parameter.name
+        and owner is not None
+        and node.enclosing(n.Function) is function
+        and not node.enclosing(n.Try)
+        and not flow.tests_at(node, compound=True)
+        and [step.node for step in flow.definitions_of(owner)] == [parameter]
+        for node in function.body.walk()
+    )
+
+
+def _knows_every_overload(call: n.Call, version: ParsedFile) -> bool:
+    from reviewlab.analysis.symbols.classes import ClassSymbol
+
+    symbols = version.symbols
+    if call.receiver:
+        classes = [symbols.type_of(call.receiver).symbol or symbols.resolve(call.receiver)]
+    else:
+        classes = [scope.cls for scope in symbols.scope_at(call.source).chain() if scope.cls]
+        # An inherited method is overloaded in the class that calls it, too.
+        if getattr(symbols.callee(call), "owner", None) not in classes:
+            return False
+    return all(
+        isinstance(cls, ClassSymbol) and cls.is_complete and call.name not in cls.shape.implicit for cls in classes
+    )
+
+
+RULE = FileRule(
+    name="wrong-argument-count",
+    summary="A new call passes too few or too many arguments to a function of the project.",
+    reason="The call does not compile, or fails as soon as it runs.",
+    advice="Pass the arguments that the function declares.",
+    severity="major",
+    confidence=0.9,
+    cwe=685,
+    languages=("Java", "JavaScript", "TypeScript", "Go"),
+    defers_to=["caller-left-behind"],
+    needs_whole_file=True,
+    check=lambda context: check_new_calls(context, _check_call),
+    bad=[
+        Example({
+            "tax.ts": "export function addTax(cents: number, rate: number, round = true) { return cents * rate; }",
+            "cart.ts": '+import { addTax } from "./tax";\n+export const total = addTax(100);  <- major',
+        }),
+        Example({
+            "shop/Cart.java": "class Cart {\n    void add(String code) {}\n    void add(String code, int count) {}\n}",
+            "shop/Till.java": "+class Till {\n+    void scan(Cart cart) { cart.add(); }  <- major\n+}",
+        }),
+        Example({"cart.go": """
+             package shop
+             type Cart struct{}
+             func (c *Cart) Add(code string) {}
+            +func scan(c *Cart) { c.Add("tea", 2) }  <- major
+        """}),
+        Example({"mail.js": """
+             function greet(text, user) { return text + user.name; }
+            +greet("Hello");  <- major
+        """}),
+    ],
+    near_misses=[
+        new_file("mail.js", "function greet(text, user) { return user ? user.name : text; }", 'greet("Hello");'),
+        new_file("mail.js", "function greet(user) { user = user || {}; return user.name; }", "greet();"),
+        new_file("done.ts", "function finish(result: string | void) {}", "finish();"),
+        new_file("Rows.java", "class Rows extends Table {", "    void add(int row) { add(row, 1); }", "}"),
+        new_file("Row.java", "class Row {", "    String toString(int width) { return toString(); }", "}"),
+        new_file("sum.go", "package sum", "func add(a, b int) {}", "func run() { add(pair()) }"),
+    ],
+)  # fmt: skip
