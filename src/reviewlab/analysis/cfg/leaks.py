@@ -15,6 +15,8 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.language import Language
 
+_MAX_ACQUISITIONS = 16  # under one name, since each looks at all its mentions
+
 
 class Leak(NamedTuple):
     """A resource or lock that is still held at `exit`. With no `exit`, nothing in the function releases it."""
@@ -28,39 +30,42 @@ class Leak(NamedTuple):
 
 def find_leaks(function: n.Function, language: Language) -> Iterator[Leak]:
     """The leaks of a function and of those nested in it, one for each acquisition."""
-    resources = resources_of(language)
     for inner in function.find(n.Function):
-        flow = analyse_flow(inner, language)
-        mentions: dict[str, list[n.Node]] = {}
-        for step in flow.graph.steps:
-            call, is_lock = _read_acquisition(step, flow, resources)
-            if not call or step not in flow.reachable:
-                continue
-            mentions = mentions or group_by(
-                (node for node in inner.body.walk() if isinstance(node, n.Name | n.Attribute | n.Call)), access_path
-            )
-            name = access_path(call.receiver) if is_lock else step.path
-            holding = _Holding(flow, resources, step, mentions.get(name, []) if name else [])
-            if leak := holding.find_held_lock(call, name) if is_lock else holding.find_open_resource(call):
+        yield from _find_own_leaks(analyse_flow(inner, language), resources_of(language))
+
+
+def _find_own_leaks(flow: Flow, resources: Resources) -> Iterator[Leak]:
+    locks = [(step, call) for step in flow.graph.steps if (call := _read_lock(step, resources))]
+    opened = [(step, call) for step in flow.graph.steps if (call := _read_opening(step, flow, resources))]
+    if not locks and not opened:
+        return
+    expressions = (node for node in flow.function.body.walk() if isinstance(node, n.Name | n.Attribute | n.Call))
+    mentions = group_by(expressions, access_path)
+    for name, group in group_by(locks + opened, lambda one: one[0].path or access_path(one[1].receiver)).items():
+        for step, call in group[:_MAX_ACQUISITIONS] if name else ():
+            holding = _Holding(flow, resources, step, mentions.get(name, []))
+            leak = holding.find_open_resource(call) if step.path else holding.find_held_lock(call, name)
+            if leak and step in flow.reachable:
                 yield leak
 
 
-def _read_acquisition(step: Step, flow: Flow, resources: Resources) -> tuple[n.Call | None, bool]:
-    """The call by which a step acquires something, and whether that is a lock."""
-    node = step.node
-    if step.kind == "evaluate" and isinstance(node, n.Call) and resources.locks.fullmatch(node.name):
-        statement = (
-            node.parent.parent if isinstance(node.parent, n.Unary) and node.parent.op == "await" else node.parent
-        )
-        return (node if isinstance(statement, n.Block) and not node.args and not node.keywords else None), True
-    if step.kind != "bind" or step.position or not isinstance(call := find_result(step.value), n.Call):
-        return None, False
-    assign = node.enclosing(n.Assign)
-    if not assign or not isinstance(assign.parent, n.Block) or isinstance(step.value, n.Assign):
-        return None, False
-    if assign.type in resources.self_closing_declarations or not opens(call, resources, assign.type):
-        return None, False
-    return (call if step.path in flow.private and step.path != "_" else None), False
+def _read_lock(step: Step, resources: Resources) -> n.Call | None:
+    """The call by which a step takes a lock, if it cannot fail to."""
+    call, holder = step.node, step.node.parent
+    if step.kind != "evaluate" or not isinstance(call, n.Call) or not resources.locks.fullmatch(call.name):
+        return None
+    holder = holder.parent if isinstance(holder, n.Unary) and holder.op == "await" else holder
+    return call if isinstance(holder, n.Block) and not call.args and not call.keywords else None
+
+
+def _read_opening(step: Step, flow: Flow, resources: Resources) -> n.Call | None:
+    """The call whose resource a step stores in a local variable, and nowhere else."""
+    if step.position or isinstance(step.value, n.Assign) or not isinstance(call := find_result(step.value), n.Call):
+        return None
+    assign = step.node.enclosing(n.Assign)
+    if not assign or not isinstance(assign.parent, n.Block) or assign.type in resources.self_closing_declarations:
+        return None
+    return call if opens(call, resources, assign.type) and step.path in flow.private and step.path != "_" else None
 
 
 class _Holding:
@@ -74,23 +79,18 @@ class _Holding:
         self.conditions = {(test.node.key, test.outcome) for test in flow.tests_at(start.node)}
 
     def find_held_lock(self, call: n.Call, name: str) -> Leak | None:
-        unlocks = self.resources.unlocks
         members = [mention.parent for mention in self.mentions if isinstance(mention.parent, n.Attribute)]
-        releases: list[n.Node] = [member for member in members if unlocks.fullmatch(member.name)]
-        # An earlier release is deferred, or shows that the caller holds the lock and expects to get it back.
-        if not releases or any(self._is_postponed(release) and release.offset < call.offset for release in releases):
+        releases: list[n.Node] = [member for member in members if self.resources.unlocks.fullmatch(member.name)]
+        first = next((member for member in members if self.resources.locks.fullmatch(member.name)), call)
+        # Releasing first shows that the caller holds the lock, and expects to get it back.
+        if not releases or releases[0].offset < first.offset:
             return None
-        if self._is_first_released(call, releases):
+        if any(release.offset < call.offset and self._is_postponed(release) for release in releases):
             return None
         exits = self._list_exits(releases)
         # A function may mean to return with the lock, but not from above its last release.
         early = [exit_ for exit_ in exits if exit_.offset < releases[-1].offset]
         return Leak(self.flow.function, call, name, early[0], is_lock=True) if early else None
-
-    def _is_first_released(self, call: n.Call, releases: list[n.Node]) -> bool:
-        members = [mention.parent for mention in self.mentions if isinstance(mention.parent, n.Attribute)]
-        locks = [member for member in members if self.resources.locks.fullmatch(member.name)]
-        return releases[0].offset < min(lock.offset for lock in locks)
 
     def _is_postponed(self, node: n.Node) -> bool:
         """Whether the node is in a closure or a deferred call."""

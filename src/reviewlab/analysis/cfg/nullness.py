@@ -97,7 +97,8 @@ class NullAnalysis:
                 yield from list_paths(node)
             if isinstance(fact, Step):
                 yield f"@{fact.index}"
-            if fact != "not-null" and path not in self._private:
+            is_result = isinstance(fact, Step) and isinstance(find_result(fact.value), n.Call)
+            if fact != "not-null" and not is_result and path not in self._private:
                 yield _SHARED
 
         return self._facts.add((path, fact), list_groups)

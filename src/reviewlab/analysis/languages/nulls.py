@@ -39,9 +39,14 @@ class Nulls(NamedTuple):
 
 
 def spell_call(call: n.Call, callee: str = "") -> str:
-    """A call as the tables match it, such as `a.b().get(s)`. An argument is `s` (a key), `f` (a function) or `x`."""
-    kinds = ["f" if isinstance(given, n.Function) else "s" if _is_a_key(given) else "x" for given in call.args]
-    return f"{callee or spell_callee(call.callee)}({','.join([*kinds, *(f'{one.name}=' for one in call.keywords)])})"
+    """A call as the tables match it, such as `a.b().get(s,n)`."""
+    arguments = [*map(_spell_argument, call.args), *(f"{keyword.name}=" for keyword in call.keywords)]
+    return f"{callee or spell_callee(call.callee)}({','.join(arguments)})"
+
+
+def _spell_argument(node: n.Node) -> str:
+    """`s` for a key, `n` for null, `f` for a function, and `x` for anything else."""
+    return "s" if _is_a_key(node) else "n" if n.is_null(node) else "f" if isinstance(node, n.Function) else "x"
 
 
 def _is_a_key(node: n.Node) -> bool:
@@ -153,6 +158,7 @@ _QUERY = "(objects|query|filter|filter_by|order_by|scalars)"
 _NO_MATCH = "when nothing matches"
 _NO_KEY = "when the key is missing"
 _NO_ROW = "when there is no such row"
+_BY_DEFAULT = "as its default"
 _UNSET = "when the variable is not set"
 _LOGGING = r"(\w+\.)*_?(?i:s?log|logger|logging|console)\.(?i:debug|info|warn|warning|error|exception|print)(f|ln)?"
 
@@ -165,6 +171,8 @@ _BY_FAMILY = {
             NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_rows),
             NullableCall(Pattern(r".*\.(one_or_none|scalar_one_or_none|find_one)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r".*\.fetchone\(\)"), _NO_ROW, applies=_may_select_nothing),
+            NullableCall(Pattern(r"(.*\.(get|pop|getenv)|next)\([sx],n\)|getattr\(x,[sx],n\)"), _BY_DEFAULT),
+            NullableCall(Pattern(r"(.*\.select_one|(bs4\..*|(.*\.)?soup|xml\.etree\..*)\.find)\([^(]*"), _NO_MATCH),
             NullableCall(Pattern(r"shutil\.which\([^(]*"), "when the program is not installed"),
             NullableCall(Pattern(r".*\.get\(s\)"), _NO_KEY),
             NullableCall(Pattern(r"(\w+\.)*([dD]ict|(Mutable)?Mapping)\.get\(x\)"), _NO_KEY, applies=_takes_input),
@@ -178,6 +186,7 @@ _BY_FAMILY = {
     "java": Nulls(
         failure="throws `NullPointerException`",
         calls=(
+            NullableCall(Pattern(r".*\.(orElse\(n|getOrDefault\([sx],n)\)"), _BY_DEFAULT),
             NullableCall(Pattern(r"System\.getenv\([sx]\)"), _UNSET),
             NullableCall(Pattern(r"java\.util\.(\w+\.)?\w*Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
             NullableCall(Pattern(r"java\.io\.File\.list(Files)?\([^(]*"), "when the folder cannot be read"),

@@ -44,8 +44,10 @@ def _describe(found: "NullUse", version: ParsedFile) -> Hit:
     if found.kind == "late":
         title = f"{quote(use.node)} uses {value} before {quote(found.origin)} checks it"
         note = "the check comes too late"
+    elif found.origin is use.operand:
+        title, note = f"{quote_start(use.node)} cannot work on {null}", f"it is {null}"
     else:
-        is_null = n.is_null(use.operand) or use.flow.nullness_of(use.operand) in ("null", "maybe")
+        is_null = use.flow.nullness_of(use.operand) in ("null", "maybe")
         state = null if is_null else f"{null} or empty"
         title = f"{value} {'is' if found.is_certain else 'can be'} {state} where {quote_start(use.node)} uses it"
         note = f"it is {state} from here"
@@ -53,7 +55,7 @@ def _describe(found: "NullUse", version: ParsedFile) -> Hit:
         version,
         place,
         title,
-        consequence=f"This {use.nulls.failure} whenever {value} is {null}.",
+        consequence=f"This {use.nulls.failure} whenever it runs with {null}.",
         severity=None if _always_fails(found) else "minor",
         evidence=(cite(version, found.origin, note),),
         exemption=find_exemption(NULL_EXEMPTIONS, found),
@@ -76,6 +78,7 @@ RULE = FileRule(
     severity="major",
     confidence=0.9,
     cwe=476,
+    defers_to=("guard-removed",),
     check=check,
     exemptions=NULL_EXEMPTIONS,
     bad=[

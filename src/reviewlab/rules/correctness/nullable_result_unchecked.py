@@ -88,11 +88,13 @@ def _is_customary(candidate: tuple["UncheckedUse", FileContext]) -> bool:
 
 def _is_passed_to_a_check(found: "UncheckedUse") -> bool:
     use = found.use
-    statements = (call for call in use.flow.function.find(n.Call) if isinstance(call.parent, n.Block))
+    holder = n.dotted(use.operand).rpartition(".")[0]  # whose methods can see a field
     return any(
-        use.path in map(n.dotted, call.args) and use.flow.dominates(call, use.operand)
-        for call in statements
-        if use.path
+        ({use.path, holder} - {""}) & {*map(n.dotted, call.args), holder and n.dotted(call.receiver)}
+        and call.offset > found.call.offset
+        and use.flow.dominates(call, use.operand)
+        for call in use.flow.function.find(n.Call)
+        if isinstance(call.parent, n.Block)
     )
 
 

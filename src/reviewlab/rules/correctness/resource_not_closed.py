@@ -1,41 +1,49 @@
 """The rule `resource-not-closed`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, cite, quote, quote_start
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
 
 if TYPE_CHECKING:
     from reviewlab.analysis.cfg.leaks import Leak
 
 
-def _find_unclosed(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    from reviewlab.analysis.cfg.leaks import find_leaks
+def check(context: FileContext) -> Iterator[Hit]:
+    def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+        from reviewlab.analysis.cfg.leaks import find_leaks
 
-    for leak in find_leaks(function, version.document.language):
-        # What a module or a field holds lives as long as they do.
-        if function.name or leak.function is not function:
-            yield _describe(leak, version)
+        for leak in find_leaks(function, version.document.language):
+            # What a module or a field holds lives as long as they do.
+            if function.name or leak.function is not function:
+                yield _describe(leak, version, context)
+
+    return context.find_new(find)
 
 
-def _describe(leak: "Leak", version: ParsedFile) -> Hit:
-    details = {"identity": leak.acquisition.key, "exemption": find_exemption(EXEMPTIONS, leak)}
+def _describe(leak: "Leak", version: ParsedFile, context: FileContext) -> Hit:
+    exemption = find_exemption(EXEMPTIONS, leak)
     if not leak.exit:
-        return Hit.at(version, leak.acquisition, f"{quote(leak.name)} is opened and never closed", **details)
+        return Hit.at(version, leak.acquisition, f"{quote(leak.name)} is opened and never closed", exemption=exemption)
     state = "locked" if leak.is_lock else "open"
-    return Hit.at(
+    if version.side == "new" and leak.exit.line in context.file.added:
+        place, evidence = leak.exit, cite(version, leak.acquisition, f"it is {state} from here")
+    else:
+        place, evidence = leak.acquisition, cite(version, leak.exit, f"it is still {state} here")
+    hit = Hit.at(
         version,
-        leak.exit,
+        place,
         f"{quote_start(leak.exit)} leaves {quote(leak.name)} {state}",
-        evidence=(cite(version, leak.acquisition, f"it is {state} from here"),),
-        consequence="The next attempt to take the lock blocks forever." if leak.is_lock else "",
-        cwe=667 if leak.is_lock else None,
-        **details,
+        identity=leak.acquisition.key,
+        evidence=(evidence,),
+        exemption=exemption,
     )
+    return replace(hit, cwe=667, consequence="The next attempt to take it blocks forever.") if leak.is_lock else hit
 
 
 EXEMPTIONS: list[Exemption["Leak"]] = [
@@ -62,7 +70,8 @@ RULE = FileRule(
     confidence=0.8,
     cwe=772,
     needs_whole_file=True,
-    check=lambda context: context.find_new(_find_unclosed),
+    defers_to=("cleanup-removed",),
+    check=check,
     exemptions=EXEMPTIONS,
     bad=[
         Example({"Notes.java": """
