@@ -43,7 +43,6 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
     "invalid-assignment": [
         ("operation", "(?:Not enough|Too many) values to unpack"),
         ("operation", f"Cannot assign to a subscript on an object of type {_TYPE}"),
-        ("operation", f"Cannot assign to read-only property {_NAME} on object of type `[^`]+`"),
     ],
     "unsupported-operator": [
         ("operation", f"Operator `[^`|]+` is not supported between objects of type {_TYPE} and `(?P<other>[^`]+)`"),
@@ -59,12 +58,12 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
 }  # fmt: skip
 CODES = _MESSAGES.keys() - {"invalid-syntax", old_versions.CODE}  # those that ty lets one choose
 
-BUILTIN_CLASSES = {
+_BUILTIN_CLASSES = {
     "None", "bool", "int", "float", "str", "bytes", "bytearray", "list", "tuple", "dict", "set", "frozenset", "range",
     "dict_keys", "dict_values", "dict_items", "map", "filter", "zip", "GeneratorType", "CoroutineType", "function",
 }  # fmt: skip
 # A value that is declared as one of these is really of some other class.
-_ABSTRACT_CLASSES = {
+ABSTRACT_CLASSES = {
     "Unknown", "Any", "object", "type", "Iterable", "Iterator", "Collection", "Sequence", "MutableSequence", "Mapping",
     "MutableMapping", "AbstractSet", "Awaitable", "IO", "TextIO", "BinaryIO", "Exception", "BaseException",
     "ModuleType", "property", "cached_property",
@@ -82,7 +81,7 @@ def name_class(written: str) -> str | None:
     names = {part.strip("()") for part in re.sub(" & ~Always(?:Falsy|Truthy)", "", written).split(" | ")}
     # What fails on an optional value and also on None, fails.
     name = names.pop() if len(names := names - {"None"} or names) == 1 else ""
-    return name if name.isidentifier() and name not in _ABSTRACT_CLASSES else None
+    return name if name.isidentifier() and name not in ABSTRACT_CLASSES else None
 
 
 class Fault:
@@ -103,8 +102,16 @@ class Fault:
         for kind, pattern in _MESSAGES.get(diagnostic.code, ()):
             if found := re.match(pattern, diagnostic.message):
                 fault = cls(diagnostic, kind, found.groupdict(), file)
-                return fault if all(fault.classes) else None
+                return fault if fault._has_plain_types() else None
         return None
+
+    def _has_plain_types(self) -> bool:
+        if self.kind == "argument type" or self.diagnostic.code == "unsupported-operator":
+            # Here it may be only None that does not fit, or only the items of two sequences.
+            is_optional = any(re.search(r"None \||\| \(?None", written) for written in self.types)
+            if is_optional or (self.kind == "operation" and set(self.classes) in ({"list"}, {"tuple"})):
+                return False
+        return all(self.classes)
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -187,7 +194,7 @@ class Fault:
 
     @property
     def is_of_builtins(self) -> bool:
-        return bool(self.classes) and BUILTIN_CLASSES.issuperset(self.classes)
+        return bool(self.classes) and _BUILTIN_CLASSES.issuperset(self.classes)
 
     @property
     def called_name(self) -> str:

@@ -1,18 +1,28 @@
 """Checks the types of a change's Python files, and keeps the faults that the change introduced."""
 
-import re
 from collections.abc import Collection, Container, Iterable, Sequence
 from contextlib import ExitStack, closing
-from functools import cached_property
 
-from reviewlab.analysis.syntax.lowering import Unparsable, parts
-from reviewlab.analysis.types.checker import MAX_SECONDS, NEWEST, OLDEST, CheckerFailure, CheckerRun, Program, Version
+from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.analysis.types.checker import (
+    MAX_SECONDS,
+    NEWEST,
+    OLDEST,
+    CheckerFailure,
+    CheckerRun,
+    Diagnostic,
+    Program,
+    Version,
+)
 from reviewlab.analysis.types.environment import find_site_packages
 from reviewlab.analysis.types.faults import CODES, Fault, NewFault
 from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_portable
 from reviewlab.analysis.types.old_versions import find_later_additions
 from reviewlab.analysis.types.places import PythonFile
+from reviewlab.analysis.types.probes import Revelation, hide_arguments, is_whole_type, list_subjects
+from reviewlab.analysis.types.reach import Reach
 from reviewlab.analysis.types.resolution import is_certain, is_standard_import
 from reviewlab.analysis.types.versions import find_minimum
 from reviewlab.core.change import FileChange
@@ -25,7 +35,6 @@ MAX_FILES, MAX_CHARACTERS = 200, 3_000_000
 MAX_FAULTS = 100
 
 TOO_LARGE = f"the change has over {MAX_FILES} Python files or {MAX_CHARACTERS // 1_000_000} MB of them"
-_UNDEFINED = "ǂ"  # a name of one letter that no program uses, so that its type is unknown
 
 
 class TypeCheck:
@@ -92,11 +101,12 @@ class TypeCheck:
 
     def _find_faults(self, run: CheckerRun) -> list[NewFault]:
         """Each step after the first runs the checker again, but only if there are faults left for it to judge."""
+        reach = Reach(self._files)
         found = self._read_faults(run, {path: self._members.open(path) for path in self.checked})
         faults = self._drop_old(
-            [fault for fault in map(self._adopt, found) if self._may_be_new(fault) and is_certain(fault)]
+            [fault for fault in map(self._adopt, found) if reach.includes(fault) and is_certain(fault)]
         )
-        faults = self._compare_versions(self._confirm_overloads(faults))
+        faults = self._compare_versions(self._confirm_overloads(self._confirm_types(faults)))
         # Judging each takes a search of the project.
         if len(keys := list(dict.fromkeys(fault.key for fault in faults))) > MAX_FAULTS:
             self.failure = f"only the first {MAX_FAULTS} of ty's reports were judged"
@@ -120,23 +130,6 @@ class TypeCheck:
         adopted = NewFault(fault, self.checked[path], self._head, self._members)
         adopted.minimum, adopted.has_dependencies = self._minimums[path], self._site is not None
         return adopted
-
-    def _may_be_new(self, fault: NewFault) -> bool:
-        """Whether the change touches the code at fault, or anything that it names. If not, the base has it too."""
-        place = fault.diagnostic
-        if any(line in fault.change.added for line in range(place.line, place.end_line + 1)):
-            return True
-        if fault.kind == "later addition" or fault.change.old_path != place.path:
-            return True
-        named = " ".join([fault.text, fault.callee, *re.findall("`(\\w+)`", place.message)])
-        return not self._changed_words.isdisjoint(re.findall(r"\w+", named))
-
-    @cached_property
-    def _changed_words(self) -> set[str]:
-        files = [file for file in self._files if file.path.endswith((".py", ".pyi"))]
-        lines = [line for file in files for line in (*file.added.values(), *file.removed.values())]
-        gone = [file.old_path for file in files if file.old_path and file.old_path != file.new_path]
-        return set(re.findall(r"\w+", "\n".join([*lines, *gone]))) - {"self", "cls", "None"}
 
     def _drop_old(self, faults: list[NewFault]) -> list[NewFault]:
         """A fault is old if its file had it, or a file from which the change may have moved code."""
@@ -167,45 +160,52 @@ class TypeCheck:
             and (fault.change.path, fault.diagnostic.line, fault.diagnostic.code) not in places
         ]
 
+    def _confirm_types(self, faults: list[NewFault]) -> list[NewFault]:
+        """Keeps a fault only if it holds for the whole type of what is called or operated on."""
+        by_path = group_by(filter(list_subjects, faults), lambda fault: fault.change.path)
+        probes = {
+            path: Revelation(group[0].file, (subject for fault in group for subject in list_subjects(fault)))
+            for path, group in by_path.items()
+        }
+        diagnostics = self._check_again({path: probe.text for path, probe in probes.items()}, self._version)
+        types = {path: probes[path].read(found for found in diagnostics if found.path == path) for path in probes}
+        return [
+            fault
+            for fault in faults
+            if not (subjects := list_subjects(fault))
+            or is_whole_type(fault, [types[fault.change.path].get(subject, "") for subject in subjects])
+        ]
+
     def _confirm_overloads(self, faults: list[NewFault]) -> list[NewFault]:
         """Keeps a call that fits no overload only if it would fit none whatever its arguments' types."""
-        doubtful = [fault for fault in faults if fault.kind == "overloads"]
-        texts = {}
-        for path in {fault.change.path for fault in doubtful}:
-            calls = [fault.call for fault in doubtful if fault.call and fault.change.path == path]
-            arguments = [part for call in calls for part in parts(call.child_by_field_name("arguments"))]
-            values = [
-                part.child_by_field_name("value") if part.type == "keyword_argument" else part for part in arguments
-            ]
-            texts[path] = self._members.open(path).replace([value for value in values if value], _UNDEFINED)
-        program = self._program._replace(texts={**self._program.texts, **texts})
-        remaining = self._list_places(program, doubtful, self._version)
-        return [fault for fault in faults if fault not in doubtful or _get_place(fault) in remaining]
+        by_path = group_by((fault for fault in faults if fault.kind == "overloads"), lambda fault: fault.change.path)
+        texts = {path: hide_arguments(group[0].file, group) for path, group in by_path.items()}
+        remaining = set(map(_get_place, self._check_again(texts, self._version)))
+        return [fault for fault in faults if fault.kind != "overloads" or _get_place(fault.diagnostic) in remaining]
 
     def _compare_versions(self, faults: list[NewFault]) -> list[NewFault]:
         """Tells a fault from a use of another version's library. That is a fault only below a declared minimum."""
         other = NEWEST if self._minimum else OLDEST
-        doubtful = [fault for fault in faults if other != self._version and self._may_depend_on_version(fault)]
-        remaining = self._list_places(self._program, doubtful, other)
+        doubtful = [fault for fault in faults if other != self._version and _may_depend_on_version(fault)]
+        texts = {fault.change.path: fault.file.text for fault in doubtful}
+        remaining = set(map(_get_place, self._check_again(texts, other)))
         for fault in doubtful:
-            fault.is_too_new = _get_place(fault) not in remaining
+            fault.is_too_new = _get_place(fault.diagnostic) not in remaining
         return [fault for fault in faults if (fault.minimum if fault.is_too_new else not is_standard_import(fault))]
 
-    def _may_depend_on_version(self, fault: NewFault) -> bool:
-        if fault.kind in ("module", "imported name", "module attribute"):
-            module = fault.module or fault.name
-            return self._head.find_stem(module, fault.change.path) is None
-        return not fault.is_too_new
-
-    def _list_places(self, program: Program, faults: list[NewFault], version: Version) -> set[tuple[object, ...]]:
-        if not (paths := sorted({fault.change.path for fault in faults})):
-            return set()
-        diagnostics = self._open_run(program, paths, version).wait()
-        return {(found.path, found.code, found.line, found.column) for found in diagnostics}
+    def _check_again(self, texts: dict[str, str], version: Version) -> list[Diagnostic]:
+        program = self._program._replace(texts={**self._program.texts, **texts})
+        return self._open_run(program, sorted(texts), version).wait() if texts else []
 
 
-def _get_place(fault: Fault) -> tuple[object, ...]:
-    return fault.diagnostic.path, fault.diagnostic.code, fault.diagnostic.line, fault.diagnostic.column
+def _may_depend_on_version(fault: NewFault) -> bool:
+    if fault.kind in ("module", "imported name", "module attribute"):
+        return fault.modules.find_stem(fault.module or fault.name, fault.change.path) is None
+    return not (fault.is_too_new or fault.kind == "uncalled" or fault.is_callee_own)
+
+
+def _get_place(diagnostic: Diagnostic) -> tuple[str, str, int, int]:
+    return diagnostic.path, diagnostic.code, diagnostic.line, diagnostic.column
 
 
 def _get_written(file: FileChange) -> str:

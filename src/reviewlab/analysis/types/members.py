@@ -42,6 +42,7 @@ class Family(NamedTuple):
     ancestors: list[ClassDefinition]  # with the class itself
     descendants: list[ClassDefinition]  # with their other bases
     is_open: bool
+    has_foreign_base: bool
 
 
 class Members:
@@ -83,7 +84,7 @@ class Members:
         ]
 
     def _find_family(self, name: str) -> Family:
-        ancestors, _ = self._list_ancestors({name})
+        ancestors, has_foreign_base = self._list_ancestors({name})
         descendants: list[ClassDefinition] = []
         seen = names = {name}
         while names and len(descendants) < _MAX_RELATIVES:
@@ -92,7 +93,7 @@ class Members:
             seen = seen | names
         known = seen | {word for found in ancestors for word in (found.name, *found.bases)}
         partners, is_open = self._list_ancestors({base for found in descendants for base in found.bases} - known)
-        return Family(ancestors, descendants + partners, is_open or bool(names))
+        return Family(ancestors, descendants + partners, is_open or bool(names), has_foreign_base)
 
     def _list_ancestors(self, names: set[str]) -> tuple[list[ClassDefinition], bool]:
         """These classes and those above them, and whether any is from outside the project."""

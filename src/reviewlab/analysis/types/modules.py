@@ -130,8 +130,13 @@ class Modules:
             stem = posixpath.join(root, top)
             if self.exists(stem):
                 return root
-        roots = self.top_packages.get(top, [])
+        roots = [root for root in self.top_packages.get(top, []) if self._is_project_root(root)]
         return roots[0] if len(roots) == 1 else None
+
+    def _is_project_root(self, folder: str) -> bool:
+        """Whether a folder's packages get installed, unlike those among examples, which may have any name."""
+        is_built = any(posixpath.join(folder, name) in self.paths for name in ("pyproject.toml", "setup.py"))
+        return is_built or posixpath.basename(folder) in ("src", "lib")
 
     @cached_property
     def top_packages(self) -> dict[str, list[str]]:

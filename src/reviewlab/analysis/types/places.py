@@ -37,12 +37,12 @@ class PythonFile:
         return re.search(r"(?m)^from __future__ import [\w\s,(]*annotations", self.text) is not None
 
     @cached_property
-    def _data(self) -> bytes:
+    def data(self) -> bytes:
         return self.text.encode(errors="replace")
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self._data.split(b"\n"))]
+        return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n"))]
 
     def locate(self, diagnostic: "Diagnostic") -> Source:
         ends = (diagnostic.line, diagnostic.column), (diagnostic.end_line, diagnostic.end_column)
@@ -55,17 +55,8 @@ class PythonFile:
     def search(self, pattern: str) -> Iterator[Source]:
         """The node at each match. One in a comment or a string gives that comment or the string's content."""
         with suppress(Unparsable):
-            for found in re.finditer(pattern.encode(errors="replace"), self._data):
+            for found in re.finditer(pattern.encode(errors="replace"), self.data):
                 yield self.document.find_source(*found.span())
-
-    def replace(self, sources: list[Source], name: str) -> str:
-        """The text with a one-letter name in place of each node. Whatever else there is keeps its line and column."""
-        pieces, end = [], 0
-        for source in sorted(sources, key=lambda source: source.start_byte):
-            if source.start_byte >= end:
-                pieces += [self._data[end : source.start_byte].decode(), name, re.sub(".", " ", text(source))[1:]]
-                end = source.end_byte
-        return "".join([*pieces, self._data[end:].decode()])
 
 
 def list_ancestors(source: Source) -> Iterator[Source]:

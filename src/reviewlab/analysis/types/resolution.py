@@ -3,10 +3,11 @@
 import posixpath
 
 from reviewlab.analysis.syntax.lowering import parts
-from reviewlab.analysis.types.faults import NewFault
+from reviewlab.analysis.types.faults import ABSTRACT_CLASSES, NewFault
 from reviewlab.analysis.types.modules import Modules, is_standard, list_parents
 
 _SHORTEST_NAME = 5  # below this, many packages' names are a letter apart
+_CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict", "Queue", "partial", "staticmethod")
 
 
 def is_certain(fault: NewFault) -> bool:
@@ -14,11 +15,30 @@ def is_certain(fault: NewFault) -> bool:
         return _is_missing_module(fault)
     if fault.module:
         return _is_missing_member(fault)
+    if fault.kind == "attribute":
+        # A function in a class's body may be a decorator, whose first parameter ty takes for an instance.
+        return fault.is_of_builtins or not fault.name.startswith("__")
+    if fault.kind == "operation":
+        # Other classes are too often proxies, or stand for their subclasses.
+        return fault.is_of_builtins or not fault.classes
+    return not fault.callee or fault.kind == "uncalled" or _is_plain_call(fault)
+
+
+def _is_plain_call(fault: NewFault) -> bool:
+    arguments = fault.call and fault.call.child_by_field_name("arguments")
+    if not arguments or fault.owner in ABSTRACT_CLASSES:
+        return False
     if fault.kind == "argument type":
-        return fault.is_of_builtins and fault.classes[0] not in ("None", "float", "bool")
-    if fault.call and not fault.name:
-        return not parts(fault.call.child_by_field_name("arguments"), "list_splat", "dictionary_splat")
-    return True
+        expected, found = fault.diagnostic.message.partition("Expected ")[2].partition(", found")[0], fault.classes[0]
+        # A container takes anything, whatever ty has inferred of its items; and 1 does for True.
+        is_harmless = fault.callee.partition(".")[0] in _CONTAINERS or expected == "`bool`" or f"{found}[" in expected
+        return found in ("str", "bytes", "int", "list", "tuple", "dict", "set") and not is_harmless
+    if fault.kind == "overloads":
+        # The stubs of `dict` and `str.format` reject keywords that the real ones take.
+        is_unlike_stub = fault.callee in ("dict.__init__", "str.format")
+        if is_unlike_stub or arguments.type != "argument_list":
+            return False
+    return bool(fault.name) or not parts(arguments, "list_splat", "dictionary_splat")
 
 
 def is_standard_import(fault: NewFault) -> bool:

@@ -12,19 +12,17 @@ if TYPE_CHECKING:
     from reviewlab.analysis.types.faults import NewFault
 
 _PLAIN_DECORATORS = r"@(\w+\.)*(dataclass|final|total_ordering|unique|runtime_checkable|define|frozen|s)\b"
+_BY_NAME = r""",\s*(?!\s|["']\w+["'],)"""  # a second argument that is no plain string
 _SETS_BY_NAME = (
-    r"""\bsetattr\([^,]+,\s*(?!["']\w+["'],)|__dict__(\.update|\[| =)|\bvars\(\w+\)(\.update|\[)|def __getattr"""
+    rf"setattr_*\((self|cls|type\(self\))[\w.]*{_BY_NAME}|def __getattr"
+    r"|(self\.__dict__|vars\(self\))(\.update|\.setdefault|\[.*\] = | = )"
 )
 
 
 def _has_it_in_a_subclass(fault: "NewFault") -> bool:
-    if fault.kind != "attribute" and (fault.kind != "operation" or fault.is_of_builtins or not fault.owner):
-        return False
-    if fault.is_of_builtins:
+    if fault.is_of_builtins or not fault.owner:
         return False
     family = fault.members.find_family(fault.owner)
-    if fault.kind == "operation":
-        return bool(family.descendants)
     owners = {binding.owner for binding in fault.members.list_bindings(fault.name)}
     return family.is_open or any(found.name in owners for found in (*family.descendants, *family.ancestors))
 
@@ -51,7 +49,7 @@ def _sets_attributes_by_name(fault: "NewFault") -> bool:
             return True
     names = "|".join([*(found.name for found in family.ancestors), *(re.escape(text(part)) for part in fault.operands)])
     texts = [fault.file.text, *(fault.members.open(found.path).text for found in family.ancestors)]
-    outside = rf"""\bsetattr\((?!self\b)({names}),\s*(?!["']\w+["'],)"""
+    outside = rf"\bsetattr\((?!self\b)({names}){_BY_NAME}"
     return any(re.search(outside, content) for content in texts)
 
 
@@ -76,11 +74,18 @@ def _may_be_replaced(fault: "NewFault") -> bool:
         return name != (fault.owner or fault.callee) and name not in ("cls", "") and not _is_imported(name, fault)
     if not fault.owner:
         return any(not binding.owner for binding in fault.members.list_bindings(name)) and fault.is_callee_own
+    if fault.owner == "object":
+        # In a mixin, `super()` leads to whatever class stands next.
+        return bool(fault.members.find_family(fault.enclosing_class).descendants) or "Mixin" in fault.enclosing_class
     family = fault.members.find_family(fault.owner)
     relatives = {fault.owner, *(found.name for found in family.descendants)}
     bindings = [binding for binding in fault.members.list_bindings(name) if binding.owner in relatives]
+    if family.descendants and not family.ancestors and fault.owner not in ("str", "list", "dict", "set", "tuple"):
+        return name != "__init__"  # a library may hand back the project's subclass, as `getLogger` does
+    if fault.kind == "uncalled":
+        return not all(map(_describe_parameters, (binding.source for binding in bindings)))
     if name == "__init__" or "super(" in text(fault.call).partition(name)[0]:
-        return bool(family.descendants) and fault.owner == "object"
+        return False
     return len({_describe_parameters(binding.source) for binding in bindings}) > 1
 
 
@@ -124,6 +129,8 @@ def _may_hold_another(origin: Source, fault: "NewFault") -> bool:
         family = fault.members.find_family(holder)
         relatives = {"", *(found.name for found in (*family.ancestors, *family.descendants))}
         bindings = [binding for binding in bindings if binding.owner in relatives]
+        if any(re.search(_SETS_BY_NAME, text(found.source)) for found in family.ancestors):
+            return True
     return is_none or len({binding.owner for binding in bindings}) > 1 or any(not found.owner for found in bindings)
 
 

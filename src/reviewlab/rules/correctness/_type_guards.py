@@ -15,7 +15,10 @@ from reviewlab.rules.exemption import Exemption
 if TYPE_CHECKING:
     from reviewlab.analysis.types.faults import NewFault
 
-_ENVIRONMENT = Pattern(r"(?i)version|platform|\bos\.name\b|(\b|_)(py_?\d+|python_?\d+|pypy|win(dows|32)?|linux)(\b|_)")
+_ENVIRONMENT = Pattern(
+    r"version_info|sys\.(hex)?version|python_version|__version__|VERSION|version\w* *[<>]|\bos\.name\b"
+    r"|(?i:platform|(\b|_)(py_?\d+|python_?\d+|pypy|win(dows|32)?|linux)(\b|_))"
+)
 _IGNORED = Pattern(r"#\s*(type|ty|pyright|pyrefly): *ignore|pylint: *disable=.*(no-member|no-name|import-error)")
 _PYTHON_2 = Pattern(
     r"(?m)^from __future__ import .*(print_function|division|absolute_import|unicode_literals|with_statement)"
@@ -77,7 +80,11 @@ def _is_python_2(fault: "NewFault") -> bool:
 
 
 def _is_left_out_of_stubs(fault: "NewFault") -> bool:
-    if fault.is_too_new or fault.is_of_builtins or _is_about_own_code(fault):
+    if fault.is_too_new or fault.is_of_builtins:
+        return False
+    if fault.kind == "attribute":
+        return fault.name.startswith("_") and fault.members.find_family(fault.owner).has_foreign_base
+    if _is_about_own_code(fault):
         return False
     if fault.name.startswith("_"):
         return True

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.analysis.syntax.lowering import line as first_line
+from reviewlab.analysis.syntax.lowering import text
 from reviewlab.analysis.syntax.nodes import last_line
 from reviewlab.core.finding import Evidence
 from reviewlab.rules.correctness import _type_dynamics as dynamics
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _LONGEST_SPAN = 10
 _MAX_CITED = 5
+_CREDIBLE = (3, 8)  # an older minimum has often been forgotten, and not meant
 
 
 class _Verdict(NamedTuple):
@@ -35,8 +37,9 @@ def _judge_attribute(fault: "NewFault") -> _Verdict:
         return _Verdict(f"Module {quote(fault.module)} has no attribute {quote(fault.name)}", fault.is_module_known)
     classes = fault.members.find_classes(fault.owner)
     evidence = [Evidence("the class", found.path, line := first_line(found.source), line) for found in classes[:1]]
-    # Any other class of a library may have subclasses that we cannot see.
-    is_certain = (fault.is_of_builtins or bool(classes)) and not fault.is_declared
+    # A library's class may have subclasses that we cannot see, and an assignment from outside may be to this.
+    is_closed = bool(classes) and all(binding.owner for binding in fault.members.list_bindings(fault.name))
+    is_certain = (fault.is_of_builtins or is_closed) and not fault.is_declared
     subject = f"The bases of {quote(fault.owner)} have" if "<super" in fault.types[0] else f"{quote(fault.owner)} has"
     return _Verdict(f"{subject} no attribute {quote(fault.name)}", is_certain, tuple(evidence))
 
@@ -60,19 +63,21 @@ def _judge_call(fault: "NewFault") -> _Verdict:
 def _judge_operation(fault: "NewFault") -> _Verdict:
     title = fault.diagnostic.message
     for written, name in zip(fault.types, fault.classes, strict=True):
-        title = title.replace(f"`{written}`", quote(fault.owner if name == "Self" else name))
-    return _Verdict(re.split(r": Attempted| `tuple\[", title)[0], fault.is_of_builtins and not fault.is_declared)
+        title = title.replace(f"`{written}`", quote(name))
+    return _Verdict(re.split(r" with no `| `tuple\[", title)[0], fault.is_of_builtins and not fault.is_declared)
 
 
 def _judge_version(fault: "NewFault") -> _Verdict:
     minimum = fault.minimum
     assert minimum
     syntax = re.match("Cannot use (.*) on Python", fault.diagnostic.message)
-    subject = syntax[1] if syntax else quote(".".join(filter(None, [fault.module, fault.name])) or fault.text)
+    named = fault.call or ".".join(filter(None, [fault.module, fault.name])) or fault.text
+    subject = syntax[1] if syntax else quote(named if isinstance(named, str) else text(named))
     needed = f"Python {fault.needed_version}" if fault.needed_version else "a newer Python"
     title = "The use of {} needs {}, but the project supports {}.{}".format(subject, needed, *minimum.version)
     # A script beside the package may be meant for its developers' newer Python. A method is known only by name.
-    is_certain = fault.is_in_package and not (fault.kind == "later addition" and fault.name.startswith("."))
+    is_named = bool(fault.module) or fault.kind in ("module", "syntax", "later addition")
+    is_certain = fault.is_in_package and is_named and not fault.name.startswith(".") and minimum.version >= _CREDIBLE
     return _Verdict(title, is_certain, (Evidence("the minimum version", minimum.path, minimum.line, minimum.line),))
 
 
@@ -109,7 +114,8 @@ def _make_rule(
             # A misspelt keyword is both unknown and missing.
             if ("too new" if fault.is_too_new else fault.kind) in kinds and (fault.call or fault) not in calls:
                 calls.add(fault.call or fault)
-                groups[find_exemption(exemptions, fault), fault.change.path, fault.owner, fault.key].append(fault)
+                subject = tuple(map(text, fault.operands)) if fault.kind == "operation" else fault.key
+                groups[find_exemption(exemptions, fault), fault.change.path, fault.owner, subject].append(fault)
         for (exemption, *_place), faults in groups.items():
             yield _build_hit(faults, judge(faults[0]), str(exemption))
 
@@ -193,7 +199,7 @@ WRONG_ARGUMENTS = _make_rule(
 UNSUPPORTED_OPERATION = _make_rule(
     ["operation"],
     _judge_operation,
-    [*guards.GUARDS, dynamics.SUBCLASS, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
+    [*guards.GUARDS, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
     name="unsupported-operation",
     summary="A value is called, iterated, unpacked, indexed or combined in a way that its type does not allow.",
     reason="Python raises an error, most often `TypeError`, as soon as this line runs.",
