@@ -114,6 +114,7 @@ LOCAL = "String X# = a.get(#);\nif (X# == null) { return; }\ntry { use(X#.b()); 
 MINIFIED = "var X#=function(X,t){if(X&&t.x#){return X.y||b#(t)}try{X.close()}catch(n){throw n}return null};"
 ADMIN = "def f#(user):\n    if not user.is_admin:\n        raise PermissionError\n    use(user, #)\n"
 FAULTS = "def f#(a, b=[]):\n    try:\n        b.append(absent#)\n    except Exception:\n        pass\n"
+NULLS = "    x# = None\n    if a.b#:\n        x# = open(a)\n    x#.read()\n"
 HANDLER = "import os\nfrom flask import request\ndef f():\n    pass\n@"
 INJECTION = "    a# = request.args['#']\n    if a#:\n        os.system('ls ' + a#)\n"
 
@@ -129,6 +130,7 @@ CASES: dict[str, tuple[Callable[[int], Step], int]] = {
     "many-lost-guards": (partial(edit, "a.py", "def f(X):\n@", GUARD, "    use(X.a#.b)\n"), 100),
     "many-lost-permissions": (partial(edit, "a.py", "@", ADMIN, "def f#(user):\n    use(user, #)\n"), 100),
     "many-findings": (partial(edit, "a.py", "import os\n@", "", FAULTS), 150),
+    "many-nulls": (partial(edit, "a.py", "def f(a):\n    pass\n@", "", NULLS), 70),
     "many-injections": (partial(edit, "a.py", HANDLER, "", INJECTION), 100),
     "many-assertions": (partial(rename, "test_a.py", "def test_a():\n@", "    assert X.a == #\n"), 200),
     "elif-chain": (partial(rename, "a.py", "def f(a):\n    if a: pass\n@", "    elif X == #:\n        g(#)\n"), 12),

@@ -3,7 +3,7 @@
 Only a `raise` counts as an exceptional exit. Nearly any call can fail, and few authors want to hear of each.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reviewlab.analysis.cfg.flow import Flow, analyse_flow
@@ -71,7 +71,7 @@ def _read_opening(step: Step, flow: Flow, resources: Resources) -> n.Call | None
 class _Holding:
     """What becomes of the thing that the step `start` acquires. `mentions` are the expressions that name it."""
 
-    def __init__(self, flow: Flow, resources: Resources, start: Step, mentions: list[n.Node]) -> None:
+    def __init__(self, flow: Flow, resources: Resources, start: Step, mentions: Sequence[n.Node]) -> None:
         self.flow = flow
         self.resources = resources
         self.start = start
