@@ -168,8 +168,9 @@ class _Bounds:
         node = test.node
         if not (self.counter and isinstance(node, n.Operation) and node.op in _NEGATED):
             return False
-        is_above = (node.op if test.outcome else _NEGATED[node.op]) in (">", ">=")
-        return is_above and node.operands[0].key == self.counter.key and _split_offset(node.operands[1])[0] is None
+        op, (left, right) = node.op if test.outcome else _NEGATED[node.op], node.operands
+        high, low = (left, right) if op in (">", ">=") else (right, left)
+        return op not in ("==", "!=") and high.key == self.counter.key and _split_offset(low)[0] is None
 
     def _may_grow(self, since: n.Node) -> bool:
         """Whether the sequence is assigned, or has a method called, between a node and the access."""
@@ -177,6 +178,10 @@ class _Bounds:
         start, end = since.end_offset, (holder or self.access).end_offset
         harmless = (*self.library.getters, *self.library.lengths)
         changed = [call.receiver for call in self.flow.function.find(n.Call) if call.name not in harmless]
+        if isinstance(since, n.Assign):  # a stored length goes stale if a callee adds to the sequence
+            changed += [
+                arg for call in self.flow.function.find(n.Call) if call.name not in harmless for arg in call.args
+            ]
         changed += [assign.target for assign in self.flow.function.find(n.Assign)]
         return any(node and start <= node.offset < end and node.key == self.sequence.key for node in changed)
 

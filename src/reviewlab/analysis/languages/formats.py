@@ -12,10 +12,10 @@ from reviewlab.core.patterns import Pattern
 # In each style, `slot` takes the next argument, and `other` picks its own, so that counting proves nothing.
 _PERCENT = Pattern(r"%%|(?P<other>%\(|%[-#0 +\d.]*\*)|(?P<slot>%[-#0+]*\d*(?:\.\d+)?[diouxXeEfFgGcrsa])")
 _BRACES = Pattern(r"\{\{|\\N\{|(?P<slot>\{(?:![rsa])?(?::[^{}]*)?\})|(?P<other>\{)")
-_JAVA = Pattern(r"%[%n]|(?P<other>%\d+\$|%[-#+ 0,(]*<)|(?P<slot>%[-#+ 0,(]*\d*(?:\.\d+)?[a-zA-Z])")
+_JAVA = Pattern(r"%[%n]|(?P<slot>%[-#+ 0,(]*\d*(?:\.\d+)?[a-zA-Z])|(?P<other>%|\\u0025)")
 _SLF4J = Pattern(r"(?P<other>\\\\\{|\{\d)|(?P<slot>\{\})")
 _GUAVA = Pattern(r"(?P<slot>%s)")
-_GO = Pattern(r"%%|(?P<other>%[-#0 +\d.]*[*\[])|(?P<slot>%[-#0 +]*\d*(?:\.\d*)?[a-zA-Z])")
+_GO = Pattern(r"%%|(?P<slot>%[-#0 +]*\d*(?:\.\d*)?[a-zA-Z])|(?P<other>%)")
 _CONSOLE = Pattern(r"%%|(?P<slot>%[sdifoOjc])")
 # A placeholder in any style, but not a percentage or an escape in a URL.
 PLACEHOLDER = Pattern(r"(?<![\w%])%[+#]?(?:\.\d)?[sdvqwrf](?![a-zA-Z\d])|(?<![{$])\{\}")
@@ -141,7 +141,6 @@ def _find_unprefixed(source: Source) -> Iterator[InertString]:
     for string in parts(source, "string") or [source]:
         prefix, written = text(part(string, "string_start")).lower(), text(string)
         fields = [] if set(prefix) & set("fbt") else [match[1] for match in _PYTHON_FIELD.finditer(written)]
-        if fields:
-            # Any other brace would change its meaning.
-            is_plain = written.count("{") == written.count("}") == len(fields)
-            yield InertString(string, fields, "f" + written.lstrip("uU") if is_plain else "")
+        # With any other brace, it would not be a valid f-string.
+        if fields and written.count("{") == written.count("}") == len(fields):
+            yield InertString(string, fields, "f" + written.lstrip("uU"))

@@ -1,13 +1,21 @@
 """What an expression is used for, and what it depends on."""
 
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 from typing import TypeVar
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 
+_MAX_SUSPECTS = 60
+
+_Item = TypeVar("_Item")
 _N = TypeVar("_N", bound=n.Node)
+
+
+def limit_suspects(suspects: Iterable[_Item]) -> Iterator[_Item]:
+    """The first few. Each costs a pass over its function, and one with more is a table or is generated."""
+    return islice(suspects, _MAX_SUSPECTS)
 
 
 def is_statement(node: n.Node) -> bool:

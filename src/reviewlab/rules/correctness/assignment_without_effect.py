@@ -69,7 +69,7 @@ def _find_repeated_keys(literal: n.Collection, version: ParsedFile) -> Iterator[
     seen: dict[object, n.KeyValue] = {}
     for entry in literal.items:
         if isinstance(entry, n.KeyValue) and isinstance(entry.name, n.Name | n.Literal):
-            first = seen.setdefault(entry.name.text.strip("'\""), entry)
+            first = seen.setdefault(entry.name.id if isinstance(entry.name, n.Name) else entry.name.value, entry)
             if first is not entry and make_exact_key(first.value) != make_exact_key(entry.value):
                 title = f"The key {quote(entry.name)} is given again, so its value from line {first.line} is lost"
                 yield Hit.at(version, entry.name, title, evidence=(cite(version, first, "the value that is lost"),))

@@ -9,6 +9,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import read_constant
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
+from reviewlab.rules.correctness._expressions import limit_suspects
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectContext, ProjectRule, quote
@@ -73,7 +74,7 @@ class _Read(NamedTuple):
 
 
 def _collect_reads(context: FileContext) -> Iterator[_Read]:
-    version, seen = context.new, set()
+    version, seen = context.new, set[str]()
     for member in (member for pair in context.pairs if pair.after for member in pair.after.find(n.Attribute)):
         name, owner = member.name, n.last_name(member.owner)
         if owner not in _NAMESPACES or is_callee(member) or name in seen or name.startswith("_"):
@@ -93,7 +94,10 @@ def _check_reads(reads: list[_Read], context: ProjectContext) -> Iterator[Hit]:
     # Options may be made in a loop, from a prefix.
     prefixes = tuple(name for name in defined if name.endswith("_"))
     for hit, name, others in reads:
-        is_namespace = len(others & defined) * 2 >= len(others)
+        # The object is known by the options that the file reads from it, or else by a like-named one.
+        stem = name.partition("_")[0] + "_"
+        is_like_one = others == {name} and any(option.startswith(stem) for option in defined)
+        is_namespace = is_like_one or len(others & defined) * 2 >= len(others)
         if is_namespace and name not in defined and not name.startswith(prefixes) and not _is_stored(name, text):
             yield hit
 
@@ -137,7 +141,7 @@ OPTION_NOT_DEFINED = ProjectRule(
     confidence=0.8,
     languages=("Python",),
     needs_whole_file=True,
-    collect=_collect_reads,
+    collect=lambda context: limit_suspects(_collect_reads(context)),
     check=_check_reads,
     bad=[Example({"cli.py": _PARSER, "run.py": " def run(args):\n+    save(args.out_path, args.quiet)  <- minor"})],
     near_misses=[

@@ -39,8 +39,8 @@ def _list_copies(siblings: Sequence[n.Node]) -> Iterator[tuple[list[_Pair], n.No
     is_repeated = [bool(_align(*pair)) for pair in pairwise(siblings)]
     for size in range(1, _MAX_STATEMENTS + 1):
         for start in range(len(siblings) - 2 * size + 1):
-            # In a row of like statements, each is a copy of its own.
-            if all(is_repeated[start : start + max(size - 1, 1)]) == (size == 1):
+            # A copy of several statements starts by setting a variable. In a row of like ones, each is its own copy.
+            if is_repeated[start] if size == 1 else isinstance(siblings[start], n.Assign) and not is_repeated[start]:
                 aligned = (_align(siblings[at], siblings[at + size]) for at in range(start, start + size))
                 if len(found := list(takewhile(bool, aligned))) == size:
                     yield [pair for pairs in found for pair in pairs], siblings[start]

@@ -6,8 +6,9 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
-from reviewlab.rules.correctness._expressions import is_tested
+from reviewlab.rules.correctness._expressions import is_tested, limit_suspects
 from reviewlab.rules.example import new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
 
 # Python's parsers and databases have a `find` too, so its receiver must be seen to be text.
@@ -17,10 +18,10 @@ _TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "split", "
 def _find_tests(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     searches = library_of(version.document.language).searches
     calls = (call for call in function.find(n.Call) if call.name in searches and call.receiver and call.args)
-    tested = (call for call in calls if is_tested(call) and _gives_index(call, function))
+    tested = (call for call in limit_suspects(filter(is_tested, calls)) if _gives_index(call, function))
     for call, *_ in group_by(tested, _find_condition).values():
         title = f"{quote(call)} gives -1, which is true, when nothing is found, and 0, which is false, at the start"
-        yield Hit.at(version, call, title)
+        yield Hit.at(version, call, title, exemption=find_exemption(_EXEMPTIONS, call))
 
 
 def _find_condition(test: n.Node) -> n.Node:
@@ -40,6 +41,15 @@ def _gives_index(call: n.Call, function: n.Function) -> bool:
     return not {*names, n.last_name(receiver)}.isdisjoint(_TEXT_METHODS)
 
 
+_EXEMPTIONS: list[Exemption[n.Call]] = [
+    Exemption(
+        "tests-for-the-start",
+        "its negation is an old way to ask whether the match comes first",
+        lambda call: isinstance(call.parent, n.Unary),
+        new_file("logs.js", "const matches = names.filter((name) => !name.indexOf(prefix))"),
+    )
+]
+
 RULE = FileRule(
     name="index-as-condition",
     summary="The position that a search returns is used as true or false.",
@@ -48,6 +58,7 @@ RULE = FileRule(
     confidence=0.85,
     cwe=253,
     languages=("Python", "JavaScript", "TypeScript"),
+    exemptions=_EXEMPTIONS,
     check=lambda context: context.find_new(_find_tests),
     bad=[
         new_file("logs.py", "def show(line: str):", '    if line.find("error"):  <- minor', "        print(line)"),

@@ -1,13 +1,12 @@
 """The rule `index-past-end`."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of, measured_by
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import find_declared_type, is_reference, list_header
+from reviewlab.rules.correctness._expressions import find_declared_type, is_reference, limit_suspects, list_header
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
@@ -33,9 +32,8 @@ def _find_overruns(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     ]
     sized = _list_sized(function, version) if accesses else set()
     reported = set()
-    for access, sequence, index in accesses:
-        if sequence.key not in sized or not is_reference(sequence):
-            continue
+    suspects = (found for found in accesses if found[1].key in sized and is_reference(found[1]))
+    for access, sequence, index in limit_suspects(suspects):
         from reviewlab.analysis.cfg.bounds import find_overrun
 
         bound = find_overrun(access, sequence, index, function, language)
@@ -44,8 +42,8 @@ def _find_overruns(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         declared = find_declared_type(sequence, version)
         is_sequence = bool(library.sequence_type.fullmatch(declared))
         is_store = isinstance(access.parent, n.Assign) and access.parent.target is access
-        # A map takes any key, and an array that never fails grows when it is stored into.
-        if not re.search("(?i)map|dict", declared) and (not is_store or (is_sequence and library.index_error)):
+        # Other types may number their items from 1, and an array that never fails grows when it is stored into.
+        if (is_sequence or not declared) and (not is_store or (is_sequence and library.index_error)):
             reported.add(bound.node)
             yield _build_hit(_Overrun(access, sequence, bound), version, is_sequence)
 
@@ -176,6 +174,8 @@ RULE = FileRule(
     ],
     near_misses=[
         new_method("void show(Map<Integer, Row> rows)", "for (int i = 1; i <= rows.size(); i++) print(rows.get(i));"),
+        new_file("rows.py", "def add(rows: list):", "    end = len(rows)", "    fill(rows)", "    return rows[end]"),
+        new_method("void show(int[] rows)", "int i = rows.length;", "while (i-- > 0) print(rows[i]);"),
         new_file("rows.py", "def number(ids, name):", "    ids[len(ids)] = name"),
         new_file(
             "rows.py", "def pair(rows):", "    for i in range(0, len(rows), 2):", "        link(rows[i], rows[i + 1])"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import is_reference, list_header, list_targets
+from reviewlab.rules.correctness._expressions import is_reference, limit_suspects, list_header, list_targets
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
@@ -23,7 +23,7 @@ def _find_wrong_steps(function: n.Function, version: ParsedFile) -> Iterator[Hit
             continue
         stored = {target.key for store in loop.body.find(n.Assign) for target in list_targets(store.target)}
         started = {store.target.key for store in list_header(loop)}
-        if counter.key in stored:
+        if stored & _list_keys(test):
             continue
         if (
             step.target.key == counter.key
@@ -31,8 +31,13 @@ def _find_wrong_steps(function: n.Function, version: ParsedFile) -> Iterator[Hit
             and counter.key not in _list_keys(test.operands[1])
         ):
             yield Hit.at(version, test, f"{quote(step)} moves away from the bound in {quote(test)}")
-        elif step.target.key not in _list_keys(test) and started & {counter.key, step.target.key}:
+        elif step.target.key not in _list_keys(test) and (counter.key in started or _is_outer_counter(counter, loop)):
             yield Hit.at(version, test, f"The loop tests {quote(counter)}, but counts with {quote(step)}")
+
+
+def _is_outer_counter(variable: n.Node, loop: n.Loop) -> bool:
+    outer = loop.enclosing(n.Loop)
+    return outer is not None and any(store.target.key == variable.key for store in list_header(outer))
 
 
 def _list_keys(node: n.Node) -> set[str]:
@@ -51,7 +56,7 @@ def _find_resizes(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         item for item in function.find(n.Index) if item.parent and item.parent.grammar_type == "delete_statement"
     )
     changes += [(item, item.owner) for item in deleted]
-    for change, collection in changes:
+    for change, collection in limit_suspects(found for found in changes if found[0].enclosing(n.Loop)):
         for loop in change.ancestors():
             if (
                 isinstance(loop, n.Loop)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import parts, text
+from reviewlab.rules.correctness._expressions import limit_suspects
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
@@ -14,12 +15,14 @@ _LONGEST_WORD = 50  # a longer string is split to fit the line
 
 
 def _find_commas(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    for collection in function.find(n.Collection):
-        items, holder = collection.items, collection.parent
-        if collection.grammar_type == "expression_list" and len(items) == 1 and isinstance(holder, n.Assign):
+    bare = (found for found in function.find(n.Collection) if found.grammar_type == "expression_list")
+    for single in limit_suspects(found for found in bare if len(found.items) == 1):
+        if isinstance(holder := single.parent, n.Assign):
             title = f"The comma at the end makes {quote(holder.target)} a tuple"
-            fix, exemption = replace_node(version, collection, items[0].text), find_exemption(_EXEMPTIONS, holder)
+            fix, exemption = replace_node(version, single, single.items[0].text), find_exemption(_EXEMPTIONS, holder)
             yield Hit.at(version, holder, title, fix=fix, exemption=exemption)
+    for collection in function.find(n.Collection):
+        items = collection.items
         joined = [item for item in items if item.grammar_type == "concatenated_string"]
         if len(joined) * 2 <= len(items) > 1:
             yield from (hit for item in joined if (hit := _report_joined_words(item, collection, version)))

@@ -9,13 +9,28 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import find_inert_strings
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
-from reviewlab.rules.correctness._expressions import is_statement
+from reviewlab.rules.correctness._expressions import is_statement, limit_suspects
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
 
 _FILLS = ("format", "format_map", "replace", "replaceAll", "substitute", "safe_substitute", "render")
-_SEARCHES = ("replace", "replaceAll", "split", "count", "find", "index", "indexOf", "includes", "sub", "startswith")
+_SEARCHES = (
+    "replace",
+    "replaceAll",
+    "split",
+    "count",
+    "find",
+    "index",
+    "indexOf",
+    "includes",
+    "sub",
+    "startswith",
+    "endswith",
+    "removeprefix",
+    "removesuffix",
+    "partition",
+)
 
 
 class _Candidate(NamedTuple):
@@ -30,21 +45,21 @@ class _Candidate(NamedTuple):
 def _find_strings(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     literals = (literal for literal in function.find(n.Literal) if "{" in str(literal.value))
     strings: list[n.Literal | n.Template] = [*literals, *function.find(n.Template)]
-    for string in strings:
-        for inert in find_inert_strings(string, version.document.language):
-            roots = {re.split(r"\W", field)[0] for field in inert.fields}
-            candidate = _Candidate(_find_whole_value(string), roots, function, version)
-            if is_statement(candidate.value):
-                continue
-            local = {root for root in roots if _is_local(root, string, version)}
-            if not _reads_variables(candidate, local):
-                continue
-            part = n.Literal(inert.source, None)
-            line = part.line + part.text.partition("{" + inert.fields[0])[0].count("\n")
-            title = f"{quote('{' + inert.fields[0] + '}')} is not filled in: this string does not interpolate it"
-            fix = replace_node(version, part, inert.repaired) if inert.repaired and roots == local else None
-            exemption = find_exemption(_EXEMPTIONS, candidate)
-            yield Hit(version.path, version.side, line, line, title, string.key, fix=fix, exemption=exemption)
+    found = ((string, inert) for string in strings for inert in find_inert_strings(string, version.document.language))
+    for string, inert in limit_suspects(found):
+        roots = {re.split(r"\W", field)[0] for field in inert.fields}
+        candidate = _Candidate(_find_whole_value(string), roots, function, version)
+        if is_statement(candidate.value):
+            continue
+        local = {root for root in roots if _is_local(root, string, version)}
+        if not _reads_variables(candidate, local):
+            continue
+        part = n.Literal(inert.source, None)
+        line = part.line + part.text.partition("{" + inert.fields[0])[0].count("\n")
+        title = f"{quote('{' + inert.fields[0] + '}')} is not filled in: this string does not interpolate it"
+        fix = replace_node(version, part, inert.repaired) if inert.repaired and roots == local else None
+        exemption = find_exemption(_EXEMPTIONS, candidate)
+        yield Hit(version.path, version.side, line, line, title, string.key, fix=fix, exemption=exemption)
 
 
 def _find_whole_value(node: n.Node) -> n.Node:

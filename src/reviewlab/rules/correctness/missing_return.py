@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import find_own, is_statement, is_tested
+from reviewlab.rules.correctness._expressions import find_own, is_statement, is_tested, limit_suspects
 from reviewlab.rules.example import new_file
 from reviewlab.rules.rule import FileRule, Hit, quote
 
@@ -80,9 +80,10 @@ def _find_asking_call(function: n.Function) -> n.Call | None:
 
 def _find_empty_results(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     mutators = library_of(version.document.language).mutators
-    for assign in function.find(n.Assign):
-        call = assign.value
-        if not isinstance(call, n.Call) or call.is_new or n.dotted(assign.target) == "_":
+    stores = ((assign, assign.value) for assign in function.find(n.Assign) if isinstance(assign.value, n.Call))
+    suspects = ((assign, call) for assign, call in stores if call.name in mutators or version.named(call.name))
+    for assign, call in limit_suspects(suspects):
+        if call.is_new or n.dotted(assign.target) == "_":
             continue
         is_in_place = call.name in mutators and _is_on_a_list(call, function, version)
         if is_in_place or (_returns_nothing(call, version) and _is_relied_on(assign, function)):
@@ -93,7 +94,7 @@ def _find_empty_results(function: n.Function, version: ParsedFile) -> Iterator[H
 def _is_on_a_list(call: n.Call, function: n.Function, version: ParsedFile) -> bool:
     """Data frames and queries have methods of the same names, which do give a result."""
     if not version.document.language.semantics.explicit_self or call.receiver is None:
-        return call.receiver is not None
+        return bool(n.last_name(call.receiver))
     values = [assign.value for assign in function.find(n.Assign) if assign.target.key == call.receiver.key]
     return any(
         value.grammar_type in ("list", "list_comprehension")
@@ -104,7 +105,7 @@ def _is_on_a_list(call: n.Call, function: n.Function, version: ParsedFile) -> bo
 
 
 def _returns_nothing(call: n.Call, version: ParsedFile) -> bool:
-    if not version.named(call.name, "function") or not (target := version.symbols.target(call)):
+    if not (target := version.symbols.target(call)):
         return False
     callee = target.function
     if callee is None or target.is_wrapped or target.is_async or callee.name != call.name:

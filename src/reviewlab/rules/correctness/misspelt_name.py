@@ -9,6 +9,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.paths import suffix
+from reviewlab.rules.correctness._expressions import limit_suspects
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
 
@@ -50,7 +51,7 @@ def _collect(context: FileContext) -> Iterator[_Candidate]:
     ]
     rare = [use for use in uses if len(use[1]) >= _MIN_LENGTH and len(version.lines_by_word.get(use[1], ())) == 1]
     words = group_by(version.lines_by_word, lambda word: word[:2]) if rare else {}
-    for node, name in rare:
+    for node, name in limit_suspects(rare):
         for other in words[name[:2]]:
             if (
                 _is_slip(name, other, node)
@@ -93,7 +94,10 @@ def _has_same_role(node: n.Node, other: str, version: ParsedFile) -> bool:
         pattern = re.escape(f"{node.owner.text.rpartition('.')[2]}.{other}")
     else:
         pattern = rf"[\"']{other}[\"']"
-    return any(re.search(pattern, line) for line in version.lines_by_word[other])
+    lines = [line for line in version.lines_by_word[other] if re.search(pattern, line)]
+    # Two names that are each read once may be two members of a library's object.
+    is_stored = isinstance(node.parent, n.Assign) and node.parent.target is node
+    return len(lines) > 1 or any(is_stored or re.search(rf"{pattern}\]? *[=:](?!=)", line) for line in lines)
 
 
 def _check(candidates: list[_Candidate], context: ProjectContext) -> Iterator[Hit]:

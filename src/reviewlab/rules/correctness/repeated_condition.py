@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.checks import Check, find_checks, find_exit
@@ -10,7 +10,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.control_flow import is_case_guard
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.correctness._expressions import make_exact_key
+from reviewlab.rules.correctness._expressions import limit_suspects, make_exact_key
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
 
@@ -22,7 +22,6 @@ _QUERY = Pattern(
     r"(?i)len|length|size|get|lower|upper|strip|trim|equal\w*|contains\w*|includes|(starts|ends)with|is\w+|has\w*"
 )
 _OPPOSITES = {"!=": "==", "is not": "is", "not in": "in"}
-_MAX_SUSPECTS = 40  # in a function; each costs a pass over its graph
 
 
 def _find_repeats(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -32,16 +31,12 @@ def _find_repeats(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     from reviewlab.analysis.cfg.flow import analyse_flow
 
     flow = analyse_flow(function, version.document.language)
-    suspects = (
-        (check, test) for check in repeats if (test := _find_settling_test(check, flow.flow_around(check.node)))
-    )
-    reported = set()
-    for check, test in islice(suspects, _MAX_SUSPECTS):
-        if check.holder not in reported and not _may_change(test, check.node, flow.flow_around(check.node)):
-            reported.add(check.holder)
-            title = f"{quote(check.node)} was settled on line {test.node.line}, so this branch can never run"
-            evidence = (cite(version, test.node, "the same test"),)
-            yield Hit.at(version, check.node, title, identity=check.condition.key, evidence=evidence)
+    for condition in limit_suspects(dict.fromkeys(check.condition for check in repeats)):
+        if refuted := _refute(condition, True, flow.flow_around(condition), version):
+            repeat, first = refuted
+            title = f"{quote(repeat)} was settled on line {first.line}, so this branch can never run"
+            evidence = (cite(version, first, "the same test"),)
+            yield Hit.at(version, repeat, title, identity=condition.key, evidence=evidence)
 
 
 def _list_repeats(function: n.Function) -> Iterator[Check]:
@@ -67,31 +62,33 @@ def _find_repeated_cases(function: n.Function, version: ParsedFile) -> Iterator[
                     yield Hit.at(version, value, title, evidence=(cite(version, first, "the same case"),))
 
 
-def _find_settling_test(check: Check, flow: "Flow") -> "Test | None":
-    """An earlier test that makes the whole condition false, whatever its other parts give."""
-    needed = _find_needed_outcome(check)
-    if needed is None or not _is_query(check.node):
+def _refute(node: n.Node, wanted: bool, flow: "Flow", version: ParsedFile) -> tuple[n.Node, n.Node] | None:
+    """If a condition cannot come out as `wanted`, a part of it and the earlier test that rules that out."""
+    if isinstance(node, n.Unary) and node.op == "not":
+        return _refute(node.operand, not wanted, flow, version)
+    if first := _find_settling_test(node, wanted, flow, version):
+        return node, first
+    if not (isinstance(node, n.Operation) and node.op in ("and", "or")):
         return None
-    form, is_positive = _normalise(check.node)
-    for test in flow.tests_at(check.node):
-        if test.kind == "truth" and test.node is not check.node and test.node.offset < check.node.offset:
-            other, was_positive = _normalise(test.node)
-            if other == form and (test.outcome == was_positive) != (needed == is_positive):
-                return test
+    refuted = (_refute(operand, wanted, flow, version) for operand in node.operands)
+    if (node.op == "and") == wanted:
+        return next(filter(None, refuted), None)
+    every = list(takewhile(bool, refuted))
+    return every[0] if len(every) == len(node.operands) else None
+
+
+def _find_settling_test(node: n.Node, wanted: bool, flow: "Flow", version: ParsedFile) -> n.Node | None:
+    form, is_positive = _normalise(node)
+    for test in flow.tests_at(node, compound=True) if _is_query(node) else ():
+        if test.kind != "truth" or test.node.offset >= node.offset:
+            continue
+        other, was_positive = _normalise(test.node)
+        if other == form and (test.outcome == was_positive) != (wanted == is_positive):
+            names = zip(test.node.find(n.Name), node.find(n.Name), strict=True)
+            is_shadowed = (version.symbols.resolve(one) != version.symbols.resolve(two) for one, two in names)
+            if not _may_change(test, node, flow) and not any(is_shadowed):
+                return test.node
     return None
-
-
-def _find_needed_outcome(check: Check) -> bool | None:
-    """What the test must give for its condition to hold. None if an alternative can make up for it."""
-    node, needed, ops = check.node, True, []
-    while node is not check.condition and node.parent:
-        node = node.parent
-        if isinstance(node, n.Operation):
-            ops.append((node.op, needed))
-        else:
-            needed = not needed
-    # Under an odd number of negations, `or` acts as `and`.
-    return needed if all(op == ("and" if inner == needed else "or") for op, inner in ops) else None
 
 
 def _normalise(test: n.Node) -> tuple[str, bool]:
@@ -107,7 +104,10 @@ def _normalise(test: n.Node) -> tuple[str, bool]:
 def _is_query(test: n.Node) -> bool:
     """Whether evaluating it twice in a row gives one answer."""
     return all(
-        _QUERY.fullmatch(node.name) if isinstance(node, n.Call) else not _has_effect(node) for node in test.walk()
+        _QUERY.fullmatch(node.name) and (node.args or node.name != "get")
+        if isinstance(node, n.Call)
+        else not _has_effect(node)
+        for node in test.walk()
     )
 
 
@@ -133,7 +133,8 @@ def _may_change(test: "Test", second: n.Node, flow: "Flow") -> bool:
 
     def interferes(step: "Step") -> bool:
         node = step.node
-        if not _has_effect(node) or _is_query(node):
+        # A buffer's `get` moves it on.
+        if not _has_effect(node) or (_is_query(node) and n.last_name(node) != "get"):
             return False
         if isinstance(node, n.Assign) and isinstance(node.target, n.Name):
             return False
@@ -194,6 +195,12 @@ REPEATED_CONDITION = FileRule(
             '    elif job.state == "new" and job.is_late:  <- minor',
             "        hurry(job)",
         ),
+        new_method(
+            "void fit(Box a, Box b)",
+            "if (a == null || a.size < 1) return;",
+            "if (a == null || a.size < 1) return;  <- minor",
+        ),
+        new_file("job.py", "def run(a, b):", "    if a and b: return", "    if a and b: return  <- minor"),
         new_file("job.py", "def run(tags):", '    if "a" in tags and "a" not in tags:  <- minor', "        start()"),
         new_method("void fit(Box box)", "if (box.isEmpty()) return;", "if (box.isEmpty()) return;  <- minor"),
         new_file("job.js", "switch (state) {", "  case 'new': start(); break", "  case 'new': stop()  <- minor", "}"),
