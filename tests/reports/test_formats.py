@@ -77,10 +77,10 @@ def test_formats_for_forges_put_removed_lines_on_the_new_file(review):
     gitlab = json.loads(render(review, "gitlab"))
     assert len({issue["fingerprint"] for issue in gitlab}) == len(gitlab) == len(review.findings) + 1
     assert {"path": "app/my views.py", "lines": {"begin": 2, "end": 2}} in [issue["location"] for issue in gitlab]
-    (fixed,) = (
-        diagnostic for diagnostic in json.loads(render(review, "rdjson"))["diagnostics"] if "suggestions" in diagnostic
-    )
-    assert '"root".equals(name)' in fixed["suggestions"][0]["text"]
+    diagnostics = json.loads(render(review, "rdjson"))["diagnostics"]
+    fixes = {one["code"]["value"]: one["suggestions"][0]["text"] for one in diagnostics if "suggestions" in one}
+    assert '"root".equals(name)' in fixes["reference-equality"]
+    assert fixes["auth-check-removed"].endswith("raise PermissionDenied()\n    report.delete()")
     (run,) = json.loads(render(review, "sarif"))["runs"]
     assert run["invocations"] == [{"executionSuccessful": True}]
     assert "not-reviewed" in [result["ruleId"] for result in run["results"]]

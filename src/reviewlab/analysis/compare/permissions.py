@@ -1,4 +1,4 @@
-"""Recognises access control: authentication and authorisation checks, decorators and middleware."""
+"""Recognises access control by its words, which raises a suspicion. `requirements` reads what it does."""
 
 import re
 
@@ -28,7 +28,7 @@ _REFUSAL = Pattern(
 _ENFORCERS = Pattern(
     r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"
     r" (perms?|permissions?|auth|authenticated|authentication|authori[sz]ed|authori[sz]ation|admin\w*|roles?|login"
-    r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b.*"
+    r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b(?! cookie).*"
     r"|requires? \w+ (owner|admin|member|role|permission)"
     r"|authorize( (user|request|action))?"
     r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?)"
@@ -40,8 +40,13 @@ _MARKERS = Pattern(
     r"|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)|requires? user"
     r"|has (any )?(role|authority))$"
 )
+_CHECKS = Pattern(r"^(check|require|ensure|assert|verify|enforce)( \w+){0,4} (access|permissions?|ownership|role)$")
 _MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
 _EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
+_OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_?id)?$")
+_CURRENT_USER = Pattern(r"^(request\.user|req\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
+_ROUTES = {"get", "post", "put", "patch", "delete", "all", "handle", "handlefunc", "group", "path", "route"}
+_APPLIERS = {"Depends", "Security", "use", "Use", "With", "method_decorator"}
 _ONLY_SIGNED_IN = Pattern(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
 
 
@@ -78,10 +83,37 @@ def enforces_access(node: n.Node) -> bool:
         return False
     words, use = to_phrase(n.last_name(node)), with_arguments(node)
     if words.startswith("csrf protect"):
-        return use is not node or _is_attached(use)
+        return use is not node or is_attached(use)
     if _ENFORCERS.match(words):
-        return not isinstance(use.parent, n.Assign | n.Keyword | n.Attribute) and (use is not node or _is_attached(use))
-    return _MARKERS.match(words) is not None and _is_attached(use)
+        return not isinstance(use.parent, n.Assign | n.Keyword | n.Attribute) and (use is not node or is_attached(use))
+    return _MARKERS.match(words) is not None and is_attached(use)
+
+
+def names_a_check(name: str, *, is_applied: bool = True) -> bool:
+    """Whether this is recognisably the name of an access check. `is_admin` is one only as a decorator or the like."""
+    words = to_phrase(name)
+    if _ENFORCERS.match(words) or _CHECKS.match(words) or words.startswith("csrf protect"):
+        return True
+    return is_applied and _MARKERS.match(words) is not None
+
+
+def names_a_refusal(text: str) -> bool:
+    return _REFUSAL.search(text) is not None
+
+
+def find_route(node: n.Node) -> n.Call | None:
+    """The call, such as `router.get("/a", guard, handler)`, that has this node among its arguments at any depth."""
+    for outer in node.ancestors():
+        if isinstance(outer, n.Block):
+            break
+        if isinstance(outer, n.Call) and _is_route(outer) and node.offset > outer.args[0].offset:
+            return outer
+    return None
+
+
+def _is_route(call: n.Call) -> bool:
+    first = call.args[0] if call.args else None
+    return call.name.lower() in _ROUTES and isinstance(first, n.Literal) and "/" in str(first.value)
 
 
 def with_arguments(name: n.Node) -> n.Node:
@@ -92,6 +124,8 @@ def is_refusal(block: n.Block | None) -> bool:
     if block is None or (exit_ := find_exit(block)) is None:
         return False
     is_grant = isinstance(exit_, n.Jump) and isinstance(exit_.value, n.Literal) and exit_.value.value is True
+    if len(block.statements) <= 3 and names_a_refusal(block.text):
+        return True
     parent = block.parent
     asks_positively = isinstance(parent, n.If) and parent.then is block and not is_negative(parent.condition)
     return not is_grant and not (asks_positively and isinstance(exit_, n.Jump) and exit_.kind == "return")
@@ -125,7 +159,7 @@ def asks_only_for_a_login(text: str) -> bool:
     return _ONLY_SIGNED_IN.search(to_phrase(text)) is not None
 
 
-def _is_attached(use: n.Node) -> bool:
+def is_attached(use: n.Node) -> bool:
     """Whether it is a decorator, a dependency, a listed permission class, or middleware given to a route."""
     parent = use.parent
     if isinstance(parent, n.Function | n.Class):
@@ -134,8 +168,16 @@ def _is_attached(use: n.Node) -> bool:
         holder = parent.parent
         return isinstance(holder, n.Call) or (isinstance(holder, n.Assign) and "permission" in holder.target.text)
     if isinstance(parent, n.Call) and use in parent.args:
-        is_route = parent.name.lower() in ("get", "post", "put", "patch", "delete", "all", "handle", "group", "path")
-        has_path = isinstance(first := parent.args[0], n.Literal) and "/" in str(first.value)
-        return parent.name in ("Depends", "Security", "use", "Use", "method_decorator") or (is_route and has_path)
+        return parent.name in _APPLIERS or _is_route(parent)
     # A link in a chain that configures access, as in `.antMatchers("/admin").hasRole("ADMIN")`.
     return isinstance(use, n.Call) and "Matchers" in use.callee.text
+
+
+def is_owner_filter(node: n.Node) -> bool:
+    """Whether this limits a lookup to the user's own records, as `owner=request.user` does."""
+    if not isinstance(node, n.Keyword | n.KeyValue):
+        return False
+    name = node.name if isinstance(node, n.Keyword) else node.name.text.strip("\"'")
+    if not (_OWNER.match(name) and _CURRENT_USER.match(node.value.text) and (call := node.enclosing(n.Call))):
+        return False
+    return call.name.startswith(("get", "filter", "find"))

@@ -1,130 +1,234 @@
 """Whether access control that a function lost is now done somewhere else, or under another name."""
 
-from reviewlab.analysis.compare.checks import Check, find_checks, find_variables
+from collections.abc import Iterable
+from functools import cached_property
+
+from reviewlab.analysis.compare import protections
+from reviewlab.analysis.compare.access_losses import AccessLoss, is_effect
+from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.permissions import decides_access, enforces_access, exempts, to_phrase
-from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.permissions import find_route, is_owner_filter, to_phrase
+from reviewlab.analysis.compare.protections import Protection
+from reviewlab.analysis.compare.requirements import (
+    MAX_DEFINITIONS,
+    MAX_DEPTH,
+    Requirement,
+    RequirementReader,
+    find_name,
+    list_bodies,
+    make_requirement,
+)
+from reviewlab.analysis.symbols.declarations import Declared
+from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 
-OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_id)?$")
-_HOOK = Pattern("before request|middleware")
-_APPLIES_WIDELY = Pattern(r"\.[uU]se\(|Annotated\[|dependencies *=|\bpath\(|\burl\(|add_url_rule|decorators *=")
+_MAX_NEW_STATEMENTS = 5
+_LETS_READ = Pattern(r"\b(read(only)?|view|see|list|ro)\b")
+_LETS_WRITE = Pattern(r"\b(write|rw|edit|update|delete|manage|admin|owner)\b")
 
 
-def is_replaced(revision: Revision, lost: n.Node, lost_checks: list[Check]) -> bool:
-    return (
-        _is_enforced_elsewhere(revision, lost)
-        or _has_moved_out(revision, lost)
-        or _is_renamed(revision, lost, lost_checks)
-    )
+class Replacements:
+    """What a lost check required, and what is required in its place. Each answer is worked out when first asked."""
+
+    def __init__(self, loss: AccessLoss) -> None:
+        self.loss = loss
+        self._revision = loss.revision
+        self._comparison = loss.revision.comparison
+        self._old, self._new = self._comparison.old.symbols, self._comparison.new.symbols
+
+    @property
+    def _reader(self) -> RequirementReader:
+        """The file's reader, refuelled for one more question."""
+        reader = self._comparison.shared(_make_reader)
+        reader.fuel = MAX_DEFINITIONS
+        return reader
+
+    @cached_property
+    def lost(self) -> list[Requirement]:
+        """What it required. Empty for a test that is not about the user, and for a call that checked nothing."""
+        node, reader = self.loss.node, self._reader
+        if self.loss.check:
+            return reader.read_test(self.loss.check, self._old)
+        if is_owner_filter(node):
+            return [make_requirement(node, self._old, "owner")]
+        if self.loss.is_recognised:
+            return reader.read_use(node, self._old) or [make_requirement(node, self._old)]
+        is_applied = not isinstance(node, n.Call) or not node.enclosing(n.Block) or find_route(node)
+        found = reader.read_applied(node, self._old, 2) if is_applied else reader.read_use(node, self._old, 1)
+        # A helper that fetches the user's own records is a query first, and any rewrite of it loses the filter.
+        return [requirement for requirement in found if not is_owner_filter(requirement.node)]
+
+    @cached_property
+    def _depth(self) -> int:
+        """How many calls deep to read. A test that was only edited needs no other file."""
+        own = (one for one in self._read_function(0) if isinstance(one.use, n.If) and one.requirement.is_read)
+        is_edited = any(self._can_replace(one.requirement) and self._is_gained_test(one.requirement) for one in own)
+        return 0 if self.loss.check and is_edited else MAX_DEPTH
+
+    def _is_gained_test(self, requirement: Requirement) -> bool:
+        return not self._revision.old_keys[requirement.node.key]
+
+    def _read_function(self, depth: int) -> list[Protection]:
+        loss, after = self.loss, self._revision.after
+        return protections.find_in_function(
+            self._reader, after, self._new, loss.code, on_every_path=loss.was_on_every_path, depth=depth
+        )
+
+    @cached_property
+    def in_function(self) -> list[Protection]:
+        """All that the function now requires before the code runs."""
+        found = self._read_function(self._depth)
+        if not self._revision.after.name and not self.loss.code:  # loose statements have no order to go by
+            return [protection for protection in found if self._revision.is_gained(protection.use)]
+        return found
+
+    @cached_property
+    def gained(self) -> list[Protection]:
+        """What it requires there and did not before."""
+        before, route = self._revision.before, find_route(self.loss.node)
+        if not self.in_function or not (before.name or route):
+            return [protection for protection in self.in_function if self._is_added(protection)]
+        old = protections.find_in_function(
+            self._reader, before, self._old, route, on_every_path=False, depth=self._depth
+        )
+        kept = {one.requirement.meaning for one in old if self.loss.node not in (one.use, one.requirement.node)}
+        return [protection for protection in self.in_function if protection.requirement.meaning not in kept]
+
+    @property
+    def is_still_made(self) -> bool:
+        """Whether all that it required is still required before the code runs, here or in what this calls."""
+        return self._repeats(protection.requirement for protection in self.in_function) and not self.lesser
+
+    @property
+    def is_renamed(self) -> bool:
+        """Whether the function now uses a definition that has the lost one's code, under another name."""
+        old = self._describe(self.loss.node, self._old)
+        uses = (node for node in self._revision.gained_nodes if isinstance(node, n.Name | n.Attribute))
+        return bool(old) and any(self._describe(use, self._new) == old for use in uses)
+
+    @cached_property
+    def successors(self) -> list[Requirement]:
+        """The new requirements that can stand for the lost ones."""
+        return [] if self.lesser else [one.requirement for one in self.gained if self._can_replace(one.requirement)]
+
+    @cached_property
+    def lesser(self) -> n.Node | None:
+        """What replaces it, if that lets in anyone who is signed in, or is named for reading where it was not."""
+        if self.loss.check and any(one.requirement.node.key == self.loss.node.key for one in self.in_function):
+            return None
+        old = to_phrase(n.last_name(find_name(self.loss.node)))
+        for protection in self.in_function:
+            node = protection.requirement.node if isinstance(protection.use, n.If) else protection.use
+            new = to_phrase(n.last_name(find_name(node)))
+            reads_only = _LETS_READ.search(new) and not _LETS_WRITE.search(new) and not _LETS_READ.search(old)
+            is_alike = not set(old.split()).isdisjoint(new.split())
+            if reads_only and is_alike and self._revision.is_gained(node) and self._still_exists():
+                return node
+        return None
+
+    @property
+    def login(self) -> Protection | None:
+        """A new requirement of a login, which is not enough if more was lost."""
+        return next((protection for protection in self.gained if protection.requirement.kind == "login"), None)
+
+    @property
+    def is_reworked(self) -> bool:
+        statements = (node for node in self._revision.gained_nodes if isinstance(node.parent, n.Block))
+        return sum(not is_logging(node) for node in statements) > _MAX_NEW_STATEMENTS
+
+    @property
+    def is_split_off(self) -> bool:
+        """Whether a new function makes the check, and took over the name or most of the code of this one."""
+        revision, key = self._revision, self.loss.node.key
+        for function in self._comparison.added_functions:
+            keys = {node.key for node in function.walk()}
+            taken = sum(node.key in keys for node in revision.lost_nodes)
+            if key in keys and (function.name == revision.before.name or 2 * taken > len(revision.old_nodes)):
+                return function.name == revision.before.name or not (self.loss.code and is_effect(self.loss.code))
+        return False
+
+    @property
+    def is_reworked_with_checks(self) -> bool:
+        """Whether much of the function is new, and it makes a new check on some path."""
+        revision = self._revision
+        if not (revision.after.name and self.is_reworked):
+            return False
+        found = protections.find_in_function(self._reader, revision.after, self._new, None, on_every_path=False)
+        return any(self._can_replace(one.requirement) and revision.is_gained(one.use) for one in found)
+
+    @property
+    def is_on_the_class(self) -> bool:
+        """Whether the function's class makes the check; or, for a class, one of its methods now does."""
+        after = self._revision.after
+        at = after.body.statements[0] if not after.name and after.body.statements else after
+        found = protections.find_on_class(self._reader, at, self._new)
+        known = {one.meaning for one in protections.find_on_class(self._reader, self._revision.before, self._old)}
+        if not (after.name and after.body.statements) and (cls := self._new.enclosing_class(at)):
+            methods = (pair for pair in self._comparison.pairs if pair.owner == cls.local_name and pair.after)
+            for _, old, new in methods:
+                found += self._reader.read_function(new, self._new) if new else []
+                known |= {one.meaning for one in (self._reader.read_function(old, self._old) if old else ())}
+        return self._repeats(found) or any(self._can_replace(one) for one in found if one.meaning not in known)
+
+    @property
+    def is_on_the_router(self) -> bool:
+        code = self.loss.code
+        around = [code, *code.ancestors()] if code else []
+        routes = (find_route(node.args[-1]) for node in around if isinstance(node, n.Call) and node.args)
+        found = list(protections.find_on_routers(self._reader, self._comparison, next(filter(None, routes), None)))
+        own = [protection.requirement for protection in found if protection.file is self._new]
+        added = (protection.requirement for protection in found if self._is_added(protection))
+        return self._repeats(own) or any(map(self._can_replace, added))
+
+    @property
+    def is_on_the_callers(self) -> bool:
+        """Whether every call and route that leads to the function makes the check first."""
+        after = self._revision.after
+        ways = protections.find_on_callers(self._reader, self._comparison, after, self._new) if after.name else []
+        return bool(ways) and all(
+            self._repeats(one.requirement for one in way)
+            or any(self._can_replace(one.requirement) and self._is_added(one) for one in way)
+            for way in ways
+        )
+
+    def _repeats(self, requirements: Iterable[Requirement]) -> bool:
+        """Whether these include all that was lost. Any privilege implies a login."""
+        meanings = {requirement.meaning for requirement in requirements}
+        has_privilege = any(kind == "privilege" for kind, _ in meanings)
+        return bool(self.lost) and all(
+            one.meaning in meanings or (one.kind == "login" and has_privilege) for one in self.lost
+        )
+
+    def _can_replace(self, requirement: Requirement) -> bool:
+        kinds = {lost.kind for lost in self.lost}
+        if requirement.kind == "csrf" or kinds == {"csrf"}:
+            return requirement.kind == "csrf" and kinds == {"csrf"}
+        return requirement.kind != "login" or "privilege" not in kinds
+
+    def _is_added(self, protection: Protection) -> bool:
+        """Whether the change wrote the line that applies a requirement, or the test itself."""
+        places = ((protection.use, protection.file), (protection.requirement.node, protection.requirement.file))
+        lines = (self._comparison.shared(_split_lines, file)[node.line - 1] for node, file in places)
+        return any(map(self._comparison.change_index.added.has_lines, lines))
+
+    def _still_exists(self) -> bool:
+        """Whether the lost check's definition is still there, and so was not renamed."""
+        symbol = self._old.resolve(find_name(self.loss.node)).follow()
+        file = self._new.project.file(symbol.path) if isinstance(symbol, Declared) else None
+        return not isinstance(symbol, Declared) or bool(file and file.resolve_name(symbol.local_name))
+
+    @staticmethod
+    def _describe(use: n.Node, file: FileSymbols) -> list[str]:
+        """What a name stands for, whatever it is called."""
+        symbol = file.resolve(find_name(use)).follow()
+        bodies = [(body.body if isinstance(body, n.Function) else body).key for body, _ in list_bodies(symbol)]
+        return bodies or [symbol.external_name] * bool(symbol.external_name)
 
 
-def list_guardable_revisions(comparison: FileComparison) -> list[Revision]:
-    return [*list_revisions(comparison), *comparison.shared(_class_headers)]
+def _make_reader(_: FileComparison) -> RequirementReader:
+    return RequirementReader()
 
 
-def _class_headers(comparison: FileComparison) -> list[Revision]:
-    """The changed class headers. Decorators and bases protect a class's methods, so they count as its decorators."""
-    sides = [
-        {definition.qualified_name: definition for definition in version.document.list_definitions("class")}
-        for version in (comparison.old, comparison.new)
-    ]
-    headers = []
-    for name in sorted(sides[0].keys() & sides[1].keys()):
-        before, after = (side[name].make_header() for side in sides)
-        if before and after and sides[0][name].node.key != sides[1][name].node.key:
-            headers.append(Revision(comparison, before, after))
-    return headers
-
-
-def _protections(node: n.Node) -> list[n.Node]:
-    return [
-        *(check.node for check in find_checks(node) if decides_access(check)),
-        *filter(enforces_access, node.walk()),
-    ]
-
-
-def _has_moved_out(revision: Revision, node: n.Node) -> bool:
-    """Whether it moved to a router, a URL table, an alias, a query, a new function in another file, or a new class."""
-    comparison, tested = revision.comparison, find_variables(node)
-    if comparison.shared(_is_applied_widely, n.last_name(node)):
-        return True
-    if isinstance(node, n.Operation) and any(OWNER.match(keyword.name) for keyword in revision.gained(n.Keyword)):
-        return True
-    given = {name for call in revision.new_calls for arg in call.args for name in find_variables(arg)}
-    if revision.calls_new_code_elsewhere and tested and tested <= given:
-        return True
-    return any(revision.after.line in lines for lines in comparison.shared(_new_protected_classes))
-
-
-def _is_applied_widely(comparison: FileComparison, name: str) -> bool:
-    return any(map(_APPLIES_WIDELY.search, comparison.change_index.added.lines_with(name)))
-
-
-def _new_protected_classes(comparison: FileComparison) -> list[range]:
-    known = {definition.qualified_name for definition in comparison.old.document.outline}
-    return [
-        range(definition.line, definition.end_line + 1)
-        for definition in comparison.new.document.list_definitions("class")
-        if definition.qualified_name not in known and (header := definition.make_header()) and _protections(header)
-    ]
-
-
-def _is_enforced_elsewhere(revision: Revision, node: n.Node) -> bool:
-    return (revision.calls_new_code_elsewhere and revision.has_moved(node)) or revision.shared(_is_guarded_by_another)
-
-
-def _is_guarded_by_another(revision: Revision) -> bool:
-    """Whether a newly called function, a caller, a hook, or its class or methods now control access."""
-    comparison = revision.comparison
-    if any(_protections(helper) for helper in revision.new_helpers):
-        return True
-    for other in comparison.shared(_better_protected):
-        if other.after.key != revision.after.key:
-            is_outer = not (other.after.name and other.after.body.statements and revision.after.body.statements)
-            if is_outer or _calls(other.after, revision.after.name):
-                return True
-    for owner, fresh in comparison.shared(_new_protected_functions):
-        is_a_new_base = owner and any(owner in header.after.key for header in comparison.shared(_class_headers))
-        is_hook = any(_HOOK.search(to_phrase(decorator.text)) for decorator in fresh.decorators)
-        if is_a_new_base or is_hook or fresh.name in ("dispatch", "prepare") or _calls(fresh, revision.after.name):
-            return True
-    return False
-
-
-def _better_protected(comparison: FileComparison) -> list[Revision]:
-    places = list_guardable_revisions(comparison)
-    return [place for place in places if len(_protections(place.after)) > len(_protections(place.before))]
-
-
-def _new_protected_functions(comparison: FileComparison) -> list[tuple[str, n.Function]]:
-    return [(owner, after) for owner, before, after in comparison.pairs if after and not before and _protections(after)]
-
-
-def _calls(function: n.Function, name: str) -> bool:
-    return any(call.name == name for call in function.find(n.Call))
-
-
-def _is_renamed(revision: Revision, node: n.Node, checks: list[Check]) -> bool:
-    """Whether something of the same shape replaces it, under a name that is not recognised."""
-    if shapes := {check.shape for check in checks if check.node is node}:
-        return any(check.shape in shapes for check in revision.gained_checks)
-    if any(node in decorator.walk() for decorator in revision.before.decorators):
-        return _has_unknown_decorator(revision)
-    if isinstance(route := node.parent, n.Call):
-        calls = (call for call in revision.gained(n.Call) if call.callee.key == route.callee.key)
-        alike = (call for call in calls if len(call.args) == len(route.args))
-        places = [at for at, argument in enumerate(route.args) if argument is node] or range(len(route.args))
-        return any(not revision.old_keys[call.args[at].key] for call in alike for at in places)
-    statements = (call for call in revision.new_calls if isinstance(call.parent, n.Block))
-    return isinstance(node.parent, n.Block) and any(not exempts(call.callee) for call in statements)
-
-
-def _has_unknown_decorator(revision: Revision) -> bool:
-    """Whether a new decorator may replace the lost one. Each replaces only one, and first one that was no guard."""
-    old, new = revision.before.decorators, revision.after.decorators
-    old_names, new_names = set(map(n.last_name, old)), set(map(n.last_name, new))
-    added = [decorator for decorator in filter(revision.is_gained, new) if n.last_name(decorator) not in old_names]
-    unknown = sum(not any(exempts(part) or enforces_access(part) for part in decorator.walk()) for decorator in added)
-    return unknown > sum(n.last_name(decorator) not in new_names and not _protections(decorator) for decorator in old)
+def _split_lines(_: FileComparison, file: FileSymbols) -> list[str]:
+    return file.document.text.split("\n")

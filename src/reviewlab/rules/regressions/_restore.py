@@ -76,6 +76,11 @@ def _find_lost_imports(comparison: FileComparison, node: n.Node) -> dict[int, li
     return found
 
 
+def keeps_names(revision: Revision, node: n.Node, line: int) -> bool:
+    """Whether an old node could stand on this line of the new file, with no import or variable brought back."""
+    return _find_lost_imports(revision.comparison, node) == {} and _can_read_its_names(revision, node, line)
+
+
 def _can_read_its_names(revision: Revision, node: n.Node, place: int) -> bool:
     """Whether each variable and definition that the node used is still there above `place`."""
     old, new = revision.comparison.old, revision.comparison.new
@@ -85,7 +90,7 @@ def _can_read_its_names(revision: Revision, node: n.Node, place: int) -> bool:
 
 
 def _list_bound(function: n.Function, line: int) -> set[str]:
-    binders = (*function.find(n.Assign), *function.find(n.Loop))
+    binders = (node for node in function.walk() if isinstance(node, n.Assign | n.Loop))
     targets = (binder.target for binder in binders if binder.target and binder.line < line)
     parameters = {parameter.name for parameter in function.find(n.Parameter)}
     return parameters | {name.id for target in targets for name in target.find(n.Name)}

@@ -1,100 +1,99 @@
 """The rule `auth-check-removed`."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
-from reviewlab.analysis.compare.checks import Check, list_statements_after
-from reviewlab.analysis.compare.permissions import (
-    asks_only_for_a_login,
-    decides_access,
-    enforces_access,
-    is_refusal,
-    is_required,
-    with_arguments,
-)
-from reviewlab.analysis.compare.replacements import OWNER, is_replaced, list_guardable_revisions
-from reviewlab.analysis.compare.revision import Revision
+from reviewlab.analysis.compare.access_losses import AccessLoss, find_access_losses, list_guardable_revisions
+from reviewlab.analysis.compare.permissions import find_route, is_attached, is_refusal
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.core.patterns import Pattern
+from reviewlab.core.finding import Fix
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import find_exemption
+from reviewlab.rules.regressions._access_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.regressions._restore import keeps_names, restore
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, replace_node
 
-_CURRENT_USER = Pattern(r"^(request\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
+if TYPE_CHECKING:
+    from reviewlab.analysis.compare.replacements import Replacements
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_guardable_revisions(context):
-        hits = [*_find_removed_checks(revision), *_find_removed_owner_filters(revision)]
-        yield from {hit.line: hit for hit in reversed(hits)}.values()
-
-
-def _find_removed_checks(revision: Revision) -> Iterator[Hit]:
-    checks = [check for check in revision.lost_checks if decides_access(check) and _still_runs(revision, check)]
-    named = [node for node in revision.old_nodes if enforces_access(node) and revision.is_lost(node)]
-    lost = [check.node for check in checks]
-    lost += (with_arguments(node) for node in named if _target_remains(revision, node))
-    if not lost:
-        return
-    gained = [check.node for check in revision.gained_checks if decides_access(check)]
-    gained += [node for node in revision.new_nodes if enforces_access(node) and revision.is_gained(node)]
-    if not all(asks_only_for_a_login(node.text) for node in gained):
-        return
-    for node in lost:
-        if (gained and asks_only_for_a_login(node.text)) or is_replaced(revision, node, checks):
+        if not (losses := list(find_access_losses(revision))):
             continue
-        # A base class is placed on its subclass's name, so its text is not its own.
-        name = quote(node.id if isinstance(node, n.Name) and node.id not in node.text else node)
-        if not gained:
-            title = f"{describe(revision)} is no longer protected by {name}"
-            yield Hit.at(revision.comparison.old, node, title, **describe_csrf(node.text))
-        else:
-            title = f"{describe(revision)} now requires only {quote(gained[0])}, not {name}"
-            consequence = "Anyone who is signed in can now do this."
-            yield Hit.at(revision.comparison.old, node, title, consequence=consequence, cwe=863)
+        from reviewlab.analysis.compare.replacements import Replacements
+
+        candidates = [one for one in map(Replacements, losses) if one.loss.is_recognised or one.lost]
+        # A condition or a line may have lost several, which is one fault.
+        by_line: dict[int, Hit] = {}
+        for candidate in sorted(candidates, key=lambda one: not one.lost):
+            line = (candidate.loss.check.holder if candidate.loss.check else candidate.loss.node).line
+            if line not in by_line or (by_line[line].exemption and candidate.lost):
+                by_line[line] = _report(candidate)
+        yield from by_line.values()
 
 
-def _find_removed_owner_filters(revision: Revision) -> Iterator[Hit]:
-    """Finds lookups that are no longer limited to the current user's records."""
-    if any(map(decides_access, revision.gained_checks)) or revision.new_calls:
-        return
-    keywords = (keyword for keyword in revision.lost(n.Keyword) if _CURRENT_USER.match(keyword.value.text))
-    names = {keyword.name for keyword in keywords if OWNER.match(keyword.name)}
-    for keyword, call in revision.dropped_options(names):
-        if call.name.startswith(("get", "filter")):
-            title = f"In {describe(revision)}, {quote(call.name)} is no longer limited by {quote(keyword)}"
-            consequence = "Any user can now access another user's records."
-            yield Hit.at(revision.comparison.old, keyword, title, consequence=consequence, cwe=639)
+def _report(candidate: "Replacements") -> Hit:
+    loss = candidate.loss
+    revision, node, comparison = loss.revision, loss.node, loss.revision.comparison
+    # A base class is placed on its subclass's name, so its text is not its own.
+    name = quote(node.id if isinstance(node, n.Name) and node.id not in node.text else node)
+    title = f"{describe(revision)} is no longer protected by {name}"
+    details: dict[str, Any] = describe_csrf(node.text)
+    exemption = find_exemption(EXEMPTIONS, candidate)
+    if isinstance(node, n.Keyword):
+        title = f"In {describe(revision)}, {quote(n.last_name(node.parent))} is no longer limited by {name}"
+        details = {"consequence": "Any user can now access another user's records.", "cwe": 639}
+    elif not exemption and candidate.lesser:
+        title = f"{describe(revision)} now requires only {quote(candidate.lesser)}, not {name}"
+        details = {"consequence": "By its name, the new check also admits those who may only read.", "cwe": 863}
+    elif not exemption and not details and (login := candidate.login):
+        use = login.use.condition if isinstance(login.use, n.If) else login.use
+        title = f"{describe(revision)} now requires only {quote(use)}, not {name}"
+        details = {"consequence": "Anyone who is signed in can now do this.", "cwe": 863}
+    if not exemption:
+        details["fix"] = _restore(loss)
+        details["severity"] = None if _is_certain(candidate) else "minor"
+    return Hit.at(comparison.old, node, title, exemption=exemption, **details)
 
 
-def _still_runs(revision: Revision, check: Check) -> bool:
-    """Whether what the check protected is still there. Dropping one of several ways in takes nothing away."""
-    holder = check.holder
-    if any(map(revision.keeps, revision.parts_beside(check))):
-        return is_required(check)
-    if isinstance(holder, n.If) and not is_refusal(holder.then):
-        return revision.find_surviving(holder.then.statements) is not None or (
-            is_refusal(holder.otherwise) and revision.find_surviving_after(holder) is not None
-        )
-    if isinstance(holder, n.If | n.Assert):
-        # A diff with no context shows nothing after the check, and so nothing that went with it.
-        is_all_that_went = not revision.comparison.file.whole and not any(list_statements_after(holder))
-        return is_all_that_went or bool(revision.after.body.statements)
-    return False
+def _is_certain(candidate: "Replacements") -> bool:
+    """Whether it did nothing but refuse users, and code that it protected now runs for them."""
+    loss = candidate.loss
+    if candidate.lesser or (not loss.code and not is_attached(loss.node) and _is_rewritten(loss)):
+        return False
+    if loss.check and candidate.is_reworked:
+        return False
+    if loss.check:
+        is_presence = all(requirement.kind == "login" for requirement in candidate.lost)
+        # Code that goes on to use an absent user fails, and gives nothing away.
+        users = loss.revision.has(n.Attribute) if is_presence and loss.check.kind in ("null", "empty") else ()
+        return not any(loss.check.protects(use) for use in users)
+    statement = loss.node.parent if isinstance(loss.node.parent, n.Unary) else loss.node
+    is_only_a_check = is_attached(loss.node) or isinstance(statement.parent, n.Block)
+    return loss.is_recognised or (is_only_a_check and any(requirement.is_read for requirement in candidate.lost))
 
 
-def _target_remains(revision: Revision, name: n.Node) -> bool:
-    """False where the route or nested function went together with its protection."""
-    use = with_arguments(name)
-    function = use.enclosing(n.Function)
-    if function and function is not revision.before and function.name:
-        return any(nested.name == function.name for nested in revision.has(n.Function))
-    if isinstance(use, n.Call) and use.receiver and "Matchers" in use.receiver.text:
-        return revision.new_keys[use.receiver.key] > 0
-    route = use.parent
-    if isinstance(route, n.Call) and isinstance(route.args[0] if route.args else None, n.Literal):
-        return revision.new_keys[route.args[0].key] >= revision.old_keys[route.args[0].key]
-    is_outside_functions = not revision.after.name and function is revision.before
-    return not isinstance(route, n.Block) or is_outside_functions or revision.find_surviving_after(use) is not None
+def _is_rewritten(loss: AccessLoss) -> bool:
+    return sum(not loss.revision.old_keys[node.key] for node in loss.revision.after.body.statements) > 1
+
+
+def _restore(loss: AccessLoss) -> Fix | None:
+    revision, node = loss.revision, loss.node
+    if loss.check:
+        holder = loss.check.holder
+        is_whole = not any(map(revision.keeps, revision.parts_beside(loss.check)))
+        is_guard = not isinstance(holder, n.If) or (is_refusal(holder.then) and not holder.otherwise)
+        return restore(revision, holder) if is_whole and is_guard else None
+    if isinstance(node.parent, n.Call) and (isinstance(node, n.Keyword) or find_route(node) is node.parent):
+        rest = [part.key for part in node.parent.children if part is not node]
+        same = (call for call in revision.gained(n.Call) if [part.key for part in call.children] == rest)
+        call, old = next(same, None), node.parent
+        is_safe = call and old.line == old.end_line and keeps_names(revision, node, call.line)
+        return replace_node(revision.comparison.new, call, old.text) if call and is_safe else None
+    statement = node.parent if isinstance(node.parent, n.Unary) else node
+    return restore(revision, statement) if isinstance(statement.parent, n.Block | n.Function) else None
 
 
 RULE = FileRule(
@@ -125,6 +124,12 @@ RULE = FileRule(
             +@login_required
              def purge():
                  store.clear()
+        """}),
+        Example({"views.py": """
+             def delete_report(user, report):
+            -    require_admin(user)  <- critical
+            +    audit(user)
+                 report.delete()
         """}),
         Example({"views.py": """
             -class Reports(LoginRequiredMixin, ListView):  <- critical
@@ -185,27 +190,6 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
-        Example({"api.py": """
-            +CurrentUser = Annotated[User, Depends(get_current_user)]
-            -def me(user: User = Depends(get_current_user)):
-            +def me(user: CurrentUser):
-                 return user
-        """}),
-        Example({
-            "routes.js": '-router.get("/me", requireAuth, show);\n+router.get("/me", show);',
-            "app.js": '-app.use("/api", router);\n+app.use("/api", requireAuth, router);',
-        }),
-        Example({"views.py": """
-            +def only_admins(user):
-            +    if not user.is_admin:
-            +        raise PermissionDenied()
-            +
-             def delete_report(user, report):
-            -    if not user.is_admin:
-            -        raise PermissionDenied()
-            +    only_admins(user)
-                 report.delete()
-        """}),
         Example({"views.py": """
              import reports
             -@login_required
@@ -219,12 +203,6 @@ RULE = FileRule(
                      raise PermissionDenied()
                  report.delete()
         """}),
-        Example({"Accounts.java": """
-            +@PreAuthorize("hasRole('ADMIN')")
-             class Accounts {
-            -    @PreAuthorize("hasRole('ADMIN')")
-                 void close(long id) { repository.deleteById(id); }
-             }
-        """}),
     ],
+    exemptions=EXEMPTIONS,
 )  # fmt: skip

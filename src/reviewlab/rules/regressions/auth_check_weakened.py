@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from reviewlab.analysis.compare.access_losses import find_code, is_effect
 from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging, list_statements_after
 from reviewlab.analysis.compare.permissions import (
     asks_only_for_a_login,
@@ -13,35 +15,61 @@ from reviewlab.analysis.compare.permissions import (
     is_negative,
     is_refusal,
     is_required,
+    names_a_refusal,
+    to_phrase,
 )
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.finding import Fix
+from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
+from reviewlab.rules.regressions._restore import keeps_names, restore
+from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start, replace_node
+
+_INVERTED = "is inverted"
+_GOES_ON = "no longer stops the request"
+_STOPS = Pattern(r"\b(abort|deny|denied|forbid\w*|reject|refuse|raise|throw|fail|halt|redirect|unauthori[sz]ed)\b")
+_USES_THE_SESSION = Pattern(r"request\.(user|session)|current_user|(login|permission|member)_required")
+
+
+class _Weakening(NamedTuple):
+    """A test that is still made, by the `branch` that now holds it, and what is wrong with it."""
+
+    revision: Revision
+    branch: n.If
+    fault: str
+
+    def list_new_statements(self) -> list[n.Node]:
+        return list(filter(self.revision.is_gained, self.branch.then.statements)) if self.fault == _GOES_ON else []
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
-        hits = [*_find_disabled_checks(revision), *_find_exemptions(revision), *_find_lowered_requirements(revision)]
-        yield from {hit.line: hit for hit in reversed(hits)}.values()
+        hits = [*_find_disabled_checks(revision), *_find_bypassed_calls(revision)]
+        hits += [*_find_exemptions(revision), *_find_lowered_requirements(revision)]
+        yield from {hit.line: hit for hit in sorted(hits[::-1], key=lambda hit: not hit.exemption)}.values()
 
 
 def _find_disabled_checks(revision: Revision) -> Iterator[Hit]:
     forms = Counter(check.form for check in revision.old_checks)
     for old in filter(decides_access, revision.old_checks):
         kept = revision.new_by_form.get(old.form, [])
-        is_only = len(kept) == forms[old.form] == 1
-        if is_only and (fault := _compare_conditions(old, kept[0]) or _compare_effects(old, kept[0], revision)):
+        if not len(kept) == forms[old.form] == 1:
+            continue
+        before, after = old.holder, kept[0].holder
+        if not (isinstance(before, n.If) and isinstance(after, n.If)):
+            continue
+        if fault := _compare_conditions(old, kept[0], before, after) or _compare_effects(before, after, revision):
             title = f"In {describe(revision)}, {quote(old.node)} {fault}"
-            yield Hit.at(revision.comparison.new, kept[0].condition, title)
+            exemption = find_exemption(_EXEMPTIONS, _Weakening(revision, after, fault))
+            fix = None if exemption else _restore(revision, before, after)
+            yield Hit.at(revision.comparison.new, after.condition, title, exemption=exemption, fix=fix)
 
 
-def _compare_conditions(old: Check, new: Check) -> str:
-    before, after = old.holder, new.holder
-    if old.condition.key == new.condition.key or not (isinstance(before, n.If) and isinstance(after, n.If)):
-        return ""
-    if before.then.key != after.then.key:
+def _compare_conditions(old: Check, new: Check, before: n.If, after: n.If) -> str:
+    if old.condition.key == new.condition.key or before.then.key != after.then.key:
         return ""
     parts = new.condition.children if new.condition is not new.node else []
     if any(isinstance(part, n.Literal) and isinstance(part.value, bool) for part in parts):
@@ -52,25 +80,72 @@ def _compare_conditions(old: Check, new: Check) -> str:
     if old_forms != new_forms:
         return ""
     if len(new_forms) == 1:
-        return "is inverted" if is_negative(old.condition) != is_negative(new.condition) else ""
+        return _INVERTED if is_negative(old.condition) != is_negative(new.condition) else ""
     return "is no longer required" if is_required(old) and not is_required(new) else ""
 
 
-def _compare_effects(old: Check, new: Check, revision: Revision) -> str:
-    before, after = old.holder, new.holder
-    if not (isinstance(before, n.If) and isinstance(after, n.If) and is_refusal(before.then)):
-        return ""
-    if old.condition.key != new.condition.key or after.otherwise:
+def _compare_effects(before: n.If, after: n.If, revision: Revision) -> str:
+    if not is_refusal(before.then) or before.condition.key != after.condition.key or after.otherwise:
         return ""
     if not find_exit(after.then):
-        is_bare = all(is_logging(statement) or not revision.is_gained(statement) for statement in after.then.statements)
-        return "no longer stops the request" if is_bare and any(list_statements_after(after)) else ""
+        return _GOES_ON if any(list_statements_after(after)) and _falls_through(revision, after) else ""
     protected = {statement.key for statement in list_statements_after(before)}
     protected -= {statement.key for statement in list_statements_after(after)}
     earlier = after.parent.children[: after.parent.children.index(after)] if after.parent else []
-    calls = (node for node in earlier if isinstance(node, n.Call) and not is_logging(node))
-    moved = next((call for call in calls if call.key in protected), None)
+    moved = next((call for node in earlier for call in node.walk() if is_effect(call) and node.key in protected), None)
     return f"is now tested only after {quote_start(moved)}" if moved and revision.old_keys[moved.key] == 1 else ""
+
+
+def _falls_through(revision: Revision, branch: n.If) -> bool:
+    """Whether the code after a branch can still run once it is taken. A callee that never returns stops it."""
+    from reviewlab.analysis.cfg.flow import Flow, analyse_flow
+
+    new = revision.comparison.new
+
+    def never_returns(call: n.Call) -> bool:
+        target = new.symbols.target(call) if branch.then in call.ancestors() else None
+        return bool(
+            target and target.function and not analyse_flow(target.function, new.document.language).can_return()
+        )
+
+    flow = Flow(revision.after, new.document.language, never_returns).flow_around(branch)
+    following = next(list_statements_after(branch))
+    return not branch.then.statements or flow.reaches(branch.then.statements[-1], following)
+
+
+def _restore(revision: Revision, before: n.If, after: n.If) -> Fix | None:
+    if before.condition.key != after.condition.key:
+        is_safe = before.condition.line == before.condition.end_line and keeps_names(
+            revision, before.condition, after.line
+        )
+        return replace_node(revision.comparison.new, after.condition, before.condition.text) if is_safe else None
+    exit_ = find_exit(before.then)
+    return restore(revision, exit_) if exit_ and not find_exit(after.then) else None
+
+
+def _find_bypassed_calls(revision: Revision) -> Iterator[Hit]:
+    """A call that enforces access is still there, but no longer on every path to what it protected."""
+    for old in revision.had(n.Call):
+        is_kept = revision.old_keys[old.key] == revision.new_keys[old.key] == 1
+        if not (is_kept and old.parent is revision.before.body and revision.after.name and enforces_access(old.callee)):
+            continue
+        new, code = revision.counterpart(old), find_code(revision, list_statements_after(old))
+        if code and is_effect(code) and revision.old_keys[code.key] == 1 and code.offset < new.offset:
+            title = f"In {describe(revision)}, {quote(old)} now runs only after {quote_start(code)}"
+            yield Hit.at(revision.comparison.new, new, title)
+        elif code and is_effect(code) and not _dominates(revision, new, code):
+            title = f"In {describe(revision)}, some paths now reach {quote_start(code)} without {quote(old)}"
+            yield Hit.at(revision.comparison.new, new, title, severity="minor")
+
+
+def _dominates(revision: Revision, call: n.Node, code: n.Node) -> bool:
+    if call.parent is revision.after.body:
+        return True
+    from reviewlab.analysis.cfg.flow import analyse_flow
+    from reviewlab.analysis.compare.refusals import is_caught
+
+    flow = analyse_flow(revision.after, revision.comparison.new.document.language)
+    return flow.dominates(call, code) and not is_caught(call)
 
 
 def _find_exemptions(revision: Revision) -> Iterator[Hit]:
@@ -79,7 +154,10 @@ def _find_exemptions(revision: Revision) -> Iterator[Hit]:
         is_switch = _turns_csrf_off(node) and node.line in revision.comparison.file.added
         if is_decorator or (is_switch and not any(map(_turns_csrf_off, revision.old_nodes))):
             title = f"{describe(revision)} is now exempt through {quote(node)}"
-            yield Hit.at(revision.comparison.new, node, title, **describe_csrf(node.text))
+            details = describe_csrf(node.text)
+            # Forgery needs a cookie to ride on, and a view that takes a key or a signature has none.
+            is_certain = is_switch or not details or _USES_THE_SESSION.search(revision.after.text)
+            yield Hit.at(revision.comparison.new, node, title, severity=None if is_certain else "minor", **details)
 
 
 def _turns_csrf_off(node: n.Node) -> bool:
@@ -100,8 +178,69 @@ def _find_lowered_requirements(revision: Revision) -> Iterator[Hit]:
         asks_little = (asks_only_for_a_login(after) and "has" not in after) or "permitAll" in after
         if new and asks_little and "has" in before:
             title = f"{describe(revision)} now requires only {quote(after)}, not {quote(before)}"
-            yield Hit.at(revision.comparison.new, new, title)
+            fix = replace_node(revision.comparison.new, new, old.text) if old.line == old.end_line else None
+            yield Hit.at(revision.comparison.new, new, title, fix=fix)
 
+
+def _calls_an_unread_refusal(weakening: _Weakening) -> bool:
+    calls = (call for statement in weakening.list_new_statements() for call in statement.find(n.Call))
+    named = (call for call in calls if not is_logging(call) and _STOPS.search(to_phrase(call.name)))
+    return any(not weakening.revision.comparison.new.symbols.target(call) for call in named)
+
+
+def _sets_a_flag(weakening: _Weakening) -> bool:
+    assigns = (statement for statement in weakening.list_new_statements() if isinstance(statement, n.Assign))
+    later = (node for statement in list_statements_after(weakening.branch) for node in statement.walk())
+    readers = (node.condition if isinstance(node, n.If) else node for node in later if isinstance(node, n.If | n.Jump))
+    return not {assign.target.key for assign in assigns}.isdisjoint(part.key for one in readers for part in one.walk())
+
+
+def _now_refuses_those_without(weakening: _Weakening) -> bool:
+    branch = weakening.branch
+    refuses = names_a_refusal(branch.then.text) or any(jump.kind == "raise" for jump in branch.then.find(n.Jump))
+    return weakening.fault == _INVERTED and is_negative(branch.condition) and refuses
+
+
+_EXEMPTIONS: list[Exemption[_Weakening]] = [
+    Exemption(
+        "refusal-not-read",
+        "the branch now calls something that is named as a refusal, though its code could not be read",
+        _calls_an_unread_refusal,
+        Example({"views.py": """
+             def edit(user, post):
+                 if not user.is_staff:
+            -        abort(403)
+            +        web.deny()
+                 post.save()
+        """}),
+    ),
+    Exemption(
+        "refusal-deferred",
+        "the branch now sets a variable that later code tests or returns",
+        _sets_a_flag,
+        Example({"views.py": """
+             def edit(user, post, error=None):
+                 if not user.is_staff:
+            -        abort(403)
+            +        error = "staff only"
+                 if error:
+                     return complain(error)
+                 post.save()
+        """}),
+    ),
+    Exemption(
+        "inversion-repairs",
+        "the test now refuses those who lack the right, where it refused those who had it",
+        _now_refuses_those_without,
+        Example({"views.py": """
+             def purge(user):
+            -    if user.is_admin:
+            +    if not user.is_admin:
+                     raise PermissionDenied()
+                 store.clear()
+        """}),
+    ),
+]  # fmt: skip
 
 RULE = FileRule(
     name="auth-check-weakened",
@@ -134,6 +273,12 @@ RULE = FileRule(
                      raise PermissionDenied()
             -    report.delete()
         """}),
+        Example({"views.py": """
+             def delete(user, report):
+            +    report.delete()
+                 require_admin(user)  <- critical
+            -    report.delete()
+        """}),
         Example({"views.py": "+@csrf_exempt  <- critical\n def pay(request):\n     charge(request.user)"}),
         Example({"Accounts.java": """
              class Accounts {
@@ -153,6 +298,7 @@ RULE = FileRule(
              }
         """}),
     ],
+    exemptions=_EXEMPTIONS,
     near_misses=[
         Example({"views.py": """
              def purge(user):

@@ -1,0 +1,199 @@
+"""The access checks between a request and some code: in its function, and on its class, router or callers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewlab.analysis.cfg.flow import analyse_flow
+from reviewlab.analysis.compare.checks import find_checks, is_callee
+from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.permissions import find_route
+from reviewlab.analysis.compare.requirements import MAX_DEPTH, Requirement, RequirementReader
+from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.paths import is_test
+from reviewlab.core.patterns import Pattern
+
+_MAX_FILES = 12  # that name a function whose callers are read
+_CALLER_LEVELS = 2
+_INSTALLERS = r"[uU]se|With|Group|add_middleware|before_request|addHook|addInterceptor|addFilter\w*|useGlobalGuards"
+_SETTINGS = r"dependencies|decorators|MIDDLEWARE|REST_FRAMEWORK"
+_INSTALLS = Pattern(rf"({_INSTALLERS}|\w*Interceptors?)$")
+_IS_A_SETTING = Pattern(rf"({_SETTINGS})$")
+_HOOK = Pattern(r"before_(app_)?request|middleware")
+_MAY_INSTALL = Pattern(rf"\.({_INSTALLERS})\(|Interceptors?\(|\b({_SETTINGS}) *=|@.*(before_|middleware)|Matchers\(")
+_ENTRY_POINT = Pattern(r"(?i)(route|get|post|put|patch|delete|path|\w+mapping)$")
+
+
+class Protection(NamedTuple):
+    """A requirement, and the node of `file` that applies it."""
+
+    use: n.Node
+    file: FileSymbols
+    requirement: Requirement
+
+
+def find_in_function(
+    reader: RequirementReader,
+    function: n.Function,
+    file: FileSymbols,
+    code: n.Node | None,
+    *,
+    on_every_path: bool,
+    depth: int = MAX_DEPTH,
+) -> list[Protection]:
+    """What a function requires before `code` runs, or anywhere in it if that is None."""
+    if isinstance(code, n.Call) and code.args and find_route(code.args[-1]) is code:
+        return _find_on_route(reader, code, file)
+    inner = [outer for outer in code.ancestors() if isinstance(outer, n.Function)] if code else []
+    applied = (pair for outer in inner or [function] for pair in reader.read_signature(outer, file, depth))
+    found = [Protection(use, file, requirement) for use, requirement in applied]
+    nodes = [node for node in function.body.walk() if not code or node.offset < code.end_offset]
+    checks = [check for check in find_checks(function.body) if not code or check.node.offset < code.end_offset]
+    for use, requirement in reader.read_statements(nodes, checks, file, depth):
+        if not code or runs_before(use, code, function, file, on_every_path=on_every_path):
+            found.append(Protection(use, file, requirement))
+    for check in checks:
+        if code and isinstance(check.holder, n.If) and check.holder.then in code.ancestors():
+            found += (
+                Protection(check.holder, file, requirement) for requirement in reader.read_test(check, file, depth)
+            )
+    if code and (route := _find_route_around(code)):
+        found += _find_on_route(reader, route, file, code)
+    return found
+
+
+def _find_on_route(
+    reader: RequirementReader, route: n.Call, file: FileSymbols, code: n.Node | None = None
+) -> list[Protection]:
+    """What a route's middleware and handler require, less the argument that holds `code`."""
+    parts = [*route.args, *route.keywords, *([route.receiver] if isinstance(route.receiver, n.Call) else [])]
+    others = (part for part in parts if not (code and part.offset <= code.offset < part.end_offset))
+    return [Protection(part, file, requirement) for part in others for requirement in reader.read_applied(part, file)]
+
+
+def runs_before(use: n.Node, code: n.Node, function: n.Function, file: FileSymbols, *, on_every_path: bool) -> bool:
+    if code.offset <= use.offset < code.end_offset:
+        return True
+    scope = use.enclosing(n.Function)
+    if scope is not function and scope not in set(code.ancestors()):
+        return False
+    if not on_every_path:
+        return use.offset < code.offset
+    # A test late in a chain of refusals is reached unless an earlier one has refused.
+    while not isinstance(use.parent, n.Block | None):
+        use = use.parent
+    return analyse_flow(function, file.document.language).dominates(use, code)
+
+
+def _find_route_around(code: n.Node) -> n.Call | None:
+    handlers = (outer for outer in code.ancestors() if isinstance(outer, n.Function))
+    return next(filter(None, map(find_route, handlers)), None)
+
+
+def find_on_class(reader: RequirementReader, at: n.Node, file: FileSymbols) -> list[Requirement]:
+    """What the class around a node requires, through its decorators, bases and hooks."""
+    cls = file.enclosing_class(at)
+    return reader.read_symbol(cls) if cls else []
+
+
+def find_on_routers(
+    reader: RequirementReader, comparison: FileComparison, route: n.Call | None
+) -> Iterator[Protection]:
+    """What the changed files install for a whole router or application, unless that certainly leaves `route` out."""
+    own = comparison.new.symbols
+    texts = {path: own.project.layout.read(path) or "" for path in sorted(own.project.layout.changed - {own.path})}
+    paths = [
+        path for path, text in texts.items() if path not in comparison.change_index.tests and _MAY_INSTALL.search(text)
+    ]
+    for file in (own, *filter(None, map(own.project.file, paths[:_MAX_FILES]))):
+        if file.document.language.family != own.document.language.family:
+            continue
+        for definition in file.document.outline:
+            if definition.kind != "class" and _MAY_INSTALL.search(definition.text):
+                for node, applied in _find_installed(definition.node):
+                    if not (file is own and route and _leaves_out(node, route, file)):
+                        yield from (Protection(applied, file, one) for one in reader.read_applied(applied, file))
+
+
+def _find_installed(definition: n.Node) -> Iterator[tuple[n.Node, n.Node]]:
+    for node in definition.walk():
+        if isinstance(node, n.Call) and _INSTALLS.match(node.name):
+            yield from ((node, argument) for argument in node.args)
+        elif isinstance(node, n.Call) and n.last_name(node.receiver).endswith("Matchers"):
+            yield node, node
+        elif isinstance(node, n.Keyword) and _IS_A_SETTING.match(node.name):
+            is_one_route = isinstance(node.parent, n.Call) and isinstance(node.parent.parent, n.Function)
+            yield from [] if is_one_route else [(node, node.value)]
+        elif isinstance(node, n.Assign) and node.value and _IS_A_SETTING.match(n.last_name(node.target)):
+            yield node, node.value
+        elif isinstance(node, n.Function) and any(_HOOK.match(n.last_name(one)) for one in node.decorators):
+            yield node, node
+
+
+def _leaves_out(installer: n.Node, route: n.Call, file: FileSymbols) -> bool:
+    """Whether middleware is installed after the route, under another path, or on an unrelated router."""
+    if not (isinstance(installer, n.Call) and installer.name in ("use", "Use")):
+        return False
+    routers = {n.dotted(installer.receiver), n.dotted(route.receiver)}
+    if len(routers) == 1:
+        prefix, path = (call.args[0] if call.args else None for call in (installer, route))
+        if isinstance(prefix, n.Literal) and isinstance(path, n.Literal):
+            return not str(path.value).startswith(re.split(r"[*:]", str(prefix.value))[0].rstrip("/"))
+        return installer.name == "use" and installer.offset > route.offset
+    lines = (set(re.findall(r"\w+", line)) for line in file.document.text.split("\n"))
+    return all(routers) and not any({router.rpartition(".")[2] for router in routers} <= words for words in lines)
+
+
+def find_on_callers(
+    reader: RequirementReader,
+    comparison: FileComparison,
+    function: n.Function,
+    file: FileSymbols,
+    levels: int = _CALLER_LEVELS,
+) -> list[list[Protection]]:
+    """What each way into a function requires. Empty if a request reaches it directly, or its uses are not known."""
+    is_entry_point = any(_ENTRY_POINT.match(n.last_name(decorator)) for decorator in function.decorators)
+    if is_entry_point or not levels or not isinstance(symbol := file.resolve(function), FunctionSymbol):
+        return []
+    ways = []
+    for use, user in _find_uses(comparison, symbol):
+        caller, route = use.enclosing(n.Function), find_route(use)
+        if route:
+            own = _find_on_route(reader, route, user)
+        elif caller:
+            outermost = [caller, *(outer for outer in caller.ancestors() if isinstance(outer, n.Function))][-1]
+            own = find_in_function(reader, outermost, user, use, on_every_path=True)
+            own += (Protection(one.node, one.file, one) for one in find_on_class(reader, outermost, user))
+            further = find_on_callers(reader, comparison, outermost, user, levels - 1)
+            ways += [own + more for more in further]
+            if further:
+                continue
+        else:
+            wrappers = (outer for outer in use.ancestors() if isinstance(outer, n.Call))
+            own = [Protection(wrapper, user, one) for wrapper in wrappers for one in reader.read_use(wrapper, user)]
+        ways.append(own)
+    return ways
+
+
+def _find_uses(comparison: FileComparison, symbol: FunctionSymbol) -> Iterator[tuple[n.Node, FileSymbols]]:
+    """The calls and routes that name a function. A method of an object of unknown type counts by its owner's name."""
+    project = symbol.file.project
+    found = project.layout.search(symbol.name, suffixes_like(symbol.path)) or []
+    paths = [path for path in found if path not in comparison.change_index.tests and not is_test(path)]
+    owner = symbol.owner.name if symbol.owner else symbol.path.rpartition("/")[2].partition(".")[0]
+    if len(paths) > _MAX_FILES:
+        paths = [path for path in paths if path == symbol.path or owner in (project.layout.read(path) or "")]
+    for file in filter(None, map(project.file, paths if len(paths) <= _MAX_FILES else ())):
+        for definition in file.document.outline:
+            if definition.kind == "class" or symbol.name not in definition.text:
+                continue
+            for node in definition.node.walk():
+                is_named = isinstance(node, n.Name | n.Attribute) and n.last_name(node) == symbol.name
+                if is_named and (is_callee(node) or node.enclosing(n.Call)):
+                    meant = file.resolve(node).follow()
+                    is_alike = isinstance(node, n.Attribute) and n.last_name(node.owner).lower() == owner.lower()
+                    if meant == symbol or (is_alike and (not meant or isinstance(meant, Variable))):
+                        yield node, file
