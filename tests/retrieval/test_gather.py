@@ -190,3 +190,14 @@ def test_evidence_is_the_same_cold_warm_and_beside_other_projects(monkeypatch, t
     assert gather_evidence(change, project) == cold
     assert len(cold["shop/prices.py"]) == 5
     assert cold["README.md"] == []
+
+
+def test_a_method_called_on_a_changed_line_is_found_by_its_receivers_type(repo):
+    files = {
+        "store.py": "class Disk:\n    def put(self):\n        return 1\n\n\ndef connect() -> Disk:\n    return Disk()\n",
+        "queue_.py": "class Queue:\n    def put(self):\n        return 2\n",
+        "job.py": "from store import connect\n\n\ndef run():\n    target = connect()\n    return OLD\n",
+    }
+    pieces = gathered(repo, files, {"job.py": files["job.py"].replace("OLD", "target.put()")})["job.py"]
+
+    assert [piece.evidence.note for piece in pieces] == ["definition of `Disk.put`", "definition of `connect`"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
+from reviewlab.analysis.languages.paths import family_of, module_of, share_a_package
 from reviewlab.analysis.languages.registry import semantics_of
-from reviewlab.analysis.symbols.modules import family_of, module_of, share_a_package
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.retrieval import excerpts
@@ -14,7 +14,7 @@ from reviewlab.retrieval.chunks import Outline, Symbol
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.excerpts import QuotedFile, Reference, Span
 from reviewlab.retrieval.ranking import Query
-from reviewlab.retrieval.resolution import NO, may_use, rate_reference
+from reviewlab.retrieval.resolution import CERTAIN, NO, may_use, needs_types, rate_reference, resolve_member
 
 Role = Literal["body", "definition", "caller", "test", "similar"]
 
@@ -138,7 +138,7 @@ def find_definitions(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol)
     strengths: dict[tuple[str, Symbol], float] = {}
     for reference in islice(_find_defined_names(corpus, source, changed), MAX_NAMES):
         nearness = 1 if reference.line in changed.lines else UNCHANGED_USE
-        for certainty, defined_in, target in _resolve(corpus, source, reference):
+        for certainty, defined_in, target in _resolve(corpus, source, reference, is_changed=nearness == 1):
             is_around = defined_in == source.path and target.start <= reference.line <= target.end
             # Of `Strings.join(...)`, it is `join` that matters.
             if not is_around and not (target.kind == "class" and reference.is_qualifier):
@@ -177,7 +177,7 @@ class _Resolved(NamedTuple):
     symbol: Symbol
 
 
-def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[_Resolved]:
+def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference, *, is_changed: bool) -> list[_Resolved]:
     """The likeliest definitions: none if there are many, and for a class that is called, its constructor."""
 
     def order(path: str) -> tuple[bool, int, str]:
@@ -192,6 +192,11 @@ def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[_
         if not symbol.is_constructor
     ]
     best = max((match.certainty for match in found), default=NO)
+    is_worth_parsing = (
+        best < CERTAIN and is_changed and needs_types(source, reference) and not corpus.is_test(source.path)
+    )
+    if is_worth_parsing and (typed := resolve_member(corpus, source, reference)) is not None:
+        best, found = CERTAIN, [_Resolved(CERTAIN, path, symbol) for path, symbol in typed]
     found = _filter_overloads(corpus, source, reference, [match for match in found if match.certainty == best > NO])
     if len(found) == 1 and reference.is_call and found[0].symbol.kind == "class":
         _, path, cls = found[0]

@@ -3,13 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
 
-from reviewlab.core.project import MaskedTree, Tree
+from reviewlab.analysis.symbols.layout import Layout
+from reviewlab.core.project import MaskedTree, TextTree, Tree
 from reviewlab.core.testcode import TestCode
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
 from reviewlab.retrieval.excerpts import QuotedFile
 from reviewlab.retrieval.store import IndexDatabase, StoredFile
 from reviewlab.retrieval.terms import make_definition_term
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.project import ProjectSymbols
 
 
 class Corpus:
@@ -36,6 +41,16 @@ class Corpus:
     @cached_property
     def _scope(self) -> str:
         return self._store.scope(self._paths)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return _IndexedLayout(self)
+
+    @cached_property
+    def symbols(self) -> "ProjectSymbols":
+        from reviewlab.analysis.symbols.project import ProjectSymbols
+
+        return ProjectSymbols(self.layout)
 
     def chunks_with(self, term: str, limit: int = -1) -> list[int]:
         """The ids of the chunks that hold a term. Which ones a `limit` leaves out is arbitrary."""
@@ -73,3 +88,21 @@ class Corpus:
         if path not in self._sources:
             self._sources[path] = QuotedFile(path, self._tree.read(path) or "", self.outline(path))
         return self._sources[path]
+
+
+class _IndexedLayout(Layout):
+    """The indexed files, masked, for the symbol layer. It counts as a part of the project, so nothing is missing."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(TextTree(dict.fromkeys(corpus.files, "")), {})
+        self._corpus = corpus
+
+    def read(self, path: str) -> str | None:
+        return self._corpus.source(path).text if path in self._corpus.files else None
+
+    def may_declare(self, path: str, name: str) -> bool:
+        return path in self.shared(_find_defining, self._corpus, name)
+
+
+def _find_defining(_: Layout, corpus: Corpus, name: str) -> set[str]:
+    return corpus.paths_defining(name)

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from reviewlab.analysis.symbols.modules import module_of
+from reviewlab.analysis.languages.paths import module_of
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.terms import terms, word_forms
 

@@ -1,7 +1,14 @@
-"""Name resolution: how certain it is that a name in one file means a definition in another, from imports and owners."""
+"""How certain it is that a name in one file means a definition in another.
 
+The symbol layer says where an import leads, and what a member on a changed line is. Parsing every file that holds a
+name would triple the cost of evidence, so the rest is rated from the index's outlines.
+"""
+
+import posixpath
+
+from reviewlab.analysis.languages.paths import family_of, module_of, share_a_package
 from reviewlab.analysis.languages.registry import semantics_of
-from reviewlab.analysis.symbols.modules import family_of, leads_above, leads_to, share_a_package
+from reviewlab.analysis.symbols.scoping import load_scoping
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
@@ -80,6 +87,43 @@ def _find_imports_as(user: QuotedFile, name: str) -> list[Import]:
 
 
 def _rate_imports(corpus: Corpus, user: QuotedFile, imports: list[Import], defined_in: str) -> float:
-    if any(leads_to(imported, user.path, defined_in, corpus.files) for imported in imports):
-        return CERTAIN
-    return LIKELY if any(leads_above(imported, user.path, defined_in, corpus.files) for imported in imports) else NO
+    return max((_rate_import(corpus, user.path, imported, defined_in) for imported in imports), default=NO)
+
+
+def _rate_import(corpus: Corpus, importer: str, imported: Import, defined_in: str) -> float:
+    if defined_in not in corpus.files:  # the change deleted it, so no import leads there
+        words = [imported.name, *imported.module.replace("/", ".").split(".")[-2:]]
+        return LIKELY if posixpath.basename(module_of(defined_in)) in words else NO
+    scoping, layout = load_scoping(family_of(importer)), corpus.layout
+    location = layout.shared(scoping.locate, imported.module, importer)
+    if location.status != "project":
+        return NO
+    name = location.rest[0] if location.rest else imported.name
+    inner = scoping.locate_submodule(location, name, layout)
+    if defined_in in (*location.paths, *(inner.paths if inner else ())):
+        is_other_class = semantics_of(importer).imports_members and name != "*"
+        return NO if is_other_class and posixpath.basename(module_of(defined_in)) != name else CERTAIN
+    # A package's own file may pass on the names of those below it.
+    packages = (module_of(path) for path in location.paths if semantics_of(path).package_file)
+    return LIKELY if any(defined_in.startswith(f"{package}/") for package in packages) else NO
+
+
+def resolve_member(corpus: Corpus, user: QuotedFile, reference: Reference) -> list[tuple[str, Symbol]] | None:
+    """The definitions of a member, by its receiver's type. Empty for an external one, and None if it is not known."""
+    from reviewlab.analysis.symbols.declarations import Declared
+    from reviewlab.analysis.symbols.references import find_member
+
+    file = corpus.symbols.file(user.path)
+    node = find_member(file, reference.line, user.lines[reference.line - 1], reference.name) if file else None
+    if not (file and node and (found := file.resolve(node))):
+        return None
+    if not isinstance(found, Declared):
+        return None if "()" in found.qualified_name else []
+    named = corpus.symbols_named(found.name, found.path)
+    return [(found.path, symbol) for symbol in named if symbol.label == found.local_name] or None
+
+
+def needs_types(user: QuotedFile, reference: Reference) -> bool:
+    """Whether it is a call on a value, which the outline cannot tie to a class."""
+    qualifier = reference.qualifier
+    return reference.is_call and qualifier not in (None, *_ITSELF) and not _find_imports_as(user, qualifier or "")

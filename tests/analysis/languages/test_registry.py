@@ -1,7 +1,7 @@
 import pytest
 
+from reviewlab.analysis.languages.paths import module_of, share_a_package
 from reviewlab.analysis.languages.registry import LANGUAGES, language_of, suffixes_like
-from reviewlab.analysis.symbols.modules import module_of, share_a_package
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.core.paths import language_name
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
+from reviewlab.analysis.symbols.module import ModuleSymbol
 from reviewlab.analysis.symbols.scoping import ClassShape
 from reviewlab.analysis.symbols.symbol import UNKNOWN, Missing, Symbol, Usage
 from reviewlab.analysis.syntax import nodes as n
@@ -107,7 +108,13 @@ class ClassSymbol(Declared):
             return self._fields.find(name, usage) or found if is_placeholder else found
         if self.file.semantics.methods_outside_classes:
             method = f"{self.name}.{name}"
-            return self.file.scope.find(method, usage) or self.file.package.member(method) or None
+            found = self.file.scope.find(method, usage) or self.file.package.member(method)
+            # Where it is declared for several platforms, or in a file that cannot be read, it is unknown.
+            return (
+                found
+                if found or (isinstance(package := self.file.package, ModuleSymbol) and package.may_declare(method))
+                else None
+            )
         return self._fields.find(name, usage)
 
     @cached_property
@@ -123,20 +130,31 @@ class ClassSymbol(Declared):
     def lacks(self, name: str) -> bool:
         return isinstance(self.member(name), Missing)
 
+    def list_unread_bases(self, name: str) -> list[Symbol]:
+        """The ancestors outside the project, or unresolved, that may have a member of this name."""
+        return [cls for cls in self.hierarchy if self._may_hide(cls, name)]
+
+    def may_generate(self, name: str) -> bool:
+        """Whether it or a base in the project may have a member of this name without declaring it."""
+        own = (cls for cls in self.hierarchy if isinstance(cls, ClassSymbol))
+        return any(cls._makes_members or name in cls.shape.implicit for cls in own)
+
+    def _may_hide(self, cls: Symbol, name: str) -> bool:
+        return not isinstance(cls, ClassSymbol) and self.file.scoping.has_member(cls.external_name, name) is not False
+
     def _search(self, classes: list[Symbol], name: str, usage: Usage) -> Symbol:
-        scoping, foreign = self.file.scoping, list[Symbol]()
+        foreign: list[Symbol] = []
         for cls in classes:
-            if not isinstance(cls, ClassSymbol):
-                foreign += [] if scoping.has_member(cls.external_name, name) is False else [cls]
-            elif (found := cls.find_own(name, usage)) is not None:
+            if self._may_hide(cls, name):
+                foreign.append(cls)
+            elif isinstance(cls, ClassSymbol) and (found := cls.find_own(name, usage)) is not None:
                 # In Python, a base that we cannot read may come first and have the member too.
-                return UNKNOWN if foreign and scoping.is_dynamic else found or UNKNOWN
-        own = [cls for cls in classes if isinstance(cls, ClassSymbol)]
-        if any(cls.has_hidden_members for cls in own):
+                return UNKNOWN if foreign and self.file.scoping.is_dynamic else found or UNKNOWN
+        if any(cls.has_hidden_members for cls in classes if isinstance(cls, ClassSymbol)):
             return UNKNOWN
         if foreign:
             return foreign[0].member(name) if len(foreign) == 1 else UNKNOWN
-        return UNKNOWN if any(name in cls.shape.implicit for cls in (self, *own)) else Missing(name, self)
+        return UNKNOWN if self.may_generate(name) else Missing(name, self)
 
     def _is_plain(self, base: Symbol) -> bool:
         return base.external_name in self.file.scoping.plain_bases
@@ -149,11 +167,15 @@ class ClassSymbol(Declared):
     @cached_property
     def has_hidden_members(self) -> bool:
         """Whether it may have members of its own that we cannot see."""
-        if self.shape.is_open or not self.file.is_whole or self.body.source.has_error:
+        if self._makes_members or not self.file.is_whole:
             return True
-        if self.file.semantics.methods_outside_classes:
-            return not isinstance(self.file.package.member(f"{self.name}."), Missing)
-        return not all(map(self.file.scoping.keeps_members, (one.external_name for one in self.decorators)))
+        has_free_methods = self.file.semantics.methods_outside_classes
+        return has_free_methods and not (isinstance(package := self.file.package, ModuleSymbol) and package.shows_all)
+
+    @cached_property
+    def _makes_members(self) -> bool:
+        names = (decorator.external_name for decorator in self.decorators)
+        return self.shape.is_open or self.body.source.has_error or not all(map(self.file.scoping.keeps_members, names))
 
     @property
     def is_enum(self) -> bool:

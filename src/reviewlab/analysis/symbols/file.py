@@ -9,7 +9,7 @@ from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.inference import Types
 from reviewlab.analysis.symbols.lookup import find_attribute, find_name
-from reviewlab.analysis.symbols.module import ModuleSymbol
+from reviewlab.analysis.symbols.module import ModuleSymbol, search_wildcards
 from reviewlab.analysis.symbols.scopes import Scope
 from reviewlab.analysis.symbols.scoping import Binding, load_scoping, walk
 from reviewlab.analysis.symbols.symbol import UNKNOWN, Missing, Symbol, Type, Usage
@@ -151,6 +151,10 @@ class FileSymbols:
     def is_open(self) -> bool:
         """Whether it may have top-level names that we cannot see."""
         return not self.is_whole or self.document.error_line is not None or self.scoping.is_open(self.document.root)
+
+    def may_gain(self, name: str) -> bool:
+        """Whether it may export a name that it does not bind: by making it, or through a wildcard."""
+        return self.is_open or search_wildcards(iter(self.passed_on), name, "value") is not None
 
     def list_siblings(self, word: str) -> list["FileSymbols"]:
         """This file, and the others of its package that hold a word."""

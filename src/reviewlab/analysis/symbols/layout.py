@@ -72,6 +72,10 @@ class Layout:
                 self._texts[path] = None
         return self._texts[path]
 
+    def may_declare(self, path: str, name: str) -> bool:
+        """A cheap test that spares parsing a file. An index can answer it without reading the file."""
+        return (text := self.read(path)) is None or name in text
+
     def search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
         """The files that hold a word; None if the search failed."""
         return self.shared(Layout._search, word, suffixes)

@@ -63,6 +63,11 @@ class ModuleSymbol(Symbol):
 
         return self.project.answer((self, "names"), collect, [])
 
+    @property
+    def shows_all(self) -> bool:
+        """Whether it has no files but its `paths`."""
+        return self._scoping.is_closed(self._location, self.project.layout)
+
     def may_declare(self, name: str) -> bool:
         """Whether one of its files declares a name, or may although it cannot be read."""
         files = map(self.project.file, self._scoping.select_files(self._location, name, self.project.layout))
@@ -85,7 +90,7 @@ class ModuleSymbol(Symbol):
         passed = search_wildcards((module for file in files if file for module in file.passed_on), name, usage)
         if passed is not None:
             return passed
-        is_closed = all(file and not file.is_open for file in files) and self._scoping.is_closed(self._location, layout)
+        is_closed = all(file and not file.is_open for file in files) and self.shows_all
         return Missing(name, self) if is_closed and name not in self._scoping.module_attributes else UNKNOWN
 
 

@@ -1,189 +1,199 @@
-"""The places in one file that certainly mean a given definition."""
+"""The uses of a changed definition that worked in the old revision and do not in the new one."""
 
-import re
+import posixpath
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
+from typing import NamedTuple
 
-from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES
-from reviewlab.analysis.symbols.modules import leads_above, leads_to, module_of, share_a_package
-from reviewlab.analysis.symbols.signatures import ChangedDefinition
+from reviewlab.analysis.compare.definitions import ChangedDefinition
+from reviewlab.analysis.languages.registry import semantics_of
+from reviewlab.analysis.symbols.calls import Arguments, Signature
+from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.module import ModuleSymbol
+from reviewlab.analysis.symbols.project import ProjectSymbols
+from reviewlab.analysis.symbols.symbol import UNKNOWN, Missing, Symbol
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.syntax.indexes import group_by, index_by
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.core.text import find_words
 
 
-class NameIndex:
-    """Where each name stands in one file. It is built once, however many symbols are looked up in it."""
+class StaleUse(NamedTuple):
+    """An import, a reference or, with `misfit` and `signature`, a call. `holder` is the class that was searched."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self.imports = index_by(document.imports, lambda imported: {imported.name, imported.alias})
-        self.bound_names = cache(_bound_names)
-        self._nodes = cache(_nodes_by_name)
+    file: FileSymbols
+    line: int
+    node: n.Node | None = None
+    holder: ClassSymbol | None = None
+    signature: Signature | None = None
+    misfit: Arguments | None = None
+
+
+class User:
+    """A file of the new revision, indexed once however many definitions are looked for in it."""
+
+    def __init__(self, file: FileSymbols, old: ProjectSymbols) -> None:
+        self.file = file
+        # Today's text among yesterday's files says what each name was written for.
+        self._former = FileSymbols(old, file.path, file.document)
+        self._imports = index_by(file.document.imports, lambda imported: {imported.name, imported.alias})
+        self._nodes = cache(_index_nodes)
+
+    def find_stale_uses(self, symbol: ChangedDefinition) -> Iterator[StaleUse]:
+        if not symbol.is_removed:
+            yield from filter(None, (self._check_call(symbol, node) for node in self._find_references(symbol)))
+            return
+        imports = [imported for imported in self._list_imports(symbol) if self._is_stale_import(symbol, imported)]
+        yield from (StaleUse(self.file, imported.line) for imported in imports)
+        # The import of a module that has moved fails, and says all there is to say about this file.
+        if imports and symbol.path != symbol.reported_in:
+            return
+        aliases = {imported.alias for imported in imports}
+        for node in self._find_references(symbol):
+            if symbol.owner and (holder := self._find_holder(symbol, node)):
+                if not isinstance(self.file.resolve(node), Declared):
+                    yield StaleUse(self.file, node.line, node, holder)
+            elif self._is_stale_name(symbol, node, aliases):
+                yield StaleUse(self.file, node.line, node)
+
+    def _list_imports(self, symbol: ChangedDefinition) -> list[Import]:
+        """The imports that may name it."""
+        return [*self._imports.get(symbol.word, ()), *self._imports.get("default", ())]
 
     @cached_property
-    def top_level(self) -> set[str]:
-        return {definition.name for definition in self.document.outline if not definition.owner}
-
-    @cached_property
-    def definitions(self) -> dict[str, list[Definition]]:
+    def _definitions(self) -> dict[str, list[Definition]]:
         by_word = defaultdict(list)
-        for definition in self.document.outline:
+        for definition in self.file.document.outline:
             if definition.kind != "class" and not definition.grammar_type.startswith(("import", "package")):
                 for word in find_words(definition.text):
                     by_word[word].append(definition)
         return by_word
 
-    def find(self, name: str) -> Iterator[tuple[n.Name | n.Attribute, Definition]]:
-        """The names and attributes that end in `name`."""
-        for definition in self.definitions.get(name, ()):
-            yield from ((node, definition) for node in self._nodes(definition).get(name, ()))
+    def _find_references(self, symbol: ChangedDefinition) -> Iterator[n.Name | n.Attribute]:
+        """The names and attributes that are spelled like it or an alias of it, and are read."""
+        for word in sorted({symbol.word, *(imported.alias for imported in self._list_imports(symbol))}):
+            for definition in self._definitions.get(word, ()):
+                for node in self._nodes(definition).get(word, ()):
+                    if not (isinstance(node.parent, n.Assign) and node.parent.target is node):
+                        yield node
 
-
-class Uses:
-    """One file's uses of a changed definition. A name counts only if an import, a package or a type ties it to that."""
-
-    def __init__(self, symbol: ChangedDefinition, path: str, names: NameIndex, paths: Container[str]) -> None:
-        self.symbol = symbol
-        self.path = path
-        self.names = names
-        self.document = names.document
-        self.semantics = names.document.language.semantics
-        self.top = symbol.top
-        keys = (self.top, symbol.name, module_of(symbol.path).rpartition("/")[2], "*", "")
-        relevant = dict.fromkeys(imported for key in keys for imported in names.imports.get(key, ()))
-        self.imports = [imported for imported in relevant if self._leads_here(imported, paths)]
-        self.spellings = set(self._spellings())
-
-    def _leads_here(self, imported: Import, paths: Container[str]) -> bool:
-        if leads_to(imported, self.path, self.symbol.path, paths):
-            return True
-        # A package may pass on what still exists. For what is gone, the package's own import is the stale one.
-        still_exists = bool(self.symbol.new or self.symbol.owner)
-        return still_exists and imported.name == self.top and leads_above(imported, self.path, self.symbol.path, paths)
-
-    def _spellings(self) -> Iterator[str]:
-        """How this file may write the top-level name that is the symbol or holds it."""
-        if not (self.imports or self.path == self.symbol.path or share_a_package(self.path, self.symbol.path)):
-            return
-        is_own = self.top in self.names.top_level
-        is_other = any(
-            imported.alias == self.top and imported not in self.imports
-            for imported in self.names.imports.get(self.top, ())
-        )
-        if self.path == self.symbol.path or (share_a_package(self.path, self.symbol.path) and not (is_own or is_other)):
-            yield self.top
-        stem = module_of(self.symbol.path).rpartition("/")[2]
-        for imported in self.imports:
-            if imported.name == self.top and not self._is_the_module(imported):
-                yield imported.alias
-            elif imported.name == "*" and not (is_own or is_other):
-                yield self.top
-            elif imported.name in ("", stem):
-                yield f"{imported.alias}.{self.top}"
-
-    def _is_the_module(self, imported: Import) -> bool:
-        """Whether the import names the file: `from shop import cart` may mean cart.py, not its function `cart`."""
-        stem = module_of(self.symbol.path).rpartition("/")[2]
-        is_named_for_it = imported.name == stem and imported.module.rpartition(".")[2] != stem
-        return self.semantics.imports_submodules and is_named_for_it
-
-    def find_stale_imports(self) -> list[int]:
-        if self.symbol.new or (self.symbol.owner and not self.semantics.imports_members):
-            return []
-        named = (
-            imported
-            for imported in self.imports
-            if imported.name == self.symbol.name and not self._is_the_module(imported)
-        )
-        return [imported.line for imported in named if not self._is_in_try(imported.line)]
-
-    def _is_in_try(self, line: int) -> bool:
-        attempts = definition.node.find(n.Try) if (definition := self.document.definition_at(line)) else ()
-        return any(attempt.body.line <= line <= attempt.body.end_line for attempt in attempts)
-
-    def references(self) -> Iterator[n.Node]:
-        if not self.spellings:
-            return
-        words = {self.symbol.word}
-        if not self.symbol.owner or self.symbol.is_constructor:
-            words |= {spelling.rpartition(".")[2] for spelling in self.spellings}
-        for word in sorted(words):
-            yield from (node for node, definition in self.names.find(word) if self._refers_to_symbol(node, definition))
-
-    def _refers_to_symbol(self, node: n.Name | n.Attribute, definition: Definition) -> bool:
-        symbol = self.symbol
-        if not symbol.owner or symbol.is_constructor:
-            inner = symbol.owner.removeprefix(self.top)
-            name = n.dotted(node)
-            is_spelled = name in {spelling + inner for spelling in self.spellings}
-            return is_spelled and name.partition(".")[0] not in self.names.bound_names(definition)
-        if n.last_name(node) != symbol.name or (isinstance(node.parent, n.Assign) and node.parent.target is node):
+    def _is_stale_import(self, symbol: ChangedDefinition, imported: Import) -> bool:
+        if not _is_symbol(self._former.resolve_import(imported), symbol):
             return False
-        is_inside = self.path == symbol.path and definition.owner == symbol.owner
+        if isinstance(now := self.file.resolve_import(imported), Missing | Declared | ModuleSymbol):
+            return not now
+        module = self.file.resolve_module(imported.module)
+        return bool(symbol.owner) or _was_home(self._former.resolve_module(imported.module), module, symbol)
+
+    def _is_stale_name(self, symbol: ChangedDefinition, node: n.Name | n.Attribute, aliases: set[str]) -> bool:
+        if self.file.path == symbol.path:
+            return isinstance(node, n.Name) and not symbol.owner and self._is_unbound(node)
+        if not _is_symbol(self._former.resolve(node), symbol):
+            return False
+        now = self.file.resolve(node)
         if isinstance(node, n.Name):
-            is_imported = any(imported.name == symbol.name for imported in self.imports)
-            is_call = isinstance(node.parent, n.Call) and node.parent.callee is node and not node.parent.is_new
-            return self.semantics.implicit_this and (is_inside or is_imported) and is_call
-        return self._is_of_the_class(node.owner, definition, is_inside=is_inside)
+            return node.id in aliases if node.id in self._imports else not now
+        if isinstance(now, Missing | Declared | ModuleSymbol):
+            return not now
+        return _was_home(self._former.resolve(node.owner), self.file.resolve(node.owner), symbol)
 
-    def _is_of_the_class(self, receiver: n.Node, definition: Definition, *, is_inside: bool) -> bool:
-        classes = {spelling + self.symbol.owner.removeprefix(self.top) for spelling in self.spellings}
-        if isinstance(receiver, n.Call):
-            return n.dotted(receiver.callee) in classes
-        name, function = n.dotted(receiver), definition.node
-        if name in classes:
-            # In Python, a method called through its class takes the receiver as an argument.
-            return not (self.symbol.new and self.semantics.explicit_self)
-        if name in ("self", "cls") or (isinstance(function, n.Function) and name and name == function.receiver):
-            is_method = is_inside or (self.semantics.methods_outside_classes and definition.owner in classes)
-            return is_method and not _is_in_inner_class(receiver)
-        types = set(_declared_types(name, function)) or set(self._field_types(name, definition))
-        return bool(types) and types <= classes
+    def _is_unbound(self, name: n.Name) -> bool:
+        is_bound = any(name.id in scope.bindings for scope in self.file.scope_at(name.source).chain())
+        return not is_bound and self.file.scoping.is_reference(name) and not self.file.resolve(name)
 
-    def _field_types(self, name: str, definition: Definition) -> Iterator[str]:
-        for member in (other for other in self.document.outline if other.owner == definition.owner):
-            if member.name == name.removeprefix("self.") and member.kind == "statement":
-                yield from _declared_types(member.name, member.node)
-            elif member.name in CONSTRUCTOR_NAMES and name.startswith("self."):
-                yield from _declared_types(name, member.node)
+    def _find_holder(self, symbol: ChangedDefinition, node: n.Name | n.Attribute) -> ClassSymbol | None:
+        """The class in which a member is looked up, if that is or inherits from the symbol's."""
+        file = self.file
+        if isinstance(node, n.Name):
+            is_member = (
+                file.semantics.implicit_this and node.id not in self._imports and file.scoping.is_reference(node)
+            )
+            holders = [scope.cls for scope in file.scope_at(node.source).chain() if is_member and scope.cls]
+        else:
+            owner = file.resolve(node.owner).follow()
+            cls = owner if isinstance(owner, ClassSymbol) else file.type_of(node.owner).symbol
+            holders = [cls] if isinstance(cls, ClassSymbol) else []
+        return next((cls for cls in holders if any(_is_owner(one, symbol) for one in cls.hierarchy)), None)
 
-
-def _declared_types(name: str, scope: n.Node) -> Iterator[str]:
-    """Each type that a variable is declared with or made by; an empty one where that is not known."""
-    for node in scope.walk() if name else ():
-        if isinstance(node, n.Parameter) and node.name == name:
-            yield _strip_type(node.type)
-        elif isinstance(node, n.Assign) and n.dotted(node.target) == name:
-            value = node.value.operand if isinstance(node.value, n.Unary) and node.value.op == "&" else node.value
-            made_by = n.dotted(value.callee) if isinstance(value, n.Call) else ""
-            yield made_by if node.type in ("", "var", "let", "const") else _strip_type(node.type)
-
-
-def _strip_type(type_: str) -> str:
-    return re.sub(r"<.*>$", "", type_).strip("*\"'")
+    def _check_call(self, symbol: ChangedDefinition, node: n.Node) -> StaleUse | None:
+        call = node.parent
+        if not isinstance(call, n.Call) or call.callee is not node:
+            return None
+        signatures = self.file.signatures(call)
+        own = [signature for signature in signatures if signature.symbol and _is_symbol(signature.symbol, symbol)]
+        if not own or any(_misfit(signature, call) is None for signature in signatures):
+            return None
+        before = find_declared(self._former.project, symbol)
+        old = before.signatures if isinstance(before, FunctionSymbol) else []
+        if all(_misfit(signature.unbind() if own[0].is_unbound else signature, call) for signature in old):
+            return None
+        holder = own[0].symbol.owner if own[0].symbol else None
+        return StaleUse(self.file, call.line, call, holder, own[0], _misfit(own[0], call))
 
 
-def _is_in_inner_class(node: n.Node) -> bool:
-    outer = node.ancestors()
-    return any(isinstance(parent, n.Class) or (isinstance(parent, n.Call) and parent.members) for parent in outer)
+def find_declared(project: ProjectSymbols, symbol: ChangedDefinition) -> Symbol:
+    """The definition as a revision has it, by its place."""
+    if not (file := project.file(symbol.path)):
+        return UNKNOWN
+    if symbol.owner and not file.semantics.methods_outside_classes:
+        owner = file.lookup_dotted(symbol.owner, file.scope, "type")
+        found = (
+            owner.find_own(symbol.name, "call") or owner.find_own(symbol.name, "value")
+            if isinstance(owner, ClassSymbol)
+            else None
+        )
+        return found or UNKNOWN
+    return file.scope.find(symbol.local_name, "value") or UNKNOWN
 
 
-def _nodes_by_name(definition: Definition) -> dict[str, list[n.Name | n.Attribute]]:
+def is_still_declared(symbol: ChangedDefinition, old: ProjectSymbols, new: ProjectSymbols) -> bool:
+    """Whether its module still binds the name in some way: by an import, under a condition, or in another file."""
+    former, file = old.file(symbol.path), new.file(symbol.path)
+    if not former:
+        return False
+    if file and not symbol.owner and (symbol.name in file.scope.bindings or symbol.name in file.exports.bindings):
+        return True
+    package = FileSymbols(new, symbol.path, former.document).package
+    is_free = not symbol.owner or former.semantics.methods_outside_classes
+    return is_free and isinstance(package, ModuleSymbol) and package.may_declare(symbol.local_name)
+
+
+def _misfit(signature: Signature, call: n.Call) -> Arguments | None:
+    """How a call fails to fit. Where arity is not checked, it may leave out any argument that is not destructured."""
+    bound = signature.bind(call)
+    if not signature.file.semantics.checks_arity:
+        reads_all = signature.function and "arguments" in signature.function.text
+        missing = [parameter for parameter in bound.missing if parameter.name[:1] in "{["]
+        bound = bound._replace(missing=missing, surplus=[] if reads_all else bound.surplus)
+    return None if bound.fits else bound
+
+
+def _is_symbol(found: Symbol, symbol: ChangedDefinition) -> bool:
+    return (
+        isinstance(found, Declared)
+        and not found.is_local
+        and (found.path, found.local_name) == (symbol.path, symbol.local_name)
+    )
+
+
+def _is_owner(cls: Symbol, symbol: ChangedDefinition) -> bool:
+    if not isinstance(cls, ClassSymbol) or cls.local_name != symbol.owner or cls.is_local:
+        return False
+    is_beside = posixpath.dirname(cls.path) == posixpath.dirname(symbol.path)
+    return cls.path == symbol.path or (is_beside and cls.file.semantics.methods_outside_classes)
+
+
+def _was_home(before: Symbol, now: Symbol, symbol: ChangedDefinition) -> bool:
+    """Whether a module was the one that defined the symbol, and no other file has taken its place."""
+    if not isinstance(before, ModuleSymbol) or symbol.path not in before.paths:
+        return False
+    is_replaced = isinstance(now, ModuleSymbol) and now.paths and symbol.path not in now.paths
+    return not is_replaced or semantics_of(symbol.path).package_of is not None
+
+
+def _index_nodes(definition: Definition) -> dict[str, list[n.Name | n.Attribute]]:
     return group_by((node for node in definition.node.walk() if isinstance(node, n.Name | n.Attribute)), n.last_name)
-
-
-def _bound_names(definition: Definition) -> set[str]:
-    """The names that a definition binds for itself, which shadow any imported ones."""
-    names: set[str] = set()
-    for node in definition.node.walk():
-        if isinstance(node, n.Assign | n.Loop):
-            names.update(map(n.dotted, node.target.items if isinstance(node.target, n.Collection) else [node.target]))
-        elif isinstance(node, n.Parameter):
-            names.update(re.findall(r"\w+", node.name))
-        elif isinstance(node, n.Function | n.Class) and node is not definition.node:
-            names.add(node.name)
-    return names

@@ -8,7 +8,7 @@ from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from reviewlab.analysis.symbols.modules import module_of
+from reviewlab.analysis.languages.paths import module_of
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.evals.bootstrap import find_interval, resample

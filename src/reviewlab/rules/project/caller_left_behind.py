@@ -1,179 +1,212 @@
 """The rule `caller-left-behind`."""
 
-import posixpath
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
-from reviewlab.analysis.languages.java import JAVA
+from reviewlab.analysis.compare.definitions import ChangedDefinition, find_changed_definitions
 from reviewlab.analysis.languages.python import PYTHON
-from reviewlab.analysis.languages.registry import language_of, semantics_of, suffixes_like
-from reviewlab.analysis.symbols.modules import family_of, module_of, share_a_package
-from reviewlab.analysis.symbols.signatures import ChangedDefinition, Signature, find_changed_definitions
-from reviewlab.analysis.symbols.uses import NameIndex, Uses
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.finding import Evidence
-from reviewlab.core.text import count, find_words, split_lines
+from reviewlab.core.text import count, split_lines
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule, quote
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.uses import StaleUse, User
 
 _MAX_SHOWN = 5
 _MAX_COUNTED = 10  # finding every use of a much-used name would mean parsing the whole project
 
 
-class _Candidates:
-    """The files that may use any of the symbols. Each is parsed at most once, and only if it names one."""
-
-    def __init__(self, symbols: Sequence[ChangedDefinition], context: ProjectContext) -> None:
-        self.head = context.project.head
-        suffixes = {ending for symbol in symbols for ending in suffixes_like(symbol.path)}
-        paths = sorted(self.head.paths_with({symbol.top for symbol in symbols}, suffixes))
-        included = (path for path in paths if path not in context.excluded)
-        self.texts = {path: text for path in included if (text := self.head.read(path)) is not None}
-        words = {word for symbol in symbols for word in (symbol.top, symbol.word, _pick_module_word(symbol))}
-        self._by_word: dict[str, set[str]] = defaultdict(set)
-        self._by_folder: dict[str, set[str]] = defaultdict(set)
-        self._by_name: dict[str, set[str]] = defaultdict(set)
-        for path, text in self.texts.items():
-            for word in find_words(text) & words:
-                self._by_word[word].add(path)
-            self._by_folder[_find_package(path)].add(path)
-            self._by_name[posixpath.basename(path)].add(path)
-        self._documents: dict[str, NameIndex] = {}
-        self.lines = cache(lambda path: split_lines(self.texts[path]))
-        self._exists = cache(lambda path: self.head.read(path) is not None)
-
-    def __contains__(self, path: object) -> bool:
-        return isinstance(path, str) and self._exists(path)
-
-    def __getitem__(self, path: str) -> NameIndex:
-        if path not in self._documents:
-            language = language_of(path)
-            assert language
-            self._documents[path] = NameIndex(Document(language, self.texts[path]))
-        return self._documents[path]
-
-    def find_beside(self, symbol: ChangedDefinition) -> set[str]:
-        """The files of its own package that name it."""
-        return self._by_word[symbol.top] & self._by_folder[_find_package(symbol.path)]
-
-    def find_below(self, symbol: ChangedDefinition) -> set[str]:
-        """The files that name it in a folder that has its module's name."""
-        return self._by_word[symbol.top] & self._by_folder[symbol.path.rpartition(".")[0]]
-
-    def find_namesakes(self, symbol: ChangedDefinition) -> set[str]:
-        """The Java files that name it and have its file's name, as in another source tree."""
-        is_java = language_of(symbol.path) is JAVA
-        return self._by_word[symbol.top] & self._by_name[posixpath.basename(symbol.path)] if is_java else set()
-
-    def find_users(self, symbol: ChangedDefinition) -> list[str]:
-        """The files that may use it: those that name a method's class, or any other symbol's module."""
-        paths = self._by_word[symbol.top]
-        if symbol.owner:
-            paths = paths & self._by_word[symbol.word]
-        elif not symbol.new:
-            module = module_of(symbol.path)
-            # From inside a package, dots alone can lead to it.
-            is_package = module == posixpath.dirname(symbol.path) and not semantics_of(symbol.path).imports_folders
-            inside = {path for path in paths if path.startswith(f"{module}/")} if is_package else set()
-            beside = {path for path in self.find_beside(symbol) if share_a_package(path, symbol.path)}
-            paths = paths & self._by_word[word] | inside | beside if (word := _pick_module_word(symbol)) else paths
-        return sorted(path for path in paths if family_of(path) == family_of(symbol.path))
-
-
-def _pick_module_word(symbol: ChangedDefinition) -> str:
-    """A word that every import of the symbol's module holds, if there is one."""
-    module = module_of(symbol.path).rpartition("/")[2]
-    is_package = module == semantics_of(symbol.path).package_file
-    return "" if is_package else max(sorted(find_words(module)), key=len, default="")
-
-
-def _find_package(path: str) -> str:
-    return (semantics_of(path).package_of or posixpath.dirname)(path)
+class _Candidate(NamedTuple):
+    symbol: ChangedDefinition
+    use: "StaleUse"
 
 
 def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator[Hit]:
     if not symbols:
         return
-    candidates = _Candidates(symbols, context)
+    from reviewlab.analysis.symbols.uses import is_still_declared
+    from reviewlab.rules.project._users import Users
+
+    users, old, new = Users(symbols, context), context.sources.symbols("old"), context.sources.symbols("new")
     for symbol in symbols:
         try:
-            if not symbol.new and _is_still_defined(symbol, candidates):
-                continue
-            uses = (use for path in candidates.find_users(symbol) for use in _find_stale_uses(symbol, path, candidates))
-            stale = list(islice(uses, _MAX_COUNTED + 1))
-            if stale and _is_harmless(symbol, stale):
-                stale += islice((use for use in uses if not _is_harmless(symbol, [use])), 1)
+            uses = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
+            stale, exemption = _select_uses(symbol, uses)
+            if stale and not (symbol.is_removed and is_still_declared(symbol, old, new)):
+                yield _build_hit(symbol, stale, exemption)
         except Unparsable:
             continue
-        if stale:
-            yield _build_hit(symbol, stale)
 
 
-def _is_still_defined(symbol: ChangedDefinition, candidates: _Candidates) -> bool:
-    """Whether another file of its package defines it, or a module that has replaced the old one."""
-    if symbol.path != symbol.reported_in and symbol.path in candidates:
-        return True
-    stem = symbol.path.rpartition(".")[0]
-    for path in candidates.find_beside(symbol) | candidates.find_below(symbol) | candidates.find_namesakes(symbol):
-        if path != symbol.path and path.rpartition(".")[0] in (stem, f"{stem}/__init__", f"{stem}/index", f"{stem}.d"):
-            return True
-        is_twin = language_of(path) is JAVA and path.endswith(stem.rpartition("/java/")[2] + ".java")
-        fits_any_file = not symbol.owner or semantics_of(path).methods_outside_classes
-        may_define = is_twin or (fits_any_file and share_a_package(path, symbol.path))
-        outline = candidates[path].document.outline if may_define else []
-        if any((definition.owner, definition.name) == (symbol.owner, symbol.name) for definition in outline):
-            return True
-    return False
-
-
-def _find_stale_uses(symbol: ChangedDefinition, path: str, candidates: _Candidates) -> Iterator[Evidence]:
+def _find_stale_uses(symbol: ChangedDefinition, user: "User") -> list["StaleUse"]:
+    """One use for each line, in order."""
     # Within one Python file, ruff already knows an undefined name.
-    if path == symbol.path and not (symbol.new or symbol.owner) and language_of(path) is PYTHON:
-        return
-    uses = Uses(symbol, path, candidates[path], candidates)
-    faults = dict.fromkeys(uses.find_stale_imports(), "still imports it")
-    # The import of a module that has moved fails, and says all there is to say about this file.
-    has_moved = symbol.path != symbol.reported_in
-    for node in () if faults and has_moved else uses.references():
-        call = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else None
-        if not symbol.new:
-            faults.setdefault(node.line, "still uses it")
-        elif call and not _spreads_results(call, path) and _fits(call, symbol.old) and not _fits(call, symbol.new):
-            faults.setdefault(call.line, symbol.new[0].explain_mismatch(call))
-    lines = candidates.lines(path) if faults else []
-    yield from (Evidence(note, path, line, line, lines[line - 1].strip()) for line, note in sorted(faults.items()))
+    is_own_name = user.file.path == symbol.path and symbol.is_removed and not symbol.owner
+    if is_own_name and user.file.document.language is PYTHON:
+        return []
+    by_line = {use.line: use for use in reversed(list(user.find_stale_uses(symbol)))}
+    return [by_line[line] for line in sorted(by_line)]
 
 
-def _fits(call: n.Call, overloads: Sequence[Signature]) -> bool:
-    return not all(overload.explain_mismatch(call) for overload in overloads)
+def _select_uses(symbol: ChangedDefinition, uses: Iterator["StaleUse"]) -> tuple[list["StaleUse"], str]:
+    """The first uses that nothing excuses; if there are none, the excused ones and why."""
+    excused: dict[str, list[StaleUse]] = {}
+
+    def is_reported(use: "StaleUse") -> bool:
+        if exemption := find_exemption(_EXEMPTIONS, _Candidate(symbol, use)):
+            excused.setdefault(exemption, []).append(use)
+        return not exemption
+
+    reported = filter(is_reported, uses)
+    stale = list(islice(reported, _MAX_COUNTED + 1))
+    if stale and all(map(_is_harmless, stale)):
+        stale += islice((use for use in reported if not _is_harmless(use)), 1)
+    return (stale, "") if stale else next(((found, why) for why, found in excused.items()), ([], ""))
 
 
-def _spreads_results(call: n.Call, path: str) -> bool:
-    """Go lets one call's several results be another's arguments. A struct's literal is no call at all."""
-    has_one_call = len(call.args) == 1 and isinstance(call.args[0], n.Call)
-    return semantics_of(path).spreads_results and (call.is_new or has_one_call)
+def _is_harmless(use: "StaleUse") -> bool:
+    """Whether a call only passes extra arguments, to a language that ignores them."""
+    return bool(
+        use.signature and use.misfit and not use.misfit.missing and not use.signature.file.semantics.checks_arity
+    )
 
 
-def _is_harmless(symbol: ChangedDefinition, stale: Sequence[Evidence]) -> bool:
-    """Whether the calls only pass extra arguments, in a language that ignores them."""
-    return not semantics_of(symbol.path).checks_arity and all("more arguments" in use.note for use in stale)
+def _cite(use: "StaleUse") -> Evidence:
+    if not (misfit := use.misfit):
+        note = "still uses it" if use.node else "still imports it"
+    elif misfit.unknown:
+        note = f"passes `{misfit.unknown[0].name}`, which it no longer takes"
+    elif misfit.repeated:
+        note = f"now passes `{misfit.repeated[0].name}` twice"
+    elif misfit.surplus:
+        note = "passes more arguments than it now takes"
+    else:
+        note = f"does not pass `{misfit.missing[0].name}`, which it now needs"
+    return Evidence(note, use.file.path, use.line, use.line, split_lines(use.file.document.text)[use.line - 1].strip())
 
 
-def _build_hit(symbol: ChangedDefinition, stale: Sequence[Evidence]) -> Hit:
-    name = quote(f"{symbol.owner}.{symbol.name}".lstrip("."))
-    what = "has a new signature" if symbol.new else "is gone" if symbol.path == symbol.reported_in else "has moved"
+def _build_hit(symbol: ChangedDefinition, stale: Sequence["StaleUse"], exemption: str) -> Hit:
+    name = quote(symbol.local_name)
+    gone = "is gone" if symbol.path == symbol.reported_in else "has moved"
     places = f"more than {_MAX_COUNTED} places" if len(stale) > _MAX_COUNTED else count(len(stale), "place")
+    what = gone if symbol.is_removed else "has a new signature"
     title = f"{name} {what}, but {places} still {'uses' if len(stale) == 1 else 'use'} the old form"
     return Hit(
-        symbol.reported_in, "new" if symbol.new else "old", symbol.line, symbol.line, title,
-        identity=name, quote=symbol.name, evidence=tuple(stale[:_MAX_SHOWN]),
-        severity="minor" if _is_harmless(symbol, stale) else None,
+        symbol.reported_in, "old" if symbol.is_removed else "new", symbol.line, symbol.line, title,
+        identity=name, quote=symbol.name, evidence=tuple(map(_cite, stale[:_MAX_SHOWN])),
+        severity="minor" if all(map(_is_harmless, stale)) else None, exemption=exemption,
     )  # fmt: skip
 
+
+def _may_be_generated(candidate: _Candidate) -> bool:
+    symbol, use = candidate
+    if use.holder:
+        may_have_others = symbol.is_removed or use.file.semantics.overloads
+        return may_have_others and use.holder.may_generate(symbol.name)
+    home = use.file.project.file(symbol.path)
+    return symbol.is_removed and not symbol.owner and home is not None and home.may_gain(symbol.name)
+
+
+def _may_be_inherited(candidate: _Candidate) -> bool:
+    symbol, use = candidate
+    may_have_others = symbol.is_removed or (use.file.semantics.overloads and not symbol.is_constructor)
+    return may_have_others and use.holder is not None and bool(use.holder.list_unread_bases(symbol.name))
+
+
+def _is_in_subclass(candidate: _Candidate) -> bool:
+    from reviewlab.analysis.symbols.extensions import may_be_in_subclass
+
+    symbol, use = candidate
+    if not (symbol.is_removed and use.holder and use.file.scoping.is_dynamic and isinstance(use.node, n.Attribute)):
+        return False
+    receiver = use.file.type_of(use.node.owner)
+    return bool(receiver) and not receiver.is_exact and may_be_in_subclass(use.holder, symbol.name)
+
+
+def _is_optional_import(candidate: _Candidate) -> bool:
+    use = candidate.use
+    definition = None if use.node else use.file.document.definition_at(use.line)
+    attempts = definition.node.find(n.Try) if definition else ()
+    return any(attempt.handlers and attempt.body.line <= use.line <= attempt.body.end_line for attempt in attempts)
+
+
+_EXEMPTIONS: list[Exemption[_Candidate]] = [
+    Exemption(
+        "may-be-generated",
+        "its class or module may have names that its text does not show",
+        _may_be_generated,
+        Example({
+            "prices.py": """
+                -def total(items):
+                -    return sum(items)
+                +def __getattr__(name):
+                +    return LEGACY[name]
+            """,
+            "cart.py": "from prices import total",
+        }),
+    ),
+    Exemption(
+        "may-be-inherited",
+        "a base class from outside the project may supply it",
+        _may_be_inherited,
+        Example({
+            "cart.py": """
+                 from orm import Model
+                 class Cart(Model):
+                -    def save(self):
+                -        super().save()
+                     def close(self):
+                         self.save()
+            """,
+        }),
+    ),
+    Exemption(
+        "defined-in-subclass",
+        "the object may be of a subclass that has it",
+        _is_in_subclass,
+        Example({
+            "shapes.py": """
+                 class Shape:
+                -    def area(self):
+                -        raise NotImplementedError
+                     def describe(self):
+                         return str(self.area())
+                 class Dot(Shape):
+                     def area(self):
+                         return 0
+            """,
+        }),
+    ),
+    Exemption(
+        "signature-may-be-wrapped",
+        "a decorator or a declared type may give callers another signature",
+        lambda candidate: candidate.use.signature and candidate.use.signature.is_wrapped,
+        Example({
+            "prices.py": """
+                 from db import with_session
+                +@with_session
+                -def total(items):
+                +def total(session, items):
+                     return sum(items)
+            """,
+            "cart.py": "from prices import total\n\nprint(total([1, 2]))",
+        }),
+    ),
+    Exemption(
+        "optional-import",
+        "the import is in a `try` that handles its failure",
+        _is_optional_import,
+        Example({
+            "prices.py": " RATE = 1\n-def total(items):\n-    return sum(items)",
+            "cart.py": "try:\n    from prices import total\nexcept ImportError:\n    total = sum",
+        }),
+    ),
+]  # fmt: skip
 
 RULE = ProjectRule(
     name="caller-left-behind",
@@ -187,6 +220,7 @@ RULE = ProjectRule(
     needs_whole_file=True,
     collect=find_changed_definitions,
     check=check,
+    exemptions=_EXEMPTIONS,
     bad=[
         Example({
             "shop/prices.py": "-def total(items):  <- major\n+def order_total(items):\n     return sum(items)",

@@ -179,13 +179,11 @@ class Go(Scoping):
         word = re.escape(last)
         method = rf"(?m)^func\s*\([^)]*\b{re.escape(owner)}\b[^)]*\)\s*{word}"
         declares = method if dot else rf"(?m)^(?:func|type|var|const)?[ \t]*(?:\w+, *)*{word}\b"
-        texts = ((path, layout.read(path)) for path in package.paths)
-        return [path for path, code in texts if code is None or (last in code and re.search(declares, code))]
+        texts = ((path, layout.read(path)) for path in package.paths if layout.may_declare(path, last))
+        return [path for path, code in texts if code is None or re.search(declares, code)]
 
     def is_closed(self, package: Location, layout: Layout) -> bool:
-        ignored = (layout.read(join(folder, ".gitignore")) or "" for folder in list_ancestors(f"{package.folder}/a"))
-        is_generated = any("//go:generate" in (layout.read(path) or "") for path in package.paths)
-        return layout.is_whole and not is_generated and not any(re.search(r"(?m)\.go$", code) for code in ignored)
+        return layout.is_whole and not layout.shared(_may_have_generated_files, package)
 
     def name_module(self, path: str, layout: Layout) -> str:
         folder = posixpath.dirname(path)
@@ -217,6 +215,12 @@ _STANDARD = re.findall(r"\w+", """
     iter log maps math mime net os path reflect regexp runtime slices sort strconv strings sync syscall testing text
     time unicode unsafe
 """)  # fmt: skip
+
+
+def _may_have_generated_files(layout: Layout, package: Location) -> bool:
+    ignored = (layout.read(join(folder, ".gitignore")) or "" for folder in list_ancestors(f"{package.folder}/a"))
+    is_generated = any("//go:generate" in (layout.read(path) or "") for path in package.paths)
+    return is_generated or any(re.search(r"(?m)\.go$", code) for code in ignored)
 
 
 def _list_modules(layout: Layout) -> list[tuple[str, str]]:

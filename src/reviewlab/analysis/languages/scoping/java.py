@@ -8,7 +8,6 @@ from typing import ClassVar
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.symbols.scoping import Binding, ClassShape, Location, Scoping, TypeSyntax, walk
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.analysis.syntax.lowering import Source, field_text, flatten, part, parts, text, words
 
 _CLASSES = tuple(f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
@@ -199,7 +198,9 @@ class Java(Scoping):
         named = [path for path in package.paths if f"/{path}".endswith(f"/{name}.java")]
         if named or name in self.builtins or not name[:1].isupper():
             return named
-        return layout.shared(_index_classes, package.paths).get(name, [])
+        heading = rf"(?m)^(?:final |abstract |sealed )*(?:class|interface|enum|record) {re.escape(name)}\b"
+        others = (path for path in package.paths if layout.may_declare(path, name))  # it need not have its own file
+        return [path for path in others if re.search(heading, layout.read(path) or "")]
 
     def list_exports(self, root: Source) -> Iterator[Binding]:
         names = (field_text(source, "name") for source in parts(root, *_CLASSES))
@@ -213,12 +214,6 @@ class Java(Scoping):
 
     def split_type(self, written: str) -> TypeSyntax:
         return super().split_type(re.sub(r"^(@[\w.]+\s+|\? extends )+", "", written))
-
-
-def _index_classes(layout: Layout, paths: tuple[str, ...]) -> dict[str, list[str]]:
-    """The files by their top-level classes that are not public, and so need not have the file's name."""
-    heading = r"(?m)^(?:final |abstract |sealed )*(?:class|interface|enum|record) (\w+)"
-    return index_by(paths, lambda path: re.findall(heading, layout.read(path) or ""))
 
 
 def _locate_package(layout: Layout, name: str) -> Location:

@@ -327,7 +327,7 @@ class JavaScript(Scoping):
         if not self.is_script(root):
             return re.search(r"\bmodule\.exports\b|\bdeclare (module|global)\b", code) is not None
         plain = re.findall(r"(?m)^(?:module\.exports(?:\.[\w$]+)?|exports\.[\w$]+) = (?!(?:module\.)?exports)", code)
-        return not plain or len(plain) != len(re.findall(r"\bexports\b(?!\.[\w$]+\()", code))
+        return len(plain) != len(re.findall(r"\bexports\b(?!\.[\w$]+\()", code))
 
     def is_closed(self, package: Location, layout: Layout) -> bool:
         path = package.paths[0]
