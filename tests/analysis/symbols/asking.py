@@ -39,7 +39,12 @@ def find_marked(files, kind=n.Node, **options):
     path, text = next((path, dedent(text)) for path, text in files.items() if "«" in text)
     file, start, end = load(files, **options).file(path), text.index("«"), text.index("»") - 1
     assert file.document.error_line is None
-    nodes = [node for definition in file.document.outline for node in definition.node.find(kind)]
+    nodes = [
+        node
+        for definition in file.document.outline
+        for node in definition.node.find(kind)
+        if not isinstance(node, n.Block)
+    ]
     return file, next(node for node in nodes if (node.offset, node.end_offset) == (start, end))
 
 

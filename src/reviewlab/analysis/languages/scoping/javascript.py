@@ -122,12 +122,16 @@ def _bind_specifiers(clause: Source | None, module: str) -> Iterator[Binding]:
         yield Binding(field_text(specifier, "alias") or name, "import", specifier, module=module, imported=name)
 
 
-def _bind_statement(whole: Source) -> Iterator[Binding]:
-    source = whole
-    while source.type in ("export_statement", "ambient_declaration", "expression_statement"):
-        if not (inner := source.child_by_field_name("declaration") or part(source)):
-            return
+def _unwrap(source: Source) -> Source:
+    """What a statement declares, through `export` and `declare`."""
+    wrappers = ("export_statement", "ambient_declaration", "expression_statement")
+    while source.type in wrappers and (inner := source.child_by_field_name("declaration") or part(source)):
         source = inner
+    return source
+
+
+def _bind_statement(whole: Source) -> Iterator[Binding]:
+    source = _unwrap(whole)
     name = field_text(source, "name")
     if source.type in _VARIABLES:
         yield from _bind_variables(source, whole)
@@ -347,7 +351,7 @@ class JavaScript(Scoping):
         )
 
     def build_function(self, lower: Lowering, source: Source) -> n.Node:
-        inner = source.child_by_field_name("declaration") or source
+        inner = _unwrap(source)
         return _function(lower, source, inner, field_text(inner, "name"))
 
 
