@@ -141,6 +141,7 @@ def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, t
         except ReviewlabError as error:
             yield Diagnosis("error", "settings", str(error))
     yield _run_check("parsers", _check_parsers)
+    yield _run_check("types", _check_types)
     yield _run_check("cache", _check_cache, "warning")
     # Only --prove and fix need a sandbox, so its lack is an error only for one who has set them up.
     is_needed = settings.test_command or settings.sandbox.image
@@ -187,6 +188,15 @@ def _check_parsers() -> str:
         cause = next(iter(result.failed.values()), f"the parser for {min(missed)} does not work")
         raise ReviewlabError(cause, "Install reviewlab again.")
     return "Python (with ruff), Java, JavaScript, TypeScript and Go"
+
+
+def _check_types() -> str:
+    """ty must notice a missing attribute. The sample is new each time, so that no cached result can answer."""
+    change = Change.from_texts({"a.py": (None, f"[{time.time_ns()}].missing\n")})
+    result = BuiltinReviewer(Policy()).review(change, Project.of(change))
+    if not any(finding.rule == "missing-attribute" for finding in result.findings):
+        raise ReviewlabError(result.limits.get("a.py", "ty misses a plain fault"), "Install reviewlab again.")
+    return "Python, with ty"
 
 
 def _check_cache() -> str:

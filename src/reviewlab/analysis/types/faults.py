@@ -1,6 +1,7 @@
 """The diagnostics that are reliable enough to report, read into their parts. Every other message is passed over."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 from typing import Literal
 
@@ -29,6 +30,7 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
         ("module attribute", f"Module `(?P<module>[\\w.]+)` has no member {_NAME}"),
         ("attribute", f"(?:Object of type|Class) {_TYPE} has no attribute {_NAME}"),
     ],
+    "missing-union-attribute": [("attribute", f"Attribute {_NAME} is not defined on (?!`None` in).* in union {_TYPE}")],
     "missing-argument": [("arguments", f"No arguments? provided for required parameters? `.*` of {_CALLEE}")],
     "too-many-positional-arguments": [("arguments", f"Too many positional arguments to {_CALLEE}")],
     "unknown-argument": [("arguments", f"Argument {_NAME} does not match any known parameter of {_CALLEE}")],
@@ -70,7 +72,7 @@ ABSTRACT_CLASSES = {
 }  # fmt: skip
 
 
-def name_class(written: str) -> str | None:
+def name_class(written: str, ignored: Collection[str] = ()) -> str | None:
     """The one class that a type is, if it is one. None for a union, a narrowed type, a callable and the like."""
     if written.startswith(("def ", "bound method ")):
         return "function"
@@ -80,7 +82,7 @@ def name_class(written: str) -> str | None:
         written = shorter
     names = {part.strip("()") for part in re.sub(" & ~Always(?:Falsy|Truthy)", "", written).split(" | ")}
     # What fails on an optional value and also on None, fails.
-    name = names.pop() if len(names := names - {"None"} or names) == 1 else ""
+    name = names.pop() if len(names := names - {"None", *ignored} or names) == 1 else ""
     return name if name.isidentifier() and name not in ABSTRACT_CLASSES else None
 
 
@@ -95,7 +97,10 @@ class Fault:
         self.module = fields.get("module", "")
         self.callee = fields.get("callee", "")
         self.types = [fields[key] for key in ("type", "other") if key in fields]
-        self.classes = [name_class(written) or "" for written in self.types]
+        # ty adds `Unknown` to a default's type, a placeholder's, and that of what an overridable method returns.
+        self.is_partly_known = diagnostic.code == "missing-union-attribute"
+        unknown = ["Unknown"] if self.is_partly_known else []
+        self.classes = [name_class(written, unknown) or "" for written in self.types]
 
     @classmethod
     def read(cls, diagnostic: Diagnostic, file: PythonFile) -> "Fault | None":
@@ -186,13 +191,6 @@ class Fault:
         return field_text(holder, "name") if holder else ""
 
     @property
-    def is_declared(self) -> bool:
-        """Whether the type of an operand is that of a parameter's or a variable's annotation."""
-        return any(
-            origin.type in ("typed_parameter", "typed_default_parameter", "assignment") for origin in self.origins
-        )
-
-    @property
     def is_of_builtins(self) -> bool:
         return bool(self.classes) and _BUILTIN_CLASSES.issuperset(self.classes)
 
@@ -218,6 +216,22 @@ class NewFault(Fault):
     def is_module_known(self) -> bool:
         """Whether the module is the project's or Python's own. Another's installed version may be out of date."""
         return is_standard(self.module) or self.modules.find_stem(self.module, self.change.path) is not None
+
+    @cached_property
+    def is_declared(self) -> bool:
+        """Whether an operand's type is from the project's annotation of a parameter, a variable or a result."""
+        if any(origin.type in ("typed_parameter", "typed_default_parameter", "assignment") for origin in self.origins):
+            return True
+        names = [get_last_name(origin) for origin in self.origins if origin.type == "call"]
+        annotated = rf"def (?:{'|'.join(names)})\((?:[^()]|\([^()]*\))*\) *->"
+        is_result = names and "CoroutineType" not in self.classes
+        return bool(is_result) and any(re.search(annotated, text) for text in self.modules.list_read())
+
+    @property
+    def is_known_attribute(self) -> bool:
+        """Whether any other class is known to have the attribute. If none does, no other value would help."""
+        is_builtin = any(hasattr(kind, self.name) for kind in (str, bytes, list, dict, set, float))
+        return is_builtin or bool(self.members.list_bindings(self.name))
 
     @cached_property
     def is_callee_own(self) -> bool:

@@ -1,5 +1,6 @@
 """Whether a fault stands, or ty only lacked something: a dependency, a file that was not read, an argument's length."""
 
+import builtins
 import posixpath
 
 from reviewlab.analysis.syntax.lowering import parts
@@ -15,6 +16,8 @@ def is_certain(fault: NewFault) -> bool:
         return _is_missing_module(fault)
     if fault.module:
         return _is_missing_member(fault)
+    if fault.is_partly_known:
+        return fault.diagnostic.line in fault.change.added and _is_misspelt(fault)
     if fault.kind == "attribute":
         # A function in a class's body may be a decorator, whose first parameter ty takes for an instance.
         return fault.is_of_builtins or not fault.name.startswith("__")
@@ -22,6 +25,14 @@ def is_certain(fault: NewFault) -> bool:
         # Other classes are too often proxies, or stand for their subclasses.
         return fault.is_of_builtins or not fault.classes
     return not fault.callee or fault.kind == "uncalled" or _is_plain_call(fault)
+
+
+def _is_misspelt(fault: NewFault) -> bool:
+    """Whether an attribute is unlikely to be that of some other, unknown class which the value may have."""
+    if fault.is_of_builtins:
+        names = dir(getattr(builtins, fault.owner, None))
+        return any(_is_one_slip_from(fault.name, name) for name in names) and not fault.is_known_attribute
+    return bool(fault.members.find_classes(fault.owner)) and not fault.is_known_attribute
 
 
 def _is_plain_call(fault: NewFault) -> bool:
@@ -89,16 +100,18 @@ def _is_open(modules: Modules, stem: str) -> bool:
 def find_intended_package(fault: NewFault) -> str:
     """The project's own package that an import misspells, if no other file knows the name as a dependency's."""
     modules, (top, dot, _) = fault.modules, fault.name.partition(".")
-    near = [name for name in modules.top_packages if len(name) >= _SHORTEST_NAME and _is_one_slip_from(top, name)]
+    # A prefix or a suffix makes another package's name.
+    own = (name for name in modules.top_packages if len(name) >= _SHORTEST_NAME and name not in top and top not in name)
+    near = [name for name in own if name[0] == top[0] and name[-1] == top[-1] and _is_one_slip_from(top, name)]
     if not (near and modules.is_complete and (dot or not fault.has_dependencies)):
         return ""
     return near[0] if modules.search([top], ("py", "toml", "txt", "cfg", "in")).keys() <= {fault.change.path} else ""
 
 
 def _is_one_slip_from(typed: str, name: str) -> bool:
-    """Whether one letter is wrong, missing or extra, or two are swapped. A prefix or suffix makes another name."""
+    """Whether one letter is wrong, missing or extra, or two are swapped."""
     start = len(posixpath.commonprefix([typed, name]))
     end = len(posixpath.commonprefix([typed[start:][::-1], name[start:][::-1]]))
     wrong, right = typed[start : len(typed) - end], name[start : len(name) - end]
     is_swap = len(wrong) == 2 and wrong == right[::-1]
-    return bool(start and end) and (is_swap or max(len(wrong), len(right)) == 1)
+    return is_swap or max(len(wrong), len(right)) == 1

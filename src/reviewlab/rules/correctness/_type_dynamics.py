@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.syntax.lowering import Source, field_text, text
 from reviewlab.analysis.types.places import get_last_name
-from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption
 
 if TYPE_CHECKING:
@@ -99,15 +99,9 @@ def _describe_parameters(name: Source) -> str:
 
 def _rests_on_a_first_value(fault: "NewFault") -> bool:
     """Whether an operand is stored where other code may put another kind of value, and ty saw only some of it."""
-    if fault.kind == "attribute" and fault.classes != ["None"] and not _is_a_known_attribute(fault):
+    if fault.kind == "attribute" and fault.classes != ["None"] and not fault.is_known_attribute:
         return False
     return any(_may_hold_another(origin, fault) for origin in fault.origins)
-
-
-def _is_a_known_attribute(fault: "NewFault") -> bool:
-    """Whether any other class is known to have the attribute. If none does, no other value would help."""
-    is_builtin = any(hasattr(kind, fault.name) for kind in (str, bytes, list, dict, set, float))
-    return is_builtin or bool(fault.members.list_bindings(fault.name))
 
 
 def _may_hold_another(origin: Source, fault: "NewFault") -> bool:
@@ -137,7 +131,7 @@ def _may_hold_another(origin: Source, fault: "NewFault") -> bool:
 def _rests_on_an_annotation(fault: "NewFault") -> bool:
     if fault.kind == "argument type" and (fault.is_callee_own or fault.has_dependencies):
         return True
-    return fault.is_declared and (fault.kind != "attribute" or _is_a_known_attribute(fault))
+    return fault.is_declared and (fault.kind != "attribute" or (fault.is_of_builtins and fault.is_known_attribute))
 
 
 _ORDER = ["class Order:", "    def __init__(self):", "        self.size = 1", "    def label(self):"]
@@ -185,7 +179,7 @@ FIRST_VALUE: Exemption["NewFault"] = Exemption(
     "placeholder-value",
     "the type is that of a value which other code may replace, in an attribute, a global or a container",
     _rests_on_a_first_value,
-    Example({"app.py": "+class Job:\n+    steps = None\n+    def run(self):\n+        return list(Job.steps[1:])"}),
+    new_file("app.py", "class Job:", "    steps = ()", "def reset():", "    Job.steps = []", "Job.steps.append(1)"),
 )
 ANNOTATION: Exemption["NewFault"] = Exemption(
     "annotation-may-be-wrong",

@@ -6,32 +6,58 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_lines
 from reviewlab.rules.correctness._declared_names import DeclaredNames
-from reviewlab.rules.example import Example
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.ruff import SYNTAX_ERROR, Lint
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
 
 _PYTHON_2_NAMES = Pattern(
     r"`(unicode|basestring|long|xrange|unichr|raw_input|reduce|file|cmp|reload|execfile|buffer|_)`"
 )
+# Looking a name up in `globals()` makes none.
+_MAKES_NAMES = (
+    r"globals\(\)(?!\.get\(|\[[^]\n]*\](?! *=[^=])|:)|(?m:^(# (MAGIC )?)?%run )"
+    r"|(setattr|vars)\(_*builtins?_*\b|builtins?_*(\.__dict__|\[)"
+)
 
 
-def _find_new(lint: Lint, codes: Sequence[str], context: ProjectContext, names: DeclaredNames) -> Iterator[Hit]:
+class _Candidate(NamedTuple):
+    """A new diagnostic, with what its exemptions ask about."""
+
+    diagnostic: dict[str, Any]
+    lint: Lint
+    lines: list[str]
+    context: ProjectContext
+    declared: DeclaredNames
+
+    @property
+    def name(self) -> str:
+        """The undefined name, if that is the fault."""
+        return self.diagnostic["message"].split("`")[1] if self.has_code("F821", "F822") else ""
+
+    def has_code(self, *codes: str) -> bool:
+        return self.diagnostic["code"] in codes
+
+    def mentions(self, pattern: str) -> bool:
+        return _mentions(pattern, self.lint.file.after or "")
+
+
+def _find_new(lint: Lint, codes: Sequence[str]) -> Iterator[dict[str, Any]]:
     """The new diagnostics. They are matched by code and message, so one that only moved or was reformatted is old."""
     if any(found["code"] == SYNTAX_ERROR for found in [*lint.before, *lint.after]):
         return
-    # Python 3.14 reads Python 2's `except Error, name:` as two types.
-    if re.search(r"(?m)^[ \t]*except .+, *[a-z_]+ *:", lint.file.after or ""):
-        return
     old, new = ([found for found in side if found["code"] in codes] for side in (lint.before, lint.after))
+    # Python 3.14 reads Python 2's `except Error, name:` as two types.
+    if not new or re.search(r"(?m)^[ \t]*except .+, *[a-z_]+ *:", lint.file.after or ""):
+        return
     known = Counter((found["code"], found["message"]) for found in old)
-    lines = split_lines(lint.file.after or "") if new else []
     # An undefined name is reported once. One that the file used before comes from its host, or is an old fault.
     reported = {key for key in known if key[0] == "F821"}
     for found in sorted(new, key=lambda found: found["location"]["row"] in lint.file.added):
@@ -40,29 +66,18 @@ def _find_new(lint: Lint, codes: Sequence[str], context: ProjectContext, names: 
         if known[key] < 0 and key not in reported:
             if found["code"] == "F821":
                 reported.add(key)
-            if not _is_false_alarm(found, lint, lines, context, names):
-                yield _build_hit(lint, found, lines)
+            yield found
 
 
-def _is_false_alarm(
-    diagnostic: dict[str, Any], lint: Lint, lines: list[str], context: ProjectContext, names: DeclaredNames
-) -> bool:
-    """Whether the file's context explains the diagnostic, as a star import explains an undefined name."""
-    text, code = lint.file.after or "", diagnostic["code"]
-    if code in ("PLE1205", "PLE1206"):
-        # Ruff takes any name that looks like a logger's for one.
-        return not _mentions(r"\blogging\b", text)
-    if code == "B006":
-        return not _is_mutated(diagnostic["location"], lines)
-    if code in ("F704", "PLE1142") and lint.is_notebook:
-        return _is_top_level(diagnostic, lines)
-    if code not in ("F821", "F822"):
-        return code == "B015" and (lint.is_notebook or lint.file.path in context.change_index.tests)
-    is_dynamic = _mentions(r"import \*|globals\(\)|builtins|def __getattr__|(?m:^(# (MAGIC )?)?%run )", text)
-    is_python_2_name = _PYTHON_2_NAMES.search(diagnostic["message"])
-    is_for_python_2 = is_python_2_name and _mentions(r"PY[23]|version_info|six|__future__|gettext", text)
-    name = diagnostic["message"].split("`")[1]
-    return bool(is_dynamic or is_for_python_2 or names.includes(name, lint))
+def _may_be_made_at_run_time(candidate: _Candidate) -> bool:
+    # A module's `__getattr__` or star import can supply what it exports, but not what its own code names.
+    is_exported = candidate.has_code("F822") and candidate.mentions(r"(?m)import \*|^def __getattr__")
+    return is_exported or bool(candidate.name and candidate.mentions(_MAKES_NAMES))
+
+
+def _is_from_python_2(candidate: _Candidate) -> bool:
+    is_old_name = candidate.name and _PYTHON_2_NAMES.search(candidate.diagnostic["message"])
+    return bool(is_old_name) and candidate.mentions(r"PY[23]|version_info|six|__future__|gettext")
 
 
 @lru_cache(maxsize=3)
@@ -70,8 +85,8 @@ def _mentions(pattern: str, text: str) -> bool:
     return re.search(pattern, text) is not None
 
 
-def _is_top_level(diagnostic: dict[str, Any], lines: list[str]) -> bool:
-    above = lines[: diagnostic["location"]["row"]]
+def _is_top_level(candidate: _Candidate) -> bool:
+    above = candidate.lines[: candidate.diagnostic["location"]["row"]]
     return not next((line for line in reversed(above) if line[:1].isalpha()), "").startswith(("def ", "class "))
 
 
@@ -112,24 +127,71 @@ def _build_fix(diagnostic: dict[str, Any], lines: list[str]) -> Fix | None:
     return Fix(start["row"], start["row"], line, fixed)
 
 
-def _make_rule(listed: str, bad: str, near_miss: str, **fields: Any) -> ProjectRule[None]:
+def _make_rule(
+    listed: str, bad: str, near_miss: str, exemptions: Sequence[Exemption[_Candidate]] = (), **fields: Any
+) -> ProjectRule[None]:
     codes = listed.split()
 
     def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
-        names = DeclaredNames(context.project)
+        declared = DeclaredNames(context.project)
         for lint in context.lint:
-            for hit in _find_new(lint, codes, context, names):
-                line = lint.file.added.get(hit.line, "")
-                if "F821" in codes or not context.change_index.removed.has_lines(line, besides=hit.path):
-                    yield hit
+            diagnostics = list(_find_new(lint, codes))
+            lines = split_lines(lint.file.after or "") if diagnostics else []
+            for diagnostic in diagnostics:
+                hit = _build_hit(lint, diagnostic, lines)
+                has_moved = context.change_index.removed.has_lines(lint.file.added.get(hit.line, ""), besides=hit.path)
+                is_harmless = diagnostic["code"] == "B006" and not _is_mutated(diagnostic["location"], lines)
+                if not is_harmless and ("F821" in codes or not has_moved):
+                    candidate = _Candidate(diagnostic, lint, lines, context, declared)
+                    yield replace(hit, exemption=find_exemption(exemptions, candidate))
 
     fields |= {"bad": [Example({"app.py": bad})], "near_misses": [Example({"app.py": near_miss})]}
-    return ProjectRule(languages=("Python",), ruff_codes=codes, check=check, **fields)
+    return ProjectRule(languages=("Python",), ruff_codes=codes, exemptions=exemptions, check=check, **fields)
 
+
+_MADE_AT_RUN_TIME: Exemption[_Candidate] = Exemption(
+    "names-made-at-run-time",
+    "the file adds to its globals or to `builtins` as it runs",
+    _may_be_made_at_run_time,
+    new_file("app.py", "globals().update(limit=3)", "print(limit)"),
+)
+_PYTHON_2_NAME: Exemption[_Candidate] = Exemption(
+    "python-2-name",
+    "it is a built-in name of Python 2, or of gettext, which the file also supports",
+    _is_from_python_2,
+    new_file("app.py", "import six", "text = unicode if six.PY2 else str"),
+)
+_DECLARED_NAME: Exemption[_Candidate] = Exemption(
+    "declared-name",
+    "the program that runs the file supplies the name, or the project declares it",
+    lambda candidate: candidate.name and candidate.declared.includes(candidate.name, candidate.lint),
+    Example({"ruff.toml": 'builtins = ["host"]', "app.py": "+host()"}),
+)
+_OTHER_LOGGER: Exemption[_Candidate] = Exemption(
+    "not-a-standard-logger",
+    "the file does not use `logging`, and another logger may format its messages in another way",
+    lambda candidate: candidate.has_code("PLE1205", "PLE1206") and not candidate.mentions(r"\blogging\b"),
+    new_file("app.py", "import logs", "logger = logs.open()", 'logger.info("Sent {}", 3)'),
+)
+_NOTEBOOK_AWAIT: Exemption[_Candidate] = Exemption(
+    "top-level-await",
+    "a notebook may await outside any function",
+    lambda found: found.has_code("F704", "PLE1142") and found.lint.is_notebook and _is_top_level(found),
+    new_file("app.py", "# %%", "import asyncio", "if input():", "    await asyncio.sleep(1)"),
+)
+_RUN_FOR_ITS_OUTCOME: Exemption[_Candidate] = Exemption(
+    "shown-or-tested",
+    "a notebook shows a comparison's result, and a test may expect it to raise",
+    lambda found: (
+        found.has_code("B015") and (found.lint.is_notebook or found.lint.file.path in found.context.change_index.tests)
+    ),
+    new_file("tests/test_sizes.py", "def test_order(size):", "    size < None"),
+)
 
 UNDEFINED_NAME = _make_rule(
     "F821 F822 F823",
     name="undefined-name",
+    exemptions=[_MADE_AT_RUN_TIME, _PYTHON_2_NAME, _DECLARED_NAME],
     summary="A name is used but never defined.",
     reason="Python raises `NameError` or `UnboundLocalError` as soon as this line runs.",
     advice="Import or define the name, or fix its spelling.",
@@ -141,8 +203,9 @@ UNDEFINED_NAME = _make_rule(
 )
 
 BROKEN_FORMAT = _make_rule(
-    "F501 F502 F503 F505 F506 F507 F509 F521 F524 F525 PLE1205 PLE1206 PLE1300 PLE1307",
+    "F501 F502 F503 F505 F506 F507 F508 F509 F521 F524 F525 PLE1205 PLE1206 PLE1300 PLE1307",
     name="broken-format",
+    exemptions=[_OTHER_LOGGER],
     summary="A format string does not match its arguments.",
     reason="Formatting raises an error, or the log message is lost, whenever this line runs.",
     advice="Make the placeholders and the arguments agree.",
@@ -154,8 +217,11 @@ BROKEN_FORMAT = _make_rule(
 )
 
 STATEMENT_CANNOT_WORK = _make_rule(
-    "F701 F702 F704 F706 F707 B002 B016 B030 F901 PLE0100 PLE0101 PLE0115 PLE0117 PLE0118 PLE1142 PLE1132",
+    "F701 F702 F704 F706 F707 B002 B016 B030 F901 PLE0100 PLE0101 PLE0115 PLE0117 PLE0118 PLE1142 PLE1132"
+    " F404 F406 F407 F621 F622 F633 PLE0241 PLE0303 PLE0304 PLE0305 PLE0307 PLE0308 PLE0309 PLE0643 PLE1507 PLE1700"
+    " PLW0245 PLW1501",
     name="statement-cannot-work",
+    exemptions=[_NOTEBOOK_AWAIT],
     summary="A statement is invalid where it stands, such as `await` outside an async function.",
     reason="The module does not compile, or the statement fails whenever it runs.",
     advice="Move or rewrite the statement as the title says.",
@@ -166,8 +232,9 @@ STATEMENT_CANNOT_WORK = _make_rule(
 )
 
 CODE_WITHOUT_ITS_EFFECT = _make_rule(
-    "F601 F631 F632 F634 B012 B015 B025 B029 B032 B035 PLW0133 PLW0177 PLW0711",
+    "F601 F602 F631 F632 F634 B003 B012 B015 B025 B029 B032 B035 PLW0133 PLW0177 PLW0711 PLW2101 RUF024",
     name="code-without-its-effect",
+    exemptions=[_RUN_FOR_ITS_OUTCOME],
     summary="Code runs, but does not do what it appears to.",
     reason="There is no error: a condition always has the same result, or a value or exception is silently lost.",
     advice="Rewrite it as the title says.",

@@ -39,7 +39,10 @@ def _judge_attribute(fault: "NewFault") -> _Verdict:
     evidence = [Evidence("the class", found.path, line := first_line(found.source), line) for found in classes[:1]]
     # A library's class may have subclasses that we cannot see, and an assignment from outside may be to this.
     is_closed = bool(classes) and all(binding.owner for binding in fault.members.list_bindings(fault.name))
-    is_certain = (fault.is_of_builtins or is_closed) and not fault.is_declared
+    # Whether a stream gives text or bytes hangs on flags that ty may not follow.
+    is_plain = fault.is_of_builtins and not fault.is_declared and fault.name not in ("decode", "encode")
+    is_certain = (is_plain or is_closed) and not fault.is_partly_known
+    is_certain &= not (fault.is_declared and fault.is_known_attribute)
     subject = f"The bases of {quote(fault.owner)} have" if "<super" in fault.types[0] else f"{quote(fault.owner)} has"
     return _Verdict(f"{subject} no attribute {quote(fault.name)}", is_certain, tuple(evidence))
 
