@@ -1,6 +1,7 @@
 """The rule `assignment-without-effect`."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
@@ -8,50 +9,42 @@ from reviewlab.rules.correctness._expressions import is_reference, make_exact_ke
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
 
-_MAX_RUN = 50  # of assignments that are compared with each other
-
 
 def _find_lost_values(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    # Outside a function, `name = name` copies from an outer scope, and the statements are not all there.
+    for store in function.find(n.Assign):
+        if store.value and store.target.key == store.value.key and _misses_parameter(store, version):
+            yield Hit.at(version, store, f"{quote(store.target)} is assigned to itself")
+    # The statements outside any function are not all there, nor in a row.
     for block in (block for block in function.find(n.Block) if function.name or block is not function.body):
-        unread: dict[str, n.Assign] = {}
-        for store in block.statements:
-            if not (isinstance(store, n.Assign) and store.op == "=" and store.value and is_reference(store.target)):
-                unread.clear()
-                continue
-            if store.target.key == store.value.key and not store.type:
-                yield Hit.at(version, store, f"{quote(store.target)} is assigned to itself")
-            _forget_read(unread, store)
-            first = unread.get(store.target.key)
-            if first and not store.type and _is_worth_keeping(first, store):
-                title = f"{quote(store.target)} is assigned again before the value from line {first.line} is used"
-                yield Hit.at(version, store, title, evidence=(cite(version, first, "the value that is lost"),))
-            unread[store.target.key] = store
+        for first, second in pairwise(block.statements):
+            if isinstance(first, n.Assign) and isinstance(second, n.Assign) and _overwrites(second, first):
+                title = f"{quote(second.target)} is assigned again before the value from line {first.line} is used"
+                yield Hit.at(version, second, title, evidence=(cite(version, first, "the value that is lost"),))
     for literal in function.find(n.Collection):
         if literal.grammar_type == "object":
             yield from _find_repeated_keys(literal, version)
 
 
-def _forget_read(unread: dict[str, n.Assign], store: n.Assign) -> None:
-    """Drops the values that a statement may read. A call may read any member."""
-    read = [node for part in (store.value, *store.target.children[1:]) if part for node in part.walk()]
-    for node in read:
-        unread.pop(node.key, None)
-    if isinstance(store.target, n.Attribute | n.Index):
-        for node in store.target.owner.walk():
-            unread.pop(node.key, None)
-    names = {node.id for node in read if isinstance(node, n.Name) and not isinstance(node.parent, n.Attribute)}
-    names |= {n.dotted(call.receiver) for call in read if isinstance(call, n.Call)} | {n.dotted(store.target)}
-    is_opaque = any(
-        isinstance(node, n.Function | n.Unary) or (isinstance(node, n.Call) and not node.receiver) for node in read
+def _misses_parameter(store: n.Assign, version: ParsedFile) -> bool:
+    """Whether `a = a` or `self.a = self.a` stands for `self.a = a`. Any other such assignment is only idle."""
+    function, definition = store.enclosing(n.Function), version.document.definition_at(store.line)
+    if not (function and definition and definition.owner) or store.op != "=" or store.type:
+        return False
+    name = n.last_name(store.target)
+    is_stored = any(
+        other.target.key != store.target.key and n.last_name(other.target) == name for other in function.find(n.Assign)
     )
-    if len(unread) > _MAX_RUN:
-        unread.clear()
-    for key, earlier in list(unread.items()):
-        if not isinstance(earlier.target, n.Name) and (
-            is_opaque or any(name.id in names for name in earlier.target.find(n.Name))
-        ):
-            del unread[key]
+    return name in function.parameter_names and not is_stored
+
+
+def _overwrites(second: n.Assign, first: n.Assign) -> bool:
+    target = second.target
+    if first.target.key != target.key or (first.op, second.op) != ("=", "=") or second.type or not second.value:
+        return False
+    root = next(target.find(n.Name), None)
+    # Any use of the object may read the member, or depend on it.
+    is_read = any(root and name.id == root.id for name in second.value.find(n.Name))
+    return is_reference(target) and not is_read and _is_worth_keeping(first, second)
 
 
 def _is_worth_keeping(first: n.Assign, second: n.Assign) -> bool:
@@ -77,7 +70,7 @@ def _find_repeated_keys(literal: n.Collection, version: ParsedFile) -> Iterator[
 
 RULE = FileRule(
     name="assignment-without-effect",
-    summary="A variable is assigned to itself, or a value is overwritten before anything reads it.",
+    summary="A parameter or its field is assigned to itself, or a value is overwritten before anything reads it.",
     reason="One of the names was most likely meant to be another, which is now left unset.",
     advice="Correct the name, or delete the assignment.",
     confidence=0.8,
@@ -104,6 +97,13 @@ RULE = FileRule(
         new_file("box.py", "def fit(box, size):", "    box.width = size.width", "    box.width = box.clamp()"),
         new_file("box.py", "def fit(box, size):", "    box.width = None", "    box.width = size.width"),
         new_file("box.py", "class Box:", "    unit = unit"),
+        new_file(
+            "box.js",
+            "function grow(box) {",
+            "  box.style.height = 'auto'",
+            "  box.style.height = box.scrollHeight",
+            "}",
+        ),
         new_file("box.go", "package box", "func ship(box Box) {", "\tfor range 2 { box := box; go send(&box) }", "}"),
     ],
 )
