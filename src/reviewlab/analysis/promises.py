@@ -5,15 +5,17 @@ from typing import NamedTuple
 
 from reviewlab.analysis.languages.promises import PROMISES
 from reviewlab.analysis.symbols.calls import Signature
+from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.symbol import UNKNOWN
 from reviewlab.analysis.syntax import nodes as n
 
 _BY_OPERATOR = {"await": "awaited", "not": "tested", "spread": "read", "-": "read"}
 
 
 class Use(NamedTuple):
-    """What is done with a value: it is `tested`, `compared`, `read`, `dropped`, `returned`, `awaited` or `kept`."""
+    """What is done with a value: `tested`, `compared`, `read`, `passed`, `dropped`, `returned`, `awaited` or `kept`."""
 
     kind: str
     node: n.Node
@@ -78,8 +80,8 @@ class PromiseUses:
             case n.Assign() if parent.value is node:
                 is_read = isinstance(parent.target, n.Collection) or isinstance(parent.parent, n.With)
                 kind = "read" if is_read else "kept"
-            case n.Call() if parent.args[:1] == [node]:
-                kind = "read" if self.rules.consumers.fullmatch(self._file.callee(parent).external_name) else "kept"
+            case n.Call() | n.Keyword():
+                kind = "passed"
             case n.Jump(kind="return"):
                 kind = "returned"
             case n.Block() if _is_statement(node):
@@ -87,6 +89,21 @@ class PromiseUses:
             case _:
                 kind = "kept"
         return Use(kind, node)
+
+    def needs_result(self, argument: n.Node) -> bool:
+        """Whether the function to which this is passed has no use for a promise."""
+        if not (call := argument.enclosing(n.Call)):
+            return False
+        if name := self._file.callee(call).external_name:
+            return call.args[:1] == [argument] and self.rules.consumers.fullmatch(name) is not None
+        if not (target := self._file.target(call)) or target.is_wrapped:
+            return False
+        bound = target.bind(call).by_parameter
+        parameter = next((one for one in target.parameters if bound.get(one.name) is argument), None)
+        wanted = target.file.parse_type(parameter.type, parameter).symbol if parameter else UNKNOWN
+        if isinstance(wanted, ClassSymbol):
+            return wanted.is_complete and not any(map(wanted.member, ("then", "__await__")))
+        return wanted.external_name in self._file.scoping.literal_types.values()
 
     def follow(self, use: Use) -> Iterator[Use]:
         """The uses of the local variable in which a value is kept, where it can hold nothing else."""

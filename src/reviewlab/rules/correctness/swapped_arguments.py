@@ -1,7 +1,7 @@
 """The rule `swapped-arguments`. See Rice et al., "Detecting Argument Selection Defects" (OOPSLA 2017)."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import chain, permutations
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
@@ -49,7 +49,7 @@ class _Swap:
 
 def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     given = [_split(_name_argument(argument)) for argument in call.args[:_MAX_ARGUMENTS]]
-    if sum(map(bool, given)) < 2 or not (target := version.symbols.target(call)) or target.is_wrapped:
+    if len(given) < 2 or not any(given) or not (target := version.symbols.target(call)) or target.is_wrapped:
         return
     bound = target.bind(call).by_parameter
     pairs = zip(target.parameters, call.args[:_MAX_ARGUMENTS], strict=False)
@@ -59,11 +59,19 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
         for here, there in permutations(range(len(wanted)), 2)
         if _fits_better(given[here], wanted[there], wanted[here]) and not wanted[there] <= given[there]
     }
-    # One stray name is often a coincidence. A cycle of them is not.
-    for here, there in moves.items():
-        if here == moves.get(there) or here == moves.get(moves.get(there, -1)):
-            yield _build_hit(_Swap(call, version, target, (here, there)), is_pair=here == moves[there])
-            return
+    cycles = [
+        (here, there) for here, there in moves.items() if here in (moves.get(there), moves.get(moves.get(there, -1)))
+    ]
+    # Alone, a stray name must be exact, and have displaced a name or literal that has nothing to do with its place.
+    strays = (
+        (here, there)
+        for here, there in moves.items()
+        if given[here] == wanted[there]
+        and not (given[here] & wanted[here] or given[there] & wanted[there])
+        and (given[there] or isinstance(call.args[there], n.Literal))
+    )
+    if positions := next(chain(cycles, strays), None):
+        yield _build_hit(_Swap(call, version, target, positions), is_pair=positions[::-1] in cycles)
 
 
 def _name_argument(argument: n.Node) -> str:
@@ -79,13 +87,14 @@ def _name_argument(argument: n.Node) -> str:
 
 
 def _split(name: str) -> frozenset[str]:
-    return frozenset(split_words(name)) - _FILLERS if name[:1] not in "{[" else frozenset()
+    return frozenset(split_words(name)) - _FILLERS if not name.startswith(("{", "[", "__")) else frozenset()
 
 
 def _fits_better(argument: frozenset[str], other: frozenset[str], own: frozenset[str]) -> bool:
     """Whether an argument's words name the other parameter, and lack what tells its own parameter from that one."""
-    is_related = bool(argument & other) and (argument <= other or other <= argument)
-    return is_related and not argument & (own - other) and (argument == other or bool(argument & (other - own)))
+    telling = other - own
+    is_related = argument == other or (argument & telling and (argument <= other or telling <= argument))
+    return bool(argument and is_related) and not argument & (own - other)
 
 
 def _build_hit(swap: _Swap, *, is_pair: bool) -> Hit:
@@ -223,6 +232,7 @@ RULE = FileRule(
     check=lambda context: check_new_calls(context, _check_call),
     exemptions=_EXEMPTIONS,
     bad=[
+        _call_fit("def banner(height):", "    return fit(height, 600)  <- minor"),
         Example({
             "bank/ledger.py": "def move(amount, source, target):\n    target.add(source.take(amount))",
             "bank/bills.py": """
@@ -250,6 +260,6 @@ RULE = FileRule(
     near_misses=[
         _call_fit("def best(width, height):", "    return fit(height=height, width=width)"),
         _call_fit("def square(height):", "    return fit(height, height)"),
-        _call_fit("def beside(height, gap):", "    return fit(height, gap)"),
+        _call_fit("def beside(row_height, gap):", "    return fit(row_height, gap)"),
     ],
 )  # fmt: skip

@@ -1,6 +1,7 @@
 """The rule `wrong-argument-count`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
@@ -31,7 +32,13 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
         title = f"{name} takes {count(len(nearest.parameters), 'argument')}, but is given {len(call.args)}"
     line, evidence = find_name_line(call), cite_signature(nearest, "declares the parameters")
     identity = f"{call.callee.key} {len(call.args)}"
-    yield Hit(version.path, version.side, line, line, title, identity, quote=call.name, evidence=evidence)
+    hit = Hit(version.path, version.side, line, line, title, identity, quote=call.name, evidence=evidence)
+    is_ignored = not missing and not _is_checked(nearest, version)
+    yield replace(hit, severity="minor", consequence="The function ignores the rest.") if is_ignored else hit
+
+
+def _is_checked(signature: "Signature", version: ParsedFile) -> bool:
+    return version.symbols.semantics.checks_arity and signature.file.semantics.checks_arity
 
 
 def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
@@ -43,10 +50,14 @@ def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
         or (function and function.source.has_error)
     ):
         return False
-    if version.symbols.semantics.checks_arity and signature.file.semantics.checks_arity:
+    if _is_checked(signature, version):
         # TypeScript lets a call leave out a parameter whose type may be `void`.
         types = (signature.file.parse_type(one.type, one).text or one.type for one in arguments.missing)
         return bool(arguments.surplus) or any("void" not in map(str.strip, type_.split("|")) for type_ in types)
+    if function and arguments.surplus:
+        # A method may be a stub for subclasses that take more.
+        is_overridable = signature.symbol and signature.symbol.owner and not call.is_new
+        return bool(function.body.statements) and not is_overridable and "arguments" not in function.text
     return any(_fails_without(parameter, signature) for parameter in arguments.missing)
 
 
@@ -115,6 +126,7 @@ RULE = FileRule(
         Example({"mail.js": """
              function greet(text, user) { return text + user.name; }
             +greet("Hello");  <- major
+            +greet("Hello", guest, "!");  <- minor
         """}),
     ],
     near_misses=[

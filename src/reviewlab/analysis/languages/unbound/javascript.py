@@ -96,11 +96,9 @@ def _may_be_supplied(layout: Layout, name: str, user: str) -> bool:
             is_setting = re.search(r"eslint|jshint|biome|package\.json", path)
             if is_setting or re.search(rf"\b(?:var|let|const|function) {word}\b|{stored}", code):
                 return True
-        elif (
-            re.search(stored, code)
-            or re.search(r"\.d\.ts$|\.config\.|eslintrc", path)
-            or (re.search(rf"(?m)^(?:var|let|const|function) {word}\b", code) and not _MODULE.search(code))
-        ):
+            continue
+        is_in_script = re.search(rf"(?m)^(?:var|let|const|function) {word}\b", code) and not _MODULE.search(code)
+        if is_in_script or re.search(stored, code) or re.search(r"\.d\.ts$|\.config\.|eslintrc", path):
             return True
     return False
 
