@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.languages.promises import PROMISES
+from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import UNKNOWN
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
 
+_MAX_FILES = 30
+_ASYNC_LOOP = Pattern(r"\basync for\b|\bfor await\b")
 _BY_OPERATOR = {"await": "awaited", "not": "tested", "spread": "read", "-": "read"}
 
 
@@ -54,6 +58,43 @@ class PromiseUses:
         result = signature.returns
         return bool(result) and result.symbol.external_name == self.rules.declared_type != "" and not result.is_nullable
 
+    def find_mistake(self, call: n.Call) -> Use | None:
+        """The first use that takes a call's promise for its result, or loses it."""
+        use = self.classify(call)
+        # Where the value goes is plain to see, while what the call gives may be in another file.
+        if use.kind == "awaited" or (use.kind == "kept" and not isinstance(use.node.parent, n.Assign)):
+            return None
+        if use.kind in ("dropped", "returned"):
+            return lost if (lost := self._judge_loss(use)) and self.is_promise(call) else None
+        if not self.is_promise(call):
+            return None
+        if use.kind != "kept":
+            return self._judge(use)
+        uses = list(self._follow(use))
+        is_awaited = any(later.kind == "awaited" for later in uses)
+        mistakes = (self._judge(later) for later in uses if later.kind == "read" or not is_awaited)
+        return next((mistake for mistake in mistakes if mistake and mistake.kind != "unguarded"), None)
+
+    def _judge(self, use: Use) -> Use | None:
+        match use.kind:
+            case "compared" if use.node.parent and not isinstance(use.node, n.Call):
+                # Two promises may be compared to see which is the latest.
+                return use if any(isinstance(other, n.Literal) for other in use.node.parent.children) else None
+            case "passed":
+                return use if self._needs_result(use.node) else None
+            case "dropped" | "returned":
+                return self._judge_loss(use)
+        return None if use.kind in ("awaited", "kept") else use
+
+    def _judge_loss(self, use: Use) -> Use | None:
+        """A promise runs without an `await`, so its loss shows only as a failure that escapes a `try`: `unguarded`."""
+        function = use.node.enclosing(n.Function)
+        is_async = function is not None and "async" in function.modifiers
+        if self.rules.is_lazy:
+            hands_on = function and any(word in function.returns for word in ("Awaitable", "Coroutine"))
+            return use if use.kind == "dropped" or (is_async and not hands_on) else None
+        return use._replace(kind="unguarded") if is_async and _is_all_that_is_tried(use.node) else None
+
     def classify(self, node: n.Node) -> Use:
         """What the code around an expression does with its value."""
         match parent := node.parent:
@@ -72,7 +113,8 @@ class PromiseUses:
                     "awaited" if self.rules.members.fullmatch(parent.name) else "kept" if _is_stored(parent) else "read"
                 )
             case n.Index(owner=used) | n.Loop(iterable=used) | n.Switch(subject=used) if used is node:
-                kind = "read"
+                # What an asynchronous loop calls may be a stub that a generator overrides.
+                kind = "kept" if _ASYNC_LOOP.search(parent.text.partition(node.text)[0]) else "read"
             case n.Template(parent=n.Call() as tag) if tag.end_offset == parent.end_offset:
                 kind = "kept"  # a template's tag may await its values
             case n.Template() | n.With():
@@ -90,10 +132,12 @@ class PromiseUses:
                 kind = "kept"
         return Use(kind, node)
 
-    def needs_result(self, argument: n.Node) -> bool:
+    def _needs_result(self, argument: n.Node) -> bool:
         """Whether the function to which this is passed has no use for a promise."""
         if not (call := argument.enclosing(n.Call)):
             return False
+        if call.name in self.rules.senders and call.args == [argument]:
+            return True
         if name := self._file.callee(call).external_name:
             return call.args[:1] == [argument] and self.rules.consumers.fullmatch(name) is not None
         if not (target := self._file.target(call)) or target.is_wrapped:
@@ -105,7 +149,7 @@ class PromiseUses:
             return wanted.is_complete and not any(map(wanted.member, ("then", "__await__")))
         return wanted.external_name in self._file.scoping.literal_types.values()
 
-    def follow(self, use: Use) -> Iterator[Use]:
+    def _follow(self, use: Use) -> Iterator[Use]:
         """The uses of the local variable in which a value is kept, where it can hold nothing else."""
         assign = use.node.parent
         if not isinstance(assign, n.Assign) or assign.op != "=" or not isinstance(target := assign.target, n.Name):
@@ -116,15 +160,35 @@ class PromiseUses:
         from reviewlab.analysis.cfg.flow import analyse_flow
 
         flow = analyse_flow(function, self._file.document.language)
-        for name in function.find(n.Name):
-            if name.id != target.id or name is target or _is_stored(name):
-                continue
+        reads = [name for name in function.find(n.Name) if name.id == target.id and not _is_stored(name)]
+        if not reads and function.name and target.id in flow.private:
+            yield use._replace(kind="dropped")
+        for name in reads:
             is_only_value = name.enclosing(n.Function) is function and (
                 [step.value for step in flow.definitions_of(name)] == [use.node]
             )
             found = self.classify(name)
             if is_only_value or found.kind == "awaited":
                 yield found
+
+
+def find_mistaken_callers(file: FileSymbols, function: n.Function) -> Iterator[tuple[FileSymbols, n.Call, Use]]:
+    """The calls of one of this file's functions, anywhere in the project, that mistake its promise for its result."""
+    symbol, project = file.resolve(function), file.project
+    paths = project.layout.search(function.name, suffixes_like(file.path)) if symbol and function.name else None
+    for caller in filter(None, map(project.file, (paths or [])[:_MAX_FILES])):
+        definitions = (one for one in caller.document.outline if one.kind != "class" and function.name in one.text)
+        for root in filter(None, (caller.lower(definition.source) for definition in definitions)):
+            calls = (call for call in root.find(n.Call) if call.name == function.name and caller.callee(call) == symbol)
+            yield from ((caller, call, use) for call in calls if (use := PromiseUses(caller).find_mistake(call)))
+
+
+def _is_all_that_is_tried(node: n.Node) -> bool:
+    """Whether a `try` holds this and awaits nothing. Beside an `await`, a bare call may be meant for the background."""
+    attempt = next((outer for outer in node.ancestors() if isinstance(outer, n.Try | n.Function)), None)
+    if not isinstance(attempt, n.Try) or not attempt.handlers or attempt.body not in node.ancestors():
+        return False
+    return not any(unary.op == "await" for unary in attempt.body.find(n.Unary))
 
 
 def _is_stored(node: n.Node) -> bool:

@@ -13,6 +13,7 @@ class Promises(NamedTuple):
     members: Pattern  # what it has itself
     producers: Pattern  # library functions that return one
     consumers: Pattern  # library functions that have no use for one
+    senders: tuple[str, ...]  # web frameworks' functions and methods that turn their argument into JSON
     declared_type: str = ""  # a plain function with this result returns one
     predicate_takers: tuple[str, ...] = ()  # methods of arrays that test what a callback returns
 
@@ -27,6 +28,7 @@ PROMISES = {
             r"|asyncio\.(Queue\.(get|put|join)|Event\.wait|(Lock|Semaphore)\.acquire)|(anyio|trio)\.sleep"
         ),
         consumers=Pattern(r"len|int|float|bool|list|tuple|set|dict|sorted|sum|enumerate|any|all|json\.(dumps|loads)"),
+        senders=("jsonify", "JSONResponse", "JsonResponse"),
     ),
     "javascript": Promises(
         noun="promise",
@@ -37,6 +39,7 @@ PROMISES = {
             r"|fs[./]promises\.(readFile|readdir|stat|lstat|access|writeFile|mkdir|rm|unlink|rename)"
         ),
         consumers=Pattern(r"JSON\.(parse|stringify)|Object\.(keys|values|entries)|Number|Boolean|parseInt|parseFloat"),
+        senders=("json",),
         declared_type="Promise",
         predicate_takers=("filter", "some", "every", "find", "findIndex", "findLast", "findLastIndex"),
     ),

@@ -5,70 +5,70 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.core.finding import Fix, Severity
+from reviewlab.core.finding import Evidence, Fix, Severity
+from reviewlab.core.text import count, find_words
 from reviewlab.rules.correctness._new_calls import cite_signature, find_name_line
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, cite, quote, replace_node
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
 
 if TYPE_CHECKING:
     from reviewlab.analysis.promises import PromiseUses, Use
 
+_MAX_SHOWN = 5
+_DOUBTFUL = ("returned", "unguarded")
 _MISTAKES = {
     "tested": "is tested, and is always true",
     "compared": "is compared in place of its result",
     "read": "is used as if it were its result",
+    "passed": "is passed in place of its result",
     "dropped": "is never awaited, so it does not run",
     "returned": "is returned, so the caller's `await` does not run it",
     "unguarded": "is not awaited, so the `try` around it cannot catch its failure",
 }
 
 
-def _find_mistakes(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    if not (calls := list(function.find(n.Call))):
-        return
+def check(context: FileContext) -> Iterator[Hit]:
+    words = find_words("\n".join(context.file.added.values()))
+
+    def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+        for call in function.find(n.Call):
+            variable = n.dotted(call.parent.target) if isinstance(call.parent, n.Assign) else ""
+            if version.side == "old" or variable in words or context.adds_any(range(call.line, call.end_line + 1)):
+                yield from _check_call(call, version)
+
+    hits = list(context.find_new(find))
+    yield from hits
+    for pair in context.pairs:
+        if pair.before and pair.after and "async" in set(pair.after.modifiers) - set(pair.before.modifiers):
+            yield from _check_callers(pair.after, context, {(hit.path, hit.line) for hit in hits})
+
+
+def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     from reviewlab.analysis.promises import PromiseUses
 
     promises = PromiseUses(version.symbols)
-    for call in calls:
-        if call.name in promises.rules.predicate_takers and call.receiver and call.args:
-            yield from _check_predicate(call, call.receiver, promises, version)
-        use = promises.classify(call)
-        is_assigned = isinstance(call.parent, n.Assign)
-        is_suspect = _judge(use, promises) or is_assigned
-        if is_suspect and promises.is_promise(call) and (mistake := _judge(use, promises) or _follow(use, promises)):
-            yield _build_hit(call, mistake, promises.rules.noun, version)
+    if call.name in promises.rules.predicate_takers and call.receiver and call.args:
+        yield from _check_predicate(call, call.receiver, promises, version)
+    if mistake := promises.find_mistake(call):
+        yield _build_hit(call, mistake, promises.rules.noun, version)
 
 
-def _judge(use: "Use", promises: "PromiseUses") -> "Use | None":
-    """The use, with its kind of mistake, if it would be one for a promise."""
-    if use.kind == "compared" and use.node.parent:
-        others = (operand for operand in use.node.parent.children if operand is not use.node)
-        # Two promises may be compared to see which is the latest.
-        return use if isinstance(use.node, n.Call) or all(isinstance(one, n.Literal) for one in others) else None
-    if use.kind not in ("dropped", "returned"):
-        return use if use.kind in _MISTAKES else None
-    function = use.node.enclosing(n.Function)
-    is_async = function is not None and "async" in function.modifiers
-    if promises.rules.is_lazy:
-        hands_on = function and any(word in function.returns for word in ("Awaitable", "Coroutine"))
-        return use if use.kind == "dropped" or (is_async and not hands_on) else None
-    return use._replace(kind="unguarded") if is_async and _is_all_that_is_tried(use.node) else None
+def _check_callers(function: n.Function, context: FileContext, reported: set[tuple[str, int]]) -> Iterator[Hit]:
+    """The old calls of a function that has just become asynchronous."""
+    from reviewlab.analysis.promises import find_mistaken_callers
 
-
-def _is_all_that_is_tried(node: n.Node) -> bool:
-    """Whether a `try` holds this and awaits nothing. Beside an `await`, a bare call may be meant for the background."""
-    attempt = next((outer for outer in node.ancestors() if isinstance(outer, n.Try | n.Function)), None)
-    if not isinstance(attempt, n.Try) or not attempt.handlers or attempt.body not in node.ancestors():
-        return False
-    return not any(unary.op == "await" for unary in attempt.body.find(n.Unary))
-
-
-def _follow(use: "Use", promises: "PromiseUses") -> "Use | None":
-    uses = list(promises.follow(use))
-    is_awaited = any(later.kind == "awaited" for later in uses)
-    mistakes = (_judge(later, promises) for later in uses if later.kind == "read" or not is_awaited)
-    return next((mistake for mistake in mistakes if mistake and mistake.kind != "unguarded"), None)
+    evidence = []
+    for file, call, mistake in find_mistaken_callers(context.new.symbols, function):
+        line = find_name_line(call)
+        text = file.document.text.split("\n")[line - 1]
+        is_new = context.change_index.added.has_lines(text)
+        if mistake.kind not in _DOUBTFUL and not is_new and (file.path, line) not in reported:
+            evidence.append(Evidence(f"what it gives {_MISTAKES[mistake.kind]}", file.path, line, line, text.strip()))
+    if evidence:
+        name, line = function.name, function.line + function.text.partition("async")[0].count("\n")
+        title = f"{quote(name)} is now asynchronous, but is not awaited in {count(len(evidence), 'place')}"
+        yield Hit(context.path, "new", line, line, title, identity=name, quote=name, evidence=tuple(evidence[:_MAX_SHOWN]))
 
 
 def _build_hit(call: n.Call, mistake: "Use", noun: str, version: ParsedFile) -> Hit:
@@ -76,7 +76,7 @@ def _build_hit(call: n.Call, mistake: "Use", noun: str, version: ParsedFile) -> 
     evidence = cite_signature(target, "is asynchronous") if target else ()
     if mistake.node not in (call, *call.ancestors()):
         evidence += (cite(version, mistake.node, "uses it"),)
-    severity: Severity = "minor" if mistake.kind in ("returned", "unguarded") else "major"
+    severity: Severity = "minor" if mistake.kind in _DOUBTFUL else "major"
     is_unguarded = mistake.kind == "unguarded" and target and target.function
     return Hit(
         version.path, version.side, line, line, f"The {noun} from {quote(call.callee)} {_MISTAKES[mistake.kind]}",
@@ -151,7 +151,7 @@ RULE = FileRule(
     confidence=0.9,
     languages=("Python", "JavaScript", "TypeScript"),
     defers_to=["await-removed"],
-    check=lambda context: context.find_new(_find_mistakes),
+    check=check,
     exemptions=[_CATCHES_ITS_OWN],
     bad=[
         Example({
@@ -165,6 +165,12 @@ RULE = FileRule(
         new_file("show.py", *_PYTHON, "    item = load(code)  <- major", "    return item.name"),
         new_file("show.py", *_PYTHON, "    return await load(code)['name']  <- major"),
         new_file("show.py", *_PYTHON, "    return load(code)  <- minor"),
+        new_file("show.py", *_PYTHON, "    item = load(code)  <- major"),
+        new_file("show.ts", *_TYPESCRIPT, '  await load(load("a"));  <- major', "}"),
+        Example({
+            "quota.py": "-def is_full(user):\n+async def is_full(user):  <- major\n     return user.files > 9",
+            "upload.py": "from quota import is_full\ndef upload(user):\n    if is_full(user): raise Full",
+        }),
         new_file("wait.py", "import asyncio", "async def wait():", "    asyncio.sleep(1)  <- major"),
         new_file("show.ts", *_TYPESCRIPT, '  const { length } = load("a");  <- major', "}"),
         new_file("show.ts", *_TYPESCRIPT, "  return codes.filter((code) => load(code));  <- major", "}"),
@@ -173,7 +179,7 @@ RULE = FileRule(
     near_misses=[
         new_file("show.py", *_PYTHON, "    return await gather(*[load(one) for one in code])"),
         new_file("show.py", *_PYTHON, "    item = load(code)", "    item = await item", "    return item.name"),
-        new_file("rows.py", "async def rows(): yield 1", "async def show():", "    async for row in rows(): pass"),
+        new_file("rows.py", "async def rows(): ...", "async def show():", "    async for row in rows(): pass"),
         new_file("jobs.py", "from tasks import job", "@job", "async def send(): pass", "send()"),
         new_file("show.ts", *_TYPESCRIPT, '  load("a");', '  codes.length && load("b").then(print);', "}"),
         new_file("show.ts", *_TYPESCRIPT, '  const next = codes[0] ? load("a") : null;', "  if (next) use(next);", "}"),
