@@ -71,8 +71,9 @@ class PromiseUses:
         if use.kind != "kept":
             return self._judge(use)
         uses = list(self._follow(use))
-        is_awaited = any(later.kind == "awaited" for later in uses)
-        mistakes = (self._judge(later) for later in uses if later.kind == "read" or not is_awaited)
+        # A test is harmless before an `await`, and needed where the variable may get another value.
+        may_test = use.node is not call or any(later.kind == "awaited" for later in uses)
+        mistakes = (self._judge(later) for later in uses if later.kind == "read" or not may_test)
         return next((mistake for mistake in mistakes if mistake and mistake.kind != "unguarded"), None)
 
     def _judge(self, use: Use) -> Use | None:

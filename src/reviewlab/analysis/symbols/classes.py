@@ -208,7 +208,7 @@ class ClassSymbol(Declared):
             return []
         if not semantics.constructor:
             found = self.body.find(self.name, "call")
-            is_known = isinstance(found, FunctionSymbol) and not self.has_hidden_members and self.shape.kind != "record"
+            is_known = not (self.has_hidden_members or self.name in self.shape.implicit or self.shape.kind == "record")
             return found.signatures if isinstance(found, FunctionSymbol) and is_known else []
         for cls in self.hierarchy:
             if not isinstance(cls, ClassSymbol):

@@ -11,6 +11,8 @@ from reviewlab.core.project import Project, Tree
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.project import ProjectSymbols
 
+_MAX_RECOVERED = 20_000  # characters, of a file that the change does not touch
+
 
 class Sources:
     """Hands out each revision's symbols, and parses a file once for both. It pickles without what it has parsed."""
@@ -48,7 +50,9 @@ class Sources:
 
     def parse(self, path: str, language: Language, text: str) -> Document:
         if (path, text) not in self._documents:
-            self._documents[path, text] = Document(language, text)
+            # Stepping over errors in a large file takes seconds. Without it, what the file may hide is unknown.
+            recovers = len(text) <= _MAX_RECOVERED or any(path in changed for changed in self._texts.values())
+            self._documents[path, text] = Document(language, text, recovers=recovers)
             self.size += len(text)
         return self._documents[path, text]
 

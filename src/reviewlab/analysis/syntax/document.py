@@ -91,7 +91,7 @@ class Gap(NamedTuple):
 class Document:
     """A parsed file. `fault` is set only for a certain syntax error. Raises `Unparsable` past the parser's limits."""
 
-    def __init__(self, language: Language, content: str) -> None:
+    def __init__(self, language: Language, content: str, *, recovers: bool = True) -> None:
         self.language = language
         self.text = content
         # Python's default allows for about a third of the nesting that we promise to read.
@@ -104,7 +104,7 @@ class Document:
         self.error_line = next((line(source) for source in _find_errors(self._root)), None)
         self.fault: SyntaxFault | None = None
         self._repairs: list[Repair] = []
-        if self._root.has_error:
+        if self._root.has_error and recovers:
             with _pass_interrupts():
                 self._recover(tree)
 

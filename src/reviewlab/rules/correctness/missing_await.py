@@ -68,7 +68,9 @@ def _check_callers(function: n.Function, context: FileContext, reported: set[tup
     if evidence:
         name, line = function.name, function.line + function.text.partition("async")[0].count("\n")
         title = f"{quote(name)} is now asynchronous, but is not awaited in {count(len(evidence), 'place')}"
-        yield Hit(context.path, "new", line, line, title, identity=name, quote=name, evidence=tuple(evidence[:_MAX_SHOWN]))
+        yield Hit(
+            context.path, "new", line, line, title, identity=name, quote=name, evidence=tuple(evidence[:_MAX_SHOWN])
+        )
 
 
 def _build_hit(call: n.Call, mistake: "Use", noun: str, version: ParsedFile) -> Hit:

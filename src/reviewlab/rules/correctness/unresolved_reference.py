@@ -173,9 +173,9 @@ RULE = FileRule(
             "row.ts": '+import { formatDay } from "./dates";  <- major',
         }),
         Example({"Cart.java": """
-             class Cart {
+             @Getter class Cart implements AutoCloseable {
                  private int total;
-            +    int owed() { return subtotal() + total; }  <- major
+            +    int owed() { return getSubtotal() + getTotal(); }  <- major
              }
         """}),
         Example({"Cart.java": """

@@ -92,7 +92,8 @@ def _knows_every_overload(call: n.Call, version: ParsedFile) -> bool:
         if getattr(symbols.callee(call), "owner", None) not in classes:
             return False
     return all(
-        isinstance(cls, ClassSymbol) and cls.is_complete and call.name not in cls.shape.implicit for cls in classes
+        isinstance(cls, ClassSymbol) and not (cls.list_unread_bases(call.name) or cls.may_generate(call.name))
+        for cls in classes
     )
 
 
@@ -135,6 +136,7 @@ RULE = FileRule(
         new_file("done.ts", "function finish(result: string | void) {}", "finish();"),
         new_file("Rows.java", "class Rows extends Table {", "    void add(int row) { add(row, 1); }", "}"),
         new_file("Row.java", "class Row {", "    String toString(int width) { return toString(); }", "}"),
+        new_file("Row.java", "@AllArgsConstructor class Row { int id; Row() {} Row copy() { return new Row(id); } }"),
         new_file("sum.go", "package sum", "func add(a, b int) {}", "func run() { add(pair()) }"),
     ],
 )  # fmt: skip

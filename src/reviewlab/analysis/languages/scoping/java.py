@@ -42,9 +42,20 @@ _WELL_KNOWN = {
     "java.net": "URL URI Socket ServerSocket HttpURLConnection URLDecoder URLEncoder",
     "java.sql": "Connection DriverManager Statement PreparedStatement ResultSet SQLException",
 }
-_GENERATES = (
-    rb"@(lombok\.)?(Data|Getter|Setter|Value|\w*Builder|With|\w+Constructor|Slf4j|Log\w*|Delegate|UtilityClass)\b"
+# Lombok's annotations: those whose members are named after the fields, and those that may add any member.
+_GENERATES = rb"@(lombok\.[\w.]*)?(Data|Getter|Setter|Value|With|\w+Constructor|X?Slf4j|\w*Log\w*|Flogger)\b"
+_GENERATES_ANY = (
+    rb"@(lombok\.[\w.]*)?(\w*Builder|Delegate|UtilityClass|Accessors|WithBy|FieldNameConstants)\b"
+    rb"|\bstatic(Name|Constructor) *="
 )
+_INTERFACES = {
+    "java.lang.AutoCloseable": "close",
+    "java.io.Closeable": "close",
+    "java.lang.Comparable": "compareTo",
+    "java.lang.Runnable": "run",
+    "java.lang.Iterable": "iterator forEach spliterator",
+    "java.util.Iterator": "hasNext next remove forEachRemaining",
+}
 
 
 def _bind_variable(source: Source, named: Source, start: int = 0) -> Binding:
@@ -151,8 +162,28 @@ class Java(Scoping):
         kind = cls.type.removesuffix("_declaration") if cls.type in _CLASSES else "class"
         implicit = _OBJECT | (_ENUM if kind == "enum" else set())
         implicit |= {component.name for component in _bind_parameters(cls.child_by_field_name("parameters"))}
-        is_open = cls.type in ("enum_constant", "annotation_type_declaration") or re.search(_GENERATES, cls.text or b"")
+        if re.search(_GENERATES, code := cls.text or b""):
+            implicit |= {
+                field_text(cls, "name"),
+                "log",
+                "LOG",
+                "logger",
+                "LOGGER",
+                "canEqual",
+                *self._name_accessors(cls),
+            }
+        is_open = cls.type in ("enum_constant", "annotation_type_declaration") or re.search(_GENERATES_ANY, code)
+        if field_text(cls, "name").endswith("Builder") and (outer := cls.parent and cls.parent.parent):
+            is_open = is_open or re.search(_GENERATES_ANY, outer.text or b"")  # Lombok completes it
         return ClassShape(kind, tuple(map(text, bases)), bool(is_open), implicit)
+
+    def _name_accessors(self, cls: Source) -> Iterator[str]:
+        for field in (binding.name for binding in self.bind(cls) if binding.kind == "variable"):
+            stems = {stem[:1].upper() + stem[1:] for stem in (field, field.removeprefix("is"), field.lstrip("_"))}
+            yield from (field, *(verb + stem for verb in ("get", "is", "set", "with") for stem in stems))
+
+    def has_member(self, external: str, name: str) -> bool | None:
+        return name in _INTERFACES[external].split() if external in _INTERFACES else super().has_member(external, name)
 
     def pick_wildcard(self, modules: Sequence[str], name: str, usage: str) -> str:
         if known := [module for module in modules if name in _WELL_KNOWN.get(module, "").split()]:
@@ -163,7 +194,7 @@ class Java(Scoping):
         return fitting[0] if len(fitting) == 1 and is_member and len(name) > 1 else ""
 
     def keeps_members(self, decorator: str) -> bool:
-        return not decorator.startswith("lombok.")
+        return not decorator.startswith("lombok.experimental.")
 
     def is_reference(self, name: n.Name) -> bool:
         parent = name.source.parent
