@@ -18,7 +18,7 @@ def hits(after: str, before: str | None = None, flow: FlowSettings | None = None
         change.files[0], language_of(path), ChangeIndex(change.files), Policy(flow=flow or FlowSettings())
     )
     assert context.new.document.error_line is None
-    return [(rule, hit) for rule in load_family("Vulnerabilities") for hit in rule.check(context)]
+    return [(rule, hit) for rule in load_family("Vulnerabilities") for hit in rule.check(context) if not hit.exemption]
 
 
 def verdict(after: str, before: str | None = None, flow: FlowSettings | None = None) -> str:

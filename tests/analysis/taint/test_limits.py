@@ -42,7 +42,7 @@ def test_the_analysis_is_not_loaded_for_a_file_with_no_source():
     script = (
         "import sys, reviewlab\n"
         "reviewlab.review(reviewlab.Change.from_texts({'a.py': (None, 'def f(path):\\n    return open(path)\\n')}))\n"
-        "print([name for name in sys.modules if 'builtin.flow' in name])"
+        "print([name for name in sys.modules if 'analysis.taint' in name])"
     )
 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"

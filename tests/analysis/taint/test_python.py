@@ -103,7 +103,7 @@ def test_a_guard_counts_only_where_it_stops_bad_input(guard, expected):
         ("return 'Found ' + q, 200, {'Content-Type': 'text/plain'}", ""),
         ("if request.args['a'] in ALLOWED: os.system(request.args['a'])", ""),
         ("if request.args['a'] in ALLOWED: os.system(request.args['b'])", SHELL),
-        ("os.system(Wrapper(request).value('a'))", f"{SHELL}?"),
+        ("os.system(Unknown(request).value('a'))", ""),
         ("os.system(current_user(request).shell)", ""),
     ],
 )

@@ -2,41 +2,50 @@
 
 import re
 
+from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.declarations import Declared, Variable
+from reviewlab.analysis.symbols.scoping import Binding
+from reviewlab.analysis.symbols.symbol import UNKNOWN as UNRESOLVED
+from reviewlab.analysis.symbols.symbol import Symbol
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.taint import containers
 from reviewlab.analysis.taint.frame import Frame
 from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, join_all
 
-_MAX_ASSIGNMENTS = 4
+_MAX_BINDINGS = 4
 _HARMLESS_TYPE = re.compile(
     r"(?:^|[.<\[])(int|long|short|float|double|bool|boolean|Integer|Long|Short|Float|Double|Boolean|BigDecimal"
     r"|BigInteger|Decimal|UUID\d?|date|datetime|LocalDate|LocalDateTime|Instant|Literal)\b(?!, ?(str|String|Object))"
 )
 
 
-def look_up(frame: Frame, name: str) -> Value:
+def look_up(frame: Frame, node: n.Name) -> Value:
+    name = node.id
     if name in frame.variables:
         return frame.variables[name]
-    scope = frame.run.scope
-    if _is_field(frame, name):
-        return read_field(frame, frame.variables.get("self", UNKNOWN), name) or UNKNOWN
-    if name in scope.imported:
-        return Value(names=(scope.imported[name],))
-    if definitions := scope.variables(name, ""):
-        return _read_initial(frame, definitions)
-    is_builtin = name in frame.semantics.builtins and not scope.find_function(name, "", 0)
-    return Value(names=(f"builtins.{name}" if is_builtin else name,))
+    if name in frame.spellings.imported:
+        return Value(names=(frame.spellings.imported[name],))
+    symbol = _resolve(frame, node)
+    if isinstance(symbol, Variable) and _is_field(frame, symbol):
+        return read_field(frame, frame.variables.get("self", UNKNOWN), name) or _read_initial(frame, symbol, node)
+    if isinstance(symbol, Variable) and not symbol.is_local:
+        return _read_initial(frame, symbol, node)
+    is_builtin = name in frame.semantics.builtins and not isinstance(symbol, Declared)
+    cls = symbol if isinstance(symbol, ClassSymbol) else None
+    return Value(names=(f"builtins.{name}" if is_builtin else name,), cls=cls)
 
 
-def read_field(frame: Frame, owner: Value, name: str) -> Value | None:
-    """What was stored in a field on the way here, or else what its class in this file starts it with."""
+def _resolve(frame: Frame, node: n.Name) -> Symbol:
+    """What a name means, if this file declares it. Other files are opened only to follow a call."""
+    return frame.file.resolve(node) if node.id in frame.spellings.defined else UNRESOLVED
+
+
+def read_field(frame: Frame, owner: Value, name: str, at: n.Node | None = None) -> Value | None:
+    """What was stored in a field on the way here; or else, read `at` a node, what its class starts it with."""
     if (name,) in owner.entries:
         return owner.entries[name,]
-    scope = frame.run.scope
-    if (class_name := scope.class_named(owner.names)) and (definitions := scope.variables(name, class_name)):
-        return _read_initial(frame, definitions).add_taints(owner.taints)
-    return None
+    field = owner.cls.find_own(name, "value") if owner.cls and at else None
+    return _read_initial(frame, field, at).add_taints(owner.taints) if isinstance(field, Variable) and at else None
 
 
 def is_repeatable(node: n.Node) -> bool:
@@ -60,7 +69,10 @@ def apply_type(frame: Frame, value: Value, written: str) -> Value:
         return value
     if _HARMLESS_TYPE.search(written):
         return value.untaint()
-    name = frame.run.scope.type_name(written)
+    name = frame.spellings.type_name(written)
+    if not value.cls and name in frame.spellings.defined:
+        cls = frame.file.parse_type(written, frame.function).symbol
+        value = value._replace(cls=cls) if isinstance(cls, ClassSymbol) else value
     if written in ("String", "str", "StringBuilder", "StringBuffer") and value.text is None:
         value = value._replace(text=HOLE)
     return value.add_names(name)
@@ -68,7 +80,7 @@ def apply_type(frame: Frame, value: Value, written: str) -> Value:
 
 def store(frame: Frame, target: n.Node, value: Value) -> None:
     match target:
-        case n.Name(id=name) if name in frame.variables or not _is_field(frame, name):
+        case n.Name(id=name) if name in frame.variables or not _is_field(frame, _resolve(frame, target)):
             frame.bind(name, value)
         case n.Name(id=name):
             frame.bind("self", containers.put(frame.variables.get("self", UNKNOWN), (name,), value.widen()))
@@ -84,21 +96,31 @@ def store(frame: Frame, target: n.Node, value: Value) -> None:
             frame.bind(name, apply_type(frame, value, target.type))
 
 
-def _is_field(frame: Frame, name: str) -> bool:
-    return frame.semantics.implicit_this and bool(frame.run.scope.variables(name, frame.owner))
+def _is_field(frame: Frame, symbol: Symbol) -> bool:
+    return frame.semantics.implicit_this and isinstance(symbol, Variable) and symbol.owner is not None
 
 
-def _read_initial(frame: Frame, definitions: list[Definition]) -> Value:
-    return join_all(_evaluate_initialiser(frame, definition) for definition in definitions[-_MAX_ASSIGNMENTS:])
+def _read_initial(frame: Frame, variable: Variable, at: n.Node) -> Value:
+    """Any of the values that a field or a global variable is declared with."""
+    known = frame.run.globals
+    if variable not in known:
+        known[variable] = Value(names=(variable.name,))  # in case it refers to itself
+        value = join_all(
+            _evaluate_binding(frame, variable, binding, at) for binding in variable.bindings[-_MAX_BINDINGS:]
+        )
+        is_fixed = variable.bindings[0].is_final or (variable.name.isupper() and value.text is not None)
+        known[variable] = (value if is_fixed else value.widen()).add_names(variable.name)
+    return known[variable]
 
 
-def _evaluate_initialiser(frame: Frame, definition: Definition) -> Value:
-    run, node = frame.run, definition.node
-    if definition not in run.globals and isinstance(node, n.Assign):
-        run.globals[definition] = Value(names=(definition.name,))  # in case it refers to itself
-        if frame.can_enter(holder := n.make_empty_function(node)):
-            inner = Frame(run, holder, definition.owner, (*frame.callers, frame.function))
-            value = apply_type(inner, inner.evaluate(node.value), node.type).add_names(definition.name)
-            is_fixed = "final" in node.modifiers or (definition.name.isupper() and value.text is not None)
-            run.globals[definition] = value if is_fixed else value.widen()
-    return run.globals.get(definition, UNKNOWN)
+def _evaluate_binding(frame: Frame, variable: Variable, binding: Binding, at: n.Node) -> Value:
+    node = variable.file.lower(binding.value) if binding.value and not binding.step else None
+    holder = n.make_empty_function(node or at)
+    if not (node and frame.can_enter(holder, variable.file)):
+        return apply_type(frame, UNKNOWN, binding.type)
+    inner = frame.enter(holder, variable.file, at)
+    # The code that holds the assignment reports what is wrong with it.
+    flows, calls = len(frame.run.flows), len(frame.run.calls)
+    value = apply_type(inner, inner.evaluate(node), binding.type)
+    del frame.run.flows[flows:], frame.run.calls[calls:]
+    return value

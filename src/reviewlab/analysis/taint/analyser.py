@@ -7,7 +7,7 @@ from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.taint import calls, expressions, frameworks, statements
-from reviewlab.analysis.taint.frame import FileScope, Frame, LocalFunction, TaintRun, Variables, list_functions
+from reviewlab.analysis.taint.frame import Frame, TaintRun, Variables
 from reviewlab.analysis.taint.models import load_models
 from reviewlab.core.change import Side
 from reviewlab.settings.flow import FlowSettings
@@ -21,29 +21,29 @@ _EVALUATORS = {**expressions.EVALUATORS, **statements.EVALUATORS, n.Call: calls.
 
 def trace_changes(comparison: FileComparison, side: Side, settings: FlowSettings) -> TaintRun:
     """Analyses one version of the changed functions, and of their callers in the same file."""
-    functions = ((pair.after if side == "new" else pair.before, pair.owner) for pair in comparison.pairs)
-    changed = [LocalFunction(function, owner) for function, owner in functions if function]
-    document = (comparison.new if side == "new" else comparison.old).document
-    run = TaintRun(FileScope(document), load_models(document.language, settings), _EVALUATORS)
-    offsets = {entry.function.offset for entry in changed}
-    callers = list_functions(user for user in comparison.shared(_find_callers)[side] if user.offset not in offsets)
-    pending: list[tuple[LocalFunction, Variables]] = [(entry, {}) for entry in (*changed, *callers)]
+    changed = [function for pair in comparison.pairs if (function := pair.after if side == "new" else pair.before)]
+    version = comparison.new if side == "new" else comparison.old
+    run = TaintRun(version.symbols, load_models(version.document.language, settings), _EVALUATORS)
+    offsets = {function.offset for function in changed}
+    users = (user.node for user in comparison.shared(_find_callers)[side] if user.offset not in offsets)
+    pending: list[tuple[n.Function, Variables]] = [
+        (function, {}) for function in (*changed, *users) if isinstance(function, n.Function)
+    ]
     spent = 0
-    for entry, closure in pending:
+    for function, closure in pending:
         run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_FILE else 0
-        frame = _run_function(run, entry, closure)
+        frame = _run_function(run, function, closure)
         spent += allowance - run.fuel
-        for function, seen in frame.nested.items():
-            around = {name: value.widen() for name, value in (frame.variables | seen).items()}
-            pending.append((LocalFunction(function, entry.owner), around))
+        for nested, seen in frame.nested.items():
+            pending.append((nested, {name: value.widen() for name, value in (frame.variables | seen).items()}))
     return run
 
 
-def _run_function(run: TaintRun, entry: LocalFunction, closure: Variables) -> Frame:
-    frame = Frame(run, entry.function, entry.owner)
+def _run_function(run: TaintRun, function: n.Function, closure: Variables) -> Frame:
+    frame = Frame(run, function, run.file)
     frame.variables |= closure
     frameworks.bind_parameters(frame)
-    frame.evaluate(entry.function.body)
+    frame.evaluate(function.body)
     frame.resume(frame.fork() + frame.exits["return"])
     frameworks.check_returns(frame)
     return frame

@@ -4,8 +4,17 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint import access_paths, containers, guards, interprocedural, sinks
 from reviewlab.analysis.taint.expressions import apply_format, fold_string, from_request
 from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.models import find_sanitised_kinds, looks_up, make_name_set
-from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, concatenate, derive, extend_names, make_source
+from reviewlab.analysis.taint.models import find_presumption, looks_up, make_name_set
+from reviewlab.analysis.taint.values import (
+    HOLE,
+    UNKNOWN,
+    Presumption,
+    Value,
+    concatenate,
+    derive,
+    extend_names,
+    make_source,
+)
 
 _NEVER_RETURN = make_name_set(["abort", "sys.exit", "System.exit"])
 _FILL_ARGUMENT = {"read", "readFully", "readinto", "nextBytes"}
@@ -22,11 +31,11 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
     keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in node.keywords}
     names = extend_names(callee.names, node.name) if node.receiver else callee.names
     call = Invocation(node, names, callee if node.receiver else UNKNOWN, args, keywords)
-    frame.run.calls.append(call)
+    frame.run.calls += [] if frame.site else [call]
     frame.defer(node.members)
     is_sink = sinks.check_call(frame, call)
     closure = None if node.receiver else callee.function
-    if value := _call_modelled(frame, call) or interprocedural.follow(frame, call, closure):
+    if value := _call_modelled(frame, call) or interprocedural.follow(frame, call, closure, is_sink=is_sink):
         return value
     if _NEVER_RETURN.find(names) and (not node.receiver or node.name == "exit" or "flask.abort" in names):
         frame.is_reachable = False
@@ -41,8 +50,8 @@ def _evaluate_callee(frame: Frame, node: n.Call) -> Value:
     if not isinstance(node.callee, n.Name):
         return frame.evaluate(node.callee)
     if not frame.semantics.first_class_functions:
-        return Value(names=(frame.run.scope.type_name(node.name),))
-    return access_paths.look_up(frame, node.name)
+        return Value(names=(frame.spellings.type_name(node.name),))
+    return access_paths.look_up(frame, node.callee)
 
 
 def _call_modelled(frame: Frame, call: Invocation) -> Value | None:
@@ -80,7 +89,7 @@ def _call_container_method(frame: Frame, call: Invocation) -> Value | None:
 
 
 def _call_external(frame: Frame, call: Invocation) -> Value:
-    """The result of a call to code that is not in this file."""
+    """The result of a call to code that could not be read."""
     name, models = call.node.name, frame.run.models
     own = Value(call.receiver.all_taints if call.receiver.shape else call.receiver.taints)
     if own.taints and name in _FILL_ARGUMENT and call.args:
@@ -90,19 +99,15 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
     given = derive(call.inputs)
     if models.passes.find(call.names) or call.receiver.text is not None:
         return _propagate(frame, call, derive([own, given]))
-    if (kinds := find_sanitised_kinds(name)) is not None:
-        value = derive([own, given.mark_uncertain(f"`{name}` may make it safe")])
-        return _make_result(call, value.sanitise(kinds) if kinds else value.untaint())
-    if any(taint.origin == "wrapper" for taint in own.taints) and call.args and call.args[0].text:
-        uncertainty = f"`{name}` is only assumed to return request data"
-        note = "This reads from an object that was built from the request"
-        return make_source("request", call.node, note, uncertainty)
-    if any(models.requests.find(value.names) for value in call.inputs):
-        return _make_result(call, make_source("wrapper", call.node, ""))
+    doubtful = given.mark_uncertain(f"`{name}` may make it safe")
+    if presumption := find_presumption(name):
+        return _make_result(call, derive([own, doubtful]).presume(presumption))
     if call.node.receiver and not call.node.is_new and looks_up(name):
-        return _make_result(call, derive([own, *call.args[1:2]]) if name == "get" and own.taints else own)
-    value = derive([own, given.mark_uncertain(f"`{name}` may make it safe")])
-    return _make_result(call, value).add_taints(sinks.mark_parser(frame, call))
+        default = call.args[1:2] if name == "get" and own.taints else []
+        # Its arguments only choose what comes back.
+        keys = Value(tuple(taint for taint in doubtful.taints if taint.origin == "request"))
+        return _make_result(call, derive([own, *default, keys.presume(Presumption("lookup", name))]))
+    return _make_result(call, derive([own, doubtful])).add_taints(sinks.mark_parser(frame, call))
 
 
 def _find_template(call: Invocation) -> Value | None:
@@ -129,6 +134,8 @@ def _propagate(frame: Frame, call: Invocation, value: Value) -> Value:
 def _apply_replacement(value: Value, call: Invocation) -> Value:
     """What is left once a replacement has taken some text out."""
     removed = call.args[0].constant
+    if removed is None and not call.args[0].is_untrusted:
+        return value.mark_uncertain(f"`{call.node.name}` may make it safe")
     if call.node.name != "replace" and not _kinds_left_safe(removed):
         is_allow_list = isinstance(removed, str) and removed.startswith(("[^", "\\W", "\\D"))
         return value.untaint() if is_allow_list else value.mark_uncertain(f"`{call.node.name}` may make it safe")

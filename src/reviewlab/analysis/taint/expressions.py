@@ -159,8 +159,8 @@ def _literal(_: Frame, node: n.Literal) -> Value:
 
 
 def _name(frame: Frame, node: n.Name) -> Value:
-    value = access_paths.look_up(frame, node.id)
-    is_imported = node.id not in frame.variables and node.id in frame.run.scope.imported
+    value = access_paths.look_up(frame, node)
+    is_imported = node.id not in frame.variables and node.id in frame.spellings.imported
     return from_request(node) if is_imported and frame.run.models.sources.find(value.names) else value
 
 
@@ -169,7 +169,7 @@ def _attribute(frame: Frame, node: n.Attribute) -> Value:
     names = extend_names(owner.names, node.name)
     if frame.run.models.sources.find(names):
         return from_request(node).add_names(*names)
-    if stored := access_paths.read_field(frame, owner, node.name):
+    if stored := access_paths.read_field(frame, owner, node.name, node):
         return stored.add_names(*names[:1])
     return Value(owner.taints if node.name != "length" else (), names)
 

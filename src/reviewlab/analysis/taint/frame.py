@@ -1,45 +1,32 @@
-"""The interpreter's state: a file's declarations, a run over that file, and one function's variables."""
+"""The interpreter's state: a run over one file, and one function's variables."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.symbol import Symbol
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.document import Definition, Document
-from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.taint.models import TaintModels
-from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, derive, join
+from reviewlab.analysis.taint.values import UNKNOWN, Presumption, Taint, Value, derive, join
 
 _MAX_VARIABLES = 200
 _MAX_DEPTH = 5
+_MAX_FILES = 12
 
 Variables = dict[str, Value]
 Evaluator = Callable[["Frame", Any], Value]
 
 
-class LocalFunction(NamedTuple):
-    """A function of the analysed file, with the classes around it."""
+class Spellings:
+    """The dotted names under which a file imports things. Models are written in these, so none needs another file."""
 
-    function: n.Function
-    owner: str
-
-
-def list_functions(definitions: Iterable[Definition]) -> list[LocalFunction]:
-    return [LocalFunction(found.node, found.owner) for found in definitions if isinstance(found.node, n.Function)]
-
-
-class FileScope:
-    """What a file declares outside its functions: imports, classes, functions, fields and constants."""
-
-    def __init__(self, document: Document) -> None:
-        self.semantics = document.language.semantics
-        self._definitions = group_by(document.outline, lambda definition: definition.name)
-        self.imported = {
-            imported.alias: ".".join(filter(None, (imported.module, imported.name)))
-            for imported in document.imports
-            if imported.alias
-        }
-        self._packages = {imported.module.partition(".")[0] for imported in document.imports}
+    def __init__(self, file: FileSymbols) -> None:
+        self.file = file
+        imports = file.document.imports
+        self.imported = {one.alias: ".".join(filter(None, (one.module, one.name))) for one in imports if one.alias}
+        self.defined = {definition.name for definition in file.document.outline}
+        self._packages = {imported.module.partition(".")[0] for imported in imports}
 
     def imports(self, *packages: str) -> bool:
         return not self._packages.isdisjoint(packages)
@@ -48,37 +35,6 @@ class FileScope:
         """The full name of a declared type, without its arguments."""
         first, dot, rest = re.split(r"[^\w.]", written.strip("\"'"), maxsplit=1)[0].partition(".")
         return self.imported.get(first, first) + dot + rest
-
-    def class_named(self, names: tuple[str, ...]) -> str:
-        """The qualified name of the class in this file that a value belongs to."""
-        found = (definition for name in names for definition in self._definitions.get(name.rpartition(".")[2], ()))
-        return next((definition.qualified_name for definition in found if definition.kind == "class"), "")
-
-    def variables(self, name: str, owner: str) -> list[Definition]:
-        """The assignments to a name in the nearest class, from `owner` outwards, that has any."""
-        return self._nearest(name, "statement", owner)
-
-    def find_function(self, name: str, owner: str, argument_count: int) -> LocalFunction | None:
-        found = list_functions(self._nearest(name, "function", owner))
-        if self.semantics.overloads:
-            found = [overload for overload in found if _accepts(overload.function, argument_count)]
-        return found[0] if len(found) == 1 else None
-
-    def _nearest(self, name: str, kind: str, owner: str) -> list[Definition]:
-        named = [definition for definition in self._definitions.get(name, ()) if definition.kind == kind]
-        while True:
-            found = [definition for definition in named if definition.owner == owner]
-            if found or not (named and owner and self.semantics.implicit_this):
-                return found
-            owner = owner.rpartition(".")[0]
-
-
-def _accepts(function: n.Function, count: int) -> bool:
-    if not function.body.statements:
-        return False
-    if function.parameters and function.parameters[-1].kind == "rest":
-        return count >= len(function.parameters) - 1
-    return count == len(function.parameters)
 
 
 class Invocation(NamedTuple):
@@ -96,47 +52,84 @@ class Invocation(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """A source that reaches the sink at `node`. `sink` names it in a way that survives edits around it."""
+    """A source that reaches the sink at `node`. `sink` names it in a way that survives edits around it.
+
+    `site` is in the analysed file: the sink itself, or the call that leads to it in another file.
+    """
 
     kind: str
     node: n.Node
+    site: n.Node
     sink: str
     taint: Taint
     blocks: bool = True
+    may_be_an_object: bool = False  # what unknown code made of the input is not known to be text
+
+    @property
+    def presumption(self) -> Presumption | None:
+        """The call whose name alone says that this flow is harmless."""
+        covering = (one for one in self.taint.presumptions if one.covers(self.kind))
+        return min(covering, key=lambda one: (one.role, one.name), default=None)
+
+    @property
+    def strength(self) -> int:
+        """2 if every step is known, 1 if one is not, and 0 if there is a reason to think it harmless."""
+        return 0 if self.presumption or self.may_be_an_object else 2 if self.is_certain else 1
 
     @property
     def is_certain(self) -> bool:
-        return self.blocks and not self.taint.uncertainty
+        return self.blocks and not self.taint.uncertainty and not self.presumption
 
 
 class TaintRun:
     """The analysis of one file. Once its `fuel` is spent, it enters no more calls and runs each loop once."""
 
-    def __init__(self, scope: FileScope, models: TaintModels, evaluators: Mapping[type, Evaluator]) -> None:
-        self.scope = scope
+    def __init__(self, file: FileSymbols, models: TaintModels, evaluators: Mapping[type, Evaluator]) -> None:
+        self.file = file
         self.models = models
         self.evaluators = evaluators
         self.fuel = 0
         self.flows: list[Flow] = []
-        self.calls: list[Invocation] = []
-        self.globals: dict[Definition, Value] = {}
+        self.calls: list[Invocation] = []  # those in the analysed file
+        self.globals: dict[Symbol, Value] = {}
+        self.entered = {file: Spellings(file)}
+
+    def find_file(self, node: n.Node) -> FileSymbols:
+        """The file that holds a node of a flow."""
+        root = node.source
+        while len(self.entered) > 1 and root.parent:
+            root = root.parent
+        return next((file for file in self.entered if file.document.root == root), self.file)
 
 
 class Frame:
     """One call's state. `callers` is the call stack. A key of `variables` is a name or an expression's `key`."""
 
-    def __init__(self, run: TaintRun, function: n.Function, owner: str, callers: tuple[n.Function, ...] = ()) -> None:
+    def __init__(self, run: TaintRun, function: n.Function, file: FileSymbols) -> None:
+        if file not in run.entered:
+            run.entered[file] = Spellings(file)
         self.run = run
-        self.semantics = run.scope.semantics
+        self.file = file
+        self.spellings = run.entered[file]
+        self.semantics = file.semantics
         self.libraries = run.models.libraries
         self.function = function
-        self.owner = owner
-        self.callers = callers
-        self.variables: Variables = {"self": Value(names=(owner, "self"))} if owner else {}
+        self.cls = file.enclosing_class(function)
+        self.callers: tuple[n.Function, ...] = ()
+        self.site: n.Node | None = None  # where the call stack left the analysed file
+        self.variables: Variables = (
+            {"self": Value(names=(self.cls.local_name, "self"), cls=self.cls)} if self.cls else {}
+        )
         self.is_reachable = True
         self.returned: list[tuple[n.Jump, Value]] = []
         self.exits: dict[str, list[Variables]] = {"return": [], "break": [], "continue": []}
         self.nested: dict[n.Function, Variables] = {}
+
+    def enter(self, function: n.Function, file: FileSymbols, call: n.Node) -> "Frame":
+        inner = Frame(self.run, function, file)
+        inner.callers = (*self.callers, self.function)
+        inner.site = None if file is self.run.file else self.site or call
+        return inner
 
     def evaluate(self, node: n.Node | None) -> Value:
         if node is None:
@@ -147,9 +140,10 @@ class Frame:
             return self.variables.get(node.key, value) if value.taints and _is_access(node) else value
         return derive([self.evaluate(child) for child in node.children])
 
-    def can_enter(self, function: n.Function) -> bool:
+    def can_enter(self, function: n.Function, file: FileSymbols) -> bool:
         stack = (*self.callers, self.function)
-        return self.run.fuel > 0 and len(stack) <= _MAX_DEPTH and function not in stack
+        has_room = file in self.run.entered or len(self.run.entered) < _MAX_FILES
+        return has_room and self.run.fuel > 0 and len(stack) <= _MAX_DEPTH and function not in stack
 
     def defer(self, members: Iterable[n.Node]) -> None:
         """Keeps the inner functions for later, each with the variables that it can see."""

@@ -17,7 +17,7 @@ _CONSTRAINED = re.compile(r"\b(pattern|regex) ?=|@Pattern\b")
 
 def bind_parameters(frame: Frame) -> None:
     for parameter in frame.function.parameters:
-        if parameter.name == "self" and frame.owner:
+        if parameter.name == "self" and frame.cls:
             continue
         value = _bind_parameter(frame, parameter).add_names(parameter.name)
         if parameter.name == "request" and _is_django(frame):
@@ -44,11 +44,11 @@ def _route(frame: Frame) -> n.Call | None:
 
 
 def _is_flask(frame: Frame) -> bool:
-    return frame.run.scope.imports("flask", "quart")
+    return frame.spellings.imports("flask", "quart")
 
 
 def _is_django(frame: Frame) -> bool:
-    return frame.run.scope.imports("django", "rest_framework")
+    return frame.spellings.imports("django", "rest_framework")
 
 
 def _returns_html(frame: Frame) -> bool:
@@ -61,12 +61,12 @@ def _returns_html(frame: Frame) -> bool:
 
 
 def _bind_parameter(frame: Frame, parameter: n.Parameter) -> Value:
-    scope, route = frame.run.scope, _route(frame)
+    spellings, route = frame.spellings, _route(frame)
     if frame.run.models.sources.find(n.last_name(decorator) for decorator in parameter.decorators):
         return _typed(parameter)
     if route and _is_flask(frame):
         return _from_flask_rule(parameter, route.args[0].text)
-    if route and scope.imports("fastapi") and not _INJECTED.search(parameter.text):
+    if route and spellings.imports("fastapi") and not _INJECTED.search(parameter.text):
         is_segment = f"{{{parameter.name}}}" in route.args[0].text
         return _typed(parameter).sanitise(["path"] if is_segment else [])
     names = [name for name in frame.function.parameter_names if name != "self"]
@@ -76,7 +76,7 @@ def _bind_parameter(frame: Frame, parameter: n.Parameter) -> Value:
 
 
 def _is_view(frame: Frame) -> bool:
-    return frame.function.name in _ROUTING if frame.owner else not frame.function.name.startswith("_")
+    return frame.function.name in _ROUTING if frame.cls else not frame.function.name.startswith("_")
 
 
 def _from_flask_rule(parameter: n.Parameter, rule: str) -> Value:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths
-from reviewlab.analysis.taint.frame import Frame
+from reviewlab.analysis.taint import access_paths, interprocedural
+from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.models import find_named_kinds, split_name, validates
-from reviewlab.analysis.taint.values import Taint, Value
+from reviewlab.analysis.taint.values import UNKNOWN, Presumption, Taint, Value
 
 NORMALISED = "normalised"  # in `Taint.cleared`: the path has no `..` left in it, so its prefix can be trusted
-_QUOTED = "quoted"  # in `Taint.cleared`: the text starts with a quote
 
 _WITHOUT = {"..": ("path",), "/": ("path",), "'": ("sql", "xpath"), "<": ("html",), "//": ("redirect",)}
 _MEMBERSHIP = {"contains", "containsKey"}
@@ -124,11 +123,33 @@ def _predicate(frame: Frame, call: n.Call, holds: bool) -> None:
             _equality(frame, receiver if len(call.args) == 1 else call.args[1], call.args[0])
     elif name in _MATCHING | _CHARACTER_CLASS | {"search", "find"}:
         _pattern(frame, call, holds)
-    elif validates(name) or (not receiver and frame.run.scope.find_function(name, frame.owner, len(call.args))):
+    elif any(frame.evaluate(argument).all_taints for argument in call.args):
+        _call_predicate(frame, call, holds)
+
+
+def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
+    """Narrows by the test that one of the project's functions returns. Any other may check its arguments."""
+    callee = interprocedural.resolve(frame, call)
+    function = callee.function if callee else None
+    if callee and function and (test := _find_only_result(function)) and frame.can_enter(function, callee.file):
+        invocation = Invocation(call, (), UNKNOWN, [frame.evaluate(argument) for argument in call.args], {})
+        inner = interprocedural.bind_arguments(frame, invocation, callee, UNKNOWN)
+        assume(inner, test, holds)
+        interprocedural.propagate_to_caller(frame, inner, invocation, callee)
+    elif callee or validates(call.name):
         mark_validated(frame, call)
         # A name such as `is_safe_url` says what it vouches for.
-        if holds and call.args and {"safe", "allow", "allowed"}.intersection(split_name(name)):
-            _clear(frame, frame.evaluate(call.args[0]), find_named_kinds(name))
+        vouches = holds and not {"safe", "allow", "allowed"}.isdisjoint(split_name(call.name))
+        if vouches and (kinds := find_named_kinds(call.name)):
+            presumption = Presumption("sanitiser", call.name, frozenset(kinds))
+            _replace(frame, call.args[0], frame.evaluate(call.args[0]).presume(presumption))
+
+
+def _find_only_result(function: n.Function) -> n.Node | None:
+    """The result of a function that has no other statement, apart from its docstring."""
+    first, *rest = [node for node in function.body.statements if not isinstance(node, n.Literal)] or [function]
+    result = first.value if isinstance(first, n.Jump) and first.kind == "return" and not rest else None
+    return result.args[0] if isinstance(result, n.Call) and result.name == "bool" and result.args else result
 
 
 def _prefix(frame: Frame, subject: Value, prefix: Value, holds: bool) -> None:
@@ -136,8 +157,6 @@ def _prefix(frame: Frame, subject: Value, prefix: Value, holds: bool) -> None:
         _clear(frame, subject, ["redirect"] if prefix.constant == "//" else [])
         if prefix.constant in ("..", "../"):
             _clear_if_normalised(frame, subject)
-    elif prefix.constant in ("'", '"'):
-        _clear(frame, subject, [_QUOTED])
     elif not prefix.is_untrusted:
         _clear_if_normalised(frame, subject)
         # `//host` starts with a slash too, and any site starts with a scheme.
@@ -173,11 +192,8 @@ def _clear(frame: Frame, checked: Value, kinds: Iterable[str]) -> None:
     added, tested = frozenset(kinds), checked.all_taints
 
     def clear(taint: Taint) -> Taint:
-        if not any(taint.shares_lineage(other) for other in tested):
-            return taint
-        cleared = taint.cleared | added
-        # Text that opens with a quote and holds no other is one string, and no code.
-        return taint._replace(cleared=cleared | {"code"} if {_QUOTED, "sql"} <= cleared else cleared)
+        is_tested = any(taint.shares_lineage(other) for other in tested)
+        return taint._replace(cleared=taint.cleared | added) if is_tested else taint
 
     if added and tested:
         frame.variables = {name: value.map_taints(clear) for name, value in frame.variables.items()}

@@ -9,12 +9,14 @@ from importlib.resources import files
 from typing import Generic, TypeVar
 
 from reviewlab.analysis.syntax.language import Language, TaintSupport
+from reviewlab.analysis.taint.values import Presumption
 from reviewlab.core.text import split_words
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.validation import build
 
 _SANITISING = {
     "escape", "escaped", "sanitize", "sanitise", "sanitized", "sanitised", "quote", "clean", "safe", "secure",
+    "encode",
 }  # fmt: skip
 _VALIDATING = re.compile(r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal")
 _SINK_KINDS = {
@@ -46,13 +48,15 @@ def find_named_kinds(name: str) -> set[str]:
     return {_SINK_KINDS[word] for word in split_name(name) if word in _SINK_KINDS}
 
 
-def find_sanitised_kinds(name: str) -> set[str] | None:
-    """The kinds of sink that a name promises safety for: empty for all, and None if it promises nothing."""
+def find_presumption(name: str) -> Presumption | None:
+    """What a name promises, if it says for which sinks: `escape_html` does, and `clean` does not."""
     own = split_name(name)
-    if own[:1] == ("render",):
-        return {"html"}
-    kinds = find_named_kinds(name)
-    return kinds if _SANITISING.intersection(own) or ("encode" in own and kinds) else None
+    kinds = {"html"} if own[:1] == ("render",) else find_named_kinds(name) if sanitises(name) else set()
+    return Presumption("sanitiser", name, frozenset(kinds)) if kinds else None
+
+
+def sanitises(name: str) -> bool:
+    return not _SANITISING.isdisjoint(split_name(name))
 
 
 def validates(name: str) -> bool:

@@ -87,8 +87,9 @@ def report(frame: Frame, kind: str, node: n.Node, sink: str, value: Value, block
     # An object that came out of unknown code is more likely a query builder or a response than text.
     may_be_object = kind in ("sql", "html") and all(part.text is None for part in (value, *value.items))
     for taint in value.all_taints:
-        if taint.origin == origin and kind not in taint.cleared and not (taint.uncertainty and may_be_object):
-            frame.run.flows.append(Flow(kind, node, sink, taint, blocks))
+        if taint.origin == origin and kind not in taint.cleared:
+            is_opaque = may_be_object and bool(taint.uncertainty)
+            frame.run.flows.append(Flow(kind, node, frame.site or node, sink, taint, blocks, is_opaque))
 
 
 def _select_harmful(kind: str, value: Value) -> Value:

@@ -1,7 +1,7 @@
 """Interprets control flow. A statement has a value too, for comprehensions and for Java's `switch` expressions."""
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, containers, guards, sinks
+from reviewlab.analysis.taint import access_paths, containers, guards, interprocedural, sinks
 from reviewlab.analysis.taint.expressions import combine
 from reviewlab.analysis.taint.frame import Evaluator, Frame, Variables
 from reviewlab.analysis.taint.models import validates
@@ -25,16 +25,21 @@ def _statement(frame: Frame, node: n.Node) -> Value:
     if isinstance(node, n.Call) and node.args and frame.is_reachable:
         if node.name in _PARSERS and isinstance(node.args[0], n.Name):
             guards.trust(frame, node.args[0])
-        elif validates(node.name) and not _is_followed(frame, node):
+        elif validates(node.name) and _has_input(frame, node) and not _is_followed(frame, node):
             guards.mark_validated(frame, node)
     return value
 
 
+def _has_input(frame: Frame, call: n.Call) -> bool:
+    return any(access_paths.peek(frame, part).all_taints for part in (*call.args, *call.keywords))
+
+
 def _is_followed(frame: Frame, call: n.Call) -> bool:
-    """Whether the callee is in this file and so is analysed, unless it validates in a loop."""
-    owner = frame.owner if frame.semantics.implicit_this or call.receiver else ""
-    helper = frame.run.scope.find_function(call.name, owner, len(call.args))
-    return helper is not None and not any(helper.function.find(n.Loop))
+    """Whether the callee is analysed. One that validates in a loop, or validates a copy, is more than can be."""
+    function = callee.function if (callee := interprocedural.resolve(frame, call)) else None
+    if not (callee and function and frame.can_enter(function, callee.file)):
+        return False
+    return not any(function.find(n.Loop)) and not (any(function.find(n.Assign)) and any(function.find(n.If)))
 
 
 def _assign(frame: Frame, node: n.Assign) -> Value:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.classes import ClassSymbol
 
 HOLE = "\0"  # stands for the unknown part of a string
 MAX_TEXT = 300
@@ -17,8 +20,8 @@ _MAX_PATH = 6
 
 Constant = str | int | float | bool | None
 Key = tuple[Constant, ...]
-# A `wrapper` was built from the whole request. `entities` marks an XML parser that resolves external ones.
-Origin = Literal["request", "wrapper", "random", "entities"]
+# `entities` marks an XML parser that resolves external ones.
+Origin = Literal["request", "random", "entities"]
 
 
 class TaintStep(NamedTuple):
@@ -26,6 +29,17 @@ class TaintStep(NamedTuple):
 
     node: n.Node
     note: str
+
+
+class Presumption(NamedTuple):
+    """A call whose code was not understood, and whose name says that it sanitises or only looks something up."""
+
+    role: Literal["sanitiser", "lookup"]
+    name: str
+    kinds: frozenset[str] = frozenset()  # of sink; empty for all
+
+    def covers(self, kind: str) -> bool:
+        return not self.kinds or kind in self.kinds
 
 
 class Taint(NamedTuple):
@@ -39,6 +53,7 @@ class Taint(NamedTuple):
     steps: tuple[TaintStep, ...]
     cleared: frozenset[str] = frozenset()
     uncertainty: str = ""
+    presumptions: frozenset[Presumption] = frozenset()
 
     @property
     def source(self) -> n.Node:
@@ -54,7 +69,7 @@ class Value(NamedTuple):
 
     `taints` leave out those of `items` (a list's first elements) and `entries` (a map's keys, an object's fields).
     `names` are the dotted paths that it goes by, `constants` all that it can be, and `text` its pattern if it is a
-    string. A list is `complete` if it has no more than its `items`.
+    string. A list is `complete` if it has no more than its `items`. `cls` is the project's class of an object.
     """
 
     taints: tuple[Taint, ...] = ()
@@ -66,6 +81,7 @@ class Value(NamedTuple):
     complete: bool = False
     entries: Mapping[Key, "Value"] = {}
     function: n.Function | None = None
+    cls: "ClassSymbol | None" = None
 
     @property
     def is_constant(self) -> bool:
@@ -87,7 +103,8 @@ class Value(NamedTuple):
 
     @property
     def is_untrusted(self) -> bool:
-        return any(taint.origin == "request" for taint in self.all_taints)
+        taints = (taint for taint in self.all_taints if taint.origin == "request")
+        return any(all(presumption.kinds for presumption in taint.presumptions) for taint in taints)
 
     def flatten(self) -> "Value":
         """The value without its items and entries, as it is kept inside another."""
@@ -127,6 +144,13 @@ class Value(NamedTuple):
     def sanitise(self, kinds: Iterable[str]) -> "Value":
         added = frozenset(kinds)
         return self.map_taints(lambda taint: taint._replace(cleared=taint.cleared | added))
+
+    def presume(self, presumption: Presumption) -> "Value":
+        def add(taint: Taint) -> Taint:
+            is_covered = any(known.kinds in (frozenset(), presumption.kinds) for known in taint.presumptions)
+            return taint if is_covered else taint._replace(presumptions=taint.presumptions | {presumption})
+
+        return self.map_taints(lambda taint: add(taint) if taint.origin == "request" else taint)
 
     def untaint(self) -> "Value":
         """The value without request taint. Parsing a number makes input safe, but a random one stays predictable."""
@@ -175,10 +199,16 @@ def deduplicate(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     """The taints without duplicates. Past the limit, the most dangerous are kept."""
     sorts: dict[object, Taint] = {}
     for taint in taints:
-        sorts.setdefault((taint.source, taint.origin, taint.cleared, bool(taint.uncertainty)), taint)
+        sorts.setdefault(
+            (taint.source, taint.origin, taint.cleared, bool(taint.uncertainty), taint.presumptions), taint
+        )
     if len(sorts) <= _MAX_TAINTS:
         return tuple(sorts.values())
-    return tuple(sorted(sorts.values(), key=lambda taint: (len(taint.cleared), bool(taint.uncertainty)))[:_MAX_TAINTS])
+    return tuple(sorted(sorts.values(), key=_rank)[:_MAX_TAINTS])
+
+
+def _rank(taint: Taint) -> tuple[int, int, bool]:
+    return len(taint.presumptions), len(taint.cleared), bool(taint.uncertainty)
 
 
 def join_all(values: Iterable[Value]) -> Value:
@@ -206,6 +236,7 @@ def join(a: Value, b: Value) -> Value:
         a.complete and b.complete and len(a.items) == len(b.items),
         _join_entries(a.entries, b.entries),
         a.function or b.function,
+        a.cls if a.cls is b.cls else None,
     )
 
 

@@ -49,7 +49,8 @@ def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
         hits = [*_find_disabled_checks(revision), *_find_bypassed_calls(revision)]
         hits += [*_find_exemptions(revision), *_find_lowered_requirements(revision)]
-        yield from {hit.line: hit for hit in sorted(hits[::-1], key=lambda hit: not hit.exemption)}.values()
+        hits.sort(key=lambda hit: bool(hit.exemption))
+        yield from {hit.line: hit for hit in reversed(hits)}.values()
 
 
 def _find_disabled_checks(revision: Revision) -> Iterator[Hit]:

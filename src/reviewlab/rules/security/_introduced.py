@@ -16,19 +16,20 @@ def trace(context: FileContext, side: Side) -> TaintRun:
 
 
 def find_new_flows(context: FileContext) -> list[Flow]:
-    """The new flows, one for each sink. An uncertain flow that became certain is new: what stood in its way is gone."""
-    if not (flows := _keep_strongest(trace(context, "new").flows)):
+    """The new flows, one for each sink. A flow that became more certain is new: what stood in its way is gone."""
+    run = trace(context, "new")
+    if not (flows := _keep_strongest(run)):
         return []
-    known = Counter((identify(flow), flow.is_certain) for flow in _keep_strongest(trace(context, "old").flows))
+    known = Counter((identify(flow), flow.strength) for flow in _keep_strongest(trace(context, "old")))
     by_sink: dict[object, Flow] = {}
     # Of several alike, those on untouched lines are the old ones.
-    for flow in sorted(flows, key=lambda flow: (not flow.is_certain, context.adds_any(_list_lines(flow)))):
-        covering = [(identify(flow), certain) for certain in (flow.is_certain, True)]
+    for flow in sorted(flows, key=lambda flow: (-flow.strength, context.adds_any(_list_lines(run, flow)))):
+        covering = [(identify(flow), strength) for strength in range(flow.strength, 3)]
         if earlier := next((key for key in covering if known[key]), None):
             known[earlier] -= 1
-        elif not context.has_moved_here(_list_lines(flow)):
-            by_sink.setdefault((flow.kind, flow.node), flow)
-    return sorted(_drop_repeats(by_sink.values()), key=lambda flow: flow.node.offset)
+        elif not context.has_moved_here(_list_lines(run, flow)):
+            by_sink.setdefault((flow.kind, flow.site), flow)
+    return sorted(_drop_repeats(by_sink.values()), key=lambda flow: flow.site.offset)
 
 
 def find_new_calls(context: FileContext, check: Callable[[Invocation, ParsedFile], Hit | None]) -> Iterator[Hit]:
@@ -39,10 +40,10 @@ def find_new_calls(context: FileContext, check: Callable[[Invocation, ParsedFile
 
     if not (now := check_calls(trace(context, "new"), context.new)):
         return
-    known = Counter(hit.identity for hit in check_calls(trace(context, "old"), context.old))
+    known = Counter((hit.identity, bool(hit.exemption)) for hit in check_calls(trace(context, "old"), context.old))
     for hit in sorted(now, key=lambda hit: context.adds_any([hit.line])):
-        known[hit.identity] -= 1
-        if known[hit.identity] < 0 and not context.has_moved_here(range(hit.line, hit.end_line + 1)):
+        known[key := (hit.identity, bool(hit.exemption))] -= 1
+        if known[key] < 0 and not context.has_moved_here(range(hit.line, hit.end_line + 1)):
             yield hit
 
 
@@ -66,11 +67,12 @@ def _get_key(read: n.Node) -> str:
     return str(key.value) if isinstance(key, n.Literal) else ""
 
 
-def _keep_strongest(flows: list[Flow]) -> list[Flow]:
-    """One flow for each source and sink."""
+def _keep_strongest(run: TaintRun) -> list[Flow]:
+    """One flow for each source and sink, less those that lie wholly in other files."""
     best: dict[object, Flow] = {}
-    for flow in sorted(flows, key=lambda flow: (not flow.is_certain, len(flow.taint.steps))):
-        best.setdefault((flow.kind, flow.node, flow.taint.source), flow)
+    for flow in sorted(run.flows, key=lambda flow: (-flow.strength, len(flow.taint.steps))):
+        if flow.site is flow.node or any(run.find_file(step.node) is run.file for step in flow.taint.steps):
+            best.setdefault((flow.kind, flow.site, flow.node, flow.taint.source), flow)
     return list(best.values())
 
 
@@ -83,5 +85,7 @@ def _drop_repeats(flows: Iterable[Flow]) -> Iterator[Flow]:
         seen.add((flow.kind, flow.taint.source))
 
 
-def _list_lines(flow: Flow) -> list[int]:
-    return [*(step.node.line for step in flow.taint.steps), *range(flow.node.line, flow.node.end_line + 1)]
+def _list_lines(run: TaintRun, flow: Flow) -> list[int]:
+    """The flow's lines in the analysed file."""
+    steps = (step.node.line for step in flow.taint.steps if run.find_file(step.node) is run.file)
+    return [*steps, *range(flow.site.line, flow.site.end_line + 1)]

@@ -8,10 +8,12 @@ from reviewlab.analysis.languages.registry import LANGUAGES as ALL_LANGUAGES
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence, Fix
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote
+from reviewlab.rules.example import new_file, new_view
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.taint.frame import Flow, Invocation
+    from reviewlab.analysis.taint.frame import Flow, Invocation, TaintRun
 
 LANGUAGES = tuple(language.name for language in ALL_LANGUAGES if language.taint)
 
@@ -26,6 +28,42 @@ REQUEST_SIGNS = (
     "CookieParam",
 )  # fmt: skip
 _SECURITY_SWITCH = Pattern(r"(?i)verif|valid|secure|cert|ssl|tls|trust|debug|dev|local|test")
+
+FLOW_EXEMPTIONS: list[Exemption["Flow"]] = [
+    Exemption(
+        "sanitiser-not-read",
+        "the input passes a function that is named as a sanitiser for this sink, though its code could not be followed",
+        lambda flow: flow.presumption and flow.presumption.role == "sanitiser",
+        new_view('return "<b>" + markup.escape_html(request.args["name"])'),
+    ),
+    Exemption(
+        "result-of-a-lookup",
+        "the input goes to a method that is named as a lookup, and only its result reaches the sink",
+        lambda flow: flow.presumption and flow.presumption.role == "lookup",
+        new_view('os.system(jobs.load(request.args["name"]).command)', imports="import os"),
+    ),
+    Exemption(
+        "may-not-be-text",
+        "the input passes unknown code, whose result is more likely a query object or a response than text",
+        lambda flow: flow.may_be_an_object,
+        new_view('return summarise(request.args["name"])'),
+    ),
+]
+CHOSEN_BY_THE_USER: Exemption[n.Node] = Exemption(
+    "chosen-by-the-user",
+    "it stands under a condition about security or debugging, so whoever runs the program chooses it",
+    lambda node: any(
+        _SECURITY_SWITCH.search(outer.condition.text)
+        for outer in node.ancestors()
+        if isinstance(outer, n.If | n.Conditional)
+    ),
+    new_file(
+        "billing.py",
+        "def configure(context, insecure):",
+        "    if insecure:",
+        "        context.verify_mode = ssl.CERT_NONE",
+    ),
+)
 
 
 def mentions(context: FileContext, signs: Sequence[str]) -> bool:
@@ -44,12 +82,6 @@ def list_last_names(patterns: Sequence[str]) -> list[str]:
 
 def reads_requests(context: FileContext) -> bool:
     return mentions(context, (*REQUEST_SIGNS, *list_last_names(context.policy.flow.sources)))
-
-
-def is_opt_in(node: n.Node) -> bool:
-    """Whether the node is under a condition about security, so that the program's user chooses it."""
-    conditions = (outer.condition.text for outer in node.ancestors() if isinstance(outer, n.If | n.Conditional))
-    return any(map(_SECURITY_SWITCH.search, conditions))
 
 
 def is_literal(node: n.Node | None, value: bool | str) -> bool:
@@ -77,23 +109,24 @@ def make_taint_rule(
     def check(context: FileContext) -> Iterator[Hit]:
         if not context.shared(has_source):
             return
-        from reviewlab.rules.security._introduced import find_new_flows, identify
+        from reviewlab.rules.security._introduced import find_new_flows, identify, trace
 
         for flow in context.shared(find_new_flows):
             if flow.kind == sink:
                 caveat = f" This is not certain: {flow.taint.uncertainty}." if flow.taint.uncertainty else ""
                 yield Hit.at(
                     context.new,
-                    flow.node,
+                    flow.site,
                     title.format(source=_quote_source(flow.taint.source), sink=_quote_sink(flow.node)),
                     identity=identify(flow),
                     consequence=consequence + caveat,
                     severity=None if flow.is_certain else "minor",
-                    evidence=_cite_steps(flow, context.new),
-                    fix=fix(flow.node, context.new) if fix else None,
+                    evidence=_cite_steps(flow, trace(context, "new"), context.path),
+                    fix=fix(flow.node, context.new) if fix and flow.site is flow.node else None,
+                    exemption=find_exemption(FLOW_EXEMPTIONS, flow),
                 )
 
-    return FileRule(category="vulnerability", languages=LANGUAGES, check=check, **fields)
+    return FileRule(category="vulnerability", languages=LANGUAGES, check=check, exemptions=FLOW_EXEMPTIONS, **fields)
 
 
 def _quote_source(node: n.Node) -> str:
@@ -106,10 +139,19 @@ def _quote_sink(node: n.Node) -> str:
     return quote(node.target) if isinstance(node, n.Assign) else "`return`"
 
 
-def _cite_steps(flow: "Flow", version: ParsedFile) -> tuple[Evidence, ...]:
-    """Evidence for each line from the source to the sink."""
+def _cite_steps(flow: "Flow", run: "TaintRun", path: str) -> tuple[Evidence, ...]:
+    """Evidence for each line from the source to the sink. `path` is the analysed file's."""
+
+    def cite(node: n.Node, note: str) -> Evidence:
+        file = run.find_file(node)
+        text = file.document.text.split("\n", node.line)[node.line - 1].strip()
+        return Evidence(note, path if file is run.file else file.path, node.line, node.line, text)
+
+    sink = cite(flow.node, f"It reaches {_quote_sink(flow.node)}")
     steps: list[Evidence] = []
-    for node, note in flow.taint.steps:
-        if not steps or node.line not in (steps[-1].start_line, flow.node.line):
-            steps.append(cite(version, node, note))
-    return (*steps, cite(version, flow.node, f"It reaches {_quote_sink(flow.node)}"))
+    for step in (cite(node, note) for node, note in flow.taint.steps):
+        if not steps or all(
+            (step.path, step.start_line) != (other.path, other.start_line) for other in (steps[-1], sink)
+        ):
+            steps.append(step)
+    return (*steps, sink)

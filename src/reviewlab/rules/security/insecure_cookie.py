@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
-from reviewlab.rules.security._shared import LANGUAGES, is_literal, is_opt_in, mentions
+from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, LANGUAGES, is_literal, mentions
 
 _CREDENTIAL = r"(?i)sess|token|auth|jwt|remember"
 
@@ -20,16 +21,17 @@ def check(context: FileContext) -> Iterator[Hit]:
 def _find_insecure_cookies(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     for call in function.find(n.Call):
         cookie, flag = _find_cookie_and_flag(function, call)
-        if not cookie or is_opt_in(call):
+        if not cookie:
             continue
         is_credential = re.search(_CREDENTIAL, cookie.text) is not None
         title = f"The cookie {quote(cookie)} is also sent over plain HTTP"
+        exemption = find_exemption(_EXEMPTIONS, call)
         if flag and is_literal(flag, False):
             fix = replace_node(version, flag, "True" if flag.text == "False" else "true")
             severity = "major" if is_credential else None
-            yield Hit.at(version, call, title, identity=cookie.key, fix=fix, severity=severity)
-        elif not flag and is_credential and _lacks_options(call):
-            yield Hit.at(version, call, title, identity=cookie.key)
+            yield Hit.at(version, call, title, identity=cookie.key, fix=fix, severity=severity, exemption=exemption)
+        elif not flag and is_credential:
+            yield Hit.at(version, call, title, identity=cookie.key, exemption=exemption)
 
 
 def _find_cookie_and_flag(function: n.Function, call: n.Call) -> tuple[n.Node | None, n.Node | None]:
@@ -40,7 +42,7 @@ def _find_cookie_and_flag(function: n.Function, call: n.Call) -> tuple[n.Node | 
     # A cookie that is made elsewhere may have its flag set there.
     if call.name == "addCookie" and call.args and "new " in (text := function.text) and "setSecure" not in text:
         name = _find_cookie_name(function, call.args[0])
-        return (None if name is call.args[0] or "setMaxAge(0)" in text else name), None
+        return (None if name is call.args[0] else name), None
     return None, None
 
 
@@ -53,11 +55,36 @@ def _find_cookie_name(function: n.Function, cookie: n.Node) -> n.Node | None:
     return next((call.args[0] for call in made if call.args), cookie if "cookie" in variable.lower() else None)
 
 
-def _lacks_options(call: n.Call) -> bool:
-    """Whether `secure` cannot be hiding in `**options`, and the cookie is not just being cleared."""
-    is_cleared = any(is_literal(arg, "") for arg in call.args[1:])
-    return not is_cleared and len(call.args) <= 2 and not any(isinstance(arg, n.Unary) for arg in call.args)
+def _is_cleared(call: n.Node) -> bool:
+    if not isinstance(call, n.Call) or call.keyword("secure") or call.name in ("setSecure", "secure"):
+        return False
+    function = call.enclosing(n.Function)
+    return any(is_literal(arg, "") for arg in call.args[1:]) or bool(function and "setMaxAge(0)" in function.text)
 
+
+def _may_pass_the_flag(call: n.Node) -> bool:
+    if not isinstance(call, n.Call) or call.keyword("secure") or call.name in ("setSecure", "secure"):
+        return False
+    return len(call.args) > 2 or any(isinstance(arg, n.Unary) for arg in call.args)
+
+
+_EXEMPTIONS: list[Exemption[n.Node]] = [
+    CHOSEN_BY_THE_USER,
+    Exemption(
+        "cookie-cleared",
+        "the cookie is being emptied, so it holds nothing to steal",
+        _is_cleared,
+        new_file("views.py", "def log_out(response):", '    response.set_cookie("session", "")'),
+    ),
+    Exemption(
+        "flag-may-be-passed",
+        "the flag may be among the unpacked or unnamed arguments",
+        _may_pass_the_flag,
+        new_file(
+            "views.py", "def log_in(response, sid, options):", '    response.set_cookie("session", sid, **options)'
+        ),
+    ),
+]
 
 RULE = FileRule(
     name="insecure-cookie",
@@ -80,6 +107,7 @@ RULE = FileRule(
             "return cookie;",
         ),
     ],
+    exemptions=_EXEMPTIONS,
     near_misses=[
         new_file("views.py", "def log_in(response, sid):", '    response.set_cookie("session", sid, secure=not DEBUG)'),
         new_file("views.py", "def restyle(response):", '    response.set_cookie("theme", "dark")'),

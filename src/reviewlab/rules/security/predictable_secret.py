@@ -1,14 +1,10 @@
 """The rule `predictable-secret`."""
 
 import re
-from typing import TYPE_CHECKING
 
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileContext
 from reviewlab.rules.security._shared import join_changed_code, list_last_names, make_taint_rule, mentions
-
-if TYPE_CHECKING:
-    pass
 
 _GENERATOR_SIGNS = ("random.", "from random", "import random", "Math.random", "Random(", "Random.", "RandomStringUtils")
 _SECRET_SIGNS = (

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
-from reviewlab.rules.security._shared import LANGUAGES, is_literal, is_opt_in, mentions
+from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, LANGUAGES, is_literal, mentions
 
 _HTTP_CALLS = {"get", "post", "put", "patch", "delete", "head", "options", "request", "stream", "Client", "AsyncClient"}
 _TRUST_ANYONE = {
@@ -25,12 +26,12 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _find_unverified(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     for node in function.walk():
-        if _trusts_anyone(node) and not is_opt_in(node) and not re.search(_ON_PURPOSE, function.name):
+        if _trusts_anyone(node):
             is_switch = isinstance(node, n.Keyword) and is_literal(node.value, False)
             culprit = node.name if isinstance(node, n.Function) and node.name else node
             title = f"{quote(culprit)} accepts any server's certificate"
             fix = replace_node(version, node.children[0], "True") if is_switch else None
-            yield Hit.at(version, node, title, fix=fix)
+            yield Hit.at(version, node, title, fix=fix, exemption=find_exemption(_EXEMPTIONS, node))
 
 
 def _trusts_anyone(node: n.Node) -> bool:
@@ -57,6 +58,18 @@ def _is_http(call: n.Call, switch: n.Keyword) -> bool:
     return switch.name == "verify_ssl" or (call.name in _HTTP_CALLS and re.search(hints, call.text) is not None)
 
 
+_EXEMPTIONS: list[Exemption[n.Node]] = [
+    CHOSEN_BY_THE_USER,
+    Exemption(
+        "named-as-insecure",
+        "the name of its function tells callers that nothing is verified",
+        lambda node: any(re.search(_ON_PURPOSE, one.name) for one in node.ancestors() if isinstance(one, n.Function)),
+        new_file(
+            "billing.py", "import requests", "def get_unverified(url):", "    return requests.get(url, verify=False)"
+        ),
+    ),
+]
+
 RULE = FileRule(
     name="tls-verification-disabled",
     summary="A TLS connection accepts any certificate, or any host name.",
@@ -79,13 +92,8 @@ RULE = FileRule(
             "void prepare(HttpsURLConnection link)", "link.setHostnameVerifier((host, session) -> true);  <- major"
         ),
     ],
+    exemptions=_EXEMPTIONS,
     near_misses=[
-        new_file(
-            "billing.py",
-            "def configure(context, insecure):",
-            "    if insecure:",
-            "        context.verify_mode = ssl.CERT_NONE",
-        ),
         new_method(
             "void prepare(HttpsURLConnection link)", "link.setHostnameVerifier((host, session) -> HOST.equals(host));"
         ),

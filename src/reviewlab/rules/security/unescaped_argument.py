@@ -1,15 +1,17 @@
 """The rule `unescaped-argument`."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-from reviewlab.rules.security._shared import LANGUAGES, mentions, reads_requests
+from reviewlab.rules.security._shared import LANGUAGES, REQUEST_SIGNS, mentions, reads_requests
 
 _SIGNS = ("execute", "Query", "query", "prepareStatement", "system(", "popen(", "shell", "eval(", "exec(")
 _SQL_CALL = Pattern(r"^(execute(many|script|Query|Update)?|query(For\w+)?|prepareStatement|create(Native)?Query)$")
@@ -32,33 +34,37 @@ def check(context: FileContext) -> Iterator[Hit]:
     if reads_requests(context):
         from reviewlab.rules.security._introduced import trace
 
-        # Taint analysis knows more about a handler, and about whatever a request reaches.
-        traced = {flow.node.line for flow in trace(context, "new").flows}
-        handlers = [pair.after for pair in context.pairs if pair.after and _may_be_a_handler(pair.after)]
-        traced |= {line for handler in handlers for line in range(handler.line, handler.end_line + 1)}
+        # Taint analysis knows more about whatever a request reaches.
+        traced = {flow.site.line for flow in trace(context, "new").flows if flow.strength}
         hits = [hit for hit in hits if hit.line not in traced]
     yield from hits
 
 
-def _may_be_a_handler(function: n.Function) -> bool:
-    return bool(function.decorators) or any(parameter.decorators for parameter in function.parameters)
+class _Interpolation(NamedTuple):
+    """A parameter, or None for what the user types, that a function builds into a statement or a command."""
+
+    function: n.Function
+    parameter: str | None
+    version: ParsedFile
 
 
 def _find_interpolations(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    unchecked = cache(lambda: _find_unchecked_arguments(function))
     assignments = group_by(function.find(n.Assign), lambda assign: n.dotted(assign.target))
+    given = {parameter.name for parameter in function.parameters if not _NOT_TEXT.match(parameter.type)} - _NOT_INPUT
     for call in function.find(n.Call):
         if not (call.args and (cwe := _classify_sink(call))):
             continue
+        hits = []
         for before, value in _split_string(_resolve(call.args[0], assignments)):
             # A function that is handed a whole command or statement is meant to run it.
             is_interpolated = _SQL_VALUE.search(before) if cwe == 89 else before or cwe == 94 or _is_user_input(value)
-            if is_interpolated and (_is_user_input(value) or (isinstance(value, n.Name) and value.id in unchecked())):
+            if is_interpolated and (_is_user_input(value) or n.dotted(value) in given):
                 how, danger = _KINDS[cwe]
                 title = f"{quote(value)} {how} {quote(n.dotted(call.callee) or call.name)}"
-                consequence = f"If outside input can reach it, {danger}."
-                yield Hit.at(version, call, title, identity=f"{cwe} {call.name}", cwe=cwe, consequence=consequence)
-                break
+                details = {"identity": f"{cwe} {call.name}", "consequence": f"If outside input can reach it, {danger}."}
+                exemption = find_exemption(_EXEMPTIONS, _Interpolation(function, n.dotted(value) or None, version))
+                hits.append(Hit.at(version, call, title, cwe=cwe, exemption=exemption, **details))
+        yield from sorted(hits, key=lambda hit: bool(hit.exemption))[:1]
 
 
 def _classify_sink(call: n.Call) -> int | None:
@@ -110,16 +116,50 @@ def _is_user_input(value: n.Node) -> bool:
     return isinstance(value, n.Call) and n.dotted(value.callee) == "input"
 
 
-def _find_unchecked_arguments(function: n.Function) -> set[str]:
-    given = {parameter.name for parameter in function.parameters if not _NOT_TEXT.match(parameter.type)} - _NOT_INPUT
-    if "private" in function.modifiers:
-        return set()
+@lru_cache(maxsize=1)
+def _list_checked(function: n.Function) -> set[str]:
+    """The variables that a function tests with a call or a membership test, or gives another value."""
     tests = [node.condition for node in function.walk() if isinstance(node, n.If | n.Assert)]
     tested = (node for test in tests for node in test.walk())
     checked = [node for node in tested if isinstance(node, n.Call) or getattr(node, "op", "") in ("in", "not in")]
     checked += (assign.target for assign in function.find(n.Assign))
-    return given - {name.id for node in checked for name in node.find(n.Name)}
+    return {name.id for node in checked for name in node.find(n.Name)}
 
+
+def _is_in_a_handler(found: _Interpolation) -> bool:
+    is_decorated = found.function.decorators or any(parameter.decorators for parameter in found.function.parameters)
+    return bool(is_decorated) and any(sign in found.version.document.text for sign in REQUEST_SIGNS)
+
+
+_EXEMPTIONS: list[Exemption[_Interpolation]] = [
+    Exemption(
+        "argument-checked",
+        "the function tests the argument, or gives it another value",
+        lambda found: found.parameter in _list_checked(found.function),
+        new_file(
+            "files.py", "import os", "def start(unit):", "    assert unit in UNITS", '    os.system("start " + unit)'
+        ),
+    ),
+    Exemption(
+        "private-method",
+        "only its own class can call it",
+        lambda found: found.parameter and "private" in found.function.modifiers,
+        new_method("private void start(String unit) throws Exception", 'Runtime.getRuntime().exec("start " + unit);'),
+    ),
+    Exemption(
+        "left-to-taint-analysis",
+        "it is in a request handler, where taint analysis found no input that reaches it",
+        _is_in_a_handler,
+        new_file(
+            "views.py",
+            "import os, flask",
+            "from flask import request",
+            '@app.get("/<int:pid>")',
+            "def stop(pid):",
+            '    os.system(f"kill {pid}")',
+        ),
+    ),
+]
 
 RULE = FileRule(
     name="unescaped-argument",
@@ -150,6 +190,8 @@ RULE = FileRule(
             'return statement.executeQuery("SELECT * FROM users WHERE name = \'" + name + "\'");  <- minor',
         ),
     ],
+    exemptions=_EXEMPTIONS,
+    defers_to=("sql-injection", "command-injection", "code-injection"),
     near_misses=[
         new_file("users.py", "def size(db, table):", '    return db.execute(f"SELECT count(*) FROM {table}")'),
         new_file(
@@ -157,8 +199,5 @@ RULE = FileRule(
         ),
         new_file("files.py", "import os", "def run(command):", "    os.system(command)"),
         new_file("files.py", "import os, shlex", "def pack(folder):", '    os.system("tar c " + shlex.quote(folder))'),
-        new_file(
-            "files.py", "import os", "def start(unit):", "    assert unit in UNITS", '    os.system("start " + unit)'
-        ),
     ],
 )

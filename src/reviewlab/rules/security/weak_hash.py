@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit
-from reviewlab.rules.security._shared import LANGUAGES, join_changed_code, list_algorithms, mentions
+from reviewlab.rules.security._shared import LANGUAGES, is_literal, join_changed_code, list_algorithms, mentions
 
 if TYPE_CHECKING:
     from reviewlab.analysis.taint.frame import Invocation
@@ -35,16 +36,26 @@ def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
     named = [match[1] for name in call.names if (match := re.search(_HASH_BY_NAME, name))]
     candidates = named or list_algorithms(call, _HASH_BY_ARGUMENT)
     algorithm = next((name.upper() for name in candidates if re.fullmatch(_WEAK_HASH, name)), None)
-    if not algorithm or call.node.keyword("usedforsecurity"):
+    if not algorithm:
         return None
     # A checksum or a cache key is as good with MD5 as with anything, so there must be a sign of another use.
-    context = call.node.enclosing(n.Function) or call.node.parent or call.node
-    is_password = any(re.search(_PASSWORD, name.id) for arg in call.node.args for name in arg.find(n.Name))
-    if not is_password and (re.search(_OTHER_USE, context.text) or not re.search(_SECURITY_USE, context.text)):
+    is_password = _hashes_a_password(call.node)
+    if not is_password and not re.search(_SECURITY_USE, _read_surroundings(call.node)):
         return None
     title = f"A password is hashed with {algorithm}" if is_password else f"{algorithm} is a broken hash"
     severity = "major" if is_password and _is_stored(call.node) else None
-    return Hit.at(version, call.node, title, identity=algorithm.replace("-", ""), severity=severity)
+    exemption = find_exemption(_EXEMPTIONS, call.node)
+    return Hit.at(
+        version, call.node, title, identity=algorithm.replace("-", ""), severity=severity, exemption=exemption
+    )
+
+
+def _hashes_a_password(call: n.Call) -> bool:
+    return any(re.search(_PASSWORD, name.id) for arg in call.args for name in arg.find(n.Name))
+
+
+def _read_surroundings(call: n.Call) -> str:
+    return (call.enclosing(n.Function) or call.parent or call).text
 
 
 def _is_stored(call: n.Call) -> bool:
@@ -52,6 +63,23 @@ def _is_stored(call: n.Call) -> bool:
     assignment = call.enclosing(n.Assign)
     return assignment is not None and re.search(_PASSWORD, assignment.target.text) is not None
 
+
+_EXEMPTIONS: list[Exemption[n.Call]] = [
+    Exemption(
+        "not-used-for-security",
+        "the call says that it protects nothing",
+        lambda call: (flag := call.keyword("usedforsecurity")) and not is_literal(flag, True),
+        new_file(
+            "limits.py", "import hashlib", "def bucket(token):", "    return hashlib.md5(token, usedforsecurity=False)"
+        ),
+    ),
+    Exemption(
+        "used-as-a-checksum",
+        "the code around it speaks of a checksum, an ETag, a cache or a fingerprint",
+        lambda call: not _hashes_a_password(call) and re.search(_OTHER_USE, _read_surroundings(call)),
+        new_file("limits.py", "import hashlib", "def cache_key(token):", "    return hashlib.md5(token).hexdigest()"),
+    ),
+]
 
 RULE = FileRule(
     name="weak-hash",
@@ -76,13 +104,8 @@ RULE = FileRule(
             'return MessageDigest.getInstance("SHA-1").digest(password);  <- minor',
         ),
     ],
+    exemptions=_EXEMPTIONS,
     near_misses=[
-        new_file(
-            "limits.py",
-            "import hashlib",
-            "def bucket(token):",
-            "    return hashlib.md5(token, usedforsecurity=False).digest()[0]",
-        ),
         new_method(
             "byte[] etag(byte[] body) throws Exception", 'return MessageDigest.getInstance("MD5").digest(body);'
         ),
