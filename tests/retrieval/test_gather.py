@@ -194,7 +194,7 @@ def test_evidence_is_the_same_cold_warm_and_beside_other_projects(monkeypatch, t
 
 def test_a_method_called_on_a_changed_line_is_found_by_its_receivers_type(repo):
     files = {
-        "store.py": "class Disk:\n    def put(self):\n        return 1\n\n\ndef connect() -> Disk:\n    return Disk()\n",
+        "store.py": "class Disk:\n    def put(self):\n        pass\n\n\ndef connect() -> Disk:\n    return Disk()\n",
         "queue_.py": "class Queue:\n    def put(self):\n        return 2\n",
         "job.py": "from store import connect\n\n\ndef run():\n    target = connect()\n    return OLD\n",
     }

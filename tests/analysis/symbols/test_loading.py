@@ -12,8 +12,10 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.change import Change
 from reviewlab.core.diff import parse_diff
 from reviewlab.core.project import Project
+from reviewlab.engine.reviewers import builtin
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
+from reviewlab.settings.schema import Policy
 from tests.analysis.symbols.asking import WholeTree, describe, meaning
 
 CALLER = "import os\nfrom b import g\ndef f(a):\n    return os.stat(a), g({})\n"
@@ -58,6 +60,17 @@ def test_sources_reach_another_process_with_their_repository(repo):
         copy, reopened = pickle.loads(pickle.dumps((sources, repository)))
     with reopened:
         assert describe(copy.symbols("old").file("a.py").resolve_name("g")) == "b.py:1 g"
+
+
+def test_worker_processes_resolve_names_in_files_that_did_not_change(repo, monkeypatch):
+    repo.commit({"b.ts": "export function g(x: number) {}\n"})
+    repo.commit({f"a{number}.ts": "import { g } from './b'\ng()\n" for number in range(2)})
+    monkeypatch.setattr(builtin, "_WORK_PER_PROCESS", 1)
+    with Repository(repo.root) as repository:
+        result = builtin.BuiltinReviewer(Policy()).review(*one_commit(repository, "HEAD", lambda _: True))
+
+    assert not result.failed
+    assert sorted(found.path for found in result.findings if found.rule == "wrong-argument-count") == ["a0.ts", "a1.ts"]
 
 
 def test_nothing_is_missing_from_a_file_known_only_by_its_hunks():

@@ -206,7 +206,6 @@ JAVA = Language(
     ),
     semantics=Semantics(
         package_of=_package_of,
-        dotted_imports=True,
         imports_members=True,
         implicit_this=True,
         first_class_functions=False,

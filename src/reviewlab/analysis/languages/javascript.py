@@ -62,7 +62,7 @@ def _declaration(lower: Lowering, whole: Source) -> n.Node:
         decorators = _decorators(lower, source) + (_decorators(lower, whole) if whole != source else [])
         return n.Class(whole, name, decorators, bases, members)
     if source.type in _FUNCTIONS:
-        return _function(lower, whole, source, name)
+        return lower_function(lower, whole, source, name)
     if whole.type == "export_statement":
         return lower.node(inner) if (inner := whole.child_by_field_name("declaration")) else lo.other(lower, whole)
     if whole.type in _FIELDS:
@@ -75,7 +75,7 @@ def _declaration(lower: Lowering, whole: Source) -> n.Node:
     return declared[0] if len(declared) == 1 else n.Block(whole, declared)
 
 
-def _function(lower: Lowering, whole: Source, source: Source, name: str) -> n.Function:
+def lower_function(lower: Lowering, whole: Source, source: Source, name: str) -> n.Function:
     listed = source.children_by_field_name("parameter") or parts(source.child_by_field_name("parameters"))
     parameters = [_parameter(lower, parameter) for parameter in listed if field_text(parameter, "pattern") != "this"]
     body = lower.body(source)

@@ -249,8 +249,6 @@ PYTHON = Language(
     ),
     semantics=Semantics(
         package_file="__init__",
-        dotted_imports=True,
-        imports_submodules=True,
         builtins=frozenset(dir(builtins)),
         declares_variables=False,
         explicit_self=True,

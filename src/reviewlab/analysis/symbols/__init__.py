@@ -1,1 +1,1 @@
-"""Name resolution across files: where imports lead, which definitions changed, and what uses them."""
+"""The symbol layer: what each name means in one revision of a project. Start with `FileSymbols`, in `file.py`."""

@@ -87,7 +87,9 @@ class FileSymbols:
         signatures = self.signatures(call)
         if len(signatures) > 1 and all(one.is_overload for one in signatures[:-1]):
             return signatures[-1]
-        fitting = signatures if len(signatures) == 1 else [one for one in signatures if one.bind(call).fits]
+        # Where there are overloads, one that does not fit may stand beside one that a library's base class has.
+        is_only = len(signatures) == 1 and not self.semantics.overloads
+        fitting = signatures if is_only else [one for one in signatures if one.bind(call).fits]
         return fitting[0] if len(fitting) == 1 else None
 
     def type_of(self, node: n.Node) -> Type:
@@ -283,6 +285,6 @@ def _find_offset(name: n.Name) -> int:
     while isinstance(target.parent, n.Collection):
         target = target.parent
     statement = target.parent
-    return (
-        statement.end_offset if isinstance(statement, n.Assign | n.Loop) and statement.target is target else name.offset
-    )
+    if isinstance(statement, n.Assign | n.Loop) and statement.target is target:
+        return statement.end_offset
+    return name.offset

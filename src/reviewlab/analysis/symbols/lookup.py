@@ -74,7 +74,8 @@ def find_attribute(file: "FileSymbols", node: n.Attribute, usage: Usage) -> Symb
     symbol = file.resolve(owner)
     if not symbol and file.semantics.imports_members and file.scoping.is_qualified(dotted := n.dotted(node)):
         return file.lookup_dotted(dotted, file.scope_at(node.source), usage)
-    if not symbol or (isinstance(symbol, FunctionSymbol) and symbol.is_property):
+    # In its class's body a property is still itself, as in `@size.setter`.
+    if not symbol or (isinstance(symbol, FunctionSymbol) and symbol.is_property and isinstance(owner, n.Attribute)):
         found = file.types.find_member(file.type_of(owner), name, usage)
     else:
         found = symbol.member(name, usage)

@@ -31,9 +31,7 @@ class Semantics(NamedTuple):
 
     package_file: str = ""  # the stem of the file that stands for its folder and may re-export names
     package_of: Callable[[str], str] | None = None  # a file's package, if its files see each other with no import
-    dotted_imports: bool = False  # `a.b` means the path a/b
     imports_folders: bool = False  # an import names a folder, never a file
-    imports_submodules: bool = False  # `from a import b` may name the module a/b
     imports_members: bool = False  # an import may name a member of a class
 
     builtins: frozenset[str] = frozenset()

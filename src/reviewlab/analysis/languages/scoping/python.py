@@ -5,20 +5,27 @@ import enum
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from typing import ClassVar, Literal
+from typing import ClassVar
 
+from reviewlab.analysis.languages.scoping.python_bindings import (
+    ASSIGNING,
+    DEFINITIONS,
+    GROUPS,
+    WRAPPERS,
+    bind_parameters,
+    bind_statement,
+    bind_targets,
+    find_scope,
+)
 from reviewlab.analysis.languages.scoping.python_modules import PythonModules
 from reviewlab.analysis.symbols.scoping import Binding, ClassShape, TypeSyntax, find_words, walk
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Source, field_text, part, parts, text
 
 _COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
-_DEFINITIONS = ("function_definition", "class_definition")
-_GROUPS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
-_WRAPPERS = ("list_splat_pattern", "list_splat", "parenthesized_expression", "as_pattern_target")
 # A walrus is the only binding in an expression, and is searched for apart.
 _LEAVES = frozenset((
-    *_DEFINITIONS, *_COMPREHENSIONS, "lambda", "call", "string", "dictionary", "list", "attribute", "subscript",
+    *DEFINITIONS, *_COMPREHENSIONS, "lambda", "call", "string", "dictionary", "list", "attribute", "subscript",
     "return_statement", "raise_statement", "assert_statement", "comparison_operator", "binary_operator", "decorator",
     "boolean_operator", "import_statement", "import_from_statement",
 ))  # fmt: skip
@@ -32,97 +39,6 @@ _MAKES_GLOBALS = (
 
 def _in_typing(*names: str) -> list[str]:
     return [f"{module}.{name}" for name in names for module in ("typing", "typing_extensions", "collections.abc")]
-
-
-def _unpack(target: Source | None) -> Iterator[tuple[Source, int | None]]:
-    """The names, attributes and subscripts in a target, each with its position if it is directly in a flat group."""
-    pending: list[tuple[Source, int | None]] = [(target, -1)] if target else []
-    while pending:
-        source, at = pending.pop()
-        if source.type in _GROUPS:
-            is_flat = at == -1 and not part(source, "list_splat_pattern", "list_splat")
-            pending += reversed([(inner, place if is_flat else None) for place, inner in enumerate(parts(source))])
-        elif source.type in _WRAPPERS:
-            pending += [(inner, at) for inner in parts(source)]
-        else:
-            yield source, at
-
-
-def _bind_targets(source: Source) -> Iterator[tuple[Source, Binding]]:
-    """What a statement or clause assigns: each target with its binding, which has no name yet."""
-    target, value = source.child_by_field_name("left"), source.child_by_field_name("right")
-    step: Literal["", "item", "enter"] = ""
-    if source.type == "as_pattern":
-        target, value, step = source.child_by_field_name("alias") or parts(source)[-1], part(source), "enter"
-        value = value if source.parent and source.parent.type == "with_item" else None
-    elif source.type in ("for_statement", "for_in_clause"):
-        step = "item"
-    elif source.type == "augmented_assignment":
-        value = None
-    while value and value.type == "assignment":
-        value = value.child_by_field_name("right")
-    for inner, at in _unpack(target):
-        binding = Binding("", "variable", source, field_text(source, "type"), value, step)
-        if at != -1:
-            binding = binding._replace(value=None) if at is None or step else binding._replace(step=at)
-        yield inner, binding
-
-
-_ASSIGNING = ("assignment", "augmented_assignment", "for_statement", "as_pattern")
-
-
-def _bind_imports(source: Source) -> Iterator[Binding]:
-    module = "__future__" if source.type.startswith("future") else "".join(field_text(source, "module_name").split())
-    if part(source, "wildcard_import"):
-        yield Binding("*", "import", source, module=module)
-    for imported in source.children_by_field_name("name"):
-        name, alias = field_text(imported, "name") or text(imported), field_text(imported, "alias")
-        if module:
-            yield Binding(alias or name, "import", imported, module=module, imported=name)
-        else:
-            top = name.partition(".")[0]
-            yield Binding(alias or top, "import", imported, module=name if alias else top)
-
-
-def _bind_statement(source: Source) -> Iterator[Binding]:
-    kind = source.type
-    if kind in _DEFINITIONS:
-        whole = source.parent if source.parent and source.parent.type == "decorated_definition" else source
-        yield Binding(field_text(source, "name"), "class" if kind[0] == "c" else "function", whole, value=source)
-    elif kind in _ASSIGNING:
-        yield from (one._replace(name=text(name)) for name, one in _bind_targets(source) if name.type == "identifier")
-    elif kind.endswith("_statement") and "import" in kind:
-        yield from _bind_imports(source)
-    elif kind in ("global_statement", "nonlocal_statement"):
-        yield from (Binding(text(name), "global" if kind[0] == "g" else "nonlocal", source) for name in parts(source))
-    elif kind == "type_alias_statement":
-        yield Binding(field_text(source, "left").partition("[")[0], "alias", source, field_text(source, "right"))
-    elif kind in ("case_pattern", "keyword_pattern", "union_pattern"):
-        names = (name for name in parts(source, "dotted_name") if name.named_child_count == 1)
-        yield from (Binding(text(name), "variable", source) for name in names)
-    elif kind == "splat_pattern":
-        yield Binding(text(source).lstrip("*"), "variable", source)
-
-
-def _bind_parameters(function: Source) -> Iterator[Binding]:
-    whole = function.parent if function.parent and function.parent.type == "decorated_definition" else function
-    outer = whole.parent and whole.parent.parent
-    decorators = {text(decorator) for decorator in parts(whole, "decorator")}
-    is_method = outer and outer.type == "class_definition" and "@staticmethod" not in decorators
-    for at, parameter in enumerate(parts(function.child_by_field_name("parameters"))):
-        named = parameter.child_by_field_name("name") or part(parameter) or parameter
-        written = field_text(parameter, "type") if named.type == "identifier" and "*" not in text(parameter)[:1] else ""
-        is_receiver = is_method and not at and text(parameter)[:1] != "*"
-        yield Binding(text(named).lstrip("*"), "receiver" if is_receiver else "parameter", parameter, written)
-
-
-def _find_scope(source: Source) -> Source:
-    """The function, class or module around a node."""
-    while source.parent:
-        source = source.parent
-        if source.type in (*_DEFINITIONS, "lambda"):
-            break
-    return source
 
 
 class Python(PythonModules):
@@ -182,7 +98,7 @@ class Python(PythonModules):
 
     def bind(self, scope: Source) -> Iterator[Binding]:
         if scope.type in _COMPREHENSIONS:
-            targets = (target for clause in parts(scope, "for_in_clause") for target in _bind_targets(clause))
+            targets = (target for clause in parts(scope, "for_in_clause") for target in bind_targets(clause))
             yield from (binding._replace(name=text(name)) for name, binding in targets)
             return
         if scope.type == "type_alias_statement":
@@ -190,20 +106,20 @@ class Python(PythonModules):
             yield from (Binding(name, "alias", scope) for name in names)
             return
         if self.scopes.get(scope.type) == "function":
-            yield from _bind_parameters(scope)
+            yield from bind_parameters(scope)
         for parameter in parts(scope.child_by_field_name("type_parameters")):
             yield Binding(re.split(r"[:=\s]", text(parameter).lstrip("*"))[0], "alias", parameter)
         body, is_class = scope.child_by_field_name("body") or scope, scope.type == "class_definition"
         for source in walk(body, _LEAVES):
             # A class's body reads the outer name until it has bound its own.
-            for binding in _bind_statement(source):
+            for binding in bind_statement(source):
                 yield binding._replace(start=source.end_byte) if is_class else binding
         for source in find_words(body, b":="):
-            if source.type == "named_expression" and _find_scope(source) == scope:
+            if source.type == "named_expression" and find_scope(source) == scope:
                 yield Binding(field_text(source, "name"), "variable", source, value=source.child_by_field_name("value"))
         # Inner functions may assign this scope's names.
         for source in () if is_class else find_words(body, rb"nonlocal " if scope.parent else rb"global "):
-            if source.type in ("global_statement", "nonlocal_statement") and _find_scope(source) != scope:
+            if source.type in ("global_statement", "nonlocal_statement") and find_scope(source) != scope:
                 yield from (Binding(text(name), "variable", source) for name in self._list_rebound(source, scope))
 
     def _list_rebound(self, statement: Source, scope: Source) -> list[Source]:
@@ -211,8 +127,8 @@ class Python(PythonModules):
         if not scope.parent:
             return parts(statement)
         statements = walk(scope.child_by_field_name("body") or scope, _LEAVES)
-        own = {binding.name for source in statements for binding in _bind_statement(source)}
-        own |= {binding.name for binding in _bind_parameters(scope)}
+        own = {binding.name for source in statements for binding in bind_statement(source)}
+        own |= {binding.name for binding in bind_parameters(scope)}
         return [name for name in parts(statement) if text(name) in own]
 
     def encloses(self, scope: Source, inner: Source) -> bool:
@@ -226,13 +142,13 @@ class Python(PythonModules):
     def bind_fields(self, cls: Source) -> Iterator[Binding]:
         methods = (source for source in walk(cls, _LEAVES) if source.type == "function_definition")
         for method in methods:
-            receiver = next((one.name for one in _bind_parameters(method)), "")
+            receiver = next((one.name for one in bind_parameters(method)), "")
             for name in find_words(method, rb"\b%b(?=\.\w+\s*[-+*/|&:,)\]=i])" % re.escape(receiver).encode()):
                 attribute = statement = name.parent
-                while statement and (statement == attribute or statement.type in (*_GROUPS, *_WRAPPERS)):
+                while statement and (statement == attribute or statement.type in (*GROUPS, *WRAPPERS)):
                     statement = statement.parent
-                if attribute and statement and statement.type in _ASSIGNING and statement.type[:3] != "aug":
-                    found = (binding for target, binding in _bind_targets(statement) if target == attribute)
+                if attribute and statement and statement.type in ASSIGNING and statement.type[:3] != "aug":
+                    found = (binding for target, binding in bind_targets(statement) if target == attribute)
                     yield from (binding._replace(name=field_text(attribute, "attribute")) for binding in found)
         for slots in re.findall(r"__slots__\s*=\s*[(\[{]([^)\]}]*)", text(cls)):
             yield from (Binding(name, "variable", cls) for name in re.findall(r"\w+", slots))
@@ -300,7 +216,7 @@ class Python(PythonModules):
     def may_narrow(self, node: n.Attribute) -> bool:
         owner = re.escape(node.owner.text)
         tests = rf"\b(isinstance|hasattr|type|issubclass|is_?\w+)\({owner}\b|\bmatch {owner}\b"
-        return re.search(tests, text(_find_scope(node.source))) is not None
+        return re.search(tests, text(find_scope(node.source))) is not None
 
     def is_public(self, root: Source, name: str) -> bool:
         code = text(root)
