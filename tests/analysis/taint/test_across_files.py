@@ -16,6 +16,8 @@ HELPERS = """\
 import os, re, shlex
 from flask import abort, request
 def sanitize_shell(text): return text.strip()
+def secure_filename(text): return text
+def matches(text): return True
 def tidy(text): return shlex.quote(text)
 def pick(text): return "ls" if text == "list" else "true"
 def run(text): os.system(text)
@@ -53,6 +55,8 @@ def judge(files, context):
     [
         ("os.system(helpers.sanitize_shell(q))", "critical"),
         ("os.system(helpers.clean_words(q))", "critical"),
+        ("os.system(helpers.secure_filename(q))", "critical"),
+        ("if helpers.matches(q): os.system(q)", "critical"),
         ("os.system(helpers.tidy(q))", ""),
         ("os.system(helpers.pick(q))", ""),
         ("os.system(helpers.strip_signs(q))", "minor"),
@@ -71,7 +75,7 @@ def judge(files, context):
         ("os.system(unknown.clean(q))", "minor"),
         ("os.system(unknown.escape_html(q))", "minor"),
         ("os.system(unknown.escape_shell(q))", "sanitiser-not-read"),
-        ("os.system(unknown.fetch_one(name=q))", "result-of-a-lookup"),
+        ("os.system(unknown.find(name=q))", "result-of-a-lookup"),
     ],
 )
 def test_python_callees_are_read(body, expected):

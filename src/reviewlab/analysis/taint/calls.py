@@ -65,12 +65,20 @@ def _call_modelled(frame: Frame, call: Invocation) -> Value | None:
     operands = [call.receiver, *call.args] if call.node.receiver else call.args
     if folded := fold_string(call.node.name, operands):
         return folded
-    if sanitisers := models.sanitisers.find(call.names):
+    if (sanitisers := models.sanitisers.find(call.names)) and not _only_shares_a_name(frame, call):
         value = _make_result(call, derive([call.receiver, *call.inputs]))
         kinds = [kind for sanitiser in sanitisers for kind in sanitiser.kinds]
         return value.sanitise(kinds) if all(sanitiser.kinds for sanitiser in sanitisers) else value.untaint()
     converter = call.keywords.get("type", UNKNOWN)
     return UNKNOWN if converter.names and models.sanitisers.find(converter.names) else None
+
+
+def _only_shares_a_name(frame: Frame, call: Invocation) -> bool:
+    """Whether a call that is named like a library's sanitiser is the project's own, or a `find` on no text."""
+    if not any(value.all_taints for value in call.inputs) or frame.run.models.own_sanitisers.find(call.names):
+        return False
+    is_lookup = call.node.name == "find" and call.receiver.text is None and not call.receiver.all_taints
+    return is_lookup or interprocedural.resolve(frame, call.node, call.receiver) is not None
 
 
 def _call_container_method(frame: Frame, call: Invocation) -> Value | None:

@@ -121,7 +121,7 @@ def _predicate(frame: Frame, call: n.Call, holds: bool) -> None:
     elif receiver and call.args and name in _EQUALITY:
         if holds:
             _equality(frame, receiver if len(call.args) == 1 else call.args[1], call.args[0])
-    elif name in _MATCHING | _CHARACTER_CLASS | {"search", "find"}:
+    elif name in _MATCHING | _CHARACTER_CLASS | {"search", "find"} and not interprocedural.resolve(frame, call):
         _pattern(frame, call, holds)
     elif any(frame.evaluate(argument).all_taints for argument in call.args):
         _call_predicate(frame, call, holds)

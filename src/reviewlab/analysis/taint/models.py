@@ -111,6 +111,7 @@ class TaintModels:
         self.requests = make_name_set(name.rpartition(".")[0] for name in builtin.sources if "." in name)
         self.sinks = NameTable((sink.calls, sink) for sink in builtin.sinks + own.sinks)
         self.sanitisers = NameTable((sanitiser.calls, sanitiser) for sanitiser in builtin.sanitisers + own.sanitisers)
+        self.own_sanitisers = make_name_set(call for sanitiser in own.sanitisers for call in sanitiser.calls)
         self.passes = make_name_set(builtin.passes + own.passes)
         self.predictable = make_name_set(builtin.predictable + own.predictable)
 

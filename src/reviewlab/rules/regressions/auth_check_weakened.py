@@ -156,9 +156,11 @@ def _find_exemptions(revision: Revision) -> Iterator[Hit]:
         if is_decorator or (is_switch and not any(map(_turns_csrf_off, revision.old_nodes))):
             title = f"{describe(revision)} is now exempt through {quote(node)}"
             details = describe_csrf(node.text)
-            # Forgery needs a cookie to ride on, and a view that takes a key or a signature has none.
+            # Forgery needs a session to ride on.
             is_certain = is_switch or not details or _USES_THE_SESSION.search(revision.after.text)
-            yield Hit.at(revision.comparison.new, node, title, severity=None if is_certain else "minor", **details)
+            if not is_certain:
+                details |= {"severity": "minor", "exemption": find_exemption([_TAKES_A_KEY], revision.after)}
+            yield Hit.at(revision.comparison.new, node, title, **details)
 
 
 def _turns_csrf_off(node: n.Node) -> bool:
@@ -242,6 +244,14 @@ _EXEMPTIONS: list[Exemption[_Weakening]] = [
         """}),
     ),
 ]  # fmt: skip
+_TAKES_A_KEY: Exemption[n.Function] = Exemption(
+    "no-session-is-used",
+    "the view reads no session, and takes a key from its URL or has a check of its own",
+    lambda view: (
+        len(view.parameters) > 1 or any(enforces_access(part) for one in view.decorators for part in one.walk())
+    ),
+    Example({"views.py": "+@csrf_exempt\n def unsubscribe(request, key):\n     readers.drop(key)"}),
+)
 
 RULE = FileRule(
     name="auth-check-weakened",
@@ -299,7 +309,7 @@ RULE = FileRule(
              }
         """}),
     ],
-    exemptions=_EXEMPTIONS,
+    exemptions=[*_EXEMPTIONS, _TAKES_A_KEY],
     near_misses=[
         Example({"views.py": """
              def purge(user):
