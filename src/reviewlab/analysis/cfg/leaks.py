@@ -108,7 +108,9 @@ class _Holding:
         given = [node for node in roles.get("argument", []) if node.offset > last or not self._precedes(node, releases)]
         ends = [*releases, *given, *roles.get("escape", [])]
         if not releases:
-            is_leaked = not ends and self.flow.graph.exit in self._explore([])
+            members = {mention.parent.name for mention in self.mentions if isinstance(mention.parent, n.Attribute)}
+            is_drained = self.resources.exhausting_call in members
+            is_leaked = not ends and self.flow.graph.exit in (self._explore([]) if is_drained else self.flow.reachable)
             return Leak(self.flow.function, call, self.start.path, None) if is_leaked else None
         exits = self._list_exits(ends)
         return Leak(self.flow.function, call, self.start.path, exits[0]) if exits else None

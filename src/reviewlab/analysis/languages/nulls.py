@@ -133,11 +133,31 @@ def is_generator(function: n.Function) -> bool:
     return any(node.grammar_type in ("yield", "yield_expression") for node in function.find(n.Other))
 
 
+def _list_parameters(node: n.Node) -> set[str]:
+    functions = [outer for outer in node.ancestors() if isinstance(outer, n.Function) and outer.name]
+    return {name for function in functions for name in function.parameter_names} - {"self", "cls"}
+
+
 def _takes_input(call: n.Call) -> bool:
-    """Whether the key is a literal or the caller's. One that the function works out is mostly known to be there."""
-    functions = [outer for outer in call.ancestors() if isinstance(outer, n.Function) and outer.name]
-    parameters = {name for function in functions for name in function.parameter_names} - {"self", "cls"}
-    return any(_is_a_key(key) or any(name.id in parameters for name in key.find(n.Name)) for key in call.args)
+    """Whether the key or the table is the caller's. A key that the function works out is mostly known to be there."""
+    parts = [call.receiver] if call.receiver and all(map(_is_a_key, call.args)) else call.args
+    return not _list_parameters(call).isdisjoint(name.id for part in parts for name in part.find(n.Name))
+
+
+def _matches_input(call: n.Call) -> bool:
+    """Whether a pattern is tried on the caller's text. Other text mostly has a form that the author knows."""
+    return not _list_parameters(call).isdisjoint(map(n.dotted, (call.receiver, *call.args)))
+
+
+def _is_tested_elsewhere(call: n.Call) -> bool:
+    """Whether the function tests the stored result on some other path, and so expects that it can be missing."""
+    function, holder = call.enclosing(n.Function), call.parent
+    if not function or not isinstance(holder, n.Assign):
+        return False
+    conditions = (node.condition for node in function.find(n.If))
+    reads = (read for condition in conditions for read in condition.walk() if read.key == holder.target.key)
+    holders = (holder.parent if read is holder.target else read.parent for read in reads)
+    return any(isinstance(one, n.If | n.Unary) or any(map(n.is_null, one.children)) for one in holders if one)
 
 
 def _may_select_nothing(call: n.Call) -> bool:
@@ -154,6 +174,7 @@ def _selects_rows(call: n.Call) -> bool:
 
 _SELECT, _WHERE = Pattern(r"(?i)\bselect\s"), Pattern(r"(?i)\swhere\s")
 _ONE_ROW = Pattern(r"(?i)\b(count|sum|min|max|avg|exists) *\(")
+_REQUEST_TABLES = "(args|form|files|json|data|GET|POST|META|headers|cookies|COOKIES|query_params|session)"
 _QUERY = "(objects|query|filter|filter_by|order_by|scalars)"
 _NO_MATCH = "when nothing matches"
 _NO_KEY = "when the key is missing"
@@ -167,15 +188,20 @@ _BY_FAMILY = {
         failure="raises `AttributeError` or `TypeError`",
         calls=(
             NullableCall(Pattern(r"(os\.)?(getenv|environ\.get)\([sx]\)"), _UNSET),
-            NullableCall(Pattern(r"re\.(compile\(\)\.|Pattern\.)?(match|search|fullmatch)\([^(]*"), _NO_MATCH),
+            NullableCall(
+                Pattern(r"re\.(compile\(\)\.|Pattern\.)?(match|search|fullmatch)\([^(]*"),
+                _NO_MATCH,
+                applies=_matches_input,
+            ),
             NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_rows),
             NullableCall(Pattern(r".*\.(one_or_none|scalar_one_or_none|find_one)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r".*\.fetchone\(\)"), _NO_ROW, applies=_may_select_nothing),
             NullableCall(Pattern(r"(.*\.(get|pop|getenv)|next)\([sx],n\)|getattr\(x,[sx],n\)"), _BY_DEFAULT),
             NullableCall(Pattern(r"(.*\.select_one|(bs4\..*|(.*\.)?soup|xml\.etree\..*)\.find)\([^(]*"), _NO_MATCH),
             NullableCall(Pattern(r"shutil\.which\([^(]*"), "when the program is not installed"),
-            NullableCall(Pattern(r".*\.get\(s\)"), _NO_KEY),
-            NullableCall(Pattern(r"(\w+\.)*([dD]ict|(Mutable)?Mapping)\.get\(x\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r".*\.get\(s\)"), _NO_KEY, applies=_is_tested_elsewhere),
+            NullableCall(Pattern(rf"(.*\.)?request\.{_REQUEST_TABLES}\.get\(s\)"), _NO_KEY),
+            NullableCall(Pattern(r"(\w+\.)*([dD]ict|\w*Mapping)\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
         ),
         list_operands=_list_python_operands,
         handlers=Pattern(r"(Base)?Exception|AttributeError|TypeError"),
@@ -203,7 +229,7 @@ _BY_FAMILY = {
         failure="throws `TypeError`",
         calls=(
             NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), _NO_MATCH, applies=_takes_input),
-            NullableCall(Pattern(r".*\.match\(x\)"), _NO_MATCH),
+            NullableCall(Pattern(r".*\.match\(x\)"), _NO_MATCH, applies=_matches_input),
             NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
             NullableCall(Pattern(r"(.*\.)?(local|session)Storage\.getItem\([sx]\)"), _NO_KEY),

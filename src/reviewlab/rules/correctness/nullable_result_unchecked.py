@@ -104,13 +104,15 @@ EXEMPTIONS: list[Exemption["UncheckedUse"]] = [
         "input-was-tested",
         "a test of the call's receiver or arguments may rule the null out",
         _follows_a_related_test,
-        new_file("a.py", "def port(config):", "    if 'port' in config:", "        return config.get('port').strip()"),
+        new_file(
+            "a.py", "def port(config: dict):", "    if 'port' in config:", "        return config.get('port').strip()"
+        ),
     ),
     Exemption(
         "key-was-stored",
         "the function has already stored or asked for that key",
         _follows_a_store,
-        new_file("a.py", "def tag(item):", "    item.setdefault('tags', [])", "    item.get('tags').append(1)"),
+        new_file("a.py", "def tag(item: dict):", "    item.setdefault('tags', [])", "    item.get('tags').append(1)"),
     ),
     Exemption(
         "passed-to-a-check",
@@ -140,7 +142,7 @@ RULE = FileRule(
     summary="A result that can be None, nil or null is used before any check.",
     reason="This fails whenever the call finds nothing.",
     advice="Handle the missing value first, or use a call that reports it.",
-    confidence=0.7,
+    confidence=0.6,
     cwe=690,
     needs_whole_file=True,
     defers_to=("null-dereference", "guard-removed"),
