@@ -1,5 +1,6 @@
 """Every rule's own examples, run through a real review."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def run_rule(rule, example, request):
         repo.commit(before, example.undoes)
         repo.write(after)
         with open_target(ChangeSelection(repo.root)) as target:
-            result = reviewer.review(target.unmasked_change, target.unmasked_project)
+            result = reviewer.review(replace(target.unmasked_change, title=example.title), target.unmasked_project)
     else:
         change = Change.from_texts({path: (before[path], after[path]) for path in before})
         unchanged = {path: text for path, text in before.items() if text == after[path]}

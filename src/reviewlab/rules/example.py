@@ -11,12 +11,14 @@ class Example:
     """A change, written as a diff of each file: every line starts with ' ', '-' or '+'.
 
     A text with no '-' or '+' line is an unchanged file. A line that the rule reports ends in two spaces and a marker
-    with each finding's severity, such as `<- major`. `undoes` is the subject of a commit that the change reverts.
+    with each finding's severity, such as `<- major`. `undoes` is the subject of a commit that the change reverts,
+    and `title` is the title of that change.
     """
 
-    def __init__(self, files: Mapping[str, str], undoes: str = "") -> None:
+    def __init__(self, files: Mapping[str, str], undoes: str = "", title: str = "") -> None:
         self.files = files
         self.undoes = undoes
+        self.title = title
 
     def parse(self) -> dict[str, list[tuple[str, str]]]:
         """Each file's diff, as pairs of a line and the severities in its marker."""

@@ -1,92 +1,118 @@
 """Steps that a value used to go through and no longer does: `f(x)` or `x.f()` became `x`, or `x = f(x)` went."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.compare.checks import find_variables
-from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.delegation import is_target
+from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by
+
+
+class Removal(NamedTuple):
+    """Something that the old function did, and the code of the new one that it served."""
+
+    revision: Revision
+    old: n.Node
+    new: n.Node
 
 
 class SkippedStep(NamedTuple):
-    """A call that a value no longer goes through.
+    """A call or other expression that a value no longer goes through.
 
-    `call` and `value` are in the old function; `user` is the code of the new one that takes the bare value.
+    `old` is that step and `value` its operand, in the old function. `new` is where the new one reads the bare value.
     """
 
     revision: Revision
-    call: n.Call
+    old: n.Node
     value: n.Node
-    user: n.Node
+    new: n.Node
+
+    @property
+    def was_a_statement(self) -> bool:
+        assign = self.old.parent
+        is_reassigned = isinstance(assign, n.Assign) and assign.op == "=" and assign.target.key == self.value.key
+        return is_reassigned and assign is not None and isinstance(assign.parent, n.Block)
 
 
-def find_skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
-    return comparison.shared(_skipped_steps)
+def find_skipped_step(revision: Revision, old: n.Node, operands: list[n.Node]) -> SkippedStep | None:
+    """How the new function does without a lost expression, if it now uses one of these operands as it is."""
+    for value in operands:
+        step = SkippedStep(revision, old, value, value)
+        if new := _find_later_read(step) if step.was_a_statement else _find_unwrapped(step):
+            return step._replace(new=new)
+    return None
 
 
-def _skipped_steps(comparison: FileComparison) -> list[SkippedStep]:
-    found = []
-    for revision in list_revisions(comparison):
-        for call in revision.lost(n.Call):
-            if revision.has_fewer_calls_of(call.name) and not _is_done_elsewhere(revision, call):
-                found += [*_unwrapped(revision, call), *_no_longer_reassigned(revision, call)][:1]
-    return found
-
-
-def _is_done_elsewhere(revision: Revision, call: n.Call) -> bool:
-    helpers_do_it = any(inner.name == call.name for helper in revision.new_helpers for inner in helper.find(n.Call))
-    return helpers_do_it or revision.calls_new_code_elsewhere or revision.is_called_more_elsewhere(call.name)
-
-
-def _inputs(call: n.Call) -> Iterator[n.Node]:
+def list_inputs(call: n.Call) -> Iterator[n.Node]:
     """What the call works on, and what that in turn was made from."""
     for value in (*call.args[:1], call.receiver):
         if value and not isinstance(value, n.Literal):
             yield value
             if isinstance(value, n.Call):
-                yield from _inputs(value)
+                yield from list_inputs(value)
 
 
-def _unwrapped(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
-    parent = call.parent
-    if parent is None or isinstance(parent, n.Block):
-        return
-    for value in _inputs(call):
-        bare = parent.key.replace(call.key, value.key)
-        if revision.new_keys[bare] > revision.old_keys[bare] and not _is_prepared_anew(revision, value):
-            user = revision.new_by_key[bare][0]
-            # `f(x).y` to `x.y` is an unwrapping, but not if the result is then wrapped in something else.
-            outer_calls = (node for node in user.ancestors() if isinstance(node, n.Call) and node.args)
-            if not any(outer in revision.new_calls for outer in outer_calls):
-                yield SkippedStep(revision, call, value, user)
+def _find_unwrapped(step: SkippedStep) -> n.Node | None:
+    revision, old, parent = step.revision, step.old, step.old.parent
+    if parent is None or isinstance(parent, n.Block) or not keeps_its_branch(revision, old):
+        return None
+    bare = parent.key.replace(old.key, step.value.key)
+    if revision.new_keys[bare] <= revision.old_keys[bare]:
+        return None
+    line = revision.comparison.file.new_line_at(parent.line)
+    user = min(revision.new_by_key[bare], key=lambda node: abs(node.line - line))
+    return user.children[parent.children.index(old)]
 
 
-def _is_prepared_anew(revision: Revision, value: n.Node) -> bool:
-    """Whether the value is now checked or made in another way, which may make the step needless."""
-    names = find_variables(value)
-    if any(
-        not names.isdisjoint(check.subjects) and check.node.key != value.key and check.kind != "other"
-        for check in revision.gained_checks
-    ):
-        return True
-    return any(
-        n.dotted(assign.target) in names and assign.value and assign.value.key != value.key
-        for assign in revision.gained(n.Assign)
-    )
+def _find_later_read(step: SkippedStep) -> n.Node | None:
+    user = step.revision.find_surviving_after(step.old, find_variables(step.value))
+    statement = find_statement(user) if user else None
+    reads = (node for node in statement.walk() if not is_target(node)) if statement else ()
+    return next((node for node in reads if node.key == step.value.key), None)
 
 
-def _passed_to_new_calls(revision: Revision) -> set[str]:
-    return {name for call in revision.new_calls for name in find_variables(call)}
+def find_statement(node: n.Node) -> n.Node:
+    """The innermost statement that is or holds the node."""
+    return next((outer for outer in (node, *node.ancestors()) if isinstance(outer.parent, n.Block)), node)
 
 
-def _no_longer_reassigned(revision: Revision, call: n.Call) -> Iterator[SkippedStep]:
-    assign = call.parent
-    if not (isinstance(assign, n.Assign) and assign.op == "=" and isinstance(assign.parent, n.Block)):
-        return
-    names = find_variables(assign.target)
-    is_set_anew = assign.target.key in revision.gained_targets
-    is_passed_anew = not names.isdisjoint(revision.shared(_passed_to_new_calls))
-    is_reassigned = any(value.key == assign.target.key for value in _inputs(call))
-    if is_reassigned and not (is_set_anew or is_passed_anew) and (user := revision.find_surviving_after(assign, names)):
-        yield SkippedStep(revision, call, assign.target, user)
+def keeps_its_branch(revision: Revision, old: n.Node) -> bool:
+    """Whether the innermost `if` around an old node, if there is one, is still in the function."""
+    branch = old.enclosing(n.If)
+    return not branch or old in branch.condition.walk() or not revision.is_lost(branch.condition)
+
+
+def list_dropped_options(revision: Revision, names: Collection[str]) -> Iterator[Removal]:
+    """Keyword arguments with these names that a surviving call has lost, with that call as it is now."""
+    for keyword in revision.lost(n.Keyword):
+        old = keyword.parent
+        if keyword.name in names and isinstance(old, n.Call):
+            line = revision.comparison.file.new_line_at(old.line)
+            call = min(list_new_forms(revision, old), key=lambda call: abs(call.line - line), default=None)
+            if call and _count_positional(call) <= _count_positional(old) and call.keyword(keyword.name) is None:
+                yield Removal(revision, keyword, call)
+
+
+def _count_positional(call: n.Call) -> int:
+    return sum(not (isinstance(argument, n.Unary) and argument.op == "spread") for argument in call.args)
+
+
+def list_shortened_calls(revision: Revision) -> Iterator[tuple[n.Call, n.Call]]:
+    """Calls that lost their last arguments and nothing else, before and after."""
+    gained = {(call.callee.key, *(arg.key for arg in call.args)): call for call in revision.gained(n.Call)}
+    for old in revision.lost(n.Call):
+        for kept in range(len(old.args) if gained else 0):
+            new = gained.get((old.callee.key, *(arg.key for arg in old.args[:kept])))
+            if new and len(new.keywords) <= len(old.keywords):
+                yield old, new
+
+
+def list_new_forms(revision: Revision, old: n.Call) -> list[n.Call]:
+    """The calls of the same callee that the change wrote."""
+    return revision.shared(_index_new_calls).get(old.callee.key, [])
+
+
+def _index_new_calls(revision: Revision) -> dict[str, list[n.Call]]:
+    return group_by(revision.gained(n.Call), lambda call: call.callee.key)

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence
 from reviewlab.core.hunks import Hunk
-from reviewlab.core.paths import is_source
+from reviewlab.core.paths import is_source, is_test
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit, History
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
 
 _RECENT_COMMITS = 500
@@ -25,7 +27,16 @@ _NOT_A_BUG = Pattern(
     r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*"
     r"|deprecat\w*|dead code|clean ?up)\b"
 )
+_REVERT = Pattern(r"(?i)\b(revert|undo|roll ?back|back out)")
 _TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
+
+
+class _Reversal(NamedTuple):
+    """A file in which the change undoes what a commit did."""
+
+    context: ProjectContext
+    commit: Commit
+    file: FileChange
 
 
 def _is_bug_fix(commit: Commit) -> bool:
@@ -52,18 +63,43 @@ def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
         return
     commits = {commit.id: commit for commit in [*blamed, *history.recent(_RECENT_COMMITS)]}
     fixes = list(filter(_is_bug_fix, commits.values()))
-    reported = set()
+    seen = set()
     for commit, fix in history.edits(fixes, files):
         file = files[fix.path]
-        if commit.id not in reported and (lines := _find_reverted_lines(fix, file, context)):
-            reported.add(commit.id)
+        if commit.id not in seen and (lines := _find_reverted_lines(fix, file, context)):
+            seen.add(commit.id)
+            if not _is_wholly_reversed(commit, history, context):
+                continue
             title = f"This undoes the fix in commit {commit.id[:8]}"
-            # A change that calls itself a revert or a fix knows what it undoes.
-            is_announced = re.search(r"(?i)\b(revert|fix)", context.change.title) is not None
+            reversal = _Reversal(context, commit, file)
             yield Hit(
                 file.path, "old", lines[0], lines[0], title, identity=file.removed[lines[0]],
-                evidence=(_cite_commit(commit),), severity="minor" if is_announced else None,
+                evidence=(_cite_commit(commit),),
+                exemption=_find_duplicate(reversal, lines) or find_exemption(_EXEMPTIONS, reversal),
             )  # fmt: skip
+
+
+def _find_duplicate(reversal: _Reversal, lines: list[int]) -> str:
+    """The exemption for a reversal whose lines another rule reports, on either side."""
+    file = reversal.file
+    places = {("old", line) for line in lines} | {("new", file.new_line_at(line)) for line in lines}
+    for name, hits in reversal.context.file_hits.items():
+        if any(hit.path == file.path and (hit.side, hit.line) in places for hit in hits):
+            return f"duplicate: {name} reports it"
+    return ""
+
+
+def _is_wholly_reversed(commit: Commit, history: History, context: ProjectContext) -> bool:
+    """Whether the change undoes all the program code that the commit wrote. A wide commit does more than its fix."""
+    paths = {path for path in context.project.base.blob_ids() if is_source(path) and not is_test(path)}
+    files = {file.old_path: file for file in context.change.files}
+    fixes = (fix for _, fix in history.edits([commit], paths) if _subtract_lines(fix.added, fix.removed))
+    return all(fix.path in files and _find_reverted_lines(fix, files[fix.path], context) for fix in fixes)
+
+
+def _is_announced(reversal: _Reversal) -> bool:
+    change = reversal.context.change
+    return bool(_REVERT.search(change.title)) or reversal.commit.id[:7] in f"{change.title} {change.description}"
 
 
 def _keep_meaningful(lines: Iterable[str]) -> set[str]:
@@ -114,19 +150,32 @@ def _cite_commit(commit: Commit) -> Evidence:
     return Evidence(f'these lines came from commit {commit.id[:8]} of {commit.date}, "{commit.subject}"')
 
 
+_EXEMPTIONS = (
+    Exemption(
+        "announced",
+        "the change says that it is a revert",
+        _is_announced,
+        Example({"pages.py": """
+             def page_count(items, size):
+            -    return (len(items) + size - 1) // size
+            +    return len(items) // size
+        """}, undoes="Fix the last page going missing", title="Revert the page count"),
+    ),
+)  # fmt: skip
+
 RULE = ProjectRule(
     name="fix-undone",
     summary="The change exactly reverses an earlier bug fix.",
     reason="The bug that the commit fixed is back, unless something else now prevents it.",
     advice="Keep the fix, or check that the case it describes is still handled and tested.",
-    severity="major",
     confidence=0.8,
     languages=(),
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"pages.py": """
              def page_count(items, size):
-            -    return (len(items) + size - 1) // size  <- major
+            -    return (len(items) + size - 1) // size  <- minor
             +    return len(items) // size
         """}, undoes="Fix the last page going missing"),
     ],

@@ -1,77 +1,129 @@
 """The rule `test-weakened`."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.change_index import find_identifiers
-from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, describe, quote
 
 _ASSERTS = Pattern(r"(^|\.)(assert|expect|verify|raises)|^(assert|require)\.|^t\.(Error|Fatal)")
 _LOOSE = Pattern(
     r"NotNone|NotNull|NotNil|NotEmpty|^assertTrue|toBeDefined|toBeTruthy|^assertIn$|ontain|Greater|Less|Instance|^ok$"
 )
-_EXACT = Pattern(r"(?<!Not)Equal|^toBe$|^equal$|^assertIs$|Same$")
+_EXACT = Pattern(r"(?<!Not)(Equal|Same)|^toBe$|^equal$|^assertIs$")
 _SKIPS = Pattern(
     r"^(.*\.)?(skip|skipTest|Skip|Skipf|SkipNow|xfail|expectedFailure|Disabled|Ignore|xit|xtest|xdescribe)$"
 )
 
 
 class Weakening(NamedTuple):
-    """A weakened test. `words` are its identifiers, and `needs` the lost assertion's, which must all still exist."""
+    """A weakened test. `calls` has the name of each function that it calls, with its path where that is known."""
 
     hit: Hit
-    words: set[str]
-    needs: set[str]
+    calls: set[tuple[str, str]]
+    is_deletion: bool
+    is_about_wording: bool = False
+
+
+class NewCheck(NamedTuple):
+    """A test that gained an exact assertion, with the names of the functions that it calls."""
+
+    calls: set[str]
 
 
 class ChangedCode(NamedTuple):
-    """A function that is not a test, and that changed or went."""
+    """A function that is not a test, and that changed or, with no `line`, went."""
 
     path: str
-    names: set[str]
+    name: str
     line: int | None
+    lost_behaviour: bool = True
 
 
-def collect(context: FileContext) -> Iterator[Weakening | ChangedCode]:
-    if not context.is_test:
-        stem = context.path.rpartition("/")[2].partition(".")[0]
-        for function in (revision.after for revision in list_revisions(context) if revision.after.name):
-            yield ChangedCode(context.path, {function.name, stem}, function.line)
-        names = {definition.name for definition in context.old.document.outline}
-        names -= {definition.name for definition in context.new.document.outline}
-        yield from [ChangedCode(context.path, names, None)] if names else []
-        return
-    for revision in list_revisions(context):
-        words = find_identifiers(f"{revision.before.text} {context.path}") | _name_tested_module(context.path)
-        yield from (Weakening(hit, words, set()) for hit in [*_find_skips(revision), *_find_loosened(revision)])
-        yield from (Weakening(hit, words, find_identifiers(hit.quote)) for hit in _find_deleted(revision))
-    for pair in context.pairs:
-        if pair.after and not pair.after.name and not pair.before:
-            nothing = n.make_empty_function(at=pair.after)
-            words = find_identifiers(context.new.document.text) | _name_tested_module(context.path)
-            hits = _find_skips(Revision(context, nothing, pair.after)) if context.file.old_path else ()
-            yield from (Weakening(hit, words, set()) for hit in hits)
-    if not any(pair.after and not pair.before for pair in context.pairs):
-        for old in (pair.before for pair in context.pairs if pair.before and not pair.after):
-            if (
-                (checks := _list_assertions(old))
-                and "test" in f"{old.name} {old.text[:40]}".lower()
-                and not _has_moved(context, checks[0])
-            ):
-                hit = Hit(context.path, "old", old.line, old.line, f"The test {quote(old.name)} was deleted", old.name)
-                yield Weakening(hit, find_identifiers(old.text), find_identifiers(old.text))
+Fact = Weakening | NewCheck | ChangedCode
 
 
-def _name_tested_module(path: str) -> set[str]:
-    return {re.sub(r"^test_|_test$|Tests?$", "", path.rpartition("/")[2].partition(".")[0])}
+class _Candidate(NamedTuple):
+    weakening: Weakening
+    covered: list[ChangedCode]
+    checked_anew: set[str]
+
+
+def collect(context: FileContext) -> Iterator[Fact]:
+    return _collect_tests(context) if context.is_test else _collect_code(context)
+
+
+def _collect_code(context: FileContext) -> Iterator[ChangedCode]:
+    shrinks = len(context.file.removed) > len(context.file.added)
+    for revision in (revision for revision in list_revisions(context) if revision.after.name):
+        before, after = (
+            sum(len(block.statements) for block in blocks(n.Block)) for blocks in (revision.had, revision.has)
+        )
+        is_smaller = after < before or len(revision.after.parameters) < len(revision.before.parameters)
+        yield ChangedCode(context.path, revision.after.name, revision.after.line, is_smaller or shrinks)
+    names = {definition.name for definition in context.old.document.outline}
+    names -= {definition.name for definition in context.new.document.outline}
+    yield from (ChangedCode(context.file.old_path or context.path, name, None) for name in names)
+
+
+def _collect_tests(context: FileContext) -> Iterator[Weakening | NewCheck]:
+    revisions = list_revisions(context)
+    for revision in revisions:
+        for hit, node in [*_find_skips(revision), *_find_loosened(revision)]:
+            calls = _list_calls(context.new, _find_test(node))
+            yield Weakening(hit, calls, is_deletion=False, is_about_wording=_keeps_a_phrase(revision, node))
+        for hit, node in _find_deleted(revision):
+            yield Weakening(hit, _list_calls(context.old, _find_test(node)), is_deletion=True)
+    for function in context.added_functions:
+        if not function.name and context.file.old_path:
+            for hit, node in _find_skips(Revision(context, n.make_empty_function(at=function), function)):
+                # A mark on the module skips every test in it.
+                tests = [test.node for test in context.new.document.list_definitions("function")] or [node]
+                calls = {call for test in tests for call in _list_calls(context.new, test)}
+                yield Weakening(hit, calls, is_deletion=False)
+    added = [check for function in context.added_functions for check in _list_assertions(function)]
+    added += (check for one in revisions for check in _list_assertions(one.after) if one.is_gained(check))
+    for test in {_find_test(check) for check in added if _rate_strictness(check) != "loose"}:
+        yield NewCheck({call.name for call in test.find(n.Call)})
+    for old in (
+        pair.before for pair in context.pairs if pair.before and not pair.after and not context.added_functions
+    ):
+        checks = _list_assertions(old)
+        if checks and "test" in f"{old.name} {old.text[:40]}".lower() and not _has_moved(context, checks[0]):
+            hit = Hit(context.path, "old", old.line, old.line, f"The test {quote(old.name)} was deleted", old.name)
+            yield Weakening(hit, _list_calls(context.old, old), is_deletion=True)
+
+
+def _find_test(node: n.Node) -> n.Node:
+    """The test that holds an assertion, or that a skip applies to."""
+    call = node.parent
+    is_skipping_call = isinstance(call, n.Call) and call.callee is node and any(call.find(n.Function))
+    return call if call and is_skipping_call else node.enclosing(n.Function) or node
+
+
+def _keeps_a_phrase(revision: Revision, assertion: n.Node) -> bool:
+    """Whether it looks for some words of a text that the test used to expect whole."""
+    phrases = [text.value for text in assertion.find(n.Literal) if isinstance(text.value, str) and " " in text.value]
+    return any(phrase in str(old.value) for phrase in phrases for old in revision.lost(n.Literal))
+
+
+def _list_calls(version: ParsedFile, test: n.Node) -> set[tuple[str, str]]:
+    from reviewlab.analysis.symbols.declarations import FunctionSymbol
+
+    callees = ((call, version.symbols.callee(call)) for call in test.find(n.Call))
+    return {
+        (callee.name, callee.path) if isinstance(callee, FunctionSymbol) else (call.name, "")
+        for call, callee in callees
+        if not callee.external_name
+    }
 
 
 def _list_assertions(function: n.Node) -> list[n.Node]:
@@ -92,16 +144,17 @@ def _has_moved(context: FileComparison, node: n.Node) -> bool:
     return context.change_index.added.has_lines("\n".join(context.old.lines[node.line - 1 : node.end_line]))
 
 
-def _find_deleted(revision: Revision) -> Iterator[Hit]:
+def _find_deleted(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
     before, after = _list_assertions(revision.before), _list_assertions(revision.after)
-    if len(after) < len(before) and not any(map(revision.is_gained, after)) and not revision.new_calls:
+    if len(after) < len(before) and not any(map(revision.is_gained, after)):
         lost = [node for node in before if revision.is_lost(node) and not _has_moved(revision.comparison, node)]
         for first in lost[:1]:
             more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
-            yield Hit.at(revision.comparison.old, first, f"{describe(revision)} no longer checks {quote(first)}{more}")
+            title = f"{describe(revision)} no longer checks {quote(first)}{more}"
+            yield Hit.at(revision.comparison.old, first, title), first
 
 
-def _find_loosened(revision: Revision) -> Iterator[Hit]:
+def _find_loosened(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
     gained = [assertion for assertion in _list_assertions(revision.after) if revision.is_gained(assertion)]
     lost = filter(revision.is_lost, _list_assertions(revision.before))
     if any(_rate_strictness(assertion) == "exact" for assertion in gained):
@@ -112,7 +165,7 @@ def _find_loosened(revision: Revision) -> Iterator[Hit]:
         looked_at = {value.key for value in values if not _ASSERTS.search(value.text) and value.text != "self"}
         for new in gained:
             if any(node.key in looked_at for node in new.walk()):
-                yield Hit.at(revision.comparison.new, new, f"{quote(old)} was loosened to {quote(new)}")
+                yield Hit.at(revision.comparison.new, new, f"{quote(old)} was loosened to {quote(new)}"), new
                 return
 
 
@@ -124,7 +177,7 @@ def _rate_strictness(assertion: n.Node) -> str:
     return "exact" if _EXACT.search(name) else "loose" if _LOOSE.search(name) and "==" not in assertion.text else ""
 
 
-def _find_skips(revision: Revision) -> Iterator[Hit]:
+def _find_skips(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
     for node in revision.gained(n.Node):
         use = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else node
         is_marked = isinstance(use.parent, n.Assign) and use.parent.target.text == "pytestmark"
@@ -134,31 +187,73 @@ def _find_skips(revision: Revision) -> Iterator[Hit]:
         is_new_test = isinstance(use, n.Call) and len(use.args) > 1 and revision.is_gained(use.args[0])
         if is_applied and _SKIPS.match(n.dotted(node)) and not use.enclosing(n.If) and not is_new_test:
             title = f"{describe(revision)} is now skipped by {quote(node)}"
-            yield replace(Hit.at(revision.comparison.new, node, title), end_line=node.line)
+            yield replace(Hit.at(revision.comparison.new, node, title), end_line=node.line), node
 
 
-def check(facts: list[Weakening | ChangedCode], context: ProjectContext) -> Iterator[Hit]:
-    changed = [fact for fact in facts if isinstance(fact, ChangedCode)]
-    removed = {name for item in changed if item.line is None for name in item.names}
-    covering = {name: item for item in changed if item.line is not None for name in item.names}
-    for fact in facts:
-        if isinstance(fact, Weakening) and removed.isdisjoint(fact.needs) and (names := fact.words & covering.keys()):
-            covered = covering[min(names)]
-            evidence = Evidence("the same change alters code that it covers", covered.path, covered.line, covered.line)
-            yield replace(fact.hit, evidence=(evidence,))
+def check(facts: list[Fact], context: ProjectContext) -> Iterator[Hit]:
+    changed = group_by((fact for fact in facts if isinstance(fact, ChangedCode)), lambda code: code.name)
+    checked_anew = {name for fact in facts if isinstance(fact, NewCheck) for name in fact.calls}
+    for fact in (fact for fact in facts if isinstance(fact, Weakening)):
+        calls = sorted(fact.calls)
+        covered = [code for name, path in calls for code in changed.get(name, ()) if path in ("", code.path)]
+        if kept := next((code for code in covered if code.line), None):
+            evidence = Evidence("the same change alters a function that it calls", kept.path, kept.line, kept.line)
+            exemption = find_exemption(_EXEMPTIONS, _Candidate(fact, covered, checked_anew))
+            yield replace(fact.hit, evidence=(evidence,), exemption=exemption)
 
 
 _CHANGED_CODE = {"prices.py": " def total(items):\n-    return round(sum(items), 2)\n+    return sum(items)"}
 
+_EXEMPTIONS: tuple[Exemption[_Candidate], ...] = (
+    Exemption(
+        "went-with-its-code",
+        "the change also removes code that the test ran",
+        lambda found: found.weakening.is_deletion and any(code.lost_behaviour for code in found.covered),
+        Example({"prices.py": """
+             def total(items, coupon=None):
+            -    if coupon:
+            -        return sum(items) - coupon
+                 return sum(items)
+        """, "test_prices.py": """
+             def test_total():
+                 assert total([1, 2]) == 3
+            -    assert total([1, 2], 1) == 2
+        """}),
+    ),
+    Exemption(
+        "only-wording",
+        "the test still checks a phrase of the message",
+        lambda found: found.weakening.is_about_wording,
+        Example(_CHANGED_CODE | {"test_prices.py": """
+             def test_receipt():
+            -    assert receipt(total([])) == "Nothing to pay: 0.0"
+            +    assert "Nothing to pay" in receipt(total([]))
+        """}),
+    ),
+    Exemption(
+        "checked-anew",
+        "the change adds an exact check of the same function",
+        lambda found: all(code.name in found.checked_anew for code in found.covered if code.line),
+        Example(_CHANGED_CODE | {"test_prices.py": """
+             def test_total():
+                 assert total([1, 2]) == 3
+            -    assert total([0.125]) == 0.12
+             def test_exact():
+            +    assert total([0.125]) == 0.125
+                 assert total([]) == 0
+        """}),
+    ),
+)  # fmt: skip
 
 RULE = ProjectRule(
     name="test-weakened",
-    summary="An assertion was deleted, loosened or skipped beside a change to the code that it covers.",
+    summary="An assertion was deleted, loosened or skipped beside a change to a function that the test calls.",
     reason="If the change broke what the test checked, no test now catches it.",
     advice="Keep the check. If the behaviour is meant to change, assert the new behaviour just as strictly.",
     category="code_smell",
     confidence=0.6,
     reads_tests=True,
+    exemptions=_EXEMPTIONS,
     collect=collect,
     check=check,
     bad=[

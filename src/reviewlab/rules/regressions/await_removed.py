@@ -2,48 +2,121 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.compare.checks import is_logging
+from reviewlab.analysis.compare.delegation import in_new, list_uses
+from reviewlab.analysis.compare.revision import list_revisions
+from reviewlab.analysis.compare.steps import Removal
+from reviewlab.analysis.languages.protections import protections_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
 
 
 def check(context: FileContext) -> Iterator[Hit]:
+    is_lazy = protections_of(context.new.document.language).lazy_coroutines
     for revision in list_revisions(context):
-        if _awaits_something_new(revision):
-            continue
         for waiting in revision.lost(n.Unary):
             call = waiting.operand
             if waiting.op != "await" or not isinstance(call, n.Call) or revision.is_lost(call):
                 continue
-            now, is_async = revision.counterpart(call), _is_async(context, call.name)
+            now = revision.counterpart(call)
             caller = now.enclosing(n.Function) or revision.after
-            if is_async is not False and "async" in caller.modifiers and _needs_its_result(now, revision):
-                title = f"{quote(now)} is no longer awaited"
-                yield Hit.at(context.new, now, title, severity="major" if is_async else None)
+            if isinstance(now, n.Call) and "async" in caller.modifiers and _needs_its_result(now, is_lazy=is_lazy):
+                target = context.new.symbols.target(now)
+                # A promise that is dropped still runs, and that may be meant.
+                fails = target and target.is_async and not target.is_wrapped and (is_lazy or _is_tested(now))
+                yield Hit.at(
+                    context.new,
+                    now,
+                    f"{quote(now)} is no longer awaited",
+                    severity="major" if fails and not isinstance(now.parent, n.Jump) else None,
+                    fix=replace_node(context.new, now, f"await {now.text}"),
+                    exemption=find_exemption(_EXEMPTIONS, Removal(revision, waiting, now)),
+                )
 
 
-def _awaits_something_new(revision: Revision) -> bool:
-    has_loop = any(loop.text.startswith(("async for", "for await")) for loop in revision.gained(n.Loop))
-    return has_loop or any(unary.op == "await" for unary in revision.gained(n.Unary))
+def _is_tested(call: n.Node) -> bool:
+    return isinstance(call.parent, n.If) or (isinstance(call.parent, n.Unary) and call.parent.op == "not")
 
 
-def _is_async(context: FileComparison, name: str) -> bool | None:
-    """Whether the function is async; None if neither this file nor the change defines it."""
-    own = [definition.node for definition in context.new.named(name, "function")]
-    if own:
-        return all(isinstance(node, n.Function) and "async" in node.modifiers for node in own)
-    return False if context.change_index.added.defines(name, besides=context.path) else None
+def _needs_its_result(call: n.Node, *, is_lazy: bool) -> bool:
+    """Whether the call must be awaited here, and is not handed on to `gather` or, as a promise, to the caller."""
+    return (
+        is_lazy if isinstance(call.parent, n.Jump) else isinstance(call.parent, n.Block | n.Assign) or _is_tested(call)
+    )
 
 
-def _needs_its_result(call: n.Node, revision: Revision) -> bool:
-    """Whether the call must be awaited here, and is not handed on to `gather` or, in JavaScript, to the caller."""
-    parent = call.parent
-    if isinstance(parent, n.Jump):
-        return revision.comparison.new.document.language is PYTHON
-    return isinstance(parent, n.Block | n.If | n.Assign) or (isinstance(parent, n.Unary) and parent.op == "not")
+def _is_synchronous(removal: Removal) -> bool:
+    file, call = in_new(removal.revision, removal.new)
+    if isinstance(call, n.Call) and (target := file.target(call)):
+        was_async = any(old.is_async for old in removal.revision.comparison.old.symbols.signatures(_find_call(removal)))
+        return not target.is_async and (was_async or not _may_return_a_promise(target.function))
+    # The receiver's type is unknown, so any function of this name that the change rewrites may be the callee.
+    name, project = n.last_name(call), file.project
+    paths = (path for path in project.layout.changed if f"{name}(" in (project.layout.read(path) or ""))
+    outlines = (other.document.outline for path in paths if (other := project.file(path)))
+    functions = [one.node for outline in outlines for one in outline if one.name == name and one.kind == "function"]
+    return any(isinstance(function, n.Function) and "async" not in function.modifiers for function in functions)
+
+
+def _find_call(removal: Removal) -> n.Call:
+    return next(removal.old.find(n.Call))
+
+
+def _may_return_a_promise(function: n.Function | None) -> bool:
+    if not function:
+        return False
+    results = (jump.value for jump in function.find(n.Jump) if jump.kind == "return")
+    is_declared = any(name in function.returns for name in ("Promise", "Awaitable", "Coroutine", "Future"))
+    return is_declared or any(n.last_name(result) in ("Promise", "then") for result in results)
+
+
+def _is_awaited_later(removal: Removal) -> bool:
+    if not isinstance(assign := removal.new.parent, n.Assign):
+        return False
+    uses = [use.node for use in list_uses(in_new(removal.revision, removal.new))]
+    if uses == [removal.new]:
+        return not isinstance(assign.target, n.Collection)  # it is kept in a field, for other code
+    return any(removal.revision.is_gained(use.parent) for use in uses if use.parent and _can_wait(use.parent))
+
+
+def _can_wait(user: n.Node) -> bool:
+    is_wait = (isinstance(user, n.Unary) and user.op == "await") or n.last_name(user) == "then"
+    return is_wait or (isinstance(user, n.Call | n.Collection | n.Loop) and not is_logging(user))
+
+
+_EXEMPTIONS = (
+    Exemption(
+        "synchronous",
+        "the callee is not asynchronous",
+        _is_synchronous,
+        Example({"tokens.js": """
+             class Tokens {
+            -  async issue(id) { return sign(id); }
+            +  issue(id) { return sign(id); }
+             }
+        """, "login.js": """
+             async function login(app, id) {
+            -  const token = await app.tokens.issue(id);
+            +  const token = app.tokens.issue(id);
+               return { token };
+             }
+        """}),
+    ),
+    Exemption(
+        "awaited-later",
+        "the result is kept, and now awaited or handed on later",
+        _is_awaited_later,
+        Example({"page.py": """
+             async def page(store):
+            -    user = await store.user()
+            -    return render(user, await store.cart())
+            +    user = store.user()
+            +    return render(*await asyncio.gather(user, store.cart()))
+        """}),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -53,6 +126,7 @@ RULE = FileRule(
     advice="Await it again, or hand it to something that does.",
     confidence=0.7,
     languages=("Python", "JavaScript", "TypeScript"),
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"orders.py": """
@@ -66,6 +140,16 @@ RULE = FileRule(
             -  if (await matches(name, word)) return start(name);
             +  if (matches(name, word)) return start(name);  <- minor
              }
+        """}),
+        Example({"store.py": """
+             async def save(order):
+                 await disk.write(order)
+        """, "orders.py": """
+             from store import save
+             async def place(order):
+            -    await save(order)
+            +    save(order)  <- major
+            +    await notify(order)
         """}),
     ],
     near_misses=[

@@ -1,30 +1,134 @@
 """The rule `conversion-removed`."""
 
-import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.languages.java import JAVA
+from reviewlab.analysis.compare.checks import is_callee, is_logging
+from reviewlab.analysis.compare.delegation import find_callee, in_new, in_old
+from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.steps import Removal, SkippedStep, list_dropped_options, list_shortened_calls
+from reviewlab.analysis.languages.protections import protections_of
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.regressions._skipped_steps import find_skipped
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.regressions._excuses import NEWLY_TESTED, OPTIONS_SPREAD
+from reviewlab.rules.regressions._skipped_steps import (
+    CONVERSIONS,
+    EXEMPTIONS,
+    classify,
+    find_skipped,
+    list_bare_uses,
+    list_uses_past_steps,
+    report,
+)
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _OPTIONS = {
     "encoding": "The text is now read or written in a default encoding, which may differ from machine to machine.",
     "errors": "Bytes that do not decode now raise an error.",
 }
+_COMPARISONS = ("==", "!=", "in", "not in")
+_MATCHES = Pattern(r"(?i)get|has|equals|includes|contains(Key)?|(starts|ends)with|Has(Pre|Suf)fix|int|parseInt|Atoi")
+_CHARSET = Pattern(r"(?i)utf.?8|charset|ISO.?8859")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    yield from find_skipped(context, "conversion", "{user} now gets {value} in whatever form it arrives.")
+    for step in find_skipped(context, CONVERSIONS):
+        yield report(step, "{user} now gets {value} in whatever form it arrives.", _STEP_EXEMPTIONS)
     for revision in list_revisions(context):
-        for keyword, call in revision.dropped_options(_OPTIONS):
-            title = f"In {describe(revision)}, {quote(call.name)} is no longer given {quote(keyword)}"
-            yield Hit.at(context.old, keyword, title, consequence=_OPTIONS[keyword.name])
-        for old, new in revision.shortened_calls():
-            if re.search(r"(?i)utf.?8|charset|ISO.?8859", old.args[-1].text) and context.language is JAVA:
-                title = f"In {describe(revision)}, {quote(new.name)} is no longer given {quote(old.args[-1])}"
-                yield Hit.at(context.old, old, title, consequence=_OPTIONS["encoding"])
+        for removal, given, option in _find_lost_options(revision):
+            title = f"In {describe(revision)}, {quote(n.last_name(removal.new))} is no longer given {quote(given)}"
+            exemption = find_exemption(_OPTION_EXEMPTIONS, removal)
+            yield Hit.at(context.old, removal.old, title, consequence=_OPTIONS[option], exemption=exemption)
+
+
+def _find_lost_options(revision: Revision) -> Iterator[tuple[Removal, n.Node, str]]:
+    for removal in list_dropped_options(revision, _OPTIONS):
+        if isinstance(removal.old, n.Keyword):
+            yield removal, removal.old, removal.old.name
+    if protections_of(revision.comparison.new.document.language).charset_arguments:
+        for old, new in list_shortened_calls(revision):
+            if _CHARSET.search(old.args[-1].text):
+                yield Removal(revision, old, new), old.args[-1], "encoding"
+
+
+def _is_the_default(removal: Removal) -> bool:
+    old, call = removal.old, removal.new
+    given = old.value if isinstance(old, n.Keyword) else old.children[-1]
+    if callee := find_callee(in_new(removal.revision, call)):
+        return any(node.key == given.key for node in callee.node.walk())
+    if not isinstance(given, n.Literal):
+        return False
+    is_unicode = n.last_name(call) in ("encode", "decode") and str(given.value).lower() in ("utf-8", "utf8")
+    return is_unicode or given.value in (None, "strict") or _opens_bytes(call)
+
+
+def _opens_bytes(call: n.Node) -> bool:
+    return any(isinstance(mode, n.Literal) and mode.value in ("rb", "wb", "ab") for mode in call.children)
+
+
+def _lost_a_use(step: SkippedStep) -> bool:
+    """Whether something that read the converted value went too."""
+    uses = (use.node for use in list_uses_past_steps(in_old(step.revision, step.old), classify(step.old)))
+    users = (use.parent for use in uses if use.offset >= step.old.end_offset and use.parent)
+    simple = (user for user in users if isinstance(user, n.Call | n.Index | n.Operation))
+    return any(step.revision.is_lost(user) and not is_logging(user) for user in simple)
+
+
+def _is_a_matter_of_taste(step: SkippedStep) -> bool:
+    return classify(step.old) in ("case", "space") and not any(_is_matched(use.node) for use in list_bare_uses(step))
+
+
+def _is_matched(use: n.Node) -> bool:
+    """Whether the text is compared with another, or is a key."""
+    user = use.parent.parent if is_callee(use.parent or use) and use.parent else use.parent
+    if isinstance(user, n.Call):
+        return bool(_MATCHES.fullmatch(user.name))
+    return isinstance(user, n.Switch | n.Index) or (isinstance(user, n.Operation) and user.op in _COMPARISONS)
+
+
+_STEP_EXEMPTIONS = (
+    *EXEMPTIONS,
+    NEWLY_TESTED,
+    Exemption(
+        "use-rewritten",
+        "the code that works on the value was rewritten with it",
+        _lost_a_use,
+        Example({"users.py": """
+             def find(users, name):
+            -    name = name.lower()
+                 if name == "root":
+                     audit(name)
+            -    return users.get(name)
+            +    return match_loosely(users, name)
+        """}),
+    ),
+    Exemption(
+        "not-matched",
+        "only its case or spacing differs, and the code neither compares it nor looks it up",
+        _is_a_matter_of_taste,
+        Example({"labels.py": """
+             def label(status):
+            -    return "Status: " + status.upper()
+            +    return "Status: " + status
+        """}),
+    ),
+)  # fmt: skip
+_OPTION_EXEMPTIONS = (
+    OPTIONS_SPREAD,
+    Exemption(
+        "same-by-default",
+        "the callee does the same without being told",
+        _is_the_default,
+        Example({"notes.py": """
+             def load(path, encoding="utf-8"):
+                 return path.read_text(encoding)
+             def title(path):
+            -    return load(path, encoding="utf-8")[:20]
+            +    return load(path)[:20]
+        """}),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -34,6 +138,7 @@ RULE = FileRule(
     advice="Put the step back, unless the value always arrives in that form.",
     confidence=0.4,
     cwe=704,
+    exemptions=(*_STEP_EXEMPTIONS, *_OPTION_EXEMPTIONS),
     check=check,
     bad=[
         Example({"headers.py": """
@@ -52,6 +157,14 @@ RULE = FileRule(
              def is_chunked(value):
             -    return value.lower() == "chunked"
             +    return value.casefold() == "chunked"
+        """}),
+        Example({"Names.java": """
+             class Names {
+            -    String first(String all) { return all.split(",")[0]; }
+            -    String greet(String all) { return "Hello, " + first(all).trim(); }
+            +    String first(String all) { return all.split(",")[0].trim(); }
+            +    String greet(String all) { return "Hello, " + first(all); }
+             }
         """}),
     ],
 )  # fmt: skip

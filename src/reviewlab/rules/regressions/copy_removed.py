@@ -2,30 +2,61 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.revision import list_revisions
+from reviewlab.analysis.compare.steps import SkippedStep
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.regressions._skipped_steps import find_skipped
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.exemption import Exemption
+from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped, list_bare_uses, report
+from reviewlab.rules.rule import FileContext, FileRule, Hit
+
+_READS = Pattern(
+    r"len|length|size|isEmpty|get|keys|values|items|contains\w*|has|includes|indexOf|join|map|filter|stream"
+    r"|sorted|sum|min|max|any|all|bool|str|repr"
+)
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    consequence = "{user} now works on {value} itself, so a change to one is a change to both."
-    yield from find_skipped(context, "copy", consequence)
-    for revision in list_revisions(context):
-        for old in revision.lost(n.Node):
-            if (value := _find_copied(old)) and revision.is_reduced(old, value):
-                title = f"In {describe(revision)}, {quote(old)} is now {quote(value)} itself"
-                filled = consequence.format(user="The code", value=quote(value))
-                yield Hit.at(context.old, old, title, consequence=filled)
+    for step in find_skipped(context, ["copy"]):
+        yield report(step, "{user} now works on {value} itself, so a change to one is a change to both.", _EXEMPTIONS)
 
 
-def _find_copied(node: n.Node) -> n.Node | None:
-    """What `[...x]`, `{**x}` or `x[:]` copies."""
-    if isinstance(node, n.Collection) and len(node.items) == 1:
-        only = node.items[0]
-        return only.operand if isinstance(only, n.Unary) and only.op == "spread" else None
-    return node.owner if isinstance(node, n.Index) and node.index.text == ":" else None
+def _is_only_read(step: SkippedStep) -> bool:
+    return all(_reads(use.node) for use in list_bare_uses(step))
+
+
+def _reads(use: n.Node) -> bool:
+    """Whether this use neither changes the value nor keeps it."""
+    parent = use.parent
+    if isinstance(parent, n.Attribute | n.Index) and parent.owner is use:
+        outer = parent.parent
+        if isinstance(outer, n.Call) and outer.callee is parent:
+            return bool(_READS.fullmatch(outer.name))
+        is_written = isinstance(outer, n.Assign) and outer.target is parent
+        return not (is_written or isinstance(outer, n.Other | n.Unary))
+    if isinstance(parent, n.Loop) and parent.iterable is use:
+        # A loop needs its copy if its body can change the original.
+        name = n.dotted(use.receiver or use if isinstance(use, n.Call) else use)
+        return bool(name) and all(_reads(node) for node in parent.body.walk() if n.dotted(node) == name)
+    if isinstance(parent, n.Call):
+        return bool(_READS.fullmatch(parent.name))
+    is_compared = isinstance(parent, n.Operation) and parent.op not in ("and", "or", "??")
+    return is_compared or isinstance(parent, n.If | n.Template | n.Unary)
+
+
+_EXEMPTIONS = (
+    *EXEMPTIONS,
+    Exemption(
+        "only-read",
+        "the code neither changes the value nor keeps it",
+        _is_only_read,
+        Example({"totals.py": """
+             def mean(prices):
+            -    prices = list(prices)
+                 return sum(prices) / len(prices)
+        """}),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -34,6 +65,7 @@ RULE = FileRule(
     reason="A change made through one reference is visible through the other.",
     advice="Copy it again, unless neither side ever changes it.",
     cwe=374,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"Team.java": """
@@ -50,6 +82,18 @@ RULE = FileRule(
                  options.setdefault("retries", 3)
                  return options
         """}),
+        Example({"cache.py": """
+             def expire(cache):
+            -    for key in list(cache):  <- minor
+            +    for key in cache:
+                     del cache[key]
+        """}),
+        Example({"rank.js": """
+             function rank(scores) {
+            -  return [...scores].sort();  <- minor
+            +  return scores.sort();
+             }
+        """}),
     ],
     near_misses=[
         Example({"options.py": """
@@ -58,6 +102,11 @@ RULE = FileRule(
             +    options = dict(options)
                  options.setdefault("retries", 3)
                  return options
+        """}),
+        Example({"sizes.py": """
+             def sizes(files):
+            -    return set(file.size for file in files), list((1, 2))
+            +    return {file.size for file in files}, [1, 2]
         """}),
     ],
 )  # fmt: skip

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from reviewlab.rules.example import Example
-from reviewlab.rules.regressions._skipped_steps import find_skipped
+from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped, report
 from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    return find_skipped(context, "escape", "Special characters in {value} now reach {user} unescaped.")
+    for step in find_skipped(context, ["escape"]):
+        yield report(step, "Special characters in {value} now reach {user} unescaped.", EXEMPTIONS)
 
 
 RULE = FileRule(
@@ -19,6 +20,7 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.6,
     cwe=116,
+    exemptions=EXEMPTIONS,
     check=check,
     bad=[
         Example({"page.py": """
@@ -31,6 +33,16 @@ RULE = FileRule(
             -  return `/search?q=${encodeURIComponent(term)}`;  <- minor
             +  return `/search?q=${term}`;
              }
+        """}),
+        Example({"page.py": """
+            +def clean(text):
+            +    return text.strip()
+             def heading(title, author):
+            -    return "<h1>" + html.escape(title) + "</h1>"  <- minor
+            +    if title is None:
+            +        return html.escape(author)
+            +    title = clean(title)
+            +    return "<h1>" + title + "</h1>"
         """}),
     ],
     near_misses=[

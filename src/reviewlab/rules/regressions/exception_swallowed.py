@@ -1,58 +1,125 @@
 """The rule `exception-swallowed`."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
-from reviewlab.analysis.compare.checks import list_caught_types
-from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.compare.checks import list_caught_types, list_statements_after
+from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
+from reviewlab.analysis.compare.delegation import Site
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.languages.protections import Protections, protections_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.example import Example
+from reviewlab.rules.example import Example, new_file, new_method
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
-_EVERYTHING = {"Exception", "BaseException", "Throwable", "RuntimeException"}
-_BEST_EFFORT = Pattern(r"(?i)close|shutdown|clean|dispose|unlink|remove|delete|kill|terminate|cancel|sleep|__del__")
+_UNUSED = Pattern(r"(?i)_|ignore|expected|unused")
+_EXPLANATION = Pattern(r"(#|//|/\*)(?!\s*(TODO|FIXME|noqa|pragma|reviewlab))\s*\w+\W+\w+")
+_ENDS = Pattern(
+    r"(?i)_*a?(close|shutdown|clean|dispose|disconnect|unlink|rmtree|kill|terminate|cancel|stop|sleep|del_)"
+)
+
+
+class _Swallowed(NamedTuple):
+    """An empty handler. `raised` says that, before the change, it raised an error."""
+
+    version: ParsedFile
+    attempt: n.Try
+    handler: n.Handler
+    raised: bool
+
+    @property
+    def facts(self) -> Protections:
+        return protections_of(self.version.document.language)
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for hit in context.find_new(_find_empty_handlers):
-        yield replace(hit, severity="major") if _raised_before(context, hit) else hit
+    return context.find_new(partial(_find_empty_handlers, context))
 
 
-def _find_empty_handlers(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    is_python = version.document.language is PYTHON
+def _find_empty_handlers(context: FileContext, function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     for attempt in function.find(n.Try):
-        calls = [call.name for call in attempt.body.find(n.Call)]
-        for handler in attempt.handlers:
-            is_broad = not _EVERYTHING.isdisjoint(list_caught_types(handler))
-            # In Python, passing over one named error is the usual way to ask. A name or a comment shows intent too.
-            is_intended = (is_python and not is_broad) or re.search(r"(?i)^(_|ignore|expected|unused)", handler.name)
-            is_explained = re.search(r"(#|//|/\*)(?!\s*(TODO|FIXME|noqa|pragma|reviewlab))\s*\w+\W+\w+", handler.text)
-            is_cleanup = _BEST_EFFORT.search(function.name) or (calls and all(map(_BEST_EFFORT.search, calls)))
-            if _does_nothing(handler) and not (is_intended or is_explained or is_cleanup):
+        for handler in filter(_does_nothing, attempt.handlers):
+            identity = " ".join(list_caught_types(handler))
+            found = _Swallowed(version, attempt, handler, (attempt.body.key, identity) in context.shared(_list_raising))
+            is_broad = any(name in found.facts.broad_errors for name in list_caught_types(handler))
+            if is_broad or not found.facts.asks_by_catching:
                 what = quote(handler.types[0]) if handler.types else "Every error"
-                identity = " ".join(list_caught_types(handler))
-                yield Hit.at(version, handler, f"{what} is caught and silently ignored", identity=identity)
+                hit = Hit.at(version, handler, f"{what} is caught and silently ignored", identity=identity)
+                exemption = find_exemption(_EXEMPTIONS, found)
+                yield replace(hit, severity="major" if found.raised else None, exemption=exemption)
 
 
 def _does_nothing(handler: n.Handler) -> bool:
     return all(isinstance(statement, n.Literal) or statement.text == "..." for statement in handler.body.statements)
 
 
-def _raised_before(context: FileContext, hit: Hit) -> bool:
-    """The same handler raised before the change."""
-    for revision in list_revisions(context):
-        if revision.after.line <= hit.line <= revision.after.end_line:
-            raising = (
-                handler
-                for handler in revision.lost(n.Handler)
-                if any(jump.kind == "raise" for jump in handler.find(n.Jump))
-            )
-            return any(" ".join(list_caught_types(handler)) == hit.identity for handler in raising)
-    return False
+def _list_raising(comparison: FileComparison) -> set[tuple[str, str]]:
+    """The guarded code and the types of each handler that raised an error and that the change altered."""
+    return {
+        (handler.parent.body.key, " ".join(list_caught_types(handler)))
+        for revision in list_revisions(comparison)
+        for handler in revision.lost(n.Handler)
+        if isinstance(handler.parent, n.Try) and any(jump.kind == "raise" for jump in handler.find(n.Jump))
+    }
+
+
+def _is_marked(found: _Swallowed) -> bool:
+    name = found.handler.name
+    return not found.raised and bool(_UNUSED.match(name) if name else found.facts.optional_binding)
+
+
+def _only_cleans_up(found: _Swallowed) -> bool:
+    attempt = found.attempt
+    actions = [call.name for call in attempt.body.find(n.Call) if isinstance(call.parent, n.Block | n.Unary)]
+    is_final = any(isinstance(outer.parent, n.Try) and outer.parent.finalizer is outer for outer in attempt.ancestors())
+    function = attempt.enclosing(n.Function)
+    ends_things = bool(actions) and all(map(_ENDS.match, actions))
+    return not found.raised and bool(is_final or ends_things or (function and _ENDS.match(function.name)))
+
+
+def _falls_back(found: _Swallowed) -> bool:
+    """Whether the code only tries for a value, and has another answer ready."""
+    attempt, body = found.attempt, found.attempt.body
+    if found.raised:
+        return False
+    if any(jump.kind == "return" and jump.value for jump in body.find(n.Jump)):
+        return any(list_statements_after(attempt))
+    assigns = [assign for assign in body.find(n.Assign) if not assign.type]
+    acts = any(isinstance(call.parent, n.Block) for call in body.find(n.Call))
+    flow = Site(found.version.symbols, attempt).flow if assigns and not acts else None
+    return bool(flow and any(flow.definitions_of(attempt, n.dotted(assign.target) or "?") for assign in assigns))
+
+
+_EXEMPTIONS: tuple[Exemption[_Swallowed], ...] = (
+    Exemption(
+        "explained",
+        "a comment in the handler says why",
+        lambda found: _EXPLANATION.search(found.handler.text),
+        new_file("usage.py", "try:", "    send_usage()", "except Exception:  # usage figures are optional", "    pass"),
+    ),
+    Exemption(
+        "marked-as-ignored",
+        "the handler's variable is left out, or named as unused",
+        _is_marked,
+        new_method("void warm()", "try { cache.fill(); } catch (IOException ignored) { }"),
+    ),
+    Exemption(
+        "only-cleans-up",
+        "the code only releases what is no longer needed",
+        _only_cleans_up,
+        new_method("void finish(Socket socket)", "try { socket.close(); } catch (IOException e) { }"),
+    ),
+    Exemption(
+        "falls-back",
+        "the code tries for a value, and has another ready",
+        _falls_back,
+        new_method("int port(String text)", "int port = 80;", "try { port = parse(text); } catch (Exception e) { }"),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -62,6 +129,7 @@ RULE = FileRule(
     advice="Handle it, log it or re-raise it. If ignoring it is right, say why in a comment.",
     confidence=0.6,
     cwe=390,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"orders.py": """

@@ -2,63 +2,187 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import find_exit, list_statements_after
+from reviewlab.analysis.compare.checks import find_exit, is_logging, list_statements_after
+from reviewlab.analysis.compare.delegation import find_callee, in_new, list_callers, list_uses
 from reviewlab.analysis.compare.permissions import decides_access
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.steps import Removal
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.regressions._excuses import NEWLY_TESTED
+from reviewlab.rules.regressions._rewrite import rewrite
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
-_NOT_A_FAILURE = Pattern("NotImplemented|Unsupported|StopIteration|Return")
+_DOC_LINES = 4  # above a function, in which its comment may name an error
+_DOCUMENTS_AN_ERROR = Pattern(r"@throws|:raises|Raises:")
+_NOT_A_FAILURE = Pattern(r"NotImplemented\w*|UnsupportedOperationException|Stop(Async)?Iteration")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
-        if revision.is_reworked or revision.new_calls or any(jump.kind == "raise" for jump in revision.gained(n.Jump)):
-            continue
         for old in revision.lost(n.Jump):
-            holder = old.parent.parent if old.parent else None
-            is_branch = isinstance(holder, n.If) and not revision.is_lost(holder.condition)
-            if now := _find_replacing_return(revision, old):
-                if (
-                    old.kind == "raise"
-                    and (is_branch or isinstance(holder, n.Function))
-                    and not _NOT_A_FAILURE.search(old.text)
-                ):
-                    title = f"{describe(revision)} now runs {quote(now)} instead of raising an error"
-                    consequence = f"Callers who relied on {quote(old)} now continue as if the call had succeeded."
-                    yield Hit.at(context.new, now, title, consequence=consequence)
-            elif (
-                is_branch and isinstance(holder, n.If) and not (revision.has_moved(old) or any(revision.gained(n.Jump)))
-            ):
-                yield from _find_lost_exit(revision, old, holder)
+            if not (block := _find_same_block(revision, old)):
+                continue
+            removal, now = Removal(revision, old, block), find_exit(block)
+            if isinstance(now, n.Jump) and _hides_the_error(revision, old, now):
+                title = f"{describe(revision)} now runs {quote(now)} instead of raising an error"
+                consequence = f"Callers who relied on {quote(old)} now continue as if the call had succeeded."
+                details = {"fix": rewrite(revision, old, now), "consequence": consequence}
+                yield Hit.at(context.new, now, title, exemption=find_exemption(_EXEMPTIONS, removal), **details)
+            elif isinstance(branch := block.parent, n.If) and (following := _find_next(removal, branch)):
+                title = f"{describe(revision)} no longer stops when {quote(branch.condition)}"
+                details = {"consequence": f"It now goes on to {quote_start(following)}."}
+                yield Hit.at(context.old, old, title, exemption=find_exemption(_EXEMPTIONS, removal), **details)
 
 
-def _find_replacing_return(revision: Revision, old: n.Jump) -> n.Jump | None:
-    line, returns_by_line = revision.comparison.file.new_line_at(old.line), revision.shared(_index_new_constant_returns)
-    return next((returns_by_line[near] for near in range(line - 2, line + 3) if near in returns_by_line), None)
+def _find_same_block(revision: Revision, old: n.Jump) -> n.Block | None:
+    """The new version of the function body or the branch that the jump ended."""
+    holder = old.parent.parent if old.parent else None
+    if holder is revision.before:
+        return revision.after.body
+    if not isinstance(holder, n.If) or revision.is_lost(holder.condition):
+        return None
+    if len(same := revision.gained_ifs.get(holder.condition.key, [])) != 1:
+        return None
+    # A branch that was moved under another test, or gained an `else`, is part of a new design.
+    if bool(same[0].otherwise) != bool(holder.otherwise) or _list_outer_tests(same[0]) != _list_outer_tests(holder):
+        return None
+    return same[0].then if old.parent is holder.then else same[0].otherwise
 
 
-def _index_new_constant_returns(revision: Revision) -> dict[int, n.Jump]:
-    """The first added `return` of a constant on each line."""
-    returns = (
-        jump for jump in revision.has(n.Jump) if jump.kind == "return" and jump.line in revision.comparison.file.added
+def _list_outer_tests(node: n.Node) -> list[str]:
+    return [outer.condition.key for outer in node.ancestors() if isinstance(outer, n.If)]
+
+
+def _hides_the_error(revision: Revision, old: n.Jump, now: n.Jump) -> bool:
+    is_constant = now.kind == "return" and (now.value is None or isinstance(now.value, n.Literal))
+    is_failure = old.kind == "raise" and not _NOT_A_FAILURE.fullmatch(n.last_name(old.value))
+    return is_constant and is_failure and now.line in revision.comparison.file.added
+
+
+def _find_next(removal: Removal, branch: n.If) -> n.Node | None:
+    """The statement after the branch that the jump used to skip, if the branch now runs into it."""
+    revision, block, following = removal.revision, branch.then, next(list_statements_after(branch), None)
+    if not following or block is not removal.new or any(block.find(n.Jump)) or revision.is_gained(following):
+        return None
+    if _gives_a_result(removal.old) and _gives_a_result(following):
+        return None
+    flow = in_new(revision, branch).flow
+    last = block.statements[-1] if block.statements else branch
+    return following if flow and flow.flow_around(branch).reaches(last, following) else None
+
+
+def _gives_a_result(node: n.Node) -> bool:
+    value = node.value if isinstance(node, n.Jump) and node.kind == "return" else None
+    return value is not None and not isinstance(value, n.Literal | n.Collection)
+
+
+def _list_written(removal: Removal) -> list[n.Node]:
+    """The statements that the change put in the jump's place, less any that only log or leave."""
+    block = removal.new
+    written = filter(
+        removal.revision.is_gained, block.children if isinstance(block.parent, n.If) else block.children[-2:]
     )
-    return {
-        jump.line: jump for jump in reversed(list(returns)) if jump.value is None or isinstance(jump.value, n.Literal)
-    }
+    return [statement for statement in written if not (is_logging(statement) or isinstance(statement, n.Jump))]
 
 
-def _find_lost_exit(revision: Revision, old: n.Jump, holder: n.If) -> Iterator[Hit]:
-    same = revision.gained_ifs.get(holder.condition.key, [])
-    if old.parent is not holder.then or len(same) != 1 or same[0].otherwise or find_exit(same[0].then):
-        return
-    if any(decides_access(check) for check in revision.old_checks if check.holder is holder):
-        return
-    if following := next(list_statements_after(same[0]), None):
-        title = f"{describe(revision)} no longer stops when {quote(holder.condition)}"
-        yield Hit.at(revision.comparison.old, old, title, consequence=f"It now goes on to {quote_start(following)}.")
+def _leaves(removal: Removal) -> bool:
+    return isinstance(removal.new, n.Block) and find_exit(removal.new) is not None
+
+
+def _is_dealt_with(removal: Removal) -> bool:
+    """Whether the new statements may repair the case or raise: a callee that can be read must do one of those."""
+    for statement in _list_written(removal):
+        if not (callee := find_callee(in_new(removal.revision, statement))):
+            return True
+        raises = any(jump.kind == "raise" for jump in callee.node.find(n.Jump))
+        if raises or any(isinstance(assign.target, n.Attribute | n.Index) for assign in callee.node.find(n.Assign)):
+            return True
+    return False
+
+
+def _is_checked_by_callers(removal: Removal) -> bool:
+    def is_tested(use: n.Node) -> bool:
+        is_compared = isinstance(use.parent, n.Operation) and use.parent.op != "+"
+        return is_compared or isinstance(use.parent, n.If | n.Conditional | n.Unary)
+
+    calls = list_callers(removal.revision) if _leaves(removal) else []
+    return bool(calls) and all(any(is_tested(use.node) for use in list_uses(call)) for call in calls)
+
+
+def _declares_it(removal: Removal) -> bool:
+    before, after, file = removal.revision.before, removal.revision.after, removal.revision.comparison.file
+    documentation = (file.removed.get(line, "") for line in range(before.line - _DOC_LINES, removal.old.line))
+    has_new_type = before.returns and after.returns != before.returns
+    return _leaves(removal) and bool(has_new_type or any(map(_DOCUMENTS_AN_ERROR.search, documentation)))
+
+
+def _is_about_access(removal: Removal) -> bool:
+    holder = removal.old.enclosing(n.If)
+    is_kept_open = not _leaves(removal)
+    return is_kept_open and any(
+        decides_access(check) for check in removal.revision.old_checks if check.holder is holder
+    )
+
+
+_EXEMPTIONS = (
+    Exemption(
+        "dealt-with",
+        "the branch now does something else about the case",
+        _is_dealt_with,
+        Example({"wrap.py": """
+             def wrap(text, indent, width):
+                 if indent >= width:
+            -        raise ValueError(indent)
+            +        indent = width - 1
+                 return fill(text, indent, width)
+        """}),
+    ),
+    Exemption(
+        "checked-by-callers",
+        "its callers in the changed files test the result",
+        _is_checked_by_callers,
+        Example({"units.py": """
+             def named(name):
+                 if name not in KNOWN:
+            -        raise KeyError(name)
+            +        return None
+                 return KNOWN[name]
+             def symbol(name):
+            -    return named(name).symbol
+            +    unit = named(name)
+            +    return unit.symbol if unit else ""
+        """}),
+    ),
+    Exemption(
+        "result-declared",
+        "its declared result, or the errors that it documents, change with it",
+        _declares_it,
+        Example({"units.py": """
+            -def named(name) -> Unit:
+            +def named(name) -> Unit | None:
+                 if name not in KNOWN:
+            -        raise KeyError(name)
+            +        return None
+                 return KNOWN[name]
+        """}),
+    ),
+    Exemption(
+        "about-access",
+        "the test is a permission check, which the rules for those report",
+        _is_about_access,
+        Example({"admin.py": """
+             def purge(user):
+                 if not user.is_admin:
+                     log.warning("denied")
+            -        raise PermissionError
+                 store.clear()
+        """}),
+    ),
+    NEWLY_TESTED,
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -67,6 +191,7 @@ RULE = FileRule(
     reason="Callers and the code that follows continue as if nothing had failed.",
     advice="Raise or stop again, unless every caller now checks the result.",
     cwe=391,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"Units.java": """
@@ -84,6 +209,15 @@ RULE = FileRule(
                      log.warning("nobody to send to")
             -        return  <- minor
                  server.deliver(message)
+        """}),
+        Example({"units.py": """
+            -def named(name):
+            +def named(name, verbose=False):
+                 if name not in KNOWN:
+            -        raise KeyError(name)
+            +        log.warning("unknown unit %s", name)
+            +        return None  <- minor
+                 return KNOWN[name]
         """}),
     ],
     near_misses=[

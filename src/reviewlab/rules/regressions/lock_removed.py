@@ -2,45 +2,204 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import takes_a_lock
+from reviewlab.analysis.compare.checks import is_logging, list_statements_after, takes_a_lock
+from reviewlab.analysis.compare.delegation import (
+    Site,
+    find_definition,
+    in_new,
+    in_old,
+    list_callees,
+    list_callers,
+    list_origins,
+    list_wrappers,
+)
 from reviewlab.analysis.compare.revision import list_revisions
+from reviewlab.analysis.compare.steps import Removal, find_statement, keeps_its_branch, list_new_forms
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
-_LOCK = Pattern(r"(?i)(?<![a-z])r?lock|Lock|mutex|semaphore|atomic|transaction|synchroni[sz]ed|Concurrent")
-_CONCURRENT = Pattern(r"Concurrent|Atomic|atomic\.|volatile")
-
-
-def _count_locks(function: n.Function) -> int:
-    return sum(map(takes_a_lock, function.walk())) + ("synchronized" in function.modifiers)
+_LOCKS = Pattern(r"(?i)(?<![a-z])r?lock|(?-i:Lock)|mutex|semaphore|atomic|transaction|synchroni[sz]ed")
+_THREAD_SAFE = Pattern(r"Concurrent|Atomic|CopyOnWrite|Blocking|ThreadLocal|LongAdder|atomic\.|sync\.Map|Queue\(")
+_RELEASES = ("release", "unlock", "runlock")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    # A lock added anywhere in the file, or a concurrent type, means that the locking was redesigned.
-    before = sum(_count_locks(pair.before) for pair in context.pairs if pair.before)
-    after = sum(_count_locks(pair.after) for pair in context.pairs if pair.after)
-    if after >= before or any(map(_CONCURRENT.search, context.file.added.values())):
-        return
     for revision in list_revisions(context):
-        locks_otherwise = any(_LOCK.search(call.name) for call in revision.new_calls)
-        if locks_otherwise or _count_locks(revision.after) >= _count_locks(revision.before):
-            continue
-        if "synchronized" in revision.before.modifiers and "synchronized" not in revision.after.modifiers:
-            line, title = revision.before.body.line, f"{describe(revision)} is no longer `synchronized`"
-            yield Hit(context.path, "old", line, line, title, identity="synchronized", quote="synchronized")
+        before, after = revision.before, revision.after
+        was_synchronized = "synchronized" in before.modifiers and "synchronized" not in after.modifiers
+        if was_synchronized and (exposed := revision.find_surviving(before.body.statements)):
+            line, title = before.body.line, f"{describe(revision)} is no longer `synchronized`"
+            exemption = find_exemption(_EXEMPTIONS, Removal(revision, before, exposed))
+            yield Hit(context.path, "old", line, line, title, "synchronized", "synchronized", exemption=exemption)
         for lock in filter(takes_a_lock, revision.lost(n.Node)):
-            exposed = (
-                revision.find_surviving(lock.body.statements)
-                if isinstance(lock, n.With)
-                else revision.find_surviving_after(lock)
-            )
             held = lock.items[0] if isinstance(lock, n.With) and lock.items else lock
-            if revision.is_lost(held) and exposed:
-                consequence = f"{quote(exposed)} can now run in two threads or tasks at once, which is a race."
+            is_gone = revision.is_lost(held) and keeps_its_branch(revision, lock)
+            if is_gone and (exposed := revision.find_surviving(_list_guarded(lock))):
                 title = f"{describe(revision)} no longer holds {quote(held)}"
-                yield Hit.at(context.old, held, title, consequence=consequence)
+                consequence = f"{quote(exposed)} can now run in two threads or tasks at once, which is a race."
+                exemption = find_exemption(_EXEMPTIONS, Removal(revision, lock, exposed))
+                yield Hit.at(context.old, held, title, consequence=consequence, exemption=exemption)
+
+
+def _list_guarded(lock: n.Node) -> list[n.Node]:
+    """The statements that ran under a lock."""
+    if isinstance(lock, n.With | n.Function):
+        return lock.body.statements
+    guarded = []
+    for statement in list_statements_after(lock):
+        if n.last_name(statement).lower() in _RELEASES:
+            break
+        guarded += statement.body.statements if isinstance(statement, n.Try) else [statement]
+    return [statement for statement in guarded if not _is_deferred_release(statement)]
+
+
+def _is_deferred_release(statement: n.Node) -> bool:
+    return isinstance(statement, n.Unary) and n.last_name(statement.operand).lower() in _RELEASES
+
+
+def _is_under_a_lock(site: Site) -> bool:
+    for outer in site.node.ancestors():
+        if takes_a_lock(outer) or (isinstance(outer, n.Function) and "synchronized" in outer.modifiers):
+            return True
+    locks = filter(takes_a_lock, flow.function.find(n.Call)) if (flow := site.flow) else ()
+    statement = find_statement(site.node)
+    return any(not {statement, *statement.ancestors()}.isdisjoint(_list_guarded(lock)) for lock in locks)
+
+
+def _count_locks(function: n.Node) -> int:
+    is_synchronized = isinstance(function, n.Function) and "synchronized" in function.modifiers
+    return sum(map(takes_a_lock, function.walk())) + is_synchronized
+
+
+def _is_locked_here(removal: Removal) -> bool:
+    for wrapper in list_wrappers(removal.revision, removal.new):
+        definition = find_definition(wrapper)
+        if _count_locks(definition.node) if definition else _LOCKS.search(n.last_name(wrapper.node)):
+            return True
+    return _is_under_a_lock(in_new(removal.revision, removal.new)) or bool(_list_inner_locks(removal))
+
+
+def _list_inner_locks(removal: Removal) -> list[n.Node]:
+    """New locks around a part of what the old one covered."""
+    revision = removal.revision
+    guarded = {node.key for statement in _list_guarded(removal.old) for node in statement.walk() if node.children}
+    locks = filter(takes_a_lock, revision.gained(n.Node))
+    return [lock for lock in locks if any(statement.key in guarded for statement in _list_guarded(lock))]
+
+
+def _is_locked_by_callee(removal: Removal) -> bool:
+    def count(statements: list[Site]) -> int:
+        return sum(_count_locks(callee.node) for statement in statements for callee in list_callees(statement))
+
+    revision, guarded = removal.revision, _list_guarded(removal.old)
+    kept = [in_new(revision, revision.counterpart(old)) for old in guarded if revision.new_keys[old.key]]
+    return count(kept) > count([in_old(revision, old) for old in guarded])
+
+
+def _is_locked_by_callers(removal: Removal) -> bool:
+    calls = list_callers(removal.revision)
+    return bool(calls) and all(map(_is_under_a_lock, calls))
+
+
+def _has_safe_state(removal: Removal) -> bool:
+    """Whether the change gives something that the code uses a type that is safe to share."""
+    revision = removal.revision
+    used = (node for statement in _list_guarded(removal.old) for node in statement.walk() if n.dotted(node))
+    kept = (node for node in used if revision.new_keys[node.key])
+    return any(
+        _is_thread_safe(in_new(revision, revision.counterpart(old))) and not _is_thread_safe(in_old(revision, old))
+        for old in kept
+    )
+
+
+def _is_thread_safe(site: Site) -> bool:
+    texts = [site.file.type_of(site.node).text, *(origin.node.text for origin in list_origins(site))]
+    return any(map(_THREAD_SAFE.search, texts))
+
+
+def _is_rewritten(removal: Removal) -> bool:
+    revision = removal.revision
+    calls = (call for statement in _list_guarded(removal.old) for call in statement.find(n.Call))
+    lost = [call for call in calls if revision.is_lost(call) and not is_logging(call)]
+    return any(call.name.lower() not in _RELEASES and not list_new_forms(revision, call) for call in lost)
+
+
+_EXEMPTIONS = (
+    Exemption(
+        "locked-here",
+        "the code is still under a lock",
+        _is_locked_here,
+        Example({"Counter.java": """
+             class Counter {
+            -    synchronized void add() { total++; }
+            +    void add() { synchronized (this) { total++; } }
+             }
+        """}),
+    ),
+    Exemption(
+        "locked-by-callee",
+        "the callee now takes a lock",
+        _is_locked_by_callee,
+        Example({"counter.py": """
+             class Counter:
+                 def add(self):
+            -        with self._lock:
+            -            self._bump()
+            +        self._bump()
+                 def _bump(self):
+            -        self.total += 1
+            +        with self._lock:
+            +            self.total += 1
+        """}),
+    ),
+    Exemption(
+        "locked-by-callers",
+        "its callers in the changed files hold a lock",
+        _is_locked_by_callers,
+        Example({"counter.go": """
+             package counter
+             type Counter struct{ total int }
+             func (c *Counter) bump() {
+            -    c.mu.Lock()
+            -    defer c.mu.Unlock()
+                 c.total++
+             }
+             func (c *Counter) Add() {
+            +    c.mu.Lock()
+            +    defer c.mu.Unlock()
+                 c.bump()
+             }
+        """}),
+    ),
+    Exemption(
+        "state-made-safe",
+        "what the lock protected is now of a type that threads can share",
+        _has_safe_state,
+        Example({"Users.java": """
+             class Users {
+            -    final Map<String, User> byName = new HashMap<>();
+            -    synchronized User find(String name) { return byName.get(name); }
+            +    final Map<String, User> byName = new ConcurrentHashMap<>();
+            +    User find(String name) { return byName.get(name); }
+             }
+        """}),
+    ),
+    Exemption(
+        "guarded-call-gone",
+        "a call that the lock covered went with it",
+        _is_rewritten,
+        Example({"stock.py": """
+             def take(item):
+            -    with transaction.atomic():
+            -        reload_for_update(item)
+            -        item.decrement()
+            +    item.decrement()
+        """}),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -49,6 +208,7 @@ RULE = FileRule(
     reason="Two threads or tasks can now be in this code at once, and overwrite each other's work.",
     advice="Take the lock again, unless the state is no longer shared.",
     cwe=362,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"counter.py": """
@@ -72,13 +232,24 @@ RULE = FileRule(
                  c.total++
              }
         """}),
+        Example({"counter.py": """
+             class Counter:
+                 def add(self):
+            -        with self._lock:  <- minor
+            -            self.total += 1
+            +        self.total += 1
+                 def rename(self, name):
+            -        self.name = name
+            +        with self._lock:
+            +            self.name = name
+        """}),
     ],
     near_misses=[
-        Example({"Counter.java": """
-             class Counter {
-            -    synchronized void add() { total++; }
-            +    void add() { synchronized (this) { total++; } }
-             }
+        Example({"counter.py": """
+             def add(counter):
+            -    with counter.lock:
+            -        counter.total += 1
+                 notify(counter)
         """}),
     ],
 )  # fmt: skip

@@ -1,57 +1,78 @@
 """The rule `parameter-ignored`."""
 
-import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import find_exit
-from reviewlab.analysis.compare.permissions import enforces_access
+from reviewlab.analysis.compare.checks import is_logging
+from reviewlab.analysis.compare.delegation import find_receiver, in_new, in_old
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.steps import Removal, list_new_forms
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.regressions._excuses import OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
-        if _is_a_stub(revision) or revision.new_calls or re.search(r"(?i)deprecat|locals\(\)", revision.after.text):
-            continue
-        known = {parameter.name for parameter in revision.before.parameters} - {"self", "cls"}
+        known = set(revision.before.parameter_names) - {"self", "cls"}
         used = {name.id for name in revision.after.body.find(n.Name)}
         for parameter in revision.after.parameters:
             name = parameter.name
-            if name not in known or name in used or name.startswith("_") or parameter.kind in ("rest", "options"):
+            if name not in known or name in used or name.startswith("_") or parameter.is_variadic:
                 continue
             uses = [use for use in revision.before.body.find(n.Name) if use.id == name]
-            if uses and not any(_was_in_a_removed_check(use, revision) for use in uses):
+            if removal := next(filter(None, (_find_dropped(revision, use) for use in uses)), None):
                 title = f"{describe(revision)} still takes {quote(name)} but no longer uses it"
-                consequence = f"Whatever callers pass as {quote(name)} now has no effect."
-                yield Hit.at(context.old, uses[0], title, consequence=consequence)
+                consequence = f"It no longer reaches {quote(n.last_name(removal.new))}, whatever callers pass."
+                exemption = find_exemption(_EXEMPTIONS, removal)
+                yield Hit.at(context.old, uses[0], title, consequence=consequence, exemption=exemption)
 
 
-def _was_in_a_removed_check(use: n.Name, revision: Revision) -> bool:
-    """Whether this use was part of a check or a timeout, whose loss another rule reports."""
-    holders = {check.holder for check in revision.lost_checks}
-    return "timeout" in use.id.lower() or any(
-        ancestor in holders
-        or (isinstance(ancestor, n.Keyword) and "user" in ancestor.text)
-        or (isinstance(ancestor, n.Call) and enforces_access(ancestor.callee))
-        for ancestor in use.ancestors()
-    )
+def _find_dropped(revision: Revision, use: n.Name) -> Removal | None:
+    """The call that was passed the parameter, if it is still made, with fewer arguments."""
+    call = use.parent.parent if isinstance(use.parent, n.Keyword) else use.parent
+    if not isinstance(call, n.Call) or call.callee is use or is_logging(call):
+        return None
+    shorter = (new for new in list_new_forms(revision, call) if len(new.children) < len(call.children))
+    return next((Removal(revision, use, new) for new in shorter), None)
 
 
-def _is_a_stub(revision: Revision) -> bool:
-    statements = [statement for statement in revision.after.body.statements if not isinstance(statement, n.Literal)]
-    leaving = find_exit(revision.after.body)
-    return not statements or (len(statements) == 1 and isinstance(leaving, n.Jump) and leaving.kind == "raise")
+def _is_no_longer_taken(removal: Removal) -> bool:
+    file, call = in_new(removal.revision, removal.new)
+    receiver = find_receiver(in_old(removal.revision, removal.old))
+    if not (receiver and isinstance(receiver.node, n.Parameter) and isinstance(call, n.Call)):
+        return False
+    return all(one.name != receiver.node.name for signature in file.signatures(call) for one in signature.parameters)
+
+
+_EXEMPTIONS = (
+    OPTIONS_SPREAD,
+    Exemption(
+        "no-longer-taken",
+        "the callee no longer takes it either",
+        _is_no_longer_taken,
+        Example({"report.py": """
+            -def table(rows, width):
+            +def table(rows):
+                 return layout(rows)
+             def render(rows, width):
+            -    return table(rows, width)
+            +    return table(rows)
+        """}),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
     name="parameter-ignored",
-    summary="A function still takes a parameter, but the change removed its last use.",
+    summary="A function still takes a parameter, but no longer passes it on or uses it.",
     reason="Callers go on passing a value that no longer has any effect.",
     advice="Use the parameter again, or remove it and update the callers.",
     cwe=1164,
+    defers_to=("timeout-removed", "conversion-removed", "auth-check-removed", "auth-check-weakened"),
     needs_whole_file=True,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"Parser.java": """

@@ -1,75 +1,224 @@
 """The rule `timeout-removed`."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from reviewlab.analysis.compare.change_index import find_identifiers
-from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.checks import find_variables
+from reviewlab.analysis.compare.delegation import (
+    Site,
+    find_definition,
+    in_new,
+    in_old,
+    list_callees,
+    list_callers,
+    list_origins,
+    list_wrappers,
+)
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.steps import (
+    Removal,
+    find_statement,
+    keeps_its_branch,
+    list_dropped_options,
+    list_new_forms,
+    list_shortened_calls,
+)
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.regressions._excuses import OPTIONS_SPREAD
+from reviewlab.rules.regressions._restore import restore
+from reviewlab.rules.regressions._rewrite import rewrite
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
-_TIMEOUT = Pattern(r"(?i)time_?out|deadline|wait_for")
+_TIMEOUT = Pattern(r"(?i)time_?out|deadline")
+_DURATION = Pattern(r"(?i)time_?out|TimeUnit|SECONDS")
 _SETS_TIMEOUT = Pattern(
-    r"^(set\w+Timeout|settimeout|(connect|read|write|call)?[tT]imeout|orTimeout|wait_for|WithTimeout|WithDeadline|Set\w*Deadline)$"
+    r"set\w+[tT]imeout|settimeout|(connect|read|write|call|or|With|Client)?[tT]imeout|wait_for|(With|Set\w*)Deadline"
 )
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
-        if not _sets_new_timeout(revision):
-            hits = [*_find_lost_settings(revision), *_find_lost_arguments(revision)]
-            yield from {hit.line: hit for hit in hits}.values()
+        hits = [*_find_lost_settings(revision), *_find_lost_arguments(revision)]
+        yield from {hit.line: hit for hit in hits}.values()
 
 
-def _sets_new_timeout(revision: Revision) -> bool:
-    """Whether the change sets a timeout here or, as for a shared client, anywhere in the file."""
-    in_helper = any(_TIMEOUT.search(helper.text) for helper in revision.new_helpers)
-    return in_helper or revision.comparison.shared(_adds_timeout)
+def _sets_a_timeout(node: n.Node) -> bool:
+    if isinstance(node, n.Call):
+        return bool(_SETS_TIMEOUT.fullmatch(node.name) and (node.args or node.keywords))
+    if isinstance(node, n.Keyword | n.Parameter):
+        name, value = node.name, node.value if isinstance(node, n.Keyword) else node.default
+    elif isinstance(node, n.KeyValue):
+        name, value = node.name.text, node.value
+    elif isinstance(node, n.Assign) and not isinstance(node.target, n.Name):
+        name, value = node.target.text, node.value
+    else:
+        return False
+    return bool(value and not n.is_null(value) and _TIMEOUT.search(name))
 
 
-def _adds_timeout(context: FileComparison) -> bool:
-    added = "\n".join(context.file.added.values())
-    return bool(re.search(r"(?i)(time_?out|deadline|wait_for)\w*[\"']? *(\(|[=:](?! *(None|null)))", added))
+def _report(removal: Removal, title: str, fix: Fix | None = None) -> Hit:
+    exemption = find_exemption(_EXEMPTIONS, removal)
+    return Hit.at(removal.revision.comparison.old, removal.old, title, fix=fix, exemption=exemption)
 
 
 def _find_lost_arguments(revision: Revision) -> Iterator[Hit]:
-    context = revision.comparison
-    keywords = (keyword for keyword in revision.lost(n.Keyword) if not n.is_null(keyword.value))
-    names = {keyword.name for keyword in keywords if _TIMEOUT.search(keyword.name)}
-    for keyword, call in revision.dropped_options(names):
-        yield Hit.at(context.old, keyword, f"In {describe(revision)}, {quote(call.name)} no longer has a timeout")
+    names = {keyword.name for keyword in revision.lost(n.Keyword) if _sets_a_timeout(keyword)}
+    for removal in list_dropped_options(revision, names):
+        title = f"In {describe(revision)}, {quote(n.last_name(removal.new))} no longer has a timeout"
+        yield _report(removal, title, _restore_argument(removal))
     for keyword in revision.gained(n.Keyword):
         if keyword.name in names and n.is_null(keyword.value):
-            yield Hit.at(context.new, keyword, f"In {describe(revision)}, the timeout is now {quote(keyword.value)}")
-    for old, new in revision.shortened_calls():
-        dropped = " ".join(arg.text for arg in old.args[len(new.args) :])
-        is_wait = old.name in _WAITS and re.match(r"[\d.]+$", dropped)
-        if is_wait or re.search(r"(?i)time_?out|TimeUnit|SECONDS", dropped):
-            yield Hit.at(context.old, old, f"In {describe(revision)}, {quote(new)} no longer has a timeout")
+            title = f"In {describe(revision)}, the timeout is now {quote(keyword.value)}"
+            exemption = find_exemption(_EXEMPTIONS, Removal(revision, keyword, keyword.parent or keyword))
+            yield Hit.at(revision.comparison.new, keyword, title, exemption=exemption)
+    for old, new in list_shortened_calls(revision):
+        dropped = old.args[len(new.args) :]
+        is_wait = old.name in _WAITS and isinstance(dropped[0], n.Literal) and isinstance(dropped[0].value, int | float)
+        if is_wait or any(_DURATION.search(n.dotted(argument)) for argument in dropped):
+            title = f"In {describe(revision)}, {quote(new)} no longer has a timeout"
+            yield _report(Removal(revision, old, new), title, rewrite(revision, old, new))
+
+
+def _restore_argument(removal: Removal) -> Fix | None:
+    call = removal.old.parent
+    others = [child.key for child in call.children if child is not removal.old] if call else []
+    is_the_only_edit = others == [child.key for child in removal.new.children]
+    return rewrite(removal.revision, call, removal.new) if call and is_the_only_edit else None
 
 
 def _find_lost_settings(revision: Revision) -> Iterator[Hit]:
     for node in revision.lost(n.Node):
-        is_pair = isinstance(node, n.KeyValue) and _TIMEOUT.fullmatch(node.name.text.strip("'\""))
-        is_call = isinstance(node, n.Call) and _SETS_TIMEOUT.match(node.name) and revision.has_fewer_calls_of(node.name)
-        if (is_pair or is_call) and not _is_passed_on_elsewhere(revision, node):
-            user = node.enclosing(n.Call)
-            is_used = user and not revision.has_fewer_calls_of(user.name)
-            if is_used or revision.find_surviving(node.children[1:]) or revision.find_surviving_after(node):
-                title = f"{describe(revision)} no longer sets the timeout {quote(node)}"
-                yield Hit.at(revision.comparison.old, node, title)
+        if not (isinstance(node, n.KeyValue | n.Call) and _sets_a_timeout(node) and keeps_its_branch(revision, node)):
+            continue
+        if isinstance(node, n.KeyValue) and not _TIMEOUT.fullmatch(node.name.text.strip("'\"")):
+            continue
+        if not _has_another_value(revision, node) and (user := _find_user(revision, node)):
+            title = f"{describe(revision)} no longer sets the timeout {quote(node)}"
+            fix = restore(revision, node) if isinstance(node.parent, n.Block) else None
+            yield _report(Removal(revision, node, user), title, fix)
 
 
-def _is_passed_on_elsewhere(revision: Revision, node: n.Node) -> bool:
-    """Whether the change now sets a time limit from this entry's own value, in other words or another file."""
-    if not isinstance(node, n.KeyValue) or not (words := find_identifiers(node.value.text)):
-        return False
-    sets = rf"(?i:time_?out|deadline)\w*[\"']? *[=:(] *{re.escape(node.value.text)}(?![\w.\[])"
-    return any(re.search(sets, line) for line in revision.comparison.change_index.added.lines_with(min(words)))
+def _has_another_value(revision: Revision, setting: n.Node) -> bool:
+    name = setting.children[0].key
+    is_still_named = revision.new_keys[name] >= revision.old_keys[name]
+    return is_still_named and any(_sets_a_timeout(node.parent or node) for node in revision.new_by_key[name])
+
+
+def _find_user(revision: Revision, setting: n.Node) -> n.Node | None:
+    """The surviving code that the timeout applied to."""
+    statement, call = find_statement(setting), setting.enclosing(n.Call)
+    if call and call in statement.walk() and (forms := list_new_forms(revision, call)):
+        return forms[0]
+    if isinstance(block := setting.parent, n.With):
+        return revision.find_surviving(block.body.statements)
+    if inner := revision.find_surviving(setting.children[1:]):
+        return inner
+    if call and call.receiver is setting:  # a link in a chain, which goes on without it
+        return next((new for new in revision.gained(n.Call) if new.name == call.name), None)
+    receiver = setting.receiver if isinstance(setting, n.Call) else None
+    holder = statement.target if isinstance(statement, n.Assign) else receiver
+    return revision.find_surviving_after(setting, find_variables(holder) if holder else [""])
+
+
+def _count_timeouts(sites: Iterable[Site]) -> int:
+    return len({node for site in sites for node in site.node.walk() if _sets_a_timeout(node)})
+
+
+def _list_context(site: Site) -> list[Site]:
+    """The statement, what made the values that it reads, and the other statements that configure those."""
+    statement = find_statement(site.node)
+    reads = [Site(site.file, node) for node in statement.walk() if n.dotted(node) not in ("", "self")]
+    origins = [origin for read in reads for origin in list_origins(read, lambda _: None)]
+    names, function = find_variables(statement), statement.enclosing(n.Function)
+    settings = filter(_sets_a_timeout, function.walk() if function else ())
+    related = [Site(site.file, one) for one in settings if names & find_variables(one.children[0])]
+    made = [origin for origin in origins if not isinstance(origin.node, n.Parameter)]
+    return [Site(site.file, statement), *made, *related]
+
+
+def _is_set_here(removal: Removal) -> bool:
+    revision = removal.revision
+    wrappers = list_wrappers(revision, removal.new)
+    if _count_timeouts([*wrappers, *filter(None, map(find_definition, wrappers))]):
+        return True
+    is_old = removal.old in revision.before.walk()
+    before = _count_timeouts(_list_context(in_old(revision, removal.old))) if is_old else 1
+    return _count_timeouts(_list_context(in_new(revision, removal.new))) >= max(before, 1)
+
+
+def _is_set_by_callee(removal: Removal) -> bool:
+    revision = removal.revision
+    context = _list_context(in_new(revision, removal.new))
+    callees = [callee for site in context for callee in list_callees(site)]
+    # A callee that only hands on its caller's timeout has none without it.
+    settings = ((callee, node) for callee in callees for node in callee.node.walk() if _sets_a_timeout(node))
+    return any(not _is_left_to_the_caller(Site(callee.file, node)) for callee, node in settings)
+
+
+def _is_left_to_the_caller(setting: Site) -> bool:
+    origins = (origin.node for origin in list_origins(Site(setting.file, setting.node.children[-1])))
+    return all(isinstance(origin, n.Parameter) and n.is_null(origin.default) for origin in origins)
+
+
+def _is_set_by_callers(removal: Removal) -> bool:
+    def is_limited(call: Site) -> bool:
+        managers = (item for outer in call.node.ancestors() if isinstance(outer, n.With) for item in outer.items)
+        return any(map(_sets_a_timeout, managers)) or _count_timeouts(_list_context(call)) > 0
+
+    calls = list_callers(removal.revision)
+    return bool(calls) and all(map(is_limited, calls))
+
+
+_EXEMPTIONS = (
+    OPTIONS_SPREAD,
+    Exemption(
+        "set-here",
+        "the call, or the client that makes it, gets a timeout in another way",
+        _is_set_here,
+        Example({"rates.py": """
+             class Rates:
+                 def __init__(self):
+            -        self.client = httpx.Client()
+            +        self.client = httpx.Client(timeout=5)
+                 def fetch(self, url):
+            -        return self.client.get(url, timeout=5)
+            +        return self.client.get(url)
+        """}),
+    ),
+    Exemption(
+        "set-by-callee",
+        "the code that it calls sets a timeout",
+        _is_set_by_callee,
+        Example({"rates.py": """
+             from client import fetch
+             def rates(flags):
+            -    return fetch(flags | {"timeout": flags["patience"]})
+            +    return fetch(flags)
+        """, "client.py": """
+             def fetch(flags):
+            -    return Client(flags["url"], flags["timeout"]).get()
+            +    return Client(flags["url"], timeout=flags["patience"]).get()
+        """}),
+    ),
+    Exemption(
+        "set-by-callers",
+        "its callers in the changed files set a timeout",
+        _is_set_by_callers,
+        Example({"rates.py": """
+             async def fetch(client):
+            -    return await asyncio.wait_for(client.read(), 5)
+            +    return await client.read()
+             async def refresh(client):
+            -    store(await fetch(client))
+            +    async with asyncio.timeout(5):
+            +        store(await fetch(client))
+        """}),
+    ),
+)  # fmt: skip
 
 
 RULE = FileRule(
@@ -79,6 +228,7 @@ RULE = FileRule(
     advice="Restore the timeout.",
     confidence=0.6,
     cwe=1088,
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"rates.py": """
@@ -103,6 +253,14 @@ RULE = FileRule(
             +    log(flags["patience"])
                  return Client(flags).get()
         """}),
+        Example({"rates.py": """
+             def get(url, timeout=None):
+                 return requests.get(url, timeout=timeout)
+             def rates(url, worker):
+            +    worker.join(timeout=1)
+            -    return get(url, timeout=5)  <- minor
+            +    return get(url)
+        """}),
     ],
     near_misses=[
         Example({"rates.py": """
@@ -110,14 +268,14 @@ RULE = FileRule(
             -    return requests.get(url, timeout=5).json()
             +    return requests.get(url, timeout=30).json()
         """}),
-        Example({"rates.py": """
-             def rates(flags):
-            -    return fetch(flags | {"timeout": flags["patience"]})
-            +    return fetch(flags)
-        """, "client.py": """
-             def fetch(flags):
-            -    return Client(flags["url"], flags["timeout"]).get()
-            +    return Client(flags["url"], timeout=flags["patience"]).get()
+        Example({"Rates.java": """
+             class Rates {
+                 InputStream open(URLConnection connection) throws IOException {
+            -        connection.setReadTimeout(5000);
+            +        connection.setReadTimeout(limit);
+                     return connection.getInputStream();
+                 }
+             }
         """}),
     ],
 )  # fmt: skip

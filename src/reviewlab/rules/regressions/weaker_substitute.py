@@ -2,90 +2,121 @@
 
 from collections.abc import Iterator
 
+from reviewlab.analysis.compare.checks import find_exit
+from reviewlab.analysis.compare.delegation import in_new, list_origins
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.languages.go import GO
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.compare.steps import list_new_forms
+from reviewlab.analysis.languages.protections import Guarantee, Protections, protections_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
-_UNORDERED = "Its items no longer keep their order, so whatever goes through them sees an arbitrary one."
-_UNSHARED = "It is no longer safe to use from two threads at once."
-_NARROW = "A value past the smaller type's range now overflows or is refused."
-_CASED = "Text that differs only in case no longer matches."
-_SUBSTITUTES = {
-    ("LinkedHashMap", "HashMap"): _UNORDERED, ("LinkedHashSet", "HashSet"): _UNORDERED,
-    ("TreeMap", "HashMap"): _UNORDERED, ("TreeSet", "HashSet"): _UNORDERED,
-    ("ConcurrentHashMap", "HashMap"): _UNSHARED, ("CopyOnWriteArrayList", "ArrayList"): _UNSHARED,
-    ("deepcopy", "copy"): "What the value holds is now shared with the original, so a change inside one shows in both.",
-    ("parseLong", "parseInt"): _NARROW, ("parseDouble", "parseFloat"): _NARROW,
-    ("equalsIgnoreCase", "equals"): _CASED, ("compareToIgnoreCase", "compareTo"): _CASED,
-    ("fullmatch", "match"): "Text with anything at all after the pattern now passes.",
-    ("discard", "remove"): "A missing item now raises an error.",
-}  # fmt: skip
-_CONSTANT_TIME = {"compare_digest", "constant_time_compare", "timingSafeEqual", "ConstantTimeCompare"}
-_LOCKS = {
-    PYTHON: {("RLock", "Lock"): "A thread that takes it a second time now deadlocks."},
-    GO: {("Lock", "RLock"): "Several goroutines can now be here at once, so any write in it is a race."},
+_LOSSES: dict[Guarantee, str] = {
+    "order": "Its items no longer keep their order, so whatever goes through them sees an arbitrary one.",
+    "threads": "It is no longer safe to use from two threads at once.",
+    "depth": "What the value holds is now shared with the original, so a change inside one shows in both.",
+    "range": "A value past the smaller type's range now overflows or is refused.",
+    "case": "Text that differs only in case no longer matches.",
+    "anchoring": "Text with anything at all after the pattern now passes.",
+    "reentry": "A thread that takes it a second time now deadlocks.",
+    "exclusion": "Several goroutines can now be here at once, so any write in it is a race.",
 }
+_CONSTANT_TIME = {"compare_digest", "constant_time_compare", "timingSafeEqual", "ConstantTimeCompare"}
+_ARITHMETIC = ("+", "-", "*", "/", "//", "<", "<=", ">", ">=")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
+    facts = protections_of(context.new.document.language)
     for revision in list_revisions(context):
-        gained = {call.name: call for call in revision.gained(n.Call)}
-        lost = {call.name for call in revision.lost(n.Call)}
-        for (old, new), consequence in (_SUBSTITUTES | _LOCKS.get(context.new.document.language, {})).items():
-            if old in lost and new in gained and revision.has_fewer_calls_of(old):
-                title = f"{describe(revision)} now uses {quote(new)} in place of {quote(old)}"
-                yield Hit.at(context.new, gained[new], title, consequence=consequence)
-        yield from [*_find_lost_widening(revision), *_find_truth_tests(revision), *_find_loops_made_ifs(revision)]
-        yield from _find_timing_leaks(revision)
+        yield from [*_find_weaker_calls(revision, facts), *_find_lost_widening(revision, facts)]
+        yield from [*_find_truth_tests(revision), *_find_loops_made_ifs(revision), *_find_timing_leaks(revision)]
+
+
+def _find_weaker_calls(revision: Revision, facts: Protections) -> Iterator[Hit]:
+    """A call that has another callee now, with the same arguments and, if it is assigned, the same target."""
+    lost = {(call.name, _describe_use(call)) for call in revision.lost(n.Call)}
+    for (old, new), guarantee in facts.substitutes.items():
+        calls = [call for call in revision.gained(n.Call) if call.name == new and (old, _describe_use(call)) in lost]
+        if calls and (guarantee != "exclusion" or _writes_shared_state(revision.after)):
+            title = f"{describe(revision)} now uses {quote(new)} in place of {quote(old)}"
+            yield Hit.at(revision.comparison.new, calls[-1], title, consequence=_LOSSES[guarantee])
+
+
+def _describe_use(call: n.Call) -> tuple[str, ...]:
+    target = call.parent.target.key if isinstance(call.parent, n.Assign) else ""
+    return target, *(argument.key for argument in call.args)
+
+
+def _writes_shared_state(function: n.Function) -> bool:
+    assigns = any(isinstance(assign.target, n.Attribute | n.Index) for assign in function.find(n.Assign))
+    return assigns or any(call.name == "delete" for call in function.find(n.Call))
 
 
 def _find_timing_leaks(revision: Revision) -> Iterator[Hit]:
     """The same two values, once compared in constant time, are now compared in the ordinary way."""
     for old in revision.lost(n.Call):
         is_constant = old.name in _CONSTANT_TIME or n.dotted(old.callee) == "MessageDigest.isEqual"
-        if not (is_constant and revision.has_fewer_calls_of(old.name)):
+        if not is_constant or len(old.args) != 2:
             continue
         plain: list[n.Node] = [test for test in revision.gained(n.Operation) if test.op in ("==", "!=")]
         plain += (call for call in revision.gained(n.Call) if call.name in ("equals", "Equal"))
+        values = {argument.key for argument in old.args}
+        if any(values <= {node.key for node in call.walk()} for call in list_new_forms(revision, old)):
+            continue
         for new in plain:
-            if len(old.args) == 2 and {arg.key for arg in old.args} <= {node.key for node in new.walk()}:
+            if values <= {node.key for node in new.walk()}:
                 title = f"{describe(revision)} now compares with {quote(new)} in place of {quote(old.name)}"
                 consequence = "The comparison is no longer constant-time, which allows a timing attack."
                 yield Hit.at(revision.comparison.new, new, title, consequence=consequence, cwe=208)
 
 
 def _find_truth_tests(revision: Revision) -> Iterator[Hit]:
-    """`x is not None` became `x`, which is also false for zero and for what is empty."""
+    """`x is not None` became `x`, which is also false for zero, and `x` is a number."""
     tested = {check.node.key: check for check in revision.gained_checks if check.kind == "empty"}
     for old in revision.lost_checks:
         new = tested.get(old.tested.key) if old.kind == "null" else None
-        if new and type(new.holder) is type(old.holder) and not isinstance(new.node, n.Call) and not revision.new_calls:
+        if new and type(new.holder) is type(old.holder) and _can_be_zero(revision, new.node):
             title = f"{describe(revision)} now tests the truthiness of {quote(new.node)} in place of {quote(old.node)}"
-            consequence = "Zero, an empty string and an empty collection are now taken for a missing value."
+            consequence = "Zero is now taken for a missing value."
             yield Hit.at(revision.comparison.new, new.node, title, consequence=consequence, cwe=480)
 
 
+def _can_be_zero(revision: Revision, value: n.Node) -> bool:
+    """Whether the function computes with the value, other than to divide by it, or declares it a number."""
+    users = [(node, node.parent) for node in revision.new_by_key[value.key] if isinstance(node.parent, n.Operation)]
+    if any(user.op in ("/", "//", "%") and user.operands[-1] is node for node, user in users):
+        return False
+    parameters = (origin.node for origin in list_origins(in_new(revision, value)))
+    types = {word for one in parameters if isinstance(one, n.Parameter) for word in split_words(one.type)}
+    return any(user.op in _ARITHMETIC for _, user in users) or not types.isdisjoint(("int", "float", "number"))
+
+
 def _find_loops_made_ifs(revision: Revision) -> Iterator[Hit]:
-    loops = {loop.condition.key for loop in revision.lost(n.Loop) if loop.condition}
-    loops -= {loop.condition.key for loop in revision.after.find(n.Loop) if loop.condition}
-    loops -= {branch.condition.key for branch in revision.had(n.If)}
+    loops = {(loop.condition.key, loop.body.key) for loop in revision.lost(n.Loop) if loop.condition}
     for new in revision.gained(n.If):
-        if new.condition.key in loops:
+        if (new.condition.key, new.then.key) in loops and not find_exit(new.then):
             title = f"{describe(revision)} now tests {quote(new.condition)} once instead of in a loop"
             consequence = "The code after it can now run while that still holds."
             yield Hit.at(revision.comparison.new, new.condition, title, consequence=consequence)
 
 
-def _find_lost_widening(revision: Revision) -> Iterator[Hit]:
+def _find_lost_widening(revision: Revision, facts: Protections) -> Iterator[Hit]:
     for old in revision.lost(n.Cast):
         is_arithmetic = isinstance(old.parent, n.Operation) and old.parent.op in ("*", "/", "<<", "+")
-        if old.type in ("long", "double") and is_arithmetic and revision.is_reduced(old, old.value):
-            consequence = "If its operands are `int`, it now overflows or drops the fraction."
-            title = f"In {describe(revision)}, {quote(old.value)} is no longer widened to {quote(old.type)}"
-            yield Hit.at(revision.comparison.old, old, title, consequence=consequence, cwe=190)
+        if old.type in facts.widening_casts and is_arithmetic and revision.is_reduced(old, old.value):
+            now = revision.counterpart(old.value)
+            if not any(_is_wide(revision, operand, facts) for operand in (now.parent or now).children):
+                consequence = "If its operands are `int`, it now overflows or drops the fraction."
+                title = f"In {describe(revision)}, {quote(old.value)} is no longer widened to {quote(old.type)}"
+                yield Hit.at(revision.comparison.old, old, title, consequence=consequence, cwe=190)
+
+
+def _is_wide(revision: Revision, operand: n.Node, facts: Protections) -> bool:
+    if isinstance(operand, n.Literal):
+        return isinstance(operand.value, float) or operand.text.endswith(("L", "l"))
+    written = operand.type if isinstance(operand, n.Cast) else revision.comparison.new.symbols.type_of(operand).text
+    return written in facts.widening_casts
 
 
 RULE = FileRule(
@@ -143,6 +174,18 @@ RULE = FileRule(
              class Sessions {
             -    final Map<String, User> open = new HashMap<>();
             +    final Map<String, User> open = new ConcurrentHashMap<>();
+             }
+        """}),
+        Example({"routes.ts": """
+             function run(route?: Route) {
+            -  if (route !== undefined) route.handle();
+            +  if (route) route.handle();
+             }
+        """}),
+        Example({"Clock.java": """
+             class Clock {
+            -    long millis(long days) { return (long) days * 86400000; }
+            +    long millis(long days) { return days * 86400000; }
              }
         """}),
     ],
