@@ -72,6 +72,7 @@ def test_an_import_leads_to_the_definition(files, expected):
         ("p/a.py", ".gone", {".gitignore": "p/gone.py\n"}, "unknown"),
         ("p/a.py", "pydantic", {"examples/pydantic/__init__.py": ""}, "pydantic"),
         ("p/a.py", "q", {"libs/q/pyproject.toml": "", "libs/q/q/__init__.py": ""}, "module libs/q/q/__init__.py"),
+        ("examples/orm/a.py", "orm", {"examples/orm/__init__.py": ""}, "orm"),
         ("p/a.ts", "./gone", {}, "missing"),
         ("p/a.ts", "./out/gone", {"p/out/.keep": "", ".gitignore": "out/\n"}, "unknown"),
         ("p/a.ts", "@/gone", {}, "unknown"),

@@ -30,6 +30,9 @@ class PythonModules(Scoping):
             top = _locate_in(layout, root, names[0])
             if not top or (top.paths == (importer,) and top.folder is None and root):
                 continue
+            # An example is often named for the library that it shows.
+            if re.search(r"(^|/)(examples?|samples?|docs?)$", root) and importer.startswith(f"{top.folder}/"):
+                continue
             found = self._descend(top, names[1:], module, layout)
             # A folder with no `__init__.py` loses to an installed package, and may be one part of many.
             if top.paths or (found.status == "project" and (found.paths or _holds_code(layout, found))):
