@@ -75,7 +75,9 @@ def _identify(node: n.Name | n.Attribute, file: FileSymbols, platform: Platform)
     if not _is_called(node):
         return ""
     owner = file.type_of(node.owner).symbol.external_name
-    if (name := f"{platform.name_type(owner)}#{node.name}") in platform.library:
+    if owner and (name := f"{platform.name_type(owner)}#{node.name}") in platform.library:
         return name
     is_builtin = owner in file.scoping.literal_types.values()
-    return f"#{node.name}" if is_builtin or not (symbol or n.dotted(node.owner) == "self") else ""
+    root = n.dotted(node.owner).partition(".")[0]
+    is_foreign = symbol or root == "self" or any(imported.alias == root for imported in file.document.imports if root)
+    return f"#{node.name}" if is_builtin or not is_foreign else ""

@@ -65,7 +65,8 @@ def _find_failure(new: ImportGraph, old: ImportGraph, routes: list[list[Edge]]) 
     dependents = sorted(new.list_dependents(routes[0][0].path))
     programs = [one for one in dependents if new.loading.is_program(one, new.project.layout.read(one) or "")]
     roots = [one for one in dependents if one not in new.importers]
-    for reach, entries in (("program", programs), ("module", roots)):
+    # An undefined name that no program meets is not worth a word for the sake of a test or a script.
+    for reach, entries in (("program", programs), ("module", roots if failure.raises or not programs else [])):
         for other in entries[:_MAX_ENTRIES]:
             if found := start(other):
                 return blame(other, found, reach)

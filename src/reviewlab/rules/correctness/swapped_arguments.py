@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 from reviewlab.rules.correctness._new_calls import check_new_calls, cite_signature, find_name_line
 from reviewlab.rules.example import Example, new_file
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_ARGUMENTS = 20
 _FILLERS = frozenset(("get", "is", "the", "self"))
-_ROLELESS = frozenset(("a", "b", "c", "i", "j", "o", "s", "p", "arg", "param", "other", "value", "val", "obj"))
+_ROLELESS = Pattern(r"[a-v]|\d+|arg|param|other|value|val|obj")  # `x`, `y` and `z` are coordinates
 _REVERSALS = (
     "revers",
     "swap",
@@ -67,6 +68,7 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
         (here, there)
         for here, there in moves.items()
         if given[here] == wanted[there]
+        and len(target.parameters[there].name) > 2
         and not (given[here] & wanted[here] or given[there] & wanted[there])
         and (given[there] or isinstance(call.args[there], n.Literal))
     )
@@ -201,7 +203,7 @@ _EXEMPTIONS: list[Exemption[_Swap]] = [
     Exemption(
         "parameters-without-roles",
         "names such as `a` and `b` do not say what a parameter is for",
-        lambda swap: all(word in _ROLELESS or word.isdigit() for one in swap.parameters for word in _split(one.name)),
+        lambda swap: all(_ROLELESS.fullmatch(word) for one in swap.parameters for word in _split(one.name)),
         new_file("order.py", "def less(a, b):", "    return a < b", "def more(a, b):", "    return less(b, a)"),
     ),
     Exemption(

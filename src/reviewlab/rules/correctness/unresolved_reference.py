@@ -76,8 +76,8 @@ def _rate(reference: "Reference", version: ParsedFile) -> Severity | None:
     from reviewlab.analysis.languages.unbound.base import load_unbound
 
     file, node = version.symbols, reference.node
-    if reference.kind == "name":
-        return "minor" if load_unbound(file).may_be_global(reference.name, file) else "major"
+    if isinstance(node, n.Name):
+        return "minor" if load_unbound(file).may_be_global(node, file) else "major"
     if file.semantics.static_types or reference.kind == "module":
         return "major"
     if not node:

@@ -14,7 +14,7 @@ class Unbound:
         """Whether this is a use of a name that nothing can supply, given that no scope binds it."""
         raise NotImplementedError
 
-    def may_be_global(self, name: str, file: FileSymbols) -> bool:
+    def may_be_global(self, name: n.Name, file: FileSymbols) -> bool:
         """Whether an undefined name could still be a global of a library or host that we do not know."""
         return False
 

@@ -21,7 +21,7 @@ class Go(Unbound):
         is_declared = outer is None or source in outer.children_by_field_name("name")
         if source.type != "identifier" or name.id == "_" or is_declared or _is_key(name):
             return False
-        if _is_being_declared(name) or file.wildcards or file.is_open:
+        if _is_being_declared(name) or name.id in file.scope.bindings or file.wildcards or file.is_open:
             return False
         if not isinstance(file.package.member(name.id), Missing):
             return False

@@ -1,6 +1,7 @@
 """The unbound names of JavaScript and TypeScript."""
 
 import re
+from difflib import get_close_matches
 
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.languages.unbound.base import Unbound
@@ -10,6 +11,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 
 _MAX_FILES = 30
+_MISSPELT = 0.8  # similarity to a name that is in scope
 # The globals of browsers, workers and Node.js that do not begin with a capital.
 _HOST = """
     addEventListener alert arguments atob blur btoa caches cancelAnimationFrame cancelIdleCallback clearImmediate
@@ -58,12 +60,18 @@ class JavaScript(Unbound):
             return False
         return not layout.shared(_may_be_supplied, name.id, file.path)
 
-    def may_be_global(self, name: str, file: FileSymbols) -> bool:
-        layout, word = file.project.layout, re.escape(name)
-        declares = rf"\b(?:const|let|var|function|import) (?:\{{[^}}]*)?\b{word}\b"
-        paths = layout.search(name, suffixes_like(file.path)) or []
-        is_ours = any(re.search(declares, layout.read(path) or "") for path in paths[:_MAX_FILES])
-        return not is_ours and name not in _NODE_MODULES
+    def may_be_global(self, name: n.Name, file: FileSymbols) -> bool:
+        layout = file.project.layout
+        visible = [bound for scope in file.scope_at(name.source).chain() for bound in scope.bindings]
+        if name.id in _NODE_MODULES or get_close_matches(name.id, visible, cutoff=_MISSPELT):
+            return False
+        paths = layout.search(name.id, suffixes_like(file.path)) or []
+        return not any(_declares(layout.read(path) or "", name.id) for path in paths[:_MAX_FILES])
+
+
+def _declares(code: str, name: str) -> bool:
+    keyword = r"\b(?:const|let|var|function|class|enum|import)"
+    return re.search(rf"{keyword} (?:\* as |[\w, ]*[{{\[][^}}\]]*)?\b{re.escape(name)}\b", code) is not None
 
 
 def _is_evaluated(name: n.Name) -> bool:
@@ -84,7 +92,7 @@ def _is_exported(layout: Layout, name: str, user: str) -> bool:
 
 
 def _may_be_supplied(layout: Layout, name: str, user: str) -> bool:
-    """Whether some file declares it as a global."""
+    """Whether some file declares it as a global, or relies on it as one."""
     paths = layout.search(name, (*suffixes_like(user), *_GLOBAL_SETTINGS))
     if paths is None:
         return True
@@ -99,6 +107,10 @@ def _may_be_supplied(layout: Layout, name: str, user: str) -> bool:
             continue
         is_in_script = re.search(rf"(?m)^(?:var|let|const|function) {word}\b", code) and not _MODULE.search(code)
         if is_in_script or re.search(stored, code) or re.search(r"\.d\.ts$|\.config\.|eslintrc", path):
+            return True
+        # Old code that uses it, and never binds it, shows that a library supplies it.
+        bare = re.findall(rf"(?<![\w$.]){word}\b([.(]?)", code) if path not in layout.changed else []
+        if bare and all(bare) and re.search(rf"(?m)^[ \t]+{word}(\.\w|\(.*\);?$)", code) and not _declares(code, name):
             return True
     return False
 
