@@ -39,7 +39,8 @@ class Java(Unbound):
             return False
         if not is_callee and (outer.type in _NOT_USES or outer.child_by_field_name("name") == name.source):
             return False
-        is_type = file.scoping.names_a_type(name) or (isinstance(parent, n.Attribute) and name.id[0].isupper())
+        is_type = file.scoping.names_a_type(name) or name.grammar_type.endswith(("_type", "type_identifier"))
+        is_type = is_type or (isinstance(parent, n.Attribute) and name.id[0].isupper())
         usage: Usage = "call" if is_callee and not is_type else "value"
         classes = [scope.cls for scope in file.scope_at(name.source).chain() if scope.cls]
         if not classes or not all(isinstance(cls.member(name.id, usage), Missing) for cls in classes):

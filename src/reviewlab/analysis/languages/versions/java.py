@@ -50,15 +50,24 @@ _GRADLE_SETTING = (
     r"\b(release|sourceCompatibility|JavaLanguageVersion\.of|jvmToolchain)(?:\.set)?[ =(]+"
     r"(?:JavaVersion\.VERSION_|JavaVersion\.toVersion\()?['\"]?([\w.$]+)"
 )
+_ANDROID = r"com\.android\.(application|library)|plugins\.android"
+# Comments, and Maven's settings for some builds or some source folders only.
+_IGNORED = (
+    r"(?sm)<!--.*?(?:-->|\Z)|^[ \t]*//[^\n]*|<profiles>.*?(?:</profiles>|\Z)"
+    r"|<execution>(?!\s*<id>default-compile<).*?(?:</execution>|\Z)"
+)
 _MANIFESTS = ("pom.xml", "build.gradle", "build.gradle.kts")
 
 
 def _find_minimum(path: str, _: str, read: p.Read) -> p.Minimum | None:
-    """The newest release that any build file above names, as a profile or a child may raise what its parent sets."""
-    manifests = [(name, _blank_comments(text)) for name, text in p.find_manifests(path, _MANIFESTS, read)]
+    """The newest release that any build file above names, as a child may raise what its parent sets."""
+    written = list(p.find_manifests(path, _MANIFESTS, read))
+    manifests = [(name, _blank_ignored(text)) for name, text in written]
     everything = "\n".join(text for _, text in manifests)
     # Other source folders may be built for other releases.
-    if re.search(r"java-?\d+/|module-info", path) or re.search("enable-?[pP]review|jabel", everything):
+    if re.search(r"java-?\d+/|module-info", path):
+        return None
+    if any(re.search("enable-?[pP]review|jabel|activeByDefault>true", text) for _, text in written):
         return None
     found = []
     for manifest, content in manifests:
@@ -67,7 +76,7 @@ def _find_minimum(path: str, _: str, read: p.Read) -> p.Minimum | None:
                 return None
             # `source` alone compiles against the library of whichever JDK runs the build.
             library = "promised" if setting.startswith("source") else "enforced"
-            library = "unknown" if "com.android" in everything else library
+            library = "unknown" if re.search(_ANDROID, everything) else library
             found.append(p.Minimum((int(number[1]),), manifest, p.count_lines(content, offset), library))
         # What a Gradle project inherits is decided by code.
         if not manifest.endswith(".xml") and not found and "plugins" in content and "subprojects" not in everything:
@@ -88,8 +97,8 @@ def _list_settings(manifest: str, content: str, everything: str) -> Iterator[tup
         yield from (("release", found[1], found.start()) for found in re.finditer(r"<java\.version>([^<]+)", content))
 
 
-def _blank_comments(content: str) -> str:
-    return re.sub(r"(?sm)<!--.*?(?:-->|\Z)|^[ \t]*//[^\n]*", lambda found: "\n" * found[0].count("\n"), content)
+def _blank_ignored(content: str) -> str:
+    return re.sub(_IGNORED, lambda found: "\n" * found[0].count("\n"), content)
 
 
 def _find_syntax(source: Source) -> p.Feature | None:
