@@ -209,3 +209,14 @@ def test_a_change_past_the_limit_says_so(monkeypatch):
 def test_the_checker_does_not_start_for_tests_alone(monkeypatch):
     monkeypatch.setattr(introduced, "TypeCheck", None)
     assert summarise(review_texts({"tests/test_a.py": (None, "[].push\n"), "a.js": (None, "f();\n")})) == []
+
+
+@pytest.mark.parametrize(("module", "expected"), [("shop.dates", [3]), ("a_dependency", [])])
+def test_a_name_that_no_star_import_brings_is_undefined(module, expected):
+    result = review_texts({"a.py": (None, f"from {module} import *\nmonths(1)\nyears(1)\nyears(2)\n")}, SHOP)
+    assert [found.start_line for found in result.findings if found.rule == "undefined-name"] == expected
+
+
+def test_a_file_that_did_not_parse_has_only_its_new_lines_checked_for_names():
+    result = review_texts({"a.py": ("old\nprint 'a'\n", "old\nprint(new)\n")})
+    assert [(found.rule, found.start_line) for found in result.findings] == [("undefined-name", 2)]

@@ -16,7 +16,7 @@ from reviewlab.core.change import FileChange
 
 Kind = Literal[
     "module", "imported name", "module attribute", "attribute", "arguments", "overloads", "argument type",
-    "operation", "uncalled", "syntax", "later addition",
+    "operation", "uncalled", "name", "syntax", "later addition",
 ]  # fmt: skip
 
 _NAME, _TYPE = r"`(?P<name>[\w.]+)`", r"`(?P<type>[^`]+)`"
@@ -26,6 +26,7 @@ _OBJECT = f"Object of type {_TYPE}"
 _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
     "import-not-found": [("module", f"Cannot resolve imported module {_NAME}")],
     "missing-module-member": [("imported name", f"Module `(?P<module>[\\w.]+)` has no member {_NAME}")],
+    "unresolved-reference": [("name", f"Name {_NAME} used when not defined")],
     "missing-attribute": [
         ("module attribute", f"Module `(?P<module>[\\w.]+)` has no member {_NAME}"),
         ("attribute", f"(?:Object of type|Class) {_TYPE} has no attribute {_NAME}"),
@@ -50,7 +51,7 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
         ("operation", f"Operator `[^`|]+` is not supported between objects of type {_TYPE} and `(?P<other>[^`]+)`"),
         ("operation", f".*perator `[^`|]+` is not supported (?:between two objects|for object) of type {_TYPE}"),
     ],
-    "index-out-of-bounds": [("operation", r"Index -?\d+ is out of bounds for tuple")],
+    "index-out-of-bounds": [("operation", r"Index -?\d+ is out of bounds for tuple .* with length [1-9]")],
     "invalid-await": [("operation", f"{_TYPE} is not awaitable")],
     "invalid-context-manager": [("operation", f"{_OBJECT} cannot be used with .* because it does not implement")],
     "invalid-raise": [("operation", f"Cannot raise object of type {_TYPE}")],
@@ -121,7 +122,7 @@ class Fault:
     @property
     def key(self) -> tuple[str, ...]:
         """What is equal for two reports of one fault, wherever the code has moved and however it is laid out."""
-        if self.kind in ("attribute", "module attribute", "imported name"):
+        if self.kind in ("attribute", "module attribute", "imported name", "name"):
             return self.kind, self.name
         if self.kind in ("syntax", "later addition"):
             return "needs", self.needed_version

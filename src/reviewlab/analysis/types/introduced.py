@@ -201,7 +201,7 @@ class TypeCheck:
 def _may_depend_on_version(fault: NewFault) -> bool:
     if fault.kind in ("module", "imported name", "module attribute"):
         return fault.modules.find_stem(fault.module or fault.name, fault.change.path) is None
-    return not (fault.is_too_new or fault.kind == "uncalled" or fault.is_callee_own)
+    return not (fault.is_too_new or fault.kind in ("uncalled", "name") or fault.is_callee_own)
 
 
 def _get_place(diagnostic: Diagnostic) -> tuple[str, str, int, int]:

@@ -69,6 +69,7 @@ class Modules:
         self._tree = tree
         self._excluded = excluded
         self._texts = dict(changed)
+        self._gathered: dict[str, str] = {}
         self._sources = {path for path in self.paths if path.endswith((".py", ".pyi")) and is_portable(path)}
         parents = {posixpath.dirname(path) for path in self._sources}
         self._folders = parents | {folder for parent in parents for folder in list_parents(parent)}
@@ -154,8 +155,8 @@ class Modules:
         return {*self.top_packages, *(posixpath.basename(path).partition(".")[0] for path in outside)}
 
     def has_unknown_names(self, path: str, seen: tuple[str, ...] = ()) -> bool:
-        """Whether a module, or one from which it imports `*`, could not be read."""
-        if (text := self.read(path)) is None or len(seen) >= MAX_DEPTH:
+        """Whether a module, or one from which it imports `*`, was not gathered, or hides its names from ty."""
+        if (text := self._gathered.get(path)) is None or len(seen) >= MAX_DEPTH or (seen and "globals()" in text):
             return True
         stems = (self.find_stem(module, path) for module, names in list_imports(text) if "*" in names)
         files = [stem and self.find_file(stem) for stem in stems]
@@ -181,6 +182,7 @@ class Modules:
             texts[path] = text
             pending += ((f"{folder}/__init__.py", depth + 1) for folder in list_parents(path))
             pending += ((file, depth + 1) for file in self._follow_imports(path, text, roots_by_name))
+        self._gathered = dict(texts)
         texts |= {path: UNKNOWN_MODULE for path in depths if path not in texts}
         return self._make_program(texts, paths, roots_by_name)
 

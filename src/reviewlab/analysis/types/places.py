@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reviewlab.analysis.types.checker import Diagnostic
 
 _SCOPES = ("function_definition", "class_definition", "lambda")
+_PARAMETERS = ("typed_parameter", "typed_default_parameter", "default_parameter")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "tuple")
 
 
@@ -163,7 +164,7 @@ def list_origins(source: Source, depth: int = 0) -> Iterator[Source]:
 
 def _list_given(name: Source, depth: int) -> Iterator[Source]:
     outer = name.parent
-    if outer and outer.type in ("typed_parameter", "typed_default_parameter") and outer.named_children[0] == name:
+    if outer and outer.type in _PARAMETERS and outer.named_children[0] == name:
         yield outer
     elif outer and outer.type in ("global_statement", "nonlocal_statement"):
         yield name

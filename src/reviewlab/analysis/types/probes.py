@@ -14,13 +14,19 @@ _ONE_CALLABLE = r"def |bound method |Overload\[|(<class '[^']+'>|type\[\w+\])$"
 
 def hide_arguments(file: PythonFile, faults: Iterable[Fault]) -> str:
     """The text with no types for these calls' arguments. Whatever else there is keeps its line and column."""
-    arguments = (part for fault in faults if fault.call for part in parts(fault.call.child_by_field_name("arguments")))
-    values = [parts(part)[-1] if part.type == "keyword_argument" else part for part in arguments]
+    spans = []
+    for arguments in filter(None, (fault.call.child_by_field_name("arguments") for fault in faults if fault.call)):
+        if arguments.type == "generator_expression":
+            spans.append((arguments.start_byte + 1, arguments.end_byte - 1))
+        else:
+            values = (parts(part)[-1] if part.type == "keyword_argument" else part for part in parts(arguments))
+            spans += ((value.start_byte, value.end_byte) for value in values)
     pieces, end = [], 0
-    for value in sorted(values, key=lambda value: value.start_byte):
-        if value.start_byte >= end:
-            pieces += [file.data[end : value.start_byte].decode(), _UNDEFINED, re.sub(".", " ", text(value))[1:]]
-            end = value.end_byte
+    for start, stop in sorted(spans):
+        if start >= end:
+            blank = re.sub(r"[^\r\n]", " ", file.data[start:stop].decode()).replace(" ", _UNDEFINED, 1)
+            pieces += [file.data[end:start].decode(), blank]
+            end = stop
     return "".join([*pieces, file.data[end:].decode()])
 
 
@@ -69,6 +75,9 @@ def is_whole_type(fault: Fault, types: Sequence[str]) -> bool:
         callee, *types = types
         if not re.match(_ONE_CALLABLE, callee):
             return False
+    if fault.diagnostic.code == "not-iterable" and is_field(fault.source, "assignment", "right"):
+        # Whatever else is false is empty, and cannot be unpacked either.
+        types = [re.sub(r"\([^()]* & ~AlwaysTruthy\)", "None", written) for written in types]
     if not fault.classes:
         return not any(" | " in written or written in ("", "Unknown") for written in types)
     return bool(types) and all(name_class(written) in fault.classes for written in types)

@@ -16,6 +16,9 @@ def is_certain(fault: NewFault) -> bool:
         return _is_missing_module(fault)
     if fault.module:
         return _is_missing_member(fault)
+    if fault.kind == "name":
+        # Ruff finds the others, but cannot see what a star import brings.
+        return "import *" in fault.file.text and not fault.modules.has_unknown_names(fault.change.path)
     if fault.is_partly_known:
         return fault.diagnostic.line in fault.change.added and _is_misspelt(fault)
     if fault.kind == "attribute":
@@ -44,11 +47,9 @@ def _is_plain_call(fault: NewFault) -> bool:
         # A container takes anything, whatever ty has inferred of its items; and 1 does for True.
         is_harmless = fault.callee.partition(".")[0] in _CONTAINERS or expected == "`bool`" or f"{found}[" in expected
         return found in ("str", "bytes", "int", "list", "tuple", "dict", "set") and not is_harmless
-    if fault.kind == "overloads":
-        # The stubs of `dict` and `str.format` reject keywords that the real ones take.
-        is_unlike_stub = fault.callee in ("dict.__init__", "str.format")
-        if is_unlike_stub or arguments.type != "argument_list":
-            return False
+    # The stubs of `dict` and `str.format` reject keywords that the real ones take.
+    if fault.kind == "overloads" and fault.callee in ("dict.__init__", "str.format"):
+        return False
     return bool(fault.name) or not parts(arguments, "list_splat", "dictionary_splat")
 
 

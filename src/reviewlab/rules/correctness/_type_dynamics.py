@@ -100,7 +100,8 @@ def _describe_parameters(name: Source) -> str:
 def _rests_on_a_first_value(fault: "NewFault") -> bool:
     """Whether an operand is stored where other code may put another kind of value, and ty saw only some of it."""
     if fault.kind == "attribute" and fault.classes != ["None"] and not fault.is_known_attribute:
-        return False
+        # The items of a container have the most varied types.
+        return fault.is_of_builtins and any(origin.type == "subscript" for origin in fault.origins)
     return any(_may_hold_another(origin, fault) for origin in fault.origins)
 
 

@@ -51,9 +51,12 @@ class _Candidate(NamedTuple):
 
 def _find_new(lint: Lint, codes: Sequence[str]) -> Iterator[dict[str, Any]]:
     """The new diagnostics. They are matched by code and message, so one that only moved or was reformatted is old."""
-    if any(found["code"] == SYNTAX_ERROR for found in [*lint.before, *lint.after]):
+    if any(found["code"] == SYNTAX_ERROR for found in lint.after):
         return
     old, new = ([found for found in side if found["code"] in codes] for side in (lint.before, lint.after))
+    if any(found["code"] == SYNTAX_ERROR for found in lint.before):
+        # What the old file had is not known, so only lines that the change wrote count.
+        new = [found for found in new if found["location"]["row"] in lint.file.added]
     # Python 3.14 reads Python 2's `except Error, name:` as two types.
     if not new or re.search(r"(?m)^[ \t]*except .+, *[a-z_]+ *:", lint.file.after or ""):
         return
@@ -69,10 +72,27 @@ def _find_new(lint: Lint, codes: Sequence[str]) -> Iterator[dict[str, Any]]:
             yield found
 
 
+def _find_undefined_behind_stars(lint: Lint, context: ProjectContext) -> Iterator[dict[str, Any]]:
+    """The names that ty finds undefined in a file with a star import, where ruff gives up. They are in ruff's form."""
+    faults = (fault for fault in context.type_faults if fault.kind == "name" and fault.change is lint.file)
+    by_ruff = {found["message"] for found in lint.after}
+    for name, place in {fault.name: fault.diagnostic for fault in reversed(list(faults))}.items():
+        if (message := f"Undefined name `{name}`") not in by_ruff:
+            start, end = ({"row": place.line, "column": column + 1} for column in (place.column, place.end_column))
+            yield {"code": "F821", "message": message, "location": start, "end_location": end, "fix": None}
+
+
 def _may_be_made_at_run_time(candidate: _Candidate) -> bool:
     # A module's `__getattr__` or star import can supply what it exports, but not what its own code names.
     is_exported = candidate.has_code("F822") and candidate.mentions(r"(?m)import \*|^def __getattr__")
     return is_exported or bool(candidate.name and candidate.mentions(_MAKES_NAMES))
+
+
+def _may_be_another_logger(candidate: _Candidate) -> bool:
+    if not candidate.has_code("PLE1205", "PLE1206") or candidate.mentions(r"\blogging\b"):
+        return False
+    row = candidate.diagnostic["location"]["row"]
+    return not re.search(r"%[sdr]\b", "".join(candidate.lines[row - 1 : row + 1]))
 
 
 def _is_from_python_2(candidate: _Candidate) -> bool:
@@ -136,6 +156,8 @@ def _make_rule(
         declared = DeclaredNames(context.project)
         for lint in context.lint:
             diagnostics = list(_find_new(lint, codes))
+            if "F821" in codes:
+                diagnostics += _find_undefined_behind_stars(lint, context)
             lines = split_lines(lint.file.after or "") if diagnostics else []
             for diagnostic in diagnostics:
                 hit = _build_hit(lint, diagnostic, lines)
@@ -169,8 +191,8 @@ _DECLARED_NAME: Exemption[_Candidate] = Exemption(
 )
 _OTHER_LOGGER: Exemption[_Candidate] = Exemption(
     "not-a-standard-logger",
-    "the file does not use `logging`, and another logger may format its messages in another way",
-    lambda candidate: candidate.has_code("PLE1205", "PLE1206") and not candidate.mentions(r"\blogging\b"),
+    "the file does not use `logging`, nor the message `%`, and another logger may format it in another way",
+    _may_be_another_logger,
     new_file("app.py", "import logs", "logger = logs.open()", 'logger.info("Sent {}", 3)'),
 )
 _NOTEBOOK_AWAIT: Exemption[_Candidate] = Exemption(

@@ -60,7 +60,7 @@ def _judge_call(fault: "NewFault") -> _Verdict:
     if fault.kind == "overloads":
         title = f"No form of {quote(fault.callee)} takes this number of arguments, or these keywords"
     is_known = fault.is_callee_own or not fault.has_dependencies
-    return _Verdict(re.sub("bound method |function ", "", title), is_known and fault.kind != "argument type")
+    return _Verdict(re.sub(r"bound method |function |\.__new__", "", title), is_known and fault.kind != "argument type")
 
 
 def _judge_operation(fault: "NewFault") -> _Verdict:
@@ -94,14 +94,26 @@ def _build_hit(faults: Sequence["NewFault"], verdict: _Verdict, exemption: str) 
     path, start, end = fault.change.path, fault.diagnostic.line, fault.diagnostic.line
     if fault.call and last_line(fault.call) - first_line(fault.call) <= _LONGEST_SPAN:
         start, end = first_line(fault.call), last_line(fault.call)
-    lines = sorted({other.diagnostic.line for other in others} - set(range(start, end + 1)))[:_MAX_CITED]
-    cited = (Evidence("the same fault", path, line, line, fault.file.lines[line - 1].strip()) for line in lines)
-    definition = fault.file.document.definition_at(start)
+    elif start not in fault.change.added:
+        # The change broke this line by giving its variable another value.
+        start = end = next((line for line in map(first_line, fault.origins) if line in fault.change.added), start)
+    lines = sorted({other.diagnostic.line for other in (fault, *others)} - set(range(start, end + 1)))[:_MAX_CITED]
+    cited = (Evidence("it fails here", path, line, line, fault.file.lines[line - 1].strip()) for line in lines)
+    definition = fault.file.document.definition_at(fault.diagnostic.line)
     # Not ty's message or code: a dismissal must outlive a release that rewords them.
     identity = f"{definition.name if definition else ''} {fault.name} {strip_whitespace(fault.text)}"
     severity, evidence = "major" if verdict.is_certain else "minor", (*verdict.evidence, *cited)
     details: dict[str, Any] = {"severity": severity, "evidence": evidence, "exemption": exemption}
-    return Hit(path, "new", start, end, verdict.title, identity, fault.text, **details)
+    quoted = fault.text if start <= fault.diagnostic.line <= end else fault.file.lines[start - 1].strip()
+    return Hit(path, "new", start, end, verdict.title, identity, quoted, **details)
+
+
+def _name_cause(fault: "NewFault") -> tuple[object, ...]:
+    """What is equal for the faults that one edit would mend: all the uses of a wrong value, or of a wrong name."""
+    is_of_a_variable = fault.kind == "attribute" and fault.origins != fault.operands
+    if is_of_a_variable and fault.diagnostic.line not in fault.change.added:
+        return tuple(fault.origins)
+    return tuple(map(text, fault.operands)) if fault.kind == "operation" else fault.key
 
 
 def _make_rule(
@@ -117,8 +129,9 @@ def _make_rule(
             # A misspelt keyword is both unknown and missing.
             if ("too new" if fault.is_too_new else fault.kind) in kinds and (fault.call or fault) not in calls:
                 calls.add(fault.call or fault)
-                subject = tuple(map(text, fault.operands)) if fault.kind == "operation" else fault.key
-                groups[find_exemption(exemptions, fault), fault.change.path, fault.owner, subject].append(fault)
+                groups[find_exemption(exemptions, fault), fault.change.path, fault.owner, _name_cause(fault)].append(
+                    fault
+                )
         for (exemption, *_place), faults in groups.items():
             yield _build_hit(faults, judge(faults[0]), str(exemption))
 
@@ -155,6 +168,7 @@ MISSING_ATTRIBUTE = _make_rule(
         Example(
             {"app.py": f"{_ORDER}-        self.size = 1\n     def weigh(self):\n         return self.size  <- major"}
         ),
+        Example({"app.py": ' def tags():\n-    text = ""\n+    text = []  <- major\n     return text.split()'}),
         new_file("app.py", "import datetime", "started = datetime.now()  # type: ignore  <- major"),
         new_file("app.py", "def shout(name: str):", "    return name.uppercase()  <- minor"),
     ],
@@ -194,6 +208,7 @@ WRONG_ARGUMENTS = _make_rule(
         Example({**_DATES, "shop/ages.py": "+from shop.dates import months\n+year = months(12)  <- major"}),
         Example({**_DATES, "shop/ages.py": "+from .dates import months\n+year = months(12, tz=0)  <- major"}),
         new_file("app.py", "def label(first, last):", '    return " ".join(first, last)  <- major'),
+        new_file("app.py", "sizes = filter(size for size in [0, 1])  <- major"),
         new_file("app.py", "import json", 'settings = json.loads({"debug": True})  <- minor'),
     ],
     near_misses=[Example({**_DATES, "shop/ages.py": "+from shop.dates import months\n+year = months(*[12, 0])"})],
@@ -212,6 +227,7 @@ UNSUPPORTED_OPERATION = _make_rule(
     bad=[
         new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
+        new_file("app.py", "def show(row=None):", "    if not row:", "        name, size = row  <- major"),
         new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
     ],
     near_misses=[new_file("app.py", "def label(count):", '    return "Items: " + count')],
