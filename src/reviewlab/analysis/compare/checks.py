@@ -139,6 +139,11 @@ def _split(node: n.Node, condition: n.Node, holder: n.Node, inside: set[n.Node])
         yield Check(node, condition, holder)
 
 
+def list_operands(check: Check) -> tuple[str, ...]:
+    """The keys of a test's operands, which stay the same when only its operator changes."""
+    return tuple(child.key for child in check.node.children)
+
+
 def find_variables(node: n.Node) -> set[str]:
     """The variables and fields that an expression reads: `a` of `a.b(1)`, and `self.c` of `len(self.c.d)`."""
     found = set()

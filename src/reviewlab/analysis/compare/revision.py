@@ -141,7 +141,7 @@ class Revision(Memo):
 
     def parts_beside(self, check: Check) -> list[Check]:
         """The other tests in an old check's condition."""
-        return [other for other in self.shared(_old_by_condition)[check.condition] if other is not check]
+        return [other for other in self.shared(_old_by_condition).get(check.condition, ()) if other is not check]
 
     @cached_property
     def _lost_set(self) -> set[Check]:

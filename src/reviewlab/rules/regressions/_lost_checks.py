@@ -1,60 +1,78 @@
-"""Helpers of the rules that report a lost check."""
+"""What the rules that report a lost check share: how a loss becomes a hit, and how it is put back."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reviewlab.analysis.compare.losses import Loss, find_losses
 from reviewlab.analysis.compare.permissions import decides_access
-from reviewlab.analysis.compare.revision import Revision
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.core.finding import Evidence
-from reviewlab.rules.rule import FileContext, Hit, cite, quote
+from reviewlab.core.finding import Fix
+from reviewlab.rules.exemption import find_exemption
+from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
+from reviewlab.rules.regressions._restore import restore
+from reviewlab.rules.regressions._revert import revert
+from reviewlab.rules.rule import FileContext, Hit, cite, describe, quote
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.guards.losses import Loss
 
 CWES = {"null": 476, "bounds": 1284, "empty": 754, "presence": 754}
 
-_MAY_GIVE_NULL = {
-    "get", "getenv", "match", "search", "fullmatch", "first", "fetchone", "poll", "peek", "getParameter", "getHeader",
-    "readLine", "getProperty", "find", "querySelector", "getElementById",
-}  # fmt: skip
+_MAX_RESTORED = 20  # checks in one function: each fix reads all of it
 
 
-def find_lost_checks(context: FileContext, *kinds: str) -> Iterator[Loss]:
+def find_lost_checks(context: FileContext, *kinds: str) -> Iterator["Loss"]:
     """The losses of these kinds, except those of access checks, which have rules of their own."""
-    return (loss for loss in find_losses(context) if loss.kind in kinds and not decides_access(loss.check))
+    for revision in (revision for revision in list_revisions(context) if revision.lost_checks):
+        from reviewlab.analysis.guards.losses import find_losses
+
+        yield from (
+            loss for loss in revision.shared(find_losses) if loss.kind in kinds and not decides_access(loss.check)
+        )
 
 
-def add_null_evidence(hit: Hit, loss: Loss) -> Hit:
-    """Makes the hit major if the new code both shows that the value can be null and uses it unchecked."""
-    revision, value, use = loss.revision, loss.check.tested, loss.unchecked_use
-    is_dereferenced = isinstance(use, n.Attribute | n.Index) and use.owner.key == value.key
-    if not (use and is_dereferenced and (origin := _find_null_origin(revision, value, use))):
+def name_function(revision: Revision, node: n.Node) -> str:
+    """The innermost named function around a node, as the subject of a sentence."""
+    named = next((outer for outer in node.ancestors() if isinstance(outer, n.Function) and outer.name), None)
+    return quote(named.name) if named and named is not revision.before else describe(revision)
+
+
+def report_loss(loss: "Loss", title: str, consequence: str, **details: Any) -> Hit:
+    """A hit on what was lost. It is major if the new code shows that the value can be null, and dereferences it."""
+    from reviewlab.analysis.guards.origins import find_null_origin
+
+    old, new = loss.revision.comparison.old, loss.revision.comparison.new
+    hit = Hit.at(old, loss.node, title, consequence=consequence, **details)
+    if exemption := find_exemption(EXEMPTIONS, loss):
+        return replace(hit, exemption=exemption)
+    hit = replace(hit, fix=_put_back(loss))
+    if not (failure := loss.failure):
         return hit
-    new = revision.comparison.new
-    evidence: tuple[Evidence, ...] = (cite(new, origin, "it can be null"), cite(new, use, "it is used unchecked"))
-    consequence = f"{quote(value)} can be null here, and {quote(use)} then fails."
-    return replace(hit, severity="major", cwe=476, evidence=evidence, consequence=consequence)
+    used = cite(new, failure.use, "it is used unchecked")
+    if not (origin := find_null_origin(loss)):
+        return replace(hit, evidence=(used,))
+    return replace(
+        hit,
+        severity="major" if failure.kind == "dereference" else None,
+        cwe=476,
+        evidence=(cite(new, origin, "it can be null"), used),
+        consequence=f"{quote(failure.operand)} can be null here, and {quote(failure.use)} then fails.",
+    )
+
+
+def _put_back(loss: "Loss") -> Fix | None:
+    holder = loss.check.holder
+    if loss.kind == "outrun" or len(loss.revision.lost_checks) > _MAX_RESTORED:
+        return None
+    is_whole = isinstance(holder.parent, n.Block) and not (isinstance(holder, n.If) and holder.otherwise)
+    if is_whole and loss.kind in ("exit", "assertion", "validation", "adjustment", "ignored"):
+        return restore(loss.revision, holder) or revert(loss.revision, holder)
+    return revert(loss.revision, loss.check.condition if loss.kind in ("weakened", "value") else holder)
 
 
 def describe_csrf(text: str) -> dict[str, Any]:
     """The fields of a hit that differ if the lost protection was against cross-site request forgery."""
     consequence = "Another site can now make a signed-in user's browser send this request."
     return {"cwe": 352, "consequence": consequence} if re.search(r"(?i)[cx]su?rf", text) else {}
-
-
-def _find_null_origin(revision: Revision, value: n.Node, use: n.Node) -> n.Node | None:
-    assigned = [assign for assign in revision.assignments.get(value.key, ()) if assign.offset < use.offset]
-    if assigned:
-        given = assigned[-1].value
-        if not isinstance(given, n.Call):
-            return assigned[-1] if n.is_null(given) else None
-        has_default = given.name in ("get", "getenv", "getProperty") and len(given.args) > 1
-        is_lookup = given.receiver is not None and given.name in _MAY_GIVE_NULL and not has_default
-        return assigned[-1] if is_lookup else None
-    for parameter in revision.after.parameters:
-        declared = " ".join([parameter.type, *(decorator.text for decorator in parameter.decorators)])
-        is_nullable = n.is_null(parameter.default) or re.search(r"Optional\[|None|Nullable|null", declared)
-        if is_nullable and parameter.name == n.dotted(value):
-            return parameter
-    return None

@@ -1,57 +1,49 @@
 """The rule `bound-loosened`."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import Check, find_exit, find_variables
+from reviewlab.analysis.compare.checks import Check, list_operands
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.regressions._lost_checks import name_function
+from reviewlab.rules.regressions._revert import revert
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
 
-_WIDER = {"<": "<=", ">": ">="}
 _TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
-        for old, new in _pair_by_operands(revision):
-            if _admits_one_more(old, new):
-                title = f"In {describe(revision)}, {quote(old.node)} became {quote(new.node)}"
-                consequence = "The case in which the two are equal was excluded, and is now allowed."
-                yield Hit.at(context.new, new.node, title, consequence=consequence)
+        for old, new in _pair_comparisons(revision):
+            from reviewlab.analysis.guards.bounds import find_boundary_failure
+            from reviewlab.analysis.guards.edit import Edit
+
+            if use := find_boundary_failure(revision.shared(Edit), old, new):
+                yield Hit.at(
+                    context.new,
+                    new.node,
+                    f"In {name_function(revision, new.node)}, {quote(old.node)} became {quote(new.node)}",
+                    consequence=f"The case in which the two are equal was excluded, and now reaches {quote(use)}.",
+                    evidence=(cite(context.new, use, "it fails at the boundary"),),
+                    fix=replace_node(context.new, new.node, old.node.text),
+                )
         yield from _find_unguarded_divisions(revision)
 
 
-def _pair_by_operands(revision: Revision) -> Iterator[tuple[Check, Check]]:
-    gained = defaultdict(list)
-    for new in revision.gained_checks:
-        gained[_list_operands(new)].append(new)
-    return ((old, new) for old in revision.lost_checks for new in gained[_list_operands(old)])
+def _pair_comparisons(revision: Revision) -> Iterator[tuple[Check, Check]]:
+    """The comparisons of order that have another operator now, before and after."""
+    gained = group_by(filter(_compares_order, revision.gained_checks), list_operands)
+    for old in filter(_compares_order, revision.lost_checks):
+        line = revision.comparison.file.new_line_at(old.node.line)
+        if alike := gained.get(list_operands(old)):
+            yield old, alike.pop(min(range(len(alike)), key=lambda at: abs(alike[at].node.line - line)))
 
 
-def _list_operands(check: Check) -> tuple[str, ...]:
-    return tuple(child.key for child in check.node.children)
-
-
-def _admits_one_more(old: Check, new: Check) -> bool:
-    before, after = old.node, new.node
-    if not (isinstance(before, n.Operation) and isinstance(after, n.Operation)):
-        return False
-    if type(old.holder) is not type(new.holder) or isinstance(after.parent, n.Unary):
-        return False
-    if (
-        isinstance(new.holder, n.If)
-        and find_exit(new.holder.then)
-        and not any(map(new.protects, new.holder.then.walk()))
-    ):
-        return _WIDER.get(after.op) == before.op
-    names = new.subjects
-    indexes = (
-        node for node in new.holder.walk() if isinstance(node, n.Index) or n.last_name(node) in ("charAt", "get")
-    )
-    return _WIDER.get(before.op) == after.op and any(not names.isdisjoint(find_variables(index)) for index in indexes)
+def _compares_order(check: Check) -> bool:
+    return isinstance(check.node, n.Operation) and check.node.op in ("<", "<=", ">", ">=")
 
 
 def _find_unguarded_divisions(revision: Revision) -> Iterator[Hit]:
@@ -60,9 +52,11 @@ def _find_unguarded_divisions(revision: Revision) -> Iterator[Hit]:
         divides = isinstance(parent, n.Operation | n.Assign) and parent.op in ("/", "/=") and parent.children[-1] is old
         has_epsilon = old.op == "+" and _TINY.search(old.operands[-1].text)
         if divides and has_epsilon and revision.is_reduced(old, old.operands[0]):
-            title = f"In {describe(revision)}, a divisor lost its {quote(old.operands[-1])}"
+            title = f"In {name_function(revision, old)}, a divisor lost its {quote(old.operands[-1])}"
             consequence = f"When {quote(old.operands[0])} is zero, this now divides by zero."
-            yield Hit.at(revision.comparison.old, old, title, consequence=consequence, cwe=369)
+            yield Hit.at(
+                revision.comparison.old, old, title, consequence=consequence, cwe=369, fix=revert(revision, old)
+            )
 
 
 RULE = FileRule(
@@ -95,6 +89,13 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"stack.py": """
+             def unwind(frames, at):
+            -    while at > 0:
+            +    while at >= 0:
+                     frames[at].close()
+                     at -= 1
+        """}),
         Example({"ring.py": """
              def at(items, index):
             -    if index > len(items):

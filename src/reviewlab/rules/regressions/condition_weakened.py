@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from reviewlab.rules.example import Example
-from reviewlab.rules.regressions._lost_checks import CWES, add_null_evidence, find_lost_checks
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
+from reviewlab.rules.regressions._lost_checks import CWES, find_lost_checks, name_function, report_loss
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for loss in find_lost_checks(context, "weakened"):
-        lost = loss.check
-        title = f"A condition in {describe(loss.revision)} no longer tests {quote(lost.node)}"
+        title = f"A condition in {name_function(loss.revision, loss.node)} no longer tests {quote(loss.node)}"
         consequence = f"{quote(loss.exposed)} alone now decides, so some inputs take the other branch."
-        hit = Hit.at(context.old, lost.node, title, consequence=consequence, cwe=CWES.get(lost.kind))
-        yield add_null_evidence(hit, loss)
+        yield report_loss(loss, title, consequence, cwe=CWES.get(loss.check.kind))
 
 
 RULE = FileRule(
@@ -23,6 +22,7 @@ RULE = FileRule(
     advice="Put the test back, unless the rest of the condition implies it.",
     confidence=0.4,
     check=check,
+    exemptions=EXEMPTIONS,
     bad=[
         Example({"progress.py": """
              def is_running(done, target):
@@ -39,6 +39,16 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"Search.java": """
+             class Search {
+                 Rows run(boolean byName, boolean byDate) {
+                     if (byName && byDate) throw new IllegalArgumentException();
+            -        if (byName && !byDate) return names();
+            +        if (byName) return names();
+                     return dates();
+                 }
+             }
+        """}),
         Example({"progress.py": """
              def report(done, target):
             -    if target is not None and done < target:

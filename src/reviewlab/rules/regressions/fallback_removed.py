@@ -1,32 +1,35 @@
 """The rule `fallback-removed`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from reviewlab.analysis.compare.revision import list_revisions
+from reviewlab.analysis.languages.conditions import conditions_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-
-# The number of arguments with which each lookup has a default.
-_WITH_DEFAULT = {"get": 2, "pop": 2, "getattr": 3, "next": 2, "getenv": 2, "getOrDefault": 2, "getProperty": 2}
+from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
+from reviewlab.rules.regressions._lost_checks import name_function, report_loss
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
-        if len(revision.new_checks) > len(revision.old_checks) or any(revision.gained(n.Handler)):
-            continue
+        defaults = conditions_of(context.new.document.language).defaults
         gained = group_by(revision.gained(n.Node), _make_key)
         for old in (*revision.lost(n.Call), *revision.lost(n.Attribute)):
-            candidates = (node for form in _list_strict_forms(old) for node in gained.get(form, ()))
+            candidates = (node for form in _list_strict_forms(old, defaults) for node in gained.get(form, ()))
             new = next(filter(_is_strict, candidates), None)
-            is_checked = new and any(new not in check.node.walk() for check in revision.gained_checks)
-            if not new or is_checked or revision.is_reimplemented_elsewhere(old.children[-1]):
+            # The last of a chain of defaults has none of its own.
+            if not new or any(
+                isinstance(outer, n.Call) and outer.name == n.last_name(old) for outer in new.ancestors()
+            ):
                 continue
-            if not any(isinstance(outer, n.Call) and outer.name == n.last_name(old) for outer in new.ancestors()):
+            from reviewlab.analysis.guards.cases import make_lost_default
+
+            if (loss := make_lost_default(revision, old, new)).cases:
+                title = f"In {name_function(loss.revision, loss.node)}, {quote(new)} has lost its fallback"
                 consequence = f"{quote(old)} handled a missing value. {quote(new)} fails on one, or passes on a null."
-                title = f"In {describe(revision)}, {quote(new)} has lost its fallback"
-                yield Hit.at(context.old, old, title, consequence=consequence)
+                yield report_loss(loss, title, consequence)
 
 
 def _make_key(node: n.Node) -> tuple[object, ...]:
@@ -38,14 +41,14 @@ def _make_key(node: n.Node) -> tuple[object, ...]:
     return (node.name, *(argument.key for argument in node.args)) if isinstance(node, n.Call) else ()
 
 
-def _list_strict_forms(old: n.Node) -> Iterator[tuple[object, ...]]:
+def _list_strict_forms(old: n.Node, defaults: Mapping[str, int]) -> Iterator[tuple[object, ...]]:
     """The lookups that would be `old` without its fallback, in the form of `_make_key`."""
     if isinstance(old, n.Attribute):
         yield from [_make_key(old)] if old.optional else []
     elif isinstance(old, n.Call) and old.args:
         # `client.get(url, {timeout: 5})` passes options, and no default.
         is_options = isinstance(old.args[-1], n.Collection) and bool(old.args[-1].items)
-        has_default = len(old.args) == _WITH_DEFAULT.get(old.name) and not is_options
+        has_default = len(old.args) == defaults.get(old.name) and not is_options
         if old.receiver and (has_default or old.name == "get"):
             yield "[]", old.receiver.key, old.args[0].key
         if has_default and old.name == "getattr" and isinstance(old.args[1], n.Literal):
@@ -68,6 +71,7 @@ RULE = FileRule(
     advice="Put the default back, unless the value is always there.",
     cwe=754,
     check=check,
+    exemptions=EXEMPTIONS,
     bad=[
         Example({"settings.py": """
              def retries(options):
@@ -82,6 +86,12 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"settings.py": """
+             def retries(options):
+                 if "retries" in options:
+            -        return options.get("retries", 3)
+            +        return options["retries"]
+        """}),
         Example({"settings.py": """
              def proxy(options):
             -    return options.get("proxy", None)

@@ -1,62 +1,82 @@
 """The rule `guard-removed`."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from reviewlab.analysis.compare.checks import find_exit, find_variables
-from reviewlab.analysis.compare.losses import Loss
+from reviewlab.analysis.compare.checks import Check, find_exit
 from reviewlab.analysis.compare.permissions import enforces_access
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.regressions._lost_checks import CWES, add_null_evidence, find_lost_checks
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
+from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
+from reviewlab.rules.regressions._lost_checks import CWES, find_lost_checks, name_function, report_loss
+from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, quote_start
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.guards.losses import Loss
 
 _NAMES = {"null": "null check", "bounds": "bounds check", "type": "type check"}
 _VALIDATOR = Pattern(r"(?i)^_*(validate|verify|check|ensure|require|assert)|^(Validate|Preconditions|Assert)\.")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for loss in find_lost_checks(context, "exit", "unwrapped", "assertion"):
-        yield _report_guard(loss)
+    yield from map(_report_guard, find_lost_checks(context, "exit", "unwrapped", "assertion"))
     for revision in list_revisions(context):
-        yield from _find_lost_validations(revision)
+        if calls := [call for call in revision.lost(n.Call) if _is_a_lost_validation(call, revision)]:
+            from reviewlab.analysis.guards.cases import find_lost_validations
+
+            yield from map(_report_validation, find_lost_validations(revision, calls))
+        if checks := _list_rearranged_null_checks(revision):
+            from reviewlab.analysis.guards.cases import find_outrun_checks
+
+            yield from map(_report_outrun, find_outrun_checks(revision, checks))
 
 
-def _report_guard(loss: Loss) -> Hit:
-    check, context, holder = loss.check, loss.revision.comparison, loss.check.holder
-    condition, exposed = quote(check.condition), quote_start(loss.unchecked_use or loss.exposed)
+def _report_guard(loss: "Loss") -> Hit:
+    check, holder = loss.check, loss.check.holder
+    condition, exposed = quote(check.condition), quote_start(loss.use)
     if loss.kind == "exit" and isinstance(holder, n.If) and (leaving := find_exit(holder.then)):
         consequence = f"When {condition}, it used to stop with {quote(leaving)}. Now it goes on to {exposed}."
     else:
         consequence = f"{exposed} used to depend on {condition}. Now it runs either way."
-    title = f"{describe(loss.revision)} lost the {_NAMES.get(check.kind, 'check')} {condition}"
-    hit = Hit.at(context.old, check.condition, title, consequence=consequence, cwe=CWES.get(check.kind))
-    return add_null_evidence(hit, loss)
+    title = f"{name_function(loss.revision, loss.node)} lost the {_NAMES.get(check.kind, 'check')} {condition}"
+    return report_loss(loss, title, consequence, cwe=CWES.get(check.kind))
 
 
-def _find_lost_validations(revision: Revision) -> Iterator[Hit]:
-    if revision.is_reworked or revision.new_calls:
-        return
-    for call in revision.lost(n.Call):
-        is_validator = _VALIDATOR.search(call.name) or _VALIDATOR.search(n.dotted(call.callee))
-        if not (is_validator and isinstance(call.parent, n.Block) and revision.has_fewer_calls_of(call.name)):
-            continue
-        names = {name for arg in call.args for name in find_variables(arg)}
-        is_gone = not (revision.is_called_more_elsewhere(call.name) or enforces_access(call.callee))
-        is_set_anew = any(not names.isdisjoint(find_variables(assign.target)) for assign in revision.gained(n.Assign))
-        if is_gone and not is_set_anew and (user := revision.find_surviving_after(call, names)):
-            consequence = f"Values that it used to refuse now reach {quote_start(user)}."
-            title = f"{describe(revision)} lost the check {quote(call)}"
-            yield Hit.at(revision.comparison.old, call, title, consequence=consequence, cwe=20)
+def _list_rearranged_null_checks(revision: Revision) -> list[Check]:
+    """The null checks that are still there, one for each value, where the check or a use of its value has moved."""
+    lost = {check.tested.key for check in revision.lost_checks}
+    checks = {check.tested.key: check for check in reversed(revision.old_checks) if check.kind == "null"}
+    removed = revision.comparison.file.removed
+    moved = {use.owner.key for use in revision.had(n.Attribute) if use.line in removed and not revision.is_lost(use)}
+    return [check for key, check in checks.items() if key not in lost and (key in moved or check.node.line in removed)]
+
+
+def _report_outrun(loss: "Loss") -> Hit:
+    use, condition = quote(loss.use), quote(loss.check.condition)
+    title = f"In {name_function(loss.revision, loss.node)}, the null check {condition} no longer protects {use}"
+    return report_loss(loss, title, f"{use} used to depend on {condition}. Now it runs either way.", cwe=CWES["null"])
+
+
+def _is_a_lost_validation(call: n.Call, revision: Revision) -> bool:
+    is_named_so = _VALIDATOR.search(call.name) or _VALIDATOR.search(n.dotted(call.callee))
+    is_gone = is_named_so and isinstance(call.parent, n.Block) and revision.has_fewer_calls_of(call.name)
+    return bool(is_gone) and not enforces_access(call.callee)
+
+
+def _report_validation(loss: "Loss") -> Hit:
+    title = f"{name_function(loss.revision, loss.node)} lost the check {quote(loss.node)}"
+    return report_loss(loss, title, f"Values that it used to refuse now reach {quote_start(loss.use)}.", cwe=20)
 
 
 RULE = FileRule(
     name="guard-removed",
-    summary="A null, bounds, empty or other check was removed, and the code that it guarded is still there.",
+    summary="A null, bounds, empty or other check no longer stands before the code that it guarded.",
     reason="The input that the check kept out now reaches code that was not written for it.",
     advice="Put the check back, unless that input can no longer get here.",
     check=check,
+    exemptions=EXEMPTIONS,
     bad=[
         Example({"users.py": """
              def display_name(users, key):
@@ -107,8 +127,34 @@ RULE = FileRule(
             +    require_module("fonts")
                  return draw(rows)
         """}),
+        Example({"Owners.java": """
+             class Owners {
+                 String name(@Nullable User user) {
+            +        String name = user.name();
+                     if (user == null) return "";  <- major
+            -        String name = user.name();
+                     return name;
+                 }
+             }
+        """}),
     ],
     near_misses=[
+        Example({"users.ts": """
+             function displayName(user?: User) {
+            -  if (!user) return undefined;
+            -  return user.name;
+            +  return user?.name;
+             }
+        """}),
+        Example({"tags.go": """
+             package tags
+             func Show(tags []string) {
+            -    if len(tags) > 0 {
+            -        for _, tag := range tags { draw(tag) }
+            -    }
+            +    for _, tag := range tags { draw(tag) }
+             }
+        """}),
         Example({"users.py": """
             -def display_name(user):
             -    if user is None:

@@ -1,0 +1,92 @@
+"""Signs that a test was removed on purpose. None counts against a value that is shown to be null where it is used."""
+
+from reviewlab.analysis.compare.change_index import find_identifiers
+from reviewlab.analysis.compare.checks import find_exit
+from reviewlab.analysis.guards.edit import Edit
+from reviewlab.analysis.guards.losses import Loss
+from reviewlab.analysis.guards.origins import find_null_origin, is_declared_non_null
+from reviewlab.analysis.guards.rechecks import decides_whether
+from reviewlab.analysis.syntax import nodes as n
+
+# How many lines a change may write and still be about the removal. The less that shows harm, the fewer.
+_MAX_WRITTEN_IF_FAILING = 40
+_MAX_WRITTEN_IF_REFUSED = 12
+_MAX_WRITTEN = 3
+_MAX_STATEMENTS = 6  # in a branch that is a special case, as against a feature
+
+
+def is_about_the_platform(loss: Loss) -> bool:
+    platform = loss.edit.old.idioms.platform
+    return any(platform.fullmatch(n.dotted(node)) for node in loss.check.node.walk()) and not loss.failure
+
+
+def _fails(loss: Loss) -> bool:
+    return loss.failure is not None and not is_declared_non_null(loss)
+
+
+def _shows_harm(loss: Loss) -> bool:
+    """Whether a use fails on the input, or the input was refused as wrong and is now passed on."""
+    if loss.failure:
+        return _fails(loss)
+    return loss.kind == "default" or (_was_refused(loss) and (_is_an_error(loss) or _is_passed_on(loss)))
+
+
+def _is_an_error(loss: Loss) -> bool:
+    """Whether the value is an error that came with other results, which are now used whatever it says."""
+    return any(step.position for value in loss.tested for step in loss.edit.old.flow.definitions_of(value))
+
+
+def _is_passed_on(loss: Loss) -> bool:
+    return bool(loss.edit.list_calls(loss.subjects))
+
+
+def _was_refused(loss: Loss) -> bool:
+    holder, idioms = loss.check.holder, loss.edit.old.idioms
+    if loss.kind != "exit" or not isinstance(holder, n.If):
+        return loss.kind == "validation"
+    leaving = find_exit(holder.then)
+    if not isinstance(leaving, n.Jump) or leaving.kind == "raise":
+        return True
+    return any(idioms.refusals.fullmatch(n.dotted(node)) for node in leaving.walk())
+
+
+def is_replaced(loss: Loss) -> bool:
+    """Whether the change wrote another condition in the test's place, or other code for all that came after it."""
+    if _shows_harm(loss):
+        return False
+    edit, exposed = loss.edit, loss.exposed
+    if exposed is loss.revision.after:
+        line = loss.revision.comparison.file.new_line_at(loss.check.holder.line)
+        known = edit.shared(_list_old_labels)
+        return any(node.line >= line and node.label not in known for node in edit.written)
+    around = {exposed, *exposed.ancestors()}
+    tests = (check for check in edit.gained_checks if loss.kind != "value" or check.node is not exposed)
+    return any(check.condition in around or decides_whether(edit.new, check.node, exposed) for check in tests)
+
+
+def _list_old_labels(edit: Edit) -> set[str]:
+    return {node.label for node in edit.revision.old_nodes}
+
+
+def has_moved(loss: Loss) -> bool:
+    """Whether the test, or new code about the very value that it tested, is now somewhere else in the change."""
+    if _shows_harm(loss) or isinstance(loss.node, n.Name):
+        return False
+    comparison = loss.revision.comparison
+    words = find_identifiers(loss.check.node.text) - loss.edit.old.semantics.builtins
+    is_elsewhere = words and all(comparison.change_index.added.has_word(word, comparison.path) for word in words)
+    return bool(is_elsewhere) or loss.revision.has_moved(loss.node)
+
+
+def is_part_of_a_rework(loss: Loss) -> bool:
+    """Whether the removal does not stand alone, and nothing that is left is certain to fail."""
+    if find_null_origin(loss):
+        return False
+    index = loss.revision.comparison.change_index
+    written = sum(index.written.values())
+    if _shows_harm(loss):
+        return written > (_MAX_WRITTEN_IF_FAILING if _fails(loss) else _MAX_WRITTEN_IF_REFUSED)
+    gone = sum(isinstance(node.parent, n.Block) and loss.revision.is_lost(node) for node in loss.check.holder.walk())
+    # A test that is edited along with it shows that the author knows of the new behaviour.
+    is_tested = any(index.added.texts.get(path) or index.removed.texts.get(path) for path in index.tests)
+    return gone > _MAX_STATEMENTS or is_tested or written > _MAX_WRITTEN
