@@ -11,6 +11,7 @@ from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import UNKNOWN
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 
 _MAX_FILES = 30
@@ -161,7 +162,8 @@ class PromiseUses:
         from reviewlab.analysis.cfg.flow import analyse_flow
 
         flow = analyse_flow(function, self._file.document.language)
-        reads = [name for name in function.find(n.Name) if name.id == target.id and not _is_stored(name)]
+        names = self._file.project.answer((function, "names"), lambda: group_by(function.find(n.Name), n.dotted), {})
+        reads = [name for name in names.get(target.id, ()) if not _is_stored(name)]
         if not reads and function.name and target.id in flow.private:
             yield use._replace(kind="dropped")
         for name in reads:

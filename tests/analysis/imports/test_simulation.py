@@ -5,6 +5,7 @@ import importlib.abc
 import importlib.util
 import sys
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -63,6 +64,7 @@ def fails_in_python(files, entry):
     return False
 
 
+@pytest.mark.filterwarnings("ignore:The recursion limit")  # a `Document` raises it
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(packages(), st.sampled_from(MODULES[1:]))
 def test_a_start_fails_exactly_when_it_does_in_python(files, entry):

@@ -28,7 +28,7 @@ def cite_signature(signature: "Signature", note: str) -> tuple[Evidence, ...]:
     """Evidence that quotes the line on which the parameters begin."""
     if not (node := signature.parameters[0] if signature.parameters else signature.function):
         return ()
-    text = signature.file.document.text.split("\n")[node.line - 1 : node.line]
+    text = signature.file.document.text.split("\n", node.line)[node.line - 1 : node.line]
     return (Evidence(note, signature.file.path, node.line, node.line, "".join(text).strip()),)
 
 

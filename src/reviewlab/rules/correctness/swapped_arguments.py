@@ -131,12 +131,16 @@ def _is_recursive(swap: _Swap) -> bool:
 
 
 def _is_also_called_in_order(swap: _Swap) -> bool:
-    function = swap.call.enclosing(n.Function)
-    mirrored = [argument.key for argument in reversed(swap.arguments)]
-    return any(
-        call.name == swap.call.name and [call.args[at].key for at in swap.positions if at < len(call.args)] == mirrored
-        for call in (function.find(n.Call) if function else ())
-    )
+    function, (here, there) = swap.call.enclosing(n.Function), swap.positions
+    if not function:
+        return False
+
+    def list_pairs() -> set[tuple[str, ...]]:
+        calls = (call for call in function.find(n.Call) if len(call.args) > max(here, there))
+        return {(call.name, call.args[here].key, call.args[there].key) for call in calls}
+
+    pairs = swap.version.symbols.project.answer((function, "arguments", here, there), list_pairs, set())
+    return (swap.call.name, swap.arguments[1].key, swap.arguments[0].key) in pairs
 
 
 def _is_announced(swap: _Swap) -> bool:

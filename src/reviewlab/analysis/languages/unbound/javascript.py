@@ -11,9 +11,10 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 
 _MAX_FILES = 30
+_MAX_NAMES = 12
 _MISSPELT = 0.8  # similarity to a name that is in scope
 # The globals of browsers, workers and Node.js that do not begin with a capital.
-_HOST = """
+_HOST_NAMES = """
     addEventListener alert arguments atob blur btoa caches cancelAnimationFrame cancelIdleCallback clearImmediate
     clients close confirm cookieStore createImageBitmap crossOriginIsolated crypto customElements decodeURI define
     devicePixelRatio dispatchEvent encodeURI escape event exports focus frames gc getComputedStyle getSelection global
@@ -24,6 +25,7 @@ _HOST = """
     sessionStorage setImmediate showDirectoryPicker showOpenFilePicker showSaveFilePicker skipWaiting speechSynthesis
     stop top trustedTypes unescape visualViewport
 """
+_HOST = frozenset(_HOST_NAMES.split())
 _HOST_CLASSES = (
     r"(?:HTML|SVG|DOM|CSS|IDB|RTC|XML|Web|Media|Audio|Text|File|Image|Abort|Performance|Readable|Writable)\w*"
     r"|\w*(?:Event|Observer|Stream|Array|Worker|Channel|Exception|(?:Syntax|Reference|URI|Eval|Aggregate)Error)"
@@ -41,24 +43,15 @@ class JavaScript(Unbound):
     """A name may be the host's, ambient, put on the global object, or imported by a build tool."""
 
     def is_undefined(self, name: n.Name, file: FileSymbols) -> bool:
-        layout, code, word = file.project.layout, file.document.text, re.escape(name.id)
-        if not _is_evaluated(name) or name.id in file.scope.bindings or name.id in _HOST.split():
-            return False
-        is_module = _MODULE.search(code)
-        if not is_module or not layout.is_whole or file.document.error_line or not re.match(r"[A-Za-z]\w", name.id):
+        if name.id in _HOST or not re.match(r"[A-Za-z]\w", name.id) or not _is_evaluated(name):
             return False
         if any(name.id in scope.bindings for scope in file.scope_at(name.source).chain() if scope.kind != "class"):
             return False
-        declares = (
-            rf"typeof {word}\b|/\* *globals?\b[^*]*\b{word}\b|\bwith \(|(?:function\*?|class) {word}\b|@ts-nocheck"
-        )
-        manifests = (layout.read(join(folder, "package.json")) or "" for folder in list_ancestors(file.path))
-        if re.search(declares, code) or any(re.search(_AUTO_IMPORTS, manifest) for manifest in manifests):
-            return False
-        # Hosts have hundreds of classes, so such a name counts only if the project exports it.
-        if re.match(r"[A-Z]+[a-z]|[A-Z]{1,4}$", name.id) and not layout.shared(_is_exported, name.id, file.path):
-            return False
-        return not layout.shared(_may_be_supplied, name.id, file.path)
+        verdicts = file.project.answer((file, "unbound names"), dict[str, bool], {})
+        if name.id not in verdicts:
+            # Each name costs a search of the project, and a file with so many lives on globals.
+            verdicts[name.id] = len(verdicts) < _MAX_NAMES and _has_no_source(name.id, file)
+        return verdicts[name.id]
 
     def may_be_global(self, name: n.Name, file: FileSymbols) -> bool:
         layout = file.project.layout
@@ -67,6 +60,20 @@ class JavaScript(Unbound):
             return False
         paths = layout.search(name.id, suffixes_like(file.path)) or []
         return not any(_declares(layout.read(path) or "", name.id) for path in paths[:_MAX_FILES])
+
+
+def _has_no_source(name: str, file: FileSymbols) -> bool:
+    layout, code, word = file.project.layout, file.document.text, re.escape(name)
+    if not _MODULE.search(code) or not layout.is_whole or file.document.error_line:
+        return False
+    declares = rf"typeof {word}\b|/\* *globals?\b[^*]*\b{word}\b|\bwith \(|(?:function\*?|class) {word}\b|@ts-nocheck"
+    manifests = (layout.read(join(folder, "package.json")) or "" for folder in list_ancestors(file.path))
+    if re.search(declares, code) or any(re.search(_AUTO_IMPORTS, manifest) for manifest in manifests):
+        return False
+    # Hosts have hundreds of classes, so such a name counts only if the project exports it.
+    if re.match(r"[A-Z]+[a-z]|[A-Z]{1,4}$", name) and not _is_exported(layout, name, file.path):
+        return False
+    return not _may_be_supplied(layout, name, file.path)
 
 
 def _declares(code: str, name: str) -> bool:

@@ -51,10 +51,11 @@ _GRADLE_SETTING = (
     r"(?:JavaVersion\.VERSION_|JavaVersion\.toVersion\()?['\"]?([\w.$]+)"
 )
 _ANDROID = r"com\.android\.(application|library)|plugins\.android"
-# Comments, and Maven's settings for some builds or some source folders only.
+# Comments, and Maven's settings for other plugins, or for only some builds or source folders.
 _IGNORED = (
     r"(?sm)<!--.*?(?:-->|\Z)|^[ \t]*//[^\n]*|<profiles>.*?(?:</profiles>|\Z)"
     r"|<execution>(?!\s*<id>default-compile<).*?(?:</execution>|\Z)"
+    r"|<artifactId>(?!maven-compiler-plugin)[\w.-]+-plugin<.*?(?:</plugin>|\Z)"
 )
 _MANIFESTS = ("pom.xml", "build.gradle", "build.gradle.kts")
 
@@ -67,8 +68,10 @@ def _find_minimum(path: str, _: str, read: p.Read) -> p.Minimum | None:
     # Other source folders may be built for other releases.
     if re.search(r"java-?\d+/|module-info", path):
         return None
-    if any(re.search("enable-?[pP]review|jabel|activeByDefault>true", text) for _, text in written):
-        return None
+    for _, content in written:
+        is_overridden = re.search(_MAVEN_SETTING, content.partition("activeByDefault>true")[2].partition("</profile>")[0])
+        if is_overridden or re.search("enable-?[pP]review|jabel", content):
+            return None
     found = []
     for manifest, content in manifests:
         for setting, value, offset in _list_settings(manifest, content, everything):
