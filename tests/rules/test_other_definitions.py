@@ -20,11 +20,10 @@ class WholeTree:
 
 def assert_marked(rule, files):
     diffs = Example(files).parse()
-    old, new = (
-        {path: [row for row in diff if row[0][0] != sign] for path, diff in diffs.items()} for sign in "+-"
-    )
+    old, new = ({path: [row for row in diff if row[0][0] != sign] for path, diff in diffs.items()} for sign in "+-")
     before, after = (
-        {path: "".join(f"{line[1:]}\n" for line, _ in rows) for path, rows in side.items() if rows} for side in (old, new)
+        {path: "".join(f"{line[1:]}\n" for line, _ in rows) for path, rows in side.items() if rows}
+        for side in (old, new)
     )
     change = Change.from_texts({path: (before.get(path), after.get(path)) for path in diffs})
     policy = Policy(rules={name: "on" if name == rule else "off" for name in load_rules()})
@@ -43,7 +42,8 @@ JAVA = "src/main/java/shop"
 
 
 @cases(
-    go={**GO_MOD, "tax/tax.go": "package tax\nfunc Rate() int { return 1 }", "base.go": "package shop\nvar limit = 1", "cart.go": """
+    go={**GO_MOD, "tax/tax.go": "package tax\nfunc Rate() int { return 1 }",
+        "base.go": "package shop\nvar limit = 1", "cart.go": """
          package shop
          import (
              "example.test/shop/tax"
@@ -116,7 +116,8 @@ JAVA = "src/main/java/shop"
         "setup.js": "globalThis.logger = console;", "env.d.ts": "declare const buildId: string;", "row.ts": """
         +export const show = () => [logger, buildId, new IntersectionObserver(), typeof chrome && chrome.tabs];
     """},
-    typescript={"model.ts": "export class User { name = ''; }\nexport enum Role { Admin }", "team.ts": "export class Team {}", "view.ts": """
+    typescript={"model.ts": "export class User { name = ''; }\nexport enum Role { Admin }",
+                "team.ts": "export class Team {}", "view.ts": """
         +import { Role, User } from "./model";
         +import { Badge } from "./badge";  <- major
         +import type { Account } from "./model";  <- major
@@ -385,7 +386,8 @@ def test_unhandled_enum_member(files):
         +}
     """},
     go_build_constraint={**GO_MOD, "loop.go": "+//go:build go1.22\n+\n+package shop\n+func loop() { for range 3 {} }"},
-    go_raised_together={"go.mod": " module a\n-go 1.21\n+go 1.22", "loop.go": "+package a\n+func loop() { for range 3 {} }"},
+    go_raised_together={"go.mod": " module a\n-go 1.21\n+go 1.22",
+                        "loop.go": "+package a\n+func loop() { for range 3 {} }"},
     maven_parent={
         "pom.xml": "<project><properties><jdk>1.8</jdk></properties><!-- <release>21</release> --></project>",
         "core/pom.xml": "<project><configuration><source>${jdk}</source></configuration></project>",

@@ -162,6 +162,7 @@ class PromiseUses:
         from reviewlab.analysis.cfg.flow import analyse_flow
 
         flow = analyse_flow(function, self._file.document.language)
+        names: dict[str, list[n.Name]]
         names = self._file.project.answer((function, "names"), lambda: group_by(function.find(n.Name), n.dotted), {})
         reads = [name for name in names.get(target.id, ()) if not _is_stored(name)]
         if not reads and function.name and target.id in flow.private:

@@ -139,7 +139,9 @@ def _is_also_called_in_order(swap: _Swap) -> bool:
         calls = (call for call in function.find(n.Call) if len(call.args) > max(here, there))
         return {(call.name, call.args[here].key, call.args[there].key) for call in calls}
 
-    pairs = swap.version.symbols.project.answer((function, "arguments", here, there), list_pairs, set())
+    pairs: set[tuple[str, ...]] = swap.version.symbols.project.answer(
+        (function, "arguments", here, there), list_pairs, set()
+    )
     return (swap.call.name, swap.arguments[1].key, swap.arguments[0].key) in pairs
 
 

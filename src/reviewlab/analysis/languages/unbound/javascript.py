@@ -47,7 +47,7 @@ class JavaScript(Unbound):
             return False
         if any(name.id in scope.bindings for scope in file.scope_at(name.source).chain() if scope.kind != "class"):
             return False
-        verdicts = file.project.answer((file, "unbound names"), dict[str, bool], {})
+        verdicts: dict[str, bool] = file.project.answer((file, "unbound names"), dict, {})
         if name.id not in verdicts:
             # Each name costs a search of the project, and a file with so many lives on globals.
             verdicts[name.id] = len(verdicts) < _MAX_NAMES and _has_no_source(name.id, file)

@@ -69,7 +69,9 @@ def _find_minimum(path: str, _: str, read: p.Read) -> p.Minimum | None:
     if re.search(r"java-?\d+/|module-info", path):
         return None
     for _, content in written:
-        is_overridden = re.search(_MAVEN_SETTING, content.partition("activeByDefault>true")[2].partition("</profile>")[0])
+        is_overridden = re.search(
+            _MAVEN_SETTING, content.partition("activeByDefault>true")[2].partition("</profile>")[0]
+        )
         if is_overridden or re.search("enable-?[pP]review|jabel", content):
             return None
     found = []
