@@ -161,7 +161,7 @@ MISSING_ATTRIBUTE = _make_rule(
     summary="Code uses an attribute that its object, class or module does not have.",
     reason="Python raises `AttributeError` as soon as this line runs.",
     advice="Fix the attribute's name, or define it.",
-    defers_to=["caller-left-behind", "null-dereference"],
+    defers_to=["caller-left-behind", "null-dereference", "missing-await"],
     bad=[
         Example({"app.py": f"{_ORDER}+    def label(self):\n+        return self.tag  <- major"}),
         Example({"app.py": f"{_ORDER}+    def add(self, tag):\n+        self.tags.push(tag)  <- major"}),
@@ -203,7 +203,7 @@ WRONG_ARGUMENTS = _make_rule(
     reason="Python raises `TypeError` as soon as this call runs.",
     advice="Pass what the signature asks for.",
     cwe=628,
-    defers_to=["caller-left-behind"],
+    defers_to=["caller-left-behind", "missing-await"],
     bad=[
         Example({**_DATES, "shop/ages.py": "+from shop.dates import months\n+year = months(12)  <- major"}),
         Example({**_DATES, "shop/ages.py": "+from .dates import months\n+year = months(12, tz=0)  <- major"}),
@@ -223,7 +223,7 @@ UNSUPPORTED_OPERATION = _make_rule(
     reason="Python raises an error, most often `TypeError`, as soon as this line runs.",
     advice="Convert the value, or use the one that was meant.",
     cwe=704,
-    defers_to=["caller-left-behind", "null-dereference", "broken-format"],
+    defers_to=["caller-left-behind", "null-dereference", "broken-format", "missing-await"],
     bad=[
         new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
