@@ -127,6 +127,12 @@ JAVA = "src/main/java/shop"
         +  return user.name + Role.Owner;  <- major
         +}
     """},
+    syntax_that_the_grammar_lacks={"Area.java": """
+        +class Area {
+        +    interface Shape { record Square(int side) implements Shape {} }
+        +    int of(Shape shape) { return switch (shape) { case Shape.Square(int side) -> side; default -> 0; }; }
+        +}
+    """},
     already_broken={"cart.js": """
          class Cart {
         -  count() { return this.rows(); }

@@ -18,10 +18,18 @@ def check_new_calls(context: FileContext, check: Callable[[n.Call, ParsedFile], 
     def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         for call in function.find(n.Call):
             lines = range(call.line, call.end_line + 1)
-            if version.side == "old" or context.adds_any(lines):
+            if version.side == "old" or (context.adds_any(lines) and not may_be_misread(version, call.line)):
                 yield from check(call, version)
 
     return context.find_new(find)
+
+
+def may_be_misread(version: ParsedFile, line: int) -> bool:
+    """Whether the parser stepped over syntax in the definition at this line, after which a pattern may seem a call."""
+    document = version.document
+    if not document.error_line or not (definition := document.definition_at(line)):
+        return False
+    return any(gap.lines.start <= definition.end_line and definition.line < gap.lines.stop for gap in document.gaps)
 
 
 def cite_signature(signature: "Signature", note: str) -> tuple[Evidence, ...]:

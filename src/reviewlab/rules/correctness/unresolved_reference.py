@@ -8,6 +8,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Severity
 from reviewlab.core.text import find_words
+from reviewlab.rules.correctness._new_calls import may_be_misread
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
@@ -22,7 +23,8 @@ def check(context: FileContext) -> Iterator[Hit]:
     # A component's markup and compiler supply names too.
     if not context.file.new_path or context.path in context.change_index.extracts:
         return
-    if not (found := list(_find_in_new_code(context))):
+    found = [one for one in _find_in_new_code(context) if not may_be_misread(context.new, one.line)]
+    if not found:
         return
     known = set(map(_identify, _find_in_old_code(context, {reference.name for reference in found})))
     for reference in sorted(found, key=lambda reference: reference.line):
