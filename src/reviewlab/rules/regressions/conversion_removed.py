@@ -75,8 +75,23 @@ def _lost_a_use(step: SkippedStep) -> bool:
     return any(step.revision.is_lost(user) and not is_logging(user) for user in simple)
 
 
-def _is_a_matter_of_taste(step: SkippedStep) -> bool:
+def _is_never_matched(step: SkippedStep) -> bool:
     return classify(step.old) in ("case", "space") and not any(_is_matched(use.node) for use in list_bare_uses(step))
+
+
+def _needs_no_type(step: SkippedStep) -> bool:
+    if classify(step.old) != "type":
+        return False
+    uses = list_bare_uses(step)
+    is_compiled = step.revision.comparison.new.document.language.semantics.static_types
+    return is_compiled or not any(_is_matched(use.node) or _is_computed_with(use.node) for use in uses)
+
+
+def _is_computed_with(use: n.Node) -> bool:
+    user = use.parent
+    if isinstance(user, n.Operation):
+        return user.op not in ("and", "or", "??")
+    return (isinstance(user, n.Assign) and user.op != "=") or n.last_name(user) == "range"
 
 
 def _is_matched(use: n.Node) -> bool:
@@ -104,9 +119,19 @@ _STEP_EXEMPTIONS = (
         """}),
     ),
     Exemption(
+        "type-not-needed",
+        "the code does not compute with the value, or a compiler checks its type",
+        _needs_no_type,
+        Example({"albums.py": """
+             def describe(album):
+            -    return {"id": int(album["id"])}
+            +    return {"id": album["id"]}
+        """}),
+    ),
+    Exemption(
         "not-matched",
         "only its case or spacing differs, and the code neither compares it nor looks it up",
-        _is_a_matter_of_taste,
+        _is_never_matched,
         Example({"labels.py": """
              def label(status):
             -    return "Status: " + status.upper()
@@ -150,6 +175,12 @@ RULE = FileRule(
              def read(path):
             -    return open(path, encoding="utf-8").read()  <- minor
             +    return open(path).read()
+        """}),
+        Example({"pages.py": """
+             def offset(query):
+            -    page = int(query["page"])  <- minor
+            +    page = query["page"]
+                 return page * 20
         """}),
     ],
     near_misses=[

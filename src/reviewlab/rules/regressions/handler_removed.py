@@ -63,9 +63,10 @@ def _index_old(revision: Revision) -> dict[str, list[n.Node]]:
 
 
 def _only_reraises(handler: n.Handler) -> bool:
+    """Whether it passed the error on, or declared it impossible."""
     match handler.body.statements:
         case [n.Jump(kind="raise", value=value)]:
-            return value is None or n.dotted(value) == handler.name
+            return value is None or n.dotted(value) == handler.name or n.last_name(value) == "AssertionError"
     return False
 
 

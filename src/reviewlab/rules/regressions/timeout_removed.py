@@ -103,9 +103,19 @@ def _find_lost_settings(revision: Revision) -> Iterator[Hit]:
 
 
 def _has_another_value(revision: Revision, setting: n.Node) -> bool:
+    if isinstance(setting, n.Call) and (setting.name, *(arg.key for arg in setting.args)) in revision.shared(
+        _list_links
+    ):
+        return True
     name = setting.children[0].key
     is_still_named = revision.new_keys[name] >= revision.old_keys[name]
     return is_still_named and any(_sets_a_timeout(node.parent or node) for node in revision.new_by_key[name])
+
+
+def _list_links(revision: Revision) -> set[tuple[str, ...]]:
+    """The name and arguments of each new call in a chain. A link counts as new whenever one before it changes."""
+    links = (call for call in revision.gained(n.Call) if isinstance(call.receiver, n.Call))
+    return {(call.name, *(arg.key for arg in call.args)) for call in links}
 
 
 def _find_user(revision: Revision, setting: n.Node) -> n.Node | None:
@@ -274,6 +284,15 @@ RULE = FileRule(
             -        connection.setReadTimeout(5000);
             +        connection.setReadTimeout(limit);
                      return connection.getInputStream();
+                 }
+             }
+        """}),
+        Example({"Rates.java": """
+             class Rates {
+                 Page read(String url) {
+            -        return Web.connect(url).timeout(5000).get();
+            +        Session session = Web.newSession().timeout(5000);
+            +        return session.request(url).get();
                  }
              }
         """}),

@@ -1,5 +1,6 @@
 """The rule `weaker-substitute`."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import find_exit
@@ -35,7 +36,11 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _find_weaker_calls(revision: Revision, facts: Protections) -> Iterator[Hit]:
     """A call that has another callee now, with the same arguments and, if it is assigned, the same target."""
-    lost = {(call.name, _describe_use(call)) for call in revision.lost(n.Call)}
+    before, after = (
+        Counter((call.name, _describe_use(call)) for call in calls(n.Call))
+        for calls in (revision.lost, revision.gained)
+    )
+    lost = before - after
     for (old, new), guarantee in facts.substitutes.items():
         calls = [call for call in revision.gained(n.Call) if call.name == new and (old, _describe_use(call)) in lost]
         if calls and (guarantee != "exclusion" or _writes_shared_state(revision.after)):
@@ -186,6 +191,12 @@ RULE = FileRule(
              class Clock {
             -    long millis(long days) { return (long) days * 86400000; }
             +    long millis(long days) { return days * 86400000; }
+             }
+        """}),
+        Example({"Keys.java": """
+             class Keys {
+            -    boolean same(String b) { return exact ? keys[0].equals(b) : keys[0].equalsIgnoreCase(b); }
+            +    boolean same(String b) { return exact ? first.equals(b) : first.equalsIgnoreCase(b); }
              }
         """}),
     ],
