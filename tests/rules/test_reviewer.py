@@ -113,7 +113,7 @@ def test_history_strengthens_a_finding_and_is_quoted(repo):
     (finding,) = repo.review()["findings"]
     assert (finding["rule"], finding["severity"]) == ("guard-removed", "minor")
     assert finding["confidence"] > 0.5
-    assert "Fix a crash on an empty basket" in finding["evidence"][0]["note"]
+    assert "Fix a crash on an empty basket" in finding["evidence"][-1]["note"]
 
 
 def test_several_processes_find_what_one_does(monkeypatch, tmp_path):

@@ -75,7 +75,7 @@ def split_lookup(use: n.Node) -> tuple[n.Node, n.Node]:
 
 
 def _is_guarded(edit: Edit, check: Check, cases: Sequence[Case], use: n.Node) -> bool:
-    """Whether an outcome that one of the inputs lacks dominated this old use, or the test mended or refused it first."""
+    """Whether an outcome that an input lacks dominated this old use, or the test mended or refused it first."""
     flow = edit.old.flow.flow_around(check.node)
     outcomes = edit.shared(_index_outcomes, flow.function)
     steps = (step for node in (check.node, _strip_not(check.condition)) for step in outcomes.get(node, ()))
