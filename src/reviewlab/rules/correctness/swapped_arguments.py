@@ -1,7 +1,7 @@
 """The rule `swapped-arguments`. See Rice et al., "Detecting Argument Selection Defects" (OOPSLA 2017)."""
 
 from collections.abc import Iterator
-from itertools import chain, permutations
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
@@ -50,7 +50,7 @@ class _Swap:
 
 def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     given = [_split(_name_argument(argument)) for argument in call.args[:_MAX_ARGUMENTS]]
-    if len(given) < 2 or not any(given) or not (target := version.symbols.target(call)) or target.is_wrapped:
+    if sum(map(bool, given)) < 2 or not (target := version.symbols.target(call)) or target.is_wrapped:
         return
     bound = target.bind(call).by_parameter
     pairs = zip(target.parameters, call.args[:_MAX_ARGUMENTS], strict=False)
@@ -60,20 +60,11 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
         for here, there in permutations(range(len(wanted)), 2)
         if _fits_better(given[here], wanted[there], wanted[here]) and not wanted[there] <= given[there]
     }
-    cycles = [
-        (here, there) for here, there in moves.items() if here in (moves.get(there), moves.get(moves.get(there, -1)))
-    ]
-    # Alone, a stray name must be exact, and have displaced a name or literal that has nothing to do with its place.
-    strays = (
-        (here, there)
-        for here, there in moves.items()
-        if given[here] == wanted[there]
-        and len(target.parameters[there].name) > 2
-        and not (given[here] & wanted[here] or given[there] & wanted[there])
-        and (given[there] or isinstance(call.args[there], n.Literal))
-    )
-    if positions := next(chain(cycles, strays), None):
-        yield _build_hit(_Swap(call, version, target, positions), is_pair=positions[::-1] in cycles)
+    # One stray name is nearly always meant. Two or three that have taken each other's places are not.
+    for here, there in moves.items():
+        if here in (moves.get(there), moves.get(moves.get(there, -1))):
+            yield _build_hit(_Swap(call, version, target, (here, there)), is_pair=here == moves[there])
+            return
 
 
 def _name_argument(argument: n.Node) -> str:
@@ -240,7 +231,6 @@ RULE = FileRule(
     check=lambda context: check_new_calls(context, _check_call),
     exemptions=_EXEMPTIONS,
     bad=[
-        _call_fit("def banner(height):", "    return fit(height, 600)  <- minor"),
         Example({
             "bank/ledger.py": "def move(amount, source, target):\n    target.add(source.take(amount))",
             "bank/bills.py": """
@@ -268,6 +258,6 @@ RULE = FileRule(
     near_misses=[
         _call_fit("def best(width, height):", "    return fit(height=height, width=width)"),
         _call_fit("def square(height):", "    return fit(height, height)"),
-        _call_fit("def beside(row_height, gap):", "    return fit(row_height, gap)"),
+        _call_fit("def beside(height, gap):", "    return fit(height, gap)"),
     ],
 )  # fmt: skip
