@@ -220,3 +220,10 @@ def test_a_name_that_no_star_import_brings_is_undefined(module, expected):
 def test_a_file_that_did_not_parse_has_only_its_new_lines_checked_for_names():
     result = review_texts({"a.py": ("old\nprint 'a'\n", "old\nprint(new)\n")})
     assert [(found.rule, found.start_line) for found in result.findings] == [("undefined-name", 2)]
+
+
+def test_a_false_value_cannot_be_unpacked_and_that_is_said_once():
+    change = Change.from_texts({"a.py": (None, "def show(row=None):\n    if not row:\n        name, size = row\n")})
+    alone = BuiltinReviewer(Policy(rules={"null-dereference": "off"})).review(change, Project.of(change))
+    assert summarise(alone) == [("unsupported-operation", "a.py", 3)]
+    assert len(BuiltinReviewer(Policy()).review(change, Project.of(change)).findings) == 1

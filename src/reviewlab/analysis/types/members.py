@@ -119,8 +119,8 @@ def _find_owner(use: Source) -> str | None:
         receiver = field_text(outer, "object") if find_binder(outer) else None
     elif use.type == "string_content":
         call = find_enclosing(use, "call")
-        is_setter = call and get_last_name(call) in ("setattr", "__setattr__")
-        receiver = text(parts(call.child_by_field_name("arguments"))[0]) if call and is_setter else None
+        arguments = parts(call.child_by_field_name("arguments")) if call else []
+        receiver = text(arguments[0]) if arguments and get_last_name(call) in ("setattr", "__setattr__") else None
     else:
         is_defined = is_field(use, "function_definition", "name") or is_field(use, "class_definition", "name")
         scope = find_scope(outer if is_defined else use)

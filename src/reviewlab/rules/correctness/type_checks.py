@@ -1,5 +1,6 @@
 """The rules that report what the type checker finds in Python. `analysis.types` says which diagnostics count."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _LONGEST_SPAN = 10
 _MAX_CITED = 5
+_BESIDE_THE_PACKAGE = r"(docs?(_\w+)?|examples?|samples?|demos?|benchmarks?|scripts|tools|\.\w+)/"
 _CREDIBLE = (3, 8)  # an older minimum has often been forgotten, and not meant
 
 
@@ -84,6 +86,11 @@ def _judge_version(fault: "NewFault") -> _Verdict:
     return _Verdict(title, is_certain, (Evidence("the minimum version", minimum.path, minimum.line, minimum.line),))
 
 
+def _is_beside_the_package(fault: "NewFault") -> bool:
+    root = posixpath.dirname(fault.minimum.path) if fault.minimum else ""
+    return re.match(_BESIDE_THE_PACKAGE, fault.change.path.removeprefix(root).lstrip("/")) is not None
+
+
 def _judge_uncalled(fault: "NewFault") -> _Verdict:
     return _Verdict(f"{quote(fault.text)} is not called, so this condition is always true", False)
 
@@ -142,6 +149,13 @@ def _make_rule(
 _ORDER = " class Order:\n     def __init__(self):\n         self.tags = []\n"
 _DATES = {"shop/__init__.py": '"""A shop."""', "shop/dates.py": "def months(count, zone):\n    return [zone] * count"}
 _SUPPORTS_3_8 = {"pyproject.toml": '[project]\nrequires-python = ">=3.8"', "shop/__init__.py": '"""A shop."""'}
+
+_NOT_SHIPPED: Exemption["NewFault"] = Exemption(
+    "not-shipped",
+    "it is an example or a developer's script, to which the package's minimum version need not apply",
+    _is_beside_the_package,
+    Example({**_SUPPORTS_3_8, "examples/config.py": "+import tomllib"}),
+)
 
 MISSING_ATTRIBUTE = _make_rule(
     ["attribute", "module attribute"],
@@ -227,7 +241,6 @@ UNSUPPORTED_OPERATION = _make_rule(
     bad=[
         new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
-        new_file("app.py", "def show(row=None):", "    if not row:", "        name, size = row  <- major"),
         new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
     ],
     near_misses=[new_file("app.py", "def label(count):", '    return "Items: " + count')],
@@ -236,7 +249,7 @@ UNSUPPORTED_OPERATION = _make_rule(
 NEEDS_NEWER_PYTHON = _make_rule(
     ["too new"],
     _judge_version,
-    guards.GUARDS[:-1],
+    [*(guard for guard in guards.GUARDS if guard is not guards.PYTHON_2), _NOT_SHIPPED],
     name="needs-newer-python",
     summary="Code uses syntax or a part of the standard library that the project's oldest supported Python lacks.",
     reason="On that version, the module fails to import, or this line fails when it runs.",
