@@ -66,7 +66,10 @@ def _fails(edit: Edit, failure: Failure, check: Check, case: Case) -> bool:
     subjects = edit.old.list_subjects(check.node)
     if check.kind == "presence":
         return {values.term(container), values.term(position)} <= subjects
-    return size == 0 or (check.kind == "bounds" and not subjects.isdisjoint(values.list_subjects(position)))
+    # An index from elsewhere, as that of a loop, may have a bound of its own.
+    read = values.list_subjects(position)
+    is_at_an_end = read <= {values.term(container)}
+    return (size == 0 and is_at_an_end) or (check.kind == "bounds" and not subjects.isdisjoint(read))
 
 
 def split_lookup(use: n.Node) -> tuple[n.Node, n.Node]:

@@ -7,11 +7,13 @@ from reviewlab.analysis.guards.losses import Loss
 from reviewlab.analysis.guards.origins import find_null_origin, is_declared_non_null
 from reviewlab.analysis.guards.rechecks import decides_whether
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.paths import is_source
 
 # How many lines a change may write and still be about the removal. The less that shows harm, the fewer.
 _MAX_WRITTEN_IF_FAILING = 40
 _MAX_WRITTEN_IF_REFUSED = 12
 _MAX_WRITTEN = 3
+_MAX_FILES = 2
 _MAX_STATEMENTS = 6  # in a branch that is a special case, as against a feature
 
 
@@ -84,9 +86,18 @@ def is_part_of_a_rework(loss: Loss) -> bool:
         return False
     index = loss.revision.comparison.change_index
     written = sum(index.written.values())
+    if _fails(loss):
+        return written > _MAX_WRITTEN_IF_FAILING
     if _shows_harm(loss):
-        return written > (_MAX_WRITTEN_IF_FAILING if _fails(loss) else _MAX_WRITTEN_IF_REFUSED)
+        return written > _MAX_WRITTEN_IF_REFUSED or _is_tested_anew(loss)
     gone = sum(isinstance(node.parent, n.Block) and loss.revision.is_lost(node) for node in loss.check.holder.walk())
-    # A test that is edited along with it shows that the author knows of the new behaviour.
-    is_tested = any(index.added.texts.get(path) or index.removed.texts.get(path) for path in index.tests)
-    return gone > _MAX_STATEMENTS or is_tested or written > _MAX_WRITTEN
+    # A test, a document or a setting that changes along with it shows that the author knows of the new behaviour.
+    is_only_code = all(is_source(path) and path not in index.tests for path in index.written)
+    is_small = is_only_code and len(index.written) <= _MAX_FILES and written <= _MAX_WRITTEN
+    return not is_small or gone > _MAX_STATEMENTS or len(loss.edit.gained_checks) > 1
+
+
+def _is_tested_anew(loss: Loss) -> bool:
+    """Whether the change adds a line that names the function to a test, and so knows of the new behaviour."""
+    index, name = loss.revision.comparison.change_index, loss.revision.name
+    return any(name in find_identifiers(index.added.texts.get(path, "")) for path in index.tests)

@@ -108,8 +108,12 @@ def _is_new_definition(edit: Edit, step: Step) -> bool:
     is_plain = isinstance(holder, n.Assign) and isinstance(source, n.Literal | n.Collection | n.Name)
     is_set = is_plain and edit.revision.is_gained(holder) and step.path in edit.old.flow.assigned
     if isinstance(holder, n.Loop):
-        is_set = len(edit.revision.has(n.Loop)) > len(edit.revision.had(n.Loop))
+        is_set = step.path in edit.old.flow.assigned and source.key not in edit.shared(_list_old_iterables)
     return is_set or edit.is_written(source) or _calls_changed_code(edit, source)
+
+
+def _list_old_iterables(edit: Edit) -> set[str]:
+    return {loop.iterable.key for loop in edit.revision.had(n.Loop) if loop.iterable}
 
 
 def _calls_changed_code(edit: Edit, value: n.Node) -> bool:
@@ -189,14 +193,18 @@ def _is_deleted(comparison: FileComparison, symbol: Declared) -> bool:
 
 
 def is_dropped(loss: Loss) -> bool:
-    """Whether a tested value had uses outside the test and its branches, and the function now has none at all."""
+    """Whether the function no longer has a tested value that served for more than the test and its branches."""
     edit, holder = loss.edit, loss.check.holder
-    reads = edit.shared(_index_old_reads)
-    gone = (value for value in loss.tested if not loss.revision.new_keys[value.key])
-    uses = (
-        use for value in gone if (term := edit.old.term(value)) not in edit.new.terms for use in reads.get(term, ())
-    )
-    return not loss.failure and any(not holder.offset <= use.offset < holder.end_offset for use in uses)
+    for value in () if loss.failure or loss.kind == "default" else loss.tested:
+        steps = edit.old.flow.definitions_of(value)
+        # An error went with the call that gave it beside other results.
+        if any(step.position and step.value and edit.old.term(step.value) not in edit.new.terms for step in steps):
+            return True
+        if not loss.revision.new_keys[value.key] and (term := edit.old.term(value)) not in edit.new.terms:
+            uses = edit.shared(_index_old_reads).get(term, ())
+            if any(not holder.offset <= use.offset < holder.end_offset for use in uses):
+                return True
+    return False
 
 
 def _index_old_reads(edit: Edit) -> dict[Term, list[n.Node]]:

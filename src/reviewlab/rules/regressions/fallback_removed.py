@@ -78,6 +78,12 @@ RULE = FileRule(
             -    return options.get("retries", 3)  <- minor
             +    return options["retries"]
         """}),
+        Example({"jobs.py": """
+             def start(job, options):
+            -    limit = options.get("limit", 10)  <- minor
+            +    limit = options["limit"]
+                 job.run(limit)
+        """}),
         Example({"user.ts": """
              function city(user: User) {
             -  return user.address?.city;  <- minor
