@@ -53,11 +53,6 @@ class LineIndex:
         """Whether the word occurs in a file other than `besides`. Tests and prose do not count."""
         return _other_than(self._words.get(word, ()), besides)
 
-    def lines_with(self, word: str) -> list[str]:
-        """The lines that hold the word. Tests and prose do not count."""
-        texts = (self.texts[path] for path in sorted(self._words.get(word, ())))
-        return [line for text in texts for line in text.split("\n") if word in line]
-
     def defines(self, name: str, besides: str = "") -> bool:
         """Whether a line seems to define a function or class of this name. Tests and prose do not count."""
         return _other_than(self._defined.get(name, ()), besides)

@@ -1,6 +1,5 @@
 """The single tests inside conditions, each with what it is about and what kind of test it is."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,10 +22,6 @@ _LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
 _STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
 _LOCK = Pattern(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(")
 _LOGGER = Pattern(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?)\b")
-_ENVIRONMENT = Pattern(
-    r"(?i)\bPY\d|py\d_?(plus|or)|version_info|__version__|version\(|sys\.version|__name__ *[=!]|"
-    r"TYPE_CHECKING|\bdebug|verbose|is\w+Enabled\(|isLoggable|deprecat|legacy"
-)
 
 
 @dataclass(eq=False)
@@ -52,11 +47,6 @@ class Check:
         return f" {op} ".join(sorted((left, right)) if op == "==" else (left, right))
 
     @cached_property
-    def shape(self) -> str:
-        """The form without its names, which is the same after a rename."""
-        return re.sub(r"(Name|Attribute) '[^']*'", r"\1", self.form)
-
-    @cached_property
     def kind(self) -> Kind:
         node = self.node
         if isinstance(node, n.Operation):
@@ -76,15 +66,6 @@ class Check:
             return "presence" if node.name in _PRESENCE_TESTS else "type" if node.name in _TYPE_TESTS else "other"
         return "empty" if isinstance(node, n.Name | n.Attribute | n.Index) else "other"
 
-    @cached_property
-    def subjects(self) -> set[str]:
-        return find_variables(self.node)
-
-    @property
-    def is_about_the_environment(self) -> bool:
-        """Whether it tests a version or a log level, and so protects nothing."""
-        return _ENVIRONMENT.search(self.node.text) is not None
-
     @property
     def tested(self) -> n.Node:
         """What a null or empty check looks at."""
@@ -92,30 +73,9 @@ class Check:
             return next((operand for operand in self.node.operands if not isinstance(operand, n.Literal)), self.node)
         return self.node.args[0] if isinstance(self.node, n.Call) and self.node.args else self.node
 
-    def similarity(self, other: "Check") -> float:
-        """The Jaccard similarity of two checks' words."""
-        return len(self._words & other._words) / (len(self._words | other._words) or 1)
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return set(re.findall(r"\w+", self.node.text.lower()))
-
     def protects(self, use: n.Node) -> bool:
-        """Whether `use` is the kind of thing that fails without this check."""
-        if self.kind == "null" or (self.kind == "empty" and not isinstance(self.node, n.Call)):
-            return isinstance(use, n.Attribute | n.Index) and use.owner.key == self.tested.key
-        if not may_fail_on_a_value(use):
-            return False
-        if isinstance(use, n.Operation):
-            return not find_variables(use.operands[-1]).isdisjoint(self.subjects)
-        return bool(self.subjects) and self.subjects <= find_variables(use)
-
-
-def may_fail_on_a_value(use: n.Node) -> bool:
-    """Whether this is a division or a lookup."""
-    if isinstance(use, n.Operation):
-        return use.op in ("/", "//", "%")
-    return isinstance(use, n.Index) or (isinstance(use, n.Call) and use.name in ("charAt", "substring"))
+        """Whether `use` dereferences the value that a null or empty check looks at."""
+        return isinstance(use, n.Attribute | n.Index) and use.owner.key == self.tested.key
 
 
 def find_checks(function: n.Node) -> Iterator[Check]:
