@@ -9,10 +9,10 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import find_inert_strings
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
-from reviewlab.rules.correctness._expressions import is_statement, limit_suspects
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
+from reviewlab.rules.suspicious._expressions import is_statement, limit_suspects
 
 _FILLS = ("format", "format_map", "replace", "replaceAll", "substitute", "safe_substitute", "render")
 _SEARCHES = (

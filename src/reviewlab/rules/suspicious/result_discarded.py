@@ -6,10 +6,10 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import read_constant
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import find_declared_type, is_statement
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
+from reviewlab.rules.suspicious._expressions import find_declared_type, is_statement
 
 _IMMUTABLE = ("str", "string", "String", "BigDecimal", "BigInteger", "time.Time")
 

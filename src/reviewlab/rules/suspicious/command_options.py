@@ -9,10 +9,10 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import read_constant
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.correctness._expressions import limit_suspects
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectContext, ProjectRule, quote
+from reviewlab.rules.suspicious._expressions import limit_suspects
 
 _ADDERS = ("add_argument", "add_option")
 _NAMESPACES = ("args", "opts", "options")

@@ -8,9 +8,9 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Severity
 from reviewlab.core.text import find_words
-from reviewlab.rules.correctness._new_calls import may_be_misread
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.interfaces._new_calls import may_be_misread
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 if TYPE_CHECKING:

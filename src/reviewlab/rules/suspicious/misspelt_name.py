@@ -9,9 +9,9 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.paths import suffix
-from reviewlab.rules.correctness._expressions import limit_suspects
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
+from reviewlab.rules.suspicious._expressions import limit_suspects
 
 _MIN_LENGTH = 6  # shorter words are often one letter apart
 _MAX_CANDIDATES = 20  # each costs a pass over the files that a search finds

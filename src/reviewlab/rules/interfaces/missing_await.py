@@ -7,9 +7,9 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence, Fix, Severity
 from reviewlab.core.text import count, find_words
-from reviewlab.rules.correctness._new_calls import cite_signature, find_name_line
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.interfaces._new_calls import cite_signature, find_name_line
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.control_flow import is_case_guard
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.correctness._expressions import limit_suspects, make_exact_key
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
+from reviewlab.rules.suspicious._expressions import limit_suspects, make_exact_key
 
 if TYPE_CHECKING:
     from reviewlab.analysis.cfg.flow import Flow

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import count
-from reviewlab.rules.correctness._new_calls import check_new_calls, cite_signature, find_name_line
 from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.interfaces._new_calls import check_new_calls, cite_signature, find_name_line
 from reviewlab.rules.rule import FileRule, Hit, quote
 
 if TYPE_CHECKING:

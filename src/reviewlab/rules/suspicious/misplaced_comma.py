@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import parts, text
-from reviewlab.rules.correctness._expressions import limit_suspects
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
+from reviewlab.rules.suspicious._expressions import limit_suspects
 
 _LONGEST_WORD = 50  # a longer string is split to fit the line
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import make_exact_key
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
+from reviewlab.rules.suspicious._expressions import make_exact_key
 
 
 def _find_repeats(function: n.Function, version: ParsedFile) -> Iterator[Hit]:

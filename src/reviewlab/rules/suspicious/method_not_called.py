@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.correctness._expressions import is_statement, is_tested
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
+from reviewlab.rules.suspicious._expressions import is_statement, is_tested
 
 # Methods of the built-in types, whose names no property shares.
 _ACTIONS = Pattern(r"close|flush|commit|rollback|release|clear|sort|raise_for_status|preventDefault|stopPropagation")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import find_own, is_statement, is_tested, limit_suspects
 from reviewlab.rules.example import new_file
 from reviewlab.rules.rule import FileRule, Hit, quote
+from reviewlab.rules.suspicious._expressions import find_own, is_statement, is_tested, limit_suspects
 
 _NEEDS_RESULTS = ("filter", "find", "findIndex", "some", "every", "reduce", "sort", "map", "flatMap")
 

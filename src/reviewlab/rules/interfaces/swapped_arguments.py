@@ -9,9 +9,9 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
-from reviewlab.rules.correctness._new_calls import check_new_calls, cite_signature, find_name_line
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.interfaces._new_calls import check_new_calls, cite_signature, find_name_line
 from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
 
 if TYPE_CHECKING:

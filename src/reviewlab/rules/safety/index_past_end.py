@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of, measured_by
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._expressions import find_declared_type, is_reference, limit_suspects, list_header
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
+from reviewlab.rules.suspicious._expressions import find_declared_type, is_reference, limit_suspects, list_header
 
 if TYPE_CHECKING:
     from reviewlab.analysis.cfg.bounds import Bound

@@ -12,11 +12,11 @@ from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_lines
-from reviewlab.rules.correctness._declared_names import DeclaredNames
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.ruff import SYNTAX_ERROR, Lint
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
+from reviewlab.rules.suspicious._declared_names import DeclaredNames
 
 _PYTHON_2_NAMES = Pattern(
     r"`(unicode|basestring|long|xrange|unichr|raw_input|reduce|file|cmp|reload|execfile|buffer|_)`"

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.correctness._null_uses import NULL_EXEMPTIONS
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
+from reviewlab.rules.safety._null_uses import NULL_EXEMPTIONS
 
 if TYPE_CHECKING:
     from reviewlab.analysis.cfg.null_uses import NullUse
