@@ -111,7 +111,7 @@ def _rate_import(corpus: Corpus, importer: str, imported: Import, defined_in: st
 def resolve_member(corpus: Corpus, user: QuotedFile, reference: Reference) -> list[tuple[str, Symbol]] | None:
     """The definitions of a member, by its receiver's type. Empty for an external one, and None if it is not known."""
     from reviewlab.analysis.symbols.declarations import Declared
-    from reviewlab.analysis.symbols.references import find_member
+    from reviewlab.analysis.symbols.positions import find_member
 
     file = corpus.symbols.file(user.path)
     node = find_member(file, reference.line, user.lines[reference.line - 1], reference.name) if file else None

@@ -1,1 +1,1 @@
-"""What the rules about lost protection share: a function's conditions, and what became of them."""
+"""Compares the two versions of a file: its functions paired, and what each lost, gained or handed to other code."""

@@ -1,13 +1,13 @@
 """Where a tested value comes from: whether it can be null, whether the change altered it, and whether it is gone."""
 
 from reviewlab.analysis.cfg.graph import Step
-from reviewlab.analysis.cfg.null_results import find_null_result
 from reviewlab.analysis.cfg.nullness import find_result
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.guards.edit import Edit
 from reviewlab.analysis.guards.formulas import Term
 from reviewlab.analysis.guards.losses import Loss
 from reviewlab.analysis.languages.nulls import nulls_of
+from reviewlab.analysis.nulls.results import find_null_result
 from reviewlab.analysis.symbols.declarations import Declared
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts
-from reviewlab.analysis.types import old_versions
+from reviewlab.analysis.types import later_additions
 from reviewlab.analysis.types.checker import Diagnostic
 from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_standard
@@ -57,9 +57,9 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
     "invalid-raise": [("operation", f"Cannot raise object of type {_TYPE}")],
     "redundant-condition": [("uncalled", "(?:Function|Method) `(?P<callee>[\\w.]+)` is always truthy")],
     "invalid-syntax": [("syntax", r"Cannot use .* on Python 3\.\d+ \(syntax was added in Python 3\.\d+\)")],
-    old_versions.CODE: [("later addition", "`(?P<name>[^`]+)`")],
+    later_additions.CODE: [("later addition", "`(?P<name>[^`]+)`")],
 }  # fmt: skip
-CODES = _MESSAGES.keys() - {"invalid-syntax", old_versions.CODE}  # those that ty lets one choose
+CODES = _MESSAGES.keys() - {"invalid-syntax", later_additions.CODE}  # those that ty lets one choose
 
 _BUILTIN_CLASSES = {
     "None", "bool", "int", "float", "str", "bytes", "bytearray", "list", "tuple", "dict", "set", "frozenset", "range",

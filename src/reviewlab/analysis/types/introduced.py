@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.analysis.types.certainty import is_certain, is_standard_import
 from reviewlab.analysis.types.checker import (
     MAX_SECONDS,
     NEWEST,
@@ -17,13 +18,12 @@ from reviewlab.analysis.types.checker import (
 )
 from reviewlab.analysis.types.environment import find_site_packages
 from reviewlab.analysis.types.faults import CODES, Fault, NewFault
+from reviewlab.analysis.types.later_additions import find_later_additions
 from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_portable
-from reviewlab.analysis.types.old_versions import find_later_additions
 from reviewlab.analysis.types.places import PythonFile
-from reviewlab.analysis.types.probes import Revelation, hide_arguments, is_whole_type, list_subjects
-from reviewlab.analysis.types.reach import Reach
-from reviewlab.analysis.types.resolution import is_certain, is_standard_import
+from reviewlab.analysis.types.probes import TypeProbe, hide_arguments, is_whole_type, list_subjects
+from reviewlab.analysis.types.relevance import Relevance
 from reviewlab.analysis.types.versions import find_minimum
 from reviewlab.core.change import FileChange
 from reviewlab.core.project import Project
@@ -101,10 +101,10 @@ class TypeCheck:
 
     def _find_faults(self, run: CheckerRun) -> list[NewFault]:
         """Each step after the first runs the checker again, but only if there are faults left for it to judge."""
-        reach = Reach(self._files)
+        relevance = Relevance(self._files)
         found = self._read_faults(run, {path: self._members.open(path) for path in self.checked})
         faults = self._drop_old(
-            [fault for fault in map(self._adopt, found) if reach.includes(fault) and is_certain(fault)]
+            [fault for fault in map(self._adopt, found) if relevance.includes(fault) and is_certain(fault)]
         )
         faults = self._compare_versions(self._confirm_overloads(self._confirm_types(faults)))
         # Judging each takes a search of the project.
@@ -164,7 +164,7 @@ class TypeCheck:
         """Keeps a fault only if it holds for the whole type of what is called or operated on."""
         by_path = group_by(filter(list_subjects, faults), lambda fault: fault.change.path)
         probes = {
-            path: Revelation(group[0].file, (subject for fault in group for subject in list_subjects(fault)))
+            path: TypeProbe(group[0].file, (subject for fault in group for subject in list_subjects(fault)))
             for path, group in by_path.items()
         }
         diagnostics = self._check_again({path: probe.text for path, probe in probes.items()}, self._version)

@@ -37,7 +37,7 @@ def list_subjects(fault: Fault) -> list[Source]:
     return fault.operands if fault.kind == "operation" else []
 
 
-class Revelation:
+class TypeProbe:
     """The `text` of a file with `reveal_type` around some expressions."""
 
     def __init__(self, file: PythonFile, subjects: Iterable[Source]) -> None:

@@ -13,8 +13,8 @@ from reviewlab.analysis.syntax.nodes import last_line
 from reviewlab.core.finding import Evidence
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.interfaces import _type_dynamics as dynamics
-from reviewlab.rules.interfaces import _type_guards as guards
+from reviewlab.rules.interfaces import _dynamic_type_exemptions as dynamics
+from reviewlab.rules.interfaces import _guard_exemptions as guards
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule, quote
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from reviewlab.analysis.compare.definitions import ChangedDefinition
+from reviewlab.analysis.compare.stale_uses import User
 from reviewlab.analysis.languages.paths import family_of, module_of
 from reviewlab.analysis.languages.registry import language_of, semantics_of, suffixes_like
-from reviewlab.analysis.symbols.uses import User
 from reviewlab.core.text import find_words
 from reviewlab.rules.rule import ProjectContext
 

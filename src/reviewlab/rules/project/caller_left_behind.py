@@ -15,7 +15,7 @@ from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule, quote
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.symbols.uses import StaleUse, User
+    from reviewlab.analysis.compare.stale_uses import StaleUse, User
 
 _MAX_SHOWN = 5
 _MAX_COUNTED = 10  # finding every use of a much-used name would mean parsing the whole project
@@ -29,7 +29,7 @@ class _Candidate(NamedTuple):
 def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator[Hit]:
     if not symbols:
         return
-    from reviewlab.analysis.symbols.uses import is_still_declared
+    from reviewlab.analysis.compare.stale_uses import is_still_declared
     from reviewlab.rules.project._users import Users
 
     users, old, new = Users(symbols, context), context.sources.symbols("old"), context.sources.symbols("new")

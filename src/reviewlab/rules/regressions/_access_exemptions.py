@@ -6,7 +6,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.compare.replacements import Replacements
+    from reviewlab.analysis.access.replacements import Replacements
 
 EXEMPTIONS: list[Exemption["Replacements"]] = [
     Exemption(

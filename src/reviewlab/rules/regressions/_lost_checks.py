@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from reviewlab.analysis.compare.permissions import decides_access
+from reviewlab.analysis.access.permissions import decides_access
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
-from reviewlab.rules.regressions._restore import restore
-from reviewlab.rules.regressions._revert import revert
+from reviewlab.rules.regressions._fixes import restore, revert
 from reviewlab.rules.rule import FileContext, Hit, cite, describe, quote
 
 if TYPE_CHECKING:

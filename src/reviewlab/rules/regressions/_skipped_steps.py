@@ -14,15 +14,14 @@ from reviewlab.analysis.compare.delegation import (
     list_origins,
     list_uses,
 )
+from reviewlab.analysis.compare.removals import SkippedStep, find_skipped_step, find_statement, list_inputs
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.compare.steps import SkippedStep, find_skipped_step, find_statement, list_inputs
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._restore import restore
-from reviewlab.rules.regressions._rewrite import rewrite
+from reviewlab.rules.regressions._fixes import restore, rewrite
 from reviewlab.rules.rule import FileContext, Hit, describe, quote, quote_start
 
 # By the words in the call's name. The first match decides, and a step can only be made up for by one of its own kind.

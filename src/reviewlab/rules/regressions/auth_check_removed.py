@@ -3,26 +3,26 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from reviewlab.analysis.compare.access_losses import AccessLoss, find_access_losses, list_guardable_revisions
-from reviewlab.analysis.compare.permissions import find_route, is_attached, is_refusal
+from reviewlab.analysis.access.losses import AccessLoss, find_access_losses, list_guardable_revisions
+from reviewlab.analysis.access.permissions import find_route, is_attached, is_refusal
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.regressions._access_exemptions import EXEMPTIONS
+from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.regressions._restore import keeps_names, restore
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, replace_node
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.compare.replacements import Replacements
+    from reviewlab.analysis.access.replacements import Replacements
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_guardable_revisions(context):
         if not (losses := list(find_access_losses(revision))):
             continue
-        from reviewlab.analysis.compare.replacements import Replacements
+        from reviewlab.analysis.access.replacements import Replacements
 
         candidates = [one for one in map(Replacements, losses) if one.loss.is_recognised or one.lost]
         # A condition or a line may have lost several, which is one fault.

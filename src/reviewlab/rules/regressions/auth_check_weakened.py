@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.access_losses import find_code, is_effect
-from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging, list_statements_after
-from reviewlab.analysis.compare.permissions import (
+from reviewlab.analysis.access.losses import find_code, is_effect
+from reviewlab.analysis.access.permissions import (
     asks_only_for_a_login,
     decides_access,
     enforces_access,
@@ -18,14 +17,15 @@ from reviewlab.analysis.compare.permissions import (
     names_a_refusal,
     to_phrase,
 )
+from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging, list_statements_after
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.regressions._restore import keeps_names, restore
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start, replace_node
 
 _INVERTED = "is inverted"
@@ -142,8 +142,8 @@ def _find_bypassed_calls(revision: Revision) -> Iterator[Hit]:
 def _dominates(revision: Revision, call: n.Node, code: n.Node) -> bool:
     if call.parent is revision.after.body:
         return True
+    from reviewlab.analysis.access.refusals import is_caught
     from reviewlab.analysis.cfg.flow import analyse_flow
-    from reviewlab.analysis.compare.refusals import is_caught
 
     flow = analyse_flow(revision.after, revision.comparison.new.document.language)
     return flow.dominates(call, code) and not is_caught(call)

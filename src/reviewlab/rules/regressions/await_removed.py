@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.delegation import in_new, list_uses
+from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.compare.steps import Removal
 from reviewlab.analysis.languages.protections import protections_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example

@@ -8,8 +8,8 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
+from reviewlab.rules.regressions._fixes import revert
 from reviewlab.rules.regressions._lost_checks import name_function
-from reviewlab.rules.regressions._revert import revert
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
 
 _TINY = Pattern(r"(?i)eps|tiny|\de-\d")

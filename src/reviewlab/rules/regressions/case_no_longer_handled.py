@@ -19,14 +19,14 @@ def check(context: FileContext) -> Iterator[Hit]:
     for revision in list_revisions(context):
         has_lost_else = any(old.otherwise and old.condition.key in revision.gained_ifs for old in revision.lost(n.If))
         if revision.lost_checks or revision.lost(n.SwitchCase) or has_lost_else:
-            from reviewlab.analysis.guards import cases
+            from reviewlab.analysis.guards import partial_losses
 
-            for loss in cases.find_lost_values(revision):
+            for loss in partial_losses.find_lost_values(revision):
                 yield _report_case(loss, f"That value no longer counts in {quote(loss.exposed)}.")
-            for loss in cases.find_lost_switch_cases(revision):
+            for loss in partial_losses.find_lost_switch_cases(revision):
                 consequence = f"When {quote(loss.check.node)} has that value, it now takes the default path."
                 yield _report_case(loss, consequence, cwe=478)
-            yield from map(_report_else, cases.find_lost_else_branches(revision))
+            yield from map(_report_else, partial_losses.find_lost_else_branches(revision))
 
 
 def _report_case(loss: "Loss", consequence: str, cwe: int | None = None) -> Hit:

@@ -6,13 +6,13 @@ from itertools import takewhile
 
 from reviewlab.analysis.compare.checks import find_variables, is_callee, takes_a_lock
 from reviewlab.analysis.compare.delegation import Site, in_new, is_passed_to, list_callees, list_uses
+from reviewlab.analysis.compare.removals import Removal, find_statement, keeps_its_branch
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import Removal, find_statement, keeps_its_branch
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._restore import restore
+from reviewlab.rules.regressions._fixes import restore
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, describe, quote
 
 _RELEASES = {

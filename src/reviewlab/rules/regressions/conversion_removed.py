@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import is_callee, is_logging
 from reviewlab.analysis.compare.delegation import find_callee, in_new, in_old
+from reviewlab.analysis.compare.removals import Removal, SkippedStep, list_dropped_options, list_shortened_calls
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import Removal, SkippedStep, list_dropped_options, list_shortened_calls
 from reviewlab.analysis.languages.protections import protections_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._excuses import NEWLY_TESTED, OPTIONS_SPREAD
+from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED, OPTIONS_SPREAD
 from reviewlab.rules.regressions._skipped_steps import (
     CONVERSIONS,
     EXEMPTIONS,

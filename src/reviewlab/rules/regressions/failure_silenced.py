@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from reviewlab.analysis.access.permissions import decides_access
 from reviewlab.analysis.compare.checks import find_exit, is_logging, list_statements_after
 from reviewlab.analysis.compare.delegation import find_callee, in_new, list_callers, list_uses
-from reviewlab.analysis.compare.permissions import decides_access
+from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import Removal
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._excuses import NEWLY_TESTED
-from reviewlab.rules.regressions._rewrite import rewrite
+from reviewlab.rules.regressions._fixes import rewrite
+from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
 _DOC_LINES = 4  # above a function, in which its comment may name an error

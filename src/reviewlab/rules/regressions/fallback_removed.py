@@ -24,7 +24,7 @@ def check(context: FileContext) -> Iterator[Hit]:
                 isinstance(outer, n.Call) and outer.name == n.last_name(old) for outer in new.ancestors()
             ):
                 continue
-            from reviewlab.analysis.guards.cases import make_lost_default
+            from reviewlab.analysis.guards.partial_losses import make_lost_default
 
             if (loss := make_lost_default(revision, old, new)).cases:
                 title = f"In {name_function(loss.revision, loss.node)}, {quote(new)} has lost its fallback"

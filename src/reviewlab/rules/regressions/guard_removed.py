@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from reviewlab.analysis.access.permissions import enforces_access
 from reviewlab.analysis.compare.checks import Check, find_exit
-from reviewlab.analysis.compare.permissions import enforces_access
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
@@ -24,11 +24,11 @@ def check(context: FileContext) -> Iterator[Hit]:
     yield from map(_report_guard, find_lost_checks(context, "exit", "unwrapped", "assertion"))
     for revision in list_revisions(context):
         if calls := [call for call in revision.lost(n.Call) if _is_a_lost_validation(call, revision)]:
-            from reviewlab.analysis.guards.cases import find_lost_validations
+            from reviewlab.analysis.guards.partial_losses import find_lost_validations
 
             yield from map(_report_validation, find_lost_validations(revision, calls))
         if checks := _list_rearranged_null_checks(revision):
-            from reviewlab.analysis.guards.cases import find_outrun_checks
+            from reviewlab.analysis.guards.partial_losses import find_outrun_checks
 
             yield from map(_report_outrun, find_outrun_checks(revision, checks))
 

@@ -14,14 +14,14 @@ from reviewlab.analysis.compare.delegation import (
     list_new_tests,
     list_wrappers,
 )
-from reviewlab.analysis.compare.errors import Error, list_handlers_around, shows_a_failure
+from reviewlab.analysis.compare.handlers import Error, list_handlers_around, shows_a_failure
+from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import Removal
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._excuses import NEWLY_TESTED
+from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 
 

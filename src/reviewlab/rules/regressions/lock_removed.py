@@ -13,8 +13,8 @@ from reviewlab.analysis.compare.delegation import (
     list_origins,
     list_wrappers,
 )
+from reviewlab.analysis.compare.removals import Removal, find_statement, keeps_its_branch, list_new_forms
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.compare.steps import Removal, find_statement, keeps_its_branch, list_new_forms
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.delegation import find_receiver, in_new, in_old
+from reviewlab.analysis.compare.removals import Removal, list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import Removal, list_new_forms
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._excuses import OPTIONS_SPREAD
+from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 

@@ -13,8 +13,7 @@ from reviewlab.analysis.compare.delegation import (
     list_origins,
     list_wrappers,
 )
-from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import (
+from reviewlab.analysis.compare.removals import (
     Removal,
     find_statement,
     keeps_its_branch,
@@ -22,14 +21,14 @@ from reviewlab.analysis.compare.steps import (
     list_new_forms,
     list_shortened_calls,
 )
+from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._excuses import OPTIONS_SPREAD
-from reviewlab.rules.regressions._restore import restore
-from reviewlab.rules.regressions._rewrite import rewrite
+from reviewlab.rules.regressions._fixes import restore, rewrite
+from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.delegation import in_new, list_origins
+from reviewlab.analysis.compare.removals import list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.compare.steps import list_new_forms
 from reviewlab.analysis.languages.protections import Guarantee, Protections, protections_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words

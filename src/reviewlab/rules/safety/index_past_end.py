@@ -12,7 +12,7 @@ from reviewlab.rules.rule import FileRule, Hit, cite, quote
 from reviewlab.rules.suspicious._expressions import find_declared_type, is_reference, limit_suspects, list_header
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.cfg.bounds import Bound
+    from reviewlab.analysis.bounds import Bound
 
 
 class _Overrun(NamedTuple):
@@ -34,7 +34,7 @@ def _find_overruns(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     reported = set()
     suspects = (found for found in accesses if found[1].key in sized and is_reference(found[1]))
     for access, sequence, index in limit_suspects(suspects):
-        from reviewlab.analysis.cfg.bounds import find_overrun
+        from reviewlab.analysis.bounds import find_overrun
 
         bound = find_overrun(access, sequence, index, function, language)
         if not bound or bound.node in reported:

@@ -8,15 +8,15 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
-from reviewlab.rules.safety._null_uses import NULL_EXEMPTIONS
+from reviewlab.rules.safety._null_exemptions import NULL_EXEMPTIONS
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.cfg.null_uses import NullUse
+    from reviewlab.analysis.nulls.uses import NullUse
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-        from reviewlab.analysis.cfg.null_uses import find_null_uses
+        from reviewlab.analysis.nulls.uses import find_null_uses
 
         for found in find_null_uses(function, version.document.language):
             if _is_all_in_view(found, function, version, context):

@@ -10,17 +10,17 @@ from reviewlab.core.finding import Evidence
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
-from reviewlab.rules.safety._null_uses import NULL_EXEMPTIONS
+from reviewlab.rules.safety._null_exemptions import NULL_EXEMPTIONS
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.cfg.unchecked import UncheckedUse
+    from reviewlab.analysis.nulls.unchecked import UncheckedUse
 
 _PRECEDENTS = 3
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-        from reviewlab.analysis.cfg.unchecked import find_unchecked_uses
+        from reviewlab.analysis.nulls.unchecked import find_unchecked_uses
 
         # Where both lines are old, a check was removed, which is for `guard-removed`.
         changed = context.file.added if version.side == "new" else context.file.removed
@@ -79,7 +79,7 @@ def _follows_a_store(found: "UncheckedUse") -> bool:
 
 
 def _is_customary(candidate: tuple["UncheckedUse", FileContext]) -> bool:
-    from reviewlab.analysis.cfg.unchecked import list_precedents
+    from reviewlab.analysis.nulls.unchecked import list_precedents
 
     found, context = candidate
     precedents = list_precedents(found, context.old.symbols.project)

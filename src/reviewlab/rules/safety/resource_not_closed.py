@@ -11,12 +11,12 @@ from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.cfg.leaks import Leak
+    from reviewlab.analysis.leaks import Leak
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-        from reviewlab.analysis.cfg.leaks import find_leaks
+        from reviewlab.analysis.leaks import find_leaks
 
         for leak in find_leaks(function, version.document.language):
             # What a module or a field holds lives as long as they do.

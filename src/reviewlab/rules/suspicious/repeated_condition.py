@@ -1,8 +1,8 @@
-"""The rules `repeated-condition` and `identical-branches`."""
+"""The rule `repeated-condition`."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.checks import Check, find_checks, find_exit
@@ -146,26 +146,7 @@ def _may_change(test: "Test", second: n.Node, flow: "Flow") -> bool:
     return not tainted.isdisjoint(flow.steps_of(second))
 
 
-def _find_twins(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    choices: list[n.If | n.Conditional] = [*function.find(n.If), *function.find(n.Conditional)]
-    for choice in choices:
-        then, otherwise = choice.then, choice.otherwise
-        # The last cases of a chain are often spelt out although they match its default.
-        is_chained = choice.grammar_type == "elif_clause" or any(
-            isinstance(outer, n.If | n.Conditional) and outer.otherwise in (choice, choice.parent)
-            for outer in islice(choice.ancestors(), 2)
-        )
-        if otherwise and not is_chained and _list_keys(then) == _list_keys(otherwise) != []:
-            yield Hit.at(
-                version, choice.condition, f"The code is the same whether or not {quote(choice.condition)} holds"
-            )
-
-
-def _list_keys(branch: n.Node) -> list[str]:
-    return [make_exact_key(node) for node in (branch.statements if isinstance(branch, n.Block) else [branch])]
-
-
-REPEATED_CONDITION = FileRule(
+RULE = FileRule(
     name="repeated-condition",
     summary="A branch can never run, since an earlier test or case has already settled its condition.",
     reason="The test was most likely copied and meant for another value, which now goes unchecked.",
@@ -212,19 +193,4 @@ REPEATED_CONDITION = FileRule(
         new_file("job.js", "function run(a) {", "  if (a === null) return", "  if (a == null) return", "}"),
         new_method("void fit()", "if (box != null) return;", "synchronized (this) { if (box != null) return; }"),
     ],
-)
-
-IDENTICAL_BRANCHES = FileRule(
-    name="identical-branches",
-    summary="Both branches of a condition hold the same code.",
-    reason="The condition decides nothing. One branch was most likely copied from the other and not adapted.",
-    advice="Correct one branch, or drop the condition.",
-    confidence=0.8,
-    needs_whole_file=True,
-    check=lambda context: context.find_new(_find_twins),
-    bad=[
-        new_file("box.py", "def side(box, is_tall):", "    return box.width if is_tall else box.width  <- minor"),
-        new_method("void move(boolean up)", "if (up) { y += 1; } else { y += 1; }  <- minor"),
-    ],
-    near_misses=[new_method("void move(int way)", "if (way == 1) { y--; } else if (way == 2) { y++; } else { y++; }")],
 )

@@ -1,4 +1,4 @@
-"""Fixes that put back what a change removed."""
+"""Fixes that put back what a change removed: `restore` inserts it, `revert` resets lines, `rewrite` swaps one node."""
 
 import re
 
@@ -6,8 +6,10 @@ from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
+from reviewlab.rules.rule import replace_node
 
-_MAX_LINES = 40  # of a fix that reaches up to the imports
+_MAX_LINES = 40  # of one fix
+_MAX_NEIGHBOURS = 2  # changed lines beside the node, which come back with it
 _BESIDE = re.compile(rb"\s*(@|await)?\s*;?\s*((#|//).*)?")  # what may share a statement's or a decorator's lines
 
 
@@ -94,3 +96,53 @@ def _list_bound(function: n.Function, line: int) -> set[str]:
     targets = (binder.target for binder in binders if binder.target and binder.line < line)
     parameters = {parameter.name for parameter in function.find(n.Parameter)}
     return parameters | {name.id for target in targets for name in target.find(n.Name)}
+
+
+def revert(revision: Revision, node: n.Node) -> Fix | None:
+    """A fix that gives an old node's lines their old text.
+
+    None if that would undo something that the change wrote there, or bring back a name that is gone.
+    """
+    comparison, file = revision.comparison, revision.comparison.file
+    first, last = node.line, node.end_line
+    while first in file.removed and first - 1 in file.removed:
+        first -= 1
+    while last in file.removed and last + 1 in file.removed:
+        last += 1
+    old = _read(comparison.old, first, last)
+    beside = (*old[: node.line - first], *old[node.end_line - first + 1 :])
+    if not file.whole or len(old) > _MAX_LINES or sum(bool(line.strip()) for line in beside) > _MAX_NEIGHBOURS:
+        return None
+    start, stop = file.new_line_at(first), file.new_line_at(last + 1)
+    new = _read(comparison.new, start, stop - 1)
+    if not _list_words(new) <= _list_words(old) or not _list_words(old).isdisjoint(_list_gone(revision, first)):
+        return None
+    if not new:  # a fix replaces at least one line
+        start, new = start - 1, [comparison.new.lines[start - 2].removesuffix("\r")]
+        old = new + old
+    return Fix(start, start + len(new) - 1, "\n".join(new), "\n".join(old)) if start else None
+
+
+def _list_words(lines: list[str]) -> set[str]:
+    return set(re.findall(r"\w+", "\n".join(lines)))
+
+
+def _list_gone(revision: Revision, line: int) -> set[str]:
+    """The imports, definitions and variables that the old code could use at this line, and the new code cannot."""
+    old, new = revision.comparison.old.document, revision.comparison.new.document
+    before, after = (
+        {*(each.alias for each in side.imports), *(each.name for each in side.outline)} for side in (old, new)
+    )
+    assigns = (assign for assign in revision.had(n.Assign) if assign.line < line)
+    variables = {
+        name.id for assign in assigns for name in assign.target.find(n.Name) if not revision.new_keys[name.key]
+    }
+    return (before - after) | variables
+
+
+def rewrite(revision: Revision, old: n.Node, new: n.Node) -> Fix | None:
+    """A fix that puts an old node in the place of its successor, if both are on one line and its names still exist."""
+    before, after = revision.comparison.old.symbols, revision.comparison.new.symbols
+    names = (name for name in old.find(n.Name) if name.id != "self" and before.resolve(name))
+    can_fix = after.is_whole and old.line == old.end_line and all(after.resolve_name(name.id, new) for name in names)
+    return replace_node(revision.comparison.new, new, old.text) if can_fix else None

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from reviewlab.analysis.cfg.flow import Flow, analyse_flow
 from reviewlab.analysis.cfg.graph import Step, Test, find_reachable
-from reviewlab.analysis.cfg.null_uses import ends_a_case_analysis
 from reviewlab.analysis.cfg.nullness import find_result, read_test
 from reviewlab.analysis.cfg.paths import access_path
 from reviewlab.analysis.languages.nulls import (
@@ -16,6 +15,7 @@ from reviewlab.analysis.languages.nulls import (
     spell_call,
     spell_callee,
 )
+from reviewlab.analysis.nulls.uses import ends_a_case_analysis
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reviewlab.analysis.access.permissions import find_route
+from reviewlab.analysis.access.requirements import MAX_DEPTH, Requirement, RequirementReader
 from reviewlab.analysis.cfg.flow import analyse_flow
 from reviewlab.analysis.compare.checks import find_checks, is_callee
 from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.permissions import find_route
-from reviewlab.analysis.compare.requirements import MAX_DEPTH, Requirement, RequirementReader
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols

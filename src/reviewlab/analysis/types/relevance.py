@@ -11,7 +11,7 @@ from reviewlab.core.change import FileChange
 _HEADER = r"(?m)^[ \t]*(?:(?:async )?def|class|from|import) .*"
 
 
-class Reach:
+class Relevance:
     """What the Python files of a change edit."""
 
     def __init__(self, files: Sequence[FileChange]) -> None:

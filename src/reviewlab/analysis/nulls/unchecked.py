@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.cfg.graph import Step, find_reachable
-from reviewlab.analysis.cfg.null_results import NullResult, find_null_result
-from reviewlab.analysis.cfg.null_uses import Use, list_approach, list_statement_calls, list_uses
 from reviewlab.analysis.cfg.nullness import find_result, read_test
 from reviewlab.analysis.cfg.paths import list_paths
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.nulls.results import NullResult, find_null_result
+from reviewlab.analysis.nulls.uses import Use, list_approach, list_statement_calls, list_uses
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.project import ProjectSymbols

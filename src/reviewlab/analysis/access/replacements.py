@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from reviewlab.analysis.compare import protections
-from reviewlab.analysis.compare.access_losses import AccessLoss, is_effect
-from reviewlab.analysis.compare.checks import is_logging
-from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.permissions import find_route, is_owner_filter, to_phrase
-from reviewlab.analysis.compare.protections import Protection
-from reviewlab.analysis.compare.requirements import (
+from reviewlab.analysis.access import protections
+from reviewlab.analysis.access.losses import AccessLoss, is_effect
+from reviewlab.analysis.access.permissions import find_route, is_owner_filter, to_phrase
+from reviewlab.analysis.access.protections import Protection
+from reviewlab.analysis.access.requirements import (
     MAX_DEFINITIONS,
     MAX_DEPTH,
     Requirement,
@@ -18,6 +16,8 @@ from reviewlab.analysis.compare.requirements import (
     list_bodies,
     make_requirement,
 )
+from reviewlab.analysis.compare.checks import is_logging
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.symbols.declarations import Declared
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n

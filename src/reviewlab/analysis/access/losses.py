@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.checks import Check, find_exit, is_callee, is_logging, list_positions_after
-from reviewlab.analysis.compare.comparison import FileComparison
-from reviewlab.analysis.compare.permissions import (
+from reviewlab.analysis.access.permissions import (
     decides_access,
     enforces_access,
     find_route,
@@ -17,6 +15,8 @@ from reviewlab.analysis.compare.permissions import (
     to_phrase,
     with_arguments,
 )
+from reviewlab.analysis.compare.checks import Check, find_exit, is_callee, is_logging, list_positions_after
+from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern

@@ -1,7 +1,7 @@
 """Exemptions that several of the rules about a removed step share."""
 
 from reviewlab.analysis.compare.delegation import list_callers
-from reviewlab.analysis.compare.steps import Removal, SkippedStep
+from reviewlab.analysis.compare.removals import Removal, SkippedStep
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from reviewlab.analysis.compare.checks import Check, find_checks, is_callee, is_logging
-from reviewlab.analysis.compare.permissions import (
+from reviewlab.analysis.access.permissions import (
     asks_only_for_a_login,
     decides_access,
     enforces_access,
@@ -13,7 +12,8 @@ from reviewlab.analysis.compare.permissions import (
     names_a_check,
     to_phrase,
 )
-from reviewlab.analysis.compare.refusals import acts_on_result, find_refusal, is_caught, may_refuse
+from reviewlab.analysis.access.refusals import acts_on_result, find_refusal, is_caught, may_refuse
+from reviewlab.analysis.compare.checks import Check, find_checks, is_callee, is_logging
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols

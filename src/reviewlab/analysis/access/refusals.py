@@ -1,7 +1,7 @@
 """Whether a failed test, or a callee's refusal, really keeps the code after it from running."""
 
+from reviewlab.analysis.access.permissions import is_attached, is_refusal, names_a_refusal
 from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
-from reviewlab.analysis.compare.permissions import is_attached, is_refusal, names_a_refusal
 from reviewlab.analysis.syntax import nodes as n
 
 

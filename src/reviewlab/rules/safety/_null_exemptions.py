@@ -7,8 +7,8 @@ from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.cfg.null_uses import NullUse
-    from reviewlab.analysis.cfg.unchecked import UncheckedUse
+    from reviewlab.analysis.nulls.unchecked import UncheckedUse
+    from reviewlab.analysis.nulls.uses import NullUse
 
 
 def _may_stop_first(found: "NullUse | UncheckedUse") -> bool:
