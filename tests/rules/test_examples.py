@@ -42,7 +42,7 @@ def run_rule(rule, example, request):
         with open_target(ChangeSelection(repo.root)) as target:
             result = reviewer.review(replace(target.unmasked_change, title=example.title), target.unmasked_project)
     else:
-        change = Change.from_texts({path: (before[path], after[path]) for path in before})
+        change = Change.from_texts({path: (before[path], after[path]) for path in before}, example.title)
         unchanged = {path: text for path, text in before.items() if text == after[path]}
         result = reviewer.review(change, Project.of(change, unchanged))
     assert not result.failed

@@ -25,6 +25,8 @@ def token(role):
         ("config.php", f"define('DB_PASSWORD', '{KEY}');", ["critical"]),
         ("Db.kt", f'source.setPassword("{KEY}")', ["critical"]),
         ("server.js", f'const key = "{GOOGLE}";', ["critical"]),
+        ("server.js", f'use("{GOOGLE}");\nuse("{GOOGLE}");', ["critical"]),
+        ("tests/maps.js", f'const key = "{GOOGLE}";', ["critical"]),
         ("app.js", f'const NEXT_PUBLIC_CLIENT_SECRET = "{KEY}";', ["critical"]),
         ("db.js", f'connect("{token("service_role")}");', ["critical"]),
         ("app.js", f'start({{\n  apiKey: "{GOOGLE}",\n  authDomain: "a.test",\n}});', ["minor"]),

@@ -45,10 +45,10 @@ def test_code_cannot_hide_behind_a_lone_carriage_return():
 
 def test_a_minified_line_gets_no_minor_findings_and_says_so():
     def review_line(padding):
-        text = f"function f(){{try{{g('{'x' * padding}')}}catch(e){{}}}}\n"
+        text = f"function f(){{debugger;g('{'x' * padding}')}}\n"
         return reviewlab.review(reviewlab.Change.from_texts({"a.js": (None, text)}))
 
-    assert [finding.rule for finding in review_line(10).findings] == ["exception-swallowed"]
+    assert [finding.rule for finding in review_line(10).findings] == ["debugger-left-in"]
     assert (review_line(1000).findings, "minified" in review_line(1000).files[0].reason) == ((), True)
 
 

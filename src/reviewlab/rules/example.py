@@ -12,7 +12,7 @@ class Example:
 
     A text with no '-' or '+' line is an unchanged file. A line that the rule reports ends in two spaces and a marker
     with each finding's severity, such as `<- major`. `undoes` is the subject of a commit that the change reverts,
-    and `title` is the title of that change.
+    and `title` is the change's own title.
     """
 
     def __init__(self, files: Mapping[str, str], undoes: str = "", title: str = "") -> None:

@@ -11,17 +11,19 @@ from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.core.change import Change, FileChange, Side
-from reviewlab.core.finding import SEVERITIES, Finding, Withheld, fingerprint
+from reviewlab.core.finding import SEVERITIES, Finding, Severity, Withheld, fingerprint
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Project
 from reviewlab.core.testcode import TestCode
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode
+from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.registry import select_rules
 from reviewlab.rules.ruff import RuffRun
 from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
+from reviewlab.rules.stated_intent import STATED_INTENT, Claim
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
@@ -72,6 +74,7 @@ class BuiltinReviewer:
             if isinstance(rule, ProjectRule):
                 scan.add_hits(rule.name, map(embedded.restore_hit, _run_project_rule(rule, scan, context)))
         embedded.restore_scan(scan)
+        self._withhold_intended(scan, context)
         _withhold_duplicates(self._rules, scan)
         findings = [self._build_finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
         exempt = ((rule, hit) for rule in self._rules for hit in scan.exempt[rule.name])
@@ -109,8 +112,20 @@ class BuiltinReviewer:
             scan.merge(parts.get(number, died))
         return scan
 
-    def _build_finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
+    def _withhold_intended(self, scan: Scan, context: ProjectContext) -> None:
+        """Lets the change's words excuse a hit, unless it blocks or its lines came from a bug fix."""
+        for rule in self._rules:
+            exemptions = [exemption for exemption in STATED_INTENT if exemption in rule.exemptions]
+            for hit in scan.hits.pop(rule.name, ()):
+                is_open = self._choose_severity(rule, hit) == "minor" and not hit.is_backed_by_history
+                exemption = find_exemption(exemptions, Claim(hit, context)) if is_open else ""
+                scan.add_hits(rule.name, [replace(hit, exemption=exemption)])
+
+    def _choose_severity(self, rule: Rule, hit: Hit) -> Severity:
         chosen = next((severity for severity in SEVERITIES if self._policy.rules.get(rule.name) == severity), None)
+        return chosen or hit.severity or rule.severity
+
+    def _build_finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
         file = change.by_path[hit.path]
         # The old name, so that a dismissal still holds when the change renames the file.
         stable_path = file.old_path or hit.path
@@ -120,7 +135,7 @@ class BuiltinReviewer:
             start_line=hit.line,
             end_line=hit.end_line,
             category=rule.category,
-            severity=chosen or hit.severity or rule.severity,
+            severity=self._choose_severity(rule, hit),
             rule=rule.name,
             title=hit.title,
             body=hit.consequence or rule.reason,

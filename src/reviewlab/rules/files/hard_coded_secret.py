@@ -35,12 +35,16 @@ _CLIENT_CONFIG = Pattern(
     r"(?i)authDomain|messagingSenderId|mobilesdk_app_id|GOOGLE_APP_ID|firebase_?(?:config|options|api)|maps/api/js"
     r"|maps/embed|geo\.API_KEY|google_?maps|docsearch|indexName"
 )
+_MADE_UP = Pattern(r"(?i)abcdef|123456|0{8}|x{6}|[-_](test|fake|mock)|dummy|example|invalid|secret")
+_LONGEST_WRITTEN_LINE = 1000
 _NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
 
 
 class _Credential(NamedTuple):
     value: str
-    is_guess_in_sample: bool
+    secret: Secret
+    line: str
+    is_in_sample: bool
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -59,7 +63,7 @@ def check(context: FileContext) -> Iterator[Hit]:
     # Once a line, however many secrets it has.
     is_moved = cache(lambda at: context.change_index.removed.has_lines(written[at]))
     is_client_config = cache(lambda line: any(map(_CLIENT_CONFIG.search, new[max(line - 12, 0) : line + 12])))
-    last_key_line = -1
+    last_key_line, seen = -1, set()
     for secret in secrets:
         at = bisect_right(starts, secret.start) - 1
         value, line = text[secret.start : secret.end], numbers[at]
@@ -67,7 +71,7 @@ def check(context: FileContext) -> Iterator[Hit]:
             is_continuation, last_key_line = line - last_key_line <= 1, line
             if is_continuation:
                 continue
-        if value in old or is_moved(at):
+        if value in seen or value in old or is_moved(at):
             continue
         if secret.certain:
             # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
@@ -80,7 +84,8 @@ def check(context: FileContext) -> Iterator[Hit]:
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
-        exemption = find_exemption(_EXEMPTIONS, _Credential(value, is_sample and not secret.certain))
+        exemption = find_exemption(_EXEMPTIONS, _Credential(value, secret, lines[at], is_sample))
+        seen.add("" if exemption else value)
         yield Hit(context.path, "new", line, line, title, identity=value, severity=severity, exemption=exemption)
 
 
@@ -134,6 +139,11 @@ def _looks_generated(value: str) -> bool:
     return len(value) >= 20 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and len(set(value)) >= 12
 
 
+def _is_in_a_recorded_page(credential: _Credential) -> bool:
+    is_page = len(credential.line) > _LONGEST_WRITTEN_LINE or "<script" in credential.line
+    return credential.is_in_sample and "Google" in credential.secret.kind and is_page
+
+
 _EXEMPTIONS: list[Exemption[_Credential]] = [
     Exemption(
         "publishable-key",
@@ -144,8 +154,20 @@ _EXEMPTIONS: list[Exemption[_Credential]] = [
     Exemption(
         "sample-credential",
         "it is in a test, a sample or a document, and has the form of no provider's keys",
-        lambda credential: credential.is_guess_in_sample,
+        lambda credential: credential.is_in_sample and not credential.secret.certain,
         Example({"docs/settings.py": '+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+    ),
+    Exemption(
+        "recorded-page",
+        "it is a Google key in a web page that was saved for a test, and such pages give theirs to every visitor",
+        _is_in_a_recorded_page,
+        Example({"fixtures/watch.html": '+<script>play("AI' + 'zaSyB7kQ2mVx9RtL4nWc8ZpD3hJf6YsE1uGaT")</script>'}),
+    ),
+    Exemption(
+        "made-up-token",
+        "it is in a test, a sample or a document, and spells a word or counts where a real one is random",
+        lambda credential: credential.is_in_sample and _MADE_UP.search(credential.value),
+        Example({"docs/ci.md": "+Set it to gh" + "p_abcdefghijklmnopqrstuvwxyz0123456789"}),
     ),
 ]
 

@@ -70,7 +70,10 @@ def _select_uses(symbol: ChangedDefinition, uses: Iterator["StaleUse"]) -> tuple
 
 
 def _is_harmless(use: "StaleUse") -> bool:
-    """Whether a call only passes extra arguments, to a language that ignores them."""
+    """Whether it still runs: an import for type checkers, or extra arguments in a language that ignores them."""
+    if not use.node and (definition := use.file.document.definition_at(use.line)):
+        branches = (branch for branch in definition.node.find(n.If) if n.last_name(branch.condition) == "TYPE_CHECKING")
+        return any(branch.then.line <= use.line <= branch.then.end_line for branch in branches)
     return bool(
         use.signature and use.misfit and not use.misfit.missing and not use.signature.file.semantics.checks_arity
     )
@@ -96,10 +99,12 @@ def _build_hit(symbol: ChangedDefinition, stale: Sequence["StaleUse"], exemption
     places = f"more than {_MAX_COUNTED} places" if len(stale) > _MAX_COUNTED else count(len(stale), "place")
     what = gone if symbol.is_removed else "has a new signature"
     title = f"{name} {what}, but {places} still {'uses' if len(stale) == 1 else 'use'} the old form"
+    is_harmless = all(map(_is_harmless, stale))
     return Hit(
         symbol.reported_in, "old" if symbol.is_removed else "new", symbol.line, symbol.line, title,
         identity=name, quote=symbol.name, evidence=tuple(map(_cite, stale[:_MAX_SHOWN])),
-        severity="minor" if all(map(_is_harmless, stale)) else None, exemption=exemption,
+        severity="minor" if is_harmless else None, exemption=exemption,
+        consequence="They still run, but no longer mean what they say." if is_harmless else "",
     )  # fmt: skip
 
 
@@ -225,6 +230,10 @@ RULE = ProjectRule(
         Example({
             "shop/prices.py": "-def total(items):  <- major\n+def order_total(items):\n     return sum(items)",
             "shop/cart.py": "from shop.prices import total\n\nprint(total([1, 2]))",
+        }),
+        Example({
+            "prices.py": "-class Price:  <- minor\n+class Cost:\n     cents = 0",
+            "cart.py": "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from prices import Price",
         }),
         Example({
             "prices.py": "-def total(items, tax=0):\n+def total(items):  <- major\n     return sum(items)",

@@ -25,7 +25,7 @@ _FIX = Pattern(
 _NOT_A_BUG = Pattern(
     r"(?i)\b(typos?|docs?|docstrings?|javadoc|comments?|lint\w*|style|format\w*|pep ?8|flake8|mypy"
     r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*"
-    r"|deprecat\w*|dead code|clean ?up)\b"
+    r"|deprecat\w*|dead code|clean ?up|temp|temporar\w+|work ?around)\b"
 )
 _REVERT = Pattern(r"(?i)\b(revert|undo|roll ?back|back out)")
 _TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")

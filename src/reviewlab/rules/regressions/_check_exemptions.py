@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 if TYPE_CHECKING:
     from reviewlab.analysis.guards.losses import Loss
@@ -16,7 +17,7 @@ def _ask(question: str) -> Callable[["Loss"], object]:
     return lambda loss: resolve_name(f"reviewlab.analysis.guards.{question}")(loss)
 
 
-EXEMPTIONS: list[Exemption["Loss"]] = [
+LOSS_EXEMPTIONS: list[Exemption["Loss"]] = [
     Exemption(
         "platform-test",
         "it tested the interpreter's version or the build's mode, and no input",
@@ -174,3 +175,4 @@ EXEMPTIONS: list[Exemption["Loss"]] = [
         """}),
     ),
 ]  # fmt: skip
+EXEMPTIONS = (*LOSS_EXEMPTIONS, *STATED_INTENT)

@@ -10,7 +10,7 @@ from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.rules.exemption import find_exemption
-from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
+from reviewlab.rules.regressions._check_exemptions import LOSS_EXEMPTIONS
 from reviewlab.rules.regressions._fixes import restore, revert
 from reviewlab.rules.rule import FileContext, Hit, cite, describe, quote
 
@@ -44,7 +44,7 @@ def report_loss(loss: "Loss", title: str, consequence: str, **details: Any) -> H
 
     old, new = loss.revision.comparison.old, loss.revision.comparison.new
     hit = Hit.at(old, loss.node, title, consequence=consequence, **details)
-    if exemption := find_exemption(EXEMPTIONS, loss):
+    if exemption := find_exemption(LOSS_EXEMPTIONS, loss):
         return replace(hit, exemption=exemption)
     hit = replace(hit, fix=_put_back(loss))
     if not (failure := loss.failure):

@@ -22,6 +22,7 @@ from reviewlab.rules.regressions._skipped_steps import (
     report,
 )
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 _OPTIONS = {
     "encoding": "The text is now read or written in a default encoding, which may differ from machine to machine.",
@@ -163,7 +164,7 @@ RULE = FileRule(
     advice="Put the step back, unless the value always arrives in that form.",
     confidence=0.4,
     cwe=704,
-    exemptions=(*_STEP_EXEMPTIONS, *_OPTION_EXEMPTIONS),
+    exemptions=(*_STEP_EXEMPTIONS, *_OPTION_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
         Example({"headers.py": """

@@ -8,13 +8,15 @@ from typing import NamedTuple
 from reviewlab.analysis.compare.checks import list_caught_types, list_statements_after
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.delegation import Site
+from reviewlab.analysis.compare.handlers import list_handlers_around
 from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.languages.protections import Protections, protections_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.example import Example, new_file, new_method
+from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 _UNUSED = Pattern(r"(?i)_|ignore|expected|unused")
 _EXPLANATION = Pattern(r"(#|//|/\*)(?!\s*(TODO|FIXME|noqa|pragma|reviewlab))\s*\w+\W+\w+")
@@ -26,6 +28,7 @@ _ENDS = Pattern(
 class _Swallowed(NamedTuple):
     """An empty handler. `raised` says that, before the change, it raised an error."""
 
+    context: FileContext
     version: ParsedFile
     attempt: n.Try
     handler: n.Handler
@@ -44,7 +47,8 @@ def _find_empty_handlers(context: FileContext, function: n.Function, version: Pa
     for attempt in function.find(n.Try):
         for handler in filter(_does_nothing, attempt.handlers):
             identity = " ".join(list_caught_types(handler))
-            found = _Swallowed(version, attempt, handler, (attempt.body.key, identity) in context.shared(_list_raising))
+            raised = (attempt.body.key, identity) in context.shared(_list_raising)
+            found = _Swallowed(context, version, attempt, handler, raised)
             is_broad = any(name in found.facts.broad_errors for name in list_caught_types(handler))
             if is_broad or not found.facts.asks_by_catching:
                 what = quote(handler.types[0]) if handler.types else "Every error"
@@ -94,42 +98,65 @@ def _falls_back(found: _Swallowed) -> bool:
     return bool(flow and any(flow.definitions_of(attempt, n.dotted(assign.target) or "?") for assign in assigns))
 
 
+def _guards_only_new_code(found: _Swallowed) -> bool:
+    old = found.context.shared(_list_old_calls)
+    return not found.raised and not any(call.key in old for call in found.attempt.body.find(n.Call))
+
+
+def _list_old_calls(comparison: FileComparison) -> set[str]:
+    """The calls that stood in the changed functions with no empty handler around them."""
+    calls = (call for pair in comparison.pairs if pair.before for call in pair.before.find(n.Call))
+    return {call.key for call in calls if not any(map(_does_nothing, list_handlers_around(call)))}
+
+
+def _wrap(statement: str, handler: str, before: str = "") -> Example:
+    """A change that puts a Java statement into a `try`."""
+    lines = [" class Jobs {", f"     void run(Socket socket) {{{before}", f"-        {statement}"]
+    return Example({"Jobs.java": "\n".join([*lines, f"+        try {{ {statement} }} {handler}", "     }", " }"])})
+
+
 _EXEMPTIONS: tuple[Exemption[_Swallowed], ...] = (
     Exemption(
         "explained",
         "a comment in the handler says why",
         lambda found: _EXPLANATION.search(found.handler.text),
-        new_file("usage.py", "try:", "    send_usage()", "except Exception:  # usage figures are optional", "    pass"),
+        _wrap("usage.send();", "catch (IOException e) { /* usage figures are optional */ }"),
     ),
     Exemption(
         "marked-as-ignored",
         "the handler's variable is left out, or named as unused",
         _is_marked,
-        new_method("void warm()", "try { cache.fill(); } catch (IOException ignored) { }"),
+        _wrap("cache.fill();", "catch (IOException ignored) { }"),
     ),
     Exemption(
         "only-cleans-up",
         "the code only releases what is no longer needed",
         _only_cleans_up,
-        new_method("void finish(Socket socket)", "try { socket.close(); } catch (IOException e) { }"),
+        _wrap("socket.close();", "catch (IOException e) { }"),
     ),
     Exemption(
         "falls-back",
         "the code tries for a value, and has another ready",
         _falls_back,
-        new_method("int port(String text)", "int port = 80;", "try { port = parse(text); } catch (Exception e) { }"),
+        _wrap("port = read(socket);", "catch (Exception e) { }", before=" int port = 80;"),
+    ),
+    Exemption(
+        "optional-from-the-start",
+        "the code came with its handler, so no error that used to be seen is now hidden",
+        _guards_only_new_code,
+        new_file("usage.py", "try:", "    send_usage()", "except Exception:", "    pass"),
     ),
 )  # fmt: skip
 
 
 RULE = FileRule(
     name="exception-swallowed",
-    summary="The change catches an exception and does nothing with it.",
+    summary="The change catches an exception that used to be seen, and does nothing with it.",
     reason="The code goes on as if the step had worked, and nobody learns that it failed or why.",
     advice="Handle it, log it or re-raise it. If ignoring it is right, say why in a comment.",
     confidence=0.6,
     cwe=390,
-    exemptions=_EXEMPTIONS,
+    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
         Example({"orders.py": """

@@ -14,9 +14,11 @@ from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import rewrite
 from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 _DOC_LINES = 4  # above a function, in which its comment may name an error
 _DOCUMENTS_AN_ERROR = Pattern(r"@throws|:raises|Raises:")
+_STATUS = Pattern(r"(?i)fail|error|invalid")  # a result that still tells the caller
 _NOT_A_FAILURE = Pattern(r"NotImplemented\w*|UnsupportedOperationException|Stop(Async)?Iteration")
 
 
@@ -58,6 +60,8 @@ def _list_outer_tests(node: n.Node) -> list[str]:
 
 def _hides_the_error(revision: Revision, old: n.Jump, now: n.Jump) -> bool:
     is_constant = now.kind == "return" and (now.value is None or isinstance(now.value, n.Literal))
+    if now.value and _STATUS.search(now.value.text):
+        return False
     is_failure = old.kind == "raise" and not _NOT_A_FAILURE.fullmatch(n.last_name(old.value))
     return is_constant and is_failure and now.line in revision.comparison.file.added
 
@@ -191,7 +195,7 @@ RULE = FileRule(
     reason="Callers and the code that follows continue as if nothing had failed.",
     advice="Raise or stop again, unless every caller now checks the result.",
     cwe=391,
-    exemptions=_EXEMPTIONS,
+    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
         Example({"Units.java": """

@@ -9,6 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, quote_start
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.classes import ClassSymbol
@@ -138,7 +139,7 @@ RULE = FileRule(
     advice="Put it back, unless the parent class now does the same.",
     confidence=0.4,
     needs_whole_file=True,
-    exemptions=_EXEMPTIONS,
+    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
         Example({"cache.py": """

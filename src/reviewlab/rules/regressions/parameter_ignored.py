@@ -11,6 +11,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -72,7 +73,7 @@ RULE = FileRule(
     cwe=1164,
     defers_to=("timeout-removed", "conversion-removed", "auth-check-removed", "auth-check-weakened"),
     needs_whole_file=True,
-    exemptions=_EXEMPTIONS,
+    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
         Example({"Parser.java": """

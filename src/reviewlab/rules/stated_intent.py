@@ -1,0 +1,80 @@
+"""Exemptions for a removal that the change's own title or description accounts for.
+
+The reviewer applies them, to minor findings only: whoever writes a change also writes its title.
+"""
+
+import re
+from typing import NamedTuple
+
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption
+from reviewlab.rules.rule import Hit, ProjectContext
+
+_MAX_WRITTEN = 12  # lines, in a change that is about one thing
+
+_REMOVES = Pattern(
+    r"(?i)\b(remov|delet|drop|revert|simplif|relax|loosen|allow|permit|accept|disabl|ignor|stop|unnecessar|unneeded"
+    r"|needless|redundant|obsolete|unused|always|never|even (if|when)|regardless|no longer|instead|rid of"
+    r"|do(es)? ?n.?t\b)"
+)
+_FIXES = Pattern(r"(?i)\b((bug|hot)?fix(e[sd]|ing)?|correct(s|ed)?|resolve[sd]?)\b")
+_ONLY_TIDIES = Pattern(r"(?i)\b(typos?|lint\w*|style|formatting|warnings?|mypy|typing|docs?|comments?|tests?|ci)\b")
+_COMMON = {"self", "this", "none", "null", "true", "false", "return", "with", "from", "when", "that", "else", "longer"}
+
+
+class Claim(NamedTuple):
+    """A hit, and the change whose words may account for it."""
+
+    hit: Hit
+    context: ProjectContext
+
+    @property
+    def is_all_of_the_change(self) -> bool:
+        index = self.context.change_index
+        return sum(count for path, count in index.written.items() if path not in index.tests) <= _MAX_WRITTEN
+
+
+def _split_words(text: str) -> set[str]:
+    """The stems of the words in prose or in identifiers."""
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}", text)}
+    return {re.sub(r"(ing|ed|e?s|e)$", "", word) for word in words - _COMMON if len(word) > 3}
+
+
+def _is_announced(claim: Claim) -> bool:
+    change = claim.context.change
+    if _REMOVES.search(change.title) and claim.is_all_of_the_change:
+        return True
+    words = _split_words(" ".join(re.findall(r"`(.*?)`", claim.hit.title)))
+    sentences = [change.title, *re.split(r"\.\s|\n\s*[\n*-]", change.description)]
+    return any(_REMOVES.search(sentence) and words & _split_words(sentence) for sentence in sentences)
+
+
+def _is_the_fix(claim: Claim) -> bool:
+    title = claim.context.change.title
+    if not _FIXES.search(title) or _ONLY_TIDIES.search(title) or claim.hit.evidence:
+        return False
+    return claim.is_all_of_the_change or bool(_split_words(title) & _split_words(claim.hit.quote))
+
+
+_HIDDEN = {"menu.py": """
+     def show(entry, menu):
+    -    if entry.is_hidden:
+    -        return
+         menu.add(entry)
+"""}  # fmt: skip
+
+STATED_INTENT: tuple[Exemption[Claim], ...] = (
+    Exemption(
+        "removal-announced",
+        "the change's title or description says that this goes",
+        _is_announced,
+        Example(_HIDDEN, title="Always list hidden entries"),
+    ),
+    Exemption(
+        "is-the-fix",
+        "the change calls itself a fix, this is what it does, and nothing is shown to fail",
+        _is_the_fix,
+        Example(_HIDDEN, title="Fix the gaps in the menu"),
+    ),
+)
