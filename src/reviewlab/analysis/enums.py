@@ -1,6 +1,7 @@
 """Enums, and the switches and chains of `if` that choose by their members.
 
-An enum is a class that is one, a Go type with constants, or a TypeScript union of string literals.
+An enum is a class that is one, a Go type with constants, an object of constants, or a union of string literals or of
+types that are tagged with one.
 """
 
 import re
@@ -14,9 +15,11 @@ from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Symbol, Type
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
+from reviewlab.analysis.syntax.lowering import text as text_of
 from reviewlab.core.text import find_words
 
 _MAX_FILES = 40
+_TAG = r"""(\w+): ["']([^"'\n]+)["'](?!\s*\|)"""
 _SURE_BY_NAMES = 3  # this many labels, all members, identify the enum where the subject's type is unknown
 
 
@@ -44,17 +47,32 @@ def read_enum(symbol: Symbol) -> Enum | None:
         members = tuple(symbol.enum_members)
     elif isinstance(symbol, TypeAlias):
         members = _list_literals(symbol.type)
+    elif isinstance(symbol, Variable) and symbol.value and symbol.name[:1].isupper():
+        keys = tuple(symbol.entries.bindings) if symbol.entries else ()
+        is_constant = keys and all(key[:1].isupper() for key in keys)
+        members = keys if is_constant else _list_literals(symbol.file.parse_type(symbol.value.text, symbol.value))
     return Enum(symbol, members) if members and isinstance(symbol, Declared) else None
+
+
+def look_up_enum(file: FileSymbols, name: str) -> Enum | None:
+    """The enum of this name. In TypeScript, a type may share its name with an object of constants."""
+    return read_enum(file.lookup_dotted(name, file.scope, "type")) or read_enum(file.resolve_name(name))
+
+
+def list_choices(subject: n.Node, file: FileSymbols) -> tuple[str, ...]:
+    """The strings that a value can be, by its type or by that of the union whose tag it is."""
+    own = _list_literals(file.type_of(subject))
+    return own or (_list_literals(file.type_of(subject.owner)) if isinstance(subject, n.Attribute) else ())
 
 
 def find_enum(file: FileSymbols, definition: Definition) -> Enum | None:
     """The enum that a statement of the outline declares, or of which it declares a member."""
-    symbol = file.lookup_dotted(definition.owner or definition.name, file.scope, "type")
     constant = file.resolve_name(definition.name) if file.semantics.methods_outside_classes else None
     if isinstance(constant, Variable) and constant.bindings[0].is_final:
         conversion = n.dotted(constant.value.callee) if isinstance(constant.value, n.Call) else ""
-        symbol = file.find_class(constant.bindings[0].type or conversion) or symbol
-    return read_enum(symbol)
+        if cls := file.find_class(constant.bindings[0].type or conversion):
+            return read_enum(cls)
+    return look_up_enum(file, definition.owner or definition.name)
 
 
 def find_dispatches(enum: Enum, members: Iterable[str]) -> Iterator[tuple[FileSymbols, Dispatch, set[str]]]:
@@ -75,8 +93,18 @@ def find_dispatches(enum: Enum, members: Iterable[str]) -> Iterator[tuple[FileSy
 
 
 def _list_literals(type_: Type) -> tuple[str, ...]:
-    texts = [option.text for option in type_.options]
-    return tuple(text[1:-1] for text in texts) if all(re.fullmatch(r"([\"']).*\1", text) for text in texts) else ()
+    """A union's string literals, or else the tags of its types: the one field that each sets to a literal."""
+    listed = re.fullmatch(r"(?s)(?:\w+\.)?Literal\[(.*?),?\s*\]", type_.text)
+    texts = [text.strip() for text in listed[1].split(",")] if listed else [option.text for option in type_.options]
+    if all(re.fullmatch(r"([\"']).*\1", text) for text in texts):
+        return tuple(text[1:-1] for text in texts)
+    tags = [dict(reversed(re.findall(_TAG, _read_declaration(option)))) for option in type_.options]
+    shared = [field for field in tags[0] if all(field in own for own in tags)] if tags else []
+    return tuple(own[shared[-1]] for own in tags) if shared else ()
+
+
+def _read_declaration(type_: Type) -> str:
+    return text_of(type_.symbol.body.source) if isinstance(type_.symbol, ClassSymbol) else type_.text
 
 
 def _list_dispatches(root: n.Node) -> Iterator[Dispatch]:
@@ -148,9 +176,12 @@ def _list_handled(dispatch: Dispatch, enum: Enum, file: FileSymbols) -> set[str]
         is_bare = isinstance(dispatch.node, n.Switch) and file.semantics.implicit_this
         names = {label.id for label in dispatch.labels if isinstance(label, n.Name) and is_bare}
         is_typed = type_.symbol == enum.symbol
+    elif isinstance(enum.symbol, Variable) and enum.symbol.entries:
+        labels = (label for label in dispatch.labels if isinstance(label, n.Attribute))
+        return {label.name for label in labels if file.resolve(label.owner) is enum.symbol}
     else:
         names = {str(label.value) for label in dispatch.labels if isinstance(label, n.Literal)}
-        is_typed = set(_list_literals(type_)) == set(enum.members)
+        is_typed = set(list_choices(dispatch.subject, file)) == set(enum.members)
     is_untyped = file.semantics.static_types and not (type_ or type_.options or type_.text)
     is_evident = is_untyped and len(names) >= _SURE_BY_NAMES and names <= set(enum.members)
     return names if is_typed or is_evident else set()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reviewlab.analysis.languages.unbound.base import load_unbound
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.module import ModuleSymbol
 from reviewlab.analysis.symbols.symbol import UNKNOWN, Missing, Symbol
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Import
@@ -47,7 +48,9 @@ def find_broken_references(file: FileSymbols, root: n.Node, is_chosen: Callable[
 
 def _resolve_member(node: n.Attribute | n.Keyword, file: FileSymbols) -> Symbol:
     if isinstance(node, n.Attribute):
-        return file.resolve(node)
+        is_hidden = file.semantics.methods_outside_classes and node.name[:1].islower()
+        package = file.resolve(node.owner) if is_hidden else None
+        return Missing(node.name, package) if isinstance(package, ModuleSymbol) else file.resolve(node)
     # The keywords of a literal are its type's fields.
     is_literal = isinstance(node.parent, n.Call) and node.parent.is_new and file.semantics.methods_outside_classes
     cls = file.type_of(node.parent).symbol if node.parent and is_literal else UNKNOWN

@@ -1,7 +1,7 @@
 """Finds the syntax and standard library names that are newer than a project's oldest supported release."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
@@ -21,7 +21,7 @@ class Usage(NamedTuple):
 
 
 def find_newer_usages(
-    version: ParsedFile, functions: Iterable[n.Function], lines: Sequence[int], minimum: Minimum
+    version: ParsedFile, functions: Sequence[n.Function], lines: Sequence[int], minimum: Minimum
 ) -> Iterator[Usage]:
     """The usages on these lines, which are in ascending order. `functions` hold the code on them."""
     platform = load_platform(version.document.language)
@@ -29,14 +29,19 @@ def find_newer_usages(
     def is_newer(since: Version) -> bool:
         return since[: len(minimum.version)] > minimum.version
 
-    if is_newer(platform.newest_syntax):
+    chosen = set(lines)
+    if is_newer(platform.newest_syntax) and not minimum.is_transpiled:
         for source in _walk_lines(version.document.root, lines):
             if (feature := platform.find_syntax(source)) and is_newer(feature.since):
                 yield Usage(feature.name, feature.since, line(source), is_fatal=True)
+    iterables = {name: feature for name, feature in platform.iterables.items() if is_newer(feature.since)}
+    for loop in (loop for function in functions if iterables for loop in function.find(n.Loop) if loop.line in chosen):
+        if loop.iterable and (feature := iterables.get(version.symbols.type_of(loop.iterable).symbol.external_name)):
+            yield Usage(feature.name, feature.since, loop.line, is_fatal=True)
     if minimum.library == "unknown":
         return
     library = {name: since for name, since in platform.library.items() if is_newer(since)}
-    is_fatal, chosen = minimum.library == "enforced", set(lines)
+    is_fatal = minimum.library == "enforced"
     for imported in (imported for imported in version.document.imports if imported.line in chosen):
         for name in filter(library.__contains__, (imported.module, f"{imported.module}.{imported.name}")):
             yield Usage(f"`{name}`", library[name], imported.line, is_fatal)
@@ -77,7 +82,8 @@ def _identify(node: n.Name | n.Attribute, file: FileSymbols, platform: Platform)
     owner = file.type_of(node.owner).symbol.external_name
     if owner and (name := f"{platform.name_type(owner)}#{node.name}") in platform.library:
         return name
-    is_builtin = owner in file.scoping.literal_types.values()
-    root = n.dotted(node.owner).partition(".")[0]
-    is_foreign = symbol or root == "self" or any(imported.alias == root for imported in file.document.imports if root)
+    is_builtin = owner.partition(".")[0] in (*file.scoping.literal_types.values(), *file.scoping.builtins)
+    path = n.dotted(node.owner)
+    is_imported = path and any(imported.alias == path.partition(".")[0] for imported in file.document.imports)
+    is_foreign = symbol or path == "self" or is_imported
     return f"#{node.name}" if is_builtin or not is_foreign else ""

@@ -23,7 +23,8 @@ _OWNERSHIP = Pattern(
 )
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
-    r"|AuthorizationE|AuthenticationE|NotAuthenticated|\b40[13]\b"
+    r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b"
+    r"|(?i:(access|permission) denied)"
 )
 _ENFORCERS = Pattern(
     r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"
@@ -36,9 +37,9 @@ _ENFORCERS = Pattern(
 )
 _MARKERS = Pattern(
     r"^(pre authorize|post authorize|secured|roles allowed|deny all|use guards|authenticated?|authori[sz]ed|roles"
-    r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?|admin only"
-    r"|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)|requires? user"
-    r"|has (any )?(role|authority))$"
+    r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?"
+    r"|(admin|staff|owner|superuser)s? only|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)"
+    r"|requires? user|has (any )?(role|authority))$"
 )
 _CHECKS = Pattern(r"^(check|require|ensure|assert|verify|enforce)( \w+){0,4} (access|permissions?|ownership|role)$")
 _MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
@@ -58,7 +59,7 @@ def decides_access(check: Check) -> bool:
     """Whether a check is about access, judged by what it tests or by the refusal that it leads to."""
     in_order = sorted(check.node.walk(), key=lambda node: node.end_offset)
     words = to_phrase(" ".join(filter(None, map(n.last_name, in_order))))
-    is_comparison = isinstance(check.node, n.Operation) and check.kind == "other"
+    is_comparison = (isinstance(check.node, n.Operation) and check.kind == "other") or "equals" in words
     if _TESTS.search(to_phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
         return True
     if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse"):

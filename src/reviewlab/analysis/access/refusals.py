@@ -1,8 +1,10 @@
 """Whether a failed test, or a callee's refusal, really keeps the code after it from running."""
 
 from reviewlab.analysis.access.permissions import is_attached, is_refusal, names_a_refusal
-from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
+from reviewlab.analysis.compare.checks import Check, find_exit, is_callee, is_logging
 from reviewlab.analysis.syntax import nodes as n
+
+_HANDLER_METHODS = ("ServeHTTP", "doFilter")
 
 
 def find_refusal(check: Check) -> bool | None:
@@ -33,7 +35,7 @@ def _hands_on(branch: n.If) -> bool:
     """Whether a branch calls a parameter, as a wrapper calls its view and a middleware calls `next`."""
     functions = (outer for outer in branch.ancestors() if isinstance(outer, n.Function))
     parameters = {name for function in functions for name in function.parameter_names}
-    calls = (call for call in branch.then.find(n.Call) if not call.receiver or call.name in ("ServeHTTP", "doFilter"))
+    calls = (call for call in branch.then.find(n.Call) if not call.receiver or call.name in _HANDLER_METHODS)
     return any(n.last_name(call.receiver or call) in parameters for call in calls)
 
 
@@ -62,6 +64,9 @@ def may_refuse(function: n.Function) -> bool:
 def acts_on_result(use: n.Node) -> bool:
     """Whether a refusal that comes back as a result is tested or passed on, and not dropped."""
     if not isinstance(use, n.Call) or is_attached(use):
+        return True
+    # A wrapper gives a handler, which refuses when it is run.
+    if is_callee(use) or (isinstance(use.parent, n.Attribute) and use.parent.name in _HANDLER_METHODS):
         return True
     for outer in use.ancestors():
         if isinstance(outer, n.Block):

@@ -36,7 +36,7 @@ _CALLER = (
 _NAMES_A_PRIVILEGE = Pattern(rf"\b({_PRIVILEGE})\b")
 _NAMES_THE_CALLER = Pattern(rf"\b({_PRIVILEGE}|{_CALLER})\b")
 _MAY_NAME_THE_CALLER = Pattern(r"\b(user|uid|account|member|actor|caller|viewer|principal|claims|identity)\b")
-_VERDICT = Pattern(r"\b(access\w*|allowed)\b")
+_VERDICT = Pattern(r"\b(access\w*|allowed|can)\b")
 _DEPENDENCY = Pattern(r"(?:Depends|Security)\(\s*([\w.]+)")
 _CSRF = Pattern(r"[cx]su?rf")
 _FILLER = {
@@ -252,10 +252,11 @@ def _compares_users(check: Check, phrase: str) -> bool:
 
 
 def _compares_with_the_request(test: n.Node) -> bool:
-    """Whether a record is compared with what a middleware put on the request, such as its project."""
+    """Whether a record is compared with what a middleware put on the request, or with an id that the caller gives."""
     operands = test.operands if isinstance(test, n.Operation) and test.op in ("==", "!=") else []
     names = [n.dotted(operand) for operand in operands]
-    return all(names) and any(name.startswith(("request.", "req.")) for name in names)
+    is_of_ids = len(names) == 2 and all(to_phrase(name).endswith(" id") for name in names)
+    return is_of_ids or (all(names) and any(name.startswith(("request.", "req.")) for name in names))
 
 
 def _is_boolean(value: n.Node) -> bool:

@@ -1,7 +1,7 @@
 """A changed function with the values of both versions numbered alike, so that they can be compared by meaning."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import product
 
@@ -29,6 +29,7 @@ class Edit(Memo):
         self.old = Values(analyse_flow(revision.before, language), {})
         self.renames = _find_renames(revision)
         aliases = {name_term(new): name_term(old) for old, new in self.renames.items()}
+        aliases |= {name_term(name): self.old.term(literal) for name, literal in _find_parameterised(revision)}
         self.new = Values(analyse_flow(revision.after, language), aliases)
 
     @cached_property
@@ -112,6 +113,16 @@ def _list_declared(function: n.Function) -> dict[str, None]:
         elif isinstance(node, n.Assign | n.Loop) and isinstance(node.target, n.Name | n.Collection):
             names += (name.id for name in node.target.find(n.Name))
     return dict.fromkeys(names)
+
+
+def _find_parameterised(revision: Revision) -> Iterator[tuple[str, n.Node]]:
+    """Each new parameter that a call is given in place of a literal, with that literal: it may still be that value."""
+    fresh = set(revision.after.parameter_names) - set(revision.before.parameter_names)
+    calls = {(call.callee.key, len(call.args)): call for call in revision.lost(n.Call)} if fresh else {}
+    for call in revision.gained(n.Call):
+        if old := calls.get((call.callee.key, len(call.args))):
+            pairs = zip(map(n.dotted, call.args), old.args, strict=True)
+            yield from ((name, given) for name, given in pairs if name in fresh and isinstance(given, n.Literal))
 
 
 def _find_renames(revision: Revision) -> dict[str, str]:

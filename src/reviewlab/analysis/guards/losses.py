@@ -7,7 +7,7 @@ from typing import Literal
 
 from reviewlab.analysis.compare.checks import Check, find_exit, find_variables, is_logging, list_operands
 from reviewlab.analysis.compare.revision import Revision
-from reviewlab.analysis.guards.edit import Edit
+from reviewlab.analysis.guards.edit import Edit, list_compared
 from reviewlab.analysis.guards.failures import Failure, find_failure
 from reviewlab.analysis.guards.formulas import Case, Formula, Term, all_of, any_of, differ, list_cases, negate
 from reviewlab.analysis.languages.conditions import is_markup
@@ -90,7 +90,7 @@ def find_losses(revision: Revision) -> list[Loss]:
         # One loss speaks for a condition, and for all that was nested in it.
         if list_operands(check) in compared or not holders.isdisjoint((check.holder, *check.holder.ancestors())):
             continue
-        if (loss := _classify(edit, check)) and loss.cases and not _guards_nothing(loss):
+        if (loss := _classify(edit, check)) and loss.cases and not (_guards_nothing(loss) or _is_implied(loss)):
             holders.add(check.holder)
             losses.append(loss)
     return losses
@@ -205,6 +205,24 @@ def _find_reader(revision: Revision, holder: n.Node) -> n.Node | None:
     return revision.find_surviving_after(holder, adjusted)
 
 
+def _is_implied(loss: Loss) -> bool:
+    """Whether the new code does what the branch did with no test: it returns the tested value, or manages it."""
+    edit, holder = loss.edit, loss.check.holder
+    if loss.failure or not isinstance(holder, n.If) or len(holder.then.statements) != 1:
+        return False
+    if loss.kind == "ignored" and loss.check.kind == "null":
+        items = (item for block in edit.revision.gained(n.With) for item in block.items)
+        if any(isinstance(item, n.Assign) and item.target.key == loss.check.tested.key for item in items):
+            return True
+    if not isinstance(leaving := holder.then.statements[0], n.Jump) or not leaving.value:
+        return False
+    returned = [jump.value for jump in edit.revision.gained(n.Jump) if jump.kind == "return" and jump.value]
+    if isinstance(leaving.value, n.Literal) and isinstance(leaving.value.value, bool):
+        return any(list_compared(edit.new, value) == list_compared(edit.old, holder.condition) for value in returned)
+    term = edit.old.term(leaving.value)
+    return term in loss.subjects and term in map(edit.new.term, returned)
+
+
 def _guards_nothing(loss: Loss) -> bool:
     """Whether the test only chose what to log or to show, or skipped a loop over nothing."""
     holder = loss.check.holder
@@ -213,6 +231,7 @@ def _guards_nothing(loss: Loss) -> bool:
     body = holder.then.statements
     if loss.kind == "exit" and isinstance(holder.parent, n.Block):
         body = holder.parent.statements[holder.parent.positions[holder] + 1 :][:1]
+    body = [node.value if isinstance(node, n.Jump) and node.value else node for node in body]
     iterables = [node.iterable for node in body if isinstance(node, n.Loop) and node.iterable]
     if not body or len(iterables) < len(body):
         return all(map(is_logging, holder.then.statements))

@@ -171,7 +171,21 @@ def is_undeclared(loss: Loss) -> bool:
             symbol = comparison.old.symbols.resolve(node)
             if isinstance(symbol, Declared) and not symbol.is_local and _is_deleted(comparison, symbol):
                 return True
-    return False
+    return _is_retired(loss, parts)
+
+
+def _is_retired(loss: Loss, test: n.Node) -> bool:
+    """Whether a string that a value was compared with has left the union that is its type."""
+    if not (strings := {literal.value for literal in test.find(n.Literal) if isinstance(literal.value, str)}):
+        return False
+    from reviewlab.analysis.enums import list_choices
+
+    old, new = loss.revision.comparison.old.symbols, loss.revision.comparison.new.symbols
+    return any(
+        strings <= {*list_choices(value, old)} - {*list_choices(same, new)}
+        for value in loss.tested
+        for same in loss.revision.new_by_key.get(value.key, [])[:1]
+    )
 
 
 def _list_names(edit: Edit, test: n.Node) -> list[n.Node]:
@@ -197,14 +211,21 @@ def is_dropped(loss: Loss) -> bool:
     edit, holder = loss.edit, loss.check.holder
     for value in () if loss.failure or loss.kind == "default" else loss.tested:
         steps = edit.old.flow.definitions_of(value)
-        # An error went with the call that gave it beside other results.
-        if any(step.position and step.value and edit.old.term(step.value) not in edit.new.terms for step in steps):
+        # An error went with the call that gave it beside other results, or that call now has only one.
+        if any(step.position and step.value and not _is_unpacked(edit, step.value) for step in steps):
             return True
         if not loss.revision.new_keys[value.key] and (term := edit.old.term(value)) not in edit.new.terms:
             uses = edit.shared(_index_old_reads).get(term, ())
             if any(not holder.offset <= use.offset < holder.end_offset for use in uses):
                 return True
     return False
+
+
+def _is_unpacked(edit: Edit, source: n.Node) -> bool:
+    if not isinstance(source, n.Call):  # a lookup gives its second result only if asked
+        return edit.old.term(source) in edit.new.terms
+    values = (assign.value for assign in edit.revision.has(n.Assign) if isinstance(assign.target, n.Collection))
+    return edit.old.term(source) in map(edit.new.term, filter(None, values))
 
 
 def _index_old_reads(edit: Edit) -> dict[Term, list[n.Node]]:

@@ -65,6 +65,8 @@ def is_checked_by_callee(loss: Loss) -> bool:
     given = edit.list_calls(loss.subjects)
     others = (node for node in edit.written if isinstance(node, n.Call) and not node.args)
     for call in islice(dict.fromkeys([*given, *others]), _MAX_CALLS):
+        if loss.use is call.callee and edit.new.flow.control.null_receivers and _accepts_null(loss, call, symbols):
+            return True
         if loss.failure and (loss.use in call.walk() or not edit.new.flow.dominates(call, loss.use)):
             continue
         is_new = edit.is_written(call)
@@ -74,6 +76,14 @@ def is_checked_by_callee(loss: Loss) -> bool:
         elif is_new and call in given and _may_test(loss, call):
             return True
     return _shares_a_constant(loss)
+
+
+def _accepts_null(loss: Loss, call: n.Call, file: FileSymbols) -> bool:
+    """Whether a method, in a language that lets it be called on null, has the lost test of its receiver."""
+    if not (target := file.target(call)) or not target.function:
+        return False
+    callee, lost = _enter(loss.edit.new, call, target), list_compared(loss.edit.old, loss.check.node)
+    return any(list_compared(callee, check.node) == lost for check in find_checks(target.function))
 
 
 def _enter(caller: Values, call: n.Call, target: Signature) -> Values:

@@ -113,6 +113,8 @@ def _list_go_operands(node: n.Node) -> Iterator[n.Node]:
             yield node.operand
         case n.Index() if isinstance(node.parent, n.Assign) and node.parent.target is node:
             yield node.owner
+        case n.Index(index=n.Literal(value=int())):
+            yield node.owner
         case n.Attribute() if isinstance(node.parent, n.Call) and node.parent.callee is node:
             yield node.owner
 
@@ -144,9 +146,13 @@ def _takes_input(call: n.Call) -> bool:
     return not _list_parameters(call).isdisjoint(name.id for part in parts for name in part.find(n.Name))
 
 
-def _matches_input(call: n.Call) -> bool:
-    """Whether a pattern is tried on the caller's text. Other text mostly has a form that the author knows."""
-    return not _list_parameters(call).isdisjoint(map(n.dotted, (call.receiver, *call.args)))
+def _searches_input(call: n.Call) -> bool:
+    """Whether it searches what the caller gives, or an item of that. The author mostly knows the form of the rest."""
+    inputs = _list_parameters(call)
+    for loop in reversed([outer for outer in call.ancestors() if isinstance(outer, n.Loop)]):
+        if loop.target and loop.iterable and any(name.id in inputs for name in loop.iterable.find(n.Name)):
+            inputs |= {name.id for name in loop.target.find(n.Name)}
+    return any(n.dotted(part).partition(".")[0] in inputs for part in (call.receiver, *call.args))
 
 
 def _is_tested_elsewhere(call: n.Call) -> bool:
@@ -191,7 +197,7 @@ _BY_FAMILY = {
             NullableCall(
                 Pattern(r"re\.(compile\(\)\.|Pattern\.)?(match|search|fullmatch)\([^(]*"),
                 _NO_MATCH,
-                applies=_matches_input,
+                applies=_searches_input,
             ),
             NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_rows),
             NullableCall(Pattern(r".*\.(one_or_none|scalar_one_or_none|find_one)\([^(]*"), _NO_ROW),
@@ -215,6 +221,8 @@ _BY_FAMILY = {
             NullableCall(Pattern(r".*\.(orElse\(n|getOrDefault\([sx],n)\)"), _BY_DEFAULT),
             NullableCall(Pattern(r"System\.getenv\([sx]\)"), _UNSET),
             NullableCall(Pattern(r"java\.util\.(\w+\.)?\w*Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r"java\.util\.Properties\.getProperty\([sx]\)"), _NO_KEY),
+            NullableCall(Pattern(r"java\.util\.[\w.]*(Queue|Deque)\.(poll|peek)\(\)"), "when it is empty"),
             NullableCall(Pattern(r"java\.io\.File\.list(Files)?\([^(]*"), "when the folder cannot be read"),
             NullableCall(Pattern(r"java\.io\.BufferedReader\.readLine\(\)"), "at the end of the input"),
             NullableCall(Pattern(r".*\.HttpServletRequest\.get(Header|Parameter)\([sx]\)"), _NO_KEY),
@@ -229,7 +237,9 @@ _BY_FAMILY = {
         failure="throws `TypeError`",
         calls=(
             NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), _NO_MATCH, applies=_takes_input),
-            NullableCall(Pattern(r".*\.match\(x\)"), _NO_MATCH, applies=_matches_input),
+            NullableCall(
+                Pattern(r"(.*\.(match|find|findLast)|RegExp\.exec)\([xf]\)"), _NO_MATCH, applies=_searches_input
+            ),
             NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
             NullableCall(Pattern(r"(.*\.)?(local|session)Storage\.getItem\([sx]\)"), _NO_KEY),
@@ -256,6 +266,7 @@ _BY_FAMILY = {
                 needs_error=True,
             ),
             NullableCall(Pattern(r"pem\.Decode\(x\)"), "when it finds no block"),
+            NullableCall(Pattern(r".*\.Find(String)?Submatch\(x\)"), _NO_MATCH, applies=_searches_input),
         ),
         list_operands=_list_go_operands,
         returning_calls=Pattern(rf"fmt\.F?[pP]rint\w*|http\.(Error|NotFound)|\w+\.(JSON|WriteHeader)|{_LOGGING}"),

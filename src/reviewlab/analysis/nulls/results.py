@@ -18,6 +18,7 @@ from reviewlab.analysis.languages.nulls import (
 from reviewlab.analysis.nulls.uses import ends_a_case_analysis
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.symbol import Type
 from reviewlab.analysis.syntax import nodes as n
 
 _MAX_DEPTH = 2  # of functions that only pass a result on
@@ -41,12 +42,17 @@ def find_null_result(call: n.Call, file: FileSymbols, position: int | None = Non
     if not isinstance(callee, FunctionSymbol):
         return None if position or _reads_a_known_key(call, file) else _look_up(call, callee.external_name, nulls)
     target = file.target(call)
-    if not target or not target.function or target.is_wrapped or any(one.is_overload for one in callee.signatures):
+    if not target or not target.function or target.is_wrapped or any(one.is_overload for one in callee.signatures[:-1]):
         return None
-    if target.is_async and not (isinstance(call.parent, n.Unary) and call.parent.op == "await"):
+    is_awaited = isinstance(call.parent, n.Unary) and call.parent.op == "await"
+    if not is_awaited and (target.is_async or _is_future(target.returns, file)):
         return None
     question = (target.function, target.file, position or 0, depth)
     return file.project.answer((_summarise, *question), lambda: _summarise(*question), None)
+
+
+def _is_future(type_: Type, file: FileSymbols) -> bool:
+    return type_.symbol.external_name in file.scoping.future_types
 
 
 def _look_up(call: n.Call, resolved: str, nulls: Nulls) -> NullResult | None:
@@ -73,7 +79,8 @@ def _summarise(function: n.Function, file: FileSymbols, position: int, depth: in
         return None
     flow = analyse_flow(function, language)
     is_declared = any(nulls.nullable_annotations.fullmatch(n.last_name(one)) for one in function.decorators)
-    is_declared = is_declared or file.parse_type(function.returns, function).is_nullable
+    result = file.parse_type(function.returns, function)
+    is_declared = is_declared or (result.argument(-1) if _is_future(result, file) else result).is_nullable
     with_error = None
     for exit_, values in _list_returns(flow):
         value = find_result(values[position if len(values) > position else 0])
@@ -82,7 +89,10 @@ def _summarise(function: n.Function, file: FileSymbols, position: int, depth: in
             found = NullResult(needs_error=len(values) > 1 and not n.is_null(values[-1]), file=file, node=exit_)
         elif isinstance(value, n.Call) and depth < _MAX_DEPTH:
             found = find_null_result(value, file, position if len(values) < len(types) else None, depth + 1)
-            found = found if found and found.node else None
+            # A library's miss counts only where the function is no more than that lookup.
+            if found and not found.node:
+                is_lookup = function.body.statements == [exit_] and not found.needs_error
+                found = found._replace(file=file, node=exit_) if is_lookup else None
         if found and found.needs_error:
             with_error = found if types[-1] == "error" else None
         elif found and not _echoes_an_argument(flow, exit_):

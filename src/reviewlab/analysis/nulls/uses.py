@@ -124,9 +124,17 @@ def _judge(use: Use) -> NullUse | None:
         return NullUse(use, use.operand, "always") if use.steps else None
     if not (origins := [origin for origin in use.origins if _shows_null(origin, use)]):
         return None
-    if all(_is_null(use, step) for step in use.steps):
+    if all(_is_null(use, step) for step in use.steps) or _is_never_set(use, origins):
         return NullUse(use, _locate(origins[0]), "always")
     return _find_null_branch(use, origins)
+
+
+def _is_never_set(use: Use, origins: list[Step]) -> bool:
+    """Whether only nulls are assigned to it. In a loop, nullness takes the last turn's use as proof of a value."""
+    definitions = use.flow.definitions_of(use.operand) if use.path in use.flow.private else []
+    return bool(definitions) and all(
+        step in origins and not isinstance(find_result(step.value), n.Conditional) for step in definitions
+    )
 
 
 def _index_null_tests(flow: Flow) -> dict[str, list[Step]]:

@@ -131,14 +131,14 @@ class Variable(Declared):
         if (target := self.follow()) is not self and not isinstance(target, Variable):
             found = target.member(name, usage)
             return (found or UNKNOWN) if self.owner else found  # a subclass may point it elsewhere
-        if isinstance(target, Variable) and target._entries and (entry := target._entries.find(name, usage)):
+        if isinstance(target, Variable) and target.entries and (entry := target.entries.find(name, usage)):
             return entry
         found = self.file.types.find_member(self.type, name, usage)
         is_rebound = not self.file.semantics.static_types and self.is_local and self.is_reassigned
         return (found or UNKNOWN) if is_rebound else found
 
     @cached_property
-    def _entries(self) -> "Scope | None":
+    def entries(self) -> "Scope | None":
         """The members of the object literal that it holds."""
         value = self.bindings[0].value
         entries = list(self.file.scoping.bind_entries(value)) if value and self.bindings[0].step == "" else []

@@ -70,7 +70,7 @@ RULE = FileRule(
     reason="It does not compile, or fails when it runs, on a version that the project says it supports.",
     advice="Use the older form, or raise the declared version.",
     confidence=0.85,
-    languages=("Java", "JavaScript", "Go"),
+    languages=("Java", "JavaScript", "TypeScript", "Go"),
     needs_whole_file=True,
     check=check,
     exemptions=[_TESTED_FIRST],
@@ -92,8 +92,14 @@ RULE = FileRule(
              }
         """}),
         Example({"package.json": _NODE_16, "rank.js": "+const rank = (scores) => scores?.toSorted();  <- minor"}),
+        Example({"package.json": _NODE_16, "rank.ts": "+const last = Object.keys(scores).toReversed();  <- minor"}),
+        Example({"go.mod": "module example.test/shop\n\ngo 1.21", "stock.go": """
+             package shop
+            +func order(crates int) { for range crates { send() } }  <- major
+        """}),
     ],
     near_misses=[
+        Example({"package.json": '{"engines": {"node": ">=12"}}', "rank.ts": "+const best = scores?.best ?? 0;"}),
         Example({"stock.go": "+package shop\n+func least(a, b int) int { return min(a, b) }"}),
         Example({
             "go.mod": "module example.test/shop\n\ngo 1.20",

@@ -33,13 +33,13 @@ def check(context: FileContext) -> Iterator[Hit]:
     held = dict.fromkeys(map(context.new.document.definition_at, context.file.added))
     if not (statements := [one for one in held if one and one.kind == "statement" and one.name]):
         return
-    from reviewlab.analysis.enums import find_enum, read_enum
+    from reviewlab.analysis.enums import find_enum, look_up_enum
 
     found = (find_enum(context.new.symbols, statement) for statement in statements)
     for enum in list({enum.symbol: enum for enum in found if enum}.values())[:_MAX_ENUMS]:
         path = context.file.old_path if enum.symbol.path == context.path else enum.symbol.path
         old = context.sources.symbols("old").file(path) if path else None
-        if old and (before := read_enum(old.lookup_dotted(enum.symbol.local_name, old.scope, "type"))):
+        if old and (before := look_up_enum(old, enum.symbol.local_name)):
             yield from _check_enum(enum, before, context)
 
 
@@ -73,8 +73,9 @@ def _locate(member: str, enum: "Enum", context: FileContext) -> int | None:
     """The added line that declares a member, if it is in this file."""
     if declared := getattr(enum.symbol, "enum_members", {}).get(member):
         return int(declared.line) if declared.path == context.path else None
-    lines = (line for line, text in context.file.added.items() if re.search(f"[\"']{re.escape(member)}[\"']", text))
-    return next((line for line in lines if line >= enum.symbol.line), None)
+    written = rf"""["']{re.escape(member)}["']|\b{re.escape(member)}:"""
+    lines = (line for line, text in context.file.added.items() if re.search(written, text))
+    return min(lines, key=lambda line: (line < enum.symbol.line, line), default=None)
 
 
 def _cite(gap: _Gap) -> Evidence:
@@ -170,6 +171,25 @@ RULE = FileRule(
                 }
             """,
         }),
+        Example({"shapes.ts": """
+             interface Disc { kind: "disc"; radius: number }
+            -type Shape = Disc | { kind: "dot" };
+            +type Shape = Disc | { kind: "dot" } | { kind: "ring"; width: number };  <- minor
+             function area(shape: Shape) { switch (shape.kind) { case "disc": return 1; case "dot": return 0; } }
+        """}),
+        Example({"sides.js": """
+            -const Side = Object.freeze({ LEFT: 1, RIGHT: 2 });
+            +const Side = Object.freeze({ LEFT: 1, RIGHT: 2, BOTH: 3 });  <- minor
+             function sign(side) { switch (side) { case Side.LEFT: return -1; case Side.RIGHT: return 1; } }
+        """}),
+        Example({"sides.py": """
+             from typing import Literal
+            -Side = Literal["left", "right"]
+            +Side = Literal["left", "right", "both"]  <- minor
+             def sign(side: Side):
+                 if side == "left": return -1
+                 if side == "right": return 1
+        """}),
         Example({"level.go": """
              package alerts
              import "fmt"

@@ -28,7 +28,7 @@ def check(context: FileContext) -> Iterator[Hit]:
         return
     known = set(map(_identify, _find_in_old_code(context, {reference.name for reference in found})))
     for reference in sorted(found, key=lambda reference: reference.line):
-        if (identity := _identify(reference)) not in known and (severity := _rate(reference, context.new)):
+        if (identity := _identify(reference)) not in known and (severity := _rate(reference, context)):
             known.add(identity)
             yield _build_hit(reference, identity, severity, context.new)
 
@@ -73,17 +73,22 @@ def _identify(reference: "Reference") -> str:
     return f"{reference.kind} {reference.owner.qualified_name} {reference.name}"
 
 
-def _rate(reference: "Reference", version: ParsedFile) -> Severity | None:
+def _rate(reference: "Reference", context: FileContext) -> Severity | None:
     """Without static types, a missing member is only undefined, which fails when it is used in turn."""
     from reviewlab.analysis.languages.unbound.base import load_unbound
 
-    file, node = version.symbols, reference.node
+    version, node = context.new, reference.node
+    file = version.symbols
     if isinstance(node, n.Name):
-        return "minor" if load_unbound(file).may_be_global(node, file) else "major"
+        old = (name for pair in context.pairs if pair.before for name in pair.before.find(n.Name))
+        was_bound = any(name.id == node.id and context.old.symbols.resolve(name) for name in old)
+        return "minor" if not was_bound and load_unbound(file).may_be_global(node, file) else "major"
     if file.semantics.static_types or reference.kind == "module":
         return "major"
     if not node:
-        return "major" if version.lines[reference.line - 1].lstrip().startswith(("import", "export")) else "minor"
+        is_linked = version.lines[reference.line - 1].lstrip().startswith(("import", "export"))
+        is_used = re.search(rf"(?<![\w.]){re.escape(reference.name)}(\(|\.\w)", version.document.text)
+        return "major" if is_linked or is_used else "minor"
     is_called = isinstance(node.parent, n.Call) and node.parent.callee is node
     is_opened = isinstance(node.parent, n.Attribute | n.Index) and node.parent.owner is node
     return "major" if is_called or is_opened else None
@@ -173,6 +178,10 @@ RULE = FileRule(
         Example({
             "dates.ts": "export const formatDate = (day: Date) => day.toISOString();",
             "row.ts": '+import { formatDay } from "./dates";  <- major',
+        }),
+        Example({
+            "dates.js": "function pad(day) {}\nmodule.exports = { format() {} };",
+            "row.js": '+const { pad } = require("./dates");  <- major\n+pad(1);',
         }),
         Example({"Cart.java": """
              @Getter class Cart implements AutoCloseable {

@@ -19,6 +19,9 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     # A tagged template passes its pieces, and a literal with fields is no call.
     if call.keywords or not call.text.endswith(")") or call.source.has_error:
         return
+    if title := _describe_misuse(call, version):
+        yield Hit.at(version, call.callee, title, identity=f"{call.callee.key} misused")
+        return
     signatures = version.symbols.signatures(call)
     if not signatures or not all(_rejects(signature, call, version) for signature in signatures):
         return
@@ -35,6 +38,24 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     hit = Hit(version.path, version.side, line, line, title, identity, quote=call.name, evidence=evidence)
     is_ignored = not missing and not _is_checked(nearest, version)
     yield replace(hit, severity="minor", consequence="The function ignores the rest.") if is_ignored else hit
+
+
+def _describe_misuse(call: n.Call, version: ParsedFile) -> str:
+    """What is wrong with a call whatever its arguments: a class with no `new`, or the wrong number of results."""
+    from reviewlab.analysis.languages.nulls import list_result_types
+    from reviewlab.analysis.symbols.classes import ClassSymbol
+
+    file, holder = version.symbols, call.parent
+    if file.scoping.is_dynamic and not file.semantics.callable_classes and not call.is_new and call.name != "super":
+        cls = file.callee(call)
+        if isinstance(cls, ClassSymbol) and cls.shape.kind == "class" and cls.constructors:
+            return f"{quote(call.name)} is a class, and is called without `new`"
+    if file.semantics.spreads_results and isinstance(holder, n.Assign) and holder.value is call:
+        target, taken = file.target(call), len(holder.target.items) if isinstance(holder.target, n.Collection) else 1
+        given = len([*filter(None, list_result_types(target.function))]) if target and target.function else taken
+        if given != taken:
+            return f"{quote(call.name)} gives {count(given, 'result')}, but is assigned to {count(taken, 'variable')}"
+    return ""
 
 
 def _is_checked(signature: "Signature", version: ParsedFile) -> bool:
@@ -99,9 +120,9 @@ def _knows_every_overload(call: n.Call, version: ParsedFile) -> bool:
 
 RULE = FileRule(
     name="wrong-argument-count",
-    summary="A new call passes too few or too many arguments to a function of the project.",
+    summary="A new call to a function of the project has the wrong number of arguments or results, or lacks `new`.",
     reason="The call does not compile, or fails as soon as it runs.",
-    advice="Pass the arguments that the function declares.",
+    advice="Call it as it is declared.",
     severity="major",
     confidence=0.9,
     cwe=685,
@@ -124,6 +145,12 @@ RULE = FileRule(
              func (c *Cart) Add(code string) {}
             +func scan(c *Cart) { c.Add("tea", 2) }  <- major
         """}),
+        Example({"cart.go": """
+             package shop
+             func price(code string) (cents int, err error) { return }
+            +func scan() { cents := price("tea") }  <- major
+        """}),
+        new_file("cart.js", "class Cart {}", "const cart = Cart();  <- major"),
         Example({"mail.js": """
              function greet(text, user) { return text + user.name; }
             +greet("Hello");  <- major

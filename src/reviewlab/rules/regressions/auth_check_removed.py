@@ -178,6 +178,14 @@ RULE = FileRule(
                  void close(long id) { repository.deleteById(id); }
              }
         """}),
+        Example({"Drafts.java": """
+             class Drafts {
+                 void discard(User user, Draft draft) {
+            -        if (!draft.authorId().equals(user.id())) throw new SecurityException();  <- critical
+                     store.delete(draft);
+                 }
+             }
+        """}),
         Example({"users.go": """
              package users
              func Remove(w http.ResponseWriter, user User, id int) {
@@ -190,6 +198,11 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"routes.js": """
+            +function timed(handler) { return (req, res) => { clock.start(); requireAdmin(handler)(req, res); }; }
+            -router.post("/reset", requireAdmin(reset));
+            +router.post("/reset", timed(reset));
+        """}),
         Example({"views.py": """
              import reports
             -@login_required

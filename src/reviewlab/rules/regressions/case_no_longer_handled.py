@@ -100,6 +100,34 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"jobs.go": """
+             package jobs
+             func Stop(job *Job) error {
+            -    if err := job.Kill(); err != nil { return err }
+            -    return nil
+            +    return job.Kill()
+             }
+        """}),
+        Example({"Dump.java": """
+             class Dump {
+                 void save(Row row) {
+            -        Sink sink = null;
+            -        try { sink = open(); sink.put(row); } finally { if (sink != null) sink.close(); }
+            +        try (Sink sink = open()) { sink.put(row); }
+                 }
+             }
+        """}),
+        Example({"moves.ts": """
+            -type Move = "up" | "down" | "stay";
+            +type Move = "up" | "down";
+             function step(move: Move) {
+               switch (move) {
+                 case "up": return 1;
+            -    case "stay": return 0;
+                 case "down": return -1;
+               }
+             }
+        """}),
         Example({"mail.py": """
              def user_of(address):
             -    if "@" in address:

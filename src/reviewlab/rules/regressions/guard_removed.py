@@ -137,8 +137,40 @@ RULE = FileRule(
                  }
              }
         """}),
+        Example({"hosts.py": """
+            -def port(address):
+            -    parts = address.split(":")
+            -    if len(parts) < 2:  <- minor
+            -        return "80"
+            +def port(address, mark):
+            +    parts = address.split(mark)
+                 return parts[1]
+        """}),
     ],
     near_misses=[
+        Example({"tree.go": """
+             package tree
+             type Node struct{ size int }
+             func (node *Node) Size() int {
+            +    if node == nil { return 0 }
+                 return node.size
+             }
+             func Weigh(root *Node) int {
+            -    if root == nil { return 0 }
+                 return 8 * root.Size()
+             }
+        """}),
+        Example({"keys.go": """
+             package keys
+            -func derive(name string) (string, error) { return "k" + name, nil }
+            +func derive(name string) string { return "k" + name }
+             func Path(name string) string {
+            -    key, err := derive(name)
+            -    if err != nil { return "" }
+            +    key := derive(name)
+                 return "/" + key
+             }
+        """}),
         Example({"users.ts": """
              function displayName(user?: User) {
             -  if (!user) return undefined;

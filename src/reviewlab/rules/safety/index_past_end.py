@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
-from reviewlab.rules.suspicious._expressions import find_declared_type, is_reference, limit_suspects, list_header
+from reviewlab.rules.suspicious._expressions import find_declared_type, is_reference, limit_suspects
 
 if TYPE_CHECKING:
     from reviewlab.analysis.bounds import Bound
@@ -63,9 +63,7 @@ def _list_sized(function: n.Function, version: ParsedFile) -> set[str]:
 def _build_hit(overrun: _Overrun, version: ParsedFile, is_sequence: bool) -> Hit:
     access, sequence, bound = overrun
     error = library_of(version.document.language).index_error
-    is_dereferenced = isinstance(access.parent, n.Attribute) and not access.parent.optional
-    # An undeclared value may be a map that is numbered from 1, which has a key equal to its length.
-    is_certain = bound.is_reached and (is_sequence or _counts_from_zero(overrun)) and bool(error or is_dereferenced)
+    is_certain = bound.is_reached and (is_sequence or not _may_be_a_map(overrun)) and bool(error or _is_needed(access))
     title = f"{quote(access)} {'goes' if bound.is_reached else 'can go'} past the end of {quote(sequence)}"
     if bound.node is not access:
         title += f", given {quote(bound.node)}"
@@ -80,15 +78,31 @@ def _build_hit(overrun: _Overrun, version: ParsedFile, is_sequence: bool) -> Hit
     )
 
 
-def _counts_from_zero(overrun: _Overrun) -> bool:
-    """Whether the loop takes more indexes than there are items, so that it fails on a map too."""
-    bound = overrun.bound.node
-    if overrun.bound.looks_ahead or bound is overrun.access or not isinstance(loop := bound.parent, n.Loop):
+def _may_be_a_map(overrun: _Overrun) -> bool:
+    """Whether a loop would suit a map that is numbered from 1, which has a key equal to its length."""
+    access, sequence, bound = overrun
+    if any(length.owner.key == sequence.key for length in bound.node.find(n.Attribute) if length.name == "length"):
         return False
-    if isinstance(bound, n.Call):
-        return len(bound.args) == 1 or bound.args[0].text == "0"
-    starts = [store.value for store in list_header(loop)]
-    return len(starts) == 1 and isinstance(starts[0], n.Literal) and starts[0].value == 0
+    if isinstance(bound.node, n.Call) and bound.node is not access:
+        return bound.looks_ahead or (len(bound.node.args) > 1 and bound.node.args[0].text != "0")
+    function = access.enclosing(n.Function)
+    stores = (store for store in function.find(n.Assign) if store.op == "=") if function else ()
+    starts = {store.value.text for store in stores if store.value and store.target.key == access.children[-1].key}
+    return bound.looks_ahead or (bound.node is not access and starts != {"0"})
+
+
+def _is_needed(item: n.Node) -> bool:
+    """Whether the code looks inside an item or computes with it, at once or as the first use of its variable."""
+    match holder := item.parent:
+        case n.Assign(op="=", target=n.Name() as variable) if holder.value is item and holder.parent:
+            later = (name for name in holder.parent.find(n.Name) if name.offset >= holder.end_offset)
+            use = next((name for name in later if name.id == variable.id), None)
+            return use is not None and _is_needed(use)
+        case n.Assign():
+            return holder.op in ("+=", "-=", "*=") or isinstance(holder.target, n.Collection)
+        case n.Operation():
+            return holder.op in ("+", "-", "*", "/")
+    return isinstance(holder, n.Attribute) and not holder.optional
 
 
 def _is_caught(overrun: _Overrun) -> bool:
@@ -164,6 +178,11 @@ RULE = FileRule(
         ),
         new_file("rows.js", "for (let i = 0; i <= rows.length; i++) show(rows[i].name)  <- major"),
         new_file("rows.js", "for (let i = 0; i <= rows.length; i++) show(rows[i])  <- minor"),
+        new_file("rows.js", "for (let i = rows.length; i >= 0; i--) sum += rows[i]  <- major"),
+        new_file("rows.js", "function tail(rows) {", "  const row = rows[rows.length]  <- major", "  row.mark()", "}"),
+        new_file(
+            "rows.py", "def show(rows):", "    for i in range(1, len(rows) + 1):", "        print(rows[i])  <- minor"
+        ),
         new_file(
             "rows.go",
             "package rows",

@@ -95,6 +95,12 @@ RULE = FileRule(
             +    boolean blank(String name) { return name == null && name.isEmpty(); }  <- major
              }
         """}),
+        Example({"tags.js": """
+            +function collect(posts) {
+            +  let tags
+            +  for (const post of posts) tags.push(post.tag)  <- major
+            +}
+        """}),
         Example({"names.py": """
             +def greeting(user):
             +    name = None

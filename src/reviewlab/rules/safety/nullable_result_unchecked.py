@@ -165,6 +165,19 @@ RULE = FileRule(
                 +    return person.address  <- minor
             """,
         }),
+        Example({"seats.ts": """
+             interface Seats { holder(seat: number): Promise<Guest | undefined> }
+            +async function greet(seats: Seats) { return (await seats.holder(1)).name }  <- minor
+        """}),
+        Example({"plans.js": """
+             function findPlan(id) { return PLANS.find((plan) => plan.id === id) }
+            +function limit(id) { return findPlan(id).limit }  <- minor
+        """}),
+        Example({"years.py": """
+             import re
+            +def years(papers):
+            +    return [re.search("[0-9]{4}", paper.title).group() for paper in papers]  <- minor
+        """}),
         Example({"Prices.java": """
              import java.util.Map;
 

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.core.text import split_words
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
 
@@ -14,18 +15,54 @@ _MAX_NODES = 120
 _MIN_RENAMED = 2
 
 _Pair = tuple[n.Node, n.Node]
+_Leftover = tuple[n.Node, str]  # a name in the copy, and what it became elsewhere
 
 
 def _find_copies(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     reported = set()
+    for found, original in _list_leftovers(function):
+        if found and found[0] not in reported:
+            node, meant = found
+            reported.add(node)
+            title = f"{quote(n.last_name(node))} is left from the code above; elsewhere it became {quote(meant)}"
+            evidence = (cite(version, original, "the code that was copied"),)
+            yield Hit.at(version, node, title, identity=f"{node.key} {meant}", evidence=evidence)
+
+
+def _list_leftovers(function: n.Function) -> Iterator[tuple[_Leftover | None, n.Node]]:
     for siblings in _list_siblings(function):
-        for pairs, original in _list_copies(siblings):
-            if (found := _find_unrenamed(pairs)) and found[0] not in reported:
-                node, meant = found
-                reported.add(node)
-                title = f"{quote(n.last_name(node))} is left from the code above; elsewhere it became {quote(meant)}"
-                evidence = (cite(version, original, "the code that was copied"),)
-                yield Hit.at(version, node, title, identity=f"{node.key} {meant}", evidence=evidence)
+        yield from ((_find_unrenamed(pairs, _MIN_RENAMED), original) for pairs, original in _list_copies(siblings))
+        yield from ((_find_stale_test(first, second), first) for first, second in pairwise(siblings))
+    for chain in (chain for chain in function.find(n.Operation) if chain.op in ("and", "or")):
+        tests = chain.operands
+        # Pairs of bounds, as in `x > 0 and x < w and y > 0 and y < h`.
+        for at in range(0, len(tests) - 3, 2):
+            low, high = _align(tests[at], tests[at + 2]), _align(tests[at + 1], tests[at + 3])
+            if low and high and all(_is_one_of(test, "<", "<=", ">", ">=") for test in tests[at : at + 4]):
+                yield _find_unrenamed(low + high, 1), tests[at]
+        # Field by field, as in `a.x == b.x and a.y == b.y`.
+        for first, second in pairwise(tests):
+            if _is_one_of(first, *(("==", "equals") if chain.op == "and" else ("!=",))):
+                yield _find_unrenamed(_align(first, second), 1, same_value=False), first
+
+
+def _is_one_of(test: n.Node, *operations: str) -> bool:
+    return (test.op if isinstance(test, n.Operation) else n.last_name(test)) in operations
+
+
+def _find_stale_test(first: n.Node, second: n.Node) -> _Leftover | None:
+    """Of two `if`s with one condition, the second's tested name, if only the first's branch is about it."""
+    if not (isinstance(first, n.If) and isinstance(second, n.If) and first.condition.key == second.condition.key):
+        return None
+    if not _align(first, second):
+        return None
+    own, other = (split_words(branch.then.text) for branch in (first, second))
+    meant = next((word for word in other if word not in own), "")
+    for node in second.condition.walk():
+        words = set(split_words(n.last_name(node))) if isinstance(node, n.Name | n.Attribute) else set()
+        if meant and words and words <= set(own) and not words <= set(other):
+            return node, meant
+    return None
 
 
 def _list_siblings(function: n.Function) -> Iterator[Sequence[n.Node]]:
@@ -64,17 +101,17 @@ def _align(first: n.Node, second: n.Node) -> list[_Pair]:
     return names
 
 
-def _find_unrenamed(pairs: list[_Pair]) -> tuple[n.Node, str] | None:
+def _find_unrenamed(pairs: list[_Pair], least: int, *, same_value: bool = True) -> _Leftover | None:
     """The one place in the copy where a variable or member stayed that has another name everywhere else."""
     by_name = group_by(pairs, lambda pair: n.last_name(pair[0]))
     for old, places in by_name.items():
         kept = [other for _, other in places if n.last_name(other) == old]
         renamed = [(one, other) for one, other in places if n.last_name(other) != old]
-        if len(kept) == 1 and len(renamed) >= _MIN_RENAMED:
+        if len(kept) == 1 and len(renamed) >= least:
             new, *others = {n.last_name(other) for _, other in renamed}
             is_same_value = any(one.key == kept[0].key and not _is_key(one) for one, _ in renamed)
             # If the original has both names, it relates the two, as in `low = min(low, high)`.
-            if is_same_value and not others and new not in by_name:
+            if is_same_value == same_value and not others and new not in by_name:
                 return kept[0], new
     return None
 
@@ -108,8 +145,18 @@ RULE = FileRule(
             "const h = read('h')",
             "if (w) setHeight(h)  <- minor",
         ),
+        new_method("boolean fits(Box box)", "return width == box.width && height == box.width;  <- minor"),
+        new_method("boolean holds(int x, int y)", "return x >= 0 && x < width && y >= 0 && x < height;  <- minor"),
+        new_file(
+            "box.py",
+            "def check(box, faults):",
+            '    if not box.lid: faults.append("no lid")',
+            '    if not box.lid: faults.append("no label")  <- minor',
+        ),
     ],
     near_misses=[
+        new_method("boolean isCalled(String name)", "return box.name == name || box.alias == name;"),
+        new_method("void pack(Box box)", "if (box.isOpen) box.fill();", "if (box.isOpen) box.weigh();"),
         new_method("void fit(Box box)", "x = Math.min(x, box.x);", "y = Math.min(y, box.y);"),
         new_method("void fit(Box box)", "x = scale(x, y, box.x);", "y = scale(x, y, box.y);"),
     ],

@@ -78,7 +78,8 @@ def _is_local(name: str, at: n.Node, version: ParsedFile) -> bool:
     from reviewlab.analysis.symbols.declarations import Variable
 
     symbol = version.symbols.resolve_name(name, at)
-    return (isinstance(symbol, Variable) and symbol.is_local) or (name == "this" and bool(at.enclosing(n.Function)))
+    is_variable = isinstance(symbol, Variable) and (symbol.is_local or f"${{{name}" in at.text)
+    return is_variable or (name == "this" and bool(at.enclosing(n.Function)))
 
 
 def _reads_variables(candidate: _Candidate, local: set[str]) -> bool:
@@ -144,9 +145,10 @@ def _is_searched_for(candidate: _Candidate) -> bool:
 
 def _is_route(candidate: _Candidate) -> bool:
     holder = candidate.value.parent
-    is_path = isinstance(candidate.value, n.Literal) and re.fullmatch(r"([A-Z]+ )?/\S*", str(candidate.value.value))
+    is_path = isinstance(candidate.value, n.Literal) and re.fullmatch(r"([A-Z]+ )?/[^\s$]*", str(candidate.value.value))
     is_request = isinstance(holder, n.Call) and len(holder.args) == 1 and not is_statement(holder)
-    return bool(is_path) and not (is_request and not _is_decorator(holder))
+    is_kept = isinstance(holder, n.Jump) or (isinstance(holder, n.Assign) and isinstance(holder.target, n.Name))
+    return bool(is_path) and not is_kept and not (is_request and not _is_decorator(holder))
 
 
 def _is_decorator(node: n.Node | None) -> bool:
@@ -198,6 +200,8 @@ RULE = FileRule(
         ),
         new_file("mail.py", "def send(user):", '    logger.info("Writing to {user_name}")  <- minor'),
         new_file("mail.js", "function greet(name) {", "  return 'Dear ${name}'  <- minor", "}"),
+        new_file("shop.js", "function close(shop) {", "  send('/shops/${shop}', 'DELETE')  <- minor", "}"),
+        new_file("shop.py", "def link(shop):", '    return "/shops/{shop}"  <- minor'),
         new_file("mail.ts", "function greet(name, day) {", "  return `Dear ${name}, see you {day}`  <- minor", "}"),
     ],
     near_misses=[

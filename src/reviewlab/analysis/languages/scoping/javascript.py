@@ -132,6 +132,8 @@ class JavaScript(Scoping):
 
     def bind_entries(self, value: Source) -> Iterator[Binding]:
         literal = part(value) if value.type in ("as_expression", "satisfies_expression") else value
+        if literal and field_text(literal, "function") == "Object.freeze":
+            literal = part(literal.child_by_field_name("arguments"))
         if literal and literal.type == "object" and not part(literal, "spread_element"):
             yield from (bind_entry(entry) for entry in parts(literal))
 

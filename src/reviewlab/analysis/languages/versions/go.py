@@ -27,6 +27,7 @@ _LIBRARY = {
     " sync.WaitGroup#Go",
     "1.26": "errors.AsType log/slog.NewMultiHandler",
 }
+_INTEGER_RANGE = p.Feature("`range` over an integer", (1, 22))
 _LITERALS = ("int_literal", "float_literal", "interpreted_string_literal", "composite_literal", "true", "false")
 
 
@@ -44,7 +45,7 @@ def _find_syntax(source: Source) -> p.Feature | None:
         return p.Feature("A type parameter", (1, 18))
     bound = source.child_by_field_name("right") if source.type == "range_clause" else None
     if bound and (bound.type == "int_literal" or field_text(bound, "function") in ("len", "cap", "int")):
-        return p.Feature("`range` over an integer", (1, 22))
+        return _INTEGER_RANGE
     is_new = source.type == "call_expression" and field_text(source, "function") == "new"
     if is_new and part(source.child_by_field_name("arguments"), *_LITERALS, "call_expression", "binary_expression"):
         return p.Feature("`new` with a value", (1, 26))
@@ -58,4 +59,5 @@ PLATFORM = p.Platform(
     (1, 26),
     p.index_releases(_LIBRARY),
     builtins=p.index_releases({"1.21": "clear max min"}),
+    iterables=dict.fromkeys(("int", "int32", "int64", "uint", "uint32", "uint64"), _INTEGER_RANGE),
 )

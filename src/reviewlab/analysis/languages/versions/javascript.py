@@ -35,15 +35,15 @@ _OPERATORS = {"??": (14, 0), "??=": (15, 0), "||=": (15, 0), "&&=": (15, 0)}
 _TRANSFORMS = (
     r'"(?:@babel/(?:core|cli|register)|babel-[\w-]+|@swc/core|core-js|[\w-]+-(?:shim|polyfill)|webpack|rollup|vite'
     r'|esbuild|parcel|browserify|tsup|tsdown|unbuild|next|nuxt|astro|vue|svelte|react|electron|@angular/core)"\s*:'
-    r'|"[^"\n]*\btsc\b(?![^"\n]*(?:noEmit|[dD]eclaration))'
 )
+_COMPILES = r'"[^"\n]*\btsc\b(?![^"\n]*(?:noEmit|[dD]eclaration))'  # which rewrites syntax, and supplies no library
 _FOR_BROWSERS = r"(?:^|/)(?:public|static|assets|www|docs?|client|browser|examples?)/"
 
 
 def _find_minimum(path: str, source: str, read: p.Read) -> p.Minimum | None:
     manifest, text = next(p.find_manifests(path, ("package.json",), read), ("", ""))
     wanted = loose_json.text_at(loose_json.parse(text), "engines", "node")
-    if not path.endswith((".js", ".mjs", ".cjs")) or re.search(_TRANSFORMS, text):
+    if not re.search(r"\.[cm]?[jt]s$", path) or re.search(_TRANSFORMS, text):
         return None
     if re.search(_FOR_BROWSERS, path) or re.search(r"\b(?:window|document)\.", source):
         return None
@@ -54,7 +54,8 @@ def _find_minimum(path: str, source: str, read: p.Read) -> p.Minimum | None:
     oldest = min(
         (int(bound[1]), int(bound[2])) if int(bound[2] or 0) else (int(bound[1]),) for bound in bounds if bound
     )
-    return p.Minimum(oldest, manifest, p.count_lines(text, text.find('"node"', text.find('"engines"'))))
+    line = p.count_lines(text, text.find('"node"', text.find('"engines"')))
+    return p.Minimum(oldest, manifest, line, is_transpiled=path.endswith("ts") or bool(re.search(_COMPILES, text)))
 
 
 def _find_syntax(source: Source) -> p.Feature | None:

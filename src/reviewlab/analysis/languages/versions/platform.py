@@ -16,13 +16,14 @@ class Minimum(NamedTuple):
     """The oldest supported release, and where it is declared.
 
     `library` is `enforced` if the build rejects newer API, `promised` if only that release does, and `unknown` if the
-    code runs against another library, as on Android.
+    code runs against another library, as on Android. Code that `is_transpiled` may use any syntax.
     """
 
     version: Version
     path: str
     line: int
     library: str = "promised"
+    is_transpiled: bool = False
 
 
 class Feature(NamedTuple):
@@ -36,7 +37,8 @@ class Platform(NamedTuple):
     """A language's releases.
 
     A name in `library` is a module, `module.name`, `Type#method`, or `#method` for a receiver of any type.
-    `builtins` are the names that come with the language, unless the project defines them.
+    `builtins` are the names that come with the language, unless the project defines them. `iterables` are the types
+    that a loop could not always range over.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Platform(NamedTuple):
     newest_syntax: Version
     library: Mapping[str, Version]
     builtins: Mapping[str, Version] = {}
+    iterables: Mapping[str, Feature] = {}
     name_type: Callable[[str], str] = str  # the type of a library call's result, such as `java.util.List.stream()`
 
 
