@@ -6,11 +6,7 @@ from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.settings.schema import Policy
 
 HIDDEN = ("def show(entry, menu):\n", "    if entry.is_hidden:\n        return\n", "    menu.add(entry)\n")
-NULL = (
-    "def name(users: dict):\n    user = users.get(1)\n",
-    "    if user is None:\n        return\n",
-    "    user.greet()\n",
-)
+NULL = ("def name(user=None):\n", "    if user is None:\n        return ''\n", "    return user.name\n")
 
 
 def list_severities(parts, title, description="", **rules):

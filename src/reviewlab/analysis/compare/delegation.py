@@ -222,6 +222,9 @@ def list_new_tests(revision: Revision, node: n.Node, paths: Iterable[str]) -> li
     """The tests of these access paths that the change added, and that every path to a new node passes."""
     from reviewlab.analysis.cfg.paths import list_paths
 
+    def is_new(test: n.Node) -> bool:
+        return revision.is_gained(test.parent if isinstance(test.parent, n.Unary) else test)
+
     flow, wanted = in_new(revision, node).flow, set(paths) - {"self"}
     tests = (test.node for test in (flow.tests_at(node) if flow else ()) if test.kind == "truth")
-    return [test for test in tests if revision.is_gained(test) and not wanted.isdisjoint(list_paths(test))]
+    return [test for test in tests if is_new(test) and not wanted.isdisjoint(list_paths(test))]

@@ -168,7 +168,8 @@ def _is_html_response(frame: Frame, call: n.Call) -> bool:
 
 def _sets_content_type(node: n.Node) -> bool:
     if isinstance(node, n.Assign):
-        return n.last_name(node.target) in ("mimetype", "content_type")
+        is_header = isinstance(node.target, n.Index) and "content-type" in node.target.index.text.lower()
+        return is_header or n.last_name(node.target) in ("mimetype", "content_type")
     return isinstance(node, n.Call) and node.name == "setContentType"
 
 

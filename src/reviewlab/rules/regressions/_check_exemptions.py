@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
@@ -175,4 +175,4 @@ LOSS_EXEMPTIONS: list[Exemption["Loss"]] = [
         """}),
     ),
 ]  # fmt: skip
-EXEMPTIONS = (*LOSS_EXEMPTIONS, *STATED_INTENT)
+EXEMPTIONS: tuple[Exemption[Any], ...] = (*LOSS_EXEMPTIONS, *STATED_INTENT)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reviewlab.analysis.compare.checks import list_caught_types
 from reviewlab.analysis.compare.delegation import (
     Site,
+    find_callee,
     find_definition,
     in_new,
     in_old,
@@ -102,8 +103,8 @@ def _list_guarded(removal: Removal) -> list[Site]:
 def _is_caught_by_callee(removal: Removal) -> bool:
     """Whether the change gives a callee a handler for the error, or takes out its `raise`."""
     revision, attempt = removal.revision, removal.old.parent
-    if not isinstance(attempt, n.Try):
-        return False
+    if not isinstance(removal.old, n.Handler) or not isinstance(attempt, n.Try):
+        return _gives_no_promise(find_callee(in_new(revision, removal.new)))
 
     def count_failures(calls: list[Site]) -> int:
         callees = {callee for call in calls for callee in list_callees(call)}
@@ -112,6 +113,12 @@ def _is_caught_by_callee(removal: Removal) -> bool:
         return raises - sum(_is_caught(removal, callee, [handler]) for callee, handler in handlers)
 
     return count_failures(_list_guarded(removal)) < count_failures([in_old(revision, attempt.body)])
+
+
+def _gives_no_promise(callee: Site | None) -> bool:
+    if not callee or not isinstance(callee.node, n.Function) or "async" in callee.node.modifiers:
+        return False
+    return not any(jump.value for jump in callee.node.find(n.Jump))
 
 
 def _is_caught_by_wrapper(removal: Removal) -> bool:
@@ -320,6 +327,16 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"bar.js": """
+             function paint(colour) {
+            -  return bar.paintAsync(colour);
+            +  bar.paint(colour);
+             }
+             function start() {
+            -  paint("red").catch(report);
+            +  paint("red");
+             }
+        """}),
         Example({"port.py": """
              def port(text):
                  try:

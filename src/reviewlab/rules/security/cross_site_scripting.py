@@ -19,6 +19,12 @@ RULE = make_taint_rule(
         new_servlet('response.getWriter().println("<p>Saved: " + request.getParameter("note") + "</p>");  <- major'),
     ],
     near_misses=[
+        new_view(
+            'page = make_response(request.form["note"])',
+            'page.headers["Content-Type"] = "text/plain"',
+            "return page",
+            imports="from flask import make_response",
+        ),
         new_view('note = html.escape(request.form["note"])', 'return f"<p>Saved: {note}</p>"', imports="import html"),
         new_view('return {"saved": request.form["note"]}, 201'),
         new_servlet(
