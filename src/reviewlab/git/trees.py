@@ -30,6 +30,10 @@ class CommitTree:
         return _decode_text(self.repository.read_object(f"{self.revision}:{path}")) if is_plain(path) else None
 
     def blob_ids(self) -> Mapping[str, str]:
+        return self._blob_ids
+
+    @cached_property
+    def _blob_ids(self) -> Mapping[str, str]:
         return _parse_blob_ids(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from reviewlab.analysis import languages
+from reviewlab.analysis.languages.registry import LANGUAGES
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.rules.security._shared import REQUEST_SIGNS
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.validation import build
 from tests.analysis.taint.reviewing import verdict
@@ -48,9 +48,9 @@ def test_a_wrong_kind_is_refused_with_the_nearest_one():
     assert "sql" in raised.value.remedy
 
 
-@pytest.mark.parametrize("data", sorted(Path(languages.__file__).parent.glob("*.toml")), ids=lambda path: path.name)
-def test_the_quick_text_test_lets_every_builtin_source_through(data):
-    for pattern in settings(data.read_text()).sources:
+@pytest.mark.parametrize("support", [language.taint for language in LANGUAGES if language.taint])
+def test_the_quick_text_test_lets_every_builtin_source_through(support):
+    for pattern in settings(Path(languages.__file__).with_name(support.models).read_text()).sources:
         owner, dot, alternatives = pattern.rpartition(".")
         for last in alternatives.split("|"):
-            assert any(sign in f"from {owner}{dot}{last}" for sign in REQUEST_SIGNS), pattern
+            assert any(sign in f"from {owner}{dot}{last}" for sign in support.request_signs), pattern

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 
 from reviewlab.analysis.cfg.dominators import Dominators
 from reviewlab.analysis.cfg.graph import Step, Test, find_reachable
@@ -15,10 +15,12 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
 
 
-@lru_cache(maxsize=64)
 def analyse_flow(function: n.Function, language: Language) -> "Flow":
     """The function's flow, which the rules share."""
-    return Flow(function, language)
+    if Flow not in function.analyses:
+        function.analyses[Flow] = Flow(function, language)
+    flow: Flow = function.analyses[Flow]
+    return flow
 
 
 class Flow:

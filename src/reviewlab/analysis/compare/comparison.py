@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, TypeVarTuple
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.pairing import FunctionPair, pair_functions
 from reviewlab.analysis.symbols.sources import Sources
-from reviewlab.analysis.syntax.document import Definition, Document
+from reviewlab.analysis.syntax.document import Definition, Document, OtherVersion
 from reviewlab.analysis.syntax.indexes import group_by, index_lines
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function
@@ -95,7 +95,11 @@ class FileComparison(Memo):
         assert self.language
         text = self.file.text(side)
         path = (self.file.old_path if side == "old" else None) or self.path
-        return self.sources.parse(path, self.language, text if self.file.whole else self.language.complete(text))
+        if not self.file.whole:
+            return self.sources.parse(path, self.language, self.language.complete(text))
+        is_edited = side == "old" and text and self.file.after
+        other = OtherVersion(self.new.document, self.file.added, self.file.removed) if is_edited else None
+        return self.sources.parse(path, self.language, text, other)
 
     @cached_property
     def pairs(self) -> list[FunctionPair]:

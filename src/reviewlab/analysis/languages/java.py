@@ -187,6 +187,12 @@ _BUILDERS: dict[str, lo.Builder] = {
     "synchronized_statement": _synchronized,
 }
 
+_REQUEST_SIGNS = (
+    "request.getParameter", "ServletRequest", "WebRequest", "MultipartFile", "RequestParam", "PathVariable",
+    "RequestHeader", "RequestBody", "RequestPart", "CookieValue", "ModelAttribute", "QueryParam", "PathParam",
+    "FormParam", "HeaderParam", "CookieParam",
+)  # fmt: skip
+
 JAVA = Language(
     name="Java",
     family="java",
@@ -215,6 +221,7 @@ JAVA = Language(
     ),
     taint=TaintSupport(
         models="java.toml",
+        request_signs=_REQUEST_SIGNS,
         resolve_joins_paths=True,
         redirect_prefix="redirect:",
         splits_commands=True,

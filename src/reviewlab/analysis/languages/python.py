@@ -230,6 +230,13 @@ _OPPOSITE_METHODS = {
     "startswith": "endswith", "lstrip": "rstrip", "lower": "upper", "floor": "ceil", "removeprefix": "removesuffix",
 }  # fmt: skip
 
+_REQUEST_SIGNS = (
+    "from flask", "import flask", "from quart", "import quart", "from django", "import django",
+    "rest_framework", "from fastapi", "import fastapi", "from starlette", "HttpRequest",
+    "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES", "request.FILES",
+    "request.query_params", "request.path_params", "request.get_json", "request.get_data",
+)  # fmt: skip
+
 PYTHON = Language(
     name="Python",
     family="python",
@@ -259,6 +266,11 @@ PYTHON = Language(
         not_operator="not ",
         break_leaves_switch=False,
     ),
-    taint=TaintSupport(models="python.toml", slash_joins_paths=True, tuple_responses=True),
+    taint=TaintSupport(
+        models="python.toml",
+        request_signs=_REQUEST_SIGNS,
+        slash_joins_paths=True,
+        tuple_responses=True,
+    ),
     mutation=MutationSupport(opposite_functions={"min": "max", "any": "all"}, opposite_methods={"": _OPPOSITE_METHODS}),
 )

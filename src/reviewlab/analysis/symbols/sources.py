@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING, Any
 
-from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.document import Document, OtherVersion
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.project import Project, Tree
@@ -48,11 +48,11 @@ class Sources:
             self._revisions[side] = ProjectSymbols(layout, self.parse)
         return self._revisions[side]
 
-    def parse(self, path: str, language: Language, text: str) -> Document:
+    def parse(self, path: str, language: Language, text: str, other: OtherVersion | None = None) -> Document:
         if (path, text) not in self._documents:
             # Stepping over errors in a large file takes seconds. Without it, what the file may hide is unknown.
             recovers = len(text) <= _MAX_RECOVERED or any(path in changed for changed in self._texts.values())
-            self._documents[path, text] = Document(language, text, recovers=recovers)
+            self._documents[path, text] = Document(language, text, recovers=recovers, other=other)
             self.size += len(text)
         return self._documents[path, text]
 

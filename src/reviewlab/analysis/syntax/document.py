@@ -3,15 +3,16 @@
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import NamedTuple
 
 import tree_sitter
 
+from reviewlab.analysis.syntax.edits import edit_lines
 from reviewlab.analysis.syntax.language import Import, Language
 from reviewlab.analysis.syntax.lexing import SyntaxFault, tokenize
 from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
@@ -88,17 +89,27 @@ class Gap(NamedTuple):
     is_large: bool
 
 
+class OtherVersion(NamedTuple):
+    """A parsed version of the same file, the lines that only it has, and the lines that it lacks."""
+
+    document: "Document"
+    own_lines: Collection[int]
+    missing_lines: Collection[int]
+
+
 class Document:
     """A parsed file. `fault` is set only for a certain syntax error. Raises `Unparsable` past the parser's limits."""
 
-    def __init__(self, language: Language, content: str, *, recovers: bool = True) -> None:
+    def __init__(
+        self, language: Language, content: str, *, recovers: bool = True, other: OtherVersion | None = None
+    ) -> None:
         self.language = language
         self.text = content
         # Python's default allows for about a third of the nesting that we promise to read.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
         self._data = content.encode(errors="replace")
         with _pass_interrupts():
-            tree = _parse(language, self._data)
+            self._tree = tree = (other and self._parse_difference(other)) or _parse(language, self._data)
         self._root = tree.root_node
         # The line of the first thing that the grammar cannot read, which may well be valid.
         self.error_line = next((line(source) for source in _find_errors(self._root)), None)
@@ -107,6 +118,15 @@ class Document:
         if self._root.has_error and recovers:
             with _pass_interrupts():
                 self._recover(tree)
+
+    def _parse_difference(self, other: OtherVersion) -> tree_sitter.Tree | None:
+        """Reuses the other version's tree, unless either has errors, whose reading would depend on it."""
+        known = other.document
+        if known._tree.root_node.has_error:
+            return None
+        edited = edit_lines(known._tree, known._data, self._data, other.own_lines, other.missing_lines)
+        tree = edited and _parse(self.language, self._data, edited)
+        return tree if tree and not tree.root_node.has_error else None
 
     def _recover(self, tree: tree_sitter.Tree) -> None:
         lexicon = self.language.lexicon
@@ -226,9 +246,9 @@ def _find_errors(root: Source) -> Iterator[Source]:
             yield source
 
 
-def _parse(language: Language, data: bytes | bytearray) -> tree_sitter.Tree:
+def _parse(language: Language, data: bytes | bytearray, edited: tree_sitter.Tree | None = None) -> tree_sitter.Tree:
     # Python's scanner keeps its indents in a buffer of fixed size, and aborts the process past it.
-    if len({len(indent) for indent in re.findall(rb"(?m)^[ \t]{100,}", data)}) > MAX_DEPTH - 100:
+    if len({len(indent) for indent in re.findall(rb"\n[ \t]{100,}", data)}) > MAX_DEPTH - 100:
         raise too_deep()
     # Each `<` may open a type's arguments, and weighing that up cannot be interrupted.
     if b"<" * MAX_DEPTH in data.translate(None, _NOT_PUNCTUATION):
@@ -236,9 +256,10 @@ def _parse(language: Language, data: bytes | bytearray) -> tree_sitter.Tree:
     parser = tree_sitter.Parser(tree_sitter.Language(resolve_name(language.grammar)()))
     view = memoryview(data)
     deadline = time.thread_time() + MAX_PARSE_SECONDS
+    parse = partial(parser.parse, old_tree=edited) if edited else parser.parse
     try:
         # Only a parse that reads through a callback can be stopped.
-        tree = parser.parse(lambda at, _: view[at:], progress_callback=lambda *_: time.thread_time() > deadline)
+        tree = parse(lambda at, _: view[at:], progress_callback=lambda *_: time.thread_time() > deadline)
     except ValueError:
         raise Unparsable(f"parsing took over {MAX_PARSE_SECONDS} s; if it is data, list it under `exclude`") from None
     # A tree reads its text from what it was parsed from. Given the first tree, this only ties it to the bytes.

@@ -60,6 +60,7 @@ class TaintSupport(NamedTuple):
     """What taint analysis needs to know about a language's libraries."""
 
     models: str  # the file in `analysis/languages` that lists its sources, sinks and sanitisers
+    request_signs: tuple[str, ...]  # a file that holds none of these has no builtin source
     slash_joins_paths: bool = False
     resolve_joins_paths: bool = False  # `path.resolve(other)` appends, and does not normalise
     tuple_responses: bool = False  # a response may be `(body, status)`, or a collection that is sent as JSON

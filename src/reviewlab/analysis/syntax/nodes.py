@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -91,7 +91,8 @@ class Node:
         pending: list[Node] = [self]
         while pending:
             yield (node := pending.pop())
-            pending += reversed(node.children)
+            if node.children:
+                pending += node.children[::-1]
 
     def find(self, kind: type[_N]) -> Iterator[_N]:
         return (node for node in self.walk() if isinstance(node, kind))
@@ -387,12 +388,18 @@ class Function(Node):
         return [parameter.name for parameter in self.parameters]
 
     def find(self, kind: type[_N]) -> Iterator[_N]:
-        return (node for node in self._nodes if isinstance(node, kind))
+        # Dozens of rules search each changed function, so it is walked once.
+        if Node not in self.analyses:
+            self.analyses[Node] = list(self.walk())
+        if kind not in self.analyses:
+            self.analyses[kind] = [node for node in self.analyses[Node] if isinstance(node, kind)]
+        found: list[_N] = self.analyses[kind]
+        return iter(found)
 
     @cached_property
-    def _nodes(self) -> list[Node]:
-        """Dozens of rules search each changed function, so it is walked once."""
-        return list(self.walk())
+    def analyses(self) -> dict[type, Any]:
+        """What has been worked out about it, by type. A cache elsewhere would keep its whole file in memory."""
+        return {}
 
 
 @_node

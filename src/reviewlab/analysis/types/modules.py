@@ -54,7 +54,7 @@ def is_portable(path: str) -> bool:
 def list_parents(path: str) -> Iterator[str]:
     """The folders around a path, nearest first. The last is the root, which is empty."""
     while path:
-        yield (path := posixpath.dirname(path))
+        yield (path := path.rpartition("/")[0])
 
 
 class Modules:
@@ -70,6 +70,7 @@ class Modules:
         self._excluded = excluded
         self._texts = dict(changed)
         self._gathered: dict[str, str] = {}
+        self._roots: dict[tuple[str, str], str | None] = {}
         self._sources = {path for path in self.paths if path.endswith((".py", ".pyi")) and is_portable(path)}
         parents = {posixpath.dirname(path) for path in self._sources}
         self._folders = parents | {folder for parent in parents for folder in list_parents(parent)}
@@ -124,8 +125,11 @@ class Modules:
 
     def _find_root(self, top: str, importer: str) -> str | None:
         """The folder from which a top-level name is imported: one around the importer, or else the only one."""
-        if is_standard(top):
-            return None
+        if (key := (top, posixpath.dirname(importer))) not in self._roots:
+            self._roots[key] = None if is_standard(top) else self._search_roots(top, importer)
+        return self._roots[key]
+
+    def _search_roots(self, top: str, importer: str) -> str | None:
         folders = [folder for folder in list_parents(importer) if not self.is_package(folder)]
         for root in (*folders, *(posixpath.join(folder, "src") for folder in folders)):
             stem = posixpath.join(root, top)

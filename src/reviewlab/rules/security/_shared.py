@@ -17,16 +17,6 @@ if TYPE_CHECKING:
 
 LANGUAGES = tuple(language.name for language in ALL_LANGUAGES if language.taint)
 
-# A file that contains none of these has no builtin taint source.
-REQUEST_SIGNS = (
-    "from flask", "import flask", "from quart", "import quart", "from django", "import django", "rest_framework",
-    "from fastapi", "import fastapi", "from starlette", "HttpRequest",
-    "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES", "request.FILES",
-    "request.query_params", "request.path_params", "request.get_json", "request.get_data", "request.getParameter",
-    "ServletRequest", "WebRequest", "MultipartFile", "RequestParam", "PathVariable", "RequestHeader", "RequestBody",
-    "RequestPart", "CookieValue", "ModelAttribute", "QueryParam", "PathParam", "FormParam", "HeaderParam",
-    "CookieParam",
-)  # fmt: skip
 _SECURITY_SWITCH = Pattern(r"(?i)verif|valid|secure|cert|ssl|tls|trust|debug|dev|local|test")
 
 FLOW_EXEMPTIONS: list[Exemption["Flow"]] = [
@@ -80,8 +70,13 @@ def list_last_names(patterns: Sequence[str]) -> list[str]:
     return [last for pattern in patterns for last in pattern.rpartition(".")[2].split("|")]
 
 
+def list_request_signs(version: ParsedFile) -> tuple[str, ...]:
+    support = version.document.language.taint
+    return support.request_signs if support else ()
+
+
 def reads_requests(context: FileContext) -> bool:
-    return mentions(context, (*REQUEST_SIGNS, *list_last_names(context.policy.flow.sources)))
+    return mentions(context, (*list_request_signs(context.new), *list_last_names(context.policy.flow.sources)))
 
 
 def is_literal(node: n.Node | None, value: bool | str) -> bool:

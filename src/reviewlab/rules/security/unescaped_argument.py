@@ -11,7 +11,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-from reviewlab.rules.security._shared import LANGUAGES, REQUEST_SIGNS, mentions, reads_requests
+from reviewlab.rules.security._shared import LANGUAGES, list_request_signs, mentions, reads_requests
 
 _SIGNS = ("execute", "Query", "query", "prepareStatement", "system(", "popen(", "shell", "eval(", "exec(")
 _SQL_CALL = Pattern(r"^(execute(many|script|Query|Update)?|query(For\w+)?|prepareStatement|create(Native)?Query)$")
@@ -128,7 +128,7 @@ def _list_checked(function: n.Function) -> set[str]:
 
 def _is_in_a_handler(found: _Interpolation) -> bool:
     is_decorated = found.function.decorators or any(parameter.decorators for parameter in found.function.parameters)
-    return bool(is_decorated) and any(sign in found.version.document.text for sign in REQUEST_SIGNS)
+    return bool(is_decorated) and any(sign in found.version.document.text for sign in list_request_signs(found.version))
 
 
 _EXEMPTIONS: list[Exemption[_Interpolation]] = [

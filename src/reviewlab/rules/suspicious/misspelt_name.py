@@ -9,6 +9,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.paths import suffix
+from reviewlab.core.text import find_words
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
 from reviewlab.rules.suspicious._expressions import limit_suspects
@@ -49,15 +50,14 @@ def _collect(context: FileContext) -> Iterator[_Candidate]:
         for use in _list_uses(pair.after)
         if use[0].line in context.file.added
     ]
-    rare = [use for use in uses if len(use[1]) >= _MIN_LENGTH and len(version.lines_by_word.get(use[1], ())) == 1]
+    # A word that the old file has is no slip of this change, and most changes bring no other.
+    uses = [use for use in uses if len(use[1]) >= _MIN_LENGTH]
+    old_words = find_words(context.file.text("old")) if uses else set()
+    rare = [use for use in uses if use[1] not in old_words and len(version.lines_by_word.get(use[1], ())) == 1]
     words = group_by(version.lines_by_word, lambda word: word[:2]) if rare else {}
     for node, name in limit_suspects(rare):
         for other in words[name[:2]]:
-            if (
-                _is_slip(name, other, node)
-                and name not in context.old.lines_by_word
-                and _has_same_role(node, other, version)
-            ):
+            if _is_slip(name, other, node) and _has_same_role(node, other, version):
                 title = f"{quote(name)} occurs nowhere else in the project; this file has {quote(other)}"
                 yield _Candidate(Hit.at(version, node, title, identity=name), name)
                 break
