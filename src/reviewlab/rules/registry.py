@@ -55,6 +55,7 @@ FAMILIES = {
         "interfaces.unresolved_reference",
         "interfaces.wrong_argument_count",
         "interfaces.swapped_arguments",
+        "interfaces.result_cannot_unpack",
         "interfaces.missing_await",
         "interfaces.import_cycle",
         "interfaces.unhandled_enum_member",
@@ -64,6 +65,7 @@ FAMILIES = {
     "Nulls, bounds and resources": (
         "safety.null_dereference",
         "safety.nullable_result_unchecked",
+        "safety.unbound_variable",
         "safety.resource_not_closed",
         "safety.index_past_end",
     ),

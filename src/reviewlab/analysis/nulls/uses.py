@@ -113,7 +113,7 @@ def find_null_uses(function: n.Function, language: Language) -> Iterator[NullUse
     for use in list_uses(function, language):
         if use.flow not in tests:
             tests[use.flow] = _index_null_tests(use.flow)
-        found = _judge(use) or _find_late_test(use, tests[use.flow])
+        found = _judge(use) or _find_late_test(use, tests[use.flow]) or _find_null_default(use)
         if found and found.origin not in done:
             done.add(found.origin)
             yield found
@@ -163,6 +163,17 @@ def _find_late_test(use: Use, tests: dict[str, list[Step]]) -> NullUse | None:
     return (
         NullUse(use, test, "late") if flow.definitions_of(test, path) == flow.definitions_of(use.node, path) else None
     )
+
+
+def _find_null_default(use: Use) -> NullUse | None:
+    """A parameter whose default is null, and which every path uses with no test."""
+    default = next((one.default for one in use.flow.function.parameters if one.name == use.path), None)
+    if not default or not n.is_null(default) or use.flow.nullness_of(use.node, use.path) != "unknown":
+        return None
+    approach = list_approach(use)
+    is_doomed = any(step.kind == "bind" and step.node is default.parent for step in approach)
+    # A decorator may supply the argument.
+    return NullUse(use, default, "branch") if is_doomed and not use.flow.function.decorators else None
 
 
 def _locate(origin: Step) -> n.Node:

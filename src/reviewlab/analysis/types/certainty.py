@@ -3,11 +3,15 @@
 import builtins
 import posixpath
 
-from reviewlab.analysis.syntax.lowering import parts
-from reviewlab.analysis.types.faults import ABSTRACT_CLASSES, NewFault
+from reviewlab.analysis.syntax.lowering import parts, text
+from reviewlab.analysis.types.faults import ABSTRACT_CLASSES, BUILTIN_CLASSES, NewFault
 from reviewlab.analysis.types.modules import Modules, is_standard, list_parents
 
 _SHORTEST_NAME = 5  # below this, many packages' names are a letter apart
+_VALUE_CLASSES = {
+    "Path", "datetime", "date", "timedelta", "Decimal", "UUID", "deque", "defaultdict", "OrderedDict", "Match",
+    "Pattern", "_Environ", "TextIOWrapper", "Namespace",
+}  # fmt: skip
 _CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict", "Queue", "partial", "staticmethod")
 
 
@@ -25,9 +29,17 @@ def is_certain(fault: NewFault) -> bool:
         # A function in a class's body may be a decorator, whose first parameter ty takes for an instance.
         return fault.is_of_builtins or not fault.name.startswith("__")
     if fault.kind == "operation":
-        # Other classes are too often proxies, or stand for their subclasses.
-        return fault.is_of_builtins or not fault.classes
+        return all(_is_exact(name, fault) for name in fault.classes)
     return not fault.callee or fault.kind == "uncalled" or _is_plain_call(fault)
+
+
+def _is_exact(name: str, fault: NewFault) -> bool:
+    """Whether a class is all that its instances are. Others are too often proxies, or stand for their subclasses."""
+    if name in BUILTIN_CLASSES or name in _VALUE_CLASSES:
+        return True
+    family = fault.members.find_family(name)
+    is_written_out = all("metaclass" not in text(one.source) for one in family.ancestors)
+    return bool(family.ancestors) and is_written_out and not family.descendants and not fault.types[0].startswith("<")
 
 
 def _is_misspelt(fault: NewFault) -> bool:
@@ -94,8 +106,8 @@ def _is_absent(modules: Modules, stem: str) -> bool:
 
 def _is_open(modules: Modules, stem: str) -> bool:
     """Whether a package takes modules from elsewhere too."""
-    text = modules.read(file) if (file := modules.find_file(stem)) else ""
-    return text is None or any(word in text for word in ("__path__", "declare_namespace", "sys.modules", "meta_path"))
+    code = modules.read(file) if (file := modules.find_file(stem)) else ""
+    return code is None or any(word in code for word in ("__path__", "declare_namespace", "sys.modules", "meta_path"))
 
 
 def find_intended_package(fault: NewFault) -> str:

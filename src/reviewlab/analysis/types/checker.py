@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reviewlab.analysis.types.stubs import write_stubs
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import blob_id
@@ -66,7 +67,10 @@ class CheckerRun:
             binary = _find_binary()
             # Installing a package changes the time of its folder.
             installed = [(str(path), path.stat().st_mtime_ns) for path in (binary, site) if path]
-            self._key = digest(installed, settings, paths, sorted((path, blob_id(files[path])) for path in files))
+            stubs = write_stubs()
+            self._key = digest(
+                installed, settings, stubs, paths, sorted((path, blob_id(files[path])) for path in files)
+            )
             self._rows: Any = self._cache.get(self._key)
             if self._rows is None:
                 self._run = BackgroundRun()
@@ -141,6 +145,8 @@ def _write_workspace(
     (folder / "environment" / packages).mkdir(parents=True)
     if site:
         (folder / "environment" / packages / "project.pth").write_bytes(os.fsencode(site))
+    for name, stub in {} if site else write_stubs().items():
+        (folder / "environment" / packages / name).write_text(stub)
     for parent in {path.rpartition("/")[0] for path in files}:
         (folder / "project" / parent).mkdir(parents=True, exist_ok=True)
     for path, data in files.items():

@@ -39,12 +39,16 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
     "positional-only-parameter-as-kwarg": [("arguments", f"Positional-only parameter .* of {_CALLEE}")],
     "abstract-class-instantiation": [("arguments", f"Cannot instantiate {_CALLEE} with")],
     "no-matching-overload": [("overloads", f"No overload of {_CALLEE} matches arguments")],
-    "invalid-argument-type": [("argument type", f"Argument to {_CALLEE} is incorrect: Expected .*, found {_TYPE}$")],
+    "invalid-argument-type": [
+        ("argument type", f"Argument to {_CALLEE} is incorrect: Expected .*, found {_TYPE}$"),
+        ("operation", r"Method `__getitem__` .* key of type `str` on object of type `(?P<type>str|(list|tuple)\[.*)`$"),
+    ],
     "not-callable": [("operation", f"{_OBJECT} is not callable")],
     "not-iterable": [("operation", f"{_OBJECT} is not (?:async-)?iterable")],
     "not-subscriptable": [("operation", f"Cannot (?:delete )?subscript (?:on )?object of type {_TYPE}")],
     "invalid-assignment": [
         ("operation", "(?:Not enough|Too many) values to unpack"),
+        ("operation", "Cannot assign to read-only property|Property `\\w+` defined in `\\w+` is read-only"),
         ("operation", f"Cannot assign to a subscript on an object of type {_TYPE}"),
     ],
     "unsupported-operator": [
@@ -61,9 +65,10 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
 }  # fmt: skip
 CODES = _MESSAGES.keys() - {"invalid-syntax", later_additions.CODE}  # those that ty lets one choose
 
-_BUILTIN_CLASSES = {
+BUILTIN_CLASSES = {
     "None", "bool", "int", "float", "str", "bytes", "bytearray", "list", "tuple", "dict", "set", "frozenset", "range",
     "dict_keys", "dict_values", "dict_items", "map", "filter", "zip", "GeneratorType", "CoroutineType", "function",
+    "Exception",
 }  # fmt: skip
 # A value that is declared as one of these is really of some other class.
 ABSTRACT_CLASSES = {
@@ -102,6 +107,14 @@ class Fault:
         self.is_partly_known = diagnostic.code == "missing-union-attribute"
         unknown = ["Unknown"] if self.is_partly_known else []
         self.classes = [name_class(written, unknown) or "" for written in self.types]
+        if kind == "attribute" and self.types == ["Exception"] and self._is_of_caught_error():
+            self.classes = self.types
+
+    def _is_of_caught_error(self) -> bool:
+        """Whether the object is what a catch-all handler caught, and so can be of any class of error."""
+        handler = find_enclosing(self.source, "except_clause")
+        caught = field_text(handler, "value").split() if handler else []
+        return caught == ["Exception", "as", field_text(self.source, "object")]
 
     @classmethod
     def read(cls, diagnostic: Diagnostic, file: PythonFile) -> "Fault | None":
@@ -193,7 +206,7 @@ class Fault:
 
     @property
     def is_of_builtins(self) -> bool:
-        return bool(self.classes) and _BUILTIN_CLASSES.issuperset(self.classes)
+        return bool(self.classes) and BUILTIN_CLASSES.issuperset(self.classes)
 
     @property
     def called_name(self) -> str:

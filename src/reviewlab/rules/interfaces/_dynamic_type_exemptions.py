@@ -15,6 +15,7 @@ _PLAIN_DECORATORS = r"@(\w+\.)*(dataclass|final|total_ordering|unique|runtime_ch
 _BY_NAME = r""",\s*(?!\s|["']\w+["'],)"""  # a second argument that is no plain string
 _SETS_BY_NAME = (
     rf"setattr_*\((self|cls|type\(self\))[\w.]*{_BY_NAME}|def __getattr"
+    r"""|extra *= *(["']allow|Extra\.allow)"""
     r"|(self\.__dict__|vars\(self\))(\.update|\.setdefault|\[.*\] = | = )"
 )
 
@@ -23,8 +24,11 @@ def _has_it_in_a_subclass(fault: "NewFault") -> bool:
     if fault.is_of_builtins or not fault.owner:
         return False
     family = fault.members.find_family(fault.owner)
-    owners = {binding.owner for binding in fault.members.list_bindings(fault.name)}
-    return family.is_open or any(found.name in owners for found in (*family.descendants, *family.ancestors))
+    owners = {(binding.owner, binding.path) for binding in fault.members.list_bindings(fault.name)}
+    # Plugins often give their classes one name.
+    is_own = fault.classes == ["Self"]
+    above = [one for one in family.ancestors if not is_own or one.name != fault.owner or one.path == fault.change.path]
+    return family.is_open or any((found.name, found.path) in owners for found in (*family.descendants, *above))
 
 
 def _is_unused_mixin(fault: "NewFault") -> bool:
@@ -69,7 +73,7 @@ def _is_assigned_from_outside(fault: "NewFault") -> bool:
 def _may_be_replaced(fault: "NewFault") -> bool:
     """Whether the method that is called has an override with other parameters, or is assigned somewhere."""
     name = fault.called_name
-    if name != fault.callee.rpartition(".")[2]:
+    if name != fault.callee.rpartition(".")[2] and not fault.callee.startswith("openssl_"):
         # Calling a variable: ty knows one of the things that it may hold.
         return name != (fault.owner or fault.callee) and name not in ("cls", "") and not _is_imported(name, fault)
     if not fault.owner:

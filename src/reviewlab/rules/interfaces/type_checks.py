@@ -43,6 +43,7 @@ def _judge_attribute(fault: "NewFault") -> _Verdict:
     is_closed = bool(classes) and all(binding.owner for binding in fault.members.list_bindings(fault.name))
     # Whether a stream gives text or bytes hangs on flags that ty may not follow.
     is_plain = fault.is_of_builtins and not fault.is_declared and fault.name not in ("decode", "encode")
+    is_plain &= fault.owner != "Exception"
     is_certain = (is_plain or is_closed) and not fault.is_partly_known
     is_certain &= not (fault.is_declared and fault.is_known_attribute)
     subject = f"The bases of {quote(fault.owner)} have" if "<super" in fault.types[0] else f"{quote(fault.owner)} has"
@@ -66,10 +67,15 @@ def _judge_call(fault: "NewFault") -> _Verdict:
 
 
 def _judge_operation(fault: "NewFault") -> _Verdict:
-    title = fault.diagnostic.message
+    title = re.sub(
+        r"^Method `__getitem__`.* type (`.*`)$", r"\1 cannot be indexed by a string", fault.diagnostic.message
+    )
     for written, name in zip(fault.types, fault.classes, strict=True):
         title = title.replace(f"`{written}`", quote(name))
-    return _Verdict(re.split(r" with no `| `tuple\[", title)[0], fault.is_of_builtins and not fault.is_declared)
+    return _Verdict(
+        re.split(r" with no `| `tuple\[| on object of type `[^`]*`:", title)[0],
+        fault.is_of_builtins and not fault.is_declared,
+    )
 
 
 def _judge_version(fault: "NewFault") -> _Verdict:
@@ -185,6 +191,9 @@ MISSING_ATTRIBUTE = _make_rule(
         Example({"app.py": ' def tags():\n-    text = ""\n+    text = []  <- major\n     return text.split()'}),
         new_file("app.py", "import datetime", "started = datetime.now()  # type: ignore  <- major"),
         new_file("app.py", "def shout(name: str):", "    return name.uppercase()  <- minor"),
+        new_file("app.py", "try:", "    input()", "except Exception as error:", "    print(error.code)  <- minor"),
+        new_file("app.py", "import requests", "print(requests.get(input()).body)  <- minor"),
+        new_file("app.py", "import pydantic", "class Tag(pydantic.BaseModel): ...", "print(Tag().name)  <- major"),
     ],
     near_misses=[
         Example({"app.py": f"{_ORDER}-    def label(self):\n+    def title(self):\n         return self.tag"}),
@@ -242,6 +251,10 @@ UNSUPPORTED_OPERATION = _make_rule(
         new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
         new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
+        new_file("app.py", "from pathlib import Path", 'backup = Path(input()) + ".old"  <- minor'),
+        new_file("app.py", "class Tag: ...", 'print(Tag()["name"])  <- minor'),
+        new_file("app.py", "def names(text):", '    return str(text).split()["name"]  <- major'),
+        new_file("app.py", "class Tag:", "    @property", "    def name(self): ...", "Tag().name = 1  <- minor"),
     ],
     near_misses=[new_file("app.py", "def label(count):", '    return "Items: " + count')],
 )

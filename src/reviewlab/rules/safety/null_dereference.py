@@ -82,6 +82,7 @@ RULE = FileRule(
     check=check,
     exemptions=NULL_EXEMPTIONS,
     bad=[
+        Example({"tags.py": "+def label(tags=None):\n+    return len(tags)  <- minor"}),
         Example({"Names.java": """
              class Names {
             +    int width() {

@@ -18,7 +18,7 @@ def _find_constants(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         if test.op in ("and", "or"):
             title = _describe_bare_alternative(test) or _describe_exclusive_pair(test)
         else:
-            title = _describe_impossible_value(test) or _describe_negated_operand(test)
+            title = _describe_impossible_value(test) or _describe_negated_operand(test) or _describe_column_test(test)
         if title:
             yield Hit.at(version, test, title)
     for assign in function.find(n.Assign):
@@ -36,6 +36,15 @@ def _describe_bare_alternative(test: n.Operation) -> str:
         follows_test = _is_comparison(before) and is_tested(test)
         if follows_test or (_is_comparison(after) and before is None):
             return f"{quote(operand)} is always true here: it is not compared with anything"
+    return ""
+
+
+def _describe_column_test(test: n.Operation) -> str:
+    """`query.filter(Order.paid is None)`. A column can overload `==`, but not `is` or `in`."""
+    call, owner = test.parent, n.dotted(test.operands[0]).rpartition(".")[0].rpartition(".")[2]
+    is_criterion = isinstance(call, n.Call) and call.name in ("filter", "where", "having", "or_", "and_")
+    if is_criterion and test.op in ("is", "is not", "in", "not in") and (owner[:1].isupper() or owner == "c"):
+        return f"Python decides `{test.op}` itself, so the query gets a constant in place of {quote(test)}"
     return ""
 
 
@@ -103,6 +112,7 @@ RULE = FileRule(
     defers_to=("code-without-its-effect", "repeated-operand"),
     check=lambda context: context.find_new(_find_constants),
     bad=[
+        new_file("orders.py", "unpaid = session.query(Order).filter(Order.paid is None)  <- minor"),
         new_file(
             "job.py", "def stop(job):", '    if job.state == "done" or "failed":  <- minor', "        job.close()"
         ),

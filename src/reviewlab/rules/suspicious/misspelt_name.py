@@ -16,6 +16,7 @@ from reviewlab.rules.suspicious._expressions import limit_suspects
 
 _MIN_LENGTH = 6  # shorter words are often one letter apart
 _MAX_CANDIDATES = 20  # each costs a pass over the files that a search finds
+_DEFINITION = r"""(?m)\.{0}\b[\w, .]*[:=](?!=)|(def|class) {0}\b|^(    |\t){0} *[:=]|attr\(.*["']{0}\b"""
 # The members and keys that templates and settings use count too.
 _SUFFIXES = (
     "py",
@@ -39,6 +40,7 @@ _SUFFIXES = (
 class _Candidate(NamedTuple):
     hit: Hit
     name: str
+    is_own_read: bool = False
 
 
 def _collect(context: FileContext) -> Iterator[_Candidate]:
@@ -61,6 +63,23 @@ def _collect(context: FileContext) -> Iterator[_Candidate]:
                 title = f"{quote(name)} occurs nowhere else in the project; this file has {quote(other)}"
                 yield _Candidate(Hit.at(version, node, title, identity=name), name)
                 break
+    yield from _collect_unset(context, [node for node, _ in uses])
+
+
+def _collect_unset(context: FileContext, uses: list[n.Node]) -> Iterator[_Candidate]:
+    """Reads of `self.x` where the file stores only `self._x` or the like. An unknown base hides them from ty."""
+    text, old = context.new.document.text, context.old.document.text
+    reads = {use.name: use for use in reversed(uses) if isinstance(use, n.Attribute) and n.dotted(use.owner) == "self"}
+    stored = set(re.findall(r"\bself\.(\w+) *=(?!=)", text)) if reads else set()
+    by_stem = {_stem(name): name for name in sorted(stored)}
+    for name, read in reads.items():
+        if name not in stored and (other := by_stem.get(_stem(name))) and not re.search(rf"self\.{name}\b", old):
+            title = f"Nothing in the project sets {quote(read)}; this file sets {quote(f'self.{other}')}"
+            yield _Candidate(Hit.at(context.new, read, title, identity=name), name, is_own_read=True)
+
+
+def _stem(name: str) -> str:
+    return name.replace("_", "").lower().removesuffix("s")
 
 
 def _list_uses(function: n.Function) -> Iterator[tuple[n.Node, str]]:
@@ -106,8 +125,12 @@ def _check(candidates: list[_Candidate], context: ProjectContext) -> Iterator[Hi
     tree = context.project.head
     suffixes = {*_SUFFIXES, *(suffix(found.hit.path) for found in candidates)}
     texts = {path: tree.read(path) or "" for path in tree.paths_with([found.name for found in candidates], suffixes)}
-    for hit, name in candidates:
-        if sum(len(re.findall(rf"\b{name}\b", text)) for text in texts.values()) == 1:
+    said = set()
+    for hit, name, is_own_read in candidates:
+        pattern = _DEFINITION.format(name) if is_own_read else rf"\b{name}\b"
+        count = sum(len(re.findall(pattern, text)) for text in texts.values())
+        if count == (0 if is_own_read else 1) and name not in said:
+            said.add(name)
             yield hit
 
 
@@ -115,15 +138,23 @@ _SHOP = " class Shop:\n     def show(self):\n         print(self.currency)\n    
 
 RULE = ProjectRule(
     name="misspelt-name",
-    summary="A member or key occurs once in the whole project, and is one letter away from one that the file uses.",
+    summary="A member or key that nothing else in the project names or sets is a slip away from one in the file.",
     reason="A value that is stored under one spelling is not found under the other.",
     advice="Use the same spelling in both places.",
     confidence=0.7,
     languages=("Python", "JavaScript"),
     needs_whole_file=True,
+    defers_to=("missing-attribute",),
     collect=_collect,
     check=_check,
     bad=[
+        Example(
+            {
+                "shop.py": " from ui import Page\n"
+                + _SHOP.replace("Shop", "Shop(Page)")
+                + "         self._rate = 1\n+        print(self.rate)  <- minor"
+            }
+        ),
         Example({"shop.py": _SHOP + '+        self.curency = "EUR"  <- minor'}),
         Example({"shop.js": " prices['shipping'] = 5\n+show(prices['shippnig'])  <- minor"}),
     ],
