@@ -227,3 +227,19 @@ def test_a_false_value_cannot_be_unpacked_and_that_is_said_once():
     alone = BuiltinReviewer(Policy(rules={"null-dereference": "off"})).review(change, Project.of(change))
     assert summarise(alone) == [("unsupported-operation", "a.py", 3)]
     assert len(BuiltinReviewer(Policy()).review(change, Project.of(change)).findings) == 1
+
+
+def test_a_new_use_of_an_old_form_is_reported_where_it_is_written():
+    dates = SHOP["shop/dates.py"]
+    change = {
+        "shop/dates.py": (dates, dates.replace("(count)", "(count, zone)")),
+        "app.py": (None, "from shop.dates import months\nmonths(1)\n"),
+    }
+    findings = review_texts(change, {"shop/__init__.py": ""}).findings
+    assert [(found.rule, found.path, found.start_line) for found in findings] == [("wrong-arguments", "app.py", 2)]
+
+
+def test_a_plugin_gets_no_attribute_from_another_of_its_name():
+    plugin = "class Export:\n    def send(self):\n        return self.host\n"
+    other = {"csv_out.py": "class Export:\n    host = None\n"}
+    assert summarise(review_texts({"sql_out.py": (None, plugin)}, other)) == [("missing-attribute", "sql_out.py", 3)]

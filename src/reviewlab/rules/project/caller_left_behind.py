@@ -33,9 +33,13 @@ def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator
     from reviewlab.rules.project._users import Users
 
     users, old, new = Users(symbols, context), context.sources.symbols("old"), context.sources.symbols("new")
+    # A use that the change wrote was not left behind. The type check reports it on its own line.
+    faults = (fault for fault in context.type_faults if fault.diagnostic.line in fault.change.added)
+    written = {(fault.change.path, fault.diagnostic.line) for fault in faults if fault.kind != "name"}
     for symbol in symbols:
         try:
-            uses = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
+            found = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
+            uses = (use for use in found if (use.file.path, use.line) not in written)
             stale, exemption = _select_uses(symbol, uses)
             if stale and not (symbol.is_removed and is_still_declared(symbol, old, new)):
                 yield _build_hit(symbol, stale, exemption)
