@@ -110,6 +110,14 @@ def _is_top_level(candidate: _Candidate) -> bool:
     return not next((line for line in reversed(above) if line[:1].isalpha()), "").startswith(("def ", "class "))
 
 
+def _is_harmless(diagnostic: dict[str, Any], lines: list[str]) -> bool:
+    place = diagnostic["location"]
+    if diagnostic["code"] == "B009":
+        # Only in a test is `getattr` with no default taken to be safe. Elsewhere it quiets a type checker.
+        return not re.search(r"\b(if|elif|not) \(*$", lines[place["row"] - 1][: place["column"] - 1])
+    return diagnostic["code"] == "B006" and not _is_mutated(place, lines)
+
+
 def _is_mutated(place: dict[str, int], lines: list[str]) -> bool:
     """Whether the function changes the parameter whose default is at `place`."""
     head = re.sub(r"\[[^][]*\]", "", lines[place["row"] - 1][: place["column"] - 1]).rpartition(",")[2]
@@ -128,7 +136,9 @@ def _build_hit(lint: Lint, diagnostic: dict[str, Any], lines: list[str]) -> Hit:
     # Not the message: a dismissal must outlive a release of ruff that rewords it.
     identity = f"{diagnostic['code']} {code} {strip_whitespace(line)}"
     # Ruff saw the line without its magic, so the columns of its fix may be off.
-    fix = None if lint.is_notebook and "%" in line else _build_fix(diagnostic, lines)
+    is_misplaced = lint.is_notebook and "%" in line
+    # For `getattr`, ruff offers plain access, which fails just the same.
+    fix = None if is_misplaced or diagnostic["code"] == "B009" else _build_fix(diagnostic, lines)
     hit = Hit(lint.file.path, "new", start["row"], start["row"], title, identity, code, fix=fix)
     # A name in quotes is an annotation, which is never run.
     is_harmless = diagnostic["code"] == "F821" and line[start["column"] - 2 : start["column"] - 1] in ("'", '"')
@@ -162,8 +172,7 @@ def _make_rule(
             for diagnostic in diagnostics:
                 hit = _build_hit(lint, diagnostic, lines)
                 has_moved = context.change_index.removed.has_lines(lint.file.added.get(hit.line, ""), besides=hit.path)
-                is_harmless = diagnostic["code"] == "B006" and not _is_mutated(diagnostic["location"], lines)
-                if not is_harmless and ("F821" in codes or not has_moved):
+                if not _is_harmless(diagnostic, lines) and ("F821" in codes or not has_moved):
                     candidate = _Candidate(diagnostic, lint, lines, context, declared)
                     yield replace(hit, exemption=find_exemption(exemptions, candidate))
 
@@ -254,7 +263,7 @@ STATEMENT_CANNOT_WORK = _make_rule(
 )
 
 CODE_WITHOUT_ITS_EFFECT = _make_rule(
-    "F601 F602 F631 F632 F634 B003 B012 B015 B025 B029 B032 B035 PLW0133 PLW0177 PLW0711 PLW2101 RUF024",
+    "F601 F602 F631 F632 F634 B003 B009 B012 B015 B025 B029 B032 B035 PLW0133 PLW0177 PLW0711 PLW2101 RUF024",
     name="code-without-its-effect",
     exemptions=[_RUN_FOR_ITS_OUTCOME],
     summary="Code runs, but does not do what it appears to.",
@@ -262,8 +271,8 @@ CODE_WITHOUT_ITS_EFFECT = _make_rule(
     advice="Rewrite it as the title says.",
     confidence=0.8,
     cwe=670,
-    bad='+def is_admin(role):\n+    return role is "admin"  <- minor',
-    near_miss="+def is_unset(role):\n+    return role is None",
+    bad='+def is_admin(role):\n+    return role is "admin"  <- minor\n+if getattr(str, "tag"): ...  <- minor',
+    near_miss='+def is_unset(role):\n+    return getattr(role, "name") is None',
 )
 
 MUTABLE_DEFAULT = _make_rule(
