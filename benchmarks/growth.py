@@ -115,6 +115,9 @@ MINIFIED = "var X#=function(X,t){if(X&&t.x#){return X.y||b#(t)}try{X.close()}cat
 ADMIN = "def f#(user):\n    if not user.is_admin:\n        raise PermissionError\n    use(user, #)\n"
 FAULTS = "def f#(a, b=[]):\n    try:\n        b.append(absent#)\n    except Exception:\n        pass\n"
 NULLS = "    x# = None\n    if a.b#:\n        x# = open(a)\n    x#.read()\n"
+SLIPS = "    if a.field# == a.field#:\n        a.total# = '{a}' % (a[len(a)], a.feild#)\n        a.run#\n"
+CALLEE = "async def g(low, high):\n    return low\nasync def f(low, high):\n    pass\n@"
+LEAK = "FileReader r# = new FileReader(a);\nif (r#.read() < #) { return; }\nr#.close();\n"
 HANDLER = "import os\nfrom flask import request\ndef f():\n    pass\n@"
 INJECTION = "    a# = request.args['#']\n    if a#:\n        os.system('ls ' + a#)\n"
 
@@ -131,6 +134,9 @@ CASES: dict[str, tuple[Callable[[int], Step], int]] = {
     "many-lost-permissions": (partial(edit, "a.py", "@", ADMIN, "def f#(user):\n    use(user, #)\n"), 100),
     "many-findings": (partial(edit, "a.py", "import os\n@", "", FAULTS), 150),
     "many-nulls": (partial(edit, "a.py", "def f(a):\n    pass\n@", "", NULLS), 70),
+    "many-slips": (partial(edit, "a.py", "def f(a):\n    pass\n@", "", SLIPS), 50),
+    "many-calls": (partial(edit, "a.py", CALLEE, "", "    x# = g(high, low)\n    if x#.ready:\n        g(#)\n"), 50),
+    "many-leaks": (partial(edit, "A.java", "class A { void f(String a) {\n@}}", "", LEAK), 50),
     "many-injections": (partial(edit, "a.py", HANDLER, "", INJECTION), 100),
     "many-assertions": (partial(rename, "test_a.py", "def test_a():\n@", "    assert X.a == #\n"), 200),
     "elif-chain": (partial(rename, "a.py", "def f(a):\n    if a: pass\n@", "    elif X == #:\n        g(#)\n"), 12),

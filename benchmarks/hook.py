@@ -29,13 +29,13 @@ def measure(clone: Path, commit: str, paths: list[str], home: Path, rounds: int)
     review = [REVIEWLAB, "review", "--base", "HEAD"]
     commands = {
         "bare": [sys.executable, "-c", "pass"],
-        "hook": ["/bin/sh", "-c", f"{shlex.join(this_program())} hook --debug <~/event.json"],
+        "cold": ["/bin/sh", "-c", f"{shlex.join(this_program())} hook --debug <~/event.json"],
         "stored": [*review, "--config", str(home / "stored.toml")],
         "unstored": ["/usr/bin/env", f"REVIEWLAB_HOME={home / 'other'}", *review, "--config", str(home / "none.toml")],
     }
     cpu = cpu_medians(dict(commands), clone, home, rounds)
-    ratios = cpu["hook"] / cpu["bare"], cpu["stored"] / cpu["unstored"]
-    print(f"  {commit[:8]} {cpu['hook'] * 1000:6.0f} {ratios[0]:6.1f} {ratios[1]:6.2f}")
+    ratios = cpu["cold"] / cpu["bare"], cpu["stored"] / cpu["unstored"]
+    print(f"  {commit[:8]} {cpu['cold'] * 1000:6.0f} {ratios[0]:6.1f} {ratios[1]:6.2f}")
 
 
 def main() -> None:
@@ -50,7 +50,9 @@ def main() -> None:
         (home / "stored.toml").write_text("traces.keep = 1000\n")
         (home / "none.toml").write_text("traces.keep = 0\n")
         git(home, "clone", "-q", str(args.repository.resolve()), "clone")
-        print("commit, the hook's CPU ms, times bare Python (at most 40), a review that stores its trace over one not")
+        print(
+            "commit, the hook's cold CPU ms, times bare Python (at most 40), a review that stores a trace over one not"
+        )
         for commit, paths in typical_commits(home / "clone", args.commits):
             measure(home / "clone", commit, paths, home, args.rounds)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -51,8 +52,14 @@ def resident_bytes(pid: int) -> int:
 
 
 def cpu_medians(commands: dict[str, Sequence[str]], folder: Path, home: Path, rounds: int) -> dict[str, float]:
-    """Interleaved, after one round that warms the caches."""
-    times = [{name: run(command, folder, home).cpu for name, command in commands.items()} for _ in range(rounds + 1)]
+    """Interleaved, after one round that warms the caches. The command named `cold` finds none of our results cached."""
+
+    def measure(name: str) -> float:
+        if name == "cold":
+            shutil.rmtree(home / ".cache/reviewlab", ignore_errors=True)
+        return run(commands[name], folder, home).cpu
+
+    times = [{name: measure(name) for name in commands} for _ in range(rounds + 1)]
     return {name: median(each[name] for each in times[1:]) for name in commands}
 
 
@@ -88,15 +95,20 @@ def semgrep_command(semgrep: Path, repository: Path, commit: str, paths: Sequenc
 
 
 def typical(repository: Path, semgrep: Path | None, home: Path, count: int, rounds: int) -> None:
-    print(f"\n{repository.name}: commit, CPU ms, times bare Python (at most 40), semgrep over ours (at least 6)")
+    print(f"\n{repository.name}: commit, then for a cold cache of results and a warm one:")
+    print("CPU ms, times bare Python (at most 40), semgrep over ours (at least 6)")
     for commit, paths in typical_commits(repository, count):
         commands: dict[str, Sequence[str]] = {"bare": [sys.executable, "-c", "pass"]}
-        commands["review"] = [REVIEWLAB, "review", "--commit", commit]
+        commands["cold"] = commands["warm"] = [REVIEWLAB, "review", "--commit", commit]
         if semgrep and paths[0].endswith(".py"):
             commands["semgrep"] = semgrep_command(semgrep, repository, commit, paths, home)
         cpu = cpu_medians(commands, repository, home, rounds)
-        against = f"{cpu['semgrep'] / cpu['review']:6.1f}" if "semgrep" in cpu else "     -"
-        print(f"  {commit[:8]} {cpu['review'] * 1000:6.0f} {cpu['review'] / cpu['bare']:6.1f} {against}")
+        print(f"  {commit[:8]}", *(format_ratios(cpu, cache) for cache in ("cold", "warm")), flush=True)
+
+
+def format_ratios(cpu: dict[str, float], name: str) -> str:
+    against = f"{cpu['semgrep'] / cpu[name]:6.1f}" if "semgrep" in cpu else "     -"
+    return f"{cpu[name] * 1000:8.0f} {cpu[name] / cpu['bare']:6.1f} {against}"
 
 
 def scaling(count: int, home: Path) -> Cost:

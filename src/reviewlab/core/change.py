@@ -1,17 +1,17 @@
 """A change: what is reviewed, wherever it came from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 from reviewlab.core.diff import parse_diff
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.file_change import EXCLUDED, LARGE_AND_DELETED, FileChange, Side, Status, is_program, limit_size
+from reviewlab.core.records import frozen
 
 __all__ = ["EXCLUDED", "Change", "FileChange", "Side", "Status", "is_program"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     """The files of a change. `origin` says in words what was compared with what."""
 

@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Literal
 
 from reviewlab.core.hunks import Hunk, Row, apply_hunks, make_hunks
 from reviewlab.core.notebooks import drop_outputs, size_limit
 from reviewlab.core.paths import is_source, suffix
+from reviewlab.core.records import frozen
 from reviewlab.core.secrets.detection import find_secrets
 from reviewlab.core.secrets.files import find_hidden, mask_file, mask_values
 from reviewlab.core.secrets.masking import find_spans, mask_spans
@@ -36,7 +37,7 @@ _SIDES: tuple[Side, ...] = ("old", "new")
 _BUILD_FILES = ("Dockerfile", "Makefile", "Jenkinsfile", "package.json", ".gitlab-ci.yml", "action.yml")
 
 
-@dataclass(frozen=True)
+@frozen
 class FileChange:
     """One changed file. `before` and `after` are None for a missing side, and where only the hunks are known."""
 

@@ -1,10 +1,10 @@
 """A finding, with its evidence, proof and fix. Every reviewer reports in this form."""
 
-from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
 
 from reviewlab.core.file_change import Side
+from reviewlab.core.records import frozen
 
 Category = Literal["bug", "vulnerability", "code_smell"]
 Severity = Literal["critical", "major", "minor"]
@@ -17,7 +17,7 @@ def reaches(severity: Severity, threshold: Severity) -> bool:
     return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
 
 
-@dataclass(frozen=True)
+@frozen
 class Evidence:
     """Something that a finding rests on. `note` says what it shows; `path` is None for what is not code."""
 
@@ -28,7 +28,7 @@ class Evidence:
     text: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Proof:
     """What running a test showed: the test's name, its source where reviewlab had it written, and its output."""
 
@@ -38,7 +38,7 @@ class Proof:
     source: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Fix:
     """A suggested replacement for whole lines of the new file. Neither text has a final newline."""
 
@@ -48,7 +48,7 @@ class Fix:
     replacement: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Measured:
     """How many findings by `source`, a rule or a reviewer, were right in the user's benchmark."""
 
@@ -57,7 +57,7 @@ class Measured:
     total: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     """One problem that a reviewer found in a change.
 
@@ -87,7 +87,7 @@ class Finding:
     measured: Measured | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Withheld:
     """A finding that was held back, and why. `added_by_change` marks a dismissal that the base does not have."""
 

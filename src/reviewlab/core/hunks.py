@@ -3,8 +3,10 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
+
+from reviewlab.core.records import frozen
 
 CONTEXT_LINES = 3
 _MAX_COMPARISONS = 250_000  # difflib is quadratic; a larger stretch with no unique line counts as replaced
@@ -19,7 +21,7 @@ class Row(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Hunk:
     """One hunk of a diff. Each line begins with ' ', '-' or '+'. An empty side starts at the line after the hunk."""
 

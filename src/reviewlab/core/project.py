@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from hashlib import sha1
 from typing import Protocol
 
 from reviewlab.core.change import Change
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.paths import suffix
+from reviewlab.core.records import frozen
 from reviewlab.core.secrets.files import mask_file
 
 
@@ -25,7 +25,7 @@ class Tree(Protocol):
         """The files with one of these endings in which any of `words` stands as a whole word."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Commit:
     """A commit in the history. `date` is the author's, as YYYY-MM-DD."""
 
@@ -47,7 +47,7 @@ class History(Protocol):
         """The commit that wrote each of these lines of the base."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Project:
     """The versions of a project that a review reads. `base` is without the change, and `head` with it.
 
@@ -76,7 +76,7 @@ class Project:
         return cls(TextTree({**(context or {}), **before}), head, committed=head)
 
 
-@dataclass(frozen=True)
+@frozen
 class TextTree:
     """Texts in memory, over an optional tree `below`. A text of None hides the file below."""
 
@@ -98,7 +98,7 @@ class TextTree:
         return [path for path in below if path not in self.texts] + found
 
 
-@dataclass(frozen=True)
+@frozen
 class MaskedTree:
     """A tree whose files are read masked."""
 

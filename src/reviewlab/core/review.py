@@ -1,10 +1,11 @@
 """A review: the findings on a change, an account of every file, and the decision."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, Literal
 
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.records import frozen
 from reviewlab.core.usage import ReviewerUsage, Usage
 
 SCHEMA = 1
@@ -25,7 +26,7 @@ _DECISIONS: dict[Decision | None, set[ReasonKind]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Reason:
     """One fact that bears on the decision. `cleared_by` is the word with which `--accept` clears it, if any does."""
 
@@ -44,7 +45,7 @@ class Reason:
         return self.text + (f"; a person can clear that with --accept {self.cleared_by}" if self.cleared_by else "")
 
 
-@dataclass(frozen=True)
+@frozen
 class FileOutcome:
     """What became of one file. For a reviewed one, `reason` names any limit on how well it could be read.
 
@@ -74,7 +75,7 @@ class FileOutcome:
         }
 
 
-@dataclass(frozen=True)
+@frozen
 class Review:
     """The result of reviewing a change. The decision follows from `rationale`; `notes` decide nothing.
 

@@ -1,12 +1,13 @@
 """The calls, tokens and money that models used."""
 
-from dataclasses import dataclass
 from typing import TypeVar
+
+from reviewlab.core.records import frozen
 
 _Amount = TypeVar("_Amount", int, float)
 
 
-@dataclass(frozen=True)
+@frozen
 class Usage:
     """Calls, tokens and cost. An amount that a call did not report is None, as is every sum that includes it."""
 
@@ -26,7 +27,7 @@ class Usage:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class ReviewerUsage:
     """What one reviewer used. `seconds` is the time during which any of its calls was under way."""
 

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding, Withheld
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
+from reviewlab.core.records import frozen
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
 from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings
@@ -35,7 +35,7 @@ _MOST_COMPARED, _COMPARED_CHARACTERS = 20, 200
 _Origin = Literal["same", "edited", "moved", "absent"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Dismissal:
     """A dismissed finding. `is_new`: the base lacks the dismissal. `is_committed`: a commit has it."""
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from os import fsencode
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Evidence, Finding, Fix, Measured, Proof
+from reviewlab.core.records import frozen
 from reviewlab.core.review import SCHEMA, Review
 from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import split_lines
@@ -20,7 +20,7 @@ from reviewlab.runtime.folders import cache_folder
 _MIN_PREFIX = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class FileSnapshot:
     """A file's masked lines at one time, and the branch that was checked out. A line that a diff left out is None."""
 

@@ -1,12 +1,13 @@
 """The review pipeline: run the reviewers, ground, merge, debate, prove, dismiss, decide."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Severity
 from reviewlab.core.project import Project, TextTree
+from reviewlab.core.records import frozen
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.calibration import apply_calibration
@@ -26,7 +27,7 @@ from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
 
-@dataclass(frozen=True)
+@frozen
 class ReviewOptions:
     """The caller's choices for one review. What is None comes from the settings.
 

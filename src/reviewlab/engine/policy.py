@@ -1,18 +1,19 @@
 """Loads a review's settings from the base revision, so that a change cannot configure its own review."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.records import frozen
 from reviewlab.core.review import Reason
 from reviewlab.settings import files
 from reviewlab.settings.files import SettingsFile
 from reviewlab.settings.schema import Settings
 
 
-@dataclass(frozen=True)
+@frozen
 class EffectiveConfig:
     """The settings in force for one review, and how the change would alter them.
 

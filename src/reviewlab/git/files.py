@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from reviewlab.core.diff.parser import kind_of, parse_sections
@@ -11,6 +11,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.file_change import EXCLUDED, FileChange, Status, is_program
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.notebooks import size_limit
+from reviewlab.core.records import frozen
 from reviewlab.core.text import decode, decode_path, is_binary
 from reviewlab.git.filters import IN_LFS, LFS_POINTER, find_filters, read_cleaned
 from reviewlab.git.repository import Repository, quote_pathspec
@@ -42,7 +43,7 @@ _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed", "C
 _SUBMODULE, _LINK = "160000", "120000"
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeEntry:
     """One side of a changed file. Git may name a blob for a file on disk without having stored it."""
 

@@ -25,16 +25,17 @@ class CommitTree:
     def __init__(self, repository: Repository, revision: str) -> None:
         self.repository = repository
         self.revision = revision
+        self._listing: Mapping[str, str] | None = None
 
     def read(self, path: str) -> str | None:
-        return _decode_text(self.repository.read_object(f"{self.revision}:{path}")) if is_plain(path) else None
+        # By its path, git would read each folder above the file again.
+        name = (self._listing or {}).get(path) or f"{self.revision}:{path}"
+        return _decode_text(self.repository.read_object(name)) if is_plain(path) else None
 
     def blob_ids(self) -> Mapping[str, str]:
-        return self._blob_ids
-
-    @cached_property
-    def _blob_ids(self) -> Mapping[str, str]:
-        return _parse_blob_ids(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
+        if self._listing is None:
+            self._listing = _parse_blob_ids(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
+        return self._listing
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:

@@ -1,9 +1,9 @@
 """The options of a provider and of a client. Every review imports this module, so it must stay light."""
 
-from dataclasses import dataclass
+from reviewlab.core.records import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelOptions:
     """The user's settings for one provider. Prices are US dollars for a million tokens.
 
@@ -19,7 +19,7 @@ class ModelOptions:
     reasoning_effort: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class ClientOptions:
     """How a `ModelClient` calls its model. `timeout` is for all calls together; `offline` only replays the cache."""
 

@@ -3,11 +3,12 @@
 Every review imports this module for its settings, so a provider is imported only when it is used.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.records import frozen
 from reviewlab.llm.options import ModelOptions
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from reviewlab.llm.model import Model, Status
 
 
-@dataclass(frozen=True)
+@frozen
 class Providers:
     """Each provider's `[models.<provider>]` table, and its `Model` class, which is imported only when it is used."""
 

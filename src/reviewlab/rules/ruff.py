@@ -20,7 +20,8 @@ from reviewlab.core.text import decode, decode_line, find_encoding
 from reviewlab.runtime.background import BackgroundRun
 
 SYNTAX_ERROR = "invalid-syntax"
-NOTEBOOK_SCRIPT = Pattern(r"(?m)^# ?(Databricks notebook source|Fabric notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
+# At the start of a line. A pattern that begins with a plain character is searched for far faster.
+NOTEBOOK_SCRIPT = Pattern(r"#(?<![^\n]#) ?((?:Databricks|Fabric) notebook source|%%|In ?\[[ \d]*\]:|jupyter:)")
 _TIMEOUT_SECONDS = 20
 _NEWEST_PYTHON = "py315"
 
@@ -112,7 +113,7 @@ def _start(run: BackgroundRun, lints: Sequence[Lint], codes: Sequence[str]) -> N
 
 def _apply_declared_encoding(text: str) -> str:
     """Applies a file's `coding:` line, which a diff's lines miss: half a Shift JIS character can be a backslash."""
-    if not re.search(r"[\x80-\xff]\\", text):
+    if text.isascii() or not re.search(r"[\x80-\xff]\\", text):
         return text
     data = b"".join(character.encode("latin-1" if character <= "\xff" else "utf-8", "replace") for character in text)
     return text if find_encoding(data).startswith("utf") else decode(data)

@@ -1,14 +1,13 @@
 """What a user may choose about the sandbox."""
 
-from dataclasses import dataclass
-
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.records import frozen
 
 MEGABYTE = 1 << 20
 ENGINES = ("docker", "podman")
 
 
-@dataclass(frozen=True)
+@frozen
 class SandboxOptions:
     """The `[sandbox]` settings. Each limit covers all the processes of one run; `processes` counts threads too."""
 

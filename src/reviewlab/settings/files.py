@@ -1,11 +1,12 @@
 """Finds and layers the settings files: the user's own, then the project's or the one that `--config` names."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Tree
+from reviewlab.core.records import frozen
 from reviewlab.core.text import MAX_FILE_BYTES, decode
 from reviewlab.runtime.folders import settings_folder
 from reviewlab.settings.globs import Globs
@@ -17,7 +18,7 @@ PYPROJECT = "pyproject.toml"
 POLICY_FILES = (OWN_FILE, PYPROJECT)
 
 
-@dataclass(frozen=True)
+@frozen
 class SettingsFile:
     """A parsed settings file. `origin` names it in messages."""
 

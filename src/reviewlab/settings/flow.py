@@ -4,14 +4,15 @@ A name matches the end of a dotted path, once imports and declared types are res
 `Runtime.getRuntime.exec`. Its last part may list alternatives: `os.remove|unlink`.
 """
 
-from dataclasses import dataclass
 from typing import Literal
+
+from reviewlab.core.records import frozen
 
 Danger = Literal["sql", "shell", "path", "code", "deserialisation", "xpath", "xml", "ldap", "redirect", "html"]
 SinkKind = Literal[Danger, "program", "session", "secret"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Sink:
     """Calls that tainted data must not reach.
 
@@ -27,7 +28,7 @@ class Sink:
     blocks: bool = True
 
 
-@dataclass(frozen=True)
+@frozen
 class Sanitiser:
     """Calls whose result is safe for these `kinds` of sink; with none, for every kind."""
 
@@ -35,7 +36,7 @@ class Sanitiser:
     kinds: tuple[Danger, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class FlowSettings:
     """The `[flow]` table. `passes` are propagators, which keep taint; `predictable` are weak random generators."""
 

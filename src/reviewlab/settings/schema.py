@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity
+from reviewlab.core.records import frozen
 from reviewlab.llm.registry import Providers
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.settings.flow import FlowSettings
@@ -16,7 +17,7 @@ from reviewlab.telemetry.store import TraceOptions
 _NAME = r"[A-Za-z][A-Za-z0-9_-]{0,39}"  # every assistant takes this, with its own prefix added
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolParameter:
     """One parameter of a command tool. A `path` must lie within the project."""
 
@@ -25,7 +26,7 @@ class ToolParameter:
     required: bool = True
 
 
-@dataclass(frozen=True)
+@frozen
 class CommandTool:
     """A command that the MCP server offers as a tool. `{name}` in `command` stands for that parameter."""
 
@@ -38,7 +39,7 @@ class CommandTool:
     output_kb: int = 64
 
 
-@dataclass(frozen=True)
+@frozen
 class McpSettings:
     """The `[mcp]` table: the server's reviewers, and the further tools that it may run."""
 
@@ -67,7 +68,7 @@ def _check_tool(name: str, tool: CommandTool) -> None:
 RuleSwitch = Literal["on", "off", "critical", "major", "minor"]
 
 
-@dataclass(frozen=True)
+@frozen
 class PathInstruction:
     """What models are told when they read a file that matches `paths`."""
 
@@ -78,7 +79,7 @@ class PathInstruction:
         Globs(self.paths)  # fails on a bad pattern now, and not only once a model is on the panel
 
 
-@dataclass(frozen=True)
+@frozen
 class ClassSeverities:
     """The severity of each label that `classifier:MODEL` gives."""
 
@@ -87,7 +88,7 @@ class ClassSeverities:
     code_smell: Severity = "minor"
 
 
-@dataclass(frozen=True)
+@frozen
 class Policy:
     """The settings that a project may set in its own tree."""
 
@@ -101,7 +102,7 @@ class Policy:
     instructions: tuple[PathInstruction, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings(Policy):
     """The policy, and what only the user may set: whatever runs a command or names an endpoint."""
 

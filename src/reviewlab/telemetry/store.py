@@ -5,11 +5,11 @@ import os
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reviewlab.core.errors import ReviewlabError, check_format_version
+from reviewlab.core.records import frozen
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.runtime.folders import data_folder
 from reviewlab.telemetry.spans import Span, Trace
@@ -21,7 +21,7 @@ _NANOSECONDS_A_DAY = 86_400 * 10**9
 _NAME = re.compile(r"(\d{20})-([0-9a-f]{32})-(\d+)\.json")
 
 
-@dataclass(frozen=True)
+@frozen
 class TraceOptions:
     """The `[traces]` table. Past any limit the oldest traces are deleted; with `keep` at 0, none is stored."""
 

@@ -9,7 +9,7 @@ from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.pairing import FunctionPair, pair_functions
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.document import Definition, Document, OtherVersion
-from reviewlab.analysis.syntax.indexes import group_by, index_lines
+from reviewlab.analysis.syntax.indexes import LinesByWord, group_by
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function
 from reviewlab.core.change import Change, FileChange, Side
@@ -43,8 +43,8 @@ class ParsedFile:
         return self.document.text.split("\n")
 
     @cached_property
-    def lines_by_word(self) -> dict[str, list[str]]:
-        return index_lines(self.lines)
+    def lines_by_word(self) -> LinesByWord:
+        return LinesByWord(self.lines)
 
     def named(self, name: str, kind: str = "") -> list[Definition]:
         """The definitions with this name, of one kind or of any."""

@@ -92,8 +92,15 @@ class NullUse(NamedTuple):
         return self.kind == "always"
 
 
-def list_uses(function: n.Function, language: Language) -> Iterator[Use]:
+def list_uses(function: n.Function, language: Language) -> list[Use]:
     """The uses in a function and in those nested in it, in the order of the source."""
+    if Use not in function.analyses:
+        function.analyses[Use] = list(_find_uses(function, language))
+    uses: list[Use] = function.analyses[Use]
+    return uses
+
+
+def _find_uses(function: n.Function, language: Language) -> Iterator[Use]:
     control, nulls = control_flow_of(language), nulls_of(language)
     for inner in function.find(n.Function):
         flow = analyse_flow(inner, language)

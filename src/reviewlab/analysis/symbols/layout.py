@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -17,12 +17,14 @@ _Arguments = TypeVarTuple("_Arguments")
 class Layout:
     """A revision's paths and texts. `texts` override the tree's; None stands for a file that cannot be read."""
 
-    def __init__(self, tree: Tree, texts: Mapping[str, str | None], excluded: Container[str] = ()) -> None:
+    def __init__(
+        self, tree: Tree, texts: Mapping[str, str | None], excluded: Container[str] = (), changed: Iterable[str] = ()
+    ) -> None:
         self._tree = tree
         self._excluded = excluded
         self._texts = dict(texts)
         self._results: dict[object, Any] = {}
-        self.changed = frozenset(texts)
+        self.changed = frozenset((*texts, *changed))
 
     @cached_property
     def _listing(self) -> tuple[Collection[str], bool]:

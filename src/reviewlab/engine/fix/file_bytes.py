@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from reviewlab.core.records import frozen
 from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import MAX_FILE_BYTES, decode, find_encoding, is_binary, split_lines
 from reviewlab.git.repository import Repository
@@ -22,7 +22,7 @@ class FixRefused(Exception):
     """A fix cannot be offered or written. The message says why."""
 
 
-@dataclass(frozen=True)
+@frozen
 class FileBytes:
     """A file's bytes, and its lines."""
 

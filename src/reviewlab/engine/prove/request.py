@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from reviewlab.core.finding import Finding
+from reviewlab.core.records import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class RunRequest:
     """How to run the tests. `test_command` defaults to the user's setting. `progress` is told of each step."""
 

@@ -1,10 +1,10 @@
 """The registry of reviewers: from the names given to `--with` to a panel."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.records import frozen
 from reviewlab.core.usage import ReviewerUsage
 from reviewlab.engine.reviewers.model.options import CLASSIFIER, PanelOptions
 from reviewlab.engine.reviewers.reviewer import Reviewer
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from reviewlab.engine.reviewers.model.pool import ModelPool
 
 
-@dataclass(frozen=True)
+@frozen
 class Panel:
     """The reviewers of one review. `models` is None if it has no model."""
 

@@ -1,19 +1,20 @@
 """The `Reviewer` protocol."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Protocol
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.project import Project
+from reviewlab.core.records import frozen
 
 if TYPE_CHECKING:
     from reviewlab.engine.reviewers.model.batch import Batch
     from reviewlab.engine.reviewers.model.claims import ModelClaim
 
 
-@dataclass(frozen=True)
+@frozen
 class ReviewerResult:
     """One reviewer's result. `failed` and `limits` map a path to why it was not read, or not in full depth.
 

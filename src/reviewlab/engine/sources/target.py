@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import MaskedTree, Project
+from reviewlab.core.records import frozen
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.git import changes
 from reviewlab.git.changes import Exclusions, no_exclusions
@@ -19,7 +20,7 @@ from reviewlab.settings.files import POLICY_FILES
 from reviewlab.telemetry import span
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangeSelection:
     """Which change to review: by default, all that is not on the default branch. `paths` are relative to `folder`."""
 
@@ -31,7 +32,7 @@ class ChangeSelection:
     diff: bytes | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class ReviewTarget:
     """A change and the project around it. `change` and `project` give masked text.
 

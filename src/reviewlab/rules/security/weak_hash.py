@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _HASH_LIBRARIES = ("hashlib", "MessageDigest", "DigestUtils", "Hashing", "hashes", ".Hash")
 _HASH_SIGNS = r'md[245]|sha-?1|"sha"|hashlib\.new|digest\.getinstance|getdigest'
+_ANY_HASH = r"(?i)hash|digest|md[245]|sha"
 _HASH_BY_ARGUMENT = ("hashlib.new", "MessageDigest.getInstance", "DigestUtils.getDigest")
 _HASH_BY_NAME = r"(?i)(?:^|\.)(?:hashlib|DigestUtils|Hashing|hashes|Hash)\.(md[245]|sha1)(?:Hex|DigestAsHex|\.new)?$"
 _WEAK_HASH = r"(?i)md[245]|sha-?1?"
@@ -26,7 +27,10 @@ _OTHER_USE = r"(?i)checksum|e_?tag\b|cache|fingerprint"
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    if mentions(context, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, context.shared(join_changed_code).lower()):
+    if not (mentions(context, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, context.shared(join_changed_code).lower())):
+        return
+    texts = (definition.text for definition in context.new.document.outline if definition.kind != "class")
+    if any(re.search(_ANY_HASH, text) and re.search(_SECURITY_USE, text) for text in texts):
         from reviewlab.rules.security._introduced import find_new_calls
 
         yield from find_new_calls(context, _check_call)

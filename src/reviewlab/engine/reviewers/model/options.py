@@ -1,11 +1,11 @@
 """The user's options for a review by models. Every review imports this, so it imports no model."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.records import frozen
 
 CLASSIFIER = "classifier"
 FOCUSES = ("security", "bugs", "performance", "architecture", "testing")
@@ -45,7 +45,7 @@ def _ignore(_: object) -> None:
     pass
 
 
-@dataclass(frozen=True)
+@frozen
 class PanelOptions:
     """Options for the models. Cost and token limits are for the panel; `timeout` and `concurrency` are per model.
 
