@@ -53,9 +53,9 @@ def _collect(context: FileContext) -> Iterator[_Candidate]:
         if use[0].line in context.file.added
     ]
     # A word that the old file has is no slip of this change, and most changes bring no other.
-    uses = [use for use in uses if len(use[1]) >= _MIN_LENGTH]
-    old_words = find_words(context.file.text("old")) if uses else set()
-    rare = [use for use in uses if use[1] not in old_words and len(version.lines_by_word.get(use[1], ())) == 1]
+    long = [use for use in uses if len(use[1]) >= _MIN_LENGTH]
+    old_words = find_words(context.file.text("old")) if long else set()
+    rare = [use for use in long if use[1] not in old_words and len(version.lines_by_word.get(use[1], ())) == 1]
     words = group_by(version.lines_by_word, lambda word: word[:2]) if rare else {}
     for node, name in limit_suspects(rare):
         for other in words[name[:2]]:
