@@ -151,3 +151,9 @@ def test_the_command_restores_a_check_and_says_it_once(repo):
     assert [finding["rule"] for finding in repo.review()["findings"]] == ["guard-removed"]
     assert repo.run("fix", "--apply").returncode == 0
     assert (repo.root / "a.py").read_text() == before
+
+
+def test_a_literal_that_becomes_a_parameter_does_not_excuse_a_lost_length_check():
+    before = "def port(url):\n    parts = url.split(':')\n    if len(parts) < 2:\n        return '80'\n"
+    after, end = "def port(url, mark):\n    parts = url.split(mark)\n", "    return parts[1]\n"
+    assert [finding.rule for finding in review({"a.py": (before + end, after + end)}).findings] == ["guard-removed"]

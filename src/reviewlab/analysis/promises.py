@@ -89,13 +89,16 @@ class PromiseUses:
         return None if use.kind in ("awaited", "kept") else use
 
     def _judge_loss(self, use: Use) -> Use | None:
-        """A promise runs without an `await`, so its loss shows only as a failure that escapes a `try`: `unguarded`."""
+        """A promise runs without an `await`, and may be meant to. Not so if it is all that a `try` would catch the
+        failure of, `unguarded`, or all that an async function could wait for before its result, `floating`."""
         function = use.node.enclosing(n.Function)
         is_async = function is not None and "async" in function.modifiers
         if self.rules.is_lazy:
             hands_on = function and any(word in function.returns for word in ("Awaitable", "Coroutine"))
             return use if use.kind == "dropped" or (is_async and not hands_on) else None
-        return use._replace(kind="unguarded") if is_async and _is_all_that_is_tried(use.node) else None
+        if is_async and _is_all_that_is_tried(use.node):
+            return use._replace(kind="unguarded")
+        return use._replace(kind="floating") if function and is_async and _precedes_a_result(use, function) else None
 
     def classify(self, node: n.Node) -> Use:
         """What the code around an expression does with its value."""
@@ -193,6 +196,13 @@ def _is_all_that_is_tried(node: n.Node) -> bool:
     if not isinstance(attempt, n.Try) or not attempt.handlers or attempt.body not in node.ancestors():
         return False
     return not any(unary.op == "await" for unary in attempt.body.find(n.Unary))
+
+
+def _precedes_a_result(use: Use, function: n.Function) -> bool:
+    """Whether a function that awaits nothing drops a promise, and ends by returning a value."""
+    last = function.body.statements[-1]
+    is_unawaited = use.kind == "dropped" and "await" not in function.text
+    return is_unawaited and isinstance(last, n.Jump) and last.kind == "return" and last.value is not None
 
 
 def _is_stored(node: n.Node) -> bool:

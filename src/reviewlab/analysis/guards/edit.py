@@ -79,7 +79,9 @@ class Edit(Memo):
         moved = [check for check in gained if check.form in lost and check.node.line in added]
         tests = [check.node for check in (*self.gained_checks, *moved)]
         tests += filter(_is_a_comparison, self.written)
-        tests += (link.children[0] for link in revision.gained_nodes if is_optional_link(link))
+        # The key of `a?.()` is that of `a()`, so only its text shows that it is new.
+        links = (node for node in revision.has(n.Call) if node.line in added and node.text not in revision.before.text)
+        tests += (link.children[0] for link in (*revision.gained_nodes, *links) if is_optional_link(link))
         tests += (switch.subject for switch in revision.has(n.Switch) if switch.subject and self._gains_a_case(switch))
         return index_by(tests, self.new.list_subjects)
 

@@ -1,7 +1,10 @@
 """Signs that a test was removed on purpose. None counts against a value that is shown to be null where it is used."""
 
+import re
+
 from reviewlab.analysis.compare.change_index import find_identifiers
 from reviewlab.analysis.compare.checks import find_exit
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.guards.edit import Edit
 from reviewlab.analysis.guards.losses import Loss
 from reviewlab.analysis.guards.origins import find_null_origin, is_declared_non_null
@@ -53,10 +56,12 @@ def _was_refused(loss: Loss) -> bool:
 
 
 def is_replaced(loss: Loss) -> bool:
-    """Whether the change wrote another condition in the test's place, or other code for all that came after it."""
+    """Whether the change wrote another condition or operation in the test's place, or other code for all after it."""
     if _shows_harm(loss):
         return False
     edit, exposed = loss.edit, loss.exposed
+    if loss.kind not in ("weakened", "value") and _is_handled_anew(loss):
+        return True
     if exposed is loss.revision.after:
         line = loss.revision.comparison.file.new_line_at(loss.check.holder.line)
         known = edit.shared(_list_old_labels)
@@ -66,18 +71,51 @@ def is_replaced(loss: Loss) -> bool:
     return any(check.condition in around or decides_whether(edit.new, check.node, exposed) for check in tests)
 
 
+def _is_handled_anew(loss: Loss) -> bool:
+    """Whether the tested value goes to a call or an assignment of a new kind, which may well cover that input."""
+    edit = loss.edit
+    known, idioms = edit.shared(_list_old_labels), edit.new.idioms
+    for node in edit.written:
+        if isinstance(node, n.Call) and not idioms.inert_calls.fullmatch(n.dotted(node.callee)):
+            is_new = any(part.label not in known for part in (node.callee, *node.keywords))
+        else:
+            is_new = isinstance(node, n.Assign) and node.op in ("??=", "||=")
+        if is_new and loss.subjects & edit.new.list_subjects(node):
+            return True
+    return False
+
+
 def _list_old_labels(edit: Edit) -> set[str]:
     return {node.label for node in edit.revision.old_nodes}
 
 
 def has_moved(loss: Loss) -> bool:
     """Whether the test, or new code about the very value that it tested, is now somewhere else in the change."""
+    if _is_tested_where_stored(loss):
+        return True
     if _shows_harm(loss) or isinstance(loss.node, n.Name):
         return False
     comparison = loss.revision.comparison
     words = find_identifiers(loss.check.node.text) - loss.edit.old.semantics.builtins
     is_elsewhere = words and all(comparison.change_index.added.has_word(word, comparison.path) for word in words)
     return bool(is_elsewhere) or loss.revision.has_moved(loss.node)
+
+
+def _is_tested_where_stored(loss: Loss) -> bool:
+    """Whether a test of a field is now made by a function that sets the field, such as the constructor."""
+
+    def spell(test: n.Node) -> str:
+        return re.sub(r"\b(self|this)\.|\s", "", test.text)
+
+    flow, comparison = loss.edit.old.flow, loss.revision.comparison
+    fields = {n.last_name(value) for value in loss.tested if n.dotted(value) not in flow.assigned}
+    others = (revision for revision in list_revisions(comparison) if revision is not loss.revision)
+    return any(
+        spell(check.node) == spell(loss.check.node) and isinstance(check.holder, n.If) and find_exit(check.holder.then)
+        for other in others
+        if any(isinstance(one.target, n.Attribute) and one.target.name in fields for one in other.has(n.Assign))
+        for check in other.gained_checks
+    )
 
 
 def is_part_of_a_rework(loss: Loss) -> bool:

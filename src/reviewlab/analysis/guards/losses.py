@@ -223,6 +223,17 @@ def _is_implied(loss: Loss) -> bool:
     return term in loss.subjects and term in map(edit.new.term, returned)
 
 
+def _find_iterated(node: n.Node | None, edit: Edit) -> n.Node | None:
+    """The collection that a statement does no more than go through, so that an empty one needs no test."""
+    match node:
+        case n.Jump(kind="return"):
+            return _find_iterated(node.value, edit)
+        case n.Call() if node.name in edit.new.idioms.traversals:
+            inner = (_find_iterated(part, edit) for part in (node.receiver, *node.args))
+            return next(filter(None, inner), None) or node.receiver or next(iter(node.args), None)
+    return node.iterable if isinstance(node, n.Loop) else None
+
+
 def _guards_nothing(loss: Loss) -> bool:
     """Whether the test only chose what to log or to show, or skipped a loop over nothing."""
     holder = loss.check.holder
@@ -231,8 +242,7 @@ def _guards_nothing(loss: Loss) -> bool:
     body = holder.then.statements
     if loss.kind == "exit" and isinstance(holder.parent, n.Block):
         body = holder.parent.statements[holder.parent.positions[holder] + 1 :][:1]
-    body = [node.value if isinstance(node, n.Jump) and node.value else node for node in body]
-    iterables = [node.iterable for node in body if isinstance(node, n.Loop) and node.iterable]
+    iterables = [*filter(None, (_find_iterated(node, loss.edit) for node in body))]
     if not body or len(iterables) < len(body):
         return all(map(is_logging, holder.then.statements))
     old = loss.edit.old

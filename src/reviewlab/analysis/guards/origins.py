@@ -3,6 +3,7 @@
 from reviewlab.analysis.cfg.graph import Step
 from reviewlab.analysis.cfg.nullness import find_result
 from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.guards.edit import Edit
 from reviewlab.analysis.guards.formulas import Term
 from reviewlab.analysis.guards.losses import Loss
@@ -82,6 +83,8 @@ def has_another_origin(loss: Loss) -> bool:
     """Whether the change gives a tested value another source or type, or sets another way what the branch set."""
     if find_null_origin(loss):
         return False
+    if loss.failure and _calls_changed_code(loss.edit, loss.failure.operand):
+        return True
     values = list(loss.tested)
     if loss.kind in ("adjustment", "ignored", "else"):
         values += (assign.target for assign in loss.check.holder.find(n.Assign) if not assign.type)
@@ -93,6 +96,8 @@ def _is_redefined(loss: Loss, value: n.Node) -> bool:
     edit, path, after = loss.edit, n.dotted(value), loss.revision.after
     names = [edit.renames.get(name, name) for name in {path.partition(".")[0], path} - {""}]
     places = after.body.statements[-1:] if loss.use is after else [loss.use]
+    if (store := loss.use.enclosing(n.Assign)) and n.dotted(store.target) in names and not loss.failure:
+        places += after.body.statements[-1:]  # what is left of the branch is now part of the definition
     steps = (step for place in places for name in names for step in edit.new.flow.definitions_of(place, name))
     is_field = path and path not in loss.revision.before.parameter_names and path not in edit.old.flow.private
     is_initialised = is_field and n.last_name(value) in loss.revision.comparison.shared(_list_initialised)
@@ -134,7 +139,10 @@ def _list_initialised(comparison: FileComparison) -> set[str]:
     ]
     written = (assign for key, assign in sides[1].items() if key not in sides[0] and assign.value)
     fields = (assign for assign in written if not _declares_a_local(assign, comparison))
-    return {n.last_name(assign.target) for assign in fields if not n.is_null(assign.value)}
+    # Go sets fields in a literal.
+    built = (call for revision in list_revisions(comparison) for call in revision.gained(n.Call) if call.is_new)
+    named = {keyword.name for call in built for keyword in call.keywords if keyword.line in comparison.file.added}
+    return named | {n.last_name(assign.target) for assign in fields if not n.is_null(assign.value)}
 
 
 def _declares_a_local(assign: n.Assign, comparison: FileComparison) -> bool:

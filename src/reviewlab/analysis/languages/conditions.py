@@ -28,6 +28,7 @@ class Conditions(NamedTuple):
     inert_calls: Pattern = _NOTHING
     # Library calls that have a test within them: of a range, of a match, or of whether a separator is there.
     testing_calls: tuple[str, ...] = ()
+    traversals: tuple[str, ...] = ()  # calls that go through a collection, and give nothing or zero for an empty one
 
 
 _BY_FAMILY = {
@@ -42,6 +43,7 @@ _BY_FAMILY = {
         inert_calls=Pattern(r"print|repr|str|id|type"),
         testing_calls=("min", "max", "any", "all", "filter", "get", "getattr", "pop", "setdefault", "discard", "next",
                        "partition", "rpartition", "removeprefix", "removesuffix"),
+        traversals=("sum", "list", "set", "sorted", "any"),
     ),
     "java": Conditions(
         size_members=("length", "size"),
@@ -52,7 +54,8 @@ _BY_FAMILY = {
         promises_non_null=Pattern(r"(\w+\.)*(Non[Nn]ull|NotNull)"),
         inert_calls=Pattern(r"String\.(valueOf|format)"),
         testing_calls=("min", "max", "anyMatch", "noneMatch", "allMatch", "filter", "getOrDefault", "computeIfAbsent",
-                       "putIfAbsent", "ofNullable", "requireNonNullElse"),
+                       "putIfAbsent", "ofNullable", "requireNonNullElse", "orElseThrow", "orElse", "orElseGet"),
+        traversals=("stream", "map", "filter", "forEach", "toList"),
     ),
     "javascript": Conditions(
         size_members=("length", "size"),
@@ -63,6 +66,7 @@ _BY_FAMILY = {
         promises_non_null=Pattern(r"(?s)(?!(any|unknown)$).+"),
         inert_calls=Pattern(r"String|JSON\.stringify"),
         testing_calls=("min", "max", "some", "every", "filter", "find", "includes"),
+        traversals=("map", "flatMap", "filter", "forEach", "some"),
     ),
     "go": Conditions(
         size_functions=("len",),

@@ -113,10 +113,17 @@ def _list_go_operands(node: n.Node) -> Iterator[n.Node]:
             yield node.operand
         case n.Index() if isinstance(node.parent, n.Assign) and node.parent.target is node:
             yield node.owner
-        case n.Index(index=n.Literal(value=int())):
+        case n.Index(index=n.Literal(value=int())) if not _is_declared_a_map(node.owner):
             yield node.owner
         case n.Attribute() if isinstance(node.parent, n.Call) and node.parent.callee is node:
             yield node.owner
+
+
+def _is_declared_a_map(variable: n.Node) -> bool:
+    """A nil map can be read, and a nil slice cannot."""
+    function = variable.enclosing(n.Function)
+    declarations = function.find(n.Assign) if function else ()
+    return any(one.target.key == variable.key and one.type.startswith("map[") for one in declarations)
 
 
 def list_result_types(function: n.Function) -> list[str]:

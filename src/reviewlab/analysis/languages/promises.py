@@ -16,6 +16,7 @@ class Promises(NamedTuple):
     senders: tuple[str, ...]  # web frameworks' functions and methods that turn their argument into JSON
     declared_type: str = ""  # a plain function with this result returns one
     predicate_takers: tuple[str, ...] = ()  # methods of arrays that test what a callback returns
+    visitor: str = ""  # the method of arrays that drops what a callback returns
 
 
 PROMISES = {
@@ -42,5 +43,6 @@ PROMISES = {
         senders=("json",),
         declared_type="Promise",
         predicate_takers=("filter", "some", "every", "find", "findIndex", "findLast", "findLastIndex"),
+        visitor="forEach",
     ),
 }

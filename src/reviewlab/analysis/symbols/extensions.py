@@ -17,6 +17,7 @@ def may_be_set(file: "FileSymbols", owner: str, name: str) -> bool:
     member, word = re.escape(name), re.escape(owner)
     stored = rf"""(?<!\bself)(?<!\bthis)\.{member}\s*(=(?!=)|:.*=|,[\w\s.,]*=(?!=))|["']{member}["']"""
     patched = rf"\b{word}\.(prototype\b|\w+\.(bind|call|apply)\()|(setattr|assign|defineProperty)\(\s*{word}\b"
+    patched += rf"|\bdeclare module\b[\s\S]*\binterface {word}\b"
     return _is_written(file, name, stored) or _is_written(file, owner, patched)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reviewlab.analysis.promises import PromiseUses, Use
 
 _MAX_SHOWN = 5
-_DOUBTFUL = ("returned", "unguarded")
+_DOUBTFUL = ("returned", "unguarded", "floating")
 _MISTAKES = {
     "tested": "is tested, and is always true",
     "compared": "is compared in place of its result",
@@ -25,6 +25,7 @@ _MISTAKES = {
     "dropped": "is never awaited, so it does not run",
     "returned": "is returned, so the caller's `await` does not run it",
     "unguarded": "is not awaited, so the `try` around it cannot catch its failure",
+    "floating": "is not awaited, so this async function reports success before the work is done",
 }
 
 
@@ -50,6 +51,9 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     promises = PromiseUses(version.symbols)
     if call.name in promises.rules.predicate_takers and call.receiver and call.args:
         yield from _check_predicate(call, call.receiver, promises, version)
+    if call.name == promises.rules.visitor and call.args and _waits_in_vain(call, call.args[0]):
+        title, line = f"{quote(call.name)} does not wait for its async callback", find_name_line(call)
+        yield Hit(version.path, version.side, line, line, title, call.callee.key, quote=call.name, severity="minor")
     if mistake := promises.find_mistake(call):
         yield _build_hit(call, mistake, promises.rules.noun, version)
 
@@ -79,7 +83,7 @@ def _build_hit(call: n.Call, mistake: "Use", noun: str, version: ParsedFile) -> 
     if mistake.node not in (call, *call.ancestors()):
         evidence += (cite(version, mistake.node, "uses it"),)
     severity: Severity = "minor" if mistake.kind in _DOUBTFUL else "major"
-    is_unguarded = mistake.kind == "unguarded" and target and target.function
+    is_unguarded = mistake.kind in ("unguarded", "floating") and target and target.function
     return Hit(
         version.path, version.side, line, line, f"The {noun} from {quote(call.callee)} {_MISTAKES[mistake.kind]}",
         identity=call.callee.key,
@@ -115,6 +119,13 @@ def _check_predicate(call: n.Call, receiver: n.Node, promises: "PromiseUses", ve
             version.path, version.side, line, line, title, identity=call.callee.key, quote=call.name,
             severity="major" if _is_array(receiver, version) else "minor",
         )  # fmt: skip
+
+
+def _waits_in_vain(call: n.Call, callback: n.Node) -> bool:
+    """Whether an async function goes on, as if they were done, after calls of an async callback."""
+    functions = (callback, call.enclosing(n.Function))
+    is_async = all(isinstance(function, n.Function) and "async" in function.modifiers for function in functions)
+    return is_async and isinstance(call.parent, n.Block)
 
 
 def _is_array(node: n.Node, version: ParsedFile) -> bool:
@@ -177,6 +188,8 @@ RULE = FileRule(
         new_file("show.ts", *_TYPESCRIPT, '  const { length } = load("a");  <- major', "}"),
         new_file("show.ts", *_TYPESCRIPT, "  return codes.filter((code) => load(code));  <- major", "}"),
         new_file("show.ts", *_TYPESCRIPT, '  try { load("a"); } catch { warn(); }  <- minor', "}"),
+        new_file("show.ts", *_TYPESCRIPT, '  load("a");  <- minor', "  return true;", "}"),
+        new_file("show.ts", *_TYPESCRIPT, "  codes.forEach(async (one) => { await load(one); });  <- minor", "}"),
     ],
     near_misses=[
         new_file("show.py", *_PYTHON, "    return await gather(*[load(one) for one in code])"),

@@ -129,10 +129,21 @@ def _is_tested(candidate: _Candidate) -> bool:
 
     function = node.enclosing(n.Function)
     tests = analyse_flow(function, version.document.language).tests_at(node) if function else []
-    mentions = (part for test in tests for part in test.node.walk())
+    mentions = [part for test in tests for part in test.node.walk()]
+    # A type guard or an assertion function gives the value that it is handed another type.
+    if function and isinstance(node, n.Attribute) and version.symbols.semantics.static_types:
+        calls = (call for call in function.find(n.Call) if call.offset < node.offset)
+        given = (call for call in calls if any(argument.key == node.owner.key for argument in call.args))
+        if any(call in mentions or _asserts(call, version) for call in given):
+            return True
     return any(
         part.key == node.key or (isinstance(part, n.Literal) and part.value == reference.name) for part in mentions
     )
+
+
+def _asserts(call: n.Call, version: ParsedFile) -> bool:
+    target = version.symbols.target(call)
+    return "asserts " in target.function.text if target and target.function else "assert" in call.callee.text
 
 
 def _is_suppressed(candidate: _Candidate) -> bool:
@@ -183,6 +194,10 @@ RULE = FileRule(
             "dates.js": "function pad(day) {}\nmodule.exports = { format() {} };",
             "row.js": '+const { pad } = require("./dates");  <- major\n+pad(1);',
         }),
+        Example({"rows.ts": """
+             export interface Row { title: string }
+            +export const show = (row: Row) => row.heading;  <- major
+        """}),
         Example({"Cart.java": """
              @Getter class Cart implements AutoCloseable {
                  private int total;
@@ -197,6 +212,8 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        new_file("row.ts", "export interface Row {}", "const show = (row: Row) => (isDated(row) ? row.day : 0);"),
+        new_file("row.ts", "export interface Row { ids: Id[] }", 'const show = (ids: Row["ids"]) => ids.map(f);'),
         new_file("Cart.java", "class Cart {", "    int due;", "    Bill bill() { return new Bill(this.due); }", "}"),
         new_file("cart.js", "class Cart extends Store {", "  count() { return this.getItems().length; }", "}"),
         new_file("Cart.java", "@lombok.Data class Cart {", "    int due;", "    int owed() { return getDue(); }", "}"),

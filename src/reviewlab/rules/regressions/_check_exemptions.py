@@ -43,7 +43,7 @@ LOSS_EXEMPTIONS: list[Exemption["Loss"]] = [
     ),
     Exemption(
         "test-replaced",
-        "the change wrote another condition in its place, or other code for all that came after it",
+        "the change wrote another condition or operation in its place, or other code for all that came after it",
         _ask("intent:is_replaced"),
         Example({"drafts.py": """
              def save(draft, history):

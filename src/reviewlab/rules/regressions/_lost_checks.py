@@ -48,7 +48,7 @@ def report_loss(loss: "Loss", title: str, consequence: str, **details: Any) -> H
         return replace(hit, exemption=exemption)
     hit = replace(hit, fix=_put_back(loss))
     if not (failure := loss.failure):
-        return hit
+        return replace(hit, evidence=(cite(new, loss.exposed, "it has none here"),)) if loss.kind == "default" else hit
     used = cite(new, failure.use, "it is used unchecked")
     if not (origin := find_null_origin(loss)):
         return replace(hit, evidence=(used,))

@@ -137,17 +137,31 @@ RULE = FileRule(
                  }
              }
         """}),
-        Example({"hosts.py": """
-            -def port(address):
-            -    parts = address.split(":")
-            -    if len(parts) < 2:  <- minor
-            -        return "80"
-            +def port(address, mark):
-            +    parts = address.split(mark)
-                 return parts[1]
-        """}),
     ],
     near_misses=[
+        Example({"jobs.js": " function end(job, done) {\n-  if (done) done(job);\n+  done?.(job);\n }"}),
+        Example({"tags.js": """
+             function names(tags) {
+            -  if (tags.length === 0) return [];
+               return tags.map((tag) => tag.name);
+             }
+        """}),
+        Example({"codes.js": """
+             function widen(code) {
+            -  if (code.length === 1) return "0" + code;
+            -  return String(code);
+            +  return String(code).padStart(2, "0");
+             }
+        """}),
+        Example({"pages.py": """
+             class Pager:
+                 def __init__(self, size):
+            +        if size < 1: raise ValueError(size)
+                     self.size = size
+                 def count(self, rows):
+            -        if self.size < 1: raise ValueError(self.size)
+                     return rows // self.size
+        """}),
         Example({"tree.go": """
              package tree
              type Node struct{ size int }

@@ -78,7 +78,7 @@ RULE = FileRule(
     severity="major",
     confidence=0.9,
     cwe=476,
-    defers_to=("guard-removed",),
+    defers_to=("guard-removed", "fallback-removed"),
     check=check,
     exemptions=NULL_EXEMPTIONS,
     bad=[
@@ -158,6 +158,7 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"count.go": "+package count\n+func first() int { var counts map[int]int; return counts[0] }"}),
         Example({"Names.java": """
              class Names {
             +    int width(boolean known) {

@@ -10,6 +10,8 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, quote
 
+_NUMERIC_SLOT = Pattern(r"%.*[df]")
+_STRING_TYPES = ("string", "java.lang.String")
 _PLAIN_GETTER = Pattern(r"get\w*(Name|Message|Id)|toString|size|length")
 _PLAIN_TYPE = Pattern(r"String|int|long|boolean|double|float|char|Integer|Long|Path|File|UUID|(List|Set|Map)<.*>")
 
@@ -43,6 +45,9 @@ def _describe_mismatch(call: n.Call, found: Format, version: ParsedFile) -> str:
     if "%w" in slots and not re.search("Errorf|Wrapf", call.name):
         return f"{callee} does not support `%w`"
     spare = len(arguments) - len(slots)
+    for slot, argument in zip(slots, arguments, strict=True) if spare == 0 else ():
+        if _NUMERIC_SLOT.fullmatch(slot) and version.symbols.type_of(argument).symbol.external_name in _STRING_TYPES:
+            return f"{quote(slot)} is for a number, but {quote(argument)} is a string"
     if spare == 0 or _is_left_to_ruff(found) or (spare > 0 and formatter.takes_extras):
         return ""
     if spare == 1 and formatter.takes_cause and not _is_plain_value(arguments[-1], version):
@@ -93,6 +98,7 @@ RULE = FileRule(
     defers_to=("broken-format",),
     check=lambda context: context.find_new(_find_mismatches),
     bad=[
+        _new_go('fmt.Printf("job %d", name)  <- minor'),
         new_file("job.py", "def fail(name):", '    raise ValueError("no job named %s", name)  <- minor'),
         new_file("job.py", "def label(name):", '    return "job %s".format(name)  <- minor'),
         new_file("job.py", "def warn(name):", '    logger.warning("job %s is late")  <- minor'),

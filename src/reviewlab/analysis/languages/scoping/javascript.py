@@ -143,10 +143,18 @@ class JavaScript(Scoping):
         extended = [field_text(base, "value") or text(base) for base in heritage if base.type != "implements_clause"]
         bases = (*extended, *map(text, parts(part(cls, "extends_type_clause"))))
         kind = cls.type.removesuffix("_declaration") if cls.type in CLASSES[3:] else "class"
-        is_open = kind == "interface" or re.search(
+        is_open = (kind == "interface" and self._may_merge(cls)) or re.search(
             rb"\(\s*this\s*[,)]|\bthis\[|\n\s*(static )?\[|= this\b(?![.?!])", cls.text or b""
         )
         return ClassShape(kind, bases, bool(is_open), _OBJECT)
+
+    def _may_merge(self, interface: Source) -> bool:
+        """Whether an interface is global or ambient, so that other files add to it, or has a signature of its own."""
+        outer = interface.parent
+        root = outer.parent if outer and outer.type == "export_statement" else outer
+        is_in_module = root and root.type == "program" and not self.is_script(root)
+        body = interface.child_by_field_name("body")
+        return not is_in_module or bool(part(body, "index_signature", "call_signature"))
 
     def rebinds_this(self, scope: Source) -> bool:
         is_method = scope.parent is not None and scope.parent.type == "class_body"
@@ -191,7 +199,7 @@ class JavaScript(Scoping):
             return TypeSyntax("|", split_list(written[1:-1], "|"))
         return (
             TypeSyntax("")
-            if re.match(r"\(.*=>", written, re.DOTALL)
+            if re.match(r"\(.*=>|[\w.]+(<.*>)?\[[^]]", written, re.DOTALL)  # a function, or a member's type
             else super().split_type(written.removeprefix("readonly ").lstrip("| \n"))
         )
 
