@@ -1,7 +1,7 @@
 """The entry point of taint analysis: interprets the functions that a change touches, in one version of a file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.syntax import nodes as n
@@ -19,13 +19,18 @@ _MAX_CALLERS = 40
 _EVALUATORS = {**expressions.EVALUATORS, **statements.EVALUATORS, n.Call: calls.evaluate}
 
 
-def trace_changes(comparison: FileComparison, side: Side, settings: FlowSettings) -> TaintRun:
-    """Analyses one version of the changed functions, and of their callers in the same file."""
-    changed = [function for pair in comparison.pairs if (function := pair.after if side == "new" else pair.before)]
+def trace_changes(
+    comparison: FileComparison, side: Side, settings: FlowSettings, is_wanted: Callable[[str], bool] = bool
+) -> TaintRun:
+    """Analyses one version of the changed functions, and of their callers in the same file, whose text `is_wanted`."""
+    functions = (pair.after if side == "new" else pair.before for pair in comparison.pairs)
+    # Loose statements have no one text.
+    changed = [function for function in functions if function and (not function.name or is_wanted(function.text))]
     version = comparison.new if side == "new" else comparison.old
     run = TaintRun(version.symbols, load_models(version.document.language, settings), _EVALUATORS)
     offsets = {function.offset for function in changed}
-    users = (user.node for user in comparison.shared(_find_callers)[side] if user.offset not in offsets)
+    callers = comparison.shared(_find_callers)[side]
+    users = (user.node for user in callers if user.offset not in offsets and is_wanted(user.text))
     pending: list[tuple[n.Function, Variables]] = [
         (function, {}) for function in (*changed, *users) if isinstance(function, n.Function)
     ]

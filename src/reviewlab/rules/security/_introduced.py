@@ -11,8 +11,8 @@ from reviewlab.core.change import Side
 from reviewlab.rules.rule import FileContext, Hit
 
 
-def trace(context: FileContext, side: Side) -> TaintRun:
-    return context.shared(trace_changes, side, context.policy.flow)
+def trace(context: FileContext, side: Side, is_wanted: Callable[[str], bool] = bool) -> TaintRun:
+    return context.shared(trace_changes, side, context.policy.flow, is_wanted)
 
 
 def find_new_flows(context: FileContext) -> list[Flow]:
@@ -32,15 +32,18 @@ def find_new_flows(context: FileContext) -> list[Flow]:
     return sorted(_drop_repeats(by_sink.values()), key=lambda flow: flow.site.offset)
 
 
-def find_new_calls(context: FileContext, check: Callable[[Invocation, ParsedFile], Hit | None]) -> Iterator[Hit]:
-    """The hits that `check` gives on calls now, and did not give before."""
+def find_new_calls(
+    context: FileContext, check: Callable[[Invocation, ParsedFile], Hit | None], is_wanted: Callable[[str], bool] = bool
+) -> Iterator[Hit]:
+    """The hits that `check` gives on calls now, and did not give before, in functions whose text `is_wanted`."""
 
-    def check_calls(run: TaintRun, version: ParsedFile) -> Iterable[Hit]:
-        return {call.node: hit for call in run.calls if (hit := check(call, version))}.values()
+    def check_calls(version: ParsedFile) -> Iterable[Hit]:
+        calls = trace(context, version.side, is_wanted).calls
+        return {call.node: hit for call in calls if (hit := check(call, version))}.values()
 
-    if not (now := check_calls(trace(context, "new"), context.new)):
+    if not (now := check_calls(context.new)):
         return
-    known = Counter((hit.identity, bool(hit.exemption)) for hit in check_calls(trace(context, "old"), context.old))
+    known = Counter((hit.identity, bool(hit.exemption)) for hit in check_calls(context.old))
     for hit in sorted(now, key=lambda hit: context.adds_any([hit.line])):
         known[key := (hit.identity, bool(hit.exemption))] -= 1
         if known[key] < 0 and not context.has_moved_here(range(hit.line, hit.end_line + 1)):

@@ -29,11 +29,14 @@ _OTHER_USE = r"(?i)checksum|e_?tag\b|cache|fingerprint"
 def check(context: FileContext) -> Iterator[Hit]:
     if not (mentions(context, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, context.shared(join_changed_code).lower())):
         return
-    texts = (definition.text for definition in context.new.document.outline if definition.kind != "class")
-    if any(re.search(_ANY_HASH, text) and re.search(_SECURITY_USE, text) for text in texts):
+    if any(_may_hash_a_secret(one.text) for one in context.new.document.outline if one.kind != "class"):
         from reviewlab.rules.security._introduced import find_new_calls
 
-        yield from find_new_calls(context, _check_call)
+        yield from find_new_calls(context, _check_call, _may_hash_a_secret)
+
+
+def _may_hash_a_secret(code: str) -> bool:
+    return bool(re.search(_ANY_HASH, code) and re.search(_SECURITY_USE, code))
 
 
 def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
