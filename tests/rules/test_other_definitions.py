@@ -144,6 +144,12 @@ def test_unresolved_reference(files):
     assert_marked("unresolved-reference", files)
 
 
+def test_a_class_that_each_build_variant_declares_exists():
+    files = {f"src/{variant}/java/ads/Ad.java": "+package ads;\n+public class Ad {}" for variant in ("free", "paid")}
+    files[f"{JAVA}/Cart.java"] = " package shop;\n+import ads.Ad;\n class Cart {}"
+    assert_marked("unresolved-reference", files)
+
+
 @cases(
     go={**GO_MOD, "tax/tax.go": "package tax\nfunc Add(cents, rate int, notes ...string) {}", "cart.go": """
         +package shop

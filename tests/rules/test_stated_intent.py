@@ -19,6 +19,7 @@ def list_severities(parts, title, description="", **rules):
     ("title", "description", "severities"),
     [
         ("Update the menu", "", ["minor"]),
+        ("Refactor how the menu is built", "", ["minor"]),
         ("Fix a typo", "", ["minor"]),
         ("Update the menu", "Hidden entries are no longer left out.", []),
         ("Update the menu", "Drop an old icon. Hidden entries are as before.", ["minor"]),

@@ -12,6 +12,7 @@ from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.rule import Hit, ProjectContext
 
 _MAX_WRITTEN = 12  # lines, in a change that is about one thing
+_MIN_WORDS = 4  # in a title that gives a purpose, as "Update menu.py" does not
 
 _REMOVES = Pattern(
     r"(?i)\b(remov|delet|drop|revert|simplif|relax|loosen|allow|permit|accept|disabl|ignor|stop|unnecessar|unneeded"
@@ -19,7 +20,11 @@ _REMOVES = Pattern(
     r"|do(es)? ?n.?t\b)"
 )
 _FIXES = Pattern(r"(?i)\b((bug|hot)?fix(e[sd]|ing)?|correct(s|ed)?|resolve[sd]?)\b")
-_ONLY_TIDIES = Pattern(r"(?i)\b(typos?|lint\w*|style|formatting|warnings?|mypy|typing|docs?|comments?|tests?|ci)\b")
+# A change that promises the same behaviour does not account for a lost protection.
+_ONLY_TIDIES = Pattern(
+    r"(?i)\b(typos?|lint\w*|style|formatting|warnings?|mypy|typing|docs?|comments?|tests?|ci|refactor\w*|tidy|clean\w*"
+    r"|renam\w+|speed|faster|optimi[sz]\w+)\b"
+)
 _COMMON = {"self", "this", "none", "null", "true", "false", "return", "with", "from", "when", "that", "else", "longer"}
 
 
@@ -50,9 +55,10 @@ def _is_announced(claim: Claim) -> bool:
     return any(_REMOVES.search(sentence) and words & _split_words(sentence) for sentence in sentences)
 
 
-def _is_the_fix(claim: Claim) -> bool:
+def _is_the_purpose(claim: Claim) -> bool:
     title = claim.context.change.title
-    if not _FIXES.search(title) or _ONLY_TIDIES.search(title) or claim.hit.evidence:
+    has_purpose = _FIXES.search(title) or len(title.split()) >= _MIN_WORDS
+    if not has_purpose or _ONLY_TIDIES.search(title) or claim.hit.evidence:
         return False
     return claim.is_all_of_the_change or bool(_split_words(title) & _split_words(claim.hit.quote))
 
@@ -72,9 +78,9 @@ STATED_INTENT: tuple[Exemption[Claim], ...] = (
         Example(_HIDDEN, title="Always list hidden entries"),
     ),
     Exemption(
-        "is-the-fix",
-        "the change calls itself a fix, this is what it does, and nothing is shown to fail",
-        _is_the_fix,
+        "stated-purpose",
+        "the title promises other behaviour, this is how the change brings it about, and nothing is shown to fail",
+        _is_the_purpose,
         Example(_HIDDEN, title="Fix the gaps in the menu"),
     ),
 )

@@ -85,6 +85,24 @@ def _is_handled_anew(loss: Loss) -> bool:
     return False
 
 
+def is_needless(loss: Loss) -> bool:
+    """Whether the code that it stood around reads the value only through `?.`."""
+    if loss.failure or loss.kind != "unwrapped" or loss.check.kind not in ("null", "bounds", "empty"):
+        return False
+    reads = (read.owner for read in loss.exposed.find(n.Attribute) if read.optional)
+    owners = (read.owner if isinstance(read, n.Index) else read for read in reads)
+    return any(loss.edit.new.term(owner) in loss.subjects for owner in owners)
+
+
+def has_another_contract(loss: Loss) -> bool:
+    """Whether the function now gives another type, or is handed the tested value inside another parameter."""
+    before, after, check = loss.revision.before, loss.revision.after, loss.check
+    if n.dotted(check.tested) in set(before.parameter_names) - set(after.parameter_names):
+        return any(n.last_name(new.tested) == n.dotted(check.tested) for new in loss.edit.gained_checks)
+    old, new = (set(find_identifiers(function.returns)) for function in (before, after))
+    return not loss.failure and bool(old and new) and old.isdisjoint(new)
+
+
 def _list_old_labels(edit: Edit) -> set[str]:
     return {node.label for node in edit.revision.old_nodes}
 

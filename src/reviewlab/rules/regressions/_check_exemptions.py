@@ -54,6 +54,30 @@ LOSS_EXEMPTIONS: list[Exemption["Loss"]] = [
         """}),
     ),
     Exemption(
+        "read-optionally",
+        "the code that it guarded reads the value through `?.`",
+        _ask("intent:is_needless"),
+        Example({"totals.js": """
+             function show(rows, view) {
+            -  if (rows.length > 0) {
+                 view.total = rows[0]?.count;
+            -  }
+             }
+        """}),
+    ),
+    Exemption(
+        "contract-changed",
+        "the function now gives another type, or tests the value inside another parameter",
+        _ask("intent:has_another_contract"),
+        Example({"dates.py": """
+            -def start(event) -> Sequence:
+            +def start(event) -> Iterator:
+            -    if event.is_draft:
+            -        event.load()
+                 return event.dates
+        """}),
+    ),
+    Exemption(
         "now-caught",
         "a new handler around the use catches what that input raises",
         _ask("rechecks:is_caught"),

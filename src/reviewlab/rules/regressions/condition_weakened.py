@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import CWES, find_lost_checks, name_function, report_loss
@@ -12,6 +13,10 @@ def check(context: FileContext) -> Iterator[Hit]:
     for loss in find_lost_checks(context, "weakened"):
         title = f"A condition in {name_function(loss.revision, loss.node)} no longer tests {quote(loss.node)}"
         consequence = f"{quote(loss.exposed)} alone now decides, so some inputs take the other branch."
+        holder = loss.check.holder
+        if isinstance(holder, n.Operation) and holder.op != "and" and holder.operands[-1] is loss.node:
+            title = f"{name_function(loss.revision, loss.node)} no longer falls back to {quote(loss.node)}"
+            consequence = f"When {quote(loss.exposed)} gives nothing, nothing now takes its place."
         yield report_loss(loss, title, consequence, cwe=CWES.get(loss.check.kind))
 
 

@@ -55,7 +55,8 @@ class Java(Unbound):
         layout, package = file.project.layout, file.resolve_module(imported.module)
         if not isinstance(package, ModuleSymbol) or not layout.is_whole or file.resolve_import(imported):
             return False
-        if imported.name == "*" or re.fullmatch(_GENERATED, imported.name):
+        # A class that each build variant declares for itself resolves to none of them.
+        if imported.name == "*" or re.fullmatch(_GENERATED, imported.name) or package.may_declare(imported.name):
             return False
         # A class that other code already uses exists somewhere, perhaps in a library that shares the package.
         paths = layout.search(imported.name, ("java", *_OTHER_SOURCES))
