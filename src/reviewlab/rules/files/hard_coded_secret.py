@@ -20,6 +20,9 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit
 _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
 )
+_DEVELOPMENT_PATH = Pattern(
+    r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|examples?|dev|devcontainer|compose|workflows|contrib)([/._-]|$)"
+)
 _LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
 # A name and its value as two strings: XML attributes, a Kubernetes variable, a setter, PHP's `define`.
 _PAIR = Pattern(
@@ -44,6 +47,7 @@ class _Credential(NamedTuple):
     value: str
     secret: Secret
     line: str
+    path: str
     is_in_sample: bool
 
 
@@ -84,7 +88,7 @@ def check(context: FileContext) -> Iterator[Hit]:
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
-        exemption = find_exemption(_EXEMPTIONS, _Credential(value, secret, lines[at], is_sample))
+        exemption = find_exemption(_EXEMPTIONS, _Credential(value, secret, lines[at], context.path, is_sample))
         seen.add("" if exemption else value)
         yield Hit(context.path, "new", line, line, title, identity=value, severity=severity, exemption=exemption)
 
@@ -139,6 +143,12 @@ def _looks_generated(value: str) -> bool:
     return len(value) >= 20 and len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4 and len(set(value)) >= 12
 
 
+def _is_for_development(credential: _Credential) -> bool:
+    is_simple = not credential.secret.certain and not _looks_generated(credential.value)
+    is_deployed = re.search(r"(?i)prod|deploy", credential.path)
+    return is_simple and not is_deployed and bool(_DEVELOPMENT_PATH.search(credential.path))
+
+
 def _is_in_a_recorded_page(credential: _Credential) -> bool:
     is_page = len(credential.line) > _LONGEST_WRITTEN_LINE or "<script" in credential.line
     return credential.is_in_sample and "Google" in credential.secret.kind and is_page
@@ -156,6 +166,12 @@ _EXEMPTIONS: list[Exemption[_Credential]] = [
         "it is in a test, a sample or a document, and has the form of no provider's keys",
         lambda credential: credential.is_in_sample and not credential.secret.certain,
         Example({"docs/settings.py": '+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+    ),
+    Exemption(
+        "development-password",
+        "it is a simple value in seed data, or in the set-up for development or CI",
+        _is_for_development,
+        Example({"compose.dev.yaml": "+DB_PASSWORD: " + "tulip-47-Harbour"}),
     ),
     Exemption(
         "recorded-page",

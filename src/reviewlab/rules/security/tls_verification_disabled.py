@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
 from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, LANGUAGES, is_literal, mentions
@@ -21,7 +22,15 @@ _ON_PURPOSE = r"(?i)insecure|unverified|unsafe|no_?verify|trust_?all"
 
 def check(context: FileContext) -> Iterator[Hit]:
     if mentions(context, _TLS_SIGNS):
-        yield from context.find_new(_find_unverified)
+        for hit in context.find_new(_find_unverified):
+            yield replace(hit, exemption=hit.exemption or find_exemption([_ALREADY_OFF], (hit, context)))
+
+
+def _was_already_off(candidate: tuple[Hit, FileContext]) -> bool:
+    hit, context = candidate
+    pairs = (pair for pair in context.pairs if pair.after and pair.after.line <= hit.line <= pair.after.end_line)
+    earlier = (old for pair in pairs if pair.before for old in _find_unverified(pair.before, context.old))
+    return any(not old.exemption for old in earlier)
 
 
 def _find_unverified(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -69,6 +78,16 @@ _EXEMPTIONS: list[Exemption[n.Node]] = [
         ),
     ),
 ]
+_ALREADY_OFF = Exemption(
+    "already-unverified",
+    "the function already accepted any certificate",
+    _was_already_off,
+    Example({"rates.py": """
+         def rates(session, url):
+             session.get(url, verify=False)
+        +    session.post(url, verify=False)
+    """}),
+)  # fmt: skip
 
 RULE = FileRule(
     name="tls-verification-disabled",
@@ -92,7 +111,7 @@ RULE = FileRule(
             "void prepare(HttpsURLConnection link)", "link.setHostnameVerifier((host, session) -> true);  <- major"
         ),
     ],
-    exemptions=_EXEMPTIONS,
+    exemptions=[*_EXEMPTIONS, _ALREADY_OFF],
     near_misses=[
         new_method(
             "void prepare(HttpsURLConnection link)", "link.setHostnameVerifier((host, session) -> HOST.equals(host));"
