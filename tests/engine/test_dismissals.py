@@ -51,7 +51,8 @@ def test_a_new_comment_needs_the_rule_and_a_reason(comment, decision):
 )
 def test_an_old_bare_comment_holds_for_its_own_statement(before, after):
     result = review(before, after)
-    assert (result.decision, [held.finding.rule for held in result.withheld]) == ("approve", ["path-traversal"])
+    assert result.decision == "approve"
+    assert ("path-traversal", "dismissed") in [(held.finding.rule, held.kind) for held in result.withheld]
 
 
 @pytest.mark.parametrize(

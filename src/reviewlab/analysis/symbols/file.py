@@ -186,11 +186,14 @@ class FileSymbols:
 
     def resolve_binding(self, binding: Binding, usage: Usage) -> Symbol:
         """What an import binds. One with no module exports a name of this file."""
-        if not binding.module:
-            scope, name = self.scope, binding.imported
-            return scope.find(name, usage) or scope.find(name, "value") or UNKNOWN
-        question = (self, binding.module, binding.imported, usage)
-        found: Symbol = self.project.answer(question, lambda: self._import(*question[1:]), UNKNOWN)
+        module, name = binding.module, binding.imported
+
+        def resolve() -> Symbol:
+            if module:
+                return self._import(module, name, usage)
+            return self.scope.find(name, usage) or self.scope.find(name, "value") or UNKNOWN
+
+        found: Symbol = self.project.answer((self, module, name, usage), resolve, UNKNOWN)
         return found or UNKNOWN  # what is missing is the import's fault, not that of each use
 
     def scope_at(self, source: Source | None) -> Scope:
