@@ -57,7 +57,7 @@ def _variables(lower: Lowering, source: Source) -> n.Node:
     return declared[0] if len(declared) == 1 else n.Block(source, declared)
 
 
-def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
+def lower_parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
     listed = source.child_by_field_name("parameters")
     result = []
     for parameter in [listed] if listed and listed.type == "identifier" else parts(listed):
@@ -73,7 +73,7 @@ def _parameters(lower: Lowering, source: Source) -> list[n.Parameter]:
 
 def _method(lower: Lowering, source: Source) -> n.Node:
     modifiers = lo.words(part(source, "modifiers"))
-    name, parameters, body = field_text(source, "name"), _parameters(lower, source), lower.body(source)
+    name, parameters, body = field_text(source, "name"), lower_parameters(lower, source), lower.body(source)
     if source.type == "lambda_expression" and body.source.type != "block":
         body = n.Block(body.source, [n.Jump(body.source, "return", value) for value in body.statements])
     return n.Function(

@@ -10,6 +10,7 @@ from reviewlab.analysis.symbols.module import ModuleSymbol
 from reviewlab.analysis.symbols.scoping import ClassShape
 from reviewlab.analysis.symbols.symbol import UNKNOWN, Missing, Symbol, Usage
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.lowering import Lowering
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.scopes import Scope
@@ -208,8 +209,10 @@ class ClassSymbol(Declared):
             return []
         if not semantics.constructor:
             found = self.body.find(self.name, "call")
-            is_known = not (self.has_hidden_members or self.name in self.shape.implicit or self.shape.kind == "record")
-            return found.signatures if isinstance(found, FunctionSymbol) and is_known else []
+            written = found.signatures if isinstance(found, FunctionSymbol) else []
+            if self.has_hidden_members or self.name in self.shape.implicit:
+                return []
+            return self._add_canonical(written) if self.shape.kind == "record" else written
         for cls in self.hierarchy:
             if not isinstance(cls, ClassSymbol):
                 if self._is_plain(cls):
@@ -222,6 +225,13 @@ class ClassSymbol(Declared):
             if cls._is_record:
                 return list(cls._generate_constructor())
         return [Signature(self.file, [])] if self.file.is_whole else []
+
+    def _add_canonical(self, written: list[Signature]) -> list[Signature]:
+        """A record's constructors. A compact one lists no parameters, and takes those of the header."""
+        components = self.file.scoping.list_components(Lowering(self.file.document.language.builders), self.body.source)
+        own = [one for one in written if one.function and one.function.source.child_by_field_name("parameters")]
+        is_written = any([each.type for each in one.parameters] == [each.type for each in components] for one in own)
+        return own if is_written else [*own, Signature(self.file, components)]
 
     @property
     def _is_wrapped(self) -> bool:

@@ -136,6 +136,10 @@ class Scoping:
         """The parameters that one of `record_makers` gives a class's constructor; None if they are not known."""
         return None
 
+    def list_components(self, lower: Lowering, record: Source) -> list[n.Parameter]:
+        """The parameters in a record's header."""
+        return []
+
     def rebinds_this(self, scope: Source) -> bool:
         """Whether a function has a `this` of its own, which is not an instance of the class around it."""
         return False

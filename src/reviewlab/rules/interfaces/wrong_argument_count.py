@@ -150,6 +150,7 @@ RULE = FileRule(
              func price(code string) (cents int, err error) { return }
             +func scan() { cents := price("tea") }  <- major
         """}),
+        new_file("Row.java", "record Row(int id, int size) {", "    Row copy() { return new Row(id); }  <- major", "}"),
         new_file("cart.js", "class Cart {}", "const cart = Cart();  <- major"),
         Example({"mail.js": """
              function greet(text, user) { return text + user.name; }
@@ -158,6 +159,7 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        new_file("Row.java", "record Row(int id) { Row {} Row() { this(0); } Row next() { return new Row(id + 1); } }"),
         new_file("mail.js", "function greet(text, user) { return user ? user.name : text; }", 'greet("Hello");'),
         new_file("mail.js", "function greet(user) { user = user || {}; return user.name; }", "greet();"),
         new_file("done.ts", "function finish(result: string | void) {}", "finish();"),

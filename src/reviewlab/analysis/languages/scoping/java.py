@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
+from reviewlab.analysis.languages.java import lower_parameters
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.symbols.scoping import Binding, ClassShape, Location, Scoping, TypeSyntax, walk
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.lowering import Source, field_text, flatten, part, parts, text, words
+from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, flatten, part, parts, text, words
 
 _CLASSES = tuple(f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
 _METHODS = ("method_declaration", "constructor_declaration", "annotation_type_element_declaration")
@@ -155,6 +156,9 @@ class Java(Scoping):
             return True
         body = scope.child_by_field_name("parameters") or scope.child_by_field_name("body") or part(scope, "class_body")
         return body is not None and inner.start_byte >= body.start_byte
+
+    def list_components(self, lower: Lowering, record: Source) -> list[n.Parameter]:
+        return lower_parameters(lower, record)
 
     def describe_class(self, cls: Source) -> ClassShape:
         listed = parts(part(part(cls, "super_interfaces", "extends_interfaces"), "type_list"))
