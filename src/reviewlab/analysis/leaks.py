@@ -14,6 +14,7 @@ from reviewlab.analysis.languages.resources import Resources, opens, resources_o
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.syntax.queries import find_user, is_await, is_deferred
 
 _MAX_ACQUISITIONS = 16  # under one name, since each looks at all its mentions
 
@@ -54,7 +55,7 @@ def _read_lock(step: Step, resources: Resources) -> n.Call | None:
     call, holder = step.node, step.node.parent
     if step.kind != "evaluate" or not isinstance(call, n.Call) or not resources.locks.fullmatch(call.name):
         return None
-    holder = holder.parent if isinstance(holder, n.Unary) and holder.op == "await" else holder
+    holder = holder.parent if is_await(holder) else holder
     return call if isinstance(holder, n.Block) and not call.args and not call.keywords else None
 
 
@@ -94,9 +95,7 @@ class _Holding:
 
     def _is_postponed(self, node: n.Node) -> bool:
         """Whether the node is in a closure or a deferred call."""
-        return node not in self.flow.graph.by_node or any(
-            isinstance(outer, n.Unary) and outer.op == "defer" for outer in node.ancestors()
-        )
+        return node not in self.flow.graph.by_node or is_deferred(node)
 
     def find_open_resource(self, call: n.Call) -> Leak | None:
         if any(mention not in self.flow.graph.by_node for mention in self.mentions):
@@ -125,7 +124,7 @@ class _Holding:
         resources, node = self.resources, mention
         if isinstance(node.parent, n.Attribute) and node.parent.name == resources.handle:
             node = node.parent
-        holder = node.parent.parent if isinstance(node.parent, n.Keyword) else node.parent
+        holder = find_user(node)
         match holder:
             case n.Attribute():
                 return "release" if resources.releases.fullmatch(holder.name) else "use"

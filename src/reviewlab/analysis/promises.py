@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reviewlab.analysis.languages.promises import PROMISES
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.callers import find_calls
 from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
@@ -12,6 +13,7 @@ from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import UNKNOWN
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import has_await, is_target
 from reviewlab.core.patterns import Pattern
 
 _MAX_FILES = 30
@@ -43,9 +45,7 @@ class PromiseUses:
         """Whether an argument is a function that gives a promise."""
         if isinstance(argument, n.Function):
             returned = (jump.value for jump in argument.body.statements if isinstance(jump, n.Jump))
-            return "async" in argument.modifiers or any(
-                isinstance(one, n.Call) and self.is_promise(one) for one in returned
-            )
+            return argument.is_async or any(isinstance(one, n.Call) and self.is_promise(one) for one in returned)
         symbol = self._file.resolve(argument).follow()
         return isinstance(symbol, FunctionSymbol) and all(map(self._gives_promise, symbol.signatures))
 
@@ -92,7 +92,7 @@ class PromiseUses:
         """A promise runs without an `await`, and may be meant to. Not so if it is all that a `try` would catch the
         failure of, `unguarded`, or all that an async function could wait for before its result, `floating`."""
         function = use.node.enclosing(n.Function)
-        is_async = function is not None and "async" in function.modifiers
+        is_async = function is not None and function.is_async
         if self.rules.is_lazy:
             hands_on = function and any(word in function.returns for word in ("Awaitable", "Coroutine"))
             return use if use.kind == "dropped" or (is_async and not hands_on) else None
@@ -115,7 +115,7 @@ class PromiseUses:
                 kind = "compared" if op in ("==", "!=", "is", "is not") else "read"
             case n.Attribute():
                 kind = (
-                    "awaited" if self.rules.members.fullmatch(parent.name) else "kept" if _is_stored(parent) else "read"
+                    "awaited" if self.rules.members.fullmatch(parent.name) else "kept" if is_target(parent) else "read"
                 )
             case n.Index(owner=used) | n.Loop(iterable=used) | n.Switch(subject=used) if used is node:
                 # What an asynchronous loop calls may be a stub that a generator overrides.
@@ -167,7 +167,7 @@ class PromiseUses:
         flow = analyse_flow(function, self._file.document.language)
         names: dict[str, list[n.Name]]
         names = self._file.project.answer((function, "names"), lambda: group_by(function.find(n.Name), n.dotted), {})
-        reads = [name for name in names.get(target.id, ()) if not _is_stored(name)]
+        reads = [name for name in names.get(target.id, ()) if not is_target(name)]
         if not reads and function.name and target.id in flow.private:
             yield use._replace(kind="dropped")
         for name in reads:
@@ -184,10 +184,8 @@ def find_mistaken_callers(file: FileSymbols, function: n.Function) -> Iterator[t
     symbol, project = file.resolve(function), file.project
     paths = project.layout.search(function.name, suffixes_like(file.path)) if symbol and function.name else None
     for caller in filter(None, map(project.file, (paths or [])[:_MAX_FILES])):
-        definitions = (one for one in caller.document.outline if one.kind != "class" and function.name in one.text)
-        for root in filter(None, (caller.lower(definition.source) for definition in definitions)):
-            calls = (call for call in root.find(n.Call) if call.name == function.name and caller.callee(call) == symbol)
-            yield from ((caller, call, use) for call in calls if (use := PromiseUses(caller).find_mistake(call)))
+        calls = (call for call in find_calls(caller, function.name) if caller.callee(call) == symbol)
+        yield from ((caller, call, use) for call in calls if (use := PromiseUses(caller).find_mistake(call)))
 
 
 def _is_all_that_is_tried(node: n.Node) -> bool:
@@ -195,7 +193,7 @@ def _is_all_that_is_tried(node: n.Node) -> bool:
     attempt = next((outer for outer in node.ancestors() if isinstance(outer, n.Try | n.Function)), None)
     if not isinstance(attempt, n.Try) or not attempt.handlers or attempt.body not in node.ancestors():
         return False
-    return not any(unary.op == "await" for unary in attempt.body.find(n.Unary))
+    return not has_await(attempt.body)
 
 
 def _precedes_a_result(use: Use, function: n.Function) -> bool:
@@ -203,10 +201,6 @@ def _precedes_a_result(use: Use, function: n.Function) -> bool:
     last = function.body.statements[-1]
     is_unawaited = use.kind == "dropped" and "await" not in function.text
     return is_unawaited and isinstance(last, n.Jump) and last.kind == "return" and last.value is not None
-
-
-def _is_stored(node: n.Node) -> bool:
-    return isinstance(node.parent, n.Assign) and node.parent.target is node
 
 
 def _is_statement(node: n.Node) -> bool:

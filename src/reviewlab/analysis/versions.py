@@ -9,6 +9,7 @@ from reviewlab.analysis.languages.versions.platform import Minimum, Platform, Ve
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Source, line
+from reviewlab.analysis.syntax.queries import is_callee
 
 
 class Usage(NamedTuple):
@@ -50,9 +51,9 @@ def find_newer_usages(
     for node in (node for function in functions for node in function.walk()):
         if isinstance(node, n.Name | n.Attribute) and n.last_name(node) in words and node.end_line in chosen:
             name = _identify(node, version.symbols, platform)
-            if name in builtins and _is_called(node) and not version.symbols.package.member(name):
+            if name in builtins and is_callee(node) and not version.symbols.package.member(name):
                 yield Usage(f"`{name}`", builtins[name], node.line, is_fatal=True)
-            elif name in library and (isinstance(node, n.Attribute) or _is_called(node)):
+            elif name in library and (isinstance(node, n.Attribute) or is_callee(node)):
                 yield Usage(f"`{name.replace('#', '.').lstrip('.')}`", library[name], node.end_line, is_fatal)
 
 
@@ -68,16 +69,12 @@ def _walk_lines(root: Source, lines: Sequence[int]) -> Iterator[Source]:
             pending += reversed(source.named_children)
 
 
-def _is_called(node: n.Node) -> bool:
-    return isinstance(node.parent, n.Call) and node.parent.callee is node
-
-
 def _identify(node: n.Name | n.Attribute, file: FileSymbols, platform: Platform) -> str:
     """A name as `Platform.library` would list it."""
     symbol = file.resolve(node)
     if isinstance(node, n.Name) or symbol.external_name in platform.library:
         return symbol.external_name
-    if not _is_called(node):
+    if not is_callee(node):
         return ""
     owner = file.type_of(node.owner).symbol.external_name
     if owner and (name := f"{platform.name_type(owner)}#{node.name}") in platform.library:

@@ -26,3 +26,6 @@ class Pattern:
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
         return self._compiled.finditer(text)
+
+
+NOTHING = Pattern(r"(?!)")  # matches no text

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
@@ -22,11 +23,14 @@ from reviewlab.rules.ruff import Lint
 from reviewlab.settings.schema import Policy
 
 if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.file import FileSymbols
     from reviewlab.analysis.types.faults import NewFault
 
 _MAX_SNIPPET = 70
+_MAX_SUSPECTS = 60
 
 Fact = TypeVar("Fact")
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, repr=False)
@@ -147,9 +151,10 @@ class ProjectRule(Rule, Generic[Fact]):
     collect: Callable[[FileContext], Iterable[Fact]] = lambda _: ()
 
 
-def cite(version: ParsedFile, node: Node, note: str) -> Evidence:
-    """Evidence that quotes the node's whole first line, since masking knows a secret by the name beside it."""
-    return Evidence(note, version.path, node.line, node.line, version.lines[node.line - 1].strip())
+def cite(file: "ParsedFile | FileSymbols", place: Node | int, note: str) -> Evidence:
+    """Evidence that quotes a whole line, or a node's first, since masking knows a secret by the name beside it."""
+    line = place if isinstance(place, int) else place.line
+    return Evidence(note, file.path, line, line, file.document.lines[line - 1].strip())
 
 
 def replace_node(version: ParsedFile, node: Node, replacement: str) -> Fix | None:
@@ -176,3 +181,8 @@ def quote_start(node: Node) -> str:
 def describe(revision: Revision) -> str:
     """The changed function, as the subject of a sentence."""
     return quote(revision.name) if revision.name else "This code"
+
+
+def limit_suspects(suspects: Iterable[_Item]) -> Iterator[_Item]:
+    """The first few. Each costs a pass over its function, and one with more is a table or is generated."""
+    return islice(suspects, _MAX_SUSPECTS)

@@ -130,13 +130,6 @@ def test_a_finally_block_dominates_what_follows_it():
     assert not flow.reaches(calls["first"], calls["use"], avoiding=[calls["second"]])
 
 
-def test_a_function_that_checks_its_argument():
-    flow, _ = analyse("py", "if not a: raise E\nif b: g()")
-    (test,) = flow.tests_on_return()
-    assert (test.node.text, test.outcome) == ("a", True)
-    assert not flow.can_return(test._replace(outcome=False))
-
-
 def test_a_recovered_panic_returns():
     assert not analyse("go", "panic(1)")[0].can_return()
     assert analyse("go", "defer func() { recover() }(); panic(1)")[0].can_return()

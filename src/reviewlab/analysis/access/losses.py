@@ -13,12 +13,13 @@ from reviewlab.analysis.access.permissions import (
     is_refusal,
     is_required,
     to_phrase,
-    with_arguments,
 )
-from reviewlab.analysis.compare.checks import Check, find_exit, is_callee, is_logging, list_positions_after
+from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
 from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.removals import index_new_calls
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_statement, is_callee, list_positions_after, with_arguments
 from reviewlab.core.patterns import Pattern
 
 _MAY_CHECK = Pattern(r"\b(auth\w*|access|perm\w*|own\w*|admin\w*|guard|protect\w*|restrict\w*|for user|verify user)\b")
@@ -67,8 +68,11 @@ def find_access_losses(revision: Revision) -> Iterator[AccessLoss]:
             for loss in _follow_use(revision, with_arguments(node)):
                 yield loss._replace(is_recognised=is_recognised)
     filters = {keyword.name for keyword in revision.lost(n.Keyword) if is_owner_filter(keyword)}
-    for keyword, call in revision.dropped_options(filters) if filters else ():
-        yield AccessLoss(revision, keyword, _find_code_from(revision, keyword) or call, was_on_every_path=False)
+    for keyword in revision.lost(n.Keyword):
+        if keyword.name not in filters or not isinstance(old := keyword.parent, n.Call):
+            continue
+        if call := revision.shared(_find_call_without, keyword.name, old.callee.key, len(old.args)):
+            yield AccessLoss(revision, keyword, _find_code_from(revision, keyword) or call, was_on_every_path=False)
 
 
 def _may_check(revision: Revision, name: n.Node) -> bool:
@@ -119,7 +123,7 @@ def _follow_use(revision: Revision, use: n.Node) -> Iterator[AccessLoss]:
     elif is_attached(use) and (not revision.after.name or not revision.after.body.statements):
         yield AccessLoss(revision, use, None)
     else:
-        statement = next((node for node in (use, *use.ancestors()) if isinstance(node.parent, n.Block)), use)
+        statement = find_statement(use)
         branch = statement.then if isinstance(statement, n.If) and not is_refusal(statement.then) else None
         if branch and (code := find_code(revision, branch.statements)):
             yield AccessLoss(revision, use, code, was_on_every_path=False)
@@ -189,4 +193,12 @@ def _find_survivor(revision: Revision, node: n.Node) -> n.Node | None:
     if isinstance(node, n.Call) and revision.new_keys[node.callee.key] >= revision.old_keys[node.callee.key]:
         callee = revision.counterpart(node.callee)
         return callee.parent if is_callee(callee) else None
+    return None
+
+
+def _find_call_without(revision: Revision, option: str, callee: str, most_arguments: int) -> n.Call | None:
+    for call in revision.shared(index_new_calls).get(callee, ()):
+        is_spread = any(isinstance(argument, n.Unary) and revision.is_gained(argument) for argument in call.args)
+        if len(call.args) <= most_arguments and not is_spread and call.keyword(option) is None:
+            return call
     return None

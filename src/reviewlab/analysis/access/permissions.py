@@ -4,6 +4,7 @@ import re
 
 from reviewlab.analysis.compare.checks import Check, find_exit
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import with_arguments
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
@@ -115,10 +116,6 @@ def find_route(node: n.Node) -> n.Call | None:
 def _is_route(call: n.Call) -> bool:
     first = call.args[0] if call.args else None
     return call.name.lower() in _ROUTES and isinstance(first, n.Literal) and "/" in str(first.value)
-
-
-def with_arguments(name: n.Node) -> n.Node:
-    return name.parent if isinstance(name.parent, n.Call) and name.parent.callee is name else name
 
 
 def is_refusal(block: n.Block | None) -> bool:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from reviewlab.analysis.access.permissions import find_route
 from reviewlab.analysis.access.requirements import MAX_DEPTH, Requirement, RequirementReader
 from reviewlab.analysis.cfg.flow import analyse_flow
-from reviewlab.analysis.compare.checks import find_checks, is_callee
+from reviewlab.analysis.compare.checks import find_checks
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.callers import find_mentioning
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee, list_functions_around
 from reviewlab.core.paths import is_test
 from reviewlab.core.patterns import Pattern
 
@@ -47,7 +49,7 @@ def find_in_function(
     """What a function requires before `code` runs, or anywhere in it if that is None."""
     if isinstance(code, n.Call) and code.args and find_route(code.args[-1]) is code:
         return _find_on_route(reader, code, file)
-    inner = [outer for outer in code.ancestors() if isinstance(outer, n.Function)] if code else []
+    inner = list_functions_around(code) if code else []
     applied = (pair for outer in inner or [function] for pair in reader.read_signature(outer, file, depth))
     found = [Protection(use, file, requirement) for use, requirement in applied]
     nodes = [node for node in function.body.walk() if not code or node.offset < code.end_offset]
@@ -89,8 +91,7 @@ def runs_before(use: n.Node, code: n.Node, function: n.Function, file: FileSymbo
 
 
 def _find_route_around(code: n.Node) -> n.Call | None:
-    handlers = (outer for outer in code.ancestors() if isinstance(outer, n.Function))
-    return next(filter(None, map(find_route, handlers)), None)
+    return next(filter(None, map(find_route, list_functions_around(code))), None)
 
 
 def find_on_class(reader: RequirementReader, at: n.Node, file: FileSymbols) -> list[Requirement]:
@@ -143,7 +144,7 @@ def _leaves_out(installer: n.Node, route: n.Call, file: FileSymbols) -> bool:
         if isinstance(prefix, n.Literal) and isinstance(path, n.Literal):
             return not str(path.value).startswith(re.split(r"[*:]", str(prefix.value))[0].rstrip("/"))
         return installer.name == "use" and installer.offset > route.offset
-    lines = (set(re.findall(r"\w+", line)) for line in file.document.text.split("\n"))
+    lines = (set(re.findall(r"\w+", line)) for line in file.document.lines)
     return all(routers) and not any({router.rpartition(".")[2] for router in routers} <= words for words in lines)
 
 
@@ -164,7 +165,7 @@ def find_on_callers(
         if route:
             own = _find_on_route(reader, route, user)
         elif caller:
-            outermost = [caller, *(outer for outer in caller.ancestors() if isinstance(outer, n.Function))][-1]
+            outermost = list_functions_around(use)[-1]
             own = find_in_function(reader, outermost, user, use, on_every_path=True)
             own += (Protection(one.node, one.file, one) for one in find_on_class(reader, outermost, user))
             further = find_on_callers(reader, comparison, outermost, user, levels - 1)
@@ -187,10 +188,8 @@ def _find_uses(comparison: FileComparison, symbol: FunctionSymbol) -> Iterator[t
     if len(paths) > _MAX_FILES:
         paths = [path for path in paths if path == symbol.path or owner in (project.layout.read(path) or "")]
     for file in filter(None, map(project.file, paths if len(paths) <= _MAX_FILES else ())):
-        for definition in file.document.outline:
-            if definition.kind == "class" or symbol.name not in definition.text:
-                continue
-            for node in definition.node.walk():
+        for code in find_mentioning(file, symbol.name):
+            for node in code.walk():
                 is_named = isinstance(node, n.Name | n.Attribute) and n.last_name(node) == symbol.name
                 if is_named and (is_callee(node) or node.enclosing(n.Call)):
                     meant = file.resolve(node).follow()

@@ -1,8 +1,9 @@
 """Whether a failed test, or a callee's refusal, really keeps the code after it from running."""
 
 from reviewlab.analysis.access.permissions import is_attached, is_refusal, names_a_refusal
-from reviewlab.analysis.compare.checks import Check, find_exit, is_callee, is_logging
+from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee, is_raise, list_functions_around
 
 _HANDLER_METHODS = ("ServeHTTP", "doFilter")
 
@@ -18,7 +19,9 @@ def find_refusal(check: Check) -> bool | None:
     if find_exit(holder.then) and not exits and following and _turns_away(following[-1]):
         exits = [following[-1]]
     if exits:
-        return any(not isinstance(exit_, n.Jump) or exit_.kind == "raise" for exit_ in exits) and not is_caught(holder)
+        return any(not isinstance(exit_, n.Jump) or exit_.kind == "raise" for exit_ in exits) and not may_be_swallowed(
+            holder
+        )
     branches = (holder.then, holder.otherwise)
     is_either_or = holder.otherwise and any(branch and names_a_refusal(branch.text) for branch in branches)
     return False if is_either_or or _hands_on(holder) else None
@@ -27,19 +30,18 @@ def find_refusal(check: Check) -> bool | None:
 def _turns_away(statement: n.Node) -> bool:
     if isinstance(statement, n.Jump) and isinstance(statement.value, n.Literal):
         return statement.value.value is False
-    is_raise = isinstance(statement, n.Jump) and statement.kind == "raise"
-    return is_raise or names_a_refusal(statement.text) or "redirect" in statement.text.lower()
+    return is_raise(statement) or names_a_refusal(statement.text) or "redirect" in statement.text.lower()
 
 
 def _hands_on(branch: n.If) -> bool:
     """Whether a branch calls a parameter, as a wrapper calls its view and a middleware calls `next`."""
-    functions = (outer for outer in branch.ancestors() if isinstance(outer, n.Function))
+    functions = list_functions_around(branch)
     parameters = {name for function in functions for name in function.parameter_names}
     calls = (call for call in branch.then.find(n.Call) if not call.receiver or call.name in _HANDLER_METHODS)
     return any(n.last_name(call.receiver or call) in parameters for call in calls)
 
 
-def is_caught(node: n.Node) -> bool:
+def may_be_swallowed(node: n.Node) -> bool:
     """Whether a handler may swallow the refusal, so that the code after its `try` still runs."""
     block = node.parent if isinstance(node.parent, n.Block) else node.enclosing(n.Block)
     attempt = block.parent if block else None

@@ -209,7 +209,7 @@ class Replacements:
     def _is_added(self, protection: Protection) -> bool:
         """Whether the change wrote the line that applies a requirement, or the test itself."""
         places = ((protection.use, protection.file), (protection.requirement.node, protection.requirement.file))
-        lines = (self._comparison.shared(_split_lines, file)[node.line - 1] for node, file in places)
+        lines = (file.document.lines[node.line - 1] for node, file in places)
         return any(map(self._comparison.change_index.added.has_lines, lines))
 
     def _still_exists(self) -> bool:
@@ -228,7 +228,3 @@ class Replacements:
 
 def _make_reader(_: FileComparison) -> RequirementReader:
     return RequirementReader()
-
-
-def _split_lines(_: FileComparison, file: FileSymbols) -> list[str]:
-    return file.document.text.split("\n")

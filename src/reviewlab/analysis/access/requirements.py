@@ -12,14 +12,15 @@ from reviewlab.analysis.access.permissions import (
     names_a_check,
     to_phrase,
 )
-from reviewlab.analysis.access.refusals import acts_on_result, find_refusal, is_caught, may_refuse
-from reviewlab.analysis.compare.checks import Check, find_checks, is_callee, is_logging
+from reviewlab.analysis.access.refusals import acts_on_result, find_refusal, may_be_swallowed, may_refuse
+from reviewlab.analysis.compare.checks import Check, find_checks, is_logging
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Symbol
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import is_callee, list_returned
 from reviewlab.core.patterns import Pattern
 
 MAX_DEPTH = 4  # of calls
@@ -185,7 +186,7 @@ class RequirementReader:
         for node in nodes:
             if is_owner_filter(node):
                 yield node, make_requirement(node, file, "owner", is_read=True)
-            elif isinstance(node, n.Call) and not is_logging(node) and not is_caught(node):
+            elif isinstance(node, n.Call) and not is_logging(node) and not may_be_swallowed(node):
                 yield from ((node, requirement) for requirement in self.read_use(node, file, depth))
             elif isinstance(node, n.Name | n.Attribute) and not is_callee(node) and is_attached(node):
                 yield from ((node, requirement) for requirement in self.read_applied(node, file, depth))
@@ -273,7 +274,7 @@ def _list_hooks(cls: ClassSymbol) -> Iterator[Symbol]:
 
 def _list_results(call: n.Call, file: FileSymbols) -> list[n.Node]:
     bodies = (body for body, _ in list_bodies(file.callee(call)))
-    return [jump.value for body in bodies for jump in body.find(n.Jump) if jump.kind == "return" and jump.value]
+    return [value for body in bodies for value in list_returned(body)]
 
 
 def _read_verdicts(hook: Symbol) -> Iterator[Requirement]:

@@ -15,7 +15,6 @@ class Dominators:
             for target in step.targets:
                 sources[numbers[target]].append(numbers[step])
         parents = _find_parents(sources)
-        self.immediate = {step: order[parent] for step, parent in zip(order[1:], parents[1:], strict=True)}
 
         # Numbered in preorder, each subtree is a range.
         self._sizes = [1] * len(order)

@@ -62,10 +62,9 @@ class Flow:
         starts = [target for step in self.steps_of(first) for target in step.targets]
         return not find_reachable(starts, stops.__contains__).isdisjoint(self.steps_of(second))
 
-    def can_return(self, test: Test | None = None) -> bool:
-        """Whether the function can end without raising: at all, or once `test` has come out that way."""
-        starts = [step for step in self.reachable if step.test == test] if test else [self.graph.entry]
-        return self.graph.exit in find_reachable(starts)
+    def can_return(self) -> bool:
+        """Whether the function can end without raising."""
+        return self.graph.exit in self.reachable
 
     def tests_at(self, node: n.Node, *, compound: bool = False) -> list[Test]:
         """The tests that every path to a node has passed, with nothing that they read assigned since.
@@ -77,10 +76,6 @@ class Flow:
             tests = [test for test in tests if inner.assigned.isdisjoint(list_paths(test.subject))]
             return tests + inner.tests_at(node, compound=compound)
         return tests
-
-    def tests_on_return(self, *, compound: bool = False) -> list[Test]:
-        """The tests that hold whenever the function ends without raising."""
-        return self._list_tests(self.reachable & {self.graph.exit}, compound)
 
     def definitions_of(self, node: n.Node, path: str = "") -> list[Step]:
         """The `bind` steps whose value a variable or other access path may have here. `path` defaults to the node's."""

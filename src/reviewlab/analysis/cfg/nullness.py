@@ -8,6 +8,7 @@ from reviewlab.analysis.cfg.paths import access_path, find_owner, list_paths, un
 from reviewlab.analysis.cfg.solver import FactTable, solve
 from reviewlab.analysis.languages.control_flow import ControlFlow, is_optional_link
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_await, is_callee
 
 Nullness = Literal["null", "not-null", "maybe", "unknown"]
 # What holds on every path, and on some path. A fact is a path with "null", "not-null", "falsy", or an origin.
@@ -53,8 +54,7 @@ def find_dereferenced(node: n.Node, control: ControlFlow) -> n.Node | None:
     if isinstance(node, n.Attribute) and control.null_members.fullmatch(node.name):
         return None
     if control.null_receivers:
-        is_method = isinstance(node.parent, n.Call) and node.parent.callee is node
-        return None if is_method or isinstance(node, n.Index) else owner
+        return None if is_callee(node) or isinstance(node, n.Index) else owner
     return owner
 
 
@@ -212,7 +212,7 @@ def find_result(value: n.Node | None) -> n.Node | None:
     while True:
         if isinstance(value, n.Assign) and value.op == "=":
             value = value.value
-        elif isinstance(value, n.Unary) and value.op == "await":
+        elif is_await(value):
             value = value.operand
         elif isinstance(value, n.Cast) and n.is_null(value.value):
             value = value.value

@@ -15,12 +15,10 @@ def solve(
     initial: State,
     transfer: Callable[[Step, State], State | None],
     join: Callable[[State, State], State],
-    *,
-    exceptional: bool = True,
 ) -> dict[Step, State]:
     """The state before each step that is reached. `transfer` gives None where no run goes on.
 
-    An exceptional edge carries the state from before its step. Without `exceptional`, only a `throw` raises.
+    An exceptional edge carries the state from before its step.
     """
     states = {graph.entry: initial}
     # In the order of the source, a loop settles before the code after it is looked at.
@@ -39,7 +37,7 @@ def solve(
     while pending:
         queued.remove(step := graph.steps[heappop(pending)])
         before = states[step]
-        if exceptional and step.on_error:
+        if step.on_error:
             merge(step.on_error, before)
         if (after := transfer(step, before)) is not None:
             for target in step.successors:

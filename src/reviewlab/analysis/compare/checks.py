@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
@@ -117,29 +118,10 @@ def find_variables(node: n.Node) -> set[str]:
     return found
 
 
-def is_callee(node: n.Node) -> bool:
-    return isinstance(node.parent, n.Call) and node.parent.callee is node
-
-
 def find_exit(block: n.Block | None) -> n.Node | None:
     """The statement by which a block always exits, if it does."""
     last = block.statements[-1] if block and block.statements else None
     return last if isinstance(last, n.Jump) or (isinstance(last, n.Call) and last.name in _STOPPING_CALLS) else None
-
-
-def list_statements_after(node: n.Node) -> Iterator[n.Node]:
-    """What runs next, in the node's own block and in those around it."""
-    for block, start in list_positions_after(node):
-        yield from map(block.statements.__getitem__, range(start, len(block.statements)))
-
-
-def list_positions_after(node: n.Node) -> Iterator[tuple[n.Block, int]]:
-    """Each block of the function that holds the node, innermost first, with the position at which it goes on."""
-    for inner in (node, *node.ancestors()):
-        if isinstance(inner, n.Function):
-            return
-        if isinstance(block := inner.parent, n.Block):
-            yield block, block.positions[inner] + 1
 
 
 def takes_a_lock(node: n.Node) -> bool:

@@ -1,12 +1,13 @@
 """A changed file with both versions parsed, and the functions that differ between them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.pairing import FunctionPair, pair_functions
+from reviewlab.analysis.memo import Memo
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.document import Definition, Document, OtherVersion
 from reviewlab.analysis.syntax.indexes import LinesByWord, group_by
@@ -16,9 +17,6 @@ from reviewlab.core.change import Change, FileChange, Side
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
-
-_Result = TypeVar("_Result")
-_Arguments = TypeVarTuple("_Arguments")
 
 
 @dataclass(eq=False, repr=False)
@@ -38,9 +36,9 @@ class ParsedFile:
         is_whole = self.file.whole and path is not None
         return self.sources.symbols(self.side).open(path or self.path, self.document, is_whole=is_whole)
 
-    @cached_property
+    @property
     def lines(self) -> list[str]:
-        return self.document.text.split("\n")
+        return self.document.lines
 
     @cached_property
     def lines_by_word(self) -> LinesByWord:
@@ -53,20 +51,6 @@ class ParsedFile:
     @cached_property
     def _by_name(self) -> dict[str, list[Definition]]:
         return group_by(self.document.outline, lambda definition: definition.name)
-
-
-class Memo:
-    """A base for objects that cache the results of analyses run on them."""
-
-    def __init__(self) -> None:
-        self._results: dict[object, Any] = {}
-
-    def shared(self, analyse: Callable[[Self, *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
-        """The result of `analyse(self, *arguments)`, computed once."""
-        if (key := (analyse, arguments)) not in self._results:
-            self._results[key] = analyse(self, *arguments)
-        result: _Result = self._results[key]
-        return result
 
 
 class FileComparison(Memo):

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.compare.revision import Revision
+from reviewlab.analysis.symbols.callers import find_callers
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by, index_by
+from reviewlab.analysis.syntax.queries import find_own, is_await, is_overwritten, list_functions_around
 
 if TYPE_CHECKING:
     from reviewlab.analysis.cfg.flow import Flow
     from reviewlab.analysis.symbols.file import FileSymbols
     from reviewlab.analysis.symbols.layout import Layout
-    from reviewlab.analysis.syntax.document import Definition
 
 _MAX_DEPTH = 3  # of calls
 _MAX_CALLEES = 30
@@ -30,7 +31,7 @@ class Site(NamedTuple):
     def flow(self) -> "Flow | None":
         from reviewlab.analysis.cfg.flow import analyse_flow
 
-        functions = [outer for outer in self.node.ancestors() if isinstance(outer, n.Function)]
+        functions = list_functions_around(self.node)
         return analyse_flow(functions[-1], self.file.document.language) if functions else None
 
 
@@ -85,32 +86,20 @@ def find_definition(site: Site) -> Site | None:
 
 def list_callers(revision: Revision, *, in_tests: bool = False) -> list[Site]:
     """The calls of the function in the files that the change touches: in the program, or else in its tests."""
-    return revision.shared(_find_callers, in_tests)
+    return revision.shared(_list_changed_callers, in_tests)
 
 
-def _find_callers(revision: Revision, in_tests: bool) -> list[Site]:
+def _list_changed_callers(revision: Revision, in_tests: bool) -> list[Site]:
     own, function = revision.comparison.new.symbols, revision.after
     cls = own.enclosing_class(function) if function.name and function.name == own.semantics.constructor else None
     name, tests = cls.name if cls else function.name, revision.comparison.change_index.tests
     paths = (path for path in own.project.layout.shared(_index_changed).get(name, ()) if (path in tests) == in_tests)
     files = filter(None, (own if path == own.path else own.project.file(path) for path in paths))
-    calls = (Site(file, call) for file in files for call in _list_calls(file, name))
-    callees = ((call, callee) for call in calls if (callee := find_callee(call)))
-    return [call for call, callee in callees if (callee.file.path, callee.node.offset) == (own.path, function.offset)]
+    return [Site(file, call) for file in files for call, _ in find_callers(file, function, own, name)]
 
 
 def _index_changed(layout: "Layout") -> dict[str, list[str]]:
     return index_by(sorted(layout.changed), lambda path: set(re.findall(r"\w+", layout.read(path) or "")))
-
-
-def _list_calls(file: "FileSymbols", name: str) -> list[n.Call]:
-    def index_definitions() -> dict[str, list["Definition"]]:
-        definitions = (definition for definition in file.document.outline if definition.kind != "class")
-        return index_by(definitions, lambda definition: set(re.findall(r"\w+", definition.text)))
-
-    by_word: dict[str, list[Definition]]
-    by_word = file.project.answer((file, "definitions by word"), index_definitions, {})
-    return [call for definition in by_word.get(name, ()) for call in definition.node.find(n.Call) if call.name == name]
 
 
 def list_arguments(revision: Revision, parameter: n.Parameter) -> list[Site]:
@@ -152,14 +141,14 @@ def _step_back(site: Site, looks_into: Callable[[n.Call], n.Node | None], argume
             return []
         bound = _bind(site)
         arguments |= {one: Site(file, bound[one.name]) for one in callee.node.parameters if one.name in bound}
-        jumps = (jump for jump in callee.node.find(n.Jump) if jump.enclosing(n.Function) is callee.node)
+        jumps = find_own(callee.node, n.Jump)
         return [Site(callee.file, jump.value) for jump in jumps if jump.kind == "return" and jump.value]
     if isinstance(node, n.Name | n.Attribute):
         return _list_assigned(site)
     if isinstance(node, n.Conditional):
         return [Site(file, node.then), Site(file, node.otherwise)]
     is_choice = isinstance(node, n.Operation) and node.op in ("or", "??")
-    is_the_same = isinstance(node, n.Cast) or (isinstance(node, n.Unary) and node.op == "await")
+    is_the_same = isinstance(node, n.Cast) or is_await(node)
     return [Site(file, child) for child in node.children] if is_choice or is_the_same else []
 
 
@@ -191,12 +180,8 @@ def list_uses(site: Site) -> list[Site]:
 
 
 def _index_reads(function: n.Function) -> dict[str, list[n.Name]]:
-    reads = (name for name in function.find(n.Name) if not is_target(name))
+    reads = (name for name in function.find(n.Name) if not is_overwritten(name))
     return group_by(reads, lambda name: name.id)
-
-
-def is_target(node: n.Node) -> bool:
-    return isinstance(node.parent, n.Assign) and node.parent.target is node and node.parent.op == "="
 
 
 def find_receiver(site: Site) -> Site | None:

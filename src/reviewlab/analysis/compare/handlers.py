@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import list_caught_types
 from reviewlab.analysis.compare.delegation import Site, list_callees
-from reviewlab.analysis.languages.protections import protections_of
+from reviewlab.analysis.languages.exceptions import exceptions_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import has_await, has_raise
 
 
 class Error:
@@ -16,7 +17,7 @@ class Error:
         from reviewlab.analysis.symbols.declarations import Variable
 
         self.name = name
-        self._facts = facts = protections_of(handler.file.document.language)
+        self._facts = facts = exceptions_of(handler.file.document.language)
         symbol = handler.file.resolve_name(written.lstrip("*"), handler.node).follow()
         self.is_variable = isinstance(symbol, Variable) or written.startswith("*")  # and so may hold any types
         self.is_broad = name in facts.broad_errors
@@ -48,20 +49,9 @@ class Error:
         return bool(is_checked) or self.name in self._facts.import_errors
 
 
-def list_handlers_around(node: n.Node) -> list[n.Handler]:
-    """The handlers of each `try` whose body holds the node."""
-    blocks = ((outer, outer.parent) for outer in node.ancestors())
-    return [
-        each for block, owner in blocks if isinstance(owner, n.Try) and owner.body is block for each in owner.handlers
-    ]
-
-
 def shows_a_failure(site: Site) -> bool:
     """Whether code waits for something, calls a library's function, or raises an error itself or in a callee."""
     calls = (call for call in site.node.find(n.Call) if site.file.callee(call).external_name)
     if any(not call.receiver or not site.file.type_of(call.receiver) for call in calls):
         return True
-    if any(unary.op == "await" for unary in site.node.find(n.Unary)):
-        return True
-    jumps = (jump for code in (site, *list_callees(site)) for jump in code.node.find(n.Jump))
-    return any(jump.kind == "raise" for jump in jumps)
+    return has_await(site.node) or any(has_raise(code.node) for code in (site, *list_callees(site)))

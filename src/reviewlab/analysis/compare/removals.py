@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.compare.checks import find_variables
-from reviewlab.analysis.compare.delegation import is_target
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import find_statement, is_overwritten, is_spread
 
 
 class Removal(NamedTuple):
@@ -69,13 +69,8 @@ def _find_unwrapped(step: SkippedStep) -> n.Node | None:
 def _find_later_read(step: SkippedStep) -> n.Node | None:
     user = step.revision.find_surviving_after(step.old, find_variables(step.value))
     statement = find_statement(user) if user else None
-    reads = (node for node in statement.walk() if not is_target(node)) if statement else ()
+    reads = (node for node in statement.walk() if not is_overwritten(node)) if statement else ()
     return next((node for node in reads if node.key == step.value.key), None)
-
-
-def find_statement(node: n.Node) -> n.Node:
-    """The innermost statement that is or holds the node."""
-    return next((outer for outer in (node, *node.ancestors()) if isinstance(outer.parent, n.Block)), node)
 
 
 def keeps_its_branch(revision: Revision, old: n.Node) -> bool:
@@ -96,7 +91,7 @@ def list_dropped_options(revision: Revision, names: Collection[str]) -> Iterator
 
 
 def _count_positional(call: n.Call) -> int:
-    return sum(not (isinstance(argument, n.Unary) and argument.op == "spread") for argument in call.args)
+    return sum(not is_spread(argument) for argument in call.args)
 
 
 def list_shortened_calls(revision: Revision) -> Iterator[tuple[n.Call, n.Call]]:
@@ -111,8 +106,8 @@ def list_shortened_calls(revision: Revision) -> Iterator[tuple[n.Call, n.Call]]:
 
 def list_new_forms(revision: Revision, old: n.Call) -> list[n.Call]:
     """The calls of the same callee that the change wrote."""
-    return revision.shared(_index_new_calls).get(old.callee.key, [])
+    return revision.shared(index_new_calls).get(old.callee.key, [])
 
 
-def _index_new_calls(revision: Revision) -> dict[str, list[n.Call]]:
+def index_new_calls(revision: Revision) -> dict[str, list[n.Call]]:
     return group_by(revision.gained(n.Call), lambda call: call.callee.key)

@@ -2,14 +2,16 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
-from reviewlab.analysis.compare.checks import Check, find_checks, find_variables, list_positions_after
-from reviewlab.analysis.compare.comparison import FileComparison, Memo
+from reviewlab.analysis.compare.checks import Check, find_checks, find_variables
+from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.memo import Memo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by, index_by
+from reviewlab.analysis.syntax.queries import list_positions_after
 
 _N = TypeVar("_N", bound=n.Node)
 
@@ -144,20 +146,10 @@ class Revision(Memo):
     def has_fewer_calls_of(self, name: str) -> bool:
         return name in self.shared(_calls_lost)
 
-    def dropped_options(self, names: Collection[str]) -> Iterator[tuple[n.Keyword, n.Call]]:
-        """Keyword arguments with these names that a surviving call has lost, with that call as it is now."""
-        for keyword in self.lost(n.Keyword):
-            old = keyword.parent
-            if keyword.name in names and isinstance(old, n.Call):
-                new = self.shared(_find_call_without, keyword.name, old.callee.key, len(old.args))
-                yield from [(keyword, new)] if new else []
-
     def has_moved(self, node: n.Node) -> bool:
         """Whether the change adds the same code to another function of this file, or the same lines to another file."""
-        return self.comparison.shared(_gains)[node.key] > 0 or self._stands_in_another_file(node)
-
-    def _stands_in_another_file(self, node: n.Node) -> bool:
-        return self.comparison.shared(_are_added_elsewhere, node.line, node.end_line)
+        shared = self.comparison.shared
+        return shared(_gains)[node.key] > 0 or shared(_are_added_elsewhere, node.line, node.end_line)
 
 
 def _are_added_elsewhere(comparison: FileComparison, first: int, last: int) -> bool:
@@ -191,18 +183,6 @@ def _surviving_readers(revision: Revision, block: n.Block) -> dict[str, list[int
 
 def _old_by_condition(revision: Revision) -> dict[n.Node, list[Check]]:
     return group_by(revision.old_checks, lambda check: check.condition)
-
-
-def _gained_by_callee(revision: Revision) -> dict[str, list[n.Call]]:
-    return group_by(revision.gained(n.Call), lambda call: call.callee.key)
-
-
-def _find_call_without(revision: Revision, option: str, callee: str, most_arguments: int) -> n.Call | None:
-    for call in revision.shared(_gained_by_callee).get(callee, ()):
-        is_spread = any(isinstance(argument, n.Unary) and revision.is_gained(argument) for argument in call.args)
-        if len(call.args) <= most_arguments and not is_spread and call.keyword(option) is None:
-            return call
-    return None
 
 
 def _count_calls(function: n.Function | None) -> Counter[str]:

@@ -19,6 +19,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition
 from reviewlab.analysis.syntax.indexes import group_by, index_by
 from reviewlab.analysis.syntax.language import Import
+from reviewlab.analysis.syntax.queries import is_target
 from reviewlab.core.text import find_words
 
 
@@ -78,7 +79,7 @@ class User:
         for word in sorted({symbol.word, *(imported.alias for imported in self._list_imports(symbol))}):
             for definition in self._definitions.get(word, ()):
                 for node in self._nodes(definition).get(word, ()):
-                    if not (isinstance(node.parent, n.Assign) and node.parent.target is node):
+                    if not is_target(node):
                         yield node
 
     def _is_stale_import(self, symbol: ChangedDefinition, imported: Import) -> bool:

@@ -7,11 +7,11 @@ from itertools import product
 
 from reviewlab.analysis.cfg.flow import analyse_flow
 from reviewlab.analysis.compare.checks import Check, is_logging
-from reviewlab.analysis.compare.comparison import Memo
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.guards.formulas import Atom, Term, list_atoms
 from reviewlab.analysis.guards.values import Values, name_term
 from reviewlab.analysis.languages.control_flow import is_optional_link
+from reviewlab.analysis.memo import Memo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by, index_by
 

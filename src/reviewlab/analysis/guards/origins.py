@@ -22,13 +22,13 @@ def find_null_origin(loss: Loss) -> n.Node | None:
     for step in steps:
         if isinstance(step.node, n.Parameter) and _admits_null(loss, step.node):
             return step.node
-        if step.value and _can_give_null(loss, step.value, step.position) and not _is_overwritten(loss, step, steps):
+        if step.value and _can_give_null(loss, step.value, step.position) and not _is_superseded(loss, step, steps):
             return step.node.enclosing(n.Assign)
     is_nullable = loss.revision.comparison.new.symbols.type_of(failure.operand).is_nullable
     return failure.operand if not steps and (is_nullable or _can_give_null(loss, failure.operand, None)) else None
 
 
-def _is_overwritten(loss: Loss, origin: Step, steps: list[Step]) -> bool:
+def _is_superseded(loss: Loss, origin: Step, steps: list[Step]) -> bool:
     """Whether another assignment runs under the very test that the use does, so that this one never gets there."""
 
     def list_tests(node: n.Node) -> set[tuple[Term, bool]]:

@@ -10,18 +10,20 @@ from reviewlab.analysis.guards.edit import list_compared
 from reviewlab.analysis.guards.formulas import Case, evaluate
 from reviewlab.analysis.guards.losses import Loss
 from reviewlab.analysis.guards.values import Values, name_term
+from reviewlab.analysis.languages.exceptions import exceptions_of
 from reviewlab.analysis.languages.nulls import nulls_of
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.callers import find_callers
 from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import list_functions_around, list_handlers_around, list_returned
 
 _MAX_CALLS = 20  # that are read for one loss
 _MAX_CALL_DEPTH = 2
 _MAX_CALLER_FILES = 8
-_CATCH_ALL = ("Exception", "BaseException", "RuntimeException", "Throwable")
 
 
 def is_tested_another_way(loss: Loss) -> bool:
@@ -43,9 +45,7 @@ def decides_whether(values: Values, test: n.Node, use: n.Node) -> bool:
 
 def is_caught(loss: Loss) -> bool:
     """Whether a new handler around the use catches what that input raises."""
-    blocks = (block for block in loss.use.ancestors() if isinstance(block.parent, n.Try))
-    tries = (block.parent for block in blocks if isinstance(block.parent, n.Try) and block is block.parent.body)
-    handlers = (handler for node in tries for handler in node.handlers if loss.revision.is_gained(handler))
+    handlers = filter(loss.revision.is_gained, list_handlers_around(loss.use))
     return any(not handler.types or any(_catches(name, loss) for name in handler.types) for handler in handlers)
 
 
@@ -54,7 +54,7 @@ def _catches(type_name: str, loss: Loss) -> bool:
     if loss.failure and loss.failure.is_on_null:
         return nulls_of(values.flow.language).handlers.fullmatch(name) is not None
     if loss.failure or loss.kind == "default":
-        return name in (*_CATCH_ALL, *values.idioms.lookup_errors)
+        return name in (*exceptions_of(values.flow.language).broad_errors, *values.idioms.lookup_errors)
     # Asking forgiveness in place of permission: what the use raises is not known.
     return loss.check.kind in ("presence", "type", "other")
 
@@ -100,7 +100,7 @@ def _bind(call: n.Call, target: Signature) -> dict[str, n.Node]:
 def _tests_the_value(loss: Loss, callee: Values, file: FileSymbols, depth: int, *, is_new: bool) -> bool:
     """Whether a callee has the lost test; or, if it is newly called, any test of the value that may be it."""
     function = callee.flow.function
-    returned = [jump.value for jump in function.find(n.Jump) if jump.kind == "return" and jump.value]
+    returned = list_returned(function)
     if loss.failure and loss.failure.is_on_null and not returned:
         is_checked = not any(map(callee.can_return, loss.cases))
     else:
@@ -157,32 +157,24 @@ def is_checked_by_callers(loss: Loss) -> bool:
     function = loss.revision.after
     if not function.name or function not in (loss.use, loss.use.enclosing(n.Function)):
         return False
-    callers = _find_callers(loss)
+    callers = _search_callers(loss)
     verdicts = (_is_kept_out(loss, *caller) or _repeats_the_branch(loss, caller[1]) for caller in callers)
     return next(verdicts, False) and all(verdicts)
 
 
-def _find_callers(loss: Loss) -> Iterator[tuple[FileSymbols, n.Call, Signature]]:
+def _search_callers(loss: Loss) -> Iterator[tuple[FileSymbols, n.Call, Signature]]:
     """The calls of the function, those in its own file first: one of them mostly settles the matter with no search."""
     function, own = loss.revision.after, loss.revision.comparison.new.symbols
 
-    def find_in(file: FileSymbols) -> Iterator[tuple[FileSymbols, n.Call, Signature]]:
-        holders = (each for each in file.document.outline if each.kind != "class" and function.name in each.text)
-        for call in (call for holder in holders for call in holder.node.find(n.Call) if call.name == function.name):
-            target = file.target(call)
-            if target and target.function and target.file is own and target.function.offset == function.offset:
-                yield file, call, target
-
-    yield from find_in(own)
+    yield from ((own, call, target) for call, target in find_callers(own, function, own))
     paths = own.project.layout.shared(Layout.search, function.name, suffixes_like(own.path)) or []
     tests = loss.revision.comparison.change_index.tests
     others = sorted(
         (path for path in paths if path != own.path and path not in tests),
         key=lambda path: path not in own.project.layout.changed,
     )
-    for path in others[:_MAX_CALLER_FILES]:
-        if file := own.project.file(path):
-            yield from find_in(file)
+    for file in filter(None, map(own.project.file, others[:_MAX_CALLER_FILES])):
+        yield from ((file, call, target) for call, target in find_callers(file, function, own))
 
 
 def _repeats_the_branch(loss: Loss, call: n.Call) -> bool:
@@ -196,7 +188,7 @@ def _repeats_the_branch(loss: Loss, call: n.Call) -> bool:
 
 
 def _is_kept_out(loss: Loss, file: FileSymbols, call: n.Call, target: Signature) -> bool:
-    outermost = [node for node in call.ancestors() if isinstance(node, n.Function)][-1:]
+    outermost = list_functions_around(call)[-1:]
     if not outermost:
         return False
     flow = analyse_flow(outermost[0], file.document.language)

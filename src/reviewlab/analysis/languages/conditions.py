@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
-from reviewlab.core.patterns import Pattern
-
-_NOTHING = Pattern(r"(?!)")
+from reviewlab.core.patterns import NOTHING, Pattern
 
 
 class Conditions(NamedTuple):
@@ -17,15 +15,15 @@ class Conditions(NamedTuple):
     size_members: tuple[str, ...] = ()
     truth_functions: tuple[str, ...] = ()  # convert to a boolean
     empty_is_false: bool = False  # of collections
-    platform: Pattern = _NOTHING  # what tells the interpreter's version or the build's mode
+    platform: Pattern = NOTHING  # what tells the interpreter's version or the build's mode
     strict_lookups: tuple[str, ...] = ()  # methods that fail for a position that is out of range
     lenient_subscripts: bool = False  # a subscript that misses gives null
     lookup_errors: tuple[str, ...] = ()
-    refusals: Pattern = _NOTHING  # what a function returns, where it does not raise, to say that its input is wrong
+    refusals: Pattern = NOTHING  # what a function returns, where it does not raise, to say that its input is wrong
     defaults: Mapping[str, int] = {}  # lookups that take a default, with how many arguments they then have
-    promises_non_null: Pattern = _NOTHING  # a declared type or annotation that does, unless it says otherwise
+    promises_non_null: Pattern = NOTHING  # a declared type or annotation that does, unless it says otherwise
     # Library calls that do not fail on what they are given, and so never stand in for a test of it.
-    inert_calls: Pattern = _NOTHING
+    inert_calls: Pattern = NOTHING
     # Library calls that have a test within them: of a range, of a match, or of whether a separator is there.
     testing_calls: tuple[str, ...] = ()
     traversals: tuple[str, ...] = ()  # calls that go through a collection, and give nothing or zero for an empty one

@@ -6,25 +6,23 @@ from typing import NamedTuple
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.lowering import Source, part, text
-from reviewlab.core.patterns import Pattern
-
-_NOTHING = Pattern(r"(?!)")
+from reviewlab.core.patterns import NOTHING, Pattern
 
 
 class ControlFlow(NamedTuple):
     """A language's control flow. Patterns match the whole dotted name of a callee; other strings are grammar types."""
 
-    raising_calls: Pattern = _NOTHING  # always raise
-    halting_calls: Pattern = _NOTHING  # end the process, with no unwinding
-    suppressors: Pattern = _NOTHING  # context managers that swallow exceptions
+    raising_calls: Pattern = NOTHING  # always raise
+    halting_calls: Pattern = NOTHING  # end the process, with no unwinding
+    suppressors: Pattern = NOTHING  # context managers that swallow exceptions
     recovering_call: str = ""  # stops a panic, if a deferred function calls it
     catch_all: tuple[str, ...] = ()
-    null_tests: Pattern = _NOTHING  # true exactly if the first argument is null
-    presence_tests: Pattern = _NOTHING  # true only if the first argument is not null
-    null_assertions: Pattern = _NOTHING  # return only if their arguments are not null
-    starts_null: Pattern = _NOTHING  # the `Assign.type` of a declaration that is null if it gives no value
+    null_tests: Pattern = NOTHING  # true exactly if the first argument is null
+    presence_tests: Pattern = NOTHING  # true only if the first argument is not null
+    null_assertions: Pattern = NOTHING  # return only if their arguments are not null
+    starts_null: Pattern = NOTHING  # the `Assign.type` of a declaration that is null if it gives no value
     null_receivers: bool = False  # a method may be called on null
-    null_members: Pattern = _NOTHING  # the members that null itself has
+    null_members: Pattern = NOTHING  # the members that null itself has
     capturing_patterns: bool = False  # a bare name in a case is bound, not compared
     binders: Mapping[str, slice] = {}  # constructs that bind names, and which of their parts they bind
     outer_declarations: tuple[str, ...] = ()  # statements that make a name refer to an outer scope

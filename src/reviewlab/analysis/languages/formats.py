@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.lowering import Source, part, parts, text
+from reviewlab.analysis.syntax.queries import is_spread
 from reviewlab.core.patterns import Pattern
 
 # In each style, `slot` takes the next argument, and `other` picks its own, so that counting proves nothing.
@@ -85,7 +86,7 @@ def read_format(call: n.Call, language: Language) -> Format | None:
     if not formatter or formatter.position >= len(call.args):
         return None
     template = read_constant(call.receiver if formatter.position < 0 else call.args[formatter.position])
-    if template is None or any(isinstance(arg, n.Unary) and arg.op == "spread" for arg in call.args):
+    if template is None or any(is_spread(arg) for arg in call.args):
         return None
     found = list(formatter.style.finditer(template)) if formatter.style else []
     if any(match.lastgroup == "other" for match in found):

@@ -1,10 +1,13 @@
 """What the commonest calls of each language's standard library do."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.core.patterns import Pattern
+
+Guarantee = Literal["order", "threads", "depth", "range", "case", "anchoring", "reentry", "exclusion"]
 
 
 class Library(NamedTuple):
@@ -24,6 +27,9 @@ class Library(NamedTuple):
     enumerator: str = ""  # the function that pairs each item with its index
     iterates_indexes: bool = False  # a loop over a sequence gives the index first
     index_error: str = ""  # what an index past the end causes; empty if it only gives a missing value
+    charset_arguments: bool = False  # an overload with no charset uses the machine's
+    widening_casts: tuple[str, ...] = ()
+    substitutes: Mapping[tuple[str, str], Guarantee] = {}  # what the first of two calls gives and the second does not
 
 
 _LIBRARIES = {
@@ -46,6 +52,7 @@ _LIBRARIES = {
         counter="range",
         enumerator="enumerate",
         index_error="raises `IndexError`",
+        substitutes={("deepcopy", "copy"): "depth", ("fullmatch", "match"): "anchoring", ("RLock", "Lock"): "reentry"},
     ),
     "java": Library(
         lengths=("length", "size"),
@@ -63,6 +70,18 @@ _LIBRARIES = {
         getters=("get", "charAt"),
         resizers=("remove", "add", "addAll", "removeAll", "clear"),
         index_error="throws `IndexOutOfBoundsException`",
+        charset_arguments=True,
+        widening_casts=("long", "double"),
+        substitutes={
+            ("LinkedHashMap", "HashMap"): "order",
+            ("LinkedHashSet", "HashSet"): "order",
+            ("TreeMap", "HashMap"): "order",
+            ("TreeSet", "HashSet"): "order",
+            ("ConcurrentHashMap", "HashMap"): "threads",
+            ("CopyOnWriteArrayList", "ArrayList"): "threads",
+            ("parseLong", "parseInt"): "range",
+            ("equalsIgnoreCase", "equals"): "case",
+        },
     ),
     "javascript": Library(
         lengths=("length",),
@@ -89,6 +108,7 @@ _LIBRARIES = {
         value_methods=("Add", "Truncate", "Round", "In", "Local"),
         iterates_indexes=True,
         index_error="panics",
+        substitutes={("Lock", "RLock"): "exclusion"},
     ),
 }
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.lowering import field_text, parts, words
-from reviewlab.core.patterns import Pattern
-
-_NOTHING = Pattern(r"(?!)")
+from reviewlab.analysis.syntax.queries import is_callee, is_target
+from reviewlab.core.patterns import NOTHING, Pattern
 
 
 class NullableCall(NamedTuple):
@@ -26,16 +25,16 @@ class Nulls(NamedTuple):
     failure: str  # what a dereference does
     calls: tuple[NullableCall, ...] = ()
     list_operands: Callable[[n.Node], Iterator[n.Node]] = lambda _: iter(())  # that must not be null, besides owners
-    handlers: Pattern = _NOTHING  # the exception types that catch the failure
-    specific_handlers: Pattern = _NOTHING  # those that show that it is expected
-    returning_calls: Pattern = _NOTHING  # known never to raise on purpose
-    nullable_annotations: Pattern = _NOTHING
+    handlers: Pattern = NOTHING  # the exception types that catch the failure
+    specific_handlers: Pattern = NOTHING  # those that show that it is expected
+    returning_calls: Pattern = NOTHING  # known never to raise on purpose
+    nullable_annotations: Pattern = NOTHING
     result_type: Pattern = Pattern(r"(?s).*")  # the declared types on which a null fails
     returns_null_at_end: bool = False
     returns_errors: bool = False  # a function's last result may be an error
     falsy_members: Pattern | None = None  # all that a falsy value has, if objects are never falsy
     failing_methods: Pattern = Pattern(r".*")  # certainly fail on null
-    safe_methods: Pattern = _NOTHING  # by convention, may be called on null
+    safe_methods: Pattern = NOTHING  # by convention, may be called on null
 
 
 def spell_call(call: n.Call, callee: str = "") -> str:
@@ -111,11 +110,11 @@ def _list_go_operands(node: n.Node) -> Iterator[n.Node]:
     match node:
         case n.Unary(op="*"):
             yield node.operand
-        case n.Index() if isinstance(node.parent, n.Assign) and node.parent.target is node:
+        case n.Index() if is_target(node):
             yield node.owner
         case n.Index(index=n.Literal(value=int())) if not _is_declared_a_map(node.owner):
             yield node.owner
-        case n.Attribute() if isinstance(node.parent, n.Call) and node.parent.callee is node:
+        case n.Attribute() if is_callee(node):
             yield node.owner
 
 
@@ -136,10 +135,6 @@ def list_result_types(function: n.Function) -> list[str]:
         for result in parts(listed)
         for _ in [name for name in result.children_by_field_name("name") if name.is_named] or [result]
     ]
-
-
-def is_generator(function: n.Function) -> bool:
-    return any(node.grammar_type in ("yield", "yield_expression") for node in function.find(n.Other))
 
 
 def _list_parameters(node: n.Node) -> set[str]:

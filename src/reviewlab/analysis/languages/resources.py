@@ -4,21 +4,19 @@ from typing import NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
-from reviewlab.core.patterns import Pattern
-
-_NOTHING = Pattern(r"(?!)")
+from reviewlab.core.patterns import NOTHING, Pattern
 
 
 class Resources(NamedTuple):
     """A language's resources. `openers` and `borrowers` match a callee's dotted name, and the rest its last part."""
 
-    openers: Pattern = _NOTHING
-    constructors: Pattern = _NOTHING  # open when used with `new`. A constructor around an opener wraps it
-    typed_openers: Pattern = _NOTHING  # matches `TYPE name`, for calls whose name alone says too little
-    releases: Pattern = _NOTHING
-    borrowers: Pattern = _NOTHING  # use an argument, and neither keep nor close it
-    locks: Pattern = _NOTHING
-    unlocks: Pattern = _NOTHING
+    openers: Pattern = NOTHING
+    constructors: Pattern = NOTHING  # open when used with `new`. A constructor around an opener wraps it
+    typed_openers: Pattern = NOTHING  # matches `TYPE name`, for calls whose name alone says too little
+    releases: Pattern = NOTHING
+    borrowers: Pattern = NOTHING  # use an argument, and neither keep nor close it
+    locks: Pattern = NOTHING
+    unlocks: Pattern = NOTHING
     handle: str = ""  # the member through which a resource is read and closed
     exhausting_call: str = ""  # closes the resource when it gives false
     self_closing_declarations: tuple[str, ...] = ()

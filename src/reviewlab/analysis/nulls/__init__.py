@@ -1,1 +1,1 @@
-"""Uses of values that can be null. These build on the nullness facts of `analysis.cfg`."""
+"""Uses of values that can be null, or are not there yet. These build on `analysis.cfg`."""

@@ -7,19 +7,13 @@ from reviewlab.analysis.cfg.flow import Flow, analyse_flow
 from reviewlab.analysis.cfg.graph import Step, Test, find_reachable
 from reviewlab.analysis.cfg.nullness import find_result, read_test
 from reviewlab.analysis.cfg.paths import access_path
-from reviewlab.analysis.languages.nulls import (
-    Nulls,
-    is_generator,
-    list_result_types,
-    nulls_of,
-    spell_call,
-    spell_callee,
-)
+from reviewlab.analysis.languages.nulls import Nulls, list_result_types, nulls_of, spell_call, spell_callee
 from reviewlab.analysis.nulls.uses import ends_a_case_analysis
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Type
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_await, is_generator
 
 _MAX_DEPTH = 2  # of functions that only pass a result on
 
@@ -44,7 +38,7 @@ def find_null_result(call: n.Call, file: FileSymbols, position: int | None = Non
     target = file.target(call)
     if not target or not target.function or target.is_wrapped or any(one.is_overload for one in callee.signatures[:-1]):
         return None
-    is_awaited = isinstance(call.parent, n.Unary) and call.parent.op == "await"
+    is_awaited = is_await(call.parent)
     if not is_awaited and (target.is_async or _is_future(target.returns, file)):
         return None
     question = (target.function, target.file, position or 0, depth)

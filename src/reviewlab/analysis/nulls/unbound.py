@@ -8,12 +8,12 @@ from typing import NamedTuple
 from reviewlab.analysis.cfg.flow import Flow
 from reviewlab.analysis.cfg.graph import Step, find_reachable
 from reviewlab.analysis.cfg.solver import solve
-from reviewlab.analysis.languages.nulls import is_generator
 from reviewlab.analysis.nulls.uses import Use, list_approach
 from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import is_callee, is_generator
 
 _MAX_READS = 60  # each costs a few passes over the graph
 _BROAD = {"Exception", "BaseException"}
@@ -53,7 +53,7 @@ def find_early_reads(flow: Flow, file: FileSymbols) -> Iterator[UnboundRead]:
     members = (step.node for step in flow.graph.steps if _is_read(step) and isinstance(step.node, n.Attribute))
     own = (member for member in members if n.dotted(member.owner) == "self")
     for member in islice(own if bindings else (), _MAX_READS):
-        call = member.parent if isinstance(member.parent, n.Call) and member.parent.callee is member else None
+        call = member.enclosing(n.Call) if is_callee(member) else None
         later = {path for path, steps in bindings.items() if steps[0].node.offset > member.offset}
         for path in sorted(later & {n.dotted(member), *(_list_needed(call, file) if call and later else ())}):
             is_early = find_reachable(bindings[path]).isdisjoint(flow.steps_of(member))

@@ -12,6 +12,7 @@ from reviewlab.analysis.languages.control_flow import control_flow_of
 from reviewlab.analysis.languages.nulls import Nulls, nulls_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.syntax.queries import is_callee, is_target
 
 _MAX_APPROACH = 400  # steps, which keeps the search from each use linear in all
 
@@ -43,12 +44,7 @@ class Use(NamedTuple):
 
     @property
     def is_method_call(self) -> bool:
-        holder = self.node.parent
-        return isinstance(self.node, n.Attribute) and isinstance(holder, n.Call) and holder.callee is self.node
-
-    @property
-    def is_written(self) -> bool:
-        return isinstance(self.node.parent, n.Assign) and self.node.parent.target is self.node
+        return isinstance(self.node, n.Attribute) and is_callee(self.node)
 
     def is_handled(self, *, specifically: bool) -> bool:
         """Whether a handler around the use catches its failure: any handler, or one that names that very failure."""
@@ -207,7 +203,7 @@ def _fails_if_falsy(use: Use) -> bool:
         case n.Assign(target=n.Collection(items=items)):
             return not members and any(isinstance(item, n.Name) for item in items)
         case n.Index(index=n.Literal(value=0)):
-            return not members and not use.is_written
+            return not members and not is_target(use.node)
     return False
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.symbols.symbol import NO_TYPE, Type
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_spread
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.declarations import FunctionSymbol
@@ -65,7 +66,7 @@ class Signature:
 
     @property
     def is_async(self) -> bool:
-        return bool(self.function and "async" in self.function.modifiers)
+        return bool(self.function and self.function.is_async)
 
     @property
     def is_overload(self) -> bool:
@@ -96,8 +97,8 @@ class Signature:
         kinds = {parameter.kind for parameter in self.parameters}
         positional = [parameter for parameter in self.parameters if parameter.kind in ("plain", "positional")]
         named = {parameter.name for parameter in self.parameters if parameter.kind in ("plain", "keyword")}
-        given = [argument for argument in call.args if not _is_spread(argument)]
-        first_spread = next((at for at, argument in enumerate(call.args) if _is_spread(argument)), len(call.args))
+        given = [argument for argument in call.args if not is_spread(argument)]
+        first_spread = next((at for at, argument in enumerate(call.args) if is_spread(argument)), len(call.args))
         pairs = list(zip(positional, call.args[:first_spread], strict=False))
         by_parameter = {parameter.name: argument for parameter, argument in pairs}
         unknown, repeated = [], []
@@ -115,7 +116,3 @@ class Signature:
         absent = [one for one in self.parameters if one.required and one not in filled and one.name not in keywords]
         missing = [] if len(given) < len(call.args) or passes_results else absent
         return Arguments(by_parameter, missing, [] if "rest" in kinds else given[len(positional) :], unknown, repeated)
-
-
-def _is_spread(argument: n.Node) -> bool:
-    return isinstance(argument, n.Unary) and argument.op == "spread"

@@ -77,10 +77,6 @@ class FunctionSymbol(Declared):
     def decorators(self) -> list[Symbol]:
         return [self.file.resolve_decorator(decorator) for node in self.nodes for decorator in node.decorators]
 
-    @property
-    def is_async(self) -> bool:
-        return bool(self.nodes) and all("async" in node.modifiers for node in self.nodes)
-
     @cached_property
     def is_property(self) -> bool:
         """Whether reading it calls it."""
@@ -91,10 +87,6 @@ class FunctionSymbol(Declared):
 
 class Variable(Declared):
     """A variable, parameter, field or enum member; or a name that is bound in several different ways."""
-
-    @property
-    def is_parameter(self) -> bool:
-        return any(binding.kind in ("parameter", "receiver") for binding in self.bindings)
 
     @property
     def is_enum_member(self) -> bool:

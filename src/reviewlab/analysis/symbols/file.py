@@ -17,6 +17,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.analysis.syntax.lowering import Lowering, Source, Unparsable
+from reviewlab.analysis.syntax.queries import is_callee
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.project import ProjectSymbols
@@ -95,6 +96,10 @@ class FileSymbols:
     def type_of(self, node: n.Node) -> Type:
         """An expression's type."""
         return self.types.infer(node)
+
+    def find_declared_type(self, variable: n.Node) -> str:
+        """The type that a variable or field is declared with, as it is written. Empty if it is not known."""
+        return self.type_of(variable).text if isinstance(variable, n.Name | n.Attribute) else ""
 
     def parse_type(self, written: str, at: n.Node | None = None) -> Type:
         """The type that a text such as `Parameter.type` names, where `at` is."""
@@ -238,9 +243,7 @@ class FileSymbols:
             outer = outer.parent
 
     def _resolve(self, node: n.Name | n.Attribute) -> Symbol:
-        parent = node.parent
-        is_callee = isinstance(parent, n.Call) and parent.callee is node
-        usage: Usage = "call" if is_callee else "value"
+        usage: Usage = "call" if is_callee(node) else "value"
         if not self.semantics.first_class_functions and self.scoping.names_a_type(node):
             return self.lookup_dotted(n.dotted(node), self.scope_at(node.source), "type")
         if isinstance(node, n.Attribute):

@@ -2,28 +2,25 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cached_property
-from typing import Any, TypeVar, TypeVarTuple
 
+from reviewlab.analysis.memo import Memo
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree, Tree
 
-_Result = TypeVar("_Result")
-_Arguments = TypeVarTuple("_Arguments")
 
-
-class Layout:
+class Layout(Memo):
     """A revision's paths and texts. `texts` override the tree's; None stands for a file that cannot be read."""
 
     def __init__(
         self, tree: Tree, texts: Mapping[str, str | None], excluded: Container[str] = (), changed: Iterable[str] = ()
     ) -> None:
+        super().__init__()
         self._tree = tree
         self._excluded = excluded
         self._texts = dict(texts)
-        self._results: dict[object, Any] = {}
         self.changed = frozenset((*texts, *changed))
 
     @cached_property
@@ -97,13 +94,6 @@ class Layout:
             if any(name.partition(".")[0] in ignored for name in path.removeprefix(folder).split("/")):
                 return True
         return False
-
-    def shared(self, compute: Callable[["Layout", *_Arguments], _Result], *arguments: *_Arguments) -> _Result:
-        """The result of `compute(self, *arguments)`, computed once."""
-        if (key := (compute, arguments)) not in self._results:
-            self._results[key] = compute(self, *arguments)
-        result: _Result = self._results[key]
-        return result
 
 
 def list_ancestors(path: str) -> list[str]:

@@ -10,6 +10,7 @@ from reviewlab.analysis.symbols.module import search_wildcards
 from reviewlab.analysis.symbols.scopes import Scope
 from reviewlab.analysis.symbols.symbol import UNKNOWN, External, Missing, Symbol, Usage
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_overwritten
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
@@ -81,8 +82,7 @@ def find_attribute(file: "FileSymbols", node: n.Attribute, usage: Usage) -> Symb
         found = symbol.member(name, usage)
     if not isinstance(found, Missing) or not file.scoping.is_dynamic:
         return found
-    is_stored = isinstance(node.parent, n.Assign) and node.parent.target is node and node.parent.op == "="
-    if is_stored or file.scoping.may_narrow(node):
+    if is_overwritten(node) or file.scoping.may_narrow(node):
         return UNKNOWN
     holders = found.owner.hierarchy if isinstance(found.owner, ClassSymbol) else [found.owner]
     names = (re.split(r"[./]", holder.name)[-1] for holder in holders if not holder.external_name)

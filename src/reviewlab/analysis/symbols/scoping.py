@@ -247,7 +247,7 @@ def walk(scope: Source, stops: Container[str] = ()) -> Iterator[Source]:
             pending += reversed(source.named_children)
 
 
-def find_words(scope: Source, pattern: bytes) -> Iterator[Source]:
+def find_matches(scope: Source, pattern: bytes) -> Iterator[Source]:
     """The smallest node at each match in a node's text, which is much faster than a walk for something rare."""
     for found in re.finditer(pattern, scope.text or b""):
         start, end = (scope.start_byte + at for at in found.span())

@@ -154,6 +154,10 @@ class Document:
         """The smallest named part of the grammar's tree that holds these bytes."""
         return self._root.named_descendant_for_byte_range(start, end) or self._root
 
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
     def find_line(self, offset: int) -> int:
         return self._data.count(b"\n", 0, offset) + 1
 

@@ -384,6 +384,10 @@ class Function(Node):
     receiver: str = ""
 
     @property
+    def is_async(self) -> bool:
+        return "async" in self.modifiers
+
+    @property
     def parameter_names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
 

@@ -3,9 +3,10 @@
 import builtins
 import posixpath
 
+from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.syntax.lowering import parts, text
 from reviewlab.analysis.types.faults import ABSTRACT_CLASSES, BUILTIN_CLASSES, NewFault
-from reviewlab.analysis.types.modules import Modules, is_standard, list_parents
+from reviewlab.analysis.types.modules import Modules, is_standard
 
 _SHORTEST_NAME = 5  # below this, many packages' names are a letter apart
 _VALUE_CLASSES = {
@@ -79,7 +80,7 @@ def _is_missing_module(fault: NewFault) -> bool:
     if not _is_absent(modules, stem):
         return False
     # Anybody may add modules to a folder that is no package, and a top-level name may also be a dependency's.
-    holder = next(filter(modules.exists, list_parents(stem)), "")
+    holder = next(filter(modules.exists, list_ancestors(stem)), "")
     is_own = fault.name.startswith(".") or modules.is_package(holder)
     return is_own and not _is_open(modules, holder)
 

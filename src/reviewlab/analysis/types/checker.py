@@ -8,14 +8,13 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reviewlab.analysis.languages.versions.platform import Version
 from reviewlab.analysis.types.stubs import write_stubs
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import blob_id
 from reviewlab.runtime.background import BackgroundRun
 from reviewlab.runtime.cache import DiskCache, digest
-
-Version = tuple[int, int]
 
 OLDEST, NEWEST = (3, 7), (3, 15)  # that ty knows
 MAX_SECONDS = 20

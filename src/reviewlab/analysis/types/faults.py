@@ -5,13 +5,13 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Literal
 
+from reviewlab.analysis.languages.versions.platform import Minimum
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts
 from reviewlab.analysis.types import later_additions
 from reviewlab.analysis.types.checker import Diagnostic
 from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_standard
 from reviewlab.analysis.types.places import PythonFile, find_enclosing, get_last_name, list_origins
-from reviewlab.analysis.types.versions import Minimum
 from reviewlab.core.change import FileChange
 
 Kind = Literal[

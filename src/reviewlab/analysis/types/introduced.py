@@ -3,6 +3,7 @@
 from collections.abc import Collection, Container, Iterable, Sequence
 from contextlib import ExitStack, closing
 
+from reviewlab.analysis.languages.versions.platform import Version
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.analysis.types.certainty import is_certain, is_standard_import
@@ -14,7 +15,6 @@ from reviewlab.analysis.types.checker import (
     CheckerRun,
     Diagnostic,
     Program,
-    Version,
 )
 from reviewlab.analysis.types.environment import find_site_packages
 from reviewlab.analysis.types.faults import CODES, Fault, NewFault

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from reviewlab.analysis.languages.versions.platform import Version
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts, text
-from reviewlab.analysis.types.checker import Diagnostic, Version
+from reviewlab.analysis.types.checker import Diagnostic
 from reviewlab.analysis.types.places import (
     PythonFile,
     find_enclosing,

@@ -8,6 +8,7 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.types.checker import UNKNOWN_MODULE, Program
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Tree
@@ -51,12 +52,6 @@ def is_portable(path: str) -> bool:
     return is_plain(path) and path.isprintable() and not re.search(r"[\\:]", path)
 
 
-def list_parents(path: str) -> Iterator[str]:
-    """The folders around a path, nearest first. The last is the root, which is empty."""
-    while path:
-        yield (path := path.rpartition("/")[0])
-
-
 class Modules:
     """The modules of `tree`, with the `changed` texts over them. A text of None is not known.
 
@@ -73,7 +68,7 @@ class Modules:
         self._roots: dict[tuple[str, str], str | None] = {}
         self._sources = {path for path in self.paths if path.endswith((".py", ".pyi")) and is_portable(path)}
         parents = {posixpath.dirname(path) for path in self._sources}
-        self._folders = parents | {folder for parent in parents for folder in list_parents(parent)}
+        self._folders = parents | {folder for parent in parents for folder in list_ancestors(parent)}
 
     def read(self, path: str) -> str | None:
         if path not in self._texts:
@@ -107,7 +102,7 @@ class Modules:
         name = re.escape(posixpath.basename(stem))
         if any(self._tree.read(path) is not None for path in (stem, f"{stem}.py") if path not in self._excluded):
             return True
-        for folder in list_parents(stem):
+        for folder in list_ancestors(stem):
             for file in (posixpath.join(folder, file) for file in _BUILD_FILES):
                 mention = rf"(?m)^/?{name}\b|[./]{name}\b|\b{name}\.py|['\"]{name}['\"]"
                 if re.search(mention, self.read(file) or ""):
@@ -118,7 +113,7 @@ class Modules:
         """Where the project would have a module, whether or not it does. None for one from outside the project."""
         name = module.lstrip(".")
         if dots := len(module) - len(name):
-            root = next(iter(list(list_parents(importer))[dots - 1 :]), None)
+            root = next(iter(list_ancestors(importer)[dots - 1 :]), None)
         else:
             root = self._find_root(name.partition(".")[0], importer)
         return None if root is None else posixpath.join(root, *filter(None, name.split(".")))
@@ -130,7 +125,7 @@ class Modules:
         return self._roots[key]
 
     def _search_roots(self, top: str, importer: str) -> str | None:
-        folders = [folder for folder in list_parents(importer) if not self.is_package(folder)]
+        folders = [folder for folder in list_ancestors(importer) if not self.is_package(folder)]
         for root in (*folders, *(posixpath.join(folder, "src") for folder in folders)):
             stem = posixpath.join(root, top)
             if self.exists(stem):
@@ -148,7 +143,7 @@ class Modules:
         """The folders that hold a package which is in no other, by the package's name."""
         roots = defaultdict(list)
         for folder in filter(self.is_package, self._folders):
-            if not any(map(self.is_package, list_parents(folder))):
+            if not any(map(self.is_package, list_ancestors(folder))):
                 roots[posixpath.basename(folder)].append(posixpath.dirname(folder))
         return roots
 
@@ -184,7 +179,7 @@ class Modules:
             if depth and path not in texts:
                 files, characters = files + 1, characters + len(text)
             texts[path] = text
-            pending += ((f"{folder}/__init__.py", depth + 1) for folder in list_parents(path))
+            pending += ((f"{folder}/__init__.py", depth + 1) for folder in list_ancestors(path))
             pending += ((file, depth + 1) for file in self._follow_imports(path, text, roots_by_name))
         self._gathered = dict(texts)
         texts |= {path: UNKNOWN_MODULE for path in depths if path not in texts}
@@ -202,10 +197,10 @@ class Modules:
     def _make_program(
         self, texts: dict[str, str], paths: Collection[str], roots_by_name: dict[str, set[str | None]]
     ) -> Program:
-        written = {folder for path in texts for folder in list_parents(path)}
+        written = {folder for path in texts for folder in list_ancestors(path)}
         used = {root for roots in roots_by_name.values() for root in roots if root is not None}
         for path in paths:
-            used.update([posixpath.dirname(folder) for folder in list_parents(path) if self.is_package(folder)][-1:])
+            used.update([posixpath.dirname(folder) for folder in list_ancestors(path) if self.is_package(folder)][-1:])
         roots = sorted((used & written) | {""}, key=lambda root: (-len(root), root))
         # The checker has one search path, and a monorepo may have one for each service.
         ambiguous = []

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
-from reviewlab.analysis.types.checker import Version
-from reviewlab.analysis.types.modules import Modules, list_parents
+from reviewlab.analysis.languages.versions.platform import Minimum, Version, count_lines
+from reviewlab.analysis.symbols.layout import list_ancestors
+from reviewlab.analysis.types.modules import Modules
 
 _QUOTED = r"""[ \t]*[=:][ \t]*["']([^"'\n]*)"""
 # By the name of a file: where it gives the supported versions. The last is Poetry's.
@@ -18,19 +18,11 @@ _DECLARATIONS = (
 _SCRIPT = rf"(?m)^# requires-python{_QUOTED}"
 
 
-class Minimum(NamedTuple):
-    """A minimum version, and the file and line that declare it."""
-
-    version: Version
-    path: str
-    line: int
-
-
 def find_minimum(modules: Modules, path: str) -> Minimum | None:
     """What a script's own metadata declares, or else the nearest package around it."""
     if "# /// script" in (text := modules.read(path) or ""):
         return _search(_SCRIPT, path, text)
-    for folder in list_parents(path):
+    for folder in list_ancestors(path):
         files = [(posixpath.join(folder, name), pattern) for name, pattern in _DECLARATIONS]
         for file, pattern in files:
             if (text := modules.read(file) or "") and (minimum := _search(pattern, file, text)):
@@ -43,7 +35,7 @@ def find_minimum(modules: Modules, path: str) -> Minimum | None:
 def _search(pattern: str, path: str, text: str) -> Minimum | None:
     found = re.search(pattern, text) if "python" in text else None
     if found and (version := parse_lower_bound(found[1])):
-        return Minimum(version, path, text.count("\n", 0, found.start(1)) + 1)
+        return Minimum(version, path, count_lines(text, found.start(1)))
     return None
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence
-from reviewlab.rules.rule import FileContext, Hit
+from reviewlab.rules.rule import FileContext, Hit, cite
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.calls import Signature
@@ -34,10 +34,8 @@ def may_be_misread(version: ParsedFile, line: int) -> bool:
 
 def cite_signature(signature: "Signature", note: str) -> tuple[Evidence, ...]:
     """Evidence that quotes the line on which the parameters begin."""
-    if not (node := signature.parameters[0] if signature.parameters else signature.function):
-        return ()
-    text = signature.file.document.text.split("\n", node.line)[node.line - 1 : node.line]
-    return (Evidence(note, signature.file.path, node.line, node.line, "".join(text).strip()),)
+    node = signature.parameters[0] if signature.parameters else signature.function
+    return (cite(signature.file, node, note),) if node else ()
 
 
 def find_name_line(call: n.Call) -> int:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.core.finding import Evidence, Fix, Severity
+from reviewlab.analysis.syntax.queries import has_raise, is_await
+from reviewlab.core.finding import Fix, Severity
 from reviewlab.core.text import count, find_words
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -65,10 +66,9 @@ def _check_callers(function: n.Function, context: FileContext, reported: set[tup
     evidence = []
     for file, call, mistake in find_mistaken_callers(context.new.symbols, function):
         line = find_name_line(call)
-        text = file.document.text.split("\n")[line - 1]
-        is_new = context.change_index.added.has_lines(text)
+        is_new = context.change_index.added.has_lines(file.document.lines[line - 1])
         if mistake.kind not in _DOUBTFUL and not is_new and (file.path, line) not in reported:
-            evidence.append(Evidence(f"what it gives {_MISTAKES[mistake.kind]}", file.path, line, line, text.strip()))
+            evidence.append(cite(file, line, f"what it gives {_MISTAKES[mistake.kind]}"))
     if evidence:
         name, line = function.name, function.line + function.text.partition("async")[0].count("\n")
         title = f"{quote(name)} is now asynchronous, but is not awaited in {count(len(evidence), 'place')}"
@@ -97,12 +97,12 @@ def _build_hit(call: n.Call, mistake: "Use", noun: str, version: ParsedFile) -> 
 
 def _insert_await(call: n.Call, version: ParsedFile) -> Fix | None:
     function = call.enclosing(n.Function)
-    if not function or "async" not in function.modifiers or isinstance(call.parent, n.With):
+    if not function or not function.is_async or isinstance(call.parent, n.With):
         return None
     if not isinstance(call.parent, n.Attribute | n.Index):
         return replace_node(version, call, f"await {call.text}")
     # In `await load().name`, the `await` is there but applies to the member.
-    is_misplaced = any(isinstance(outer, n.Unary) and outer.op == "await" for outer in call.ancestors())
+    is_misplaced = any(is_await(outer) for outer in call.ancestors())
     return None if is_misplaced else replace_node(version, call, f"(await {call.text})")
 
 
@@ -124,7 +124,7 @@ def _check_predicate(call: n.Call, receiver: n.Node, promises: "PromiseUses", ve
 def _waits_in_vain(call: n.Call, callback: n.Node) -> bool:
     """Whether an async function goes on, as if they were done, after calls of an async callback."""
     functions = (callback, call.enclosing(n.Function))
-    is_async = all(isinstance(function, n.Function) and "async" in function.modifiers for function in functions)
+    is_async = all(isinstance(function, n.Function) and function.is_async for function in functions)
     return is_async and isinstance(call.parent, n.Block)
 
 
@@ -135,10 +135,7 @@ def _is_array(node: n.Node, version: ParsedFile) -> bool:
 def _catches_everything(function: n.Function | None) -> bool:
     waits = [unary for unary in function.find(n.Unary) if unary.op == "await"] if function else []
     attempts = [wait.enclosing(n.Try) for wait in waits]
-    return bool(waits) and all(
-        attempt and attempt.handlers and not any(jump.kind == "raise" for jump in attempt.find(n.Jump))
-        for attempt in attempts
-    )
+    return bool(waits) and all(attempt and attempt.handlers and not has_raise(attempt) for attempt in attempts)
 
 
 _CATCHES_ITS_OWN: Exemption[n.Function | None] = Exemption(

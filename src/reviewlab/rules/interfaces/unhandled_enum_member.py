@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from reviewlab.analysis.languages.exceptions import is_failure
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import is_test
@@ -86,8 +87,6 @@ def _cite(gap: _Gap) -> Evidence:
 
 def _only_fails(default: n.Block, file: "FileSymbols") -> bool:
     """Whether a default reports an error, and so does not handle a new member."""
-    from reviewlab.analysis.languages.failures import is_failure
-
     return any(is_failure(statement, file) for statement in default.statements)
 
 
@@ -100,8 +99,6 @@ def _has_fallback(gap: _Gap) -> bool:
         or not all(isinstance(last, n.Jump) and last.kind != "break" for last in leaves)
     ):
         return False
-    from reviewlab.analysis.languages.failures import is_failure
-
     value = following.value if isinstance(following, n.Jump) else following
     results = value.items if isinstance(value, n.Collection) else [value] if value else []
     is_empty = all(isinstance(result, n.Literal) and not result.value for result in results)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.finding import Severity
 from reviewlab.core.text import find_words
 from reviewlab.rules.example import Example, new_file
@@ -89,9 +90,8 @@ def _rate(reference: "Reference", context: FileContext) -> Severity | None:
         is_linked = version.lines[reference.line - 1].lstrip().startswith(("import", "export"))
         is_used = re.search(rf"(?<![\w.]){re.escape(reference.name)}(\(|\.\w)", version.document.text)
         return "major" if is_linked or is_used else "minor"
-    is_called = isinstance(node.parent, n.Call) and node.parent.callee is node
     is_opened = isinstance(node.parent, n.Attribute | n.Index) and node.parent.owner is node
-    return "major" if is_called or is_opened else None
+    return "major" if is_callee(node) or is_opened else None
 
 
 def _build_hit(reference: "Reference", identity: str, severity: Severity, version: ParsedFile) -> Hit:

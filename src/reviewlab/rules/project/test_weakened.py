@@ -8,6 +8,7 @@ from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import with_arguments
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -179,7 +180,7 @@ def _rate_strictness(assertion: n.Node) -> str:
 
 def _find_skips(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
     for node in revision.gained(n.Node):
-        use = node.parent if isinstance(node.parent, n.Call) and node.parent.callee is node else node
+        use = with_arguments(node)
         is_marked = isinstance(use.parent, n.Assign) and use.parent.target.text == "pytestmark"
         is_statement = use is not node and isinstance(use.parent, n.Block)
         is_applied = is_marked or is_statement or isinstance(use.parent, n.Function)

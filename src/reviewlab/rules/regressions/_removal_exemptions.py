@@ -2,7 +2,7 @@
 
 from reviewlab.analysis.compare.delegation import list_callers
 from reviewlab.analysis.compare.removals import Removal, SkippedStep
-from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_spread
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
 
@@ -10,14 +10,13 @@ from reviewlab.rules.exemption import Exemption
 def _has_a_new_test(removal: Removal | SkippedStep) -> bool:
     added = removal.revision.comparison.change_index.added
     return any(
-        added.has_lines(call.file.document.text.split("\n")[call.node.line - 1])
+        added.has_lines(call.file.document.lines[call.node.line - 1])
         for call in list_callers(removal.revision, in_tests=True)
     )
 
 
 def _has_new_spread(removal: Removal) -> bool:
-    spreads = (argument for argument in removal.new.children if isinstance(argument, n.Unary))
-    return any(spread.op == "spread" and removal.revision.is_gained(spread) for spread in spreads)
+    return any(map(removal.revision.is_gained, filter(is_spread, removal.new.children)))
 
 
 # Only for a change of behaviour that an author may well want. A test does not make a lost lock or escape safe.

@@ -8,15 +8,15 @@ from reviewlab.analysis.compare.delegation import (
     in_new,
     in_old,
     is_passed_to,
-    is_target,
     list_arguments,
     list_new_tests,
     list_origins,
     list_uses,
 )
-from reviewlab.analysis.compare.removals import SkippedStep, find_skipped_step, find_statement, list_inputs
+from reviewlab.analysis.compare.removals import SkippedStep, find_skipped_step, list_inputs
 from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_statement, is_overwritten, is_spread
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
@@ -61,7 +61,7 @@ def _list_operands(node: n.Node) -> list[n.Node]:
     """What a call works on, or what `[...x]`, `{**x}` or `x[:]` copies."""
     if isinstance(node, n.Collection) and len(node.items) == 1:
         only = node.items[0]
-        return [only.operand] if isinstance(only, n.Unary) and only.op == "spread" else []
+        return [only.operand] if is_spread(only) else []
     if isinstance(node, n.Index) and node.index.text == ":":
         return [node.owner]
     return list(list_inputs(node)) if isinstance(node, n.Call) else []
@@ -134,7 +134,7 @@ def list_bare_uses(step: SkippedStep) -> list[Site]:
     reads = [node for node in step.revision.new_by_key[step.new.key] if node.offset >= step.new.offset]
     if (flow := site.flow) and (definitions := set(flow.definitions_of(step.new))):
         reads = [read for read in reads if not definitions.isdisjoint(flow.definitions_of(read))]
-    return [site._replace(node=read) for read in reads if not is_target(read)]
+    return [site._replace(node=read) for read in reads if not is_overwritten(read)]
 
 
 def _is_done_downstream(step: SkippedStep) -> bool:

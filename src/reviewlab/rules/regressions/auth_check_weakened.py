@@ -17,9 +17,10 @@ from reviewlab.analysis.access.permissions import (
     names_a_refusal,
     to_phrase,
 )
-from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging, list_statements_after
+from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import has_raise, list_statements_after
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -142,11 +143,11 @@ def _find_bypassed_calls(revision: Revision) -> Iterator[Hit]:
 def _dominates(revision: Revision, call: n.Node, code: n.Node) -> bool:
     if call.parent is revision.after.body:
         return True
-    from reviewlab.analysis.access.refusals import is_caught
+    from reviewlab.analysis.access.refusals import may_be_swallowed
     from reviewlab.analysis.cfg.flow import analyse_flow
 
     flow = analyse_flow(revision.after, revision.comparison.new.document.language)
-    return flow.dominates(call, code) and not is_caught(call)
+    return flow.dominates(call, code) and not may_be_swallowed(call)
 
 
 def _find_exemptions(revision: Revision) -> Iterator[Hit]:
@@ -200,7 +201,7 @@ def _sets_a_flag(weakening: _Weakening) -> bool:
 
 def _now_refuses_those_without(weakening: _Weakening) -> bool:
     branch = weakening.branch
-    refuses = names_a_refusal(branch.then.text) or any(jump.kind == "raise" for jump in branch.then.find(n.Jump))
+    refuses = names_a_refusal(branch.then.text) or has_raise(branch.then)
     return weakening.fault == _INVERTED and is_negative(branch.condition) and refuses
 
 

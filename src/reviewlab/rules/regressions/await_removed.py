@@ -6,15 +6,16 @@ from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.delegation import in_new, list_uses
 from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.languages.protections import protections_of
+from reviewlab.analysis.languages.promises import PROMISES
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_await, list_returned
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    is_lazy = protections_of(context.new.document.language).lazy_coroutines
+    is_lazy = PROMISES[context.new.document.language.family].is_lazy
     for revision in list_revisions(context):
         for waiting in revision.lost(n.Unary):
             call = waiting.operand
@@ -22,7 +23,7 @@ def check(context: FileContext) -> Iterator[Hit]:
                 continue
             now = revision.counterpart(call)
             caller = now.enclosing(n.Function) or revision.after
-            if isinstance(now, n.Call) and "async" in caller.modifiers and _needs_its_result(now, is_lazy=is_lazy):
+            if isinstance(now, n.Call) and caller.is_async and _needs_its_result(now, is_lazy=is_lazy):
                 target = context.new.symbols.target(now)
                 # A promise that is dropped still runs, and that may be meant.
                 fails = target and target.is_async and not target.is_wrapped and (is_lazy or _is_tested(now))
@@ -57,7 +58,7 @@ def _is_synchronous(removal: Removal) -> bool:
     paths = (path for path in project.layout.changed if f"{name}(" in (project.layout.read(path) or ""))
     outlines = (other.document.outline for path in paths if (other := project.file(path)))
     functions = [one.node for outline in outlines for one in outline if one.name == name and one.kind == "function"]
-    return any(isinstance(function, n.Function) and "async" not in function.modifiers for function in functions)
+    return any(isinstance(function, n.Function) and not function.is_async for function in functions)
 
 
 def _find_call(removal: Removal) -> n.Call:
@@ -67,7 +68,7 @@ def _find_call(removal: Removal) -> n.Call:
 def _may_return_a_promise(function: n.Function | None) -> bool:
     if not function:
         return False
-    results = (jump.value for jump in function.find(n.Jump) if jump.kind == "return")
+    results = list_returned(function)
     is_declared = any(name in function.returns for name in ("Promise", "Awaitable", "Coroutine", "Future"))
     return is_declared or any(n.last_name(result) in ("Promise", "then") for result in results)
 
@@ -82,7 +83,7 @@ def _is_awaited_later(removal: Removal) -> bool:
 
 
 def _can_wait(user: n.Node) -> bool:
-    is_wait = (isinstance(user, n.Unary) and user.op == "await") or n.last_name(user) == "then"
+    is_wait = is_await(user) or n.last_name(user) == "then"
     return is_wait or (isinstance(user, n.Call | n.Collection | n.Loop) and not is_logging(user))
 
 

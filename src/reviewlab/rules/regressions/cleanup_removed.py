@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from reviewlab.analysis.compare.checks import find_variables, is_callee, takes_a_lock
+from reviewlab.analysis.compare.checks import find_variables, takes_a_lock
 from reviewlab.analysis.compare.delegation import Site, in_new, is_passed_to, list_callees, list_uses
-from reviewlab.analysis.compare.removals import Removal, find_statement, keeps_its_branch
+from reviewlab.analysis.compare.removals import Removal, keeps_its_branch
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_deferred, is_in_finally
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -94,11 +95,7 @@ def _can_end_unreleased(acquired: Site, releases: list[n.Node]) -> bool:
 
 
 def _always_runs(release: n.Node) -> bool:
-    return any(
-        (isinstance(outer, n.Unary) and outer.op == "defer")
-        or (isinstance(outer.parent, n.Try) and outer.parent.finalizer is outer)
-        for outer in release.ancestors()
-    )
+    return is_in_finally(release) or is_deferred(release)
 
 
 def _find_lost_finally(revision: Revision) -> Iterator[Hit]:

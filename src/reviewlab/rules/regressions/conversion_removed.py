@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import is_callee, is_logging
+from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.delegation import find_callee, in_new, in_old
 from reviewlab.analysis.compare.removals import Removal, SkippedStep, list_dropped_options, list_shortened_calls
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.languages.protections import protections_of
+from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -47,7 +48,7 @@ def _find_lost_options(revision: Revision) -> Iterator[tuple[Removal, n.Node, st
     for removal in list_dropped_options(revision, _OPTIONS):
         if isinstance(removal.old, n.Keyword):
             yield removal, removal.old, removal.old.name
-    if protections_of(revision.comparison.new.document.language).charset_arguments:
+    if library_of(revision.comparison.new.document.language).charset_arguments:
         for old, new in list_shortened_calls(revision):
             if _CHARSET.search(old.args[-1].text):
                 yield Removal(revision, old, new), old.args[-1], "encoding"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.removals import SkippedStep
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_target
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
@@ -33,8 +34,7 @@ def _reads(use: n.Node) -> bool:
         outer = parent.parent
         if isinstance(outer, n.Call) and outer.callee is parent:
             return bool(_READS.fullmatch(outer.name))
-        is_written = isinstance(outer, n.Assign) and outer.target is parent
-        return not (is_written or isinstance(outer, n.Other | n.Unary))
+        return not (is_target(parent) or isinstance(outer, n.Other | n.Unary))
     if isinstance(parent, n.Loop) and parent.iterable is use:
         # A loop needs its copy if its body can change the original.
         name = n.dotted(use.receiver or use if isinstance(use, n.Call) else use)

@@ -5,13 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.checks import list_caught_types, list_statements_after
+from reviewlab.analysis.compare.checks import list_caught_types
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.delegation import Site
-from reviewlab.analysis.compare.handlers import list_handlers_around
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.languages.protections import Protections, protections_of
+from reviewlab.analysis.languages.exceptions import Exceptions, exceptions_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import (
+    has_raise,
+    is_in_finally,
+    list_handlers_around,
+    list_returned,
+    list_statements_after,
+)
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -35,8 +41,8 @@ class _Swallowed(NamedTuple):
     raised: bool
 
     @property
-    def facts(self) -> Protections:
-        return protections_of(self.version.document.language)
+    def facts(self) -> Exceptions:
+        return exceptions_of(self.version.document.language)
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -67,7 +73,7 @@ def _list_raising(comparison: FileComparison) -> set[tuple[str, str]]:
         (handler.parent.body.key, " ".join(list_caught_types(handler)))
         for revision in list_revisions(comparison)
         for handler in revision.lost(n.Handler)
-        if isinstance(handler.parent, n.Try) and any(jump.kind == "raise" for jump in handler.find(n.Jump))
+        if isinstance(handler.parent, n.Try) and has_raise(handler)
     }
 
 
@@ -79,7 +85,7 @@ def _is_marked(found: _Swallowed) -> bool:
 def _only_cleans_up(found: _Swallowed) -> bool:
     attempt = found.attempt
     actions = [call.name for call in attempt.body.find(n.Call) if isinstance(call.parent, n.Block | n.Unary)]
-    is_final = any(isinstance(outer.parent, n.Try) and outer.parent.finalizer is outer for outer in attempt.ancestors())
+    is_final = is_in_finally(attempt)
     function = attempt.enclosing(n.Function)
     ends_things = bool(actions) and all(map(_ENDS.match, actions))
     return not found.raised and bool(is_final or ends_things or (function and _ENDS.match(function.name)))
@@ -90,7 +96,7 @@ def _falls_back(found: _Swallowed) -> bool:
     attempt, body = found.attempt, found.attempt.body
     if found.raised:
         return False
-    if any(jump.kind == "return" and jump.value for jump in body.find(n.Jump)):
+    if list_returned(body):
         return any(list_statements_after(attempt))
     assigns = [assign for assign in body.find(n.Assign) if not assign.type]
     acts = any(isinstance(call.parent, n.Block) for call in body.find(n.Call))

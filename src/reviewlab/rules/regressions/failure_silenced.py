@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.access.permissions import decides_access
-from reviewlab.analysis.compare.checks import find_exit, is_logging, list_statements_after
+from reviewlab.analysis.compare.checks import find_exit, is_logging
 from reviewlab.analysis.compare.delegation import find_callee, in_new, list_callers, list_uses
 from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import has_raise, list_statements_after
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -101,7 +102,7 @@ def _is_dealt_with(removal: Removal) -> bool:
     for statement in _list_written(removal):
         if not (callee := find_callee(in_new(removal.revision, statement))):
             return True
-        raises = any(jump.kind == "raise" for jump in callee.node.find(n.Jump))
+        raises = has_raise(callee.node)
         if raises or any(isinstance(assign.target, n.Attribute | n.Index) for assign in callee.node.find(n.Assign)):
             return True
     return False

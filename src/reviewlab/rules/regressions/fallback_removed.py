@@ -6,6 +6,7 @@ from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.languages.conditions import conditions_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import is_target
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import name_function, report_loss
@@ -60,7 +61,7 @@ def _list_strict_forms(old: n.Node, defaults: Mapping[str, int]) -> Iterator[tup
 
 def _is_strict(new: n.Node) -> bool:
     if isinstance(new, n.Index):
-        return not (isinstance(new.parent, n.Assign) and new.parent.target is new)
+        return not is_target(new)
     return not (new.keywords if isinstance(new, n.Call) else isinstance(new, n.Attribute) and new.optional)
 
 

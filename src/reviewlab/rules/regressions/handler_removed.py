@@ -15,11 +15,12 @@ from reviewlab.analysis.compare.delegation import (
     list_new_tests,
     list_wrappers,
 )
-from reviewlab.analysis.compare.handlers import Error, list_handlers_around, shows_a_failure
+from reviewlab.analysis.compare.handlers import Error, shows_a_failure
 from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import list_handlers_around
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED
@@ -116,7 +117,7 @@ def _is_caught_by_callee(removal: Removal) -> bool:
 
 
 def _gives_no_promise(callee: Site | None) -> bool:
-    if not callee or not isinstance(callee.node, n.Function) or "async" in callee.node.modifiers:
+    if not callee or not isinstance(callee.node, n.Function) or callee.node.is_async:
         return False
     return not any(jump.value for jump in callee.node.find(n.Jump))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reviewlab.analysis.compare.checks import is_logging, list_statements_after, takes_a_lock
+from reviewlab.analysis.compare.checks import is_logging, takes_a_lock
 from reviewlab.analysis.compare.delegation import (
     Site,
     find_definition,
@@ -13,9 +13,10 @@ from reviewlab.analysis.compare.delegation import (
     list_origins,
     list_wrappers,
 )
-from reviewlab.analysis.compare.removals import Removal, find_statement, keeps_its_branch, list_new_forms
+from reviewlab.analysis.compare.removals import Removal, keeps_its_branch, list_new_forms
 from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_statement, list_statements_after
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption

@@ -7,6 +7,7 @@ from reviewlab.analysis.compare.delegation import find_receiver, in_new, in_old
 from reviewlab.analysis.compare.removals import Removal, list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_user
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
@@ -32,7 +33,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _find_dropped(revision: Revision, use: n.Name) -> Removal | None:
     """The call that was passed the parameter, if it is still made, with fewer arguments."""
-    call = use.parent.parent if isinstance(use.parent, n.Keyword) else use.parent
+    call = find_user(use)
     if not isinstance(call, n.Call) or call.callee is use or is_logging(call):
         return None
     shorter = (new for new in list_new_forms(revision, call) if len(new.children) < len(call.children))

@@ -15,7 +15,6 @@ from reviewlab.analysis.compare.delegation import (
 )
 from reviewlab.analysis.compare.removals import (
     Removal,
-    find_statement,
     keeps_its_branch,
     list_dropped_options,
     list_new_forms,
@@ -23,6 +22,7 @@ from reviewlab.analysis.compare.removals import (
 )
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_statement
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example

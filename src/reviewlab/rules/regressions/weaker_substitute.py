@@ -7,7 +7,7 @@ from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.delegation import in_new, list_origins
 from reviewlab.analysis.compare.removals import list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
-from reviewlab.analysis.languages.protections import Guarantee, Protections, protections_of
+from reviewlab.analysis.languages.library import Guarantee, Library, library_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
@@ -28,20 +28,20 @@ _ARITHMETIC = ("+", "-", "*", "/", "//", "<", "<=", ">", ">=")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    facts = protections_of(context.new.document.language)
+    library = library_of(context.new.document.language)
     for revision in list_revisions(context):
-        yield from [*_find_weaker_calls(revision, facts), *_find_lost_widening(revision, facts)]
+        yield from [*_find_weaker_calls(revision, library), *_find_lost_widening(revision, library)]
         yield from [*_find_truth_tests(revision), *_find_loops_made_ifs(revision), *_find_timing_leaks(revision)]
 
 
-def _find_weaker_calls(revision: Revision, facts: Protections) -> Iterator[Hit]:
+def _find_weaker_calls(revision: Revision, library: Library) -> Iterator[Hit]:
     """A call that has another callee now, with the same arguments and, if it is assigned, the same target."""
     before, after = (
         Counter((call.name, _describe_use(call)) for call in calls(n.Call))
         for calls in (revision.lost, revision.gained)
     )
     lost = before - after
-    for (old, new), guarantee in facts.substitutes.items():
+    for (old, new), guarantee in library.substitutes.items():
         calls = [call for call in revision.gained(n.Call) if call.name == new and (old, _describe_use(call)) in lost]
         if calls and (guarantee != "exclusion" or _writes_shared_state(revision.after)):
             title = f"{describe(revision)} now uses {quote(new)} in place of {quote(old)}"
@@ -106,22 +106,22 @@ def _find_loops_made_ifs(revision: Revision) -> Iterator[Hit]:
             yield Hit.at(revision.comparison.new, new.condition, title, consequence=consequence)
 
 
-def _find_lost_widening(revision: Revision, facts: Protections) -> Iterator[Hit]:
+def _find_lost_widening(revision: Revision, library: Library) -> Iterator[Hit]:
     for old in revision.lost(n.Cast):
         is_arithmetic = isinstance(old.parent, n.Operation) and old.parent.op in ("*", "/", "<<", "+")
-        if old.type in facts.widening_casts and is_arithmetic and revision.is_reduced(old, old.value):
+        if old.type in library.widening_casts and is_arithmetic and revision.is_reduced(old, old.value):
             now = revision.counterpart(old.value)
-            if not any(_is_wide(revision, operand, facts) for operand in (now.parent or now).children):
+            if not any(_is_wide(revision, operand, library) for operand in (now.parent or now).children):
                 consequence = "If its operands are `int`, it now overflows or drops the fraction."
                 title = f"In {describe(revision)}, {quote(old.value)} is no longer widened to {quote(old.type)}"
                 yield Hit.at(revision.comparison.old, old, title, consequence=consequence, cwe=190)
 
 
-def _is_wide(revision: Revision, operand: n.Node, facts: Protections) -> bool:
+def _is_wide(revision: Revision, operand: n.Node, library: Library) -> bool:
     if isinstance(operand, n.Literal):
         return isinstance(operand.value, float) or operand.text.endswith(("L", "l"))
     written = operand.type if isinstance(operand, n.Cast) else revision.comparison.new.symbols.type_of(operand).text
-    return written in facts.widening_casts
+    return written in library.widening_casts
 
 
 RULE = FileRule(

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of, measured_by
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_reference, is_target
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, cite, quote
-from reviewlab.rules.suspicious._expressions import find_declared_type, is_reference, limit_suspects
+from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
 
 if TYPE_CHECKING:
     from reviewlab.analysis.bounds import Bound
@@ -39,9 +39,9 @@ def _find_overruns(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         bound = find_overrun(access, sequence, index, function, language)
         if not bound or bound.node in reported:
             continue
-        declared = find_declared_type(sequence, version)
+        declared = version.symbols.find_declared_type(sequence)
         is_sequence = bool(library.sequence_type.fullmatch(declared))
-        is_store = isinstance(access.parent, n.Assign) and access.parent.target is access
+        is_store = is_target(access)
         # Other types may number their items from 1, and an array that never fails grows when it is stored into.
         if (is_sequence or not declared) and (not is_store or (is_sequence and library.index_error)):
             reported.add(bound.node)

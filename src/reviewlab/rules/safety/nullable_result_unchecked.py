@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.core.finding import Evidence
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
@@ -39,9 +38,7 @@ def _describe(found: "UncheckedUse", version: ParsedFile, context: FileContext) 
     when = "with an error" if result.needs_error else result.when
     evidence = [cite(version, found.call, "the value comes from here")] * (found.call.line != use.operand.line)
     if result.file and result.node:
-        line = result.node.line
-        text = result.file.document.text.split("\n")[line - 1].strip()
-        evidence.append(Evidence(f"this can give {null}", result.file.path, line, line, text))
+        evidence.append(cite(result.file, result.node, f"this can give {null}"))
     return Hit.at(
         version,
         use.operand,

@@ -139,7 +139,7 @@ def _cite_steps(flow: "Flow", run: "TaintRun", path: str) -> tuple[Evidence, ...
 
     def cite(node: n.Node, note: str) -> Evidence:
         file = run.find_file(node)
-        text = file.document.text.split("\n", node.line)[node.line - 1].strip()
+        text = file.document.lines[node.line - 1].strip()
         return Evidence(note, path if file is run.file else file.path, node.line, node.line, text)
 
     sink = cite(flow.node, f"It reaches {_quote_sink(flow.node)}")

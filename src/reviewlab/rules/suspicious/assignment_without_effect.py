@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_reference, make_exact_key
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
-from reviewlab.rules.suspicious._expressions import is_reference, make_exact_key
 
 
 def _find_lost_values(function: n.Function, version: ParsedFile) -> Iterator[Hit]:

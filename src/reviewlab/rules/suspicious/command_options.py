@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.checks import is_callee
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import read_constant
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectContext, ProjectRule, quote
-from reviewlab.rules.suspicious._expressions import limit_suspects
+from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectContext, ProjectRule, limit_suspects, quote
 
 _ADDERS = ("add_argument", "add_option")
 _NAMESPACES = ("args", "opts", "options")

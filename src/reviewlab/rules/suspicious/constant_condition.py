@@ -5,9 +5,9 @@ from itertools import combinations
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_reference, is_tested
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import is_reference, is_tested
 
 _TYPE_NAMES = ("undefined", "object", "boolean", "number", "string", "function", "symbol", "bigint", "unknown")
 _MAX_OPERANDS = 12  # that are compared in pairs

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import make_exact_key
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import make_exact_key
 
 if TYPE_CHECKING:
     pass

@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import is_key
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
@@ -109,15 +110,11 @@ def _find_unrenamed(pairs: list[_Pair], least: int, *, same_value: bool = True) 
         renamed = [(one, other) for one, other in places if n.last_name(other) != old]
         if len(kept) == 1 and len(renamed) >= least:
             new, *others = {n.last_name(other) for _, other in renamed}
-            is_same_value = any(one.key == kept[0].key and not _is_key(one) for one, _ in renamed)
+            is_same_value = any(one.key == kept[0].key and not is_key(one) for one, _ in renamed)
             # If the original has both names, it relates the two, as in `low = min(low, high)`.
             if is_same_value == same_value and not others and new not in by_name:
                 return kept[0], new
     return None
-
-
-def _is_key(node: n.Node) -> bool:
-    return isinstance(node.parent, n.KeyValue) and node.parent.name is node
 
 
 RULE = FileRule(

@@ -6,10 +6,10 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import is_tested
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import is_tested, limit_suspects
+from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote
 
 # Python's parsers and databases have a `find` too, so its receiver must be seen to be text.
 _TEXT_METHODS = ("lower", "upper", "strip", "startswith", "endswith", "split", "splitlines", "decode", "str")

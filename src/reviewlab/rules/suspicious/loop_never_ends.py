@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import list_header, list_targets
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import list_header, list_targets
 
 _DIRECTIONS = {"<": "++", "<=": "++", ">": "--", ">=": "--"}
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_statement, is_statement, is_tested
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import is_statement, is_tested
 
 # Methods of the built-in types, whose names no property shares.
 _ACTIONS = Pattern(r"close|flush|commit|rollback|release|clear|sort|raise_for_status|preventDefault|stopPropagation")
@@ -51,7 +51,7 @@ def _is_tested_before_use(member: n.Attribute) -> bool:
     # A parameter of the same name is what was more likely meant.
     if (function := member.enclosing(n.Function)) and member.name in function.parameter_names:
         return False
-    holder = next((outer for outer in member.ancestors() if isinstance(outer.parent, n.Block)), member)
+    holder = find_statement(member)
     return any(other is not member and other.key == member.key for other in holder.find(n.Attribute))
 
 

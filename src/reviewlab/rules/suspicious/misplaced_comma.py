@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import parts, text
+from reviewlab.analysis.syntax.queries import is_spread
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
-from reviewlab.rules.suspicious._expressions import limit_suspects
+from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote, replace_node
 
 _LONGEST_WORD = 50  # a longer string is split to fit the line
 
@@ -61,7 +61,7 @@ def _is_used_as_tuple(assign: n.Assign) -> bool:
         holder = use.parent
         if use.key == name and holder is not assign:
             is_paired = isinstance(holder, n.Assign) and isinstance(holder.value, n.Collection)
-            if is_paired or isinstance(holder, n.Loop) or (isinstance(holder, n.Unary) and holder.op == "spread"):
+            if is_paired or isinstance(holder, n.Loop) or is_spread(holder):
                 return True
     return False
 

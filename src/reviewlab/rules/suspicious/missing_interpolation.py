@@ -8,11 +8,11 @@ from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import find_inert_strings
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_user, is_callee, is_key, is_statement
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
-from reviewlab.rules.suspicious._expressions import is_statement, limit_suspects
+from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote, replace_node
 
 _FILLS = ("format", "format_map", "replace", "replaceAll", "substitute", "safe_substitute", "render")
 _SEARCHES = (
@@ -68,7 +68,7 @@ def _find_whole_value(node: n.Node) -> n.Node:
         or (isinstance(holder, n.Operation) and holder.op in ("+", "or"))
         or (isinstance(holder, n.Call) and holder.name in ("_", "gettext", "dedent"))
         or (isinstance(holder, n.Attribute) and holder.name in ("strip", "lstrip", "rstrip", "trim"))
-        or (isinstance(holder, n.Call) and holder.callee is node)
+        or is_callee(node)
     ):
         node = holder
     return node
@@ -127,7 +127,7 @@ def _is_filled_later(candidate: _Candidate) -> bool:
 
 def _is_passed_with_values(candidate: _Candidate) -> bool:
     for use in _list_uses(candidate):
-        call = use.parent.parent if isinstance(use.parent, n.Keyword) else use.parent
+        call = find_user(use)
         others = [arg for arg in call.children[1:] if arg not in (use, use.parent)] if isinstance(call, n.Call) else []
         words = {word for arg in others for word in re.findall(r"\w+|\*\*", arg.text)}
         if candidate.roots <= words - {"self", "this"} or words & {"**", "locals", "vars"}:
@@ -139,8 +139,7 @@ def _is_searched_for(candidate: _Candidate) -> bool:
     holder = candidate.value.parent
     if isinstance(holder, n.Call):
         return holder.name in _SEARCHES and holder.args[0] is candidate.value
-    is_key = isinstance(holder, n.KeyValue) and holder.name is candidate.value
-    return is_key or (isinstance(holder, n.Operation) and holder.op in ("in", "not in", "==", "!="))
+    return is_key(candidate.value) or (isinstance(holder, n.Operation) and holder.op in ("in", "not in", "==", "!="))
 
 
 def _is_route(candidate: _Candidate) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_own, is_await, is_statement
 from reviewlab.rules.example import new_file
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import find_own, is_statement
 
 _NEEDS_RESULTS = ("filter", "find", "findIndex", "some", "every", "reduce", "sort", "map", "flatMap")
 
@@ -39,7 +39,7 @@ def _list_last_statements(node: n.Node | None) -> Iterator[n.Node]:
     elif isinstance(node, n.With):
         yield from _list_last_statements(node.body)
     elif node:
-        yield node.operand if isinstance(node, n.Unary) and node.op == "await" else node
+        yield node.operand if is_await(node) else node
 
 
 def _describe_dropped_result(last: n.Node, function: n.Function, version: ParsedFile) -> str:
@@ -70,7 +70,7 @@ def _find_asking_call(function: n.Function) -> n.Call | None:
     call = function.parent
     if not (isinstance(call, n.Call) and call.name in _NEEDS_RESULTS and call.args[:1] == [function] and call.receiver):
         return None
-    if "async" in function.modifiers or not function.body.statements or any(function.find(n.Jump)):
+    if function.is_async or not function.body.statements or any(function.find(n.Jump)):
         return None
     # Many write `map` for `forEach`.
     is_loop = call.name == "map" and not isinstance(call.parent, n.Assign | n.Attribute | n.Other | n.KeyValue)

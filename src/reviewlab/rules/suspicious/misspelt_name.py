@@ -8,11 +8,11 @@ from typing import NamedTuple
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import is_target
 from reviewlab.core.paths import suffix
 from reviewlab.core.text import find_words
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
-from reviewlab.rules.suspicious._expressions import limit_suspects
+from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, limit_suspects, quote
 
 _MIN_LENGTH = 6  # shorter words are often one letter apart
 _MAX_CANDIDATES = 20  # each costs a pass over the files that a search finds
@@ -115,8 +115,7 @@ def _has_same_role(node: n.Node, other: str, version: ParsedFile) -> bool:
         pattern = rf"[\"']{other}[\"']"
     lines = [line for line in version.lines_by_word[other] if re.search(pattern, line)]
     # Two names that are each read once may be two members of a library's object.
-    is_stored = isinstance(node.parent, n.Assign) and node.parent.target is node
-    return len(lines) > 1 or any(is_stored or re.search(rf"{pattern}\]? *[=:](?!=)", line) for line in lines)
+    return len(lines) > 1 or any(is_target(node) or re.search(rf"{pattern}\]? *[=:](?!=)", line) for line in lines)
 
 
 def _check(candidates: list[_Candidate], context: ProjectContext) -> Iterator[Hit]:

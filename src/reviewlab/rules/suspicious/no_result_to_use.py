@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import find_own, is_generator, is_tested
 from reviewlab.rules.example import new_file
-from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import find_own, is_tested, limit_suspects
+from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote
 
 
 def _find_empty_results(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -43,10 +43,9 @@ def _returns_nothing(call: n.Call, version: ParsedFile) -> bool:
     if callee is None or target.is_wrapped or target.is_async or callee.name != call.name:
         return False
     gives_result = any(jump.kind == "raise" or jump.value for jump in find_own(callee, n.Jump))
-    is_generator = any(other.grammar_type.startswith("yield") for other in callee.find(n.Other))
     # A body that does nothing is there to be overridden.
     does_work = any(isinstance(node, n.Call | n.Assign) for node in callee.body.walk())
-    return does_work and not gives_result and not is_generator
+    return does_work and not gives_result and not is_generator(callee)
 
 
 def _is_relied_on(assign: n.Assign, function: n.Function) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from reviewlab.analysis.compare.checks import find_exit, list_statements_after
+from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.queries import list_statements_after
 from reviewlab.core.finding import Fix
 from reviewlab.rules.example import Example, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption

@@ -9,10 +9,10 @@ from reviewlab.analysis.compare.checks import Check, find_checks, find_exit
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.control_flow import is_case_guard
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import make_exact_key
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
-from reviewlab.rules.rule import FileRule, Hit, cite, quote
-from reviewlab.rules.suspicious._expressions import limit_suspects, make_exact_key
+from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
 
 if TYPE_CHECKING:
     from reviewlab.analysis.cfg.flow import Flow

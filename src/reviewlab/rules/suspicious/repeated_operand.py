@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import make_exact_key
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import make_exact_key
 
 _COMPARISONS = ("equals", "equalsIgnoreCase", "compare", "compareTo", "localeCompare", "Equal", "EqualFold", "Compare")
 _QUERY = Pattern(

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_reference
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileRule, Hit, cite, quote
-from reviewlab.rules.suspicious._expressions import is_reference, limit_suspects
+from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
 
 _Resize = tuple[n.Node, ParsedFile]
 

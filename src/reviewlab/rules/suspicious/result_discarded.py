@@ -6,10 +6,10 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import read_constant
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_statement
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote
-from reviewlab.rules.suspicious._expressions import find_declared_type, is_statement
 
 _IMMUTABLE = ("str", "string", "String", "BigDecimal", "BigInteger", "time.Time")
 
@@ -41,7 +41,7 @@ def _is_pure(call: n.Call, version: ParsedFile) -> bool:
         return not is_module and not _is_declared(call, version)
     if call.name not in library.value_methods:
         return False
-    return read_constant(receiver) is not None or find_declared_type(receiver, version) in _IMMUTABLE
+    return read_constant(receiver) is not None or version.symbols.find_declared_type(receiver) in _IMMUTABLE
 
 
 def _is_declared(call: n.Call, version: ParsedFile) -> bool:

@@ -29,7 +29,7 @@ from reviewlab.analysis.symbols.scoping import (
     Location,
     Scoping,
     TypeSyntax,
-    find_words,
+    find_matches,
     split_list,
 )
 from reviewlab.analysis.syntax import nodes as n
@@ -110,7 +110,7 @@ class JavaScript(Scoping):
 
     def _hoist(self, scope: Source) -> Iterator[Binding]:
         """The `var`s of a function or file, from whatever block."""
-        for source in find_words(scope, rb"\bvar\s"):
+        for source in find_matches(scope, rb"\bvar\s"):
             outer = source.parent if source.type == "variable_declaration" else None
             while outer and outer.parent and self.scopes.get(outer.type) != "function":
                 outer = outer.parent
@@ -125,7 +125,7 @@ class JavaScript(Scoping):
         return list_names(target)
 
     def bind_fields(self, cls: Source) -> Iterator[Binding]:
-        for this in find_words(cls, rb"\bthis(?=\.[\w$#]+\s*(\?\?|\|\|)?=[^=])"):
+        for this in find_matches(cls, rb"\bthis(?=\.[\w$#]+\s*(\?\?|\|\|)?=[^=])"):
             if (member := this.parent) and (assignment := member.parent) and member.type == "member_expression":
                 value = assignment.child_by_field_name("right")
                 yield Binding(field_text(member, "property"), "variable", assignment, value=value)

@@ -18,7 +18,7 @@ from reviewlab.analysis.languages.scoping.python_bindings import (
     find_scope,
 )
 from reviewlab.analysis.languages.scoping.python_modules import PythonModules
-from reviewlab.analysis.symbols.scoping import Binding, ClassShape, TypeSyntax, find_words, walk
+from reviewlab.analysis.symbols.scoping import Binding, ClassShape, TypeSyntax, find_matches, walk
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Source, field_text, part, parts, text
 
@@ -114,11 +114,11 @@ class Python(PythonModules):
             # A class's body reads the outer name until it has bound its own.
             for binding in bind_statement(source):
                 yield binding._replace(start=source.end_byte) if is_class else binding
-        for source in find_words(body, b":="):
+        for source in find_matches(body, b":="):
             if source.type == "named_expression" and find_scope(source) == scope:
                 yield Binding(field_text(source, "name"), "variable", source, value=source.child_by_field_name("value"))
         # Inner functions may assign this scope's names.
-        for source in () if is_class else find_words(body, rb"nonlocal " if scope.parent else rb"global "):
+        for source in () if is_class else find_matches(body, rb"nonlocal " if scope.parent else rb"global "):
             if source.type in ("global_statement", "nonlocal_statement") and find_scope(source) != scope:
                 yield from (Binding(text(name), "variable", source) for name in self._list_rebound(source, scope))
 
@@ -143,7 +143,7 @@ class Python(PythonModules):
         methods = (source for source in walk(cls, _LEAVES) if source.type == "function_definition")
         for method in methods:
             receiver = next((one.name for one in bind_parameters(method)), "")
-            for name in find_words(method, rb"\b%b(?=\.\w+\s*[-+*/|&:,)\]=i])" % re.escape(receiver).encode()):
+            for name in find_matches(method, rb"\b%b(?=\.\w+\s*[-+*/|&:,)\]=i])" % re.escape(receiver).encode()):
                 attribute = statement = name.parent
                 while statement and (statement == attribute or statement.type in (*GROUPS, *WRAPPERS)):
                     statement = statement.parent
@@ -226,7 +226,7 @@ class Python(PythonModules):
         return not name.startswith("_") or "__all__" in code
 
     def is_open(self, root: Source) -> bool:
-        return any("string" not in one.type and one.type != "comment" for one in find_words(root, _MAKES_GLOBALS))
+        return any("string" not in one.type and one.type != "comment" for one in find_matches(root, _MAKES_GLOBALS))
 
     def split_type(self, written: str) -> TypeSyntax:
         if written[:1] in "\"'" and written[-1:] == written[:1] and written.count(written[:1]) == 2:

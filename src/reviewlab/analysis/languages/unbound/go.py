@@ -9,6 +9,7 @@ from reviewlab.analysis.symbols.symbol import Missing
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.analysis.syntax.lowering import text
+from reviewlab.analysis.syntax.queries import is_key
 
 _GENERATED = r"gen|proto|pb|mock|ent\b|sqlc|docs|swagger|api/v\d"
 
@@ -19,7 +20,7 @@ class Go(Unbound):
     def is_undefined(self, name: n.Name, file: FileSymbols) -> bool:
         source, outer = name.source, name.source.parent
         is_declared = outer is None or source in outer.children_by_field_name("name")
-        if source.type != "identifier" or name.id == "_" or is_declared or _is_key(name):
+        if source.type != "identifier" or name.id == "_" or is_declared or is_key(name):
             return False
         if _is_being_declared(name) or name.id in file.scope.bindings or file.wildcards or file.is_open:
             return False
@@ -41,10 +42,6 @@ class Go(Unbound):
             f"{imported.module}/".startswith(f"{one}/") for one in re.findall(r"(\S+) v\d", "".join(texts))
         )
         return not is_required and not any(re.search(rf"\b{last}\b", code) for code in texts)
-
-
-def _is_key(name: n.Name) -> bool:
-    return isinstance(name.parent, n.KeyValue) and name.parent.name is name
 
 
 def _is_being_declared(name: n.Name) -> bool:

@@ -9,6 +9,7 @@ from reviewlab.analysis.symbols.module import ModuleSymbol
 from reviewlab.analysis.symbols.symbol import Missing, Usage
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Import
+from reviewlab.analysis.syntax.queries import is_callee
 
 # Classes outside `java.lang` that code often forgets to import.
 _IMPORTED = """
@@ -34,14 +35,14 @@ class Java(Unbound):
 
     def is_undefined(self, name: n.Name, file: FileSymbols) -> bool:
         outer, parent = name.source.parent, name.parent
-        is_callee = isinstance(parent, n.Call) and parent.callee is name
+        is_called = is_callee(name)
         if name.id in ("self", "this", "super") or name.id in file.scope.bindings or file.is_open or not outer:
             return False
-        if not is_callee and (outer.type in _NOT_USES or outer.child_by_field_name("name") == name.source):
+        if not is_called and (outer.type in _NOT_USES or outer.child_by_field_name("name") == name.source):
             return False
         is_type = file.scoping.names_a_type(name) or name.grammar_type.endswith(("_type", "type_identifier"))
         is_type = is_type or (isinstance(parent, n.Attribute) and name.id[0].isupper())
-        usage: Usage = "call" if is_callee and not is_type else "value"
+        usage: Usage = "call" if is_called and not is_type else "value"
         classes = [scope.cls for scope in file.scope_at(name.source).chain() if scope.cls]
         if not classes or not all(isinstance(cls.member(name.id, usage), Missing) for cls in classes):
             return False

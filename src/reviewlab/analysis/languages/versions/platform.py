@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from typing import NamedTuple
 
+from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.lowering import Source
 
@@ -73,9 +74,7 @@ def index_releases(releases: Mapping[str, str]) -> dict[str, Version]:
 
 def find_manifests(path: str, names: tuple[str, ...], read: Read) -> Iterator[tuple[str, str]]:
     """The path and text of each file with one of these names in the folders above `path`, nearest first."""
-    folder = path
-    while folder:
-        folder = posixpath.dirname(folder)
+    for folder in list_ancestors(path):
         for name in names:
             if (text := read(manifest := posixpath.join(folder, name))) is not None:
                 yield manifest, text

@@ -1,13 +1,18 @@
-"""What the comparison of two versions needs to know about each language's errors, coroutines and standard library."""
+"""Each language's exceptions, and its other ways of saying that it cannot go on."""
 
 import builtins
-from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
+from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.syntax.queries import is_raise
 
-Guarantee = Literal["order", "threads", "depth", "range", "case", "anchoring", "reentry", "exclusion"]
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.file import FileSymbols
 
+_ERROR_MAKERS = ("errors.New", "fmt.Errorf", "log.Fatal", "log.Fatalf", "log.Panic", "log.Panicf")
+_EXHAUSTION_CHECKS = ("typing.assert_never", "typing_extensions.assert_never")
 _JAVA_ERRORS = {
     "Throwable": "Exception Error",
     "Error": "AssertionError LinkageError OutOfMemoryError StackOverflowError",
@@ -35,8 +40,8 @@ def _list_python_ancestry(name: str) -> list[str]:
     return [cls.__name__ for cls in error.__mro__[:-1]] if isinstance(error, type) else []
 
 
-class Protections(NamedTuple):
-    """A language's ways to handle errors, wait and share. Types and calls go by their last name."""
+class Exceptions(NamedTuple):
+    """A language's exceptions and habits of handling them. Types go by their last name."""
 
     list_ancestry: Callable[[str], list[str]] = lambda _: []  # a standard error and its supertypes; empty for others
     broad_errors: tuple[str, ...] = ()  # to catch one is to catch nearly everything
@@ -44,42 +49,42 @@ class Protections(NamedTuple):
     import_errors: tuple[str, ...] = ()
     asks_by_catching: bool = False  # passing over one named error is the usual way to test for a case
     optional_binding: bool = False  # a handler leaves out its variable to show that the error is of no interest
-    lazy_coroutines: bool = False  # an async function does not start until it is awaited
-    charset_arguments: bool = False  # an overload with no charset uses the machine's
-    widening_casts: tuple[str, ...] = ()
-    substitutes: Mapping[tuple[str, str], Guarantee] = {}  # what the first of two calls gives and the second does not
 
 
 _BY_FAMILY = {
-    "python": Protections(
+    "python": Exceptions(
         list_ancestry=_list_python_ancestry,
         broad_errors=("Exception", "BaseException"),
         import_errors=("ImportError", "ModuleNotFoundError"),
         asks_by_catching=True,
-        lazy_coroutines=True,
-        substitutes={("deepcopy", "copy"): "depth", ("fullmatch", "match"): "anchoring", ("RLock", "Lock"): "reentry"},
     ),
-    "java": Protections(
+    "java": Exceptions(
         list_ancestry=_list_java_ancestry,
         broad_errors=("Exception", "Throwable", "RuntimeException"),
         unchecked_errors=("RuntimeException", "Error"),
-        charset_arguments=True,
-        widening_casts=("long", "double"),
-        substitutes={
-            ("LinkedHashMap", "HashMap"): "order",
-            ("LinkedHashSet", "HashSet"): "order",
-            ("TreeMap", "HashMap"): "order",
-            ("TreeSet", "HashSet"): "order",
-            ("ConcurrentHashMap", "HashMap"): "threads",
-            ("CopyOnWriteArrayList", "ArrayList"): "threads",
-            ("parseLong", "parseInt"): "range",
-            ("equalsIgnoreCase", "equals"): "case",
-        },
     ),
-    "javascript": Protections(broad_errors=("Exception",), optional_binding=True),
-    "go": Protections(substitutes={("Lock", "RLock"): "exclusion"}),
+    "javascript": Exceptions(broad_errors=("Exception",), optional_binding=True),
 }
 
 
-def protections_of(language: Language) -> Protections:
-    return _BY_FAMILY.get(language.family) or Protections()
+def exceptions_of(language: Language) -> Exceptions:
+    return _BY_FAMILY.get(language.family) or Exceptions()
+
+
+def is_failure(statement: n.Node, file: "FileSymbols") -> bool:
+    """Whether a statement raises, returns a new error, or asserts that it is never reached."""
+    if is_raise(statement):
+        return True
+    if isinstance(statement, n.Assert):
+        return isinstance(statement.condition, n.Literal) and not statement.condition.value
+    if isinstance(statement, n.If | n.Switch | n.Loop | n.Try):
+        return False
+    if statement.text.partition("=")[0].rstrip().endswith(": never") or " satisfies never" in statement.text:
+        return True
+    return any(_fails(call, file) for call in statement.find(n.Call))
+
+
+def _fails(call: n.Call, file: "FileSymbols") -> bool:
+    if target := file.target(call):
+        return bool(target.function and target.function.returns in ("never", "Never", "NoReturn"))
+    return file.callee(call).external_name in (*_ERROR_MAKERS, *_EXHAUSTION_CHECKS)
