@@ -31,7 +31,7 @@ CASES = [
     ("py", "def f(s):\n s.x = os.getenv('X')\n s.validate()\n return s.x.strip()"),
     ("py", "D = {'a': []}\ndef f():\n x = D.get('a')\n if x: g()\n return x.b"),
     ("py", "def f(d):\n if x := d.get('a'): g(x)\n!return len(x)"),
-    ("py", "def f(d):\n return d.get('a').b, re.match('a', d.text).group()"),
+    ("py", "def f(d):\n return d.get('a').b, re.match('a', BANNER).group()"),
     ("py", "def f():\n!return int(request.args.get('page'))"),
     ("py", "def f(d: dict, k):\n!return d.get(k).name"),
     ("py", "def f(c, k):\n c.execute('SELECT a FROM t WHERE k = ?', k)\n!return c.fetchone()[0]"),
