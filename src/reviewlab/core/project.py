@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from hashlib import sha1
 from typing import Protocol
 
@@ -93,9 +94,13 @@ class TextTree:
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         below = self.below.paths_with(words, suffixes) if self.below else []
-        own = {path: text for path, text in self.texts.items() if text and suffix(path) in suffixes}
-        found = [path for path, text in own.items() if not set(words).isdisjoint(re.findall(r"\w+", text))]
+        wanted = set(words)
+        found = [path for path, held in self._words.items() if suffix(path) in suffixes and not held.isdisjoint(wanted)]
         return [path for path in below if path not in self.texts] + found
+
+    @cached_property
+    def _words(self) -> dict[str, set[str]]:
+        return {path: set(re.findall(r"\w+", text)) for path, text in self.texts.items() if text}
 
 
 @frozen

@@ -105,6 +105,13 @@ def find_on_routers(
 ) -> Iterator[Protection]:
     """What the changed files install for a whole router or application, unless that certainly leaves `route` out."""
     own = comparison.new.symbols
+    for file, node, applied in comparison.shared(_list_installed):
+        if not (file is own and route and _leaves_out(node, route, file)):
+            yield from (Protection(applied, file, one) for one in reader.read_applied(applied, file))
+
+
+def _list_installed(comparison: FileComparison) -> list[tuple[FileSymbols, n.Node, n.Node]]:
+    own, found = comparison.new.symbols, []
     texts = {path: own.project.layout.read(path) or "" for path in sorted(own.project.layout.changed - {own.path})}
     paths = [
         path for path, text in texts.items() if path not in comparison.change_index.tests and _MAY_INSTALL.search(text)
@@ -114,9 +121,8 @@ def find_on_routers(
             continue
         for definition in file.document.outline:
             if definition.kind != "class" and _MAY_INSTALL.search(definition.text):
-                for node, applied in _find_installed(definition.node):
-                    if not (file is own and route and _leaves_out(node, route, file)):
-                        yield from (Protection(applied, file, one) for one in reader.read_applied(applied, file))
+                found += [(file, node, applied) for node, applied in _find_installed(definition.node)]
+    return found
 
 
 def _find_installed(definition: n.Node) -> Iterator[tuple[n.Node, n.Node]]:

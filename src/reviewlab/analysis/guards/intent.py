@@ -6,6 +6,7 @@ from reviewlab.analysis.compare.change_index import find_identifiers
 from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.guards.edit import Edit
+from reviewlab.analysis.guards.formulas import Term
 from reviewlab.analysis.guards.losses import Loss
 from reviewlab.analysis.guards.origins import find_null_origin, is_declared_non_null
 from reviewlab.analysis.guards.rechecks import decides_whether
@@ -60,7 +61,7 @@ def is_replaced(loss: Loss) -> bool:
     if _shows_harm(loss):
         return False
     edit, exposed = loss.edit, loss.exposed
-    if loss.kind not in ("weakened", "value") and _is_handled_anew(loss):
+    if loss.kind not in ("weakened", "value") and loss.subjects & edit.shared(_list_handled_anew):
         return True
     if exposed is loss.revision.after:
         line = loss.revision.comparison.file.new_line_at(loss.check.holder.line)
@@ -71,18 +72,18 @@ def is_replaced(loss: Loss) -> bool:
     return any(check.condition in around or decides_whether(edit.new, check.node, exposed) for check in tests)
 
 
-def _is_handled_anew(loss: Loss) -> bool:
-    """Whether the tested value goes to a call or an assignment of a new kind, which may well cover that input."""
-    edit = loss.edit
+def _list_handled_anew(edit: Edit) -> set[Term]:
+    """The values that go to a call or an assignment of a new kind, which may well cover the input that was tested."""
+    handled: set[Term] = set()
     known, idioms = edit.shared(_list_old_labels), edit.new.idioms
     for node in edit.written:
         if isinstance(node, n.Call) and not idioms.inert_calls.fullmatch(n.dotted(node.callee)):
             is_new = any(part.label not in known for part in (node.callee, *node.keywords))
         else:
             is_new = isinstance(node, n.Assign) and node.op in ("??=", "||=")
-        if is_new and loss.subjects & edit.new.list_subjects(node):
-            return True
-    return False
+        if is_new:
+            handled |= edit.new.list_subjects(node)
+    return handled
 
 
 def is_needless(loss: Loss) -> bool:

@@ -31,10 +31,11 @@ _LEAVES = frozenset((
 ))  # fmt: skip
 _OBJECT = frozenset((*dir(type), "__weakref__", "__annotations__", "__slots__", "__orig_bases__", "__class_getitem__"))
 _MAKES_MEMBERS = rb"__getattr(ibute)?__|\bsetattr\(|__setattr__|__dict__|\bvars\(|\blocals\(|__class__ *=[^=]"
+# Each begins with plain text, which is searched for far faster than a choice or a word's boundary.
 _MAKES_GLOBALS = (
-    rb"(?m)def __getattr__\((?!self|cls)|^__getattr__\b|\b(globals|locals|vars)\(\)"
-    rb"|\bexec\(|sys\.modules\[|\b__builtins__\b"
-)
+    rb"def __getattr__\((?!self|cls)", rb"__getattr__\b(?<!.__getattr__)", rb"sys\.modules\[", rb"exec\((?<!\wexec\()",
+    *(rb"%b(?<!\w%b)" % (code, code) for code in (rb"globals\(\)", rb"locals\(\)", rb"vars\(\)", rb"__builtins__\b")),
+)  # fmt: skip
 
 
 def _in_typing(*names: str) -> list[str]:
@@ -226,7 +227,8 @@ class Python(PythonModules):
         return not name.startswith("_") or "__all__" in code
 
     def is_open(self, root: Source) -> bool:
-        return any("string" not in one.type and one.type != "comment" for one in find_matches(root, _MAKES_GLOBALS))
+        found = (one for pattern in _MAKES_GLOBALS for one in find_matches(root, pattern))
+        return any("string" not in one.type and one.type != "comment" for one in found)
 
     def split_type(self, written: str) -> TypeSyntax:
         if written[:1] in "\"'" and written[-1:] == written[:1] and written.count(written[:1]) == 2:
