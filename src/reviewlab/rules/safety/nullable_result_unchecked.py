@@ -39,10 +39,11 @@ def _describe(found: "UncheckedUse", version: ParsedFile, context: FileContext) 
     evidence = [cite(version, found.call, "the value comes from here")] * (found.call.line != use.operand.line)
     if result.file and result.node:
         evidence.append(cite(result.file, result.node, f"this can give {null}"))
+    user = "this line" if use.operand is found.call else quote_start(use.node)
     return Hit.at(
         version,
         use.operand,
-        f"{callee} can return {null}, and {quote_start(use.node)} uses its result unchecked",
+        f"{callee} can return {null}, and {user} uses its result unchecked",
         identity=found.call.callee.key,
         consequence=f"{callee} gives {null} {when or 'on some paths'}, and then this {use.nulls.failure}.",
         evidence=tuple(evidence),
