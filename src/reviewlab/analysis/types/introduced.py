@@ -108,10 +108,11 @@ class TypeCheck:
         )
         faults = self._compare_versions(self._confirm_overloads(self._confirm_types(faults)))
         # Judging each takes a search of the project.
-        if len(keys := list(dict.fromkeys(fault.key for fault in faults))) > MAX_FAULTS:
+        groups = list(group_by(faults, lambda fault: fault.key).values())
+        if len(groups) > MAX_FAULTS or any(len(group) > MAX_FAULTS for group in groups):
             self.failure = f"only the first {MAX_FAULTS} of ty's reports were judged"
-        judged = set(keys[:MAX_FAULTS])
-        return [fault for fault in faults if fault.key in judged]
+        judged = {id(fault) for group in groups[:MAX_FAULTS] for fault in group[:MAX_FAULTS]}
+        return [fault for fault in faults if id(fault) in judged]
 
     def _read_faults(self, run: CheckerRun, files: dict[str, PythonFile]) -> list[Fault]:
         diagnostics = [diagnostic for diagnostic in run.wait() if diagnostic.path in files]

@@ -176,11 +176,14 @@ class Go(Scoping):
 
     def select_files(self, package: Location, name: str, layout: Layout) -> list[str]:
         owner, dot, last = name.rpartition(".")
-        word = re.escape(last)
-        method = rf"(?m)^func\s*\([^)]*\b{re.escape(owner)}\b[^)]*\)\s*{word}"
-        declares = method if dot else rf"(?m)^(?:func|type|var|const)?[ \t]*(?:\w+, *)*{word}\b"
-        texts = ((path, layout.read(path)) for path in package.paths if layout.may_declare(path, last))
-        return [path for path, code in texts if code is None or re.search(declares, code)]
+        method = rf"(?m)^func\s*\([^)]*\b{re.escape(owner)}\b[^)]*\)\s*{re.escape(last)}"
+
+        def may_declare(path: str) -> object:
+            if (code := layout.read(path)) is None:
+                return True
+            return re.search(method, code) if dot else last in layout.shared(_list_leading_names, path)
+
+        return [path for path in package.paths if layout.may_declare(path, last) and may_declare(path)]
 
     def is_closed(self, package: Location, layout: Layout) -> bool:
         return layout.is_whole and not layout.shared(_may_have_generated_files, package)
@@ -215,6 +218,12 @@ _STANDARD = re.findall(r"\w+", """
     iter log maps math mime net os path reflect regexp runtime slices sort strconv strings sync syscall testing text
     time unicode unsafe
 """)  # fmt: skip
+
+
+def _list_leading_names(layout: Layout, path: str) -> set[str]:
+    """The names that begin a line or follow its keyword. Those that the file declares are among them."""
+    lists = re.findall(r"(?m)^(?:(?:func|type|var|const)\b)?[ \t]*((?:\w+, *)*\w+)", layout.read(path) or "")
+    return set(re.findall(r"\w+", " ".join(lists)))
 
 
 def _may_have_generated_files(layout: Layout, package: Location) -> bool:
