@@ -55,6 +55,7 @@ class Hit:
     evidence: tuple[Evidence, ...] = ()
     fix: Fix | None = None
     is_backed_by_history: bool = False
+    is_shown_at_evidence: bool = False  # at its first piece, while `path` still goes into the fingerprint
     exemption: str = ""
 
     @classmethod

@@ -236,7 +236,9 @@ def test_a_new_use_of_an_old_form_is_reported_where_it_is_written():
         "app.py": (None, "from shop.dates import months\nmonths(1)\n"),
     }
     findings = review_texts(change, {"shop/__init__.py": ""}).findings
-    assert [(found.rule, found.path, found.start_line) for found in findings] == [("wrong-arguments", "app.py", 2)]
+    assert [(found.rule, found.path, found.start_line) for found in findings] == [("caller-left-behind", "app.py", 2)]
+    untouched = {"shop/__init__.py": "", "app.py": change.pop("app.py")[1]}
+    assert [found.fingerprint for found in review_texts(change, untouched).findings] == [findings[0].fingerprint]
 
 
 def test_a_plugin_gets_no_attribute_from_another_of_its_name():

@@ -129,6 +129,8 @@ class BuiltinReviewer:
         file = change.by_path[hit.path]
         # The old name, so that a dismissal still holds when the change renames the file.
         stable_path = file.old_path or hit.path
+        if hit.is_shown_at_evidence and (at := hit.evidence[0]).path and at.start_line:
+            hit = replace(hit, path=at.path, side="new", line=at.start_line, end_line=at.start_line, quote=at.text)
         return Finding(
             path=hit.path,
             side=hit.side,

@@ -8,6 +8,7 @@ from reviewlab.analysis.compare.definitions import ChangedDefinition, find_chang
 from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.core.change import Change
 from reviewlab.core.finding import Evidence
 from reviewlab.core.text import count, split_lines
 from reviewlab.rules.example import Example
@@ -33,16 +34,12 @@ def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator
     from reviewlab.rules.project._users import Users
 
     users, old, new = Users(symbols, context), context.sources.symbols("old"), context.sources.symbols("new")
-    # A use that the change wrote was not left behind. The type check reports it on its own line.
-    faults = (fault for fault in context.type_faults if fault.diagnostic.line in fault.change.added)
-    written = {(fault.change.path, fault.diagnostic.line) for fault in faults if fault.kind != "name"}
     for symbol in symbols:
         try:
-            found = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
-            uses = (use for use in found if (use.file.path, use.line) not in written)
+            uses = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
             stale, exemption = _select_uses(symbol, uses)
             if stale and not (symbol.is_removed and is_still_declared(symbol, old, new)):
-                yield _build_hit(symbol, stale, exemption)
+                yield _build_hit(symbol, stale, exemption, context.change)
         except Unparsable:
             continue
 
@@ -97,8 +94,11 @@ def _cite(use: "StaleUse") -> Evidence:
     return Evidence(note, use.file.path, use.line, use.line, split_lines(use.file.document.text)[use.line - 1].strip())
 
 
-def _build_hit(symbol: ChangedDefinition, stale: Sequence["StaleUse"], exemption: str) -> Hit:
-    name = quote(symbol.local_name)
+def _build_hit(symbol: ChangedDefinition, stale: Sequence["StaleUse"], exemption: str, change: Change) -> Hit:
+    def is_old(use: "StaleUse") -> bool:
+        return use.file.path not in change.by_path or use.line not in change.by_path[use.file.path].added
+
+    name, stale = quote(symbol.local_name), sorted(stale, key=is_old)
     gone = "is gone" if symbol.path == symbol.reported_in else "has moved"
     places = f"more than {_MAX_COUNTED} places" if len(stale) > _MAX_COUNTED else count(len(stale), "place")
     what = gone if symbol.is_removed else "has a new signature"
@@ -108,6 +108,7 @@ def _build_hit(symbol: ChangedDefinition, stale: Sequence["StaleUse"], exemption
         symbol.reported_in, "old" if symbol.is_removed else "new", symbol.line, symbol.line, title,
         identity=name, quote=symbol.name, evidence=tuple(map(_cite, stale[:_MAX_SHOWN])),
         severity="minor" if is_harmless else None, exemption=exemption,
+        is_shown_at_evidence=not is_old(stale[0]),  # a use that the change wrote is the line at fault
         consequence="They still run, but no longer mean what they say." if is_harmless else "",
     )  # fmt: skip
 
