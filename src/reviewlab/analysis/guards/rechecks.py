@@ -159,7 +159,7 @@ def is_checked_by_callers(loss: Loss) -> bool:
         return False
     callers = _search_callers(loss)
     verdicts = (_is_kept_out(loss, *caller) or _repeats_the_branch(loss, caller[1]) for caller in callers)
-    return next(verdicts, False) and all(verdicts)
+    return next(verdicts, False) and all(verdicts) and len(_list_other_files(loss)) <= _MAX_CALLER_FILES
 
 
 def _search_callers(loss: Loss) -> Iterator[tuple[FileSymbols, n.Call, Signature]]:
@@ -167,14 +167,16 @@ def _search_callers(loss: Loss) -> Iterator[tuple[FileSymbols, n.Call, Signature
     function, own = loss.revision.after, loss.revision.comparison.new.symbols
 
     yield from ((own, call, target) for call, target in find_callers(own, function, own))
-    paths = own.project.layout.shared(Layout.search, function.name, suffixes_like(own.path)) or []
-    tests = loss.revision.comparison.change_index.tests
-    others = sorted(
-        (path for path in paths if path != own.path and path not in tests),
-        key=lambda path: path not in own.project.layout.changed,
-    )
-    for file in filter(None, map(own.project.file, others[:_MAX_CALLER_FILES])):
+    for file in filter(None, map(own.project.file, _list_other_files(loss)[:_MAX_CALLER_FILES])):
         yield from ((file, call, target) for call, target in find_callers(file, function, own))
+
+
+def _list_other_files(loss: Loss) -> list[str]:
+    """The other files that name the function, changed ones first."""
+    own, tests = loss.revision.comparison.new.symbols, loss.revision.comparison.change_index.tests
+    paths = own.project.layout.shared(Layout.search, loss.revision.after.name, suffixes_like(own.path)) or []
+    others = (path for path in paths if path != own.path and path not in tests)
+    return sorted(others, key=lambda path: path not in own.project.layout.changed)
 
 
 def _repeats_the_branch(loss: Loss, call: n.Call) -> bool:

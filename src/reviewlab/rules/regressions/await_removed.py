@@ -1,6 +1,7 @@
 """The rule `await-removed`."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.delegation import in_new, list_uses
@@ -12,6 +13,9 @@ from reviewlab.analysis.syntax.queries import is_await, list_returned
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
+
+if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.project import ProjectSymbols
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -53,12 +57,16 @@ def _is_synchronous(removal: Removal) -> bool:
     if isinstance(call, n.Call) and (target := file.target(call)):
         was_async = any(old.is_async for old in removal.revision.comparison.old.symbols.signatures(_find_call(removal)))
         return not target.is_async and (was_async or not _may_return_a_promise(target.function))
-    # The receiver's type is unknown, so any function of this name that the change rewrites may be the callee.
-    name, project = n.last_name(call), file.project
+    # The receiver's type is unknown, so a function of this name that the change makes synchronous may be the callee.
+    name, old = n.last_name(call), removal.revision.comparison.old.symbols
+    return _count_async(file.project, name) < _count_async(old.project, name)
+
+
+def _count_async(project: "ProjectSymbols", name: str) -> int:
     paths = (path for path in project.layout.changed if f"{name}(" in (project.layout.read(path) or ""))
     outlines = (other.document.outline for path in paths if (other := project.file(path)))
     functions = [one.node for outline in outlines for one in outline if one.name == name and one.kind == "function"]
-    return any(isinstance(function, n.Function) and not function.is_async for function in functions)
+    return sum(isinstance(function, n.Function) and function.is_async for function in functions)
 
 
 def _find_call(removal: Removal) -> n.Call:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of, measured_by
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_reference, is_target
+from reviewlab.analysis.syntax.queries import is_reference, is_target, list_handlers_around
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
@@ -106,9 +106,7 @@ def _is_needed(item: n.Node) -> bool:
 
 
 def _is_caught(overrun: _Overrun) -> bool:
-    handlers = (
-        handler for outer in overrun.access.ancestors() if isinstance(outer, n.Try) for handler in outer.handlers
-    )
+    handlers = list_handlers_around(overrun.access)
     return any(word in name for handler in handlers for name in handler.types for word in ("Index", "Lookup", "Key"))
 
 
@@ -155,6 +153,14 @@ RULE = FileRule(
     check=lambda context: context.find_new(_find_overruns),
     bad=[
         new_file("rows.py", "def last(rows: list):", "    return rows[len(rows)]  <- major"),
+        new_file(
+            "rows.py",
+            "def last(rows: list):",
+            "    try:",
+            "        return pick(rows)",
+            "    except IndexError:",
+            "        return rows[len(rows)]  <- major",
+        ),
         new_file(
             "rows.py", "def show(rows):", "    for i in range(len(rows) + 1):", "        print(rows[i])  <- major"
         ),

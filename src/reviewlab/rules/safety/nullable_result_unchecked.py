@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example, new_file
@@ -92,7 +93,7 @@ def _is_passed_to_a_check(found: "UncheckedUse") -> bool:
         and call.offset > found.call.offset
         and use.flow.dominates(call, use.operand)
         for call in use.flow.function.find(n.Call)
-        if isinstance(call.parent, n.Block)
+        if isinstance(call.parent, n.Block) and not is_logging(call)
     )
 
 
@@ -148,6 +149,10 @@ RULE = FileRule(
     exemptions=[*EXEMPTIONS, _CUSTOMARY],
     bad=[
         new_file("settings.py", "import os", "", "def hosts():", "    return os.getenv('HOSTS').split(',')  <- minor"),
+        new_file(
+            "settings.py", "import os", "def hosts():", "    hosts = os.getenv('HOSTS')", "    log.info(hosts)",
+            "    return hosts.split(',')  <- minor",
+        ),
         Example({
             "people.py": """
                 def find(name):
