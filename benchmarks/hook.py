@@ -27,13 +27,16 @@ def measure(clone: Path, commit: str, paths: list[str], home: Path, rounds: int)
     largest = max((path for path in paths if (clone / path).exists()), key=lambda path: (clone / path).stat().st_size)
     (home / "event.json").write_text(json.dumps({"cwd": str(clone), "tool_input": {"file_path": largest}}))
     review = [REVIEWLAB, "review", "--base", "HEAD"]
-    commands = {
+    hooking = {
         "bare": [sys.executable, "-c", "pass"],
         "cold": ["/bin/sh", "-c", f"{shlex.join(this_program())} hook --debug <~/event.json"],
+    }
+    # Apart from the hook, whose runs empty the cache of only one of these.
+    storing = {
         "stored": [*review, "--config", str(home / "stored.toml")],
         "unstored": ["/usr/bin/env", f"REVIEWLAB_HOME={home / 'other'}", *review, "--config", str(home / "none.toml")],
     }
-    cpu = cpu_medians(dict(commands), clone, home, rounds)
+    cpu = cpu_medians(dict(hooking), clone, home, rounds) | cpu_medians(dict(storing), clone, home, rounds)
     ratios = cpu["cold"] / cpu["bare"], cpu["stored"] / cpu["unstored"]
     print(f"  {commit[:8]} {cpu['cold'] * 1000:6.0f} {ratios[0]:6.1f} {ratios[1]:6.2f}")
 
