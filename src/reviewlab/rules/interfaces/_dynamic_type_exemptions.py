@@ -39,6 +39,15 @@ def _is_unused_mixin(fault: "NewFault") -> bool:
     return (is_partial or fault.types[0].startswith("<super")) and not fault.members.is_instantiated(fault.owner)
 
 
+def _is_abstract_in_name_only(fault: "NewFault") -> bool:
+    if not (named := re.match(r"Cannot instantiate `(\w+)`", fault.diagnostic.message)):
+        return False
+    classes = [*fault.members.find_classes(named[1]), *fault.members.find_family(named[1]).ancestors]
+    own = {found.name for found in classes} | {"object"}
+    bases = (re.findall(r"\w+", field_text(found.source, "superclasses")) for found in classes)
+    return bool(classes) and all(map(own.issuperset, bases))
+
+
 def _sets_attributes_by_name(fault: "NewFault") -> bool:
     if fault.kind != "attribute" or fault.is_of_builtins:
         return False
@@ -179,6 +188,12 @@ REPLACED: Exemption["NewFault"] = Exemption(
         "class Export(Order):",
         "    def tax(self, rate): ...",
     ),
+)
+NOT_ENFORCED: Exemption["NewFault"] = Exemption(
+    "abstract-in-name-only",
+    "the class does not derive from `ABC`, so Python lets it be instantiated",
+    _is_abstract_in_name_only,
+    new_file("app.py", "import abc", "class Job:", "    @abc.abstractmethod", "    def run(self): ...", "job = Job()"),
 )
 FIRST_VALUE: Exemption["NewFault"] = Exemption(
     "placeholder-value",

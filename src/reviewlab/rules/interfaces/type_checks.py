@@ -220,7 +220,7 @@ BROKEN_IMPORT = _make_rule(
 WRONG_ARGUMENTS = _make_rule(
     ["arguments", "overloads", "argument type"],
     _judge_call,
-    [*guards.GUARDS, dynamics.REPLACED, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
+    [*guards.GUARDS, dynamics.REPLACED, dynamics.NOT_ENFORCED, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
     name="wrong-arguments",
     summary="A call does not fit the signature of what it calls.",
     reason="Python raises `TypeError` as soon as this call runs.",
@@ -231,6 +231,14 @@ WRONG_ARGUMENTS = _make_rule(
         Example({**_DATES, "shop/ages.py": "+from shop.dates import months\n+year = months(12)  <- major"}),
         Example({**_DATES, "shop/ages.py": "+from .dates import months\n+year = months(12, tz=0)  <- major"}),
         new_file("app.py", "def label(first, last):", '    return " ".join(first, last)  <- major'),
+        new_file(
+            "a.py",
+            "import abc",
+            "class A(abc.ABC):",
+            "    @abc.abstractmethod",
+            "    def f(self): ...",
+            "A()  <- major",
+        ),
         new_file("app.py", "sizes = filter(size for size in [0, 1])  <- major"),
         new_file("app.py", "import json", 'settings = json.loads({"debug": True})  <- minor'),
     ],
