@@ -1,4 +1,4 @@
-"""Exemptions for a removal that the change's own title or description accounts for.
+"""Exemptions for a removal that the change's own title, description or size accounts for.
 
 The reviewer applies them, to minor findings only: whoever writes a change also writes its title.
 """
@@ -12,6 +12,7 @@ from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.rule import Hit, ProjectContext
 
 _MAX_WRITTEN = 12  # lines, in a change that is about one thing
+_MAX_WRITTEN_IN_AN_EDIT = 60  # lines; more make a redesign
 _MIN_WORDS = 4  # in a title that gives a purpose, as "Update menu.py" does not
 
 _REMOVES = Pattern(
@@ -35,9 +36,10 @@ class Claim(NamedTuple):
     context: ProjectContext
 
     @property
-    def is_all_of_the_change(self) -> bool:
+    def written(self) -> int:
+        """How many lines the change writes, outside tests."""
         index = self.context.change_index
-        return sum(count for path, count in index.written.items() if path not in index.tests) <= _MAX_WRITTEN
+        return sum(count for path, count in index.written.items() if path not in index.tests)
 
 
 def _split_words(text: str) -> set[str]:
@@ -48,7 +50,7 @@ def _split_words(text: str) -> set[str]:
 
 def _is_announced(claim: Claim) -> bool:
     change = claim.context.change
-    if _REMOVES.search(change.title) and claim.is_all_of_the_change:
+    if _REMOVES.search(change.title) and claim.written <= _MAX_WRITTEN:
         return True
     words = _split_words(" ".join(re.findall(r"`(.*?)`", claim.hit.title)))
     sentences = [change.title, *re.split(r"\.\s|\n\s*[\n*-]", change.description)]
@@ -60,9 +62,17 @@ def _is_the_purpose(claim: Claim) -> bool:
     has_purpose = _FIXES.search(title) or len(title.split()) >= _MIN_WORDS
     if not has_purpose or _ONLY_TIDIES.search(title) or claim.hit.evidence:
         return False
-    return claim.is_all_of_the_change or bool(_split_words(title) & _split_words(claim.hit.quote))
+    return claim.written <= _MAX_WRITTEN or bool(_split_words(title) & _split_words(claim.hit.quote))
 
 
+def _is_in_a_redesign(claim: Claim) -> bool:
+    return claim.written > _MAX_WRITTEN_IN_AN_EDIT and claim.hit.side == "old" and not claim.hit.evidence
+
+
+_REDESIGN = {
+    "tags.py": " def same(first, second):\n-    return first.lower() == second\n+    return first == second",
+    "names.py": "\n".join(f"+TAG_{number} = {number}" for number in range(_MAX_WRITTEN_IN_AN_EDIT + 1)),
+}
 _HIDDEN = {"menu.py": """
      def show(entry, menu):
     -    if entry.is_hidden:
@@ -75,12 +85,18 @@ STATED_INTENT: tuple[Exemption[Claim], ...] = (
         "removal-announced",
         "the change's title or description says that this goes",
         _is_announced,
-        Example(_HIDDEN, title="Always list hidden entries"),
+        Example(_HIDDEN, title="Allow hidden entries"),
     ),
     Exemption(
         "stated-purpose",
         "the title promises other behaviour, this is how the change brings it about, and nothing is shown to fail",
         _is_the_purpose,
         Example(_HIDDEN, title="Fix the gaps in the menu"),
+    ),
+    Exemption(
+        "redesign",
+        "it went in a large change, and nothing is shown to fail",
+        _is_in_a_redesign,
+        Example(_REDESIGN),
     ),
 )
