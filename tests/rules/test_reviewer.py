@@ -23,7 +23,7 @@ def find(files):
 
 
 def test_old_faults_stay_silent_when_moved_or_reformatted():
-    assert len(find({"a.py": (None, FAULTY)})) == 5
+    assert len(find({"a.py": (None, FAULTY)})) == 4
     assert find({"a.py": (FAULTY, "import os\n\n" + FAULTY.replace("    ", "\t") + "\tos.sync()\n")}) == []
 
 

@@ -108,7 +108,7 @@ EXEMPTIONS: list[Exemption["UnboundRead"]] = [
         "cases-may-be-complete",
         "only a value that matches none of several cases skips the assignment",
         _follows_every_case,
-        new_file(*_in_function("if order.size > 0: tag = 1", "elif order.size <= 0: tag = 2", "return tag")),
+        new_file(*_in_function("if order.is_paid: tag = 1", "elif order.is_due: tag = 2", "return tag")),
     ),
     Exemption(
         "tested-before",
