@@ -107,6 +107,11 @@ def _has_another_value(revision: Revision, setting: n.Node) -> bool:
         _list_links
     ):
         return True
+    helpers = (call for call in revision.gained(n.Call) if _TIMEOUT.search(call.name))
+    if isinstance(setting, n.Call) and any(
+        given.key == part.key for call in helpers for given in call.args for old in setting.args for part in old.walk()
+    ):
+        return True
     name = setting.children[0].key
     is_still_named = revision.new_keys[name] >= revision.old_keys[name]
     return is_still_named and any(_sets_a_timeout(node.parent or node) for node in revision.new_by_key[name])
