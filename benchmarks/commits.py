@@ -114,12 +114,13 @@ def main() -> int:
     parser.add_argument("repositories", type=Path, nargs="+")
     parser.add_argument("--count", type=int, default=200, help="commits of each, leaving out merges")
     parser.add_argument("--findings", type=Path, help="write each finding here, as JSON Lines")
+    parser.add_argument("--paths", nargs="+", default=(), help="only commits that touch these, such as '*.py'")
     args = parser.parse_args()
     print("| Repository | Commits | Alarm | Any finding | Blocked | Escalated | Crashes | Unaccounted files |")
     print("|---|---|---|---|---|---|---|---|")
     everything: list[Result] = []
     for repository in args.repositories:
-        results = list(review_all(repository, list_commits(repository, "HEAD", args.count)))
+        results = list(review_all(repository, list_commits(repository, "HEAD", args.count, args.paths)))
         print(summary(repository.resolve().name, results), flush=True)
         everything += results
     print(summary("All", everything))
