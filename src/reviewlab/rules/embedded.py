@@ -1,7 +1,7 @@
 """Presents the code in a script, notebook or component to the rules as a plain source file, and maps hits back."""
 
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from reviewlab.analysis.languages.embedded import Code, extract_code
@@ -10,13 +10,14 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import TextTree, Tree
+from reviewlab.core.records import record
 from reviewlab.rules.rule import Hit
 from reviewlab.rules.scan import Scan
 
 _CONTAINERS = {"ipynb": "py", "vue": "js", "svelte": "js"}
 
 
-@dataclass(eq=False, repr=False)
+@record
 class EmbeddedFile:
     """The code embedded in the file `real`, as a change to a virtual file such as `App.vue#code.ts`."""
 

@@ -1,15 +1,15 @@
 """Exemptions: the named reasons for which a rule withholds a hit."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from reviewlab.core.records import record
 from reviewlab.rules.example import Example
 
 Candidate = TypeVar("Candidate", contravariant=True)
 
 
-@dataclass(eq=False, repr=False)
+@record
 class Exemption(Generic[Candidate]):
     """A reason not to report what a rule has found. The finding stays in the review, as withheld.
 

@@ -6,7 +6,7 @@ import re
 import subprocess
 from collections.abc import Container, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
+from reviewlab.core.records import record
 from reviewlab.core.text import decode, decode_line, find_encoding
 from reviewlab.runtime.background import BackgroundRun
 
@@ -30,7 +31,7 @@ class _RuffCrash(ReviewlabError):
     """Ruff crashed or hung, perhaps because of a single file."""
 
 
-@dataclass(eq=False, repr=False)
+@record
 class Lint:
     """Ruff's diagnostics for one file, as its JSON gives them."""
 

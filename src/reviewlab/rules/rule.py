@@ -16,6 +16,7 @@ from reviewlab.analysis.syntax.nodes import Function, Node
 from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.finding import Category, Evidence, Fix, Severity
 from reviewlab.core.project import Project
+from reviewlab.core.records import frozen, record
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
@@ -33,7 +34,7 @@ Fact = TypeVar("Fact")
 _Item = TypeVar("_Item")
 
 
-@dataclass(frozen=True, repr=False)
+@frozen
 class Hit:
     """One place that a rule reports. Fields that are left unset come from the rule.
 
@@ -96,7 +97,7 @@ class FileContext(FileComparison):
                 yield hit
 
 
-@dataclass(eq=False, repr=False)
+@record
 class ProjectContext:
     """The whole change and its project, as a project rule sees them."""
 

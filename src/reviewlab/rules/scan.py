@@ -4,7 +4,7 @@ import gc
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
@@ -14,6 +14,7 @@ from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.lowering import Unparsable, too_deep
 from reviewlab.core.change import FileChange
 from reviewlab.core.paths import language_name
+from reviewlab.core.records import record
 from reviewlab.rules.registry import select_rules
 from reviewlab.rules.rule import FileContext, FileRule, Hit, ProjectRule, Rule
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
@@ -32,7 +33,7 @@ _CALLS_IN_A_BUNDLE = 5000
 _CHARACTERS_PER_COLLECTION = 1_000_000
 
 
-@dataclass(eq=False, repr=False)
+@record
 class Scan:
     """The results of a scan: hits and facts by rule name, and the reasons for incomplete coverage by path."""
 

@@ -1,7 +1,6 @@
 """A changed file with both versions parsed, and the functions that differ between them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,12 +13,13 @@ from reviewlab.analysis.syntax.indexes import LinesByWord, group_by
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function
 from reviewlab.core.change import Change, FileChange, Side
+from reviewlab.core.records import record
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
 
 
-@dataclass(eq=False, repr=False)
+@record
 class ParsedFile:
     """The old or the new version of a changed file."""
 

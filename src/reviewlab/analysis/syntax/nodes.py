@@ -1,9 +1,11 @@
 """The language-neutral tree that rules are written against. Parentheses and comments are not in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
+
+from reviewlab.core.records import record
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -20,10 +22,10 @@ def _node(cls: type[_N]) -> type[_N]:
     # Without a docstring, `dataclass` writes one from the signature, which is slow.
     cls.__doc__ = cls.__doc__ or cls.__name__
     _LABELS[cls] = _FIXED_LABELS.get(cls.__name__, cls.__name__)
-    return dataclass(eq=False, repr=False)(cls)
+    return record(cls)
 
 
-@dataclass(eq=False, repr=False)
+@record
 class Node:
     """A node of the neutral tree. Nodes compare by identity; compare `key` for structural equality."""
 
