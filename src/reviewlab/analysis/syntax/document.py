@@ -259,11 +259,16 @@ def _parse(language: Language, data: bytes | bytearray, edited: tree_sitter.Tree
         raise too_deep()
     parser = tree_sitter.Parser(tree_sitter.Language(resolve_name(language.grammar)()))
     view = memoryview(data)
-    deadline = time.thread_time() + MAX_PARSE_SECONDS
+    earliest, deadline = time.monotonic() + MAX_PARSE_SECONDS, time.thread_time() + MAX_PARSE_SECONDS
+
+    def is_out_of_time(*_: object) -> bool:
+        # Reading the CPU's clock takes a system call, and it cannot be ahead of the wall's.
+        return time.monotonic() > earliest and time.thread_time() > deadline
+
     parse = partial(parser.parse, old_tree=edited) if edited else parser.parse
     try:
         # Only a parse that reads through a callback can be stopped.
-        tree = parse(lambda at, _: view[at:], progress_callback=lambda *_: time.thread_time() > deadline)
+        tree = parse(lambda at, _: view[at:], progress_callback=is_out_of_time)
     except ValueError:
         raise Unparsable(f"parsing took over {MAX_PARSE_SECONDS} s; if it is data, list it under `exclude`") from None
     # A tree reads its text from what it was parsed from. Given the first tree, this only ties it to the bytes.

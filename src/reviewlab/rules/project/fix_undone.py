@@ -40,9 +40,11 @@ class _Reversal(NamedTuple):
 
 
 def _is_bug_fix(commit: Commit) -> bool:
-    without_add = re.sub(r"(?i)\badd\w*", "", commit.subject)
-    is_labelled = re.match(r"(?i)(bug|hot)?fix\b", commit.subject) and not _NOT_A_BUG.search(without_add)
-    return bool(is_labelled or (_FIX.search(commit.subject) and not _NOT_A_BUG.search(commit.subject)))
+    if not _FIX.search(subject := commit.subject):
+        return False
+    if re.match(r"(?i)(bug|hot)?fix\b", subject):
+        subject = re.sub(r"(?i)\badd\w*", "", subject)
+    return not _NOT_A_BUG.search(subject)
 
 
 def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
