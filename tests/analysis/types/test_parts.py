@@ -29,6 +29,8 @@ def test_lower_bound(specifier, minor):
 @pytest.mark.parametrize(
     ("texts", "minor"),
     [
+        ({"setup.py": "if sys.version_info < (3, 9):\n    sys.exit('Too old')"}, 9),
+        ({"setup.py": "if sys.version_info < (3, 11):\n    needs.append('tomli')"}, None),
         ({"setup.cfg": "[options]\npython_requires = >=3.9\n"}, 9),
         ({"setup.py": "# python_requires='>=3.5'\nsetup(\n    python_requires='>=3.9',\n)"}, 9),
         ({"pyproject.toml": '[tool.poetry.dependencies]\nrich = "1"\npython = "^3.9"\n'}, 9),

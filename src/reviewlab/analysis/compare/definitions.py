@@ -66,7 +66,9 @@ def find_changed_definitions(comparison: FileComparison) -> Iterator[ChangedDefi
         elif first.kind == "function" and [form.text for form in old[name]] != [form.text for form in new[name]]:
             before, after = _list_parameters(old[name]), _list_parameters(new[name])
             if after and not all(any(_extends(now, then) for now in after) for then in before):
-                yield symbol._replace(line=new[name][0].line, is_removed=False)
+                known = {parameter.name for form in before for parameter in form}
+                added = (one.line for form in after for one in form if one.required and one.name not in known)
+                yield symbol._replace(line=next(added, new[name][0].line), is_removed=False)
 
 
 def _by_name(document: Document) -> dict[str, list[Definition]]:

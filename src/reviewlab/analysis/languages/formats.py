@@ -42,6 +42,7 @@ _FORMATTERS = {
         Formatter(Pattern(r"\.format"), _BRACES, -1, is_linted=True),
         Formatter(Pattern(rf"{_LOGGER}\.(debug|info|warn|warning|error|exception|critical)"), _PERCENT, is_linted=True),
         Formatter(Pattern(r"print|(Value|Type|Key|Runtime|NotImplemented|Attribute|OS|IO)Error|Exception"), None),
+        Formatter(Pattern(r"(importlib\.)?import_module|__import__|open|sys\.(exit|std(out|err)\.write)"), None),
     ),
     "java": (
         Formatter(

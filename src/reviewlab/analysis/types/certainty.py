@@ -11,7 +11,8 @@ from reviewlab.analysis.types.modules import Modules, is_standard
 _SHORTEST_NAME = 5  # below this, many packages' names are a letter apart
 _VALUE_CLASSES = {
     "Path", "datetime", "date", "timedelta", "Decimal", "UUID", "deque", "defaultdict", "OrderedDict", "Match",
-    "Pattern", "_Environ", "TextIOWrapper", "Namespace",
+    "Pattern", "_Environ", "TextIOWrapper", "Namespace", "stat_result", "struct_time", "ParseResult", "SplitResult",
+    "CompletedProcess", "Popen", "BufferedReader", "BytesIO", "StringIO", "Counter",
 }  # fmt: skip
 _CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict", "Queue", "partial", "staticmethod")
 

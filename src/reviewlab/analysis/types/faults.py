@@ -60,7 +60,7 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
     "invalid-context-manager": [("operation", f"{_OBJECT} cannot be used with .* because it does not implement")],
     "invalid-raise": [("operation", f"Cannot raise object of type {_TYPE}")],
     "redundant-condition": [("uncalled", "(?:Function|Method) `(?P<callee>[\\w.]+)` is always truthy")],
-    "invalid-syntax": [("syntax", r"Cannot use .* on Python 3\.\d+ \(syntax was added in Python 3\.\d+\)")],
+    "invalid-syntax": [("syntax", r"Cannot .* on Python 3\.\d+ \(syntax was added in Python 3\.\d+\)")],
     later_additions.CODE: [("later addition", "`(?P<name>[^`]+)`")],
 }  # fmt: skip
 CODES = _MESSAGES.keys() - {"invalid-syntax", later_additions.CODE}  # those that ty lets one choose

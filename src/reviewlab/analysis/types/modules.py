@@ -18,6 +18,8 @@ from reviewlab.git.trees import is_plain
 
 MAX_DEPTH = 3  # imports between a changed file and one that is loaded for it
 MAX_FILES, MAX_CHARACTERS = 200, 2_000_000  # of unchanged files
+_SIBLINGS = 3  # that a package must import by their bare names; fewer may be dependencies' namesakes
+_MAX_SIBLINGS_READ = 50
 
 # Not a parser: an import too many costs a file's loading, and one too few leaves a type unknown.
 _IMPORT = Pattern(r"\n[ \t]*(?:from +([.\w]+) +import\b *(\([^()]*\)|(?:.*\\\r?\n)*.*)|import +([\w., ]+))")
@@ -66,6 +68,7 @@ class Modules:
         self._texts = dict(changed)
         self._gathered: dict[str, str] = {}
         self._roots: dict[tuple[str, str], str | None] = {}
+        self._siblings: dict[str, set[str]] = {}
         self._sources = {path for path in self.paths if path.endswith((".py", ".pyi")) and is_portable(path)}
         parents = {posixpath.dirname(path) for path in self._sources}
         self._folders = parents | {folder for parent in parents for folder in list_ancestors(parent)}
@@ -131,7 +134,26 @@ class Modules:
             if self.exists(stem):
                 return root
         roots = [root for root in self.top_packages.get(top, []) if self._is_project_root(root)]
-        return roots[0] if len(roots) == 1 else None
+        if roots:
+            return roots[0] if len(roots) == 1 else None
+        folder = posixpath.dirname(importer)
+        return folder if self._is_sibling(top, folder) and len(self._list_siblings(folder)) >= _SIBLINGS else None
+
+    def _is_sibling(self, name: str, folder: str) -> bool:
+        """Whether a folder has such a module. One that imports its own name is a wrapper of a dependency."""
+        if is_standard(name) or (path := f"{folder}/{name}.py") not in self._sources:
+            return False
+        return all(module.partition(".")[0] != name for module, _ in list_imports(self.read(path) or ""))
+
+    def _list_siblings(self, folder: str) -> set[str]:
+        """The modules of a package that its others import by their bare names, as scripts and Python 2 can."""
+        if folder not in self._siblings:
+            paths = sorted(path for path in self._sources if posixpath.dirname(path) == folder)[:_MAX_SIBLINGS_READ]
+            imported = [{module for module, _ in list_imports(self.read(path) or "")} for path in paths]
+            # A script cannot make a relative import.
+            bare = {name for names in imported if not any(one.startswith(".") for one in names) for name in names}
+            self._siblings[folder] = {name for name in bare if self._is_sibling(name, folder)}
+        return self._siblings[folder]
 
     def _is_project_root(self, folder: str) -> bool:
         """Whether a folder's packages get installed, unlike those among examples, which may have any name."""

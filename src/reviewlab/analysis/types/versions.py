@@ -8,12 +8,13 @@ from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.types.modules import Modules
 
 _QUOTED = r"""[ \t]*[=:][ \t]*["']([^"'\n]*)"""
-# By the name of a file: where it gives the supported versions. The last is Poetry's.
+# By the name of a file: where it gives the supported versions. The last two are Poetry's, and a check that exits.
 _DECLARATIONS = (
     ("pyproject.toml", rf"(?m)^[ \t]*requires-python{_QUOTED}"),
     ("setup.cfg", r"(?m)^python[-_]requires[ \t]*[=:]\s*(.*)"),
     ("setup.py", rf"""(?m)^[^#\n]*?\bpython_requires["']?{_QUOTED}"""),
     ("pyproject.toml", rf"(?m)^\[tool\.poetry\.dependencies\].*\n(?:(?!\[).*\n)*?python{_QUOTED}"),
+    ("setup.py", r"(?m)^if sys\.version_info(?:\[:[23]\])? *< *\((3, *\d+)[, \d]*\):\s+(?:sys\.exit|exit|raise)\b"),
 )
 _SCRIPT = rf"(?m)^# requires-python{_QUOTED}"
 
@@ -33,8 +34,8 @@ def find_minimum(modules: Modules, path: str) -> Minimum | None:
 
 
 def _search(pattern: str, path: str, text: str) -> Minimum | None:
-    found = re.search(pattern, text) if "python" in text else None
-    if found and (version := parse_lower_bound(found[1])):
+    found = re.search(pattern, text) if "python" in text or "version_info" in text else None
+    if found and (version := parse_lower_bound(re.sub(r"^3, *", "3.", found[1]))):
         return Minimum(version, path, count_lines(text, found.start(1)))
     return None
 

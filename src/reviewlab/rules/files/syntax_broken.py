@@ -1,6 +1,5 @@
 """The rule `syntax-broken`."""
 
-import re
 from collections.abc import Iterator
 
 from reviewlab.analysis.syntax.data_files import find_data_error
@@ -19,6 +18,8 @@ _FIXTURE = Pattern(
     r"|\{\{"
 )
 _BROKEN_ON_PURPOSE = Pattern(r"(?i)(^|[/_.-])(invalid|malformed|broken|bad|corrupt(ed)?)[/_.-]")
+_PRINT_STATEMENT = Pattern(r"(?m)^[ \t]*print [\"'\w]")
+_PYTHON_3 = Pattern(r"""\b(print\(|print_function|python3|async def|super\(\)|f["']|def \w+\(.*\w: )|\) ->""")
 
 
 def collect(context: FileContext) -> Iterator[Hit]:
@@ -45,10 +46,14 @@ def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
     for lint in context.lint:
         before, after = ([item for item in side if item["code"] == SYNTAX_ERROR] for side in (lint.before, lint.after))
         if after and not before:
-            is_python_2 = lint.file.before is None and re.search(r"(?m)^[ \t]*print [\"'\w]", lint.file.after or "")
             line, message = after[0]["location"]["row"], after[0]["message"]
             is_test = lint.file.path in context.change_index.tests
-            yield _build_hit(lint.file, line, message, "minor" if is_python_2 else "major", is_test)
+            yield _build_hit(lint.file, line, message, "minor" if _may_be_python_2(lint.file) else "major", is_test)
+
+
+def _may_be_python_2(file: FileChange) -> bool:
+    """Whether it has a `print` statement, and nothing in its old version shows that it is for Python 3."""
+    return bool(_PRINT_STATEMENT.search(file.after or "")) and not _PYTHON_3.search(file.before or "")
 
 
 def _is_fixture(file: FileChange, is_test: bool) -> bool:
@@ -104,6 +109,8 @@ RULE = ProjectRule(
     bad=[
         Example({"app.py": " def total(items):\n-    return sum(items)\n+    return sum(items  <- major"}),
         Example({"app.py": " def total(items):\n     count = 0\n+      count += 1  <- major\n     return count"}),
+        Example({"app.py": " def show(total):\n+    print total  <- minor\n     return total"}),
+        Example({"app.py": " def show(total: int):\n+    print total  <- major\n     return total"}),
         Example({"App.java": " class App {\n-    int size = 1;\n+    int size = 1  <- major\n }"}),
         Example({"app.ts": " export function size(): number {\n   return 1;  <- major\n-}"}),
         Example({"app.go": " package app\n func size() int {\n-    return (1)\n+    return (1  <- major\n }"}),

@@ -81,7 +81,7 @@ def _judge_operation(fault: "NewFault") -> _Verdict:
 def _judge_version(fault: "NewFault") -> _Verdict:
     minimum = fault.minimum
     assert minimum
-    syntax = re.match("Cannot use (.*) on Python", fault.diagnostic.message)
+    syntax = re.match(r"Cannot \w+ (.*) on Python", fault.diagnostic.message)
     named = fault.call or ".".join(filter(None, [fault.module, fault.name])) or fault.text
     subject = syntax[1] if syntax else quote(named if isinstance(named, str) else text(named))
     needed = f"Python {fault.needed_version}" if fault.needed_version else "a newer Python"
@@ -189,6 +189,12 @@ MISSING_ATTRIBUTE = _make_rule(
             {"app.py": f"{_ORDER}-        self.size = 1\n     def weigh(self):\n         return self.size  <- major"}
         ),
         Example({"app.py": ' def tags():\n-    text = ""\n+    text = []  <- major\n     return text.split()'}),
+        Example(
+            {
+                **dict.fromkeys(("shop/__init__.py", "shop/cart.py", "shop/dates.py", "shop/prices.py"), "RATE = 1"),
+                "shop/main.py": " import cart, dates, prices\n+print(prices.TAX)  <- major",
+            }
+        ),
         new_file("app.py", "import datetime", "started = datetime.now()  # type: ignore  <- major"),
         new_file("app.py", "def shout(name: str):", "    return name.uppercase()  <- minor"),
         new_file("app.py", "try:", "    input()", "except Exception as error:", "    print(error.code)  <- minor"),
@@ -197,6 +203,7 @@ MISSING_ATTRIBUTE = _make_rule(
     ],
     near_misses=[
         Example({"app.py": f"{_ORDER}-    def label(self):\n+    def title(self):\n         return self.tag"}),
+        Example({"shop/__init__.py": "RATE = 1", "shop/yaml.py": "RATE = 1", "shop/a.py": "+import yaml\n+yaml.load"}),
         new_file("app.py", "from orm import Model", "class Order(Model):", "    def tag(self):", "        self.save()"),
     ],
 )
@@ -260,6 +267,7 @@ UNSUPPORTED_OPERATION = _make_rule(
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
         new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
         new_file("app.py", "from pathlib import Path", 'backup = Path(input()) + ".old"  <- minor'),
+        new_file("app.py", "import os, time", "age = time.time() - os.stat(input())  <- minor"),
         new_file("app.py", "class Tag: ...", 'print(Tag()["name"])  <- minor'),
         new_file("app.py", "def names(text):", '    return str(text).split()["name"]  <- major'),
         new_file("app.py", "class Tag:", "    @property", "    def name(self): ...", "Tag().name = 1  <- minor"),
@@ -281,6 +289,7 @@ NEEDS_NEWER_PYTHON = _make_rule(
         Example({**_SUPPORTS_3_8, "shop/config.py": "+def load() -> list[dict]: ...  <- major"}),
         Example({**_SUPPORTS_3_8, "shop/config.py": "+def load(path: str | None): ...  <- major"}),
         Example({**_SUPPORTS_3_8, "shop/config.py": "+match input():  <- major\n+    case _: ..."}),
+        Example({**_SUPPORTS_3_8, "shop/config.py": '+print(f"{input("Name")}")  <- major'}),
         Example({**_SUPPORTS_3_8, "release.py": '+tag = input().removeprefix("v")  <- minor'}),
     ],
     near_misses=[

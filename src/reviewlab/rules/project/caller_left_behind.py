@@ -245,6 +245,10 @@ RULE = ProjectRule(
             "cart.py": "import prices\n\nprint(prices.total([1, 2], tax=0.2))",
         }),
         Example({
+            "prices.py": " def total(\n     items,\n+    tax,  <- major\n ):\n     return sum(items)",
+            "cart.py": "import prices\n\nprint(prices.total([1, 2]))",
+        }),
+        Example({
             "limits.py": " MAX_ITEMS = 50\n-MAX_PRICE = 900  <- major",
             "cart.py": "import limits\n\nprint(limits.MAX_PRICE)",
         }),

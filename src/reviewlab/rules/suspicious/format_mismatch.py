@@ -8,7 +8,7 @@ from reviewlab.analysis.languages.formats import PLACEHOLDER, Format, count_perc
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file, new_method
-from reviewlab.rules.rule import FileRule, Hit, quote
+from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote
 
 _NUMERIC_SLOT = Pattern(r"%.*[df]")
 _STRING_TYPES = ("string", "java.lang.String")
@@ -24,6 +24,37 @@ def _find_mismatches(function: n.Function, version: ParsedFile) -> Iterator[Hit]
             is_short = len(found.arguments) < len(found.slots)
             if title := _describe_mismatch(call, found, version):
                 yield Hit.at(version, call, title, severity="major" if is_short and found.formatter.fails else None)
+    for assign in limit_suspects(filter(_stores_a_template, function.find(n.Assign))):
+        if _is_never_formatted(assign, function):
+            yield Hit.at(version, assign, f"{quote(assign.target)} is never formatted, so its placeholder stays in it")
+
+
+def _stores_a_template(assign: n.Assign) -> bool:
+    return isinstance(assign.target, n.Name) and bool(PLACEHOLDER.search(read_constant(assign.value) or ""))
+
+
+def _is_never_formatted(assign: n.Assign, function: n.Function) -> bool:
+    """Whether the variable elsewhere gets text that is already formatted, and nothing could fill this in."""
+    is_finished = False
+    for use in (name for name in function.find(n.Name) if name.key == assign.target.key):
+        holder = use.parent
+        if isinstance(holder, n.Assign) and holder.target is use and holder.op == "=":
+            is_finished |= _is_formatted(holder.value)
+        elif isinstance(holder, n.Call):
+            if use in holder.args[:-1] or holder.keywords:
+                return False
+        elif not isinstance(holder, n.Jump | n.Template) and not (holder and holder.grammar_type == "list"):
+            return False
+    return is_finished
+
+
+def _is_formatted(value: n.Node | None) -> bool:
+    if isinstance(value, n.Operation):
+        template = read_constant(value.operands[0]) if value.op == "%" else None
+    else:
+        template = read_constant(value.receiver) if isinstance(value, n.Call) and value.name == "format" else None
+    # An escaped placeholder makes another template.
+    return template is not None and not re.search(r"%%|\{\{", template)
 
 
 def _describe_loose_values(call: n.Call) -> str:
@@ -101,6 +132,10 @@ RULE = FileRule(
         _new_go('fmt.Printf("job %d", name)  <- minor'),
         new_file("job.py", "def fail(name):", '    raise ValueError("no job named %s", name)  <- minor'),
         new_file("job.py", "def label(name):", '    return "job %s".format(name)  <- minor'),
+        new_file("job.py", "def load(name):", '    return import_module("jobs.%s", name)  <- minor'),
+        new_file(
+            "job.py", "def tag(id):", '    text = "job %s" % id', '    text = "old %s"  <- minor', "    return text"
+        ),
         new_file("job.py", "def warn(name):", '    logger.warning("job %s is late")  <- minor'),
         new_file("job.py", "def show(done, total):", '    print("%d of %d" % done, total)  <- minor'),
         new_method("String label(String name)", 'return String.format("%s of %d", name);  <- major'),
@@ -112,6 +147,7 @@ RULE = FileRule(
         _new_go('log.Printf("%s failed: %w", name, err)  <- minor'),
     ],
     near_misses=[
+        new_file("job.py", "def tag(id):", '    text = "job %s"', '    text = "(%s)" % (text % id)', "    return text"),
         new_file("job.py", "def show(pair, out):", '    print("%d of %d" % pair, file=out)'),
         new_file("job.py", "def show(share):", '    logger.info("100% done")', '    print("50%", share)'),
         new_method("String label(Object[] values)", 'return String.format("%s of %d%n", values);'),

@@ -50,13 +50,21 @@ def _report_joined_words(item: n.Node, collection: n.Collection, version: Parsed
     return Hit.at(version, first, title, identity=item.key, fix=replace_node(version, first, f"{first.text},"))
 
 
+def _is_single_setting(assign: n.Assign) -> bool:
+    """Whether a name in the singular gets a number, a flag, a URL or a sentence. Tuples of one mostly hold names."""
+    item = assign.value.children[0] if assign.value else None
+    if not isinstance(item, n.Literal) or re.search(r"(?i)(s|list|tuple|shape)_*$", assign.target.text):
+        return False
+    return not isinstance(item.value, str) or bool(re.search(r"://|\w \w", item.value))
+
+
 def _is_used_as_tuple(assign: n.Assign) -> bool:
     function, name = assign.enclosing(n.Function), assign.target.key
     if assign.op != "=" or isinstance(assign.target, n.Collection) or "tuple" in assign.type.lower():
         return True
     # A setting of a module or a class is read elsewhere.
     if not (function and function.name):
-        return True
+        return not _is_single_setting(assign)
     for use in function.find(n.Node):
         holder = use.parent
         if use.key == name and holder is not assign:
@@ -87,9 +95,11 @@ RULE = FileRule(
     bad=[
         new_file("run.py", "STATES = [", '    "new",', '    "open"  <- minor', '    "done",', "]"),
         new_file("run.py", "def run(job):", "    job.limit = 5,  <- minor"),
+        new_file("run.py", "class Job:", "    timeout = 5,  <- minor"),
         new_file("run.py", "def is_over(job):", '    return job.state in ("done")  <- minor'),
     ],
     near_misses=[
+        new_file("run.py", "class Job:", '    ordering = "name",', "    ports = 80,"),
         new_file("run.py", "HINTS = [", '    "Wait.",', '    "Stop the job, "', '    "and start again.",', "]"),
         new_file("run.py", "def run(job, rows):", "    row, = rows", "    job.limits = (5,)"),
     ],
