@@ -4,7 +4,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint import access_paths, containers, guards, interprocedural, sinks
 from reviewlab.analysis.taint.expressions import apply_format, fold_string, from_request
 from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.models import find_presumption, looks_up, make_name_set
+from reviewlab.analysis.taint.models import find_presumption, is_secret, looks_up, make_name_set
 from reviewlab.analysis.taint.values import (
     HOLE,
     UNKNOWN,
@@ -59,7 +59,7 @@ def _call_modelled(frame: Frame, call: Invocation) -> Value | None:
     models = frame.run.models
     if models.sources.find(call.names):
         return from_request(call.node).add_names(*call.names)
-    if models.predictable.find(call.names):
+    if models.predictable.find(call.names) and not _picks_a_secret(call.node):
         made = make_source("random", call.node, "A predictable generator is used here")
         return made.add_taints(derive(call.inputs).taints).add_names(*call.names)
     operands = [call.receiver, *call.args] if call.node.receiver else call.args
@@ -71,6 +71,14 @@ def _call_modelled(frame: Frame, call: Invocation) -> Value | None:
         return value.sanitise(kinds) if all(sanitiser.kinds for sanitiser in sanitisers) else value.untaint()
     converter = call.keywords.get("type", UNKNOWN)
     return UNKNOWN if converter.names and models.sanitisers.find(converter.names) else None
+
+
+def _picks_a_secret(call: n.Call) -> bool:
+    """Whether it chooses one of several existing secrets, as in `api_key = choice(keys)`, and so makes none."""
+    assign = call.parent
+    if call.name != "choice" or not isinstance(assign, n.Assign) or assign.op != "=":
+        return False
+    return is_secret(n.last_name(assign.target), holds_text=False)
 
 
 def _only_shares_a_name(frame: Frame, call: Invocation) -> bool:
@@ -107,7 +115,9 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
     given = derive(call.inputs)
     if models.passes.find(call.names) or call.receiver.text is not None:
         return _propagate(frame, call, derive([own, given]))
-    doubtful = given.mark_uncertain(f"`{name}` may make it safe")
+    # A random option, such as a delay or a form's field, does not make the result predictable.
+    options = (taint for value in call.keywords.values() for taint in value.all_taints if taint.origin != "random")
+    doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` may make it safe")
     if presumption := find_presumption(name):
         return _make_result(call, derive([own, doubtful]).presume(presumption))
     if call.node.receiver and not call.node.is_new and looks_up(name):

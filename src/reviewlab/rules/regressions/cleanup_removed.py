@@ -73,7 +73,9 @@ def _index_locks(revision: Revision) -> dict[str, n.Call]:
 
 
 def _find_acquisition(revision: Revision, resource: n.Node) -> n.Node | None:
-    """The surviving call whose result the function keeps in this variable."""
+    """The surviving call that gives the resource, directly or through a variable."""
+    if isinstance(resource, n.Call):
+        return None if revision.is_lost(resource) else revision.counterpart(resource)
     return next(filter(None, map(revision.shared(_index_acquisitions).get, sorted(find_variables(resource)))), None)
 
 
@@ -231,6 +233,14 @@ RULE = FileRule(
             +    file = open(path)
             +    return file.read()
         """}),
+        Example({"Mail.java": """
+             class Mail {
+                 void send(String text) {
+            -        client.post(text).close();  <- minor
+            +        client.post(text);
+                 }
+             }
+        """}),
         Example({"fetch.go": """
              package fetch
              func Status(url string) int {
@@ -260,6 +270,15 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"Mail.java": """
+             class Mail {
+                 void send(String text) {
+                     Entity body = encode(text);
+            -        client.post(body).close();
+            +        queue.add(body);
+                 }
+             }
+        """}),
         Example({"notes.py": """
              def read(path):
             -    file = open(path)

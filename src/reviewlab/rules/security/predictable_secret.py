@@ -41,6 +41,12 @@ RULE = make_taint_rule(
             "def invite(user):",
             '    user.reset_token = "".join(random.choices(ALPHABET, k=32))  <- minor',
         ),
+        new_file(
+            "accounts.py",
+            "import random",
+            "def invite(user):",
+            '    user.reset_token = "".join(random.choice(ALPHABET) for _ in range(32))  <- minor',
+        ),
         new_method(
             "Key generate()",
             "byte[] bytes = new byte[16];",
@@ -49,6 +55,13 @@ RULE = make_taint_rule(
         ),
     ],
     near_misses=[
+        new_file("feeds.py", "import random", "def connect(client, keys):", "    client.api_key = random.choice(keys)"),
+        new_file(
+            "feeds.py",
+            "import random",
+            "def connect(client):",
+            "    client.auth_token = post(URL, timeout=random.randint(5, 9)).text",
+        ),
         new_file("masking.py", "import random", "def corrupt(vocabulary):", "    token = random.choice(vocabulary)"),
         new_method("void pause(Session session) throws Exception", "Thread.sleep(500 + new Random().nextInt(500));"),
     ],

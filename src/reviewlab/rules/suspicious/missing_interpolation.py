@@ -139,7 +139,8 @@ def _is_searched_for(candidate: _Candidate) -> bool:
     holder = candidate.value.parent
     if isinstance(holder, n.Call):
         return holder.name in _SEARCHES and holder.args[0] is candidate.value
-    return is_key(candidate.value) or (isinstance(holder, n.Operation) and holder.op in ("in", "not in", "==", "!="))
+    is_lookup = is_key(candidate.value) or isinstance(holder, n.Index)
+    return is_lookup or (isinstance(holder, n.Operation) and holder.op in ("in", "not in", "==", "!="))
 
 
 def _is_route(candidate: _Candidate) -> bool:
@@ -204,6 +205,7 @@ RULE = FileRule(
         new_file("mail.ts", "function greet(name, day) {", "  return `Dear ${name}, see you {day}`  <- minor", "}"),
     ],
     near_misses=[
+        new_file("mail.py", "def collect(fields, name):", '    fields["{name}"] = name'),
         new_file("mail.py", 'GREETING = "Dear {name}"', "def greet(name):", '    """Fills in {name}."""'),
         new_file("mail.py", "def explain():", '    print("Write {name} where the name goes")'),
         new_file("app.py", '@app.get("/shops/{shop}")', "def show(shop):", "    return shop"),
