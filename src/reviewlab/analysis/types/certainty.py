@@ -18,6 +18,8 @@ _CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict", "Qu
 
 
 def is_certain(fault: NewFault) -> bool:
+    if fault.is_in_broken_file and not _is_about_another_file(fault):
+        return False
     if fault.kind == "module":
         return _is_missing_module(fault)
     if fault.module:
@@ -33,6 +35,14 @@ def is_certain(fault: NewFault) -> bool:
     if fault.kind == "operation":
         return all(_is_exact(name, fault) for name in fault.classes)
     return not fault.callee or fault.kind == "uncalled" or _is_plain_call(fault)
+
+
+def _is_about_another_file(fault: NewFault) -> bool:
+    """Whether the project defines it elsewhere. What ty makes of a file that does not parse is a guess."""
+    if fault.module:
+        return fault.modules.find_stem(fault.module, fault.change.path) is not None
+    is_defined_here = any(f"{word} {fault.callee.partition('.')[0]}" in fault.file.text for word in ("def", "class"))
+    return fault.kind == "arguments" and fault.is_callee_own and not is_defined_here
 
 
 def _is_exact(name: str, fault: NewFault) -> bool:

@@ -99,6 +99,7 @@ class Fault:
         self.diagnostic = diagnostic
         self.kind = kind
         self.file = file
+        self.is_in_broken_file = False
         self.name = fields.get("name", "")
         self.module = fields.get("module", "")
         self.callee = fields.get("callee", "")

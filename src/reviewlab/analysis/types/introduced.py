@@ -117,14 +117,17 @@ class TypeCheck:
     def _read_faults(self, run: CheckerRun, files: dict[str, PythonFile]) -> list[Fault]:
         diagnostics = [diagnostic for diagnostic in run.wait() if diagnostic.path in files]
         errors = (found for found in diagnostics if found.code == "invalid-syntax")
-        # What ty makes of a file that does not parse is a guess.
-        broken = {found.path for found in errors if not Fault.read(found, files[found.path])}
+        broken = {(found.path, found.line) for found in errors if not Fault.read(found, files[found.path])}
         if self._minimum and self._minimum < (3, 10):
             for path, file in files.items():
                 written = _get_written(self.checked[path]) if run is self._run else file.text
                 diagnostics += find_later_additions(path, file, self._minimum, written)
-        faults = (Fault.read(found, files[found.path]) for found in diagnostics if found.path not in broken)
-        return [fault for fault in faults if fault]
+        readable = (found for found in diagnostics if (found.path, found.line) not in broken)
+        faults = [fault for found in readable if (fault := Fault.read(found, files[found.path]))]
+        broken_paths = {path for path, _ in broken}
+        for fault in faults:
+            fault.is_in_broken_file = fault.diagnostic.path in broken_paths
+        return faults
 
     def _adopt(self, fault: Fault) -> NewFault:
         path = fault.diagnostic.path

@@ -195,6 +195,7 @@ MISSING_ATTRIBUTE = _make_rule(
                 "shop/main.py": " import cart, dates, prices\n+print(prices.TAX)  <- major",
             }
         ),
+        Example({**_DATES, "old.py": ' from shop import dates\n print "Python 2"\n+dates.years()  <- major'}),
         new_file("app.py", "import datetime", "started = datetime.now()  # type: ignore  <- major"),
         new_file("app.py", "def shout(name: str):", "    return name.uppercase()  <- minor"),
         new_file("app.py", "try:", "    input()", "except Exception as error:", "    print(error.code)  <- minor"),
@@ -204,6 +205,7 @@ MISSING_ATTRIBUTE = _make_rule(
     near_misses=[
         Example({"app.py": f"{_ORDER}-    def label(self):\n+    def title(self):\n         return self.tag"}),
         Example({"shop/__init__.py": "RATE = 1", "shop/yaml.py": "RATE = 1", "shop/a.py": "+import yaml\n+yaml.load"}),
+        Example({"old.py": ' import os\n print "Python 2"\n+os.tmpnam()'}),
         new_file("app.py", "from orm import Model", "class Order(Model):", "    def tag(self):", "        self.save()"),
     ],
 )
