@@ -63,6 +63,14 @@ class QTable:
             if self._sweep() < _TOLERANCE:
                 break
 
+    def is_explored(self, state: State, macro: str) -> bool:
+        """Whether a macro was tried often enough, and so were those that can follow it, on which its value rests."""
+        if not (entry := self.rows.get(state, {}).get(macro)):
+            return False
+        following = (later for next_state in entry.led_to for later in self.rows.get(next_state, {}).values())
+        is_unsure = entry.visits < _MIN_VISITS**2 and any(later.visits < _MIN_VISITS for later in following)
+        return entry.visits >= _MIN_VISITS and not is_unsure
+
     def choose_best(self, state: State, macros: Sequence[str]) -> str | None:
         """Returns the best macro, or None if none was tried. An unseen state uses the most similar ones."""
         known = {other: row for other, row in self.rows.items() if not row.keys().isdisjoint(macros)}
@@ -107,7 +115,6 @@ class QLearningAgent:
         if self.exploration:
             if rng.random() < self.exploration:
                 return rng.choice(macros)
-            row = self.table.rows.get(state, {})
-            if new := [macro for macro in macros if macro not in row or row[macro].visits < _MIN_VISITS]:
+            if new := [macro for macro in macros if not self.table.is_explored(state, macro)]:
                 return rng.choice(new)
         return self.table.choose_best(state, macros) or rng.choice(macros)
