@@ -16,9 +16,9 @@ _MAX_WRITTEN_IN_AN_EDIT = 60  # lines; more make a redesign
 _MIN_WORDS = 4  # in a title that gives a purpose, as "Update menu.py" does not
 
 _REMOVES = Pattern(
-    r"(?i)\b(remov|delet|drop|revert|simplif|relax|loosen|allow|permit|accept|disabl|ignor|stop|unnecessar|unneeded"
+    r"(?i)\b(remov|delet|drop|revert|simplif|relax|loosen|allow|permit|accept|disabl|ignor|unnecessar|unneeded"
     r"|needless|redundant|obsolete|unused|always|never|even (if|when)|regardless|no longer|instead|rid of"
-    r"|do(es)? ?n.?t\b)"
+    r"|stop(s|ped)? \w+ing|do(es)? ?n.?t\b)"
 )
 _FIXES = Pattern(r"(?i)\b((bug|hot)?fix(e[sd]|ing)?|correct(s|ed)?|resolve[sd]?)\b")
 # A change that promises the same behaviour does not account for a lost protection.
@@ -80,13 +80,14 @@ _HIDDEN = {"menu.py": """
          menu.add(entry)
 """}  # fmt: skip
 
+ANNOUNCED: Exemption[Claim] = Exemption(
+    "removal-announced",
+    "the change's title or description says that this goes",
+    _is_announced,
+    Example(_HIDDEN, title="Allow hidden entries"),
+)
 STATED_INTENT: tuple[Exemption[Claim], ...] = (
-    Exemption(
-        "removal-announced",
-        "the change's title or description says that this goes",
-        _is_announced,
-        Example(_HIDDEN, title="Allow hidden entries"),
-    ),
+    ANNOUNCED,
     Exemption(
         "stated-purpose",
         "the title promises other behaviour, this is how the change brings it about, and nothing is shown to fail",
