@@ -124,7 +124,7 @@ def _is_thread_safe(site: Site) -> bool:
 def _is_rewritten(removal: Removal) -> bool:
     revision = removal.revision
     calls = (call for statement in _list_guarded(removal.old) for call in statement.find(n.Call))
-    lost = [call for call in calls if revision.is_lost(call) and not is_logging(call)]
+    lost = [call for call in calls if not revision.new_keys[call.key] and not is_logging(call)]
     return any(call.name.lower() not in _RELEASES and not list_new_forms(revision, call) for call in lost)
 
 
@@ -212,6 +212,17 @@ RULE = FileRule(
     exemptions=_EXEMPTIONS,
     check=check,
     bad=[
+        Example({"stock.py": """
+             def take(self, order):
+            -    with self._lock:  <- minor
+            -        if self.left >= order.size():
+            -            self.left -= order.size()
+            -        self.taken += 1
+            +    size = order.size()
+            +    if self.left >= size:
+            +        self.left -= size
+            +    self.taken += 1
+        """}),
         Example({"counter.py": """
              class Counter:
                  def add(self):
