@@ -1,8 +1,11 @@
 """The command line. Each command is one module, imported only when it is called; all errors leave through `main`."""
 
+import atexit
 import gc
+import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -63,6 +66,9 @@ def main() -> NoReturn:
     show_on_stderr(sanitize)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    finished: list[int] = []
+    if arguments[:1] in (["review"], ["hook"]):
+        atexit.register(_skip_teardown, finished)  # now, so that it runs after the command's own handlers
     try:
         code = reviewlab.main(arguments, "reviewlab", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -78,7 +84,17 @@ def main() -> NoReturn:
     except Exception as error:
         code = _report(error, debug="--debug" in sys.argv)
     gc.freeze()  # and likewise on the way out
+    finished.append(code or 0)
     sys.exit(code or 0)
+
+
+def _skip_teardown(finished: list[int]) -> None:
+    """Exits with the command's code, if it gave one. Freeing every object first would take 10 ms."""
+    with suppress(OSError, ValueError):  # the ordinary exit deals with a stream that cannot be written
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        if finished:
+            os._exit(finished[0])
 
 
 def _report(error: Exception, *, debug: bool) -> int:
