@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 from reviewlab.analysis.cfg.dominators import Dominators
 from reviewlab.analysis.cfg.graph import Step, Test, find_reachable
-from reviewlab.analysis.cfg.nullness import NullAnalysis, Nullness
+from reviewlab.analysis.cfg.nullness import NullAnalysis, Nullness, list_null_paths, list_result_paths
 from reviewlab.analysis.cfg.paths import access_path, list_paths
 from reviewlab.analysis.cfg.solver import FactTable, solve
 from reviewlab.analysis.cfg.statements import build_graph
@@ -113,6 +113,16 @@ class Flow:
     @cached_property
     def nulls(self) -> NullAnalysis:
         return NullAnalysis(self.graph, self.control, self.private)
+
+    @cached_property
+    def null_paths(self) -> set[str]:
+        """The only paths that `nulls` could find null or falsy. Most uses are of others, and need no analysis."""
+        return list_null_paths(self.graph, self.control)
+
+    @cached_property
+    def result_paths(self) -> set[str]:
+        """Likewise, the only paths that could hold a call's result."""
+        return list_result_paths(self.graph)
 
     @cached_property
     def assigned(self) -> set[str]:

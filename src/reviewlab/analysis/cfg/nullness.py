@@ -1,6 +1,6 @@
 """Nullness of access paths: which are certainly null, which certainly not, and where an unchecked value came from."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Literal
 
 from reviewlab.analysis.cfg.graph import Graph, Step, Test
@@ -205,6 +205,38 @@ class NullAnalysis:
         if isinstance(value, n.Call):
             return "unknown", [] if state[0] & self._facts.bit((path, "not-null")) else [step]
         return "null" if state[0] & self._facts.bit((path, "null")) else "unknown", self._list_origins(path, state)
+
+
+def list_null_paths(graph: Graph, control: ControlFlow) -> set[str]:
+    """The access paths that could have an origin other than a call, whatever the order of the steps."""
+    paths = set()
+    for step in graph.steps:
+        if step.test:
+            node, nullness = read_test(step.test, control) or (step.test.node, "unknown")
+            if nullness != "not-null":
+                paths.add(access_path(node))
+        elif step.path:
+            value = find_result(step.value)
+            is_unset = value is None and isinstance(step.node.parent, n.Assign)
+            if is_unset or n.is_null(value) or isinstance(value, n.Conditional):
+                paths.add(step.path)
+    return _add_copies(graph, paths - {""})
+
+
+def list_result_paths(graph: Graph, is_wanted: Callable[[n.Call], bool] = lambda _: True) -> set[str]:
+    """The access paths that could hold the result of a wanted call, whatever the order of the steps."""
+    values = ((step.path, find_result(step.value)) for step in graph.steps if step.path)
+    return _add_copies(graph, {path for path, value in values if isinstance(value, n.Call) and is_wanted(value)})
+
+
+def _add_copies(graph: Graph, paths: set[str]) -> set[str]:
+    """Adds the copies of these paths, and every copy of a copy."""
+    if not paths:
+        return paths
+    values = ((step.path, find_result(step.value)) for step in graph.steps if step.value)
+    copies = [(path, access_path(value)) for path, value in values if not isinstance(value, n.Call)]
+    sources = paths | {path for path, source in copies if source}
+    return paths | {path for path, source in copies if source in sources}
 
 
 def find_result(value: n.Node | None) -> n.Node | None:

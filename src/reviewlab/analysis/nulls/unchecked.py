@@ -2,10 +2,11 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from reviewlab.analysis.cfg.graph import Step, find_reachable
-from reviewlab.analysis.cfg.nullness import find_result, read_test
+from reviewlab.analysis.cfg.nullness import find_result, list_result_paths, read_test
 from reviewlab.analysis.cfg.paths import list_paths
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.nulls.results import NullResult, find_null_result
@@ -34,7 +35,11 @@ def find_unchecked_uses(
 ) -> Iterator[UncheckedUse]:
     """One use for each call. Resolving a call may open other files, so the call or its use must be `is_wanted`."""
     done = set()
+    list_wanted = cache(lambda flow: list_result_paths(flow.graph, is_wanted))
     for use in list_uses(function, file.document.language):
+        direct = find_result(use.operand)
+        if not (is_wanted(use.operand) or (direct and is_wanted(direct)) or use.path in list_wanted(use.flow)):
+            continue
         for call, origin in _list_calls(use):
             if call in done or not (is_wanted(call) or is_wanted(use.operand)):
                 continue
@@ -68,7 +73,7 @@ def _list_calls(use: Use) -> Iterator[tuple[n.Call, Step | None]]:
         if use.steps and use.flow.nullness_of(direct) != "not-null":
             yield direct, None
         return
-    for origin in use.origins:
+    for origin in use.origins if use.path in use.flow.result_paths else ():
         if isinstance(call := find_result(origin.value), n.Call):
             yield call, origin
 

@@ -125,6 +125,8 @@ def find_null_uses(function: n.Function, language: Language) -> Iterator[NullUse
 def _judge(use: Use) -> NullUse | None:
     if n.is_null(use.operand):
         return NullUse(use, use.operand, "always") if use.steps else None
+    if use.path not in use.flow.null_paths:
+        return None
     if not (origins := [origin for origin in use.origins if _shows_null(origin, use)]):
         return None
     if all(_is_null(use, step) for step in use.steps) or _is_never_set(use, origins):
