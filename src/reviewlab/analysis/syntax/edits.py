@@ -14,12 +14,12 @@ def edit_lines(
     # An edit is given as whole lines, with their ends.
     if len(old) in removed or len(new) in added or _keep(old, removed) != _keep(new, added):
         return None
-    old_offsets, new_offsets = ([0, *accumulate(len(line) + 1 for line in lines)] for lines in (old, new))
+    old_offsets, new_offsets = ([0, *accumulate([len(line) + 1 for line in lines])] for lines in (old, new))
     tree = tree.copy()
     old_row = new_row = 0
     while old_row < len(old):
-        old_end, new_end = _skip(old_row, removed), _skip(new_row, added)
-        if (old_end, new_end) != (old_row, new_row):
+        if old_row + 1 in removed or new_row + 1 in added:
+            old_end, new_end = _skip(old_row, removed), _skip(new_row, added)
             start = new_offsets[new_row]
             tree.edit(
                 start_byte=start,
@@ -29,7 +29,8 @@ def edit_lines(
                 old_end_point=(new_row + old_end - old_row, 0),
                 new_end_point=(new_end, 0),
             )
-        old_row, new_row = old_end + 1, new_end + 1
+            old_row, new_row = old_end, new_end
+        old_row, new_row = old_row + 1, new_row + 1
     return tree
 
 

@@ -70,7 +70,7 @@ def _collect_unset(context: FileContext, uses: list[n.Node]) -> Iterator[_Candid
     """Reads of `self.x` where the file stores only `self._x` or the like. An unknown base hides them from ty."""
     text, old = context.new.document.text, context.old.document.text
     reads = {use.name: use for use in reversed(uses) if isinstance(use, n.Attribute) and n.dotted(use.owner) == "self"}
-    stored = set(re.findall(r"\bself\.(\w+) *=(?!=)", text)) if reads else set()
+    stored = set(re.findall(r"self\.(?<!\wself\.)(\w+) *=(?!=)", text)) if reads else set()
     by_stem = {_stem(name): name for name in sorted(stored)}
     for name, read in reads.items():
         if name not in stored and (other := by_stem.get(_stem(name))) and not re.search(rf"self\.{name}\b", old):
