@@ -53,8 +53,10 @@ def _class_headers(comparison: FileComparison) -> list[Revision]:
     ]
     headers = []
     for name in sorted(sides[0].keys() & sides[1].keys()):
-        before, after = (side[name].make_header() for side in sides)
-        if before and after and sides[0][name].node.key != sides[1][name].node.key:
+        old, new = (side[name] for side in sides)
+        if old.text == new.text or old.node.key == new.node.key:
+            continue
+        if (before := old.make_header()) and (after := new.make_header()):
             headers.append(Revision(comparison, before, after))
     return headers
 
