@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -155,7 +156,10 @@ def _write_workspace(
 def _make_environment(folder: Path) -> dict[str, str]:
     kept = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
     # More threads cost more than they save on a few files, and the rules are running too.
-    return kept | dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "APPDATA"), str(folder)) | {"TY_MAX_PARALLELISM": "1"}
+    tuning = {"TY_MAX_PARALLELISM": "1"}
+    if sys.platform == "linux":
+        tuning["_RJEM_MALLOC_CONF"] = "thp:always"  # huge pages for its allocator, which spare it many page faults
+    return kept | dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "APPDATA"), str(folder)) | tuning
 
 
 def _parse_output(run: subprocess.CompletedProcess[bytes]) -> list[Diagnostic]:
