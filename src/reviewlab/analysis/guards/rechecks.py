@@ -17,7 +17,6 @@ from reviewlab.analysis.symbols.callers import find_callers
 from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
-from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import list_functions_around, list_handlers_around, list_returned
 
@@ -174,7 +173,7 @@ def _search_callers(loss: Loss) -> Iterator[tuple[FileSymbols, n.Call, Signature
 def _list_other_files(loss: Loss) -> list[str]:
     """The other files that name the function, changed ones first."""
     own, tests = loss.revision.comparison.new.symbols, loss.revision.comparison.change_index.tests
-    paths = own.project.layout.shared(Layout.search, loss.revision.after.name, suffixes_like(own.path)) or []
+    paths = own.project.layout.search(loss.revision.after.name, suffixes_like(own.path)) or []
     others = (path for path in paths if path != own.path and path not in tests)
     return sorted(others, key=lambda path: path not in own.project.layout.changed)
 

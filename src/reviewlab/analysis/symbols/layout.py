@@ -10,6 +10,8 @@ from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree, Tree
 
+MAX_SEARCHES = 50  # each reads the whole project, so one for every name of a large change would be quadratic
+
 
 class Layout(Memo):
     """A revision's paths and texts. `texts` override the tree's; None stands for a file that cannot be read."""
@@ -21,6 +23,7 @@ class Layout(Memo):
         self._tree = tree
         self._excluded = excluded
         self._texts = dict(texts)
+        self._searches = 0
         self.changed = frozenset((*texts, *changed))
 
     @cached_property
@@ -76,10 +79,13 @@ class Layout(Memo):
         return (text := self.read(path)) is None or name in text
 
     def search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
-        """The files that hold a word; None if the search failed."""
+        """The files that hold a word; None if the search failed, or too many have been made."""
         return self.shared(Layout._search, word, suffixes)
 
     def _search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
+        self._searches += 1
+        if self._searches > MAX_SEARCHES:
+            return None
         try:
             return sorted(self._tree.paths_with([word], suffixes))
         except ReviewlabError:

@@ -58,8 +58,8 @@ class JavaScript(Unbound):
         visible = [bound for scope in file.scope_at(name.source).chain() for bound in scope.bindings]
         if name.id in _NODE_MODULES or get_close_matches(name.id, visible, cutoff=_MISSPELT):
             return False
-        paths = layout.search(name.id, suffixes_like(file.path)) or []
-        return not any(_declares(layout.read(path) or "", name.id) for path in paths[:_MAX_FILES])
+        paths = layout.search(name.id, suffixes_like(file.path))
+        return paths is not None and not any(_declares(layout.read(path) or "", name.id) for path in paths[:_MAX_FILES])
 
 
 def _has_no_source(name: str, file: FileSymbols) -> bool:
