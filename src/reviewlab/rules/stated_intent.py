@@ -80,24 +80,27 @@ _HIDDEN = {"menu.py": """
          menu.add(entry)
 """}  # fmt: skip
 
-ANNOUNCED: Exemption[Claim] = Exemption(
-    "removal-announced",
-    "the change's title or description says that this goes",
-    _is_announced,
-    Example(_HIDDEN, title="Allow hidden entries"),
-)
-STATED_INTENT: tuple[Exemption[Claim], ...] = (
-    ANNOUNCED,
+# For what is seldom the point of a change, such as a lost timeout, a general title is not enough.
+PLAIN_INTENT: tuple[Exemption[Claim], ...] = (
     Exemption(
-        "stated-purpose",
-        "the title promises other behaviour, this is how the change brings it about, and nothing is shown to fail",
-        _is_the_purpose,
-        Example(_HIDDEN, title="Fix the gaps in the menu"),
+        "removal-announced",
+        "the change's title or description says that this goes",
+        _is_announced,
+        Example(_HIDDEN, title="Allow hidden entries"),
     ),
     Exemption(
         "redesign",
         "it went in a large change, and nothing is shown to fail",
         _is_in_a_redesign,
         Example(_REDESIGN),
+    ),
+)
+STATED_INTENT: tuple[Exemption[Claim], ...] = (
+    *PLAIN_INTENT,
+    Exemption(
+        "stated-purpose",
+        "the title promises other behaviour, this is how the change brings it about, and nothing is shown to fail",
+        _is_the_purpose,
+        Example(_HIDDEN, title="Fix the gaps in the menu"),
     ),
 )

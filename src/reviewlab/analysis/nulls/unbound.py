@@ -66,6 +66,8 @@ def _list_needed(call: n.Call, file: FileSymbols) -> set[str]:
     target = file.target(call)
     if not target or not target.function or target.is_wrapped or target.is_async or is_generator(target.function):
         return set()
+    if target.function.name == file.semantics.constructor:  # whose `self` is another object
+        return set()
     plain = takewhile(lambda node: not isinstance(node, n.If), target.function.body.statements)
     simple = (node for node in plain if isinstance(node, n.Assign | n.Call | n.Jump) and not any(node.find(n.Function)))
     return {n.dotted(member) for statement in simple for member in statement.find(n.Attribute)}

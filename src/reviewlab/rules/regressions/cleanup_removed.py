@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from reviewlab.analysis.compare.checks import find_variables, takes_a_lock
 from reviewlab.analysis.compare.delegation import Site, in_new, is_passed_to, list_callees, list_uses
-from reviewlab.analysis.compare.removals import Removal, keeps_its_branch
+from reviewlab.analysis.compare.removals import Removal, keeps_its_branch, list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_deferred, is_in_finally
@@ -54,6 +54,8 @@ def _is_managed(node: n.Node) -> bool:
 def _find_lost_releases(revision: Revision) -> Iterator[Hit]:
     for call in revision.lost(n.Call):
         if call.name not in _RELEASES or not call.receiver or not keeps_its_branch(revision, call):
+            continue
+        if list_new_forms(revision, call):  # only its arguments changed
             continue
         title, fix = f"{describe(revision)} no longer calls {quote(call)}", restore(revision, find_statement(call))
         if lock := revision.shared(_index_locks).get(call.receiver.key):
@@ -270,6 +272,13 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"site.js": """
+             function serve(done) {
+               const server = listen();
+            -  server.close();
+            +  return () => server.close(done);
+             }
+        """}),
         Example({"Mail.java": """
              class Mail {
                  void send(String text) {

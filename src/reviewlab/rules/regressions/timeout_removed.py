@@ -30,7 +30,7 @@ from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import restore, rewrite
 from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-from reviewlab.rules.stated_intent import ANNOUNCED
+from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
 _TIMEOUT = Pattern(r"(?i)time_?out|deadline")
@@ -243,7 +243,7 @@ RULE = FileRule(
     advice="Restore the timeout.",
     confidence=0.6,
     cwe=1088,
-    exemptions=(*_EXEMPTIONS, ANNOUNCED),
+    exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
     check=check,
     bad=[
         Example({"rates.py": """

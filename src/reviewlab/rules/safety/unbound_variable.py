@@ -146,6 +146,17 @@ RULE = FileRule(
         new_file(*_in_function("for row in order:", "    if row.note: note = row.note", "    print(note)  <- minor")),
     ],
     near_misses=[
+        new_file(
+            "app.py",
+            "class Page:",
+            "    def __init__(self, path):",
+            "        self.path = path",
+            "class Site:",
+            "    page_class = Page",
+            "    def __init__(self, path):",
+            "        self.page = self.page_class(path)",
+            "        self.path = path",
+        ),
         new_file("app.py", *_CART, "        self.load()", "        self.path = path", "    path = None"),
         new_file(*_in_function("if order.is_paid: tag = 1", "print(order)", "if order.is_paid: return tag")),
         new_file(*_in_function("for row in order:", "    if row.note: note = row.note", "return note")),

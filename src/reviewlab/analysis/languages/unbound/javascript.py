@@ -34,6 +34,7 @@ _HOST_CLASSES = (
     r"|Range|Report|Screen|Selection|Storage|Touch|Window"
 )
 _MODULE = Pattern(r"(?m)^(import|export)\b|\brequire\(|\bmodule\.exports\b")
+_STRICT = Pattern(r"(?m)^(import|export)\b|use strict")
 _NODE_MODULES = ("fs", "path", "os", "url", "util", "http", "https", "zlib", "assert", "stream")
 _AUTO_IMPORTS = r'"(nuxt|nitropack|wxt|zx|unplugin-auto-import|unimport|meteor[\w-]*)"\s*:'
 _GLOBAL_SETTINGS = ("html", "json", "yml", "yaml", "ejs", "hbs", "php")
@@ -54,7 +55,13 @@ class JavaScript(Unbound):
         return verdicts[name.id]
 
     def may_be_global(self, name: n.Name, file: FileSymbols) -> bool:
-        layout = file.project.layout
+        layout, function = file.project.layout, name.enclosing(n.Function)
+        targets = (
+            (n.dotted(assign.target) for assign in function.find(n.Assign) if assign.op == "=") if function else ()
+        )
+        is_strict = file.semantics.static_types or file.enclosing_class(name) or _STRICT.search(file.document.text)
+        if name.id in targets and not is_strict:
+            return True  # the assignment makes it one
         visible = [bound for scope in file.scope_at(name.source).chain() for bound in scope.bindings]
         if name.id in _NODE_MODULES or get_close_matches(name.id, visible, cutoff=_MISSPELT):
             return False
