@@ -19,7 +19,7 @@ from reviewlab.analysis.syntax.queries import (
     list_statements_after,
 )
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 from reviewlab.rules.stated_intent import STATED_INTENT
@@ -105,6 +105,9 @@ def _falls_back(found: _Swallowed) -> bool:
 
 
 def _guards_new_code(found: _Swallowed) -> bool:
+    # In Java, the custom is to mark an error that is ignored on purpose.
+    if not (found.facts.asks_by_catching or found.facts.optional_binding):
+        return False
     old = found.context.shared(_list_old_calls)
     are_old = [call.key in old for call in found.attempt.body.find(n.Call)]
     return not found.raised and sum(are_old) <= len(are_old) / 2
@@ -158,7 +161,7 @@ _EXEMPTIONS: tuple[Exemption[_Swallowed], ...] = (
 
 RULE = FileRule(
     name="exception-swallowed",
-    summary="The change catches an exception that used to be seen, and does nothing with it.",
+    summary="The change catches an exception, and does nothing with it.",
     reason="The code goes on as if the step had worked, and nobody learns that it failed or why.",
     advice="Handle it, log it or re-raise it. If ignoring it is right, say why in a comment.",
     confidence=0.6,
@@ -166,6 +169,7 @@ RULE = FileRule(
     exemptions=(*_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
+        new_method("void send()", "try { mail.send(); } catch (IOException e) { }  <- minor"),
         Example({"orders.py": """
              def place(order):
             -    charge(order)
