@@ -95,6 +95,9 @@ def _is_of_comprehension(binding: Step) -> bool:
 def _explain(use: Use, bindings: list[Step]) -> UnboundRead | None:
     if find_reachable(bindings).isdisjoint(use.steps):
         return UnboundRead(use, bindings[0])
+    # The grammar reads `x := a if b else c` as if only `a` were assigned.
+    if any(step.node.enclosing(n.Conditional) for step in bindings):
+        return None
     # What an earlier turn of a loop assigned does not help the first.
     assigned = _follow_forwards(bindings)
     if assigned.isdisjoint(use.steps):

@@ -146,6 +146,7 @@ RULE = FileRule(
         new_file(*_in_function("for row in order:", "    if row.note: note = row.note", "    print(note)  <- minor")),
     ],
     near_misses=[
+        new_file(*_in_function("if tag := None if order.is_paid else find(order): print(1)", "return tag")),
         new_file(
             "app.py",
             "class Page:",
