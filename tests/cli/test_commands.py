@@ -95,7 +95,7 @@ def test_rules_as_json(tmp_path):
         return json.loads(run_reviewlab("rules", *name, "--format", "json", cwd=tmp_path).stdout)["rules"]
 
     [rule] = described("auth-check-removed")
-    assert (rule["family"], rule["severity"], rule["cwe"]) == ("Protection lost", "critical", 862)
+    assert (rule["family"], rule["severity"], rule["cwe"]) == ("Access control", "critical", 862)
     assert rule in described()
 
 

@@ -9,9 +9,8 @@ from reviewlab.settings.schema import Policy
 
 FAMILIES = {
     "Broken files and secrets": ("files.conflict_marker", "files.syntax_broken", "files.hard_coded_secret"),
+    "Access control": ("access.auth_check_removed", "access.auth_check_weakened"),
     "Protection lost": (
-        "regressions.auth_check_removed",
-        "regressions.auth_check_weakened",
         "regressions.guard_removed",
         "regressions.condition_weakened",
         "regressions.case_no_longer_handled",

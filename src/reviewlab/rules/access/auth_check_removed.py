@@ -7,9 +7,9 @@ from reviewlab.analysis.access.losses import AccessLoss, find_access_losses, lis
 from reviewlab.analysis.access.permissions import find_route, is_attached, is_refusal
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
+from reviewlab.rules.access._removal_exemptions import EXEMPTIONS
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
-from reviewlab.rules.regressions._access_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, replace_node

@@ -1,0 +1,1 @@
+"""Access control: checks that a change removes, lowers, bypasses or leaves out."""
