@@ -1,0 +1,1 @@
+"""What a template prints, and whether it is escaped."""
