@@ -12,6 +12,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.review import Reason
 from reviewlab.core.text import count
 from reviewlab.engine.finishing import Scrubber, finalize_findings
+from reviewlab.engine.foreign_code import review_own_code
 from reviewlab.engine.outcomes import select_reviewable
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.reviewers.registry import Panel, is_analyser, is_model
@@ -65,7 +66,10 @@ def run_reviewers(draft: ReviewDraft) -> None:
     for tool in draft.panel.tools:
         # Rules must see a secret to report it. `finalize_draft` masks what they quote.
         target = draft.select_files(with_lock_files=is_analyser(tool.name))
-        draft.results[tool.name] = _run_reviewer(tool, target.unmasked_change, target.unmasked_project)
+        change, project = target.unmasked_change, target.unmasked_project
+        review, fail_on = partial(_run_reviewer, tool, project=project), draft.config.settings.fail_on
+        is_own = not is_analyser(tool.name)  # a scanner of dependencies is there to report on libraries
+        draft.results[tool.name] = review_own_code(review, change, project, fail_on) if is_own else review(change)
     if pool := draft.panel.models:
         target = draft.select_files()
         context = draft.context = prepare_context(target, draft.config, pool)
