@@ -63,6 +63,14 @@ def list_callees(site: Site, depth: int = _MAX_DEPTH) -> Iterator[Site]:
                 pending += [(callee, left - 1)] if left > 1 else []
 
 
+def is_changed(revision: Revision, function: Site) -> bool:
+    """Whether the change wrote or altered a function of the new project."""
+    if function.file.path not in function.file.project.layout.changed:
+        return False
+    old = revision.comparison.old.symbols.project.file(function.file.path)
+    return not old or function.node.text not in old.document.text
+
+
 def list_wrappers(revision: Revision, node: n.Node) -> list[Site]:
     """The decorators, context managers and calls with a callback that the change put around a node."""
     wrappers: list[n.Node] = []

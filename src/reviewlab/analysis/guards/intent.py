@@ -14,8 +14,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.paths import is_source
 
 # How many lines a change may write and still be about the removal. The less that shows harm, the fewer.
-_MAX_WRITTEN_IF_FAILING = 40
-_MAX_WRITTEN_IF_REFUSED = 12
+_MAX_WRITTEN_IF_HARMFUL = 12
 _MAX_WRITTEN = 3
 _MAX_FILES = 2
 _MAX_STATEMENTS = 6  # in a branch that is a special case, as against a feature
@@ -26,14 +25,10 @@ def is_about_the_platform(loss: Loss) -> bool:
     return any(platform.fullmatch(n.dotted(node)) for node in loss.check.node.walk()) and not loss.failure
 
 
-def _fails(loss: Loss) -> bool:
-    return loss.failure is not None and not is_declared_non_null(loss)
-
-
 def _shows_harm(loss: Loss) -> bool:
     """Whether a use fails on the input, or the input was refused as wrong and is now passed on."""
     if loss.failure:
-        return _fails(loss)
+        return not is_declared_non_null(loss)
     return loss.kind == "default" or (_was_refused(loss) and (_is_an_error(loss) or _is_passed_on(loss)))
 
 
@@ -143,10 +138,8 @@ def is_part_of_a_rework(loss: Loss) -> bool:
         return False
     index = loss.revision.comparison.change_index
     written = sum(index.written.values())
-    if _fails(loss):
-        return written > _MAX_WRITTEN_IF_FAILING
     if _shows_harm(loss):
-        return written > _MAX_WRITTEN_IF_REFUSED or _is_tested_anew(loss)
+        return written > _MAX_WRITTEN_IF_HARMFUL or (not loss.failure and _is_tested_anew(loss))
     gone = sum(isinstance(node.parent, n.Block) and loss.revision.is_lost(node) for node in loss.check.holder.walk())
     # A test, a document or a setting that changes along with it shows that the author knows of the new behaviour.
     is_only_code = all(is_source(path) and path not in index.tests for path in index.written)

@@ -3,6 +3,7 @@
 from reviewlab.analysis.cfg.graph import Step
 from reviewlab.analysis.cfg.nullness import find_result
 from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.delegation import find_callee, in_new, is_changed
 from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.guards.edit import Edit
 from reviewlab.analysis.guards.formulas import Term
@@ -19,7 +20,8 @@ def find_null_origin(loss: Loss) -> n.Node | None:
     if not (failure := loss.failure) or not failure.is_on_null:
         return None
     steps = loss.edit.new.flow.definitions_of(failure.operand)
-    for step in steps:
+    # A test that only moved under another may still cover the one path that leaves the variable unset.
+    for step in (step for step in steps if loss.kind != "outrun" or len(steps) == 1 or not n.is_null(step.value)):
         if isinstance(step.node, n.Parameter) and _admits_null(loss, step.node):
             return step.node
         if step.value and _can_give_null(loss, step.value, step.position) and not _is_superseded(loss, step, steps):
@@ -122,13 +124,8 @@ def _list_old_iterables(edit: Edit) -> set[str]:
 
 
 def _calls_changed_code(edit: Edit, value: n.Node) -> bool:
-    comparison = edit.revision.comparison
-    if not isinstance(call := find_result(value), n.Call) or not (target := comparison.new.symbols.target(call)):
-        return False
-    if not target.function or not target.symbol or target.file.path not in target.file.project.layout.changed:
-        return False
-    old = comparison.old.symbols.project.file(target.file.path)
-    return not old or target.function.text not in old.document.text
+    callee = find_callee(in_new(edit.revision, find_result(value) or value))
+    return callee is not None and is_changed(edit.revision, callee)
 
 
 def _list_initialised(comparison: FileComparison) -> set[str]:

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Severity
 from reviewlab.core.paths import is_prose, is_source, suffix
 from reviewlab.core.patterns import Pattern
@@ -19,6 +20,7 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
+    r"|(^|/)(README|METADATA|PKG-INFO)$"
 )
 _DEVELOPMENT_PATH = Pattern(
     r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|examples?|dev|devcontainer|compose|workflows|contrib)([/._-]|$)"
@@ -88,9 +90,21 @@ def check(context: FileContext) -> Iterator[Hit]:
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
-        exemption = find_exemption(_EXEMPTIONS, _Credential(value, secret, lines[at], context.path, is_sample))
+        is_example = is_sample or _is_in_documentation(context, line)
+        exemption = find_exemption(_EXEMPTIONS, _Credential(value, secret, lines[at], context.path, is_example))
         seen.add("" if exemption else value)
         yield Hit(context.path, "new", line, line, title, identity=value, severity=severity, exemption=exemption)
+
+
+def _is_in_documentation(context: FileContext, line: int) -> bool:
+    """Whether a line is in a docstring or a doc comment. A plain comment may be real code that was switched off."""
+    if not context.language:
+        return False
+    if context.file.added[line].lstrip().startswith("* "):
+        return not context.new.document.is_code(line, context.file.added[line].index("*"))
+    definition = context.new.document.definition_at(line) if context.new.document.is_in_string(line) else None
+    texts = definition.node.find(n.Literal) if definition else ()
+    return any(text.line < line <= text.end_line and isinstance(text.parent, n.Block | None) for text in texts)
 
 
 def _find_pairs(text: str, known: set[int]) -> Iterator[Secret]:
@@ -212,6 +226,13 @@ RULE = FileRule(
     near_misses=[
         Example({"settings.py": ' import os\n+DB_PASSWORD = os.environ["DB_PASSWORD"]'}),
         Example({"Form.java": ' class Form {\n+    static final String PASSWORD = "user.password";\n }'}),
+        Example(
+            {
+                "api.py": '+def connect():\n+    """Example:\n+    connect(token="'
+                + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1")\n+    """'
+            }
+        ),
+        Example({"api.js": '+/**\n+ * connect({token: "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1"})\n+ */'}),
         Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
     ],
 )

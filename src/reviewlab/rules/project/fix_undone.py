@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.change import FileChange
@@ -13,8 +12,9 @@ from reviewlab.core.paths import is_source, is_test
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit, History
 from reviewlab.rules.example import Example
-from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.registry import get_rule
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
+from reviewlab.rules.stated_intent import ANNOUNCED
 
 _RECENT_COMMITS = 500
 _MAX_BLAMED_FILES = 3
@@ -27,16 +27,7 @@ _NOT_A_BUG = Pattern(
     r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*"
     r"|deprecat\w*|dead code|clean ?up|temp|temporar\w+|work ?around)\b"
 )
-_REVERT = Pattern(r"(?i)\b(revert|undo|roll ?back|back out)")
 _TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
-
-
-class _Reversal(NamedTuple):
-    """A file in which the change undoes what a commit did."""
-
-    context: ProjectContext
-    commit: Commit
-    file: FileChange
 
 
 def _is_bug_fix(commit: Commit) -> bool:
@@ -73,19 +64,16 @@ def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
             if not _is_wholly_reversed(commit, history, context):
                 continue
             title = f"This undoes the fix in commit {commit.id[:8]}"
-            reversal = _Reversal(context, commit, file)
             yield Hit(
                 file.path, "old", lines[0], lines[0], title, identity=file.removed[lines[0]],
-                evidence=(_cite_commit(commit),),
-                exemption=_find_duplicate(reversal, lines) or find_exemption(_EXEMPTIONS, reversal),
+                evidence=(_cite_commit(commit),), exemption=_find_duplicate(file, lines, context),
             )  # fmt: skip
 
 
-def _find_duplicate(reversal: _Reversal, lines: list[int]) -> str:
+def _find_duplicate(file: FileChange, lines: list[int], context: ProjectContext) -> str:
     """The exemption for a reversal whose lines another rule reports, on either side."""
-    file = reversal.file
     places = {("old", line) for line in lines} | {("new", file.new_line_at(line)) for line in lines}
-    for name, hits in reversal.context.file_hits.items():
+    for name, hits in context.file_hits.items():
         if any(hit.path == file.path and (hit.side, hit.line) in places for hit in hits):
             return f"duplicate: {name} reports it"
     return ""
@@ -97,11 +85,6 @@ def _is_wholly_reversed(commit: Commit, history: History, context: ProjectContex
     files = {file.old_path: file for file in context.change.files}
     fixes = (fix for _, fix in history.edits([commit], paths) if _subtract_lines(fix.added, fix.removed))
     return all(fix.path in files and _find_reverted_lines(fix, files[fix.path], context) for fix in fixes)
-
-
-def _is_announced(reversal: _Reversal) -> bool:
-    change = reversal.context.change
-    return bool(_REVERT.search(change.title)) or reversal.commit.id[:7] in f"{change.title} {change.description}"
 
 
 def _keep_meaningful(lines: Iterable[str]) -> set[str]:
@@ -117,10 +100,13 @@ def _subtract_lines(lines: dict[int, str], others: dict[int, str]) -> set[str]:
 
 
 def _find_reverted_lines(fix: FileChange, file: FileChange, context: ProjectContext) -> list[int]:
-    """The lines that the fix wrote, if the change swaps them for what they replaced and does no more there."""
+    """The lines that the fix wrote, if the change swaps them for what they replaced and does no more there.
+
+    A fix that only added lines does not count: when those go, their job has nearly always moved elsewhere.
+    """
     written, replaced = _subtract_lines(fix.added, fix.removed), _subtract_lines(fix.removed, fix.added)
     if (
-        not written
+        not (written and replaced)
         or not written <= _subtract_lines(file.removed, file.added)
         or not replaced <= _keep_meaningful(file.added.values())
     ):
@@ -140,30 +126,19 @@ def _blame_other_hits(history: History, context: ProjectContext) -> list[Commit]
     for path in sorted({hit.path for hit in removals} & set(context.change.by_path))[:_MAX_BLAMED_FILES]:
         lines = [hit.line for hit in removals if hit.path == path]
         blamed[path] = history.blame(context.change.by_path[path].old_path or path, lines)
-    for hits in context.file_hits.values():
+    for name, hits in context.file_hits.items():
         for at, hit in enumerate(hits):
             commit = blamed.get(hit.path, {}).get(hit.line)
             if hit.side == "old" and commit and _is_bug_fix(commit):
-                hits[at] = replace(hit, evidence=(*hit.evidence, _cite_commit(commit)), is_backed_by_history=True)
+                # Many lines come from some fix, so that alone does not make a minor loss any likelier to be a mistake.
+                blocks = (hit.severity or get_rule(name).severity) != "minor"
+                hits[at] = replace(hit, evidence=(*hit.evidence, _cite_commit(commit)), is_backed_by_history=blocks)
     return [commit for by_line in blamed.values() for commit in by_line.values()]
 
 
 def _cite_commit(commit: Commit) -> Evidence:
     return Evidence(f'these lines came from commit {commit.id[:8]} of {commit.date}, "{commit.subject}"')
 
-
-_EXEMPTIONS = (
-    Exemption(
-        "announced",
-        "the change says that it is a revert",
-        _is_announced,
-        Example({"pages.py": """
-             def page_count(items, size):
-            -    return (len(items) + size - 1) // size
-            +    return len(items) // size
-        """}, undoes="Fix the last page going missing", title="Revert the page count"),
-    ),
-)  # fmt: skip
 
 RULE = ProjectRule(
     name="fix-undone",
@@ -172,7 +147,7 @@ RULE = ProjectRule(
     advice="Keep the fix, or check that the case it describes is still handled and tested.",
     confidence=0.8,
     languages=(),
-    exemptions=_EXEMPTIONS,
+    exemptions=(ANNOUNCED,),
     check=check,
     bad=[
         Example({"pages.py": """

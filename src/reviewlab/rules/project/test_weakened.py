@@ -147,7 +147,11 @@ def _has_moved(context: FileComparison, node: n.Node) -> bool:
 
 def _find_deleted(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
     before, after = _list_assertions(revision.before), _list_assertions(revision.after)
-    if len(after) < len(before) and not any(map(revision.is_gained, after)):
+    # A new call that stands alone may be to a helper that asserts.
+    is_replaced = any(
+        isinstance(call.parent, n.Block) for call in revision.gained(n.Call) if not any(call.find(n.Block))
+    )
+    if len(after) < len(before) and not is_replaced and not any(map(revision.is_gained, after)):
         lost = [node for node in before if revision.is_lost(node) and not _has_moved(revision.comparison, node)]
         for first in lost[:1]:
             more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""

@@ -24,6 +24,8 @@ _MAX_RESTORED = 20  # checks in one function: each fix reads all of it
 
 def find_lost_checks(context: FileContext, *kinds: str) -> Iterator["Loss"]:
     """The losses of these kinds, except those of access checks, which have rules of their own."""
+    if context.file.whole and context.new.document.fault and not context.old.document.fault:
+        return  # what follows a syntax error only seems to be gone
     for revision in (revision for revision in list_revisions(context) if revision.lost_checks):
         from reviewlab.analysis.guards.losses import find_losses
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.access.permissions import decides_access
 from reviewlab.analysis.compare.checks import find_exit, is_logging
-from reviewlab.analysis.compare.delegation import find_callee, in_new, list_callers, list_uses
+from reviewlab.analysis.compare.delegation import find_callee, in_new
 from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
@@ -13,7 +13,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import rewrite
-from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED
+from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, NEWLY_TESTED
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 from reviewlab.rules.stated_intent import STATED_INTENT
 
@@ -108,15 +108,6 @@ def _is_dealt_with(removal: Removal) -> bool:
     return False
 
 
-def _is_checked_by_callers(removal: Removal) -> bool:
-    def is_tested(use: n.Node) -> bool:
-        is_compared = isinstance(use.parent, n.Operation) and use.parent.op != "+"
-        return is_compared or isinstance(use.parent, n.If | n.Conditional | n.Unary)
-
-    calls = list_callers(removal.revision) if _leaves(removal) else []
-    return bool(calls) and all(any(is_tested(use.node) for use in list_uses(call)) for call in calls)
-
-
 def _declares_it(removal: Removal) -> bool:
     before, after, file = removal.revision.before, removal.revision.after, removal.revision.comparison.file
     documentation = (file.removed.get(line, "") for line in range(before.line - _DOC_LINES, removal.old.line))
@@ -145,22 +136,7 @@ _EXEMPTIONS = (
                  return fill(text, indent, width)
         """}),
     ),
-    Exemption(
-        "checked-by-callers",
-        "its callers in the changed files test the result",
-        _is_checked_by_callers,
-        Example({"units.py": """
-             def named(name):
-                 if name not in KNOWN:
-            -        raise KeyError(name)
-            +        return None
-                 return KNOWN[name]
-             def symbol(name):
-            -    return named(name).symbol
-            +    unit = named(name)
-            +    return unit.symbol if unit else ""
-        """}),
-    ),
+    HANDED_OVER,
     Exemption(
         "result-declared",
         "its declared result, or the errors that it documents, change with it",

@@ -6,11 +6,9 @@ from dataclasses import replace
 from reviewlab.analysis.compare.checks import list_caught_types
 from reviewlab.analysis.compare.delegation import (
     Site,
-    find_callee,
     find_definition,
     in_new,
     in_old,
-    list_callees,
     list_callers,
     list_new_tests,
     list_wrappers,
@@ -23,7 +21,7 @@ from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.queries import list_handlers_around
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED
+from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, NEWLY_TESTED
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
 from reviewlab.rules.stated_intent import PLAIN_INTENT
 
@@ -94,34 +92,6 @@ def _is_caught_here(removal: Removal) -> bool:
     return is_replaced or is_chained or _is_caught(removal, in_new(revision, removal.new), handlers)
 
 
-def _list_guarded(removal: Removal) -> list[Site]:
-    """The calls that the handler covered, in the new function."""
-    revision, attempt = removal.revision, removal.old.parent
-    calls = attempt.body.find(n.Call) if isinstance(attempt, n.Try) else removal.new.find(n.Call)
-    return [in_new(revision, revision.counterpart(call)) for call in calls if revision.new_keys[call.key]]
-
-
-def _is_caught_by_callee(removal: Removal) -> bool:
-    """Whether the change gives a callee a handler for the error, or takes out its `raise`."""
-    revision, attempt = removal.revision, removal.old.parent
-    if not isinstance(removal.old, n.Handler) or not isinstance(attempt, n.Try):
-        return _gives_no_promise(find_callee(in_new(revision, removal.new)))
-
-    def count_failures(calls: list[Site]) -> int:
-        callees = {callee for call in calls for callee in list_callees(call)}
-        raises = sum(jump.kind == "raise" for callee in callees for jump in callee.node.find(n.Jump))
-        handlers = ((callee, handler) for callee in callees for handler in callee.node.find(n.Handler))
-        return raises - sum(_is_caught(removal, callee, [handler]) for callee, handler in handlers)
-
-    return count_failures(_list_guarded(removal)) < count_failures([in_old(revision, attempt.body)])
-
-
-def _gives_no_promise(callee: Site | None) -> bool:
-    if not callee or not isinstance(callee.node, n.Function) or callee.node.is_async:
-        return False
-    return not any(jump.value for jump in callee.node.find(n.Jump))
-
-
 def _is_caught_by_wrapper(removal: Removal) -> bool:
     for wrapper in list_wrappers(removal.revision, removal.new):
         if definition := find_definition(wrapper):
@@ -174,25 +144,6 @@ _EXEMPTIONS: tuple[Exemption[Removal], ...] = (
         """}),
     ),
     Exemption(
-        "caught-by-callee",
-        "the callee now catches the error, or no longer raises it",
-        _is_caught_by_callee,
-        Example({"port.py": """
-             def parse(text):
-            -    return int(text)
-            +    try:
-            +        return int(text)
-            +    except ValueError:
-            +        return 80
-             def port(settings):
-            -    try:
-            -        return parse(settings.port)
-            -    except ValueError:
-            -        return 80
-            +    return parse(settings.port)
-        """}),
-    ),
-    Exemption(
         "caught-by-wrapper",
         "the code now runs inside a decorator, manager or call that may catch the error",
         _is_caught_by_wrapper,
@@ -216,14 +167,11 @@ _EXEMPTIONS: tuple[Exemption[Removal], ...] = (
             -    except ValueError:
             -        return 80
             +    return int(text)
-        """, "serve.py": """
-             from port import parse
              def serve(text):
-            -    listen(parse(text))
-            +    try:
-            +        listen(parse(text))
-            +    except ValueError:
-            +        usage()
+                 try:
+                     listen(parse(text))
+                 except ValueError:
+                     usage()
         """}),
     ),
     Exemption(
@@ -265,20 +213,7 @@ _EXEMPTIONS: tuple[Exemption[Removal], ...] = (
              }
         """}),
     ),
-    Exemption(
-        "deprecated",
-        "the handler itself issued a deprecation warning",
-        lambda removal: any(n.last_name(node).endswith("DeprecationWarning") for node in removal.old.walk()),
-        Example({"plugins.py": """
-             def start(plugin, settings):
-            -    try:
-            -        return plugin(settings)
-            -    except TypeError:
-            -        warn("take the settings", DeprecationWarning)
-            -        return plugin()
-            +    return plugin(settings)
-        """}),
-    ),
+    HANDED_OVER,
     NEWLY_TESTED,
 )  # fmt: skip
 

@@ -8,7 +8,6 @@ from reviewlab.analysis.compare.delegation import (
     find_definition,
     in_new,
     in_old,
-    list_callees,
     list_callers,
     list_origins,
     list_wrappers,
@@ -20,7 +19,9 @@ from reviewlab.analysis.syntax.queries import find_statement, list_statements_af
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.stated_intent import EXACT_INTENT
 
 _LOCKS = Pattern(r"(?i)(?<![a-z])r?lock|(?-i:Lock)|mutex|semaphore|atomic|transaction|synchroni[sz]ed")
 _THREAD_SAFE = Pattern(r"Concurrent|Atomic|CopyOnWrite|Blocking|ThreadLocal|LongAdder|atomic\.|sync\.Map|Queue\(")
@@ -91,15 +92,6 @@ def _list_inner_locks(removal: Removal) -> list[n.Node]:
     return [lock for lock in locks if any(statement.key in guarded for statement in _list_guarded(lock))]
 
 
-def _is_locked_by_callee(removal: Removal) -> bool:
-    def count(statements: list[Site]) -> int:
-        return sum(_count_locks(callee.node) for statement in statements for callee in list_callees(statement))
-
-    revision, guarded = removal.revision, _list_guarded(removal.old)
-    kept = [in_new(revision, revision.counterpart(old)) for old in guarded if revision.new_keys[old.key]]
-    return count(kept) > count([in_old(revision, old) for old in guarded])
-
-
 def _is_locked_by_callers(removal: Removal) -> bool:
     calls = list_callers(removal.revision)
     return bool(calls) and all(map(_is_under_a_lock, calls))
@@ -140,22 +132,7 @@ _EXEMPTIONS = (
              }
         """}),
     ),
-    Exemption(
-        "locked-by-callee",
-        "the callee now takes a lock",
-        _is_locked_by_callee,
-        Example({"counter.py": """
-             class Counter:
-                 def add(self):
-            -        with self._lock:
-            -            self._bump()
-            +        self._bump()
-                 def _bump(self):
-            -        self.total += 1
-            +        with self._lock:
-            +            self.total += 1
-        """}),
-    ),
+    HANDED_OVER,
     Exemption(
         "locked-by-callers",
         "its callers in the changed files hold a lock",
@@ -169,8 +146,8 @@ _EXEMPTIONS = (
                  c.total++
              }
              func (c *Counter) Add() {
-            +    c.mu.Lock()
-            +    defer c.mu.Unlock()
+                 c.mu.Lock()
+                 defer c.mu.Unlock()
                  c.bump()
              }
         """}),
@@ -209,7 +186,7 @@ RULE = FileRule(
     reason="Two threads or tasks can now be in this code at once, and overwrite each other's work.",
     advice="Take the lock again, unless the state is no longer shared.",
     cwe=362,
-    exemptions=_EXEMPTIONS,
+    exemptions=(*_EXEMPTIONS, *EXACT_INTENT),
     check=check,
     bad=[
         Example({"stock.py": """

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.compare.checks import is_logging
-from reviewlab.analysis.compare.delegation import find_receiver, in_new, in_old
 from reviewlab.analysis.compare.removals import Removal, list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_user
 from reviewlab.rules.example import Example
-from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
+from reviewlab.rules.exemption import find_exemption
+from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import STATED_INTENT
 
@@ -40,29 +39,9 @@ def _find_dropped(revision: Revision, use: n.Name) -> Removal | None:
     return next((Removal(revision, use, new) for new in shorter), None)
 
 
-def _is_no_longer_taken(removal: Removal) -> bool:
-    file, call = in_new(removal.revision, removal.new)
-    receiver = find_receiver(in_old(removal.revision, removal.old))
-    if not (receiver and isinstance(receiver.node, n.Parameter) and isinstance(call, n.Call)):
-        return False
-    return all(one.name != receiver.node.name for signature in file.signatures(call) for one in signature.parameters)
-
-
 _EXEMPTIONS = (
     OPTIONS_SPREAD,
-    Exemption(
-        "no-longer-taken",
-        "the callee no longer takes it either",
-        _is_no_longer_taken,
-        Example({"report.py": """
-            -def table(rows, width):
-            +def table(rows):
-                 return layout(rows)
-             def render(rows, width):
-            -    return table(rows, width)
-            +    return table(rows)
-        """}),
-    ),
+    HANDED_OVER,
 )  # fmt: skip
 
 

@@ -9,7 +9,6 @@ from reviewlab.analysis.compare.delegation import (
     in_new,
     in_old,
     list_callees,
-    list_callers,
     list_origins,
     list_wrappers,
 )
@@ -28,7 +27,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import restore, rewrite
-from reviewlab.rules.regressions._removal_exemptions import OPTIONS_SPREAD
+from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import PLAIN_INTENT
 
@@ -179,15 +178,6 @@ def _is_left_to_the_caller(setting: Site) -> bool:
     return all(isinstance(origin, n.Parameter) and n.is_null(origin.default) for origin in origins)
 
 
-def _is_set_by_callers(removal: Removal) -> bool:
-    def is_limited(call: Site) -> bool:
-        managers = (item for outer in call.node.ancestors() if isinstance(outer, n.With) for item in outer.items)
-        return any(map(_sets_a_timeout, managers)) or _count_timeouts(_list_context(call)) > 0
-
-    calls = list_callers(removal.revision)
-    return bool(calls) and all(map(is_limited, calls))
-
-
 _EXEMPTIONS = (
     OPTIONS_SPREAD,
     Exemption(
@@ -209,30 +199,14 @@ _EXEMPTIONS = (
         "the code that it calls sets a timeout",
         _is_set_by_callee,
         Example({"rates.py": """
-             from client import fetch
-             def rates(flags):
-            -    return fetch(flags | {"timeout": flags["patience"]})
-            +    return fetch(flags)
-        """, "client.py": """
-             def fetch(flags):
-            -    return Client(flags["url"], flags["timeout"]).get()
-            +    return Client(flags["url"], timeout=flags["patience"]).get()
+             def fetch(url, timeout=5):
+                 return requests.get(url, timeout=timeout)
+             def rates():
+            -    return fetch(RATES, timeout=5)
+            +    return fetch(RATES)
         """}),
     ),
-    Exemption(
-        "set-by-callers",
-        "its callers in the changed files set a timeout",
-        _is_set_by_callers,
-        Example({"rates.py": """
-             async def fetch(client):
-            -    return await asyncio.wait_for(client.read(), 5)
-            +    return await client.read()
-             async def refresh(client):
-            -    store(await fetch(client))
-            +    async with asyncio.timeout(5):
-            +        store(await fetch(client))
-        """}),
-    ),
+    HANDED_OVER,
 )  # fmt: skip
 
 
