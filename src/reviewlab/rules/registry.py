@@ -53,6 +53,7 @@ FAMILIES = {
     "Names, calls and types": (
         "interfaces.unresolved_reference",
         "interfaces.wrong_argument_count",
+        "interfaces.invalid_code",
         "interfaces.swapped_arguments",
         "interfaces.result_cannot_unpack",
         "interfaces.missing_await",

@@ -30,6 +30,7 @@ class Nulls(NamedTuple):
     returning_calls: Pattern = NOTHING  # known never to raise on purpose
     nullable_annotations: Pattern = NOTHING
     result_type: Pattern = Pattern(r"(?s).*")  # the declared types on which a null fails
+    nullable_map: Pattern = NOTHING  # the types whose subscript gives null for a missing key
     returns_null_at_end: bool = False
     returns_errors: bool = False  # a function's last result may be an error
     falsy_members: Pattern | None = None  # all that a falsy value has, if objects are never falsy
@@ -87,6 +88,10 @@ def _list_python_operands(node: n.Node) -> Iterator[n.Node]:
 def _list_java_operands(node: n.Node) -> Iterator[n.Node]:
     match node:
         case n.Loop(iterable=n.Node() as value):
+            yield value
+        case n.Operation(op="-" | "*" | "/" | "<" | "<=" | ">" | ">="):
+            yield from node.operands
+        case n.Operation(op="+", operands=[value, n.Literal(value=int())]) if isinstance(value, n.Call):
             yield value
         case n.Assign(type="int" | "long" | "double" | "float" | "boolean", value=n.Node() as value):
             yield value
@@ -148,6 +153,22 @@ def _takes_input(call: n.Call) -> bool:
     return not _list_parameters(call).isdisjoint(name.id for part in parts for name in part.find(n.Name))
 
 
+def _looks_up_input(call: n.Call) -> bool:
+    """Whether a function that anyone may call looks its input up in a table that is near at hand."""
+    function, table = call.enclosing(n.Function), n.dotted(call.receiver).removeprefix("self.")
+    is_private = function and ("private" in function.modifiers or function.name.startswith(("_", "#")))
+    return not is_private and table.isidentifier() and _takes_input(call)
+
+
+def may_fail_on_input(call: n.Call) -> bool:
+    """Whether a call whose error is dropped is given the caller's own value. Building a request all but never fails."""
+    return not call.name.startswith("New") and not _list_parameters(call).isdisjoint(map(n.dotted, call.args[-1:]))
+
+
+def _may_be_unset(call: n.Call) -> bool:
+    return not _SYSTEM_VARIABLES.fullmatch(call.args[0].text[1:-1])
+
+
 def _searches_input(call: n.Call) -> bool:
     """Whether it searches what the caller gives, or an item of that. The author mostly knows the form of the rest."""
     inputs = _list_parameters(call)
@@ -155,6 +176,11 @@ def _searches_input(call: n.Call) -> bool:
         if loop.target and loop.iterable and any(name.id in inputs for name in loop.iterable.find(n.Name)):
             inputs |= {name.id for name in loop.target.find(n.Name)}
     return any(n.dotted(part).partition(".")[0] in inputs for part in (call.receiver, *call.args))
+
+
+def _matches_input(call: n.Call) -> bool:
+    """An object's own pattern is mostly the one by which it was chosen for this input."""
+    return not (call.args[1:] and n.dotted(call.args[0]).startswith(("self.", "cls."))) and _searches_input(call)
 
 
 def _is_tested_elsewhere(call: n.Call) -> bool:
@@ -182,7 +208,9 @@ def _selects_rows(call: n.Call) -> bool:
 
 _SELECT, _WHERE = Pattern(r"(?i)\bselect\s"), Pattern(r"(?i)\swhere\s")
 _ONE_ROW = Pattern(r"(?i)\b(count|sum|min|max|avg|exists) *\(")
-_REQUEST_TABLES = "(args|form|files|json|data|GET|POST|META|headers|cookies|COOKIES|query_params|session)"
+_SYSTEM_VARIABLES = Pattern(r"(?i)PATH|HOME|USER(NAME|PROFILE)?|(LOCAL)?APPDATA|TEMP|WINDIR|SYSTEMROOT|PROGRAM\w+")
+# A form's fields are always there, unless the request was made by hand.
+_REQUEST_TABLES = "(args|files|json|data|GET|META|headers|cookies|COOKIES|query_params|session)"
 _QUERY = "(objects|query|filter|filter_by|order_by|scalars)"
 _NO_MATCH = "when nothing matches"
 _NO_KEY = "when the key is missing"
@@ -195,11 +223,11 @@ _BY_FAMILY = {
     "python": Nulls(
         failure="raises `AttributeError` or `TypeError`",
         calls=(
-            NullableCall(Pattern(r"(os\.)?(getenv|environ\.get)\([sx]\)"), _UNSET),
+            NullableCall(Pattern(r"(os\.)?(getenv|environ\.get)\([sx]\)"), _UNSET, applies=_may_be_unset),
             NullableCall(
                 Pattern(r"re\.(compile\(\)\.|Pattern\.)?(match|search|fullmatch)\([^(]*"),
                 _NO_MATCH,
-                applies=_searches_input,
+                applies=_matches_input,
             ),
             NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_rows),
             NullableCall(Pattern(r".*\.(one_or_none|scalar_one_or_none|find_one)\([^(]*"), _NO_ROW),
@@ -209,7 +237,7 @@ _BY_FAMILY = {
             NullableCall(Pattern(r"shutil\.which\([^(]*"), "when the program is not installed"),
             NullableCall(Pattern(r".*\.get\(s\)"), _NO_KEY, applies=_is_tested_elsewhere),
             NullableCall(Pattern(rf"(.*\.)?request\.{_REQUEST_TABLES}\.get\(s\)"), _NO_KEY),
-            NullableCall(Pattern(r"(\w+\.)*([dD]ict|\w*Mapping)\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r"(\w+\.)*([dD]ict|\w*Mapping)\.get\([sx]\)"), _NO_KEY, applies=_looks_up_input),
         ),
         list_operands=_list_python_operands,
         handlers=Pattern(r"(Base)?Exception|AttributeError|TypeError"),
@@ -221,8 +249,8 @@ _BY_FAMILY = {
         failure="throws `NullPointerException`",
         calls=(
             NullableCall(Pattern(r".*\.(orElse\(n|getOrDefault\([sx],n)\)"), _BY_DEFAULT),
-            NullableCall(Pattern(r"System\.getenv\([sx]\)"), _UNSET),
-            NullableCall(Pattern(r"java\.util\.(\w+\.)?\w*Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r"System\.getenv\([sx]\)"), _UNSET, applies=_may_be_unset),
+            NullableCall(Pattern(r"java\.util\.(\w+\.)?\w*Map\.get\([sx]\)"), _NO_KEY, applies=_looks_up_input),
             NullableCall(Pattern(r"java\.util\.Properties\.getProperty\([sx]\)"), _NO_KEY),
             NullableCall(Pattern(r"java\.util\.[\w.]*(Queue|Deque)\.(poll|peek)\(\)"), "when it is empty"),
             NullableCall(Pattern(r"java\.io\.File\.list(Files)?\([^(]*"), "when the folder cannot be read"),
@@ -243,7 +271,7 @@ _BY_FAMILY = {
                 Pattern(r"(.*\.(match|find|findLast)|RegExp\.exec)\([xf]\)"), _NO_MATCH, applies=_searches_input
             ),
             NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), _NO_ROW),
-            NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_takes_input),
+            NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_looks_up_input),
             NullableCall(Pattern(r"(.*\.)?(local|session)Storage\.getItem\([sx]\)"), _NO_KEY),
             NullableCall(Pattern(r"(.*\.)?(headers|searchParams)\.get\([sx]\)"), _NO_KEY),
         ),
@@ -273,6 +301,7 @@ _BY_FAMILY = {
         list_operands=_list_go_operands,
         returning_calls=Pattern(rf"fmt\.F?[pP]rint\w*|http\.(Error|NotFound)|\w+\.(JSON|WriteHeader)|{_LOGGING}"),
         result_type=Pattern(r"\*.*"),
+        nullable_map=Pattern(r"map\[\w+\]\*.*"),
         returns_errors=True,
         failing_methods=Pattern(r"Error"),
         safe_methods=Pattern(r"Get[A-Z]\w*|String"),

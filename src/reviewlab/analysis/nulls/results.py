@@ -9,6 +9,7 @@ from reviewlab.analysis.cfg.nullness import find_result, read_test
 from reviewlab.analysis.cfg.paths import access_path
 from reviewlab.analysis.languages.nulls import Nulls, list_result_types, nulls_of, spell_call, spell_callee
 from reviewlab.analysis.nulls.uses import ends_a_case_analysis
+from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Type
@@ -16,6 +17,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_await, is_generator
 
 _MAX_DEPTH = 2  # of functions that only pass a result on
+_MAX_LINES = 40  # of a look-up. A longer function gives null for reasons that its callers mostly rule out
 
 
 class NullResult(NamedTuple):
@@ -25,6 +27,7 @@ class NullResult(NamedTuple):
     needs_error: bool = False
     file: FileSymbols | None = None
     node: n.Node | None = None
+    is_flagged: bool = False  # a truth value stands in the error's place
 
 
 def find_null_result(call: n.Call, file: FileSymbols, position: int | None = None, depth: int = 0) -> NullResult | None:
@@ -69,14 +72,18 @@ def _reads_a_known_key(call: n.Call, file: FileSymbols) -> bool:
 def _summarise(function: n.Function, file: FileSymbols, position: int, depth: int) -> NullResult | None:
     language = file.document.language
     nulls, types = nulls_of(language), list_result_types(function)
-    if position >= len(types) or not nulls.result_type.fullmatch(types[position]) or is_generator(function):
+    if position >= len(types) or not _fails_if_null(types[position], function, file) or is_generator(function):
         return None
     flow = analyse_flow(function, language)
     is_declared = any(nulls.nullable_annotations.fullmatch(n.last_name(one)) for one in function.decorators)
     result = file.parse_type(function.returns, function)
     is_declared = is_declared or (result.argument(-1) if _is_future(result, file) else result).is_nullable
+    # With a parameter that may be null, the declaration may only say that a null is passed through.
+    is_declared = is_declared and not any(_may_be_null(parameter, file) for parameter in function.parameters)
     with_error = None
-    for exit_, values in _list_returns(flow):
+    # Where errors are results, a null that comes with no error always means that nothing was found.
+    is_lookup = function.end_line - function.line < _MAX_LINES or len(types) > 1
+    for exit_, values in _list_returns(flow) if is_lookup else ():
         value = find_result(values[position if len(values) > position else 0])
         found = None
         if value is None or n.is_null(value):
@@ -84,16 +91,28 @@ def _summarise(function: n.Function, file: FileSymbols, position: int, depth: in
         elif isinstance(value, n.Call) and depth < _MAX_DEPTH:
             found = find_null_result(value, file, position if len(values) < len(types) else None, depth + 1)
             # A library's miss counts only where the function is no more than that lookup.
-            if found and not found.node:
-                is_lookup = function.body.statements == [exit_] and not found.needs_error
-                found = found._replace(file=file, node=exit_) if is_lookup else None
+            if found and (not found.node or isinstance(found.node, n.Function)):
+                is_wrapper = function.body.statements == [exit_] and not found.needs_error
+                found = found._replace(file=file, node=exit_) if is_wrapper else None
         if found and found.needs_error:
-            with_error = found if types[-1] == "error" else None
+            with_error = found._replace(is_flagged=types[-1] == "bool") if types[-1] in ("error", "bool") else None
         elif found and not _echoes_an_argument(flow, exit_):
             return found
         elif found:
             is_declared = False
     return NullResult(file=file, node=function) if is_declared else with_error
+
+
+def _fails_if_null(written: str, function: n.Function, file: FileSymbols) -> bool:
+    if nulls_of(file.document.language).result_type.fullmatch(written):
+        return True
+    return isinstance(cls := file.parse_type(written, function).symbol, ClassSymbol) and cls.shape.kind == "interface"
+
+
+def _may_be_null(parameter: n.Parameter, file: FileSymbols) -> bool:
+    annotations = nulls_of(file.document.language).nullable_annotations
+    is_annotated = any(annotations.fullmatch(n.last_name(one)) for one in parameter.decorators)
+    return is_annotated or n.is_null(parameter.default) or file.parse_type(parameter.type, parameter).is_nullable
 
 
 def _list_returns(flow: Flow) -> Iterator[tuple[n.Node, list[n.Node | None]]]:

@@ -11,6 +11,7 @@ from reviewlab.core.text import count, find_words
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.interfaces._new_calls import cite_signature, find_name_line
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def check(context: FileContext) -> Iterator[Hit]:
                 yield from _check_call(call, version)
 
     hits = list(context.find_new(find))
-    yield from hits
+    yield from merge_repeats(hits)
     for pair in context.pairs:
         if pair.before and pair.after and "async" in set(pair.after.modifiers) - set(pair.before.modifiers):
             yield from _check_callers(pair.after, context, {(hit.path, hit.line) for hit in hits})

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from reviewlab.analysis.references import Reference
 
 _Candidate = tuple["Reference", ParsedFile]
+_UNDECLARED = (
+    "Unless it is a global, reading it throws. Outside strict mode, assigning it makes one that all calls share."
+)
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -84,7 +87,8 @@ def _rate(reference: "Reference", context: FileContext) -> Severity | None:
         old = (name for pair in context.pairs if pair.before for name in pair.before.find(n.Name))
         was_bound = any(name.id == node.id and context.old.symbols.resolve(name) for name in old)
         return "minor" if not was_bound and load_unbound(file).may_be_global(node, file) else "major"
-    if file.semantics.static_types or reference.kind == "module":
+    is_checked = file.semantics.static_types and not (node and load_unbound(file).escapes_checks(node, file))
+    if is_checked or reference.kind == "module":
         return "major"
     if not node:
         is_linked = version.lines[reference.line - 1].lstrip().startswith(("import", "export"))
@@ -104,6 +108,7 @@ def _build_hit(reference: "Reference", identity: str, severity: Severity, versio
     return Hit(
         version.path, "new", reference.line, reference.line, title, identity,
         quote=reference.name.rpartition(".")[2],
+        consequence=_UNDECLARED if reference.kind == "name" and severity == "minor" else "",
         severity=severity,
         exemption=find_exemption(_EXEMPTIONS, (reference, version)),
     )  # fmt: skip
@@ -217,6 +222,10 @@ RULE = FileRule(
         new_file("Cart.java", "class Cart {", "    int due;", "    Bill bill() { return new Bill(this.due); }", "}"),
         new_file("cart.js", "class Cart extends Store {", "  count() { return this.getItems().length; }", "}"),
         new_file("Cart.java", "@lombok.Data class Cart {", "    int due;", "    int owed() { return getDue(); }", "}"),
+        Example({
+            "shop/Mail.java": "package shop;\npublic class Mail {}",
+            "Cart.java": "+class Cart {\n+    Object host() { return Settings.Mail.class; }\n+}",
+        }),
         new_file("Point.java", "record Point(int x) {", "    int twice() { return 2 * x(); }", "}"),
         new_file("Cart.java", "import static shop.Prices.*;", "class Cart {", "    int owed() { return due(); }", "}"),
     ],

@@ -9,6 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import count
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.interfaces._new_calls import check_new_calls, cite_signature, find_name_line
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileRule, Hit, quote
 
 if TYPE_CHECKING:
@@ -36,8 +37,11 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     line, evidence = find_name_line(call), cite_signature(nearest, "declares the parameters")
     identity = f"{call.callee.key} {len(call.args)}"
     hit = Hit(version.path, version.side, line, line, title, identity, quote=call.name, evidence=evidence)
-    is_ignored = not missing and not _is_checked(nearest, version)
-    yield replace(hit, severity="minor", consequence="The function ignores the rest.") if is_ignored else hit
+    if _is_checked(nearest, call, version) or any(_fails_without(parameter, nearest) for parameter in missing):
+        yield hit
+    else:
+        consequence = "The function computes with `undefined`." if missing else "The function ignores the rest."
+        yield replace(hit, severity="minor", consequence=consequence)
 
 
 def _describe_misuse(call: n.Call, version: ParsedFile) -> str:
@@ -58,8 +62,11 @@ def _describe_misuse(call: n.Call, version: ParsedFile) -> str:
     return ""
 
 
-def _is_checked(signature: "Signature", version: ParsedFile) -> bool:
-    return version.symbols.semantics.checks_arity and signature.file.semantics.checks_arity
+def _is_checked(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
+    from reviewlab.analysis.languages.unbound.base import load_unbound
+
+    is_typed = version.symbols.semantics.checks_arity and signature.file.semantics.checks_arity
+    return is_typed and not load_unbound(version.symbols).escapes_checks(call.callee, version.symbols)
 
 
 def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
@@ -71,7 +78,7 @@ def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
         or (function and function.source.has_error)
     ):
         return False
-    if _is_checked(signature, version):
+    if _is_checked(signature, call, version):
         # TypeScript lets a call leave out a parameter whose type may be `void`.
         types = (signature.file.parse_type(one.type, one).text or one.type for one in arguments.missing)
         return bool(arguments.surplus) or any("void" not in map(str.strip, type_.split("|")) for type_ in types)
@@ -79,7 +86,7 @@ def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
         # A method may be a stub for subclasses that take more.
         is_overridable = signature.symbol and signature.symbol.owner and not call.is_new
         return bool(function.body.statements) and not is_overridable and "arguments" not in function.text
-    return any(_fails_without(parameter, signature) for parameter in arguments.missing)
+    return any(_fails_without(one, signature) or _is_only_computed_with(one) for one in arguments.missing)
 
 
 def _fails_without(parameter: n.Parameter, signature: "Signature") -> bool:
@@ -99,6 +106,17 @@ def _fails_without(parameter: n.Parameter, signature: "Signature") -> bool:
         and [step.node for step in flow.definitions_of(owner)] == [parameter]
         for node in function.body.walk()
     )
+
+
+def _is_only_computed_with(parameter: n.Parameter) -> bool:
+    """Whether a function does nothing with a parameter but arithmetic or text, some of it outside any branch."""
+    function = parameter.enclosing(n.Function)
+    uses = [name for name in function.body.find(n.Name) if name.id == parameter.name] if function else []
+    branches = (n.If, n.Conditional, n.Switch)
+    return all(
+        isinstance(use.parent, n.Template) or (isinstance(use.parent, n.Operation) and use.parent.op in "+-*/%")
+        for use in uses
+    ) and any(not any(isinstance(outer, branches) for outer in use.ancestors()) for use in uses)
 
 
 def _knows_every_overload(call: n.Call, version: ParsedFile) -> bool:
@@ -129,7 +147,7 @@ RULE = FileRule(
     languages=("Java", "JavaScript", "TypeScript", "Go"),
     defers_to=["caller-left-behind"],
     needs_whole_file=True,
-    check=lambda context: check_new_calls(context, _check_call),
+    check=lambda context: merge_repeats(check_new_calls(context, _check_call)),
     bad=[
         Example({
             "tax.ts": "export function addTax(cents: number, rate: number, round = true) { return cents * rate; }",
@@ -157,8 +175,15 @@ RULE = FileRule(
             +greet("Hello");  <- major
             +greet("Hello", guest, "!");  <- minor
         """}),
+        new_file("tax.js", "const addTax = (cents, rate) => cents * rate;", "addTax(1);  <- minor", "addTax(2);"),
     ],
     near_misses=[
+        new_file("tax.js", "const addTax = (cents, rate) => (rate ? cents * rate : cents);", "addTax(100);"),
+        new_file("mail.ts", "// @ts-nocheck", "function send(text, urgent) { post(text, urgent); }", 'send("Hello");'),
+        Example({
+            "mail.ts": "exports.send = (text: string, urgent: boolean) => post(text, urgent);",
+            "app.ts": '+const mail = require("./mail");\n+mail.send("Hello");',
+        }),
         new_file("Row.java", "record Row(int id) { Row {} Row() { this(0); } Row next() { return new Row(id + 1); } }"),
         new_file("mail.js", "function greet(text, user) { return user ? user.name : text; }", 'greet("Hello");'),
         new_file("mail.js", "function greet(user) { user = user || {}; return user.name; }", "greet();"),

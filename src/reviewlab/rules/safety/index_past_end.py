@@ -7,12 +7,15 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of, measured_by
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_reference, is_target, list_handlers_around
+from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
 
 if TYPE_CHECKING:
     from reviewlab.analysis.bounds import Bound
+
+_MATCHERS = Pattern(r"Find(String)?Submatch|match|exec")
 
 
 class _Overrun(NamedTuple):
@@ -105,6 +108,13 @@ def _is_needed(item: n.Node) -> bool:
     return isinstance(holder, n.Attribute) and not holder.optional
 
 
+def _holds_groups(overrun: _Overrun) -> bool:
+    function = overrun.access.enclosing(n.Function)
+    stores = (one for one in function.find(n.Assign) if one.target.key == overrun.sequence.key) if function else ()
+    is_numbered = isinstance(overrun.access.children[-1], n.Literal)
+    return is_numbered and any(_MATCHERS.fullmatch(n.last_name(store.value)) for store in stores)
+
+
 def _is_caught(overrun: _Overrun) -> bool:
     handlers = list_handlers_around(overrun.access)
     return any(word in name for handler in handlers for name in handler.types for word in ("Index", "Lookup", "Key"))
@@ -119,6 +129,14 @@ def _is_read_as_optional(overrun: _Overrun) -> bool:
 
 
 _EXEMPTIONS: list[Exemption[_Overrun]] = [
+    Exemption(
+        "groups-of-a-match",
+        "a match that is not empty has all of its pattern's groups",
+        _holds_groups,
+        new_file(
+            "a.js", "function tag(text) {", "  const hit = TAG.exec(text)", "  if (hit.length > 0) use(hit[1])", "}"
+        ),
+    ),
     Exemption(
         "overrun-is-caught",
         "a handler around it expects the index to be out of range",

@@ -19,10 +19,20 @@ def check(context: FileContext) -> Iterator[Hit]:
         from reviewlab.analysis.nulls.uses import find_null_uses
 
         for found in find_null_uses(function, version.document.language):
-            if _is_all_in_view(found, function, version, context):
+            if _is_all_in_view(found, function, version, context) and _can_arrive(found, version):
                 yield _describe(found, version)
 
     return context.find_new(find)
+
+
+def _can_arrive(found: "NullUse", version: ParsedFile) -> bool:
+    """A null default is often only for show. It counts if a call in the file leaves the argument out."""
+    from reviewlab.analysis.symbols.callers import find_callers
+
+    if not isinstance(parameter := found.origin.parent, n.Parameter):
+        return True
+    callers = find_callers(version.symbols, found.use.flow.function, version.symbols)
+    return any(parameter.name not in target.bind(call).by_parameter for call, target in callers)
 
 
 def _is_all_in_view(found: "NullUse", function: n.Function, version: ParsedFile, context: FileContext) -> bool:
@@ -82,7 +92,7 @@ RULE = FileRule(
     check=check,
     exemptions=NULL_EXEMPTIONS,
     bad=[
-        Example({"tags.py": "+def label(tags=None):\n+    return len(tags)  <- minor"}),
+        Example({"tags.py": "+def label(tags=None):\n+    return len(tags)  <- minor\n+label()"}),
         Example({"Names.java": """
              class Names {
             +    int width() {
@@ -158,6 +168,7 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"tags.py": "+def label(tags=None):\n+    return len(tags)\n+label([])"}),
         Example({"count.go": "+package count\n+func first() int { var counts map[int]int; return counts[0] }"}),
         Example({"Names.java": """
              class Names {

@@ -1,26 +1,27 @@
 """The rule `nullable-result-unchecked`."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
 from reviewlab.rules.safety._null_exemptions import NULL_EXEMPTIONS
 
 if TYPE_CHECKING:
     from reviewlab.analysis.nulls.unchecked import UncheckedUse
 
-_PRECEDENTS = 3
+_OBJECT_ID = Pattern(r"(?!.*\b(params|query|body|args|input|data|payload|action|event|request)\.).+\.(id|pk)")
 
 
 def check(context: FileContext) -> Iterator[Hit]:
     def find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-        from reviewlab.analysis.nulls.unchecked import find_unchecked_uses
+        from reviewlab.analysis.nulls.unchecked import find_unchecked_entries, find_unchecked_uses
 
         # Where both lines are old, a check was removed, which is for `guard-removed`.
         changed = context.file.added if version.side == "new" else context.file.removed
@@ -29,14 +30,19 @@ def check(context: FileContext) -> Iterator[Hit]:
             if found.call.name not in said and found.use.is_in_view_of(found.call, function):
                 yield (hit := _describe(found, version, context))
                 said |= set() if hit.exemption else {found.call.name}
+        for use, entry in find_unchecked_entries(function, version.symbols):
+            null = version.document.language.semantics.null
+            title = f"{quote(entry)} is {null} for a missing key, and {quote_start(use.node)} uses it unchecked"
+            evidence = (cite(version, entry, "the value comes from here"),) * (entry.line != use.operand.line)
+            yield Hit.at(version, use.operand, title, identity=entry.key, evidence=evidence)
 
-    return context.find_new(find)
+    return merge_repeats(context.find_new(find), lambda hit: hit.identity)
 
 
 def _describe(found: "UncheckedUse", version: ParsedFile, context: FileContext) -> Hit:
     use, result, language = found.use, found.result, version.document.language
     null, callee = language.semantics.null, quote(f"{found.call.name}()")
-    when = "with an error" if result.needs_error else result.when
+    when = "when it fails" if result.needs_error else result.when
     evidence = [cite(version, found.call, "the value comes from here")] * (found.call.line != use.operand.line)
     if result.file and result.node:
         evidence.append(cite(result.file, result.node, f"this can give {null}"))
@@ -82,7 +88,21 @@ def _is_customary(candidate: tuple["UncheckedUse", FileContext]) -> bool:
 
     found, context = candidate
     precedents = list_precedents(found, context.old.symbols.project)
-    return not found.result.needs_error and len([*islice(precedents, _PRECEDENTS)]) == _PRECEDENTS
+    return not found.result.needs_error and any(not find_exemption(EXEMPTIONS, one) for one in precedents)
+
+
+def _follows_a_setter(found: "UncheckedUse") -> bool:
+    call = found.call
+    setters = (other for other in found.use.flow.function.find(n.Call) if other.name == f"s{call.name[1:]}")
+    return call.name.startswith("get") and any(setter.offset < call.offset for setter in setters)
+
+
+def _reloads_an_object(found: "UncheckedUse") -> bool:
+    """Whether it asks for the `id` that equals another object's `id`."""
+    pairs = [(keyword.name, keyword.value) for keyword in found.call.find(n.Keyword)]
+    pairs += [(entry.name.text, entry.value) for entry in found.call.find(n.KeyValue)]
+    pairs += [(n.last_name(test.operands[0]), test.operands[-1]) for test in found.call.find(n.Operation)]
+    return any(name in ("id", "pk") and _OBJECT_ID.fullmatch(n.dotted(value)) for name, value in pairs)
 
 
 def _is_passed_to_a_check(found: "UncheckedUse") -> bool:
@@ -114,15 +134,31 @@ EXEMPTIONS: list[Exemption["UncheckedUse"]] = [
         new_file("a.py", "def tag(item: dict):", "    item.setdefault('tags', [])", "    item.get('tags').append(1)"),
     ),
     Exemption(
+        "property-was-set",
+        "the function has already called the getter's setter",
+        _follows_a_setter,
+        new_file(
+            "Tags.java",
+            "interface Item { @Nullable Set<String> getTags(); }",
+            "class Tags { void add(Item item) { item.setTags(none()); item.getTags().add(NEW); } }",
+        ),
+    ),
+    Exemption(
+        "object-is-reloaded",
+        "it looks up an object that the code already holds, by that object's id",
+        _reloads_an_object,
+        new_file("a.py", "def total(order):", "    return Order.objects.filter(id=order.id).first().total"),
+    ),
+    Exemption(
         "passed-to-a-check",
         "the value is first passed to a function that may reject a null",
         _is_passed_to_a_check,
-        new_file("a.py", "def home():", "    path = os.getenv('HOME')", "    require(path)", "    return path.strip()"),
+        new_file("a.py", "def home():", "    path = os.getenv('DATA')", "    require(path)", "    return path.strip()"),
     ),
 ]
 _CUSTOMARY: Exemption[tuple["UncheckedUse", FileContext]] = Exemption(
     "callers-never-check",
-    "the project already uses this function's result unchecked in several places, so something else rules the null out",
+    "the project already uses this function's result unchecked, so something else rules the null out",
     _is_customary,
     Example({"views.py": """
          def current_user(request):
@@ -130,8 +166,6 @@ _CUSTOMARY: Exemption[tuple["UncheckedUse", FileContext]] = Exemption(
                  return None
              return request.account
          def name(request): return current_user(request).name
-         def email(request): return current_user(request).email
-         def theme(request): return current_user(request).theme
         +def locale(request): return current_user(request).locale
     """}),
 )  # fmt: skip
@@ -222,8 +256,24 @@ RULE = FileRule(
             +    return nil
             +}
         """}),
+        new_file("a.go", "package a", "func host(s string) string { u, _ := url.Parse(s); return u.Host }  <- minor"),
+        new_file("a.go", "package a", "func age(all map[int]*User, id int) int { return all[id].Age }  <- minor"),
+        new_file(
+            "a.py", "import os", "def first():", "    return os.getenv('HOSTS')[0]  <- minor",
+            "def last():", "    return os.getenv('HOSTS')[-1]",
+        ),
     ],
     near_misses=[
+        new_file("a.go", "package a", "func host() string {", "\tu, _ := url.Parse(home)", "\treturn u.Host", "}"),
+        new_file("a.go", "package a", "func age(all map[int]User, id int) int { return all[id].Age }"),
+        new_file(
+            "a.py", "def port(self, config: dict):", "    port = config.get('port')", "    if not port:",
+            "        self.fail()", "    return port.strip()",
+        ),
+        Example({"headers.py": """
+             def read(name, default: str | None = None) -> str | None: ...
+            +def ranges(): return read("Ranges", "").lower()
+        """}),
         Example({"names.py": """
              def clean(name):
                  if name is None:

@@ -7,6 +7,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_reference, is_tested
 from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileRule, Hit, quote
 
 _TYPE_NAMES = ("undefined", "object", "boolean", "number", "string", "function", "symbol", "bigint", "unknown")
@@ -110,7 +111,7 @@ RULE = FileRule(
     confidence=0.9,
     cwe=570,
     defers_to=("code-without-its-effect", "repeated-operand"),
-    check=lambda context: context.find_new(_find_constants),
+    check=lambda context: merge_repeats(context.find_new(_find_constants)),
     bad=[
         new_file("orders.py", "unpaid = session.query(Order).filter(Order.paid is None)  <- minor"),
         new_file(

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import make_exact_key
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, quote
-
-if TYPE_CHECKING:
-    pass
 
 
 def _find_identical_branches(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -40,6 +36,7 @@ RULE = FileRule(
     advice="Correct one branch, or drop the condition.",
     confidence=0.8,
     needs_whole_file=True,
+    on_by_default=False,  # the branches are mostly alike on purpose, or harmlessly
     check=lambda context: context.find_new(_find_identical_branches),
     bad=[
         new_file("box.py", "def side(box, is_tall):", "    return box.width if is_tall else box.width  <- minor"),

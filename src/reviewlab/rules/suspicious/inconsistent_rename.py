@@ -95,7 +95,8 @@ def _align(first: n.Node, second: n.Node) -> list[_Pair]:
         if type(one) is not type(other) or len(one.children) != len(other.children) or len(names) > _MAX_NODES:
             return []
         if isinstance(one, n.Name | n.Attribute):
-            names.append((one, other))
+            is_label = one.parent and one.parent.grammar_type == "jsx_attribute" and one.parent.children[0] is one
+            names += [] if is_label else [(one, other)]
         elif one.label != other.label and not isinstance(one, n.Literal | n.Keyword):
             return []
         pending += zip(one.children, other.children, strict=True)
@@ -152,6 +153,7 @@ RULE = FileRule(
         ),
     ],
     near_misses=[
+        new_file("box.jsx", "if (lid) show(<Box lid={lid} />)", "if (cap) show(<Box lid={cap} />)"),
         new_method("boolean isCalled(String name)", "return box.name == name || box.alias == name;"),
         new_method("void pack(Box box)", "if (box.isOpen) box.fill();", "if (box.isOpen) box.weigh();"),
         new_method("void fit(Box box)", "x = Math.min(x, box.x);", "y = Math.min(y, box.y);"),

@@ -117,6 +117,8 @@ def _list_uses(candidate: _Candidate) -> list[n.Node]:
 def _is_filled_later(candidate: _Candidate) -> bool:
     if any(isinstance(use.parent, n.Attribute) and use.parent.name in _FILLS for use in _list_uses(candidate)):
         return True
+    if isinstance(call := candidate.value.parent, n.Call) and call.name == "format" and call.receiver:
+        return not isinstance(call.receiver, n.Literal)  # an object that formats itself
     # Somewhere in the file, a template is filled with these very names.
     text = candidate.version.document.text
     fills = r"format\((?:[^()]|\([^()]*\))*?\b{0}=|replace\w*\(\s*\S{{1,4}}\{{{0}\\?\}}"

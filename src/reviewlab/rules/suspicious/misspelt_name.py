@@ -110,6 +110,8 @@ def _is_slip(name: str, other: str, node: n.Node) -> bool:
 def _has_same_role(node: n.Node, other: str, version: ParsedFile) -> bool:
     """Whether the other word is a member of the same owner, or is a key too."""
     if isinstance(node, n.Attribute):
+        if n.dotted(node.owner) in {imported.alias for imported in version.document.imports}:
+            return False  # a module has many names that the project never uses
         pattern = re.escape(f"{node.owner.text.rpartition('.')[2]}.{other}")
     else:
         pattern = rf"[\"']{other}[\"']"

@@ -40,7 +40,10 @@ def _iterates_over(loop: n.Loop, collection: n.Node) -> bool:
         source = source.receiver
     elif isinstance(source, n.Call) and source.name == "enumerate" and source.args:
         source = source.args[0]
-    return source is not None and source.key == collection.key and is_reference(collection)
+    if source is None or source.key != collection.key or not is_reference(collection):
+        return False
+    # The name may have been given a copy by then.
+    return not any(assign.op == "=" and assign.target.key == source.key for assign in loop.body.find(n.Assign))
 
 
 def _goes_on(change: n.Node, loop: n.Loop, function: n.Function, version: ParsedFile) -> bool:
@@ -90,6 +93,7 @@ RULE = FileRule(
         new_method("void prune(List<Job> jobs)", "for (Job job : jobs) if (job.done) jobs.remove(job);  <- minor"),
     ],
     near_misses=[
+        new_file("a.py", "def tidy(env):", "    for key in env:", "        env = dict(env)", "        del env[key]"),
         new_file("jobs.py", "def prune(jobs):", "    for job in list(jobs):", "        jobs.remove(job)"),
         new_method("void prune(List<Job> jobs)", "for (Job job : jobs) if (job.done) { jobs.remove(job); break; }"),
     ],

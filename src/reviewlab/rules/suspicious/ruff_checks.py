@@ -14,6 +14,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_lines
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.ruff import SYNTAX_ERROR, Lint
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
 from reviewlab.rules.suspicious._declared_names import DeclaredNames
@@ -24,7 +25,7 @@ _PYTHON_2_NAMES = Pattern(
 # Looking a name up in `globals()` makes none.
 _MAKES_NAMES = (
     r"globals\(\)(?!\.get\(|\[[^]\n]*\](?! *=[^=])|:)|(?m:^(# (MAGIC )?)?%run )"
-    r"|(setattr|vars)\(_*builtins?_*\b|builtins?_*(\.__dict__|\[)"
+    r"|(setattr|vars)\(_*builtins?_*\b|builtins?_*(\.__dict__|\[)|(?<![\w.])exec\(.*\.read(_text)?\(\)\)"
 )
 
 
@@ -163,6 +164,11 @@ def _make_rule(
     codes = listed.split()
 
     def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
+        # A broken test shows all its faults when it runs, so one finding is enough.
+        tests = context.change_index.tests
+        return merge_repeats(find(context), lambda hit: "" if hit.path in tests else f"{hit.path} {hit.identity}")
+
+    def find(context: ProjectContext) -> Iterator[Hit]:
         declared = DeclaredNames(context.project)
         for lint in context.lint:
             diagnostics = list(_find_new(lint, codes))
@@ -263,7 +269,7 @@ STATEMENT_CANNOT_WORK = _make_rule(
 )
 
 CODE_WITHOUT_ITS_EFFECT = _make_rule(
-    "F601 F602 F631 F632 F634 B003 B009 B012 B015 B025 B029 B032 B035 PLW0133 PLW0177 PLW0711 PLW2101 RUF024",
+    "F601 F602 F631 F632 F634 B003 B009 B012 B015 B029 B032 B035 PLW0133 PLW0177 PLW0711 PLW2101 RUF024",
     name="code-without-its-effect",
     exemptions=[_RUN_FOR_ITS_OUTCOME],
     summary="Code runs, but does not do what it appears to.",

@@ -18,6 +18,10 @@ class Unbound:
         """Whether an undefined name could still be a global of a library or host that we do not know."""
         return False
 
+    def escapes_checks(self, node: n.Node, file: FileSymbols) -> bool:
+        """Whether the compiler of a typed language lets any use of this expression pass."""
+        return False
+
     def is_absent(self, imported: Import, file: FileSymbols) -> bool:
         """Whether an import of the project's own names something that no build can supply."""
         return False

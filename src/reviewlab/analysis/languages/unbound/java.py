@@ -26,7 +26,7 @@ _OTHER_SOURCES = ("kt", "groovy", "scala", "proto", "thrift", "avsc", "xsd", "ws
 _NOT_USES = (
     "scoped_identifier", "switch_label", "break_statement", "continue_statement", "enum_constant", "method_reference",
     "package_declaration", "import_declaration", "type_pattern", "record_pattern", "record_pattern_component",
-    "annotation_type_element_declaration", "annotation", "marker_annotation",
+    "annotation_type_element_declaration", "annotation", "marker_annotation", "scoped_type_identifier",
 )  # fmt: skip
 
 

@@ -56,9 +56,8 @@ class JavaScript(Unbound):
 
     def may_be_global(self, name: n.Name, file: FileSymbols) -> bool:
         layout, function = file.project.layout, name.enclosing(n.Function)
-        targets = (
-            (n.dotted(assign.target) for assign in function.find(n.Assign) if assign.op == "=") if function else ()
-        )
+        stores: list[n.Assign | n.Loop] = [*function.find(n.Assign), *function.find(n.Loop)] if function else []
+        targets = (n.dotted(store.target) for store in stores if getattr(store, "op", "=") == "=")
         is_strict = file.semantics.static_types or file.enclosing_class(name) or _STRICT.search(file.document.text)
         if name.id in targets and not is_strict:
             return True  # the assignment makes it one
@@ -67,6 +66,15 @@ class JavaScript(Unbound):
             return False
         paths = layout.search(name.id, suffixes_like(file.path))
         return paths is not None and not any(_declares(layout.read(path) or "", name.id) for path in paths[:_MAX_FILES])
+
+    def escapes_checks(self, node: n.Node, file: FileSymbols) -> bool:
+        if "@ts-nocheck" in file.document.text or "@ts-" in file.document.lines[max(node.line - 2, 0)]:
+            return True
+        # To TypeScript, CommonJS's values are `any`.
+        root = next((name.id for name in node.find(n.Name)), "")
+        bindings = (one for scope in file.scope_at(node.source).chain() for one in scope.bindings.get(root, ()))
+        statements = (one.source.parent or one.source for one in bindings if one.kind == "import")
+        return root in ("exports", "module") or any("import" not in statement.type for statement in statements)
 
 
 def _has_no_source(name: str, file: FileSymbols) -> bool:
