@@ -24,9 +24,13 @@ _MAX_RESTORED = 20  # checks in one function: each fix reads all of it
 
 def find_lost_checks(context: FileContext, *kinds: str) -> Iterator["Loss"]:
     """The losses of these kinds, except those of access checks, which have rules of their own."""
-    if context.file.whole and context.new.document.fault and not context.old.document.fault:
-        return  # what follows a syntax error only seems to be gone
     for revision in (revision for revision in list_revisions(context) if revision.lost_checks):
+        # What the parser could not read only seems to be gone. Such a file is never approved.
+        unread = (gap.lines.start for gap in context.new.document.gaps if gap.is_large and context.file.whole)
+        if not context.old.document.error_line and any(
+            revision.after.line <= at <= revision.after.end_line for at in unread
+        ):
+            continue
         from reviewlab.analysis.guards.losses import find_losses
 
         yield from (
