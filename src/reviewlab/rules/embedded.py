@@ -1,20 +1,22 @@
 """Presents the code in a script, notebook or component to the rules as a plain source file, and maps hits back."""
 
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from reviewlab.analysis.languages.embedded import Code, extract_code
+from reviewlab.analysis.languages.embedded import Code, extract_code, extract_inline_scripts
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.templates.suffixes import is_template
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.records import record
 from reviewlab.rules.rule import Hit
-from reviewlab.rules.scan import Scan
+from reviewlab.rules.scan import INLINE_SCRIPTS, NO_PARSER, Scan
 
 _CONTAINERS = {"ipynb": "py", "vue": "js", "svelte": "js"}
+_MARKUP_LIMIT = "there is no parser for its markup, which is read only as text and for unescaped output"
 
 
 @record
@@ -37,8 +39,9 @@ class EmbeddedFile:
 class EmbeddedCode:
     """The embedded code of a change. It is also a `Tree` over `head`, so that callers are found in embedded code."""
 
-    def __init__(self, files: Iterable[FileChange], head: Tree, excluded: Container[str]) -> None:
+    def __init__(self, files: Sequence[FileChange], head: Tree, excluded: Container[str]) -> None:
         self.changed = {embedded.code.path: embedded for file in files if (embedded := _extract(file))}
+        self.pages = {embedded.code.path: embedded for file in files if (embedded := _extract_page(file))}
         self._all = dict(self.changed)
         self._head = head
         self._excluded = excluded
@@ -65,14 +68,21 @@ class EmbeddedCode:
             scan.unread.pop(real, None)
             scan.limits.pop(real, None)
             if real.endswith((".vue", ".svelte")):
-                scan.limits[real] = "only text rules read its markup"
+                scan.limits[real] = _MARKUP_LIMIT
             for outcomes in (scan.failed, scan.limits, scan.unread):
                 if path in outcomes:
                     outcomes[real] = outcomes.pop(path)
+        # A page's scripts are not whole programs until it is rendered, so trouble in reading them says nothing.
+        for path in self.pages:
+            for outcomes in (scan.failed, scan.limits, scan.unread):
+                outcomes.pop(path, None)
+        scan.limits |= {
+            path: _MARKUP_LIMIT for path, why in scan.limits.items() if why == NO_PARSER and is_template(path)
+        }
 
     def restore_hit(self, hit: Hit) -> Hit:
         hit = replace(hit, evidence=tuple(map(self._restore_evidence, hit.evidence)))
-        if not (embedded := self._all.get(hit.path)):
+        if not (embedded := self._all.get(hit.path) or self.pages.get(hit.path)):
             return hit
         line, end_line = (embedded.locate(hit.side, number) for number in (hit.line, hit.end_line))
         # A fix replaces whole lines, so it would overwrite any markup or JSON that shares them.
@@ -82,7 +92,7 @@ class EmbeddedCode:
         return replace(hit, path=embedded.real.path, line=line, end_line=end_line, fix=fix)
 
     def _restore_evidence(self, evidence: Evidence) -> Evidence:
-        if not (embedded := self._all.get(evidence.path or "")):
+        if not (embedded := self._all.get(path := evidence.path or "") or self.pages.get(path)):
             return evidence
         start, end = (line and embedded.locate("new", line) for line in (evidence.start_line, evidence.end_line))
         return replace(evidence, path=embedded.real.path, start_line=start, end_line=end)
@@ -104,6 +114,17 @@ def _extract(file: FileChange) -> EmbeddedFile | None:
     else:
         code = replace(file, old_path=file.old_path and path, new_path=file.new_path and path)
     return EmbeddedFile(file, code, {"old": old.lines if old else (), "new": new.lines if new else ()})
+
+
+def _extract_page(file: FileChange) -> EmbeddedFile | None:
+    if not is_template(file.path) or suffix(file.path) in _CONTAINERS or "<script" not in (file.after or ""):
+        return None
+    old, new = (extract_inline_scripts(file.path, text or "").text for text in (file.before, file.after))
+    if file.kind != "file" or old.split() == new.split():
+        return None
+    return EmbeddedFile(
+        file, FileChange.from_texts(file.path + INLINE_SCRIPTS, old or None, new), {"old": (), "new": ()}
+    )
 
 
 def _read_side(path: str | None, text: str) -> Code | None:

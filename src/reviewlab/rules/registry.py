@@ -42,6 +42,7 @@ FAMILIES = {
         "security.unsafe_deserialisation",
         "security.xml_external_entities",
         "security.cross_site_scripting",
+        "security.unescaped_output",
         "security.open_redirect",
         "security.untrusted_session_data",
         "security.weak_hash",

@@ -1,4 +1,4 @@
-"""Code in files that are not named for its language: scripts with a shebang, notebooks, and Vue and Svelte."""
+"""Code in files that are not named for its language: scripts with a shebang, notebooks, components and pages."""
 
 import re
 from collections.abc import Sequence
@@ -47,6 +47,18 @@ def extract_code(path: str, text: str) -> Code | None:
     programs = (word.rpartition("/")[2].rstrip("0123456789.") for word in shebang[0].split())
     ending = next((_INTERPRETERS[program] for program in programs if program in _INTERPRETERS), None)
     return Code(ending, text[shebang.end() :] if ending == "java" else text) if ending else None
+
+
+def extract_inline_scripts(path: str, text: str) -> Code:
+    """The scripts of a page or template as one program, on their own lines. Each printed value is the name `_`."""
+    from reviewlab.analysis.templates.dialects import choose_dialect
+    from reviewlab.analysis.templates.markup import blank_tags, find_scripts
+
+    page, parts, at = blank_tags(text, choose_dialect(path, text)), [], 0
+    for script in find_scripts(page):
+        parts += ["\n" * page.count("\n", at, script.start("code")), ";", script["code"].replace("\0", "_")]
+        at = script.end("code")
+    return Code("js", "".join(parts))
 
 
 def _read_cells(text: str) -> Code | None:

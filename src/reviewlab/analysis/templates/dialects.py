@@ -61,7 +61,7 @@ _JINJA: tuple[tuple[Action, str], ...] = (
     ("open", r"(?:filter|apply)\b"),
     ("close", r"end(?:for|with|macro|autoescape|filter|apply)?\b"),
     ("include", rf"(?:include|extends){_FILE}"),
-    ("set", r".*\sas\s+(?P<name>\w+)$"),
+    ("set", r".*\sas\s+(?P<name>\w+)(?: silent)?$"),
 )
 _JAVASCRIPT: tuple[tuple[Action, str], ...] = (
     ("each", r"for\s*\(\s*(?:(?:const|let|var)\s+)?(?P<name>\w+)\s+of\s(?P<value>[^)]*)"),
@@ -152,7 +152,8 @@ DIALECTS = {
     ),
     "go": Dialect(
         (("comment", r"\{\{-? ?/\*", r"\*/ ?-?\}\}"),
-         ("statement", r"\{\{-?(?=\s*+(?:(?:if|else|end|range|with|define|block|template)\b|\$\w++\s*+:?=))", r"-?\}\}"),
+         ("statement", r"\{\{-?(?=\s*+(?:(?:if|else|end|range|with|define|block|template)\b|\$\w++\s*+:?=))",
+          r"-?\}\}"),
          ("output", r"\{\{-?", r"-?\}\}")),
         (("for", r"range\s+(?:(?:\$\w+\s*,\s*)?(?P<name>\$\w+)\s*:=)?(?P<value>.*)"),
          ("with", r"with\s+(?:(?P<name>\$\w+)\s*:=)?(?P<value>.*)"), ("set", r"(?P<name>\$\w+)\s*:?=(?P<value>.*)"),

@@ -139,7 +139,8 @@ class _Parser:
         if name == "getAttribute":  # a servlet's request holds the view's context
             return [Read((key,))]
         if name in ("get", "Get", "getlist"):
-            return select(owner, key)
+            is_converted = Read(("int",)) in arguments  # as in Flask's `get("page", type=int)`
+            return _apply("int", select(owner, key)) if is_converted else select(owner, key)
         if getter := _GETTER.fullmatch(name):
             return select(owner, getter[1].lower() + getter[2])
         return select(owner, name) if name.startswith("get_") else _apply(name, arguments + owner)

@@ -132,7 +132,7 @@ def _is_escaped(read: Read, escapers: set[str]) -> bool:
         if call in escapers and not (is_marked and call in ("e", "escape")):
             return True
         is_marked |= call in ("safe", "Markup")
-    return read.path[-1:] in (("length",), ("size",))
+    return read.path[-1:] in (("length",), ("size",), ("urlencode",))
 
 
 def _list_paths(reads: list[Read], dialect: Dialect) -> Iterator[tuple[str, ...]]:

@@ -52,13 +52,14 @@ class BuiltinReviewer:
         tests |= {code[path].path for path in tests & code.keys()}
         change_index = ChangeIndex([code.get(file.path, file) for file in change.files], tests, set(embedded.changed))
         files = [*change.files, *code.values()]
-        sources = Sources(project, files, excluded)
+        scanned = files + [page.code for page in embedded.pages.values() if page.real.path not in tests]
+        sources = Sources(project, scanned, excluded)
         with ExitStack() as checkers:
             # Both are other programs, which work while the files are scanned.
             ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
             ruff = checkers.enter_context(closing(RuffRun(files, ruff_codes)))
             types = self._start_type_check(change, project, tests, excluded, checkers)
-            scan = self._scan(files, change_index, sources)
+            scan = self._scan(scanned, change_index, sources)
             lint, type_faults = ruff.wait(scan.failed), types.wait(scan.failed) if types else []
             if types and types.failure:
                 # The other rules have read these files, so the checker's trouble is shown but stops nothing.
