@@ -30,3 +30,12 @@ def test_a_version_parsed_from_another_is_as_if_parsed_alone(before, after):
 def test_a_tree_is_reused_only_if_the_lines_are_the_whole_difference(lines, is_reused):
     tree = Document(PYTHON, "a\nb\n")._tree
     assert bool(edit_lines(tree, b"a\nb\n", b"a\nc\n", lines, lines)) is is_reused
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(TEXTS, TEXTS, st.sets(st.integers(1, 12), max_size=4), st.sets(st.integers(1, 12), max_size=4))
+def test_any_lines_are_accepted_just_if_the_others_are_equal(before, after, removed, added):
+    sides = (before.splitlines(), removed), (after.splitlines(), added)
+    old, new = ([line for at, line in enumerate(lines, 1) if at not in changed] for lines, changed in sides)
+    fits = old == new and all(max(changed, default=0) <= len(lines) for lines, changed in sides)
+    assert bool(edit_lines(Document(PYTHON, before)._tree, before.encode(), after.encode(), removed, added)) is fits

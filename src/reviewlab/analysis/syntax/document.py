@@ -5,9 +5,8 @@ import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property, partial
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import NamedTuple
 
 import tree_sitter
@@ -18,6 +17,7 @@ from reviewlab.analysis.syntax.lexing import SyntaxFault, tokenize
 from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Lowering, Source, Unparsable, line, parts, text, too_deep
 from reviewlab.analysis.syntax.nodes import Block, Class, Function, Name, Node, last_line
 from reviewlab.analysis.syntax.recovery import Recovery, Repair, find_fault
+from reviewlab.core.records import record
 
 MAX_PARSE_SECONDS = 3  # of CPU: recovering from errors can be quadratic
 _FRAMES_PER_LEVEL = 12
@@ -25,7 +25,7 @@ _FEW_TOKENS = 8
 _NOT_PUNCTUATION = bytes(set(range(256)) - set(b'<>;:(){}"'))
 
 
-@dataclass(eq=False)
+@record
 class Definition:
     """A function, class or other statement at the top of a file or of a class. An assignment has its target's name."""
 
@@ -257,7 +257,8 @@ def _parse(language: Language, data: bytes | bytearray, edited: tree_sitter.Tree
     # Each `<` may open a type's arguments, and weighing that up cannot be interrupted.
     if b"<" * MAX_DEPTH in data.translate(None, _NOT_PUNCTUATION):
         raise too_deep()
-    parser = tree_sitter.Parser(tree_sitter.Language(resolve_name(language.grammar)()))
+    module, _, function = language.grammar.partition(":")
+    parser = tree_sitter.Parser(tree_sitter.Language(getattr(import_module(module), function)()))
     view = memoryview(data)
     earliest, deadline = time.monotonic() + MAX_PARSE_SECONDS, time.thread_time() + MAX_PARSE_SECONDS
 

@@ -50,7 +50,7 @@ class Lowering:
 
     def field(self, source: Source, field: str) -> n.Node:
         """The node for a named part. Broken code may lack any part, so a missing one is an empty `Other`."""
-        return self.maybe(source, field) or n.Other(source, "", [])
+        return self.node(child) if (child := source.child_by_field_name(field)) else n.Other(source, "", [])
 
     def statements(self, source: Source, sources: Iterable[Source]) -> n.Block:
         return block_of(source, self.all(sources))
@@ -80,7 +80,7 @@ def parts(source: Source | None, *kinds: str) -> list[Source]:
 
 
 def part(source: Source | None, *kinds: str) -> Source | None:
-    return next(iter(parts(source, *kinds)), None)
+    return found[0] if (found := parts(source, *kinds)) else None
 
 
 def flatten(sources: Iterable[Source], group: str) -> list[Source]:

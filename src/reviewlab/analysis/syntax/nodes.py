@@ -1,7 +1,8 @@
 """The language-neutral tree that rules are written against. Parentheses and comments are not in it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import field
+from dataclasses import field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
@@ -14,15 +15,15 @@ _N = TypeVar("_N", bound="Node")
 
 # Stored fingerprints are hashes of `Node.key`, so a kind's label in it never changes, whatever its class is called.
 _FIXED_LABELS = {"Conditional": "Choice", "SwitchCase": "Arm", "Jump": "Exit", "KeyValue": "Pair"}
-_LABELS: dict[type, str] = {}
+_SHAPES: dict[type, tuple[str, list[str]]] = {}  # each kind's label, and the names of its fields after `source`
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
 def _node(cls: type[_N]) -> type[_N]:
     # Without a docstring, `dataclass` writes one from the signature, which is slow.
     cls.__doc__ = cls.__doc__ or cls.__name__
-    _LABELS[cls] = _FIXED_LABELS.get(cls.__name__, cls.__name__)
-    return record(cls)
+    _SHAPES[cls] = _FIXED_LABELS.get(cls.__name__, cls.__name__), [one.name for one in fields(record(cls))[1:]]
+    return cls
 
 
 @record
@@ -33,13 +34,14 @@ class Node:
 
     def __post_init__(self) -> None:
         children: list[Node] = []
-        label = _LABELS[type(self)]
-        for value in self.__dict__.values():
-            if isinstance(value, Node):
-                children.append(value)
-            elif isinstance(value, list):
+        label, names = _SHAPES[type(self)]
+        for name in names:  # reading `__dict__` would make one for each node, and slow down its attributes
+            value = getattr(self, name)
+            if type(value) is list:
                 children += value
-            elif isinstance(value, (str, int, float, tuple)):
+            elif type(value) in _SHAPES:
+                children.append(value)
+            elif value is not None:
                 label += f" {value!r}"
         self.children = children
         self.label = label  # what this node is, apart from its children
@@ -106,7 +108,12 @@ class Node:
             node = node.parent
 
     def enclosing(self, kind: type[_N]) -> _N | None:
-        return next((node for node in self.ancestors() if isinstance(node, kind)), None)
+        node = self.parent
+        while node:
+            if isinstance(node, kind):
+                return node
+            node = node.parent
+        return None
 
 
 def last_line(source: "tree_sitter.Node") -> int:
@@ -393,14 +400,16 @@ class Function(Node):
     def parameter_names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
 
+    def walk(self) -> Iterator[Node]:
+        return self.find(Node)
+
     def find(self, kind: type[_N]) -> Iterator[_N]:
-        # Dozens of rules search each changed function, so it is walked once.
-        if Node not in self.analyses:
-            self.analyses[Node] = list(self.walk())
-        if kind not in self.analyses:
-            self.analyses[kind] = [node for node in self.analyses[Node] if isinstance(node, kind)]
-        found: list[_N] = self.analyses[kind]
-        return iter(found)
+        return iter(self._by_kind.get(kind, ()))
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        """Dozens of rules search each changed function, so it is walked once."""
+        return index_nodes(list(super().walk()))
 
     @cached_property
     def analyses(self) -> dict[type, Any]:
@@ -419,6 +428,14 @@ class Class(Node):
     decorators: list[Node]
     bases: tuple[str, ...]
     members: list[Node]
+
+
+def index_nodes(nodes: list[Node]) -> dict[type, list[Any]]:
+    """The nodes of each kind, in order. All are under `Node`, which is the only kind with subclasses."""
+    index: dict[type, list[Any]] = defaultdict(list, {Node: nodes})
+    for node in nodes:
+        index[type(node)].append(node)
+    return index
 
 
 def make_empty_function(at: Node) -> Function:
