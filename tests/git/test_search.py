@@ -8,6 +8,7 @@ import pytest
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git import repository as git
+from reviewlab.git import trees
 from reviewlab.git.trees import MAX_GREP_WORDS, CommitTree, IndexTree, WorkingTree
 from tests.support.samples import rules
 
@@ -54,3 +55,26 @@ def test_search_that_runs_out_of_time_escalates(repo, tmp_path, monkeypatch):
         del target.repository._env
         review = run_review(target, ReviewOptions())
     assert (review.decision, "took more than 1 s" in review.files[0].reason) == ("escalate", True)
+
+
+@pytest.mark.parametrize("room", [0, 30, 10**6])
+@pytest.mark.parametrize("word", ["total", "$total", "a.b", "absent"])
+def test_later_searches_of_a_commit_find_what_git_does(repo, monkeypatch, word, room):
+    monkeypatch.setattr(trees, "_MAX_KEPT_BYTES", room)
+    others = {"near.py": "subtotal = total_2\n", "sign.py": "$total\n", "dots.py": "a.b\n", "any.py": "a_b\n"}
+    repo.commit({**PROJECT, **others, "binary.py": "\0 total", "notes.md": "total\n"})
+    with git.Repository(repo.root) as repository:
+        tree = CommitTree(repository, "HEAD")
+        first, *later = (tree.paths_with([word], ["py"]) for _ in range(3))
+        assert later == [first, first]
+        assert (tree.read("near.py"), tree.read("binary.py")) == (others["near.py"], None)
+
+
+def test_small_project_is_unpacked_only_for_the_first_two_searches(repo, monkeypatch):
+    repo.commit(PROJECT)
+    with git.Repository(repo.root) as repository:
+        tree = CommitTree(repository, "HEAD")
+        assert tree.paths_with(["absent"], ["py"]) == tree.paths_with(["missing"], ["py"]) == []
+        monkeypatch.setattr(git, "subprocess", None)
+        assert tree.paths_with(["items"], ["py"]) == ["lib/prices.py"]
+        assert tree.read("app/cart.py") == PROJECT["app/cart.py"]

@@ -21,7 +21,7 @@ def open_offline(trees: list[Tree], cleanup: ExitStack) -> list[Tree]:
     """The same trees, in which a file that would have to be downloaded reads as None."""
     repository = next(filter(None, map(find_repository, trees)), None)
     offline = None
-    if repository and repository.line("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
+    if repository and repository.is_partial_clone:
         offline = cleanup.enter_context(Repository(repository.root, bare=repository.bare, variables=_NO_FETCHING))
     return [_reopen(tree, offline) for tree in trees]
 

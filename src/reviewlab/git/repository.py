@@ -97,9 +97,11 @@ class Repository:
         return self.root.absolute() / decode_path(self.run("rev-parse", "--git-path", name)).removesuffix("\n")
 
     def commit_id(self, revision: str) -> str | None:
-        if revision.startswith("-") or not (found := self.line("rev-parse", "-q", "--verify", revision)):
+        if revision.startswith("-"):
             return None
-        return self.line("rev-parse", "-q", "--verify", f"{found}^{{commit}}")
+        # After a colon, as in `:/text`, a suffix would be part of the text.
+        found = self.line("rev-parse", "-q", "--verify", revision) if ":" in revision else revision
+        return self.line("rev-parse", "-q", "--verify", f"{found}^{{commit}}") if found else None
 
     @cached_property
     def head(self) -> str | None:
@@ -117,8 +119,19 @@ class Repository:
     @cached_property
     def clean_filters(self) -> set[str]:
         """The names of the clean filters that git's settings define."""
-        keys = self.line("config", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$", ".") or ""
-        return {key.partition(".")[2].rpartition(".")[0] for key in keys.split("\n") if key}
+        keys = (key for key, value in self._settings if key.startswith("filter.") and value)
+        return {key.partition(".")[2].rpartition(".")[0] for key in keys}
+
+    @property
+    def is_partial_clone(self) -> bool:
+        return any(not key.startswith("filter.") for key, _ in self._settings)
+
+    @cached_property
+    def _settings(self) -> list[tuple[str, str]]:
+        """The keys and values that define clean filters or a partial clone."""
+        keys = r"^(filter\..*\.(clean|process)|remote\..*\.promisor|extensions\.partialclone)$"
+        entries = decode_line(self.attempt("config", "-z", "--get-regexp", keys).stdout).split("\0")[:-1]
+        return [entry.partition("\n")[::2] for entry in entries]
 
     def read_object(self, name: str, kind: bytes = b"blob", limit: int = MAX_FILE_BYTES) -> tuple[bytes, int] | None:
         """An object's contents and size. Of one past the size limit, only enough to tell whether it is binary."""

@@ -1,6 +1,7 @@
 """The files of a commit, of the index and of the working tree, each as a `Tree`."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Collection, Iterable, Mapping
@@ -16,21 +17,33 @@ from reviewlab.git.repository import MAX_SECONDS, GitError, Repository
 
 MAX_GREP_WORDS = 16  # `git grep` passes over every file once for each word
 
+_MAX_KEPT_FILES, _MAX_KEPT_BYTES = 1500, 16_000_000
 _REGULAR_MODES = ("100644", "100755")
 
 
 class CommitTree:
-    """A commit or a tree, by id."""
+    """A commit or a tree, by id. It keeps what it has read, up to a limit, so a small project is unpacked once."""
 
     def __init__(self, repository: Repository, revision: str) -> None:
         self.repository = repository
         self.revision = revision
         self._listing: Mapping[str, str] | None = None
+        self._kept: dict[str, bytes] = {}
+        self._room = _MAX_KEPT_BYTES
+        self._searches = 0
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_kept": {}, "_room": _MAX_KEPT_BYTES}
 
     def read(self, path: str) -> str | None:
+        if path in self._kept:
+            return _decode_text((self._kept[path], len(self._kept[path])))
         # By its path, git would read each folder above the file again.
         name = (self._listing or {}).get(path) or f"{self.revision}:{path}"
-        return _decode_text(self.repository.read_object(name)) if is_plain(path) else None
+        content = self.repository.read_object(name) if is_plain(path) else None
+        if content and content[1] <= MAX_FILE_BYTES:
+            self._keep(path, content[0])
+        return _decode_text(content)
 
     def blob_ids(self) -> Mapping[str, str]:
         if self._listing is None:
@@ -40,7 +53,31 @@ class CommitTree:
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:
             return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
+        # Most reviews search once, and for that git is quicker.
+        self._searches += bool(words)
+        if self._searches > 1 and (paths := self._keep_all(suffixes)) is not None:
+            return _search_kept(words, {path: self._kept[path] for path in paths})
         return [name.partition(":")[2] for name in _grep(self.repository, words, suffixes, self.revision)]
+
+    def _keep(self, path: str, data: bytes) -> None:
+        self._room -= len(data)
+        if self._room >= 0:
+            self._kept[path] = data
+
+    def _keep_all(self, suffixes: Collection[str]) -> list[str] | None:
+        """Reads the files of these kinds, and lists them. None if they cannot all be kept."""
+        paths = [path for path in self.blob_ids() if suffix(path) in suffixes]
+        if not (unread := [path for path in paths if path not in self._kept]):
+            return paths
+        if len(paths) > _MAX_KEPT_FILES or self._room < 0 or self.repository.is_partial_clone:
+            return None
+        with closing(self.repository.read_blobs(self.blob_ids()[path] for path in unread)) as blobs:
+            for path, data in zip(unread, blobs, strict=True):
+                if data is None or len(data) > self._room:
+                    self._room = -1
+                    return None
+                self._keep(path, data)
+        return paths
 
 
 class IndexTree:
@@ -166,6 +203,16 @@ def _grep(repository: Repository, words: Collection[str], suffixes: Collection[s
     if run.returncode not in (0, 1) or b"unable to read" in run.stderr:
         raise GitError(f"git grep failed: {decode(run.stderr).strip()}")
     return decode_path(run.stdout).split("\0")[:-1]
+
+
+def _search_kept(words: Collection[str], files: Mapping[str, bytes]) -> list[str]:
+    """The files that `git grep -w` would list."""
+    found: set[str] = set()
+    for word in (word.encode(errors="replace") for word in words):
+        # A pattern that begins with plain text is searched for far faster, and `in` is faster still.
+        search = re.compile(rb"%b(?!\w)(?<!\w%b)" % (re.escape(word), re.escape(word))).search
+        found.update(path for path, data in files.items() if word in data and search(data))
+    return [path for path in files if path in found]
 
 
 def _scan(words: Collection[str], files: Iterable[tuple[str, str | None]]) -> list[str]:
