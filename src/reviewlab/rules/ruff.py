@@ -1,4 +1,4 @@
-"""Runs ruff once over both versions of the changed Python files, with none of the project's own settings."""
+"""Runs ruff over the changed Python files, with none of the project's own settings."""
 
 import json
 import os
@@ -8,7 +8,6 @@ from collections.abc import Container, Iterable, Sequence
 from contextlib import closing
 from dataclasses import field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from reviewlab.analysis.languages.ipython import replace_magics
@@ -33,7 +32,7 @@ class _RuffCrash(ReviewlabError):
 
 @record
 class Lint:
-    """Ruff's diagnostics for one file, as its JSON gives them."""
+    """Ruff's diagnostics for one file, as its JSON gives them. The old version is checked only if the new has some."""
 
     file: FileChange
     before: list[dict[str, Any]] = field(default_factory=list)
@@ -61,7 +60,7 @@ class RuffRun:
         self._run = BackgroundRun() if self._lints else None
         try:
             if self._run:
-                _start(self._run, self._lints, codes)
+                _start(self._run, [(lint.file.path, lint.file.after) for lint in self._lints], codes)
         except OSError as error:
             self.close()
             for lint in self._lints:
@@ -74,10 +73,14 @@ class RuffRun:
             self.close()
             return run_ruff(files, self._codes)
         try:
-            for diagnostic in _read_diagnostics(self._run) if self._run else ():
-                side, _, index = Path(diagnostic["filename"]).parent.name.partition("-")
-                getattr(self._lints[int(index)], side).append(diagnostic)
-        except _RuffCrash as error:
+            for number, diagnostic in _read_diagnostics(self._run) if self._run else ():
+                self._lints[number].after.append(diagnostic)
+            if flagged := [lint for lint in self._lints if lint.after and lint.file.before]:
+                with closing(BackgroundRun()) as run:
+                    _start(run, [(lint.file.path, lint.file.before) for lint in flagged], self._codes)
+                    for number, diagnostic in _read_diagnostics(run):
+                        flagged[number].before.append(diagnostic)
+        except (_RuffCrash, OSError) as error:
             self.close()
             # Bisect to find the file that crashes ruff, so that the rest are still checked.
             if half := len(files) // 2:
@@ -96,16 +99,15 @@ def run_ruff(files: Iterable[FileChange], codes: Sequence[str]) -> list[Lint]:
         return run.wait()
 
 
-def _start(run: BackgroundRun, lints: Sequence[Lint], codes: Sequence[str]) -> None:
+def _start(run: BackgroundRun, texts: Sequence[tuple[str, str | None]], codes: Sequence[str]) -> None:
     from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
-    for number, lint in enumerate(lints):
+    for number, (path, text) in enumerate(texts):
         # Ruff treats a package's __init__ differently. No other part of a file's name is used as a path.
-        name = "__init__.py" if lint.file.path.endswith("__init__.py") else "module.py"
-        for side, text in (("before", lint.file.before), ("after", lint.file.after)):
-            if text is not None:
-                (folder := run.folder / f"{side}-{number}").mkdir()
-                (folder / name).write_bytes(_mask_magics(_apply_declared_encoding(text)).encode(errors="replace"))
+        copy = run.folder / f"module_{number}.py"
+        if path.endswith("__init__.py"):
+            (copy := copy.with_suffix("") / "__init__.py").parent.mkdir()
+        copy.write_bytes(_mask_magics(_apply_declared_encoding(text or "")).encode(errors="replace"))
     options = ["--isolated", "--no-cache", "--exit-zero", "--ignore-noqa", "--no-respect-gitignore", "--no-fix"]
     options += ["--output-format=json", f"--target-version={_NEWEST_PYTHON}", f"--select={','.join(codes) or 'E902'}"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("RUFF_")}
@@ -125,12 +127,12 @@ def _mask_magics(text: str) -> str:
     return replace_magics(text.replace("\r\n", "\n") + "\n") if NOTEBOOK_SCRIPT.search(text) else text
 
 
-def _read_diagnostics(run: BackgroundRun) -> list[dict[str, Any]]:
+def _read_diagnostics(run: BackgroundRun) -> list[tuple[int, dict[str, Any]]]:
+    """Each diagnostic, with the number of its text."""
     try:
         result = run.wait(_TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired as error:
         raise _RuffCrash(f"ruff needed over {_TIMEOUT_SECONDS} s; split it, or list it under `exclude`") from error
     if result.returncode != 0:
         raise _RuffCrash(f"ruff could not read it: {' '.join(decode_line(result.stderr).split())[:200]}")
-    diagnostics: list[dict[str, Any]] = json.loads(result.stdout)
-    return diagnostics
+    return [(int(re.findall(r"module_(\d+)", found["filename"])[-1]), found) for found in json.loads(result.stdout)]
