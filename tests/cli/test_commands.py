@@ -49,6 +49,14 @@ def test_outside_a_repository_a_diff_is_asked_for_and_debug_adds_a_traceback(tmp
     assert "Traceback" in run_reviewlab("review", "--debug", cwd=tmp_path).stderr
 
 
+@pytest.mark.parametrize(("arguments", "stream"), [(">&-", "output"), ("--diff - <&-", "input")])
+def test_a_closed_stream_is_bad_usage(repo, arguments, stream):
+    repo.write({"a.txt": "1\n"})
+    command = ["sh", "-c", f'"$0" -m reviewlab review {arguments}', sys.executable]
+    run = subprocess.run(command, capture_output=True, text=True, cwd=repo.root)
+    assert (run.returncode, f"standard {stream} is closed" in run.stderr) == (2, True)
+
+
 def test_a_bug_has_an_exit_code_of_its_own(tmp_path):
     script = "import reviewlab.cli as c, reviewlab.cli.reviewing.rules as r; r.screen = None; c.main()"
     run = subprocess.run([sys.executable, "-c", script, "rules"], capture_output=True, text=True, cwd=tmp_path)
@@ -73,6 +81,7 @@ def test_keyless_review_imports_nothing_that_it_does_not_use(repo):
     }
     assert "tree_sitter_python" in imported
     assert imported.isdisjoint({"httpx2", "jinja2", "sqlite3", "socket", "pathspec", "tree_sitter_java"})
+    assert imported.isdisjoint({"difflib", "gzip"})
 
 
 def test_doctor_passes_and_fails_on_a_mistyped_key(repo, tmp_path):

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reviewlab.core.errors import ReviewlabError
+
 if TYPE_CHECKING:
     from reviewlab.reports.registry import Screen
 
@@ -57,13 +59,15 @@ def screen() -> "Screen":
 
     from reviewlab.reports.registry import Screen
 
-    is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    is_terminal = sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     colour = not os.environ.get("NO_COLOR") and (is_terminal or os.environ.get("FORCE_COLOR", "") not in ("", "0"))
     return Screen(get_terminal_size((Screen().width, 24)).columns, colour)
 
 
 def show(text: str) -> None:
     """A reader that stops early, as `head` does, does not change the exit code."""
+    if sys.stdout is None:
+        raise ReviewlabError("standard output is closed", "To discard the output, send it to /dev/null.")
     try:
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -1,7 +1,7 @@
 """Regular expressions that cost nothing until used. A review defines a hundred, and most never run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 
@@ -26,6 +26,9 @@ class Pattern:
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
         return self._compiled.finditer(text)
+
+    def sub(self, replace: Callable[[re.Match[str]], str], text: str) -> str:
+        return self._compiled.sub(replace, text)
 
 
 NOTHING = Pattern(r"(?!)")  # matches no text

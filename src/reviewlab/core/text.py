@@ -8,6 +8,7 @@ from contextlib import suppress
 from io import BytesIO
 
 from reviewlab.core.paths import is_source
+from reviewlab.core.patterns import Pattern
 
 MAX_FILE_BYTES = 1_000_000
 SNIFFED_BYTES = 8000
@@ -16,7 +17,7 @@ _ASCII = bytes(range(128)).replace(b"\\", b"\\u0041")
 _HIGH_BYTES = bytes(range(128, 256))
 _STRAY_AS_LATIN1 = "reviewlab.latin-1"
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = Pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WORD_BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
@@ -94,6 +95,8 @@ def split_lines(text: str) -> list[str]:
 
 def printable(text: str) -> str:
     """`text` with control, direction-changing and undecodable characters spelled out. Tabs and newlines stay."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

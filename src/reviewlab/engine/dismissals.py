@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -185,6 +184,8 @@ def _find_comments(text: str) -> list[_IgnoreComment]:
 
 
 def _is_edit_of(new: str, old: str) -> bool:
+    from difflib import SequenceMatcher
+
     matcher = SequenceMatcher(None, old[:_COMPARED_CHARACTERS], new[:_COMPARED_CHARACTERS], autojunk=False)
     return matcher.ratio() >= _SAME_STATEMENT
 

@@ -13,7 +13,6 @@ from typing import BinaryIO, Literal
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.runtime.atomic import open_atomically, open_replacement
 from reviewlab.runtime.cache import DiskCache, digest
-from reviewlab.runtime.inputs import open_input
 
 Kind = Literal[
     "review", "trace export", "mine history", "cases twins", "cases import aacr", "cases import martian",
@@ -140,6 +139,8 @@ def _hash(path: Path) -> str:
 
 
 def _is_output(path: Path, kind: Kind) -> bool:
+    from reviewlab.runtime.inputs import open_input
+
     try:
         with open_input(path) as file:
             if kind in _LINES and all(re.match(_LINES[kind], line) or line.isspace() for line in file):

@@ -1,8 +1,9 @@
 """Splits source into tokens and matches its brackets with no grammar, so that new syntax cannot mislead it."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from reviewlab.core.records import record
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 QUOTED = r""""(?:\\\r?.|[^"\\\n])*+"|'(?:\\\r?.|[^'\\\n])*+'"""
@@ -46,7 +47,7 @@ class Token(NamedTuple):
         return self.start + len(self.text)
 
 
-@dataclass
+@record
 class SyntaxFault(Exception):
     """A mistake that no version of the language allows. `bracket` is the opener of a kind that does not pair up."""
 

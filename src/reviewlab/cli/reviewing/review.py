@@ -16,11 +16,12 @@ from reviewlab.cli.prove_flags import take_prove_request, test_flags
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
-from reviewlab.engine.fix.file_bytes import read_branch
+from reviewlab.core.review import Review
 from reviewlab.engine.last_review import save_last_review
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, ReviewTarget, open_target
 from reviewlab.engine.tracing import record_trace
+from reviewlab.git.repository import Repository
 from reviewlab.reports.registry import FORMATS, Screen, load_report
 from reviewlab.runtime.outputs import check_output
 from reviewlab.telemetry import span
@@ -94,7 +95,7 @@ def command(
         with opening as target:
             review = run_review(target, options)
         if target.repository:
-            save_last_review(target.repository.root, review, read_branch(target.repository))
+            save_last_review(target.repository.root, review, _read_branch_to_fix(target.repository, review))
         with span("report"):
             deliver(load_report(form)(review, Screen() if output else screen()), output)
         if output:
@@ -105,8 +106,19 @@ def command(
         return EXIT_CODES[review.decision]
 
 
+def _read_branch_to_fix(repository: Repository, review: Review) -> str | None:
+    """Only `fix` needs to know the branch."""
+    if not any(finding.fix for finding in review.findings):
+        return None
+    from reviewlab.engine.fix.file_bytes import read_branch
+
+    return read_branch(repository)
+
+
 def _read_diff(name: str) -> bytes:
     if name == "-":
+        if sys.stdin is None:
+            raise ReviewlabError("standard input is closed", "Pipe the diff in, or name its file.")
         return sys.stdin.buffer.read(MAX_DIFF_BYTES + 1)
     try:
         with Path(name).open("rb") as file:

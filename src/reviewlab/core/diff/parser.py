@@ -3,13 +3,14 @@
 import codecs
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import takewhile
 
 from reviewlab.core.diff.names import parse_label, split_pair, strip_prefixes, unquote
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.file_change import FileChange, Kind, Status
 from reviewlab.core.hunks import Hunk
+from reviewlab.core.records import record
 from reviewlab.core.text import decode_line, decode_path
 
 MAX_LINE_NUMBER = 5_000_000
@@ -44,7 +45,7 @@ _BETWEEN_FILES = (
 )
 
 
-@dataclass
+@record
 class Sections:
     """The files of each patch in the input, in the order given. `git log` gives the newest first."""
 

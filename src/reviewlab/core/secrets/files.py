@@ -5,23 +5,24 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from reviewlab.core.paths import is_source, suffix
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.secrets.masking import MASK, mask_secrets
 from reviewlab.core.text import split_lines
 
-_SECRET_NAME = re.compile(
+_SECRET_NAME = Pattern(
     r"^\.env|\.env(\.|$)|^id_(rsa|dsa|ecdsa|ed25519)|\.(pem|key|p8|ppk|token|pass|passwd|password)$"
     r"|^[._]?(netrc|pgpass|htpasswd|htdigest|authinfo|smbcredentials|curlrc|dev\.vars|shadow)(\.(conf|bak|old))?$"
     r"|^(\..*[_-]|\.|.*[._-](?=\w+\.txt$))?(pass(wd|words?)?|token|api[_-]?keys?)(\.txt)?$"
 )
 # `secrets.py` is code that handles secrets, and `secrets.yaml` holds them.
-_SECRET_DATA = re.compile(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
+_SECRET_DATA = Pattern(r"(^|[._-])(secrets?|credentials?|service[_-]?account|kubeconfig)([._-]|$)")
 # A bare key needs a value after its sign: the last line of base64 ends in one too.
-_KEY = re.compile(
+_KEY = Pattern(
     r"""\s*(?:[#{-]\s*)?(?:export\s+)?(?:"[\w.-]{1,80}"\s*:|[A-Za-z_][\w.-]{0,79}(?:\s*=(?=\s*[^=\s])|:(?!\S)))\s*"""
     r"|\s*(?:export\s+)?[A-Z]+(?:_[A-Z\d]+)+=\s*$"
 )
-_STRUCTURE = re.compile(r"[\s{}\[\],|>-]*|\[[A-Za-z_. -]{1,40}\]\s*|-----[A-Z ]+-----\s*")
-_STRING = re.compile(
+_STRUCTURE = Pattern(r"[\s{}\[\],|>-]*|\[[A-Za-z_. -]{1,40}\]\s*|-----[A-Z ]+-----\s*")
+_STRING = Pattern(
     r'''(?s)"""(.*?)"""|\'\'\'(.*?)\'\'\'|`(.*?)`|(?<!\\)"((?:\\.|[^"\\\n])*)"|(?<!\\)'((?:\\.|[^'\\\n])*)\''''
 )
 

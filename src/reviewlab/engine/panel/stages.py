@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.project import Project
+from reviewlab.core.records import record
 from reviewlab.core.review import Reason
 from reviewlab.core.text import count
 from reviewlab.engine.finishing import Scrubber, finalize_findings
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 
-@dataclass
+@record
 class ReviewDraft:
     """A review before its dismissals and its decision. Each stage adds to it.
 
