@@ -28,7 +28,7 @@ def test_default_file_explains_every_key_with_examples_that_work(tmp_path):
     (tmp_path / "all.toml").write_text(examples)
     settings = load_settings(None, tmp_path / "all.toml")
     assert tomllib.loads(examples)["models"]
-    assert "identical-branches" not in {rule.name for rule in select_rules(settings)}
+    assert "mutable-default" not in {rule.name for rule in select_rules(settings)}
     for record in (settings, settings.sandbox, settings.flow, ModelOptions()):
         assert is_dataclass(record)
         assert [field.name for field in fields(record) if field.name.replace("_", "-") not in DEFAULTS] == []

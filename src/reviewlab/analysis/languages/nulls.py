@@ -154,10 +154,10 @@ def _takes_input(call: n.Call) -> bool:
 
 
 def _looks_up_input(call: n.Call) -> bool:
-    """Whether a function that anyone may call looks its input up in a table that is near at hand."""
+    """Whether a function looks its input up in a table at hand. A private one knows its keys, or returns the miss."""
     function, table = call.enclosing(n.Function), n.dotted(call.receiver).removeprefix("self.")
     is_private = function and ("private" in function.modifiers or function.name.startswith(("_", "#")))
-    return not is_private and table.isidentifier() and _takes_input(call)
+    return (not is_private or isinstance(call.parent, n.Jump)) and table.isidentifier() and _takes_input(call)
 
 
 def may_fail_on_input(call: n.Call) -> bool:

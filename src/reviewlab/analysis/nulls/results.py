@@ -15,6 +15,7 @@ from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Type
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_await, is_generator
+from reviewlab.core.patterns import NOTHING
 
 _MAX_DEPTH = 2  # of functions that only pass a result on
 _MAX_LINES = 40  # of a look-up. A longer function gives null for reasons that its callers mostly rule out
@@ -84,10 +85,12 @@ def _summarise(function: n.Function, file: FileSymbols, position: int, depth: in
     # Where errors are results, a null that comes with no error always means that nothing was found.
     is_lookup = function.end_line - function.line < _MAX_LINES or len(types) > 1
     for exit_, values in _list_returns(flow) if is_lookup else ():
-        value = find_result(values[position if len(values) > position else 0])
+        value = _find_null_choice(find_result(values[position if len(values) > position else 0]), flow)
         found = None
         if value is None or n.is_null(value):
             found = NullResult(needs_error=len(values) > 1 and not n.is_null(values[-1]), file=file, node=exit_)
+        elif isinstance(value, n.Index) and function.body.statements == [exit_] and is_nullable_entry(value, file):
+            found = NullResult(file=file, node=exit_)
         elif isinstance(value, n.Call) and depth < _MAX_DEPTH:
             found = find_null_result(value, file, position if len(values) < len(types) else None, depth + 1)
             # A library's miss counts only where the function is no more than that lookup.
@@ -101,6 +104,23 @@ def _summarise(function: n.Function, file: FileSymbols, position: int, depth: in
         elif found:
             is_declared = False
     return NullResult(file=file, node=function) if is_declared else with_error
+
+
+def is_nullable_entry(entry: n.Index, file: FileSymbols) -> bool:
+    """Whether it reads a map in which a missing key gives null."""
+    types = nulls_of(file.document.language).nullable_map
+    return types is not NOTHING and types.fullmatch(file.type_of(entry.owner).text) is not None
+
+
+def _find_null_choice(value: n.Node | None, flow: Flow) -> n.Node | None:
+    """The null in `found ? item : null` or `item or None`, unless an argument chooses it. Otherwise the value."""
+    if isinstance(value, n.Conditional):
+        test, choices = value.condition, [value.then, value.otherwise]
+    elif isinstance(value, n.Operation) and value.op in ("or", "??"):
+        test, choices = value.operands[0], value.operands[-1:]
+    else:
+        return value
+    return value if _has_parameter_test(test, flow) else next(filter(n.is_null, choices), value)
 
 
 def _fails_if_null(written: str, function: n.Function, file: FileSymbols) -> bool:
@@ -155,9 +175,11 @@ def _may_be_impossible(step: Step, flow: Flow) -> bool:
 def _echoes_an_argument(flow: Flow, exit_: n.Node) -> bool:
     """Whether a return is for an argument that is null, false or a set flag, which its caller can rule out."""
     branch = exit_.enclosing(n.If)
-    if not branch:
-        return False
-    operands = set(branch.condition.walk())
+    return branch is not None and _has_parameter_test(branch.condition, flow)
+
+
+def _has_parameter_test(condition: n.Node, flow: Flow) -> bool:
+    operands = set(condition.walk())
     return any(_tests_a_parameter(step.test, flow) for step in flow.graph.steps if step.test and step.node in operands)
 
 

@@ -10,7 +10,7 @@ from reviewlab.analysis.cfg.nullness import find_result, list_result_paths, read
 from reviewlab.analysis.cfg.paths import list_paths
 from reviewlab.analysis.languages.nulls import may_fail_on_input, nulls_of
 from reviewlab.analysis.languages.registry import suffixes_like
-from reviewlab.analysis.nulls.results import NullResult, find_null_result
+from reviewlab.analysis.nulls.results import NullResult, find_null_result, is_nullable_entry
 from reviewlab.analysis.nulls.uses import Use, list_approach, list_statement_calls, list_uses
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
@@ -20,6 +20,7 @@ from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import NOTHING
 
 _MAX_FILES = 8
+_MAX_FIELD_LINES = 5  # further on, other state may tell whether a field is set
 
 
 class UncheckedUse(NamedTuple):
@@ -66,7 +67,7 @@ def find_unchecked_entries(function: n.Function, file: FileSymbols) -> Iterator[
         if not isinstance(entry, n.Index) or len(entries.get(entry.key, ())) != 1 or use.is_method_call:
             continue
         is_input = n.dotted(entry.index) in function.parameter_names and use.flow.nullness_of(use.operand) == "unknown"
-        if is_input and use.nulls.nullable_map.fullmatch(file.type_of(entry.owner).text):
+        if is_input and is_nullable_entry(entry, file):
             yield use, entry
 
 
@@ -102,8 +103,9 @@ def _list_calls(use: Use) -> Iterator[tuple[n.Call, Step | None]]:
         if use.steps and use.flow.nullness_of(direct) != "not-null":
             yield direct, None
         return
-    for origin in use.origins if use.path in use.flow.result_paths and use.path in use.flow.private else ():
-        if isinstance(call := find_result(origin.value), n.Call) and use.flow.dominates(call, use.operand):
+    for origin in use.origins if use.path in use.flow.result_paths else ():
+        is_kept = use.path in use.flow.private or use.operand.line - origin.node.line <= _MAX_FIELD_LINES
+        if is_kept and isinstance(call := find_result(origin.value), n.Call) and use.flow.dominates(call, use.operand):
             yield call, origin
 
 

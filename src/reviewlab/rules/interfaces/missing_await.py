@@ -41,7 +41,8 @@ def check(context: FileContext) -> Iterator[Hit]:
                 yield from _check_call(call, version)
 
     hits = list(context.find_new(find))
-    yield from merge_repeats(hits)
+    yield from (hit for hit in hits if hit.severity != "minor")
+    yield from merge_repeats(hit for hit in hits if hit.severity == "minor")
     for pair in context.pairs:
         if pair.before and pair.after and "async" in set(pair.after.modifiers) - set(pair.before.modifiers):
             yield from _check_callers(pair.after, context, {(hit.path, hit.line) for hit in hits})

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_callee
+from reviewlab.analysis.syntax.queries import is_callee, is_overwritten
 from reviewlab.core.finding import Severity
 from reviewlab.core.text import find_words
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.interfaces._new_calls import may_be_misread
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.repeats import merge_repeats
+from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
 
 if TYPE_CHECKING:
     from reviewlab.analysis.references import Reference
@@ -23,7 +24,12 @@ _UNDECLARED = (
 )
 
 
-def check(context: FileContext) -> Iterator[Hit]:
+def check(hits: list[Hit], _: ProjectContext) -> Iterator[Hit]:
+    """One missing definition is one finding, however many files use it."""
+    return merge_repeats(sorted(hits, key=lambda hit: (hit.path, hit.line)))
+
+
+def _collect(context: FileContext) -> Iterator[Hit]:
     # A component's markup and compiler supply names too.
     if not context.file.new_path or context.path in context.change_index.extracts:
         return
@@ -105,8 +111,12 @@ def _build_hit(reference: "Reference", identity: str, severity: Severity, versio
         title = f"{quote(owner.name)} has no {name}"
         if meant := _find_similar(reference):
             title += f"; did you mean {quote(meant)}?"
+    elif reference.node and is_overwritten(reference.node):
+        title = f"{name} is assigned, but never declared"
+    definition = version.document.definition_at(reference.line)
     return Hit(
-        version.path, "new", reference.line, reference.line, title, identity,
+        version.path, "new", reference.line, reference.line, title,
+        identity=f"{definition.name if definition else ''} {identity}",
         quote=reference.name.rpartition(".")[2],
         consequence=_UNDECLARED if reference.kind == "name" and severity == "minor" else "",
         severity=severity,
@@ -172,7 +182,7 @@ _EXEMPTIONS: list[Exemption[_Candidate]] = [
     ),
 ]
 
-RULE = FileRule(
+RULE = ProjectRule(
     name="unresolved-reference",
     summary="New code uses a name, a member or a module of the project that does not exist.",
     reason="The code does not compile, or fails as soon as the line runs.",
@@ -182,6 +192,7 @@ RULE = FileRule(
     languages=("Java", "JavaScript", "TypeScript", "Go"),
     defers_to=["caller-left-behind"],
     needs_whole_file=True,
+    collect=_collect,
     check=check,
     exemptions=_EXEMPTIONS,
     bad=[
@@ -198,6 +209,11 @@ RULE = FileRule(
         Example({
             "dates.js": "function pad(day) {}\nmodule.exports = { format() {} };",
             "row.js": '+const { pad } = require("./dates");  <- major\n+pad(1);',
+        }),
+        Example({
+            "dates.ts": "export const pad = 2;",
+            "cell.ts": '+import { formatDay } from "./dates";  <- major',
+            "row.ts": '+import { formatDay } from "./dates";',
         }),
         Example({"rows.ts": """
              export interface Row { title: string }

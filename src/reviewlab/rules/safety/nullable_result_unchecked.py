@@ -257,6 +257,11 @@ RULE = FileRule(
             +}
         """}),
         new_file("a.go", "package a", "func host(s string) string { u, _ := url.Parse(s); return u.Host }  <- minor"),
+        new_file("a.js", "const top = (all) => all.size ? all[0] : null", "show(top(rows).age)  <- minor"),
+        new_file(
+            "a.go", "package a", "func find(all map[int]*User, id int) *User { return all[id] }",
+            "func age(id int) int { return find(users, id).Age }  <- minor",
+        ),
         new_file("a.go", "package a", "func age(all map[int]*User, id int) int { return all[id].Age }  <- minor"),
         new_file(
             "a.py", "import os", "def first():", "    return os.getenv('HOSTS')[0]  <- minor",
@@ -264,6 +269,7 @@ RULE = FileRule(
         ),
     ],
     near_misses=[
+        new_file("a.js", "const trim = (text) => text ? text.trim() : null", "show(trim(name).length)"),
         new_file("a.go", "package a", "func host() string {", "\tu, _ := url.Parse(home)", "\treturn u.Host", "}"),
         new_file("a.go", "package a", "func age(all map[int]User, id int) int { return all[id].Age }"),
         new_file(

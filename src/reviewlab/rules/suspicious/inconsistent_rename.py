@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
+from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
@@ -34,6 +35,7 @@ def _list_leftovers(function: n.Function) -> Iterator[tuple[_Leftover | None, n.
     for siblings in _list_siblings(function):
         yield from ((_find_unrenamed(pairs, _MIN_RENAMED), original) for pairs, original in _list_copies(siblings))
         yield from ((_find_stale_test(first, second), first) for first, second in pairwise(siblings))
+        yield from ((_find_stale_operand(first, second), first) for first, second in pairwise(siblings))
     for chain in (chain for chain in function.find(n.Operation) if chain.op in ("and", "or")):
         tests = chain.operands
         # Pairs of bounds, as in `x > 0 and x < w and y > 0 and y < h`.
@@ -64,6 +66,16 @@ def _find_stale_test(first: n.Node, second: n.Node) -> _Leftover | None:
         if meant and words and words <= set(own) and not words <= set(other):
             return node, meant
     return None
+
+
+def _find_stale_operand(first: n.Node, second: n.Node) -> _Leftover | None:
+    """Of two guards with one shape, a name that is left in a part of the second which the first has settled."""
+    if not (isinstance(first, n.If) and isinstance(second, n.If) and _is_one_of(first.condition, "or")):
+        return None
+    found = _find_unrenamed(_align(first.condition, second.condition), 1) if find_exit(first.then) else None
+    settled = {test.key for test in first.condition.children}
+    stale = (node for test in second.condition.children if test.key in settled for node in test.walk())
+    return found if found and found[0] in stale else None
 
 
 def _list_siblings(function: n.Function) -> Iterator[Sequence[n.Node]]:
@@ -151,8 +163,10 @@ RULE = FileRule(
             '    if not box.lid: faults.append("no lid")',
             '    if not box.lid: faults.append("no label")  <- minor',
         ),
+        new_method("void fit(int w, int h)", "if (w < 1 || w > 9) return;", "if (h < 1 || w > 9) return;  <- minor"),
     ],
     near_misses=[
+        new_method("void fit(int w, int h)", "if (w < 1 || w > 9) return;", "if (h < 1 || w > 5) return;"),
         new_file("box.jsx", "if (lid) show(<Box lid={lid} />)", "if (cap) show(<Box lid={cap} />)"),
         new_method("boolean isCalled(String name)", "return box.name == name || box.alias == name;"),
         new_method("void pack(Box box)", "if (box.isOpen) box.fill();", "if (box.isOpen) box.weigh();"),
