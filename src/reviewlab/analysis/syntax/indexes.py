@@ -21,7 +21,10 @@ def index_by(items: Iterable[_Item], keys: Callable[[_Item], Iterable[_Key]]) ->
 
 
 def group_by(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
-    return index_by(items, lambda item: [key(item)])
+    groups: dict[_Key, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def index_lines(lines: Iterable[str]) -> dict[str, list[str]]:
@@ -34,20 +37,20 @@ class LinesByWord(Mapping[str, list[str]]):
 
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines = lines
-        self._searches = 0
+        self._found: dict[str, list[str]] = {}
 
     @cached_property
     def _index(self) -> dict[str, list[str]]:
-        self._searches = _MAX_SEARCHES
         return index_lines(self._lines)
 
     def __getitem__(self, word: str) -> list[str]:
-        self._searches += 1
-        if self._searches > _MAX_SEARCHES:
-            return self._index[word]
-        if lines := [line for line in self._lines if word in line and word in re.findall(r"\w+", line)]:
-            return lines
-        raise KeyError(word)
+        if word not in self._found:
+            if len(self._found) >= _MAX_SEARCHES:
+                return self._index[word]
+            self._found[word] = [line for line in self._lines if word in line and word in re.findall(r"\w+", line)]
+        if not self._found[word]:
+            raise KeyError(word)
+        return self._found[word]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._index)

@@ -1,7 +1,7 @@
 """The language-neutral tree that rules are written against. Parentheses and comments are not in it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
@@ -87,7 +87,8 @@ class Node:
         Stored fingerprints hash it, so the order and the values of a node's fields must never change.
         """
         if not self._key:
-            self._key = f"{self.label}({','.join([child.key for child in self.children])})"
+            inner = ",".join([child.key for child in self.children]) if self.children else ""
+            self._key = f"{self.label}({inner})"
         return self._key
 
     def walk(self) -> Iterator["Node"]:
@@ -404,12 +405,18 @@ class Function(Node):
         return self.find(Node)
 
     def find(self, kind: type[_N]) -> Iterator[_N]:
-        return iter(self._by_kind.get(kind, ()))
+        return iter(self.select(kind))
+
+    def select(self, kind: type[_N]) -> Sequence[_N]:
+        return self._by_kind.get(kind, ())
 
     @cached_property
     def _by_kind(self) -> dict[type, list[Any]]:
         """Dozens of rules search each changed function, so it is walked once."""
-        return index_nodes(list(super().walk()))
+        index: dict[type, list[Any]] = defaultdict(list, {Node: list(super().walk())})
+        for node in index[Node]:  # no other kind has subclasses
+            index[type(node)].append(node)
+        return index
 
     @cached_property
     def analyses(self) -> dict[type, Any]:
@@ -428,14 +435,6 @@ class Class(Node):
     decorators: list[Node]
     bases: tuple[str, ...]
     members: list[Node]
-
-
-def index_nodes(nodes: list[Node]) -> dict[type, list[Any]]:
-    """The nodes of each kind, in order. All are under `Node`, which is the only kind with subclasses."""
-    index: dict[type, list[Any]] = defaultdict(list, {Node: nodes})
-    for node in nodes:
-        index[type(node)].append(node)
-    return index
 
 
 def make_empty_function(at: Node) -> Function:
