@@ -34,6 +34,7 @@ class Loading(NamedTuple):
 
 def _list_python(_: str, code: str) -> Iterator[Statement]:
     pattern = r'(?m)"""[\s\S]*?"""|^(?:from +([\w.]+) +)?import\b *(\([^)]*\)|(?:.*\\\r?\n)*.*)'
+    last = max(code.rfind("\nimport"), code.rfind("\nfrom "))
     for found in re.finditer(pattern, code):
         items = re.sub(r"#.*|;.*|[()\\]", " ", found[2] or "").split(",")
         names = tuple(item.split()[0] for item in items if item.split())
@@ -41,6 +42,8 @@ def _list_python(_: str, code: str) -> Iterator[Statement]:
             yield Statement(found.start(), found[1], names)
         else:
             yield from (Statement(found.start(), name) for name in names)
+        if found.end() > last + 1:
+            break  # most of a file comes after its imports
 
 
 def _list_go(_: str, code: str) -> Iterator[Statement]:
