@@ -41,6 +41,19 @@ def new_view(*body: str, imports: str = "") -> Example:
     return new_file("views.py", *head, *(f"    {line}" for line in body))
 
 
+def new_route(*body: str, imports: str = "") -> Example:
+    """A new Express route."""
+    head = [*filter(None, [imports]), 'app.post("/orders", async (req, res) => {']
+    return new_file("routes.js", *head, *(f"  {line}" for line in body), "})")
+
+
+def new_go_handler(*body: str, imports: str = "") -> Example:
+    """A new handler for Go's `net/http`."""
+    packages = [f'import "{package}"' for package in ("net/http", *imports.split())]
+    head = ["package shop", *packages, "func orders(w http.ResponseWriter, r *http.Request) {"]
+    return new_file("orders.go", *head, *(f"    {line}" for line in body), "}")
+
+
 def new_method(signature: str, *body: str) -> Example:
     """A new Java method."""
     lines = [f"    {signature} {{", *(f"        {line}" for line in body), "    }"]

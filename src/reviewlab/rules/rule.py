@@ -103,6 +103,7 @@ class ProjectContext:
 
     change: Change  # only the files that could be read
     project: Project
+    policy: Policy
     change_index: ChangeIndex
     excluded: Container[str]
     file_hits: Mapping[str, list[Hit]]  # by file rule, less the exempt ones; a project rule may add evidence in place

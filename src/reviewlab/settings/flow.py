@@ -8,23 +8,31 @@ from typing import Literal
 
 from reviewlab.core.records import frozen
 
-Danger = Literal["sql", "shell", "path", "code", "deserialisation", "xpath", "xml", "ldap", "redirect", "html"]
-SinkKind = Literal[Danger, "program", "session", "secret"]
+Danger = Literal[
+    "sql", "nosql", "shell", "path", "archive", "code", "deserialisation", "xpath", "xml", "ldap", "redirect", "url",
+    "html", "jwt", "password",
+]  # fmt: skip
+SinkKind = Literal[Danger, "program", "response", "session", "secret"]
 
 
 @frozen
 class Sink:
-    """Calls that tainted data must not reach.
+    """Places that tainted data must not reach: `calls`, assignments to `fields`, and `keys` of a map's literal.
 
-    `arguments` are positions from 0, keywords, `self` for the receiver, or `*` for all as one list.
-    With `containing`, the argument's fixed text must hold one of those; with `unless`, no other argument may.
+    `arguments` are positions from 0, keywords, `self` for the receiver, or `*` for all as one list (`1*` from the
+    second on). With `containing`, the argument's fixed text must hold one of those. Another argument's code must hold
+    one of `when`, and none of `unless`. With `given`, the first argument must be one of those.
     """
 
     kind: SinkKind
-    calls: tuple[str, ...]
+    calls: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
     arguments: tuple[str | int, ...] = (0,)
     containing: tuple[str, ...] = ()
+    when: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
     blocks: bool = True
 
 

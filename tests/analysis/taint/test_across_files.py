@@ -2,15 +2,7 @@
 
 import pytest
 
-from reviewlab import Change
-from reviewlab.core.project import Project
-from reviewlab.engine.reviewers.builtin import BuiltinReviewer
-from reviewlab.rules.registry import load_family, load_rules
-from reviewlab.settings.schema import Policy
-from tests.analysis.taint.reviewing import servlet, view
-
-FAMILY = {rule.name for rule in load_family("Vulnerabilities")}
-REVIEWER = BuiltinReviewer(Policy(rules={name: "on" if name in FAMILY else "off" for name in load_rules()}))
+from tests.analysis.taint.reviewing import go_handler, route, run, servlet, view
 
 HELPERS = """\
 import os, re, shlex
@@ -36,13 +28,6 @@ class Form:
     def value(self, name): return self.source.args.get(name)
     def fixed(self, name): return "ls"
 """
-
-
-def run(files, context):
-    change = Change.from_texts(files)
-    result = REVIEWER.review(change, Project.of(change, context))
-    assert not result.failed
-    return result
 
 
 def judge(files, context):
@@ -109,15 +94,118 @@ class Form {
     assert judge({"Shop.java": (None, shop)}, {"Form.java": form}) == expected
 
 
-def test_a_sink_in_another_file_is_reported_once_at_the_call():
-    files = {"shop.py": (None, view("run(q)", "from jobs import run"))}
-    files["jobs.py"] = (None, "import os\ndef run(text):\n    os.system('cat ' + text)\n")
-    (finding,) = run(files, {}).findings
+JOBS = "import os\ndef show(text):\n    os.system('cat ' + text)\ndef run(command):\n    os.system(command)\n"
 
-    assert (finding.path, finding.quote) == ("shop.py", "run(q)")
-    assert [(step.path, step.text) for step in finding.evidence][-2:] == [
-        ("shop.py", "run(q)"),
-        ("jobs.py", "os.system('cat ' + text)"),
+
+def list_places(files, context=None):
+    return [(one.path, one.quote, one.severity) for one in run(files, context).findings]
+
+
+def test_a_new_sink_in_another_file_is_reported_once_with_the_whole_path():
+    views = {name: (None, view("show(q)", "from jobs import show")) for name in ("a.py", "b.py")}
+    (finding,) = run({**views, "jobs.py": (None, JOBS)}).findings
+
+    assert (finding.path, finding.severity) == ("jobs.py", "critical")
+    assert [step.text for step in finding.evidence] == ['q = request.args["q"]', "show(q)", "os.system('cat ' + text)"]
+
+
+def test_a_new_call_of_an_old_sink_is_reported_at_the_call():
+    files = {"shop.py": (None, view("jobs.show(q)", "import jobs"))}
+
+    assert list_places(files, {"jobs.py": JOBS}) == [("shop.py", "jobs.show(q)", "critical")]
+
+
+def test_a_command_is_reported_where_it_is_built_and_not_in_the_function_that_only_runs_it():
+    files = {"shop.py": (None, view("jobs.run('cat ' + q)", "import jobs")), "jobs.py": (None, JOBS)}
+
+    assert ("shop.py", "jobs.run('cat ' + q)", "critical") in list_places(files)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("def name(x): return shlex.quote(x)", "def name(x): return x.strip()", "critical"),
+        ("def name(x): return x.strip()", "def name(x): return shlex.quote(x)", ""),
+        ("def name(x): return x", "def name(x): return x.lower()", ""),
+        ("def name(x):\n  if not x.isalnum(): raise Bad\n  return x", "def name(x):\n  return x", "critical"),
+        ("def name(x):\n  return 'a'", "def name(x):\n  eval(x)\n  return 'a'", "critical duplicate"),
+    ],
+)
+def test_a_changed_helper_is_traced_from_callers_in_untouched_files(before, after, expected):
+    context = {
+        "shop.py": view("service.show(q)", "import service"),
+        "service.py": "import os, text\ndef show(x):\n    os.system('cat ' + text.name(x))\n",
+    }
+
+    assert judge({"text.py": (f"import shlex\n{before}\n", f"import shlex\n{after}\n")}, context) == expected
+
+
+def test_a_check_that_no_longer_checks_is_answerable_for_its_callers():
+    context = {"shop.py": view("if text.is_plain(q): os.system(q)", "import text")}
+    files = {"text.py": ("def is_plain(x):\n    return x.isalnum()\n", "def is_plain(x):\n    return bool(x)\n")}
+
+    assert [(path, severity) for path, _, severity in list_places(files, context)] == [("text.py", "critical")]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "Shop.java": servlet("store.find(q);", "Store store;"),
+            "Store.java": "interface Store { void find(String name); }",
+            "SqlStore.java": "class SqlStore implements Store {"
+            ' public void find(String n) { s.executeQuery("a" + n); } }',
+        },
+        {
+            "shop.go": go_handler("store.Find(q)", "var store Store\ntype Store interface { Find(name string) }"),
+            "sql.go": 'package shop\ntype S struct{}\nfunc (s S) Find(n string) { db.Query("SELECT a WHERE " + n) }\n',
+        },
+        {
+            "shop.py": view(
+                "Report(q).run()", "from base import Base\nclass Report(Base):\n  def where(self): return self.name"
+            ),
+            "base.py": "class Base:\n  def __init__(self, name): self.name = name\n"
+            "  def where(self): return ''\n  def run(self): db.execute('SELECT a WHERE ' + self.where())\n",
+        },
+        {
+            "shop.js": route(
+                "each([q], (name) => db.query('SELECT a WHERE ' + name))", 'const { each } = require("./each")'
+            ),
+            "each.js": "exports.each = function (items, visit) { for (const item of items) visit(item) }\n",
+        },
+    ],
+    ids=["an interface", "a structural interface", "an override", "a callback"],
+)
+def test_calls_are_dispatched(files):
+    findings = run({path: (None, text) for path, text in files.items()}).findings
+
+    assert [(one.rule, one.severity) for one in findings] == [("sql-injection", "critical")]
+
+
+PAGE = "<h1>{{ title }}</h1>\n<p>{{ result.name|safe }}</p>\n"
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ("result={'name': q}", "major"),
+        ("**{'result': {'name': q}}", "major"),
+        ("title=q, result={'name': 'a'}", "minor"),
+        ("result={'name': html.escape(q)}", "minor"),
+    ],
+)
+def test_an_unescaped_output_blocks_only_if_a_view_gives_it_input(variables, expected):
+    files = {"templates/find.html": (PAGE.replace("|safe", ""), PAGE)}
+    context = {"shop.py": view(f"return render_template('find.html', {variables})")}
+
+    assert list_places(files, context) == [("templates/find.html", "{{ result.name|safe }}", expected)]
+
+
+def test_a_view_is_answerable_for_the_input_that_it_gives_an_old_template():
+    files = {"shop.py": (None, view("return render_template('find.html', result={'name': q})"))}
+
+    assert [(path, severity) for path, _, severity in list_places(files, {"templates/find.html": PAGE})] == [
+        ("shop.py", "major")
     ]
 
 

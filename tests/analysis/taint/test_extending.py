@@ -48,9 +48,41 @@ def test_a_wrong_kind_is_refused_with_the_nearest_one():
     assert "sql" in raised.value.remedy
 
 
-@pytest.mark.parametrize("support", [language.taint for language in LANGUAGES if language.taint])
-def test_the_quick_text_test_lets_every_builtin_source_through(support):
-    for pattern in settings(Path(languages.__file__).with_name(support.models).read_text()).sources:
-        owner, dot, alternatives = pattern.rpartition(".")
-        for last in alternatives.split("|"):
-            assert any(sign in f"from {owner}{dot}{last}" for sign in support.request_signs), pattern
+@pytest.mark.parametrize("family", sorted({language.family for language in LANGUAGES}))
+def test_builtin_names_list_alternatives_only_in_their_last_part(family):
+    def list_names(value):
+        if isinstance(value, dict):
+            return [name for key, inner in value.items() if key != "handlers" for name in list_names(inner)]
+        return [name for inner in value for name in list_names(inner)] if isinstance(value, list) else [str(value)]
+
+    names = list_names(tomllib.loads((Path(languages.__file__).parent / "flow" / f"{family}.toml").read_text()))
+
+    assert [name for name in names if "|" in name.rpartition(".")[0]] == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [
+        ("url", "request-forgery"),
+        ("nosql", "nosql-injection"),
+        ("archive", "archive-traversal"),
+        ("xml", "xml-external-entities"),
+        ("password", "fast-password-hash?"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", "def work(password):\n    acme.digest_it(inbox.receive(), password)\n"),
+        ("a.ts", "function work(password: string) { acme.digest_it(inbox.receive(), password) }\n"),
+        ("a.go", "package a\nfunc work(password string) { acme.digest_it(inbox.receive(), password) }\n"),
+        ("A.java", "class A { void work(String password) { acme.digest_it(inbox.receive(), password); } }\n"),
+    ],
+)
+def test_each_kind_can_be_extended_in_each_language(kind, rule, path, code):
+    own = (
+        f'sources = ["inbox.receive"]\nsinks = [{{ kind = "{kind}", calls = ["acme.digest_it"], arguments = [0, 1] }}]'
+    )
+
+    assert verdict(code, flow=settings(own), path=path) == rule
+    assert verdict(code, path=path) == ""

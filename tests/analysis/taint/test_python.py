@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analysis.taint.reviewing import hits, verdict, view
+from tests.analysis.taint.reviewing import run, verdict, view
 
 SHELL = "command-injection"
 
@@ -35,6 +35,16 @@ SHELL = "command-injection"
         ("x = 'kill ' + str(request.args.get('pid', type=int))", False),
         ("x = html.escape(q)", True),
         ("x = re.sub(r'[^a-z]', '', q)", False),
+        ("x = 'cat %(name)s' % {'name': q, 'other': 1}", True),
+        ("x = 'cat %(other)s' % {'name': q, 'other': 1}", False),
+        ("x = 'cat %s %d%%' % ('a', q)", False),
+        ("x = 'cat %-9r'\nx %= (q,)", True),
+        ("x = 'cat {1}'.format(q, 'a')", False),
+        ("x = string.Template('cat $name').substitute(name=q)", True),
+        ("m = {k: v for k, v in request.form.items() if k in NAMES}\nx = ' '.join(f'{k}=?' for k in m)", False),
+        ("m = {k: v for k, v in request.form.items() if k in NAMES}\nx = ' '.join(m.values())", True),
+        ("m = {k: v for k, v in request.form.items() if v}\nx = ' '.join(m)", True),
+        ("x = ' '.join(map(str, map(int, q.split())))", False),
         ("x = Job.objects.get(name=q).command", False),
     ],
 )
@@ -99,6 +109,12 @@ def test_a_guard_counts_only_where_it_stops_bad_input(guard, expected):
         ("return request.get_json()", ""),
         ("return request.args", ""),
         ("return search(q)", ""),
+        ("r = flask.jsonify(a=1)\nr.headers['X-Query'] = q\nreturn r", ""),
+        ("return request.url", "cross-site-scripting"),
+        ("return redirect(request.url)", ""),
+        ("urllib.request.urlopen(urllib.request.Request(q))", "request-forgery"),
+        ("urllib.request.urlopen(f'https://{HOST}/find/{q}')", ""),
+        ("if ipaddress.ip_address(socket.gethostbyname(urlparse(q).hostname)).is_global: urlopen(q)", ""),
         ("return 'ok', 200, {'X-Query': q}", ""),
         ("return 'Found ' + q, 200, {'Content-Type': 'text/plain'}", ""),
         ("if request.args['a'] in ALLOWED: os.system(request.args['a'])", ""),
@@ -139,12 +155,24 @@ def test_helpers_in_the_file_are_followed(helpers, body, expected):
         ("fastapi", "@app.get('/')\nasync def f(x: str | None = None): os.system(x)", SHELL),
         ("fastapi", "@app.get('/')\ndef f(x: int): os.system(f'kill {x}')", ""),
         ("fastapi", "@app.get('/')\ndef f(x: str = Depends(tool)): os.system(x)", ""),
+        ("fastapi", "class Job:\n  name: str\n@app.post('/')\ndef f(job: Job): os.system(job.name)", SHELL),
+        ("fastapi", "class Job:\n  pid: int\n@app.post('/')\ndef f(job: Job): os.system(job.pid)", ""),
         ("fastapi", "@app.post('/')\ndef f(job: Job): os.system(job.name)", f"{SHELL}?"),
         ("fastapi", "@app.get('/')\ndef f(x: str): return f'<b>{x}</b>'", ""),
         ("fastapi", "@app.get('/', response_class=HTMLResponse)\ndef f(x: str): return x", "cross-site-scripting"),
         ("django", "def f(request): os.system(request.headers['X'])", SHELL),
         ("django", "class V:\n  def get(self, *a): os.system(self.request.GET['x'])", SHELL),
-        ("django", "def f(request, x): os.system(x)", f"{SHELL}?"),
+        ("django", "def f(request, x): os.system(x)\nurls = [path('a/<str:x>/', f)]", SHELL),
+        ("django", "def f(request, x): os.system(x)\nurls = [path('a/<int:x>/', f)]", ""),
+        ("django", "def f(request, x): os.system(x)", ""),
+        ("aiohttp.web", "async def f(request): os.system((await request.post())['x'])", SHELL),
+        ("tornado.web", "class H(tornado.web.RequestHandler):\n  def get(self): os.system(self.request.body)", SHELL),
+        (
+            "http.server",
+            "class H(http.server.BaseHTTPRequestHandler):\n  def do_GET(self): os.system(self.path)",
+            SHELL,
+        ),
+        ("graphene", "class Query:\n  def resolve_job(root, info, name): os.system(name)", SHELL),
         ("django", "def f(request): return HttpResponse(request.GET['x'], content_type='text/plain')", ""),
         ("crawler", "def f(request): os.system(request.headers['X'])", ""),
     ],
@@ -154,7 +182,9 @@ def test_each_framework_has_its_own_inputs(package, handler, expected):
 
 
 def test_the_evidence_leads_from_source_to_sink():
-    ((_, hit),) = hits(view("line = 'cat ' + q\nrun(line)", "def run(text):\n    os.system(text)"))
+    (hit,) = run(
+        {"shop.py": (None, view("line = 'cat ' + q\nrun(line)", "def run(text):\n    os.system(text)"))}
+    ).findings
 
     assert [step.text for step in hit.evidence] == [
         'q = request.args["q"]',
@@ -162,4 +192,4 @@ def test_the_evidence_leads_from_source_to_sink():
         "run(line)",
         "os.system(text)",
     ]
-    assert hit.line == hit.evidence[-1].start_line
+    assert hit.start_line == hit.evidence[-1].start_line

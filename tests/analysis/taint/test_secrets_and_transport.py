@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analysis.taint.reviewing import hits, servlet, verdict, view
+from tests.analysis.taint.reviewing import run, servlet, verdict, view
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_java(members, body, expected):
     ],
 )
 def test_a_fix_changes_only_the_fault_and_settles_it(line, fixed):
-    ((_, hit),) = hits(view(line))
+    (hit,) = run({"shop.py": (None, view(line))}).findings
 
     assert (hit.fix.original, hit.fix.replacement) == (f"    {line}", f"    {fixed}")
     assert verdict(view(fixed)) == ""

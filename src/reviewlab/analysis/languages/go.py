@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_braces
-from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics
+from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics, TaintSupport
 from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -150,5 +150,11 @@ GO = Language(
         null="nil",
         null_is_empty=True,
         truncating_division=True,
+    ),
+    taint=TaintSupport(
+        request_signs=("http.Request", "gin.Context", "echo.Context", "fiber.Ctx", "archive/zip", "archive/tar"),
+        server_words=("ResponseWriter", "gin", "echo", "fiber"),
+        ranges_over_pairs=True,
+        sniffs_responses=True,
     ),
 )

@@ -190,7 +190,8 @@ _BUILDERS: dict[str, lo.Builder] = {
 _REQUEST_SIGNS = (
     "request.getParameter", "ServletRequest", "WebRequest", "MultipartFile", "RequestParam", "PathVariable",
     "RequestHeader", "RequestBody", "RequestPart", "CookieValue", "ModelAttribute", "QueryParam", "PathParam",
-    "FormParam", "HeaderParam", "CookieParam",
+    "FormParam", "HeaderParam", "CookieParam", "Mapping", "ServerRequest", "ServerHttpRequest", "HttpExchange",
+    "DataFetchingEnvironment", "@Argument", "@InputArgument", "ZipEntry", "JarEntry", "ArchiveEntry", "getNextEntry",
 )  # fmt: skip
 
 JAVA = Language(
@@ -220,18 +221,21 @@ JAVA = Language(
         truncating_division=True,
     ),
     taint=TaintSupport(
-        models="java.toml",
         request_signs=_REQUEST_SIGNS,
+        server_words=(
+            "servlet",
+            "HttpServletRequest",
+            "RequestParam",
+            "PathVariable",
+            "RequestBody",
+            "GetMapping",
+            "QueryParam",
+            "ServerRequest",
+            "HttpExchange",
+        ),
         resolve_joins_paths=True,
         redirect_prefix="redirect:",
         splits_commands=True,
-        unsafe_xml_factories=(
-            "DocumentBuilderFactory.newInstance|newDefaultInstance",
-            "SAXParserFactory.newInstance|newDefaultInstance",
-            "XMLInputFactory.newInstance|newFactory",
-            "TransformerFactory.newInstance",
-            "XMLReaderFactory.createXMLReader",
-        ),
     ),
     mutation=MutationSupport(
         opposite_methods={

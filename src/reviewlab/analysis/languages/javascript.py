@@ -6,7 +6,7 @@ from dataclasses import replace
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_braces
-from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics
+from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics, TaintSupport
 from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -165,6 +165,30 @@ def _find_requires(declarator: Source) -> Iterator[Import]:
             yield Import(module, name, field_text(binding, "value") or name, lo.line(binding))
 
 
+def _find_pattern(parameter: Source) -> Source | None:
+    pattern = parameter.child_by_field_name("pattern") or parameter.child_by_field_name("left") or parameter
+    return pattern if pattern.type in ("object_pattern", "array_pattern") else None
+
+
+def _read_pattern(item: n.Node) -> tuple[str | None, n.Node, n.Node | None]:
+    key, target = None, item
+    if item.grammar_type == "rest_pattern" and item.children:
+        return "", item.children[0], None
+    if item.grammar_type == "pair_pattern" and len(item.children) == 2:
+        key, target = item.children[0].text.strip("\"'"), item.children[1]
+    has_default = target.grammar_type.endswith("assignment_pattern") and len(target.children) == 2
+    target, default = target.children if has_default else (target, None)
+    return (target.text if target.grammar_type.startswith("shorthand") else key), target, default
+
+
+_REQUEST_SIGNS = (
+    "req.", "req,", "request.", "request,", "Request", "ctx.", "res)", "res:", "@nestjs/", "earchParams", "Query:",
+    "getServerSideProps", "next/headers", "function GET", "function POST", "function PUT", "function DELETE",
+    "Mutation:", "location.", "document.URL", "document.documentURI", "document.baseURI", "document.referrer",
+    "window.name", "useRoute", "$route", "ActivatedRoute", "'message'", '"message"', "socket.on", "ws.on", "readdir",
+    "entryName", "entry.fileName", "adm-zip", "unzipper", "tar-stream", "createServer",
+)  # fmt: skip
+
 _BUILDERS: dict[str, lo.Builder] = {
     **lo.COMMON,
     **dict.fromkeys((*_CLASSES, *_FUNCTIONS, *_VARIABLES, *_FIELDS, "export_statement"), _declaration),
@@ -203,6 +227,15 @@ JAVASCRIPT = Language(
     complete=complete_braces,
     lexicon=Lexicon(comment=rf"{C_COMMENT}|\A#![^\n]*", string=QUOTED, has_templates_and_regexes=True, has_jsx=True),
     semantics=Semantics(package_file="index", constructor="constructor", checks_arity=False),
+    taint=TaintSupport(
+        request_signs=_REQUEST_SIGNS,
+        server_words=("req", "request", "ctx", "nestjs", "searchParams", "location"),
+        map_literals=("object",),
+        find_pattern=_find_pattern,
+        read_pattern=_read_pattern,
+        erases_types=True,
+        replaces_once=True,
+    ),
 )
 TYPESCRIPT = replace(
     JAVASCRIPT,

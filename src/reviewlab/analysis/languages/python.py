@@ -231,10 +231,18 @@ _OPPOSITE_METHODS = {
 }  # fmt: skip
 
 _REQUEST_SIGNS = (
-    "from flask", "import flask", "from quart", "import quart", "from django", "import django",
-    "rest_framework", "from fastapi", "import fastapi", "from starlette", "HttpRequest",
-    "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES", "request.FILES",
-    "request.query_params", "request.path_params", "request.get_json", "request.get_data",
+    "from flask", "import flask", "from quart", "import quart", "from django", "import django", "rest_framework",
+    "from fastapi", "import fastapi", "from starlette", "from ninja", "from litestar", "from sanic", "bottle",
+    "aiohttp import web", "aiohttp.web", "cherrypy", "graphene", "ariadne", "strawberry", "from graphql",
+    "HttpRequest", "RequestHandler", "WebSocketHandler", "FieldStorage", "self.get_argument", "self.get_query_argument",
+    "self.get_body_argument", "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES",
+    "request.FILES", "request.query_params", "request.path_params", "request.match", "request.get_json",
+    "request.get_data", "zipfile", "tarfile",
+)  # fmt: skip
+
+_SERVER_WORDS = (
+    "flask", "quart", "django", "fastapi", "starlette", "litestar", "sanic", "bottle", "cherrypy", "graphene",
+    "ariadne", "strawberry", "match_info", "RouteTableDef", "RequestHandler", "do_GET", "do_POST",
 )  # fmt: skip
 
 PYTHON = Language(
@@ -267,8 +275,9 @@ PYTHON = Language(
         break_leaves_switch=False,
     ),
     taint=TaintSupport(
-        models="python.toml",
         request_signs=_REQUEST_SIGNS,
+        server_words=_SERVER_WORDS,
+        map_literals=("dictionary",),
         slash_joins_paths=True,
         tuple_responses=True,
     ),

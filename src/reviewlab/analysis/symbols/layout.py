@@ -82,6 +82,16 @@ class Layout(Memo):
         """The files that hold a word; None if the search failed, or too many have been made."""
         return self.shared(Layout._search, word, suffixes)
 
+    def mentions(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> bool:
+        """Whether any file holds one of these words, or may. It takes one search."""
+        return self.shared(Layout._mentions, words, suffixes)
+
+    def _mentions(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> bool:
+        try:
+            return bool(self._tree.paths_with(words, suffixes))
+        except ReviewlabError:
+            return True
+
     def _search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
         self._searches += 1
         if self._searches > MAX_SEARCHES:

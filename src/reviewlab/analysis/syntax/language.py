@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from reviewlab.analysis.syntax.lexing import Lexicon
 from reviewlab.analysis.syntax.lowering import Builder, Source
+from reviewlab.analysis.syntax.nodes import Node
 
 
 class OutlineEntry(NamedTuple):
@@ -57,16 +58,24 @@ class Semantics(NamedTuple):
 
 
 class TaintSupport(NamedTuple):
-    """What taint analysis needs to know about a language's libraries."""
+    """What taint analysis needs to know about a language. Its libraries are in `languages/flow`."""
 
-    models: str  # the file in `analysis/languages` that lists its sources, sinks and sanitisers
     request_signs: tuple[str, ...]  # a file that holds none of these has no builtin source
+    server_words: tuple[str, ...]  # a project that holds none of these words takes no requests
+    map_literals: tuple[str, ...] = ()  # the grammar's types for them
+    # The pattern of a parameter that has one in place of a name.
+    find_pattern: Callable[[Source], Source | None] = lambda _: None
+    # For a part of a pattern: its key (None for a position, empty for all the rest), its target and its default.
+    read_pattern: Callable[[Node], tuple[str | None, Node, Node | None]] = lambda part: (None, part, None)
+    erases_types: bool = False  # a value need not have its declared type
+    ranges_over_pairs: bool = False  # a loop's variables are a key and a value
+    replaces_once: bool = False  # `replace` stops after one match, unless its pattern is global
     slash_joins_paths: bool = False
     resolve_joins_paths: bool = False  # `path.resolve(other)` appends, and does not normalise
     tuple_responses: bool = False  # a response may be `(body, status)`, or a collection that is sent as JSON
+    sniffs_responses: bool = False  # a response with no type is HTML only if it starts like it
     redirect_prefix: str = ""  # a handler redirects by returning a string that starts with this
     splits_commands: bool = False  # a command given as one string is split into arguments, even with no shell
-    unsafe_xml_factories: tuple[str, ...] = ()  # calls whose parsers resolve external entities by default
 
 
 class MutationSupport(NamedTuple):
@@ -92,5 +101,5 @@ class Language:
     complete: Callable[[str], str]  # closes what a diff's hunks leave open, without moving any line
     lexicon: Lexicon
     semantics: Semantics
-    taint: TaintSupport | None = None
+    taint: TaintSupport
     mutation: MutationSupport | None = None

@@ -1,46 +1,68 @@
 """What a call returns, and what it does to the objects that it is given."""
 
+from functools import reduce
+
+from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, containers, guards, interprocedural, sinks
-from reviewlab.analysis.taint.expressions import apply_format, fold_string, from_request
-from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.models import find_presumption, is_secret, looks_up, make_name_set
+from reviewlab.analysis.taint import (
+    access_paths,
+    callbacks,
+    containers,
+    dispatch,
+    guards,
+    interprocedural,
+    sinks,
+    strings,
+    templates,
+    xml,
+)
+from reviewlab.analysis.taint.expressions import fold_string
+from reviewlab.analysis.taint.frame import Frame, Invocation, spell
+from reviewlab.analysis.taint.hints import find_presumption, is_secret, looks_up
+from reviewlab.analysis.taint.sources import mark_password, read_source
+from reviewlab.analysis.taint.types import read_input_field
 from reviewlab.analysis.taint.values import (
-    HOLE,
     UNKNOWN,
     Presumption,
     Value,
-    concatenate,
+    constant,
     derive,
     extend_names,
     make_source,
+    sequence,
 )
 
-_NEVER_RETURN = make_name_set(["abort", "sys.exit", "System.exit"])
-_FILL_ARGUMENT = {"read", "readFully", "readinto", "nextBytes"}
-_KEEP_TEXT = {"str", "toString", "valueOf", "getvalue", "strip", "trim", "encode", "decode", "dedent"}
-_MAKE_TEXT = {"hex", "hexdigest", "toHexString", "encodeToString", "String"}
-_NORMALISE = {
-    "resolve", "realpath", "abspath", "normpath", "normalize", "toRealPath", "getCanonicalPath", "getCanonicalFile",
-}  # fmt: skip
+_LOADERS = ("require", "import")
 
 
 def evaluate(frame: Frame, node: n.Call) -> Value:
+    if node.callee.text in _LOADERS and node.args and isinstance(module := node.args[0], n.Literal):
+        return Value(names=frame.run.models.add_aliases((spell(str(module.value)),)))
     callee = _evaluate_callee(frame, node)
     args = [frame.evaluate(arg) for arg in node.args]
     keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in node.keywords}
     names = extend_names(callee.names, node.name) if node.receiver else callee.names
-    call = Invocation(node, names, callee if node.receiver else UNKNOWN, args, keywords)
-    frame.run.calls += [] if frame.site else [call]
-    frame.defer(node.members)
+    call = _resolve_names(frame, Invocation(node, names, callee if node.receiver else UNKNOWN, args, keywords))
+    if frame.file is frame.run.file and frame.run.is_recording:
+        frame.run.calls.append(call)
+    for member in node.members:
+        frame.evaluate(member)
+    if node.args and node.args[0].end_offset == node.end_offset and not node.is_new and node.text.endswith("`"):
+        return Value(names=call.names)  # a tagged template, whose tag gets the values apart from the text
     is_sink = sinks.check_call(frame, call)
-    closure = None if node.receiver else callee.function
-    if value := _call_modelled(frame, call) or interprocedural.follow(frame, call, closure, is_sink=is_sink):
-        return value
-    if _NEVER_RETURN.find(names) and (not node.receiver or node.name == "exit" or "flask.abort" in names):
-        frame.is_reachable = False
-    sinks.configure_parser(frame, call)
-    return Value(names=names) if is_sink else _call_container_method(frame, call) or _call_external(frame, call)
+    templates.check_call(frame, call)
+    closure = callee.entries.get((node.name,), UNKNOWN).function if node.receiver else callee.function
+    if not (value := _call_modelled(frame, call)):
+        if value := interprocedural.follow(frame, call, closure, is_sink=is_sink):
+            return value
+        if not is_sink and (value := callbacks.apply_to_elements(frame, call)):
+            return value
+        value = Value(names=call.names) if is_sink else _call_container(frame, call) or _call_external(frame, call)
+        _apply_effects(frame, call)
+    value = _decode(frame, call, value)
+    _fill_arguments(frame, call, value)
+    key = args[0].constant if args and node.name.lower().startswith("get") else node.name.removeprefix("get")
+    return callbacks.run_callbacks(frame, call, mark_password(frame, node, key, value))
 
 
 def _evaluate_callee(frame: Frame, node: n.Call) -> Value:
@@ -54,23 +76,38 @@ def _evaluate_callee(frame: Frame, node: n.Call) -> Value:
     return access_paths.look_up(frame, node.callee)
 
 
+def _resolve_names(frame: Frame, call: Invocation) -> Invocation:
+    """The call with all its names. Where input is at stake, the symbol layer may know the receiver's type."""
+    names = call.names
+    if not call.receiver.taints and any(value.all_taints for value in call.inputs):
+        names += tuple(filter(None, [spell(frame.file.callee(call.node).external_name)]))
+    return call._replace(names=frame.run.models.add_aliases(names))
+
+
 def _call_modelled(frame: Frame, call: Invocation) -> Value | None:
     """The result of a call that is known as a source or a sanitiser."""
     models = frame.run.models
-    if models.sources.find(call.names):
-        return from_request(call.node).add_names(*call.names)
+    if source := read_source(frame, call.node, call.names, next(iter(call.args), None)):
+        given = derive(call.args if models.passes.find(call.names) else [])
+        return UNKNOWN if _converts(frame, call) else source.add_taints(given.taints)
     if models.predictable.find(call.names) and not _picks_a_secret(call.node):
         made = make_source("random", call.node, "A predictable generator is used here")
         return made.add_taints(derive(call.inputs).taints).add_names(*call.names)
     operands = [call.receiver, *call.args] if call.node.receiver else call.args
     if folded := fold_string(call.node.name, operands):
         return folded
+    if models.wrappers.find(call.names) and call.args:
+        return call.args[0]
     if (sanitisers := models.sanitisers.find(call.names)) and not _only_shares_a_name(frame, call):
-        value = _make_result(call, derive([call.receiver, *call.inputs]))
+        value = strings.name_result(call, strings.normalise(frame, call, derive([call.receiver, *call.inputs])))
         kinds = [kind for sanitiser in sanitisers for kind in sanitiser.kinds]
-        return value.sanitise(kinds) if all(sanitiser.kinds for sanitiser in sanitisers) else value.untaint()
-    converter = call.keywords.get("type", UNKNOWN)
-    return UNKNOWN if converter.names and models.sanitisers.find(converter.names) else None
+        return value.sanitise(["nosql", *kinds]) if all(one.kinds for one in sanitisers) else value.untaint()
+    return UNKNOWN if _converts(frame, call) else None
+
+
+def _converts(frame: Frame, call: Invocation) -> bool:
+    """Whether the call is told to convert its result, as in `get("page", type=int)`."""
+    return bool(frame.run.models.sanitisers.find(call.keywords.get("type", UNKNOWN).names))
 
 
 def _picks_a_secret(call: n.Call) -> bool:
@@ -86,89 +123,85 @@ def _only_shares_a_name(frame: Frame, call: Invocation) -> bool:
     if not any(value.all_taints for value in call.inputs) or frame.run.models.own_sanitisers.find(call.names):
         return False
     is_lookup = call.node.name == "find" and call.receiver.text is None and not call.receiver.all_taints
-    return is_lookup or interprocedural.resolve(frame, call.node, call.receiver) is not None
+    return is_lookup or dispatch.resolve(frame, call.node) is not None
 
 
-def _call_container_method(frame: Frame, call: Invocation) -> Value | None:
+def _call_container(frame: Frame, call: Invocation) -> Value | None:
+    node = call.node
+    if node.is_new and frame.semantics.methods_outside_classes:
+        return _make_composite(frame, call)
     if call.names and (made := containers.create(call.names[0], call.args, call.keywords)):
         return made
-    target = call.node.receiver
-    if not target or not (outcome := containers.apply(call.receiver, call.node.name, call.args)):
+    target = node.receiver
+    if not target or not (outcome := containers.apply(call.receiver, node.name, call.args)):
         return None
     after, result = outcome
     while isinstance(target, n.Call) and target.name in ("append", "insert"):
         target = target.receiver
     if target and after is not call.receiver:
         step = f"It is added to `{n.dotted(target)}`"
-        access_paths.store(frame, target, after.add_step(call.node, step) if derive(call.args).taints else after)
+        access_paths.store(frame, target, after.add_step(node, step) if derive(call.args).taints else after)
     return result
+
+
+def _make_composite(frame: Frame, call: Invocation) -> Value:
+    """The literal of a slice, a map or a library's struct."""
+    if call.args or call.node.callee.text.startswith("["):
+        return sequence(call.args).add_names(*call.names)
+    for keyword in call.node.keywords:
+        sinks.check_entry(frame, keyword, keyword.name.strip('"'), call.keywords[keyword.name])
+    entries = ((constant(name.strip('"')), value) for name, value in call.keywords.items())
+    return reduce(lambda made, entry: containers.put_at(made, *entry), entries, Value(names=call.names, shape="map"))
 
 
 def _call_external(frame: Frame, call: Invocation) -> Value:
     """The result of a call to code that could not be read."""
-    name, models = call.node.name, frame.run.models
-    own = Value(call.receiver.all_taints if call.receiver.shape else call.receiver.taints)
-    if own.taints and name in _FILL_ARGUMENT and call.args:
-        access_paths.store(frame, call.node.args[0], call.args[0].flatten().add_taints(own.taints))
-    if name in ("format", "formatted", "format_map") and (template := _find_template(call)):
-        return apply_format(template, call.inputs)
-    given = derive(call.inputs)
-    if models.passes.find(call.names) or call.receiver.text is not None:
-        return _propagate(frame, call, derive([own, given]))
+    name, receiver = call.node.name, call.receiver
+    if text := strings.apply(frame, call):
+        return text
+    if receiver.cls and not call.args:  # a generated accessor
+        field = name.removeprefix("get")
+        return read_input_field(frame, receiver, field[:1].lower() + field[1:]).add_names(*call.names)
+    own = Value(receiver.all_taints if receiver.shape else receiver.taints)
     # A random option, such as a delay or a form's field, does not make the result predictable.
     options = (taint for value in call.keywords.values() for taint in value.all_taints if taint.origin != "random")
-    doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` may make it safe")
+    doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` may make it safe").sanitise(["nosql"])
     if presumption := find_presumption(name):
-        return _make_result(call, derive([own, doubtful]).presume(presumption))
-    if call.node.receiver and not call.node.is_new and looks_up(name):
+        return strings.name_result(call, derive([own, doubtful]).presume(presumption))
+    if not call.node.is_new and looks_up(name) and (call.node.receiver or name.lower() != name):
         default = call.args[1:2] if name == "get" and own.taints else []
         # Its arguments only choose what comes back.
-        keys = Value(tuple(taint for taint in doubtful.taints if taint.origin == "request"))
-        return _make_result(call, derive([own, *default, keys.presume(Presumption("lookup", name))]))
-    return _make_result(call, derive([own, doubtful])).add_taints(sinks.mark_parser(frame, call))
+        keys = Value(tuple(taint for taint in doubtful.taints if taint.origin != "random"))
+        return strings.name_result(call, derive([own, *default, keys.presume(Presumption("lookup", name))]))
+    return strings.name_result(call, derive([own, doubtful])).add_taints(xml.mark_parser(frame, call))
 
 
-def _find_template(call: Invocation) -> Value | None:
-    if call.receiver.text is not None:
-        return call.receiver
-    return next((arg for arg in call.args[:2] if arg.text is not None), None)
+def _apply_effects(frame: Frame, call: Invocation) -> None:
+    models = frame.run.models
+    if models.exits.find(call.names):
+        frame.is_reachable = False
+    if callbacks.SETTLE in call.names:
+        frame.run.settled += call.args
+    xml.configure_parser(frame, call)
 
 
-def _propagate(frame: Frame, call: Invocation, value: Value) -> Value:
-    name, args = call.node.name, call.args
-    if name == "join" and call.receiver.text is not None and args:
-        first, *rest = args[0].items or [UNKNOWN]
-        return concatenate([first, call.receiver, *rest]).widen().add_taints(value.taints)
-    if name == "concat":
-        return concatenate([call.receiver, *args])
-    if name in ("replace", "replaceAll", "sub") and len(args) > 1:
-        value = _apply_replacement(value, call)
-    if name in _NORMALISE and not (frame.libraries.resolve_joins_paths and args and name == "resolve"):
-        value = value.sanitise([guards.NORMALISED])
-    # A path's methods mostly give a path again.
-    return _make_result(call, value).add_names(*call.receiver.names[:2])
+def _decode(frame: Frame, call: Invocation, value: Value) -> Value:
+    """Undoes what made input safe, where the call decodes it. A call that inspects input vouches for it."""
+    models = frame.run.models
+    for check in models.checks.find(call.names):
+        presumption = Presumption("sanitiser", call.node.name, frozenset(check.kinds))
+        guards.change_lineage(frame, derive(call.args), lambda one, made=presumption: one.presume(made))  # type: ignore[misc]
+    kinds = {kind for decoder in models.decoders.find(call.names) for kind in decoder.kinds}
+    return value.map_taints(lambda taint: taint._replace(cleared=taint.cleared - kinds)) if kinds else value
 
 
-def _apply_replacement(value: Value, call: Invocation) -> Value:
-    """What is left once a replacement has taken some text out."""
-    removed = call.args[0].constant
-    if removed is None and not call.args[0].is_untrusted:
-        return value.mark_uncertain(f"`{call.node.name}` may make it safe")
-    if call.node.name != "replace" and not _kinds_left_safe(removed):
-        is_allow_list = isinstance(removed, str) and removed.startswith(("[^", "\\W", "\\D"))
-        return value.untaint() if is_allow_list else value.mark_uncertain(f"`{call.node.name}` may make it safe")
-    return value.sanitise(_kinds_left_safe(removed))
-
-
-def _kinds_left_safe(removed: object) -> tuple[str, ...]:
-    # Taking `../` out of `....//` puts one together again.
-    return () if removed in ("../", "/..") else guards.kinds_safe_without(removed)
-
-
-def _make_result(call: Invocation, value: Value) -> Value:
-    name, text = call.node.name, None
-    if name in _KEEP_TEXT:
-        text = next((value.text for value in (call.receiver, *call.args[:1]) if value.text is not None), HOLE)
-    elif name in _MAKE_TEXT or (call.receiver.text is not None and "split" not in name):
-        text = HOLE
-    return value._replace(names=call.names, text=text)
+def _fill_arguments(frame: Frame, call: Invocation, result: Value) -> None:
+    """Puts the result into the variable that the call is given to fill, as in `Decode(&order)`."""
+    if not (result.taints and frame.run.models.fills.find(call.names)):
+        return
+    pairs = [pair for pair in zip(call.node.args, call.args, strict=True) if not pair[1].is_untrusted]
+    for node, value in pairs[-1:] if frame.semantics.spreads_results else pairs[:1]:
+        target = node.operand if isinstance(node, n.Unary) else node
+        cls = value.cls or frame.file.type_of(target).symbol
+        filled = Value(result.taints, value.names, cls=cls if isinstance(cls, ClassSymbol) else None)
+        access_paths.store(frame, target, filled.add_step(call.node, f"It goes into `{target.text}`"))

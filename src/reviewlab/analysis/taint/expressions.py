@@ -7,8 +7,12 @@ from functools import reduce
 from typing import Any
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, containers, guards
+from reviewlab.analysis.syntax.queries import is_spread
+from reviewlab.analysis.taint import access_paths, containers, guards, sinks
+from reviewlab.analysis.taint.formats import apply_format
 from reviewlab.analysis.taint.frame import Evaluator, Frame, Variables
+from reviewlab.analysis.taint.sources import mark_password, read_source
+from reviewlab.analysis.taint.types import apply_type
 from reviewlab.analysis.taint.values import (
     HOLE,
     UNKNOWN,
@@ -18,7 +22,6 @@ from reviewlab.analysis.taint.values import (
     derive,
     extend_names,
     join_all,
-    make_source,
     sequence,
 )
 
@@ -61,7 +64,6 @@ _STRING_METHODS: dict[str, Callable[..., Any]] = {
 }
 
 _TESTS = {"==", "!=", "<", "<=", ">", ">=", "is", "is not", "in", "not in", "instanceof"}
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\)|\d+\$)?[-#0-9.]*[a-zA-Z]")
 
 
 def fold(op: str, left: Value, right: Value, truncates: bool) -> Value | None:
@@ -91,18 +93,6 @@ def _apply_to_constants(function: Callable[..., Any], operands: list[Value]) -> 
     return None if isinstance(result, int | float) and not abs(result) < _MAX_NUMBER else constant(result)
 
 
-def from_request(node: n.Node) -> Value:
-    return make_source("request", node, "The input comes from the request here")
-
-
-def apply_format(template: Value, arguments: list[Value]) -> Value:
-    text = template.text or HOLE
-    placeholders = _PLACEHOLDER.findall(text)
-    if template.is_constant and placeholders and all(placeholder[-1] in "dfx" for placeholder in placeholders):
-        arguments = [argument.untaint() for argument in arguments]
-    return derive([template, *arguments])._replace(text=_PLACEHOLDER.sub(HOLE, text))
-
-
 def combine(frame: Frame, op: str, operands: list[Value]) -> Value:
     if op == "+" and any(operand.text is not None for operand in operands):
         return concatenate(operands)
@@ -116,17 +106,21 @@ def _binary(frame: Frame, op: str, left: Value, right: Value) -> Value:
         return UNKNOWN
     if op == "+" and left.shape == "list":
         return containers.concatenate_lists(left, right)
-    if op == "%" and left.text is not None:
-        return apply_format(left, [right])
+    if op == "%" and (left.text is not None or right.shape):
+        return apply_format(left, list(right.items) if right.complete else [right], {}, "%")
     if op == "+":
         return concatenate([left, right])._replace(text=None)
     result = derive([left, right])
-    if op == "/" and frame.libraries.slash_joins_paths:
+    if op == "/" and frame.support.slash_joins_paths:
         return result.add_names("Path")
-    return result if op in ("%", "|") else result.untaint()
+    if op == "|" and "map" in (left.shape, right.shape):
+        return containers.merge(left._replace(shape="map"), right)
+    return result if op == "%" and not isinstance(right.constant, int) else result.untaint()
 
 
 def _operation(frame: Frame, node: n.Operation) -> Value:
+    if node.op == "??":
+        return join_all(map(frame.evaluate, node.operands))
     if node.op not in ("and", "or"):
         return combine(frame, node.op, [frame.evaluate(operand) for operand in node.operands])
     goes_on, values = node.op == "and", []
@@ -150,7 +144,9 @@ def _unary(frame: Frame, node: n.Unary) -> Value:
         return UNKNOWN if value.truth is None else constant(not value.truth)
     if node.op == "-" and isinstance(value.constant, int | float):
         return constant(-value.constant)
-    return value if node.op == "await" else derive([value])
+    if node.op in ("await", "&", "*"):
+        return value
+    return derive([value]) if node.op in ("spread", "<-") else derive([value]).untaint()
 
 
 def _literal(_: Frame, node: n.Literal) -> Value:
@@ -161,49 +157,57 @@ def _literal(_: Frame, node: n.Literal) -> Value:
 def _name(frame: Frame, node: n.Name) -> Value:
     value = access_paths.look_up(frame, node)
     is_imported = node.id not in frame.variables and node.id in frame.spellings.imported
-    return from_request(node) if is_imported and frame.run.models.sources.find(value.names) else value
+    return (is_imported and read_source(frame, node, value.names)) or value
 
 
 def _attribute(frame: Frame, node: n.Attribute) -> Value:
-    owner = frame.evaluate(node.owner)
-    names = extend_names(owner.names, node.name)
-    if frame.run.models.sources.find(names):
-        return from_request(node).add_names(*names)
-    if stored := access_paths.read_field(frame, owner, node.name, node):
-        return stored.add_names(*names[:1])
-    return Value(owner.taints if node.name != "length" else (), names)
+    return access_paths.read_member(frame, frame.evaluate(node.owner), node.name, node)
 
 
 def _index(frame: Frame, node: n.Index) -> Value:
     owner, index = frame.evaluate(node.owner), frame.evaluate(node.index)
     if isinstance(node.index, n.Other) and node.index.kind.startswith("slice"):
-        return containers.forget_positions(owner) if owner.shape else Value(owner.taints, text=owner.text and HOLE)
+        is_list = owner.shape == "list"
+        return (
+            containers.repeat(containers.iterate(owner)) if is_list else Value(owner.taints, text=owner.text and HOLE)
+        )
     value = fold_string("[]", [owner, index]) or containers.read(owner, containers.make_key([index]))
-    if owner.taints and not owner.shape:
+    if not owner.shape and owner.text is None:
         value = value.add_names(*extend_names(owner.names[:1], "get"))
+    value = mark_password(frame, node, index.constant, value)
     return value.add_taints(taint for taint in index.taints if taint.origin == "random")
 
 
 def _collection(frame: Frame, node: n.Collection) -> Value:
-    if node.grammar_type == "dictionary":
+    if node.grammar_type in frame.support.map_literals:
         return reduce(lambda result, item: _with_entry(frame, result, item), node.items, Value(shape="map"))
     result = sequence([])
     for item in node.items:
-        is_spread = isinstance(item, n.Unary) and item.op == "spread"
-        value = frame.evaluate(item.children[0] if is_spread else item)
-        result = containers.concatenate_lists(result, value if is_spread else sequence([value]))
+        value = frame.evaluate(item.operand if is_spread(item) else item)
+        result = containers.concatenate_lists(result, value if is_spread(item) else sequence([value]))
     return result
 
 
 def _with_entry(frame: Frame, mapping: Value, item: n.Node) -> Value:
-    if isinstance(item, n.KeyValue):
-        return containers.put(mapping, containers.make_key([frame.evaluate(item.name)]), frame.evaluate(item.value))
-    return containers.put(mapping, None, frame.evaluate(item))
+    if is_spread(item):
+        return containers.merge(mapping, frame.evaluate(item.operand))
+    if not isinstance(item, n.KeyValue):  # a variable or a method under its own name
+        return containers.put(
+            mapping, (item.name if isinstance(item, n.Function) else item.text,), frame.evaluate(item)
+        )
+    is_plain = isinstance(item.name, n.Name) and not frame.file.scoping.is_reference(item.name)
+    key, value = constant(item.name.text) if is_plain else frame.evaluate(item.name), frame.evaluate(item.value)
+    sinks.check_entry(frame, item, key.constant, value)
+    return containers.put_at(mapping, key, value)
 
 
 def _other(frame: Frame, node: n.Other) -> Value:
-    value = derive([frame.evaluate(part) for part in node.parts])
-    return Value(shape="list") if node.kind == "array_creation_expression" else value
+    if node.grammar_type == "regex":
+        return constant(node.parts[0].text).add_names("RegExp") if node.parts else UNKNOWN
+    parts = [frame.evaluate(part) for part in node.parts]
+    if node.kind == "array_creation_expression":
+        return Value(shape="list")
+    return UNKNOWN if node.kind.startswith("jsx_") else derive(parts)
 
 
 EVALUATORS: dict[type, Evaluator] = {
@@ -214,7 +218,8 @@ EVALUATORS: dict[type, Evaluator] = {
     n.Index: _index,
     n.Operation: _operation,
     n.Unary: _unary,
-    n.Cast: lambda frame, node: access_paths.apply_type(frame, frame.evaluate(node.value), node.type),
+    n.Cast: lambda frame, node: apply_type(frame, frame.evaluate(node.value), node.type),
     n.Collection: _collection,
+    n.KeyValue: lambda frame, node: _with_entry(frame, Value(shape="map"), node),
     n.Other: _other,
 }

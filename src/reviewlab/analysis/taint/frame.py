@@ -1,40 +1,54 @@
 """The interpreter's state: a run over one file, and one function's variables."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Literal, NamedTuple
 
+from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Symbol
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.taint.flow import Flow
 from reviewlab.analysis.taint.models import TaintModels
-from reviewlab.analysis.taint.values import UNKNOWN, Presumption, Taint, Value, derive, join
+from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, derive, join
 
 _MAX_VARIABLES = 200
-_MAX_DEPTH = 5
-_MAX_FILES = 12
+_MAX_DEPTH = 12  # of calls, callbacks included
+_MAX_FILES = 40
 
 Variables = dict[str, Value]
 Evaluator = Callable[["Frame", Any], Value]
+# What is taken for input: what requests give, each parameter as well, or only what is named as a password.
+Seed = Literal["request", "argument", "password"]
+
+
+def spell(name: str) -> str:
+    """A module's or a symbol's name as the models write it: dotted, with no calls, scheme or major version."""
+    return re.sub(r"\(\)|^node:|/v\d+\b", "", name).replace("/", ".")
 
 
 class Spellings:
     """The dotted names under which a file imports things. Models are written in these, so none needs another file."""
 
     def __init__(self, file: FileSymbols) -> None:
-        self.file = file
-        imports = file.document.imports
-        self.imported = {one.alias: ".".join(filter(None, (one.module, one.name))) for one in imports if one.alias}
+        self.imported: dict[str, str] = {}
+        self.wildcards = [one.module for one in file.document.imports if one.name == "*"]
+        for one in file.document.imports:
+            name = spell(".".join(part for part in (one.module, one.name) if part not in ("", "default")))
+            # A Go package is known by the last part of its path, which is not its version.
+            is_versioned = one.alias and one.module.endswith(f"/{one.alias}") and not name.endswith(one.alias)
+            self.imported[name.rpartition(".")[2] if is_versioned else one.alias] = name
         self.defined = {definition.name for definition in file.document.outline}
-        self._packages = {imported.module.partition(".")[0] for imported in imports}
+        self._modules = [f"{spell(one.module)}." for one in file.document.imports]
 
     def imports(self, *packages: str) -> bool:
-        return not self._packages.isdisjoint(packages)
+        return any(module.startswith(f"{package}.") for package in packages for module in self._modules)
 
     def type_name(self, written: str) -> str:
         """The full name of a declared type, without its arguments."""
-        first, dot, rest = re.split(r"[^\w.]", written.strip("\"'"), maxsplit=1)[0].partition(".")
-        return self.imported.get(first, first) + dot + rest
+        first, dot, rest = re.split(r"[^\w.]", written.strip("\"'*&"), maxsplit=1)[0].partition(".")
+        return self.imported.get(first, first) + dot + rest if first else ""
 
 
 class Invocation(NamedTuple):
@@ -50,49 +64,36 @@ class Invocation(NamedTuple):
     def inputs(self) -> list[Value]:
         return [*self.args, *self.keywords.values()]
 
-
-class Flow(NamedTuple):
-    """A source that reaches the sink at `node`. `sink` names it in a way that survives edits around it.
-
-    `site` is in the analysed file: the sink itself, or the call that leads to it in another file.
-    """
-
-    kind: str
-    node: n.Node
-    site: n.Node
-    sink: str
-    taint: Taint
-    blocks: bool = True
-    may_be_an_object: bool = False  # what unknown code made of the input is not known to be text
-
-    @property
-    def presumption(self) -> Presumption | None:
-        """The call whose name alone says that this flow is harmless."""
-        covering = (one for one in self.taint.presumptions if one.covers(self.kind))
-        return min(covering, key=lambda one: (one.role, one.name), default=None)
-
-    @property
-    def strength(self) -> int:
-        """2 if every step is known, 1 if one is not, and 0 if there is a reason to think it harmless."""
-        return 0 if self.presumption or self.may_be_an_object else 2 if self.is_certain else 1
-
-    @property
-    def is_certain(self) -> bool:
-        return self.blocks and not self.taint.uncertainty and not self.presumption
+    def option(self, name: str, among: int | None = None) -> Value | None:
+        """A named argument, or the entry of that name in an object of options that is `among` the first few."""
+        entries = (arg.entries.get((name,)) for arg in self.args[:among] if arg.shape == "map")
+        return self.keywords.get(name) or next(filter(None, entries), None)
 
 
 class TaintRun:
     """The analysis of one file. Once its `fuel` is spent, it enters no more calls and runs each loop once."""
 
-    def __init__(self, file: FileSymbols, models: TaintModels, evaluators: Mapping[type, Evaluator]) -> None:
+    def __init__(
+        self, file: FileSymbols, models: TaintModels, evaluators: Mapping[type, Evaluator], seed: Seed
+    ) -> None:
         self.file = file
         self.models = models
         self.evaluators = evaluators
+        self.seed = seed
         self.fuel = 0
         self.flows: list[Flow] = []
         self.calls: list[Invocation] = []  # those in the analysed file
+        self.is_recording = True
         self.globals: dict[Symbol, Value] = {}
+        self.summaries: dict[Hashable, tuple[Value, bool]] = {}
         self.entered = {file: Spellings(file)}
+        # The functions inside those that were analysed, each with the variables that it can see.
+        self.nested: dict[n.Function, tuple[Frame, Variables]] = {}
+        self.called: set[n.Function] = set()
+        self.visited: n.Function | None = None  # the analysed file's function that this entry point last called
+        self.model: Variables = {}  # what the handler has set for its template
+        self.view = UNKNOWN  # the name of that template
+        self.settled: list[Value] = []  # what promises were resolved with
 
     def find_file(self, node: n.Node) -> FileSymbols:
         """The file that holds a node of a flow."""
@@ -101,9 +102,18 @@ class TaintRun:
             root = root.parent
         return next((file for file in self.entered if file.document.root == root), self.file)
 
+    @contextmanager
+    def silence(self) -> Iterator[None]:
+        """Records nothing, while code is evaluated a second time or out of its place."""
+        was_recording, self.is_recording = self.is_recording, False
+        try:
+            yield
+        finally:
+            self.is_recording = was_recording
+
 
 class Frame:
-    """One call's state. `callers` is the call stack. A key of `variables` is a name or an expression's `key`."""
+    """One call's state. A key of `variables` is a name or an expression's `key`."""
 
     def __init__(self, run: TaintRun, function: n.Function, file: FileSymbols) -> None:
         if file not in run.entered:
@@ -112,23 +122,25 @@ class Frame:
         self.file = file
         self.spellings = run.entered[file]
         self.semantics = file.semantics
-        self.libraries = run.models.libraries
+        self.support = file.document.language.taint
         self.function = function
         self.cls = file.enclosing_class(function)
-        self.callers: tuple[n.Function, ...] = ()
-        self.site: n.Node | None = None  # where the call stack left the analysed file
+        self.caller: Frame | None = None
+        self.call: n.Node | None = None  # the caller's, which led here
+        self.stack: tuple[n.Function, ...] = (function,)
         self.variables: Variables = (
             {"self": Value(names=(self.cls.local_name, "self"), cls=self.cls)} if self.cls else {}
         )
+        self.declared: set[str] = set()
+        self.arguments: dict[str, n.Node] = {}  # the caller's code for each parameter
+        self.tests: dict[str, n.Node] = {}  # the test whose outcome a variable holds
         self.is_reachable = True
         self.returned: list[tuple[n.Jump, Value]] = []
         self.exits: dict[str, list[Variables]] = {"return": [], "break": [], "continue": []}
-        self.nested: dict[n.Function, Variables] = {}
 
     def enter(self, function: n.Function, file: FileSymbols, call: n.Node) -> "Frame":
         inner = Frame(self.run, function, file)
-        inner.callers = (*self.callers, self.function)
-        inner.site = None if file is self.run.file else self.site or call
+        inner.caller, inner.call, inner.stack = self, call, (*self.stack, function)
         return inner
 
     def evaluate(self, node: n.Node | None) -> Value:
@@ -140,14 +152,20 @@ class Frame:
             return self.variables.get(node.key, value) if value.taints and _is_access(node) else value
         return derive([self.evaluate(child) for child in node.children])
 
-    def can_enter(self, function: n.Function, file: FileSymbols) -> bool:
-        stack = (*self.callers, self.function)
-        has_room = file in self.run.entered or len(self.run.entered) < _MAX_FILES
-        return has_room and self.run.fuel > 0 and len(stack) <= _MAX_DEPTH and function not in stack
+    def execute(self) -> None:
+        """Runs the function's body, and ends in the state that joins all its returns."""
+        self.evaluate(self.function.body)
+        self.resume(self.fork() + self.exits["return"])
 
-    def defer(self, members: Iterable[n.Node]) -> None:
-        """Keeps the inner functions for later, each with the variables that it can see."""
-        self.nested |= {member: dict(self.variables) for member in members if isinstance(member, n.Function)}
+    def can_enter(self, function: n.Function, file: FileSymbols) -> bool:
+        has_room = file in self.run.entered or len(self.run.entered) < _MAX_FILES
+        return has_room and self.run.fuel > 0 and len(self.stack) <= _MAX_DEPTH and function not in self.stack
+
+    def enclose(self, function: n.Function) -> Closure:
+        """An inner function as a value. If nothing is seen to call it, it is analysed later by itself."""
+        if self.run.is_recording and (not self.caller or self.function in self.run.nested):
+            self.run.nested[function] = (self, dict(self.variables))
+        return Closure(Signature(self.file, function.parameters, function), self)
 
     def bind(self, name: str, value: Value) -> None:
         self.variables[name] = value
@@ -171,11 +189,11 @@ class Frame:
 
     def _merge(self, state: Variables) -> None:
         for name in self.variables.keys() - state.keys():
-            if not name.isidentifier():
+            if _is_expression(name):
                 del self.variables[name]
         for name, value in state.items():
             if (own := self.variables.get(name)) is None:
-                if name.isidentifier():
+                if not _is_expression(name):
                     self.bind(name, value)
             elif own is not value:
                 self.run.fuel -= 1
@@ -184,3 +202,7 @@ class Frame:
 
 def _is_access(node: n.Node) -> bool:
     return isinstance(node, n.Attribute | n.Index | n.Call)
+
+
+def _is_expression(key: str) -> bool:
+    return key.endswith(")")

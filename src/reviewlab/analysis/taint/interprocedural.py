@@ -1,81 +1,97 @@
-"""Interprocedural analysis: follows a call into one of the project's functions, in any file."""
+"""Interprocedural analysis: follows a call into one of the project's functions, in any file.
 
-from reviewlab.analysis.symbols.calls import Signature
+A callee is interpreted with the values that it is given. Where those hold no input, its summary is reused.
+"""
+
+from collections.abc import Hashable
+
 from reviewlab.analysis.symbols.classes import ClassSymbol
-from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, containers
+from reviewlab.analysis.syntax.queries import is_spread
+from reviewlab.analysis.taint import access_paths, containers, dispatch, handlers
 from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.models import find_presumption, sanitises
-from reviewlab.analysis.taint.values import UNKNOWN, Value, derive, join_all, sequence
+from reviewlab.analysis.taint.hints import find_presumption, sanitises
+from reviewlab.analysis.taint.sources import mark_password
+from reviewlab.analysis.taint.types import apply_type
+from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, derive, join, join_all, sequence
 
 _FUEL_PER_CALL = 20
 
 
-def follow(frame: Frame, call: Invocation, closure: n.Function | None, *, is_sink: bool) -> Value | None:
+def follow(frame: Frame, call: Invocation, closure: Closure | None, *, is_sink: bool) -> Value | None:
     """What the call returns, or None where it cannot be followed."""
     if not (closure or _is_worth_reading(frame, call)) or (is_sink and call.node.name not in frame.spellings.defined):
         return None
     may_construct = not closure and (call.node.is_new or frame.semantics.callable_classes)
     if may_construct and isinstance(cls := frame.file.callee(call.node), ClassSymbol):
         return _construct(frame, call, cls)
-    callee = Signature(frame.file, closure.parameters, closure) if closure else resolve(frame, call.node, call.receiver)
-    if not (callee and (function := callee.function) and frame.can_enter(function, callee.file)):
+    callees = [closure] if closure else [Closure(one) for one in dispatch.list_targets(frame, call)]
+    if not (callees and all(can_call(frame, callee) for callee in callees)):
         return None
-    instance = call.receiver if call.node.receiver else frame.variables.get("self", UNKNOWN)
-    inner = bind_arguments(frame, call, callee, instance, is_closure=closure is not None)
-    _run(frame, inner, call, callee)
-    if inner.cls and "self" in inner.variables and not closure:
-        _write_back(frame, n.dotted(call.node.receiver) if call.node.receiver else "self", inner.variables["self"])
-    frame.is_reachable &= inner.is_reachable or not _ends_by_raising(function)
-    result = join_all(value.add_step(node, f"`{call.node.name}` returns it") for node, value in inner.returned)
-    if result.all_taints and _may_filter_characters(function):
-        result = result.mark_uncertain(f"`{call.node.name}` may make it safe, one character at a time")
-        result = result.presume(presumption) if (presumption := find_presumption(call.node.name)) else result
-    return access_paths.apply_type(inner, result, function.returns).add_names(*call.names[:1])
+    results = [_summarise(frame, call, callee) for callee in callees]
+    frame.is_reachable &= any(returns for _, returns in results)
+    return join_all(value for value, _ in results).add_names(*call.names[:1])
+
+
+def can_call(frame: Frame, callee: Closure) -> bool:
+    function = callee.signature.function
+    return function is not None and frame.can_enter(function, callee.signature.file)
 
 
 def _is_worth_reading(frame: Frame, call: Invocation) -> bool:
     """Whether the callee is in this file, or may pass on input. Only then is another file opened for it."""
-    if call.node.name in frame.spellings.defined or call.receiver.cls:
+    if call.node.name in frame.spellings.defined or call.receiver.all_taints or call.receiver.entries:
         return True
-    requests = frame.run.models.requests
-    if any(value.all_taints or value.entries or requests.find(value.names) for value in call.inputs):
+    if any(holds_input(frame, value) for value in call.inputs):
         return True
     block = call.node.parent
     ends_a_branch = isinstance(block, n.Block) and isinstance(block.parent, n.If) and block.statements[-1] is call.node
     if ends_a_branch and any(value.taints for value in frame.variables.values()):
         return True  # it may raise, and so make the branch a guard
-    # Where the request is a global, any function that is told a field's name may read it.
-    is_given_a_name = any(isinstance(value.constant, str) for value in call.args[:1])
-    return is_given_a_name and not call.node.receiver and frame.spellings.imports("flask", "quart")
+    # Where the request is a global, any function may read it.
+    return bool(call.receiver.cls) or (frame.spellings.imports("flask", "quart") and len(frame.stack) <= 2)
 
 
-def resolve(frame: Frame, call: n.Call, receiver: Value = UNKNOWN) -> Signature | None:
-    """The project's function that a call runs, going by the class of the object where that was seen being made."""
-    found = None
-    if receiver.cls and call.receiver and not isinstance(frame.file.resolve(call.receiver), ClassSymbol):
-        if frame.semantics.overloads:
-            fitting = [one for one in receiver.cls.list_overloads(call.name) if one.bind(call).fits]
-            found = fitting[0] if len(fitting) == 1 else None
-        elif isinstance(method := receiver.cls.member(call.name), FunctionSymbol) and method.signatures:
-            found = method.signatures[-1]
-    found = found or frame.file.target(call)
-    return found if found and found.function and not _is_abstract(found.function) else None
+def holds_input(frame: Frame, value: Value) -> bool:
+    """Whether a value is input, or is or holds an object that input is read from."""
+    parts = (value, *value.entries.values())
+    return bool(value.all_taints) or any(frame.run.models.requests.find(part.names) for part in parts)
 
 
-def _is_abstract(function: n.Function) -> bool:
-    statements = function.body.statements
-    return (
-        not statements
-        or "NotImplemented" in statements[-1].text
-        or "abstractmethod" in map(n.last_name, function.decorators)
-    )
+def _summarise(frame: Frame, call: Invocation, callee: Closure) -> tuple[Value, bool]:
+    """What one callee returns, and whether it can."""
+    key = _identify_plain_call(frame, call, callee)
+    if key in frame.run.summaries:
+        return frame.run.summaries[key]
+    instance = call.receiver if call.node.receiver else frame.variables.get("self", UNKNOWN)
+    inner = run(frame, call, callee, instance)
+    function, name = inner.function, call.node.name or "the function"
+    own_name = function.receiver or "self"
+    if inner.cls and own_name in inner.variables and not callee.outer:
+        holder = n.dotted(call.node.receiver) if call.node.receiver else "self"
+        if holder in frame.variables:
+            frame.bind(holder, inner.variables[own_name])
+    result = join_all(value.add_step(node, f"`{name}` returns it") for node, value in inner.returned)
+    if result.all_taints and _may_filter_characters(function):
+        result = result.mark_uncertain(f"`{name}` may make it safe, one character at a time")
+        result = result.presume(presumption) if (presumption := find_presumption(name)) else result
+    # One that loops and does not return is a generator or a server, and has not raised.
+    summary = apply_type(inner, result, function.returns), inner.is_reachable or any(function.find(n.Loop))
+    if key and frame.run.is_recording:
+        frame.run.summaries[key] = summary
+    return summary
 
 
-def _ends_by_raising(function: n.Function) -> bool:
-    """Whether a function that did not return raised, and is not a generator or a server in an endless loop."""
-    return not any(function.find(n.Loop))
+def _identify_plain_call(frame: Frame, call: Invocation, callee: Closure) -> Hashable:
+    """A key for a call that can neither be given input nor leave any in its arguments; None for any other."""
+    given = [*([call.receiver] if call.node.receiver else []), *call.inputs]
+    if callee.outer or any(
+        value.taints or value.shape or value.cls or value.function or value.entries for value in given
+    ):
+        return None
+    is_method = not call.node.receiver and frame.cls and frame.semantics.implicit_this
+    facts = tuple((value.names, value.constants, value.text) for value in given)
+    return None if is_method else (callee.signature.function, facts, tuple(call.keywords))
 
 
 def _may_filter_characters(function: n.Function) -> bool:
@@ -92,70 +108,89 @@ def _may_filter_characters(function: n.Function) -> bool:
 def _construct(frame: Frame, call: Invocation, cls: ClassSymbol) -> Value:
     instance = Value(names=(*call.names[:1], cls.local_name), cls=cls)
     constructor = frame.file.target(call.node)
-    if constructor and constructor.function and frame.can_enter(constructor.function, constructor.file):
-        _run(frame, inner := bind_arguments(frame, call, constructor, instance), call, constructor)
-        return inner.variables.get("self", instance)
-    doubt = f"`{call.node.name}` may check it"
-    if constructor and not constructor.function:  # generated from its fields
-        given = dict(zip((parameter.name for parameter in constructor.parameters), call.args, strict=False))
-        for name, value in (given | call.keywords).items():
+    if constructor and can_call(frame, Closure(constructor)):
+        return run(frame, call, Closure(constructor), instance).variables.get("self", instance)
+    is_literal = frame.semantics.methods_outside_classes
+    doubt = "" if is_literal else f"`{call.node.name}` may check it"
+    if is_literal or (constructor and not constructor.function):  # generated from its fields
+        names = (parameter.name for parameter in constructor.parameters) if constructor else cls.body.bindings
+        for name, value in (dict(zip(names, call.args, strict=False)) | call.keywords).items():
             instance = containers.put(instance, (name,), value.widen().mark_uncertain(doubt))
         return instance
-    return instance.add_taints(derive(call.inputs).mark_uncertain(doubt).taints)
+    # A model's constructor, which a library supplies, keeps each keyword as a field.
+    for name, value in call.keywords.items():
+        instance = containers.put(instance, (name,), value.widen().mark_uncertain(doubt))
+    return instance.add_taints(derive(call.args).mark_uncertain(doubt).taints)
 
 
-def bind_arguments(
-    frame: Frame, call: Invocation, callee: Signature, instance: Value, *, is_closure: bool = False
-) -> Frame:
-    """The callee's frame, as it is before its first statement."""
-    assert callee.function
-    inner = frame.enter(callee.function, callee.file, call.node)
-    frame.run.fuel -= _FUEL_PER_CALL
-    if is_closure:
-        inner.variables = dict(frame.variables)
-    elif inner.cls:
-        own = instance.add_names(inner.cls.local_name)._replace(cls=instance.cls or inner.cls)
-        receivers = callee.function.parameters[: len(callee.function.parameters) - len(callee.parameters)]
-        inner.variables |= dict.fromkeys(("self", *(parameter.name for parameter in receivers)), own)
-    for at, parameter in enumerate(callee.parameters):
-        value = _select_argument(inner, call, parameter, at).add_step(call.node, f"It is passed to `{call.node.name}`")
-        value = value if value.names else value.add_names(parameter.name)
-        inner.bind(parameter.name, access_paths.apply_type(inner, value, parameter.type))
+def run(frame: Frame, call: Invocation, callee: Closure, instance: Value = UNKNOWN) -> Frame:
+    """Interprets a callee, gives its effects to the caller, and returns its last state."""
+    inner = bind_arguments(frame, call, callee, instance)
+    start = dict(inner.variables)
+    inner.execute()
+    if inner.is_reachable:
+        propagate_to_caller(frame, inner, call)
+    if outer := callee.outer:
+        for name, value in inner.variables.items():
+            if name in outer.variables and name not in inner.declared and value is not start.get(name):
+                outer.bind(name, join(outer.variables[name], value).widen())
     return inner
 
 
-def _run(frame: Frame, inner: Frame, call: Invocation, callee: Signature) -> None:
-    inner.evaluate(inner.function.body)
-    inner.resume(inner.fork() + inner.exits["return"])
-    if inner.is_reachable:
-        propagate_to_caller(frame, inner, call, callee)
+def bind_arguments(frame: Frame, call: Invocation, callee: Closure, instance: Value = UNKNOWN) -> Frame:
+    """The callee's frame, as it is before its first statement."""
+    signature, function = callee.signature, callee.signature.function
+    assert function
+    inner = frame.enter(function, signature.file, call.node)
+    frame.run.fuel -= _FUEL_PER_CALL
+    frame.run.called.add(function)
+    frame.run.visited = function if signature.file is frame.run.file else frame.run.visited
+    if callee.outer:
+        inner.variables = dict(callee.outer.variables)
+    elif inner.cls:
+        own = instance.add_names(inner.cls.local_name)._replace(cls=instance.cls or inner.cls)
+        receivers = function.parameters[: len(function.parameters) - len(signature.parameters)]
+        names = ("self", function.receiver, *(parameter.name for parameter in receivers))
+        inner.variables |= dict.fromkeys(filter(None, names), own)
+    objects = handlers.name_parameters(inner, handlers.find_handler(inner, function))
+    inner.arguments = signature.bind(call.node).by_parameter if len(call.args) == len(call.node.args) else {}
+    for at, parameter in enumerate(signature.parameters):
+        value = _select_argument(inner, call, parameter, at)
+        value = value.add_step(call.node, f"It is passed to `{call.node.name}`") if call.node.name else value
+        value = value.add_names(objects[parameter.name]) if parameter.name in objects and not value.taints else value
+        value = value if value.names else value.add_names(parameter.name)
+        access_paths.bind_parameter(inner, parameter, mark_password(inner, parameter, parameter.name, value))
+    return inner
 
 
 def _select_argument(inner: Frame, call: Invocation, parameter: n.Parameter, at: int) -> Value:
+    spreads = [value for node, value in zip(call.node.args, call.args, strict=False) if is_spread(node)]
     if parameter.kind == "rest":
-        return sequence(call.args[at:])
+        return containers.repeat(join_all(call.args[at:])) if spreads else sequence(call.args[at:])
     if parameter.kind == "options":
-        return derive(call.keywords.values())
-    if at < len(call.args) and parameter.kind != "keyword":
+        rest = {name: value for name, value in call.keywords.items() if name not in inner.arguments}
+        return Value(derive(spreads).taints, shape="map", entries={(name,): one.nest() for name, one in rest.items()})
+    if at < len(call.args) - len(spreads) and parameter.kind != "keyword":
         return call.args[at]
-    return call.keywords.get(parameter.name) or inner.evaluate(parameter.default).widen()
+    if parameter.name in call.keywords or not spreads:
+        return call.keywords.get(parameter.name) or inner.evaluate(parameter.default).widen()
+    return derive(spreads).mark_uncertain("it may go to another parameter")
 
 
-def propagate_to_caller(frame: Frame, inner: Frame, call: Invocation, callee: Signature) -> None:
+def propagate_to_caller(frame: Frame, inner: Frame, call: Invocation) -> None:
     """Gives the caller what the callee added to an argument, or proved about it."""
-    pairs = zip(call.node.args, call.args, callee.parameters, strict=False)
-    for argument, before, parameter in pairs:
-        after = inner.variables.get(parameter.name, UNKNOWN)
-        if parameter.kind == "rest" or _summarise_taints(before) == _summarise_taints(after):
+    given = {*zip(call.node.args, map(_describe, call.args), strict=False)}
+    given |= {(keyword.value, _describe(call.keywords.get(keyword.name, UNKNOWN))) for keyword in call.node.keywords}
+    for name, argument in inner.arguments.items():
+        if name not in inner.variables or (argument, _describe(after := inner.variables[name])) in given:
             continue
-        if all(n.dotted(assign.target) != parameter.name for assign in inner.function.find(n.Assign)):
-            _write_back(frame, n.dotted(argument), after)
+        if all(n.dotted(assign.target) != name for assign in inner.function.find(n.Assign)):
+            subject = argument.operand if isinstance(argument, n.Unary) and argument.op == "&" else argument
+            if isinstance(subject, n.Name) and subject.id in frame.variables:
+                frame.bind(subject.id, after)
+            elif isinstance(subject, n.Attribute | n.Index | n.Call):
+                frame.bind(subject.key, after)
 
 
-def _summarise_taints(value: Value) -> set[object]:
-    return {(taint.source, taint.cleared, taint.uncertainty, taint.presumptions) for taint in value.all_taints}
-
-
-def _write_back(frame: Frame, name: str, value: Value) -> None:
-    if name in frame.variables:
-        frame.bind(name, value)
+def _describe(value: Value) -> frozenset[object]:
+    return frozenset((taint.source, taint.cleared, taint.uncertainty, taint.presumptions) for taint in value.all_taints)

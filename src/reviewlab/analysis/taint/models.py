@@ -1,77 +1,95 @@
-"""What taint analysis knows of code that it cannot see: sources, sinks and sanitisers, and hints from names."""
+"""What taint analysis knows of libraries, whose code it cannot see. The tables are in `languages/flow`."""
 
-import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping
+from dataclasses import field
+from functools import cache
 from importlib.resources import files
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
-from reviewlab.analysis.syntax.language import Language, TaintSupport
-from reviewlab.analysis.taint.values import Presumption
-from reviewlab.core.text import split_words
-from reviewlab.settings.flow import FlowSettings
+from reviewlab.analysis.syntax.language import Language
+from reviewlab.analysis.taint.values import MAX_NAMES
+from reviewlab.core.records import frozen, record
+from reviewlab.settings.flow import Danger, FlowSettings, Sanitiser
 from reviewlab.settings.validation import build
-
-_SANITISING = {
-    "escape", "escaped", "sanitize", "sanitise", "sanitized", "sanitised", "quote", "clean", "safe", "secure",
-    "encode",
-}  # fmt: skip
-_VALIDATING = re.compile(r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal")
-_SINK_KINDS = {
-    **dict.fromkeys(("html", "xml", "xss", "js", "javascript", "tags"), "html"),
-    **dict.fromkeys(("path", "filename", "file"), "path"),
-    **dict.fromkeys(("shell", "os", "command"), "shell"),
-    **dict.fromkeys(("url", "redirect"), "redirect"),
-    **{kind: kind for kind in ("sql", "ldap", "xpath")},
-}
-_LOOKING_UP = {
-    "get", "find", "filter", "exclude", "query", "select", "search", "fetch", "load", "lookup", "list", "create",
-    "save", "insert", "update", "delete", "post", "execute", "value",
-}  # fmt: skip
-_SECRET = re.compile(
-    r"\b(password|passwd|passphrase|secret|nonce|salt|otp|csrf|session (id|key)|sessionid"
-    r"|(api|secret|private|signing|encryption|access|auth) key|apikey"
-    r"|(auth|access|refresh|reset|session|csrf|xsrf|api|bearer|verification|activation|login) (token|code))$"
-)
 
 _Entry = TypeVar("_Entry")
 
 
-@lru_cache(maxsize=4096)
-def split_name(name: str) -> tuple[str, ...]:
-    return tuple(filter(str.isalpha, split_words(name.replace("XPath", "Xpath"))))
+@frozen
+class Source:
+    """Calls, attributes or parameters' annotations that give input. Plain `sources` give text that suits any attack.
+
+    It can harm `only` some kinds of sink, or all but those that it is `safe_for`, and perhaps not those that it is
+    `doubted_for`. An `is_structured` one may be an object as well as text. With `when`, the
+    call's first argument must be one of those.
+    """
+
+    names: tuple[str, ...]
+    origin: Literal["request", "archive", "argument"] = "request"
+    only: tuple[Danger, ...] = ()
+    safe_for: tuple[Danger, ...] = ()
+    doubted_for: tuple[Danger, ...] = ()
+    is_structured: bool = False
+    when: tuple[str, ...] = ()
+    doubt: str = ""
+    note: str = "The input comes from the request here"
 
 
-def find_named_kinds(name: str) -> set[str]:
-    return {_SINK_KINDS[word] for word in split_name(name) if word in _SINK_KINDS}
+@record
+class Handler:
+    """A kind of function that a framework calls for a request. All of the conditions that are set must hold.
+
+    The conditions are the file's `imports`, and regular expressions for a `decorator`, a `base` of its class, the
+    function's `name`, the names of its `parameters` joined by commas, and the call that it is `passed_to`.
+    Its first parameters are the `objects` of these names. Of the others, `inputs` are `all` that are not `injected`, or
+    those that its `route` names.
+    """
+
+    imports: tuple[str, ...] = ()
+    decorator: str = ""
+    base: str = ""
+    name: str = ""
+    parameters: str = ""
+    passed_to: str = ""
+    objects: tuple[str, ...] = ()
+    inputs: Literal["", "all", "route"] = ""
+    injected: str = ""
+    doubt: str = ""
+    returns: Literal["", "html", "view"] = ""  # what a string that it returns is taken for
 
 
-def find_presumption(name: str) -> Presumption | None:
-    """What a name promises, if it says for which sinks: `escape_html` does, and `clean` does not."""
-    own = split_name(name)
-    kinds = {"html"} if own[:1] == ("render",) else find_named_kinds(name) if sanitises(name) else set()
-    return Presumption("sanitiser", name, frozenset(kinds)) if kinds else None
+@record
+class Renderer:
+    """Calls that render the template that one argument names. Its variables are the keywords and the `context`."""
+
+    calls: tuple[str, ...]
+    template: tuple[str | int, ...] = (0,)
+    context: tuple[str | int, ...] = (1,)
 
 
-def sanitises(name: str) -> bool:
-    return not _SANITISING.isdisjoint(split_name(name))
+@record
+class Libraries:
+    """One file of `languages/flow`: the keys of `[flow]`, and those that only the builtin tables have."""
 
-
-def validates(name: str) -> bool:
-    return _VALIDATING.search(name.lower()) is not None
-
-
-def looks_up(method: str) -> bool:
-    """Whether its arguments only choose what comes back, as with a database or a cache."""
-    return not _LOOKING_UP.isdisjoint(split_name(method)[:1])
-
-
-def is_secret(name: str, holds_text: bool) -> bool:
-    """Whether a name suggests a secret. A bare `token` may be a lexer's, so it counts only if it holds a string."""
-    own = split_name(name)
-    return _SECRET.search(" ".join(own)) is not None or (holds_text and own[-1:] == ("token",))
+    flow: FlowSettings
+    sources: tuple[Source, ...] = ()
+    handlers: tuple[Handler, ...] = ()
+    renderers: tuple[Renderer, ...] = ()
+    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the other names of what the key names
+    decoders: tuple[Sanitiser, ...] = ()  # calls that undo what made input safe for these kinds
+    checks: tuple[Sanitiser, ...] = ()  # calls that show their argument to be under test for these kinds
+    normalisers: tuple[str, ...] = ()  # calls that take each `..` out of a path
+    parsers: tuple[str, ...] = ()  # calls that fail, or are false, unless their argument is harmless
+    formatters: tuple[str, ...] = ()  # calls whose first text is a format for the arguments after it
+    fills: tuple[str, ...] = ()  # calls that put their result into an argument
+    wrappers: tuple[str, ...] = ()  # calls that give their first argument back
+    exits: tuple[str, ...] = ()  # calls that never return
+    harmless_fields: tuple[str, ...] = ()  # the parts of input that the server makes
+    model_setters: tuple[str, ...] = ()  # calls that set a variable for the template that is rendered later
+    unsafe_xml_factories: tuple[str, ...] = ()  # calls whose parsers resolve external entities by default
+    route_files: tuple[str, ...] = ()  # the names of the files that map URLs to handlers
 
 
 class NameTable(Generic[_Entry]):
@@ -102,21 +120,45 @@ def make_name_set(patterns: Iterable[str]) -> NameTable[bool]:
 class TaintModels:
     """A language's sources, sinks and sanitisers, with the project's own. `requests` own the builtin sources."""
 
-    def __init__(self, libraries: TaintSupport, own: FlowSettings) -> None:
-        text = files("reviewlab.analysis.languages").joinpath(libraries.models).read_text(encoding="utf-8")
-        builtin = build(FlowSettings, tomllib.loads(text))
+    def __init__(self, libraries: Libraries, own: FlowSettings) -> None:
+        builtin = libraries.flow
+        sources = (*libraries.sources, Source(builtin.sources))
+        sinks = builtin.sinks + own.sinks
         self.libraries = libraries
-        self.unsafe_xml_factories = make_name_set(libraries.unsafe_xml_factories)
-        self.sources = make_name_set(builtin.sources + own.sources)
-        self.requests = make_name_set(name.rpartition(".")[0] for name in builtin.sources if "." in name)
-        self.sinks = NameTable((sink.calls, sink) for sink in builtin.sinks + own.sinks)
+        self.sources = NameTable((source.names, source) for source in (*sources, Source(own.sources)))
+        owners = (name.rpartition(".")[0] for one in sources if not one.only for name in one.names)
+        self.requests = make_name_set(owner for owner in owners if owner not in ("", "self"))
+        self.builtin_sinks = builtin.sinks
+        self.sinks = NameTable((sink.calls, sink) for sink in sinks)
+        self.field_sinks = NameTable((sink.fields, sink) for sink in sinks)
+        self.key_sinks = {key: sink for sink in sinks for key in sink.keys}
         self.sanitisers = NameTable((sanitiser.calls, sanitiser) for sanitiser in builtin.sanitisers + own.sanitisers)
         self.own_sanitisers = make_name_set(call for sanitiser in own.sanitisers for call in sanitiser.calls)
-        self.passes = make_name_set(builtin.passes + own.passes)
+        self.passes = make_name_set(builtin.passes + own.passes + libraries.normalisers)
         self.predictable = make_name_set(builtin.predictable + own.predictable)
+        self.aliases = NameTable((names, alias) for alias, names in libraries.aliases.items())
+        self.renderers = NameTable((renderer.calls, renderer) for renderer in libraries.renderers)
+        self.decoders = NameTable((decoder.calls, decoder) for decoder in libraries.decoders)
+        self.checks = NameTable((check.calls, check) for check in libraries.checks)
+        self.normalisers = make_name_set(libraries.normalisers)
+        self.parsers = make_name_set(libraries.parsers)
+        self.formatters = make_name_set(libraries.formatters)
+        self.fills = make_name_set(libraries.fills)
+        self.wrappers = make_name_set(libraries.wrappers)
+        self.exits = make_name_set(libraries.exits)
+        self.harmless_fields = make_name_set(libraries.harmless_fields)
+        self.model_setters = make_name_set(libraries.model_setters)
+        self.unsafe_xml_factories = make_name_set(libraries.unsafe_xml_factories)
+
+    def add_aliases(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.aliases.find(names), *names)))[:MAX_NAMES]
+
+
+def load_models(language: Language, own: FlowSettings) -> TaintModels:
+    return _load_family(language.family, own)
 
 
 @cache
-def load_models(language: Language, own: FlowSettings) -> TaintModels:
-    assert language.taint, f"{language.name} has no taint models"
-    return TaintModels(language.taint, own)
+def _load_family(family: str, own: FlowSettings) -> TaintModels:
+    text = files("reviewlab.analysis.languages").joinpath("flow", f"{family}.toml").read_text(encoding="utf-8")
+    return TaintModels(build(Libraries, tomllib.loads(text)), own)

@@ -4,173 +4,223 @@ import re
 from collections.abc import Iterator
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths
-from reviewlab.analysis.taint.frame import Flow, Frame, Invocation
-from reviewlab.analysis.taint.models import is_secret, split_name
-from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Taint, Value, derive, make_source, sequence
+from reviewlab.analysis.syntax.queries import is_spread
+from reviewlab.analysis.taint import access_paths, containers, xml
+from reviewlab.analysis.taint.flow import Flow, TemplateOutput
+from reviewlab.analysis.taint.frame import Frame, Invocation
+from reviewlab.analysis.taint.hints import is_secret, split_name
+from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, derive, extend_names, sequence
 from reviewlab.settings.flow import Sink
 
-_ENTITIES_NOTE = "This parser resolves external entities"
-_ALLOWS_ENTITIES = re.compile(r"external.(ges|general|entities)|support_?dtd|access_?external_?dtd", re.IGNORECASE)
-_FORBIDS_ENTITIES = re.compile(r"disallow.doctype|secure.processing", re.IGNORECASE)
-
 _INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
-_FIXED_SITE = re.compile(r"(https?:)?//[^/\0]+[/?#]|/[^/\\\0]|[\w.-]*[?#]|[\w.-]+/")
-_NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form)$")
+_NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form|\.body|\.query|\.params|\.headers)$")
 _PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
 _LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
-
-
-def find_entity_taints(value: Value) -> list[Taint]:
-    return [taint for taint in value.taints if taint.origin == "entities"]
-
-
-def mark_parser(frame: Frame, call: Invocation) -> tuple[Taint, ...]:
-    """The taint that marks an XML parser made by this call as resolving external entities (XXE)."""
-    is_asked = call.keywords.get("resolve_entities", UNKNOWN).constant is True
-    is_unsafe = is_asked or frame.run.models.unsafe_xml_factories.find(call.names)
-    return make_source("entities", call.node, _ENTITIES_NOTE).taints if is_unsafe else ()
-
-
-def configure_parser(frame: Frame, call: Invocation) -> None:
-    """Marks or unmarks an XML parser whose features this call sets."""
-    node = call.node
-    if frame.libraries.unsafe_xml_factories:
-        note = f"`{node.name}` may turn external entities off"
-        for argument, value in zip(node.args, call.args, strict=True):
-            if find_entity_taints(value):
-                access_paths.store(frame, argument, value.mark_uncertain(note))
-    if not node.receiver or node.name not in ("setFeature", "setProperty", "setAttribute", "setEntityResolver"):
-        return
-    feature, setting = (f"{call.args[0].text} {node.args[0].text}", call.args[-1]) if call.args else ("", UNKNOWN)
-    allows, forbids = _ALLOWS_ENTITIES.search(feature), _FORBIDS_ENTITIES.search(feature)
-    if allows and setting.truth:
-        parser = call.receiver.add_taints(make_source("entities", node, _ENTITIES_NOTE).taints)
-    elif allows or len(call.args) == 1 or (forbids and setting.truth is not False):
-        parser = call.receiver.map_taints(lambda taint: None if taint.origin == "entities" else taint)
-    else:
-        return
-    access_paths.store(frame, node.receiver, parser)
+_CONTENT_TYPE = re.compile(r"""(?i)(?:content[-_]?type|mimetype|media_?type|\.type)["']?\]?\s*[=:,(](?!=)([^\n]*)""")
+_ORIGINS = {
+    "secret": ("random",),
+    "password": ("password",),
+    **dict.fromkeys(("path", "archive"), ("request", "archive", "argument")),
+}
 
 
 def check_call(frame: Frame, call: Invocation) -> bool:
     """Reports tainted arguments, and says whether the call is a sink. What a sink returns is no longer the input."""
     is_sink = False
     for sink in frame.run.models.sinks.find(call.names):
-        for value in _arguments(sink, call):
-            if not sink.containing or any(part in (value.text or "").lower() for part in sink.containing):
-                is_sink |= sink.kind not in ("secret", "session")
-                if value.all_taints and not _is_made_safe(sink, call):
-                    _check_argument(frame, sink, call, value)
+        if sink.given and not (call.args and any(name.endswith(sink.given) for name in call.args[0].names)):
+            continue
+        for argument, value in _list_arguments(sink, call):
+            if _holds_text(sink, value) and _has_options(sink, call, argument, sink.when or ("",)):
+                is_sink |= sink.kind not in ("secret", "session", "password", "jwt", "nosql")
+                if value.all_taints and not _has_options(sink, call, argument, sink.unless):
+                    _check_argument(frame, sink, call, argument, value)
     return is_sink
 
 
+def check_entry(frame: Frame, node: n.KeyValue | n.Keyword, key: object, value: Value) -> None:
+    """Reports an entry of a map's literal whose key makes it a sink."""
+    if sink := frame.run.models.key_sinks.get(str(key)):
+        report(frame, sink.kind, node, str(key), _as_code(value), sink.blocks)
+
+
 def check_store(frame: Frame, node: n.Assign, value: Value) -> None:
-    """Reports an assignment that is a sink: to a session, or to a name that suggests a secret."""
+    """Reports an assignment that is a sink: to a listed field, to a session, or to a name that suggests a secret."""
     target, name = node.target, n.last_name(node.target)
+    if not value.all_taints and not isinstance(target, n.Index):
+        return
+    if isinstance(target, n.Attribute):
+        names = extend_names(access_paths.peek(frame, target.owner).names, name)
+        for sink in frame.run.models.field_sinks.find(frame.run.models.add_aliases(names)):
+            if _holds_text(sink, value):
+                is_response = sink.kind == "response"
+                harmful = extract_body(frame, value) if is_response else value
+                report(frame, "html" if is_response else sink.kind, node, name, harmful, sink.blocks, node.value)
     if isinstance(target, n.Index):
         key = access_paths.peek(frame, target.index)
         name, holder = key.text or "", n.last_name(target.owner)
         if holder == "session":
             _check_session(frame, node, key, value)
+        if name.lower() == "location" and re.search(r"(?i)header|res", holder):
+            report(frame, "redirect", node, name, value)
         if value.text is not None and holder.lower().endswith(("session", "cookies")):
             report(frame, "secret", node, holder, value, blocks=False)
     if value.taints and is_secret(name, holds_text=value.text is not None):
         report(frame, "secret", node, name, value, blocks=False)
 
 
-def report(frame: Frame, kind: str, node: n.Node, sink: str, value: Value, blocks: bool = True) -> None:
-    if not frame.is_reachable:
+def report(
+    frame: Frame,
+    kind: str,
+    node: n.Node,
+    sink: str,
+    value: Value,
+    blocks: bool = True,
+    argument: n.Node | None = None,
+    output: TemplateOutput | None = None,
+) -> None:
+    run = frame.run
+    if not (frame.is_reachable and run.is_recording) or (
+        kind in ("html", "sql", "url", "redirect") and value.shape == "map"
+    ):
         return
-    value = _select_harmful(kind, value)
-    origin = "random" if kind == "secret" else "request"
     # An object that came out of unknown code is more likely a query builder or a response than text.
-    may_be_object = kind in ("sql", "html") and all(part.text is None for part in (value, *value.items))
+    may_be_object = kind in ("sql", "html", "url") and all(part.text is None for part in (value, *value.items))
     for taint in value.all_taints:
-        if taint.origin == origin and kind not in taint.cleared:
-            is_opaque = may_be_object and bool(taint.uncertainty)
-            frame.run.flows.append(Flow(kind, node, frame.site or node, sink, taint, blocks, is_opaque))
+        if taint.origin in _ORIGINS.get(kind, ("request", "argument")) and taint.can_harm(kind):
+            if kind in taint.doubted_for and not taint.uncertainty:
+                taint = taint._replace(uncertainty="the framework may keep `../` out of it")
+            is_opaque = may_be_object and taint.uncertainty.endswith("may make it safe")
+            steps = (step.node for step in reversed(taint.steps) if run.find_file(step.node) is run.file)
+            if site := _find_site(frame, node) or next(steps, None) or run.visited:
+                own_kind = "archive" if taint.origin == "archive" else kind
+                # Where a caller built the text, that is what to mend.
+                fault = _find_fault(frame, node, argument) if taint.prefix else (node, argument)
+                run.flows.append(Flow(own_kind, node, *fault, site, sink, taint, blocks, is_opaque, output))
 
 
-def _select_harmful(kind: str, value: Value) -> Value:
-    if kind == "redirect" and _FIXED_SITE.match(value.text or ""):
-        return UNKNOWN
-    return UNKNOWN if kind in ("html", "sql") and value.shape == "map" else value
+def _find_site(frame: Frame, node: n.Node) -> n.Node | None:
+    """The sink, or the innermost call on the way to it, that is in the analysed file."""
+    while frame.file is not frame.run.file and frame.caller and frame.call:
+        node, frame = frame.call, frame.caller
+    return node if frame.file is frame.run.file else None
 
 
-def _arguments(sink: Sink, call: Invocation) -> Iterator[Value]:
+def _find_fault(frame: Frame, node: n.Node, argument: n.Node | None) -> tuple[n.Node, n.Node | None]:
+    """The call to mend, and its argument. A function that only hands its parameter to a sink is itself a sink."""
+    found, home = (node, argument), frame.file
+    while frame.caller and frame.call and isinstance(argument, n.Name) and argument.id in frame.arguments:
+        if any(n.dotted(assign.target) == argument.id for assign in frame.function.find(n.Assign)):
+            break
+        node, argument, frame = frame.call, frame.arguments[argument.id], frame.caller
+        found = (node, argument) if frame.file is not home else found
+    return found
+
+
+def _list_arguments(sink: Sink, call: Invocation) -> Iterator[tuple[n.Node | None, Value]]:
+    nodes = call.node.args
     for place in sink.arguments:
         if place == "self":
-            yield call.receiver
-        elif place == "*":
-            yield call.args[0] if len(call.args) == 1 else sequence(call.args)
+            yield call.node.receiver, call.receiver
         elif isinstance(place, int):
-            yield from call.args[place : place + 1]
-        elif place in call.keywords:
-            yield call.keywords[place]
+            yield from zip(nodes[place : place + 1], call.args[place : place + 1], strict=True)
+        elif place.endswith("*"):
+            start = int(place[:-1] or 0)
+            if nodes[start:]:
+                yield nodes[-1] if len(nodes) == start + 1 else None, _gather(nodes[start:], call.args[start:])
+        elif value := call.option(place, 1 if 0 in sink.arguments else None):
+            yield call.node.keyword(place), value
 
 
-def _is_made_safe(sink: Sink, call: Invocation) -> bool:
-    others = [*call.node.args[1:], *(keyword for keyword in call.node.keywords if keyword.name not in sink.arguments)]
-    return any(part in other.text for other in others for part in sink.unless)
+def _gather(nodes: list[n.Node], values: list[Value]) -> Value:
+    """Several arguments as one list, without options and callbacks."""
+    if len(values) == 1:
+        return values[0]
+    result = sequence([])
+    for node, value in zip(nodes, values, strict=True):
+        if value.shape != "map" and not value.function:
+            is_list = value.shape == "list" or is_spread(node)
+            result = containers.concatenate_lists(result, value if is_list else sequence([value]))
+    return result
 
 
-def _check_argument(frame: Frame, sink: Sink, call: Invocation, value: Value) -> None:
+def _holds_text(sink: Sink, value: Value) -> bool:
+    return not sink.containing or any(part in (value.text or "").lower() for part in sink.containing)
+
+
+def _has_options(sink: Sink, call: Invocation, argument: n.Node | None, wanted: tuple[str, ...]) -> bool:
+    """Whether the code of another argument holds one of these texts, spaces and case aside."""
+    if not wanted or wanted == ("",):
+        return bool(wanted)
+    keywords = (keyword for keyword in call.node.keywords if keyword.name not in sink.arguments)
+    others = (
+        node for node in (*call.node.args, *keywords) if node is not argument and not isinstance(node, n.Function)
+    )
+    code = "".join("".join(node.text for node in others).lower().split())
+    return any(part.lower() in code for part in wanted)
+
+
+def _check_argument(frame: Frame, sink: Sink, call: Invocation, argument: n.Node | None, value: Value) -> None:
     kind: str = sink.kind
+    is_builtin = sink in frame.run.models.builtin_sinks
     if kind == "session":
         _check_session(frame, call.node, call.args[0] if call.args else UNKNOWN, value)
         return
     if kind == "program":
-        kind, value = "shell", _command(frame, call, value)
-    elif kind == "xml":
-        value = _check_entities(call, value)
-    elif kind == "html":
-        value = extract_body(value) if frame.libraries.tuple_responses else value
-        value = value if _is_html_response(frame, call.node) else UNKNOWN
-    report(frame, kind, call.node, call.node.name, value, sink.blocks)
+        kind, value = "shell", _command(frame, sink, call, value)
+    elif kind == "xml" and not sink.when and is_builtin:
+        value = xml.expose(call, value)
+    elif kind == "response":
+        kind, value = "html", extract_body(frame, value, is_formatted="*" in str(sink.arguments[0]))
+    elif kind == "nosql":
+        value = _select_operands(value) if is_builtin or value.shape else _as_code(value)
+    elif kind == "html" and n.last_name(call.node.parent) in ("unescape", "striptags"):
+        return
+    report(frame, kind, call.node, call.node.name, value, sink.blocks, argument)
 
 
-def extract_body(response: Value) -> Value:
-    """The HTML body of a response. Flask takes `(body, status, headers)`, and sends other collections as JSON."""
-    body = response.items[0] if response.items else response
-    is_json = body.text is None and any(_NOT_TEXT.search(name) for name in body.names)
-    return UNKNOWN if body.shape or is_json else body
+def extract_body(frame: Frame, response: Value, *, is_formatted: bool = False) -> Value:
+    """The HTML body of a response: not its status or headers, and nothing that is sent as JSON or as another type."""
+    types = [found.lower() for function in frame.stack for found in _CONTENT_TYPE.findall(function.text)]
+    is_html = any("html" in found for found in types)
+    if types and not is_html:
+        return UNKNOWN
+    body = response.items[0] if response.items and (frame.support.tuple_responses or is_formatted) else response
+    if (body.shape and not is_formatted) or (body.text is None and any(_NOT_TEXT.search(name) for name in body.names)):
+        return UNKNOWN
+    harmful = derive([response]) if is_formatted else Value(body.taints)
+    if frame.support.sniffs_responses and not is_html and not (body.text or HOLE).lstrip().startswith(("<", HOLE, "%")):
+        harmful = harmful.mark_uncertain("the response may be sent as plain text")
+    return harmful._replace(text=body.text)
 
 
-def _command(frame: Frame, call: Invocation, value: Value) -> Value:
+def _as_code(text: Value) -> Value:
+    """Text that a database will parse or run, and in which input therefore need not be an object."""
+    return text.map_taints(lambda one: one._replace(cleared=one.cleared - {"nosql"}) if one.can_harm("code") else one)
+
+
+def _select_operands(query: Value) -> Value:
+    """The parts of a filter in which an object would be read as an operator. One with `where` is an SQL mapper's."""
+    if query.text is not None:
+        return _as_code(query)
+    if ("where",) in query.entries:
+        return UNKNOWN
+    operands = (value for key, value in query.entries.items() if not (value.shape == "map" or key == ("$where",)))
+    return Value(query.taints).add_taints(derive(operands).taints)
+
+
+def _command(frame: Frame, sink: Sink, call: Invocation, value: Value) -> Value:
     """The dangerous part of a command. With no shell, that is the program's name, unless the program is a shell."""
-    if call.keywords.get("shell", Value(constants=frozenset([False]))).truth is not False:
-        return value.items[0] if value.items else value
+    if (shell := call.option("shell")) and shell.truth is not False:
+        return value.items[0] if value.items and sink.arguments[0] == 0 else value
     if value.shape != "list":
-        return value if frame.libraries.splits_commands or (value.text or HOLE).startswith(HOLE) else UNKNOWN
+        return value if frame.support.splits_commands or (value.text or HOLE).startswith(HOLE) else UNKNOWN
     if not value.items:
         return derive([value]).mark_uncertain("it may be only an argument of the program")
     runs_script = any(_INTERPRETER.fullmatch(str(name)) for name in value.items[0].constants) and any(
         str(flag).lower() in ("-c", "-lc", "/c", "-command") for item in value.items[1:] for flag in item.constants
     )
     return value if runs_script else value.items[0]
-
-
-def _check_entities(call: Invocation, document: Value) -> Value:
-    marks = [mark for value in (call.receiver, *call.inputs) for mark in find_entity_taints(value)]
-    if not marks:
-        return UNKNOWN
-    return document.add_step(*marks[0].steps[0]).mark_uncertain(marks[0].uncertainty)
-
-
-def _is_html_response(frame: Frame, call: n.Call) -> bool:
-    if n.last_name(call.parent) in ("unescape", "striptags"):
-        return False
-    nodes = (node for function in (*frame.callers, frame.function) for node in function.walk())
-    types = [node.children[-1].text.lower() for node in nodes if _sets_content_type(node)]
-    return not types or any("html" in content_type for content_type in types)
-
-
-def _sets_content_type(node: n.Node) -> bool:
-    if isinstance(node, n.Assign):
-        is_header = isinstance(node.target, n.Index) and "content-type" in node.target.index.text.lower()
-        return is_header or n.last_name(node.target) in ("mimetype", "content_type")
-    return isinstance(node, n.Call) and node.name == "setContentType"
 
 
 def _check_session(frame: Frame, node: n.Node, key: Value, value: Value) -> None:

@@ -1,13 +1,12 @@
 """Interprets control flow. A statement has a value too, for comprehensions and for Java's `switch` expressions."""
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint import access_paths, containers, guards, interprocedural, sinks
+from reviewlab.analysis.syntax.queries import is_await
+from reviewlab.analysis.taint import access_paths, containers, guards, sinks
 from reviewlab.analysis.taint.expressions import combine
 from reviewlab.analysis.taint.frame import Evaluator, Frame, Variables
-from reviewlab.analysis.taint.models import validates
-from reviewlab.analysis.taint.values import UNKNOWN, Value, constant, join_all
-
-_PARSERS = {"int", "float", "UUID", "ip_address", "parseInt", "parseLong", "fromString"}
+from reviewlab.analysis.taint.types import apply_type
+from reviewlab.analysis.taint.values import UNKNOWN, Value, constant, join_all, sequence
 
 
 def _block(frame: Frame, node: n.Block) -> Value:
@@ -21,42 +20,31 @@ def _block(frame: Frame, node: n.Block) -> Value:
 
 def _statement(frame: Frame, node: n.Node) -> Value:
     value = frame.evaluate(node)
-    # A call whose result is dropped may be there to raise on bad input.
-    if isinstance(node, n.Call) and node.args and frame.is_reachable:
-        if node.name in _PARSERS and isinstance(node.args[0], n.Name):
-            guards.trust(frame, node.args[0])
-        elif validates(node.name) and _has_input(frame, node) and not _is_followed(frame, node):
-            guards.mark_validated(frame, node)
+    if isinstance(call := node.operand if is_await(node) else node, n.Call) and frame.is_reachable:
+        guards.assume_returned(frame, call)
     return value
-
-
-def _has_input(frame: Frame, call: n.Call) -> bool:
-    return any(access_paths.peek(frame, part).all_taints for part in (*call.args, *call.keywords))
-
-
-def _is_followed(frame: Frame, call: n.Call) -> bool:
-    """Whether the callee is analysed. One that validates in a loop, or validates a copy, is more than can be."""
-    function = callee.function if (callee := interprocedural.resolve(frame, call)) else None
-    if not (callee and function and frame.can_enter(function, callee.file)):
-        return False
-    return not any(function.find(n.Loop)) and not (any(function.find(n.Assign)) and any(function.find(n.If)))
 
 
 def _assign(frame: Frame, node: n.Assign) -> Value:
     value = frame.evaluate(node.value) if node.op not in ("++", "--") else constant(1)
     if node.op != "=":
         value = combine(frame, node.op[:-1], [frame.evaluate(node.target), value])
-    elif isinstance(node.target, n.Index) and not access_paths.is_repeatable(node.target):
+    elif isinstance(node.target, n.Index | n.Attribute) and not access_paths.is_repeatable(node.target):
         frame.evaluate(node.target)
     sinks.check_store(frame, node, value)
-    name = n.dotted(node.target) or n.dotted(next(iter(node.target.children), None))
-    value = value.add_step(node, f"It goes into `{name}`" if name else "It is stored")
+    if node.type or not frame.semantics.declares_variables:
+        targets = node.target.find(n.Name) if isinstance(node.target, n.Name | n.Collection) else ()
+        frame.declared.update(name.id for name in targets)
+    guards.remember_test(frame, node)
+    if not isinstance(node.target, n.Collection):
+        name = n.dotted(node.target) or n.dotted(next(iter(node.target.children), None))
+        value = value.add_step(node, f"It goes into `{name}`" if name else "It is stored")
     if isinstance(node.target, n.Name):
         previous = frame.variables.get(node.target.id, UNKNOWN)
         # With static types, a variable keeps its declared type, whatever is assigned to it later.
         value = value.add_names(*previous.names[:1]) if frame.semantics.static_types and not node.type else value
         value = value if value.names or value.text is not None else value.add_names(node.target.id)
-    value = access_paths.apply_type(frame, value, node.type)
+    value = apply_type(frame, value, node.type)
     access_paths.store(frame, node if node.type and isinstance(node.target, n.Name) else node.target, value)
     return value
 
@@ -78,7 +66,7 @@ def _loop(frame: Frame, node: n.Loop) -> Value:
     """Runs a loop twice, so that what one iteration leaves behind reaches the next."""
     outer = {kind: frame.exits[kind] for kind in ("break", "continue")}
     frame.exits |= {"break": [], "continue": []}
-    element = containers.pick_element(frame.evaluate(node.iterable))
+    element = _pick_item(frame, node)
     value = _iterate(frame, node, element)
     if frame.run.fuel > 0:
         value = _iterate(frame, node, element)
@@ -89,7 +77,18 @@ def _loop(frame: Frame, node: n.Loop) -> Value:
     frame.exits |= outer
     frame.evaluate(node.otherwise)
     frame.resume(frame.fork() + breaks)
-    return containers.forget_positions(value)
+    # A comprehension of pairs is a map, and one with two loops is already a list.
+    is_whole = value.shape == "map" and any(node.find(n.KeyValue)) and "dictionary" in node.grammar_type
+    return value if is_whole or isinstance(next(iter(node.body.statements), None), n.Loop) else containers.repeat(value)
+
+
+def _pick_item(frame: Frame, node: n.Loop) -> Value:
+    iterable = frame.evaluate(node.iterable)
+    if not frame.support.ranges_over_pairs:
+        return containers.iterate(iterable)
+    # A lone variable gets the key, and the key of a slice is a number.
+    key = containers.pick_key(iterable) if iterable.shape != "list" else UNKNOWN
+    return sequence([key, containers.pick_element(iterable)]) if isinstance(node.target, n.Collection) else key
 
 
 def _iterate(frame: Frame, node: n.Loop, element: Value) -> Value:
@@ -115,8 +114,10 @@ def _switch(frame: Frame, node: n.Switch) -> Value:
     for case in node.cases:
         frame.resume(start if case in cases else [])
         is_literal = case.values and all(isinstance(value, n.Literal) for value in case.values)
-        if is_literal and isinstance(node.subject, n.Name):
+        if is_literal and node.subject:
             guards.trust(frame, node.subject)
+        elif not node.subject and len(case.values) == 1:
+            guards.assume(frame, case.values[0], True)
         frame.resume(frame.fork() + falling)
         values += [frame.evaluate(case.body)] if frame.is_reachable else []
         falling = frame.fork() if case.falls_through else []
@@ -181,14 +182,16 @@ def _assert(frame: Frame, node: n.Assert) -> Value:
 
 
 def _function(frame: Frame, node: n.Function) -> Value:
-    frame.defer([node])
-    if node.name and frame.semantics.first_class_functions:
-        frame.bind(node.name, Value(function=node))
-    return Value(function=node)
+    value = Value(function=frame.enclose(node))
+    if node.name and frame.semantics.first_class_functions and isinstance(node.parent, n.Block):
+        frame.bind(node.name, value)
+    return value
 
 
 def _class(frame: Frame, node: n.Class) -> Value:
-    frame.defer(node.members)
+    for member in node.members:
+        if isinstance(member, n.Function):
+            frame.enclose(member)
     return UNKNOWN
 
 

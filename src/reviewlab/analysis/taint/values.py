@@ -1,5 +1,6 @@
 """The abstract values of taint analysis. Every part has a size limit, so no input can make one large."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -7,7 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from reviewlab.analysis.syntax import nodes as n
 
 if TYPE_CHECKING:
+    from reviewlab.analysis.symbols.calls import Signature
     from reviewlab.analysis.symbols.classes import ClassSymbol
+    from reviewlab.analysis.taint.frame import Frame
 
 HOLE = "\0"  # stands for the unknown part of a string
 MAX_TEXT = 300
@@ -15,13 +18,21 @@ MAX_PARTS = 40
 _MAX_TAINTS = 8
 _MAX_STEPS = 20
 _MAX_CONSTANTS = 6
-_MAX_NAMES = 4
+MAX_NAMES = 6
 _MAX_PATH = 6
+_MAX_NESTED_PARTS = 12
+
+# Text after which input can no longer choose the site of a URL. A start that the program worked out counts.
+_FIXED_SITE = re.compile(r"\0(?!:?//[^/]*$)|(\w+:|\0:?)?//[^/]+[/?#]|(\w+:)?/[^/\\]|[\w.-]*[?#]|[\w.-]+/(?!/)")
 
 Constant = str | int | float | bool | None
 Key = tuple[Constant, ...]
-# `entities` marks an XML parser that resolves external ones.
-Origin = Literal["request", "random", "entities"]
+# `archive` is the name of an archive's entry, and `entities` marks an XML parser that resolves external ones.
+Origin = Literal["request", "archive", "argument", "password", "random", "entities"]
+
+# Two entries of a container: what its unknown keys are made of, and what is at unknown keys or positions.
+KEYS: Key = (HOLE, "keys")
+ANY: Key = (HOLE, "any")
 
 
 class TaintStep(NamedTuple):
@@ -46,7 +57,7 @@ class Taint(NamedTuple):
     """One path from a source, the first of the `steps`, to a value.
 
     `cleared` holds the kinds of sink that it is sanitised for. `uncertainty` says why it may be safe for the others
-    too.
+    too. `prefix` is the fixed text before it, once it has been built into a string.
     """
 
     origin: Origin
@@ -54,6 +65,17 @@ class Taint(NamedTuple):
     cleared: frozenset[str] = frozenset()
     uncertainty: str = ""
     presumptions: frozenset[Presumption] = frozenset()
+    prefix: str | None = None
+    only: tuple[str, ...] = ()  # the kinds of sink that its source can ever harm; empty for all
+    doubted_for: tuple[str, ...] = ()  # those that it may not
+
+    def can_harm(self, kind: str) -> bool:
+        return kind not in self.cleared and (not self.only or kind in self.only)
+
+    @property
+    def is_input(self) -> bool:
+        """Whether someone may have chosen it to do harm."""
+        return self.origin in ("request", "archive", "argument")
 
     @property
     def source(self) -> n.Node:
@@ -62,6 +84,13 @@ class Taint(NamedTuple):
     def shares_lineage(self, other: "Taint") -> bool:
         """Whether one was made from the other."""
         return all(own == theirs for own, theirs in zip(self.steps, other.steps, strict=False))
+
+
+class Closure(NamedTuple):
+    """A function as a value. It sees the variables of the frame that it was made in, if there is one."""
+
+    signature: "Signature"
+    outer: "Frame | None" = None
 
 
 class Value(NamedTuple):
@@ -80,7 +109,7 @@ class Value(NamedTuple):
     items: tuple["Value", ...] = ()
     complete: bool = False
     entries: Mapping[Key, "Value"] = {}
-    function: n.Function | None = None
+    function: Closure | None = None
     cls: "ClassSymbol | None" = None
 
     @property
@@ -99,15 +128,23 @@ class Value(NamedTuple):
     def all_taints(self) -> tuple[Taint, ...]:
         if not (self.items or self.entries):
             return self.taints
-        return deduplicate(taint for part in (self, *self.items, *self.entries.values()) for taint in part.taints)
+        parts = (*self.items, *self.entries.values())
+        return deduplicate((*self.taints, *(taint for part in parts for taint in part.all_taints)))
 
     @property
     def is_untrusted(self) -> bool:
-        taints = (taint for taint in self.all_taints if taint.origin == "request")
+        taints = (taint for taint in self.all_taints if taint.is_input)
         return any(all(presumption.kinds for presumption in taint.presumptions) for taint in taints)
 
+    def nest(self) -> "Value":
+        """The value as it is kept inside another: with a few parts of its own, which have none."""
+        if not 0 < len(self.items) + len(self.entries) <= _MAX_NESTED_PARTS:
+            return self.flatten()
+        entries = {key: entry.flatten() for key, entry in self.entries.items()}
+        return self._replace(items=tuple(item.flatten() for item in self.items), entries=entries)
+
     def flatten(self) -> "Value":
-        """The value without its items and entries, as it is kept inside another."""
+        """The value without its items and entries."""
         if not (self.items or self.entries or self.complete):
             return self
         return self._replace(taints=self.all_taints, items=(), entries={}, complete=False)
@@ -117,7 +154,7 @@ class Value(NamedTuple):
         return self._replace(constants=frozenset(), complete=False)
 
     def add_names(self, *names: str) -> "Value":
-        return self._replace(names=tuple(dict.fromkeys((*names, *self.names)))[:_MAX_NAMES])
+        return self._replace(names=tuple(dict.fromkeys((*names, *self.names)))[:MAX_NAMES])
 
     def add_taints(self, taints: Iterable[Taint]) -> "Value":
         return self._replace(taints=deduplicate((*self.taints, *taints)))
@@ -150,11 +187,11 @@ class Value(NamedTuple):
             is_covered = any(known.kinds in (frozenset(), presumption.kinds) for known in taint.presumptions)
             return taint if is_covered else taint._replace(presumptions=taint.presumptions | {presumption})
 
-        return self.map_taints(lambda taint: add(taint) if taint.origin == "request" else taint)
+        return self.map_taints(lambda taint: add(taint) if taint.origin not in ("random", "entities") else taint)
 
     def untaint(self) -> "Value":
-        """The value without request taint. Parsing a number makes input safe, but a random one stays predictable."""
-        return self.map_taints(lambda taint: None if taint.origin == "request" else taint)
+        """The value without input. Parsing a number makes input safe, but a random one stays predictable."""
+        return self.map_taints(lambda taint: taint if taint.origin in ("random", "entities") else None)
 
 
 UNKNOWN = Value()
@@ -171,7 +208,7 @@ def constant(value: Constant) -> Value:
 
 
 def sequence(items: Iterable[Value]) -> Value:
-    flat = [item.flatten() for item in items]
+    flat = [item.nest() for item in items]
     rest = derive(flat[MAX_PARTS:]).taints
     return Value(rest, shape="list", items=tuple(flat[:MAX_PARTS]), complete=len(flat) <= MAX_PARTS)
 
@@ -182,13 +219,19 @@ def derive(values: Iterable[Value]) -> Value:
 
 
 def concatenate(values: list[Value]) -> Value:
-    text = "".join(HOLE if value.text is None else value.text for value in values)
+    """A string made of these parts. Each taint learns what stands before it."""
+    text, taints = "", list[Taint]()
+    for value in values:
+        if own := value.all_taints:
+            cleared = {"nosql", "redirect", "url"} if _FIXED_SITE.match(text) else {"nosql"}
+            taints += (
+                one._replace(cleared=one.cleared | cleared, prefix=(text + (one.prefix or ""))[-MAX_TEXT:])
+                for one in own
+            )
+        text += HOLE if value.text is None else value.text
     if HOLE not in text and all(value.is_constant for value in values):
         return constant(text)
-    result = derive(values)._replace(text=_shorten(text))
-    # After a start that the program worked out, input no longer chooses the site.
-    has_own_start = not values[0].all_taints and (values[0].text is None or HOLE in values[0].text)
-    return result.sanitise(["redirect"]) if has_own_start else result
+    return Value(deduplicate(taints), text=_shorten(text))
 
 
 def extend_names(names: Iterable[str], member: str) -> tuple[str, ...]:
@@ -228,7 +271,7 @@ def join(a: Value, b: Value) -> Value:
     common = min(len(a.items), len(b.items))
     return Value(
         deduplicate((*a.taints, *b.taints, *derive((*a.items[common:], *b.items[common:])).taints)),
-        tuple(dict.fromkeys((*a.names, *b.names)))[:_MAX_NAMES],
+        tuple(dict.fromkeys((*a.names, *b.names)))[:MAX_NAMES],
         constants,
         _join_text(a.text, b.text),
         a.shape or b.shape,

@@ -69,7 +69,9 @@ class BuiltinReviewer:
             hits[:] = map(embedded.restore_hit, hits)
         file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
         project = replace(project, head=embedded)
-        context = ProjectContext(readable, project, change_index, excluded, file_hits, sources, lint, type_faults)
+        context = ProjectContext(
+            readable, project, self._policy, change_index, excluded, file_hits, sources, lint, type_faults
+        )
         scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
         for rule in self._rules:
             if isinstance(rule, ProjectRule):

@@ -2,34 +2,75 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.taint.analyser import trace_changes
-from reviewlab.analysis.taint.frame import Flow, Invocation, TaintRun
+from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.taint import entry_points
+from reviewlab.analysis.taint.analyser import trace
+from reviewlab.analysis.taint.flow import Flow
+from reviewlab.analysis.taint.frame import Invocation, Seed, TaintRun
 from reviewlab.core.change import Side
 from reviewlab.rules.rule import FileContext, Hit
+from reviewlab.settings.flow import FlowSettings
 
 
-def trace(context: FileContext, side: Side, is_wanted: Callable[[str], bool] = bool) -> TaintRun:
-    return context.shared(trace_changes, side, context.policy.flow, is_wanted)
+class NewFlow(NamedTuple):
+    """A flow, and the run that knows its files."""
+
+    flow: Flow
+    run: TaintRun
 
 
-def find_new_flows(context: FileContext) -> list[Flow]:
-    """The new flows, one for each sink. A flow that became more certain is new: what stood in its way is gone."""
-    run = trace(context, "new")
+def _trace_own(context: FileContext, side: Side, seed: Seed, is_wanted: Callable[[str], bool]) -> TaintRun:
+    file = (context.new if side == "new" else context.old).symbols
+    return trace(file, entry_points.list_own(context, side, is_wanted), context.policy.flow, seed)
+
+
+def find_own_flows(context: FileContext, seed: Seed, is_wanted: Callable[[str], bool]) -> list[NewFlow]:
+    """The new flows that start in this file."""
+    run = context.shared(_trace_own, "new", seed, is_wanted)
+    flows = _subtract(run, lambda: context.shared(_trace_own, "old", seed, is_wanted), context.adds_any)
+    own = (flow for flow in flows if flow.site is flow.node or _list_steps(run, flow))
+    return [NewFlow(flow, run) for flow in own if not context.has_moved_here(_list_lines(run, flow))]
+
+
+def find_outside_flows(context: FileContext) -> list[NewFlow]:
+    """The new flows that start in the untouched code of other files, and pass through this one."""
+    settings = context.policy.flow
+    if not (entries := entry_points.find_outside(context, settings))["new"]:
+        return []
+    run = trace(context.new.symbols, entries["new"], settings)
+    flows = _subtract(run, lambda: trace(context.old.symbols, entries["old"], settings), context.adds_any)
+    return [NewFlow(flow, run) for flow in flows]
+
+
+def find_template_flows(sources: Sources, template: str, settings: FlowSettings) -> Iterator[NewFlow]:
+    """The new flows from untouched views into a changed template."""
+    entries = entry_points.find_views(sources, template)
+    earlier = group_by(entries["old"], lambda entry: entry.file.path)
+    for path, views in group_by(entries["new"], lambda entry: entry.file.path).items():
+        run, before = trace(views[0].file, views, settings), trace(earlier[path][0].file, earlier[path], settings)
+        flows = _subtract(run, lambda before=before: before, lambda _: False)  # type: ignore[misc]
+        yield from (NewFlow(flow, run) for flow in flows if flow.output and flow.output.path == template)
+
+
+def _subtract(run: TaintRun, trace_old: Callable[[], TaintRun], adds_any: Callable[[list[int]], bool]) -> list[Flow]:
+    """The new flows, one for each place. A flow that became more certain is new: what stood in its way is gone."""
     if not (flows := _keep_strongest(run)):
         return []
-    known = Counter((identify(flow), flow.strength) for flow in _keep_strongest(trace(context, "old")))
-    by_sink: dict[object, Flow] = {}
+    known = Counter((identify(flow), flow.strength) for flow in _keep_strongest(trace_old()))
+    by_place: dict[object, Flow] = {}
     # Of several alike, those on untouched lines are the old ones.
-    for flow in sorted(flows, key=lambda flow: (-flow.strength, context.adds_any(_list_lines(run, flow)))):
+    for flow in sorted(flows, key=lambda flow: (-flow.strength, adds_any(_list_lines(run, flow)))):
         covering = [(identify(flow), strength) for strength in range(flow.strength, 3)]
         if earlier := next((key for key in covering if known[key]), None):
             known[earlier] -= 1
-        elif not context.has_moved_here(_list_lines(run, flow)):
-            by_sink.setdefault((flow.kind, flow.site), flow)
-    return sorted(_drop_repeats(by_sink.values()), key=lambda flow: flow.site.offset)
+        else:
+            by_place.setdefault((flow.kind, flow.site, flow.fault, flow.output), flow)
+    return sorted(_drop_repeats(by_place.values()), key=lambda flow: flow.site.offset)
 
 
 def find_new_calls(
@@ -38,8 +79,8 @@ def find_new_calls(
     """The hits that `check` gives on calls now, and did not give before, in functions whose text `is_wanted`."""
 
     def check_calls(version: ParsedFile) -> Iterable[Hit]:
-        calls = trace(context, version.side, is_wanted).calls
-        return {call.node: hit for call in calls if (hit := check(call, version))}.values()
+        calls = context.shared(_trace_own, version.side, "request", is_wanted).calls
+        return {call.node.offset: hit for call in calls if (hit := check(call, version))}.values()
 
     if not (now := check_calls(context.new)):
         return
@@ -53,7 +94,7 @@ def find_new_calls(
 def identify(flow: Flow) -> str:
     """A flow's identity. It names no variable, so that it survives a rewrite of the code along the flow."""
     source = read = flow.taint.source
-    if flow.kind == "secret" or isinstance(source, n.Parameter):
+    if flow.kind in ("secret", "password") or isinstance(source, n.Parameter):
         return f"{flow.kind} {flow.sink}"
     while (
         isinstance(read.parent, n.Attribute | n.Index | n.Call)
@@ -71,11 +112,11 @@ def _get_key(read: n.Node) -> str:
 
 
 def _keep_strongest(run: TaintRun) -> list[Flow]:
-    """One flow for each source and sink, less those that lie wholly in other files."""
+    """One flow for each source and sink."""
     best: dict[object, Flow] = {}
     for flow in sorted(run.flows, key=lambda flow: (-flow.strength, len(flow.taint.steps))):
-        if flow.site is flow.node or any(run.find_file(step.node) is run.file for step in flow.taint.steps):
-            best.setdefault((flow.kind, flow.site, flow.node, flow.taint.source), flow)
+        places = (node.source for node in (flow.site, flow.node, flow.taint.source))
+        best.setdefault((flow.kind, flow.output, *places), flow)
     return list(best.values())
 
 
@@ -88,7 +129,10 @@ def _drop_repeats(flows: Iterable[Flow]) -> Iterator[Flow]:
         seen.add((flow.kind, flow.taint.source))
 
 
+def _list_steps(run: TaintRun, flow: Flow) -> list[int]:
+    return [step.node.line for step in flow.taint.steps if run.find_file(step.node) is run.file]
+
+
 def _list_lines(run: TaintRun, flow: Flow) -> list[int]:
     """The flow's lines in the analysed file."""
-    steps = (step.node.line for step in flow.taint.steps if run.find_file(step.node) is run.file)
-    return [*steps, *range(flow.site.line, flow.site.end_line + 1)]
+    return [*_list_steps(run, flow), *range(flow.site.line, flow.site.end_line + 1)]

@@ -1,9 +1,9 @@
 """The rule `code-injection`."""
 
 from reviewlab.rules.example import new_method, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="code-injection",
     summary="Request data is evaluated as code, as an expression or as a template.",
     reason="An attacker can run any code inside the server.",

@@ -1,9 +1,9 @@
 """The rule `command-injection`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="command-injection",
     summary="Request data reaches a shell, or controls the program to run or its environment.",
     reason="An attacker can run commands of their own as the server's user.",

@@ -1,9 +1,9 @@
 """The rule `cross-site-scripting`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="cross-site-scripting",
     summary="Request data is written into an HTML response unescaped.",
     reason="A crafted link runs its author's script in the victim's browser, with the victim's session.",

@@ -8,7 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
-from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, LANGUAGES, is_literal, mentions
+from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, is_literal, mentions
 
 _CREDENTIAL = r"(?i)sess|token|auth|jwt|remember"
 
@@ -94,7 +94,6 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.7,
     cwe=614,
-    languages=LANGUAGES,
     check=check,
     bad=[
         new_file(

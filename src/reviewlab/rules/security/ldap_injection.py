@@ -1,9 +1,9 @@
 """The rule `ldap-injection`."""
 
 from reviewlab.rules.example import new_method, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="ldap-injection",
     summary="Request data becomes part of an LDAP filter.",
     reason="An attacker can widen the filter, to list the directory or impersonate another user.",

@@ -1,9 +1,9 @@
 """The rule `open-redirect`."""
 
 from reviewlab.rules.example import new_method, new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="open-redirect",
     summary="Request data controls the site that a redirect leads to.",
     reason="A link to the trusted site can send its visitor to a phishing site.",

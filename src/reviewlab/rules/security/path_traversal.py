@@ -1,9 +1,9 @@
 """The rule `path-traversal`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="path-traversal",
     summary="Request data controls which file is read, written or deleted.",
     reason="With `../` or an absolute path, an attacker can reach any file that the server can.",

@@ -1,9 +1,9 @@
 """The rule `sql-injection`."""
 
 from reviewlab.rules.example import new_method, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="sql-injection",
     summary="Request data becomes part of the text of an SQL statement.",
     reason="An attacker can rewrite the statement, and so read or change any data that it can reach.",

@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
-from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, LANGUAGES, is_literal, mentions
+from reviewlab.rules.security._shared import CHOSEN_BY_THE_USER, is_literal, mentions
 
 _HTTP_CALLS = {"get", "post", "put", "patch", "delete", "head", "options", "request", "stream", "Client", "AsyncClient"}
 _TRUST_ANYONE = {
@@ -98,7 +98,6 @@ RULE = FileRule(
     severity="major",
     confidence=0.85,
     cwe=295,
-    languages=LANGUAGES,
     check=check,
     bad=[
         new_file(

@@ -1,163 +1,90 @@
 """The rule `unescaped-argument`."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-from reviewlab.rules.security._shared import LANGUAGES, list_request_signs, mentions, reads_requests
+from reviewlab.rules.security._shared import join_changed_code, mentions
 
-_SIGNS = ("execute", "Query", "query", "prepareStatement", "system(", "popen(", "shell", "eval(", "exec(")
-_SQL_CALL = Pattern(r"^(execute(many|script|Query|Update)?|query(For\w+)?|prepareStatement|create(Native)?Query)$")
+if TYPE_CHECKING:
+    from reviewlab.analysis.taint.flow import Flow
+
+_SIGNS = ("xec", "uery", "prepare", "system(", "popen(", "shell", "eval(", "raw(", "text(", '"sh"', '"bash"')
+_BUILDS = Pattern(
+    r"(?is)\b(select\b.{1,400}\bfrom|insert\s+into|update\b.{1,100}\bset|delete\s+from)\b"
+    r"""|os\.(system|popen)\(|shell ?= ?True|\b(eval|exec|execSync)\(|"(ba)?sh\""""
+)
 # A table or a column cannot be bound, so only a value's place counts.
-_SQL_VALUE = Pattern(r"(?is)^\s*(select|insert|update|delete)\b.*(=|<|>|\blike|\bvalues\s*\(|[(,]\s*(?='))\s*('%?)?$")
-_PLACEHOLDER = Pattern(r"%s|\{\d?\}")
-_NOT_TEXT = Pattern(r"(?i)^(int|integer|long|float|double|bool|boolean|uuid|decimal|\w*date\w*)$")
-_NOT_INPUT = {"self", "cls", "request"}
+_SQL_VALUE = Pattern(r"(?is)\b(select|insert|update|delete)\b.*(=|<|>|\blike|\bvalues\s*\(|[(,]\s*(?='))\s*(['\"]%?)?$")
 
 _KINDS = {
-    89: ("is interpolated into the SQL for", "it is SQL injection: a quote in the value rewrites the statement"),
-    78: ("is interpolated into the command for", "it is command injection: a `;` in the value starts another command"),
-    94: ("is run as code by", "it is code injection: the value can do whatever this program can"),
+    "sql": (89, "is interpolated into the SQL for", "it is SQL injection: a quote in the value rewrites the statement"),
+    "shell": (
+        78,
+        "is interpolated into the command for",
+        "it is command injection: a `;` in the value starts another command",
+    ),
+    "code": (94, "is run as code by", "it is code injection: the value can do whatever this program can"),
 }
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    if not mentions(context, _SIGNS) or not (hits := list(context.find_new(_find_interpolations))):
+    if not (mentions(context, _SIGNS) and _may_build(context.shared(join_changed_code))):
         return
-    if reads_requests(context):
-        from reviewlab.rules.security._introduced import trace
+    from reviewlab.rules.security._introduced import find_own_flows
 
-        # Taint analysis knows more about whatever a request reaches.
-        traced = {flow.site.line for flow in trace(context, "new").flows if flow.strength}
-        hits = [hit for hit in hits if hit.line not in traced]
-    yield from hits
-
-
-class _Interpolation(NamedTuple):
-    """A parameter, or None for what the user types, that a function builds into a statement or a command."""
-
-    function: n.Function
-    parameter: str | None
-    version: ParsedFile
-
-
-def _find_interpolations(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    assignments = group_by(function.find(n.Assign), lambda assign: n.dotted(assign.target))
-    given = {parameter.name for parameter in function.parameters if not _NOT_TEXT.match(parameter.type)} - _NOT_INPUT
-    for call in function.find(n.Call):
-        if not (call.args and (cwe := _classify_sink(call))):
-            continue
-        hits = []
-        for before, value in _split_string(_resolve(call.args[0], assignments)):
-            # A function that is handed a whole command or statement is meant to run it.
-            is_interpolated = _SQL_VALUE.search(before) if cwe == 89 else before or cwe == 94 or _is_user_input(value)
-            if is_interpolated and (_is_user_input(value) or n.dotted(value) in given):
-                how, danger = _KINDS[cwe]
-                title = f"{quote(value)} {how} {quote(n.dotted(call.callee) or call.name)}"
-                details = {"identity": f"{cwe} {call.name}", "consequence": f"If outside input can reach it, {danger}."}
-                exemption = find_exemption(_EXEMPTIONS, _Interpolation(function, n.dotted(value) or None, version))
-                hits.append(Hit.at(version, call, title, cwe=cwe, exemption=exemption, **details))
-        yield from sorted(hits, key=lambda hit: bool(hit.exemption))[:1]
+    for flow, _ in find_own_flows(context, "argument", _may_build):
+        if flow.kind in _KINDS and isinstance(call := flow.node, n.Call) and _is_interpolated(flow, call):
+            (cwe, how, danger), source = _KINDS[flow.kind], flow.taint.source
+            value = quote(source.name if isinstance(source, n.Parameter) else source)
+            yield Hit(
+                context.path,
+                "new",
+                call.line,
+                call.args[0].end_line if call.args else call.end_line,
+                f"{value} {how} {quote(n.dotted(call.callee) or call.name)}",
+                identity=f"{cwe} {call.name}",
+                quote=call.text,
+                consequence=f"If outside input can reach it, {danger}.",
+                cwe=cwe,
+                exemption=find_exemption(_EXEMPTIONS, flow),
+            )
 
 
-def _classify_sink(call: n.Call) -> int | None:
-    name, shell = n.dotted(call.callee), call.keyword("shell")
-    if name in ("os.system", "os.popen") or (isinstance(shell, n.Literal) and shell.value is True):
-        return 78
-    if call.name == "exec" and n.last_name(call.receiver) == "getRuntime":
-        return 78
-    # One that is given a namespace was written to run code.
-    if name in ("eval", "exec") and len(call.args) == 1 and call.grammar_type == "call":
-        return 94
-    return 89 if _SQL_CALL.match(call.name) else None
+def _may_build(code: str) -> bool:
+    return _BUILDS.search(code) is not None
 
 
-def _resolve(node: n.Node, assignments: dict[str, list[n.Assign]]) -> n.Node:
-    own = assignments.get(node.id, []) if isinstance(node, n.Name) else []
-    return own[0].value or node if len(own) == 1 else node
+def _is_interpolated(flow: "Flow", call: n.Call) -> bool:
+    """Whether the function builds its own argument into the text. One that is handed the whole is meant to run it."""
+    source, prefix = flow.taint.source, flow.taint.prefix or ""
+    owner = source.enclosing(n.Function)
+    if flow.taint.origin != "argument" or flow.site is not call or (owner and owner not in call.ancestors()):
+        return False
+    if flow.kind == "sql":
+        return _SQL_VALUE.search(prefix) is not None
+    # An `eval` that is given a namespace was written to run code.
+    is_evaluated = flow.kind == "code" and call.name in ("eval", "exec") and len(call.args) == 1
+    is_evaluated = is_evaluated and not isinstance(call.args[0], n.Attribute)
+    return is_evaluated or (flow.kind == "shell" and bool(prefix.strip("\0 ") or not isinstance(source, n.Parameter)))
 
 
-def _split_string(text: n.Node) -> Iterator[tuple[str, n.Node]]:
-    """Each value in a string that is being built, with the fixed text before it."""
-    match text:
-        case n.Template(parts=parts) | n.Operation(op="+", operands=parts):
-            before = ""
-            for part in parts:
-                if isinstance(part, n.Literal):
-                    before += str(part.value)
-                else:
-                    yield before, part
-        case n.Operation(op="%", operands=[n.Literal(value=str(form)), given]):
-            yield from _fill_placeholders(form, given.items if isinstance(given, n.Collection) else [given])
-        case n.Call(name="format", receiver=n.Literal(value=str(form)), args=values):
-            yield from _fill_placeholders(form, values)
-        case n.Call(name="format", args=[n.Literal(value=str(form)), *values]):
-            yield from _fill_placeholders(form, values)
-        case _:
-            yield "", text
-
-
-def _fill_placeholders(form: str, values: list[n.Node]) -> Iterator[tuple[str, n.Node]]:
-    placeholders = list(_PLACEHOLDER.finditer(form))
-    if len(placeholders) == len(values):
-        yield from (
-            (form[: placeholder.start()], value) for placeholder, value in zip(placeholders, values, strict=True)
-        )
-
-
-def _is_user_input(value: n.Node) -> bool:
-    return isinstance(value, n.Call) and n.dotted(value.callee) == "input"
-
-
-@lru_cache(maxsize=1)
-def _list_checked(function: n.Function) -> set[str]:
-    """The variables that a function tests with a call or a membership test, or gives another value."""
-    tests = [node.condition for node in function.walk() if isinstance(node, n.If | n.Assert)]
-    tested = (node for test in tests for node in test.walk())
-    checked = [node for node in tested if isinstance(node, n.Call) or getattr(node, "op", "") in ("in", "not in")]
-    checked += (assign.target for assign in function.find(n.Assign))
-    return {name.id for node in checked for name in node.find(n.Name)}
-
-
-def _is_in_a_handler(found: _Interpolation) -> bool:
-    is_decorated = found.function.decorators or any(parameter.decorators for parameter in found.function.parameters)
-    return bool(is_decorated) and any(sign in found.version.document.text for sign in list_request_signs(found.version))
-
-
-_EXEMPTIONS: list[Exemption[_Interpolation]] = [
+_EXEMPTIONS: list[Exemption["Flow"]] = [
     Exemption(
         "argument-checked",
-        "the function tests the argument, or gives it another value",
-        lambda found: found.parameter in _list_checked(found.function),
-        new_file(
-            "files.py", "import os", "def start(unit):", "    assert unit in UNITS", '    os.system("start " + unit)'
-        ),
+        "the argument passes a test or a function whose meaning is unknown",
+        lambda flow: not flow.is_certain,
+        new_file("files.py", "import os", "def start(unit):", "    verify(unit)", '    os.system("start " + unit)'),
     ),
     Exemption(
         "private-method",
         "only its own class can call it",
-        lambda found: found.parameter and "private" in found.function.modifiers,
+        lambda flow: (function := flow.taint.source.enclosing(n.Function)) and "private" in function.modifiers,
         new_method("private void start(String unit) throws Exception", 'Runtime.getRuntime().exec("start " + unit);'),
-    ),
-    Exemption(
-        "left-to-taint-analysis",
-        "it is in a request handler, where taint analysis found no input that reaches it",
-        _is_in_a_handler,
-        new_file(
-            "views.py",
-            "import os, flask",
-            "from flask import request",
-            '@app.get("/<int:pid>")',
-            "def stop(pid):",
-            '    os.system(f"kill {pid}")',
-        ),
     ),
 ]
 
@@ -169,7 +96,6 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.6,
     cwe=74,
-    languages=LANGUAGES,
     check=check,
     bad=[
         new_file(
@@ -184,6 +110,11 @@ RULE = FileRule(
             "    db.execute(sql)  <- minor",
         ),
         new_file("files.py", "import os", "def pack(folder):", '    os.system("tar czf out.tgz " + folder)  <- minor'),
+        new_file(
+            "pack.js",
+            'const { exec } = require("child_process")',
+            "exports.pack = (folder) => exec(`tar czf out.tgz ${folder}`)  <- minor",
+        ),
         new_file("sums.py", "def total(formula):", "    return eval(formula)  <- minor"),
         new_method(
             "ResultSet find(String name)",

@@ -1,20 +1,17 @@
 """The rule `unsafe-deserialisation`."""
 
-from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.core.finding import Fix
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.rule import replace_node
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
 
-def _load_safely(call: n.Node, version: ParsedFile) -> Fix | None:
+def _load_safely(call: n.Node) -> str | None:
     if not isinstance(call, n.Call) or n.dotted(call.receiver) != "yaml" or not call.args:
         return None
-    return replace_node(version, call, f"yaml.safe_{call.name.removeprefix('unsafe_')}({call.args[0].text})")
+    return f"yaml.safe_{call.name.removeprefix('unsafe_')}({call.args[0].text})"
 
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="unsafe-deserialisation",
     summary="Request data is loaded by a deserialiser that can build any object.",
     reason="Building objects runs their code, so an attacker can run code inside the server.",

@@ -1,9 +1,9 @@
 """The rule `untrusted-session-data`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="untrusted-session-data",
     summary="Request data controls a session key, or is stored as the user's identity or role.",
     reason="Other code trusts the session, so an attacker can claim to be anyone.",

@@ -8,7 +8,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-from reviewlab.rules.security._shared import LANGUAGES, list_algorithms, mentions
+from reviewlab.rules.security._shared import list_algorithms, mentions
 
 if TYPE_CHECKING:
     from reviewlab.analysis.taint.frame import Invocation
@@ -50,7 +50,6 @@ RULE = FileRule(
     severity="major",
     confidence=0.8,
     cwe=327,
-    languages=LANGUAGES,
     check=check,
     bad=[
         new_file(

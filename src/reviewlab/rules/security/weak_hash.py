@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit
-from reviewlab.rules.security._shared import LANGUAGES, is_literal, join_changed_code, list_algorithms, mentions
+from reviewlab.rules.security._shared import is_literal, join_changed_code, list_algorithms, mentions
 
 if TYPE_CHECKING:
     from reviewlab.analysis.taint.frame import Invocation
@@ -97,7 +97,6 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.6,
     cwe=328,
-    languages=LANGUAGES,
     check=check,
     bad=[
         new_file(

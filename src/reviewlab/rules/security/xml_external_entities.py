@@ -1,9 +1,9 @@
 """The rule `xml-external-entities`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="xml-external-entities",
     summary="Request data is parsed as XML with external entities on.",
     reason="An entity can name a local file or an internal address, and the parser reads it into the result.",

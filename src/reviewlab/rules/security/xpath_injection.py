@@ -1,9 +1,9 @@
 """The rule `xpath-injection`."""
 
 from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._shared import make_taint_rule
+from reviewlab.rules.security._flow_rule import make_flow_rule
 
-RULE = make_taint_rule(
+RULE = make_flow_rule(
     name="xpath-injection",
     summary="Request data becomes part of an XPath expression.",
     reason="An attacker can change the expression, and select any node of the document.",

@@ -1,0 +1,75 @@
+"""What a name suggests about code that cannot be read. A hint raises or lowers a suspicion, and proves nothing."""
+
+import re
+from functools import lru_cache
+
+from reviewlab.analysis.taint.values import Presumption
+from reviewlab.core.text import split_words
+
+_SANITISING = {
+    "escape", "escaped", "sanitize", "sanitise", "sanitized", "sanitised", "quote", "clean", "safe", "secure",
+    "encode",
+}  # fmt: skip
+_VALIDATING = re.compile(
+    r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal"
+    r"|^_?is_?(?!instance|array|string|object|empty|blank|n(ot|on|ull|il)|present|undefined|file|dir|exist)"
+)
+_SINK_KINDS = {
+    **dict.fromkeys(("html", "xml", "xss", "js", "javascript", "tags"), ("html",)),
+    **dict.fromkeys(("path", "filename", "file"), ("path",)),
+    **dict.fromkeys(("shell", "os", "command"), ("shell",)),
+    **dict.fromkeys(("url", "uri", "host", "redirect"), ("redirect", "url")),
+    **{kind: (kind,) for kind in ("sql", "ldap", "xpath")},
+}
+_LOOKING_UP = {
+    "get", "find", "filter", "exclude", "query", "select", "search", "fetch", "load", "lookup", "list", "create",
+    "save", "insert", "update", "delete", "post", "execute", "value", "first", "where", "exec", "scan", "count", "by",
+    "upsert", "aggregate", "read", "retrieve",
+}  # fmt: skip
+_PASSWORDS = {(word,) for word in ("password", "passwd", "passphrase", "pwd")}
+_SECRET = re.compile(
+    r"\b(password|passwd|passphrase|secret|nonce|salt|otp|csrf|session (id|key)|sessionid"
+    r"|(api|secret|private|signing|encryption|access|auth) key|apikey"
+    r"|(auth|access|refresh|reset|session|csrf|xsrf|api|bearer|verification|activation|login) (token|code))$"
+)
+
+
+@lru_cache(maxsize=4096)
+def split_name(name: str) -> tuple[str, ...]:
+    return tuple(filter(str.isalpha, split_words(name.replace("XPath", "Xpath"))))
+
+
+def find_named_kinds(name: str) -> set[str]:
+    return {kind for word in split_name(name) for kind in _SINK_KINDS.get(word, ())}
+
+
+def find_presumption(name: str) -> Presumption | None:
+    """What a name promises, if it says for which sinks: `escape_html` does, and `clean` does not."""
+    own = split_name(name)
+    kinds = {"html"} if own[:1] == ("render",) else find_named_kinds(name) if sanitises(name) else set()
+    return Presumption("sanitiser", name, frozenset(kinds)) if kinds else None
+
+
+def sanitises(name: str) -> bool:
+    return not _SANITISING.isdisjoint(split_name(name))
+
+
+def validates(name: str) -> bool:
+    return _VALIDATING.search(name.lower()) is not None
+
+
+def looks_up(method: str) -> bool:
+    """Whether its arguments only choose what comes back, as with a database or a cache."""
+    return not _LOOKING_UP.isdisjoint(split_name(method)[:1])
+
+
+def is_secret(name: str, holds_text: bool) -> bool:
+    """Whether a name suggests a secret. A bare `token` may be a lexer's, so it counts only if it holds a string."""
+    own = split_name(name)
+    return _SECRET.search(" ".join(own)) is not None or (holds_text and own[-1:] == ("token",))
+
+
+def is_password(name: str) -> bool:
+    """Whether a name says that it holds a password itself, and not its hash or a token for resetting it."""
+    own = split_name(name)
+    return own[-1:] in _PASSWORDS and not {"hash", "hashed", "encrypted", "encoded", "has", "is"} & set(own)
