@@ -195,11 +195,13 @@ def _is_tested_elsewhere(call: n.Call) -> bool:
 
 
 def _may_select_nothing(call: n.Call) -> bool:
-    """Whether the last query before a fetch has a condition, and no aggregate, which always gives a row."""
+    """Whether the last query before a fetch may depend on input, and has no aggregate, which always gives a row."""
     function = call.enclosing(n.Function)
     texts = (node for node in function.find(n.Node) if isinstance(node, n.Literal | n.Template)) if function else ()
     queries = [node.text for node in texts if node.offset < call.end_offset and _SELECT.search(node.text)]
-    return bool(queries and _WHERE.search(queries[-1]) and not _ONE_ROW.search(queries[-1]))
+    is_filtered = bool(queries and _WHERE.search(queries[-1]) and not _ONE_ROW.search(queries[-1]))
+    inputs = _list_parameters(call)
+    return is_filtered and function is not None and any(name.id in inputs for name in function.body.find(n.Name))
 
 
 def _selects_rows(call: n.Call) -> bool:
@@ -268,7 +270,7 @@ _BY_FAMILY = {
         calls=(
             NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), _NO_MATCH, applies=_takes_input),
             NullableCall(
-                Pattern(r"(.*\.(match|find|findLast)|RegExp\.exec)\([xf]\)"), _NO_MATCH, applies=_searches_input
+                Pattern(r"(.*\.match|RegExp\.exec)\(x\)|.*\.find(Last)?\(f\)"), _NO_MATCH, applies=_searches_input
             ),
             NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_looks_up_input),

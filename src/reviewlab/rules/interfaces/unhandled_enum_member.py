@@ -11,6 +11,7 @@ from reviewlab.core.paths import is_test
 from reviewlab.core.text import abridge, count, find_words
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ class _Gap:
 
 
 def check(context: FileContext) -> Iterator[Hit]:
+    # Two types may gain the same member, which one switch leaves out.
+    return merge_repeats(_find_gaps(context), lambda hit: str(hit.evidence))
+
+
+def _find_gaps(context: FileContext) -> Iterator[Hit]:
     held = dict.fromkeys(map(context.new.document.definition_at, context.file.added))
     if not (statements := [one for one in held if one and one.kind == "statement" and one.name]):
         return

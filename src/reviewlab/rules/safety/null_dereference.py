@@ -1,12 +1,13 @@
 """The rule `null-dereference`."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.example import Example
-from reviewlab.rules.exemption import find_exemption
+from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
 from reviewlab.rules.safety._null_exemptions import NULL_EXEMPTIONS
 
@@ -68,7 +69,7 @@ def _describe(found: "NullUse", version: ParsedFile) -> Hit:
         consequence=f"This {use.nulls.failure} whenever it runs with {null}.",
         severity=None if _always_fails(found) else "minor",
         evidence=(cite(version, found.origin, note),),
-        exemption=find_exemption(NULL_EXEMPTIONS, found),
+        exemption=find_exemption(_EXEMPTIONS, found),
     )
 
 
@@ -80,6 +81,25 @@ def _always_fails(found: "NullUse") -> bool:
     return found.is_certain and not is_stored and not may_succeed
 
 
+def _is_defensive(found: "NullUse") -> bool:
+    negation, flow = found.origin.parent, found.use.flow
+    parameter = next((one for one in flow.function.parameters if one.name == found.use.path), None)
+    if not parameter or parameter.default or not isinstance(negation, n.Unary) or found.is_certain:
+        return False
+    is_required = flow.language.semantics.static_types and not re.search("null|undefined", parameter.type)
+    return isinstance(negation.parent, n.Operation) and (found.kind == "late" or is_required)
+
+
+_EXEMPTIONS: list[Exemption["NullUse"]] = [
+    *NULL_EXEMPTIONS,
+    Exemption(
+        "only-defensive",
+        "only one part of a longer test doubts a parameter that callers must give",
+        _is_defensive,
+        new_file("a.js", "function send(mail) {", "  log(mail.to)", "  if (!mail || !mail.body) return", "}"),
+    ),
+]
+
 RULE = FileRule(
     name="null-dereference",
     summary="A value is dereferenced where the function's own code shows that it is null.",
@@ -90,7 +110,7 @@ RULE = FileRule(
     cwe=476,
     defers_to=("guard-removed", "condition-weakened", "case-no-longer-handled", "fallback-removed"),
     check=check,
-    exemptions=NULL_EXEMPTIONS,
+    exemptions=_EXEMPTIONS,
     bad=[
         Example({"tags.py": "+def label(tags=None):\n+    return len(tags)  <- minor\n+label()"}),
         Example({"Names.java": """

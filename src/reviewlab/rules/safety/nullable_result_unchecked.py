@@ -16,6 +16,7 @@ from reviewlab.rules.safety._null_exemptions import NULL_EXEMPTIONS
 if TYPE_CHECKING:
     from reviewlab.analysis.nulls.unchecked import UncheckedUse
 
+_GETTER = Pattern(r"[gG]et[A-Z]")
 _OBJECT_ID = Pattern(r"(?!.*\b(params|query|body|args|input|data|payload|action|event|request)\.).+\.(id|pk)")
 
 
@@ -91,10 +92,8 @@ def _is_customary(candidate: tuple["UncheckedUse", FileContext]) -> bool:
     return not found.result.needs_error and any(not find_exemption(EXEMPTIONS, one) for one in precedents)
 
 
-def _follows_a_setter(found: "UncheckedUse") -> bool:
-    call = found.call
-    setters = (other for other in found.use.flow.function.find(n.Call) if other.name == f"s{call.name[1:]}")
-    return call.name.startswith("get") and any(setter.offset < call.offset for setter in setters)
+def _reads_a_property(found: "UncheckedUse") -> bool:
+    return bool(found.result.node and found.call.receiver and not found.call.args and _GETTER.match(found.call.name))
 
 
 def _reloads_an_object(found: "UncheckedUse") -> bool:
@@ -134,13 +133,13 @@ EXEMPTIONS: list[Exemption["UncheckedUse"]] = [
         new_file("a.py", "def tag(item: dict):", "    item.setdefault('tags', [])", "    item.get('tags').append(1)"),
     ),
     Exemption(
-        "property-was-set",
-        "the function has already called the getter's setter",
-        _follows_a_setter,
+        "only-a-property",
+        "a getter's null depends on the object's state, which its user mostly knows",
+        _reads_a_property,
         new_file(
             "Tags.java",
             "interface Item { @Nullable Set<String> getTags(); }",
-            "class Tags { void add(Item item) { item.setTags(none()); item.getTags().add(NEW); } }",
+            "class Tags { void add(Item item) { item.getTags().add(NEW); } }",
         ),
     ),
     Exemption(
@@ -269,6 +268,7 @@ RULE = FileRule(
         ),
     ],
     near_misses=[
+        new_file("a.js", "function list(criteria) { return Label.find(criteria).sort('id') }"),
         new_file("a.js", "const trim = (text) => text ? text.trim() : null", "show(trim(name).length)"),
         new_file("a.go", "package a", "func host() string {", "\tu, _ := url.Parse(home)", "\treturn u.Host", "}"),
         new_file("a.go", "package a", "func age(all map[int]User, id int) int { return all[id].Age }"),

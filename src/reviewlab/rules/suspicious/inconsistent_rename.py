@@ -7,7 +7,7 @@ from reviewlab.analysis.compare.checks import find_exit
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
-from reviewlab.analysis.syntax.queries import is_key
+from reviewlab.analysis.syntax.queries import is_callee, is_key
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, quote
@@ -46,7 +46,12 @@ def _list_leftovers(function: n.Function) -> Iterator[tuple[_Leftover | None, n.
         # Field by field, as in `a.x == b.x and a.y == b.y`.
         for first, second in pairwise(tests):
             if _is_one_of(first, *(("==", "equals") if chain.op == "and" else ("!=",))):
-                yield _find_unrenamed(_align(first, second), 1, same_value=False), first
+                names = [pair for pair in _align(first, second) if not _is_an_owner(pair[0])]
+                yield _find_unrenamed(names, 1, same_value=False), first
+
+
+def _is_an_owner(node: n.Node) -> bool:
+    return isinstance(node.parent, n.Attribute) and not is_callee(node.parent)
 
 
 def _is_one_of(test: n.Node, *operations: str) -> bool:
@@ -166,6 +171,7 @@ RULE = FileRule(
         new_method("void fit(int w, int h)", "if (w < 1 || w > 9) return;", "if (h < 1 || w > 9) return;  <- minor"),
     ],
     near_misses=[
+        new_file("box.js", "const isGiven = lid.query.lid != null || lid.query.cap != null"),
         new_method("void fit(int w, int h)", "if (w < 1 || w > 9) return;", "if (h < 1 || w > 5) return;"),
         new_file("box.jsx", "if (lid) show(<Box lid={lid} />)", "if (cap) show(<Box lid={cap} />)"),
         new_method("boolean isCalled(String name)", "return box.name == name || box.alias == name;"),

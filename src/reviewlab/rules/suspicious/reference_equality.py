@@ -1,5 +1,6 @@
 """The rule `reference-equality`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from reviewlab.analysis.compare.checks import find_exit
@@ -26,7 +27,9 @@ def _find_comparisons(function: n.Function, version: ParsedFile) -> Iterator[Hit
         if test.op not in ("==", "!=") or len(test.operands) != 2 or any(map(n.is_null, test.operands)):
             continue
         types = [_infer_type(operand, declared, version) for operand in test.operands]
-        has_literal = any(operand.text.startswith('"') for operand in test.operands)
+        has_literal = any(
+            one.text.startswith('"') and isinstance(one, n.Literal | n.Operation) for one in test.operands
+        )
         # Only a string can be compared with one, so the other side's type need not be known.
         is_with_a_result = "String" in types and all(
             known_type or isinstance(operand, n.Call) for known_type, operand in zip(types, test.operands, strict=True)
@@ -61,7 +64,9 @@ def _is_fast_path(test: n.Operation, version: ParsedFile) -> bool:
 
 def _infer_type(value: n.Node, locals_: Mapping[str, Sequence[n.Parameter | n.Assign]], version: ParsedFile) -> str:
     if isinstance(value, n.Call):
-        own = (definition.node for definition in version.named(value.name, "function"))
+        # Another object's `get(i)` or `next()` has nothing to do with this file's.
+        may_be_own = not value.receiver or n.dotted(value.receiver) == "self" or re.match("get[A-Z]", value.name)
+        own = (definition.node for definition in version.named(value.name, "function") if may_be_own)
         returned = {node.returns for node in own if isinstance(node, n.Function)}
         known = returned.pop() if len(returned) == 1 else "String" if value.name in _GIVES_A_STRING else ""
         return value.name if value.is_new else known
@@ -131,6 +136,8 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        new_method("boolean isFlag(char c)", 'return "gim".indexOf(c) != -1;'),
+        new_method("String next(Cursor a, Cursor b)", 'return a.next() == b.next() ? "same" : "";'),
         Example({"Ids.java": """
              class Ids {
             +    boolean same(BigInteger one, BigInteger other) {

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import make_exact_key
+from reviewlab.analysis.syntax.queries import is_reference, is_tested, make_exact_key
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -49,8 +49,10 @@ def _has_effects(operand: n.Node) -> bool:
 
 def _is_result(operand: n.Node) -> bool:
     test = operand.parent
-    is_last = isinstance(test, n.Operation) and test.op == "and" and test.operands[2:][-1:] == [operand]
-    return is_last and isinstance(operand, n.Name)
+    if not isinstance(test, n.Operation) or test.op != "and" or test.operands[-1] is not operand:
+        return False
+    is_shown = is_reference(operand) and not is_tested(test) and not isinstance(test.parent, n.Jump | n.Assign)
+    return is_shown or (len(test.operands) > 2 and isinstance(operand, n.Name))
 
 
 _EXEMPTIONS: list[Exemption[n.Node]] = [

@@ -61,10 +61,11 @@ def _find_new(lint: Lint, codes: Sequence[str]) -> Iterator[dict[str, Any]]:
     # Python 3.14 reads Python 2's `except Error, name:` as two types.
     if not new or re.search(r"(?m)^[ \t]*except .+, *[a-z_]+ *:", lint.file.after or ""):
         return
+    lines, old_lines = split_lines(lint.file.after or ""), split_lines(lint.file.before or "")
     known = Counter((found["code"], found["message"]) for found in old)
     # An undefined name is reported once. One that the file used before comes from its host, or is an old fault.
-    reported = {key for key in known if key[0] == "F821"}
-    for found in sorted(new, key=lambda found: found["location"]["row"] in lint.file.added):
+    reported = {("F821", one["message"]) for one in old if one["code"] == "F821" and not _is_quoted(one, old_lines)}
+    for found in sorted(new, key=lambda found: (found["location"]["row"] in lint.file.added, _is_quoted(found, lines))):
         key = (found["code"], found["message"])
         known[key] -= 1
         if known[key] < 0 and key not in reported:
@@ -141,9 +142,13 @@ def _build_hit(lint: Lint, diagnostic: dict[str, Any], lines: list[str]) -> Hit:
     # For `getattr`, ruff offers plain access, which fails just the same.
     fix = None if is_misplaced or diagnostic["code"] == "B009" else _build_fix(diagnostic, lines)
     hit = Hit(lint.file.path, "new", start["row"], start["row"], title, identity, code, fix=fix)
-    # A name in quotes is an annotation, which is never run.
-    is_harmless = diagnostic["code"] == "F821" and line[start["column"] - 2 : start["column"] - 1] in ("'", '"')
-    return replace(hit, severity="minor") if is_harmless or _PYTHON_2_NAMES.search(title) else hit
+    return replace(hit, severity="minor") if _PYTHON_2_NAMES.search(title) else hit
+
+
+def _is_quoted(diagnostic: dict[str, Any], lines: list[str]) -> bool:
+    """Whether an undefined name is in quotes, and so is an annotation that is never run."""
+    row, column = diagnostic["location"]["row"], diagnostic["location"]["column"]
+    return diagnostic["code"] == "F821" and "".join(lines[row - 1 : row])[column - 2 : column - 1] in ("'", '"')
 
 
 def _build_fix(diagnostic: dict[str, Any], lines: list[str]) -> Fix | None:
@@ -204,6 +209,12 @@ _DECLARED_NAME: Exemption[_Candidate] = Exemption(
     lambda candidate: candidate.name and candidate.declared.includes(candidate.name, candidate.lint),
     Example({"ruff.toml": 'builtins = ["host"]', "app.py": "+host()"}),
 )
+_QUOTED_ANNOTATION: Exemption[_Candidate] = Exemption(
+    "quoted-annotation",
+    "it is only in a quoted annotation, which Python does not evaluate",
+    lambda candidate: _is_quoted(candidate.diagnostic, candidate.lines),
+    new_file("app.py", 'def stop(worker: "Worker"): ...'),
+)
 _OTHER_LOGGER: Exemption[_Candidate] = Exemption(
     "not-a-standard-logger",
     "the file does not use `logging`, nor the message `%`, and another logger may format it in another way",
@@ -228,7 +239,7 @@ _RUN_FOR_ITS_OUTCOME: Exemption[_Candidate] = Exemption(
 UNDEFINED_NAME = _make_rule(
     "F821 F822 F823",
     name="undefined-name",
-    exemptions=[_MADE_AT_RUN_TIME, _PYTHON_2_NAME, _DECLARED_NAME],
+    exemptions=[_MADE_AT_RUN_TIME, _PYTHON_2_NAME, _DECLARED_NAME, _QUOTED_ANNOTATION],
     summary="A name is used but never defined.",
     reason="Python raises `NameError` or `UnboundLocalError` as soon as this line runs.",
     advice="Import or define the name, or fix its spelling.",
