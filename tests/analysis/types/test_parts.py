@@ -67,11 +67,11 @@ def test_no_part_of_a_literal_stays_in_a_message(values):
 
 def test_only_imports_within_the_limit_are_loaded():
     chain = {f"m{number}.py": f"import m{number + 1}" for number in range(9)}
-    program = open_modules({**chain, "other.py": ""}).gather(["m0.py"])
+    program = open_modules({**chain, "other.py": ""}).gather({"m0.py": "import m1"})
     assert program.list_loaded() == [f"m{number}.py" for number in range(loading.MAX_DEPTH + 1)]
     assert program.texts[f"m{loading.MAX_DEPTH + 1}.py"] == UNKNOWN_MODULE
 
 
 def test_a_path_that_leaves_the_tree_is_never_written():
     texts = {"a/b.py": "from ... import c\nimport d", "../c.py": "", "a/../../d.py": ""}
-    assert list(open_modules(texts).gather(["a/b.py", "../c.py"]).texts) == ["a/b.py"]
+    assert list(open_modules(texts).gather(texts).texts) == ["a/b.py"]

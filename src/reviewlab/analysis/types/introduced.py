@@ -18,6 +18,7 @@ from reviewlab.analysis.types.checker import (
 )
 from reviewlab.analysis.types.environment import find_site_packages
 from reviewlab.analysis.types.faults import CODES, Fault, NewFault
+from reviewlab.analysis.types.focus import focus
 from reviewlab.analysis.types.later_additions import find_later_additions
 from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_portable
@@ -79,12 +80,13 @@ class TypeCheck:
             self.failure = TOO_LARGE
         elif self.checked:
             try:
-                self._load(unreadable)
-                self._run = self._open_run(self._program, list(self.checked), self._version)
+                if texts := focus(self._files, self.checked):
+                    self._load(texts, unreadable)
+                    self._run = self._open_run(self._program, list(texts), self._version)
             except (CheckerFailure, GitError) as error:
                 self.failure = error.cause
 
-    def _load(self, unreadable: Collection[str]) -> None:
+    def _load(self, texts: dict[str, str], unreadable: Collection[str]) -> None:
         self._base_tree, head = open_offline([self._project.base, self._project.head], self._cleanup)
         after = {file.path: None if file.path in unreadable else file.after for file in self._files if file.new_path}
         self._head = Modules(head, after, self._excluded)
@@ -94,7 +96,7 @@ class TypeCheck:
         # One run serves every package of a monorepo. The latest of their minimums can only miss a fault.
         self._minimum = max((found.version for found in self._minimums.values() if found), default=None)
         self._version = min(max(self._minimum or NEWEST, OLDEST), NEWEST)
-        self._program = self._head.gather(self.checked)
+        self._program = self._head.gather(texts)
 
     def _open_run(self, program: Program, paths: Sequence[str], version: Version) -> CheckerRun:
         return self._cleanup.enter_context(closing(CheckerRun(program, paths, CODES, version, self._site)))
@@ -148,8 +150,9 @@ class TypeCheck:
         if not faults or not (sources := {path: file for path, file in sources.items() if is_portable(path)}):
             return faults
         before = {file.old_path or "": file.before for file in self._files if file.old_path}
-        program = Modules(self._base_tree, before, self._excluded).gather(sources, self._program.list_loaded())
-        opened = {path: PythonFile(file.before or "") for path, file in sources.items()}
+        texts = {path: file.before or "" for path, file in sources.items()}
+        program = Modules(self._base_tree, before, self._excluded).gather(texts, self._program.list_loaded())
+        opened = {path: PythonFile(text) for path, text in texts.items()}
         keys, places = set(), set()
         for old in self._read_faults(self._open_run(program, list(sources), self._version), opened):
             file, line = sources[old.diagnostic.path], old.diagnostic.line

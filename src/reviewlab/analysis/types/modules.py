@@ -8,7 +8,8 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from reviewlab.analysis.symbols.layout import list_ancestors
+from reviewlab.analysis.languages.scoping.python_modules import find_tops
+from reviewlab.analysis.symbols.layout import Layout, list_ancestors
 from reviewlab.analysis.types.checker import UNKNOWN_MODULE, Program
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Tree
@@ -18,8 +19,6 @@ from reviewlab.git.trees import is_plain
 
 MAX_DEPTH = 3  # imports between a changed file and one that is loaded for it
 MAX_FILES, MAX_CHARACTERS = 200, 2_000_000  # of unchanged files
-_SIBLINGS = 3  # that a package must import by their bare names; fewer may be dependencies' namesakes
-_MAX_SIBLINGS_READ = 50
 
 # Not a parser: an import too many costs a file's loading, and one too few leaves a type unknown.
 _IMPORT = Pattern(r"\n[ \t]*(?:from +([.\w]+) +import\b *(\([^()]*\)|(?:.*\\\r?\n)*.*)|import +([\w., ]+))")
@@ -65,17 +64,17 @@ class Modules:
         self.paths = {*tree.blob_ids(), *changed}
         self._tree = tree
         self._excluded = excluded
+        self._layout = Layout(tree, changed, excluded)
         self._texts = dict(changed)
         self._gathered: dict[str, str] = {}
         self._roots: dict[tuple[str, str], str | None] = {}
-        self._siblings: dict[str, set[str]] = {}
         self._sources = {path for path in self.paths if path.endswith((".py", ".pyi")) and is_portable(path)}
         parents = {posixpath.dirname(path) for path in self._sources}
         self._folders = parents | {folder for parent in parents for folder in list_ancestors(parent)}
 
     def read(self, path: str) -> str | None:
         if path not in self._texts:
-            self._texts[path] = self._tree.read(path) if path in self.paths and path not in self._excluded else None
+            self._texts[path] = self._layout.read(path)
         return self._texts[path]
 
     def list_read(self) -> list[str]:
@@ -122,43 +121,11 @@ class Modules:
         return None if root is None else posixpath.join(root, *filter(None, name.split(".")))
 
     def _find_root(self, top: str, importer: str) -> str | None:
-        """The folder from which a top-level name is imported: one around the importer, or else the only one."""
+        """The folder from which a top-level name is imported, if it is the project's."""
         if (key := (top, posixpath.dirname(importer))) not in self._roots:
-            self._roots[key] = None if is_standard(top) else self._search_roots(top, importer)
+            tops = () if is_standard(top) else find_tops(self._layout, top, importer)
+            self._roots[key] = next((root for root, _ in tops if self.exists(posixpath.join(root, top))), None)
         return self._roots[key]
-
-    def _search_roots(self, top: str, importer: str) -> str | None:
-        folders = [folder for folder in list_ancestors(importer) if not self.is_package(folder)]
-        for root in (*folders, *(posixpath.join(folder, "src") for folder in folders)):
-            stem = posixpath.join(root, top)
-            if self.exists(stem):
-                return root
-        roots = [root for root in self.top_packages.get(top, []) if self._is_project_root(root)]
-        if roots:
-            return roots[0] if len(roots) == 1 else None
-        folder = posixpath.dirname(importer)
-        return folder if self._is_sibling(top, folder) and len(self._list_siblings(folder)) >= _SIBLINGS else None
-
-    def _is_sibling(self, name: str, folder: str) -> bool:
-        """Whether a folder has such a module. One that imports its own name is a wrapper of a dependency."""
-        if is_standard(name) or (path := f"{folder}/{name}.py") not in self._sources:
-            return False
-        return all(module.partition(".")[0] != name for module, _ in list_imports(self.read(path) or ""))
-
-    def _list_siblings(self, folder: str) -> set[str]:
-        """The modules of a package that its others import by their bare names, as scripts and Python 2 can."""
-        if folder not in self._siblings:
-            paths = sorted(path for path in self._sources if posixpath.dirname(path) == folder)[:_MAX_SIBLINGS_READ]
-            imported = [{module for module, _ in list_imports(self.read(path) or "")} for path in paths]
-            # A script cannot make a relative import.
-            bare = {name for names in imported if not any(one.startswith(".") for one in names) for name in names}
-            self._siblings[folder] = {name for name in bare if self._is_sibling(name, folder)}
-        return self._siblings[folder]
-
-    def _is_project_root(self, folder: str) -> bool:
-        """Whether a folder's packages get installed, unlike those among examples, which may have any name."""
-        is_built = any(posixpath.join(folder, name) in self.paths for name in ("pyproject.toml", "setup.py"))
-        return is_built or posixpath.basename(folder) in ("src", "lib")
 
     @cached_property
     def top_packages(self) -> dict[str, list[str]]:
@@ -183,8 +150,8 @@ class Modules:
         files = [stem and self.find_file(stem) for stem in stems]
         return any(not file or self.has_unknown_names(file, (*seen, path)) for file in files if file not in seen)
 
-    def gather(self, paths: Collection[str], also: Iterable[str] = ()) -> Program:
-        """The files at `paths` and `also`, and what they import, nearest first. Past the limits, all is unknown."""
+    def gather(self, paths: Mapping[str, str], also: Iterable[str] = ()) -> Program:
+        """The texts in `paths`, the files at `also`, and what they import, nearest first. The rest is unknown."""
         texts: dict[str, str] = {}
         roots_by_name: dict[str, set[str | None]] = defaultdict(set)
         pending = deque([*((path, 0) for path in paths), *((path, MAX_DEPTH) for path in also)])
@@ -196,7 +163,7 @@ class Modules:
                 continue
             depths[path] = depth
             has_room = path in texts or (depth <= MAX_DEPTH and files < MAX_FILES and characters < MAX_CHARACTERS)
-            if (text := self.read(path) if has_room or not depth else None) is None:
+            if (text := paths[path] if path in paths else self.read(path) if has_room else None) is None:
                 continue
             if depth and path not in texts:
                 files, characters = files + 1, characters + len(text)

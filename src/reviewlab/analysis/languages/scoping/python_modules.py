@@ -3,12 +3,15 @@
 import posixpath
 import re
 import sys
+from collections.abc import Iterator
 
 from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
 from reviewlab.analysis.symbols.scoping import Location, Scoping
 
 _USUAL_ROOTS = ("", "src", "lib")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
+_SIBLINGS = 3  # that a package must import by their bare names; fewer may be dependencies' namesakes
+_MAX_SIBLINGS_READ = 50
 _GENERATED = r"_?version|.*_pb2(_grpc)?|_build\w*|local_\w+|\w+_local"
 
 
@@ -26,13 +29,7 @@ class PythonModules(Scoping):
             return Location("unknown")
         if names[0] in sys.stdlib_module_names and f"{names[0]}.py" not in layout.changed:
             return Location("external", module)
-        for root in [*layout.shared(_list_roots, importer), *layout.shared(_find_sibling_root, names[0])]:
-            top = _locate_in(layout, root, names[0])
-            if not top or (top.paths == (importer,) and top.folder is None and root):
-                continue
-            # An example is often named for the library that it shows.
-            if re.search(r"(^|/)(examples?|samples?|docs?)$", root) and importer.startswith(f"{top.folder}/"):
-                continue
+        for _, top in find_tops(layout, names[0], importer):
             found = self._descend(top, names[1:], module, layout)
             # A folder with no `__init__.py` loses to an installed package, and may be one part of many.
             if top.paths or (found.status == "project" and (found.paths or _holds_code(layout, found))):
@@ -74,13 +71,48 @@ class PythonModules(Scoping):
         return module.removeprefix(f"{root}/").replace("/", ".")
 
 
+def find_tops(layout: Layout, name: str, importer: str) -> Iterator[tuple[str, Location]]:
+    """The folders from which a file may import a top-level name, likeliest first, each with what it has by the name."""
+    for root in [*layout.shared(_list_roots, importer), *layout.shared(_find_sibling_root, name)]:
+        top = layout.shared(_locate_in, root, name)
+        if not top or (top.paths == (importer,) and top.folder is None and root):
+            continue
+        # An example is often named for the library that it shows.
+        if not (importer.startswith(f"{top.folder}/") and re.search(r"(^|/)(examples?|samples?|docs?)$", root)):
+            yield root, top
+    # A program that starts in a package's folder has that folder on its path.
+    for root in list_ancestors(importer):
+        if (top := layout.shared(_locate_sibling, root, name)) and layout.shared(_is_imported_from, root):
+            yield root, top
+
+
+def _locate_sibling(layout: Layout, folder: str, name: str) -> Location | None:
+    """A folder's module of this name. One that imports its own name is a wrapper of a dependency."""
+    found = layout.shared(_locate_in, folder, name) if name not in sys.stdlib_module_names else None
+    return found if found and found.paths and name not in _list_imported(layout, found.paths[0]) else None
+
+
+def _is_imported_from(layout: Layout, folder: str) -> bool:
+    """Whether a folder's modules import one another by their bare names, as scripts and Python 2 can."""
+    paths = [path for path in layout.folders.get(folder, ()) if path.endswith(".py")][:_MAX_SIBLINGS_READ]
+    imported = (_list_imported(layout, path) for path in paths)
+    # A script cannot make a relative import.
+    bare = {name for names in imported if "." not in names for name in names}
+    return sum(bool(layout.shared(_locate_sibling, folder, name)) for name in bare) >= _SIBLINGS
+
+
+def _list_imported(layout: Layout, path: str) -> set[str]:
+    """The top-level names that a file imports, and a dot if it makes a relative import."""
+    found = re.findall(r"\n[ \t]*(?:from (\w+|\.)|import ([\w., ]+))", f"\n{layout.read(path) or ''}")
+    return {name for first, listed in found for name in ([first] if first else re.findall(r"(?:^|,) *(\w+)", listed))}
+
+
 def _list_roots(layout: Layout, importer: str) -> list[str]:
     """The folders that may be on a file's path, likeliest first."""
-    ancestors, code = list_ancestors(importer), layout.read(importer) or ""
+    ancestors = list_ancestors(importer)
     packages = [at for at, folder in enumerate(ancestors) if folder and f"{folder}/__init__.py" in layout]
     # The file's own imports show a package that has no `__init__.py`.
-    imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+|\.)", code))
-    for name in imported:
+    for name in _list_imported(layout, importer) & {".", *map(posixpath.basename, ancestors)}:
         named = (at for at, folder in enumerate(ancestors[:-1]) if name in (".", posixpath.basename(folder)))
         at = next(named, None)
         if at is not None and (

@@ -1,0 +1,185 @@
+"""Hides from ty the functions and imports that a change cannot affect. It would infer them all, at most of its cost."""
+
+import builtins
+import keyword
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from reviewlab.core.change import FileChange
+from reviewlab.core.patterns import Pattern
+
+_UNKNOWN = 'eval("")'
+_IN_STRING = "\0"  # starts a line that continues a string
+_TOKEN = Pattern(
+    r"#.*"
+    r'|"""(?:[^"\\]+|\\[\s\S]|"(?!""))*+"""|"(?:[^"\\\n]+|\\[\s\S])*+"'
+    r"|'''(?:[^'\\]+|\\[\s\S]|'(?!''))*+'''|'(?:[^'\\\n]+|\\[\s\S])*+'"
+)
+_PYTHON_2 = Pattern(r"\n[ \t]*(?:print +[^ (=]|except [^(\n]*, *\w+:|exec )")
+_HEADER = Pattern(r"\s*(?:async +)?(def|class) +(\w+)")
+_STORED = Pattern(r"\.(\w+)(?=[\w., )\]]*(?::[^=\n]+)?[-+|]?=(?!=))|(?:as|for) +\w+\.(\w+)|global +(.*)")
+_LEAVES = Pattern(r"\b(?:return +\S|yield|raise|assert|while|\w*exit)")
+_COMMON = {*keyword.kwlist, *dir(builtins), "self", "cls"}
+
+
+class _Function(NamedTuple):
+    """A function that is in no other. `header` and `body` are indexes of lines."""
+
+    name: str
+    owner: str
+    header: range
+    body: range
+
+
+class _Outline:
+    """A file's lines without comments and strings, and its statements. It is no parser, as ty should start at once."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = re.sub(_TOKEN.pattern, _mask, text).split("\n")
+        self.functions: list[_Function] = []
+        self.imports: list[range] = []
+        statements = [*self._list_statements(), (range(len(self.lines), len(self.lines)), 0)]
+        at, owner = 0, ""
+        while at < len(statements) - 1:
+            (lines, indent), at = statements[at], at + 1
+            header = _HEADER.match(self.lines[lines.start])
+            if header and header[1] == "def":
+                while statements[at][1] > indent:
+                    at += 1
+                body = range(lines.stop, statements[at][0].start)
+                self.functions.append(_Function(header[2], owner if indent else "", lines, body))
+            elif header:
+                owner = header[2]
+            elif self.lines[lines.start].startswith(("import ", "from ")):
+                self.imports.append(lines)
+
+    def _list_statements(self) -> Iterator[tuple[range, int]]:
+        """The lines of each logical line, and its indentation."""
+        start, depth = 0, 0
+        for at, (line, following) in enumerate(zip(self.lines, [*self.lines[1:], ""], strict=True)):
+            depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
+            if depth <= 0 and not line.rstrip().endswith("\\") and not following.startswith(_IN_STRING):
+                if code := (first := self.lines[start]).lstrip():
+                    yield range(start, at + 1), len(first) - len(code)
+                start, depth = at + 1, 0
+
+    def read(self, lines: range) -> str:
+        return "\n".join(self.lines[lines.start : lines.stop])
+
+    def list_exported(self, edited: Collection[int]) -> tuple[set[str], set[str]]:
+        """The names whose definitions these lines edit, and the other words that they hold outside any function."""
+        names, outside = set(), set(edited)
+        for name, owner, header, body in self.functions:
+            if own := outside.intersection(range(header.start, body.stop)):
+                outside -= own
+                code = "\n".join(self.lines[at] for at in own)
+                names |= _find_stored(code)
+                if min(own) < body.start or re.search(r"\b(return|yield)\b", code):
+                    names |= {name, owner} if name.startswith("__") else {name}
+        for at in outside:
+            line = self.lines[at]
+            if found := re.match(r"\s*(?:class +(\w+)|(\w+) *[:=]|@)", line):
+                # A field or a base changes its class, and a decorator what stands below it.
+                around = self.lines[at:] if found[0].endswith("@") else self.lines[at::-1] if line[0].isspace() else []
+                headers = filter(None, map(_HEADER.match, around))
+                holder = next((one[2] for one in headers if one[1] == "class" or found[0].endswith("@")), "")
+                names |= {found[1] or found[2], holder, "self" if found[1] else ""}
+        return names - {"", None}, _find_words("\n".join(self.lines[at] for at in outside))
+
+
+def _mask(token: re.Match[str]) -> str:
+    """Keeps the lines of a string, and what ty may read in it: a mode or a quoted type, and an f-string's names."""
+    text = token[0]
+    if text[0] == "#":
+        return ""
+    is_read = "{" in text or text[1:-1].isidentifier()
+    return f"'{' '.join(re.findall(r'[0-9A-Za-z_]+', text)) if is_read else ''}'" + f"\n{_IN_STRING}" * text.count("\n")
+
+
+def _find_words(code: str) -> set[str]:
+    return set(re.findall(r"\w+", code))
+
+
+def _find_stored(code: str) -> set[str]:
+    return _find_words(" ".join(map(" ".join, re.findall(_STORED.pattern, code))))
+
+
+def focus(files: Sequence[FileChange], checked: Collection[str]) -> dict[str, str]:
+    """The text to check for each of the `checked` files that the change can have broken. Every line keeps its place.
+
+    A function stays if it is edited, if it names what is edited, or if one that stays needs its result or attributes.
+    """
+    outlines, edits, changed = {}, {}, set()
+    for file in (file for file in files if file.path.endswith((".py", ".pyi"))):
+        old, new = _Outline(file.before or ""), _Outline(file.after or "")
+        if file.old_path != file.new_path:
+            changed |= _find_words(file.old_path or "") - {"py"}
+        elif [line for line in old.lines if line.strip(" \0")] == [line for line in new.lines if line.strip(" \0")]:
+            outlines[file.path], edits[file.path] = new, set[int]()
+            continue
+        if file.whole:
+            (lost, old_words), (gained, new_words) = (
+                outline.list_exported([number - 1 for number in lines if number <= len(outline.lines)])
+                for outline, lines in ((old, file.removed), (new, file.added))
+            )
+            changed |= lost | gained | (old_words ^ new_words) - _COMMON
+        edited = {number - 1 for number in file.added} | {file.new_line_at(number) - 2 for number in file.removed}
+        is_opaque = file.old_path != file.new_path or _PYTHON_2.search(file.after or "")
+        outlines[file.path], edits[file.path] = new, set(range(len(new.lines))) if is_opaque else edited
+    if not changed and not any(edits[path] for path in checked):
+        return {}
+    outlines = {path: outlines[path] for path in checked}
+    kept, needed = _select(outlines, edits, changed)
+    texts = {file.path: file.after or "" for file in files}
+    for path, outline in outlines.items():
+        edits[path].update(span.start for span in outline.imports if changed & _find_words(outline.read(span)))
+    return {path: _hide(texts[path], outlines[path], edits[path], kept[path], needed) for path in checked}
+
+
+def _select(
+    outlines: dict[str, _Outline], edits: dict[str, set[int]], changed: set[str]
+) -> tuple[dict[str, set[_Function]], set[str]]:
+    """The functions whose bodies stay in each file, and the words of all the code that stays, less imports."""
+    suppliers: dict[str, list[tuple[str, _Function, set[str]]]] = defaultdict(list)
+    pending, words = [], set()
+    for path, outline in outlines.items():
+        hidden = {at for lines in (*outline.imports, *(one.body for one in outline.functions)) for at in lines}
+        rest = "\n".join(line for at, line in enumerate(outline.lines) if at not in hidden)
+        words |= _find_words(re.sub(r"\bdef +\w+", "", rest))
+        for function in outline.functions:
+            entry = path, function, _find_words(body := outline.read(function.body))
+            if not edits[path].isdisjoint(range(function.header.start, function.body.stop)) or entry[2] & changed:
+                pending.append(entry)
+            is_inferred = "->" not in outline.read(function.header) and _LEAVES.search(body)
+            for name in _find_stored(body) | ({function.name} if is_inferred else set()):
+                suppliers[name].append(entry)
+    kept: dict[str, set[_Function]] = {path: set() for path in outlines}
+    pending += (entry for word in words for entry in suppliers.pop(word, ()))
+    while pending:
+        path, function, used = pending.pop()
+        if function not in kept[path]:
+            kept[path].add(function)
+            words |= used
+            pending += (entry for word in used for entry in suppliers.pop(word, ()))
+    return kept, words
+
+
+def _hide(text: str, outline: _Outline, edited: set[int], kept: set[_Function], needed: set[str]) -> str:
+    lines = text.split("\n")
+
+    def replace(span: range, code: str) -> None:
+        lines[span.start : span.stop] = [code] + [""] * (len(span) - 1)
+
+    for function in outline.functions:
+        if function not in kept and (body := outline.read(function.body).strip("\r\n")).strip():
+            first = next(line for line in body.split("\n") if line.strip())
+            indent = first[: len(first) - len(first.lstrip())]
+            replace(function.body, f"{indent}return {_UNKNOWN if _LEAVES.search(body) else ''}")
+    for span in outline.imports:
+        bound = re.findall(r"(\w+)[\w.]*\s*(?:,|\)|$)", code := outline.read(span))
+        is_plain = bound and edited.isdisjoint(span) and not re.search(r"[*;]|__future__", code)
+        if is_plain and needed.isdisjoint(bound):
+            replace(span, " = ".join([*bound, _UNKNOWN]))
+    return "\n".join(lines)
