@@ -123,3 +123,13 @@ def abridge(names: Sequence[str], most: int = 3) -> str:
     """The first few names, and how many more there are."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def is_one_slip_from(typed: str, name: str) -> bool:
+    """Whether one letter is wrong, missing or extra, or two are swapped."""
+    start = next((at for at, (a, b) in enumerate(zip(typed, name, strict=False)) if a != b), min(len(typed), len(name)))
+    wrong, right = typed[start:], name[start:]
+    while wrong and wrong[-1] == right[-1:]:
+        wrong, right = wrong[:-1], right[:-1]
+    is_swap = len(wrong) == 2 and wrong == right[::-1]
+    return is_swap or max(len(wrong), len(right)) == 1

@@ -66,6 +66,8 @@ FAMILIES = {
         "interfaces.unhandled_enum_member",
         "interfaces.needs_newer_runtime",
         "interfaces.type_checks",
+        "interfaces.unknown_member",
+        "interfaces.library_misuse",
     ),
     "Nulls, bounds and resources": (
         "safety.null_dereference",

@@ -66,8 +66,9 @@ def test_no_part_of_a_literal_stays_in_a_message(values):
 
 
 def test_only_imports_within_the_limit_are_loaded():
-    chain = {f"m{number}.py": f"import m{number + 1}" for number in range(9)}
-    program = open_modules({**chain, "other.py": ""}).gather({"m0.py": "import m1"})
+    chain = {f"m{number}.py": f"import m{number + 1}\nclass C(m{number + 1}.C): ..." for number in range(9)}
+    chain["m2.py"] += "\nimport other"
+    program = open_modules({**chain, "other.py": ""}).gather({"m0.py": chain["m0.py"]})
     assert program.list_loaded() == [f"m{number}.py" for number in range(loading.MAX_DEPTH + 1)]
     assert program.texts[f"m{loading.MAX_DEPTH + 1}.py"] == UNKNOWN_MODULE
 

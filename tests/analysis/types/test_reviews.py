@@ -94,6 +94,20 @@ def test_a_misspelt_package_is_told_from_a_dependency(repo):
     assert review(repo) == [("broken-import", "app.py", 1)]
 
 
+@pytest.mark.parametrize(("other", "expected"), [("", 1), ("import tax.rates\n", 0)])
+def test_an_import_that_leaves_out_its_package(repo, other, expected):
+    repo.commit({**SHOP, "shop/tax/__init__.py": "", "shop/tax/rates.py": "FULL = 20\n", "shop/other.py": other})
+    repo.write({"shop/app.py": "from tax.rates import FULL\n", "shop/b.py": "from dates import of_a_dependency\n"})
+    assert review(repo) == [("broken-import", "shop/app.py", 1)] * expected
+
+
+def test_a_program_that_starts_in_a_package_imports_from_its_folder(repo):
+    parts = {f"shop/{name}/__init__.py": "SIZE = 1\n" for name in ("cart", "tax", "web")}
+    repo.commit({**SHOP, **parts, "shop/main.py": "import cart, tax, web\n"})
+    repo.write({"shop/web/views.py": "import tax\ntax.RATE\n"})
+    assert review(repo) == [("missing-attribute", "shop/web/views.py", 2)]
+
+
 def test_two_services_with_one_package_name_are_not_mixed_up(repo):
     for service, parameters in (("a", ""), ("b", "size")):
         repo.commit({f"{service}/app/__init__.py": "", f"{service}/app/jobs.py": f"def run({parameters}): ...\n"})

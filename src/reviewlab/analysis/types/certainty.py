@@ -2,11 +2,13 @@
 
 import builtins
 import posixpath
+import re
 
 from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.syntax.lowering import parts, text
 from reviewlab.analysis.types.faults import ABSTRACT_CLASSES, BUILTIN_CLASSES, NewFault
-from reviewlab.analysis.types.modules import Modules, is_standard
+from reviewlab.analysis.types.modules import Modules, is_standard, list_imports
+from reviewlab.core.text import is_one_slip_from
 
 _SHORTEST_NAME = 5  # below this, many packages' names are a letter apart
 _VALUE_CLASSES = {
@@ -14,6 +16,7 @@ _VALUE_CLASSES = {
     "Pattern", "_Environ", "TextIOWrapper", "Namespace", "stat_result", "struct_time", "ParseResult", "SplitResult",
     "CompletedProcess", "Popen", "BufferedReader", "BytesIO", "StringIO", "Counter",
 }  # fmt: skip
+_PLAIN_CLASSES = ("str", "bytes", "int", "list", "tuple", "dict", "set", "function")
 _CONTAINERS = ("list", "dict", "set", "deque", "defaultdict", "OrderedDict", "Queue", "partial", "staticmethod")
 
 
@@ -34,6 +37,8 @@ def is_certain(fault: NewFault) -> bool:
         return fault.is_of_builtins or not fault.name.startswith("__")
     if fault.kind == "operation":
         return all(_is_exact(name, fault) for name in fault.classes)
+    if fault.kind == "uncalled" and not fault.callee:
+        return fault.diagnostic.line in fault.change.added
     return not fault.callee or fault.kind == "uncalled" or _is_plain_call(fault)
 
 
@@ -58,7 +63,7 @@ def _is_misspelt(fault: NewFault) -> bool:
     """Whether an attribute is unlikely to be that of some other, unknown class which the value may have."""
     if fault.is_of_builtins:
         names = dir(getattr(builtins, fault.owner, None))
-        return any(_is_one_slip_from(fault.name, name) for name in names) and not fault.is_known_attribute
+        return any(is_one_slip_from(fault.name, name) for name in names) and not fault.is_known_attribute
     return bool(fault.members.find_classes(fault.owner)) and not fault.is_known_attribute
 
 
@@ -70,7 +75,7 @@ def _is_plain_call(fault: NewFault) -> bool:
         expected, found = fault.diagnostic.message.partition("Expected ")[2].partition(", found")[0], fault.classes[0]
         # A container takes anything, whatever ty has inferred of its items; and 1 does for True.
         is_harmless = fault.callee.partition(".")[0] in _CONTAINERS or expected == "`bool`" or f"{found}[" in expected
-        return found in ("str", "bytes", "int", "list", "tuple", "dict", "set") and not is_harmless
+        return (found in _PLAIN_CLASSES or found in _VALUE_CLASSES) and not is_harmless
     # The stubs of `dict` and `str.format` reject keywords that the real ones take.
     if fault.kind == "overloads" and fault.callee in ("dict.__init__", "str.format"):
         return False
@@ -87,7 +92,8 @@ def _is_missing_module(fault: NewFault) -> bool:
     if (stem := modules.find_stem(fault.name, importer)) is None:
         if is_standard(fault.name):
             return fault.minimum is not None and fault.name.partition(".")[0] not in modules.top_names
-        return fault.diagnostic.line in fault.change.added and bool(find_intended_package(fault))
+        is_new = fault.diagnostic.line in fault.change.added
+        return is_new and bool(find_full_name(fault) or find_intended_package(fault))
     if not _is_absent(modules, stem):
         return False
     # Anybody may add modules to a folder that is no package, and a top-level name may also be a dependency's.
@@ -127,16 +133,26 @@ def find_intended_package(fault: NewFault) -> str:
     modules, (top, dot, _) = fault.modules, fault.name.partition(".")
     # A prefix or a suffix makes another package's name.
     own = (name for name in modules.top_packages if len(name) >= _SHORTEST_NAME and name not in top and top not in name)
-    near = [name for name in own if name[0] == top[0] and name[-1] == top[-1] and _is_one_slip_from(top, name)]
+    near = [name for name in own if name[0] == top[0] and name[-1] == top[-1] and is_one_slip_from(top, name)]
     if not (near and modules.is_complete and (dot or not fault.has_dependencies)):
         return ""
     return near[0] if modules.search([top], ("py", "toml", "txt", "cfg", "in")).keys() <= {fault.change.path} else ""
 
 
-def _is_one_slip_from(typed: str, name: str) -> bool:
-    """Whether one letter is wrong, missing or extra, or two are swapped."""
-    start = len(posixpath.commonprefix([typed, name]))
-    end = len(posixpath.commonprefix([typed[start:][::-1], name[start:][::-1]]))
-    wrong, right = typed[start : len(typed) - end], name[start : len(name) - end]
-    is_swap = len(wrong) == 2 and wrong == right[::-1]
-    return is_swap or max(len(wrong), len(right)) == 1
+def find_full_name(fault: NewFault) -> str:
+    """The name of a module of the importer's package, if the import leaves out its start and no other file does."""
+    modules, importer, top = fault.modules, fault.change.path, fault.name.partition(".")[0]
+    packages = [folder for folder in list_ancestors(importer) if modules.is_package(folder)]
+    files = (modules.find_file(f"{folder}/{fault.name.replace('.', '/')}") for folder in packages)
+    file = next(filter(None, files), importer)
+    # A script has its own folder on its path, and a wrapper is named for the dependency that it imports.
+    if file == importer or not modules.is_complete or re.search(r"__main__|sys\.path", fault.file.text):
+        return ""
+    names = [name for one in list_imports(fault.file.text) if one.module == fault.name for name in one.names]
+    defined = (re.search(rf"(?m)^(def |class )?{re.escape(name)}\b", modules.read(file) or "") for name in names)
+    if not names or not all(defined):
+        return ""
+    others = modules.search([top]) | {importer: ""}
+    if any(one.module.partition(".")[0] == top for content in others.values() for one in list_imports(content)):
+        return ""
+    return re.sub(r"(/__init__)?\.pyi?$", "", posixpath.relpath(file, f"{packages[-1]}/..")).replace("/", ".")

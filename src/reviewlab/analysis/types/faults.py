@@ -59,7 +59,10 @@ _MESSAGES: dict[str, list[tuple[Kind, str]]] = {
     "invalid-await": [("operation", f"{_TYPE} is not awaitable")],
     "invalid-context-manager": [("operation", f"{_OBJECT} cannot be used with .* because it does not implement")],
     "invalid-raise": [("operation", f"Cannot raise object of type {_TYPE}")],
-    "redundant-condition": [("uncalled", "(?:Function|Method) `(?P<callee>[\\w.]+)` is always truthy")],
+    "redundant-condition": [
+        ("uncalled", "(?:Function|Method) `(?P<callee>[\\w.]+)` is always truthy"),
+        ("uncalled", r"Expression `.*\)` is always truthy \(has type `tuple\[bool,"),
+    ],
     "invalid-syntax": [("syntax", r"Cannot .* on Python 3\.\d+ \(syntax was added in Python 3\.\d+\)")],
     later_additions.CODE: [("later addition", "`(?P<name>[^`]+)`")],
 }  # fmt: skip
@@ -74,7 +77,7 @@ BUILTIN_CLASSES = {
 ABSTRACT_CLASSES = {
     "Unknown", "Any", "object", "type", "Iterable", "Iterator", "Collection", "Sequence", "MutableSequence", "Mapping",
     "MutableMapping", "AbstractSet", "Awaitable", "IO", "TextIO", "BinaryIO", "Exception", "BaseException",
-    "ModuleType", "property", "cached_property",
+    "ModuleType", "Enum", "IntEnum", "Flag", "property", "cached_property",
 }  # fmt: skip
 
 

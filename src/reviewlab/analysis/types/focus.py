@@ -4,14 +4,14 @@ import builtins
 import keyword
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.patterns import Pattern
 
 _UNKNOWN = 'eval("")'
-_IN_STRING = "\0"  # starts a line that continues a string
+_BRACKETS = bytes.maketrans(b"[]{}", b"()()")
 _TOKEN = Pattern(
     r"#.*"
     r'|"""(?:[^"\\]+|\\[\s\S]|"(?!""))*+"""|"(?:[^"\\\n]+|\\[\s\S])*+"'
@@ -58,9 +58,9 @@ class _Outline:
     def _list_statements(self) -> Iterator[tuple[range, int]]:
         """The lines of each logical line, and its indentation."""
         start, depth = 0, 0
-        for at, (line, following) in enumerate(zip(self.lines, [*self.lines[1:], ""], strict=True)):
-            depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-            if depth <= 0 and not line.rstrip().endswith("\\") and not following.startswith(_IN_STRING):
+        for at, line in enumerate("\n".join(self.lines).encode(errors="replace").translate(_BRACKETS).split(b"\n")):
+            depth += line.count(b"(") - line.count(b")")
+            if depth <= 0 and b"\\" not in line:
                 if code := (first := self.lines[start]).lstrip():
                     yield range(start, at + 1), len(first) - len(code)
                 start, depth = at + 1, 0
@@ -95,7 +95,8 @@ def _mask(token: re.Match[str]) -> str:
     if text[0] == "#":
         return ""
     is_read = "{" in text or text[1:-1].isidentifier()
-    return f"'{' '.join(re.findall(r'[0-9A-Za-z_]+', text)) if is_read else ''}'" + f"\n{_IN_STRING}" * text.count("\n")
+    words = re.sub(r"\W+", " ", text) if is_read else ""
+    return f"'{words}" + "\\\n" * text.count("\n") + "'"
 
 
 def _find_words(code: str) -> set[str]:
@@ -106,36 +107,40 @@ def _find_stored(code: str) -> set[str]:
     return _find_words(" ".join(map(" ".join, re.findall(_STORED.pattern, code))))
 
 
-def focus(files: Sequence[FileChange], checked: Collection[str]) -> dict[str, str]:
-    """The text to check for each of the `checked` files that the change can have broken. Every line keeps its place.
+def focus(files: Sequence[FileChange], checked: Mapping[str, FileChange]) -> dict[str, str]:
+    """The text to check for each of the `checked` files, or nothing if no code changed. Every line keeps its place.
 
     A function stays if it is edited, if it names what is edited, or if one that stays needs its result or attributes.
     """
-    outlines, edits, changed = {}, {}, set()
-    for file in (file for file in files if file.path.endswith((".py", ".pyi"))):
-        old, new = _Outline(file.before or ""), _Outline(file.after or "")
-        if file.old_path != file.new_path:
-            changed |= _find_words(file.old_path or "") - {"py"}
-        elif [line for line in old.lines if line.strip(" \0")] == [line for line in new.lines if line.strip(" \0")]:
-            outlines[file.path], edits[file.path] = new, set[int]()
-            continue
-        if file.whole:
-            (lost, old_words), (gained, new_words) = (
-                outline.list_exported([number - 1 for number in lines if number <= len(outline.lines)])
-                for outline, lines in ((old, file.removed), (new, file.added))
-            )
-            changed |= lost | gained | (old_words ^ new_words) - _COMMON
-        edited = {number - 1 for number in file.added} | {file.new_line_at(number) - 2 for number in file.removed}
-        is_opaque = file.old_path != file.new_path or _PYTHON_2.search(file.after or "")
-        outlines[file.path], edits[file.path] = new, set(range(len(new.lines))) if is_opaque else edited
-    if not changed and not any(edits[path] for path in checked):
+    moved = (file.old_path or "" for file in files if file.old_path != file.new_path)
+    changed = _find_words(" ".join(path.removesuffix(".py") for path in moved if path.endswith(".py")))
+    outlines = {path: _Outline(file.after or "") for path, file in checked.items()}
+    edits = {}
+    for path, file in checked.items():
+        new = outlines[path]
+        # Comments, blank lines and the wording of strings change no type.
+        added = [number - 1 for number in file.added if new.lines[number - 1].strip(" \t\r\\'")]
+        edits[path] = {*added, *(file.new_line_at(number) - 2 for number in file.removed)}
+        names, words = new.list_exported(added)
+        if file.removed:
+            old = _Outline(file.before or "")
+            lost, old_words = old.list_exported([number - 1 for number in file.removed])
+            names, words = names | lost, words ^ old_words
+            if [*filter(None, map(str.rstrip, old.lines))] == [*filter(None, map(str.rstrip, new.lines))]:
+                names, edits[path] = set(), set()
+        changed |= names | (words - _COMMON)
+        if file.old_path != path:
+            edits[path] = set(range(len(new.lines)))
+    if not changed and not any(edits.values()):
         return {}
-    outlines = {path: outlines[path] for path in checked}
     kept, needed = _select(outlines, edits, changed)
-    texts = {file.path: file.after or "" for file in files}
+    texts = {}
     for path, outline in outlines.items():
         edits[path].update(span.start for span in outline.imports if changed & _find_words(outline.read(span)))
-    return {path: _hide(texts[path], outlines[path], edits[path], kept[path], needed) for path in checked}
+        # Python 2 is known by ty's failing to parse it.
+        is_old = _PYTHON_2.search(text := checked[path].after or "")
+        texts[path] = text if is_old else _hide(text, outline, edits[path], kept[path], needed)
+    return texts
 
 
 def _select(

@@ -17,7 +17,8 @@ from reviewlab.git.offline import find_repository
 from reviewlab.git.repository import GitError
 from reviewlab.git.trees import is_plain
 
-MAX_DEPTH = 3  # imports between a changed file and one that is loaded for it
+MAX_DEPTH = 6  # imports between a changed file and one that is loaded for it
+_FULL_DEPTH = 2  # from here on, only the imports of base classes and of names that the change uses are followed
 MAX_FILES, MAX_CHARACTERS = 200, 2_000_000  # of unchanged files
 
 # Not a parser: an import too many costs a file's loading, and one too few leaves a type unknown.
@@ -157,6 +158,8 @@ class Modules:
         pending = deque([*((path, 0) for path in paths), *((path, MAX_DEPTH) for path in also)])
         depths: dict[str, int] = {}
         files, characters = 0, 0
+        taken: set[str] = set()  # which a package may only pass on
+        wanted = {"*", *re.findall(r"\w+", "\n".join(paths.values()))}
         while pending:
             path, depth = pending.popleft()
             if depths.get(path, depth + 1) <= depth or path not in self._sources:
@@ -169,13 +172,21 @@ class Modules:
                 files, characters = files + 1, characters + len(text)
             texts[path] = text
             pending += ((f"{folder}/__init__.py", depth + 1) for folder in list_ancestors(path))
-            pending += ((file, depth + 1) for file in self._follow_imports(path, text, roots_by_name))
+            imports = list(list_imports(text))
+            wanted.update(re.findall(r"\w+", " ".join(re.findall(r"\nclass \w+\(([^)]*)", text))))
+            if depth >= _FULL_DEPTH:
+                needed = wanted | taken if path.endswith("__init__.py") else wanted
+                imports = [one for one in imports if needed.intersection(one.names or one.module.split(".")[-1:])]
+            taken.update(name for one in imports for name in one.names)
+            pending += ((file, depth + 1) for file in self._follow_imports(path, imports, roots_by_name))
         self._gathered = dict(texts)
         texts |= {path: UNKNOWN_MODULE for path in depths if path not in texts}
         return self._make_program(texts, paths, roots_by_name)
 
-    def _follow_imports(self, path: str, text: str, roots_by_name: dict[str, set[str | None]]) -> Iterator[str]:
-        for module, names in list_imports(text):
+    def _follow_imports(
+        self, path: str, imports: list[Import], roots_by_name: dict[str, set[str | None]]
+    ) -> Iterator[str]:
+        for module, names in imports:
             if (top := module.partition(".")[0]) and not is_standard(top):
                 roots_by_name[top].add(root := self._find_root(top, path))
                 if root is not None and (package := self.find_file(posixpath.join(root, top))):

@@ -12,7 +12,7 @@ _QUOTED = r"""[ \t]*[=:][ \t]*["']([^"'\n]*)"""
 _DECLARATIONS = (
     ("pyproject.toml", rf"(?m)^[ \t]*requires-python{_QUOTED}"),
     ("setup.cfg", r"(?m)^python[-_]requires[ \t]*[=:]\s*(.*)"),
-    ("setup.py", rf"""(?m)^[^#\n]*?\bpython_requires["']?{_QUOTED}"""),
+    ("setup.py", rf"""(?mi)^[^#\n]*?\bpython_requires["']?{_QUOTED}"""),
     ("pyproject.toml", rf"(?m)^\[tool\.poetry\.dependencies\].*\n(?:(?!\[).*\n)*?python{_QUOTED}"),
     ("setup.py", r"(?m)^if sys\.version_info(?:\[:[23]\])? *< *\((3, *\d+)[, \d]*\):\s+(?:sys\.exit|exit|raise)\b"),
 )

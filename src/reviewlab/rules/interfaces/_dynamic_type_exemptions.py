@@ -36,6 +36,8 @@ def _is_unused_mixin(fault: "NewFault") -> bool:
         return False
     bodies = [text(found.source) for found in fault.members.find_classes(fault.owner)]
     is_partial = any(re.search(r"\Aclass \w*Mix[iI]n|abstractmethod|NotImplementedError", body) for body in bodies)
+    # With no base and no constructor, it is a collection of methods for some other object.
+    is_partial |= all(re.match(r"class \w+:", body) and "def __init__" not in body for body in bodies)
     return (is_partial or fault.types[0].startswith("<super")) and not fault.members.is_instantiated(fault.owner)
 
 
@@ -82,6 +84,8 @@ def _is_assigned_from_outside(fault: "NewFault") -> bool:
 def _may_be_replaced(fault: "NewFault") -> bool:
     """Whether the method that is called has an override with other parameters, or is assigned somewhere."""
     name = fault.called_name
+    if not fault.callee:
+        return False
     if name != fault.callee.rpartition(".")[2] and not fault.callee.startswith("openssl_"):
         # Calling a variable: ty knows one of the things that it may hold.
         return name != (fault.owner or fault.callee) and name not in ("cls", "") and not _is_imported(name, fault)
@@ -145,7 +149,10 @@ def _may_hold_another(origin: Source, fault: "NewFault") -> bool:
 def _rests_on_an_annotation(fault: "NewFault") -> bool:
     if fault.kind == "argument type" and (fault.is_callee_own or fault.has_dependencies):
         return True
-    return fault.is_declared and (fault.kind != "attribute" or (fault.is_of_builtins and fault.is_known_attribute))
+    if fault.kind == "attribute":
+        return fault.is_declared and fault.is_of_builtins and fault.is_known_attribute
+    # One built-in type is often written for another, but seldom a class of the project for a built-in type.
+    return fault.is_declared and not (fault.kind == "operation" and fault.members.find_classes(fault.owner))
 
 
 _ORDER = ["class Order:", "    def __init__(self):", "        self.size = 1", "    def label(self):"]

@@ -15,9 +15,10 @@ from reviewlab.rules.exemption import Exemption
 if TYPE_CHECKING:
     from reviewlab.analysis.types.faults import NewFault
 
+_PYTHON_VERSION = Pattern(r"(?i:version_info|sys\.(hex)?version|py(thon)?_?ver|(\b|_)(py(thon)?_?\d+|pypy)(\b|_))")
 _ENVIRONMENT = Pattern(
-    r"version_info|sys\.(hex)?version|python_version|__version__|VERSION|version\w* *[<>]|\bos\.name\b"
-    r"|(?i:platform|(\b|_)(py_?\d+|python_?\d+|pypy|win(dows|32)?|linux)(\b|_))"
+    rf"{_PYTHON_VERSION.pattern}|__version__|VERSION|version\w* *[<>]|\bos\.name\b"
+    r"|(?i:platform|(\b|_)(win(dows|32)?|linux)(\b|_))"
 )
 _IGNORED = Pattern(r"#\s*(type|ty|pyright|pyrefly): *ignore|pylint: *disable=.*(no-member|no-name|import-error)")
 _PYTHON_2 = Pattern(
@@ -52,7 +53,9 @@ def _is_probed(fault: "NewFault") -> bool:
 
 def _depends_on_environment(fault: "NewFault") -> bool:
     is_foreign = fault.is_too_new or not _is_about_own_code(fault)
-    return fault.kind != "syntax" and is_foreign and any(map(_ENVIRONMENT.search, list_conditions(fault.source)))
+    # The built-in types are the same on every platform, and with every version of a dependency.
+    test = _PYTHON_VERSION if fault.is_of_builtins else _ENVIRONMENT
+    return fault.kind != "syntax" and is_foreign and any(map(test.search, list_conditions(fault.source)))
 
 
 def _is_about_own_code(fault: "NewFault") -> bool:

@@ -54,6 +54,10 @@ def _judge_import(fault: "NewFault") -> _Verdict:
     if fault.module:
         return _Verdict(f"Module {quote(fault.module)} has no {quote(fault.name)} to import", fault.is_module_known)
     if fault.modules.find_stem(fault.name, fault.change.path) is None:
+        from reviewlab.analysis.types.certainty import find_full_name
+
+        if full_name := find_full_name(fault):
+            return _Verdict(f"{quote(fault.name)} can only be imported as {quote(full_name)}", False)
         return _Verdict(f"{quote(fault.name)} seems to misspell the project's own package", False)
     return _Verdict(f"The project has no module {quote(fault.name)}", True)
 
@@ -98,6 +102,8 @@ def _is_beside_the_package(fault: "NewFault") -> bool:
 
 
 def _judge_uncalled(fault: "NewFault") -> _Verdict:
+    if not fault.callee:
+        return _Verdict(f"{quote(fault.text)} returns a tuple, so this condition is always true", False)
     return _Verdict(f"{quote(fault.text)} is not called, so this condition is always true", False)
 
 
@@ -271,6 +277,7 @@ UNSUPPORTED_OPERATION = _make_rule(
         new_file("app.py", "from pathlib import Path", 'backup = Path(input()) + ".old"  <- minor'),
         new_file("app.py", "import os, time", "age = time.time() - os.stat(input())  <- minor"),
         new_file("app.py", "class Tag: ...", 'print(Tag()["name"])  <- minor'),
+        new_file("app.py", "class Tag: ...", "def label(tag: Tag):", '    return tag["name"]  <- minor'),
         new_file("app.py", "def names(text):", '    return str(text).split()["name"]  <- major'),
         new_file("app.py", "class Tag:", "    @property", "    def name(self): ...", "Tag().name = 1  <- minor"),
     ],
@@ -306,12 +313,15 @@ FUNCTION_NOT_CALLED = _make_rule(
     _judge_uncalled,
     [guards.IGNORED_BEFORE, dynamics.REPLACED],
     name="function-not-called",
-    summary="A condition tests a function or method itself, and not what it returns.",
-    reason="A function is always true, so the condition decides nothing.",
-    advice="Call it, or test the attribute that was meant.",
+    summary="A condition tests a function itself and not its result, or a whole tuple and not the flag in it.",
+    reason="Both are always true, so the condition decides nothing.",
+    advice="Call it, or test the value that was meant.",
     severity="minor",
     confidence=0.8,
     cwe=480,
-    bad=[new_file("app.py", "from pathlib import Path", 'if Path("a.txt").exists:  <- minor', "    print(1)")],
+    bad=[
+        new_file("app.py", "from pathlib import Path", 'if Path("a.txt").exists:  <- minor', "    print(1)"),
+        new_file("app.py", "def check(word): return bool(word), word", "if check(input()):  <- minor", "    print(1)"),
+    ],
     near_misses=[new_file("app.py", "def run(hook=None):", "    if hook:", "        hook()")],
 )
