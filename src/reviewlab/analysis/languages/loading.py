@@ -6,6 +6,7 @@ Only those that always run when the module loads are read.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from reviewlab.analysis.symbols.scoping import WHOLE_EXPORT
@@ -55,6 +56,11 @@ def _list_go(_: str, code: str) -> Iterator[Statement]:
 
 
 def _list_javascript(path: str, code: str) -> Iterator[Statement]:
+    def uses_a_value(clause: str, start: int) -> bool:
+        names = re.findall(r"([\w$]+)\s*(?=[,}]|$)", re.sub(r"\btype [\w$]+( as [\w$]+)?", "", clause))
+        return any(find_uses(code).get(name, -1) >= start for name in names)
+
+    find_uses = cache(_find_value_uses)
     comment = r"^/\*[\s\S]*?\*/"
     declaration = r"^(import|export) (?!type\b)(?:([\w$*, ]*(?:\{[^}]*\})?) *from *)?['\"]([^'\"\n]+)"
     required = r"^(?:const|let|var) (\{[^}]*\}|[\w$]+) = require\(['\"]([^'\"\n]+)['\"]\)(?:\.([\w$]+))?"
@@ -62,19 +68,20 @@ def _list_javascript(path: str, code: str) -> Iterator[Statement]:
         if found[5]:
             names = [found[6]] if found[6] else re.findall(r"[{,]\s*([\w$]+)", found[4]) or [WHOLE_EXPORT]
             # A name that is left undefined does harm only if it is used.
-            yield Statement(found.start(), found[5], tuple(names) if _uses_a_value(found[4], code) else ())
+            yield Statement(found.start(), found[5], tuple(names) if uses_a_value(found[4], 0) else ())
         elif found[3]:
             is_erasable = found[1] == "import" and found[2] and re.search(r"\.[cm]?tsx?$", path)
-            if not is_erasable or _uses_a_value(found[2], code[found.end() :]):
+            if not is_erasable or uses_a_value(found[2], found.end()):
                 yield Statement(found.start(), found[3], is_hoisted=True)
 
 
-def _uses_a_value(clause: str, code: str) -> bool:
-    """Whether code plainly calls or opens a name that `clause` binds. TypeScript erases an import of only types."""
-    names = re.findall(r"([\w$]+)\s*(?=[,}]|$)", re.sub(r"\btype [\w$]+( as [\w$]+)?", "", clause))
-    name = f"(?:{'|'.join(map(re.escape, names))})"
-    uses = rf"(?:\bnew |\binstanceof |\bclass [\w$]+ extends ){name}\b|(?<![\w$.]){name}(?:\(|\.[a-z]|\.[A-Z_]+\b)"
-    return bool(names) and re.search(rf"{uses}|<{name}\s+(?:\w+=|/>)", code) is not None
+def _find_value_uses(code: str) -> dict[str, int]:
+    """The last place at which code plainly calls or opens each name. TypeScript erases an import of only types."""
+    uses = (
+        r"\b(?:new|instanceof|class [\w$]+ extends) ([\w$]+)|(?<![\w$.])([\w$]++)(?:\(|\.[a-z]|\.[A-Z_]+\b)"
+        r"|<([\w$]+)\s+(?:\w+=|/>)"
+    )
+    return {found[found.lastindex or 0]: found.start() for found in re.finditer(uses, code)}
 
 
 LOADING = {
