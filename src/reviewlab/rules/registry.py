@@ -9,7 +9,15 @@ from reviewlab.settings.schema import Policy
 
 FAMILIES = {
     "Broken files and secrets": ("files.conflict_marker", "files.syntax_broken", "files.hard_coded_secret"),
-    "Access control": ("access.auth_check_removed", "access.auth_check_weakened"),
+    "Access control": (
+        "access.auth_check_removed",
+        "access.auth_check_weakened",
+        "access.permission_lowered",
+        "access.owner_filter_dropped",
+        "access.endpoint_unprotected",
+        "access.refusal_does_not_stop",
+        "access.permission_not_awaited",
+    ),
     "Protection lost": (
         "regressions.guard_removed",
         "regressions.condition_weakened",

@@ -40,7 +40,8 @@ _MARKERS = Pattern(
     r"^(pre authorize|post authorize|secured|roles allowed|deny all|use guards|authenticated?|authori[sz]ed|roles"
     r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?"
     r"|(admin|staff|owner|superuser)s? only|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)"
-    r"|requires? user|has (any )?(role|authority))$"
+    r"|protect|verify (token|jwt)|with (auth|admin)|is logged in|requires? (user|client|session|token|api key)"
+    r"|has (any )?(role|authority))$"
 )
 _CHECKS = Pattern(r"^(check|require|ensure|assert|verify|enforce)( \w+){0,4} (access|permissions?|ownership|role)$")
 _MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
@@ -49,7 +50,10 @@ _OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_?id)?$")
 _CURRENT_USER = Pattern(r"^(request\.user|req\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
 _ROUTES = {"get", "post", "put", "patch", "delete", "all", "handle", "handlefunc", "group", "path", "route"}
 _APPLIERS = {"Depends", "Security", "use", "Use", "With", "method_decorator"}
-_ONLY_SIGNED_IN = Pattern(r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b")
+_ONLY_SIGNED_IN = Pattern(
+    r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b|^protect$"
+    r"|^(requires?|verify) (client|session|token|jwt)$"
+)
 
 
 def to_phrase(text: str) -> str:

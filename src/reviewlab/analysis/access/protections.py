@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from reviewlab.analysis.access.permissions import find_route
@@ -111,18 +112,23 @@ def find_on_routers(
 
 
 def _list_installed(comparison: FileComparison) -> list[tuple[FileSymbols, n.Node, n.Node]]:
-    own, found = comparison.new.symbols, []
-    texts = {path: own.project.layout.read(path) or "" for path in sorted(own.project.layout.changed - {own.path})}
-    paths = [
-        path for path, text in texts.items() if path not in comparison.change_index.tests and _MAY_INSTALL.search(text)
-    ]
-    for file in (own, *filter(None, map(own.project.file, paths[:_MAX_FILES]))):
-        if file.document.language.family != own.document.language.family:
-            continue
-        for definition in file.document.outline:
-            if definition.kind != "class" and _MAY_INSTALL.search(definition.text):
-                found += [(file, node, applied) for node, applied in _find_installed(definition.node)]
-    return found
+    own = comparison.new.symbols
+    paths = sorted(own.project.layout.changed - {own.path, *comparison.change_index.tests})
+    return [(file, *pair) for file in (own, *open_installers(own, paths)) for pair in find_installed(file)]
+
+
+def open_installers(own: FileSymbols, paths: list[str]) -> list[FileSymbols]:
+    """The first few of these files that may install middleware for `own`."""
+    texts = ((path, own.project.layout.read(path) or "") for path in paths if not is_test(path))
+    files = map(own.project.file, islice((path for path, text in texts if _MAY_INSTALL.search(text)), _MAX_FILES))
+    return [file for file in files if file and file.document.language.family == own.document.language.family]
+
+
+def find_installed(file: FileSymbols) -> Iterator[tuple[n.Node, n.Node]]:
+    """Each call, setting or hook that applies something to many routes, with what it applies."""
+    for definition in file.document.outline:
+        if definition.kind != "class" and _MAY_INSTALL.search(definition.text):
+            yield from _find_installed(definition.node)
 
 
 def _find_installed(definition: n.Node) -> Iterator[tuple[n.Node, n.Node]]:
@@ -142,15 +148,21 @@ def _find_installed(definition: n.Node) -> Iterator[tuple[n.Node, n.Node]]:
 
 def _leaves_out(installer: n.Node, route: n.Call, file: FileSymbols) -> bool:
     """Whether middleware is installed after the route, under another path, or on an unrelated router."""
+    if isinstance(installer, n.Call) and installer.name in ("Group", "With"):
+        return n.dotted(installer.receiver) == n.dotted(route.receiver) != ""
     if not (isinstance(installer, n.Call) and installer.name in ("use", "Use")):
         return False
     routers = {n.dotted(installer.receiver), n.dotted(route.receiver)}
+    if isinstance(installer.receiver, n.Call):  # a group that is made for one route
+        return installer not in route.walk()
     if len(routers) == 1:
         prefix, path = (call.args[0] if call.args else None for call in (installer, route))
         if isinstance(prefix, n.Literal) and isinstance(path, n.Literal):
             return not str(path.value).startswith(re.split(r"[*:]", str(prefix.value))[0].rstrip("/"))
         return installer.name == "use" and installer.offset > route.offset
-    lines = (set(re.findall(r"\w+", line)) for line in file.document.lines)
+    # A group's middleware does not apply to the router that the group is made from.
+    makes_the_group = re.compile(rf"\b{re.escape(n.dotted(installer.receiver))} *:?=")
+    lines = (set(re.findall(r"\w+", line)) for line in file.document.lines if not makes_the_group.search(line))
     return all(routers) and not any({router.rpartition(".")[2] for router in routers} <= words for words in lines)
 
 

@@ -1,14 +1,15 @@
 """Whether access control that a function lost is now done somewhere else, or under another name."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from reviewlab.analysis.access import protections
 from reviewlab.analysis.access.losses import AccessLoss, is_effect
-from reviewlab.analysis.access.permissions import find_route, is_owner_filter, to_phrase
+from reviewlab.analysis.access.permissions import find_route, is_attached, is_owner_filter, names_a_refusal, to_phrase
 from reviewlab.analysis.access.protections import Protection
+from reviewlab.analysis.access.refusals import acts_on_result
 from reviewlab.analysis.access.requirements import (
-    MAX_DEFINITIONS,
     MAX_DEPTH,
     Requirement,
     RequirementReader,
@@ -21,7 +22,9 @@ from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.symbols.declarations import Declared
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.patterns import Pattern
+from reviewlab.core.text import find_words
 
 _MAX_NEW_STATEMENTS = 5
 _LETS_READ = Pattern(r"\b(read(only)?|view|see|list|ro)\b")
@@ -39,10 +42,7 @@ class Replacements:
 
     @property
     def _reader(self) -> RequirementReader:
-        """The file's reader, refuelled for one more question."""
-        reader = self._comparison.shared(_make_reader)
-        reader.fuel = MAX_DEFINITIONS
-        return reader
+        return self._comparison.shared(_make_reader).refuel()
 
     @cached_property
     def lost(self) -> list[Requirement]:
@@ -98,7 +98,8 @@ class Replacements:
     @property
     def is_still_made(self) -> bool:
         """Whether all that it required is still required before the code runs, here or in what this calls."""
-        return self._repeats(protection.requirement for protection in self.in_function) and not self.lesser
+        is_repeated = self._repeats(protection.requirement for protection in self.in_function)
+        return (is_repeated and not self.lesser) or self.is_passed_by_name
 
     @property
     def is_renamed(self) -> bool:
@@ -131,6 +132,51 @@ class Replacements:
     def login(self) -> Protection | None:
         """A new requirement of a login, which is not enough if more was lost."""
         return next((protection for protection in self.gained if protection.requirement.kind == "login"), None)
+
+    @cached_property
+    def _deleted(self) -> list[n.Node]:
+        """The code of the functions that made the check, where the change deletes them."""
+        symbols = (one for one in map(self._old.callee, self._list_calls()) if isinstance(one, Declared))
+        gone = (one for one in symbols if one.name not in find_words(self._new.project.layout.read(one.path) or ""))
+        return [body for symbol in gone for body, _ in list_bodies(symbol)]
+
+    @property
+    def is_moved(self) -> bool:
+        """Whether the function that made the check is gone, and the change adds most of its lines to other code."""
+        lines = [line for body in self._deleted for line in body.text.split("\n")[1:] if "(" in line]
+        return 2 * sum(map(self._comparison.change_index.added.has_lines, lines)) > len(lines) > 1
+
+    @property
+    def is_called_elsewhere(self) -> bool:
+        """Whether the change adds the same check to another file or method, which may be on the way here."""
+        node, comparison = self.loss.node, self._comparison
+        if is_attached(node):
+            return False
+        is_in_a_class = self._old.enclosing_class(node) is not None
+        added = (comparison.change_index.added.has_word(call.name, comparison.path) for call in self._list_calls()[:1])
+        return any(added) or (is_in_a_class and self._revision.has_moved(node))
+
+    @property
+    def is_reimplemented(self) -> bool:
+        """Whether the route's handler now calls something that can refuse, in the place of lost middleware."""
+        route = self.loss.code if find_route(self.loss.node) else None
+        handlers = (pair for name in (route.walk() if route else ()) for pair in list_bodies(self._new.resolve(name)))
+        calls = ((call, file) for body, file in handlers for call in body.find(n.Call) if acts_on_result(call))
+        is_added = self._comparison.change_index.added.has_lines
+        callees = (file.callee(call) for call, file in calls if is_added(file.document.lines[call.line - 1]))
+        return any(names_a_refusal(body.text) for callee in callees for body, _ in list_bodies(callee))
+
+    @property
+    def is_passed_by_name(self) -> bool:
+        """Whether the predicate is now handed to something else to call, as in `.filter(resolver::isAdmin)`."""
+        names = {call.name for call in self._list_calls()[:1]} if self.loss.check else set()
+        uses = (one for one in self._revision.gained_nodes if not isinstance(one, n.Call) and not is_callee(one))
+        return any(isinstance(use.parent, n.Call) and re.split(r"\W", use.text)[-1] in names for use in uses)
+
+    def _list_calls(self) -> list[n.Call]:
+        """The calls that made the check: in it, or in the assignment of a variable that it tests."""
+        origins = self._reader.list_origins(self.loss.node) if self.loss.check else []
+        return [call for node in (self.loss.node, *origins) for call in node.find(n.Call)]
 
     @property
     def is_reworked(self) -> bool:
@@ -185,7 +231,9 @@ class Replacements:
     def is_on_the_callers(self) -> bool:
         """Whether every call and route that leads to the function makes the check first."""
         after = self._revision.after
-        ways = protections.find_on_callers(self._reader, self._comparison, after, self._new) if after.name else []
+        if not after.name or find_route(self.loss.node):  # a route's requests do not pass through those callers
+            return False
+        ways = protections.find_on_callers(self._reader, self._comparison, after, self._new)
         return bool(ways) and all(
             self._repeats(one.requirement for one in way)
             or any(self._can_replace(one.requirement) and self._is_added(one) for one in way)

@@ -114,6 +114,11 @@ class RequirementReader:
         self._read: dict[tuple[Symbol, int], list[Requirement]] = {}
         self._assignments: dict[n.Function, dict[str, list[n.Assign]]] = {}
 
+    def refuel(self) -> "RequirementReader":
+        """Makes it ready for one more question."""
+        self.fuel = MAX_DEFINITIONS
+        return self
+
     def read_test(self, check: Check, file: FileSymbols, depth: int = MAX_DEPTH) -> list[Requirement]:
         """What a test asks of the user, directly or through its variables and predicates. Empty if nothing."""
         own, is_access = spell(check.node), decides_access(check)
@@ -125,7 +130,7 @@ class RequirementReader:
                 return [make_requirement(check.node, file, own, is_read=True)]
         if is_access and _compares_with_the_request(check.node):
             return [make_requirement(check.node, file, own, is_read=True)]
-        origins = [check.node, *self._list_origins(check.node)]
+        origins = [check.node, *self.list_origins(check.node)]
         calls = (call for origin in origins for call in origin.find(n.Call) if depth)
         results = [*origins[1:], *(value for call in calls for value in _list_results(call, file))]
         phrases = (spell(value) for value in results if is_access or _is_boolean(value))
@@ -229,7 +234,7 @@ class RequirementReader:
         is_named = names_a_check(dependency[1].rpartition(".")[2])
         return found or [make_requirement(parameter, file, to_phrase(dependency[1]))] * is_named
 
-    def _list_origins(self, test: n.Node) -> list[n.Node]:
+    def list_origins(self, test: n.Node) -> list[n.Node]:
         """The values last assigned to the variables that a test reads whole."""
         names = (name for name in test.find(n.Name) if not isinstance(name.parent, n.Attribute | n.Call))
         assignments = self._index_assignments(test)

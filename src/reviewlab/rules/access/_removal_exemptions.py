@@ -39,7 +39,7 @@ EXEMPTIONS: list[Exemption["Replacements"]] = [
     Exemption(
         "replaced-by-another-check",
         "the function now makes another check of the user, which may or may not be as strict",
-        lambda candidate: any(requirement.is_read for requirement in candidate.successors),
+        lambda candidate: any(one.is_read for one in candidate.successors) or candidate.is_reimplemented,
         Example({
             "views.py": """
                 +from gate import vet
@@ -68,8 +68,8 @@ EXEMPTIONS: list[Exemption["Replacements"]] = [
     ),
     Exemption(
         "check-renamed",
-        "its definition was renamed, and is used under the new name",
-        lambda candidate: candidate.is_renamed,
+        "its definition is gone, and its code now stands under another name",
+        lambda candidate: candidate.is_renamed or candidate.is_moved,
         Example({"views.py": """
             -def require_admin(user):
             +def vet(user):

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from reviewlab.analysis.access.losses import AccessLoss, find_access_losses, list_guardable_revisions
-from reviewlab.analysis.access.permissions import find_route, is_attached, is_refusal
+from reviewlab.analysis.access.permissions import (
+    decides_access,
+    find_route,
+    is_attached,
+    is_refusal,
+    is_required,
+    names_a_refusal,
+)
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.rules.access._removal_exemptions import EXEMPTIONS
@@ -12,7 +19,8 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, replace_node
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, describe, quote, replace_node
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 if TYPE_CHECKING:
     from reviewlab.analysis.access.replacements import Replacements
@@ -54,8 +62,19 @@ def _report(candidate: "Replacements") -> Hit:
         details = {"consequence": "Anyone who is signed in can now do this.", "cwe": 863}
     if not exemption:
         details["fix"] = _restore(loss)
+        details["evidence"] = tuple(cite(comparison.new, one, "in its place") for one in _list_successors(loss))
         details["severity"] = None if _is_certain(candidate) else "minor"
     return Hit.at(comparison.old, node, title, exemption=exemption, **details)
+
+
+def _list_successors(loss: AccessLoss) -> list[n.Node]:
+    """The lesser check or the freed query that stands in its place. The rules for those then keep quiet."""
+    from reviewlab.analysis.access.drops import find_drops
+    from reviewlab.analysis.access.lowerings import find_lowerings
+
+    pairs = [(one.old, one.new) for one in loss.revision.shared(find_lowerings)]
+    pairs += [(one.filter.node, one.query) for one in loss.revision.shared(find_drops)]
+    return [new for old, new in pairs if old.offset < loss.node.end_offset and loss.node.offset < old.end_offset][:1]
 
 
 def _is_certain(candidate: "Replacements") -> bool:
@@ -63,7 +82,12 @@ def _is_certain(candidate: "Replacements") -> bool:
     loss = candidate.loss
     if candidate.lesser or (not loss.code and not is_attached(loss.node) and _is_rewritten(loss)):
         return False
-    if loss.check and candidate.is_reworked:
+    is_mostly_new = 2 * len(loss.revision.lost_nodes) > len(loss.revision.old_nodes)
+    if (
+        ((loss.check or is_mostly_new) and candidate.is_reworked)
+        or candidate.is_called_elsewhere
+        or _only_chose_a_result(loss)
+    ):
         return False
     if loss.check:
         is_presence = all(requirement.kind == "login" for requirement in candidate.lost)
@@ -73,6 +97,16 @@ def _is_certain(candidate: "Replacements") -> bool:
     statement = loss.node.parent if isinstance(loss.node.parent, n.Unary) else loss.node
     is_only_a_check = is_attached(loss.node) or isinstance(statement.parent, n.Block)
     return loss.is_recognised or (is_only_a_check and any(requirement.is_read for requirement in candidate.lost))
+
+
+def _only_chose_a_result(loss: AccessLoss) -> bool:
+    """Whether it refused no one, and only chose between values to return, of which one was open to some anyway."""
+    branch = loss.check.holder if loss.check else None
+    if not (loss.check and isinstance(branch, n.If)) or names_a_refusal(loss.revision.before.text):
+        return False
+    only_returns = all(isinstance(one, n.Jump) and one.kind == "return" for one in branch.then.statements)
+    has_an_open_way = not all(map(decides_access, loss.revision.parts_beside(loss.check)))
+    return only_returns and has_an_open_way and not is_refusal(branch.then) and not is_required(loss.check)
 
 
 def _is_rewritten(loss: AccessLoss) -> bool:
@@ -217,5 +251,5 @@ RULE = FileRule(
                  report.delete()
         """}),
     ],
-    exemptions=EXEMPTIONS,
+    exemptions=[*EXEMPTIONS, *STATED_INTENT],
 )  # fmt: skip

@@ -1,0 +1,160 @@
+"""Refusals that do not stop the handler: a 401 or 403 that is sent or built, with the protected code still to come."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reviewlab.analysis.access.operations import READS, find_write, is_work
+from reviewlab.analysis.access.permissions import to_phrase
+from reviewlab.analysis.access.requirements import list_bodies
+from reviewlab.analysis.cfg.flow import analyse_flow
+from reviewlab.analysis.compare.checks import find_checks, find_exit, is_logging
+from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import (
+    has_raise,
+    is_await,
+    is_statement,
+    list_functions_around,
+    list_statements_after,
+)
+from reviewlab.core.patterns import Pattern
+
+_STATUS = Pattern(r"(?i)40[13]|\w*(forbidden|unauthori[sz]ed|permission_?denied|access_?denied)\w*")
+# Frameworks' calls that only write a response or build one. `abort`, `throw` and `halt` raise, and are not here.
+_RETURNS = Pattern(
+    r"status|sendStatus|code|json|send|end|writeHead|next|done|Error|WriteHeader|JSON|String|Status|NoContent|Abort\w*"
+    r"|SendStatus|NewHTTPError|sendError|setStatus(Code)?|build|body|abortWith|send_error|send_response|set_status"
+    r"|jsonify|make_response|\w*Response\w*|[A-Z]\w*(Exception|Error|Denied)|(HTTP)?(Forbidden|Unauthorized)|[rR]edirect"
+    r"|sendRedirect"
+)
+_HANDS_ON = {"next", "Next", "ServeHTTP", "doFilter", "call_next", "get_response", "done"}
+_VERDICT_HOOKS = ("preHandle", "canActivate")
+_IS_MIDDLEWARE = Pattern(r"\b(middleware|requires?|required|only|guard)\b")
+_ASKS_IF_SENT = Pattern(r"headersSent|writableEnded|\.sent\b|IsAborted|Written|isCommitted|_finished")
+
+
+class OpenRefusal(NamedTuple):
+    """A refusal in a `branch`, and the `work` that is done all the same: None for the rest of a chain of handlers."""
+
+    branch: n.Node
+    refusal: n.Node
+    work: n.Node | None
+    is_certain: bool
+
+
+def find_open_refusals(function: n.Function, file: FileSymbols) -> Iterator[OpenRefusal]:
+    for block in function.find(n.Block):
+        branch, holder = block.parent, block.enclosing(n.Function)
+        refusal = next(filter(_refuses, block.statements), None) if isinstance(branch, n.If | n.Handler) else None
+        if not (branch and holder and refusal):
+            continue
+        if _needs_abort(holder) and _aborts_nothing(block, file):
+            yield OpenRefusal(branch, refusal, None, True)
+        elif not isinstance(find_exit(block), n.Jump) and all(
+            _returns(one, file) for one in block.statements if one.line >= refusal.line
+        ):
+            works = sorted(_list_work(block, holder, file), key=lambda work: not _is_harmful(work))
+            if works:
+                yield OpenRefusal(
+                    branch, refusal, works[0], _is_harmful(works[0]) and not _fails_first(branch, works[0])
+                )
+
+
+def _is_harmful(work: n.Node) -> bool:
+    name = n.last_name(work)
+    return bool(isinstance(work, n.Jump) or name in _HANDS_ON or find_write(work) or READS.match(to_phrase(name)))
+
+
+def _refuses(statement: n.Node) -> bool:
+    node = statement.operand if is_await(statement) else statement
+    if isinstance(node, n.Assign):
+        is_status = isinstance(node.target, n.Attribute) and node.target.name in ("status", "statusCode", "status_code")
+        return is_status and node.value is not None and _names_the_status(node.value)
+    if isinstance(node, n.Other) and node.kind == "expression_statement":  # Flask's `body, 403`
+        return bool(node.parts) and _names_the_status(node.parts[-1])
+    if not isinstance(node, n.Call) or is_logging(node) or not is_statement(statement):
+        return False
+    return _names_the_status(node) or (node.name.lower().endswith("redirect") and "login" in node.text.lower())
+
+
+def _names_the_status(code: n.Node) -> bool:
+    names = (n.last_name(one) or one.text for one in code.walk() if isinstance(one, n.Name | n.Attribute | n.Literal))
+    return not any(code.find(n.Function)) and any(map(_STATUS.fullmatch, names))
+
+
+def _returns(statement: n.Node, file: FileSymbols, depth: int = 2) -> bool:
+    """Whether a statement of the refusing branch is known not to raise."""
+    call = statement.operand if is_await(statement) else statement
+    if not isinstance(call, n.Call) or call.is_new or is_logging(call):
+        return not has_raise(statement)
+    callee = file.callee(call)
+    if bodies := list_bodies(callee):
+        inner = ((one, home) for body, home in bodies for one in body.find(n.Call) if _refuses(one))
+        stops = any(has_raise(body) or "panic(" in body.text for body, _ in bodies)
+        return not stops and bool(depth) and all(_returns(one, home, depth - 1) for one, home in inner)
+    # Next.js, Bottle and others redirect by raising.
+    if call.name == "redirect" and not call.receiver:
+        return callee.external_name.startswith(("django.", "flask."))
+    return isinstance(callee, ClassSymbol) or _RETURNS.fullmatch(call.name) is not None
+
+
+def _needs_abort(function: n.Function) -> bool:
+    """Whether it is Gin's middleware, after which the next handler runs even if it returns."""
+    contexts = [parameter.name for parameter in function.parameters if parameter.type == "*gin.Context"]
+    if not len(function.parameters) == len(contexts) == 1 or function.returns:
+        return False
+    names = " ".join(one.name for one in (function, *list_functions_around(function)))
+    rest = (one for one in function.body.statements if not isinstance(one, n.If | n.Assign))
+    only_checks = _IS_MIDDLEWARE.search(to_phrase(names)) and all(n.last_name(one) == "Set" for one in rest)
+    return bool(only_checks) or f"{contexts[0]}.Next()" in function.text
+
+
+def _aborts_nothing(block: n.Block, file: FileSymbols) -> bool:
+    function = block.enclosing(n.Function)
+    context = function.parameter_names[0] if function else ""
+    statements = [*block.statements, *(() if find_exit(block) else list_statements_after(block.parent or block))]
+    for call in (call for statement in statements for call in statement.find(n.Call)):
+        bodies = list_bodies(file.callee(call))
+        is_given_it = any(n.dotted(argument) == context for argument in call.args)
+        may_abort = not bodies or any("Abort" in body.text or not _writes_only(body) for body, _ in bodies)
+        if call.name.startswith("Abort") or call.name == "panic" or (is_given_it and may_abort):
+            return False
+    return True
+
+
+def _writes_only(helper: n.Node) -> bool:
+    return not any(map(is_work, helper.walk()))
+
+
+def _list_work(block: n.Block, function: n.Function, file: FileSymbols) -> Iterator[n.Node]:
+    """What can be done after the refusal, unless a later test may tell that it was made."""
+    branch, flow = block.parent or block, analyse_flow(function, file.document.language)
+    tested = {check.node.key for check in find_checks(branch) if check.holder is branch}
+    flags = {assign.target.key for assign in block.find(n.Assign)}
+    is_aborted = any(call.name.startswith("Abort") for call in block.find(n.Call))  # then `Next` does nothing
+    for node in (node for statement in list_statements_after(branch) for node in statement.walk()):
+        hands_on = isinstance(node, n.Call) and node.name in _HANDS_ON and not is_aborted
+        admits = function.name in _VERDICT_HOOKS and isinstance(node, n.Jump) and node.text.startswith("return true")
+        is_done = (
+            hands_on
+            or admits
+            or is_work(node)
+            or (isinstance(node, n.Assign) and isinstance(node.target, n.Index) and find_write(node))
+        )
+        if not is_done or _names_the_status(node) or node.enclosing(n.Function) is not function:
+            continue
+        if flow.reaches(block.statements[-1], node):
+            tests = [test.node for test in flow.tests_at(node, compound=True) if test.node.offset > block.offset]
+            is_told = any(part.key in tested | flags for test in tests for part in test.walk())
+            is_told |= any(part.key in flags for part in node.walk())
+            yield from [] if is_told or any(_ASKS_IF_SENT.search(test.text) for test in tests) else [node]
+
+
+def _fails_first(branch: n.Node, work: n.Node) -> bool:
+    """Whether the work uses the very value that was found to be absent, and so gives nothing away."""
+    checks = [check for check in find_checks(branch) if check.holder is branch]
+    uses = [
+        use for statement in list_statements_after(branch) for use in statement.walk() if use.offset < work.end_offset
+    ]
+    return all(check.kind in ("null", "empty") and any(map(check.protects, uses)) for check in checks) and bool(checks)
