@@ -1,10 +1,10 @@
 """Presents the code in a script, notebook or component to the rules as a plain source file, and maps hits back."""
 
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from reviewlab.analysis.languages.embedded import Code, extract_code, extract_inline_scripts
+from reviewlab.analysis.languages.embedded import Code, extract_code, extract_inline_scripts, extract_scriptlets
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.templates.suffixes import is_template
 from reviewlab.core.change import FileChange, Side
@@ -13,7 +13,7 @@ from reviewlab.core.paths import suffix
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.records import record
 from reviewlab.rules.rule import Hit
-from reviewlab.rules.scan import INLINE_SCRIPTS, NO_PARSER, Scan
+from reviewlab.rules.scan import INLINE_CODE, NO_PARSER, Scan
 
 _CONTAINERS = {"ipynb": "py", "vue": "js", "svelte": "js"}
 _MARKUP_LIMIT = "there is no parser for its markup, which is read only as text and for unescaped output"
@@ -41,7 +41,7 @@ class EmbeddedCode:
 
     def __init__(self, files: Sequence[FileChange], head: Tree, excluded: Container[str]) -> None:
         self.changed = {embedded.code.path: embedded for file in files if (embedded := _extract(file))}
-        self.pages = {embedded.code.path: embedded for file in files if (embedded := _extract_page(file))}
+        self.pages = {embedded.code.path: embedded for file in files for embedded in _extract_page(file)}
         self._all = dict(self.changed)
         self._head = head
         self._excluded = excluded
@@ -116,15 +116,16 @@ def _extract(file: FileChange) -> EmbeddedFile | None:
     return EmbeddedFile(file, code, {"old": old.lines if old else (), "new": new.lines if new else ()})
 
 
-def _extract_page(file: FileChange) -> EmbeddedFile | None:
-    if not is_template(file.path) or suffix(file.path) in _CONTAINERS or "<script" not in (file.after or ""):
-        return None
-    old, new = (extract_inline_scripts(file.path, text or "").text for text in (file.before, file.after))
-    if file.kind != "file" or old.split() == new.split():
-        return None
-    return EmbeddedFile(
-        file, FileChange.from_texts(file.path + INLINE_SCRIPTS, old or None, new), {"old": (), "new": ()}
-    )
+def _extract_page(file: FileChange) -> Iterator[EmbeddedFile]:
+    """A page's scripts, and the Java of a JSP, where they have changed."""
+    if file.kind != "file" or not is_template(file.path) or suffix(file.path) in _CONTAINERS or not file.after:
+        return
+    extractors = [partial(extract_inline_scripts, file.path)] if "<script" in file.after else []
+    for extract in (*extractors, *([extract_scriptlets] if suffix(file.path) in ("jsp", "jspf") else ())):
+        old, new = file.before and extract(file.before).text, extract(file.after)
+        if (old or "").split() != new.text.split():
+            code = FileChange.from_texts(file.path + INLINE_CODE + new.suffix, old or None, new.text)
+            yield EmbeddedFile(file, code, {"old": (), "new": ()})
 
 
 def _read_side(path: str | None, text: str) -> Code | None:

@@ -27,7 +27,7 @@ NO_PARSER = "text rules only: there is no parser for this kind of file"
 LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
 PARTLY_PARSED = "the parser could not read all of line {}, which is either a mistake or newer syntax than it knows"
 MINIFIED = "minor findings on minified lines are left out"
-INLINE_SCRIPTS = "#inline.js"  # ends the path that is given to a page's scripts
+INLINE_CODE = "#inline."  # is in the path that is given to the code of a page
 
 _LONGEST_WRITTEN_LINE = 1000
 _CALLS_IN_A_BUNDLE = 5000
@@ -151,7 +151,7 @@ def _applies(rule: Rule, context: FileContext) -> bool:
     if (context.is_test and not rule.reads_tests) or (rule.needs_whole_file and not context.file.whole):
         return False
     # Their globals come from other scripts and parts of them from the template, which would mislead other rules.
-    if context.path.endswith(INLINE_SCRIPTS) and not (rule.languages and rule.category == "vulnerability"):
+    if INLINE_CODE in context.path and not (rule.languages and rule.category == "vulnerability"):
         return False
     if not rule.languages:
         # A rule for any text reads the real file.

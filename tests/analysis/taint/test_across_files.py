@@ -59,7 +59,7 @@ def judge(files, context):
         ("form = helpers.Form(request)\nos.system(form.fixed('a'))", ""),
         ("os.system(unknown.clean(q))", "minor"),
         ("os.system(unknown.escape_html(q))", "minor"),
-        ("os.system(unknown.escape_shell(q))", "sanitiser-not-read"),
+        ("os.system(unknown.escape_shell(q))", "minor"),
         ("os.system(unknown.find(name=q))", "result-of-a-lookup"),
     ],
 )
@@ -173,8 +173,17 @@ def test_a_check_that_no_longer_checks_is_answerable_for_its_callers():
             ),
             "each.js": "exports.each = function (items, visit) { for (const item of items) visit(item) }\n",
         },
+        {
+            "shop.js": route("store.find(q)", 'const store = require("./store")(db)'),
+            "store.js": "module.exports = (db) => ({ find(name) { db.query('SELECT a WHERE ' + name) } })\n",
+        },
+        {
+            "shop.js": route("store.find(q)", 'const { Store } = require("./store"), store = new Store(db)'),
+            "store.js": "function Store(db) { this.db = db }\nexports.Store = Store\n"
+            "Store.prototype.find = function (name) { this.db.query('SELECT a WHERE ' + name) }\n",
+        },
     ],
-    ids=["an interface", "a structural interface", "an override", "a callback"],
+    ids=["an interface", "a structural interface", "an override", "a callback", "a factory", "a prototype"],
 )
 def test_calls_are_dispatched(files):
     findings = run({path: (None, text) for path, text in files.items()}).findings
@@ -215,7 +224,7 @@ def test_an_old_flow_into_another_file_is_not_new():
     assert judge({"shop.py": (before, after)}, {"helpers.py": HELPERS}) == ""
 
 
-def test_dropping_a_sanitiser_that_was_only_presumed_is_new():
+def test_dropping_a_sanitiser_that_could_not_be_read_is_new():
     before, after = view("os.system(unknown.escape_shell(q))"), view("os.system(q)")
 
     assert judge({"shop.py": (before, after)}, {}) == "critical"

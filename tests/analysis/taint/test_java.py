@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analysis.taint.reviewing import servlet, verdict
+from tests.analysis.taint.reviewing import run, servlet, verdict
 
 SQL = "sql-injection"
 SINK = 'statement.executeQuery("SELECT * FROM t WHERE a = \'" + x + "\'");'
@@ -72,3 +72,10 @@ def test_helpers_and_fields_in_the_file_are_followed(members, call, expected):
 )
 def test_each_sink_has_its_own_conditions(body, expected):
     assert verdict(servlet(body, "Path root;")) == expected
+
+
+def test_the_scriptlets_of_a_page_are_read():
+    page = f'<%-- <% broken --%>\n<% String x = request.getParameter("q"); %>\n<p>\n<% {SINK} %>\n<%= x %>\n'
+    findings = run({"find.jsp": (None, page)}).findings
+
+    assert [(one.rule, one.start_line) for one in findings] == [(SQL, 4), ("cross-site-scripting", 5)]

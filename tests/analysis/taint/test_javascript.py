@@ -115,8 +115,16 @@ def test_each_sink_has_its_own_conditions(body, expected):
         ("$('#a').html(new URLSearchParams(window.location.search).get('q'))", XSS),
         ("location.href = new URLSearchParams(location.search).get('next')", "open-redirect"),
         ("fetch(new URLSearchParams(location.search).get('next'))", ""),
+        ("fetch('/a').then((r) => r.json()).then((data) => { box.innerHTML = `<b>${data.name}</b>` })", f"{XSS}?"),
+        ("fetch('/a').then((r) => r.text()).then((page) => { box.innerHTML = page })", ""),
         ("client.interceptors.use((request) => eval(request.headers.x))", ""),
     ],
 )
 def test_each_framework_has_its_own_inputs(code, expected):
     assert verdict(f"{code}\n", path="shop.tsx") == expected
+
+
+def test_the_scripts_of_a_page_are_read():
+    page = "<p>{{ name }}</p>\n<script>\ndocument.write(location.hash)\n</script>\n"
+
+    assert verdict(page, path="templates/shop.html") == XSS

@@ -19,6 +19,11 @@ _COMMENT_OR_SCRIPT = Pattern(
     r"""(?ms)<!--.*?(?:-->|\Z)|(?:^|(?<=>))[ \t]*<script(?=[\s>])((?:"[^"]*"|'[^']*'|[^"'<>])*+)(?<!/)>"""
     r"(.*?)(?=</script\s*>|\Z)"
 )
+_JSP_TAG = Pattern(r"(?s)<%--.*?(?:--%>|\Z)|<%[@!].*?(?:%>|\Z)|<%(?P<prints>=?)(?P<code>.*?)(?:%>|\Z)")
+_JSP_METHOD = (
+    "class Page { void service(HttpServletRequest request, HttpServletResponse response, HttpSession session, "
+    "JspWriter out) { "
+)
 
 
 class Code(NamedTuple):
@@ -59,6 +64,17 @@ def extract_inline_scripts(path: str, text: str) -> Code:
         parts += ["\n" * page.count("\n", at, script.start("code")), ";", script["code"].replace("\0", "_")]
         at = script.end("code")
     return Code("js", "".join(parts))
+
+
+def extract_scriptlets(text: str) -> Code:
+    """The Java of a JSP page, on its own lines, as the method that the server would make of it."""
+    parts, at = [_JSP_METHOD], 0
+    for tag in _JSP_TAG.finditer(text):
+        if tag["code"] is not None:
+            code = f"out.print({tag['code']});" if tag["prints"] else tag["code"]
+            parts += ["\n" * text.count("\n", at, tag.start()), code]
+            at = tag.end()
+    return Code("java", "".join(parts) + "\n}}\n")
 
 
 def _read_cells(text: str) -> Code | None:

@@ -186,7 +186,7 @@ _REQUEST_SIGNS = (
     "getServerSideProps", "next/headers", "function GET", "function POST", "function PUT", "function DELETE",
     "Mutation:", "location.", "document.URL", "document.documentURI", "document.baseURI", "document.referrer",
     "window.name", "useRoute", "$route", "ActivatedRoute", "'message'", '"message"', "socket.on", "ws.on", "readdir",
-    "entryName", "entry.fileName", "adm-zip", "unzipper", "tar-stream", "createServer",
+    "entryName", "adm-zip", "'entry'", '"entry"', "createServer", "innerHTML", "insertAdjacentHTML", ".html(", "$(",
 )  # fmt: skip
 
 _BUILDERS: dict[str, lo.Builder] = {

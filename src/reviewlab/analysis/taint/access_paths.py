@@ -140,14 +140,14 @@ def _read_initial(frame: Frame, variable: Variable, at: n.Node) -> Value:
     if variable not in known:
         known[variable] = Value(names=(variable.name,))  # in case it refers to itself
         value = join_all(
-            _evaluate_binding(frame, variable, binding, at) for binding in variable.bindings[-_MAX_BINDINGS:]
+            evaluate_binding(frame, variable, binding, at) for binding in variable.bindings[-_MAX_BINDINGS:]
         )
         is_fixed = variable.bindings[0].is_final or (variable.name.isupper() and value.text is not None)
         known[variable] = (value if is_fixed else value.widen()).add_names(variable.name)
     return known[variable]
 
 
-def _evaluate_binding(frame: Frame, variable: Variable, binding: Binding, at: n.Node) -> Value:
+def evaluate_binding(frame: Frame, variable: Variable, binding: Binding, at: n.Node) -> Value:
     node = variable.file.lower(binding.value) if binding.value and not binding.step else None
     holder = n.Function(binding.source, "", [], [], n.Block(binding.source, []))
     if not frame.can_enter(holder, variable.file):

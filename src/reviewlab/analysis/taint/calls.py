@@ -1,6 +1,6 @@
 """What a call returns, and what it does to the objects that it is given."""
 
-from functools import reduce
+from functools import partial, reduce
 
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.syntax import nodes as n
@@ -18,7 +18,7 @@ from reviewlab.analysis.taint import (
 )
 from reviewlab.analysis.taint.expressions import fold_string
 from reviewlab.analysis.taint.frame import Frame, Invocation, spell
-from reviewlab.analysis.taint.hints import find_presumption, is_secret, looks_up
+from reviewlab.analysis.taint.hints import is_secret, looks_up
 from reviewlab.analysis.taint.sources import mark_password, read_source
 from reviewlab.analysis.taint.types import read_input_field
 from reviewlab.analysis.taint.values import (
@@ -53,6 +53,7 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
     templates.check_call(frame, call)
     closure = callee.entries.get((node.name,), UNKNOWN).function if node.receiver else callee.function
     if not (value := _call_modelled(frame, call)):
+        closure = closure or interprocedural.find_member(frame, call)
         if value := interprocedural.follow(frame, call, closure, is_sink=is_sink):
             return value
         if not is_sink and (value := callbacks.apply_to_elements(frame, call)):
@@ -61,7 +62,7 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
         _apply_effects(frame, call)
     value = _decode(frame, call, value)
     _fill_arguments(frame, call, value)
-    key = args[0].constant if args and node.name.lower().startswith("get") else node.name.removeprefix("get")
+    key = args[0].constant if args else node.name.removeprefix("get")
     return callbacks.run_callbacks(frame, call, mark_password(frame, node, key, value))
 
 
@@ -166,8 +167,6 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
     # A random option, such as a delay or a form's field, does not make the result predictable.
     options = (taint for value in call.keywords.values() for taint in value.all_taints if taint.origin != "random")
     doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` may make it safe").sanitise(["nosql"])
-    if presumption := find_presumption(name):
-        return strings.name_result(call, derive([own, doubtful]).presume(presumption))
     if not call.node.is_new and looks_up(name) and (call.node.receiver or name.lower() != name):
         default = call.args[1:2] if name == "get" and own.taints else []
         # Its arguments only choose what comes back.
@@ -189,8 +188,8 @@ def _decode(frame: Frame, call: Invocation, value: Value) -> Value:
     """Undoes what made input safe, where the call decodes it. A call that inspects input vouches for it."""
     models = frame.run.models
     for check in models.checks.find(call.names):
-        presumption = Presumption("sanitiser", call.node.name, frozenset(check.kinds))
-        guards.change_lineage(frame, derive(call.args), lambda one, made=presumption: one.presume(made))  # type: ignore[misc]
+        presumption = Presumption("check", call.node.name, frozenset(check.kinds))
+        guards.change_lineage(frame, derive(call.inputs), partial(Value.presume, presumption=presumption))
     kinds = {kind for decoder in models.decoders.find(call.names) for kind in decoder.kinds}
     return value.map_taints(lambda taint: taint._replace(cleared=taint.cleared - kinds)) if kinds else value
 

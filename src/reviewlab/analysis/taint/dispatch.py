@@ -7,9 +7,12 @@ from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
+from reviewlab.analysis.symbols.layout import Layout
+from reviewlab.analysis.symbols.module import ModuleSymbol
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.values import UNKNOWN, Value
+from reviewlab.core.paths import suffix
 from reviewlab.core.testcode import TestCode
 
 _MAX_IMPLEMENTATIONS = 4
@@ -41,6 +44,11 @@ def _find_declared(frame: Frame, call: n.Call, receiver: Value) -> Signature | N
     """The function that a call names, going by the class of the object where that was seen being made."""
     if not call.receiver and frame.semantics.implicit_this and not call.is_new:
         receiver = frame.variables.get("self", UNKNOWN)
+    # `require("./store")(db)`
+    if isinstance(loader := call.callee, n.Call) and loader.name == "require" and loader.args:
+        module = frame.file.resolve_module(loader.args[0].text[1:-1])
+        made = module.value if isinstance(module, ModuleSymbol) else None
+        return made.signatures[-1] if isinstance(made, FunctionSymbol) and made.signatures else None
     is_static = call.receiver and receiver.cls and isinstance(frame.file.resolve(call.receiver), ClassSymbol)
     return (_find_method(receiver.cls, call) if receiver.cls and not is_static else None) or frame.file.target(call)
 
@@ -65,7 +73,13 @@ def _list_heirs(cls: ClassSymbol, method: str) -> list[ClassSymbol]:
     is_structural = cls.file.semantics.methods_outside_classes
     word = method if is_structural else cls.name
     heading = rf"func \([^)]*\) {method}\(" if is_structural else rf"\bclass\s[^:{{]*\b{re.escape(word)}\b"
-    paths = project.layout.search(word, suffixes_like(cls.path)) or []
+    # A search is costly, and most implementations are in a file that is named after what they implement.
+    sources = project.layout.shared(_list_sources, suffixes_like(cls.path))
+    named = (path for path in sources if word in path.rpartition("/")[2] and path != cls.path)
+    likely = [
+        path for path in named if re.search(rf"(implements|extends)[^{{]*\b{word}\b", project.layout.read(path) or "")
+    ]
+    paths = likely or project.layout.search(word, suffixes_like(cls.path)) or []
     paths = [path for path in paths if re.search(heading, project.layout.read(path) or "")]
     paths = [path for path in paths if not TestCode().includes(path, project.layout.read)]
     files = filter(None, map(project.file, paths if len(paths) <= _MAX_FILES else []))
@@ -73,6 +87,10 @@ def _list_heirs(cls: ClassSymbol, method: str) -> list[ClassSymbol]:
         owners = [owner for file in files for owner in _list_owners(file, method)]
         return [owner for owner in owners if all(owner.member(name, "call") for name in cls.own_members())]
     return [heir for file in files for heir in file.list_classes() if _descends(heir, cls)]
+
+
+def _list_sources(layout: Layout, suffixes: tuple[str, ...]) -> list[str]:
+    return [path for paths in layout.folders.values() for path in paths if suffix(path) in suffixes]
 
 
 def _list_owners(file: FileSymbols, method: str) -> list[ClassSymbol]:

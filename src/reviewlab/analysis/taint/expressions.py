@@ -207,6 +207,8 @@ def _other(frame: Frame, node: n.Other) -> Value:
     parts = [frame.evaluate(part) for part in node.parts]
     if node.kind == "array_creation_expression":
         return Value(shape="list")
+    if node.kind.startswith("yield") and len(parts) == 1:
+        return parts[0]
     return UNKNOWN if node.kind.startswith("jsx_") else derive(parts)
 
 

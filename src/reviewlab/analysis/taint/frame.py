@@ -89,6 +89,7 @@ class TaintRun:
         self.entered = {file: Spellings(file)}
         # The functions inside those that were analysed, each with the variables that it can see.
         self.nested: dict[n.Function, tuple[Frame, Variables]] = {}
+        self.forced: set[n.Call] = set()  # to be followed although they are given no input
         self.called: set[n.Function] = set()
         self.visited: n.Function | None = None  # the analysed file's function that this entry point last called
         self.model: Variables = {}  # what the handler has set for its template

@@ -7,8 +7,8 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_await
 from reviewlab.analysis.taint import access_paths, dispatch, interprocedural
 from reviewlab.analysis.taint.frame import Frame, Invocation, Variables
-from reviewlab.analysis.taint.hints import find_named_kinds, split_name, validates
-from reviewlab.analysis.taint.values import UNKNOWN, Closure, Presumption, Taint, Value, extend_names
+from reviewlab.analysis.taint.hints import validates
+from reviewlab.analysis.taint.values import UNKNOWN, Closure, Taint, Value, extend_names
 
 NORMALISED = "normalised"  # in `Taint.cleared`: the path has no `..` left in it, so its prefix can be trusted
 
@@ -44,7 +44,7 @@ def assume_returned(frame: Frame, call: n.Call) -> None:
         if call.args and frame.run.models.parsers.find(_name_call(frame, call)):
             trust(frame, call.args[0])
         elif validates(call.name) and _has_input(frame, call) and not _is_understood(frame, call):
-            _doubt(frame, call, vouches=True)
+            _doubt(frame, call)
 
 
 def assume_result(frame: Frame, *, holds: bool) -> None:
@@ -190,7 +190,7 @@ def _comparison(frame: Frame, test: n.Operation, holds: bool) -> None:
 def _equality(frame: Frame, left: n.Node, right: n.Node) -> None:
     for subject, other in ((left, right), (right, left)):
         value = frame.evaluate(other)
-        if not value.is_untrusted:
+        if not value.is_chosen:
             trust(frame, subject)
         elif value.taints and all("path" in taint.cleared for taint in value.taints):
             _clear(frame, subject, ["path"])  # it equals its own base name
@@ -199,10 +199,10 @@ def _equality(frame: Frame, left: n.Node, right: n.Node) -> None:
 def _containment(frame: Frame, whole: n.Node, part: n.Node, holds: bool) -> None:
     if not holds:
         _clear(frame, whole, kinds_safe_without(frame.evaluate(part).constant))
-    elif not frame.evaluate(whole).is_untrusted:
-        trust(frame, part)
     elif n.last_name(whole) == "parents":
         _clear_if_normalised(frame, whole)
+    elif not frame.evaluate(whole).is_chosen:
+        trust(frame, part)
 
 
 def _predicate(frame: Frame, call: n.Call, holds: bool) -> None:
@@ -254,7 +254,7 @@ def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
         assume_result(inner, holds=holds)
         interprocedural.propagate_to_caller(frame, inner, invocation)
         if not _is_understood(frame, call):
-            _doubt(frame, call, vouches=holds)
+            _doubt(frame, call)
     elif call.name in ("bool", "Boolean") and call.args:
         _narrow(frame, call.args[0], holds)
     elif call.name == "isinstance" and len(call.args) == 2:
@@ -266,7 +266,7 @@ def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
     elif call.name in ("IsLocal", "IsAbs") and holds == (call.name == "IsLocal"):
         _clear(frame, next(iter(call.args), call.receiver or call), ["path"] if holds else _SITES * (not call.args))
     elif callee or validates(call.name):
-        _doubt(frame, call, vouches=holds)
+        _doubt(frame, call)
 
 
 def _is_understood(frame: Frame, call: n.Call) -> bool:
@@ -277,16 +277,11 @@ def _is_understood(frame: Frame, call: n.Call) -> bool:
     return not any(function.find(n.Loop)) and not (any(function.find(n.Assign)) and any(function.find(n.If)))
 
 
-def _doubt(frame: Frame, call: n.Call, *, vouches: bool) -> None:
-    """Marks what a call may have validated. A name such as `is_safe_url` says what it vouches for."""
-    is_promising = not {"safe", "allow", "allowed", "validate", "valid"}.isdisjoint(split_name(call.name))
-    kinds = find_named_kinds(call.name) if vouches and is_promising else set()
+def _doubt(frame: Frame, call: n.Call) -> None:
+    """Marks what a call may have validated."""
     for subject in (*call.args, *(keyword.value for keyword in call.keywords), *filter(None, [call.receiver])):
         if (value := access_paths.peek(frame, subject)).all_taints:
-            value = value.mark_uncertain(f"`{call.name}` may already check it")
-            _replace(
-                frame, subject, value.presume(Presumption("sanitiser", call.name, frozenset(kinds))) if kinds else value
-            )
+            _replace(frame, subject, value.mark_uncertain(f"`{call.name}` may already check it"))
 
 
 def _prefix(frame: Frame, subject: n.Node, prefix: Value, holds: bool) -> None:
@@ -294,7 +289,7 @@ def _prefix(frame: Frame, subject: n.Node, prefix: Value, holds: bool) -> None:
         _clear(frame, subject, _SITES if prefix.constant == "//" else [])
         if (prefix.text or "").startswith(".."):
             _clear_if_normalised(frame, subject)
-    elif not prefix.is_untrusted:
+    elif not prefix.is_chosen:
         _clear_if_normalised(frame, subject)
         # `//host` starts with a slash too, and any site starts with a scheme.
         texts = [item.text or "" for item in prefix.items] or [prefix.text or ""]
@@ -319,7 +314,7 @@ def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
         for subject in subjects:
             trust(frame, subject)
     elif is_partial and (call.name != "find" or matcher is not call):
-        _doubt(frame, matcher, vouches=False)
+        _doubt(frame, matcher)
 
 
 def _has_input(frame: Frame, call: n.Call) -> bool:

@@ -47,8 +47,12 @@ def _list_bases(cls: ClassSymbol | None) -> list[str]:
 
 def name_parameters(frame: Frame, handler: Handler | None) -> dict[str, str]:
     """What the framework's objects among the function's parameters are called in the models."""
-    names = (name for name in frame.function.parameter_names if name != "self")
-    return dict(zip(names, handler.objects if handler else (), strict=False))
+    if not handler:
+        return {}
+    names = [name for name in frame.function.parameter_names if name != "self"]
+    found = re.fullmatch(handler.parameters, ",".join(names))
+    skipped = found.groupdict().get("before", "").count(",") if found else 0
+    return dict(zip(names[skipped:], handler.objects, strict=False))
 
 
 def bind_parameters(frame: Frame) -> None:

@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from reviewlab.analysis.taint.values import Presumption
 from reviewlab.core.text import split_words
 
 _SANITISING = {
@@ -14,13 +13,6 @@ _VALIDATING = re.compile(
     r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal"
     r"|^_?is_?(?!instance|array|string|object|empty|blank|n(ot|on|ull|il)|present|undefined|file|dir|exist)"
 )
-_SINK_KINDS = {
-    **dict.fromkeys(("html", "xml", "xss", "js", "javascript", "tags"), ("html",)),
-    **dict.fromkeys(("path", "filename", "file"), ("path",)),
-    **dict.fromkeys(("shell", "os", "command"), ("shell",)),
-    **dict.fromkeys(("url", "uri", "host", "redirect"), ("redirect", "url")),
-    **{kind: (kind,) for kind in ("sql", "ldap", "xpath")},
-}
 _LOOKING_UP = {
     "get", "find", "filter", "exclude", "query", "select", "search", "fetch", "load", "lookup", "list", "create",
     "save", "insert", "update", "delete", "post", "execute", "value", "first", "where", "exec", "scan", "count", "by",
@@ -28,7 +20,7 @@ _LOOKING_UP = {
 }  # fmt: skip
 _PASSWORDS = {(word,) for word in ("password", "passwd", "passphrase", "pwd")}
 _SECRET = re.compile(
-    r"\b(password|passwd|passphrase|secret|nonce|salt|otp|csrf|session (id|key)|sessionid"
+    r"\b(password|passwd|passphrase|secret|nonce|salt|otp|csrf|session (id|key)|sessionid|password reset|reset link"
     r"|(api|secret|private|signing|encryption|access|auth) key|apikey"
     r"|(auth|access|refresh|reset|session|csrf|xsrf|api|bearer|verification|activation|login) (token|code))$"
 )
@@ -37,17 +29,6 @@ _SECRET = re.compile(
 @lru_cache(maxsize=4096)
 def split_name(name: str) -> tuple[str, ...]:
     return tuple(filter(str.isalpha, split_words(name.replace("XPath", "Xpath"))))
-
-
-def find_named_kinds(name: str) -> set[str]:
-    return {kind for word in split_name(name) for kind in _SINK_KINDS.get(word, ())}
-
-
-def find_presumption(name: str) -> Presumption | None:
-    """What a name promises, if it says for which sinks: `escape_html` does, and `clean` does not."""
-    own = split_name(name)
-    kinds = {"html"} if own[:1] == ("render",) else find_named_kinds(name) if sanitises(name) else set()
-    return Presumption("sanitiser", name, frozenset(kinds)) if kinds else None
 
 
 def sanitises(name: str) -> bool:

@@ -5,12 +5,15 @@ A callee is interpreted with the values that it is given. Where those hold no in
 
 from collections.abc import Hashable
 
+from reviewlab.analysis.symbols.callers import find_mentioning
+from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_spread
 from reviewlab.analysis.taint import access_paths, containers, dispatch, handlers
 from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.hints import find_presumption, sanitises
+from reviewlab.analysis.taint.hints import sanitises
 from reviewlab.analysis.taint.sources import mark_password
 from reviewlab.analysis.taint.types import apply_type
 from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, derive, join, join_all, sequence
@@ -20,17 +23,33 @@ _FUEL_PER_CALL = 20
 
 def follow(frame: Frame, call: Invocation, closure: Closure | None, *, is_sink: bool) -> Value | None:
     """What the call returns, or None where it cannot be followed."""
-    if not (closure or _is_worth_reading(frame, call)) or (is_sink and call.node.name not in frame.spellings.defined):
+    if not closure and not (call.node.name in frame.spellings.defined if is_sink else _is_worth_reading(frame, call)):
         return None
     may_construct = not closure and (call.node.is_new or frame.semantics.callable_classes)
     if may_construct and isinstance(cls := frame.file.callee(call.node), ClassSymbol):
         return _construct(frame, call, cls)
+    if call.node.is_new and (maker := frame.file.target(call.node)) and can_call(frame, Closure(maker)):
+        return _construct_by_function(frame, call, maker)
     callees = [closure] if closure else [Closure(one) for one in dispatch.list_targets(frame, call)]
     if not (callees and all(can_call(frame, callee) for callee in callees)):
         return None
     results = [_summarise(frame, call, callee) for callee in callees]
     frame.is_reachable &= any(returns for _, returns in results)
     return join_all(value for value, _ in results).add_names(*call.names[:1])
+
+
+def find_member(frame: Frame, call: Invocation) -> Closure | None:
+    """The method of an object that some function made and a variable holds, where no class declares it."""
+    if not (
+        call.node.receiver and not frame.semantics.overloads and any(holds_input(frame, one) for one in call.inputs)
+    ):
+        return None
+    holder = frame.file.resolve(call.node.receiver).follow()
+    if frame.file.callee(call.node) or not (isinstance(holder, Variable) and isinstance(holder.value, n.Call)):
+        return None
+    frame.run.forced.add(holder.value)
+    made = access_paths.evaluate_binding(frame, holder, holder.bindings[0], call.node)
+    return made.entries.get((call.node.name,), UNKNOWN).function
 
 
 def can_call(frame: Frame, callee: Closure) -> bool:
@@ -40,6 +59,8 @@ def can_call(frame: Frame, callee: Closure) -> bool:
 
 def _is_worth_reading(frame: Frame, call: Invocation) -> bool:
     """Whether the callee is in this file, or may pass on input. Only then is another file opened for it."""
+    if call.node in frame.run.forced:
+        return True
     if call.node.name in frame.spellings.defined or call.receiver.all_taints or call.receiver.entries:
         return True
     if any(holds_input(frame, value) for value in call.inputs):
@@ -74,7 +95,6 @@ def _summarise(frame: Frame, call: Invocation, callee: Closure) -> tuple[Value, 
     result = join_all(value.add_step(node, f"`{name}` returns it") for node, value in inner.returned)
     if result.all_taints and _may_filter_characters(function):
         result = result.mark_uncertain(f"`{name}` may make it safe, one character at a time")
-        result = result.presume(presumption) if (presumption := find_presumption(name)) else result
     # One that loops and does not return is a generator or a server, and has not raised.
     summary = apply_type(inner, result, function.returns), inner.is_reachable or any(function.find(n.Loop))
     if key and frame.run.is_recording:
@@ -121,6 +141,24 @@ def _construct(frame: Frame, call: Invocation, cls: ClassSymbol) -> Value:
     for name, value in call.keywords.items():
         instance = containers.put(instance, (name,), value.widen().mark_uncertain(doubt))
     return instance.add_taints(derive(call.args).mark_uncertain(doubt).taints)
+
+
+def _construct_by_function(frame: Frame, call: Invocation, maker: Signature) -> Value:
+    """The object that `new` makes with a plain function: what that sets on it, and on its prototype."""
+    assert maker.function
+    inner = bind_arguments(frame, call, Closure(maker))
+    inner.bind("self", Value(names=call.names[:1]))
+    inner.execute()
+    instance = inner.variables.get("self", UNKNOWN)
+    prototype = f"{maker.function.name}.prototype"
+    for statement in find_mentioning(maker.file, prototype):
+        if isinstance(statement, n.Assign) and n.dotted(statement.target).startswith(prototype):
+            value, name = inner.evaluate(statement.value), n.last_name(statement.target)
+            instance = (
+                containers.merge(instance, value) if name == "prototype" else containers.put(instance, (name,), value)
+            )
+    inner.bind("self", instance)
+    return instance
 
 
 def run(frame: Frame, call: Invocation, callee: Closure, instance: Value = UNKNOWN) -> Frame:

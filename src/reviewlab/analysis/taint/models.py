@@ -23,7 +23,7 @@ class Source:
 
     It can harm `only` some kinds of sink, or all but those that it is `safe_for`, and perhaps not those that it is
     `doubted_for`. An `is_structured` one may be an object as well as text. With `when`, the
-    call's first argument must be one of those.
+    call's first argument must be one of those texts, and with `given`, go by one of those names.
     """
 
     names: tuple[str, ...]
@@ -33,6 +33,7 @@ class Source:
     doubted_for: tuple[Danger, ...] = ()
     is_structured: bool = False
     when: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
     doubt: str = ""
     note: str = "The input comes from the request here"
 
@@ -43,7 +44,8 @@ class Handler:
 
     The conditions are the file's `imports`, and regular expressions for a `decorator`, a `base` of its class, the
     function's `name`, the names of its `parameters` joined by commas, and the call that it is `passed_to`.
-    Its first parameters are the `objects` of these names. Of the others, `inputs` are `all` that are not `injected`, or
+    Its first parameters, after any that the group `before` matches, are the `objects` of these names.
+    Of the others, `inputs` are `all` that are not `injected`, or
     those that its `route` names.
     """
 

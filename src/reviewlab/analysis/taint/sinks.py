@@ -94,8 +94,9 @@ def report(
             steps = (step.node for step in reversed(taint.steps) if run.find_file(step.node) is run.file)
             if site := _find_site(frame, node) or next(steps, None) or run.visited:
                 own_kind = "archive" if taint.origin == "archive" else kind
-                # Where a caller built the text, that is what to mend.
-                fault = _find_fault(frame, node, argument) if taint.prefix else (node, argument)
+                # Where a caller built the text, or chose to have it run, that is what to mend.
+                is_callers = taint.prefix or kind in ("sql", "shell", "code")
+                fault = _find_fault(frame, node, argument) if is_callers else (node, argument)
                 run.flows.append(Flow(own_kind, node, *fault, site, sink, taint, blocks, is_opaque, output))
 
 
@@ -156,7 +157,8 @@ def _has_options(sink: Sink, call: Invocation, argument: n.Node | None, wanted: 
     others = (
         node for node in (*call.node.args, *keywords) if node is not argument and not isinstance(node, n.Function)
     )
-    code = "".join("".join(node.text for node in others).lower().split())
+    entries = (f"{key[0]}:{entry.constant}" for value in call.args[1:] for key, entry in value.entries.items())
+    code = "".join("".join((*(node.text for node in others), *entries)).lower().split())
     return any(part.lower() in code for part in wanted)
 
 
@@ -188,7 +190,9 @@ def extract_body(frame: Frame, response: Value, *, is_formatted: bool = False) -
     body = response.items[0] if response.items and (frame.support.tuple_responses or is_formatted) else response
     if (body.shape and not is_formatted) or (body.text is None and any(_NOT_TEXT.search(name) for name in body.names)):
         return UNKNOWN
-    harmful = derive([response]) if is_formatted else Value(body.taints)
+    # Rows are sent as JSON, unless they have been built into text.
+    taints = derive([response]).taints if is_formatted else body.taints
+    harmful = Value(tuple(taint for taint in taints if body.text is not None or not taint.only))
     if frame.support.sniffs_responses and not is_html and not (body.text or HOLE).lstrip().startswith(("<", HOLE, "%")):
         harmful = harmful.mark_uncertain("the response may be sent as plain text")
     return harmful._replace(text=body.text)

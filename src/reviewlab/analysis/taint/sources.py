@@ -13,7 +13,10 @@ def read_source(frame: Frame, node: n.Node, names: tuple[str, ...], first: Value
         return None
     for source in frame.run.models.sources.find(names):
         is_sought = source.origin != "argument" or frame.run.seed == "argument"
-        if is_sought and (not source.when or (first and first.constant in source.when)):
+        is_given = not source.given or (
+            first and not first.taints and any(one.endswith(source.given) for one in first.names)
+        )
+        if is_sought and is_given and (not source.when or (first and first.constant in source.when)):
             return make_input(source, node).add_names(*names)
     return None
 

@@ -43,9 +43,9 @@ class TaintStep(NamedTuple):
 
 
 class Presumption(NamedTuple):
-    """A call whose code was not understood, and whose name says that it sanitises or only looks something up."""
+    """A call that may leave input harmless: a library's `check` of it, or a `lookup` for which it is only the key."""
 
-    role: Literal["sanitiser", "lookup"]
+    role: Literal["check", "lookup"]
     name: str
     kinds: frozenset[str] = frozenset()  # of sink; empty for all
 
@@ -135,6 +135,11 @@ class Value(NamedTuple):
     def is_untrusted(self) -> bool:
         taints = (taint for taint in self.all_taints if taint.is_input)
         return any(all(presumption.kinds for presumption in taint.presumptions) for taint in taints)
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether it surely is input, and so cannot be what other input is checked against."""
+        return any(taint.is_input and not (taint.uncertainty or taint.presumptions) for taint in self.all_taints)
 
     def nest(self) -> "Value":
         """The value as it is kept inside another: with a few parts of its own, which have none."""

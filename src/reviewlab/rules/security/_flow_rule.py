@@ -8,10 +8,11 @@ from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.templates.suffixes import is_template
 from reviewlab.core.finding import Evidence, Fix
+from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import new_view
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
-from reviewlab.rules.security._shared import list_last_names, mentions
+from reviewlab.rules.security._shared import join_changed_code, list_last_names, mentions
 
 if TYPE_CHECKING:
     from reviewlab.analysis.taint.flow import Flow
@@ -22,10 +23,15 @@ _LONGEST_WRITTEN_LINE = 1000
 
 FLOW_EXEMPTIONS: list[Exemption["Flow"]] = [
     Exemption(
-        "sanitiser-not-read",
-        "the input passes a function that is named as a sanitiser for this sink, though its code could not be followed",
-        lambda flow: flow.presumption and flow.presumption.role == "sanitiser",
-        new_view('return "<b>" + markup.escape_html(request.args["name"])'),
+        "checked-by-a-library",
+        "the input goes to a library's test of where an address leads, though what is done with the answer is unknown",
+        lambda flow: flow.presumption and flow.presumption.role == "check",
+        new_view(
+            'url = request.args["url"]',
+            "screen(socket.gethostbyname(urlparse(url).hostname))",
+            "urlopen(url)",
+            imports="import socket",
+        ),
     ),
     Exemption(
         "result-of-a-lookup",
@@ -67,6 +73,30 @@ def find_request_flows(context: FileContext) -> list["NewFlow"]:
         *(find_own_flows(context, "request", bool) if is_source else ()),
         *(find_outside_flows(context) if may_serve else ()),
     ]
+
+
+def add_argument_flows(sign: Pattern) -> Callable[[FileContext], list["NewFlow"]]:
+    """Finds the flows from a function's arguments too, where its code holds the sign of a call that is never safe."""
+
+    def is_wanted(code: str) -> bool:
+        return sign.search(code) is not None
+
+    def find(context: FileContext) -> list["NewFlow"]:
+        flows = list(context.shared(find_request_flows))
+        if is_wanted(context.shared(join_changed_code)):
+            from reviewlab.rules.security._introduced import NewFlow, find_own_flows
+
+            for flow, run in find_own_flows(context, "argument", is_wanted):
+                if (
+                    flow.taint.origin == "argument"
+                    and flow.is_certain
+                    and (flow.kind == "xml" or is_wanted(flow.node.text))
+                ):
+                    taint = flow.taint._replace(uncertainty="no caller is known to give it outside input")
+                    flows.append(NewFlow(flow._replace(taint=taint), run))
+        return flows
+
+    return find
 
 
 def _may_serve_requests(context: FileContext) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
@@ -52,8 +53,8 @@ def find_template_flows(sources: Sources, template: str, settings: FlowSettings)
     entries = entry_points.find_views(sources, template)
     earlier = group_by(entries["old"], lambda entry: entry.file.path)
     for path, views in group_by(entries["new"], lambda entry: entry.file.path).items():
-        run, before = trace(views[0].file, views, settings), trace(earlier[path][0].file, earlier[path], settings)
-        flows = _subtract(run, lambda before=before: before, lambda _: False)  # type: ignore[misc]
+        run = trace(views[0].file, views, settings)
+        flows = _subtract(run, partial(trace, earlier[path][0].file, earlier[path], settings), lambda _: False)
         yield from (NewFlow(flow, run) for flow in flows if flow.output and flow.output.path == template)
 
 

@@ -1,8 +1,9 @@
 """The rule `unsafe-deserialisation`."""
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._flow_rule import make_flow_rule
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.example import new_file, new_servlet, new_view
+from reviewlab.rules.security._flow_rule import add_argument_flows, make_flow_rule
 
 
 def _load_safely(call: n.Node) -> str | None:
@@ -23,12 +24,14 @@ RULE = make_flow_rule(
     title="Input from {source} is deserialised by {sink}",
     consequence="The data says which objects to build, so a crafted payload runs code inside the server.",
     fix=_load_safely,
+    find_flows=add_argument_flows(Pattern(r"yaml\.(unsafe_)?load(_all)?\((?!.*FullLoader)|\bunserialize\(")),
     bad=[
         new_view(
             'cart = pickle.loads(base64.b64decode(request.cookies["cart"]))  <- critical',
             imports="import base64, pickle",
         ),
         new_view("order = yaml.load(request.data, Loader=yaml.Loader)  <- critical", imports="import yaml"),
+        new_file("orders.py", "import yaml", "def read(text):", "    return yaml.unsafe_load(text)  <- minor"),
         new_servlet("Object cart = new ObjectInputStream(request.getInputStream()).readObject();  <- critical"),
     ],
     near_misses=[

@@ -1,7 +1,8 @@
 """The rule `xml-external-entities`."""
 
-from reviewlab.rules.example import new_servlet, new_view
-from reviewlab.rules.security._flow_rule import make_flow_rule
+from reviewlab.core.patterns import Pattern
+from reviewlab.rules.example import new_method, new_servlet, new_view
+from reviewlab.rules.security._flow_rule import add_argument_flows, make_flow_rule
 
 RULE = make_flow_rule(
     name="xml-external-entities",
@@ -14,7 +15,14 @@ RULE = make_flow_rule(
     sink="xml",
     title="Input from {source} is parsed by {sink} with external entities on",
     consequence="The document can declare an entity that reads a local file or calls an internal address.",
+    find_flows=add_argument_flows(
+        Pattern(r"(DocumentBuilder|SAXParser|XMLInput)Factory|SAXReader|resolve_entities|noent")
+    ),
     bad=[
+        new_method(
+            "Document read(InputStream data) throws Exception",
+            "return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(data);  <- minor",
+        ),
         new_view(
             "order = etree.fromstring(request.data, etree.XMLParser(resolve_entities=True))  <- major",
             imports="from lxml import etree",
