@@ -81,7 +81,7 @@ def _find_exemption(finding: Finding, foreign: _ForeignCode, fail_on: Severity) 
 
     can_block = finding.severity != "minor" or fail_on == "minor"
     # A conflict marker, a leaked key or a broken file does harm whoever wrote the rest.
-    if can_block and not get_rule(finding.rule).languages:
+    if finding.rule == "conflict-marker" or (can_block and not get_rule(finding.rule).languages):
         return ""
     explain = foreign.prove if can_block else foreign.suspect
     exemption = explain(finding.path)

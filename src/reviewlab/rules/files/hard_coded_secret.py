@@ -23,7 +23,8 @@ _SAMPLE_PATH = Pattern(
     r"|(^|/)(README|METADATA|PKG-INFO)$"
 )
 _DEVELOPMENT_PATH = Pattern(
-    r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|examples?|dev|devcontainer|compose|workflows|contrib)([/._-]|$)"
+    r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|debug|examples?|dev|devcontainer|compose|workflows|contrib)"
+    r"([/._-]|$)"
 )
 _LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
 # A name and its value as two strings: XML attributes, a Kubernetes variable, a setter, PHP's `define`.
@@ -64,6 +65,7 @@ def check(context: FileContext) -> Iterator[Hit]:
     if not secrets:
         return
     old, new = context.file.text("old"), context.file.lines("new")
+    removed = context.change_index.removed.texts.values()
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     is_sample = context.is_test or is_prose(context.path) or _SAMPLE_PATH.search(context.path) is not None
     # Once a line, however many secrets it has.
@@ -78,6 +80,8 @@ def check(context: FileContext) -> Iterator[Hit]:
             if is_continuation:
                 continue
         if value in seen or value in old or is_moved(at):
+            continue
+        if not secret.certain and _looks_generated(value) and any(value in text for text in removed):
             continue
         if secret.certain:
             # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
@@ -233,6 +237,7 @@ RULE = FileRule(
             }
         ),
         Example({"api.js": '+/**\n+ * connect({token: "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1"})\n+ */'}),
+        Example({"a.py": '-log_in("' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6")', "b.py": '+TOKEN = "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6"'}),
         Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
     ],
 )

@@ -12,9 +12,10 @@ from reviewlab.core.paths import is_source, is_test
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Commit, History
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.registry import get_rule
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
-from reviewlab.rules.stated_intent import ANNOUNCED
+from reviewlab.rules.stated_intent import ANNOUNCED, STATED_INTENT, Claim
 
 _RECENT_COMMITS = 500
 _MAX_BLAMED_FILES = 3
@@ -122,18 +123,23 @@ def _find_reverted_lines(fix: FileChange, file: FileChange, context: ProjectCont
 def _blame_other_hits(history: History, context: ProjectContext) -> list[Commit]:
     """Blames the removed lines that other rules report, cites any bug fix in those hits, and returns the commits."""
     blamed = {}
-    removals = [hit for hits in context.file_hits.values() for hit in hits if hit.side == "old"]
+    removals = [hit for name, hits in context.file_hits.items() for hit in hits if _is_unexplained(name, hit, context)]
     for path in sorted({hit.path for hit in removals} & set(context.change.by_path))[:_MAX_BLAMED_FILES]:
         lines = [hit.line for hit in removals if hit.path == path]
         blamed[path] = history.blame(context.change.by_path[path].old_path or path, lines)
     for name, hits in context.file_hits.items():
         for at, hit in enumerate(hits):
             commit = blamed.get(hit.path, {}).get(hit.line)
-            if hit.side == "old" and commit and _is_bug_fix(commit):
-                # Many lines come from some fix, so that alone does not make a minor loss any likelier to be a mistake.
-                blocks = (hit.severity or get_rule(name).severity) != "minor"
-                hits[at] = replace(hit, evidence=(*hit.evidence, _cite_commit(commit)), is_backed_by_history=blocks)
+            if commit and _is_bug_fix(commit) and _is_unexplained(name, hit, context):
+                hits[at] = replace(hit, evidence=(*hit.evidence, _cite_commit(commit)), is_backed_by_history=True)
     return [commit for by_line in blamed.values() for commit in by_line.values()]
+
+
+def _is_unexplained(name: str, hit: Hit, context: ProjectContext) -> bool:
+    """Whether it is a removal that the change does not account for. Many lines come from a fix, and go on purpose."""
+    rule = get_rule(name)
+    accounts = (one for one in STATED_INTENT if one in rule.exemptions and (hit.severity or rule.severity) == "minor")
+    return hit.side == "old" and not find_exemption(accounts, Claim(hit, context))
 
 
 def _cite_commit(commit: Commit) -> Evidence:
@@ -157,6 +163,7 @@ RULE = ProjectRule(
         """}, undoes="Fix the last page going missing"),
     ],
     near_misses=[
+        Example({"pages.py": " def show(pages):\n-    pages.sort()\n     draw(pages)"}, undoes="Fix the order"),
         Example({"pages.py": """
              def page_count(items, size):
             -    return math.ceil(len(items) / size)

@@ -147,16 +147,19 @@ def _has_moved(context: FileComparison, node: n.Node) -> bool:
 
 def _find_deleted(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
     before, after = _list_assertions(revision.before), _list_assertions(revision.after)
-    # A new call that stands alone may be to a helper that asserts.
-    is_replaced = any(
-        isinstance(call.parent, n.Block) for call in revision.gained(n.Call) if not any(call.find(n.Block))
-    )
-    if len(after) < len(before) and not is_replaced and not any(map(revision.is_gained, after)):
+    if len(after) < len(before) and not any(map(revision.is_gained, after)) and not _has_other_steps(revision):
         lost = [node for node in before if revision.is_lost(node) and not _has_moved(revision.comparison, node)]
         for first in lost[:1]:
             more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
             title = f"{describe(revision)} no longer checks {quote(first)}{more}"
             yield Hit.at(revision.comparison.old, first, title), first
+
+
+def _has_other_steps(revision: Revision) -> bool:
+    """Whether the test's other calls changed too: a new one may assert, and a lost one takes its assertions along."""
+    checked = {node for check in _list_assertions(revision.before) for node in check.walk()}
+    calls = (*revision.lost(n.Call), *revision.gained(n.Call))
+    return any(call not in checked and not any(call.find(n.Block)) for call in calls)
 
 
 def _find_loosened(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
@@ -314,6 +317,11 @@ RULE = ProjectRule(
         }),
     ],
     near_misses=[
+        Example({**_CHANGED_CODE, "test_prices.py": """
+             def test_total():
+            -    assert total([0.1, 0.2]) == 0.3
+            +    check_cents(total([0.1, 0.2]), 30)
+        """}),
         Example(_CHANGED_CODE | {"test_prices.py": """
              def test_total():
             -    assert total([0.125]) == 0.12

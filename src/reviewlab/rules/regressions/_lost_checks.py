@@ -58,9 +58,11 @@ def report_loss(loss: "Loss", title: str, consequence: str, **details: Any) -> H
     used = cite(new, failure.use, "it is used unchecked")
     if not (origin := find_null_origin(loss)):
         return replace(hit, evidence=(used,))
+    # A field's type says only that it is null at some time, and its author may know that this is not one.
+    is_sure = failure.kind == "dereference" and not isinstance(origin, n.Attribute)
     return replace(
         hit,
-        severity="major" if failure.kind == "dereference" else None,
+        severity="major" if is_sure else None,
         cwe=476,
         evidence=(cite(new, origin, "it can be null"), used),
         consequence=f"{quote(failure.operand)} can be null here, and {quote(failure.use)} then fails.",

@@ -137,6 +137,14 @@ RULE = FileRule(
                  }
              }
         """}),
+        Example({"games.py": """
+             class Game:
+                 config: Config | None
+                 def save(self):
+            -        if self.config:  <- minor
+            -            self.config.save()
+            +        self.config.save()
+        """}),
     ],
     near_misses=[
         Example({"jobs.js": " function end(job, done) {\n-  if (done) done(job);\n+  done?.(job);\n }"}),
