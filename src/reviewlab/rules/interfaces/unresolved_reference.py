@@ -8,6 +8,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_callee, is_overwritten
 from reviewlab.core.finding import Severity
+from reviewlab.core.paths import is_test
 from reviewlab.core.text import find_words
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -25,8 +26,9 @@ _UNDECLARED = (
 
 
 def check(hits: list[Hit], _: ProjectContext) -> Iterator[Hit]:
-    """One missing definition is one finding, however many files use it."""
-    return merge_repeats(sorted(hits, key=lambda hit: (hit.path, hit.line)))
+    """One finding for a missing name, or for what one module or class lacks, however many files use it."""
+    in_order = sorted(hits, key=lambda hit: (hit.path, hit.line))
+    return merge_repeats(in_order, lambda hit: hit.title.partition("` has no `")[0])
 
 
 def _collect(context: FileContext) -> Iterator[Hit]:
@@ -89,6 +91,8 @@ def _rate(reference: "Reference", context: FileContext) -> Severity | None:
 
     version, node = context.new, reference.node
     file = version.symbols
+    if is_test(getattr(reference.owner, "path", "")):
+        return None  # a test's stand-in for a library's class
     if isinstance(node, n.Name):
         old = (name for pair in context.pairs if pair.before for name in pair.before.find(n.Name))
         was_bound = any(name.id == node.id and context.old.symbols.resolve(name) for name in old)
@@ -241,6 +245,10 @@ RULE = ProjectRule(
         Example({
             "shop/Mail.java": "package shop;\npublic class Mail {}",
             "Cart.java": "+class Cart {\n+    Object host() { return Settings.Mail.class; }\n+}",
+        }),
+        Example({
+            "src/test/java/os/Log.java": "package os;\npublic class Log {}",
+            "src/main/java/Cart.java": "+import os.Log;\n+class Cart { void pay() { Log.flush(); } }",
         }),
         new_file("Point.java", "record Point(int x) {", "    int twice() { return 2 * x(); }", "}"),
         new_file("Cart.java", "import static shop.Prices.*;", "class Cart {", "    int owed() { return due(); }", "}"),

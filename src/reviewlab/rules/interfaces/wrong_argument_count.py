@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.paths import is_test
 from reviewlab.core.text import count
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.interfaces._new_calls import check_new_calls, cite_signature, find_name_line
@@ -75,6 +76,7 @@ def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
         arguments.fits
         or signature.is_wrapped
         or not signature.file.is_whole
+        or is_test(signature.file.path)  # a test's stand-in for a library's class
         or (function and function.source.has_error)
     ):
         return False
