@@ -1,6 +1,6 @@
 import pytest
 
-from tests.analysis.taint.reviewing import run, servlet, verdict, view
+from tests.analysis.taint.reviewing import go_handler, route, run, servlet, verdict, view
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,13 @@ from tests.analysis.taint.reviewing import run, servlet, verdict, view
         ("jwt.decode(token, verify=False)", ""),
         ("context = ssl._create_unverified_context()", "tls-verification-disabled"),
         ("connect(cert_reqs=ssl.CERT_REQUIRED if verify else ssl.CERT_NONE)", ""),
+        ("from ssl import _create_unverified_context", ""),
+        ("return mark_safe('<b>%s</b>' % user.name)", "unescaped-output?"),
+        ("return mark_safe('<b>%d</b>' % user.age)", ""),
+        ("return Markup('<b>{}</b>'.format(user.name))", "unescaped-output?"),
+        ("return Markup('<b>{}</b>').format(user.name)", ""),
+        ("name = escape(user.name); return mark_safe('<b>' + name)", ""),
+        ("return mark_safe(page)", ""),
         ("response.set_cookie('auth', value)", "insecure-cookie?"),
         ("response.set_cookie('auth', value, **options)", ""),
     ],
@@ -34,6 +41,7 @@ def test_python(body, expected):
     [
         ("", 'KeyGenerator.getInstance("DES"); Cipher.getInstance("DES/CBC/NoPadding");', "weak-cipher"),
         ("", 'Cipher.getInstance("AES");', "weak-cipher?"),
+        ('void make(String name) { Cipher.getInstance(name + "/CBC"); }', 'make("DES");', "weak-cipher"),
         ("Random source = new Random();", "long nonce = source.nextLong();", "predictable-secret?"),
         ("Random source = new SecureRandom();", "long nonce = source.nextLong();", ""),
         ("", 'Cookie c = new Cookie("auth", id); res.addCookie(c);', "insecure-cookie?"),
@@ -44,6 +52,54 @@ def test_python(body, expected):
 )
 def test_java(members, body, expected):
     assert verdict(servlet(body, members)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0"', "tls-verification-disabled"),
+        ("connect({ rejectUnauthorized: !settings.lax })", ""),
+        ("connect(settings.allowSelfSigned && { rejectUnauthorized: false })", ""),
+        ("if (!settings.insecure) return; connect({ rejectUnauthorized: false })", ""),
+        ('const name = "sha1"; token = require("crypto").createHash(name).update(secret)', "weak-hash?"),
+        ('require("crypto").createHash("md5").update(body)', ""),
+        ('user.password = require("md5")(password)', "weak-hash"),
+        ('require("crypto").createCipheriv("aes-128-ecb", key, null)', "weak-cipher?"),
+        ('require("crypto").createCipheriv("aes-256-gcm", key, iv)', ""),
+        ("CryptoJS.RC4.encrypt(text, key)", "weak-cipher"),
+        ('res.cookie("token", id)', "insecure-cookie?"),
+        ('res.cookie("token", id, options)', ""),
+        ('res.cookie("token", "")', ""),
+        ('res.cookie("token", id, { secure })', ""),
+        ('ctx.cookies.set("token", id)', ""),
+        ("app.use(session({ cookie: { secure: false } }))", "insecure-cookie?"),
+        ("sanitizer.bypassSecurityTrustHtml(note.text)", "unescaped-output?"),
+        ("const a = <p dangerouslySetInnerHTML={{ __html: purifier.sanitize(note.text) }} />", ""),
+        ('const a = <p dangerouslySetInnerHTML={{ __html: JSON.stringify({ name: "Shop" }) }} />', ""),
+        (
+            "const a = <p dangerouslySetInnerHTML={{ __html: JSON.stringify({ name: shop.name }) }} />",
+            "unescaped-output?",
+        ),
+    ],
+)
+def test_javascript(body, expected):
+    assert verdict(route(body), path="shop.jsx") == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("config.InsecureSkipVerify = true", "tls-verification-disabled"),
+        ('switch mode { case "skip-verify": config.InsecureSkipVerify = true }', ""),
+        ('c.SetCookie("session", id, 60, "/", "", false, true)', "insecure-cookie"),
+        ('c.SetCookie("session", "", -1, "/", "", false, true)', ""),
+        ('http.SetCookie(w, &http.Cookie{Name: "session", Value: id, Secure: r.TLS != nil})', ""),
+        ('r.AddCookie(&http.Cookie{Name: "session", Value: id})', ""),
+        ('show(template.HTML(fmt.Sprintf("<b>%d</b>", user.Age)))', ""),
+    ],
+)
+def test_go(body, expected):
+    assert verdict(go_handler(body), path="shop.go") == expected
 
 
 @pytest.mark.parametrize(

@@ -3,24 +3,32 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.templates.suffixes import is_template
 from reviewlab.core.change import Side
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.example import Example, new_file, new_go_handler
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.security._shared import join_changed_code, mentions
 
 if TYPE_CHECKING:
+    from reviewlab.analysis.compare.comparison import ParsedFile
+    from reviewlab.analysis.syntax.nodes import Function
     from reviewlab.analysis.templates.outputs import Output
 
+_MAX_LINES = 10  # of a finding
 _SWITCH = Pattern(
     r"""\b(?:auto[eE]scape["']?\s*[=:]\s*(?:[fF]alse|None)\b|noEscape["']?\s*:\s*true\b|autoEscaping\(false\))"""
 )
 _PAGE = Pattern(r"</\w+>|<[a-z][\w:-]*+(?:\s++[\w:@-]++=|\s*+/>)|<(?:p|br|div|li|h\d)>|\bextends\b")
-_WEB = Pattern(r"(?i)html|express|koa|fastify|flask|django|tornado|aiohttp|starlette|spring")
+_WEB = Pattern(
+    r"(?i)html|express|koa|fastify|flask|django|tornado|aiohttp|starlette|spring|markup|mark_safe|SafeString"
+)
+_MARKERS = ("__html", "bypassSecurityTrustHtml", "mark_safe", "Markup", "SafeString", "template.HTML")
 _SANITISERS = Pattern(r"(?i)dompurify|sanitize-html|from .xss.|bleach|nh3")
 
 
@@ -52,6 +60,9 @@ class _Value(NamedTuple):
 
 
 def check(context: FileContext) -> Iterator[Hit]:
+    if context.language and mentions(context, _MARKERS):
+        changed = context.shared(join_changed_code)
+        yield from context.find_new(_find_marked_safe) if any(marker in changed for marker in _MARKERS) else ()
     if not context.file.new_path or not (hits := list(_find(context, "new"))):
         return
     known = Counter(_identify(hit) for hit in _find(context, "old"))
@@ -64,6 +75,22 @@ def check(context: FileContext) -> Iterator[Hit]:
         if is_new and not context.change_index.removed.has_lines(written, besides=context.path):
             reported.add(key)
             yield hit
+
+
+def _find_marked_safe(function: "Function", version: "ParsedFile") -> Iterator[Hit]:
+    from reviewlab.rules.security._markup import find_raw_values
+
+    template = _Template(version.path, version.document.text)
+    reported = set()
+    for place, values in find_raw_values(function, version):
+        described = (_Value(template, _split_words(one.names), one.calls, bool(one.calls)) for one in values)
+        exemptions = [find_exemption(_EXEMPTIONS, value) for value in described]
+        exposed = values[exemptions.index("") if "" in exemptions else 0].node
+        title = f"{quote(exposed)} goes unescaped into markup that is marked as safe"
+        hit = Hit.at(version, place, title, identity=exposed.key, exemption=exemptions[0] if all(exemptions) else "")
+        if (key := _identify(hit)) not in reported:
+            reported.add(key)
+            yield hit if hit.end_line - hit.line < _MAX_LINES else replace(hit, end_line=hit.line, quote="")
 
 
 def _identify(hit: Hit) -> tuple[str, bool, object]:
@@ -154,7 +181,7 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
     Exemption(
         "own-text",
         "the value is a translation, a setting or an icon, which the application's authors write",
-        _is_named(r"^(strings|i18n|translations?|locale|config|settings|site|theme)\b|\b(icons?|iconify|svg)\b"),
+        _is_named(r"^(strings|i18n|translations?|locale|config|settings|site|theme)\b|\b(cfg|icons?|iconify|svg)\b"),
         new_file("Help.vue", '<template><p v-html="$strings.Help" /></template>'),
     ),
     Exemption(
@@ -172,7 +199,7 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
     Exemption(
         "number-or-id",
         "the value is a count or an identifier",
-        _is_named(r"\b(id|uuid|pk|count|total|index|size|width|height|year|price|amount|quantity)$"),
+        _is_named(r"\b(id|uuid|pk|count|total|limit|index|size|width|height|year|price|amount|quantity)$"),
         new_file("cart.jsp", "<td>${item.quantity}</td>"),
     ),
     Exemption(
@@ -194,14 +221,14 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
     Exemption(
         "meant-as-markup",
         "the value is named as markup, so only its origin could show a fault, and `cross-site-scripting` follows that",
-        _is_named(r"\b(html|markup|rendered|safe|saniti[sz]ed|escaped|css|js)\b"),
+        _is_named(r"\b(html|markup|rendered|safe|saniti[sz]ed|escaped|highlighted|hljs|css|js)\b"),
         new_file("note.html", "<p>{{ note.rendered_html|safe }}</p>"),
     ),
 ]
 
 RULE = FileRule(
     name="unescaped-output",
-    summary="A template writes a value unescaped, or escaping is turned off.",
+    summary="A template writes a value unescaped, code marks one as safe markup, or escaping is turned off.",
     reason="If a user can influence the value, markup in it runs as script in the browser of whoever views the page.",
     advice="Let the engine escape it. Sanitise a value that must hold markup, and give a script its data as JSON.",
     category="vulnerability",
@@ -218,8 +245,12 @@ RULE = FileRule(
         new_file("search.jsp", "<p>Results for ${param.q}</p>  <- major"),
         new_file("search.html", "<script>showPage({{ request.GET.page }})</script>  <- major"),
         new_file("app.js", 'nunjucks.configure("views", { express: app, autoescape: false });  <- minor'),
+        new_file("Bio.jsx", "const Bio = ({ user }) => <p dangerouslySetInnerHTML={{ __html: user.bio }} />  <- minor"),
+        new_file("tags.py", "def badge(user):", '    return mark_safe(f"<b>{user.name}</b>")  <- minor'),
+        new_go_handler('show(template.HTML(fmt.Sprintf("<b>%s</b>", user.Name)))  <- minor', imports="html/template"),
     ],
     near_misses=[
+        new_file("tags.py", "def badge(user):", '    return mark_safe(f"<b>{escape(user.name)}</b>")'),
         new_file("profile.html", "<p>{{ user.bio|escape|linebreaks|safe }} {{ _('<b>Edit</b>')|safe }}</p>"),
         new_file("search.html", "<script>showPage({{ request.args.page|tojson|safe }})</script>"),
         Example({"profile.html": "-<p>{{ user.bio|safe }}</p>\n+<div>{{ user.bio | safe }}</div>"}),

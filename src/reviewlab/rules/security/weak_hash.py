@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.compare.delegation import Site
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.example import new_file, new_go_handler, new_method, new_route
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit
-from reviewlab.rules.security._shared import is_literal, join_changed_code, list_algorithms, mentions
+from reviewlab.rules.security._calls import find_new_calls, list_algorithms, name_callee
+from reviewlab.rules.security._shared import REQUIRED_BY_A_PROTOCOL, is_literal, join_changed_code, mentions
 
-if TYPE_CHECKING:
-    from reviewlab.analysis.taint.frame import Invocation
-
-
-_HASH_LIBRARIES = ("hashlib", "MessageDigest", "DigestUtils", "Hashing", "hashes", ".Hash")
-_HASH_SIGNS = r'md[245]|sha-?1|"sha"|hashlib\.new|digest\.getinstance|getdigest'
-_ANY_HASH = r"(?i)hash|digest|md[245]|sha"
-_HASH_BY_ARGUMENT = ("hashlib.new", "MessageDigest.getInstance", "DigestUtils.getDigest")
-_HASH_BY_NAME = r"(?i)(?:^|\.)(?:hashlib|DigestUtils|Hashing|hashes|Hash)\.(md[245]|sha1)(?:Hex|DigestAsHex|\.new)?$"
+_HASH_LIBRARIES = ("hashlib", "Digest", "Hashing", "hashes", "Hash", "crypto", "Crypto", "md5", "sha1")
+_HASH_SIGNS = r'md[245]|sha-?1|"sha"|hashlib\.new|digest\.getinstance|getdigest|createhash'
+_HASH_BY_ARGUMENT = (
+    "hashlib.new", "MessageDigest.getInstance", "DigestUtils.getDigest", "crypto.createHash", "crypto.hash",
+    "subtle.digest",
+)  # fmt: skip
+_HASH_BY_NAME = (
+    r"(?i)(?:^|\.)(?:hashlib|DigestUtils|Hashing|hashes|Hash|crypto-?js)[./](md[245]|sha1)(?:Hex|DigestAsHex|\.new)?$"
+    r"|crypto/(md[45]|sha1)\.(?:New|Sum)$|^(?:js-|blueimp-)?(md5|sha1)$"
+)
 _WEAK_HASH = r"(?i)md[245]|sha-?1?"
 _PASSWORD = r"(?i)passw|passphrase|pwd"
 _SECURITY_USE = rf"{_PASSWORD}|secret|credential|signature|token"
@@ -27,38 +29,37 @@ _OTHER_USE = r"(?i)checksum|e_?tag\b|cache|fingerprint"
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    if not (mentions(context, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, context.shared(join_changed_code).lower())):
-        return
-    if any(_may_hash_a_secret(one.text) for one in context.new.document.outline if one.kind != "class"):
-        from reviewlab.rules.security._introduced import find_new_calls
-
-        yield from find_new_calls(context, _check_call, _may_hash_a_secret)
+    if mentions(context, _HASH_LIBRARIES) and re.search(_HASH_SIGNS, context.shared(join_changed_code).lower()):
+        yield from find_new_calls(context, _SECURITY_USE, _check_call)
 
 
-def _may_hash_a_secret(code: str) -> bool:
-    return bool(re.search(_ANY_HASH, code) and re.search(_SECURITY_USE, code))
-
-
-def _check_call(call: "Invocation", version: ParsedFile) -> Hit | None:
-    named = [match[1] for name in call.names if (match := re.search(_HASH_BY_NAME, name))]
-    candidates = named or list_algorithms(call, _HASH_BY_ARGUMENT)
+def _check_call(call: n.Call, version: ParsedFile) -> Hit | None:
+    if not re.search(r"(?i)hash|digest|md[245]|sha|new$", call.callee.text):
+        return None
+    callee = name_callee(Site(version.symbols, call))
+    if named := re.search(_HASH_BY_NAME, callee):
+        candidates = [name for name in named.groups() if name]
+    else:
+        candidates = list_algorithms(version, call) if callee.endswith(_HASH_BY_ARGUMENT) else []
     algorithm = next((name.upper() for name in candidates if re.fullmatch(_WEAK_HASH, name)), None)
     if not algorithm:
         return None
     # A checksum or a cache key is as good with MD5 as with anything, so there must be a sign of another use.
-    is_password = _hashes_a_password(call.node)
-    if not is_password and not re.search(_SECURITY_USE, _read_surroundings(call.node)):
+    is_password = _hashes_a_password(call)
+    if not is_password and not re.search(_SECURITY_USE, _read_surroundings(call)):
         return None
     title = f"A password is hashed with {algorithm}" if is_password else f"{algorithm} is a broken hash"
-    severity = "major" if is_password and _is_stored(call.node) else None
-    exemption = find_exemption(_EXEMPTIONS, call.node)
-    return Hit.at(
-        version, call.node, title, identity=algorithm.replace("-", ""), severity=severity, exemption=exemption
+    severity = "major" if is_password and _is_stored(call) else None
+    exemption = find_exemption(_EXEMPTIONS, call) or find_exemption(
+        [REQUIRED_BY_A_PROTOCOL], f"{version.path} {_read_surroundings(call)}"
     )
+    return Hit.at(version, call, title, identity=algorithm.replace("-", ""), severity=severity, exemption=exemption)
 
 
 def _hashes_a_password(call: n.Call) -> bool:
-    return any(re.search(_PASSWORD, name.id) for arg in call.args for name in arg.find(n.Name))
+    update = call.parent.parent if isinstance(call.parent, n.Attribute) and call.parent.name == "update" else None
+    inputs = update.args if isinstance(update, n.Call) else call.args
+    return any(re.search(_PASSWORD, n.last_name(part)) for argument in inputs for part in argument.walk())
 
 
 def _read_surroundings(call: n.Call) -> str:
@@ -109,9 +110,15 @@ RULE = FileRule(
             "byte[] protect(byte[] password) throws Exception",
             'return MessageDigest.getInstance("SHA-1").digest(password);  <- minor',
         ),
+        new_route(
+            'user.password = createHash("md5").update(req.body.password).digest("hex")  <- major',
+            imports='import { createHash } from "node:crypto"',
+        ),
+        new_go_handler("user.Password = sha1.Sum([]byte(password))  <- major", imports="crypto/sha1"),
     ],
-    exemptions=_EXEMPTIONS,
+    exemptions=[*_EXEMPTIONS, REQUIRED_BY_A_PROTOCOL],
     near_misses=[
+        new_go_handler("signature := hmac.New(sha1.New, secret)", imports="crypto/hmac crypto/sha1"),
         new_method(
             "byte[] etag(byte[] body) throws Exception", 'return MessageDigest.getInstance("MD5").digest(body);'
         ),
