@@ -60,6 +60,7 @@ FAMILIES = {
         "security.fast_password_hash",
         "security.weak_cipher",
         "security.predictable_secret",
+        "security.unverified_jwt",
         "security.insecure_cookie",
         "security.tls_verification_disabled",
     ),

@@ -43,8 +43,6 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
     keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in node.keywords}
     names = extend_names(callee.names, node.name) if node.receiver else callee.names
     call = _resolve_names(frame, Invocation(node, names, callee if node.receiver else UNKNOWN, args, keywords))
-    if frame.file is frame.run.file and frame.run.is_recording:
-        frame.run.calls.append(call)
     for member in node.members:
         frame.evaluate(member)
     if node.args and node.args[0].end_offset == node.end_offset and not node.is_new and node.text.endswith("`"):

@@ -82,7 +82,6 @@ class TaintRun:
         self.seed = seed
         self.fuel = 0
         self.flows: list[Flow] = []
-        self.calls: list[Invocation] = []  # those in the analysed file
         self.is_recording = True
         self.globals: dict[Symbol, Value] = {}
         self.summaries: dict[Hashable, tuple[Value, bool]] = {}

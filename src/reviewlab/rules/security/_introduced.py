@@ -1,20 +1,19 @@
-"""The taint flows and calls that a change introduced. This module imports the taint analysis, so import it lazily."""
+"""The taint flows that a change introduced. This module imports the taint analysis, so import it lazily."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.taint import entry_points
 from reviewlab.analysis.taint.analyser import trace
 from reviewlab.analysis.taint.flow import Flow
-from reviewlab.analysis.taint.frame import Invocation, Seed, TaintRun
+from reviewlab.analysis.taint.frame import Seed, TaintRun
 from reviewlab.core.change import Side
-from reviewlab.rules.rule import FileContext, Hit
+from reviewlab.rules.rule import FileContext
 from reviewlab.settings.flow import FlowSettings
 
 
@@ -72,24 +71,6 @@ def _subtract(run: TaintRun, trace_old: Callable[[], TaintRun], adds_any: Callab
         else:
             by_place.setdefault((flow.kind, flow.site, flow.fault, flow.output), flow)
     return sorted(_drop_repeats(by_place.values()), key=lambda flow: flow.site.offset)
-
-
-def find_new_calls(
-    context: FileContext, check: Callable[[Invocation, ParsedFile], Hit | None], is_wanted: Callable[[str], bool] = bool
-) -> Iterator[Hit]:
-    """The hits that `check` gives on calls now, and did not give before, in functions whose text `is_wanted`."""
-
-    def check_calls(version: ParsedFile) -> Iterable[Hit]:
-        calls = context.shared(_trace_own, version.side, "request", is_wanted).calls
-        return {call.node.offset: hit for call in calls if (hit := check(call, version))}.values()
-
-    if not (now := check_calls(context.new)):
-        return
-    known = Counter((hit.identity, bool(hit.exemption)) for hit in check_calls(context.old))
-    for hit in sorted(now, key=lambda hit: context.adds_any([hit.line])):
-        known[key := (hit.identity, bool(hit.exemption))] -= 1
-        if known[key] < 0 and not context.has_moved_here(range(hit.line, hit.end_line + 1)):
-            yield hit
 
 
 def identify(flow: Flow) -> str:
