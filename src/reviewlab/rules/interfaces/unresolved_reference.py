@@ -26,9 +26,8 @@ _UNDECLARED = (
 
 
 def check(hits: list[Hit], _: ProjectContext) -> Iterator[Hit]:
-    """One finding for a missing name, or for what one module or class lacks, however many files use it."""
-    in_order = sorted(hits, key=lambda hit: (hit.path, hit.line))
-    return merge_repeats(in_order, lambda hit: hit.title.partition("` has no `")[0])
+    """One missing definition is one finding, however many files use it."""
+    return merge_repeats(sorted(hits, key=lambda hit: (hit.path, hit.line)))
 
 
 def _collect(context: FileContext) -> Iterator[Hit]:
