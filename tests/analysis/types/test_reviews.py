@@ -104,8 +104,11 @@ def test_an_import_that_leaves_out_its_package(repo, other, expected):
 def test_a_program_that_starts_in_a_package_imports_from_its_folder(repo):
     parts = {f"shop/{name}/__init__.py": "SIZE = 1\n" for name in ("cart", "tax", "web")}
     repo.commit({**SHOP, **parts, "shop/main.py": "import cart, tax, web\n"})
-    repo.write({"shop/web/views.py": "import tax\ntax.RATE\n"})
-    assert review(repo) == [("missing-attribute", "shop/web/views.py", 2)]
+    repo.write({"shop/web/views.py": "import tax\ntax.RATE\nfrom ..dates import years\n"})
+    assert sorted(review(repo)) == [
+        ("broken-import", "shop/web/views.py", 3),
+        ("missing-attribute", "shop/web/views.py", 2),
+    ]
 
 
 def test_two_services_with_one_package_name_are_not_mixed_up(repo):

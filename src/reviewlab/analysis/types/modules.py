@@ -201,7 +201,8 @@ class Modules:
         used = {root for roots in roots_by_name.values() for root in roots if root is not None}
         for path in paths:
             used.update([posixpath.dirname(folder) for folder in list_ancestors(path) if self.is_package(folder)][-1:])
-        roots = sorted((used & written) | {""}, key=lambda root: (-len(root), root))
+        # A file is named from the first root that holds it, and its relative imports need its whole package.
+        roots = sorted((used & written) | {""}, key=lambda root: (self.is_package(root), -len(root), root))
         # The checker has one search path, and a monorepo may have one for each service.
         ambiguous = []
         for name, found in sorted(roots_by_name.items()):

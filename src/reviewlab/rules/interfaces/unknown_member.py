@@ -35,7 +35,7 @@ def _collect(context: FileContext) -> Iterator[_Suspect]:
     added = (read for read in reads if read.end_line in context.file.added and not is_overwritten(read))
     named = {read.name: read for read in reversed(list(added)) if len(read.name) >= _SHORTEST}
     for name, read in limit_suspects(named.items()):
-        if name in _BUILT_IN or name.startswith("__") or name in (context.file.before or ""):
+        if name in _BUILT_IN or name.startswith("__") or _mentions(context.file.before or "", name):
             continue
         # A mention of any other kind may define it, or test for it.
         is_only_read = not re.search(rf"{name}(?<![.\w]{name})\b|\.{name} *=(?!=)", version.document.text)
@@ -64,11 +64,11 @@ def _check(suspects: list[_Suspect], context: ProjectContext) -> Iterator[Hit]:
 
 
 def _drop_known(suspects: list[_Suspect], texts: dict[str, str]) -> list[_Suspect]:
-    def is_known(suspect: _Suspect) -> bool:
-        others = (text for path, text in texts.items() if path != suspect.path and suspect.name in text)
-        return any(re.search(rf"{suspect.name}(?<!\w{suspect.name})\b", text) for text in others)
+    return [one for one in suspects if not any(_mentions(texts[path], one.name) for path in texts.keys() - {one.path})]
 
-    return [suspect for suspect in suspects if not is_known(suspect)]
+
+def _mentions(text: str, name: str) -> bool:
+    return name in text and re.search(rf"{name}(?<!\w{name})\b", text) is not None
 
 
 def _read_with(tree: Tree, words: list[str], limit: int | None = _MAX_FILES) -> dict[str, str]:
@@ -110,8 +110,9 @@ def _is_like(name: str, other: str, *, is_private: bool) -> bool:
     if len(pairs) != 1 or len(words) < 2:
         return False
     short, long = pairs[0]
+    is_cut = long.startswith(short) and not re.fullmatch(r".|e[sdr]|ing", long.removeprefix(short))
     # A dependency's private members are seldom used, so a looser likeness will do.
-    return (is_private and len(words) > 3) or (len(short) > 2 and len(long) > len(short) + 2 and long.startswith(short))
+    return (is_private and len(words) > 3) or (len(short) > 2 and is_cut)
 
 
 _EXEMPTIONS: list[Exemption[n.Attribute]] = [
