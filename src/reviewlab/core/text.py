@@ -112,7 +112,12 @@ def split_words(identifier: str) -> list[str]:
 
 def find_words(text: str) -> set[str]:
     """The identifiers in a text, and its numbers. Any character outside ASCII counts as a letter."""
-    return set(b" ".join(set(text.encode(errors="replace").translate(_WORD_BREAKS).split())).decode().split())
+    return set(b" ".join(set(list_encoded_words(text))).decode().split())
+
+
+def list_encoded_words(text: str) -> list[bytes]:
+    """`find_words` in UTF-8 and with repeats, which takes half the time."""
+    return text.encode(errors="replace").translate(_WORD_BREAKS).split()
 
 
 def count(number: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import blob_id
-from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, decode_path, find_words, is_binary
+from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, decode_path, is_binary, list_encoded_words
 from reviewlab.git.filters import find_filters, read_cleaned
 from reviewlab.git.repository import MAX_SECONDS, GitError, Repository
 
@@ -51,12 +51,15 @@ class CommitTree:
         return self._listing
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
-        if len(words) > MAX_GREP_WORDS:
-            return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
-        # Most reviews search once, and for that git is quicker.
+        # Many reviews search once, and for that git is quicker.
         self._searches += bool(words)
-        if self._searches > 1 and (paths := self._keep_all(suffixes)) is not None:
+        is_long = len(words) > MAX_GREP_WORDS
+        if (is_long or self._searches > 1) and (paths := self._keep_all(suffixes)) is not None:
+            if is_long:
+                return _scan(words, ((path, decode(self._kept[path])) for path in paths))
             return _search_kept(words, {path: self._kept[path] for path in paths})
+        if is_long:
+            return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
         return [name.partition(":")[2] for name in _grep(self.repository, words, suffixes, self.revision)]
 
     def _keep(self, path: str, data: bytes) -> None:
@@ -217,10 +220,10 @@ def _search_kept(words: Collection[str], files: Mapping[str, bytes]) -> list[str
 
 def _scan(words: Collection[str], files: Iterable[tuple[str, str | None]]) -> list[str]:
     """The files that hold any of `words`, in time that does not grow with the number of words."""
-    deadline, wanted, found = time.monotonic() + MAX_SECONDS, set(words), []
+    deadline, wanted, found = time.monotonic() + MAX_SECONDS, {word.encode(errors="replace") for word in words}, []
     for path, text in files:
         if time.monotonic() > deadline:
             raise GitError(f"searching the project took more than {MAX_SECONDS} s")
-        if text and not wanted.isdisjoint(find_words(text)):
+        if text and not wanted.isdisjoint(list_encoded_words(text)):
             found.append(path)
     return found
