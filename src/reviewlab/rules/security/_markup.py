@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.compare.delegation import Site, list_origins
+from reviewlab.analysis.symbols.callers import find_callers
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.rule import limit_suspects
 from reviewlab.rules.security._calls import name_callee, name_option
@@ -47,11 +48,27 @@ def _list_values(site: Site, depth: int) -> Iterator[RawValue]:
     for file, node in list_origins(site, lambda _: None) if depth else ():
         if parts := _split(node):
             yield from (value for part in parts for value in _list_values(Site(file, part), depth - 1))
+        elif isinstance(node, n.Parameter) and _is_given_constants(Site(file, node)):
+            continue
         elif isinstance(node, n.Call):
             yield RawValue(site.node, (), (_name_maker(node),))
         elif isinstance(node, n.Name | n.Attribute | n.Index | n.Parameter) and not _is_harmless(node):
-            origin = n.dotted(node) if node is not site.node and not isinstance(node, n.Name) else ""
-            yield RawValue(site.node, (origin, site.node.text), ())
+            named = site.node if n.dotted(site.node) else node
+            yield RawValue(
+                named, (n.dotted(node) if isinstance(node, n.Attribute) and node is not named else "", named.text), ()
+            )
+
+
+def _is_given_constants(site: Site) -> bool:
+    """Whether a parameter's function is called in its file, and only with constants for it."""
+    file, parameter = site
+    if not (
+        isinstance(parameter, n.Parameter) and isinstance(function := parameter.parent, n.Function) and function.name
+    ):
+        return False
+    bound = (target.bind(call).by_parameter for call, target in limit_suspects(find_callers(file, function, file)))
+    given = [arguments.get(parameter.name, parameter.default) for arguments in bound]
+    return bool(given) and all(isinstance(argument, n.Literal) for argument in given)
 
 
 def _is_harmless(node: n.Node) -> bool:

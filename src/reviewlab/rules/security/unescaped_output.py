@@ -187,7 +187,7 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
     Exemption(
         "framework-markup",
         "the value is a form's widget or a link that the framework makes",
-        _is_named(r"^block super$|\b(csrf|form|widget|help text|context path)\b(?!.* (data|value)$)"),
+        _is_named(r"^block super$|\b(csrf|form|widget|help text|context path|(app|script) root)\b(?!.* (data|value)$)"),
         new_file("login.ejs", "<form><%- csrfField %></form>"),
     ),
     Exemption(

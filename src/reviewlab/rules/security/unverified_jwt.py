@@ -71,12 +71,14 @@ def _check_call(verifiers: list[str], call: n.Call, version: ParsedFile) -> Hit 
     )
     parameters = (one for one in sources if isinstance(one, n.Parameter))
     is_given = any(one is sources[0] or re.search(r"(?i)token|jwt|auth|cred|bearer", one.name) for one in parameters)
+    if not (is_from_request or identifies):
+        return None  # a token of unknown origin is only kept
     return Hit.at(
         version,
         call,
         f"{quote(n.dotted(call.callee) or call.name)} does not verify the signature of {quote(token.node)}",
         identity=call.name,
-        severity=None if is_from_request or (is_given and identifies) else "minor",
+        severity=None if is_from_request or is_given else "minor",
         evidence=(cite(use.site.file, use.site.node, "Its claims are trusted here"),),
         exemption=find_exemption(_EXEMPTIONS, _Read(site, is_own, is_from_request, trust.token != token)),
     )

@@ -50,9 +50,9 @@ def _check_call(call: n.Call, version: ParsedFile) -> Hit | None:
         return None
     title = f"A password is hashed with {algorithm}" if is_password else f"{algorithm} is a broken hash"
     severity = "major" if is_password and _is_stored(call) else None
-    exemption = find_exemption(_EXEMPTIONS, call) or find_exemption(
-        [REQUIRED_BY_A_PROTOCOL], f"{version.path} {_read_surroundings(call)}"
-    )
+    exemption = find_exemption(_EXEMPTIONS, call)
+    if not (exemption or severity):
+        exemption = find_exemption([REQUIRED_BY_A_PROTOCOL], f"{version.path} {_read_surroundings(call)}")
     return Hit.at(version, call, title, identity=algorithm.replace("-", ""), severity=severity, exemption=exemption)
 
 
