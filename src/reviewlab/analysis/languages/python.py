@@ -237,7 +237,7 @@ _REQUEST_SIGNS = (
     "HttpRequest", "RequestHandler", "WebSocketHandler", "FieldStorage", "self.get_argument", "self.get_query_argument",
     "self.get_body_argument", "request.args", "request.form", "request.GET", "request.POST", "request.COOKIES",
     "request.FILES", "request.query_params", "request.path_params", "request.match", "request.get_json",
-    "request.get_data", "zipfile", "tarfile",
+    "request.get_data", "zipfile", "tarfile", "cleaned_data", "validated_data",
 )  # fmt: skip
 
 _SERVER_WORDS = (

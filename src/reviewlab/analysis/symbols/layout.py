@@ -23,7 +23,7 @@ class Layout(Memo):
         self._tree = tree
         self._excluded = excluded
         self._texts = dict(texts)
-        self._searches = 0
+        self._searched: set[tuple[str, tuple[str, ...]]] = set()
         self.changed = frozenset((*texts, *changed))
 
     @cached_property
@@ -80,24 +80,17 @@ class Layout(Memo):
 
     def search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
         """The files that hold a word; None if the search failed, or too many have been made."""
-        return self.shared(Layout._search, word, suffixes)
+        if len(self._searched) < MAX_SEARCHES:
+            self._searched.add((word, suffixes))
+        return self.search_any((word,), suffixes) if (word, suffixes) in self._searched else None
 
-    def mentions(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> bool:
-        """Whether any file holds one of these words, or may. It takes one search."""
-        return self.shared(Layout._mentions, words, suffixes)
+    def search_any(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> list[str] | None:
+        """The files that hold one of a fixed list of words; None if the search failed."""
+        return self.shared(Layout._search, words, suffixes)
 
-    def _mentions(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> bool:
+    def _search(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> list[str] | None:
         try:
-            return bool(self._tree.paths_with(words, suffixes))
-        except ReviewlabError:
-            return True
-
-    def _search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
-        self._searches += 1
-        if self._searches > MAX_SEARCHES:
-            return None
-        try:
-            return sorted(self._tree.paths_with([word], suffixes))
+            return sorted(self._tree.paths_with(words, suffixes))
         except ReviewlabError:
             return None
 

@@ -45,12 +45,14 @@ def read_member(frame: Frame, owner: Value, name: str, at: n.Node) -> Value:
         return source
     if stored := read_field(frame, owner, name, at):
         value = stored.add_names(*names[:2])
-    elif name == "length" or frame.run.models.harmless_fields.find(names):
+    elif name == "length":
         value = Value(names=names)
     else:
         value = (containers.read(owner, (name,)) if owner.shape else read_input_field(frame, owner, name)).add_names(
             *names
         )
+    for field in frame.run.models.safe_fields.find(names if value.taints else ()):
+        value = value.sanitise(field.kinds) if field.kinds else value.untaint()
     return mark_password(frame, at, name, value)
 
 
@@ -76,10 +78,10 @@ def is_repeatable(node: n.Node) -> bool:
     )
 
 
-def peek(frame: Frame, node: n.Node) -> Value:
+def peek(frame: Frame, node: n.Node | None) -> Value:
     """The value of an expression that has been evaluated already."""
     with frame.run.silence():
-        return frame.evaluate(node) if is_repeatable(node) else UNKNOWN
+        return frame.evaluate(node) if node and is_repeatable(node) else UNKNOWN
 
 
 def find_function(frame: Frame, node: n.Node) -> FunctionSymbol | None:

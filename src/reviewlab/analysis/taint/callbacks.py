@@ -25,7 +25,7 @@ def apply_to_elements(frame: Frame, call: Invocation) -> Value | None:
     if not callback:
         return _apply_unread(frame, subject, call.args[at]) if name in _MAPPING and subject.all_taints else None
     given = [call.args[-1] if len(call.args) > 1 else UNKNOWN, element] if name == "reduce" else [element]
-    inner = interprocedural.run(frame, call._replace(args=given, keywords={}), callback)
+    inner = interprocedural.run(frame, call._replace(args=given, keywords={}, is_callback=True), callback)
     if name in _SELECTING:
         result = _select(inner, element)
     elif name in _MAPPING or name == "reduce":
@@ -67,7 +67,7 @@ def run_callbacks(frame: Frame, call: Invocation, result: Value) -> Value:
         if callback and function and not (callback.outer and handlers.find_handler(callback.outer, function)):
             names = (parameter.name for parameter in callback.signature.parameters)
             args = [UNKNOWN if name in _ERRORS or (is_promise and at) else given for at, name in enumerate(names)]
-            interprocedural.run(frame, call._replace(args=args, keywords={}), callback)
+            interprocedural.run(frame, call._replace(args=args, keywords={}, is_callback=True), callback)
     return join_all(frame.run.settled[settled:]) if is_promise else result
 
 

@@ -22,6 +22,7 @@ from reviewlab.analysis.taint.hints import is_secret, looks_up
 from reviewlab.analysis.taint.sources import mark_password, read_source
 from reviewlab.analysis.taint.types import read_input_field
 from reviewlab.analysis.taint.values import (
+    MADE_SAFE,
     UNKNOWN,
     Presumption,
     Value,
@@ -161,10 +162,10 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
     if receiver.cls and not call.args:  # a generated accessor
         field = name.removeprefix("get")
         return read_input_field(frame, receiver, field[:1].lower() + field[1:]).add_names(*call.names)
-    own = Value(receiver.all_taints if receiver.shape else receiver.taints)
+    own = Value(receiver.all_taints) if receiver.shape else receiver.take_part()
     # A random option, such as a delay or a form's field, does not make the result predictable.
     options = (taint for value in call.keywords.values() for taint in value.all_taints if taint.origin != "random")
-    doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` may make it safe").sanitise(["nosql"])
+    doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` {MADE_SAFE}").sanitise(["nosql"])
     if not call.node.is_new and looks_up(name) and (call.node.receiver or name.lower() != name):
         default = call.args[1:2] if name == "get" and own.taints else []
         # Its arguments only choose what comes back.

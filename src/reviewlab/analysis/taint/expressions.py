@@ -174,6 +174,13 @@ def _index(frame: Frame, node: n.Index) -> Value:
     value = fold_string("[]", [owner, index]) or containers.read(owner, containers.make_key([index]))
     if not owner.shape and owner.text is None:
         value = value.add_names(*extend_names(owner.names[:1], "get"))
+    if (
+        isinstance(cut := node.owner, n.Call)
+        and "split" in cut.name.lower()
+        and (index.constant == -1 or "len" in node.index.text)
+    ):
+        signs = (arg.value for arg in cut.args if isinstance(arg, n.Literal))
+        value = value.sanitise(kind for sign in signs for kind in guards.kinds_safe_without(sign))
     value = mark_password(frame, node, index.constant, value)
     return value.add_taints(taint for taint in index.taints if taint.origin == "random")
 

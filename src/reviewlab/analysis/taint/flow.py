@@ -39,12 +39,16 @@ class Flow(NamedTuple):
         """The call that was not understood, but suggests that this flow is harmless."""
         kind = "path" if self.kind == "archive" else self.kind
         covering = (one for one in self.taint.presumptions if one.covers(kind))
-        return min(covering, key=lambda one: (one.role, one.name), default=None)
+        return min(covering, key=lambda one: (one.role != "lookup", one.name), default=None)
 
     @property
     def strength(self) -> int:
         """2 if every step is known, 1 if one is not, and 0 if there is a reason to think it harmless."""
-        return 0 if self.presumption or self.may_be_an_object else 2 if self.is_certain else 1
+        return 0 if self.presumption or self.may_be_an_object or self.doubts > 1 else 2 if self.is_certain else 1
+
+    @property
+    def doubts(self) -> int:
+        return self.taint.doubts + (not self.blocks) if self.taint.is_input else 0
 
     @property
     def is_certain(self) -> bool:

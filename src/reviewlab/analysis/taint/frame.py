@@ -59,6 +59,7 @@ class Invocation(NamedTuple):
     receiver: Value
     args: list[Value]
     keywords: dict[str, Value]
+    is_callback: bool = False  # the values are those that the callee gives to a function among its arguments
 
     @property
     def inputs(self) -> list[Value]:
@@ -84,7 +85,7 @@ class TaintRun:
         self.flows: list[Flow] = []
         self.is_recording = True
         self.globals: dict[Symbol, Value] = {}
-        self.summaries: dict[Hashable, tuple[Value, bool]] = {}
+        self.summaries: dict[Hashable, tuple[Frame, bool]] = {}  # each with whether its flows were recorded
         self.entered = {file: Spellings(file)}
         # The functions inside those that were analysed, each with the variables that it can see.
         self.nested: dict[n.Function, tuple[Frame, Variables]] = {}

@@ -2,26 +2,33 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_await
+from reviewlab.analysis.syntax.queries import is_await, list_returned
 from reviewlab.analysis.taint import access_paths, dispatch, interprocedural
 from reviewlab.analysis.taint.frame import Frame, Invocation, Variables
-from reviewlab.analysis.taint.hints import validates
-from reviewlab.analysis.taint.values import UNKNOWN, Closure, Taint, Value, extend_names
+from reviewlab.analysis.taint.hints import looks_up, proves_nothing, validates
+from reviewlab.analysis.taint.values import UNKNOWN, Closure, Presumption, Taint, Value, extend_names
 
 NORMALISED = "normalised"  # in `Taint.cleared`: the path has no `..` left in it, so its prefix can be trusted
 
 _SITES = ("redirect", "url")
-_WITHOUT = {"..": ("path",), "/": ("path",), "'": ("sql", "xpath"), "<": ("html",), "//": _SITES, "://": _SITES}
+_WITHOUT = {
+    **dict.fromkeys(("..", ".", "/"), ("path",)),
+    "'": ("sql", "xpath"),
+    "<": ("html",),
+    "//": _SITES,
+    "://": _SITES,
+}
 _MEMBERSHIP = {"contains", "containsKey", "includes", "has", "hasOwn", "hasOwnProperty", "Contains", "ContainsAny"}
 _EQUALITY = {"equals", "equalsIgnoreCase", "contentEquals", "EqualFold"}
 _PREFIX = {"startswith", "startsWith", "is_relative_to", "HasPrefix"}
 _SUFFIX = {"endswith", "endsWith", "HasSuffix"}
 _CHARACTER_CLASS = {"isdigit", "isdecimal", "isnumeric", "isalnum", "isalpha", "isidentifier"}
 _MATCHING = {"match", "fullmatch", "matches"}
-_SEARCHING = {"search", "find", "test", "exec", "MatchString"}
-_SAME_TEXT = {
+_SEARCHING = {"search", "find", "test", "exec", "MatchString", "FindStringSubmatch"}
+SAME_TEXT = {
     "lower", "upper", "strip", "casefold", "toLowerCase", "toUpperCase", "trim", "toString", "str", "String", "ToLower",
     "ToUpper", "TrimSpace",
 }  # fmt: skip
@@ -44,7 +51,12 @@ def assume_returned(frame: Frame, call: n.Call) -> None:
         if call.args and frame.run.models.parsers.find(_name_call(frame, call)):
             trust(frame, call.args[0])
         elif validates(call.name) and _has_input(frame, call) and not _is_understood(frame, call):
-            _doubt(frame, call)
+            for subject in _list_subjects(call):
+                _replace(
+                    frame,
+                    subject,
+                    access_paths.peek(frame, subject).mark_uncertain(f"`{call.name}` may already check it"),
+                )
 
 
 def assume_result(frame: Frame, *, holds: bool) -> None:
@@ -86,7 +98,7 @@ def remember_test(frame: Frame, node: n.Assign) -> None:
 
 def trust(frame: Frame, subject: n.Node) -> None:
     """Untaints an expression that is known to be one of a few harmless values."""
-    while isinstance(subject, n.Cast) or (isinstance(subject, n.Call) and subject.name in _SAME_TEXT):
+    while isinstance(subject, n.Cast) or (isinstance(subject, n.Call) and subject.name in SAME_TEXT):
         inner = subject.value if isinstance(subject, n.Cast) else next(iter(subject.args), subject.receiver)
         if not inner:
             return
@@ -98,6 +110,9 @@ def trust(frame: Frame, subject: n.Node) -> None:
     if n.last_name(subject) in ("commonpath", "commonprefix", "parent", "getParent", "getParentFile", "dirname", "Dir"):
         _clear_if_normalised(frame, subject)
     _replace(frame, subject, value.untaint())
+    # A test of a trimmed copy covers the original.
+    if isinstance(original := frame.tests.get(n.dotted(subject)), n.Call) and original.name in SAME_TEXT:
+        trust(frame, original)
 
 
 def kinds_safe_without(text: object) -> tuple[str, ...]:
@@ -185,6 +200,8 @@ def _comparison(frame: Frame, test: n.Operation, holds: bool) -> None:
             _prefix(frame, left.receiver, frame.evaluate(left.args[0]), holds == (test.op == "=="))
     elif test.op in ("==", "!=") and holds == (test.op == "=="):
         _equality(frame, left, right)
+    elif isinstance(left, n.Call) and left.name == "len" and frame.evaluate(right).constant == 0:
+        _narrow(frame, left, holds)
 
 
 def _equality(frame: Frame, left: n.Node, right: n.Node) -> None:
@@ -240,48 +257,73 @@ def _quantifier(frame: Frame, call: n.Call, holds: bool) -> None:
         _narrow(frame, test, holds)
     elif test and call.name in ("any", "some", "anyMatch", "all", "every", "allMatch", "noneMatch"):
         for name in (name for name in call.find(n.Name) if name.id in frame.variables):
-            _replace(frame, name, frame.evaluate(name).mark_uncertain(f"`{call.name}` may already check it"))
+            _replace(frame, name, frame.evaluate(name).presume(Presumption("check", call.name)))
 
 
 def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
     """Narrows by what one of the project's functions returns. Any other may check its arguments."""
-    callee, models = dispatch.resolve(frame, call), frame.run.models
+    callee, models, names = dispatch.resolve(frame, call), frame.run.models, _name_call(frame, call)
     if callee and interprocedural.can_call(frame, Closure(callee)):
         keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in call.keywords}
         invocation = Invocation(call, (), UNKNOWN, [frame.evaluate(argument) for argument in call.args], keywords)
-        inner = interprocedural.bind_arguments(frame, invocation, Closure(callee))
-        inner.execute()
+        inner = interprocedural.interpret(frame, invocation, Closure(callee), access_paths.peek(frame, call.receiver))
+        ended = inner.variables
         assume_result(inner, holds=holds)
         interprocedural.propagate_to_caller(frame, inner, invocation)
-        if not _is_understood(frame, call):
-            _doubt(frame, call)
-    elif call.name in ("bool", "Boolean") and call.args:
+        inner.variables = ended
+        if not _is_understood(frame, call) and _is_a_test(callee.function):
+            _presume_checked(frame, call)
+    elif call.name in ("bool", "Boolean", "len") and call.args:
         _narrow(frame, call.args[0], holds)
     elif call.name == "isinstance" and len(call.args) == 2:
         is_text = holds and not re.search("dict|list|Mapping", call.args[1].text)
         _replace(frame, call.args[0], frame.evaluate(call.args[0]).sanitise(["nosql"] * is_text))
-    elif call.args and (call.name == "isNaN" or models.parsers.find(_name_call(frame, call))):
+    elif call.args and (call.name == "isNaN" or models.parsers.find(names)):
         if holds != (call.name == "isNaN"):
             trust(frame, call.args[0])
     elif call.name in ("IsLocal", "IsAbs") and holds == (call.name == "IsLocal"):
         _clear(frame, next(iter(call.args), call.receiver or call), ["path"] if holds else _SITES * (not call.args))
-    elif callee or validates(call.name):
-        _doubt(frame, call)
+    elif not (proves_nothing(call.name) or any(table.find(names) for table in models.known)):
+        # A variable may hold any call's result, which is then tested only for being there.
+        is_stored = isinstance(call.parent, n.Assign) or is_await(call.parent)
+        if (
+            validates(call.name)
+            or "match" in call.name.lower()
+            or (call.args and not (is_stored or looks_up(call.name)))
+        ):
+            _presume_checked(frame, call)
+
+
+def _is_a_test(function: n.Function | None) -> bool:
+    """Whether all that a function gives back is a verdict."""
+    results = list_returned(function) if function else []
+    verdicts = (node.children[0] if isinstance(node, n.Collection) and node.children else node for node in results)
+    return any(isinstance(node, n.Literal) and isinstance(node.value, bool) for node in verdicts) or bool(
+        function and function.returns == "error" and validates(function.name)
+    )
 
 
 def _is_understood(frame: Frame, call: n.Call) -> bool:
-    """Whether the callee is analysed. One that validates in a loop, or validates a copy, is more than can be."""
+    """Whether the callee is analysed. One that tests in a loop, or tests what it has rewritten, is more than can be."""
     function = callee.function if (callee := dispatch.resolve(frame, call)) else None
     if not (callee and function and frame.can_enter(function, callee.file)):
         return False
-    return not any(function.find(n.Loop)) and not (any(function.find(n.Assign)) and any(function.find(n.If)))
+    is_rewritten = any(interprocedural.rewrites(function, name) for name in function.parameter_names)
+    return not any(test.enclosing(n.Loop) or is_rewritten for test in function.find(n.If))
 
 
-def _doubt(frame: Frame, call: n.Call) -> None:
-    """Marks what a call may have validated."""
-    for subject in (*call.args, *(keyword.value for keyword in call.keywords), *filter(None, [call.receiver])):
-        if (value := access_paths.peek(frame, subject)).all_taints:
-            _replace(frame, subject, value.mark_uncertain(f"`{call.name}` may already check it"))
+def _presume_checked(frame: Frame, call: n.Call) -> None:
+    for subject in _list_subjects(call):
+        checked = access_paths.peek(frame, subject)
+        presume = partial(Value.presume, presumption=Presumption("check", call.name))
+        if isinstance(subject, n.Call):
+            change_lineage(frame, checked, presume)
+        elif checked.all_taints:
+            _replace(frame, subject, presume(checked))
+
+
+def _list_subjects(call: n.Call) -> list[n.Node]:
+    return [*call.args, *(keyword.value for keyword in call.keywords), *filter(None, [call.receiver])]
 
 
 def _prefix(frame: Frame, subject: n.Node, prefix: Value, holds: bool) -> None:
@@ -314,7 +356,7 @@ def _pattern(frame: Frame, call: n.Call, holds: bool) -> None:
         for subject in subjects:
             trust(frame, subject)
     elif is_partial and (call.name != "find" or matcher is not call):
-        _doubt(frame, matcher)
+        _presume_checked(frame, matcher)
 
 
 def _has_input(frame: Frame, call: n.Call) -> bool:

@@ -9,14 +9,15 @@ _SANITISING = {
     "escape", "escaped", "sanitize", "sanitise", "sanitized", "sanitised", "quote", "clean", "safe", "secure",
     "encode",
 }  # fmt: skip
-_VALIDATING = re.compile(
-    r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal"
-    r"|^_?is_?(?!instance|array|string|object|empty|blank|n(ot|on|ull|il)|present|undefined|file|dir|exist)"
+_VALIDATING = re.compile(r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal")
+_WEAK_TEST = re.compile(
+    r"(?i)^(is_?(not_?|non_?)?(instance|array|string|object|empty|blank|null|nil|present|undefined|file|dir|true|zero)"
+    r"|has(attr|text|length|next)|nonnull|exists|callable|len|length|size)"
 )
 _LOOKING_UP = {
     "get", "find", "filter", "exclude", "query", "select", "search", "fetch", "load", "lookup", "list", "create",
     "save", "insert", "update", "delete", "post", "execute", "value", "first", "where", "exec", "scan", "count", "by",
-    "upsert", "aggregate", "read", "retrieve",
+    "upsert", "aggregate", "read", "retrieve", "open",
 }  # fmt: skip
 _PASSWORDS = {(word,) for word in ("password", "passwd", "passphrase", "pwd")}
 _SECRET = re.compile(
@@ -37,6 +38,11 @@ def sanitises(name: str) -> bool:
 
 def validates(name: str) -> bool:
     return _VALIDATING.search(name.lower()) is not None
+
+
+def proves_nothing(name: str) -> bool:
+    """Whether it is one of the usual tests of presence or type, which any attack passes."""
+    return _WEAK_TEST.match(name) is not None
 
 
 def looks_up(method: str) -> bool:

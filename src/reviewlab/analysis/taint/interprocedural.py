@@ -1,6 +1,6 @@
 """Interprocedural analysis: follows a call into one of the project's functions, in any file.
 
-A callee is interpreted with the values that it is given. Where those hold no input, its summary is reused.
+A callee is interpreted with the values that it is given. Its summary for those values is kept, and reused.
 """
 
 from collections.abc import Hashable
@@ -11,10 +11,10 @@ from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_spread
-from reviewlab.analysis.taint import access_paths, containers, dispatch, handlers
+from reviewlab.analysis.taint import access_paths, containers, dispatch, guards, handlers
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.hints import sanitises
-from reviewlab.analysis.taint.sources import mark_password
+from reviewlab.analysis.taint.sources import mark_password, read_source
 from reviewlab.analysis.taint.types import apply_type
 from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, derive, join, join_all, sequence
 
@@ -33,7 +33,7 @@ def follow(frame: Frame, call: Invocation, closure: Closure | None, *, is_sink: 
     callees = [closure] if closure else [Closure(one) for one in dispatch.list_targets(frame, call)]
     if not (callees and all(can_call(frame, callee) for callee in callees)):
         return None
-    results = [_summarise(frame, call, callee) for callee in callees]
+    results = [_call(frame, call, callee) for callee in callees]
     frame.is_reachable &= any(returns for _, returns in results)
     return join_all(value for value, _ in results).add_names(*call.names[:1])
 
@@ -79,11 +79,8 @@ def holds_input(frame: Frame, value: Value) -> bool:
     return bool(value.all_taints) or any(frame.run.models.requests.find(part.names) for part in parts)
 
 
-def _summarise(frame: Frame, call: Invocation, callee: Closure) -> tuple[Value, bool]:
+def _call(frame: Frame, call: Invocation, callee: Closure) -> tuple[Value, bool]:
     """What one callee returns, and whether it can."""
-    key = _identify_plain_call(frame, call, callee)
-    if key in frame.run.summaries:
-        return frame.run.summaries[key]
     instance = call.receiver if call.node.receiver else frame.variables.get("self", UNKNOWN)
     inner = run(frame, call, callee, instance)
     function, name = inner.function, call.node.name or "the function"
@@ -96,22 +93,7 @@ def _summarise(frame: Frame, call: Invocation, callee: Closure) -> tuple[Value, 
     if result.all_taints and _may_filter_characters(function):
         result = result.mark_uncertain(f"`{name}` may make it safe, one character at a time")
     # One that loops and does not return is a generator or a server, and has not raised.
-    summary = apply_type(inner, result, function.returns), inner.is_reachable or any(function.find(n.Loop))
-    if key and frame.run.is_recording:
-        frame.run.summaries[key] = summary
-    return summary
-
-
-def _identify_plain_call(frame: Frame, call: Invocation, callee: Closure) -> Hashable:
-    """A key for a call that can neither be given input nor leave any in its arguments; None for any other."""
-    given = [*([call.receiver] if call.node.receiver else []), *call.inputs]
-    if callee.outer or any(
-        value.taints or value.shape or value.cls or value.function or value.entries for value in given
-    ):
-        return None
-    is_method = not call.node.receiver and frame.cls and frame.semantics.implicit_this
-    facts = tuple((value.names, value.constants, value.text) for value in given)
-    return None if is_method else (callee.signature.function, facts, tuple(call.keywords))
+    return apply_type(inner, result, function.returns), inner.is_reachable or any(function.find(n.Loop))
 
 
 def _may_filter_characters(function: n.Function) -> bool:
@@ -127,6 +109,8 @@ def _may_filter_characters(function: n.Function) -> bool:
 
 def _construct(frame: Frame, call: Invocation, cls: ClassSymbol) -> Value:
     instance = Value(names=(*call.names[:1], cls.local_name), cls=cls)
+    if form := read_source(frame, call.node, tuple(filter(None, (base.external_name for base in cls.hierarchy)))):
+        return form
     constructor = frame.file.target(call.node)
     if constructor and can_call(frame, Closure(constructor)):
         return run(frame, call, Closure(constructor), instance).variables.get("self", instance)
@@ -163,9 +147,8 @@ def _construct_by_function(frame: Frame, call: Invocation, maker: Signature) -> 
 
 def run(frame: Frame, call: Invocation, callee: Closure, instance: Value = UNKNOWN) -> Frame:
     """Interprets a callee, gives its effects to the caller, and returns its last state."""
-    inner = bind_arguments(frame, call, callee, instance)
-    start = dict(inner.variables)
-    inner.execute()
+    start = dict(callee.outer.variables) if callee.outer else {}
+    inner = interpret(frame, call, callee, instance)
     if inner.is_reachable:
         propagate_to_caller(frame, inner, call)
     if outer := callee.outer:
@@ -173,6 +156,38 @@ def run(frame: Frame, call: Invocation, callee: Closure, instance: Value = UNKNO
             if name in outer.variables and name not in inner.declared and value is not start.get(name):
                 outer.bind(name, join(outer.variables[name], value).widen())
     return inner
+
+
+def interpret(frame: Frame, call: Invocation, callee: Closure, instance: Value) -> Frame:
+    """A callee's last state, which is its summary for these values and is worked out once."""
+    given = (instance, *call.inputs)
+    is_tainted = any(value.all_taints for value in given)
+    key = (callee.signature.function, is_tainted and call.node, tuple(call.keywords), *map(_identify, given))
+    inner, is_recorded = frame.run.summaries.get(key, (None, False))
+    if not inner or callee.outer or (frame.run.is_recording and not is_recorded):
+        (inner := bind_arguments(frame, call, callee, instance)).execute()
+        frame.run.summaries[key] = inner, frame.run.is_recording
+    inner.arguments = _name_arguments(call, callee)
+    return inner
+
+
+def _identify(value: Value) -> Hashable:
+    entries = tuple((key, _identify(entry)) for key, entry in value.entries.items())
+    return (
+        value.taints,
+        value.names,
+        value.constants,
+        value.text,
+        tuple(map(_identify, value.items)),
+        entries,
+        value.function,
+        value.cls,
+    )
+
+
+def _name_arguments(call: Invocation, callee: Closure) -> dict[str, n.Node]:
+    """The caller's code for each parameter. A callback has none, since the library makes the call."""
+    return {} if call.is_callback else callee.signature.bind(call.node).by_parameter
 
 
 def bind_arguments(frame: Frame, call: Invocation, callee: Closure, instance: Value = UNKNOWN) -> Frame:
@@ -191,7 +206,7 @@ def bind_arguments(frame: Frame, call: Invocation, callee: Closure, instance: Va
         names = ("self", function.receiver, *(parameter.name for parameter in receivers))
         inner.variables |= dict.fromkeys(filter(None, names), own)
     objects = handlers.name_parameters(inner, handlers.find_handler(inner, function))
-    inner.arguments = signature.bind(call.node).by_parameter if len(call.args) == len(call.node.args) else {}
+    inner.arguments = _name_arguments(call, callee)
     for at, parameter in enumerate(signature.parameters):
         value = _select_argument(inner, call, parameter, at)
         value = value.add_step(call.node, f"It is passed to `{call.node.name}`") if call.node.name else value
@@ -222,12 +237,18 @@ def propagate_to_caller(frame: Frame, inner: Frame, call: Invocation) -> None:
     for name, argument in inner.arguments.items():
         if name not in inner.variables or (argument, _describe(after := inner.variables[name])) in given:
             continue
-        if all(n.dotted(assign.target) != name for assign in inner.function.find(n.Assign)):
+        if not rewrites(inner.function, name):
             subject = argument.operand if isinstance(argument, n.Unary) and argument.op == "&" else argument
             if isinstance(subject, n.Name) and subject.id in frame.variables:
                 frame.bind(subject.id, after)
             elif isinstance(subject, n.Attribute | n.Index | n.Call):
                 frame.bind(subject.key, after)
+
+
+def rewrites(function: n.Function, name: str) -> bool:
+    """Whether a function gives a parameter another value than its own, trimmed or in another case."""
+    values = (assign.value for assign in function.find(n.Assign) if n.dotted(assign.target) == name)
+    return any(not (isinstance(value, n.Call) and value.name in guards.SAME_TEXT) for value in values)
 
 
 def _describe(value: Value) -> frozenset[object]:

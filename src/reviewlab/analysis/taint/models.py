@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import field
 from functools import cache
 from importlib.resources import files
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.taint.values import MAX_NAMES
@@ -88,7 +88,7 @@ class Libraries:
     fills: tuple[str, ...] = ()  # calls that put their result into an argument
     wrappers: tuple[str, ...] = ()  # calls that give their first argument back
     exits: tuple[str, ...] = ()  # calls that never return
-    harmless_fields: tuple[str, ...] = ()  # the parts of input that the server makes
+    safe_fields: tuple[Sanitiser, ...] = ()  # the parts of input that are safe for these kinds
     model_setters: tuple[str, ...] = ()  # calls that set a variable for the template that is rendered later
     unsafe_xml_factories: tuple[str, ...] = ()  # calls whose parsers resolve external entities by default
     route_files: tuple[str, ...] = ()  # the names of the files that map URLs to handlers
@@ -106,13 +106,12 @@ class NameTable(Generic[_Entry]):
                     self._by_last[last].append((f".{owner}{dot}{last}", entry))
 
     def find(self, names: Iterable[str]) -> list[_Entry]:
-        found = (
-            entry
-            for name in names
-            for ending, entry in self._by_last.get(name.rpartition(".")[2], ())
-            if f".{name}".endswith(ending)
-        )
-        return list(dict.fromkeys(found))
+        found: list[_Entry] = []
+        for name in names:
+            for ending, entry in self._by_last.get(name[name.rfind(".") + 1 :], ()):
+                if f".{name}".endswith(ending) and entry not in found:
+                    found.append(entry)
+        return found
 
 
 def make_name_set(patterns: Iterable[str]) -> NameTable[bool]:
@@ -148,9 +147,10 @@ class TaintModels:
         self.fills = make_name_set(libraries.fills)
         self.wrappers = make_name_set(libraries.wrappers)
         self.exits = make_name_set(libraries.exits)
-        self.harmless_fields = make_name_set(libraries.harmless_fields)
+        self.safe_fields = NameTable((field.calls, field) for field in libraries.safe_fields)
         self.model_setters = make_name_set(libraries.model_setters)
         self.unsafe_xml_factories = make_name_set(libraries.unsafe_xml_factories)
+        self.known: tuple[NameTable[Any], ...] = (self.sources, self.sinks, self.sanitisers, self.passes, self.checks)
 
     def add_aliases(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.aliases.find(names), *names)))[:MAX_NAMES]

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_spread
 from reviewlab.analysis.taint import access_paths, containers, xml
 from reviewlab.analysis.taint.flow import Flow, TemplateOutput
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.hints import is_secret, split_name
-from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, derive, extend_names, sequence
+from reviewlab.analysis.taint.values import HOLE, MADE_SAFE, UNKNOWN, Taint, Value, derive, extend_names, sequence
 from reviewlab.settings.flow import Sink
 
 _INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
@@ -17,6 +19,9 @@ _NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form|\.body|\.query|\.params|\
 _PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
 _LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
 _CONTENT_TYPE = re.compile(r"""(?i)(?:content[-_]?type|mimetype|media_?type|\.type)["']?\]?\s*[=:,(](?!=)([^\n]*)""")
+_ADMIN = re.compile(r"(?i)^(?!.*[\"']/).*(admin|superuser|staff)")
+_ADDRESS_TESTS = ("is_private", "is_global", "IsPrivate", "isPrivate", "isSiteLocalAddress", "unicast", "useAgent")
+_CONNECTION_HOOK = re.compile(r"Dialer|DialContext|Transport\b|HTTPAdapter|[aA]gent\(|DnsResolver|Interceptor")
 _ORIGINS = {
     "secret": ("random",),
     "password": ("password",),
@@ -88,9 +93,8 @@ def report(
     may_be_object = kind in ("sql", "html", "url") and all(part.text is None for part in (value, *value.items))
     for taint in value.all_taints:
         if taint.origin in _ORIGINS.get(kind, ("request", "argument")) and taint.can_harm(kind):
-            if kind in taint.doubted_for and not taint.uncertainty:
-                taint = taint._replace(uncertainty="the framework may keep `../` out of it")
-            is_opaque = may_be_object and taint.uncertainty.endswith("may make it safe")
+            (taint,) = Value((taint,)).mark_uncertain(_find_doubt(frame, kind, taint)).taints
+            is_opaque = may_be_object and taint.uncertainty.endswith(MADE_SAFE)
             steps = (step.node for step in reversed(taint.steps) if run.find_file(step.node) is run.file)
             if site := _find_site(frame, node) or next(steps, None) or run.visited:
                 own_kind = "archive" if taint.origin == "archive" else kind
@@ -98,6 +102,21 @@ def report(
                 is_callers = taint.prefix or kind in ("sql", "shell", "code")
                 fault = _find_fault(frame, node, argument) if is_callers else (node, argument)
                 run.flows.append(Flow(own_kind, node, *fault, site, sink, taint, blocks, is_opaque, output))
+
+
+def _find_doubt(frame: Frame, kind: str, taint: Taint) -> str:
+    """Why the code around a flow may make it harmless."""
+    if kind in taint.doubted_for:
+        return "the framework may keep `../` out of it"
+    if kind == "url" and frame.file.project.layout.shared(_screens_connections, suffixes_like(frame.file.path)):
+        return "the project has an HTTP transport that refuses private addresses"
+    is_for_admins = any(_ADMIN.search(decorator.text) for decorator in frame.stack[0].decorators)
+    return "an administrator may be meant to choose it" if kind in ("url", "path") and is_for_admins else ""
+
+
+def _screens_connections(layout: Layout, suffixes: tuple[str, ...]) -> bool:
+    texts = (layout.read(path) or "" for path in layout.search_any(_ADDRESS_TESTS, suffixes) or ())
+    return any(_CONNECTION_HOOK.search(text) for text in texts)
 
 
 def _find_site(frame: Frame, node: n.Node) -> n.Node | None:
@@ -193,7 +212,8 @@ def extract_body(frame: Frame, response: Value, *, is_formatted: bool = False) -
     # Rows are sent as JSON, unless they have been built into text.
     taints = derive([response]).taints if is_formatted else body.taints
     harmful = Value(tuple(taint for taint in taints if body.text is not None or not taint.only))
-    if frame.support.sniffs_responses and not is_html and not (body.text or HOLE).lstrip().startswith(("<", HOLE, "%")):
+    starts_like_html = (body.text or "").lstrip().startswith(("<", "%")) or any(not one.prefix for one in body.taints)
+    if frame.support.sniffs_responses and not (is_html or starts_like_html):
         harmful = harmful.mark_uncertain("the response may be sent as plain text")
     return harmful._replace(text=body.text)
 

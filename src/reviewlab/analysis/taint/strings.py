@@ -6,7 +6,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint import containers, guards
 from reviewlab.analysis.taint.formats import apply_format
 from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.values import HOLE, Value, concatenate, derive
+from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, concatenate, derive
 
 _KEEP_TEXT = {
     "str", "string", "String", "toString", "valueOf", "getvalue", "strip", "trim", "TrimSpace", "encode", "decode",
@@ -40,6 +40,8 @@ def apply(frame: Frame, call: Invocation) -> Value | None:
     value = derive(operands)
     if name in _REPLACING and len(args) > 1:
         value = _replace(frame, call, value)
+        is_inserted = args[-1 if name != "Replace" else -2].all_taints and not derive([receiver, args[0]]).taints
+        value = concatenate([UNKNOWN, value]) if is_inserted and name != "sub" else value
     value = name_result(call, normalise(frame, call, value))
     # A path's methods mostly give a path again.
     return (value if value.text is None else value.sanitise(["nosql"])).add_names(*receiver.names[:2])

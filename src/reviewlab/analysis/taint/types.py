@@ -6,7 +6,7 @@ from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint.frame import Frame
-from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value
+from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Taint, Value
 
 _HARMLESS = re.compile(
     r"(?:^\(?\*?|[.<\[\]])(u?int\d*|long|short|float\d*|double|number|bigint|bool|boolean|Integer|Long|Short|Float|Double"
@@ -49,7 +49,7 @@ def apply_type(frame: Frame, value: Value, written: str) -> Value:
 
 def read_input_field(frame: Frame, owner: Value, name: str) -> Value:
     """A field of an object that is input as a whole, going by how its class declares the field."""
-    value = Value(owner.taints)
+    value = owner.take_part()
     field = owner.cls.member(name) if owner.cls and owner.taints else None
     if not (owner.cls and isinstance(field, Variable) and (written := field.bindings[0].type)):
         return value
@@ -61,5 +61,11 @@ def read_input_field(frame: Frame, owner: Value, name: str) -> Value:
             return value.untaint()
         return value._replace(cls=cls if isinstance(cls, ClassSymbol) else None)
     if not _VALIDATOR.search((owner.cls.body.source.text or b"").decode(errors="replace")):
-        value = value.map_taints(lambda one: one._replace(uncertainty=one.uncertainty.removeprefix(_BY_ITS_CLASS)))
+        value = value.map_taints(_settle_class_doubt)
     return apply_type(frame, value, written if written in (*_STRINGS, "string") else "")
+
+
+def _settle_class_doubt(taint: Taint) -> Taint:
+    return (
+        taint._replace(uncertainty="", doubts=0) if (taint.uncertainty, taint.doubts) == (_BY_ITS_CLASS, 1) else taint
+    )

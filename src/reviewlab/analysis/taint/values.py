@@ -13,13 +13,14 @@ if TYPE_CHECKING:
     from reviewlab.analysis.taint.frame import Frame
 
 HOLE = "\0"  # stands for the unknown part of a string
+MADE_SAFE = "may make it safe"  # ends the doubt about what an unknown function returns
 MAX_TEXT = 300
 MAX_PARTS = 40
 _MAX_TAINTS = 8
 _MAX_STEPS = 20
 _MAX_CONSTANTS = 6
 MAX_NAMES = 6
-_MAX_PATH = 6
+_MAX_PATH = 80  # characters of a dotted name
 _MAX_NESTED_PARTS = 12
 
 # Text after which input can no longer choose the site of a URL. A start that the program worked out counts.
@@ -43,7 +44,7 @@ class TaintStep(NamedTuple):
 
 
 class Presumption(NamedTuple):
-    """A call that may leave input harmless: a library's `check` of it, or a `lookup` for which it is only the key."""
+    """A call that may leave input harmless: a `check` that is not understood, or a `lookup` with it as the key."""
 
     role: Literal["check", "lookup"]
     name: str
@@ -68,6 +69,7 @@ class Taint(NamedTuple):
     prefix: str | None = None
     only: tuple[str, ...] = ()  # the kinds of sink that its source can ever harm; empty for all
     doubted_for: tuple[str, ...] = ()  # those that it may not
+    doubts: int = 0  # how many of its steps are unknown
 
     def can_harm(self, kind: str) -> bool:
         return kind not in self.cleared and (not self.only or kind in self.only)
@@ -181,7 +183,19 @@ class Value(NamedTuple):
         )
 
     def mark_uncertain(self, why: str) -> "Value":
-        return self.map_taints(lambda taint: taint._replace(uncertainty=taint.uncertainty or why))
+        def mark(taint: Taint) -> Taint:
+            is_repeated = taint.uncertainty == why
+            return (
+                taint if is_repeated else taint._replace(uncertainty=taint.uncertainty or why, doubts=taint.doubts + 1)
+            )
+
+        return self.map_taints(mark) if why else self
+
+    def take_part(self) -> "Value":
+        """Some member of it. Where unknown code made it from input, that member need not hold the input."""
+        return Value(
+            tuple(one._replace(doubts=2) if one.is_input and one.uncertainty.endswith(MADE_SAFE) else one for one in self.taints)
+        )
 
     def sanitise(self, kinds: Iterable[str]) -> "Value":
         added = frozenset(kinds)
@@ -202,8 +216,8 @@ class Value(NamedTuple):
 UNKNOWN = Value()
 
 
-def make_source(origin: Origin, node: n.Node, note: str, uncertainty: str = "") -> Value:
-    return Value((Taint(origin, (TaintStep(node, note),), uncertainty=uncertainty),))
+def make_source(origin: Origin, node: n.Node, note: str) -> Value:
+    return Value((Taint(origin, (TaintStep(node, note),)),))
 
 
 def constant(value: Constant) -> Value:
@@ -240,23 +254,21 @@ def concatenate(values: list[Value]) -> Value:
 
 
 def extend_names(names: Iterable[str], member: str) -> tuple[str, ...]:
-    return tuple(".".join([*name.split(".")[1 - _MAX_PATH :], member]) for name in names) or (member,)
+    return tuple([f"{name[-_MAX_PATH:]}.{member}" for name in names]) or (member,)
 
 
 def deduplicate(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     """The taints without duplicates. Past the limit, the most dangerous are kept."""
     sorts: dict[object, Taint] = {}
     for taint in taints:
-        sorts.setdefault(
-            (taint.source, taint.origin, taint.cleared, bool(taint.uncertainty), taint.presumptions), taint
-        )
+        sorts.setdefault((taint.source, taint.origin, taint.cleared, min(taint.doubts, 2), taint.presumptions), taint)
     if len(sorts) <= _MAX_TAINTS:
         return tuple(sorts.values())
     return tuple(sorted(sorts.values(), key=_rank)[:_MAX_TAINTS])
 
 
-def _rank(taint: Taint) -> tuple[int, int, bool]:
-    return len(taint.presumptions), len(taint.cleared), bool(taint.uncertainty)
+def _rank(taint: Taint) -> tuple[int, int, int]:
+    return len(taint.presumptions), taint.doubts, len(taint.cleared)
 
 
 def join_all(values: Iterable[Value]) -> Value:

@@ -23,15 +23,16 @@ _LONGEST_WRITTEN_LINE = 1000
 
 FLOW_EXEMPTIONS: list[Exemption["Flow"]] = [
     Exemption(
-        "checked-by-a-library",
-        "the input goes to a library's test of where an address leads, though what is done with the answer is unknown",
+        "tested-first",
+        "the input first passes a test whose meaning is not known",
         lambda flow: flow.presumption and flow.presumption.role == "check",
-        new_view(
-            'url = request.args["url"]',
-            "screen(socket.gethostbyname(urlparse(url).hostname))",
-            "urlopen(url)",
-            imports="import socket",
-        ),
+        new_view('name = request.args["name"]', "if units.permit(name):", "    os.system(name)", imports="import os"),
+    ),
+    Exemption(
+        "several-unknown-steps",
+        "more than one step of the flow is not known",
+        lambda flow: flow.doubts > 1 and not flow.presumption,
+        new_view('os.system(Job(request.args["name"]).command)', imports="import os"),
     ),
     Exemption(
         "result-of-a-lookup",
@@ -104,7 +105,10 @@ def _may_serve_requests(context: FileContext) -> bool:
     if not (context.file.whole and any(pair.before and pair.after and pair.after.name for pair in context.pairs)):
         return False
     words = (*context.new.document.language.taint.server_words, *list_last_names(context.policy.flow.sources))
-    return reads_requests(context) or context.sources.symbols("new").layout.mentions(words, suffixes_like(context.path))
+    return (
+        reads_requests(context)
+        or context.sources.symbols("new").layout.search_any(words, suffixes_like(context.path)) != []
+    )
 
 
 def make_flow_rule(

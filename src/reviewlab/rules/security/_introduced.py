@@ -103,10 +103,10 @@ def _keep_strongest(run: TaintRun) -> list[Flow]:
 
 
 def _drop_repeats(flows: Iterable[Flow]) -> Iterator[Flow]:
-    """Drops each uncertain flow that has the same source as an earlier one."""
+    """Drops each flow that has the same source as an earlier one, if it is uncertain or one check mends both."""
     seen = set()
     for flow in flows:
-        if flow.is_certain or (flow.kind, flow.taint.source) not in seen:
+        if (flow.is_certain and flow.kind != "archive") or (flow.kind, flow.taint.source) not in seen:
             yield flow
         seen.add((flow.kind, flow.taint.source))
 

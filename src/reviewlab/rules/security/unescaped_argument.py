@@ -14,10 +14,8 @@ if TYPE_CHECKING:
     from reviewlab.analysis.taint.flow import Flow
 
 _SIGNS = ("xec", "uery", "prepare", "system(", "popen(", "shell", "eval(", "raw(", "text(", '"sh"', '"bash"')
-_BUILDS = Pattern(
-    r"(?is)\b(select\b.{1,400}\bfrom|insert\s+into|update\b.{1,100}\bset|delete\s+from)\b"
-    r"""|os\.(system|popen)\(|shell ?= ?True|\b(eval|exec|execSync)\(|"(ba)?sh\""""
-)
+_STATEMENTS = (("select", "from"), ("insert", "into"), ("update", "set"), ("delete", "from"))
+_RUNS = ("os.system(", "os.popen(", "shell=true", "eval(", "exec(", "execsync(", '"sh"', '"bash"')
 # A table or a column cannot be bound, so only a value's place counts.
 _SQL_VALUE = Pattern(r"(?is)\b(select|insert|update|delete)\b.*(=|<|>|\blike|\bvalues\s*\(|[(,]\s*(?='))\s*(['\"]%?)?$")
 
@@ -56,7 +54,8 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 
 def _may_build(code: str) -> bool:
-    return _BUILDS.search(code) is not None
+    lower = code.lower()
+    return any(sign in lower for sign in _RUNS) or any(f"{verb} " in lower and f"{word} " in lower for verb, word in _STATEMENTS)
 
 
 def _is_interpolated(flow: "Flow", call: n.Call) -> bool:
