@@ -23,6 +23,10 @@ from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_statement, is_callee, list_statements_after
+from reviewlab.core.patterns import Pattern
+
+_MAX_DROPS = 20  # in one function: judging each reads all of it
+_ALTERNATIVES = Pattern(r"(?i)\bor_?\b\W*[(\[]|\| Q\(")
 
 
 class Drop(NamedTuple):
@@ -96,13 +100,18 @@ def _list_privileges(requirements: list[Requirement]) -> set[frozenset[str]]:
 def find_drops(revision: Revision) -> list[Drop]:
     olds, news = list(find_filters(revision.before)), list(find_filters(revision.after))
     lost = [(one, False) for one in olds if len(news) < len(olds) and revision.is_lost(one.node)]
+    kept = {one.description for one in news}
+    lost.sort(key=lambda pair: pair[0].description in kept)
     if not any(revision.is_gained(one.node) for one in news):
         lost += [(one, True) for one in _find_lost_helpers(revision)]
     drops: dict[n.Node, Drop] = {}
-    for one, is_helper in lost:
+    for one, is_helper in lost[:_MAX_DROPS]:
         if query := _find_query(revision, one.node):
             had, has = (len(list(find_filters(code))) for code in (find_statement(one.node), query))
-            if has < max(had, 1):
+            written = (other.node for other in news if other.node.line in revision.comparison.file.added)
+            has_moved = any(query not in node.ancestors() for node in written)
+            is_one_way_less = has and _ALTERNATIVES.search(find_statement(one.node).text)
+            if has < max(had, 1) and not (has_moved or is_one_way_less):
                 drops.setdefault(query, Drop(revision, one, query, is_helper))
     return list(drops.values())
 

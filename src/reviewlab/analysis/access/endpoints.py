@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reviewlab.analysis.access.operations import WRITES, find_write, is_work
-from reviewlab.analysis.access.permissions import names_a_refusal, to_phrase
+from reviewlab.analysis.access.permissions import names_a_check, names_a_refusal, to_phrase
 from reviewlab.analysis.access.refusals import may_refuse
 from reviewlab.analysis.access.requirements import (
     Requirement,
@@ -73,8 +73,14 @@ class Guard(NamedTuple):
         )
 
     @property
+    def text(self) -> str:
+        """How it is written. A class is a check by one of its bases."""
+        bases = filter(names_a_check, self.use.bases) if isinstance(self.use, n.Class) else ()
+        return next(iter(bases), self.use.text)
+
+    @property
     def name(self) -> str:
-        return n.last_name(find_name(self.use)) or getattr(self.use, "type", "") or self.use.key
+        return n.last_name(find_name(self.use)) or getattr(self.use, "type", "") or self.text
 
 
 class Endpoint:
@@ -125,8 +131,12 @@ class Endpoint:
         for function, file in self.handlers:
             names = (file.resolve(name) for name in function.body.find(n.Name) if not is_callee(name))
             shared = (one for one in names if isinstance(one, Variable) and not one.is_local)
-            reads_state = any(isinstance(one.value, n.Collection) and not one.value.items for one in shared)
-            if reads_state or find_write(function.body) or any(map(is_work, function.body.walk())):
+            tables = ((one.name, one.value) for one in shared)
+            reads_state = any(
+                isinstance(value, n.Collection) and not (name.isupper() and value.items) for name, value in tables
+            )
+            looks_up = any(not isinstance(one.index, n.Literal) for one in function.body.find(n.Index))
+            if reads_state or looks_up or find_write(function.body) or any(map(is_work, function.body.walk())):
                 return False
         return bool(self.handlers)
 
@@ -194,6 +204,10 @@ def _list_wrappers(handler: n.Node) -> list[n.Node]:
     return [handler.callee, *named, *(wrapper for one in handler.args for wrapper in _list_wrappers(one))]
 
 
+def _can_refuse(code: n.Node) -> bool:
+    return names_a_refusal(code.text) or re.search(r"(?i)redirect\(.*(log|sign).?in", code.text) is not None
+
+
 def _is_whole(name: n.Node) -> bool:
     return not isinstance(name.parent, n.Attribute) or name.parent.name == "bind"
 
@@ -214,9 +228,7 @@ def read_attached(reader: RequirementReader, use: n.Node, file: FileSymbols) -> 
         ):
             words, bodies = to_phrase(n.last_name(part)), list_bodies(file.resolve(part).follow())
             is_handler = isinstance(part.parent, n.Call) and not is_callee(part) and part is not use
-            if not is_handler and (
-                _NAMED_AS_A_GUARD.search(words) or any(names_a_refusal(body.text) for body, _ in bodies)
-            ):
+            if not is_handler and (_NAMED_AS_A_GUARD.search(words) or any(_can_refuse(body) for body, _ in bodies)):
                 names = " ".join(body.name for body, _ in bodies if isinstance(body, n.Function))
                 return [Guard(part, make_requirement(part, file, f"{words} {to_phrase(names)} login"))]
     return []

@@ -47,8 +47,9 @@ _GLUE = {
 }
 _IS_A_CHECK = Pattern(
     r"\b(perm\w*|roles?|auth(?!or\b)\w*|requires?d?|guards?|access|scopes?|secured|policy|ability|acl|can|cannot|may"
-    r"|allowed|enforce|depends|security|(check|ensure|assert|verify|must be|with|is|only) (admin|owner|staff|super)\w*"
-    r"|admins? only|for user|user passes test)\b"
+    r"|allowed|enforce|depends|security|(check|ensure|assert|verify|must be|needs?|with|is|only)"
+    r" (admin|owner|staff|super|writ|edit|delete|manage)\w*"
+    r"|\w+s only|admin only|for user|user passes test)\b"
 )
 _OPEN = Pattern(r"\b(allow any|permit all|allow anonymous)\b")
 _ADMITS_ANY = Pattern(r"\b(roles?|any|secured)\b")
@@ -140,8 +141,9 @@ def _is_a_check(node: n.Node) -> bool:
         return bool(_IS_A_CHECK.search(spell(parent.target))) and not _is_local(parent)
     if isinstance(node, n.Parameter):
         return "Depends(" in node.text or "Security(" in node.text or (node.type.isidentifier() and _is_injected(node))
-    if isinstance(parent, n.Call) and node is parent.callee:
-        return any(isinstance(one, n.Function) for one in parent.args) and bool(_IS_A_CHECK.search(spell(node)))
+    wraps_a_handler = isinstance(parent, n.Call) and any(isinstance(one, n.Function) for one in parent.args)
+    if isinstance(parent, n.Call) and (node is parent.callee or (wraps_a_handler and not find_route(node))):
+        return wraps_a_handler and bool(_IS_A_CHECK.search(to_phrase(parent.name)))
     route = find_route(node)
     if route and parent is route and isinstance(node, n.Call | n.Collection | n.Keyword):
         return True
@@ -176,7 +178,12 @@ def _compare(revision: Revision, old: n.Node, new: n.Node) -> Iterator[Lowering]
     elif high is None or high <= _SIGNED_IN:
         is_lower = (bool(gained) and gained <= _READING and not lost & _RANKS.keys()) or (low == 0 and len(gained) == 1)
     elif low is None:
-        is_lower = not gained and type(old) is type(new) and not (isinstance(old, n.Operation) or _lists_roles(new))
+        is_respelt = isinstance(old, n.Call) and n.last_name(new) == old.name and len(old.children) == len(new.children)
+        is_lower = (
+            not (gained or is_respelt)
+            and type(old) is type(new)
+            and not (isinstance(old, n.Operation) or _lists_roles(new))
+        )
     else:
         # An action in place of a role may well be the finer check.
         is_comparable = low <= _SIGNED_IN or bool(lost & _ACTIONS) == bool(gained & _ACTIONS)
@@ -191,7 +198,8 @@ def _list_words(node: n.Node) -> set[str]:
         return set(to_phrase(f"{node.type} {node.default.text if node.default else ''}").split())
     words = set(spell(node).split())
     names = [one for one in node.walk() if isinstance(one, n.Literal | n.Name | n.Attribute) and not _is_data(one)]
-    return words & {word for one in names for word in to_phrase(n.last_name(one) or one.text).split()}
+    words &= {word for one in names for word in to_phrase(n.last_name(one) or one.text).split()}
+    return {word[:-1] if word[-1] == "s" and word[:-1] in _RANKS else word for word in words}
 
 
 def _is_data(node: n.Node) -> bool:

@@ -17,15 +17,28 @@ from reviewlab.core.patterns import Pattern
 _DEPTH = 2  # of calls
 OWNER = (
     r"(user|owner|author|creator|created by|tenant|org|organi[sz]ation|workspace|account|customer|company|team"
-    r"|household|group|project|shop|member)s?"
+    r"|household|group|project|shop|member|seller|buyer|merchant|sender|recipient)s?"
 )
 _COLUMN = Pattern(rf"(^| ){OWNER}( (id|pk|uuid|name|username|email|in|exact))*$")
 _DERIVED = Pattern(rf"\b(by|and|for|of|with|to|scope) (current )?{OWNER}( id)?($| and| order| or)|\b(own|owned)\b")
 _IN_SQL = Pattern(r"(?i)(?:^|\b(?:where|and)\s)[\s(]*([\w.\"`]+)\s*(?:=|\bin\b)\s*(?:any)?[\s(]*(?:[?$:@%#{]|$)")
+_MAY_COMPARE = Pattern(r"(?i)=| in\b")
 _SQL_START = Pattern(r"(?is).*\b(where|and)\b")
 _NARROWS = Pattern(r"\b(where|filter|eq|equals?|match|having|scopes?|is|criteria|exists)\b")
 CHANGES = Pattern(r"\b(update|delete|remove|destroy|exec|aggregate)\b")
-_NOT_A_FILTER = {"data", "select", "include", "defaults", "create", "update", "orderBy", "set", "$set", "attributes"}
+_NOT_A_FILTER = {
+    "data",
+    "select",
+    "include",
+    "defaults",
+    "create",
+    "update",
+    "orderBy",
+    "set",
+    "$set",
+    "attributes",
+    "replacements",
+}
 _CHOSEN_BY_THE_CLIENT = Pattern(r"\b(req|request)\.(query|params|body|args|GET|POST|form|data|query_params)\b")
 CALLER = Pattern(r"\b((request|req|g|session|state|locals|auth)\.user|current_?[uU]ser)\b")
 
@@ -39,7 +52,9 @@ class OwnerFilter(NamedTuple):
 
 
 def find_filters(code: n.Node) -> Iterator[OwnerFilter]:
-    for found in filter(None, map(_read_filter, code.walk())):
+    strings = (one for one in code.find(n.Literal) if isinstance(one.value, str) and _MAY_COMPARE.search(one.value))
+    in_sql = [OwnerFilter(string, column) for string in strings for column in _find_columns(string)]
+    for found in (*in_sql, *filter(None, map(_read_filter, code.walk()))):
         value = found.value
         is_an_option = isinstance(value, n.Literal) or (value and _CHOSEN_BY_THE_CLIENT.search(value.text))
         if not is_an_option and not any(map(is_logging, found.node.ancestors())):
@@ -48,10 +63,10 @@ def find_filters(code: n.Node) -> Iterator[OwnerFilter]:
 
 def _read_filter(node: n.Node) -> OwnerFilter | None:
     match node:
-        case n.Literal(value=str(text)) if "=" in text or " in" in text.lower():
-            return next((OwnerFilter(node, column) for column in _find_columns(node)), None)
         case n.Keyword(name=name, value=value) | n.KeyValue(name=n.Name(id=name) | n.Literal(value=name), value=value):
-            is_filter = _names_an_owner(str(name)) and _is_in_a_query(node)
+            is_filter = bool(
+                _names_an_owner(str(name)) or CALLER.fullmatch(n.dotted(value).removesuffix(".id"))
+            ) and _is_in_a_query(node)
         case n.Name(parent=n.Collection(grammar_type="object")) as value:
             is_filter = _names_an_owner(value.id) and _is_in_a_query(node)
         case n.Operation(op="==", operands=[column, value]):

@@ -25,7 +25,7 @@ _OWNERSHIP = Pattern(
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
     r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b"
-    r"|(?i:(access|permission) denied)"
+    r"|(?i:(access|permission) ?denied)"
 )
 _ENFORCERS = Pattern(
     r"^((check|require|requires|ensure|assert|verify|enforce|validate|must be)( is| has| user| object| current user)?"

@@ -16,7 +16,9 @@ from reviewlab.analysis.access.requirements import (
     find_name,
     list_bodies,
     make_requirement,
+    spell,
 )
+from reviewlab.analysis.compare.alignment import align
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.symbols.declarations import Declared
@@ -99,7 +101,7 @@ class Replacements:
     def is_still_made(self) -> bool:
         """Whether all that it required is still required before the code runs, here or in what this calls."""
         is_repeated = self._repeats(protection.requirement for protection in self.in_function)
-        return (is_repeated and not self.lesser) or self.is_passed_by_name
+        return (is_repeated and not self.lesser) or self._is_passed_by_name or self._is_asked_of_another
 
     @property
     def is_renamed(self) -> bool:
@@ -167,7 +169,18 @@ class Replacements:
         return any(names_a_refusal(body.text) for callee in callees for body, _ in list_bodies(callee))
 
     @property
-    def is_passed_by_name(self) -> bool:
+    def _is_asked_of_another(self) -> bool:
+        """Whether the same question stands in the same place, and only the way to the user is written otherwise."""
+        old, new = self.loss.node, self._revision.shared(align).get(self.loss.node)
+        if not (self.loss.check and isinstance(old, n.Call | n.Attribute) and new and type(new) is type(old)):
+            return False
+        is_same = n.last_name(old) == n.last_name(new) and [one.key for one in old.children[1:]] == [
+            one.key for one in new.children[1:]
+        ]
+        return is_same and set(spell(old).split()) <= set(spell(new).split())
+
+    @property
+    def _is_passed_by_name(self) -> bool:
         """Whether the predicate is now handed to something else to call, as in `.filter(resolver::isAdmin)`."""
         names = {call.name for call in self._list_calls()[:1]} if self.loss.check else set()
         uses = (one for one in self._revision.gained_nodes if not isinstance(one, n.Call) and not is_callee(one))

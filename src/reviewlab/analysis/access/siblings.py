@@ -54,19 +54,36 @@ class Gap(NamedTuple):
         router = route.group[1] if isinstance(route.group, tuple) and route.is_routed else ""
         stem = re.sub(r"/(index|__init__)$", "", own.path.partition(".")[0]).rpartition("/")[2]
         files = [] if isinstance(route.node, n.Call) else [own]  # a call's own router has been read
-        for word in (stem, "REST_FRAMEWORK") if isinstance(route.node, n.Class) else (stem,):
+        settings = ["REST_FRAMEWORK"] * isinstance(route.node, n.Class)
+        settings += ["requestMatchers", "antMatchers"] * ("Mapping" in route.node.text)
+        for word in (stem, *settings):
             paths = own.project.layout.search(word, suffixes_like(own.path)) or []
             files += protections.open_installers(own, [path for path in paths if path != own.path])
         for file in files:
             for installer, applied in protections.find_installed(file):
                 call = installer if isinstance(installer, n.Call) else installer.parent
-                if file is own:
+                if (
+                    isinstance(call, n.Call)
+                    and n.last_name(call.receiver).endswith("Matchers")
+                    and isinstance(call.receiver, n.Call)
+                ):
+                    prefixes = (one.text.strip('"').partition("*")[0].rstrip("/") for one in call.receiver.args)
+                    is_ours = any(f'"{prefix}' in own.document.text for prefix in prefixes if prefix[:1] in "/")
+                elif file is own:
                     line = file.document.lines[(installer.enclosing(n.Assign) or installer).line - 1]
                     is_ours = not router or bool(re.match(rf"\W*({re.escape(router)}|app)\b", line))
                 else:
                     is_mount = isinstance(call, n.Call) and (len(call.args) > 1 or call.name == "include_router")
                     is_ours = not (call and is_mount) or stem.rstrip("s").lower() in call.text.lower()
-                yield from (one.requirement for one in (read_attached(reader, applied, file) if is_ours else ()))
+                # The same middleware with no argument asks for less than it does with one.
+                is_bare = (
+                    isinstance(applied, n.Call)
+                    and not applied.args
+                    and applied.name == self.guard.name
+                    and applied.key != self.guard.use.key
+                )
+                if is_ours and not is_bare:
+                    yield from (one.requirement for one in read_attached(reader, applied, file))
 
 
 class Siblings:

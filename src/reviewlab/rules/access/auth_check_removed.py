@@ -1,5 +1,6 @@
 """The rule `auth-check-removed`."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -91,7 +92,9 @@ def _is_certain(candidate: "Replacements") -> bool:
         return False
     if loss.check:
         is_presence = all(requirement.kind == "login" for requirement in candidate.lost)
-        # Code that goes on to use an absent user fails, and gives nothing away.
+        # Code that goes on to use an absent user fails, or finds nothing by their id, and gives nothing away.
+        if re.fullmatch(r'(?i)(uid|user_?id) == (0|"")', loss.node.text):
+            return False
         users = loss.revision.has(n.Attribute) if is_presence and loss.check.kind in ("null", "empty") else ()
         return not any(loss.check.protects(use) for use in users)
     statement = loss.node.parent if isinstance(loss.node.parent, n.Unary) else loss.node

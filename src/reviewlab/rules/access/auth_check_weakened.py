@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.access.losses import find_code, is_effect
+from reviewlab.analysis.access.losses import find_code, is_effect, list_guardable_revisions
 from reviewlab.analysis.access.permissions import (
     asks_only_for_a_login,
     decides_access,
@@ -28,6 +28,7 @@ from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start, replace_node
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 _INVERTED = "is inverted"
 _GOES_ON = "no longer stops the request"
@@ -67,7 +68,10 @@ def _find_disabled_checks(revision: Revision) -> Iterator[Hit]:
             title = f"In {describe(revision)}, {quote(old.node)} {fault}"
             exemption = find_exemption(_EXEMPTIONS, _Weakening(revision, after, fault))
             fix = None if exemption else _restore(revision, before, after)
-            yield Hit.at(revision.comparison.new, after.condition, title, exemption=exemption, fix=fix)
+            # A refusal that now has a condition of its own was narrowed, not disabled.
+            is_narrowed = fault == _GOES_ON and any(find_exit(inner.then) for inner in after.then.find(n.If))
+            details = {"exemption": exemption, "fix": fix, "severity": "minor" if is_narrowed else None}
+            yield Hit.at(revision.comparison.new, after.condition, title, **details)
 
 
 def _compare_conditions(old: Check, new: Check, before: n.If, after: n.If) -> str:
@@ -159,9 +163,23 @@ def _find_exemptions(revision: Revision) -> Iterator[Hit]:
             details = describe_csrf(node.text)
             # Forgery needs a session to ride on.
             is_certain = is_switch or not details or _USES_THE_SESSION.search(revision.after.text)
-            if not is_certain:
+            if not details:
+                details["exemption"] = find_exemption([_WAS_OPEN], revision)
+            elif not is_certain:
                 details |= {"severity": "minor", "exemption": find_exemption([_TAKES_A_KEY], revision.after)}
             yield Hit.at(revision.comparison.new, node, title, **details)
+
+
+def _was_open(revision: Revision) -> bool:
+    from reviewlab.analysis.access.protections import find_on_class
+    from reviewlab.analysis.access.requirements import RequirementReader
+
+    comparison, reader = revision.comparison, RequirementReader()
+    gained = (node for other in list_guardable_revisions(comparison) for node in other.gained_nodes)
+    old = comparison.old.symbols
+    return any(map(enforces_access, gained)) and not (
+        list(reader.read_signature(revision.before, old)) or find_on_class(reader, revision.before, old)
+    )
 
 
 def _turns_csrf_off(node: n.Node) -> bool:
@@ -253,6 +271,18 @@ _TAKES_A_KEY: Exemption[n.Function] = Exemption(
     ),
     Example({"views.py": "+@csrf_exempt\n def unsubscribe(request, key):\n     readers.drop(key)"}),
 )
+_WAS_OPEN: Exemption[Revision] = Exemption(
+    "was-open-already",
+    "it had no check, and is marked as open now that the code around it gets one",
+    _was_open,
+    Example({"Accounts.java": """
+        +@RolesAllowed("USER")
+         class Accounts {
+        +    @PermitAll
+             void register(Form form) { users.add(form); }
+         }
+    """}),
+)  # fmt: skip
 
 RULE = FileRule(
     name="auth-check-weakened",
@@ -310,7 +340,7 @@ RULE = FileRule(
              }
         """}),
     ],
-    exemptions=[*_EXEMPTIONS, _TAKES_A_KEY],
+    exemptions=[*_EXEMPTIONS, _TAKES_A_KEY, _WAS_OPEN, *STATED_INTENT],
     near_misses=[
         Example({"views.py": """
              def purge(user):

@@ -28,7 +28,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
     for gap in Siblings(context).find_gaps():
         endpoint, node, guard = gap.endpoint.route, gap.endpoint.route.node, gap.guard
-        title = f"{quote(endpoint.name)} lacks {quote(guard.use)}, or any check like those of the endpoints beside it"
+        title = f"{quote(endpoint.name)} lacks a check like {quote(guard.text)}, which the endpoints beside it have"
         yield Hit(
             context.path,
             "new",
