@@ -1,6 +1,7 @@
 """Refusals that do not stop the handler: a 401 or 403 that is sent or built, with the protected code still to come."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from reviewlab.analysis.access.operations import READS, find_write, is_work
@@ -20,6 +21,7 @@ from reviewlab.analysis.syntax.queries import (
 )
 from reviewlab.core.patterns import Pattern
 
+_MAX_STATEMENTS = 12  # that are read after a refusal
 _STATUS = Pattern(r"(?i)40[13]|\w*(forbidden|unauthori[sz]ed|permission_?denied|access_?denied)\w*")
 # Frameworks' calls that only write a response or build one. `abort`, `throw` and `halt` raise, and are not here.
 _RETURNS = Pattern(
@@ -127,13 +129,17 @@ def _writes_only(helper: n.Node) -> bool:
     return not any(map(is_work, helper.walk()))
 
 
+def _list_following(branch: n.Node) -> Iterator[n.Node]:
+    return islice(list_statements_after(branch), _MAX_STATEMENTS)
+
+
 def _list_work(block: n.Block, function: n.Function, file: FileSymbols) -> Iterator[n.Node]:
     """What can be done after the refusal, unless a later test may tell that it was made."""
     branch, flow = block.parent or block, analyse_flow(function, file.document.language)
     tested = {check.node.key for check in find_checks(branch) if check.holder is branch}
     flags = {assign.target.key for assign in block.find(n.Assign)}
     is_aborted = any(call.name.startswith("Abort") for call in block.find(n.Call))  # then `Next` does nothing
-    for node in (node for statement in list_statements_after(branch) for node in statement.walk()):
+    for node in (node for statement in _list_following(branch) for node in statement.walk()):
         hands_on = isinstance(node, n.Call) and node.name in _HANDS_ON and not is_aborted
         admits = function.name in _VERDICT_HOOKS and isinstance(node, n.Jump) and node.text.startswith("return true")
         is_done = (
@@ -154,7 +160,5 @@ def _list_work(block: n.Block, function: n.Function, file: FileSymbols) -> Itera
 def _fails_first(branch: n.Node, work: n.Node) -> bool:
     """Whether the work uses the very value that was found to be absent, and so gives nothing away."""
     checks = [check for check in find_checks(branch) if check.holder is branch]
-    uses = [
-        use for statement in list_statements_after(branch) for use in statement.walk() if use.offset < work.end_offset
-    ]
+    uses = [use for statement in _list_following(branch) for use in statement.walk() if use.offset < work.end_offset]
     return all(check.kind in ("null", "empty") and any(map(check.protects, uses)) for check in checks) and bool(checks)

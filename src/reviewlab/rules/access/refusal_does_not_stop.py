@@ -6,7 +6,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, quote_start
+from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, limit_suspects, quote, quote_start
 
 _MAY_REFUSE = Pattern(r"(?i)\b40[13]\b|forbidden|unauthori[sz]ed|(permission|access)_?denied|redirect\(.*login")
 _MAX_LINES = 10
@@ -21,7 +21,7 @@ def _find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         return
     from reviewlab.analysis.access.responses import find_open_refusals
 
-    for branch, refusal, work, is_certain in find_open_refusals(function, version.symbols):
+    for branch, refusal, work, is_certain in limit_suspects(find_open_refusals(function, version.symbols)):
         title = f"{quote(refusal)} has no `Abort`, so the next handler still runs"
         if work:
             title = f"{quote(refusal)} does not stop the handler, so {quote_start(work)} still runs"
