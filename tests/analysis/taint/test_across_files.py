@@ -199,15 +199,15 @@ PAGE = "<h1>{{ title }}</h1>\n<p>{{ result.name|safe }}</p>\n"
     [
         ("result={'name': q}", "major"),
         ("**{'result': {'name': q}}", "major"),
-        ("title=q, result={'name': 'a'}", "minor"),
-        ("result={'name': html.escape(q)}", "minor"),
+        ("title=q, result=load()", "minor"),
+        ("result={'name': html.escape(q)}", ""),
     ],
 )
 def test_an_unescaped_output_blocks_only_if_a_view_gives_it_input(variables, expected):
     files = {"templates/find.html": (PAGE.replace("|safe", ""), PAGE)}
     context = {"shop.py": view(f"return render_template('find.html', {variables})")}
 
-    assert list_places(files, context) == [("templates/find.html", "{{ result.name|safe }}", expected)]
+    assert list_places(files, context) == [("templates/find.html", "{{ result.name|safe }}", expected)] * bool(expected)
 
 
 def test_a_view_is_answerable_for_the_input_that_it_gives_an_old_template():

@@ -117,6 +117,7 @@ def test_each_sink_has_its_own_conditions(body, expected):
         ("fetch(new URLSearchParams(location.search).get('next'))", ""),
         ("fetch('/a').then((r) => r.json()).then((data) => { box.innerHTML = `<b>${data.name}</b>` })", f"{XSS}?"),
         ("fetch('/a').then((r) => r.text()).then((page) => { box.innerHTML = page })", ""),
+        ("import { rm } from 'node:fs/promises'\napp.get('/', (req, res) => rm(req.query.a))", PATH),
         ("client.interceptors.use((request) => eval(request.headers.x))", ""),
     ],
 )

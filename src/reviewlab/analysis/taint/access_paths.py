@@ -27,9 +27,8 @@ def look_up(frame: Frame, node: n.Name) -> Value:
     if isinstance(symbol, Declared) and name not in spellings.imported:
         return Value(names=(name,), cls=symbol if isinstance(symbol, ClassSymbol) else None)
     if known := spellings.imported.get(name) or spell(symbol.external_name) * ("." in symbol.external_name):
-        names: tuple[str, ...] = (known,)
-    else:
-        names = (f"builtins.{name}", *(f"{module}.{name}" for module in spellings.wildcards[:2]))
+        return Value(names=frame.run.models.expand(known))
+    names = (f"builtins.{name}", *(f"{module}.{name}" for module in spellings.wildcards[:2]))
     return Value(names=frame.run.models.add_aliases(names))
 
 

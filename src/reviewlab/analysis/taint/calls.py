@@ -78,10 +78,10 @@ def _evaluate_callee(frame: Frame, node: n.Call) -> Value:
 
 def _resolve_names(frame: Frame, call: Invocation) -> Invocation:
     """The call with all its names. Where input is at stake, the symbol layer may know the receiver's type."""
-    names = call.names
+    names, models = call.names, frame.run.models
     if not call.receiver.taints and any(value.all_taints for value in call.inputs):
-        names += tuple(filter(None, [spell(frame.file.callee(call.node).external_name)]))
-    return call._replace(names=frame.run.models.add_aliases(names))
+        names += models.expand(spell(known)) if (known := frame.file.callee(call.node).external_name) else ()
+    return call._replace(names=models.add_aliases((*models.aliases.find([f"{call.node.name}()"]), *names)))
 
 
 def _call_modelled(frame: Frame, call: Invocation) -> Value | None:

@@ -29,8 +29,12 @@ def list_targets(frame: Frame, call: Invocation) -> list[Signature]:
         return []
     name, none = call.node.name, list[ClassSymbol]()
     heirs = frame.file.project.answer((owner, name, "heirs"), lambda: _list_heirs(owner, name), none)
-    found = [one for heir in heirs if (one := _find_method(heir, call.node)) and one.function]
-    concrete = {one.function: one for one in found if one.function and not _is_abstract(one.function)}
+    found = [one for heir in heirs if (one := _find_method(heir, call.node)) and one.bind(call.node).fits]
+    concrete = {
+        one.function: one
+        for one in found
+        if one.function and not (_is_abstract(one.function) or one.function in frame.stack)
+    }
     return list(concrete.values()) if len(concrete) <= _MAX_IMPLEMENTATIONS else []
 
 

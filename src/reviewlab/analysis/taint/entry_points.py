@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.pairing import FunctionPair
-from reviewlab.analysis.languages.registry import language_of, suffixes_like
+from reviewlab.analysis.languages.registry import LANGUAGES, language_of, suffixes_like
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax import nodes as n
@@ -62,16 +62,29 @@ def find_outside(comparison: FileComparison, settings: FlowSettings) -> Entries:
     return entries
 
 
-def find_views(sources: Sources, template: str) -> Entries:
-    """The untouched code that names a template."""
+def find_untouched_views(sources: Sources, template: str) -> Entries:
+    entries: Entries = {"old": [], "new": []}
+    word, paths = _search_views(sources, template)
+    _find_in_files(sources, paths, {word}, entries)
+    return entries
+
+
+def find_views(sources: Sources, template: str) -> Iterator[list[EntryPoint]]:
+    """The code that names a template, file by file."""
+    word, paths = _search_views(sources, template)
+    for file in filter(None, map(sources.symbols("new").file, paths)):
+        code = [one for one in file.document.outline if one.kind != "class"]
+        yield from filter(None, [[_start_at(user, file) for user in _find_users(code, {word})]])
+
+
+def _search_views(sources: Sources, template: str) -> tuple[str, list[str]]:
+    """The longest word of a template's name, and the files that hold the name in a string."""
     stem = template.rpartition("/")[2].partition(".")[0]
     word = max(re.findall(r"\w+", stem), key=len, default="")
-    layout, suffixes = sources.symbols("new").layout, ("py", "java", "js", "mjs", "cjs", "ts", "go")
+    layout, suffixes = sources.symbols("new").layout, tuple(one for language in LANGUAGES for one in language.suffixes)
     named = re.compile(rf"""["'`/]{re.escape(stem)}[."'`]""")
     paths = [path for path in (word and layout.search(word, suffixes)) or () if named.search(layout.read(path) or "")]
-    entries: Entries = {"old": [], "new": []}
-    _find_in_files(sources, paths[:_MAX_FILES], {word}, entries)
-    return entries
+    return word, paths[:_MAX_FILES]
 
 
 def _is_more_dangerous(comparison: FileComparison, pair: FunctionPair, settings: FlowSettings) -> bool:

@@ -94,6 +94,9 @@ class TaintRun:
         self.visited: n.Function | None = None  # the analysed file's function that this entry point last called
         self.model: Variables = {}  # what the handler has set for its template
         self.view = UNKNOWN  # the name of that template
+        self.printed: dict[tuple[str, int], bool] | None = (
+            None  # if sought: whether a template's line is always harmless
+        )
         self.settled: list[Value] = []  # what promises were resolved with
 
     def find_file(self, node: n.Node) -> FileSymbols:

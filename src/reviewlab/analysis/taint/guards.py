@@ -263,6 +263,14 @@ def _quantifier(frame: Frame, call: n.Call, holds: bool) -> None:
 def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
     """Narrows by what one of the project's functions returns. Any other may check its arguments."""
     callee, models, names = dispatch.resolve(frame, call), frame.run.models, _name_call(frame, call)
+    if (
+        holds
+        and looks_up(call.name)
+        and len(call.args) == 1
+        and frame.evaluate(call.args[0]).taints
+        and not models.sinks.find(names)
+    ):
+        _presume_checked(frame, call, "path")  # it is the key of something that exists
     if callee and interprocedural.can_call(frame, Closure(callee)):
         keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in call.keywords}
         invocation = Invocation(call, (), UNKNOWN, [frame.evaluate(argument) for argument in call.args], keywords)
@@ -312,10 +320,10 @@ def _is_understood(frame: Frame, call: n.Call) -> bool:
     return not any(test.enclosing(n.Loop) or is_rewritten for test in function.find(n.If))
 
 
-def _presume_checked(frame: Frame, call: n.Call) -> None:
+def _presume_checked(frame: Frame, call: n.Call, *kinds: str) -> None:
     for subject in _list_subjects(call):
         checked = access_paths.peek(frame, subject)
-        presume = partial(Value.presume, presumption=Presumption("check", call.name))
+        presume = partial(Value.presume, presumption=Presumption("check", call.name, frozenset(kinds)))
         if isinstance(subject, n.Call):
             change_lineage(frame, checked, presume)
         elif checked.all_taints:

@@ -13,6 +13,7 @@ from reviewlab.analysis.taint.models import Handler, Source
 from reviewlab.analysis.taint.sources import make_input, mark_password
 from reviewlab.analysis.taint.values import UNKNOWN, Value, make_source
 
+_HASHES_PASSWORDS = re.compile(r"(?i)(hash|digest|encode|encrypt)_?pass|pass(word)?_?(hash|digest)")
 _REQUEST = Source(())
 _HTML = re.compile(r"(?i)(response_class|produces)\W[^)]*html")
 
@@ -62,6 +63,7 @@ def bind_parameters(frame: Frame) -> None:
     if own := frame.variables.get("self"):
         own = own.add_names(*frame.run.models.add_aliases(tuple(filter(None, _list_bases(frame.cls)))))
         frame.variables |= dict.fromkeys(filter(None, ("self", frame.function.receiver)), own)
+    own_names = [name for name in frame.function.parameter_names if name not in ("self", "cls")]
     for parameter in frame.function.parameters:
         if parameter.name == "self" and frame.cls:
             continue
@@ -71,7 +73,13 @@ def bind_parameters(frame: Frame) -> None:
             value = UNKNOWN
         else:
             value = _read_input(frame, parameter, handler) or _seed_argument(frame, parameter, handler)
-        value = mark_password(frame, parameter, parameter.name, value).add_names(parameter.name)
+        # What `hash_password` is given first is one, whatever it calls it.
+        name = (
+            "password"
+            if parameter.name in own_names[:1] and _HASHES_PASSWORDS.search(frame.function.name)
+            else parameter.name
+        )
+        value = mark_password(frame, parameter, name, value).add_names(parameter.name)
         access_paths.bind_parameter(frame, parameter, value)
 
 

@@ -16,7 +16,7 @@ from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.hints import sanitises
 from reviewlab.analysis.taint.sources import mark_password, read_source
 from reviewlab.analysis.taint.types import apply_type
-from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, derive, join, join_all, sequence
+from reviewlab.analysis.taint.values import MADE_SAFE, UNKNOWN, Closure, Value, derive, join, join_all, sequence
 
 _FUEL_PER_CALL = 20
 
@@ -124,7 +124,7 @@ def _construct(frame: Frame, call: Invocation, cls: ClassSymbol) -> Value:
     # A model's constructor, which a library supplies, keeps each keyword as a field.
     for name, value in call.keywords.items():
         instance = containers.put(instance, (name,), value.widen().mark_uncertain(doubt))
-    return instance.add_taints(derive(call.args).mark_uncertain(doubt).taints)
+    return instance.add_taints(derive(call.args).mark_uncertain(f"`{call.node.name}` {MADE_SAFE}").taints)
 
 
 def _construct_by_function(frame: Frame, call: Invocation, maker: Signature) -> Value:

@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import Any, Generic, Literal, TypeVar
 
 from reviewlab.analysis.syntax.language import Language
-from reviewlab.analysis.taint.values import MAX_NAMES
+from reviewlab.analysis.taint.values import MAX_NAMES, extend_names
 from reviewlab.core.records import frozen, record
 from reviewlab.settings.flow import Danger, FlowSettings, Sanitiser
 from reviewlab.settings.validation import build
@@ -21,8 +21,8 @@ _Entry = TypeVar("_Entry")
 class Source:
     """Calls, attributes or parameters' annotations that give input. Plain `sources` give text that suits any attack.
 
-    It can harm `only` some kinds of sink, or all but those that it is `safe_for`, and perhaps not those that it is
-    `doubted_for`. An `is_structured` one may be an object as well as text. With `when`, the
+    It can harm `only` some kinds of sink, or all but those that it is `safe_for`. With `doubted_for`, its `doubt`
+    is about those kinds alone. An `is_structured` one may be an object as well as text. With `when`, the
     call's first argument must be one of those texts, and with `given`, go by one of those names.
     """
 
@@ -79,7 +79,9 @@ class Libraries:
     sources: tuple[Source, ...] = ()
     handlers: tuple[Handler, ...] = ()
     renderers: tuple[Renderer, ...] = ()
-    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the other names of what the key names
+    aliases: Mapping[str, tuple[str, ...]] = field(
+        default_factory=dict
+    )  # the other names of each key; `f()` is a call only
     decoders: tuple[Sanitiser, ...] = ()  # calls that undo what made input safe for these kinds
     checks: tuple[Sanitiser, ...] = ()  # calls that show their argument to be under test for these kinds
     normalisers: tuple[str, ...] = ()  # calls that take each `..` out of a path
@@ -151,6 +153,14 @@ class TaintModels:
         self.model_setters = make_name_set(libraries.model_setters)
         self.unsafe_xml_factories = make_name_set(libraries.unsafe_xml_factories)
         self.known: tuple[NameTable[Any], ...] = (self.sources, self.sinks, self.sanitisers, self.passes, self.checks)
+        self._expanded: dict[str, tuple[str, ...]] = {}
+
+    def expand(self, name: str) -> tuple[str, ...]:
+        """A dotted name, with those that it has through the aliases of any of its parts."""
+        if name not in self._expanded:
+            owner, _, last = name.rpartition(".")
+            self._expanded[name] = self.add_aliases(extend_names(self.expand(owner) if owner else (), last))
+        return self._expanded[name]
 
     def add_aliases(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.aliases.find(names), *names)))[:MAX_NAMES]

@@ -106,8 +106,8 @@ def report(
 
 def _find_doubt(frame: Frame, kind: str, taint: Taint) -> str:
     """Why the code around a flow may make it harmless."""
-    if kind in taint.doubted_for:
-        return "the framework may keep `../` out of it"
+    if doubt := dict(taint.doubted_for).get(kind):
+        return doubt
     if kind == "url" and frame.file.project.layout.shared(_screens_connections, suffixes_like(frame.file.path)):
         return "the project has an HTTP transport that refuses private addresses"
     is_for_admins = any(_ADMIN.search(decorator.text) for decorator in frame.stack[0].decorators)

@@ -24,8 +24,9 @@ def read_source(frame: Frame, node: n.Node, names: tuple[str, ...], first: Value
 def make_input(source: Source, node: n.Node, note: str = "") -> Value:
     cleared = frozenset(source.safe_for if source.is_structured else (*source.safe_for, "nosql"))
     steps = (TaintStep(node, note or source.note),)
-    taint = Taint(source.origin, steps, cleared, only=source.only, doubted_for=source.doubted_for)
-    return Value((taint,)).mark_uncertain(source.doubt)
+    doubts = tuple((kind, source.doubt) for kind in source.doubted_for)
+    taint = Taint(source.origin, steps, cleared, only=source.only, doubted_for=doubts)
+    return Value((taint,)).mark_uncertain("" if doubts else source.doubt)
 
 
 def mark_password(frame: Frame, node: n.Node, name: object, value: Value) -> Value:

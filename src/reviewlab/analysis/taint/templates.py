@@ -9,7 +9,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint import containers, sinks
 from reviewlab.analysis.taint.flow import TemplateOutput
 from reviewlab.analysis.taint.frame import Frame, Invocation
-from reviewlab.analysis.taint.values import UNKNOWN, Value
+from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value
 
 if TYPE_CHECKING:
     from reviewlab.analysis.templates.outputs import Output
@@ -38,7 +38,7 @@ def _select(call: Invocation, places: tuple[str | int, ...]) -> Iterator[Value]:
 def render(frame: Frame, node: n.Node, name: Value, contexts: list[Value]) -> None:
     model = Value(entries={(key,): value for key, value in frame.run.model.items()})
     context = reduce(containers.merge, (one for one in contexts if one.text is None), model)
-    if not context.is_untrusted:
+    if not context.is_untrusted and frame.run.printed is None:
         return
     layout = frame.file.project.layout
     for text in (text for text in name.constants if isinstance(text, str)):
@@ -46,9 +46,18 @@ def render(frame: Frame, node: n.Node, name: Value, contexts: list[Value]) -> No
             place = TemplateOutput(path, output.line, output.end_line, output.text)
             for keys in output.paths:
                 value = reduce(lambda whole, key: containers.read(whole, None if key == "*" else (key,)), keys, context)
+                if (printed := frame.run.printed) is not None:
+                    printed[path, output.line] = printed.get((path, output.line), True) and _is_harmless(frame, value)
                 if output.is_escaped:
                     value = value.mark_uncertain("it is escaped for HTML, but stands in a script")
                 sinks.report(frame, "html", node, output.text, value._replace(text=""), output=place)
+
+
+def _is_harmless(frame: Frame, value: Value) -> bool:
+    if value.all_taints:
+        return not any(taint.can_harm("html") for taint in value.all_taints)
+    sanitisers = frame.run.models.sanitisers.find(value.names)
+    return HOLE not in (value.text or HOLE) or any("html" in one.kinds or not one.kinds for one in sanitisers)
 
 
 def _list_exposed(layout: Layout, name: str, near: str) -> list[tuple[str, "Output"]]:

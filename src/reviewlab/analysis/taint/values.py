@@ -19,7 +19,7 @@ MAX_PARTS = 40
 _MAX_TAINTS = 8
 _MAX_STEPS = 20
 _MAX_CONSTANTS = 6
-MAX_NAMES = 6
+MAX_NAMES = 8
 _MAX_PATH = 80  # characters of a dotted name
 _MAX_NESTED_PARTS = 12
 
@@ -68,7 +68,7 @@ class Taint(NamedTuple):
     presumptions: frozenset[Presumption] = frozenset()
     prefix: str | None = None
     only: tuple[str, ...] = ()  # the kinds of sink that its source can ever harm; empty for all
-    doubted_for: tuple[str, ...] = ()  # those that it may not
+    doubted_for: tuple[tuple[str, str], ...] = ()  # those that it may not, and why
     doubts: int = 0  # how many of its steps are unknown
 
     def can_harm(self, kind: str) -> bool:
@@ -194,7 +194,10 @@ class Value(NamedTuple):
     def take_part(self) -> "Value":
         """Some member of it. Where unknown code made it from input, that member need not hold the input."""
         return Value(
-            tuple(one._replace(doubts=2) if one.is_input and one.uncertainty.endswith(MADE_SAFE) else one for one in self.taints)
+            tuple(
+                one._replace(doubts=2) if one.is_input and one.uncertainty.endswith(MADE_SAFE) else one
+                for one in self.taints
+            )
         )
 
     def sanitise(self, kinds: Iterable[str]) -> "Value":

@@ -1,6 +1,6 @@
 """The taint flows that a change introduced. This module imports the taint analysis, so import it lazily."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.taint import entry_points
-from reviewlab.analysis.taint.analyser import trace
+from reviewlab.analysis.taint.analyser import interpret, start_run, trace
 from reviewlab.analysis.taint.flow import Flow
 from reviewlab.analysis.taint.frame import Seed, TaintRun
 from reviewlab.core.change import Side
@@ -49,12 +49,22 @@ def find_outside_flows(context: FileContext) -> list[NewFlow]:
 
 def find_template_flows(sources: Sources, template: str, settings: FlowSettings) -> Iterator[NewFlow]:
     """The new flows from untouched views into a changed template."""
-    entries = entry_points.find_views(sources, template)
+    entries = entry_points.find_untouched_views(sources, template)
     earlier = group_by(entries["old"], lambda entry: entry.file.path)
     for path, views in group_by(entries["new"], lambda entry: entry.file.path).items():
         run = trace(views[0].file, views, settings)
         flows = _subtract(run, partial(trace, earlier[path][0].file, earlier[path], settings), lambda _: False)
         yield from (NewFlow(flow, run) for flow in flows if flow.output and flow.output.path == template)
+
+
+def find_harmless_lines(context: FileContext) -> set[int]:
+    """The lines of a template to which every view that is found gives fixed or sanitised text."""
+    printed: dict[tuple[str, int], bool] = {}
+    for views in entry_points.find_views(context.sources, context.path):
+        run = start_run(views[0].file, context.policy.flow, "request")
+        run.printed = printed
+        deque(interpret(run, views), maxlen=0)
+    return {line for (path, line), is_harmless in printed.items() if is_harmless and path == context.path}
 
 
 def _subtract(run: TaintRun, trace_old: Callable[[], TaintRun], adds_any: Callable[[list[int]], bool]) -> list[Flow]:

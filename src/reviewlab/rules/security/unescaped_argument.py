@@ -55,7 +55,9 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _may_build(code: str) -> bool:
     lower = code.lower()
-    return any(sign in lower for sign in _RUNS) or any(f"{verb} " in lower and f"{word} " in lower for verb, word in _STATEMENTS)
+    return any(sign in lower for sign in _RUNS) or any(
+        f"{verb} " in lower and f"{word} " in lower for verb, word in _STATEMENTS
+    )
 
 
 def _is_interpolated(flow: "Flow", call: n.Call) -> bool:

@@ -74,7 +74,18 @@ def check(context: FileContext) -> Iterator[Hit]:
         written = "\n".join(lines[hit.line - 1 : hit.end_line]) if is_new else ""
         if is_new and not context.change_index.removed.has_lines(written, besides=context.path):
             reported.add(key)
-            yield hit
+            yield (
+                hit
+                if hit.exemption or hit.severity
+                else replace(hit, exemption=find_exemption([_SAFE_IN_ITS_VIEWS], (hit, context)))
+            )
+
+
+def _is_safe_in_its_views(candidate: tuple[Hit, FileContext]) -> bool:
+    from reviewlab.rules.security._introduced import find_harmless_lines
+
+    hit, context = candidate
+    return is_template(context.path) and hit.line in context.shared(find_harmless_lines)
 
 
 def _find_marked_safe(function: "Function", version: "ParsedFile") -> Iterator[Hit]:
@@ -226,6 +237,16 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
     ),
 ]
 
+_SAFE_IN_ITS_VIEWS = Exemption(
+    "safe-in-its-views",
+    "each view that renders the template gives it fixed or sanitised text there",
+    _is_safe_in_its_views,
+    Example({
+        "templates/help.html": "+<p>{{ advice|safe }}</p>",
+        "views.py": 'def show():\n    return render_template("help.html", advice="<b>Ask us</b>")',
+    }),
+)  # fmt: skip
+
 RULE = FileRule(
     name="unescaped-output",
     summary="A template writes a value unescaped, code marks one as safe markup, or escaping is turned off.",
@@ -236,7 +257,7 @@ RULE = FileRule(
     cwe=79,
     languages=(),
     defers_to=["cross-site-scripting"],
-    exemptions=_EXEMPTIONS,
+    exemptions=[*_EXEMPTIONS, _SAFE_IN_ITS_VIEWS],
     check=check,
     bad=[
         Example({"profile.html": "-<p>{{ user.bio }}</p>\n+<p>{{ user.bio|safe }}</p>  <- minor"}),
