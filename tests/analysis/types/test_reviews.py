@@ -111,6 +111,12 @@ def test_a_program_that_starts_in_a_package_imports_from_its_folder(repo):
     ]
 
 
+def test_imports_that_lack_a_dot_are_one_finding(repo):
+    repo.commit({**SHOP, "shop/tax.py": "", "shop/web/__init__.py": "", "setup.py": "setup(name='shop')"})
+    repo.write({"shop/web/a.py": "from .dates import months\nfrom .tax import RATE\nimport shop.shop\n"})
+    assert review(repo) == [("broken-import", "shop/web/a.py", 1), ("broken-import", "shop/web/a.py", 3)]
+
+
 def test_two_services_with_one_package_name_are_not_mixed_up(repo):
     for service, parameters in (("a", ""), ("b", "size")):
         repo.commit({f"{service}/app/__init__.py": "", f"{service}/app/jobs.py": f"def run({parameters}): ...\n"})

@@ -109,6 +109,8 @@ def _check_isinstance(call: n.Call, version: ParsedFile) -> Misuses:
     is_class = call.args[0].text in _CLASSES and call.args[-1].text not in ("type", *_CLASSES)
     if is_class and version.symbols.resolve(call.args[0]).external_name:
         yield call, "has its arguments swapped", False
+    classes = call.args[-1].children if isinstance(call.args[-1], n.Collection) else call.args[1:]
+    yield from ((one, "is not a class; `type(None)` is", False) for one in classes if n.is_null(one))
 
 
 def _check_affix(call: n.Call, _: ParsedFile) -> Misuses:
@@ -201,9 +203,12 @@ def _check_case(left: n.Node, right: n.Node, operator: str) -> Misuses:
 
 
 def _check_pairs(loop: n.Loop, version: ParsedFile) -> Misuses:
-    """A loop with two variables over what is declared to be a dictionary with strings for keys."""
-    if isinstance(loop.target, n.Collection) and isinstance(loop.iterable, n.Name | n.Attribute):
+    """A loop with two variables over a dictionary whose keys are strings, or with a variable named for its values."""
+    targets = loop.target.items if isinstance(loop.target, n.Collection) else []
+    if len(targets) == 2 and isinstance(loop.iterable, n.Name | n.Attribute):
         found = version.symbols.type_of(loop.iterable)
-        is_table = re.search(r"(?i)\b(dict|mapping)$", found.symbol.external_name)
-        if is_table and found.argument(0).symbol.external_name == "str" and len(loop.target.items) == 2:
+        value = getattr(version.symbols.resolve(loop.iterable), "value", None)
+        is_written = isinstance(value, n.Node) and value.grammar_type.startswith("dictionary")
+        is_table = is_written or re.search(r"(?i)\b(dict|mapping)$", found.symbol.external_name)
+        if is_table and (found.argument(0).symbol.external_name == "str" or targets[1].text in ("v", "val", "value")):
             yield loop.iterable, "is a dictionary, so without `.items()` the loop unpacks its keys", False

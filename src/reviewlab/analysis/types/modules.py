@@ -105,7 +105,8 @@ class Modules:
         name = re.escape(posixpath.basename(stem))
         if any(self._tree.read(path) is not None for path in (stem, f"{stem}.py") if path not in self._excluded):
             return True
-        for folder in list_ancestors(stem):
+        # Those files name each package anyway.
+        for folder in [] if name in stem.split("/")[:-1] else list_ancestors(stem):
             for file in (posixpath.join(folder, file) for file in _BUILD_FILES):
                 mention = rf"(?m)^/?{name}\b|[./]{name}\b|\b{name}\.py|['\"]{name}['\"]"
                 if re.search(mention, self.read(file) or ""):

@@ -43,12 +43,15 @@ class TypeProbe:
     def __init__(self, file: PythonFile, subjects: Iterable[Source]) -> None:
         insertions: list[tuple[int, int, str, Source | None]] = []
         for subject in set(subjects):
+            inner = subject
+            while inner.type == "parenthesized_expression":  # ty would report the place inside the brackets
+                inner = parts(inner)[0]
             # Of those that start together the widest opens first, and all open after any that end there.
-            insertions.append((subject.start_byte, -subject.end_byte, "reveal_type(", subject))
+            insertions.append((inner.start_byte, -inner.end_byte, "reveal_type(", subject))
             if is_field(subject, "augmented_assignment", "left"):
                 insertions.append((subject.end_byte, -len(file.data) - 1, f"); {text(subject)}", None))
             else:
-                insertions.append((subject.end_byte, -len(file.data) - 1, ")", None))
+                insertions.append((inner.end_byte, -len(file.data) - 1, ")", None))
         data, end, starts = bytearray(), 0, []
         for offset, _, inserted, opened in sorted(insertions, key=lambda insertion: insertion[:3]):
             data += file.data[end:offset] + inserted.encode()

@@ -86,7 +86,11 @@ def _is_left_out_of_stubs(fault: "NewFault") -> bool:
     if fault.is_too_new or fault.is_of_builtins:
         return False
     if fault.kind == "attribute":
-        return fault.name.startswith("_") and fault.members.find_family(fault.owner).has_foreign_base
+        # A project's class may have the name of the one that it wraps.
+        is_namesake = re.search(rf"import .*\b{fault.owner} as ", fault.file.text) and fault.classes != ["Self"]
+        return fault.name.startswith("_") and bool(
+            is_namesake or fault.members.find_family(fault.owner).has_foreign_base
+        )
     if _is_about_own_code(fault):
         return False
     if fault.name.startswith("_"):

@@ -129,6 +129,8 @@ def _build_hit(faults: Sequence["NewFault"], verdict: _Verdict, exemption: str) 
 
 def _name_cause(fault: "NewFault") -> tuple[object, ...]:
     """What is equal for the faults that one edit would mend: all the uses of a wrong value, or of a wrong name."""
+    if fault.kind == "module" and fault.name.startswith("."):
+        return (re.sub(r"\w.*", "", fault.name),)  # a dot too few breaks them all
     is_of_a_variable = fault.kind == "attribute" and fault.origins != fault.operands
     if is_of_a_variable and fault.diagnostic.line not in fault.change.added:
         return tuple(fault.origins)
@@ -273,6 +275,7 @@ UNSUPPORTED_OPERATION = _make_rule(
     bad=[
         new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
+        new_file("app.py", 'print(("Items ")("sold"))  <- major'),
         new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
         new_file("app.py", "from pathlib import Path", 'backup = Path(input()) + ".old"  <- minor'),
         new_file("app.py", "import os, time", "age = time.time() - os.stat(input())  <- minor"),
