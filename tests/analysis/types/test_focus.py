@@ -33,7 +33,8 @@ at the margin (
 
 def focus_on(after, before=SHOP):
     files = Change.from_texts({"shop.py": (before, after)}).files
-    return focus(files, {"shop.py": files[0]}).get("shop.py")
+    found = focus(files, {"shop.py": files[0]})
+    return found["shop.py"].text if found else None
 
 
 @pytest.mark.parametrize(

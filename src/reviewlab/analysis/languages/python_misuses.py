@@ -109,8 +109,6 @@ def _check_isinstance(call: n.Call, version: ParsedFile) -> Misuses:
     is_class = call.args[0].text in _CLASSES and call.args[-1].text not in ("type", *_CLASSES)
     if is_class and version.symbols.resolve(call.args[0]).external_name:
         yield call, "has its arguments swapped", False
-    classes = call.args[-1].children if isinstance(call.args[-1], n.Collection) else call.args[1:]
-    yield from ((one, "is not a class; `type(None)` is", False) for one in classes if n.is_null(one))
 
 
 def _check_affix(call: n.Call, _: ParsedFile) -> Misuses:

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from reviewlab.core.change import FileChange
@@ -22,6 +22,13 @@ _HEADER = Pattern(r"\s*(?:async +)?(def|class) +(\w+)")
 _STORED = Pattern(r"\.(\w+)(?=[\w., )\]]*(?::[^=\n]+)?[-+|]?=(?!=))|(?:as|for) +\w+\.(\w+)|global +(.*)")
 _LEAVES = Pattern(r"\b(?:return +\S|yield|raise|assert|while|\w*exit)")
 _COMMON = {*keyword.kwlist, *dir(builtins), "self", "cls"}
+
+
+class Focus(NamedTuple):
+    """A file's `text` for ty, in which every line keeps its place, and the indexes of the lines that may be affected."""
+
+    text: str
+    affected: set[int]
 
 
 class _Function(NamedTuple):
@@ -65,8 +72,19 @@ class _Outline:
                     yield range(start, at + 1), len(first) - len(code)
                 start, depth = at + 1, 0
 
-    def read(self, lines: range) -> str:
-        return "\n".join(self.lines[lines.start : lines.stop])
+    def read(self, lines: Iterable[int]) -> str:
+        return "\n".join([self.lines[at] for at in lines])
+
+    def find_affected(self, edited: set[int], changed: set[str]) -> set[int]:
+        """The lines of each function or import that is edited or names what is. All other code counts as one piece."""
+        pieces = [*self.imports, *(range(one.header.start, one.body.stop) for one in self.functions)]
+        rest = sorted(set(range(len(self.lines))).difference(*pieces))
+        return {
+            at
+            for piece in (*pieces, rest)
+            if not edited.isdisjoint(piece) or (changed and changed & _find_words(self.read(piece)))
+            for at in piece
+        }
 
     def list_exported(self, edited: Collection[int]) -> tuple[set[str], set[str]]:
         """The names whose definitions these lines edit, and the other words that they hold outside any function."""
@@ -74,7 +92,7 @@ class _Outline:
         for name, owner, header, body in self.functions:
             if own := outside.intersection(range(header.start, body.stop)):
                 outside -= own
-                code = "\n".join(self.lines[at] for at in own)
+                code = self.read(own)
                 names |= _find_stored(code)
                 if min(own) < body.start or re.search(r"\b(return|yield)\b", code):
                     names |= {name, owner} if name.startswith("__") else {name}
@@ -86,7 +104,7 @@ class _Outline:
                 headers = filter(None, map(_HEADER.match, around))
                 holder = next((one[2] for one in headers if one[1] == "class" or found[0].endswith("@")), "")
                 names |= {found[1] or found[2], holder, "self" if found[1] else ""}
-        return names - {"", None}, _find_words("\n".join(self.lines[at] for at in outside))
+        return names - {"", None}, _find_words(self.read(outside))
 
 
 def _mask(token: re.Match[str]) -> str:
@@ -107,13 +125,13 @@ def _find_stored(code: str) -> set[str]:
     return _find_words(" ".join(map(" ".join, re.findall(_STORED.pattern, code))))
 
 
-def focus(files: Sequence[FileChange], checked: Mapping[str, FileChange]) -> dict[str, str]:
-    """The text to check for each of the `checked` files, or nothing if no code changed. Every line keeps its place.
+def focus(files: Sequence[FileChange], checked: Mapping[str, FileChange]) -> dict[str, Focus]:
+    """What to check of each of the `checked` files, or nothing if no code changed.
 
     A function stays if it is edited, if it names what is edited, or if one that stays needs its result or attributes.
     """
     moved = (file.old_path or "" for file in files if file.old_path != file.new_path)
-    changed = _find_words(" ".join(path.removesuffix(".py") for path in moved if path.endswith(".py")))
+    changed = {path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2] for path in moved} - {""}
     outlines = {path: _Outline(file.after or "") for path, file in checked.items()}
     edits = {}
     for path, file in checked.items():
@@ -133,19 +151,19 @@ def focus(files: Sequence[FileChange], checked: Mapping[str, FileChange]) -> dic
             edits[path] = set(range(len(new.lines)))
     if not changed and not any(edits.values()):
         return {}
-    kept, needed = _select(outlines, edits, changed)
+    affected = {path: outline.find_affected(edits[path], changed) for path, outline in outlines.items()}
+    kept, needed = _select(outlines, affected)
     texts = {}
     for path, outline in outlines.items():
-        edits[path].update(span.start for span in outline.imports if changed & _find_words(outline.read(span)))
         # Python 2 is known by ty's failing to parse it.
         is_old = _PYTHON_2.search(text := checked[path].after or "")
-        texts[path] = text if is_old else _hide(text, outline, edits[path], kept[path], needed)
+        texts[path] = Focus(
+            text if is_old else _hide(text, outline, affected[path], kept[path], needed), affected[path]
+        )
     return texts
 
 
-def _select(
-    outlines: dict[str, _Outline], edits: dict[str, set[int]], changed: set[str]
-) -> tuple[dict[str, set[_Function]], set[str]]:
+def _select(outlines: dict[str, _Outline], affected: dict[str, set[int]]) -> tuple[dict[str, set[_Function]], set[str]]:
     """The functions whose bodies stay in each file, and the words of all the code that stays, less imports."""
     suppliers: dict[str, list[tuple[str, _Function, set[str]]]] = defaultdict(list)
     pending, words = [], set()
@@ -155,7 +173,7 @@ def _select(
         words |= _find_words(re.sub(r"\bdef +\w+", "", rest))
         for function in outline.functions:
             entry = path, function, _find_words(body := outline.read(function.body))
-            if not edits[path].isdisjoint(range(function.header.start, function.body.stop)) or entry[2] & changed:
+            if function.header.start in affected[path]:
                 pending.append(entry)
             is_inferred = "->" not in outline.read(function.header) and _LEAVES.search(body)
             for name in _find_stored(body) | ({function.name} if is_inferred else set()):

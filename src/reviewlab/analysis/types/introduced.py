@@ -24,7 +24,6 @@ from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_portable
 from reviewlab.analysis.types.places import PythonFile
 from reviewlab.analysis.types.probes import TypeProbe, hide_arguments, is_whole_type, list_subjects
-from reviewlab.analysis.types.relevance import Relevance
 from reviewlab.analysis.types.versions import find_minimum
 from reviewlab.core.change import FileChange
 from reviewlab.core.project import Project
@@ -80,7 +79,8 @@ class TypeCheck:
             self.failure = TOO_LARGE
         elif self.checked:
             try:
-                if texts := focus(self._files, self.checked):
+                self._focus = focus(self._files, self.checked)
+                if texts := {path: one.text for path, one in self._focus.items()}:
                     self._load(texts, unreadable)
                     self._run = self._open_run(self._program, list(texts), self._version)
             except (CheckerFailure, GitError) as error:
@@ -103,10 +103,9 @@ class TypeCheck:
 
     def _find_faults(self, run: CheckerRun) -> list[NewFault]:
         """Each step after the first runs the checker again, but only if there are faults left for it to judge."""
-        relevance = Relevance(self._files)
         found = self._read_faults(run, {path: self._members.open(path) for path in self.checked})
         faults = self._drop_old(
-            [fault for fault in map(self._adopt, found) if relevance.includes(fault) and is_certain(fault)]
+            [fault for fault in map(self._adopt, found) if self._may_be_new(fault) and is_certain(fault)]
         )
         faults = self._compare_versions(self._confirm_overloads(self._confirm_types(faults)))
         # Judging each takes a search of the project.
@@ -115,6 +114,10 @@ class TypeCheck:
             self.failure = f"only the first {MAX_FAULTS} of ty's reports were judged"
         judged = {id(fault) for group in groups[:MAX_FAULTS] for fault in group[:MAX_FAULTS]}
         return [fault for fault in faults if id(fault) in judged]
+
+    def _may_be_new(self, fault: NewFault) -> bool:
+        """Most files have old faults, and each look at the base is another run."""
+        return fault.kind == "later addition" or fault.diagnostic.line - 1 in self._focus[fault.change.path].affected
 
     def _read_faults(self, run: CheckerRun, files: dict[str, PythonFile]) -> list[Fault]:
         diagnostics = [diagnostic for diagnostic in run.wait() if diagnostic.path in files]

@@ -43,7 +43,6 @@ RULE = FileRule(
         _new('subprocess.run("git status")  <- minor', 'return ["ls", *((f"-w{name}") if name else ())]  <- minor'),
         _new("threading.Thread(target=print, args=(name))  <- minor", 'job.execute("SELECT ?", (name))  <- minor'),
         _new('return name.lower() == "UTF-8"  <- minor'),
-        _new("isinstance(name, (str, None))  <- minor"),
         _new("old = {key: 0 for key in job}", "for key, value in old:  <- minor", "    print(key)"),
         _new("for key, size in sizes:  <- minor", "    print(key)"),
     ],
