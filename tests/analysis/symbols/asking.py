@@ -42,8 +42,8 @@ def find_marked(files, kind=n.Node, **options):
     nodes = [
         node
         for definition in file.document.outline
-        for node in definition.node.find(kind)
-        if not isinstance(node, n.Block)
+        for node in definition.node.walk()
+        if isinstance(node, kind) and not isinstance(node, n.Block)
     ]
     return file, next(node for node in nodes if (node.offset, node.end_offset) == (start, end))
 

@@ -29,7 +29,11 @@ GO_MOD = {"go.mod": "module example.test/shop\n"}
           "p/c.ts": "export { total as sum } from '../b'", "b.ts": EXPORTED}, "b.ts:1 total"),
         ({"a.ts": "import t from './b'\n«t()»", "b.ts": "export default function total() {}"}, "b.ts:1 total"),
         ({"a.ts": "import * as b from './b'\n«b.hidden()»", "b.ts": EXPORTED + "function hidden() {}"}, "missing"),
-        ({"src/x/a.ts": "import { total } from '@/b'\n«total()»", "src/b.ts": EXPORTED}, "src/b.ts:1 total"),
+        (
+            {"src/x/a.ts": "import { total } from '@/b'\n«total()»", "src/x/b.ts": EXPORTED, "src/b.ts": EXPORTED},
+            "src/b.ts:1 total",
+        ),
+        ({"src/a.ts": "import * as b from '@/b'\n«b.sum()»", "src/b.ts": EXPORTED}, "unknown"),
         ({"web/a.ts": "import { total } from 'lib/b'\n«total()»", "core/b.ts": EXPORTED,
           "web/tsconfig.json": '{"extends": "../base", // shared\n}',
           "base.json": '{"compilerOptions": {"paths": {"lib/*": ["core/*"],}}}'}, "core/b.ts:1 total"),

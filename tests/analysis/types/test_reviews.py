@@ -117,6 +117,12 @@ def test_imports_that_lack_a_dot_are_one_finding(repo):
     assert review(repo) == [("broken-import", "shop/web/a.py", 1), ("broken-import", "shop/web/a.py", 3)]
 
 
+def test_one_missing_name_is_one_finding_in_all_files(repo):
+    repo.commit(SHOP)
+    repo.write(dict.fromkeys(("a.py", "b.py"), "from shop.dates import years\n[].push\n"))
+    assert [rule for rule, _, _ in sorted(review(repo))] == ["broken-import", "missing-attribute", "missing-attribute"]
+
+
 def test_two_services_with_one_package_name_are_not_mixed_up(repo):
     for service, parameters in (("a", ""), ("b", "size")):
         repo.commit({f"{service}/app/__init__.py": "", f"{service}/app/jobs.py": f"def run({parameters}): ...\n"})

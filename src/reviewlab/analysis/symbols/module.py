@@ -32,6 +32,8 @@ class ModuleSymbol(Symbol):
 
     def member(self, name: str, usage: Usage = "value") -> Symbol:
         found: Symbol = self.project.answer((self, name, usage), lambda: self._find(name, usage), UNKNOWN)
+        if self._location.is_guess:
+            return found or UNKNOWN
         if found or not (inner := self._scoping.locate_submodule(self._location, name, self.project.layout)):
             return found
         return found if inner.status == "missing" else self.project.load(inner, self._scoping)
@@ -43,7 +45,8 @@ class ModuleSymbol(Symbol):
     @property
     def is_complete(self) -> bool:
         """Whether it has no names but `members` and its submodules."""
-        return isinstance(self._find("no such name", "value"), Missing) and all(map(self.project.file, self.paths))
+        is_closed = not self._location.is_guess and isinstance(self._find("no such name", "value"), Missing)
+        return is_closed and all(map(self.project.file, self.paths))
 
     @property
     def value(self) -> Symbol:

@@ -55,6 +55,7 @@ class Location(NamedTuple):
     paths: tuple[str, ...] = ()
     folder: str | None = None  # set for a package
     rest: tuple[str, ...] = ()
+    is_guess: bool = False  # by convention alone, so a name that is not there may be in the module that was meant
 
 
 class TypeSyntax(NamedTuple):

@@ -25,7 +25,7 @@ _COMMON = {*keyword.kwlist, *dir(builtins), "self", "cls"}
 
 
 class Focus(NamedTuple):
-    """A file's `text` for ty, in which every line keeps its place, and the indexes of the lines that may be affected."""
+    """A file's `text` for ty, in which every line keeps its place, and the indexes of the `affected` lines."""
 
     text: str
     affected: set[int]

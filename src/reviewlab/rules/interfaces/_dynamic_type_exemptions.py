@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.syntax.lowering import Source, field_text, text
-from reviewlab.analysis.types.places import get_last_name
+from reviewlab.analysis.types.places import find_enclosing, get_last_name
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption
 
@@ -36,8 +36,10 @@ def _is_unused_mixin(fault: "NewFault") -> bool:
         return False
     bodies = [text(found.source) for found in fault.members.find_classes(fault.owner)]
     is_partial = any(re.search(r"\Aclass \w*Mix[iI]n|abstractmethod|NotImplementedError", body) for body in bodies)
-    # With no base and no constructor, it is a collection of methods for some other object.
-    is_partial |= all(re.match(r"class \w+:", body) and "def __init__" not in body for body in bodies)
+    # With no base and no constructor, it is a collection of methods that their decorators bind to another object.
+    is_partial |= bool(find_enclosing(fault.source, "decorated_definition")) and all(
+        re.match(r"class \w+:", body) and "def __init__" not in body for body in bodies
+    )
     return (is_partial or fault.types[0].startswith("<super")) and not fault.members.is_instantiated(fault.owner)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example, new_file
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileRule, Hit, quote
 
 
@@ -29,7 +30,7 @@ RULE = FileRule(
     cwe=628,
     languages=("Python",),
     defers_to=("wrong-arguments", "method-not-called", "misplaced-comma"),
-    check=lambda context: context.find_new(_find),
+    check=lambda context: merge_repeats(context.find_new(_find)),
     bad=[
         _new('re.compile("(a|b")  <- major', 're.sub("a", "", name, re.I)  <- minor'),
         _new('word = re.compile("a")', "word.search(name, re.I)  <- minor"),
@@ -41,7 +42,7 @@ RULE = FileRule(
         _new("isinstance(str, name)  <- minor", 'name.endswith(".gz", ".xz")  <- minor'),
         _new('job.path.with_suffix("log")  <- minor', 'os.getenv("DEBUG", False).lower()  <- minor'),
         _new('subprocess.run("git status")  <- minor', 'return ["ls", *((f"-w{name}") if name else ())]  <- minor'),
-        _new("threading.Thread(target=print, args=(name))  <- minor", 'job.execute("SELECT ?", (name))  <- minor'),
+        _new("threading.Thread(target=print, args=(name))  <- minor", 'job.execute("SELECT ?", (job))  <- minor'),
         _new('return name.lower() == "UTF-8"  <- minor'),
         _new("old = {key: 0 for key in job}", "for key, value in old:  <- minor", "    print(key)"),
         _new("for key, size in sizes:  <- minor", "    print(key)"),

@@ -15,6 +15,7 @@ from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.interfaces import _dynamic_type_exemptions as dynamics
 from reviewlab.rules.interfaces import _guard_exemptions as guards
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule, quote
 
 if TYPE_CHECKING:
@@ -92,7 +93,8 @@ def _judge_version(fault: "NewFault") -> _Verdict:
     title = "The use of {} needs {}, but the project supports {}.{}".format(subject, needed, *minimum.version)
     # A script beside the package may be meant for its developers' newer Python. A method is known only by name.
     is_named = bool(fault.module) or fault.kind in ("module", "syntax", "later addition")
-    is_certain = fault.is_in_package and is_named and not fault.name.startswith(".") and minimum.version >= _CREDIBLE
+    is_shipped = fault.is_in_package or fault.kind == "syntax"
+    is_certain = is_shipped and is_named and not fault.name.startswith(".") and minimum.version >= _CREDIBLE
     return _Verdict(title, is_certain, (Evidence("the minimum version", minimum.path, minimum.line, minimum.line),))
 
 
@@ -153,8 +155,13 @@ def _make_rule(
                 groups[find_exemption(exemptions, fault), fault.change.path, fault.owner, _name_cause(fault)].append(
                     fault
                 )
-        for (exemption, *_place), faults in groups.items():
-            yield _build_hit(faults, judge(faults[0]), str(exemption))
+        hits = {
+            _build_hit(faults, judge(faults[0]), str(exemption)): faults[0]
+            for (exemption, *_), faults in groups.items()
+        }
+        # Two files that misuse a string, or lack a neighbour of one name, have two faults.
+        local = {hit for hit, fault in hits.items() if fault.is_of_builtins or fault.name.startswith(".")}
+        yield from merge_repeats(hits, lambda hit: hit.path + hit.identity if hit in local else hit.title)
 
     fields = {"severity": "major", "confidence": 0.9, "languages": ("Python",), **fields}
     return ProjectRule(needs_types=True, needs_whole_file=True, exemptions=exemptions, check=check, **fields)
@@ -300,7 +307,7 @@ NEEDS_NEWER_PYTHON = _make_rule(
         Example({**_SUPPORTS_3_8, "shop/config.py": "+import tomllib  <- major"}),
         Example({**_SUPPORTS_3_8, "shop/config.py": "+def load() -> list[dict]: ...  <- major"}),
         Example({**_SUPPORTS_3_8, "shop/config.py": "+def load(path: str | None): ...  <- major"}),
-        Example({**_SUPPORTS_3_8, "shop/config.py": "+match input():  <- major\n+    case _: ..."}),
+        Example({**_SUPPORTS_3_8, "app.py": "+match input():  <- major\n+    case _: ..."}),
         Example({**_SUPPORTS_3_8, "shop/config.py": '+print(f"{input("Name")}")  <- major'}),
         Example({**_SUPPORTS_3_8, "release.py": '+tag = input().removeprefix("v")  <- minor'}),
     ],

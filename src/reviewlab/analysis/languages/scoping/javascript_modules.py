@@ -28,15 +28,16 @@ def locate_module(layout: Layout, module: str, importer: str) -> Location:
     ]
     is_local = any(pattern != "*" and module.startswith(pattern.partition("*")[0]) and stems for pattern, _ in aliases)
     is_local = is_local or module.startswith(("@/", "~/", "#", "$", "/"))
-    if not stems and module.startswith(("@/", "~/")):
-        stems = [join(root, usual, module[2:]) for root in list_ancestors(importer) for usual in ("src", "")]
+    if is_guess := not stems and module.startswith(("@/", "~/")):
+        stems = [join(root, usual, module[2:]) for usual in ("src", "") for root in list_ancestors(importer)]
     stems += [] if base is None else [join(base, module)]
     name = "/".join(module.split("/")[: 1 + module.startswith("@")])
     if not is_local and (package := layout.shared(_list_workspaces).get(name)):
         is_local = True
         stems += [join(package, usual, module[len(name) + 1 :]) for usual in ("", "src")]
     located = (_probe(layout, stem, importer) for stem in stems)
-    return next(filter(None, located), Location("unknown" if is_local else "external", module))
+    location = next(filter(None, located), Location("unknown" if is_local else "external", module))
+    return location._replace(is_guess=is_guess)
 
 
 def _probe(layout: Layout, stem: str, importer: str) -> Location | None:
