@@ -60,6 +60,16 @@ def test_a_caller_is_kept_when_a_signature_changes():
     assert "print(2)" not in text
 
 
+@pytest.mark.parametrize(
+    "edit", [("    a: int\n", "    a: int\n    b: int\n"), ("@dataclass", "@dataclass(init=False)")]
+)
+def test_a_caller_is_kept_when_a_class_changes(edit):
+    before = "class Old: ...\n@dataclass\nclass Tag:\n    a: int\ndef first():\n    Tag(1)\ndef second():\n    Old(2)\n"
+    text = focus_on(before.replace(*edit), before)
+    assert "Tag(1)" in text
+    assert "Old(2)" not in text
+
+
 def test_comments_and_wording_need_no_check():
     assert focus_on(SHOP.replace("Text", "Other text").replace("print(1)", "print(1)  # why")) is None
 

@@ -3,6 +3,7 @@
 import builtins
 import keyword
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -19,7 +20,8 @@ _TOKEN = Pattern(
 )
 _PYTHON_2 = Pattern(r"\n[ \t]*(?:print +[^ (=]|except [^(\n]*, *\w+:|exec )")
 _HEADER = Pattern(r"\s*(?:async +)?(def|class) +(\w+)")
-_STORED = Pattern(r"\.(\w+)(?=[\w., )\]]*(?::[^=\n]+)?[-+|]?=(?!=))|(?:as|for) +\w+\.(\w+)|global +(.*)")
+_DEFINES = Pattern(r"\s*(?:class +(\w+)|(\w+) *[:=]|@)")
+_STORED = Pattern(r"\.(\w+)(?=[\w., )\]]{0,200}(?::[^=\n]{1,200})?[-+|]?=(?!=))|(?:as|for) +\w+\.(\w+)|global +(.*)")
 _LEAVES = Pattern(r"\b(?:return +\S|yield|raise|assert|while|\w*exit)")
 _COMMON = {*keyword.kwlist, *dir(builtins), "self", "cls"}
 
@@ -96,14 +98,17 @@ class _Outline:
                 names |= _find_stored(code)
                 if min(own) < body.start or re.search(r"\b(return|yield)\b", code):
                     names |= {name, owner} if name.startswith("__") else {name}
+        headers = [(at, found) for at, found in enumerate(map(_HEADER.match, self.lines)) if found] if outside else []
+        classes = [(at, found) for at, found in headers if found[1] == "class"]
+        # A base or a field changes its class, and a decorator changes what stands below it.
         for at in outside:
-            line = self.lines[at]
-            if found := re.match(r"\s*(?:class +(\w+)|(\w+) *[:=]|@)", line):
-                # A field or a base changes its class, and a decorator what stands below it.
-                around = self.lines[at:] if found[0].endswith("@") else self.lines[at::-1] if line[0].isspace() else []
-                headers = filter(None, map(_HEADER.match, around))
-                holder = next((one[2] for one in headers if one[1] == "class" or found[0].endswith("@")), "")
-                names |= {found[1] or found[2], holder, "self" if found[1] else ""}
+            if not (found := _DEFINES.match(self.lines[at])):
+                continue
+            names |= {found[1] or found[2], "self" if found[1] else ""}
+            if found[0].endswith("@"):
+                names.update(one[2] for _, one in headers[bisect(headers, (at,)) :][:1])
+            elif found[0][0].isspace():
+                names.update(one[2] for _, one in classes[: bisect(classes, (at,))][-1:])
         return names - {"", None}, _find_words(self.read(outside))
 
 
