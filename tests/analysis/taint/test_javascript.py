@@ -129,3 +129,11 @@ def test_the_scripts_of_a_page_are_read():
     page = "<p>{{ name }}</p>\n<script>\ndocument.write(location.hash)\n</script>\n"
 
     assert verdict(page, path="templates/shop.html") == XSS
+
+
+def test_a_component_gives_its_variables_to_its_template():
+    script = "const route = useRoute()\nconst note = computed(() => route.query.note)"
+
+    assert (
+        verdict(f'<script setup>\n{script}\n</script>\n<template><p v-html="note" /></template>\n', path="A.vue") == XSS
+    )

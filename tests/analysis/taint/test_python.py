@@ -113,6 +113,7 @@ def test_a_guard_counts_only_where_it_stops_bad_input(guard, expected):
         ("r = flask.jsonify(a=1)\nr.headers['X-Query'] = q\nreturn r", ""),
         ("return request.url", "cross-site-scripting"),
         ("return redirect(request.url)", ""),
+        ("return request.path", ""),
         ("urllib.request.urlopen(urllib.request.Request(q))", "request-forgery"),
         ("urllib.request.urlopen(f'https://{HOST}/find/{q}')", ""),
         ("if ipaddress.ip_address(socket.gethostbyname(urlparse(q).hostname)).is_global: urlopen(q)", ""),
@@ -132,6 +133,7 @@ def test_each_sink_has_its_own_conditions(body, expected):
     ("helpers", "body", "expected"),
     [
         ("def run(text): os.system(text)", "run(text=q)", SHELL),
+        ("def run(x): os.system(x)\ndef retry(action, x): action(x)", "retry(run, q)", SHELL),
         ("def pick(a, b): return b", "os.system(pick(q, 'ls'))", ""),
         ("def add(parts, x): parts.append(x)", "p = []\nadd(p, q)\nos.system(' '.join(p))", SHELL),
         ("def need(x):\n    if not x.isdigit(): abort(400)", "need(q)\nos.system(q)", ""),

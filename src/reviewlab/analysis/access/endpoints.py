@@ -120,7 +120,7 @@ class Endpoint:
         is_a_page = _IS_A_PUBLIC_PAGE.search(self._words) and not self.writes and not re.search(r"[:<{[]", route.path)
         return bool(
             is_a_page
-            or _PRECEDES_A_LOGIN.search(self._words)
+            or (_PRECEDES_A_LOGIN.search(self._words) and not re.search(r"/admin/.*[:<{[]", route.path))
             or any(_MARKS_AS_PUBLIC.search(one.text) for one in marks)
         )
 

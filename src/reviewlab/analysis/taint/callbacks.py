@@ -7,7 +7,18 @@ from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, join_all, s
 
 SETTLE = "Promise.settle"  # the name of the function that a promise's executor is given
 
-_MAPPING = {"map", "flatMap", "then", "thenApply", "thenCompose", "flatMapMany", "mapToObj", "Map"}
+_MAPPING = {
+    "map",
+    "flatMap",
+    "then",
+    "thenApply",
+    "thenCompose",
+    "flatMapMany",
+    "mapToObj",
+    "Map",
+    "computed",
+    "useMemo",
+}
 _SELECTING = {"filter", "find", "Filter"}
 _VISITING = {"forEach", "each", "some", "every", "ifPresent", "peek", "thenAccept", "subscribe", "doOnNext", "reduce"}
 _ERRORS = {"err", "error", "_"}

@@ -11,7 +11,7 @@ from reviewlab.analysis.taint.frame import Frame
 from reviewlab.analysis.taint.hints import is_secret
 from reviewlab.analysis.taint.models import Handler, Source
 from reviewlab.analysis.taint.sources import make_input, mark_password
-from reviewlab.analysis.taint.values import UNKNOWN, Value, make_source
+from reviewlab.analysis.taint.values import UNKNOWN, Value, constant, make_source
 
 _HASHES_PASSWORDS = re.compile(r"(?i)(hash|digest|encode|encrypt)_?pass|pass(word)?_?(hash|digest)")
 _REQUEST = Source(())
@@ -134,6 +134,12 @@ def check_returns(frame: Frame) -> None:
     decorators = [*function.decorators, *(frame.cls.node.decorators if frame.cls and frame.cls.node else ())]
     is_html = handler and (handler.returns == "html" or any(_HTML.search(one.text) for one in function.decorators))
     is_body = any(n.last_name(decorator) in ("RestController", "ResponseBody") for decorator in decorators)
+    # A component's template sees the variables at the top of its script.
+    if (
+        component := frame.file.path.partition("#code.")[0]
+    ) != frame.file.path and function.body.source == function.source:
+        variables = Value(entries={(name,): value for name, value in frame.variables.items()})
+        templates.render(frame, function.body, constant(component), [variables])
     for node, value in frame.returned:
         if is_secret(function.name, holds_text=value.text is not None):
             sinks.report(frame, "secret", node, function.name, value, blocks=False)

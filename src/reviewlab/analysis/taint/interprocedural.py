@@ -209,11 +209,22 @@ def bind_arguments(frame: Frame, call: Invocation, callee: Closure, instance: Va
     inner.arguments = _name_arguments(call, callee)
     for at, parameter in enumerate(signature.parameters):
         value = _select_argument(inner, call, parameter, at)
+        if (
+            not value.function
+            and (named := inner.arguments.get(parameter.name))
+            and _is_called(function, parameter.name)
+        ):
+            symbol = access_paths.find_function(frame, named)
+            value = value._replace(function=Closure(symbol.signatures[-1])) if symbol else value
         value = value.add_step(call.node, f"It is passed to `{call.node.name}`") if call.node.name else value
         value = value.add_names(objects[parameter.name]) if parameter.name in objects and not value.taints else value
         value = value if value.names else value.add_names(parameter.name)
         access_paths.bind_parameter(inner, parameter, mark_password(inner, parameter, parameter.name, value))
     return inner
+
+
+def _is_called(function: n.Function, name: str) -> bool:
+    return any(n.dotted(call.callee) == name for call in function.find(n.Call))
 
 
 def _select_argument(inner: Frame, call: Invocation, parameter: n.Parameter, at: int) -> Value:

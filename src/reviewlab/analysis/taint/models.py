@@ -34,6 +34,7 @@ class Source:
     is_structured: bool = False
     when: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
+    is_path: bool = False  # it is the URL's path, which a route with no variable parts fixes
     doubt: str = ""
     note: str = "The input comes from the request here"
 

@@ -16,9 +16,16 @@ def read_source(frame: Frame, node: n.Node, names: tuple[str, ...], first: Value
         is_given = not source.given or (
             first and not first.taints and any(one.endswith(source.given) for one in first.names)
         )
+        if source.is_path and _has_fixed_route(frame.stack[0]):
+            return None
         if is_sought and is_given and (not source.when or (first and first.constant in source.when)):
             return make_input(source, node).add_names(*names)
     return None
+
+
+def _has_fixed_route(handler: n.Function) -> bool:
+    patterns = [call.args[0].text for call in handler.decorators if isinstance(call, n.Call) and call.args]
+    return any("/" in pattern for pattern in patterns) and not any(sign in "".join(patterns) for sign in "<{*")
 
 
 def make_input(source: Source, node: n.Node, note: str = "") -> Value:

@@ -78,6 +78,8 @@ def _replace(frame: Frame, call: Invocation, value: Value) -> Value:
         # What lets dots and slashes through still lets a path climb.
         kept_safe = {"sql", "nosql", "shell", "code", "html", "xpath", "ldap"}
         return value.sanitise(kept_safe) if "/" in removed and "." in removed else value.untaint()
+    if re.search(r"(?<!\\)[a-z]{3}", removed):
+        return value  # taking out a list of bad words leaves other ways to do harm
     signs = set(removed[1:-1]) if is_pattern and removed.startswith("[") else {removed.replace("\\", "")}
     # Taking `../` out of `....//` puts one together again.
     kinds = [kind for sign in signs - {"../", "/.."} for kind in guards.kinds_safe_without(sign)]

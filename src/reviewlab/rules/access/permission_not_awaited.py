@@ -15,6 +15,7 @@ _MAY_CHECK = Pattern(
     r"\b(can|may|has|is|check|verify|assert|ensure|require|validate|enforce|must|auth\w*|perm\w*|owns|allowed|guard)\b"
 )
 _DECIDES = Pattern(r"^(can|may) |\b(perm\w*|auth[oe]\w\w+|access|allowed|admin|owner|owns|role|password)\b")
+_PENDING = Pattern(r"(Mono|Flux|Uni|Completable(Future)?|CompletionStage)\b")
 _CONSEQUENCE = "The check cannot refuse anyone in time, so the code behind it runs for everyone."
 
 
@@ -35,6 +36,8 @@ def _is_bypassed(call: n.Call, version: ParsedFile) -> bool:
     from reviewlab.analysis.access.operations import is_work
     from reviewlab.analysis.promises import PromiseUses
 
+    if version.document.language.semantics.overloads:
+        return _is_dropped_publisher(call, version)
     promises = PromiseUses(version.symbols)
     if promises.classify(call).kind == "dropped":
         following = (node for statement in list_statements_after(call) for node in statement.walk())
@@ -52,6 +55,14 @@ def _is_bypassed(call: n.Call, version: ParsedFile) -> bool:
     refuses = names_a_refusal(branch.then.text) or has_raise(branch.then)
     is_about_access = names_a_refusal(branch.text) or _DECIDES.search(to_phrase(call.name))
     return bool(is_about_access) and (is_negated or not refuses)
+
+
+def _is_dropped_publisher(call: n.Call, version: ParsedFile) -> bool:
+    """Whether a check gives a future or a reactive stream that nothing waits for, while the work goes on."""
+    if not (isinstance(call.parent, n.Block) and names_a_check(call.name) and any(list_statements_after(call))):
+        return False
+    target = version.symbols.target(call)
+    return bool(target and target.function and _PENDING.match(target.function.returns))
 
 
 def check(hits: list[Hit], context: ProjectContext) -> Iterator[Hit]:
@@ -76,10 +87,19 @@ RULE = ProjectRule(
     severity="critical",
     confidence=0.9,
     cwe=863,
-    languages=("Python", "JavaScript", "TypeScript"),
+    languages=("Python", "Java", "JavaScript", "TypeScript"),
     collect=collect,
     check=check,
     bad=[
+        Example({"Notes.java": """
+             class Notes {
+                 Mono<Void> requireOwner(long id) { return owners.find(id).switchIfEmpty(Mono.error(new Denied())); }
+            +    Mono<Void> drop(long id) {
+            +        requireOwner(id);  <- critical
+            +        return notes.delete(id);
+            +    }
+             }
+        """}),
         Example({"notes.js": """
              async function assertOwner(user, id) {
                if (!(await owns(user, id))) throw new ForbiddenError();

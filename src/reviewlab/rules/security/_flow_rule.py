@@ -190,6 +190,8 @@ def _merge(candidates: list[_Candidate]) -> Iterator[Hit]:
 def _choose_place(found: "NewFlow", changes: ChangeIndex) -> tuple[Evidence, n.Node | None]:
     """The fault, if the change wrote it or it is in the analysed file; or else where the flow leaves that file."""
     flow, run = found
+    if flow.output and run.file.path.startswith(flow.output.path):  # a component's own template
+        return Evidence("", *flow.output), None
     if flow.output and flow.output.path in changes.added.texts:
         place = Evidence("", *flow.output)
         if _is_added(place, changes) or run.file.path not in changes.added.texts:
