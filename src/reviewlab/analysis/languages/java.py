@@ -194,6 +194,11 @@ _REQUEST_SIGNS = (
     "DataFetchingEnvironment", "@Argument", "@InputArgument", "ZipEntry", "JarEntry", "ArchiveEntry", "getNextEntry",
 )  # fmt: skip
 
+_SERVER_WORDS = (
+    "servlet", "springframework", "jakarta", "javaee", "jersey", "quarkus", "dropwizard", "graphql",
+    "HttpServletRequest", "QueryParam", "HttpExchange",
+)  # fmt: skip
+
 JAVA = Language(
     name="Java",
     family="java",
@@ -222,17 +227,8 @@ JAVA = Language(
     ),
     taint=TaintSupport(
         request_signs=_REQUEST_SIGNS,
-        server_words=(
-            "servlet",
-            "HttpServletRequest",
-            "RequestParam",
-            "PathVariable",
-            "RequestBody",
-            "GetMapping",
-            "QueryParam",
-            "ServerRequest",
-            "HttpExchange",
-        ),
+        server_words=_SERVER_WORDS,
+        manifests=("pom.xml", "build.gradle", "build.gradle.kts"),
         resolve_joins_paths=True,
         redirect_prefix="redirect:",
         splits_commands=True,

@@ -189,6 +189,11 @@ _REQUEST_SIGNS = (
     "entryName", "adm-zip", "'entry'", '"entry"', "createServer", "innerHTML", "insertAdjacentHTML", ".html(", "$(",
 )  # fmt: skip
 
+_SERVER_WORDS = (
+    "express", "koa", "fastify", "hapi", "hono", "next", "nestjs", "graphql", "react", "vue", "angular", "req",
+    "request", "searchParams", "location",
+)  # fmt: skip
+
 _BUILDERS: dict[str, lo.Builder] = {
     **lo.COMMON,
     **dict.fromkeys((*_CLASSES, *_FUNCTIONS, *_VARIABLES, *_FIELDS, "export_statement"), _declaration),
@@ -229,7 +234,8 @@ JAVASCRIPT = Language(
     semantics=Semantics(package_file="index", constructor="constructor", checks_arity=False),
     taint=TaintSupport(
         request_signs=_REQUEST_SIGNS,
-        server_words=("req", "request", "ctx", "nestjs", "searchParams", "location"),
+        server_words=_SERVER_WORDS,
+        manifests=("package.json",),
         map_literals=("object",),
         find_pattern=_find_pattern,
         read_pattern=_read_pattern,

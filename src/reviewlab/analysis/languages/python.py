@@ -242,7 +242,7 @@ _REQUEST_SIGNS = (
 
 _SERVER_WORDS = (
     "flask", "quart", "django", "fastapi", "starlette", "litestar", "sanic", "bottle", "cherrypy", "graphene",
-    "ariadne", "strawberry", "match_info", "RouteTableDef", "RequestHandler", "do_GET", "do_POST",
+    "ariadne", "strawberry", "aiohttp", "tornado", "do_GET", "do_POST",
 )  # fmt: skip
 
 PYTHON = Language(
@@ -277,6 +277,7 @@ PYTHON = Language(
     taint=TaintSupport(
         request_signs=_REQUEST_SIGNS,
         server_words=_SERVER_WORDS,
+        manifests=("pyproject.toml", "requirements.txt"),
         map_literals=("dictionary",),
         slash_joins_paths=True,
         tuple_responses=True,

@@ -80,9 +80,13 @@ class Layout(Memo):
 
     def search(self, word: str, suffixes: tuple[str, ...]) -> list[str] | None:
         """The files that hold a word; None if the search failed, or too many have been made."""
-        if len(self._searched) < MAX_SEARCHES:
+        if self.can_search:
             self._searched.add((word, suffixes))
         return self.search_any((word,), suffixes) if (word, suffixes) in self._searched else None
+
+    @property
+    def can_search(self) -> bool:
+        return len(self._searched) < MAX_SEARCHES
 
     def search_any(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> list[str] | None:
         """The files that hold one of a fixed list of words; None if the search failed."""

@@ -61,7 +61,8 @@ class TaintSupport(NamedTuple):
     """What taint analysis needs to know about a language. Its libraries are in `languages/flow`."""
 
     request_signs: tuple[str, ...]  # a file that holds none of these has no builtin source
-    server_words: tuple[str, ...]  # a project that holds none of these words takes no requests
+    server_words: tuple[str, ...]  # a project whose manifests, or else whose code, hold none takes no requests
+    manifests: tuple[str, ...] = ()
     map_literals: tuple[str, ...] = ()  # the grammar's types for them
     # The pattern of a parameter that has one in place of a name.
     find_pattern: Callable[[Source], Source | None] = lambda _: None

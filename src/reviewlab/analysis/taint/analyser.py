@@ -11,8 +11,8 @@ from reviewlab.analysis.taint.models import load_models
 from reviewlab.analysis.taint.values import UNKNOWN
 from reviewlab.settings.flow import FlowSettings
 
-_FUEL_PER_FUNCTION = 10_000  # in nodes visited; a long handler takes about a thousand
-_FUEL_PER_RUN = 100_000
+_FUEL_PER_FUNCTION = 5_000  # in nodes visited; a long handler takes about a thousand
+_FUEL_PER_RUN = 40_000
 _EVALUATORS = {**expressions.EVALUATORS, **statements.EVALUATORS, n.Call: calls.evaluate}
 
 
@@ -35,16 +35,17 @@ def trace(file: FileSymbols, entries: Iterable[EntryPoint], settings: FlowSettin
     return run
 
 
-def interpret(run: TaintRun, entries: Iterable[EntryPoint]) -> Iterator[Frame]:
+def interpret(run: TaintRun, entries: Iterable[EntryPoint], fuel: int = _FUEL_PER_FUNCTION) -> Iterator[Frame]:
     """Gives the last state of each entry point, and of each function inside one that it does not call."""
     pending: list[tuple[EntryPoint, Variables]] = [(entry, {}) for entry in entries]
     spent, seen = 0, set()
     for entry, closure in pending:
-        run.fuel = allowance = _FUEL_PER_FUNCTION if spent < _FUEL_PER_RUN else 0
+        run.fuel = allowance = fuel if spent < _FUEL_PER_RUN else fuel // 10
         run.visited, run.model, run.view, run.nested, run.called = None, {}, UNKNOWN, {}, set()
         frame = Frame(run, *entry)
         frame.variables |= closure
         handlers.bind_parameters(frame)
+        run.has_taints = any(value.all_taints for value in frame.variables.values())
         frame.execute()
         frame.is_reachable = True
         handlers.check_returns(frame)

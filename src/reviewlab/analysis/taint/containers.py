@@ -1,6 +1,5 @@
 """Lists, maps, beans and string builders: what a method puts in, and what it takes out."""
 
-import re
 
 from reviewlab.analysis.taint.values import (
     ANY,
@@ -16,6 +15,7 @@ from reviewlab.analysis.taint.values import (
     join_all,
     sequence,
 )
+from reviewlab.core.patterns import Pattern
 
 _LISTS = {
     "builtins.list", "builtins.tuple", "builtins.set", "builtins.sorted", "builtins.Set", "deque", "ArrayList",
@@ -44,7 +44,7 @@ _REORDERS = {
     "clear",
 }
 _VIEWS = {"keys": "keys", "keySet": "keys", "values": "values", "items": "pairs", "entries": "pairs"}
-_BEAN = re.compile(r"([gs]et)([A-Z]\w*)")
+_BEAN = Pattern(r"([gs]et)([A-Z]\w*)")
 
 
 def create(path: str, args: list[Value], keywords: dict[str, Value]) -> Value | None:

@@ -4,6 +4,7 @@ That is in the changed functions and their callers. Callers in other files are s
 has become more dangerous: more of what it is given now reaches a sink or its result, or gets past its checks.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -19,15 +20,19 @@ from reviewlab.analysis.taint import guards
 from reviewlab.analysis.taint.analyser import EntryPoint, interpret, start_run
 from reviewlab.analysis.taint.values import Value
 from reviewlab.core.change import Side
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.testcode import TestCode
 from reviewlab.settings.flow import FlowSettings
 
 Entries = dict[Side, list[EntryPoint]]
 
+_REQUEST_TYPE = Pattern(r"ResponseWriter|(gin|echo)\.Context|Response$")
+_ROUTE = Pattern(r"""^[\w.]+\(\s*(\w+ ?= ?)?["']/""")
 _CALLER_LEVELS = 3
 _MAX_CALLERS = 40
 _MAX_FILES = 20  # at each level
 _MAX_SUMMARIES = 30
+_FUEL_PER_SUMMARY = 500
 
 
 def list_own(comparison: FileComparison, side: Side, is_wanted: Callable[[str], bool]) -> list[EntryPoint]:
@@ -45,12 +50,14 @@ def list_own(comparison: FileComparison, side: Side, is_wanted: Callable[[str], 
 
 def find_outside(comparison: FileComparison, settings: FlowSettings) -> Entries:
     """The untouched code of other files that leads to a function which has become more dangerous."""
-    edited = [pair for pair in comparison.pairs if pair.before and pair.after and pair.after.name]
-    worse = [pair for pair in edited[:_MAX_SUMMARIES] if _is_more_dangerous(comparison, pair, settings)]
     file = comparison.new.symbols
+    entries: Entries = {"old": [], "new": []}
+    if not file.project.layout.can_search:
+        return entries
+    edited = [pair for pair in comparison.pairs if _has_untouched_callers(pair)]
+    worse = [pair for pair in edited[:_MAX_SUMMARIES] if _is_more_dangerous(comparison, pair, settings)]
     names = {name for pair in worse if pair.after for name in _list_names(pair.after, pair.owner, file)}
     names |= {user.name for user in _find_users(file.document.list_definitions("function"), names)}
-    entries: Entries = {"old": [], "new": []}
     homes, seen = [file], {file.path}
     for _ in range(_CALLER_LEVELS):
         paths = [path for path in _search(file, names) if path not in seen and _may_import(file, path, homes)]
@@ -87,6 +94,20 @@ def _search_views(sources: Sources, template: str) -> tuple[str, list[str]]:
     return word, paths[:_MAX_FILES]
 
 
+def _has_untouched_callers(pair: FunctionPair) -> bool:
+    """Whether a function was edited so that its calls can stay as they are."""
+    if not (pair.before and pair.after and pair.after.name):
+        return False
+    # The framework calls a handler, and its own flows are traced already.
+    takes_a_request = any(_REQUEST_TYPE.search(parameter.type) for parameter in pair.after.parameters)
+    if (takes_a_request and pair.after.returns in ("", "error", "void")) or any(
+        _ROUTE.search(one.text) for one in pair.after.decorators
+    ):
+        return False
+    before, after = ([one for one in function.parameters if one.required] for function in (pair.before, pair.after))
+    return pair.before.name == pair.after.name and len(before) == len(after)
+
+
 def _is_more_dangerous(comparison: FileComparison, pair: FunctionPair, settings: FlowSettings) -> bool:
     assert pair.before and pair.after
     if not (now := _summarise(EntryPoint(pair.after, comparison.new.symbols), settings)):
@@ -98,8 +119,8 @@ def _is_more_dangerous(comparison: FileComparison, pair: FunctionPair, settings:
 def _summarise(entry: EntryPoint, settings: FlowSettings) -> set[tuple[object, frozenset[str]]]:
     """Each place that a function certainly lets input reach, with the kinds of sink that it is safe for by then."""
     run = start_run(entry.file, settings, "argument")
-    frame = next(interpret(run, [entry]))
-    names = entry.function.parameter_names
+    frame = next(interpret(run, [entry], _FUEL_PER_SUMMARY))
+    names = [parameter.name for parameter in entry.function.parameters if parameter.required]
     places: list[tuple[object, Value]] = [("result", value) for _, value in frame.returned]
     places += [((flow.kind, flow.sink), Value((flow.taint,))) for flow in run.flows]
     places += [(("argument", at), frame.variables.get(name, Value())) for at, name in enumerate(names)]
@@ -116,6 +137,8 @@ def _search(file: FileSymbols, names: Iterable[str]) -> list[str]:
 
 def _may_import(file: FileSymbols, path: str, homes: list[FileSymbols]) -> bool:
     """Whether a file is beside one of `homes`, or names one: by its module, its folder, a class or a base of that."""
+    if any(posixpath.dirname(path) == posixpath.dirname(home.path) for home in homes):
+        return True
     words = set(re.findall(r"[\w-]+", file.project.layout.read(path) or ""))
     for home in homes:
         folder, _, name = home.path.rpartition("/")
@@ -125,7 +148,7 @@ def _may_import(file: FileSymbols, path: str, homes: list[FileSymbols]) -> bool:
             folder.rpartition("/")[2],
             *(one for cls in classes for one in (cls.name, *cls.bases)),
         }
-        if path.rpartition("/")[0] == folder or not words.isdisjoint(names):
+        if not words.isdisjoint(names):
             return True
     return False
 
@@ -180,13 +203,14 @@ def _list_names(function: n.Function, owner: str, file: FileSymbols) -> Iterator
         yield from (n.last_name(node.target) for node in function.body.statements if isinstance(node, n.Assign))
 
 
-def _find_users(definitions: list[Definition], names: Iterable[str]) -> list[Definition]:
-    unused = {definition: set(re.findall(r"\w+", definition.text)) for definition in definitions}
+def _find_users(definitions: list[Definition], names: set[str]) -> list[Definition]:
+    texts = {definition: definition.text for definition in definitions}
     found: list[Definition] = []
     for _ in range(_CALLER_LEVELS):
-        level = [definition for definition, mentioned in unused.items() if not mentioned.isdisjoint(names)]
+        near = (definition for definition, text in texts.items() if any(name in text for name in names))
+        level = [definition for definition in near if not names.isdisjoint(re.findall(r"\w+", texts[definition]))]
         for definition in level:
-            del unused[definition]
+            del texts[definition]
         found += level
         names = {definition.name for definition in level}
     return found[:_MAX_CALLERS]

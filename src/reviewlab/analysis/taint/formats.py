@@ -1,11 +1,11 @@
 """Strings that are built from a format: `%`, `str.format`, `String.format`, `util.format` and `Sprintf`."""
 
-import re
 
 from reviewlab.analysis.taint import containers
 from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, concatenate, derive
+from reviewlab.core.patterns import Pattern
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = Pattern(
     r"%%|\{\{|\}\}"
     r"|%(?:\((?P<key>[^)]*)\)|(?P<position>\d+)\$|\[(?P<index>\d+)\])?[-#+ 0-9.*]*(?P<verb>[a-zA-Z])"
     r"|\{(?P<field>\w*)[^{}:]*(?::[^{}]*?(?P<type>[a-zA-Z]?))?\}"

@@ -84,6 +84,7 @@ class TaintRun:
         self.fuel = 0
         self.flows: list[Flow] = []
         self.is_recording = True
+        self.has_taints = False  # whether any value has had one, since the entry point
         self.globals: dict[Symbol, Value] = {}
         self.summaries: dict[Hashable, tuple[Frame, bool]] = {}  # each with whether its flows were recorded
         self.entered = {file: Spellings(file)}
@@ -153,7 +154,10 @@ class Frame:
         self.run.fuel -= 1
         if evaluator := self.run.evaluators.get(type(node)):
             value = evaluator(self, node)
-            return self.variables.get(node.key, value) if value.taints and _is_access(node) else value
+            if not value.taints:
+                return value
+            self.run.has_taints = True
+            return self.variables.get(node.key, value) if _is_access(node) else value
         return derive([self.evaluate(child) for child in node.children])
 
     def execute(self) -> None:

@@ -40,7 +40,7 @@ _MAX_CONDITION = 3000  # characters of its `key`: about a hundred nodes
 
 def assume(frame: Frame, condition: n.Node | None, holds: bool) -> None:
     """Narrows the variables to the path on which `condition`, already evaluated, came out as `holds`."""
-    if condition and frame.is_reachable and len(condition.key) <= _MAX_CONDITION:
+    if condition and frame.is_reachable and frame.run.has_taints and len(condition.key) <= _MAX_CONDITION:
         with frame.run.silence():
             _narrow(frame, condition, holds)
 

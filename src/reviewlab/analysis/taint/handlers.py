@@ -12,10 +12,11 @@ from reviewlab.analysis.taint.hints import is_secret
 from reviewlab.analysis.taint.models import Handler, Source
 from reviewlab.analysis.taint.sources import make_input, mark_password
 from reviewlab.analysis.taint.values import UNKNOWN, Value, constant, make_source
+from reviewlab.core.patterns import Pattern
 
-_HASHES_PASSWORDS = re.compile(r"(?i)(hash|digest|encode|encrypt)_?pass|pass(word)?_?(hash|digest)")
+_HASHES_PASSWORDS = Pattern(r"(?i)(hash|digest|encode|encrypt)_?pass|pass(word)?_?(hash|digest)")
 _REQUEST = Source(())
-_HTML = re.compile(r"(?i)(response_class|produces)\W[^)]*html")
+_HTML = Pattern(r"(?i)(response_class|produces)\W[^)]*html")
 
 
 def find_handler(frame: Frame, function: n.Function) -> Handler | None:

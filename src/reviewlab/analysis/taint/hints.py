@@ -1,16 +1,16 @@
 """What a name suggests about code that cannot be read. A hint raises or lowers a suspicion, and proves nothing."""
 
-import re
 from functools import lru_cache
 
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
 _SANITISING = {
     "escape", "escaped", "sanitize", "sanitise", "sanitized", "sanitised", "quote", "clean", "safe", "secure",
     "encode",
 }  # fmt: skip
-_VALIDATING = re.compile(r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal")
-_WEAK_TEST = re.compile(
+_VALIDATING = Pattern(r"valid|safe|allow|permit|verif|check|ensure|assert|require|whitelist|trusted|legal")
+_WEAK_TEST = Pattern(
     r"(?i)^(is_?(not_?|non_?)?(instance|array|string|object|empty|blank|null|nil|present|undefined|file|dir|true|zero)"
     r"|has(attr|text|length|next)|nonnull|exists|callable|len|length|size)"
 )
@@ -20,7 +20,7 @@ _LOOKING_UP = {
     "upsert", "aggregate", "read", "retrieve", "open",
 }  # fmt: skip
 _PASSWORDS = {(word,) for word in ("password", "passwd", "passphrase", "pwd")}
-_SECRET = re.compile(
+_SECRET = Pattern(
     r"\b(password|passwd|passphrase|secret|nonce|salt|otp|csrf|session (id|key)|sessionid|password reset|reset link"
     r"|(api|secret|private|signing|encryption|access|auth) key|apikey"
     r"|(auth|access|refresh|reset|session|csrf|xsrf|api|bearer|verification|activation|login) (token|code))$"

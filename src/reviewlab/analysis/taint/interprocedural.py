@@ -19,6 +19,7 @@ from reviewlab.analysis.taint.types import apply_type
 from reviewlab.analysis.taint.values import MADE_SAFE, UNKNOWN, Closure, Value, derive, join, join_all, sequence
 
 _FUEL_PER_CALL = 20
+_NEAR = 3  # calls
 
 
 def follow(frame: Frame, call: Invocation, closure: Closure | None, *, is_sink: bool) -> Value | None:
@@ -58,25 +59,29 @@ def can_call(frame: Frame, callee: Closure) -> bool:
 
 
 def _is_worth_reading(frame: Frame, call: Invocation) -> bool:
-    """Whether the callee is in this file, or may pass on input. Only then is another file opened for it."""
-    if call.node in frame.run.forced:
+    """Whether the callee may pass on input. One that is given none is read only near the entry point."""
+    given, is_near = (call.receiver, *call.inputs), len(frame.stack) <= _NEAR
+    if call.node in frame.run.forced or any(map(_is_live, given)):
         return True
-    if call.node.name in frame.spellings.defined or call.receiver.all_taints or call.receiver.entries:
-        return True
-    if any(holds_input(frame, value) for value in call.inputs):
+    if is_near and (call.node.name in frame.spellings.defined or any(holds_input(frame, value) for value in given)):
         return True
     block = call.node.parent
     ends_a_branch = isinstance(block, n.Block) and isinstance(block.parent, n.If) and block.statements[-1] is call.node
-    if ends_a_branch and any(value.taints for value in frame.variables.values()):
+    if ends_a_branch and not frame.semantics.spreads_results and any(map(_is_live, frame.variables.values())):
         return True  # it may raise, and so make the branch a guard
     # Where the request is a global, any function may read it.
-    return bool(call.receiver.cls) or (frame.spellings.imports("flask", "quart") and len(frame.stack) <= 2)
+    return frame.spellings.imports("flask", "quart") and len(frame.stack) == 1
+
+
+def _is_live(value: Value) -> bool:
+    """Whether it holds a taint that could still be reported."""
+    return any(taint.doubts < 2 and all(one.kinds for one in taint.presumptions) for taint in value.all_taints)
 
 
 def holds_input(frame: Frame, value: Value) -> bool:
     """Whether a value is input, or is or holds an object that input is read from."""
     parts = (value, *value.entries.values())
-    return bool(value.all_taints) or any(frame.run.models.requests.find(part.names) for part in parts)
+    return _is_live(value) or any(frame.run.models.requests.find(part.names) for part in parts)
 
 
 def _call(frame: Frame, call: Invocation, callee: Closure) -> tuple[Value, bool]:

@@ -12,16 +12,17 @@ from reviewlab.analysis.taint.flow import Flow, TemplateOutput
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.hints import is_secret, split_name
 from reviewlab.analysis.taint.values import HOLE, MADE_SAFE, UNKNOWN, Taint, Value, derive, extend_names, sequence
+from reviewlab.core.patterns import Pattern
 from reviewlab.settings.flow import Sink
 
-_INTERPRETER = re.compile(r"(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?", re.IGNORECASE)
-_NOT_TEXT = re.compile(r"json|(dict|list|\.args|\.form|\.body|\.query|\.params|\.headers)$")
-_PRIVILEGE = re.compile(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
-_LOGS_IN = re.compile(r"passw|authenticat|credential", re.IGNORECASE)
-_CONTENT_TYPE = re.compile(r"""(?i)(?:content[-_]?type|mimetype|media_?type|\.type)["']?\]?\s*[=:,(](?!=)([^\n]*)""")
-_ADMIN = re.compile(r"(?i)^(?!.*[\"']/).*(admin|superuser|staff)")
+_INTERPRETER = Pattern(r"(?i)(.*[/\\])?((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?")
+_NOT_TEXT = Pattern(r"json|(dict|list|\.args|\.form|\.body|\.query|\.params|\.headers)$")
+_PRIVILEGE = Pattern(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
+_LOGS_IN = Pattern(r"(?i)passw|authenticat|credential")
+_CONTENT_TYPE = Pattern(r"""(?i)(?:content[-_]?type|mimetype|media_?type|\.type)["']?\]?\s*[=:,(](?!=)([^\n]*)""")
+_ADMIN = Pattern(r"(?i)^(?!.*[\"']/).*(admin|superuser|staff)")
 _ADDRESS_TESTS = ("is_private", "is_global", "IsPrivate", "isPrivate", "isSiteLocalAddress", "unicast", "useAgent")
-_CONNECTION_HOOK = re.compile(r"Dialer|DialContext|Transport\b|HTTPAdapter|[aA]gent\(|DnsResolver|Interceptor")
+_CONNECTION_HOOK = Pattern(r"Dialer|DialContext|Transport\b|HTTPAdapter|[aA]gent\(|DnsResolver|Interceptor")
 _ORIGINS = {
     "secret": ("random",),
     "password": ("password",),

@@ -7,6 +7,7 @@ from reviewlab.analysis.taint import containers, guards
 from reviewlab.analysis.taint.formats import apply_format
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, concatenate, derive
+from reviewlab.core.patterns import Pattern
 
 _KEEP_TEXT = {
     "str", "string", "String", "toString", "valueOf", "getvalue", "strip", "trim", "TrimSpace", "encode", "decode",
@@ -15,7 +16,7 @@ _KEEP_TEXT = {
 _MAKE_TEXT = {"hex", "hexdigest", "toHexString", "encodeToString", "join", "Join", "toLowerCase", "toUpperCase"}
 _FORMAT_METHODS = {"format": "{", "format_map": "{", "formatted": "%", "substitute": "$", "safe_substitute": "$"}
 _REPLACING = {"replace", "replaceAll", "sub", "Replace", "ReplaceAll", "ReplaceAllString"}
-_ALLOW_LIST = re.compile(r"\(?(\[\^|\\W|\\D)")
+_ALLOW_LIST = Pattern(r"\(?(\[\^|\\W|\\D)")
 
 
 def apply(frame: Frame, call: Invocation) -> Value | None:

@@ -1,25 +1,25 @@
 """What a declared type says about input: a number or an enum cannot carry an attack, and a class may restrict it."""
 
-import re
 
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint.frame import Frame
 from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Taint, Value
+from reviewlab.core.patterns import Pattern
 
-_HARMLESS = re.compile(
+_HARMLESS = Pattern(
     r"(?:^\(?\*?|[.<\[\]])(u?int\d*|long|short|float\d*|double|number|bigint|bool|boolean|Integer|Long|Short|Float|Double"
     r"|Boolean|BigDecimal|BigInteger|Decimal|UUID\d?|date|datetime|Date|Time|LocalDate|LocalDateTime|Instant|Literal)\b"
 )
-_TEXT = re.compile(r"\b(str|bytes|[sS]tring|byte|dict|[aA]ny|Object|unknown|UploadFile|MultipartFile)\b")
+_TEXT = Pattern(r"\b(str|bytes|[sS]tring|byte|dict|[aA]ny|Object|unknown|UploadFile|MultipartFile)\b")
 _STRINGS = ("String", "str", "StringBuilder", "StringBuffer", "strings.Builder")
 # What annotations, pipes and tags say of a value, where it rules out signs.
-_CONSTRAINED = re.compile(
+_CONSTRAINED = Pattern(
     r"\b(pattern|regex) ?=|@(Pattern|Matches|Is(?!String|Optional|NotEmpty|Defined|Array|Url|Object)[A-Z]\w*)\b"
     r"|\bParse[A-Z]\w*Pipe\b|(binding|validate):\"[^\"]*\b(oneof|alpha|uuid|numeric|hexadecimal|hostname|ip)"
 )
-_VALIDATOR = re.compile(r"@(field_|model_)?validator|@validates")
+_VALIDATOR = Pattern(r"@(field_|model_)?validator|@validates")
 _BY_ITS_CLASS = "its class may restrict it"
 
 

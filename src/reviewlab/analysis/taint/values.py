@@ -1,11 +1,11 @@
 """The abstract values of taint analysis. Every part has a size limit, so no input can make one large."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.core.patterns import Pattern
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.calls import Signature
@@ -24,7 +24,7 @@ _MAX_PATH = 80  # characters of a dotted name
 _MAX_NESTED_PARTS = 12
 
 # Text after which input can no longer choose the site of a URL. A start that the program worked out counts.
-_FIXED_SITE = re.compile(r"\0(?!:?//[^/]*$)|(\w+:|\0:?)?//[^/]+[/?#]|(\w+:)?/[^/\\]|[\w.-]*[?#]|[\w.-]+/(?!/)")
+_FIXED_SITE = Pattern(r"\0(?!:?//[^/]*$)|(\w+:|\0:?)?//[^/]+[/?#]|(\w+:)?/[^/\\]|[\w.-]*[?#]|[\w.-]+/(?!/)")
 
 Constant = str | int | float | bool | None
 Key = tuple[Constant, ...]

@@ -1,14 +1,14 @@
 """Tracks which XML parsers resolve external entities (XXE), as a taint on the parser."""
 
-import re
 
 from reviewlab.analysis.taint import access_paths
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, make_source
+from reviewlab.core.patterns import Pattern
 
 _NOTE = "This parser resolves external entities"
-_ALLOWS = re.compile(r"external.(ges|general|entities)|support_?dtd|access_?external_?dtd", re.IGNORECASE)
-_FORBIDS = re.compile(r"disallow.doctype|secure.processing", re.IGNORECASE)
+_ALLOWS = Pattern(r"(?i)external.(ges|general|entities)|support_?dtd|access_?external_?dtd")
+_FORBIDS = Pattern(r"(?i)disallow.doctype|secure.processing")
 
 
 def _find_marks(value: Value) -> list[Taint]:

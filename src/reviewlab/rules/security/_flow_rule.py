@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.symbols.layout import join, list_ancestors
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.templates.suffixes import is_template
 from reviewlab.core.finding import Evidence, Fix
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from reviewlab.analysis.taint.flow import Flow
     from reviewlab.rules.security._introduced import NewFlow
 
+_DEPENDENCIES = Pattern(
+    r'(?m)^\s*"?dependencies"? ?[=:] ?[\[{]\s*"|<dependencies>|^dependencies \{|poetry\.dependencies'
+)
 _MAX_LINES = 10  # of a finding
 _LONGEST_WRITTEN_LINE = 1000
 
@@ -65,7 +69,7 @@ def reads_requests(context: FileContext) -> bool:
 
 def find_request_flows(context: FileContext) -> list["NewFlow"]:
     """The new flows of input that start in this file, or that a changed function lets through for other files."""
-    is_source, may_serve = reads_requests(context), _may_serve_requests(context)
+    is_source, may_serve = context.shared(reads_requests), _may_serve_requests(context)
     if not (is_source or may_serve):
         return []
     from reviewlab.rules.security._introduced import find_outside_flows, find_own_flows
@@ -104,11 +108,19 @@ def _may_serve_requests(context: FileContext) -> bool:
     """Whether a function was edited, in a project that takes requests."""
     if not (context.file.whole and any(pair.before and pair.after and pair.after.name for pair in context.pairs)):
         return False
-    words = (*context.new.document.language.taint.server_words, *list_last_names(context.policy.flow.sources))
-    return (
-        reads_requests(context)
-        or context.sources.symbols("new").layout.search_any(words, suffixes_like(context.path)) != []
-    )
+    if context.shared(reads_requests) or context.policy.flow.sources:
+        return True
+    support, layout = context.new.document.language.taint, context.sources.symbols("new").layout
+    # A search reads the whole project, so the manifests decide where they list what it depends on.
+    paths = (join(folder, name) for folder in list_ancestors(context.path) for name in support.manifests)
+    manifests = [text.lower() for path in paths if (text := layout.read(path)) and _lists_dependencies(path, text)]
+    if manifests:
+        return any(word in text for text in manifests for word in support.server_words)
+    return layout.search_any(support.server_words, suffixes_like(context.path)) != []
+
+
+def _lists_dependencies(path: str, text: str) -> bool:
+    return path.endswith(".txt") or _DEPENDENCIES.search(text) is not None
 
 
 def make_flow_rule(

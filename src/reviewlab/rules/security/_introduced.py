@@ -71,6 +71,9 @@ def _subtract(run: TaintRun, trace_old: Callable[[], TaintRun], adds_any: Callab
     """The new flows, one for each place. A flow that became more certain is new: what stood in its way is gone."""
     if not (flows := _keep_strongest(run)):
         return []
+    # Where all are withheld, the old version is not worth analysing.
+    if not any(flow.strength for flow in flows):
+        return list(_drop_repeats(flow for flow in flows if adds_any(_list_lines(run, flow))))
     known = Counter((identify(flow), flow.strength) for flow in _keep_strongest(trace_old()))
     by_place: dict[object, Flow] = {}
     # Of several alike, those on untouched lines are the old ones.
