@@ -1,6 +1,5 @@
 """Lists, maps, beans and string builders: what a method puts in, and what it takes out."""
 
-
 from reviewlab.analysis.taint.values import (
     ANY,
     HOLE,

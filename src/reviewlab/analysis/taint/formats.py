@@ -1,6 +1,5 @@
 """Strings that are built from a format: `%`, `str.format`, `String.format`, `util.format` and `Sprintf`."""
 
-
 from reviewlab.analysis.taint import containers
 from reviewlab.analysis.taint.values import HOLE, UNKNOWN, Value, concatenate, derive
 from reviewlab.core.patterns import Pattern

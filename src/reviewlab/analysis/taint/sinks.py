@@ -203,7 +203,7 @@ def _check_argument(frame: Frame, sink: Sink, call: Invocation, argument: n.Node
 
 def extract_body(frame: Frame, response: Value, *, is_formatted: bool = False) -> Value:
     """The HTML body of a response: not its status or headers, and nothing that is sent as JSON or as another type."""
-    types = [found.lower() for function in frame.stack for found in _CONTENT_TYPE.findall(function.text)]
+    types = [found[1].lower() for function in frame.stack for found in _CONTENT_TYPE.finditer(function.text)]
     is_html = any("html" in found for found in types)
     if types and not is_html:
         return UNKNOWN

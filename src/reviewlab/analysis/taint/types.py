@@ -1,6 +1,5 @@
 """What a declared type says about input: a number or an enum cannot carry an attack, and a class may restrict it."""
 
-
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.syntax import nodes as n
@@ -13,7 +12,7 @@ _HARMLESS = Pattern(
     r"|Boolean|BigDecimal|BigInteger|Decimal|UUID\d?|date|datetime|Date|Time|LocalDate|LocalDateTime|Instant|Literal)\b"
 )
 _TEXT = Pattern(r"\b(str|bytes|[sS]tring|byte|dict|[aA]ny|Object|unknown|UploadFile|MultipartFile)\b")
-_STRINGS = ("String", "str", "StringBuilder", "StringBuffer", "strings.Builder")
+_STRINGS = ("String", "string", "str", "StringBuilder", "StringBuffer", "strings.Builder")
 # What annotations, pipes and tags say of a value, where it rules out signs.
 _CONSTRAINED = Pattern(
     r"\b(pattern|regex) ?=|@(Pattern|Matches|Is(?!String|Optional|NotEmpty|Defined|Array|Url|Object)[A-Z]\w*)\b"
@@ -62,7 +61,7 @@ def read_input_field(frame: Frame, owner: Value, name: str) -> Value:
         return value._replace(cls=cls if isinstance(cls, ClassSymbol) else None)
     if not _VALIDATOR.search((owner.cls.body.source.text or b"").decode(errors="replace")):
         value = value.map_taints(_settle_class_doubt)
-    return apply_type(frame, value, written if written in (*_STRINGS, "string") else "")
+    return apply_type(frame, value, written).sanitise(["nosql"]) if written in _STRINGS else value
 
 
 def _settle_class_doubt(taint: Taint) -> Taint:

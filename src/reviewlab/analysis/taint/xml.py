@@ -1,6 +1,5 @@
 """Tracks which XML parsers resolve external entities (XXE), as a taint on the parser."""
 
-
 from reviewlab.analysis.taint import access_paths
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.values import UNKNOWN, Taint, Value, make_source
