@@ -202,4 +202,5 @@ def _fill_arguments(frame: Frame, call: Invocation, result: Value) -> None:
         target = node.operand if isinstance(node, n.Unary) else node
         cls = value.cls or frame.file.type_of(target).symbol
         filled = Value(result.taints, value.names, cls=cls if isinstance(cls, ClassSymbol) else None)
+        filled = filled.sanitise(["nosql"] * frame.file.find_declared_type(target).endswith("]string"))
         access_paths.store(frame, target, filled.add_step(call.node, f"It goes into `{target.text}`"))
