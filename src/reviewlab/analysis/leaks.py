@@ -37,7 +37,9 @@ def find_leaks(function: n.Function, language: Language) -> Iterator[Leak]:
 
 def _find_own_leaks(flow: Flow, resources: Resources) -> Iterator[Leak]:
     locks = [(step, call) for step in flow.graph.steps if (call := _read_lock(step, resources))]
-    opened = [(step, call) for step in flow.graph.steps if (call := _read_opening(step, flow, resources))]
+    opened = [
+        (step, call) for step in flow.graph.steps if step.value and (call := _read_opening(step, flow, resources))
+    ]
     if not locks and not opened:
         return
     expressions = (node for node in flow.function.body.walk() if isinstance(node, n.Name | n.Attribute | n.Call))

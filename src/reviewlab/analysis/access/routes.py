@@ -1,7 +1,7 @@
 """The routes that a file declares, in any of the usual ways, each with what is applied to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.symbols.declarations import Variable
@@ -57,10 +57,11 @@ def read_method(route: n.Node) -> str:
     return min(methods - {"get"}, default="get" if methods or is_flask else "")
 
 
-def list_routes(file: FileSymbols) -> list[Route]:
+def list_routes(file: FileSymbols, definitions: Iterable[Definition] | None = None) -> list[Route]:
+    """The routes of a whole file, or of some definitions. Those lack the middleware that other ones add."""
     found: list[Route] = []
     calls: list[n.Call] = []
-    for definition in file.document.outline:
+    for definition in file.document.outline if definitions is None else definitions:
         found += _read_definition(definition, file.path)
         if definition.kind != "class":
             calls += definition.node.find(n.Call)

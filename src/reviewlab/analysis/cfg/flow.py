@@ -134,7 +134,7 @@ class Flow:
         """The local variables that nothing else can assign to: no nested function, and no pointer."""
         declares = self.language.semantics.declares_variables
         names, shared = set(self.function.parameter_names), set()
-        for node in self.function.body.walk():
+        for node in (node for node in self.function.body.walk() if type(node) in _BINDERS):
             if isinstance(node, n.Other) and node.kind in self.control.outer_declarations:
                 shared |= list_paths(node)
             elif isinstance(node, n.Unary) and node.op == self.control.address_operator:
@@ -194,3 +194,4 @@ class Flow:
 
 
 _MEMBERS = (n.Attribute, n.Index)
+_BINDERS = {n.Other, n.Unary, n.Assign, n.Loop}

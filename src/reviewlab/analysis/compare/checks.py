@@ -12,6 +12,7 @@ from reviewlab.core.text import split_words
 
 Kind = Literal["null", "empty", "bounds", "presence", "type", "other"]
 
+_HOLDERS = {n.If, n.Conditional, n.Loop, n.Assert, n.Operation}
 _OPPOSITES = {"!=": "==", "is": "==", "is not": "==", "not in": "in"}
 _NULL_TESTS = {"isNull", "nonNull", "isnull", "notnull", "isPresent", "isNil"}
 _SIZES = {"len", "length", "size", "count"}
@@ -81,7 +82,7 @@ class Check:
 
 def find_checks(function: n.Node) -> Iterator[Check]:
     inside: set[n.Node] = set()
-    for node in function.walk():
+    for node in (node for node in function.walk() if type(node) in _HOLDERS):
         condition = node.condition if isinstance(node, n.If | n.Conditional | n.Loop | n.Assert) else None
         if condition:
             yield from _split(condition, condition, node, inside)

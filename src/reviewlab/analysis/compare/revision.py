@@ -25,8 +25,8 @@ class Revision(Memo):
         self.before = before
         self.after = after
         self.old_nodes, self.new_nodes = list(before.walk()), list(after.walk())
-        self.old_keys = Counter(node.key for node in self.old_nodes)
-        self.new_keys = Counter(node.key for node in self.new_nodes)
+        self.old_keys = Counter([node.key for node in self.old_nodes])
+        self.new_keys = Counter([node.key for node in self.new_nodes])
 
     @cached_property
     def name(self) -> str:
@@ -46,10 +46,10 @@ class Revision(Memo):
         return self.new_keys[node.key] > self.old_keys[node.key]
 
     def had(self, kind: type[_N]) -> Sequence[_N]:
-        return self.shared(_select, "old_nodes", kind)
+        return self.before.select(kind)
 
     def has(self, kind: type[_N]) -> Sequence[_N]:
-        return self.shared(_select, "new_nodes", kind)
+        return self.after.select(kind)
 
     def lost(self, kind: type[_N]) -> Sequence[_N]:
         return self.shared(_select, "lost_nodes", kind)

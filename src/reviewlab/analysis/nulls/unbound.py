@@ -35,6 +35,8 @@ def find_unbound_reads(flow: Flow) -> Iterator[UnboundRead]:
     """The first such read of each variable. A path that merely exists is mostly ruled out by some other condition."""
     bindings = group_by((step for step in flow.graph.steps if step.path in flow.private), lambda step: step.path)
     bits = {name: 1 << at for at, name in enumerate(bindings) if not all(map(_is_of_comprehension, bindings[name]))}
+    if bits.keys() <= set(flow.function.parameter_names):
+        return
     bound = solve(flow.graph, 0, lambda step, held: held | bits.get(step.path, 0), operator.and_)
     reads = (
         step for step in flow.graph.steps if _is_read(step) and bits.get(n.dotted(step.node), 0) & ~bound.get(step, -1)

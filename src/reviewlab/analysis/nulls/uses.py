@@ -100,7 +100,7 @@ def _find_uses(function: n.Function, language: Language) -> Iterator[Use]:
     control, nulls = control_flow_of(language), nulls_of(language)
     for inner in function.find(n.Function):
         flow = analyse_flow(inner, language)
-        for node in flow.graph.by_node:
+        for node in (node for node in flow.graph.by_node if node.children):
             operands = list(nulls.list_operands(node))
             owner = find_dereferenced(node, control)
             if owner and (language.semantics.first_class_functions or not isinstance(node, n.Call)):
@@ -172,7 +172,7 @@ def _find_late_test(use: Use, tests: dict[str, list[Step]]) -> NullUse | None:
 
 def _find_null_default(use: Use) -> NullUse | None:
     """A parameter whose default is null, and which every path uses with no test."""
-    default = next((one.default for one in use.flow.function.parameters if one.name == use.path), None)
+    default = next((one.default for one in use.flow.function.parameters if one.default and one.name == use.path), None)
     if not default or not n.is_null(default) or use.flow.nullness_of(use.node, use.path) != "unknown":
         return None
     approach = list_approach(use)

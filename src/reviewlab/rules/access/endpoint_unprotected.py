@@ -24,6 +24,11 @@ _MAX_LINES = 10
 def check(context: FileContext) -> Iterator[Hit]:
     if not any(map(_MAY_DECLARE.search, context.file.added.values())):
         return
+    from reviewlab.analysis.access.routes import list_routes
+
+    touched = (one for one in context.new.document.outline if context.adds_any(range(one.line, one.end_line + 1)))
+    if not any(route.node.line in context.file.added for route in list_routes(context.new.symbols, touched)):
+        return
     from reviewlab.analysis.access.siblings import Siblings
 
     for gap in Siblings(context).find_gaps():

@@ -88,7 +88,7 @@ def _is_text_query(member: n.Attribute) -> bool:
 
 def _is_method(member: n.Attribute, version: ParsedFile) -> bool:
     """Whether it is a plain method that is never replaced by a value."""
-    lines = version.lines_by_word.get(member.name, [])
+    lines = version.lines_by_word.get(member.name, []) if f"{member.name}(" in version.document.text else []
     # Resolving may open other files, so the file must first show that something of this name is callable.
     if not any(f"{member.name}(" in line for line in lines) or any(f".{member.name} = " in line for line in lines):
         return False

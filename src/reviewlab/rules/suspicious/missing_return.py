@@ -44,6 +44,8 @@ def _list_last_statements(node: n.Node | None) -> Iterator[n.Node]:
 
 def _describe_dropped_result(last: n.Node, function: n.Function, version: ParsedFile) -> str:
     """A path may well end with no value. It is a slip if its last statement computes one, as the other paths do."""
+    if not isinstance(last, n.Call | n.Assign):
+        return ""
     name, lines = function.name, version.lines_by_word.get(function.name, [])
     if isinstance(last, n.Call) and last.name == name and _has_result_used(name, lines):
         is_recursive = version.symbols.callee(last) == version.symbols.resolve(function)
