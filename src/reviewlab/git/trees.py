@@ -17,7 +17,7 @@ from reviewlab.git.repository import MAX_SECONDS, GitError, Repository
 
 MAX_GREP_WORDS = 16  # `git grep` passes over every file once for each word
 
-_MAX_KEPT_FILES, _MAX_KEPT_BYTES = 1500, 16_000_000
+_MAX_KEPT_FILES, _MAX_KEPT_BYTES = 1500, 8_000_000
 _REGULAR_MODES = ("100644", "100755")
 
 
@@ -77,7 +77,7 @@ class CommitTree:
         with closing(self.repository.read_blobs(self.blob_ids()[path] for path in unread)) as blobs:
             for path, data in zip(unread, blobs, strict=True):
                 if data is None or len(data) > self._room:
-                    self._room = -1
+                    self._kept, self._room = {}, -1
                     return None
                 self._keep(path, data)
         return paths

@@ -31,7 +31,7 @@ INLINE_CODE = "#inline."  # is in the path that is given to the code of a page
 
 _LONGEST_WRITTEN_LINE = 1000
 _CALLS_IN_A_BUNDLE = 5000
-_CHARACTERS_PER_COLLECTION = 1_000_000
+_CHARACTERS_PER_COLLECTION = 500_000
 
 
 @record
