@@ -93,6 +93,15 @@ def review(repository: Path, commit: str, python: str, home: str) -> Result:
     return Result(commit, answer, set(changed) - accounted - {""})
 
 
+def review_whole(repository: Path) -> Result:
+    """Reviews the latest tree as a first commit, which is made in a scratch clone."""
+    with TemporaryDirectory() as folder:
+        git(Path(folder), "clone", "-q", "--shared", "--no-checkout", str(repository.resolve()), ".")
+        identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
+        commit = git(Path(folder), *identity, "commit-tree", "-m", "Add the source", "HEAD^{tree}").strip()
+        return next(review_all(Path(folder), [commit]))
+
+
 def format_row(*cells: object) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
@@ -115,12 +124,14 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=200, help="commits of each, leaving out merges")
     parser.add_argument("--findings", type=Path, help="write each finding here, as JSON Lines")
     parser.add_argument("--paths", nargs="+", default=(), help="only commits that touch these, such as '*.py'")
+    parser.add_argument("--whole", action="store_true", help="review all the source as newly added, and no commits")
     args = parser.parse_args()
     print("| Repository | Commits | Alarm | Any finding | Blocked | Escalated | Crashes | Unaccounted files |")
     print("|---|---|---|---|---|---|---|---|")
     everything: list[Result] = []
     for repository in args.repositories:
-        results = list(review_all(repository, list_commits(repository, "HEAD", args.count, args.paths)))
+        commits = list_commits(repository, "HEAD", args.count, args.paths)
+        results = [review_whole(repository)] if args.whole else list(review_all(repository, commits))
         print(summary(repository.resolve().name, results), flush=True)
         everything += results
     print(summary("All", everything))
